@@ -1,0 +1,168 @@
+#!/usr/bin/env bash
+# usage: ./x COMMAND
+#
+#   serve [TRUNK ARGS]  build the page and serve it on http://127.0.0.1:8080
+#   test                format, lints, native tests, browser tests, end-to-end tests
+#   build               the static site in dist/, with the one-file dist/spillscope.html
+#   package             the npm package in pkg/
+#   conformance         compare with an installed LLVM 22
+#   bench [ARGS]        every benchmark, each given ARGS
+#
+# Missing tools are installed under ~/.cache/spillscope.
+set -euo pipefail
+shopt -s nullglob
+cd "$(dirname "$0")"
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/spillscope
+tools=$cache/env
+wasm=wasm32-unknown-unknown
+# ~/.cargo/bin goes last: a rustup there may lack the wasm target.
+export PATH=$tools/bin:$PATH:$HOME/.cargo/bin TRUNK_SKIP_VERSION_CHECK=true
+
+has() { command -v "$1" >/dev/null; }
+fail() { printf 'x: %s\n' "$*" >&2 && exit 1; }
+pinned() { sed -n "s/^  - $1=//p" environment.yml; }
+
+# Prints those of the named tools that are absent.
+missing() {
+  for tool; do
+    case $tool in
+      "$wasm") [[ -d $(rustc --print target-libdir --target $wasm 2>/dev/null) ]] ;;
+      browser) [[ $(browsers) ]] ;;
+      *) has "$tool" ;;
+    esac || echo "$tool"
+  done
+}
+
+browsers() {
+  if has chromedriver; then echo chrome; fi
+  if has geckodriver && firefox --version >/dev/null 2>&1; then echo firefox; fi
+}
+
+install() {
+  for conda in micromamba mamba conda; do
+    has $conda || continue
+    local verb=create
+    [[ ! -d $tools/conda-meta ]] || verb=update
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true $conda env $verb --prefix "$tools" --file environment.yml
+    return
+  done
+  has rustup || fail "install micromamba (https://mamba.readthedocs.io) or rustup (https://rustup.rs), then run this again"
+  for tool; do
+    case $tool in
+      "$wasm") rustup target add $wasm ;;
+      trunk | wasm-pack) cargo install "$tool" --version "$(pinned "$tool")" --locked --root "$tools" ;;
+      wasm-opt) cargo install wasm-opt --locked --root "$tools" ;;
+    esac
+  done
+}
+
+need() {
+  local absent
+  read -ra absent <<<"$(missing "$@" | xargs)"
+  [[ ${#absent[@]} == 0 ]] && return
+  install "${absent[@]}"
+  hash -r
+  read -ra absent <<<"$(missing "$@" | xargs)"
+  [[ ${#absent[@]} == 0 ]] ||
+    fail "please install: ${absent[*]} (a browser is Chromium with chromedriver, or Firefox with geckodriver)"
+}
+
+need_wasm() {
+  need cargo $wasm wasm-opt "$@"
+  cargo fetch --quiet
+  # The command must be the very version of the library.
+  local version
+  version=$(cargo pkgid wasm-bindgen | sed 's/.*@//')
+  [[ $(wasm-bindgen --version 2>/dev/null) == *" $version" ]] ||
+    cargo install wasm-bindgen-cli --version "$version" --locked --force --root "$tools"
+}
+
+# Makes an npm package available to the end-to-end tests and benchmarks.
+need_npm_package() {
+  need npm
+  export SPILLSCOPE_NODE_MODULES=$cache/node_modules
+  grep -qs "\"version\": \"$2\"" "$SPILLSCOPE_NODE_MODULES/$1/package.json" ||
+    npm install --prefix "$cache" --ignore-scripts --no-audit --no-fund --save-exact "$1@$2"
+}
+
+data_url() { printf 'data:%s;base64,' "$1" && base64 <"$2" | tr -d '\n'; }
+
+# Prints dist/index.html with a data: URL in place of each file that it loads.
+one_file() {
+  local line script module
+  script=$(echo dist/*.js) module=$(echo dist/*.wasm)
+  sed -E 's/<link rel="(module)?preload"[^>]*>//g' dist/index.html | while IFS= read -r line; do
+    case $line in
+      *"./${script#dist/}"*) echo "${line%%./*}$(data_url text/javascript "$script")${line##*.js}" ;;
+      *"./${module#dist/}"*) echo "${line%%./*}$(data_url application/wasm "$module")${line##*.wasm}" ;;
+      *"<!-- assets -->"*)
+        for asset in dist/*/*; do
+          echo "<link data-asset=\"${asset#dist/}\" href=\"$(data_url text/plain "$asset")\">"
+        done
+        ;;
+      *) printf '%s\n' "$line" ;;
+    esac
+  done
+}
+
+build() {
+  need_wasm trunk
+  trunk build --release
+  one_file >dist/spillscope.html
+}
+
+lint() {
+  cargo fmt --all --check
+  cargo clippy --workspace --all-targets --locked -- -D warnings
+  cargo clippy -p spillscope-web -p spillscope --all-targets --target $wasm -- -D warnings
+  shellcheck x .ci/run
+}
+
+test_in() {
+  local log
+  log=$(mktemp)
+  wasm-pack test --headless "--$1" --mode no-install web 2>&1 | tee "$log"
+  # A test file that does not ask for a browser is skipped, and the run still succeeds.
+  grep -Eq 'test result: ok\. [1-9][0-9]* passed' "$log" || fail "no test ran in $1"
+  rm "$log"
+  SPILLSCOPE_BROWSER=$1 cargo test -p spillscope-site -- --ignored --test-threads 1
+}
+
+command=${1:-}
+shift || true
+case $command in
+  serve)
+    need_wasm trunk
+    trunk serve --release "$@"
+    ;;
+  test)
+    need_wasm trunk wasm-pack shellcheck browser
+    need_npm_package axe-core 4.14.1
+    lint
+    cargo test --workspace --exclude spillscope-web
+    build
+    for browser in $(browsers); do WASM_BINDGEN_TEST_TIMEOUT=300 test_in "$browser"; done
+    ;;
+  build) build ;;
+  package)
+    need_wasm wasm-pack
+    wasm-pack build web/bindings --target web --mode no-install --out-dir "$PWD/pkg" --out-name spillscope
+    ;;
+  conformance)
+    need cargo
+    has llc-22 || fail "needs LLVM 22; on Debian: apt-get install llvm-22 clang-22 libstb-dev qemu-user"
+    cargo test -p spillscope-tests --test 'conformance_*' -- --ignored "$@"
+    ;;
+  bench)
+    need cargo
+    for bench in tests/src/bin/bench_*.rs; do
+      cargo run --quiet --release -p spillscope-tests --bin "$(basename "$bench" .rs)" -- "$@"
+    done
+    need browser
+    need_npm_package monaco-editor 0.58.0
+    build
+    SPILLSCOPE_BROWSER=$(browsers | sed -n 1p) cargo run --quiet -p spillscope-site --bin bench_page -- "$@"
+    ;;
+  *) sed -n '2,11s/^# \{0,1\}//p' x >&2 && exit 2 ;;
+esac
