@@ -1,0 +1,30 @@
+//! The engine on the command line: `spillscope lower FILE [PASS [STRATEGY]]`.
+
+use std::process::ExitCode;
+
+use spillscope_core::Options;
+
+fn run(arguments: &[&str]) -> Result<String, Box<dyn std::error::Error>> {
+    match arguments {
+        ["lower", file, rest @ ..] => {
+            let [pass, strategy] = [0, 1].map(|at| rest.get(at).map(|word| word.to_string()));
+            let options = Options { pass, strategy, ..Options::default() };
+            let lowered = spillscope_core::lower(std::fs::read_to_string(file)?, &options)?;
+            lowered.errors.iter().for_each(|(name, error)| eprintln!("{name}: {error}"));
+            Ok(lowered.output)
+        }
+        _ => Err("usage: spillscope lower FILE [PASS [STRATEGY]]".into()),
+    }
+}
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match run(&arguments.iter().map(String::as_str).collect::<Vec<_>>()) {
+        Ok(output) => print!("{output}"),
+        Err(error) => {
+            eprintln!("{error}");
+            return ExitCode::FAILURE;
+        }
+    }
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,4 @@
+//! The symbolic machine behind the verdict and the stepper.
+
+/// What a target's instructions do.
+pub trait Semantics: Sync {}

@@ -1,0 +1,80 @@
+//! Natural loops: a header, and the blocks that reach a back edge to it without passing through it.
+
+use super::{Dominators, Graph};
+
+#[derive(Clone, Debug)]
+pub struct Loops {
+    /// Inner loops come before the loops around them.
+    pub loops: Vec<Loop>,
+    innermost: Vec<Option<usize>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Loop {
+    pub header: usize,
+    /// An index into [`Loops::loops`].
+    pub parent: Option<usize>,
+    /// 1 for an outermost loop.
+    pub depth: u32,
+}
+
+impl Loops {
+    pub fn compute(graph: &Graph, dominators: &Dominators) -> Self {
+        let mut found = Self { loops: Vec::new(), innermost: vec![None; graph.successors.len()] };
+        for &header in graph.reverse_postorder.iter().rev() {
+            let latches =
+                graph.predecessors[header].iter().filter(|&&from| dominators.dominates(header, from));
+            let mut pending: Vec<usize> = latches.copied().collect();
+            if pending.is_empty() {
+                continue;
+            }
+            let index = found.loops.len();
+            found.loops.push(Loop { header, parent: None, depth: 1 });
+            found.innermost[header] = Some(index);
+            while let Some(block) = pending.pop() {
+                let entered_at = match found.around(block).last() {
+                    Some(outermost) if outermost == index => continue,
+                    Some(inner) => {
+                        found.loops[inner].parent = Some(index);
+                        found.loops[inner].header
+                    }
+                    None => {
+                        found.innermost[block] = Some(index);
+                        block
+                    }
+                };
+                pending.extend(
+                    graph.predecessors[entered_at].iter().filter(|&&from| dominators.is_reachable(from)),
+                );
+            }
+        }
+        for index in (0..found.loops.len()).rev() {
+            found.loops[index].depth +=
+                found.loops[index].parent.map_or(0, |parent| found.loops[parent].depth);
+        }
+        found
+    }
+
+    /// The indices of the loops that hold `block`, innermost first.
+    pub fn around(&self, block: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.innermost[block], |&index| self.loops[index].parent)
+    }
+
+    pub fn depth(&self, block: usize) -> u32 {
+        self.innermost[block].map_or(0, |index| self.loops[index].depth)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nested_loops_and_an_unreachable_block() {
+        let graph = Graph::from_successors(vec![vec![1], vec![2], vec![2, 3], vec![1, 4], vec![], vec![2]]);
+        let dominators = Dominators::compute(&graph);
+        let loops = Loops::compute(&graph, &dominators);
+        assert_eq!([0, 1, 2, 3, 4, 5].map(|block| loops.depth(block)), [0, 1, 2, 1, 0, 0]);
+        assert!(dominators.dominates(1, 4) && !dominators.dominates(3, 2) && !dominators.dominates(0, 5));
+    }
+}

@@ -1,0 +1,1 @@
+//! Pass logs, assembly and pairs of files, turned into traces.

@@ -1,0 +1,264 @@
+//! Reads one function's YAML document: its keys, then the blocks and instructions of its body.
+
+use super::function::Node;
+use super::ids::leading_number;
+use super::instruction::Parts;
+use super::properties::Section;
+use super::{Block, BlockId, Function, Instruction, InstructionId, LiveIn, Successor, Text, lines, yaml};
+use crate::{Error, Result};
+
+impl Function {
+    /// Reads the document in `source`, which starts on `first_line` of the user's text.
+    pub fn read(source: Text, first_line: i32) -> Result<Self> {
+        let line = super::user_line(first_line);
+        let function = Self { line, source: source.clone(), indent: 2, ..Self::default() };
+        let mut reader = Reader { function, source: &source, line, line_start: 0, consumed: 0, bundle: None };
+        reader.read_document(first_line)?;
+        reader.check_references()?;
+        let mut function = reader.function;
+        let name = function
+            .properties
+            .raw("name")
+            .ok_or_else(|| Error::invalid(line, "this function has no `name:`"))?;
+        function.name = yaml::unescaped(name).into_owned();
+        Ok(function)
+    }
+}
+
+struct Reader<'a> {
+    function: Function,
+    source: &'a Text,
+    line: u32,
+    line_start: usize,
+    /// The end of the last line that went into a block header or an instruction.
+    consumed: usize,
+    /// The line of an open bundle's `{`.
+    bundle: Option<u32>,
+}
+
+/// A top-level key whose value is still being read.
+struct OpenSection<'a> {
+    key: &'a str,
+    start: usize,
+    line: u32,
+}
+
+impl<'a> Reader<'a> {
+    fn read_document(&mut self, first_line: i32) -> Result<()> {
+        let source: &'a str = self.source;
+        let mut open: Option<OpenSection> = None;
+        let mut in_body = false;
+        self.function.trailer_start = source.len();
+        for (number, (start, line)) in (first_line..).zip(lines(source)) {
+            (self.line, self.line_start) = (super::user_line(number), start);
+            match line.as_bytes() {
+                [b'.', b'.', b'.', ..] => {
+                    self.function.trailer_start = start;
+                    break;
+                }
+                [b' ' | b'\t' | b'\r' | b'\n', ..] if in_body => self.read_body_line(line)?,
+                [b' ' | b'\t' | b'\r' | b'\n' | b'#', ..] => {}
+                [b'-' | b'}' | b']', ..] if !in_body => {}
+                _ => {
+                    let key =
+                        line.split_once(':').map(|(key, _)| key).filter(|key| !key.contains([' ', '$', '%']));
+                    let key = key.ok_or_else(|| {
+                        self.invalid(line, "expected a YAML key; the lines of a body must be indented")
+                    })?;
+                    match open.replace(OpenSection { key, start: start + key.len() + 1, line: self.line }) {
+                        Some(section) => self.close(&section, start)?,
+                        None => self.function.preamble_end = start,
+                    }
+                    if key == "body" && !self.function.blocks.is_empty() {
+                        return Err(self.invalid(line, "a second `body:`; separate functions with `---`"));
+                    }
+                    in_body = key == "body";
+                    self.consumed = start + line.len();
+                }
+            }
+        }
+        if let Some(line) = self.bundle {
+            return Err(Error::invalid(line, "this bundle's `{` is never closed"));
+        }
+        open.map_or(Ok(()), |section| self.close(&section, self.function.trailer_start))
+    }
+
+    fn close(&mut self, section: &OpenSection, mut end: usize) -> Result<()> {
+        if section.key == "body" {
+            self.function.body_tail = (self.consumed, end);
+            end =
+                section.start + lines(&self.source[section.start..]).next().map_or(0, |(_, line)| line.len());
+        }
+        let value = self.source.substr(section.start..end);
+        if matches!(section.key, "stack" | "fixedStack") {
+            self.function.frame.read(&value, section.key == "fixedStack", section.line)?;
+        }
+        self.function.properties.sections.push(Section { key: self.source.substr_from(section.key), value });
+        Ok(())
+    }
+
+    fn read_body_line(&mut self, line: &'a str) -> Result<()> {
+        let content = line.trim_ascii();
+        let end = self.line_start + line.len();
+        match content.as_bytes() {
+            [] | [b';', ..] => return Ok(()),
+            [b'b', b'b', b'.', ..] => self.read_label(content)?,
+            [b'}', ..] => {
+                drop(self.bundle.take().ok_or_else(|| self.invalid(content, "this `}` closes no bundle"))?)
+            }
+            _ => {
+                if let Some(list) = content.strip_prefix("successors:") {
+                    let successors = self.read_list(list, "a block such as `%bb.1`", Successor::read)?;
+                    self.header(content)?.successors.get_or_insert_default().extend(successors);
+                } else if let Some(list) = content.strip_prefix("liveins:") {
+                    let live_ins =
+                        self.read_list(list, "a physical register", |item| LiveIn::read(self.source, item))?;
+                    self.header(content)?.live_ins.extend(live_ins);
+                } else {
+                    self.read_instruction(content, end)?;
+                }
+            }
+        }
+        if let Some(source) = self.open_header().and_then(|block| block.source.as_mut()) {
+            source.end = end;
+        }
+        self.consumed = end;
+        Ok(())
+    }
+
+    fn read_label(&mut self, content: &'a str) -> Result<()> {
+        let id = leading_number(&content[3..])
+            .map(BlockId)
+            .ok_or_else(|| self.invalid(&content[3..], "expected a block number"))?;
+        let label = without_comment(content)
+            .strip_suffix(':')
+            .ok_or_else(|| self.invalid(content, "expected `:` after this block's label"))?;
+        if let Some(line) = self.bundle {
+            return Err(Error::invalid(line, "this bundle's `{` is never closed"));
+        } else if self.function.positions.insert(id, self.function.blocks.len()).is_some() {
+            return Err(self.invalid(content, format!("bb.{} is defined twice", id.0)));
+        }
+        self.function.indent = self.offset(content) - self.line_start;
+        let block = Block::new(id, self.source.substr_from(label), self.line);
+        self.function.blocks.push(Block { source: Some(self.consumed..self.consumed), ..block });
+        Ok(())
+    }
+
+    fn read_list<T>(
+        &self,
+        list: &'a str,
+        expected: &str,
+        read: impl Fn(&'a str) -> Option<T>,
+    ) -> Result<Vec<T>> {
+        let items = without_comment(list).split(',').map(str::trim_ascii).filter(|item| !item.is_empty());
+        items
+            .map(|item| read(item).ok_or_else(|| self.invalid(item, format!("expected {expected}"))))
+            .collect()
+    }
+
+    fn read_instruction(&mut self, content: &'a str, line_end: usize) -> Result<()> {
+        let parts = Parts::scan(content).map_err(|(at, message)| self.invalid(&content[at..], message))?;
+        let (code, tail) = content.split_at(parts.end as usize);
+        let brace = tail.trim_ascii_start().strip_prefix('{');
+        if let Some(tail) = brace.filter(|tail| self.bundle.is_some() || !without_comment(tail).is_empty()) {
+            return Err(self.invalid(tail, "a bundle's `{` must end its line, and bundles do not nest"));
+        }
+        let mut surroundings =
+            [(self.consumed, self.offset(code)), (self.offset(brace.unwrap_or(tail)), line_end)];
+        let id = InstructionId(self.function.nodes.len() as u32);
+        let Some(block) = self.function.blocks.last_mut() else {
+            return Err(
+                self.invalid(content, "expected a block label such as `bb.0:` before the first instruction")
+            );
+        };
+        if block.first.is_none()
+            && let Some(header) = &mut block.source
+        {
+            // Blank lines go with the header, so that they stay above code inserted at the block's start.
+            let gap = lines(&self.source[header.end..self.line_start]);
+            header.end += gap
+                .take_while(|(_, line)| line.trim_ascii().is_empty())
+                .map(|(_, line)| line.len())
+                .sum::<usize>();
+            surroundings[0].0 = header.end;
+        }
+        let previous = block.last.replace(id);
+        match previous {
+            Some(previous) => self.function.nodes[previous.index()].next = Some(id),
+            None => block.first = Some(id),
+        }
+        self.function.nodes.push(Node {
+            instruction: Instruction::from_parts(self.source.substr_from(code), parts),
+            block: Some(block.id),
+            previous,
+            next: None,
+            bundled: self.bundle.is_some(),
+            line: self.line,
+            surroundings: Some(surroundings.map(|(start, end)| (start as u32, end as u32))),
+        });
+        self.bundle = self.bundle.or(brace.map(|_| self.line));
+        Ok(())
+    }
+
+    /// Every block and stack object that the body names must exist.
+    fn check_references(&self) -> Result<()> {
+        let function = &self.function;
+        for block in &function.blocks {
+            if let Some(missing) =
+                block.successors.iter().flatten().find(|to| function.position(to.block).is_none())
+            {
+                return Err(Error::invalid(
+                    block.line,
+                    format!("its successor {} is not defined", missing.block),
+                ));
+            }
+        }
+        for node in &function.nodes {
+            let instruction = &node.instruction;
+            if !instruction.names_block() && !instruction.names_frame() {
+                continue;
+            }
+            for operand in instruction.arguments() {
+                let block = operand.block().is_some_and(|block| function.position(block).is_none());
+                if block || operand.frame_index().is_some_and(|index| function.frame.get(index).is_none()) {
+                    let (name, list) =
+                        (operand.value, if block { "the body" } else { "`stack:` or `fixedStack:`" });
+                    return Err(Error {
+                        line: node.line,
+                        ..self.invalid(name, format!("{name} is not defined in {list}"))
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The last block, if no instruction has followed its label yet.
+    fn open_header(&mut self) -> Option<&mut Block> {
+        self.function.blocks.last_mut().filter(|block| block.first.is_none())
+    }
+
+    fn header(&mut self, content: &str) -> Result<&mut Block> {
+        if self.open_header().is_none() {
+            return Err(
+                self.invalid(content, "this line belongs between a block's label and its instructions")
+            );
+        }
+        let last = self.function.blocks.len() - 1;
+        Ok(&mut self.function.blocks[last])
+    }
+
+    fn offset(&self, slice: &str) -> usize {
+        slice.as_ptr() as usize - self.source.as_ptr() as usize
+    }
+
+    /// An error at the start of `slice`, on the current line.
+    fn invalid(&self, slice: &str, message: impl Into<String>) -> Error {
+        let before = self.source[..self.offset(slice)].rsplit('\n').next().unwrap_or_default();
+        Error::invalid(self.line, message).at_column(before.chars().count() as u32 + 1)
+    }
+}
+
+fn without_comment(text: &str) -> &str {
+    text.split(';').next().unwrap_or(text).trim_ascii()
+}

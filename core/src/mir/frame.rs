@@ -1,0 +1,177 @@
+//! A function's stack objects, from `stack:` and `fixedStack:`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{FrameIndex, yaml};
+use crate::{Error, Result};
+
+/// No size, offset or alignment may be larger, which keeps frame arithmetic far from overflow.
+pub const MAX_FRAME_BYTES: i64 = 1 << 40;
+const MAX_OBJECT_ID: i64 = 1 << 24;
+
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub(super) objects: BTreeMap<FrameIndex, StackObject>,
+    /// Whether `objects` differs from the text it was read from.
+    pub(super) changed: bool,
+    pub(super) next_id: i32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StackObject {
+    pub index: FrameIndex,
+    /// The `alloca` it came from, or empty.
+    pub name: String,
+    pub kind: ObjectKind,
+    pub offset: i64,
+    pub size: i64,
+    pub alignment: i64,
+    /// Which stack it is on, if not the default one: `sgpr-spill`, `scalable-vector`.
+    pub stack_id: Option<String>,
+    /// Without its `$`.
+    pub callee_saved_register: Option<String>,
+    /// Its place in the block of locals that an earlier pass laid out.
+    pub local_offset: Option<i64>,
+    /// The remaining keys, each as `, key: value`.
+    pub other_keys: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ObjectKind {
+    Default,
+    SpillSlot,
+    VariableSized,
+}
+
+impl Frame {
+    pub fn get(&self, index: FrameIndex) -> Option<&StackObject> {
+        self.objects.get(&index)
+    }
+
+    /// In index order, so fixed objects come first.
+    pub fn objects(&self) -> impl DoubleEndedIterator<Item = &StackObject> + Clone {
+        self.objects.values()
+    }
+
+    /// An index that no object has had.
+    pub fn next_index(&self) -> FrameIndex {
+        FrameIndex(self.next_id)
+    }
+
+    pub(super) fn insert(&mut self, object: StackObject) -> Option<StackObject> {
+        self.next_id = self.next_id.max(object.index.0.saturating_add(1));
+        self.objects.insert(object.index, object)
+    }
+
+    /// Reads the raw value of `stack:` or `fixedStack:`, which starts on `line`.
+    pub(super) fn read(&mut self, list: &str, fixed: bool, line: u32) -> Result<()> {
+        for item in yaml::items(list) {
+            let invalid = |(at, message): (&str, String)| {
+                let before = &list[..at.trim_start().as_ptr() as usize - list.as_ptr() as usize];
+                let column = before.rsplit('\n').next().unwrap_or_default().chars().count() as u32 + 1;
+                Error::invalid(line + super::count_lines(before), message).at_column(column)
+            };
+            let object = StackObject::read(item, fixed).map_err(invalid)?;
+            if let Some(old) = self.insert(object) {
+                return Err(invalid((item, format!("{} is defined twice", old.index))));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl StackObject {
+    pub fn new(index: FrameIndex, kind: ObjectKind, size: i64, alignment: i64) -> Self {
+        Self {
+            index,
+            name: String::new(),
+            kind,
+            offset: 0,
+            size,
+            alignment,
+            stack_id: None,
+            callee_saved_register: None,
+            local_offset: None,
+            other_keys: String::new(),
+        }
+    }
+
+    /// The operand that names this object: `%stack.2`, or `%stack.2.buffer` if it has a name.
+    pub fn operand(&self) -> String {
+        if self.name.is_empty() { self.index.to_string() } else { format!("{}.{}", self.index, self.name) }
+    }
+
+    fn read(item: &str, fixed: bool) -> Result<Self, (&str, String)> {
+        let mut object = Self::new(FrameIndex(0), ObjectKind::Default, 0, 1);
+        let mut id = None;
+        // In block form the first key shares the dash's line, so each line is its own map.
+        let maps: Vec<&str> =
+            if item.trim_start().starts_with('{') { vec![item] } else { item.lines().collect() };
+        for (key, raw) in maps.into_iter().flat_map(yaml::entries) {
+            let value = yaml::scalar(raw);
+            let number = |least: i64, most: i64| {
+                let parsed = value.parse().ok().filter(|number| (least..=most).contains(number));
+                parsed.ok_or_else(|| {
+                    (raw, format!("`{key}` must be a number from {least} to {most}, not `{value}`"))
+                })
+            };
+            match (key, value) {
+                ("id", _) => id = Some(number(0, MAX_OBJECT_ID)? as i32),
+                ("name", _) => object.name = yaml::unescaped(raw).into_owned(),
+                ("type", "spill-slot") => object.kind = ObjectKind::SpillSlot,
+                ("type", "variable-sized") => object.kind = ObjectKind::VariableSized,
+                ("type" | "stack-id", "default") | ("callee-saved-restored", "true") | (_, "") => {}
+                ("type", _) => return Err((raw, format!("`{value}` is not a type of stack object"))),
+                ("offset", _) => object.offset = number(-MAX_FRAME_BYTES, MAX_FRAME_BYTES)?,
+                ("size", _) => object.size = number(0, MAX_FRAME_BYTES)?,
+                ("alignment", _) => object.alignment = number(0, 1 << 32)?.max(1),
+                ("local-offset", _) => object.local_offset = Some(number(-MAX_FRAME_BYTES, MAX_FRAME_BYTES)?),
+                ("stack-id", _) => object.stack_id = Some(value.to_owned()),
+                ("callee-saved-register", _) => {
+                    object.callee_saved_register = Some(value.trim_start_matches('$').to_owned())
+                }
+                _ => object.other_keys.extend([", ", key, ": ", raw.trim()]),
+            }
+        }
+        if object.alignment.count_ones() != 1 {
+            return Err((item, format!("an alignment must be a power of two, not {}", object.alignment)));
+        }
+        let id = id.ok_or_else(|| (item, "this stack object has no `id`".to_owned()))?;
+        object.index = if fixed { FrameIndex::fixed(id) } else { FrameIndex(id) };
+        Ok(object)
+    }
+}
+
+impl fmt::Display for StackObject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{{ id: {}", self.index.id())?;
+        if !self.index.is_fixed() {
+            write!(f, ", name: '{}'", self.name.replace('\'', "''"))?;
+        }
+        match self.kind {
+            ObjectKind::Default => write!(f, ", type: default, offset: {}, size: {}", self.offset, self.size),
+            ObjectKind::SpillSlot => {
+                write!(f, ", type: spill-slot, offset: {}, size: {}", self.offset, self.size)
+            }
+            ObjectKind::VariableSized => write!(f, ", type: variable-sized, offset: {}", self.offset),
+        }?;
+        write!(
+            f,
+            ", alignment: {}, stack-id: {}",
+            self.alignment,
+            self.stack_id.as_deref().unwrap_or("default")
+        )?;
+        if let Some(register) = &self.callee_saved_register {
+            write!(f, ", callee-saved-register: '${register}'")?;
+        }
+        if let Some(offset) = self.local_offset {
+            write!(f, ", local-offset: {offset}")?;
+        }
+        write!(f, "{} }}", self.other_keys)
+    }
+}

@@ -1,0 +1,114 @@
+//! The little that a lowering needs from the embedded LLVM IR: the triple, and how each function
+//! and global is declared.
+
+use rustc_hash::FxHashMap;
+
+use super::ids::leading_number;
+use super::{Text, lines};
+
+#[derive(Clone, Debug, Default)]
+pub struct Ir {
+    text: Text,
+    triple: Option<Text>,
+    /// By name: the `define`, `declare` or `@name =` line, and everything after it.
+    symbols: FxHashMap<String, Text>,
+    attribute_groups: FxHashMap<u32, Text>,
+}
+
+/// A `define` or `declare`. The default stands for a function that the IR does not have.
+#[derive(Clone, Debug, Default)]
+pub struct IrFunction {
+    /// The line itself, without indentation.
+    pub header: Text,
+    /// Its attribute group.
+    group: Text,
+    rest: Text,
+}
+
+impl Ir {
+    pub fn read(text: Text) -> Self {
+        let mut ir = Self { text: text.clone(), ..Self::default() };
+        for (start, line) in lines(&text) {
+            let content = line.trim_ascii_start();
+            match content.as_bytes() {
+                [b'@', ..] | [b'd', b'e', b'f' | b'c', ..] => {
+                    let rest = text.substr(start + line.len() - content.len()..);
+                    ir.symbols.extend(symbol_name(content).map(|name| (name, rest)));
+                }
+                [b'a', ..] if let Some(group) = content.strip_prefix("attributes #") => {
+                    ir.attribute_groups.extend(leading_number(group).map(|id| (id, text.substr_from(group))));
+                }
+                [b't', ..] if content.starts_with("target triple") => {
+                    ir.triple = content.split('"').nth(1).map(|triple| text.substr_from(triple));
+                }
+                _ => {}
+            }
+        }
+        ir
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn triple(&self) -> Option<&str> {
+        self.triple.as_deref()
+    }
+
+    /// The line that defines or declares `@name`.
+    pub fn declaration(&self, name: &str) -> Option<&str> {
+        Some(lines(self.symbols.get(name)?).next()?.1.trim_ascii_end())
+    }
+
+    pub fn function(&self, name: &str) -> Option<IrFunction> {
+        let (rest, header) = (self.symbols.get(name)?, self.declaration(name)?);
+        let group =
+            header.split(" #").skip(1).find_map(|word| self.attribute_groups.get(&leading_number(word)?));
+        Some(IrFunction {
+            header: rest.substr_from(header),
+            group: group.cloned().unwrap_or_default(),
+            rest: rest.clone(),
+        })
+    }
+}
+
+impl IrFunction {
+    /// Whether a bare word is on the header or among the attributes: `amdgpu_kernel`, `nounwind`,
+    /// `uwtable` (which also matches `uwtable(sync)`).
+    pub fn has(&self, word: &str) -> bool {
+        let outside_strings =
+            [&self.header, &self.group].into_iter().flat_map(|text| text.split('"').step_by(2));
+        outside_strings
+            .flat_map(|part| part.split([' ', '(', ')', '\n', '\r']))
+            .any(|candidate| candidate == word)
+    }
+
+    /// The value of `"key"="value"`, or an empty one for a bare `"key"`.
+    pub fn attribute(&self, key: &str) -> Option<&str> {
+        let quoted = format!(" \"{key}\"");
+        let (_, rest) = self.group.split_once(&quoted).or_else(|| self.header.split_once(&quoted))?;
+        Some(rest.strip_prefix("=\"").and_then(|rest| rest.split('"').next()).unwrap_or_default())
+    }
+
+    /// The lines of a definition after its header, up to the closing brace.
+    pub fn body(&self) -> impl Iterator<Item = &str> {
+        let rest = if self.header.ends_with('{') { self.rest.as_str() } else { "" };
+        lines(rest).skip(1).map(|(_, line)| line.trim_ascii()).take_while(|line| *line != "}")
+    }
+}
+
+/// The first `@name` or `@"name"` on a line, with `\XX` escapes resolved.
+fn symbol_name(line: &str) -> Option<String> {
+    let (_, rest) = line.split_once('@')?;
+    let Some(quoted) = rest.strip_prefix('"') else {
+        return rest.split(['(', ' ']).next().map(str::to_owned);
+    };
+    let mut pieces = quoted.split('"').next()?.split('\\');
+    let mut bytes = pieces.next()?.as_bytes().to_vec();
+    for piece in pieces {
+        let escaped = piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        bytes.push(escaped.unwrap_or(b'\\'));
+        bytes.extend(&piece.as_bytes()[if escaped.is_some() { 2 } else { 0 }..]);
+    }
+    String::from_utf8(bytes).ok()
+}

@@ -1,0 +1,112 @@
+//! Prints a function. What was not changed comes out as it was read, comments included.
+
+use std::fmt::{self, Write};
+
+use super::properties::padded;
+use super::{Block, Function};
+
+impl Function {
+    /// Appends the whole YAML document.
+    pub fn print(&self, out: &mut String) {
+        out.push_str(&self.source[..self.preamble_end]);
+        let mut stack_printed = false;
+        for section in &self.properties.sections {
+            let is_stack = matches!(section.key.as_str(), "stack" | "fixedStack");
+            if self.frame.changed
+                && (is_stack || section.key == "body")
+                && !std::mem::replace(&mut stack_printed, true)
+            {
+                self.print_frame(out);
+            }
+            if !(is_stack && self.frame.changed) {
+                end_line(out);
+                out.extend([&section.key, ":", &section.value]);
+            }
+            if section.key == "body" {
+                self.print_body(out);
+                out.push_str(&self.source[self.body_tail.0..self.body_tail.1]);
+            }
+        }
+        out.push_str(&self.source[self.trailer_start..]);
+    }
+
+    /// Appends the blocks and their instructions, as they stand under `body:`.
+    pub fn print_body(&self, out: &mut String) {
+        let indent: &str = &" ".repeat(self.indent);
+        let source = |(start, end): (u32, u32)| &self.source[start as usize..end as usize];
+        for (position, block) in self.blocks.iter().enumerate() {
+            end_line(out);
+            match &block.source {
+                Some(range) => out.push_str(&self.source[range.clone()]),
+                None => print_header(out, block, indent, position > 0),
+            }
+            for (id, instruction) in self.instructions_in(block) {
+                let node = &self.nodes[id.index()];
+                let bundle_continues = node.next.is_some_and(|next| self.is_bundled(next));
+                end_line(out);
+                match node.surroundings {
+                    Some([before, _]) => out.push_str(source(before)),
+                    None => out.extend([indent, if node.bundled { "    " } else { "  " }]),
+                }
+                out.push_str(instruction.text());
+                if bundle_continues && !node.bundled {
+                    out.push_str(" {");
+                }
+                out.push_str(node.surroundings.map_or("\n", |[_, after]| source(after)));
+                if node.bundled && !bundle_continues {
+                    out.extend([indent, "  }", if out.ends_with("\r\n") { "\r\n" } else { "\n" }]);
+                }
+            }
+        }
+    }
+
+    fn print_frame(&self, out: &mut String) {
+        for (key, fixed) in [("fixedStack", true), ("stack", false)] {
+            let mut objects: Vec<_> =
+                self.frame.objects().filter(|object| object.index.is_fixed() == fixed).collect();
+            objects.sort_by_key(|object| object.index.id());
+            out.extend([key, ":", &if objects.is_empty() { padded(key, "[]") } else { String::new() }, "\n"]);
+            for object in objects {
+                _ = writeln!(out, "  - {object}");
+            }
+        }
+    }
+}
+
+fn print_header(out: &mut String, block: &Block, indent: &str, after_blank_line: bool) {
+    fn list<T: fmt::Display>(out: &mut String, indent: &str, key: &str, items: &[T]) {
+        out.extend([indent, "  ", key]);
+        for (position, item) in items.iter().enumerate() {
+            _ = write!(out, "{}{item}", if position == 0 { " " } else { ", " });
+        }
+        out.push('\n');
+    }
+    if after_blank_line {
+        out.extend([indent, "\n"]);
+    }
+    out.extend([indent, &block.label, ":\n"]);
+    if let Some(successors) = &block.successors {
+        list(out, indent, "successors:", successors);
+    }
+    if !block.live_ins.is_empty() {
+        list(out, indent, "liveins:", &block.live_ins);
+    }
+    if block.first.is_some() && (block.successors.is_some() || !block.live_ins.is_empty()) {
+        out.extend([indent, "\n"]);
+    }
+}
+
+/// The source's last line may have had no line end.
+fn end_line(out: &mut String) {
+    if !out.is_empty() && !out.ends_with('\n') {
+        out.push('\n');
+    }
+}
+
+impl fmt::Display for Function {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::with_capacity(self.source.len());
+        self.print(&mut text);
+        f.write_str(&text)
+    }
+}

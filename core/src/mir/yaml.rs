@@ -1,0 +1,126 @@
+//! The part of YAML that MIR uses, read one level at a time from raw text.
+//!
+//! A value stays a slice of the source until someone asks for its entries, items or scalar. That is
+//! what lets the reader skip `registers:` and the printer keep everything it did not change.
+
+use std::borrow::Cow;
+
+/// The keys and raw values of a block or flow map.
+pub fn entries(value: &str) -> impl Iterator<Item = (&str, &str)> {
+    children(value, b'{').filter_map(|entry| {
+        let (key, value) = entry.split_once(':')?;
+        Some((key.trim(), value))
+    })
+}
+
+/// The raw value under `key` in a map.
+pub fn get<'a>(map: &'a str, key: &str) -> Option<&'a str> {
+    entries(map).find(|(name, _)| *name == key).map(|(_, value)| value)
+}
+
+/// The raw items of a block or flow list.
+pub fn items(value: &str) -> impl Iterator<Item = &str> {
+    children(value, b'[').map(|item| {
+        let item = item.trim_start();
+        item.strip_prefix('-').filter(|rest| rest.starts_with(char::is_whitespace)).unwrap_or(item)
+    })
+}
+
+/// A scalar without its quotes and comment. Escapes are left as written; see [`unescaped`].
+pub fn scalar(value: &str) -> &str {
+    let value = value.trim();
+    match value.as_bytes().first() {
+        Some(&quote @ (b'\'' | b'"')) => {
+            let end = quoted_end(value.as_bytes(), 0);
+            value[1..end].strip_suffix(char::from(quote)).unwrap_or(&value[1..end])
+        }
+        _ => value.split(['\n', '#']).next().unwrap_or_default().trim_end(),
+    }
+}
+
+/// A scalar with its escapes resolved.
+pub fn unescaped(value: &str) -> Cow<'_, str> {
+    let (value, text) = (value.trim(), scalar(value));
+    match value.as_bytes().first() {
+        Some(b'\'') if text.contains("''") => text.replace("''", "'").into(),
+        Some(b'"') if text.contains('\\') => {
+            let json = format!("\"{}\"", text.replace("\\x", "\\u00"));
+            serde_json::from_str::<String>(&json).map_or(text.into(), Cow::from)
+        }
+        _ => text.into(),
+    }
+}
+
+/// Splits a collection into its elements; `open` is the bracket of its flow form.
+fn children(value: &str, open: u8) -> impl Iterator<Item = &str> {
+    let flow = value.trim_start().strip_prefix(char::from(open));
+    let mut rest = flow.unwrap_or(value);
+    std::iter::from_fn(move || {
+        let (child, tail) = if flow.is_some() { next_in_flow(rest)? } else { next_in_block(rest)? };
+        rest = tail;
+        Some(child)
+    })
+    .filter(|child| !child.trim_start().is_empty())
+}
+
+fn next_in_flow(text: &str) -> Option<(&str, &str)> {
+    let bytes = text.as_bytes();
+    let (mut at, mut depth) = (0, 0u32);
+    while let Some(byte) = bytes.get(at) {
+        match byte {
+            b'\'' | b'"' => at = quoted_end(bytes, at) - 1,
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth == 0 => return Some((&text[..at], "")),
+            b'}' | b']' => depth -= 1,
+            b',' if depth == 0 => return Some((&text[..at], &text[at + 1..])),
+            _ => {}
+        }
+        at += 1;
+    }
+    (!text.is_empty()).then_some((text, ""))
+}
+
+/// An element of a block collection is a line and every deeper line below it.
+fn next_in_block(text: &str) -> Option<(&str, &str)> {
+    let mut lines = super::lines(text).filter_map(|(at, line)| {
+        let content = line.trim_ascii_start();
+        let indent = line.len() - content.len();
+        (!content.is_empty() && !content.starts_with('#')).then_some((at, indent, content))
+    });
+    let (start, indent, first) = lines.next()?;
+    // A list may sit at the same depth as its key, and so may a closing bracket.
+    let continues =
+        |line: &str| line.starts_with(['}', ']']) || line.starts_with('-') && !first.starts_with('-');
+    let end =
+        lines.find(|(_, depth, line)| *depth <= indent && !continues(line)).map_or(text.len(), |next| next.0);
+    Some((&text[start..end], &text[end..]))
+}
+
+/// The offset just past the quoted scalar that opens at `start`.
+fn quoted_end(bytes: &[u8], start: usize) -> usize {
+    let quote = bytes[start];
+    let mut at = start + 1;
+    while let Some(&byte) = bytes.get(at) {
+        match (byte, quote) {
+            (b'\\', b'"') => at += 1,
+            (b'\'', b'\'') if bytes.get(at + 1) == Some(&quote) => at += 1,
+            _ if byte == quote => return at + 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    bytes.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn block_and_flow_forms_read_alike() {
+        for map in [" { a: 'x, ''y''', b: [ 1, 2 ] }", "\n  a: 'x, ''y''' # note\n  b:\n  - 1\n  - 2\n"] {
+            assert_eq!(get(map, "a").map(unescaped).as_deref(), Some("x, 'y'"));
+            assert_eq!(items(get(map, "b").unwrap()).map(scalar).collect::<Vec<_>>(), ["1", "2"]);
+        }
+    }
+}

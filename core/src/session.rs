@@ -1,0 +1,92 @@
+//! An open `.mir` file, whose functions are read and lowered one at a time, on demand.
+
+use std::sync::Arc;
+
+use crate::mir::{Function, Module, Text};
+use crate::targets::{Config, Options, Pass, RunLine};
+use crate::trace::{Rewriter, Trace};
+use crate::{Error, Result, input};
+
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub module: Module,
+    pub options: Options,
+    run_line: Arc<RunLine>,
+}
+
+/// One function, lowered.
+#[derive(Clone, Debug)]
+pub struct Lowering {
+    pub config: Config,
+    /// The passes that ran, in order.
+    pub passes: Vec<&'static Pass>,
+    pub trace: Trace,
+}
+
+/// A whole file, lowered.
+#[derive(Clone, Debug)]
+pub struct Lowered {
+    /// A function that could not be lowered stands here as it came, under a comment that says why.
+    pub output: String,
+    /// Those functions, by name.
+    pub errors: Vec<(String, Error)>,
+}
+
+/// Lowers every function of a `.mir` file. It is an error if none can be lowered.
+pub fn lower(source: impl Into<Text>, options: &Options) -> Result<Lowered> {
+    Session::open(source, options.clone())?.lower_all()
+}
+
+impl Session {
+    pub fn open(source: impl Into<Text>, options: Options) -> Result<Self> {
+        let cleaned = input::clean(source.into())?;
+        Ok(Self::new(Module::read(cleaned.text, cleaned.first_line)?, options))
+    }
+
+    pub fn new(module: Module, options: Options) -> Self {
+        Self { run_line: Arc::new(RunLine::read(&module.run_line())), module, options }
+    }
+
+    /// The target and settings in force for a function of this file.
+    pub fn config(&self, function: &Function) -> Config {
+        Config::resolve(&self.options, &self.run_line, self.module.ir(), function)
+    }
+
+    /// Reads and lowers the function at `index` in `module.functions()`.
+    pub fn lower(&self, index: usize) -> Result<Lowering> {
+        self.lower_function(self.module.functions()[index].read()?)
+    }
+
+    pub fn lower_function(&self, function: Function) -> Result<Lowering> {
+        let config = self.config(&function);
+        let (target, passes) = (config.require_target(&function)?, config.passes(&function)?);
+        config.check_strategy()?;
+        let mut rewriter = Rewriter::new(function);
+        for pass in &passes {
+            target.lower(pass, &config, &mut rewriter)?;
+        }
+        Ok(Lowering { config, passes, trace: rewriter.finish() })
+    }
+
+    pub fn lower_all(&self) -> Result<Lowered> {
+        let functions = self.module.functions();
+        let mut errors = Vec::new();
+        let output = self.module.print(|index, out| match self.lower(index) {
+            Ok(lowering) => lowering.trace.after.print(out),
+            Err(error) => {
+                out.extend([
+                    "# Not lowered: ",
+                    &error.to_string().replace(['\n', '\r'], " "),
+                    "\n",
+                    &functions[index].text,
+                ]);
+                errors.push((functions[index].name.clone(), error));
+            }
+        });
+        if errors.len() == functions.len() {
+            Err(errors.swap_remove(0).1)
+        } else {
+            Ok(Lowered { output, errors })
+        }
+    }
+}

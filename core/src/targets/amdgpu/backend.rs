@@ -1,0 +1,5 @@
+//! AMDGPU.
+
+pub struct AmdgpuBackend;
+
+impl crate::allocate::Backend for AmdgpuBackend {}

@@ -1,0 +1,5 @@
+//! AMDGPU.
+
+pub struct AmdgpuBudget;
+
+impl crate::report::Budget for AmdgpuBudget {}

@@ -1,0 +1,323 @@
+//! AMDGPU's physical registers, as runs of dwords, and sets of them.
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::mir::{LiveIn, Operand};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Bank {
+    Sgpr,
+    Vgpr,
+    Agpr,
+    /// The trap handler's scalar registers.
+    Ttmp,
+    /// Scalar registers with names of their own; `first` indexes [`SPECIAL`].
+    Special,
+}
+
+/// `$sgpr4_sgpr5`, `$vgpr3_hi16`, `$vcc`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Register {
+    pub bank: Bank,
+    pub first: u16,
+    pub dwords: u16,
+    pub half: Option<Half>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Half {
+    Low,
+    High,
+}
+
+/// The first eight are pairs, which go by their names without `_lo`.
+const SPECIAL: [&str; 10] = [
+    "vcc_lo",
+    "vcc_hi",
+    "exec_lo",
+    "exec_hi",
+    "flat_scr_lo",
+    "flat_scr_hi",
+    "xnack_mask_lo",
+    "xnack_mask_hi",
+    "m0",
+    "scc",
+];
+
+impl Bank {
+    pub const fn size(self) -> u16 {
+        match self {
+            Self::Sgpr => 106,
+            Self::Vgpr | Self::Agpr => 256,
+            Self::Ttmp => 16,
+            Self::Special => SPECIAL.len() as u16,
+        }
+    }
+
+    /// Where the bank starts among the [`Register::UNITS`].
+    const fn base(self) -> usize {
+        match self {
+            Self::Sgpr => 0,
+            Self::Special => 106,
+            Self::Ttmp => 128,
+            Self::Vgpr => 160,
+            Self::Agpr => 416,
+        }
+    }
+
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Sgpr => "sgpr",
+            Self::Vgpr => "vgpr",
+            Self::Agpr => "agpr",
+            Self::Ttmp => "ttmp",
+            Self::Special => "",
+        }
+    }
+}
+
+impl Register {
+    /// Every dword of every bank has a unit number below this.
+    pub const UNITS: usize = 672;
+    pub const VCC: Self = Self::new(Bank::Special, 0, 2);
+    pub const EXEC: Self = Self::new(Bank::Special, 2, 2);
+    pub const FLAT_SCRATCH: Self = Self::new(Bank::Special, 4, 2);
+    pub const M0: Self = Self::new(Bank::Special, 8, 1);
+    pub const SCC: Self = Self::new(Bank::Special, 9, 1);
+
+    pub const fn new(bank: Bank, first: u16, dwords: u16) -> Self {
+        Self { bank, first, dwords, half: None }
+    }
+
+    pub const fn sgpr(index: u16) -> Self {
+        Self::new(Bank::Sgpr, index, 1)
+    }
+
+    pub const fn vgpr(index: u16) -> Self {
+        Self::new(Bank::Vgpr, index, 1)
+    }
+
+    /// Reads a name without its `$`. `None` for placeholders such as `sp_reg`, and for `mode` and
+    /// the other registers that no spill involves.
+    pub fn parse(name: &str) -> Option<Self> {
+        let bank = match name.as_bytes() {
+            [b'v', b'g', b'p', b'r', ..] => Bank::Vgpr,
+            [b's', b'g', b'p', b'r', ..] => Bank::Sgpr,
+            [b'a', b'g', b'p', b'r', ..] => Bank::Agpr,
+            [b't', b't', b'm', b'p', ..] => Bank::Ttmp,
+            b"exec" => return Some(Self::EXEC),
+            b"mode" => return None,
+            _ => {
+                let single = SPECIAL.iter().position(|special| *special == name).map(|at| (at, 1));
+                let pair = || {
+                    Some((SPECIAL.iter().position(|special| special.strip_suffix("_lo") == Some(name))?, 2))
+                };
+                return single.or_else(pair).map(|(at, dwords)| Self::new(Bank::Special, at as u16, dwords));
+            }
+        };
+        let (name, half) = match name.as_bytes() {
+            [whole @ .., b'_', b'l', b'o', b'1', b'6'] => (whole, Some(Half::Low)),
+            [whole @ .., b'_', b'h', b'i', b'1', b'6'] => (whole, Some(Half::High)),
+            whole => (whole, None),
+        };
+        let number = |digits: &[u8]| {
+            let value = || digits.iter().fold(0, |sum, digit| sum * 10 + u16::from(digit - b'0'));
+            (1..=3).contains(&digits.len()).then(value)
+        };
+        let leading = name[4..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let trailing = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+        let (first, last) = (number(&name[4..4 + leading])?, number(&name[name.len() - trailing..])?);
+        (first <= last && last < bank.size() && last - first < 32).then(|| Self {
+            bank,
+            first,
+            dwords: last - first + 1,
+            half,
+        })
+    }
+
+    pub fn of(operand: &Operand) -> Option<Self> {
+        Self::parse(operand.physical()?)
+    }
+
+    pub fn is_vector(self) -> bool {
+        matches!(self.bank, Bank::Vgpr | Bank::Agpr)
+    }
+
+    /// The unit numbers of its dwords.
+    pub fn units(self) -> Range<usize> {
+        let first = self.bank.base() + usize::from(self.first);
+        first..first + usize::from(self.dwords)
+    }
+
+    pub fn dword(self, index: u16) -> Self {
+        self.slice(index, 1)
+    }
+
+    pub fn slice(self, start: u16, dwords: u16) -> Self {
+        Self::new(self.bank, self.first + start, dwords)
+    }
+
+    pub fn each_dword(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
+        (0..self.dwords).map(move |index| self.dword(index))
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.bank == other.bank
+            && self.first < other.first + other.dwords
+            && other.first < self.first + self.dwords
+    }
+
+    /// The name without its `$`.
+    pub fn name(self) -> String {
+        self.to_string().split_off(1)
+    }
+
+    /// As assembly spells it: `s4`, `v[0:3]`, `vcc`.
+    pub fn short(self) -> String {
+        let prefix = match self.bank {
+            Bank::Special => return self.name(),
+            Bank::Ttmp => "ttmp",
+            bank => &bank.prefix()[..1],
+        };
+        match (self.dwords, self.half) {
+            (1, None) => format!("{prefix}{}", self.first),
+            (1, Some(half)) => {
+                format!("{prefix}{}.{}", self.first, if half == Half::Low { 'l' } else { 'h' })
+            }
+            _ => format!("{prefix}[{}:{}]", self.first, self.first + self.dwords - 1),
+        }
+    }
+}
+
+/// As an operand, with its `$`.
+impl fmt::Display for Register {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.bank == Bank::Special {
+            let name = SPECIAL[usize::from(self.first)];
+            return write!(f, "${}", if self.dwords == 2 { name.trim_end_matches("_lo") } else { name });
+        }
+        // Tuples are most of a lowering's output, so the name is put together before formatting.
+        let mut name = smallvec::SmallVec::<[u8; 256]>::new();
+        for index in self.first..self.first + self.dwords {
+            name.push(if index == self.first { b'$' } else { b'_' });
+            name.extend_from_slice(self.bank.prefix().as_bytes());
+            let digits = [index / 100, index / 10 % 10, index % 10].map(|digit| b'0' + digit as u8);
+            name.extend_from_slice(&digits[usize::from(index < 100) + usize::from(index < 10)..]);
+        }
+        f.write_str(str::from_utf8(&name).map_err(|_| fmt::Error)?)?;
+        self.half.iter().try_for_each(|half| f.write_str(if *half == Half::Low { "_lo16" } else { "_hi16" }))
+    }
+}
+
+/// Reasons show a register in its short form.
+impl serde::Serialize for Register {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.short())
+    }
+}
+
+/// A set of 16-bit halves: two bits for each unit, as in LLVM's lane masks.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RegisterSet([u64; Register::UNITS / 32]);
+
+impl RegisterSet {
+    pub fn insert(&mut self, register: Register) {
+        self.insert_lanes(register, u64::MAX);
+    }
+
+    pub fn insert_live_in(&mut self, live_in: &LiveIn) {
+        if let Some(register) = Register::parse(&live_in.register) {
+            self.insert_lanes(register, live_in.lane_mask.unwrap_or(u64::MAX));
+        }
+    }
+
+    pub fn insert_range(&mut self, bank: Bank, indices: Range<u16>) {
+        self.extend((indices.start..indices.end.min(bank.size())).map(|index| Register::new(bank, index, 1)));
+    }
+
+    pub fn remove(&mut self, register: Register) {
+        for (word, bits) in Self::words(register, u64::MAX) {
+            self.0[word] &= !bits;
+        }
+    }
+
+    /// Whether any part of `register` is in the set.
+    pub fn overlaps(&self, register: Register) -> bool {
+        Self::words(register, u64::MAX).any(|(word, bits)| self.0[word] & bits != 0)
+    }
+
+    pub fn union_with(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
+    }
+
+    pub fn intersect_with(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word &= other);
+    }
+
+    pub fn complement(&self) -> Self {
+        Self(self.0.map(|word| !word))
+    }
+
+    /// The dwords of `bank` that are wholly or partly in the set, in order.
+    pub fn dwords(&self, bank: Bank) -> impl DoubleEndedIterator<Item = Register> {
+        (0..bank.size())
+            .map(move |index| Register::new(bank, index, 1))
+            .filter(|&register| self.overlaps(register))
+    }
+
+    fn insert_lanes(&mut self, register: Register, lanes: u64) {
+        for (word, bits) in Self::words(register, lanes) {
+            self.0[word] |= bits;
+        }
+    }
+
+    fn words(register: Register, lanes: u64) -> impl Iterator<Item = (usize, u64)> {
+        let covered = match register.half {
+            None => u64::MAX >> (64 - 2 * register.dwords),
+            Some(Half::Low) => 1,
+            Some(Half::High) => 2,
+        };
+        let bit = 2 * register.units().start;
+        let bits = u128::from(covered & lanes) << (bit % 64);
+        [(bit / 64, bits as u64), (bit / 64 + 1, (bits >> 64) as u64)]
+            .into_iter()
+            .filter(|(_, bits)| *bits != 0)
+    }
+}
+
+impl Extend<Register> for RegisterSet {
+    fn extend<I: IntoIterator<Item = Register>>(&mut self, registers: I) {
+        registers.into_iter().for_each(|register| self.insert(register));
+    }
+}
+
+impl FromIterator<Register> for RegisterSet {
+    fn from_iter<I: IntoIterator<Item = Register>>(registers: I) -> Self {
+        let mut set = Self::default();
+        set.extend(registers);
+        set
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_round_trip() {
+        for (name, short) in [
+            ("sgpr9_sgpr10", "s[9:10]"),
+            ("vgpr255", "v255"),
+            ("vgpr16_hi16", "v16.h"),
+            ("vcc", "vcc"),
+            ("exec_hi", "exec_hi"),
+        ] {
+            let register = Register::parse(name).unwrap();
+            assert_eq!((register.name(), register.short()), (name.to_owned(), short.to_owned()));
+        }
+        for name in ["sgpr", "sgpr106", "vgpr3_vgpr2", "vgpr99999", "sgpr_null", "vgpr0_vgpr200"] {
+            assert_eq!(Register::parse(name), None, "{name}");
+        }
+    }
+}

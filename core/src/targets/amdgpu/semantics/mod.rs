@@ -1,0 +1,5 @@
+//! AMDGPU.
+
+pub struct AmdgpuSemantics;
+
+impl crate::check::Semantics for AmdgpuSemantics {}

@@ -1,0 +1,176 @@
+//! Everything in which the GPUs differ, in one table.
+
+use std::ops::RangeInclusive;
+
+use super::registers::Register;
+use crate::mir::Function;
+use crate::targets::Config;
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subtarget {
+    /// 6 for gfx6 to 12 for gfx12.
+    pub generation: u8,
+    pub wave_size: u32,
+    pub addressable_sgprs: u16,
+    /// Whether scratch is reached by `SCRATCH_*` instructions at per-lane addresses, and not by
+    /// `BUFFER_*` instructions whose scalar offset is scaled by the wave size.
+    pub flat_scratch: bool,
+    /// Whether the hardware sets up the flat-scratch base itself.
+    pub architected_scratch: bool,
+    /// The width of a `SCRATCH_*` instruction's signed offset.
+    pub flat_offset_bits: u32,
+    /// Whether a `SCRATCH_*` instruction can do without any address register.
+    pub scratch_without_base: bool,
+    /// Whether it can take a scalar and a vector address together.
+    pub scratch_with_both_bases: bool,
+    pub agprs: Agprs,
+    /// How many VGPRs a SIMD has for each lane at this wave size, and in what steps a wave gets them.
+    pub total_vgprs: u16,
+    pub vgpr_granule: u16,
+    pub max_waves: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Agprs {
+    None,
+    /// A file of their own, which memory instructions cannot reach.
+    Separate,
+    /// One file with the VGPRs, in which tuples start at even registers.
+    Unified,
+}
+
+pub const CPUS: &[&str] = &[
+    "gfx600", "gfx700", "gfx803", "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1010",
+    "gfx1030", "gfx1100", "gfx1151", "gfx1200", "gfx1201",
+];
+
+struct Row {
+    /// A name that ends in `*` stands for every name that starts like it. The first match counts.
+    names: &'static str,
+    generation: u8,
+    sgprs: u16,
+    architected_scratch: bool,
+    flat_offset_bits: u32,
+    scratch_without_base: bool,
+    agprs: Agprs,
+    /// Total and granule, for wave64.
+    vgprs: (u16, u16),
+    max_waves: u16,
+}
+
+const GFX6: Row = Row {
+    names: "gfx60* tahiti pitcairn verde oland hainan generic",
+    generation: 6,
+    sgprs: 104,
+    architected_scratch: false,
+    flat_offset_bits: 13,
+    scratch_without_base: false,
+    agprs: Agprs::None,
+    vgprs: (256, 4),
+    max_waves: 10,
+};
+const GFX9: Row = Row { names: "gfx90* gfx9-generic", generation: 9, sgprs: 102, ..GFX6 };
+const GFX90A: Row = Row { names: "gfx90a", agprs: Agprs::Unified, vgprs: (512, 8), max_waves: 8, ..GFX9 };
+const GFX10: Row = Row {
+    names: "gfx101* gfx10-1-generic",
+    generation: 10,
+    sgprs: 106,
+    flat_offset_bits: 12,
+    vgprs: (512, 4),
+    max_waves: 20,
+    ..GFX6
+};
+const GFX103: Row = Row {
+    names: "gfx103* gfx10-3-generic",
+    scratch_without_base: true,
+    vgprs: (512, 8),
+    max_waves: 16,
+    ..GFX10
+};
+const GFX11: Row =
+    Row { names: "gfx11*", generation: 11, architected_scratch: true, flat_offset_bits: 13, ..GFX103 };
+
+#[rustfmt::skip]
+const TABLE: [Row; 13] = [
+    GFX6,
+    Row { names: "gfx70* kaveri hawaii kabini mullins bonaire generic-hsa", generation: 7, ..GFX6 },
+    Row { names: "gfx802 gfx805 iceland tonga tongapro", generation: 8, sgprs: 96, ..GFX6 },
+    Row { names: "gfx80* gfx810 carrizo fiji polaris10 polaris11 stoney", generation: 8, sgprs: 102, ..GFX6 },
+    Row { names: "gfx908", agprs: Agprs::Separate, ..GFX9 },
+    GFX90A,
+    GFX9,
+    Row { names: "gfx94* gfx950 gfx9-4-generic", architected_scratch: true, scratch_without_base: true, ..GFX90A },
+    GFX10,
+    GFX103,
+    Row { names: "gfx1100 gfx1101 gfx1151", vgprs: (768, 12), ..GFX11 },
+    GFX11,
+    Row { names: "gfx120* gfx12-generic", generation: 12, flat_offset_bits: 24, vgprs: (768, 12), ..GFX11 },
+];
+
+impl Subtarget {
+    pub fn of(config: &Config, function: &Function) -> Result<Self> {
+        let cpu = &config.cpu.value;
+        let wave_size = match (config.feature("wavefrontsize32"), config.feature("wavefrontsize64")) {
+            (_, Some(true)) => Some(64),
+            (Some(true), _) => Some(32),
+            _ => None,
+        };
+        let subtarget = Self::named(cpu, wave_size, config.feature("enable-flat-scratch") == Some(true));
+        subtarget.ok_or_else(|| {
+            Error::unsupported(function.line(), format!("the GPU `{cpu}`; those known are gfx600 to gfx1201"))
+        })
+    }
+
+    /// `wave_size` and `wants_flat_scratch` count only where the GPU gives a choice.
+    pub fn named(cpu: &str, wave_size: Option<u32>, wants_flat_scratch: bool) -> Option<Self> {
+        let cpu = cpu.split(':').next().unwrap_or(cpu);
+        let matches =
+            |name: &str| name.strip_suffix('*').map_or(name == cpu, |prefix| cpu.starts_with(prefix));
+        let row = TABLE.iter().find(|row| row.names.split(' ').any(matches))?;
+        let wave_size = if row.generation >= 10 { wave_size.unwrap_or(32) } else { 64 };
+        let narrow = (64 / wave_size) as u16;
+        Some(Self {
+            generation: row.generation,
+            wave_size,
+            addressable_sgprs: row.sgprs,
+            flat_scratch: row.architected_scratch || wants_flat_scratch && row.generation >= 9,
+            architected_scratch: row.architected_scratch,
+            flat_offset_bits: row.flat_offset_bits,
+            scratch_without_base: row.scratch_without_base,
+            scratch_with_both_bases: row.architected_scratch,
+            agprs: row.agprs,
+            total_vgprs: row.vgprs.0 * narrow,
+            vgpr_granule: row.vgprs.1 * narrow,
+            max_waves: row.max_waves,
+        })
+    }
+
+    pub fn buffer_offsets(&self) -> RangeInclusive<i64> {
+        0..=if self.generation >= 12 { (1 << 23) - 1 } else { 4095 }
+    }
+
+    /// What the field can hold. gfx9 also mishandles a negative offset beside a scalar base.
+    pub fn flat_offsets(&self) -> RangeInclusive<i64> {
+        let limit = 1 << (self.flat_offset_bits - 1);
+        -limit..=limit - 1
+    }
+
+    /// How many units of a stack or frame pointer make one byte of each lane's frame.
+    pub fn pointer_scale(&self) -> i64 {
+        if self.flat_scratch { 1 } else { self.wave_size.into() }
+    }
+
+    /// The dwords in `exec` or any other mask of lanes.
+    pub fn mask_dwords(&self) -> u16 {
+        (self.wave_size / 32) as u16
+    }
+
+    pub fn exec(&self) -> Register {
+        Register::EXEC.slice(0, self.mask_dwords())
+    }
+
+    pub fn vcc(&self) -> Register {
+        Register::VCC.slice(0, self.mask_dwords())
+    }
+}

@@ -1,0 +1,127 @@
+//! The targets. Each is a folder behind [`Target`] and one line in the registry below.
+
+mod config;
+
+pub use config::{Config, Options, Origin, RunLine, Setting};
+
+use serde::Serialize;
+
+use crate::flow::Control;
+use crate::mir::{Function, Instruction};
+use crate::trace::Rewriter;
+use crate::{Result, allocate, check, report};
+
+pub mod aarch64;
+pub mod amdgpu;
+pub mod arm;
+pub mod mips;
+pub mod ptx;
+pub mod r600;
+
+pub static TARGETS: &[&dyn Target] =
+    &[&amdgpu::Amdgpu, &aarch64::Aarch64, &r600::R600, &ptx::Ptx, &mips::Mips, &arm::Arm];
+
+pub trait Target: Sync {
+    fn about(&self) -> &'static About;
+
+    /// Whether `architecture`, the first part of a triple, is this target's.
+    fn owns_architecture(&self, architecture: &str) -> bool;
+
+    /// Whether an instruction's opcode or registers give this target away, for files with no triple.
+    fn recognises(&self, instruction: &Instruction) -> bool;
+
+    fn control(&self, instruction: &Instruction) -> Control;
+
+    /// The pass that the function's state calls for, or why there is none.
+    fn next_pass(&self, function: &Function, config: &Config) -> Result<&'static Pass>;
+
+    /// Runs one of `about().passes`.
+    fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()>;
+
+    /// The processor to assume when nothing names one.
+    fn assumed_cpu(&self, _function: &Function) -> &'static str {
+        ""
+    }
+
+    /// A few words for the top bar, such as `gfx900 · wave64`.
+    fn summary(&self, _function: &Function, config: &Config) -> String {
+        config.triple.value.clone()
+    }
+
+    /// A shorter spelling of a physical register, given without its `$`.
+    fn short_register(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// The instruction in the target's assembly language, if the target can print that.
+    fn assembly(&self, _function: &Function, _instruction: &Instruction) -> Option<String> {
+        None
+    }
+
+    fn semantics(&self) -> Option<&'static dyn check::Semantics> {
+        None
+    }
+
+    fn budget(&self) -> Option<&'static dyn report::Budget> {
+        None
+    }
+
+    fn backend(&self) -> Option<&'static dyn allocate::Backend> {
+        None
+    }
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct About {
+    /// As options spell it: `amdgpu`.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The triple to assume when the target is recognised by its registers.
+    pub triple: &'static str,
+    /// Whose rules the lowerings follow: `LLVM 22`.
+    pub rules: &'static str,
+    /// The processors to offer; empty if there is no choice to make.
+    pub cpus: &'static [&'static str],
+    /// Sets of features to offer, as a label and the value for `Options::features`.
+    pub features: &'static [(&'static str, &'static str)],
+    /// In pipeline order.
+    pub passes: &'static [Pass],
+    /// The alternatives to today's lowering, which is always the default.
+    pub strategies: &'static [Strategy],
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pass {
+    /// LLVM's name for it.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The passes that can run straight on its output, as further stages.
+    pub followed_by: &'static [&'static str],
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct Strategy {
+    /// As options spell it, with the year: `lane-tracker-2014`.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The pass that it changes.
+    pub pass: &'static str,
+    pub description: &'static str,
+}
+
+/// The target called `name`, or the one whose triple it is.
+pub fn find(name: &str) -> Option<&'static dyn Target> {
+    let architecture = name.split('-').next().unwrap_or(name);
+    TARGETS
+        .iter()
+        .copied()
+        .find(|target| target.about().name == name || target.owns_architecture(architecture))
+}
+
+impl std::fmt::Debug for dyn Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.about().name)
+    }
+}

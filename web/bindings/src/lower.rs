@@ -1,0 +1,130 @@
+//! `lower`.
+
+use js_sys::{JsString, Object, Reflect};
+use serde::Serialize;
+use spillscope_core::trace::Decision;
+use spillscope_core::{Error, Options, Session};
+use wasm_bindgen::prelude::*;
+
+use crate::{from_js, to_js};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+export interface Options {
+  /** LLVM's name for a pass, or several joined by commas. Without it the file's state decides. */
+  pass?: string;
+  /** A target's name or a triple. */
+  target?: string;
+  cpu?: string;
+  /** As for llc's `-mattr`. */
+  features?: string;
+  relocationModel?: string;
+  /** The name of a historical strategy. */
+  strategy?: string;
+}
+export interface Problem {
+  kind: "invalid" | "limit" | "unsupported" | "wrong-stage";
+  /** One-based, or 0 if none is to blame. */
+  line: number;
+  column: number;
+  message: string;
+  /** A shell command that produces usable input. */
+  command: string | null;
+}
+export type Place =
+  | { in: "lane"; part: number; register: string; lane: number; lanes: number }
+  | { in: "memory"; offset: number }
+  | { in: "register"; part: number; register: string };
+export type Change =
+  | { kind: "inserted"; id: number; position: { before: number } | { endOf: number }; instruction: string }
+  | { kind: "removed"; id: number }
+  | { kind: "rewritten"; id: number; instruction: string }
+  | { kind: "placed"; frameIndex: number; place: Place }
+  | { kind: "register-scavenged"; register: string }
+  | {
+      kind: "bundled" | "object-set" | "object-removed" | "live-ins-set" | "successors-set"
+        | "block-inserted" | "block-removed" | "property-set" | "items-appended";
+      [field: string]: unknown;
+    };
+export interface Decision {
+  cause: { instruction: number | null; frameIndex: number | null };
+  reason: unknown;
+  sentence: string;
+  changes: Change[];
+}
+export interface LoweredFunction {
+  name: string;
+  passes: string[];
+  trace: Decision[];
+  error: Problem | null;
+}
+export interface Lowered {
+  output: string;
+  /** The functions that could not be lowered, which `output` has as they came. */
+  errors: { name: string; error: Problem }[];
+  /** Worked out when first read. */
+  readonly functions: LoweredFunction[];
+}
+"#;
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    name: &'a str,
+    error: &'a Error,
+}
+
+#[derive(Serialize)]
+struct LoweredFunction<'a> {
+    name: &'a str,
+    passes: Vec<&'static str>,
+    trace: Vec<Decision>,
+    error: Option<Error>,
+}
+
+/// Lowers the spills in a `.mir` file. Throws if no function in it can be lowered.
+#[wasm_bindgen(unchecked_return_type = "Lowered")]
+pub fn lower(
+    source: JsString,
+    #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
+) -> Result<JsValue, JsError> {
+    let options: Options = from_js(options)?;
+    let lowered = spillscope_core::lower(text(&source)?, &options)?;
+    let errors: Vec<_> = lowered.errors.iter().map(|(name, error)| Failure { name, error }).collect();
+    let result = object([("output", lowered.output.as_str().into()), ("errors", to_js(&errors)?)]);
+    // Traces are many times the size of the text, and most callers want only the text. The getter
+    // holds the JavaScript string, so a result that is kept costs no wasm memory.
+    let mut cached: Option<JsValue> = None;
+    let getter = Closure::<dyn FnMut() -> Result<JsValue, JsError>>::new(move || {
+        let value = cached.take().map_or_else(|| functions(&source, &options), Ok)?;
+        Ok(cached.insert(value).clone())
+    });
+    let descriptor = object([("get", getter.into_js_value()), ("enumerable", true.into())]);
+    Ok(Object::define_property(&result, &"functions".into(), &descriptor).into())
+}
+
+fn functions(source: &JsString, options: &Options) -> Result<JsValue, JsError> {
+    let session = Session::open(text(source)?, options.clone())?;
+    let functions = js_sys::Array::new();
+    for (index, function) in session.module.functions().iter().enumerate() {
+        let (passes, trace, error) = match session.lower(index) {
+            Ok(lowering) => {
+                (lowering.passes.iter().map(|pass| pass.name).collect(), lowering.trace.decisions, None)
+            }
+            Err(error) => (Vec::new(), Vec::new(), Some(error)),
+        };
+        functions.push(&to_js(&LoweredFunction { name: &function.name, passes, trace, error })?);
+    }
+    Ok(functions.into())
+}
+
+fn text(source: &JsString) -> Result<String, JsError> {
+    source.as_string().ok_or_else(|| JsError::new("the source must be a string"))
+}
+
+fn object<const N: usize>(fields: [(&str, JsValue); N]) -> Object {
+    let object = Object::new();
+    for (key, value) in fields {
+        _ = Reflect::set(&object, &key.into(), &value);
+    }
+    object
+}
