@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
             [] | [b';', ..] => return Ok(()),
             [b'b', b'b', b'.', ..] => self.read_label(content)?,
             [b'}', ..] => {
-                drop(self.bundle.take().ok_or_else(|| self.invalid(content, "this `}` closes no bundle"))?)
+                self.bundle.take().ok_or_else(|| self.invalid(content, "this `}` closes no bundle"))?;
             }
             _ => {
                 if let Some(list) = content.strip_prefix("successors:") {
