@@ -1,0 +1,71 @@
+//! The teaching language: text in, a checked [`Program`] out.
+
+mod divergence;
+mod lexer;
+mod parser;
+mod resolve;
+#[cfg(test)]
+mod tests;
+
+pub use self::lexer::{Token, TokenKind, tokens};
+use super::code::Program;
+use crate::{Error, Result};
+
+/// Limits, each far above what a course needs.
+pub const MAX_BYTES: usize = 1 << 20;
+pub const MAX_STATEMENTS: usize = 5_000;
+pub const MAX_PARAMETERS: usize = 24;
+/// Values live at one point. The interference graph grows with the square of this.
+pub const MAX_PRESSURE: usize = 500;
+
+/// How a machine runs a function, which decides what `tid` means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Threads {
+    /// A CPU: there is no `tid`.
+    One,
+    /// Every thread has registers of its own.
+    Separate,
+    /// Threads share the scalar registers and each has a lane of the vector ones.
+    Lanes,
+}
+
+/// A fault found after parsing, when only the line and perhaps a word on it are known.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Fault {
+    word: String,
+    error: Error,
+}
+
+pub fn compile(source: &str, threads: Threads) -> Result<Program> {
+    let mut program = parser::parse(source)?;
+    resolve::resolve(&mut program, threads)
+        .and_then(|()| divergence::classify(&mut program, threads))
+        .map_err(|fault| fault.locate(source))?;
+    Ok(program)
+}
+
+/// Whether a text is in this language rather than MIR or assembly: it starts with `fn`.
+pub fn is_source(text: &str) -> bool {
+    let mut firsts = text.lines().filter_map(|line| line.split_whitespace().next());
+    let first = firsts.find(|word| !word.trim_start_matches('\u{feff}').starts_with('#'));
+    first.is_some_and(|word| word.trim_start_matches('\u{feff}') == "fn")
+}
+
+impl Fault {
+    pub fn new(line: u32, word: &str, message: String) -> Self {
+        Self { word: word.to_owned(), error: Error::invalid(line, message) }
+    }
+
+    /// Points at the word's last use on the line, if it is there.
+    fn locate(self, source: &str) -> Error {
+        let text = source.lines().nth(self.error.line.saturating_sub(1) as usize).unwrap_or_default();
+        let word = tokens(text).into_iter().rfind(|token| token.text == self.word);
+        self.error.at_column(word.map_or(0, |token| token.column(text)))
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self { word: String::new(), error }
+    }
+}

@@ -1,0 +1,365 @@
+//! Reads statements, one to a line. Whether names make sense is left to `resolve`.
+
+use std::collections::BTreeMap;
+
+use super::lexer::{Token, TokenKind, tokens};
+use super::{MAX_BYTES, MAX_PARAMETERS, MAX_STATEMENTS};
+use crate::allocate::code::{
+    Callee, Class, Code, Input, Kind, Label, Operand, Operation, Origin, Parameter, Program, Signature,
+    Statement, Value, Variable,
+};
+use crate::allocate::operator::{Comparison, Operator};
+use crate::{Error, Result};
+
+const HEADER: &str = "a program starts with a line like `fn name(a, b):`";
+const MAX_LINE_BYTES: usize = 2_000;
+
+pub(super) fn parse(source: &str) -> Result<Program> {
+    if source.len() > MAX_BYTES {
+        return Err(Error::limit(0, format!("the program is over the limit of {MAX_BYTES} bytes")));
+    }
+    let mut parser = Parser::default();
+    let mut lines = Vec::new();
+    for (number, text) in (1..).zip(source.lines()) {
+        let statement = text.split('#').next().unwrap_or_default();
+        if statement.len() > MAX_LINE_BYTES {
+            let message = format!("the line is over the limit of {MAX_LINE_BYTES} bytes");
+            return Err(Error::limit(number, message));
+        }
+        let line = Line { number, text, tokens: tokens(statement), position: 0 };
+        if line.tokens.is_empty() {
+            continue;
+        }
+        if lines.len() == MAX_STATEMENTS {
+            return Err(Error::limit(
+                number,
+                format!("the program is over the limit of {MAX_STATEMENTS} statements"),
+            ));
+        }
+        lines.push(line);
+    }
+    // Headers are read first, so that a call may come before its function.
+    for line in &mut lines {
+        if line.eat("fn") {
+            parser.header(line)?;
+        }
+    }
+    for line in &mut lines {
+        parser.line(line)?;
+    }
+    if !parser.started {
+        return Err(Error::invalid(1, HEADER));
+    }
+    parser.finish_function();
+    Ok(Program { functions: parser.functions, signatures: parser.signatures })
+}
+
+#[derive(Default)]
+struct Parser<'a> {
+    functions: Vec<Code>,
+    signatures: Vec<Signature>,
+    callees: BTreeMap<&'a str, u32>,
+    /// The function being read, and its names.
+    code: Code,
+    values: BTreeMap<String, Value>,
+    labels: BTreeMap<&'a str, u32>,
+    started: bool,
+}
+
+impl<'a> Parser<'a> {
+    fn header(&mut self, line: &mut Line<'a>) -> Result<()> {
+        let name = line.function_name()?;
+        if self.callees.contains_key(name) {
+            return Err(line.error_behind(format!("there is already a function `{name}`")));
+        }
+        let mut parameters: Vec<Parameter> = Vec::new();
+        line.list(&mut |line| {
+            let name = line.name("a parameter")?;
+            if parameters.iter().any(|parameter| *parameter.name == *name) {
+                return Err(line.error_behind(format!("there is already a parameter `{name}`")));
+            }
+            parameters.push(Parameter { name: name.into(), kind: Kind::Integer });
+            Ok(())
+        })?;
+        line.expect(":")?;
+        self.callees.insert(name, self.signatures.len() as u32);
+        self.signatures.push(Signature { name: name.into(), parameters });
+        line.end()
+    }
+
+    fn line(&mut self, line: &mut Line<'a>) -> Result<()> {
+        if line.tokens[0].text == "fn" {
+            self.start_function(line.number);
+            return Ok(());
+        }
+        if !self.started {
+            return Err(line.error(HEADER.to_owned()));
+        }
+        while line.peek(1).is_some_and(|token| token.text == ":") {
+            let label = self.label(line)?;
+            line.expect(":")?;
+            self.push(Operation::Label(label), line.number);
+        }
+        if line.peek(0).is_some() {
+            let operation = self.statement(line)?;
+            self.push(operation, line.number);
+        }
+        line.end()
+    }
+
+    fn start_function(&mut self, line: u32) {
+        self.finish_function();
+        self.started = true;
+        let parameters = self.signatures[self.functions.len()].parameters.clone();
+        let inputs = parameters.iter().enumerate();
+        let inputs =
+            inputs.map(|(index, parameter)| (self.value(&parameter.name), Input::Parameter(index))).collect();
+        self.push(Operation::Enter(inputs), line);
+    }
+
+    fn finish_function(&mut self) {
+        let Some(last) = self.code.statements.last() else { return };
+        if last.operation.falls_through() {
+            self.push(Operation::Return(None), last.line);
+        }
+        self.functions.push(std::mem::take(&mut self.code));
+        self.values.clear();
+        self.labels.clear();
+    }
+
+    fn statement(&mut self, line: &mut Line<'a>) -> Result<Operation> {
+        if line.eat("goto") {
+            return Ok(Operation::Jump(self.label(line)?));
+        }
+        if line.eat("return") {
+            let bare = line.peek(0).is_none_or(|token| token.text == ";");
+            return Ok(Operation::Return(if bare { None } else { Some(self.operand(line)?) }));
+        }
+        if line.eat("if") {
+            return self.branch(line);
+        }
+        if line.names_before("(") {
+            return self.call(line, None);
+        }
+        if line.names_before("[") {
+            let (array, index) = self.element(line)?;
+            line.assignment()?;
+            return Ok(Operation::Store { array, index, value: self.operand(line)? });
+        }
+        let name = line.name("a statement")?;
+        if matches!(name, "while" | "for" | "else")
+            && line.peek(0).is_none_or(|next| next.kind != TokenKind::Assign)
+        {
+            return Err(
+                line.error_behind(format!("there is no `{name}`; write it with a label, `if` and `goto`"))
+            );
+        }
+        let to = self.value(name);
+        line.assignment()?;
+        self.expression(line, to)
+    }
+
+    fn branch(&mut self, line: &mut Line<'a>) -> Result<Operation> {
+        let left = self.operand(line)?;
+        let (comparison, right) = match line.peek(0).map(|token| token.kind) {
+            Some(TokenKind::Operator(Operator::Compare(comparison))) => {
+                line.position += 1;
+                (comparison, self.operand(line)?)
+            }
+            Some(TokenKind::Assign) => return Err(line.error("write `==` to compare".to_owned())),
+            _ => (Comparison::NotEqual, Operand::Constant(0)),
+        };
+        line.expect("goto")?;
+        Ok(Operation::Branch { comparison, left, right, target: self.label(line)? })
+    }
+
+    fn expression(&mut self, line: &mut Line<'a>, to: Value) -> Result<Operation> {
+        if line.names_before("(") {
+            return self.call(line, Some(to));
+        }
+        if line.names_before("[") {
+            let (array, index) = self.element(line)?;
+            return Ok(Operation::Load { to, array, index });
+        }
+        if line.peek(1).is_some_and(|token| token.kind == TokenKind::Name) && line.eat("-") {
+            let right = self.operand(line)?;
+            return Ok(Operation::Binary {
+                to,
+                operator: Operator::Subtract,
+                left: Operand::Constant(0),
+                right,
+            });
+        }
+        let left = self.operand(line)?;
+        let Some(TokenKind::Operator(operator)) = line.peek(0).map(|token| token.kind) else {
+            return Ok(Operation::Copy { to, from: left });
+        };
+        line.position += 1;
+        Ok(match (left, self.operand(line)?) {
+            (Operand::Constant(left), Operand::Constant(right)) => {
+                Operation::Copy { to, from: Operand::Constant(operator.apply(left, right)) }
+            }
+            (left, right) => Operation::Binary { to, operator, left, right },
+        })
+    }
+
+    fn call(&mut self, line: &mut Line<'a>, to: Option<Value>) -> Result<Operation> {
+        let name = line.function_name()?;
+        let mut arguments = Vec::new();
+        line.list(&mut |line| self.operand(line).map(|argument| arguments.push(argument)))?;
+        let callee = *self.callees.entry(name).or_insert_with(|| {
+            let parameter =
+                |number| Parameter { name: format!("argument {number}").into(), kind: Kind::Integer };
+            let parameters = (1..=arguments.len()).map(parameter).collect();
+            self.signatures.push(Signature { name: name.into(), parameters });
+            self.signatures.len() as u32 - 1
+        });
+        Ok(Operation::Call { to, callee: Callee(callee), arguments })
+    }
+
+    fn element(&mut self, line: &mut Line<'a>) -> Result<(Value, Operand)> {
+        let array = self.value(line.name("an array")?);
+        line.expect("[")?;
+        let index = self.operand(line)?;
+        line.expect("]")?;
+        Ok((array, index))
+    }
+
+    fn operand(&mut self, line: &mut Line<'a>) -> Result<Operand> {
+        let negative = line.eat("-");
+        match line.peek(0) {
+            Some(Token { kind: TokenKind::Number, text, .. }) => {
+                let digits = text.strip_prefix("0x").or(text.strip_prefix("0X"));
+                let magnitude = digits.map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16));
+                let magnitude =
+                    magnitude.map_err(|_| line.error(format!("`{text}` is not a 32-bit integer")))? as i32;
+                line.position += 1;
+                Ok(Operand::Constant(if negative { magnitude.wrapping_neg() } else { magnitude }))
+            }
+            _ if negative => Err(line.unexpected("a number after `-`")),
+            _ => Ok(Operand::Value(self.value(line.name("a variable or a number")?))),
+        }
+    }
+
+    fn value(&mut self, name: &str) -> Value {
+        *self.values.entry(name.to_owned()).or_insert_with(|| {
+            let variable = Variable {
+                name: name.into(),
+                kind: Kind::Integer,
+                class: Class::Scalar,
+                temporary: false,
+                home: None,
+            };
+            self.code.add_variable(variable)
+        })
+    }
+
+    fn label(&mut self, line: &mut Line<'a>) -> Result<Label> {
+        let name = line.name("a label")?;
+        Ok(Label(*self.labels.entry(name).or_insert_with(|| self.code.add_label(name).0)))
+    }
+
+    fn push(&mut self, operation: Operation, line: u32) {
+        let origin = Origin::With(self.code.statements.len());
+        self.code.statements.push(Statement { operation, line, origin });
+    }
+}
+
+/// A cursor over the tokens of one line.
+struct Line<'a> {
+    number: u32,
+    text: &'a str,
+    tokens: Vec<Token<'a>>,
+    position: usize,
+}
+
+impl<'a> Line<'a> {
+    fn peek(&self, ahead: usize) -> Option<Token<'a>> {
+        self.tokens.get(self.position + ahead).copied()
+    }
+
+    fn names_before(&self, text: &str) -> bool {
+        self.peek(0).is_some_and(|token| token.kind == TokenKind::Name)
+            && self.peek(1).is_some_and(|token| token.text == text)
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let found = self.peek(0).is_some_and(|token| token.text == text);
+        self.position += usize::from(found);
+        found
+    }
+
+    fn expect(&mut self, text: &str) -> Result<()> {
+        if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
+    }
+
+    fn take(&mut self, kind: TokenKind, expected: &str) -> Result<&'a str> {
+        let token =
+            self.peek(0).filter(|token| token.kind == kind).ok_or_else(|| self.unexpected(expected))?;
+        self.position += 1;
+        Ok(token.text)
+    }
+
+    fn name(&mut self, expected: &str) -> Result<&'a str> {
+        self.take(TokenKind::Name, expected)
+    }
+
+    fn assignment(&mut self) -> Result<()> {
+        self.take(TokenKind::Assign, "`=`").map(drop)
+    }
+
+    fn function_name(&mut self) -> Result<&'a str> {
+        let name = self.name("the function's name")?;
+        if name.is_ascii() {
+            return Ok(name);
+        }
+        Err(self.error_behind("a function's name becomes a symbol, so it must be ASCII".to_owned()))
+    }
+
+    /// Reads `(item, item)`.
+    fn list(&mut self, item: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.expect("(")?;
+        if self.eat(")") {
+            return Ok(());
+        }
+        for _ in 0..MAX_PARAMETERS {
+            item(self)?;
+            if !self.eat(",") {
+                return self.expect(")");
+            }
+        }
+        Err(Error::limit(self.number, format!("a function is limited to {MAX_PARAMETERS} parameters")))
+    }
+
+    fn end(&mut self) -> Result<()> {
+        self.eat(";");
+        self.peek(0).map_or(Ok(()), |_| Err(self.unexpected("the end of the line")))
+    }
+
+    fn unexpected(&self, expected: &str) -> Error {
+        let Some(token) = self.peek(0) else {
+            return self.error_behind(format!("expected {expected} after this"));
+        };
+        let hint = match (token.kind, token.text) {
+            (_, "/" | "%") => "; there is no division, and comments start with `#`",
+            (TokenKind::Operator(_), _) | (_, "(" | "[") => {
+                "; a line does one operation, so give each part a variable of its own"
+            }
+            _ => "",
+        };
+        self.error(format!("expected {expected}, found `{}`{hint}", token.text.escape_debug()))
+    }
+
+    fn error(&self, message: String) -> Error {
+        self.error_at(self.position, message)
+    }
+
+    fn error_behind(&self, message: String) -> Error {
+        self.error_at(self.position.saturating_sub(1), message)
+    }
+
+    fn error_at(&self, position: usize, message: String) -> Error {
+        let token = self.tokens.get(position).or(self.tokens.last());
+        Error::invalid(self.number, message).at_column(token.map_or(0, |token| token.column(self.text)))
+    }
+}

@@ -1,0 +1,266 @@
+//! Runs lowered MIR on real inputs. This part follows control and counts spill code; what each
+//! instruction does is up to the target's [`Machine`].
+//!
+//! Whatever has not been written, or was overwritten by a call, reads as [`JUNK`], so code that
+//! relies on it gives a wrong result.
+
+use rustc_hash::FxHashMap;
+
+use super::code::{Class, Signature};
+use super::interpret::{Argument, Lanes, MAX_STEPS, Outcome, Profile, THREADS, interpret};
+use super::{Allocation, Compiled, Listing, Traffic};
+use crate::mir::{BlockId, FrameIndex, Function, Instruction, InstructionId, Operand};
+use crate::{Error, Result};
+
+pub const JUNK: u32 = 0xdead_beef;
+/// Arrays start here. A GPU kernel leaves each thread's result in the words below.
+const FIRST_ARRAY: u64 = 0x1000;
+/// No statement becomes more instructions than this, prologues included.
+const INSTRUCTIONS_PER_STEP: usize = 200;
+
+/// One processor. It knows the instructions that its back end and lowerings write.
+pub trait Machine {
+    /// `None` if the instruction is not one of those.
+    fn execute(&mut self, instruction: &Instruction) -> Option<Next>;
+    /// Does what a call to a function outside the program would, junk in registers included.
+    fn stand_in(&mut self, signature: &Signature);
+    /// The low 32 bits of a register that is on offer.
+    fn register(&self, class: Class, number: u8) -> Lanes;
+    /// What the first function returned, once it has.
+    fn result(&self) -> Lanes;
+    fn memory(&self) -> &Memory;
+}
+
+pub enum Next {
+    Continue,
+    Jump(BlockId),
+    Call(String),
+    Return,
+}
+
+pub struct Launch<'a> {
+    pub function: &'a Function,
+    /// Each argument's value, or its address if it is an array.
+    pub arguments: Vec<u64>,
+    pub memory: Memory,
+}
+
+/// 32-bit words by byte address.
+#[derive(Default)]
+pub struct Memory(FxHashMap<u64, u32>);
+
+/// A machine that has run to the end, or part of the way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    /// `None` until the end.
+    pub outcome: Option<Outcome>,
+    pub instructions: usize,
+    pub traffic: Traffic,
+    /// The function it is in, and the instruction that it executed last.
+    pub function: usize,
+    pub last: Option<InstructionId>,
+    /// That function's registers on offer, scalar ones first, and its slots.
+    pub registers: Vec<Lanes>,
+    pub slots: Vec<Lanes>,
+}
+
+impl Compiled {
+    /// Runs the source itself.
+    pub fn interpret(&self, function: usize, arguments: &[Argument]) -> Result<(Outcome, Profile)> {
+        interpret(&self.program, function, arguments)
+    }
+}
+
+/// A call in progress.
+struct Activation {
+    function: usize,
+    block: usize,
+    next: Option<InstructionId>,
+    slots: Vec<Lanes>,
+}
+
+/// What the last of the instructions that a spill or a reload became amounts to.
+#[derive(Clone, Copy)]
+enum Access {
+    Store { slot: FrameIndex, class: Class, number: u8 },
+    Reload,
+}
+
+impl Allocation {
+    /// Runs the lowered code for at most `limit` instructions. Arrays are not bounds-checked here:
+    /// [`Compiled::interpret`] the same arguments first.
+    pub fn run(
+        &self,
+        listing: &Listing,
+        function: usize,
+        arguments: &[Argument],
+        limit: usize,
+    ) -> Result<Run> {
+        let (program, code) =
+            (&self.compiled.program, |function: usize| &listing.lowerings[function].trace.after);
+        let (addresses, memory) = lay_out(arguments);
+        let mut machine = self.compiled.backend.machine(Launch {
+            function: code(function),
+            arguments: addresses.clone(),
+            memory,
+        });
+        let accesses: Vec<_> =
+            (0..self.functions.len()).map(|function| self.accesses(listing, function)).collect();
+        let enter = |function: usize| {
+            let slots = vec![[JUNK as i32; THREADS]; self.functions[function].slots.len()];
+            Activation { function, block: 0, next: code(function).blocks()[0].first(), slots }
+        };
+        let (mut top, mut callers) = (enter(function), Vec::new());
+        let (mut instructions, mut traffic, mut last, mut outcome) = (0, Traffic::default(), None, None);
+        while instructions < limit {
+            let (here, body) = (top.function, code(top.function));
+            let Some(id) = top.next else {
+                top.block += 1;
+                top.next = body
+                    .blocks()
+                    .get(top.block)
+                    .ok_or_else(|| Error::invalid(0, "the code runs off its end"))?
+                    .first();
+                continue;
+            };
+            let line = || listing.source_line(here, id).unwrap_or(0);
+            if instructions == MAX_STEPS as usize * INSTRUCTIONS_PER_STEP {
+                return Err(Error::limit(
+                    line(),
+                    format!("the run was stopped after {instructions} instructions"),
+                ));
+            }
+            match accesses[here][id.index()] {
+                Some(Access::Store { slot, class, number }) => {
+                    traffic.stores += 1;
+                    top.slots[slot.0 as usize] = machine.register(class, number);
+                }
+                Some(Access::Reload) => traffic.reloads += 1,
+                None => {}
+            }
+            (instructions, top.next, last) = (instructions + 1, body.next(id), Some(id));
+            let unknown = || Error::unsupported(line(), format!("running `{}`", body[id].text()));
+            match machine.execute(&body[id]).ok_or_else(unknown)? {
+                Next::Continue => {}
+                Next::Jump(block) => {
+                    top.block = body.position(block).ok_or_else(unknown)?;
+                    top.next = body.blocks()[top.block].first();
+                }
+                Next::Call(name) => match program
+                    .signatures
+                    .iter()
+                    .position(|signature| *signature.name == name)
+                    .ok_or_else(unknown)?
+                {
+                    callee if callee < self.functions.len() => {
+                        callers.push((std::mem::replace(&mut top, enter(callee)), last.take()));
+                    }
+                    callee => machine.stand_in(&program.signatures[callee]),
+                },
+                Next::Return => {
+                    let Some(caller) = callers.pop() else {
+                        outcome = Some(Outcome {
+                            results: machine.result(),
+                            arguments: read_back(arguments, &addresses, machine.memory()),
+                        });
+                        break;
+                    };
+                    (top, last) = caller;
+                }
+            }
+        }
+        let banks = &self.functions[top.function].banks;
+        let offered = Class::ALL
+            .into_iter()
+            .flat_map(|class| banks.of(class).numbers.iter().map(move |&number| (class, number)));
+        let registers = offered.map(|(class, number)| machine.register(class, number)).collect();
+        Ok(Run { outcome, instructions, traffic, function: top.function, last, registers, slots: top.slots })
+    }
+
+    /// By instruction id of the lowered function.
+    fn accesses(&self, listing: &Listing, function: usize) -> Vec<Option<Access>> {
+        let trace = &listing.lowerings[function].trace;
+        let mut lasts = vec![None; trace.before.id_count()];
+        for (id, _) in trace.after.instructions() {
+            if let Some(original) = listing.original(function, id) {
+                lasts[original.index()] = Some(id);
+            }
+        }
+        let mut accesses = vec![None; trace.after.id_count()];
+        for (original, instruction) in trace.before.instructions() {
+            let slot = instruction.frame_index().filter(|slot| !slot.is_fixed());
+            let (Some(slot), Some(last), Some(register)) =
+                (slot, lasts[original.index()], instruction.operand(0))
+            else {
+                continue;
+            };
+            let (class, number) =
+                (self.functions[function].slots[slot.0 as usize].class, number(&register).unwrap_or(u8::MAX));
+            accesses[last.index()] =
+                Some(if register.is_def() { Access::Reload } else { Access::Store { slot, class, number } });
+        }
+        accesses
+    }
+}
+
+impl Memory {
+    pub fn load(&self, address: u64) -> u32 {
+        self.0.get(&address).copied().unwrap_or(JUNK)
+    }
+
+    pub fn store(&mut self, address: u64, word: u32) {
+        self.0.insert(address, word);
+    }
+
+    /// One word or two, the low one first.
+    pub fn load_words(&self, address: u64, words: u64) -> u64 {
+        (0..words).fold(0, |value, word| {
+            value | u64::from(self.load(address.wrapping_add(4 * word))) << (32 * word)
+        })
+    }
+
+    pub fn store_words(&mut self, address: u64, words: u64, value: u64) {
+        (0..words).for_each(|word| self.store(address.wrapping_add(4 * word), (value >> (32 * word)) as u32));
+    }
+}
+
+/// The first number in a register's name: 4 for `$sgpr4_sgpr5`.
+pub fn number(register: &Operand) -> Option<u8> {
+    register.physical()?.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
+}
+
+/// The operands that are written out, definitions first.
+pub fn explicit_operands(instruction: &Instruction) -> smallvec::SmallVec<[Operand<'_>; 8]> {
+    instruction.operands().take_while(|operand| !operand.is_implicit()).collect()
+}
+
+/// The call of the function that an operand such as `@f` names.
+pub fn call(callee: &Operand) -> Option<Next> {
+    Some(Next::Call(callee.value.strip_prefix(['@', '&'])?.to_owned()))
+}
+
+fn lay_out(arguments: &[Argument]) -> (Vec<u64>, Memory) {
+    let (mut memory, mut free) = (Memory::default(), FIRST_ARRAY);
+    let mut place = |argument: &Argument| match argument {
+        Argument::Integer(integer) => u64::from(*integer as u32),
+        Argument::Array(elements) => {
+            elements
+                .iter()
+                .zip(0..)
+                .for_each(|(&element, index)| memory.store(free + 4 * index, element as u32));
+            let next = (free + 4 * elements.len() as u64 + 1).next_multiple_of(FIRST_ARRAY);
+            std::mem::replace(&mut free, next)
+        }
+    };
+    (arguments.iter().map(&mut place).collect(), memory)
+}
+
+fn read_back(arguments: &[Argument], addresses: &[u64], memory: &Memory) -> Vec<Argument> {
+    let read = |(argument, address): (&Argument, &u64)| match argument {
+        Argument::Integer(_) => argument.clone(),
+        Argument::Array(elements) => Argument::Array(
+            (0..elements.len() as u64).map(|index| memory.load(address + 4 * index) as i32).collect(),
+        ),
+    };
+    arguments.iter().zip(addresses).map(read).collect()
+}

@@ -1,0 +1,47 @@
+//! The loops of a function, statement by statement.
+
+use super::liveness::Flow;
+use crate::flow::{Dominators, Graph, Loops};
+
+#[derive(Clone, Debug)]
+pub struct Nest {
+    loops: Loops,
+    order: Vec<usize>,
+    /// For each loop header, the statements of its loop.
+    bodies: Vec<Vec<usize>>,
+}
+
+impl Nest {
+    pub fn new(flow: &Flow, statements: usize) -> Self {
+        // Visiting a branch's target first puts what it falls through to next in the order.
+        let graph = Graph::from_successors(
+            (0..statements).map(|index| flow.successors(index).rev().collect()).collect(),
+        );
+        let loops = Loops::compute(&graph, &Dominators::compute(&graph));
+        let mut bodies = vec![Vec::new(); statements];
+        for index in 0..statements {
+            loops.around(index).for_each(|around| bodies[loops.loops[around].header].push(index));
+        }
+        Self { loops, order: graph.reverse_postorder, bodies }
+    }
+
+    /// Each statement comes before its successors, except along back edges.
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    pub fn depth(&self, statement: usize) -> u32 {
+        self.loops.depth(statement)
+    }
+
+    /// The statements of the loop that starts here; none if no loop does.
+    pub fn body(&self, header: usize) -> &[usize] {
+        &self.bodies[header]
+    }
+
+    /// How many loops an edge leaves.
+    pub fn exits(&self, from: usize, to: usize) -> u32 {
+        let enters = !self.body(to).is_empty() && self.body(to).binary_search(&from).is_err();
+        self.depth(from).saturating_sub(self.depth(to) - u32::from(enters))
+    }
+}

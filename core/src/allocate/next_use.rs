@@ -1,0 +1,379 @@
+//! Farthest next use: Belady's rule (1966), applied to registers.
+//!
+//! One walk over the code keeps a table of what each register holds. A value that is read is
+//! brought in, and the one whose next read is farthest makes room. It is stored only if it is
+//! dirty. So, unlike in the other two allocators, a value can move in and out many times.
+//!
+//! The first path to reach a label fixes the table there, and other paths are made to match it.
+//! The invariant is that a live value which is absent from the table, or clean, is in its slot.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::code::{
+    Class, Code, Home, Label, Operand, Operation, Origin, Register, Statement, Value, Variable,
+};
+use super::distances::Distances;
+use super::registers::{hints, pick};
+use super::rounds::{Problem, Round};
+use super::steps::{Candidate, Distance, Event, Eviction, Name, Recorder, Resident, Score};
+
+#[derive(Clone, Copy, PartialEq)]
+struct Entry {
+    register: Register,
+    value: Value,
+    dirty: bool,
+}
+
+pub(super) fn allocate(problem: &Problem, recorder: &mut Recorder) -> (Vec<Round>, Code) {
+    let code = problem.code;
+    let mut walk = Walk {
+        problem,
+        recorder,
+        distances: Distances::new(problem),
+        calls: problem.liveness.calls_crossed(code),
+        table: Vec::new(),
+        expected: vec![None; code.statements.len()],
+        output: Code { labels: code.labels.clone(), ..Code::default() },
+        copies: BTreeMap::new(),
+        at: 0,
+        past: false,
+        origin: Origin::With(0),
+    };
+    walk.record(Event::Start { spilled: Vec::new(), rematerialized: Vec::new() });
+    let mut pieces = vec![Vec::new(); code.statements.len()];
+    let mut detours = Vec::new();
+    for &index in problem.nest.order() {
+        walk.statement(index, &mut detours);
+        pieces[index] = std::mem::take(&mut walk.output.statements);
+    }
+    let statements = pieces.into_iter().flatten().chain(detours).collect();
+    (vec![Round { code: code.clone(), ..Round::default() }], Code { statements, ..walk.output })
+}
+
+struct Walk<'a, 'b> {
+    problem: &'a Problem<'a>,
+    recorder: &'a mut Recorder<'b>,
+    distances: Distances<'a>,
+    calls: Vec<Option<usize>>,
+    table: Vec<Entry>,
+    /// The table on entry to each statement, once some path has reached it.
+    expected: Vec<Option<Vec<Entry>>>,
+    /// Has one variable for each home that a value of the source ever has.
+    output: Code,
+    copies: BTreeMap<(Value, Home), Value>,
+    at: usize,
+    /// Whether the current statement has read its operands, so that distances count from after it.
+    past: bool,
+    origin: Origin,
+}
+
+impl Walk<'_, '_> {
+    fn statement(&mut self, index: usize, detours: &mut Vec<Statement>) {
+        let (code, flow) = (self.problem.code, &self.problem.liveness.flow);
+        (self.at, self.past, self.origin) = (index, false, Origin::With(index));
+        self.table = self.expected[index].clone().unwrap_or_default();
+        let mut operation = code.statements[index].operation.clone();
+        match operation {
+            Operation::Enter(_) => self.enter(&mut operation),
+            Operation::Label(_) | Operation::Jump(_) => {}
+            _ => self.execute(&mut operation),
+        }
+        self.past = true;
+        match (&mut operation, flow.target(index)) {
+            (Operation::Jump(_), Some(target)) => self.leave_for(target),
+            (Operation::Branch { target: label, .. }, Some(target)) => self.branch(label, target, detours),
+            _ => {}
+        }
+        let falls_through = operation.falls_through();
+        self.emit(operation);
+        if falls_through {
+            self.origin = Origin::FallingFrom(index);
+            self.leave_for(index + 1);
+        }
+    }
+
+    /// The inputs that are read soonest get the registers; the rest go straight to their slots.
+    fn enter(&mut self, operation: &mut Operation) {
+        self.past = true;
+        let hints = hints(self.problem.code, self.problem.banks);
+        let mut inputs = self.problem.liveness.live_out(0).to_vec();
+        for class in Class::ALL {
+            let in_class = |value: &Value| self.problem.code.variable(*value).class == class;
+            let mut rivals: Vec<Value> = inputs.iter().copied().filter(in_class).collect();
+            while rivals.len() > self.problem.banks.of(class).numbers.len() {
+                let victim = self.choose(rivals[rivals.len() - 1], rivals.clone());
+                rivals.retain(|&value| value != victim);
+                inputs.retain(|&value| value != victim);
+            }
+        }
+        inputs.sort_by_key(|value| hints[value.index()].is_none());
+        for value in inputs {
+            let register = self.make_room(value, hints[value.index()], &[]);
+            self.define(value, register, Vec::new());
+        }
+        operation.map_writes(&mut |value| self.operand(value).value().unwrap_or(value));
+    }
+
+    fn execute(&mut self, operation: &mut Operation) {
+        let (code, reads, result) = (self.problem.code, operation.reads(), operation.result());
+        if operation.computes() {
+            for &value in &reads {
+                self.bring_in(value, &reads);
+            }
+        }
+        let hint = reads.first().and_then(|&value| self.entry(value)).map(|entry| entry.register.index);
+        operation.map_reads(&mut |value| self.operand(value));
+        self.past = true;
+
+        let (liveness, at) = (self.problem.liveness, self.at);
+        let dead = self
+            .table
+            .extract_if(.., |entry| !liveness.is_live_out(at, entry.value) || Some(entry.value) == result);
+        let freed =
+            dead.filter(|entry| Some(entry.value) != result).map(|entry| code.name(entry.value)).collect();
+        if operation.is_call() {
+            for entry in self.table.clone() {
+                if usize::from(entry.register.index) < self.problem.banks.of(entry.register.class).volatile {
+                    self.evict(entry.value, Eviction::Call);
+                }
+            }
+        }
+        let Some(value) = result else { return self.record(Event::Execute { result: None, freed }) };
+        let register =
+            self.make_room(value, hint.filter(|_| matches!(operation, Operation::Copy { .. })), &[]);
+        self.define(value, register, freed);
+        operation.map_writes(&mut |_| self.copy_of(value, Home::Register(register)));
+    }
+
+    fn define(&mut self, value: Value, register: Register, freed: Vec<Name>) {
+        self.table.push(Entry { register, value, dirty: self.problem.constant(value).is_none() });
+        let result = Some((self.problem.code.name(value), self.problem.banks.name(register)));
+        self.record(Event::Execute { result, freed });
+    }
+
+    fn bring_in(&mut self, value: Value, pinned: &[Value]) {
+        if self.entry(value).is_some() {
+            return;
+        }
+        let register = self.make_room(value, None, pinned);
+        self.reload(value, register);
+        self.table.push(Entry { register, value, dirty: false });
+        let (constant, register) = (self.problem.constant(value), self.problem.banks.name(register));
+        self.record(Event::Reload { value: self.problem.code.name(value), register, constant });
+    }
+
+    /// A free register for a value, if need be by evicting one that is not pinned.
+    fn make_room(&mut self, value: Value, hint: Option<u8>, pinned: &[Value]) -> Register {
+        let (class, banks) = (self.problem.code.variable(value).class, self.problem.banks);
+        loop {
+            let in_class = self.table.iter().filter(|entry| entry.register.class == class);
+            let free = in_class
+                .clone()
+                .fold(banks.allowed(class, false), |free, entry| free & !(1 << entry.register.index));
+            let preferred = free & banks.allowed(class, self.calls[value.index()].is_some());
+            if let Some(register) = pick(class, preferred, hint).or(pick(class, free, hint)) {
+                return register;
+            }
+            let rivals = in_class.map(|entry| entry.value).filter(|rival| !pinned.contains(rival)).collect();
+            let victim = self.choose(value, rivals);
+            self.evict(victim, Eviction::Victim);
+        }
+    }
+
+    /// Between equally distant values a clean one goes, since that costs no store.
+    fn choose(&mut self, needy: Value, mut rivals: Vec<Value>) -> Value {
+        let code = self.problem.code;
+        rivals.sort_by_key(|&value| {
+            (Reverse(self.distance(value)), self.entry(value).is_some_and(|entry| entry.dirty))
+        });
+        let candidate = |&value: &Value| Candidate {
+            value: code.name(value),
+            score: Score::NextUse { distance: self.distance(value).unwrap_or_default() },
+        };
+        let candidates = rivals.iter().map(candidate).collect();
+        let victim = self.recorder.choose(code, Some(self.at), Some(needy), candidates);
+        self.attach_table();
+        victim.expect("`check_enough` leaves a register that the statement does not read")
+    }
+
+    fn evict(&mut self, value: Value, cause: Eviction) {
+        let Some(entry) = self.entry(value) else { return };
+        if entry.dirty {
+            self.store(entry);
+        }
+        self.table.retain(|other| other.value != value);
+        let register = self.problem.banks.name(entry.register);
+        self.record(Event::Evict {
+            value: self.problem.code.name(value),
+            register,
+            cause,
+            stored: entry.dirty,
+        });
+    }
+
+    /// Code for a taken branch cannot go before the branch, so it gets a block of its own.
+    fn branch(&mut self, label: &mut Label, target: usize, detours: &mut Vec<Statement>) {
+        let (table, start) = (self.table.clone(), self.output.statements.len());
+        self.origin = Origin::Taken(self.at);
+        self.leave_for(target);
+        if self.output.statements.len() > start {
+            let line = self.problem.code.statements[self.at].line;
+            let detour =
+                self.output.add_label(&format!("{}.{line}", self.problem.code.labels[label.index()]));
+            self.emit(Operation::Jump(std::mem::replace(label, detour)));
+            detours.push(Statement { operation: Operation::Label(detour), line, origin: self.origin });
+            detours.extend(self.output.statements.drain(start..));
+        }
+        (self.table, self.origin) = (table, Origin::With(self.at));
+    }
+
+    fn leave_for(&mut self, next: usize) {
+        let liveness = self.problem.liveness;
+        self.table.retain(|entry| liveness.is_live_in(next, entry.value));
+        match self.expected[next].clone() {
+            Some(expected) => self.reconcile(next, expected),
+            None => {
+                self.prepare_for_loop(next);
+                self.expected[next] = Some(self.table.clone());
+            }
+        }
+    }
+
+    /// Moves spill code that would run on every turn of a loop to before it.
+    fn prepare_for_loop(&mut self, header: usize) {
+        let Problem { code, liveness, banks, nest, .. } = self.problem;
+        let body = nest.body(header);
+        if body.is_empty() {
+            return;
+        }
+        let operations = || body.iter().map(|&index| &code.statements[index].operation);
+        for class in Class::ALL {
+            let pressure = body.iter().map(|&index| liveness.pressure(code, index, class)).max().unwrap_or(0);
+            let absent =
+                |value: &&Value| code.variable(**value).class == class && self.entry(**value).is_none();
+            let idle = |value: Value| operations().all(|operation| !operation.reads().contains(&value));
+            let out_already =
+                liveness.live_in(header).iter().filter(absent).filter(|&&value| idle(value)).count();
+            let mut excess = pressure.saturating_sub(banks.of(class).numbers.len() + out_already);
+            let has_calls = operations().any(Operation::is_call);
+            let mut entries: Vec<Entry> =
+                self.table.iter().copied().filter(|entry| entry.register.class == class).collect();
+            entries.sort_by_key(|entry| Reverse(self.distances.before(header, entry.value)));
+            for entry in entries {
+                let threatened =
+                    excess > 0 || has_calls && usize::from(entry.register.index) < banks.of(class).volatile;
+                let written = operations().any(|operation| operation.writes(entry.value));
+                if threatened && !written && idle(entry.value) {
+                    excess = excess.saturating_sub(1);
+                    self.evict(entry.value, Eviction::IdleInLoop);
+                } else if written {
+                    self.set_dirty(entry.value, self.problem.constant(entry.value).is_none());
+                } else if threatened && entry.dirty {
+                    self.store(entry);
+                    self.set_dirty(entry.value, false);
+                    self.record(Event::Clean { value: code.name(entry.value) });
+                }
+            }
+        }
+    }
+
+    fn reconcile(&mut self, next: usize, expected: Vec<Entry>) {
+        let code = self.problem.code;
+        let (mut stores, mut moves, mut reloads, mut copies) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for entry in self.table.clone() {
+            let wanted = expected.iter().find(|wanted| wanted.value == entry.value);
+            if entry.dirty && wanted.is_none_or(|wanted| !wanted.dirty) {
+                self.store(entry);
+                stores.push(code.name(entry.value));
+            }
+            if let Some(wanted) = wanted.filter(|wanted| wanted.register != entry.register) {
+                copies.push((
+                    self.copy_of(entry.value, Home::Register(wanted.register)),
+                    self.operand(entry.value),
+                ));
+                moves.push(code.name(entry.value));
+            }
+        }
+        if !copies.is_empty() {
+            self.emit(Operation::Shuffle(copies));
+        }
+        for wanted in &expected {
+            if self.entry(wanted.value).is_none() {
+                self.reload(wanted.value, wanted.register);
+                reloads.push(code.name(wanted.value));
+            }
+        }
+        self.table = expected;
+        if let Operation::Label(label) = code.statements[next].operation
+            && stores.len() + moves.len() + reloads.len() > 0
+        {
+            let label = Name { id: label.0, text: code.labels[label.index()].clone() };
+            self.record(Event::Reconcile { label, stores, moves, reloads });
+        }
+    }
+
+    fn store(&mut self, entry: Entry) {
+        let from = Operand::Value(self.copy_of(entry.value, Home::Register(entry.register)));
+        let to = self.copy_of(entry.value, Home::Slot(0));
+        self.emit(Operation::Copy { to, from });
+    }
+
+    fn reload(&mut self, value: Value, register: Register) {
+        let (to, from) = (self.copy_of(value, Home::Register(register)), self.operand(value));
+        self.emit(Operation::Copy { to, from });
+    }
+
+    /// Where a value can be read from right now.
+    fn operand(&mut self, value: Value) -> Operand {
+        match (self.entry(value), self.problem.constant(value)) {
+            (Some(entry), _) => Operand::Value(self.copy_of(value, Home::Register(entry.register))),
+            (None, Some(constant)) => Operand::Constant(constant),
+            (None, None) => Operand::Value(self.copy_of(value, Home::Slot(0))),
+        }
+    }
+
+    fn copy_of(&mut self, value: Value, home: Home) -> Value {
+        let variable = || Variable { home: Some(home), ..self.problem.code.variable(value).clone() };
+        *self.copies.entry((value, home)).or_insert_with(|| self.output.add_variable(variable()))
+    }
+
+    fn entry(&self, value: Value) -> Option<Entry> {
+        self.table.iter().copied().find(|entry| entry.value == value)
+    }
+
+    fn set_dirty(&mut self, value: Value, dirty: bool) {
+        self.table.iter_mut().filter(|entry| entry.value == value).for_each(|entry| entry.dirty = dirty);
+    }
+
+    fn distance(&self, value: Value) -> Option<Distance> {
+        if self.past { self.distances.after(self.at, value) } else { self.distances.before(self.at, value) }
+    }
+
+    fn emit(&mut self, operation: Operation) {
+        let line = self.problem.code.statements[self.at].line;
+        self.output.statements.push(Statement { operation, line, origin: self.origin });
+    }
+
+    fn record(&mut self, event: Event) {
+        self.recorder.record(self.problem.code, Some(self.at), event);
+        self.attach_table();
+    }
+
+    fn attach_table(&mut self) {
+        let [scalars, vectors] = Class::ALL.map(|class| self.problem.banks.of(class).numbers.len());
+        let mut table = vec![None; scalars + vectors];
+        for &Entry { register, value, dirty } in &self.table {
+            let row = register.class as usize * scalars + usize::from(register.index);
+            table[row] = Some(Resident {
+                value: self.problem.code.name(value),
+                dirty,
+                distance: self.distance(value),
+            });
+        }
+        if let Some(step) = self.recorder.steps.last_mut() {
+            step.table = table;
+        }
+    }
+}

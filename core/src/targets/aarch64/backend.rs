@@ -1,0 +1,267 @@
+//! Compiles the teaching language for AArch64 Linux, following AAPCS64.
+//!
+//! An integer is in a `w` register and an array is a pointer in an `x` register. `x16` and `x17`,
+//! which the convention sets aside as scratch, hold constants that do not fit an instruction.
+
+mod machine;
+
+use crate::allocate::backend::{Backend, Body, Frame, Location, Selected, emit};
+use crate::allocate::code::{Class, Input, Kind, Program, Signature, join};
+use crate::allocate::machine::{Launch, Machine};
+use crate::allocate::operator::{Comparison, Operator};
+use crate::allocate::{RegisterFile, Threads};
+
+const REGISTER_ARGUMENTS: usize = 8;
+const SCRATCH: u8 = 16;
+const IMMEDIATES: std::ops::Range<i32> = 0..4096;
+/// The condition code of each [`Comparison`]. Flipping the lowest bit negates one.
+const CONDITIONS: [u8; 6] = [0, 1, 11, 13, 12, 10];
+
+pub struct Aarch64Backend;
+
+impl Backend for Aarch64Backend {
+    fn threads(&self) -> Threads {
+        Threads::One
+    }
+
+    fn registers(&self, class: Class) -> RegisterFile {
+        match class {
+            Class::Scalar => RegisterFile {
+                prefix: "x",
+                volatile: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
+                preserved: &[19, 20, 21, 22, 23, 24, 25, 26, 27, 28],
+                scratch: SCRATCH,
+            },
+            Class::Vector => RegisterFile::NONE,
+        }
+    }
+
+    fn spell(&self, _: Class, number: u8, kind: Kind) -> String {
+        spell(number, kind)
+    }
+
+    fn input(&self, _: &Frame, input: Input) -> Location {
+        match input {
+            Input::Parameter(position) if position < REGISTER_ARGUMENTS => self.argument(position),
+            Input::Parameter(position) => Location::Incoming(position),
+            Input::Thread => Location::Constant(0),
+        }
+    }
+
+    fn argument(&self, position: usize) -> Location {
+        if position < REGISTER_ARGUMENTS {
+            Location::Register(Class::Scalar, position as u8)
+        } else {
+            Location::Outgoing(position)
+        }
+    }
+
+    fn result(&self) -> Location {
+        self.argument(0)
+    }
+
+    fn select(&self, _: &Frame, body: &mut Body, instruction: Selected) {
+        match instruction {
+            Selected::Enter => {}
+            Selected::Move { to, from, kind } => transfer(body, to, from, kind),
+            Selected::Binary { to, operator, left, right } => binary(body, to, operator, left, right),
+            Selected::Load { to, array, index } => {
+                let (to, (form, address)) = (integer(body, to, 0), element(body, array, index));
+                emit!(body, "{to} = LDRW{form} {address} :: (load (s32))");
+            }
+            Selected::Store { array, index, value } => {
+                let (value, (form, address)) = (integer(body, value, 1), element(body, array, index));
+                emit!(body, "STRW{form} {value}, {address} :: (store (s32))");
+            }
+            Selected::PrepareCall(callee) => adjust_stack(body, "DOWN", callee),
+            Selected::Call(callee) => {
+                let passed = callee.parameters.iter().take(REGISTER_ARGUMENTS).zip(0..);
+                let reads: String = passed
+                    .map(|(parameter, number)| format!(", implicit {}", spell(number, parameter.kind)))
+                    .collect();
+                let name = &callee.name;
+                emit!(
+                    body,
+                    "BL @{name}, csr_aarch64_aapcs, implicit-def dead $lr, implicit $sp{reads}, implicit-def $sp, implicit-def $w0"
+                );
+                adjust_stack(body, "UP", callee);
+            }
+            Selected::Branch { comparison, left, right, block } => {
+                let condition = compare(body, comparison, left, right);
+                emit!(body, "Bcc {condition}, %bb.{block}, implicit killed $nzcv");
+            }
+            Selected::Jump { block } => emit!(body, "B %bb.{block}"),
+            Selected::Return(result) => {
+                transfer(body, self.result(), result.unwrap_or(Location::Constant(0)), Kind::Integer);
+                emit!(body, "RET_ReallyLR implicit $w0");
+            }
+        }
+    }
+
+    fn module(&self, program: &Program, frames: &[Frame]) -> String {
+        let mut text = "# RUN: llc -mtriple=aarch64-linux-gnu -run-pass=prologepilog %s -o -\n--- |\n  \
+                        target triple = \"aarch64-unknown-linux-gnu\"\n"
+            .to_owned();
+        for (index, signature) in program.signatures.iter().enumerate() {
+            let types = join(&signature.parameters, |parameter| {
+                if parameter.kind == Kind::Array { "ptr" } else { "i32" }.to_owned()
+            });
+            let (keyword, body) =
+                if index < frames.len() { ("define", " { unreachable }") } else { ("declare", "") };
+            text += &format!("  {keyword} i32 @{}({types}) nounwind{body}\n", signature.name);
+        }
+        text + "...\n"
+    }
+
+    fn properties(&self, frame: &Frame) -> String {
+        let (calls, outgoing) = (frame.widest_call.is_some(), stack_bytes(frame.widest_call.unwrap_or(0)));
+        let mut text = format!(
+            "frameInfo:\n  adjustsStack: {calls}\n  hasCalls: {calls}\n  maxCallFrameSize: {outgoing}\n"
+        );
+        for (id, parameter) in frame.signature.parameters.iter().skip(REGISTER_ARGUMENTS).enumerate() {
+            let (key, offset, size) =
+                (if id == 0 { "fixedStack:\n" } else { "" }, 8 * id, bytes(parameter.kind));
+            text += &format!(
+                "{key}  - {{ id: {id}, offset: {offset}, size: {size}, alignment: 8, isImmutable: true }}\n"
+            );
+        }
+        text
+    }
+
+    fn passes(&self) -> &'static [&'static str] {
+        &["prologepilog"]
+    }
+
+    fn machine(&self, launch: Launch) -> Box<dyn Machine> {
+        Box::new(machine::Aarch64Machine::new(launch))
+    }
+}
+
+fn spell(number: u8, kind: Kind) -> String {
+    format!("${}{number}", if kind == Kind::Array { 'x' } else { 'w' })
+}
+
+fn bytes(kind: Kind) -> usize {
+    if kind == Kind::Array { 8 } else { 4 }
+}
+
+/// Each argument beyond the registers takes eight bytes, and the stack stays aligned to sixteen.
+fn stack_bytes(arguments: usize) -> usize {
+    (8 * arguments.saturating_sub(REGISTER_ARGUMENTS)).next_multiple_of(16)
+}
+
+fn adjust_stack(body: &mut Body, direction: &str, callee: &Signature) {
+    let size = stack_bytes(callee.parameters.len());
+    emit!(body, "ADJCALLSTACK{direction} {size}, 0, implicit-def dead $sp, implicit $sp");
+}
+
+fn transfer(body: &mut Body, to: Location, from: Location, kind: Kind) {
+    let (width, bits) = (if kind == Kind::Array { 'X' } else { 'W' }, 8 * bytes(kind));
+    let object = |location| match location {
+        Location::Incoming(position) => format!("%fixed-stack.{}", position - REGISTER_ARGUMENTS),
+        Location::Slot(_, number) => format!("%stack.{number}"),
+        _ => String::new(),
+    };
+    match (to, from) {
+        _ if to == from => {}
+        (Location::Register(_, to), Location::Register(_, from)) => {
+            emit!(body, "{} = COPY {}", spell(to, kind), spell(from, kind))
+        }
+        (Location::Register(_, to), Location::Constant(constant)) => {
+            emit!(body, "$w{to} = MOVi32imm {constant}")
+        }
+        (Location::Register(_, to), _) => {
+            let object = object(from);
+            emit!(body, "{} = LDR{width}ui {object}, 0 :: (load (s{bits}) from {object})", spell(to, kind));
+        }
+        (Location::Outgoing(position), _) => {
+            let (from, offset) =
+                (register(body, from, kind, 0), 8 * (position - REGISTER_ARGUMENTS) / bytes(kind));
+            emit!(body, "STR{width}ui {from}, $sp, {offset} :: (store (s{bits}))");
+        }
+        _ => {
+            let (from, object) = (register(body, from, kind, 0), object(to));
+            emit!(body, "STR{width}ui {from}, {object}, 0 :: (store (s{bits}) into {object})");
+        }
+    }
+}
+
+/// The location's own register, or else the given one of the two scratch registers, loaded.
+fn register(body: &mut Body, location: Location, kind: Kind, scratch: u8) -> String {
+    match location {
+        Location::Register(_, number) => spell(number, kind),
+        Location::Constant(0) => "$wzr".to_owned(),
+        _ => {
+            transfer(body, Location::Register(Class::Scalar, SCRATCH + scratch), location, kind);
+            spell(SCRATCH + scratch, kind)
+        }
+    }
+}
+
+fn integer(body: &mut Body, location: Location, scratch: u8) -> String {
+    register(body, location, Kind::Integer, scratch)
+}
+
+/// The form of a load or store, and its address operands.
+fn element(body: &mut Body, array: Location, index: Location) -> (&'static str, String) {
+    let array = register(body, array, Kind::Array, 0);
+    match index {
+        Location::Constant(index) if IMMEDIATES.contains(&index) => ("ui", format!("{array}, {index}")),
+        // The index is sign-extended and scaled.
+        _ => ("roW", format!("{array}, {}, 1, 1", integer(body, index, 0))),
+    }
+}
+
+fn binary(body: &mut Body, to: Location, operator: Operator, left: Location, right: Location) {
+    let to = integer(body, to, 0);
+    let immediate = match (left, right) {
+        (Location::Register(_, left), Location::Constant(constant)) => Some((left, constant)),
+        _ => None,
+    };
+    let opcode = match (operator, immediate) {
+        (Operator::Compare(comparison), _) => {
+            let otherwise = compare(body, comparison, left, right) ^ 1;
+            return emit!(body, "{to} = CSINCWr $wzr, $wzr, {otherwise}, implicit killed $nzcv");
+        }
+        (Operator::Add, Some((left, term))) if IMMEDIATES.contains(&term) => {
+            return emit!(body, "{to} = ADDWri $w{left}, {term}, 0");
+        }
+        (Operator::Subtract, Some((left, term))) if IMMEDIATES.contains(&term) => {
+            return emit!(body, "{to} = SUBWri $w{left}, {term}, 0");
+        }
+        (Operator::ShiftLeft, Some((left, count))) => {
+            return emit!(body, "{to} = UBFMWri $w{left}, {}, {}", count.wrapping_neg() & 31, !count & 31);
+        }
+        (Operator::ShiftRight, Some((left, count))) => {
+            return emit!(body, "{to} = SBFMWri $w{left}, {}, 31", count & 31);
+        }
+        (Operator::Add, _) => "ADDWrr",
+        (Operator::Subtract, _) => "SUBWrr",
+        (Operator::Multiply, _) => "MADDWrrr",
+        (Operator::And, _) => "ANDWrr",
+        (Operator::Or, _) => "ORRWrr",
+        (Operator::Xor, _) => "EORWrr",
+        (Operator::ShiftLeft, _) => "LSLVWr",
+        (Operator::ShiftRight, _) => "ASRVWr",
+    };
+    let (left, right) = (integer(body, left, 0), integer(body, right, 1));
+    emit!(
+        body,
+        "{to} = {opcode} {left}, {right}{}",
+        if operator == Operator::Multiply { ", $wzr" } else { "" }
+    );
+}
+
+/// Sets the flags, and returns the condition code that tests them.
+fn compare(body: &mut Body, comparison: Comparison, left: Location, right: Location) -> u8 {
+    match (left, right) {
+        (Location::Register(_, left), Location::Constant(right)) if IMMEDIATES.contains(&right) => {
+            emit!(body, "dead $wzr = SUBSWri $w{left}, {right}, 0, implicit-def $nzcv");
+        }
+        _ => {
+            let (left, right) = (integer(body, left, 0), integer(body, right, 1));
+            emit!(body, "dead $wzr = SUBSWrr {left}, {right}, implicit-def $nzcv");
+        }
+    }
+    CONDITIONS[comparison as usize]
+}

@@ -1,0 +1,264 @@
+//! Chooses instructions: scalar ones when the result is scalar, vector ones otherwise.
+
+use super::{
+    BUFFER, KERNEL_ARGUMENTS, SCALAR_SCRATCH, SCRATCH_RESOURCE, VECTOR_SCRATCH, kernel_argument_offset,
+};
+use crate::allocate::backend::Location::{self, Constant, Incoming, Register, Slot};
+use crate::allocate::backend::{Body, Frame, Selected, emit};
+use crate::allocate::code::Class::{self, Scalar, Vector};
+use crate::allocate::operator::{Comparison, Operator};
+
+/// The scalar and the vector opcode of each operator.
+pub(super) const OPCODES: [(Operator, &str, &str); 8] = [
+    (Operator::Add, "S_ADD_I32", "V_ADD_U32_e64"),
+    (Operator::Subtract, "S_SUB_I32", "V_SUB_U32_e64"),
+    (Operator::Multiply, "S_MUL_I32", "V_MUL_LO_U32_e64"),
+    (Operator::And, "S_AND_B32", "V_AND_B32_e64"),
+    (Operator::Or, "S_OR_B32", "V_OR_B32_e64"),
+    (Operator::Xor, "S_XOR_B32", "V_XOR_B32_e64"),
+    (Operator::ShiftLeft, "S_LSHL_B32", "V_LSHLREV_B32_e64"),
+    (Operator::ShiftRight, "S_ASHR_I32", "V_ASHRREV_I32_e64"),
+];
+/// The scalar and the vector name of each [`Comparison`].
+pub(super) const COMPARISONS: [(&str, &str); 6] =
+    [("EQ", "EQ"), ("LG", "NE"), ("LT", "LT"), ("LE", "LE"), ("GT", "GT"), ("GE", "GE")];
+/// These constants are encoded in the operand itself.
+const INLINE: std::ops::RangeInclusive<i32> = -16..=64;
+const STACK_EFFECTS: &str = "implicit-def dead $scc, implicit-def $sgpr32, implicit $sgpr32";
+
+pub(super) fn select(frame: &Frame, body: &mut Body, instruction: Selected) {
+    match instruction {
+        Selected::Enter if frame.is_root => {
+            emit!(
+                body,
+                "{BUFFER} = S_LOAD_DWORDX2_IMM {KERNEL_ARGUMENTS}, 0, 0 :: (invariant load (s64), addrspace 4)"
+            );
+        }
+        Selected::Enter => {}
+        Selected::Move { to, from, .. } => transfer(body, to, from),
+        Selected::Binary { to: to @ Register(Scalar, _), operator, left, right } => {
+            scalar(body, to, operator, left, right)
+        }
+        Selected::Binary { to, operator, left, right } => vector(body, to, operator, left, right),
+        Selected::Load { to, array, index } => load(frame, body, to, array, index),
+        Selected::Store { array, index, value } => store(body, array, index, value),
+        Selected::PrepareCall(_) => emit!(body, "ADJCALLSTACKUP 0, 0, {STACK_EFFECTS}"),
+        Selected::Call(callee) => {
+            let name = &callee.name;
+            let reads: String =
+                (0..callee.parameters.len()).map(|number| format!(", implicit $vgpr{number}")).collect();
+            emit!(
+                body,
+                "$sgpr4_sgpr5 = SI_PC_ADD_REL_OFFSET target-flags(amdgpu-rel32-lo) @{name}, \
+                 target-flags(amdgpu-rel32-hi) @{name}, implicit-def dead $scc"
+            );
+            emit!(
+                body,
+                "dead $sgpr30_sgpr31 = SI_CALL killed $sgpr4_sgpr5, @{name}, csr_amdgpu, implicit {SCRATCH_RESOURCE}, \
+                 implicit {BUFFER}{reads}, implicit-def $vgpr0"
+            );
+            emit!(body, "ADJCALLSTACKDOWN 0, 0, {STACK_EFFECTS}");
+        }
+        // A vector register that is tested holds the same value in every lane.
+        Selected::Branch { comparison, left, right, block } if is_vector(left) || is_vector(right) => {
+            compare_vectors(body, comparison, left, right);
+            emit!(body, "S_CBRANCH_VCCNZ %bb.{block}, implicit killed $vcc");
+        }
+        Selected::Branch { comparison, left, right, block } => {
+            compare_scalars(body, comparison, left, right);
+            emit!(body, "S_CBRANCH_SCC1 %bb.{block}, implicit killed $scc");
+        }
+        Selected::Jump { block } => emit!(body, "S_BRANCH %bb.{block}"),
+        Selected::Return(result) if frame.is_root => {
+            if let Some(result) = result {
+                store(body, Constant(0), Location::Thread, result);
+            }
+            emit!(body, "S_ENDPGM 0");
+        }
+        Selected::Return(result) => {
+            transfer(body, Register(Vector, 0), result.unwrap_or(Constant(0)));
+            emit!(body, "SI_RETURN implicit $vgpr0");
+        }
+    }
+}
+
+pub(super) fn spell(class: Class, number: u8) -> String {
+    format!("${}gpr{number}", if class == Scalar { 's' } else { 'v' })
+}
+
+/// A register or a constant as an operand.
+fn text(location: Location) -> String {
+    match location {
+        Register(class, number) => spell(class, number),
+        Constant(constant) => constant.to_string(),
+        _ => "$noreg".to_owned(),
+    }
+}
+
+fn is_vector(location: Location) -> bool {
+    matches!(location, Register(Vector, _))
+}
+
+fn transfer(body: &mut Body, to: Location, from: Location) {
+    match (to, from) {
+        _ if to == from => {}
+        (Slot(Scalar, slot), _) => {
+            let from = text(in_register(body, from, Scalar, 0));
+            emit!(
+                body,
+                "SI_SPILL_S32_SAVE {from}, %stack.{slot}, implicit $exec, implicit $sgpr32 :: (store (s32) into %stack.{slot}, addrspace 5)"
+            );
+        }
+        (Slot(Vector, slot), _) => {
+            let from = text(in_register(body, from, Vector, 0));
+            emit!(
+                body,
+                "SI_SPILL_V32_SAVE {from}, %stack.{slot}, $sgpr32, 0, implicit $exec :: (store (s32) into %stack.{slot}, addrspace 5)"
+            );
+        }
+        (Register(Scalar, to), Slot(Scalar, slot)) => {
+            emit!(
+                body,
+                "$sgpr{to} = SI_SPILL_S32_RESTORE %stack.{slot}, implicit $exec, implicit $sgpr32 :: (load (s32) from %stack.{slot}, addrspace 5)"
+            );
+        }
+        (Register(Vector, to), Slot(Vector, slot)) => {
+            emit!(
+                body,
+                "$vgpr{to} = SI_SPILL_V32_RESTORE %stack.{slot}, $sgpr32, 0, implicit $exec :: (load (s32) from %stack.{slot}, addrspace 5)"
+            );
+        }
+        (Register(Scalar, to), Incoming(position)) => {
+            let offset = kernel_argument_offset(position);
+            emit!(
+                body,
+                "$sgpr{to} = S_LOAD_DWORD_IMM {KERNEL_ARGUMENTS}, {offset}, 0 :: (invariant load (s32), addrspace 4)"
+            );
+        }
+        (Register(Scalar, to), Register(Scalar, _) | Constant(_)) => {
+            emit!(body, "$sgpr{to} = S_MOV_B32 {}", text(from))
+        }
+        (Register(Scalar, to), _) => {
+            let from = text(in_register(body, from, Vector, 0));
+            emit!(body, "$sgpr{to} = V_READFIRSTLANE_B32 {from}, implicit $exec");
+        }
+        // With one wave, a thread's index is the number of lanes below its own.
+        (Register(Vector, to), Location::Thread) => {
+            emit!(body, "$vgpr{to} = V_MBCNT_LO_U32_B32_e64 -1, 0, implicit $exec");
+            emit!(body, "$vgpr{to} = V_MBCNT_HI_U32_B32_e64 -1, $vgpr{to}, implicit $exec");
+        }
+        (_, Register(..) | Constant(_)) => {
+            emit!(body, "{} = V_MOV_B32_e32 {}, implicit $exec", text(to), text(from))
+        }
+        _ => {
+            let from = in_register(body, from, Scalar, 0);
+            transfer(body, to, from);
+        }
+    }
+}
+
+/// The location itself if it is a register of the class, or else a scratch register, loaded.
+fn in_register(body: &mut Body, location: Location, class: Class, scratch: u8) -> Location {
+    if matches!(location, Register(own, _) if own == class) {
+        return location;
+    }
+    let register = Register(class, if class == Scalar { SCALAR_SCRATCH } else { VECTOR_SCRATCH + scratch });
+    transfer(body, register, location);
+    register
+}
+
+/// A vector instruction can read one scalar register, and no constant but an inline one.
+fn vector_operands(body: &mut Body, left: Location, right: Location) -> [String; 2] {
+    let fits = |location| match location {
+        Register(..) => true,
+        Constant(constant) => INLINE.contains(&constant),
+        _ => false,
+    };
+    let two_scalars =
+        matches!((left, right), (Register(Scalar, one), Register(Scalar, other)) if one != other);
+    let left = if fits(left) && !two_scalars { left } else { in_register(body, left, Vector, 0) };
+    let right = if fits(right) { right } else { in_register(body, right, Vector, 1) };
+    [left, right].map(text)
+}
+
+fn scalar(body: &mut Body, to: Location, operator: Operator, left: Location, right: Location) {
+    if let Operator::Compare(comparison) = operator {
+        compare_scalars(body, comparison, left, right);
+        return emit!(body, "{} = S_CSELECT_B32 1, 0, implicit killed $scc", text(to));
+    }
+    let opcode = OPCODES.iter().find(|entry| entry.0 == operator).map_or("", |entry| entry.1);
+    let carry = if operator == Operator::Multiply { "" } else { ", implicit-def dead $scc" };
+    emit!(body, "{} = {opcode} {}, {}{carry}", text(to), text(left), text(right));
+}
+
+fn vector(body: &mut Body, to: Location, operator: Operator, left: Location, right: Location) {
+    if let Operator::Compare(comparison) = operator {
+        compare_vectors(body, comparison, left, right);
+        return emit!(body, "{} = V_CNDMASK_B32_e64 0, 0, 0, 1, killed $vcc, implicit $exec", text(to));
+    }
+    let opcode = OPCODES.iter().find(|entry| entry.0 == operator).map_or("", |entry| entry.2);
+    let mut operands = vector_operands(body, left, right);
+    if opcode.contains("REV") {
+        operands.reverse();
+    }
+    let clamp = if matches!(operator, Operator::Add | Operator::Subtract) { ", 0" } else { "" };
+    emit!(body, "{} = {opcode} {}, {}{clamp}, implicit $exec", text(to), operands[0], operands[1]);
+}
+
+fn compare_scalars(body: &mut Body, comparison: Comparison, left: Location, right: Location) {
+    let left = in_register(body, left, Scalar, 0);
+    emit!(
+        body,
+        "S_CMP_{}_I32 {}, {}, implicit-def $scc",
+        COMPARISONS[comparison as usize].0,
+        text(left),
+        text(right)
+    );
+}
+
+fn compare_vectors(body: &mut Body, comparison: Comparison, left: Location, right: Location) {
+    let [left, right] = vector_operands(body, left, right);
+    emit!(
+        body,
+        "$vcc = V_CMP_{}_I32_e64 {left}, {right}, implicit $exec",
+        COMPARISONS[comparison as usize].1
+    );
+}
+
+fn load(frame: &Frame, body: &mut Body, to: Location, array: Location, index: Location) {
+    // The scalar cache does not see vector stores, so it serves only a program that makes none.
+    if frame.read_only && !is_vector(to) {
+        let offset = spell(Scalar, SCALAR_SCRATCH);
+        emit!(body, "{offset} = S_LSHL2_ADD_U32 {}, {}, implicit-def dead $scc", text(index), text(array));
+        return emit!(
+            body,
+            "{} = S_LOAD_DWORD_SGPR {BUFFER}, killed {offset}, 0 :: (load (s32), addrspace 1)",
+            text(to)
+        );
+    }
+    let offset = element(body, array, index);
+    let loaded = if is_vector(to) { to } else { offset };
+    emit!(
+        body,
+        "{} = GLOBAL_LOAD_DWORD_SADDR {BUFFER}, killed {}, 0, 0, implicit $exec :: (load (s32), addrspace 1)",
+        text(loaded),
+        text(offset)
+    );
+    transfer(body, to, loaded);
+}
+
+fn store(body: &mut Body, array: Location, index: Location, value: Location) {
+    let value = text(in_register(body, value, Vector, 1));
+    let offset = text(element(body, array, index));
+    emit!(
+        body,
+        "GLOBAL_STORE_DWORD_SADDR killed {offset}, {value}, {BUFFER}, 0, 0, implicit $exec :: (store (s32), addrspace 1)"
+    );
+}
+
+/// Leaves an element's offset in the first scratch register.
+fn element(body: &mut Body, array: Location, index: Location) -> Location {
+    let ([index, array], offset) = (vector_operands(body, index, array), Register(Vector, VECTOR_SCRATCH));
+    emit!(body, "{} = V_LSHL_ADD_U32_e64 {index}, 2, {array}, implicit $exec", text(offset));
+    offset
+}
