@@ -51,6 +51,13 @@ pub fn is_source(text: &str) -> bool {
     first.is_some_and(|word| word.trim_start_matches('\u{feff}') == "fn")
 }
 
+impl Threads {
+    /// How many take part in a run.
+    pub fn count(self) -> usize {
+        if self == Self::One { 1 } else { super::interpret::THREADS }
+    }
+}
+
 impl Fault {
     pub fn new(line: u32, word: &str, message: String) -> Self {
         Self { word: word.to_owned(), error: Error::invalid(line, message) }
