@@ -1,4 +1,5 @@
-//! The engine on the command line: `spillscope lower FILE [PASS [STRATEGY]]`.
+//! The engine on the command line: `spillscope lower FILE [PASS [STRATEGY]]` prints the lowered
+//! file, and `spillscope verify BEFORE AFTER` the verdicts as JSON.
 
 use std::process::ExitCode;
 
@@ -13,7 +14,12 @@ fn run(arguments: &[&str]) -> Result<String, Box<dyn std::error::Error>> {
             lowered.errors.iter().for_each(|(name, error)| eprintln!("{name}: {error}"));
             Ok(lowered.output)
         }
-        _ => Err("usage: spillscope lower FILE [PASS [STRATEGY]]".into()),
+        ["verify", before, after] => {
+            let (before, after) = (std::fs::read_to_string(before)?, std::fs::read_to_string(after)?);
+            let verified = spillscope_core::check::verify(before, after, &Options::default())?;
+            Ok(serde_json::to_string_pretty(&verified)? + "\n")
+        }
+        _ => Err("usage: spillscope lower FILE [PASS [STRATEGY]] | verify BEFORE AFTER".into()),
     }
 }
 

@@ -1,5 +1,214 @@
-//! AMDGPU.
+//! What AMDGPU's spill code does, for the checker.
+
+mod arithmetic;
+mod convention;
+mod scratch;
+
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
+use self::convention::Abi;
+use super::registers::{Bank, Half, Register};
+use super::subtarget::Subtarget;
+use crate::check::{Cell, Convention, Effects, Lanes, Model, Pair, Place, Semantics, Shape, Side};
+use crate::mir::{Function, Instruction, Operand, OperandKind, Properties, VirtualRegister, yaml};
 
 pub struct AmdgpuSemantics;
 
-impl crate::check::Semantics for AmdgpuSemantics {}
+struct Gpu {
+    subtarget: Subtarget,
+    abi: Abi,
+    classes: [Classes; 2],
+}
+
+/// The size and bank of each virtual register.
+struct Classes {
+    defined: FxHashMap<Box<str>, Place>,
+    properties: Properties,
+    /// From `registers:`, which is long and which llc's own output does not need.
+    listed: OnceCell<FxHashMap<Box<str>, Place>>,
+}
+
+const BANKS: [Bank; 5] = [Bank::Sgpr, Bank::Vgpr, Bank::Agpr, Bank::Ttmp, Bank::Special];
+const SCC: Cell = cell(Register::SCC);
+
+/// Parts of the names of opcodes that read lanes other than their own.
+const CROSS_LANE: [&str; 8] =
+    ["LANE", "_dpp", "SWIZZLE", "PERMUTE", "SET_INACTIVE", "MFMA", "WMMA", "SMFMAC"];
+
+impl Semantics for AmdgpuSemantics {
+    fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
+        let subtarget = Subtarget::of(pair.config, pair.before).map_err(|error| error.to_string())?;
+        let classes = Side::BOTH.map(|side| Classes::read(pair.function(side)));
+        Ok(Box::new(Gpu { abi: Abi::read(pair, subtarget)?, subtarget, classes }))
+    }
+}
+
+impl Model for Gpu {
+    fn convention(&self) -> Convention {
+        self.abi.convention.clone()
+    }
+
+    fn place(&self, side: Side, operand: &Operand) -> Option<Place> {
+        if let OperandKind::Virtual(register) = operand.kind {
+            return self.classes[side as usize].place(register);
+        }
+        let Some(mut register) = Register::of(operand) else {
+            let name = operand.physical()?;
+            let is_numbered = name.get(1..4) == Some("gpr") && !name.contains("null");
+            return (!is_numbered).then_some(Place::APART);
+        };
+        // An implicit `$exec` or `$vcc` means as much of it as a wave has lanes.
+        if operand.is_implicit() && matches!(register, Register::EXEC | Register::VCC) {
+            register.dwords = self.subtarget.mask_dwords();
+        }
+        let shape = register.half.map_or(Shape::Whole, |half| Shape::Half { high: half == Half::High });
+        Some(Place::cells(cell(register), register.dwords.into()).shaped(shape))
+    }
+
+    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+        let opcode = instruction.opcode();
+        match opcode {
+            "SI_SPILL_S32_TO_VGPR" | "V_WRITELANE_B32" | "SI_RESTORE_S32_FROM_VGPR" | "V_READLANE_B32"
+                if instruction.operand(2)?.immediate().is_some() =>
+            {
+                self.lane_move(instruction, effects)
+            }
+            "ADJCALLSTACKUP" | "ADJCALLSTACKDOWN" => {
+                let nothing = effects.undefined();
+                effects.write(SCC, nothing);
+                Some(())
+            }
+            "S_NOP" => instruction.operands().all(|operand| operand.immediate().is_some()).then_some(()),
+            _ if opcode.starts_with("SI_SPILL_") => self.spill_pseudo(instruction, effects),
+            _ if opcode.starts_with("BUFFER_") || opcode.starts_with("SCRATCH_") => {
+                self.scratch_access(instruction, effects)
+            }
+            _ => self.other(instruction, effects),
+        }
+    }
+
+    fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
+        self.abi.survives(mask, register(cell))
+    }
+
+    fn name(&self, cell: Cell) -> String {
+        register(cell).short()
+    }
+}
+
+impl Gpu {
+    fn lane_move(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+        let mut operands = instruction.operands();
+        let (to, from, lane) = (operands.next()?, operands.next()?, operands.next()?.immediate()?);
+        let lanes = i64::from(self.subtarget.wave_size);
+        if !(0..lanes).contains(&lane) {
+            effects.illegal(format!("There is no lane {lane} in a wave of {lanes}."));
+        }
+        let writes = matches!(instruction.opcode(), "SI_SPILL_S32_TO_VGPR" | "V_WRITELANE_B32");
+        let (vector, scalar) = if writes { (to, from) } else { (from, to) };
+        let vector =
+            effects.place(&vector).filter(|place| place.first.is_vector() && place.count == 1)?.first;
+        if effects.place(&scalar).is_some_and(|place| place.first.is_vector()) {
+            return None;
+        }
+        let lane = lane.rem_euclid(lanes) as u8;
+        if !writes {
+            let value = effects.read_lane(vector, lane);
+            return effects.assign(&scalar, value);
+        }
+        // The other lanes are those of the tied input, which differs only before register allocation.
+        let tied =
+            operands.next().filter(|input| !input.is_implicit()).and_then(|input| effects.place(&input));
+        tied.is_none_or(|input| input.first == vector).then_some(())?;
+        let value = effects.operand(&scalar)?;
+        effects.write_lane(vector, lane, value);
+        Some(())
+    }
+
+    fn other(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+        let opcode = instruction.opcode();
+        if opcode.starts_with("S_ENDPGM") {
+            effects.ends_program();
+        } else if opcode.starts_with("S_CBRANCH_EXEC") {
+            effects.opaque(instruction, Lanes::Enabled);
+            effects.mask_use(crate::check::MaskUse::Branches);
+            return Some(());
+        } else if matches!(opcode, "SI_CALL" | "SI_CALL_ISEL") {
+            self.abi.require_at_call(effects);
+        } else if opcode.starts_with("FLAT_") {
+            self.abi.require_at_flat_access(effects);
+        } else if let Some(described) = self.arithmetic(instruction, effects) {
+            return described;
+        } else if !opcode.contains('_') || matches!(opcode, "IMPLICIT_DEF" | "G_PHI") {
+            return None;
+        }
+        let crosses = !opcode.starts_with("S_") && CROSS_LANE.iter().any(|part| opcode.contains(part));
+        effects.opaque(instruction, if crosses { Lanes::All } else { Lanes::Enabled });
+        Some(())
+    }
+}
+
+/// The cell of a register's first dword.
+const fn cell(register: Register) -> Cell {
+    let number = (register.bank as u32) << 8 | register.first as u32;
+    if matches!(register.bank, Bank::Vgpr | Bank::Agpr) { Cell::vector(number) } else { Cell::scalar(number) }
+}
+
+fn register(cell: Cell) -> Register {
+    let bank = BANKS.into_iter().find(|&bank| bank as u32 == cell.number() >> 8).unwrap_or(Bank::Sgpr);
+    Register::new(bank, cell.number() as u16 & 0xff, 1)
+}
+
+impl Classes {
+    fn read(function: &Function) -> Self {
+        let mut defined = FxHashMap::default();
+        for (_, instruction) in function.instructions().filter(|(_, it)| it.text().contains('%')) {
+            for register in instruction.definitions().filter_map(|operand| operand.virtual_register()) {
+                defined
+                    .extend(register.class.and_then(class_place).map(|place| (register.name.into(), place)));
+            }
+        }
+        Classes { defined, properties: function.properties().clone(), listed: OnceCell::new() }
+    }
+
+    fn place(&self, register: VirtualRegister) -> Option<Place> {
+        let listed = || {
+            let entry = |item| {
+                Some((
+                    yaml::scalar(yaml::get(item, "id")?).into(),
+                    class_place(yaml::scalar(yaml::get(item, "class")?))?,
+                ))
+            };
+            yaml::items(self.properties.raw("registers").unwrap_or_default()).filter_map(entry).collect()
+        };
+        let whole = (self.defined.get(register.name).copied())
+            .or_else(|| register.class.and_then(class_place))
+            .or_else(|| self.listed.get_or_init(listed).get(register.name).copied())?;
+        let Some(part) = register.sub_register else { return Some(whole) };
+        let mut dwords =
+            part.split('_').filter_map(|word| word.strip_prefix("sub")?.parse::<u8>().ok().map(u32::from));
+        let first = dwords.next().unwrap_or(0);
+        let last = dwords.next_back().unwrap_or(first);
+        let shape = if part.ends_with("16") && !part.ends_with("sub16") {
+            Shape::Half { high: part.ends_with("hi16") }
+        } else {
+            Shape::Whole
+        };
+        (first <= last && last < whole.count)
+            .then(|| Place::cells(whole.first.plus(first), last - first + 1).shaped(shape))
+    }
+}
+
+/// A class such as `vreg_64_align2` says its bank and its bits.
+fn class_place(class: &str) -> Option<Place> {
+    let bits: u16 =
+        class.split('_').find_map(|word| word.parse().ok()).filter(|bits| (16..=1024).contains(bits))?;
+    let first = if class.starts_with(['v', 'a']) { Cell::vector(0) } else { Cell::scalar(0) };
+    Some(Place::cells(first, bits.div_ceil(32).into()).shaped(if bits == 16 {
+        Shape::Low(2)
+    } else {
+        Shape::Whole
+    }))
+}

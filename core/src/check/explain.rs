@@ -1,0 +1,327 @@
+//! Names for values and places, and sentences for faults.
+
+use super::compare::Comparer;
+use super::effects::{Op, Operator};
+use super::execution::Execution;
+use super::lanes::INACTIVE;
+use super::machine::{Change, Fault, FaultKind, Role};
+use super::program::Program;
+use super::semantics::Side;
+use super::state::{Bytes, Location, Storage};
+use super::value::{Base, Node, Value};
+use super::verdict::{Finding, FindingKind, Site};
+use crate::mir::{BlockId, FrameIndex};
+
+impl Program {
+    pub fn site(&self, side: Side, step: usize) -> Site {
+        let code = &self.code[side as usize];
+        let (id, function) = (code.steps[step].id, &code.function);
+        let block = function.block_of(id).unwrap_or(BlockId(0));
+        Site { side, id, block, line: function.line_of(id), text: function[id].text().to_owned() }
+    }
+
+    pub fn block_ids(&self, positions: &[usize]) -> Vec<BlockId> {
+        let blocks = self.code[Side::After as usize].function.blocks();
+        positions.iter().map(|&at| blocks[at].id).collect()
+    }
+
+    pub fn reloads(&self) -> usize {
+        let code = &self.code[Side::Before as usize];
+        let is_slot = |op: &Op| matches!(*op, Op::Object(index) if matches!(self.layout.address(Side::Before, index), Some((Base::Slot(_), _))));
+        let all = code.steps.iter().map(|step| code.ops(step));
+        all.filter(|ops| ops.iter().any(is_slot) && ops.iter().any(|op| matches!(op, Op::Load(..)))).count()
+    }
+
+    /// What to say of a suspicion that no run confirms.
+    pub fn doubt(&self, fault: &Fault) -> Finding {
+        let opcode = self.code[fault.side as usize].instruction(fault.step).opcode();
+        let message = match (fault.kind, fault.side) {
+            (FaultKind::Unmatched, Side::Before) => format!(
+                "{opcode} is gone or changed in the after function, and the checker does not know what it does."
+            ),
+            (FaultKind::Unmatched, Side::After) => format!(
+                "{opcode} is new or changed in the after function, and the checker does not know what it does."
+            ),
+            (FaultKind::Differs { .. }, _) => format!(
+                "The checker can neither show that {opcode} reads the same as before, nor find a path on which it does not."
+            ),
+            _ => format!("The checker cannot tell which memory {opcode} reaches."),
+        };
+        Finding::new(FindingKind::Unmodelled, message, Some(self.site(fault.side, fault.step)))
+    }
+}
+
+impl Execution {
+    /// The violations on this path.
+    pub(super) fn findings(&mut self, limit: usize) -> Vec<Finding> {
+        let faults = std::mem::take(&mut self.machine.faults);
+        let mut comparer = Comparer::default();
+        faults.iter().filter_map(|fault| self.finding(fault, &mut comparer)).take(limit).collect()
+    }
+
+    fn finding(&mut self, fault: &Fault, comparer: &mut Comparer) -> Option<Finding> {
+        use FindingKind::{OutsideFrame, WrongAddress};
+        let program = std::rc::Rc::clone(&self.machine.program);
+        let opcode = program.code[fault.side as usize].instruction(fault.step).opcode();
+        let plain = |kind, message: String| Finding::new(kind, message, None);
+        let size = program.convention.frame.map_or(0, |frame| frame.size);
+        let mut finding = match fault.kind {
+            FaultKind::Differs { role, expected, found, location } => {
+                self.mismatch(fault, comparer, role, [expected, found], location)?
+            }
+            FaultKind::Stray { address, .. } | FaultKind::Unprotected(address)
+                if self.machine.values.is_unmodelled(address) =>
+            {
+                return None;
+            }
+            FaultKind::Stray { address, location } => {
+                let found = self.value_name(address);
+                Finding {
+                    location: location.map(|location| self.place_name(location)),
+                    expected: Some("an address in the frame".to_owned()),
+                    destroyed_by: self.culprit(fault.moment, Value::UNDEFINED, address, location),
+                    found: Some(found.clone()),
+                    ..plain(
+                        WrongAddress,
+                        format!(
+                            "{opcode} reaches {found}, which is not in the frame and which the before function does not access here."
+                        ),
+                    )
+                }
+            }
+            FaultKind::OutsideFrame(bytes @ Bytes { base: Base::Slot(_), .. }) => {
+                plain(OutsideFrame, format!("{opcode} reaches {}, outside that slot.", bytes_name(bytes)))
+            }
+            FaultKind::OutsideFrame(bytes) => plain(
+                OutsideFrame,
+                format!("{opcode} reaches {}, outside the frame of {size} bytes.", bytes_name(bytes)),
+            ),
+            FaultKind::BeyondStackPointer(bytes) => plain(
+                OutsideFrame,
+                format!(
+                    "{opcode} reaches {}, below the stack pointer, where a signal handler may write.",
+                    bytes_name(bytes)
+                ),
+            ),
+            FaultKind::OverLocal(bytes, local) => plain(
+                WrongAddress,
+                format!(
+                    "{opcode} reaches {}, which belongs to {}.",
+                    bytes_name(bytes),
+                    program.layout.locals[local].name
+                ),
+            ),
+            FaultKind::Dropped => plain(
+                WrongAddress,
+                format!(
+                    "The after function does not make the access of this {opcode}, or makes it elsewhere."
+                ),
+            ),
+            FaultKind::Flavor => {
+                plain(WrongAddress, format!("{opcode} has other flags than the access that it replaces."))
+            }
+            FaultKind::Unprotected(pointer) => plain(
+                OutsideFrame,
+                format!(
+                    "At {opcode} the stack pointer is {}, so the callee may overwrite this frame of {size} bytes.",
+                    self.value_name(pointer)
+                ),
+            ),
+            FaultKind::Unmatched => return None,
+        };
+        finding.instruction = Some(program.site(fault.side, fault.step));
+        finding.path = self.path();
+        finding.path.truncate(self.path.iter().filter(|&&(_, start)| start < fault.moment).count().max(1));
+        Some(finding)
+    }
+
+    fn mismatch(
+        &mut self,
+        fault: &Fault,
+        comparer: &mut Comparer,
+        role: Role,
+        whole: [Value; 2],
+        location: Option<Location>,
+    ) -> Option<Finding> {
+        let difference = comparer.difference(&mut self.machine.values, &[], whole[0], whole[1])?;
+        let (program, values) = (&self.machine.program, &self.machine.values);
+        if values.is_unmodelled(difference.expected) || values.is_unmodelled(difference.found) {
+            return None;
+        }
+        let opcode = program.code[fault.side as usize].instruction(fault.step).opcode();
+        let (expected, found) = (self.value_name(difference.expected), self.value_name(difference.found));
+        let place = location.map_or("an operand".to_owned(), |location| self.place_name(location));
+        let holds = match values.node(whole[1]) {
+            _ if whole[1] == difference.found => "holds",
+            Node::Select(..) | Node::Either(..) | Node::Lanes(..) => "holds, in some lanes,",
+            _ => "is computed from",
+        };
+        let (kind, message) = match role {
+            Role::Operand => (
+                FindingKind::WrongValue,
+                format!("{opcode} reads {place}, which {holds} {found} instead of {expected}."),
+            ),
+            Role::Mask => (
+                FindingKind::WrongMask,
+                format!("{opcode} runs on the wrong lanes: {place} {holds} {found} instead of {expected}."),
+            ),
+            Role::Address => (
+                FindingKind::WrongAddress,
+                format!("The address of {opcode} {holds} {found} instead of {expected}."),
+            ),
+            Role::Preserved => (
+                FindingKind::NotPreserved,
+                format!(
+                    "The caller needs {place} back, but at {opcode} it {holds} {found} instead of {expected}."
+                ),
+            ),
+            Role::Required(what) => (
+                FindingKind::WrongValue,
+                format!(
+                    "{opcode} needs {}, but {place} {holds} {found} instead of {expected}.",
+                    program.tables.texts.get(what)
+                ),
+            ),
+        };
+        Some(Finding {
+            location: location.map(|_| place),
+            expected: Some(expected),
+            found: Some(found),
+            destroyed_by: self.culprit(fault.moment, difference.expected, difference.found, location),
+            ..Finding::new(kind, message, None)
+        })
+    }
+
+    /// The step that put `found` over `expected`; else the one that wrote only some lanes, the one
+    /// that computed `found`, or the last to write the place that was read.
+    fn culprit(
+        &self,
+        moment: usize,
+        expected: Value,
+        found: Value,
+        location: Option<Location>,
+    ) -> Option<Site> {
+        let (journal, values) = (self.journal(), &self.machine.values);
+        let changes = &journal.changes[..self.changes_through(moment)];
+        let holds = |value: Value, part: Value| match values.node(value) {
+            _ if value == part => true,
+            Node::Select(_, a, b) | Node::Either(a, b) => a == part || b == part,
+            Node::Lanes(rest, table) => rest == part || values.table(table).contains(&Some(part)),
+            _ => false,
+        };
+        let is_definite = |value: Value| value != Value::UNDEFINED;
+        let overwrites = |it: &Change| {
+            is_definite(expected) && holds(it.old, expected) && holds(it.new, found) && !holds(it.old, found)
+        };
+        let is_partial = |it: &Change| {
+            matches!(values.node(it.new), Node::Select(..)) && holds(it.new, expected) && holds(it.new, found)
+        };
+        let is_computed = matches!(values.node(found), Node::Apply(..) | Node::Offset(..));
+        let at = (changes.iter().position(|it| {
+            overwrites(it)
+                && (Some(it.location) == location || is_definite(found))
+                && values.as_constant(expected).is_none()
+        }))
+        .or_else(|| changes.iter().position(is_partial))
+        .or_else(|| changes.iter().position(|it| is_computed && it.new == found))
+        .or_else(|| changes.iter().rposition(|it| Some(it.location) == location))?;
+        self.site(journal.steps.partition_point(|&(_, first)| first <= at).checked_sub(1)?)
+    }
+
+    pub(super) fn place_name(&self, location: Location) -> String {
+        let description = self.machine.locations.describe(location);
+        let name = match description.storage {
+            Storage::Register(cell) => self.machine.program.cell_name(cell),
+            Storage::Memory(bytes) => bytes_name(bytes),
+            Storage::PathMask(_) => String::new(),
+        };
+        if description.part == INACTIVE { name + " (inactive lanes)" } else { name }
+    }
+
+    pub(super) fn value_name(&self, value: Value) -> String {
+        self.spell(value, 3)
+    }
+
+    fn spell(&self, value: Value, depth: u8) -> String {
+        let (program, values) = (&self.machine.program, &self.machine.values);
+        let inner = |value| match (values.node(value), depth) {
+            (
+                Node::Offset(..) | Node::Apply(..) | Node::Select(..) | Node::Either(..) | Node::Lanes(..),
+                0,
+            ) => "…".to_owned(),
+            (Node::Offset(..) | Node::Apply(..), _) => format!("({})", self.spell(value, depth - 1)),
+            _ => self.spell(value, depth.saturating_sub(1)),
+        };
+        match values.node(value) {
+            Node::Undefined => "nothing".to_owned(),
+            Node::Unmodelled(_) | Node::Phi(_) => "an unknown value".to_owned(),
+            Node::Clobbered(_) => "what a call left".to_owned(),
+            Node::Constant(number) => number.to_string(),
+            Node::Entry(cell) => format!("{} on entry", program.cell_name(cell)),
+            Node::Symbol(name) => program.tables.texts.get(name).to_owned(),
+            Node::Base(base) => base_name(base),
+            Node::Result(..) => self.result_name(value),
+            Node::Offset(rest, by) => {
+                format!("{} {} {}", inner(rest), if by < 0 { '−' } else { '+' }, by.unsigned_abs())
+            }
+            Node::Lane(vector, lane) => format!("lane {lane} of {}", inner(vector)),
+            Node::Lanes(rest, _) => format!("{} with lanes replaced", inner(rest)),
+            Node::Select(_, a, b) | Node::Either(a, b) => format!("{} or {}, by lane", inner(a), inner(b)),
+            Node::Parked(value, _) => format!("an earlier copy of {}", inner(value)),
+            Node::Apply(operator, a, b) => {
+                let sign = match operator {
+                    Operator::Xor if values.complemented(value).is_some() => return format!("~{}", inner(a)),
+                    Operator::Low(bytes) => return format!("the low {} bits of {}", 8 * bytes, inner(a)),
+                    Operator::HighHalf => return format!("the high 16 bits of {}", inner(a)),
+                    Operator::LowBit => return format!("bit 0 of {}", inner(a)),
+                    Operator::FirstLane => return format!("the first lane of {}", inner(a)),
+                    Operator::Fetch => return format!("the word at {}", inner(a)),
+                    Operator::Splice(..) => {
+                        return format!("{} partly overwritten by {}", inner(b), inner(a));
+                    }
+                    Operator::Named(name) if a == b => {
+                        return format!("{}({})", program.tables.texts.get(name), inner(a));
+                    }
+                    Operator::Named(name) => {
+                        return format!("{}({}, {})", program.tables.texts.get(name), inner(a), inner(b));
+                    }
+                    Operator::Add | Operator::AddCarry => "+",
+                    Operator::Subtract => "−",
+                    Operator::Multiply => "×",
+                    Operator::And => "&",
+                    Operator::Or => "|",
+                    Operator::Xor => "^",
+                    Operator::ShiftLeft => "<<",
+                    Operator::ShiftRight => ">>",
+                    Operator::JoinHalves | Operator::Pair => ":",
+                };
+                format!("{} {sign} {}", inner(a), inner(b))
+            }
+        }
+    }
+
+    /// A result goes by the before function's register and line.
+    fn result_name(&self, value: Value) -> String {
+        let Some(&(step, location)) = self.journal().origins.get(&value) else {
+            return "a result".to_owned();
+        };
+        let code = &self.machine.program.code[Side::Before as usize];
+        let what = location.map_or("the load".to_owned(), |location| self.place_name(location));
+        match code.function.line_of(code.steps[step].id) {
+            0 => format!("{what} from {}", code.instruction(step).opcode()),
+            line => format!("{what} from line {line}"),
+        }
+    }
+}
+
+fn base_name(base: Base) -> String {
+    match base {
+        Base::Origin => "stack".to_owned(),
+        Base::Realigned => "realigned stack".to_owned(),
+        Base::Slot(index) | Base::Local(index) => FrameIndex(index.cast_signed()).to_string(),
+    }
+}
+
+fn bytes_name(bytes: Bytes) -> String {
+    format!("{}{:+}", base_name(bytes.base), bytes.offset)
+}

@@ -1,0 +1,148 @@
+//! Merging states where paths meet, and finding what a loop changes.
+//!
+//! Locations that hold one value on every incoming edge share one phi, which is how "the slot
+//! before holds what the lane after holds" survives a join.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::lanes::lanes_of;
+use super::state::{Location, Locations, State};
+use super::value::{Node, Value, Values};
+
+/// A value that depends on the edge taken into a block.
+pub struct Phi {
+    pub block: usize,
+    /// The value for each predecessor. `None` stands for all the edges that enter a loop.
+    pub incoming: Vec<(Option<usize>, Value)>,
+}
+
+/// A location or, with a lane number, one lane of it.
+type Component = (u32, Option<u8>);
+
+/// What is known to change around a loop: components, in classes that change alike. Classes are
+/// only ever added or split, so repeated walks settle.
+#[derive(Default)]
+pub struct Varying {
+    classes: BTreeMap<Component, u32>,
+}
+
+pub struct Joiner<'a> {
+    pub values: &'a mut Values,
+    pub phis: &'a mut Vec<Phi>,
+    pub locations: &'a Locations,
+    pub block: usize,
+    pub rank: u32,
+}
+
+impl Joiner<'_> {
+    /// The state at a block that is reached by `edges`.
+    pub fn merge(&mut self, mut edges: Vec<(usize, State)>) -> State {
+        if edges.len() < 2 {
+            return edges.pop().map(|(_, state)| state).unwrap_or_default();
+        }
+        let mut merged = edges[0].1.clone();
+        let mut differing: Vec<Location> =
+            edges[1..].iter().flat_map(|(_, state)| merged.differences(state)).collect();
+        differing.sort_by_key(|location| location.0);
+        differing.dedup();
+        let mut shared = FxHashMap::default();
+        for location in differing {
+            let mut phi = |joiner: &mut Self, lane: Option<u8>| {
+                let held = edges.iter().map(|(_, state)| joiner.component(state, (location.0, lane)));
+                let held: Vec<Value> = held.collect();
+                if held.iter().all(|&value| value == held[0]) {
+                    return held[0];
+                }
+                let key = (joiner.is_uniform((location.0, lane)), held);
+                *shared.entry(key).or_insert_with_key(|(uniform, held)| {
+                    let from = edges.iter().map(|&(block, _)| Some(block));
+                    joiner.phi(from.zip(held.iter().copied()).collect(), *uniform)
+                })
+            };
+            let rest = phi(self, None);
+            let written = edges.iter().map(|(_, state)| self.values.written_lanes(state.get(location)));
+            let mut value = rest;
+            if let bits @ 1.. = written.fold(0, |all, bits| all | bits) {
+                let mut table = [None; 64];
+                for lane in lanes_of(bits) {
+                    table[usize::from(lane)] = Some(phi(self, Some(lane)));
+                }
+                value = self.values.pack(rest, &table);
+            }
+            merged.set(location, value);
+        }
+        merged
+    }
+
+    /// The state at a loop's header: `entry`, with a phi in whatever varies.
+    pub fn enter_loop(&mut self, entry: &State, varying: &Varying) -> State {
+        let mut header = entry.clone();
+        let mut shared = FxHashMap::default();
+        for (&component, &class) in &varying.classes {
+            let (first, uniform) = (self.component(entry, component), self.is_uniform(component));
+            let phi = *shared
+                .entry((class, first, uniform))
+                .or_insert_with(|| self.phi(vec![(None, first)], uniform));
+            let location = Location(component.0);
+            let held = header.get(location);
+            let value = match component.1 {
+                Some(lane) => self.values.with_lane(held, lane, phi),
+                None if self.values.rest(held) == held => phi,
+                None => self.values.pack(phi, &self.values.unpack(held).1),
+            };
+            header.set(location, value);
+        }
+        header
+    }
+
+    /// Checks the state on the edge from `latch` against what the header assumed. If it does not
+    /// fit, weakens the assumption and returns false.
+    pub fn close_loop(&mut self, header: &State, latch: usize, back: &State, varying: &mut Varying) -> bool {
+        let mut holds = true;
+        for location in header.differences(back) {
+            let written = [header, back].map(|state| self.values.written_lanes(state.get(location)));
+            for lane in lanes_of(written[0] | written[1]).map(Some).chain([None]) {
+                let component = (location.0, lane);
+                if !varying.classes.contains_key(&component)
+                    && self.component(header, component) != self.component(back, component)
+                {
+                    varying.classes.insert(component, u32::MAX);
+                    holds = false;
+                }
+            }
+        }
+        let mut carried = FxHashMap::default();
+        let mut refined = FxHashMap::default();
+        for (&component, class) in &mut varying.classes {
+            let (phi, next) = (self.component(header, component), self.component(back, component));
+            let is_new = !carried.contains_key(&phi);
+            holds &= *carried.entry(phi).or_insert(next) == next;
+            if let (true, Node::Phi(index)) = (holds && is_new, self.values.node(phi)) {
+                self.phis[index as usize].incoming.push((Some(latch), next));
+            }
+            let count = refined.len() as u32;
+            *class = *refined.entry((*class, next)).or_insert(count);
+        }
+        holds
+    }
+
+    fn component(&mut self, state: &State, (location, lane): Component) -> Value {
+        let value = state.get(Location(location));
+        match lane {
+            Some(lane) => self.values.lane(value, lane),
+            None => self.values.rest(value),
+        }
+    }
+
+    /// Threads may arrive by different edges, so a vector's phi is not the phi of a scalar.
+    fn is_uniform(&self, (location, lane): Component) -> bool {
+        lane.is_some() || !self.locations.is_vector(Location(location))
+    }
+
+    fn phi(&mut self, incoming: Vec<(Option<usize>, Value)>, uniform: bool) -> Value {
+        self.phis.push(Phi { block: self.block, incoming });
+        self.values.leaf(Node::Phi(self.phis.len() as u32 - 1), self.rank, uniform)
+    }
+}

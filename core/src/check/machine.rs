@@ -1,0 +1,537 @@
+//! Runs one block of both functions in step.
+//!
+//! Each side runs its modelled instructions freely until it reaches an *event*: an opaque
+//! instruction or an access to memory that the program can see. Events must pair up in order and
+//! read the same values, and then both get the same fresh results.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::effects::{Access, Lanes, MaskUse, Op, Operator, Temp};
+use super::lanes::{ACTIVE, INACTIVE, Mask, Parts, Reach};
+use super::program::{Program, Step};
+use super::semantics::Side;
+use super::state::{Bytes, Location, Locations, State, Storage};
+use super::value::{Node, Value, Values};
+
+/// Something that went wrong, or may have: where paths were merged it is only a suspicion.
+#[derive(Clone, Copy)]
+pub struct Fault {
+    pub block: usize,
+    pub side: Side,
+    pub step: usize,
+    /// How many instructions the journal held.
+    pub moment: usize,
+    pub kind: FaultKind,
+}
+
+#[derive(Clone, Copy)]
+pub enum FaultKind {
+    Differs {
+        role: Role,
+        expected: Value,
+        found: Value,
+        location: Option<Location>,
+    },
+    /// An access that the before function does not make, at an address that is not in the frame.
+    Stray {
+        address: Value,
+        location: Option<Location>,
+    },
+    OutsideFrame(Bytes),
+    BeyondStackPointer(Bytes),
+    OverLocal(Bytes, usize),
+    /// An access to a local that only the before function makes.
+    Dropped,
+    /// An access to a local with other flags than before.
+    Flavor,
+    /// A call made while the stack pointer does not protect the frame.
+    Unprotected(Value),
+    Unmatched,
+}
+
+/// Why two values had to be equal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Operand,
+    Mask,
+    Address,
+    Preserved,
+    /// A precondition of the target's, by the index of its description.
+    Required(u32),
+}
+
+/// What the after function did, for the stepper and for explaining a fault.
+#[derive(Default)]
+pub struct Journal {
+    pub is_kept: bool,
+    /// Each executed step, and the index of its first change.
+    pub steps: Vec<(usize, usize)>,
+    pub changes: Vec<Change>,
+    /// For a result, the before function's step and register that it came from.
+    pub origins: FxHashMap<Value, (usize, Option<Location>)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Change {
+    pub location: Location,
+    pub old: Value,
+    pub new: Value,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Event {
+    Opaque(u32),
+    Memory { store: bool, access: Access },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Observation {
+    pub parts: Parts,
+    pub role: Role,
+    pub location: Option<Location>,
+}
+
+/// One side's place in the current block.
+#[derive(Default)]
+pub(super) struct Cursor {
+    pub step: usize,
+    end: usize,
+    /// One entry for each op of the current step that has run.
+    pub temps: Vec<Parts>,
+    pub observed: Vec<Observation>,
+    pub waiting: Option<Event>,
+    /// The last event, and whether the other side had it too.
+    event: (u32, bool),
+    results: u32,
+    restores_left: u32,
+}
+
+pub struct Machine {
+    pub program: Rc<Program>,
+    pub locations: Locations,
+    pub values: Values,
+    pub state: State,
+    pub initial: State,
+    pub faults: Vec<Fault>,
+    pub journal: Journal,
+    pub block: usize,
+    pub rank: u32,
+    /// The instructions run so far, on all walks.
+    pub work: usize,
+    pub(super) cursors: [Cursor; 2],
+    /// Vectors whose inactive part has been written, on any walk.
+    pub(super) disturbed: Vec<Location>,
+    /// An instruction of this block had no partner, so the order of accesses proves nothing.
+    pub(super) derailed: bool,
+    twin_inputs: FxHashMap<(u32, usize), Value>,
+    events: u32,
+}
+
+impl Machine {
+    pub fn new(program: Rc<Program>) -> Self {
+        let mut machine = Machine {
+            values: Values::new(program.convention.word_bytes),
+            locations: program.tables.locations.clone(),
+            program,
+            work: 0,
+            state: State::default(),
+            initial: State::default(),
+            faults: Vec::new(),
+            journal: Journal::default(),
+            block: 0,
+            rank: 0,
+            cursors: Default::default(),
+            disturbed: Vec::new(),
+            derailed: false,
+            twin_inputs: FxHashMap::default(),
+            events: 0,
+        };
+        machine.restart();
+        machine
+    }
+
+    /// Goes back to the function's entry, keeping only the numbering of locations.
+    pub fn restart(&mut self) {
+        self.values = Values::new(self.program.convention.word_bytes);
+        self.faults.clear();
+        self.events = 0;
+        self.initial = self.entry_state();
+        self.state = self.initial.clone();
+    }
+
+    pub fn enter(&mut self, block: usize, rank: u32) {
+        let program = Rc::clone(&self.program);
+        let code = &program.blocks[block];
+        (self.block, self.rank, self.derailed) = (block, rank, false);
+        self.twin_inputs.clear();
+        self.work += 4;
+        for side in Side::BOTH {
+            let cursor = &mut self.cursors[side as usize];
+            (cursor.step, cursor.end) = (code.steps[side as usize].start, code.steps[side as usize].end);
+            cursor.restores_left = code.leading_restores;
+            if code.awaits_lanes {
+                let unknown = self.values.leaf(Node::Symbol(u32::MAX), 0, true);
+                self.set_path_mask(side, [unknown; 2]);
+            }
+        }
+        self.note_program_mask();
+    }
+
+    /// Runs up to and through the next event. Returns false at the end of the block.
+    pub fn advance(&mut self) -> bool {
+        let program = Rc::clone(&self.program);
+        for side in Side::BOTH {
+            self.run(&program, side);
+        }
+        let [before, after] = [0, 1].map(|side| self.cursors[side].waiting);
+        self.events += 1;
+        let alone = match (before, after) {
+            (None, None) => return false,
+            (Some(a), Some(b)) if a.pairs_with(b) => {
+                self.compare_events(&program, a != b);
+                Side::BOTH.into_iter().for_each(|side| self.resume(side, true));
+                return true;
+            }
+            (None, _) => Side::After,
+            (_, None) | (Some(Event::Memory { .. }), _) => Side::Before,
+            _ if self.opaque_left(Side::After) > self.opaque_left(Side::Before) => Side::After,
+            _ => Side::Before,
+        };
+        let in_step = !self.derailed && self.opaque_left(Side::After) == self.opaque_left(Side::Before);
+        if in_step && self.waits_at_local() {
+            self.fault(Side::Before, FaultKind::Dropped);
+        } else {
+            self.derailed = true;
+            self.fault(alone, FaultKind::Unmatched);
+        }
+        self.resume(alone, false);
+        true
+    }
+
+    fn opaque_left(&self, side: Side) -> u32 {
+        let (cursor, steps) = (&self.cursors[side as usize], &self.program.code[side as usize].steps);
+        let ahead = steps.get(cursor.step..cursor.end).unwrap_or_default();
+        match (ahead.first(), ahead.last()) {
+            (Some(first), Some(last)) => {
+                last.opaque_before + u32::from(last.traits.opaque) - first.opaque_before
+            }
+            _ => 0,
+        }
+    }
+
+    fn run(&mut self, program: &Program, side: Side) {
+        let code = &program.code[side as usize];
+        loop {
+            let cursor = &mut self.cursors[side as usize];
+            if cursor.waiting.is_some() || cursor.step == cursor.end {
+                return;
+            }
+            let step = &code.steps[cursor.step];
+            if self.journal.is_kept && side == Side::After && cursor.temps.is_empty() {
+                self.journal.steps.push((cursor.step, self.journal.changes.len()));
+            }
+            let ops = code.ops(step);
+            for &op in &ops[cursor.temps.len()..] {
+                let Some(parts) = self.execute(side, step, ops, op) else {
+                    return;
+                };
+                self.cursors[side as usize].temps.push(parts);
+            }
+            if step.traits.writes_mask && side == Side::Before {
+                self.note_program_mask();
+            }
+            let cursor = &mut self.cursors[side as usize];
+            cursor.temps.clear();
+            cursor.step += 1;
+            self.work += 1;
+        }
+    }
+
+    /// Lets a side pass the event that it waits at.
+    fn resume(&mut self, side: Side, paired: bool) {
+        let cursor = &mut self.cursors[side as usize];
+        (cursor.event, cursor.results) = ((self.events, paired), 0);
+        cursor.observed.clear();
+        let loaded = match cursor.waiting.take() {
+            Some(Event::Memory { store: false, .. }) => self.result(side, None),
+            _ => Value::UNDEFINED,
+        };
+        self.cursors[side as usize].temps.push([loaded; 2]);
+    }
+
+    fn result(&mut self, side: Side, location: Option<Location>) -> Value {
+        let cursor = &mut self.cursors[side as usize];
+        let (event, paired) = cursor.event;
+        let node = if paired { Node::Result(event, cursor.results) } else { Node::Unmodelled(event) };
+        cursor.results += 1;
+        let uniform = location.is_some_and(|location| !self.locations.is_vector(location));
+        let value = self.values.leaf(node, self.rank, uniform);
+        if self.journal.is_kept && side == Side::Before {
+            self.journal.origins.insert(value, (cursor.step, location));
+        }
+        value
+    }
+
+    pub(super) fn unmodelled(&mut self) -> Value {
+        self.values.leaf(Node::Unmodelled(self.events), self.rank, false)
+    }
+
+    /// Runs one op and gives its value, or `None` if the side now waits at an event.
+    fn execute(&mut self, side: Side, step: &Step, ops: &[Op], op: Op) -> Option<Parts> {
+        let cursor = &self.cursors[side as usize];
+        let temp = |temp: Temp| cursor.temps[temp.index()];
+        let value = match op {
+            Op::Read(location) => return Some(self.read_operand(side, step, location)),
+            Op::Constant(number) => self.values.constant(number),
+            Op::Symbol(text) => self.values.leaf(Node::Symbol(text), 0, true),
+            Op::Entry(cell) => self.values.leaf(Node::Entry(cell), 0, !cell.is_vector()),
+            Op::Undefined => Value::UNDEFINED,
+            Op::Object(object) => self.object_address(side, object),
+            Op::Result(location) => self.result(side, Some(location)),
+            Op::Apply(operator, left, right) => {
+                return Some(self.apply(side, operator, temp(left), temp(right)));
+            }
+            Op::ReadLane(vector, lane) => {
+                let [active, inactive] = temp(vector).map(|part| self.values.lane(part, lane));
+                self.values.either(active, inactive)
+            }
+            Op::Load(address, access) => return self.access(side, ops, address, None, access),
+            Op::Store(address, value, access) => return self.access(side, ops, address, Some(value), access),
+            Op::Write(location, value, lanes) => {
+                let parts = self.moved(side, ops, value);
+                self.write(side, location, parts, lanes);
+                Value::UNDEFINED
+            }
+            Op::WriteLane(location, lane, value) => {
+                let (value, old) = (temp(value)[ACTIVE], self.read(location));
+                let new = old.map(|part| self.values.with_lane(part, lane, value));
+                self.write(side, location, new, Lanes::All);
+                Value::UNDEFINED
+            }
+            Op::Observe(value, lanes) => {
+                self.observe(side, ops, value, lanes, Role::Operand);
+                Value::UNDEFINED
+            }
+            Op::Require(found, expected, text) => {
+                let (location, found) = (source(ops, found), temp(found)[ACTIVE]);
+                self.expect(Role::Required(text), temp(expected)[ACTIVE], found, location);
+                Value::UNDEFINED
+            }
+            Op::Opaque(key) => {
+                self.cursors[side as usize].waiting = Some(Event::Opaque(key));
+                return None;
+            }
+            Op::Clobber(set) => {
+                let junk = self.values.leaf(Node::Clobbered(cursor.event.0), self.rank, false);
+                let program = Rc::clone(&self.program);
+                for &location in &program.clobbers[set as usize] {
+                    self.set(side, location, junk);
+                }
+                Value::UNDEFINED
+            }
+            Op::ObserveNumber(number) => {
+                let parts = [self.values.constant(number), Value::UNDEFINED];
+                self.cursors[side as usize].observed.push(Observation {
+                    parts,
+                    role: Role::Operand,
+                    location: None,
+                });
+                Value::UNDEFINED
+            }
+            Op::FollowMask(mask_use) => {
+                self.follow_mask(side, mask_use);
+                Value::UNDEFINED
+            }
+        };
+        Some([value; 2])
+    }
+
+    /// Reads a register. An instruction that both sides have word for word must read the same.
+    fn read_operand(&mut self, side: Side, step: &Step, location: Location) -> Parts {
+        let parts = self.read(location);
+        if let Some(twin) = step.twin {
+            let reach = self.reach(side, Lanes::Enabled)[ACTIVE];
+            let (key, found) =
+                ((twin, self.cursors[side as usize].temps.len()), self.values.seen(reach, parts[ACTIVE]));
+            if side == Side::Before {
+                self.twin_inputs.insert(key, found);
+            } else if let Some(expected) = self.twin_inputs.remove(&key)
+                && !self.values.is_frame_address(expected)
+            {
+                self.expect(Role::Operand, expected, found, Some(location));
+            }
+        }
+        parts
+    }
+
+    fn apply(&mut self, side: Side, operator: Operator, left: Parts, right: Parts) -> Parts {
+        let uniform =
+            |parts: Parts| parts[ACTIVE] == parts[INACTIVE] && self.values.is_uniform(parts[ACTIVE]);
+        if uniform(left) && uniform(right) && operator != Operator::FirstLane {
+            return [self.values.apply(operator, left[ACTIVE], right[ACTIVE]); 2];
+        }
+        let reach = self.reach(side, Lanes::Enabled);
+        let [a, b] = [left, right].map(|parts| self.values.seen(reach[ACTIVE], parts[ACTIVE]));
+        if operator == Operator::FirstLane {
+            return [self.first_lane(side, reach, [a, left[INACTIVE]]); 2];
+        }
+        let inactive = match reach[INACTIVE] {
+            Reach::Nothing => Value::UNDEFINED,
+            _ => self.values.apply(operator, left[INACTIVE], right[INACTIVE]),
+        };
+        [self.values.apply(operator, a, b), inactive]
+    }
+
+    fn first_lane(&mut self, side: Side, reach: [Reach; 2], parts: Parts) -> Value {
+        let vector = match reach {
+            [_, Reach::Nothing] => parts[ACTIVE],
+            [Reach::Nothing, _] => parts[INACTIVE],
+            _ => self.values.either(parts[ACTIVE], parts[INACTIVE]),
+        };
+        if self.values.is_uniform(vector) {
+            return vector;
+        }
+        let [low, high] = self.mask(side);
+        let mask = self.values.apply(Operator::Pair, low, high);
+        self.values.apply(Operator::FirstLane, vector, mask)
+    }
+
+    pub(super) fn observe(&mut self, side: Side, ops: &[Op], value: Temp, lanes: Lanes, role: Role) {
+        let mut parts = self.cursors[side as usize].temps[value.index()];
+        for (part, reach) in parts.iter_mut().zip(self.reach(side, lanes)) {
+            *part = if reach == Reach::Nothing { Value::UNDEFINED } else { self.values.seen(reach, *part) };
+        }
+        let location = source(ops, value);
+        self.cursors[side as usize].observed.push(Observation { parts, role, location });
+    }
+
+    fn compare_events(&mut self, program: &Program, flags_differ: bool) {
+        let traits = |side: usize| program.code[side].steps[self.cursors[side].step].traits;
+        let (before, after) = (traits(0), traits(1));
+        let known = self.faults.len();
+        if let (true, Some(cells)) = (before.reads_mask || after.reads_mask, program.masks) {
+            let [expected, found] = Side::BOTH.map(|side| self.mask(side));
+            for word in 0..2 {
+                self.expect(Role::Mask, expected[word], found[word], Some(cells[1].enabled[word]));
+            }
+        }
+        let masks_agree = self.faults.len() == known;
+        for at in 0..self.cursors[0].observed.len() {
+            let (wanted, Some(&seen)) = (self.cursors[0].observed[at], self.cursors[1].observed.get(at))
+            else {
+                return self.fault(Side::After, FaultKind::Unmatched);
+            };
+            for part in [ACTIVE, INACTIVE] {
+                let location =
+                    seen.location.map(|at| at.part(if self.locations.is_vector(at) { part } else { 0 }));
+                if masks_agree || !self.journal.is_kept {
+                    self.expect(seen.role, wanted.parts[part], seen.parts[part], location);
+                }
+            }
+        }
+        if flags_differ {
+            self.fault(Side::After, FaultKind::Flavor);
+        }
+        if after.exits {
+            self.check_exit();
+        } else if after.calls {
+            self.check_call();
+        }
+    }
+
+    pub(super) fn expect(&mut self, role: Role, expected: Value, found: Value, location: Option<Location>) {
+        if expected != found && expected != Value::UNDEFINED {
+            self.fault(Side::After, FaultKind::Differs { role, expected, found, location });
+        }
+    }
+
+    pub(super) fn fault(&mut self, side: Side, kind: FaultKind) {
+        let moment = self.journal.steps.len();
+        self.faults.push(Fault {
+            block: self.block,
+            side,
+            step: self.cursors[side as usize].step,
+            moment,
+            kind,
+        });
+    }
+
+    pub fn read(&self, location: Location) -> Parts {
+        let last = usize::from(self.locations.is_vector(location));
+        [self.state.get(location), self.state.get(location.part(last))]
+    }
+
+    pub(super) fn set(&mut self, side: Side, location: Location, new: Value) {
+        if self.journal.is_kept && side == Side::After {
+            self.journal.changes.push(Change { location, old: self.state.get(location), new });
+        }
+        self.state.set(location, new);
+    }
+
+    pub(super) fn mask(&self, side: Side) -> Mask {
+        let words =
+            |masks: [super::program::Masks; 2]| masks[side as usize].enabled.map(|word| self.state.get(word));
+        self.program.masks.map(words).unwrap_or_default()
+    }
+
+    fn note_program_mask(&mut self) {
+        for word in self.mask(Side::Before) {
+            if self.values.complemented(word).is_none() && word != Value::UNDEFINED {
+                self.values.mark_program_mask(word);
+            }
+        }
+    }
+
+    fn follow_mask(&mut self, side: Side, mask_use: MaskUse) {
+        let (cursor, rejoins) = (&mut self.cursors[side as usize], mask_use.rejoins());
+        cursor.restores_left = if rejoins { cursor.restores_left.saturating_sub(1) } else { 0 };
+        if cursor.restores_left == 0 && mask_use != MaskUse::Switches {
+            self.set_path_mask(side, self.mask(side));
+        }
+        for at in 0..if rejoins { self.disturbed.len() } else { 0 } {
+            let location = self.disturbed[at];
+            if self.locations.describe(location).side == side {
+                let active =
+                    self.values.rejoined(self.read(location), self.initial.get(location.part(INACTIVE)));
+                if active != self.state.get(location) {
+                    self.set(side, location, active);
+                }
+            }
+        }
+    }
+
+    fn set_path_mask(&mut self, side: Side, mask: Mask) {
+        for (location, word) in
+            self.program.masks.iter().flat_map(|masks| masks[side as usize].path).zip(mask)
+        {
+            self.state.set(location, word);
+        }
+    }
+
+    /// The storage behind a location.
+    pub fn storage(&self, location: Location) -> Storage {
+        self.locations.describe(location).storage
+    }
+}
+
+impl Event {
+    pub(super) fn pairs_with(self, other: Event) -> bool {
+        match (self, other) {
+            (Event::Memory { store, access }, Event::Memory { store: also, access: with }) => {
+                store == also && access.bytes == with.bytes
+            }
+            _ => self == other,
+        }
+    }
+}
+
+/// The register that a value was read from, if it comes from one.
+pub(super) fn source(ops: &[Op], temp: Temp) -> Option<Location> {
+    match ops[temp.index()] {
+        Op::Read(location) => Some(location),
+        Op::Apply(_, left, right) => source(ops, left).or_else(|| source(ops, right)),
+        _ => None,
+    }
+}

@@ -1,0 +1,209 @@
+//! What a target tells the checker: its registers, its calling convention, and what the
+//! instructions that spill code is made of do.
+
+use super::effects::Effects;
+use super::value::Base;
+use crate::mir::{Function, Instruction, Operand};
+use crate::targets::Config;
+
+/// A target's entry point.
+pub trait Semantics: Sync {
+    /// The model for one pair of functions, or why the pair is beyond it.
+    fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Pair<'a> {
+    pub before: &'a Function,
+    pub after: &'a Function,
+    pub config: &'a Config,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Before,
+    After,
+}
+
+pub trait Model {
+    fn convention(&self) -> Convention;
+
+    /// The cells of a register operand. `None` makes the verdict unknown, so a register that
+    /// spill code never touches and that overlaps no other should be [`Place::APART`].
+    fn place(&self, side: Side, register: &Operand) -> Option<Place>;
+
+    /// Says what an instruction does. `None` drops whatever was said and makes it
+    /// [`Effects::opaque`], which is right for everything that a lowering leaves alone.
+    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()>;
+
+    /// Whether a call with this register mask leaves a physical cell alone; `None` if the mask
+    /// is not known. The empty mask asks for the reserved registers, which any call keeps.
+    fn survives(&self, mask: &str, cell: Cell) -> Option<bool>;
+
+    /// A physical cell as findings and the stepper call it.
+    fn name(&self, cell: Cell) -> String;
+}
+
+/// One word of a register. Targets number their physical cells as they like, below 2^24.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cell(u32);
+
+/// The cells behind a register operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// For a virtual register, the word within it: the checker adds the register's number.
+    pub first: Cell,
+    pub count: u32,
+    pub shape: Shape,
+    /// How many further cells a write sets to zero, as `d0` does to the top of `q0`.
+    pub clears: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Whole,
+    /// The low bytes of a cell. A write zeroes the others.
+    Low(u8),
+    /// A 16-bit half of a 32-bit cell. A write keeps the other.
+    Half {
+        high: bool,
+    },
+    /// Reads as zero and ignores writes.
+    Zero,
+    /// A cell of its own, found by the register's name.
+    Apart,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Convention {
+    /// The size of a cell; arithmetic wraps at it.
+    pub word_bytes: u8,
+    /// The lanes of a vector cell, and the low and high word of the mask that enables them.
+    pub lanes: u8,
+    pub mask: Option<[Cell; 2]>,
+    pub stack_pointer: Option<Cell>,
+    /// The stack pointer holds a thread's address shifted left by this many bits.
+    pub stack_scale: u8,
+    /// `None` while the after function's stack objects have no addresses.
+    pub frame: Option<Frame>,
+    /// What must hold its entry value again at a return or tail call of the after function.
+    pub preserved: Vec<Cell>,
+    /// What must hold the same there as in the before function, whose business it was to save it.
+    pub preserved_as_before: Vec<Cell>,
+    /// Those of `preserved` that a return reads without the before function having saved them.
+    pub return_address: Vec<Cell>,
+    /// If set, the inactive lanes of every vector register but these are preserved too.
+    pub preserves_inactive_lanes_except: Option<Vec<Cell>>,
+    /// What the before function may read although only the after function's prologue sets it.
+    pub set_up_by_prologue: Vec<Cell>,
+}
+
+/// The after function's frame, in bytes of one thread. Its `stack:` offsets say where the locals
+/// are meant to be; the checker verifies that they are disjoint, aligned, and used consistently.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    /// Growing up, the frame is `0..size` from the entry stack pointer, whether or not that
+    /// moves. Growing down it is `-size..0`, and no access may be below the stack pointer.
+    pub grows_up: bool,
+    pub size: i64,
+    /// There is no caller, and addresses count from zero.
+    pub starts_at_zero: bool,
+    /// In a realigned frame, a local is at its offset plus this from the realigned pointer.
+    pub realigned_bias: Option<i64>,
+    /// How far below the stack pointer a leaf may go.
+    pub red_zone: i64,
+    /// The bytes at the stack pointer that hold outgoing arguments.
+    pub outgoing: i64,
+    /// The before function has its frame already, so its accesses outside locals are spill code too.
+    pub laid_out_before: bool,
+    /// Otherwise, what the stack pointer means there: its value between prologue and epilogue.
+    pub body_stack_pointer: (Base, i64),
+}
+
+impl Side {
+    pub const BOTH: [Side; 2] = [Side::Before, Side::After];
+}
+
+impl<'a> Pair<'a> {
+    pub fn function(&self, side: Side) -> &'a Function {
+        match side {
+            Side::Before => self.before,
+            Side::After => self.after,
+        }
+    }
+}
+
+impl Cell {
+    const VECTOR: u32 = 1 << 31;
+    const VIRTUAL: u32 = 1 << 30;
+    const APART: u32 = 1 << 29;
+    /// A virtual register may have this many words.
+    pub(super) const WORDS: u32 = 64;
+
+    pub const fn scalar(number: u32) -> Cell {
+        Cell(number)
+    }
+
+    /// A cell with one word for each lane.
+    pub const fn vector(number: u32) -> Cell {
+        Cell(number | Self::VECTOR)
+    }
+
+    pub const fn number(self) -> u32 {
+        self.0 & (Self::APART - 1)
+    }
+
+    pub const fn plus(self, words: u32) -> Cell {
+        Cell(self.0 + words)
+    }
+
+    pub const fn is_vector(self) -> bool {
+        self.0 & Self::VECTOR != 0
+    }
+
+    pub(super) const fn is_virtual(self) -> bool {
+        self.0 & Self::VIRTUAL != 0
+    }
+
+    pub(super) const fn is_apart(self) -> bool {
+        self.0 & Self::APART != 0
+    }
+
+    /// This word of the register whose name has the given index.
+    pub(super) const fn named(self, name: u32, is_virtual: bool) -> Cell {
+        let kind = if is_virtual { Self::VIRTUAL } else { Self::APART };
+        Cell(self.0 & Self::VECTOR | kind | (name * Self::WORDS + self.number() % Self::WORDS))
+    }
+}
+
+impl Place {
+    pub const ZERO: Place = Place::cell(Cell(0)).shaped(Shape::Zero);
+    pub const APART: Place = Place::cell(Cell(0)).shaped(Shape::Apart);
+
+    pub const fn cell(cell: Cell) -> Place {
+        Place::cells(cell, 1)
+    }
+
+    pub const fn cells(first: Cell, count: u32) -> Place {
+        Place { first, count, shape: Shape::Whole, clears: 0 }
+    }
+
+    pub const fn shaped(self, shape: Shape) -> Place {
+        Place { shape, ..self }
+    }
+
+    pub const fn clearing(self, clears: u32) -> Place {
+        Place { clears, ..self }
+    }
+
+    pub fn contains(self, cell: Cell) -> bool {
+        self.shape != Shape::Zero && (self.first.0..self.first.0 + self.count).contains(&cell.0)
+    }
+
+    pub fn overlaps(self, other: Place) -> bool {
+        self.shape != Shape::Zero
+            && other.shape != Shape::Zero
+            && (self.contains(other.first) || other.contains(self.first))
+    }
+}

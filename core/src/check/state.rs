@@ -1,0 +1,152 @@
+//! Where values are kept: numbered locations, and a state that is cheap to copy at a branch.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::semantics::{Cell, Side};
+use super::value::{Base, Value};
+
+/// An index into a [`State`]. A vector takes two in a row: its active and its inactive part.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location(pub u32);
+
+impl Location {
+    pub fn part(self, part: usize) -> Location {
+        Location(self.0 + part as u32)
+    }
+}
+
+/// Bytes of the frame that only spill code touches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Bytes {
+    pub base: Base,
+    pub offset: i64,
+    pub size: u8,
+    pub vector: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Storage {
+    Register(Cell),
+    Memory(Bytes),
+    /// A word of the mask that says which lanes follow the current path.
+    PathMask(u8),
+}
+
+impl Storage {
+    pub fn is_vector(self) -> bool {
+        match self {
+            Storage::Register(cell) => cell.is_vector(),
+            Storage::Memory(bytes) => bytes.vector,
+            Storage::PathMask(_) => false,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Description {
+    pub side: Side,
+    pub storage: Storage,
+    /// Which part of a vector this is.
+    pub part: usize,
+    /// Memory that shares bytes with this.
+    pub overlaps: Vec<Location>,
+}
+
+/// The locations of both sides, numbered as they are first mentioned.
+#[derive(Clone, Default)]
+pub struct Locations {
+    ids: FxHashMap<(Side, Storage), Location>,
+    descriptions: Vec<Description>,
+    /// Memory locations by the eight-byte words they touch.
+    words: FxHashMap<(Side, Base, i64), Vec<Location>>,
+    /// How many overlaps are known. Stores before one was found have missed it.
+    pub overlap_count: usize,
+}
+
+impl Locations {
+    pub fn intern(&mut self, side: Side, storage: Storage) -> Location {
+        if let Some(&known) = self.ids.get(&(side, storage)) {
+            return known;
+        }
+        let location = Location(self.descriptions.len() as u32);
+        self.ids.insert((side, storage), location);
+        for part in 0..=usize::from(storage.is_vector()) {
+            self.descriptions.push(Description { side, storage, part, overlaps: Vec::new() });
+        }
+        if let Storage::Memory(bytes) = storage {
+            self.link_overlaps(side, bytes, location);
+        }
+        location
+    }
+
+    fn link_overlaps(&mut self, side: Side, bytes: Bytes, location: Location) {
+        let end = |bytes: Bytes| bytes.offset.saturating_add(bytes.size.into());
+        for word in bytes.offset >> 3..=(end(bytes) - 1) >> 3 {
+            let neighbours = self.words.entry((side, bytes.base, word)).or_default();
+            for &other in neighbours.iter() {
+                let neighbour = &mut self.descriptions[other.0 as usize];
+                if matches!(neighbour.storage, Storage::Memory(them) if them.offset < end(bytes) && bytes.offset < end(them))
+                    && !neighbour.overlaps.contains(&location)
+                {
+                    neighbour.overlaps.push(location);
+                    self.descriptions[location.0 as usize].overlaps.push(other);
+                    self.overlap_count += 1;
+                }
+            }
+            neighbours.push(location);
+        }
+    }
+
+    pub fn describe(&self, location: Location) -> &Description {
+        &self.descriptions[location.0 as usize]
+    }
+
+    pub fn is_vector(&self, location: Location) -> bool {
+        self.describe(location).storage.is_vector()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Location, &Description)> {
+        (0..).map(Location).zip(&self.descriptions)
+    }
+}
+
+const CHUNK: usize = 64;
+type Chunk = Option<Rc<[Value; CHUNK]>>;
+
+/// The value in every location. Copies share the chunks that neither has changed.
+#[derive(Clone, Default)]
+pub struct State {
+    chunks: Vec<Chunk>,
+}
+
+impl State {
+    pub fn get(&self, location: Location) -> Value {
+        let at = location.0 as usize;
+        self.chunk(at / CHUNK).map_or(Value::UNDEFINED, |chunk| chunk[at % CHUNK])
+    }
+
+    pub fn set(&mut self, location: Location, value: Value) {
+        let at = location.0 as usize;
+        if self.chunks.len() <= at / CHUNK {
+            self.chunks.resize(at / CHUNK + 1, None);
+        }
+        let chunk = self.chunks[at / CHUNK].get_or_insert_with(|| Rc::new([Value::UNDEFINED; CHUNK]));
+        if chunk[at % CHUNK] != value {
+            Rc::make_mut(chunk)[at % CHUNK] = value;
+        }
+    }
+
+    fn chunk(&self, index: usize) -> Option<&Rc<[Value; CHUNK]>> {
+        self.chunks.get(index)?.as_ref()
+    }
+
+    /// The locations that hold different values in the two states.
+    pub fn differences<'a>(&'a self, other: &'a State) -> impl Iterator<Item = Location> + 'a {
+        (0..self.chunks.len().max(other.chunks.len()))
+            .filter(|&index| self.chunk(index).map(Rc::as_ptr) != other.chunk(index).map(Rc::as_ptr))
+            .flat_map(|index| (index * CHUNK..(index + 1) * CHUNK).map(|at| Location(at as u32)))
+            .filter(|&location| self.get(location) != other.get(location))
+    }
+}

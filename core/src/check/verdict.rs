@@ -1,0 +1,122 @@
+//! What the checker says.
+
+use serde::Serialize;
+
+use crate::mir::{BlockId, InstructionId};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Verified {
+    pub functions: Vec<Report>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Proved,
+    Violated,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Report {
+    pub name: String,
+    pub verdict: Verdict,
+    /// Why the verdict is unknown.
+    pub reason: Option<String>,
+    /// The violations or, if there is none, what kept the checker from a proof.
+    pub findings: Vec<Finding>,
+    /// How many of the before function's instructions read a spill slot.
+    pub reloads: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Finding {
+    pub kind: FindingKind,
+    pub message: String,
+    /// Where it shows; `None` for a fault of the frame's layout.
+    pub instruction: Option<Site>,
+    /// The register that was read.
+    pub location: Option<String>,
+    pub expected: Option<String>,
+    pub found: Option<String>,
+    /// What overwrote the expected value or, if nothing did, put the wrong one there.
+    pub destroyed_by: Option<Site>,
+    /// The after function's blocks from its entry to the fault, for [`super::Execution`].
+    pub path: Vec<BlockId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    /// An instruction reads another value than before.
+    WrongValue,
+    /// It runs under another execution mask.
+    WrongMask,
+    /// It reaches other memory, or memory that spill code must not touch.
+    WrongAddress,
+    /// The caller does not get a register back.
+    NotPreserved,
+    OutsideFrame,
+    Unencodable,
+    /// A vector spill or reload stands ahead of a join block's restore of the execution mask.
+    BeforeMaskRestore,
+    /// No violation, but something that the checker cannot vouch for.
+    Unmodelled,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Site {
+    pub side: super::Side,
+    pub id: InstructionId,
+    pub block: BlockId,
+    /// In its file, or 0 if a lowering inserted it.
+    pub line: u32,
+    pub text: String,
+}
+
+impl Report {
+    pub fn unknown(name: &str, reason: impl Into<String>) -> Report {
+        Report {
+            name: name.to_owned(),
+            verdict: Verdict::Unknown,
+            reason: Some(reason.into()),
+            findings: Vec::new(),
+            reloads: 0,
+        }
+    }
+
+    pub(super) fn from_findings(name: &str, mut findings: Vec<Finding>, reloads: usize) -> Report {
+        let verdict = if findings.iter().any(Finding::is_violation) {
+            findings.retain(Finding::is_violation);
+            Verdict::Violated
+        } else if findings.is_empty() {
+            Verdict::Proved
+        } else {
+            Verdict::Unknown
+        };
+        let reason =
+            findings.first().filter(|_| verdict == Verdict::Unknown).map(|first| first.message.clone());
+        Report { name: name.to_owned(), verdict, reason, findings, reloads }
+    }
+}
+
+impl Finding {
+    pub(super) fn new(kind: FindingKind, message: impl Into<String>, instruction: Option<Site>) -> Finding {
+        let message = message.into();
+        Finding {
+            kind,
+            message,
+            instruction,
+            location: None,
+            expected: None,
+            found: None,
+            destroyed_by: None,
+            path: Vec::new(),
+        }
+    }
+
+    pub fn is_violation(&self) -> bool {
+        self.kind != FindingKind::Unmodelled
+    }
+}

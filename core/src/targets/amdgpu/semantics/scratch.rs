@@ -1,0 +1,191 @@
+//! Spill pseudos, and the buffer and scratch instructions that reach a thread's frame.
+
+use std::ops::RangeInclusive;
+
+use super::super::registers::{Bank, Register};
+use super::super::subtarget::Agprs;
+use super::Gpu;
+use crate::check::{Access, Effects, Lanes, Operator, Place, Shape, Temp};
+use crate::mir::{Instruction, Operand, Operands};
+
+const INLINE_CONSTANTS: RangeInclusive<i64> = -16..=64;
+
+impl Gpu {
+    /// `SI_SPILL_V64_SAVE data, slot, base, offset`, where a scalar spill has only the first two.
+    pub(super) fn spill_pseudo(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+        let (class, action) = instruction.opcode().strip_prefix("SI_SPILL_")?.rsplit_once('_')?;
+        let saves = matches!(action, "SAVE" | "RESTORE").then_some(action == "SAVE")?;
+        let mut operands = instruction.operands().filter(|operand| !operand.is_implicit());
+        let (data, slot) = (effects.place(&operands.next()?)?, operands.next()?.frame_index()?);
+        let offset = operands.nth(1).map_or(Some(0), |offset| offset.immediate())?;
+        let lanes = match class.as_bytes().first()? {
+            b'S' => Lanes::Scalar,
+            b'W' => Lanes::All,
+            _ => Lanes::Enabled,
+        };
+        let bits: u32 = class.trim_start_matches(|letter: char| !letter.is_ascii_digit()).parse().ok()?;
+        (bits.div_ceil(32) == data.count && data.first.is_vector() != (lanes == Lanes::Scalar))
+            .then_some(())?;
+        if lanes == Lanes::Enabled {
+            effects.spills_enabled_lanes();
+        }
+        let slot = effects.slot(slot);
+        let address = effects.offset(slot, offset);
+        transfer(
+            effects,
+            saves,
+            data,
+            address,
+            Access { bytes: if bits == 16 { 2 } else { 4 }, lanes, flavor: 0 },
+        );
+        Some(())
+    }
+
+    /// `BUFFER_STORE_DWORD_OFFEN`, `SCRATCH_LOAD_UBYTE_D16_HI_SADDR` and their kin.
+    pub(super) fn scratch_access(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+        let (family, name) = instruction.opcode().split_once('_')?;
+        let (action, name) = name.trim_end_matches("_t16").split_once('_')?;
+        let stores = matches!(action, "LOAD" | "STORE").then_some(action == "STORE")?;
+        let modes = ["OFFSET", "OFFEN", "SADDR", "SVS", "ST"];
+        let (kind, mode) =
+            name.rsplit_once('_').filter(|(_, mode)| modes.contains(mode)).unwrap_or((name, ""));
+        let (bytes, dwords) = match kind.trim_end_matches("_HI").trim_end_matches("_D16") {
+            "BYTE" | "UBYTE" | "SBYTE" => (1, 1),
+            "SHORT" | "USHORT" | "SSHORT" => (2, 1),
+            "DWORD" => (4, 1),
+            wide => (4, wide.strip_prefix("DWORDX")?.parse().ok()?),
+        };
+        let mut operands = instruction.operands();
+        let data_operand = operands.next()?;
+        let data =
+            effects.place(&data_operand).filter(|data| data.first.is_vector() && data.count == dwords)?;
+        let address = match family {
+            "BUFFER" => self.buffer_address(mode, &mut operands, effects)?,
+            _ => self.flat_address(mode, &mut operands, effects)?,
+        };
+        let flavor = operands
+            .filter_map(|flag| flag.immediate())
+            .take(3)
+            .zip([0, 8, 12])
+            .fold(0, |all, (flag, shift)| all | (flag as u16) << shift);
+        self.check_data(&data_operand, effects);
+        if instruction.names_frame() && self.abi.is_spill(instruction) {
+            effects.spills_enabled_lanes();
+        }
+        let access = Access { bytes, lanes: Lanes::Enabled, flavor };
+        if bytes == 4 || matches!(data.shape, Shape::Half { .. }) && kind.starts_with("SHORT") {
+            transfer(effects, stores, data, address, access);
+        } else if stores {
+            let value = effects.read_word(data, 0);
+            let value = if kind.ends_with("_HI") { effects.unary(Operator::HighHalf, value) } else { value };
+            let value = effects.unary(Operator::Low(bytes), value);
+            effects.store(address, value, access);
+        } else {
+            let loaded = effects.load(address, access);
+            let (value, data) = match kind.strip_prefix("SHORT_D16") {
+                Some(high) => (loaded, data.shaped(Shape::Half { high: !high.is_empty() })),
+                None if kind.contains("D16") && data.shape == Shape::Whole => (
+                    effects.function(kind, loaded, loaded),
+                    data.shaped(Shape::Half { high: kind.ends_with("_HI") }),
+                ),
+                None => (effects.function(kind, loaded, loaded), data),
+            };
+            effects.write_word(data, 0, value, Lanes::Enabled);
+        }
+        Some(())
+    }
+
+    /// The scalar offset counts the bytes of a whole wave, the others those of one thread.
+    fn buffer_address(&self, mode: &str, operands: &mut Operands, effects: &mut Effects) -> Option<Temp> {
+        let vector = match mode {
+            "OFFEN" => Some(operands.next()?),
+            "OFFSET" => None,
+            _ => return None,
+        };
+        let (resource, scalar, offset) = (operands.next()?, operands.next()?, operands.next()?.immediate()?);
+        let names_object = vector.is_some_and(|vector| vector.frame_index().is_some());
+        (names_object || self.abi.is_scratch_resource(effects.side, &resource)).then_some(())?;
+        self.abi.require_resource(Register::of(&resource), effects);
+        check_range(offset, self.subtarget.buffer_offsets(), "offset", effects);
+        if let Some(number) = scalar.immediate() {
+            check_range(number, INLINE_CONSTANTS, "scalar offset", effects);
+        }
+        let base = if names_object { effects.constant(0) } else { self.base(&scalar, false, effects)? };
+        let mut address =
+            effects.with_constant(Operator::ShiftRight, base, self.subtarget.wave_size.ilog2().into());
+        if let Some(vector) = vector {
+            let index = self.base(&vector, true, effects)?;
+            address = effects.apply(Operator::Add, address, index);
+        }
+        Some(effects.offset(address, offset))
+    }
+
+    fn flat_address(&self, mode: &str, operands: &mut Operands, effects: &mut Effects) -> Option<Temp> {
+        let (banks, exists): (&[bool], _) = match mode {
+            "" => (&[true], true),
+            "SADDR" => (&[false], true),
+            "SVS" => (&[true, false], self.subtarget.scratch_with_both_bases),
+            "ST" => (&[], self.subtarget.scratch_without_base),
+            _ => return None,
+        };
+        if !exists || self.subtarget.generation < 9 {
+            effects.illegal("This GPU does not have this form of scratch instruction.");
+        }
+        self.abi.require_flat_scratch(effects);
+        let mut address = effects.constant(0);
+        for &is_vector in banks {
+            let base = self.base(&operands.next()?, is_vector, effects)?;
+            address = effects.apply(Operator::Add, address, base);
+        }
+        let offset = operands.next()?.immediate()?;
+        check_range(offset, self.subtarget.flat_offsets(), "offset", effects);
+        Some(effects.offset(address, offset))
+    }
+
+    fn base(&self, operand: &Operand, is_vector: bool, effects: &mut Effects) -> Option<Temp> {
+        if effects.place(operand).is_some_and(|place| place.first.is_vector() != is_vector) {
+            effects.illegal(format!(
+                "{} is in the wrong register file for this address operand.",
+                operand.value
+            ));
+        }
+        effects.operand(operand)
+    }
+
+    fn check_data(&self, data: &Operand, effects: &mut Effects) {
+        let Some(register) = Register::of(data) else { return };
+        let unified = self.subtarget.agprs == Agprs::Unified;
+        if register.bank == Bank::Agpr && !unified {
+            effects.illegal("On this GPU a memory instruction cannot reach an AGPR.");
+        } else if unified && register.dwords > 1 && register.first % 2 == 1 {
+            effects.illegal(format!(
+                "On this GPU a tuple must start at an even register, and {} does not.",
+                register.short()
+            ));
+        }
+    }
+}
+
+fn check_range(number: i64, range: RangeInclusive<i64>, field: &str, effects: &mut Effects) {
+    if !range.contains(&number) {
+        effects.illegal(format!(
+            "The {field} {number} cannot be encoded: on this GPU the field holds {} to {}.",
+            range.start(),
+            range.end()
+        ));
+    }
+}
+
+/// Moves a register to or from consecutive words of memory.
+fn transfer(effects: &mut Effects, stores: bool, data: Place, start: Temp, access: Access) {
+    for word in 0..data.count {
+        let address = effects.offset(start, 4 * i64::from(word));
+        if stores {
+            let value = effects.read_word(data, word);
+            effects.store(address, value, access);
+        } else {
+            let value = effects.load(address, access);
+            effects.write_word(data, word, value, access.lanes);
+        }
+    }
+}
