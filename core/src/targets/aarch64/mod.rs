@@ -1,12 +1,48 @@
-//! AArch64.
+//! AArch64 frame lowering for ELF. The frame, from the caller's down:
+//!
+//! ```text
+//! incoming arguments
+//! x19 … x28            ┐
+//! lr, fp     ← fp      │ save area
+//! d8 … d15             ┘
+//! locals, spill slots
+//!            ← x19     if both `alloca` and many or over-aligned locals
+//! `alloca`s, or else outgoing arguments
+//!            ← sp
+//! ```
 
-use super::{About, Config, Pass, Target};
+mod access;
+mod anchors;
+mod backend;
+mod convention;
+mod debug;
+mod emit;
+mod fold;
+mod layout;
+mod prologue;
+mod reason;
+pub(crate) mod registers;
+mod resolve;
+mod saves;
+mod scratch;
+mod support;
+mod survey;
+
+use self::access::Access;
+use self::reason::Reason;
+use self::saves::Saves;
+use self::survey::Survey;
+use super::{About, Config, Pass, Strategy, Target};
+use crate::Result;
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
-use crate::trace::Rewriter;
-use crate::{Error, Result};
+use crate::trace::{Cause, Rewriter};
 
 pub struct Aarch64;
+
+const UNCHECKED_FOLD: &str = "unchecked-fold-2016";
+const FRAME: Pass = Pass { name: "prologepilog", title: "Build the frame", followed_by: &[] };
+const FOLD: Pass = Pass { name: "aarch64-ldst-opt", title: "Fold stack adjustments", followed_by: &[] };
 
 static ABOUT: About = About {
     name: "aarch64",
@@ -15,9 +51,69 @@ static ABOUT: About = About {
     rules: "LLVM 22",
     cpus: &[],
     features: &[],
-    passes: &[],
-    strategies: &[],
+    passes: &[FRAME, FOLD],
+    strategies: &[Strategy {
+        name: UNCHECKED_FOLD,
+        title: "Fold with no range check (2016)",
+        pass: FRAME.name,
+        description: "Always folds the stack adjustment into the first save and the last restore, even when the \
+                      instruction cannot encode the amount.",
+    }],
 };
+
+/// A frame, decided but not yet built.
+struct Plan<'a> {
+    config: &'a Config,
+    survey: &'a Survey,
+    saves: &'a Saves,
+    size: i64,
+}
+
+fn build_frame(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+    let survey = &Survey::of(rewriter.function(), config)?;
+    let saves = &Saves::choose(survey, rewriter);
+    let size = layout::assign(survey, saves, config, rewriter);
+    let plan = &Plan { config, survey, saves, size };
+    record(plan, rewriter);
+    prologue::insert(plan, rewriter)?;
+    saves.mark_live(survey, config, rewriter);
+    resolve::call_markers(plan, rewriter)?;
+    resolve::frame_indices(plan, rewriter)
+}
+
+/// Writes down what later passes need to know about the frame.
+fn record(&Plan { survey, saves, size, .. }: &Plan, rewriter: &mut Rewriter) {
+    let alignment = rewriter.function().frame().objects().filter(|object| !object.index.is_fixed());
+    let alignment = alignment.map(|object| object.alignment).fold(survey.alignment, i64::max);
+    rewriter
+        .because(Cause::FUNCTION, Reason::FrameSize { size, saves: saves.bytes, calls: survey.call_area() });
+    rewriter.set_property("frameInfo.stackSize", size);
+    rewriter.set_property("frameInfo.maxAlignment", alignment);
+    rewriter.set_property("frameInfo.maxCallFrameSize", survey.call_bytes);
+    rewriter.set_property("frameInfo.isCalleeSavedInfoValid", true);
+    rewriter.set_property("machineFunctionInfo.hasRedZone", false);
+    rewriter.set_property("machineFunctionInfo.stackSizeZPR", 0);
+    rewriter.set_property("machineFunctionInfo.stackSizePPR", 0);
+    if saves.bytes > 0 {
+        rewriter.set_property("machineFunctionInfo.hasStackFrame", true);
+    }
+}
+
+fn has_frame(function: &Function) -> bool {
+    function.properties().flag("frameInfo.isCalleeSavedInfoValid")
+        || function.instructions().any(|(_, instruction)| instruction.flags().contains("frame-setup"))
+}
+
+fn control(instruction: &Instruction) -> Control {
+    match instruction.opcode() {
+        "B" | "BR" => Control::Jump,
+        opcode if opcode.starts_with("RET") || opcode.contains("TCRETURN") => Control::Return,
+        _ if instruction.names_block() && !instruction.opcode().starts_with("INLINEASM") => {
+            Control::Terminator
+        }
+        _ => Control::Continues,
+    }
+}
 
 impl Target for Aarch64 {
     fn about(&self) -> &'static About {
@@ -25,22 +121,32 @@ impl Target for Aarch64 {
     }
 
     fn owns_architecture(&self, architecture: &str) -> bool {
-        ABOUT.triple.split('-').next() == Some(architecture)
+        matches!(architecture, "aarch64" | "aarch64_be" | "arm64" | "arm64e" | "arm64ec")
     }
 
-    fn recognises(&self, _: &Instruction) -> bool {
-        false
+    fn recognises(&self, instruction: &Instruction) -> bool {
+        let opcode = instruction.opcode();
+        matches!(opcode, "RET_ReallyLR" | "ADDXri" | "SUBXri") || Access::parse(opcode).is_some()
     }
 
     fn control(&self, instruction: &Instruction) -> Control {
-        Control::guess(instruction)
+        control(instruction)
     }
 
     fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
-        Err(Error::unsupported(function.line(), "lowering for AArch64"))
+        Ok(if has_frame(function) { &FOLD } else { &FRAME })
     }
 
-    fn lower(&self, pass: &Pass, _: &Config, _: &mut Rewriter) -> Result<()> {
-        Err(Error::unsupported(0, pass.name))
+    /// Of the frame pass, only folding is left to do where the saves already exist.
+    fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+        if *pass == FRAME && !has_frame(rewriter.function()) {
+            return build_frame(config, rewriter);
+        }
+        fold::everywhere(config, rewriter);
+        Ok(())
+    }
+
+    fn backend(&self) -> Option<&'static dyn crate::allocate::Backend> {
+        Some(&backend::Aarch64Backend)
     }
 }

@@ -1,0 +1,211 @@
+//! Builds the frame on the way in and takes it down on each way out.
+
+use super::emit::{Emitter, location};
+use super::reason::{Area, Reason};
+use super::registers::{Register, RegisterSet};
+use super::saves::Group;
+use super::survey::{STACK_ALIGNMENT, Unwind, last_code};
+use super::{Plan, fold};
+use crate::flow::first_terminator;
+use crate::mir::{Block, Instruction, InstructionId, Position, yaml};
+use crate::trace::{Cause, Rewriter};
+use crate::{Error, Result};
+
+/// A pair of saves can be this far above the stack pointer, at most.
+const PAIR_REACH: i64 = 512;
+const SP: Register = Register::SP;
+
+pub fn insert(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
+    let block = |rewriter: &Rewriter, id| rewriter.function().block(id).cloned();
+    if plan.size == 0 {
+        return Ok(());
+    }
+    // Epilogues come first, so that a block which is only a branch keeps them after its prologue.
+    for &exit in &plan.survey.exits {
+        if let Some(exit) = block(rewriter, exit) {
+            epilogue(plan, &exit, rewriter);
+        }
+    }
+    block(rewriter, plan.survey.entry).map_or(Ok(()), |entry| prologue(plan, &entry, rewriter))
+}
+
+impl Plan<'_> {
+    /// A small frame is allocated all at once, and its saves go above the locals.
+    fn is_allocated_at_once(&self) -> bool {
+        let is_small = self.size < PAIR_REACH && !self.survey.is_dynamic && !self.survey.is_realigned;
+        self.size > self.saves.bytes && is_small || self.saves.groups.is_empty()
+    }
+
+    /// How far down the stack pointer is while registers are saved and restored.
+    fn save_depth(&self) -> i64 {
+        if self.is_allocated_at_once() { self.size } else { self.saves.bytes }
+    }
+
+    fn first_area(&self) -> Area {
+        if self.is_allocated_at_once() { Area::Frame } else { Area::Saves }
+    }
+
+    /// Whether the stack pointer is rounded down, by an amount that is unknown until the function runs.
+    fn rounds_down(&self) -> bool {
+        self.survey.is_realigned && self.survey.alignment > STACK_ALIGNMENT && self.size > self.saves.bytes
+    }
+}
+
+fn prologue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) -> Result<()> {
+    let Plan { survey, saves, .. } = plan;
+    let (depth, is_exact) = (plan.save_depth(), survey.unwind == Unwind::Everywhere);
+    // A debugger should see the parameters from the first instruction on.
+    let describes_register = |each: &Instruction| {
+        each.opcode() == "DBG_VALUE" && each.operand(0).is_some_and(|place| place.physical().is_some())
+    };
+    let first = rewriter.function().instructions_in(block).find(|(_, each)| !describes_register(each));
+    let position = first.map_or(Position::EndOf(block.id), |(id, _)| Position::Before(id));
+    let out = &mut Emitter { rewriter, position, flag: "frame-setup ", location: String::new() };
+
+    out.rewriter.because(Cause::FUNCTION, Reason::Allocate { area: plan.first_area(), bytes: depth });
+    let mut steps = out.add(SP, SP, -depth);
+    let stores: Vec<_> = saves.groups.iter().rev().map(|group| transfer(false, group, depth, out)).collect();
+    fold_into(stores.first(), &mut steps, plan, out);
+    if is_exact {
+        track(&steps, 0, out);
+    }
+    if let Some(need) = survey.frame_pointer {
+        out.rewriter.because(Cause::FUNCTION, Reason::FramePointer { need });
+        out.add(Register::FP, SP, depth + saves.frame_record());
+    }
+    if is_exact {
+        describe_saves(plan, None, out);
+    }
+
+    let locals = plan.size - depth;
+    if plan.rounds_down() {
+        let (alignment, scratch) = (survey.alignment, realignment_scratch(plan, block)?);
+        out.rewriter.because(Cause::FUNCTION, Reason::Realign { bytes: locals, alignment, scratch });
+        out.rewriter.scavenged(scratch);
+        out.add(scratch, SP, -locals);
+        out.insert(format_args!("$sp = frame-setup ANDXri killed {scratch}, {}", rounding_mask(alignment)));
+    } else if locals > 0 {
+        out.rewriter.because(Cause::FUNCTION, Reason::Allocate { area: Area::Locals, bytes: locals });
+        let steps = out.add(SP, SP, -locals);
+        if is_exact && survey.frame_pointer.is_none() {
+            track(&steps, depth, out);
+        }
+    }
+    if survey.has_base_pointer {
+        out.rewriter.because(Cause::FUNCTION, Reason::BasePointer);
+        out.insert(format_args!("{} = ADDXri $sp, 0, 0", Register::BASE));
+    }
+    if survey.unwind == Unwind::AtCalls {
+        describe_saves(plan, Some(plan.size), out);
+    }
+    Ok(())
+}
+
+fn epilogue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) {
+    let Plan { survey, saves, .. } = plan;
+    let (depth, is_exact) = (plan.save_depth(), survey.unwind == Unwind::Everywhere);
+    let function = rewriter.function();
+    let position = first_terminator(function, block, &super::control);
+    let last =
+        last_code(function, block).filter(|_| matches!(position, Position::Before(_)) || saves.bytes == 0);
+    let location = last.map(|(_, last)| location(last)).unwrap_or_default();
+    let out = &mut Emitter { rewriter, position, flag: "frame-destroy ", location };
+
+    if survey.is_dynamic || plan.rounds_down() {
+        out.rewriter.because(Cause::FUNCTION, Reason::RecoverStackPointer);
+        out.add(SP, Register::FP, -depth - saves.frame_record());
+    } else if plan.size > depth {
+        out.rewriter.because(Cause::FUNCTION, Reason::Free { area: Area::Locals, bytes: plan.size - depth });
+        let steps = out.add(SP, SP, plan.size - depth);
+        if is_exact && survey.frame_pointer.is_none() {
+            track(&steps, plan.size, out);
+        }
+    }
+    if is_exact && survey.frame_pointer.is_some() {
+        out.rewriter.because(Cause::FUNCTION, Reason::UnwindFrom { register: SP });
+        out.unwind(format_args!("def_cfa $wsp, {depth}"));
+    }
+    let loads: Vec<_> = saves.groups.iter().map(|group| transfer(true, group, depth, out)).collect();
+    out.rewriter.because(Cause::FUNCTION, Reason::Free { area: plan.first_area(), bytes: depth });
+    let mut steps = out.add(SP, SP, depth);
+    fold_into(loads.last(), &mut steps, plan, out);
+    if is_exact {
+        track(&steps, depth, out);
+        if !loads.is_empty() {
+            out.rewriter.because(Cause::FUNCTION, Reason::UnwindRestored);
+            saves.iter().for_each(|save| out.unwind(format_args!("restore {}", save.register.unwind_name())));
+        }
+    }
+}
+
+fn transfer(is_load: bool, group: &Group, depth: i64, out: &mut Emitter) -> InstructionId {
+    let members: Vec<_> = group.0.iter().rev().map(|save| (save.register, save.slot)).collect();
+    let (registers, offset) =
+        (members.iter().map(|member| member.0).collect(), depth + group.lowest().offset);
+    let reason =
+        if is_load { Reason::Restore { registers, offset } } else { Reason::Save { registers, offset } };
+    // The body may still read an incoming value, as `__builtin_return_address` reads `lr`.
+    let incoming = yaml::items(out.rewriter.function().properties().raw("liveins").unwrap_or_default());
+    let incoming: RegisterSet = incoming
+        .filter_map(|item| Register::parse(yaml::scalar(yaml::get(item, "reg")?).strip_prefix('$')?))
+        .collect();
+    out.rewriter.because(Cause::slot(group.lowest().slot), reason);
+    out.transfer(is_load, &members, (SP, offset), &|register| !incoming.contains(register))
+}
+
+/// Lets the save or restore at the bottom of the save area take over the step that moves past it.
+fn fold_into(
+    access: Option<&InstructionId>,
+    steps: &mut [(InstructionId, i64)],
+    plan: &Plan,
+    out: &mut Emitter,
+) {
+    if let (Some(&access), [(adjustment, _)]) = (access, steps)
+        && fold::fold(*adjustment, access, plan.config, out.rewriter)
+    {
+        *adjustment = access;
+    }
+}
+
+/// Tells the unwinder the depth after each step, starting from `depth`.
+fn track(steps: &[(InstructionId, i64)], depth: i64, out: &mut Emitter) {
+    for &(id, moved) in steps {
+        let (depth, position) = (depth - moved, out.rewriter.function().after(id));
+        let is_addition = out.rewriter.function()[id].opcode().ends_with("Xri");
+        let location = if is_addition { out.location.as_str() } else { "" };
+        out.rewriter.because(Cause::FUNCTION, Reason::UnwindDepth { depth });
+        out.rewriter
+            .insert(position, format_args!("{}CFI_INSTRUCTION def_cfa_offset {depth}{location}", out.flag));
+    }
+}
+
+/// Tells the unwinder where the frame and the saves are. `depth` is the stack pointer's, if untold so far.
+fn describe_saves(plan: &Plan, depth: Option<i64>, out: &mut Emitter) {
+    if plan.survey.frame_pointer.is_some() {
+        out.rewriter.because(Cause::FUNCTION, Reason::UnwindFrom { register: Register::FP });
+        out.unwind(format_args!("def_cfa $w29, {}", -plan.saves.frame_record()));
+    } else if let Some(depth) = depth {
+        out.rewriter.because(Cause::FUNCTION, Reason::UnwindDepth { depth });
+        out.unwind(format_args!("def_cfa_offset {depth}"));
+    }
+    if plan.saves.bytes > 0 {
+        out.rewriter.because(Cause::FUNCTION, Reason::UnwindSaves);
+        for save in plan.saves.iter() {
+            out.unwind(format_args!("offset {}, {}", save.register.unwind_name(), save.offset));
+        }
+    }
+}
+
+/// `and` cannot read the stack pointer, so the sum goes through a register that holds nothing yet.
+fn realignment_scratch(plan: &Plan, block: &Block) -> Result<Register> {
+    let live_ins = block.live_ins.iter().flat_map(|live_in| Register::parts(&live_in.register));
+    let busy = plan.survey.reserved | live_ins.chain(plan.survey.convention.preserved()).collect();
+    let free = [9].into_iter().chain(0..29).map(Register::x).find(|&register| !busy.contains(register));
+    free.ok_or_else(|| Error::unsupported(block.line, "realigning the stack with no register free"))
+}
+
+/// `!(alignment - 1)` as a logical immediate: 64-bit element, rotation, and the count of ones less one.
+fn rounding_mask(alignment: i64) -> u32 {
+    let ones = 64 - alignment.trailing_zeros();
+    1 << 12 | ones << 6 | (ones - 1)
+}

@@ -1,0 +1,155 @@
+//! Register names, and sets of the 64 physical registers that they are views of.
+
+use std::fmt;
+use std::ops::{BitOr, BitOrAssign, Sub};
+
+use serde::{Serialize, Serializer};
+
+/// One view of a physical register: `w3` and `x3` are two views of the same one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Register {
+    /// `x` or `w` for a general register; `b`, `h`, `s`, `d` or `q` for a vector one.
+    pub view: char,
+    /// The stack pointer is general register 31. The zero registers hold nothing and have no number.
+    pub number: u8,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RegisterSet(u64);
+
+impl Register {
+    /// Keeps the bottom of the fixed frame when `alloca` moves the stack pointer.
+    pub const BASE: Self = Self::x(19);
+    pub const FP: Self = Self::x(29);
+    pub const LR: Self = Self::x(30);
+    pub const SP: Self = Self::x(31);
+
+    pub const fn x(number: u8) -> Self {
+        Self { view: 'x', number }
+    }
+
+    pub fn parse(name: &str) -> Option<Self> {
+        let (view, number) = match name.as_bytes() {
+            b"fp" => return Some(Self::FP),
+            b"lr" => return Some(Self::LR),
+            b"sp" => return Some(Self::SP),
+            b"wsp" => return Some(Self { view: 'w', ..Self::SP }),
+            &[view, ones @ b'0'..=b'9'] => (view, ones - b'0'),
+            &[view, tens @ b'1'..=b'3', ones @ b'0'..=b'9'] => (view, (tens - b'0') * 10 + ones - b'0'),
+            _ => return None,
+        };
+        let count = match view {
+            b'x' | b'w' => 31,
+            b'b' | b'h' | b's' | b'd' | b'q' => 32,
+            _ => 0,
+        };
+        (number < count).then_some(Self { view: view.into(), number })
+    }
+
+    /// The registers of a name that may be a tuple, such as `q0_q1_q2`.
+    pub fn parts(name: &str) -> impl Iterator<Item = Self> {
+        name.split('_').filter_map(Self::parse)
+    }
+
+    pub fn is_general(self) -> bool {
+        matches!(self.view, 'x' | 'w')
+    }
+
+    pub fn bytes(self) -> i64 {
+        match self.view {
+            'b' => 1,
+            'h' => 2,
+            'w' | 's' => 4,
+            'q' => 16,
+            _ => 8,
+        }
+    }
+
+    /// The view that unwind information names it by.
+    pub fn unwind_name(self) -> Self {
+        Self { view: if self.is_general() { 'w' } else { 'b' }, ..self }
+    }
+
+    /// The name without its `$`.
+    pub fn name(self) -> String {
+        self.to_string().split_off(1)
+    }
+
+    fn bit(self) -> u64 {
+        1 << (self.number + if self.is_general() { 0 } else { 32 })
+    }
+}
+
+impl RegisterSet {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(!0);
+
+    pub fn named(name: &str) -> Self {
+        Register::parts(name).collect()
+    }
+
+    pub fn contains(self, register: Register) -> bool {
+        self.0 & register.bit() != 0
+    }
+}
+
+impl FromIterator<Register> for RegisterSet {
+    fn from_iter<T: IntoIterator<Item = Register>>(registers: T) -> Self {
+        Self(registers.into_iter().fold(0, |bits, register| bits | register.bit()))
+    }
+}
+
+impl BitOr for RegisterSet {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for RegisterSet {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl Sub for RegisterSet {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl fmt::Display for Register {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.view, self.number) {
+            ('x', 29) => f.write_str("$fp"),
+            ('x', 30) => f.write_str("$lr"),
+            ('x', 31) => f.write_str("$sp"),
+            ('w', 31) => f.write_str("$wsp"),
+            (view, number) => write!(f, "${view}{number}"),
+        }
+    }
+}
+
+impl Serialize for Register {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn views_and_tuples_name_the_same_registers() {
+        assert_eq!(RegisterSet::named("w29"), RegisterSet::named("fp"));
+        assert_eq!(RegisterSet::named("d8_d9"), RegisterSet::named("q8") | RegisterSet::named("s9"));
+        assert_ne!(RegisterSet::named("x8"), RegisterSet::named("d8"));
+        for name in ["xzr", "x31", "q32", "nzcv", ""] {
+            assert_eq!(RegisterSet::named(name), RegisterSet::NONE);
+        }
+    }
+}

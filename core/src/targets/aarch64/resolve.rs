@@ -1,0 +1,158 @@
+//! Replaces each frame index with a base register and an offset.
+
+use super::access::Access;
+use super::emit::Emitter;
+use super::reason::{BaseChoice, Reason};
+use super::registers::Register;
+use super::scratch::{self, Scratch};
+use super::support::bounded;
+use super::survey::{SAFE_REACH, STACK_ALIGNMENT, align, call_bytes};
+use super::{Plan, debug};
+use crate::mir::{Draft, FrameIndex, Function, InstructionId};
+use crate::trace::{Cause, Rewriter};
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Address {
+    pub base: Register,
+    pub offset: i64,
+    pub choice: BaseChoice,
+}
+
+/// Removes the markers around calls. A dynamic frame has no shared call area, so they become real moves.
+pub fn call_markers(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
+    let markers =
+        rewriter.function().instructions().filter(|(_, each)| each.opcode().starts_with("ADJCALLSTACK"));
+    for id in markers.map(|(id, _)| id).collect::<Vec<_>>() {
+        let marker = &rewriter.function()[id];
+        let needed = call_bytes(marker, rewriter.line_of(id))?;
+        let sign = if marker.opcode().ends_with("DOWN") { -1 } else { 1 };
+        let cause = rewriter.cause_of(id);
+        if plan.survey.is_dynamic && needed > 0 {
+            let bytes = sign * align(needed, STACK_ALIGNMENT);
+            rewriter.because(cause, Reason::CallMovesStack { bytes });
+            Emitter::before(id, rewriter).add(Register::SP, Register::SP, bytes);
+        } else {
+            rewriter.because(cause, Reason::CallNeedsNoMove { bytes: needed });
+        }
+        rewriter.remove(id);
+    }
+    Ok(())
+}
+
+pub fn frame_indices(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
+    let mut finder = scratch::Finder::new(plan);
+    let users = rewriter.function().instructions().filter_map(|(id, each)| Some((id, each.frame_index()?)));
+    for (id, slot) in users.collect::<Vec<_>>() {
+        match rewriter.function()[id].opcode() {
+            "DBG_VALUE" | "DBG_VALUE_LIST" => debug::resolve(id, plan, rewriter)?,
+            "DBG_PHI" | "LIFETIME_START" | "LIFETIME_END" => {}
+            "ADDXri" => take_address(id, slot, plan, rewriter)?,
+            _ => access(id, slot, plan, &mut finder, rewriter)?,
+        }
+    }
+    Ok(())
+}
+
+impl Plan<'_> {
+    /// Where `slot` is. An instruction has less reach below its base than a debug value has.
+    pub fn address(&self, function: &Function, slot: FrameIndex, for_instruction: bool) -> Result<Address> {
+        let missing = || Error::invalid(function.line(), format!("{slot} is not defined"));
+        let offset = function.frame().get(slot).ok_or_else(missing)?.offset;
+        let (from_record, from_bottom) = (offset - self.saves.frame_record(), offset + self.size);
+        let survey = self.survey;
+        let (use_record, choice) = match survey.frame_pointer {
+            None => (false, BaseChoice::Only),
+            _ if slot.is_fixed() => (true, BaseChoice::Above),
+            _ if survey.is_realigned && offset < -self.saves.bytes => (false, BaseChoice::Aligned),
+            _ if survey.is_realigned || from_record >= 0 => (true, BaseChoice::Above),
+            _ if survey.is_dynamic && !survey.has_base_pointer => (true, BaseChoice::Steady),
+            _ if from_bottom <= -from_record => (false, BaseChoice::Nearer),
+            _ if for_instruction && from_record < -SAFE_REACH - 1 => (false, BaseChoice::InReach),
+            _ => (true, BaseChoice::Nearer),
+        };
+        let bottom = if survey.has_base_pointer { Register::BASE } else { Register::SP };
+        let (base, offset) = if use_record { (Register::FP, from_record) } else { (bottom, from_bottom) };
+        Ok(Address { base, offset, choice })
+    }
+}
+
+fn take_address(id: InstructionId, slot: FrameIndex, plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
+    let (instruction, line) = (&rewriter.function()[id], rewriter.line_of(id));
+    let to =
+        instruction.operand(0).and_then(|to| Register::parse(to.physical()?)).filter(|to| to.view == 'x');
+    let immediate = |at| instruction.operand(at)?.immediate();
+    let (Some(to), Some(extra), Some(shift @ (0 | 12))) = (to, immediate(2), immediate(3)) else {
+        return Err(Error::invalid(line, "expected `$xN = ADDXri slot, offset, shift`"));
+    };
+    let Address { base, offset, choice } = plan.address(rewriter.function(), slot, true)?;
+    let offset = offset + bounded(bounded(extra, line)? << shift, line)?;
+    rewriter.because(rewriter.cause_of(id), Reason::AddressTaken { slot, base, offset, choice });
+    Emitter::before(id, rewriter).add(to, base, offset);
+    rewriter.remove(id);
+    Ok(())
+}
+
+fn access(
+    id: InstructionId,
+    slot: FrameIndex,
+    plan: &Plan,
+    finder: &mut scratch::Finder,
+    rewriter: &mut Rewriter,
+) -> Result<()> {
+    let (instruction, line, cause) = (&rewriter.function()[id], rewriter.line_of(id), rewriter.cause_of(id));
+    let mut slots =
+        instruction.arguments().enumerate().filter(|(_, operand)| operand.frame_index().is_some());
+    let (Some((at, _)), None) = (slots.next(), slots.next()) else {
+        return Err(Error::unsupported(line, "more than one stack object in an instruction"));
+    };
+    let Address { base, mut offset, choice } = plan.address(rewriter.function(), slot, true)?;
+    let mut draft = Draft::from(instruction);
+    // What the instruction cannot encode is left for an addition. Without an offset field, that is all of it.
+    let mut excess = Some(offset);
+    if let Some(access) = Access::parse(instruction.opcode()).filter(|access| !access.writes_back()) {
+        let own = instruction.arguments().nth(at + 1).and_then(|operand| operand.immediate());
+        let own = own.ok_or_else(|| Error::invalid(line, format!("expected an offset after {slot}")))?;
+        offset += bounded(own, line)? * access.scale();
+        let (form, immediate) = access.nearest(offset);
+        (draft.opcode, draft.arguments[at + 1]) = (form.to_string(), immediate.to_string());
+        excess = Some(offset - immediate * form.scale()).filter(|&bytes| bytes != 0);
+    }
+    let Some(excess) = excess else {
+        draft.arguments[at] = base.to_string();
+        rewriter.because(cause, Reason::Addressed { slot, base, offset, choice }).rewrite(id, draft);
+        return Ok(());
+    };
+
+    let scratch = match finder.find(rewriter.function(), id) {
+        Some(Scratch::Free(register)) => register,
+        Some(Scratch::Borrowed(register)) => park(register, id, plan, rewriter).map(|()| register)?,
+        None => return Err(Error::unsupported(line, "a far offset with no register to spare")),
+    };
+    let reach = Access::parse(&draft.opcode).map(Access::reach);
+    rewriter.because(cause, Reason::OffsetOutOfRange { slot, base, offset, reach, scratch });
+    rewriter.scavenged(scratch);
+    Emitter::before(id, rewriter).add(scratch, base, excess);
+    draft.arguments[at] = format!("killed {scratch}");
+    rewriter.rewrite(id, draft);
+    Ok(())
+}
+
+/// Keeps a live register in the emergency slot while `id` runs.
+fn park(register: Register, id: InstructionId, plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
+    let function = rewriter.function();
+    let stuck =
+        || Error::unsupported(rewriter.line_of(id), "a far offset with no free register or emergency slot");
+    let slot = plan.saves.emergency_slot.ok_or_else(stuck)?;
+    let Address { base, offset, .. } = plan.address(function, slot, true)?;
+    if !Access::whole(register, false, false).reaches(offset) {
+        return Err(stuck());
+    }
+    let (after, cause) = (function.after(id), Cause { frame_index: Some(slot), ..rewriter.cause_of(id) });
+    rewriter.because(cause, Reason::Parked { register, slot });
+    let mut out = Emitter { location: String::new(), ..Emitter::before(id, rewriter) };
+    out.transfer(false, &[(register, slot)], (base, offset), &|_| true);
+    out.position = after;
+    out.transfer(true, &[(register, slot)], (base, offset), &|_| true);
+    Ok(())
+}

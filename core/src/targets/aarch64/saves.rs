@@ -1,0 +1,179 @@
+//! Chooses the registers to save, pairs them, and gives each a slot at the top of the frame.
+
+use super::reason::{Reason, SaveNeed};
+use super::registers::{Register, RegisterSet};
+use super::survey::{SAFE_REACH, STACK_ALIGNMENT, Survey, align};
+use crate::mir::{BlockId, FrameIndex, Function, LiveIn, ObjectKind, StackObject};
+use crate::targets::Config;
+use crate::trace::{Cause, Place, Rewriter};
+
+#[derive(Debug, Default)]
+pub struct Saves {
+    /// From the highest address down.
+    pub groups: Vec<Group>,
+    /// The size of the save area, a multiple of 16.
+    pub bytes: i64,
+    /// Where a register can be parked when a far offset needs one and none is free.
+    pub emergency_slot: Option<FrameIndex>,
+}
+
+/// The one or two registers that a single instruction saves, the one at the higher address first.
+#[derive(Debug)]
+pub struct Group(pub Vec<Save>);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Save {
+    pub register: Register,
+    pub slot: FrameIndex,
+    /// From the stack pointer on entry.
+    pub offset: i64,
+}
+
+impl Saves {
+    pub fn choose(survey: &Survey, rewriter: &mut Rewriter) -> Self {
+        let mut chosen = necessary(survey);
+        let mut saves = Self::default();
+        let estimate = estimate(survey, rewriter.function(), &chosen);
+        if estimate > if survey.has_bare_access { 0 } else { SAFE_REACH } {
+            let is_spare = |register: &Register| {
+                register.is_general()
+                    && !survey.reserved.contains(*register)
+                    && !chosen.iter().any(|(own, _)| own == register)
+            };
+            let spare = survey.convention.preserved().filter(is_spare).last();
+            chosen.extend(spare.map(|register| (register, SaveNeed::Spare { estimate })));
+            if spare.is_none_or(|register| survey.mentioned.contains(register)) {
+                let cause = Cause::slot(rewriter.function().frame().next_index());
+                rewriter.because(cause, Reason::EmergencySlot { estimate });
+                saves.emergency_slot = Some(rewriter.create_object(ObjectKind::SpillSlot, 8, 8));
+            }
+        }
+        if survey.frame_pointer.is_some() {
+            chosen.splice(0..0, [Register::FP, Register::LR].map(|register| (register, SaveNeed::FrameRecord)));
+        }
+        let in_order =
+            survey.convention.preserved().filter_map(|own| chosen.iter().find(|each| each.0 == own));
+        saves.assign_slots(&in_order.copied().collect::<Vec<_>>(), survey, rewriter);
+        saves
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Save> {
+        self.groups.iter().flat_map(|group| group.0.iter().copied())
+    }
+
+    pub fn registers(&self) -> RegisterSet {
+        self.iter().map(|save| save.register).collect()
+    }
+
+    /// Where the frame pointer points, from the stack pointer on entry.
+    pub fn frame_record(&self) -> i64 {
+        self.iter().find(|save| save.register == Register::FP).map_or(0, |save| save.offset)
+    }
+
+    /// The caller's values are live wherever they are not in their slots.
+    pub fn mark_live(&self, survey: &Survey, config: &Config, rewriter: &mut Rewriter) {
+        let in_save_order = self.groups.iter().rev().flat_map(|group| &group.0).map(|save| save.register);
+        let live: Vec<_> = in_save_order.filter(|&register| !survey.reserved.contains(register)).collect();
+        if live.is_empty() {
+            return;
+        }
+        rewriter.because(Cause::FUNCTION, Reason::SavesAreLive);
+        for block in unframed_blocks(survey, config, rewriter.function()) {
+            let mut live_ins =
+                rewriter.function().block(block).map_or(Vec::new(), |own| own.live_ins.clone());
+            for name in live.iter().map(|register| register.name()) {
+                if !live_ins.iter().any(|live_in| live_in.register == name) {
+                    live_ins.push(LiveIn::new(name));
+                }
+            }
+            rewriter.set_live_ins(block, live_ins);
+        }
+    }
+
+    fn assign_slots(
+        &mut self,
+        mut chosen: &[(Register, SaveNeed)],
+        survey: &Survey,
+        rewriter: &mut Rewriter,
+    ) {
+        let used: i64 = chosen.iter().map(|(register, _)| register.bytes()).sum();
+        self.bytes = align(used, STACK_ALIGNMENT);
+        let (mut offset, mut padding) = (0, self.bytes - used);
+        while let [(first, _), rest @ ..] = chosen {
+            // The frame record is `fp` and `lr` together, so `lr` cannot finish another pair.
+            let pairs = rest.first().is_some_and(|(second, _)| {
+                second.view == first.view && (*second != Register::LR || survey.frame_pointer.is_none())
+            });
+            let members;
+            (members, chosen) = chosen.split_at(1 + usize::from(pairs));
+            let mut group = Vec::new();
+            for &(register, need) in members {
+                let slot = rewriter.function().frame().next_index();
+                let mut object =
+                    StackObject::new(slot, ObjectKind::SpillSlot, register.bytes(), register.bytes());
+                object.callee_saved_register = Some(register.name());
+                offset -= register.bytes();
+                if !pairs && padding > 0 && offset % STACK_ALIGNMENT != 0 {
+                    offset -= std::mem::take(&mut padding);
+                    object.alignment = STACK_ALIGNMENT;
+                }
+                rewriter.because(Cause::slot(slot), Reason::MustSave { register, need, offset });
+                rewriter.set_object(object);
+                rewriter.place(slot, Place::Memory { offset });
+                group.push(Save { register, slot, offset });
+            }
+            self.groups.push(Group(group));
+        }
+    }
+}
+
+impl Group {
+    /// The member at the lower address, which the instruction names first.
+    pub fn lowest(&self) -> Save {
+        self.0[self.0.len() - 1]
+    }
+}
+
+fn necessary(survey: &Survey) -> Vec<(Register, SaveNeed)> {
+    let need = |register| match register {
+        
+        _ if survey.withheld.contains(register) => None,
+        Register::BASE if survey.has_base_pointer => Some(SaveNeed::BasePointer),
+        _ => survey.overwritten.contains(register).then_some(SaveNeed::Overwritten),
+    };
+    survey.convention.preserved().filter_map(|register| Some((register, need(register)?))).collect()
+}
+
+/// How far from the stack pointer a slot may end up, judged before anything is laid out.
+fn estimate(survey: &Survey, function: &Function, chosen: &[(Register, SaveNeed)]) -> i64 {
+    let objects = || function.frame().objects();
+    let fixed = || objects().filter(|object| object.index.is_fixed()).map(|object| object.offset);
+    let locals = objects()
+        .filter(|object| !object.index.is_fixed())
+        .fold(-fixed().fold(0, i64::min), |bytes, object| align(bytes + object.size, object.alignment));
+    align(locals + survey.call_area(), survey.alignment.max(STACK_ALIGNMENT))
+        + chosen.iter().map(|(register, _)| register.bytes()).sum::<i64>()
+        + fixed().fold(0, i64::max)
+}
+
+/// The blocks that are entered before the prologue or after an epilogue.
+fn unframed_blocks(survey: &Survey, config: &Config, function: &Function) -> Vec<BlockId> {
+    if !survey.is_shrink_wrapped {
+        return vec![survey.entry];
+    }
+    let graph = config.graph(function);
+    let exits = survey.exits.iter().filter_map(|&exit| function.position(exit));
+    let mut pending: Vec<usize> =
+        exits.flat_map(|exit| &graph.successors[exit]).copied().chain([0]).collect();
+    let mut reached = vec![false; function.blocks().len()];
+    while let Some(at) = pending.pop() {
+        if !std::mem::replace(&mut reached[at], true) && function.blocks()[at].id != survey.entry {
+            pending.extend(&graph.successors[at]);
+        }
+    }
+    let blocks = function.blocks().iter().zip(reached);
+    blocks
+        .filter(|(block, reached)| *reached || block.id == survey.entry)
+        .map(|(block, _)| block.id)
+        .collect()
+}

@@ -1,0 +1,136 @@
+//! Refuses the functions whose frames follow rules that are not implemented.
+
+use super::convention::Convention;
+use crate::mir::{Function, Instruction, OperandKind};
+use crate::targets::Config;
+use crate::{Error, Result};
+
+/// No frame, offset or call area may be larger.
+pub const MAX_BYTES: i64 = 1 << 31;
+
+const SYSTEMS: [(&str, &str); 8] = [
+    ("windows", "Windows frames"),
+    ("win32", "Windows frames"),
+    ("mingw", "Windows frames"),
+    ("arm64ec", "Windows frames"),
+    ("apple", "Mach-O frames"),
+    ("darwin", "Mach-O frames"),
+    ("macho", "Mach-O frames"),
+    ("ilp32", "32-bit pointers"),
+];
+
+const KEYWORDS: [(&str, &str); 10] = [
+    ("aarch64_sve_vector_pcs", "SVE"),
+    ("win64cc", "Windows frames"),
+    ("shadowcallstack", "the shadow call stack"),
+    ("sanitize_memtag", "memory tagging"),
+    ("ghccc", "the GHC calling convention"),
+    ("anyregcc", "the anyreg calling convention"),
+    ("tailcc", "guaranteed tail calls"),
+    ("swifttailcc", "guaranteed tail calls"),
+    ("swiftasync", "Swift's asynchronous frames"),
+    ("swifterror", "Swift's error register"),
+];
+
+/// Each is harmless with the value `none` or `skip`.
+const ATTRIBUTES: [(&str, &str); 8] = [
+    ("sign-return-address", "pointer authentication"),
+    ("ptrauth-returns", "pointer authentication"),
+    ("probe-stack", "stack probes"),
+    ("split-stack", "split stacks"),
+    ("zero-call-used-regs", "zeroing registers on return"),
+    ("aarch64_pstate_sm_enabled", "SME"),
+    ("aarch64_pstate_sm_compatible", "SME"),
+    ("aarch64_pstate_sm_body", "SME"),
+];
+
+const FLAGS: [(&str, &str); 4] = [
+    ("aarch64-redzone", "the red zone"),
+    ("tailcallopt", "guaranteed tail calls"),
+    ("homogeneous-prolog-epilog", "outlined prologues"),
+    ("aarch64-stack-hazard-size", "SME"),
+];
+
+const PROPERTIES: [(&str, &str); 5] = [
+    ("hasEHFunclets", "Windows frames"),
+    ("hasWinCFI", "Windows frames"),
+    ("frameInfo.hasStackMap", "stack maps"),
+    ("frameInfo.hasPatchPoint", "patch points"),
+    ("machineFunctionInfo.hasStreamingModeChanges", "SME"),
+];
+
+pub fn check_function(function: &Function, config: &Config) -> Result<()> {
+    let first = |table: &[(&str, &'static str)], applies: &dyn Fn(&str) -> bool| {
+        table.iter().find(|(key, _)| applies(key)).map(|(key, feature)| format!("{feature} (`{key}`)"))
+    };
+    let is_on =
+        |value: Option<&str>| value.is_some_and(|value| !["none", "skip", "false", "0"].contains(&value));
+    let feature = first(&SYSTEMS, &|system| config.triple.value.contains(system))
+        .or_else(|| first(&KEYWORDS, &|word| config.definition.has(word)))
+        .or_else(|| first(&ATTRIBUTES, &|key| is_on(config.definition.attribute(key))))
+        .or_else(|| first(&FLAGS, &|flag| is_on(config.run_line.flag(flag))))
+        .or_else(|| first(&PROPERTIES, &|path| function.properties().flag(path)))
+        .or_else(|| config.definition.header.contains("<vscale").then(|| "SVE arguments".to_owned()))
+        .or_else(|| {
+            let object = function.frame().objects().find(|object| object.stack_id.is_some())?;
+            Some(format!("SVE and other separate stacks ({})", object.index))
+        });
+    if let Some(feature) = feature {
+        return Err(Error::unsupported(function.line(), feature));
+    }
+    let (mut total, mut farthest) =
+        (0, function.properties().number("frameInfo.localFrameSize").unwrap_or(0));
+    for object in function.frame().objects() {
+        total = (total + object.size + object.alignment).min(MAX_BYTES + 1);
+        farthest = farthest.max(object.offset.abs()).max(object.local_offset.unwrap_or(0).abs());
+    }
+    bounded(total.max(farthest), function.line()).map(drop)
+}
+
+/// Checks what an instruction asks of the frame, beyond its registers.
+pub fn check_instruction(instruction: &Instruction, line: u32) -> Result<()> {
+    let immediate = |at| instruction.operand(at).and_then(|operand| operand.immediate());
+    let feature = match instruction.opcode() {
+        "ADJCALLSTACKUP" if immediate(1) != Some(0) => "callees that pop their arguments",
+        opcode if opcode.starts_with("TCRETURN") && immediate(1).is_some_and(|moved| moved != 0) => {
+            "tail calls that move the stack"
+        }
+        "STACKMAP" | "PATCHPOINT" | "STATEPOINT" | "LOCAL_ESCAPE" => "stack maps",
+        opcode if opcode.starts_with("PAUTH_") || opcode.starts_with("AUTH_TCRETURN") => {
+            "pointer authentication"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::unsupported(line, feature))
+}
+
+/// Checks an operand that is not a physical register of ours, and gives a call's convention.
+pub fn check_operand(kind: OperandKind, line: u32) -> Result<Option<Convention>> {
+    match kind {
+        OperandKind::Physical(name)
+            if matches!(
+                name.as_bytes(),
+                [b'z' | b'p', b'0'..=b'9', ..] | [b'p', b'n', ..] | [b'z', b'a', ..]
+            ) =>
+        {
+            Err(Error::unsupported(line, format!("SVE (`${name}`)")))
+        }
+        OperandKind::Virtual(register) => Err(Error::wrong_stage(
+            line,
+            format!("%{} is a virtual register, so registers are not allocated yet.", register.name),
+            "llc -stop-before=prologepilog input.ll -o before.mir",
+        )),
+        OperandKind::RegisterMask(mask) => Convention::of_mask(mask)
+            .map(Some)
+            .ok_or_else(|| Error::unsupported(line, format!("calls that preserve `{mask}`"))),
+        _ => Ok(None),
+    }
+}
+
+pub fn bounded(bytes: i64, line: u32) -> Result<i64> {
+    if (-MAX_BYTES..=MAX_BYTES).contains(&bytes) {
+        Ok(bytes)
+    } else {
+        Err(Error::limit(line, "this frame or offset is over the limit of 2 GiB"))
+    }
+}
