@@ -1,1 +1,189 @@
-//! What the page shows of a trace, as plain data.
+//! What the page shows, as plain data: aligned rows, folds, slots and pictures. None of it needs a DOM.
+
+pub mod fold;
+pub mod markup;
+mod rows;
+mod slots;
+pub mod storage;
+pub mod text;
+pub mod work;
+
+pub use rows::{Content, Fate, Row, Rows, Side};
+pub use slots::{Slot, slot_label};
+
+use std::sync::Arc;
+
+use crate::flow::{Dominators, Loops};
+use crate::import::{Origin, Shown};
+use crate::mir::{BlockId, FrameIndex, Function};
+use crate::targets::Pass;
+use crate::trace::{Change, Decision, Trace};
+use text::Detail;
+
+impl Shown {
+    /// A listing has no before and after, and takes one wide pane.
+    pub fn is_lone(&self) -> bool {
+        self.origin == Origin::Listing
+    }
+
+    pub fn has_assembly(&self) -> bool {
+        let (after, target) = (&self.trace.after, self.config.target);
+        after
+            .instructions()
+            .take(8)
+            .any(|(_, each)| target.and_then(|target| target.assembly(after, each)).is_some())
+    }
+
+    /// The runs of passes that the user can step to: the first alone, then with each that can follow.
+    pub fn stages(&self) -> Vec<Vec<&'static Pass>> {
+        let known = self.config.target.map_or(&[][..], |target| target.about().passes);
+        let mut stages: Vec<Vec<&Pass>> = self.passes.iter().take(1).map(|&first| vec![first]).collect();
+        let mut next = 0;
+        while let Some(stage) = stages.get(next).cloned() {
+            let followers = stage[stage.len() - 1].followed_by;
+            let fresh = known.iter().filter(|pass| followers.contains(&pass.name) && !stage.contains(pass));
+            stages.extend(fresh.map(|pass| [&stage[..], &[pass]].concat()));
+            next += 1;
+        }
+        if !self.passes.is_empty() && !stages.contains(&self.passes) {
+            stages.push(self.passes.clone());
+        }
+        stages
+    }
+}
+
+/// Everything that the panes, the slot list and the storage picture draw.
+#[derive(Debug)]
+pub struct View {
+    pub shown: Arc<Shown>,
+    prefix: Option<Trace>,
+    pub rows: Rows,
+    /// In the order of their frame indices, fixed objects last.
+    pub slots: Vec<Slot>,
+    loops: Loops,
+}
+
+impl View {
+    /// The view after the first `step` decisions, or after all of them.
+    pub fn new(shown: Arc<Shown>, step: Option<usize>) -> Self {
+        let prefix =
+            step.filter(|&count| count < shown.trace.decisions.len()).map(|count| shown.trace.prefix(count));
+        let trace = prefix.as_ref().unwrap_or(&shown.trace);
+        let graph = shown.config.graph(&trace.after);
+        let loops = Loops::compute(&graph, &Dominators::compute(&graph));
+        let rows = Rows::align(trace);
+        Self { slots: slots::collect(trace, &rows), rows, loops, prefix, shown }
+    }
+
+    /// The shown trace, or as much of it as the user has stepped through.
+    pub fn trace(&self) -> &Trace {
+        self.prefix.as_ref().unwrap_or(&self.shown.trace)
+    }
+
+    pub fn function(&self, side: Side) -> &Function {
+        match side {
+            Side::Before => &self.trace().before,
+            Side::After => &self.trace().after,
+        }
+    }
+
+    pub fn slot(&self, index: FrameIndex) -> Option<&Slot> {
+        self.slots.iter().find(|slot| slot.object.index == index)
+    }
+
+    /// The exact text of one cell, if the row has anything on that side.
+    pub fn text(&self, row: &Row, side: Side) -> Option<&str> {
+        let function = self.function(side);
+        Some(match row.on(side)? {
+            Content::Label(block) => &function.block(block)?.label,
+            Content::Instruction(id) => function[id].text(),
+        })
+    }
+
+    /// The least detail, from `wanted` up, at which a rewritten row's two cells differ.
+    pub fn detail(&self, row: &Row, wanted: Detail) -> Detail {
+        let compact = |side| self.text(row, side).map(|line| text::spelled(line, Detail::Compact));
+        let hides_change = || row.fate == Fate::Rewritten && compact(Side::Before) == compact(Side::After);
+        if wanted == Detail::Compact && hides_change() { Detail::Complete } else { wanted }
+    }
+
+    /// The exact text of one side of some rows, as it would be pasted into a `body:`.
+    pub fn copy(&self, rows: std::ops::RangeInclusive<usize>, side: Side) -> String {
+        let mut copied = String::new();
+        for row in self.rows.get(rows).unwrap_or_default() {
+            match (row.on(side), self.text(row, side)) {
+                (Some(Content::Label(_)), Some(label)) => copied.extend([label, ":\n"]),
+                (_, Some(instruction)) => copied.extend([instruction, "\n"]),
+                _ => {}
+            }
+        }
+        copied
+    }
+
+    /// How many loops are around a block.
+    pub fn loop_depth(&self, block: BlockId) -> u32 {
+        self.trace().after.position(block).map_or(0, |position| self.loops.depth(position))
+    }
+
+    /// Why a row is there: the reason of each decision that touched it, in order.
+    pub fn reasons(&self, row: &Row) -> Vec<String> {
+        let ids = [Side::Before, Side::After].map(|side| row.instruction(side));
+        let touches = |change: &Change| change.instruction().is_some_and(|id| ids.contains(&Some(id)));
+        let about_row = self.trace().decisions.iter().filter(|decision| {
+            ids[0].is_some() && decision.cause.instruction == ids[0] || decision.changes.iter().any(touches)
+        });
+        sentences(about_row)
+    }
+
+    /// Why a slot is where it is.
+    pub fn placement_reasons(&self, index: FrameIndex) -> Vec<String> {
+        let places =
+            |change: &Change| matches!(change, Change::Placed { frame_index, .. } if *frame_index == index);
+        sentences(self.trace().decisions.iter().filter(|decision| decision.changes.iter().any(places)))
+    }
+
+    /// What there is to say of a row that no decision touched.
+    pub fn describe_untouched(&self, row: &Row) -> String {
+        let slot = row.slots.first().and_then(|&slot| self.slot(slot));
+        match slot.map(|slot| (slot_label(slot.object.index), slot.size(), slot.usage())) {
+            Some((label, size, usage)) if self.shown.is_lone() => {
+                format!("This uses slot {label}: {size}, {usage}.")
+            }
+            Some((label, ..)) => format!("This uses slot {label}, and is left as it is at this stage."),
+            None if self.shown.is_lone() => "This uses no slot.".to_owned(),
+            None => "This is left as it is.".to_owned(),
+        }
+    }
+
+    /// The function in one sentence.
+    pub fn summary(&self) -> String {
+        let with = |side| {
+            self.rows.iter().filter(|row| row.fate != Fate::Kept && row.instruction(side).is_some()).count()
+        };
+        let slots = counted(self.slots.len(), "slot");
+        match (with(Side::Before), with(Side::After)) {
+            _ if self.shown.is_lone() => {
+                format!("{}, {slots}.", counted(self.trace().after.instructions().count(), "instruction"))
+            }
+            (0, 0) => format!("No instruction changes here; {slots}."),
+            (0, new) => format!("{} added, for {slots}.", counted(new, "instruction")),
+            (old, new) => format!("{} became {new}, for {slots}.", counted(old, "instruction")),
+        }
+    }
+}
+
+fn sentences<'a>(decisions: impl Iterator<Item = &'a Decision>) -> Vec<String> {
+    let mut sentences: Vec<String> = decisions.map(|decision| decision.reason.to_string()).collect();
+    sentences.dedup();
+    sentences
+}
+
+/// `1 slot`, `2 slots`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `12 B`, `8 KB`.
+pub fn bytes(count: i64) -> String {
+    if count >= 1024 && count % 1024 == 0 { format!("{} KB", count / 1024) } else { format!("{count} B") }
+}

@@ -1,0 +1,178 @@
+//! Which rows are on screen: long unchanged runs fold into one line, and only a window of lines is drawn.
+
+use std::ops::Range;
+
+/// Rows that stay visible on each side of one that matters.
+const CONTEXT: usize = 2;
+/// A fold takes a line itself, so hiding fewer rows than this is not worth a click.
+const SHORTEST_FOLD: usize = 3;
+
+/// One line of the list.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Line {
+    Row(usize),
+    Fold(Range<usize>),
+}
+
+impl Line {
+    pub fn rows(&self) -> Range<usize> {
+        match self {
+            Line::Row(row) => *row..row + 1,
+            Line::Fold(rows) => rows.clone(),
+        }
+    }
+}
+
+/// How much a row matters when folding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Weight {
+    Ordinary,
+    /// Shown whenever a row under it is.
+    Heading,
+    /// Always shown, with some context.
+    Notable,
+}
+
+/// The lines of a list, in order. Every row is in exactly one.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lines(Vec<Line>);
+
+impl Lines {
+    /// Folds all that is far from a notable row, but for the `opened` ranges.
+    /// A list with nothing notable is shown whole.
+    pub fn fold(weights: &[Weight], opened: &[Range<usize>]) -> Lines {
+        let count = weights.len();
+        let mut visible = vec![!weights.contains(&Weight::Notable); count];
+        let notable = (0..count).filter(|&row| weights[row] == Weight::Notable);
+        for rows in notable.map(with_context).chain(opened.iter().cloned()) {
+            visible[rows.start.min(count)..rows.end.min(count)].fill(true);
+        }
+        let mut any_below = false;
+        for (visible, &weight) in visible.iter_mut().zip(weights).rev() {
+            any_below |= *visible;
+            if weight == Weight::Heading {
+                *visible = std::mem::take(&mut any_below);
+            }
+        }
+
+        let mut lines = Vec::new();
+        let mut start = 0;
+        for run in visible.chunk_by(|a, b| a == b) {
+            let rows = start..start + run.len();
+            start = rows.end;
+            if run[0] || run.len() < SHORTEST_FOLD {
+                lines.extend(rows.map(Line::Row));
+            } else {
+                lines.push(Line::Fold(rows));
+            }
+        }
+        Lines(lines)
+    }
+
+    pub fn all(&self) -> &[Line] {
+        &self.0
+    }
+
+    /// The position of the line that shows or hides `row`.
+    pub fn position(&self, row: usize) -> usize {
+        self.0.partition_point(|line| line.rows().end <= row)
+    }
+
+    pub fn hides(&self, row: usize) -> bool {
+        matches!(self.0.get(self.position(row)), Some(Line::Fold(_)))
+    }
+}
+
+/// The rows to open so that `row` is seen among its neighbours.
+pub fn with_context(row: usize) -> Range<usize> {
+    row.saturating_sub(CONTEXT)..row + CONTEXT + 1
+}
+
+/// The part of a scrolled list that is on screen, in pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Viewport {
+    pub top: f64,
+    pub height: f64,
+    pub line_height: f64,
+}
+
+impl Viewport {
+    const SPARE_LINES: usize = 4;
+
+    /// The positions worth drawing, out of `count`.
+    pub fn window(self, count: usize) -> Range<usize> {
+        let length = self.page_length() + 2 * Self::SPARE_LINES;
+        let first = ((self.top / self.line_height) as usize).saturating_sub(Self::SPARE_LINES);
+        let start = first.min(count.saturating_sub(length));
+        start..count.min(start + length)
+    }
+
+    pub fn page_length(self) -> usize {
+        (self.height / self.line_height) as usize
+    }
+
+    /// Where to scroll so that the line at `position` is seen: hardly at all if it is near, else a third down.
+    pub fn top_showing(self, position: usize) -> f64 {
+        let line_top = position as f64 * self.line_height;
+        let nearest = self.top.max(line_top + self.line_height - self.height).min(line_top);
+        if (nearest - self.top).abs() <= self.line_height {
+            nearest
+        } else {
+            position.saturating_sub(self.page_length() / 3) as f64 * self.line_height
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// In `rows`, `#` is a heading and `x` is notable. In the result, a number is a fold.
+    fn folded(rows: &str, opened: &[Range<usize>]) -> String {
+        let weight = |c| match c {
+            '#' => Weight::Heading,
+            'x' => Weight::Notable,
+            _ => Weight::Ordinary,
+        };
+        let lines = Lines::fold(&rows.chars().map(weight).collect::<Vec<_>>(), opened);
+        for row in 0..rows.len() {
+            assert!(lines.all()[lines.position(row)].rows().contains(&row));
+        }
+        let show = |line: &Line| match line {
+            Line::Row(row) => rows[*row..=*row].to_owned(),
+            Line::Fold(rows) => format!("({})", rows.len()),
+        };
+        lines.all().iter().map(show).collect()
+    }
+
+    #[test]
+    fn far_rows_fold_and_short_gaps_do_not() {
+        assert_eq!(folded("......x......x.......x", &[]), "(4)..x......x..(3)..x");
+    }
+
+    #[test]
+    fn a_heading_stays_only_above_visible_rows() {
+        assert_eq!(folded("#..#......x...#..", &[]), "(3)#(4)..x..(4)");
+    }
+
+    #[test]
+    fn opened_rows_stay_open() {
+        assert_eq!(folded("x..............", &[with_context(8), 14..99]), "x..(3).....(3).");
+    }
+
+    #[test]
+    fn a_list_with_nothing_notable_is_whole() {
+        assert_eq!(folded("#......", &[]), "#......");
+    }
+
+    #[test]
+    fn the_window_follows_the_scroll_and_stays_inside_the_list() {
+        let at = |top| Viewport { top, height: 200.0, line_height: 20.0 };
+        assert_eq!(at(2000.0).window(1000), 96..114);
+        assert_eq!(at(2000.0).window(30), 12..30);
+        assert_eq!(at(0.0).window(3), 0..3);
+        assert_eq!(at(0.0).top_showing(5), 0.0);
+        assert_eq!(at(0.0).top_showing(10), 20.0);
+        assert_eq!(at(0.0).top_showing(100), 1940.0);
+    }
+}

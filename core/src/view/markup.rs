@@ -1,0 +1,155 @@
+//! Text on its way into HTML or SVG. Whatever came from a user goes through [`escape`].
+
+use std::fmt::Write;
+
+use super::fold::{Line, Lines};
+use super::text::{Detail, TokenKind, spelled, tokens};
+use super::{Content, Fate, Row, Side, View, slot_label};
+use crate::mir::FrameIndex;
+
+/// More of a line than this is not drawn; copying still gives all of it.
+const LONGEST_LINE: usize = 4000;
+
+/// Makes `text` safe between tags and inside a quoted attribute.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '&' => escaped += "&amp;",
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '"' => escaped += "&quot;",
+            '\'' => escaped += "&#39;",
+            // XML has no way to write these.
+            _ if c.is_control() && !c.is_ascii_whitespace() => escaped.push(char::REPLACEMENT_CHARACTER),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+/// A line of code as spans with `tok-…` classes.
+pub fn code(line: &str, detail: Detail) -> String {
+    let mut html = String::new();
+    for token in tokens(drawn(line), detail) {
+        let text = escape(&token.text);
+        let class = match token.kind {
+            TokenKind::Plain => {
+                html += &text;
+                continue;
+            }
+            TokenKind::Opcode => "opcode",
+            TokenKind::Register => "register",
+            TokenKind::Number => "number",
+            TokenKind::Symbol => "symbol",
+            TokenKind::Quiet => "quiet",
+        };
+        html.extend(["<span class=\"tok-", class, "\">", &text, "</span>"]);
+    }
+    html
+}
+
+/// A slot's numbered badge.
+pub fn badge(slot: FrameIndex) -> String {
+    format!(r#"<span class="badge" data-frame-index="{}">{}</span>"#, slot.0, slot_label(slot))
+}
+
+/// How the panes write instructions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Style {
+    pub detail: Detail,
+    /// Whether the After pane is in the target's assembly language, where it has one.
+    pub assembly: bool,
+}
+
+pub fn cell_class(row: &Row, side: Side) -> &'static str {
+    match (row.fate, side) {
+        _ if row.on(side).is_none() => "absent",
+        (Fate::Kept, _) => "kept",
+        (Fate::Rewritten, _) => "rewritten",
+        (Fate::Replaced, Side::Before) => "removed",
+        (Fate::Replaced, Side::After) => "inserted",
+    }
+}
+
+/// The badges and code of one cell.
+pub fn cell(view: &View, index: usize, side: Side, style: Style) -> String {
+    let row = &view.rows[index];
+    let (Some(content), Some(text)) = (row.on(side), view.text(row, side)) else { return String::new() };
+    let Content::Instruction(id) = content else {
+        let (name, attributes) =
+            text.split_at(text.find(" (").filter(|_| style.detail == Detail::Compact).unwrap_or(text.len()));
+        let note = match view.loop_depth(row.block) {
+            0 => String::new(),
+            depth => format!("loop, depth {depth}"),
+        };
+        return format!(
+            r#"<code title="{}">{}  <span class="tok-quiet">{note}</span></code>"#,
+            escape(attributes.trim()),
+            escape(name)
+        );
+    };
+    let function = view.function(side);
+    let target = view.shown.config.target.filter(|_| style.assembly && side == Side::After);
+    let code = match target.and_then(|target| target.assembly(function, &function[id])) {
+        Some(assembly) => code(&assembly, Detail::Exact),
+        None if view.shown.is_assembly => code(text, Detail::Exact),
+        None => code(text, view.detail(row, style.detail)),
+    };
+    let badges: String = row.slots.iter().take(4).map(|&slot| badge(slot)).collect();
+    let indent = if function.is_bundled(id) { "  " } else { "" };
+    format!(r#"<span class="badges">{badges}</span><code>{indent}{code}</code>"#)
+}
+
+/// The length in characters of the longest cell in `lines`.
+pub fn longest(view: &View, lines: &[Line], style: Style) -> usize {
+    let mut longest = 0;
+    for line in lines {
+        let Line::Row(index) = line else { continue };
+        let row = &view.rows[*index];
+        for text in [Side::Before, Side::After].into_iter().filter_map(|side| view.text(row, side)) {
+            // No spelling is longer than the text.
+            if text.len() > longest {
+                longest = longest.max(spelled(drawn(text), view.detail(row, style.detail)).len());
+            }
+        }
+    }
+    longest
+}
+
+/// The marks beside the scrollbar: at most one for each slot and thousandth of the list.
+pub fn strip(view: &View, lines: &Lines) -> String {
+    let share = |row: usize| lines.position(row) * 1000 / lines.all().len().max(1);
+    let mut marks = String::new();
+    let mut drawn = rustc_hash::FxHashSet::default();
+    for (rows, slot) in view.rows.notable_runs() {
+        let (top, bottom) = (share(rows.start), share(rows.end));
+        if drawn.insert((top, slot)) {
+            let slot = slot.map(|slot| format!(r#" data-frame-index="{}""#, slot.0)).unwrap_or_default();
+            _ = write!(
+                marks,
+                r#"<i data-row="{}"{slot} style="top:{top}e-1%;height:{}e-1%"></i>"#,
+                rows.start,
+                bottom - top
+            );
+        }
+    }
+    marks
+}
+
+fn drawn(line: &str) -> &str {
+    &line[..line.floor_char_boundary(LONGEST_LINE)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markup_in_code_stays_text() {
+        assert_eq!(
+            code(r#"BL @"<b a='&'>""#, Detail::Compact),
+            "<span class=\"tok-opcode\">BL</span> <span class=\"tok-symbol\">@&quot;&lt;b a=&#39;&amp;&#39;&gt;&quot;</span>"
+        );
+    }
+}

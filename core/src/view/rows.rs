@@ -1,0 +1,244 @@
+//! The two panes as one list, in which an instruction faces what it became.
+
+use std::ops::{Deref, Range};
+
+use smallvec::SmallVec;
+
+use super::fold::Weight;
+use crate::mir::{BlockId, FrameIndex, Function, InstructionId};
+use crate::trace::Trace;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Before,
+    After,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    Label(BlockId),
+    Instruction(InstructionId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// The same text on both sides.
+    Kept,
+    /// The same instruction with other text.
+    Rewritten,
+    /// What is on the left is gone, and what is on the right is new. Either may be nothing.
+    Replaced,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row {
+    pub block: BlockId,
+    pub before: Option<Content>,
+    pub after: Option<Content>,
+    pub fate: Fate,
+    /// The slots that the row names or was made for; the main one first.
+    pub slots: SmallVec<[FrameIndex; 2]>,
+}
+
+impl Row {
+    pub fn on(&self, side: Side) -> Option<Content> {
+        match side {
+            Side::Before => self.before,
+            Side::After => self.after,
+        }
+    }
+
+    pub fn instruction(&self, side: Side) -> Option<InstructionId> {
+        match self.on(side)? {
+            Content::Instruction(id) => Some(id),
+            Content::Label(_) => None,
+        }
+    }
+
+    pub fn is_label(&self) -> bool {
+        matches!(self.before.or(self.after), Some(Content::Label(_)))
+    }
+
+    pub fn weight(&self) -> Weight {
+        if self.fate != Fate::Kept || !self.slots.is_empty() {
+            Weight::Notable
+        } else if self.is_label() {
+            Weight::Heading
+        } else {
+            Weight::Ordinary
+        }
+    }
+
+    fn new(trace: &Trace, block: BlockId, before: Option<Content>, after: Option<Content>) -> Self {
+        let mut row = Self { block, before, after, fate: Fate::Kept, slots: SmallVec::new() };
+        let ids = [Side::Before, Side::After].map(|side| row.instruction(side));
+        row.fate = match ids {
+            _ if before != after => Fate::Replaced,
+            [Some(id), _]
+                if trace.decision_of(id).is_some() && trace.before[id].text() != trace.after[id].text() =>
+            {
+                Fate::Rewritten
+            }
+            _ => Fate::Kept,
+        };
+        for (id, function) in ids.into_iter().zip([&trace.before, &trace.after]) {
+            let Some(id) = id.filter(|&id| !function[id].is_debug()) else { continue };
+            let cause = trace.decision_of(id).and_then(|decision| decision.cause.frame_index);
+            let named = function[id].names_frame().then(|| function[id].mentioned_frame_indices());
+            for slot in cause.into_iter().chain(named.into_iter().flatten()) {
+                if !row.slots.contains(&slot) {
+                    row.slots.push(slot);
+                }
+            }
+        }
+        row
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Rows {
+    rows: Vec<Row>,
+    /// By instruction id.
+    row_of: Vec<Option<u32>>,
+}
+
+impl Deref for Rows {
+    type Target = [Row];
+
+    fn deref(&self) -> &[Row] {
+        &self.rows
+    }
+}
+
+impl Rows {
+    /// Walks the after function. What survives faces itself, and the first instruction made
+    /// for a removed one faces that.
+    pub fn align(trace: &Trace) -> Self {
+        let before = contents(&trace.before);
+        let mut position_of_id = vec![None; trace.before.id_count()];
+        let mut position_of_label = Vec::new();
+        for (position, &(_, content)) in before.iter().enumerate() {
+            match content {
+                Content::Instruction(id) => position_of_id[id.index()] = Some(position),
+                Content::Label(_) => position_of_label.push(position),
+            }
+        }
+        let position_of = |content| match content {
+            Content::Instruction(id) => *position_of_id.get(id.index())?,
+            Content::Label(block) => Some(position_of_label[trace.before.position(block)?]),
+        };
+        let survives = |&(_, content): &(BlockId, Content)| match content {
+            Content::Instruction(id) => trace.after.block_of(id).is_some(),
+            Content::Label(block) => trace.after.block(block).is_some(),
+        };
+        let removed_from =
+            |start: usize| start..start + before[start..].iter().take_while(|each| !survives(each)).count();
+        let removed_row =
+            |&(block, content): &(BlockId, Content)| Row::new(trace, block, Some(content), None);
+
+        let mut rows = Vec::with_capacity(before.len());
+        // The removed run that starts at the first content still without a row.
+        let mut pending = removed_from(0);
+        for (block, content) in contents(&trace.after) {
+            let cause = || match content {
+                Content::Instruction(id) => {
+                    position_of(Content::Instruction(trace.decision_of(id)?.cause.instruction?))
+                }
+                Content::Label(_) => None,
+            };
+            let own = position_of(content).filter(|&position| position >= pending.start);
+            let facing = own.or_else(|| cause().filter(|position| pending.contains(position)));
+            if let Some(position) = facing {
+                rows.extend(before[pending.start..position].iter().map(removed_row));
+                pending = if own.is_some() { removed_from(position + 1) } else { position + 1..pending.end };
+            }
+            rows.push(Row::new(trace, block, facing.map(|position| before[position].1), Some(content)));
+        }
+        rows.extend(before[pending.start..].iter().map(removed_row));
+
+        let mut row_of = vec![None; trace.after.id_count().max(trace.before.id_count())];
+        for (index, row) in rows.iter().enumerate() {
+            for id in [Side::Before, Side::After].into_iter().filter_map(|side| row.instruction(side)) {
+                row_of[id.index()] = Some(index as u32);
+            }
+        }
+        // A decision that changes nothing says which slot an instruction uses, where its text does not.
+        for cause in trace
+            .decisions
+            .iter()
+            .filter(|decision| decision.changes.is_empty())
+            .map(|decision| decision.cause)
+        {
+            if let Some((id, slot)) = cause.instruction.zip(cause.frame_index)
+                && let Some(&Some(row)) = row_of.get(id.index())
+                && !rows[row as usize].slots.contains(&slot)
+            {
+                rows[row as usize].slots.push(slot);
+            }
+        }
+        Self { rows, row_of }
+    }
+
+    /// The row of an instruction of either side.
+    pub fn of(&self, id: InstructionId) -> Option<usize> {
+        self.row_of.get(id.index())?.map(|row| row as usize)
+    }
+
+    pub fn of_block(&self, block: BlockId) -> Option<usize> {
+        self.iter().position(|row| row.block == block)
+    }
+
+    /// Whether `row` is the first of those that make up one access to `slot`, or one change if no slot is given.
+    pub fn starts_access(&self, row: usize, slot: Option<FrameIndex>) -> bool {
+        let concerned =
+            |row: &Row| slot.map_or(row.weight() == Weight::Notable, |slot| row.slots.contains(&slot));
+        let continues = || {
+            row > 0
+                && self[row].before.is_none()
+                && concerned(&self[row - 1])
+                && self[row - 1].slots == self[row].slots
+        };
+        concerned(&self[row]) && !continues()
+    }
+
+    /// The access after or before `from`, going round at the ends.
+    pub fn walk(&self, from: Option<usize>, slot: Option<FrameIndex>, forward: bool) -> Option<usize> {
+        let count = self.len();
+        let from =
+            from.filter(|&row| row < count).unwrap_or(if forward { count.checked_sub(1)? } else { 0 });
+        let mut round =
+            (1..=count).map(|distance| (from + if forward { distance } else { count - distance }) % count);
+        round.find(|&row| self.starts_access(row, slot))
+    }
+
+    /// Where to start reading: the first slot access that changed, or else whatever comes closest.
+    pub fn first_of_interest(&self) -> Option<usize> {
+        let interest = |row: &Row| {
+            [
+                row.fate != Fate::Kept,
+                !row.slots.is_empty(),
+                row.weight() == Weight::Notable && row.before.is_some(),
+            ]
+        };
+        (0..self.len()).rev().max_by_key(|&row| interest(&self[row]))
+    }
+
+    /// The runs of rows worth a mark beside the scrollbar, each with its main slot.
+    pub fn notable_runs(&self) -> impl Iterator<Item = (Range<usize>, Option<FrameIndex>)> {
+        let kind = |row: &Row| (row.weight() == Weight::Notable).then(|| row.slots.first().copied());
+        let mut end = 0;
+        self.chunk_by(move |a, b| kind(a) == kind(b)).filter_map(move |run| {
+            end += run.len();
+            Some((end - run.len()..end, kind(&run[0])?))
+        })
+    }
+}
+
+fn contents(function: &Function) -> Vec<(BlockId, Content)> {
+    let mut contents = Vec::with_capacity(function.id_count() + function.blocks().len());
+    for block in function.blocks() {
+        contents.push((block.id, Content::Label(block.id)));
+        contents.extend(function.instructions_in(block).map(|(id, _)| (block.id, Content::Instruction(id))));
+    }
+    contents
+}

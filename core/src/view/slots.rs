@@ -1,0 +1,139 @@
+//! The slot list: each stack object, where it went, and how often it is used.
+
+use std::collections::BTreeMap;
+
+use super::text::shorten_registers;
+use super::{Row, Rows, Side, bytes, counted};
+use crate::mir::{FrameIndex, Instruction, ObjectKind, StackObject};
+use crate::trace::{Change, Place, Trace};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub object: StackObject,
+    /// Where each part is now, in order; empty until the slot is placed.
+    pub places: Vec<Place>,
+    /// Instructions as they came: a pseudo counts once, whatever it becomes.
+    pub stores: usize,
+    pub reloads: usize,
+}
+
+/// What a slot's badge says: `3` for `%stack.3`, `f0` for `%fixed-stack.0`.
+pub fn slot_label(index: FrameIndex) -> String {
+    format!("{}{}", if index.is_fixed() { "f" } else { "" }, index.id())
+}
+
+impl Slot {
+    /// `v3[1:2]`, `+32`, or nothing.
+    pub fn location(&self) -> String {
+        let next_lane = |a: &Place, b: &Place| {
+            matches!((a, b), (Place::Lane { register, lane, .. }, Place::Lane { register: other, lane: next, .. })
+                if register == other && lane.checked_add(1) == Some(*next))
+        };
+        let runs = self.places.chunk_by(next_lane).map(|run| match run {
+            [Place::Lane { register, lane, .. }] => format!("{}[{lane}]", shorten_registers(register)),
+            [Place::Lane { register, lane, .. }, .., Place::Lane { lane: last, .. }] => {
+                format!("{}[{lane}:{last}]", shorten_registers(register))
+            }
+            [Place::Register { register, .. }] => shorten_registers(register),
+            [Place::Memory { offset }] => format!("frame{offset:+}"),
+            _ => String::new(),
+        });
+        runs.collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn size(&self) -> String {
+        if self.object.kind == ObjectKind::VariableSized {
+            "dynamic".to_owned()
+        } else {
+            bytes(self.object.size)
+        }
+    }
+
+    /// The variable or callee-saved register that it holds, if the file says.
+    pub fn name(&self) -> String {
+        match &self.object.callee_saved_register {
+            Some(register) => shorten_registers(&format!("${register}")),
+            None => self.object.name.clone(),
+        }
+    }
+
+    /// `1 store · 3 reloads`, after the slot's name if it has one.
+    pub fn usage(&self) -> String {
+        let load = if self.object.kind == ObjectKind::SpillSlot { "reload" } else { "load" };
+        let accesses = match (self.stores, self.reloads) {
+            (0, 0) => "no direct access".to_owned(),
+            (stores, reloads) => format!("{} · {}", counted(stores, "store"), counted(reloads, load)),
+        };
+        let name = self.name();
+        if name.is_empty() { accesses } else { format!("{name} · {accesses}") }
+    }
+}
+
+pub(super) fn collect(trace: &Trace, rows: &Rows) -> Vec<Slot> {
+    let key = |index: FrameIndex| (index.is_fixed(), index.id());
+    let created = trace.changes().filter_map(|(_, change)| match change {
+        Change::ObjectSet { object } => Some(&**object),
+        _ => None,
+    });
+    let mut slots = BTreeMap::new();
+    for object in trace.before.frame().objects().chain(created) {
+        slots.insert(
+            key(object.index),
+            Slot { object: object.clone(), places: Vec::new(), stores: 0, reloads: 0 },
+        );
+    }
+
+    for (_, change) in trace.changes() {
+        if let Change::Placed { frame_index, place } = change
+            && let Some(slot) = slots.get_mut(&key(*frame_index))
+        {
+            let at = slot.places.partition_point(|known| part(known) < part(place));
+            let replaced = slot.places.get(at).is_some_and(|known| part(known) == part(place));
+            slot.places.splice(at..at + usize::from(replaced), [place.clone()]);
+        }
+    }
+    // A function that arrives with its frame laid out has no decisions to say so.
+    if trace.before.frame().objects().any(|object| !object.index.is_fixed() && object.offset != 0) {
+        for slot in slots.values_mut().filter(|slot| slot.places.is_empty() && slot.object.stack_id.is_none())
+        {
+            slot.places.push(Place::Memory { offset: slot.object.offset });
+        }
+    }
+
+    for (index, row) in rows.iter().enumerate() {
+        for &slot in row.slots.iter().filter(|&&slot| rows.starts_access(index, Some(slot))) {
+            let Some(counts) = slots.get_mut(&key(slot)) else { continue };
+            let access = rows[index..].iter().take(8).take_while(|next| next.slots.contains(&slot));
+            match access.filter_map(|row| original(trace, row)).find_map(is_store) {
+                Some(true) => counts.stores += 1,
+                Some(false) => counts.reloads += 1,
+                None => {}
+            }
+        }
+    }
+    slots.into_values().collect()
+}
+
+fn part(place: &Place) -> u32 {
+    match place {
+        Place::Lane { part, .. } | Place::Register { part, .. } => *part,
+        Place::Memory { .. } => 0,
+    }
+}
+
+fn original<'a>(trace: &'a Trace, row: &Row) -> Option<&'a Instruction> {
+    let before = row.instruction(Side::Before).map(|id| &trace.before[id]);
+    before.or_else(|| Some(&trace.after[row.instruction(Side::After)?]))
+}
+
+fn is_store(instruction: &Instruction) -> Option<bool> {
+    let says = |word| instruction.memory_operands().any(|operand| operand.contains(word));
+    let opcode = instruction.opcode();
+    if opcode.contains("RESTORE") {
+        Some(false)
+    } else if says("store ") || opcode.contains("_SAVE") || opcode.contains("STORE") {
+        Some(true)
+    } else {
+        (says("load ") || opcode.contains("LOAD")).then_some(false)
+    }
+}

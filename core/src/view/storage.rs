@@ -1,0 +1,229 @@
+//! The storage picture: lanes of vector registers, whole registers, and the frame in memory.
+//!
+//! All three are shelves of equal cells with slots laid on them, so one routine draws them.
+
+use std::fmt::Write;
+
+use super::markup::escape;
+use super::text::shorten_registers;
+use super::{Slot, bytes, counted, slot_label};
+use crate::mir::FrameIndex;
+use crate::trace::Place;
+
+/// The most cells on one shelf.
+const SHELF_CELLS: u32 = 64;
+/// A larger object or gap is drawn at this many cells, with its size written on it.
+const WIDEST_OBJECT: i64 = 16;
+const WIDEST_GAP: i64 = 3;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Shelf {
+    /// Empty where it continues the shelf above.
+    pub name: String,
+    pub caption: String,
+    /// How many cells would fill the picture's width, and how many of them this shelf has.
+    pub scale: u32,
+    pub cells: u32,
+    /// Labels over the left edges of cells.
+    pub ticks: Vec<(u32, String)>,
+    pub spans: Vec<Span>,
+}
+
+/// Cells that hold one slot, or a part of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub slot: FrameIndex,
+    pub first: u32,
+    pub count: u32,
+    /// Written after the slot's number where there is room.
+    pub note: String,
+}
+
+pub fn shelves(slots: &[Slot]) -> Vec<Shelf> {
+    [lanes(slots), registers(slots), memory(slots)].concat()
+}
+
+fn lanes(slots: &[Slot]) -> Vec<Shelf> {
+    let mut shelves: Vec<Shelf> = Vec::new();
+    for slot in slots {
+        for place in &slot.places {
+            let &Place::Lane { ref register, lane, lanes, .. } = place else { continue };
+            let (name, cells) = (shorten_registers(register), lanes.max(lane.saturating_add(1)));
+            let free =
+                |shelf: &Shelf| !shelf.spans.iter().any(|span| lane.wrapping_sub(span.first) < span.count);
+            let at =
+                shelves.iter().rposition(|shelf| shelf.name == name && free(shelf)).unwrap_or_else(|| {
+                    // A lane that is given out twice goes on a second shelf for the same register.
+                    let twin = shelves.iter().rposition(|shelf| shelf.name == name);
+                    let at = twin.map_or(shelves.len(), |twin| twin + 1);
+                    let caption = twin.map_or("", |_| "again: ").to_owned();
+                    shelves.insert(at, Shelf { name: name.clone(), caption, ..Shelf::default() });
+                    at
+                });
+            let shelf = &mut shelves[at];
+            shelf.cells = shelf.cells.max(cells);
+            match shelf.spans.last_mut() {
+                Some(span)
+                    if span.slot == slot.object.index && lane.wrapping_sub(span.first) == span.count =>
+                {
+                    span.count += 1
+                }
+                _ => shelf.spans.push(Span {
+                    slot: slot.object.index,
+                    first: lane,
+                    count: 1,
+                    note: slot.name(),
+                }),
+            }
+        }
+    }
+    for (index, shelf) in shelves.iter_mut().enumerate() {
+        let used: u32 = shelf.spans.iter().map(|span| span.count).sum();
+        _ = write!(shelf.caption, "{used} of {}", counted(shelf.cells as usize, "lane"));
+        shelf.scale = shelf.cells.max(16);
+        if index == 0 {
+            let lanes = (0..shelf.cells).step_by((shelf.scale / 8) as usize);
+            shelf.ticks = lanes.map(|lane| (lane, lane.to_string())).collect();
+        }
+    }
+    shelves
+}
+
+fn registers(slots: &[Slot]) -> Vec<Shelf> {
+    const PER_SHELF: usize = 8;
+    let mut held = Vec::new();
+    for slot in slots {
+        for place in &slot.places {
+            if let Place::Register { register, .. } = place {
+                held.push((slot.object.index, shorten_registers(register)));
+            }
+        }
+    }
+    let shelf = |chunk: &[(FrameIndex, String)]| {
+        let spans = chunk.iter().zip(0..).map(|((slot, name), first)| Span {
+            slot: *slot,
+            first,
+            count: 1,
+            note: name.clone(),
+        });
+        Shelf {
+            scale: PER_SHELF as u32,
+            cells: chunk.len() as u32,
+            spans: spans.collect(),
+            ..Shelf::default()
+        }
+    };
+    titled(held.chunks(PER_SHELF).map(shelf).collect(), "regs", counted(held.len(), "register"))
+}
+
+/// A cell is four bytes. Addresses rise to the right and then downwards.
+fn memory(slots: &[Slot]) -> Vec<Shelf> {
+    let in_memory = slots.iter().filter_map(|slot| match slot.places[..] {
+        [Place::Memory { offset }] => Some((offset, slot)),
+        _ => None,
+    });
+    let mut objects: Vec<(i64, &Slot)> = in_memory.collect();
+    objects.sort_by_key(|&(offset, _)| offset);
+    let Some(&(start, _)) = objects.first() else { return Vec::new() };
+
+    let width = |slot: &Slot| (slot.object.size.saturating_add(3) / 4).clamp(1, WIDEST_OBJECT) as u32;
+    let small = objects.iter().map(|(_, slot)| width(slot)).sum::<u32>() <= SHELF_CELLS;
+    let scale = if small { SHELF_CELLS / 2 } else { SHELF_CELLS };
+    let mut shelves = Vec::new();
+    let mut shelf = Shelf { scale, ..Shelf::default() };
+    let mut end = start;
+    for (offset, slot) in objects {
+        shelf.cells = scale.min(shelf.cells + (offset.saturating_sub(end) / 4).clamp(0, WIDEST_GAP) as u32);
+        let count = width(slot);
+        if shelf.cells + count > scale {
+            shelves.push(std::mem::replace(&mut shelf, Shelf { scale, ..Shelf::default() }));
+        }
+        if shelf.ticks.last().is_none_or(|(cell, _)| shelf.cells - cell >= scale / 16) {
+            shelf.ticks.push((shelf.cells, offset.to_string()));
+        }
+        let shrunk = slot.object.size > WIDEST_OBJECT * 4;
+        let note =
+            if shrunk { format!("{} {}, not to scale", slot.name(), slot.size()) } else { slot.name() };
+        shelf.spans.push(Span { slot: slot.object.index, first: shelf.cells, count, note });
+        shelf.cells += count;
+        end = end.max(offset.saturating_add(slot.object.size));
+    }
+    shelves.push(shelf);
+    titled(shelves, "frame", bytes(end.saturating_sub(start)))
+}
+
+fn titled(mut shelves: Vec<Shelf>, name: &str, caption: String) -> Vec<Shelf> {
+    if let Some(first) = shelves.first_mut() {
+        (first.name, first.caption) = (name.to_owned(), caption);
+    }
+    shelves
+}
+
+/// Draws the shelves. Colours come from the page's styles.
+pub fn svg(shelves: &[Shelf]) -> String {
+    const LEFT: u32 = 96;
+    const WIDTH: u32 = 768;
+    const HEIGHT: u32 = 28;
+    const CHARACTER: u32 = 6;
+
+    let mut body = String::new();
+    let mut top = 1;
+    for shelf in shelves {
+        let cell = (WIDTH / shelf.scale.max(1)).max(2);
+        let x = |cells: u32| LEFT + cells.min(WIDTH) * cell;
+        if !shelf.ticks.is_empty() {
+            top += 13;
+        }
+        for (at, label) in &shelf.ticks {
+            _ = write!(body, r#"<text x="{}" y="{}">{label}</text>"#, x(*at), top - 5);
+        }
+        // A thick dashed line is a run of cells.
+        let cells = |first: u32, count: u32, class: &str| {
+            format!(
+                r#"<path class="{class}" d="M{} {}H{}" stroke-width="{HEIGHT}" stroke-dasharray="{} 1"/>"#,
+                x(first),
+                top + HEIGHT / 2,
+                x(first.saturating_add(count)),
+                cell - 1
+            )
+        };
+        _ = write!(
+            body,
+            r#"<text class="name" y="{}">{}</text><text class="caption" y="{}">{}</text>{}"#,
+            top + 11,
+            escape(&shelf.name),
+            top + 25,
+            shelf.caption,
+            cells(0, shelf.cells, "free")
+        );
+        for span in &shelf.spans {
+            let (left, width) = (x(span.first), span.count.min(WIDTH) * cell - 1);
+            let fits = |text: &str| text.chars().count() as u32 * CHARACTER <= width;
+            let number = slot_label(span.slot);
+            let full = format!("{number} {}", span.note.trim());
+            let label = if fits(&full) { full.trim_end() } else { &number };
+            let squeeze = if fits(label) {
+                String::new()
+            } else {
+                format!(r#" textLength="{}" lengthAdjust="spacingAndGlyphs""#, width - 1)
+            };
+            _ = write!(
+                body,
+                r#"<g data-frame-index="{}"><title>Slot {}</title>{}<rect x="{left}.5" y="{top}.5" width="{}" height="{}" rx="1.5"/><text x="{}.5" y="{}" text-anchor="middle"{squeeze}>{}</text></g>"#,
+                span.slot.0,
+                escape(full.trim_end()),
+                cells(span.first, span.count, "used"),
+                width - 1,
+                HEIGHT - 1,
+                left + width / 2,
+                top + HEIGHT / 2 + 4,
+                escape(label)
+            );
+        }
+        top += HEIGHT + 8;
+    }
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {top}" role="img" aria-label="Where each slot is kept" data-picture="storage">{body}</svg>"#,
+        LEFT + WIDTH + 8
+    )
+}

@@ -1,0 +1,228 @@
+//! One line of MIR or assembly as coloured tokens, in full or with the noise left out.
+//!
+//! This works on text alone, so it serves every target and every kind of listing.
+
+/// How much of an instruction is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// Short register names; no flags, register classes, implicit or memory operands.
+    Compact,
+    /// Short register names, and nothing left out.
+    Complete,
+    /// The very text.
+    Exact,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    Plain,
+    Opcode,
+    Register,
+    Number,
+    Symbol,
+    /// What [`Detail::Compact`] leaves out, and comments.
+    Quiet,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Token {
+    pub kind: TokenKind,
+    pub text: String,
+}
+
+/// Splits a line into tokens. With [`Detail::Exact`] they spell the line.
+pub fn tokens(line: &str, detail: Detail) -> Vec<Token> {
+    let mut tokens: Vec<Token> = Vec::new();
+    let mut seen_opcode = false;
+    let mut rest = line;
+    while !rest.is_empty() {
+        let noise = noise_length(rest, tokens.last().map(|token| token.kind));
+        let (piece, tail) = rest.split_at(if noise > 0 { noise } else { piece_length(rest) });
+        rest = tail;
+        let kind = match noise {
+            0 => classify(piece, seen_opcode),
+            _ if detail == Detail::Compact => continue,
+            _ => TokenKind::Quiet,
+        };
+        seen_opcode |= kind == TokenKind::Opcode;
+        let text = match detail {
+            Detail::Exact => piece.to_owned(),
+            _ => shorten_registers(piece),
+        };
+        match tokens.last_mut() {
+            Some(last) if last.kind == kind => last.text += &text,
+            _ => tokens.push(Token { kind, text }),
+        }
+    }
+    tokens
+}
+
+/// The tokens of a line, joined.
+pub fn spelled(line: &str, detail: Detail) -> String {
+    tokens(line, detail).into_iter().map(|token| token.text).collect()
+}
+
+/// Rewrites each physical register in `text` as assembly would: `$sgpr4_sgpr5` is `s[4:5]`.
+pub fn shorten_registers(text: &str) -> String {
+    let mut short = String::new();
+    let mut rest = text;
+    while !rest.is_empty() {
+        let (piece, tail) = rest.split_at(piece_length(rest));
+        match piece.strip_prefix('$') {
+            Some(name) if !name.is_empty() => short += &short_register(name),
+            _ => short += piece,
+        }
+        rest = tail;
+    }
+    short
+}
+
+fn short_register(name: &str) -> String {
+    let first = name.split('_').next().unwrap_or(name);
+    let bank = first.trim_end_matches(|c: char| c.is_ascii_digit());
+    let short_bank = bank.strip_suffix("gpr").filter(|letter| letter.len() == 1).unwrap_or(bank);
+    let numbers: Option<Vec<u32>> =
+        name.split('_').map(|part| part.strip_prefix(bank)?.parse().ok()).collect();
+    match numbers.as_deref() {
+        Some(all @ [first, .., last])
+            if all.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) =>
+        {
+            format!("{short_bank}[{first}:{last}]")
+        }
+        _ => name.replace(bank, short_bank),
+    }
+}
+
+const FLAGS: &str = "renamable killed dead undef internal early-clobber debug-use def frame-setup frame-destroy \
+    nnan ninf nsz arcp contract afn reassoc nuw nsw nusw exact nofpexcept nneg disjoint samesign inbounds \
+    nomerge noconvergent unpredictable";
+const SIDE_OPERANDS: &str = "implicit implicit-def debug-location debug-instr-number pcsections mmra";
+
+fn starts_with_word(text: &str, words: &str) -> bool {
+    let word = &text[..word_length(text)];
+    text[word.len()..].starts_with(' ') && words.split(' ').any(|listed| listed == word)
+}
+
+/// The length of the part at the start of `text` that the compact view leaves out, or 0.
+fn noise_length(text: &str, previous: Option<TokenKind>) -> usize {
+    let after_separator = text.strip_prefix(", ").or(text.strip_prefix(' '));
+    if text.starts_with(" :: ") {
+        text.len()
+    } else if let Some(operand) = after_separator.filter(|next| starts_with_word(next, SIDE_OPERANDS)) {
+        text.len() - operand.len() + operand_length(operand)
+    } else if starts_with_word(text, FLAGS) {
+        word_length(text) + 1
+    } else if previous != Some(TokenKind::Register) {
+        0
+    } else if let Some(class) = text.strip_prefix(':') {
+        1 + word_length(class)
+    } else if text.starts_with('(') {
+        text.find(')').map_or(0, |end| end + 1)
+    } else {
+        0
+    }
+}
+
+fn operand_length(text: &str) -> usize {
+    let mut depth = 0usize;
+    let mut at = 0;
+    while let Some(next) = text.as_bytes().get(at) {
+        match next {
+            b'(' => depth += 1,
+            b')' => depth = depth.saturating_sub(1),
+            b',' if depth == 0 => break,
+            b' ' if text[at..].starts_with(" :: ") => break,
+            _ => {}
+        }
+        at += piece_length(&text[at..]);
+    }
+    at
+}
+
+fn word_length(text: &str) -> usize {
+    text.find(|c: char| !c.is_alphanumeric() && !"_.-#".contains(c)).unwrap_or(text.len())
+}
+
+/// The length of the word, string, comment or single character that `text` starts with.
+fn piece_length(text: &str) -> usize {
+    let through =
+        |close: &str, from: usize| text[from..].find(close).map_or(text.len(), |at| from + at + close.len());
+    match text.as_bytes() {
+        [] => 0,
+        [b'"', ..] => through("\"", 1),
+        [b'/', b'*', ..] => through("*/", 2),
+        [b';', ..] | [b'/', b'/', ..] | [b'#', b' ', ..] => text.len(),
+        [b'$' | b'%' | b'@' | b'&' | b'!', ..] => 1 + word_length(&text[1..]),
+        _ => word_length(text).max(text.chars().next().map_or(0, char::len_utf8)),
+    }
+}
+
+fn classify(piece: &str, seen_opcode: bool) -> TokenKind {
+    let names_place = ["%stack.", "%fixed-stack.", "%bb.", "%const.", "%jump-table.", "%subreg."];
+    match piece.as_bytes() {
+        [b';', ..] | [b'/', b'*' | b'/', ..] | [b'#', b' ', ..] => TokenKind::Quiet,
+        [b'@' | b'&' | b'!' | b'"', ..] => TokenKind::Symbol,
+        _ if names_place.iter().any(|prefix| piece.starts_with(prefix)) => TokenKind::Symbol,
+        [b'$' | b'%', ..] => TokenKind::Register,
+        [b'0'..=b'9', ..] | [b'-' | b'#', b'0'..=b'9' | b'-', ..] => TokenKind::Number,
+        [first, ..] if first.is_ascii_alphabetic() && !seen_opcode => TokenKind::Opcode,
+        [b'a'..=b'z', b'0'..=b'9', ..] => TokenKind::Register,
+        _ => TokenKind::Plain,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(line: &str, compact: &str) {
+        assert_eq!(spelled(line, Detail::Compact), compact);
+        assert_eq!(spelled(line, Detail::Exact), line);
+    }
+
+    #[test]
+    fn tuples_become_ranges() {
+        check("$sgpr4_sgpr5_sgpr6 = COPY $vgpr10_vgpr11", "s[4:6] = COPY v[10:11]");
+        check("$q31_q0 = COPY $d0_d1, $vcc_lo, $vgpr1_lo16", "q31_q0 = COPY d[0:1], vcc_lo, v1_lo16");
+    }
+
+    #[test]
+    fn flags_and_side_operands_are_left_out() {
+        check(
+            "early-clobber renamable $sgpr0 = nuw LOAD killed $sgpr1, 4, implicit-def dead $scc :: (load (s32), addrspace 5)",
+            "s0 = LOAD s1, 4",
+        );
+        check("S_ENDPGM implicit $vgpr3, debug-location !DILocation(line: 1, scope: !2)", "S_ENDPGM");
+        check("undef %2.sub0:vreg_64(s32) = MOV %1(tied-def 0), %stack.3", "%2.sub0 = MOV %1, %stack.3");
+    }
+
+    #[test]
+    fn strings_and_comments_are_left_alone() {
+        let line = r#"INLINEASM &"mov $0, implicit $1 :: é", 1 /* dead end */"#;
+        check(line, line);
+        check("ldr x0, [sp, #8] // 8-byte Reload", "ldr x0, [sp, #8] // 8-byte Reload");
+    }
+
+    #[test]
+    fn the_opcode_is_the_first_bare_word() {
+        let opcodes = |line| {
+            let mut found = tokens(line, Detail::Exact);
+            found.retain(|token| token.kind == TokenKind::Opcode);
+            found.into_iter().map(|token| token.text).collect::<Vec<_>>()
+        };
+        assert_eq!(opcodes("dead $r0 = frame-setup t2LDRi12 $sp, csr_aapcs"), ["t2LDRi12"]);
+        assert_eq!(opcodes("v_writelane_b32 v3, s4, 1"), ["v_writelane_b32"]);
+    }
+
+    #[test]
+    fn exact_tokens_spell_any_part_of_a_line() {
+        let line = r#"%1:é(s32) = A &"é" /* b */, implicit $x0_x4294967295_x0 :: (c) ; d"#;
+        for (cut, _) in line.char_indices() {
+            for part in [&line[..cut], &line[cut..]] {
+                assert_eq!(spelled(part, Detail::Exact), part);
+                assert!(spelled(part, Detail::Compact).len() <= part.len());
+            }
+        }
+    }
+}

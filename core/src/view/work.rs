@@ -1,0 +1,225 @@
+//! What a user has open, and its form in a link.
+//!
+//! A link's fragment is `v1.` and then the work as JSON, deflated, in URL-safe Base64.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use serde::{Deserialize, Serialize};
+
+use crate::import::Input;
+use crate::mir::Text;
+
+/// The version of links and of saved work.
+pub const VERSION: u32 = 1;
+/// The longest fragment that is offered as a link. Chat and mail programs cut longer ones.
+pub const LINK_LIMIT: usize = 32_000;
+/// The most that a link may unpack to.
+pub const UNPACKED_LIMIT: usize = 4 << 20;
+
+/// Work that is too large for a link is a file with this extension: `v1.` and then the JSON.
+pub const WORK_EXTENSION: &str = ".spillscope";
+
+/// Every choice that differs from its default: options, selection, step.
+pub type Settings = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Work {
+    pub files: Vec<Input>,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LinkError {
+    TooLarge,
+    OtherVersion(u32),
+    Damaged,
+}
+
+impl std::fmt::Display for LinkError {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            LinkError::TooLarge => write!(f, "This is too large for a link."),
+            LinkError::OtherVersion(version) => {
+                write!(f, "The link or file has format version {version}; this page reads version {VERSION}.")
+            }
+            LinkError::Damaged => write!(f, "The link or file is damaged, or was cut short on its way here."),
+        }
+    }
+}
+
+impl std::error::Error for LinkError {}
+
+impl Work {
+    pub fn new(files: Vec<Input>, settings: &[(&str, &str)]) -> Work {
+        let mut work = Work { files, settings: Settings::new() };
+        for &(key, value) in settings {
+            work.settings.insert(key.to_owned(), value.to_owned());
+        }
+        work
+    }
+
+    /// The bytes of text in all files.
+    pub fn size(&self) -> usize {
+        self.files.iter().map(|file| file.text.len()).sum()
+    }
+
+    pub fn title(&self) -> String {
+        self.files.iter().map(|file| file.name.as_str()).collect::<Vec<_>>().join(" → ")
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("strings and maps of strings are JSON")
+    }
+
+    pub fn from_json(json: &str) -> Option<Work> {
+        serde_json::from_str(json).ok()
+    }
+
+    pub fn to_file(&self) -> String {
+        format!("v{VERSION}.{}", self.to_json())
+    }
+
+    /// The work in files that the user chose. File dialogs sort by name, which puts `after` and `new` first.
+    pub fn from_files(mut files: Vec<Input>) -> Result<Work, LinkError> {
+        let says = |file: &Input, words: [&str; 2]| {
+            words.iter().any(|word| file.name.to_ascii_lowercase().contains(word))
+        };
+        let age = |file| i8::from(says(file, ["before", "old"])) - i8::from(says(file, ["after", "new"]));
+        match &files[..] {
+            [file] if file.name.ends_with(WORK_EXTENSION) => {
+                return Work::from_json(unversioned(&file.text)?).ok_or(LinkError::Damaged);
+            }
+            [first, second] if age(first) < age(second) => files.reverse(),
+            _ => {}
+        }
+        Ok(Work::new(files, &[]))
+    }
+
+    /// The fragment of a link, without its `#`.
+    pub fn to_fragment(&self) -> Result<String, LinkError> {
+        let json = (self.size() <= UNPACKED_LIMIT).then(|| self.to_json());
+        json.filter(|json| json.len() <= UNPACKED_LIMIT)
+            .map(|json| pack(&json))
+            .filter(|fragment| fragment.len() <= LINK_LIMIT)
+            .ok_or(LinkError::TooLarge)
+    }
+
+    pub fn from_fragment(fragment: &str) -> Result<Work, LinkError> {
+        let deflated = URL_SAFE_NO_PAD.decode(unversioned(fragment)?).map_err(|_| LinkError::Damaged)?;
+        let json =
+            decompress_to_vec_zlib_with_limit(&deflated, UNPACKED_LIMIT).map_err(|error| {
+                match error.status {
+                    TINFLStatus::HasMoreOutput => LinkError::TooLarge,
+                    _ => LinkError::Damaged,
+                }
+            })?;
+        str::from_utf8(&json).ok().and_then(Work::from_json).ok_or(LinkError::Damaged)
+    }
+}
+
+fn unversioned(text: &str) -> Result<&str, LinkError> {
+    let (version, rest) = text.strip_prefix('v').and_then(|rest| rest.split_once('.')).unwrap_or_default();
+    match version.parse() {
+        Ok(VERSION) => Ok(rest),
+        Ok(other) => Err(LinkError::OtherVersion(other)),
+        Err(_) => Err(LinkError::Damaged),
+    }
+}
+
+fn pack(json: &str) -> String {
+    let deflated = miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), 9);
+    format!("v{VERSION}.{}", URL_SAFE_NO_PAD.encode(deflated))
+}
+
+/// The part of a file that goes in the editor, as a browser's text area cannot take megabytes.
+pub struct Excerpt {
+    whole: Text,
+    range: Range<usize>,
+    pub first_line: u32,
+}
+
+impl Excerpt {
+    const LINES_EACH_WAY: usize = 1000;
+
+    pub fn around(whole: Text, line: u32) -> Excerpt {
+        let start_of = |line: usize| match line.checked_sub(1) {
+            None => Some(0),
+            Some(ends) => Some(memchr::memchr_iter(b'\n', whole.as_bytes()).nth(ends)? + 1),
+        };
+        let first = (line as usize).saturating_sub(Self::LINES_EACH_WAY);
+        let (first, start) = start_of(first).map_or((0, 0), |start| (first, start));
+        let end = start_of(first + 2 * Self::LINES_EACH_WAY).map_or(whole.len(), |next| next - 1);
+        Excerpt { whole, range: start..end, first_line: first as u32 + 1 }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.whole[self.range.clone()]
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.range.len() == self.whole.len()
+    }
+
+    /// The whole file, with `text` for the excerpt.
+    pub fn replaced(&self, text: &str) -> String {
+        [&self.whole[..self.range.start], text, &self.whole[self.range.end..]].concat()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn work(text: &str) -> Work {
+        Work::new(vec![Input { name: "<é>.mir".to_owned(), text: text.into() }], &[("function", "a\"b")])
+    }
+
+    #[test]
+    fn a_link_gives_back_the_work() {
+        let work = work("body: |\r\n  ← \0 \\");
+        assert_eq!(Work::from_fragment(&work.to_fragment().unwrap()), Ok(work));
+    }
+
+    #[test]
+    fn a_link_cut_anywhere_is_damaged() {
+        let fragment = work("S_ENDPGM 0").to_fragment().unwrap();
+        for cut in 0..fragment.len() {
+            assert_eq!(Work::from_fragment(&fragment[..cut]), Err(LinkError::Damaged));
+        }
+    }
+
+    #[test]
+    fn a_saved_file_gives_back_the_work_and_a_pair_is_put_in_order() {
+        let file = |name: &str, text: &str| Input { name: name.to_owned(), text: text.into() };
+        assert_eq!(Work::from_files(vec![file("a.spillscope", &work("x").to_file())]), Ok(work("x")));
+        let pair = Work::from_files(vec![file("after.mir", ""), file("before.mir", "")]).unwrap();
+        assert_eq!(pair.title(), "before.mir → after.mir");
+    }
+
+    #[test]
+    fn editing_an_excerpt_keeps_the_rest() {
+        let whole = (1..=5000).map(|line| line.to_string()).collect::<Vec<_>>().join("\n");
+        let excerpt = Excerpt::around(whole.as_str().into(), 2500);
+        assert_eq!(excerpt.text().lines().next(), Some(&*excerpt.first_line.to_string()));
+        assert_eq!(excerpt.replaced(&excerpt.text().replace("2500", "x")), whole.replace("2500", "x"));
+        assert!(Excerpt::around("a\nb".into(), 9000).is_whole());
+    }
+
+    #[test]
+    fn another_version_is_named() {
+        assert_eq!(Work::from_fragment("v2.AAAA"), Err(LinkError::OtherVersion(2)));
+    }
+
+    #[test]
+    fn limits_hold_in_both_directions() {
+        let huge = work(&" ".repeat(UNPACKED_LIMIT));
+        assert_eq!(huge.to_fragment(), Err(LinkError::TooLarge));
+        assert_eq!(Work::from_fragment(&pack(&huge.to_json())), Err(LinkError::TooLarge));
+        let varied: String = (0..20_000u32).map(|n| n.wrapping_mul(2_654_435_761).to_string()).collect();
+        assert_eq!(work(&varied).to_fragment(), Err(LinkError::TooLarge));
+    }
+}

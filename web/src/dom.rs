@@ -1,0 +1,128 @@
+//! Small conveniences over the browser's interfaces.
+
+use js_sys::{Array, Function, Promise, Uint8Array};
+use leptos::prelude::{document, window};
+use leptos::task::spawn_local;
+use spillscope_core::mir::Text;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, BlobPropertyBag, Element, Event, EventTarget, HtmlElement, Response, Url};
+
+use crate::{Page, Tone};
+
+/// Listens for as long as `target` lives.
+pub fn listen<E: JsCast>(target: &EventTarget, name: &str, handler: impl Fn(E) + 'static) {
+    let handler: Box<dyn Fn(Event)> = Box::new(move |event| handler(event.unchecked_into()));
+    _ = target.add_event_listener_with_callback(name, Closure::wrap(handler).into_js_value().unchecked_ref());
+}
+
+pub fn callback(action: impl Fn() + 'static) -> Function {
+    Closure::<dyn Fn()>::wrap(Box::new(action)).into_js_value().unchecked_into()
+}
+
+/// The event's target or its nearest ancestor that matches.
+pub fn closest(event: &Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+pub fn find(selector: &str) -> Option<HtmlElement> {
+    Some(document().query_selector(selector).ok()??.unchecked_into())
+}
+
+pub fn find_all(root: &Element, selector: &str) -> Vec<Element> {
+    let Ok(found) = root.query_selector_all(selector) else { return Vec::new() };
+    (0..found.length()).filter_map(|index| Some(found.item(index)?.unchecked_into())).collect()
+}
+
+pub fn number_attribute<T: std::str::FromStr>(element: &Element, name: &str) -> Option<T> {
+    element.get_attribute(name)?.parse().ok()
+}
+
+/// Whether keys and pastes are meant for a text field.
+pub fn is_typing(event: &Event) -> bool {
+    closest(event, "textarea, select, input:is([type=text], [type=search], [type=number])").is_some()
+}
+
+pub async fn sleep(milliseconds: i32) {
+    let timer = Promise::new(&mut |resolve, _| {
+        _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, milliseconds);
+    });
+    _ = JsFuture::from(timer).await;
+}
+
+/// Returns once the browser has drawn what is in the DOM now.
+pub async fn painted() {
+    _ = JsFuture::from(Promise::new(&mut |resolve, _| _ = window().request_animation_frame(&resolve))).await;
+    sleep(0).await;
+}
+
+pub fn text_of(bytes: &[u8]) -> Text {
+    Text::from(&*String::from_utf8_lossy(bytes))
+}
+
+pub(crate) fn decode(buffer: &JsValue) -> Text {
+    text_of(&Uint8Array::new(buffer).to_vec())
+}
+
+/// A file under `static/`, such as `examples/lanes.mir`. The one-file page carries these inside it.
+pub async fn asset(path: &str) -> Result<Text, String> {
+    let inside = find(&format!("link[data-asset=\"{path}\"]")).and_then(|link| link.get_attribute("href"));
+    let fetched = async {
+        let response: Response = JsFuture::from(window().fetch_with_str(inside.as_deref().unwrap_or(path)))
+            .await?
+            .unchecked_into();
+        if !response.ok() {
+            return Err(JsValue::from(response.status_text()));
+        }
+        Ok(decode(&JsFuture::from(response.array_buffer()?).await?))
+    };
+    fetched.await.map_err(|error| format!("Could not load {path}: {}", describe(&error)))
+}
+
+/// The message of something that the browser threw.
+pub fn describe(error: &JsValue) -> String {
+    error
+        .as_string()
+        .or_else(|| js_sys::Reflect::get(error, &"message".into()).ok()?.as_string())
+        .unwrap_or_default()
+}
+
+pub fn download(name: &str, media_type: &str, text: &str) {
+    let options = BlobPropertyBag::new();
+    options.set_type(media_type);
+    let blob = Blob::new_with_u8_array_sequence_and_options(
+        &Array::of1(&Uint8Array::from(text.as_bytes())),
+        &options,
+    );
+    let (Ok(url), Ok(link)) =
+        (blob.and_then(|blob| Url::create_object_url_with_blob(&blob)), document().create_element("a"))
+    else {
+        return;
+    };
+    _ = link.set_attribute("href", &url);
+    _ = link.set_attribute("download", name);
+    link.unchecked_into::<HtmlElement>().click();
+    // The browser has no event for having read the blob.
+    _ = window().set_timeout_with_callback_and_timeout_and_arguments_0(
+        &callback(move || _ = Url::revoke_object_url(&url)),
+        60_000,
+    );
+}
+
+pub fn copy(page: Page, text: &str) {
+    let clipboard = window().navigator().clipboard();
+    let written = (!clipboard.is_undefined()).then(|| JsFuture::from(clipboard.write_text(text)));
+    spawn_local(async move {
+        let refused = match written {
+            Some(written) => written.await.is_err(),
+            None => true,
+        };
+        if refused {
+            page.notify(
+                Tone::Warn,
+                "The browser keeps this page from the clipboard. Select the text and copy it instead."
+                    .to_owned(),
+            );
+        }
+    });
+}

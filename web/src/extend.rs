@@ -1,0 +1,89 @@
+//! How a feature adds itself to the page. Its `install` runs once, before anything is drawn.
+//!
+//! Any element with `data-frame-index="N"` gets that slot's colour as `--slot`, lights the slot when
+//! hovered or focused, pins it when clicked, and has `data-highlighted` while it is lit.
+//! Any `<svg data-picture="NAME">` on screen is offered under Export.
+
+use std::rc::Rc;
+
+use leptos::prelude::*;
+use spillscope_core::view::{Row, View};
+
+use crate::State;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The top bar, after Examples, Open and Edit.
+    Sources,
+    /// The top bar, after the function and the target.
+    Subject,
+    /// The top bar, before Share and Export.
+    Status,
+    /// The menu of the target and its settings. Use `widgets::field`.
+    TargetMenu,
+    /// The Export menu. Use `widgets::item`.
+    ExportMenu,
+    /// The full width above the panes.
+    Banner,
+    /// Left of the panes. An element of class `side` takes the slot list's place.
+    Side,
+    /// The right end of the After pane's header.
+    AfterHeader,
+    /// Over the rows. An element of class `over-after` covers the After pane.
+    OverPanes,
+    /// The header of the dock's right part.
+    InspectorHeader,
+    /// Under the sentence on the selected row.
+    Inspector,
+}
+
+type Draw = Rc<dyn Fn() -> AnyView>;
+type DrawGutter = Rc<dyn Fn(&View, &Row) -> Option<AnyView>>;
+
+#[derive(Clone)]
+pub(crate) struct Tab {
+    pub name: &'static str,
+    pub offered: Rc<dyn Fn() -> bool>,
+    pub draw: Draw,
+}
+
+#[derive(Default)]
+pub(crate) struct Extensions {
+    parts: Vec<(Place, Draw)>,
+    pub tabs: Vec<Tab>,
+    pub gutters: Vec<DrawGutter>,
+}
+
+impl State {
+    /// `draw` is reactive: it runs again when a signal that it reads changes.
+    pub fn add(&self, place: Place, draw: impl Fn() -> AnyView + 'static) {
+        self.extensions.write_value().parts.push((place, Rc::new(draw)));
+    }
+
+    /// Adds a tab to the dock, listed while `offered`. `draw` is reactive, and runs only while the tab is open.
+    pub fn add_tab(
+        &self,
+        name: &'static str,
+        offered: impl Fn() -> bool + 'static,
+        draw: impl Fn() -> AnyView + 'static,
+    ) {
+        self.extensions.write_value().tabs.push(Tab { name, offered: Rc::new(offered), draw: Rc::new(draw) });
+    }
+
+    /// Adds something at the right end of each visible row. `draw` is reactive.
+    pub fn add_gutter(&self, draw: impl Fn(&View, &Row) -> Option<AnyView> + 'static) {
+        self.extensions.write_value().gutters.push(Rc::new(draw));
+    }
+
+    pub(crate) fn parts(&self, place: Place) -> AnyView {
+        let extensions = self.extensions;
+        let part = move |index: usize| {
+            move || {
+                let draw = extensions.read_value().parts[index].1.clone();
+                draw()
+            }
+        };
+        let all = extensions.read_value();
+        (0..all.parts.len()).filter(|&index| all.parts[index].0 == place).map(part).collect_view().into_any()
+    }
+}

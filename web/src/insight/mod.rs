@@ -1,0 +1,5 @@
+//! The pass timeline and the reports.
+
+use crate::Page;
+
+pub fn install(_page: Page) {}

@@ -1,0 +1,3 @@
+fn main() {
+    spillscope_web::start();
+}

@@ -1,0 +1,57 @@
+//! What the user sees should the engine panic. It uses the DOM directly, as the views may be mid-update.
+
+use std::cell::RefCell;
+
+use leptos::prelude::*;
+use spillscope_core::import::Input;
+use spillscope_core::view::markup::escape;
+use wasm_bindgen::JsCast;
+use web_sys::ErrorEvent;
+
+use crate::{Page, dom};
+
+/// A text area slows to a halt past this, and so large a text came from a file.
+const LONGEST_SHOWN: usize = 2 << 20;
+
+thread_local! {
+    static FILES: RefCell<Vec<Input>> = const { RefCell::new(Vec::new()) };
+}
+
+pub fn watch() {
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        show(&panic.to_string());
+    }));
+    // Running out of memory or stack stops the engine without a panic.
+    dom::listen(&window(), "error", |event: ErrorEvent| {
+        if event.error().is_instance_of::<js_sys::WebAssembly::RuntimeError>()
+            || event.error().is_instance_of::<js_sys::RangeError>()
+        {
+            show(&event.message());
+        }
+    });
+}
+
+pub fn keep_text_of(page: Page) {
+    Effect::new(move || FILES.set(page.files.get()));
+}
+
+fn show(message: &str) {
+    let Some(body) = document().body().filter(|_| dom::find("#crash").is_none()) else { return };
+    let mut texts = String::new();
+    for file in FILES.take().iter().filter(|file| file.text.len() <= LONGEST_SHOWN) {
+        texts += &format!(
+            "<textarea readonly aria-label=\"{}\">\n{}</textarea>",
+            escape(&file.name),
+            escape(&file.text)
+        );
+    }
+    let html = format!(
+        "<div id=\"crash\" role=\"alert\"><h1>spillscope stopped</h1>\
+         <p>This is a bug in spillscope, not in your input. Your text is below, and under Examples, Recent. \
+         <a href=\"?restart#example={}\">Start again with an example</a></p><pre>{}</pre>{texts}</div>",
+        crate::examples::all().next().map_or("", |example| example.name),
+        escape(message)
+    );
+    _ = body.insert_adjacent_html("beforeend", &html);
+}

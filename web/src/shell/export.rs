@@ -1,0 +1,100 @@
+//! The Export menu.
+
+use leptos::prelude::*;
+use spillscope_core::view::{Side, counted};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, SvgElement, XmlSerializer};
+
+use crate::extend::Place;
+use crate::widgets::{heading, item};
+use crate::{Page, Tone, dom};
+
+/// The styles that decide how an SVG element looks.
+const PAINT: &str = "fill fill-opacity stroke stroke-opacity stroke-width stroke-dasharray stroke-linecap stroke-linejoin \
+    opacity visibility font-family font-size font-weight font-style text-anchor dominant-baseline";
+
+pub fn menu(page: Page) -> Vec<AnyView> {
+    let mut parts = Vec::new();
+    if let Some(view) = page.view.get() {
+        let name = view.trace().after.name().to_owned();
+        if !view.shown.is_lone() {
+            parts.push(item("", "Lowered MIR", "A .mir file that llc can go on from", move || {
+                lowered_file(page)
+            }));
+            let shown = view.shown.clone();
+            parts.push(item(
+                "",
+                "Trace as JSON",
+                "Every decision in this function, with its reason",
+                move || {
+                    dom::download(&format!("{name}.trace.json"), "application/json", &shown.export());
+                },
+            ));
+        }
+        let title = if view.shown.is_lone() { "Copy the listing" } else { "Copy the After pane" };
+        parts.push(item("", title, "", move || {
+            dom::copy(page, &view.copy(0..=view.rows.len().saturating_sub(1), Side::After))
+        }));
+    }
+    parts.push(page.parts(Place::ExportMenu));
+
+    let pictures =
+        dom::find(".page").map(|root| dom::find_all(&root, "svg[data-picture]")).unwrap_or_default();
+    parts.extend((!pictures.is_empty()).then(|| heading("Pictures on screen")));
+    for picture in pictures {
+        let name = format!("{}.svg", picture.get_attribute("data-picture").unwrap_or_default());
+        let detail = picture.get_attribute("aria-label").unwrap_or_default();
+        parts.push(item("", &name.clone(), &detail, move || {
+            if let Some(svg) = standalone(&picture) {
+                dom::download(&name, "image/svg+xml", &svg);
+            }
+        }));
+    }
+    parts
+}
+
+/// The whole file if it is ours to lower, and otherwise the function in the After pane.
+fn lowered_file(page: Page) {
+    let document = page.document.read_untracked();
+    let session = document
+        .as_ref()
+        .and_then(|document| document.session())
+        .filter(|_| page.replacement.get_untracked().is_none());
+    let mut output = String::new();
+    match session.map(|session| session.lower_all()) {
+        Some(Err(error)) => return page.notify(Tone::Bad, error.to_string()),
+        Some(Ok(lowered)) => {
+            if let Some((name, error)) = lowered.errors.first() {
+                let count = counted(lowered.errors.len(), "function");
+                page.notify(
+                    Tone::Warn,
+                    format!(
+                        "The download leaves {count} as in the input, under a comment. In {name}, {error}"
+                    ),
+                );
+            }
+            output = lowered.output;
+        }
+        None => page.shown.get_untracked().iter().for_each(|shown| shown.trace.after.print(&mut output)),
+    }
+    let name = page.work().files.first().map(|file| file.name.clone()).unwrap_or_default();
+    dom::download(&format!("{}.lowered.mir", name.trim_end_matches(".mir")), "text/plain", &output);
+}
+
+/// The picture with the page's styles written into it, so that it looks the same on a slide.
+fn standalone(picture: &Element) -> Option<String> {
+    let computed = |element: &Element| window().get_computed_style(element).ok()?;
+    let copy: SvgElement = picture.clone_node_with_deep(true).ok()?.unchecked_into();
+    for (original, copied) in dom::find_all(picture, "*").iter().zip(dom::find_all(&copy, "*")) {
+        let (from, to) = (computed(original)?, copied.unchecked_ref::<SvgElement>().style());
+        for property in PAINT.split(' ') {
+            to.set_property(property, &from.get_property_value(property).ok()?).ok()?;
+        }
+    }
+    let bounds = picture.get_bounding_client_rect();
+    let paper = computed(&document().body()?.into())?.get_property_value("background-color").ok()?;
+    copy.set_attribute("width", &(bounds.width() as u32).to_string()).ok()?;
+    copy.set_attribute("height", &(bounds.height() as u32).to_string()).ok()?;
+    copy.set_attribute("style", &format!("background:{paper}")).ok()?;
+    XmlSerializer::new().ok()?.serialize_to_string(&copy).ok()
+}

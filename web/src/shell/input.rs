@@ -1,0 +1,113 @@
+//! Files that are chosen or dropped, and text that is pasted.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use spillscope_core::import::Input;
+use spillscope_core::mir::{MAX_SOURCE_BYTES, Text};
+use spillscope_core::view::work::Work;
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{ClipboardEvent, DragEvent, Element, File, FileList, HtmlInputElement};
+
+use crate::{Page, Provenance, Tone, dom};
+
+pub fn open_button(page: Page) -> AnyView {
+    let chosen = move |event| {
+        let input: HtmlInputElement = event_target(&event);
+        open_files(page, input.files());
+        // Choosing the same file again, after rebuilding it, must count as a change.
+        input.set_value("");
+    };
+    view! {
+        <label class="button" title="A .mir file, a pass log or assembly; or two files to compare. You can also drop or paste.">
+            "Open"
+            <input type="file" class="unseen" multiple on:change=chosen />
+        </label>
+    }
+    .into_any()
+}
+
+pub fn install(page: Page, root: &Element) {
+    for name in ["dragover", "dragleave", "drop"] {
+        let element = root.clone();
+        dom::listen(root, name, move |event: DragEvent| {
+            let Some(transfer) =
+                event.data_transfer().filter(|transfer| transfer.types().includes(&"Files".into(), 0))
+            else {
+                return;
+            };
+            event.prevent_default();
+            _ = element.class_list().toggle_with_force("dropping", name == "dragover");
+            if name == "drop" {
+                open_files(page, transfer.files());
+            }
+        });
+    }
+    let root = root.clone();
+    dom::listen(&window(), "paste", move |event: ClipboardEvent| {
+        let Some(transfer) =
+            event.clipboard_data().filter(|_| root.is_connected() && !dom::is_typing(&event))
+        else {
+            return;
+        };
+        match transfer.get_data("text/plain").unwrap_or_default() {
+            _ if transfer.files().is_some_and(|files| files.length() > 0) => {
+                open_files(page, transfer.files())
+            }
+            text if text.trim().is_empty() => {}
+            text => page.open_as(
+                Work::new(vec![Input { name: "pasted text".to_owned(), text: text.into() }], &[]),
+                Provenance::Typed,
+            ),
+        }
+    });
+}
+
+fn open_files(page: Page, list: Option<FileList>) {
+    let files: Vec<File> =
+        list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect();
+    if !files.is_empty() {
+        spawn_local(async move {
+            let work = read(page, &files).await;
+            page.progress.maybe_update(|progress| progress.take().is_some());
+            match work {
+                Ok(work) => page.open_as(work, Provenance::Opened),
+                Err(message) => page.notify(Tone::Bad, message),
+            }
+        });
+    }
+}
+
+async fn read(page: Page, files: &[File]) -> Result<Work, String> {
+    if files.len() > 2 {
+        return Err(format!("Open one file, or two to compare; these are {}.", files.len()));
+    }
+    let mut inputs = Vec::new();
+    for file in files {
+        let name = file.name();
+        if file.size() > MAX_SOURCE_BYTES as f64 {
+            return Err(format!("{name} is larger than the limit of {} MB.", MAX_SOURCE_BYTES >> 20));
+        }
+        let text = read_text(page, file)
+            .await
+            .map_err(|error| format!("Could not read {name}: {}", dom::describe(&error)))?;
+        inputs.push(Input { name, text });
+    }
+    Work::from_files(inputs).map_err(|error| error.to_string())
+}
+
+/// Reads a slice at a time, so that the page stays alive and can show how far it is.
+async fn read_text(page: Page, file: &File) -> Result<Text, JsValue> {
+    const SLICE: usize = 16 << 20;
+    let mut bytes = vec![0; file.size() as usize];
+    let slices = bytes.len().div_ceil(SLICE);
+    for (index, slice) in bytes.chunks_mut(SLICE).enumerate() {
+        if slices > 1 {
+            page.progress.set(Some((file.name(), (100 * index / slices) as u32)));
+        }
+        let blob =
+            file.slice_with_i32_and_i32((index * SLICE) as i32, (index * SLICE + slice.len()) as i32)?;
+        js_sys::Uint8Array::new(&JsFuture::from(blob.array_buffer()).await?).copy_to(slice);
+    }
+    Ok(dom::text_of(&bytes))
+}

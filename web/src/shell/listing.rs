@@ -1,0 +1,267 @@
+//! The two panes: their headers, the visible rows, and the strip of spills beside the scrollbar.
+
+use leptos::html::Div;
+use leptos::prelude::*;
+use spillscope_core::import::Shown;
+use spillscope_core::view::Side;
+use spillscope_core::view::fold::Line;
+use spillscope_core::view::markup::{self, Style};
+use spillscope_core::view::text::Detail;
+use wasm_bindgen::JsCast;
+use web_sys::{ClipboardEvent, Element, KeyboardEvent, MouseEvent, Node, WheelEvent};
+
+use super::row;
+use crate::extend::Place;
+use crate::widgets::{Scroller, boxed, button, fresh, heading, live, select, text, toggle};
+use crate::{Choice, Page, dom};
+
+pub fn view(page: Page) -> AnyView {
+    let scroller = Scroller::new(Signal::derive(move || page.lines.get().all().len()));
+    let assembly = page.choice("assembly");
+    let pan = NodeRef::<Div>::new();
+    let panned = RwSignal::new(0);
+    let pan_by = move |distance: i32| {
+        pan.get_untracked().iter().for_each(|pan| pan.set_scroll_left(pan.scroll_left() + distance))
+    };
+
+    Effect::new(move || {
+        page.unfolded.is_on();
+        scroller.node.track();
+        scroller.show(page.lines.get_untracked().position(page.scroll_request.get()));
+    });
+
+    let style = move || Style {
+        detail: if page.exact.is_on() { Detail::Exact } else { Detail::Compact },
+        assembly: assembly.is_on(),
+    };
+    let rows = move || {
+        let Some(view) = page.view.get() else { return Vec::new() };
+        let (lines, style) = (page.lines.get(), style());
+        let count = lines.all().len();
+        let draw = move |position: usize| row::line(page, &view, &lines.all()[position], position, style);
+        let each = move || scroller.window.get().filter(move |&position| position < count);
+        vec![view! { <For each=each key=|position| *position children=draw /> }.into_any()]
+    };
+    let pan_width = move || {
+        let (view, lines) = (page.view.get()?, page.lines.get());
+        let visible = lines.all().get(scroller.window.get())?;
+        let longest = markup::longest(&view, visible, style());
+        Some(format!("width:calc({}% + {}ch)", if view.shown.is_lone() { 0 } else { 50 }, longest + 12))
+    };
+    let active = move || {
+        let position = page.lines.get().position(page.selected.number()?);
+        scroller.window.get().contains(&position).then(|| format!("line-{position}"))
+    };
+    let lone = move || page.shown.get().is_some_and(|shown| shown.is_lone());
+
+    let root = NodeRef::<Div>::new();
+    root.on_load(move |root| {
+        let root = Element::clone(&root);
+        dom::listen(&window(), "copy", move |event| _ = copy(page, &root, &event));
+    });
+    view! {
+        <div
+            class=move || if lone() { "listing lone" } else { "listing" }
+            node_ref=root
+            data-function=move || page.view.get().map(|view| view.trace().after.name().to_owned())
+        >
+            {headers(page, assembly)}
+            <div class="listing-body">
+                <div
+                    class="scroller"
+                    node_ref=scroller.node
+                    role="grid"
+                    tabindex="0"
+                    aria-label="Instructions"
+                    aria-rowcount=move || page.lines.get().all().len().to_string()
+                    aria-activedescendant=active
+                    style=move || format!("--pan:{}px", panned.get())
+                    on:mousedown=confine_selection
+                    on:mouseover=move |event| page.hovered_row.set(row_at(&event))
+                    on:mouseleave=move |_| page.hovered_row.set(None)
+                    on:click=move |event| _ = click(page, &event)
+                    on:keydown=move |event| _ = key(page, scroller, &pan_by, &event)
+                    on:wheel=move |event: WheelEvent| pan_by(event.delta_x() as i32)
+                >
+                    <div role="rowgroup">{fresh(rows)}</div>
+                </div>
+                <div
+                    class="strip"
+                    aria-hidden="true"
+                    inner_html=move || page.view.get().map(|view| markup::strip(&view, &page.lines.get())).unwrap_or_default()
+                    on:click=move |event| _ = click_strip(page, &event)
+                ></div>
+                {page.parts(Place::OverPanes)}
+            </div>
+            <div
+                class="pan mono"
+                node_ref=pan
+                tabindex="0"
+                role="group"
+                aria-label="Scroll long lines"
+                on:scroll=move |event| panned.set(event_target::<Element>(&event).scroll_left())
+            >
+                <div style=move || pan_width().unwrap_or_default()></div>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+fn headers(page: Page, assembly: Choice) -> AnyView {
+    let pass = page.choice("pass");
+    let exact = move || {
+        let switch = |label, on| {
+            toggle(
+                label,
+                "Copying always gives the exact text",
+                move || page.exact.is_on() == on,
+                move || page.exact.switch(on),
+            )
+        };
+        boxed("segmented", vec![switch("Compact", false), switch("Exact", true)])
+    };
+    let before = move || {
+        let Some(shown) = page.shown.get().filter(|shown| !shown.is_lone()) else { return Vec::new() };
+        let (title, files) = (&shown.titles[0], page.work());
+        let mut parts = vec![
+            heading("Before"),
+            text("muted", &if title.is_empty() { files.title() } else { title.clone() }),
+        ];
+        parts.extend((files.files.len() == 2).then(|| button("Swap", "", move || swap_files(page))));
+        parts.extend([text("spacer", ""), exact()]);
+        vec![boxed("pane-header before", parts)]
+    };
+    let after = move || {
+        let Some(shown) = page.shown.get() else { return Vec::new() };
+        let mut parts = vec![
+            heading(if shown.is_lone() { "Listing" } else { "After" }),
+            stage(page, &shown, pass),
+            text("spacer", ""),
+        ];
+        parts.extend(
+            shown
+                .has_assembly()
+                .then(|| toggle("Assembly", "", move || assembly.is_on(), move || assembly.toggle())),
+        );
+        parts.extend(shown.is_lone().then(exact));
+        parts
+    };
+    boxed(
+        "listing-header",
+        vec![live(before), boxed("pane-header after", vec![live(after), page.parts(Place::AfterHeader)])],
+    )
+}
+
+/// The passes that made the After pane, as a choice where others can follow.
+fn stage(page: Page, shown: &Shown, pass: Choice) -> AnyView {
+    let names = |passes: &[&spillscope_core::targets::Pass], separator| {
+        passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(separator)
+    };
+    let stages = shown.stages();
+    if !shown.titles[1].is_empty() {
+        text("muted", &shown.titles[1])
+    } else if stages.len() < 2 || page.language.is_on() {
+        text("muted", &names(&shown.passes, " + "))
+    } else {
+        let options = stages.iter().map(|stage| (names(stage, ","), names(stage, " + "))).collect();
+        select("Stage", options, &names(&shown.passes, ","), move |passes| {
+            pass.set(passes);
+            page.step.clear();
+        })
+    }
+}
+
+fn swap_files(page: Page) {
+    let mut work = page.work();
+    work.files.reverse();
+    page.open_as(work, page.provenance.get_untracked());
+    page.forget_position();
+}
+
+fn row_at(event: &MouseEvent) -> Option<usize> {
+    dom::number_attribute(&dom::closest(event, "[data-row]")?, "data-row")
+}
+
+fn click(page: Page, event: &MouseEvent) -> Option<()> {
+    let row = row_at(event)?;
+    page.selected.set(row);
+    open_fold(page, row)
+}
+
+fn open_fold(page: Page, row: usize) -> Option<()> {
+    let lines = page.lines.get_untracked();
+    let Line::Fold(rows) = lines.all().get(lines.position(row))? else { return None };
+    page.unfold(rows.clone());
+    Some(())
+}
+
+fn click_strip(page: Page, event: &MouseEvent) -> Option<()> {
+    let bounds = dom::closest(event, ".strip")?.get_bounding_client_rect();
+    let lines = page.lines.get_untracked();
+    let position = (f64::from(event.client_y()) - bounds.top()) / bounds.height() * lines.all().len() as f64;
+    page.select(row_at(event).or_else(|| Some(lines.all().get(position as usize)?.rows().start))?);
+    Some(())
+}
+
+fn key(page: Page, scroller: Scroller, pan_by: &dyn Fn(i32), event: &KeyboardEvent) -> Option<()> {
+    let lines = page.lines.get_untracked();
+    let row = untrack(|| page.selected.number()).unwrap_or(0);
+    let (at, last) = (lines.position(row), lines.all().len().checked_sub(1)?);
+    let go = |position: usize| page.select(lines.all()[position.min(last)].rows().start);
+    let page_length = scroller.viewport.get_untracked().page_length();
+    match event.key().as_str() {
+        _ if event.alt_key() => return None,
+        "ArrowDown" => go(at + 1),
+        "ArrowUp" => go(at.saturating_sub(1)),
+        "PageDown" => go(at + page_length),
+        "PageUp" => go(at.saturating_sub(page_length)),
+        "Home" => go(0),
+        "End" => go(last),
+        "ArrowLeft" => pan_by(-60),
+        "ArrowRight" => pan_by(60),
+        "Enter" | " " => {
+            if open_fold(page, row).is_none() {
+                page.pin(*untrack(|| page.selected_row())?.slots.first()?);
+            }
+        }
+        _ => return None,
+    }
+    event.prevent_default();
+    Some(())
+}
+
+/// Keeps a dragged selection in the pane where it starts.
+fn confine_selection(event: MouseEvent) {
+    let pane = dom::closest(&event, "[data-pane]").and_then(|cell| cell.get_attribute("data-pane"));
+    if let (Some(scroller), Some(pane)) = (dom::closest(&event, ".scroller"), pane) {
+        _ = scroller.set_attribute("data-selecting", &pane);
+    }
+}
+
+/// Copies the exact text of the rows that the selection touches, or else of the selected row.
+fn copy(page: Page, listing: &Element, event: &ClipboardEvent) -> Option<()> {
+    let scroller = listing.query_selector(".scroller").ok()??;
+    let selection = window().get_selection().ok()??;
+    let row_at = |node: Option<Node>| -> Option<usize> {
+        let node = node.filter(|node| scroller.contains(Some(node)))?;
+        let element = node.dyn_ref::<Element>().cloned().or_else(|| node.parent_element())?;
+        dom::number_attribute(&element.closest("[data-row]").ok()??, "data-row")
+    };
+    let (from, to) = if selection.is_collapsed() {
+        let row = untrack(|| page.selected.number())
+            .filter(|_| document().active_element().as_ref() == Some(&scroller))?;
+        (row, row)
+    } else {
+        (row_at(selection.anchor_node())?, row_at(selection.focus_node())?)
+    };
+    let side = if scroller.get_attribute("data-selecting").as_deref() == Some("before") {
+        Side::Before
+    } else {
+        Side::After
+    };
+    let text = page.view.get_untracked()?.copy(from.min(to)..=from.max(to), side);
+    event.clipboard_data()?.set_data("text/plain", &text).ok()?;
+    event.prevent_default();
+    Some(())
+}

@@ -1,0 +1,79 @@
+//! Errors, remarks and progress, above the panes.
+
+use leptos::prelude::*;
+use spillscope_core::{Error, ErrorKind};
+
+use crate::widgets::{boxed, button, live, text};
+use crate::{Page, Tone, dom};
+
+pub fn view(page: Page) -> AnyView {
+    let dismissed = RwSignal::new(Vec::<String>::new());
+    let notes = move || {
+        let mut notes: Vec<String> =
+            page.document.read().iter().flat_map(|document| document.notes.clone()).collect();
+        notes.retain(|note| !dismissed.read().contains(note));
+        let remark = notes.join("\n");
+        let dismiss = button("Dismiss", "", move || dismissed.write().extend_from_slice(&notes));
+        if remark.is_empty() { Vec::new() } else { vec![notice(Tone::Current, "", &remark, vec![dismiss])] }
+    };
+    let notices = move || {
+        let draw = |(index, (tone, message)): (usize, &(Tone, String))| {
+            notice(
+                *tone,
+                "",
+                message,
+                vec![button("Dismiss", "", move || drop(page.notices.write().remove(index)))],
+            )
+        };
+        page.notices.read().iter().enumerate().map(draw).collect()
+    };
+    let progress = move || {
+        let (name, percent) = page.progress.get()?;
+        let bar = view! { <progress aria-label="Reading" max="100" value=percent.to_string()></progress> };
+        Some(notice(Tone::Current, "Reading", &name, vec![bar.into_any()]))
+    };
+    view! {
+        <div class="notices" role="status">
+            {vec![
+                live(move || page.problem.read().iter().map(|error| problem(page, error)).chain(progress()).collect()),
+                live(notices),
+                live(notes),
+            ]}
+        </div>
+    }
+    .into_any()
+}
+
+fn problem(page: Page, error: &Error) -> AnyView {
+    let (tone, kind) = match error.kind {
+        ErrorKind::Invalid => (Tone::Bad, "Cannot read"),
+        ErrorKind::Limit => (Tone::Bad, "Past a limit:"),
+        ErrorKind::Unsupported => (Tone::Warn, "Not supported in"),
+        ErrorKind::WrongStage => (Tone::Current, "Nothing to lower in"),
+    };
+    let place = match (error.line, error.column) {
+        (0, _) => String::new(),
+        (line, 0) => format!(", line {line}"),
+        (line, column) => format!(", line {line}, column {column}"),
+    };
+    let mut actions = Vec::new();
+    if let Some(command) = error.command.clone() {
+        actions.push(text("mono command", &command));
+        actions.push(button("Copy", "outlined", move || dom::copy(page, &command)));
+    } else if !page.language.is_on() {
+        actions.push(button(if error.line > 0 { "Go to line" } else { "Edit" }, "outlined", move || {
+            page.editing.set(true)
+        }));
+    }
+    notice(tone, &format!("{kind} {}{place}", page.work().title()), &error.message, actions)
+}
+
+fn notice(tone: Tone, title: &str, message: &str, mut actions: Vec<AnyView>) -> AnyView {
+    let class = match tone {
+        Tone::Bad => "notice error",
+        Tone::Warn => "notice warning",
+        Tone::Current => "notice",
+    };
+    actions.insert(0, view! { <p><strong>{title.to_owned()}</strong>{message.to_owned()}</p> }.into_any());
+    boxed(class, actions)
+}

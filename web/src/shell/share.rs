@@ -1,0 +1,96 @@
+//! Links: making them, and starting the page from its address.
+
+use leptos::prelude::*;
+use spillscope_core::view::markup::escape;
+use spillscope_core::view::work::{WORK_EXTENSION, Work};
+use wasm_bindgen::JsValue;
+
+use crate::widgets::{boxed, button, heading, item, paragraph};
+use crate::{Mode, Page, Provenance, Tone, dom, examples, saved};
+
+pub fn start(page: Page) {
+    let search = window().location().search().unwrap_or_default();
+    let asks = |mode| search.split(['?', '&', '=']).any(|word| word == mode);
+    if asks("embed") {
+        page.mode.set(Mode::Embed);
+    } else {
+        if asks("present") {
+            page.mode.set(Mode::Present);
+        }
+        saved::keep(page);
+    }
+    dom::listen(&window(), "hashchange", move |_: web_sys::Event| _ = open_address(page));
+    match open_address(page) {
+        true => {}
+        false if asks("embed") => examples::open_first(page),
+        false => saved::restore(page),
+    }
+}
+
+/// Opens what the address's fragment holds, and says whether there was anything.
+fn open_address(page: Page) -> bool {
+    let hash = window().location().hash().unwrap_or_default();
+    let Some(fragment) = hash.strip_prefix('#') else { return false };
+    // From here the work is saved as it changes, and a reload must not go back to the link.
+    if page.mode.get_untracked() != Mode::Embed {
+        let address = base() + &window().location().search().unwrap_or_default();
+        _ = window()
+            .history()
+            .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address)));
+    }
+    if let Some(name) =
+        fragment.strip_prefix("example=").filter(|&name| examples::all().any(|example| example.name == name))
+    {
+        examples::open(page, name);
+        return true;
+    }
+    let work = Work::from_fragment(fragment).inspect_err(|error| page.notify(Tone::Bad, error.to_string()));
+    work.map(|work| page.open_as(work, Provenance::Opened)).is_ok()
+}
+
+fn base() -> String {
+    let address = window().location().href().unwrap_or_default();
+    address.split(['?', '#']).next().unwrap_or_default().to_owned()
+}
+
+pub fn menu(page: Page) -> Vec<AnyView> {
+    let mut parts = match page.work().to_fragment() {
+        Ok(fragment) => {
+            let frame = format!(
+                r#"<iframe src="{}?embed#{fragment}" title="spillscope" width="100%" height="560"></iframe>"#,
+                escape(&base())
+            );
+            vec![
+                heading("Link"),
+                copyable(page, "Link", format!("{}#{fragment}", base())),
+                paragraph(
+                    "muted",
+                    "The link itself holds the input, the settings and your place. Nothing is uploaded.",
+                ),
+                heading("Embed"),
+                copyable(page, "Embed code", frame),
+            ]
+        }
+        Err(error) => vec![paragraph("", &format!("{error} Send it as a file instead."))],
+    };
+    parts.push(item("", "Save as a file", "Whoever opens it here sees what you see", move || {
+        let work = page.work();
+        let name = work.files.first().map_or("work", |file| &file.name);
+        dom::download(&format!("{name}{WORK_EXTENSION}"), "application/json", &work.to_file());
+    }));
+    parts
+}
+
+fn copyable(page: Page, label: &'static str, text: String) -> AnyView {
+    let field =
+        view! { <input type="text" class="mono spacer" readonly aria-label=label value=text.clone() /> };
+    let copy = button("Copy", "outlined", move || dom::copy(page, &text));
+    boxed("field", vec![field.into_any(), copy])
+}
+
+pub fn open_in_tab(page: Page) {
+    match page.work().to_fragment() {
+        Ok(fragment) => _ = window().open_with_url_and_target(&format!("{}#{fragment}", base()), "_blank"),
+        Err(error) => page.notify(Tone::Bad, error.to_string()),
+    }
+}

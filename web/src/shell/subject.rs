@@ -1,0 +1,150 @@
+//! Which function is shown, and for which target.
+
+use leptos::prelude::*;
+use spillscope_core::targets::{Origin, Setting, TARGETS};
+use spillscope_core::view::counted;
+
+use crate::extend::Place;
+use crate::widgets::{field, heading, item, live, menu, paragraph, select};
+use crate::{Choice, Page};
+
+/// More matches than this are left for the search to narrow.
+const MOST_LISTED: usize = 100;
+
+pub fn function_menu(page: Page) -> AnyView {
+    let query = RwSignal::new(String::new());
+    // Counting reads every function, so it waits until the menu is opened.
+    let ranked = Memo::new(move |_| {
+        let document = page.document.read();
+        let Some(document) = document.as_ref() else { return Vec::new() };
+        let names = &document.names;
+        let mut ranked: Vec<_> = (0..names.len())
+            .map(|index| (document.spill_count(index), index, names[index].to_string()))
+            .collect();
+        ranked.sort_by_key(|(spills, ..)| std::cmp::Reverse(*spills));
+        ranked
+    });
+    let matches = move || {
+        let (query, current, ranked) = (query.get().to_ascii_lowercase(), page.function.get(), ranked.read());
+        let found: Vec<_> =
+            ranked.iter().filter(|(.., name)| name.to_ascii_lowercase().contains(&query)).collect();
+        let mut items = Vec::new();
+        for &&(spills, index, ref name) in found.iter().take(MOST_LISTED) {
+            let class = if current == Some(index) { "split mono current" } else { "split mono" };
+            items.push(item(class, name, &counted(spills, "spill instruction"), move || {
+                page.select_function(index)
+            }));
+        }
+        match found.len() {
+            0 => items.push(paragraph("muted", "No function has that in its name.")),
+            count if count > MOST_LISTED => {
+                items.push(paragraph("muted", &format!("and {} more", count - MOST_LISTED)))
+            }
+            _ => {}
+        }
+        items
+    };
+    let name = move || match (page.document.read().as_ref(), page.function.get()) {
+        (Some(document), Some(index)) => document.names.get(index).cloned(),
+        _ => None,
+    };
+    menu(
+        "function-button",
+        move || name().filter(|name| !name.is_empty()).unwrap_or("(unnamed)".to_owned()),
+        move || {
+            query.set(String::new());
+            let search = view! {
+                <input type="search" aria-label="Find a function" placeholder="Find a function" on:input=move |event| query.set(event_target_value(&event)) />
+            };
+            vec![search.into_any(), live(matches)]
+        },
+    )
+}
+
+pub fn target_menu(page: Page) -> AnyView {
+    let [target, cpu, features, relocation, pass, strategy] =
+        ["target", "cpu", "features", "relocation_model", "pass", "strategy"].map(|key| page.choice(key));
+    let label = move || {
+        let Some(shown) = page.original.get() else { return "Target".to_owned() };
+        let config = &shown.config;
+        let summary = config
+            .target
+            .map_or(config.triple.value.clone(), |target| target.summary(&shown.trace.before, config));
+        let assumed = [&config.triple, &config.cpu]
+            .iter()
+            .any(|setting| setting.origin == Origin::Assumed && !setting.value.is_empty());
+        match summary {
+            _ if summary.is_empty() => "Unknown target".to_owned(),
+            _ if assumed => summary + " (assumed)",
+            _ => summary,
+        }
+    };
+    let content = move || {
+        let shown = page.original.get();
+        let config = shown.as_ref().map(|shown| &shown.config);
+        let pick =
+            |name, choice: Choice, automatic: String, options: Vec<(&str, &str)>, dependents: Vec<Choice>| {
+                let options = [("", &*automatic)]
+                    .into_iter()
+                    .chain(options)
+                    .map(|(value, text)| (value.to_owned(), text.to_owned()));
+                let choose = move |value| {
+                    choice.set(value);
+                    dependents.iter().chain([&page.step]).for_each(Choice::clear);
+                };
+                field(name, select(name, options.collect(), &choice.get().unwrap_or_default(), choose))
+            };
+        let targets = TARGETS.iter().map(|target| (target.about().name, target.about().title)).collect();
+        let mut parts = vec![pick(
+            "Target",
+            target,
+            automatic(config.map(|config| &config.triple)),
+            targets,
+            vec![cpu, features, pass, strategy],
+        )];
+        if let Some((config, about)) = config.and_then(|config| Some((config, config.target?.about()))) {
+            let same = |names: &[&'static str]| names.iter().map(|&name| (name, name)).collect();
+            if !about.cpus.is_empty() {
+                parts.push(pick(
+                    "Processor",
+                    cpu,
+                    automatic(Some(&config.cpu)),
+                    same(about.cpus),
+                    Vec::new(),
+                ));
+            }
+            if !about.features.is_empty() {
+                let options = about.features.iter().map(|&(label, value)| (value, label)).collect();
+                parts.push(pick("Features", features, automatic(None), options, Vec::new()));
+            }
+            if page.document.read().as_ref().is_some_and(|document| document.session().is_some()) {
+                let models = same(&["static", "pic", "dynamic-no-pic"]);
+                parts.push(pick(
+                    "Relocation",
+                    relocation,
+                    automatic(Some(&config.relocation_model)),
+                    models,
+                    Vec::new(),
+                ));
+                let passes = about.passes.iter().map(|pass| (pass.name, pass.name)).collect();
+                parts.push(pick("Pass", pass, automatic(None), passes, Vec::new()));
+                parts.push(paragraph("muted", &format!("Lowered by the rules of {}.", about.rules)));
+            }
+        }
+        parts.insert(0, heading("Settings"));
+        parts.push(page.parts(Place::TargetMenu));
+        parts
+    };
+    menu("target-button", label, content)
+}
+
+/// What a setting is when the user leaves it alone, and where that comes from.
+fn automatic(setting: Option<&Setting>) -> String {
+    match setting.filter(|setting| !setting.value.is_empty()).map(|setting| (&setting.value, setting.origin))
+    {
+        Some((value, Origin::RunLine)) => format!("{value} (RUN line)"),
+        Some((value, Origin::Module)) => format!("{value} (from the file)"),
+        Some((value, Origin::Assumed)) => format!("{value} (assumed)"),
+        Some((_, Origin::Option)) | None => "As the file says".to_owned(),
+    }
+}

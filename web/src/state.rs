@@ -1,0 +1,403 @@
+//! What is open, shown and selected.
+//!
+//! ```text
+//! files + options ─▶ document ─▶ original ─▶ (replacement) ─▶ shown + step ─▶ view ─▶ lines
+//! ```
+
+use std::ops::{Deref, Range};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use spillscope_core::Error;
+use spillscope_core::allocate::language::is_source;
+use spillscope_core::import::{Document, Input, Shown};
+use spillscope_core::mir::{BlockId, FrameIndex, InstructionId};
+use spillscope_core::view::fold::{Lines, with_context};
+use spillscope_core::view::work::{Settings, Work};
+use spillscope_core::view::{Row, Side, View};
+
+use crate::extend::Extensions;
+
+/// The state lives as long as the page does.
+pub type Page = &'static State;
+
+pub struct State {
+    pub files: RwSignal<Vec<Input>>,
+    /// Saved with the work and carried by links. Use it through [`State::choice`].
+    pub settings: RwSignal<Settings>,
+    /// Counts the calls of [`State::open`].
+    pub opened_count: RwSignal<u32>,
+    pub provenance: RwSignal<Provenance>,
+    /// Set when the files are a program in the teaching language. The shell then leaves them to
+    /// `teach`, which calls [`State::show`].
+    pub language: Choice,
+
+    /// The last input that could be read. Updating it shows the function anew.
+    pub document: RwSignal<Option<Document>>,
+    /// The function's index in the document.
+    pub function: Memo<Option<usize>>,
+    /// Which pass of a log is shown; the most telling one if unset.
+    pub log_pass: Choice,
+    /// What was last given to [`State::show`].
+    pub original: RwSignal<Option<Shared<Shown>>>,
+    /// Takes the original's place in the panes, until the next [`State::show`].
+    pub replacement: RwSignal<Option<Shared<Shown>>>,
+    pub shown: Memo<Option<Shared<Shown>>>,
+    /// How many decisions of the shown trace the panes include; all if unset.
+    pub step: Choice,
+    pub view: Memo<Option<Shared<View>>>,
+    pub lines: Memo<Shared<Lines>>,
+
+    /// An index into the view's rows.
+    pub selected: Choice,
+    pub pinned: Choice,
+    pub hovered: RwSignal<Option<FrameIndex>>,
+    pub hovered_row: RwSignal<Option<usize>>,
+    /// The hovered slot, or else the pinned one.
+    pub lit: Memo<Option<FrameIndex>>,
+    /// The name of the dock's open tab.
+    pub tab: Choice,
+    pub exact: Choice,
+    pub unfolded: Choice,
+    pub editing: RwSignal<bool>,
+    pub mode: RwSignal<Mode>,
+
+    /// Why the files, as they now stand, cannot be shown.
+    pub problem: RwSignal<Option<Error>>,
+    /// The name of a large file that is being read, and the percentage done.
+    pub(crate) progress: RwSignal<Option<(String, u32)>>,
+
+    pub(crate) function_name: Choice,
+    pub(crate) notices: RwSignal<Vec<(Tone, String)>>,
+    pub(crate) marks: RwSignal<Vec<(&'static str, Mark)>>,
+    pub(crate) scroll_request: RwSignal<usize>,
+    pub(crate) extensions: StoredValue<Extensions, LocalStorage>,
+    opened_folds: RwSignal<OpenedFolds>,
+}
+
+/// Where the files came from, which decides how carefully they are kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    /// An example or a lesson.
+    Supplied,
+    /// A file or a link, which the user still has.
+    Opened,
+    /// Typed or pasted: there may be no other copy.
+    Typed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Normal,
+    Embed,
+    Present,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Bad,
+    Warn,
+    /// Of interest, and nothing wrong.
+    Current,
+}
+
+/// A cell that a feature draws attention to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub side: Side,
+    pub instruction: InstructionId,
+    pub tone: Tone,
+}
+
+/// Row numbers mean something only in the view that they were taken from.
+#[derive(Default)]
+struct OpenedFolds {
+    view: Option<Shared<View>>,
+    rows: Vec<Range<usize>>,
+}
+
+impl State {
+    pub(crate) fn create() -> Page {
+        let settings = RwSignal::new(Settings::new());
+        let choice = |key| Choice::new(settings, key);
+        let (function_name, step, pinned, unfolded) =
+            (choice("function"), choice("step"), choice("slot"), choice("unfolded"));
+        let document = RwSignal::new(None::<Document>);
+        let (original, replacement) = (RwSignal::new(None::<Shared<Shown>>), RwSignal::new(None));
+        let (hovered, opened_folds) = (RwSignal::new(None), RwSignal::new(OpenedFolds::default()));
+
+        let function = Memo::new(move |_| {
+            let (name, document) = (function_name.get(), document.read());
+            let document = document.as_ref()?;
+            Some(
+                name.and_then(|name| crate::reading::find_function(document, &name))
+                    .unwrap_or(document.first_function),
+            )
+        });
+        let shown = Memo::new(move |_| replacement.get().or_else(|| original.get()));
+        let view = Memo::new(move |_| Some(Shared::new(View::new(shown.get()?.0, step.number()))));
+        let lines = Memo::new(move |_| {
+            let Some(view) = view.get() else { return Shared::new(Lines::default()) };
+            let folds = opened_folds.read();
+            let mut opened = if folds.view.as_ref() == Some(&view) { folds.rows.clone() } else { Vec::new() };
+            opened.extend(unfolded.is_on().then(|| 0..view.rows.len()));
+            Shared::new(Lines::fold(&view.rows.iter().map(Row::weight).collect::<Vec<_>>(), &opened))
+        });
+
+        Box::leak(Box::new(State {
+            files: RwSignal::new(Vec::new()),
+            settings,
+            opened_count: RwSignal::new(0),
+            provenance: RwSignal::new(Provenance::Supplied),
+            language: choice("language"),
+            document,
+            function,
+            log_pass: choice("log_pass"),
+            original,
+            replacement,
+            shown,
+            step,
+            view,
+            lines,
+            selected: choice("row"),
+            pinned,
+            hovered,
+            hovered_row: RwSignal::new(None),
+            lit: Memo::new(move |_| hovered.get().or_else(|| pinned.number().map(FrameIndex))),
+            tab: choice("tab"),
+            exact: choice("exact"),
+            unfolded,
+            editing: RwSignal::new(false),
+            mode: RwSignal::new(Mode::Normal),
+            problem: RwSignal::new(None),
+            progress: RwSignal::new(None),
+            function_name,
+            notices: RwSignal::new(Vec::new()),
+            marks: RwSignal::new(Vec::new()),
+            scroll_request: RwSignal::new(0),
+            extensions: StoredValue::new_local(Extensions::default()),
+            opened_folds,
+        }))
+    }
+
+    /// One setting. Create it once, in `install`. The fields of `Options` are settings under their own names.
+    pub fn choice(&self, key: &'static str) -> Choice {
+        Choice::new(self.settings, key)
+    }
+
+    /// Replaces the files and every setting. What was open stays under Recent.
+    pub fn open(&self, work: Work) {
+        self.open_as(work, Provenance::Supplied);
+    }
+
+    pub fn open_as(&self, mut work: Work, provenance: Provenance) {
+        if matches!(&work.files[..], [file] if is_source(&file.text)) {
+            work.settings.insert(self.language.key.to_owned(), "program".to_owned());
+        }
+        self.opened_count.update(|count| *count += 1);
+        self.provenance.set(provenance);
+        self.settings.set(work.settings);
+        self.files.set(work.files);
+        self.hovered.set(None);
+    }
+
+    /// Records what the user typed into one of the files.
+    pub fn edit(&self, file: usize, text: &str) {
+        self.provenance.set(Provenance::Typed);
+        self.files.update(|files| files.get_mut(file).into_iter().for_each(|file| file.text = text.into()));
+    }
+
+    pub fn work(&self) -> Work {
+        Work { files: self.files.get_untracked(), settings: self.settings.get_untracked() }
+    }
+
+    /// Puts a function in the panes.
+    pub fn show(&self, shown: Shown) {
+        self.replacement.set(None);
+        self.original.set(Some(Shared::new(shown)));
+    }
+
+    /// Empties the panes.
+    pub fn clear(&self) {
+        self.replacement.set(None);
+        self.original.set(None);
+    }
+
+    /// Shows the document's function at `index`, from its start.
+    pub fn select_function(&self, index: usize) {
+        let key = self
+            .document
+            .with_untracked(|document| Some(crate::reading::function_key(document.as_ref()?, index)));
+        self.function_name.set_or_clear(key);
+        self.log_pass.clear();
+        self.forget_position();
+    }
+
+    /// Drops what would mean something else in another trace.
+    pub fn forget_position(&self) {
+        for choice in [self.selected, self.pinned, self.step] {
+            choice.clear();
+        }
+    }
+
+    /// Selects an instruction of either pane, unfolding and scrolling as needed.
+    pub fn reveal(&self, instruction: InstructionId) {
+        self.reveal_found(&|view| view.rows.of(instruction));
+    }
+
+    /// Goes to the selected row, or selects the first one of interest if there is none.
+    pub fn reveal_selection(&self) {
+        let selected = untrack(|| self.selected.number());
+        self.reveal_found(&|view| selected.or_else(|| view.rows.first_of_interest()));
+    }
+
+    pub fn reveal_block(&self, block: BlockId) {
+        self.reveal_found(&|view| view.rows.of_block(block));
+    }
+
+    pub fn reveal_row(&self, row: usize) {
+        if self.lines.get_untracked().hides(row) {
+            self.unfold(with_context(row));
+        }
+        self.select(row);
+    }
+
+    /// Selects the next or previous access to the pinned slot, or to any if none is pinned.
+    pub fn walk(&self, forward: bool) {
+        let (from, slot) = untrack(|| (self.selected.number(), self.pinned.number().map(FrameIndex)));
+        self.reveal_found(&|view| view.rows.walk(from, slot, forward));
+    }
+
+    /// Keeps a slot lit, and goes to its first access unless one is selected.
+    pub fn pin(&self, slot: FrameIndex) {
+        self.pinned.set(slot.0);
+        if !untrack(|| self.selected_row()).is_some_and(|row| row.slots.contains(&slot)) {
+            self.reveal_found(&|view| view.rows.walk(None, Some(slot), true));
+        }
+    }
+
+    pub fn selected_row(&self) -> Option<Row> {
+        self.view.get()?.rows.get(self.selected.number::<usize>()?).cloned()
+    }
+
+    /// Replaces the marks that were set under the name `owner`.
+    pub fn mark(&self, owner: &'static str, marks: Vec<Mark>) {
+        self.marks.update(|all| {
+            all.retain(|(other, _)| *other != owner);
+            all.extend(marks.into_iter().map(|mark| (owner, mark)));
+        });
+    }
+
+    /// Says something above the panes, until the user dismisses it.
+    pub fn notify(&self, tone: Tone, text: String) {
+        self.notices.update(|notices| {
+            notices.retain(|(_, other)| *other != text);
+            notices.push((tone, text));
+        });
+    }
+
+    pub(crate) fn select(&self, row: usize) {
+        self.selected.set(row);
+        self.scroll_request.set(row);
+    }
+
+    pub(crate) fn unfold(&self, rows: Range<usize>) {
+        let view = self.view.get_untracked();
+        self.opened_folds.update(|folds| {
+            if folds.view != view {
+                *folds = OpenedFolds { view, rows: Vec::new() };
+            }
+            folds.rows.push(rows);
+        });
+    }
+
+    fn reveal_found(&self, find: &dyn Fn(&View) -> Option<usize>) {
+        if let Some(row) = self.view.get_untracked().and_then(|view| find(&view)) {
+            self.reveal_row(row);
+        }
+    }
+}
+
+/// One setting, as a signal.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    key: &'static str,
+    settings: RwSignal<Settings>,
+    value: Memo<Option<String>>,
+}
+
+impl Choice {
+    fn new(settings: RwSignal<Settings>, key: &'static str) -> Self {
+        Self { key, settings, value: Memo::new(move |_| settings.read().get(key).cloned()) }
+    }
+
+    pub fn get(&self) -> Option<String> {
+        self.value.get()
+    }
+
+    pub fn number<T: FromStr>(&self) -> Option<T> {
+        self.get()?.parse().ok()
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.get().is_some()
+    }
+
+    pub fn set(&self, value: impl ToString) {
+        self.set_or_clear(Some(value.to_string()));
+    }
+
+    pub fn clear(&self) {
+        self.set_or_clear(None);
+    }
+
+    pub fn switch(&self, on: bool) {
+        self.set_or_clear(on.then(|| "on".to_owned()));
+    }
+
+    pub fn toggle(&self) {
+        self.switch(self.value.get_untracked().is_none());
+    }
+
+    /// An empty value clears too.
+    pub fn set_or_clear(&self, value: Option<String>) {
+        let value = value.filter(|value| !value.is_empty());
+        if self.settings.read_untracked().get(self.key) != value.as_ref() {
+            self.settings.update(|settings| match value {
+                Some(value) => drop(settings.insert(self.key.to_owned(), value)),
+                None => drop(settings.remove(self.key)),
+            });
+        }
+    }
+}
+
+/// A large value in a signal: cheap to clone, and equal only to itself.
+#[derive(Debug)]
+pub struct Shared<T>(pub Arc<T>);
+
+impl<T> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self(Arc::new(value))
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}

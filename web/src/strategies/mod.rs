@@ -1,0 +1,5 @@
+//! Picking and comparing historical strategies.
+
+use crate::Page;
+
+pub fn install(_page: Page) {}

@@ -1,0 +1,5 @@
+//! The teaching language, its allocators and the lessons.
+
+use crate::Page;
+
+pub fn install(_page: Page) {}

@@ -1,0 +1,106 @@
+//! Mounts the page in the test's browser, and uses it as a person would.
+
+#![allow(dead_code, reason = "each test file uses its own part")]
+
+use leptos::prelude::document;
+use spillscope_core::import::Input;
+use spillscope_core::view::work::Work;
+use spillscope_web::{Page, dom};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Event, EventInit, HtmlElement, KeyboardEvent, KeyboardEventInit};
+
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
+
+pub const LANES: &str = include_str!("../../../static/examples/lanes.mir");
+
+const STYLES: &str = concat!(
+    include_str!("../../../static/styles/theme.css"),
+    include_str!("../../../static/styles/shell.css"),
+    include_str!("../../../static/styles/listing.css"),
+    include_str!("../../../static/styles/proof.css"),
+    include_str!("../../../static/styles/strategies.css"),
+    include_str!("../../../static/styles/insight.css"),
+    include_str!("../../../static/styles/teach.css"),
+);
+
+/// A new page, in place of the last test's, with these files open.
+pub async fn open(files: &[(&str, &str)]) -> Page {
+    dom::find("#fixture").iter().for_each(|old| old.remove());
+    let fixture = format!("<div id=\"fixture\" style=\"position: fixed; inset: 0\"><style>{STYLES}</style></div>");
+    document().body().unwrap().insert_adjacent_html("beforeend", &fixture).unwrap();
+    let page = spillscope_web::mount(dom::find("#fixture").unwrap());
+    let files = files.iter().map(|&(name, text)| Input { name: name.to_owned(), text: text.into() });
+    page.open(Work::new(files.collect(), &[]));
+    settle().await;
+    page
+}
+
+pub async fn settle() {
+    dom::painted().await;
+    dom::painted().await;
+}
+
+pub fn all(selector: &str) -> Vec<Element> {
+    dom::find_all(&dom::find("#fixture").unwrap(), selector)
+}
+
+#[track_caller]
+pub fn one(selector: &str) -> Element {
+    all(selector).into_iter().next().unwrap_or_else(|| panic!("nothing matches {selector}"))
+}
+
+/// The text of every match, a line each.
+pub fn text(selector: &str) -> String {
+    all(selector).iter().filter_map(|element| element.text_content()).collect::<Vec<_>>().join("\n")
+}
+
+/// Waits up to ten seconds for a match to contain `wanted`.
+pub async fn wait_for(selector: &str, wanted: &str) {
+    for _ in 0..200 {
+        if !all(selector).is_empty() && text(selector).contains(wanted) {
+            return;
+        }
+        dom::sleep(50).await;
+    }
+    panic!("{selector} never said {wanted:?}; it says {:?}", text(selector));
+}
+
+/// Sends a bubbling event, such as `click` or `mouseover`.
+pub async fn send(element: &Element, name: &str) {
+    let init = EventInit::new();
+    init.set_bubbles(true);
+    element.dispatch_event(&Event::new_with_event_init_dict(name, &init).unwrap()).unwrap();
+    settle().await;
+}
+
+pub async fn click(selector: &str) {
+    match one(selector).dyn_into::<HtmlElement>() {
+        Ok(element) => element.click(),
+        Err(element) => send(&element, "click").await,
+    }
+    settle().await;
+}
+
+/// Clicks the button whose text starts with `label`.
+pub async fn press(label: &str) {
+    let button = all("button").into_iter().find(|button| button.text_content().unwrap().starts_with(label));
+    button.unwrap_or_else(|| panic!("no button says {label}")).unchecked_into::<HtmlElement>().click();
+    settle().await;
+}
+
+/// Sets the value of a text area, input or drop-down.
+pub async fn enter(selector: &str, value: &str) {
+    let control = one(selector);
+    js_sys::Reflect::set(&control, &"value".into(), &value.into()).unwrap();
+    send(&control, "input").await;
+    send(&control, "change").await;
+}
+
+pub async fn key(selector: &str, key: &str) {
+    let init = KeyboardEventInit::new();
+    init.set_key(key);
+    init.set_bubbles(true);
+    init.set_cancelable(true);
+    one(selector).dispatch_event(&KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &init).unwrap()).unwrap();
+    settle().await;
+}
