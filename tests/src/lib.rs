@@ -1,5 +1,6 @@
 //! Support for the tests and benchmarks.
 
+pub mod checking;
 pub mod llvm;
 pub mod parity;
 

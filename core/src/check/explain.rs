@@ -202,29 +202,28 @@ impl Execution {
         location: Option<Location>,
     ) -> Option<Site> {
         let (journal, values) = (self.journal(), &self.machine.values);
-        let changes = &journal.changes[..self.changes_through(moment)];
+        let changes = &journal.changes[..self.changes_through(moment.saturating_sub(1))];
         let holds = |value: Value, part: Value| match values.node(value) {
             _ if value == part => true,
             Node::Select(_, a, b) | Node::Either(a, b) => a == part || b == part,
             Node::Lanes(rest, table) => rest == part || values.table(table).contains(&Some(part)),
             _ => false,
         };
-        let is_definite = |value: Value| value != Value::UNDEFINED;
+        // Constants and undefined values are everywhere, so they do not identify a write.
+        let is_distinct = expected != Value::UNDEFINED && values.as_constant(expected).is_none();
         let overwrites = |it: &Change| {
-            is_definite(expected) && holds(it.old, expected) && holds(it.new, found) && !holds(it.old, found)
+            let brings_found = match found {
+                Value::UNDEFINED => it.new == found && it.old != expected,
+                _ => holds(it.new, found) && !holds(it.old, found),
+            };
+            is_distinct && holds(it.old, expected) && brings_found
         };
-        let is_partial = |it: &Change| {
-            matches!(values.node(it.new), Node::Select(..)) && holds(it.new, expected) && holds(it.new, found)
-        };
+        let is_partial = |it: &Change| matches!(values.node(it.new), Node::Select(..)) && holds(it.new, expected) && holds(it.new, found);
         let is_computed = matches!(values.node(found), Node::Apply(..) | Node::Offset(..));
-        let at = (changes.iter().position(|it| {
-            overwrites(it)
-                && (Some(it.location) == location || is_definite(found))
-                && values.as_constant(expected).is_none()
-        }))
-        .or_else(|| changes.iter().position(is_partial))
-        .or_else(|| changes.iter().position(|it| is_computed && it.new == found))
-        .or_else(|| changes.iter().rposition(|it| Some(it.location) == location))?;
+        let at = (changes.iter().position(overwrites))
+            .or_else(|| changes.iter().position(is_partial))
+            .or_else(|| changes.iter().position(|it| is_computed && it.new == found))
+            .or_else(|| changes.iter().rposition(|it| Some(it.location) == location))?;
         self.site(journal.steps.partition_point(|&(_, first)| first <= at).checked_sub(1)?)
     }
 
