@@ -218,7 +218,9 @@ impl Execution {
             };
             is_distinct && holds(it.old, expected) && brings_found
         };
-        let is_partial = |it: &Change| matches!(values.node(it.new), Node::Select(..)) && holds(it.new, expected) && holds(it.new, found);
+        let is_partial = |it: &Change| {
+            matches!(values.node(it.new), Node::Select(..)) && holds(it.new, expected) && holds(it.new, found)
+        };
         let is_computed = matches!(values.node(found), Node::Apply(..) | Node::Offset(..));
         let at = (changes.iter().position(overwrites))
             .or_else(|| changes.iter().position(is_partial))

@@ -39,8 +39,10 @@ pub fn generate(seed: u64, pass: &str) -> String {
     let sgprs = [8, 14, 40, 60, subtarget.addressable_sgprs - FIRST_SGPR - 8][rng.usize(..5)];
     let vgprs = [6, 12, 44, 64][rng.usize(..4)];
     let agprs = if subtarget.agprs == Agprs::None { 0 } else { rng.u16(..3) * 4 };
-    let scalars = (FIRST_SGPR..FIRST_SGPR + sgprs).filter(|index| !(30..35).contains(index)).map(Register::sgpr);
-    let vectors = (0..vgprs).map(Register::vgpr).chain((0..agprs).map(|index| Register::new(Bank::Agpr, index, 1)));
+    let scalars =
+        (FIRST_SGPR..FIRST_SGPR + sgprs).filter(|index| !(30..35).contains(index)).map(Register::sgpr);
+    let vectors =
+        (0..vgprs).map(Register::vgpr).chain((0..agprs).map(|index| Register::new(Bank::Agpr, index, 1)));
     let mut generator = Generator {
         live: scalars.chain(vectors).collect(),
         spills_vectors: pass == "prologepilog",
@@ -56,14 +58,19 @@ pub fn generate(seed: u64, pass: &str) -> String {
     };
     generator.function();
 
-    let features = [if flat && subtarget.flat_scratch { "+enable-flat-scratch" } else { "" }, if wave64 { "+wavefrontsize64" } else { "" }];
+    let features = [
+        if flat && subtarget.flat_scratch { "+enable-flat-scratch" } else { "" },
+        if wave64 { "+wavefrontsize64" } else { "" },
+    ];
     let features: Vec<&str> = features.into_iter().filter(|feature| !feature.is_empty()).collect();
-    let features = if features.is_empty() { String::new() } else { format!(" -mattr={}", features.join(",")) };
+    let features =
+        if features.is_empty() { String::new() } else { format!(" -mattr={}", features.join(",")) };
     let (convention, arguments) = match (is_kernel, subtarget.architected_scratch, subtarget.flat_scratch) {
         (false, ..) => ("", String::new()),
         (_, true, _) => ("amdgpu_kernel ", "  isEntryFunction: true\n".to_owned()),
         (_, _, flat) => {
-            let buffer = if flat { "" } else { "    privateSegmentBuffer: { reg: '$sgpr0_sgpr1_sgpr2_sgpr3' }\n" };
+            let buffer =
+                if flat { "" } else { "    privateSegmentBuffer: { reg: '$sgpr0_sgpr1_sgpr2_sgpr3' }\n" };
             let rest = "    flatScratchInit: { reg: '$sgpr4_sgpr5' }\n    privateSegmentWaveByteOffset: { reg: '$sgpr7' }\n";
             ("amdgpu_kernel ", format!("  isEntryFunction: true\n  argumentInfo:\n{buffer}{rest}"))
         }
@@ -139,11 +146,17 @@ impl Generator {
         };
         let slot = self.object(&format!("type: spill-slot, size: {size}, alignment: 4{stack}"));
         let memory = |verb, way| format!(":: ({verb} (s{bits}) {way} %stack.{slot}, align 4, addrspace 5)");
-        self.keeping_scc(&format!("SI_SPILL_{class}{bits}_SAVE killed {register}, %stack.{slot}, {rest} {}", memory("store", "into")));
+        self.keeping_scc(&format!(
+            "SI_SPILL_{class}{bits}_SAVE killed {register}, %stack.{slot}, {rest} {}",
+            memory("store", "into")
+        ));
         self.define(&[register]);
         self.sequence(depth);
         self.read(&[register]);
-        self.keeping_scc(&format!("{register} = SI_SPILL_{class}{bits}_RESTORE %stack.{slot}, {rest} {}", memory("load", "from")));
+        self.keeping_scc(&format!(
+            "{register} = SI_SPILL_{class}{bits}_RESTORE %stack.{slot}, {rest} {}",
+            memory("load", "from")
+        ));
         self.read(&[register]);
     }
 
@@ -152,8 +165,16 @@ impl Generator {
         let (register, instruction) = match self.rng.u8(..3) {
             0 => (self.live[0], format!("S_MOV_B32 %stack.{local}")),
             1 => (Register::vgpr(1), format!("V_MOV_B32_e32 %stack.{local}, implicit $exec")),
-            _ if self.subtarget.flat_scratch => (Register::vgpr(2), format!("SCRATCH_LOAD_DWORD_SADDR %stack.{local}, 8, 0, implicit $exec, implicit $flat_scr")),
-            _ => (Register::vgpr(2), format!("BUFFER_LOAD_DWORD_OFFEN %stack.{local}, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 8, 0, 0, implicit $exec")),
+            _ if self.subtarget.flat_scratch => (
+                Register::vgpr(2),
+                format!("SCRATCH_LOAD_DWORD_SADDR %stack.{local}, 8, 0, implicit $exec, implicit $flat_scr"),
+            ),
+            _ => (
+                Register::vgpr(2),
+                format!(
+                    "BUFFER_LOAD_DWORD_OFFEN %stack.{local}, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 8, 0, 0, implicit $exec"
+                ),
+            ),
         };
         self.keeping_scc(&format!("{register} = {instruction}"));
         self.read(&[register]);
@@ -172,7 +193,8 @@ impl Generator {
     }
 
     fn call(&mut self) {
-        let mask = if self.subtarget.agprs == Agprs::Unified { "csr_amdgpu_gfx90ainsts" } else { "csr_amdgpu" };
+        let mask =
+            if self.subtarget.agprs == Agprs::Unified { "csr_amdgpu_gfx90ainsts" } else { "csr_amdgpu" };
         let resource = if self.subtarget.flat_scratch { "" } else { ", implicit $sgpr0_sgpr1_sgpr2_sgpr3" };
         let stack = "0, 0, implicit-def dead $scc, implicit-def $sgpr32, implicit $sgpr32";
         self.emit(&format!("ADJCALLSTACKUP {stack}"));
@@ -210,8 +232,16 @@ impl Generator {
         loop {
             let start = self.live[self.rng.usize(..self.live.len())];
             let dwords: u16 = [1, 1, 2, 3, 4, 5, 8, 16][self.rng.usize(..8)];
-            let register = Register::new(start.bank, start.first - start.first % dwords.next_power_of_two().min(4), dwords);
-            let is_wanted = if register.is_vector() { self.spills_vectors } else { !self.spills_vectors || self.rng.u8(..8) == 0 };
+            let register = Register::new(
+                start.bank,
+                start.first - start.first % dwords.next_power_of_two().min(4),
+                dwords,
+            );
+            let is_wanted = if register.is_vector() {
+                self.spills_vectors
+            } else {
+                !self.spills_vectors || self.rng.u8(..8) == 0
+            };
             if is_wanted && register.each_dword().all(|dword| self.live.contains(&dword)) {
                 return register;
             }
@@ -241,11 +271,19 @@ impl Generator {
     }
 
     fn define(&mut self, registers: &[Register]) {
-        self.emit(&registers.iter().fold("S_NOP 0".to_owned(), |text, register| format!("{text}, implicit-def {register}")));
+        self.emit(
+            &registers
+                .iter()
+                .fold("S_NOP 0".to_owned(), |text, register| format!("{text}, implicit-def {register}")),
+        );
     }
 
     fn read(&mut self, registers: &[Register]) {
-        self.emit(&registers.iter().fold("S_NOP 0".to_owned(), |text, register| format!("{text}, implicit {register}")));
+        self.emit(
+            &registers
+                .iter()
+                .fold("S_NOP 0".to_owned(), |text, register| format!("{text}, implicit {register}")),
+        );
     }
 
     fn emit(&mut self, line: &str) {

@@ -40,9 +40,11 @@ pub struct Tally {
 impl Tally {
     /// Tries up to `each` mutants of every kind on every function that is proved as it stands.
     pub fn add(&mut self, before: &str, after: &str, each: usize, rng: &mut Rng) {
-        let [before, after] = [before, after].map(|text| Session::open(text, Options::default()).expect("a readable file"));
+        let [before, after] =
+            [before, after].map(|text| Session::open(text, Options::default()).expect("a readable file"));
         for (source, lowered) in before.module.functions().iter().zip(after.module.functions()) {
-            let [original, reference] = [source, lowered].map(|source| source.read().expect("a readable function"));
+            let [original, reference] =
+                [source, lowered].map(|source| source.read().expect("a readable function"));
             let config = before.config(&original);
             if check(&original, &reference, &config).verdict != Verdict::Proved {
                 continue;
@@ -97,25 +99,48 @@ impl fmt::Display for Tally {
 }
 
 /// Every mutant of the instructions that the lowering made, as the line and its new text.
-fn candidates(before: &Function, after: &Function, subtarget: Subtarget, rng: &mut Rng) -> Vec<(Mutation, u32, String)> {
+fn candidates(
+    before: &Function,
+    after: &Function,
+    subtarget: Subtarget,
+    rng: &mut Rng,
+) -> Vec<(Mutation, u32, String)> {
     let untouched: HashSet<&str> = before.instructions().map(|(_, instruction)| instruction.text()).collect();
     let mut found = Vec::new();
     for (id, instruction) in after.instructions().filter(|(_, it)| !untouched.contains(it.text())) {
         let opcode = instruction.opcode();
-        let mut plant = |mutation, text: Option<String>| found.extend(text.map(|text| (mutation, after.line_of(id), text)));
+        let mut plant = |mutation, text: Option<String>| {
+            found.extend(text.map(|text| (mutation, after.line_of(id), text)))
+        };
         let is_lane_write = matches!(opcode, "SI_SPILL_S32_TO_VGPR" | "V_WRITELANE_B32");
         let is_lane_move = is_lane_write || matches!(opcode, "SI_RESTORE_S32_FROM_VGPR" | "V_READLANE_B32");
         let is_access = opcode.starts_with("BUFFER_") || opcode.starts_with("SCRATCH_");
         if is_lane_move {
             let lanes = i64::from(subtarget.wave_size);
             let lane = instruction.operand(2).and_then(|lane| lane.immediate());
-            plant(Mutation::WrongLane, lane.map(|lane| with_operand(instruction, 2, &((lane + rng.i64(1..lanes)) % lanes).to_string())));
+            plant(
+                Mutation::WrongLane,
+                lane.map(|lane| {
+                    with_operand(instruction, 2, &((lane + rng.i64(1..lanes)) % lanes).to_string())
+                }),
+            );
         } else if is_access {
             let explicit = instruction.operands().filter(|operand| !operand.is_implicit()).count();
             let at = explicit - if opcode.starts_with("BUFFER_") { 3 } else { 2 };
             let step = 4 * rng.i64(1..4) * if rng.bool() { 1 } else { -1 };
             let offset = instruction.operand(at).and_then(|offset| offset.immediate());
-            plant(Mutation::WrongOffset, offset.map(|offset| with_operand(instruction, at, &(offset + step).abs().max(4 * i64::from(offset == 0)).to_string())).filter(|text| text != instruction.text()));
+            plant(
+                Mutation::WrongOffset,
+                offset
+                    .map(|offset| {
+                        with_operand(
+                            instruction,
+                            at,
+                            &(offset + step).abs().max(4 * i64::from(offset == 0)).to_string(),
+                        )
+                    })
+                    .filter(|text| text != instruction.text()),
+            );
         }
         if is_lane_move || is_access {
             plant(Mutation::WrongRegister, with_other_register(instruction, usize::from(is_lane_write), rng));
@@ -132,10 +157,12 @@ fn candidates(before: &Function, after: &Function, subtarget: Subtarget, rng: &m
 }
 
 fn with_other_register(instruction: &Instruction, at: usize, rng: &mut Rng) -> Option<String> {
-    let register = Register::of(&instruction.operand(at)?).filter(|register| register.bank != Bank::Special)?;
+    let register =
+        Register::of(&instruction.operand(at)?).filter(|register| register.bank != Bank::Special)?;
     let step = rng.u16(1..4) * register.dwords.min(2);
     let first = register.first.checked_sub(step).filter(|_| rng.bool()).unwrap_or(register.first + step);
-    (first + register.dwords <= register.bank.size()).then(|| with_operand(instruction, at, &Register { first, ..register }.to_string()))
+    (first + register.dwords <= register.bank.size())
+        .then(|| with_operand(instruction, at, &Register { first, ..register }.to_string()))
 }
 
 fn with_operand(instruction: &Instruction, at: usize, value: &str) -> String {

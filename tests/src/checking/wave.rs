@@ -85,11 +85,25 @@ impl<'a> Wave<'a> {
         let definitions = function.instructions().flat_map(|(_, instruction)| instruction.definitions());
         let sizes = definitions.filter_map(|operand| {
             let register = operand.virtual_register()?;
-            Some((register.name, register.class?.split('_').find_map(|word| word.parse::<u16>().ok())?.div_ceil(32)))
+            Some((
+                register.name,
+                register.class?.split('_').find_map(|word| word.parse::<u16>().ok())?.div_ceil(32),
+            ))
         });
         let subtarget = Subtarget::of(config, function).expect("a known GPU");
         let (registers, memory) = (HashMap::new(), HashMap::new());
-        Wave { function, config, subtarget, seed, sizes: sizes.collect(), registers, memory, log: Vec::new(), line: 0, events: 0 }
+        Wave {
+            function,
+            config,
+            subtarget,
+            seed,
+            sizes: sizes.collect(),
+            registers,
+            memory,
+            log: Vec::new(),
+            line: 0,
+            events: 0,
+        }
     }
 
     /// The log, and whether `line` ran.
@@ -116,7 +130,11 @@ impl<'a> Wave<'a> {
                     (_, "S_CBRANCH_EXECNZ") => !self.enabled().is_empty(),
                     (control, _) => control == Control::Jump || noise((self.seed, self.events)) & 1 == 0,
                 };
-                if let Some(target) = instruction.operands().find_map(|operand| function.position(operand.block()?)).filter(|_| taken) {
+                if let Some(target) = instruction
+                    .operands()
+                    .find_map(|operand| function.position(operand.block()?))
+                    .filter(|_| taken)
+                {
                     next = target;
                     break;
                 }
@@ -128,7 +146,9 @@ impl<'a> Wave<'a> {
     fn on_entry(&self, key: Key) -> Lanes {
         match key {
             ("sgpr", 32) => [Some(1 << 20); 64],
-            ("sgpr" | "special", _) if key == EXEC[0] => [Some(noise((self.seed, key)) | 1 << (self.seed % 32)); 64],
+            ("sgpr" | "special", _) if key == EXEC[0] => {
+                [Some(noise((self.seed, key)) | 1 << (self.seed % 32)); 64]
+            }
             ("vgpr" | "agpr", _) => std::array::from_fn(|lane| Some(noise((self.seed, key, lane)))),
             _ if is_vector(key) => [None; 64],
             _ => [Some(noise((self.seed, key))); 64],
@@ -169,8 +189,13 @@ impl<'a> Wave<'a> {
                 (register.first..register.first + dwords).map(|index| (bank, index)).collect()
             }
             (OperandKind::Virtual(register), _) => match register.sub_register {
-                Some(parts) => parts.split('_').filter_map(|part| Some((register.name, part.strip_prefix("sub")?.parse().ok()?))).collect(),
-                None => (0..self.sizes.get(register.name).copied().unwrap_or(1)).map(|dword| (register.name, dword)).collect(),
+                Some(parts) => parts
+                    .split('_')
+                    .filter_map(|part| Some((register.name, part.strip_prefix("sub")?.parse().ok()?)))
+                    .collect(),
+                None => (0..self.sizes.get(register.name).copied().unwrap_or(1))
+                    .map(|dword| (register.name, dword))
+                    .collect(),
             },
             (OperandKind::Physical(_), _) => vec![(operand.value, 0)],
             _ => Vec::new(),
@@ -187,10 +212,15 @@ impl<'a> Wave<'a> {
 
     /// `None` if the instruction is opaque.
     fn compute(&mut self, instruction: &'a Instruction) -> Option<()> {
-        let operands: Vec<Operand> = instruction.operands().filter(|operand| !operand.is_implicit()).collect();
+        let operands: Vec<Operand> =
+            instruction.operands().filter(|operand| !operand.is_implicit()).collect();
         let (opcode, enabled) = (instruction.opcode().trim_end_matches("_term"), self.enabled());
         let to = operands.first().map(|operand| self.keys(operand)).unwrap_or_default();
-        let name = opcode.trim_end_matches("_e32").trim_end_matches("_e64").trim_end_matches("_B32").trim_end_matches("_B64");
+        let name = opcode
+            .trim_end_matches("_e32")
+            .trim_end_matches("_e64")
+            .trim_end_matches("_B32")
+            .trim_end_matches("_B64");
         let operation: fn(u32, u32) -> u32 = match name.trim_end_matches("_SAVEEXEC") {
             "S_NOP" if instruction.operands().count() == 1 => return Some(()),
             "KILL" | "CFI_INSTRUCTION" | "ADJCALLSTACKUP" | "ADJCALLSTACKDOWN" | "BUNDLE" => return Some(()),
@@ -203,7 +233,9 @@ impl<'a> Wave<'a> {
                 return Some(());
             }
             "SI_RESTORE_S32_FROM_VGPR" | "V_READLANE" | "V_READFIRSTLANE" => {
-                let lane = operands.get(2).map_or(Some(enabled.first().copied().unwrap_or(0)), |lane| Some(lane.immediate()? as usize % 64))?;
+                let lane = operands.get(2).map_or(Some(enabled.first().copied().unwrap_or(0)), |lane| {
+                    Some(lane.immediate()? as usize % 64)
+                })?;
                 self.set(to[0], [self.value(&operands[1], 0)?[lane]; 64], &[]);
                 return Some(());
             }
@@ -223,7 +255,14 @@ impl<'a> Wave<'a> {
         let saves_mask = name.ends_with("_SAVEEXEC");
         let sources = |dword| {
             let first = self.value(operands.get(1)?, dword)?;
-            Some([first, if saves_mask { self.get(EXEC[dword]) } else { operands.get(2).map_or(Some(first), |it| self.value(it, dword))? }])
+            Some([
+                first,
+                if saves_mask {
+                    self.get(EXEC[dword])
+                } else {
+                    operands.get(2).map_or(Some(first), |it| self.value(it, dword))?
+                },
+            ])
         };
         let sources: Vec<[Lanes; 2]> = (0..to.len()).map(sources).collect::<Option<_>>()?;
         for (dword, [a, b]) in sources.into_iter().enumerate() {
@@ -252,7 +291,9 @@ impl<'a> Wave<'a> {
                 let at = if mode == "OFFEN" { 3 } else { 2 };
                 [&operands[at], &operands[at + 1]].into_iter().chain(&operands[1..at - 1]).collect()
             }
-            ["SCRATCH", "LOAD" | "STORE", size, ..] if size.starts_with("DWORD") => operands[1..operands.len() - 1].iter().collect(),
+            ["SCRATCH", "LOAD" | "STORE", size, ..] if size.starts_with("DWORD") => {
+                operands[1..operands.len() - 1].iter().collect()
+            }
             _ => return None,
         };
         let parts: Vec<Lanes> = parts.into_iter().map(|part| self.value(part, 0)).collect::<Option<_>>()?;
@@ -260,9 +301,14 @@ impl<'a> Wave<'a> {
             let mut value = self.get(key);
             for &lane in &lanes {
                 let first = parts[0][lane].map(|base| (base >> shift).wrapping_add(4 * dword));
-                let address = parts[1..].iter().try_fold(first, |sum, part| Some(Some(sum?.wrapping_add(part[lane]?)))).flatten();
+                let address = parts[1..]
+                    .iter()
+                    .try_fold(first, |sum, part| Some(Some(sum?.wrapping_add(part[lane]?))))
+                    .flatten();
                 match address {
-                    Some(address) if !operands[0].is_def() => self.memory.entry(address).or_insert([None; 64])[lane] = value[lane],
+                    Some(address) if !operands[0].is_def() => {
+                        self.memory.entry(address).or_insert([None; 64])[lane] = value[lane]
+                    }
                     _ => value[lane] = address.and_then(|address| self.memory.get(&address)?[lane]),
                 }
             }
@@ -283,8 +329,14 @@ impl<'a> Wave<'a> {
             }
         }
         if opcode == "SI_CALL" {
-            let keeps = |key: Key| is_callee_saved(key) || key.0 == "sgpr" && key.1 < 4 && !self.subtarget.flat_scratch;
-            let lost: Vec<Key> = ["sgpr", "vgpr"].into_iter().flat_map(|bank| (0..256).map(move |index| (bank, index))).filter(|&key| !keeps(key)).collect();
+            let keeps = |key: Key| {
+                is_callee_saved(key) || key.0 == "sgpr" && key.1 < 4 && !self.subtarget.flat_scratch
+            };
+            let lost: Vec<Key> = ["sgpr", "vgpr"]
+                .into_iter()
+                .flat_map(|bank| (0..256).map(move |index| (bank, index)))
+                .filter(|&key| !keeps(key))
+                .collect();
             lost.into_iter().for_each(|key| self.set(key, [None; 64], &enabled));
         }
         let mask = EXEC.map(|key| self.get(key)[0].unwrap_or(0));
@@ -297,7 +349,9 @@ impl<'a> Wave<'a> {
                 // A comparison gives one bit for each enabled lane; vary how many are set.
                 let bits = [base, 0, u32::MAX, noise(base)][base as usize % 4] & mask[dword % 2];
                 let is_mask = opcode.starts_with("V_") && !is_vector(key);
-                let value = std::array::from_fn(|lane| Some(if is_mask { bits } else { base.wrapping_mul(2 * lane as u32 + 1) }));
+                let value = std::array::from_fn(|lane| {
+                    Some(if is_mask { bits } else { base.wrapping_mul(2 * lane as u32 + 1) })
+                });
                 self.set(key, value, &enabled);
             }
         }
@@ -306,7 +360,8 @@ impl<'a> Wave<'a> {
     /// Callee-saved registers, the mask, and the lanes that were disabled on entry.
     fn log_what_the_caller_keeps(&mut self) {
         let enabled = self.enabled();
-        let banks = ["sgpr", "vgpr", "agpr"].into_iter().flat_map(|bank| (0..256).map(move |index| (bank, index)));
+        let banks =
+            ["sgpr", "vgpr", "agpr"].into_iter().flat_map(|bank| (0..256).map(move |index| (bank, index)));
         for key in banks.chain(EXEC) {
             let (now, then) = (self.get(key), self.on_entry(key));
             for lane in if is_vector(key) { self.all_lanes() } else { vec![0] } {

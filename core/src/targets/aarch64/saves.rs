@@ -49,7 +49,8 @@ impl Saves {
             }
         }
         if survey.frame_pointer.is_some() {
-            chosen.splice(0..0, [Register::FP, Register::LR].map(|register| (register, SaveNeed::FrameRecord)));
+            chosen
+                .splice(0..0, [Register::FP, Register::LR].map(|register| (register, SaveNeed::FrameRecord)));
         }
         let in_order =
             survey.convention.preserved().filter_map(|own| chosen.iter().find(|each| each.0 == own));
@@ -136,7 +137,6 @@ impl Group {
 
 fn necessary(survey: &Survey) -> Vec<(Register, SaveNeed)> {
     let need = |register| match register {
-        
         _ if survey.withheld.contains(register) => None,
         Register::BASE if survey.has_base_pointer => Some(SaveNeed::BasePointer),
         _ => survey.overwritten.contains(register).then_some(SaveNeed::Overwritten),

@@ -208,12 +208,7 @@ impl Abi {
                 convention
                     .preserved
                     .extend(pointers.into_iter().chain(saved(Bank::Vgpr)).chain(saved(Bank::Agpr)));
-                let reserved =
-                    before.properties().raw("machineFunctionInfo.wwmReservedRegs").unwrap_or_default();
-                let reserved: Vec<Cell> = yaml::items(reserved)
-                    .filter_map(|name| Register::parse(yaml::scalar(name).trim_start_matches('$')))
-                    .map(cell)
-                    .collect();
+                let reserved = lane_holders(before);
                 convention.preserves_inactive_lanes_except =
                     Some(old.lane_targets.into_iter().filter(|cell| !reserved.contains(cell)).collect());
             }
@@ -223,6 +218,11 @@ impl Abi {
                 .chain((!subtarget.flat_scratch).then_some(RESOURCE).filter(|_| has_frame));
             convention.preserved_as_before.extend(kept.flat_map(Register::each_dword).map(cell));
         }
+
+        // A holder that the pass moves to another register has nothing in it yet.
+        let holders = lane_holders(after);
+        let moved = |cell: &Cell| has_frame && !holders.is_empty() && !holders.contains(cell);
+        convention.set_up_by_prologue.extend(lane_holders(before).into_iter().filter(moved));
 
         let argument = |name: &str| {
             let path = format!("machineFunctionInfo.argumentInfo.{name}.reg");
@@ -325,6 +325,13 @@ impl Abi {
         };
         require(Register::FLAT_SCRATCH, &expected, "the flat-scratch base", effects);
     }
+}
+
+/// The VGPRs that are set aside for SGPR spills and other whole-wave values.
+fn lane_holders(function: &Function) -> Vec<Cell> {
+    let names =
+        yaml::items(function.properties().raw("machineFunctionInfo.wwmReservedRegs").unwrap_or_default());
+    names.filter_map(|name| Register::parse(yaml::scalar(name).trim_start_matches('$'))).map(cell).collect()
 }
 
 fn plus_wave_offset(base: Register, offset: Register, effects: &mut Effects) -> [Temp; 2] {
