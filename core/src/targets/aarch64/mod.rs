@@ -25,6 +25,7 @@ pub(crate) mod registers;
 mod resolve;
 mod saves;
 mod scratch;
+mod semantics;
 mod support;
 mod survey;
 
@@ -144,6 +145,10 @@ impl Target for Aarch64 {
         }
         fold::everywhere(config, rewriter);
         Ok(())
+    }
+
+    fn semantics(&self) -> Option<&'static dyn crate::check::Semantics> {
+        Some(&Aarch64)
     }
 
     fn backend(&self) -> Option<&'static dyn crate::allocate::Backend> {

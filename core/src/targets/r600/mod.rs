@@ -1,23 +1,150 @@
-//! R600.
+//! R600 has no stack. Private memory is a window of the register file: word `N` is channel X of
+//! register `tN`, and a computed index goes through the address register `ar_x`.
 
+mod reason;
+mod semantics;
+mod window;
+
+use self::reason::Reason;
+use self::window::Window;
 use super::{About, Config, Pass, Target};
 use crate::flow::Control;
-use crate::mir::{Function, Instruction};
-use crate::trace::Rewriter;
-use crate::{Error, Result};
+use crate::mir::{Function, Instruction, InstructionId, Position};
+use crate::trace::{Cause, Rewriter};
+use crate::{Error, Result, check};
 
 pub struct R600;
+
+const REGISTERS: i64 = 128;
+const EXPAND: Pass =
+    Pass { name: "postrapseudos", title: "Expand private memory accesses", followed_by: &[] };
 
 static ABOUT: About = About {
     name: "r600",
     title: "R600",
-    triple: "r600",
+    triple: "r600--",
     rules: "LLVM 22",
     cpus: &[],
     features: &[],
-    passes: &[],
+    passes: &[EXPAND],
     strategies: &[],
 };
+
+/// `value = R600_RegisterLoad offset, index, channel` or `R600_RegisterStore value, offset, index, channel`.
+struct PrivateAccess<'a> {
+    is_load: bool,
+    value: &'a str,
+    /// The register that is added to the index, unless the access is direct.
+    offset: Option<&'a str>,
+    index: i64,
+    channel: i64,
+}
+
+impl<'a> PrivateAccess<'a> {
+    fn is_one(instruction: &Instruction) -> bool {
+        matches!(instruction.opcode(), "R600_RegisterLoad" | "R600_RegisterStore")
+    }
+
+    fn read(instruction: &'a Instruction) -> Option<Self> {
+        let (is_load, mut operands) = (instruction.opcode() == "R600_RegisterLoad", instruction.operands());
+        Some(Self {
+            is_load,
+            value: operands.next().filter(|value| value.is_def() == is_load)?.physical()?,
+            offset: Some(operands.next()?.physical()?).filter(|&offset| offset != "indirect_base_addr"),
+            index: operands.next()?.immediate()?,
+            channel: operands.next()?.immediate()?,
+        })
+    }
+}
+
+fn expand(id: InstructionId, window: &Window, rewriter: &mut Rewriter) -> Result<()> {
+    let (pseudo, line) = (rewriter.function()[id].clone(), rewriter.line_of(id));
+    let PrivateAccess { is_load, value, offset, index, channel } =
+        PrivateAccess::read(&pseudo).ok_or_else(|| {
+            Error::invalid(line, "expected a value register, an offset register, an index and a channel")
+        })?;
+    if channel != 0 {
+        return Err(Error::invalid(
+            line,
+            format!("private memory is in channel 0 (X), not in channel {channel}"),
+        ));
+    }
+    if !(0..REGISTERS).contains(&index) {
+        return Err(Error::invalid(
+            line,
+            format!("there is no register t{index}; the file ends at t{}", REGISTERS - 1),
+        ));
+    }
+    let cause = Cause {
+        frame_index: window.owner(&pseudo, offset.is_none().then_some(index)),
+        ..rewriter.cause_of(id)
+    };
+    let location = pseudo.debug_location().map(|location| format!(", {location}")).unwrap_or_default();
+    let (word, implicit) = match offset {
+        None => {
+            rewriter.because(cause, Reason::Direct { is_load, index });
+            (format!("t{index}_x"), "")
+        }
+        Some(offset) => {
+            rewriter.because(cause, Reason::Indirect { is_load, index, offset: offset.to_owned() });
+            let set_address = Move { to: "ar_x", from: offset, ..Move::default() };
+            rewriter.insert(Position::Before(id), set_address.text("MOVA_INT_eg") + &location);
+            (format!("addr{index}_x"), ", implicit killed $ar_x")
+        }
+    };
+    let (to, from) = if is_load { (value, word.as_str()) } else { (word.as_str(), value) };
+    let is_relative = offset.is_some();
+    let transfer = Move {
+        to,
+        from,
+        writes: true,
+        relative_to: is_relative && !is_load,
+        relative_from: is_relative && is_load,
+    };
+    rewriter.insert(Position::Before(id), transfer.text("MOV") + implicit + &location);
+    rewriter.remove(id);
+    Ok(())
+}
+
+/// An ALU instruction of one source with no modifiers, in a group of its own.
+#[derive(Default)]
+struct Move<'a> {
+    to: &'a str,
+    from: &'a str,
+    writes: bool,
+    /// Whether `ar_x` is added to that register's number.
+    relative_to: bool,
+    relative_from: bool,
+}
+
+impl<'a> Move<'a> {
+    /// `None` if the instruction has a modifier that a plain move lacks.
+    fn read(instruction: &'a Instruction) -> Option<Self> {
+        let is_set = |at| Some(instruction.operand(at)?.immediate()? != 0);
+        let read = Self {
+            to: instruction.operand(0)?.physical()?,
+            from: instruction.operand(5)?.physical()?,
+            writes: is_set(1)?,
+            relative_to: is_set(3)?,
+            relative_from: is_set(7)?,
+        };
+        let plain = Instruction::new(read.text(instruction.opcode()));
+        let mut explicit = instruction.operands().filter(|operand| !operand.is_implicit());
+        plain
+            .operands()
+            .all(|wanted| explicit.next().is_some_and(|own| own.kind == wanted.kind))
+            .then_some(read)
+    }
+
+    fn text(&self, opcode: &str) -> String {
+        let Self { to, from, .. } = self;
+        let [writes, relative_to, relative_from] =
+            [self.writes, self.relative_to, self.relative_from].map(u8::from);
+        format!(
+            "${to} = {opcode} {writes}, 0, {relative_to}, 0, ${from}, 0, {relative_from}, 0, -1, 1, $pred_sel_off, 0, 0"
+        )
+    }
+}
 
 impl Target for R600 {
     fn about(&self) -> &'static About {
@@ -25,22 +152,33 @@ impl Target for R600 {
     }
 
     fn owns_architecture(&self, architecture: &str) -> bool {
-        ABOUT.triple.split('-').next() == Some(architecture)
+        architecture == "r600"
     }
 
-    fn recognises(&self, _: &Instruction) -> bool {
-        false
+    fn recognises(&self, instruction: &Instruction) -> bool {
+        PrivateAccess::is_one(instruction) || instruction.text().ends_with("$pred_sel_off, 0, 0")
     }
 
     fn control(&self, instruction: &Instruction) -> Control {
-        Control::guess(instruction)
+        match instruction.opcode() {
+            "RETURN" => Control::Return,
+            "JUMP" | "BRANCH" => Control::Jump,
+            _ => Control::guess(instruction),
+        }
     }
 
-    fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
-        Err(Error::unsupported(function.line(), "lowering for R600"))
+    fn next_pass(&self, _: &Function, _: &Config) -> Result<&'static Pass> {
+        Ok(&EXPAND)
     }
 
-    fn lower(&self, pass: &Pass, _: &Config, _: &mut Rewriter) -> Result<()> {
-        Err(Error::unsupported(0, pass.name))
+    fn lower(&self, _: &Pass, _: &Config, rewriter: &mut Rewriter) -> Result<()> {
+        let pseudos = rewriter.function().instructions().filter(|(_, each)| PrivateAccess::is_one(each));
+        let pseudos: Vec<_> = pseudos.map(|(id, _)| id).collect();
+        let window = Window::place(rewriter)?;
+        pseudos.into_iter().try_for_each(|id| expand(id, &window, rewriter))
+    }
+
+    fn semantics(&self) -> Option<&'static dyn check::Semantics> {
+        Some(&R600)
     }
 }

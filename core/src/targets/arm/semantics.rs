@@ -1,0 +1,121 @@
+//! What the checker knows of ARM: a guard load must go through exactly as many pointers as its
+//! symbol's operand calls for.
+
+use super::sequence::{FUSED, OPCODES, VIA_GOT, VIA_POINTER};
+use super::subtarget::{Subtarget, Symbol};
+use super::{Arm, PSEUDO, guard};
+use crate::check::{Cell, Convention, Effects, Model, Operator, Pair, Place, Semantics, Side, Temp};
+use crate::mir::{Instruction, Operand, OperandKind};
+use crate::targets::Config;
+
+/// The cells are `r0` to `pc`, then the 32-bit words of the floating-point registers.
+const FIRST_FLOAT: u32 = 16;
+const ALWAYS: i64 = 14;
+
+struct ArmModel {
+    config: Config,
+    subtarget: Subtarget,
+}
+
+impl Semantics for Arm {
+    fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
+        let subtarget = Subtarget::of(pair.config, 0).map_err(|error| error.to_string())?;
+        Ok(Box::new(ArmModel { config: pair.config.clone(), subtarget }))
+    }
+}
+
+impl ArmModel {
+    /// The guard's own address. Unless the linker knows it, that is what its table entry holds.
+    fn address(&self, symbol: &str, effects: &mut Effects) -> Temp {
+        if !self.subtarget.is_indirect(Symbol::of(symbol, &self.config)) {
+            return effects.symbol(symbol);
+        }
+        let entry = table_entry(symbol, effects);
+        effects.unary(Operator::Fetch, entry)
+    }
+
+    fn operand(&self, text: &str, effects: &mut Effects) -> Option<Temp> {
+        let symbol = &text[text.find('@')?..];
+        let is_indirect = self.subtarget.is_indirect(Symbol::of(symbol, &self.config));
+        match &text[..text.len() - symbol.len()] {
+            VIA_GOT => Some(table_entry(symbol, effects)),
+            VIA_POINTER if is_indirect => Some(table_entry(symbol, effects)),
+            VIA_POINTER | "" => Some(self.address(symbol, effects)),
+            _ => None,
+        }
+    }
+}
+
+impl Model for ArmModel {
+    fn convention(&self) -> Convention {
+        Convention { word_bytes: 4, ..Convention::default() }
+    }
+
+    fn place(&self, _: Side, register: &Operand) -> Option<Place> {
+        let name = register.physical()?;
+        let mut parts = name.split('_').map(place);
+        let Some(first) = parts.next()? else { return Some(Place::APART) };
+        parts.try_fold(first, |run, next| {
+            let next = next.filter(|next| next.first == run.first.plus(run.count))?;
+            Some(Place::cells(run.first, run.count + next.count))
+        })
+    }
+
+    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+        let (opcode, mut operands) = (instruction.opcode(), instruction.operands());
+        let to = operands.next()?;
+        let address = if opcode == PSEUDO {
+            self.address(guard(instruction)?, effects)
+        } else if opcode == FUSED {
+            self.operand(operands.next()?.value, effects)?
+        } else if OPCODES.iter().any(|(addresses, _)| addresses.contains(&opcode)) {
+            let address = self.operand(operands.next()?.value, effects)?;
+            return effects.assign(&to, address);
+        } else if OPCODES.iter().any(|&(_, load)| load == opcode) && is_invariant(instruction) {
+            let base = effects.operand(&operands.next()?)?;
+            let plain = [OperandKind::Immediate(0), OperandKind::Immediate(ALWAYS)];
+            operands.map(|operand| operand.kind).take(2).eq(plain).then_some(base)?
+        } else {
+            return None;
+        };
+        let value = effects.unary(Operator::Fetch, address);
+        effects.assign(&to, value)
+    }
+
+    /// Calls are the same on both sides, so it is enough to know what every convention may overwrite.
+    fn survives(&self, _: &str, cell: Cell) -> Option<bool> {
+        Some(matches!(cell.number(), 4..=11 | 13 | 32..=47))
+    }
+
+    fn name(&self, cell: Cell) -> String {
+        match cell.number() {
+            number @ ..13 => format!("$r{number}"),
+            number @ ..FIRST_FLOAT => ["$sp", "$lr", "$pc"][number as usize - 13].to_owned(),
+            number => format!("$d{} word {}", (number - FIRST_FLOAT) / 2, number % 2),
+        }
+    }
+}
+
+fn table_entry(symbol: &str, effects: &mut Effects) -> Temp {
+    effects.symbol(&format!("the table entry of {symbol}"))
+}
+
+/// Only picks the loads to look at. A store to the guard is outside what a guard promises.
+fn is_invariant(load: &Instruction) -> bool {
+    load.memory_operands().any(|memory| memory.contains("invariant load"))
+}
+
+fn place(name: &str) -> Option<Place> {
+    if let Some(at) = ["sp", "lr", "pc"].iter().position(|special| *special == name) {
+        return Some(Place::cell(Cell::scalar(13 + at as u32)));
+    }
+    let number = u32::from(name.get(1..)?.parse::<u8>().ok()?);
+    let (first, words) = match name.as_bytes()[0] {
+        b'r' if number < 13 => return Some(Place::cell(Cell::scalar(number))),
+        b's' => (number, 1),
+        b'd' => (2 * number, 2),
+        b'q' => (4 * number, 4),
+        _ => return None,
+    };
+    Some(Place::cells(Cell::scalar(FIRST_FLOAT + first), words))
+}

@@ -1,0 +1,170 @@
+//! Turns PHIs into copies on the edges that they come in by, splitting an edge where it must.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::branches::{Ending, control};
+use super::reason::Reason;
+use super::registers::{self, Class};
+use crate::flow::{Graph, first_terminator};
+use crate::mir::{Block, BlockId, Function, InstructionId, Position, Successor};
+use crate::trace::{Cause, Change, Rewriter};
+use crate::{Error, Result};
+
+/// One of the copies that happen at the same moment on an edge.
+struct Copy {
+    phi: InstructionId,
+    class: Class,
+    to: String,
+    from: String,
+}
+
+/// The names that no block or register has yet.
+struct Unused {
+    block: u32,
+    register: u32,
+}
+
+pub fn eliminate(rewriter: &mut Rewriter) -> Result<()> {
+    let graph = Graph::compute(rewriter.function(), &control);
+    let blocks = rewriter.function().blocks().to_vec();
+    let (phis, edges) = collect(rewriter.function(), &graph)?;
+    let mut unused = Unused::after(rewriter.function())?;
+    for ((from, to), copies) in edges {
+        let source = &blocks[from];
+        let position = match first_terminator(rewriter.function(), source, &control) {
+            // A conditional branch must not see the copies, even if both its ways lead to the same block.
+            Position::Before(id) if control(&rewriter.function()[id]) == crate::flow::Control::Terminator => {
+                None
+            }
+            position => Some(position).filter(|_| graph.successors[from].len() == 1),
+        };
+        let position = match position {
+            Some(position) => position,
+            None => split(
+                source.id,
+                blocks.get(from + 1).map(|next| next.id),
+                blocks[to].id,
+                &mut unused,
+                rewriter,
+            )?,
+        };
+        sequence(copies, source.id, position, &unused, rewriter);
+    }
+    for id in phis {
+        rewriter.because(rewriter.cause_of(id), Reason::PhiReplaced).remove(id);
+    }
+    Ok(())
+}
+
+type Edges = BTreeMap<(usize, usize), Vec<Copy>>;
+
+fn collect(function: &Function, graph: &Graph) -> Result<(Vec<InstructionId>, Edges)> {
+    let (mut phis, mut edges) = (Vec::new(), Edges::new());
+    for (at, block) in function.blocks().iter().enumerate() {
+        for (phi, instruction) in function.instructions_in(block).filter(|(_, each)| each.opcode() == "PHI") {
+            let invalid = |message: &str| Error::invalid(function.line_of(phi), message);
+            let to = instruction.definitions().next().ok_or_else(|| invalid("this PHI defines nothing"))?;
+            let class = Class::of(&to).ok_or_else(|| invalid("a PHI must define a PTX register"))?;
+            let (mut arguments, mut sources) = (instruction.arguments(), Vec::new());
+            while let Some(value) = arguments.next() {
+                let from = arguments.next().and_then(|block| function.position(block.block()?));
+                let from = from.filter(|_| Class::of(&value) == Some(class));
+                let from = from
+                    .ok_or_else(|| invalid("expected pairs of a register of the PHI's class and a block"))?;
+                sources.push(from);
+                let copy = Copy { phi, class, to: to.value.to_owned(), from: value.value.to_owned() };
+                edges.entry((from, at)).or_default().push(copy);
+            }
+            sources.sort_unstable();
+            if sources != graph.predecessors[at] {
+                return Err(invalid("a PHI must name each predecessor of its block once"));
+            }
+            phis.push(phi);
+        }
+    }
+    Ok((phis, edges))
+}
+
+/// Puts a new block on the edge, at the end of the function, and gives the place for its copies.
+fn split(
+    from: BlockId,
+    next: Option<BlockId>,
+    to: BlockId,
+    unused: &mut Unused,
+    rewriter: &mut Rewriter,
+) -> Result<Position> {
+    let function = rewriter.function();
+    let source: Block =
+        function.block(from).cloned().ok_or_else(|| Error::invalid(0, "a block is missing"))?;
+    let unknown = || Error::unsupported(source.line, "splitting an edge of a block with these branches");
+    let mut ending = Ending::of(function, &source).ok_or_else(unknown)?;
+    let (block, otherwise) = (BlockId(unused.block), ending.otherwise.or(next));
+    unused.block += 1;
+    ending.conditional.iter_mut().filter(|(_, target)| *target == to).for_each(|(_, target)| *target = block);
+    if otherwise == Some(to) {
+        ending.otherwise = Some(block);
+    }
+    let cause = Cause {
+        instruction: source.last().and_then(|id| rewriter.cause_of(id).instruction),
+        frame_index: None,
+    };
+    rewriter.because(cause, Reason::EdgeSplit { from, to, block });
+    rewriter.apply(Change::BlockInserted { block, label: format!("bb.{}", block.0).into(), before: None });
+    ending.write(&source, rewriter);
+    if let Some(mut successors) = source.successors {
+        successors
+            .iter_mut()
+            .filter(|successor| successor.block == to)
+            .for_each(|successor| successor.block = block);
+        rewriter.apply(Change::SuccessorsSet { block: from, successors });
+        rewriter
+            .apply(Change::SuccessorsSet { block, successors: vec![Successor { block: to, weight: None }] });
+    }
+    let jump = format_args!("BRAd {to}, {}", super::instruction::Predicate::Always);
+    Ok(Position::Before(rewriter.insert(Position::EndOf(block), jump)))
+}
+
+/// Orders the copies so that none overwrites what a later one reads.
+fn sequence(copies: Vec<Copy>, edge: BlockId, position: Position, unused: &Unused, rewriter: &mut Rewriter) {
+    let mut pending: BTreeMap<String, Copy> =
+        copies.into_iter().filter(|copy| copy.to != copy.from).map(|copy| (copy.to.clone(), copy)).collect();
+    let mut readers: FxHashMap<String, usize> = FxHashMap::default();
+    pending.values().for_each(|copy| *readers.entry(copy.from.clone()).or_default() += 1);
+    let mut ready: Vec<String> =
+        pending.keys().rev().filter(|to| !readers.contains_key(*to)).cloned().collect();
+    let mut set_aside: Option<(String, String)> = None;
+    while let Some((_, first)) = pending.first_key_value() {
+        // With nothing ready, what is left are cycles, and one value must step aside.
+        let to = ready.pop().unwrap_or_else(|| {
+            let (register, spare) = (first.to.clone(), format!("${}{}", first.class.prefix, unused.register));
+            let reason = Reason::CycleBroken { register: register.clone(), spare: spare.clone() };
+            rewriter
+                .because(rewriter.cause_of(first.phi), reason)
+                .insert(position, format_args!("{spare} = COPY {register}"));
+            set_aside = Some((register.clone(), spare));
+            register
+        });
+        let Some(Copy { phi, from, .. }) = pending.remove(&to) else { continue };
+        let source =
+            set_aside.as_ref().filter(|(register, _)| *register == from).map_or(&from, |(_, spare)| spare);
+        rewriter.because(rewriter.cause_of(phi), Reason::PhiCopy { edge });
+        rewriter.insert(position, format_args!("{to} = COPY {source}"));
+        let count = readers.entry(from.clone()).or_insert(1);
+        *count -= 1;
+        ready.extend((*count == 0 && pending.contains_key(&from)).then_some(from));
+    }
+}
+
+impl Unused {
+    fn after(function: &Function) -> Result<Self> {
+        let operands = function.instructions().flat_map(|(_, instruction)| instruction.operands());
+        let register = operands.filter_map(|operand| Some(registers::split(&operand)?.1)).max().unwrap_or(0);
+        let block = function.blocks().iter().map(|block| block.id.0).max().unwrap_or(0);
+        if block.max(register) > u32::MAX / 2 {
+            return Err(Error::limit(function.line(), "blocks and registers must be numbered below 2³¹"));
+        }
+        Ok(Self { block: block + 1, register: register + 1 })
+    }
+}

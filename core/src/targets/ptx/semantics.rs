@@ -1,0 +1,103 @@
+//! What the checker knows of PTX: a move carries as many bits as its type says, and no more.
+
+use super::instruction::{Parts, Predicate, move_class, spill_class};
+use super::registers::{CLASSES, Class, split};
+use super::{DECLARE, Ptx};
+use crate::check::{
+    Access, Cell, Convention, Effects, Model, Operator, Pair, Place, Semantics, Shape, Side, Temp,
+};
+use crate::mir::{Instruction, Operand};
+
+/// Each class has this many cells, and the slots' registers follow the last class.
+const CLASS_CELLS: u32 = 1 << 20;
+
+impl Semantics for Ptx {
+    fn model(&self, _: Pair<'_>) -> Result<Box<dyn Model>, String> {
+        Ok(Box::new(Ptx))
+    }
+}
+
+impl Model for Ptx {
+    fn convention(&self) -> Convention {
+        Convention { word_bytes: 8, ..Convention::default() }
+    }
+
+    fn place(&self, _: Side, register: &Operand) -> Option<Place> {
+        let numbered = split(register)
+            .and_then(|(prefix, number)| Some((prefixes().position(|own| own == prefix)?, number)));
+        let Some((class, number)) = numbered else { return register.physical().map(|_| Place::APART) };
+        let place = Place::cell(Cell::scalar(
+            class as u32 * CLASS_CELLS + Some(number).filter(|&it| it < CLASS_CELLS)?,
+        ));
+        Some(
+            CLASSES
+                .get(class)
+                .filter(|class| class.bytes() < 8)
+                .map_or(place, |class| place.shaped(Shape::Low(class.bytes()))),
+        )
+    }
+
+    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+        let (opcode, Parts { operands, predicate }) = (instruction.opcode(), Parts::of(instruction));
+        let [first, second] = operands[..] else { return None };
+        match opcode {
+            DECLARE => Some(()),
+            "SPILL" | "RELOAD" => {
+                let (slot, access) =
+                    (effects.slot(second.frame_index()?), Access::scalar(Class::of(&first)?.bytes()));
+                let register = effects.operand(&first)?;
+                let old = if opcode == "RELOAD" || predicate != Predicate::Always {
+                    effects.load(slot, access)
+                } else {
+                    register
+                };
+                if opcode == "RELOAD" {
+                    let value = select(&predicate, old, register, access.bytes, effects)?;
+                    return effects.assign(&first, value);
+                }
+                let value = select(&predicate, register, old, access.bytes, effects)?;
+                effects.store(slot, value, access);
+                Some(())
+            }
+            _ => {
+                let class = if opcode == "COPY" {
+                    Class::of(&first)
+                } else {
+                    move_class(opcode).or(spill_class(opcode))
+                }?;
+                if first.kind == second.kind {
+                    return Some(());
+                }
+                let [old, new] = [effects.operand(&first)?, effects.operand(&second)?];
+                let value = select(&predicate, new, old, class.bytes(), effects)?;
+                effects.assign(&first, value)
+            }
+        }
+    }
+
+    /// Each call has registers of its own.
+    fn survives(&self, _: &str, _: Cell) -> Option<bool> {
+        Some(true)
+    }
+
+    fn name(&self, cell: Cell) -> String {
+        let prefix = prefixes().nth((cell.number() / CLASS_CELLS) as usize).unwrap_or_default();
+        format!("${prefix}{}", cell.number() % CLASS_CELLS)
+    }
+}
+
+fn prefixes() -> impl Iterator<Item = &'static str> {
+    CLASSES.iter().map(|class| class.prefix).chain(["s"])
+}
+
+/// The low `bytes` of `new` where the predicate holds, and of `old` where it does not.
+fn select(predicate: &Predicate, new: Temp, old: Temp, bytes: u8, effects: &mut Effects) -> Option<Temp> {
+    let new = effects.unary(Operator::Low(bytes), new);
+    let Predicate::When { register, is_negated } = predicate else { return Some(new) };
+    let (condition, old) =
+        (effects.operand(&Operand::parse(register))?, effects.unary(Operator::Low(bytes), old));
+    let [if_set, if_clear] = if *is_negated { [old, new] } else { [new, old] };
+    let chosen = effects.function("if", condition, if_set);
+    let value = effects.function("else", chosen, if_clear);
+    Some(effects.unary(Operator::Low(bytes), value))
+}

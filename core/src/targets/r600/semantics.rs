@@ -1,0 +1,92 @@
+//! What the checker knows of R600. A direct access is a copy. An indirect one may reach any
+//! register, so it is an event that both functions must make with the same index and value.
+
+use super::{Move, PrivateAccess, R600};
+use crate::check::{Cell, Convention, Effects, Model, Pair, Place, Semantics, Side, Temp};
+use crate::mir::{Instruction, Operand};
+
+const ADDRESS_REGISTER: Cell = Cell::scalar(0);
+
+impl Semantics for R600 {
+    fn model(&self, _: Pair<'_>) -> Result<Box<dyn Model>, String> {
+        Ok(Box::new(R600))
+    }
+}
+
+impl Model for R600 {
+    fn convention(&self) -> Convention {
+        Convention { word_bytes: 4, ..Convention::default() }
+    }
+
+    fn place(&self, _: Side, register: &Operand) -> Option<Place> {
+        register.physical().map(place)
+    }
+
+    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+        if PrivateAccess::is_one(instruction) {
+            let PrivateAccess { is_load, value, offset, index, channel } = PrivateAccess::read(instruction)?;
+            let word = format!("t{index}_{}", ["x", "y", "z", "w"].get(usize::try_from(channel).ok()?)?);
+            return match offset {
+                None if is_load => copy(value, &word, effects),
+                None => copy(&word, value, effects),
+                Some(offset) => indirect(is_load, value, &word, read(offset, effects)?, effects),
+            };
+        }
+        let opcode = Some(instruction.opcode()).filter(|opcode| matches!(*opcode, "MOV" | "MOVA_INT_eg"))?;
+        let Move { to, from, writes, relative_to, relative_from } = Move::read(instruction)?;
+        match (opcode, writes, relative_to, relative_from) {
+            ("MOVA_INT_eg", false, false, false) => copy("ar_x", from, effects),
+            ("MOV", true, false, false) => copy(to, from, effects),
+            ("MOV", true, true, false) | ("MOV", true, false, true) => {
+                let (value, base) = if relative_from { (to, from) } else { (from, to) };
+                let offset = effects.read(ADDRESS_REGISTER);
+                indirect(relative_from, value, &base.replacen("addr", "t", 1), offset, effects)
+            }
+            _ => None,
+        }
+    }
+
+    fn survives(&self, _: &str, _: Cell) -> Option<bool> {
+        None
+    }
+
+    fn name(&self, cell: Cell) -> String {
+        match cell.number().checked_sub(1) {
+            Some(number) => format!("$t{}_{}", number / 4, ["x", "y", "z", "w"][number as usize % 4]),
+            None => "$ar_x".to_owned(),
+        }
+    }
+}
+
+/// `t3_y` is one cell, and `t3_xy` and `t3_xyzw` are runs of them.
+fn place(name: &str) -> Place {
+    let channels = || {
+        let (number, channels) = name.strip_prefix('t')?.split_once('_')?;
+        let (number, first) =
+            (number.parse::<u8>().ok()?, "xyzw".find(channels).filter(|_| !channels.is_empty())?);
+        Some(Place::cells(Cell::scalar(1 + 4 * u32::from(number) + first as u32), channels.len() as u32))
+    };
+    if name == "ar_x" { Place::cell(ADDRESS_REGISTER) } else { channels().unwrap_or(Place::APART) }
+}
+
+fn read(name: &str, effects: &mut Effects) -> Option<Temp> {
+    effects.operand(&Operand::parse(&format!("${name}")))
+}
+
+fn copy(to: &str, from: &str, effects: &mut Effects) -> Option<()> {
+    let value = read(from, effects)?;
+    effects.assign(&Operand::parse(&format!("${to}")), value)
+}
+
+fn indirect(is_load: bool, value: &str, base: &str, offset: Temp, effects: &mut Effects) -> Option<()> {
+    effects.observe(offset);
+    if is_load {
+        effects.event(&format!("load {base}"));
+        effects.define(Some(place(value)).filter(|&place| place != Place::APART)?);
+    } else {
+        let value = read(value, effects)?;
+        effects.observe(value);
+        effects.event(&format!("store {base}"));
+    }
+    Some(())
+}
