@@ -53,8 +53,8 @@ pub struct Variable {
     pub name: ArcStr,
     pub kind: Kind,
     pub class: Class,
-    /// Made by spilling, to carry a value through one statement. It cannot be spilled again.
-    pub temporary: bool,
+    /// For a temporary, the spilled value that it carries through one statement.
+    pub carries: Option<Value>,
     pub home: Option<Home>,
 }
 
@@ -210,13 +210,9 @@ impl Code {
         constants
     }
 
-    /// Writes an operation as the language does, with each value spelled by `name`.
-    pub fn spell(
-        &self,
-        operation: &Operation,
-        signatures: &[Signature],
-        name: &dyn Fn(Value) -> String,
-    ) -> String {
+    /// Writes an operation as the language does.
+    pub fn spell(&self, operation: &Operation, signatures: &[Signature]) -> String {
+        let name = |value| self.variable(value).name.to_string();
         let operand = |operand: &Operand| match *operand {
             Operand::Value(value) => name(value),
             Operand::Constant(constant) => constant.to_string(),

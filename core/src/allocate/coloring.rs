@@ -29,6 +29,13 @@ pub struct Cost {
     pub futile: bool,
 }
 
+impl Cost {
+    /// Orders spill candidates: by cost for each neighbour, with the futile ones last.
+    pub(super) fn rank(&self, degree: usize) -> (bool, u64, Value) {
+        (self.futile, (self.cost << 20) / degree.max(1) as u64, self.value)
+    }
+}
+
 pub(super) fn assign(problem: &Problem, attempt: &mut Attempt, recorder: &mut Recorder) -> Round {
     let Interference { edges, neighbors } =
         Interference::new(attempt.code, attempt.liveness, &|value| attempt.competes(value));
@@ -71,7 +78,6 @@ struct Graph<'a, 'b, 'c> {
     parents: Vec<Value>,
 }
 
-/// Orders spill candidates: by cost for each neighbour, with the futile ones last.
 type Priority = Reverse<(bool, u64, Value)>;
 
 impl Graph<'_, '_, '_> {
@@ -81,7 +87,7 @@ impl Graph<'_, '_, '_> {
             let Operation::Copy { to, from: Operand::Value(from) } = statement.operation else { continue };
             let (kept, merged) = (self.node(from), self.node(to));
             // The classes have to agree, and a temporary must keep its short range.
-            let eligible = |value| self.attempt.competes(value) && !code.variable(value).temporary;
+            let eligible = |value| self.attempt.competes(value) && code.variable(value).carries.is_none();
             let related = eligible(kept)
                 && eligible(merged)
                 && code.variable(kept).class == code.variable(merged).class;
@@ -128,7 +134,7 @@ impl Graph<'_, '_, '_> {
         let nodes = code.values().filter(|&value| self.attempt.competes(value) && self.node(value) == value);
         let (mut easy, mut hard): (VecDeque<Value>, VecDeque<Value>) =
             nodes.partition(|&node| degrees[node.index()] < self.colors(node));
-        hard.retain(|&node| !code.variable(node).temporary);
+        hard.retain(|&node| code.variable(node).carries.is_none());
         let mut hard = hard.into_iter().map(|node| self.priority(node, &degrees)).collect();
         let mut stack = Vec::new();
         loop {
@@ -185,8 +191,7 @@ impl Graph<'_, '_, '_> {
     }
 
     fn priority(&self, node: Value, degrees: &[usize]) -> Priority {
-        let Cost { cost, futile, .. } = self.costs[node.index()];
-        Reverse((futile, (cost << 20) / degrees[node.index()].max(1) as u64, node))
+        Reverse(self.costs[node.index()].rank(degrees[node.index()]))
     }
 
     fn select(&mut self, stack: &[(Value, bool)]) {

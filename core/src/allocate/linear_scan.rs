@@ -67,7 +67,7 @@ pub(super) fn assign(problem: &Problem, attempt: &mut Attempt, recorder: &mut Re
 }
 
 fn candidates(code: &Code, mut rivals: Vec<Interval>) -> Vec<Candidate> {
-    rivals.retain(|interval| !code.variable(interval.value).temporary);
+    rivals.retain(|interval| code.variable(interval.value).carries.is_none());
     rivals.sort_by_key(|interval| Reverse(interval.end));
     let candidate = |interval: &Interval| Candidate {
         value: code.name(interval.value),

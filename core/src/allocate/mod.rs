@@ -20,6 +20,7 @@
 pub mod backend;
 pub mod code;
 mod coloring;
+pub mod course;
 mod distances;
 mod emit;
 mod interference;
@@ -33,10 +34,13 @@ mod nest;
 mod next_use;
 pub mod operator;
 mod options;
+pub mod pictures;
 mod registers;
 mod rounds;
 mod slots;
 pub mod steps;
+#[cfg(test)]
+mod tests;
 mod traffic;
 
 use std::sync::Arc;
@@ -53,7 +57,7 @@ pub use options::{Algorithm, Options};
 pub use registers::{Bank, Banks, RegisterFile};
 pub use rounds::Round;
 pub use slots::Slot;
-pub use traffic::{Curve, Traffic};
+pub use traffic::Traffic;
 
 use self::code::{Class, Code, Program};
 use self::rounds::Problem;
@@ -122,6 +126,12 @@ impl Compiled {
         let functions =
             (0..self.program.functions.len()).map(|function| self.allocate_function(function, options));
         Ok(Allocation { functions: functions.collect::<Result<_>>()?, compiled: self.clone() })
+    }
+
+    pub fn find_function(&self, name: &str) -> Option<usize> {
+        self.program.signatures[..self.program.functions.len()]
+            .iter()
+            .position(|signature| signature.name == name)
     }
 
     /// The most values of a class that any statement of a function has live.

@@ -68,6 +68,11 @@ impl Options {
 impl Algorithm {
     pub const ALL: [Self; 3] = [Self::LinearScan, Self::GraphColoring, Self::NextUse];
 
+    /// As options and settings spell it.
+    pub fn name(self) -> &'static str {
+        ["linear-scan", "graph-coloring", "next-use"][self as usize]
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::LinearScan => "Linear scan",

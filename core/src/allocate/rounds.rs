@@ -134,7 +134,7 @@ fn write_spill_code(problem: &Problem, code: &Code, liveness: &Liveness, spilled
     let mut temporary = |next: &mut Code, value: Value| {
         temporaries[value.index()] += 1;
         let name = format!("{}.{}", code.variable(value).name, temporaries[value.index()]).into();
-        next.add_variable(Variable { name, temporary: true, home: None, ..code.variable(value).clone() })
+        next.add_variable(Variable { name, carries: Some(value), home: None, ..code.variable(value).clone() })
     };
     for (index, statement) in code.statements.iter().enumerate() {
         let beside = |operation| Statement { operation, ..*statement };

@@ -6,6 +6,7 @@ use arcstr::ArcStr;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::code::{Code, Value, join};
+use crate::view::counted;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Step {
@@ -267,9 +268,9 @@ impl fmt::Display for Event {
                 write!(
                     f,
                     "Done, with {} and {} in {}.",
-                    count(*stores, "store"),
-                    count(*reloads, "reload"),
-                    count(*slots, "slot")
+                    counted(*stores, "store"),
+                    counted(*reloads, "reload"),
+                    counted(*slots, "slot")
                 )
             }
             Self::Assign { value, register, expired } => {
@@ -280,20 +281,20 @@ impl fmt::Display for Event {
                 f,
                 "{kept} and {merged} are joined by a copy and become one node. That is safe: it has {} of high \
                  degree, fewer than its {}.",
-                count(*significant, "neighbour"),
-                count(*colors, "register")
+                counted(*significant, "neighbour"),
+                counted(*colors, "register")
             ),
             Self::KeepCopy { to, from, significant, colors } => write!(
                 f,
                 "The copy from {from} to {to} stays. As one node they would have {} of high degree and only {}.",
-                count(*significant, "neighbour"),
-                count(*colors, "register")
+                counted(*significant, "neighbour"),
+                counted(*colors, "register")
             ),
             Self::Simplify { value, degree, colors } => write!(
                 f,
                 "{value} has {} left, fewer than its {}, so one will be free for it. It goes on the stack.",
-                count(*degree, "neighbour"),
-                count(*colors, "register")
+                counted(*degree, "neighbour"),
+                counted(*colors, "register")
             ),
             Self::Color { value, register, optimistic: false } => {
                 write!(f, "{value} comes off the stack and takes {register}, which no neighbour has.")
@@ -399,11 +400,6 @@ impl fmt::Display for Distance {
             _ => write!(f, "after the loop"),
         }
     }
-}
-
-/// `1 store`, `2 stores`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn clause(f: &mut fmt::Formatter, opening: &str, names: &[Name]) -> fmt::Result {

@@ -1,5 +1,6 @@
 //! Counts stores and reloads: as written, and as executed.
 
+use std::fmt;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -7,18 +8,12 @@ use serde::Serialize;
 use super::code::{Class, Code, Origin};
 use super::interpret::Profile;
 use super::{Algorithm, Allocation, Compiled, Options};
+use crate::view::counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Traffic {
     pub stores: u32,
     pub reloads: u32,
-}
-
-/// One allocator's executed traffic for each number of registers.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Curve {
-    pub algorithm: Algorithm,
-    pub points: Vec<(usize, Traffic)>,
 }
 
 impl Traffic {
@@ -58,15 +53,31 @@ impl Compiled {
         fewest..=(pressure.unwrap_or(0) + 1).max(fewest + 3).min(self.backend.registers(class).size())
     }
 
-    /// What each allocator executes as the number of registers of one class varies.
-    pub fn curves(self: &Arc<Self>, options: &Options, class: Class, profile: &Profile) -> [Curve; 3] {
-        Algorithm::ALL.map(|algorithm| {
-            let mut options = Options { algorithm, ..options.clone() };
-            let point = |count| {
-                options.set_count(class, count);
-                Some((count, self.allocate(&options).ok()?.traffic(Some(profile))))
-            };
-            Curve { algorithm, points: self.counts_of_interest(class).filter_map(point).collect() }
-        })
+    /// What each of [`Algorithm::ALL`] executes with `count` registers of a class, left to itself.
+    pub fn compare(
+        self: &Arc<Self>,
+        options: &Options,
+        class: Class,
+        count: usize,
+        profile: &Profile,
+    ) -> Option<[Traffic; 3]> {
+        let mut options = options.clone();
+        options.set_count(class, count);
+        let [first, second, third] = Algorithm::ALL.map(|algorithm| {
+            options.algorithm = algorithm;
+            Some(self.allocate(&options).ok()?.traffic(Some(profile)))
+        });
+        Some([first?, second?, third?])
+    }
+}
+
+impl fmt::Display for Traffic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            f,
+            "{} and {}",
+            counted(self.stores as usize, "store"),
+            counted(self.reloads as usize, "reload")
+        )
     }
 }

@@ -1,5 +1,37 @@
 //! The teaching language, its allocators and the lessons.
 
-use crate::Page;
+mod allocator;
+mod controls;
+mod editor;
+mod lab;
+mod lessons;
+mod link;
+mod run;
+mod stepper;
 
-pub fn install(_page: Page) {}
+use leptos::prelude::*;
+
+use self::lab::Lab;
+use crate::Page;
+use crate::extend::Place;
+
+pub fn install(page: Page) {
+    let lab = Lab::create(page);
+    let is_open = Memo::new(move |_| page.language.is_on());
+    let while_open =
+        move |draw: fn(&'static Lab) -> AnyView| move || is_open.get().then(|| draw(lab)).into_any();
+    link::install(lab);
+    lessons::install(page);
+    page.add(Place::Banner, while_open(controls::view));
+    page.add(Place::Side, while_open(editor::view));
+    page.add_tab(allocator::TAB, move || is_open.get(), move || allocator::view(lab));
+    page.add_tab("Run", move || is_open.get(), move || run::view(lab));
+}
+
+/// A `<div>` of markup that is made again whenever a signal that `draw` reads changes.
+fn markup(class: &'static str, draw: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
+    fn erased(class: &'static str, draw: Box<dyn Fn() -> String + Send + Sync>) -> AnyView {
+        view! { <div class=class inner_html=draw></div> }.into_any()
+    }
+    erased(class, Box::new(draw))
+}

@@ -247,7 +247,7 @@ impl<'a> Parser<'a> {
                 name: name.into(),
                 kind: Kind::Integer,
                 class: Class::Scalar,
-                temporary: false,
+                carries: None,
                 home: None,
             };
             self.code.add_variable(variable)

@@ -61,6 +61,7 @@ impl Machine for PtxMachine {
             Some(std::array::from_fn(|lane| compute(left[lane], right[lane])))
         };
         let result: Wide = match opcode {
+            "DECLAREREG" => [JUNK.into(); THREADS],
             "BRA" => {
                 let taken = read(1).is_none_or(|predicate| predicate[0] != 0);
                 return Some(if taken { Next::Jump(operands.first()?.block()?) } else { Next::Continue });

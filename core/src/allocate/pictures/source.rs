@@ -1,0 +1,105 @@
+//! A line of the program as HTML: coloured, with its error underlined and its live sets beside it.
+
+use std::collections::BTreeMap;
+
+use crate::Error;
+use crate::allocate::Compiled;
+use crate::allocate::code::{Class, Value};
+use crate::allocate::language::{TokenKind, tokens};
+use crate::view::markup::escape;
+
+/// The rest of a longer line is drawn without colours.
+const LONGEST_LINE: usize = 400;
+
+/// What is known about each line that has a statement.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Annotations(BTreeMap<u32, Sets>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Sets {
+    live_in: String,
+    live_out: String,
+    /// By class.
+    pressure: [usize; 2],
+}
+
+pub struct SourceLine<'a> {
+    pub number: u32,
+    pub text: &'a str,
+    /// The program's error, on whichever line.
+    pub error: Option<&'a Error>,
+}
+
+impl Annotations {
+    pub fn new(compiled: &Compiled) -> Self {
+        let mut lines = BTreeMap::new();
+        for (code, (liveness, _)) in compiled.program.functions.iter().zip(&compiled.analyses) {
+            let names = |values: &[Value]| {
+                values.iter().map(|&value| code.variable(value).name.as_str()).collect::<Vec<_>>().join(" ")
+            };
+            for (index, statement) in code.statements.iter().enumerate() {
+                let sets = lines
+                    .entry(statement.line)
+                    .or_insert_with(|| Sets { live_in: names(liveness.live_in(index)), ..Sets::default() });
+                sets.live_out = names(liveness.live_out(index));
+                sets.pressure = Class::ALL
+                    .map(|class| liveness.pressure(code, index, class).max(sets.pressure[class as usize]));
+            }
+        }
+        Self(lines)
+    }
+
+    /// A line's sets in full, which the columns may have no room for.
+    pub fn describe(&self, line: u32) -> Option<String> {
+        let Sets { live_in, live_out, .. } = self.0.get(&line)?;
+        Some(format!("Line {line}: live in {{{live_in}}}, live out {{{live_out}}}"))
+    }
+}
+
+impl SourceLine<'_> {
+    pub fn html(&self, annotations: &Annotations) -> String {
+        let error = self.error.filter(|error| error.line == self.number);
+        let class = if error.is_some() { " class=\"at-fault\"" } else { "" };
+        let mut html = format!("<div{class}><b>{}</b><code>{}</code>", self.number, self.code(error));
+        if let Some(Sets { live_in, live_out, pressure: [scalars, vectors] }) =
+            annotations.0.get(&self.number)
+        {
+            // The styles compare these with the registers on offer, so the slider redraws nothing here.
+            let total = if *vectors > 0 { format!("{scalars}+{vectors}") } else { scalars.to_string() };
+            html += &format!(
+                "<u style=\"--scalars:{scalars};--vectors:{vectors}\">{total}</u><i>{}</i><i>{}</i>",
+                escape(live_in),
+                escape(live_out)
+            );
+        }
+        html + "</div>"
+    }
+
+    fn code(&self, error: Option<&Error>) -> String {
+        let text = self.text.trim_end_matches('\r');
+        let tokens = tokens(&text[..text.floor_char_boundary(LONGEST_LINE)]);
+        let (mut html, mut end) = (String::new(), 0);
+        for (index, token) in tokens.iter().enumerate() {
+            let before = |text| tokens.get(index + 1).is_some_and(|next| next.text == text);
+            let after_goto = index > 0 && tokens[index - 1].text == "goto";
+            let class = match token.kind {
+                TokenKind::Keyword => "keyword",
+                TokenKind::Number => "tok-number",
+                TokenKind::Comment => "tok-quiet",
+                TokenKind::Name if before(":") || before("(") || after_goto || token.text == "tid" => {
+                    "tok-symbol"
+                }
+                _ => "",
+            };
+            let fault =
+                if error.is_some_and(|error| error.column == token.column(text)) { " wrong" } else { "" };
+            html += &text[end..token.offset];
+            html += &match (class, fault) {
+                ("", "") => escape(token.text),
+                _ => format!("<span class=\"{class}{fault}\">{}</span>", escape(token.text)),
+            };
+            end = token.offset + token.text.len();
+        }
+        html + &escape(&text[end..])
+    }
+}

@@ -1,0 +1,103 @@
+//! The bar above the program: allocator, registers, switches, and what they cost.
+
+use leptos::prelude::*;
+use spillscope_core::allocate::code::Class;
+use spillscope_core::allocate::course::settings;
+use spillscope_core::allocate::{Algorithm, Options};
+
+use super::lab::Lab;
+use super::stepper::slider;
+use crate::widgets::{boxed, button, live, text, toggle};
+
+type Switch = (&'static str, &'static str, &'static str, fn(&Options) -> bool);
+
+const SWITCHES: [Switch; 3] = [
+    (settings::CALLEE_SAVED, "Callee-saved", "Half of the registers survive a call", |options| {
+        options.callee_saved
+    }),
+    (settings::REMATERIALIZE, "Rematerialise", "Make a constant again in place of reloading it", |options| {
+        options.rematerialize
+    }),
+    (settings::SHARE_SLOTS, "Share slots", "Values that are never live together use one slot", |options| {
+        options.share_slots
+    }),
+];
+
+pub fn view(lab: &'static Lab) -> AnyView {
+    let algorithm = move |algorithm: Algorithm| {
+        toggle(
+            algorithm.title(),
+            "",
+            move || lab.options.read().algorithm == algorithm,
+            move || {
+                lab.change(settings::ALGORITHM, algorithm.name());
+                lab.start_over();
+            },
+        )
+    };
+    let has_vectors = Memo::new(move |_| lab.available(Class::Vector) > 0);
+    let sliders = move || {
+        Class::ALL[..1 + usize::from(has_vectors.get())]
+            .iter()
+            .map(|&class| untrack(|| registers(lab, class)))
+            .collect()
+    };
+    let mut parts =
+        vec![boxed("segmented", Algorithm::ALL.map(algorithm).into()), crate::widgets::fresh(sliders)];
+    parts.extend(SWITCHES.map(|entry| switch(lab, entry)));
+    parts.push(boxed("cost", vec![live(move || cost(lab))]));
+    boxed("allocation-controls", parts)
+}
+
+fn registers(lab: &'static Lab, class: Class) -> AnyView {
+    let range = Memo::new(move |_| {
+        (lab.options.read().count(class).min(lab.available(class)), 1, lab.available(class))
+    });
+    let set = Callback::new(move |count: usize| {
+        // The vector count follows the scalar one until it is set, and must not be dragged along.
+        let vectors = lab.options.read_untracked().count(Class::Vector);
+        if untrack(|| lab.available(Class::Vector)) > 0 {
+            lab.change(settings::REGISTERS[1], &vectors.to_string());
+        }
+        lab.change(settings::REGISTERS[class as usize], &count.to_string());
+        lab.plots_vectors.switch(class == Class::Vector);
+        lab.start_over();
+    });
+    let count = live(move || vec![text("count", &range.get().0.to_string())]);
+    boxed("registers", vec![text("", lab.noun(class)), slider(lab.noun(class), range, set), count])
+}
+
+fn switch(lab: &'static Lab, (key, label, hint, is_on): Switch) -> AnyView {
+    let changed = move |event| {
+        lab.change(key, if event_target_checked(&event) { "on" } else { "" });
+        // Slots are shared after every victim is chosen, so the student's choices still stand.
+        if key == settings::SHARE_SLOTS { lab.page.forget_position() } else { lab.start_over() }
+    };
+    view! {
+        <label title=hint>
+            <input type="checkbox" name=key prop:checked=move || is_on(&lab.options.read()) on:change=changed />
+            {label}
+        </label>
+    }
+    .into_any()
+}
+
+/// The spill code that the inputs execute, beside the allocator's own if it was overruled.
+fn cost(lab: &'static Lab) -> Vec<AnyView> {
+    let Some(current) = lab.current.get() else { return Vec::new() };
+    let reference = lab.reference.get().and_then(Result::ok);
+    let profile = reference.as_ref().map(|reference| &reference.profile);
+    let verb = if profile.is_some() { "run" } else { "written" };
+    let mut parts = vec![text("traffic", &format!("{} {verb}", current.allocation.traffic(profile)))];
+    if !current.options.overrules.is_empty() {
+        let own = current
+            .allocation
+            .compiled
+            .allocate(&Options { overrules: Vec::new(), ..current.options.clone() });
+        parts.extend(
+            own.map(|own| text("muted", &format!("by your choice; {} by its own", own.traffic(profile)))),
+        );
+        parts.push(button("Undo", "outlined", move || lab.start_over()));
+    }
+    parts
+}

@@ -1,0 +1,165 @@
+//! The program's editor: a transparent text area over coloured text, with the live sets beside it.
+
+use leptos::html::Textarea;
+use leptos::prelude::*;
+use spillscope_core::allocate::code::Class;
+use spillscope_core::allocate::course::settings;
+use spillscope_core::allocate::pictures::{Annotations, SourceLine};
+use spillscope_core::allocate::{self};
+use web_sys::{HtmlTextAreaElement, KeyboardEvent, MouseEvent};
+
+use super::lab::Lab;
+use super::markup;
+use crate::widgets::{boxed, heading, live, paragraph, select, text};
+
+/// As `.program-text` is styled.
+const LINE_HEIGHT: i32 = 20;
+/// Lines are drawn from a multiple of the first number, this many at a time.
+const WINDOW: (usize, usize) = (16, 96);
+
+pub fn view(lab: &'static Lab) -> AnyView {
+    let annotations = Memo::new(move |_| {
+        lab.compiled
+            .get()
+            .filter(|_| lab.is_fresh.get())
+            .map(|compiled| Annotations::new(&compiled))
+            .unwrap_or_default()
+    });
+    let caret = RwSignal::new(None::<u32>);
+    let footer = move || match (lab.error.get(), caret.get()) {
+        (Some(error), _) => vec![view! { <p class="bad" role="alert">{error.to_string()}</p> }.into_any()],
+        (None, Some(line)) => {
+            annotations.read().describe(line).iter().map(|sets| paragraph("muted", sets)).collect()
+        }
+        (None, None) => Vec::new(),
+    };
+    let sets = boxed("set-headings label", vec![text("", "live in"), text("", "live out")]);
+    let header = boxed("pane-header", vec![heading("Program"), live(move || choices(lab)), sets]);
+    boxed(
+        "side program",
+        vec![header, untrack(|| area(lab, annotations, caret)), boxed("program-footer", vec![live(footer)])],
+    )
+}
+
+fn choices(lab: &'static Lab) -> Vec<AnyView> {
+    let targets =
+        allocate::targets().map(|target| (target.about().name.to_owned(), target.about().title.to_owned()));
+    let mut parts = vec![select("Target", targets.collect(), &lab.options.read().target, move |target| {
+        lab.change(settings::TARGET, &target);
+        lab.start_over();
+    })];
+    if let Some(compiled) = lab.compiled.get().filter(|compiled| compiled.program.functions.len() > 1) {
+        let defined = compiled.program.signatures.iter().take(compiled.program.functions.len());
+        let names = defined
+            .enumerate()
+            .map(|(index, signature)| (index.to_string(), signature.name.to_string()))
+            .collect();
+        let choose =
+            move |index: String| index.parse().into_iter().for_each(|index| lab.select_function(index));
+        parts.push(select("Function", names, &lab.function.get().to_string(), choose));
+    }
+    parts
+}
+
+fn area(lab: &'static Lab, annotations: Memo<Annotations>, caret: RwSignal<Option<u32>>) -> AnyView {
+    let (node, scrolled) = (NodeRef::<Textarea>::new(), RwSignal::new((0, 0)));
+    // Setting the value would lose the caret and the undo history, so it is done only for other text.
+    Effect::new(move || {
+        let (Some(area), Some(source)) = (node.get(), lab.source.get()) else { return };
+        if area.value() != *source {
+            area.set_value(&source);
+        }
+    });
+    Effect::new(move || {
+        let (Some(area), Some(line)) = (node.get(), lab.step_line.get()) else { return };
+        let top = (line as i32 - 1) * LINE_HEIGHT;
+        if document().active_element().as_ref() != Some(&area)
+            && !(0..area.client_height() - LINE_HEIGHT).contains(&(top - area.scroll_top()))
+        {
+            area.set_scroll_top(top - area.client_height() / 2);
+        }
+    });
+
+    let first = Memo::new(move |_| (scrolled.get().1 / LINE_HEIGHT) as usize / WINDOW.0 * WINDOW.0);
+    let lines = move || {
+        let (source, error, annotations) =
+            (lab.source.get().unwrap_or_default(), lab.error.get(), annotations.read());
+        let shown = (1..).zip(source.split('\n')).skip(first.get()).take(WINDOW.1);
+        shown
+            .map(|(number, text)| SourceLine { number, text, error: error.as_ref() }.html(&annotations))
+            .collect()
+    };
+    let position = move || {
+        let (left, top) = scrolled.get();
+        let [scalars, vectors] = Class::ALL.map(|class| lab.options.read().count(class));
+        let [linked, step] = [lab.linked_line(), lab.step_line.get()]
+            .map(|line| line.map_or(-9, |line| line as i32 - 1) * LINE_HEIGHT - top);
+        let first = first.get() as i32 * LINE_HEIGHT - top;
+        format!(
+            "--left:{left}px;--first:{first}px;--linked:{linked}px;--step:{step}px;--scalar:{scalars};--vector:{vectors}"
+        )
+    };
+    let follow_caret = move || {
+        let line = node.get_untracked().map(|area| caret_line(&area));
+        if caret.get_untracked() != line {
+            caret.set(line);
+            line.into_iter().for_each(|line| lab.reveal_line(line));
+        }
+    };
+    let hover = move |line| {
+        if lab.hovered_line.get_untracked() != line {
+            lab.hovered_line.set(line);
+        }
+    };
+    view! {
+        <div class="program-text" style=position>
+            <div aria-hidden="true">{markup("lines", lines)}</div>
+            <textarea
+                node_ref=node
+                aria-label="Program"
+                spellcheck="false"
+                autocapitalize="off"
+                wrap="off"
+                on:scroll=move |_| scrolled.set(node.get_untracked().map_or((0, 0), |area| (area.scroll_left(), area.scroll_top())))
+                on:input=move |event| {
+                    lab.page.edit(0, &event_target_value(&event));
+                    lab.start_over();
+                }
+                on:keydown=indent
+                on:keyup=move |_| follow_caret()
+                on:click=move |_| follow_caret()
+                on:mousemove=move |event: MouseEvent| hover(Some(((event.offset_y() + scrolled.get_untracked().1) / LINE_HEIGHT) as u32 + 1))
+                on:mouseleave=move |_| hover(None)
+            ></textarea>
+        </div>
+    }
+    .into_any()
+}
+
+/// The text before the caret.
+fn before_caret(area: &HtmlTextAreaElement) -> String {
+    let caret = area.selection_start().ok().flatten().unwrap_or(0);
+    js_sys::JsString::from(area.value()).slice(0, caret).into()
+}
+
+fn caret_line(area: &HtmlTextAreaElement) -> u32 {
+    before_caret(area).split('\n').count() as u32
+}
+
+/// Enter keeps the indentation. Tab is left alone, so that the keyboard can leave the editor.
+fn indent(event: KeyboardEvent) {
+    if event.key() != "Enter" || event.is_composing() {
+        return;
+    }
+    let text = before_caret(&event_target(&event));
+    let line = text.rsplit('\n').next().unwrap_or_default();
+    let indentation =
+        if line.trim_end().ends_with(':') { "    " } else { &line[..line.len() - line.trim_start().len()] };
+    // Of the ways to insert text, only this one can be undone.
+    let document: web_sys::HtmlDocument = wasm_bindgen::JsCast::unchecked_into(document());
+    if document.exec_command_with_show_ui_and_value("insertText", false, &format!("\n{indentation}"))
+        == Ok(true)
+    {
+        event.prevent_default();
+    }
+}

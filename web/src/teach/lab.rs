@@ -1,0 +1,195 @@
+//! From the program's text to the function in the panes.
+//!
+//! ```text
+//! source + target ─▶ compiled ─▶ + options ─▶ current ─▶ the panes, and the picture of a step
+//!                        └─▶ + inputs ─▶ reference run
+//! ```
+
+use leptos::prelude::*;
+use spillscope_core::allocate::code::Class;
+use spillscope_core::allocate::course::settings;
+use spillscope_core::allocate::interpret::{Argument, Outcome, Profile};
+use spillscope_core::allocate::{Allocated, Allocation, Compiled, Listing, Options};
+use spillscope_core::import::{Origin, Shown};
+use spillscope_core::mir::Text;
+use spillscope_core::{Error, Lowering, Result};
+
+use crate::{Choice, Page, Shared};
+
+pub struct Lab {
+    pub page: Page,
+    pub source: Memo<Option<Text>>,
+    pub options: Memo<Options>,
+    /// The last program that compiled. A slip while typing leaves it in view.
+    pub compiled: Memo<Option<Shared<Compiled>>>,
+    /// Whether `compiled` is the text in the editor.
+    pub is_fresh: Memo<bool>,
+    pub current: Memo<Option<Shared<Current>>>,
+    /// Why the text does not compile, or cannot be allocated.
+    pub error: Memo<Option<Error>>,
+    /// The index of the function on show.
+    pub function: Memo<usize>,
+    /// The source's own run on the inputs.
+    pub reference: Memo<Option<Result<Shared<Reference>>>>,
+    /// The allocator's step, the stressed edge, and how far the machine has run.
+    pub decision: Choice,
+    pub edge: Choice,
+    pub executed: Choice,
+    /// Set while the plot varies the vector registers.
+    pub plots_vectors: Choice,
+    pub overrules: Choice,
+    /// The source line that the pointer is on, and the one that the allocator's step is about.
+    pub hovered_line: RwSignal<Option<u32>>,
+    pub step_line: RwSignal<Option<u32>>,
+}
+
+pub struct Current {
+    pub options: Options,
+    pub allocation: Allocation,
+    pub listing: Listing,
+}
+
+pub struct Reference {
+    pub arguments: Vec<Argument>,
+    pub outcome: Outcome,
+    pub profile: Profile,
+}
+
+impl Lab {
+    pub fn create(page: Page) -> &'static Self {
+        let source = Memo::new(move |_| {
+            Some(page.files.read().first().filter(|_| page.language.is_on())?.text.clone())
+        });
+        let chosen = Memo::new(move |_| settings::options(&page.settings.read()));
+        let options = Memo::new(move |_| chosen.get().unwrap_or_default());
+        let target = Memo::new(move |_| options.read().target.clone());
+        let attempt = Memo::new(move |_| Some(Compiled::new(&source.get()?, &target.get()).map(Shared)));
+        let compiled_in = StoredValue::new((0, String::new()));
+        let compiled = Memo::new(move |last: Option<&Option<Shared<Compiled>>>| {
+            let context = (page.opened_count.get(), target.get());
+            let same = std::mem::replace(&mut *compiled_in.write_value(), context.clone()) == context;
+            attempt.get()?.ok().or_else(|| last.filter(|_| same)?.clone())
+        });
+        let allocated =
+            Memo::new(move |_| Some(Current::new(&compiled.get()?, options.get()).map(Shared::new)));
+        let function_name = page.choice("function");
+        let function = Memo::new(move |_| {
+            let named = |compiled: Shared<Compiled>| compiled.find_function(&function_name.get()?);
+            compiled.get().and_then(named).unwrap_or(0)
+        });
+        let arguments = Memo::new(move |_| {
+            Some(settings::arguments(&page.settings.read(), &compiled.get()?.program.signatures[0]))
+        });
+        let lab: &Self = Box::leak(Box::new(Self {
+            page,
+            source,
+            options,
+            compiled,
+            is_fresh: Memo::new(move |_| matches!(*attempt.read(), Some(Ok(_)))),
+            current: Memo::new(move |_| allocated.get()?.ok()),
+            error: Memo::new(move |_| {
+                attempt.get()?.err().or_else(|| chosen.get().err()).or_else(|| allocated.get()?.err())
+            }),
+            function,
+            reference: Memo::new(move |_| {
+                Some(Reference::new(&*compiled.get()?, arguments.get()?).map(Shared::new))
+            }),
+            decision: page.choice("decision"),
+            edge: page.choice("edge"),
+            executed: page.choice("executed"),
+            plots_vectors: page.choice("plot-vectors"),
+            overrules: page.choice(settings::OVERRULES),
+            hovered_line: RwSignal::new(None),
+            step_line: RwSignal::new(None),
+        }));
+        Effect::new(move |opened: Option<u32>| lab.fill_panes(opened));
+        lab
+    }
+
+    /// Returns which opening of a file the panes now show.
+    fn fill_panes(&self, shown: Option<u32>) -> u32 {
+        let (page, opened) = (self.page, self.page.opened_count.get());
+        if self.source.read().is_none() {
+            return opened;
+        }
+        match self.current.get() {
+            Some(current) => page.show(current.shown(self.function.get())),
+            None => page.clear(),
+        }
+        // In ten lines of code, the instructions between the spills are worth seeing too.
+        if shown != Some(opened) {
+            page.unfolded.switch(true);
+        }
+        opened
+    }
+
+    /// Changes a setting by its key. An empty value clears it.
+    pub fn change(&self, key: &str, value: &str) {
+        self.page.settings.update(|settings| match value {
+            "" => drop(settings.remove(key)),
+            _ => drop(settings.insert(key.to_owned(), value.to_owned())),
+        });
+    }
+
+    /// Drops what would mean something else in another allocation.
+    pub fn start_over(&self) {
+        self.overrules.clear();
+        self.forget_position();
+    }
+
+    pub fn forget_position(&self) {
+        [self.decision, self.edge, self.executed].iter().for_each(Choice::clear);
+        self.page.forget_position();
+    }
+
+    /// Looks at the function on show, as allocated.
+    pub fn with_allocated<T>(&self, look: impl FnOnce(&Allocated) -> T) -> Option<T> {
+        Some(look(self.current.get()?.allocation.functions.get(self.function.get())?))
+    }
+
+    /// How many registers of a class the target has.
+    pub fn available(&self, class: Class) -> usize {
+        let backend =
+            spillscope_core::targets::find(&self.options.read().target).and_then(|target| target.backend());
+        backend.map_or(0, |backend| backend.registers(class).size())
+    }
+
+    /// What to call the registers of a class.
+    pub fn noun(&self, class: Class) -> &'static str {
+        match class {
+            _ if self.available(Class::Vector) == 0 => "Registers",
+            Class::Scalar => "SGPRs",
+            Class::Vector => "VGPRs",
+        }
+    }
+}
+
+impl Current {
+    fn shown(&self, function: usize) -> Shown {
+        let Lowering { config, passes, trace } = self.listing.lowerings[function].clone();
+        let titles = ["as allocated".to_owned(), "lowered".to_owned()];
+        Shown {
+            trace,
+            config,
+            passes,
+            origin: Origin::Lowered,
+            is_assembly: false,
+            problem: None,
+            pass: None,
+            titles,
+        }
+    }
+
+    fn new(compiled: &Shared<Compiled>, options: Options) -> Result<Self> {
+        let allocation = compiled.0.allocate(&options)?;
+        Ok(Self { listing: allocation.lower()?, allocation, options })
+    }
+}
+
+impl Reference {
+    fn new(compiled: &Compiled, arguments: Result<Vec<Argument>>) -> Result<Self> {
+        let arguments = arguments?;
+        let (outcome, profile) = compiled.interpret(0, &arguments)?;
+        Ok(Self { arguments, outcome, profile })
+    }
+}

@@ -1,0 +1,170 @@
+//! The Lessons menu, and the column that holds the open lesson.
+
+use leptos::prelude::*;
+use spillscope_core::allocate::course::Lesson;
+use spillscope_core::import::Input;
+use spillscope_core::view::work::Work;
+use web_sys::{MouseEvent, SubmitEvent};
+
+use super::markup;
+use crate::extend::Place;
+use crate::widgets::{boxed, button, fresh, heading, item, live, menu, paragraph, text};
+use crate::{Page, Shared, Tone, dom};
+
+/// The setting that holds a built-in lesson's name, or the whole text of any other.
+const LESSON: &str = "lesson";
+const FIRST_PROGRAM: &str = include_str!("../../../static/lessons/dot.tac");
+
+macro_rules! lessons {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../../static/lessons/", $name, ".md")))),*] };
+}
+
+const BUILT_IN: [(&str, &str); 10] = lessons! {
+    "01-liveness" "02-linear-scan" "03-graph-coloring" "04-next-use" "05-loops"
+    "06-frames" "07-lanes" "08-scratch" "09-registers-as-memory" "10-find-the-bug"
+};
+
+pub fn install(page: Page) {
+    let key = page.choice(LESSON);
+    page.add(Place::Sources, move || {
+        menu("lessons-button", || "Lessons".to_owned(), move || contents(page, key.get()))
+    });
+    page.add(Place::Banner, move || {
+        fresh(move || {
+            let Some((key, Ok(lesson))) = key.get().map(|key| (key.clone(), read(&key))) else {
+                return Vec::new();
+            };
+            vec![untrack(|| column(page, key, Shared::new(lesson)))]
+        })
+    });
+    // A Markdown file that is opened or dropped is a teacher's own lesson.
+    Effect::new(move || {
+        if let [file] = &page.files.get()[..]
+            && file.name.to_ascii_lowercase().ends_with(".md")
+            && untrack(|| key.get()).is_none()
+        {
+            untrack(|| start(page, &file.text));
+        }
+    });
+}
+
+fn read(key: &str) -> spillscope_core::Result<Lesson> {
+    Lesson::read(BUILT_IN.iter().find(|(name, _)| *name == key).map_or(key, |(_, text)| text))
+}
+
+fn contents(page: Page, open: Option<String>) -> Vec<AnyView> {
+    let mut parts = Vec::new();
+    for (number, (name, _)) in (1..).zip(BUILT_IN) {
+        let title = format!("{number}. {}", read(name).map(|lesson| lesson.title).unwrap_or_default());
+        parts.push(item(if open.as_deref() == Some(name) { "current" } else { "" }, &title, "", move || {
+            start(page, name)
+        }));
+    }
+    parts.push(heading("On your own"));
+    parts.push(item(
+        "",
+        "Write a program",
+        "Three allocators, three targets, any number of registers",
+        move || {
+            let program = Input { name: "dot.tac".to_owned(), text: FIRST_PROGRAM.into() };
+            page.open(Work::new(vec![program], &[("tab", super::allocator::TAB), ("registers", "5")]));
+        },
+    ));
+    parts.push(item(
+        "",
+        "Load a lesson…",
+        "A Markdown file; Share then makes a link that carries it",
+        || {
+            dom::find("input[type=file]").iter().for_each(|input| input.click());
+        },
+    ));
+    parts
+}
+
+fn start(page: Page, key: &str) {
+    match read(key).and_then(|lesson| work(&lesson, key, "")) {
+        Ok(work) => page.open(work),
+        Err(error) => page.problem.set(Some(error)),
+    }
+}
+
+fn work(lesson: &Lesson, key: &str, changes: &str) -> spillscope_core::Result<Work> {
+    let mut work = lesson.work(changes)?;
+    work.settings.insert(LESSON.to_owned(), key.to_owned());
+    Ok(work)
+}
+
+/// Follows a link in the lesson. The student's edits to the program stay, unless it opens another.
+fn act(page: Page, lesson: &Lesson, key: &str, changes: &str) {
+    let names = |work: &Work| work.files.iter().map(|file| file.name.clone()).collect::<Vec<_>>();
+    match (work(lesson, key, changes), page.work()) {
+        (Err(error), _) => page.notify(Tone::Bad, error.to_string()),
+        (Ok(work), open) if names(&work) != names(&open) => page.open(work),
+        (Ok(mut work), open) => {
+            work.settings.extend(
+                open.settings.into_iter().filter(|(key, _)| matches!(key.as_str(), "language" | "unfolded")),
+            );
+            page.settings.set(work.settings);
+        }
+    }
+}
+
+fn column(page: Page, key: String, lesson: Shared<Lesson>) -> AnyView {
+    let position = BUILT_IN.iter().position(|(name, _)| *name == key);
+    let verdict = RwSignal::new(None::<spillscope_core::Result<bool>>);
+    let answer = RwSignal::new(String::new());
+    let lesson = StoredValue::new(lesson);
+    let prose = move |part: fn(&Lesson) -> &String| {
+        markup("prose", move || lesson.try_with_value(|lesson| part(lesson).clone()).unwrap_or_default())
+    };
+    let click = move |event: MouseEvent| {
+        if let Some(changes) =
+            dom::closest(&event, "[data-changes]").and_then(|link| link.get_attribute("data-changes"))
+        {
+            act(page, &lesson.get_value(), &key, &changes);
+        }
+    };
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        verdict.set(Some(lesson.get_value().check(&answer.get_untracked(), &page.settings.get_untracked())));
+        request_animation_frame(|| {
+            dom::find(".lesson .verdict-of-answer")
+                .iter()
+                .for_each(|verdict| verdict.scroll_into_view_with_bool(false))
+        });
+    };
+    let feedback = move || match verdict.get() {
+        None => Vec::new(),
+        Some(Err(error)) => vec![paragraph("bad", &error.to_string())],
+        Some(Ok(false)) => vec![paragraph("warn", "Not yet."), prose(|lesson| &lesson.hint)],
+        Some(Ok(true)) => {
+            let next = position.and_then(|position| BUILT_IN.get(position + 1));
+            let next = next.map(|&(name, _)| button("Next lesson", "primary", move || start(page, name)));
+            [paragraph("good", "✓ Right."), prose(|lesson| &lesson.explanation)]
+                .into_iter()
+                .chain(next)
+                .collect()
+        }
+    };
+    let kind = position
+        .map_or("Lesson".to_owned(), |position| format!("Lesson {} of {}", position + 1, BUILT_IN.len()));
+    let close = button("Close", "", move || page.settings.update(|settings| drop(settings.remove(LESSON))));
+    let field = lesson.get_value().asks_for_text().then(|| {
+        view! { <input type="text" aria-label="Your answer" spellcheck="false" on:input=move |event| answer.set(event_target_value(&event)) /> }
+    });
+    view! {
+        <section class="lesson" aria-label="Lesson" on:click=click>
+            {boxed("pane-header", vec![text("label", &kind), text("spacer", ""), close])}
+            <div class="lesson-text">
+                <h2>{lesson.get_value().title.clone()}</h2>
+                {prose(|lesson| &lesson.text)}
+                <form on:submit=submit>
+                    {prose(|lesson| &lesson.question)}
+                    <div class="answer">{field}<button class="outlined">"Check"</button></div>
+                </form>
+                <div class="verdict-of-answer" role="status">{live(feedback)}</div>
+            </div>
+        </section>
+    }
+    .into_any()
+}

@@ -1,0 +1,82 @@
+//! Ties source lines to their instructions, in both directions.
+
+use leptos::prelude::*;
+use spillscope_core::mir::InstructionId;
+use spillscope_core::view::{Row, Side};
+
+use super::lab::Lab;
+use crate::widgets::text;
+use crate::{Mark, Tone};
+
+pub fn install(lab: &'static Lab) {
+    let page = lab.page;
+    Effect::new(move |had_marks: Option<bool>| {
+        let marks = lab
+            .hovered_line
+            .get()
+            .or_else(|| lab.selected_line())
+            .map(|line| lab.marks(line))
+            .unwrap_or_default();
+        let has_marks = !marks.is_empty();
+        if has_marks || had_marks == Some(true) {
+            page.mark("teach", marks);
+        }
+        has_marks
+    });
+    page.add_gutter(move |_, row| Some(text("source-line", &format!("line {}", lab.line_of(row)?))));
+}
+
+impl Lab {
+    /// The line that is lit in the editor.
+    pub fn linked_line(&self) -> Option<u32> {
+        let hovered_row = || self.line_of(self.page.view.get()?.rows.get(self.page.hovered_row.get()?)?);
+        self.hovered_line.get().or_else(hovered_row).or_else(|| self.selected_line())
+    }
+
+    /// Goes to the first instruction of a line, in whichever function has it.
+    pub fn reveal_line(&self, line: u32) {
+        let Some(compiled) = self.compiled.get_untracked() else { return };
+        let function =
+            compiled.program.functions.iter().rposition(|code| code.statements[0].line <= line).unwrap_or(0);
+        if function != self.function.get_untracked() {
+            self.select_function(function);
+        } else if let Some(mark) = untrack(|| self.marks(line)).first() {
+            self.page.reveal(mark.instruction);
+        } else {
+            self.page.selected.clear();
+        }
+    }
+
+    pub fn select_function(&self, function: usize) {
+        if let Some(compiled) = self.compiled.get_untracked() {
+            self.change("function", &compiled.program.signatures[function].name);
+            [self.decision, self.edge].iter().for_each(|choice| choice.clear());
+            self.page.forget_position();
+        }
+    }
+
+    fn selected_line(&self) -> Option<u32> {
+        self.line_of(&self.page.selected_row()?)
+    }
+
+    fn line_of(&self, row: &Row) -> Option<u32> {
+        self.source_line(row.instruction(Side::Before).or(row.instruction(Side::After))?)
+    }
+
+    fn source_line(&self, instruction: InstructionId) -> Option<u32> {
+        self.current.read().as_ref()?.listing.source_line(self.function.get(), instruction)
+    }
+
+    fn marks(&self, line: u32) -> Vec<Mark> {
+        let (Some(current), function) = (self.current.get(), self.function.get()) else { return Vec::new() };
+        let trace = &current.listing.lowerings[function].trace;
+        let mut marks = Vec::new();
+        for (side, code) in [(Side::Before, &trace.before), (Side::After, &trace.after)] {
+            let on_line = code
+                .instructions()
+                .filter(|&(id, _)| current.listing.source_line(function, id) == Some(line));
+            marks.extend(on_line.map(|(instruction, _)| Mark { side, instruction, tone: Tone::Current }));
+        }
+        marks
+    }
+}

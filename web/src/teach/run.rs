@@ -1,0 +1,168 @@
+//! The Run tab: the lowered code on real inputs, instruction by instruction, and the plot.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use spillscope_core::allocate::code::{Class, Parameter};
+use spillscope_core::allocate::course::settings;
+use spillscope_core::allocate::machine::Run;
+use spillscope_core::allocate::pictures::{Point, plot};
+use spillscope_core::allocate::{Algorithm, Options};
+use spillscope_core::view::counted;
+
+use super::lab::Lab;
+use super::markup;
+use super::stepper::stepper;
+use crate::dom;
+use crate::widgets::{boxed, fresh, live, paragraph, text};
+
+/// The plot gives way to the page after this many milliseconds of work.
+const SLICE: f64 = 6.0;
+
+pub fn view(lab: &'static Lab) -> AnyView {
+    let run =
+        move |limit: usize| {
+            let (current, reference) = (lab.current.get()?, lab.reference.get()?);
+            Some(reference.and_then(|reference| {
+                current.allocation.run(&current.listing, 0, &reference.arguments, limit)
+            }))
+        };
+    let whole = Memo::new(move |_| run(usize::MAX));
+    let part = Memo::new(move |_| lab.executed.number().map_or_else(|| whole.get(), run)?.ok());
+    let range = Memo::new(move |_| {
+        let all = whole.get().and_then(Result::ok).map_or(0, |run| run.instructions);
+        (lab.executed.number().unwrap_or(all).min(all), 0, all)
+    });
+    let go = Callback::new(move |count: usize| {
+        lab.executed.set(count);
+        match part.get_untracked() {
+            Some(run) if run.function != lab.function.get_untracked() => lab.select_function(run.function),
+            Some(Run { last: Some(last), .. }) => lab.page.reveal(last),
+            _ => lab.page.selected.clear(),
+        }
+    });
+
+    let parameters = Memo::new(move |_| {
+        lab.compiled.get().map(|compiled| compiled.program.signatures[0].parameters.clone())
+    });
+    let inputs = fresh(move || {
+        parameters.get().into_iter().flatten().map(|parameter| input(lab, parameter)).collect()
+    });
+    let result = live(move || match whole.get() {
+        Some(Ok(run)) => outcome(lab, &run),
+        Some(Err(error)) => vec![paragraph("bad", &error.to_string())],
+        None => Vec::new(),
+    });
+    let so_far = live(move || {
+        part.get()
+            .map(|run| {
+                text(
+                    "muted",
+                    &format!("{} run, with {}", counted(run.instructions, "instruction"), run.traffic),
+                )
+            })
+            .into_iter()
+            .collect()
+    });
+    let state = markup("machine-state", move || {
+        lab.current
+            .get()
+            .zip(part.get())
+            .map(|(current, run)| run.html(&current.allocation))
+            .unwrap_or_default()
+    });
+    let machine = vec![
+        boxed("inputs", vec![inputs]),
+        boxed("result", vec![result]),
+        boxed("inline", vec![stepper("Instruction", range, go), so_far]),
+        state,
+    ];
+    boxed("run", vec![boxed("machine", machine), chart(lab)])
+}
+
+fn input(lab: &'static Lab, parameter: Parameter) -> AnyView {
+    let (name, key) = (parameter.name.to_string(), format!("{}{}", settings::INPUT, parameter.name));
+    let typed = move |event| {
+        // An empty setting would bring the default back under the user's hands.
+        let text = event_target_value(&event);
+        lab.change(&key, if text.is_empty() { " " } else { &text });
+        lab.executed.clear();
+    };
+    let class = if parameter.kind == spillscope_core::allocate::code::Kind::Array { "array" } else { "" };
+    let value =
+        Memo::new(move |_| settings::input(&lab.page.settings.read(), &parameter).trim_start().to_owned());
+    view! {
+        <label class=class>
+            {name.clone()}
+            <input type="text" name=name spellcheck="false" prop:value=value on:input=typed />
+        </label>
+    }
+    .into_any()
+}
+
+fn outcome(lab: &Lab, run: &Run) -> Vec<AnyView> {
+    let (Some(outcome), Some(Ok(reference)), Some(compiled)) =
+        (&run.outcome, lab.reference.get(), lab.compiled.get())
+    else {
+        return Vec::new();
+    };
+    let verdict = match *outcome == reference.outcome {
+        true => text("good", "✓ as the source does"),
+        false => text(
+            "bad",
+            &format!("✗ but the source {}", compiled.describe(&reference.arguments, &reference.outcome)),
+        ),
+    };
+    vec![
+        text("sentence", &format!("The machine {} ", compiled.describe(&reference.arguments, outcome))),
+        verdict,
+    ]
+}
+
+fn chart(lab: &'static Lab) -> AnyView {
+    let class = Memo::new(move |_| {
+        if lab.plots_vectors.is_on() && lab.available(Class::Vector) > 0 {
+            Class::Vector
+        } else {
+            Class::Scalar
+        }
+    });
+    // Leaving out what the plot itself varies keeps it from being worked out again as that moves.
+    let fixed = Memo::new(move |_| {
+        let mut options = Options { algorithm: Algorithm::LinearScan, ..lab.options.get() };
+        options.set_count(class.get(), 0);
+        options.vector_registers =
+            options.vector_registers.map(|count| count.min(lab.available(Class::Vector)));
+        options
+    });
+    let (points, job) = (RwSignal::new(Vec::<Point>::new()), StoredValue::new(0));
+    Effect::new(move || {
+        job.update_value(|job| *job += 1);
+        let (Some(compiled), Some(Ok(reference))) = (lab.compiled.get(), lab.reference.get()) else {
+            return points.set(Vec::new());
+        };
+        let (this, class, options) = (job.try_get_value(), class.get(), fixed.get());
+        spawn_local(async move {
+            let (mut found, mut since) = (Vec::new(), js_sys::Date::now());
+            for count in compiled.counts_of_interest(class) {
+                if js_sys::Date::now() - since > SLICE {
+                    dom::sleep(0).await;
+                    since = js_sys::Date::now();
+                }
+                if job.try_get_value() != this {
+                    return;
+                }
+                found.extend(
+                    compiled
+                        .0
+                        .compare(&options, class, count, &reference.profile)
+                        .map(|traffic| (count, traffic)),
+                );
+            }
+            points.try_set(found);
+        });
+    });
+    markup("drawing", move || match &points.read()[..] {
+        [] => String::new(),
+        points => plot(points, lab.options.read().count(class.get()), lab.noun(class.get())),
+    })
+}
