@@ -46,6 +46,7 @@ impl Comparer {
                 || is_arbitrary(values, expected)
                 || self.agreed.contains(&pair)
                 || !met.insert(pair)
+                || values.are_same_bits(expected, found)
             {
                 continue;
             }

@@ -251,10 +251,14 @@ impl Effects<'_> {
 
     /// Copies a register into one of as many cells.
     pub fn copy(&mut self, to: &Operand, from: &Operand) -> Option<()> {
+        self.copy_lanes(to, from, Lanes::Enabled)
+    }
+
+    pub fn copy_lanes(&mut self, to: &Operand, from: &Operand, lanes: Lanes) -> Option<()> {
         let (to, from) = (self.place(to)?, self.place(from)?);
         (to.count == from.count && (to.first.is_vector() || !from.first.is_vector())).then_some(())?;
         let words: Vec<Temp> = (0..from.count).map(|word| self.read_word(from, word)).collect();
-        (0..).zip(words).for_each(|(word, value)| self.write_word(to, word, value, Lanes::Enabled));
+        (0..).zip(words).for_each(|(word, value)| self.write_word(to, word, value, lanes));
         Some(())
     }
 

@@ -145,7 +145,10 @@ impl Execution {
     ) -> Option<Finding> {
         let difference = comparer.difference(&mut self.machine.values, &[], whole[0], whole[1])?;
         let (program, values) = (&self.machine.program, &self.machine.values);
-        if values.is_unmodelled(difference.expected) || values.is_unmodelled(difference.found) {
+        if values.is_unmodelled(difference.expected)
+            || values.is_unmodelled(difference.found)
+            || !values.differ_on_numbers(whole[0], whole[1])
+        {
             return None;
         }
         let opcode = program.code[fault.side as usize].instruction(fault.step).opcode();

@@ -55,6 +55,8 @@ impl Layout {
             }
         }
         let mut shared = Vec::new();
+        let saves = pair.after.frame().objects().filter(|object| object.callee_saved_register.is_some());
+        let lowest_save = saves.map(|object| object.offset).min().unwrap_or(0);
         let mut unpaired = pair.after.frame().objects();
         for object in pair.before.frame().objects().filter(|object| !is_slot(Side::Before, object)) {
             // Objects keep their order, except that a slot's number is all that tells it from the next.
@@ -73,6 +75,10 @@ impl Layout {
             let (base, offset) = match (frame, partner) {
                 (None, _) => (Base::Local(object.index.0.cast_unsigned()), 0),
                 (Some(_), _) if object.index.is_fixed() => (Base::Origin, object.offset),
+                // A local that fills a gap among the callee saves is addressed like them.
+                (Some(Frame { grows_up: false, .. }), Some(it)) if it.offset >= lowest_save => {
+                    (Base::Origin, it.offset)
+                }
                 (Some(Frame { realigned_bias: Some(bias), .. }), Some(it)) => {
                     (Base::Realigned, it.offset + bias)
                 }

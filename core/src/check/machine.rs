@@ -164,7 +164,7 @@ impl Machine {
     pub fn enter(&mut self, block: usize, rank: u32) {
         let program = Rc::clone(&self.program);
         let code = &program.blocks[block];
-        (self.block, self.rank, self.derailed) = (block, rank, false);
+        (self.block, self.rank, self.derailed) = (block, rank, code.is_rearranged);
         self.twin_inputs.clear();
         self.work += 4;
         for side in Side::BOTH {
@@ -189,7 +189,7 @@ impl Machine {
         self.events += 1;
         let alone = match (before, after) {
             (None, None) => return false,
-            (Some(a), Some(b)) if a.pairs_with(b) => {
+            (Some(a), Some(b)) if a.pairs_with(b) && (!self.derailed || self.are_alike(a)) => {
                 self.compare_events(&program, a != b);
                 Side::BOTH.into_iter().for_each(|side| self.resume(side, true));
                 return true;
@@ -208,6 +208,19 @@ impl Machine {
         }
         self.resume(alone, false);
         true
+    }
+
+    /// Whether the two waiting events are the same beyond doubt.
+    fn are_alike(&self, event: Event) -> bool {
+        let [before, after] = &self.cursors;
+        match event {
+            Event::Opaque(_) => {
+                self.program.code[0].fingerprint(before.step) == self.program.code[1].fingerprint(after.step)
+            }
+            Event::Memory { .. } => {
+                before.observed.first().map(|it| it.parts) == after.observed.first().map(|it| it.parts)
+            }
+        }
     }
 
     fn opaque_left(&self, side: Side) -> u32 {

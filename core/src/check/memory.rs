@@ -323,6 +323,7 @@ impl Machine {
             if !results.any(|(wanted, seen)| {
                 seen.location == Some(location) && wanted.parts[ACTIVE] != Value::UNDEFINED
             }) {
+                let before = before.filter(|_| self.state.get(location) != self.initial.get(location));
                 let expected = before.map_or(self.initial.get(location), |before| self.state.get(before));
                 self.expect(Role::Preserved, expected, self.state.get(location), Some(location));
             }

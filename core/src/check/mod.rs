@@ -17,6 +17,7 @@
 //! merging ([`Execution`]). `violated` means that a run went wrong. `proved` means that no
 //! suspicion is left and nothing was left unmodelled. Anything else is `unknown`.
 
+mod algebra;
 mod compare;
 mod effects;
 mod execution;

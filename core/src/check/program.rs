@@ -57,6 +57,9 @@ pub struct Block {
     pub leading_restores: u32,
     /// Some of the threads that come here are still disabled at its start.
     pub awaits_lanes: bool,
+    /// Opaque instructions were added, removed or reordered, so an opcode alone does not tell
+    /// which is which.
+    pub is_rearranged: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -122,6 +125,14 @@ impl Code {
 
     pub fn instruction(&self, step: usize) -> &Instruction {
         &self.function[self.steps[step].id]
+    }
+
+    /// The same for instructions with the same opcode and explicit operands.
+    pub fn fingerprint(&self, step: usize) -> u64 {
+        let instruction = self.instruction(step);
+        let operands = instruction.operands().filter(|operand| !operand.is_implicit());
+        let start = FxBuildHasher.hash_one(instruction.opcode());
+        operands.fold(start, |hash, operand| FxBuildHasher.hash_one((hash, operand.value)))
     }
 }
 
@@ -229,6 +240,9 @@ impl Decoder {
 
     pub fn finish(self) -> Program {
         let mut program = self.program;
+        for &index in &program.convention.emergency_slots {
+            program.tables.objects[Side::Before as usize].entry(index).or_default().spilled_to = true;
+        }
         let [before, after] = program.code.each_ref().map(|code| &code.function);
         let pair = Pair { before, after, config: &program.config };
         program.layout = Layout::compute(pair, &program.tables.objects, program.convention.frame);
@@ -291,6 +305,29 @@ impl Program {
         block.awaits_lanes = block.leading_restores > 0;
         self.note_spills_before_restore(at);
         self.pair_twins(at);
+        self.blocks[at].is_rearranged = self.is_rearranged(at);
+    }
+
+    fn is_rearranged(&self, at: usize) -> bool {
+        let opaque = |side: usize| {
+            self.blocks[at].steps[side].clone().filter(move |&step| self.code[side].steps[step].traits.opaque)
+        };
+        let [before, after] = &self.code;
+        let key = |code: &Code, step| {
+            code.ops(&code.steps[step])
+                .iter()
+                .find_map(|op| if let Op::Opaque(key) = *op { Some(key) } else { None })
+        };
+        if !opaque(0).map(|step| key(before, step)).eq(opaque(1).map(|step| key(after, step))) {
+            return true;
+        }
+        let changed =
+            opaque(0).zip(opaque(1)).filter(|&(old, new)| before.instruction(old) != after.instruction(new));
+        let changed = changed.map(|(old, new)| (before.fingerprint(old), after.fingerprint(new)));
+        let (mut old, mut new): (Vec<u64>, Vec<u64>) = changed.filter(|(old, new)| old != new).unzip();
+        old.sort_unstable();
+        new.sort_unstable();
+        !old.is_empty() && old == new
     }
 
     /// The threads that wait for the restore miss any vector spill or reload ahead of it.
@@ -332,12 +369,7 @@ impl Program {
                     && ops.iter().any(|op| matches!(op, Op::Apply(..)))
                     && !instruction.text().contains("undef ")
                 {
-                    let operands = instruction.operands().filter(|operand| !operand.is_implicit());
-                    let hash = operands
-                        .fold(FxBuildHasher.hash_one(instruction.opcode()), |hash, operand| {
-                            FxBuildHasher.hash_one((hash, operand.value))
-                        });
-                    by_text.entry(hash).or_default()[side].push(step);
+                    by_text.entry(code.fingerprint(step)).or_default()[side].push(step);
                 }
             }
         }

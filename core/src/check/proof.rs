@@ -26,6 +26,7 @@ pub struct Checker {
     name: String,
     phase: Phase,
     program: Option<Rc<Program>>,
+    is_alone: bool,
 }
 
 enum Phase {
@@ -43,7 +44,14 @@ impl Checker {
             name: before.name().to_owned(),
             phase: Phase::Starting(Box::new((before, after, config))),
             program: None,
+            is_alone: false,
         }
+    }
+
+    /// Looks for what shows in one function by itself: unencodable operands, and vector spills
+    /// ahead of a restore of the execution mask. It never says `proved`.
+    pub fn alone(function: Function, config: Config) -> Self {
+        Checker { is_alone: true, ..Self::new(function.clone(), function, config) }
     }
 
     /// Works through about `budget` instructions, and gives the report once there is one.
@@ -58,6 +66,15 @@ impl Checker {
                 true => Phase::Walking(Box::new(Walk::new(self.program.insert(Rc::new(decoder.finish()))))),
                 false => Phase::Decoding(decoder),
             },
+            Phase::Walking(walk) if self.is_alone => {
+                let mut findings = static_findings(&walk.machine.program);
+                findings.retain(|finding| finding.is_violation() && finding.instruction.is_some());
+                findings.truncate(MAX_FINDINGS);
+                Phase::Done(match findings.is_empty() {
+                    true => Report::unknown(&self.name, "There is no second function to compare with."),
+                    false => Report::from_findings(&self.name, findings, 0),
+                })
+            }
             Phase::Walking(mut walk) => match walk.advance(budget) {
                 true => Phase::Inquiring(Box::new(Inquiry::new(*walk))),
                 false => Phase::Walking(walk),

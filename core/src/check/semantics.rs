@@ -3,7 +3,7 @@
 
 use super::effects::Effects;
 use super::value::Base;
-use crate::mir::{Function, Instruction, Operand};
+use crate::mir::{FrameIndex, Function, Instruction, Operand};
 use crate::targets::Config;
 
 /// A target's entry point.
@@ -89,12 +89,14 @@ pub struct Convention {
     pub frame: Option<Frame>,
     /// What must hold its entry value again at a return or tail call of the after function.
     pub preserved: Vec<Cell>,
-    /// What must hold the same there as in the before function, whose business it was to save it.
+    /// What may instead hold the same as in the before function, whose business it was to save it.
     pub preserved_as_before: Vec<Cell>,
     /// Those of `preserved` that a return reads without the before function having saved them.
     pub return_address: Vec<Cell>,
     /// If set, the inactive lanes of every vector register but these are preserved too.
     pub preserves_inactive_lanes_except: Option<Vec<Cell>>,
+    /// Objects of the before function that are there for spill code, although their `type` does not say so.
+    pub emergency_slots: Vec<FrameIndex>,
     /// What the before function may read although only the after function's prologue sets it.
     pub set_up_by_prologue: Vec<Cell>,
 }

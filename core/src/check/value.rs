@@ -195,11 +195,11 @@ impl Values {
         }
     }
 
-    fn spare_bits(&self) -> u32 {
+    pub fn spare_bits(&self) -> u32 {
         64 - 8 * u32::from(self.word_bytes)
     }
 
-    fn wrap(&self, number: i64) -> i64 {
+    pub fn wrap(&self, number: i64) -> i64 {
         (number << self.spare_bits()) >> self.spare_bits()
     }
 

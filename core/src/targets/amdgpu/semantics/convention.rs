@@ -140,7 +140,8 @@ impl Abi {
             };
         let saves_scalars = saves_known(before) != Some(true)
             && saves_known(after).unwrap_or(true)
-            && (runs("si-lower-sgpr-spills") || saves_known(after).is_some() && !has_frame);
+            && (runs("si-lower-sgpr-spills")
+                || saves_known(after).is_some() && (!has_frame || old.has_virtual_registers));
 
         let is_local = |object: &&crate::mir::StackObject| {
             object.kind == ObjectKind::Default && !object.index.is_fixed()
@@ -175,6 +176,10 @@ impl Abi {
             stack_pointer: Some(cell(STACK_POINTER)),
             stack_scale: subtarget.pointer_scale().ilog2() as u8,
             frame: has_frame.then_some(frame),
+            emergency_slots: info(before, "scavengeFI")
+                .and_then(|name| FrameIndex::parse(&name))
+                .into_iter()
+                .collect(),
             ..Convention::default()
         };
         if is_entry && has_frame && !frame.laid_out_before {

@@ -80,6 +80,7 @@ impl Model for Gpu {
                 effects.write(SCC, nothing);
                 Some(())
             }
+            "WWM_COPY" => effects.copy_lanes(&instruction.operand(0)?, &instruction.operand(1)?, Lanes::All),
             "S_NOP" => instruction.operands().all(|operand| operand.immediate().is_some()).then_some(()),
             _ if opcode.starts_with("SI_SPILL_") => self.spill_pseudo(instruction, effects),
             _ if opcode.starts_with("BUFFER_") || opcode.starts_with("SCRATCH_") => {
