@@ -361,14 +361,15 @@ impl fmt::Display for Choice {
             None => write!(f, "Every node left has as many neighbours as registers, or more. ")?,
         }
         let (role, rule) = match score {
-            Score::End { .. } => ("is spilled", "its interval ends last"),
-            Score::Cost { .. } => {
-                ("goes on the stack as a potential spill", "it costs least for each neighbour")
-            }
-            Score::NextUse { .. } => ("is the victim", "its next use is farthest"),
+            Score::End { line } => ("is spilled", format!("its interval ends last, on line {line}")),
+            Score::Cost { .. } => (
+                "goes on the stack as a potential spill",
+                format!("it costs least for each neighbour, {score}"),
+            ),
+            Score::NextUse { .. } => ("is the victim", format!("its next use is farthest, {score}")),
         };
         match self.chosen {
-            0 => write!(f, "{value} {role}: {rule} ({score})."),
+            0 => write!(f, "{value} {role}: {rule}."),
             _ => write!(
                 f,
                 "{value} {role} by your choice; the algorithm would take {}.",

@@ -7,7 +7,7 @@ use spillscope_core::allocate::steps::{Choice, Event, Overrule, Step};
 use web_sys::MouseEvent;
 
 use super::lab::Lab;
-use super::markup;
+
 use super::stepper::stepper;
 use crate::dom;
 use crate::widgets::{boxed, button, live, paragraph, select, text, toggle};
@@ -65,15 +65,17 @@ pub fn view(lab: &'static Lab) -> AnyView {
     };
     let bar = vec![
         stepper("Step", range, go),
-        button("Next victim", "outlined", next_victim),
         live(place),
+        button("Next victim", "outlined", next_victim),
         live(move || edges(lab, index())),
     ];
     view! {
         <div class="allocator" on:click=click>
-            {boxed("inline", bar)}
-            <div class="decision" aria-live="polite">{live(move || explanation(lab, index(), step.get()))}</div>
-            {markup("drawing", picture)}
+            <div class="narration">
+                {boxed("inline", bar)}
+                <div class="decision" aria-live="polite">{live(move || explanation(lab, index(), step.get()))}</div>
+            </div>
+            <div class="drawing" tabindex="0" role="group" aria-label="Picture of this step" inner_html=picture></div>
         </div>
     }
     .into_any()

@@ -1,13 +1,13 @@
-//! The bar above the program: allocator, registers, switches, and what they cost.
+//! The bar above the program: allocator, registers and switches, and what they cost.
 
 use leptos::prelude::*;
 use spillscope_core::allocate::code::Class;
 use spillscope_core::allocate::course::settings;
-use spillscope_core::allocate::{Algorithm, Options};
+use spillscope_core::allocate::{self, Algorithm, Options};
 
 use super::lab::Lab;
 use super::stepper::slider;
-use crate::widgets::{boxed, button, live, text, toggle};
+use crate::widgets::{boxed, button, fresh, live, select, text, toggle};
 
 type Switch = (&'static str, &'static str, &'static str, fn(&Options) -> bool);
 
@@ -42,11 +42,15 @@ pub fn view(lab: &'static Lab) -> AnyView {
             .map(|&class| untrack(|| registers(lab, class)))
             .collect()
     };
-    let mut parts =
-        vec![boxed("segmented", Algorithm::ALL.map(algorithm).into()), crate::widgets::fresh(sliders)];
+    let mut parts = vec![boxed("segmented", Algorithm::ALL.map(algorithm).into()), fresh(sliders)];
     parts.extend(SWITCHES.map(|entry| switch(lab, entry)));
-    parts.push(boxed("cost", vec![live(move || cost(lab))]));
+
     boxed("allocation-controls", parts)
+}
+
+/// For the top bar: the target, the function, and the cost of the allocation.
+pub fn subject(lab: &'static Lab) -> AnyView {
+    boxed("allocation-subject", vec![live(move || choices(lab)), live(move || cost(lab))])
 }
 
 fn registers(lab: &'static Lab, class: Class) -> AnyView {
@@ -94,10 +98,28 @@ fn cost(lab: &'static Lab) -> Vec<AnyView> {
             .allocation
             .compiled
             .allocate(&Options { overrules: Vec::new(), ..current.options.clone() });
-        parts.extend(
-            own.map(|own| text("muted", &format!("by your choice; {} by its own", own.traffic(profile)))),
-        );
+        parts.extend(own.map(|own| text("muted", &format!("(its own choice: {})", own.traffic(profile)))));
         parts.push(button("Undo", "outlined", move || lab.start_over()));
+    }
+    parts
+}
+
+fn choices(lab: &'static Lab) -> Vec<AnyView> {
+    let targets =
+        allocate::targets().map(|target| (target.about().name.to_owned(), target.about().title.to_owned()));
+    let mut parts = vec![select("Target", targets.collect(), &lab.options.read().target, move |target| {
+        lab.change(settings::TARGET, &target);
+        lab.start_over();
+    })];
+    if let Some(compiled) = lab.compiled.get().filter(|compiled| compiled.program.functions.len() > 1) {
+        let defined = compiled.program.signatures.iter().take(compiled.program.functions.len());
+        let names = defined
+            .enumerate()
+            .map(|(index, signature)| (index.to_string(), signature.name.to_string()))
+            .collect();
+        let choose =
+            move |index: String| index.parse().into_iter().for_each(|index| lab.select_function(index));
+        parts.push(select("Function", names, &lab.function.get().to_string(), choose));
     }
     parts
 }

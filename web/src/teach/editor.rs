@@ -3,14 +3,12 @@
 use leptos::html::Textarea;
 use leptos::prelude::*;
 use spillscope_core::allocate::code::Class;
-use spillscope_core::allocate::course::settings;
 use spillscope_core::allocate::pictures::{Annotations, SourceLine};
-use spillscope_core::allocate::{self};
 use web_sys::{HtmlTextAreaElement, KeyboardEvent, MouseEvent};
 
 use super::lab::Lab;
 use super::markup;
-use crate::widgets::{boxed, heading, live, paragraph, select, text};
+use crate::widgets::{boxed, heading, live, paragraph, text};
 
 /// As `.program-text` is styled.
 const LINE_HEIGHT: i32 = 20;
@@ -34,31 +32,11 @@ pub fn view(lab: &'static Lab) -> AnyView {
         (None, None) => Vec::new(),
     };
     let sets = boxed("set-headings label", vec![text("", "live in"), text("", "live out")]);
-    let header = boxed("pane-header", vec![heading("Program"), live(move || choices(lab)), sets]);
+    let header = boxed("pane-header", vec![heading("Program"), sets]);
     boxed(
         "side program",
         vec![header, untrack(|| area(lab, annotations, caret)), boxed("program-footer", vec![live(footer)])],
     )
-}
-
-fn choices(lab: &'static Lab) -> Vec<AnyView> {
-    let targets =
-        allocate::targets().map(|target| (target.about().name.to_owned(), target.about().title.to_owned()));
-    let mut parts = vec![select("Target", targets.collect(), &lab.options.read().target, move |target| {
-        lab.change(settings::TARGET, &target);
-        lab.start_over();
-    })];
-    if let Some(compiled) = lab.compiled.get().filter(|compiled| compiled.program.functions.len() > 1) {
-        let defined = compiled.program.signatures.iter().take(compiled.program.functions.len());
-        let names = defined
-            .enumerate()
-            .map(|(index, signature)| (index.to_string(), signature.name.to_string()))
-            .collect();
-        let choose =
-            move |index: String| index.parse().into_iter().for_each(|index| lab.select_function(index));
-        parts.push(select("Function", names, &lab.function.get().to_string(), choose));
-    }
-    parts
 }
 
 fn area(lab: &'static Lab, annotations: Memo<Annotations>, caret: RwSignal<Option<u32>>) -> AnyView {

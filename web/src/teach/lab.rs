@@ -119,6 +119,7 @@ impl Lab {
         // In ten lines of code, the instructions between the spills are worth seeing too.
         if shown != Some(opened) {
             page.unfolded.switch(true);
+            page.reveal_selection();
         }
         opened
     }

@@ -23,6 +23,7 @@ pub fn install(page: Page) {
     link::install(lab);
     lessons::install(page);
     page.add(Place::Banner, while_open(controls::view));
+    page.add(Place::Subject, while_open(controls::subject));
     page.add(Place::Side, while_open(editor::view));
     page.add_tab(allocator::TAB, move || is_open.get(), move || allocator::view(lab));
     page.add_tab("Run", move || is_open.get(), move || run::view(lab));

@@ -10,11 +10,9 @@ use crate::allocate::{Allocated, Allocation, Cost, Edge, Round};
 /// The most nodes that fit around the ellipse, and the most rows of either table.
 const NODES: usize = 26;
 const ROWS: usize = 10;
-const CENTER: (f32, f32) = (275.0, 118.0);
-const RADII: (f32, f32) = (235.0, 98.0);
-const HEIGHT: usize = 246;
-const STACK: usize = 570;
-const COSTS: usize = 690;
+const HEIGHT: usize = 256;
+/// The room around the ellipse, for labels.
+const MARGIN: (usize, usize) = (42, 24);
 
 /// The graph as coalescing has left it.
 struct Graph {
@@ -82,9 +80,14 @@ pub(super) fn draw(scene: &Scene, stressed: Option<usize>) -> String {
             format!("{} of {} nodes: this step's, and those near it", graph.shown.len(), graph.costs.len());
         svg.text("caption", 4, HEIGHT - 8, &note);
     }
-    draw_stack(&mut svg, scene);
-    draw_costs(&mut svg, scene, &graph);
-    svg.finish("graph-coloring", "The interference graph, the stack and the spill costs", COSTS + 200, HEIGHT)
+    draw_stack(&mut svg, scene, graph.width() + 10);
+    draw_costs(&mut svg, scene, &graph, graph.width() + 130);
+    svg.finish(
+        "graph-coloring",
+        "The interference graph, the stack and the spill costs",
+        graph.width() + 330,
+        HEIGHT,
+    )
 }
 
 impl Graph {
@@ -123,7 +126,14 @@ impl Graph {
     /// Nodes stand on an ellipse, so that no edge passes behind a third one.
     fn point(&self, node: Value) -> Option<(usize, usize)> {
         let angle = TAU * self.shown.binary_search(&node).ok()? as f32 / self.shown.len() as f32;
-        Some(((CENTER.0 - RADII.0 * angle.cos()) as usize, (CENTER.1 - RADII.1 * angle.sin()) as usize))
+        let along = |size: usize, margin: usize, part: f32| {
+            ((size / 2) as f32 - (size / 2 - margin) as f32 * part) as usize
+        };
+        Some((along(self.width(), MARGIN.0, angle.cos()), along(HEIGHT - 8, MARGIN.1, angle.sin())))
+    }
+
+    fn width(&self) -> usize {
+        2 * MARGIN.0 + 19 * self.shown.len().max(12)
     }
 }
 
@@ -168,7 +178,7 @@ fn draw_node(svg: &mut Svg, scene: &Scene, node: Value, (x, y): (usize, usize)) 
     write!(svg, "</g>");
 }
 
-fn draw_stack(svg: &mut Svg, scene: &Scene) {
+fn draw_stack(svg: &mut Svg, scene: &Scene, x: usize) {
     let pushed = scene.steps.iter().rev().filter_map(|step| match &step.event {
         Event::Simplify { value, .. } => Some(Value(value.id)),
         Event::Victim(choice) => Some(Value(choice.victim().value.id)),
@@ -176,18 +186,18 @@ fn draw_stack(svg: &mut Svg, scene: &Scene) {
     });
     let stack: Vec<Value> =
         pushed.filter(|&value| matches!(scene.status(value), Status::Stacked { .. })).collect();
-    svg.text("caption", STACK, 12, if stack.is_empty() { "stack: empty" } else { "stack, top first" });
+    svg.text("caption", x, 12, if stack.is_empty() { "stack: empty" } else { "stack, top first" });
     for (row, &value) in stack.iter().take(ROWS).enumerate() {
         let (y, potential) = (34 + ROW * row, scene.status(value) == Status::Stacked { potential: true });
-        svg.bar(if potential { "waiting potential" } else { "waiting" }, STACK, y, 100);
-        svg.text("small", STACK + 6, y, &label(scene, value));
-        svg.text("caption end", STACK + 95, y, if potential { "spill?" } else { "" });
+        svg.bar(if potential { "waiting potential" } else { "waiting" }, x, y, 100);
+        svg.text("small", x + 6, y, &label(scene, value));
+        svg.text("caption end", x + 95, y, if potential { "spill?" } else { "" });
     }
-    more(svg, STACK, stack.len());
+    more(svg, x, stack.len());
 }
 
 /// The nodes not yet on the stack, cheapest first. Once none is left, it lists the whole graph.
-fn draw_costs(svg: &mut Svg, scene: &Scene, graph: &Graph) {
+fn draw_costs(svg: &mut Svg, scene: &Scene, graph: &Graph, x: usize) {
     // A victim is listed as it stood when it was chosen.
     let chosen = scene.subject.filter(|_| matches!(scene.step.event, Event::Victim(_)));
     let left = |node: Value| scene.status(node) == Status::Waiting || Some(node) == chosen;
@@ -203,24 +213,24 @@ fn draw_costs(svg: &mut Svg, scene: &Scene, graph: &Graph) {
     rows.sort_by_key(|cost| cost.rank(degrees[cost.value.index()]));
     svg.text(
         "caption",
-        COSTS,
+        x,
         12,
         if whole { "cost / degree, whole graph" } else { "cost / degree, nodes left" },
     );
     for (row, &&Cost { value, cost, futile }) in rows.iter().take(ROWS).enumerate() {
         let (y, degree) = (34 + ROW * row, degrees[value.index()]);
         if Some(value) == chosen {
-            svg.bar("waiting potential", COSTS - 5, y, 200);
+            svg.bar("waiting potential", x - 5, y, 200);
         }
         let score = match (futile, degree) {
             (true, _) => "too short".to_owned(),
             (false, 0) => format!("{cost} / 0"),
             _ => Score::Cost { cost, degree, futile }.to_string(),
         };
-        svg.text("name", COSTS, y, &label(scene, value));
-        svg.text("small end", COSTS + 190, y, &score);
+        svg.text("name", x, y, &label(scene, value));
+        svg.text("small end", x + 190, y, &score);
     }
-    more(svg, COSTS, rows.len());
+    more(svg, x, rows.len());
 }
 
 fn more(svg: &mut Svg, x: usize, rows: usize) {

@@ -10,13 +10,15 @@ use crate::allocate::steps::Event;
 /// The most statements that are shown at once.
 const STATEMENTS: usize = 32;
 const LEFT: usize = 64;
+/// The room for one statement, and for all that are shown.
+const STATEMENT: usize = 30;
 const WIDTH: usize = 580;
 const TOP: usize = 34;
-const LIST: usize = LEFT + WIDTH + 28;
 
 /// Maps the positions that are shown to distances from the left edge.
 struct Axis {
     positions: Range<usize>,
+    width: usize,
 }
 
 pub(super) fn draw(scene: &Scene) -> String {
@@ -24,7 +26,7 @@ pub(super) fn draw(scene: &Scene) -> String {
     let sweep = sweep(scene);
     let count = code.statements.len().min(STATEMENTS);
     let first = (sweep.unwrap_or(0) / 2).saturating_sub(STATEMENTS / 3).min(code.statements.len() - count);
-    let axis = Axis { positions: 2 * first..2 * (first + count) };
+    let axis = Axis { positions: 2 * first..2 * (first + count), width: WIDTH.min(count * STATEMENT) };
     let shown =
         |interval: &&Interval| interval.start < axis.positions.end && interval.end >= axis.positions.start;
 
@@ -52,7 +54,7 @@ pub(super) fn draw(scene: &Scene) -> String {
         write!(svg, "<g{}>", if is_out { scene.slot_attribute(value) } else { String::new() });
         svg.text("name end", LEFT - 8, y, &shorten(scene.name(value), 7));
         if is_out && scene.status(value) != Status::Spilled {
-            svg.line("away", (LEFT, y), (LEFT + WIDTH, y));
+            svg.line("away", (LEFT, y), (LEFT + axis.width, y));
         }
         own.for_each(|interval| bar(&mut svg, scene, &axis, interval, y));
         write!(svg, "</g>");
@@ -60,11 +62,12 @@ pub(super) fn draw(scene: &Scene) -> String {
     if let Some(position) = sweep {
         svg.line("sweep", (axis.x(position), 20), (axis.x(position), bottom - 4));
     }
-    let list_bottom = active_list(&mut svg, scene, sweep);
+    let list = LEFT + axis.width + 24;
+    let list_bottom = active_list(&mut svg, scene, sweep, list);
     svg.finish(
         "linear-scan",
         "Live intervals, the sweep line and the active list",
-        LIST + 190,
+        list + 170,
         bottom.max(list_bottom),
     )
 }
@@ -94,7 +97,7 @@ fn bar(svg: &mut Svg, scene: &Scene, axis: &Axis, interval: &Interval, y: usize)
 }
 
 /// In order of their ends, as the algorithm keeps it. Returns the height that it takes.
-fn active_list(svg: &mut Svg, scene: &Scene, sweep: Option<usize>) -> usize {
+fn active_list(svg: &mut Svg, scene: &Scene, sweep: Option<usize>, x: usize) -> usize {
     let register = |interval: &Interval| {
         if let Status::In(register) = scene.status(interval.value) { Some(register) } else { None }
     };
@@ -114,22 +117,22 @@ fn active_list(svg: &mut Svg, scene: &Scene, sweep: Option<usize>) -> usize {
         .iter()
         .map(|&(interval, register)| (register, Some(interval)))
         .chain(free.map(|register| (register, None)));
-    svg.text("caption", LIST, 12, "active, by end");
+    svg.text("caption", x, 12, "active, by end");
     let mut y = TOP;
     for (register, interval) in entries {
-        svg.bar(&scene.color(register), LIST, y, 32);
-        svg.text("small middle", LIST + 16, y, scene.register_name(register));
+        svg.bar(&scene.color(register), x, y, 32);
+        svg.text("small middle", x + 16, y, scene.register_name(register));
         match interval {
             Some(interval) => {
-                svg.text("name", LIST + 40, y, &shorten(scene.name(interval.value), 8));
+                svg.text("name", x + 40, y, &shorten(scene.name(interval.value), 8));
                 svg.text(
                     "caption",
-                    LIST + 108,
+                    x + 102,
                     y,
                     &format!("to line {}", scene.round.code.statements[interval.end / 2].line),
                 );
             }
-            None => svg.text("caption", LIST + 40, y, "free"),
+            None => svg.text("caption", x + 40, y, "free"),
         }
         y += ROW;
     }
@@ -139,6 +142,6 @@ fn active_list(svg: &mut Svg, scene: &Scene, sweep: Option<usize>) -> usize {
 impl Axis {
     fn x(&self, position: usize) -> usize {
         let Range { start, end } = self.positions;
-        LEFT + (position.clamp(start, end) - start) * WIDTH / (end - start)
+        LEFT + (position.clamp(start, end) - start) * self.width / (end - start)
     }
 }

@@ -166,7 +166,7 @@ impl Svg {
 
     fn finish(self, name: &str, label: &str, width: usize, height: usize) -> String {
         format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" class="teach-picture" data-picture="{name}" role="img" aria-label="{}" viewBox="0 0 {width} {height}" width="{width}" height="{height}">{}</svg>"#,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" class="teach-picture" data-picture="{name}" role="img" aria-label="{}" viewBox="0 0 {width} {height}" style="--width:{width}">{}</svg>"#,
             escape(label),
             self.0
         )

@@ -5,9 +5,9 @@ use crate::allocate::code::Value;
 use crate::allocate::steps::{Event, Step};
 
 /// The most statements that the history shows.
-const COLUMNS: usize = 16;
+const COLUMNS: usize = 12;
 const COLUMN: usize = 34;
-const LEFT: usize = 300;
+const LEFT: usize = 290;
 const TOP: usize = 34;
 
 pub(super) fn draw(scene: &Scene) -> String {

@@ -13,6 +13,7 @@ use crate::allocate::operator::{Comparison, Operator};
 use crate::allocate::{RegisterFile, Threads};
 
 const SCRATCH: u8 = 32;
+const ADDRESS: u8 = 33;
 const FIRST_ARGUMENT: u8 = 40;
 /// The predicate operands of an instruction that always runs.
 const ALWAYS: &str = "$noreg, 2";
@@ -162,9 +163,9 @@ fn element(body: &mut Body, array: Location, index: Location) -> String {
         return format!("{array}, {offset}");
     }
     let scaled = operands(body, index, Location::Constant(4));
-    emit!(body, "$rd{SCRATCH} = MULWIDES32{scaled}");
-    emit!(body, "$rd{SCRATCH} = ADDS64rr {array}, $rd{SCRATCH}, {ALWAYS}");
-    format!("$rd{SCRATCH}, 0")
+    emit!(body, "$rd{ADDRESS} = MULWIDES32{scaled}");
+    emit!(body, "$rd{ADDRESS} = ADDS64rr {array}, $rd{ADDRESS}, {ALWAYS}");
+    format!("$rd{ADDRESS}, 0")
 }
 
 fn binary(body: &mut Body, to: Location, operator: Operator, left: Location, mut right: Location) {
