@@ -32,7 +32,7 @@ pub struct Cost {
 impl Cost {
     /// Orders spill candidates: by cost for each neighbour, with the futile ones last.
     pub(super) fn rank(&self, degree: usize) -> (bool, u64, Value) {
-        (self.futile, (self.cost << 20) / degree.max(1) as u64, self.value)
+        (self.futile, (self.cost << 20).checked_div(degree as u64).unwrap_or(u64::MAX), self.value)
     }
 }
 

@@ -21,7 +21,6 @@ pub mod backend;
 pub mod code;
 mod coloring;
 pub mod course;
-mod distances;
 mod emit;
 mod interference;
 pub mod interpret;

@@ -181,6 +181,7 @@ pub struct Overrule {
 }
 
 /// Collects the steps for one function. Every victim is chosen through it.
+#[derive(Clone)]
 pub(super) struct Recorder<'a> {
     pub steps: Vec<Step>,
     pub round: usize,

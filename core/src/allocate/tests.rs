@@ -46,7 +46,7 @@ fn nothing_spills_when_registers_match_the_pressure() {
 
 #[test]
 fn linear_scan_spills_what_ends_last_and_the_others_spare_the_loop() {
-    assert_eq!(spilled(LOOP, &with(Algorithm::LinearScan, 3))[0..], ["late", "s"]);
+    assert_eq!(spilled(LOOP, &with(Algorithm::LinearScan, 3)), ["late", "s"]);
     for algorithm in [Algorithm::GraphColoring, Algorithm::NextUse] {
         assert_eq!(spilled(LOOP, &with(algorithm, 3)), ["late"]);
         assert_eq!(executed(LOOP, &with(algorithm, 3), &[10, 1]), (1, 1));
@@ -83,6 +83,14 @@ fn a_clean_value_is_evicted_without_a_second_store() {
     let source =
         "fn f(a, k):\n t = a + 1\n a = a * t\n a = a + k\n t = a + 1\n a = a * t\n a = a + k\n return a";
     assert_eq!(executed(source, &with(Algorithm::NextUse, 2), &[1, 2]), (1, 2));
+}
+
+#[test]
+fn a_loop_stores_what_it_evicts_once_and_nothing_else() {
+    let source =
+        "fn f(a, b, n):\ntop: t = n + a\n u = t + b\n n = n + u\n n = n - t\n if n < 99 goto top\n return n";
+    let (stores, reloads) = executed(source, &with(Algorithm::NextUse, 4), &[1, 1, 0]);
+    assert_eq!((stores, reloads), (1, 99));
 }
 
 #[test]

@@ -5,9 +5,9 @@
 
 use std::collections::VecDeque;
 
-use super::code::{Operation, Value};
-use super::rounds::Problem;
-use super::steps::Distance;
+use crate::allocate::code::{Operation, Value};
+use crate::allocate::rounds::Problem;
+use crate::allocate::steps::Distance;
 
 pub(super) struct Distances<'a> {
     problem: &'a Problem<'a>,

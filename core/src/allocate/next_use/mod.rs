@@ -7,13 +7,14 @@
 //! The first path to reach a label fixes the table there, and other paths are made to match it.
 //! The invariant is that a live value which is absent from the table, or clean, is in its slot.
 
+mod distances;
+mod edges;
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::code::{
-    Class, Code, Home, Label, Operand, Operation, Origin, Register, Statement, Value, Variable,
-};
-use super::distances::Distances;
+use self::distances::Distances;
+use super::code::{Class, Code, Home, Operand, Operation, Origin, Register, Statement, Value, Variable};
 use super::registers::{hints, pick};
 use super::rounds::{Problem, Round};
 use super::steps::{Candidate, Distance, Event, Eviction, Name, Recorder, Resident, Score};
@@ -26,11 +27,37 @@ struct Entry {
 }
 
 pub(super) fn allocate(problem: &Problem, recorder: &mut Recorder) -> (Vec<Round>, Code) {
+    // Storing a value before a loop pays only if the loop evicts it, which a trial walk finds out.
+    let distances = Distances::new(problem);
+    let mut trial = recorder.clone();
+    let mut code = walk(problem, &distances, None, &mut trial);
+    if trial.steps.iter().any(|step| matches!(step.event, Event::Clean { .. })) {
+        let mut evictions = vec![Vec::new(); problem.code.variables.len()];
+        for step in &trial.steps {
+            if let Event::Evict { value, .. } = &step.event {
+                evictions[value.id as usize].extend(step.statement);
+            }
+        }
+        code = walk(problem, &distances, Some(&evictions), recorder);
+    } else {
+        *recorder = trial;
+    }
+    (vec![Round { code: problem.code.clone(), ..Round::default() }], code)
+}
+
+fn walk(
+    problem: &Problem,
+    distances: &Distances,
+    evictions: Option<&[Vec<usize>]>,
+    recorder: &mut Recorder,
+) -> Code {
     let code = problem.code;
     let mut walk = Walk {
         problem,
         recorder,
-        distances: Distances::new(problem),
+        distances,
+        evictions,
+        hints: hints(code, problem.banks),
         calls: problem.liveness.calls_crossed(code),
         table: Vec::new(),
         expected: vec![None; code.statements.len()],
@@ -48,13 +75,17 @@ pub(super) fn allocate(problem: &Problem, recorder: &mut Recorder) -> (Vec<Round
         pieces[index] = std::mem::take(&mut walk.output.statements);
     }
     let statements = pieces.into_iter().flatten().chain(detours).collect();
-    (vec![Round { code: code.clone(), ..Round::default() }], Code { statements, ..walk.output })
+    Code { statements, ..walk.output }
 }
 
 struct Walk<'a, 'b> {
     problem: &'a Problem<'a>,
     recorder: &'a mut Recorder<'b>,
-    distances: Distances<'a>,
+    distances: &'a Distances<'a>,
+    /// For each value, the statements at which a trial walk evicted it.
+    evictions: Option<&'a [Vec<usize>]>,
+    /// The register that each value had last. Going back to it saves moves where paths meet.
+    hints: Vec<Option<u8>>,
     calls: Vec<Option<usize>>,
     table: Vec<Entry>,
     /// The table on entry to each statement, once some path has reached it.
@@ -96,7 +127,7 @@ impl Walk<'_, '_> {
     /// The inputs that are read soonest get the registers; the rest go straight to their slots.
     fn enter(&mut self, operation: &mut Operation) {
         self.past = true;
-        let hints = hints(self.problem.code, self.problem.banks);
+
         let mut inputs = self.problem.liveness.live_out(0).to_vec();
         for class in Class::ALL {
             let in_class = |value: &Value| self.problem.code.variable(*value).class == class;
@@ -107,9 +138,9 @@ impl Walk<'_, '_> {
                 inputs.retain(|&value| value != victim);
             }
         }
-        inputs.sort_by_key(|value| hints[value.index()].is_none());
+        inputs.sort_by_key(|value| self.hints[value.index()].is_none());
         for value in inputs {
-            let register = self.make_room(value, hints[value.index()], &[]);
+            let register = self.make_room(value, None, &[]);
             self.define(value, register, Vec::new());
         }
         operation.map_writes(&mut |value| self.operand(value).value().unwrap_or(value));
@@ -166,6 +197,7 @@ impl Walk<'_, '_> {
     /// A free register for a value, if need be by evicting one that is not pinned.
     fn make_room(&mut self, value: Value, hint: Option<u8>, pinned: &[Value]) -> Register {
         let (class, banks) = (self.problem.code.variable(value).class, self.problem.banks);
+        let hint = hint.or(self.hints[value.index()]);
         loop {
             let in_class = self.table.iter().filter(|entry| entry.register.class == class);
             let free = in_class
@@ -173,6 +205,7 @@ impl Walk<'_, '_> {
                 .fold(banks.allowed(class, false), |free, entry| free & !(1 << entry.register.index));
             let preferred = free & banks.allowed(class, self.calls[value.index()].is_some());
             if let Some(register) = pick(class, preferred, hint).or(pick(class, free, hint)) {
+                self.hints[value.index()] = Some(register.index);
                 return register;
             }
             let rivals = in_class.map(|entry| entry.value).filter(|rival| !pinned.contains(rival)).collect();
@@ -210,108 +243,6 @@ impl Walk<'_, '_> {
             cause,
             stored: entry.dirty,
         });
-    }
-
-    /// Code for a taken branch cannot go before the branch, so it gets a block of its own.
-    fn branch(&mut self, label: &mut Label, target: usize, detours: &mut Vec<Statement>) {
-        let (table, start) = (self.table.clone(), self.output.statements.len());
-        self.origin = Origin::Taken(self.at);
-        self.leave_for(target);
-        if self.output.statements.len() > start {
-            let line = self.problem.code.statements[self.at].line;
-            let detour =
-                self.output.add_label(&format!("{}.{line}", self.problem.code.labels[label.index()]));
-            self.emit(Operation::Jump(std::mem::replace(label, detour)));
-            detours.push(Statement { operation: Operation::Label(detour), line, origin: self.origin });
-            detours.extend(self.output.statements.drain(start..));
-        }
-        (self.table, self.origin) = (table, Origin::With(self.at));
-    }
-
-    fn leave_for(&mut self, next: usize) {
-        let liveness = self.problem.liveness;
-        self.table.retain(|entry| liveness.is_live_in(next, entry.value));
-        match self.expected[next].clone() {
-            Some(expected) => self.reconcile(next, expected),
-            None => {
-                self.prepare_for_loop(next);
-                self.expected[next] = Some(self.table.clone());
-            }
-        }
-    }
-
-    /// Moves spill code that would run on every turn of a loop to before it.
-    fn prepare_for_loop(&mut self, header: usize) {
-        let Problem { code, liveness, banks, nest, .. } = self.problem;
-        let body = nest.body(header);
-        if body.is_empty() {
-            return;
-        }
-        let operations = || body.iter().map(|&index| &code.statements[index].operation);
-        for class in Class::ALL {
-            let pressure = body.iter().map(|&index| liveness.pressure(code, index, class)).max().unwrap_or(0);
-            let absent =
-                |value: &&Value| code.variable(**value).class == class && self.entry(**value).is_none();
-            let idle = |value: Value| operations().all(|operation| !operation.reads().contains(&value));
-            let out_already =
-                liveness.live_in(header).iter().filter(absent).filter(|&&value| idle(value)).count();
-            let mut excess = pressure.saturating_sub(banks.of(class).numbers.len() + out_already);
-            let has_calls = operations().any(Operation::is_call);
-            let mut entries: Vec<Entry> =
-                self.table.iter().copied().filter(|entry| entry.register.class == class).collect();
-            entries.sort_by_key(|entry| Reverse(self.distances.before(header, entry.value)));
-            for entry in entries {
-                let threatened =
-                    excess > 0 || has_calls && usize::from(entry.register.index) < banks.of(class).volatile;
-                let written = operations().any(|operation| operation.writes(entry.value));
-                if threatened && !written && idle(entry.value) {
-                    excess = excess.saturating_sub(1);
-                    self.evict(entry.value, Eviction::IdleInLoop);
-                } else if written {
-                    self.set_dirty(entry.value, self.problem.constant(entry.value).is_none());
-                } else if threatened && entry.dirty {
-                    self.store(entry);
-                    self.set_dirty(entry.value, false);
-                    self.record(Event::Clean { value: code.name(entry.value) });
-                }
-            }
-        }
-    }
-
-    fn reconcile(&mut self, next: usize, expected: Vec<Entry>) {
-        let code = self.problem.code;
-        let (mut stores, mut moves, mut reloads, mut copies) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for entry in self.table.clone() {
-            let wanted = expected.iter().find(|wanted| wanted.value == entry.value);
-            if entry.dirty && wanted.is_none_or(|wanted| !wanted.dirty) {
-                self.store(entry);
-                stores.push(code.name(entry.value));
-            }
-            if let Some(wanted) = wanted.filter(|wanted| wanted.register != entry.register) {
-                copies.push((
-                    self.copy_of(entry.value, Home::Register(wanted.register)),
-                    self.operand(entry.value),
-                ));
-                moves.push(code.name(entry.value));
-            }
-        }
-        if !copies.is_empty() {
-            self.emit(Operation::Shuffle(copies));
-        }
-        for wanted in &expected {
-            if self.entry(wanted.value).is_none() {
-                self.reload(wanted.value, wanted.register);
-                reloads.push(code.name(wanted.value));
-            }
-        }
-        self.table = expected;
-        if let Operation::Label(label) = code.statements[next].operation
-            && stores.len() + moves.len() + reloads.len() > 0
-        {
-            let label = Name { id: label.0, text: code.labels[label.index()].clone() };
-            self.record(Event::Reconcile { label, stores, moves, reloads });
-        }
     }
 
     fn store(&mut self, entry: Entry) {

@@ -1,0 +1,117 @@
+//! What happens between statements: where paths meet, and before a loop.
+
+use std::cmp::Reverse;
+
+use super::{Entry, Walk};
+use crate::allocate::code::{Class, Home, Label, Operation, Origin, Statement, Value};
+use crate::allocate::rounds::Problem;
+use crate::allocate::steps::{Event, Eviction, Name};
+
+impl Walk<'_, '_> {
+    /// Code for a taken branch cannot go before the branch, so it gets a block of its own.
+    pub(super) fn branch(&mut self, label: &mut Label, target: usize, detours: &mut Vec<Statement>) {
+        let (table, start) = (self.table.clone(), self.output.statements.len());
+        self.origin = Origin::Taken(self.at);
+        self.leave_for(target);
+        if self.output.statements.len() > start {
+            let line = self.problem.code.statements[self.at].line;
+            let detour =
+                self.output.add_label(&format!("{}.{line}", self.problem.code.labels[label.index()]));
+            self.emit(Operation::Jump(std::mem::replace(label, detour)));
+            detours.push(Statement { operation: Operation::Label(detour), line, origin: self.origin });
+            detours.extend(self.output.statements.drain(start..));
+        }
+        (self.table, self.origin) = (table, Origin::With(self.at));
+    }
+
+    pub(super) fn leave_for(&mut self, next: usize) {
+        let liveness = self.problem.liveness;
+        self.table.retain(|entry| liveness.is_live_in(next, entry.value));
+        match self.expected[next].clone() {
+            Some(expected) => self.reconcile(next, expected),
+            None => {
+                self.prepare_for_loop(next);
+                self.expected[next] = Some(self.table.clone());
+            }
+        }
+    }
+
+    /// Moves spill code that would run on every turn of a loop to before it.
+    fn prepare_for_loop(&mut self, header: usize) {
+        let Problem { code, liveness, banks, nest, .. } = self.problem;
+        let body = nest.body(header);
+        if body.is_empty() {
+            return;
+        }
+        let operations = || body.iter().map(|&index| &code.statements[index].operation);
+        for class in Class::ALL {
+            let pressure = body.iter().map(|&index| liveness.pressure(code, index, class)).max().unwrap_or(0);
+            let absent =
+                |value: &&Value| code.variable(**value).class == class && self.entry(**value).is_none();
+            let idle = |value: Value| operations().all(|operation| !operation.reads().contains(&value));
+            let out_already =
+                liveness.live_in(header).iter().filter(absent).filter(|&&value| idle(value)).count();
+            let mut excess = pressure.saturating_sub(banks.of(class).numbers.len() + out_already);
+            let has_calls = operations().any(Operation::is_call);
+            let mut entries: Vec<Entry> =
+                self.table.iter().copied().filter(|entry| entry.register.class == class).collect();
+            entries.sort_by_key(|entry| Reverse(self.distances.before(header, entry.value)));
+            for entry in entries {
+                let threatened =
+                    excess > 0 || has_calls && usize::from(entry.register.index) < banks.of(class).volatile;
+                let written = operations().any(|operation| operation.writes(entry.value));
+                if threatened && !written && idle(entry.value) {
+                    excess = excess.saturating_sub(1);
+                    self.evict(entry.value, Eviction::IdleInLoop);
+                } else if written {
+                    self.set_dirty(entry.value, self.problem.constant(entry.value).is_none());
+                } else if threatened && entry.dirty && self.is_evicted_in(body, entry.value) {
+                    self.store(entry);
+                    self.set_dirty(entry.value, false);
+                    self.record(Event::Clean { value: code.name(entry.value) });
+                }
+            }
+        }
+    }
+
+    fn is_evicted_in(&self, body: &[usize], value: Value) -> bool {
+        self.evictions
+            .is_none_or(|evictions| evictions[value.index()].iter().any(|at| body.binary_search(at).is_ok()))
+    }
+
+    fn reconcile(&mut self, next: usize, expected: Vec<Entry>) {
+        let code = self.problem.code;
+        let (mut stores, mut moves, mut reloads, mut copies) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for entry in self.table.clone() {
+            let wanted = expected.iter().find(|wanted| wanted.value == entry.value);
+            if entry.dirty && wanted.is_none_or(|wanted| !wanted.dirty) {
+                self.store(entry);
+                stores.push(code.name(entry.value));
+            }
+            if let Some(wanted) = wanted.filter(|wanted| wanted.register != entry.register) {
+                copies.push((
+                    self.copy_of(entry.value, Home::Register(wanted.register)),
+                    self.operand(entry.value),
+                ));
+                moves.push(code.name(entry.value));
+            }
+        }
+        if !copies.is_empty() {
+            self.emit(Operation::Shuffle(copies));
+        }
+        for wanted in &expected {
+            if self.entry(wanted.value).is_none() {
+                self.reload(wanted.value, wanted.register);
+                reloads.push(code.name(wanted.value));
+            }
+        }
+        self.table = expected;
+        if let Operation::Label(label) = code.statements[next].operation
+            && stores.len() + moves.len() + reloads.len() > 0
+        {
+            let label = Name { id: label.0, text: code.labels[label.index()].clone() };
+            self.record(Event::Reconcile { label, stores, moves, reloads });
+        }
+    }
+}
