@@ -113,10 +113,10 @@ impl Compiled {
         let program = language::compile(source, backend.threads())?;
         let analyse = |code: &Code| {
             let liveness = Liveness::new(code);
-            let nest = Nest::new(&liveness.flow, code.statements.len());
-            (liveness, nest)
+            let nest = Nest::new(code, &liveness.flow)?;
+            Ok((liveness, nest))
         };
-        let analyses = program.functions.iter().map(analyse).collect();
+        let analyses = program.functions.iter().map(analyse).collect::<Result<_>>()?;
         Ok(Arc::new(Self { target, backend, program, analyses }))
     }
 

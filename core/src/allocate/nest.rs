@@ -1,7 +1,11 @@
 //! The loops of a function, statement by statement.
 
+use super::code::Code;
 use super::liveness::Flow;
 use crate::flow::{Dominators, Graph, Loops};
+use crate::{Error, Result};
+
+pub const MAX_DEPTH: u32 = 20;
 
 #[derive(Clone, Debug)]
 pub struct Nest {
@@ -12,17 +16,21 @@ pub struct Nest {
 }
 
 impl Nest {
-    pub fn new(flow: &Flow, statements: usize) -> Self {
+    pub(super) fn new(code: &Code, flow: &Flow) -> Result<Self> {
+        let statements = code.statements.len();
         // Visiting a branch's target first puts what it falls through to next in the order.
         let graph = Graph::from_successors(
             (0..statements).map(|index| flow.successors(index).rev().collect()).collect(),
         );
         let loops = Loops::compute(&graph, &Dominators::compute(&graph));
         let mut bodies = vec![Vec::new(); statements];
-        for index in 0..statements {
+        for (index, statement) in code.statements.iter().enumerate() {
+            if loops.depth(index) > MAX_DEPTH {
+                return Err(Error::limit(statement.line, format!("loops may be nested {MAX_DEPTH} deep")));
+            }
             loops.around(index).for_each(|around| bodies[loops.loops[around].header].push(index));
         }
-        Self { loops, order: graph.reverse_postorder, bodies }
+        Ok(Self { loops, order: graph.reverse_postorder, bodies })
     }
 
     /// Each statement comes before its successors, except along back edges.

@@ -89,8 +89,8 @@ fn a_clean_value_is_evicted_without_a_second_store() {
 fn a_loop_stores_what_it_evicts_once_and_nothing_else() {
     let source =
         "fn f(a, b, n):\ntop: t = n + a\n u = t + b\n n = n + u\n n = n - t\n if n < 99 goto top\n return n";
-    let (stores, reloads) = executed(source, &with(Algorithm::NextUse, 4), &[1, 1, 0]);
-    assert_eq!((stores, reloads), (1, 99));
+    // The loop turns 99 times, and `a` is brought back on the way to each turn but the first.
+    assert_eq!(executed(source, &with(Algorithm::NextUse, 4), &[1, 1, 0]), (1, 98));
 }
 
 #[test]
@@ -124,6 +124,17 @@ fn values_that_are_never_live_together_share_a_slot() {
         assert_eq!(spilled(source, &with(algorithm, 4)), ["a", "b"]);
         assert_eq!(spilled(source, &Options { share_slots: true, ..with(algorithm, 4) }), ["a+b"]);
     }
+}
+
+#[test]
+fn loops_nested_past_the_limit_are_refused() {
+    let nested = |depth: u32| {
+        let (opening, closing): (String, String) = (0..depth)
+            .map(|level| (format!("l{level}:\n"), format!("if a goto l{}\n", depth - 1 - level)))
+            .unzip();
+        allocate(&format!("fn f(a):\n{opening}{closing}"), &Options::default()).err().map(|error| error.kind)
+    };
+    assert_eq!([nest::MAX_DEPTH, nest::MAX_DEPTH + 1].map(nested), [None, Some(crate::ErrorKind::Limit)]);
 }
 
 #[test]

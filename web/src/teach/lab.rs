@@ -119,6 +119,7 @@ impl Lab {
         // In ten lines of code, the instructions between the spills are worth seeing too.
         if shown != Some(opened) {
             page.unfolded.switch(true);
+            page.tab.set(untrack(|| page.tab.get()).as_deref().unwrap_or(super::allocator::TAB));
             page.reveal_selection();
         }
         opened
@@ -168,7 +169,7 @@ impl Lab {
 impl Current {
     fn shown(&self, function: usize) -> Shown {
         let Lowering { config, passes, trace } = self.listing.lowerings[function].clone();
-        let titles = ["as allocated".to_owned(), "lowered".to_owned()];
+        let titles = ["allocated".to_owned(), "lowered".to_owned()];
         Shown {
             trace,
             config,

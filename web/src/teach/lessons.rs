@@ -67,7 +67,7 @@ fn contents(page: Page, open: Option<String>) -> Vec<AnyView> {
         "Three allocators, three targets, any number of registers",
         move || {
             let program = Input { name: "dot.tac".to_owned(), text: FIRST_PROGRAM.into() };
-            page.open(Work::new(vec![program], &[("tab", super::allocator::TAB), ("registers", "5")]));
+            page.open(Work::new(vec![program], &[("registers", "5")]));
         },
     ));
     parts.push(item(

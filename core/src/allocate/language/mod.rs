@@ -2,6 +2,7 @@
 
 mod divergence;
 mod lexer;
+mod line;
 mod parser;
 mod resolve;
 #[cfg(test)]

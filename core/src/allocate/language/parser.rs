@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::lexer::{Token, TokenKind, tokens};
-use super::{MAX_BYTES, MAX_PARAMETERS, MAX_STATEMENTS};
+use super::line::Line;
+use super::{MAX_BYTES, MAX_STATEMENTS};
 use crate::allocate::code::{
     Callee, Class, Code, Input, Kind, Label, Operand, Operation, Origin, Parameter, Program, Signature,
     Statement, Value, Variable,
@@ -262,104 +263,5 @@ impl<'a> Parser<'a> {
     fn push(&mut self, operation: Operation, line: u32) {
         let origin = Origin::With(self.code.statements.len());
         self.code.statements.push(Statement { operation, line, origin });
-    }
-}
-
-/// A cursor over the tokens of one line.
-struct Line<'a> {
-    number: u32,
-    text: &'a str,
-    tokens: Vec<Token<'a>>,
-    position: usize,
-}
-
-impl<'a> Line<'a> {
-    fn peek(&self, ahead: usize) -> Option<Token<'a>> {
-        self.tokens.get(self.position + ahead).copied()
-    }
-
-    fn names_before(&self, text: &str) -> bool {
-        self.peek(0).is_some_and(|token| token.kind == TokenKind::Name)
-            && self.peek(1).is_some_and(|token| token.text == text)
-    }
-
-    fn eat(&mut self, text: &str) -> bool {
-        let found = self.peek(0).is_some_and(|token| token.text == text);
-        self.position += usize::from(found);
-        found
-    }
-
-    fn expect(&mut self, text: &str) -> Result<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
-    }
-
-    fn take(&mut self, kind: TokenKind, expected: &str) -> Result<&'a str> {
-        let token =
-            self.peek(0).filter(|token| token.kind == kind).ok_or_else(|| self.unexpected(expected))?;
-        self.position += 1;
-        Ok(token.text)
-    }
-
-    fn name(&mut self, expected: &str) -> Result<&'a str> {
-        self.take(TokenKind::Name, expected)
-    }
-
-    fn assignment(&mut self) -> Result<()> {
-        self.take(TokenKind::Assign, "`=`").map(drop)
-    }
-
-    fn function_name(&mut self) -> Result<&'a str> {
-        let name = self.name("the function's name")?;
-        if name.is_ascii() {
-            return Ok(name);
-        }
-        Err(self.error_behind("a function's name becomes a symbol, so it must be ASCII".to_owned()))
-    }
-
-    /// Reads `(item, item)`.
-    fn list(&mut self, item: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        self.expect("(")?;
-        if self.eat(")") {
-            return Ok(());
-        }
-        for _ in 0..MAX_PARAMETERS {
-            item(self)?;
-            if !self.eat(",") {
-                return self.expect(")");
-            }
-        }
-        Err(Error::limit(self.number, format!("a function is limited to {MAX_PARAMETERS} parameters")))
-    }
-
-    fn end(&mut self) -> Result<()> {
-        self.eat(";");
-        self.peek(0).map_or(Ok(()), |_| Err(self.unexpected("the end of the line")))
-    }
-
-    fn unexpected(&self, expected: &str) -> Error {
-        let Some(token) = self.peek(0) else {
-            return self.error_behind(format!("expected {expected} after this"));
-        };
-        let hint = match (token.kind, token.text) {
-            (_, "/" | "%") => "; there is no division, and comments start with `#`",
-            (TokenKind::Operator(_), _) | (_, "(" | "[") => {
-                "; a line does one operation, so give each part a variable of its own"
-            }
-            _ => "",
-        };
-        self.error(format!("expected {expected}, found `{}`{hint}", token.text.escape_debug()))
-    }
-
-    fn error(&self, message: String) -> Error {
-        self.error_at(self.position, message)
-    }
-
-    fn error_behind(&self, message: String) -> Error {
-        self.error_at(self.position.saturating_sub(1), message)
-    }
-
-    fn error_at(&self, position: usize, message: String) -> Error {
-        let token = self.tokens.get(position).or(self.tokens.last());
-        Error::invalid(self.number, message).at_column(token.map_or(0, |token| token.column(self.text)))
     }
 }

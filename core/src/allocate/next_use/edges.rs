@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashSet;
+
 use super::{Entry, Walk};
 use crate::allocate::code::{Class, Home, Label, Operation, Origin, Statement, Value};
 use crate::allocate::rounds::Problem;
@@ -43,24 +45,29 @@ impl Walk<'_, '_> {
         if body.is_empty() {
             return;
         }
-        let operations = || body.iter().map(|&index| &code.statements[index].operation);
+        let (mut read, mut written, mut has_calls) = (FxHashSet::default(), FxHashSet::default(), false);
+        for operation in body.iter().map(|&index| &code.statements[index].operation) {
+            operation.for_each_read(&mut |value| _ = read.insert(value));
+            operation.for_each_write(&mut |value| _ = written.insert(value));
+            has_calls |= operation.is_call();
+        }
         for class in Class::ALL {
             let pressure = body.iter().map(|&index| liveness.pressure(code, index, class)).max().unwrap_or(0);
             let absent =
                 |value: &&Value| code.variable(**value).class == class && self.entry(**value).is_none();
-            let idle = |value: Value| operations().all(|operation| !operation.reads().contains(&value));
+
             let out_already =
-                liveness.live_in(header).iter().filter(absent).filter(|&&value| idle(value)).count();
+                liveness.live_in(header).iter().filter(absent).filter(|value| !read.contains(value)).count();
             let mut excess = pressure.saturating_sub(banks.of(class).numbers.len() + out_already);
-            let has_calls = operations().any(Operation::is_call);
+
             let mut entries: Vec<Entry> =
                 self.table.iter().copied().filter(|entry| entry.register.class == class).collect();
             entries.sort_by_key(|entry| Reverse(self.distances.before(header, entry.value)));
             for entry in entries {
                 let threatened =
                     excess > 0 || has_calls && usize::from(entry.register.index) < banks.of(class).volatile;
-                let written = operations().any(|operation| operation.writes(entry.value));
-                if threatened && !written && idle(entry.value) {
+                let written = written.contains(&entry.value);
+                if threatened && !written && !read.contains(&entry.value) {
                     excess = excess.saturating_sub(1);
                     self.evict(entry.value, Eviction::IdleInLoop);
                 } else if written {
