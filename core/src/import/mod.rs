@@ -84,3 +84,10 @@ impl Shown {
         serde_json::to_string(&self.trace.decisions).expect("decisions are JSON")
     }
 }
+
+impl From<crate::Lowering> for Shown {
+    fn from(crate::Lowering { config, passes, trace }: crate::Lowering) -> Self {
+        let (origin, titles) = (Origin::Lowered, Default::default());
+        Self { trace, config, passes, origin, is_assembly: false, problem: None, pass: None, titles }
+    }
+}
