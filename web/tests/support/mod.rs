@@ -26,7 +26,8 @@ const STYLES: &str = concat!(
 /// A new page, in place of the last test's, with these files open.
 pub async fn open(files: &[(&str, &str)]) -> Page {
     dom::find("#fixture").iter().for_each(|old| old.remove());
-    let fixture = format!("<div id=\"fixture\" style=\"position: fixed; inset: 0\"><style>{STYLES}</style></div>");
+    let fixture =
+        format!("<div id=\"fixture\" style=\"position: fixed; inset: 0\"><style>{STYLES}</style></div>");
     document().body().unwrap().insert_adjacent_html("beforeend", &fixture).unwrap();
     let page = spillscope_web::mount(dom::find("#fixture").unwrap());
     let files = files.iter().map(|&(name, text)| Input { name: name.to_owned(), text: text.into() });
@@ -101,6 +102,8 @@ pub async fn key(selector: &str, key: &str) {
     init.set_key(key);
     init.set_bubbles(true);
     init.set_cancelable(true);
-    one(selector).dispatch_event(&KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &init).unwrap()).unwrap();
+    one(selector)
+        .dispatch_event(&KeyboardEvent::new_with_keyboard_event_init_dict("keydown", &init).unwrap())
+        .unwrap();
     settle().await;
 }

@@ -1,0 +1,180 @@
+//! Times the built page beside Monaco's diff editor.
+//!
+//! usage: bench_page [FILE.mir | FOLDER]...
+//!
+//! A folder stands for each `before.mir` of 1 MB or more under it. Without arguments, the examples are used.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use spillscope_core::import::{self, Input};
+use spillscope_site::{Browser, Server, brotli_size, path};
+use spillscope_tests::{files_under, read};
+
+const RUNS: usize = 5;
+
+/// `painted` resolves after the next frame has been rendered. `frame` times an action from the start
+/// of a frame to its end, so the wait for the display is not counted.
+const HELPERS: &str = "
+    const $ = selector => document.querySelector(selector), $$ = selector => [...document.querySelectorAll(selector)];
+    const task = () => new Promise(done => { const { port1, port2 } = new MessageChannel(); port1.onmessage = done; port2.postMessage(0) });
+    const painted = async () => { await new Promise(requestAnimationFrame); await task() };
+    const frame = async action => {
+        await new Promise(requestAnimationFrame);
+        const start = performance.now();
+        action();
+        await task();
+        return performance.now() - start;
+    };";
+
+const OPEN: &str = "
+    const transfer = new DataTransfer(), input = $('input[type=file]');
+    transfer.items.add(new File([args[0]], 'input.mir'));
+    input.files = transfer.files;
+    await painted();
+    const shown = new Promise(done => new MutationObserver(() => $('.listing').dataset.function == args[1] && $('[data-pane=after]') && done())
+        .observe($('.listing'), { subtree: true, childList: true }));
+    const start = performance.now();
+    input.dispatchEvent(new Event('change', { bubbles: true }));
+    await shown;
+    await painted();
+    return performance.now() - start;";
+
+const LOAD_MONACO: &str = "
+    document.body.innerHTML = '<div style=\"height: 100vh\"></div>';
+    const script = Object.assign(document.createElement('script'), { src: '/node_modules/monaco-editor/min/vs/loader.js' });
+    await new Promise(done => { script.onload = done; document.head.append(script) });
+    window.require.config({ paths: { vs: '/node_modules/monaco-editor/min/vs' } });
+    await new Promise(done => window.require(['vs/editor/editor.main'], done));
+    window.editor = window.monaco.editor.createDiffEditor($('div'), { maxFileSize: 0 });";
+
+const DIFF: &str = "
+    const start = performance.now(), [original, modified] = args.map(text => window.monaco.editor.createModel(text));
+    const compared = new Promise(done => window.editor.onDidUpdateDiff(() => window.editor.getLineChanges() && done()));
+    window.editor.setModel({ original, modified });
+    await compared;
+    await painted();
+    return performance.now() - start;";
+
+/// Each is run for `i` from 0 to 59.
+const INTERACTIONS: [(&str, &str); 5] = [
+    (
+        "hover",
+        "$$('.slot').at(i % $$('.slot').length)?.dispatchEvent(new Event('mouseover', { bubbles: true }))",
+    ),
+    ("next", "dispatchEvent(new KeyboardEvent('keydown', { key: 'n' }))"),
+    (
+        "scroll",
+        "$('.listing .scroller').scrollTop += i % 30 < 20 ? 120 : -120; $('.listing .scroller').dispatchEvent(new Event('scroll'))",
+    ),
+    ("fold", "dispatchEvent(new KeyboardEvent('keydown', { key: 'u' }))"),
+    (
+        "step",
+        "const s = $('.inspector [type=range]'); s.value = (s.max >> 1) + i % 8; s.dispatchEvent(new Event('input', { bubbles: true }))",
+    ),
+];
+
+fn main() {
+    let server = Server::start();
+    let browser = Browser::open(&server.site());
+    browser.expect_function("shade");
+    println!(
+        "first download: {} bytes with Brotli",
+        server.served().iter().map(|file| brotli_size(file)).sum::<usize>()
+    );
+
+    let run = |script: &str, arguments: &[Value]| browser.run(&format!("{HELPERS}{script}"), arguments);
+    let cases: Vec<Case> = inputs().into_iter().filter_map(Case::read).collect();
+    let mut ours = Vec::new();
+    println!("95th percentile of a frame's work, in ms");
+    for case in &cases {
+        let open = |_| {
+            browser.go("about:blank");
+            browser.go(&format!("{}#example=lanes", server.site()));
+            browser.expect_function("shade");
+            run("await new Promise(done => setTimeout(done, 500))", &[]);
+            run(OPEN, &[case.source.as_str().into(), case.function.as_str().into()]).as_f64().unwrap()
+        };
+        ours.push(percentile((0..RUNS).map(open).collect(), 50));
+        run("await new Promise(done => setTimeout(done, 2000))", &[]);
+        let times = INTERACTIONS.map(|(name, action)| {
+            let script = format!("const times = []; for (let i = 0; i < 60; i++) times.push(await frame(() => {{ {action} }})); return times");
+            format!("{name} {:.1}", percentile(serde_json::from_value(run(&script, &[])).unwrap(), 95))
+        });
+        println!("  {}: {}", case.label, times.join(", "));
+    }
+
+    browser.go(&format!("{}/node_modules/monaco-editor/LICENSE", server.origin()));
+    run(LOAD_MONACO, &[]);
+    run(DIFF, &["warm".into(), "up".into()]);
+    println!("from choosing the file to the painted view, median of {RUNS}");
+    let mut ratios = Vec::new();
+    for (case, ours) in cases.iter().zip(ours) {
+        let bodies = case.bodies.clone().map(Value::from);
+        let theirs = percentile((0..RUNS).map(|_| run(DIFF, &bodies).as_f64().unwrap()).collect(), 50);
+        println!(
+            "  {}: {:.1} MB, page {ours:.0} ms, Monaco {theirs:.0} ms",
+            case.label,
+            case.source.len() as f64 / 1e6
+        );
+        ratios.push(theirs / ours);
+    }
+    if !ratios.is_empty() {
+        println!("the page is {:.2} times as fast at the median", percentile(ratios, 50));
+    }
+}
+
+struct Case {
+    label: String,
+    source: String,
+    /// The one that the page opens on, and its two bodies.
+    function: String,
+    bodies: [String; 2],
+}
+
+impl Case {
+    /// `None` if lowering changes nothing, as there is then no diff to time.
+    fn read(file: PathBuf) -> Option<Self> {
+        let source = read(&file);
+        let document = import::open(
+            vec![Input { name: String::new(), text: source.as_str().into() }],
+            Default::default(),
+        )
+        .ok()?;
+        let trace = document.show(document.first_function, None).ok()?.trace;
+        let bodies = [&trace.before, &trace.after].map(|function| {
+            let mut body = String::new();
+            function.print_body(&mut body);
+            body
+        });
+        let named = if file.ends_with("before.mir") { file.parent()? } else { &file };
+        let label = named.file_name()?.to_string_lossy().into_owned();
+        (bodies[0] != bodies[1]).then(|| Self {
+            label,
+            source,
+            function: trace.after.name().to_owned(),
+            bodies,
+        })
+    }
+}
+
+fn inputs() -> Vec<PathBuf> {
+    let large = |file: &PathBuf| {
+        file.ends_with("before.mir") && file.metadata().is_ok_and(|about| about.len() >= 1_000_000)
+    };
+    let expand = |argument: String| match Path::new(&argument) {
+        folder if folder.is_dir() => files_under(folder, "mir").into_iter().filter(large).collect(),
+        file => vec![file.to_owned()],
+    };
+    let named: Vec<PathBuf> = std::env::args().skip(1).flat_map(expand).collect();
+    if named.is_empty() {
+        ["rollover", "scratch", "far-scratch"].map(|name| path(&format!("static/examples/{name}.mir"))).into()
+    } else {
+        named
+    }
+}
+
+fn percentile(mut values: Vec<f64>, percent: usize) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() * percent / 100]
+}

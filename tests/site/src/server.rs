@@ -1,0 +1,82 @@
+//! A static file server that keeps a list of what it served.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use tiny_http::{Header, Response};
+
+pub struct Server {
+    server: Arc<tiny_http::Server>,
+    served: Arc<Mutex<Vec<PathBuf>>>,
+}
+
+impl Server {
+    /// The site is not at the root, as it seldom is in real use.
+    const SITE: &str = "/some/where/";
+
+    pub fn start() -> Self {
+        Self::with_prelude("")
+    }
+
+    /// Runs the script `prelude` in the page before the page's own.
+    pub fn with_prelude(prelude: &'static str) -> Self {
+        let server = Arc::new(tiny_http::Server::http("127.0.0.1:0").expect("a free port on loopback"));
+        let served = Arc::new(Mutex::new(Vec::new()));
+        let (requests, log) = (server.clone(), served.clone());
+        std::thread::spawn(move || {
+            for request in requests.incoming_requests() {
+                let Some((file, mut body)) =
+                    locate(request.url()).and_then(|file| Some((file.clone(), std::fs::read(file).ok()?)))
+                else {
+                    _ = request.respond(Response::empty(404));
+                    continue;
+                };
+                let media_type = match file.extension().and_then(|extension| extension.to_str()) {
+                    Some("html") => "text/html",
+                    Some("js") => "text/javascript",
+                    Some("css") => "text/css",
+                    Some("wasm") => "application/wasm",
+                    _ => "text/plain",
+                };
+                if media_type == "text/html" {
+                    body = String::from_utf8_lossy(&body)
+                        .replacen("<title>", &format!("<script>{prelude}</script><title>"), 1)
+                        .into();
+                }
+                log.lock().unwrap().push(file);
+                _ = request.respond(
+                    Response::from_data(body)
+                        .with_header(Header::from_bytes("Content-Type", media_type).unwrap()),
+                );
+            }
+        });
+        Self { server, served }
+    }
+
+    pub fn origin(&self) -> String {
+        format!("http://{}", self.server.server_addr())
+    }
+
+    pub fn site(&self) -> String {
+        self.origin() + Self::SITE
+    }
+
+    pub fn served(&self) -> Vec<PathBuf> {
+        self.served.lock().unwrap().clone()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.server.unblock();
+    }
+}
+
+fn locate(url: &str) -> Option<PathBuf> {
+    let url = url.split('?').next().filter(|url| !url.contains(".."))?;
+    match url.strip_prefix(Server::SITE) {
+        Some("") => Some(crate::path("dist/index.html")),
+        Some(file) => Some(crate::path("dist").join(file)),
+        None => Some(crate::node_modules().join(url.strip_prefix("/node_modules/")?.trim_start_matches('/'))),
+    }
+}

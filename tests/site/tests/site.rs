@@ -1,0 +1,284 @@
+//! The release build as a visitor meets it.
+
+use std::fs::read_to_string;
+
+use serde_json::json;
+use spillscope_site::{Browser, DOWNLOAD_LIMIT, Server, brotli_size, node_modules, path};
+
+fn visit(server: &Server) -> Browser {
+    let browser = Browser::open(&server.site());
+    browser.expect_function("shade");
+    browser
+}
+
+fn example_names() -> Vec<String> {
+    let index = read_to_string(path("static/examples/index.tsv")).unwrap();
+    index.lines().skip(1).map(|line| line.split('\t').next().unwrap().to_owned()).collect()
+}
+
+/// Types a comment at the start of the input.
+fn edit(browser: &Browser, comment: &str) {
+    browser.click(".sources > button[aria-pressed]");
+    browser.expect(".source textarea", "");
+    browser.run("document.querySelector('.source textarea').setSelectionRange(0, 0)", &[]);
+    browser.type_into(".source textarea", &format!("# {comment}\n"));
+    browser.expect(".source textarea", comment);
+}
+
+fn input_text(browser: &Browser) -> String {
+    browser.expect("[data-pane=after]", "");
+    if browser.count(".source") == 0 {
+        browser.click(".sources > button[aria-pressed]");
+    }
+    browser.expect(".source textarea", "");
+    browser.text(".source textarea")
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn the_first_view_is_a_lowered_spill_and_a_small_download() {
+    let server = Server::start();
+    let browser = visit(&server);
+    browser.expect("[data-pane=after]", "SI_SPILL_S32_TO_VGPR");
+    browser.hover(".slot[data-frame-index='1']");
+    for place in ["[data-pane=before]", "[data-pane=after]", ".storage"] {
+        browser.expect(&format!("{place} [data-highlighted][data-frame-index='1']"), "1");
+    }
+    let size: usize = server.served().iter().map(|file| brotli_size(file)).sum();
+    assert!(size <= DOWNLOAD_LIMIT, "the first view downloads {size} bytes");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn every_example_opens_and_nothing_is_asked_of_another_origin() {
+    let server = Server::with_prelude(
+        "refused = []; addEventListener('securitypolicyviolation', e => refused.push(e.blockedURI))",
+    );
+    let browser = visit(&server);
+    for name in example_names() {
+        browser.choose_text("empty.mir", "name: nothing\nbody: |\n  bb.0:\n    S_ENDPGM 0\n");
+        browser.expect_function("nothing");
+        browser.go(&format!("{}#example={name}", server.site()));
+        browser.expect("[data-function]:not([data-function=nothing]) [data-pane=after]", "");
+        assert_eq!(browser.text(".notice.error, .notice.warning, #crash"), "", "in {name}");
+    }
+    let asked = browser.run(
+        "return [...performance.getEntriesByType('resource').map(entry => entry.name), ...refused]",
+        &[],
+    );
+    let asked: Vec<String> = serde_json::from_value(asked).unwrap();
+    assert!(asked.iter().any(|url| url.contains("/examples/")));
+    assert!(asked.iter().all(|url| url.starts_with(&server.site())), "{asked:?}");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn a_chosen_file_is_lowered_and_exported() {
+    let server = Server::start();
+    let browser = visit(&server);
+    let file = path("static/examples/rollover.mir");
+    browser.choose_file(&file);
+    browser.expect_function("polynomial");
+
+    let lowered = spillscope_core::lower(read_to_string(file).unwrap(), &Default::default()).unwrap();
+    assert_eq!(browser.download("Export", "Lowered MIR"), lowered.output);
+    let svg = browser.download("Export", "storage.svg");
+    assert!(svg.starts_with("<svg") && svg.contains("stroke: rgb("), "{svg}");
+    let trace = browser.download("Export", "Trace as JSON");
+    browser.choose_text("reopened.json", &trace);
+    browser.expect("[data-pane=after]", "SI_SPILL_S32_TO_VGPR");
+    assert_eq!(browser.text(".notice.error"), "");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn a_link_carries_the_work_to_another_browser_and_into_a_frame() {
+    let server = Server::start();
+    let link = {
+        let browser = visit(&server);
+        edit(&browser, "for a colleague");
+        browser.press("Done");
+        browser.click(".slot[data-frame-index='3']");
+        browser.press("Exact");
+        browser.press("Share");
+        browser.expect("input[aria-label=Link]", "#v1.");
+        browser.text("input[aria-label=Link]")
+    };
+    let browser = Browser::open(&link);
+    browser.expect(".row[aria-selected=true] [data-pane=before][data-highlighted]", "%stack.3, implicit");
+    assert!(input_text(&browser).contains("for a colleague"));
+
+    browser.go(&link.replace('#', "?embed#"));
+    browser.expect("[data-mode=embed] [data-highlighted]", "%stack.3");
+    browser.go(&link[..link.len() - 9]);
+    browser.expect(".notice.error", "cut short");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn work_too_large_for_a_link_is_offered_as_a_file() {
+    let server = Server::start();
+    let browser = visit(&server);
+    let noise: String = (0..20_000u32).map(|n| n.wrapping_mul(2_654_435_761).to_string()).collect();
+    let source = format!("# {noise}\n{}", read_to_string(path("static/examples/rollover.mir")).unwrap());
+    browser.choose_text("large.mir", &source);
+    browser.expect_function("polynomial");
+    browser.press("Share");
+    browser.expect(".menu", "too large for a link");
+    browser.press("Share");
+    let saved = browser.download("Share", "Save as a file");
+
+    let browser = visit(&server);
+    browser.choose_text("large.mir.spillscope", &saved);
+    browser.expect_function("polynomial");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn work_survives_a_reload_an_example_and_a_second_tab() {
+    let server = Server::start();
+    let browser = visit(&server);
+    edit(&browser, "first tab");
+    browser.reload();
+    assert!(input_text(&browser).contains("first tab"));
+
+    let first = browser.new_tab(&server.site());
+    browser.expect_function("shade");
+    edit(&browser, "second tab");
+    browser.reload();
+    assert!(input_text(&browser).contains("second tab"));
+    browser.switch_to(first);
+    browser.reload();
+    let text = input_text(&browser);
+    assert!(text.contains("first tab") && !text.contains("second tab"));
+
+    browser.press("Examples");
+    browser.press("Out of lanes");
+    browser.expect_function("polynomial");
+    browser.press("Examples");
+    browser.expect(".recent", "Edited");
+    assert_eq!(browser.count(".recent"), 2);
+    browser.click(".recent .item");
+    browser.expect_function("shade");
+    assert!(input_text(&browser).contains("second tab"));
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn storage_that_is_full_or_blocked_is_said_and_loses_nothing() {
+    let full =
+        "Storage.prototype.setItem = () => { throw new DOMException('no room', 'QuotaExceededError') }";
+    let blocked = "for (const name of ['localStorage', 'sessionStorage', 'indexedDB'])
+        Object.defineProperty(window, name, { get() { throw new DOMException('denied', 'SecurityError') } })";
+    let database_full = "IDBObjectStore.prototype.put = function () { const asked = this.get(0); this.transaction.abort(); return asked }";
+    for fault in [full, blocked, database_full] {
+        let server = Server::with_prelude(fault);
+        let browser = visit(&server);
+        edit(&browser, "precious");
+        browser.expect(".notice.warning", "will not survive a reload");
+        let asks_first = "return !dispatchEvent(new Event('beforeunload', { cancelable: true }))";
+        assert_eq!(browser.run(asks_first, &[]), json!(true));
+
+        browser.press("Examples");
+        browser.press("Out of lanes");
+        browser.expect_function("polynomial");
+        browser.press("Examples");
+        browser.click(".recent .item");
+        browser.expect(".source textarea", "precious");
+    }
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn a_panic_shows_a_message_and_the_text() {
+    let server = Server::start();
+    let browser = visit(&server);
+    edit(&browser, "precious");
+    // Leptos unwraps what this returns.
+    browser.run("document.createElement = () => { throw new Error('broken') }", &[]);
+    browser.press("Exact");
+    browser.expect("#crash pre", "panicked");
+    browser.expect("#crash textarea", "precious");
+    browser.click("#crash a");
+    browser.expect("body:not(:has(#crash)) [data-function=shade]", "");
+    browser.press("Examples");
+    browser.expect(".recent", "Edited");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn markup_in_names_stays_text() {
+    let markup = "<u class=planted>x</u>";
+    let source = format!(
+        "# RUN: llc -mtriple=aarch64 -run-pass=prologepilog\n---\nname: '{markup}'\nstack:\n  - {{ id: 0, name: '{markup}', size: 64, alignment: 8 }}\n\
+         body: |\n  bb.0:\n    STRXui $x0, %stack.0, 0\n    BL @\"{markup}\"\n    RET_ReallyLR\n...\n"
+    );
+    let server = Server::start();
+    let browser = visit(&server);
+    browser.choose_text(markup, &source);
+    browser.expect_function(markup);
+    for place in ["[data-pane=after]", ".slot", ".storage", ".function-button", ".listing-header"] {
+        browser.expect(place, markup);
+    }
+    let svg = browser.download("Export", "storage.svg");
+    assert!(svg.contains("&lt;u class") && !svg.contains(markup));
+    for tab in 1..=browser.count(".tabs button") {
+        browser.click(&format!(".tabs button:nth-of-type({tab})"));
+        assert_eq!(browser.count(".planted"), 0);
+    }
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn the_one_file_page_works_from_disk() {
+    let alone = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("alone.html");
+    std::fs::copy(path("dist/spillscope.html"), &alone).unwrap();
+    let browser = Browser::open(&format!("file://{}", alone.display()));
+    browser.expect_function("shade");
+    browser.press("Examples");
+    browser.press("Out of lanes");
+    browser.expect_function("polynomial");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn axe_finds_nothing_serious_in_either_theme() {
+    let server = Server::start();
+    let browser = visit(&server);
+    browser.run(&read_to_string(node_modules().join("axe-core/axe.min.js")).unwrap(), &[]);
+    let mut found = Vec::new();
+    let mut audit = |state: &str| {
+        let body = "const found = [];
+            for (const theme of ['light', 'dark']) {
+                document.documentElement.dataset.theme = theme;
+                await new Promise(done => setTimeout(done, 200));
+                for (const { id, impact, nodes } of (await window.axe.run()).violations)
+                    if (['serious', 'critical'].includes(impact)) found.push(`${theme}: ${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`);
+            }
+            return found";
+        found.extend(
+            browser.run(body, &[]).as_array().unwrap().iter().map(|fault| format!("{state}, {fault}")),
+        );
+    };
+    audit("first view");
+    browser.click(".slot[data-frame-index='1']");
+    for menu in 1..=browser.count(".topbar .menu-button") {
+        let toggle = "document.querySelectorAll('.topbar .menu-button')[args[0] - 1].click()";
+        browser.run(toggle, &[menu.into()]);
+        audit(&format!("menu {menu}"));
+        browser.run(toggle, &[menu.into()]);
+    }
+    let mut audit_tabs = |state: &str| {
+        for tab in 1..=browser.count(".tabs button") {
+            browser.click(&format!(".tabs button:nth-of-type({tab})"));
+            audit(&format!("{state}, tab {tab}"));
+        }
+    };
+    edit(&browser, "an edit");
+    audit_tabs("editing");
+    browser
+        .choose_text("sum.txt", "fn sum(a, b):\n    c = a + b\n    d = a * c\n    e = d + b\n    return e\n");
+    browser.expect_function("sum");
+    audit_tabs("a program");
+    assert!(found.is_empty(), "{}", found.join("\n"));
+}
