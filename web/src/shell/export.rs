@@ -15,22 +15,13 @@ const PAINT: &str = "fill fill-opacity stroke stroke-opacity stroke-width stroke
 
 pub fn menu(page: Page) -> Vec<AnyView> {
     let mut parts = Vec::new();
+    if let Some(shown) = page.original.get().filter(|shown| !shown.is_lone()) {
+        parts.push(item("", "Lowered MIR", "A .mir file that llc can go on from", move || lowered_file(page)));
+        let name = format!("{}.trace.json", shown.trace.after.name());
+        let download = move || dom::download(&name, "application/json", &shown.export());
+        parts.push(item("", "Trace as JSON", "Every decision in this function, with its reason", download));
+    }
     if let Some(view) = page.view.get() {
-        let name = view.trace().after.name().to_owned();
-        if !view.shown.is_lone() {
-            parts.push(item("", "Lowered MIR", "A .mir file that llc can go on from", move || {
-                lowered_file(page)
-            }));
-            let shown = view.shown.clone();
-            parts.push(item(
-                "",
-                "Trace as JSON",
-                "Every decision in this function, with its reason",
-                move || {
-                    dom::download(&format!("{name}.trace.json"), "application/json", &shown.export());
-                },
-            ));
-        }
         let title = if view.shown.is_lone() { "Copy the listing" } else { "Copy the After pane" };
         parts.push(item("", title, "", move || {
             dom::copy(page, &view.copy(0..=view.rows.len().saturating_sub(1), Side::After))
@@ -53,13 +44,12 @@ pub fn menu(page: Page) -> Vec<AnyView> {
     parts
 }
 
-/// The whole file if it is ours to lower, and otherwise the function in the After pane.
+/// The whole file if it is ours to lower, and otherwise the one function.
 fn lowered_file(page: Page) {
     let document = page.document.read_untracked();
     let session = document
         .as_ref()
-        .and_then(|document| document.session())
-        .filter(|_| page.replacement.get_untracked().is_none());
+        .and_then(|document| document.session());
     let mut output = String::new();
     match session.map(|session| session.lower_all()) {
         Some(Err(error)) => return page.notify(Tone::Bad, error.to_string()),
@@ -75,7 +65,7 @@ fn lowered_file(page: Page) {
             }
             output = lowered.output;
         }
-        None => page.shown.get_untracked().iter().for_each(|shown| shown.trace.after.print(&mut output)),
+        None => page.original.get_untracked().iter().for_each(|shown| shown.trace.after.print(&mut output)),
     }
     let name = page.work().files.first().map(|file| file.name.clone()).unwrap_or_default();
     dom::download(&format!("{}.lowered.mir", name.trim_end_matches(".mir")), "text/plain", &output);

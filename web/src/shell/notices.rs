@@ -46,8 +46,8 @@ pub fn view(page: Page) -> AnyView {
 
 fn problem(page: Page, error: &Error) -> AnyView {
     let (tone, kind) = match error.kind {
-        ErrorKind::Invalid => (Tone::Bad, "Cannot read"),
-        ErrorKind::Limit => (Tone::Bad, "Past a limit:"),
+        ErrorKind::Invalid => (Tone::Bad, "Error in"),
+        ErrorKind::Limit => (Tone::Bad, "Past a limit in"),
         ErrorKind::Unsupported => (Tone::Warn, "Not supported in"),
         ErrorKind::WrongStage => (Tone::Current, "Nothing to lower in"),
     };
