@@ -110,6 +110,11 @@ build() {
   need_wasm trunk
   trunk build --release
   one_file >dist/spillscope.html
+  if [[ $(browsers) && $(wasm-split --version 2>/dev/null) == *"version $(pinned binaryen)"* ]]; then
+    SPILLSCOPE_BROWSER=$(browsers | sed -n 1p) cargo run --quiet -p spillscope-site --bin split_site
+  else
+    echo "x: the site works, but its first download is smaller if built with a browser and Binaryen $(pinned binaryen)" >&2
+  fi
 }
 
 lint() {

@@ -101,6 +101,13 @@ impl Browser {
         self.expect(&format!("[data-function={}] [data-pane=after]", json!(name)), "");
     }
 
+    /// Waits for a function's rows and then for its verdict.
+    #[track_caller]
+    pub fn expect_settled(&self, name: &str) {
+        self.expect_function(name);
+        self.expect(".status:not(:has([aria-busy=true])) button", "");
+    }
+
     pub fn click(&self, selector: &str) {
         self.runtime.block_on(self.find(Locator::Css(selector)).click()).unwrap();
     }

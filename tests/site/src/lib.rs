@@ -10,7 +10,6 @@ pub use browser::Browser;
 pub use server::Server;
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 /// The first download is to be at most half of Monaco's.
 pub const DOWNLOAD_LIMIT: usize = 470_000;
@@ -27,9 +26,3 @@ pub fn node_modules() -> PathBuf {
         .into()
 }
 
-/// The size of a file under Brotli's strongest setting.
-pub fn brotli_size(file: &Path) -> usize {
-    let script = "zlib.brotliCompressSync(fs.readFileSync(process.argv[1])).length";
-    let output = Command::new("node").args(["-p", script]).arg(file).output().expect("node runs");
-    String::from_utf8_lossy(&output.stdout).trim().parse().expect("node prints a size")
-}

@@ -1,6 +1,7 @@
 //! A static file server that keeps a list of what it served.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::{Arc, Mutex};
 
 use tiny_http::{Header, Response};
@@ -16,6 +17,16 @@ impl Server {
 
     pub fn start() -> Self {
         Self::with_prelude("")
+    }
+
+    /// The page then loads the second part of its code only if it has to.
+    pub fn without_prefetch() -> Self {
+        Self::with_prelude("const real = fetch; fetch = url => `${url}`.endsWith('_rest.wasm') ? new Promise(() => {}) : real(url)")
+    }
+
+    /// The bytes served so far, had each file been compressed with Brotli's strongest setting.
+    pub fn download_size(&self) -> usize {
+        self.served.lock().unwrap().iter().map(|file| brotli_size(file)).sum()
     }
 
     /// Runs the script `prelude` in the page before the page's own.
@@ -60,10 +71,6 @@ impl Server {
     pub fn site(&self) -> String {
         self.origin() + Self::SITE
     }
-
-    pub fn served(&self) -> Vec<PathBuf> {
-        self.served.lock().unwrap().clone()
-    }
 }
 
 impl Drop for Server {
@@ -79,4 +86,10 @@ fn locate(url: &str) -> Option<PathBuf> {
         Some(file) => Some(crate::path("dist").join(file)),
         None => Some(crate::node_modules().join(url.strip_prefix("/node_modules/")?.trim_start_matches('/'))),
     }
+}
+
+fn brotli_size(file: &Path) -> usize {
+    let script = "zlib.brotliCompressSync(fs.readFileSync(process.argv[1])).length";
+    let output = Command::new("node").args(["-p", script]).arg(file).output().expect("node runs");
+    String::from_utf8_lossy(&output.stdout).trim().parse().expect("node prints a size")
 }

@@ -3,7 +3,7 @@
 use std::fs::read_to_string;
 
 use serde_json::json;
-use spillscope_site::{Browser, DOWNLOAD_LIMIT, Server, brotli_size, node_modules, path};
+use spillscope_site::{Browser, DOWNLOAD_LIMIT, Server, node_modules, path};
 
 fn visit(server: &Server) -> Browser {
     let browser = Browser::open(&server.site());
@@ -37,15 +37,20 @@ fn input_text(browser: &Browser) -> String {
 #[test]
 #[ignore = "needs ./x build"]
 fn the_first_view_is_a_lowered_spill_and_a_small_download() {
-    let server = Server::start();
+    let server = Server::without_prefetch();
     let browser = visit(&server);
+    browser.expect_settled("shade");
     browser.expect("[data-pane=after]", "SI_SPILL_S32_TO_VGPR");
     browser.hover(".slot[data-frame-index='1']");
     for place in ["[data-pane=before]", "[data-pane=after]", ".storage"] {
         browser.expect(&format!("{place} [data-highlighted][data-frame-index='1']"), "1");
     }
-    let size: usize = server.served().iter().map(|file| brotli_size(file)).sum();
+    let size = server.download_size();
     assert!(size <= DOWNLOAD_LIMIT, "the first view downloads {size} bytes");
+
+    // The rest of the code comes when it is called.
+    browser.press("Share");
+    browser.expect("input[aria-label=Link]", "#v1.");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use spillscope_core::import::{self, Input};
-use spillscope_site::{Browser, Server, brotli_size, path};
+use spillscope_site::{Browser, Server, path};
 use spillscope_tests::{files_under, read};
 
 const RUNS: usize = 5;
@@ -75,14 +75,12 @@ const INTERACTIONS: [(&str, &str); 5] = [
 ];
 
 fn main() {
-    let server = Server::start();
+    let server = Server::without_prefetch();
     let browser = Browser::open(&server.site());
-    browser.expect_function("shade");
-    println!(
-        "first download: {} bytes with Brotli",
-        server.served().iter().map(|file| brotli_size(file)).sum::<usize>()
-    );
+    browser.expect_settled("shade");
+    println!("download for the first view and its verdict: {} bytes with Brotli", server.download_size());
 
+    let server = Server::start();
     let run = |script: &str, arguments: &[Value]| browser.run(&format!("{HELPERS}{script}"), arguments);
     let cases: Vec<Case> = inputs().into_iter().filter_map(Case::read).collect();
     let mut ours = Vec::new();
@@ -91,7 +89,8 @@ fn main() {
         let open = |_| {
             browser.go("about:blank");
             browser.go(&format!("{}#example=lanes", server.site()));
-            browser.expect_function("shade");
+            browser.expect_settled("shade");
+            browser.hover(".topbar label");
             run("await new Promise(done => setTimeout(done, 500))", &[]);
             run(OPEN, &[case.source.as_str().into(), case.function.as_str().into()]).as_f64().unwrap()
         };
