@@ -131,7 +131,7 @@ fn is_store(instruction: &Instruction) -> Option<bool> {
     let opcode = instruction.opcode();
     if opcode.contains("RESTORE") {
         Some(false)
-    } else if says("store ") || opcode.contains("_SAVE") || opcode.contains("STORE") {
+    } else if says("store ") || opcode.contains("_SAVE") || opcode.contains("STORE") || opcode == "SPILL" {
         Some(true)
     } else {
         (says("load ") || opcode.contains("LOAD")).then_some(false)

@@ -21,6 +21,8 @@ pub struct Shelf {
     /// Empty where it continues the shelf above.
     pub name: String,
     pub caption: String,
+    /// Lanes can be counted, so they stay apart inside a slot.
+    pub of_lanes: bool,
     /// How many cells would fill the picture's width, and how many of them this shelf has.
     pub scale: u32,
     pub cells: u32,
@@ -57,7 +59,7 @@ fn lanes(slots: &[Slot]) -> Vec<Shelf> {
                     let twin = shelves.iter().rposition(|shelf| shelf.name == name);
                     let at = twin.map_or(shelves.len(), |twin| twin + 1);
                     let caption = twin.map_or("", |_| "again: ").to_owned();
-                    shelves.insert(at, Shelf { name: name.clone(), caption, ..Shelf::default() });
+                    shelves.insert(at, Shelf { name: name.clone(), caption, of_lanes: true, ..Shelf::default() });
                     at
                 });
             let shelf = &mut shelves[at];
@@ -127,7 +129,7 @@ fn memory(slots: &[Slot]) -> Vec<Shelf> {
     let Some(&(start, _)) = objects.first() else { return Vec::new() };
 
     let width = |slot: &Slot| (slot.object.size.saturating_add(3) / 4).clamp(1, WIDEST_OBJECT) as u32;
-    let small = objects.iter().map(|(_, slot)| width(slot)).sum::<u32>() <= SHELF_CELLS;
+    let small = objects.iter().map(|(_, slot)| width(slot)).sum::<u32>() <= 2 * SHELF_CELLS;
     let scale = if small { SHELF_CELLS / 2 } else { SHELF_CELLS };
     let mut shelves = Vec::new();
     let mut shelf = Shelf { scale, ..Shelf::default() };
@@ -200,8 +202,8 @@ pub fn svg(shelves: &[Shelf]) -> String {
             let (left, width) = (x(span.first), span.count.min(WIDTH) * cell - 1);
             let fits = |text: &str| text.chars().count() as u32 * CHARACTER <= width;
             let number = slot_label(span.slot);
-            let full = format!("{number} {}", span.note.trim());
-            let label = if fits(&full) { full.trim_end() } else { &number };
+            let full = if span.note.is_empty() { number.clone() } else { format!("{number} · {}", span.note.trim()) };
+            let label = if fits(&full) { &full } else { &number };
             let squeeze = if fits(label) {
                 String::new()
             } else {
@@ -211,8 +213,8 @@ pub fn svg(shelves: &[Shelf]) -> String {
                 body,
                 r#"<g data-frame-index="{}"><title>Slot {}</title>{}<rect x="{left}.5" y="{top}.5" width="{}" height="{}" rx="1.5"/><text x="{}.5" y="{}" text-anchor="middle"{squeeze}>{}</text></g>"#,
                 span.slot.0,
-                escape(full.trim_end()),
-                cells(span.first, span.count, "used"),
+                escape(&full),
+                cells(span.first, span.count, if shelf.of_lanes { "" } else { "solid" }),
                 width - 1,
                 HEIGHT - 1,
                 left + width / 2,

@@ -25,4 +25,3 @@ pub fn node_modules() -> PathBuf {
         .expect("run this through ./x, which sets SPILLSCOPE_NODE_MODULES")
         .into()
 }
-

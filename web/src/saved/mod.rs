@@ -158,7 +158,10 @@ impl Tab {
         opened: u32,
         same_files: bool,
     ) -> (Entry, bool) {
-        let write_files = !std::mem::take(&mut self.resuming) && !same_files;
+        // A feature may keep typed text in a setting, and that too must not go under another tab's id.
+        let is_new_text = |(key, value): (&String, &String)| value.contains('\n') && self.entry.settings.get(key) != Some(value);
+        let must_fork = self.made_for != Some(opened) && work.settings.iter().any(is_new_text);
+        let write_files = !std::mem::take(&mut self.resuming) && (!same_files || must_fork);
         if write_files && self.made_for.replace(opened) != Some(opened) {
             self.entry.id =
                 format!("{}.{}", js_sys::Date::now() as u64, (js_sys::Math::random() * 1e9) as u32);

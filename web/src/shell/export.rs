@@ -16,7 +16,8 @@ const PAINT: &str = "fill fill-opacity stroke stroke-opacity stroke-width stroke
 pub fn menu(page: Page) -> Vec<AnyView> {
     let mut parts = Vec::new();
     if let Some(shown) = page.original.get().filter(|shown| !shown.is_lone()) {
-        parts.push(item("", "Lowered MIR", "A .mir file that llc can go on from", move || lowered_file(page)));
+        parts
+            .push(item("", "Lowered MIR", "A .mir file that llc can go on from", move || lowered_file(page)));
         let name = format!("{}.trace.json", shown.trace.after.name());
         let download = move || dom::download(&name, "application/json", &shown.export());
         parts.push(item("", "Trace as JSON", "Every decision in this function, with its reason", download));
@@ -47,9 +48,7 @@ pub fn menu(page: Page) -> Vec<AnyView> {
 /// The whole file if it is ours to lower, and otherwise the one function.
 fn lowered_file(page: Page) {
     let document = page.document.read_untracked();
-    let session = document
-        .as_ref()
-        .and_then(|document| document.session());
+    let session = document.as_ref().and_then(|document| document.session());
     let mut output = String::new();
     match session.map(|session| session.lower_all()) {
         Some(Err(error)) => return page.notify(Tone::Bad, error.to_string()),

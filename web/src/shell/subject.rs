@@ -2,10 +2,9 @@
 
 use leptos::prelude::*;
 use spillscope_core::targets::{Origin, Setting, TARGETS};
-use spillscope_core::view::counted;
 
 use crate::extend::Place;
-use crate::widgets::{field, heading, item, live, menu, paragraph, select};
+use crate::widgets::{boxed, field, heading, item, live, menu, paragraph, select, text};
 use crate::{Choice, Page};
 
 /// More matches than this are left for the search to narrow.
@@ -28,10 +27,10 @@ pub fn function_menu(page: Page) -> AnyView {
         let (query, current, ranked) = (query.get().to_ascii_lowercase(), page.function.get(), ranked.read());
         let found: Vec<_> =
             ranked.iter().filter(|(.., name)| name.to_ascii_lowercase().contains(&query)).collect();
-        let mut items = Vec::new();
+        let mut items = vec![boxed("field label", vec![text("", "Function"), text("", "Spill instructions")])];
         for &&(spills, index, ref name) in found.iter().take(MOST_LISTED) {
             let class = if current == Some(index) { "split mono current" } else { "split mono" };
-            items.push(item(class, name, &counted(spills, "spill instruction"), move || {
+            items.push(item(class, name, &spills.to_string(), move || {
                 page.select_function(index)
             }));
         }

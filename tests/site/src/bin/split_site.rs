@@ -80,13 +80,15 @@ fn record(folder: &Path) -> [PathBuf; 2] {
     browser.click(".slot");
     browser.click(".fold");
     browser.type_into(".listing .scroller", "nn");
-    for (file, function) in [("rollover", "polynomial"), ("divergent", "classify"), ("calls", "trace"), ("matrix", "accumulate")] {
+    for (file, function) in
+        [("rollover", "polynomial"), ("divergent", "classify"), ("calls", "trace"), ("matrix", "tiles")]
+    {
         browser.choose_file(&path(&format!("static/examples/{file}.mir")));
         browser.expect_settled(function);
     }
     let first = save("first");
     browser.reload();
-    browser.expect_settled("accumulate");
+    browser.expect_settled("tiles");
     [first, save("second")]
 }
 
@@ -94,7 +96,8 @@ fn record(folder: &Path) -> [PathBuf; 2] {
 fn install(script: &Path, module: &Path, [first, rest]: [Vec<u8>; 2]) {
     let mut hasher = DefaultHasher::new();
     (&first, &rest, LOADER).hash(&mut hasher);
-    let (old, new) = (script.file_stem().unwrap().to_str().unwrap(), format!("spillscope-{:x}", hasher.finish()));
+    let (old, new) =
+        (script.file_stem().unwrap().to_str().unwrap(), format!("spillscope-{:x}", hasher.finish()));
     let write = |name: &str, content: &[u8]| fs::write(script.with_file_name(name), content).unwrap();
 
     let (glue, imports) = (read(script), "const imports = __wbg_get_imports();");
