@@ -106,12 +106,15 @@ one_file() {
   done
 }
 
+# Runs a program that drives dist/ in a browser.
+on_site() { SPILLSCOPE_BROWSER=$(browsers | sed -n 1p) cargo run --quiet -p spillscope-site --bin "$1" -- "${@:2}"; }
+
 build() {
   need_wasm trunk
   trunk build --release
   one_file >dist/spillscope.html
   if [[ $(browsers) && $(wasm-split --version 2>/dev/null) == *"version $(pinned binaryen)"* ]]; then
-    SPILLSCOPE_BROWSER=$(browsers | sed -n 1p) cargo run --quiet -p spillscope-site --bin split_site
+    on_site split_site
   else
     echo "x: the site works, but its first download is smaller if built with a browser and Binaryen $(pinned binaryen)" >&2
   fi
@@ -167,7 +170,7 @@ case $command in
     need browser
     need_npm_package monaco-editor 0.58.0
     build
-    SPILLSCOPE_BROWSER=$(browsers | sed -n 1p) cargo run --quiet -p spillscope-site --bin bench_page -- "$@"
+    for bench in tests/site/src/bin/bench_*.rs; do on_site "$(basename "$bench" .rs)" "$@"; done
     ;;
   *) sed -n '2,11s/^# \{0,1\}//p' x >&2 && exit 2 ;;
 esac

@@ -59,7 +59,10 @@ fn lanes(slots: &[Slot]) -> Vec<Shelf> {
                     let twin = shelves.iter().rposition(|shelf| shelf.name == name);
                     let at = twin.map_or(shelves.len(), |twin| twin + 1);
                     let caption = twin.map_or("", |_| "again: ").to_owned();
-                    shelves.insert(at, Shelf { name: name.clone(), caption, of_lanes: true, ..Shelf::default() });
+                    shelves.insert(
+                        at,
+                        Shelf { name: name.clone(), caption, of_lanes: true, ..Shelf::default() },
+                    );
                     at
                 });
             let shelf = &mut shelves[at];
@@ -202,7 +205,11 @@ pub fn svg(shelves: &[Shelf]) -> String {
             let (left, width) = (x(span.first), span.count.min(WIDTH) * cell - 1);
             let fits = |text: &str| text.chars().count() as u32 * CHARACTER <= width;
             let number = slot_label(span.slot);
-            let full = if span.note.is_empty() { number.clone() } else { format!("{number} · {}", span.note.trim()) };
+            let full = if span.note.is_empty() {
+                number.clone()
+            } else {
+                format!("{number} · {}", span.note.trim())
+            };
             let label = if fits(&full) { &full } else { &number };
             let squeeze = if fits(label) {
                 String::new()

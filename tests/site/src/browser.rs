@@ -157,6 +157,23 @@ impl Browser {
         self.run("return window.saved.text()", &[]).as_str().unwrap().to_owned()
     }
 
+    /// What axe-core finds serious or critical, in either theme.
+    pub fn audit(&self) -> Vec<String> {
+        if self.run("return !window.axe", &[]) == true {
+            self.run(&spillscope_tests::read(&crate::node_modules().join("axe-core/axe.min.js")), &[]);
+        }
+        let body = "const found = [];
+            for (const theme of ['light', 'dark']) {
+                document.documentElement.dataset.theme = theme;
+                await new Promise(done => setTimeout(done, 200));
+                for (const { id, impact, nodes: [node] } of (await window.axe.run()).violations)
+                    if (['serious', 'critical'].includes(impact))
+                        found.push(`${theme}: ${id}: ${node.html.slice(0, 200)} ${node.failureSummary}`);
+            }
+            return found";
+        serde_json::from_value(self.run(body, &[])).unwrap()
+    }
+
     fn find(&self, locator: Locator) -> Element {
         let wait = self.client.wait().at_most(PATIENCE).every(Duration::from_millis(50));
         self.runtime

@@ -25,3 +25,22 @@ pub fn node_modules() -> PathBuf {
         .expect("run this through ./x, which sets SPILLSCOPE_NODE_MODULES")
         .into()
 }
+
+/// For benchmarks' scripts. `painted` resolves after the next frame has been rendered. `frame` times an action from the start
+/// of a frame to its end, so the wait for the display is not counted.
+pub const HELPERS: &str = "
+    const $ = selector => document.querySelector(selector), $$ = selector => [...document.querySelectorAll(selector)];
+    const task = () => new Promise(done => { const { port1, port2 } = new MessageChannel(); port1.onmessage = done; port2.postMessage(0) });
+    const painted = async () => { await new Promise(requestAnimationFrame); await task() };
+    const frame = async action => {
+        await new Promise(requestAnimationFrame);
+        const start = performance.now();
+        action();
+        await task();
+        return performance.now() - start;
+    };";
+
+pub fn percentile(mut values: Vec<f64>, percent: usize) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() * percent / 100]
+}

@@ -3,7 +3,7 @@
 use std::fs::read_to_string;
 
 use serde_json::json;
-use spillscope_site::{Browser, DOWNLOAD_LIMIT, Server, node_modules, path};
+use spillscope_site::{Browser, DOWNLOAD_LIMIT, Server, path};
 
 fn visit(server: &Server) -> Browser {
     let browser = Browser::open(&server.site());
@@ -250,21 +250,9 @@ fn the_one_file_page_works_from_disk() {
 fn axe_finds_nothing_serious_in_either_theme() {
     let server = Server::start();
     let browser = visit(&server);
-    browser.run(&read_to_string(node_modules().join("axe-core/axe.min.js")).unwrap(), &[]);
     let mut found = Vec::new();
-    let mut audit = |state: &str| {
-        let body = "const found = [];
-            for (const theme of ['light', 'dark']) {
-                document.documentElement.dataset.theme = theme;
-                await new Promise(done => setTimeout(done, 200));
-                for (const { id, impact, nodes } of (await window.axe.run()).violations)
-                    if (['serious', 'critical'].includes(impact)) found.push(`${theme}: ${id}: ${nodes[0].html.slice(0, 200)} ${nodes[0].failureSummary}`);
-            }
-            return found";
-        found.extend(
-            browser.run(body, &[]).as_array().unwrap().iter().map(|fault| format!("{state}, {fault}")),
-        );
-    };
+    let mut audit =
+        |state: &str| found.extend(browser.audit().iter().map(|fault| format!("{state}, {fault}")));
     audit("first view");
     browser.click(".slot[data-frame-index='1']");
     for menu in 1..=browser.count(".topbar .menu-button") {

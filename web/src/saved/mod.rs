@@ -159,7 +159,9 @@ impl Tab {
         same_files: bool,
     ) -> (Entry, bool) {
         // A feature may keep typed text in a setting, and that too must not go under another tab's id.
-        let is_new_text = |(key, value): (&String, &String)| value.contains('\n') && self.entry.settings.get(key) != Some(value);
+        let is_new_text = |(key, value): (&String, &String)| {
+            value.contains('\n') && self.entry.settings.get(key) != Some(value)
+        };
         let must_fork = self.made_for != Some(opened) && work.settings.iter().any(is_new_text);
         let write_files = !std::mem::take(&mut self.resuming) && (!same_files || must_fork);
         if write_files && self.made_for.replace(opened) != Some(opened) {

@@ -27,12 +27,11 @@ pub fn function_menu(page: Page) -> AnyView {
         let (query, current, ranked) = (query.get().to_ascii_lowercase(), page.function.get(), ranked.read());
         let found: Vec<_> =
             ranked.iter().filter(|(.., name)| name.to_ascii_lowercase().contains(&query)).collect();
-        let mut items = vec![boxed("field label", vec![text("", "Function"), text("", "Spill instructions")])];
+        let mut items =
+            vec![boxed("field label", vec![text("", "Function"), text("", "Spill instructions")])];
         for &&(spills, index, ref name) in found.iter().take(MOST_LISTED) {
             let class = if current == Some(index) { "split mono current" } else { "split mono" };
-            items.push(item(class, name, &spills.to_string(), move || {
-                page.select_function(index)
-            }));
+            items.push(item(class, name, &spills.to_string(), move || page.select_function(index)));
         }
         match found.len() {
             0 => items.push(paragraph("muted", "No function has that in its name.")),

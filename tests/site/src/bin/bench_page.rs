@@ -8,24 +8,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use spillscope_core::import::{self, Input};
-use spillscope_site::{Browser, Server, path};
+use spillscope_site::{Browser, HELPERS, Server, path, percentile};
 use spillscope_tests::{files_under, read};
 
 const RUNS: usize = 5;
-
-/// `painted` resolves after the next frame has been rendered. `frame` times an action from the start
-/// of a frame to its end, so the wait for the display is not counted.
-const HELPERS: &str = "
-    const $ = selector => document.querySelector(selector), $$ = selector => [...document.querySelectorAll(selector)];
-    const task = () => new Promise(done => { const { port1, port2 } = new MessageChannel(); port1.onmessage = done; port2.postMessage(0) });
-    const painted = async () => { await new Promise(requestAnimationFrame); await task() };
-    const frame = async action => {
-        await new Promise(requestAnimationFrame);
-        const start = performance.now();
-        action();
-        await task();
-        return performance.now() - start;
-    };";
 
 const OPEN: &str = "
     const transfer = new DataTransfer(), input = $('input[type=file]');
@@ -171,9 +157,4 @@ fn inputs() -> Vec<PathBuf> {
     } else {
         named
     }
-}
-
-fn percentile(mut values: Vec<f64>, percent: usize) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() * percent / 100]
 }
