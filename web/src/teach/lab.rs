@@ -10,9 +10,9 @@ use spillscope_core::allocate::code::Class;
 use spillscope_core::allocate::course::settings;
 use spillscope_core::allocate::interpret::{Argument, Outcome, Profile};
 use spillscope_core::allocate::{Allocated, Allocation, Compiled, Listing, Options};
-use spillscope_core::import::{Origin, Shown};
+use spillscope_core::import::Shown;
 use spillscope_core::mir::Text;
-use spillscope_core::{Error, Lowering, Result};
+use spillscope_core::{Error, Result};
 
 use crate::{Choice, Page, Shared};
 
@@ -168,18 +168,9 @@ impl Lab {
 
 impl Current {
     fn shown(&self, function: usize) -> Shown {
-        let Lowering { config, passes, trace } = self.listing.lowerings[function].clone();
-        let titles = ["allocated".to_owned(), "lowered".to_owned()];
-        Shown {
-            trace,
-            config,
-            passes,
-            origin: Origin::Lowered,
-            is_assembly: false,
-            problem: None,
-            pass: None,
-            titles,
-        }
+        let mut shown = Shown::from(self.listing.lowerings[function].clone());
+        shown.titles = ["allocated".to_owned(), "lowered".to_owned()];
+        shown
     }
 
     fn new(compiled: &Shared<Compiled>, options: Options) -> Result<Self> {
