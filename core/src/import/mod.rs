@@ -1,93 +1,69 @@
-//! Pass logs, assembly and pairs of files, turned into traces.
+//! Opens whatever the user has: a `.mir` file, a pass log, assembly or an exported trace, or two of them.
+//!
+//! Each becomes functions in the one model. A `.mir` file is lowered; where LLVM's own before and after
+//! are both there, they are aligned; anything else is a listing. All three are a [`Trace`](crate::trace::Trace).
+//!
+//! ```
+//! use spillscope_core::import::{Input, open};
+//!
+//! let assembly = "f:\n  str x0, [sp, #8] // 8-byte Spill\n  ldr x1, [sp, #8] // 8-byte Reload\n  ret\n";
+//! let document = open(vec![Input::new("f.s", assembly)], Default::default())?;
+//! assert_eq!(document.show(0, None)?.report().summary.reload_instructions, 1);
+//! # Ok::<(), spillscope_core::Error>(())
+//! ```
+
+mod align;
+mod assembly;
+mod document;
+mod log;
+mod matching;
+mod observation;
+mod shown;
+mod source;
+mod stored;
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::mir::Text;
-use crate::targets::{Config, Pass};
-use crate::trace::Trace;
-use crate::{Error, Options, Result, Session};
+pub use self::document::{Document, ModuleReport};
+pub use self::log::{Effect, Journey, PassRun, Stage};
+pub use self::shown::{Origin, Shown};
+use crate::Result;
+use crate::mir::{Function, Ir, Text};
+use crate::targets::{self, Config, Options, RunLine, Setting};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
+    /// The file's name, or empty for a paste. It never decides the format.
     pub name: String,
     pub text: Text,
 }
 
-pub struct Document {
-    pub notes: Vec<String>,
-    pub names: Vec<String>,
-    pub first_function: usize,
-    session: Session,
+impl Input {
+    pub fn new(name: impl Into<String>, text: impl Into<Text>) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    Lowered,
-    Aligned,
-    Listing,
-}
-
-#[derive(Clone, Debug)]
-pub struct Shown {
-    pub trace: Trace,
-    pub config: Config,
-    pub passes: Vec<&'static Pass>,
-    pub origin: Origin,
-    pub is_assembly: bool,
-    pub problem: Option<Error>,
-    pub pass: Option<usize>,
-    pub titles: [String; 2],
-}
-
+/// Opens one input, or two as before and after. Functions are read when they are shown.
 pub fn open(inputs: Vec<Input>, options: Options) -> Result<Document> {
-    let [input] = &inputs[..] else { return Err(Error::unsupported(0, "more than one file")) };
-    let session = Session::open(input.text.clone(), options)?;
-    let names: Vec<_> = session.module.functions().iter().map(|function| function.name.clone()).collect();
-    let mut document = Document { notes: Vec::new(), names, first_function: 0, session };
-    document.first_function =
-        (0..document.names.len()).max_by_key(|&index| document.spill_count(index)).unwrap_or(0);
-    Ok(document)
+    Document::open(inputs, options)
 }
 
-impl Document {
-    pub fn session(&self) -> Option<&Session> {
-        Some(&self.session)
+/// Like [`Config::resolve`], and also recognises the targets that can only be read.
+fn configure(options: &Options, run_line: &Arc<RunLine>, ir: &Arc<Ir>, function: &Function) -> Config {
+    let mut config = Config::resolve(options, run_line, ir, function);
+    if config.triple.origin == targets::Origin::Assumed
+        && let Some(triple) = crate::report::recognise(function)
+    {
+        config = Config::resolve(
+            &Options { target: Some(triple.to_owned()), ..options.clone() },
+            run_line,
+            ir,
+            function,
+        );
+        config.triple = Setting { origin: targets::Origin::Assumed, ..config.triple };
     }
-
-    pub fn spill_count(&self, index: usize) -> usize {
-        memchr::memmem::find_iter(self.session.module.functions()[index].text.as_bytes(), " :: (store")
-            .count()
-    }
-
-    pub fn show(&self, index: usize, pass: Option<usize>) -> Result<Shown> {
-        let function = self.session.module.functions()[index].read()?;
-        let config = self.session.config(&function);
-        let (trace, passes, origin, problem) = match self.session.lower_function(function.clone()) {
-            Ok(lowering) => (lowering.trace, lowering.passes, Origin::Lowered, None),
-            Err(error) => (Trace::unchanged(function), Vec::new(), Origin::Listing, Some(error)),
-        };
-        Ok(Shown {
-            trace,
-            config,
-            passes,
-            origin,
-            is_assembly: false,
-            problem,
-            pass,
-            titles: Default::default(),
-        })
-    }
-}
-
-impl Shown {
-    pub fn export(&self) -> String {
-        serde_json::to_string(&self.trace.decisions).expect("decisions are JSON")
-    }
-}
-
-impl From<crate::Lowering> for Shown {
-    fn from(crate::Lowering { config, passes, trace }: crate::Lowering) -> Self {
-        let (origin, titles) = (Origin::Lowered, Default::default());
-        Self { trace, config, passes, origin, is_assembly: false, problem: None, pass: None, titles }
-    }
+    config
 }

@@ -1,14 +1,228 @@
-//! Turns text as people save or paste it into the text that the compiler wrote.
+//! Input as people paste it, turned into input as the compiler wrote it.
+//!
+//! Every entry point calls [`clean`] before any reader. What is not input is blanked, never removed,
+//! so a line number in a message is the user's own. A clean file is shared, not copied.
 
-use crate::Result;
+mod cut_off;
+mod fragment;
+mod kind;
+
+use memchr::memmem;
+
+pub(crate) use fragment::{missing_blocks, stack_lists, stack_objects};
+pub use kind::{Foreign, Kind};
+pub(crate) use kind::{is_amdgpu_mnemonic, is_mir_code};
+
 use crate::mir::Text;
+use crate::{Error, Result};
 
+/// The largest input. The log of every pass over a large module is about 100 MB.
+pub const MAX_INPUT_BYTES: usize = 500_000_000;
+
+/// Habits of a whole file, such as trailing spaces or colours, are looked for in this much of it.
+const HEAD_BYTES: usize = 32 * 1024;
+
+#[derive(Clone, Debug)]
 pub struct Cleaned {
+    pub kind: Kind,
     pub text: Text,
-    /// The line of the user's text on which `text` starts.
+    /// The line of the user's text on which `text` starts; below 1 if lines had to be put above it.
     pub first_line: i32,
+    /// What had to be assumed.
+    pub notes: Vec<String>,
+    /// The function of a `.mir` file that the text stops inside. `text` no longer has it.
+    pub cut_off: Option<(String, Error)>,
 }
 
+/// Gives the `.mir` file in a text, for the entry points that take nothing else.
 pub fn clean(text: Text) -> Result<Cleaned> {
-    Ok(Cleaned { text, first_line: 1 })
+    let cleaned = clean_any(text)?;
+    let what = match cleaned.kind {
+        Kind::Mir => return Ok(cleaned),
+        Kind::Log => "a pass log",
+        Kind::Assembly => "assembly",
+        Kind::Trace => "an exported trace",
+    };
+    let message =
+        format!("this is {what}, which the page and `report` read, but here a `.mir` file is needed.");
+    Err(Error::wrong_stage(0, message, "llc file.ll -stop-before=prologepilog -o file.mir"))
+}
+
+/// Removes what editors, terminals, chat and Markdown add, and says what kind of input is left. Input
+/// that a compiler has to process first is an error that gives the command.
+pub fn clean_any(text: Text) -> Result<Cleaned> {
+    if text.len() > MAX_INPUT_BYTES {
+        let (size, limit) = (text.len() / 1_000_000, MAX_INPUT_BYTES / 1_000_000);
+        let advice = "-filter-print-funcs=NAME keeps a log to one function";
+        return Err(Error::limit(0, format!("the input is {size} MB and the limit is {limit} MB; {advice}")));
+    }
+    if let Some(binary) = Foreign::of_binary(head(&text)) {
+        return Err(binary.error());
+    }
+    let text = tidy(text);
+    let kind = Kind::of(&text).map_err(Foreign::error)?;
+    let text = match kind {
+        Kind::Mir => [dedent, blank_preamble, drop_trailer].into_iter().fold(text, then),
+        Kind::Assembly => then(text, blank_chatter),
+        Kind::Log | Kind::Trace => text,
+    };
+    let mut cleaned = Cleaned { kind, text, first_line: 1, notes: Vec::new(), cut_off: None };
+    if kind == Kind::Mir {
+        fragment::complete(&mut cleaned);
+        cut_off::remove(&mut cleaned)?;
+    }
+    Ok(cleaned)
+}
+
+/// The part of cleaning that suits any language: line ends, invisible characters and Markdown.
+pub fn tidy(text: Text) -> Text {
+    let text = text.substr_from(text.trim_start_matches('\u{feff}'));
+    [unix_line_ends, plain_characters, unquote, inside_fences, trim_line_ends].into_iter().fold(text, then)
+}
+
+/// Each step answers `None` when it has nothing to change.
+fn then(text: Text, step: fn(&str) -> Option<String>) -> Text {
+    step(&text).map_or(text, Text::from)
+}
+
+fn head(text: &str) -> &str {
+    &text[..text.floor_char_boundary(HEAD_BYTES)]
+}
+
+fn map_lines<'a>(text: &'a str, mut change: impl FnMut(&'a str) -> &'a str) -> String {
+    let mut changed = String::with_capacity(text.len());
+    for line in text.split('\n') {
+        changed.push_str(change(line));
+        changed.push('\n');
+    }
+    changed.pop();
+    changed
+}
+
+fn unix_line_ends(text: &str) -> Option<String> {
+    memchr::memchr(b'\r', text.as_bytes())?;
+    Some(if text.contains('\n') {
+        map_lines(text, |line| line.trim_end_matches('\r'))
+    } else {
+        text.replace('\r', "\n")
+    })
+}
+
+/// Web pages copy as no-break and zero-width spaces, and terminals as colour codes.
+fn plain_characters(text: &str) -> Option<String> {
+    const UNWANTED: [char; 4] = ['\u{a0}', '\u{200b}', '\u{feff}', '\x1b'];
+    head(text).find(UNWANTED)?;
+    let mut plain = String::with_capacity(text.len());
+    let mut characters = text.chars();
+    while let Some(character) = characters.next() {
+        match character {
+            '\u{a0}' => plain.push(' '),
+            '\u{200b}' | '\u{feff}' => {}
+            '\x1b' => drop(characters.find(|&c| c.is_ascii_alphabetic())),
+            other => plain.push(other),
+        }
+    }
+    Some(plain)
+}
+
+/// A reply in mail or Markdown starts every line with `>`.
+fn unquote(text: &str) -> Option<String> {
+    let quoted = text.trim_start().starts_with('>')
+        && text.lines().all(|line| line.is_empty() || line.starts_with('>'));
+    quoted.then(|| map_lines(text, |line| line.strip_prefix("> ").or(line.strip_prefix('>')).unwrap_or(line)))
+}
+
+fn inside_fences(text: &str) -> Option<String> {
+    let is_fence = |line: &str| {
+        ["```", "~~~"].iter().any(|fence| {
+            // A compiler underlines with tildes too, but never with exactly three and a word.
+            line.trim().strip_prefix(fence).is_some_and(|rest| {
+                rest.trim_start_matches('`').trim().chars().all(|c| c.is_alphanumeric() || "+-_".contains(c))
+            })
+        })
+    };
+    let end = &text[text.ceil_char_boundary(text.len().saturating_sub(200))..];
+    if !head(text).lines().chain(end.lines()).any(is_fence) {
+        return None;
+    }
+    // A lone fence at the end closes a block whose opening was not copied.
+    let mut inside = text.lines().filter(|line| is_fence(line)).count() == 1
+        && text.trim_end().lines().next_back().is_some_and(is_fence);
+    Some(map_lines(text, |line| {
+        let fence = is_fence(line);
+        inside ^= fence;
+        if inside && !fence { line } else { "" }
+    }))
+}
+
+/// LLVM itself leaves spaces on blank lines and after an empty list, which is no reason to copy a file.
+fn trim_line_ends(text: &str) -> Option<String> {
+    let lines = || head(text).lines().filter(|line| !line.trim().is_empty());
+    let padded = lines().filter(|line| line.ends_with([' ', '\t'])).count();
+    (padded * 20 > lines().count()).then(|| map_lines(text, str::trim_end))
+}
+
+/// YAML's top-level keys belong in the first column.
+fn dedent(text: &str) -> Option<String> {
+    // The very first line often loses its indentation to the selection, so a later one decides.
+    let is_top_level =
+        |line: &&str| ["name:", "body:", "---", "..."].iter().any(|key| line.trim_start().starts_with(key));
+    let line = text.lines().filter(is_top_level).take(2).last()?;
+    let indent = &line[..line.len() - line.trim_start().len()];
+    (!indent.is_empty())
+        .then(|| map_lines(text, |line| line.strip_prefix(indent).unwrap_or(line.trim_start())))
+}
+
+/// Blanks prompts, warnings and prose above the first line of MIR. Comments stay, for their `RUN:` line.
+fn blank_preamble(text: &str) -> Option<String> {
+    let is_mir = |line: &str| {
+        let key = line.split_once(':').map(|(key, _)| key);
+        let is_key = key.is_some_and(|key| {
+            key.starts_with(|c: char| c.is_ascii_lowercase()) && key.chars().all(|c| c.is_ascii_alphabetic())
+        });
+        line.starts_with("---")
+            || !is_chatter(line)
+                && (is_key || line.trim().starts_with("liveins:") || kind::is_mir_code(line.trim()))
+    };
+    let is_kept = |line: &str| line.trim().is_empty() || line.trim_start().starts_with(['#', ';']);
+    text.lines().take_while(|line| !is_mir(line)).find(|line| !is_kept(line))?;
+    let mut started = false;
+    Some(map_lines(text, |line| {
+        started = started || is_mir(line);
+        if started || is_kept(line) { line } else { "" }
+    }))
+}
+
+/// Cuts what follows the last function: Triton's scheduling graph, or the next prompt.
+fn drop_trailer(text: &str) -> Option<String> {
+    let bytes = text.as_bytes();
+    let last_body = memmem::rfind(bytes, b"\nbody:").unwrap_or(0);
+    let last = &text[last_body..];
+    let end = match memmem::find(last.as_bytes(), b"\n...\n") {
+        Some(marker) if last[marker..].contains("\nname:") => return None,
+        Some(marker) => marker + "\n...\n".len(),
+        None => {
+            let is_trailer = |line: &&str| line.starts_with("=====") || is_chatter(line);
+            last.lines().find(is_trailer)?.as_ptr().addr() - last.as_ptr().addr()
+        }
+    };
+    let is_kept = |line: &str| line.trim().is_empty() || line.starts_with('#');
+    (!last[end..].lines().all(is_kept)).then(|| text[..last_body + end].to_owned())
+}
+
+fn blank_chatter(text: &str) -> Option<String> {
+    head(text)
+        .lines()
+        .any(is_chatter)
+        .then(|| map_lines(text, |line| if is_chatter(line) { "" } else { line }))
+}
+
+/// Whether a line is a shell prompt or a compiler's diagnostic.
+fn is_chatter(line: &str) -> bool {
+    let first = line.split(' ').next().unwrap_or_default();
+    let is_prompt =
+        matches!(first, "$" | "%" | ">" | "❯" | "PS") || first.contains('@') && first.ends_with(['$', '#']);
+    let is_diagnostic = !line.starts_with([' ', '\t', '#', ';'])
+        && ["warning: ", "remark: ", "error: ", "note: "].iter().any(|label| line.contains(label));
+    is_prompt || is_diagnostic
 }

@@ -1,4 +1,42 @@
 //! Why a function spills and what it costs.
+//!
+//! MIR and assembly are both reduced to `Code`: the registers that each instruction reads and writes, and
+//! the values it moves to and from slots. Every answer is computed from that, so none depends on the kind
+//! of input. A target takes part through its [`Budget`].
 
-/// A target's register classes and the limits on them.
-pub trait Budget: Sync {}
+mod analysis;
+mod budget;
+mod code;
+mod data;
+mod frequency;
+mod from_mir;
+mod lifetimes;
+mod liveness;
+mod machines;
+mod oddities;
+mod pressure;
+mod slots;
+mod table;
+
+pub(crate) use analysis::Analysis;
+pub(crate) use budget::PHYSICAL_UNITS;
+pub use budget::{Budget, Class, Limit, Occupancy, Resources, Saving, Units};
+pub use code::Direction;
+pub(crate) use code::{Array, Base, Code, Move, Place, Touch, within};
+pub use data::{
+    Access, BlockCost, Live, Oddity, OddityKind, Pressure, Report, Site, SlotCost, Stated, Storage, Summary,
+};
+pub(crate) use machines::{budget_for, recognise};
+pub(crate) use pressure::registers_used;
+pub(crate) use slots::lane_register;
+pub use table::{Cell, Comparison, Table, counted, rounded};
+
+use crate::mir::{FrameIndex, Function, InstructionId};
+use crate::targets::Config;
+
+/// The stores to and reloads from the spill slots that a function in MIR names, in layout order.
+pub fn accesses(function: &Function, config: &Config) -> Vec<(InstructionId, FrameIndex, Direction)> {
+    let ids: Vec<InstructionId> = function.instructions().map(|(id, _)| id).collect();
+    let moves = Code::from_mir(function, config, None).moves;
+    moves.iter().filter_map(|each| Some((ids[each.position], each.slot?, each.direction))).collect()
+}

@@ -1,0 +1,334 @@
+//! Recovers slots by address.
+//!
+//! Spill addresses are built from the stack pointer and constants, sometimes through a scratch register,
+//! so each register is followed as a base plus a constant. Such a value is the same on every path that
+//! reaches a spill, which is why one path to each block is enough.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::statement::{Line, Statement, immediate};
+use super::{Context, Machine, amdgpu};
+use crate::mir::Function;
+use crate::report::{
+    Array, Base, Budget, Code, Direction, Move, PHYSICAL_UNITS, Place, Touch, Units, within,
+};
+use crate::targets::Config;
+
+/// What one instruction does, as its machine's dialect reads it.
+#[derive(Default)]
+pub(super) struct Effects {
+    pub reads: Vec<Units>,
+    pub writes: Vec<Units>,
+    /// A call, or anything else that changes registers it does not name.
+    pub is_barrier: bool,
+    pub assignment: Option<(Units, Value)>,
+    pub copy: Option<(Units, Units)>,
+    /// Its accesses that could be to the frame: direction, address, bytes, and the register moved.
+    pub memory: Vec<(Direction, Value, u32, Option<Units>)>,
+    /// Direction, vector register, lane and scalar register.
+    pub lane: Option<(Direction, Units, i64, Option<Units>)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Value {
+    pub base: Base,
+    pub offset: i64,
+}
+
+/// What every register holds at one point.
+pub(super) struct Values {
+    values: Vec<Value>,
+    pub budget: &'static dyn Budget,
+}
+
+impl Value {
+    pub fn constant(offset: i64) -> Self {
+        Self { base: Base::Zero, offset }
+    }
+
+    /// Offsets wrap at 32 bits, as the largest frames do.
+    pub fn plus(self, other: Self) -> Option<Self> {
+        let base = if other.base == Base::Zero {
+            self.base
+        } else {
+            Some(other.base).filter(|_| self.base == Base::Zero)?
+        };
+        Some(Self { base, offset: i64::from((self.offset + other.offset) as i32) })
+    }
+
+    pub fn minus(self, other: Self) -> Option<Self> {
+        self.plus(Self::constant(-other.offset)).filter(|_| other.base == Base::Zero)
+    }
+}
+
+impl Values {
+    pub fn of(&self, register: Units) -> Value {
+        self.values[register.first as usize]
+    }
+
+    /// The value of an operand that is `register` or else a number.
+    pub fn operand(&self, text: &str, register: Option<Units>) -> Option<Value> {
+        register.map(|register| self.of(register)).or_else(|| immediate(text).map(Value::constant))
+    }
+}
+
+struct Reader<'a> {
+    context: &'a Context,
+    lines: Vec<Line<'a>>,
+    code: Code,
+    values: Values,
+    /// Earlier contents of `values`, to go back to a block's state for its next successor.
+    undo: Vec<(u32, Value)>,
+    /// The accesses that a comment marks in part, each group with the bytes that it marks.
+    doubtful: Vec<(Vec<usize>, u32)>,
+    /// The copies that AMDGPU marks `Reload Reuse`: position, to, from.
+    register_moves: Vec<(usize, Units, Units)>,
+}
+
+pub(super) fn read(function: &Function, config: &Config, context: &Context) -> Code {
+    let mut code = Code::new(function, config);
+    let Some(budget) = code.budget else { return code };
+    code.knows_pressure = matches!(context.machine, Machine::Amdgpu(_));
+    let values = (0..PHYSICAL_UNITS).map(|unit| Value { base: Base::Entry(unit), offset: 0 }).collect();
+    let mut reader = Reader {
+        context,
+        lines: function.instructions().map(|(_, instruction)| Line::new(instruction.text())).collect(),
+        code,
+        values: Values { values, budget },
+        undo: Vec::new(),
+        doubtful: Vec::new(),
+        register_moves: Vec::new(),
+    };
+    reader.walk();
+    reader.settle_doubts();
+    reader.add_register_moves();
+    reader.add_undefined(function);
+    let Reader { mut code, lines, .. } = reader;
+    code.touches.sort_by_key(|touch| (touch.position, touch.writes));
+    code.moves.sort_by_key(|each| each.position);
+    code.copies.sort_by_key(|copy| copy.0);
+    code.barriers.sort_unstable();
+    if code.knows_pressure && context.figures.scratch_bytes != Some(0) {
+        code.arrays.extend(array(&code, &lines));
+    }
+    code
+}
+
+impl Reader<'_> {
+    fn walk(&mut self) {
+        let mut seen = vec![false; self.code.blocks.len()];
+        // Blocks that the entry does not reach, such as landing pads, go on from the entry's last state.
+        let mut pending: Vec<(usize, Option<usize>)> =
+            (0..seen.len()).rev().map(|block| (block, None)).collect();
+        let mut after_entry = 0;
+        while let Some((block, state)) = pending.pop() {
+            if std::mem::replace(&mut seen[block], true) {
+                continue;
+            }
+            for (unit, value) in self.undo.drain(state.unwrap_or(after_entry)..).rev() {
+                self.values.values[unit as usize] = value;
+            }
+            self.read_block(block);
+            if block == 0 {
+                after_entry = self.undo.len();
+            }
+            pending
+                .extend(self.code.graph.successors[block].iter().map(|&next| (next, Some(self.undo.len()))));
+        }
+    }
+
+    fn read_block(&mut self, block: usize) {
+        // The comment in force: its last position, direction and bytes, and the moves under it so far.
+        let mut marked: Option<(usize, Direction, Option<u32>, Vec<usize>)> = None;
+        for position in self.code.blocks[block].clone() {
+            let line = self.lines[position];
+            let statement = Statement::new(line.code);
+            let effects = match self.context.machine {
+                Machine::Amdgpu(gpu) => amdgpu::effects(line.code, &gpu, &self.values),
+                Machine::Cpu(cpu) => cpu.effects(&statement, line.marked_access(), &self.values),
+            };
+            if let Some((direction, bytes)) = line.marked_access() {
+                // A clause's comment stands for the instructions in it.
+                let length = immediate(statement.operand(0))
+                    .filter(|_| statement.mnemonic == "s_clause")
+                    .map_or(0, |last| (last & 63) as usize + 1);
+                marked = Some((position + length, direction, bytes, Vec::new()));
+            }
+            for &(direction, address, bytes, register) in &effects.memory {
+                if let Some((_, _, _, moves)) = marked.as_mut().filter(|marked| marked.1 == direction) {
+                    moves.push(self.code.moves.len());
+                }
+                let (place, offset) = (Place::Memory(address.base), address.offset);
+                self.code.moves.push(Move {
+                    position,
+                    direction,
+                    place,
+                    offset,
+                    bytes,
+                    register,
+                    slot: None,
+                    is_spill: false,
+                });
+            }
+            let is_last = position + 1 == self.code.blocks[block].end;
+            if let Some((_, _, bytes, moves)) = marked.take_if(|marked| marked.0 == position || is_last) {
+                let total = moves.iter().map(|&at| self.code.moves[at].bytes).sum::<u32>();
+                match bytes.filter(|&bytes| moves.len() > 1 && bytes < total) {
+                    Some(bytes) => self.doubtful.push((moves, bytes)),
+                    None => moves.iter().for_each(|&at| self.code.moves[at].is_spill = true),
+                }
+            }
+            if let Some((direction, lanes, lane, register)) = effects.lane {
+                let place = Place::Lanes(lanes.first);
+                self.code.moves.push(Move {
+                    position,
+                    direction,
+                    place,
+                    offset: lane * 4,
+                    bytes: 4,
+                    register,
+                    slot: None,
+                    is_spill: true,
+                });
+            }
+            if let Some((to, from)) = effects.copy {
+                let copies = if line.comment == "Reload Reuse" {
+                    &mut self.register_moves
+                } else {
+                    &mut self.code.copies
+                };
+                copies.push((position, to, from));
+            }
+            self.apply(position, &effects);
+        }
+    }
+
+    fn apply(&mut self, position: usize, effects: &Effects) {
+        for (registers, writes) in [(&effects.reads, false), (&effects.writes, true)] {
+            self.code.touches.extend(registers.iter().map(|&units| Touch { position, units, writes }));
+        }
+        self.code.barriers.extend(effects.is_barrier.then_some(position));
+        let unknown = effects
+            .writes
+            .iter()
+            .flat_map(|units| units.iter())
+            .map(|unit| (unit, Value { base: Base::Computed(position, unit), offset: 0 }));
+        for (unit, value) in unknown.chain(effects.assignment.map(|(units, value)| (units.first, value))) {
+            self.undo.push((unit, std::mem::replace(&mut self.values.values[unit as usize], value)));
+        }
+    }
+
+    /// Where a comment covers fewer bytes than its instructions move, the spills are those whose address
+    /// is a slot elsewhere, and failing that the first.
+    fn settle_doubts(&mut self) {
+        let moves = &mut self.code.moves;
+        let known: BTreeMap<(Place, i64), u32> = moves
+            .iter()
+            .filter(|each| each.is_spill)
+            .map(|each| ((each.place, each.offset), each.bytes))
+            .collect();
+        let is_known = |each: &Move| {
+            let below = known.range(..=(each.place, each.offset)).next_back();
+            below.is_some_and(|(&(place, start), &bytes)| {
+                place == each.place && each.offset < start + i64::from(bytes)
+            })
+        };
+        for (group, bytes) in &mut self.doubtful {
+            group.sort_by_key(|&at| !is_known(&moves[at]));
+            for &at in &*group {
+                moves[at].is_spill = *bytes > 0;
+                *bytes = bytes.saturating_sub(moves[at].bytes);
+            }
+        }
+    }
+
+    /// A marked copy is a spill if one side is a register that nothing else uses. The others carry a value
+    /// between an AGPR and the VGPR through which gfx908 reaches memory.
+    fn add_register_moves(&mut self) {
+        self.register_moves.sort_by_key(|each| each.0);
+        let mut in_use = vec![false; PHYSICAL_UNITS as usize];
+        for touch in &self.code.touches {
+            if self.register_moves.binary_search_by_key(&touch.position, |each| each.0).is_err() {
+                touch.units.iter().for_each(|unit| in_use[unit as usize] = true);
+            }
+        }
+        for &(position, to, from) in &self.register_moves {
+            let (direction, home, value) = match (in_use[to.first as usize], in_use[from.first as usize]) {
+                (false, _) => (Direction::Store, to, from),
+                (true, false) => (Direction::Reload, from, to),
+                (true, true) => continue,
+            };
+            let (place, register) = (Place::Register(home.first), Some(value));
+            self.code.moves.push(Move {
+                position,
+                direction,
+                place,
+                offset: 0,
+                bytes: 4,
+                register,
+                slot: None,
+                is_spill: true,
+            });
+        }
+    }
+
+    /// An `implicit-def` comment ends the life of what a register held. It is taken as a write by the
+    /// instruction before it, or at the start of a block by the one after.
+    fn add_undefined(&mut self, function: &Function) {
+        let lines: Vec<u32> = function.instructions().map(|(id, _)| function.line_of(id)).collect();
+        let mut unread = FxHashSet::default();
+        for (line, name) in &self.context.undefined {
+            let next = lines.partition_point(|other| other < line);
+            let Some(units) = self.values.budget.physical(name).filter(|_| next < lines.len()) else {
+                continue;
+            };
+            let starts_block = self.code.blocks[self.code.block_at(next)].start == next;
+            self.code.touches.push(Touch {
+                position: next - usize::from(!starts_block),
+                units,
+                writes: true,
+            });
+            unread.insert((next, units));
+        }
+        self.code.touches.retain(|touch| touch.writes || !unread.contains(&(touch.position, touch.units)));
+    }
+}
+
+/// The scratch accesses that are no spills.
+fn array(code: &Code, lines: &[Line]) -> Option<Array> {
+    let resource = |each: &Move| {
+        Some(Statement::new(lines[each.position].code))
+            .filter(|buffer| buffer.is_any(&["buffer_"]))
+            .map(|buffer| buffer.operand(2))
+    };
+    let in_memory = || code.moves.iter().filter(|each| matches!(each.place, Place::Memory(_)));
+    // Other buffers are global memory.
+    let scratch = in_memory().find(|each| each.is_spill).map_or(Some("s[0:3]"), resource);
+    // To spill scalars to memory, LLVM sets the execution mask and borrows a VGPR, which it saves unmarked.
+    let is_borrowed = |each: &&Move| {
+        let nearby = within(&code.moves, each.position..each.position + 5, |other| other.position);
+        code.barriers.binary_search(&each.position.wrapping_sub(1)).is_ok()
+            && nearby.iter().any(|other| {
+                other.is_spill
+                    && each.register.is_some_and(|units| {
+                        other.register == Some(units) || other.place == Place::Lanes(units.first)
+                    })
+            })
+    };
+    let borrowed: FxHashSet<_> =
+        in_memory().filter(is_borrowed).map(|each| (each.place, each.offset)).collect();
+    let mut others = in_memory().filter(|each| {
+        !each.is_spill
+            && !borrowed.contains(&(each.place, each.offset))
+            && resource(each).is_none_or(|own| Some(own) == scratch)
+    });
+    let position = others.next()?.position;
+    let count = crate::report::counted(others.count() + 1, "scratch instruction");
+    Some(Array {
+        index: None,
+        description: format!("{count} with no Spill or Reload comment"),
+        position: Some(position),
+    })
+}

@@ -1,0 +1,116 @@
+//! One line of assembly, in any of the syntaxes LLVM prints.
+
+use crate::report::Direction;
+
+/// A line split at its comment, both parts trimmed.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    pub code: &'a str,
+    pub comment: &'a str,
+}
+
+/// An instruction: a mnemonic and the operands between its top-level commas.
+pub(super) struct Statement<'a> {
+    pub mnemonic: &'a str,
+    pub operands: Vec<&'a str>,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(line: &'a str) -> Self {
+        let bytes = line.as_bytes();
+        let mut quoted = false;
+        let start = (0..bytes.len()).find(|&at| {
+            let next = bytes.get(at + 1).copied().unwrap_or(b' ');
+            quoted ^= bytes[at] == b'"';
+            !quoted
+                && match bytes[at] {
+                    b';' => true,
+                    b'/' => next == b'/',
+                    // `#16` is an immediate and `@PLT` a relocation.
+                    b'#' | b'@' => matches!(next, b' ' | b'#') || line[..at].trim_start().is_empty(),
+                    _ => false,
+                }
+        });
+        let (code, comment) = line.split_at(start.unwrap_or(line.len()));
+        Line { code: code.trim(), comment: comment.trim_start_matches([';', '/', '#', '@']).trim() }
+    }
+
+    pub fn label(self) -> Option<&'a str> {
+        self.code.strip_suffix(':').map(|label| label.trim_matches('"'))
+    }
+
+    pub fn is_instruction(self) -> bool {
+        self.code.starts_with(|c: char| c.is_ascii_alphabetic())
+            && self.label().is_none()
+            && !self.code.contains(" = ")
+    }
+
+    /// The operands of the directive `name`, if this line is one.
+    pub fn directive(self, name: &str) -> Option<&'a str> {
+        self.code.strip_prefix(name).filter(|rest| rest.starts_with([' ', '\t'])).map(str::trim)
+    }
+
+    /// Reads a comment such as `16-byte Folded Spill`. The size of a scalable vector is unknown.
+    pub fn marked_access(self) -> Option<(Direction, Option<u32>)> {
+        let (size, rest) = self.comment.split_once(' ')?;
+        let bytes =
+            if size == "Unknown-size" { None } else { Some(size.strip_suffix("-byte")?.parse().ok()?) };
+        match rest.trim_start_matches("Folded ").split(' ').next()? {
+            "Spill" => Some((Direction::Store, bytes)),
+            "Reload" => Some((Direction::Reload, bytes)),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Statement<'a> {
+    pub fn new(code: &'a str) -> Self {
+        let (mnemonic, rest) = code.split_once([' ', '\t']).unwrap_or((code, ""));
+        let mut depth = 0_i32;
+        let is_separator = |c: char| {
+            depth = depth.saturating_add(i32::from("([{".contains(c)) - i32::from(")]}".contains(c)));
+            c == ',' && depth == 0
+        };
+        let operands =
+            rest.split(is_separator).map(str::trim).filter(|operand| !operand.is_empty()).collect();
+        Statement { mnemonic, operands }
+    }
+
+    /// The operand at `index`, or nothing.
+    pub fn operand(&self, index: usize) -> &'a str {
+        self.operands.get(index).copied().unwrap_or_default()
+    }
+
+    pub fn is_any(&self, prefixes: &[&str]) -> bool {
+        prefixes.iter().any(|prefix| self.mnemonic.starts_with(prefix))
+    }
+}
+
+/// The symbols, registers and numbers in a piece of code.
+pub(super) fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !(c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$')))
+        .filter(|word| !word.is_empty())
+}
+
+/// Reads `16`, `#-16`, `$16` or `0x10`. Anything past 32 bits is no stack offset.
+pub(super) fn immediate(text: &str) -> Option<i64> {
+    let text = text.trim().trim_start_matches(['#', '$']);
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
+    let magnitude =
+        digits.strip_prefix("0x").map_or_else(|| digits.parse(), |hex| u32::from_str_radix(hex, 16)).ok()?;
+    Some(sign * i64::from(magnitude.cast_signed()))
+}
+
+/// The number of the block that a label such as `.LBB0_3`, `LBB0_3` or `$BB0_3` starts.
+pub(super) fn block_number(label: &str) -> Option<u32> {
+    let (function, block) = label.trim_start_matches(['.', '$', 'L']).strip_prefix("BB")?.split_once('_')?;
+    function.parse::<u32>().ok().and(block.parse().ok())
+}
+
+/// Whether a label is one the compiler made up, rather than the name of a function or variable.
+pub(super) fn is_local(label: &str) -> bool {
+    const MACH_O: [&str; 8] = ["Ltmp", "ltmp", "Lfunc_", "Lloh", "LCPI", "lCPI", "LJTI", "Lexception"];
+    label.starts_with(|c: char| matches!(c, '.' | '$') || c.is_ascii_digit())
+        || block_number(label).is_some()
+        || MACH_O.iter().any(|prefix| label.starts_with(prefix))
+}

@@ -1,0 +1,156 @@
+//! One dump of a function, rewritten line for line as MIR so that the one reader serves both.
+
+use rustc_hash::FxHashSet;
+
+use crate::mir::{FrameIndex, Function, MAX_FRAME_BYTES, ObjectKind, StackObject, Text, lines};
+use crate::{Result, input};
+
+pub(super) struct Dump {
+    /// From its `# Machine code` line up to its `# End` line.
+    pub text: Text,
+    line: u32,
+    /// `Greedy Register Allocator`.
+    pub title: String,
+    /// `greedy`, or with the new pass manager the title again.
+    pub argument: String,
+    pub is_before: bool,
+    pub is_whole: bool,
+}
+
+impl Dump {
+    /// `banner` is `# *** IR Dump After Title (argument) ***:` or `; *** IR Dump After Title on f ***`.
+    pub fn new(text: Text, line: u32, banner: &str) -> Self {
+        let pass = banner
+            .split_once("*** IR Dump ")
+            .and_then(|(_, rest)| rest.split(" ***").next()?.split_once(' '));
+        let (side, pass) = pass.unwrap_or_default();
+        let (title, argument) = match pass.split_once(" on ") {
+            Some((title, _)) if !title.contains(' ') || !pass.ends_with(')') => (title, title),
+            _ => pass.strip_suffix(')').and_then(|pass| pass.rsplit_once(" (")).unwrap_or((pass, pass)),
+        };
+        let argument = argument.split('<').next().unwrap_or(argument);
+        Self {
+            text,
+            line,
+            title: title.to_owned(),
+            argument: argument.to_owned(),
+            is_before: side == "Before",
+            is_whole: false,
+        }
+    }
+
+    /// `IsSSA`, `NoVRegs` and the like.
+    pub fn has_property(&self, name: &str) -> bool {
+        self.text
+            .lines()
+            .next()
+            .and_then(|heading| heading.rsplit_once(':'))
+            .is_some_and(|(_, list)| list.contains(name))
+    }
+
+    /// The lines under `Frame Objects:`, each as its number and its description.
+    pub fn frame_lines(&self) -> impl Iterator<Item = (i32, &str)> {
+        let header =
+            lines(&self.text).map(|(_, line)| content(line)).take_while(|line| !line.starts_with("bb."));
+        header.filter_map(|line| {
+            let (number, description) = line.strip_prefix("fi#")?.split_once(':')?;
+            Some((number.parse::<i32>().ok().filter(|number| number.unsigned_abs() < 1 << 24)?, description))
+        })
+    }
+
+    /// `variables` is how many objects the function had before allocation, if the log tells.
+    pub fn read(&self, name: &str, variables: Option<i32>) -> Result<Function> {
+        let is_code = |line: &str| {
+            content(line).starts_with("bb.") || !self.is_whole && input::is_mir_code(content(line))
+        };
+        let header = lines(&self.text).take_while(|(_, line)| !is_code(line)).count();
+        let mut body = String::with_capacity(self.text.len());
+        for (_, line) in lines(&self.text).skip(header) {
+            let line = content(line);
+            body.extend([if line.starts_with("bb.") { "  " } else { "    " }, line, "\n"]);
+        }
+        if !self.is_whole {
+            // Text that was cut, or copied in part, may name what it does not have.
+            let missing = input::missing_blocks(&body);
+            body += &missing;
+        }
+
+        let mut above = format!("name: {}\n", serde_json::Value::from(name));
+        for (key, property) in
+            [("tracksRegLiveness", "TracksLiveness"), ("noVRegs", "NoVRegs"), ("isSSA", "IsSSA")]
+        {
+            above += &format!("{key}: {}\n", self.has_property(property));
+        }
+        if body.contains(" S_ENDPGM") {
+            above += "machineFunctionInfo:\n  isEntryFunction: true\n";
+        }
+        above += &if self.frame_lines().next().is_none() && !self.is_whole {
+            input::stack_objects(&body)
+        } else {
+            input::stack_lists(&self.objects(&body, variables))
+        };
+        above += if body.starts_with("  bb.") { "body: |\n" } else { "body: |\n  bb.4294967295:\n" };
+        let first_line = self.line as i32 + header as i32 - above.lines().count() as i32;
+        Function::read((above + &body).into(), first_line)
+    }
+
+    /// A dump does not say which objects are spill slots. Those made after allocation starts are; failing
+    /// that, those that memory operands name and whose address goes nowhere else.
+    fn objects(&self, body: &str, variables: Option<i32>) -> Vec<StackObject> {
+        let (mut accessed, mut escaped, mut saved) =
+            (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
+        for line in body.lines().filter(|line| line.contains("stack.") && !line.contains("DBG_")) {
+            let (code, memory) = line.split_once(" :: ").unwrap_or((line, ""));
+            accessed.extend(mentions(memory));
+            escaped.extend(mentions(code).filter(|index| !mentions(memory).any(|named| named == *index)));
+            saved.extend(mentions(memory).filter(|_| code.contains("frame-setup")));
+        }
+        let fixed = self.frame_lines().filter(|&(number, _)| number < 0).count() as i32;
+        let object = |(number, description): (i32, &str)| {
+            let field = |key: &str| {
+                let rest = description.split_once(key)?.1;
+                rest[..rest.find([',', ']', ' ']).unwrap_or(rest.len())].parse::<i64>().ok()
+            };
+            // Operands count fixed objects up from the lowest.
+            let index =
+                if number < 0 { FrameIndex::fixed((number + fixed).max(0)) } else { FrameIndex(number) };
+            let stack =
+                description.split_once("id=").and_then(|(_, rest)| rest.bytes().next()).map(|id| id & 15);
+            let is_spill = match variables {
+                _ if number < 0 => saved.contains(&index),
+                Some(variables) => number >= variables && (accessed.contains(&index) || stack == Some(1)),
+                None => stack == Some(1) || accessed.contains(&index) && !escaped.contains(&index),
+            };
+            let kind = match description.contains("variable sized") {
+                true => ObjectKind::VariableSized,
+                false if is_spill => ObjectKind::SpillSlot,
+                false => ObjectKind::Default,
+            };
+            let size = field("size=").unwrap_or(0).clamp(0, MAX_FRAME_BYTES);
+            let stack_id = stack.map(|id| if id == 1 { "sgpr-spill" } else { "scalable-vector" }.to_owned());
+            StackObject {
+                offset: field("[SP").unwrap_or(0),
+                stack_id,
+                ..StackObject::new(index, kind, size, field("align=").unwrap_or(1))
+            }
+        };
+        // A dead object stays only while an instruction still names it.
+        let is_listed = |&(number, description): &(i32, &str)| {
+            !description.ends_with("dead")
+                || escaped.contains(&FrameIndex(number))
+                || body.contains("DBG_") && body.contains(&format!("%stack.{number},"))
+        };
+        self.frame_lines().filter(is_listed).map(object).collect()
+    }
+}
+
+/// A line without its indentation and its position, such as `128B`.
+fn content(line: &str) -> &str {
+    let line = line.trim_ascii();
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.strip_prefix('B').filter(|_| rest.len() < line.len()).map_or(line, str::trim_ascii_start)
+}
+
+fn mentions(text: &str) -> impl Iterator<Item = FrameIndex> {
+    text.match_indices('%').filter_map(|(at, _)| FrameIndex::parse(&text[at..]))
+}

@@ -1,0 +1,131 @@
+//! One function, ready for the views.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::align::{align, mark_accesses};
+use super::source::Listing;
+use super::{Input, assembly, stored};
+use crate::mir::Function;
+use crate::report::{Analysis, Report, Summary};
+use crate::targets::{Config, Pass};
+use crate::trace::Trace;
+use crate::{Error, Lowering};
+
+#[derive(Clone, Debug)]
+pub struct Shown {
+    pub trace: Trace,
+    pub config: Config,
+    pub origin: Origin,
+    /// The passes that spillscope ran.
+    pub passes: Vec<&'static Pass>,
+    /// Whether the instructions are lines of assembly rather than MIR.
+    pub is_assembly: bool,
+    /// Why a function of a `.mir` file is only listed.
+    pub problem: Option<Error>,
+    /// In a log, the index of the pass shown.
+    pub pass: Option<usize>,
+    /// Headings for the two panes; empty where "before" and "after" say it all.
+    pub titles: [String; 2],
+    pub(super) assembly: Option<Arc<assembly::Context>>,
+    /// The assembly that it came from, which an export has to carry.
+    pub(super) inputs: Vec<Input>,
+}
+
+/// Where a trace came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    /// Spillscope lowered `before`.
+    Lowered,
+    /// Both sides were given.
+    Aligned,
+    /// There is one side only, so `after` is `before`.
+    Listing,
+}
+
+impl Shown {
+    /// Why `trace.after` spills and what that costs.
+    pub fn report(&self) -> Report {
+        let analysis = self.analyse();
+        let mut report = analysis.report();
+        if let Some(context) = &self.assembly {
+            context.complete(&analysis, &mut report);
+        }
+        report
+    }
+
+    /// The totals of [`Self::report`], for less work.
+    pub fn summary(&self) -> Summary {
+        self.analyse().summary()
+    }
+
+    /// Versioned JSON that [`open`](super::open) reads back.
+    pub fn export(&self) -> String {
+        stored::write(self)
+    }
+
+    /// Aligns two versions of a function in MIR. `trace.after` has the frame, properties and lines of `after`.
+    pub fn aligned(before: Function, after: Function, config: &Config) -> Self {
+        let listing = |function| Listing { function, config: config.clone(), assembly: None };
+        Self::of_listings(Some(&listing(before)), &listing(after))
+    }
+
+    pub fn new(trace: Trace, config: Config, origin: Origin) -> Self {
+        Self {
+            trace,
+            config,
+            origin,
+            passes: Vec::new(),
+            is_assembly: false,
+            problem: None,
+            pass: None,
+            titles: Default::default(),
+            assembly: None,
+            inputs: Vec::new(),
+        }
+    }
+
+    /// Aligns two listings, or shows one alone.
+    pub(super) fn of_listings(before: Option<&Listing>, after: &Listing) -> Self {
+        let analysis = after.analyse();
+        let (trace, origin) = match before {
+            Some(before) => (align(&before.analyse(), &analysis), Origin::Aligned),
+            None => (Trace::unchanged(after.function.clone()), Origin::Listing),
+        };
+        // Where the alignment has tied lanes to slots, the numbers of the other lanes follow on from those.
+        let trace = match before.filter(|_| after.assembly.is_none()) {
+            Some(_) => {
+                mark_accesses(trace.clone(), &Analysis::of_mir(&trace.after, &after.config, Some(&trace)))
+            }
+            None => mark_accesses(trace, &analysis),
+        };
+        // `llc -stop-after` writes no `RUN:` line, so of two `.mir` files the first often knows more.
+        let config = before
+            .filter(|before| {
+                before.assembly.is_none() && before.config.cpu.origin == crate::targets::Origin::RunLine
+            })
+            .unwrap_or(after)
+            .config
+            .clone();
+        Self {
+            is_assembly: after.assembly.is_some(),
+            assembly: after.assembly.clone(),
+            ..Self::new(trace, config, origin)
+        }
+    }
+
+    fn analyse(&self) -> Analysis<'_> {
+        match &self.assembly {
+            Some(context) => context.analyse(&self.trace.after, &self.config),
+            None => Analysis::of_mir(&self.trace.after, &self.config, Some(&self.trace)),
+        }
+    }
+}
+
+impl From<Lowering> for Shown {
+    fn from(Lowering { config, passes, trace }: Lowering) -> Self {
+        Self { passes, ..Self::new(trace, config, Origin::Lowered) }
+    }
+}

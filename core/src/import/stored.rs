@@ -1,0 +1,132 @@
+//! The exported trace: JSON that holds all that is needed to show one function again.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Input, Origin, Shown};
+use crate::input::{Kind, clean_any};
+use crate::mir::{Function, Ir, MAX_FRAME_BYTES, Text};
+use crate::targets::{Config, Options};
+use crate::trace::{Change, Decision, Place, Trace};
+use crate::{Error, Result};
+
+const FORMAT: &str = "spillscope-trace";
+const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: String,
+    version: u32,
+    function: String,
+    origin: Origin,
+    titles: [String; 2],
+    /// The settings in force, with the passes that spillscope ran.
+    options: Options,
+    /// The LLVM IR module, for its attributes.
+    ir: Text,
+    /// The function in MIR, to which `decisions` apply.
+    before: Text,
+    decisions: Vec<Decision>,
+    /// Instead of `before`, the assembly, as its metadata is spread over the whole file.
+    assembly: Vec<Input>,
+}
+
+pub(super) fn write(shown: &Shown) -> String {
+    let config = &shown.config;
+    let passes: Vec<&str> = shown.passes.iter().map(|pass| pass.name).collect();
+    let stored = Stored {
+        format: FORMAT.to_owned(),
+        version: VERSION,
+        function: shown.trace.after.name().to_owned(),
+        origin: shown.origin,
+        titles: shown.titles.clone(),
+        options: Options {
+            pass: Some(passes.join(",")),
+            target: Some(config.triple.value.clone()),
+            cpu: Some(config.cpu.value.clone()),
+            features: Some(config.features.clone()),
+            relocation_model: Some(config.relocation_model.value.clone()),
+            strategy: config.strategy.clone(),
+        },
+        ir: config.ir.text().into(),
+        before: if shown.is_assembly { Text::new() } else { shown.trace.before.to_string().into() },
+        decisions: shown.trace.decisions.clone(),
+        assembly: shown.inputs.clone(),
+    };
+    serde_json::to_string_pretty(&stored).unwrap_or_default()
+}
+
+pub(super) fn read(text: &str) -> Result<Shown> {
+    let malformed = |error: serde_json::Error| {
+        let what = if error.is_eof() {
+            "this JSON is cut off"
+        } else {
+            "this JSON is not a trace exported from spillscope"
+        };
+        Error::invalid(error.line() as u32, format!("{what}: {error}"))
+    };
+    let header: Header = serde_json::from_str(text).map_err(malformed)?;
+    if header.format != FORMAT || header.version != VERSION {
+        let Header { format, version } = header;
+        return Err(Error::unsupported(
+            0,
+            format!("version {version} of `{format}`; this is version {VERSION} of `{FORMAT}`"),
+        ));
+    }
+    let stored: Stored = serde_json::from_str(text).map_err(malformed)?;
+    let damaged = |what: &str| Error::invalid(0, format!("this trace is damaged: {what}"));
+    if !stored.assembly.is_empty() {
+        if !stored
+            .assembly
+            .iter()
+            .all(|input| clean_any(input.text.clone()).is_ok_and(|cleaned| cleaned.kind == Kind::Assembly))
+        {
+            return Err(damaged("its `assembly` is not assembly"));
+        }
+        let document = super::open(stored.assembly, Options::default())?;
+        let index = document.names.iter().position(|name| *name == stored.function);
+        return document.show(index.ok_or_else(|| damaged("its assembly does not have its function"))?, None);
+    }
+    let before =
+        Function::read(stored.before, 1).map_err(|error| damaged(&format!("in `before`, {error}")))?;
+    let trace = Trace::replay(before, &stored.decisions)
+        .filter(is_sane)
+        .ok_or_else(|| damaged("its decisions do not fit its function"))?;
+    let config =
+        Config::resolve(&stored.options, &Arc::default(), &Arc::new(Ir::read(stored.ir)), &trace.before);
+    let passes = if stored.origin == Origin::Lowered { config.passes(&trace.before)? } else { Vec::new() };
+    Ok(Shown { passes, titles: stored.titles, ..Shown::new(trace, config, stored.origin) })
+}
+
+/// Whether the trace keeps within what the reader would have accepted, so that views can rely on it.
+fn is_sane(trace: &Trace) -> bool {
+    let is_offset = |offset: i64| (-MAX_FRAME_BYTES..=MAX_FRAME_BYTES).contains(&offset);
+    let is_sane = |change: &Change| match change {
+        Change::ObjectSet { object } => {
+            let is_size = |size: i64| (0..=MAX_FRAME_BYTES).contains(&size);
+            is_offset(object.offset)
+                && is_size(object.size)
+                && is_size(object.alignment)
+                && object.alignment.count_ones() == 1
+                && object.index.id() <= 1 << 24
+        }
+        Change::Placed { place: Place::Memory { offset }, .. } => is_offset(*offset),
+        Change::Placed { place: Place::Lane { part, lane, lanes, .. }, .. } => {
+            lane < lanes && *lanes <= 64 && *part < 1024
+        }
+        Change::Placed { place: Place::Register { part, .. }, .. } => *part < 1024,
+        _ => true,
+    };
+    trace.decisions.iter().all(|decision| {
+        decision.cause.instruction.is_none_or(|id| id.index() < trace.before.id_count())
+            && decision.cause.frame_index.is_none_or(|index| index.id() <= 1 << 25)
+            && decision.changes.iter().all(is_sane)
+    })
+}

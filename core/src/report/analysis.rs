@@ -1,0 +1,224 @@
+//! Runs the analyses over one function and gathers their answers.
+
+use super::code::{Code, Direction, Move, within};
+use super::data::{Access, BlockCost, Report, Site, SlotCost, Storage, Summary};
+use super::lifetimes::Lifetimes;
+use super::slots::Slots;
+use super::{Limit, Occupancy, Resources, frequency, oddities, pressure};
+use crate::flow::{Dominators, Loops};
+use crate::mir::{Function, InstructionId};
+use crate::targets::Config;
+use crate::trace::Trace;
+
+pub(crate) struct Analysis<'a> {
+    pub function: &'a Function,
+    pub code: Code,
+    pub slots: Slots,
+    pub(super) dominators: Dominators,
+    pub(super) loops: Loops,
+    frequencies: Vec<f64>,
+    /// By position.
+    pub ids: Vec<InstructionId>,
+    /// From each of these lines of the input on, the place in the program's source.
+    pub source_lines: &'a [(u32, String)],
+    pub limits: Vec<Limit>,
+    pub occupancy: Option<Occupancy>,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn new(function: &'a Function, code: Code) -> Self {
+        let dominators = Dominators::compute(&code.graph);
+        let loops = Loops::compute(&code.graph, &dominators);
+        Self {
+            function,
+            slots: Slots::find(function, &code),
+            frequencies: frequency::frequencies(function, &code.graph, &loops),
+            ids: function.instructions().map(|(id, _)| id).collect(),
+            source_lines: &[],
+            limits: Vec::new(),
+            occupancy: None,
+            code,
+            dominators,
+            loops,
+        }
+    }
+
+    /// `trace`, whose `after` is `function`, tells which slot a lowered instruction belongs to.
+    pub fn of_mir(function: &'a Function, config: &Config, trace: Option<&Trace>) -> Self {
+        let mut analysis = Self::new(function, Code::from_mir(function, config, trace));
+        if let Some(budget) = analysis.code.budget {
+            analysis.limits = budget.limits(function, config);
+            if budget.is_kernel(function) {
+                let resources =
+                    Resources { registers: pressure::registers_used(&analysis.code), ..Resources::default() };
+                analysis.occupancy = budget.occupancy(function, config, &resources);
+            }
+        }
+        analysis
+    }
+
+    /// The totals alone, which need no liveness.
+    pub fn summary(&self) -> Summary {
+        let mut summary = Summary {
+            name: self.function.name().to_owned(),
+            instructions: self.code.len() as u32,
+            slots: self.slots.slots.len() as u32,
+            occupancy: self.occupancy.clone(),
+            ..Summary::default()
+        };
+        for block in self.blocks() {
+            summary.store_instructions += block.store_instructions;
+            summary.reload_instructions += block.reload_instructions;
+            summary.cost += block.cost;
+            if block.loop_depth > 0 {
+                summary.instructions_in_loops += block.store_instructions + block.reload_instructions;
+            }
+        }
+        let mut costs = vec![0.0; self.slots.slots.len()];
+        self.slots.spills().for_each(|&(slot, each)| costs[slot] += self.frequency_at(each.position));
+        summary.worst_slot_cost = costs.into_iter().fold(0.0, f64::max);
+        let in_memory = self.slots.slots.iter().filter(|slot| slot.storage(self.function) == Storage::Memory);
+        summary.memory_bytes = in_memory.fold(0, |total, slot| total.saturating_add(slot.bytes()));
+        summary
+    }
+
+    pub fn report(&self) -> Report {
+        let lifetimes = Lifetimes::compute(&self.code, &self.slots, true);
+        let mut slots = self.slot_costs(&lifetimes);
+        let pressure = pressure::pressure(self, &slots, &self.limits);
+        let oddities = oddities::oddities(self, &slots, &lifetimes);
+        slots.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+        let is_guessed = |(block, successors): (&crate::mir::Block, &Vec<usize>)| {
+            successors.len() > 1 && block.successors.iter().flatten().all(|to| to.weight.is_none())
+        };
+        Report {
+            summary: self.summary(),
+            slots,
+            blocks: self.blocks(),
+            pressure,
+            oddities,
+            stated: Vec::new(),
+            guessed_frequencies: self
+                .function
+                .blocks()
+                .iter()
+                .zip(&self.code.graph.successors)
+                .any(is_guessed),
+            instructions: self.ids.clone(),
+        }
+    }
+
+    pub(super) fn site(&self, position: usize) -> Site {
+        let line = self.function.line_of(self.ids[position]);
+        let source = self.source_lines[..self.source_lines.partition_point(|&(from, _)| from <= line)].last();
+        Site {
+            position: position as u32,
+            block: self.code.block_at(position) as u32,
+            line,
+            source: source.map(|(_, source)| source.clone()),
+        }
+    }
+
+    pub(super) fn frequency_at(&self, position: usize) -> f64 {
+        self.frequencies[self.code.block_at(position)]
+    }
+
+    fn blocks(&self) -> Vec<BlockCost> {
+        let cost = |(at, positions): (usize, &std::ops::Range<usize>)| {
+            let moves = within(&self.slots.moves, positions.clone(), |(_, each)| each.position);
+            // An instruction that moves two slots counts once.
+            let count = |direction| {
+                let instructions = moves.chunk_by(|(_, a), (_, b)| a.position == b.position);
+                instructions
+                    .filter(|moves| {
+                        moves.iter().any(|(_, each)| each.is_spill && each.direction == direction)
+                    })
+                    .count() as u32
+            };
+            let (store_instructions, reload_instructions) =
+                (count(Direction::Store), count(Direction::Reload));
+            BlockCost {
+                id: self.function.blocks()[at].id,
+                start: positions.start as u32,
+                instructions: positions.len() as u32,
+                successors: self.code.graph.successors[at].iter().map(|&to| to as u32).collect(),
+                loop_depth: self.loops.depth(at),
+                loop_header: self.loops.around(at).next().map(|found| self.loops.loops[found].header as u32),
+                frequency: self.frequencies[at],
+                store_instructions,
+                reload_instructions,
+                cost: self.frequencies[at] * f64::from(store_instructions + reload_instructions),
+            }
+        };
+        self.code.blocks.iter().enumerate().map(cost).collect()
+    }
+
+    fn slot_costs(&self, lifetimes: &Lifetimes) -> Vec<SlotCost> {
+        let mut moves = vec![Vec::new(); self.slots.slots.len()];
+        self.slots.spills().for_each(|&(slot, each)| moves[slot].push(each));
+        let mut first_write = vec![usize::MAX; self.code.unit_count()];
+        for touch in self.code.touches.iter().rev().filter(|touch| touch.writes) {
+            touch.units.iter().for_each(|unit| first_write[unit as usize] = touch.position);
+        }
+        let slots = self.slots.slots.iter().zip(moves).zip(&lifetimes.ranges);
+        let costs = slots.map(|((slot, moves), lifetime)| {
+            let count = |direction| moves.iter().filter(|each| each.direction == direction).count() as u32;
+            let access = |each: &Move| Access {
+                direction: each.direction,
+                bytes: each.bytes,
+                frequency: self.frequency_at(each.position),
+                site: self.site(each.position),
+            };
+            let accesses: Vec<Access> = moves.iter().map(access).collect();
+            let object = self.function.frame().get(slot.index);
+            let in_prologue =
+                |each: &Move| self.function[self.ids[each.position]].flags().contains("frame-setup");
+            SlotCost {
+                index: slot.index,
+                home: slot.home(&self.code),
+                storage: slot.storage(self.function),
+                callee_saved: object.is_some_and(|object| object.callee_saved_register.is_some())
+                    || moves.iter().any(in_prologue)
+                    || self.keeps_for_caller(&moves, &first_write),
+                bytes: slot.bytes(),
+                store_instructions: count(Direction::Store),
+                reload_instructions: count(Direction::Reload),
+                loop_depth: accesses
+                    .iter()
+                    .map(|access| self.loops.depth(access.site.block as usize))
+                    .max()
+                    .unwrap_or(0),
+                cost: accesses.iter().map(|access| access.frequency).sum(),
+                accesses,
+                lifetime: lifetime.clone(),
+            }
+        });
+        costs.collect()
+    }
+
+    /// Whether a register is stored once as the caller left it, and comes back only to be returned.
+    fn keeps_for_caller(&self, moves: &[Move], first_write: &[usize]) -> bool {
+        let code = &self.code;
+        let mut stores = moves.iter().filter(|each| each.direction == Direction::Store);
+        let (Some(store), None) = (stores.next(), stores.next()) else { return false };
+        let Some(register) =
+            store.register.filter(|units| first_write[units.first as usize] > store.position)
+        else {
+            return false;
+        };
+        let restores = |each: &Move| {
+            let block = code.block_at(each.position);
+            // The return itself may read the register, as it does the return address.
+            let rest = each.position + 1..(code.blocks[block].end - 1).max(each.position + 1);
+            each.register == Some(register)
+                && code.graph.successors[block].is_empty()
+                && !code
+                    .touches_in(rest)
+                    .iter()
+                    .any(|touch| !touch.writes && touch.units.iter().contains(&register.first))
+        };
+        moves.len() > 1
+            && code.budget.is_some_and(|budget| budget.is_callee_saved(register))
+            && moves.iter().filter(|each| each.direction == Direction::Reload).all(restores)
+    }
+}

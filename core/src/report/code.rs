@@ -1,0 +1,179 @@
+//! A function reduced to what the report looks at, whether it came as MIR or as assembly.
+//!
+//! Instructions are known by their position, counted from 0 in layout order.
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use super::budget::{Budget, CLASS_SIZE, PHYSICAL_UNITS, Units};
+use crate::flow::Graph;
+use crate::mir::{FrameIndex, Function};
+use crate::targets::Config;
+
+pub(crate) struct Code {
+    pub budget: Option<&'static dyn Budget>,
+    pub graph: Graph,
+    /// The positions in each block.
+    pub blocks: Vec<Range<usize>>,
+    /// In order of position, an instruction's reads before its writes.
+    pub touches: Vec<Touch>,
+    /// The inputs of PHIs, each with the block that it comes from.
+    pub reads_at_end: Vec<(usize, Units)>,
+    /// In order of position.
+    pub moves: Vec<Move>,
+    /// Whole-register copies, in order of position: where, to, from.
+    pub copies: Vec<(usize, Units, Units)>,
+    /// Calls and changes of the execution mask, after which no register is taken to hold what it did.
+    pub barriers: Vec<usize>,
+    /// In order of their units.
+    pub virtuals: Vec<Virtual>,
+    /// Whether `touches` is complete enough to count pressure.
+    pub knows_pressure: bool,
+    /// How many lanes a vector register has.
+    pub lanes: u32,
+    /// Scratch memory in use that is not a spill.
+    pub arrays: Vec<Array>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Touch {
+    pub position: usize,
+    pub units: Units,
+    pub writes: bool,
+}
+
+pub(crate) struct Virtual {
+    pub name: String,
+    pub class: usize,
+    pub units: Units,
+}
+
+pub(crate) struct Array {
+    pub index: Option<FrameIndex>,
+    pub description: String,
+    pub position: Option<usize>,
+}
+
+/// A value going to its slot or coming back.
+#[derive(Clone, Copy)]
+pub(crate) struct Move {
+    pub position: usize,
+    pub direction: Direction,
+    pub place: Place,
+    /// In bytes from the start of `place`; a lane is four.
+    pub offset: i64,
+    pub bytes: u32,
+    /// The register stored or loaded, unless the access is folded into another operation.
+    pub register: Option<Units>,
+    /// The slot's number, where the input or the trace gives one.
+    pub slot: Option<FrameIndex>,
+    /// False for an access to the frame that is not known to be a spill, but may overlap one.
+    pub is_spill: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Direction {
+    Store,
+    Reload,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Place {
+    Object(FrameIndex),
+    Memory(Base),
+    /// The lanes of the vector register with this unit.
+    Lanes(u32),
+    Register(u32),
+}
+
+/// What an address in assembly is counted from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Base {
+    Zero,
+    /// What the register with this unit held when the function was entered.
+    Entry(u32),
+    /// What the instruction at a position left in the register with this unit.
+    Computed(usize, u32),
+}
+
+impl Code {
+    pub fn new(function: &Function, config: &Config) -> Self {
+        let budget = super::budget_for(config);
+        let mut end = 0;
+        let blocks = function.blocks().iter().map(|block| {
+            let start = end;
+            end += function.instructions_in(block).count();
+            start..end
+        });
+        Self {
+            budget,
+            graph: config.graph(function),
+            lanes: budget.map_or(1, |budget| budget.lanes(function, config)),
+            blocks: blocks.collect(),
+            touches: Vec::new(),
+            reads_at_end: Vec::new(),
+            moves: Vec::new(),
+            copies: Vec::new(),
+            barriers: Vec::new(),
+            virtuals: Vec::new(),
+            knows_pressure: budget.is_some(),
+            arrays: Vec::new(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.blocks.last().map_or(0, |block| block.end)
+    }
+
+    pub fn block_at(&self, position: usize) -> usize {
+        self.blocks.partition_point(|block| block.end <= position)
+    }
+
+    pub fn touches_in(&self, positions: Range<usize>) -> &[Touch] {
+        within(&self.touches, positions, |touch| touch.position)
+    }
+
+    pub fn unit_count(&self) -> usize {
+        self.virtuals.last().map_or(PHYSICAL_UNITS, |last| last.units.iter().end) as usize
+    }
+
+    /// The virtual register that a unit is part of.
+    pub fn virtual_at(&self, unit: u32) -> Option<&Virtual> {
+        let after = self.virtuals.partition_point(|each| each.units.first <= unit);
+        self.virtuals.get(after.checked_sub(1)?)
+    }
+
+    pub fn class_of(&self, unit: u32) -> usize {
+        self.virtual_at(unit).map_or((unit / CLASS_SIZE) as usize, |found| found.class)
+    }
+
+    /// A register of lanes as MIR spells it, where `v3` is `$vgpr3`.
+    pub fn operand_name(&self, unit: u32) -> String {
+        let name = self.register_name(unit);
+        match self
+            .budget
+            .filter(|_| unit < PHYSICAL_UNITS)
+            .and_then(|budget| budget.classes().get(self.class_of(unit)))
+        {
+            Some(class) => format!("${}{}", class.name.to_lowercase(), unit % CLASS_SIZE),
+            None => name,
+        }
+    }
+
+    pub fn register_name(&self, unit: u32) -> String {
+        match (self.virtual_at(unit), self.budget) {
+            (Some(found), _) => format!("%{}", found.name),
+            _ if unit == Units::STACK_POINTER.first => "entry sp".to_owned(),
+            (None, Some(budget)) => budget.name(self.class_of(unit), unit % CLASS_SIZE),
+            (None, None) => String::new(),
+        }
+    }
+}
+
+/// The items, sorted by position, that lie within `positions`.
+pub(crate) fn within<T>(items: &[T], positions: Range<usize>, position: impl Fn(&T) -> usize) -> &[T] {
+    let from = |start: usize| items.partition_point(|item| position(item) < start);
+    &items[from(positions.start)..from(positions.end)]
+}

@@ -1,0 +1,207 @@
+//! The report as plain data. Every count says its unit in its name.
+
+use serde::Serialize;
+
+use super::{Direction, Limit, Occupancy};
+use crate::mir::{BlockId, FrameIndex, InstructionId};
+
+/// Everything about one function's spills.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    pub summary: Summary,
+    /// Costliest first.
+    pub slots: Vec<SlotCost>,
+    /// In layout order.
+    pub blocks: Vec<BlockCost>,
+    /// One for each register class in use; empty where the target's registers are not known.
+    pub pressure: Vec<Pressure>,
+    pub oddities: Vec<Oddity>,
+    /// Our totals beside those that the assembly states itself.
+    pub stated: Vec<Stated>,
+    /// Whether branch probabilities were guessed, as the input has none.
+    pub guessed_frequencies: bool,
+    /// By position, the instruction's id in the trace.
+    #[serde(skip)]
+    pub instructions: Vec<InstructionId>,
+}
+
+/// A function's row in the module overview.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub name: String,
+    pub instructions: u32,
+    pub slots: u32,
+    pub store_instructions: u32,
+    pub reload_instructions: u32,
+    /// Of both kinds, those inside a loop.
+    pub instructions_in_loops: u32,
+    /// The size of the slots that are in memory.
+    pub memory_bytes: u32,
+    /// Stores and reloads executed in one call, by block frequency.
+    pub cost: f64,
+    /// The cost of its costliest slot.
+    pub worst_slot_cost: f64,
+    pub occupancy: Option<Occupancy>,
+    /// Why the function could not be read, if so.
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SlotCost {
+    pub index: FrameIndex,
+    /// `%stack.3`, `v40[2]`, `sp-24`.
+    pub home: String,
+    pub storage: Storage,
+    /// Whether it keeps a register for the caller, rather than a value that did not fit.
+    pub callee_saved: bool,
+    pub bytes: u32,
+    pub store_instructions: u32,
+    pub reload_instructions: u32,
+    /// Of its deepest access.
+    pub loop_depth: u32,
+    pub cost: f64,
+    /// In layout order.
+    pub accesses: Vec<Access>,
+    /// The stretches of positions, both ends included, over which it holds a value still wanted.
+    pub lifetime: Vec<(u32, u32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Storage {
+    Memory,
+    Lanes,
+    Register,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Access {
+    pub direction: Direction,
+    pub bytes: u32,
+    /// How often it runs in one call.
+    pub frequency: f64,
+    pub site: Site,
+}
+
+/// An instruction of the function as it stands after the pass.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Site {
+    /// Counted from 0 in layout order.
+    pub position: u32,
+    /// An index into [`Report::blocks`].
+    pub block: u32,
+    /// In the input; 0 for an instruction that spillscope wrote.
+    pub line: u32,
+    /// `file:line` of the program's source, from line info.
+    pub source: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BlockCost {
+    pub id: BlockId,
+    /// The position of its first instruction, and how many it has.
+    pub start: u32,
+    pub instructions: u32,
+    /// Indices into [`Report::blocks`].
+    pub successors: Vec<u32>,
+    pub loop_depth: u32,
+    /// The index of the header of the innermost loop around it.
+    pub loop_header: Option<u32>,
+    pub frequency: f64,
+    pub store_instructions: u32,
+    pub reload_instructions: u32,
+    pub cost: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pressure {
+    pub class: &'static str,
+    pub limit: Option<Limit>,
+    /// By position, the registers live at that instruction.
+    pub registers: Vec<u32>,
+    /// By position, the registers' worth of this class that waits in slots.
+    pub spilled_registers: Vec<u32>,
+    /// Where the two together are highest.
+    pub peak: Site,
+    pub live_at_peak: Vec<Live>,
+}
+
+/// A value that is live at the peak.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Live {
+    pub name: String,
+    pub registers: u32,
+    /// Set if it waits in a slot.
+    pub slot: Option<FrameIndex>,
+    /// The position of the closest write of it above the peak.
+    pub written_at: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Oddity {
+    pub kind: OddityKind,
+    pub slot: Option<FrameIndex>,
+    pub message: String,
+    /// The instructions concerned.
+    pub sites: Vec<Site>,
+    /// How often they run in one call.
+    pub cost: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum OddityKind {
+    PrivateArray,
+    RedundantReload,
+    DeadStore,
+    InvariantReload,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Stated {
+    /// With its unit.
+    pub what: &'static str,
+    /// The key or comment that states it.
+    pub key: &'static str,
+    pub ours: u32,
+    pub theirs: u32,
+    /// Why they differ, if they do.
+    pub explanation: Option<String>,
+}
+
+impl SlotCost {
+    /// Its most frequent access.
+    pub fn hottest(&self) -> Option<&Access> {
+        self.accesses.iter().rev().max_by(|a, b| a.frequency.total_cmp(&b.frequency))
+    }
+}
+
+impl Storage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Memory => "memory",
+            Self::Lanes => "lanes",
+            Self::Register => "register",
+        }
+    }
+}
+
+impl OddityKind {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::PrivateArray => "Private array, not a spill",
+            Self::RedundantReload => "Reload of a value still in a register",
+            Self::DeadStore => "Store never reloaded",
+            Self::InvariantReload => "Loop-invariant reload",
+        }
+    }
+}

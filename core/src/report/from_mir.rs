@@ -1,0 +1,277 @@
+//! Reads the registers and slot accesses of a function in MIR.
+
+use rustc_hash::FxHashMap;
+
+use super::budget::{Budget, Units};
+use super::code::{Array, Code, Direction, Move, Place, Touch, Virtual};
+use crate::mir::{
+    FrameIndex, Function, Instruction, InstructionId, ObjectKind, Operand, OperandKind, VirtualRegister, yaml,
+};
+use crate::targets::Config;
+use crate::trace::{self, Change, Trace};
+
+/// An access of a slot larger than this is counted as this large.
+const MAX_ACCESS_BYTES: u32 = 1 << 16;
+
+impl Code {
+    /// `trace`, whose `after` is `function`, tells which slot a lowered instruction belongs to.
+    pub(crate) fn from_mir(function: &Function, config: &Config, trace: Option<&Trace>) -> Self {
+        let budget = super::machines::budget_for(config);
+        let mut reader = Reader {
+            function,
+            trace,
+            code: Code::new(function, config),
+            declared: declared_classes(function),
+            virtuals: FxHashMap::default(),
+            register_homes: FxHashMap::default(),
+        };
+        for (_, change) in trace.iter().flat_map(|trace| trace.changes()) {
+            if let Change::Placed { frame_index, place: trace::Place::Register { register, .. } } = change {
+                reader.register_homes.insert(register.as_str(), *frame_index);
+            }
+        }
+        for (position, (id, instruction)) in function.instructions().enumerate() {
+            // A bundle's head only repeats what its members do.
+            if !instruction.is_debug() && instruction.opcode() != "BUNDLE" {
+                if let Some(budget) = budget {
+                    reader.read_registers(budget, position, instruction);
+                    reader.read_register_move(budget, position, id, instruction);
+                }
+                reader.read_memory(position, instruction);
+            }
+        }
+        if budget.is_some_and(|budget| budget.execution_mask().is_some()) {
+            reader.code.arrays = arrays(function);
+        }
+        reader.code
+    }
+}
+
+struct Reader<'a> {
+    function: &'a Function,
+    trace: Option<&'a Trace>,
+    code: Code,
+    declared: FxHashMap<&'a str, &'a str>,
+    virtuals: FxHashMap<&'a str, Option<Units>>,
+    register_homes: FxHashMap<&'a str, FrameIndex>,
+}
+
+impl<'a> Reader<'a> {
+    fn read_registers(&mut self, budget: &dyn Budget, position: usize, instruction: &'a Instruction) {
+        let start = self.code.touches.len();
+        let is_phi = instruction.opcode().ends_with("PHI");
+        let mut incoming = None;
+        for operand in instruction.operands() {
+            let masks = |name: &str| budget.execution_mask().is_some_and(|mask| name.starts_with(mask));
+            match operand.kind {
+                OperandKind::RegisterMask(_) => self.code.barriers.push(position),
+                OperandKind::Physical(name) if operand.is_def() && masks(name) => {
+                    self.code.barriers.push(position)
+                }
+                OperandKind::Block(block) => {
+                    self.code.reads_at_end.extend(self.function.position(block).zip(incoming.take()))
+                }
+                _ => {}
+            }
+            let Some(units) = self.units(&operand) else { continue };
+            let writes = operand.is_def();
+            if is_phi && !writes {
+                incoming = Some(units).filter(|_| !operand.is_undef());
+            } else if writes || !operand.is_undef() {
+                self.code.touches.push(Touch { position, units, writes });
+            }
+        }
+        self.code.touches[start..].sort_by_key(|touch| touch.writes);
+        let is_copy = instruction.opcode().ends_with("COPY") || instruction.opcode().starts_with("V_MOV_B32");
+        if is_copy && let [from, to] = self.code.touches[start..] {
+            self.code.copies.push((position, to.units, from.units));
+        }
+    }
+
+    /// Reads a spill to a lane or to another register.
+    fn read_register_move(
+        &mut self,
+        budget: &dyn Budget,
+        position: usize,
+        id: InstructionId,
+        instruction: &'a Instruction,
+    ) {
+        let slot = self.trace.and_then(|trace| trace.decision_of(id)?.cause.frame_index);
+        let lane_move = budget.moves_lane(instruction);
+        if lane_move.is_none() && (slot.is_none() || self.register_homes.is_empty()) {
+            return;
+        }
+        let mut operands = instruction.operands();
+        let (Some(to), Some(from)) = (operands.next(), operands.next()) else { return };
+        let is_home = |operand: &Operand| {
+            self.register_homes.get(operand.value).is_some_and(|&home| Some(home) == slot)
+        };
+        let (direction, home, value) =
+            match lane_move.or([&to, &from].into_iter().position(is_home).map(|at| at == 0)) {
+                Some(true) => (Direction::Store, to, from),
+                Some(false) => (Direction::Reload, from, to),
+                None => return,
+            };
+        let Some(home) = self.units(&home) else { return };
+        let (place, offset) = match operands.next().and_then(|lane| lane.immediate()) {
+            _ if lane_move.is_none() => (Place::Register(home.first), 0),
+            Some(lane @ 0..64) => (Place::Lanes(home.first), lane * 4),
+            _ => return,
+        };
+        let register = self.units(&value);
+        self.code.moves.push(Move {
+            position,
+            direction,
+            place,
+            offset,
+            bytes: 4,
+            register,
+            slot,
+            is_spill: true,
+        });
+    }
+
+    fn read_memory(&mut self, position: usize, instruction: &'a Instruction) {
+        if !instruction.names_frame() {
+            return;
+        }
+        let start = self.code.moves.len();
+        let mut accesses: Vec<_> = instruction.memory_operands().filter_map(memory_access).collect();
+        if accesses.is_empty() {
+            // Written by hand, a spill often lacks its memory operand.
+            let direction =
+                if instruction.definitions().next().is_some() { Direction::Reload } else { Direction::Store };
+            let is_spill =
+                instruction.opcode().contains("SPILL") || instruction.opcode().starts_with(['L', 'S']);
+            accesses.extend(
+                instruction.frame_index().filter(|_| is_spill).map(|index| (direction, index, 0, None)),
+            );
+        }
+        for (direction, index, offset, bytes) in accesses {
+            let Some(object) =
+                self.function.frame().get(index).filter(|object| object.kind == ObjectKind::SpillSlot)
+            else {
+                continue;
+            };
+            let bytes = bytes.unwrap_or(object.size as u64).clamp(1, MAX_ACCESS_BYTES.into()) as u32;
+            let (place, slot) = (Place::Object(index), Some(index));
+            self.code.moves.push(Move {
+                position,
+                direction,
+                place,
+                offset,
+                bytes,
+                register: None,
+                slot,
+                is_spill: true,
+            });
+        }
+        if let [only] = self.code.moves[start..] {
+            self.code.moves[start].register = self.moved_register(instruction, only.direction);
+        }
+    }
+
+    /// The register that a plain store or load moves. One folded into arithmetic moves none.
+    fn moved_register(&mut self, instruction: &'a Instruction, direction: Direction) -> Option<Units> {
+        const PLAIN: [&str; 14] = [
+            "SI_SPILL", "BUFFER_", "SCRATCH_", "STR", "STUR", "LDRX", "LDRW", "LDRS", "LDRD", "LDRQ", "LDUR",
+            "MOV", "VMOV", "t2",
+        ];
+        let opcode = instruction.opcode();
+        // RISC-V and MIPS spell loads and stores in two or three letters.
+        if !(opcode.len() <= 3 || PLAIN.iter().any(|start| opcode.starts_with(start)))
+            || opcode.contains("MOVSX")
+            || opcode.contains("MOVZX")
+        {
+            return None;
+        }
+        let mut explicit = instruction.operands().filter(|operand| !operand.is_implicit());
+        // x86 alone puts the stored register last.
+        let operand = if direction == Direction::Store && opcode.contains("MOV") {
+            explicit.last()
+        } else {
+            explicit.next()
+        }?;
+        self.units(&operand)
+    }
+
+    fn units(&mut self, operand: &Operand<'a>) -> Option<Units> {
+        let budget = self.code.budget?;
+        let register = match operand.kind {
+            OperandKind::Physical(name) => return budget.physical(name),
+            OperandKind::Virtual(register) => register,
+            _ => return None,
+        };
+        let whole = self.whole(budget, register)?;
+        // An `undef` definition of a part says that the other parts hold nothing.
+        let part = register.sub_register.filter(|_| !(operand.is_def() && operand.is_undef()));
+        Some(match part.and_then(|name| budget.sub_register(name)) {
+            Some((first, count)) if first + count <= whole.count => {
+                Units { first: whole.first + first, count }
+            }
+            _ => whole,
+        })
+    }
+
+    fn whole(&mut self, budget: &dyn Budget, register: VirtualRegister<'a>) -> Option<Units> {
+        if let Some(&known) = self.virtuals.get(register.name) {
+            return known;
+        }
+        let class = register.class.or_else(|| self.declared.get(register.name).copied())?;
+        let units = budget.virtual_class(class).map(|(class, count)| {
+            let units = Units { first: self.code.unit_count() as u32, count };
+            self.code.virtuals.push(Virtual { name: register.name.to_owned(), class, units });
+            units
+        });
+        self.virtuals.insert(register.name, units);
+        units
+    }
+}
+
+/// The class of each virtual register under `registers:`, which only definitions repeat.
+fn declared_classes(function: &Function) -> FxHashMap<&str, &str> {
+    if function.properties().flag("noVRegs") {
+        return FxHashMap::default();
+    }
+    let items = yaml::items(function.properties().raw("registers").unwrap_or_default());
+    items
+        .filter_map(|item| {
+            Some((yaml::scalar(yaml::get(item, "id")?), yaml::scalar(yaml::get(item, "class")?)))
+        })
+        .collect()
+}
+
+/// Reads `(store (s32) into %stack.5 + 8, addrspace 5)` as direction, object, offset and bytes.
+fn memory_access(operand: &str) -> Option<(Direction, FrameIndex, i64, Option<u64>)> {
+    let (what, place) = operand.split_once(" into ").or_else(|| operand.split_once(" from "))?;
+    let direction = if what.contains("store ") { Direction::Store } else { Direction::Reload };
+    let place = place.split([',', ')']).next()?;
+    let offset = place.split_once(" + ").and_then(|(_, offset)| offset.parse::<u32>().ok()).unwrap_or(0);
+    let bits = what.rsplit_once("(s").and_then(|(_, bits)| bits.strip_suffix(')')?.parse::<u64>().ok());
+    Some((direction, FrameIndex::parse(place)?, offset.into(), bits.map(|bits| bits.div_ceil(8))))
+}
+
+/// The stack objects that come from the program's own variables.
+fn arrays(function: &Function) -> Vec<Array> {
+    let mut first_use = FxHashMap::default();
+    for (position, (_, instruction)) in function.instructions().enumerate() {
+        for index in instruction.mentioned_frame_indices() {
+            first_use.entry(index).or_insert(position);
+        }
+    }
+    // An unnamed word is the slot that the prologue sets aside for the register scavenger.
+    let locals = function.frame().objects().filter(|object| {
+        object.kind != ObjectKind::SpillSlot
+            && !object.index.is_fixed()
+            && (object.size != 4 || !object.name.is_empty())
+    });
+    let array = |object: &crate::mir::StackObject| Array {
+        index: Some(object.index),
+        description: match object.kind {
+            ObjectKind::VariableSized => format!("{} is sized at run time", object.operand()),
+            _ => format!("{} takes {} bytes of scratch", object.operand(), object.size),
+        },
+        position: first_use.get(&object.index).copied(),
+    };
+    locals.map(array).collect()
+}
