@@ -3,6 +3,7 @@
 pub mod checking;
 pub mod llvm;
 pub mod parity;
+pub mod programs;
 
 use std::path::{Path, PathBuf};
 

@@ -1,6 +1,8 @@
 //! The little that a lowering needs from the embedded LLVM IR: the triple, and how each function
 //! and global is declared.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 
 use super::ids::leading_number;
@@ -13,6 +15,8 @@ pub struct Ir {
     /// By name: the `define`, `declare` or `@name =` line, and everything after it.
     symbols: FxHashMap<String, Text>,
     attribute_groups: FxHashMap<u32, Text>,
+    /// Indexed when first asked for: it is most of a module with debug info.
+    metadata: OnceLock<FxHashMap<u32, Text>>,
 }
 
 /// A `define` or `declare`. The default stands for a function that the IR does not have.
@@ -53,6 +57,18 @@ impl Ir {
 
     pub fn triple(&self) -> Option<&str> {
         self.triple.as_deref()
+    }
+
+    /// The line that defines a metadata node, given as `!12`.
+    pub fn metadata(&self, reference: &str) -> Option<&str> {
+        let number = |text: &str| leading_number(text.trim_ascii_start().strip_prefix('!')?);
+        let id = number(reference)?;
+        let index = || {
+            lines(&self.text)
+                .filter_map(|(_, line)| Some((number(line)?, self.text.substr_from(line))))
+                .collect()
+        };
+        self.metadata.get_or_init(index).get(&id).map(Text::as_str)
     }
 
     /// The line that defines or declares `@name`.

@@ -1,6 +1,7 @@
 //! The targets. Each is a folder behind [`Target`] and one line in the registry below.
 
 mod config;
+mod debug_values;
 
 pub use config::{Config, Options, Origin, RunLine, Setting};
 
@@ -46,11 +47,6 @@ pub trait Target: Sync {
     /// A few words for the top bar, such as `gfx900 · wave64`.
     fn summary(&self, _function: &Function, config: &Config) -> String {
         config.triple.value.clone()
-    }
-
-    /// A shorter spelling of a physical register, given without its `$`.
-    fn short_register(&self, _name: &str) -> Option<String> {
-        None
     }
 
     /// The instruction in the target's assembly language, if the target can print that.

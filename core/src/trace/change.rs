@@ -34,6 +34,11 @@ pub enum Change {
     RegisterScavenged {
         register: Text,
     },
+    /// The slot keeps a register for the caller, and is no spill.
+    CalleeSave {
+        frame_index: FrameIndex,
+        register: Text,
+    },
     /// A stack object was created or redefined.
     ObjectSet {
         object: Box<StackObject>,
@@ -100,7 +105,7 @@ impl Change {
             Self::Placed { frame_index, place: Place::Memory { offset } } => {
                 function.set_offset(*frame_index, *offset)?
             }
-            Self::Placed { .. } | Self::RegisterScavenged { .. } => {}
+            Self::Placed { .. } | Self::RegisterScavenged { .. } | Self::CalleeSave { .. } => {}
             Self::ObjectSet { object } => function.set_object(StackObject::clone(object)),
             Self::ObjectRemoved { frame_index } => function.remove_object(*frame_index)?,
             Self::LiveInsSet { block, live_ins } => function.set_live_ins(*block, live_ins.clone())?,

@@ -96,6 +96,10 @@ impl Rewriter {
         self.apply(Change::RegisterScavenged { register: register.to_string().into() });
     }
 
+    pub fn mark_callee_save(&mut self, frame_index: FrameIndex, register: impl Display) {
+        self.apply(Change::CalleeSave { frame_index, register: register.to_string().into() });
+    }
+
     /// Creates an object at `function().frame().next_index()`.
     pub fn create_object(&mut self, kind: ObjectKind, size: i64, alignment: i64) -> FrameIndex {
         let index = self.function().frame().next_index();

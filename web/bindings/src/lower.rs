@@ -40,6 +40,7 @@ export type Change =
   | { kind: "removed"; id: number }
   | { kind: "rewritten"; id: number; instruction: string }
   | { kind: "placed"; frameIndex: number; place: Place }
+  | { kind: "callee-save"; frameIndex: number; register: string }
   | { kind: "register-scavenged"; register: string }
   | {
       kind: "bundled" | "object-set" | "object-removed" | "live-ins-set" | "successors-set"

@@ -1,28 +1,83 @@
-//! AMDGPU.
+//! AMDGPU, from gfx6 to gfx12. Scalar registers are allocated first and spill to [`lanes`] of vector
+//! registers; then vector registers are allocated, and spill to the [`frame`].
 
+mod abi;
 mod backend;
 mod budget;
+mod code;
+mod dialect;
+mod frame;
+mod lanes;
+mod limits;
+mod liveness;
+mod machine;
+mod pseudo;
+mod reason;
 pub mod registers;
 mod semantics;
+mod stage;
 pub mod subtarget;
 
-use super::{About, Config, Pass, Target};
+use super::{About, Config, Pass, Strategy, Target};
+use crate::Result;
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
 use crate::trace::Rewriter;
-use crate::{Error, Result};
+use dialect::Dialect;
+use frame::far;
+use lanes::tracker;
+use stage::Stage;
+use subtarget::Subtarget;
 
 pub struct Amdgpu;
+
+const LANES: &str = "si-lower-sgpr-spills";
+const FRAME: &str = "prologepilog";
+const LANE_PSEUDOS: &str = "expand-lane-pseudos";
 
 static ABOUT: About = About {
     name: "amdgpu",
     title: "AMDGPU",
     triple: "amdgcn-amd-amdhsa",
     rules: "LLVM 22",
-    cpus: &[],
-    features: &[],
-    passes: &[],
-    strategies: &[],
+    cpus: subtarget::CPUS,
+    features: &[
+        ("wave32", "+wavefrontsize32,-wavefrontsize64"),
+        ("wave64", "+wavefrontsize64"),
+        ("flat scratch", "+enable-flat-scratch"),
+    ],
+    // In the order of `Stage`.
+    passes: &[
+        Pass { name: LANES, title: "SGPR spills to lanes", followed_by: &[LANE_PSEUDOS] },
+        Pass { name: FRAME, title: "Frame and scratch spills", followed_by: &[LANE_PSEUDOS] },
+        Pass { name: LANE_PSEUDOS, title: "Lane pseudos to instructions", followed_by: &[] },
+    ],
+    strategies: &[
+        Strategy {
+            name: tracker::AS_IT_WAS,
+            title: "Lane tracker (2014)",
+            pass: LANES,
+            description: "One cursor hands out lanes at every store. After it starts a new VGPR, the next spill gets the same lanes.",
+        },
+        Strategy {
+            name: tracker::REPAIRED,
+            title: "Lane tracker, repaired (2014)",
+            pass: LANES,
+            description: "The same cursor, advanced after a rollover and once for each slot, with the VGPRs kept alive at every exit.",
+        },
+        Strategy {
+            name: far::SCAVENGE,
+            title: "Far offsets: scavenge or fail (2015)",
+            pass: FRAME,
+            description: "A far offset is added into a free SGPR, which overwrites SCC. With none free, compilation fails.",
+        },
+        Strategy {
+            name: far::ADJUST_BASE,
+            title: "Far offsets: adjust the base (2016)",
+            pass: FRAME,
+            description: "A far offset is added to the base register and subtracted afterwards. Both overwrite SCC.",
+        },
+    ],
 };
 
 impl Target for Amdgpu {
@@ -31,7 +86,7 @@ impl Target for Amdgpu {
     }
 
     fn owns_architecture(&self, architecture: &str) -> bool {
-        ABOUT.triple.split('-').next() == Some(architecture)
+        architecture == "amdgcn"
     }
 
     fn recognises(&self, instruction: &Instruction) -> bool {
@@ -68,12 +123,40 @@ impl Target for Amdgpu {
         }
     }
 
-    fn assumed_cpu(&self, _: &Function) -> &'static str {
-        "gfx900"
+    fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
+        stage::next(function).map(|stage: Stage| &ABOUT.passes[stage as usize])
     }
 
-    fn short_register(&self, name: &str) -> Option<String> {
-        registers::Register::parse(name).map(registers::Register::short)
+    fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+        match pass.name {
+            LANES => {
+                stage::require_scalar_allocation(rewriter.function())?;
+                match config.strategy.as_deref() {
+                    Some(name @ (tracker::AS_IT_WAS | tracker::REPAIRED)) => {
+                        tracker::lower(config, rewriter, name == tracker::REPAIRED)?
+                    }
+                    _ => lanes::lower(config, rewriter)?,
+                }
+            }
+            FRAME => frame::lower(config, rewriter)?,
+            _ => lanes::moves::expand(rewriter),
+        }
+        Ok(())
+    }
+
+    fn assumed_cpu(&self, function: &Function) -> &'static str {
+        let is_wave32 = function
+            .instructions()
+            .any(|(_, each)| each.opcode().ends_with("SAVEEXEC_B32") || each.opcode().ends_with("_B32_term"));
+        if is_wave32 { "gfx1030" } else { "gfx900" }
+    }
+
+    fn summary(&self, function: &Function, config: &Config) -> String {
+        let wave = Subtarget::of(config, function).map(|subtarget| format!(" · wave{}", subtarget.wave_size));
+        let age = Dialect::of(function)
+            .releases()
+            .map(|releases| format!(" · LLVM {releases} file, {} rules", ABOUT.rules));
+        [config.cpu.value.clone(), wave.unwrap_or_default(), age.unwrap_or_default()].concat()
     }
 
     fn semantics(&self) -> Option<&'static dyn crate::check::Semantics> {
@@ -86,13 +169,5 @@ impl Target for Amdgpu {
 
     fn backend(&self) -> Option<&'static dyn crate::allocate::Backend> {
         Some(&backend::AmdgpuBackend)
-    }
-
-    fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
-        Err(Error::unsupported(function.line(), "lowering for AMDGPU"))
-    }
-
-    fn lower(&self, pass: &Pass, _: &Config, _: &mut Rewriter) -> Result<()> {
-        Err(Error::unsupported(0, pass.name))
     }
 }

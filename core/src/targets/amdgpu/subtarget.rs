@@ -29,6 +29,10 @@ pub struct Subtarget {
     pub total_vgprs: u16,
     pub vgpr_granule: u16,
     pub max_waves: u16,
+    /// The local memory of one compute unit.
+    pub local_memory_kib: u16,
+    /// Whether page faults can be replayed, for which older GPUs set SGPRs aside.
+    pub has_xnack: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +61,8 @@ struct Row {
     /// Total and granule, for wave64.
     vgprs: (u16, u16),
     max_waves: u16,
+    local_memory_kib: u16,
+    has_xnack: bool,
 }
 
 const GFX6: Row = Row {
@@ -69,9 +75,13 @@ const GFX6: Row = Row {
     agprs: Agprs::None,
     vgprs: (256, 4),
     max_waves: 10,
+    local_memory_kib: 64,
+    has_xnack: false,
 };
-const GFX9: Row = Row { names: "gfx90* gfx9-generic", generation: 9, sgprs: 102, ..GFX6 };
+const GFX9: Row = Row { names: "gfx90* gfx9-generic", generation: 9, sgprs: 102, has_xnack: true, ..GFX6 };
 const GFX90A: Row = Row { names: "gfx90a", agprs: Agprs::Unified, vgprs: (512, 8), max_waves: 8, ..GFX9 };
+const GFX942: Row =
+    Row { names: "gfx94* gfx9-4-generic", architected_scratch: true, scratch_without_base: true, ..GFX90A };
 const GFX10: Row = Row {
     names: "gfx101* gfx10-1-generic",
     generation: 10,
@@ -92,15 +102,17 @@ const GFX11: Row =
     Row { names: "gfx11*", generation: 11, architected_scratch: true, flat_offset_bits: 13, ..GFX103 };
 
 #[rustfmt::skip]
-const TABLE: [Row; 13] = [
-    GFX6,
+const TABLE: [Row; 15] = [
+    Row { local_memory_kib: 32, ..GFX6 },
     Row { names: "gfx70* kaveri hawaii kabini mullins bonaire generic-hsa", generation: 7, ..GFX6 },
     Row { names: "gfx802 gfx805 iceland tonga tongapro", generation: 8, sgprs: 96, ..GFX6 },
-    Row { names: "gfx80* gfx810 carrizo fiji polaris10 polaris11 stoney", generation: 8, sgprs: 102, ..GFX6 },
+    Row { names: "gfx801 gfx810 carrizo stoney", generation: 8, sgprs: 102, has_xnack: true, ..GFX6 },
+    Row { names: "gfx803 fiji polaris10 polaris11", generation: 8, sgprs: 102, ..GFX6 },
     Row { names: "gfx908", agprs: Agprs::Separate, ..GFX9 },
     GFX90A,
     GFX9,
-    Row { names: "gfx94* gfx950 gfx9-4-generic", architected_scratch: true, scratch_without_base: true, ..GFX90A },
+    GFX942,
+    Row { names: "gfx950", local_memory_kib: 160, ..GFX942 },
     GFX10,
     GFX103,
     Row { names: "gfx1100 gfx1101 gfx1151", vgprs: (768, 12), ..GFX11 },
@@ -143,6 +155,8 @@ impl Subtarget {
             total_vgprs: row.vgprs.0 * narrow,
             vgpr_granule: row.vgprs.1 * narrow,
             max_waves: row.max_waves,
+            local_memory_kib: row.local_memory_kib,
+            has_xnack: row.has_xnack,
         })
     }
 
@@ -150,10 +164,40 @@ impl Subtarget {
         0..=if self.generation >= 12 { (1 << 23) - 1 } else { 4095 }
     }
 
-    /// What the field can hold. gfx9 also mishandles a negative offset beside a scalar base.
+    /// What the field can hold; see also [`Self::encodes`].
     pub fn flat_offsets(&self) -> RangeInclusive<i64> {
         let limit = 1 << (self.flat_offset_bits - 1);
         -limit..=limit - 1
+    }
+
+    /// Whether a scratch access of the kind that this function uses can have `offset` as its immediate.
+    pub fn encodes(&self, offset: i64) -> bool {
+        let mishandled = offset < 0 && (self.generation == 9 || self.generation == 10 && offset % 4 != 0);
+        self.scratch_offsets().contains(&offset) && !mishandled
+    }
+
+    pub fn scratch_offsets(&self) -> RangeInclusive<i64> {
+        if self.flat_scratch { self.flat_offsets() } else { self.buffer_offsets() }
+    }
+
+    /// Some gfx8 parts must always be given exactly 96 SGPRs.
+    pub fn has_sgpr_init_bug(&self) -> bool {
+        self.addressable_sgprs == 96
+    }
+
+    /// How many SGPRs and literals one vector instruction can read.
+    pub fn scalar_reads(&self) -> usize {
+        if self.generation >= 10 { 2 } else { 1 }
+    }
+
+    /// Whether a vector instruction in its 64-bit encoding can carry a literal.
+    pub fn has_wide_literals(&self) -> bool {
+        self.generation >= 10
+    }
+
+    /// Whether there is a vector add that writes no carry.
+    pub fn adds_without_carry(&self) -> bool {
+        self.generation >= 9
     }
 
     /// How many units of a stack or frame pointer make one byte of each lane's frame.

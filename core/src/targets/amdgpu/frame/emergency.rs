@@ -1,0 +1,86 @@
+//! Finds a temporary VGPR, if need be by parking a live one in an emergency slot.
+
+use super::scratch;
+use super::site::Site;
+use crate::Result;
+use crate::mir::FrameIndex;
+use crate::targets::amdgpu::liveness::touched_by;
+use crate::targets::amdgpu::machine::Class;
+use crate::targets::amdgpu::pseudo::{Direction, Spill};
+use crate::targets::amdgpu::reason::Reason;
+use crate::targets::amdgpu::registers::Register;
+
+/// How far back LLVM looks for the register that has gone unmentioned the longest.
+const WINDOW: usize = 25;
+
+/// Starts a decision of its own if it has to borrow, so call it before stating the reason for its use.
+pub fn temporary_vgpr(site: &mut Site) -> Result<Register> {
+    let register = match site.free(Class::Vgpr) {
+        Some(register) => register,
+        None => {
+            let register = least_recently_used(site).ok_or_else(|| {
+                site.unsupported("an instruction that needs a temporary VGPR when it names them all")
+            })?;
+            let slot = claim_slot(site, register)?;
+            move_through_slot(site, Direction::Save, register, slot)?;
+            register
+        }
+    };
+    site.taken.insert(register);
+    Ok(register)
+}
+
+/// The next emergency slot, which `register` is to wait in.
+pub fn claim_slot(site: &mut Site, register: Register) -> Result<FrameIndex> {
+    let slot = site.frame.emergency_slots.get(site.borrowed.len()).copied();
+    site.borrowed.push(register);
+    slot.ok_or_else(|| {
+        site.unsupported("an instruction that needs more temporary VGPRs than there are emergency slots")
+    })
+}
+
+/// Reloads the borrowed registers after the instruction that needed them.
+pub fn give_back(site: &mut Site) -> Result<()> {
+    for (register, &slot) in site.borrowed.clone().into_iter().zip(&site.frame.emergency_slots) {
+        site.afterwards(|site| move_through_slot(site, Direction::Restore, register, slot))?;
+    }
+    Ok(())
+}
+
+fn move_through_slot(
+    site: &mut Site,
+    direction: Direction,
+    register: Register,
+    slot: FrameIndex,
+) -> Result<()> {
+    if !site.machine.subtarget.encodes(site.offset_of(slot)) && site.free(Class::Sgprs(1)).is_none() {
+        return Err(site.unsupported("an emergency slot that is itself out of reach"));
+    }
+    let cause = site.cause;
+    site.cause = cause.with_slot(slot);
+    let result = scratch::transfer(
+        site,
+        &Spill::new(direction, register, slot),
+        site.base_of(slot),
+        Some(Reason::Borrowed { register, direction }),
+    );
+    site.cause = cause;
+    result
+}
+
+fn least_recently_used(site: &Site) -> Option<Register> {
+    let mut mentioned = site.machine.reserved.clone();
+    mentioned.union_with(&site.taken);
+    let mut best = None;
+    for instruction in site.looking_back().take(WINDOW) {
+        if best.is_some() && instruction.flags().contains("frame-setup") {
+            break;
+        }
+        mentioned.union_with(&touched_by(instruction));
+        match Class::Vgpr.members().find(|&register| !mentioned.overlaps(register)) {
+            Some(register) => best = Some(register),
+            None => break,
+        }
+    }
+    best
+}

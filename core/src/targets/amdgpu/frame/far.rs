@@ -1,0 +1,185 @@
+//! How a spill reaches its slot: by the immediate offset if that fits, else through a register.
+
+use super::emergency::temporary_vgpr;
+use super::site::Site;
+use crate::targets::Config;
+use crate::targets::amdgpu::machine::Class;
+use crate::targets::amdgpu::reason::{Reach, Reason};
+use crate::targets::amdgpu::registers::Register;
+use crate::{Error, Result};
+
+pub const SCAVENGE: &str = "far-offset-scavenge-2015";
+pub const ADJUST_BASE: &str = "far-offset-adjust-base-2016";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Policy {
+    Today,
+    Scavenge,
+    AdjustBase,
+}
+
+/// The operands that address a spill's first byte.
+pub struct Address {
+    pub scalar: Option<Register>,
+    pub vector: Option<Register>,
+    pub offset: i64,
+    /// Whether `scalar` is a temporary, which the last access kills.
+    pub scalar_dies: bool,
+    undo: Option<Undo>,
+}
+
+enum Undo {
+    Subtract { amount: i64, keep_scc: bool },
+    SubtractUnsigned(i64),
+    Set(i64),
+}
+
+/// The bytes of a slot that a spill moves, from the base register.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub start: i64,
+    pub last_piece: i64,
+    pub end: i64,
+    /// The offset that LLVM 22 tests, which is too low when the last piece is a short one.
+    pub tested_by_llvm: i64,
+}
+
+impl Policy {
+    pub fn of(config: &Config) -> Self {
+        match config.strategy.as_deref() {
+            Some(SCAVENGE) => Self::Scavenge,
+            Some(ADJUST_BASE) => Self::AdjustBase,
+            _ => Self::Today,
+        }
+    }
+}
+
+pub fn reach(site: &mut Site, base: Option<Register>, extent: Extent) -> Result<Address> {
+    let (subtarget, policy) = (site.machine.subtarget, site.frame.far_offsets);
+    let limit = *subtarget.scratch_offsets().end();
+    let fits = if policy == Policy::Today {
+        subtarget.encodes(extent.start) && subtarget.encodes(extent.last_piece)
+    } else {
+        extent.end <= limit
+    };
+    let mut address =
+        Address { scalar: base, vector: None, offset: extent.start, scalar_dies: false, undo: None };
+    if fits && (base.is_some() || !subtarget.flat_scratch || subtarget.scratch_without_base) {
+        return Ok(address);
+    }
+    address.offset = 0;
+    let because = |site: &mut Site, reach| {
+        let llvm_overflows = policy == Policy::Today && !fits && subtarget.encodes(extent.tested_by_llvm);
+        site.because(if fits {
+            Reason::ScratchNeedsBase { reach }
+        } else {
+            Reason::OffsetOutOfRange { offset: extent.last_piece, limit, reach, llvm_overflows }
+        });
+    };
+    let (scaled, free) = (extent.start * subtarget.pointer_scale(), site.free(Class::Sgprs(1)));
+    let scc_is_live = base.is_some() && site.is_live(Register::SCC);
+    match (policy, base, free) {
+        (Policy::AdjustBase, Some(base), _) => {
+            because(site, Reach::AdjustedBase { base });
+            site.emit(format_args!("{base} = S_ADD_U32 {base}, {scaled}, implicit-def $scc"));
+            address.undo = Some(Undo::SubtractUnsigned(scaled));
+        }
+        (Policy::Scavenge | Policy::AdjustBase, _, None) => {
+            return Err(Error {
+                kind: crate::ErrorKind::Invalid,
+                ..site.unsupported("ran out of SGPRs for spilling VGPRs, and this strategy has no other way")
+            });
+        }
+        (_, _, Some(register)) if !scc_is_live || policy != Policy::Today || site.exec_changed => {
+            because(
+                site,
+                if scc_is_live && policy == Policy::Today {
+                    Reach::SgprKeepingScc { register }
+                } else {
+                    Reach::Sgpr { register }
+                },
+            );
+            site.rewriter.scavenged(register);
+            match base {
+                None => site.emit(format_args!("{register} = S_MOV_B32 {scaled}")),
+                Some(base) if policy != Policy::Today => {
+                    site.emit(format_args!("{register} = S_ADD_U32 {base}, {scaled}, implicit-def $scc"))
+                }
+                Some(base) if scc_is_live => add_keeping_scc(site, register, base, scaled),
+                Some(base) => {
+                    site.emit(format_args!("{register} = S_ADD_I32 {base}, {scaled}, implicit-def dead $scc"))
+                }
+            }
+            (address.scalar, address.scalar_dies) = (Some(register), true);
+        }
+        // No VGPR is free in the lanes that a changed `exec` switches on, so a pointer has to do.
+        (_, Some(base), _) if site.exec_changed => {
+            because(site, Reach::AdjustedBaseForWholeWave { base });
+            add(site, base, base, scaled, scc_is_live);
+            address.undo = Some(Undo::Subtract { amount: scaled, keep_scc: scc_is_live });
+        }
+        (_, None, _) if site.exec_changed => {
+            let base = site.machine.stack_pointer;
+            because(site, Reach::AdjustedBaseForWholeWave { base });
+            site.emit(format_args!("{base} = S_MOV_B32 {scaled}"));
+            address.scalar = Some(base);
+            address.undo =
+                site.machine.has_calls.then_some(Undo::Set(site.frame.size * subtarget.pointer_scale()));
+        }
+        _ => {
+            let register = temporary_vgpr(site)?;
+            because(site, Reach::Vgpr { register, scc_is_live });
+            site.rewriter.scavenged(register);
+            load_vector_address(site, register, base.filter(|_| subtarget.flat_scratch), extent.start);
+            (address.vector, address.scalar) = (Some(register), base.filter(|_| !subtarget.flat_scratch));
+        }
+    }
+    Ok(address)
+}
+
+impl Address {
+    /// Puts back what [`reach`] changed.
+    pub fn release(self, site: &mut Site) {
+        if let Some(register) = self.vector.filter(|register| !site.borrowed.contains(register)) {
+            site.taken.remove(register);
+        }
+        let (Some(undo), Some(base)) = (self.undo, self.scalar) else { return };
+        site.because(Reason::BaseRestored { base });
+        match undo {
+            Undo::Subtract { amount, keep_scc } => add(site, base, base, -amount, keep_scc),
+            Undo::SubtractUnsigned(amount) => {
+                site.emit(format_args!("{base} = S_SUB_U32 {base}, {amount}, implicit-def $scc"))
+            }
+            Undo::Set(value) => site.emit(format_args!("{base} = S_MOV_B32 {value}")),
+        }
+    }
+}
+
+/// `register = base + offset` on the vector unit, which leaves SCC alone.
+pub fn load_vector_address(site: &mut Site, register: Register, base: Option<Register>, offset: i64) {
+    match base {
+        None => site.emit(format_args!("{register} = V_MOV_B32_e32 {offset}, implicit $exec")),
+        Some(base) if site.machine.subtarget.has_wide_literals() => {
+            site.emit(format_args!("{register} = V_ADD_U32_e64 {base}, {offset}, 0, implicit $exec"))
+        }
+        Some(base) => {
+            site.emit(format_args!("{register} = V_MOV_B32_e32 {base}, implicit $exec"));
+            site.emit(format_args!("{register} = V_ADD_U32_e32 {offset}, {register}, implicit $exec"));
+        }
+    }
+}
+
+pub fn add(site: &mut Site, sum: Register, base: Register, amount: i64, keep_scc: bool) {
+    if keep_scc {
+        add_keeping_scc(site, sum, base, amount)
+    } else {
+        site.emit(format_args!("{sum} = S_ADD_I32 {base}, {amount}, implicit-def $scc"))
+    }
+}
+
+/// A frame's base is even, so adding SCC as a carry stores it in bit 0, from where it is taken back.
+fn add_keeping_scc(site: &mut Site, sum: Register, base: Register, amount: i64) {
+    site.emit(format_args!("{sum} = S_ADDC_U32 {base}, {}, implicit-def $scc, implicit $scc", amount & !1));
+    site.emit(format_args!("S_BITCMP1_B32 {sum}, 0, implicit-def $scc"));
+    site.emit(format_args!("{sum} = S_BITSET{}_B32 0, {sum}", amount & 1));
+}

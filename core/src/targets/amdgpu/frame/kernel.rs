@@ -1,0 +1,332 @@
+//! The prologue of an entry function. It saves nothing, having no caller, but must point scratch
+//! accesses at this wave's own part of the scratch memory.
+
+use super::site::Site;
+use super::spare::is_all_spares;
+use super::{Frame, Start};
+use crate::Result;
+use crate::mir::{Function, yaml};
+use crate::targets::Config;
+use crate::targets::amdgpu::abi::Convention;
+use crate::targets::amdgpu::code::{self, Cursor};
+use crate::targets::amdgpu::liveness::live_into;
+use crate::targets::amdgpu::machine::{self, Class, Machine, argument};
+use crate::targets::amdgpu::reason::Reason;
+use crate::targets::amdgpu::registers::Register;
+use crate::trace::{Cause, Change, Rewriter};
+
+/// Who started the wave, which decides how the scratch memory's address arrives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Driver {
+    /// In SGPRs: HSA, and Mesa's kernels.
+    Preloads,
+    /// In a table, given the low half of whose address in this SGPR.
+    Pal(Register),
+    /// By relocations in the code, or behind a pointer.
+    Patches,
+}
+
+struct Prologue<'a> {
+    site: Site<'a>,
+    config: &'a Config,
+    driver: Driver,
+    /// The arguments that it reads.
+    inputs: Vec<Register>,
+}
+
+pub(super) fn set_up(
+    machine: &mut Machine,
+    frame: &Frame,
+    config: &Config,
+    rewriter: &mut Rewriter,
+    start: Start,
+) -> Result<()> {
+    let function = rewriter.function();
+    let merged = machine.subtarget.generation >= 9
+        && matches!(machine.convention, Convention::Shader("amdgpu_hs" | "amdgpu_gs"));
+    let driver = match argument(function, "privateSegmentBuffer") {
+        _ if config.triple.value.contains("amdpal") => {
+            Driver::Pal(Register::sgpr(if merged { 8 } else { 0 }))
+        }
+        Some(_) => Driver::Preloads,
+        None => Driver::Patches,
+    };
+    let has_objects = function.frame().objects().any(|object| !is_all_spares(object.index, &frame.spares));
+    let flat = machine.subtarget.flat_scratch;
+    let needs_resource = !flat && (has_objects || machine.usage.uses(machine.resource));
+    let flat_init = argument(function, "flatScratchInit").filter(|register| register.dwords == 2);
+    let needs_flat = (flat_init.is_some() || flat && matches!(driver, Driver::Pal(_)))
+        && !machine.subtarget.architected_scratch
+        && (machine.usage.uses(Register::FLAT_SCRATCH) || machine.has_calls || flat && has_objects);
+    let wave_offset = argument(function, "privateSegmentWaveByteOffset");
+    if needs_resource {
+        move_resource_down(machine, rewriter, driver);
+    }
+    let cursor = Cursor::without_location(start.position(rewriter.function()));
+    let mut prologue = Prologue {
+        site: Site::edge(machine, frame, rewriter, cursor, Default::default()),
+        config,
+        driver,
+        inputs: Vec::new(),
+    };
+    prologue.inputs.extend(wave_offset.filter(|_| needs_resource || needs_flat));
+    let wave_offset = match wave_offset {
+        Some(register) if needs_resource && machine.resource.overlaps(register) => {
+            Some(prologue.rescue(register)?)
+        }
+        other => other,
+    };
+    prologue.set_pointers();
+    if needs_flat {
+        prologue.flat_scratch(flat_init, wave_offset)?;
+    }
+    if needs_resource {
+        prologue.resource(wave_offset);
+    }
+    let inputs = prologue.inputs;
+    declare(rewriter, &inputs, needs_resource.then_some(machine.resource));
+    Ok(())
+}
+
+/// The first unused SGPRs of a class past the preloaded ones.
+fn unused_after_arguments(
+    machine: &Machine,
+    function: &Function,
+    driver: Driver,
+    class: Class,
+) -> Option<Register> {
+    // A shader's wave offset follows its ordinary arguments, and is not counted among them.
+    let preloaded = match machine.convention {
+        Convention::Kernel => machine::preloaded_sgprs(function),
+        _ => ["implicitBufferPtr", "flatScratchInit"]
+            .iter()
+            .filter_map(|name| argument(function, name))
+            .map(|register| register.dwords)
+            .sum(),
+    };
+    machine.unused(class).find(|register| {
+        register.first >= preloaded && !matches!(driver, Driver::Pal(table) if register.overlaps(table))
+    })
+}
+
+fn move_resource_down(machine: &mut Machine, rewriter: &mut Rewriter, driver: Driver) {
+    let from = machine.resource;
+    let movable =
+        from == machine::highest_resource(&machine.limits) && !machine.subtarget.has_sgpr_init_bug();
+    if let Some(to) =
+        unused_after_arguments(machine, rewriter.function(), driver, Class::Sgprs(4)).filter(|_| movable)
+    {
+        code::rename(rewriter.because(Cause::FUNCTION, Reason::MovedDown { from, to }), from, to);
+        machine.resource = to;
+        machine.reserved.insert(to);
+    }
+    code::set_info_register(rewriter, "scratchRSrcReg", Some(machine.resource));
+}
+
+/// Lists the prologue's inputs as live on entry, and the descriptor as live everywhere else.
+fn declare(rewriter: &mut Rewriter, inputs: &[Register], resource: Option<Register>) {
+    if inputs.is_empty() && resource.is_none() {
+        return;
+    }
+    let blocks: Vec<_> =
+        super::bookkeeping(rewriter).function().blocks().iter().map(|block| block.id).collect();
+    code::add_live_ins(rewriter, blocks[0], inputs);
+    blocks[1..].iter().for_each(|&block| code::add_live_ins(rewriter, block, resource.as_slice()));
+    let listed = rewriter.function().properties().raw("liveins").unwrap_or_default();
+    let is_new = |name: &String| {
+        !yaml::items(listed).any(|item| yaml::get(item, "reg").map(yaml::scalar) == Some(name))
+    };
+    let items: Vec<_> = inputs
+        .iter()
+        .map(Register::to_string)
+        .filter(is_new)
+        .map(|name| format!("{{ reg: '{name}', virtual-reg: '' }}"))
+        .collect();
+    if !items.is_empty() {
+        rewriter.apply(Change::ItemsAppended { section: "liveins".to_owned(), items });
+    }
+}
+
+impl Prologue<'_> {
+    /// Gets the wave's offset out of the registers that the descriptor is about to fill.
+    fn rescue(&mut self, from: Register) -> Result<Register> {
+        let to = unused_after_arguments(
+            self.site.machine,
+            self.site.rewriter.function(),
+            self.driver,
+            Class::Sgprs(1),
+        );
+        let to = to.ok_or_else(|| {
+            self.site.unsupported("a prologue with no SGPR left for the wave's scratch offset")
+        })?;
+        self.site.because(Reason::WaveOffsetRescued { from, to });
+        self.site.emit(format_args!("{to} = COPY killed {from}"));
+        Ok(to)
+    }
+
+    fn set_pointers(&mut self) {
+        let (machine, frame, site) = (self.site.machine, self.site.frame, &mut self.site);
+        if frame.has_frame_pointer {
+            site.because(Reason::EntryFramePointer);
+            site.emit(format_args!("{} = S_MOV_B32 0", machine.frame_pointer));
+        }
+        if machine.has_calls || machine.stack_moves {
+            let scale = machine.subtarget.pointer_scale();
+            site.because(Reason::StackPointerSet { size: frame.size, scale });
+            site.emit(format_args!("{} = S_MOV_B32 {}", machine.stack_pointer, frame.size * scale));
+        }
+    }
+
+    fn flat_scratch(&mut self, preloaded: Option<Register>, wave_offset: Option<Register>) -> Result<()> {
+        self.site.because(Reason::FlatScratchSetUp);
+        let pair = match (self.driver, preloaded) {
+            (Driver::Pal(table), _) => {
+                let (machine, function) = (self.site.machine, self.site.rewriter.function());
+                self.site.taken = live_into(&function.blocks()[0]);
+                self.site.taken.extend(
+                    self.inputs
+                        .iter()
+                        .copied()
+                        .chain([table])
+                        .chain(preloaded.filter(|_| machine.convention == Convention::Kernel)),
+                );
+                self.site.taken.extend(preloaded.map(|_| Register::sgpr(0)));
+                let pair = self.site.free(Class::Sgprs(2)).ok_or_else(|| {
+                    self.site.unsupported("a prologue with no SGPRs left to set up flat scratch")
+                })?;
+                self.load_from_table(table, pair);
+                self.site
+                    .emit(format_args!("{0} = S_AND_B32 {0}, 65535, implicit-def dead $scc", pair.dword(1)));
+                pair
+            }
+            (_, Some(pair)) => {
+                self.inputs.push(pair);
+                pair
+            }
+            (_, None) => return Ok(()),
+        };
+        let (low, high, site) = (pair.dword(0), pair.dword(1), &mut self.site);
+        let offset = wave_offset.map_or("0".to_owned(), |register| register.to_string());
+        let generation = site.machine.subtarget.generation;
+        if generation < 9 {
+            // Here the pair is an offset and a size, and the register takes the offset in 256-byte units.
+            site.emit(format_args!("$flat_scr_lo = COPY killed {high}"));
+            site.emit(format_args!("{low} = S_ADD_I32 {low}, {offset}, implicit-def $scc"));
+            site.emit(format_args!("$flat_scr_hi = S_LSHR_B32 killed {low}, 8, implicit-def dead $scc"));
+            return Ok(());
+        }
+        let sum = if generation == 9 { Register::FLAT_SCRATCH } else { pair };
+        site.emit(format_args!("{} = S_ADD_U32 {low}, {offset}, implicit-def $scc", sum.dword(0)));
+        site.emit(format_args!(
+            "{} = S_ADDC_U32 {high}, 0, implicit-def dead $scc, implicit $scc",
+            sum.dword(1)
+        ));
+        // From gfx10 the base is in hardware registers 20 and 21; the operand also says "32 bits from bit 0".
+        for (id, half) in [(20u16, low), (21, high)].into_iter().filter(|_| generation > 9) {
+            site.emit(format_args!(
+                "S_SETREG_B32 {half}, {}, implicit-def $mode, implicit $mode",
+                (id | 31 << 11).cast_signed()
+            ));
+        }
+        Ok(())
+    }
+
+    fn resource(&mut self, wave_offset: Option<Register>) {
+        let (machine, function) = (self.site.machine, self.site.rewriter.function());
+        let (resource, preloaded, pointer) = (
+            machine.resource,
+            argument(function, "privateSegmentBuffer"),
+            argument(function, "implicitBufferPtr"),
+        );
+        self.site.because(Reason::ResourceSetUp { resource });
+        match (self.driver, preloaded) {
+            (Driver::Pal(table), _) => {
+                self.load_from_table(table, resource);
+                if machine.subtarget.wave_size == 32 {
+                    // The driver's descriptor always has the stride of wave64.
+                    self.site.emit(format_args!("{0} = S_BITSET0_B32 21, {0}", resource.dword(3)));
+                }
+            }
+            (Driver::Preloads, Some(preloaded)) => {
+                self.inputs.push(preloaded);
+                if preloaded != resource {
+                    self.site.emit(format_args!("{resource} = COPY killed {preloaded}"));
+                }
+            }
+            _ => self.build_resource(pointer),
+        }
+        let Some(offset) = wave_offset else { return };
+        let (low, high) = (resource.dword(0), resource.dword(1));
+        self.site.because(Reason::WaveOffsetAdded { offset });
+        self.site.emit(format_args!(
+            "{low} = S_ADD_U32 {low}, {offset}, implicit-def $scc, implicit-def {resource}"
+        ));
+        self.site.emit(format_args!(
+            "{high} = S_ADDC_U32 {high}, 0, implicit-def dead $scc, implicit $scc, implicit-def {resource}"
+        ));
+    }
+
+    fn build_resource(&mut self, pointer: Option<Register>) {
+        let machine = self.site.machine;
+        let (resource, address) = (machine.resource, machine.resource.slice(0, 2));
+        self.inputs.extend(pointer);
+        match (pointer, machine.convention) {
+            (Some(pointer), Convention::Shader("amdgpu_cs") | Convention::Kernel) => {
+                self.site.emit(format_args!("{address} = S_MOV_B64 {pointer}, implicit-def {resource}"))
+            }
+            (Some(pointer), _) => self.load_constant(address, pointer, 0, Some(resource)),
+            (None, _) => (0..2).for_each(|word| {
+                self.site.emit(format_args!(
+                    "{} = S_MOV_B32 &SCRATCH_RSRC_DWORD{word}, implicit-def {resource}",
+                    resource.dword(word)
+                ))
+            }),
+        }
+        // Add the thread's index to the address, at a stride of the wave size, with 32-bit elements.
+        let swizzle: u32 = 1 << 23 | if machine.subtarget.wave_size == 64 { 3 << 21 } else { 2 << 21 };
+        let format = match (machine.subtarget.generation, self.config.triple.value.contains("amdhsa")) {
+            (..=7, hsa) => 0xf000 | 1 << 19 | u32::from(hsa) << 24,
+            (8, hsa) => 1 << 19 | if hsa { 1 << 24 | 2 << 27 } else { 0 },
+            (9, _) => 0,
+            _ => 22 << 12 | 1 << 24 | 3 << 28,
+        };
+        for (word, value) in [(2, u32::MAX), (3, swizzle | format)] {
+            self.site
+                .emit(format_args!("{} = S_MOV_B32 {value}, implicit-def {resource}", resource.dword(word)));
+        }
+    }
+
+    /// Loads the start of the scratch descriptor from the driver's table.
+    fn load_from_table(&mut self, table: Register, into: Register) {
+        let (address, machine) = (into.slice(0, 2), self.site.machine);
+        let high = self.config.definition.attribute("amdgpu-git-ptr-high").and_then(|text| {
+            text.strip_prefix("0x").map_or(text.parse().ok(), |digits| u32::from_str_radix(digits, 16).ok())
+        });
+        match high.filter(|&high| high != u32::MAX) {
+            Some(high) => self
+                .site
+                .emit(format_args!("{} = S_MOV_B32 {high}, implicit-def {address}", address.dword(1))),
+            None => self.site.emit(format_args!("{address} = S_GETPC_B64_pseudo")),
+        }
+        self.inputs.push(table);
+        self.site.emit(format_args!("{} = S_MOV_B32 {table}", address.dword(0)));
+        let bytes = if machine.convention == Convention::Shader("amdgpu_cs") { 16 } else { 0 };
+        self.load_constant(
+            into,
+            address,
+            if machine.subtarget.generation < 8 { bytes / 4 } else { bytes },
+            (into.dwords == 4).then_some(into),
+        );
+    }
+
+    fn load_constant(&mut self, into: Register, address: Register, offset: u32, defines: Option<Register>) {
+        let defined = code::operand_if(defines.is_some(), "implicit-def", defines.unwrap_or(into));
+        let code = format_args!("{into} = S_LOAD_DWORDX{}_IMM {address}, {offset}, 0{defined}", into.dwords);
+        let bits = 32 * into.dwords;
+        self.site.cursor.emit_access(
+            self.site.rewriter,
+            code,
+            format_args!("(dereferenceable invariant load (s{bits}), align 4, addrspace 4)"),
+        );
+    }
+}

@@ -1,0 +1,163 @@
+//! `prologepilog`: gives every remaining slot a place, and turns each use of one into real code.
+
+mod addresses;
+mod callable;
+mod emergency;
+pub mod far;
+mod kernel;
+mod layout;
+mod operands;
+mod saves;
+mod scalar_spills;
+mod scratch;
+mod site;
+mod spare;
+mod sums;
+mod whole_wave;
+
+use super::abi::BASE_POINTER;
+use super::machine::Machine;
+use super::pseudo::{Kind, Spill};
+use super::reason::Reason;
+use super::registers::{Register, RegisterSet};
+use super::stage;
+use crate::mir::{FrameIndex, Function, InstructionId, Position};
+use crate::targets::{Config, debug_values};
+use crate::trace::{Cause, Rewriter};
+use crate::{Error, Result};
+use site::{Site, Surroundings};
+
+/// The finished layout.
+pub struct Frame {
+    /// In bytes for each lane.
+    pub size: i64,
+    pub alignment: i64,
+    /// The register that offsets count from. An entry function's frame is at 0 and needs none.
+    pub base: Option<Register>,
+    pub has_frame_pointer: bool,
+    /// Where a VGPR waits while it is borrowed as a temporary.
+    pub emergency_slots: Vec<FrameIndex>,
+    /// For each dword of a slot, the register that stands in for it, if any.
+    pub spares: spare::Spares,
+    pub far_offsets: far::Policy,
+}
+
+/// The top of the entry block, below the debug value that it names, if any.
+#[derive(Clone, Copy)]
+struct Start(Option<InstructionId>);
+
+impl Start {
+    fn position(self, function: &Function) -> Position {
+        self.0.map_or_else(|| function.start_of(&function.blocks()[0]), |id| function.after(id))
+    }
+}
+
+pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+    let mut machine = Machine::of(config, rewriter.function())?;
+    check_input(&machine, config, rewriter)?;
+    if rewriter.function().blocks().is_empty() {
+        return Ok(());
+    }
+    let start = Start(debug_values::hoist_parameters(rewriter, &config.ir, 0));
+    let call_frame = remove_call_frame_pseudos(rewriter)?;
+    whole_wave::move_down(&mut machine, rewriter);
+    let saves = saves::plan(&mut machine, config, rewriter, start);
+    let spares = spare::assign(&mut machine, rewriter)?;
+    let frame = layout::lay_out(&machine, config, rewriter, &saves, spares, call_frame)?;
+    if machine.convention.is_entry() {
+        kernel::set_up(&mut machine, &frame, config, rewriter, start)?;
+    } else if !config.definition.has("naked") {
+        callable::wrap(&machine, &frame, &saves, rewriter, start)?;
+    }
+    whole_wave::move_helpers_down(&mut machine, rewriter);
+    resolve_frame_indices(&machine, &frame, &saves.untouched(&machine), &saves.restored(), rewriter)?;
+    spare::remove_slots(rewriter, &frame.spares);
+    Ok(())
+}
+
+fn check_input(machine: &Machine, config: &Config, rewriter: &Rewriter) -> Result<()> {
+    let function = rewriter.function();
+    if let Some(id) = machine.usage.first_virtual {
+        stage::require_scalar_allocation(function)?;
+        return Err(stage::vectors_not_allocated(function, id));
+    } else if stage::has_frame(function) && function.properties().number("frameInfo.stackSize") > Some(0) {
+        let command = "llc -stop-before=prologepilog kernel.ll -o kernel.mir";
+        return Err(Error::wrong_stage(
+            function.line(),
+            "this function's frame is laid out already.",
+            command,
+        ));
+    }
+    let dynamic = function.properties().number("machineFunctionInfo.dynamicVGPRBlockSize") > Some(0);
+    let in_blocks = config.feature("block-vgpr-csr") == Some(true) && !machine.convention.is_entry();
+    match (dynamic, in_blocks) {
+        (true, _) => Err(Error::unsupported(function.line(), "dynamic VGPR allocation")),
+        (_, true) => Err(Error::unsupported(function.line(), "callee saves in blocks (`block-vgpr-csr`)")),
+        _ => Ok(()),
+    }
+}
+
+/// Gives the most that any call asks for, which becomes part of the frame.
+fn remove_call_frame_pseudos(rewriter: &mut Rewriter) -> Result<i64> {
+    let pseudos =
+        rewriter.function().instructions().filter(|(_, each)| each.opcode().starts_with("ADJCALLSTACK"));
+    let amounts: Vec<_> =
+        pseudos.map(|(id, each)| (id, each.operand(0).and_then(|amount| amount.immediate()))).collect();
+    let mut largest = 0;
+    for (id, amount) in amounts {
+        let amount = amount.filter(|amount| (0..=i32::MAX.into()).contains(amount));
+        largest =
+            largest.max(amount.ok_or_else(|| {
+                Error::invalid(rewriter.line_of(id), "expected the size of the call's frame")
+            })?);
+        rewriter.because(rewriter.cause_of(id), Reason::CallFrameReserved).remove(id);
+    }
+    Ok(largest)
+}
+
+fn resolve_frame_indices(
+    machine: &Machine,
+    frame: &Frame,
+    untouched: &RegisterSet,
+    restored: &RegisterSet,
+    rewriter: &mut Rewriter,
+) -> Result<()> {
+    for block in &Surroundings::survey(rewriter.function(), untouched, restored) {
+        for (position, id) in block.frame_users() {
+            if rewriter.function()[id].is_debug() {
+                let base = frame.base.map_or("$noreg".to_owned(), |base| base.to_string());
+                debug_values::resolve(rewriter, id, |object| (base.clone(), object.offset));
+            } else {
+                resolve(&mut Site::at(machine, frame, rewriter, id, block, position), id)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn resolve(site: &mut Site, id: InstructionId) -> Result<()> {
+    match Spill::read(site.rewriter, id)? {
+        Some(spill) => {
+            match spill.kind {
+                _ if spill.undefined => site.because(Reason::NothingToSave { register: spill.register }),
+                Kind::Scalar => scalar_spills::lower(site, &spill)?,
+                Kind::Vector => scratch::transfer(site, &spill, site.base_of(spill.slot), None)?,
+                Kind::WholeWave => whole_wave::spill(site, &spill)?,
+            }
+            site.rewriter.remove(id);
+        }
+        None => addresses::resolve(site, id)?,
+    }
+    emergency::give_back(site)
+}
+
+impl Frame {
+    /// Realignment leaves a gap of unknown size, so the caller's arguments need their own pointer.
+    fn base_of(&self, machine: &Machine, slot: FrameIndex) -> Option<Register> {
+        if slot.is_fixed() && machine.realigns { Some(BASE_POINTER) } else { self.base }
+    }
+}
+
+fn bookkeeping(rewriter: &mut Rewriter) -> &mut Rewriter {
+    rewriter.because(Cause::FUNCTION, Reason::Bookkeeping)
+}

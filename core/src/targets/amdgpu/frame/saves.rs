@@ -1,0 +1,236 @@
+//! Decides what a callable function must hand back to its caller, and where each thing waits.
+
+use super::Start;
+use crate::targets::amdgpu::abi::BASE_POINTER;
+use crate::targets::amdgpu::code::{self, Cursor};
+use crate::targets::amdgpu::dialect::Dialect;
+use crate::targets::amdgpu::machine::{Class, Machine};
+use crate::targets::amdgpu::pseudo::{self, Direction, Kind, Spill};
+use crate::targets::amdgpu::reason::Reason;
+use crate::targets::amdgpu::registers::{Bank, Register, RegisterSet};
+
+use crate::flow::Control;
+use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
+use crate::targets::Config;
+use crate::trace::{Cause, Place, Rewriter};
+
+#[derive(Default)]
+pub struct Saves {
+    /// Callee-saved vector registers, of which only the active lanes change.
+    pub vectors: Vec<(Register, FrameIndex)>,
+    pub whole_wave: Vec<(Register, FrameIndex)>,
+    /// The frame pointer, the base pointer and the register for `exec`.
+    pub scalars: Vec<(Register, Home)>,
+}
+
+/// Where one of those SGPRs is kept, best first.
+#[derive(Clone)]
+pub enum Home {
+    Sgpr(Register),
+    Lanes(FrameIndex, Vec<(Register, u32)>),
+    Memory(FrameIndex),
+}
+
+impl Saves {
+    /// Callee-saved registers that no later restore covers, and which so stay live throughout.
+    pub fn untouched(&self, machine: &Machine) -> RegisterSet {
+        let mut untouched = machine.callee_saved.clone();
+        self.vectors.iter().for_each(|(register, _)| untouched.remove(*register));
+        untouched
+    }
+
+    pub fn restored(&self) -> RegisterSet {
+        self.vectors.iter().map(|(register, _)| *register).collect()
+    }
+}
+
+pub(super) fn plan(machine: &mut Machine, config: &Config, rewriter: &mut Rewriter, start: Start) -> Saves {
+    let mut saves = Saves::default();
+    if machine.convention.is_entry() || config.definition.has("naked") {
+        return saves;
+    }
+    add_unlisted_carriers(machine, rewriter.function());
+    for register in machine.whole_wave.clone() {
+        saves.keep_whole_wave(rewriter, register);
+    }
+    let returns = rewriter
+        .function()
+        .instructions()
+        .filter(|(_, each)| each.opcode().starts_with("SI_RETURN") && code::control(each) == Control::Return);
+    let mut exempt: RegisterSet =
+        returns.flat_map(|(_, each)| each.operands().filter_map(|operand| Register::of(&operand))).collect();
+    exempt.extend(machine.whole_wave.iter().copied());
+    let candidates = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| machine.callee_saved.dwords(bank));
+    let vectors: Vec<_> =
+        candidates.filter(|&each| machine.usage.modifies(each) && !exempt.overlaps(each)).collect();
+    saves.keep_scalars(machine, rewriter, !vectors.is_empty());
+    saves.keep_vectors(machine, rewriter, &vectors, start);
+    saves
+}
+
+/// A lane write ignores `exec`, so its VGPR is whole-wave even where the file does not list it.
+fn add_unlisted_carriers(machine: &mut Machine, function: &Function) {
+    let writes = function.instructions().filter(|(_, each)| each.opcode() == machine.dialect.write_lane());
+    let listed: RegisterSet = machine.whole_wave.iter().copied().collect();
+    let written: RegisterSet = writes.filter_map(|(_, each)| Register::of(&each.operand(0)?)).collect();
+    machine.whole_wave.extend(written.dwords(Bank::Vgpr).filter(|&register| !listed.overlaps(register)));
+}
+
+fn create_slot(
+    rewriter: &mut Rewriter,
+    register: Register,
+    reason: Reason,
+    adjust: impl FnOnce(&mut StackObject),
+) -> FrameIndex {
+    let slot = rewriter.function().frame().next_index();
+    let mut object = StackObject::new(slot, ObjectKind::SpillSlot, 4 * i64::from(register.dwords), 4);
+    adjust(&mut object);
+    rewriter.because(Cause::slot(slot), reason).mark_callee_save(slot, register);
+    rewriter.set_object(object);
+    slot
+}
+
+impl Saves {
+    fn keep_whole_wave(&mut self, rewriter: &mut Rewriter, register: Register) {
+        self.whole_wave
+            .push((register, create_slot(rewriter, register, Reason::WholeWaveKept { register }, |_| {})));
+    }
+
+    fn keep_scalars(&mut self, machine: &mut Machine, rewriter: &mut Rewriter, saves_vectors: bool) {
+        let mut next_lane = lanes_in_use(machine, rewriter.function());
+        let is_whole_wave =
+            |opcode| pseudo::classify(opcode).is_some_and(|(kind, _)| kind == Kind::WholeWave);
+        let spills_whole_wave =
+            rewriter.function().instructions().any(|(_, each)| is_whole_wave(each.opcode()));
+        if let Some(from) = machine.exec_copy {
+            let needed = spills_whole_wave || machine.usage.named.overlaps(from);
+            match machine.unused_scratch(machine.mask_class()) {
+                _ if !needed => machine.exec_copy = None,
+                Some(to) => {
+                    code::rename(
+                        rewriter.because(Cause::FUNCTION, Reason::ExecCopyMoved { from, to }),
+                        from,
+                        to,
+                    );
+                    machine.exec_copy = Some(to);
+                    machine.reserved.insert(to);
+                }
+                None => self.keep_in_frame(machine, rewriter, from, &mut next_lane),
+            }
+            code::set_info_register(super::bookkeeping(rewriter), "sgprForEXECCopy", machine.exec_copy);
+        }
+        let has_frame = saves_vectors || rewriter.function().frame().objects().next().is_some();
+        let pointers = [
+            machine.has_frame_pointer(has_frame).then_some(machine.frame_pointer),
+            machine.realigns.then_some(BASE_POINTER),
+        ];
+        for pointer in pointers.into_iter().flatten() {
+            match machine.unused_scratch(Class::Scalars(1)) {
+                Some(copy) => {
+                    machine.usage.named.insert(copy);
+                    self.scalars.push((pointer, Home::Sgpr(copy)));
+                }
+                None => self.keep_in_frame(machine, rewriter, pointer, &mut next_lane),
+            }
+        }
+        self.scalars.sort_by_key(|(register, _)| (register.dwords, register.first));
+    }
+
+    /// In the lanes after the callee-saved SGPRs, or in a new VGPR's, or else in memory.
+    fn keep_in_frame(
+        &mut self,
+        machine: &mut Machine,
+        rewriter: &mut Rewriter,
+        register: Register,
+        next_lane: &mut u32,
+    ) {
+        let (wave_size, dwords) = (machine.subtarget.wave_size, u32::from(register.dwords));
+        let fresh = machine.unused(Class::Vgpr).next().filter(|_| *next_lane + dwords > wave_size);
+        if *next_lane + dwords > wave_size && fresh.is_none() {
+            let slot = create_slot(rewriter, register, Reason::PointerInMemory { register }, |_| {});
+            return self.scalars.push((register, Home::Memory(slot)));
+        }
+        let slot = create_slot(rewriter, register, Reason::PointerInLane { register }, |object| {
+            object.stack_id = Some("sgpr-spill".to_owned())
+        });
+        let mut lanes = Vec::new();
+        for part in 0..dwords {
+            if let Some(fresh) = fresh.filter(|_| *next_lane == wave_size) {
+                machine.take_lane_vgpr(fresh);
+                *next_lane = 0;
+            }
+            let carrier = machine.lane_vgprs[machine.lane_vgprs.len() - 1];
+            rewriter.place(
+                slot,
+                Place::Lane {
+                    part,
+                    register: carrier.to_string().into(),
+                    lane: *next_lane,
+                    lanes: wave_size,
+                },
+            );
+            lanes.push((carrier, *next_lane));
+            *next_lane += 1;
+        }
+        if let Some(fresh) = fresh {
+            self.keep_whole_wave(rewriter, fresh);
+            code::make_live_everywhere(rewriter, &[fresh]);
+            machine.record_whole_wave(rewriter);
+        }
+        self.scalars.push((register, Home::Lanes(slot, lanes)));
+    }
+
+    /// These go through ordinary spill pseudos, so that spare AGPRs can serve them too.
+    fn keep_vectors(
+        &mut self,
+        machine: &Machine,
+        rewriter: &mut Rewriter,
+        registers: &[Register],
+        start: Start,
+    ) {
+        let function = rewriter.function();
+        let (entry, top) = (function.blocks()[0].id, Cursor::at(function, start.position(function)));
+        let exits: Vec<_> =
+            code::exits(function).into_iter().map(|exit| Cursor::at(function, exit)).collect();
+        for &register in registers {
+            let reason = Reason::CalleeSaved { register, direction: Direction::Save };
+            let slot = create_slot(rewriter, register, reason, |object| {
+                object.callee_saved_register = Some(register.name())
+            });
+            top.emit_pseudo(rewriter, &Spill::new(Direction::Save, register, slot), machine.stack_pointer);
+            self.vectors.push((register, slot));
+        }
+        if !registers.is_empty() {
+            code::add_live_ins(rewriter, entry, registers);
+            rewriter.set_property("machineFunctionInfo.hasSpilledVGPRs", true);
+        }
+        for exit in &exits {
+            for &(register, slot) in self.vectors.iter().rev() {
+                rewriter.because(
+                    Cause::slot(slot),
+                    Reason::CalleeSaved { register, direction: Direction::Restore },
+                );
+                exit.emit_pseudo(
+                    rewriter,
+                    &Spill::new(Direction::Restore, register, slot),
+                    machine.stack_pointer,
+                );
+            }
+        }
+    }
+}
+
+/// MIR does not record how many lanes of the last lane VGPR are taken, but its code shows it.
+fn lanes_in_use(machine: &Machine, function: &Function) -> u32 {
+    let full = machine.subtarget.wave_size;
+    let Some(&carrier) = machine.lane_vgprs.last().filter(|_| machine.dialect == Dialect::Llvm20) else {
+        return full;
+    };
+    let writes = function.instructions().filter(|(_, each)| each.opcode() == machine.dialect.write_lane());
+    let into_carrier = writes
+        .filter(|(_, each)| each.operand(0).and_then(|operand| Register::of(&operand)) == Some(carrier));
+    let lanes = into_carrier.map(|(_, each)| {
+        each.operand(2).and_then(|lane| u32::try_from(lane.immediate()?).ok()).unwrap_or(full)
+    });
+    lanes.map(|lane| lane.saturating_add(1).min(full)).max().unwrap_or(0)
+}

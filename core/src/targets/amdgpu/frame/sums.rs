@@ -1,0 +1,221 @@
+//! A frame index that is added to something. The sum is regrouped, so that the offset joins a
+//! constant and the add's own result serves as the temporary.
+
+use super::addresses::{Outcome, Reference, copy};
+use super::emergency::temporary_vgpr;
+use super::operands::{Value, can_hold, is_inline};
+use super::site::Site;
+use crate::Result;
+use crate::mir::{Draft, Operand};
+use crate::targets::amdgpu::machine::Class;
+use crate::targets::amdgpu::reason::Reason;
+use crate::targets::amdgpu::registers::Register;
+
+/// `None` leaves the instruction to the general rule, as where regrouping would change a carry.
+pub fn fold(site: &mut Site, draft: &mut Draft, reference: Reference) -> Result<Option<Outcome>> {
+    let other = draft.arguments.get(reference.at ^ 1).and_then(|text| Value::of(text));
+    let (Some(other), Some(result), 0 | 1) = (other, result(draft), reference.at) else { return Ok(None) };
+    let other = match other {
+        Value::Constant(value) => Value::Constant(i64::from(value as i32)),
+        register => register,
+    };
+    match draft.opcode.as_str() {
+        "S_ADD_I32" | "S_ADD_U32" if !site.is_live_after(Register::SCC) => {
+            Ok(scalar(site, draft, reference, other, result))
+        }
+        "V_ADD_U32_e32" | "V_ADD_U32_e64" | "V_ADD_CO_U32_e32" | "V_ADD_CO_U32_e64" => {
+            vector(site, draft, reference, other, result)
+        }
+        _ => Ok(None),
+    }
+}
+
+pub fn result(draft: &Draft) -> Option<Register> {
+    register_in(draft.definitions.first()?)
+}
+
+fn register_in(text: &str) -> Option<Register> {
+    Register::of(&Operand::parse(text))
+}
+
+fn scalar(
+    site: &mut Site,
+    draft: &mut Draft,
+    Reference { at, base, offset }: Reference,
+    other: Value,
+    result: Register,
+) -> Option<Outcome> {
+    let subtarget = site.machine.subtarget;
+    let scc_is_dead = draft.arguments.iter().any(|text| text == "implicit-def dead $scc");
+    let is_constant = matches!(other, Value::Constant(_));
+    let temporary = match base {
+        Some(_) if !is_constant && register_in(&draft.arguments[at ^ 1]) != Some(result) => Some(result),
+        Some(_) if !is_constant || !subtarget.flat_scratch => {
+            Some(site.free(Class::Scalars(1)).or(is_constant.then_some(result))?)
+        }
+        _ => None,
+    };
+    site.because(Reason::SumRegrouped { offset, base });
+    let mut address = base;
+    if let Some((base, temporary)) = base.zip(temporary).filter(|_| !subtarget.flat_scratch) {
+        site.emit(format_args!(
+            "renamable {temporary} = S_LSHR_B32 {base}, {}, implicit-def dead $scc",
+            subtarget.wave_size.ilog2()
+        ));
+        address = Some(temporary);
+    }
+    draft.arguments[at] = offset.to_string();
+    if let Value::Constant(value) = other {
+        draft.arguments[at ^ 1] = (value + offset).to_string();
+        draft.arguments[at] = address.map_or("0".to_owned(), |address| address.to_string());
+    } else if let Some((address, temporary)) = address.zip(temporary) {
+        let sum = if subtarget.flat_scratch { temporary } else { result };
+        let dead = if scc_is_dead { "dead " } else { "" };
+        site.emit(format_args!(
+            "renamable {sum} = {} killed {address}, {}, implicit-def {dead}$scc",
+            draft.opcode,
+            draft.arguments[at ^ 1]
+        ));
+        draft.arguments[at ^ 1] = format!("killed renamable {sum}");
+    }
+    if let Some(zero) =
+        [at ^ 1, at].into_iter().find(|&position| draft.arguments[position] == "0").filter(|_| scc_is_dead)
+    {
+        draft.arguments.remove(zero);
+        draft.arguments.retain(|text| text != "implicit-def dead $scc");
+        draft.opcode = if draft.arguments[0].contains('$') { "COPY" } else { "S_MOV_B32" }.to_owned();
+    }
+    Some(Outcome::Changed)
+}
+
+fn vector(
+    site: &mut Site,
+    draft: &mut Draft,
+    reference: Reference,
+    other: Value,
+    result: Register,
+) -> Result<Option<Outcome>> {
+    let (Reference { at, base, offset }, subtarget) = (reference, site.machine.subtarget);
+    let is_wide = draft.opcode.ends_with("_e64");
+    let carry = draft
+        .definitions
+        .get(1)
+        .or(draft.arguments.get(2).filter(|text| text.starts_with("implicit-def")))
+        .map(|text| Operand::parse(text));
+    let (carry_is_dead, carry) =
+        (carry.is_none_or(|carry| carry.is_dead()), carry.and_then(|carry| Register::of(&carry)));
+    let clamps = is_wide && draft.arguments.get(2).is_none_or(|clamp| clamp != "0");
+    let total = if let Value::Constant(value) = other { Some(value + offset) } else { None };
+    if clamps
+        || carry.is_some_and(|carry| site.is_live_after(carry))
+        || is_wide && !subtarget.has_wide_literals() && total.is_some_and(|total| !is_inline(total))
+    {
+        return Ok(None);
+    }
+    let mut plan = Plan { draft: draft.clone(), at, temporary: None };
+    let rest = if total.is_some() { 0 } else { offset };
+    total.into_iter().for_each(|total| plan.draft.arguments[at ^ 1] = total.to_string());
+    let adds_base = base.is_some() && total != Some(0);
+    // The base can be an operand as it is only if it is a thread's address and an SGPR fits there.
+    let base_in_vgpr = !subtarget.flat_scratch || adds_base && !plan.can_follow_base(site);
+    if base.is_some() && base_in_vgpr {
+        plan.temporary = Some(temporary_vgpr(site)?);
+    }
+    site.because(Reason::SumRegrouped { offset, base });
+    match (base, plan.temporary) {
+        (Some(base), Some(vgpr)) if subtarget.flat_scratch => copy(site, vgpr, base),
+        (Some(base), Some(vgpr)) => site.emit(format_args!(
+            "renamable {vgpr} = V_LSHRREV_B32_e64 {}, {base}, implicit $exec",
+            subtarget.wave_size.ilog2()
+        )),
+        _ => {}
+    }
+    if let Some(base) = base {
+        plan.add_base(site, base, result, adds_base);
+    }
+    let is_plain_move = !adds_base && rest == 0 && carry_is_dead;
+    plan.draft.arguments[at] = rest.to_string();
+    let other = plan.draft.arguments[at ^ 1].clone();
+    if is_plain_move && register_in(&other) != Some(result) {
+        plan.draft.definitions.truncate(1);
+        *draft = Draft {
+            opcode: "V_MOV_B32_e32".to_owned(),
+            arguments: vec![other, "implicit $exec".to_owned()],
+            ..plan.draft
+        };
+        return Ok(Some(Outcome::Changed));
+    } else if rest == 0 && carry_is_dead {
+        return Ok(Some(Outcome::Superseded));
+    }
+    plan.make_encodable(site)?;
+    *draft = plan.draft;
+    Ok(Some(Outcome::Changed))
+}
+
+/// A vector add on its way to being rewritten.
+struct Plan {
+    draft: Draft,
+    at: usize,
+    temporary: Option<Register>,
+}
+
+impl Plan {
+    fn is_legal(&self, site: &Site, at: usize) -> bool {
+        Value::of(&self.draft.arguments[at])
+            .is_some_and(|value| can_hold(&site.machine.subtarget, &self.draft, at, value))
+    }
+
+    /// Whether the other addend can be the second operand after an SGPR.
+    fn can_follow_base(&self, site: &Site) -> bool {
+        let mut trial = self.draft.clone();
+        (trial.arguments[0], trial.arguments[1]) =
+            (site.machine.stack_pointer.to_string(), self.draft.arguments[self.at ^ 1].clone());
+        Self { draft: trial, ..*self }.is_legal(site, 1)
+    }
+
+    /// Makes the other addend include the frame's base.
+    fn add_base(&mut self, site: &mut Site, base: Register, result: Register, needs_add: bool) {
+        let other = std::mem::take(&mut self.draft.arguments[self.at ^ 1]);
+        if !needs_add {
+            self.draft.arguments[self.at ^ 1] =
+                self.temporary.map_or(base.to_string(), |vgpr| format!("killed {vgpr}"));
+            return;
+        }
+        let mut add = Draft { flags: String::new(), annotations: Vec::new(), ..self.draft.clone() };
+        add.definitions[0] = format!("renamable {result}");
+        (add.arguments[0], add.arguments[1]) = match self.temporary {
+            Some(vgpr) => (other, format!("killed {vgpr}")),
+            None => (base.to_string(), other),
+        };
+        add.arguments
+            .iter_mut()
+            .filter(|text| text.starts_with("implicit-def $"))
+            .for_each(|text| *text = text.replace(" $", " dead $"));
+        site.emit(add);
+        self.draft.arguments[self.at ^ 1] = format!("killed {result}");
+    }
+
+    /// Swaps the addends, and then moves one into a VGPR, as far as the encoding requires.
+    fn make_encodable(&mut self, site: &mut Site) -> Result<()> {
+        let is_narrow = self.draft.opcode.ends_with("_e32");
+        if is_narrow && !self.is_legal(site, 1) && Value::of(&self.draft.arguments[0]) == Some(Value::Vector)
+        {
+            self.draft.arguments.swap(0, 1);
+            self.at ^= 1;
+        }
+        let Some(illegal) = [self.at, self.at ^ 1]
+            .into_iter()
+            .filter(|&at| !is_narrow || at == 1)
+            .find(|&at| !self.is_legal(site, at))
+        else {
+            return Ok(());
+        };
+        let in_use =
+            |vgpr: &Register| self.draft.arguments.iter().any(|text| register_in(text) == Some(*vgpr));
+        let vgpr = self.temporary.filter(|vgpr| !in_use(vgpr)).map_or_else(|| temporary_vgpr(site), Ok)?;
+        site.because(Reason::OperandInVgpr { register: vgpr });
+        copy(site, vgpr, &self.draft.arguments[illegal]);
+        self.draft.arguments[illegal] = format!("killed {vgpr}");
+        Ok(())
+    }
+}

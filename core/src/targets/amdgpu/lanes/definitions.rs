@@ -1,0 +1,117 @@
+//! Where each virtual lane VGPR is defined: the last point that every one of its moves comes after.
+//!
+//! That point can be in a loop, around which a lane carries a value that is undefined on entry. The
+//! definition would then discard it on every turn, so it moves up until no store can come before it.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::pool::{Carrier, Lane};
+use crate::flow::{Dominators, Graph, first_terminator};
+use crate::mir::{Function, InstructionId};
+use crate::targets::Config;
+use crate::targets::amdgpu::code;
+use crate::targets::amdgpu::pseudo::{Direction, Spill};
+use crate::targets::amdgpu::reason::Reason;
+use crate::trace::{Cause, Rewriter};
+
+/// Each virtual register's accesses, in layout order.
+#[derive(Default)]
+pub struct Definitions(BTreeMap<u32, Vec<Access>>);
+
+struct Access {
+    block: usize,
+    previous: Option<InstructionId>,
+    direction: Direction,
+    /// One bit for each of the slot's lanes in this register.
+    lanes: u64,
+}
+
+impl Definitions {
+    /// Notes the pseudo `id`, which is about to be replaced.
+    pub fn note(&mut self, function: &Function, id: InstructionId, spill: &Spill, lanes: &[Lane]) {
+        let Some(block) = function.block_of(id).and_then(|block| function.position(block)) else { return };
+        for run in lanes.chunk_by(|a, b| a.carrier == b.carrier) {
+            if let Carrier::Virtual(number) = run[0].carrier {
+                let lanes = run.iter().fold(0, |bits, lane| bits | 1 << lane.index);
+                self.0.entry(number).or_default().push(Access {
+                    block,
+                    previous: function.previous(id),
+                    direction: spill.direction,
+                    lanes,
+                });
+            }
+        }
+    }
+
+    pub fn insert(self, config: &Config, rewriter: &mut Rewriter) {
+        if self.0.is_empty() {
+            return;
+        }
+        let function = rewriter.function();
+        let graph = config.graph(function);
+        let dominators = Dominators::compute(&graph);
+        let points = self.0.iter().filter_map(|(&number, accesses)| {
+            let common = accesses.iter().map(|access| access.block).reduce(|a, b| dominators.common(a, b))?;
+            let chosen = above_carried_values(&graph, &dominators, accesses, common);
+            let block = &function.blocks()[chosen];
+            let position = match accesses.iter().find(|access| access.block == chosen) {
+                Some(access) => {
+                    access.previous.map_or(function.start_of(block), |previous| function.after(previous))
+                }
+                None => first_terminator(function, block, &code::control),
+            };
+            Some((Carrier::Virtual(number), position, chosen != common))
+        });
+        for (carrier, position, hoisted) in points.collect::<Vec<_>>() {
+            super::define(
+                rewriter.because(Cause::FUNCTION, Reason::CarrierDefined { carrier, hoisted }),
+                position,
+                carrier,
+            );
+        }
+    }
+}
+
+fn above_carried_values(graph: &Graph, dominators: &Dominators, accesses: &[Access], block: usize) -> usize {
+    let carried = if block == 0 { 0 } else { lanes_live_into(graph, accesses, block) };
+    let stores =
+        accesses.iter().filter(|access| access.direction == Direction::Save && access.lanes & carried != 0);
+    let mut pending: Vec<usize> =
+        stores.flat_map(|store| graph.successors[store.block].iter().copied()).collect();
+    let mut after_a_store = rustc_hash::FxHashSet::default();
+    while let Some(next) = pending.pop() {
+        if after_a_store.insert(next) {
+            pending.extend(&graph.successors[next]);
+        }
+    }
+    std::iter::successors(Some(block), |&below| dominators.immediate(below))
+        .find(|above| !after_a_store.contains(above))
+        .unwrap_or(0)
+}
+
+/// The lanes that some path from the top of `top` reads before it writes them.
+fn lanes_live_into(graph: &Graph, accesses: &[Access], top: usize) -> u64 {
+    let mut written: FxHashMap<usize, u64> = FxHashMap::default();
+    let mut pending = Vec::new();
+    for access in accesses {
+        let written = written.entry(access.block).or_default();
+        match access.direction {
+            Direction::Save => *written |= access.lanes,
+            Direction::Restore => pending.push((access.block, access.lanes & !*written)),
+        }
+    }
+    let mut live: FxHashMap<usize, u64> = FxHashMap::default();
+    while let Some((block, lanes)) = pending.pop() {
+        let known = live.entry(block).or_default();
+        let new = lanes & !*known;
+        *known |= new;
+        if new != 0 && block != top {
+            pending.extend(
+                graph.predecessors[block].iter().map(|from| (*from, new & !written.get(from).unwrap_or(&0))),
+            );
+        }
+    }
+    live.get(&top).copied().unwrap_or(0)
+}

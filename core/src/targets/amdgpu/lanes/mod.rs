@@ -1,0 +1,114 @@
+//! `si-lower-sgpr-spills`: scalar spills become lanes of vector registers.
+//!
+//! A VGPR has one dword for each thread of the wave, and `v_writelane` and `v_readlane` reach any of
+//! them whatever `exec` is. So one VGPR stores 32 or 64 spilled SGPRs with no memory traffic.
+
+mod callee_saves;
+mod definitions;
+pub mod moves;
+mod pool;
+pub mod tracker;
+
+use rustc_hash::FxHashSet;
+
+use super::code::{self, Cursor};
+use super::dialect::Dialect;
+use super::machine::Machine;
+use super::pseudo::{self, Kind, Spill};
+use super::reason::Reason;
+use crate::Result;
+use crate::mir::{FrameIndex, Function, InstructionId, Position, yaml};
+use crate::targets::{Config, debug_values};
+use crate::trace::{Cause, Change, Rewriter};
+use definitions::Definitions;
+use pool::Pool;
+pub use pool::{Carrier, Span};
+
+pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+    let mut machine = Machine::of(config, rewriter.function())?;
+    let callee_saves = callee_saves::insert(&machine, config, rewriter);
+    let mut pool = Pool::new(&machine, rewriter.function());
+    let mut definitions = Definitions::default();
+    for id in scalar_spills(rewriter) {
+        let Some(spill) = read_spill(rewriter, id)? else { continue };
+        let Some(lanes) =
+            pool.lanes(&mut machine, rewriter, id, spill.slot, callee_saves.contains(&spill.slot))
+        else {
+            continue;
+        };
+        definitions.note(rewriter.function(), id, &spill, lanes);
+        moves::replace(&machine, rewriter, id, &spill, lanes);
+    }
+    definitions.insert(config, rewriter);
+    finish(&mut machine, rewriter, &pool.virtuals, pool.slots().collect());
+    Ok(())
+}
+
+fn scalar_spills(rewriter: &Rewriter) -> Vec<InstructionId> {
+    let is_scalar = |opcode| pseudo::classify(opcode).is_some_and(|(kind, _)| kind == Kind::Scalar);
+    rewriter
+        .function()
+        .instructions()
+        .filter(|(_, each)| is_scalar(each.opcode()))
+        .map(|(id, _)| id)
+        .collect()
+}
+
+/// Removes a save of nothing on the way.
+fn read_spill(rewriter: &mut Rewriter, id: InstructionId) -> Result<Option<Spill>> {
+    let spill = Spill::read(rewriter, id)?;
+    if let Some(spill) = spill.filter(|spill| spill.undefined) {
+        rewriter
+            .because(rewriter.cause_of(id), Reason::NothingToSave { register: spill.register })
+            .remove(id);
+    }
+    Ok(spill.filter(|spill| !spill.undefined))
+}
+
+fn first_free_virtual(machine: &Machine, function: &Function) -> u32 {
+    // llc lists registers in order, which spares reading a list that is much of the file.
+    let listed = function.properties().raw("registers").unwrap_or_default();
+    let tail =
+        if super::dialect::is_written_by_llc(function) { listed.rfind("\n  - ").unwrap_or(0) } else { 0 };
+    let ids = yaml::items(&listed[tail..])
+        .filter_map(|item| yaml::scalar(yaml::get(item, "id")?).parse::<u32>().ok());
+    ids.map(|id| id.saturating_add(1)).fold(machine.usage.virtual_count, u32::max)
+}
+
+fn define(rewriter: &mut Rewriter, position: Position, carrier: Carrier) {
+    Cursor::at(rewriter.function(), position)
+        .emit_bare(rewriter, format_args!("{carrier}:vgpr_32 = IMPLICIT_DEF"));
+}
+
+/// Drops the slots that lanes replaced, and brings the YAML up to date.
+fn finish(machine: &mut Machine, rewriter: &mut Rewriter, virtuals: &[u32], slots: FxHashSet<FrameIndex>) {
+    debug_values::forget(rewriter, &slots);
+    rewriter.because(Cause::FUNCTION, Reason::Bookkeeping);
+    let had_frame = rewriter.function().frame().objects().next().is_some();
+    let mut slots = Vec::from_iter(slots);
+    slots.sort();
+    slots.into_iter().for_each(|slot| rewriter.remove_object(slot));
+    let current = machine.dialect == Dialect::Llvm20;
+    if !virtuals.is_empty() {
+        let flags = if current { ", flags: [ WWM_REG ]" } else { "" };
+        let items = virtuals
+            .iter()
+            .map(|id| format!("{{ id: {id}, class: vgpr_32, preferred-register: ''{flags} }}"));
+        rewriter.apply(Change::ItemsAppended { section: "registers".to_owned(), items: items.collect() });
+        for key in ["noVRegs", "isSSA"] {
+            if rewriter.function().properties().flag(key) {
+                rewriter.set_property(key, false);
+            }
+        }
+    }
+    if current {
+        rewriter.set_property("frameInfo.isCalleeSavedInfoValid", true);
+    }
+    machine.record_whole_wave(rewriter);
+    // Only virtual lane VGPRs can be spilled in their turn, which is what this register is kept for.
+    if let Some(reserved) = machine.exec_copy.filter(|_| had_frame) {
+        let lowest =
+            machine.unused(machine.mask_class()).next().map_or(reserved, |unused| unused.min(reserved));
+        code::set_info_register(rewriter, "sgprForEXECCopy", (!virtuals.is_empty()).then_some(lowest));
+    }
+}

@@ -1,0 +1,97 @@
+//! The lane tracker of 2014, as it was and repaired: one cursor, which never lets a slot straddle
+//! two VGPRs. It differs from today's lowering only in how lanes are handed out and kept alive.
+
+use rustc_hash::FxHashMap;
+
+use super::pool::{self, Carrier, Lane};
+use crate::mir::{Draft, FrameIndex, Position};
+use crate::targets::Config;
+use crate::targets::amdgpu::code::{self, Cursor};
+use crate::targets::amdgpu::machine::Machine;
+use crate::targets::amdgpu::pseudo::Direction;
+use crate::targets::amdgpu::reason::Reason;
+use crate::trace::{Cause, Rewriter};
+use crate::{Error, Result};
+
+pub const AS_IT_WAS: &str = "lane-tracker-2014";
+pub const REPAIRED: &str = "lane-tracker-2014-repaired";
+
+pub fn lower(config: &Config, rewriter: &mut Rewriter, repaired: bool) -> Result<()> {
+    let mut machine = Machine::of(config, rewriter.function())?;
+    let wave_size = machine.subtarget.wave_size;
+    let first_virtual = super::first_free_virtual(&machine, rewriter.function());
+    let mut assigned: FxHashMap<FrameIndex, Vec<Lane>> = FxHashMap::default();
+    let (mut virtuals, mut cursor) = (Vec::new(), 0);
+    for id in super::scalar_spills(rewriter) {
+        let Some(spill) = super::read_spill(rewriter, id)? else { continue };
+        let slot = spill.slot;
+        if if repaired { !assigned.contains_key(&slot) } else { spill.direction == Direction::Save } {
+            let slot_dwords =
+                rewriter.function().frame().get(slot).map_or(0, |object| (object.size / 4).min(32) as u32);
+            let dwords = if repaired { slot_dwords } else { spill.register.dwords.into() };
+            let rolls_over = !virtuals.is_empty() && cursor + dwords + u32::from(!repaired) > wave_size;
+            if virtuals.is_empty() || rolls_over {
+                virtuals.push(first_virtual.saturating_add(virtuals.len() as u32));
+                cursor = 0;
+            }
+            let carrier = Carrier::Virtual(virtuals[virtuals.len() - 1]);
+            let lanes: Vec<_> = (cursor..cursor + dwords).map(|index| Lane { carrier, index }).collect();
+            let cursor_forgotten = rolls_over && !repaired;
+            cursor = if cursor_forgotten { 0 } else { cursor + dwords };
+            pool::record(rewriter, id, slot, &lanes, wave_size, |spans| Reason::LanesTracked {
+                slot: slot.0,
+                spans,
+                cursor_forgotten,
+            });
+            assigned.insert(slot, lanes);
+        }
+        let lanes = assigned.get(&slot).filter(|lanes| lanes.len() >= spill.register.dwords.into());
+        let lanes = lanes.ok_or_else(|| {
+            Error::invalid(
+                rewriter.line_of(id),
+                format!("the 2014 lane tracker has seen no store of this much of {slot}"),
+            )
+        })?;
+        let after = rewriter.function().after(id);
+        super::moves::replace(&machine, rewriter, id, &spill, lanes);
+        if spill.direction == Direction::Restore {
+            let cause = rewriter.trace().decisions.last().map(|decision| decision.cause).unwrap_or_default();
+            Cursor::without_location(after).emit(rewriter.because(cause, Reason::LaneReadWait), "S_NOP 2");
+        }
+    }
+    keep_alive(rewriter, &virtuals, repaired)?;
+    super::finish(&mut machine, rewriter, &virtuals, assigned.into_keys().collect());
+    Ok(())
+}
+
+/// Defines each VGPR at the entry and has `S_ENDPGM` read it, so the allocator never reuses it.
+fn keep_alive(rewriter: &mut Rewriter, virtuals: &[u32], at_every_exit: bool) -> Result<()> {
+    let function = rewriter.function();
+    let Some(entry) = function.blocks().first().filter(|_| !virtuals.is_empty()) else { return Ok(()) };
+    let ends = function.instructions().filter(|(_, each)| each.opcode() == "S_ENDPGM").map(|(id, _)| id);
+    let ends: Vec<_> = ends.take(if at_every_exit { usize::MAX } else { 1 }).collect();
+    if ends.is_empty() {
+        let exit = code::exits(function)
+            .into_iter()
+            .find_map(|exit| if let Position::Before(id) = exit { Some(id) } else { None });
+        let line = exit.map_or(function.line(), |id| rewriter.line_of(id));
+        return Err(Error::unsupported(
+            line,
+            "the 2014 lane tracker in a function with no S_ENDPGM to keep its VGPRs alive",
+        ));
+    }
+    let start = function.start_of(entry);
+    for carrier in virtuals.iter().map(|&number| Carrier::Virtual(number)) {
+        super::define(
+            rewriter.because(Cause::FUNCTION, Reason::CarrierDefined { carrier, hoisted: false }),
+            start,
+            carrier,
+        );
+        for &id in &ends {
+            let mut end = Draft::from(&rewriter.function()[id]);
+            end.arguments.push(format!("implicit {carrier}"));
+            rewriter.because(rewriter.cause_of(id), Reason::CarrierKeptAlive { carrier }).rewrite(id, end);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,125 @@
+//! How many registers a function may use. A SIMD shares its registers among the waves it runs, so
+//! the limit follows from how many waves must fit, unless an attribute asks for a number outright.
+
+use super::abi::Convention;
+use super::subtarget::{Agprs, Subtarget};
+use crate::mir::Function;
+use crate::targets::Config;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub sgprs: u16,
+    pub vgprs: u16,
+    pub agprs: u16,
+    /// The fewest and the most waves that a SIMD is to run.
+    pub waves: (u32, u32),
+}
+
+impl Limits {
+    pub fn of(subtarget: &Subtarget, convention: Convention, config: &Config, function: &Function) -> Self {
+        let waves = waves(subtarget, convention, config);
+        let (vgprs, agprs) = split(subtarget, config, vector_registers(subtarget, config, waves));
+        Self {
+            sgprs: sgprs(subtarget, config, function, waves) as u16,
+            vgprs: vgprs as u16,
+            agprs: agprs as u16,
+            waves,
+        }
+    }
+}
+
+/// An attribute of the form `"a"` or `"a,b"`.
+fn numbers(config: &Config, key: &str) -> Option<(u32, Option<u32>)> {
+    let mut parts = config.definition.attribute(key)?.split(',').map(|part| part.trim().parse().ok());
+    Some((parts.next()??, parts.next().flatten()))
+}
+
+fn round_down(value: u32, step: u32) -> u32 {
+    value - value % step
+}
+
+fn waves(subtarget: &Subtarget, convention: Convention, config: &Config) -> (u32, u32) {
+    let most = u32::from(subtarget.max_waves);
+    let one_wave = matches!(convention, Convention::Shader(shader) if shader != "amdgpu_cs");
+    let sizes = match numbers(config, "amdgpu-flat-work-group-size") {
+        Some((least, Some(most))) if 1 <= least && least <= most && most <= 1024 => [least, most],
+        _ => [1, if one_wave { subtarget.wave_size } else { 1024 }],
+    };
+    let paired_units = subtarget.generation >= 10 && config.feature("cumode") != Some(true);
+    let simds = if subtarget.generation >= 10 && !paired_units { 2 } else { 4 };
+    let local_memory = u32::from(subtarget.local_memory_kib) << if paired_units { 11 } else { 10 };
+    let groups_in_memory = local_memory / numbers(config, "amdgpu-lds-size").map_or(0, |size| size.0).max(1);
+    let group_waves = sizes.map(|size| size.div_ceil(subtarget.wave_size));
+    let resident = (group_waves[0]..=group_waves[1]).map(|each| {
+        let barriers = if each == 1 { u32::MAX } else { 16 << u32::from(paired_units) };
+        (most * simds / each).min(barriers).min(groups_in_memory) * each
+    });
+    let reachable = resident.max().unwrap_or(1).div_ceil(simds).clamp(1, most);
+    let needed = group_waves[1].div_ceil(simds).min(reachable);
+    match numbers(config, "amdgpu-waves-per-eu").map(|(least, at_most)| (least, at_most.unwrap_or(most))) {
+        Some((least, at_most)) if needed <= least && least <= at_most && at_most <= most => {
+            (least, at_most.min(reachable))
+        }
+        _ => (needed, reachable),
+    }
+}
+
+fn sgprs(subtarget: &Subtarget, config: &Config, function: &Function, (fewest, most): (u32, u32)) -> u32 {
+    let generation = subtarget.generation;
+    let addressable = u32::from(subtarget.addressable_sgprs);
+    let for_traps = if config.triple.value.contains("amdhsa") { 16 } else { 0 };
+    let share = |waves: u32| match generation {
+        10.. => 108,
+        8 | 9 => round_down(800 / waves - for_traps, 16).min(112),
+        _ => round_down(512 / waves - for_traps, 8).min(addressable),
+    };
+    let flat_scratch = subtarget.architected_scratch
+        || function.properties().raw("machineFunctionInfo.argumentInfo.flatScratchInit").is_some();
+    // VCC, and before gfx10 the flat-scratch base and the XNACK mask, come out of the same file.
+    let special = match generation {
+        7 if flat_scratch => 4,
+        8 | 9 if flat_scratch => 6,
+        8 | 9 if subtarget.has_xnack && config.feature("xnack") != Some(false) => 4,
+        _ => 2,
+    };
+    let floor = if generation >= 10 || most >= subtarget.max_waves.into() {
+        0
+    } else {
+        (share(most + 1) + 1).min(addressable)
+    };
+    let requested = numbers(config, "amdgpu-num-sgpr").map(|count| count.0).filter(|&count| count > special);
+    let requested = requested.map(|count| count.max(super::machine::preloaded_sgprs(function).into()));
+    let total = requested.filter(|count| (floor..=share(fewest)).contains(count)).unwrap_or(share(fewest));
+    (if subtarget.has_sgpr_init_bug() { addressable } else { total } - special).min(addressable)
+}
+
+fn vector_registers(subtarget: &Subtarget, config: &Config, (fewest, most): (u32, u32)) -> u32 {
+    let files = if subtarget.agprs == Agprs::Unified { 2 } else { 1 };
+    let (total, granule) = (u32::from(subtarget.total_vgprs), u32::from(subtarget.vgpr_granule));
+    let share = |waves: u32| round_down(total / waves, granule);
+    let ceiling = share(fewest).min(256 * files);
+    let most = most.max(total / (256 * files).next_multiple_of(granule));
+    // Any fewer than this, and more waves would fit than were asked for.
+    let floor = if share(most) == share(subtarget.max_waves.into()) {
+        0
+    } else {
+        1 + share(most + 1).min(share(most) - granule)
+    };
+    numbers(config, "amdgpu-num-vgpr")
+        .map_or(ceiling, |(count, _)| count.saturating_mul(files).max(floor).min(ceiling))
+}
+
+/// Divides the vector registers into VGPRs and AGPRs.
+fn split(subtarget: &Subtarget, config: &Config, total: u32) -> (u32, u32) {
+    let old_spelling = config.definition.attribute("amdgpu-no-agpr").map(|_| (0, None));
+    match (subtarget.agprs, numbers(config, "amdgpu-agpr-alloc").or(old_spelling)) {
+        (Agprs::None, _) => (total, 0),
+        (Agprs::Separate, _) => (total, total),
+        (Agprs::Unified, None) => (total - total / 2, total / 2),
+        (Agprs::Unified, Some((least, most))) => {
+            let least = least.min(256).next_multiple_of(4).min(total);
+            let vgprs = (total - least).min(256);
+            (vgprs, (total - vgprs).min(most.unwrap_or(256).max(least)))
+        }
+    }
+}
