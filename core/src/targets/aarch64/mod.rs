@@ -55,7 +55,7 @@ static ABOUT: About = About {
     passes: &[FRAME, FOLD],
     strategies: &[Strategy {
         name: UNCHECKED_FOLD,
-        title: "Fold with no range check (2016)",
+        title: "Unchecked fold (2016)",
         pass: FRAME.name,
         description: "Always folds the stack adjustment into the first save and the last restore, even when the \
                       instruction cannot encode the amount.",
@@ -145,6 +145,10 @@ impl Target for Aarch64 {
         }
         fold::everywhere(config, rewriter);
         Ok(())
+    }
+
+    fn summary(&self, _: &Function, _: &Config) -> String {
+        ABOUT.title.to_owned()
     }
 
     fn semantics(&self) -> Option<&'static dyn crate::check::Semantics> {

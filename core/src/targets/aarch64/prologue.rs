@@ -199,7 +199,9 @@ fn describe_saves(plan: &Plan, depth: Option<i64>, out: &mut Emitter) {
 /// `and` cannot read the stack pointer, so the sum goes through a register that holds nothing yet.
 fn realignment_scratch(plan: &Plan, block: &Block) -> Result<Register> {
     let live_ins = block.live_ins.iter().flat_map(|live_in| Register::parts(&live_in.register));
-    let busy = plan.survey.reserved | live_ins.chain(plan.survey.convention.preserved()).collect();
+    // LLVM takes `x9` in an entry block even where the convention preserves it and it is not saved.
+    let unsaved = plan.survey.convention.preserved().collect::<RegisterSet>() - plan.saves.registers();
+    let busy = plan.survey.reserved | unsaved | live_ins.collect();
     let free = [9].into_iter().chain(0..29).map(Register::x).find(|&register| !busy.contains(register));
     free.ok_or_else(|| Error::unsupported(block.line, "realigning the stack with no register free"))
 }

@@ -227,13 +227,13 @@ impl fmt::Display for Reason {
                 "With `alloca` the frame has no fixed bottom to keep arguments in, so $sp moves by {bytes} for this call."
             ),
             Self::Addressed { slot, base, offset, choice } => {
-                write!(f, "This part of {slot} is at {base}{offset:+}. {}", choice.sentence())
+                write!(f, "This reaches {slot} at {base}{offset:+}. {}", choice.sentence())
             }
             Self::AddressTaken { slot, base, offset, choice } => {
                 write!(f, "This address in {slot} is {base}{offset:+}. {}", choice.sentence())
             }
             Self::OffsetOutOfRange { slot, base, offset, reach, scratch } => {
-                write!(f, "This part of {slot} is at {base}{offset:+}, but the instruction ")?;
+                write!(f, "This must reach {slot} at {base}{offset:+}, but the instruction ")?;
                 match reach {
                     Some([lowest, highest]) => write!(f, "reaches only {lowest} to {highest}"),
                     None => f.write_str("takes no offset"),
@@ -325,7 +325,7 @@ impl BaseChoice {
             Self::Above => "It lies in the part of the frame that is fixed around $fp.",
             Self::Aligned => "Realignment leaves it at an unknown distance from $fp.",
             Self::Steady => "`alloca` leaves it at an unknown distance from $sp.",
-            Self::Nearer => "That is the nearer of the two base registers.",
+            Self::Nearer => "Either end of the frame could be the base, and this one is nearer.",
             Self::InReach => "$fp is nearer, but an access reaches only 256 bytes downwards.",
         }
     }

@@ -47,7 +47,7 @@ impl<'a> Finder<'a> {
         }
         let nearby = std::iter::successors(Some(id), |&id| function.previous(id));
         let code =
-            nearby.map(|id| &function[id]).filter(|instruction| !instruction.is_debug()).take(LOOK_BACK);
+            nearby.map(|id| &function[id]).take(LOOK_BACK).filter(|instruction| !instruction.is_debug());
         let idle = code.map(Effects::of).scan(reserved, |busy, effects| {
             *busy |= effects.read | effects.written;
             first_outside(*busy)

@@ -67,6 +67,11 @@ fn expand(id: InstructionId, config: &Config, rewriter: &mut Rewriter) -> Result
     Ok(())
 }
 
+/// Only a module flag says so: the pseudo-instruction names a global all the same.
+fn is_thread_local(config: &Config) -> bool {
+    memchr::memmem::find(config.ir.text().as_bytes(), br#"!"stack-protector-guard", !"tls""#).is_some()
+}
+
 /// The `@symbol` in the first memory operand.
 fn guard(pseudo: &Instruction) -> Option<&str> {
     let memory = pseudo.memory_operands().next()?;
@@ -118,6 +123,11 @@ impl Target for Arm {
     }
 
     fn lower(&self, _: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+        let first =
+            rewriter.function().instructions().find(|(_, instruction)| instruction.opcode() == PSEUDO);
+        if let Some((id, _)) = first.filter(|_| is_thread_local(config)) {
+            return Err(Error::unsupported(rewriter.line_of(id), "a stack guard in thread-local storage"));
+        }
         let ids: Vec<_> = rewriter.function().instructions().map(|(id, _)| id).collect();
         for id in ids {
             match rewriter.function()[id].opcode() {
@@ -129,6 +139,10 @@ impl Target for Arm {
             }
         }
         Ok(())
+    }
+
+    fn summary(&self, _: &Function, config: &Config) -> String {
+        Subtarget::of(config, 0).map_or(ABOUT.title.to_owned(), |subtarget| subtarget.summary())
     }
 
     fn semantics(&self) -> Option<&'static dyn check::Semantics> {

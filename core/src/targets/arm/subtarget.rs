@@ -56,8 +56,7 @@ impl Subtarget {
         } else if has("execute-only") {
             return Err(Error::unsupported(line, "stack guards in execute-only code"));
         }
-        let is_baseline =
-            version.starts_with("8m.base") || ["cortex-m23"].contains(&config.cpu.value.as_str());
+        let is_baseline = version.starts_with("8m.base") || config.cpu.value == "cortex-m23";
         let is_recent_cpu =
             ["cortex-a", "cortex-r", "cortex-m3", "cortex-m4", "cortex-m5", "cortex-m7", "cortex-m8"]
                 .iter()
@@ -74,6 +73,12 @@ impl Subtarget {
         };
         let uses_movt = has_thumb2 && !has("no-movt") && !config.definition.has("minsize");
         Ok(Self { instruction_set, is_mach_o, relocation, uses_movt })
+    }
+
+    pub fn summary(&self) -> String {
+        let set = ["ARM", "Thumb-1", "Thumb-2"][self.instruction_set as usize];
+        let relocation = ["static", "dynamic", "PIC"][self.relocation as usize];
+        format!("{set} · {} · {relocation}", if self.is_mach_o { "Mach-O" } else { "ELF" })
     }
 
     /// Whether the symbol's address must be read from a table that the loader fills in.

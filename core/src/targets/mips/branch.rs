@@ -67,7 +67,7 @@ impl Test {
         ["=", "≠", "≥", "<", "≤", ">", "≥ (unsigned)", "< (unsigned)"][self as usize]
     }
 
-    pub fn is_unsigned(self) -> bool {
+    fn is_unsigned(self) -> bool {
         matches!(self, Self::AtLeastUnsigned | Self::LessUnsigned)
     }
 
@@ -96,6 +96,21 @@ impl<'a> Conditional<'a> {
             Some(right) if !is_zero(&right) => None,
             _ => Some((self.test, self.left)),
         }
+    }
+
+    /// Whether it is taken, if that does not depend on any register.
+    pub fn outcome(&self) -> Option<bool> {
+        let is_repeated = self.right.is_some_and(|right| right.kind == self.left.kind);
+        let is_constant =
+            self.against_zero().is_some_and(|(test, register)| is_zero(&register) || test.is_unsigned());
+        let holds_if_equal =
+            matches!(self.test, Test::Equal | Test::AtLeast | Test::AtMost | Test::AtLeastUnsigned);
+        (is_repeated || is_constant).then_some(holds_if_equal)
+    }
+
+    /// Before release 6, only the assembler can order two registers, by a comparison into `$at` and a branch.
+    pub fn is_macro(&self) -> bool {
+        !self.is_compact && self.right.is_some() && !self.test.is_equality()
     }
 
     /// Why the assembler would refuse it. The compact encodings use `$zero` and equal registers to mean other branches.
@@ -146,5 +161,6 @@ pub fn has_delay_slot(instruction: &Instruction) -> bool {
         || ["J", "TAILCALL", "PseudoReturn", "PseudoIndirect"].iter().any(|start| opcode.starts_with(start));
     let stem =
         opcode.split('_').next().unwrap_or_default().trim_end_matches(|end: char| end.is_ascii_digit());
-    transfers && !stem.ends_with('C') && opcode != "JRADDIUSP"
+    let is_compact = stem.ends_with('C') || opcode.ends_with("_MMR6") && !opcode.starts_with("Pseudo");
+    transfers && !is_compact && opcode != "JRADDIUSP"
 }

@@ -24,6 +24,13 @@ pub fn form(instruction: &Instruction, rules: Rules) -> Result<(Draft, Reason), 
     }
 }
 
+/// A real branch for a macro whose outcome is constant, as a macro may not follow a compact branch.
+pub fn stand_in(instruction: &Instruction, is_taken: bool) -> Option<Draft> {
+    Conditional::read(instruction).filter(Conditional::is_macro)?;
+    let explicit = vec!["$zero", "$zero", instruction.operand(2)?.text];
+    Some(rebuild(instruction, if is_taken { "BEQ" } else { "BNE" }.to_owned(), explicit, Some(CLOBBERS_AT)))
+}
+
 fn conditional(
     instruction: &Instruction,
     branch: &Conditional,
@@ -39,9 +46,8 @@ fn conditional(
     if !is_short && (!rules.is_r6 || suffix == "_MM") {
         return Err(Obstacle::NoForm);
     }
-    let is_constant = against_zero.is_some_and(|(test, register)| is_zero(&register) || test.is_unsigned());
-    if is_repeated || is_constant && !rules.sees_only_second_operand {
-        return Err(Obstacle::ConstantOutcome);
+    if let Some(is_taken) = branch.outcome().filter(|_| is_repeated || !rules.sees_only_second_operand) {
+        return Err(Obstacle::ConstantOutcome { is_taken });
     }
     let suffix = if is_short { "_MM" } else { suffix };
     let (opcode, registers): (_, Vec<Operand>) = match against_zero {

@@ -8,7 +8,7 @@ mod semantics;
 
 use self::branch::{Conditional, Jump, has_delay_slot};
 use self::compact::Rules;
-use self::reason::Reason;
+use self::reason::{Obstacle, Reason};
 use super::{About, Config, Pass, Strategy, Target};
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
@@ -104,6 +104,11 @@ impl Target for Mips {
                 Err(obstacle) => {
                     let position = rewriter.function().after(id);
                     rewriter.because(cause, Reason::KeepsDelaySlot { obstacle });
+                    if let Obstacle::ConstantOutcome { is_taken } = obstacle
+                        && let Some(real) = compact::stand_in(&rewriter.function()[id], is_taken)
+                    {
+                        rewriter.rewrite(id, real);
+                    }
                     let id = rewriter.insert(position, format_args!("$zero = {no_op} $zero, 0"));
                     rewriter.apply(Change::Bundled { id, bundled: true });
                 }

@@ -23,10 +23,10 @@ pub enum Reason {
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Obstacle {
     NoForm,
-    ConstantOutcome,
+    ConstantOutcome { is_taken: bool },
 }
 
 impl fmt::Display for Reason {
@@ -49,12 +49,15 @@ impl fmt::Display for Reason {
                 "The 2016 code looks for $zero only in the second operand of BEQ and BNE, so here it stays.",
             ),
             Self::KeepsDelaySlot { obstacle } => {
-                f.write_str(match obstacle {
-                    Obstacle::NoForm => "No compact form of this is in use here.",
-                    Obstacle::ConstantOutcome => {
-                        "This test always comes out the same, and the compact forms use those bit patterns for other branches."
-                    }
-                })?;
+                match obstacle {
+                    Obstacle::NoForm => f.write_str("No compact form of this is in use here."),
+                    Obstacle::ConstantOutcome { is_taken } => write!(
+                        f,
+                        "This branch is {} taken, and the compact forms use the bit patterns of such tests for \
+                         other branches.",
+                        if *is_taken { "always" } else { "never" }
+                    ),
+                }?;
                 f.write_str(" It keeps its delay slot, with a no-op in it.")
             }
             Self::Bundled => {

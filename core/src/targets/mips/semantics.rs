@@ -49,6 +49,11 @@ impl MipsModel {
         if let Some(sentence) = branch.illegality() {
             effects.illegal(sentence);
         }
+        let target = self.target(instruction, effects.side)?;
+        if let Some(is_taken) = branch.outcome() {
+            effects.event(&format!("{is_taken} {target}"));
+            return Some(());
+        }
         let (test, registers) = match branch.against_zero() {
             Some((test, register)) => (test, [Some(register), None]),
             None => (branch.test, [Some(branch.left), branch.right]),
@@ -58,12 +63,12 @@ impl MipsModel {
             effects.observe(value);
         }
         let width = if branch.suffix == "64" { 64 } else { 32 };
-        effects.event(&format!("{test:?} {width} {}", self.target(instruction, effects.side)?));
+        effects.event(&format!("{} {width} {target}", test.letters()));
         Some(())
     }
 
     fn unconditional(&self, instruction: &Instruction, jump: Jump, effects: &mut Effects) -> Option<()> {
-        let mut key = format!("{jump:?}");
+        let mut key = format!("jump {} ", jump as u8);
         if matches!(jump, Jump::Branch | Jump::BranchAndLink) {
             key += &self.target(instruction, effects.side)?;
         }

@@ -2,7 +2,7 @@
 
 use super::DECLARE;
 use super::instruction::{Parts, Predicate, spill_class};
-use super::registers::declared_type;
+use super::registers::{Class, I32, declared_type, split};
 use crate::mir::{Instruction, Operand, OperandKind};
 
 const TYPES: [&str; 15] =
@@ -18,7 +18,10 @@ pub fn print(instruction: &Instruction) -> Option<String> {
     let statement = match (opcode, &words[..]) {
         (DECLARE, [name, _]) => format!(".reg {} {name}", declared_type(operands[1].immediate()?)),
         ("BRA", [target]) => format!("bra {target}"),
-        ("RET", [value]) => format!("mov.b32 %ret, {value}; {}ret", guard(&predicate)),
+        ("RET", [value]) => {
+            let class = Class::of(&operands[0]).unwrap_or(I32);
+            format!("mov.{} %ret, {value}; {}ret", class.type_name.to_lowercase(), guard(&predicate))
+        }
         ("RET" | "EXIT", []) => opcode.to_lowercase(),
         ("CALL", [result, callee, arguments @ ..]) if operands[0].is_def() => {
             format!("call ({result}), {callee}, ({})", arguments.join(", "))
@@ -64,9 +67,7 @@ fn mnemonic(opcode: &str) -> Option<String> {
 
 fn operand(operand: &Operand) -> String {
     match operand.kind {
-        OperandKind::Physical(name)
-            if super::registers::split(operand).is_some_and(|(prefix, _)| prefix == "s") =>
-        {
+        OperandKind::Physical(name) if split(operand).is_some_and(|(prefix, _)| prefix == "s") => {
             name.to_owned()
         }
         OperandKind::Physical(name) => format!("%{}", name.replace('_', ".")),

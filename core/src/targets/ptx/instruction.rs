@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::registers::{CLASSES, Class};
+use super::registers::{CLASSES, Class, PREDICATE};
 use crate::mir::{Instruction, Operand, OperandKind};
 
 /// `$p0, 0` runs an instruction if `$p0` is set, `$p0, 1` if it is clear, and `$noreg, 2` always.
@@ -29,7 +29,7 @@ impl<'a> Parts<'a> {
                 Operand { kind: OperandKind::Immediate(_), .. },
             ] => Some(Predicate::Always),
             [.., register, Operand { kind: OperandKind::Immediate(sense @ (0 | 1)), .. }]
-                if !register.is_def() && Class::of(&register) == Some(super::registers::PREDICATE) =>
+                if !register.is_def() && Class::of(&register) == Some(PREDICATE) =>
             {
                 Some(Predicate::When { register: register.value.to_owned(), is_negated: sense == 1 })
             }

@@ -38,7 +38,7 @@ static ABOUT: About = About {
     strategies: &[
         Strategy {
             name: NARROW_SPILL,
-            title: "64 bits through a 32-bit move (2011)",
+            title: "Narrow spill (2011)",
             pass: SPILLS.name,
             description: "Spills and reloads a 64-bit integer with the move meant for 32 bits.",
         },
@@ -79,6 +79,10 @@ impl Target for Ptx {
 
     fn assembly(&self, _: &Function, instruction: &Instruction) -> Option<String> {
         assembly::print(instruction)
+    }
+
+    fn summary(&self, _: &Function, _: &Config) -> String {
+        ABOUT.title.to_owned()
     }
 
     fn semantics(&self) -> Option<&'static dyn check::Semantics> {

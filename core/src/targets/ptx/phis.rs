@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::branches::{Ending, control};
+use super::instruction::Predicate;
 use super::reason::Reason;
 use super::registers::{self, Class};
-use crate::flow::{Graph, first_terminator};
+use crate::flow::{Control, Graph, first_terminator};
 use crate::mir::{Block, BlockId, Function, InstructionId, Position, Successor};
 use crate::trace::{Cause, Change, Rewriter};
 use crate::{Error, Result};
@@ -35,9 +36,7 @@ pub fn eliminate(rewriter: &mut Rewriter) -> Result<()> {
         let source = &blocks[from];
         let position = match first_terminator(rewriter.function(), source, &control) {
             // A conditional branch must not see the copies, even if both its ways lead to the same block.
-            Position::Before(id) if control(&rewriter.function()[id]) == crate::flow::Control::Terminator => {
-                None
-            }
+            Position::Before(id) if control(&rewriter.function()[id]) == Control::Terminator => None,
             position => Some(position).filter(|_| graph.successors[from].len() == 1),
         };
         let position = match position {
@@ -75,7 +74,9 @@ fn collect(function: &Function, graph: &Graph) -> Result<(Vec<InstructionId>, Ed
                     .ok_or_else(|| invalid("expected pairs of a register of the PHI's class and a block"))?;
                 sources.push(from);
                 let copy = Copy { phi, class, to: to.value.to_owned(), from: value.value.to_owned() };
-                edges.entry((from, at)).or_default().push(copy);
+                if copy.to != copy.from {
+                    edges.entry((from, at)).or_default().push(copy);
+                }
             }
             sources.sort_unstable();
             if sources != graph.predecessors[at] {
@@ -122,14 +123,14 @@ fn split(
         rewriter
             .apply(Change::SuccessorsSet { block, successors: vec![Successor { block: to, weight: None }] });
     }
-    let jump = format_args!("BRAd {to}, {}", super::instruction::Predicate::Always);
+    let jump = format_args!("BRAd {to}, {}", Predicate::Always);
     Ok(Position::Before(rewriter.insert(Position::EndOf(block), jump)))
 }
 
 /// Orders the copies so that none overwrites what a later one reads.
 fn sequence(copies: Vec<Copy>, edge: BlockId, position: Position, unused: &Unused, rewriter: &mut Rewriter) {
     let mut pending: BTreeMap<String, Copy> =
-        copies.into_iter().filter(|copy| copy.to != copy.from).map(|copy| (copy.to.clone(), copy)).collect();
+        copies.into_iter().map(|copy| (copy.to.clone(), copy)).collect();
     let mut readers: FxHashMap<String, usize> = FxHashMap::default();
     pending.values().for_each(|copy| *readers.entry(copy.from.clone()).or_default() += 1);
     let mut ready: Vec<String> =

@@ -4,7 +4,7 @@ use super::instruction::{Parts, Predicate, move_class, spill_class};
 use super::registers::{CLASSES, Class, split};
 use super::{DECLARE, Ptx};
 use crate::check::{
-    Access, Cell, Convention, Effects, Model, Operator, Pair, Place, Semantics, Shape, Side, Temp,
+    Access, Cell, Convention, Effects, Lanes, Model, Operator, Pair, Place, Semantics, Shape, Side, Temp,
 };
 use crate::mir::{Instruction, Operand};
 
@@ -39,39 +39,39 @@ impl Model for Ptx {
 
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
         let (opcode, Parts { operands, predicate }) = (instruction.opcode(), Parts::of(instruction));
-        let [first, second] = operands[..] else { return None };
-        match opcode {
-            DECLARE => Some(()),
-            "SPILL" | "RELOAD" => {
-                let (slot, access) =
-                    (effects.slot(second.frame_index()?), Access::scalar(Class::of(&first)?.bytes()));
-                let register = effects.operand(&first)?;
-                let old = if opcode == "RELOAD" || predicate != Predicate::Always {
-                    effects.load(slot, access)
-                } else {
-                    register
-                };
+        let moved =
+            |to| if opcode == "COPY" { Class::of(to) } else { move_class(opcode).or(spill_class(opcode)) };
+        match (opcode, &operands[..]) {
+            (DECLARE, _) => Some(()),
+            ("SPILL" | "RELOAD", [register, slot]) => {
+                let (slot, bytes) = (effects.slot(slot.frame_index()?), Class::of(register)?.bytes());
+                let held = effects.operand(register)?;
+                let reads_slot = opcode == "RELOAD" || predicate != Predicate::Always;
+                let stored = if reads_slot { effects.load(slot, Access::scalar(bytes)) } else { held };
                 if opcode == "RELOAD" {
-                    let value = select(&predicate, old, register, access.bytes, effects)?;
-                    return effects.assign(&first, value);
+                    let value = select(&predicate, stored, held, bytes, effects)?;
+                    return effects.assign(register, value);
                 }
-                let value = select(&predicate, register, old, access.bytes, effects)?;
-                effects.store(slot, value, access);
+                let value = select(&predicate, held, stored, bytes, effects)?;
+                effects.store(slot, value, Access::scalar(bytes));
                 Some(())
             }
-            _ => {
-                let class = if opcode == "COPY" {
-                    Class::of(&first)
-                } else {
-                    move_class(opcode).or(spill_class(opcode))
-                }?;
-                if first.kind == second.kind {
+            (_, [to, from]) if let Some(class) = moved(to) => {
+                if to.kind == from.kind {
                     return Some(());
                 }
-                let [old, new] = [effects.operand(&first)?, effects.operand(&second)?];
+                let [old, new] = [effects.operand(to)?, effects.operand(from)?];
                 let value = select(&predicate, new, old, class.bytes(), effects)?;
-                effects.assign(&first, value)
+                effects.assign(to, value)
             }
+            // Where its predicate fails, the result is what the register held.
+            (_, [result, ..]) if result.is_def() && predicate != Predicate::Always => {
+                let old = effects.operand(result)?;
+                effects.observe(old);
+                effects.opaque(instruction, Lanes::Scalar);
+                Some(())
+            }
+            _ => None,
         }
     }
 

@@ -171,11 +171,15 @@ impl Target for R600 {
         Ok(&EXPAND)
     }
 
-    fn lower(&self, _: &Pass, _: &Config, rewriter: &mut Rewriter) -> Result<()> {
+    fn lower(&self, _: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
         let pseudos = rewriter.function().instructions().filter(|(_, each)| PrivateAccess::is_one(each));
         let pseudos: Vec<_> = pseudos.map(|(id, _)| id).collect();
-        let window = Window::place(rewriter)?;
+        let window = Window::place(&config.definition, rewriter)?;
         pseudos.into_iter().try_for_each(|id| expand(id, &window, rewriter))
+    }
+
+    fn summary(&self, _: &Function, _: &Config) -> String {
+        ABOUT.title.to_owned()
     }
 
     fn semantics(&self) -> Option<&'static dyn check::Semantics> {

@@ -1,7 +1,8 @@
 //! What the checker knows of R600. A direct access is a copy. An indirect one may reach any
-//! register, so it is an event that both functions must make with the same index and value.
+//! register, so it is an event that both functions must make with the same index and value,
+//! and with the same contents in channel X.
 
-use super::{Move, PrivateAccess, R600};
+use super::{Move, PrivateAccess, R600, REGISTERS};
 use crate::check::{Cell, Convention, Effects, Model, Pair, Place, Semantics, Side, Temp};
 use crate::mir::{Instruction, Operand};
 
@@ -79,7 +80,12 @@ fn copy(to: &str, from: &str, effects: &mut Effects) -> Option<()> {
 }
 
 fn indirect(is_load: bool, value: &str, base: &str, offset: Temp, effects: &mut Effects) -> Option<()> {
+    let memory = || (0..REGISTERS as u32).map(|number| Cell::scalar(1 + 4 * number));
     effects.observe(offset);
+    for cell in memory() {
+        let word = effects.read(cell);
+        effects.observe(word);
+    }
     if is_load {
         effects.event(&format!("load {base}"));
         effects.define(Some(place(value)).filter(|&place| place != Place::APART)?);
@@ -87,6 +93,7 @@ fn indirect(is_load: bool, value: &str, base: &str, offset: Temp, effects: &mut 
         let value = read(value, effects)?;
         effects.observe(value);
         effects.event(&format!("store {base}"));
+        memory().for_each(|cell| effects.define(Place::cell(cell)));
     }
     Some(())
 }
