@@ -1,5 +1,6 @@
 //! The targets. Each is a folder behind [`Target`] and one line in the registry below.
 
+pub mod compare;
 mod config;
 mod debug_values;
 

@@ -1,5 +1,142 @@
 //! Picking and comparing historical strategies.
 
-use crate::Page;
+mod table;
 
-pub fn install(_page: Page) {}
+use leptos::prelude::*;
+use spillscope_core::import::{Origin, Shown};
+use spillscope_core::targets::compare::{Named, difference};
+use spillscope_core::targets::{About, Strategy};
+use spillscope_core::{Error, Lowering};
+
+use crate::extend::Place;
+use crate::widgets::{boxed, button, field, select, text};
+use crate::{Choice, Page, Shared};
+
+const TAB: &str = "Strategies";
+/// Names today's lowering where an empty value would mean no comparison.
+const TODAY: &str = "today";
+
+#[derive(Clone, Copy)]
+struct Strategies {
+    page: Page,
+    /// The one that the page lowers with, on the right in a comparison. Unset for today's.
+    chosen: Choice,
+    /// The one on the left.
+    compared: Choice,
+}
+
+pub fn install(page: Page) {
+    let strategies = Strategies { page, chosen: page.choice("strategy"), compared: page.choice("compare") };
+    let comparison = Memo::new(move |_| strategies.comparison());
+    Effect::new(move |was_comparing: Option<bool>| {
+        let shown = comparison.get().and_then(Result::ok);
+        let is_comparing = shown.is_some();
+        if is_comparing || was_comparing == Some(true) {
+            page.replacement.set(shown);
+            page.reveal_selection();
+        }
+        is_comparing
+    });
+    page.add(Place::TargetMenu, move || strategies.picker().into_any());
+    page.add(Place::Banner, move || strategies.banner(comparison.get()).into_any());
+    page.add_tab(TAB, move || strategies.about().is_some(), move || table::view(strategies));
+}
+
+impl Strategies {
+    /// The target, if it has strategies and the panes show a lowering of ours.
+    fn about(self) -> Option<&'static About> {
+        self.page.document.read().as_ref()?.session()?;
+        let original = self.page.original.get().filter(|shown| shown.origin != Origin::Aligned)?;
+        Some(original.config.target?.about()).filter(|about| !about.strategies.is_empty())
+    }
+
+    fn find(self, name: &str) -> Option<&'static Strategy> {
+        self.about()?.strategies.iter().find(|strategy| strategy.name == name)
+    }
+
+    fn chosen_name(self) -> String {
+        self.chosen.get().unwrap_or(TODAY.to_owned())
+    }
+
+    fn title(self, name: &str) -> &'static str {
+        self.find(name).map_or("Today", |strategy| strategy.title)
+    }
+
+    fn choose(self, name: &str) {
+        self.chosen.set_or_clear((name != TODAY).then(|| name.to_owned()));
+        if untrack(|| self.compared.get()).as_deref() == Some(name) {
+            self.compared.clear();
+        }
+        self.page.forget_position();
+    }
+
+    fn compare(self, name: Option<&str>) {
+        self.compared.set_or_clear(name.map(str::to_owned));
+        self.page.forget_position();
+    }
+
+    /// The function on screen, lowered another way.
+    fn lower(self, name: &str) -> Option<Result<Lowering, Error>> {
+        let mut session = self.page.document.read().as_ref()?.session()?.clone();
+        session.options.strategy = (name != TODAY).then(|| name.to_owned());
+        Some(session.lower_function(self.page.original.get()?.trace.before.clone()))
+    }
+
+    /// What the panes show while comparing, or why they cannot.
+    fn comparison(self) -> Option<Result<Shared<Shown>, String>> {
+        let (name, original) = (self.compared.get()?, self.page.original.get()?);
+        (name == TODAY && self.about().is_some() || self.find(&name).is_some()).then_some(())?;
+        let titles = [self.title(&name), self.title(&self.chosen_name())];
+        let left = match (self.lower(&name)?, &original.problem) {
+            (Ok(left), None) => left,
+            (Err(error), _) => return Some(Err(format!("“{}” gives no code: {error}.", titles[0]))),
+            (_, Some(_)) => return Some(Err(format!("“{}” gives no code.", titles[1]))),
+        };
+        let [left, right] = [(titles[0], &left.trace), (titles[1], &original.trace)]
+            .map(|(title, trace)| Named { title, trace });
+        let Some(trace) = difference(left, right) else {
+            return Some(Err("Their blocks differ, so they cannot be lined up.".to_owned()));
+        };
+        let mut shown = Shown::clone(&original);
+        (shown.trace, shown.origin, shown.titles) = (trace, Origin::Aligned, titles.map(str::to_owned));
+        Some(Ok(Shared::new(shown)))
+    }
+
+    fn picker(self) -> Option<AnyView> {
+        let options = names(self.about()?).map(|name| (name.to_owned(), self.title(name).to_owned()));
+        let picker =
+            select("Strategy", options.collect(), &self.chosen_name(), move |name| self.choose(&name));
+        Some(field("Strategy", picker))
+    }
+
+    /// Old code must never pass for today's, so a strategy is announced for as long as it is in use.
+    fn banner(self, comparison: Option<Result<Shared<Shown>, String>>) -> Option<AnyView> {
+        let stop = || button("Stop comparing", "outlined", move || self.compare(None));
+        let (class, heading, sentence, actions) = match comparison {
+            Some(Ok(shown)) => {
+                let [left, right] = &shown.titles;
+                let sentence = match shown.trace.changes().any(|(_, change)| change.instruction().is_some()) {
+                    true => format!("“{left}” is on the left and “{right}” on the right."),
+                    false => format!("“{left}” and “{right}” give the same code for this function."),
+                };
+                ("notice comparison", "Comparing", sentence, vec![stop()])
+            }
+            Some(Err(sentence)) => ("notice warning", "Cannot compare", sentence, vec![stop()]),
+            None => {
+                let strategy = self.find(&self.chosen.get()?)?;
+                let compare = button("Compare with today", "outlined", move || {
+                    self.compare(Some(TODAY));
+                    self.page.tab.set(TAB);
+                });
+                let actions = vec![compare, button("Back to today", "", move || self.choose(TODAY))];
+                ("notice warning", strategy.title, strategy.description.to_owned(), actions)
+            }
+        };
+        let message = boxed("strategy-message", vec![text("strategy-heading", heading), text("", &sentence)]);
+        Some(boxed(class, [message].into_iter().chain(actions).collect()))
+    }
+}
+
+fn names(about: &'static About) -> impl Iterator<Item = &'static str> {
+    [TODAY].into_iter().chain(about.strategies.iter().map(|strategy| strategy.name))
+}

@@ -1,0 +1,111 @@
+//! Every strategy on the function on screen: what it costs, and what the checker says of it.
+
+use std::fmt::Write;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use spillscope_core::check::{Checker, Verdict};
+use spillscope_core::targets::compare::Cost;
+use spillscope_core::view::markup::escape;
+use spillscope_core::{Error, Lowering};
+
+use super::{Strategies, TODAY, names};
+use crate::dom;
+
+/// The instructions checked between two chances for the browser to draw.
+const SLICE: usize = 2000;
+
+#[derive(Clone)]
+struct Entry {
+    name: &'static str,
+    /// Unset until it has been lowered.
+    cost: Option<Cost>,
+    /// A class and a sentence.
+    verdict: (&'static str, String),
+}
+
+pub fn view(strategies: Strategies) -> AnyView {
+    let Some(about) = strategies.about() else { return ().into_any() };
+    let pending = |name| Entry { name, cost: None, verdict: ("muted", "Checking…".to_owned()) };
+    let entries = RwSignal::new(names(about).map(pending).collect::<Vec<_>>());
+    spawn_local(async move {
+        for (row, name) in names(about).enumerate() {
+            dom::sleep(0).await;
+            let lowering = (!entries.is_disposed()).then(|| untrack(|| strategies.lower(name))).flatten();
+            let Some(lowering) = lowering else { return };
+            measure(lowering, row, entries).await;
+        }
+    });
+    let click = move |event: web_sys::MouseEvent| {
+        let Some(button) = dom::closest(&event, "button") else { return };
+        let is_pressed = button.get_attribute("aria-pressed").as_deref() == Some("true");
+        match (button.get_attribute("data-show"), button.get_attribute("data-compare")) {
+            (Some(name), _) => strategies.choose(&name),
+            (_, name) => strategies.compare(name.as_deref().filter(|_| !is_pressed)),
+        }
+    };
+    view! { <div class="strategies" on:click=click inner_html=move || markup(strategies, &entries.read())></div> }.into_any()
+}
+
+/// Fills in one row, unless the table goes away first.
+async fn measure(lowering: Result<Lowering, Error>, row: usize, entries: RwSignal<Vec<Entry>>) -> Option<()> {
+    let Lowering { trace, config, .. } = match lowering {
+        Ok(lowering) => lowering,
+        Err(error) => {
+            return entries.try_update(|all| all[row].verdict = ("warn", format!("Gives no code: {error}.")));
+        }
+    };
+    entries.try_update(|all| all[row].cost = Some(Cost::of(&trace)))?;
+    let mut checker = Checker::new(trace.before, trace.after, config);
+    while checker.advance(SLICE).is_none() {
+        dom::sleep(0).await;
+        (!entries.is_disposed()).then_some(())?;
+    }
+    let report = checker.finish();
+    let verdict = match report.verdict {
+        Verdict::Proved => ("good", "✓ Proved".to_owned()),
+        Verdict::Violated => ("bad", format!("✗ {}", report.findings.first()?.message)),
+        Verdict::Unknown => ("muted", format!("Not proved. {}", report.reason.unwrap_or_default())),
+    };
+    entries.try_update(|all| all[row].verdict = verdict)
+}
+
+fn markup(strategies: Strategies, entries: &[Entry]) -> String {
+    let (chosen, compared) = (strategies.chosen_name(), strategies.compared.get());
+    let figures =
+        |cost: Cost| [cost.instructions as i64, cost.lanes as i64, cost.registers as i64, cost.bytes];
+    let baseline = entries.iter().find(|entry| entry.name == compared.as_deref().unwrap_or(TODAY));
+    let baseline = baseline.and_then(|entry| entry.cost).map(figures);
+    let mut html = String::from(
+        "<table><tr><th>Strategy<th class=figure>Instructions<th class=figure>Lanes<th class=figure>Registers\
+         <th class=figure>Bytes<th>Checker<th><span class=unseen>Panes</span>",
+    );
+    for Entry { name, cost, verdict: (class, verdict) } in entries {
+        let (title, is_chosen) = (escape(strategies.title(name)), *name == chosen);
+        let description = strategies.find(name).map_or("", |strategy| strategy.description);
+        _ = write!(
+            html,
+            r#"<tr data-strategy="{name}"><th scope=row title="{}">{title}"#,
+            escape(description)
+        );
+        for column in 0..4 {
+            html += "<td class=figure>";
+            if let Some(figure) = cost.map(|cost| figures(cost)[column]) {
+                let change = baseline.map_or(0, |baseline| figure.saturating_sub(baseline[column]));
+                _ = if change == 0 {
+                    write!(html, "{figure}")
+                } else {
+                    write!(html, "<small>({change:+})</small> {figure}")
+                };
+            }
+        }
+        _ = write!(
+            html,
+            r#"<td class="verdict {class}">{}<td><div class=segmented><button data-show="{name}" aria-pressed={is_chosen} aria-label="Show {title}">Show</button><button data-compare="{name}" aria-pressed={} aria-label="Compare with {title}"{}>Compare</button></div>"#,
+            escape(verdict),
+            compared.as_deref() == Some(name),
+            if is_chosen { " disabled" } else { "" },
+        );
+    }
+    html + "</table>"
+}
