@@ -12,7 +12,7 @@ use super::{Frame, far};
 use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
 use crate::targets::Config;
 use crate::targets::amdgpu::abi::STACK_ALIGNMENT;
-use crate::targets::amdgpu::dialect::Dialect;
+use crate::targets::amdgpu::dialect::{Dialect, is_written_by_llc};
 use crate::targets::amdgpu::machine::Machine;
 use crate::targets::amdgpu::reason::{Purpose, Reason};
 use crate::trace::{Cause, Place, Rewriter};
@@ -29,7 +29,10 @@ pub fn lay_out(
     spares: Spares,
     call_frame: i64,
 ) -> Result<Frame> {
-    let scalars_in_memory = send_scalar_slots_to_memory(rewriter, saves);
+    // LLVM counts an SGPR spill here even if it has since moved to a lane.
+    let had_scalar_spills = is_written_by_llc(rewriter.function())
+        && rewriter.function().properties().flag("machineFunctionInfo.hasSpilledSGPRs");
+    let scalars_in_memory = send_scalar_slots_to_memory(rewriter, saves) || had_scalar_spills;
     let in_memory = |function: &Function| {
         function
             .frame()
@@ -61,7 +64,7 @@ pub fn lay_out(
     let is_large = !machine.subtarget.encodes(align(align(estimate + 4, 4) + call_frame, rounding) - 1);
     let emergency_slots = create_emergency_slots(
         rewriter,
-        usize::from(has_objects) + usize::from(scalars_in_memory && is_large),
+        if has_objects { 1 + usize::from(scalars_in_memory && is_large) } else { 0 },
     );
 
     let too_large = |function: &Function| {

@@ -60,8 +60,9 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     }
     let start = Start(debug_values::hoist_parameters(rewriter, &config.ir, 0));
     let call_frame = remove_call_frame_pseudos(rewriter)?;
+    let made_earlier = saves::made_earlier(&machine, rewriter.function());
     whole_wave::move_down(&mut machine, rewriter);
-    let saves = saves::plan(&mut machine, config, rewriter, start);
+    let saves = saves::plan(&mut machine, config, rewriter, start, made_earlier);
     let spares = spare::assign(&mut machine, rewriter)?;
     let frame = layout::lay_out(&machine, config, rewriter, &saves, spares, call_frame)?;
     if machine.convention.is_entry() {

@@ -1,5 +1,7 @@
 //! Decides what a callable function must hand back to its caller, and where each thing waits.
 
+use rustc_hash::FxHashSet;
+
 use super::Start;
 use crate::targets::amdgpu::abi::BASE_POINTER;
 use crate::targets::amdgpu::code::{self, Cursor};
@@ -44,13 +46,45 @@ impl Saves {
     }
 }
 
-pub(super) fn plan(machine: &mut Machine, config: &Config, rewriter: &mut Rewriter, start: Start) -> Saves {
+/// A register that takes a whole-wave copy gets its slot during allocation, and MIR does not record
+/// the pairing. It is evident where there is one such register and one slot that nothing names.
+pub fn made_earlier(machine: &Machine, function: &Function) -> Option<(Register, FrameIndex)> {
+    let allocated: Vec<_> =
+        machine.whole_wave.iter().filter(|each| !machine.lane_vgprs.contains(each)).collect();
+    let copies = machine.exec_copy.is_some_and(|copy| machine.usage.named.overlaps(copy));
+    let ([register], true) = (&allocated[..], copies && !machine.convention.is_entry()) else { return None };
+    let named: FxHashSet<_> = function.instructions().filter_map(|(_, each)| each.frame_index()).collect();
+    let unnamed = function
+        .frame()
+        .objects()
+        .filter(|object| object.kind == ObjectKind::SpillSlot && !named.contains(&object.index));
+    let fitting: Vec<_> = unnamed
+        .filter(|object| object.size == 4 * i64::from(register.dwords) && object.stack_id.is_none())
+        .collect();
+    if let [slot] = fitting[..] { Some((**register, slot.index)) } else { None }
+}
+
+pub(super) fn plan(
+    machine: &mut Machine,
+    config: &Config,
+    rewriter: &mut Rewriter,
+    start: Start,
+    made_earlier: Option<(Register, FrameIndex)>,
+) -> Saves {
     let mut saves = Saves::default();
     if machine.convention.is_entry() || config.definition.has("naked") {
         return saves;
     }
     add_unlisted_carriers(machine, rewriter.function());
-    for register in machine.whole_wave.clone() {
+    if let Some((register, slot)) = made_earlier {
+        rewriter
+            .because(Cause::slot(slot), Reason::WholeWaveKept { register })
+            .mark_callee_save(slot, register);
+        saves.whole_wave.push((register, slot));
+    }
+    for &register in
+        machine.whole_wave.iter().filter(|&&each| made_earlier.is_none_or(|(kept, _)| kept != each))
+    {
         saves.keep_whole_wave(rewriter, register);
     }
     let returns = rewriter
