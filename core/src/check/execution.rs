@@ -11,7 +11,7 @@ use super::semantics::Side;
 use super::state::Storage;
 use super::value::{Node, Value};
 use super::verdict::Site;
-use crate::mir::{BlockId, InstructionId};
+use crate::mir::BlockId;
 
 /// The steps are the after function's instructions, in the order in which they ran.
 pub struct Execution {
@@ -114,13 +114,13 @@ impl Execution {
         Some(self.machine.program.site(Side::After, self.journal().steps.get(index)?.0))
     }
 
-    /// How many steps have run when `instruction` has, within the first `blocks` of the path for the last time.
-    pub fn count_through(&self, instruction: InstructionId, blocks: usize) -> Option<usize> {
+    /// The number of steps up to the last run of an instruction within the path's first `blocks`.
+    pub fn count_through(&self, site: &Site, blocks: usize) -> Option<usize> {
         let steps = &self.machine.program.code[Side::After as usize].steps;
         let end = self.path.get(blocks).map_or(self.len(), |&(_, start)| start);
         self.journal().steps[..end]
             .iter()
-            .rposition(|&(step, _)| steps[step].id == instruction)
+            .rposition(|&(step, _)| site.side == Side::After && steps[step].id == site.id)
             .map(|at| at + 1)
     }
 

@@ -1,5 +1,83 @@
-//! The verdict, its findings and the steppers.
+//! The verdict, its findings, the two steppers, and editing the After pane.
 
-use crate::Page;
+mod checking;
+mod edit;
+mod findings;
+mod lowering;
+mod run;
+mod timeline;
 
-pub fn install(_page: Page) {}
+use leptos::prelude::*;
+use spillscope_core::check::{Checker, Execution, Report, Side, Site};
+use spillscope_core::import::Shown;
+use spillscope_core::mir::InstructionId;
+use spillscope_core::view;
+
+use crate::state::Shared;
+use crate::{Mark, Page, Place, Tone};
+
+const PROOF_TAB: &str = "Proof";
+const RUN_TAB: &str = "Run";
+
+/// What the parts share.
+#[derive(Clone, Copy)]
+struct Proof {
+    page: Page,
+    /// What is being checked, if the panes show something that can be.
+    subject: Memo<Option<Shared<Shown>>>,
+    /// `None` until the checker is done with the subject.
+    report: RwSignal<Option<Shared<Report>>>,
+    checker: StoredValue<Option<Checker>, LocalStorage>,
+    /// Made when the Run tab first needs it.
+    execution: StoredValue<Option<Execution>, LocalStorage>,
+    /// How many steps of the execution have run.
+    steps: RwSignal<usize>,
+    /// The step at which a replayed finding shows, and its message.
+    replayed: RwSignal<Option<(usize, String)>>,
+    edit: RwSignal<Option<Shared<edit::Edit>>>,
+}
+
+pub fn install(page: Page) {
+    let edit = RwSignal::new(None::<Shared<edit::Edit>>);
+    // Another feature's replacement, such as two strategies side by side, is no lowering.
+    let is_edit = move |shown: &Shared<Shown>| edit.read().as_ref().is_some_and(|edit| edit.shown == *shown);
+    let subject = Memo::new(move |_| {
+        let shown = page.shown.get().filter(|shown| !shown.is_assembly)?;
+        (page.replacement.read().is_none() || is_edit(&shown)).then_some(shown)
+    });
+    let proof = Proof {
+        page,
+        subject,
+        report: RwSignal::new(None),
+        checker: StoredValue::new_local(None),
+        execution: StoredValue::new_local(None),
+        steps: RwSignal::new(0),
+        replayed: RwSignal::new(None),
+        edit,
+    };
+    checking::install(proof);
+    edit::install(proof);
+    page.add(Place::Status, move || findings::status(proof));
+    page.add(Place::InspectorHeader, move || lowering::controls(page));
+    page.add(Place::Inspector, move || lowering::sentence(page));
+    page.add_tab(PROOF_TAB, move || findings::has_verdict(proof), move || findings::tab(proof));
+    page.add_tab(RUN_TAB, move || subject.read().as_ref().is_some_and(|it| it.config.target.is_some()), move || run::tab(proof));
+}
+
+impl Proof {
+    /// The panes' id for an instruction that the checker names.
+    fn id_of(self, site: &Site) -> InstructionId {
+        let edit = self.edit.get_untracked().filter(|_| site.side == Side::After);
+        edit.and_then(|edit| edit.ids.get(site.id.index()).copied()).unwrap_or(site.id)
+    }
+
+    fn mark(self, site: &Site, tone: Tone) -> Mark {
+        let side = if site.side == Side::Before { view::Side::Before } else { view::Side::After };
+        Mark { side, instruction: self.id_of(site), tone }
+    }
+
+    fn go_to(self, site: &Site) {
+        self.page.step.clear();
+        self.page.reveal(self.id_of(site));
+    }
+}

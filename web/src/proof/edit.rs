@@ -1,0 +1,170 @@
+//! Editing the After pane. An edit is the function's whole text, kept with the settings under a
+//! key for the lowering that it changes, so it survives a reload and a look at something else.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hasher};
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use spillscope_core::import::{self, Shown};
+use spillscope_core::mir::{Function, InstructionId, Module};
+use spillscope_core::view::Side;
+use spillscope_core::view::work::Excerpt;
+use spillscope_core::{Error, Result};
+
+use super::Proof;
+use crate::state::{Choice, Provenance, Shared};
+use crate::widgets::{boxed, button, editor, fresh, live, paragraph, toggle};
+use crate::{Place, dom};
+
+/// A long function is read again only when typing pauses.
+const PAUSE_MILLISECONDS: i32 = 200;
+const SHORT_TEXT_BYTES: usize = 100_000;
+
+/// An edit that could be read.
+pub struct Edit {
+    /// As the checker takes it, with the editor's line numbers.
+    pub function: Function,
+    /// The panes' id for each of its instructions.
+    pub ids: Vec<InstructionId>,
+    pub shown: Shared<Shown>,
+}
+
+#[derive(Clone, Copy)]
+struct Editing {
+    proof: Proof,
+    stored: Choice,
+    is_open: RwSignal<bool>,
+    /// The edit of the function on screen.
+    text: Memo<Option<String>>,
+    problem: RwSignal<Option<Error>>,
+}
+
+pub fn install(proof: Proof) {
+    let (page, stored) = (proof.page, proof.page.choice("edits"));
+    let text = Memo::new(move |_| edits(&stored.get()?).remove(&key(&*page.original.get()?)));
+    let editing = Editing { proof, stored, is_open: RwSignal::new(false), text, problem: RwSignal::new(None) };
+    Effect::new(move || {
+        page.original.track();
+        editing.is_open.set(false);
+    });
+    Effect::new(move || {
+        let (original, typed) = (page.original.get(), text.get());
+        if typed.as_ref().is_none_or(|typed| typed.len() < SHORT_TEXT_BYTES) {
+            return editing.apply(original, typed);
+        }
+        spawn_local(async move {
+            dom::sleep(PAUSE_MILLISECONDS).await;
+            if text.try_get_untracked().as_ref() == Some(&typed) && page.original.get_untracked() == original {
+                editing.apply(original, typed);
+            }
+        });
+    });
+    page.add(Place::AfterHeader, move || editing.controls());
+    page.add(Place::OverPanes, move || fresh(move || editing.pane().into_iter().collect()));
+}
+
+fn edits(stored: &str) -> BTreeMap<String, String> {
+    serde_json::from_str(stored).unwrap_or_default()
+}
+
+fn key(shown: &Shown) -> String {
+    let (mut hasher, config) = (DefaultHasher::new(), &shown.config);
+    shown.trace.before.instructions().for_each(|(_, instruction)| hasher.write(instruction.text().as_bytes()));
+    let passes: String = shown.passes.iter().map(|pass| pass.name).collect();
+    let strategy = config.strategy.as_deref().unwrap_or_default();
+    format!("{} {:x} {}{} {passes} {strategy}", shown.trace.before.name(), hasher.finish(), config.cpu.value, config.features)
+}
+
+fn read(text: &str) -> Result<Function> {
+    let module = Module::read(text, 1)?;
+    module.functions().first().ok_or_else(|| Error::invalid(1, "there is no function here"))?.read()
+}
+
+impl Editing {
+    /// Puts the edit in the panes. While the text cannot be read, they keep the last that could.
+    fn apply(self, original: Option<Shared<Shown>>, typed: Option<String>) {
+        let Proof { page, edit, .. } = self.proof;
+        let edited = original.zip(typed).map(|(original, typed)| {
+            let function = read(&typed)?;
+            let trace = import::amend(&original.trace, &function);
+            let ids = trace.after.instructions().map(|(id, _)| id).collect();
+            let shown = Shared::new(Shown { trace, problem: None, ..(*original).clone() });
+            Ok::<_, Error>(Shared::new(Edit { function, ids, shown }))
+        });
+        let was_shown = edit.get_untracked().is_some_and(|edit| page.replacement.get_untracked().as_ref() == Some(&edit.shown));
+        self.problem.set(edited.as_ref().and_then(|edited| edited.as_ref().err().cloned()));
+        match edited {
+            Some(Ok(edited)) => {
+                page.step.clear();
+                page.replacement.set(Some(edited.shown.clone()));
+                edit.set(Some(edited));
+            }
+            Some(Err(_)) if was_shown => {}
+            _ => {
+                edit.set(None);
+                if was_shown {
+                    page.replacement.set(None);
+                }
+            }
+        }
+    }
+
+    fn store(self, text: Option<String>) {
+        let page = self.proof.page;
+        let Some(original) = page.original.get_untracked() else { return };
+        let mut all = edits(&untrack(|| self.stored.get()).unwrap_or_default());
+        match text {
+            Some(text) => all.insert(key(&original), text),
+            None => all.remove(&key(&original)),
+        };
+        page.provenance.set(Provenance::Typed);
+        self.stored.set_or_clear(serde_json::to_string(&all).ok().filter(|_| !all.is_empty()));
+    }
+
+    fn controls(self) -> AnyView {
+        if self.proof.subject.get().is_none_or(|shown| shown.is_lone()) {
+            return ().into_any();
+        }
+        let revert = move || {
+            self.is_open.set(false);
+            self.store(None);
+        };
+        let edited = live(move || self.text.with(Option::is_some).then(|| button("Revert", "", revert)).into_iter().collect());
+        let hint = "Change the lowered code and get a verdict on it";
+        boxed("after-edit", vec![edited, toggle("Edit", hint, move || self.is_open.get(), move || self.is_open.update(|open| *open = !*open))])
+    }
+
+    fn pane(self) -> Option<AnyView> {
+        let Proof { page, report, .. } = self.proof;
+        let original = self.is_open.get().then(|| page.original.get_untracked())??;
+        let text = self.text.get_untracked().unwrap_or_else(|| {
+            let mut text = String::new();
+            original.trace.after.print(&mut text);
+            text
+        });
+        let caret = untrack(|| self.problem.get().map(|error| error.line).or_else(|| self.selected_line(&text))).unwrap_or(1);
+        let excerpt = Excerpt::around(text.into(), caret);
+        let (start, lines) = (excerpt.text().to_owned(), (excerpt.first_line, caret));
+        let first_finding = move || report.get().filter(|_| self.proof.edit.read().is_some())?.findings.first().cloned();
+        let fault = Signal::derive(move || {
+            let blamed = || first_finding().and_then(|it| it.destroyed_by.or(it.instruction));
+            let blamed = || blamed().filter(|site| site.side == spillscope_core::check::Side::After);
+            self.problem.get().map(|error| error.line).or_else(|| Some(blamed()?.line))
+        });
+        let remark = move || {
+            let message = self.problem.get().map(|error| format!("Cannot read {error}")).or_else(|| Some(first_finding()?.message));
+            message.iter().map(|message| paragraph("remark", message)).collect()
+        };
+        let editor = editor("After", &start, lines, fault, Box::new(move |typed| self.store(Some(excerpt.replaced(&typed)))));
+        Some(boxed("over-after", vec![editor, live(remark)]))
+    }
+
+    /// The line of `text` that has the selected row, or the nearest instruction below it.
+    fn selected_line(self, text: &str) -> Option<u32> {
+        let (view, function) = (self.proof.page.view.get()?, read(text).ok()?);
+        let above = view.rows.iter().take(self.proof.page.selected.number().unwrap_or(0));
+        let (id, _) = function.instructions().take(above.filter_map(|row| row.instruction(Side::After)).count() + 1).last()?;
+        Some(function.line_of(id))
+    }
+}

@@ -1,0 +1,81 @@
+//! The verdict in the top bar, and the tab that gives its grounds.
+
+use leptos::prelude::*;
+use spillscope_core::check::{Finding, Report, Site, Verdict};
+use spillscope_core::view::text::Detail;
+use spillscope_core::view::{counted, markup};
+
+use super::checking::is_alone;
+use super::{PROOF_TAB, Proof, run};
+use crate::widgets::{boxed, button, paragraph, text};
+
+const PROMISE: &str = "On every path, each instruction that the lowering left alone reads the same values as \
+    before, all spill code stays inside the frame and can be encoded, and the caller gets its registers back.";
+
+/// One function by itself has a verdict only if something is wrong with it.
+pub fn has_verdict(proof: Proof) -> bool {
+    let is_violated = || proof.report.get().is_some_and(|report| report.verdict == Verdict::Violated);
+    proof.subject.get().is_some_and(|shown| !is_alone(&shown) || is_violated())
+}
+
+fn headline(report: &Report) -> String {
+    match (report.verdict, report.reloads) {
+        (Verdict::Proved, 0) => "✓ Proved".to_owned(),
+        (Verdict::Proved, reloads) => format!("✓ {} proved", counted(reloads, "reload")),
+        (Verdict::Violated, _) => format!("✗ Violated: {}", counted(report.findings.len(), "finding")),
+        (Verdict::Unknown, _) => "? Unknown".to_owned(),
+    }
+}
+
+pub fn status(proof: Proof) -> AnyView {
+    if !has_verdict(proof) {
+        return ().into_any();
+    }
+    let report = proof.report.get();
+    let class = match report.as_ref().map(|report| report.verdict) {
+        None => "verdict muted",
+        Some(Verdict::Proved) => "verdict good",
+        Some(Verdict::Violated) => "verdict bad",
+        Some(Verdict::Unknown) => "verdict warn",
+    };
+    let label = report.as_ref().map_or("Checking…".to_owned(), |report| headline(report));
+    let open = move || {
+        proof.page.tab.set(PROOF_TAB);
+        let first = report.iter().flat_map(|report| &report.findings).find_map(|it| it.instruction.as_ref());
+        first.into_iter().for_each(|site| proof.go_to(site));
+    };
+    view! { <div role="status">{button(&label, class, open)}</div> }.into_any()
+}
+
+pub fn tab(proof: Proof) -> AnyView {
+    let Some(report) = proof.report.get() else { return paragraph("empty", "Checking…") };
+    let mut parts: Vec<AnyView> = report.findings.iter().map(|finding| card(proof, finding)).collect();
+    if report.verdict == Verdict::Proved {
+        parts.push(paragraph("sentence good", &headline(&report)));
+        parts.push(paragraph("", PROMISE));
+        parts.push(paragraph("muted", "Watch the values move in the Run tab, or press Edit above the After pane and break something."));
+    } else if report.verdict == Verdict::Unknown {
+        parts.insert(0, paragraph("sentence warn", "The checker found no fault, but could not prove that there is none."));
+        parts.extend(report.reason.iter().filter(|_| report.findings.is_empty()).map(|reason| paragraph("", reason)));
+    }
+    boxed("proof", parts)
+}
+
+fn card(proof: Proof, finding: &Finding) -> AnyView {
+    let mut facts = Vec::new();
+    let mut fact = |name, value: Option<AnyView>| facts.extend(value.into_iter().flat_map(|value| [text("muted", name), value]));
+    fact("At", finding.instruction.as_ref().map(|site| link(proof, site)));
+    fact("Expected", finding.expected.as_ref().map(|value| text("mono", value)));
+    fact("Found", finding.found.as_ref().map(|value| text("mono", value)));
+    fact("Destroyed by", finding.destroyed_by.as_ref().map(|site| link(proof, site)));
+    let replayed = finding.clone();
+    let replay = (!finding.path.is_empty()).then(|| button("Replay the path", "outlined", move || run::replay(proof, &replayed)));
+    let title = boxed("title", [paragraph("sentence", &finding.message)].into_iter().chain(replay).collect());
+    boxed(if finding.is_violation() { "finding" } else { "finding doubt" }, vec![title, boxed("facts", facts)])
+}
+
+/// An instruction that goes to its row when clicked.
+pub fn link(proof: Proof, site: &Site) -> AnyView {
+    let (html, site) = (markup::code(&site.text, Detail::Compact), site.clone());
+    view! { <button class="site mono" inner_html=html on:click=move |_| proof.go_to(&site)></button> }.into_any()
+}

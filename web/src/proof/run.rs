@@ -1,0 +1,115 @@
+//! The execution, instruction by instruction, with the values in registers, lanes and memory.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use spillscope_core::check::{Execution, Finding, Holding, HoldingKind};
+use spillscope_core::mir::BlockId;
+use spillscope_core::view::markup::escape;
+
+use super::findings::link;
+use super::timeline::timeline;
+use super::{Proof, RUN_TAB};
+use crate::Tone;
+use crate::widgets::{boxed, button, live, paragraph, text};
+
+/// Of each kind, this many of the places written last are shown.
+const MOST_PLACES: usize = 18;
+const COLUMNS: [(HoldingKind, &str); 3] = [(HoldingKind::Register, "Registers"), (HoldingKind::Lane, "Lanes"), (HoldingKind::Memory, "Memory")];
+
+impl Proof {
+    fn with_execution<T>(self, action: impl FnOnce(&mut Execution) -> T) -> Option<T> {
+        let mut execution = self.execution.write_value();
+        if execution.is_none() {
+            *execution = self.checker.read_value().as_ref()?.execution();
+        }
+        execution.as_mut().map(action)
+    }
+
+    fn run_to(self, steps: usize) {
+        self.steps.set(steps);
+        let site = self.with_execution(|execution| execution.site(steps.checked_sub(1)?)).flatten();
+        self.page.mark("run", site.iter().map(|site| self.mark(site, Tone::Current)).collect());
+        site.iter().for_each(|site| self.go_to(site));
+    }
+
+    fn choose(self, path: &[BlockId]) {
+        self.replayed.set(None);
+        let length = self.with_execution(|execution| {
+            execution.follow(path);
+            execution.len()
+        });
+        self.run_to(length.unwrap_or(0).min(self.steps.get_untracked() + 1));
+    }
+}
+
+/// Opens the Run tab at a finding, with the path to it behind.
+pub fn replay(proof: Proof, finding: &Finding) {
+    let steps = proof.with_execution(|execution| {
+        execution.follow(&finding.path);
+        let at_fault = finding.instruction.as_ref().and_then(|site| execution.count_through(site, finding.path.len()));
+        at_fault.unwrap_or(execution.len())
+    });
+    proof.replayed.set(steps.map(|steps| (steps, finding.message.clone())));
+    proof.page.tab.set(RUN_TAB);
+    proof.run_to(steps.unwrap_or(0));
+}
+
+pub fn tab(proof: Proof) -> AnyView {
+    let Some(report) = proof.report.get() else { return paragraph("empty", "Checking…") };
+    if proof.with_execution(|_| ()).is_none() {
+        return paragraph("empty", report.reason.as_deref().unwrap_or_default());
+    }
+    on_cleanup(move || proof.page.mark("run", Vec::new()));
+    let position = Signal::derive(move || (proof.steps.get(), proof.with_execution(|execution| execution.len()).unwrap_or(0)));
+    let header = vec![timeline("Execution", position, Arc::new(move |steps| proof.run_to(steps))), live(move || current(proof))];
+    let table = move || {
+        let steps = proof.steps.get();
+        proof.with_execution(|execution| columns(&execution.holdings(steps, MOST_PLACES))).unwrap_or_default()
+    };
+    let fault = move || {
+        let replayed = proof.replayed.get().filter(|(step, _)| *step == proof.steps.get());
+        replayed.iter().map(|(_, message)| paragraph("bad", message)).collect()
+    };
+    let holdings = view! { <div class="holdings" inner_html=table></div> }.into_any();
+    boxed("run", vec![boxed("controls", header), live(fault), holdings])
+}
+
+/// The instruction that has just run and, at a branch, the ways on.
+fn current(proof: Proof) -> Vec<AnyView> {
+    let steps = proof.steps.get();
+    let state = proof.with_execution(|execution| (steps.checked_sub(1).and_then(|last| execution.site(last)), execution.branch(steps)));
+    let (site, branch) = state.unwrap_or_default();
+    let mut parts = vec![site.map_or_else(|| text("muted", "Nothing has run yet."), |site| link(proof, &site))];
+    if let Some((path, ways)) = branch {
+        parts.push(text("muted", "Which way?"));
+        for way in ways {
+            let path = [&path[..], &[way]].concat();
+            parts.push(button(&format!("bb.{}", way.0), "outlined", move || proof.choose(&path)));
+        }
+    }
+    parts
+}
+
+/// A value has one colour wherever it is, and the places that hold what was just written are lit.
+fn columns(holdings: &[Holding]) -> String {
+    let moved: Vec<u32> = holdings.iter().filter(|it| it.replaced.is_some()).map(|it| it.identity).collect();
+    let mut html = String::new();
+    for (kind, title) in COLUMNS {
+        let mut rows = String::new();
+        for holding in holdings.iter().filter(|holding| holding.kind == kind) {
+            let class = match &holding.replaced {
+                Some(_) => "written",
+                None if moved.contains(&holding.identity) => "same",
+                None => "",
+            };
+            let was = holding.replaced.as_ref().map(|old| format!(", was {old}")).unwrap_or_default();
+            let (place, value, hue) = (escape(&holding.place), escape(&holding.value), holding.identity % 360 * 137 % 360);
+            rows += &format!("<li class=\"{class}\" style=\"--hue:{hue}\" title=\"{place}: {value}{}\"><b>{place}</b> {value}</li>", escape(&was));
+        }
+        if !rows.is_empty() {
+            html += &format!("<div><h2>{title}</h2><ul>{rows}</ul></div>");
+        }
+    }
+    html
+}
