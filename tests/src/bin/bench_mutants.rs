@@ -1,25 +1,23 @@
 //! How many planted faults the checker catches: `bench_mutants [FOLDER...]`.
 //!
-//! Each folder holds an AMDGPU `before.mir` and `after.mir`. Without any, the inputs are generated
+//! The inputs are the AMDGPU pairs of `before.mir` and `after.mir` under the folders, or else generated
 //! functions and spillscope's own lowerings. `VERBOSE=1` lists the harmless mutants.
 
-use std::path::Path;
 use std::process::ExitCode;
 
 use spillscope_core::Options;
-use spillscope_tests::checking::{functions, mutants::Tally};
+use spillscope_tests::checking::{functions, mutants::Tally, pairs_in_arguments};
 
 const MUTANTS_OF_EACH_KIND: usize = 8;
 
 fn main() -> ExitCode {
     let (mut tally, mut rng) = (Tally::default(), fastrand::Rng::with_seed(1));
-    let folders: Vec<String> = std::env::args().skip(1).collect();
-    for folder in &folders {
-        let [before, after] =
-            ["before.mir", "after.mir"].map(|name| spillscope_tests::read(&Path::new(folder).join(name)));
+    let mut has_pairs = false;
+    for (_, before, after) in pairs_in_arguments().filter(|(_, before, _)| before.contains("amdgcn")) {
+        has_pairs = true;
         tally.add(&before, &after, MUTANTS_OF_EACH_KIND, &mut rng);
     }
-    for seed in (0..200).filter(|_| folders.is_empty()) {
+    for seed in (0..200).filter(|_| !has_pairs) {
         let before =
             functions::generate(seed, if seed % 2 == 0 { "prologepilog" } else { "si-lower-sgpr-spills" });
         if let Ok(lowered) = spillscope_core::lower(before.as_str(), &Options::default()) {
