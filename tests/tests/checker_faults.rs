@@ -5,7 +5,8 @@ use spillscope_core::check::{FindingKind, Report, Site, Verdict, verify};
 use spillscope_tests::{path, read};
 
 fn report(fault: &str, after: &str) -> Report {
-    let file = |name: &str| read(&path(&format!("../static/examples/faults/{fault}/{name}.mir")));
+    let folder = |name| if name == "right" { "faults" } else { "../static/examples" };
+    let file = |name| read(&path(&format!("{}/{fault}.{name}.mir", folder(name))));
     verify(file("before"), file(after), &Options::default()).unwrap().functions.remove(0)
 }
 
@@ -15,7 +16,8 @@ fn check(fault: &str, kind: FindingKind, at: &str, destroyed_by: Option<&str>) {
     let wrong = report(fault, "wrong");
     assert_eq!(wrong.verdict, Verdict::Violated);
     let finding = &wrong.findings[0];
-    let says = |site: &Option<Site>, words| site.as_ref().is_some_and(|site| site.text.contains::<&str>(words));
+    let says =
+        |site: &Option<Site>, words| site.as_ref().is_some_and(|site| site.text.contains::<&str>(words));
     assert!(finding.kind == kind && says(&finding.instruction, at), "{finding:#?}");
     assert!(destroyed_by.is_none_or(|words| says(&finding.destroyed_by, words)), "{finding:#?}");
     if fault != "flat-offset-range" {
@@ -60,5 +62,10 @@ fn a_shift_with_swapped_operands() {
 
 #[test]
 fn a_whole_wave_reload_over_the_result() {
-    check("wwm-restore-kills-result", FindingKind::WrongValue, "S_SETPC_B64_return", Some("BUFFER_LOAD_DWORD"));
+    check(
+        "wwm-restore-kills-result",
+        FindingKind::WrongValue,
+        "S_SETPC_B64_return",
+        Some("BUFFER_LOAD_DWORD"),
+    );
 }

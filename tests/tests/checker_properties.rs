@@ -21,7 +21,11 @@ fn every_lowering_of_a_generated_function_is_proved() {
             Ok(lowering) => {
                 let report = check(&lowering.trace.before, &lowering.trace.after, &lowering.config);
                 if report.verdict != Verdict::Proved {
-                    failures.push(format!("seed {seed}, {pass}: {:?} {:?}", report.reason, report.findings.first()));
+                    failures.push(format!(
+                        "seed {seed}, {pass}: {:?} {:?}",
+                        report.reason,
+                        report.findings.first()
+                    ));
                 }
             }
             // With every register in use, some spills have no right lowering.
@@ -48,8 +52,18 @@ fn a_mutant_is_proved_only_if_it_is_harmless() {
 #[test]
 fn scrambled_code_gets_a_verdict_or_an_error() {
     const WORDS: [&str; 12] = [
-        "-9223372036854775808", "9223372036854775807", "-1", "64", "%stack.0", "%stack.99", "%bb.0", "%7.sub9",
-        "$exec", "$sgpr32", "$vgpr0_hi16", "$sgpr104_sgpr105",
+        "-9223372036854775808",
+        "9223372036854775807",
+        "-1",
+        "64",
+        "%stack.0",
+        "%stack.99",
+        "%bb.0",
+        "%7.sub9",
+        "$exec",
+        "$sgpr32",
+        "$vgpr0_hi16",
+        "$sgpr104_sgpr105",
     ];
     let mut rng = fastrand::Rng::with_seed(3);
     let mut verdicts = 0;
@@ -57,11 +71,20 @@ fn scrambled_code_gets_a_verdict_or_an_error() {
         let source = generate(seed, PASSES[1]);
         let Ok(lowered) = spillscope_core::lower(source.as_str(), &Options::default()) else { continue };
         let (head, body) = lowered.output.split_once("bb.0").unwrap();
-        let scramble = |word: &str| if rng.u8(..60) == 0 && !word.contains('\n') { WORDS[rng.usize(..WORDS.len())] } else { word }.to_owned();
+        let scramble = |word: &str| {
+            if rng.u8(..60) == 0 && !word.contains('\n') { WORDS[rng.usize(..WORDS.len())] } else { word }
+                .to_owned()
+        };
         let after = format!("{head}bb.0{}", body.split(", ").map(scramble).collect::<Vec<_>>().join(", "));
-        let readable = after.lines().filter(|line| !line.contains("liveins") && !line.contains("successors")).map(|line| line.split(" :: ").next().unwrap());
+        let readable = after
+            .lines()
+            .filter(|line| !line.contains("liveins") && !line.contains("successors"))
+            .map(|line| line.split(" :: ").next().unwrap());
         let after = readable.collect::<Vec<_>>().join("\n");
-        verdicts += [(&source, &after), (&after, &source)].into_iter().filter(|(a, b)| verify(a.as_str(), b.as_str(), &Options::default()).is_ok()).count();
+        verdicts += [(&source, &after), (&after, &source)]
+            .into_iter()
+            .filter(|(a, b)| verify(a.as_str(), b.as_str(), &Options::default()).is_ok())
+            .count();
     }
     assert!(verdicts > 50, "{verdicts}");
 }

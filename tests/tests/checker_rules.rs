@@ -14,7 +14,8 @@ fn register(word: &str) -> Option<String> {
     let bank = word.get(..1).filter(|bank| ["s", "v"].contains(bank))?;
     let range = word[1..].trim_matches(['[', ']']);
     let (first, last) = range.split_once(':').unwrap_or((range, range));
-    let names: Vec<_> = (first.parse::<u8>().ok()?..=last.parse().ok()?).map(|at| format!("{bank}gpr{at}")).collect();
+    let names: Vec<_> =
+        (first.parse::<u8>().ok()?..=last.parse().ok()?).map(|at| format!("{bank}gpr{at}")).collect();
     Some(format!("${}", names.join("_")))
 }
 
@@ -26,10 +27,18 @@ fn expand(line: &str) -> String {
     let words: Vec<String> = line.split_whitespace().map(spelled).collect();
     let class = |register: &str| if register.starts_with("$s") { "S" } else { "V" };
     match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["SAVE", data, slot] => format!("SI_SPILL_{}32_SAVE {data}, %stack.{slot}, $sgpr32, 0, implicit $exec", class(data)),
-        ["RELOAD", data, slot] => format!("{data} = SI_SPILL_{}32_RESTORE %stack.{slot}, $sgpr32, 0, implicit $exec", class(data)),
-        ["STORE", data, offset] => format!("BUFFER_STORE_DWORD_OFFSET {data}, {RESOURCE}, $sgpr32, {offset}, 0, 0, implicit $exec"),
-        ["LOAD", data, offset] => format!("{data} = BUFFER_LOAD_DWORD_OFFSET {RESOURCE}, $sgpr32, {offset}, 0, 0, implicit $exec"),
+        ["SAVE", data, slot] => {
+            format!("SI_SPILL_{}32_SAVE {data}, %stack.{slot}, $sgpr32, 0, implicit $exec", class(data))
+        }
+        ["RELOAD", data, slot] => {
+            format!("{data} = SI_SPILL_{}32_RESTORE %stack.{slot}, $sgpr32, 0, implicit $exec", class(data))
+        }
+        ["STORE", data, offset] => {
+            format!("BUFFER_STORE_DWORD_OFFSET {data}, {RESOURCE}, $sgpr32, {offset}, 0, 0, implicit $exec")
+        }
+        ["LOAD", data, offset] => {
+            format!("{data} = BUFFER_LOAD_DWORD_OFFSET {RESOURCE}, $sgpr32, {offset}, 0, 0, implicit $exec")
+        }
         ["USE", data] => format!("S_NOP 0, implicit {data}"),
         ["DEF", data] => format!("S_NOP 1, implicit-def {data}"),
         _ => words.join(" "),
@@ -39,8 +48,12 @@ fn expand(line: &str) -> String {
 /// A callable gfx900 function with slots 0 and 1 and a local 2, at offsets 0, 4 and 8.
 fn checker(fixture: &str) -> Checker {
     let side = |own: char, stack_size: u32| {
-        let lines = fixture.lines().map(str::trim).filter(|line| line.starts_with(own) || !line.starts_with(['-', '+']));
-        let indented = |line: String| format!("{}{line}\n", if line.starts_with("bb.") { "  " } else { "    " });
+        let lines = fixture
+            .lines()
+            .map(str::trim)
+            .filter(|line| line.starts_with(own) || !line.starts_with(['-', '+']));
+        let indented =
+            |line: String| format!("{}{line}\n", if line.starts_with("bb.") { "  " } else { "    " });
         let body: String = lines.map(|line| indented(expand(line.trim_start_matches(own)))).collect();
         let text = format!(
             "# RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -run-pass=prologepilog
@@ -90,9 +103,19 @@ const SPILL: &str = "
 
 #[test]
 fn a_store_and_a_load_that_agree_are_not_enough() {
-    let moved = |offset: &str| report(&SPILL.replace("+STORE v1 0", &format!("+STORE v1 {offset}")).replace("+LOAD v1 0", &format!("+LOAD v1 {offset}")));
+    let moved = |offset: &str| {
+        report(
+            &SPILL
+                .replace("+STORE v1 0", &format!("+STORE v1 {offset}"))
+                .replace("+LOAD v1 0", &format!("+LOAD v1 {offset}")),
+        )
+    };
     assert_eq!(moved("12").verdict, Verdict::Proved);
-    for (offset, kind) in [("16", FindingKind::OutsideFrame), ("8", FindingKind::WrongAddress), ("4096", FindingKind::Unencodable)] {
+    for (offset, kind) in [
+        ("16", FindingKind::OutsideFrame),
+        ("8", FindingKind::WrongAddress),
+        ("4096", FindingKind::Unencodable),
+    ] {
         assert_eq!(moved(offset).findings[0].kind, kind, "{offset}");
     }
 }
@@ -105,7 +128,10 @@ fn a_store_may_not_straddle_another() {
 #[test]
 fn a_finding_names_the_write_that_destroyed_the_value() {
     let finding = check(SPILL, "USE v1", "USE v1\n+STORE v2 0", FindingKind::WrongValue).findings.remove(0);
-    assert_eq!((finding.expected.unwrap().as_str(), finding.found.unwrap().as_str()), ("v1 on entry", "v2 on entry"));
+    assert_eq!(
+        (finding.expected.unwrap().as_str(), finding.found.unwrap().as_str()),
+        ("v1 on entry", "v2 on entry")
+    );
     assert!(finding.destroyed_by.unwrap().text.starts_with("BUFFER_STORE_DWORD_OFFSET $vgpr2"));
 }
 
@@ -177,21 +203,29 @@ fn a_slot_that_one_path_never_writes_may_hold_anything_there() {
     assert_eq!(broken.findings[0].path, [0, 1, 2].map(BlockId));
 }
 
-const NARROW: &str = "s[4:5] = S_AND_SAVEEXEC_B64 s[6:7], implicit-def $exec, implicit-def $scc, implicit $exec";
+const NARROW: &str =
+    "s[4:5] = S_AND_SAVEEXEC_B64 s[6:7], implicit-def $exec, implicit-def $scc, implicit $exec";
 const RESTORE: &str = "$exec = S_OR_B64 $exec, s[4:5], implicit-def $scc";
 
 #[test]
 fn a_spill_must_see_the_lanes_that_it_saw_before() {
     for branch in ["", "S_CBRANCH_EXECZ %bb.2, implicit $exec\nbb.1:\nUSE v2\nbb.2:"] {
-        let fixture = format!("-SAVE v1 0\n+STORE v1 0\nDEF v1\n{NARROW}\n{branch}\n{RESTORE}\n-RELOAD v1 0\n+LOAD v1 0\nUSE v1");
-        let (early, late) = (format!("+STORE v1 0\nDEF v1\n{NARROW}"), format!("+v9 = COPY v1\nDEF v1\n{NARROW}\n+STORE v9 0"));
+        let fixture = format!(
+            "-SAVE v1 0\n+STORE v1 0\nDEF v1\n{NARROW}\n{branch}\n{RESTORE}\n-RELOAD v1 0\n+LOAD v1 0\nUSE v1"
+        );
+        let (early, late) = (
+            format!("+STORE v1 0\nDEF v1\n{NARROW}"),
+            format!("+v9 = COPY v1\nDEF v1\n{NARROW}\n+STORE v9 0"),
+        );
         check(&fixture, &early, &late, FindingKind::WrongValue);
-        let (late, early) = (format!("{RESTORE}\n-RELOAD v1 0\n+LOAD v1 0"), format!("+LOAD v1 0\n{RESTORE}\n-RELOAD v1 0"));
+        let (late, early) =
+            (format!("{RESTORE}\n-RELOAD v1 0\n+LOAD v1 0"), format!("+LOAD v1 0\n{RESTORE}\n-RELOAD v1 0"));
         check(&fixture, &late, &early, FindingKind::WrongValue);
     }
 }
 
-const WHOLE_WAVE: &str = "+s[8:9] = S_OR_SAVEEXEC_B64 -1, implicit-def $exec, implicit-def $scc, implicit $exec";
+const WHOLE_WAVE: &str =
+    "+s[8:9] = S_OR_SAVEEXEC_B64 -1, implicit-def $exec, implicit-def $scc, implicit $exec";
 
 #[test]
 fn a_lane_write_must_not_reach_a_thread_that_waits() {
@@ -208,7 +242,12 @@ fn a_lane_write_must_not_reach_a_thread_that_waits() {
         USE v1
         {WHOLE_WAVE}\n+LOAD v2 0\n+LOAD v1 4\n+$exec = S_MOV_B64 s[8:9]"
     );
-    check(&fixture, "+v2 = V_WRITELANE_B32 s10, 3, v2", "+v1 = V_WRITELANE_B32 s10, 3, v1", FindingKind::WrongValue);
+    check(
+        &fixture,
+        "+v2 = V_WRITELANE_B32 s10, 3, v2",
+        "+v1 = V_WRITELANE_B32 s10, 3, v1",
+        FindingKind::WrongValue,
+    );
 }
 
 #[test]
@@ -286,8 +325,17 @@ fn an_execution_stops_at_a_branch_and_shows_where_values_are() {
     let (path, ways) = execution.branch(execution.len()).unwrap();
     assert_eq!((path, ways), (vec![BlockId(0), BlockId(1)], vec![BlockId(1), BlockId(2)]));
     let holdings = execution.holdings(2, 10);
-    let shown: Vec<_> = holdings.iter().map(|it| (it.kind, it.place.as_str(), it.value.as_str(), it.replaced.is_some())).collect();
-    assert_eq!(shown, [(HoldingKind::Register, "v2", "v1 on entry", true), (HoldingKind::Memory, "stack+0", "v1 on entry", false)]);
+    let shown: Vec<_> = holdings
+        .iter()
+        .map(|it| (it.kind, it.place.as_str(), it.value.as_str(), it.replaced.is_some()))
+        .collect();
+    assert_eq!(
+        shown,
+        [
+            (HoldingKind::Register, "v2", "v1 on entry", true),
+            (HoldingKind::Memory, "stack+0", "v1 on entry", false)
+        ]
+    );
     execution.follow(&[0, 1, 2].map(BlockId));
     assert_eq!(execution.site(execution.len() - 1).unwrap().text, "SI_RETURN");
 }

@@ -27,6 +27,11 @@ pub struct Comparer {
     agreed: FxHashSet<(Value, Value)>,
 }
 
+/// How deep in a term a phi is looked for.
+const MAX_DEPTH: u8 = 4;
+/// Round a loop, replacing phis can make new terms for ever.
+const MAX_NEW_TERMS: usize = 20_000;
+
 type Goal = (Value, Value, Option<Edge>);
 
 impl Comparer {
@@ -37,7 +42,7 @@ impl Comparer {
         expected: Value,
         found: Value,
     ) -> Option<Difference> {
-        let mut met = FxHashSet::default();
+        let (mut met, limit) = (FxHashSet::default(), values.count() + MAX_NEW_TERMS);
         let mut trail: Vec<(Option<Edge>, usize)> = Vec::new();
         let mut queue = VecDeque::from([((expected, found, None), usize::MAX)]);
         while let Some(((expected, found, edge), parent)) = queue.pop_front() {
@@ -51,7 +56,8 @@ impl Comparer {
                 continue;
             }
             trail.push((edge, parent));
-            let Some(goals) = subgoals(values, phis, expected, found) else {
+            let Some(goals) = subgoals(values, phis, expected, found).filter(|_| values.count() < limit)
+            else {
                 let steps = std::iter::successors(trail.last(), |&&(_, parent)| trail.get(parent));
                 let edges = steps.filter_map(|&(edge, _)| edge).collect();
                 return Some(Difference { expected, found, edges });
@@ -100,19 +106,40 @@ fn subgoals(values: &mut Values, phis: &[Phi], expected: Value, found: Value) ->
 }
 
 /// Splits on the edges into the latest block on which either value depends.
-fn edge_by_edge(values: &Values, phis: &[Phi], expected: Value, found: Value) -> Option<Vec<Goal>> {
-    let latest = values.rank(expected).max(values.rank(found));
-    let expand = |value| match values.node(value) {
-        _ if values.rank(value) < latest => Some(None),
-        Node::Phi(index) => Some(phis.get(index as usize)),
-        _ => None,
-    };
-    let (a, b) = (expand(expected)?, expand(found)?);
-    let phi = a.or(b)?;
-    let on_edge =
-        |phi: Option<&Phi>, value, at: usize| phi.map_or(Some(value), |phi| Some(phi.incoming.get(at)?.1));
-    let goal = |(at, &(from, _)): (usize, &(Option<usize>, Value))| {
-        Some((on_edge(a, expected, at)?, on_edge(b, found, at)?, from.map(|from| (from, phi.block))))
+fn edge_by_edge(values: &mut Values, phis: &[Phi], expected: Value, found: Value) -> Option<Vec<Goal>> {
+    let rank = values.rank(expected).max(values.rank(found));
+    let phi = [expected, found].into_iter().find_map(|value| latest_phi(values, phis, value, rank))?;
+    let goal = |(edge, &(from, _)): (usize, &(Option<usize>, Value))| {
+        let [a, b] = [expected, found].map(|value| on_edge(values, phis, value, (rank, edge), MAX_DEPTH));
+        Some((a?, b?, from.map(|from| (from, phi.block))))
     };
     phi.incoming.iter().enumerate().map(goal).collect()
+}
+
+fn latest_phi<'a>(values: &Values, phis: &'a [Phi], mut value: Value, rank: u32) -> Option<&'a Phi> {
+    while values.rank(value) == rank {
+        value = match values.node(value) {
+            Node::Phi(index) => return phis.get(index as usize),
+            Node::Apply(_, a, b) if values.rank(a) < rank => b,
+            Node::Apply(_, a, _) | Node::Offset(a, _) | Node::Lane(a, _) => a,
+            _ => break,
+        };
+    }
+    None
+}
+
+/// A term with each phi of one rank replaced by its value on one edge.
+fn on_edge(values: &mut Values, phis: &[Phi], value: Value, at: (u32, usize), depth: u8) -> Option<Value> {
+    if values.rank(value) < at.0 {
+        return Some(value);
+    }
+    let (node, depth) = (values.node(value), depth.checked_sub(1)?);
+    let mut part = |value| on_edge(values, phis, value, at, depth);
+    match node {
+        Node::Phi(index) => Some(phis.get(index as usize)?.incoming.get(at.1)?.1),
+        Node::Offset(a, by) => part(a).map(|a| values.offset(a, by)),
+        Node::Lane(a, lane) => part(a).map(|a| values.lane(a, lane)),
+        Node::Apply(operator, a, b) => part(a).zip(part(b)).map(|(a, b)| values.apply(operator, a, b)),
+        _ => None,
+    }
 }

@@ -195,7 +195,7 @@ impl Execution {
         })
     }
 
-    /// The step that put `found` over `expected`; else the one that wrote only some lanes, the one
+    /// The step that wrote only some lanes; else the one that put `found` over `expected`, the one
     /// that computed `found`, or the last to write the place that was read.
     fn culprit(
         &self,
@@ -225,8 +225,8 @@ impl Execution {
             matches!(values.node(it.new), Node::Select(..)) && holds(it.new, expected) && holds(it.new, found)
         };
         let is_computed = matches!(values.node(found), Node::Apply(..) | Node::Offset(..));
-        let at = (changes.iter().position(overwrites))
-            .or_else(|| changes.iter().position(is_partial))
+        let at = (changes.iter().position(is_partial))
+            .or_else(|| changes.iter().position(overwrites))
             .or_else(|| changes.iter().position(|it| is_computed && it.new == found))
             .or_else(|| changes.iter().rposition(|it| Some(it.location) == location))?;
         self.site(journal.steps.partition_point(|&(_, first)| first <= at).checked_sub(1)?)

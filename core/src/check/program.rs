@@ -127,12 +127,11 @@ impl Code {
         &self.function[self.steps[step].id]
     }
 
-    /// The same for instructions with the same opcode and explicit operands.
+    /// The same for instructions with the same opcode and operands, whatever their flags.
     pub fn fingerprint(&self, step: usize) -> u64 {
         let instruction = self.instruction(step);
-        let operands = instruction.operands().filter(|operand| !operand.is_implicit());
         let start = FxBuildHasher.hash_one(instruction.opcode());
-        operands.fold(start, |hash, operand| FxBuildHasher.hash_one((hash, operand.value)))
+        instruction.operands().fold(start, |hash, operand| FxBuildHasher.hash_one((hash, operand.value)))
     }
 }
 

@@ -101,6 +101,10 @@ impl Values {
         values
     }
 
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
     pub fn node(&self, value: Value) -> Node {
         self.entry(value).node
     }

@@ -30,7 +30,9 @@ fn measure(name: &str, before: &Function, after: &Function, config: &Config) {
         }
     };
     let [old, new] = [before, after].map(|function| function.instructions().count());
-    println!("{name}: {old} to {new} instructions, {verdict:?} in {total:.1} ms, longest slice {longest:.1} ms");
+    println!(
+        "{name}: {old} to {new} instructions, {verdict:?} in {total:.1} ms, longest slice {longest:.1} ms"
+    );
 }
 
 /// A chain of loops, each with a spill of its own.
@@ -61,9 +63,15 @@ fn main() {
         measure(&format!("{loops} loops"), &lowering.trace.before, &lowering.trace.after, &lowering.config);
     }
     for (name, before, after) in pairs_in_arguments() {
-        let [before, after] = [before, after].map(|text| Session::open(text, Options::default()).expect("a readable file"));
+        let [before, after] =
+            [before, after].map(|text| Session::open(text, Options::default()).expect("a readable file"));
         let read = |source: &FunctionSource| source.read().expect("a readable function");
-        let pairs = before.module.functions().iter().zip(after.module.functions()).map(|(old, new)| (read(old), read(new)));
+        let pairs = before
+            .module
+            .functions()
+            .iter()
+            .zip(after.module.functions())
+            .map(|(old, new)| (read(old), read(new)));
         let largest = pairs.max_by_key(|(old, _)| old.id_count());
         if let Some((old, new)) = largest.filter(|(old, _)| old.id_count() >= SMALLEST_OF_INTEREST) {
             measure(&format!("{name} {}", old.name()), &old, &new, &before.config(&old));

@@ -11,7 +11,8 @@ use crate::{files_under, read};
 /// Each `before.mir` and `after.mir` under the folders on the command line, with its folder's name.
 pub fn pairs_in_arguments() -> impl Iterator<Item = (String, String, String)> {
     let folders = std::env::args().skip(1).map(PathBuf::from).filter(|path| path.is_dir());
-    let files = folders.flat_map(|folder| files_under(&folder, "mir")).filter(|file| file.ends_with("after.mir"));
+    let files =
+        folders.flat_map(|folder| files_under(&folder, "mir")).filter(|file| file.ends_with("after.mir"));
     files.map(|after| {
         let name = after.iter().rev().nth(1).unwrap_or_default().to_string_lossy().into_owned();
         (name, read(&after.with_file_name("before.mir")), read(&after))

@@ -39,7 +39,8 @@ async fn check(proof: Proof, shown: Shared<Shown>) {
     if !is_current() {
         return;
     }
-    let after = proof.edit.get_untracked().map_or_else(|| shown.trace.after.clone(), |edit| edit.function.clone());
+    let after =
+        proof.edit.get_untracked().map_or_else(|| shown.trace.after.clone(), |edit| edit.function.clone());
     let mut checker = match is_alone(&shown) {
         true => Checker::alone(after, shown.config.clone()),
         false => Checker::new(shown.trace.before.clone(), after, shown.config.clone()),
@@ -48,7 +49,10 @@ async fn check(proof: Proof, shown: Shared<Shown>) {
         if let Some(report) = slice(&mut checker) {
             let sites = report.findings.iter().flat_map(|finding| {
                 let tone = if finding.is_violation() { Tone::Bad } else { Tone::Warn };
-                [finding.instruction.as_ref().map(|site| proof.mark(site, tone)), finding.destroyed_by.as_ref().map(|site| proof.mark(site, Tone::Warn))]
+                [
+                    finding.instruction.as_ref().map(|site| proof.mark(site, tone)),
+                    finding.destroyed_by.as_ref().map(|site| proof.mark(site, Tone::Warn)),
+                ]
             });
             proof.page.mark("proof", sites.flatten().collect());
             proof.checker.set_value(Some(checker));

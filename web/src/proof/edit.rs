@@ -43,7 +43,8 @@ struct Editing {
 pub fn install(proof: Proof) {
     let (page, stored) = (proof.page, proof.page.choice("edits"));
     let text = Memo::new(move |_| edits(&stored.get()?).remove(&key(&*page.original.get()?)));
-    let editing = Editing { proof, stored, is_open: RwSignal::new(false), text, problem: RwSignal::new(None) };
+    let editing =
+        Editing { proof, stored, is_open: RwSignal::new(false), text, problem: RwSignal::new(None) };
     Effect::new(move || {
         page.original.track();
         editing.is_open.set(false);
@@ -55,7 +56,8 @@ pub fn install(proof: Proof) {
         }
         spawn_local(async move {
             dom::sleep(PAUSE_MILLISECONDS).await;
-            if text.try_get_untracked().as_ref() == Some(&typed) && page.original.get_untracked() == original {
+            if text.try_get_untracked().as_ref() == Some(&typed) && page.original.get_untracked() == original
+            {
                 editing.apply(original, typed);
             }
         });
@@ -70,10 +72,20 @@ fn edits(stored: &str) -> BTreeMap<String, String> {
 
 fn key(shown: &Shown) -> String {
     let (mut hasher, config) = (DefaultHasher::new(), &shown.config);
-    shown.trace.before.instructions().for_each(|(_, instruction)| hasher.write(instruction.text().as_bytes()));
+    shown
+        .trace
+        .before
+        .instructions()
+        .for_each(|(_, instruction)| hasher.write(instruction.text().as_bytes()));
     let passes: String = shown.passes.iter().map(|pass| pass.name).collect();
     let strategy = config.strategy.as_deref().unwrap_or_default();
-    format!("{} {:x} {}{} {passes} {strategy}", shown.trace.before.name(), hasher.finish(), config.cpu.value, config.features)
+    format!(
+        "{} {:x} {}{} {passes} {strategy}",
+        shown.trace.before.name(),
+        hasher.finish(),
+        config.cpu.value,
+        config.features
+    )
 }
 
 fn read(text: &str) -> Result<Function> {
@@ -92,7 +104,9 @@ impl Editing {
             let shown = Shared::new(Shown { trace, problem: None, ..(*original).clone() });
             Ok::<_, Error>(Shared::new(Edit { function, ids, shown }))
         });
-        let was_shown = edit.get_untracked().is_some_and(|edit| page.replacement.get_untracked().as_ref() == Some(&edit.shown));
+        let was_shown = edit
+            .get_untracked()
+            .is_some_and(|edit| page.replacement.get_untracked().as_ref() == Some(&edit.shown));
         self.problem.set(edited.as_ref().and_then(|edited| edited.as_ref().err().cloned()));
         match edited {
             Some(Ok(edited)) => {
@@ -130,9 +144,22 @@ impl Editing {
             self.is_open.set(false);
             self.store(None);
         };
-        let edited = live(move || self.text.with(Option::is_some).then(|| button("Revert", "", revert)).into_iter().collect());
+        let edited = live(move || {
+            self.text.with(Option::is_some).then(|| button("Revert", "", revert)).into_iter().collect()
+        });
         let hint = "Change the lowered code and get a verdict on it";
-        boxed("after-edit", vec![edited, toggle("Edit", hint, move || self.is_open.get(), move || self.is_open.update(|open| *open = !*open))])
+        boxed(
+            "after-edit",
+            vec![
+                edited,
+                toggle(
+                    "Edit",
+                    hint,
+                    move || self.is_open.get(),
+                    move || self.is_open.update(|open| *open = !*open),
+                ),
+            ],
+        )
     }
 
     fn pane(self) -> Option<AnyView> {
@@ -143,20 +170,33 @@ impl Editing {
             original.trace.after.print(&mut text);
             text
         });
-        let caret = untrack(|| self.problem.get().map(|error| error.line).or_else(|| self.selected_line(&text))).unwrap_or(1);
+        let caret =
+            untrack(|| self.problem.get().map(|error| error.line).or_else(|| self.selected_line(&text)))
+                .unwrap_or(1);
         let excerpt = Excerpt::around(text.into(), caret);
         let (start, lines) = (excerpt.text().to_owned(), (excerpt.first_line, caret));
-        let first_finding = move || report.get().filter(|_| self.proof.edit.read().is_some())?.findings.first().cloned();
+        let first_finding =
+            move || report.get().filter(|_| self.proof.edit.read().is_some())?.findings.first().cloned();
         let fault = Signal::derive(move || {
             let blamed = || first_finding().and_then(|it| it.destroyed_by.or(it.instruction));
             let blamed = || blamed().filter(|site| site.side == spillscope_core::check::Side::After);
             self.problem.get().map(|error| error.line).or_else(|| Some(blamed()?.line))
         });
         let remark = move || {
-            let message = self.problem.get().map(|error| format!("Cannot read {error}")).or_else(|| Some(first_finding()?.message));
+            let message = self
+                .problem
+                .get()
+                .map(|error| format!("Cannot read {error}"))
+                .or_else(|| Some(first_finding()?.message));
             message.iter().map(|message| paragraph("remark", message)).collect()
         };
-        let editor = editor("After", &start, lines, fault, Box::new(move |typed| self.store(Some(excerpt.replaced(&typed)))));
+        let editor = editor(
+            "After",
+            &start,
+            lines,
+            fault,
+            Box::new(move |typed| self.store(Some(excerpt.replaced(&typed)))),
+        );
         Some(boxed("over-after", vec![editor, live(remark)]))
     }
 
@@ -164,7 +204,10 @@ impl Editing {
     fn selected_line(self, text: &str) -> Option<u32> {
         let (view, function) = (self.proof.page.view.get()?, read(text).ok()?);
         let above = view.rows.iter().take(self.proof.page.selected.number().unwrap_or(0));
-        let (id, _) = function.instructions().take(above.filter_map(|row| row.instruction(Side::After)).count() + 1).last()?;
+        let (id, _) = function
+            .instructions()
+            .take(above.filter_map(|row| row.instruction(Side::After)).count() + 1)
+            .last()?;
         Some(function.line_of(id))
     }
 }

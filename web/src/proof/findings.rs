@@ -53,29 +53,44 @@ pub fn tab(proof: Proof) -> AnyView {
     if report.verdict == Verdict::Proved {
         parts.push(paragraph("sentence good", &headline(&report)));
         parts.push(paragraph("", PROMISE));
-        parts.push(paragraph("muted", "Watch the values move in the Run tab, or press Edit above the After pane and break something."));
+        parts.push(paragraph(
+            "muted",
+            "Watch the values move in the Run tab, or press Edit above the After pane and break something.",
+        ));
     } else if report.verdict == Verdict::Unknown {
-        parts.insert(0, paragraph("sentence warn", "The checker found no fault, but could not prove that there is none."));
-        parts.extend(report.reason.iter().filter(|_| report.findings.is_empty()).map(|reason| paragraph("", reason)));
+        parts.insert(
+            0,
+            paragraph("sentence warn", "The checker found no fault, but could not prove that there is none."),
+        );
+        parts.extend(
+            report.reason.iter().filter(|_| report.findings.is_empty()).map(|reason| paragraph("", reason)),
+        );
     }
     boxed("proof", parts)
 }
 
 fn card(proof: Proof, finding: &Finding) -> AnyView {
     let mut facts = Vec::new();
-    let mut fact = |name, value: Option<AnyView>| facts.extend(value.into_iter().flat_map(|value| [text("muted", name), value]));
+    let mut fact = |name, value: Option<AnyView>| {
+        facts.extend(value.into_iter().flat_map(|value| [text("muted", name), value]))
+    };
     fact("At", finding.instruction.as_ref().map(|site| link(proof, site)));
     fact("Expected", finding.expected.as_ref().map(|value| text("mono", value)));
     fact("Found", finding.found.as_ref().map(|value| text("mono", value)));
     fact("Destroyed by", finding.destroyed_by.as_ref().map(|site| link(proof, site)));
     let replayed = finding.clone();
-    let replay = (!finding.path.is_empty()).then(|| button("Replay the path", "outlined", move || run::replay(proof, &replayed)));
+    let replay = (!finding.path.is_empty())
+        .then(|| button("Replay the path", "outlined", move || run::replay(proof, &replayed)));
     let title = boxed("title", [paragraph("sentence", &finding.message)].into_iter().chain(replay).collect());
-    boxed(if finding.is_violation() { "finding" } else { "finding doubt" }, vec![title, boxed("facts", facts)])
+    boxed(
+        if finding.is_violation() { "finding" } else { "finding doubt" },
+        vec![title, boxed("facts", facts)],
+    )
 }
 
 /// An instruction that goes to its row when clicked.
 pub fn link(proof: Proof, site: &Site) -> AnyView {
     let (html, site) = (markup::code(&site.text, Detail::Compact), site.clone());
-    view! { <button class="site mono" inner_html=html on:click=move |_| proof.go_to(&site)></button> }.into_any()
+    view! { <button class="site mono" inner_html=html on:click=move |_| proof.go_to(&site)></button> }
+        .into_any()
 }

@@ -10,7 +10,8 @@ use crate::Page;
 use crate::widgets::paragraph;
 
 pub fn controls(page: Page) -> AnyView {
-    let count = page.shown.get().filter(|shown| !shown.is_lone()).map_or(0, |shown| shown.trace.decisions.len());
+    let count =
+        page.shown.get().filter(|shown| !shown.is_lone()).map_or(0, |shown| shown.trace.decisions.len());
     if count == 0 {
         return ().into_any();
     }
@@ -24,14 +25,16 @@ fn go(page: Page, step: usize) {
     page.step.set_or_clear((step < decisions.len()).then(|| step.to_string()));
     page.selected.clear();
     let latest = step.checked_sub(1).and_then(|index| decisions.get(index));
-    let instruction = latest.and_then(|it| it.cause.instruction.or_else(|| it.changes.iter().find_map(Change::instruction)));
+    let instruction = latest
+        .and_then(|it| it.cause.instruction.or_else(|| it.changes.iter().find_map(Change::instruction)));
     instruction.into_iter().for_each(|id| page.reveal(id));
 }
 
 /// The latest decision, where no selected row stands for it.
 pub fn sentence(page: Page) -> AnyView {
     let sentence = || {
-        let (step, shown) = (page.step.number::<usize>().filter(|_| !page.selected.is_on())?, page.shown.get()?);
+        let (step, shown) =
+            (page.step.number::<usize>().filter(|_| !page.selected.is_on())?, page.shown.get()?);
         Some(match step.checked_sub(1) {
             Some(index) => format!("Step {step}. {}", shown.trace.decisions.get(index)?.reason),
             None => "Nothing is lowered yet.".to_owned(),

@@ -61,7 +61,11 @@ pub fn install(page: Page) {
     page.add(Place::InspectorHeader, move || lowering::controls(page));
     page.add(Place::Inspector, move || lowering::sentence(page));
     page.add_tab(PROOF_TAB, move || findings::has_verdict(proof), move || findings::tab(proof));
-    page.add_tab(RUN_TAB, move || subject.read().as_ref().is_some_and(|it| it.config.target.is_some()), move || run::tab(proof));
+    page.add_tab(
+        RUN_TAB,
+        move || subject.read().as_ref().is_some_and(|it| it.config.target.is_some()),
+        move || run::tab(proof),
+    );
 }
 
 impl Proof {

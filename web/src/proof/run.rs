@@ -15,7 +15,8 @@ use crate::widgets::{boxed, button, live, paragraph, text};
 
 /// Of each kind, this many of the places written last are shown.
 const MOST_PLACES: usize = 18;
-const COLUMNS: [(HoldingKind, &str); 3] = [(HoldingKind::Register, "Registers"), (HoldingKind::Lane, "Lanes"), (HoldingKind::Memory, "Memory")];
+const COLUMNS: [(HoldingKind, &str); 3] =
+    [(HoldingKind::Register, "Registers"), (HoldingKind::Lane, "Lanes"), (HoldingKind::Memory, "Memory")];
 
 impl Proof {
     fn with_execution<T>(self, action: impl FnOnce(&mut Execution) -> T) -> Option<T> {
@@ -47,7 +48,8 @@ impl Proof {
 pub fn replay(proof: Proof, finding: &Finding) {
     let steps = proof.with_execution(|execution| {
         execution.follow(&finding.path);
-        let at_fault = finding.instruction.as_ref().and_then(|site| execution.count_through(site, finding.path.len()));
+        let at_fault =
+            finding.instruction.as_ref().and_then(|site| execution.count_through(site, finding.path.len()));
         at_fault.unwrap_or(execution.len())
     });
     proof.replayed.set(steps.map(|steps| (steps, finding.message.clone())));
@@ -61,8 +63,13 @@ pub fn tab(proof: Proof) -> AnyView {
         return paragraph("empty", report.reason.as_deref().unwrap_or_default());
     }
     on_cleanup(move || proof.page.mark("run", Vec::new()));
-    let position = Signal::derive(move || (proof.steps.get(), proof.with_execution(|execution| execution.len()).unwrap_or(0)));
-    let header = vec![timeline("Execution", position, Arc::new(move |steps| proof.run_to(steps))), live(move || current(proof))];
+    let position = Signal::derive(move || {
+        (proof.steps.get(), proof.with_execution(|execution| execution.len()).unwrap_or(0))
+    });
+    let header = vec![
+        timeline("Execution", position, Arc::new(move |steps| proof.run_to(steps))),
+        live(move || current(proof)),
+    ];
     let table = move || {
         let steps = proof.steps.get();
         proof.with_execution(|execution| columns(&execution.holdings(steps, MOST_PLACES))).unwrap_or_default()
@@ -78,9 +85,12 @@ pub fn tab(proof: Proof) -> AnyView {
 /// The instruction that has just run and, at a branch, the ways on.
 fn current(proof: Proof) -> Vec<AnyView> {
     let steps = proof.steps.get();
-    let state = proof.with_execution(|execution| (steps.checked_sub(1).and_then(|last| execution.site(last)), execution.branch(steps)));
+    let state = proof.with_execution(|execution| {
+        (steps.checked_sub(1).and_then(|last| execution.site(last)), execution.branch(steps))
+    });
     let (site, branch) = state.unwrap_or_default();
-    let mut parts = vec![site.map_or_else(|| text("muted", "Nothing has run yet."), |site| link(proof, &site))];
+    let mut parts =
+        vec![site.map_or_else(|| text("muted", "Nothing has run yet."), |site| link(proof, &site))];
     if let Some((path, ways)) = branch {
         parts.push(text("muted", "Which way?"));
         for way in ways {
@@ -104,8 +114,12 @@ fn columns(holdings: &[Holding]) -> String {
                 None => "",
             };
             let was = holding.replaced.as_ref().map(|old| format!(", was {old}")).unwrap_or_default();
-            let (place, value, hue) = (escape(&holding.place), escape(&holding.value), holding.identity % 360 * 137 % 360);
-            rows += &format!("<li class=\"{class}\" style=\"--hue:{hue}\" title=\"{place}: {value}{}\"><b>{place}</b> {value}</li>", escape(&was));
+            let (place, value, hue) =
+                (escape(&holding.place), escape(&holding.value), holding.identity % 360 * 137 % 360);
+            rows += &format!(
+                "<li class=\"{class}\" style=\"--hue:{hue}\" title=\"{place}: {value}{}\"><b>{place}</b> {value}</li>",
+                escape(&was)
+            );
         }
         if !rows.is_empty() {
             html += &format!("<div><h2>{title}</h2><ul>{rows}</ul></div>");

@@ -10,7 +10,11 @@ use crate::dom;
 const PLAY_MILLISECONDS: i32 = 600;
 
 /// `position` gives the current step and the last, and is reactive. `name` starts each label.
-pub fn timeline(name: &'static str, position: Signal<(usize, usize)>, go: Arc<dyn Fn(usize) + Send + Sync>) -> AnyView {
+pub fn timeline(
+    name: &'static str,
+    position: Signal<(usize, usize)>,
+    go: Arc<dyn Fn(usize) + Send + Sync>,
+) -> AnyView {
     // Each start of play takes a new number, and a player stops when it finds another there.
     let (playing, starts) = (RwSignal::new(None::<u32>), StoredValue::new(0));
     let go = StoredValue::new(go);
