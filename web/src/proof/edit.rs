@@ -37,14 +37,13 @@ struct Editing {
     is_open: RwSignal<bool>,
     /// The edit of the function on screen.
     text: Memo<Option<String>>,
-    problem: RwSignal<Option<Error>>,
 }
 
 pub fn install(proof: Proof) {
     let (page, stored) = (proof.page, proof.page.choice("edits"));
     let text = Memo::new(move |_| edits(&stored.get()?).remove(&key(&*page.original.get()?)));
     let editing =
-        Editing { proof, stored, is_open: RwSignal::new(false), text, problem: RwSignal::new(None) };
+        Editing { proof, stored, is_open: RwSignal::new(false), text };
     Effect::new(move || {
         page.original.track();
         editing.is_open.set(false);
@@ -107,7 +106,7 @@ impl Editing {
         let was_shown = edit
             .get_untracked()
             .is_some_and(|edit| page.replacement.get_untracked().as_ref() == Some(&edit.shown));
-        self.problem.set(edited.as_ref().and_then(|edited| edited.as_ref().err().cloned()));
+        self.proof.unreadable.set(edited.as_ref().and_then(|edited| edited.as_ref().err().cloned()));
         match edited {
             Some(Ok(edited)) => {
                 page.step.clear();
@@ -171,7 +170,7 @@ impl Editing {
             text
         });
         let caret =
-            untrack(|| self.problem.get().map(|error| error.line).or_else(|| self.selected_line(&text)))
+            untrack(|| self.proof.unreadable.get().map(|error| error.line).or_else(|| self.selected_line(&text)))
                 .unwrap_or(1);
         let excerpt = Excerpt::around(text.into(), caret);
         let (start, lines) = (excerpt.text().to_owned(), (excerpt.first_line, caret));
@@ -180,7 +179,7 @@ impl Editing {
         let fault = Signal::derive(move || {
             let blamed = || first_finding().and_then(|it| it.destroyed_by.or(it.instruction));
             let blamed = || blamed().filter(|site| site.side == spillscope_core::check::Side::After);
-            self.problem.get().map(|error| error.line).or_else(|| Some(blamed()?.line))
+            self.proof.unreadable.get().map(|error| error.line).or_else(|| Some(blamed()?.line))
         });
         let remark = move || {
             let message = self

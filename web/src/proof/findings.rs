@@ -31,6 +31,9 @@ pub fn status(proof: Proof) -> AnyView {
     if !has_verdict(proof) {
         return ().into_any();
     }
+    if proof.unreadable.read().is_some() {
+        return text("verdict warn", "Your edit cannot be read");
+    }
     let report = proof.report.get();
     let class = match report.as_ref().map(|report| report.verdict) {
         None => "verdict muted",
@@ -48,6 +51,9 @@ pub fn status(proof: Proof) -> AnyView {
 }
 
 pub fn tab(proof: Proof) -> AnyView {
+    if let Some(error) = proof.unreadable.get() {
+        return paragraph("empty", &format!("Your edit of the After pane cannot be read: {error}"));
+    }
     let Some(report) = proof.report.get() else { return paragraph("empty", "Checking…") };
     let mut parts: Vec<AnyView> = report.findings.iter().map(|finding| card(proof, finding)).collect();
     if report.verdict == Verdict::Proved {

@@ -11,7 +11,7 @@ use leptos::prelude::*;
 use spillscope_core::check::{Checker, Execution, Report, Side, Site};
 use spillscope_core::import::Shown;
 use spillscope_core::mir::InstructionId;
-use spillscope_core::view;
+use spillscope_core::{Error, view};
 
 use crate::state::Shared;
 use crate::{Mark, Page, Place, Tone};
@@ -35,6 +35,8 @@ struct Proof {
     /// The step at which a replayed finding shows, and its message.
     replayed: RwSignal<Option<(usize, String)>>,
     edit: RwSignal<Option<Shared<edit::Edit>>>,
+    /// Why the edit, as it now stands, cannot be read.
+    unreadable: RwSignal<Option<Error>>,
 }
 
 pub fn install(page: Page) {
@@ -54,6 +56,7 @@ pub fn install(page: Page) {
         steps: RwSignal::new(0),
         replayed: RwSignal::new(None),
         edit,
+        unreadable: RwSignal::new(None),
     };
     checking::install(proof);
     edit::install(proof);
