@@ -39,8 +39,7 @@ async fn check(proof: Proof, shown: Shared<Shown>) {
     if !is_current() {
         return;
     }
-    let after =
-        proof.edit.get_untracked().map_or_else(|| shown.trace.after.clone(), |edit| edit.function.clone());
+    let after = shown.trace.after.clone();
     let mut checker = match is_alone(&shown) {
         true => Checker::alone(after, shown.config.clone()),
         false => Checker::new(shown.trace.before.clone(), after, shown.config.clone()),

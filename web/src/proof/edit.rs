@@ -6,8 +6,8 @@ use std::hash::{DefaultHasher, Hasher};
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use spillscope_core::import::{self, Shown};
-use spillscope_core::mir::{Function, InstructionId, Module};
+use spillscope_core::import::Shown;
+use spillscope_core::mir::{Function, Module};
 use spillscope_core::view::Side;
 use spillscope_core::view::work::Excerpt;
 use spillscope_core::{Error, Result};
@@ -20,15 +20,6 @@ use crate::{Place, dom};
 /// A long function is read again only when typing pauses.
 const PAUSE_MILLISECONDS: i32 = 200;
 const SHORT_TEXT_BYTES: usize = 100_000;
-
-/// An edit that could be read.
-pub struct Edit {
-    /// As the checker takes it, with the editor's line numbers.
-    pub function: Function,
-    /// The panes' id for each of its instructions.
-    pub ids: Vec<InstructionId>,
-    pub shown: Shared<Shown>,
-}
 
 #[derive(Clone, Copy)]
 struct Editing {
@@ -97,20 +88,16 @@ impl Editing {
     fn apply(self, original: Option<Shared<Shown>>, typed: Option<String>) {
         let Proof { page, edit, .. } = self.proof;
         let edited = original.zip(typed).map(|(original, typed)| {
-            let function = read(&typed)?;
-            let trace = import::amend(&original.trace, &function);
-            let ids = trace.after.instructions().map(|(id, _)| id).collect();
-            let shown = Shared::new(Shown { trace, problem: None, ..(*original).clone() });
-            Ok::<_, Error>(Shared::new(Edit { function, ids, shown }))
+            let mut shown = Shown::aligned(original.trace.before.clone(), read(&typed)?, &original.config);
+            (shown.config, shown.titles) = (original.config.clone(), original.titles.clone());
+            Ok::<_, Error>(Shared::new(shown))
         });
-        let was_shown = edit
-            .get_untracked()
-            .is_some_and(|edit| page.replacement.get_untracked().as_ref() == Some(&edit.shown));
+        let was_shown = edit.get_untracked().is_some() && edit.get_untracked() == page.replacement.get_untracked();
         self.proof.unreadable.set(edited.as_ref().and_then(|edited| edited.as_ref().err().cloned()));
         match edited {
             Some(Ok(edited)) => {
                 page.step.clear();
-                page.replacement.set(Some(edited.shown.clone()));
+                page.replacement.set(Some(edited.clone()));
                 edit.set(Some(edited));
             }
             Some(Err(_)) if was_shown => {}

@@ -41,13 +41,14 @@ pub fn status(proof: Proof) -> AnyView {
         Some(Verdict::Violated) => "verdict bad",
         Some(Verdict::Unknown) => "verdict warn",
     };
+    let is_busy = report.is_none().to_string();
     let label = report.as_ref().map_or("Checking…".to_owned(), |report| headline(report));
     let open = move || {
         proof.page.tab.set(PROOF_TAB);
         let first = report.iter().flat_map(|report| &report.findings).find_map(|it| it.instruction.as_ref());
         first.into_iter().for_each(|site| proof.go_to(site));
     };
-    view! { <div role="status">{button(&label, class, open)}</div> }.into_any()
+    view! { <div role="status" aria-busy=is_busy>{button(&label, class, open)}</div> }.into_any()
 }
 
 pub fn tab(proof: Proof) -> AnyView {

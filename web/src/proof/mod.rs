@@ -10,7 +10,6 @@ mod timeline;
 use leptos::prelude::*;
 use spillscope_core::check::{Checker, Execution, Report, Side, Site};
 use spillscope_core::import::Shown;
-use spillscope_core::mir::InstructionId;
 use spillscope_core::{Error, view};
 
 use crate::state::Shared;
@@ -34,15 +33,16 @@ struct Proof {
     steps: RwSignal<usize>,
     /// The step at which a replayed finding shows, and its message.
     replayed: RwSignal<Option<(usize, String)>>,
-    edit: RwSignal<Option<Shared<edit::Edit>>>,
+    /// The last edit of the After pane that could be read.
+    edit: RwSignal<Option<Shared<Shown>>>,
     /// Why the edit, as it now stands, cannot be read.
     unreadable: RwSignal<Option<Error>>,
 }
 
 pub fn install(page: Page) {
-    let edit = RwSignal::new(None::<Shared<edit::Edit>>);
+    let edit = RwSignal::new(None::<Shared<Shown>>);
     // Another feature's replacement, such as two strategies side by side, is no lowering.
-    let is_edit = move |shown: &Shared<Shown>| edit.read().as_ref().is_some_and(|edit| edit.shown == *shown);
+    let is_edit = move |shown: &Shared<Shown>| edit.read().as_ref() == Some(shown);
     let subject = Memo::new(move |_| {
         let shown = page.shown.get().filter(|shown| !shown.is_assembly)?;
         (page.replacement.read().is_none() || is_edit(&shown)).then_some(shown)
@@ -72,19 +72,13 @@ pub fn install(page: Page) {
 }
 
 impl Proof {
-    /// The panes' id for an instruction that the checker names.
-    fn id_of(self, site: &Site) -> InstructionId {
-        let edit = self.edit.get_untracked().filter(|_| site.side == Side::After);
-        edit.and_then(|edit| edit.ids.get(site.id.index()).copied()).unwrap_or(site.id)
-    }
-
     fn mark(self, site: &Site, tone: Tone) -> Mark {
         let side = if site.side == Side::Before { view::Side::Before } else { view::Side::After };
-        Mark { side, instruction: self.id_of(site), tone }
+        Mark { side, instruction: site.id, tone }
     }
 
     fn go_to(self, site: &Site) {
         self.page.step.clear();
-        self.page.reveal(self.id_of(site));
+        self.page.reveal(site.id);
     }
 }
