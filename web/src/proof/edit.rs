@@ -13,9 +13,10 @@ use spillscope_core::view::work::Excerpt;
 use spillscope_core::{Error, Result};
 
 use super::Proof;
+use crate::dom;
+use crate::extend::Place;
 use crate::state::{Choice, Provenance, Shared};
 use crate::widgets::{boxed, button, editor, fresh, live, paragraph, toggle};
-use crate::{Place, dom};
 
 /// A long function is read again only when typing pauses.
 const PAUSE_MILLISECONDS: i32 = 200;
@@ -33,8 +34,7 @@ struct Editing {
 pub fn install(proof: Proof) {
     let (page, stored) = (proof.page, proof.page.choice("edits"));
     let text = Memo::new(move |_| edits(&stored.get()?).remove(&key(&*page.original.get()?)));
-    let editing =
-        Editing { proof, stored, is_open: RwSignal::new(false), text };
+    let editing = Editing { proof, stored, is_open: RwSignal::new(false), text };
     Effect::new(move || {
         page.original.track();
         editing.is_open.set(false);
@@ -92,7 +92,8 @@ impl Editing {
             (shown.config, shown.titles) = (original.config.clone(), original.titles.clone());
             Ok::<_, Error>(Shared::new(shown))
         });
-        let was_shown = edit.get_untracked().is_some() && edit.get_untracked() == page.replacement.get_untracked();
+        let was_shown =
+            edit.get_untracked().is_some() && edit.get_untracked() == page.replacement.get_untracked();
         self.proof.unreadable.set(edited.as_ref().and_then(|edited| edited.as_ref().err().cloned()));
         match edited {
             Some(Ok(edited)) => {
@@ -156,9 +157,10 @@ impl Editing {
             original.trace.after.print(&mut text);
             text
         });
-        let caret =
-            untrack(|| self.proof.unreadable.get().map(|error| error.line).or_else(|| self.selected_line(&text)))
-                .unwrap_or(1);
+        let caret = untrack(|| {
+            self.proof.unreadable.get().map(|error| error.line).or_else(|| self.selected_line(&text))
+        })
+        .unwrap_or(1);
         let excerpt = Excerpt::around(text.into(), caret);
         let (start, lines) = (excerpt.text().to_owned(), (excerpt.first_line, caret));
         let first_finding =
@@ -170,7 +172,8 @@ impl Editing {
         });
         let remark = move || {
             let message = self
-                .problem
+                .proof
+                .unreadable
                 .get()
                 .map(|error| format!("Cannot read {error}"))
                 .or_else(|| Some(first_finding()?.message));

@@ -12,8 +12,9 @@ use spillscope_core::check::{Checker, Execution, Report, Side, Site};
 use spillscope_core::import::Shown;
 use spillscope_core::{Error, view};
 
+use crate::extend::Place;
 use crate::state::Shared;
-use crate::{Mark, Page, Place, Tone};
+use crate::{Mark, Page, Tone};
 
 const PROOF_TAB: &str = "Proof";
 const RUN_TAB: &str = "Run";
