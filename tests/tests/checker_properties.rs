@@ -14,7 +14,7 @@ fn cases(default: u64) -> u64 {
 
 #[test]
 fn every_lowering_of_a_generated_function_is_proved() {
-    let (mut failures, mut refused) = (Vec::new(), 0);
+    let (mut failures, mut refused) = (Vec::new(), Vec::new());
     for (seed, pass) in (0..cases(150)).flat_map(|seed| PASSES.map(|pass| (seed, pass))) {
         let source = generate(seed, pass);
         match Session::open(source.as_str(), Options::default()).unwrap().lower(0) {
@@ -29,12 +29,15 @@ fn every_lowering_of_a_generated_function_is_proved() {
                 }
             }
             // With every register in use, some spills have no right lowering.
-            Err(error) if error.kind != ErrorKind::Invalid => refused += 1,
+            Err(error) if error.kind != ErrorKind::Invalid => {
+                refused.push(format!("seed {seed}, {pass}: {error}"))
+            }
             Err(error) => failures.push(format!("seed {seed}, {pass}: {error}")),
         }
     }
     assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
-    assert!(refused * 10 < cases(150), "{refused} were refused");
+    println!("refused:\n{}", refused.join("\n"));
+    assert!((refused.len() as u64) < cases(150) / 10, "{} were refused", refused.len());
 }
 
 #[test]

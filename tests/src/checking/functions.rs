@@ -37,7 +37,8 @@ pub fn generate(seed: u64, pass: &str) -> String {
     let subtarget = Subtarget::named(cpu, wave64.then_some(64), flat).expect("a known GPU");
     let (is_kernel, has_calls) = (rng.bool(), rng.u8(..3) == 0);
     let sgprs = [8, 14, 40, 60, subtarget.addressable_sgprs - FIRST_SGPR - 8][rng.usize(..5)];
-    let vgprs = [6, 12, 44, 64][rng.usize(..4)];
+    // gfx908 reserves its last VGPR for moves between AGPRs and memory.
+    let vgprs = [6, 12, 44, if subtarget.agprs == Agprs::Separate { 63 } else { 64 }][rng.usize(..4)];
     let agprs = if subtarget.agprs == Agprs::None { 0 } else { rng.u16(..3) * 4 };
     let scalars =
         (FIRST_SGPR..FIRST_SGPR + sgprs).filter(|index| !(30..35).contains(index)).map(Register::sgpr);
