@@ -8,6 +8,7 @@ pub mod storage;
 pub mod text;
 pub mod work;
 
+pub use crate::report::counted;
 pub use rows::{Content, Fate, Row, Rows, Side};
 pub use slots::{Slot, slot_label};
 
@@ -176,11 +177,6 @@ fn sentences<'a>(decisions: impl Iterator<Item = &'a Decision>) -> Vec<String> {
     let mut sentences: Vec<String> = decisions.map(|decision| decision.reason.to_string()).collect();
     sentences.dedup();
     sentences
-}
-
-/// `1 slot`, `2 slots`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `12 B`, `8 KB`.

@@ -36,6 +36,8 @@ pub struct Row {
     pub before: Option<Content>,
     pub after: Option<Content>,
     pub fate: Fate,
+    /// Whether it carries on the expansion of the instruction that a row above has on its left.
+    pub continues: bool,
     /// The slots that the row names or was made for; the main one first.
     pub slots: SmallVec<[FrameIndex; 2]>,
 }
@@ -70,7 +72,8 @@ impl Row {
     }
 
     fn new(trace: &Trace, block: BlockId, before: Option<Content>, after: Option<Content>) -> Self {
-        let mut row = Self { block, before, after, fate: Fate::Kept, slots: SmallVec::new() };
+        let mut row =
+            Self { block, before, after, fate: Fate::Kept, continues: false, slots: SmallVec::new() };
         let ids = [Side::Before, Side::After].map(|side| row.instruction(side));
         row.fate = match ids {
             _ if before != after => Fate::Replaced,
@@ -139,6 +142,7 @@ impl Rows {
         let mut rows = Vec::with_capacity(before.len());
         // The removed run that starts at the first content still without a row.
         let mut pending = removed_from(0);
+        let mut expanding = None;
         for (block, content) in contents(&trace.after) {
             let cause = || match content {
                 Content::Instruction(id) => {
@@ -152,7 +156,12 @@ impl Rows {
                 rows.extend(before[pending.start..position].iter().map(removed_row));
                 pending = if own.is_some() { removed_from(position + 1) } else { position + 1..pending.end };
             }
-            rows.push(Row::new(trace, block, facing.map(|position| before[position].1), Some(content)));
+            let continues = facing.is_none() && expanding.is_some() && cause() == expanding;
+            expanding = facing.or(expanding.filter(|_| continues));
+            rows.push(Row {
+                continues,
+                ..Row::new(trace, block, facing.map(|position| before[position].1), Some(content))
+            });
         }
         rows.extend(before[pending.start..].iter().map(removed_row));
 

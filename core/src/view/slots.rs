@@ -61,6 +61,7 @@ impl Slot {
     pub fn usage(&self) -> String {
         let load = if self.object.kind == ObjectKind::SpillSlot { "reload" } else { "load" };
         let accesses = match (self.stores, self.reloads) {
+            _ if self.object.callee_saved_register.is_some() => "callee-saved".to_owned(),
             (0, 0) => "no direct access".to_owned(),
             (stores, reloads) => format!("{} · {}", counted(stores, "store"), counted(reloads, load)),
         };
@@ -84,6 +85,11 @@ pub(super) fn collect(trace: &Trace, rows: &Rows) -> Vec<Slot> {
     }
 
     for (_, change) in trace.changes() {
+        if let Change::CalleeSave { frame_index, register } = change
+            && let Some(slot) = slots.get_mut(&key(*frame_index))
+        {
+            slot.object.callee_saved_register = Some(register.trim_start_matches('$').to_owned());
+        }
         if let Change::Placed { frame_index, place } = change
             && let Some(slot) = slots.get_mut(&key(*frame_index))
         {

@@ -2,6 +2,7 @@
 //!
 //! All three are shelves of equal cells with slots laid on them, so one routine draws them.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::markup::escape;
@@ -12,6 +13,9 @@ use crate::trace::Place;
 
 /// The most cells on one shelf.
 const SHELF_CELLS: u32 = 64;
+/// So many shelves fit under the panes without scrolling.
+const ROOMY_SHELVES: usize = 4;
+const MOST_LANES: u32 = 256;
 /// A larger object or gap is drawn at this many cells, with its size written on it.
 const WIDEST_OBJECT: i64 = 16;
 const WIDEST_GAP: i64 = 3;
@@ -42,54 +46,57 @@ pub struct Span {
 }
 
 pub fn shelves(slots: &[Slot]) -> Vec<Shelf> {
-    [lanes(slots), registers(slots), memory(slots)].concat()
+    let others = [registers(slots), memory(slots)].concat();
+    // Cells are twice as wide where the picture has room for the extra shelves.
+    let wide = lanes(slots, SHELF_CELLS / 2);
+    [if wide.len() + others.len() <= ROOMY_SHELVES { wide } else { lanes(slots, SHELF_CELLS) }, others]
+        .concat()
 }
 
-fn lanes(slots: &[Slot]) -> Vec<Shelf> {
-    let mut shelves: Vec<Shelf> = Vec::new();
+fn lanes(slots: &[Slot], per_shelf: u32) -> Vec<Shelf> {
+    // For each register, its lane count and then the slot in each lane that is used.
+    let mut registers: Vec<(&str, u32, BTreeMap<u32, &Slot>)> = Vec::new();
     for slot in slots {
         for place in &slot.places {
             let &Place::Lane { ref register, lane, lanes, .. } = place else { continue };
-            let (name, cells) = (shorten_registers(register), lanes.max(lane.saturating_add(1)));
-            let free =
-                |shelf: &Shelf| !shelf.spans.iter().any(|span| lane.wrapping_sub(span.first) < span.count);
-            let at =
-                shelves.iter().rposition(|shelf| shelf.name == name && free(shelf)).unwrap_or_else(|| {
-                    // A lane that is given out twice goes on a second shelf for the same register.
-                    let twin = shelves.iter().rposition(|shelf| shelf.name == name);
-                    let at = twin.map_or(shelves.len(), |twin| twin + 1);
-                    let caption = twin.map_or("", |_| "again: ").to_owned();
-                    shelves.insert(
-                        at,
-                        Shelf { name: name.clone(), caption, of_lanes: true, ..Shelf::default() },
-                    );
-                    at
-                });
-            let shelf = &mut shelves[at];
-            shelf.cells = shelf.cells.max(cells);
-            match shelf.spans.last_mut() {
-                Some(span)
-                    if span.slot == slot.object.index && lane.wrapping_sub(span.first) == span.count =>
-                {
-                    span.count += 1
-                }
-                _ => shelf.spans.push(Span {
-                    slot: slot.object.index,
-                    first: lane,
-                    count: 1,
-                    note: slot.name(),
-                }),
+            // A lane that is given out twice goes in a second picture of the same register.
+            let free = registers
+                .iter()
+                .position(|(name, _, held)| *name == &**register && !held.contains_key(&lane));
+            let at = free.unwrap_or(registers.len());
+            if free.is_none() {
+                registers.push((register, lanes.clamp(1, MOST_LANES), BTreeMap::new()));
             }
+            registers[at].2.insert(lane, slot);
         }
     }
-    for (index, shelf) in shelves.iter_mut().enumerate() {
-        let used: u32 = shelf.spans.iter().map(|span| span.count).sum();
-        _ = write!(shelf.caption, "{used} of {}", counted(shelf.cells as usize, "lane"));
-        shelf.scale = shelf.cells.max(16);
-        if index == 0 {
-            let lanes = (0..shelf.cells).step_by((shelf.scale / 8) as usize);
-            shelf.ticks = lanes.map(|lane| (lane, lane.to_string())).collect();
-        }
+
+    let mut shelves = Vec::new();
+    for (index, (name, count, held)) in registers.iter().enumerate() {
+        let scale = (*count).clamp(16, per_shelf);
+        let drawn =
+            held.keys().next_back().map_or(0, |last| last.saturating_add(1)).clamp(*count, MOST_LANES);
+        let shelf = |start: u32| {
+            let cells = scale.min(drawn - start);
+            let mut spans: Vec<Span> = Vec::new();
+            for (lane, slot) in held.range(start..start + cells) {
+                let (first, note, slot) = (lane - start, slot.name(), slot.object.index);
+                match spans.last_mut() {
+                    Some(span) if span.slot == slot && span.first + span.count == first => span.count += 1,
+                    _ => spans.push(Span { slot, first, count: 1, note }),
+                }
+            }
+            let ticks = (0..cells).step_by(scale as usize / 8).filter(|_| index == 0 || drawn > scale);
+            let ticks = ticks.map(|cell| (cell, (start + cell).to_string())).collect();
+            Shelf { of_lanes: true, scale, cells, ticks, spans, ..Shelf::default() }
+        };
+        let again = registers[..index].iter().any(|(other, ..)| other == name);
+        let caption = if again { "used again".to_owned() } else { counted(*count as usize, "lane") };
+        shelves.extend(titled(
+            (0..drawn).step_by(scale as usize).map(shelf).collect(),
+            &shorten_registers(name),
+            caption,
+        ));
     }
     shelves
 }
@@ -166,7 +173,7 @@ fn titled(mut shelves: Vec<Shelf>, name: &str, caption: String) -> Vec<Shelf> {
 
 /// Draws the shelves. Colours come from the page's styles.
 pub fn svg(shelves: &[Shelf]) -> String {
-    const LEFT: u32 = 96;
+    const LEFT: u32 = 72;
     const WIDTH: u32 = 768;
     const HEIGHT: u32 = 28;
     const CHARACTER: u32 = 6;
@@ -188,7 +195,7 @@ pub fn svg(shelves: &[Shelf]) -> String {
                 r#"<path class="{class}" d="M{} {}H{}" stroke-width="{HEIGHT}" stroke-dasharray="{} 1"/>"#,
                 x(first),
                 top + HEIGHT / 2,
-                x(first.saturating_add(count)),
+                x(first.saturating_add(count)) - 1,
                 cell - 1
             )
         };
@@ -218,12 +225,12 @@ pub fn svg(shelves: &[Shelf]) -> String {
             };
             _ = write!(
                 body,
-                r#"<g data-frame-index="{}"><title>Slot {}</title>{}<rect x="{left}.5" y="{top}.5" width="{}" height="{}" rx="1.5"/><text x="{}.5" y="{}" text-anchor="middle"{squeeze}>{}</text></g>"#,
+                r#"<g data-frame-index="{}"><title>Slot {}</title><rect x="{left}.5" y="{top}.5" width="{}" height="{}" rx="1.5"/>{}<text x="{}.5" y="{}" text-anchor="middle"{squeeze}>{}</text></g>"#,
                 span.slot.0,
                 escape(&full),
-                cells(span.first, span.count, if shelf.of_lanes { "" } else { "solid" }),
                 width - 1,
                 HEIGHT - 1,
+                cells(span.first, span.count, if shelf.of_lanes { "" } else { "solid" }),
                 left + width / 2,
                 top + HEIGHT / 2 + 4,
                 escape(label)

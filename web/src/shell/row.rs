@@ -57,13 +57,14 @@ fn cell(page: Page, view: &Shared<View>, index: usize, side: Side, style: Style)
         });
         format!("cell {class}{mark}")
     };
+    let slot = row.slots.first().filter(|_| row.on(side).is_some() || row.continues);
     let gutter = (side == Side::After).then(|| gutter(page, view.clone(), index));
     view! {
         <div
             class=class
             role="gridcell"
             data-pane=if side == Side::Before { "before" } else { "after" }
-            data-frame-index=row.slots.first().map(|slot| slot.0.to_string())
+            data-frame-index=slot.map(|slot| slot.0.to_string())
         >
             <div class="content" inner_html=markup::cell(view, index, side, style)></div>
             {gutter}
