@@ -11,6 +11,8 @@ use crate::{Error, Result, input};
 pub struct Session {
     pub module: Module,
     pub options: Options,
+    /// The function that the file stops inside, which `module` does not have.
+    pub cut_off: Option<(String, Error)>,
     run_line: Arc<RunLine>,
 }
 
@@ -28,7 +30,7 @@ pub struct Lowering {
 pub struct Lowered {
     /// A function that could not be lowered stands here as it came, under a comment that says why.
     pub output: String,
-    /// Those functions, by name.
+    /// Those functions by name, and last the one that the file stops inside, if it is cut off.
     pub errors: Vec<(String, Error)>,
 }
 
@@ -40,11 +42,12 @@ pub fn lower(source: impl Into<Text>, options: &Options) -> Result<Lowered> {
 impl Session {
     pub fn open(source: impl Into<Text>, options: Options) -> Result<Self> {
         let cleaned = input::clean(source.into())?;
-        Ok(Self::new(Module::read(cleaned.text, cleaned.first_line)?, options))
+        let module = Module::read(cleaned.text, cleaned.first_line)?;
+        Ok(Self { cut_off: cleaned.cut_off, ..Self::new(module, options) })
     }
 
     pub fn new(module: Module, options: Options) -> Self {
-        Self { run_line: Arc::new(RunLine::read(&module.run_line())), module, options }
+        Self { run_line: Arc::new(RunLine::read(&module.run_line())), module, options, cut_off: None }
     }
 
     /// The target and settings in force for a function of this file.
@@ -86,6 +89,7 @@ impl Session {
         if errors.len() == functions.len() {
             Err(errors.swap_remove(0).1)
         } else {
+            errors.extend(self.cut_off.clone());
             Ok(Lowered { output, errors })
         }
     }

@@ -39,21 +39,20 @@ pub(super) fn align(before: &Analysis, after: &Analysis) -> Trace {
 /// records where such slots are. `analysis` is of the same instructions as `trace.after`.
 pub(super) fn mark_accesses(trace: Trace, analysis: &Analysis) -> Trace {
     let ids: Vec<InstructionId> = trace.after.instructions().map(|(id, _)| id).collect();
-    let homes: Vec<String> = analysis.slots.slots.iter().map(|slot| slot.home(&analysis.code)).collect();
-    let mut placed = vec![false; homes.len()];
+    let mut placed = vec![false; analysis.slots.slots.len()];
     let mut rewriter = Rewriter::resume(trace);
     for &(at, each) in analysis.slots.spills() {
         let (id, slot) = (ids[each.position], analysis.slots.slots[at].index);
         let is_tied =
             rewriter.trace().decision_of(id).is_some_and(|decision| decision.cause.frame_index.is_some());
+        if each.slot.is_none() && !std::mem::replace(&mut placed[at], true) {
+            let home = analysis.slots.slots[at].home(&analysis.code);
+            rewriter.because(Cause::slot(slot), Observation::Recovered { slot, home });
+            place(analysis, &each, 0).into_iter().for_each(|place| rewriter.place(slot, place));
+        }
         if !is_tied && id.index() < rewriter.trace().before.id_count() {
-            let reason = Observation::Access { direction: each.direction, slot, home: homes[at].clone() };
-            rewriter.because(Cause { instruction: Some(id), frame_index: Some(slot) }, reason);
-            if !std::mem::replace(&mut placed[at], true)
-                && let Some(place) = place(analysis, &each, 0)
-            {
-                rewriter.place(slot, place);
-            }
+            let cause = Cause { instruction: Some(id), frame_index: Some(slot) };
+            rewriter.because(cause, Observation::Access { direction: each.direction, slot });
         }
     }
     rewriter.finish()

@@ -183,7 +183,15 @@ impl Document {
         summary.unwrap_or_else(|error| failed(self.names.get(index).map_or("", String::as_str), &error))
     }
 
-    /// A function in both inputs. [`Comparison::rank`] sorts these.
+    /// Every function of two inputs, worst regression first.
+    pub fn comparisons(&self) -> Vec<Comparison> {
+        let mut all: Vec<_> =
+            (0..self.names.len()).filter(|_| self.is_pair()).map(|index| self.comparison(index)).collect();
+        Comparison::rank(&mut all);
+        all
+    }
+
+    /// One function in both inputs.
     pub fn comparison(&self, index: usize) -> Comparison {
         let [before, after] =
             self.sides(index).map(|side| side.map(|(source, at)| self.listed_summary(source, at)));
@@ -205,14 +213,11 @@ impl Document {
                 |shown| shown.report(),
             )
         };
-        let mut comparison: Vec<_> =
-            (0..self.names.len()).filter(|_| self.is_pair()).map(|index| self.comparison(index)).collect();
-        Comparison::rank(&mut comparison);
         ModuleReport {
             kind: self.kind(),
             notes: self.notes.clone(),
             functions: self.names.iter().enumerate().map(report).collect(),
-            comparison,
+            comparison: self.comparisons(),
         }
     }
 

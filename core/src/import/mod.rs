@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::document::{Document, ModuleReport};
 pub use self::log::{Effect, Journey, PassRun, Stage};
-pub use self::shown::{Origin, Shown};
+pub use self::shown::{Origin, Recovered, Shown};
 use crate::Result;
 use crate::mir::{Function, Ir, Text};
 use crate::targets::{self, Config, Options, RunLine, Setting};

@@ -42,6 +42,10 @@ pub(super) enum Observation {
     Access {
         direction: Direction,
         slot: FrameIndex,
+    },
+    /// The input has no number for the slot, which was found by where it is.
+    Recovered {
+        slot: FrameIndex,
         home: String,
     },
 }
@@ -84,9 +88,8 @@ impl fmt::Display for Observation {
             Self::Replaced { removed, inserted } => {
                 write!(f, "{} replaced by {inserted}.", counted(*removed, "instruction"))
             }
-            Self::Access { direction, slot, home } => {
-                write!(f, "A {} slot {}, which is {home}.", noun(direction), slot.0)
-            }
+            Self::Access { direction, slot } => write!(f, "A {} slot {}.", noun(direction), slot.0),
+            Self::Recovered { slot, home } => write!(f, "Slot {} is our number for {home}.", slot.0),
         }
     }
 }

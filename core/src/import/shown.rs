@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::align::{align, mark_accesses};
 use super::source::Listing;
 use super::{Input, assembly, stored};
-use crate::mir::Function;
-use crate::report::{Analysis, Report, Summary};
+use crate::mir::{Function, ObjectKind, StackObject};
+use crate::report::{Analysis, Direction, Report, Storage, Summary};
 use crate::targets::{Config, Pass};
 use crate::trace::Trace;
 use crate::{Error, Lowering};
@@ -28,9 +28,22 @@ pub struct Shown {
     pub pass: Option<usize>,
     /// Headings for the two panes; empty where "before" and "after" say it all.
     pub titles: [String; 2],
+    /// The slots that are no stack object, as they were found by address or by lane.
+    pub recovered: Vec<Recovered>,
     pub(super) assembly: Option<Arc<assembly::Context>>,
     /// The assembly that it came from, which an export has to carry.
     pub(super) inputs: Vec<Input>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Recovered {
+    /// With its offset, if it is in memory.
+    pub object: StackObject,
+    pub storage: Storage,
+    /// `v40[2]`, `s32+16`.
+    pub home: String,
+    pub stores: usize,
+    pub reloads: usize,
 }
 
 /// Where a trace came from.
@@ -82,6 +95,7 @@ impl Shown {
             problem: None,
             pass: None,
             titles: Default::default(),
+            recovered: Vec::new(),
             assembly: None,
             inputs: Vec::new(),
         }
@@ -95,12 +109,12 @@ impl Shown {
             None => (Trace::unchanged(after.function.clone()), Origin::Listing),
         };
         // Where the alignment has tied lanes to slots, the numbers of the other lanes follow on from those.
-        let trace = match before.filter(|_| after.assembly.is_none()) {
-            Some(_) => {
-                mark_accesses(trace.clone(), &Analysis::of_mir(&trace.after, &after.config, Some(&trace)))
-            }
-            None => mark_accesses(trace, &analysis),
-        };
+        let aligned = (before.is_some() && after.assembly.is_none()).then(|| trace.clone());
+        let analysis = aligned
+            .as_ref()
+            .map_or(analysis, |trace| Analysis::of_mir(&trace.after, &after.config, Some(trace)));
+        let trace = mark_accesses(trace, &analysis);
+        let recovered = recovered(&analysis, &trace.before);
         // `llc -stop-after` writes no `RUN:` line, so of two `.mir` files the first often knows more.
         let config = before
             .filter(|before| {
@@ -111,12 +125,13 @@ impl Shown {
             .clone();
         Self {
             is_assembly: after.assembly.is_some(),
+            recovered,
             assembly: after.assembly.clone(),
             ..Self::new(trace, config, origin)
         }
     }
 
-    fn analyse(&self) -> Analysis<'_> {
+    pub(crate) fn analyse(&self) -> Analysis<'_> {
         match &self.assembly {
             Some(context) => context.analyse(&self.trace.after, &self.config),
             None => Analysis::of_mir(&self.trace.after, &self.config, Some(&self.trace)),
@@ -128,4 +143,26 @@ impl From<Lowering> for Shown {
     fn from(Lowering { config, passes, trace }: Lowering) -> Self {
         Self { passes, ..Self::new(trace, config, Origin::Lowered) }
     }
+}
+
+pub(super) fn recovered(analysis: &Analysis, before: &Function) -> Vec<Recovered> {
+    let mut counts = vec![[0; 2]; analysis.slots.slots.len()];
+    analysis
+        .slots
+        .spills()
+        .for_each(|&(at, each)| counts[at][usize::from(each.direction == Direction::Reload)] += 1);
+    let is_object =
+        |index| [analysis.function, before].iter().any(|function| function.frame().get(index).is_some());
+    let slots = analysis.slots.slots.iter().zip(counts).filter(|(slot, _)| !is_object(slot.index));
+    let recovered = slots.map(|(slot, [stores, reloads])| {
+        let object = StackObject::new(slot.index, ObjectKind::SpillSlot, slot.bytes().into(), 1);
+        Recovered {
+            object: StackObject { offset: slot.pieces[0].start, ..object },
+            storage: slot.storage(analysis.function),
+            home: slot.home(&analysis.code),
+            stores,
+            reloads,
+        }
+    });
+    recovered.collect()
 }

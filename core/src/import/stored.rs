@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::shown::recovered;
 use super::{Input, Origin, Shown};
 use crate::input::{Kind, clean_any};
 use crate::mir::{Function, Ir, MAX_FRAME_BYTES, Text};
@@ -102,7 +103,11 @@ pub(super) fn read(text: &str) -> Result<Shown> {
     let config =
         Config::resolve(&stored.options, &Arc::default(), &Arc::new(Ir::read(stored.ir)), &trace.before);
     let passes = if stored.origin == Origin::Lowered { config.passes(&trace.before)? } else { Vec::new() };
-    Ok(Shown { passes, titles: stored.titles, ..Shown::new(trace, config, stored.origin) })
+    let mut shown = Shown { passes, titles: stored.titles, ..Shown::new(trace, config, stored.origin) };
+    if stored.origin != Origin::Lowered {
+        shown.recovered = recovered(&shown.analyse(), &shown.trace.before);
+    }
+    Ok(shown)
 }
 
 /// Whether the trace keeps within what the reader would have accepted, so that views can rely on it.

@@ -178,6 +178,7 @@ impl<'a> Analysis<'a> {
                 home: slot.home(&self.code),
                 storage: slot.storage(self.function),
                 callee_saved: object.is_some_and(|object| object.callee_saved_register.is_some())
+                    || self.code.callee_saves.contains(&slot.index)
                     || moves.iter().any(in_prologue)
                     || self.keeps_for_caller(&moves, &first_write),
                 bytes: slot.bytes(),

@@ -30,6 +30,8 @@ pub(crate) struct Code {
     pub virtuals: Vec<Virtual>,
     /// Whether `touches` is complete enough to count pressure.
     pub knows_pressure: bool,
+    /// The slots that the trace says keep a register for the caller.
+    pub callee_saves: rustc_hash::FxHashSet<FrameIndex>,
     /// How many lanes a vector register has.
     pub lanes: u32,
     /// Scratch memory in use that is not a spill.
@@ -120,6 +122,7 @@ impl Code {
             virtuals: Vec::new(),
             knows_pressure: budget.is_some(),
             arrays: Vec::new(),
+            callee_saves: Default::default(),
         }
     }
 

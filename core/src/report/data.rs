@@ -196,6 +196,20 @@ impl Storage {
 }
 
 impl OddityKind {
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::PrivateArray => {
+                "The program itself keeps this in scratch: a variable that is indexed at run time or has its \
+                 address taken, or an argument passed on the stack. Fewer live registers will not remove it."
+            }
+            Self::RedundantReload => "The register that was last stored or loaded has not changed since.",
+            Self::DeadStore => "No path from the store reloads what it wrote.",
+            Self::InvariantReload => {
+                "The loop never stores to the slot, so a free register would take the reload out of it."
+            }
+        }
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::PrivateArray => "Private array, not a spill",

@@ -26,8 +26,12 @@ impl Code {
             register_homes: FxHashMap::default(),
         };
         for (_, change) in trace.iter().flat_map(|trace| trace.changes()) {
-            if let Change::Placed { frame_index, place: trace::Place::Register { register, .. } } = change {
-                reader.register_homes.insert(register.as_str(), *frame_index);
+            match change {
+                Change::Placed { frame_index, place: trace::Place::Register { register, .. } } => {
+                    reader.register_homes.insert(register.as_str(), *frame_index);
+                }
+                Change::CalleeSave { frame_index, .. } => _ = reader.code.callee_saves.insert(*frame_index),
+                _ => {}
             }
         }
         for (position, (id, instruction)) in function.instructions().enumerate() {

@@ -33,20 +33,12 @@ pub(super) fn oddities(analysis: &Analysis, slots: &[SlotCost], lifetimes: &Life
         cost: positions.iter().fold(0.0, |cost, &position| cost + analysis.frequency_at(position)),
     };
     let arrays = analysis.code.arrays.iter().map(|array| {
-        let message = format!(
-            "{}. The program itself keeps this in memory: a variable that is indexed at run time or has its \
-             address taken, or an argument passed on the stack. Fewer live registers will not remove it.",
-            array.description
-        );
+        let message = format!("{}.", array.description);
         oddity(OddityKind::PrivateArray, array.index, message, array.position.as_slice())
     });
     let wasteful = positions.iter().map(|(&(kind, slot), positions)| {
-        let (home, reloads) = (&slots[slot].home, counted(positions.len(), "reload instruction"));
-        let message = match kind {
-            OddityKind::RedundantReload => format!("{home}: {reloads} where a register still holds the value."),
-            OddityKind::DeadStore => format!("{home}: {} that no reload follows on any path.", counted(positions.len(), "store instruction")),
-            _ => format!("{home}: {reloads} in a loop that never stores to it. A free register would take that out of the loop."),
-        };
+        let noun = if kind == OddityKind::DeadStore { "store instruction" } else { "reload instruction" };
+        let message = format!("{}: {}.", slots[slot].home, counted(positions.len(), noun));
         oddity(kind, Some(slots[slot].index), message, positions)
     });
     let mut found: Vec<Oddity> = arrays.chain(wasteful).collect();

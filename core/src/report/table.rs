@@ -46,6 +46,11 @@ impl Comparison {
 }
 
 impl Table {
+    /// The column by which each table ranks its rows.
+    pub const SLOT_COST: usize = 7;
+    pub const FUNCTION_COST: usize = 7;
+    pub const COST_CHANGE: usize = 1;
+
     /// One row for each of `report.slots`.
     pub fn of_slots(report: &Report) -> Self {
         let row = |slot: &super::SlotCost| {

@@ -1,5 +1,7 @@
 //! How many registers a function may use, and how many waves then fit on a SIMD.
 
+use super::abi::Convention;
+use super::limits::Limits;
 use super::registers::{Bank, Register};
 use super::subtarget::{Agprs, Subtarget};
 use crate::mir::{Function, Instruction};
@@ -65,49 +67,26 @@ impl Budget for AmdgpuBudget {
     }
 
     fn limits(&self, function: &Function, config: &Config) -> Vec<Limit> {
-        let Ok(gpu) = Subtarget::of(config, function) else { return Vec::new() };
-        let (least_waves, source) = least_waves(&gpu, config);
-        let requested = |name, most: &Limit, scale: u32| {
-            let value = attribute(config, name)
-                .0
-                .filter(|&value| value > 0 && value.saturating_mul(scale) <= most.registers);
-            value.map_or(most.clone(), |value| Limit {
-                registers: value * scale,
-                reason: format!("\"{name}\"=\"{value}\""),
-            })
+        let (Ok(gpu), Ok(convention)) = (Subtarget::of(config, function), Convention::of(config, function))
+        else {
+            return Vec::new();
         };
-
-        let mut sgprs = requested("amdgpu-num-sgpr", &sgprs_for(&gpu, least_waves, &source), 1);
-        let special = Usage::special_sgprs(&gpu);
-        if sgprs.registers < u32::from(gpu.addressable_sgprs) + special {
-            sgprs.reason += &format!(", less up to {special} for VCC and the like");
-        }
-        sgprs.registers = sgprs.registers.saturating_sub(special).min(gpu.addressable_sgprs.into());
-
-        let shared = gpu.agprs == Agprs::Unified;
-        let vector =
-            requested("amdgpu-num-vgpr", &vgprs_for(&gpu, least_waves, &source), 1 + u32::from(shared));
-        let part = |registers: u32, how: &str| Limit {
-            registers: registers.min(256),
-            reason: format!("{}{how}", vector.reason),
+        let limits = Limits::of(&gpu, convention, config, function);
+        let reason = |key: &str, is_all: bool| match attribute(config, key).0 {
+            _ if is_all => NAMEABLE.to_owned(),
+            Some(asked) => format!("\"{key}\"=\"{asked}\", as far as the number of waves allows"),
+            None => waves_reason(config, limits.waves.0),
         };
-        let no_agprs = config.definition.attribute("amdgpu-agpr-alloc") == Some("0")
-            || config.definition.attribute("amdgpu-no-agpr").is_some();
-        match gpu.agprs {
-            Agprs::None => vec![sgprs, vector],
-            Agprs::Separate => vec![sgprs, vector.clone(), vector],
-            Agprs::Unified if no_agprs => {
-                vec![
-                    sgprs,
-                    part(vector.registers, ", shared with AGPRs"),
-                    part(vector.registers.saturating_sub(256), ", less the VGPRs"),
-                ]
-            }
-            Agprs::Unified => {
-                let half = part(vector.registers / 2, ", with as many VGPRs as AGPRs");
-                vec![sgprs, half.clone(), half]
-            }
+        let mut scalar = reason("amdgpu-num-sgpr", limits.sgprs >= gpu.addressable_sgprs);
+        if limits.sgprs < gpu.addressable_sgprs {
+            scalar += ", less those kept for VCC and the like";
         }
+        let mut vector = reason("amdgpu-num-vgpr", limits.vgprs >= 256);
+        if gpu.agprs == Agprs::Unified {
+            vector += "; VGPRs and AGPRs share one file";
+        }
+        let limits = [(limits.sgprs, scalar), (limits.vgprs, vector.clone()), (limits.agprs, vector)];
+        limits.map(|(registers, reason)| Limit { registers: registers.into(), reason }).into()
     }
 
     fn is_kernel(&self, function: &Function) -> bool {
@@ -227,13 +206,8 @@ impl Usage {
     /// Whole workgroups are resident or not, and each takes a barrier and its share of LDS.
     fn waves_with_workgroups(&self, gpu: &Subtarget) -> u32 {
         let slots = u32::from(gpu.max_waves) * SIMDS;
-        let (lds, barriers) = match gpu.generation {
-            6 => (32 << 10, 16),
-            7..=9 => (64 << 10, 16),
-            _ => (128 << 10, 32),
-        };
-        // Only gfx950 has more, and only code for it can ask for more.
-        let lds = if gpu.agprs == Agprs::Unified && self.lds_bytes > lds { 160 << 10 } else { lds };
+        let units = if gpu.generation >= 10 { 2 } else { 1 };
+        let (lds, barriers) = (u32::from(gpu.local_memory_kib) * 1024 * units, 16 * units);
         let [least, most] = [self.workgroup.0, self.workgroup.1]
             .map(|threads| threads.div_ceil(gpu.wave_size).clamp(1, slots));
         let groups = |waves: u32| {
@@ -265,45 +239,16 @@ fn sgprs_with_waves(gpu: &Subtarget, waves: u32) -> u32 {
     }
 }
 
-fn vgprs_for(gpu: &Subtarget, waves: u32, source: &str) -> Limit {
-    let nameable = if gpu.agprs == Agprs::Unified { 512 } else { 256 };
-    share(vgprs_with_waves(gpu, waves), nameable, waves, source)
-}
-
-fn sgprs_for(gpu: &Subtarget, waves: u32, source: &str) -> Limit {
-    let nameable = u32::from(gpu.addressable_sgprs) + Usage::special_sgprs(gpu);
-    let registers = match gpu.generation {
-        ..8 => 512 / waves / 8 * 8,
-        8 | 9 => 800 / waves / 16 * 16,
-        _ => nameable,
-    };
-    share(registers, nameable, waves, source)
-}
-
-fn share(registers: u32, nameable: u32, waves: u32, source: &str) -> Limit {
-    if registers >= nameable {
-        Limit { registers: nameable, reason: NAMEABLE.to_owned() }
+/// Why the allocator must leave room for this many waves.
+fn waves_reason(config: &Config, waves: u32) -> String {
+    let source = if attribute(config, "amdgpu-waves-per-eu").0 == Some(waves) {
+        format!("\"amdgpu-waves-per-eu\"=\"{waves}\"")
+    } else if config.definition.attribute("amdgpu-flat-work-group-size").is_some() {
+        format!("a workgroup of up to {} threads", workgroup(config).1)
     } else {
-        Limit { registers, reason: format!("{waves} waves must fit on a SIMD, for {source}") }
-    }
-}
-
-/// How many waves the allocator must leave room for, and why.
-fn least_waves(gpu: &Subtarget, config: &Config) -> (u32, String) {
-    let (waves, mut source) = waves_for_workgroup(gpu, workgroup(config).1);
-    if config.definition.attribute("amdgpu-flat-work-group-size").is_none() {
-        source += ", the default without launch bounds";
-    }
-    match attribute(config, "amdgpu-waves-per-eu").0 {
-        Some(asked) if (waves..=gpu.max_waves.into()).contains(&asked) => {
-            (asked, format!("\"amdgpu-waves-per-eu\"=\"{asked}\""))
-        }
-        _ => (waves, source),
-    }
-}
-
-fn waves_for_workgroup(gpu: &Subtarget, threads: u32) -> (u32, String) {
-    (threads.div_ceil(gpu.wave_size * SIMDS).max(1), format!("a workgroup of up to {threads} threads"))
+        "the largest workgroup, as no launch bounds are given".to_owned()
+    };
+    format!("{} must fit on a SIMD, for {source}", counted(waves as usize, "wave"))
 }
 
 fn workgroup(config: &Config) -> (u32, u32) {
