@@ -1,5 +1,63 @@
 //! The pass timeline and the reports.
+//!
+//! Tables and pictures are built as markup, in which attributes say where a click leads; see [`html`].
 
-use crate::Page;
+mod costs;
+mod flow;
+mod gutter;
+mod headline;
+mod html;
+mod module;
+mod oddities;
+mod pressure;
+mod table;
+mod timeline;
 
-pub fn install(_page: Page) {}
+use leptos::prelude::*;
+use spillscope_core::mir::InstructionId;
+use spillscope_core::report::{Report, Site};
+
+use crate::{Page, Shared};
+
+/// The report on the function in the panes. It is worked out when something first reads it.
+#[derive(Clone, Copy)]
+struct Insight {
+    page: Page,
+    report: Memo<Option<Shared<Report>>>,
+}
+
+pub fn install(page: Page) {
+    let report = Memo::new(move |_| Some(Shared::new(page.shown.get()?.report())));
+    let insight = Insight { page, report };
+    timeline::install(insight);
+    headline::install(insight);
+    costs::install(insight);
+    pressure::install(insight);
+    flow::install(insight);
+    oddities::install(insight);
+    module::install(insight);
+    gutter::install(insight);
+}
+
+impl Insight {
+    /// Lessons have pictures of their own.
+    fn is_offered(self) -> bool {
+        !self.page.language.is_on() && self.page.shown.read().is_some()
+    }
+
+    fn add_tab(self, name: &'static str, draw: impl Fn(&Report) -> AnyView + 'static) {
+        let draw = move || self.report.get().map_or_else(|| ().into_any(), |report| draw(&report));
+        self.page.add_tab(name, move || self.is_offered(), draw);
+    }
+
+    fn instruction(self, position: usize) -> Option<InstructionId> {
+        self.report.get_untracked()?.instructions.get(position).copied()
+    }
+}
+
+/// `bb.4`, or `bb.4 (kernel.hip:12)` where there is line info.
+fn describe(report: &Report, site: &Site) -> String {
+    let block = &report.blocks[site.block as usize];
+    let source = site.source.as_ref().map(|source| format!(" ({source})")).unwrap_or_default();
+    format!("bb.{}{source}", block.id.0)
+}

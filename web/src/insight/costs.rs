@@ -1,0 +1,87 @@
+//! The Costs tab: what each slot costs. For assembly, also our totals beside the file's own.
+
+use std::fmt::Write;
+
+use leptos::prelude::*;
+use spillscope_core::report::{Report, SlotCost, Table, counted, rounded};
+use spillscope_core::view::markup::{badge, escape};
+
+use super::Insight;
+use super::table::{Lead, downloads};
+use crate::extend::Place;
+use crate::widgets::{boxed, paragraph, text, toggle};
+
+pub(super) fn install(insight: Insight) {
+    let page = insight.page;
+    let order = RwSignal::new((Table::SLOT_COST, true));
+    let lifetimes = page.choice("lifetimes");
+    insight.add_tab("Costs", move |report| {
+        if report.slots.is_empty() {
+            return paragraph("empty", "This function has no spills.");
+        }
+        let hint = "Draw beside the code where the costliest slots hold a value";
+        let switch = toggle("Lifetimes", hint, move || lifetimes.is_on(), move || lifetimes.toggle());
+        let table = insight.table(
+            Table::of_slots(report),
+            report.slots.iter().map(lead).collect(),
+            Table::SLOT_COST,
+            order,
+        );
+        boxed("report", vec![boxed("caption", vec![text("", &totals(report)), switch]), table])
+    });
+
+    let states_totals = move || {
+        page.shown.get().is_some_and(|shown| shown.is_assembly)
+            && insight.report.get().is_some_and(|report| !report.stated.is_empty())
+    };
+    page.add_tab("Metadata", states_totals, move || {
+        insight.html("report-table", insight.report.get().map(|report| stated(&report)).unwrap_or_default())
+    });
+
+    page.add(Place::ExportMenu, move || {
+        let table = move || Some(Table::of_slots(&*insight.report.get_untracked()?));
+        insight.is_offered().then(|| downloads("Slot costs", "slots", table)).into_any()
+    });
+}
+
+fn lead(slot: &SlotCost) -> Lead {
+    let position = slot.hottest().map_or(0, |access| access.site.position);
+    Lead {
+        attributes: format!(r#"data-frame-index="{}" data-position="{position}""#, slot.index.0),
+        first: format!(
+            r#"<button class="link" title="Go to its most frequent access">{}</button>"#,
+            badge(slot.index)
+        ),
+    }
+}
+
+fn totals(report: &Report) -> String {
+    let summary = &report.summary;
+    let guess =
+        if report.guessed_frequencies { ", taking branches as even and loops as 32 trips" } else { "" };
+    format!(
+        "{} and {}, {} of them in loops. A call executes about {}{guess}.",
+        counted(summary.store_instructions as usize, "store instruction"),
+        counted(summary.reload_instructions as usize, "reload instruction"),
+        summary.instructions_in_loops,
+        rounded(summary.cost),
+    )
+}
+
+fn stated(report: &Report) -> String {
+    let mut html = String::from(
+        r#"<table><thead><tr><th>What<th class="number">We count<th class="number">The file says<th>In<th>Why they differ</thead><tbody>"#,
+    );
+    for row in &report.stated {
+        let why = row
+            .explanation
+            .as_deref()
+            .map_or_else(|| r#"<span class="good">They agree.</span>"#.to_owned(), escape);
+        let (what, ours, theirs, key) = (row.what, row.ours, row.theirs, row.key);
+        _ = write!(
+            html,
+            r#"<tr><td>{what}<td class="number">{ours}<td class="number">{theirs}<td><code>{key}</code><td class="wraps">{why}"#
+        );
+    }
+    html + "</tbody></table>"
+}

@@ -1,0 +1,56 @@
+//! One line above a listing that leads straight to its costliest spill and the loop around it.
+
+use leptos::prelude::*;
+use spillscope_core::import::Origin;
+use spillscope_core::report::{Report, counted, rounded};
+use spillscope_core::view::markup::{badge, escape};
+
+use super::html::link;
+use super::{Insight, describe};
+use crate::extend::Place;
+
+pub(super) fn install(insight: Insight) {
+    let page = insight.page;
+    page.add(Place::Banner, move || {
+        let is_listing = page.shown.get().is_some_and(|shown| {
+            shown.is_assembly || shown.origin == Origin::Listing && shown.pass.is_none()
+        });
+        let Some(report) = is_listing.then(|| insight.report.get()).flatten() else { return ().into_any() };
+        let mut parts = vec![costliest(&report).unwrap_or_else(|| "This function has no spills.".to_owned())];
+        parts.extend(report.summary.occupancy.as_ref().map(|occupancy| {
+            link(
+                r#"data-tab="Pressure""#,
+                &format!("Occupancy {} of {} waves", occupancy.waves, occupancy.most_waves),
+            )
+        }));
+        if page.document.read().as_ref().is_some_and(|document| document.is_pair()) {
+            parts.push(link(r#"data-tab="Changes""#, "Compare the builds"));
+        }
+        insight.html("headline", parts.iter().map(|part| format!("<span>{part}</span>")).collect())
+    });
+}
+
+fn costliest(report: &Report) -> Option<String> {
+    let slot = report.slots.first()?;
+    let site = &slot.hottest()?.site;
+    let block = &report.blocks[site.block as usize];
+    let target = format!(r#"data-frame-index="{}" data-position="{}""#, slot.index.0, site.position);
+    let looping = match block.loop_header {
+        Some(header) => {
+            let header = report.blocks[header as usize].id.0;
+            let target = format!(r#"data-block="{header}" data-tab="Flow""#);
+            format!("in {}", link(&target, &format!("the loop at bb.{header}, depth {}", block.loop_depth)))
+        }
+        None if report.blocks.iter().any(|block| block.loop_depth > 0) => "outside every loop".to_owned(),
+        None => "and the function has no loops".to_owned(),
+    };
+    Some(format!(
+        "<strong>Costliest spill</strong> {} <code>{}</code> {} and {} run about {} times a call, most in {}, {looping}.",
+        badge(slot.index),
+        escape(&slot.home),
+        counted(slot.store_instructions as usize, "store"),
+        counted(slot.reload_instructions as usize, "reload"),
+        rounded(slot.cost),
+        link(&target, &describe(report, site)),
+    ))
+}

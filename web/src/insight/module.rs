@@ -1,0 +1,120 @@
+//! The Functions tab, and for two builds the Changes tab.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use spillscope_core::import::Document;
+use spillscope_core::report::{Comparison, Summary, Table, counted};
+
+use super::Insight;
+use super::html::link;
+use super::table::{Lead, downloads};
+use crate::extend::Place;
+use crate::widgets::{boxed, paragraph, text};
+use crate::{Page, Shared, dom};
+
+/// How long functions are read for before the page gets a turn, in milliseconds.
+const SLICE: f64 = 12.0;
+
+/// Something about each function of the document, worked out between frames once it is first asked for.
+struct Survey<T: Send + Sync + 'static> {
+    /// A new signal for each document, so that a survey of an earlier one stops.
+    rows: Memo<Shared<ArcRwSignal<Vec<T>>>>,
+}
+
+pub(super) fn install(insight: Insight) {
+    let page = insight.page;
+    let has = move |test: fn(&Document) -> bool| page.document.read().as_ref().is_some_and(test);
+
+    let (summaries, order) =
+        (Survey::new(page, Document::summary), RwSignal::new((Table::FUNCTION_COST, true)));
+    page.add_tab(
+        "Functions",
+        move || has(|document| document.names.len() > 1),
+        move || {
+            summaries.draw(page, |summaries: &[Summary]| {
+                let spilling = summaries.iter().filter(|summary| summary.slots > 0).count();
+                let caption = format!("{}; {spilling} with spills.", counted(summaries.len(), "function"));
+                listing(insight, &caption, Table::of_functions(summaries), Table::FUNCTION_COST, order)
+            })
+        },
+    );
+
+    let (changes, order) =
+        (Survey::new(page, Document::comparison), RwSignal::new((Table::COST_CHANGE, true)));
+    page.add_tab(
+        "Changes",
+        move || has(Document::is_pair),
+        move || {
+            changes.draw(page, |changes: &[Comparison]| {
+                let count =
+                    |sign: f64| changes.iter().filter(|each| each.cost_change * sign >= 0.005).count();
+                let caption = format!(
+                    "Of {}, spill code runs more often in {} and less in {}.",
+                    counted(changes.len(), "function"),
+                    count(1.0),
+                    count(-1.0)
+                );
+                listing(insight, &caption, Table::of_comparisons(changes), Table::COST_CHANGE, order)
+            })
+        },
+    );
+
+    page.add(Place::ExportMenu, move || {
+        let of_document =
+            move |table: fn(&Document) -> Table| move || page.document.read_untracked().as_ref().map(table);
+        let functions = |document: &Document| {
+            Table::of_functions(
+                &(0..document.names.len()).map(|index| document.summary(index)).collect::<Vec<_>>(),
+            )
+        };
+        let changes = |document: &Document| Table::of_comparisons(&document.comparisons());
+        let functions =
+            has(|_| true).then(|| downloads("All functions", "functions", of_document(functions)));
+        (functions, has(Document::is_pair).then(|| downloads("Changes", "changes", of_document(changes))))
+            .into_any()
+    });
+}
+
+/// `table` has a row for each function, in the document's order.
+fn listing(insight: Insight, caption: &str, table: Table, bar: usize, order: super::table::Order) -> AnyView {
+    let current = insight.page.function.get();
+    let document = insight.page.document.read_untracked();
+    let lead = |(index, name): (usize, &String)| Lead {
+        attributes: format!(r#"data-open="{index}" aria-current="{}""#, current == Some(index)),
+        first: link("", name),
+    };
+    let leads = document.iter().flat_map(|document| document.names.iter().enumerate().map(lead)).collect();
+    boxed("report", vec![boxed("caption", vec![text("", caption)]), insight.table(table, leads, bar, order)])
+}
+
+impl<T: Send + Sync + 'static> Survey<T> {
+    fn new(page: Page, read: fn(&Document, usize) -> T) -> Self {
+        let rows = Memo::new(move |_| {
+            let rows = Shared::new(ArcRwSignal::new(Vec::new()));
+            let (document, wanted) = (page.document.get(), std::sync::Arc::downgrade(&rows.0));
+            spawn_local(async move {
+                let Some(document) = document else { return };
+                let mut indices = 0..document.names.len();
+                while !indices.is_empty() {
+                    dom::sleep(0).await;
+                    let Some(rows) = wanted.upgrade() else { return };
+                    let until = js_sys::Date::now() + SLICE;
+                    let in_time =
+                        std::iter::from_fn(|| (js_sys::Date::now() < until).then(|| indices.next())?);
+                    let done: Vec<T> = in_time.map(|index| read(&document, index)).collect();
+                    rows.write().extend(done);
+                }
+            });
+            rows
+        });
+        Self { rows }
+    }
+
+    fn draw(&self, page: Page, draw: impl Fn(&[T]) -> AnyView) -> AnyView {
+        let total = page.document.read().as_ref().map_or(0, |document| document.names.len());
+        self.rows.get().0.with(|rows| match rows.len() {
+            done if done < total => paragraph("empty", &format!("Reading function {} of {total}…", done + 1)),
+            _ => draw(rows),
+        })
+    }
+}
