@@ -6,7 +6,7 @@ use super::emit::Emitter;
 use super::steps::{Event, Score};
 use super::{Allocated, Allocation};
 use crate::mir::{FrameIndex, InstructionId, Module};
-use crate::trace::{Cause, Rewriter};
+use crate::trace::{Cause, Change, Rewriter, Trace};
 use crate::{Lowering, Result, Session};
 
 /// A program as MIR, before and after its spills are lowered.
@@ -17,6 +17,8 @@ pub struct Listing {
     pub lowerings: Vec<Lowering>,
     /// By function and instruction, the source line.
     lines: Vec<Vec<u32>>,
+    /// By function and instruction, see [`Self::original`].
+    originals: Vec<Vec<Option<InstructionId>>>,
 }
 
 impl Allocation {
@@ -24,8 +26,9 @@ impl Allocation {
         let (text, lines) = self.emit();
         let session = Session::new(Module::read(text, 1)?, Default::default());
         let lower = |(index, allocated)| self.lower_function(&session, index, allocated);
-        let lowerings = self.functions.iter().enumerate().map(lower).collect::<Result<_>>()?;
-        Ok(Listing { session, lowerings, lines })
+        let lowerings: Vec<Lowering> = self.functions.iter().enumerate().map(lower).collect::<Result<_>>()?;
+        let originals = lowerings.iter().map(|lowering| originals(&lowering.trace)).collect();
+        Ok(Listing { session, lowerings, lines, originals })
     }
 
     /// The MIR before any lowering, and the source line of each of its instructions.
@@ -122,12 +125,20 @@ impl Listing {
 
     /// The instruction that the allocator wrote and that this one is, or was made from.
     pub fn original(&self, function: usize, id: InstructionId) -> Option<InstructionId> {
-        let trace = &self.lowerings.get(function)?.trace;
-        if id.index() < trace.before.id_count() { Some(id) } else { trace.decision_of(id)?.cause.instruction }
+        *self.originals.get(function)?.get(id.index())?
     }
 
     /// The source line that an instruction of either side comes from. A prologue has none.
     pub fn source_line(&self, function: usize, id: InstructionId) -> Option<u32> {
         self.lines.get(function)?.get(self.original(function, id)?.index()).copied()
     }
+}
+
+fn originals(trace: &Trace) -> Vec<Option<InstructionId>> {
+    let mut originals: Vec<_> =
+        (0..trace.before.id_count() as u32).map(|id| Some(InstructionId(id))).collect();
+    // Ids are handed out in the order of insertion.
+    let insertions = trace.changes().filter(|(_, change)| matches!(change, Change::Inserted { .. }));
+    originals.extend(insertions.map(|(decision, _)| decision.cause.instruction));
+    originals
 }

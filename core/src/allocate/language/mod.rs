@@ -10,7 +10,7 @@ mod tests;
 
 pub use self::lexer::{Token, TokenKind, tokens};
 use super::code::Program;
-use crate::{Error, Result};
+use crate::{Error, Result, input};
 
 /// Limits, each far above what a course needs.
 pub const MAX_BYTES: usize = 1 << 20;
@@ -18,6 +18,9 @@ pub const MAX_STATEMENTS: usize = 5_000;
 pub const MAX_PARAMETERS: usize = 24;
 /// Values live at one point. The interference graph grows with the square of this.
 pub const MAX_PRESSURE: usize = 500;
+
+/// A program's first function starts within this much of it.
+const HEAD_BYTES: usize = 16 << 10;
 
 /// How a machine runs a function, which decides what `tid` means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +41,10 @@ struct Fault {
 }
 
 pub fn compile(source: &str, threads: Threads) -> Result<Program> {
+    if source.len() > MAX_BYTES {
+        return Err(Error::limit(0, format!("the program is over the limit of {MAX_BYTES} bytes")));
+    }
+    let source = &*input::tidy(source.into());
     let mut program = parser::parse(source)?;
     resolve::resolve(&mut program, threads)
         .and_then(|()| divergence::classify(&mut program, threads))
@@ -47,9 +54,9 @@ pub fn compile(source: &str, threads: Threads) -> Result<Program> {
 
 /// Whether a text is in this language rather than MIR or assembly: it starts with `fn`.
 pub fn is_source(text: &str) -> bool {
-    let mut firsts = text.lines().filter_map(|line| line.split_whitespace().next());
-    let first = firsts.find(|word| !word.trim_start_matches('\u{feff}').starts_with('#'));
-    first.is_some_and(|word| word.trim_start_matches('\u{feff}') == "fn")
+    let head = input::tidy(text[..text.floor_char_boundary(HEAD_BYTES)].into());
+    let mut firsts = head.lines().filter_map(|line| line.split_whitespace().next());
+    firsts.find(|word| !word.starts_with('#')) == Some("fn")
 }
 
 impl Threads {

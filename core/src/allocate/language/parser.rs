@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::MAX_STATEMENTS;
 use super::lexer::{Token, TokenKind, tokens};
 use super::line::Line;
-use super::{MAX_BYTES, MAX_STATEMENTS};
 use crate::allocate::code::{
     Callee, Class, Code, Input, Kind, Label, Operand, Operation, Origin, Parameter, Program, Signature,
     Statement, Value, Variable,
@@ -16,9 +16,6 @@ const HEADER: &str = "a program starts with a line like `fn name(a, b):`";
 const MAX_LINE_BYTES: usize = 2_000;
 
 pub(super) fn parse(source: &str) -> Result<Program> {
-    if source.len() > MAX_BYTES {
-        return Err(Error::limit(0, format!("the program is over the limit of {MAX_BYTES} bytes")));
-    }
     let mut parser = Parser::default();
     let mut lines = Vec::new();
     for (number, text) in (1..).zip(source.lines()) {

@@ -40,7 +40,9 @@ fn operators_wrap_and_are_signed() {
 fn text_as_people_save_it_reads_the_same() {
     assert_eq!(result("x := a\r\n\ty <- x + 1;\r\nend: α ← y * b # größe\r\nreturn α", &[2, 5]), 15);
     let marked = "\u{feff}# comment\n\nfn f():\n\u{a0}return 1";
-    assert!(is_source(marked) && compile(marked, Threads::One).is_ok());
+    for text in [marked, "Try this:\n```python\nfn f():\n  return 1\n```\n", "fn f():\r  return 1\r"] {
+        assert!(is_source(text) && compile(text, Threads::One).is_ok(), "{text:?}");
+    }
     assert!(!is_source("# RUN: llc\nname: fn"));
 }
 

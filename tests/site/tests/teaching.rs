@@ -1,0 +1,80 @@
+//! The lessons in the built site: by keyboard, across a reload, and under axe-core.
+
+use spillscope_site::{Browser, Server};
+
+/// WebDriver's codes for keys.
+const TAB: &str = "\u{e004}";
+const ENTER: &str = "\u{e007}";
+const LEFT: &str = "\u{e012}";
+const END: &str = "\u{e010}";
+
+fn open_lesson(browser: &Browser, number: u32) {
+    browser.press("Lessons");
+    browser.press(&format!("{number}. "));
+    browser.expect(".lesson", &format!("Lesson {number} of"));
+}
+
+/// Presses Tab until the focus is on a match whose text starts with `label`, then types there.
+#[track_caller]
+fn tab_to(browser: &Browser, selector: &str, label: &str, keys: &str) {
+    let arrived = "return document.activeElement.matches(args[0]) && document.activeElement.textContent.startsWith(args[1])";
+    for _ in 0..120 {
+        let focused = if browser.count(":focus") == 0 { "button" } else { ":focus" };
+        if browser.run(arrived, &[selector.into(), label.into()]) == true {
+            return browser.type_into(focused, keys);
+        }
+        browser.type_into(focused, TAB);
+    }
+    panic!("Tab never reaches {selector} {label}");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn a_lesson_works_by_keyboard_and_survives_a_reload() {
+    let server = Server::start();
+    let browser = Browser::open(&server.site());
+    browser.expect(".lessons-button", "Lessons");
+    tab_to(&browser, ".lessons-button", "", ENTER);
+    browser.expect(".item", "5. ");
+    tab_to(&browser, ".item", "5. ", ENTER);
+    browser.expect(".traffic", "103 stores");
+    tab_to(&browser, ".candidates button", "bias", ENTER);
+    browser.expect(".traffic", "1 store and 1 reload");
+    tab_to(&browser, ".lesson form button", "Check", ENTER);
+    browser.expect(".verdict-of-answer", "Right");
+
+    tab_to(&browser, ".registers input", "", LEFT);
+    browser.expect(".registers .count", "3");
+    tab_to(&browser, ".program textarea", "", &format!("{END}{ENTER}# mine"));
+    tab_to(&browser, "[aria-label=Step]", "", END);
+    browser.expect(".decision", "Done");
+    browser.run("await new Promise(done => setTimeout(done, 1000))", &[]);
+    browser.reload();
+    browser.expect(".program textarea", "# mine");
+    browser.expect(".decision", "Done");
+    browser.expect(".lesson h2", "Spills in loops");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn axe_finds_nothing_serious_in_any_lesson() {
+    let server = Server::start();
+    let browser = Browser::open(&server.site());
+    let mut found = Vec::new();
+    let mut audit =
+        |state: &str| found.extend(browser.audit().iter().map(|fault| format!("{state}, {fault}")));
+    for number in (1..=10).rev() {
+        open_lesson(&browser, number);
+        audit(&format!("lesson {number}"));
+    }
+    browser.press("three");
+    browser.press("Check");
+    for control in ["Run", "Allocator", "Graph colouring", "Farthest next use"] {
+        browser.press(control);
+        audit(control);
+    }
+    browser.type_into(".program textarea", "x = = 1");
+    browser.expect(".program-footer", "expected");
+    audit("an error");
+    assert!(found.is_empty(), "{}", found.join("\n"));
+}

@@ -1,0 +1,166 @@
+//! The teaching language in the page, and every lesson from start to finish.
+
+mod support;
+
+use spillscope_core::import::Input;
+use spillscope_core::view::work::Work;
+use support::{all, click, enter, one, open, press, send, settle, text, wait_for};
+use wasm_bindgen_test::wasm_bindgen_test;
+
+const DOT: &str = include_str!("../../static/lessons/dot.tac");
+const SLIDER: &str = ".registers input";
+const EDITOR: &str = ".program textarea";
+
+/// Each lesson's title, and a wrong and a right answer. One has a goal to reach instead.
+const LESSONS: [(&str, Option<[&str; 2]>); 10] = [
+    ("Liveness and pressure", Some(["r n", "n, r, x"])),
+    ("Linear scan", Some(["b", "d"])),
+    ("Graph colouring", Some(["t", "k"])),
+    ("Farthest next use", Some(["2", "1"])),
+    ("Spills in loops", None),
+    ("Stack frames", Some(["2", "3"])),
+    ("GPU lanes", Some(["0", "6"])),
+    ("Scratch and far offsets", Some(["8192", "8200"])),
+    ("Registers as memory", Some(["5", "2"])),
+    ("Find the real compiler bug", Some(["S_CSELECT_B32", "S_ADD_I32"])),
+];
+
+async fn program(source: &str) -> spillscope_web::Page {
+    let page = open(&[("program.tac", source)]).await;
+    press("Allocator").await;
+    page
+}
+
+async fn answer(answer: &str) -> String {
+    enter(".lesson .answer input", answer).await;
+    press("Check").await;
+    text(".verdict-of-answer")
+}
+
+#[wasm_bindgen_test]
+async fn every_lesson_can_be_completed() {
+    open(&[("program.tac", DOT)]).await;
+    press("Lessons").await;
+    press("1. ").await;
+    for (number, (title, answers)) in (1..).zip(LESSONS) {
+        assert_eq!(text(".lesson h2"), title);
+        for index in 0..all(".lesson .action").len() {
+            send(&all(".lesson .action")[index], "click").await;
+            let shows_something =
+                !all("[data-pane=after]").is_empty() || text(".program-footer").contains("too few");
+            assert!(shows_something && all(".notice.error").is_empty(), "{title}, link {index}");
+        }
+        if let Some([wrong, right]) = answers {
+            assert!(answer(wrong).await.starts_with("Not yet"), "{title}");
+            answer(right).await;
+        } else {
+            press("Check").await;
+            assert!(text(".verdict-of-answer").starts_with("Not yet"));
+            press("bias ·").await;
+            assert_eq!(text(".traffic"), "1 store and 1 reload run");
+            press("Check").await;
+        }
+        assert!(text(".verdict-of-answer").starts_with("✓ Right"), "{title}: {}", text(".verdict-of-answer"));
+        if number < LESSONS.len() {
+            press("Next lesson").await;
+        }
+    }
+}
+
+#[wasm_bindgen_test]
+async fn a_teachers_own_lesson_opens_like_any_file() {
+    let lesson = "---\nanswer: result\ninput.a: 6\n---\n# <i>Mine</i>\n```p.tac\nfn f(a):\n  b = a * 7\n  return b\n```\n## Question\nWhat?";
+    let page = open(&[("mine.md", lesson)]).await;
+    assert_eq!(text(".lesson h2"), "<i>Mine</i>");
+    assert!(answer("42").await.starts_with("✓ Right"));
+
+    page.open(Work::new(
+        vec![Input { name: "bad.md".to_owned(), text: "---\nanswer: luck\n---".into() }],
+        &[],
+    ));
+    wait_for(".notice", "`luck` is not something the engine can answer").await;
+}
+
+#[wasm_bindgen_test]
+async fn everything_follows_the_slider() {
+    program(DOT).await;
+    enter(SLIDER, "7").await;
+    assert_eq!(text(".traffic"), "0 stores and 0 reloads run");
+    assert!(all("[data-pane][data-frame-index]").is_empty());
+    enter(SLIDER, "6").await;
+    assert_eq!(text(".traffic"), "5 stores and 5 reloads run");
+    assert!(
+        text(".decision").contains("s is spilled") && text("[data-picture=linear-scan]").contains("spilled")
+    );
+    assert!(!all("[data-pane=after][data-frame-index='0']").is_empty());
+    enter(SLIDER, "1").await;
+    assert!(
+        text(".program-footer").contains("reads `i` and `n` at once") && all("[data-pane=after]").is_empty()
+    );
+}
+
+#[wasm_bindgen_test]
+async fn steps_go_both_ways_and_an_edge_names_its_line() {
+    program(DOT).await;
+    press("Graph colouring").await;
+    let opening = text(".allocator");
+    click("[aria-label='Next step']").await;
+    assert_ne!(text(".allocator"), opening);
+    click("[aria-label='Previous step']").await;
+    assert_eq!(text(".allocator"), opening);
+
+    let edge = all(".allocator option")
+        .into_iter()
+        .find(|option| option.text_content().unwrap() == "x – y")
+        .unwrap();
+    click(&format!("[data-edge='{}']", edge.get_attribute("value").unwrap())).await;
+    assert!(text(".decision").starts_with("On line 7, “y = b[i]” writes y while x is still live"));
+    assert!(text("[data-pane=after].mark-current").contains("LDRWroW"));
+}
+
+#[wasm_bindgen_test]
+async fn a_slip_is_marked_in_place_and_the_text_is_kept() {
+    let page = program(DOT).await;
+    let slipped = DOT.replace("x * y", "x * <b>");
+    enter(EDITOR, &slipped).await;
+    assert!(text(".program-footer").starts_with("line 8, column 13"));
+    assert_eq!(text(".at-fault .wrong"), "<");
+    assert!(page.work().files[0].text == slipped && !all("[data-pane=after]").is_empty());
+
+    enter("[aria-label=Target]", "amdgpu").await;
+    enter(EDITOR, "fn f():\nl: if tid < 2 goto l").await;
+    assert!(text(".program-footer").contains("divergent branch"));
+}
+
+#[wasm_bindgen_test]
+async fn the_machine_runs_on_the_inputs_given() {
+    program(DOT).await;
+    press("Run").await;
+    enter("input[name=a]", "1, 2, 3").await;
+    assert!(text(".machine").contains("index 3 is outside the array"));
+    enter("input[name=n]", "3").await;
+    for target in ["aarch64", "amdgpu", "ptx"] {
+        enter("[aria-label=Target]", target).await;
+        assert!(
+            text(".result").starts_with("The machine returns 17")
+                && text(".result").ends_with("as the source does")
+        );
+    }
+    wait_for("[data-picture=traffic]", "Reloads executed").await;
+    assert_eq!(all("[data-picture=traffic] .marker").len(), 9);
+    let at_the_end = one(".machine-state").inner_html();
+    enter("[aria-label=Instruction]", "0").await;
+    assert_ne!(one(".machine-state").inner_html(), at_the_end);
+}
+
+#[wasm_bindgen_test]
+async fn a_link_holds_the_settings_and_the_step() {
+    let page = program(DOT).await;
+    press("Farthest next use").await;
+    enter(SLIDER, "3").await;
+    press("Next victim").await;
+    let (link, seen) = (page.work().to_fragment().unwrap(), text(".allocator, .traffic"));
+    open(&[]).await.open(Work::from_fragment(&link).unwrap());
+    settle().await;
+    assert_eq!(text(".allocator, .traffic"), seen);
+}
