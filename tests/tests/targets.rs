@@ -1,5 +1,5 @@
 //! PTX, R600, AArch64, ARM and MIPS, without LLVM: the checker proves what they produce, and finds
-//! their historical defects.
+//! every target's historical defects.
 
 mod frames;
 
@@ -42,7 +42,9 @@ fn assert_proved(source: &str) {
 
 #[test]
 fn the_examples_are_proved() {
-    EXAMPLES.into_iter().for_each(|name| assert_proved(&example(name)));
+    EXAMPLES.into_iter().chain(["five-rows", "live-scc"]).for_each(|name| assert_proved(&example(name)));
+    let repaired = lowerings(&example("five-rows"), Some("lane-tracker-2014-repaired"));
+    assert_eq!(report(&repaired[0]).verdict, Verdict::Proved);
     assert_proved(&read(&path("sources/aarch64/unfolded.mir")));
     assert_proved(&read(&path("sources/mips/illegal_results.mir")));
 }
@@ -56,6 +58,9 @@ fn random_frames_are_proved() {
 fn the_checker_finds_each_historical_defect() {
     for (name, strategy, kind, culprit) in [
         ("ptx-spills", "narrow-spill-2011", FindingKind::WrongValue, "STGLOBALF32ri killed $f0, killed $rd0"),
+        ("five-rows", "lane-tracker-2014", FindingKind::WrongValue, "S_MAX_U32 $sgpr6, $sgpr11"),
+        ("live-scc", "far-offset-scavenge-2015", FindingKind::WrongValue, "S_CSELECT_B32"),
+        ("live-scc", "far-offset-adjust-base-2016", FindingKind::WrongValue, "S_CSELECT_B32"),
         ("aarch64-fold", "unchecked-fold-2016", FindingKind::Unencodable, "LDRDpost $sp, 256"),
         ("mips-compact", "second-operand-2016", FindingKind::Unencodable, "BEQC $zero, $a1"),
     ] {
@@ -100,6 +105,8 @@ fn a_comparison_holds_both_lowerings_and_their_costs() {
     assert!(both.decisions[0].reason.to_string().starts_with("old: The 2016 code"));
     assert_eq!(Cost::of(&today), Cost { instructions: 7, lanes: 0, registers: 0, bytes: 256 });
     assert_eq!(Cost::of(&old).instructions, 6);
+    let lanes = |strategy| Cost::of(&lowerings(&example("five-rows"), strategy)[0].trace).lanes;
+    assert_eq!([lanes(None), lanes(Some("lane-tracker-2014"))], [80, 64]);
 }
 
 /// Whether a MIPS branch is taken, going only by its name.

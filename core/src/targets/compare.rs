@@ -99,7 +99,9 @@ impl Named<'_> {
 
 fn copy_placements(side: Named, rewriter: &mut Rewriter) {
     for (decision, change) in side.trace.changes() {
-        let Change::Placed { frame_index, .. } = change else { continue };
+        let (Change::Placed { frame_index, .. } | Change::CalleeSave { frame_index, .. }) = change else {
+            continue;
+        };
         let object = [&side.trace.after, &side.trace.before]
             .into_iter()
             .find_map(|each| each.frame().get(*frame_index));

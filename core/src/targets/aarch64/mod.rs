@@ -14,8 +14,9 @@
 mod access;
 mod anchors;
 mod backend;
+mod budget;
 mod convention;
-mod debug;
+
 mod emit;
 mod fold;
 mod layout;
@@ -34,10 +35,10 @@ use self::reason::Reason;
 use self::saves::Saves;
 use self::survey::Survey;
 use super::{About, Config, Pass, Strategy, Target};
-use crate::Result;
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
 use crate::trace::{Cause, Rewriter};
+use crate::{Result, allocate, check, report};
 
 pub struct Aarch64;
 
@@ -151,11 +152,15 @@ impl Target for Aarch64 {
         ABOUT.title.to_owned()
     }
 
-    fn semantics(&self) -> Option<&'static dyn crate::check::Semantics> {
+    fn budget(&self) -> Option<&'static dyn report::Budget> {
+        Some(&budget::Registers)
+    }
+
+    fn semantics(&self) -> Option<&'static dyn check::Semantics> {
         Some(&Aarch64)
     }
 
-    fn backend(&self) -> Option<&'static dyn crate::allocate::Backend> {
+    fn backend(&self) -> Option<&'static dyn allocate::Backend> {
         Some(&backend::Aarch64Backend)
     }
 }

@@ -7,7 +7,8 @@ use super::saves::Group;
 use super::survey::{STACK_ALIGNMENT, Unwind, last_code};
 use super::{Plan, fold};
 use crate::flow::first_terminator;
-use crate::mir::{Block, Instruction, InstructionId, Position, yaml};
+use crate::mir::{Block, InstructionId, Position, yaml};
+use crate::targets::debug_values;
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
 
@@ -54,12 +55,10 @@ impl Plan<'_> {
 fn prologue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) -> Result<()> {
     let Plan { survey, saves, .. } = plan;
     let (depth, is_exact) = (plan.save_depth(), survey.unwind == Unwind::Everywhere);
-    // A debugger should see the parameters from the first instruction on.
-    let describes_register = |each: &Instruction| {
-        each.opcode() == "DBG_VALUE" && each.operand(0).is_some_and(|place| place.physical().is_some())
-    };
-    let first = rewriter.function().instructions_in(block).find(|(_, each)| !describes_register(each));
-    let position = first.map_or(Position::EndOf(block.id), |(id, _)| Position::Before(id));
+    let at = rewriter.function().position(block.id).unwrap_or(0);
+    let parameters = debug_values::hoist_parameters(rewriter, &plan.config.ir, at);
+    let position =
+        parameters.map_or(rewriter.function().start_of(block), |last| rewriter.function().after(last));
     let out = &mut Emitter { rewriter, position, flag: "frame-setup ", location: String::new() };
 
     out.rewriter.because(Cause::FUNCTION, Reason::Allocate { area: plan.first_area(), bytes: depth });

@@ -110,7 +110,6 @@ pub enum Reason {
         register: Register,
         slot: FrameIndex,
     },
-    DebugValue,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -244,7 +243,6 @@ impl fmt::Display for Reason {
                 f,
                 "A far slot needs a register and all are in use, so {register} waits in the emergency slot {slot}."
             ),
-            Self::DebugValue => f.write_str("The debugger now finds this variable from a register and an offset."),
         }
     }
 }

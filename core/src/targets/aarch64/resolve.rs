@@ -1,5 +1,6 @@
 //! Replaces each frame index with a base register and an offset.
 
+use super::Plan;
 use super::access::Access;
 use super::emit::Emitter;
 use super::reason::{BaseChoice, Reason};
@@ -7,16 +8,16 @@ use super::registers::Register;
 use super::scratch::{self, Scratch};
 use super::support::bounded;
 use super::survey::{SAFE_REACH, STACK_ALIGNMENT, align, call_bytes};
-use super::{Plan, debug};
-use crate::mir::{Draft, FrameIndex, Function, InstructionId};
+use crate::mir::{Draft, FrameIndex, Function, InstructionId, StackObject};
+use crate::targets::debug_values;
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Address {
-    pub base: Register,
-    pub offset: i64,
-    pub choice: BaseChoice,
+struct Address {
+    base: Register,
+    offset: i64,
+    choice: BaseChoice,
 }
 
 /// Removes the markers around calls. A dynamic frame has no shared call area, so they become real moves.
@@ -45,7 +46,10 @@ pub fn frame_indices(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
     let users = rewriter.function().instructions().filter_map(|(id, each)| Some((id, each.frame_index()?)));
     for (id, slot) in users.collect::<Vec<_>>() {
         match rewriter.function()[id].opcode() {
-            "DBG_VALUE" | "DBG_VALUE_LIST" => debug::resolve(id, plan, rewriter)?,
+            "DBG_VALUE" | "DBG_VALUE_LIST" => debug_values::resolve(rewriter, id, |object| {
+                let Address { base, offset, .. } = plan.locate(object, false);
+                (base.to_string(), offset)
+            }),
             "DBG_PHI" | "LIFETIME_START" | "LIFETIME_END" => {}
             "ADDXri" => take_address(id, slot, plan, rewriter)?,
             _ => access(id, slot, plan, &mut finder, rewriter)?,
@@ -55,10 +59,17 @@ pub fn frame_indices(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
 }
 
 impl Plan<'_> {
-    /// Where `slot` is. An instruction has less reach below its base than a debug value has.
-    pub fn address(&self, function: &Function, slot: FrameIndex, for_instruction: bool) -> Result<Address> {
+    fn address(&self, function: &Function, slot: FrameIndex) -> Result<Address> {
         let missing = || Error::invalid(function.line(), format!("{slot} is not defined"));
-        let offset = function.frame().get(slot).ok_or_else(missing)?.offset;
+        Ok(self.locate(function.frame().get(slot).ok_or_else(missing)?, true))
+    }
+
+    /// An instruction has less reach below its base than a debug value has.
+    fn locate(
+        &self,
+        &StackObject { index: slot, offset, .. }: &StackObject,
+        for_instruction: bool,
+    ) -> Address {
         let (from_record, from_bottom) = (offset - self.saves.frame_record(), offset + self.size);
         let survey = self.survey;
         let (use_record, choice) = match survey.frame_pointer {
@@ -73,7 +84,7 @@ impl Plan<'_> {
         };
         let bottom = if survey.has_base_pointer { Register::BASE } else { Register::SP };
         let (base, offset) = if use_record { (Register::FP, from_record) } else { (bottom, from_bottom) };
-        Ok(Address { base, offset, choice })
+        Address { base, offset, choice }
     }
 }
 
@@ -85,7 +96,7 @@ fn take_address(id: InstructionId, slot: FrameIndex, plan: &Plan, rewriter: &mut
     let (Some(to), Some(extra), Some(shift @ (0 | 12))) = (to, immediate(2), immediate(3)) else {
         return Err(Error::invalid(line, "expected `$xN = ADDXri slot, offset, shift`"));
     };
-    let Address { base, offset, choice } = plan.address(rewriter.function(), slot, true)?;
+    let Address { base, offset, choice } = plan.address(rewriter.function(), slot)?;
     let offset = offset + bounded(bounded(extra, line)? << shift, line)?;
     rewriter.because(rewriter.cause_of(id), Reason::AddressTaken { slot, base, offset, choice });
     Emitter::before(id, rewriter).add(to, base, offset);
@@ -106,7 +117,7 @@ fn access(
     let (Some((at, _)), None) = (slots.next(), slots.next()) else {
         return Err(Error::unsupported(line, "more than one stack object in an instruction"));
     };
-    let Address { base, mut offset, choice } = plan.address(rewriter.function(), slot, true)?;
+    let Address { base, mut offset, choice } = plan.address(rewriter.function(), slot)?;
     let mut draft = Draft::from(instruction);
     // What the instruction cannot encode is left for an addition. Without an offset field, that is all of it.
     let mut excess = Some(offset);
@@ -144,7 +155,7 @@ fn park(register: Register, id: InstructionId, plan: &Plan, rewriter: &mut Rewri
     let stuck =
         || Error::unsupported(rewriter.line_of(id), "a far offset with no free register or emergency slot");
     let slot = plan.saves.emergency_slot.ok_or_else(stuck)?;
-    let Address { base, offset, .. } = plan.address(function, slot, true)?;
+    let Address { base, offset, .. } = plan.address(function, slot)?;
     if !Access::whole(register, false, false).reaches(offset) {
         return Err(stuck());
     }

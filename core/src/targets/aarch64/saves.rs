@@ -6,7 +6,7 @@ use super::registers::{Register, RegisterSet};
 use super::survey::{SAFE_REACH, STACK_ALIGNMENT, Survey, align};
 use crate::mir::{BlockId, FrameIndex, Function, LiveIn, ObjectKind, StackObject};
 use crate::targets::Config;
-use crate::trace::{Cause, Place, Rewriter};
+use crate::trace::{Cause, Change, Place, Rewriter};
 
 #[derive(Debug, Default)]
 pub struct Saves {
@@ -124,6 +124,8 @@ impl Saves {
                 }
                 rewriter.because(Cause::slot(slot), Reason::MustSave { register, need, offset });
                 rewriter.set_object(object);
+                rewriter
+                    .apply(Change::CalleeSave { frame_index: slot, register: register.to_string().into() });
                 rewriter.place(slot, Place::Memory { offset });
                 group.push(Save { register, slot, offset });
             }

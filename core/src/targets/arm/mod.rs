@@ -1,5 +1,6 @@
 //! ARM and Thumb: expands `LOAD_STACK_GUARD` into the guard's address and a load, all in its one register.
 
+mod budget;
 mod reason;
 mod semantics;
 mod sequence;
@@ -12,7 +13,7 @@ use super::{About, Config, Pass, Target};
 use crate::flow::Control;
 use crate::mir::{Function, Instruction, InstructionId, Position};
 use crate::trace::Rewriter;
-use crate::{Error, Result, check};
+use crate::{Error, Result, check, report};
 
 pub struct Arm;
 
@@ -143,6 +144,10 @@ impl Target for Arm {
 
     fn summary(&self, _: &Function, config: &Config) -> String {
         Subtarget::of(config, 0).map_or(ABOUT.title.to_owned(), |subtarget| subtarget.summary())
+    }
+
+    fn budget(&self) -> Option<&'static dyn report::Budget> {
+        Some(&budget::Registers)
     }
 
     fn semantics(&self) -> Option<&'static dyn check::Semantics> {

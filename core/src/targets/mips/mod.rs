@@ -2,6 +2,7 @@
 //! delay slot and gets a no-op there; finding a useful instruction for the slot is out of scope.
 
 mod branch;
+mod budget;
 mod compact;
 mod reason;
 mod semantics;
@@ -13,7 +14,7 @@ use super::{About, Config, Pass, Strategy, Target};
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
 use crate::trace::{Cause, Change, Rewriter};
-use crate::{Error, Result, check};
+use crate::{Error, Result, check, report};
 
 pub struct Mips;
 
@@ -127,6 +128,10 @@ impl Target for Mips {
 
     fn summary(&self, _: &Function, config: &Config) -> String {
         config.cpu.value.clone() + if has_mode(config, "micromips") { " · microMIPS" } else { "" }
+    }
+
+    fn budget(&self) -> Option<&'static dyn report::Budget> {
+        Some(&budget::Registers)
     }
 
     fn semantics(&self) -> Option<&'static dyn check::Semantics> {
