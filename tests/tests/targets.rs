@@ -102,7 +102,7 @@ fn a_comparison_holds_both_lowerings_and_their_costs() {
     let code =
         |function: &Function| function.instructions().map(|(_, each)| each.to_string()).collect::<Vec<_>>();
     assert_eq!([code(&both.before), code(&both.after)], [code(&today.after), code(&old.after)]);
-    assert!(both.decisions[0].reason.to_string().starts_with("old: The 2016 code"));
+    assert!(both.decisions[0].reason.to_string().starts_with("old · The 2016 code"));
     assert_eq!(Cost::of(&today), Cost { instructions: 7, lanes: 0, registers: 0, bytes: 256 });
     assert_eq!(Cost::of(&old).instructions, 6);
     let lanes = |strategy| Cost::of(&lowerings(&example("five-rows"), strategy)[0].trace).lanes;

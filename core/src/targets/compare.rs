@@ -125,6 +125,6 @@ struct Quoted {
 
 impl fmt::Display for Quoted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.strategy, self.sentence)
+        write!(f, "{} · {}", self.strategy, self.sentence)
     }
 }

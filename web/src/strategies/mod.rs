@@ -50,6 +50,17 @@ impl Strategies {
         Some(original.config.target?.about()).filter(|about| !about.strategies.is_empty())
     }
 
+    /// Today's, and those that change a pass that is shown; or all, if none does or one of the rest is chosen.
+    fn names(self) -> Option<Vec<&'static str>> {
+        let (all, original) = (self.about()?.strategies, self.page.original.get()?);
+        let passes = original.config.passes(&original.trace.before).unwrap_or_default();
+        let applies = |strategy: &Strategy| passes.iter().any(|pass| pass.name == strategy.pass);
+        let is_chosen = |strategy: &Strategy| original.config.uses_strategy(strategy.name);
+        let narrows = all.iter().any(applies) && all.iter().all(|each| applies(each) || !is_chosen(each));
+        let listed = all.iter().filter(|strategy| !narrows || applies(strategy));
+        Some([TODAY].into_iter().chain(listed.map(|strategy| strategy.name)).collect())
+    }
+
     fn find(self, name: &str) -> Option<&'static Strategy> {
         self.about()?.strategies.iter().find(|strategy| strategy.name == name)
     }
@@ -103,7 +114,7 @@ impl Strategies {
     }
 
     fn picker(self) -> Option<AnyView> {
-        let options = names(self.about()?).map(|name| (name.to_owned(), self.title(name).to_owned()));
+        let options = self.names()?.into_iter().map(|name| (name.to_owned(), self.title(name).to_owned()));
         let picker =
             select("Strategy", options.collect(), &self.chosen_name(), move |name| self.choose(&name));
         Some(field("Strategy", picker))
@@ -135,8 +146,4 @@ impl Strategies {
         let message = boxed("strategy-message", vec![text("strategy-heading", heading), text("", &sentence)]);
         Some(boxed(class, [message].into_iter().chain(actions).collect()))
     }
-}
-
-fn names(about: &'static About) -> impl Iterator<Item = &'static str> {
-    [TODAY].into_iter().chain(about.strategies.iter().map(|strategy| strategy.name))
 }

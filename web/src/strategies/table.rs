@@ -9,7 +9,7 @@ use spillscope_core::targets::compare::Cost;
 use spillscope_core::view::markup::escape;
 use spillscope_core::{Error, Lowering};
 
-use super::{Strategies, TODAY, names};
+use super::{Strategies, TODAY};
 use crate::dom;
 
 /// The instructions checked between two chances for the browser to draw.
@@ -25,11 +25,11 @@ struct Entry {
 }
 
 pub fn view(strategies: Strategies) -> AnyView {
-    let Some(about) = strategies.about() else { return ().into_any() };
+    let Some(names) = strategies.names() else { return ().into_any() };
     let pending = |name| Entry { name, cost: None, verdict: ("muted", "Checking…".to_owned()) };
-    let entries = RwSignal::new(names(about).map(pending).collect::<Vec<_>>());
+    let entries = RwSignal::new(names.iter().copied().map(pending).collect::<Vec<_>>());
     spawn_local(async move {
-        for (row, name) in names(about).enumerate() {
+        for (row, name) in names.into_iter().enumerate() {
             dom::sleep(0).await;
             let lowering = (!entries.is_disposed()).then(|| untrack(|| strategies.lower(name))).flatten();
             let Some(lowering) = lowering else { return };

@@ -7,7 +7,7 @@ use super::saves::Group;
 use super::survey::{STACK_ALIGNMENT, Unwind, last_code};
 use super::{Plan, fold};
 use crate::flow::first_terminator;
-use crate::mir::{Block, InstructionId, Position, yaml};
+use crate::mir::{Block, InstructionId, Position};
 use crate::targets::debug_values;
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
@@ -63,7 +63,7 @@ fn prologue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) -> Result<()> {
 
     out.rewriter.because(Cause::FUNCTION, Reason::Allocate { area: plan.first_area(), bytes: depth });
     let mut steps = out.add(SP, SP, -depth);
-    let stores: Vec<_> = saves.groups.iter().rev().map(|group| transfer(false, group, depth, out)).collect();
+    let stores: Vec<_> = saves.groups.iter().rev().map(|group| transfer(false, group, plan, out)).collect();
     fold_into(stores.first(), &mut steps, plan, out);
     if is_exact {
         track(&steps, 0, out);
@@ -124,7 +124,7 @@ fn epilogue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) {
         out.rewriter.because(Cause::FUNCTION, Reason::UnwindFrom { register: SP });
         out.unwind(format_args!("def_cfa $wsp, {depth}"));
     }
-    let loads: Vec<_> = saves.groups.iter().map(|group| transfer(true, group, depth, out)).collect();
+    let loads: Vec<_> = saves.groups.iter().map(|group| transfer(true, group, plan, out)).collect();
     out.rewriter.because(Cause::FUNCTION, Reason::Free { area: plan.first_area(), bytes: depth });
     let mut steps = out.add(SP, SP, depth);
     fold_into(loads.last(), &mut steps, plan, out);
@@ -137,19 +137,15 @@ fn epilogue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) {
     }
 }
 
-fn transfer(is_load: bool, group: &Group, depth: i64, out: &mut Emitter) -> InstructionId {
+fn transfer(is_load: bool, group: &Group, plan: &Plan, out: &mut Emitter) -> InstructionId {
     let members: Vec<_> = group.0.iter().rev().map(|save| (save.register, save.slot)).collect();
     let (registers, offset) =
-        (members.iter().map(|member| member.0).collect(), depth + group.lowest().offset);
+        (members.iter().map(|member| member.0).collect(), plan.save_depth() + group.lowest().offset);
     let reason =
         if is_load { Reason::Restore { registers, offset } } else { Reason::Save { registers, offset } };
-    // The body may still read an incoming value, as `__builtin_return_address` reads `lr`.
-    let incoming = yaml::items(out.rewriter.function().properties().raw("liveins").unwrap_or_default());
-    let incoming: RegisterSet = incoming
-        .filter_map(|item| Register::parse(yaml::scalar(yaml::get(item, "reg")?).strip_prefix('$')?))
-        .collect();
     out.rewriter.because(Cause::slot(group.lowest().slot), reason);
-    out.transfer(is_load, &members, (SP, offset), &|register| !incoming.contains(register))
+    // The body may still read an incoming value, as `__builtin_return_address` reads `lr`.
+    out.transfer(is_load, &members, (SP, offset), &|register| !plan.survey.incoming.contains(register))
 }
 
 /// Lets the save or restore at the bottom of the save area take over the step that moves past it.

@@ -3,7 +3,7 @@
 use super::access::Access;
 use super::reason::{Reason, SaveNeed};
 use super::registers::{Register, RegisterSet};
-use super::survey::{SAFE_REACH, STACK_ALIGNMENT, Survey, align};
+use super::survey::{SAFE_REACH, STACK_ALIGNMENT, Survey, align, mentioned};
 use crate::mir::{BlockId, FrameIndex, Function, LiveIn, ObjectKind, StackObject};
 use crate::targets::Config;
 use crate::trace::{Cause, Change, Place, Rewriter};
@@ -43,7 +43,7 @@ impl Saves {
             };
             let spare = survey.convention.preserved().filter(is_spare).last();
             chosen.extend(spare.map(|register| (register, SaveNeed::Spare { estimate })));
-            if spare.is_none_or(|register| survey.mentioned.contains(register)) {
+            if spare.is_none_or(|register| mentioned(rewriter.function()).contains(register)) {
                 let cause = Cause::slot(rewriter.function().frame().next_index());
                 rewriter.because(cause, Reason::EmergencySlot { estimate });
                 saves.emergency_slot = Some(rewriter.create_object(ObjectKind::SpillSlot, 8, 8));

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Plan;
 use super::convention::Convention;
 use super::registers::{Register, RegisterSet};
-use super::survey::returns;
+use super::survey::{mentioned, returns};
 use crate::flow::Graph;
 use crate::mir::{Block, Function, Instruction, InstructionId, OperandKind};
 
@@ -22,6 +22,7 @@ pub enum Scratch {
 pub struct Finder<'a> {
     plan: &'a Plan<'a>,
     graph: Option<Graph>,
+    mentioned: Option<RegisterSet>,
     live_before: FxHashMap<InstructionId, RegisterSet>,
 }
 
@@ -33,7 +34,7 @@ struct Effects {
 
 impl<'a> Finder<'a> {
     pub fn new(plan: &'a Plan<'a>) -> Self {
-        Self { plan, graph: None, live_before: FxHashMap::default() }
+        Self { plan, graph: None, mentioned: None, live_before: FxHashMap::default() }
     }
 
     /// A register that may be written just before `id` and read by it.
@@ -65,7 +66,7 @@ impl<'a> Finder<'a> {
         if function.properties().flag("tracksRegLiveness") {
             graph.successors[at].iter().for_each(|&next| live |= live_ins(&function.blocks()[next]));
         } else {
-            live |= survey.mentioned;
+            live |= *self.mentioned.get_or_insert_with(|| mentioned(function));
         }
         for (id, instruction) in function.instructions_reversed(block).filter(|(_, each)| !each.is_debug()) {
             let effects = Effects::of(instruction);

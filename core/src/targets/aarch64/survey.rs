@@ -7,7 +7,7 @@ use super::convention::Convention;
 use super::registers::{Register, RegisterSet};
 use super::support;
 use crate::flow::Control;
-use crate::mir::{Block, BlockId, Function, Instruction, InstructionId, ObjectKind};
+use crate::mir::{Block, BlockId, Function, Instruction, InstructionId, ObjectKind, yaml};
 use crate::targets::Config;
 use crate::{Error, Result};
 
@@ -20,8 +20,8 @@ pub struct Survey {
     pub convention: Convention,
     /// The preserved registers that the function or its callees overwrite.
     pub overwritten: RegisterSet,
-    /// Every register that an operand names.
-    pub mentioned: RegisterSet,
+    /// The registers that the function declares it is given.
+    pub incoming: RegisterSet,
     /// Those that hold no values of the program, and may not be borrowed.
     pub reserved: RegisterSet,
     /// Those that the user took away with `+reserve-xN`; they are never saved.
@@ -76,7 +76,7 @@ impl Survey {
         let mut survey = Self {
             convention: Convention::of_function(definition),
             overwritten: RegisterSet::NONE,
-            mentioned: RegisterSet::NONE,
+            incoming: incoming(function),
             reserved: RegisterSet::NONE,
             withheld: RegisterSet::NONE,
             frame_pointer: None,
@@ -124,9 +124,12 @@ impl Survey {
             && Access::parse(opcode).is_none()
             && !matches!(opcode, "ADDXri" | "ADDSXri");
         let mut defined = RegisterSet::NONE;
-        for operand in instruction.operands() {
+        // Most instructions define only what is left of `=`, and this is the hottest loop of the pass.
+        let may_define_more =
+            opcode.starts_with("BL") || opcode.contains("TCRETURN") || instruction.text().contains("def ");
+        for operand in if may_define_more { instruction.operands() } else { instruction.definitions() } {
             let registers = operand.physical().map_or(RegisterSet::NONE, RegisterSet::named);
-            self.mentioned |= registers;
+
             if operand.is_def() {
                 defined |= registers;
             }
@@ -177,6 +180,20 @@ impl Survey {
         let special = special.into_iter().filter_map(|(applies, register)| applies.then_some(register));
         self.reserved = self.withheld | special.collect();
     }
+}
+
+/// Every register that an operand names.
+pub fn mentioned(function: &Function) -> RegisterSet {
+    let operands =
+        function.instructions().filter(|(_, each)| !each.is_debug()).flat_map(|(_, each)| each.operands());
+    operands.filter_map(|operand| operand.physical()).flat_map(Register::parts).collect()
+}
+
+fn incoming(function: &Function) -> RegisterSet {
+    let items = yaml::items(function.properties().raw("liveins").unwrap_or_default());
+    items
+        .filter_map(|item| Register::parse(yaml::scalar(yaml::get(item, "reg")?).strip_prefix('$')?))
+        .collect()
 }
 
 /// The size that an `ADJCALLSTACKDOWN` or `ADJCALLSTACKUP` states.
