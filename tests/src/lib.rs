@@ -1,6 +1,7 @@
 //! Support for the tests and benchmarks.
 
 pub mod checking;
+pub mod frame_users;
 pub mod llvm;
 pub mod parity;
 pub mod programs;

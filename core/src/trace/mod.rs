@@ -89,7 +89,11 @@ impl Trace {
         change.apply(&mut self.after)?;
         if let Some(id) = change.instruction() {
             self.touched_by.resize(self.after.id_count(), None);
-            self.touched_by[id.index()] = Some(index as u32);
+            // A function-wide edit, such as renaming a register, is not why an instruction is there.
+            let is_incidental =
+                matches!(change, Change::Rewritten { .. }) && self.decisions[index].cause == Cause::FUNCTION;
+            let earlier = &mut self.touched_by[id.index()];
+            *earlier = earlier.filter(|_| is_incidental).or(Some(index as u32));
         }
         let changes = &mut self.decisions[index].changes;
         if changes.is_empty() {

@@ -95,21 +95,23 @@ impl Machine {
             || function.instructions().any(|(_, each)| each.opcode() == "SI_CALL");
         let default_resource =
             if convention.is_entry() { highest_resource(&limits) } else { abi::SCRATCH_RESOURCE };
+        let usage = Usage::of(function);
+        let highest_unused =
+            (0..limits.vgprs).rev().map(Register::vgpr).find(|&each| !usage.named.overlaps(each));
         let mut machine = Self {
             subtarget,
             dialect: Dialect::of(function),
             convention,
             limits,
             callee_saved: convention.callee_saved(&subtarget),
-            usage: Usage::of(function),
+            usage,
             reserved: RegisterSet::default(),
             stack_pointer: register("stackPtrOffsetReg", Bank::Sgpr, 1).unwrap_or(abi::STACK_POINTER),
             frame_pointer: register("frameOffsetReg", Bank::Sgpr, 1).unwrap_or(abi::FRAME_POINTER),
             resource: register("scratchRSrcReg", Bank::Sgpr, 4).unwrap_or(default_resource),
             exec_copy: register("sgprForEXECCopy", Bank::Sgpr, subtarget.mask_dwords()),
             agpr_copy: (subtarget.agprs == Agprs::Separate).then(|| {
-                register("vgprForAGPRCopy", Bank::Vgpr, 1)
-                    .unwrap_or(Register::vgpr(limits.vgprs.saturating_sub(1)))
+                register("vgprForAGPRCopy", Bank::Vgpr, 1).or(highest_unused).unwrap_or(Register::vgpr(0))
             }),
             whole_wave: list("wwmReservedRegs"),
             lane_vgprs: list("spillPhysVGPRs"),

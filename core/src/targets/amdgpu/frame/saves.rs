@@ -94,12 +94,31 @@ pub(super) fn plan(
     let mut exempt: RegisterSet =
         returns.flat_map(|(_, each)| each.operands().filter_map(|operand| Register::of(&operand))).collect();
     exempt.extend(machine.whole_wave.iter().copied());
+    let carries_agprs = machine.agpr_copy.filter(|_| agprs_reach_memory(machine, rewriter.function()));
     let candidates = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| machine.callee_saved.dwords(bank));
-    let vectors: Vec<_> =
-        candidates.filter(|&each| machine.usage.modifies(each) && !exempt.overlaps(each)).collect();
+    let vectors: Vec<_> = candidates
+        .filter(|&each| {
+            (machine.usage.modifies(each) || carries_agprs == Some(each)) && !exempt.overlaps(each)
+        })
+        .collect();
     saves.keep_scalars(machine, rewriter, !vectors.is_empty());
     saves.keep_vectors(machine, rewriter, &vectors, start);
     saves
+}
+
+/// Whether AGPR spills outnumber the spare VGPRs, so that some pass through the VGPR kept for that.
+fn agprs_reach_memory(machine: &Machine, function: &Function) -> bool {
+    let spills = function
+        .instructions()
+        .map(|(_, each)| each)
+        .filter(|each| pseudo::classify(each.opcode()).is_some());
+    let of_agprs = spills.filter(|each| {
+        each.operand(0).and_then(|data| Register::of(&data)).is_some_and(|data| data.bank == Bank::Agpr)
+    });
+    let slots: FxHashSet<_> = of_agprs.filter_map(|each| each.frame_index()).collect();
+    let dwords: i64 =
+        slots.iter().filter_map(|&slot| function.frame().get(slot)).map(|object| object.size / 4).sum();
+    dwords > machine.unused(Class::Vgpr).filter(|&each| !machine.callee_saved.overlaps(each)).count() as i64
 }
 
 /// A lane write ignores `exec`, so its VGPR is whole-wave even where the file does not list it.

@@ -41,23 +41,20 @@ pub fn transfer(
         return Err(site.unsupported(format!("a spill of {} on this GPU", register.short())));
     }
     let through = site.machine.agpr_copy.filter(|_| register.bank == Bank::Agpr);
+    if through.is_some_and(|vgpr| site.is_live(vgpr) && !site.machine.callee_saved.overlaps(vgpr)) {
+        return Err(site.unsupported("an AGPR spill with no VGPR set aside for it (`vgprForAGPRCopy`)"));
+    }
     let widest = if subtarget.flat_scratch && through.is_none() { 4 } else { 1 };
     let pieces = split(register, widest, subtarget.agprs == Agprs::Unified);
     let spares = site.frame.spares.get(&slot).map_or(&[][..], |spares| &spares[..register.dwords.into()]);
     let start = site.offset_of(slot) + spill.offset;
-    let address = match spares.first() {
-        Some(Some(_)) => None,
-        _ => {
-            let (last_piece, end) =
-                (start + 4 * i64::from(pieces[pieces.len() - 1].start), start + spill.bytes());
-            let tested_by_llvm = end - spill.bytes().min(4 * i64::from(widest));
-            Some(far::reach(site, base, Extent { start, last_piece, end, tested_by_llvm })?)
-        }
-    };
+    let (last_piece, end) = (start + 4 * i64::from(pieces[pieces.len() - 1].start), start + spill.bytes());
+    let tested_by_llvm = end - spill.bytes().min(4 * i64::from(widest));
+    let address = far::reach(site, base, Extent { start, last_piece, end, tested_by_llvm })?;
     let in_spares = spares.iter().flatten().count() as u16;
     site.because(reason.unwrap_or(match site.cause.instruction {
         None => Reason::CalleeSaved { register, direction },
-        Some(_) if address.is_none() => Reason::SpareMove { direction, register },
+        Some(_) if in_spares == register.dwords => Reason::SpareMove { direction, register },
         Some(_) => Reason::ScratchMove {
             direction,
             register,
@@ -70,13 +67,11 @@ pub fn transfer(
     }));
     for piece in pieces {
         let in_memory = spare::move_top(site, spill, piece, spares);
-        if let Some(address) = address.as_ref().filter(|_| in_memory > 0) {
-            access(site, spill, piece, in_memory, address, through);
+        if in_memory > 0 {
+            access(site, spill, piece, in_memory, &address, through);
         }
     }
-    if let Some(address) = address {
-        address.release(site);
-    }
+    address.release(site);
     Ok(())
 }
 

@@ -28,7 +28,11 @@ pub fn assign(machine: &mut Machine, rewriter: &mut Rewriter) -> Result<Spares> 
     let (mut spills, mut seen) = (Vec::new(), FxHashSet::default());
     for (id, instruction) in rewriter.function().instructions().filter(|(_, each)| !each.is_debug()) {
         match (instruction.frame_index(), pseudo::classify(instruction.opcode())) {
-            (Some(slot), Some((Kind::Vector | Kind::WholeWave, _))) => spills.push((id, slot)),
+            (Some(slot), Some((Kind::Vector, _))) => spills.push((id, slot)),
+            // A spare register's inactive lanes belong to the caller, if there is one.
+            (Some(slot), Some((Kind::WholeWave, _))) if machine.convention.is_entry() => {
+                spills.push((id, slot))
+            }
             // A slot whose address is used has to be in memory.
             (Some(slot), _) => drop(seen.insert(slot)),
             (None, _) => {}

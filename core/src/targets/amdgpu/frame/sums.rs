@@ -170,7 +170,10 @@ impl Plan {
         let mut trial = self.draft.clone();
         (trial.arguments[0], trial.arguments[1]) =
             (site.machine.stack_pointer.to_string(), self.draft.arguments[self.at ^ 1].clone());
-        Self { draft: trial, ..*self }.is_legal(site, 1)
+        // LLVM judges this with the frame index still in place, where it counts as a literal.
+        let is_literal =
+            matches!(Value::of(&trial.arguments[1]), Some(Value::Constant(value)) if !is_inline(value));
+        !(is_literal && self.at == 0) && Self { draft: trial, ..*self }.is_legal(site, 1)
     }
 
     /// Makes the other addend include the frame's base.
@@ -198,7 +201,8 @@ impl Plan {
     /// Swaps the addends, and then moves one into a VGPR, as far as the encoding requires.
     fn make_encodable(&mut self, site: &mut Site) -> Result<()> {
         let is_narrow = self.draft.opcode.ends_with("_e32");
-        if is_narrow && !self.is_legal(site, 1) && Value::of(&self.draft.arguments[0]) == Some(Value::Vector)
+        if !self.is_legal(site, 1)
+            && (!is_narrow || Value::of(&self.draft.arguments[0]) == Some(Value::Vector))
         {
             self.draft.arguments.swap(0, 1);
             self.at ^= 1;
