@@ -101,7 +101,7 @@ fn markup(strategies: Strategies, entries: &[Entry]) -> String {
         }
         _ = write!(
             html,
-            r#"<td class="verdict {class}">{}<td><div class=segmented><button data-show="{name}" aria-pressed={is_chosen} aria-label="Show {title}">Show</button><button data-compare="{name}" aria-pressed={} aria-label="Compare with {title}"{}>Compare</button></div>"#,
+            r#"<td class="strategy-verdict {class}">{}<td><div class=segmented><button data-show="{name}" aria-pressed={is_chosen} aria-label="Show {title}">Show</button><button data-compare="{name}" aria-pressed={} aria-label="Compare with {title}"{}>Compare</button></div>"#,
             escape(verdict),
             compared.as_deref() == Some(name),
             if is_chosen { " disabled" } else { "" },
