@@ -90,7 +90,8 @@ async fn everything_follows_the_slider() {
     enter(SLIDER, "6").await;
     assert_eq!(text(".traffic"), "5 stores and 5 reloads run");
     assert!(
-        text(".decision").contains("s is spilled") && text("[data-picture=linear-scan]").contains("spilled")
+        text(".step-story").contains("s is spilled")
+            && text("[data-picture=linear-scan]").contains("spilled")
     );
     assert!(!all("[data-pane=after][data-frame-index='0']").is_empty());
     enter(SLIDER, "1").await;
@@ -114,7 +115,7 @@ async fn steps_go_both_ways_and_an_edge_names_its_line() {
         .find(|option| option.text_content().unwrap() == "x – y")
         .unwrap();
     click(&format!("[data-edge='{}']", edge.get_attribute("value").unwrap())).await;
-    assert!(text(".decision").starts_with("On line 7, “y = b[i]” writes y while x is still live"));
+    assert!(text(".step-story").starts_with("On line 7, “y = b[i]” writes y while x is still live"));
     assert!(text("[data-pane=after].mark-current").contains("LDRWroW"));
 }
 
@@ -135,7 +136,7 @@ async fn a_slip_is_marked_in_place_and_the_text_is_kept() {
 #[wasm_bindgen_test]
 async fn the_machine_runs_on_the_inputs_given() {
     program(DOT).await;
-    press("Run").await;
+    press("Execute").await;
     enter("input[name=a]", "1, 2, 3").await;
     assert!(text(".machine").contains("index 3 is outside the array"));
     enter("input[name=n]", "3").await;

@@ -383,7 +383,7 @@ impl fmt::Display for Choice {
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
-            Self::End { line } => write!(f, "ends on line {line}"),
+            Self::End { line } => write!(f, "to line {line}"),
             Self::Cost { cost, degree, futile } => {
                 let hundredths = (cost * 200 / degree.max(1) as u64).div_ceil(2);
                 let note = if futile { ", too short to help" } else { "" };

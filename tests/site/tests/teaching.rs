@@ -47,11 +47,11 @@ fn a_lesson_works_by_keyboard_and_survives_a_reload() {
     browser.expect(".registers .count", "3");
     tab_to(&browser, ".program textarea", "", &format!("{END}{ENTER}# mine"));
     tab_to(&browser, "[aria-label=Step]", "", END);
-    browser.expect(".decision", "Done");
+    browser.expect(".step-story", "Done");
     browser.run("await new Promise(done => setTimeout(done, 1000))", &[]);
     browser.reload();
     browser.expect(".program textarea", "# mine");
-    browser.expect(".decision", "Done");
+    browser.expect(".step-story", "Done");
     browser.expect(".lesson h2", "Spills in loops");
 }
 
@@ -69,7 +69,7 @@ fn axe_finds_nothing_serious_in_any_lesson() {
     }
     browser.press("three");
     browser.press("Check");
-    for control in ["Run", "Allocator", "Graph colouring", "Farthest next use"] {
+    for control in ["Execute", "Allocator", "Graph colouring", "Farthest next use"] {
         browser.press(control);
         audit(control);
     }

@@ -1,9 +1,9 @@
 //! The Allocator tab: one step's sentence and picture, and the student's say in who is spilled.
 
 use leptos::prelude::*;
-use spillscope_core::allocate::Allocated;
 use spillscope_core::allocate::course::settings;
 use spillscope_core::allocate::steps::{Choice, Event, Overrule, Step};
+use spillscope_core::allocate::{Allocated, Options};
 use web_sys::MouseEvent;
 
 use super::lab::Lab;
@@ -45,10 +45,10 @@ pub fn view(lab: &'static Lab) -> AnyView {
             .read()
             .as_ref()
             .filter(|_| rounds > 1)
-            .map(|step| format!(", round {} of {rounds}", step.round + 1));
+            .map(|step| format!(", round {}/{rounds}", step.round + 1));
         vec![text(
             "place muted",
-            &format!("Step {} of {}{}", index() + 1, range.get().2 + 1, round.unwrap_or_default()),
+            &format!("Step {}/{}{}", index() + 1, range.get().2 + 1, round.unwrap_or_default()),
         )]
     };
     let picture = move || {
@@ -73,7 +73,8 @@ pub fn view(lab: &'static Lab) -> AnyView {
         <div class="allocator" on:click=click>
             <div class="narration">
                 {boxed("inline", bar)}
-                <div class="decision" aria-live="polite">{live(move || explanation(lab, index(), step.get()))}</div>
+                <div class="step-story" aria-live="polite">{live(move || explanation(lab, index(), step.get()))}</div>
+                {live(move || comparison(lab))}
             </div>
             <div class="drawing" tabindex="0" role="group" aria-label="Picture of this step" inner_html=picture></div>
         </div>
@@ -126,6 +127,21 @@ fn candidates(lab: &'static Lab, step: usize, choice: &Choice) -> AnyView {
         ));
     }
     boxed("inline candidates", parts)
+}
+
+/// Once the allocator is overruled, what its own choices would have cost.
+fn comparison(lab: &'static Lab) -> Vec<AnyView> {
+    let Some(current) = lab.current.get().filter(|current| !current.options.overrules.is_empty()) else {
+        return Vec::new();
+    };
+    let Ok(own) =
+        current.allocation.compiled.allocate(&Options { overrules: Vec::new(), ..current.options.clone() })
+    else {
+        return Vec::new();
+    };
+    let costs =
+        format!("Your way, {}. Its own way, {}. ", lab.traffic(&current.allocation), lab.traffic(&own));
+    vec![boxed("overruled", vec![text("", &costs), button("Undo", "outlined", move || lab.start_over())])]
 }
 
 /// The keyboard's way to an edge.

@@ -7,7 +7,7 @@ use spillscope_core::allocate::{self, Algorithm, Options};
 
 use super::lab::Lab;
 use super::stepper::slider;
-use crate::widgets::{boxed, button, fresh, live, select, text, toggle};
+use crate::widgets::{boxed, fresh, live, select, text, toggle};
 
 type Switch = (&'static str, &'static str, &'static str, fn(&Options) -> bool);
 
@@ -50,7 +50,10 @@ pub fn view(lab: &'static Lab) -> AnyView {
 
 /// For the top bar: the target, the function, and the cost of the allocation.
 pub fn subject(lab: &'static Lab) -> AnyView {
-    boxed("allocation-subject", vec![live(move || choices(lab)), live(move || cost(lab))])
+    let cost = move || {
+        lab.current.get().iter().map(|current| text("traffic", &lab.traffic(&current.allocation))).collect()
+    };
+    boxed("allocation-subject", vec![live(move || choices(lab)), live(cost)])
 }
 
 fn registers(lab: &'static Lab, class: Class) -> AnyView {
@@ -84,24 +87,6 @@ fn switch(lab: &'static Lab, (key, label, hint, is_on): Switch) -> AnyView {
         </label>
     }
     .into_any()
-}
-
-/// The spill code that the inputs execute, beside the allocator's own if it was overruled.
-fn cost(lab: &'static Lab) -> Vec<AnyView> {
-    let Some(current) = lab.current.get() else { return Vec::new() };
-    let reference = lab.reference.get().and_then(Result::ok);
-    let profile = reference.as_ref().map(|reference| &reference.profile);
-    let verb = if profile.is_some() { "run" } else { "written" };
-    let mut parts = vec![text("traffic", &format!("{} {verb}", current.allocation.traffic(profile)))];
-    if !current.options.overrules.is_empty() {
-        let own = current
-            .allocation
-            .compiled
-            .allocate(&Options { overrules: Vec::new(), ..current.options.clone() });
-        parts.extend(own.map(|own| text("muted", &format!("(its own choice: {})", own.traffic(profile)))));
-        parts.push(button("Undo", "outlined", move || lab.start_over()));
-    }
-    parts
 }
 
 fn choices(lab: &'static Lab) -> Vec<AnyView> {

@@ -8,7 +8,7 @@ use web_sys::{HtmlTextAreaElement, KeyboardEvent, MouseEvent};
 
 use super::lab::Lab;
 use super::markup;
-use crate::widgets::{boxed, heading, live, paragraph, text};
+use crate::widgets::{boxed, heading, live, paragraph, text, toggle};
 
 /// As `.program-text` is styled.
 const LINE_HEIGHT: i32 = 20;
@@ -32,7 +32,14 @@ pub fn view(lab: &'static Lab) -> AnyView {
         (None, None) => Vec::new(),
     };
     let sets = boxed("set-headings label", vec![text("", "live in"), text("", "live out")]);
-    let header = boxed("pane-header", vec![heading("Program"), sets]);
+    let hidden = lab.hides_live_sets;
+    let switch = toggle(
+        "Live sets",
+        "Show what is live around each line",
+        move || !hidden.is_on(),
+        move || hidden.toggle(),
+    );
+    let header = boxed("pane-header", vec![heading("Program"), switch, sets]);
     boxed(
         "side program",
         vec![header, untrack(|| area(lab, annotations, caret)), boxed("program-footer", vec![live(footer)])],

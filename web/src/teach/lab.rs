@@ -38,6 +38,7 @@ pub struct Lab {
     /// Set while the plot varies the vector registers.
     pub plots_vectors: Choice,
     pub overrules: Choice,
+    pub hides_live_sets: Choice,
     /// The source line that the pointer is on, and the one that the allocator's step is about.
     pub hovered_line: RwSignal<Option<u32>>,
     pub step_line: RwSignal<Option<u32>>,
@@ -99,6 +100,7 @@ impl Lab {
             executed: page.choice("executed"),
             plots_vectors: page.choice("plot-vectors"),
             overrules: page.choice(settings::OVERRULES),
+            hides_live_sets: page.choice("hide-live-sets"),
             hovered_line: RwSignal::new(None),
             step_line: RwSignal::new(None),
         }));
@@ -120,7 +122,7 @@ impl Lab {
         if shown != Some(opened) {
             page.unfolded.switch(true);
             page.tab.set(untrack(|| page.tab.get()).as_deref().unwrap_or(super::allocator::TAB));
-            page.reveal_selection();
+            page.reveal_row(untrack(|| page.selected.number()).unwrap_or(0));
         }
         opened
     }
@@ -147,6 +149,14 @@ impl Lab {
     /// Looks at the function on show, as allocated.
     pub fn with_allocated<T>(&self, look: impl FnOnce(&Allocated) -> T) -> Option<T> {
         Some(look(self.current.get()?.allocation.functions.get(self.function.get())?))
+    }
+
+    /// The spill code that the inputs execute or, if they do not run, that is written.
+    pub fn traffic(&self, allocation: &Allocation) -> String {
+        match self.reference.get() {
+            Some(Ok(reference)) => format!("{} run", allocation.traffic(Some(&reference.profile))),
+            _ => format!("{} written", allocation.traffic(None)),
+        }
     }
 
     /// How many registers of a class the target has.

@@ -23,7 +23,7 @@ pub fn install(lab: &'static Lab) {
         }
         has_marks
     });
-    page.add_gutter(move |_, row| Some(text("source-line", &format!("line {}", lab.line_of(row)?))));
+    page.add_gutter(move |_, row| Some(text("from-line", &format!(":{}", lab.line_of(row)?))));
 }
 
 impl Lab {

@@ -152,7 +152,9 @@ fn stack_bytes(arguments: usize) -> usize {
 
 fn adjust_stack(body: &mut Body, direction: &str, callee: &Signature) {
     let size = stack_bytes(callee.parameters.len());
-    emit!(body, "ADJCALLSTACK{direction} {size}, 0, implicit-def dead $sp, implicit $sp");
+    if size > 0 {
+        emit!(body, "ADJCALLSTACK{direction} {size}, 0, implicit-def dead $sp, implicit $sp");
+    }
 }
 
 fn transfer(body: &mut Body, to: Location, from: Location, kind: Kind) {
