@@ -16,7 +16,7 @@ const LESSONS: [(&str, Option<[&str; 2]>); 10] = [
     ("Liveness and pressure", Some(["r n", "n, r, x"])),
     ("Linear scan", Some(["b", "d"])),
     ("Graph colouring", Some(["t", "k"])),
-    ("Farthest next use", Some(["2", "1"])),
+    ("Farthest next use", Some(["1", "2"])),
     ("Spills in loops", None),
     ("Stack frames", Some(["2", "3"])),
     ("GPU lanes", Some(["0", "6"])),

@@ -17,6 +17,13 @@ pub struct Slot {
     pub values: Vec<ArcStr>,
 }
 
+impl Slot {
+    /// Its variables, as far as there is room for them beside an instruction.
+    pub fn label(&self) -> String {
+        super::pictures::shorten(&self.values.join(" "), 8)
+    }
+}
+
 pub(super) fn number(code: &mut Code, liveness: &Liveness, share: bool) -> Vec<Slot> {
     let graph = share.then(|| Interference::new(code, liveness, &|value| code.in_slot(value)));
     let spilled: Vec<Value> = code.values().filter(|&value| code.in_slot(value)).collect();

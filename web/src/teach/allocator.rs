@@ -139,8 +139,7 @@ fn comparison(lab: &'static Lab) -> Vec<AnyView> {
     else {
         return Vec::new();
     };
-    let costs =
-        format!("Your way, {}. Its own way, {}. ", lab.traffic(&current.allocation), lab.traffic(&own));
+    let costs = format!("Left alone, {}. ", lab.traffic(&own));
     vec![boxed("overruled", vec![text("", &costs), button("Undo", "outlined", move || lab.start_over())])]
 }
 

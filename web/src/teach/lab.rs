@@ -118,13 +118,23 @@ impl Lab {
             Some(current) => page.show(current.shown(self.function.get())),
             None => page.clear(),
         }
-        // In ten lines of code, the instructions between the spills are worth seeing too.
         if shown != Some(opened) {
-            page.unfolded.switch(true);
-            page.tab.set(untrack(|| page.tab.get()).as_deref().unwrap_or(super::allocator::TAB));
-            page.reveal_row(untrack(|| page.selected.number()).unwrap_or(0));
+            untrack(|| self.set_up());
         }
         opened
+    }
+
+    /// Fills in the settings that a newly opened program comes without.
+    fn set_up(&self) {
+        let page = self.page;
+        let needs_gpu = self.error.get().is_some_and(|error| error.message.starts_with("`tid`"));
+        if needs_gpu && !page.settings.read().contains_key(settings::TARGET) {
+            self.change(settings::TARGET, "amdgpu");
+        }
+        // In ten lines of code, the instructions between the spills are worth seeing too.
+        page.unfolded.switch(true);
+        page.tab.set(page.tab.get().as_deref().unwrap_or(super::allocator::TAB));
+        page.reveal_row(page.selected.number().unwrap_or(0));
     }
 
     /// Changes a setting by its key. An empty value clears it.

@@ -1,6 +1,7 @@
 //! Ties source lines to their instructions, in both directions.
 
 use leptos::prelude::*;
+use spillscope_core::allocate::Allocated;
 use spillscope_core::mir::InstructionId;
 use spillscope_core::view::{Row, Side};
 
@@ -23,7 +24,13 @@ pub fn install(lab: &'static Lab) {
         }
         has_marks
     });
-    page.add_gutter(move |_, row| Some(text("from-line", &format!(":{}", lab.line_of(row)?))));
+    page.add_gutter(move |_, row| {
+        let line = lab.line_of(row)?;
+        let names = |allocated: &Allocated| {
+            Some(allocated.slots.get(usize::try_from(row.slots.first()?.0).ok()?)?.label())
+        };
+        Some(text("from-line", &format!("{} :{line}", lab.with_allocated(names)?.unwrap_or_default())))
+    });
 }
 
 impl Lab {

@@ -174,7 +174,7 @@ impl Svg {
 }
 
 /// At most `length` characters of a name.
-fn shorten(name: &str, length: usize) -> String {
+pub(super) fn shorten(name: &str, length: usize) -> String {
     match name.chars().count() <= length {
         true => name.to_owned(),
         false => name.chars().take(length.saturating_sub(1)).chain(['…']).collect(),
