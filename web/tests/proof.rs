@@ -61,7 +61,9 @@ async fn a_finding_leads_to_its_culprit_and_replays() {
     click(".finding .site:last-child").await;
     assert!(selected().contains("S_ADD_I32"));
     press("Replay the path").await;
-    assert!(text(".run .site").contains("S_CSELECT_B32") && text(".run .bad").contains("reads scc"));
+    assert!(
+        text(".execution .site").contains("S_CSELECT_B32") && text(".execution .bad").contains("reads scc")
+    );
 }
 
 #[wasm_bindgen_test]
@@ -79,14 +81,14 @@ async fn the_lowering_fills_the_after_pane_step_by_step() {
 async fn the_execution_moves_a_value_and_asks_the_way() {
     open(&[("branching.mir", BRANCHING)]).await;
     wait_for(".verdict", "proved").await;
-    press("Run").await;
+    press("Execution").await;
     enter("[data-timeline=Execution] input", "99").await;
-    assert!(text(".holdings").contains("[0] s4 on entry") && text(".run").contains("Which way?"));
+    assert!(text(".holdings").contains("[0] s4 on entry") && text(".execution").contains("Which way?"));
     press("bb.2").await;
     assert_eq!(text(".holdings .written"), "s5 s4 on entry");
     click(&control("Execution", "back")).await;
     press("bb.1").await;
-    assert!(text(".run .site").contains("S_BARRIER"));
+    assert!(text(".execution .site").contains("S_BARRIER"));
 }
 
 #[wasm_bindgen_test]

@@ -11,7 +11,7 @@ use super::semantics::Side;
 use super::state::Storage;
 use super::value::{Node, Value};
 use super::verdict::Site;
-use crate::mir::BlockId;
+use crate::mir::{BlockId, InstructionId};
 
 /// The steps are the after function's instructions, in the order in which they ran.
 pub struct Execution {
@@ -28,6 +28,8 @@ pub struct Holding {
     pub value: String,
     /// The same wherever the same value is.
     pub identity: u32,
+    /// The before function's instruction whose result it is.
+    pub origin: Option<InstructionId>,
     /// What was there, if the last step wrote the place.
     pub replaced: Option<String>,
 }
@@ -168,6 +170,8 @@ impl Execution {
                 let place = self.place_name(change.location)
                     + &lane.map(|lane| format!("[{lane}]")).unwrap_or_default();
                 let replaced = (at >= latest).then(|| self.value_name(old.unwrap_or(Value::UNDEFINED)));
+                let before = &self.machine.program.code[Side::Before as usize];
+                let origin = self.journal().origins.get(&new).map(|&(step, _)| before.steps[step].id);
                 let order = match storage {
                     Storage::Memory(bytes) => (0, bytes.offset),
                     Storage::Register(cell) => {
@@ -175,8 +179,14 @@ impl Execution {
                     }
                     Storage::PathMask(_) => (0, 0),
                 };
-                let holding =
-                    Holding { kind, place, value: self.value_name(new), identity: new.index(), replaced };
+                let holding = Holding {
+                    kind,
+                    place,
+                    value: self.value_name(new),
+                    identity: new.index(),
+                    origin,
+                    replaced,
+                };
                 found.push(((kind, order, change.location.0, lane), holding));
             }
         }

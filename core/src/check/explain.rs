@@ -189,6 +189,11 @@ impl Execution {
         Some(Finding {
             location: location.map(|_| place),
             expected: Some(expected),
+            defined_by: self
+                .journal()
+                .origins
+                .get(&difference.expected)
+                .map(|&(step, _)| program.site(Side::Before, step)),
             found: Some(found),
             destroyed_by: self.culprit(fault.moment, difference.expected, difference.found, location),
             ..Finding::new(kind, message, None)

@@ -40,6 +40,8 @@ pub struct Finding {
     pub location: Option<String>,
     pub expected: Option<String>,
     pub found: Option<String>,
+    /// The before function's instruction whose result was expected.
+    pub defined_by: Option<Site>,
     /// What overwrote the expected value or, if nothing did, put the wrong one there.
     pub destroyed_by: Option<Site>,
     /// The after function's blocks from its entry to the fault, for [`super::Execution`].
@@ -111,6 +113,7 @@ impl Finding {
             location: None,
             expected: None,
             found: None,
+            defined_by: None,
             destroyed_by: None,
             path: Vec::new(),
         }

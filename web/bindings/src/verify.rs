@@ -27,6 +27,9 @@ export interface Finding {
   location: string | null;
   expected: string | null;
   found: string | null;
+  /** The before function's instruction whose result was expected. */
+  definedBy: Site | null;
+  /** What overwrote that result or, if nothing did, put the wrong value there. */
   destroyedBy: Site | null;
   /** The after function's blocks from its entry to the fault. */
   path: number[];

@@ -90,6 +90,7 @@ impl Editing {
         let edited = original.zip(typed).map(|(original, typed)| {
             let mut shown = Shown::aligned(original.trace.before.clone(), read(&typed)?, &original.config);
             (shown.config, shown.titles) = (original.config.clone(), original.titles.clone());
+            shown.passes.clone_from(&original.passes);
             Ok::<_, Error>(Shared::new(shown))
         });
         let was_shown =
@@ -98,6 +99,9 @@ impl Editing {
         match edited {
             Some(Ok(edited)) => {
                 page.step.clear();
+                if self.is_open.get_untracked() {
+                    page.selected.clear();
+                }
                 page.replacement.set(Some(edited.clone()));
                 edit.set(Some(edited));
             }

@@ -62,7 +62,7 @@ pub fn tab(proof: Proof) -> AnyView {
         parts.push(paragraph("", PROMISE));
         parts.push(paragraph(
             "muted",
-            "Watch the values move in the Run tab, or press Edit above the After pane and break something.",
+            "Watch the values move in the Execution tab, or press Edit above the After pane and break something.",
         ));
     } else if report.verdict == Verdict::Unknown {
         parts.insert(
@@ -83,6 +83,7 @@ fn card(proof: Proof, finding: &Finding) -> AnyView {
     };
     fact("At", finding.instruction.as_ref().map(|site| link(proof, site)));
     fact("Expected", finding.expected.as_ref().map(|value| text("mono", value)));
+    fact("Defined by", finding.defined_by.as_ref().map(|site| link(proof, site)));
     fact("Found", finding.found.as_ref().map(|value| text("mono", value)));
     fact("Destroyed by", finding.destroyed_by.as_ref().map(|site| link(proof, site)));
     let replayed = finding.clone();

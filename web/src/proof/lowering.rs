@@ -40,5 +40,5 @@ pub fn sentence(page: Page) -> AnyView {
             None => "Nothing is lowered yet.".to_owned(),
         })
     };
-    sentence().map_or(().into_any(), |sentence| paragraph("sentence decision", &sentence))
+    sentence().map_or(().into_any(), |sentence| paragraph("sentence latest-decision", &sentence))
 }

@@ -17,7 +17,7 @@ use crate::state::Shared;
 use crate::{Mark, Page, Tone};
 
 const PROOF_TAB: &str = "Proof";
-const RUN_TAB: &str = "Run";
+const EXECUTION_TAB: &str = "Execution";
 
 /// What the parts share.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ struct Proof {
     /// `None` until the checker is done with the subject.
     report: RwSignal<Option<Shared<Report>>>,
     checker: StoredValue<Option<Checker>, LocalStorage>,
-    /// Made when the Run tab first needs it.
+    /// Made when the Execution tab first needs it.
     execution: StoredValue<Option<Execution>, LocalStorage>,
     /// How many steps of the execution have run.
     steps: RwSignal<usize>,
@@ -66,7 +66,7 @@ pub fn install(page: Page) {
     page.add(Place::Inspector, move || lowering::sentence(page));
     page.add_tab(PROOF_TAB, move || findings::has_verdict(proof), move || findings::tab(proof));
     page.add_tab(
-        RUN_TAB,
+        EXECUTION_TAB,
         move || subject.read().as_ref().is_some_and(|it| it.config.target.is_some()),
         move || run::tab(proof),
     );

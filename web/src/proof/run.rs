@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use spillscope_core::check::{Execution, Finding, Holding, HoldingKind};
-use spillscope_core::mir::BlockId;
+use spillscope_core::mir::{BlockId, InstructionId};
 use spillscope_core::view::markup::escape;
 
 use super::findings::link;
 use super::timeline::timeline;
-use super::{Proof, RUN_TAB};
-use crate::Tone;
+use super::{EXECUTION_TAB, Proof};
 use crate::widgets::{boxed, button, live, paragraph, text};
+use crate::{Tone, dom};
 
 /// Of each kind, this many of the places written last are shown.
 const MOST_PLACES: usize = 18;
@@ -44,7 +44,7 @@ impl Proof {
     }
 }
 
-/// Opens the Run tab at a finding, with the path to it behind.
+/// Opens the Execution tab at a finding, with the path to it behind.
 pub fn replay(proof: Proof, finding: &Finding) {
     let steps = proof.with_execution(|execution| {
         execution.follow(&finding.path);
@@ -53,7 +53,7 @@ pub fn replay(proof: Proof, finding: &Finding) {
         at_fault.unwrap_or(execution.len())
     });
     proof.replayed.set(steps.map(|steps| (steps, finding.message.clone())));
-    proof.page.tab.set(RUN_TAB);
+    proof.page.tab.set(EXECUTION_TAB);
     proof.run_to(steps.unwrap_or(0));
 }
 
@@ -78,8 +78,13 @@ pub fn tab(proof: Proof) -> AnyView {
         let replayed = proof.replayed.get().filter(|(step, _)| *step == proof.steps.get());
         replayed.iter().map(|(_, message)| paragraph("bad", message)).collect()
     };
-    let holdings = view! { <div class="holdings" inner_html=table></div> }.into_any();
-    boxed("run", vec![boxed("controls", header), live(fault), holdings])
+    let to_origin = move |event: web_sys::MouseEvent| {
+        let origin =
+            dom::closest(&event, "[data-origin]").and_then(|row| dom::number_attribute(&row, "data-origin"));
+        origin.into_iter().for_each(|id| proof.page.reveal(InstructionId(id)));
+    };
+    let holdings = view! { <div class="holdings" inner_html=table on:click=to_origin></div> }.into_any();
+    boxed("execution", vec![boxed("controls", header), live(fault), holdings])
 }
 
 /// The instruction that has just run and, at a branch, the ways on.
@@ -113,11 +118,12 @@ fn columns(holdings: &[Holding]) -> String {
                 None if moved.contains(&holding.identity) => "same",
                 None => "",
             };
+            let origin = holding.origin.map(|id| format!(" data-origin=\"{}\"", id.0)).unwrap_or_default();
             let was = holding.replaced.as_ref().map(|old| format!(", was {old}")).unwrap_or_default();
             let (place, value, hue) =
                 (escape(&holding.place), escape(&holding.value), holding.identity % 360 * 137 % 360);
             rows += &format!(
-                "<li class=\"{class}\" style=\"--hue:{hue}\" title=\"{place}: {value}{}\"><b>{place}</b> {value}</li>",
+                "<li class=\"{class}\"{origin} style=\"--hue:{hue}\" title=\"{place}: {value}{}\"><b>{place}</b> {value}</li>",
                 escape(&was)
             );
         }
