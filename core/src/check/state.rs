@@ -112,41 +112,53 @@ impl Locations {
     }
 }
 
-const CHUNK: usize = 64;
-type Chunk = Option<Rc<[Value; CHUNK]>>;
+/// The values in a leaf, and the leaves in a branch.
+const WIDTH: usize = 32;
+type Leaf = [Value; WIDTH];
+type Branch = [Option<Rc<Leaf>>; WIDTH];
 
-/// The value in every location. Copies share the chunks that neither has changed.
+/// The value in every location, as a shallow tree. Copies share what neither has changed.
 #[derive(Clone, Default)]
 pub struct State {
-    chunks: Vec<Chunk>,
+    branches: Vec<Option<Rc<Branch>>>,
 }
 
 impl State {
     pub fn get(&self, location: Location) -> Value {
         let at = location.0 as usize;
-        self.chunk(at / CHUNK).map_or(Value::UNDEFINED, |chunk| chunk[at % CHUNK])
+        self.leaf(at / WIDTH).map_or(Value::UNDEFINED, |leaf| leaf[at % WIDTH])
     }
 
     pub fn set(&mut self, location: Location, value: Value) {
-        let at = location.0 as usize;
-        if self.chunks.len() <= at / CHUNK {
-            self.chunks.resize(at / CHUNK + 1, None);
+        if self.get(location) == value {
+            return;
         }
-        let chunk = self.chunks[at / CHUNK].get_or_insert_with(|| Rc::new([Value::UNDEFINED; CHUNK]));
-        if chunk[at % CHUNK] != value {
-            Rc::make_mut(chunk)[at % CHUNK] = value;
+        let (at, leaf) = (location.0 as usize, location.0 as usize / WIDTH);
+        if self.branches.len() <= leaf / WIDTH {
+            self.branches.resize(leaf / WIDTH + 1, None);
         }
+        let branch = Rc::make_mut(self.branches[leaf / WIDTH].get_or_insert_default());
+        Rc::make_mut(branch[leaf % WIDTH].get_or_insert_default())[at % WIDTH] = value;
     }
 
-    fn chunk(&self, index: usize) -> Option<&Rc<[Value; CHUNK]>> {
-        self.chunks.get(index)?.as_ref()
+    fn branch(&self, index: usize) -> Option<&Rc<Branch>> {
+        self.branches.get(index)?.as_ref()
+    }
+
+    fn leaf(&self, index: usize) -> Option<&Rc<Leaf>> {
+        self.branch(index / WIDTH)?[index % WIDTH].as_ref()
     }
 
     /// The locations that hold different values in the two states.
-    pub fn differences<'a>(&'a self, other: &'a State) -> impl Iterator<Item = Location> + 'a {
-        (0..self.chunks.len().max(other.chunks.len()))
-            .filter(|&index| self.chunk(index).map(Rc::as_ptr) != other.chunk(index).map(Rc::as_ptr))
-            .flat_map(|index| (index * CHUNK..(index + 1) * CHUNK).map(|at| Location(at as u32)))
+    pub fn differences(&self, other: &State) -> Vec<Location> {
+        let children = |parent: usize| parent * WIDTH..(parent + 1) * WIDTH;
+        (0..self.branches.len().max(other.branches.len()))
+            .filter(|&index| self.branch(index).map(Rc::as_ptr) != other.branch(index).map(Rc::as_ptr))
+            .flat_map(children)
+            .filter(|&index| self.leaf(index).map(Rc::as_ptr) != other.leaf(index).map(Rc::as_ptr))
+            .flat_map(children)
+            .map(|at| Location(at as u32))
             .filter(|&location| self.get(location) != other.get(location))
+            .collect()
     }
 }

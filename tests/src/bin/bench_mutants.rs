@@ -1,7 +1,7 @@
 //! How many planted faults the checker catches: `bench_mutants [FOLDER...]`.
 //!
 //! The inputs are the AMDGPU pairs of `before.mir` and `after.mir` under the folders, or else generated
-//! functions and spillscope's own lowerings. `VERBOSE=1` lists the harmless mutants.
+//! functions and spillscope's own lowerings. `VERBOSE=1` lists the harmless and the unknown.
 
 use std::process::ExitCode;
 
@@ -25,7 +25,7 @@ fn main() -> ExitCode {
         }
     }
     if std::env::var_os("VERBOSE").is_some() {
-        tally.harmless.iter().for_each(|mutant| println!("harmless: {mutant}"));
+        tally.remarks.iter().for_each(|remark| println!("{remark}"));
     }
     print!("{tally}");
     if tally.unexplained.is_empty() && tally.total().violated > 0 {

@@ -34,7 +34,8 @@ pub struct Tally {
     pub counts: BTreeMap<Mutation, Counts>,
     /// The mutants that were proved, although a run tells them apart or none reaches them.
     pub unexplained: Vec<String>,
-    pub harmless: Vec<String>,
+    /// A line for each of the others that was not violated.
+    pub remarks: Vec<String>,
 }
 
 impl Tally {
@@ -64,11 +65,14 @@ impl Tally {
                 let description = format!("{} line {line}: {old} => {text}", source.name);
                 match check(&original, &mutant, &config).verdict {
                     Verdict::Violated => counts.violated += 1,
-                    Verdict::Unknown => counts.unknown += 1,
+                    Verdict::Unknown => {
+                        counts.unknown += 1;
+                        self.remarks.push(format!("unknown: {description}"));
+                    }
                     Verdict::Proved => match wave::tell_apart(&reference, &mutant, &config, line) {
                         Ok(()) => {
                             counts.harmless += 1;
-                            self.harmless.push(description);
+                            self.remarks.push(format!("harmless: {description}"));
                         }
                         Err(why) => self.unexplained.push(format!("{description}: {why}")),
                     },

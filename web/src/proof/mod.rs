@@ -14,7 +14,7 @@ use spillscope_core::{Error, view};
 
 use crate::extend::Place;
 use crate::state::Shared;
-use crate::{Mark, Page, Tone};
+use crate::{Choice, Mark, Page, Tone};
 
 const PROOF_TAB: &str = "Proof";
 const EXECUTION_TAB: &str = "Execution";
@@ -30,6 +30,7 @@ struct Proof {
     checker: StoredValue<Option<Checker>, LocalStorage>,
     /// Made when the Execution tab first needs it.
     execution: StoredValue<Option<Execution>, LocalStorage>,
+    tall: Choice,
     /// How many steps of the execution have run.
     steps: RwSignal<usize>,
     /// The step at which a replayed finding shows, and its message.
@@ -54,6 +55,7 @@ pub fn install(page: Page) {
         report: RwSignal::new(None),
         checker: StoredValue::new_local(None),
         execution: StoredValue::new_local(None),
+        tall: page.choice("tall"),
         steps: RwSignal::new(0),
         replayed: RwSignal::new(None),
         edit,

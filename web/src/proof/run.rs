@@ -13,8 +13,9 @@ use super::{EXECUTION_TAB, Proof};
 use crate::widgets::{boxed, button, live, paragraph, text};
 use crate::{Tone, dom};
 
-/// Of each kind, this many of the places written last are shown.
-const MOST_PLACES: usize = 18;
+/// How many of the places written last fit in a column of the dock, and of the enlarged dock.
+const ROWS: usize = 6;
+const TALL_ROWS: usize = 20;
 const COLUMNS: [(HoldingKind, &str); 3] =
     [(HoldingKind::Register, "Registers"), (HoldingKind::Lane, "Lanes"), (HoldingKind::Memory, "Memory")];
 
@@ -71,8 +72,13 @@ pub fn tab(proof: Proof) -> AnyView {
         live(move || current(proof)),
     ];
     let table = move || {
-        let steps = proof.steps.get();
-        proof.with_execution(|execution| columns(&execution.holdings(steps, MOST_PLACES))).unwrap_or_default()
+        let (steps, rows) = (proof.steps.get(), if proof.tall.is_on() { TALL_ROWS } else { ROWS });
+        let holdings =
+            |limit| proof.with_execution(|execution| execution.holdings(steps, limit)).unwrap_or_default();
+        // Two kinds have room for two columns each.
+        let roomy = holdings(2 * rows);
+        let has_all_kinds = COLUMNS.iter().all(|&(kind, _)| roomy.iter().any(|holding| holding.kind == kind));
+        columns(&if has_all_kinds { holdings(rows) } else { roomy })
     };
     let fault = move || {
         let replayed = proof.replayed.get().filter(|(step, _)| *step == proof.steps.get());

@@ -49,7 +49,7 @@ pub fn timeline(
         view! { <button data-action=move || action.get() aria-label=move || format!("{name}: {}", action.get()) on:click=move |_| press()></button> }
     };
     view! {
-        <div class="timeline" data-timeline=name>
+        <div class="transport" data-timeline=name>
             {vec![
                 control(Box::new(|| "back"), Box::new(move || seek(position.get_untracked().0.saturating_sub(1)))),
                 control(Box::new(move || if playing.read().is_some() { "pause" } else { "play" }), Box::new(play)),
