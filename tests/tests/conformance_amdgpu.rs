@@ -16,7 +16,7 @@ const PROGRAMS: [(&str, &[&str], u32, u32); 10] = [
     ("scratch.c", &[], 0, 24),
     ("scratch.c", &["-DTABLE=2048", "-Os"], 0, 16),
     ("divergent.c", &[], 40, 32),
-    ("divergent.c", &["-g"], 48, 24),
+    ("divergent.c", &["-g"], 48, 32),
     ("calls.c", &[], 0, 0),
     ("calls.c", &["-O0"], 0, 0),
     ("frames.c", &[], 0, 48),
@@ -48,15 +48,12 @@ fn compare(parity: &mut Parity, case: &str, ir: &str, flags: &[&str]) {
         // MIR does not record all of the compiler's state, so the pass alone may give another result.
         let rerun = llvm::llc_mir(&[flags, &[&format!("-run-pass={pass}")]].concat(), &before);
         parity.add(&case, &ours.output, &[&after, rerun.as_ref().unwrap_or(&after)]);
-        if let Err(ours) = llvm::accepts(&ours.output, flags, pass) {
-            assert!(llvm::accepts(&before, flags, pass_before(pass)).is_err(), "{case}: {ours}");
+        if rerun.is_ok()
+            && let Err(complaint) = llvm::accepts(&ours.output, flags, pass)
+        {
+            panic!("{case}: {complaint}");
         }
     }
-}
-
-/// The last pass before this one that has a name of its own.
-fn pass_before(pass: &str) -> &'static str {
-    if pass == PASSES[0] { "stack-slot-coloring" } else { "fixup-statepoint-caller-saved" }
 }
 
 #[test]

@@ -5,8 +5,18 @@ use crate::report::{Budget, Class, Units};
 pub struct Registers;
 
 static CLASSES: [Class; 3] = [
-    Class { name: "GPR", prefix: "x", allocatable: 30, reason: "x0 to x30 less the frame pointer; only x19 to x28 survive a call" },
-    Class { name: "FPR", prefix: "v", allocatable: 32, reason: "v0 to v31; only the low halves of v8 to v15 survive a call" },
+    Class {
+        name: "GPR",
+        prefix: "x",
+        allocatable: 30,
+        reason: "x0 to x30 less the frame pointer; only x19 to x28 survive a call",
+    },
+    Class {
+        name: "FPR",
+        prefix: "v",
+        allocatable: 32,
+        reason: "v0 to v31; only the low halves of v8 to v15 survive a call",
+    },
     Class { name: "Predicate", prefix: "p", allocatable: 16, reason: "p0 to p15" },
 ];
 

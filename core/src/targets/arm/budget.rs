@@ -5,8 +5,18 @@ use crate::report::{Budget, Class, Units};
 pub struct Registers;
 
 static CLASSES: [Class; 2] = [
-    Class { name: "GPR", prefix: "r", allocatable: 14, reason: "r0 to r12 and lr, or one fewer with a frame pointer" },
-    Class { name: "FPR word", prefix: "s", allocatable: 64, reason: "d0 to d31 with NEON, counted in 32-bit halves" },
+    Class {
+        name: "GPR",
+        prefix: "r",
+        allocatable: 14,
+        reason: "r0 to r12 and lr, or one fewer with a frame pointer",
+    },
+    Class {
+        name: "FPR word",
+        prefix: "s",
+        allocatable: 64,
+        reason: "d0 to d31 with NEON, counted in 32-bit halves",
+    },
 ];
 
 impl Budget for Registers {
@@ -22,12 +32,20 @@ impl Budget for Registers {
         match name {
             "sp" => Some(Units::STACK_POINTER),
             "lr" => Units::physical(0, 14, 1),
-            _ => Units::numbered(name, 0, &["r"]).or_else(|| [("s", 1), ("d", 2), ("q", 4)].into_iter().find_map(floating)),
+            _ => Units::numbered(name, 0, &["r"])
+                .or_else(|| [("s", 1), ("d", 2), ("q", 4)].into_iter().find_map(floating)),
         }
     }
 
     fn virtual_class(&self, name: &str) -> Option<(usize, u32)> {
-        let classes = [("gprpair", (0, 2)), ("gpr", (0, 1)), ("spr", (1, 1)), ("dpr", (1, 2)), ("qqpr", (1, 8)), ("qpr", (1, 4))];
+        let classes = [
+            ("gprpair", (0, 2)),
+            ("gpr", (0, 1)),
+            ("spr", (1, 1)),
+            ("dpr", (1, 2)),
+            ("qqpr", (1, 8)),
+            ("qpr", (1, 4)),
+        ];
         classes.into_iter().find(|(part, _)| name.contains(part)).map(|(_, class)| class)
     }
 

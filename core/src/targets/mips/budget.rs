@@ -9,7 +9,8 @@ static CLASSES: [Class; 2] = [
     Class { name: "FPR", prefix: "$f", allocatable: 32, reason: "$f0 to $f31" },
 ];
 
-const NAMES: &str = "zero at v0 v1 a0 a1 a2 a3 t0 t1 t2 t3 t4 t5 t6 t7 s0 s1 s2 s3 s4 s5 s6 s7 t8 t9 k0 k1 gp sp fp ra";
+const NAMES: &str =
+    "zero at v0 v1 a0 a1 a2 a3 t0 t1 t2 t3 t4 t5 t6 t7 s0 s1 s2 s3 s4 s5 s6 s7 t8 t9 k0 k1 gp sp fp ra";
 
 impl Budget for Registers {
     fn classes(&self) -> &'static [Class] {
@@ -28,7 +29,9 @@ impl Budget for Registers {
     }
 
     fn virtual_class(&self, name: &str) -> Option<(usize, u32)> {
-        let class = [name.starts_with("gpr"), name.contains("fgr") || name.starts_with("msa128")].iter().position(|&is| is)?;
+        let class = [name.starts_with("gpr"), name.contains("fgr") || name.starts_with("msa128")]
+            .iter()
+            .position(|&is| is)?;
         Some((class, 1))
     }
 
