@@ -1,4 +1,4 @@
-//! The reasons in a trace that was recovered rather than recorded. They say what LLVM did, not why.
+//! The reasons in a trace that was recovered rather than recorded. They say what changed, not why.
 
 use std::fmt;
 
@@ -60,14 +60,14 @@ impl fmt::Display for Observation {
             Self::Headers => f.write_str(
                 "Live-in lists, successors, bundles and function properties were brought up to date.",
             ),
-            Self::Offset { slot, offset } => write!(f, "LLVM put {slot} at offset {offset}."),
+            Self::Offset { slot, offset } => write!(f, "{slot} is at offset {offset}."),
             Self::Expanded { direction, slot, instructions: 0 } => {
-                write!(f, "LLVM removed this {} slot {}.", noun(direction), slot.0)
+                write!(f, "This {} slot {} was removed.", noun(direction), slot.0)
             }
             Self::Expanded { direction, slot, instructions } => {
                 write!(
                     f,
-                    "LLVM turned this {} slot {} into {}.",
+                    "This {} slot {} became {}.",
                     noun(direction),
                     slot.0,
                     counted(*instructions, "instruction")
@@ -77,7 +77,7 @@ impl fmt::Display for Observation {
             Self::Renumbered { from, to } => {
                 write!(f, "What was in slot {} is now in slot {}.", from.0, to.0)
             }
-            Self::Addressed { slot } => write!(f, "LLVM replaced {slot} with its address."),
+            Self::Addressed { slot } => write!(f, "{slot} was replaced with its address."),
             Self::Rewritten => f.write_str("The instruction's operands or flags changed."),
             Self::Replaced { removed: 0, inserted } => {
                 write!(f, "{} added.", counted(*inserted, "instruction"))

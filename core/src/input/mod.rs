@@ -63,7 +63,7 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
     let kind = Kind::of(&text).map_err(Foreign::error)?;
     let text = match kind {
         Kind::Mir => [dedent, blank_preamble, drop_trailer].into_iter().fold(text, then),
-        Kind::Assembly => then(text, blank_chatter),
+        Kind::Assembly => then(then(text, dedent), blank_chatter),
         Kind::Log | Kind::Trace => text,
     };
     let mut cleaned = Cleaned { kind, text, first_line: 1, notes: Vec::new(), cut_off: None };
@@ -164,6 +164,9 @@ fn trim_line_ends(text: &str) -> Option<String> {
 
 /// YAML's top-level keys belong in the first column.
 fn dedent(text: &str) -> Option<String> {
+    if memmem::find(text.as_bytes(), b"\nname:").is_some() {
+        return None;
+    }
     // The very first line often loses its indentation to the selection, so a later one decides.
     let is_top_level =
         |line: &&str| ["name:", "body:", "---", "..."].iter().any(|key| line.trim_start().starts_with(key));

@@ -1,9 +1,10 @@
 //! The Costs tab: what each slot costs. For assembly, also our totals beside the file's own.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use leptos::prelude::*;
-use spillscope_core::report::{Report, SlotCost, Table, counted, rounded};
+use spillscope_core::report::{Report, SlotCost, Table, rounded};
 use spillscope_core::view::markup::{badge, escape};
 
 use super::Insight;
@@ -57,12 +58,16 @@ fn lead(slot: &SlotCost) -> Lead {
 
 fn totals(report: &Report) -> String {
     let summary = &report.summary;
-    let guess =
-        if report.guessed_frequencies { ", taking branches as even and loops as 32 trips" } else { "" };
+    let saves = report.slots.iter().filter(|slot| slot.callee_saved).flat_map(|slot| &slot.accesses);
+    let saves = match saves.map(|access| access.site.position).collect::<BTreeSet<_>>().len() {
+        0 => String::new(),
+        count => format!(" and {count} for callee-saved registers"),
+    };
+    let guess = if report.guessed_frequencies { ", if branches are even and loops run 32 times" } else { "" };
     format!(
-        "{} and {}, {} of them in loops. A call executes about {}{guess}.",
-        counted(summary.store_instructions as usize, "store instruction"),
-        counted(summary.reload_instructions as usize, "reload instruction"),
+        "{} store and {} reload instructions: {} in loops{saves}. A call executes about {}{guess}.",
+        summary.store_instructions,
+        summary.reload_instructions,
         summary.instructions_in_loops,
         rounded(summary.cost),
     )

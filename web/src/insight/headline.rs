@@ -39,13 +39,16 @@ fn costliest(report: &Report) -> Option<String> {
         Some(header) => {
             let header = report.blocks[header as usize].id.0;
             let target = format!(r#"data-block="{header}" data-tab="Flow""#);
-            format!("in {}", link(&target, &format!("the loop at bb.{header}, depth {}", block.loop_depth)))
+            format!(
+                "inside {}",
+                link(&target, &format!("the loop at bb.{header}, depth {}", block.loop_depth))
+            )
         }
         None if report.blocks.iter().any(|block| block.loop_depth > 0) => "outside every loop".to_owned(),
         None => "and the function has no loops".to_owned(),
     };
     Some(format!(
-        "<strong>Costliest spill</strong> {} <code>{}</code> {} and {} run about {} times a call, most in {}, {looping}.",
+        "<strong>Costliest spill</strong> {} <code>{}</code> {} and {} run about {} times a call, most often in {}, {looping}.",
         badge(slot.index),
         escape(&slot.home),
         counted(slot.store_instructions as usize, "store"),

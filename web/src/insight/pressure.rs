@@ -10,8 +10,8 @@ use super::{Insight, describe};
 use crate::widgets::{boxed, paragraph, toggle};
 
 /// The chart's size, and the margins around its plot.
-const WIDTH: usize = 800;
-const HEIGHT: usize = 104;
+const WIDTH: usize = 460;
+const HEIGHT: usize = 120;
 const LEFT: usize = 30;
 const TOP: usize = 12;
 const BOTTOM: usize = 12;
@@ -114,7 +114,7 @@ fn chart(report: &Report, pressure: &Pressure) -> String {
         format!("{path}V{floor}Z")
     };
     let mut svg = format!(
-        r#"<svg data-picture="pressure" role="img" aria-label="{} pressure along the function" viewBox="0 0 {WIDTH} {HEIGHT}"><path class="spilled" d="{}"/><path class="held" d="{}"/>"#,
+        r#"<figure><svg data-picture="pressure" role="img" aria-label="{} pressure along the function" viewBox="0 0 {WIDTH} {HEIGHT}"><path class="spilled" d="{}"/><path class="held" d="{}"/>"#,
         pressure.class,
         area(&|position| pressure.registers[position] + pressure.spilled_registers[position]),
         area(&|position| pressure.registers[position]),
@@ -154,5 +154,5 @@ fn chart(report: &Report, pressure: &Pressure) -> String {
         svg,
         r#"<rect class="target" data-positions="{count}" x="{LEFT}" width="{plot}" height="{HEIGHT}"/></svg>"#
     );
-    svg + r#"<p class="legend"><i class="held"></i>in registers<i class="spilled"></i>in slots<i class="limit"></i>limit<i class="loop"></i>loops</p>"#
+    svg + r#"<p class="legend"><i class="held"></i>in registers<i class="spilled"></i>in slots<i class="limit"></i>limit<i class="loop"></i>loops</p></figure>"#
 }

@@ -36,7 +36,10 @@ pub(super) fn install(insight: Insight) {
         let choose =
             move |index: String| index.parse().into_iter().for_each(|index| insight.select_pass(index));
         let picker = select("Pass", options, &current.unwrap_or(0).to_string(), choose);
-        boxed("timeline", vec![heading("Passes"), picker, insight.html("track", track(&passes, current))])
+        boxed(
+            "timeline",
+            vec![heading("Passes"), picker, insight.html("pass-track", track(&passes, current))],
+        )
     });
 
     page.add(Place::Inspector, move || {

@@ -105,9 +105,11 @@ impl Cpu {
         if statement.operand(at).ends_with('!') || step.is_some() {
             effects.assignment = address.plus(Value::constant(step.unwrap_or(0))).map(|value| (base, value));
         }
-        // Of unmarked accesses, only loads from the frame matter: they may read what a spill stored.
-        let is_load = !effects.writes.is_empty() && address.base == Base::Entry(Units::STACK_POINTER.first);
-        let Some((direction, bytes)) = marked.or(is_load.then_some((Direction::Reload, None))) else {
+        // An unmarked access of the frame may still touch a slot: one in a delay slot has no comment.
+        let in_frame = address.base == Base::Entry(Units::STACK_POINTER.first);
+        let unmarked =
+            if self.is_x86() || !effects.writes.is_empty() { Direction::Reload } else { Direction::Store };
+        let Some((direction, bytes)) = marked.or(in_frame.then_some((unmarked, None))) else {
             return effects;
         };
         let data: Vec<&str> = statement

@@ -91,6 +91,9 @@ impl Assembly {
                     .to_owned(),
             );
         }
+        if matches!(machine, Machine::Cpu(Cpu::Mips)) {
+            notes.push("LLVM puts no comment on a delay slot, so a spill there is not counted.".to_owned());
+        }
         let figures = stated::read(&text, &functions);
         Ok(Self { files: source_files(&text), text, functions, notes, machine, cpu, figures })
     }
