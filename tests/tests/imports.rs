@@ -1,0 +1,216 @@
+//! Logs, pairs and exported traces.
+
+use spillscope_core::check::{Verdict, check};
+use spillscope_core::import::{Document, Effect, Input, Origin, Shown, open};
+use spillscope_core::mir::{FrameIndex, Function};
+use spillscope_core::trace::Trace;
+use spillscope_core::view::View;
+use spillscope_core::{Options, lower};
+use spillscope_tests::{files_under, path, read};
+
+fn example(name: &str) -> String {
+    read(&path("../static/examples").join(name))
+}
+
+fn document(files: &[(&str, &str)]) -> Document {
+    open(files.iter().map(|&(name, text)| Input::new(name, text)).collect(), Options::default()).unwrap()
+}
+
+fn code(function: &Function) -> Vec<(&str, bool)> {
+    function.instructions().map(|(id, instruction)| (instruction.text(), function.is_bundled(id))).collect()
+}
+
+#[test]
+fn a_log_marks_its_passes_and_follows_each_slot() {
+    let document = document(&[("", &example("passes.log"))]);
+    let passes = document.passes(0);
+    let marked: Vec<_> = passes
+        .iter()
+        .filter(|pass| pass.effect.concerns_slots())
+        .map(|pass| (&*pass.name, pass.effect))
+        .collect();
+    assert_eq!(marked, [("greedy", Effect::Creates(3)), ("si-lower-sgpr-spills", Effect::Lowers(3))]);
+    let shown = document.show(0, None).unwrap();
+    assert_eq!(shown.titles, ["after stack-slot-coloring", "after si-lower-sgpr-spills"]);
+    assert_eq!(check(&shown.trace.before, &shown.trace.after, &shown.config).verdict, Verdict::Proved);
+
+    let journeys = document.journeys(0);
+    let first: Vec<_> =
+        journeys[0].stages.iter().map(|stage| (&*passes[stage.pass].name, &*stage.event)).collect();
+    assert_eq!(first[..2], [("greedy", "created with 4 bytes"), ("stack-slot-coloring", "becomes slot 2")]);
+    assert!(first[2].1.starts_with("lane 0 of %") && journeys[0].is_at(shown.pass.unwrap(), FrameIndex(2)));
+}
+
+#[test]
+fn logs_of_older_releases_and_other_targets_open_on_a_pass_that_lowers_slots() {
+    let logs = files_under(&path("imports"), "log");
+    assert!(logs.len() >= 3);
+    for log in logs {
+        let document = document(&[("", &read(&log))]);
+        let shown = document.show(document.first_function, None).unwrap();
+        let report = shown.report();
+        assert!(matches!(document.passes(0)[shown.pass.unwrap()].effect, Effect::Lowers(_)), "{log:?}");
+        assert!(!report.pressure.is_empty() && !report.slots.is_empty(), "{log:?}");
+        assert!(
+            report.slots.iter().all(|slot| slot.store_instructions > 0 && slot.reload_instructions > 0),
+            "{log:?}"
+        );
+    }
+}
+
+#[test]
+fn one_dump_opens_with_or_without_its_heading() {
+    let log = example("passes.log");
+    let dump = log.split("*** IR Dump After").find(|dump| dump.contains("(stack-slot-coloring)")).unwrap();
+    let from = |start: &str| &dump[dump.find(start).unwrap()..dump.find("# End machine").unwrap()];
+    for text in [from("# Machine code"), from("Frame Objects:"), from("0B\tbb.0")] {
+        let shown = document(&[("", text)]).show(0, None).unwrap();
+        let mut bytes: Vec<u32> = shown.report().slots.iter().map(|slot| slot.bytes).collect();
+        bytes.sort_unstable();
+        assert_eq!((shown.origin, &bytes[..]), (Origin::Listing, &[4, 64, 64][..]));
+    }
+}
+
+#[test]
+fn aligning_our_own_output_recovers_what_each_instruction_came_from() {
+    for name in ["lanes.mir", "rollover.mir", "scratch.mir", "far-scratch.mir", "calls.mir"] {
+        let before = example(name);
+        let after = lower(before.as_str(), &Options::default()).unwrap().output;
+        let recorded = document(&[("", &before)]).show(0, None).unwrap().trace;
+        // A file dialog gives these two in this order.
+        let aligned =
+            document(&[("after.mir", &after), ("before.mir", &before)]).show(0, None).unwrap().trace;
+        assert_eq!(code(&aligned.after), code(&recorded.after), "{name}");
+        assert_eq!(
+            code(&Trace::replay(aligned.before.clone(), &aligned.decisions).unwrap().after),
+            code(&recorded.after)
+        );
+        for ((ours, instruction), (theirs, _)) in
+            recorded.after.instructions().zip(aligned.after.instructions())
+        {
+            let is_access = instruction.names_frame() || instruction.opcode().ends_with("_VGPR");
+            let pseudo = recorded
+                .decision_of(ours)
+                .and_then(|decision| decision.cause.instruction)
+                .filter(|_| is_access);
+            if pseudo.is_some() {
+                assert_eq!(
+                    aligned.decision_of(theirs).and_then(|decision| decision.cause.instruction),
+                    pseudo,
+                    "{name}: {instruction}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn two_builds_are_ranked_worst_regression_first() {
+    let function = |name: &str, reloads: usize| {
+        format!(
+            "{name}:\nstr x0, [sp] // 8-byte Spill\n{}ret\n",
+            "ldr x0, [sp] // 8-byte Reload\n".repeat(reloads)
+        )
+    };
+    let build = |functions: &[(&str, usize)]| {
+        functions.iter().map(|&(name, reloads)| function(name, reloads)).collect::<String>()
+    };
+    let (old, new) = (
+        build(&[("better", 5), ("worse", 1), ("gone", 1)]),
+        build(&[("better", 1), ("added", 1), ("worse", 9)]),
+    );
+    let document = document(&[("a.s", &old), ("b.s", &new)]);
+    let ranked: Vec<_> =
+        document.comparisons().into_iter().map(|each| (each.name, each.cost_change)).collect();
+    assert_eq!(
+        ranked,
+        [("worse", 8.0), ("added", 2.0), ("gone", -2.0), ("better", -4.0)]
+            .map(|(name, change)| (name.to_owned(), change))
+    );
+    assert_eq!(document.names[document.first_function], "worse");
+}
+
+#[test]
+fn an_exported_trace_opens_whole() {
+    let everything = |shown: &Shown| {
+        let mut report = shown.report();
+        // Lines count within the function, as the rest of its file is not exported.
+        report.slots.iter_mut().flat_map(|slot| &mut slot.accesses).for_each(|access| access.site.line = 0);
+        let pressure: Vec<_> =
+            report.pressure.into_iter().map(|pressure| (pressure.limit, pressure.registers)).collect();
+        let decisions = serde_json::to_value(&shown.trace.decisions).unwrap();
+        let listings = [&shown.trace.before, &shown.trace.after].map(Function::to_string);
+        (
+            listings,
+            decisions,
+            shown.titles.clone(),
+            shown.origin,
+            shown.passes.clone(),
+            shown.recovered.len(),
+            report.slots,
+            pressure,
+            report.stated,
+        )
+    };
+    for name in ["lanes.mir", "calls.mir", "passes.log", "lights.s"] {
+        let original = document(&[(name, &example(name))]);
+        let shown = original.show(original.first_function, None).unwrap();
+        let reopened = document(&[("", &shown.export())]).show(0, None).unwrap();
+        assert!(everything(&reopened) == everything(&shown), "{name}");
+    }
+}
+
+#[test]
+fn a_trace_of_another_version_or_with_damage_is_refused() {
+    let export = document(&[("", &example("lanes.mir"))]).show(0, None).unwrap().export();
+    let message = |text: String| open(vec![Input::new("", text)], Options::default()).err().unwrap().message;
+    assert!(message(export.replace("\"version\": 1", "\"version\": 2")).contains("version 2"));
+    assert!(message(export.replace("\"lane\": 1,", "\"lane\": 4000000000,")).contains("damaged"));
+    assert!(message(export[..export.len() / 2].to_owned()).contains("cut off"));
+}
+
+/// Lines are dropped, repeated and cut, and numbers made absurd. `ROUNDS` asks for a longer run.
+#[test]
+fn damaged_input_never_panics() {
+    const NUMBERS: [&str; 7] = ["0", "-1", "255", "2147483647", "4294967295", "99999999999999999999", "é"];
+    let mut texts = Vec::from(["passes.log", "lights.s", "lanes.mir"].map(example));
+    texts.extend(
+        ["log", "s"].iter().flat_map(|kind| files_under(&path("imports"), kind)).map(|file| read(&file)),
+    );
+    let rounds = std::env::var("ROUNDS").map_or(60, |rounds| rounds.parse().unwrap());
+    let mut opened = 0;
+    for seed in 0..rounds {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let original = &texts[random.usize(..texts.len())];
+        let mut lines: Vec<String> = original.lines().map(str::to_owned).collect();
+        for _ in 0..random.usize(1..30) {
+            let (at, other) = (random.usize(..lines.len()), random.usize(..lines.len()));
+            let line = lines[at].clone();
+            let cut = line.floor_char_boundary(random.usize(..=line.len()));
+            let number = line[cut..].find(|c: char| c.is_ascii_digit()).map(|start| cut + start);
+            lines[at] = match (random.u8(..6), number) {
+                (0, _) => String::new(),
+                (1, _) => lines[other].clone(),
+                (2, _) | (_, None) => line[..cut].to_owned(),
+                (_, Some(start)) => [
+                    &line[..start],
+                    NUMBERS[random.usize(..NUMBERS.len())],
+                    line[start..].trim_start_matches(|c: char| c.is_ascii_digit()),
+                ]
+                .concat(),
+            };
+        }
+        let start = if random.u8(..4) == 0 { random.usize(..lines.len()) } else { 0 };
+        let mut inputs = vec![Input::new("", lines[start..].join("\n"))];
+        inputs.extend((random.u8(..4) == 0).then(|| Input::new("", original.as_str())));
+        let Ok(document) = open(inputs, Options::default()) else { continue };
+        document.report();
+        document.journeys(0);
+        if let Ok(shown) = document.show(document.first_function, None) {
+            shown.report();
+            View::new(shown.into(), None);
+            opened += 1;
+        }
+    }
+    assert!(opened * 3 > rounds);
+}

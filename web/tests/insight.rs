@@ -1,0 +1,103 @@
+//! Assembly, logs and pairs in the page, and the reports on them.
+
+mod support;
+
+use spillscope_core::view::Side;
+use support::{LANES, all, click, enter, one, open, press, text, wait_for};
+use wasm_bindgen_test::wasm_bindgen_test;
+
+const ASSEMBLY: &str = include_str!("../../static/examples/lights.s");
+const LOG: &str = include_str!("../../static/examples/passes.log");
+const CPU: &str = include_str!("../../tests/imports/aarch64.s");
+
+fn selected(page: spillscope_web::Page) -> String {
+    use leptos::prelude::{Get, untrack};
+    untrack(|| page.view.get().unwrap().text(&page.selected_row().unwrap(), Side::After).unwrap().to_owned())
+}
+
+#[wasm_bindgen_test]
+async fn the_costliest_spill_and_its_loop_are_one_click_each_from_assembly() {
+    let page = open(&[("lights.s", ASSEMBLY)]).await;
+    click(".headline [data-position]").await;
+    assert!(selected(page).starts_with("v_readlane_b32"));
+    assert!(text("[aria-selected=true] .source-line").starts_with("lights.c:"));
+    click(".headline [data-block]").await;
+    assert!(selected(page).starts_with(".LBB0_"));
+    assert_eq!(all(".flow .back").len(), 1);
+    press("Metadata").await;
+    assert_eq!(text(".report-table .good").lines().count(), 4);
+}
+
+#[wasm_bindgen_test]
+async fn the_table_of_costs_sorts_and_lifetimes_stand_beside_the_code() {
+    open(&[("lanes.mir", LANES)]).await;
+    assert!(all(".headline, .timeline, .lifetimes").is_empty());
+    press("Costs").await;
+    let bytes = || {
+        text(".report-table td:nth-child(4)").lines().map(|cell| cell.parse().unwrap()).collect::<Vec<u32>>()
+    };
+    press("Bytes").await;
+    assert!(bytes().is_sorted_by(|a, b| a >= b) && bytes().first() > bytes().last());
+    press("Bytes").await;
+    assert!(bytes().is_sorted());
+    press("Lifetimes").await;
+    let store = one(".lifetimes .store");
+    assert_eq!(
+        store.get_attribute("data-frame-index"),
+        store.closest(".cell").unwrap().unwrap().get_attribute("data-frame-index")
+    );
+}
+
+#[wasm_bindgen_test]
+async fn pressure_names_its_limit_and_leads_to_its_peak() {
+    let page = open(&[("lanes.mir", LANES)]).await;
+    let start = selected(page);
+    press("Pressure").await;
+    assert!(
+        text(".pressure dl").contains("amdgpu-num-sgpr")
+            && text(".pressure dl").contains("waves for each SIMD")
+    );
+    assert!(!all(".pressure .live .badge").is_empty());
+    press("Peak in").await;
+    assert_ne!(selected(page), start);
+}
+
+#[wasm_bindgen_test]
+async fn a_log_opens_on_a_pass_that_lowers_and_a_slot_is_followed_back() {
+    open(&[("passes.log", LOG)]).await;
+    assert_eq!(text(".pass-track [aria-current=true]"), "si-lower-sgpr-spills lowers 3 slots");
+    click(".slot[data-frame-index='2']").await;
+    assert!(
+        text(".journeys li").contains("greedy created with 4 bytes")
+            && text(".journeys li").contains("lane 0 of")
+    );
+    click(".journeys .link").await;
+    wait_for(".listing-header", "after greedy").await;
+    enter(".timeline select", "2").await;
+    wait_for(".listing-header", "after virtregrewriter").await;
+}
+
+#[wasm_bindgen_test]
+async fn two_builds_list_the_worst_regression_first_with_names_as_text() {
+    let old = CPU.replace("dispatch:", "\"<img src=x>\":");
+    let tail = old.find("<img").unwrap();
+    let new = old[..tail].to_owned()
+        + &old[tail..].replacen("Reload\n", "Reload\n\tldr x0, [sp] // 8-byte Reload\n", 3);
+    open(&[("old.s", &old), ("new.s", &new)]).await;
+    press("Compare the builds").await;
+    wait_for(".report .caption", "more often in 1 and less in 0").await;
+    assert!(
+        text(".report-table td:first-child").starts_with("<img src=x>")
+            && all(".report-table img").is_empty()
+    );
+    press("Functions").await;
+    wait_for(".report-table", "across_calls").await;
+    click("tr[data-open='0']").await;
+    wait_for(".function-button", "across_calls").await;
+}
+
+#[wasm_bindgen_test]
+async fn source_code_gets_the_command_that_compiles_it() {
+    open(&[("k.hip", "__global__ void k(float *x) { *x = 1; }\n")]).await;
+    wait_for(".notice", "hipcc -O3").await;
+}
