@@ -139,6 +139,8 @@ fn decisive(line: &str) -> Option<Result<Kind, Foreign>> {
         Some(Ok(Kind::Log))
     } else if starts(&["#", ";", "//"]) {
         None
+    } else if starts(&["\"format\": \"spillscope", "{\"format\":\"spillscope"]) {
+        Some(Ok(Kind::Trace))
     } else if has_slot_index(line) {
         Some(Ok(Kind::Log))
     } else if starts(&["--- |", "name:", "body:"]) || is_mir_code(line) {

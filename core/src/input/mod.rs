@@ -13,7 +13,7 @@ pub(crate) use fragment::{missing_blocks, stack_lists, stack_objects};
 pub use kind::{Foreign, Kind};
 pub(crate) use kind::{is_amdgpu_mnemonic, is_mir_code};
 
-use crate::mir::Text;
+use crate::mir::{Text, count_lines, lines};
 use crate::{Error, Result};
 
 /// The largest input. The log of every pass over a large module is about 100 MB.
@@ -64,7 +64,8 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
     let text = match kind {
         Kind::Mir => [dedent, blank_preamble, drop_trailer].into_iter().fold(text, then),
         Kind::Assembly => then(then(text, dedent), blank_chatter),
-        Kind::Log | Kind::Trace => text,
+        Kind::Trace => then(text, outside_braces),
+        Kind::Log => text,
     };
     let mut cleaned = Cleaned { kind, text, first_line: 1, notes: Vec::new(), cut_off: None };
     if kind == Kind::Mir {
@@ -211,6 +212,14 @@ fn drop_trailer(text: &str) -> Option<String> {
     };
     let is_kept = |line: &str| line.trim().is_empty() || line.starts_with('#');
     (!last[end..].lines().all(is_kept)).then(|| text[..last_body + end].to_owned())
+}
+
+/// Blanks what surrounds a JSON object.
+fn outside_braces(text: &str) -> Option<String> {
+    let (start, _) = lines(text).find(|(_, line)| line.trim_start().starts_with('{'))?;
+    let object = text.get(start..=text.rfind('}')?)?;
+    (object.trim().len() < text.trim().len())
+        .then(|| "\n".repeat(count_lines(&text[..start]) as usize) + object)
 }
 
 fn blank_chatter(text: &str) -> Option<String> {
