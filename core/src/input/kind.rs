@@ -58,7 +58,7 @@ impl Foreign {
                 Foreign::Object
             }
             _ if head.starts_with("BC\u{fffd}") => Foreign::Bitcode,
-            _ if zeros == 0 => return None,
+            _ if zeros == 0 || printable * 2 > head.len() && zeros * 100 < head.len() => return None,
             _ if zeros * 3 > head.len() && printable * 4 > head.len() => Foreign::Utf16,
             _ => Foreign::Binary,
         })

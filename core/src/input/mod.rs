@@ -59,6 +59,12 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
     if let Some(binary) = Foreign::of_binary(head(&text)) {
         return Err(binary.error());
     }
+    if let Some(at) = head(&text).find('\0') {
+        return Err(Error::invalid(
+            count_lines(&text[..at]) + 1,
+            "this line holds a NUL byte, which no compiler writes",
+        ));
+    }
     let text = tidy(text);
     let kind = Kind::of(&text).map_err(Foreign::error)?;
     let text = match kind {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::unstated;
 use crate::mir::{FrameIndex, Function, MAX_FRAME_BYTES, ObjectKind, StackObject, Text, lines};
 use crate::{Result, input};
 
@@ -58,8 +59,9 @@ impl Dump {
         })
     }
 
-    /// `variables` is how many objects the function had before allocation, if the log tells.
-    pub fn read(&self, name: &str, variables: Option<i32>) -> Result<Function> {
+    /// `variables` is how many objects the function had before allocation, and `is_laid_out` whether its
+    /// frame is final, if the log tells.
+    pub fn read(&self, name: &str, variables: Option<i32>, is_laid_out: Option<bool>) -> Result<Function> {
         let is_code = |line: &str| {
             content(line).starts_with("bb.") || !self.is_whole && input::is_mir_code(content(line))
         };
@@ -81,14 +83,18 @@ impl Dump {
         {
             above += &format!("{key}: {}\n", self.has_property(property));
         }
-        if body.contains(" S_ENDPGM") {
-            above += "machineFunctionInfo:\n  isEntryFunction: true\n";
-        }
-        above += &if self.frame_lines().next().is_none() && !self.is_whole {
-            input::stack_objects(&body)
+        if self.frame_lines().next().is_none() && !self.is_whole {
+            above += &(input::stack_objects(&body) + &unstated::properties(&body, &mut [], false));
         } else {
-            input::stack_lists(&self.objects(&body, variables))
-        };
+            let mut objects = self.objects(&body, variables);
+            // Until they are laid out, all objects of the stack share one location.
+            let mut offsets =
+                objects.iter().filter(|object| !object.index.is_fixed()).map(|object| object.offset);
+            let is_laid_out = is_laid_out
+                .unwrap_or_else(|| offsets.next().is_some_and(|first| offsets.any(|offset| offset != first)));
+            above += &unstated::properties(&body, &mut objects, is_laid_out);
+            above += &input::stack_lists(&objects);
+        }
         above += if body.starts_with("  bb.") { "body: |\n" } else { "body: |\n  bb.4294967295:\n" };
         let first_line = self.line as i32 + header as i32 - above.lines().count() as i32;
         Function::read((above + &body).into(), first_line)

@@ -5,6 +5,7 @@
 mod dump;
 mod journey;
 mod timeline;
+mod unstated;
 
 use std::sync::Arc;
 
@@ -77,7 +78,7 @@ impl Log {
 impl History {
     /// The function as the dump at `index` has it.
     pub fn read(&self, index: usize) -> Result<Function> {
-        self.dumps[index].read(&self.name, self.variables_at(index))
+        self.dumps[index].read(&self.name, self.variables_at(index), self.is_laid_out_at(index))
     }
 
     pub fn last(&self) -> usize {

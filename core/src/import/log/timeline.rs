@@ -89,6 +89,11 @@ impl History {
         runs
     }
 
+    pub(super) fn is_laid_out_at(&self, index: usize) -> Option<bool> {
+        let layout = self.dumps.iter().position(|dump| Role::of(&dump.title) == Role::Layout)?;
+        Some(index >= layout + usize::from(self.dumps[layout].is_before))
+    }
+
     /// How many objects were there before allocation, as far as the dumps up to `index` tell.
     pub(super) fn variables_at(&self, index: usize) -> Option<i32> {
         let allocator = self.dumps.iter().position(|dump| Role::of(&dump.title) == Role::Allocator);
