@@ -74,6 +74,11 @@ pub fn targets() -> impl Iterator<Item = &'static dyn Target> {
     targets::TARGETS.iter().copied().filter(|target| target.backend().is_some())
 }
 
+/// The first of them that accepts a program: a GPU, if it uses `tid`.
+pub fn target_for(source: &str) -> Option<&'static str> {
+    targets().map(|target| target.about().name).find(|target| Compiled::new(source, target).is_ok())
+}
+
 /// A program checked for one target, with all that does not depend on the number of registers.
 pub struct Compiled {
     pub target: &'static dyn Target,

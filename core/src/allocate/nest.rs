@@ -18,7 +18,8 @@ pub struct Nest {
 impl Nest {
     pub(super) fn new(code: &Code, flow: &Flow) -> Result<Self> {
         let statements = code.statements.len();
-        // Visiting a branch's target first puts what it falls through to next in the order.
+        // A successor that is visited first comes last in the order: a branch's target before what it
+        // falls through to and, once loops are known, the way out of a loop before the rest of it.
         let graph = Graph::from_successors(
             (0..statements).map(|index| flow.successors(index).rev().collect()).collect(),
         );
@@ -30,7 +31,9 @@ impl Nest {
             }
             loops.around(index).for_each(|around| bodies[loops.loops[around].header].push(index));
         }
-        Ok(Self { loops, order: graph.reverse_postorder, bodies })
+        let mut successors = graph.successors;
+        successors.iter_mut().for_each(|successors| successors.sort_by_key(|&next| loops.depth(next)));
+        Ok(Self { loops, order: Graph::from_successors(successors).reverse_postorder, bodies })
     }
 
     /// Each statement comes before its successors, except along back edges.

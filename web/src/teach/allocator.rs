@@ -6,6 +6,7 @@ use spillscope_core::allocate::steps::{Choice, Event, Overrule, Step};
 use spillscope_core::allocate::{Allocated, Options};
 use web_sys::MouseEvent;
 
+use super::drawing;
 use super::lab::Lab;
 
 use super::stepper::stepper;
@@ -76,7 +77,7 @@ pub fn view(lab: &'static Lab) -> AnyView {
                 <div class="step-story" aria-live="polite">{live(move || explanation(lab, index(), step.get()))}</div>
                 {live(move || comparison(lab))}
             </div>
-            <div class="drawing" tabindex="0" role="group" aria-label="Picture of this step" inner_html=picture></div>
+            {drawing("Picture of this step", picture)}
         </div>
     }
     .into_any()

@@ -12,8 +12,8 @@ use crate::widgets::{boxed, heading, live, paragraph, text, toggle};
 
 /// As `.program-text` is styled.
 const LINE_HEIGHT: i32 = 20;
-/// Lines are drawn from a multiple of the first number, this many at a time.
-const WINDOW: (usize, usize) = (16, 96);
+/// Lines are drawn from a multiple of this on, so that most scrolling only moves them.
+const STRIDE: usize = 8;
 
 pub fn view(lab: &'static Lab) -> AnyView {
     let annotations = Memo::new(move |_| {
@@ -65,25 +65,6 @@ fn area(lab: &'static Lab, annotations: Memo<Annotations>, caret: RwSignal<Optio
         }
     });
 
-    let first = Memo::new(move |_| (scrolled.get().1 / LINE_HEIGHT) as usize / WINDOW.0 * WINDOW.0);
-    let lines = move || {
-        let (source, error, annotations) =
-            (lab.source.get().unwrap_or_default(), lab.error.get(), annotations.read());
-        let shown = (1..).zip(source.split('\n')).skip(first.get()).take(WINDOW.1);
-        shown
-            .map(|(number, text)| SourceLine { number, text, error: error.as_ref() }.html(&annotations))
-            .collect()
-    };
-    let position = move || {
-        let (left, top) = scrolled.get();
-        let [scalars, vectors] = Class::ALL.map(|class| lab.options.read().count(class));
-        let [linked, step] = [lab.linked_line(), lab.step_line.get()]
-            .map(|line| line.map_or(-9, |line| line as i32 - 1) * LINE_HEIGHT - top);
-        let first = first.get() as i32 * LINE_HEIGHT - top;
-        format!(
-            "--left:{left}px;--first:{first}px;--linked:{linked}px;--step:{step}px;--scalar:{scalars};--vector:{vectors}"
-        )
-    };
     let follow_caret = move || {
         let line = node.get_untracked().map(|area| caret_line(&area));
         if caret.get_untracked() != line {
@@ -97,8 +78,8 @@ fn area(lab: &'static Lab, annotations: Memo<Annotations>, caret: RwSignal<Optio
         }
     };
     view! {
-        <div class="program-text" style=position>
-            <div aria-hidden="true">{markup("lines", lines)}</div>
+        <div class="program-text">
+            {backdrop(lab, annotations, scrolled)}
             <textarea
                 node_ref=node
                 aria-label="Program"
@@ -116,6 +97,41 @@ fn area(lab: &'static Lab, annotations: Memo<Annotations>, caret: RwSignal<Optio
                 on:mousemove=move |event: MouseEvent| hover(Some(((event.offset_y() + scrolled.get_untracked().1) / LINE_HEIGHT) as u32 + 1))
                 on:mouseleave=move |_| hover(None)
             ></textarea>
+        </div>
+    }
+    .into_any()
+}
+
+/// What shows through the text area. The slider touches the pressures and the markers alone.
+fn backdrop(lab: &'static Lab, annotations: Memo<Annotations>, scrolled: RwSignal<(i32, i32)>) -> AnyView {
+    let measure = || window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0) as usize;
+    let height = RwSignal::new(measure());
+    let listener = window_event_listener_untyped("resize", move |_| height.set(measure()));
+    on_cleanup(move || listener.remove());
+    let shown = Memo::new(move |_| {
+        let first = (scrolled.get().1 / LINE_HEIGHT) as usize / STRIDE * STRIDE;
+        first..first + height.get() / LINE_HEIGHT as usize + STRIDE
+    });
+    let lines = move || {
+        let (source, error, annotations) =
+            (lab.source.get().unwrap_or_default(), lab.error.get(), annotations.read());
+        let lines = (1..).zip(source.split('\n')).take(shown.get().end).skip(shown.get().start);
+        lines
+            .map(|(number, text)| SourceLine { number, text, error: error.as_ref() }.html(&annotations))
+            .collect()
+    };
+    let pressures = move || {
+        annotations.read().pressures(shown.get(), Class::ALL.map(|class| lab.options.read().count(class)))
+    };
+    let top = move |line: i32| format!("top:{}px", (line - 1) * LINE_HEIGHT - scrolled.get().1);
+    let marker = move |line: Option<u32>| top(line.map_or(-1, |line| line as i32));
+    view! {
+        <div aria-hidden="true">
+            <div class="linked" style=move || marker(lab.linked_line())></div>
+            <div class="stepped" style=move || marker(lab.step_line.get())></div>
+            <div class="layers" style=move || format!("{};--left:{}px", top(shown.get().start as i32 + 1), scrolled.get().0)>
+                {[markup("lines", lines), markup("pressures", pressures)]}
+            </div>
         </div>
     }
     .into_any()

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use spillscope_core::allocate::code::Class;
 use spillscope_core::allocate::course::settings;
 use spillscope_core::allocate::interpret::{Argument, Outcome, Profile};
-use spillscope_core::allocate::{Allocated, Allocation, Compiled, Listing, Options};
+use spillscope_core::allocate::{self, Allocated, Allocation, Compiled, Listing, Options};
 use spillscope_core::import::Shown;
 use spillscope_core::mir::Text;
 use spillscope_core::{Error, Result};
@@ -127,9 +127,9 @@ impl Lab {
     /// Fills in the settings that a newly opened program comes without.
     fn set_up(&self) {
         let page = self.page;
-        let needs_gpu = self.error.get().is_some_and(|error| error.message.starts_with("`tid`"));
-        if needs_gpu && !page.settings.read().contains_key(settings::TARGET) {
-            self.change(settings::TARGET, "amdgpu");
+        if !self.is_fresh.get() && !page.settings.read().contains_key(settings::TARGET) {
+            let target = self.source.get().and_then(|source| allocate::target_for(&source));
+            self.change(settings::TARGET, target.unwrap_or_default());
         }
         // In ten lines of code, the instructions between the spills are worth seeing too.
         page.unfolded.switch(true);

@@ -36,3 +36,9 @@ fn markup(class: &'static str, draw: impl Fn() -> String + Send + Sync + 'static
     }
     erased(class, Box::new(draw))
 }
+
+/// The same for a picture, which may be larger than its place and must then scroll by keyboard.
+fn drawing(label: &'static str, draw: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
+    let picture = markup("", draw);
+    view! { <div class="drawing" tabindex="0" role="group" aria-label=label>{picture}</div> }.into_any()
+}

@@ -10,8 +10,8 @@ use spillscope_core::allocate::{Algorithm, Options};
 use spillscope_core::view::counted;
 
 use super::lab::Lab;
-use super::markup;
 use super::stepper::stepper;
+use super::{drawing, markup};
 use crate::dom;
 use crate::widgets::{boxed, fresh, live, paragraph, text};
 
@@ -161,7 +161,7 @@ fn chart(lab: &'static Lab) -> AnyView {
             points.try_set(found);
         });
     });
-    markup("drawing", move || match &points.read()[..] {
+    drawing("Plot", move || match &points.read()[..] {
         [] => String::new(),
         points => plot(points, lab.options.read().count(class.get()), lab.noun(class.get())),
     })

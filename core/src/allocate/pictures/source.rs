@@ -1,6 +1,7 @@
 //! A line of the program as HTML: coloured, with its error underlined and its live sets beside it.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::Error;
 use crate::allocate::Compiled;
@@ -49,6 +50,21 @@ impl Annotations {
         Self(lines)
     }
 
+    /// The pressure at each of some lines, counted from zero, as a column of text. Where it is more
+    /// than the registers on offer, it is marked.
+    pub fn pressures(&self, lines: Range<usize>, offered: [usize; 2]) -> String {
+        let cell = |line: usize| {
+            let [scalars, vectors] = self.0.get(&(line as u32 + 1))?.pressure;
+            let text = if vectors > 0 { format!("{scalars}+{vectors}") } else { scalars.to_string() };
+            Some(if scalars > offered[0] || vectors > offered[1] {
+                format!("<mark>{text}</mark>")
+            } else {
+                text
+            })
+        };
+        lines.map(|line| cell(line).unwrap_or_default() + "\n").collect()
+    }
+
     /// A line's sets in full, which the columns may have no room for.
     pub fn describe(&self, line: u32) -> Option<String> {
         let Sets { live_in, live_out, .. } = self.0.get(&line)?;
@@ -61,16 +77,8 @@ impl SourceLine<'_> {
         let error = self.error.filter(|error| error.line == self.number);
         let class = if error.is_some() { " class=\"at-fault\"" } else { "" };
         let mut html = format!("<div{class}><b>{}</b><code>{}</code>", self.number, self.code(error));
-        if let Some(Sets { live_in, live_out, pressure: [scalars, vectors] }) =
-            annotations.0.get(&self.number)
-        {
-            // The styles compare these with the registers on offer, so the slider redraws nothing here.
-            let total = if *vectors > 0 { format!("{scalars}+{vectors}") } else { scalars.to_string() };
-            html += &format!(
-                "<u style=\"--scalars:{scalars};--vectors:{vectors}\">{total}</u><i>{}</i><i>{}</i>",
-                escape(live_in),
-                escape(live_out)
-            );
+        if let Some(Sets { live_in, live_out, .. }) = annotations.0.get(&self.number) {
+            html += &format!("<i>{}</i><i>{}</i>", escape(live_in), escape(live_out));
         }
         html + "</div>"
     }
