@@ -26,7 +26,8 @@ fn views(source: &str, step: Option<usize>) -> Vec<View> {
     let document =
         import::open(vec![Input { name: String::new(), text: source.into() }], Default::default()).unwrap();
     (0..document.names.len())
-        .map(|index| View::new(Arc::new(document.show(index, None).unwrap()), step))
+        .map(|index| View::new(Arc::new(document.show(index, None).unwrap())))
+        .map(|whole| step.and_then(|count| whole.at_step(count)).unwrap_or(whole))
         .collect()
 }
 

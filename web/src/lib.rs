@@ -36,7 +36,7 @@ pub fn mount(parent: HtmlElement) -> Page {
         let page = *slot.get_or_init(State::create);
         reading::install(page);
         shell::storage::install(page);
-        for install in [proof::install, strategies::install, insight::install, teach::install] {
+        for install in [insight::install, proof::install, strategies::install, teach::install] {
             install(page);
         }
         shell::view(page)

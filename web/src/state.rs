@@ -136,7 +136,11 @@ impl State {
             )
         });
         let shown = Memo::new(move |_| replacement.get().or_else(|| original.get()));
-        let view = Memo::new(move |_| Some(Shared::new(View::new(shown.get()?.0, step.number()))));
+        let whole = Memo::new(move |_| Some(Shared::new(View::new(shown.get()?.0))));
+        let view = Memo::new(move |_| {
+            let whole = whole.get()?;
+            Some(step.number().and_then(|count| whole.at_step(count)).map_or(whole, Shared::new))
+        });
         let lines = Memo::new(move |_| {
             let Some(view) = view.get() else { return Shared::new(Lines::default()) };
             let folds = opened_folds.read();

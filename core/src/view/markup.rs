@@ -1,8 +1,10 @@
 //! Text on its way into HTML or SVG. Whatever came from a user goes through [`escape`].
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::ops::Range;
 
-use super::fold::{Line, Lines};
+use super::fold::{Line, Lines, Weight};
 use super::text::{Detail, TokenKind, spelled, tokens};
 use super::{Content, Fate, Row, Side, View, slot_label};
 use crate::mir::FrameIndex;
@@ -117,24 +119,32 @@ pub fn longest(view: &View, lines: &[Line], style: Style) -> usize {
     longest
 }
 
-/// The marks beside the scrollbar: at most one for each slot and thousandth of the list.
+/// The marks beside the scrollbar: one path for each slot, however many accesses it has.
 pub fn strip(view: &View, lines: &Lines) -> String {
-    let share = |row: usize| lines.position(row) * 1000 / lines.all().len().max(1);
-    let mut marks = String::new();
-    let mut drawn = rustc_hash::FxHashSet::default();
-    for (rows, slot) in view.rows.notable_runs() {
-        let (top, bottom) = (share(rows.start), share(rows.end));
-        if drawn.insert((top, slot)) {
-            let slot = slot.map(|slot| format!(r#" data-frame-index="{}""#, slot.0)).unwrap_or_default();
-            _ = write!(
-                marks,
-                r#"<i data-row="{}"{slot} style="top:{top}e-1%;height:{}e-1%"></i>"#,
-                rows.start,
-                bottom - top
-            );
+    const BANDS: usize = 300;
+    let lines = lines.all();
+    let bands = BANDS.min(lines.len());
+    let mut runs: BTreeMap<Option<FrameIndex>, Vec<Range<usize>>> = BTreeMap::new();
+    for (position, line) in lines.iter().enumerate() {
+        let Line::Row(index) = line else { continue };
+        let row = &view.rows[*index];
+        if row.weight() == Weight::Notable {
+            let band = position * bands / lines.len();
+            let runs = runs.entry(row.slots.first().copied()).or_default();
+            match runs.last_mut() {
+                Some(run) if run.end >= band => run.end = band + 1,
+                _ => runs.push(band..band + 1),
+            }
         }
     }
-    marks
+    let mut svg = format!(r#"<svg viewBox="0 0 14 {bands}" preserveAspectRatio="none">"#);
+    for (slot, runs) in runs {
+        let slot = slot.map(|slot| format!(r#" data-frame-index="{}""#, slot.0)).unwrap_or_default();
+        _ = write!(svg, r#"<path{slot} d=""#);
+        runs.iter().for_each(|run| _ = write!(svg, "M7 {}V{}", run.start, run.end));
+        svg += r#""/>"#;
+    }
+    svg + "</svg>"
 }
 
 fn drawn(line: &str) -> &str {

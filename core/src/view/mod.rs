@@ -61,19 +61,27 @@ pub struct View {
     pub rows: Rows,
     /// In the order of their frame indices, fixed objects last.
     pub slots: Vec<Slot>,
-    loops: Loops,
+    loops: Arc<Loops>,
 }
 
 impl View {
-    /// The view after the first `step` decisions, or after all of them.
-    pub fn new(shown: Arc<Shown>, step: Option<usize>) -> Self {
-        let prefix =
-            step.filter(|&count| count < shown.trace.decisions.len()).map(|count| shown.trace.prefix(count));
-        let trace = prefix.as_ref().unwrap_or(&shown.trace);
-        let graph = shown.config.graph(&trace.after);
-        let loops = Loops::compute(&graph, &Dominators::compute(&graph));
-        let rows = Rows::align(trace);
-        Self { slots: slots::collect(trace, &rows), rows, loops, prefix, shown }
+    pub fn new(shown: Arc<Shown>) -> Self {
+        let graph = shown.config.graph(&shown.trace.after);
+        let loops = Arc::new(Loops::compute(&graph, &Dominators::compute(&graph)));
+        let rows = Rows::align(&shown.trace, None);
+        Self { slots: slots::collect(&shown, &rows), rows, loops, prefix: None, shown }
+    }
+
+    /// The view after the first `count` decisions, if that is not all of them.
+    pub fn at_step(&self, count: usize) -> Option<Self> {
+        let prefix = (count < self.shown.trace.decisions.len()).then(|| self.shown.trace.prefix(count))?;
+        Some(Self {
+            shown: self.shown.clone(),
+            rows: Rows::align(&prefix, Some(&self.rows)),
+            slots: slots::placed_by(&self.slots, &prefix),
+            loops: self.loops.clone(),
+            prefix: Some(prefix),
+        })
     }
 
     /// The shown trace, or as much of it as the user has stepped through.
@@ -123,7 +131,7 @@ impl View {
 
     /// How many loops are around a block.
     pub fn loop_depth(&self, block: BlockId) -> u32 {
-        self.trace().after.position(block).map_or(0, |position| self.loops.depth(position))
+        self.shown.trace.after.position(block).map_or(0, |position| self.loops.depth(position))
     }
 
     /// Why a row is there: the reason of each decision that touched it, in order.

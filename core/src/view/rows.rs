@@ -1,6 +1,6 @@
 //! The two panes as one list, in which an instruction faces what it became.
 
-use std::ops::{Deref, Range};
+use std::ops::Deref;
 
 use smallvec::SmallVec;
 
@@ -71,7 +71,13 @@ impl Row {
         }
     }
 
-    fn new(trace: &Trace, block: BlockId, before: Option<Content>, after: Option<Content>) -> Self {
+    fn new(
+        trace: &Trace,
+        whole: Option<&Rows>,
+        block: BlockId,
+        before: Option<Content>,
+        after: Option<Content>,
+    ) -> Self {
         let mut row =
             Self { block, before, after, fate: Fate::Kept, continues: false, slots: SmallVec::new() };
         let ids = [Side::Before, Side::After].map(|side| row.instruction(side));
@@ -84,7 +90,12 @@ impl Row {
             }
             _ => Fate::Kept,
         };
-        for (id, function) in ids.into_iter().zip([&trace.before, &trace.after]) {
+        if let Some(known) = whole.and_then(|whole| whole.get(whole.of(ids[0].or(ids[1])?)?)) {
+            row.slots = SmallVec::from_slice(&known.slots);
+            return row;
+        }
+        let sides = ids.into_iter().zip([&trace.before, &trace.after]);
+        for (id, function) in sides.take(if row.fate == Fate::Kept { 1 } else { 2 }) {
             let Some(id) = id.filter(|&id| !function[id].is_debug()) else { continue };
             let cause = trace.decision_of(id).and_then(|decision| decision.cause.frame_index);
             let named = function[id].names_frame().then(|| function[id].mentioned_frame_indices());
@@ -116,7 +127,9 @@ impl Deref for Rows {
 impl Rows {
     /// Walks the after function. What survives faces itself, and the first instruction made
     /// for a removed one faces that.
-    pub fn align(trace: &Trace) -> Self {
+    ///
+    /// For the first steps of a trace, `whole` is the rows of all of it, which saves reading operands again.
+    pub(super) fn align(trace: &Trace, whole: Option<&Rows>) -> Self {
         let before = contents(&trace.before);
         let mut position_of_id = vec![None; trace.before.id_count()];
         let mut position_of_label = Vec::new();
@@ -137,7 +150,7 @@ impl Rows {
         let removed_from =
             |start: usize| start..start + before[start..].iter().take_while(|each| !survives(each)).count();
         let removed_row =
-            |&(block, content): &(BlockId, Content)| Row::new(trace, block, Some(content), None);
+            |&(block, content): &(BlockId, Content)| Row::new(trace, whole, block, Some(content), None);
 
         let mut rows = Vec::with_capacity(before.len());
         // The removed run that starts at the first content still without a row.
@@ -160,7 +173,7 @@ impl Rows {
             expanding = facing.or(expanding.filter(|_| continues));
             rows.push(Row {
                 continues,
-                ..Row::new(trace, block, facing.map(|position| before[position].1), Some(content))
+                ..Row::new(trace, whole, block, facing.map(|position| before[position].1), Some(content))
             });
         }
         rows.extend(before[pending.start..].iter().map(removed_row));
@@ -230,16 +243,6 @@ impl Rows {
             ]
         };
         (0..self.len()).rev().max_by_key(|&row| interest(&self[row]))
-    }
-
-    /// The runs of rows worth a mark beside the scrollbar, each with its main slot.
-    pub fn notable_runs(&self) -> impl Iterator<Item = (Range<usize>, Option<FrameIndex>)> {
-        let kind = |row: &Row| (row.weight() == Weight::Notable).then(|| row.slots.first().copied());
-        let mut end = 0;
-        self.chunk_by(move |a, b| kind(a) == kind(b)).filter_map(move |run| {
-            end += run.len();
-            Some((end - run.len()..end, kind(&run[0])?))
-        })
     }
 }
 

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::text::shorten_registers;
 use super::{Row, Rows, Side, bytes, counted};
+use crate::import::Shown;
 use crate::mir::{FrameIndex, Instruction, ObjectKind, StackObject};
+use crate::report::Storage;
 use crate::trace::{Change, Place, Trace};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +14,8 @@ pub struct Slot {
     pub object: StackObject,
     /// Where each part is now, in order; empty until the slot is placed.
     pub places: Vec<Place>,
+    /// For a slot recovered from its accesses, the address or lanes as the listing writes them.
+    pub home: Option<String>,
     /// Instructions as they came: a pseudo counts once, whatever it becomes.
     pub stores: usize,
     pub reloads: usize,
@@ -25,6 +29,9 @@ pub fn slot_label(index: FrameIndex) -> String {
 impl Slot {
     /// `v3[1:2]`, `+32`, or nothing.
     pub fn location(&self) -> String {
+        if let Some(home) = &self.home {
+            return home.clone();
+        }
         let next_lane = |a: &Place, b: &Place| {
             matches!((a, b), (Place::Lane { register, lane, .. }, Place::Lane { register: other, lane: next, .. })
                 if register == other && lane.checked_add(1) == Some(*next))
@@ -70,42 +77,83 @@ impl Slot {
     }
 }
 
-pub(super) fn collect(trace: &Trace, rows: &Rows) -> Vec<Slot> {
-    let key = |index: FrameIndex| (index.is_fixed(), index.id());
+pub(super) fn collect(shown: &Shown, rows: &Rows) -> Vec<Slot> {
+    let trace = &shown.trace;
     let created = trace.changes().filter_map(|(_, change)| match change {
         Change::ObjectSet { object } => Some(&**object),
         _ => None,
     });
+    let slot = |object: &StackObject| Slot {
+        object: object.clone(),
+        places: Vec::new(),
+        home: None,
+        stores: 0,
+        reloads: 0,
+    };
     let mut slots = BTreeMap::new();
     for object in trace.before.frame().objects().chain(created) {
-        slots.insert(
-            key(object.index),
-            Slot { object: object.clone(), places: Vec::new(), stores: 0, reloads: 0 },
-        );
+        slots.insert(key(object.index), slot(object));
     }
+    count_accesses(&mut slots, trace, rows);
+    for found in &shown.recovered {
+        let places = Vec::from_iter(
+            (found.storage == Storage::Memory).then_some(Place::Memory { offset: found.object.offset }),
+        );
+        let (home, stores, reloads) = (Some(found.home.clone()), found.stores, found.reloads);
+        slots.insert(key(found.object.index), Slot { places, home, stores, reloads, ..slot(&found.object) });
+    }
+    let mut slots: Vec<Slot> = slots.into_values().collect();
+    place(&mut slots, trace);
+    slots
+}
 
+/// The same slots, with only the places that the decisions of `prefix` give.
+pub(super) fn placed_by(slots: &[Slot], prefix: &Trace) -> Vec<Slot> {
+    let mut slots = slots.to_vec();
+    slots.iter_mut().filter(|slot| slot.home.is_none()).for_each(|slot| slot.places.clear());
+    place(&mut slots, prefix);
+    slots
+}
+
+type Key = (bool, i32);
+
+fn key(index: FrameIndex) -> Key {
+    (index.is_fixed(), index.id())
+}
+
+fn place(slots: &mut [Slot], trace: &Trace) {
     for (_, change) in trace.changes() {
-        if let Change::CalleeSave { frame_index, register } = change
-            && let Some(slot) = slots.get_mut(&key(*frame_index))
-        {
-            slot.object.callee_saved_register = Some(register.trim_start_matches('$').to_owned());
-        }
-        if let Change::Placed { frame_index, place } = change
-            && let Some(slot) = slots.get_mut(&key(*frame_index))
-        {
-            let at = slot.places.partition_point(|known| part(known) < part(place));
-            let replaced = slot.places.get(at).is_some_and(|known| part(known) == part(place));
-            slot.places.splice(at..at + usize::from(replaced), [place.clone()]);
+        let (Change::Placed { frame_index, .. } | Change::CalleeSave { frame_index, .. }) = change else {
+            continue;
+        };
+        let Ok(found) = slots.binary_search_by_key(&key(*frame_index), |slot| key(slot.object.index)) else {
+            continue;
+        };
+        let slot = &mut slots[found];
+        match change {
+            Change::Placed { place, .. } => {
+                let at = slot.places.partition_point(|known| part(known) < part(place));
+                let replaced = slot.places.get(at).is_some_and(|known| part(known) == part(place));
+                slot.places.splice(at..at + usize::from(replaced), [place.clone()]);
+            }
+            Change::CalleeSave { register, .. } => {
+                slot.object.callee_saved_register = Some(register.trim_start_matches('$').to_owned());
+            }
+            _ => {}
         }
     }
     // A function that arrives with its frame laid out has no decisions to say so.
     if trace.before.frame().objects().any(|object| !object.index.is_fixed() && object.offset != 0) {
-        for slot in slots.values_mut().filter(|slot| slot.places.is_empty() && slot.object.stack_id.is_none())
-        {
+        let unplaced = |slot: &&mut Slot| {
+            slot.places.is_empty() && slot.home.is_none() && slot.object.stack_id.is_none()
+        };
+        for slot in slots.iter_mut().filter(unplaced) {
             slot.places.push(Place::Memory { offset: slot.object.offset });
         }
     }
+}
 
+fn count_accesses(slots: &mut BTreeMap<Key, Slot>, trace: &Trace, rows: &Rows) {
     for (index, row) in rows.iter().enumerate() {
         for &slot in row.slots.iter().filter(|&&slot| rows.starts_access(index, Some(slot))) {
             let Some(counts) = slots.get_mut(&key(slot)) else { continue };
@@ -117,7 +165,6 @@ pub(super) fn collect(trace: &Trace, rows: &Rows) -> Vec<Slot> {
             }
         }
     }
-    slots.into_values().collect()
 }
 
 fn part(place: &Place) -> u32 {
@@ -133,13 +180,10 @@ fn original<'a>(trace: &'a Trace, row: &Row) -> Option<&'a Instruction> {
 }
 
 fn is_store(instruction: &Instruction) -> Option<bool> {
-    let says = |word| instruction.memory_operands().any(|operand| operand.contains(word));
-    let opcode = instruction.opcode();
-    if opcode.contains("RESTORE") {
-        Some(false)
-    } else if says("store ") || opcode.contains("_SAVE") || opcode.contains("STORE") || opcode == "SPILL" {
-        Some(true)
-    } else {
-        (says("load ") || opcode.contains("LOAD")).then_some(false)
+    // A pseudo's name is enough, and in older LLVM it has no memory operand.
+    match instruction.opcode() {
+        opcode if opcode.ends_with("RESTORE") || opcode == "RELOAD" => Some(false),
+        opcode if opcode.ends_with("_SAVE") || opcode == "SPILL" => Some(true),
+        _ => instruction.memory_operands().next().map(|operand| operand.contains("store ")),
     }
 }

@@ -83,20 +83,14 @@ impl Work {
         format!("v{VERSION}.{}", self.to_json())
     }
 
-    /// The work in files that the user chose. File dialogs sort by name, which puts `after` and `new` first.
-    pub fn from_files(mut files: Vec<Input>) -> Result<Work, LinkError> {
-        let says = |file: &Input, words: [&str; 2]| {
-            words.iter().any(|word| file.name.to_ascii_lowercase().contains(word))
-        };
-        let age = |file| i8::from(says(file, ["before", "old"])) - i8::from(says(file, ["after", "new"]));
+    /// The work in files that the user chose.
+    pub fn from_files(files: Vec<Input>) -> Result<Work, LinkError> {
         match &files[..] {
             [file] if file.name.ends_with(WORK_EXTENSION) => {
-                return Work::from_json(unversioned(&file.text)?).ok_or(LinkError::Damaged);
+                Work::from_json(unversioned(&file.text)?).ok_or(LinkError::Damaged)
             }
-            [first, second] if age(first) < age(second) => files.reverse(),
-            _ => {}
+            _ => Ok(Work::new(files, &[])),
         }
-        Ok(Work::new(files, &[]))
     }
 
     /// The fragment of a link, without its `#`.
@@ -193,11 +187,9 @@ mod tests {
     }
 
     #[test]
-    fn a_saved_file_gives_back_the_work_and_a_pair_is_put_in_order() {
+    fn a_saved_file_gives_back_the_work() {
         let file = |name: &str, text: &str| Input { name: name.to_owned(), text: text.into() };
         assert_eq!(Work::from_files(vec![file("a.spillscope", &work("x").to_file())]), Ok(work("x")));
-        let pair = Work::from_files(vec![file("after.mir", ""), file("before.mir", "")]).unwrap();
-        assert_eq!(pair.title(), "before.mir → after.mir");
     }
 
     #[test]

@@ -65,7 +65,7 @@ fn every_example_opens_and_nothing_is_asked_of_another_origin() {
         browser.expect_function("nothing");
         browser.go(&format!("{}#example={name}", server.site()));
         browser.expect("[data-function]:not([data-function=nothing]) [data-pane=after]", "");
-        assert_eq!(browser.text(".notice.error, .notice.warning, #crash"), "", "in {name}");
+        assert_eq!(browser.text(".notices .notice:is(.error, .warning), #crash"), "", "in {name}");
     }
     let asked = browser.run(
         "return [...performance.getEntriesByType('resource').map(entry => entry.name), ...refused]",

@@ -15,9 +15,11 @@ const PAINT: &str = "fill fill-opacity stroke stroke-opacity stroke-width stroke
 
 pub fn menu(page: Page) -> Vec<AnyView> {
     let mut parts = Vec::new();
-    if let Some(shown) = page.original.get().filter(|shown| !shown.is_lone()) {
-        parts
-            .push(item("", "Lowered MIR", "A .mir file that llc can go on from", move || lowered_file(page)));
+    if let Some(shown) = page.original.get() {
+        if !shown.is_lone() && !shown.is_assembly {
+            let detail = "A .mir file that llc can go on from";
+            parts.push(item("", "Lowered MIR", detail, move || lowered_file(page)));
+        }
         let name = format!("{}.trace.json", shown.trace.after.name());
         let download = move || dom::download(&name, "application/json", &shown.export());
         parts.push(item("", "Trace as JSON", "Every decision in this function, with its reason", download));

@@ -128,7 +128,10 @@ fn headers(page: Page, assembly: Choice) -> AnyView {
             heading("Before"),
             text("muted", &if title.is_empty() { files.title() } else { title.clone() }),
         ];
-        parts.extend((files.files.len() == 2).then(|| button("Swap", "", move || swap_files(page))));
+        parts.extend(
+            (files.files.len() == 2 && shown.is_assembly)
+                .then(|| button("Swap", "", move || swap_files(page))),
+        );
         parts.extend([text("spacer", ""), exact()]);
         vec![boxed("pane-header before", parts)]
     };
@@ -199,8 +202,14 @@ fn open_fold(page: Page, row: usize) -> Option<()> {
 fn click_strip(page: Page, event: &MouseEvent) -> Option<()> {
     let bounds = dom::closest(event, ".strip")?.get_bounding_client_rect();
     let lines = page.lines.get_untracked();
-    let position = (f64::from(event.client_y()) - bounds.top()) / bounds.height() * lines.all().len() as f64;
-    page.select(row_at(event).or_else(|| Some(lines.all().get(position as usize)?.rows().start))?);
+    let position =
+        ((f64::from(event.client_y()) - bounds.top()) / bounds.height() * lines.all().len() as f64) as usize;
+    let row = lines.all().get(position)?.rows().start;
+    // A mark stands for many lines, so go to the nearest that has its slot.
+    let (view, slot) = (page.view.get_untracked()?, page.hovered.get_untracked());
+    let marked =
+        (0..view.rows.len()).filter(|&other| slot.is_some_and(|slot| view.rows[other].slots.contains(&slot)));
+    page.select(marked.min_by_key(|other| other.abs_diff(row)).unwrap_or(row));
     Some(())
 }
 
