@@ -18,6 +18,7 @@ use spillscope_core::view::work::{Settings, Work};
 use spillscope_core::view::{Row, Side, View};
 
 use crate::extend::Extensions;
+use crate::widgets::Scroller;
 
 /// The state lives as long as the page does.
 pub type Page = &'static State;
@@ -71,7 +72,8 @@ pub struct State {
     pub(crate) function_name: Choice,
     pub(crate) notices: RwSignal<Vec<(Tone, String)>>,
     pub(crate) marks: RwSignal<Vec<(&'static str, Mark)>>,
-    pub(crate) scroll_request: RwSignal<usize>,
+    /// Of the panes.
+    pub(crate) scroller: Scroller,
     pub(crate) extensions: StoredValue<Extensions, LocalStorage>,
     opened_folds: RwSignal<OpenedFolds>,
 }
@@ -146,7 +148,7 @@ impl State {
             let folds = opened_folds.read();
             let mut opened = if folds.view.as_ref() == Some(&view) { folds.rows.clone() } else { Vec::new() };
             opened.extend(unfolded.is_on().then(|| 0..view.rows.len()));
-            Shared::new(Lines::fold(&view.rows.iter().map(Row::weight).collect::<Vec<_>>(), &opened))
+            Shared::new(view.lines(&opened))
         });
 
         Box::leak(Box::new(State {
@@ -179,7 +181,7 @@ impl State {
             function_name,
             notices: RwSignal::new(Vec::new()),
             marks: RwSignal::new(Vec::new()),
-            scroll_request: RwSignal::new(0),
+            scroller: Scroller::new(Signal::derive(move || lines.get().all().len())),
             extensions: StoredValue::new_local(Extensions::default()),
             opened_folds,
         }))
@@ -303,7 +305,13 @@ impl State {
 
     pub(crate) fn select(&self, row: usize) {
         self.selected.set(row);
-        self.scroll_request.set(row);
+        self.scroller.show(self.lines.get_untracked().position(row));
+    }
+
+    /// Shows or folds all unchanged code, keeping the selected row in sight.
+    pub(crate) fn set_unfolded(&self, on: bool) {
+        self.unfolded.switch(on);
+        untrack(|| self.selected.number()).into_iter().for_each(|row| self.select(row));
     }
 
     pub(crate) fn unfold(&self, rows: Range<usize>) {

@@ -97,7 +97,7 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    const SPARE_LINES: usize = 4;
+    const SPARE_LINES: usize = 3;
 
     /// The positions worth drawing, out of `count`.
     pub fn window(self, count: usize) -> Range<usize> {
@@ -168,8 +168,8 @@ mod tests {
     #[test]
     fn the_window_follows_the_scroll_and_stays_inside_the_list() {
         let at = |top| Viewport { top, height: 200.0, line_height: 20.0 };
-        assert_eq!(at(2000.0).window(1000), 96..114);
-        assert_eq!(at(2000.0).window(30), 12..30);
+        assert_eq!(at(2000.0).window(1000), 97..113);
+        assert_eq!(at(2000.0).window(30), 14..30);
         assert_eq!(at(0.0).window(3), 0..3);
         assert_eq!(at(0.0).top_showing(5), 0.0);
         assert_eq!(at(0.0).top_showing(10), 20.0);

@@ -12,6 +12,7 @@ pub use crate::report::counted;
 pub use rows::{Content, Fate, Row, Rows, Side};
 pub use slots::{Slot, slot_label};
 
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use crate::flow::{Dominators, Loops};
@@ -19,6 +20,7 @@ use crate::import::{Origin, Shown};
 use crate::mir::{BlockId, FrameIndex, Function};
 use crate::targets::Pass;
 use crate::trace::{Change, Decision, Trace};
+use fold::Lines;
 use text::Detail;
 
 impl Shown {
@@ -96,6 +98,11 @@ impl View {
         }
     }
 
+    /// The rows as lines, folded but for the `opened` ranges.
+    pub fn lines(&self, opened: &[Range<usize>]) -> Lines {
+        Lines::fold(&self.rows.iter().map(Row::weight).collect::<Vec<_>>(), opened)
+    }
+
     pub fn slot(&self, index: FrameIndex) -> Option<&Slot> {
         self.slots.iter().find(|slot| slot.object.index == index)
     }
@@ -117,7 +124,7 @@ impl View {
     }
 
     /// The exact text of one side of some rows, as it would be pasted into a `body:`.
-    pub fn copy(&self, rows: std::ops::RangeInclusive<usize>, side: Side) -> String {
+    pub fn copy(&self, rows: RangeInclusive<usize>, side: Side) -> String {
         let mut copied = String::new();
         for row in self.rows.get(rows).unwrap_or_default() {
             match (row.on(side), self.text(row, side)) {

@@ -32,7 +32,7 @@ pub fn install(page: Page, root: &Element) {
             "n" => page.walk(true),
             "p" => page.walk(false),
             "x" => page.exact.toggle(),
-            "u" => page.unfolded.toggle(),
+            "u" => page.set_unfolded(!untrack(|| page.unfolded.is_on())),
             "e" => page.editing.update(|editing| *editing = !*editing),
             "f" | "/" => click(".function-button"),
             "o" => click("input[type=file]"),

@@ -12,23 +12,17 @@ use web_sys::{ClipboardEvent, Element, KeyboardEvent, MouseEvent, Node, WheelEve
 
 use super::row;
 use crate::extend::Place;
-use crate::widgets::{Scroller, boxed, button, fresh, heading, live, select, text, toggle};
+use crate::widgets::{boxed, button, fresh, heading, live, select, text, toggle};
 use crate::{Choice, Page, dom};
 
 pub fn view(page: Page) -> AnyView {
-    let scroller = Scroller::new(Signal::derive(move || page.lines.get().all().len()));
+    let scroller = page.scroller;
     let assembly = page.choice("assembly");
     let pan = NodeRef::<Div>::new();
     let panned = RwSignal::new(0);
     let pan_by = move |distance: i32| {
         pan.get_untracked().iter().for_each(|pan| pan.set_scroll_left(pan.scroll_left() + distance))
     };
-
-    Effect::new(move || {
-        page.unfolded.is_on();
-        scroller.node.track();
-        scroller.show(page.lines.get_untracked().position(page.scroll_request.get()));
-    });
 
     let style = move || Style {
         detail: if page.exact.is_on() { Detail::Exact } else { Detail::Compact },
@@ -80,7 +74,7 @@ pub fn view(page: Page) -> AnyView {
                     on:mouseover=move |event| page.hovered_row.set(row_at(&event))
                     on:mouseleave=move |_| page.hovered_row.set(None)
                     on:click=move |event| _ = click(page, &event)
-                    on:keydown=move |event| _ = key(page, scroller, &pan_by, &event)
+                    on:keydown=move |event| _ = key(page, &pan_by, &event)
                     on:wheel=move |event: WheelEvent| pan_by(event.delta_x() as i32)
                 >
                     <div role="rowgroup">{fresh(rows)}</div>
@@ -213,12 +207,12 @@ fn click_strip(page: Page, event: &MouseEvent) -> Option<()> {
     Some(())
 }
 
-fn key(page: Page, scroller: Scroller, pan_by: &dyn Fn(i32), event: &KeyboardEvent) -> Option<()> {
+fn key(page: Page, pan_by: &dyn Fn(i32), event: &KeyboardEvent) -> Option<()> {
     let lines = page.lines.get_untracked();
     let row = untrack(|| page.selected.number()).unwrap_or(0);
     let (at, last) = (lines.position(row), lines.all().len().checked_sub(1)?);
     let go = |position: usize| page.select(lines.all()[position.min(last)].rows().start);
-    let page_length = scroller.viewport.get_untracked().page_length();
+    let page_length = page.scroller.viewport.get_untracked().page_length();
     match event.key().as_str() {
         _ if event.alt_key() => return None,
         "ArrowDown" => go(at + 1),

@@ -92,7 +92,7 @@ fn view_menu(page: Page) -> AnyView {
         )
     };
     let fold_switch = move |(label, on): (&str, bool)| {
-        toggle(label, "", move || page.unfolded.is_on() == on, move || page.unfolded.switch(on))
+        toggle(label, "", move || page.unfolded.is_on() == on, move || page.set_unfolded(on))
     };
     menu(
         "view-button",

@@ -19,13 +19,16 @@ pub struct Scroller {
     pub window: Memo<Range<usize>>,
     pub viewport: RwSignal<Viewport>,
     count: Signal<usize>,
+    /// Whether the viewport has moved and the element not yet.
+    is_ahead: StoredValue<bool>,
 }
 
 impl Scroller {
     pub fn new(count: Signal<usize>) -> Self {
         let viewport = RwSignal::new(Viewport { top: 0.0, height: 400.0, line_height: 22.0 });
         let window = Memo::new(move |_| viewport.get().window(count.get()));
-        let scroller = Self { node: NodeRef::new(), window, viewport, count };
+        let scroller =
+            Self { node: NodeRef::new(), window, viewport, count, is_ahead: StoredValue::new(false) };
         scroller.node.on_load(move |element| {
             dom::listen(&element, "scroll", move |_: web_sys::Event| scroller.measure());
             if let Ok(observer) = ResizeObserver::new(&dom::callback(move || scroller.measure())) {
@@ -39,13 +42,22 @@ impl Scroller {
         scroller
     }
 
-    /// Scrolls until the line at `position` is in sight.
+    /// Scrolls until the line at `position` is in sight. The window moves now and the element with the
+    /// next frame, so lines are drawn and laid out once, where they end up.
     pub fn show(self, position: usize) {
-        let Some(element) = self.node.get_untracked() else { return };
-        self.stretch(self.count.get_untracked());
-        self.measure();
-        element.set_scroll_top(self.viewport.get_untracked().top_showing(position) as i32);
-        self.measure();
+        let mut viewport = self.viewport.get_untracked();
+        let end = self.count.get_untracked() as f64 * viewport.line_height - viewport.height;
+        viewport.top = viewport.top_showing(position).min(end).max(0.0);
+        self.viewport.set(viewport);
+        if self.is_ahead.try_update_value(|is_ahead| std::mem::replace(is_ahead, true)) == Some(false) {
+            request_animation_frame(move || {
+                if let Some(element) = self.node.try_get_untracked().flatten() {
+                    element.set_scroll_top(self.viewport.get_untracked().top as i32);
+                }
+                self.is_ahead.try_set_value(false);
+                self.measure();
+            });
+        }
     }
 
     fn stretch(self, count: usize) {
@@ -62,7 +74,12 @@ impl Scroller {
             style.get_property_value("--row").ok()?.strip_suffix("px")?.parse::<u32>().ok()
         });
         if let Some(line_height) = line_height.filter(|_| element.client_height() > 0) {
-            let (top, height) = (element.scroll_top().into(), element.client_height().into());
+            let top = if self.is_ahead.get_value() {
+                self.viewport.get_untracked().top
+            } else {
+                element.scroll_top().into()
+            };
+            let height = element.client_height().into();
             self.viewport.set(Viewport { top, height, line_height: line_height.into() });
         }
     }
