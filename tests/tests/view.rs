@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use spillscope_core::import::{self, Input};
 use spillscope_core::mir::FrameIndex;
+use spillscope_core::view::storage::Room;
 use spillscope_core::view::text::{Detail, spelled};
 use spillscope_core::view::{Side, View, storage};
 use spillscope_tests::{files_under, path, read};
@@ -72,10 +73,13 @@ fn slots_say_where_they_went() {
     let said: Vec<_> =
         slots.iter().map(|slot| format!("{}, {}, {}", slot.location(), slot.size(), slot.usage())).collect();
     assert_eq!(said, ["%0[0], 4 B, 1 store · 0 reloads", "%0[1:2], 8 B, 1 store · 1 reload"]);
-    let spans: Vec<_> =
-        storage::shelves(slots)[0].spans.iter().map(|span| (span.slot.0, span.first, span.count)).collect();
+    let spans: Vec<_> = storage::shelves(slots, Room::Wide)[0]
+        .spans
+        .iter()
+        .map(|span| (span.slot.0, span.first, span.count))
+        .collect();
     assert_eq!(spans, [(0, 0, 1), (1, 1, 2)]);
-    assert!(storage::shelves(&views(SMALL, Some(0))[0].slots).is_empty());
+    assert!(storage::shelves(&views(SMALL, Some(0))[0].slots, Room::Wide).is_empty());
 }
 
 #[test]
@@ -91,7 +95,9 @@ fn each_pane_is_its_whole_function_in_order_at_any_step() {
                     all.iter().all(|&id| view.rows[view.rows.of(id).unwrap()].instruction(side) == Some(id))
                 );
             }
-            for shelf in storage::shelves(&view.slots) {
+            for shelf in
+                [Room::Wide, Room::Phone].into_iter().flat_map(|room| storage::shelves(&view.slots, room))
+            {
                 assert!(
                     shelf.spans.iter().all(|span| span.first + span.count <= shelf.cells)
                         && shelf.cells <= shelf.scale

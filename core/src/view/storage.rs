@@ -45,12 +45,23 @@ pub struct Span {
     pub note: String,
 }
 
-pub fn shelves(slots: &[Slot]) -> Vec<Shelf> {
-    let others = [registers(slots), memory(slots)].concat();
+/// How much width the picture has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Room {
+    Wide,
+    Phone,
+}
+
+pub fn shelves(slots: &[Slot], room: Room) -> Vec<Shelf> {
+    let with =
+        |cells| [lanes(slots, cells), registers(slots, cells as usize / 4), memory(slots, cells)].concat();
     // Cells are twice as wide where the picture has room for the extra shelves.
-    let wide = lanes(slots, SHELF_CELLS / 2);
-    [if wide.len() + others.len() <= ROOMY_SHELVES { wide } else { lanes(slots, SHELF_CELLS) }, others]
-        .concat()
+    match room {
+        Room::Phone => with(SHELF_CELLS / 4),
+        Room::Wide => Some(with(SHELF_CELLS / 2))
+            .filter(|shelves| shelves.len() <= ROOMY_SHELVES)
+            .unwrap_or_else(|| with(SHELF_CELLS)),
+    }
 }
 
 fn lanes(slots: &[Slot], per_shelf: u32) -> Vec<Shelf> {
@@ -101,8 +112,8 @@ fn lanes(slots: &[Slot], per_shelf: u32) -> Vec<Shelf> {
     shelves
 }
 
-fn registers(slots: &[Slot]) -> Vec<Shelf> {
-    const PER_SHELF: usize = 8;
+fn registers(slots: &[Slot], per_shelf: usize) -> Vec<Shelf> {
+    let per_shelf = per_shelf.min(8);
     let mut held = Vec::new();
     for slot in slots {
         for place in &slot.places {
@@ -119,17 +130,17 @@ fn registers(slots: &[Slot]) -> Vec<Shelf> {
             note: name.clone(),
         });
         Shelf {
-            scale: PER_SHELF as u32,
+            scale: per_shelf as u32,
             cells: chunk.len() as u32,
             spans: spans.collect(),
             ..Shelf::default()
         }
     };
-    titled(held.chunks(PER_SHELF).map(shelf).collect(), "regs", counted(held.len(), "register"))
+    titled(held.chunks(per_shelf).map(shelf).collect(), "regs", counted(held.len(), "register"))
 }
 
 /// A cell is four bytes. Addresses rise to the right and then downwards.
-fn memory(slots: &[Slot]) -> Vec<Shelf> {
+fn memory(slots: &[Slot], scale: u32) -> Vec<Shelf> {
     let in_memory = slots.iter().filter_map(|slot| match slot.places[..] {
         [Place::Memory { offset }] => Some((offset, slot)),
         _ => None,
@@ -139,8 +150,6 @@ fn memory(slots: &[Slot]) -> Vec<Shelf> {
     let Some(&(start, _)) = objects.first() else { return Vec::new() };
 
     let width = |slot: &Slot| (slot.object.size.saturating_add(3) / 4).clamp(1, WIDEST_OBJECT) as u32;
-    let small = objects.iter().map(|(_, slot)| width(slot)).sum::<u32>() <= 2 * SHELF_CELLS;
-    let scale = if small { SHELF_CELLS / 2 } else { SHELF_CELLS };
     let mut shelves = Vec::new();
     let mut shelf = Shelf { scale, ..Shelf::default() };
     let mut end = start;
@@ -150,7 +159,7 @@ fn memory(slots: &[Slot]) -> Vec<Shelf> {
         if shelf.cells + count > scale {
             shelves.push(std::mem::replace(&mut shelf, Shelf { scale, ..Shelf::default() }));
         }
-        if shelf.ticks.last().is_none_or(|(cell, _)| shelf.cells - cell >= scale / 16) {
+        if shelf.ticks.last().is_none_or(|(cell, _)| shelf.cells - cell >= (scale / 16).max(2)) {
             shelf.ticks.push((shelf.cells, offset.to_string()));
         }
         let shrunk = slot.object.size > WIDEST_OBJECT * 4;
@@ -172,17 +181,17 @@ fn titled(mut shelves: Vec<Shelf>, name: &str, caption: String) -> Vec<Shelf> {
 }
 
 /// Draws the shelves. Colours come from the page's styles.
-pub fn svg(shelves: &[Shelf]) -> String {
+pub fn svg(shelves: &[Shelf], room: Room) -> String {
     const LEFT: u32 = 72;
-    const WIDTH: u32 = 768;
     const HEIGHT: u32 = 28;
     const CHARACTER: u32 = 6;
 
+    let full_width: u32 = if room == Room::Wide { 768 } else { 304 };
     let mut body = String::new();
     let mut top = 1;
     for shelf in shelves {
-        let cell = (WIDTH / shelf.scale.max(1)).max(2);
-        let x = |cells: u32| LEFT + cells.min(WIDTH) * cell;
+        let cell = (full_width / shelf.scale.max(1)).max(2);
+        let x = |cells: u32| LEFT + cells.min(full_width) * cell;
         if !shelf.ticks.is_empty() {
             top += 13;
         }
@@ -209,7 +218,7 @@ pub fn svg(shelves: &[Shelf]) -> String {
             cells(0, shelf.cells, "free")
         );
         for span in &shelf.spans {
-            let (left, width) = (x(span.first), span.count.min(WIDTH) * cell - 1);
+            let (left, width) = (x(span.first), span.count.min(full_width) * cell - 1);
             let fits = |text: &str| text.chars().count() as u32 * CHARACTER <= width;
             let number = slot_label(span.slot);
             let full = if span.note.is_empty() {
@@ -240,6 +249,6 @@ pub fn svg(shelves: &[Shelf]) -> String {
     }
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {top}" role="img" aria-label="Where each slot is kept" data-picture="storage">{body}</svg>"#,
-        LEFT + WIDTH + 8
+        LEFT + full_width + 8
     )
 }

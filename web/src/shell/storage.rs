@@ -1,21 +1,27 @@
 //! The dock's first tab: the lane grid and the frame map.
 
 use leptos::prelude::*;
-use spillscope_core::view::storage::{shelves, svg};
+use spillscope_core::view::storage::{Room, shelves, svg};
 
-use crate::Page;
 use crate::widgets::paragraph;
+use crate::{Page, dom};
 
 pub fn install(page: Page) {
-    page.add_tab(
-        "Storage",
-        || true,
-        move || {
-            let shelves = page.view.get().map(|view| shelves(&view.slots)).unwrap_or_default();
-            if shelves.is_empty() {
-                return paragraph("empty", "No slot has a lane, a register or an offset here.");
-            }
-            view! { <div class="storage" inner_html=svg(&shelves)></div> }.into_any()
-        },
-    );
+    let measure = || match window().inner_width().ok().and_then(|width| width.as_f64()) {
+        Some(..560.0) => Room::Phone,
+        _ => Room::Wide,
+    };
+    let room = RwSignal::new(measure());
+    dom::listen(&window(), "resize", move |_: web_sys::Event| room.set(measure()));
+
+    // Most steps of a lowering place nothing, and leave the picture as it is.
+    let picture = Memo::new(move |_| {
+        let shelves = shelves(&page.view.get()?.slots, room.get());
+        (!shelves.is_empty()).then(|| svg(&shelves, room.get()))
+    });
+    let draw = move || match picture.get() {
+        Some(picture) => view! { <div class="storage" inner_html=picture></div> }.into_any(),
+        None => paragraph("empty", "No slot has a lane, a register or an offset here."),
+    };
+    page.add_tab("Storage", || true, draw);
 }

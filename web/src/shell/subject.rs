@@ -126,11 +126,17 @@ pub fn target_menu(page: Page) -> AnyView {
                 ));
                 let passes = about.passes.iter().map(|pass| (pass.name, pass.name)).collect();
                 parts.push(pick("Pass", pass, automatic(None), passes, Vec::new()));
-                parts.push(paragraph("muted", &format!("Lowered by the rules of {}.", about.rules)));
             }
         }
         parts.insert(0, heading("Settings"));
         parts.push(page.parts(Place::TargetMenu));
+        let lowered_by =
+            shown.as_ref().filter(|shown| !shown.passes.is_empty()).and_then(|shown| shown.config.target);
+        parts.extend(
+            lowered_by.map(|target| {
+                paragraph("muted", &format!("Lowered by the rules of {}.", target.about().rules))
+            }),
+        );
         parts
     };
     menu("target-button", label, content)

@@ -23,7 +23,9 @@ pub fn editor(
     let lines_above = caret.saturating_sub(first_line);
     let offset: usize =
         text.lines().take(lines_above as usize).map(|line| line.encode_utf16().count() + 1).sum();
+    let start = text.to_owned();
     area.on_load(move |area| {
+        area.set_value(&start);
         _ = area.set_selection_range(offset as u32, offset as u32);
         _ = area.focus();
         area.set_scroll_top(lines_above as i32 * LINE_HEIGHT - area.client_height() / 3);
@@ -50,7 +52,6 @@ pub fn editor(
                 spellcheck="false"
                 autocapitalize="off"
                 wrap="off"
-                prop:value=text.to_owned()
                 on:scroll=move |event| scrolled.set(event_target::<web_sys::Element>(&event).scroll_top())
                 on:input=move |event| {
                     let text = event_target_value(&event);
