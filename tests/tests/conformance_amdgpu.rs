@@ -48,10 +48,11 @@ fn compare(parity: &mut Parity, case: &str, ir: &str, flags: &[&str]) {
         // MIR does not record all of the compiler's state, so the pass alone may give another result.
         let rerun = llvm::llc_mir(&[flags, &[&format!("-run-pass={pass}")]].concat(), &before);
         parity.add(&case, &ours.output, &[&after, rerun.as_ref().unwrap_or(&after)]);
-        if rerun.is_ok()
-            && let Err(complaint) = llvm::accepts(&ours.output, flags, pass)
-        {
-            panic!("{case}: {complaint}");
+        if let (Ok(rerun), Err(complaint)) = (&rerun, llvm::accepts(&ours.output, flags, pass)) {
+            // llc crashes on a few functions whenever it resumes from MIR, its own included.
+            let crashed =
+                |result: &str| result.contains("Stack dump") && !result.contains("Bad machine code");
+            assert!(crashed(&complaint) && llvm::accepts(rerun, flags, pass).is_err(), "{case}: {complaint}");
         }
     }
 }

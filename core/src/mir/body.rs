@@ -215,7 +215,8 @@ impl<'a> Reader<'a> {
         }
         for node in &function.nodes {
             let instruction = &node.instruction;
-            if !instruction.names_block() && !instruction.names_frame() {
+            let is_known = |index| function.frame.get(index).is_some();
+            if !instruction.names_block() && instruction.mentioned_frame_indices().all(is_known) {
                 continue;
             }
             for operand in instruction.arguments() {

@@ -8,8 +8,8 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::operand::{byte_set, last_of_token, split_first, split_name, strip_flag};
-use super::{FrameIndex, Operand, Operands, Text};
+use super::operand::{byte_set, last_of_token, split_first, split_flags, split_name, strip_flag};
+use super::{Flags, FrameIndex, Operand, OperandKind, Operands, Text};
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
@@ -29,6 +29,8 @@ pub(super) struct Parts {
     /// Whether a stack object is named anywhere, or a block among the operands.
     pub names_frame: bool,
     pub names_block: bool,
+    /// Whether an operand starts as a register mask does.
+    may_have_mask: bool,
 }
 
 /// An offset into a line, and what is wrong there.
@@ -94,7 +96,10 @@ impl Instruction {
 
     /// The words between `=` and the opcode, such as `frame-setup ` or `nuw nsw `, or nothing.
     pub fn flags(&self) -> &str {
-        self.part(self.parts.definitions_end, self.parts.opcode_start).trim_start_matches(['=', ' '])
+        self.part(self.parts.definitions_end, self.parts.opcode_start)
+            .get(usize::from(self.parts.definitions_end > 0)..)
+            .unwrap_or_default()
+            .trim_ascii_start()
     }
 
     /// All operands in LLVM's order: definitions first, implicit ones last.
@@ -110,6 +115,43 @@ impl Instruction {
     /// The operands right of the opcode.
     pub fn arguments(&self) -> Operands<'_> {
         Operands { definitions: "", rest: self.part(self.parts.opcode_end, self.parts.operands_end) }
+    }
+
+    /// The physical registers among the operands, without their `$`. This is several times faster than
+    /// [`Self::operands`], for passes over a whole function.
+    pub fn physical_registers(&self) -> impl Iterator<Item = (&str, Flags)> {
+        let (text, parts) = (self.part(0, self.parts.operands_end), self.parts);
+        let bytes = text.as_bytes();
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            loop {
+                let dollar = next + memchr::memchr(b'$', &bytes[next..])?;
+                let is_definition = dollar < parts.definitions_end as usize;
+                let floor = if is_definition { next } else { next.max(parts.opcode_end as usize) };
+                let start = bytes[floor..dollar]
+                    .iter()
+                    .rposition(|&byte| byte == b',')
+                    .map_or(floor, |comma| floor + comma + 1);
+                let (flags, rest) = split_flags(text[start..].trim_ascii_start());
+                next = dollar + 1;
+                // Anything else before the `$` makes it part of another operand, such as inline assembly.
+                if rest.len() == text.len() - dollar {
+                    let name = split_name(&rest[1..]).0;
+                    next += name.len();
+                    return Some((name, if is_definition { flags | Flags::DEF } else { flags }));
+                }
+            }
+        })
+    }
+
+    pub fn register_mask(&self) -> Option<&str> {
+        let mask = |operand: Operand<'_>| matches!(operand.kind, OperandKind::RegisterMask(_));
+        Some(self.parts.may_have_mask.then(|| self.arguments().find(|operand| mask(*operand)))??.value)
+    }
+
+    pub fn has_virtual_register(&self) -> bool {
+        let has_percent = memchr::memchr(b'%', self.part(0, self.parts.operands_end).as_bytes()).is_some();
+        has_percent && self.operands().any(|operand| operand.virtual_register().is_some())
     }
 
     pub fn operand(&self, index: usize) -> Option<Operand<'_>> {
@@ -135,16 +177,22 @@ impl Instruction {
 
     /// The first operand that is a frame index.
     pub fn frame_index(&self) -> Option<FrameIndex> {
-        self.parts.names_frame.then(|| self.arguments().find_map(|operand| operand.frame_index()))?
+        let text = Some(self.part(self.parts.opcode_end, self.parts.operands_end))
+            .filter(|_| self.parts.names_frame)?;
+        if memchr::memchr(b'"', text.as_bytes()).is_some() {
+            return self.arguments().find_map(|operand| operand.frame_index());
+        }
+        memchr::memchr_iter(b'%', text.as_bytes()).find_map(|at| FrameIndex::parse(&text[at..]))
     }
 
     /// Every stack object named, in operands and then in memory operands.
     pub fn mentioned_frame_indices(&self) -> impl Iterator<Item = FrameIndex> {
         let text = if self.parts.names_frame { self.text() } else { "" };
-        // Splitting at quotes leaves strings at the odd positions.
-        let outside_strings = text.split('"').step_by(2);
-        outside_strings
-            .flat_map(|part| part.match_indices('%').filter_map(|(at, _)| FrameIndex::parse(&part[at..])))
+        let mut in_string = false;
+        memchr::memchr2_iter(b'%', b'"', text.as_bytes()).filter_map(move |at| {
+            in_string ^= text.as_bytes()[at] == b'"';
+            FrameIndex::parse(&text[at..]).filter(|_| !in_string)
+        })
     }
 
     pub fn names_frame(&self) -> bool {
@@ -197,13 +245,13 @@ impl Parts {
         const STOPS: [bool; 256] = byte_set(b",()\"/%:;{");
         let bytes = line.as_bytes();
         let mut at = self.opcode_end as usize;
-        let mut operands_end = starts_annotation(&bytes[at..]).then_some(at);
+        let mut operands_end = self.note_operand(&bytes[at..]).then_some(at);
         let (mut memory_start, mut depth, mut opened) = (None, 0u32, 0);
         while let Some(&byte) = bytes.get(at) {
             if STOPS[usize::from(byte)] {
                 match &bytes[at..] {
                     [b',', rest @ ..] => {
-                        if depth == 0 && operands_end.is_none() && starts_annotation(rest) {
+                        if depth == 0 && operands_end.is_none() && self.note_operand(rest) {
                             operands_end = Some(at);
                         }
                     }
@@ -213,6 +261,13 @@ impl Parts {
                     [b')', ..] => depth = depth.checked_sub(1).ok_or((at, "this `)` closes nothing"))?,
                     [b':', b':', ..] if depth == 0 && memory_start.is_none() => {
                         (memory_start, operands_end) = (Some(at), operands_end.or(Some(at)));
+                        if is_plain_and_balanced(&bytes[at..]) {
+                            let mut percents = memchr::memchr_iter(b'%', &bytes[at..]);
+                            self.names_frame = self.names_frame
+                                || percents.any(|percent| FrameIndex::parse(&line[at + percent..]).is_some());
+                            at = bytes.len();
+                            break;
+                        }
                     }
                     [b';', ..] | [b'{', ..] if depth == 0 => break,
                     _ => {
@@ -234,12 +289,25 @@ impl Parts {
         self.memory_start = memory_start.unwrap_or(code.len()) as u32;
         Ok(())
     }
+
+    /// Looks at the start of an operand, and says whether it is really an annotation.
+    fn note_operand(&mut self, text: &[u8]) -> bool {
+        let text = text.trim_ascii_start();
+        self.may_have_mask |= matches!(text.first(), Some(b'c' | b'C' | b'<'));
+        matches!(text.first(), Some(b'd' | b'p' | b'h' | b'm' | b'c'))
+            && ANNOTATIONS.iter().any(|word| text.starts_with(word.as_bytes()))
+    }
 }
 
-fn starts_annotation(text: &[u8]) -> bool {
-    let text = text.trim_ascii_start();
-    matches!(text.first(), Some(b'd' | b'p' | b'h' | b'm' | b'c'))
-        && ANNOTATIONS.iter().any(|word| text.starts_with(word.as_bytes()))
+/// Whether memory operands run to the line's end with no string or comment, and as many `(` as `)`.
+/// They are a third of all text, and this compiles to vector instructions where the full scan cannot.
+fn is_plain_and_balanced(bytes: &[u8]) -> bool {
+    let (mut depth, mut special) = (0u8, false);
+    for &byte in bytes {
+        depth = depth.wrapping_add(u8::from(byte == b'(')).wrapping_sub(u8::from(byte == b')'));
+        special |= (byte == b'"') | (byte == b';') | (byte == b'{') | (byte == b'/');
+    }
+    depth == 0 && !special && bytes.len() < 256
 }
 
 impl PartialEq for Instruction {
@@ -284,6 +352,8 @@ mod tests {
         );
         assert_eq!(operands[1].virtual_register().unwrap().sub_register, Some("sub0"));
         assert_eq!(operands[3].immediate(), Some(14));
+        let physical = operands.iter().filter_map(|operand| Some((operand.physical()?, operand.flags)));
+        assert_eq!(instruction.physical_registers().collect::<Vec<_>>(), physical.collect::<Vec<_>>());
         assert_eq!(instruction.debug_location(), Some("debug-location !7"));
         assert_eq!(instruction.memory_operands().count(), 2);
         assert_eq!(instruction.mentioned_frame_indices().collect::<Vec<_>>(), [FrameIndex(2), FrameIndex(3)]);

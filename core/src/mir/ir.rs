@@ -92,8 +92,10 @@ impl IrFunction {
     /// Whether a bare word is on the header or among the attributes: `amdgpu_kernel`, `nounwind`,
     /// `uwtable` (which also matches `uwtable(sync)`).
     pub fn has(&self, word: &str) -> bool {
-        let outside_strings =
-            [&self.header, &self.group].into_iter().flat_map(|text| text.split('"').step_by(2));
+        let outside_strings = [&self.header, &self.group]
+            .into_iter()
+            .filter(|text| text.contains(word))
+            .flat_map(|text| text.split('"').step_by(2));
         outside_strings
             .flat_map(|part| part.split([' ', '(', ')', '\n', '\r']))
             .any(|candidate| candidate == word)
@@ -101,8 +103,11 @@ impl IrFunction {
 
     /// The value of `"key"="value"`, or an empty one for a bare `"key"`.
     pub fn attribute(&self, key: &str) -> Option<&str> {
-        let quoted = format!(" \"{key}\"");
-        let (_, rest) = self.group.split_once(&quoted).or_else(|| self.header.split_once(&quoted))?;
+        let quoted = [" \"", key, "\""].concat();
+        let find = |text: &Text| memchr::memmem::find(text.as_bytes(), quoted.as_bytes());
+        let rest = [&self.group, &self.header]
+            .into_iter()
+            .find_map(|text| Some(&text.as_str()[find(text)? + quoted.len()..]))?;
         Some(rest.strip_prefix("=\"").and_then(|rest| rest.split('"').next()).unwrap_or_default())
     }
 

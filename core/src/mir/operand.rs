@@ -59,10 +59,7 @@ pub struct Operands<'a> {
 
 impl<'a> Operand<'a> {
     pub fn parse(text: &'a str) -> Self {
-        let (mut value, mut flags) = (text, Flags::empty());
-        while let Some((flag, rest)) = strip_flag(value) {
-            (value, flags) = (rest, flags | flag);
-        }
+        let (flags, value) = split_flags(text);
         Self { text, value, flags, kind: kind(value) }
     }
 
@@ -160,6 +157,15 @@ pub(super) const fn byte_set(members: &[u8]) -> [bool; 256] {
     set
 }
 
+pub(super) fn split_flags(mut text: &str) -> (Flags, &str) {
+    let mut flags = Flags::empty();
+    while let Some((flag, rest)) = strip_flag(text) {
+        (text, flags) = (rest, flags | flag);
+    }
+    (flags, text)
+}
+
+#[inline]
 pub(super) fn strip_flag(text: &str) -> Option<(Flags, &str)> {
     let word = |word: &str, flag: Flags| Some((flag, text.strip_prefix(word)?.trim_ascii_start()));
     match text.as_bytes().first()? {
@@ -190,7 +196,7 @@ fn kind(value: &str) -> OperandKind<'_> {
         [b'$', ..] => OperandKind::Physical(&value[1..]),
         [b'%', ..] => percent_operand(value),
         [b'-' | b'0'..=b'9', ..] => {
-            let digits = value.split(' ').next().unwrap_or(value);
+            let digits = &value[..value.bytes().take_while(|&byte| byte != b' ').count()];
             let number = digits.parse().or_else(|_| digits.parse::<u64>().map(u64::cast_signed));
             number.map_or(OperandKind::Other, OperandKind::Immediate)
         }

@@ -41,32 +41,33 @@ impl Properties {
         let Some((section, key)) = path.split_once('.') else {
             return self.set_section(path, format!("{}\n", padded(path, value)));
         };
-        let mut map = String::from("\n");
-        let mut found = false;
-        let old = self.raw(section).unwrap_or_default();
-        let first_line = old
-            .lines()
-            .skip(1)
-            .find(|line| line.contains(':'))
-            .filter(|_| !old.trim_start().starts_with('{'));
-        let indent = first_line.map_or("  ", |line| &line[..line.len() - line.trim_start().len()]);
-        let mut push = |name: &str, value: &str| map.extend([indent, name, ":", value.trim_end(), "\n"]);
-        for (name, old) in yaml::entries(old) {
-            found |= name == key;
-            if name == key { push(name, &padded(name, value)) } else { push(name, old) }
-        }
-        if !found {
-            push(key, &padded(key, value));
-        }
+        let (old, value) = (self.raw(section).unwrap_or_default(), padded(key, value));
+        let reflowed;
+        let (old, indent) = match yaml::block_indent(old) {
+            Some(indent) => (old, indent),
+            None => {
+                reflowed = yaml::entries(old).fold("\n".to_owned(), |map, (name, value)| {
+                    map + "  " + name + ":" + value.trim_ascii_end() + "\n"
+                });
+                (reflowed.as_str(), "  ")
+            }
+        };
+        let map = match yaml::get(old, key) {
+            Some(current) => {
+                let start = current.as_ptr().addr() - old.as_ptr().addr();
+                [&old[..start], &value, "\n", &old[start + current.len()..]].concat()
+            }
+            None => [old.trim_ascii_end(), "\n", indent, key, ":", &value, "\n"].concat(),
+        };
         self.set_section(section, map);
     }
 
     /// Adds items to the list under a top-level key.
     pub(super) fn append(&mut self, section: &str, items: &[String]) {
         let old = self.raw(section).unwrap_or_default();
-        let first_item = old.lines().find(|line| line.trim_start().starts_with('-'));
-        let (mut list, indent) = match first_item {
-            Some(line) => ([old.trim_end(), "\n"].concat(), &line[..line.len() - line.trim_start().len()]),
+
+        let (mut list, indent) = match yaml::block_indent(old) {
+            Some(indent) => ([old.trim_ascii_end(), "\n"].concat(), indent),
             None => (yaml::items(old).fold("\n".to_owned(), |list, item| list + "  - " + item + "\n"), "  "),
         };
         list.extend(items.iter().flat_map(|item| [indent, "- ", item, "\n"]));

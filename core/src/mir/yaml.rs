@@ -9,38 +9,55 @@ use std::borrow::Cow;
 pub fn entries(value: &str) -> impl Iterator<Item = (&str, &str)> {
     children(value, b'{').filter_map(|entry| {
         let (key, value) = entry.split_once(':')?;
-        Some((key.trim(), value))
+        Some((key.trim_ascii(), value))
     })
 }
 
 /// The raw value under `key` in a map.
 pub fn get<'a>(map: &'a str, key: &str) -> Option<&'a str> {
-    entries(map).find(|(name, _)| *name == key).map(|(_, value)| value)
+    let Some(indent) = block_indent(map) else {
+        return entries(map).find(|(name, _)| *name == key).map(|(_, value)| value);
+    };
+    // Going straight to the key's line spares splitting the entries above it.
+    let mut candidates = memchr::memmem::find_iter(map.as_bytes(), key);
+    let at = candidates.find(|&at| {
+        map[at + key.len()..].starts_with(':')
+            && map[..at].strip_suffix(indent).is_some_and(|above| above.ends_with('\n'))
+    })?;
+    Some(&next_in_block(&map[at - indent.len()..])?.0[indent.len() + key.len() + 1..])
+}
+
+/// The indentation of a block collection that starts below its key; `None` for any other value.
+pub(super) fn block_indent(value: &str) -> Option<&str> {
+    let content = value.trim_ascii_start();
+    let space = &value[..value.len() - content.len()];
+    let indent = &space[space.bytes().rposition(|byte| byte == b'\n')? + 1..];
+    (!content.is_empty() && !content.starts_with(['{', '[', '#'])).then_some(indent)
 }
 
 /// The raw items of a block or flow list.
 pub fn items(value: &str) -> impl Iterator<Item = &str> {
     children(value, b'[').map(|item| {
-        let item = item.trim_start();
+        let item = item.trim_ascii_start();
         item.strip_prefix('-').filter(|rest| rest.starts_with(char::is_whitespace)).unwrap_or(item)
     })
 }
 
 /// A scalar without its quotes and comment. Escapes are left as written; see [`unescaped`].
 pub fn scalar(value: &str) -> &str {
-    let value = value.trim();
+    let value = value.trim_ascii();
     match value.as_bytes().first() {
         Some(&quote @ (b'\'' | b'"')) => {
             let end = quoted_end(value.as_bytes(), 0);
             value[1..end].strip_suffix(char::from(quote)).unwrap_or(&value[1..end])
         }
-        _ => value.split(['\n', '#']).next().unwrap_or_default().trim_end(),
+        _ => value[..value.bytes().take_while(|byte| !b"\n#".contains(byte)).count()].trim_ascii_end(),
     }
 }
 
 /// A scalar with its escapes resolved.
 pub fn unescaped(value: &str) -> Cow<'_, str> {
-    let (value, text) = (value.trim(), scalar(value));
+    let (value, text) = (value.trim_ascii(), scalar(value));
     match value.as_bytes().first() {
         Some(b'\'') if text.contains("''") => text.replace("''", "'").into(),
         Some(b'"') if text.contains('\\') => {
@@ -53,14 +70,14 @@ pub fn unescaped(value: &str) -> Cow<'_, str> {
 
 /// Splits a collection into its elements; `open` is the bracket of its flow form.
 fn children(value: &str, open: u8) -> impl Iterator<Item = &str> {
-    let flow = value.trim_start().strip_prefix(char::from(open));
+    let flow = value.trim_ascii_start().strip_prefix(char::from(open));
     let mut rest = flow.unwrap_or(value);
     std::iter::from_fn(move || {
         let (child, tail) = if flow.is_some() { next_in_flow(rest)? } else { next_in_block(rest)? };
         rest = tail;
         Some(child)
     })
-    .filter(|child| !child.trim_start().is_empty())
+    .filter(|child| !child.trim_ascii_start().is_empty())
 }
 
 fn next_in_flow(text: &str) -> Option<(&str, &str)> {

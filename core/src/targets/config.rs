@@ -133,7 +133,9 @@ impl Config {
 
     /// Whether a feature is switched on or off, if anything mentions it.
     pub fn feature(&self, name: &str) -> Option<bool> {
-        let entry = self.features.rsplit(',').find(|entry| entry.trim_start_matches(['+', '-']) == name)?;
+        let mentioned = Some(&self.features).filter(|features| features.contains(name))?;
+        let entry =
+            mentioned.rsplit(',').find(|entry| entry.strip_prefix(['+', '-']).unwrap_or(entry) == name)?;
         Some(!entry.starts_with('-'))
     }
 

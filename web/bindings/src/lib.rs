@@ -5,6 +5,7 @@ mod lower;
 mod report;
 mod verify;
 
+use js_sys::JsString;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -12,6 +13,23 @@ use wasm_bindgen::prelude::*;
 #[wasm_bindgen(start)]
 fn start() {
     console_error_panic_hook::set_once();
+}
+
+#[wasm_bindgen]
+extern "C" {
+    type TextEncoder;
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoder;
+    #[wasm_bindgen(method)]
+    fn encode(this: &TextEncoder, text: &JsString) -> Vec<u8>;
+}
+
+/// The host's encoder is many times faster than the loop that wasm-bindgen passes strings with.
+fn text(source: &JsString) -> Result<String, JsError> {
+    if !source.is_string() {
+        return Err(JsError::new("the source must be a string"));
+    }
+    Ok(String::from_utf8(TextEncoder::new().encode(source))?)
 }
 
 /// Plain objects and `null`, as `JSON.parse` would give.

@@ -6,7 +6,7 @@ use spillscope_core::trace::Decision;
 use spillscope_core::{Error, Options, Session};
 use wasm_bindgen::prelude::*;
 
-use crate::{from_js, to_js};
+use crate::{from_js, text, to_js};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -116,10 +116,6 @@ fn functions(source: &JsString, options: &Options) -> Result<JsValue, JsError> {
         functions.push(&to_js(&LoweredFunction { name: &function.name, passes, trace, error })?);
     }
     Ok(functions.into())
-}
-
-fn text(source: &JsString) -> Result<String, JsError> {
-    source.as_string().ok_or_else(|| JsError::new("the source must be a string"))
 }
 
 fn object<const N: usize>(fields: [(&str, JsValue); N]) -> Object {

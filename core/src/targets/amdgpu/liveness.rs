@@ -1,8 +1,10 @@
 //! Which physical registers a function touches, and which hold a value at a given point.
 
+use smallvec::SmallVec;
+
 use super::abi;
 use super::registers::{Register, RegisterSet};
-use crate::mir::{Block, Function, Instruction, InstructionId, OperandKind};
+use crate::mir::{Block, Flags, Function, Instruction, InstructionId};
 
 /// What a whole function does with registers. Debug instructions do not count.
 #[derive(Default)]
@@ -13,8 +15,6 @@ pub struct Usage {
     /// Overwritten by some call.
     pub clobbered: RegisterSet,
     pub first_virtual: Option<InstructionId>,
-    /// One more than the highest virtual register's number.
-    pub virtual_count: u32,
 }
 
 impl Usage {
@@ -22,28 +22,18 @@ impl Usage {
         let mut usage = Self::default();
         let mut last_mask = "";
         for (id, instruction) in function.instructions().filter(|(_, instruction)| !instruction.is_debug()) {
-            for operand in instruction.operands() {
-                match operand.kind {
-                    OperandKind::Physical(name) => {
-                        let Some(register) = Register::parse(name) else { continue };
-                        usage.named.insert(register);
-                        if operand.is_def() {
-                            usage.defined.insert(register);
-                        }
-                    }
-                    OperandKind::Virtual(register) => {
-                        usage.first_virtual.get_or_insert(id);
-                        if operand.is_def() || operand.is_undef() {
-                            let number = register.name.parse().unwrap_or(0u32);
-                            usage.virtual_count = usage.virtual_count.max(number.saturating_add(1));
-                        }
-                    }
-                    OperandKind::RegisterMask(mask) if mask != last_mask => {
-                        usage.clobbered.union_with(&abi::clobbered_by(mask));
-                        last_mask = mask;
-                    }
-                    _ => {}
+            for (register, flags) in registers(instruction) {
+                usage.named.insert(register);
+                if flags.contains(Flags::DEF) {
+                    usage.defined.insert(register);
                 }
+            }
+            if usage.first_virtual.is_none() && instruction.has_virtual_register() {
+                usage.first_virtual = Some(id);
+            }
+            if let Some(mask) = instruction.register_mask().filter(|mask| *mask != last_mask) {
+                usage.clobbered.union_with(&abi::clobbered_by(mask));
+                last_mask = mask;
             }
         }
         usage
@@ -69,31 +59,33 @@ pub fn live_into(block: &Block) -> RegisterSet {
 /// A call's mask ends no value: what is read afterwards is evidently kept, whichever release's
 /// convention the file follows.
 pub fn step_back(live: &mut RegisterSet, instruction: &Instruction) {
-    let mut read = RegisterSet::default();
-    for operand in instruction.operands() {
-        match Register::of(&operand) {
-            Some(register) if operand.is_def() => live.remove(register),
-            Some(register) if !operand.is_undef() && !instruction.is_debug() => read.insert(register),
-            _ => {}
+    let mut read = SmallVec::<[Register; 8]>::new();
+    for (register, flags) in registers(instruction).filter(|_| !instruction.is_debug()) {
+        if flags.contains(Flags::DEF) {
+            live.remove(register);
+        } else if !flags.contains(Flags::UNDEF) {
+            read.push(register);
         }
     }
-    live.union_with(&read);
+    live.extend(read);
 }
 
 /// The registers that an instruction reads, writes or clobbers.
 pub fn touched_by(instruction: &Instruction) -> RegisterSet {
-    let mut touched = RegisterSet::default();
-    for operand in instruction.operands() {
-        match operand.kind {
-            OperandKind::RegisterMask(mask) => touched.union_with(&abi::clobbered_by(mask)),
-            _ if operand.is_def() || !operand.is_undef() => touched.extend(Register::of(&operand)),
-            _ => {}
-        }
-    }
+    let mut touched = instruction.register_mask().map(abi::clobbered_by).unwrap_or_default();
+    touched.extend(
+        registers(instruction)
+            .filter(|(_, flags)| flags.contains(Flags::DEF) || !flags.contains(Flags::UNDEF))
+            .map(|(register, _)| register),
+    );
     touched
 }
 
 pub fn reads(instruction: &Instruction, register: Register) -> bool {
-    let mut uses = instruction.arguments().filter(|operand| !operand.is_def() && !operand.is_undef());
-    uses.any(|operand| Register::of(&operand).is_some_and(|used| used.overlaps(register)))
+    registers(instruction)
+        .any(|(used, flags)| used.overlaps(register) && !flags.intersects(Flags::DEF | Flags::UNDEF))
+}
+
+fn registers(instruction: &Instruction) -> impl Iterator<Item = (Register, Flags)> {
+    instruction.physical_registers().filter_map(|(name, flags)| Some((Register::parse(name)?, flags)))
 }

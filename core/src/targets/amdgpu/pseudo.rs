@@ -48,9 +48,9 @@ impl Direction {
 /// What an opcode spills and which way, if it is a spill pseudo.
 pub fn classify(opcode: &str) -> Option<(Kind, Direction)> {
     let class = opcode.strip_prefix("SI_SPILL_")?;
-    let direction = match class.rsplit('_').next()? {
-        "SAVE" => Direction::Save,
-        "RESTORE" => Direction::Restore,
+    let direction = match class {
+        _ if class.ends_with("_SAVE") => Direction::Save,
+        _ if class.ends_with("_RESTORE") => Direction::Restore,
         _ => return None,
     };
     let kind = match class.as_bytes()[0] {
@@ -101,14 +101,16 @@ impl Spill {
             killed: data.is_killed(),
             undefined: data.is_undef() && direction == Direction::Save,
             offset: offset.unwrap_or(0),
-            last_use: instruction.memory_operands().any(|memory| memory.starts_with("(\"amdgpu-last-use\"")),
+            last_use: direction == Direction::Restore && instruction.text().contains("(\"amdgpu-last-use\""),
             ..Self::new(direction, register, object.index)
         };
         let bits = instruction
             .opcode()
-            .split(|letter: char| !letter.is_ascii_digit())
-            .find_map(|digits| digits.parse().ok());
-        if bits != Some(spill.bytes() * 8)
+            .bytes()
+            .filter(u8::is_ascii_digit)
+            .take(5)
+            .fold(0, |bits, digit| bits * 10 + i64::from(digit - b'0'));
+        if bits != spill.bytes() * 8
             || register.bank == Bank::Special && register.first >= Register::VCC.dwords
         {
             return Err(invalid(format!("cannot spill {}", register.short())));

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use crate::mir::{LiveIn, Operand};
 
@@ -108,6 +109,8 @@ impl Register {
             [b't', b't', b'm', b'p', ..] => Bank::Ttmp,
             b"exec" => return Some(Self::EXEC),
             b"mode" => return None,
+            b"scc" => return Some(Self::SCC),
+            b"flat_scr" => return Some(Self::FLAT_SCRATCH),
             _ => {
                 let single = SPECIAL.iter().position(|special| *special == name).map(|at| (at, 1));
                 let pair = || {
@@ -197,15 +200,17 @@ impl fmt::Display for Register {
             let name = SPECIAL[usize::from(self.first)];
             return write!(f, "${}", if self.dwords == 2 { name.trim_end_matches("_lo") } else { name });
         }
-        // Tuples are most of a lowering's output, so the name is put together before formatting.
-        let mut name = smallvec::SmallVec::<[u8; 256]>::new();
-        for index in self.first..self.first + self.dwords {
-            name.push(if index == self.first { b'$' } else { b'_' });
-            name.extend_from_slice(self.bank.prefix().as_bytes());
-            let digits = [index / 100, index / 10 % 10, index % 10].map(|digit| b'0' + digit as u8);
-            name.extend_from_slice(&digits[usize::from(index < 100) + usize::from(index < 10)..]);
-        }
-        f.write_str(str::from_utf8(&name).map_err(|_| fmt::Error)?)?;
+        // Tuples are most of a lowering's output. Each is a slice of `_sgpr0_sgpr1_…`.
+        static NAMES: LazyLock<[String; 4]> = LazyLock::new(|| {
+            [Bank::Sgpr, Bank::Vgpr, Bank::Agpr, Bank::Ttmp]
+                .map(|bank| (0..256).map(|index| format!("_{}{index}", bank.prefix())).collect())
+        });
+        let start_of =
+            |index: u16| usize::from(6 * index + index.saturating_sub(10) + index.saturating_sub(100));
+        f.write_str("$")?;
+        f.write_str(
+            &NAMES[self.bank as usize][start_of(self.first) + 1..start_of(self.first + self.dwords)],
+        )?;
         self.half.iter().try_for_each(|half| f.write_str(if *half == Half::Low { "_lo16" } else { "_hi16" }))
     }
 }

@@ -23,11 +23,8 @@ pub fn next(function: &Function) -> Result<Stage> {
         opcodes().any(|opcode| pseudo::classify(opcode).is_some_and(|(kind, _)| kind == Kind::Scalar));
     let has_lane_pseudos = || opcodes().any(|opcode| real_opcode(opcode).is_some());
     let lanes_done = properties.flag("frameInfo.isCalleeSavedInfoValid");
-    let first_virtual = || {
-        function.instructions().find(|(_, each)| {
-            !each.is_debug() && each.operands().any(|operand| operand.virtual_register().is_some())
-        })
-    };
+    let first_virtual =
+        || function.instructions().find(|(_, each)| !each.is_debug() && each.has_virtual_register());
     let lists_virtuals = is_written_by_llc(function)
         && yaml::items(properties.raw("registers").unwrap_or_default()).next().is_some();
     match (first_virtual().map(|(id, _)| id), lanes_done) {
@@ -54,7 +51,16 @@ pub fn require_scalar_allocation(function: &Function) -> Result<()> {
     let is_scalar =
         |class: &str| ["sreg", "sgpr", "ccr", "gfx_ccr", "_"].iter().any(|prefix| class.starts_with(prefix));
     let defined = |id: InstructionId| {
-        function[id].definitions().filter_map(|operand| operand.virtual_register()?.class).any(is_scalar)
+        let mut classes = function[id].definitions().filter_map(|operand| operand.virtual_register()?.class);
+        // Most definitions are of vector registers, whose classes the text rules out at a glance.
+        function[id]
+            .text()
+            .bytes()
+            .take_while(|&byte| byte != b'=')
+            .skip_while(|&byte| byte != b':')
+            .nth(1)
+            .is_some_and(|first| first != b'v')
+            && classes.any(is_scalar)
     };
     match function.instructions().find(|(id, _)| defined(*id)) {
         Some((id, _)) => Err(Error::wrong_stage(

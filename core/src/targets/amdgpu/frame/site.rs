@@ -35,6 +35,8 @@ pub struct Site<'a> {
 /// A block as it was before its frame indices were resolved.
 pub struct Surroundings {
     code: Vec<(InstructionId, Instruction)>,
+    /// The positions in `code` of the instructions that use a frame index.
+    users: Vec<usize>,
     live_out: RegisterSet,
     /// For each user of a frame index, last first. Most blocks never need a temporary, or this.
     live_after: OnceCell<Vec<(usize, RegisterSet)>>,
@@ -45,9 +47,8 @@ impl Surroundings {
     pub fn survey(function: &Function, untouched: &RegisterSet, restored: &RegisterSet) -> Vec<Self> {
         let graph = OnceCell::new();
         let blocks = function.blocks().iter().enumerate();
-        let users = blocks.filter(|(_, block)| {
-            function.instructions_in(block).any(|(_, each)| each.frame_index().is_some())
-        });
+        let users =
+            blocks.filter(|(_, block)| function.instructions_in(block).any(|(_, each)| each.names_frame()));
         let survey = |(at, block)| {
             let code: Vec<_> = function.instructions_in(block).map(|(id, each)| (id, each.clone())).collect();
             let mut live_out = untouched.clone();
@@ -57,23 +58,21 @@ impl Surroundings {
             if code.last().is_some_and(|(_, last)| code::control(last) == Control::Return) {
                 live_out.union_with(restored);
             }
-            Self { code, live_out, live_after: OnceCell::new() }
+            let users =
+                (0..code.len()).filter(|&position| code[position].1.frame_index().is_some()).collect();
+            Self { code, users, live_out, live_after: OnceCell::new() }
         };
         users.map(survey).collect()
     }
 
     pub fn frame_users(&self) -> impl Iterator<Item = (usize, InstructionId)> {
-        self.code
-            .iter()
-            .enumerate()
-            .filter(|(_, (_, each))| each.frame_index().is_some())
-            .map(|(position, (id, _))| (position, *id))
+        self.users.iter().map(|&position| (position, self.code[position].0))
     }
 
     fn live_after(&self, position: usize) -> &RegisterSet {
         let all = self.live_after.get_or_init(|| {
             let (mut live, mut all) = (self.live_out.clone(), Vec::new());
-            let first = self.frame_users().next().map_or(0, |(first, _)| first);
+            let first = self.users.first().copied().unwrap_or(0);
             for (position, (_, instruction)) in self.code.iter().enumerate().skip(first).rev() {
                 if instruction.names_frame() {
                     all.push((position, live.clone()));
@@ -165,8 +164,8 @@ impl<'a> Site<'a> {
     /// Whether code written here must leave `register` alone. The instruction's own reads count.
     pub fn is_live(&self, register: Register) -> bool {
         let Some((block, position)) = self.subject else { return self.taken.overlaps(register) };
-        let mut live = block.live_after(position).clone();
-        step_back(&mut live, &block.code[position].1);
+        let (instruction, mut live) = (&block.code[position].1, block.live_after(position).clone());
+        step_back(&mut live, instruction);
         live.overlaps(register) || self.taken.overlaps(register)
     }
 

@@ -12,7 +12,7 @@ pub mod tracker;
 use rustc_hash::FxHashSet;
 
 use super::code::{self, Cursor};
-use super::dialect::Dialect;
+use super::dialect::{Dialect, is_written_by_llc};
 use super::machine::Machine;
 use super::pseudo::{self, Kind, Spill};
 use super::reason::Reason;
@@ -27,7 +27,7 @@ pub use pool::{Carrier, Span};
 pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let mut machine = Machine::of(config, rewriter.function())?;
     let callee_saves = callee_saves::insert(&machine, config, rewriter);
-    let mut pool = Pool::new(&machine, rewriter.function());
+    let mut pool = Pool::new(rewriter.function());
     let mut definitions = Definitions::default();
     for id in scalar_spills(rewriter) {
         let Some(spill) = read_spill(rewriter, id)? else { continue };
@@ -65,14 +65,18 @@ fn read_spill(rewriter: &mut Rewriter, id: InstructionId) -> Result<Option<Spill
     Ok(spill.filter(|spill| !spill.undefined))
 }
 
-fn first_free_virtual(machine: &Machine, function: &Function) -> u32 {
-    // llc lists registers in order, which spares reading a list that is much of the file.
+fn first_free_virtual(function: &Function) -> u32 {
     let listed = function.properties().raw("registers").unwrap_or_default();
-    let tail =
-        if super::dialect::is_written_by_llc(function) { listed.rfind("\n  - ").unwrap_or(0) } else { 0 };
-    let ids = yaml::items(&listed[tail..])
-        .filter_map(|item| yaml::scalar(yaml::get(item, "id")?).parse::<u32>().ok());
-    ids.map(|id| id.saturating_add(1)).fold(machine.usage.virtual_count, u32::max)
+    let ids = |list| yaml::items(list).filter_map(|item| yaml::get(item, "id").map(yaml::scalar));
+    // llc lists every register, in order, which spares reading a list that is much of the file.
+    let names: Vec<_> = match listed.rfind("\n  - ").filter(|_| is_written_by_llc(function)) {
+        Some(last) => ids(&listed[last..]).collect(),
+        None => {
+            let operands = function.instructions().flat_map(|(_, each)| each.operands());
+            operands.filter_map(|operand| Some(operand.virtual_register()?.name)).chain(ids(listed)).collect()
+        }
+    };
+    names.iter().filter_map(|name| name.parse::<u32>().ok()).map(|id| id.saturating_add(1)).max().unwrap_or(0)
 }
 
 fn define(rewriter: &mut Rewriter, position: Position, carrier: Carrier) {

@@ -36,8 +36,8 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(machine: &Machine, function: &Function) -> Self {
-        let next_virtual = super::first_free_virtual(machine, function);
+    pub fn new(function: &Function) -> Self {
+        let next_virtual = super::first_free_virtual(function);
         Self { assigned: FxHashMap::default(), virtuals: Vec::new(), next_virtual, last: [None; 2] }
     }
 

@@ -19,7 +19,7 @@ pub const REPAIRED: &str = "lane-tracker-2014-repaired";
 pub fn lower(config: &Config, rewriter: &mut Rewriter, repaired: bool) -> Result<()> {
     let mut machine = Machine::of(config, rewriter.function())?;
     let wave_size = machine.subtarget.wave_size;
-    let first_virtual = super::first_free_virtual(&machine, rewriter.function());
+    let first_virtual = super::first_free_virtual(rewriter.function());
     let mut assigned: FxHashMap<FrameIndex, Vec<Lane>> = FxHashMap::default();
     let (mut virtuals, mut cursor) = (Vec::new(), 0);
     for id in super::scalar_spills(rewriter) {
