@@ -204,7 +204,7 @@ impl Document {
             let shown = match self.sides(index) {
                 _ if self.session.is_some() || self.kind() == Kind::Trace => self.show(index, None),
                 [_, Some((source, at))] | [Some((source, at)), _] => {
-                    source.listing(at, &self.options).map(|listing| Shown::of_listings(None, &listing))
+                    source.listing(at, &self.options).map(Shown::unmarked)
                 }
                 [None, None] => self.show(index, None),
             };

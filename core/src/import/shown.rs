@@ -101,6 +101,11 @@ impl Shown {
         }
     }
 
+    /// A listing that is only to be reported on.
+    pub(super) fn unmarked(Listing { function, config, assembly }: Listing) -> Self {
+        Self { assembly, ..Self::new(Trace::unchanged(function), config, Origin::Listing) }
+    }
+
     /// Aligns two listings, or shows one alone.
     pub(super) fn of_listings(before: Option<&Listing>, after: &Listing) -> Self {
         let analysis = after.analyse();

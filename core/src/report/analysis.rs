@@ -1,5 +1,7 @@
 //! Runs the analyses over one function and gathers their answers.
 
+use std::sync::Arc;
+
 use super::code::{Code, Direction, Move, within};
 use super::data::{Access, BlockCost, Report, Site, SlotCost, Storage, Summary};
 use super::lifetimes::Lifetimes;
@@ -12,7 +14,7 @@ use crate::trace::Trace;
 
 pub(crate) struct Analysis<'a> {
     pub function: &'a Function,
-    pub code: Code,
+    pub code: Arc<Code>,
     pub slots: Slots,
     pub(super) dominators: Dominators,
     pub(super) loops: Loops,
@@ -26,7 +28,7 @@ pub(crate) struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(function: &'a Function, code: Code) -> Self {
+    pub fn new(function: &'a Function, code: Arc<Code>) -> Self {
         let dominators = Dominators::compute(&code.graph);
         let loops = Loops::compute(&code.graph, &dominators);
         Self {
@@ -45,7 +47,7 @@ impl<'a> Analysis<'a> {
 
     /// `trace`, whose `after` is `function`, tells which slot a lowered instruction belongs to.
     pub fn of_mir(function: &'a Function, config: &Config, trace: Option<&Trace>) -> Self {
-        let mut analysis = Self::new(function, Code::from_mir(function, config, trace));
+        let mut analysis = Self::new(function, Arc::new(Code::from_mir(function, config, trace)));
         if let Some(budget) = analysis.code.budget {
             analysis.limits = budget.limits(function, config);
             if budget.is_kernel(function) {

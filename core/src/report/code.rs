@@ -16,6 +16,7 @@ pub(crate) struct Code {
     pub graph: Graph,
     /// The positions in each block.
     pub blocks: Vec<Range<usize>>,
+    block_of: Vec<u32>,
     /// In order of position, an instruction's reads before its writes.
     pub touches: Vec<Touch>,
     /// The inputs of PHIs, each with the block that it comes from.
@@ -109,11 +110,16 @@ impl Code {
             end += function.instructions_in(block).count();
             start..end
         });
+        let blocks: Vec<Range<usize>> = blocks.collect();
         Self {
             budget,
             graph: config.graph(function),
             lanes: budget.map_or(1, |budget| budget.lanes(function, config)),
-            blocks: blocks.collect(),
+            block_of: (0..)
+                .zip(&blocks)
+                .flat_map(|(at, block)| std::iter::repeat_n(at, block.len()))
+                .collect(),
+            blocks,
             touches: Vec::new(),
             reads_at_end: Vec::new(),
             moves: Vec::new(),
@@ -131,7 +137,7 @@ impl Code {
     }
 
     pub fn block_at(&self, position: usize) -> usize {
-        self.blocks.partition_point(|block| block.end <= position)
+        self.block_of[position] as usize
     }
 
     pub fn touches_in(&self, positions: Range<usize>) -> &[Touch] {

@@ -22,7 +22,7 @@ pub(super) fn install(insight: Insight) {
     insight.add_tab("Pressure", move |report| {
         let named = report.pressure.iter().find(|pressure| chosen.get().as_deref() == Some(pressure.class));
         let Some(pressure) = named.or_else(|| report.pressure.iter().rev().max_by_key(|pressure| tightness(pressure))) else {
-            return paragraph("empty", "Pressure is counted in AMDGPU assembly, and in MIR for AMDGPU, AArch64, ARM, MIPS, RISC-V and x86-64.");
+            return paragraph("empty", "Pressure cannot be counted from this input. A pass log or a .mir file has what is needed, if the target's registers are known.");
         };
         let current = pressure.class;
         let classes = report.pressure.iter().map(|pressure| pressure.class);

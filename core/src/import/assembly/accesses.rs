@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use super::statement::{Line, Statement, immediate};
 use super::{Context, Machine, amdgpu};
@@ -19,14 +20,14 @@ use crate::targets::Config;
 /// What one instruction does, as its machine's dialect reads it.
 #[derive(Default)]
 pub(super) struct Effects {
-    pub reads: Vec<Units>,
-    pub writes: Vec<Units>,
+    pub reads: SmallVec<[Units; 6]>,
+    pub writes: SmallVec<[Units; 6]>,
     /// A call, or anything else that changes registers it does not name.
     pub is_barrier: bool,
     pub assignment: Option<(Units, Value)>,
     pub copy: Option<(Units, Units)>,
     /// Its accesses that could be to the frame: direction, address, bytes, and the register moved.
-    pub memory: Vec<(Direction, Value, u32, Option<Units>)>,
+    pub memory: SmallVec<[(Direction, Value, u32, Option<Units>); 2]>,
     /// Direction, vector register, lane and scalar register.
     pub lane: Option<(Direction, Units, i64, Option<Units>)>,
 }
@@ -76,6 +77,7 @@ impl Values {
 
 struct Reader<'a> {
     context: &'a Context,
+    amdgpu: amdgpu::Reader<'a>,
     lines: Vec<Line<'a>>,
     code: Code,
     values: Values,
@@ -94,6 +96,7 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> C
     let values = (0..PHYSICAL_UNITS).map(|unit| Value { base: Base::Entry(unit), offset: 0 }).collect();
     let mut reader = Reader {
         context,
+        amdgpu: amdgpu::Reader::default(),
         lines: function.instructions().map(|(_, instruction)| Line::new(instruction.text())).collect(),
         code,
         values: Values { values, budget },
@@ -144,15 +147,18 @@ impl Reader<'_> {
         let mut marked: Option<(usize, Direction, Option<u32>, Vec<usize>)> = None;
         for position in self.code.blocks[block].clone() {
             let line = self.lines[position];
-            let statement = Statement::new(line.code);
             let effects = match self.context.machine {
-                Machine::Amdgpu(gpu) => amdgpu::effects(line.code, &gpu, &self.values),
-                Machine::Cpu(cpu) => cpu.effects(&statement, line.marked_access(), &self.values),
+                Machine::Amdgpu(gpu) => self.amdgpu.effects(line.code, &gpu, &self.values),
+                Machine::Cpu(cpu) => {
+                    cpu.effects(&Statement::new(line.code), line.marked_access(), &self.values)
+                }
             };
             if let Some((direction, bytes)) = line.marked_access() {
                 // A clause's comment stands for the instructions in it.
-                let length = immediate(statement.operand(0))
-                    .filter(|_| statement.mnemonic == "s_clause")
+                let length = line
+                    .code
+                    .strip_prefix("s_clause")
+                    .and_then(immediate)
                     .map_or(0, |last| (last & 63) as usize + 1);
                 marked = Some((position + length, direction, bytes, Vec::new()));
             }

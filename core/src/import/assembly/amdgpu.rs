@@ -1,5 +1,8 @@
 //! AMDGPU's assembly language.
 
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use super::accesses::{Effects, Value, Values};
 use super::statement::{Line, Statement, immediate};
 use crate::flow::Control;
@@ -56,7 +59,11 @@ pub(super) fn identify(text: &str, code: &str, notes: &mut Vec<String>) -> Optio
 }
 
 pub(super) fn control(code: &str) -> Control {
-    match code.split([' ', '\t']).next().unwrap_or(code) {
+    match Some(code)
+        .filter(|code| code.starts_with("s_"))
+        .and_then(|code| code.split_ascii_whitespace().next())
+        .unwrap_or_default()
+    {
         "s_endpgm" | "s_setpc_b64" | "s_set_pc_i64" => Control::Return,
         "s_branch" => Control::Jump,
         branch if branch.starts_with("s_cbranch") => Control::Terminator,
@@ -64,85 +71,113 @@ pub(super) fn control(code: &str) -> Control {
     }
 }
 
-pub(super) fn effects(code: &str, gpu: &Subtarget, values: &Values) -> Effects {
-    let mut effects = Effects::default();
-    // A dual-issue instruction is two, joined by `::`.
-    for half in code.split(" :: ") {
-        let statement = Statement::new(half);
-        let results = result_count(&statement, half);
-        let keeps = [
-            "mac_",
-            "writelane",
-            "addk",
-            "mulk",
-            "d16",
-            "cmov",
-            "c_f32_",
-            "c_i32_i",
-            "_dpp",
-            "buffer_atomic",
-            "swap_b",
-            "bitset",
-        ];
-        let keeps_result =
-            keeps.iter().any(|word| statement.mnemonic.contains(word)) || half.contains("PRESERVE");
-        for (index, operand) in statement.operands.iter().enumerate() {
-            let Some(units) = register(operand) else { continue };
-            if index < results {
-                effects.writes.push(units);
-            }
-            if index >= results || keeps_result || operand.ends_with(".l") || operand.ends_with(".h") {
-                effects.reads.push(units);
-            }
+/// Reads instructions, working out what a mnemonic implies only once.
+#[derive(Default)]
+pub(super) struct Reader<'a> {
+    known: FxHashMap<&'a str, Traits>,
+}
+
+#[derive(Clone, Copy)]
+struct Traits {
+    /// How many of the leading operands it writes.
+    results: usize,
+    /// An atomic, which has a result only if a modifier asks for one.
+    may_return: bool,
+    reads_result: bool,
+    is_barrier: bool,
+    is_copy: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn effects(&mut self, code: &'a str, gpu: &Subtarget, values: &Values) -> Effects {
+        let mut effects = Effects::default();
+        // A dual-issue instruction is two, joined by `::`.
+        let halves = code.starts_with("v_dual").then(|| code.split_once(" :: ")).flatten();
+        let (first, second) = halves.map_or((code, None), |(first, second)| (first, Some(second)));
+        for half in std::iter::once(first).chain(second) {
+            self.add(&mut effects, &Statement::new(half), gpu, values);
         }
-        effects.is_barrier |= statement.operand(0).starts_with("exec")
-            || statement.mnemonic.contains("saveexec")
-            || statement.is_any(&["s_swappc", "s_call", "v_cmpx", "v_swap", "s_set_gpr_idx", "v_movrel"]);
-        effects.assignment = assignment(&statement, values);
-        effects.memory.extend(scratch_access(&statement, half, gpu, values));
-        let [to, from] = [0, 1].map(|index| register(statement.operand(index)));
-        let lane = immediate(statement.operand(2)).filter(|lane| (0..64).contains(lane));
-        match (statement.mnemonic, lane) {
-            ("v_writelane_b32", Some(lane)) if immediate(statement.operand(1)).is_none() => {
-                effects.lane = to.map(|lanes| (Direction::Store, lanes, lane, from));
+        effects
+    }
+
+    fn add(&mut self, effects: &mut Effects, statement: &Statement<'a>, gpu: &Subtarget, values: &Values) {
+        let traits = *self.known.entry(statement.mnemonic).or_insert_with(|| Traits::of(statement));
+        // Modifiers follow the last operand, with no comma.
+        let modifiers = || statement.operands.last().into_iter().flat_map(|last| last.split(' ').skip(1));
+        let returns =
+            || modifiers().any(|word| matches!(word, "glc" | "sc0") || word.contains("ATOMIC_RETURN"));
+        let has_result = if traits.may_return { returns() } else { !modifiers().any(|word| word == "lds") };
+        let results = if has_result { traits.results } else { 0 };
+        let reads_result = traits.reads_result || modifiers().any(|word| word.ends_with("PRESERVE"));
+        let registers: SmallVec<[Option<Units>; 6]> =
+            statement.operands.iter().map(|operand| register(operand)).collect();
+        for (index, (units, operand)) in registers.iter().zip(&statement.operands).enumerate() {
+            effects.writes.extend(units.filter(|_| index < results));
+            let is_half = || operand.ends_with(".l") || operand.ends_with(".h");
+            effects.reads.extend(units.filter(|_| index >= results || reads_result || is_half()));
+        }
+        effects.is_barrier |= traits.is_barrier || statement.operand(0).starts_with("exec");
+        effects.assignment = assignment(statement, values);
+        effects.memory.extend(scratch_access(statement, gpu, values));
+        let [to, from] = [0, 1].map(|index| registers.get(index).copied().flatten());
+        let lane = || immediate(statement.operand(2)).filter(|lane| (0..64).contains(lane));
+        match statement.mnemonic {
+            "v_writelane_b32" if immediate(statement.operand(1)).is_none() => {
+                effects.lane = to.zip(lane()).map(|(lanes, lane)| (Direction::Store, lanes, lane, from));
             }
-            ("v_readlane_b32", Some(lane)) => {
-                effects.lane = from.map(|lanes| (Direction::Reload, lanes, lane, to))
+            "v_readlane_b32" => {
+                effects.lane = from.zip(lane()).map(|(lanes, lane)| (Direction::Reload, lanes, lane, to))
             }
-            _ if statement.is_any(&["v_mov_b32", "v_accvgpr_"]) => effects.copy = to.zip(from),
+            _ if traits.is_copy => effects.copy = to.zip(from),
             _ => {}
         }
     }
-    effects
 }
 
-/// Reads `v3`, `s[4:7]`, `-|v2|` or `s33 offset:4`.
+impl Traits {
+    fn of(statement: &Statement) -> Self {
+        let has = |words: &str| words.split(' ').any(|word| statement.mnemonic.contains(word));
+        let writes_nothing = statement.is_any(&["s_cmp", "s_bitcmp", "s_set", "s_wait", "s_sendmsg", "exp"])
+            || has("store _lds")
+            || statement.is_any(&["ds_"]) && !has("read load rtn permute swizzle")
+            || statement.is_any(&["v_cmpx"]) && statement.operands.len() < 3;
+        let has_carry = statement.is_any(&["v_"]) && has("_co_ addc subb div_scale mad_u64 mad_i64 swap_b");
+        Self {
+            results: if writes_nothing { 0 } else { 1 + usize::from(has_carry) },
+            may_return: has("atomic"),
+            reads_result: has(
+                "mac_ writelane addk mulk d16 cmov c_f32_ c_i32_i _dpp buffer_atomic swap_b bitset",
+            ),
+            is_barrier: has("saveexec swappc s_call v_cmpx v_swap gpr_idx movrel"),
+            is_copy: statement.is_any(&["v_mov_b32", "v_accvgpr_"]),
+        }
+    }
+}
+
+/// Reads `v3`, `s[4:7]`, `-|v2|`, `neg(v1)` or `s33 offset:4`.
 fn register(operand: &str) -> Option<Units> {
-    let name = operand.trim_start_matches(['-', '|']);
-    let name =
-        ["abs(", "neg(", "sext("].iter().find_map(|modifier| name.strip_prefix(modifier)).unwrap_or(name);
-    let class = ['s', 'v', 'a'].iter().position(|&prefix| name.starts_with(prefix))?;
-    let (first, last) = match name[1..].strip_prefix('[') {
-        Some(range) => range.split(']').next()?.split_once(':')?,
-        None => name[1..].split([' ', '|', ')', '.']).next().map(|number| (number, number))?,
+    let mut bytes = operand.as_bytes();
+    while let [b'-' | b'|', rest @ ..]
+    | [b'a', b'b', b's', b'(', rest @ ..]
+    | [b'n', b'e', b'g', b'(', rest @ ..]
+    | [b's', b'e', b'x', b't', b'(', rest @ ..] = bytes
+    {
+        bytes = rest;
+    }
+    let (prefix, bytes) = bytes.split_first()?;
+    let class = b"sva".iter().position(|known| known == prefix)?;
+    let number = |bytes: &[u8]| {
+        let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let value = || bytes[..digits].iter().fold(0, |value, digit| value * 10 + u32::from(digit - b'0'));
+        (1..=3).contains(&digits).then(|| (value(), digits))
     };
-    let (first, last): (u32, u32) = (first.parse().ok()?, last.parse().ok()?);
-    Units::physical(class, first, last.checked_sub(first)?.checked_add(1)?)
-}
-
-/// How many of the leading operands an instruction writes.
-fn result_count(statement: &Statement, code: &str) -> usize {
-    let has = |words: &[&str]| words.iter().any(|word| statement.mnemonic.contains(word));
-    let returns = || [" glc", " sc0", "ATOMIC_RETURN"].iter().any(|word| code.contains(word));
-    let writes_nothing = statement.is_any(&["s_cmp", "s_bitcmp", "s_set", "s_wait", "s_sendmsg", "exp"])
-        || has(&["store", "_lds"])
-        || code.ends_with(" lds")
-        || has(&["atomic"]) && !returns()
-        || statement.is_any(&["ds_"]) && !has(&["read", "load", "rtn", "permute", "swizzle"])
-        || statement.is_any(&["v_cmpx"]) && statement.operands.len() < 3;
-    let has_carry = statement.is_any(&["v_"])
-        && has(&["_co_", "addc", "subb", "div_scale", "mad_u64", "mad_i64", "swap_b"]);
-    if writes_nothing { 0 } else { 1 + usize::from(has_carry) }
+    match bytes {
+        [b'[', range @ ..] => {
+            let (first, digits) = number(range)?;
+            Units::physical(class, first, number(range.get(digits + 1..)?)?.0.checked_sub(first)? + 1)
+        }
+        _ => Units::physical(class, number(bytes)?.0, 1),
+    }
 }
 
 fn assignment(statement: &Statement, values: &Values) -> Option<(Units, Value)> {
@@ -150,7 +185,8 @@ fn assignment(statement: &Statement, values: &Values) -> Option<(Units, Value)> 
     let shifted = |value: Value, by: Value| Value { offset: value.offset >> (by.offset & 31), ..value };
     // The operands of `s_movk` and `s_addk` are 16 bits wide, and printed unsigned.
     let short = || value(1).map(|value| Value::constant((value.offset as i16).into()));
-    let value = match statement.mnemonic.trim_end_matches("_e32").trim_end_matches("_e64") {
+    let mnemonic = statement.mnemonic;
+    let value = match mnemonic.strip_suffix("_e32").or(mnemonic.strip_suffix("_e64")).unwrap_or(mnemonic) {
         "s_mov_b32" | "v_mov_b32" => value(1)?,
         "s_movk_i32" => short()?,
         "s_addk_i32" | "s_addk_co_i32" => value(0)?.plus(short()?)?,
@@ -169,11 +205,11 @@ fn assignment(statement: &Statement, values: &Values) -> Option<(Units, Value)> 
 
 fn scratch_access(
     statement: &Statement,
-    code: &str,
     gpu: &Subtarget,
     values: &Values,
 ) -> Option<(Direction, Value, u32, Option<Units>)> {
-    let (family, rest) = statement.mnemonic.split_once('_')?;
+    let (family, rest) =
+        Some(statement).filter(|it| it.is_any(&["buffer_", "scratch_"]))?.mnemonic.split_once('_')?;
     // Which operands are the data, the vector address and the scalar address.
     let (direction, [data, vector, scalar], scale) = match (family, rest.split('_').next()?) {
         ("buffer", "store") => (Direction::Store, [0, 1, 3], gpu.wave_size),
@@ -187,8 +223,12 @@ fn scratch_access(
         let operand = statement.operand(index).split(' ').next().unwrap_or_default();
         values.operand(operand, register(operand)).unwrap_or(Value::constant(0))
     };
-    let offset =
-        code.split_once("offset:").and_then(|(_, rest)| immediate(rest.split(' ').next()?)).unwrap_or(0);
+    let offset = statement
+        .operands
+        .last()?
+        .split(' ')
+        .find_map(|word| immediate(word.strip_prefix("offset:")?))
+        .unwrap_or(0);
     let scalar = Value { offset: value(scalar).offset / i64::from(scale), ..value(scalar) };
     let address = scalar.plus(value(vector)).unwrap_or(value(vector)).plus(Value::constant(offset))?;
     let data = register(statement.operand(data));

@@ -96,7 +96,7 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
             }
             let named = targets.len();
             // A long branch computes its target some instructions ahead of the jump.
-            if code.contains(['L', 'B']) {
+            if code.bytes().any(|byte| matches!(byte, b'L' | b'B')) {
                 targets.extend(words(code).filter_map(|word| labelled.get(word)));
             }
             let control = control(code);

@@ -11,7 +11,8 @@ mod listing;
 mod stated;
 mod statement;
 
-use std::sync::Arc;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -19,7 +20,7 @@ use self::cpu::Cpu;
 use self::stated::Figures;
 use self::statement::{Line, is_local};
 use crate::mir::{Function, Text, lines};
-use crate::report::{Analysis, Report};
+use crate::report::{Analysis, Code, Report};
 use crate::targets::amdgpu::subtarget::Subtarget;
 use crate::targets::{Config, Options};
 use crate::{Error, Result};
@@ -49,8 +50,9 @@ enum Machine {
 }
 
 /// What the report needs beside a function's instructions.
-#[derive(Debug)]
 pub(super) struct Context {
+    /// Read once. It goes by position, so it fits the function before and after it is aligned.
+    code: OnceLock<Arc<Code>>,
     machine: Machine,
     figures: Figures,
     /// From each of these lines on, the place in the program's source.
@@ -114,6 +116,7 @@ impl Assembly {
         let mut config = Config::resolve(&options, &Arc::default(), &Arc::default(), &listing.function);
         config.definition = self.figures[index].definition();
         let context = Context {
+            code: OnceLock::new(),
             machine: self.machine,
             figures: self.figures[index].clone(),
             source_lines: listing.source_lines,
@@ -123,9 +126,18 @@ impl Assembly {
     }
 }
 
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").finish_non_exhaustive()
+    }
+}
+
 impl Context {
     pub fn analyse<'a>(&'a self, function: &'a Function, config: &Config) -> Analysis<'a> {
-        let mut analysis = Analysis::new(function, accesses::read(function, config, self));
+        let mut analysis = Analysis::new(
+            function,
+            self.code.get_or_init(|| Arc::new(accesses::read(function, config, self))).clone(),
+        );
         analysis.source_lines = &self.source_lines;
         if let Some(budget) = analysis.code.budget {
             analysis.limits = budget.limits(function, config);

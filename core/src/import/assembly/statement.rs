@@ -1,5 +1,7 @@
 //! One line of assembly, in any of the syntaxes LLVM prints.
 
+use smallvec::SmallVec;
+
 use crate::report::Direction;
 
 /// A line split at its comment, both parts trimmed.
@@ -12,27 +14,33 @@ pub(super) struct Line<'a> {
 /// An instruction: a mnemonic and the operands between its top-level commas.
 pub(super) struct Statement<'a> {
     pub mnemonic: &'a str,
-    pub operands: Vec<&'a str>,
+    pub operands: SmallVec<[&'a str; 6]>,
 }
 
 impl<'a> Line<'a> {
     pub fn new(line: &'a str) -> Self {
+        let line = line.trim_ascii();
         let bytes = line.as_bytes();
         let mut quoted = false;
-        let start = (0..bytes.len()).find(|&at| {
+        let mut marks =
+            bytes.iter().enumerate().filter(|(_, byte)| matches!(byte, b'"' | b';' | b'/' | b'#' | b'@'));
+        let start = marks.find(|&(at, &mark)| {
             let next = bytes.get(at + 1).copied().unwrap_or(b' ');
-            quoted ^= bytes[at] == b'"';
+            quoted ^= mark == b'"';
             !quoted
-                && match bytes[at] {
+                && match mark {
                     b';' => true,
                     b'/' => next == b'/',
                     // `#16` is an immediate and `@PLT` a relocation.
-                    b'#' | b'@' => matches!(next, b' ' | b'#') || line[..at].trim_start().is_empty(),
+                    b'#' | b'@' => matches!(next, b' ' | b'#') || at == 0,
                     _ => false,
                 }
         });
-        let (code, comment) = line.split_at(start.unwrap_or(line.len()));
-        Line { code: code.trim(), comment: comment.trim_start_matches([';', '/', '#', '@']).trim() }
+        let (code, comment) = line.split_at(start.map_or(line.len(), |(at, _)| at));
+        Line {
+            code: code.trim_ascii_end(),
+            comment: comment.trim_start_matches([';', '/', '#', '@']).trim_ascii_start(),
+        }
     }
 
     pub fn label(self) -> Option<&'a str> {
@@ -42,7 +50,7 @@ impl<'a> Line<'a> {
     pub fn is_instruction(self) -> bool {
         self.code.starts_with(|c: char| c.is_ascii_alphabetic())
             && self.label().is_none()
-            && !self.code.contains(" = ")
+            && !(self.code.as_bytes().contains(&b'=') && self.code.contains(" = "))
     }
 
     /// The operands of the directive `name`, if this line is one.
@@ -65,14 +73,21 @@ impl<'a> Line<'a> {
 
 impl<'a> Statement<'a> {
     pub fn new(code: &'a str) -> Self {
-        let (mnemonic, rest) = code.split_once([' ', '\t']).unwrap_or((code, ""));
-        let mut depth = 0_i32;
-        let is_separator = |c: char| {
-            depth = depth.saturating_add(i32::from("([{".contains(c)) - i32::from(")]}".contains(c)));
-            c == ',' && depth == 0
-        };
-        let operands =
-            rest.split(is_separator).map(str::trim).filter(|operand| !operand.is_empty()).collect();
+        let (mnemonic, rest) =
+            code.split_at(code.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(code.len()));
+        let mut operands = SmallVec::new();
+        let (mut start, mut depth) = (0, 0_u32);
+        for (at, byte) in rest.bytes().enumerate() {
+            match byte {
+                b'(' | b'[' | b'{' => depth += 1,
+                b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+                b',' if depth == 0 => {
+                    operands.push(rest[std::mem::replace(&mut start, at + 1)..at].trim_ascii())
+                }
+                _ => {}
+            }
+        }
+        operands.extend(Some(rest[start..].trim_ascii()).filter(|last| !last.is_empty()));
         Statement { mnemonic, operands }
     }
 
