@@ -208,7 +208,7 @@ fn damaged_input_never_panics() {
         document.journeys(0);
         if let Ok(shown) = document.show(document.first_function, None) {
             shown.report();
-            View::new(shown.into(), None);
+            View::new(shown.into());
             opened += 1;
         }
     }

@@ -30,13 +30,3 @@ pub(crate) use machines::{budget_for, recognise};
 pub(crate) use pressure::registers_used;
 pub(crate) use slots::lane_register;
 pub use table::{Cell, Comparison, Table, counted, rounded};
-
-use crate::mir::{FrameIndex, Function, InstructionId};
-use crate::targets::Config;
-
-/// The stores to and reloads from the spill slots that a function in MIR names, in layout order.
-pub fn accesses(function: &Function, config: &Config) -> Vec<(InstructionId, FrameIndex, Direction)> {
-    let ids: Vec<InstructionId> = function.instructions().map(|(id, _)| id).collect();
-    let moves = Code::from_mir(function, config, None).moves;
-    moves.iter().filter_map(|each| Some((ids[each.position], each.slot?, each.direction))).collect()
-}

@@ -12,6 +12,9 @@ use spillscope_tests::{median_ms, path, read};
 
 const RUNS: usize = 5;
 
+/// Writes an input so many times its smallest size.
+type Generator = fn(usize) -> String;
+
 /// AMDGPU assembly in which every block is a loop that reloads one slot and stores another.
 fn assembly(functions: usize, blocks: usize, slots: usize, arithmetic: usize) -> String {
     let mut text = String::from("\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n");
@@ -63,7 +66,7 @@ fn main() {
     for file in &files {
         measure(&file[file.ceil_char_boundary(file.len().saturating_sub(34))..], read(Path::new(file)));
     }
-    let shapes: [(&str, fn(usize) -> String); 5] = [
+    let shapes: [(&str, Generator); 5] = [
         ("assembly, more functions", |times| assembly(20 * times, 10, 5, 10)),
         ("assembly, longer blocks", |times| assembly(1, 10, 5, 200 * times)),
         ("assembly, more slots", |times| assembly(1, 10, 100 * times, 10)),

@@ -137,7 +137,7 @@ pub fn report(
     source: js_sys::JsString,
     #[wasm_bindgen(unchecked_optional_param_type = "ReportOptions")] options: JsValue,
 ) -> Result<JsValue, JsError> {
-    let source = source.as_string().ok_or_else(|| JsError::new("the source must be a string"))?;
+    let source = crate::text(&source)?;
     let Earlier { before } = from_js(options.clone())?;
     // The names settle which of the two comes first.
     let inputs =

@@ -17,6 +17,9 @@ use crate::report::{
 };
 use crate::targets::Config;
 
+/// An access that could be to the frame: direction, address, bytes, and the register moved.
+pub(super) type Memory = (Direction, Value, u32, Option<Units>);
+
 /// What one instruction does, as its machine's dialect reads it.
 #[derive(Default)]
 pub(super) struct Effects {
@@ -26,8 +29,7 @@ pub(super) struct Effects {
     pub is_barrier: bool,
     pub assignment: Option<(Units, Value)>,
     pub copy: Option<(Units, Units)>,
-    /// Its accesses that could be to the frame: direction, address, bytes, and the register moved.
-    pub memory: SmallVec<[(Direction, Value, u32, Option<Units>); 2]>,
+    pub memory: SmallVec<[Memory; 2]>,
     /// Direction, vector register, lane and scalar register.
     pub lane: Option<(Direction, Units, i64, Option<Units>)>,
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::accesses::{Effects, Value, Values};
+use super::accesses::{Effects, Memory, Value, Values};
 use super::statement::{Line, Statement, immediate};
 use crate::flow::Control;
 use crate::input::is_amdgpu_mnemonic;
@@ -203,11 +203,7 @@ fn assignment(statement: &Statement, values: &Values) -> Option<(Units, Value)> 
     Some((register(statement.operand(0))?, value))
 }
 
-fn scratch_access(
-    statement: &Statement,
-    gpu: &Subtarget,
-    values: &Values,
-) -> Option<(Direction, Value, u32, Option<Units>)> {
+fn scratch_access(statement: &Statement, gpu: &Subtarget, values: &Values) -> Option<Memory> {
     let (family, rest) =
         Some(statement).filter(|it| it.is_any(&["buffer_", "scratch_"]))?.mnemonic.split_once('_')?;
     // Which operands are the data, the vector address and the scalar address.
