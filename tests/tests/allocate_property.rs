@@ -78,3 +78,41 @@ fn amdgpu_computes_what_the_source_does_and_is_proved() {
 fn ptx_computes_what_the_source_does_and_is_proved() {
     check_target("ptx");
 }
+
+/// Swaps words and drops lines at random. What still compiles must still be compiled rightly.
+#[test]
+fn a_damaged_program_is_refused_with_its_line_or_runs_rightly() {
+    let (mut refused, mut ran) = (0, 0);
+    for seed in 0..40 * programs() {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let target = ["aarch64", "amdgpu", "ptx"][seed as usize % 3];
+        let program = generate(seed, 12, target != "aarch64");
+        let mut words: Vec<&str> =
+            program.source.split_inclusive([' ', '\n', '(', '[']).filter(|word| *word != " ").collect();
+        for _ in 0..rng.usize(1..3) {
+            let (at, other) = (rng.usize(..words.len()), words[rng.usize(..words.len())]);
+            words[at] = [other, other, "", "é ", "tid ", "\nreturn\n"][rng.usize(..6)];
+        }
+        let source = words.concat();
+        let compiled = match Compiled::new(&source, target) {
+            Ok(compiled) => compiled,
+            Err(error) => {
+                assert!((1..=source.lines().count()).contains(&(error.line as usize)), "{error}\n{source}");
+                refused += 1;
+                continue;
+            }
+        };
+        let algorithm = Algorithm::ALL[rng.usize(..3)];
+        let options = options(&mut rng, &compiled, algorithm, compiled.fewest_registers(Class::Scalar));
+        let allocation = compiled.allocate(&options).unwrap();
+        let allocated = &allocation.functions[0];
+        assert!(allocated.picture(algorithm, rng.usize(..allocated.steps.len()), None).ends_with("</svg>"));
+        if let Ok((expected, _)) = compiled.interpret(0, &program.arguments) {
+            let run =
+                allocation.run(&allocation.lower().unwrap(), 0, &program.arguments, usize::MAX).unwrap();
+            assert_eq!(run.outcome, Some(expected), "{options:?}\n{source}");
+            ran += 1;
+        }
+    }
+    assert!(refused > 0 && ran > 0);
+}

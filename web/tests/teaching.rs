@@ -136,7 +136,7 @@ async fn a_slip_is_marked_in_place_and_the_text_is_kept() {
 #[wasm_bindgen_test]
 async fn the_machine_runs_on_the_inputs_given() {
     program(DOT).await;
-    press("Execute").await;
+    press("Run").await;
     enter("input[name=a]", "1, 2, 3").await;
     assert!(text(".machine").contains("index 3 is outside the array"));
     enter("input[name=n]", "3").await;

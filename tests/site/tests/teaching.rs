@@ -69,7 +69,7 @@ fn axe_finds_nothing_serious_in_any_lesson() {
     }
     browser.press("three");
     browser.press("Check");
-    for control in ["Execute", "Allocator", "Graph colouring", "Farthest next use"] {
+    for control in ["Run", "Allocator", "Graph colouring", "Farthest next use"] {
         browser.press(control);
         audit(control);
     }

@@ -1,5 +1,6 @@
 //! `allocate`.
 
+use js_sys::JsString;
 use serde::{Deserialize, Serialize};
 use spillscope_core::allocate::code::Class;
 use spillscope_core::allocate::interpret::Argument;
@@ -7,7 +8,7 @@ use spillscope_core::allocate::{Allocation, Listing, Options, Slot, Traffic};
 use spillscope_core::trace::Decision;
 use wasm_bindgen::prelude::*;
 
-use crate::{from_js, to_js};
+use crate::{from_js, text, to_js};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -87,10 +88,10 @@ struct Run {
 /// Compiles a program in the teaching language, allocates its registers and lowers its spills.
 #[wasm_bindgen(unchecked_return_type = "Allocated")]
 pub fn allocate(
-    #[wasm_bindgen(unchecked_param_type = "string")] source: JsValue,
+    source: JsString,
     #[wasm_bindgen(unchecked_optional_param_type = "AllocateOptions")] options: JsValue,
 ) -> Result<JsValue, JsError> {
-    let source = source.as_string().ok_or_else(|| JsError::new("the source must be a string"))?;
+    let source = text(&source)?;
     let Inputs { inputs } = from_js(options.clone())?;
     let allocation = spillscope_core::allocate::allocate(&source, &from_js::<Options>(options)?)?;
     let listing = allocation.lower()?;

@@ -56,7 +56,9 @@ fn area(lab: &'static Lab, annotations: Memo<Annotations>, caret: RwSignal<Optio
         }
     });
     Effect::new(move || {
-        let (Some(area), Some(line)) = (node.get(), lab.step_line.get()) else { return };
+        // The editor follows the student's steps, and stays put while the slider moves.
+        let stepped = lab.step_line.get().filter(|_| lab.decision.is_on() || lab.edge.is_on());
+        let (Some(area), Some(line)) = (node.get(), stepped) else { return };
         let top = (line as i32 - 1) * LINE_HEIGHT;
         if document().active_element().as_ref() != Some(&area)
             && !(0..area.client_height() - LINE_HEIGHT).contains(&(top - area.scroll_top()))

@@ -26,7 +26,7 @@ pub fn install(page: Page) {
     page.add(Place::Subject, while_open(controls::subject));
     page.add(Place::Side, while_open(editor::view));
     page.add_tab(allocator::TAB, move || is_open.get(), move || allocator::view(lab));
-    page.add_tab("Execute", move || is_open.get(), move || run::view(lab));
+    page.add_tab("Run", move || is_open.get(), move || run::view(lab));
 }
 
 /// A `<div>` of markup that is made again whenever a signal that `draw` reads changes.

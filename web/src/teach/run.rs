@@ -1,4 +1,4 @@
-//! The Execute tab: the lowered code on real inputs, instruction by instruction, and the plot.
+//! The Run tab: the lowered code on real inputs, instruction by instruction, and the plot.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -76,7 +76,7 @@ pub fn view(lab: &'static Lab) -> AnyView {
         boxed("inline", vec![stepper("Instruction", range, go), so_far]),
         state,
     ];
-    boxed("execution", vec![boxed("machine", machine), chart(lab)])
+    boxed("concrete-run", vec![boxed("machine", machine), chart(lab)])
 }
 
 fn input(lab: &'static Lab, parameter: Parameter) -> AnyView {

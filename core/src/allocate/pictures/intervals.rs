@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::{ROW, Scene, Status, Svg, shorten};
 use crate::allocate::Interval;
-use crate::allocate::code::Value;
+use crate::allocate::code::{Code, Value};
 use crate::allocate::steps::Event;
 
 /// The most statements that are shown at once.
-const STATEMENTS: usize = 32;
+const STATEMENTS: usize = 28;
 const LEFT: usize = 64;
 /// The room for one statement, and for all that are shown.
 const STATEMENT: usize = 30;
@@ -38,14 +38,7 @@ pub(super) fn draw(scene: &Scene) -> String {
     rows.dedup();
     let (mut svg, bottom) = (Svg::default(), TOP + ROW * rows.len());
 
-    svg.text("caption end", LEFT - 8, 12, "line");
-    for index in first..first + count {
-        let line = code.statements[index].line;
-        if index == first || code.statements[index - 1].line != line {
-            svg.line("grid", (axis.x(2 * index), 4), (axis.x(2 * index), bottom - 8));
-            svg.text("caption middle", axis.x(2 * index + 1), 12, &line.to_string());
-        }
-    }
+    axis.draw(&mut svg, code, bottom - 8);
     for (row, &value) in rows.iter().enumerate() {
         let y = TOP + ROW * row;
         let own = intervals.iter().filter(|interval| owner(interval) == value);
@@ -63,7 +56,7 @@ pub(super) fn draw(scene: &Scene) -> String {
         svg.line("sweep", (axis.x(position), 20), (axis.x(position), bottom - 4));
     }
     let list = LEFT + axis.width + 24;
-    let list_bottom = active_list(&mut svg, scene, sweep, list);
+    let list_bottom = sweep.map_or(0, |sweep| active_list(&mut svg, scene, sweep, list));
     svg.finish(
         "linear-scan",
         "Live intervals, the sweep line and the active list",
@@ -97,13 +90,11 @@ fn bar(svg: &mut Svg, scene: &Scene, axis: &Axis, interval: &Interval, y: usize)
 }
 
 /// In order of their ends, as the algorithm keeps it. Returns the height that it takes.
-fn active_list(svg: &mut Svg, scene: &Scene, sweep: Option<usize>, x: usize) -> usize {
+fn active_list(svg: &mut Svg, scene: &Scene, sweep: usize, x: usize) -> usize {
     let register = |interval: &Interval| {
         if let Status::In(register) = scene.status(interval.value) { Some(register) } else { None }
     };
-    let covers = |interval: &&Interval| {
-        sweep.is_some_and(|position| (interval.start..=interval.end).contains(&position))
-    };
+    let covers = |interval: &&Interval| (interval.start..=interval.end).contains(&sweep);
     let mut active: Vec<_> = scene
         .round
         .intervals
@@ -140,6 +131,24 @@ fn active_list(svg: &mut Svg, scene: &Scene, sweep: Option<usize>, x: usize) -> 
 }
 
 impl Axis {
+    /// A rule where each line of the source starts, and its number where there is room.
+    fn draw(&self, svg: &mut Svg, code: &Code, bottom: usize) {
+        svg.text("caption end", LEFT - 8, 12, "line");
+        let (mut rules, mut previous, mut room) = (String::new(), 0, 0);
+        for position in self.positions.clone().step_by(2) {
+            let (line, x) = (code.statements[position / 2].line, self.x(position));
+            if std::mem::replace(&mut previous, line) == line {
+                continue;
+            }
+            rules += &format!("M{x} 4V{bottom}");
+            if x >= room {
+                svg.text("caption middle", self.x(position + 1), 12, &line.to_string());
+                room = x + STATEMENT;
+            }
+        }
+        write!(svg, r#"<path class="grid" d="{rules}"/>"#);
+    }
+
     fn x(&self, position: usize) -> usize {
         let Range { start, end } = self.positions;
         LEFT + (position.clamp(start, end) - start) * self.width / (end - start)
