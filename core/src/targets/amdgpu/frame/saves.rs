@@ -246,7 +246,11 @@ impl Saves {
         let exits: Vec<_> =
             code::exits(function).into_iter().map(|exit| Cursor::at(function, exit)).collect();
         for &register in registers {
-            let reason = Reason::CalleeSaved { register, direction: Direction::Save };
+            let reason = if machine.agpr_copy == Some(register) {
+                Reason::AgprCopyKept { register }
+            } else {
+                Reason::CalleeSaved { register, direction: Direction::Save }
+            };
             let slot = create_slot(rewriter, register, reason, |object| {
                 object.callee_saved_register = Some(register.name())
             });

@@ -28,16 +28,16 @@ pub fn assign(machine: &mut Machine, rewriter: &mut Rewriter) -> Result<Spares> 
     let (mut spills, mut seen) = (Vec::new(), FxHashSet::default());
     for (id, instruction) in rewriter.function().instructions().filter(|(_, each)| !each.is_debug()) {
         match (instruction.frame_index(), pseudo::classify(instruction.opcode())) {
-            (Some(slot), Some((Kind::Vector, _))) => spills.push((id, slot)),
-            // A spare register's inactive lanes belong to the caller, if there is one.
-            (Some(slot), Some((Kind::WholeWave, _))) if machine.convention.is_entry() => {
-                spills.push((id, slot))
-            }
+            (Some(slot), Some((Kind::Vector | Kind::WholeWave, _))) => spills.push((id, slot)),
             // A slot whose address is used has to be in memory.
             (Some(slot), _) => drop(seen.insert(slot)),
             (None, _) => {}
         }
     }
+    let is_whole_wave =
+        |id| matches!(pseudo::classify(rewriter.function()[id].opcode()), Some((Kind::WholeWave, _)));
+    let whole_wave: FxHashSet<_> =
+        spills.iter().filter(|(id, _)| is_whole_wave(*id)).map(|(_, slot)| *slot).collect();
     let mut taken = Vec::new();
     for (id, _) in spills.into_iter().filter(|(_, slot)| seen.insert(*slot)) {
         let Some(spill) = Spill::read(rewriter, id)? else { continue };
@@ -48,6 +48,12 @@ pub fn assign(machine: &mut Machine, rewriter: &mut Rewriter) -> Result<Spares> 
             .take(if dwords > 32 || spill.register.half.is_some() { 0 } else { dwords as usize })
             .collect();
         if found.is_empty() {
+            continue;
+        } else if whole_wave.contains(&spill.slot) && !machine.convention.is_entry() {
+            rewriter.because(
+                rewriter.cause_of(id),
+                Reason::SpareDeclined { slot: spill.slot.0, register: found[0] },
+            );
             continue;
         }
         let mut parts = vec![None; dwords as usize];

@@ -201,9 +201,13 @@ impl Plan {
     /// Swaps the addends, and then moves one into a VGPR, as far as the encoding requires.
     fn make_encodable(&mut self, site: &mut Site) -> Result<()> {
         let is_narrow = self.draft.opcode.ends_with("_e32");
-        if !self.is_legal(site, 1)
-            && (!is_narrow || Value::of(&self.draft.arguments[0]) == Some(Value::Vector))
-        {
+        let can_swap = match Value::of(&self.draft.arguments[0]) {
+            Some(Value::Constant(value)) => {
+                !is_narrow && (is_inline(value) || site.machine.subtarget.has_wide_literals())
+            }
+            first => !is_narrow || first == Some(Value::Vector),
+        };
+        if can_swap && !self.is_legal(site, 1) {
             self.draft.arguments.swap(0, 1);
             self.at ^= 1;
         }
