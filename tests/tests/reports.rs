@@ -205,3 +205,26 @@ fn a_spill_shows_its_source_line() {
         ".file 1 \"/src\" \"lib/k.c\"\nf:\n.loc 1 12 3\nnop\n.loc 1 0 0\nstr x0, [sp] // 8-byte Spill\nret\n";
     assert_eq!(report(text).slots[0].accesses[0].site.source.as_deref(), Some("k.c:12"));
 }
+
+#[test]
+fn an_address_that_cannot_be_followed_is_counted_and_raises_no_false_alarm() {
+    let vector = |operation: &str| format!("csrr a0, vlenb\nadd a0, sp, a0\n{operation}\n");
+    let text = vector("vs1r.v v8, (a0) # Unknown-size Folded Spill")
+        + &vector("vl1r.v v8, (a0) # Unknown-size Folded Reload")
+        + "ld a1, %lo(x)(a0) # 8-byte Folded Reload\nret\n";
+    let summary = report(&text).summary;
+    assert_eq!((summary.store_instructions, summary.reload_instructions, oddities(&text)), (1, 2, vec![]));
+}
+
+#[test]
+fn a_label_in_inline_assembly_starts_no_function() {
+    let text = ".globl f // -- Begin function f\nf:\nstr x0, [sp] // 8-byte Spill\nagain:\nldr x0, [sp] // 8-byte Reload\nret\n// -- End function\n";
+    assert_eq!(homes(text), [("entry sp+0".to_owned(), 1, 1)]);
+}
+
+#[test]
+fn assembly_for_an_unknown_processor_is_refused_rather_than_shown_without_spills() {
+    let refusal =
+        open(vec![Input::new("", "f:\nstd 30, -16(1) # 8-byte Folded Spill\nblr\n")], Options::default());
+    assert!(refusal.err().unwrap().message.contains("this processor"));
+}

@@ -162,7 +162,8 @@ fn decisive(line: &str) -> Option<Result<Kind, Foreign>> {
             ".cfi_startproc",
             ".intel_syntax",
         ];
-        let is_access = line.contains("-byte ") && (line.ends_with(" Spill") || line.ends_with(" Reload"));
+        let is_access = (line.contains("-byte ") || line.contains("Unknown-size "))
+            && (line.ends_with(" Spill") || line.ends_with(" Reload"));
         let is_gpu =
             is_amdgpu_mnemonic(first) && !rest.starts_with(['=', '+', '-', '*']) && !line.ends_with(';');
         let is_directive = DIRECTIVES.contains(&first) && !rest.starts_with('=');

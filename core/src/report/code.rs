@@ -99,6 +99,8 @@ pub(crate) enum Base {
     Entry(u32),
     /// What the instruction at a position left in the register with this unit.
     Computed(usize, u32),
+    /// The address at this position could not be read.
+    Unknown(usize),
 }
 
 impl Code {

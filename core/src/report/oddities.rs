@@ -14,7 +14,20 @@ use super::table::counted;
 /// `slots` are in the order of `analysis.slots`. The result is by kind, then costliest first.
 pub(super) fn oddities(analysis: &Analysis, slots: &[SlotCost], lifetimes: &Lifetimes) -> Vec<Oddity> {
     let mut positions: BTreeMap<(OddityKind, usize), Vec<usize>> = BTreeMap::new();
+    // A slot that is never stored shows that some address was not followed, so its store is filed elsewhere.
+    let stored: FxHashSet<usize> = analysis
+        .slots
+        .moves
+        .iter()
+        .filter(|(_, each)| each.direction == Direction::Store)
+        .map(|&(slot, _)| slot)
+        .collect();
+    let has_strays =
+        analysis.slots.moves.iter().any(|(slot, each)| each.slot.is_none() && !stored.contains(slot));
     let mut note = |kind, (slot, each): &(usize, Move)| {
+        if !stored.contains(slot) || has_strays && kind == OddityKind::DeadStore && each.slot.is_none() {
+            return;
+        }
         let found = &analysis.slots.slots[*slot];
         // Lanes that travel, or serve as a way station to memory, are read where we do not look.
         if each.is_spill && !found.travels && !slots[*slot].callee_saved {

@@ -146,6 +146,7 @@ impl Slot {
             Place::Memory(Base::Computed(_, unit)) => {
                 Some(format!("{}′{:+}", code.register_name(unit), piece.start))
             }
+            Place::Memory(Base::Unknown(_)) => Some("unknown address".to_owned()),
             Place::Lanes(unit) if piece.end - piece.start == 4 => {
                 Some(format!("{}[{}]", code.register_name(lane_register(unit)), piece.start / 4))
             }

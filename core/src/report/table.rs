@@ -109,7 +109,7 @@ impl Table {
             "Bytes in memory",
             "Store instructions",
             "Reload instructions",
-            "Of those, in loops",
+            "In loops",
             "Executions per call",
             "Waves per SIMD",
             "Problem",

@@ -149,7 +149,7 @@ impl Reader<'_> {
         let mut marked: Option<(usize, Direction, Option<u32>, Vec<usize>)> = None;
         for position in self.code.blocks[block].clone() {
             let line = self.lines[position];
-            let effects = match self.context.machine {
+            let mut effects = match self.context.machine {
                 Machine::Amdgpu(gpu) => self.amdgpu.effects(line.code, &gpu, &self.values),
                 Machine::Cpu(cpu) => {
                     cpu.effects(&Statement::new(line.code), line.marked_access(), &self.values)
@@ -162,6 +162,10 @@ impl Reader<'_> {
                     .strip_prefix("s_clause")
                     .and_then(immediate)
                     .map_or(0, |last| (last & 63) as usize + 1);
+                if length == 0 && effects.memory.is_empty() {
+                    let address = Value { base: Base::Unknown(position), offset: 0 };
+                    effects.memory.push((direction, address, bytes.unwrap_or(4).clamp(1, 1024), None));
+                }
                 marked = Some((position + length, direction, bytes, Vec::new()));
             }
             for &(direction, address, bytes, register) in &effects.memory {

@@ -20,7 +20,7 @@ const MAX_ACCESS_BYTES: u32 = 1024;
 
 impl Cpu {
     /// Goes by the first register whose name only one of them has.
-    pub fn identify(text: &str) -> Self {
+    pub fn identify(text: &str) -> Option<Self> {
         let tell = |line: Line| {
             let operands = line.code.split_once([' ', '\t'])?.1;
             words(operands).find_map(|word| {
@@ -41,11 +41,7 @@ impl Cpu {
                 })
             })
         };
-        text.lines()
-            .map(Line::new)
-            .filter(|line| line.is_instruction())
-            .find_map(tell)
-            .unwrap_or(Self::AArch64)
+        text.lines().map(Line::new).filter(|line| line.is_instruction()).find_map(tell)
     }
 
     pub fn triple(self) -> &'static str {

@@ -84,7 +84,15 @@ impl Assembly {
         };
         let (machine, cpu) = match amdgpu::identify(&text, &first.text, &mut notes) {
             Some((subtarget, cpu)) => (Machine::Amdgpu(subtarget), cpu),
-            None => (Machine::Cpu(Cpu::identify(&first.text)), String::new()),
+            None => {
+                let unknown = || {
+                    Error::unsupported(
+                        first.line,
+                        "assembly for this processor; a pass log can be read for any target",
+                    )
+                };
+                (Machine::Cpu(Cpu::identify(&text).ok_or_else(unknown)?), String::new())
+            }
         };
         if !["%bb.", " Spill", " Reload"].iter().any(|comment| text.contains(comment)) {
             notes.push(
@@ -158,13 +166,18 @@ impl Context {
 fn split(text: &Text) -> Vec<Chunk> {
     let mut starts = Vec::new();
     let mut label = Some(("pasted", 0, 1));
-    let mut end = text.len();
+    let (mut end, mut is_marked, mut is_inside) = (text.len(), false, false);
     for (number, (offset, raw)) in (1..).zip(lines(text)) {
         let line = Line::new(raw);
-        if let Some(name) = line.label().filter(|name| !is_local(name)) {
+        // Inline assembly may have labels of its own.
+        if line.comment.starts_with("-- Begin function") || line.comment.starts_with("-- End function") {
+            (is_marked, is_inside) = (line.comment.starts_with("-- Begin"), false);
+        }
+        if let Some(name) = line.label().filter(|name| !is_local(name) && !is_inside) {
             label = Some((name, offset, number));
         } else if line.is_instruction() {
             starts.extend(label.take());
+            is_inside = is_marked;
         } else if line.code.starts_with(".amdgpu_") && line.code.ends_with("metadata") {
             end = offset;
             break;
