@@ -59,7 +59,8 @@ impl Comparer {
             let Some(goals) = subgoals(values, phis, expected, found).filter(|_| values.count() < limit)
             else {
                 let steps = std::iter::successors(trail.last(), |&&(_, parent)| trail.get(parent));
-                let edges = steps.filter_map(|&(edge, _)| edge).collect();
+                let mut edges = edges_to_definition(values, phis, expected);
+                edges.extend(steps.filter_map(|&(edge, _)| edge));
                 return Some(Difference { expected, found, edges });
             };
             queue.extend(goals.into_iter().map(|goal| (goal, trail.len() - 1)));
@@ -72,6 +73,24 @@ impl Comparer {
 /// Whether the before function may not rely on this value.
 fn is_arbitrary(values: &Values, value: Value) -> bool {
     matches!(values.node(value), Node::Undefined | Node::Clobbered(_))
+}
+
+/// Edges along which a merged value is one that the before function may rely on.
+fn edges_to_definition(values: &Values, phis: &[Phi], value: Value) -> Vec<Edge> {
+    let mut met = FxHashSet::default();
+    let mut queue = VecDeque::from([(value, Vec::new())]);
+    while let Some((value, edges)) = queue.pop_front() {
+        match values.node(value) {
+            _ if is_arbitrary(values, value) || !met.insert(value) => {}
+            Node::Phi(index) => {
+                let phi = &phis[index as usize];
+                let earlier = |from: Option<usize>| from.map(|from| (from, phi.block)).into_iter().chain(edges.clone());
+                queue.extend(phi.incoming.iter().map(|&(from, value)| (value, earlier(from).collect())));
+            }
+            _ => return edges,
+        }
+    }
+    Vec::new()
 }
 
 /// The pairs that must agree for these two to, or `None` if they plainly differ.
