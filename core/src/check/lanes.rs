@@ -29,6 +29,10 @@ impl Values {
         if let (Some(low), Some(high)) = (self.as_constant(mask[0]), self.as_constant(mask[1])) {
             let all = u64::MAX >> (64 - u32::from(lanes.clamp(1, 64)));
             let bits = (u64::from(low as u32) | u64::from(high as u32) << 32) & all;
+            // Branches are not evaluated, so a path may be followed although no thread is left on it.
+            if bits == 0 && mask == path {
+                return [Everything, Nothing];
+            }
             return [if bits == all { Everything } else { Listed(bits) }; 2];
         }
         if mask == path {

@@ -144,7 +144,7 @@ impl Editing {
             vec![
                 edited,
                 toggle(
-                    "Edit",
+                    "Edit this pane",
                     hint,
                     move || self.is_open.get(),
                     move || self.is_open.update(|open| *open = !*open),

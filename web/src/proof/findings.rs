@@ -62,7 +62,7 @@ pub fn tab(proof: Proof) -> AnyView {
         parts.push(paragraph("", PROMISE));
         parts.push(paragraph(
             "muted",
-            "Watch the values move in the Execution tab, or press Edit above the After pane and break something.",
+            "Watch the values move in the Execution tab, or press “Edit this pane” above the lowered code and break something.",
         ));
     } else if report.verdict == Verdict::Unknown {
         parts.insert(
