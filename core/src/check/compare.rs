@@ -84,7 +84,8 @@ fn edges_to_definition(values: &Values, phis: &[Phi], value: Value) -> Vec<Edge>
             _ if is_arbitrary(values, value) || !met.insert(value) => {}
             Node::Phi(index) => {
                 let phi = &phis[index as usize];
-                let earlier = |from: Option<usize>| from.map(|from| (from, phi.block)).into_iter().chain(edges.clone());
+                let earlier =
+                    |from: Option<usize>| from.map(|from| (from, phi.block)).into_iter().chain(edges.clone());
                 queue.extend(phi.incoming.iter().map(|&(from, value)| (value, earlier(from).collect())));
             }
             _ => return edges,

@@ -1,5 +1,6 @@
 //! Names for values and places, and sentences for faults.
 
+use super::blocks::Order;
 use super::compare::Comparer;
 use super::effects::{Op, Operator};
 use super::execution::Execution;
@@ -66,6 +67,12 @@ impl Execution {
         let plain = |kind, message: String| Finding::new(kind, message, None);
         let size = program.convention.frame.map_or(0, |frame| frame.size);
         let mut finding = match fault.kind {
+            _ if self.path.iter().any(|&(block, start)| {
+                start < fault.moment && program.blocks[block].order == Order::Mixed
+            }) =>
+            {
+                return None;
+            }
             FaultKind::Differs { role, expected, found, location } => {
                 self.mismatch(fault, comparer, role, [expected, found], location)?
             }

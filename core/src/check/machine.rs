@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::blocks::Order;
 use super::effects::{Access, Lanes, MaskUse, Op, Operator, Temp};
 use super::lanes::{ACTIVE, INACTIVE, Mask, Parts, Reach};
 use super::program::{Program, Step};
@@ -164,7 +165,7 @@ impl Machine {
     pub fn enter(&mut self, block: usize, rank: u32) {
         let program = Rc::clone(&self.program);
         let code = &program.blocks[block];
-        (self.block, self.rank, self.derailed) = (block, rank, code.is_rearranged);
+        (self.block, self.rank, self.derailed) = (block, rank, code.order != Order::Kept);
         self.twin_inputs.clear();
         self.work += 4;
         for side in Side::BOTH {

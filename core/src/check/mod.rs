@@ -18,6 +18,7 @@
 //! suspicion is left and nothing was left unmodelled. Anything else is `unknown`.
 
 mod algebra;
+mod blocks;
 mod compare;
 mod effects;
 mod execution;

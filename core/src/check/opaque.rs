@@ -17,7 +17,8 @@ impl Effects<'_> {
         key.push_str(instruction.opcode());
         let mut defined: SmallVec<[Place; 4]> = SmallVec::new();
         let mut mask = None;
-        self.traits.calls = instruction.text().contains("csr_") || instruction.text().contains("RegMask(");
+        self.traits.calls =
+            ["csr_", "RegMask(", "<regmask"].iter().any(|word| instruction.text().contains(word));
         for operand in instruction.operands() {
             match operand.kind {
                 OperandKind::Physical(_) | OperandKind::Virtual(_) => {

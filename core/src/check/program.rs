@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::effects::{Effects, Lanes, MaskUse, Op, Traits};
+use super::blocks::Order;
+use super::effects::{Effects, Lanes, Op, Traits};
 use super::layout::{Layout, ObjectUses};
-use super::semantics::{Cell, Convention, Model, Pair, Side};
+use super::semantics::{Cell, Convention, Model, Pair, Shape, Side};
 use super::state::{Location, Locations, Storage};
 use crate::flow::Control;
 use crate::mir::{BlockId, Function, Instruction, InstructionId, Operand};
@@ -57,9 +58,7 @@ pub struct Block {
     pub leading_restores: u32,
     /// Some of the threads that come here are still disabled at its start.
     pub awaits_lanes: bool,
-    /// Opaque instructions were added, removed or reordered, so an opcode alone does not tell
-    /// which is which.
-    pub is_rearranged: bool,
+    pub order: Order,
 }
 
 #[derive(Clone, Copy)]
@@ -150,6 +149,11 @@ impl Decoder {
         let semantics = config.target.and_then(|target| target.semantics());
         let semantics = semantics.ok_or("The checker does not know this target's instructions.")?;
         let model = semantics.model(Pair { before: &before, after: &after, config: &config })?;
+        if before.instructions().any(|(_, instruction)| instruction.opcode().ends_with("PHI")) {
+            return Err(
+                "The function still has PHIs; the checker starts where register allocation does.".to_owned()
+            );
+        }
         let [graph, other] = [&before, &after].map(|function| config.graph(function));
         if graph.successors.len() != other.successors.len() {
             let (before, after) = (graph.successors.len(), other.successors.len());
@@ -278,10 +282,6 @@ impl Effects<'_> {
                 (0..place.count).for_each(|word| self.write_word(place, word, nothing, Lanes::Enabled));
                 Some(())
             }
-            "PHI" | "G_PHI" => {
-                self.unsupported("The checker works on functions without PHIs.");
-                Some(())
-            }
             _ => None,
         }
     }
@@ -290,94 +290,6 @@ impl Effects<'_> {
 impl Program {
     fn first_instructions(&self, block: usize) -> [Option<InstructionId>; 2] {
         self.code.each_ref().map(|code| code.function.blocks().get(block)?.first())
-    }
-
-    fn close_block(&mut self, at: usize) {
-        let starts = at
-            .checked_sub(1)
-            .map_or([0; 2], |previous| self.blocks[previous].steps.clone().map(|steps| steps.end));
-        let block = &mut self.blocks[at];
-        block.steps = [0, 1].map(|side| starts[side]..self.code[side].steps.len());
-        let uses = self.code[0].steps[block.steps[0].clone()].iter().filter_map(|step| step.traits.mask_use);
-        let leading = uses.filter(|&it| it != MaskUse::Flips).take_while(|it| it.rejoins());
-        block.leading_restores = if block.predecessors.is_empty() { 0 } else { leading.count() as u32 };
-        block.awaits_lanes = block.leading_restores > 0;
-        self.note_spills_before_restore(at);
-        self.pair_twins(at);
-        self.blocks[at].is_rearranged = self.is_rearranged(at);
-    }
-
-    fn is_rearranged(&self, at: usize) -> bool {
-        let opaque = |side: usize| {
-            self.blocks[at].steps[side].clone().filter(move |&step| self.code[side].steps[step].traits.opaque)
-        };
-        let [before, after] = &self.code;
-        let key = |code: &Code, step| {
-            code.ops(&code.steps[step])
-                .iter()
-                .find_map(|op| if let Op::Opaque(key) = *op { Some(key) } else { None })
-        };
-        if !opaque(0).map(|step| key(before, step)).eq(opaque(1).map(|step| key(after, step))) {
-            return true;
-        }
-        let changed =
-            opaque(0).zip(opaque(1)).filter(|&(old, new)| before.instruction(old) != after.instruction(new));
-        let changed = changed.map(|(old, new)| (before.fingerprint(old), after.fingerprint(new)));
-        let (mut old, mut new): (Vec<u64>, Vec<u64>) = changed.filter(|(old, new)| old != new).unzip();
-        old.sort_unstable();
-        new.sort_unstable();
-        !old.is_empty() && old == new
-    }
-
-    /// The threads that wait for the restore miss any vector spill or reload ahead of it.
-    fn note_spills_before_restore(&mut self, at: usize) {
-        let (block, steps) = (&self.blocks[at], &self.code[1].steps);
-        let mut restores =
-            block.steps[1].clone().filter(|&step| steps[step].traits.mask_use.is_some_and(MaskUse::rejoins));
-        let Some(restore) = restores.next().filter(|_| block.awaits_lanes) else { return };
-        let mut borrowed_mask = false;
-        for (step, Step { traits, .. }) in steps.iter().enumerate().take(restore).skip(block.steps[1].start) {
-            if traits.mask_use == Some(MaskUse::Flips) {
-                return;
-            }
-            borrowed_mask ^= traits.writes_mask;
-            if traits.spills_enabled_lanes && !borrowed_mask {
-                self.tables.notes.push(Note {
-                    side: Side::After,
-                    step,
-                    kind: NoteKind::BeforeRestore(restore),
-                });
-            }
-        }
-    }
-
-    /// Pairs computations that both sides have the same number of times in a block, so that a
-    /// wrong input is reported where it is first read, and even if the result is never used.
-    fn pair_twins(&mut self, at: usize) {
-        let mut by_text: FxHashMap<u64, [Vec<usize>; 2]> = FxHashMap::default();
-        for (side, code) in self.code.iter().enumerate() {
-            for step in self.blocks[at].steps[side].clone() {
-                let computes = |op: &Op| {
-                    matches!(
-                        op,
-                        Op::Read(_) | Op::Constant(_) | Op::Apply(..) | Op::Write(..) | Op::FollowMask(_)
-                    )
-                };
-                let (ops, instruction) = (code.ops(&code.steps[step]), code.instruction(step));
-                if ops.iter().all(computes)
-                    && ops.iter().any(|op| matches!(op, Op::Apply(..)))
-                    && !instruction.text().contains("undef ")
-                {
-                    by_text.entry(code.fingerprint(step)).or_default()[side].push(step);
-                }
-            }
-        }
-        for [before, after] in by_text.into_values().filter(|[before, after]| before.len() == after.len()) {
-            for (before, after) in before.into_iter().zip(after) {
-                self.code[0].steps[before].twin = Some(before as u32);
-                self.code[1].steps[after].twin = Some(before as u32);
-            }
-        }
     }
 
     fn locate_convention(&mut self) {
@@ -412,9 +324,24 @@ impl Program {
         })
     }
 
+    /// The usual mask that keeps every register which `<regmask $a $b and 9 more...>` shows.
+    fn abridged_mask(&self, side: Side, text: &str) -> Option<&'static str> {
+        let shown = text.strip_prefix("<regmask")?.strip_suffix("more...>")?.split(' ');
+        let places = shown
+            .filter(|word| word.starts_with('$'))
+            .filter_map(|word| self.model.place(side, &Operand::parse(word)));
+        let cells: Vec<Cell> = places
+            .filter(|place| !matches!(place.shape, Shape::Zero | Shape::Apart))
+            .map(|place| place.first)
+            .collect();
+        let keeps_all = |mask: &&str| cells.iter().all(|&cell| self.model.survives(mask, cell) == Some(true));
+        self.model.usual_masks().iter().copied().find(keeps_all)
+    }
+
     fn resolve_calls(&mut self) {
         for (side, mask) in self.tables.calls.clone() {
             let name = self.tables.texts.get(mask);
+            let name = self.abridged_mask(side, name).unwrap_or(name);
             let custom = name.strip_prefix("CustomRegMask(").map(|list| list.trim_end_matches(')'));
             let listed = custom.into_iter().flat_map(|list| list.split(','));
             let listed: Vec<_> = listed

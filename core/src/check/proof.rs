@@ -321,6 +321,13 @@ impl Inquiry {
 
     fn report(&mut self, name: &str) -> Report {
         let mut findings = std::mem::take(&mut self.findings);
+        // A pass log does not print the frame's size, so its reader had to infer one.
+        if self.machine.program.code[Side::After as usize].function.properties().flag("isDump") {
+            for finding in findings.iter_mut().filter(|finding| finding.kind == FindingKind::OutsideFrame) {
+                finding.kind = FindingKind::Unmodelled;
+                finding.message += " The log does not give the frame's size, so this may be no fault.";
+            }
+        }
         findings.append(&mut self.doubts);
         findings.truncate(MAX_FINDINGS);
         Report::from_findings(name, findings, self.machine.program.reloads())

@@ -41,6 +41,12 @@ pub trait Model {
     /// is not known. The empty mask asks for the reserved registers, which any call keeps.
     fn survives(&self, mask: &str, cell: Cell) -> Option<bool>;
 
+    /// The masks to try, in order, for a call in a pass log, which lists only the first few
+    /// registers of a mask and not its name.
+    fn usual_masks(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// A physical cell as findings and the stepper call it.
     fn name(&self, cell: Cell) -> String;
 }

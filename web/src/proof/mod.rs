@@ -46,7 +46,7 @@ pub fn install(page: Page) {
     // Another feature's replacement, such as two strategies side by side, is no lowering.
     let is_edit = move |shown: &Shared<Shown>| edit.read().as_ref() == Some(shown);
     let subject = Memo::new(move |_| {
-        let shown = page.shown.get().filter(|shown| !shown.is_assembly)?;
+        let shown = page.shown.get().filter(|shown| !shown.is_assembly && handles_spills(shown))?;
         (page.replacement.read().is_none() || is_edit(&shown)).then_some(shown)
     });
     let proof = Proof {
@@ -72,6 +72,15 @@ pub fn install(page: Page) {
         move || subject.read().as_ref().is_some_and(|it| it.config.target.is_some()),
         move || run::tab(proof),
     );
+}
+
+/// Of a log's passes, only lowerings and register allocators get a verdict.
+fn handles_spills(shown: &Shown) -> bool {
+    let lowerings = shown.config.target.iter().flat_map(|target| target.about().passes).map(|pass| pass.name);
+    shown.pass.is_none()
+        || lowerings
+            .chain(["regalloc", "greedy", "virtregrewriter"])
+            .any(|name| shown.titles[1].contains(name))
 }
 
 impl Proof {

@@ -134,6 +134,10 @@ impl Model for Aarch64Model {
         )
     }
 
+    fn usual_masks(&self) -> &'static [&'static str] {
+        &["csr_aarch64_aapcs"]
+    }
+
     fn name(&self, cell: Cell) -> String {
         match register(cell) {
             register @ Register { view: 'q', .. } => format!("the top half of {register}"),

@@ -57,6 +57,7 @@ struct Stage {
     /// It has frame indices or call-frame pseudos, which only `prologepilog` removes.
     awaits_frame: bool,
     has_scalar_spills: bool,
+    has_lane_spills: bool,
     realigns: bool,
     outgoing: i64,
     /// The VGPRs whose lanes the program itself writes.
@@ -81,6 +82,7 @@ impl Stage {
                     stage.realigns |=
                         target() == Some(FRAME_POINTER) && instruction.flags().contains("frame-setup")
                 }
+                "SI_SPILL_S32_TO_VGPR" => stage.has_lane_spills = true,
                 "V_WRITELANE_B32" => stage.lane_targets.extend(target().map(cell)),
                 // A memory operand may name a slot that is long gone, but few instructions have one.
                 _ if instruction.frame_index().is_none() => {}
@@ -138,8 +140,9 @@ impl Abi {
                 }
                 size => new.is_clean() || size != old.stack_size,
             };
+        let is_dump = after.properties().flag("isDump");
         let saves_scalars = saves_known(before) != Some(true)
-            && saves_known(after).unwrap_or(true)
+            && saves_known(after).unwrap_or(!is_dump || new.has_lane_spills && !old.has_lane_spills)
             && (runs("si-lower-sgpr-spills")
                 || saves_known(after).is_some() && (!has_frame || old.has_virtual_registers));
 
@@ -168,7 +171,9 @@ impl Abi {
             body_stack_pointer: (Base::Origin, size),
         };
 
-        let resources = [before, after].map(|function| info(function, "scratchRSrcReg").unwrap_or_default());
+        let resources = [before, after].map(|function| {
+            info(function, "scratchRSrcReg").or_else(|| info(after, "scratchRSrcReg")).unwrap_or_default()
+        });
         let mut convention = Convention {
             word_bytes: 4,
             lanes: subtarget.wave_size as u8,

@@ -94,6 +94,10 @@ impl Model for Gpu {
         self.abi.survives(mask, register(cell))
     }
 
+    fn usual_masks(&self) -> &'static [&'static str] {
+        &["csr_amdgpu", "csr_amdgpu_gfx90ainsts", "csr_amdgpu_si_gfx"]
+    }
+
     fn name(&self, cell: Cell) -> String {
         register(cell).short()
     }
@@ -142,7 +146,7 @@ impl Gpu {
             self.abi.require_at_flat_access(effects);
         } else if let Some(described) = self.arithmetic(instruction, effects) {
             return described;
-        } else if !opcode.contains('_') || matches!(opcode, "IMPLICIT_DEF" | "G_PHI") {
+        } else if !opcode.contains('_') || opcode == "IMPLICIT_DEF" {
             return None;
         }
         let crosses = !opcode.starts_with("S_") && CROSS_LANE.iter().any(|part| opcode.contains(part));

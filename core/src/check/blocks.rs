@@ -1,0 +1,126 @@
+//! What can be said of a pair of blocks before either is run.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::effects::{MaskUse, Op};
+use super::program::{Code, Note, NoteKind, Program, Step};
+use super::semantics::Side;
+
+/// How a block's opaque instructions compare with those before.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Order {
+    #[default]
+    Kept,
+    /// Some were added or removed, so only those with the same operands pair up.
+    Gapped,
+    /// Some were moved or changed, so even then a pair may be none, and a mismatch is no evidence.
+    Mixed,
+}
+
+impl Program {
+    pub(super) fn close_block(&mut self, at: usize) {
+        let starts = at
+            .checked_sub(1)
+            .map_or([0; 2], |previous| self.blocks[previous].steps.clone().map(|steps| steps.end));
+        let block = &mut self.blocks[at];
+        block.steps = [0, 1].map(|side| starts[side]..self.code[side].steps.len());
+        let uses = self.code[0].steps[block.steps[0].clone()].iter().filter_map(|step| step.traits.mask_use);
+        let leading = uses.filter(|&it| it != MaskUse::Flips).take_while(|it| it.rejoins());
+        block.leading_restores = if block.predecessors.is_empty() { 0 } else { leading.count() as u32 };
+        block.awaits_lanes = block.leading_restores > 0;
+        self.note_spills_before_restore(at);
+        self.pair_twins(at);
+        self.blocks[at].order = self.order_in(at);
+    }
+
+    fn order_in(&self, at: usize) -> Order {
+        let [before, after] = &self.code;
+        let opaque = |side: usize| {
+            self.blocks[at].steps[side].clone().filter(move |&step| self.code[side].steps[step].traits.opaque)
+        };
+        let key = |code: &Code, step| {
+            code.ops(&code.steps[step])
+                .iter()
+                .find_map(|op| if let Op::Opaque(key) = *op { Some(key) } else { None })
+        };
+        if !opaque(0).map(|step| key(before, step)).eq(opaque(1).map(|step| key(after, step))) {
+            let [old, new] = [0, 1]
+                .map(|side| opaque(side).map(|step| self.code[side].fingerprint(step)).collect::<Vec<_>>());
+            let (few, mut many) =
+                if old.len() < new.len() { (old, new.into_iter()) } else { (new, old.into_iter()) };
+            return if few.into_iter().all(|kept| many.any(|it| it == kept)) {
+                Order::Gapped
+            } else {
+                Order::Mixed
+            };
+        }
+        // The opcodes agree. Instructions or their operands may still have changed places.
+        let changed =
+            opaque(0).zip(opaque(1)).filter(|&(old, new)| before.instruction(old) != after.instruction(new));
+        let changed: Vec<_> =
+            changed.filter(|&(old, new)| before.fingerprint(old) != after.fingerprint(new)).collect();
+        let sum = |code: &Code, step| {
+            code.instruction(step)
+                .operands()
+                .map(|it| FxBuildHasher.hash_one(it.value))
+                .fold(0, u64::wrapping_add)
+        };
+        let differences = changed.iter().map(|&(old, new)| sum(before, old).wrapping_sub(sum(after, new)));
+        let is_permuted = differences.clone().any(|it| it == 0)
+            || !changed.is_empty() && differences.fold(0, u64::wrapping_add) == 0;
+        if is_permuted { Order::Mixed } else { Order::Kept }
+    }
+
+    /// The threads that wait for the restore miss any vector spill or reload ahead of it.
+    fn note_spills_before_restore(&mut self, at: usize) {
+        let (block, steps) = (&self.blocks[at], &self.code[1].steps);
+        let mut restores =
+            block.steps[1].clone().filter(|&step| steps[step].traits.mask_use.is_some_and(MaskUse::rejoins));
+        let Some(restore) = restores.next().filter(|_| block.awaits_lanes) else { return };
+        let mut borrowed_mask = false;
+        for (step, Step { traits, .. }) in steps.iter().enumerate().take(restore).skip(block.steps[1].start) {
+            if traits.mask_use == Some(MaskUse::Flips) {
+                return;
+            }
+            borrowed_mask ^= traits.writes_mask;
+            if traits.spills_enabled_lanes && !borrowed_mask {
+                self.tables.notes.push(Note {
+                    side: Side::After,
+                    step,
+                    kind: NoteKind::BeforeRestore(restore),
+                });
+            }
+        }
+    }
+
+    /// Pairs computations that both sides have the same number of times in a block, so that a
+    /// wrong input is reported where it is first read, and even if the result is never used.
+    fn pair_twins(&mut self, at: usize) {
+        let mut by_text: FxHashMap<u64, [Vec<usize>; 2]> = FxHashMap::default();
+        for (side, code) in self.code.iter().enumerate() {
+            for step in self.blocks[at].steps[side].clone() {
+                let computes = |op: &Op| {
+                    matches!(
+                        op,
+                        Op::Read(_) | Op::Constant(_) | Op::Apply(..) | Op::Write(..) | Op::FollowMask(_)
+                    )
+                };
+                let (ops, instruction) = (code.ops(&code.steps[step]), code.instruction(step));
+                if ops.iter().all(computes)
+                    && ops.iter().any(|op| matches!(op, Op::Apply(..)))
+                    && !instruction.text().contains("undef ")
+                {
+                    by_text.entry(code.fingerprint(step)).or_default()[side].push(step);
+                }
+            }
+        }
+        for [before, after] in by_text.into_values().filter(|[before, after]| before.len() == after.len()) {
+            for (before, after) in before.into_iter().zip(after) {
+                self.code[0].steps[before].twin = Some(before as u32);
+                self.code[1].steps[after].twin = Some(before as u32);
+            }
+        }
+    }
+}
