@@ -1,7 +1,7 @@
 //! Real miscompiles: each is found for the right reason, and its corrected twin is proved.
 
-use spillscope_core::Options;
-use spillscope_core::check::{FindingKind, Report, Site, Verdict, verify};
+use spillscope_core::check::{Checker, FindingKind, Report, Site, Verdict, verify};
+use spillscope_core::{Options, Session};
 use spillscope_tests::{path, read};
 
 fn report(fault: &str, after: &str) -> Report {
@@ -68,4 +68,17 @@ fn a_whole_wave_reload_over_the_result() {
         "S_SETPC_B64_return",
         Some("BUFFER_LOAD_DWORD"),
     );
+}
+
+#[test]
+fn an_early_reload_shows_in_one_function_alone() {
+    let alone = |file: &str| {
+        let session = Session::open(read(&path(file)), Options::default()).unwrap();
+        let function = session.module.functions()[0].read().unwrap();
+        let config = session.config(&function);
+        Checker::alone(function, config).finish()
+    };
+    let wrong = alone("../static/examples/reload-before-exec-restore.wrong.mir");
+    assert_eq!(wrong.findings[0].kind, FindingKind::BeforeMaskRestore);
+    assert_eq!(alone("faults/reload-before-exec-restore.right.mir").verdict, Verdict::Unknown);
 }

@@ -11,6 +11,9 @@ use super::state::Bytes;
 use super::value::Base;
 use crate::mir::{FrameIndex, ObjectKind, StackObject};
 
+/// What every calling convention here guarantees of the stack pointer on entry.
+const STACK_ALIGNMENT: i64 = 16;
+
 /// How a function's code uses a stack object.
 #[derive(Clone, Copy, Default)]
 pub struct ObjectUse {
@@ -133,7 +136,9 @@ impl Layout {
             if local.offset < start || end > start + frame.size + frame.red_zone {
                 self.faults.push(format!("{name} lies outside the frame's {} bytes.", frame.size));
             }
-            if local.offset % local.alignment != 0 {
+            let is_assured =
+                local.alignment <= STACK_ALIGNMENT || local.base == Base::Realigned || frame.starts_at_zero;
+            if local.offset % local.alignment != 0 || !is_assured {
                 self.faults.push(format!("{name} is not aligned to {} bytes.", local.alignment));
             }
         }

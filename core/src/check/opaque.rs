@@ -23,10 +23,7 @@ impl Effects<'_> {
             match operand.kind {
                 OperandKind::Physical(_) | OperandKind::Virtual(_) => {
                     let Some(place) = self.place(&operand) else {
-                        self.unsupported(format!(
-                            "The checker does not know the register {}.",
-                            operand.value
-                        ));
+                        self.tables.unknown_register.get_or_insert_with(|| operand.value.to_owned());
                         continue;
                     };
                     if !operand.is_def() {

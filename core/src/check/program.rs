@@ -80,6 +80,8 @@ pub struct Tables {
     /// The register masks in use.
     pub calls: Vec<(Side, u32)>,
     pub notes: Vec<Note>,
+    /// Such a register may overlap any other, so nothing can be said of a function that has one.
+    pub unknown_register: Option<String>,
     pub key: String,
 }
 

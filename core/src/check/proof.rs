@@ -66,6 +66,12 @@ impl Checker {
                 true => Phase::Walking(Box::new(Walk::new(self.program.insert(Rc::new(decoder.finish()))))),
                 false => Phase::Decoding(decoder),
             },
+            Phase::Walking(ref walk) if let Some(name) = &walk.machine.program.tables.unknown_register => {
+                Phase::Done(Report::unknown(
+                    &self.name,
+                    format!("The checker does not know the register {name}."),
+                ))
+            }
             Phase::Walking(walk) if self.is_alone => {
                 let mut findings = static_findings(&walk.machine.program);
                 findings.retain(|finding| finding.is_violation() && finding.instruction.is_some());

@@ -3,7 +3,7 @@
 use spillscope_core::Options;
 use wasm_bindgen::prelude::*;
 
-use crate::{from_js, to_js};
+use crate::{from_js, text, to_js};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -57,8 +57,5 @@ pub fn verify(
     #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
 ) -> Result<JsValue, JsError> {
     let options: Options = from_js(options)?;
-    let (Some(before), Some(after)) = (before.as_string(), after.as_string()) else {
-        return Err(JsError::new("the before and after files must be strings"));
-    };
-    to_js(&spillscope_core::check::verify(before, after, &options)?)
+    to_js(&spillscope_core::check::verify(text(&before)?, text(&after)?, &options)?)
 }

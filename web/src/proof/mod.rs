@@ -74,13 +74,18 @@ pub fn install(page: Page) {
     );
 }
 
-/// Of a log's passes, only lowerings and register allocators get a verdict.
+/// Of a log's passes, only lowerings and register allocators get a verdict, where they did something.
 fn handles_spills(shown: &Shown) -> bool {
     let lowerings = shown.config.target.iter().flat_map(|target| target.about().passes).map(|pass| pass.name);
-    shown.pass.is_none()
-        || lowerings
-            .chain(["regalloc", "greedy", "virtregrewriter"])
-            .any(|name| shown.titles[1].contains(name))
+    let mut passes = lowerings.chain(["regallocfast", "regallocbasic", "greedy", "virtregrewriter"]);
+    let changes_code = || {
+        shown.trace.after.instructions().map(|(_, it)| it).ne(shown
+            .trace
+            .before
+            .instructions()
+            .map(|(_, it)| it))
+    };
+    shown.pass.is_none() || passes.any(|name| shown.titles[1].contains(name)) && changes_code()
 }
 
 impl Proof {

@@ -58,6 +58,7 @@ struct Stage {
     awaits_frame: bool,
     has_scalar_spills: bool,
     has_lane_spills: bool,
+    has_calls: bool,
     realigns: bool,
     outgoing: i64,
     /// The VGPRs whose lanes the program itself writes.
@@ -83,14 +84,14 @@ impl Stage {
                         target() == Some(FRAME_POINTER) && instruction.flags().contains("frame-setup")
                 }
                 "SI_SPILL_S32_TO_VGPR" => stage.has_lane_spills = true,
+                "SI_CALL" => stage.has_calls = true,
                 "V_WRITELANE_B32" => stage.lane_targets.extend(target().map(cell)),
                 // A memory operand may name a slot that is long gone, but few instructions have one.
                 _ if instruction.frame_index().is_none() => {}
                 _ if opcode.starts_with("SI_SPILL_S") => stage.has_scalar_spills = true,
                 _ => stage.awaits_frame = true,
             }
-            stage.has_virtual_registers |= instruction.text().contains('%')
-                && instruction.definitions().any(|operand| operand.virtual_register().is_some());
+            stage.has_virtual_registers |= instruction.has_virtual_register();
         }
         stage
     }
@@ -188,8 +189,11 @@ impl Abi {
             ..Convention::default()
         };
         if is_entry && has_frame && !frame.laid_out_before {
-            let resource =
-                Register::parse(resources[0].trim_start_matches('$')).filter(|_| !subtarget.flat_scratch);
+            // A log does not name the resource, but a kernel that makes calls passes it on.
+            let passed_on = (is_dump && old.has_calls).then_some(RESOURCE);
+            let resource = Register::parse(resources[0].trim_start_matches('$'))
+                .or(passed_on)
+                .filter(|_| !subtarget.flat_scratch);
             let registers = resource.into_iter().chain([Register::FLAT_SCRATCH]);
             convention.set_up_by_prologue = registers.flat_map(Register::each_dword).map(cell).collect();
         } else if !is_entry {
