@@ -5,8 +5,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::lanes::{INACTIVE, lanes_of};
-use super::machine::{Journal, Machine};
+use super::machine::Machine;
 use super::program::Program;
+use super::record::Journal;
 use super::semantics::Side;
 use super::state::Storage;
 use super::value::{Node, Value};

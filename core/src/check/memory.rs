@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::effects::{Access, Lanes, Op, Operator, Temp};
 use super::lanes::{ACTIVE, INACTIVE, Parts, Reach};
-use super::machine::{Event, FaultKind, Machine, Role, source};
+use super::machine::{Event, Machine, source};
+use super::record::{FaultKind, Role};
 use super::semantics::Side;
 use super::state::{Bytes, Location, State, Storage};
 use super::value::{Base, Node, Value};

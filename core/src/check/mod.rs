@@ -31,6 +31,7 @@ mod memory;
 mod opaque;
 mod program;
 mod proof;
+mod record;
 mod semantics;
 mod state;
 mod value;
