@@ -1,5 +1,6 @@
 //! Small conveniences over the browser's interfaces.
 
+use arcstr::ArcStr;
 use js_sys::{Array, Function, Promise, Uint8Array};
 use leptos::prelude::{document, window};
 use leptos::task::spawn_local;
@@ -56,12 +57,22 @@ pub async fn painted() {
     sleep(0).await;
 }
 
-pub fn text_of(bytes: &[u8]) -> Text {
-    Text::from(&*String::from_utf8_lossy(bytes))
-}
-
-pub(crate) fn decode(buffer: &JsValue) -> Text {
-    text_of(&Uint8Array::new(buffer).to_vec())
+/// The text in these bytes, with U+FFFD for what is not UTF-8. Valid text is copied once, to where it stays.
+pub(crate) fn decode(parts: &[Uint8Array]) -> Text {
+    let fill = |mut rest: &mut [u8]| {
+        for part in parts {
+            let (head, tail) = rest.split_at_mut(part.length() as usize);
+            part.copy_to(head);
+            rest = tail;
+        }
+    };
+    let length = parts.iter().map(|part| part.length() as usize).sum();
+    let text = ArcStr::init_with(length, fill).unwrap_or_else(|_| {
+        let mut bytes = vec![0; length];
+        fill(&mut bytes);
+        String::from_utf8_lossy(&bytes).into()
+    });
+    text.into()
 }
 
 /// A file under `static/`, such as `examples/lanes.mir`. The one-file page carries these inside it.
@@ -74,7 +85,7 @@ pub async fn asset(path: &str) -> Result<Text, String> {
         if !response.ok() {
             return Err(JsValue::from(response.status_text()));
         }
-        Ok(decode(&JsFuture::from(response.array_buffer()?).await?))
+        Ok(decode(&[Uint8Array::new(&JsFuture::from(response.array_buffer()?).await?)]))
     };
     fetched.await.map_err(|error| format!("Could not load {path}: {}", describe(&error)))
 }

@@ -4,6 +4,7 @@ mod support;
 
 use leptos::prelude::*;
 use support::*;
+use wasm_bindgen::JsCast;
 use wasm_bindgen_test::wasm_bindgen_test;
 
 const SCRATCH: &str = include_str!("../../static/examples/scratch.mir");
@@ -105,4 +106,55 @@ async fn a_later_stage_expands_the_lane_pseudos() {
     let last = all("[aria-label=Stage] option").pop().unwrap().get_attribute("value").unwrap();
     enter("[aria-label=Stage]", &last).await;
     assert!(text("[data-pane=after]").contains("V_WRITELANE_B32"));
+}
+
+#[wasm_bindgen_test]
+async fn the_editor_opens_at_the_selected_instruction() {
+    open(&[("lanes.mir", LANES)]).await;
+    key(".page", "e").await;
+    let area: web_sys::HtmlTextAreaElement = one(".source textarea").unchecked_into();
+    let caret = area.selection_start().unwrap().unwrap() as usize;
+    assert!(LANES[caret..].trim_start().starts_with("SI_SPILL_S32_SAVE"));
+}
+
+#[wasm_bindgen_test]
+async fn pasted_text_opens_and_copied_text_is_exact() {
+    let page = open(&[("scratch.mir", SCRATCH)]).await;
+    clipboard_event("paste", LANES);
+    wait_for("[data-function=shade]", "").await;
+    settle().await;
+    assert_eq!(page.work().title(), "pasted text");
+
+    one(".listing .scroller").unchecked_into::<web_sys::HtmlElement>().focus().unwrap();
+    assert!(clipboard_event("copy", "").contains("SI_SPILL_S32_TO_VGPR killed $sgpr0, 0, %"));
+}
+
+#[wasm_bindgen_test]
+async fn rows_that_are_reused_read_as_new_ones_would() {
+    let page = open(&[("lanes.mir", LANES)]).await;
+    let drawn = || {
+        all(".row")
+            .iter()
+            .map(|row| (row.id(), row.get_attribute("data-row"), row.text_content()))
+            .collect::<Vec<_>>()
+    };
+    for step in [0, 3, 4, 9, 2] {
+        page.step.set(step);
+        key(".page", "u").await;
+        let reused = drawn();
+        key(".page", "x").await;
+        key(".page", "x").await;
+        assert_eq!(reused, drawn(), "at step {step}");
+    }
+}
+
+/// Sends the event with `text` on its clipboard, and gives what is there afterwards.
+fn clipboard_event(name: &str, text: &str) -> String {
+    let transfer = web_sys::DataTransfer::new().unwrap();
+    transfer.set_data("text/plain", text).unwrap();
+    // Firefox does not let a made-up ClipboardEvent carry data.
+    let event = web_sys::Event::new(name).unwrap();
+    js_sys::Reflect::set(&event, &"clipboardData".into(), &transfer).unwrap();
+    window().dispatch_event(&event).unwrap();
+    transfer.get_data("text/plain").unwrap()
 }

@@ -14,7 +14,7 @@ pub enum Side {
     After,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Content {
     Label(BlockId),
     Instruction(InstructionId),

@@ -97,6 +97,23 @@ fn a_chosen_file_is_lowered_and_exported() {
 
 #[test]
 #[ignore = "needs ./x build"]
+fn two_dropped_files_are_compared() {
+    let server = Server::start();
+    let browser = visit(&server);
+    let before = read_to_string(path("static/examples/rollover.mir")).unwrap();
+    let after = spillscope_core::lower(before.as_str(), &Default::default()).unwrap().output;
+    let drop = "const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([args[0]], 'after.mir'));
+        dataTransfer.items.add(new File([args[1]], 'before.mir'));
+        document.querySelector('.listing').dispatchEvent(new DragEvent('drop', { bubbles: true, dataTransfer }));";
+    browser.run(drop, &[after.into(), before.into()]);
+    browser.expect_function("polynomial");
+    browser.expect("[data-pane=before]", "SI_SPILL_S512_SAVE");
+    browser.expect("[data-pane=after]", "SI_SPILL_S32_TO_VGPR");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
 fn a_link_carries_the_work_to_another_browser_and_into_a_frame() {
     let server = Server::start();
     let link = {

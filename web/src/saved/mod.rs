@@ -182,7 +182,7 @@ impl Tab {
 async fn write(id: &str, work: Work) -> Result<(), JsValue> {
     // Copying a large file takes a few frames, so it waits until the file is on screen.
     if work.size() > 1 << 20 {
-        dom::sleep(200).await;
+        dom::sleep(500).await;
     }
     texts::put(id, &work.files).await?;
     TAB.with_borrow_mut(|tab| tab.unsaved.retain(|(entry, files)| entry.id != id || *files != work.files));

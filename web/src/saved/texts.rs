@@ -24,7 +24,10 @@ pub async fn get(id: &str) -> Result<Vec<Input>, JsValue> {
         transact(&|store| store.get(&id.into())).await?.dyn_into().map_err(|_| "it is no longer there")?;
     let file = |file: JsValue| {
         let file: Array = file.unchecked_into();
-        Input { name: file.get(0).as_string().unwrap_or_default(), text: dom::decode(&file.get(1)) }
+        Input {
+            name: file.get(0).as_string().unwrap_or_default(),
+            text: dom::decode(&[file.get(1).unchecked_into()]),
+        }
     };
     Ok(record.iter().map(file).collect())
 }

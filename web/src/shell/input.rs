@@ -99,15 +99,14 @@ async fn read(page: Page, files: &[File]) -> Result<Work, String> {
 /// Reads a slice at a time, so that the page stays alive and can show how far it is.
 async fn read_text(page: Page, file: &File) -> Result<Text, JsValue> {
     const SLICE: usize = 16 << 20;
-    let mut bytes = vec![0; file.size() as usize];
-    let slices = bytes.len().div_ceil(SLICE);
-    for (index, slice) in bytes.chunks_mut(SLICE).enumerate() {
-        if slices > 1 {
-            page.progress.set(Some((file.name(), (100 * index / slices) as u32)));
+    let size = file.size() as usize;
+    let mut parts = Vec::new();
+    for start in (0..size).step_by(SLICE) {
+        if size > SLICE {
+            page.progress.set(Some((file.name(), (start / (size / 100)) as u32)));
         }
-        let blob =
-            file.slice_with_i32_and_i32((index * SLICE) as i32, (index * SLICE + slice.len()) as i32)?;
-        js_sys::Uint8Array::new(&JsFuture::from(blob.array_buffer()).await?).copy_to(slice);
+        let slice = file.slice_with_i32_and_i32(start as i32, (start + SLICE) as i32)?;
+        parts.push(js_sys::Uint8Array::new(&JsFuture::from(slice.array_buffer()).await?));
     }
-    Ok(dom::text_of(&bytes))
+    Ok(dom::decode(&parts))
 }

@@ -12,7 +12,7 @@ use web_sys::{ClipboardEvent, Element, KeyboardEvent, MouseEvent, Node, WheelEve
 
 use super::row;
 use crate::extend::Place;
-use crate::widgets::{boxed, button, fresh, heading, live, select, text, toggle};
+use crate::widgets::{boxed, button, heading, live, select, text, toggle};
 use crate::{Choice, Page, dom};
 
 pub fn view(page: Page) -> AnyView {
@@ -24,22 +24,14 @@ pub fn view(page: Page) -> AnyView {
         pan.get_untracked().iter().for_each(|pan| pan.set_scroll_left(pan.scroll_left() + distance))
     };
 
-    let style = move || Style {
+    let style = Memo::new(move |_| Style {
         detail: if page.exact.is_on() { Detail::Exact } else { Detail::Compact },
         assembly: assembly.is_on(),
-    };
-    let rows = move || {
-        let Some(view) = page.view.get() else { return Vec::new() };
-        let (lines, style) = (page.lines.get(), style());
-        let count = lines.all().len();
-        let draw = move |position: usize| row::line(page, &view, &lines.all()[position], position, style);
-        let each = move || scroller.window.get().filter(move |&position| position < count);
-        vec![view! { <For each=each key=|position| *position children=draw /> }.into_any()]
-    };
+    });
     let pan_width = move || {
         let (view, lines) = (page.view.get()?, page.lines.get());
         let visible = lines.all().get(scroller.window.get())?;
-        let longest = markup::longest(&view, visible, style());
+        let longest = markup::longest(&view, visible, style.get());
         Some(format!("width:calc({}% + {}ch)", if view.shown.is_lone() { 0 } else { 50 }, longest + 12))
     };
     let active = move || {
@@ -77,7 +69,7 @@ pub fn view(page: Page) -> AnyView {
                     on:keydown=move |event| _ = key(page, &pan_by, &event)
                     on:wheel=move |event: WheelEvent| pan_by(event.delta_x() as i32)
                 >
-                    <div role="rowgroup">{fresh(rows)}</div>
+                    <div role="rowgroup">{row::visible_lines(page, style)}</div>
                 </div>
                 <div
                     class="strip"
