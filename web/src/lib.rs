@@ -24,7 +24,6 @@ use web_sys::HtmlElement;
 pub fn start() {
     shell::crash::watch();
     let page = mount(document().body().expect("the page has a body"));
-    shell::crash::keep_text_of(page);
     shell::share::start(page);
 }
 

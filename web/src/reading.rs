@@ -33,7 +33,13 @@ pub fn install(page: Page) {
                 document_of.set_value(page.opened_count.get_untracked());
                 page.document.set(Some(document));
             }
-            Err(error) => page.problem.set(Some(error)),
+            Err(error) => {
+                page.problem.set(Some(error));
+                // The panes keep their last view, but other files' functions are no longer on offer.
+                if document_of.get_value() != page.opened_count.get_untracked() {
+                    page.document.set(None);
+                }
+            }
         }
     });
 
@@ -41,7 +47,7 @@ pub fn install(page: Page) {
         let (index, log_pass) = (page.function.get()?, page.log_pass.number());
         let document = page.document.read();
         let subject = (document_of.get_value(), index);
-        // The settings already belong to other files, which could not be read.
+        // The settings already belong to other files, which are about to be read.
         if subject.0 != page.opened_count.get_untracked() {
             return None;
         }

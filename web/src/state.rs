@@ -18,6 +18,7 @@ use spillscope_core::view::work::{Settings, Work};
 use spillscope_core::view::{Row, Side, View};
 
 use crate::extend::Extensions;
+use crate::shell::crash;
 use crate::widgets::Scroller;
 
 /// The state lives as long as the page does.
@@ -198,6 +199,7 @@ impl State {
     }
 
     pub fn open_as(&self, mut work: Work, provenance: Provenance) {
+        crash::keep(&work.files);
         if matches!(&work.files[..], [file] if is_source(&file.text)) {
             work.settings.insert(self.language.key.to_owned(), "program".to_owned());
         }
@@ -212,6 +214,7 @@ impl State {
     pub fn edit(&self, file: usize, text: &str) {
         self.provenance.set(Provenance::Typed);
         self.files.update(|files| files.get_mut(file).into_iter().for_each(|file| file.text = text.into()));
+        crash::keep(&self.files.read_untracked());
     }
 
     pub fn work(&self) -> Work {

@@ -187,6 +187,26 @@ fn work_survives_a_reload_an_example_and_a_second_tab() {
 
 #[test]
 #[ignore = "needs ./x build"]
+fn a_tab_that_only_looks_leaves_another_tabs_edits_alone() {
+    let server = Server::start();
+    let browser = visit(&server);
+    let first = browser.new_tab(&server.site());
+    browser.expect_function("shade");
+    let second = browser.switch_to(first);
+    edit(&browser, "precious");
+    browser.switch_to(second);
+    browser.press("Exact");
+    browser.press("Examples");
+    browser.press("Out of lanes");
+    browser.expect_function("polynomial");
+    browser.press("Examples");
+    browser.click(".recent .item");
+    browser.expect_function("shade");
+    assert!(input_text(&browser).contains("precious"));
+}
+
+#[test]
+#[ignore = "needs ./x build"]
 fn storage_that_is_full_or_blocked_is_said_and_loses_nothing() {
     let full =
         "Storage.prototype.setItem = () => { throw new DOMException('no room', 'QuotaExceededError') }";

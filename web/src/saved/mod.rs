@@ -1,7 +1,7 @@
 //! Work that outlives a reload.
 //!
 //! Each piece of work is an [`Entry`] in `localStorage` and its files in IndexedDB, under one id.
-//! A tab changes files only under an id that it made itself, so two tabs never overwrite each other,
+//! A tab writes only under an id that it made itself, so two tabs never overwrite each other,
 //! and it remembers in `sessionStorage` which entry it shows.
 
 mod texts;
@@ -65,9 +65,12 @@ impl Entry {
         Some(Self { id: settings.remove("/id")?, title: settings.remove("/title")?, provenance, settings })
     }
 
-    fn store(&self) -> Result<(), JsValue> {
+    /// Only the tab that made the id speaks for it to other tabs.
+    fn store(&self, is_own: bool) -> Result<(), JsValue> {
         let json = self.encode();
-        local()?.set_item(&key(&self.id), &json)?;
+        if is_own {
+            local()?.set_item(&key(&self.id), &json)?;
+        }
         session()?.set_item(&key(""), &json)
     }
 
@@ -112,7 +115,10 @@ pub fn keep(page: Page) {
             page.notify(Tone::Warn, format!("This work will not survive a reload, as the browser cannot keep it: {reason}. Share, Save as a file keeps a copy."));
         }
     };
-    let store = move |entry: &Entry| entry.store().inspect_err(|error| warn(dom::describe(error))).is_ok();
+    let store = move |entry: &Entry| {
+        let is_own = TAB.with_borrow(|tab| tab.made_for == Some(page.opened_count.get_untracked()));
+        entry.store(is_own).inspect_err(|error| warn(dom::describe(error))).is_ok()
+    };
 
     Effect::new(move |previous: Option<Vec<Input>>| {
         let (opened, provenance) = (page.opened_count.get(), page.provenance.get());

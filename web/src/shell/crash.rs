@@ -8,7 +8,7 @@ use spillscope_core::view::markup::escape;
 use wasm_bindgen::JsCast;
 use web_sys::ErrorEvent;
 
-use crate::{Page, dom};
+use crate::dom;
 
 /// A text area slows to a halt past this, and so large a text came from a file.
 const LONGEST_SHOWN: usize = 2 << 20;
@@ -32,8 +32,9 @@ pub fn watch() {
     });
 }
 
-pub fn keep_text_of(page: Page) {
-    Effect::new(move || FILES.set(page.files.get()));
+/// Call this before anything reads the files.
+pub fn keep(files: &[Input]) {
+    FILES.set(files.to_vec());
 }
 
 fn show(message: &str) {
@@ -48,8 +49,10 @@ fn show(message: &str) {
     }
     let html = format!(
         "<div id=\"crash\" role=\"alert\"><h1>spillscope stopped</h1>\
-         <p>This is a bug in spillscope, not in your input. Your text is below, and under Examples, Recent. \
-         <a href=\"?restart#example={}\">Start again with an example</a></p><pre>{}</pre>{texts}</div>",
+         <p>This is a bug in spillscope, not in your input. Copy your text from below. \
+         <a href=\"?restart={}#example={}\">Start again with an example</a></p><pre>{}</pre>{texts}</div>",
+        // Another query makes the browser load the page again.
+        js_sys::Date::now() as u64,
         crate::examples::all().next().map_or("", |example| example.name),
         escape(message)
     );

@@ -19,6 +19,10 @@ pub fn start(page: Page) {
         }
         saved::keep(page);
     }
+    Effect::new(move || {
+        page.opened_count.track();
+        document().set_title(&format!("{} · spillscope", page.work().title()));
+    });
     dom::listen(&window(), "hashchange", move |_: web_sys::Event| _ = open_address(page));
     match open_address(page) {
         true => {}

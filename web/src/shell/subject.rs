@@ -44,7 +44,7 @@ pub fn function_menu(page: Page) -> AnyView {
     };
     let name = move || match (page.document.read().as_ref(), page.function.get()) {
         (Some(document), Some(index)) => document.names.get(index).cloned(),
-        _ => None,
+        _ => page.original.get().map(|shown| shown.trace.after.name().to_owned()),
     };
     menu(
         "function-button",
