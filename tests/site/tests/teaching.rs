@@ -17,13 +17,17 @@ fn open_lesson(browser: &Browser, number: u32) {
 /// Presses Tab until the focus is on a match whose text starts with `label`, then types there.
 #[track_caller]
 fn tab_to(browser: &Browser, selector: &str, label: &str, keys: &str) {
-    let arrived = "return document.activeElement.matches(args[0]) && document.activeElement.textContent.startsWith(args[1])";
+    // WebDriver takes keys for a file input as a path, so the walk goes on from the control after it.
+    let mark = "document.querySelector('[data-focused]')?.removeAttribute('data-focused');
+        const active = document.activeElement;
+        const focused = active.matches('body, [type=file]') ? document.querySelector('.lessons-button') : active;
+        focused.setAttribute('data-focused', '');
+        return focused.matches(args[0]) && focused.textContent.startsWith(args[1])";
     for _ in 0..120 {
-        let focused = if browser.count(":focus") == 0 { "button" } else { ":focus" };
-        if browser.run(arrived, &[selector.into(), label.into()]) == true {
-            return browser.type_into(focused, keys);
+        if browser.run(mark, &[selector.into(), label.into()]) == true {
+            return browser.type_into("[data-focused]", keys);
         }
-        browser.type_into(focused, TAB);
+        browser.type_into("[data-focused]", TAB);
     }
     panic!("Tab never reaches {selector} {label}");
 }

@@ -1,6 +1,6 @@
 //! `allocate`.
 
-use js_sys::JsString;
+use js_sys::{JSON, JsString};
 use serde::{Deserialize, Serialize};
 use spillscope_core::allocate::code::Class;
 use spillscope_core::allocate::interpret::Argument;
@@ -92,6 +92,8 @@ pub fn allocate(
     #[wasm_bindgen(unchecked_optional_param_type = "AllocateOptions")] options: JsValue,
 ) -> Result<JsValue, JsError> {
     let source = text(&source)?;
+    // An option that is `undefined` counts as left out, which is how JSON sees it too.
+    let options = if options.is_object() { through_json(&options)? } else { options };
     let Inputs { inputs } = from_js(options.clone())?;
     let allocation = spillscope_core::allocate::allocate(&source, &from_js::<Options>(options)?)?;
     let listing = allocation.lower()?;
@@ -123,4 +125,9 @@ fn run(allocation: &Allocation, listing: &Listing, inputs: &[Argument]) -> Resul
         inputs: outcome.arguments,
         executed: run.traffic,
     }))
+}
+
+fn through_json(value: &JsValue) -> Result<JsValue, JsError> {
+    let copy = JSON::stringify(value).and_then(|text| JSON::parse(&String::from(text)));
+    copy.map_err(|_| JsError::new("the options must be plain data"))
 }
