@@ -1,6 +1,6 @@
 //! Reads one function's YAML document: its keys, then the blocks and instructions of its body.
 
-use super::function::Node;
+use super::function::{Braces, Node};
 use super::ids::leading_number;
 use super::instruction::Parts;
 use super::properties::Section;
@@ -69,7 +69,7 @@ impl<'a> Reader<'a> {
                         Some(section) => self.close(&section, start)?,
                         None => self.function.preamble_end = start,
                     }
-                    if key == "body" && !self.function.blocks.is_empty() {
+                    if key == "body" && self.function.properties.raw(key).is_some() {
                         return Err(self.invalid(line, "a second `body:`; separate functions with `---`"));
                     }
                     in_body = key == "body";
@@ -103,9 +103,7 @@ impl<'a> Reader<'a> {
         match content.as_bytes() {
             [] | [b';', ..] => return Ok(()),
             [b'b', b'b', b'.', ..] => self.read_label(content)?,
-            [b'}', ..] => {
-                self.bundle.take().ok_or_else(|| self.invalid(content, "this `}` closes no bundle"))?;
-            }
+            [b'}', ..] => self.close_bundle(content, end)?,
             _ => {
                 if let Some(list) = content.strip_prefix("successors:") {
                     let successors = self.read_list(list, "a block such as `%bb.1`", Successor::read)?;
@@ -163,8 +161,7 @@ impl<'a> Reader<'a> {
         if let Some(tail) = brace.filter(|tail| self.bundle.is_some() || !without_comment(tail).is_empty()) {
             return Err(self.invalid(tail, "a bundle's `{` must end its line, and bundles do not nest"));
         }
-        let mut surroundings =
-            [(self.consumed, self.offset(code)), (self.offset(brace.unwrap_or(tail)), line_end)];
+        let mut surroundings = [(self.consumed, self.offset(code)), (self.offset(tail), line_end)];
         let id = InstructionId(self.function.nodes.len() as u32);
         let Some(block) = self.function.blocks.last_mut() else {
             return Err(
@@ -195,8 +192,20 @@ impl<'a> Reader<'a> {
             bundled: self.bundle.is_some(),
             line: self.line,
             surroundings: Some(surroundings.map(|(start, end)| (start as u32, end as u32))),
+            braces: Braces { opens: brace.is_some(), closes: false },
         });
         self.bundle = self.bundle.or(brace.map(|_| self.line));
+        Ok(())
+    }
+
+    fn close_bundle(&mut self, content: &str, line_end: usize) -> Result<()> {
+        self.bundle.take().ok_or_else(|| self.invalid(content, "this `}` closes no bundle"))?;
+        if without_comment(content) != "}" {
+            return Err(self.invalid(content, "a bundle's `}` must have its line to itself"));
+        }
+        if let Some(Node { surroundings: Some([_, after]), braces, .. }) = self.function.nodes.last_mut() {
+            (after.1, braces.closes) = (line_end as u32, true);
+        }
         Ok(())
     }
 

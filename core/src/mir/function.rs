@@ -37,6 +37,14 @@ pub(super) struct Node {
     pub line: u32,
     /// In the function's source: the comments and indentation before it, and the rest of its line.
     pub surroundings: Option<[(u32, u32); 2]>,
+    /// Those of a bundle's braces that the second of the surroundings takes in.
+    pub braces: Braces,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Braces {
+    pub opens: bool,
+    pub closes: bool,
 }
 
 /// Where an instruction is inserted.
@@ -163,6 +171,7 @@ impl Function {
             bundled,
             line: 0,
             surroundings: None,
+            braces: Braces::default(),
         });
         self.link(block, previous, Some(id))?;
         self.link(block, Some(id), next)?;

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use super::function::Braces;
 use super::properties::padded;
 use super::{Block, Function};
 
@@ -49,12 +50,16 @@ impl Function {
                     None => out.extend([indent, if node.bundled { "    " } else { "  " }]),
                 }
                 out.push_str(instruction.text());
-                if bundle_continues && !node.bundled {
-                    out.push_str(" {");
-                }
-                out.push_str(node.surroundings.map_or("\n", |[_, after]| source(after)));
-                if node.bundled && !bundle_continues {
-                    out.extend([indent, "  }", if out.ends_with("\r\n") { "\r\n" } else { "\n" }]);
+                let wanted = Braces {
+                    opens: bundle_continues && !node.bundled,
+                    closes: node.bundled && !bundle_continues,
+                };
+                let after = node.surroundings.map_or("\n", |[_, after]| source(after));
+                let is_empty_bundle = node.braces.opens && node.braces.closes;
+                if node.braces == wanted || is_empty_bundle && !node.bundled && !bundle_continues {
+                    out.push_str(after);
+                } else {
+                    print_with_braces(out, after, wanted, indent);
                 }
             }
         }
@@ -70,6 +75,17 @@ impl Function {
                 _ = writeln!(out, "  - {object}");
             }
         }
+    }
+}
+
+/// Ends an instruction whose place in a bundle has changed. Of `after`, its own comment is kept.
+fn print_with_braces(out: &mut String, after: &str, braces: Braces, indent: &str) {
+    let line = after.split_inclusive('\n').next().unwrap_or_default();
+    let comment = line.trim_ascii_start().strip_prefix('{').unwrap_or(line);
+    out.extend([if braces.opens { " {" } else { "" }, comment]);
+    if braces.closes {
+        end_line(out);
+        out.extend([indent, "  }", if out.ends_with("\r\n") { "\r\n" } else { "\n" }]);
     }
 }
 
