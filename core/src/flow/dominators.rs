@@ -20,31 +20,46 @@ impl Dominators {
         let Some((&entry, rest)) = order.split_first() else { return tree };
         order.iter().enumerate().for_each(|(rank, &block)| tree.rank[block] = rank);
         tree.parent[entry] = Some(entry);
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &block in rest {
-                let known = graph.predecessors[block]
-                    .iter()
-                    .rev()
-                    .copied()
-                    .filter(|&from| tree.parent[from].is_some());
-                let parent = known.reduce(|a, b| tree.common(a, b));
-                changed |= std::mem::replace(&mut tree.parent[block], parent) != parent;
-            }
-        }
-        let mut size = vec![1; count];
-        for &block in rest.iter().rev() {
-            size[tree.parent[block].unwrap_or(entry)] += size[block];
-        }
-        let mut next_free = vec![1; count];
-        tree.subtree[entry] = 0..size[entry];
-        for &block in rest {
-            let parent = tree.parent[block].unwrap_or(entry);
-            let start = next_free[parent];
-            tree.subtree[block] = start..start + size[block];
-            (next_free[parent], next_free[block]) = (start + size[block], start + 1);
+        // One round settles a reducible graph. A second would walk the length of every loop.
+        tree.improve(graph, rest);
+        tree.number(entry, rest);
+        let enters_a_loop_sideways = |&block: &usize| {
+            let mut later =
+                graph.predecessors[block].iter().filter(|&&from| tree.rank[from] > tree.rank[block]);
+            later.any(|&from| tree.is_reachable(from) && !tree.dominates(block, from))
+        };
+        if rest.iter().any(enters_a_loop_sideways) {
+            while tree.improve(graph, rest) {}
+            tree.number(entry, rest);
         }
         tree
+    }
+
+    /// One round of the iteration; whether it changed anything.
+    fn improve(&mut self, graph: &Graph, blocks: &[usize]) -> bool {
+        let mut changed = false;
+        for &block in blocks {
+            let known =
+                graph.predecessors[block].iter().rev().copied().filter(|&from| self.is_reachable(from));
+            let parent = known.reduce(|a, b| self.meet(a, b));
+            changed |= std::mem::replace(&mut self.parent[block], parent) != parent;
+        }
+        changed
+    }
+
+    fn number(&mut self, entry: usize, rest: &[usize]) {
+        let mut size = vec![1; self.parent.len()];
+        for &block in rest.iter().rev() {
+            size[self.parent[block].unwrap_or(entry)] += size[block];
+        }
+        let mut next_free = vec![1; self.parent.len()];
+        self.subtree[entry] = 0..size[entry];
+        for &block in rest {
+            let parent = self.parent[block].unwrap_or(entry);
+            let start = next_free[parent];
+            self.subtree[block] = start..start + size[block];
+            (next_free[parent], next_free[block]) = (start + size[block], start + 1);
+        }
     }
 
     pub fn is_reachable(&self, block: usize) -> bool {
@@ -62,7 +77,15 @@ impl Dominators {
     }
 
     /// The nearest block that dominates both. An unreachable block defers to the other.
-    pub fn common(&self, mut a: usize, mut b: usize) -> usize {
+    ///
+    /// It climbs from `a` only, so folding it over many blocks takes one climb in all.
+    pub fn common(&self, a: usize, b: usize) -> usize {
+        let mut above = std::iter::successors(Some(a), |&below| self.immediate(below));
+        if self.is_reachable(b) { above.find(|&above| self.dominates(above, b)).unwrap_or(b) } else { a }
+    }
+
+    /// [`Self::common`] while the tree is still changing.
+    fn meet(&self, mut a: usize, mut b: usize) -> usize {
         while a != b {
             if self.rank[a] < self.rank[b] {
                 (a, b) = (b, a);
@@ -70,5 +93,30 @@ impl Dominators {
             a = self.parent[a].unwrap_or(b);
         }
         a
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every graph of four blocks, against the definition.
+    #[test]
+    fn a_dominator_is_on_every_path() {
+        for edges in 0..1u32 << 16 {
+            let without = |cut: usize| {
+                let targets =
+                    |from| (0..4).filter(|&to| to != cut && edges >> (4 * from + to) & 1 == 1).collect();
+                Graph::from_successors((0..4).map(targets).collect())
+            };
+            let whole = without(usize::MAX);
+            let dominators = Dominators::compute(&whole);
+            for above in 1..4 {
+                let reached = without(above).reverse_postorder;
+                for &below in &whole.reverse_postorder {
+                    assert_eq!(dominators.dominates(above, below), !reached.contains(&below), "{whole:?}");
+                }
+            }
+        }
     }
 }

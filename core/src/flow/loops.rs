@@ -21,6 +21,8 @@ pub struct Loop {
 impl Loops {
     pub fn compute(graph: &Graph, dominators: &Dominators) -> Self {
         let mut found = Self { loops: Vec::new(), innermost: vec![None; graph.successors.len()] };
+        // For each loop, itself or some loop around it.
+        let mut shortcuts = Vec::new();
         for &header in graph.reverse_postorder.iter().rev() {
             let latches =
                 graph.predecessors[header].iter().filter(|&&from| dominators.dominates(header, from));
@@ -31,11 +33,12 @@ impl Loops {
             let index = found.loops.len();
             found.loops.push(Loop { header, parent: None, depth: 1 });
             found.innermost[header] = Some(index);
+            shortcuts.push(index);
             while let Some(block) = pending.pop() {
-                let entered_at = match found.around(block).last() {
-                    Some(outermost) if outermost == index => continue,
+                let entered_at = match found.innermost[block].map(|inner| outermost(&mut shortcuts, inner)) {
+                    Some(inner) if inner == index => continue,
                     Some(inner) => {
-                        found.loops[inner].parent = Some(index);
+                        (found.loops[inner].parent, shortcuts[inner]) = (Some(index), index);
                         found.loops[inner].header
                     }
                     None => {
@@ -63,6 +66,15 @@ impl Loops {
     pub fn depth(&self, block: usize) -> u32 {
         self.innermost[block].map_or(0, |index| self.loops[index].depth)
     }
+}
+
+/// Halves the path as it goes, so that deep nests stay cheap.
+fn outermost(shortcuts: &mut [usize], mut index: usize) -> usize {
+    while shortcuts[index] != index {
+        shortcuts[index] = shortcuts[shortcuts[index]];
+        index = shortcuts[index];
+    }
+    index
 }
 
 #[cfg(test)]
