@@ -5,6 +5,8 @@ pub mod frame_users;
 pub mod llvm;
 pub mod parity;
 pub mod programs;
+pub mod robustness;
+pub mod scaling;
 
 use std::path::{Path, PathBuf};
 

@@ -1,0 +1,170 @@
+//! Inputs of any size and shape, in each language that spillscope reads.
+//!
+//! Every function stores all its slots, then reloads, changes and stores them in turn through its
+//! blocks, and at last reloads them all.
+
+use std::fmt::Write;
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub functions: usize,
+    pub blocks: usize,
+    /// How many slots each block visits.
+    pub visits: usize,
+    pub slots: usize,
+    pub flow: Flow,
+}
+
+#[derive(Clone, Copy)]
+pub enum Flow {
+    /// One loop after another, each around an `if`.
+    Loops,
+    /// Each loop inside the last.
+    Nested,
+    /// Every block may go to the end.
+    Exits,
+}
+
+/// What a function's spills are of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spills {
+    Sgpr,
+    Vgpr,
+    Aarch64,
+}
+
+enum Line {
+    Label(usize),
+    Store(usize),
+    Reload(usize),
+    Add,
+    BranchTo(usize),
+    Return,
+}
+
+impl Shape {
+    pub const SMALL: Self = Self { functions: 1, blocks: 8, visits: 4, slots: 8, flow: Flow::Loops };
+
+    pub fn mir(self, spills: Spills) -> String {
+        let (flags, kind) = match spills {
+            Spills::Sgpr => ("amdgcn-amd-amdhsa -mcpu=gfx942 -run-pass=si-lower-sgpr-spills", "sgpr-spill"),
+            Spills::Vgpr => ("amdgcn-amd-amdhsa -mcpu=gfx942 -run-pass=prologepilog", "default"),
+            Spills::Aarch64 => ("aarch64-linux-gnu -run-pass=prologepilog", "default"),
+        };
+        let mut function = String::from("tracksRegLiveness: true\nstack:\n");
+        for id in 0..self.slots {
+            _ = writeln!(
+                function,
+                "  - {{ id: {id}, type: spill-slot, size: 4, alignment: 4, stack-id: {kind} }}"
+            );
+        }
+        if spills != Spills::Aarch64 {
+            function += "machineFunctionInfo:\n  stackPtrOffsetReg: '$sgpr32'\n  frameOffsetReg: '$sgpr33'\n";
+        }
+        function += "body: |\n";
+        function.extend(self.lines().iter().map(|line| line.mir(spills)));
+        format!("# RUN: llc -mtriple={flags}\n")
+            + &self.each(|name| format!("---\nname: {name}\n{function}...\n"))
+    }
+
+    /// One dump of each function, with its spills still to be lowered.
+    pub fn log(self) -> String {
+        let mut dump = String::from("Frame Objects:\n");
+        for id in 0..self.slots {
+            _ = writeln!(dump, "  fi#{id}: size=4, align=4, at location [SP]");
+        }
+        for line in self.lines() {
+            dump.extend(line.mir(Spills::Vgpr).lines().flat_map(|line| [&line[2..], "\n"]));
+        }
+        self.each(|name| {
+            format!(
+                "# *** IR Dump After Stack Slot Coloring (stack-slot-coloring) ***:\n\
+                 # Machine code for function {name}: NoPHIs, TracksLiveness, NoVRegs\n{dump}\n\
+                 # End machine code for function {name}.\n\n"
+            )
+        })
+    }
+
+    pub fn assembly(self) -> String {
+        let lines = self.lines();
+        let function = |name: &str| {
+            let code = lines.iter().map(|line| match line {
+                Line::Label(block) => format!(".LBB{}_{block}:\n", &name[1..]),
+                Line::Store(slot) => format!("\tstr\tw0, [sp, #{}] // 4-byte Folded Spill\n", 4 * slot),
+                Line::Reload(slot) => format!("\tldr\tw0, [sp, #{}] // 4-byte Folded Reload\n", 4 * slot),
+                Line::Add => "\tadd\tw0, w0, #1\n".to_owned(),
+                Line::BranchTo(block) => format!("\tcbz\tw0, .LBB{}_{block}\n", &name[1..]),
+                Line::Return => "\tret\n".to_owned(),
+            });
+            format!("{name}:\n{}", code.collect::<String>())
+        };
+        self.each(function)
+    }
+
+    /// In the teaching language, with a variable for each slot.
+    pub fn program(self) -> String {
+        let statement = |line: &Line| match line {
+            Line::Label(block) => format!("b{block}:\n"),
+            Line::Store(slot) => format!("  v{slot} = x + 1\n"),
+            Line::Reload(slot) => format!("  x = x ^ v{slot}\n"),
+            Line::Add => String::new(),
+            Line::BranchTo(block) => format!("  if x goto b{block}\n"),
+            Line::Return => "  return x\n".to_owned(),
+        };
+        let body: String = self.lines().iter().map(statement).collect();
+        self.each(|name| format!("fn {name}(x):\n{body}"))
+    }
+
+    fn each(self, function: impl Fn(&str) -> String) -> String {
+        (0..self.functions).map(|number| function(&format!("f{number}"))).collect()
+    }
+
+    fn lines(self) -> Vec<Line> {
+        let end = self.blocks + 1;
+        let mut lines = vec![Line::Label(0)];
+        lines.extend((0..self.slots).flat_map(|slot| [Line::Add, Line::Store(slot)]));
+        for block in 1..end {
+            lines.push(Line::Label(block));
+            for slot in (0..self.visits).map(|visit| (block * self.visits + visit) % self.slots) {
+                lines.extend([Line::Reload(slot), Line::Add, Line::Store(slot)]);
+            }
+            lines.extend(match self.flow {
+                Flow::Loops if block % 4 == 0 => Some(Line::BranchTo(block - 3)),
+                Flow::Loops => (block % 4 == 1).then(|| Line::BranchTo(end.min(block + 2))),
+                Flow::Nested => (2 * block > end).then(|| Line::BranchTo(end - block)),
+                Flow::Exits => Some(Line::BranchTo(end)),
+            });
+        }
+        lines.push(Line::Label(end));
+        lines.extend((0..self.slots).flat_map(|slot| [Line::Reload(slot), Line::Add]));
+        lines.push(Line::Return);
+        lines
+    }
+}
+
+impl Line {
+    fn mir(&self, spills: Spills) -> String {
+        let (register, pseudo, rest) = match spills {
+            Spills::Sgpr => ("$sgpr4", "SI_SPILL_S32", "implicit $exec, implicit $sgpr32"),
+            Spills::Vgpr => ("$vgpr0", "SI_SPILL_V32", "$sgpr32, 0, implicit $exec"),
+            Spills::Aarch64 => ("$w0", "", "0"),
+        };
+        let store = |slot| format!("{register}, %stack.{slot}, {rest} :: (store (s32) into %stack.{slot})");
+        let reload = |slot| format!("%stack.{slot}, {rest} :: (load (s32) from %stack.{slot})");
+        let instruction = match (self, spills) {
+            (Line::Label(block), _) => return format!("  bb.{block}:\n    liveins: {register}\n"),
+            (Line::Store(slot), Spills::Aarch64) => format!("STRWui {}", store(slot)),
+            (Line::Store(slot), _) => format!("{pseudo}_SAVE {}", store(slot)),
+            (Line::Reload(slot), Spills::Aarch64) => format!("$w0 = LDRWui {}", reload(slot)),
+            (Line::Reload(slot), _) => format!("{register} = {pseudo}_RESTORE {}", reload(slot)),
+            (Line::Add, Spills::Sgpr) => "$sgpr4 = S_MUL_I32 $sgpr4, 3".to_owned(),
+            (Line::Add, Spills::Vgpr) => "$vgpr0 = V_NOT_B32_e32 $vgpr0, implicit $exec".to_owned(),
+            (Line::Add, Spills::Aarch64) => "$w0 = MADDWrrr $w0, $w0, $w0".to_owned(),
+            (Line::BranchTo(block), Spills::Aarch64) => format!("CBZW $w0, %bb.{block}"),
+            (Line::BranchTo(block), _) => format!("S_CBRANCH_SCC1 %bb.{block}, implicit undef $scc"),
+            (Line::Return, Spills::Aarch64) => "RET_ReallyLR implicit $w0".to_owned(),
+            (Line::Return, _) => format!("SI_RETURN implicit {register}"),
+        };
+        format!("    {instruction}\n")
+    }
+}
