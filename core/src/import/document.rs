@@ -13,10 +13,6 @@ use crate::report::{Comparison, Report, Summary};
 use crate::targets::Options;
 use crate::{Error, Result, Session};
 
-/// Finding the costliest function means reading them all. Past this much assembly, the count of spill
-/// instructions decides.
-const MAX_RANKED_BYTES: usize = 8 << 20;
-
 #[derive(Clone)]
 pub struct Document {
     /// The functions of the input; of two, the second's and then those that only the first has.
@@ -253,8 +249,9 @@ impl Document {
             .map_or_else(|error| failed(&source.names[at], &error), |listing| listing.analyse().summary())
     }
 
+    /// Finding the costliest function means reading them all, so elsewhere the count of spills decides.
     fn most_spilled(&self) -> usize {
-        let is_small = matches!(&self.after.content, Content::Assembly(assembly) if assembly.text.len() <= MAX_RANKED_BYTES);
+        let is_small = matches!(&self.after.content, Content::Assembly(assembly) if assembly.is_small());
         let weight = |index: usize| match self.spill_count(index) {
             0 => f64::MIN,
             _ if is_small && self.is_pair() => self.comparison(index).cost_change,

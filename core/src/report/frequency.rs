@@ -76,7 +76,8 @@ fn probabilities(function: &Function, graph: &Graph, loops: &Loops, block: usize
     let mut edges =
         given.filter(|edges| edges.iter().any(|&(_, weight)| weight > 0.0)).unwrap_or_else(|| {
             let own = loops.around(block).next();
-            let stays = |&to: &usize| own.is_none_or(|own| loops.around(to).any(|each| each == own));
+            let stays =
+                |&to: &usize| own.is_none_or(|own| loops.around(to).find(|&each| each >= own) == Some(own));
             let successors = &graph.successors[block];
             let staying = successors.iter().filter(|to| stays(to)).count() as f64;
             let weight = |to| {

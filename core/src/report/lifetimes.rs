@@ -48,9 +48,10 @@ impl Lifetimes {
         // By slot: how many of its parts are live, and up to which position.
         let mut open = vec![(0_u32, 0); slots.slots.len()];
         let mut next_move = slots.moves.len();
-        for (block, positions) in
-            code.blocks.iter().enumerate().rev().filter(|(_, positions)| !positions.is_empty())
-        {
+        let mut blocks =
+            code.blocks.iter().enumerate().rev().filter(|(_, positions)| !positions.is_empty()).peekable();
+        let mut below = None;
+        while let Some((block, positions)) = blocks.next() {
             let mut set = |part: u32, now: bool, position: usize, live: &mut [bool]| {
                 let slot = owners[part as usize];
                 let (count, until) = &mut open[slot];
@@ -66,7 +67,12 @@ impl Lifetimes {
                     _ => {}
                 }
             };
-            liveness.live_out(block).for_each(|part| set(part, true, positions.end - 1, &mut live));
+            // What stays live from one block to the next is not visited.
+            let moved_below = below.into_iter().flat_map(moves_in).flat_map(parts);
+            let still_live = moved_below.filter(|&part| liveness.is_live_out(block, part));
+            for part in liveness.live_out_only(block, below).chain(still_live) {
+                set(part, true, positions.end - 1, &mut live);
+            }
             for entry @ (slot, each) in moves_in(block).iter().rev() {
                 next_move -= 1;
                 let is_reload = each.direction == Direction::Reload;
@@ -75,9 +81,11 @@ impl Lifetimes {
                     parts(entry).for_each(|part| set(part, is_reload, each.position, &mut live));
                 }
             }
-            for part in liveness.live_out(block).chain(moves_in(block).iter().flat_map(parts)) {
+            let above = blocks.peek().map(|&(above, _)| above);
+            for part in liveness.live_out_only(block, above).chain(moves_in(block).iter().flat_map(parts)) {
                 set(part, false, positions.start, &mut live);
             }
+            below = Some(block);
         }
         found.ranges.iter_mut().for_each(|ranges| ranges.reverse());
         found

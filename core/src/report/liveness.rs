@@ -102,12 +102,30 @@ impl Summary {
 
 impl Liveness {
     pub fn live_out(&self, block: usize) -> impl Iterator<Item = u32> + '_ {
-        self.live_out[block].iter().flat_map(|&(group, mask)| {
-            std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)))
-                .take_while(|&rest| rest != 0)
-                .map(move |rest| group * 64 + rest.trailing_zeros())
+        self.live_out[block].iter().flat_map(|&(group, mask)| units(group, mask))
+    }
+
+    /// The units live at the end of `block` but not at the end of `other`.
+    pub fn live_out_only(&self, block: usize, other: Option<usize>) -> impl Iterator<Item = u32> + '_ {
+        let mut others = other.map_or(&[][..], |other| &self.live_out[other]).iter().peekable();
+        self.live_out[block].iter().flat_map(move |&(group, mask)| {
+            while others.next_if(|other| other.0 < group).is_some() {}
+            units(group, mask & !others.next_if(|other| other.0 == group).map_or(0, |other| other.1))
         })
     }
+
+    pub fn is_live_out(&self, block: usize, unit: u32) -> bool {
+        let groups = &self.live_out[block];
+        groups
+            .binary_search_by_key(&(unit / 64), |entry| entry.0)
+            .is_ok_and(|at| groups[at].1 >> (unit % 64) & 1 == 1)
+    }
+}
+
+fn units(group: u32, mask: u64) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)))
+        .take_while(|&rest| rest != 0)
+        .map(move |rest| group * 64 + rest.trailing_zeros())
 }
 
 #[cfg(test)]

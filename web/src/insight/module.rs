@@ -49,7 +49,7 @@ pub(super) fn install(insight: Insight) {
                 let count =
                     |sign: f64| changes.iter().filter(|each| each.cost_change * sign >= 0.005).count();
                 let caption = format!(
-                    "Of {}, spill code runs more often in {} and less in {}.",
+                    "{} compared: spill code runs more often in {} and less in {}.",
                     counted(changes.len(), "function"),
                     count(1.0),
                     count(-1.0)

@@ -34,7 +34,14 @@ pub(super) struct Assembly {
     /// The names that `.file` gives to numbers.
     files: FxHashMap<u32, String>,
     figures: Vec<Figures>,
+    /// The functions read so far, if the file is small.
+    kept: Vec<OnceLock<Result<Read>>>,
 }
+
+type Read = (Function, Config, Arc<Context>);
+
+/// Up to this size, every function is read to find the costliest, and kept.
+const SMALL_BYTES: usize = 4 << 20;
 
 /// A function's label and all that follows, up to the next function.
 pub(super) struct Chunk {
@@ -105,10 +112,22 @@ impl Assembly {
             notes.push("LLVM puts no comment on a delay slot, so a spill there is not counted.".to_owned());
         }
         let figures = stated::read(&text, &functions);
-        Ok(Self { files: source_files(&text), text, functions, notes, machine, cpu, figures })
+        let kept = functions.iter().filter(|_| text.len() <= SMALL_BYTES).map(|_| OnceLock::new()).collect();
+        Ok(Self { kept, files: source_files(&text), text, functions, notes, machine, cpu, figures })
     }
 
-    pub fn function(&self, index: usize) -> Result<(Function, Config, Arc<Context>)> {
+    pub fn is_small(&self) -> bool {
+        !self.kept.is_empty()
+    }
+
+    pub fn function(&self, index: usize) -> Result<Read> {
+        match self.kept.get(index) {
+            Some(kept) => kept.get_or_init(|| self.read_function(index)).clone(),
+            None => self.read_function(index),
+        }
+    }
+
+    fn read_function(&self, index: usize) -> Result<Read> {
         let listing = listing::read(&self.functions[index], self.machine, &self.files)?;
         let triple = match self.machine {
             Machine::Amdgpu(_) => "amdgcn-amd-amdhsa",
