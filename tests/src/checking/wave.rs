@@ -20,7 +20,7 @@ type Key<'a> = (&'a str, u16);
 
 const MAX_STEPS: usize = 40_000;
 const RUNS_THROUGH_MUTANT: usize = 6;
-const MAX_RUNS: u64 = 600;
+const MAX_RUNS: u64 = 4000;
 const EXEC: [Key; 2] = [("special", 2), ("special", 3)];
 const SCC: Key = ("special", 9);
 
@@ -347,7 +347,7 @@ impl<'a> Wave<'a> {
             for (dword, key) in keys.into_iter().enumerate().filter(|_| !only_for_liveness) {
                 let base = noise((self.seed, self.events, at, dword));
                 // A comparison gives one bit for each enabled lane; vary how many are set.
-                let bits = [base, 0, u32::MAX, noise(base)][base as usize % 4] & mask[dword % 2];
+                let bits = [noise(base), u32::MAX, 0][base as usize % (1 + self.seed as usize % 3)] & mask[dword % 2];
                 let is_mask = opcode.starts_with("V_") && !is_vector(key);
                 let value = std::array::from_fn(|lane| {
                     Some(if is_mask { bits } else { base.wrapping_mul(2 * lane as u32 + 1) })
