@@ -347,7 +347,8 @@ impl<'a> Wave<'a> {
             for (dword, key) in keys.into_iter().enumerate().filter(|_| !only_for_liveness) {
                 let base = noise((self.seed, self.events, at, dword));
                 // A comparison gives one bit for each enabled lane; vary how many are set.
-                let bits = [noise(base), u32::MAX, 0][base as usize % (1 + self.seed as usize % 3)] & mask[dword % 2];
+                let bits = [noise(base), u32::MAX, 0][base as usize % (1 + self.seed as usize % 3)]
+                    & mask[dword % 2];
                 let is_mask = opcode.starts_with("V_") && !is_vector(key);
                 let value = std::array::from_fn(|lane| {
                     Some(if is_mask { bits } else { base.wrapping_mul(2 * lane as u32 + 1) })
