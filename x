@@ -124,6 +124,8 @@ lint() {
   cargo fmt --all --check
   cargo clippy --workspace --all-targets --locked -- -D warnings
   cargo clippy -p spillscope-web -p spillscope --all-targets --target $wasm -- -D warnings
+  cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
+  cargo clippy --manifest-path tests/fuzz/Cargo.toml --no-default-features -- -D warnings
   shellcheck x .ci/run
 }
 

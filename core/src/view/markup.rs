@@ -137,7 +137,10 @@ pub fn strip(view: &View, lines: &Lines) -> String {
             }
         }
     }
-    let mut svg = format!(r#"<svg viewBox="0 0 14 {bands}" preserveAspectRatio="none">"#);
+    let mut svg = format!(
+        r#"<svg viewBox="0 0 14 {bands}" preserveAspectRatio="none" style="--lines:{}">"#,
+        lines.len()
+    );
     for (slot, runs) in runs {
         let slot = slot.map(|slot| format!(r#" data-frame-index="{}""#, slot.0)).unwrap_or_default();
         _ = write!(svg, r#"<path{slot} d=""#);

@@ -16,7 +16,8 @@ const PAINT: &str = "fill fill-opacity stroke stroke-opacity stroke-width stroke
 pub fn menu(page: Page) -> Vec<AnyView> {
     let mut parts = Vec::new();
     if let Some(shown) = page.original.get() {
-        if !shown.is_lone() && !shown.is_assembly {
+        // The dumps in a log are not files that llc can load.
+        if !shown.is_lone() && !shown.is_assembly && shown.pass.is_none() {
             let detail = "A .mir file that llc can go on from";
             parts.push(item("", "Lowered MIR", detail, move || lowered_file(page)));
         }

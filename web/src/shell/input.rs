@@ -108,5 +108,9 @@ async fn read_text(page: Page, file: &File) -> Result<Text, JsValue> {
         let slice = file.slice_with_i32_and_i32(start as i32, (start + SLICE) as i32)?;
         parts.push(js_sys::Uint8Array::new(&JsFuture::from(slice.array_buffer()).await?));
     }
-    Ok(dom::decode(&parts))
+    let text = dom::decode(&parts);
+    if size > SLICE {
+        dom::sleep(0).await;
+    }
+    Ok(text)
 }

@@ -186,7 +186,7 @@ fn open_fold(page: Page, row: usize) -> Option<()> {
 }
 
 fn click_strip(page: Page, event: &MouseEvent) -> Option<()> {
-    let bounds = dom::closest(event, ".strip")?.get_bounding_client_rect();
+    let bounds = dom::closest(event, "svg")?.get_bounding_client_rect();
     let lines = page.lines.get_untracked();
     let position =
         ((f64::from(event.client_y()) - bounds.top()) / bounds.height() * lines.all().len() as f64) as usize;

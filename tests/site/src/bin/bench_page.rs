@@ -34,13 +34,16 @@ const LOAD_MONACO: &str = "
     await new Promise(done => window.require(['vs/editor/editor.main'], done));
     window.editor = window.monaco.editor.createDiffEditor($('div'), { maxFileSize: 0 });";
 
+/// Gives the time until both texts are painted, and until their differences are.
 const DIFF: &str = "
     const start = performance.now(), [original, modified] = args.map(text => window.monaco.editor.createModel(text));
     const compared = new Promise(done => window.editor.onDidUpdateDiff(() => window.editor.getLineChanges() && done()));
     window.editor.setModel({ original, modified });
+    await painted();
+    const text = performance.now() - start;
     await compared;
     await painted();
-    return performance.now() - start;";
+    return [text, performance.now() - start];";
 
 /// Each is run for `i` from 0 to 59.
 const INTERACTIONS: [(&str, &str); 5] = [
@@ -93,19 +96,22 @@ fn main() {
     run(LOAD_MONACO, &[]);
     run(DIFF, &["warm".into(), "up".into()]);
     println!("from choosing the file to the painted view, median of {RUNS}");
-    let mut ratios = Vec::new();
+    let mut ratios = [Vec::new(), Vec::new()];
     for (case, ours) in cases.iter().zip(ours) {
         let bodies = case.bodies.clone().map(Value::from);
-        let theirs = percentile((0..RUNS).map(|_| run(DIFF, &bodies).as_f64().unwrap()).collect(), 50);
+        let runs: Vec<Value> = (0..RUNS).map(|_| run(DIFF, &bodies)).collect();
+        let [text, diff] =
+            [0, 1].map(|at| percentile(runs.iter().filter_map(|run| run[at].as_f64()).collect(), 50));
+        let (label, size) = (&case.label, case.source.len() as f64 / 1e6);
         println!(
-            "  {}: {:.1} MB, page {ours:.0} ms, Monaco {theirs:.0} ms",
-            case.label,
-            case.source.len() as f64 / 1e6
+            "  {label}: {size:.1} MB, page {ours:.0} ms, Monaco {text:.0} ms to text, {diff:.0} ms to diff"
         );
-        ratios.push(theirs / ours);
+        ratios[0].push(text / ours);
+        ratios[1].push(diff / ours);
     }
-    if !ratios.is_empty() {
-        println!("the page is {:.2} times as fast at the median", percentile(ratios, 50));
+    if !cases.is_empty() {
+        let [text, diff] = ratios.map(|ratios| percentile(ratios, 50));
+        println!("at the median, Monaco takes {text:.2} times as long to its text and {diff:.2} to its diff");
     }
 }
 
