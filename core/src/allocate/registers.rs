@@ -9,6 +9,8 @@ use crate::{Error, Result};
 /// The registers of one class that a target can give out, by their numbers on the machine.
 #[derive(Clone, Copy, Debug)]
 pub struct RegisterFile {
+    /// What the page calls them.
+    pub title: &'static str,
     pub prefix: &'static str,
     /// A call overwrites these.
     pub volatile: &'static [u8],
@@ -32,7 +34,7 @@ pub struct Bank {
 pub struct Banks(pub [Bank; 2]);
 
 impl RegisterFile {
-    pub const NONE: Self = Self { prefix: "", volatile: &[], preserved: &[], scratch: 0 };
+    pub const NONE: Self = Self { title: "", prefix: "", volatile: &[], preserved: &[], scratch: 0 };
 
     pub fn size(&self) -> usize {
         self.volatile.len() + self.preserved.len()

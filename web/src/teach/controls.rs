@@ -35,12 +35,10 @@ pub fn view(lab: &'static Lab) -> AnyView {
             },
         )
     };
-    let has_vectors = Memo::new(move |_| lab.available(Class::Vector) > 0);
+    let titles = Memo::new(move |_| Class::ALL.map(|class| lab.noun(class)));
     let sliders = move || {
-        Class::ALL[..1 + usize::from(has_vectors.get())]
-            .iter()
-            .map(|&class| untrack(|| registers(lab, class)))
-            .collect()
+        let present = Class::ALL.into_iter().filter(|&class| !titles.get()[class as usize].is_empty());
+        present.map(|class| untrack(|| registers(lab, class))).collect()
     };
     let mut parts = vec![boxed("segmented", Algorithm::ALL.map(algorithm).into()), fresh(sliders)];
     parts.extend(SWITCHES.map(|entry| switch(lab, entry)));

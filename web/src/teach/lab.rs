@@ -9,10 +9,10 @@ use leptos::prelude::*;
 use spillscope_core::allocate::code::Class;
 use spillscope_core::allocate::course::settings;
 use spillscope_core::allocate::interpret::{Argument, Outcome, Profile};
-use spillscope_core::allocate::{self, Allocated, Allocation, Compiled, Listing, Options};
+use spillscope_core::allocate::{self, Allocated, Allocation, Compiled, Listing, Options, RegisterFile};
 use spillscope_core::import::Shown;
 use spillscope_core::mir::Text;
-use spillscope_core::{Error, Result};
+use spillscope_core::{Error, Result, targets};
 
 use crate::{Choice, Page, Shared};
 
@@ -171,18 +171,17 @@ impl Lab {
 
     /// How many registers of a class the target has.
     pub fn available(&self, class: Class) -> usize {
-        let backend =
-            spillscope_core::targets::find(&self.options.read().target).and_then(|target| target.backend());
-        backend.map_or(0, |backend| backend.registers(class).size())
+        self.file(class).size()
     }
 
     /// What to call the registers of a class.
     pub fn noun(&self, class: Class) -> &'static str {
-        match class {
-            _ if self.available(Class::Vector) == 0 => "Registers",
-            Class::Scalar => "SGPRs",
-            Class::Vector => "VGPRs",
-        }
+        self.file(class).title
+    }
+
+    fn file(&self, class: Class) -> RegisterFile {
+        let backend = targets::find(&self.options.read().target).and_then(|target| target.backend());
+        backend.map_or(RegisterFile::NONE, |backend| backend.registers(class))
     }
 }
 

@@ -27,6 +27,7 @@ impl Backend for Aarch64Backend {
     fn registers(&self, class: Class) -> RegisterFile {
         match class {
             Class::Scalar => RegisterFile {
+                title: "Registers",
                 prefix: "x",
                 volatile: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
                 preserved: &[19, 20, 21, 22, 23, 24, 25, 26, 27, 28],

@@ -9,6 +9,8 @@ mod lanes;
 mod machine;
 mod select;
 
+use super::abi;
+use super::registers::Register;
 use crate::allocate::backend::{Backend, Body, Frame, Location, Selected};
 use crate::allocate::code::{Class, Input, Kind, Program, join};
 use crate::allocate::machine::{Launch, Machine};
@@ -43,12 +45,14 @@ impl Backend for AmdgpuBackend {
     fn registers(&self, class: Class) -> RegisterFile {
         match class {
             Class::Scalar => RegisterFile {
+                title: "SGPRs",
                 prefix: "s",
                 volatile: &[8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27],
                 preserved: &[48, 49, 50, 51, 52, 53, 54, 55, 64, 65, 66, 67],
                 scratch: SCALAR_SCRATCH,
             },
             Class::Vector => RegisterFile {
+                title: "VGPRs",
                 prefix: "v",
                 volatile: &[
                     0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23,
@@ -157,7 +161,8 @@ fn kernel_argument_offset(position: usize) -> usize {
     8 + 4 * position
 }
 
-/// From `v40` up, the calling convention preserves every other run of eight.
-fn is_callee_saved(vgpr: usize) -> bool {
-    vgpr >= 40 && vgpr / 8 % 2 == 1
+/// Says which VGPRs, by number, a call overwrites.
+fn clobbered_vgprs() -> impl Fn(usize) -> bool {
+    let clobbered = abi::clobbered_by("csr_amdgpu");
+    move |vgpr| clobbered.overlaps(Register::vgpr(vgpr as u16))
 }

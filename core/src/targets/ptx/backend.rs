@@ -43,7 +43,9 @@ impl Backend for PtxBackend {
             27, 28, 29, 30, 31,
         ];
         match class {
-            Class::Scalar => RegisterFile { prefix: "r", volatile: &[], preserved, scratch: SCRATCH },
+            Class::Scalar => {
+                RegisterFile { title: "Registers", prefix: "r", volatile: &[], preserved, scratch: SCRATCH }
+            }
             Class::Vector => RegisterFile::NONE,
         }
     }

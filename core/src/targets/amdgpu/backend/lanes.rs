@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::is_callee_saved;
+use super::clobbered_vgprs;
 use crate::allocate::machine::number;
 use crate::mir::{Function, InstructionId};
 use crate::trace::{Cause, Change, Place, Rewriter};
@@ -23,7 +23,8 @@ pub(super) fn assign_registers(rewriter: &mut Rewriter) {
     let function = rewriter.function();
     let crosses_calls = function.properties().flag("frameInfo.hasCalls");
     let (holders, used) = survey(function);
-    let free = (0..VGPRS).filter(|&vgpr| !used[vgpr] && (!crosses_calls || is_callee_saved(vgpr)));
+    let is_clobbered = clobbered_vgprs();
+    let free = (0..VGPRS).filter(|&vgpr| !used[vgpr] && !(crosses_calls && is_clobbered(vgpr)));
     for (Holder { name, mentions }, vgpr) in holders.into_iter().zip(free) {
         let register = format!("$vgpr{vgpr}");
         let reason = Assigned { register: register.clone(), crosses_calls };

@@ -2,7 +2,7 @@
 //! of one wave. Only the first few are active, but spilled SGPRs use the rest.
 
 use super::select::{COMPARISONS, OPCODES};
-use super::{is_callee_saved, kernel_argument_offset};
+use super::{clobbered_vgprs, kernel_argument_offset};
 use crate::allocate::code::{Class, Signature};
 use crate::allocate::interpret::{Lanes, THREADS, stand_in};
 use crate::allocate::machine::{JUNK, Launch, Machine, Memory, Next, call, explicit_operands, number};
@@ -201,9 +201,10 @@ impl Machine for AmdgpuMachine {
     }
 
     fn stand_in(&mut self, signature: &Signature) {
+        let is_clobbered = clobbered_vgprs();
         for lane in self.active() {
             let result = stand_in(signature, &|position| self.vectors[position][lane] as i32);
-            let volatile = self.vectors.iter_mut().enumerate().filter(|(index, _)| !is_callee_saved(*index));
+            let volatile = self.vectors.iter_mut().enumerate().filter(|(index, _)| is_clobbered(*index));
             volatile.for_each(|(_, register)| register[lane] = JUNK);
             self.vectors[0][lane] = result as u32;
         }
