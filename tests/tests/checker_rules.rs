@@ -339,3 +339,17 @@ fn an_execution_stops_at_a_branch_and_shows_where_values_are() {
     execution.follow(&[0, 1, 2].map(BlockId));
     assert_eq!(execution.site(execution.len() - 1).unwrap().text, "SI_RETURN");
 }
+
+#[test]
+fn an_aarch64_function_owes_its_caller_nothing_until_its_frame_is_built() {
+    let verdict = |is_built: bool| {
+        let function = |is_built| {
+            format!(
+                "# RUN: llc -mtriple=aarch64-linux-gnu\nname: f\nframeInfo: {{ isCalleeSavedInfoValid: {is_built} }}\n\
+                 body: |\n  bb.0:\n    $x19 = MOVZXi 1, 0\n    RET_ReallyLR\n"
+            )
+        };
+        verify(function(false), function(is_built), &Options::default()).unwrap().functions[0].verdict
+    };
+    assert_eq!((verdict(false), verdict(true)), (Verdict::Proved, Verdict::Violated));
+}

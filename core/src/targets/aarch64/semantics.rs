@@ -30,6 +30,12 @@ impl Semantics for Aarch64 {
         let number = |key| after.properties().number(key).unwrap_or(0).clamp(0, support::MAX_BYTES);
         let is_dynamic = before.frame().objects().any(|object| object.kind == ObjectKind::VariableSized);
         let laid_out_before = has_frame(before);
+        let says_unlowered = after.properties().text("frameInfo.isCalleeSavedInfoValid") == Some("false");
+        if says_unlowered && !has_frame(after) {
+            // Before `prologepilog` nothing has an address, and the caller is owed nothing yet.
+            let convention = Convention { word_bytes: WORD_BYTES as u8, ..Convention::default() };
+            return Ok(Box::new(Aarch64Model { convention, is_dynamic: false }));
+        }
         let rounds =
             |each: &Instruction| each.opcode() == "ANDXri" && each.definitions().any(|to| to.value == "$sp");
         let is_realigned =
