@@ -62,20 +62,25 @@ impl Session {
 
     pub fn lower_function(&self, function: Function) -> Result<Lowering> {
         let config = self.config(&function);
-        let (target, passes) = (config.require_target(&function)?, config.passes(&function)?);
-        config.check_strategy()?;
+        let passes = config.passes(&function)?;
         let mut rewriter = Rewriter::new(function);
-        for pass in &passes {
-            target.lower(pass, &config, &mut rewriter)?;
-        }
+        run(&passes, &config, &mut rewriter)?;
         Ok(Lowering { config, passes, trace: rewriter.finish() })
+    }
+
+    /// The `trace.after` of [`Self::lower`], for less time and memory.
+    fn lowered(&self, index: usize) -> Result<Function> {
+        let function = self.module.functions()[index].read()?;
+        let config = self.config(&function);
+        let passes = config.passes(&function)?;
+        Rewriter::without_trace(function, |rewriter| run(&passes, &config, rewriter))
     }
 
     pub fn lower_all(&self) -> Result<Lowered> {
         let functions = self.module.functions();
         let mut errors = Vec::new();
-        let output = self.module.print(|index, out| match self.lower(index) {
-            Ok(lowering) => lowering.trace.after.print(out),
+        let output = self.module.print(|index, out| match self.lowered(index) {
+            Ok(function) => function.print(out),
             Err(error) => {
                 out.extend([
                     "# Not lowered: ",
@@ -93,4 +98,10 @@ impl Session {
             Ok(Lowered { output, errors })
         }
     }
+}
+
+fn run(passes: &[&Pass], config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+    let target = config.require_target(rewriter.function())?;
+    config.check_strategy()?;
+    passes.iter().try_for_each(|pass| target.lower(pass, config, rewriter))
 }

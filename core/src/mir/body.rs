@@ -12,10 +12,19 @@ impl Function {
     pub fn read(source: Text, first_line: i32) -> Result<Self> {
         let line = super::user_line(first_line);
         let function = Self { line, source: source.clone(), indent: 2, ..Self::default() };
-        let mut reader = Reader { function, source: &source, line, line_start: 0, consumed: 0, bundle: None };
+        let mut reader = Reader {
+            function,
+            nodes: Vec::new(),
+            source: &source,
+            line,
+            line_start: 0,
+            consumed: 0,
+            bundle: None,
+        };
         reader.read_document(first_line)?;
         reader.check_references()?;
-        let mut function = reader.function;
+        reader.nodes.shrink_to_fit();
+        let mut function = Self { nodes: reader.nodes.into(), ..reader.function };
         let name = function
             .properties
             .raw("name")
@@ -27,6 +36,7 @@ impl Function {
 
 struct Reader<'a> {
     function: Function,
+    nodes: Vec<Node>,
     source: &'a Text,
     line: u32,
     line_start: usize,
@@ -162,7 +172,7 @@ impl<'a> Reader<'a> {
             return Err(self.invalid(tail, "a bundle's `{` must end its line, and bundles do not nest"));
         }
         let mut surroundings = [(self.consumed, self.offset(code)), (self.offset(tail), line_end)];
-        let id = InstructionId(self.function.nodes.len() as u32);
+        let id = InstructionId(self.nodes.len() as u32);
         let Some(block) = self.function.blocks.last_mut() else {
             return Err(
                 self.invalid(content, "expected a block label such as `bb.0:` before the first instruction")
@@ -181,10 +191,10 @@ impl<'a> Reader<'a> {
         }
         let previous = block.last.replace(id);
         match previous {
-            Some(previous) => self.function.nodes[previous.index()].next = Some(id),
+            Some(previous) => self.nodes[previous.index()].next = Some(id),
             None => block.first = Some(id),
         }
-        self.function.nodes.push(Node {
+        self.nodes.push(Node {
             instruction: Instruction::from_parts(self.source.substr_from(code), parts),
             block: Some(block.id),
             previous,
@@ -203,7 +213,7 @@ impl<'a> Reader<'a> {
         if without_comment(content) != "}" {
             return Err(self.invalid(content, "a bundle's `}` must have its line to itself"));
         }
-        if let Some(Node { surroundings: Some([_, after]), braces, .. }) = self.function.nodes.last_mut() {
+        if let Some(Node { surroundings: Some([_, after]), braces, .. }) = self.nodes.last_mut() {
             (after.1, braces.closes) = (line_end as u32, true);
         }
         Ok(())
@@ -222,7 +232,7 @@ impl<'a> Reader<'a> {
                 ));
             }
         }
-        for node in &function.nodes {
+        for node in &self.nodes {
             let instruction = &node.instruction;
             let is_known = |index| function.frame.get(index).is_some();
             if !instruction.names_block() && instruction.mentioned_frame_indices().all(is_known) {

@@ -1,6 +1,8 @@
 //! A machine function. Instructions sit in an arena and are linked within their block, so an id
 //! stays valid and an insertion costs the same anywhere.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::{Block, BlockId, Frame, FrameIndex, Instruction, InstructionId, LiveIn, Properties};
@@ -23,7 +25,8 @@ pub struct Function {
     pub(super) frame: Frame,
     pub(super) blocks: Vec<Block>,
     pub(super) positions: FxHashMap<BlockId, usize>,
-    pub(super) nodes: Vec<Node>,
+    /// Shared with clones until one of them is edited.
+    pub(super) nodes: Arc<Vec<Node>>,
 }
 
 #[derive(Clone, Debug)]
@@ -136,7 +139,7 @@ impl Function {
 
     /// For listings that were not read as MIR.
     pub fn set_line(&mut self, id: InstructionId, line: u32) {
-        self.nodes[id.index()].line = line;
+        self.node_mut(id).line = line;
     }
 
     pub fn start_of(&self, block: &Block) -> Position {
@@ -163,7 +166,12 @@ impl Function {
             None => self.block(block)?.last,
         };
         let bundled = next.is_some_and(|next| self.is_bundled(next));
-        self.nodes.push(Node {
+        let nodes = Arc::make_mut(&mut self.nodes);
+        if nodes.len() == nodes.capacity() {
+            // Doubling would leave most of the largest allocation unused.
+            nodes.reserve_exact(nodes.len() / 2 + 8);
+        }
+        nodes.push(Node {
             instruction,
             block: Some(block),
             previous,
@@ -179,23 +187,23 @@ impl Function {
     }
 
     pub(crate) fn remove(&mut self, id: InstructionId) -> Option<()> {
-        let node = self.nodes.get_mut(id.index())?;
+        let node = Arc::make_mut(&mut self.nodes).get_mut(id.index())?;
         let (block, previous, next, bundled) = (node.block.take()?, node.previous, node.next, node.bundled);
         if !bundled && let Some(next) = next {
-            self.nodes[next.index()].bundled = false;
+            self.node_mut(next).bundled = false;
         }
         self.link(block, previous, next)
     }
 
     pub(crate) fn rewrite(&mut self, id: InstructionId, instruction: Instruction) -> Option<()> {
         self.block_of(id)?;
-        self.nodes[id.index()].instruction = instruction;
+        self.node_mut(id).instruction = instruction;
         Some(())
     }
 
     pub(crate) fn set_bundled(&mut self, id: InstructionId, bundled: bool) -> Option<()> {
         self.block_of(id).and(self.previous(id))?;
-        self.nodes[id.index()].bundled = bundled;
+        self.node_mut(id).bundled = bundled;
         Some(())
     }
 
@@ -251,6 +259,10 @@ impl Function {
         self.properties.append(section, items);
     }
 
+    fn node_mut(&mut self, id: InstructionId) -> &mut Node {
+        &mut Arc::make_mut(&mut self.nodes)[id.index()]
+    }
+
     fn header_mut(&mut self, block: BlockId) -> Option<&mut Block> {
         let at = self.position(block)?;
         self.blocks[at].source = None;
@@ -269,11 +281,11 @@ impl Function {
         second: Option<InstructionId>,
     ) -> Option<()> {
         match first {
-            Some(first) => self.nodes[first.index()].next = second,
+            Some(first) => self.node_mut(first).next = second,
             None => self.blocks[*self.positions.get(&block)?].first = second,
         }
         match second {
-            Some(second) => self.nodes[second.index()].previous = first,
+            Some(second) => self.node_mut(second).previous = first,
             None => self.blocks[*self.positions.get(&block)?].last = first,
         }
         Some(())

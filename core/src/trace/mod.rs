@@ -85,6 +85,16 @@ impl Trace {
 
     /// Applies a change and files it under the last decision.
     fn record(&mut self, change: Change) -> Option<()> {
+        self.apply(&change)?;
+        let changes = &mut self.decisions.last_mut()?.changes;
+        if changes.is_empty() {
+            changes.reserve_exact(1);
+        }
+        changes.push(change);
+        Some(())
+    }
+
+    fn apply(&mut self, change: &Change) -> Option<()> {
         let index = self.decisions.len().checked_sub(1)?;
         change.apply(&mut self.after)?;
         if let Some(id) = change.instruction() {
@@ -95,11 +105,6 @@ impl Trace {
             let earlier = &mut self.touched_by[id.index()];
             *earlier = earlier.filter(|_| is_incidental).or(Some(index as u32));
         }
-        let changes = &mut self.decisions[index].changes;
-        if changes.is_empty() {
-            changes.reserve_exact(1);
-        }
-        changes.push(change);
         Some(())
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::{Display, Write};
 use serde::Serialize;
 
 use super::{Cause, Change, Decision, Place, Reason, Trace};
+use crate::Result;
 use crate::mir::{
     BlockId, FrameIndex, Function, Instruction, InstructionId, LiveIn, ObjectKind, Position, StackObject,
 };
@@ -12,6 +13,10 @@ use crate::mir::{
 pub struct Rewriter {
     trace: Trace,
     buffer: String,
+    /// How many instructions the function came with.
+    original_count: usize,
+    /// If no record is wanted, what stands for every reason.
+    unrecorded: Option<Reason>,
 }
 
 impl Rewriter {
@@ -21,7 +26,19 @@ impl Rewriter {
 
     /// Goes on from the `after` of an earlier trace, adding to its decisions.
     pub fn resume(trace: Trace) -> Self {
-        Self { trace, buffer: String::new() }
+        Self { original_count: trace.before.id_count(), trace, buffer: String::new(), unrecorded: None }
+    }
+
+    /// The function as `edit` leaves it. Only causes are kept on the way, which takes about half the
+    /// memory of a trace.
+    pub fn without_trace(function: Function, edit: impl FnOnce(&mut Self) -> Result<()>) -> Result<Function> {
+        let mut rewriter = Self {
+            original_count: function.id_count(),
+            unrecorded: Some(Reason::new("")),
+            ..Self::new(Function::default())
+        };
+        rewriter.trace.after = function;
+        edit(&mut rewriter).map(|()| rewriter.trace.after)
     }
 
     pub fn finish(self) -> Trace {
@@ -41,11 +58,7 @@ impl Rewriter {
     pub fn cause_of(&self, id: InstructionId) -> Cause {
         let earlier = self.trace.decision_of(id).map(|decision| decision.cause).unwrap_or_default();
         Cause {
-            instruction: if id.index() < self.trace.before.id_count() {
-                Some(id)
-            } else {
-                earlier.instruction
-            },
+            instruction: if id.index() < self.original_count { Some(id) } else { earlier.instruction },
             frame_index: self.function()[id].frame_index().or(earlier.frame_index),
         }
     }
@@ -61,7 +74,8 @@ impl Rewriter {
         cause: Cause,
         reason: impl Serialize + Display + Send + Sync + 'static,
     ) -> &mut Self {
-        self.trace.decisions.push(Decision { cause, reason: Reason::new(reason), changes: Vec::new() });
+        let reason = self.unrecorded.clone().unwrap_or_else(|| Reason::new(reason));
+        self.trace.decisions.push(Decision { cause, reason, changes: Vec::new() });
         self
     }
 
@@ -70,7 +84,9 @@ impl Rewriter {
     /// # Panics
     /// Without a decision, or if the change names something that is not there: a bug in the lowering.
     pub fn apply(&mut self, change: Change) {
-        self.trace.record(change).expect("a change follows a decision and names what exists");
+        let done =
+            if self.unrecorded.is_some() { self.trace.apply(&change) } else { self.trace.record(change) };
+        done.expect("a change follows a decision and names what exists");
     }
 
     pub fn insert(&mut self, position: Position, text: impl Display) -> InstructionId {

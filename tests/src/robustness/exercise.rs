@@ -11,6 +11,7 @@ use spillscope_core::allocate::pictures::Annotations;
 use spillscope_core::allocate::{self, Algorithm, Compiled};
 use spillscope_core::check::{self, Checker};
 use spillscope_core::import::{self, Input, Origin, Shown};
+use spillscope_core::mir::Function;
 use spillscope_core::report::Table;
 use spillscope_core::targets::compare::{Cost, Named, difference};
 use spillscope_core::view::fold::Lines;
@@ -87,7 +88,12 @@ fn lower(session: &Session, index: usize, rng: &mut Rng) {
     };
     let other = Session::new(session.module.clone(), options).lower_function(function.clone());
     let Ok(today) = session.lower_function(function) else { return };
-    if let Err(error) = spillscope_core::mir::Function::read(today.trace.after.to_string().into(), 1) {
+    let printed = today.trace.after.to_string();
+    if session.module.functions().len() == 1 {
+        let whole = session.lower_all().expect("what lowers with a trace lowers without");
+        assert!(whole.output.contains(&printed), "lowering without a trace gives other code");
+    }
+    if let Err(error) = Function::read(printed.into(), 1) {
         panic!("the lowered function cannot be read: {error}");
     }
     if let Ok(other) = other {
