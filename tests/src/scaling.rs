@@ -48,7 +48,8 @@ impl Shape {
     pub fn mir(self, spills: Spills) -> String {
         let (flags, kind) = match spills {
             Spills::Sgpr => ("amdgcn-amd-amdhsa -mcpu=gfx942 -run-pass=si-lower-sgpr-spills", "sgpr-spill"),
-            Spills::Vgpr => ("amdgcn-amd-amdhsa -mcpu=gfx942 -run-pass=prologepilog", "default"),
+            // Its offsets reach any slot, so that a spill is one instruction at every size.
+            Spills::Vgpr => ("amdgcn-amd-amdhsa -mcpu=gfx1201 -run-pass=prologepilog", "default"),
             Spills::Aarch64 => ("aarch64-linux-gnu -run-pass=prologepilog", "default"),
         };
         let mut function = String::from("tracksRegLiveness: true\nstack:\n");
