@@ -103,6 +103,20 @@ pub(crate) enum Base {
     Unknown(usize),
 }
 
+impl Move {
+    /// A spill whose slot has no number yet.
+    pub fn spill(
+        position: usize,
+        direction: Direction,
+        place: Place,
+        offset: i64,
+        bytes: u32,
+        register: Option<Units>,
+    ) -> Self {
+        Self { position, direction, place, offset, bytes, register, slot: None, is_spill: true }
+    }
+}
+
 impl Code {
     pub fn new(function: &Function, config: &Config) -> Self {
         let budget = super::budget_for(config);

@@ -123,16 +123,7 @@ impl<'a> Reader<'a> {
             _ => return,
         };
         let register = self.units(&value);
-        self.code.moves.push(Move {
-            position,
-            direction,
-            place,
-            offset,
-            bytes: 4,
-            register,
-            slot,
-            is_spill: true,
-        });
+        self.code.moves.push(Move { slot, ..Move::spill(position, direction, place, offset, 4, register) });
     }
 
     fn read_memory(&mut self, position: usize, instruction: &'a Instruction) {
@@ -159,16 +150,9 @@ impl<'a> Reader<'a> {
             };
             let bytes = bytes.unwrap_or(object.size as u64).clamp(1, MAX_ACCESS_BYTES.into()) as u32;
             let (place, slot) = (Place::Object(index), Some(index));
-            self.code.moves.push(Move {
-                position,
-                direction,
-                place,
-                offset,
-                bytes,
-                register: None,
-                slot,
-                is_spill: true,
-            });
+            self.code
+                .moves
+                .push(Move { slot, ..Move::spill(position, direction, place, offset, bytes, None) });
         }
         if let [only] = self.code.moves[start..] {
             self.code.moves[start].register = self.moved_register(instruction, only.direction);

@@ -174,14 +174,8 @@ impl Reader<'_> {
                 }
                 let (place, offset) = (Place::Memory(address.base), address.offset);
                 self.code.moves.push(Move {
-                    position,
-                    direction,
-                    place,
-                    offset,
-                    bytes,
-                    register,
-                    slot: None,
                     is_spill: false,
+                    ..Move::spill(position, direction, place, offset, bytes, register)
                 });
             }
             let is_last = position + 1 == self.code.blocks[block].end;
@@ -194,16 +188,7 @@ impl Reader<'_> {
             }
             if let Some((direction, lanes, lane, register)) = effects.lane {
                 let place = Place::Lanes(lanes.first);
-                self.code.moves.push(Move {
-                    position,
-                    direction,
-                    place,
-                    offset: lane * 4,
-                    bytes: 4,
-                    register,
-                    slot: None,
-                    is_spill: true,
-                });
+                self.code.moves.push(Move::spill(position, direction, place, lane * 4, 4, register));
             }
             if let Some((to, from)) = effects.copy {
                 let copies = if line.comment == "Reload Reuse" {
@@ -273,16 +258,7 @@ impl Reader<'_> {
                 (true, true) => continue,
             };
             let (place, register) = (Place::Register(home.first), Some(value));
-            self.code.moves.push(Move {
-                position,
-                direction,
-                place,
-                offset: 0,
-                bytes: 4,
-                register,
-                slot: None,
-                is_spill: true,
-            });
+            self.code.moves.push(Move::spill(position, direction, place, 0, 4, register));
         }
     }
 

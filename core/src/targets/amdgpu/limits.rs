@@ -17,7 +17,9 @@ pub struct Limits {
 
 impl Limits {
     pub fn of(subtarget: &Subtarget, convention: Convention, config: &Config, function: &Function) -> Self {
-        let waves = waves(subtarget, convention, config);
+        let lds_bytes = numbers(config, "amdgpu-lds-size").map_or(0, |size| size.0);
+        let waves =
+            requested_waves(subtarget, config, workgroup_waves(subtarget, convention, config, lds_bytes));
         let (vgprs, agprs) = split(subtarget, config, vector_registers(subtarget, config, waves));
         Self {
             sgprs: sgprs(subtarget, config, function, waves) as u16,
@@ -29,7 +31,7 @@ impl Limits {
 }
 
 /// An attribute of the form `"a"` or `"a,b"`.
-fn numbers(config: &Config, key: &str) -> Option<(u32, Option<u32>)> {
+pub(super) fn numbers(config: &Config, key: &str) -> Option<(u32, Option<u32>)> {
     let mut parts = config.definition.attribute(key)?.split(',').map(|part| part.trim().parse().ok());
     Some((parts.next()??, parts.next().flatten()))
 }
@@ -38,24 +40,50 @@ fn round_down(value: u32, step: u32) -> u32 {
     value - value % step
 }
 
-fn waves(subtarget: &Subtarget, convention: Convention, config: &Config) -> (u32, u32) {
-    let most = u32::from(subtarget.max_waves);
+/// The fewest and the most threads in a workgroup.
+pub(super) fn workgroup_sizes(subtarget: &Subtarget, convention: Convention, config: &Config) -> [u32; 2] {
     let one_wave = matches!(convention, Convention::Shader(shader) if shader != "amdgpu_cs");
-    let sizes = match numbers(config, "amdgpu-flat-work-group-size") {
+    match numbers(config, "amdgpu-flat-work-group-size") {
         Some((least, Some(most))) if 1 <= least && least <= most && most <= 1024 => [least, most],
         _ => [1, if one_wave { subtarget.wave_size } else { 1024 }],
-    };
+    }
+}
+
+/// The waves that a SIMD needs for one workgroup, and the most that workgroups can give it. A workgroup
+/// is resident whole or not at all, and takes a barrier and `lds_bytes`.
+pub(super) fn workgroup_waves(
+    subtarget: &Subtarget,
+    convention: Convention,
+    config: &Config,
+    lds_bytes: u32,
+) -> (u32, u32) {
     let paired_units = subtarget.generation >= 10 && config.feature("cumode") != Some(true);
     let simds = if subtarget.generation >= 10 && !paired_units { 2 } else { 4 };
+    let slots = u32::from(subtarget.max_waves) * simds;
     let local_memory = u32::from(subtarget.local_memory_kib) << if paired_units { 11 } else { 10 };
-    let groups_in_memory = local_memory / numbers(config, "amdgpu-lds-size").map_or(0, |size| size.0).max(1);
-    let group_waves = sizes.map(|size| size.div_ceil(subtarget.wave_size));
-    let resident = (group_waves[0]..=group_waves[1]).map(|each| {
-        let barriers = if each == 1 { u32::MAX } else { 16 << u32::from(paired_units) };
-        (most * simds / each).min(barriers).min(groups_in_memory) * each
-    });
-    let reachable = resident.max().unwrap_or(1).div_ceil(simds).clamp(1, most);
-    let needed = group_waves[1].div_ceil(simds).min(reachable);
+    let groups = |each: u32| {
+        let barriers = if each == 1 { slots } else { 16 << u32::from(paired_units) };
+        (slots / each).min(barriers).min(local_memory / lds_bytes.max(1))
+    };
+    let [small, large] =
+        workgroup_sizes(subtarget, convention, config).map(|size| size.div_ceil(subtarget.wave_size));
+    let resident = if groups(large) * large >= groups(small) * small {
+        groups(large) * large
+    } else {
+        // As many groups as the smallest size allows, each grown to fill the slots left over.
+        groups(small) * (slots / groups(small)).min(large)
+    };
+    let reachable = resident.div_ceil(simds).clamp(1, subtarget.max_waves.into());
+    (large.div_ceil(simds).min(reachable), reachable)
+}
+
+/// Narrows [`workgroup_waves`] to what `amdgpu-waves-per-eu` asks for, if that is possible.
+pub(super) fn requested_waves(
+    subtarget: &Subtarget,
+    config: &Config,
+    (needed, reachable): (u32, u32),
+) -> (u32, u32) {
+    let most = u32::from(subtarget.max_waves);
     match numbers(config, "amdgpu-waves-per-eu").map(|(least, at_most)| (least, at_most.unwrap_or(most))) {
         Some((least, at_most)) if needed <= least && least <= at_most && at_most <= most => {
             (least, at_most.min(reachable))
@@ -73,15 +101,7 @@ fn sgprs(subtarget: &Subtarget, config: &Config, function: &Function, (fewest, m
         8 | 9 => round_down(800 / waves - for_traps, 16).min(112),
         _ => round_down(512 / waves - for_traps, 8).min(addressable),
     };
-    let flat_scratch = subtarget.architected_scratch
-        || function.properties().raw("machineFunctionInfo.argumentInfo.flatScratchInit").is_some();
-    // VCC, and before gfx10 the flat-scratch base and the XNACK mask, come out of the same file.
-    let special = match generation {
-        7 if flat_scratch => 4,
-        8 | 9 if flat_scratch => 6,
-        8 | 9 if subtarget.has_xnack && config.feature("xnack") != Some(false) => 4,
-        _ => 2,
-    };
+    let special = special_sgprs(subtarget, config, function);
     let floor = if generation >= 10 || most >= subtarget.max_waves.into() {
         0
     } else {
@@ -93,10 +113,27 @@ fn sgprs(subtarget: &Subtarget, config: &Config, function: &Function, (fewest, m
     (if subtarget.has_sgpr_init_bug() { addressable } else { total } - special).min(addressable)
 }
 
+/// VCC, and before gfx10 the flat-scratch base and the XNACK mask, come out of the same file.
+pub(super) fn special_sgprs(subtarget: &Subtarget, config: &Config, function: &Function) -> u32 {
+    let flat_scratch = subtarget.architected_scratch
+        || function.properties().raw("machineFunctionInfo.argumentInfo.flatScratchInit").is_some();
+    match subtarget.generation {
+        7 if flat_scratch => 4,
+        8 | 9 if flat_scratch => 6,
+        8 | 9 if subtarget.has_xnack && config.feature("xnack") != Some(false) => 4,
+        _ => 2,
+    }
+}
+
+/// The vector registers of each wave when a SIMD runs this many.
+pub(super) fn vector_share(subtarget: &Subtarget, waves: u32) -> u32 {
+    round_down(u32::from(subtarget.total_vgprs) / waves, subtarget.vgpr_granule.into())
+}
+
 fn vector_registers(subtarget: &Subtarget, config: &Config, (fewest, most): (u32, u32)) -> u32 {
     let files = if subtarget.agprs == Agprs::Unified { 2 } else { 1 };
     let (total, granule) = (u32::from(subtarget.total_vgprs), u32::from(subtarget.vgpr_granule));
-    let share = |waves: u32| round_down(total / waves, granule);
+    let share = |waves| vector_share(subtarget, waves);
     let ceiling = share(fewest).min(256 * files);
     let most = most.max(total / (256 * files).next_multiple_of(granule));
     // Any fewer than this, and more waves would fit than were asked for.
