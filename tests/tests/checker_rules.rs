@@ -4,7 +4,7 @@
 //! function. `s4`, `v1` and `s[4:5]` stand for registers, and `SAVE`, `RELOAD`, `STORE`, `LOAD`,
 //! `USE` and `DEF` for the instructions in `expand`.
 
-use spillscope_core::check::{Checker, FindingKind, HoldingKind, Report, Verdict};
+use spillscope_core::check::{Checker, FindingKind, HoldingKind, Report, Verdict, verify};
 use spillscope_core::mir::BlockId;
 use spillscope_core::{Options, Session};
 
