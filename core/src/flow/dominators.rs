@@ -105,8 +105,9 @@ mod tests {
     fn a_dominator_is_on_every_path() {
         for edges in 0..1u32 << 16 {
             let without = |cut: usize| {
-                let targets =
-                    |from| (0..4).filter(|&to| to != cut && edges >> (4 * from + to) & 1 == 1).collect();
+                let targets = |from: usize| {
+                    (0..4).filter(|&to| to != cut && edges >> (4 * from + to) & 1 == 1).collect()
+                };
                 Graph::from_successors((0..4).map(targets).collect())
             };
             let whole = without(usize::MAX);
