@@ -24,7 +24,7 @@ pub(super) fn assign_registers(rewriter: &mut Rewriter) {
     let crosses_calls = function.properties().flag("frameInfo.hasCalls");
     let (holders, used) = survey(function);
     let is_clobbered = clobbered_vgprs();
-    let free = (0..VGPRS).filter(|&vgpr| !used[vgpr] && !(crosses_calls && is_clobbered(vgpr)));
+    let free = (0..VGPRS).filter(|&vgpr| !(used[vgpr] || crosses_calls && is_clobbered(vgpr)));
     for (Holder { name, mentions }, vgpr) in holders.into_iter().zip(free) {
         let register = format!("$vgpr{vgpr}");
         let reason = Assigned { register: register.clone(), crosses_calls };
