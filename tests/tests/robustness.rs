@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use peak_alloc::PeakAlloc;
+use spillscope_core::{Options, lower};
 use spillscope_tests::robustness::{ASSEMBLY, LOG, MIR, Reader, STORED, TEACHING, mutate};
 use spillscope_tests::scaling::{Flow, Shape, Spills};
 
@@ -92,4 +93,25 @@ fn deeply_nested_loops() {
     }
     assert_eq!((survive(LOG, &shape.log()), survive(ASSEMBLY, &shape.assembly())), (1, 1));
     assert_eq!(survive(TEACHING, &shape.program()), 0);
+}
+
+#[track_caller]
+fn assert_refused(text: &str, cause: &str) {
+    let error = lower(text, &Options::default()).expect_err("this is not lowered");
+    assert!(error.line > 0 && error.message.contains(cause), "{error}");
+}
+
+#[test]
+fn no_code_is_lost_or_doubled_in_silence() {
+    assert_refused("name: f\nbody: |\nbody: |\n  bb.0:\n    S_ENDPGM 0\n", "a second `body:`");
+    assert_refused(
+        "name: f\nbody: |\n  bb.0:\n    BUNDLE {\n      S_NOP 0\n    } S_ENDPGM 0\n",
+        "its line to itself",
+    );
+}
+
+#[test]
+fn a_slot_that_moves_to_lanes_has_no_other_user() {
+    let text = Shape::SMALL.mir(Spills::Sgpr).replacen("S_MUL_I32 $sgpr4", "S_MUL_I32 %stack.1", 1);
+    assert_refused(&text, "nothing else may use it");
 }

@@ -27,6 +27,7 @@ const LARGE_FILE_BYTES: usize = 50_000_000;
 type Job = fn(Shape) -> Box<dyn Fn()>;
 /// A shape that grows in one way, in proportion to a number.
 type Growth = fn(usize) -> Shape;
+type Language = fn(Shape) -> String;
 
 const GROWTHS: [(&str, Growth); 7] = [
     ("functions", |size| Shape { functions: size / 16, ..Shape::SMALL }),
@@ -103,7 +104,7 @@ fn large_files() {
     println!("\nPeak memory on 50 MB, as times the file, with the file\n{:36}   crate package", "");
     let many: Growth = |size| Shape { functions: size, blocks: 100, ..Shape::SMALL };
     let one: Growth = |size| Shape { blocks: 100 * size, ..Shape::SMALL };
-    let kinds: [(&str, &str, fn(Shape) -> String); 6] = [
+    let kinds: [(&str, &str, Language); 6] = [
         ("lower", "SGPRs", |shape| shape.mir(Spills::Sgpr)),
         ("lower", "frame", |shape| shape.mir(Spills::Vgpr)),
         ("lower", "AArch64", |shape| shape.mir(Spills::Aarch64)),
@@ -167,11 +168,8 @@ fn expanded(text: &Text) -> String {
 }
 
 fn proved(before: &Text, after: &Text) {
-    for report in verify(before.clone(), after.clone(), &Options::default()).expect("a pair").functions {
-        if report.verdict != Verdict::Proved {
-            eprintln!("not proved: {:?} {:?}", report.reason, report.findings.first());
-        }
-    }
+    let verified = verify(before.clone(), after.clone(), &Options::default()).expect("a pair");
+    assert!(verified.functions.iter().all(|report| report.verdict == Verdict::Proved));
 }
 
 fn document(texts: &[&Text]) -> Document {

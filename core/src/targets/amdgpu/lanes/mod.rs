@@ -16,10 +16,10 @@ use super::dialect::{Dialect, is_written_by_llc};
 use super::machine::Machine;
 use super::pseudo::{self, Kind, Spill};
 use super::reason::Reason;
-use crate::Result;
 use crate::mir::{FrameIndex, Function, InstructionId, Position, yaml};
 use crate::targets::{Config, debug_values};
 use crate::trace::{Cause, Change, Rewriter};
+use crate::{Error, Result};
 use definitions::Definitions;
 use pool::Pool;
 pub use pool::{Carrier, Span};
@@ -40,8 +40,7 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
         moves::replace(&machine, rewriter, id, &spill, lanes);
     }
     definitions.insert(config, rewriter);
-    finish(&mut machine, rewriter, &pool.virtuals, pool.slots().collect());
-    Ok(())
+    finish(&mut machine, rewriter, &pool.virtuals, pool.slots().collect())
 }
 
 fn scalar_spills(rewriter: &Rewriter) -> Vec<InstructionId> {
@@ -85,8 +84,20 @@ fn define(rewriter: &mut Rewriter, position: Position, carrier: Carrier) {
 }
 
 /// Drops the slots that lanes replaced, and brings the YAML up to date.
-fn finish(machine: &mut Machine, rewriter: &mut Rewriter, virtuals: &[u32], slots: FxHashSet<FrameIndex>) {
+fn finish(
+    machine: &mut Machine,
+    rewriter: &mut Rewriter,
+    virtuals: &[u32],
+    slots: FxHashSet<FrameIndex>,
+) -> Result<()> {
     debug_values::forget(rewriter, &slots);
+    for (id, instruction) in rewriter.function().instructions().filter(|(_, each)| each.names_frame()) {
+        if let Some(slot) = instruction.arguments().find_map(|operand| slots.get(&operand.frame_index()?)) {
+            let message =
+                format!("{slot} holds an SGPR spill, which moves to lanes, so nothing else may use it");
+            return Err(Error::invalid(rewriter.line_of(id), message));
+        }
+    }
     rewriter.because(Cause::FUNCTION, Reason::Bookkeeping);
     let had_frame = rewriter.function().frame().objects().next().is_some();
     let mut slots = Vec::from_iter(slots);
@@ -115,4 +126,5 @@ fn finish(machine: &mut Machine, rewriter: &mut Rewriter, virtuals: &[u32], slot
             machine.unused(machine.mask_class()).next().map_or(reserved, |unused| unused.min(reserved));
         code::set_info_register(rewriter, "sgprForEXECCopy", (!virtuals.is_empty()).then_some(lowest));
     }
+    Ok(())
 }

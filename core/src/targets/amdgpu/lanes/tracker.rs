@@ -60,8 +60,7 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter, repaired: bool) -> Result
         }
     }
     keep_alive(rewriter, &virtuals, repaired)?;
-    super::finish(&mut machine, rewriter, &virtuals, assigned.into_keys().collect());
-    Ok(())
+    super::finish(&mut machine, rewriter, &virtuals, assigned.into_keys().collect())
 }
 
 /// Defines each VGPR at the entry and has `S_ENDPGM` read it, so the allocator never reuses it.
