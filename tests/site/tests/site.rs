@@ -217,7 +217,7 @@ fn storage_that_is_full_or_blocked_is_said_and_loses_nothing() {
         let server = Server::with_prelude(fault);
         let browser = visit(&server);
         edit(&browser, "precious");
-        browser.expect(".notice.warning", "will not survive a reload");
+        browser.expect(".notice.warning", "may not survive a reload");
         let asks_first = "return !dispatchEvent(new Event('beforeunload', { cancelable: true }))";
         assert_eq!(browser.run(asks_first, &[]), json!(true));
 
@@ -227,6 +227,10 @@ fn storage_that_is_full_or_blocked_is_said_and_loses_nothing() {
         browser.press("Examples");
         browser.click(".recent .item");
         browser.expect(".source textarea", "precious");
+        if fault == database_full {
+            browser.reload();
+            assert!(input_text(&browser).contains("precious"));
+        }
     }
 }
 

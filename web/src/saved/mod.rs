@@ -48,13 +48,13 @@ thread_local! {
 }
 
 impl Entry {
-    fn encode(&self) -> String {
+    fn encode(&self, files: Vec<Input>) -> String {
         let mut settings = self.settings.clone();
         let provenance = self.provenance.map_or(0, |provenance| provenance as u8).to_string();
         for (key, value) in [("/id", &self.id), ("/title", &self.title), ("/provenance", &provenance)] {
             settings.insert(key.to_owned(), value.clone());
         }
-        Work { files: Vec::new(), settings }.to_json()
+        Work { files, settings }.to_json()
     }
 
     fn decode(json: &str) -> Option<Self> {
@@ -67,7 +67,7 @@ impl Entry {
 
     /// Only the tab that made the id speaks for it to other tabs.
     fn store(&self, is_own: bool) -> Result<(), JsValue> {
-        let json = self.encode();
+        let json = self.encode(Vec::new());
         if is_own {
             local()?.set_item(&key(&self.id), &json)?;
         }
@@ -112,7 +112,7 @@ pub fn keep(page: Page) {
         let subject = Some((page.opened_count.get_untracked(), page.provenance.get_untracked()));
         let is_own = page.provenance.get_untracked() != Provenance::Supplied;
         if warned.try_update_value(|warned| std::mem::replace(warned, subject)) != Some(subject) && is_own {
-            page.notify(Tone::Warn, format!("This work will not survive a reload, as the browser cannot keep it: {reason}. Share, Save as a file keeps a copy."));
+            page.notify(Tone::Warn, format!("This work may not survive a reload, as the browser cannot keep it: {reason}. Share, Save as a file keeps a copy."));
         }
     };
     let store = move |entry: &Entry| {
@@ -148,6 +148,15 @@ pub fn keep(page: Page) {
         work.files
     });
 
+    // A reload cuts short the last writes to IndexedDB, so their text goes with the tab's entry.
+    dom::listen(&window(), "pagehide", |_: Event| {
+        TAB.with_borrow(|tab| {
+            if let Some((_, files)) = tab.unsaved.iter().find(|(entry, _)| entry.id == tab.entry.id) {
+                _ = session()
+                    .and_then(|storage| storage.set_item(&key(""), &tab.entry.encode(files.clone())));
+            }
+        });
+    });
     dom::listen(&window(), "beforeunload", |event: Event| {
         if TAB.with_borrow(|tab| !tab.unsaved.is_empty()) {
             event.prevent_default();
@@ -204,8 +213,12 @@ async fn write(id: &str, work: Work) -> Result<(), JsValue> {
 
 /// Opens what this tab showed before, or else the newest work of any tab, or else the first example.
 pub fn restore(page: Page) {
-    let own = session().ok().and_then(|storage| Entry::decode(&storage.get_item(&key("")).ok()??));
-    match own.or_else(|| stored().into_iter().next()) {
+    let own = session().ok().and_then(|storage| storage.get_item(&key("")).ok()?).unwrap_or_default();
+    let files = Work::from_json(&own).map(|work| work.files).unwrap_or_default();
+    match Entry::decode(&own).or_else(|| stored().into_iter().next()) {
+        Some(Entry { settings, .. }) if !files.is_empty() => {
+            page.open_as(Work { files, settings }, Provenance::Typed)
+        }
         Some(entry) => resume(page, entry),
         None => examples::open_first(page),
     }
