@@ -1,8 +1,10 @@
 //! The MIR core on random functions: printing is exact, and edits replay and read back.
 
 use fastrand::Rng;
-use spillscope_core::mir::{BlockId, Function, LiveIn, ObjectKind, Position, Successor};
-use spillscope_core::trace::{Cause, Change, Decision, Place, Rewriter, Trace};
+use spillscope_core::mir::{
+    BlockId, FrameIndex, Function, Instruction, InstructionId, LiveIn, ObjectKind, Position, Successor,
+};
+use spillscope_core::trace::{Cause, Change, Decision, Place, Reason, Rewriter, Trace};
 
 const CASES: u64 = 1000;
 
@@ -149,5 +151,35 @@ fn edits_replay_and_read_back() {
         let printed = after.to_string();
         assert_eq!(Trace::replay(before, &stored).unwrap().after.to_string(), printed, "seed {seed}");
         assert_eq!(meaning(&read(&printed)), meaning(&after), "seed {seed}\n{printed}");
+    }
+}
+
+#[test]
+fn a_change_to_what_is_not_there_does_not_replay() {
+    let (id, block, frame_index) = (InstructionId(9), BlockId(9), FrameIndex(9));
+    let instruction = || Instruction::new("NOP");
+    for change in [
+        Change::Inserted { id: InstructionId(1), position: Position::Before(id), instruction: instruction() },
+        Change::Inserted {
+            id: InstructionId(1),
+            position: Position::EndOf(block),
+            instruction: instruction(),
+        },
+        Change::Removed { id },
+        Change::Rewritten { id, instruction: instruction() },
+        Change::Bundled { id, bundled: true },
+        Change::Placed { frame_index, place: Place::Memory { offset: 0 } },
+        Change::ObjectRemoved { frame_index },
+        Change::LiveInsSet { block, live_ins: Vec::new() },
+        Change::SuccessorsSet { block, successors: Vec::new() },
+        Change::BlockInserted { block: BlockId(1), label: "bb.1".into(), before: Some(block) },
+        Change::BlockRemoved { block },
+    ] {
+        let decision =
+            Decision { cause: Cause::FUNCTION, reason: Reason::new(""), changes: vec![change.clone()] };
+        assert!(
+            Trace::replay(read("name: f\nbody: |\n  bb.0:\n    NOP\n"), &[decision]).is_none(),
+            "{change:?}"
+        );
     }
 }

@@ -202,7 +202,7 @@ impl Function {
     }
 
     pub(crate) fn set_bundled(&mut self, id: InstructionId, bundled: bool) -> Option<()> {
-        self.block_of(id).and(self.previous(id))?;
+        self.block_of(id).and_then(|_| self.previous(id))?;
         self.node_mut(id).bundled = bundled;
         Some(())
     }
