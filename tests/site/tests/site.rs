@@ -45,6 +45,7 @@ fn the_first_view_is_a_lowered_spill_and_a_small_download() {
     for place in ["[data-pane=before]", "[data-pane=after]", ".storage"] {
         browser.expect(&format!("{place} [data-highlighted][data-frame-index='1']"), "1");
     }
+    browser.run("for (const name of ['beforeunload', 'pagehide']) dispatchEvent(new Event(name))", &[]);
     let size = server.download_size();
     assert!(size <= DOWNLOAD_LIMIT, "the first view downloads {size} bytes");
 

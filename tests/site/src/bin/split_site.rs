@@ -86,6 +86,8 @@ fn record(folder: &Path) -> [PathBuf; 2] {
         browser.choose_file(&path(&format!("static/examples/{file}.mir")));
         browser.expect_settled(function);
     }
+    // Nothing can be fetched while the page is being left.
+    browser.run("for (const name of ['beforeunload', 'pagehide']) dispatchEvent(new Event(name))", &[]);
     let first = save("first");
     browser.reload();
     browser.expect_settled("tiles");
