@@ -6,10 +6,10 @@
 use super::code::{Class, Code, Operation, Value};
 
 /// The control-flow graph, with one node for each statement.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Flow {
     successors: Vec<[Option<usize>; 2]>,
-    predecessors: Groups<usize>,
+    predecessors: Vec<Vec<usize>>,
 }
 
 impl Flow {
@@ -20,14 +20,14 @@ impl Flow {
                 positions[label.index()] = index;
             }
         }
-        let (mut successors, mut edges) = (Vec::new(), Vec::new());
+        let mut flow = Self { successors: Vec::new(), predecessors: vec![Vec::new(); code.statements.len()] };
         for (index, statement) in code.statements.iter().enumerate() {
             let next = statement.operation.falls_through().then_some(index + 1);
-            let both = [next, statement.operation.target().map(|label| positions[label.index()])];
-            edges.extend(both.into_iter().flatten().map(|successor| (successor, index)));
-            successors.push(both);
+            let successors = [next, statement.operation.target().map(|label| positions[label.index()])];
+            successors.into_iter().flatten().for_each(|successor| flow.predecessors[successor].push(index));
+            flow.successors.push(successors);
         }
-        Self { predecessors: Groups::new(successors.len(), &edges), successors }
+        flow
     }
 
     pub fn successors(&self, statement: usize) -> impl DoubleEndedIterator<Item = usize> + use<> {
@@ -41,65 +41,67 @@ impl Flow {
 
     /// In ascending order.
     pub fn predecessors(&self, statement: usize) -> &[usize] {
-        self.predecessors.get(statement)
+        &self.predecessors[statement]
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Liveness {
     pub flow: Flow,
-    live_in: Groups<Value>,
-    live_out: Groups<Value>,
+    live_in: Vec<Vec<Value>>,
+    live_out: Vec<Vec<Value>>,
 }
 
 impl Liveness {
     pub fn new(code: &Code) -> Self {
         let flow = Flow::new(code);
-        let (mut reads, mut writes) = (Vec::new(), Vec::new());
+        let mut reads = vec![Vec::new(); code.variables.len()];
+        let mut writes = reads.clone();
         for (index, statement) in code.statements.iter().enumerate() {
-            statement.operation.for_each_read(&mut |value| reads.push((value.index(), index)));
-            statement.operation.for_each_write(&mut |value| writes.push((value.index(), index)));
+            statement.operation.for_each_read(&mut |value| reads[value.index()].push(index));
+            statement.operation.for_each_write(&mut |value| writes[value.index()].push(index));
         }
-        let [reads, writes] = [reads, writes].map(|pairs| Groups::new(code.variables.len(), &pairs));
-        // For each statement, the last value that was found live into it, live out of it, and written by it.
-        let [mut entered, mut left, mut written] = [(); 3].map(|()| vec![None; code.statements.len()]);
-        let (mut live_in, mut live_out, mut pending) = (Vec::new(), Vec::new(), Vec::<usize>::new());
-        for value in code.values() {
-            writes.get(value.index()).iter().for_each(|&index| written[index] = Some(value));
-            pending.extend(reads.get(value.index()));
+        let mut live_in = vec![Vec::new(); code.statements.len()];
+        let mut live_out = live_in.clone();
+        let mut written = vec![None; code.statements.len()];
+        // Values are taken in order, so each set stays sorted and its last entry marks a visit.
+        let add = |set: &mut Vec<Value>, value| {
+            let new = set.last() != Some(&value);
+            set.extend(new.then_some(value));
+            new
+        };
+        for (value, mut pending) in code.values().zip(reads) {
+            writes[value.index()].iter().for_each(|&index| written[index] = Some(value));
             while let Some(index) = pending.pop() {
-                if entered[index].replace(value) == Some(value) {
+                if !add(&mut live_in[index], value) {
                     continue;
                 }
-                live_in.push((index, value));
                 for &previous in flow.predecessors(index) {
-                    if left[previous].replace(value) != Some(value) {
-                        live_out.push((previous, value));
-                        pending.extend((written[previous] != Some(value)).then_some(previous));
+                    if add(&mut live_out[previous], value) && written[previous] != Some(value) {
+                        pending.push(previous);
                     }
                 }
             }
         }
-        let [live_in, live_out] = [live_in, live_out].map(|pairs| Groups::new(code.statements.len(), &pairs));
         Self { flow, live_in, live_out }
     }
 
     /// In ascending order.
     pub fn live_in(&self, statement: usize) -> &[Value] {
-        self.live_in.get(statement)
+        &self.live_in[statement]
     }
 
     /// In ascending order.
     pub fn live_out(&self, statement: usize) -> &[Value] {
-        self.live_out.get(statement)
+        &self.live_out[statement]
     }
 
     pub fn is_live_in(&self, statement: usize, value: Value) -> bool {
-        self.live_in(statement).binary_search(&value).is_ok()
+        self.live_in[statement].binary_search(&value).is_ok()
     }
 
     pub fn is_live_out(&self, statement: usize, value: Value) -> bool {
-        self.live_out(statement).binary_search(&value).is_ok()
+        self.live_out[statement].binary_search(&value).is_ok()
     }
 
     /// How many registers of a class a statement needs if nothing is spilled. A result takes one
@@ -123,32 +125,6 @@ impl Liveness {
             }
         }
         calls
-    }
-}
-
-/// A list for each key, all in one allocation.
-#[derive(Clone, Debug)]
-struct Groups<T> {
-    starts: Vec<usize>,
-    items: Vec<T>,
-}
-
-impl<T: Copy> Groups<T> {
-    /// A counting sort, so the items of one key keep their order.
-    fn new(keys: usize, pairs: &[(usize, T)]) -> Self {
-        let mut starts = vec![0; keys + 1];
-        pairs.iter().for_each(|&(key, _)| starts[key] += 1);
-        (0..keys).for_each(|key| starts[key + 1] += starts[key]);
-        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
-        for &(key, item) in pairs.iter().rev() {
-            starts[key] -= 1;
-            items[starts[key]] = item;
-        }
-        Self { starts, items }
-    }
-
-    fn get(&self, key: usize) -> &[T] {
-        &self.items[self.starts[key]..self.starts[key + 1]]
     }
 }
 
