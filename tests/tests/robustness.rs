@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use peak_alloc::PeakAlloc;
+use spillscope_core::mir::yaml;
 use spillscope_core::{Options, lower};
 use spillscope_tests::robustness::{ASSEMBLY, LOG, MIR, Reader, STORED, TEACHING, mutate};
 use spillscope_tests::scaling::{Flow, Shape, Spills};
@@ -114,4 +115,12 @@ fn no_code_is_lost_or_doubled_in_silence() {
 fn a_slot_that_moves_to_lanes_has_no_other_user() {
     let text = Shape::SMALL.mir(Spills::Sgpr).replacen("S_MUL_I32 $sgpr4", "S_MUL_I32 %stack.1", 1);
     assert_refused(&text, "nothing else may use it");
+}
+
+/// Two files are compared by the keys that they have, so a key is the user's text too.
+#[test]
+fn any_key_may_be_looked_up() {
+    for key in ["", "#long", " ", "é\n"] {
+        assert_eq!(yaml::get("\n  a: é\n  #long: 1\n  é: 2\n", key), None);
+    }
 }

@@ -21,10 +21,11 @@ pub fn get<'a>(map: &'a str, key: &str) -> Option<&'a str> {
     // Going straight to the key's line spares splitting the entries above it.
     let mut candidates = memchr::memmem::find_iter(map.as_bytes(), key);
     let at = candidates.find(|&at| {
-        map[at + key.len()..].starts_with(':')
+        map.as_bytes().get(at + key.len()) == Some(&b':')
             && map[..at].strip_suffix(indent).is_some_and(|above| above.ends_with('\n'))
     })?;
-    Some(&next_in_block(&map[at - indent.len()..])?.0[indent.len() + key.len() + 1..])
+    let (entry, _) = next_in_block(&map[at - indent.len()..])?;
+    entry.strip_prefix(indent)?.strip_prefix(key)?.strip_prefix(':')
 }
 
 /// The indentation of a block collection that starts below its key; `None` for any other value.
