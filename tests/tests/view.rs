@@ -83,6 +83,14 @@ fn slots_say_where_they_went() {
 }
 
 #[test]
+fn lanes_that_an_earlier_pass_filled_are_not_drawn_as_free() {
+    let views = views(&read(&path("../static/examples/calls.mir")), None);
+    let shelves: Vec<_> = views.iter().flat_map(|view| storage::shelves(&view.slots, Room::Wide)).collect();
+    let shelf = shelves.iter().find(|shelf| shelf.of_lanes && !shelf.spans.is_empty()).unwrap();
+    assert!(shelf.taken > 0 && shelf.taken == shelf.spans[0].first);
+}
+
+#[test]
 fn each_pane_is_its_whole_function_in_order_at_any_step() {
     for file in files_under(&path("../static/examples"), "mir") {
         for view in [None, Some(0), Some(7), Some(40)].into_iter().flat_map(|step| views(&read(&file), step))

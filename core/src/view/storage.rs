@@ -30,6 +30,8 @@ pub struct Shelf {
     /// How many cells would fill the picture's width, and how many of them this shelf has.
     pub scale: u32,
     pub cells: u32,
+    /// How many of the first cells an earlier pass filled.
+    pub taken: u32,
     /// Labels over the left edges of cells.
     pub ticks: Vec<(u32, String)>,
     pub spans: Vec<Span>,
@@ -87,6 +89,9 @@ fn lanes(slots: &[Slot], per_shelf: u32) -> Vec<Shelf> {
         let scale = (*count).clamp(16, per_shelf);
         let drawn =
             held.keys().next_back().map_or(0, |last| last.saturating_add(1)).clamp(*count, MOST_LANES);
+        let again = registers[..index].iter().any(|(other, ..)| other == name);
+        // Lanes are handed out in order, so those below the first slot's were gone already.
+        let earlier = held.keys().next().copied().filter(|_| !again).unwrap_or(0);
         let shelf = |start: u32| {
             let cells = scale.min(drawn - start);
             let mut spans: Vec<Span> = Vec::new();
@@ -99,9 +104,9 @@ fn lanes(slots: &[Slot], per_shelf: u32) -> Vec<Shelf> {
             }
             let ticks = (0..cells).step_by(scale as usize / 8).filter(|_| index == 0 || drawn > scale);
             let ticks = ticks.map(|cell| (cell, (start + cell).to_string())).collect();
-            Shelf { of_lanes: true, scale, cells, ticks, spans, ..Shelf::default() }
+            let taken = earlier.saturating_sub(start).min(cells);
+            Shelf { of_lanes: true, scale, cells, taken, ticks, spans, ..Shelf::default() }
         };
-        let again = registers[..index].iter().any(|(other, ..)| other == name);
         let caption = if again { "used again".to_owned() } else { counted(*count as usize, "lane") };
         shelves.extend(titled(
             (0..drawn).step_by(scale as usize).map(shelf).collect(),
@@ -217,6 +222,13 @@ pub fn svg(shelves: &[Shelf], room: Room) -> String {
             shelf.caption,
             cells(0, shelf.cells, "free")
         );
+        if shelf.taken > 0 {
+            _ = write!(
+                body,
+                "<g><title>Filled by an earlier pass</title>{}</g>",
+                cells(0, shelf.taken, "taken")
+            );
+        }
         for span in &shelf.spans {
             let (left, width) = (x(span.first), span.count.min(full_width) * cell - 1);
             let fits = |text: &str| text.chars().count() as u32 * CHARACTER <= width;
