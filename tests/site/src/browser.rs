@@ -90,8 +90,10 @@ impl Browser {
         let found = eventually(|| self.count(selector) > 0 && self.text(selector).contains(wanted));
         assert!(
             found,
-            "{selector} never said {wanted:?}, but {:?}; notices: {}",
+            "{selector} never said {wanted:?}; its {} matches said {:?}; focus: {}; notices: {}",
+            self.count(selector),
             self.text(selector),
+            self.run("return document.activeElement.outerHTML.slice(0, 120)", &[]),
             self.text(".notice, #crash pre")
         );
     }

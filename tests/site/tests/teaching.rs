@@ -4,6 +4,7 @@ use spillscope_site::{Browser, Server};
 
 /// WebDriver's codes for keys.
 const TAB: &str = "\u{e004}";
+const SHIFT: &str = "\u{e008}";
 const ENTER: &str = "\u{e007}";
 const LEFT: &str = "\u{e012}";
 const END: &str = "\u{e010}";
@@ -14,7 +15,7 @@ fn open_lesson(browser: &Browser, number: u32) {
     browser.expect(".lesson", &format!("Lesson {number} of"));
 }
 
-/// Presses Tab until the focus is on a match whose text starts with `label`, then types there.
+/// Presses Tab or Shift+Tab until the focus is on a match whose text starts with `label`, then types there.
 #[track_caller]
 fn tab_to(browser: &Browser, selector: &str, label: &str, keys: &str) {
     // WebDriver takes keys for a file input as a path, so the walk goes on from the control after it.
@@ -22,12 +23,15 @@ fn tab_to(browser: &Browser, selector: &str, label: &str, keys: &str) {
         const active = document.activeElement;
         const focused = active.matches('body, [type=file]') ? document.querySelector('.lessons-button') : active;
         focused.setAttribute('data-focused', '');
-        return focused.matches(args[0]) && focused.textContent.startsWith(args[1])";
+        const wanted = [...document.querySelectorAll(args[0])].find(each => each.textContent.startsWith(args[1]));
+        return wanted == focused ? 'here' : wanted && focused.compareDocumentPosition(wanted) & 2 ? 'above' : 'below'";
     for _ in 0..120 {
-        if browser.run(mark, &[selector.into(), label.into()]) == true {
-            return browser.type_into("[data-focused]", keys);
+        // Tabbing past the page's end would leave the focus in Firefox's toolbar.
+        match browser.run(mark, &[selector.into(), label.into()]).as_str() {
+            Some("here") => return browser.type_into("[data-focused]", keys),
+            Some("above") => browser.type_into("[data-focused]", &format!("{SHIFT}{TAB}")),
+            _ => browser.type_into("[data-focused]", TAB),
         }
-        browser.type_into("[data-focused]", TAB);
     }
     panic!("Tab never reaches {selector} {label}");
 }
