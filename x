@@ -162,7 +162,7 @@ case $command in
   conformance)
     need cargo
     has llc-22 || fail "needs LLVM 22; on Debian: apt-get install llvm-22 clang-22 libstb-dev qemu-user"
-    cargo test -p spillscope-tests --test 'conformance_*' -- --ignored "$@"
+    cargo test -p spillscope-tests --test 'conformance_*' --no-fail-fast -- --ignored "$@"
     ;;
   bench)
     need cargo

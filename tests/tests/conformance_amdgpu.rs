@@ -49,10 +49,13 @@ fn compare(parity: &mut Parity, case: &str, ir: &str, flags: &[&str]) {
         let rerun = llvm::llc_mir(&[flags, &[&format!("-run-pass={pass}")]].concat(), &before);
         parity.add(&case, &ours.output, &[&after, rerun.as_ref().unwrap_or(&after)]);
         if let (Ok(rerun), Err(complaint)) = (&rerun, llvm::accepts(&ours.output, flags, pass)) {
-            // llc crashes on a few functions whenever it resumes from MIR, its own included.
-            let crashed =
-                |result: &str| result.contains("Stack dump") && !result.contains("Bad machine code");
-            assert!(crashed(&complaint) && llvm::accepts(rerun, flags, pass).is_err(), "{case}: {complaint}");
+            // On a few functions llc fails by itself later on. Ours must load, and offend the verifier no further.
+            let own =
+                llvm::accepts(rerun, flags, pass).err().unwrap_or_else(|| panic!("{case}: {complaint}"));
+            let is_ours = |line: &str| {
+                line.contains("error: <stdin>") || line.starts_with("- instruction") && !own.contains(line)
+            };
+            assert!(!complaint.lines().any(is_ours), "{case}: {complaint}");
         }
     }
 }

@@ -56,9 +56,12 @@ impl Program {
                 Order::Mixed
             };
         }
-        // The opcodes agree. Instructions or their operands may still have changed places.
-        let changed =
-            opaque(0).zip(opaque(1)).filter(|&(old, new)| before.instruction(old) != after.instruction(new));
+        // The events agree. Instructions or their operands may still have changed places, but not
+        // where the opcode changed too: that is the target calling two forms equivalent.
+        let changed = opaque(0).zip(opaque(1)).filter(|&(old, new)| {
+            let (old, new) = (before.instruction(old), after.instruction(new));
+            old != new && old.opcode() == new.opcode()
+        });
         let changed: Vec<_> =
             changed.filter(|&(old, new)| before.fingerprint(old) != after.fingerprint(new)).collect();
         let sum = |code: &Code, step| {
