@@ -231,6 +231,12 @@ fn storage_that_is_full_or_blocked_is_said_and_loses_nothing() {
         if fault == database_full {
             browser.reload();
             assert!(input_text(&browser).contains("precious"));
+            browser.press("Examples");
+            browser.press("Out of lanes");
+            browser.expect_function("polynomial");
+            browser.press("Examples");
+            browser.expect(".recent", "Edited");
+            assert_eq!(browser.count(".recent"), 1, "an unfinished write leaves no second entry");
         }
     }
 }

@@ -216,8 +216,11 @@ pub fn restore(page: Page) {
     let own = session().ok().and_then(|storage| storage.get_item(&key("")).ok()?).unwrap_or_default();
     let files = Work::from_json(&own).map(|work| work.files).unwrap_or_default();
     match Entry::decode(&own).or_else(|| stored().into_iter().next()) {
-        Some(Entry { settings, .. }) if !files.is_empty() => {
-            page.open_as(Work { files, settings }, Provenance::Typed)
+        Some(entry) if !files.is_empty() => {
+            page.open_as(Work { files, settings: entry.settings.clone() }, Provenance::Typed);
+            // This tab made the id, and finishes the write that was cut short under it.
+            let opened = page.opened_count.get_untracked();
+            TAB.with_borrow_mut(|tab| (tab.entry, tab.made_for) = (entry, Some(opened)));
         }
         Some(entry) => resume(page, entry),
         None => examples::open_first(page),
