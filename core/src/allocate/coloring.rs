@@ -5,14 +5,14 @@
 //! coloured later. When there is none, the cheapest node goes on the stack anyway, and is spilled
 //! only if its neighbours really do take every register.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 
 use super::code::{Operand, Operation, Value};
-use super::interference::Interference;
+use super::interference::{Causes, Interference};
 use super::registers::{hints, pick};
 use super::rounds::{Attempt, Problem, Round};
 use super::steps::{Candidate, Event, Recorder, Score};
+use crate::flow::BitSet;
 
 /// How many of the cheapest nodes a choice lists.
 const CANDIDATES: usize = 10;
@@ -21,7 +21,7 @@ const DEEPEST_LOOP: u32 = 6;
 
 /// What spilling a value is expected to cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cost {
+pub(super) struct Cost {
     pub value: Value,
     /// Stores and reloads, each weighted by ten to the power of its loop depth.
     pub cost: u64,
@@ -29,58 +29,85 @@ pub struct Cost {
     pub futile: bool,
 }
 
+/// Orders spill candidates: by cost for each neighbour, with the futile ones last.
+type Rank = (bool, u64, Value);
+
 impl Cost {
-    /// Orders spill candidates: by cost for each neighbour, with the futile ones last.
-    pub(super) fn rank(&self, degree: usize) -> (bool, u64, Value) {
-        (self.futile, (self.cost << 20).checked_div(degree as u64).unwrap_or(u64::MAX), self.value)
+    pub fn rank(&self, degree: usize) -> Rank {
+        (self.futile, self.scaled().checked_div(degree as u64).unwrap_or(u64::MAX), self.value)
+    }
+
+    /// Whether it ranks ahead of an earlier value, found without dividing.
+    fn beats(&self, degree: usize, (futile, share, _): Rank) -> bool {
+        (self.futile, self.scaled()) < (futile, share.saturating_mul(degree as u64))
+    }
+
+    fn scaled(&self) -> u64 {
+        self.cost << 20
     }
 }
 
 pub(super) fn assign(problem: &Problem, attempt: &mut Attempt, recorder: &mut Recorder) -> Round {
-    let Interference { edges, neighbors } =
-        Interference::new(attempt.code, attempt.liveness, &|value| attempt.competes(value));
-    let mut costs = costs(problem, attempt);
-    let values = attempt.code.values();
-    let mut graph =
-        Graph { problem, attempt, recorder, neighbors, costs: costs.clone(), parents: values.collect() };
-    graph.coalesce();
-    let stack = graph.simplify();
-    graph.select(&stack);
-    costs.retain(|cost| attempt.competes(cost.value) || attempt.spilled.contains(&cost.value));
-    Round { costs, edges, ..Round::default() }
+    let (code, liveness) = (attempt.code, attempt.liveness);
+    let nodes = code.set_of(&|value| attempt.competes(value));
+    let graph = Interference::new(code, liveness, &nodes);
+    let costs = costs(problem, attempt);
+    let mut coloring = Coloring {
+        problem,
+        recorder,
+        degrees: code.values().map(|value| graph.neighbors(value).len()).collect(),
+        colors: attempt.allowed.iter().map(|registers| registers.count_ones() as usize).collect(),
+        attempt,
+        nodes,
+        graph: graph.clone(),
+        causes: Causes::new(code, liveness),
+        gained: vec![Vec::new(); code.variables.len()],
+        costs: costs.clone(),
+        parents: code.values().collect(),
+    };
+    // The values that a call has spilled are drawn too.
+    let mut drawn = coloring.nodes.clone();
+    coloring.attempt.spilled.iter().for_each(|value| _ = drawn.insert(value.0));
+    coloring.coalesce();
+    let stack = coloring.simplify();
+    coloring.select(&stack);
+    Round { costs: drawn.iter().map(|value| costs[value as usize]).collect(), graph, ..Round::default() }
 }
 
 fn costs(problem: &Problem, attempt: &Attempt) -> Vec<Cost> {
+    let outlived = attempt.code.values().zip(attempt.liveness.first_outlived(attempt.code, |_| true));
     let mut costs: Vec<Cost> =
-        attempt.code.values().map(|value| Cost { value, cost: 0, futile: true }).collect();
-    for (index, statement) in attempt.code.statements.iter().enumerate() {
+        outlived.map(|(value, outlived)| Cost { value, cost: 0, futile: outlived.is_none() }).collect();
+    for statement in &attempt.code.statements {
         let weight = 10u64.pow(problem.nest.depth(statement.origin.statement()).min(DEEPEST_LOOP));
         let operation = &statement.operation;
         operation.reads().iter().for_each(|value| costs[value.index()].cost += weight);
         operation.for_each_write(&mut |value| {
             costs[value.index()].cost += problem.constant(value).map_or(weight, |_| 0)
         });
-        for &value in attempt.liveness.live_out(index) {
-            let cost = &mut costs[value.index()];
-            cost.futile = cost.futile && operation.result() == Some(value);
-        }
     }
     costs
 }
 
-struct Graph<'a, 'b, 'c> {
+struct Coloring<'a, 'b, 'c> {
     problem: &'a Problem<'a>,
     attempt: &'a mut Attempt<'b>,
     recorder: &'a mut Recorder<'c>,
-    neighbors: Vec<Vec<Value>>,
+    /// Those that are neither merged nor on the stack.
+    nodes: BitSet,
+    graph: Interference,
+    causes: Causes<'b>,
+    /// By value: the neighbours that it gained by coalescing, in order.
+    gained: Vec<Vec<Value>>,
+    /// By value: its neighbours among `nodes`, and the registers that it may take.
+    degrees: Vec<usize>,
+    colors: Vec<usize>,
     costs: Vec<Cost>,
     /// The node that each value was merged into, or itself.
     parents: Vec<Value>,
 }
 
-type Priority = Reverse<(bool, u64, Value)>;
-
-impl Graph<'_, '_, '_> {
+impl Coloring<'_, '_, '_> {
     fn coalesce(&mut self) {
         let code = self.attempt.code;
         for (index, statement) in code.statements.iter().enumerate() {
@@ -91,21 +118,18 @@ impl Graph<'_, '_, '_> {
             let related = eligible(kept)
                 && eligible(merged)
                 && code.variable(kept).class == code.variable(merged).class;
-            if !related || kept == merged || self.neighbors[kept.index()].contains(&merged) {
+            if !related || kept == merged || self.graph.neighbors(kept).contains(merged.0) {
                 continue;
             }
-            let (shared, new): (Vec<Value>, Vec<Value>) = self.neighbors[merged.index()]
-                .iter()
-                .partition(|neighbor| self.neighbors[neighbor.index()].contains(&kept));
+            let mut all = self.graph.neighbors(kept).clone();
+            let shared = self.graph.neighbors(merged).and(&all);
+            all.insert_all(self.graph.neighbors(merged));
             // A neighbour of both loses an edge.
-            let degree = |neighbor: &Value| {
-                self.neighbors[neighbor.index()].len() - usize::from(shared.contains(neighbor))
-            };
-            let all = self.neighbors[kept.index()].iter().chain(&new);
-            let significant = all.filter(|neighbor| degree(neighbor) >= self.colors(**neighbor)).count();
-            let colors = self.colors(kept).min(self.colors(merged));
+            let degree = |node: u32| self.degrees[node as usize] - usize::from(shared.contains(node));
+            let significant = all.iter().filter(|&node| degree(node) >= self.colors[node as usize]).count();
+            let colors = self.colors[kept.index()].min(self.colors[merged.index()]);
             let event = if significant < colors {
-                self.merge(kept, merged, &new);
+                self.merge(kept, merged, &shared);
                 Event::Coalesce { kept: code.name(kept), merged: code.name(merged), significant, colors }
             } else {
                 Event::KeepCopy { to: code.name(to), from: code.name(from), significant, colors }
@@ -114,12 +138,16 @@ impl Graph<'_, '_, '_> {
         }
     }
 
-    fn merge(&mut self, kept: Value, merged: Value, new: &[Value]) {
-        for neighbor in std::mem::take(&mut self.neighbors[merged.index()]) {
-            self.neighbors[neighbor.index()].retain(|&other| other != merged);
+    fn merge(&mut self, kept: Value, merged: Value, shared: &BitSet) {
+        for neighbor in self.in_order(merged, &self.graph.neighbors(merged).without(shared)) {
+            self.gained[neighbor.index()].push(kept);
+            self.gained[kept.index()].push(neighbor);
+            self.degrees[kept.index()] += 1;
         }
-        new.iter().for_each(|neighbor| self.neighbors[neighbor.index()].push(kept));
-        self.neighbors[kept.index()].extend(new);
+        shared.iter().for_each(|neighbor| self.degrees[neighbor as usize] -= 1);
+        self.graph.merge(kept, merged);
+        self.nodes.remove(merged.0);
+        self.colors[kept.index()] = self.colors[kept.index()].min(self.colors[merged.index()]);
         self.parents[merged.index()] = kept;
         self.attempt.allowed[kept.index()] &= self.attempt.allowed[merged.index()];
         self.costs[kept.index()].cost += self.costs[merged.index()].cost;
@@ -129,82 +157,74 @@ impl Graph<'_, '_, '_> {
     /// Returns the stack, each node with whether it is a potential spill.
     fn simplify(&mut self) -> Vec<(Value, bool)> {
         let code = self.attempt.code;
-        let mut degrees: Vec<usize> = self.neighbors.iter().map(Vec::len).collect();
-        let mut removed = vec![false; degrees.len()];
-        let nodes = code.values().filter(|&value| self.attempt.competes(value) && self.node(value) == value);
-        let (mut easy, mut hard): (VecDeque<Value>, VecDeque<Value>) =
-            nodes.partition(|&node| degrees[node.index()] < self.colors(node));
-        hard.retain(|&node| code.variable(node).carries.is_none());
-        let mut hard = hard.into_iter().map(|node| self.priority(node, &degrees)).collect();
+        let is_easy = |node: &Value| self.degrees[node.index()] < self.colors[node.index()];
+        let mut easy: VecDeque<Value> = self.nodes.iter().map(Value).filter(is_easy).collect();
+        let spillable = code.set_of(&|value| code.variable(value).carries.is_none());
         let mut stack = Vec::new();
         loop {
             let (node, potential) = if let Some(node) = easy.pop_front() {
-                let event = Event::Simplify {
-                    value: code.name(node),
-                    degree: degrees[node.index()],
-                    colors: self.colors(node),
-                };
-                self.recorder.record(code, None, event);
+                let (degree, colors) = (self.degrees[node.index()], self.colors[node.index()]);
+                self.recorder.record(code, None, Event::Simplify { value: code.name(node), degree, colors });
                 (node, false)
             } else {
-                let candidates = self.cheapest(&mut hard, &degrees, &removed);
+                let candidates = self.cheapest(&spillable.and(&self.nodes));
                 let Some(node) = self.recorder.choose(code, None, None, candidates) else { return stack };
                 (node, true)
             };
-            removed[node.index()] = true;
+            self.nodes.remove(node.0);
             stack.push((node, potential));
-            for &neighbor in self.neighbors[node.index()].iter().filter(|neighbor| !removed[neighbor.index()])
-            {
-                if degrees[neighbor.index()] == self.colors(neighbor) {
-                    easy.push_back(neighbor);
+            let mut relieved = BitSet::default();
+            for neighbor in self.graph.neighbors(node).and(&self.nodes).iter() {
+                if self.degrees[neighbor as usize] == self.colors[neighbor as usize] {
+                    relieved.insert(neighbor);
                 }
-                degrees[neighbor.index()] -= 1;
+                self.degrees[neighbor as usize] -= 1;
             }
+            easy.extend(self.in_order(node, &relieved));
         }
     }
 
-    /// Losing a neighbour only ever makes a node a worse victim, so a stale entry of the heap can
-    /// be put right when it comes to the top.
-    fn cheapest(
-        &self,
-        heap: &mut BinaryHeap<Priority>,
-        degrees: &[usize],
-        removed: &[bool],
-    ) -> Vec<Candidate> {
-        let mut best = Vec::new();
-        while best.len() < CANDIDATES
-            && let Some(entry @ Reverse((.., node))) = heap.pop()
-        {
-            match self.priority(node, degrees) {
-                _ if removed[node.index()] => {}
-                current if current == entry => best.push(entry),
-                current => heap.push(current),
+    /// Some of a node's neighbours, in the order in which it got them.
+    fn in_order(&self, node: Value, neighbors: &BitSet) -> Vec<Value> {
+        if neighbors.len() < 2 {
+            return neighbors.iter().map(Value).collect();
+        }
+        let own = self.causes.edges(node, neighbors).into_iter().map(|edge| edge.other(node));
+        own.chain(self.gained[node.index()].iter().copied().filter(|other| neighbors.contains(other.0)))
+            .collect()
+    }
+
+    fn cheapest(&self, nodes: &BitSet) -> Vec<Candidate> {
+        let mut best: Vec<Rank> = Vec::with_capacity(CANDIDATES + 1);
+        for node in nodes.iter() {
+            let (cost, degree) = (&self.costs[node as usize], self.degrees[node as usize]);
+            if best.get(CANDIDATES - 1).is_none_or(|&last| cost.beats(degree, last)) {
+                let rank = cost.rank(degree);
+                best.insert(best.partition_point(|&other| other < rank), rank);
+                best.truncate(CANDIDATES);
             }
         }
-        heap.extend(&best);
-        let candidate = |Reverse((futile, _, node)): Priority| {
-            let score =
-                Score::Cost { cost: self.costs[node.index()].cost, degree: degrees[node.index()], futile };
-            Candidate { value: self.attempt.code.name(node), score }
+        let candidate = |(futile, _, node): Rank| {
+            let (cost, degree) = (self.costs[node.index()].cost, self.degrees[node.index()]);
+            Candidate { value: self.attempt.code.name(node), score: Score::Cost { cost, degree, futile } }
         };
         best.into_iter().map(candidate).collect()
-    }
-
-    fn priority(&self, node: Value, degrees: &[usize]) -> Priority {
-        Reverse(self.costs[node.index()].rank(degrees[node.index()]))
     }
 
     fn select(&mut self, stack: &[(Value, bool)]) {
         let code = self.attempt.code;
         let hints = hints(code, self.problem.banks);
+        let mut colored = BitSet::default();
         for &(node, optimistic) in stack.iter().rev() {
-            let taken = self.neighbors[node.index()]
-                .iter()
-                .filter_map(|neighbor| self.attempt.registers[neighbor.index()]);
+            let neighbors = self.graph.neighbors(node).and(&colored);
+            let taken = neighbors.iter().filter_map(|neighbor| self.attempt.registers[neighbor as usize]);
             let free = taken
                 .fold(self.attempt.allowed[node.index()], |free, register| free & !(1 << register.index));
             let register = pick(code.variable(node).class, free, hints[node.index()]);
             self.attempt.registers[node.index()] = register;
+            if register.is_some() {
+                colored.insert(node.0);
+            }
             let event = match register {
                 Some(register) => Event::Color {
                     value: code.name(node),
@@ -229,9 +249,5 @@ impl Graph<'_, '_, '_> {
             value = self.parents[value.index()];
         }
         value
-    }
-
-    fn colors(&self, node: Value) -> usize {
-        self.attempt.allowed[node.index()].count_ones() as usize
     }
 }

@@ -5,6 +5,7 @@ use super::backend::{Backend, Body, Frame, Location, Selected};
 use super::code::{Class, Code, Home, Kind, Operand, Operation, Program, Value, join};
 use super::liveness::Liveness;
 use super::registers::Banks;
+use crate::flow::BitSet;
 
 /// One of a set of copies that happen at once.
 #[derive(Clone, Copy)]
@@ -38,34 +39,31 @@ impl Emitter<'_> {
     }
 
     fn body(&self) -> Body {
-        let statements = &self.code.statements;
-        let mut blocks = vec![0];
-        for pair in statements.windows(2) {
-            let starts =
-                matches!(pair[1].operation, Operation::Label(_)) || pair[0].operation.target().is_some();
-            blocks.push(blocks[blocks.len() - 1] + usize::from(starts));
-        }
+        let in_registers = self.code.set_of(&|value| !self.code.in_slot(value));
         let mut body = Body::default();
-        for (index, statement) in statements.iter().enumerate() {
-            if index == 0 || blocks[index - 1] != blocks[index] {
-                body.text += &self.block_header(index, &blocks);
+        for (block, statements) in self.liveness.flow.blocks.iter().enumerate() {
+            body.text += &self.block_header(block, &in_registers);
+            for index in statements.clone() {
+                body.line = self.code.statements[index].line;
+                self.statement(&mut body, index);
             }
-            body.line = statement.line;
-            self.statement(&mut body, index, &blocks);
         }
         body
     }
 
-    fn block_header(&self, first: usize, blocks: &[usize]) -> String {
-        let last = blocks.partition_point(|&block| block <= blocks[first]) - 1;
-        let mut successors: Vec<usize> =
-            self.liveness.flow.successors(last).map(|next| blocks[next]).collect();
+    fn block_header(&self, block: usize, in_registers: &BitSet) -> String {
+        let flow = &self.liveness.flow;
+        let (first, last) = (flow.blocks[block].start, flow.blocks[block].end - 1);
+        let mut successors: Vec<usize> = flow.successors(last).map(|next| flow.block_of(next)).collect();
         successors.dedup();
         let places: Vec<(Location, Value)> = match &self.code.statements[first].operation {
             Operation::Enter(inputs) => {
                 inputs.iter().map(|&(value, input)| (self.backend.input(self.frame, input), value)).collect()
             }
-            _ => self.liveness.live_in(first).iter().map(|&value| (self.home(value), value)).collect(),
+            _ => {
+                let live = self.liveness.live_in(first).and(in_registers);
+                live.iter().map(Value).map(|value| (self.home(value), value)).collect()
+            }
         };
         let mut live: Vec<String> =
             self.backend.also_live(self.frame, first == 0).iter().map(|&name| name.to_owned()).collect();
@@ -75,7 +73,7 @@ impl Emitter<'_> {
                 live.extend((!live.contains(&name)).then_some(name));
             }
         }
-        let mut header = format!("{}  bb.{}:\n", if first == 0 { "" } else { "\n" }, blocks[first]);
+        let mut header = format!("{}  bb.{block}:\n", if first == 0 { "" } else { "\n" });
         if !successors.is_empty() {
             header += &format!("    successors: {}\n", join(&successors, |block| format!("%bb.{block}")));
         }
@@ -85,11 +83,12 @@ impl Emitter<'_> {
         header + "\n"
     }
 
-    fn statement(&self, body: &mut Body, index: usize, blocks: &[usize]) {
+    fn statement(&self, body: &mut Body, index: usize) {
         let select = |body: &mut Body, instruction| self.backend.select(self.frame, body, instruction);
         let assign = |to: Value, from| Move { to: self.home(to), from, kind: self.code.variable(to).kind };
         let at = |operand| self.location(operand);
-        let block = self.liveness.flow.target(index).map_or(0, |target| blocks[target]);
+        let flow = &self.liveness.flow;
+        let block = flow.target(index).map_or(0, |target| flow.block_of(target));
         match self.code.statements[index].operation {
             Operation::Enter(ref inputs) => {
                 select(body, Selected::Enter);
@@ -133,7 +132,7 @@ impl Emitter<'_> {
                 self.moves(body, to.iter().map(|&to| assign(to, self.backend.result())).collect());
             }
             // LLVM does not allow both edges of a branch to lead to the same block.
-            Operation::Branch { .. } if block == blocks[index + 1] => {}
+            Operation::Branch { .. } if block == flow.block_of(index + 1) => {}
             Operation::Branch { comparison, left, right, .. } => {
                 select(body, Selected::Branch { comparison, left: at(left), right: at(right), block });
             }

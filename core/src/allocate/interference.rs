@@ -1,51 +1,108 @@
 //! Which values cannot share a home: one is written while the other is live.
 
-use super::code::{Code, Operand, Operation, Value};
+use super::code::{Class, Code, Operand, Operation, Value};
 use super::liveness::Liveness;
+use crate::flow::BitSet;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Edge {
-    pub written: Value,
-    pub live: Value,
+/// For each value, its neighbours.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Interference(Vec<BitSet>);
+
+/// Why two values interfere.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Edge {
     /// The first statement that causes it.
     pub statement: usize,
+    pub written: Value,
+    pub live: Value,
 }
 
-pub(super) struct Interference {
-    pub edges: Vec<Edge>,
-    pub neighbors: Vec<Vec<Value>>,
+/// Finds the statement behind an edge, which the graph does not keep.
+pub(super) struct Causes<'a> {
+    code: &'a Code,
+    liveness: &'a Liveness,
+    /// By value, the statements that write it.
+    writes: Vec<Vec<usize>>,
 }
 
 impl Interference {
-    /// The graph over the values that `include` accepts. Classes never interfere with each other,
-    /// and a copy does not make its two sides interfere, since they hold the same thing.
-    pub fn new(code: &Code, liveness: &Liveness, include: &dyn Fn(Value) -> bool) -> Self {
-        let mut graph = Self { edges: Vec::new(), neighbors: vec![Vec::new(); code.variables.len()] };
-        // `known[v] == Some(w)` while w is being written and v is already its neighbour.
-        let mut known = vec![None; code.variables.len()];
+    /// The graph over `nodes`. Classes never interfere with each other.
+    pub fn new(code: &Code, liveness: &Liveness, nodes: &BitSet) -> Self {
+        let by_class = Class::ALL.map(|class| liveness.of_class(nodes, class));
+        let mut rows = vec![BitSet::default(); code.variables.len()];
         for (index, statement) in code.statements.iter().enumerate() {
-            let copied = match statement.operation {
-                Operation::Copy { from: Operand::Value(from), .. } => Some(from),
-                _ => None,
-            };
             statement.operation.for_each_write(&mut |written| {
-                if !include(written) {
-                    return;
-                }
-                graph.neighbors[written.index()]
-                    .iter()
-                    .for_each(|neighbor| known[neighbor.index()] = Some(written));
-                for &live in liveness.live_out(index) {
-                    let exempt =
-                        live == written || Some(live) == copied || known[live.index()] == Some(written);
-                    if !exempt && include(live) && code.variable(live).class == code.variable(written).class {
-                        graph.neighbors[written.index()].push(live);
-                        graph.neighbors[live.index()].push(written);
-                        graph.edges.push(Edge { written, live, statement: index });
-                    }
+                if nodes.contains(written.0) {
+                    let rivals = &by_class[code.variable(written).class as usize];
+                    rows[written.index()].insert_all(&in_the_way(code, liveness, index, written, rivals));
                 }
             });
         }
-        graph
+        let columns = BitSet::transposed(&rows);
+        rows.iter_mut().zip(&columns).for_each(|(row, column)| _ = row.insert_all(column));
+        Self(rows)
     }
+
+    pub fn neighbors(&self, value: Value) -> &BitSet {
+        &self.0[value.index()]
+    }
+
+    /// Hands the edges of `merged` to `kept`.
+    pub fn merge(&mut self, kept: Value, merged: Value) {
+        let neighbors = std::mem::take(&mut self.0[merged.index()]);
+        for neighbor in neighbors.iter() {
+            self.0[neighbor as usize].remove(merged.0);
+            self.0[neighbor as usize].insert(kept.0);
+        }
+        self.0[kept.index()].insert_all(&neighbors);
+    }
+}
+
+impl<'a> Causes<'a> {
+    pub fn new(code: &'a Code, liveness: &'a Liveness) -> Self {
+        let mut writes = vec![Vec::new(); code.variables.len()];
+        for (index, statement) in code.statements.iter().enumerate() {
+            statement.operation.for_each_write(&mut |value| writes[value.index()].push(index));
+        }
+        Self { code, liveness, writes }
+    }
+
+    /// The edges between a value and any of `others`, in the order in which the code causes them.
+    pub fn edges(&self, value: Value, others: &BitSet) -> Vec<Edge> {
+        let mut edges = Vec::new();
+        let mut find = |written: Value, mut pending: BitSet| {
+            for &statement in &self.writes[written.index()] {
+                for live in in_the_way(self.code, self.liveness, statement, written, &pending).iter() {
+                    edges.push(Edge { statement, written, live: Value(live) });
+                    pending.remove(live);
+                }
+                if pending.is_empty() {
+                    break;
+                }
+            }
+        };
+        find(value, others.clone());
+        others.iter().for_each(|other| find(Value(other), BitSet::from_iter([value.0])));
+        edges.sort_unstable();
+        let mut seen = BitSet::default();
+        edges.retain(|edge| seen.insert(edge.other(value).0));
+        edges
+    }
+}
+
+impl Edge {
+    pub fn other(self, end: Value) -> Value {
+        if self.written == end { self.live } else { self.written }
+    }
+}
+
+/// Those of `rivals` that are live where a statement writes a value. The source of a copy is not in
+/// the way, since both sides hold the same thing.
+fn in_the_way(code: &Code, liveness: &Liveness, statement: usize, written: Value, rivals: &BitSet) -> BitSet {
+    let mut live = liveness.live_out(statement).and(rivals);
+    live.remove(written.0);
+    if let Operation::Copy { from: Operand::Value(from), .. } = code.statements[statement].operation {
+        live.remove(from.0);
+    }
+    live
 }

@@ -15,7 +15,7 @@ use super::steps::{Candidate, Event, Recorder, Score};
 /// Statement `i` reads at position `2i` and writes at `2i + 1`, so its result can take the
 /// register of an operand that dies there. Both ends are inclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Interval {
+pub(super) struct Interval {
     pub value: Value,
     pub start: usize,
     pub end: usize,
@@ -78,20 +78,22 @@ fn candidates(code: &Code, mut rivals: Vec<Interval>) -> Vec<Candidate> {
 
 /// The intervals of the values that are not in memory, in order of their starts.
 fn intervals(code: &Code, liveness: &Liveness) -> Vec<Interval> {
-    let mut intervals: Vec<Interval> = Vec::new();
-    let mut positions = vec![None; code.variables.len()];
-    let mut touch = |value: Value, end: usize| {
-        let position = *positions[value.index()].get_or_insert(intervals.len());
-        match intervals.get_mut(position) {
-            Some(interval) => interval.end = end,
-            None => intervals.push(Interval { value, start: end, end }),
+    let in_slots = code.set_of(&|value| code.in_slot(value));
+    let last = 2 * code.statements.len() - 1;
+    // Visits each value at the first position, from one end, where it is live or written.
+    let sweep = |backwards: bool, visit: &mut dyn FnMut(Value, usize)| {
+        let mut seen = in_slots.clone();
+        for position in (0..=last).map(|count| if backwards { last - count } else { count }) {
+            let (index, writes) = (position / 2, position % 2 == 1);
+            let new = if writes { liveness.live_out(index) } else { liveness.live_in(index) }.without(&seen);
+            let result = code.statements[index].operation.result().filter(|_| writes);
+            for value in new.iter().map(Value).chain(result).filter(|value| seen.insert(value.0)) {
+                visit(value, position);
+            }
         }
     };
-    for (index, statement) in code.statements.iter().enumerate() {
-        liveness.live_in(index).iter().for_each(|&value| touch(value, 2 * index));
-        liveness.live_out(index).iter().for_each(|&value| touch(value, 2 * index + 1));
-        statement.operation.for_each_write(&mut |value| touch(value, 2 * index + 1));
-    }
-    intervals.retain(|interval| !code.in_slot(interval.value));
+    let (mut ends, mut intervals) = (vec![0; code.variables.len()], Vec::new());
+    sweep(true, &mut |value, end| ends[value.index()] = end);
+    sweep(false, &mut |value, start| intervals.push(Interval { value, start, end: ends[value.index()] }));
     intervals
 }

@@ -1,154 +1,157 @@
 //! Control flow between statements, and which values are live at each.
 //!
-//! A value is live where some path leads to a read of it without passing a write. Each value is
-//! followed backwards from its reads, so the cost is the total size of the live sets.
+//! A value is live where some path leads to a read of it without passing a write. Sets of values
+//! are [`BitSet`]s of their indices.
+
+use std::ops::Range;
 
 use super::code::{Class, Code, Operation, Value};
+use crate::flow::{BitSet, Mentions};
 
-/// The control-flow graph, with one node for each statement.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Flow {
-    successors: Vec<[Option<usize>; 2]>,
-    predecessors: Vec<Vec<usize>>,
+    /// The statements of each block. A block starts at a label and after a branch.
+    pub blocks: Vec<Range<usize>>,
+    /// By block, the blocks that lead to it.
+    pub predecessors: Vec<Vec<usize>>,
+    block_of: Vec<u32>,
+    /// By statement: where it falls through to, and where it branches to.
+    successors: Vec<[Option<u32>; 2]>,
 }
 
 impl Flow {
     pub fn new(code: &Code) -> Self {
+        let mut flow = Self::default();
         let mut positions = vec![0; code.labels.len()];
+        let mut is_open = false;
         for (index, statement) in code.statements.iter().enumerate() {
             if let Operation::Label(label) = statement.operation {
-                positions[label.index()] = index;
+                (positions[label.index()], is_open) = (index as u32, false);
             }
+            match flow.blocks.last_mut().filter(|_| is_open) {
+                Some(block) => block.end += 1,
+                None => flow.blocks.push(index..index + 1),
+            }
+            flow.block_of.push(flow.blocks.len() as u32 - 1);
+            is_open = statement.operation.falls_through() && statement.operation.target().is_none();
         }
-        let mut flow = Self { successors: Vec::new(), predecessors: vec![Vec::new(); code.statements.len()] };
-        for (index, statement) in code.statements.iter().enumerate() {
-            let next = statement.operation.falls_through().then_some(index + 1);
-            let successors = [next, statement.operation.target().map(|label| positions[label.index()])];
-            successors.into_iter().flatten().for_each(|successor| flow.predecessors[successor].push(index));
-            flow.successors.push(successors);
+        for (next, statement) in (1..).zip(&code.statements) {
+            let target = statement.operation.target().map(|label| positions[label.index()]);
+            flow.successors.push([statement.operation.falls_through().then_some(next), target]);
+        }
+        flow.predecessors = vec![Vec::new(); flow.blocks.len()];
+        for (block, statements) in flow.blocks.iter().enumerate() {
+            for next in flow.successors(statements.end - 1) {
+                flow.predecessors[flow.block_of[next] as usize].push(block);
+            }
         }
         flow
     }
 
+    pub fn block_of(&self, statement: usize) -> usize {
+        self.block_of[statement] as usize
+    }
+
+    /// The statements that can run right after this one.
     pub fn successors(&self, statement: usize) -> impl DoubleEndedIterator<Item = usize> + use<> {
-        self.successors[statement].into_iter().flatten()
+        self.successors[statement].into_iter().flatten().map(|next| next as usize)
+    }
+
+    /// The statements that can run right before this one.
+    pub fn preceding(&self, statement: usize) -> Vec<usize> {
+        let block = self.block_of(statement);
+        if statement > self.blocks[block].start {
+            return vec![statement - 1];
+        }
+        self.predecessors[block].iter().map(|&previous| self.blocks[previous].end - 1).collect()
     }
 
     /// Where a branch or jump leads when it is taken.
     pub fn target(&self, statement: usize) -> Option<usize> {
-        self.successors[statement][1]
-    }
-
-    /// In ascending order.
-    pub fn predecessors(&self, statement: usize) -> &[usize] {
-        &self.predecessors[statement]
+        self.successors[statement][1].map(|target| target as usize)
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Liveness {
     pub flow: Flow,
-    live_in: Vec<Vec<Value>>,
-    live_out: Vec<Vec<Value>>,
+    /// For each block, what is live before each statement and after the last.
+    points: Vec<BitSet>,
+    vectors: BitSet,
 }
 
 impl Liveness {
     pub fn new(code: &Code) -> Self {
         let flow = Flow::new(code);
-        let mut reads = vec![Vec::new(); code.variables.len()];
-        let mut writes = reads.clone();
+        let mut mentions = Mentions::default();
         for (index, statement) in code.statements.iter().enumerate() {
-            statement.operation.for_each_read(&mut |value| reads[value.index()].push(index));
-            statement.operation.for_each_write(&mut |value| writes[value.index()].push(index));
+            let block = flow.block_of(index);
+            statement.operation.for_each_read(&mut |value| mentions.read(block, value.0));
+            statement.operation.for_each_write(&mut |value| mentions.write(block, value.0));
         }
-        let mut live_in = vec![Vec::new(); code.statements.len()];
-        let mut live_out = live_in.clone();
-        let mut written = vec![None; code.statements.len()];
-        // Values are taken in order, so each set stays sorted and its last entry marks a visit.
-        let add = |set: &mut Vec<Value>, value| {
-            let new = set.last() != Some(&value);
-            set.extend(new.then_some(value));
-            new
-        };
-        for (value, mut pending) in code.values().zip(reads) {
-            writes[value.index()].iter().for_each(|&index| written[index] = Some(value));
-            while let Some(index) = pending.pop() {
-                if !add(&mut live_in[index], value) {
-                    continue;
-                }
-                for &previous in flow.predecessors(index) {
-                    if add(&mut live_out[previous], value) && written[previous] != Some(value) {
-                        pending.push(previous);
-                    }
-                }
+        let mut points = Vec::with_capacity(code.statements.len() + flow.blocks.len());
+        for (block, mut live) in flow.blocks.iter().zip(mentions.live_out(&flow.predecessors)).rev() {
+            for statement in code.statements[block.clone()].iter().rev() {
+                points.push(live.clone());
+                statement.operation.for_each_write(&mut |value| live.remove(value.0));
+                statement.operation.for_each_read(&mut |value| _ = live.insert(value.0));
             }
+            points.push(live);
         }
-        Self { flow, live_in, live_out }
+        points.reverse();
+        Self { flow, points, vectors: code.set_of(&|value| code.variable(value).class == Class::Vector) }
     }
 
-    /// In ascending order.
-    pub fn live_in(&self, statement: usize) -> &[Value] {
-        &self.live_in[statement]
+    pub fn live_in(&self, statement: usize) -> &BitSet {
+        &self.points[statement + self.flow.block_of(statement)]
     }
 
-    /// In ascending order.
-    pub fn live_out(&self, statement: usize) -> &[Value] {
-        &self.live_out[statement]
+    pub fn live_out(&self, statement: usize) -> &BitSet {
+        &self.points[statement + self.flow.block_of(statement) + 1]
     }
 
     pub fn is_live_in(&self, statement: usize, value: Value) -> bool {
-        self.live_in[statement].binary_search(&value).is_ok()
+        self.live_in(statement).contains(value.0)
     }
 
     pub fn is_live_out(&self, statement: usize, value: Value) -> bool {
-        self.live_out[statement].binary_search(&value).is_ok()
+        self.live_out(statement).contains(value.0)
+    }
+
+    /// The values of one class among these.
+    pub fn of_class(&self, values: &BitSet, class: Class) -> BitSet {
+        match class {
+            Class::Scalar => values.without(&self.vectors),
+            Class::Vector => values.and(&self.vectors),
+        }
     }
 
     /// How many registers of a class a statement needs if nothing is spilled. A result takes one
     /// even when nobody reads it.
     pub fn pressure(&self, code: &Code, statement: usize, class: Class) -> usize {
-        let count =
-            |values: &[Value]| values.iter().filter(|&&value| code.variable(value).class == class).count();
-        let unread =
-            code.statements[statement].operation.result().filter(|&to| !self.is_live_out(statement, to));
-        count(self.live_in(statement)).max(count(self.live_out(statement)) + count(unread.as_slice()))
+        let count = |values: &BitSet| {
+            let vectors = values.and(&self.vectors).len();
+            if class == Class::Vector { vectors } else { values.len() - vectors }
+        };
+        let is_unread = |to| !self.is_live_out(statement, to) && code.variable(to).class == class;
+        let unread = code.statements[statement].operation.result().is_some_and(is_unread);
+        count(self.live_in(statement)).max(count(self.live_out(statement)) + usize::from(unread))
     }
 
-    /// For each value, the first call that it has to outlive.
-    pub fn calls_crossed(&self, code: &Code) -> Vec<Option<usize>> {
-        let mut calls = vec![None; code.variables.len()];
-        for (index, statement) in
-            code.statements.iter().enumerate().filter(|(_, statement)| statement.operation.is_call())
-        {
-            for &value in self.live_out(index).iter().filter(|&&value| !statement.operation.writes(value)) {
-                calls[value.index()].get_or_insert(index);
+    /// For each value, the first statement that it has to outlive, of those that `counts` accepts.
+    pub fn first_outlived(&self, code: &Code, counts: fn(&Operation) -> bool) -> Vec<Option<usize>> {
+        let (mut first, mut seen) = (vec![None; code.variables.len()], BitSet::default());
+        for (index, statement) in code.statements.iter().enumerate() {
+            if !counts(&statement.operation) {
+                continue;
+            }
+            for value in self.live_out(index).without(&seen).iter() {
+                if statement.operation.result() != Some(Value(value)) {
+                    first[value as usize] = Some(index);
+                    seen.insert(value);
+                }
             }
         }
-        calls
-    }
-}
-
-/// A set of (row, column) pairs.
-#[derive(Clone, Debug)]
-pub(super) struct BitMatrix {
-    columns: usize,
-    words: Vec<u64>,
-}
-
-impl BitMatrix {
-    pub fn new(rows: usize, columns: usize) -> Self {
-        Self { columns, words: vec![0; (rows * columns).div_ceil(64)] }
-    }
-
-    pub fn contains(&self, row: usize, column: usize) -> bool {
-        let bit = row * self.columns + column;
-        self.words[bit / 64] >> (bit % 64) & 1 == 1
-    }
-
-    /// Returns whether the pair is new.
-    pub fn insert(&mut self, row: usize, column: usize) -> bool {
-        let (new, bit) = (!self.contains(row, column), row * self.columns + column);
-        self.words[bit / 64] |= 1 << (bit % 64);
-        new
+        first
     }
 }

@@ -42,16 +42,11 @@ pub mod steps;
 mod tests;
 mod traffic;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use backend::Backend;
-pub use coloring::Cost;
-pub use interference::Edge;
 pub use language::Threads;
-pub use linear_scan::Interval;
-pub use liveness::Liveness;
 pub use lower::Listing;
-pub use nest::Nest;
 pub use options::{Algorithm, Options};
 pub use registers::{Bank, Banks, RegisterFile};
 pub use rounds::Round;
@@ -59,7 +54,10 @@ pub use slots::Slot;
 pub use traffic::Traffic;
 
 use self::code::{Class, Code, Program};
-use self::rounds::Problem;
+use self::liveness::Liveness;
+use self::nest::Nest;
+use self::next_use::Distances;
+use self::rounds::{Problem, Solution};
 use self::steps::{Event, Recorder, Step};
 use crate::targets::{self, Target};
 use crate::{Error, Result};
@@ -85,7 +83,14 @@ pub struct Compiled {
     pub backend: &'static dyn Backend,
     pub program: Program,
     /// One for each function.
-    pub analyses: Vec<(Liveness, Nest)>,
+    analyses: Vec<Analyses>,
+}
+
+struct Analyses {
+    liveness: Liveness,
+    nest: Nest,
+    /// Found when the one allocator that needs them first runs.
+    distances: OnceLock<Arc<Distances>>,
 }
 
 pub struct Allocation {
@@ -119,7 +124,7 @@ impl Compiled {
         let analyse = |code: &Code| {
             let liveness = Liveness::new(code);
             let nest = Nest::new(code, &liveness.flow)?;
-            Ok((liveness, nest))
+            Ok(Analyses { liveness, nest, distances: OnceLock::new() })
         };
         let analyses = program.functions.iter().map(analyse).collect::<Result<_>>()?;
         Ok(Arc::new(Self { target, backend, program, analyses }))
@@ -140,7 +145,7 @@ impl Compiled {
 
     /// The most values of a class that any statement of a function has live.
     pub fn pressure(&self, function: usize, class: Class) -> usize {
-        let (code, (liveness, _)) = (&self.program.functions[function], &self.analyses[function]);
+        let (code, liveness) = (&self.program.functions[function], &self.analyses[function].liveness);
         (0..code.statements.len()).map(|index| liveness.pressure(code, index, class)).max().unwrap_or(0)
     }
 
@@ -150,7 +155,8 @@ impl Compiled {
     }
 
     fn allocate_function(&self, function: usize, options: &Options) -> Result<Allocated> {
-        let (code, (liveness, nest)) = (&self.program.functions[function], &self.analyses[function]);
+        let (code, Analyses { liveness, nest, distances }) =
+            (&self.program.functions[function], &self.analyses[function]);
         let offer = |class| {
             self.backend
                 .registers(class)
@@ -162,13 +168,15 @@ impl Compiled {
         let constants = if options.rematerialize { code.constants() } else { Vec::new() };
         let problem = Problem { code, liveness, nest, banks: &banks, constants: &constants };
         let mut recorder = Recorder::new(&options.overrules, function);
-        let (rounds, mut code) = match options.algorithm {
+        let Solution { rounds, mut code, liveness } = match options.algorithm {
             Algorithm::LinearScan => rounds::allocate(&problem, linear_scan::assign, &mut recorder),
             Algorithm::GraphColoring => rounds::allocate(&problem, coloring::assign, &mut recorder),
-            Algorithm::NextUse => next_use::allocate(&problem, &mut recorder),
+            Algorithm::NextUse => {
+                let distances = distances.get_or_init(|| Arc::new(Distances::new(code, liveness, nest)));
+                next_use::allocate(&problem, distances, &mut recorder)
+            }
         };
 
-        let liveness = Liveness::new(&code);
         let slots = slots::number(&mut code, &liveness, options.share_slots);
         let Traffic { stores, reloads } = Traffic::of(&code, &|_| 1);
         recorder.record(

@@ -97,7 +97,7 @@ pub(super) fn fewest(code: &Code, class: Class) -> (usize, usize) {
     for (index, statement) in code.statements.iter().enumerate() {
         let operation = &statement.operation;
         let mut reads = operation.reads();
-        reads.retain(|&value| code.variable(value).class == class);
+        reads.retain(|value| code.variable(*value).class == class);
         let reads = if operation.computes() { reads.len() } else { reads.len().min(1) };
         let writes = operation.result().is_some_and(|to| code.variable(to).class == class);
         let needed = reads.max(writes.into());

@@ -4,36 +4,49 @@
 //! It ends because each round sends at least one of the source's values to memory for good, and
 //! the temporaries that replace it always fit.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use super::code::{Code, Home, Operand, Operation, Register, Statement, Value, Variable};
 use super::coloring::Cost;
-use super::interference::Edge;
+use super::interference::Interference;
 use super::linear_scan::Interval;
 use super::liveness::Liveness;
 use super::nest::Nest;
+use super::next_use::Distances;
 use super::registers::Banks;
 use super::steps::{Event, Recorder};
 
 /// The code that one round worked on, and what its picture is drawn from.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub struct Round {
     pub code: Code,
     /// Linear scan only, in order of their starts.
-    pub intervals: Vec<Interval>,
+    pub(super) intervals: Vec<Interval>,
     /// Graph colouring only: one for each node.
-    pub costs: Vec<Cost>,
+    pub(super) costs: Vec<Cost>,
     /// Graph colouring only.
-    pub edges: Vec<Edge>,
+    pub(super) graph: Interference,
+    /// Farthest next use only.
+    pub(super) distances: Option<Arc<Distances>>,
 }
 
 /// What every allocator is given.
 pub(super) struct Problem<'a> {
     pub code: &'a Code,
     pub liveness: &'a Liveness,
-
     pub nest: &'a Nest,
     pub banks: &'a Banks,
     /// For each value of `code`, the constant to make again in place of a reload.
     pub constants: &'a [Option<i32>],
+}
+
+/// What every allocator gives back.
+pub(super) struct Solution {
+    pub rounds: Vec<Round>,
+    /// With its spill code, and a home for every value.
+    pub code: Code,
+    pub liveness: Liveness,
 }
 
 /// One try at giving every value a register.
@@ -48,8 +61,7 @@ pub(super) struct Attempt<'a> {
 
 type Assign = fn(&Problem, &mut Attempt, &mut Recorder) -> Round;
 
-/// Returns the rounds, and the last one's code with a home for every value.
-pub(super) fn allocate(problem: &Problem, assign: Assign, recorder: &mut Recorder) -> (Vec<Round>, Code) {
+pub(super) fn allocate(problem: &Problem, assign: Assign, recorder: &mut Recorder) -> Solution {
     let mut rounds = Vec::new();
     let mut code = problem.code.clone();
     let mut spilled = Vec::new();
@@ -64,7 +76,11 @@ pub(super) fn allocate(problem: &Problem, assign: Assign, recorder: &mut Recorde
             Event::Start { spilled: names(stored), rematerialized: names(constant) },
         );
 
-        let liveness = Liveness::new(&code);
+        let liveness = if rounds.is_empty() {
+            Cow::Borrowed(problem.liveness)
+        } else {
+            Cow::Owned(Liveness::new(&code))
+        };
         let mut attempt = Attempt::new(&code, &liveness, problem.banks, recorder);
         let round = assign(problem, &mut attempt, recorder);
         let mut next =
@@ -75,7 +91,7 @@ pub(super) fn allocate(problem: &Problem, assign: Assign, recorder: &mut Recorde
             }
             next.statements.clone_from(&code.statements);
             rounds.push(Round { code, ..round });
-            return (rounds, next);
+            return Solution { rounds, code: next, liveness: liveness.into_owned() };
         }
         spilled = attempt.spilled;
         write_spill_code(problem, &code, &liveness, &spilled, &mut next);
@@ -104,7 +120,7 @@ impl<'a> Attempt<'a> {
         for statement in &code.statements {
             statement.operation.for_each_write(&mut |value| written[value.index()] = true);
         }
-        for (value, call) in code.values().zip(liveness.calls_crossed(code)) {
+        for (value, call) in code.values().zip(liveness.first_outlived(code, Operation::is_call)) {
             if !written[value.index()] || code.in_slot(value) {
                 continue;
             }

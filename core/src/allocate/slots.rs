@@ -25,17 +25,16 @@ impl Slot {
 }
 
 pub(super) fn number(code: &mut Code, liveness: &Liveness, share: bool) -> Vec<Slot> {
-    let graph = share.then(|| Interference::new(code, liveness, &|value| code.in_slot(value)));
-    let spilled: Vec<Value> = code.values().filter(|&value| code.in_slot(value)).collect();
+    let spilled = code.set_of(&|value| code.in_slot(value));
+    let graph = share.then(|| Interference::new(code, liveness, &spilled));
     let mut slots: Vec<Slot> = Vec::new();
     let mut numbers: Vec<Option<usize>> = vec![None; code.variables.len()];
-    for value in spilled {
+    for value in spilled.iter().map(Value) {
         let variable = &mut code.variables[value.index()];
         let shared = graph.as_ref().and_then(|graph| {
             let mut free: Vec<bool> =
                 slots.iter().map(|slot| (slot.class, slot.kind) == (variable.class, variable.kind)).collect();
-            let taken =
-                graph.neighbors[value.index()].iter().filter_map(|neighbor| numbers[neighbor.index()]);
+            let taken = graph.neighbors(value).iter().filter_map(|neighbor| numbers[neighbor as usize]);
             taken.for_each(|number| free[number] = false);
             free.iter().position(|&free| free)
         });

@@ -1,8 +1,8 @@
 //! Where each slot holds a value that will be reloaded.
 
 use super::code::{Code, Direction, within};
-use super::liveness::Summary;
 use super::slots::Slots;
+use crate::flow::{BitSet, Mentions};
 
 pub(super) struct Lifetimes {
     /// By slot, the stretches of positions over which it is live, in order, both ends included.
@@ -28,19 +28,23 @@ impl Lifetimes {
         let moves_in =
             |block: usize| within(&slots.moves, code.blocks[block].clone(), |(_, each)| each.position);
 
-        let mut summary = Summary::default();
+        let mut mentions = Mentions::default();
         for block in 0..code.blocks.len() {
             for entry @ (slot, each) in moves_in(block) {
                 match each.direction {
-                    Direction::Reload => parts(entry).for_each(|part| summary.read(block, part)),
+                    Direction::Reload => parts(entry).for_each(|part| mentions.read(block, part)),
                     Direction::Store if replaces(*slot, each.bytes) => {
-                        parts(entry).for_each(|part| summary.write(block, part))
+                        parts(entry).for_each(|part| mentions.write(block, part))
                     }
                     Direction::Store => {}
                 }
             }
         }
-        let liveness = summary.solve(&code.graph.predecessors);
+        let live_out = mentions.live_out(&code.graph.predecessors);
+        let nothing = BitSet::default();
+        let live_out_only = |block: usize, other: Option<usize>| {
+            live_out[block].without(other.map_or(&nothing, |other| &live_out[other]))
+        };
 
         let mut found =
             Self { ranges: vec![Vec::new(); slots.slots.len()], dead_stores: vec![false; slots.moves.len()] };
@@ -69,8 +73,8 @@ impl Lifetimes {
             };
             // What stays live from one block to the next is not visited.
             let moved_below = below.into_iter().flat_map(moves_in).flat_map(parts);
-            let still_live = moved_below.filter(|&part| liveness.is_live_out(block, part));
-            for part in liveness.live_out_only(block, below).chain(still_live) {
+            let still_live = moved_below.filter(|&part| live_out[block].contains(part));
+            for part in live_out_only(block, below).iter().chain(still_live) {
                 set(part, true, positions.end - 1, &mut live);
             }
             for entry @ (slot, each) in moves_in(block).iter().rev() {
@@ -82,7 +86,7 @@ impl Lifetimes {
                 }
             }
             let above = blocks.peek().map(|&(above, _)| above);
-            for part in liveness.live_out_only(block, above).chain(moves_in(block).iter().flat_map(parts)) {
+            for part in live_out_only(block, above).iter().chain(moves_in(block).iter().flat_map(parts)) {
                 set(part, false, positions.start, &mut live);
             }
             below = Some(block);

@@ -11,7 +11,6 @@ mod data;
 mod frequency;
 mod from_mir;
 mod lifetimes;
-mod liveness;
 mod machines;
 mod oddities;
 mod pressure;

@@ -5,11 +5,11 @@ use super::analysis::Analysis;
 use super::budget::{CLASS_SIZE, MAX_CLASSES};
 use super::code::Code;
 use super::data::{Live, Pressure, SlotCost};
-use super::liveness::{Liveness, Summary};
+use crate::flow::{BitSet, Mentions};
 
 pub(super) struct Registers<'a> {
     code: &'a Code,
-    liveness: Liveness,
+    live_out: Vec<BitSet>,
     classes: Vec<u8>,
 }
 
@@ -25,19 +25,19 @@ impl<'a> Registers<'a> {
         let mut at_end = code.reads_at_end.clone();
         at_end.sort_by_key(|&(block, _)| block);
         let mut at_end = at_end.into_iter().peekable();
-        let mut summary = Summary::default();
+        let mut mentions = Mentions::default();
         for (block, positions) in code.blocks.iter().enumerate() {
             for touch in code.touches_in(positions.clone()) {
                 for unit in touch.units.iter() {
-                    if touch.writes { summary.write(block, unit) } else { summary.read(block, unit) }
+                    if touch.writes { mentions.write(block, unit) } else { mentions.read(block, unit) }
                 }
             }
             while let Some((_, units)) = at_end.next_if(|&(from, _)| from == block) {
-                units.iter().for_each(|unit| summary.read_at_end(block, unit));
+                units.iter().for_each(|unit| mentions.read_at_end(block, unit));
             }
         }
         let classes = (0..code.unit_count() as u32).map(|unit| code.class_of(unit) as u8).collect();
-        Self { code, liveness: summary.solve(&code.graph.predecessors), classes }
+        Self { code, live_out: mentions.live_out(&code.graph.predecessors), classes }
     }
 
     /// By position, the registers of each class in use just before or just after it, whichever is more.
@@ -70,7 +70,7 @@ impl<'a> Registers<'a> {
     /// Goes up through a block, showing what is live after and then before each instruction.
     fn walk(&self, block: usize, live: &mut LiveSet, mut visit: impl FnMut(usize, &LiveSet)) {
         let all = self.code.touches_in(self.code.blocks[block].clone());
-        self.liveness.live_out(block).for_each(|unit| live.set(unit, true));
+        self.live_out[block].iter().for_each(|unit| live.set(unit, true));
         let mut rest = all;
         for position in self.code.blocks[block].clone().rev() {
             let own = rest.iter().rev().take_while(|touch| touch.position == position).count();
@@ -90,7 +90,7 @@ impl<'a> Registers<'a> {
             visit(position, live);
         }
         let mentioned = all.iter().flat_map(|touch| touch.units.iter());
-        self.liveness.live_out(block).chain(mentioned).for_each(|unit| live.set(unit, false));
+        self.live_out[block].iter().chain(mentioned).for_each(|unit| live.set(unit, false));
     }
 
     fn empty_set(&self) -> LiveSet<'_> {

@@ -4,6 +4,7 @@ use super::settings;
 use crate::allocate::code::{Class, Value};
 use crate::allocate::steps::Event;
 use crate::allocate::{Allocation, Compiled, Options, Traffic, language};
+use crate::flow::BitSet;
 use crate::mir::FrameIndex;
 use crate::trace::{Change, Place, Trace};
 use crate::view::work::{Settings, Work};
@@ -90,12 +91,13 @@ impl Query {
     fn about_allocation(&self, work: &Work) -> Result<Option<String>> {
         let (allocation, options) = allocate(work)?;
         let (compiled, allocated) = (&allocation.compiled, &allocation.functions[0]);
-        let (code, (liveness, _)) = (&compiled.program.functions[0], &compiled.analyses[0]);
+        let (code, liveness) = (&compiled.program.functions[0], &compiled.analyses[0].liveness);
         let number: usize = self.argument.parse().unwrap_or(0);
         let on_line =
             || (0..code.statements.len()).filter(|&index| code.statements[index].line as usize == number);
-        let names =
-            |values: &[Value]| list(values.iter().map(|&value| code.variable(value).name.as_str()).collect());
+        let names = |values: &BitSet| {
+            list(values.iter().map(|value| code.variable(Value(value)).name.as_str()).collect())
+        };
         Ok(match self.name {
             "pressure" => Some(compiled.pressure(0, Class::Scalar).to_string()),
             "live-in" => on_line().next().map(|index| names(liveness.live_in(index))),

@@ -5,19 +5,29 @@
 //! range that is dependent anywhere needs a vector register; a name that is reused for ranges of
 //! both kinds becomes two variables.
 
+use std::collections::VecDeque;
+
 use super::{Fault, Threads};
 use crate::Error;
 use crate::allocate::code::{Class, Code, Input, Operand, Operation, Program, Value, Variable};
-use crate::allocate::liveness::{BitMatrix, Liveness};
+use crate::allocate::liveness::Liveness;
+use crate::flow::BitSet;
 
 pub(super) fn classify(program: &mut Program, threads: Threads) -> Result<(), Fault> {
     if threads == Threads::One {
         return Ok(());
     }
     let mut floods: Vec<Flood> = program.functions.iter().map(Flood::new).collect();
-    spread_dependence(program, &mut floods)?;
-    if threads == Threads::Lanes {
-        for (code, flood) in program.functions.iter_mut().zip(&mut floods) {
+    spread_dependence(program, &mut floods);
+    for (code, flood) in program.functions.iter_mut().zip(&mut floods) {
+        for (index, statement) in code.statements.iter().enumerate() {
+            if let Operation::Branch { .. } = statement.operation
+                && let Some(value) = flood.read_by(code, index)
+            {
+                return Err(divergent_branch(statement.line, &code.variable(value).name));
+            }
+        }
+        if threads == Threads::Lanes {
             flood.widen(code);
             flood.rename(code);
         }
@@ -25,66 +35,55 @@ pub(super) fn classify(program: &mut Program, threads: Threads) -> Result<(), Fa
     Ok(())
 }
 
-/// A value on entry to a statement, or on leaving it.
-#[derive(Clone, Copy)]
-enum Point {
-    Before(usize, Value),
-    After(usize, Value),
-}
-
-/// The points of one function that have been reached.
+/// The values of one function that have been reached, before and after each statement.
 struct Flood {
     liveness: Liveness,
-    before: BitMatrix,
-    after: BitMatrix,
-    reached: Vec<Point>,
+    before: Vec<BitSet>,
+    after: Vec<BitSet>,
+    /// The statements at which it has grown since they were last looked at.
+    pending: VecDeque<usize>,
+    is_pending: Vec<bool>,
 }
 
-fn spread_dependence(program: &Program, floods: &mut [Flood]) -> Result<(), Fault> {
-    let mut pending = Vec::new();
+fn spread_dependence(program: &Program, floods: &mut [Flood]) {
+    // By function, the calls that take its result.
     let mut results = vec![Vec::new(); program.signatures.len()];
+    // A function, a statement of it, and a value that is dependent after that.
+    let mut sources = Vec::new();
     for (function, code) in program.functions.iter().enumerate() {
-        pending.extend(received(code, Input::Thread).map(|point| (function, point)));
+        sources.extend(received(code, Input::Thread).map(|value| (function, 0, value)));
         for (index, statement) in code.statements.iter().enumerate() {
             if let Operation::Call { to: Some(to), callee, .. } = statement.operation {
-                results[callee.index()].push((function, Point::After(index, to)));
+                results[callee.index()].push((function, index, to));
             }
         }
     }
-    while let Some((function, point)) = pending.pop() {
+    while let Some((function, index, value)) = sources.pop() {
         let (code, flood) = (&program.functions[function], &mut floods[function]);
-        if !flood.mark(point) {
-            continue;
-        }
-        flood.reached.push(point);
-        flood.forward(code, point, &mut |next| pending.push((function, next)));
-        let Point::Before(index, value) = point else { continue };
-        let statement = &code.statements[index];
-        if !statement.operation.reads().contains(&value) {
-            continue;
-        }
-        match &statement.operation {
-            Operation::Branch { .. } => {
-                return Err(divergent_branch(statement.line, &code.variable(value).name));
-            }
-            Operation::Return(_) => pending.append(&mut results[function]),
-            Operation::Call { callee, arguments, .. } if callee.index() < program.functions.len() => {
-                for position in
-                    (0..arguments.len()).filter(|&position| arguments[position] == Operand::Value(value))
-                {
-                    let point = received(&program.functions[callee.index()], Input::Parameter(position));
-                    pending.extend(point.map(|point| (callee.index(), point)));
+        flood.reach(index, value);
+        while let Some(index) = flood.next() {
+            match &code.statements[index].operation {
+                _ if flood.read_by(code, index).is_none() => {}
+                Operation::Return(_) => sources.append(&mut results[function]),
+                Operation::Call { callee, arguments, .. } if callee.index() < program.functions.len() => {
+                    for (position, argument) in arguments.iter().enumerate() {
+                        if argument.value().is_some_and(|value| flood.before[index].contains(value.0)) {
+                            let value =
+                                received(&program.functions[callee.index()], Input::Parameter(position));
+                            sources.extend(value.map(|value| (callee.index(), 0, value)));
+                        }
+                    }
                 }
+                other => other.result().into_iter().for_each(|to| flood.reach(index, to)),
             }
-            other => pending.extend(other.result().map(|to| (function, Point::After(index, to)))),
+            flood.forward(code, index);
         }
     }
-    Ok(())
 }
 
-fn received(code: &Code, wanted: Input) -> Option<Point> {
+fn received(code: &Code, wanted: Input) -> Option<Value> {
     let Operation::Enter(inputs) = &code.statements.first()?.operation else { return None };
-    inputs.iter().find(|(_, input)| *input == wanted).map(|&(value, _)| Point::After(0, value))
+    inputs.iter().find(|(_, input)| *input == wanted).map(|&(value, _)| value)
 }
 
 fn divergent_branch(line: u32, name: &str) -> Fault {
@@ -99,70 +98,75 @@ fn divergent_branch(line: u32, name: &str) -> Fault {
 
 impl Flood {
     fn new(code: &Code) -> Self {
-        let points = BitMatrix::new(code.statements.len(), code.variables.len());
-        Self { liveness: Liveness::new(code), before: points.clone(), after: points, reached: Vec::new() }
-    }
-
-    fn mark(&mut self, point: Point) -> bool {
-        match point {
-            Point::Before(index, value) => self.before.insert(index, value.index()),
-            Point::After(index, value) => self.after.insert(index, value.index()),
-        }
-    }
-
-    /// Visits the points of the same live range that come next.
-    fn forward(&self, code: &Code, point: Point, visit: &mut dyn FnMut(Point)) {
-        match point {
-            Point::Before(index, value) if code.statements[index].operation.writes(value) => {}
-            Point::Before(index, value) => visit(Point::After(index, value)),
-            Point::After(index, value) => {
-                let live = self
-                    .liveness
-                    .flow
-                    .successors(index)
-                    .filter(|&next| self.liveness.is_live_in(next, value));
-                live.for_each(|next| visit(Point::Before(next, value)));
-            }
-        }
+        let sets = vec![BitSet::default(); code.statements.len()];
+        let (pending, is_pending) = (VecDeque::new(), vec![false; sets.len()]);
+        Self { liveness: Liveness::new(code), before: sets.clone(), after: sets, pending, is_pending }
     }
 
     /// Extends the flood to whole live ranges, and to whatever is computed from them, since a
     /// scalar instruction cannot read a vector register.
     fn widen(&mut self, code: &Code) {
-        while let Some(point) = self.reached.pop() {
-            let mut next = Vec::new();
-            self.forward(code, point, &mut |point| next.push(point));
-            match point {
-                Point::Before(index, value) => {
-                    next.extend(
-                        self.liveness
-                            .flow
-                            .predecessors(index)
-                            .iter()
-                            .map(|&previous| Point::After(previous, value)),
-                    );
-                    let operation = &code.statements[index].operation;
-                    if !operation.is_call() && operation.reads().contains(&value) {
-                        next.extend(operation.result().map(|to| Point::After(index, to)));
-                    }
-                }
-                Point::After(index, value) if self.liveness.is_live_in(index, value) => {
-                    next.extend(
-                        (!code.statements[index].operation.writes(value))
-                            .then_some(Point::Before(index, value)),
-                    );
-                }
-                Point::After(..) => {}
+        (0..code.statements.len()).for_each(|index| self.queue(index));
+        while let Some(index) = self.next() {
+            let operation = &code.statements[index].operation;
+            self.backward(code, index);
+            if !operation.is_call() && self.read_by(code, index).is_some() {
+                operation.result().into_iter().for_each(|to| self.reach(index, to));
             }
-            next.retain(|&point| self.mark(point));
-            self.reached.append(&mut next);
+            self.forward(code, index);
         }
+    }
+
+    /// Follows live ranges through a statement and into those that come next.
+    fn forward(&mut self, code: &Code, index: usize) {
+        self.after[index].insert_all(&unwritten(code, index, self.before[index].clone()));
+        for next in self.liveness.flow.successors(index) {
+            if self.before[next].insert_all(&self.after[index].and(self.liveness.live_in(next))) {
+                self.queue(next);
+            }
+        }
+    }
+
+    /// Follows them through a statement and into those that come before it.
+    fn backward(&mut self, code: &Code, index: usize) {
+        let passing = self.after[index].and(self.liveness.live_in(index));
+        self.before[index].insert_all(&unwritten(code, index, passing));
+        for previous in self.liveness.flow.preceding(index) {
+            if self.after[previous].insert_all(&self.before[index]) {
+                self.queue(previous);
+            }
+        }
+    }
+
+    /// The first value that a statement reads and that has been reached.
+    fn read_by(&self, code: &Code, index: usize) -> Option<Value> {
+        code.statements[index]
+            .operation
+            .reads()
+            .into_iter()
+            .find(|value| self.before[index].contains(value.0))
+    }
+
+    fn reach(&mut self, index: usize, value: Value) {
+        if self.after[index].insert(value.0) {
+            self.queue(index);
+        }
+    }
+
+    fn queue(&mut self, index: usize) {
+        if !std::mem::replace(&mut self.is_pending[index], true) {
+            self.pending.push_back(index);
+        }
+    }
+
+    fn next(&mut self) -> Option<usize> {
+        self.pending.pop_front().inspect(|&index| self.is_pending[index] = false)
     }
 
     fn rename(&self, code: &mut Code) {
         let mut written = vec![[false; 2]; code.variables.len()];
         for (index, statement) in code.statements.iter().enumerate() {
-            let vector = |value: Value| self.after.contains(index, value.index());
+            let vector = |value: Value| self.after[index].contains(value.0);
             statement
                 .operation
                 .for_each_write(&mut |value| written[value.index()][usize::from(vector(value))] = true);
@@ -181,11 +185,16 @@ impl Flood {
             }
         }
         for (index, statement) in code.statements.iter_mut().enumerate() {
-            let pick = |points: &BitMatrix, value: Value| {
-                if points.contains(index, value.index()) { vectors[value.index()] } else { value }
+            let pick = |reached: &[BitSet], value: Value| {
+                if reached[index].contains(value.0) { vectors[value.index()] } else { value }
             };
             statement.operation.map_reads(&mut |value| Operand::Value(pick(&self.before, value)));
             statement.operation.map_writes(&mut |value| pick(&self.after, value));
         }
     }
+}
+
+fn unwritten(code: &Code, index: usize, mut values: BitSet) -> BitSet {
+    code.statements[index].operation.for_each_write(&mut |value| values.remove(value.0));
+    values
 }

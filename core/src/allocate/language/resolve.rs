@@ -172,7 +172,7 @@ fn bind_inputs(code: &mut Code, signature: &Signature, threads: Threads) -> Resu
         ));
     }
     let mut inputs = Vec::new();
-    for &value in liveness.live_out(0) {
+    for value in liveness.live_out(0).iter().map(Value) {
         if value.index() < signature.parameters.len() {
             inputs.push((value, Input::Parameter(value.index())));
         } else if is_thread(value) && threads != Threads::One {

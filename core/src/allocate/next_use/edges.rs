@@ -2,12 +2,11 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
-
-use super::{Entry, Walk};
+use super::Walk;
 use crate::allocate::code::{Class, Home, Label, Operation, Origin, Statement, Value};
 use crate::allocate::rounds::Problem;
-use crate::allocate::steps::{Event, Eviction, Name};
+use crate::allocate::steps::{Entry, Event, Eviction, Name};
+use crate::flow::BitSet;
 
 impl Walk<'_, '_> {
     /// Code for a taken branch cannot go before the branch, so it gets a block of its own.
@@ -45,29 +44,26 @@ impl Walk<'_, '_> {
         if body.is_empty() {
             return;
         }
-        let (mut read, mut written, mut has_calls) = (FxHashSet::default(), FxHashSet::default(), false);
+        let (mut read, mut written, mut has_calls) = (BitSet::default(), BitSet::default(), false);
         for operation in body.iter().map(|&index| &code.statements[index].operation) {
-            operation.for_each_read(&mut |value| _ = read.insert(value));
-            operation.for_each_write(&mut |value| _ = written.insert(value));
+            operation.for_each_read(&mut |value| _ = read.insert(value.0));
+            operation.for_each_write(&mut |value| _ = written.insert(value.0));
             has_calls |= operation.is_call();
         }
         for class in Class::ALL {
             let pressure = body.iter().map(|&index| liveness.pressure(code, index, class)).max().unwrap_or(0);
-            let absent =
-                |value: &&Value| code.variable(**value).class == class && self.entry(**value).is_none();
-
-            let out_already =
-                liveness.live_in(header).iter().filter(absent).filter(|value| !read.contains(value)).count();
-            let mut excess = pressure.saturating_sub(banks.of(class).numbers.len() + out_already);
+            let mut out_already = liveness.of_class(liveness.live_in(header), class).without(&read);
+            self.table.iter().for_each(|entry| out_already.remove(entry.value.0));
+            let mut excess = pressure.saturating_sub(banks.of(class).numbers.len() + out_already.len());
 
             let mut entries: Vec<Entry> =
                 self.table.iter().copied().filter(|entry| entry.register.class == class).collect();
-            entries.sort_by_key(|entry| Reverse(self.distances.before(header, entry.value)));
+            entries.sort_by_key(|entry| Reverse(self.distances.at(header, false, entry.value)));
             for entry in entries {
                 let threatened =
                     excess > 0 || has_calls && usize::from(entry.register.index) < banks.of(class).volatile;
-                let written = written.contains(&entry.value);
-                if threatened && !written && !read.contains(&entry.value) {
+                let written = written.contains(entry.value.0);
+                if threatened && !written && !read.contains(entry.value.0) {
                     excess = excess.saturating_sub(1);
                     self.evict(entry.value, Eviction::IdleInLoop);
                 } else if written {

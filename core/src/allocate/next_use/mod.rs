@@ -11,26 +11,19 @@ mod distances;
 mod edges;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use self::distances::Distances;
+pub(super) use self::distances::Distances;
 use super::code::{Class, Code, Home, Operand, Operation, Origin, Register, Statement, Value, Variable};
+use super::liveness::Liveness;
 use super::registers::{hints, pick};
-use super::rounds::{Problem, Round};
-use super::steps::{Candidate, Distance, Event, Eviction, Name, Recorder, Resident, Score};
+use super::rounds::{Problem, Round, Solution};
+use super::steps::{Candidate, Distance, Entry, Event, Eviction, Name, Recorder, Score, Table};
 
-#[derive(Clone, Copy, PartialEq)]
-struct Entry {
-    register: Register,
-    value: Value,
-    dirty: bool,
-}
-
-pub(super) fn allocate(problem: &Problem, recorder: &mut Recorder) -> (Vec<Round>, Code) {
+pub(super) fn allocate(problem: &Problem, distances: &Arc<Distances>, recorder: &mut Recorder) -> Solution {
     // Storing a value before a loop pays only if the loop evicts it, which a trial walk finds out.
-    let distances = Distances::new(problem);
     let mut trial = recorder.clone();
-    let mut code = walk(problem, &distances, None, &mut trial);
+    let mut code = walk(problem, distances, None, &mut trial);
     if trial.steps.iter().any(|step| matches!(step.event, Event::Clean { .. })) {
         let mut evictions = vec![Vec::new(); problem.code.variables.len()];
         for step in &trial.steps {
@@ -38,11 +31,12 @@ pub(super) fn allocate(problem: &Problem, recorder: &mut Recorder) -> (Vec<Round
                 evictions[value.id as usize].extend(step.statement);
             }
         }
-        code = walk(problem, &distances, Some(&evictions), recorder);
+        code = walk(problem, distances, Some(&evictions), recorder);
     } else {
         *recorder = trial;
     }
-    (vec![Round { code: problem.code.clone(), ..Round::default() }], code)
+    let round = Round { code: problem.code.clone(), distances: Some(distances.clone()), ..Round::default() };
+    Solution { rounds: vec![round], liveness: Liveness::new(&code), code }
 }
 
 fn walk(
@@ -58,30 +52,33 @@ fn walk(
         distances,
         evictions,
         hints: hints(code, problem.banks),
-        calls: problem.liveness.calls_crossed(code),
+        calls: problem.liveness.first_outlived(code, Operation::is_call),
         table: Vec::new(),
         expected: vec![None; code.statements.len()],
         output: Code { labels: code.labels.clone(), ..Code::default() },
-        copies: BTreeMap::new(),
+        copies: vec![Vec::new(); code.variables.len()],
         at: 0,
         past: false,
         origin: Origin::With(0),
     };
     walk.record(Event::Start { spilled: Vec::new(), rematerialized: Vec::new() });
-    let mut pieces = vec![Vec::new(); code.statements.len()];
+    // Statements are written in the order of the walk, and then put back in that of the source.
+    let mut pieces = vec![0..0; code.statements.len()];
     let mut detours = Vec::new();
     for &index in problem.nest.order() {
+        let start = walk.output.statements.len();
         walk.statement(index, &mut detours);
-        pieces[index] = std::mem::take(&mut walk.output.statements);
+        pieces[index] = start..walk.output.statements.len();
     }
-    let statements = pieces.into_iter().flatten().chain(detours).collect();
+    let statements =
+        pieces.into_iter().flatten().map(|at| walk.output.statements[at].clone()).chain(detours).collect();
     Code { statements, ..walk.output }
 }
 
 struct Walk<'a, 'b> {
     problem: &'a Problem<'a>,
     recorder: &'a mut Recorder<'b>,
-    distances: &'a Distances<'a>,
+    distances: &'a Distances,
     /// For each value, the statements at which a trial walk evicted it.
     evictions: Option<&'a [Vec<usize>]>,
     /// The register that each value had last. Going back to it saves moves where paths meet.
@@ -92,7 +89,8 @@ struct Walk<'a, 'b> {
     expected: Vec<Option<Vec<Entry>>>,
     /// Has one variable for each home that a value of the source ever has.
     output: Code,
-    copies: BTreeMap<(Value, Home), Value>,
+    /// By value of the source, those variables.
+    copies: Vec<Vec<Value>>,
     at: usize,
     /// Whether the current statement has read its operands, so that distances count from after it.
     past: bool,
@@ -127,13 +125,12 @@ impl Walk<'_, '_> {
     /// The inputs that are read soonest get the registers; the rest go straight to their slots.
     fn enter(&mut self, operation: &mut Operation) {
         self.past = true;
-
-        let mut inputs = self.problem.liveness.live_out(0).to_vec();
+        let mut inputs: Vec<Value> = self.problem.liveness.live_out(0).iter().map(Value).collect();
         for class in Class::ALL {
             let in_class = |value: &Value| self.problem.code.variable(*value).class == class;
             let mut rivals: Vec<Value> = inputs.iter().copied().filter(in_class).collect();
             while rivals.len() > self.problem.banks.of(class).numbers.len() {
-                let victim = self.choose(rivals[rivals.len() - 1], rivals.clone());
+                let victim = self.choose(rivals[rivals.len() - 1], &rivals);
                 rivals.retain(|&value| value != victim);
                 inputs.retain(|&value| value != victim);
             }
@@ -208,21 +205,23 @@ impl Walk<'_, '_> {
                 self.hints[value.index()] = Some(register.index);
                 return register;
             }
-            let rivals = in_class.map(|entry| entry.value).filter(|rival| !pinned.contains(rival)).collect();
-            let victim = self.choose(value, rivals);
+            let rivals: Vec<Value> =
+                in_class.map(|entry| entry.value).filter(|rival| !pinned.contains(rival)).collect();
+            let victim = self.choose(value, &rivals);
             self.evict(victim, Eviction::Victim);
         }
     }
 
     /// Between equally distant values a clean one goes, since that costs no store.
-    fn choose(&mut self, needy: Value, mut rivals: Vec<Value>) -> Value {
+    fn choose(&mut self, needy: Value, rivals: &[Value]) -> Value {
         let code = self.problem.code;
-        rivals.sort_by_key(|&value| {
-            (Reverse(self.distance(value)), self.entry(value).is_some_and(|entry| entry.dirty))
-        });
-        let candidate = |&value: &Value| Candidate {
+        let is_dirty = |value| self.entry(value).is_some_and(|entry| entry.dirty);
+        let mut rivals: Vec<_> =
+            rivals.iter().map(|&value| (self.distance(value), is_dirty(value), value)).collect();
+        rivals.sort_by_key(|&(distance, dirty, _)| (Reverse(distance), dirty));
+        let candidate = |&(distance, _, value): &(Option<Distance>, bool, Value)| Candidate {
             value: code.name(value),
-            score: Score::NextUse { distance: self.distance(value).unwrap_or_default() },
+            score: Score::NextUse { distance: distance.unwrap_or_default() },
         };
         let candidates = rivals.iter().map(candidate).collect();
         let victim = self.recorder.choose(code, Some(self.at), Some(needy), candidates);
@@ -266,8 +265,13 @@ impl Walk<'_, '_> {
     }
 
     fn copy_of(&mut self, value: Value, home: Home) -> Value {
-        let variable = || Variable { home: Some(home), ..self.problem.code.variable(value).clone() };
-        *self.copies.entry((value, home)).or_insert_with(|| self.output.add_variable(variable()))
+        let (copies, home) = (&mut self.copies[value.index()], Some(home));
+        copies.iter().copied().find(|&copy| self.output.variable(copy).home == home).unwrap_or_else(|| {
+            let copy =
+                self.output.add_variable(Variable { home, ..self.problem.code.variable(value).clone() });
+            copies.push(copy);
+            copy
+        })
     }
 
     fn entry(&self, value: Value) -> Option<Entry> {
@@ -279,7 +283,7 @@ impl Walk<'_, '_> {
     }
 
     fn distance(&self, value: Value) -> Option<Distance> {
-        if self.past { self.distances.after(self.at, value) } else { self.distances.before(self.at, value) }
+        self.distances.at(self.at, self.past, value)
     }
 
     fn emit(&mut self, operation: Operation) {
@@ -293,18 +297,8 @@ impl Walk<'_, '_> {
     }
 
     fn attach_table(&mut self) {
-        let [scalars, vectors] = Class::ALL.map(|class| self.problem.banks.of(class).numbers.len());
-        let mut table = vec![None; scalars + vectors];
-        for &Entry { register, value, dirty } in &self.table {
-            let row = register.class as usize * scalars + usize::from(register.index);
-            table[row] = Some(Resident {
-                value: self.problem.code.name(value),
-                dirty,
-                distance: self.distance(value),
-            });
-        }
         if let Some(step) = self.recorder.steps.last_mut() {
-            step.table = table;
+            step.table = Some(Table { entries: self.table.clone(), past: self.past });
         }
     }
 }

@@ -4,8 +4,12 @@ use std::f32::consts::TAU;
 
 use super::{ROW, Scene, Status, Svg, shorten};
 use crate::allocate::code::{Operation, Statement, Value};
+use crate::allocate::coloring::Cost;
+use crate::allocate::interference::{Causes, Edge, Interference};
+use crate::allocate::liveness::Liveness;
 use crate::allocate::steps::{Event, Score};
-use crate::allocate::{Allocated, Allocation, Cost, Edge, Round};
+use crate::allocate::{Allocated, Allocation};
+use crate::flow::BitSet;
 
 /// The most nodes that fit around the ellipse, and the most rows of either table.
 const NODES: usize = 26;
@@ -18,31 +22,31 @@ const MARGIN: (usize, usize) = (42, 24);
 struct Graph {
     /// One for each node, with the costs of the values merged into it.
     costs: Vec<Cost>,
-    /// The two ends, and the index of the round's edge.
-    edges: Vec<(Value, Value, usize)>,
-    /// The nodes that are drawn.
+    interference: Interference,
+    /// The nodes that are drawn, and the edges between them.
     shown: Vec<Value>,
+    edges: Vec<(Value, Value)>,
 }
 
 impl Allocated {
-    /// The edges in the picture of this step, each with its index in the round's and a name.
+    /// The edges in the picture of this step, each with its number and a name.
     pub fn edges_shown(&self, step: usize) -> Vec<(usize, String)> {
         let scene = Scene::new(self, step);
-        let graph = Graph::new(&scene);
-        let drawn =
-            graph.edges.iter().filter(|(one, other, _)| graph.point(*one).and(graph.point(*other)).is_some());
-        drawn
-            .map(|&(one, other, index)| (index, format!("{} – {}", scene.name(one), scene.name(other))))
-            .collect()
+        let name = |&(one, other): &(Value, Value)| format!("{} – {}", scene.name(one), scene.name(other));
+        Graph::new(&scene).edges.iter().map(name).enumerate().collect()
     }
 }
 
 impl Allocation {
     /// The line that causes an edge of a step's graph, and a sentence about it.
     pub fn explain_edge(&self, function: usize, step: usize, edge: usize) -> Option<(u32, String)> {
-        let allocated = self.functions.get(function)?;
-        let Round { code, edges, .. } = &allocated.rounds[allocated.steps.get(step)?.round];
-        let Edge { written, live, statement } = *edges.get(edge)?;
+        let scene = Scene::new(self.functions.get(function)?, step);
+        let (code, (one, other)) = (&scene.round.code, *Graph::new(&scene).edges.get(edge)?);
+        let [ones, others] = [one, other].map(|end| code.set_of(&|value| node(&scene, value) == end));
+        let liveness = Liveness::new(code);
+        let causes = Causes::new(code, &liveness);
+        let Edge { written, live, statement } =
+            ones.iter().flat_map(|one| causes.edges(Value(one), &others)).min()?;
         let Statement { operation, line, .. } = &code.statements[statement];
         let (written, live) = (code.name(written), code.name(live));
         let cause = match operation {
@@ -58,8 +62,10 @@ impl Allocation {
 
 pub(super) fn draw(scene: &Scene, stressed: Option<usize>) -> String {
     let (graph, mut svg) = (Graph::new(scene), Svg::default());
-    for &(one, other, index) in &graph.edges {
-        let (Some((x1, y1)), Some((x2, y2))) = (graph.point(one), graph.point(other)) else { continue };
+    let points: Vec<(usize, usize)> = (0..graph.shown.len()).map(|place| graph.point(place)).collect();
+    let point = |node: Value| points[graph.shown.partition_point(|&other| other < node)];
+    for (index, &(one, other)) in graph.edges.iter().enumerate() {
+        let ((x1, y1), (x2, y2)) = (point(one), point(other));
         let class = match () {
             () if stressed == Some(index) => "edge stressed",
             () if scene.subject == Some(one) || scene.subject == Some(other) => "edge near",
@@ -73,7 +79,7 @@ pub(super) fn draw(scene: &Scene, stressed: Option<usize>) -> String {
         );
     }
     for &node in &graph.shown {
-        draw_node(&mut svg, scene, node, graph.point(node).unwrap_or_default());
+        draw_node(&mut svg, scene, node, point(node));
     }
     if graph.shown.len() < graph.costs.len() {
         let note =
@@ -102,34 +108,35 @@ impl Graph {
             }
         }
         costs.retain(|cost| node(scene, cost.value) == cost.value);
-        let ends = scene.round.edges.iter().map(|edge| (node(scene, edge.written), node(scene, edge.live)));
-        let mut edges: Vec<_> =
-            ends.zip(0..).map(|((one, other), index)| (one.min(other), one.max(other), index)).collect();
-        if costs.len() < scene.round.costs.len() {
-            edges.sort_unstable();
-            edges.dedup_by_key(|&mut (one, other, _)| (one, other));
+        let mut interference = scene.round.graph.clone();
+        for step in scene.steps {
+            if let Event::Coalesce { kept, merged, .. } = &step.event {
+                interference.merge(Value(kept.id), Value(merged.id));
+            }
         }
         let mut shown: Vec<Value> = costs.iter().map(|cost| cost.value).collect();
         if shown.len() > NODES {
             let focus = scene.subject.map_or(shown[0], |subject| node(scene, subject));
-            let mut near = vec![false; scene.statuses.len()];
-            for &(one, other, _) in edges.iter().filter(|(one, other, _)| *one == focus || *other == focus) {
-                (near[one.index()], near[other.index()]) = (true, true);
-            }
-            shown.sort_by_key(|node| (*node != focus && !near[node.index()], node.0.abs_diff(focus.0)));
+            let near = interference.neighbors(focus);
+            shown.sort_by_key(|node| (*node != focus && !near.contains(node.0), node.0.abs_diff(focus.0)));
             shown.truncate(NODES);
             shown.sort_unstable();
         }
-        Self { costs, edges, shown }
+        let mut edges = Vec::new();
+        for (place, &one) in shown.iter().enumerate() {
+            let others = shown[place..].iter().filter(|other| interference.neighbors(one).contains(other.0));
+            edges.extend(others.map(|&other| (one, other)));
+        }
+        Self { costs, interference, shown, edges }
     }
 
     /// Nodes stand on an ellipse, so that no edge passes behind a third one.
-    fn point(&self, node: Value) -> Option<(usize, usize)> {
-        let angle = TAU * self.shown.binary_search(&node).ok()? as f32 / self.shown.len() as f32;
+    fn point(&self, place: usize) -> (usize, usize) {
+        let angle = TAU * place as f32 / self.shown.len() as f32;
         let along = |size: usize, margin: usize, part: f32| {
             ((size / 2) as f32 - (size / 2 - margin) as f32 * part) as usize
         };
-        Some((along(self.width(), MARGIN.0, angle.cos()), along(HEIGHT - 8, MARGIN.1, angle.sin())))
+        (along(self.width(), MARGIN.0, angle.cos()), along(HEIGHT - 8, MARGIN.1, angle.sin()))
     }
 
     fn width(&self) -> usize {
@@ -202,23 +209,20 @@ fn draw_costs(svg: &mut Svg, scene: &Scene, graph: &Graph, x: usize) {
     let chosen = scene.subject.filter(|_| matches!(scene.step.event, Event::Victim(_)));
     let left = |node: Value| scene.status(node) == Status::Waiting || Some(node) == chosen;
     let whole = !graph.costs.iter().any(|cost| left(cost.value));
-    let mut degrees = vec![0; scene.statuses.len()];
-    for &(one, other, _) in graph.edges.iter().filter(|(one, other, _)| whole || left(*one) && left(*other)) {
-        degrees[one.index()] += 1;
-        degrees[other.index()] += 1;
-    }
-    let spillable =
-        |cost: &&Cost| scene.round.code.variable(cost.value).carries.is_none() && (whole || left(cost.value));
-    let mut rows: Vec<&Cost> = graph.costs.iter().filter(spillable).collect();
-    rows.sort_by_key(|cost| cost.rank(degrees[cost.value.index()]));
+    let costs = || graph.costs.iter().filter(|cost| whole || left(cost.value));
+    let counted: BitSet = costs().map(|cost| cost.value.0).collect();
+    let spillable = costs().filter(|cost| scene.round.code.variable(cost.value).carries.is_none());
+    let mut rows: Vec<(&Cost, usize)> =
+        spillable.map(|cost| (cost, graph.interference.neighbors(cost.value).and(&counted).len())).collect();
+    rows.sort_by_key(|&(cost, degree)| cost.rank(degree));
     svg.text(
         "caption",
         x,
         12,
         if whole { "cost / degree, whole graph" } else { "cost / degree, nodes left" },
     );
-    for (row, &&Cost { value, cost, futile }) in rows.iter().take(ROWS).enumerate() {
-        let (y, degree) = (34 + ROW * row, degrees[value.index()]);
+    for (row, &(&Cost { value, cost, futile }, degree)) in rows.iter().take(ROWS).enumerate() {
+        let y = 34 + ROW * row;
         if Some(value) == chosen {
             svg.bar("waiting potential", x - 5, y, 200);
         }

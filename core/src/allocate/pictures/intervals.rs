@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{ROW, Scene, Status, Svg, shorten};
-use crate::allocate::Interval;
 use crate::allocate::code::{Code, Value};
+use crate::allocate::linear_scan::Interval;
 use crate::allocate::steps::Event;
 
 /// The most statements that are shown at once.

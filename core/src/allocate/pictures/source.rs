@@ -1,12 +1,14 @@
 //! A line of the program as HTML: coloured, with its error underlined and its live sets beside it.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
+
+use arcstr::ArcStr;
 
 use crate::Error;
 use crate::allocate::Compiled;
-use crate::allocate::code::{Class, Value};
+use crate::allocate::code::Class;
 use crate::allocate::language::{TokenKind, tokens};
+use crate::flow::BitSet;
 use crate::view::markup::escape;
 
 /// The rest of a longer line is drawn without colours.
@@ -14,12 +16,19 @@ const LONGEST_LINE: usize = 400;
 
 /// What is known about each line that has a statement.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Annotations(BTreeMap<u32, Sets>);
+pub struct Annotations {
+    /// In order.
+    lines: Vec<Sets>,
+    /// By function, the names of its values.
+    names: Vec<Vec<ArcStr>>,
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Sets {
-    live_in: String,
-    live_out: String,
+    line: u32,
+    function: usize,
+    /// In, then out.
+    live: [BitSet; 2],
     /// By class.
     pressure: [usize; 2],
 }
@@ -33,28 +42,33 @@ pub struct SourceLine<'a> {
 
 impl Annotations {
     pub fn new(compiled: &Compiled) -> Self {
-        let mut lines = BTreeMap::new();
-        for (code, (liveness, _)) in compiled.program.functions.iter().zip(&compiled.analyses) {
-            let names = |values: &[Value]| {
-                values.iter().map(|&value| code.variable(value).name.as_str()).collect::<Vec<_>>().join(" ")
-            };
-            for (index, statement) in code.statements.iter().enumerate() {
-                let sets = lines
-                    .entry(statement.line)
-                    .or_insert_with(|| Sets { live_in: names(liveness.live_in(index)), ..Sets::default() });
-                sets.live_out = names(liveness.live_out(index));
-                sets.pressure = Class::ALL
-                    .map(|class| liveness.pressure(code, index, class).max(sets.pressure[class as usize]));
+        let mut annotations = Self::default();
+        for (function, code) in compiled.program.functions.iter().enumerate() {
+            let liveness = &compiled.analyses[function].liveness;
+            annotations.names.push(code.variables.iter().map(|variable| variable.name.clone()).collect());
+            let mut end = 0;
+            for statements in code.statements.chunk_by(|one, next| one.line == next.line) {
+                let start = end;
+                end += statements.len();
+                let pressure = |class| {
+                    (start..end).map(|index| liveness.pressure(code, index, class)).max().unwrap_or(0)
+                };
+                annotations.lines.push(Sets {
+                    line: statements[0].line,
+                    function,
+                    live: [liveness.live_in(start).clone(), liveness.live_out(end - 1).clone()],
+                    pressure: Class::ALL.map(pressure),
+                });
             }
         }
-        Self(lines)
+        annotations
     }
 
     /// The pressure at each of some lines, counted from zero, as a column of text. Where it is more
     /// than the registers on offer, it is marked.
     pub fn pressures(&self, lines: Range<usize>, offered: [usize; 2]) -> String {
         let cell = |line: usize| {
-            let [scalars, vectors] = self.0.get(&(line as u32 + 1))?.pressure;
+            let [scalars, vectors] = self.sets(line as u32 + 1)?.pressure;
             let text = if vectors > 0 { format!("{scalars}+{vectors}") } else { scalars.to_string() };
             Some(if scalars > offered[0] || vectors > offered[1] {
                 format!("<mark>{text}</mark>")
@@ -67,8 +81,19 @@ impl Annotations {
 
     /// A line's sets in full, which the columns may have no room for.
     pub fn describe(&self, line: u32) -> Option<String> {
-        let Sets { live_in, live_out, .. } = self.0.get(&line)?;
+        let [live_in, live_out] = self.live(line)?;
         Some(format!("Line {line}: live in {{{live_in}}}, live out {{{live_out}}}"))
+    }
+
+    /// The names of what is live into a line, and out of it.
+    fn live(&self, line: u32) -> Option<[String; 2]> {
+        let Sets { function, live, .. } = self.sets(line)?;
+        let name = |value: u32| self.names[*function][value as usize].as_str();
+        Some(live.each_ref().map(|values| values.iter().map(name).collect::<Vec<_>>().join(" ")))
+    }
+
+    fn sets(&self, line: u32) -> Option<&Sets> {
+        Some(&self.lines[self.lines.binary_search_by_key(&line, |sets| sets.line).ok()?])
     }
 }
 
@@ -77,7 +102,7 @@ impl SourceLine<'_> {
         let error = self.error.filter(|error| error.line == self.number);
         let class = if error.is_some() { " class=\"at-fault\"" } else { "" };
         let mut html = format!("<div{class}><b>{}</b><code>{}</code>", self.number, self.code(error));
-        if let Some(Sets { live_in, live_out, .. }) = annotations.0.get(&self.number) {
+        if let Some([live_in, live_out]) = &annotations.live(self.number) {
             html += &format!("<i>{}</i><i>{}</i>", escape(live_in), escape(live_out));
         }
         html + "</div>"

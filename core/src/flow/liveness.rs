@@ -1,11 +1,13 @@
-//! Backward liveness over numbered units: register parts, or parts of spill slots.
+//! Backward liveness over numbered units: parts of registers or of slots, or variables.
 //!
 //! Units are solved 64 at a time, visiting only the blocks where one of them is live, so the work
 //! follows the size of the answer rather than blocks times units.
 
+use super::BitSet;
+
 /// What each block reads and writes.
 #[derive(Default)]
-pub(super) struct Summary {
+pub struct Mentions {
     /// Per group of 64 units: the blocks that mention one of them.
     groups: Vec<Vec<Mention>>,
 }
@@ -17,12 +19,7 @@ struct Mention {
     read_at_end: u64,
 }
 
-/// The units live at the end of each block.
-pub(super) struct Liveness {
-    live_out: Vec<Vec<(u32, u64)>>,
-}
-
-impl Summary {
+impl Mentions {
     /// Calls must come block by block, in execution order within each.
     pub fn read(&mut self, block: usize, unit: u32) {
         let (mention, bit) = self.mention(block, unit);
@@ -41,9 +38,10 @@ impl Summary {
         mention.written |= bit;
     }
 
-    pub fn solve(self, predecessors: &[Vec<usize>]) -> Liveness {
+    /// The units live at the end of each block.
+    pub fn live_out(self, predecessors: &[Vec<usize>]) -> Vec<BitSet> {
         let blocks = predecessors.len();
-        let mut live_out = vec![Vec::new(); blocks];
+        let mut live_out = vec![BitSet::default(); blocks];
         let (mut written, mut at_start, mut at_end) = (vec![0; blocks], vec![0; blocks], vec![0; blocks]);
         // Later blocks first: facts flow backwards, so most blocks are then visited once.
         let mut pending = std::collections::BinaryHeap::new();
@@ -76,14 +74,14 @@ impl Summary {
                 }
             }
             for block in reached.drain(..) {
-                live_out[block].push((group, std::mem::take(&mut at_end[block])));
+                live_out[block].insert_word(group, std::mem::take(&mut at_end[block]));
                 at_start[block] = 0;
             }
             for mention in mentions {
                 (written[mention.block], at_start[mention.block]) = (0, 0);
             }
         }
-        Liveness { live_out }
+        live_out
     }
 
     fn mention(&mut self, block: usize, unit: u32) -> (&mut Mention, u64) {
@@ -100,34 +98,6 @@ impl Summary {
     }
 }
 
-impl Liveness {
-    pub fn live_out(&self, block: usize) -> impl Iterator<Item = u32> + '_ {
-        self.live_out[block].iter().flat_map(|&(group, mask)| units(group, mask))
-    }
-
-    /// The units live at the end of `block` but not at the end of `other`.
-    pub fn live_out_only(&self, block: usize, other: Option<usize>) -> impl Iterator<Item = u32> + '_ {
-        let mut others = other.map_or(&[][..], |other| &self.live_out[other]).iter().peekable();
-        self.live_out[block].iter().flat_map(move |&(group, mask)| {
-            while others.next_if(|other| other.0 < group).is_some() {}
-            units(group, mask & !others.next_if(|other| other.0 == group).map_or(0, |other| other.1))
-        })
-    }
-
-    pub fn is_live_out(&self, block: usize, unit: u32) -> bool {
-        let groups = &self.live_out[block];
-        groups
-            .binary_search_by_key(&(unit / 64), |entry| entry.0)
-            .is_ok_and(|at| groups[at].1 >> (unit % 64) & 1 == 1)
-    }
-}
-
-fn units(group: u32, mask: u64) -> impl Iterator<Item = u32> {
-    std::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)))
-        .take_while(|&rest| rest != 0)
-        .map(move |rest| group * 64 + rest.trailing_zeros())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -136,13 +106,13 @@ mod tests {
     fn a_value_read_in_a_loop_is_live_around_it_and_no_further() {
         // 0 -> 1 -> 2 -> {1, 3}
         let predecessors = [vec![], vec![0, 2], vec![1], vec![2]];
-        let mut summary = Summary::default();
-        summary.write(0, 70);
-        summary.read(1, 70);
-        summary.write(1, 3);
-        summary.read(2, 3);
-        let liveness = summary.solve(&predecessors);
-        let live: Vec<Vec<u32>> = (0..4).map(|block| liveness.live_out(block).collect()).collect();
+        let mut mentions = Mentions::default();
+        mentions.write(0, 70);
+        mentions.read(1, 70);
+        mentions.write(1, 3);
+        mentions.read(2, 3);
+        let live_out = mentions.live_out(&predecessors);
+        let live: Vec<Vec<u32>> = live_out.iter().map(|units| units.iter().collect()).collect();
         assert_eq!(live, [vec![70], vec![3, 70], vec![70], vec![]]);
     }
 }
