@@ -19,7 +19,11 @@ fn outcome(source: &str) -> String {
     for (index, function) in session.module.functions().iter().enumerate() {
         writeln!(text, "{}:", function.name).unwrap();
         match session.lower(index) {
-            Ok(lowering) => describe(&lowering.trace, &mut text),
+            Ok(lowering) => {
+                let whole = session.lower_all().expect("a function lowers").output;
+                assert!(whole.contains(&lowering.trace.after.to_string()), "the same comes without a trace");
+                describe(&lowering.trace, &mut text)
+            }
             Err(error) => writeln!(text, "  error: {error}").unwrap(),
         }
     }

@@ -42,8 +42,43 @@ impl Control {
 
 impl Graph {
     pub fn compute(function: &Function, control: &dyn Fn(&Instruction) -> Control) -> Self {
-        let successors = (0..function.blocks().len()).map(|at| successors(function, at, control));
+        let successors = (0..function.blocks().len()).map(|at| Self::successors_of(function, at, control));
         Self::from_successors(successors.collect())
+    }
+
+    /// Without a `successors:` line, a block's successors are those that its code names, and the next if it falls through.
+    pub fn successors_of(
+        function: &Function,
+        at: usize,
+        control: &dyn Fn(&Instruction) -> Control,
+    ) -> Vec<usize> {
+        let block = &function.blocks()[at];
+        let mut found: Vec<usize> = match &block.successors {
+            Some(listed) => {
+                listed.iter().filter_map(|successor| function.position(successor.block)).collect()
+            }
+            None => {
+                let code = || function.instructions_in(block).map(|(_, instruction)| instruction);
+                let branches = code().filter(|instruction| {
+                    instruction.names_block() && !instruction.opcode().ends_with("PHI")
+                });
+                let named = branches
+                    .flat_map(Instruction::arguments)
+                    .filter_map(|operand| function.position(operand.block()?));
+                // The last unit is one instruction, or a bundle such as a branch with its delay slot.
+                let mut falls_through = at + 1 < function.blocks().len();
+                for (id, last) in function.instructions_reversed(block).filter(|(_, last)| !last.is_debug()) {
+                    falls_through &= matches!(control(last), Control::Continues | Control::Terminator);
+                    if !function.is_bundled(id) {
+                        break;
+                    }
+                }
+                named.chain(falls_through.then_some(at + 1)).collect()
+            }
+        };
+        let mut seen = rustc_hash::FxHashSet::default();
+        found.retain(|&block| seen.insert(block));
+        found
     }
 
     /// Node 0 is the entry.
@@ -76,32 +111,4 @@ pub fn first_terminator(
     let code = function.instructions_reversed(block).filter(|(_, instruction)| !instruction.is_debug());
     let terminators = code.take_while(|(_, instruction)| control(instruction) != Control::Continues);
     terminators.last().map_or(Position::EndOf(block.id), |(id, _)| Position::Before(id))
-}
-
-/// Without a `successors:` line, they are the blocks that its code names, and the next if it falls through.
-fn successors(function: &Function, at: usize, control: &dyn Fn(&Instruction) -> Control) -> Vec<usize> {
-    let block = &function.blocks()[at];
-    let mut found: Vec<usize> = match &block.successors {
-        Some(listed) => listed.iter().filter_map(|successor| function.position(successor.block)).collect(),
-        None => {
-            let code = || function.instructions_in(block).map(|(_, instruction)| instruction);
-            let branches = code()
-                .filter(|instruction| instruction.names_block() && !instruction.opcode().ends_with("PHI"));
-            let named = branches
-                .flat_map(Instruction::arguments)
-                .filter_map(|operand| function.position(operand.block()?));
-            // The last unit is one instruction, or a bundle such as a branch with its delay slot.
-            let mut falls_through = at + 1 < function.blocks().len();
-            for (id, last) in function.instructions_reversed(block).filter(|(_, last)| !last.is_debug()) {
-                falls_through &= matches!(control(last), Control::Continues | Control::Terminator);
-                if !function.is_bundled(id) {
-                    break;
-                }
-            }
-            named.chain(falls_through.then_some(at + 1)).collect()
-        }
-    };
-    let mut seen = rustc_hash::FxHashSet::default();
-    found.retain(|&block| seen.insert(block));
-    found
 }

@@ -79,8 +79,8 @@ impl LiveIn {
 
     pub(super) fn read(source: &Text, text: &str) -> Option<Self> {
         let text = text.strip_prefix('$')?;
-        let (register, lane_mask) = match text.split_once(':') {
-            Some((register, mask)) => (register, Some(integer(mask)?)),
+        let (register, lane_mask) = match memchr::memchr(b':', text.as_bytes()) {
+            Some(colon) => (&text[..colon], Some(integer(&text[colon + 1..])?)),
             None => (text, None),
         };
         Some(Self { register: source.substr_from(register), lane_mask })
@@ -96,13 +96,14 @@ impl fmt::Display for Successor {
 
 impl fmt::Display for LiveIn {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "${}", self.register)?;
+        f.write_str("$")?;
+        f.write_str(&self.register)?;
         self.lane_mask.iter().try_for_each(|mask| write!(f, ":0x{mask:016X}"))
     }
 }
 
 fn integer(text: &str) -> Option<u64> {
-    let text = text.trim();
+    let text = text.trim_ascii();
     text.strip_prefix("0x").map_or_else(|| text.parse().ok(), |digits| u64::from_str_radix(digits, 16).ok())
 }
 

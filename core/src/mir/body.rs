@@ -1,9 +1,9 @@
 //! Reads one function's YAML document: its keys, then the blocks and instructions of its body.
 
-use super::function::{Braces, Node};
+use super::function::{Braces, Link, Node, Origin};
 use super::ids::leading_number;
-use super::instruction::Parts;
 use super::properties::Section;
+use super::scan::Parts;
 use super::{Block, BlockId, Function, Instruction, InstructionId, LiveIn, Successor, Text, lines, yaml};
 use crate::{Error, Result};
 
@@ -15,6 +15,7 @@ impl Function {
         let mut reader = Reader {
             function,
             nodes: Vec::new(),
+            origins: Vec::new(),
             source: &source,
             line,
             line_start: 0,
@@ -23,8 +24,8 @@ impl Function {
         };
         reader.read_document(first_line)?;
         reader.check_references()?;
-        reader.nodes.shrink_to_fit();
-        let mut function = Self { nodes: reader.nodes.into(), ..reader.function };
+        let mut function =
+            Self { nodes: reader.nodes.into(), origins: reader.origins.into(), ..reader.function };
         let name = function
             .properties
             .raw("name")
@@ -37,6 +38,7 @@ impl Function {
 struct Reader<'a> {
     function: Function,
     nodes: Vec<Node>,
+    origins: Vec<Origin>,
     source: &'a Text,
     line: u32,
     line_start: usize,
@@ -84,6 +86,9 @@ impl<'a> Reader<'a> {
                     }
                     in_body = key == "body";
                     self.consumed = start + line.len();
+                    if in_body {
+                        self.reserve();
+                    }
                 }
             }
         }
@@ -91,6 +96,14 @@ impl<'a> Reader<'a> {
             return Err(Error::invalid(line, "this bundle's `{` is never closed"));
         }
         open.map_or(Ok(()), |section| self.close(&section, self.function.trailer_start))
+    }
+
+    /// Room for an instruction on every line that is left, unless they are too short to be any.
+    fn reserve(&mut self) {
+        let body = &self.source[self.consumed..];
+        let most = (super::count_lines(body) as usize + 1).min(body.len() / 32);
+        self.nodes.reserve_exact(most);
+        self.origins.reserve_exact(most);
     }
 
     fn close(&mut self, section: &OpenSection, mut end: usize) -> Result<()> {
@@ -114,18 +127,20 @@ impl<'a> Reader<'a> {
             [] | [b';', ..] => return Ok(()),
             [b'b', b'b', b'.', ..] => self.read_label(content)?,
             [b'}', ..] => self.close_bundle(content, end)?,
-            _ => {
+            [b's' | b'l', ..] => {
                 if let Some(list) = content.strip_prefix("successors:") {
                     let successors = self.read_list(list, "a block such as `%bb.1`", Successor::read)?;
                     self.header(content)?.successors.get_or_insert_default().extend(successors);
                 } else if let Some(list) = content.strip_prefix("liveins:") {
                     let live_ins =
                         self.read_list(list, "a physical register", |item| LiveIn::read(self.source, item))?;
-                    self.header(content)?.live_ins.extend(live_ins);
+                    let known = &mut self.header(content)?.live_ins;
+                    if known.is_empty() { *known = live_ins } else { known.extend(live_ins) }
                 } else {
                     self.read_instruction(content, end)?;
                 }
             }
+            _ => self.read_instruction(content, end)?,
         }
         if let Some(source) = self.open_header().and_then(|block| block.source.as_mut()) {
             source.end = end;
@@ -158,16 +173,23 @@ impl<'a> Reader<'a> {
         expected: &str,
         read: impl Fn(&'a str) -> Option<T>,
     ) -> Result<Vec<T>> {
-        let items = without_comment(list).split(',').map(str::trim_ascii).filter(|item| !item.is_empty());
-        items
-            .map(|item| read(item).ok_or_else(|| self.invalid(item, format!("expected {expected}"))))
-            .collect()
+        let list = without_comment(list);
+        let commas = || memchr::memchr_iter(b',', list.as_bytes());
+        let (mut items, mut start) = (Vec::with_capacity(commas().count() + 1), 0);
+        for end in commas().chain([list.len()]) {
+            let item = list[start..end].trim_ascii();
+            if !item.is_empty() {
+                items.push(read(item).ok_or_else(|| self.invalid(item, format!("expected {expected}")))?);
+            }
+            start = end + 1;
+        }
+        Ok(items)
     }
 
     fn read_instruction(&mut self, content: &'a str, line_end: usize) -> Result<()> {
         let parts = Parts::scan(content).map_err(|(at, message)| self.invalid(&content[at..], message))?;
         let (code, tail) = content.split_at(parts.end as usize);
-        let brace = tail.trim_ascii_start().strip_prefix('{');
+        let brace = if tail.is_empty() { None } else { tail.trim_ascii_start().strip_prefix('{') };
         if let Some(tail) = brace.filter(|tail| self.bundle.is_some() || !without_comment(tail).is_empty()) {
             return Err(self.invalid(tail, "a bundle's `{` must end its line, and bundles do not nest"));
         }
@@ -191,17 +213,21 @@ impl<'a> Reader<'a> {
         }
         let previous = block.last.replace(id);
         match previous {
-            Some(previous) => self.nodes[previous.index()].next = Some(id),
+            Some(previous) => self.nodes[previous.index()].next = Link::to(Some(id)),
             None => block.first = Some(id),
         }
         self.nodes.push(Node {
             instruction: Instruction::from_parts(self.source.substr_from(code), parts),
-            block: Some(block.id),
-            previous,
-            next: None,
+            block: block.id,
+            previous: Link::to(previous),
+            next: Link::to(None),
             bundled: self.bundle.is_some(),
+            removed: false,
+        });
+        let [before, after] = surroundings;
+        self.origins.push(Origin {
             line: self.line,
-            surroundings: Some(surroundings.map(|(start, end)| (start as u32, end as u32))),
+            surroundings: [(before.0 as u32, before.1 as u32), (after.0 as u32, after.1 as u32)],
             braces: Braces { opens: brace.is_some(), closes: false },
         });
         self.bundle = self.bundle.or(brace.map(|_| self.line));
@@ -213,7 +239,7 @@ impl<'a> Reader<'a> {
         if without_comment(content) != "}" {
             return Err(self.invalid(content, "a bundle's `}` must have its line to itself"));
         }
-        if let Some(Node { surroundings: Some([_, after]), braces, .. }) = self.nodes.last_mut() {
+        if let Some(Origin { surroundings: [_, after], braces, .. }) = self.origins.last_mut() {
             (after.1, braces.closes) = (line_end as u32, true);
         }
         Ok(())
@@ -232,10 +258,11 @@ impl<'a> Reader<'a> {
                 ));
             }
         }
-        for node in &self.nodes {
-            let instruction = &node.instruction;
+        for (Node { instruction, .. }, origin) in self.nodes.iter().zip(&self.origins) {
             let is_known = |index| function.frame.get(index).is_some();
-            if !instruction.names_block() && instruction.mentioned_frame_indices().all(is_known) {
+            if !instruction.names_block()
+                && (!instruction.has_frame_index() || instruction.frame_indices().all(is_known))
+            {
                 continue;
             }
             for operand in instruction.arguments() {
@@ -244,7 +271,7 @@ impl<'a> Reader<'a> {
                     let (name, list) =
                         (operand.value, if block { "the body" } else { "`stack:` or `fixedStack:`" });
                     return Err(Error {
-                        line: node.line,
+                        line: origin.line,
                         ..self.invalid(name, format!("{name} is not defined in {list}"))
                     });
                 }
@@ -280,5 +307,5 @@ impl<'a> Reader<'a> {
 }
 
 fn without_comment(text: &str) -> &str {
-    text.split(';').next().unwrap_or(text).trim_ascii()
+    text[..memchr::memchr(b';', text.as_bytes()).unwrap_or(text.len())].trim_ascii()
 }

@@ -27,21 +27,45 @@ pub struct Function {
     pub(super) positions: FxHashMap<BlockId, usize>,
     /// Shared with clones until one of them is edited.
     pub(super) nodes: Arc<Vec<Node>>,
+    /// For the instructions that were read, which are the first. Lowering never edits these.
+    pub(super) origins: Arc<Vec<Origin>>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Node {
     pub instruction: Instruction,
-    /// `None` once removed.
-    pub block: Option<BlockId>,
-    pub previous: Option<InstructionId>,
-    pub next: Option<InstructionId>,
+    pub block: BlockId,
+    pub previous: Link,
+    pub next: Link,
     pub bundled: bool,
+    pub removed: bool,
+}
+
+/// An `Option<InstructionId>` in half the space.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Link(u32);
+
+/// Where an instruction was read.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Origin {
     pub line: u32,
     /// In the function's source: the comments and indentation before it, and the rest of its line.
-    pub surroundings: Option<[(u32, u32); 2]>,
+    /// The first is empty if it did not come from there.
+    pub surroundings: [(u32, u32); 2],
     /// Those of a bundle's braces that the second of the surroundings takes in.
     pub braces: Braces,
+}
+
+impl Link {
+    #[inline]
+    pub fn to(id: Option<InstructionId>) -> Self {
+        Self(id.map_or(u32::MAX, |id| id.0))
+    }
+
+    #[inline]
+    pub fn get(self) -> Option<InstructionId> {
+        if self.0 == u32::MAX { None } else { Some(InstructionId(self.0)) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -114,22 +138,24 @@ impl Function {
         std::iter::successors(block.last, |&id| self.previous(id)).map(|id| (id, &self[id]))
     }
 
+    #[inline]
     pub fn next(&self, id: InstructionId) -> Option<InstructionId> {
-        self.nodes[id.index()].next
+        self.nodes[id.index()].next.get()
     }
 
+    #[inline]
     pub fn previous(&self, id: InstructionId) -> Option<InstructionId> {
-        self.nodes[id.index()].previous
+        self.nodes[id.index()].previous.get()
     }
 
     /// `None` if the instruction was removed or never existed.
     pub fn block_of(&self, id: InstructionId) -> Option<BlockId> {
-        self.nodes.get(id.index())?.block
+        self.nodes.get(id.index()).filter(|node| !node.removed).map(|node| node.block)
     }
 
     /// The line it was read from, or 0 if it was inserted.
     pub fn line_of(&self, id: InstructionId) -> u32 {
-        self.nodes[id.index()].line
+        self.origins.get(id.index()).map_or(0, |origin| origin.line)
     }
 
     /// Whether it is inside the braces of a bundle, whose head precedes it.
@@ -139,7 +165,9 @@ impl Function {
 
     /// For listings that were not read as MIR.
     pub fn set_line(&mut self, id: InstructionId, line: u32) {
-        self.node_mut(id).line = line;
+        let origins = Arc::make_mut(&mut self.origins);
+        origins.resize(origins.len().max(id.index() + 1), Origin::default());
+        origins[id.index()].line = line;
     }
 
     pub fn start_of(&self, block: &Block) -> Position {
@@ -149,7 +177,7 @@ impl Function {
     /// The position that follows an instruction still in the function.
     pub fn after(&self, id: InstructionId) -> Position {
         let node = &self.nodes[id.index()];
-        node.next.map_or(Position::EndOf(node.block.unwrap_or(BlockId(u32::MAX))), Position::Before)
+        node.next.get().map_or(Position::EndOf(node.block), Position::Before)
     }
 }
 
@@ -157,53 +185,51 @@ impl Function {
 impl Function {
     pub(crate) fn insert(&mut self, position: Position, instruction: Instruction) -> Option<InstructionId> {
         let id = InstructionId(self.nodes.len() as u32);
-        let (block, next) = match position {
-            Position::Before(next) => (self.block_of(next)?, Some(next)),
-            Position::EndOf(block) => (block, None),
+        let (block, previous, next, bundled) = match position {
+            Position::Before(next) => {
+                (self.block_of(next)?, self.previous(next), Some(next), self.is_bundled(next))
+            }
+            Position::EndOf(block) => (block, self.block(block)?.last, None, false),
         };
-        let previous = match next {
-            Some(next) => self.previous(next),
-            None => self.block(block)?.last,
-        };
-        let bundled = next.is_some_and(|next| self.is_bundled(next));
-        let nodes = Arc::make_mut(&mut self.nodes);
-        if nodes.len() == nodes.capacity() {
-            // Doubling would leave most of the largest allocation unused.
-            nodes.reserve_exact(nodes.len() / 2 + 8);
-        }
-        nodes.push(Node {
+        let links = [previous, next].map(Link::to);
+        self.nodes_mut(1).push(Node {
             instruction,
-            block: Some(block),
-            previous,
-            next,
+            block,
+            previous: links[0],
+            next: links[1],
             bundled,
-            line: 0,
-            surroundings: None,
-            braces: Braces::default(),
+            removed: false,
         });
-        self.link(block, previous, Some(id))?;
-        self.link(block, Some(id), next)?;
+        self.link(block, [previous, next], [Some(id); 2])?;
         Some(id)
     }
 
     pub(crate) fn remove(&mut self, id: InstructionId) -> Option<()> {
-        let node = Arc::make_mut(&mut self.nodes).get_mut(id.index())?;
-        let (block, previous, next, bundled) = (node.block.take()?, node.previous, node.next, node.bundled);
-        if !bundled && let Some(next) = next {
-            self.node_mut(next).bundled = false;
+        let (block, previous, next) = (self.block_of(id)?, self.previous(id), self.next(id));
+        let nodes = self.nodes_mut(0);
+        nodes[id.index()].removed = true;
+        if let Some(next) = next {
+            nodes[next.index()].bundled &= nodes[id.index()].bundled;
         }
-        self.link(block, previous, next)
+        self.link(block, [previous, next], [next, previous])
+    }
+
+    /// Makes room for `additional` instructions.
+    pub(crate) fn reserve(&mut self, additional: usize) {
+        if additional > 0 {
+            self.nodes_mut(additional);
+        }
     }
 
     pub(crate) fn rewrite(&mut self, id: InstructionId, instruction: Instruction) -> Option<()> {
         self.block_of(id)?;
-        self.node_mut(id).instruction = instruction;
+        self.nodes_mut(0)[id.index()].instruction = instruction;
         Some(())
     }
 
     pub(crate) fn set_bundled(&mut self, id: InstructionId, bundled: bool) -> Option<()> {
         self.block_of(id).and_then(|_| self.previous(id))?;
-        self.node_mut(id).bundled = bundled;
+        self.nodes_mut(0)[id.index()].bundled = bundled;
         Some(())
     }
 
@@ -259,8 +285,27 @@ impl Function {
         self.properties.append(section, items);
     }
 
-    fn node_mut(&mut self, id: InstructionId) -> &mut Node {
-        &mut Arc::make_mut(&mut self.nodes)[id.index()]
+    /// The nodes, no longer shared, with room for `additional` more.
+    #[inline]
+    fn nodes_mut(&mut self, additional: usize) -> &mut Vec<Node> {
+        if Arc::strong_count(&self.nodes) > 1 || self.nodes.capacity() - self.nodes.len() < additional {
+            self.regrow(additional);
+        }
+        Arc::make_mut(&mut self.nodes)
+    }
+
+    /// Doubling would leave most of the largest allocation unused.
+    #[cold]
+    fn regrow(&mut self, additional: usize) {
+        let room = additional.max(self.nodes.len() / 3 * 2 + 8);
+        match Arc::get_mut(&mut self.nodes) {
+            Some(nodes) => nodes.reserve_exact(room),
+            None => {
+                let mut nodes = Vec::with_capacity(self.nodes.len() + room);
+                nodes.extend_from_slice(&self.nodes);
+                self.nodes = Arc::new(nodes);
+            }
+        }
     }
 
     fn header_mut(&mut self, block: BlockId) -> Option<&mut Block> {
@@ -273,20 +318,22 @@ impl Function {
         self.positions.extend(self.blocks.iter().enumerate().skip(start).map(|(at, block)| (block.id, at)));
     }
 
-    /// Makes `first` and `second` neighbours; `None` stands for the block's start or end.
+    /// Makes `left` lead on to `after_left`, and `right` back to `before_right`. A neighbour that is
+    /// `None` stands for the block's start or end.
     fn link(
         &mut self,
         block: BlockId,
-        first: Option<InstructionId>,
-        second: Option<InstructionId>,
+        [left, right]: [Option<InstructionId>; 2],
+        [after_left, before_right]: [Option<InstructionId>; 2],
     ) -> Option<()> {
-        match first {
-            Some(first) => self.node_mut(first).next = second,
-            None => self.blocks[*self.positions.get(&block)?].first = second,
+        let nodes = Arc::make_mut(&mut self.nodes);
+        match left {
+            Some(left) => nodes[left.index()].next = Link::to(after_left),
+            None => self.blocks[*self.positions.get(&block)?].first = after_left,
         }
-        match second {
-            Some(second) => self.node_mut(second).previous = first,
-            None => self.blocks[*self.positions.get(&block)?].last = first,
+        match right {
+            Some(right) => nodes[right.index()].previous = Link::to(before_right),
+            None => self.blocks[*self.positions.get(&block)?].last = before_right,
         }
         Some(())
     }
@@ -296,6 +343,7 @@ impl Function {
 impl std::ops::Index<InstructionId> for Function {
     type Output = Instruction;
 
+    #[inline]
     fn index(&self, id: InstructionId) -> &Instruction {
         &self.nodes[id.index()].instruction
     }

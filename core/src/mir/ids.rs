@@ -18,6 +18,7 @@ pub struct BlockId(pub u32);
 pub struct FrameIndex(pub i32);
 
 impl InstructionId {
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -33,9 +34,10 @@ impl BlockId {
 impl FrameIndex {
     /// Reads the `%stack.N` or `%fixed-stack.N` that `text` starts with.
     pub fn parse(text: &str) -> Option<Self> {
-        match text.strip_prefix("%stack.") {
-            Some(rest) => leading_number(rest).map(Self),
-            None => leading_number(text.strip_prefix("%fixed-stack.")?).map(Self::fixed),
+        let id = |digits| i32::try_from(leading_number(digits)?).ok();
+        match text.as_bytes().split_first_chunk() {
+            Some((b"%stack.", _)) => id(&text[7..]).map(Self),
+            _ => id(text.strip_prefix("%fixed-stack.")?).map(Self::fixed),
         }
     }
 
@@ -65,6 +67,11 @@ impl fmt::Display for FrameIndex {
     }
 }
 
-pub(super) fn leading_number<T: std::str::FromStr>(text: &str) -> Option<T> {
-    text[..text.bytes().take_while(u8::is_ascii_digit).count()].parse().ok()
+pub(super) fn leading_number(text: &str) -> Option<u32> {
+    let (mut number, mut rest) = (None, text.as_bytes());
+    while let [digit @ b'0'..=b'9', tail @ ..] = rest {
+        (number, rest) =
+            (Some(number.unwrap_or(0u32).checked_mul(10)?.checked_add((digit - b'0').into())?), tail);
+    }
+    number
 }

@@ -15,7 +15,10 @@ mod module;
 mod operand;
 mod print;
 mod properties;
+mod scan;
 pub mod yaml;
+
+use std::hash::Hasher;
 
 pub use block::{Block, LiveIn, Successor};
 pub use draft::Draft;
@@ -26,6 +29,7 @@ pub use instruction::Instruction;
 pub use ir::{Ir, IrFunction};
 pub use module::{FunctionSource, MAX_SOURCE_BYTES, Module};
 pub use operand::{Flags, Operand, OperandKind, Operands, VirtualRegister};
+pub(crate) use operand::{operand_length, strip_flag};
 pub use properties::Properties;
 
 /// A slice of the source that shares its buffer, so the model borrows without a lifetime.
@@ -40,6 +44,13 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
         start += length;
         (length > 0).then(|| (start - length, &rest[..length]))
     })
+}
+
+/// For finding instructions that repeat.
+pub(crate) fn hash_text(text: &str) -> usize {
+    let mut hasher = rustc_hash::FxHasher::default();
+    hasher.write(text.as_bytes());
+    hasher.finish() as usize
 }
 
 /// Lines put above the user's text, to complete a bare paste, count as its first.

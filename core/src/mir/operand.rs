@@ -59,7 +59,11 @@ pub struct Operands<'a> {
 
 impl<'a> Operand<'a> {
     pub fn parse(text: &'a str) -> Self {
-        let (flags, value) = split_flags(text);
+        let (mut flags, mut rest) = (Flags::empty(), text.as_bytes());
+        while let Some((flag, tail)) = strip_flag(rest) {
+            (flags, rest) = (flags.union(flag), tail.trim_ascii_start());
+        }
+        let value = &text[text.len() - rest.len()..];
         Self { text, value, flags, kind: kind(value) }
     }
 
@@ -114,27 +118,61 @@ impl<'a> Iterator for Operands<'a> {
         }
         split_first(&mut self.rest).map(Operand::parse)
     }
+
+    fn nth(&mut self, skipped: usize) -> Option<Operand<'a>> {
+        for _ in 0..skipped {
+            split_first(&mut self.definitions).or_else(|| split_first(&mut self.rest))?;
+        }
+        self.next()
+    }
 }
 
 /// Takes the text up to the first comma that is outside parentheses, strings and comments.
 pub(super) fn split_first<'a>(list: &mut &'a str) -> Option<&'a str> {
-    const STOPS: [bool; 256] = byte_set(b",()\"/");
+    if list.is_empty() {
+        return None;
+    }
     let text = list.trim_ascii_start();
-    let bytes = text.as_bytes();
+    let (first, rest) = text.split_at(operand_length(text.as_bytes()));
+    *list = rest.get(1..).unwrap_or_default();
+    if text.is_empty() { None } else { Some(first.trim_ascii_end()) }
+}
+
+/// How far it is to the first comma that is outside parentheses, strings and comments, or to the end.
+#[inline]
+pub fn operand_length(bytes: &[u8]) -> usize {
+    const STOPS: [bool; 256] = byte_set(b",()\"/");
     let (mut at, mut depth) = (0, 0u32);
-    while let Some(&byte) = bytes.get(at) {
-        if STOPS[usize::from(byte)] {
-            match byte {
-                b',' if depth == 0 => break,
-                b'(' => depth += 1,
-                b')' => depth = depth.saturating_sub(1),
-                _ => at = last_of_token(bytes, at).unwrap_or(bytes.len() - 1),
-            }
+    loop {
+        at = find_in(bytes, at, &STOPS);
+        match bytes.get(at) {
+            None => return at,
+            Some(b',') if depth == 0 => return at,
+            Some(b'(') => depth += 1,
+            Some(b')') => depth = depth.saturating_sub(1),
+            _ => at = last_of_token(bytes, at).unwrap_or(bytes.len() - 1),
         }
         at += 1;
     }
-    *list = text.get(at + 1..).unwrap_or_default();
-    (!text.is_empty()).then(|| text[..at].trim_ascii_end())
+}
+
+/// The first position from `at` on whose byte is in `set`, or the end. All reading spends most of
+/// its time here, so the loop is unrolled.
+#[inline(always)]
+pub(super) fn find_in(bytes: &[u8], mut at: usize, set: &[bool; 256]) -> usize {
+    while let Some(&[a, b, c, d]) = bytes.get(at..at + 4) {
+        match () {
+            _ if set[a as usize] => return at,
+            _ if set[b as usize] => return at + 1,
+            _ if set[c as usize] => return at + 2,
+            _ if set[d as usize] => return at + 3,
+            _ => at += 4,
+        }
+    }
+    while at < bytes.len() && !set[bytes[at] as usize] {
+        at += 1;
+    }
+    at
 }
 
 /// The last byte of the string or comment that opens at `at`, or `at` itself if none does.
@@ -157,36 +195,53 @@ pub(super) const fn byte_set(members: &[u8]) -> [bool; 256] {
     set
 }
 
-pub(super) fn split_flags(mut text: &str) -> (Flags, &str) {
-    let mut flags = Flags::empty();
-    while let Some((flag, rest)) = strip_flag(text) {
-        (text, flags) = (rest, flags | flag);
+/// Takes one of the words that may precede a register.
+#[inline(always)]
+pub fn strip_flag(text: &[u8]) -> Option<(Flags, &[u8])> {
+    /// Arrays are compared as integers, where slices would call `memcmp`.
+    #[inline(always)]
+    fn word<'a, const N: usize>(text: &'a [u8], word: &[u8; N], flag: Flags) -> Option<(Flags, &'a [u8])> {
+        match text.split_first_chunk() {
+            Some((head, [b' ', tail @ ..])) if head == word => Some((flag, tail)),
+            _ => None,
+        }
     }
-    (flags, text)
-}
-
-#[inline]
-pub(super) fn strip_flag(text: &str) -> Option<(Flags, &str)> {
-    let word = |word: &str, flag: Flags| Some((flag, text.strip_prefix(word)?.trim_ascii_start()));
-    match text.as_bytes().first()? {
-        b'i' => word("implicit ", Flags::IMPLICIT)
-            .or_else(|| word("implicit-def ", Flags::IMPLICIT | Flags::DEF))
-            .or_else(|| word("internal ", Flags::INTERNAL)),
-        b'k' => word("killed ", Flags::KILLED),
-        b'r' => word("renamable ", Flags::RENAMABLE),
-        b'u' => word("undef ", Flags::UNDEF),
-        b'd' => word("dead ", Flags::DEAD)
-            .or_else(|| word("def ", Flags::DEF))
-            .or_else(|| word("debug-use ", Flags::DEBUG_USE)),
-        b'e' => word("early-clobber ", Flags::EARLY_CLOBBER),
+    match text {
+        [b'i', b'm', _, _, _, _, _, _, b'-', ..] => {
+            word(text, b"implicit-def", Flags::IMPLICIT.union(Flags::DEF))
+        }
+        [b'i', b'm', ..] => word(text, b"implicit", Flags::IMPLICIT),
+        [b'i', ..] => word(text, b"internal", Flags::INTERNAL),
+        [b'r', rest @ ..] => word(rest, b"enamable", Flags::RENAMABLE),
+        [b'k', ..] => word(text, b"killed", Flags::KILLED),
+        [b'u', rest @ ..] => word(rest, b"ndef", Flags::UNDEF),
+        [b'd', b'e', b'a', ..] => word(text, b"dead", Flags::DEAD),
+        [b'd', b'e', b'f', ..] => word(text, b"def", Flags::DEF),
+        [b'd', rest @ ..] => word(rest, b"ebug-use", Flags::DEBUG_USE),
+        [b'e', ..] => word(text, b"early-clobber", Flags::EARLY_CLOBBER),
         _ => None,
     }
 }
 
 /// Splits off the leading run of letters, digits and underscores.
 pub(super) fn split_name(text: &str) -> (&str, &str) {
-    const NAME: [bool; 256] = byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-    text.split_at(text.bytes().take_while(|&byte| NAME[usize::from(byte)]).count())
+    const OTHERS: [bool; 256] = {
+        let (mut set, mut byte) = ([true; 256], 0u8);
+        while byte < 128 {
+            set[byte as usize] = !byte.is_ascii_alphanumeric() && byte != b'_';
+            byte += 1;
+        }
+        set
+    };
+    text.split_at(find_in(text.as_bytes(), 0, &OTHERS))
+}
+
+/// Whether an operand that starts with `%` is a register.
+pub(super) fn is_virtual(value: &str) -> bool {
+    let others =
+        ["%stack.", "%fixed-stack.", "%bb.", "%const.", "%jump-table.", "%subreg.", "%ir.", "%ir-block."];
+    value.as_bytes().get(1).is_some_and(u8::is_ascii_digit)
+        || !others.iter().any(|start| value.starts_with(start))
 }
 
 fn kind(value: &str) -> OperandKind<'_> {
@@ -195,6 +250,7 @@ fn kind(value: &str) -> OperandKind<'_> {
         [b'$', .., b')'] => OperandKind::Physical(split_name(&value[1..]).0),
         [b'$', ..] => OperandKind::Physical(&value[1..]),
         [b'%', ..] => percent_operand(value),
+        &[digit @ b'0'..=b'9'] => OperandKind::Immediate((digit - b'0').into()),
         [b'-' | b'0'..=b'9', ..] => {
             let digits = &value[..value.bytes().take_while(|&byte| byte != b' ').count()];
             let number = digits.parse().or_else(|_| digits.parse::<u64>().map(u64::cast_signed));
@@ -208,16 +264,9 @@ fn kind(value: &str) -> OperandKind<'_> {
 }
 
 fn percent_operand(value: &str) -> OperandKind<'_> {
-    if !value.as_bytes().get(1).is_some_and(u8::is_ascii_digit) {
-        if let Some(index) = FrameIndex::parse(value) {
-            return OperandKind::FrameIndex(index);
-        } else if let Some(block) = BlockId::parse(value) {
-            return OperandKind::Block(block);
-        }
-        let others = ["%const.", "%jump-table.", "%subreg.", "%ir.", "%ir-block."];
-        if others.iter().any(|start| value.starts_with(start)) {
-            return OperandKind::Other;
-        }
+    if !is_virtual(value) {
+        let block = || BlockId::parse(value).map_or(OperandKind::Other, OperandKind::Block);
+        return FrameIndex::parse(value).map_or_else(block, OperandKind::FrameIndex);
     }
     let (name, mut rest) = split_name(&value[1..]);
     let mut part = |mark| {

@@ -43,10 +43,12 @@ impl Function {
             }
             for (id, instruction) in self.instructions_in(block) {
                 let node = &self.nodes[id.index()];
-                let bundle_continues = node.next.is_some_and(|next| self.is_bundled(next));
+                let origin = self.origins.get(id.index()).filter(|origin| origin.surroundings[0].1 > 0);
+                let braces = origin.map(|origin| origin.braces).unwrap_or_default();
+                let bundle_continues = node.next.get().is_some_and(|next| self.is_bundled(next));
                 end_line(out);
-                match node.surroundings {
-                    Some([before, _]) => out.push_str(source(before)),
+                match origin {
+                    Some(origin) => out.push_str(source(origin.surroundings[0])),
                     None => out.extend([indent, if node.bundled { "    " } else { "  " }]),
                 }
                 out.push_str(instruction.text());
@@ -54,9 +56,9 @@ impl Function {
                     opens: bundle_continues && !node.bundled,
                     closes: node.bundled && !bundle_continues,
                 };
-                let after = node.surroundings.map_or("\n", |[_, after]| source(after));
-                let is_empty_bundle = node.braces.opens && node.braces.closes;
-                if node.braces == wanted || is_empty_bundle && !node.bundled && !bundle_continues {
+                let after = origin.map_or("\n", |origin| source(origin.surroundings[1]));
+                let is_empty_bundle = braces.opens && braces.closes;
+                if braces == wanted || is_empty_bundle && !node.bundled && !bundle_continues {
                     out.push_str(after);
                 } else {
                     print_with_braces(out, after, wanted, indent);
@@ -114,7 +116,7 @@ fn print_header(out: &mut String, block: &Block, indent: &str, after_blank_line:
 
 /// The source's last line may have had no line end.
 fn end_line(out: &mut String) {
-    if !out.is_empty() && !out.ends_with('\n') {
+    if out.as_bytes().last().is_some_and(|&last| last != b'\n') {
         out.push('\n');
     }
 }

@@ -186,6 +186,11 @@ impl Config {
             .map_or_else(|| Ok(vec![target.next_pass(function, self)?]), Ok)
     }
 
+    /// Whether an option or the RUN line asks for passes, rather than leaving them to the function's state.
+    pub fn names_passes(&self) -> bool {
+        self.pass.is_some() || self.run_line.flag("run-pass").is_some()
+    }
+
     pub(crate) fn check_strategy(&self) -> Result<()> {
         let known = self.target.map_or(&[][..], |target| target.about().strategies);
         match &self.strategy {

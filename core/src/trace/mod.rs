@@ -6,10 +6,12 @@
 mod change;
 mod export;
 mod reason;
+mod repeats;
 mod rewriter;
 
 pub use change::{Change, Place};
 pub use reason::Reason;
+pub use repeats::Repeats;
 pub use rewriter::Rewriter;
 
 use serde::{Deserialize, Serialize};
@@ -65,14 +67,11 @@ impl Trace {
 
     /// Applies `decisions` to `before`; `None` if one names something that is not there.
     pub fn replay(before: Function, decisions: &[Decision]) -> Option<Self> {
-        let mut trace = Self::unchanged(before);
-        for decision in decisions {
-            trace.decisions.push(Decision {
-                changes: Vec::new(),
-                reason: decision.reason.clone(),
-                ..*decision
-            });
-            decision.changes.iter().try_for_each(|change| trace.record(change.clone()))?;
+        let mut trace = Self { decisions: decisions.to_vec(), ..Self::unchanged(before) };
+        let changes = || decisions.iter().flat_map(|decision| &decision.changes);
+        trace.after.reserve(changes().filter(|change| matches!(change, Change::Inserted { .. })).count());
+        for (index, decision) in decisions.iter().enumerate() {
+            decision.changes.iter().try_for_each(|change| trace.apply(change, index))?;
         }
         Some(trace)
     }
@@ -85,20 +84,24 @@ impl Trace {
 
     /// Applies a change and files it under the last decision.
     fn record(&mut self, change: Change) -> Option<()> {
-        self.apply(&change)?;
-        let changes = &mut self.decisions.last_mut()?.changes;
-        if changes.is_empty() {
-            changes.reserve_exact(1);
+        let index = self.decisions.len().checked_sub(1)?;
+        self.apply(&change, index)?;
+        let changes = &mut self.decisions[index].changes;
+        // Most decisions make one change, or insert an instruction and remove another.
+        if changes.capacity() == 0 {
+            changes.reserve_exact(2);
         }
         changes.push(change);
         Some(())
     }
 
-    fn apply(&mut self, change: &Change) -> Option<()> {
-        let index = self.decisions.len().checked_sub(1)?;
+    /// Applies a change of the decision at `index`.
+    fn apply(&mut self, change: &Change, index: usize) -> Option<()> {
         change.apply(&mut self.after)?;
         if let Some(id) = change.instruction() {
-            self.touched_by.resize(self.after.id_count(), None);
+            if self.touched_by.len() <= id.index() {
+                self.touched_by.resize(self.after.id_count() * 5 / 4 + 1, None);
+            }
             // A function-wide edit, such as renaming a register, is not why an instruction is there.
             let is_incidental =
                 matches!(change, Change::Rewritten { .. }) && self.decisions[index].cause == Cause::FUNCTION;

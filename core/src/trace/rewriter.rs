@@ -8,15 +8,28 @@ use super::{Cause, Change, Decision, Place, Reason, Trace};
 use crate::Result;
 use crate::mir::{
     BlockId, FrameIndex, Function, Instruction, InstructionId, LiveIn, ObjectKind, Position, StackObject,
+    hash_text,
 };
+
+/// How many texts are remembered, so that writing one again shares it and does not scan it.
+const RECENT: usize = 128;
 
 pub struct Rewriter {
     trace: Trace,
     buffer: String,
+    /// By the hash of their text.
+    recent: Vec<Option<Instruction>>,
     /// How many instructions the function came with.
     original_count: usize,
-    /// If no record is wanted, what stands for every reason.
-    unrecorded: Option<Reason>,
+    /// Present if no trace is wanted.
+    causes: Option<Causes>,
+}
+
+/// What errors need of a trace: the original instruction behind each inserted one.
+#[derive(Default)]
+struct Causes {
+    current: Option<InstructionId>,
+    inserted: Vec<Option<InstructionId>>,
 }
 
 impl Rewriter {
@@ -26,15 +39,16 @@ impl Rewriter {
 
     /// Goes on from the `after` of an earlier trace, adding to its decisions.
     pub fn resume(trace: Trace) -> Self {
-        Self { original_count: trace.before.id_count(), trace, buffer: String::new(), unrecorded: None }
+        let original_count = trace.before.id_count();
+        Self { trace, buffer: String::new(), recent: vec![None; RECENT], original_count, causes: None }
     }
 
-    /// The function as `edit` leaves it. Only causes are kept on the way, which takes about half the
-    /// memory of a trace.
+    /// The function as `edit` leaves it. No decisions are kept on the way, which saves about half the
+    /// memory.
     pub fn without_trace(function: Function, edit: impl FnOnce(&mut Self) -> Result<()>) -> Result<Function> {
         let mut rewriter = Self {
             original_count: function.id_count(),
-            unrecorded: Some(Reason::new("")),
+            causes: Some(Causes::default()),
             ..Self::new(Function::default())
         };
         rewriter.trace.after = function;
@@ -57,10 +71,17 @@ impl Rewriter {
     /// The cause to give when lowering `id`. An inserted instruction hands on its own cause.
     pub fn cause_of(&self, id: InstructionId) -> Cause {
         let earlier = self.trace.decision_of(id).map(|decision| decision.cause).unwrap_or_default();
-        Cause {
-            instruction: if id.index() < self.original_count { Some(id) } else { earlier.instruction },
-            frame_index: self.function()[id].frame_index().or(earlier.frame_index),
-        }
+        let instruction = match &self.causes {
+            _ if self.is_original(id) => Some(id),
+            Some(causes) => causes.inserted[id.index() - self.original_count],
+            None => earlier.instruction,
+        };
+        Cause { instruction, frame_index: self.function()[id].frame_index().or(earlier.frame_index) }
+    }
+
+    /// Whether the function came with the instruction.
+    pub fn is_original(&self, id: InstructionId) -> bool {
+        id.index() < self.original_count
     }
 
     /// The line to blame for `id`: its own, or else that of its cause, or else the function's.
@@ -74,9 +95,16 @@ impl Rewriter {
         cause: Cause,
         reason: impl Serialize + Display + Send + Sync + 'static,
     ) -> &mut Self {
-        let reason = self.unrecorded.clone().unwrap_or_else(|| Reason::new(reason));
-        self.trace.decisions.push(Decision { cause, reason, changes: Vec::new() });
+        match &mut self.causes {
+            Some(causes) => causes.current = cause.instruction,
+            None => self.decide(cause, Reason::new(reason), 0),
+        }
         self
+    }
+
+    /// Starts a decision in the trace, with room for `changes`.
+    pub(super) fn decide(&mut self, cause: Cause, reason: Reason, changes: usize) {
+        self.trace.decisions.push(Decision { cause, reason, changes: Vec::with_capacity(changes) });
     }
 
     /// Makes any change; the methods below are short forms of this.
@@ -84,13 +112,25 @@ impl Rewriter {
     /// # Panics
     /// Without a decision, or if the change names something that is not there: a bug in the lowering.
     pub fn apply(&mut self, change: Change) {
-        let done =
-            if self.unrecorded.is_some() { self.trace.apply(&change) } else { self.trace.record(change) };
+        let done = match &mut self.causes {
+            Some(causes) => {
+                if let Change::Inserted { .. } = change {
+                    causes.inserted.push(causes.current);
+                }
+                change.apply(&mut self.trace.after)
+            }
+            None => self.trace.record(change),
+        };
         done.expect("a change follows a decision and names what exists");
     }
 
     pub fn insert(&mut self, position: Position, text: impl Display) -> InstructionId {
-        let (id, instruction) = (InstructionId(self.function().id_count() as u32), self.instruction(&text));
+        let instruction = self.instruction(&text);
+        self.insert_instruction(position, instruction)
+    }
+
+    pub fn insert_instruction(&mut self, position: Position, instruction: Instruction) -> InstructionId {
+        let id = InstructionId(self.function().id_count() as u32);
         self.apply(Change::Inserted { id, position, instruction });
         id
     }
@@ -146,6 +186,8 @@ impl Rewriter {
     fn instruction(&mut self, text: &dyn Display) -> Instruction {
         self.buffer.clear();
         _ = write!(self.buffer, "{text}");
-        Instruction::new(self.buffer.as_str())
+        let recent = &mut self.recent[hash_text(&self.buffer) % RECENT];
+        recent.take_if(|recent| recent.text() != self.buffer);
+        recent.get_or_insert_with(|| Instruction::new(self.buffer.as_str())).clone()
     }
 }

@@ -2,10 +2,11 @@
 
 use std::fmt::{self, Display};
 
+use super::mentions::Mentions;
 use super::pseudo::Spill;
 use super::registers::Register;
 use crate::flow::{Control, first_terminator};
-use crate::mir::{BlockId, Function, Instruction, LiveIn, Position};
+use crate::mir::{BlockId, Function, Instruction, InstructionId, LiveIn, Position};
 use crate::targets::Target;
 use crate::trace::Rewriter;
 
@@ -60,39 +61,49 @@ pub fn control(instruction: &Instruction) -> Control {
     super::Amdgpu.control(instruction)
 }
 
-/// The point before the return, in each block that returns.
+/// The return, tail call or end of the program in each block that has one.
+pub fn returns(function: &Function) -> impl Iterator<Item = (InstructionId, &Instruction)> {
+    let last = |block| function.instructions_reversed(block).find(|(_, last)| !last.is_debug());
+    function.blocks().iter().filter_map(last).filter(|(_, last)| control(last) == Control::Return)
+}
+
+/// The point before the terminators, in each block that returns.
 pub fn exits(function: &Function) -> Vec<Position> {
-    let returns = |block| {
-        function
-            .instructions_reversed(block)
-            .find(|(_, last)| !last.is_debug())
-            .is_some_and(|(_, last)| control(last) == Control::Return)
-    };
-    function
-        .blocks()
-        .iter()
-        .filter(|block| returns(block))
-        .map(|block| first_terminator(function, block, &control))
-        .collect()
+    let blocks = returns(function).filter_map(|(id, _)| function.block(function.block_of(id)?));
+    blocks.map(|block| first_terminator(function, block, &control)).collect()
 }
 
 pub fn add_live_ins(rewriter: &mut Rewriter, block: BlockId, registers: &[Register]) {
-    let mut live_ins =
-        rewriter.function().block(block).map(|block| block.live_ins.clone()).unwrap_or_default();
-    let count = live_ins.len();
-    for name in registers.iter().map(|register| register.name()) {
-        if !live_ins.iter().any(|live_in| live_in.register == name) {
-            live_ins.push(LiveIn::new(name));
-        }
-    }
-    if live_ins.len() > count {
-        rewriter.set_live_ins(block, live_ins);
-    }
+    add_named_live_ins(rewriter, block, &as_live_ins(registers));
 }
 
 pub fn make_live_everywhere(rewriter: &mut Rewriter, registers: &[Register]) {
-    for position in 0..if registers.is_empty() { 0 } else { rewriter.function().blocks().len() } {
-        add_live_ins(rewriter, rewriter.function().blocks()[position].id, registers);
+    make_live_from(rewriter, 0, registers);
+}
+
+/// Adds live-ins to the block at position `first` and to all later ones.
+pub fn make_live_from(rewriter: &mut Rewriter, first: usize, registers: &[Register]) {
+    let added = as_live_ins(registers);
+    for position in first..if added.is_empty() { 0 } else { rewriter.function().blocks().len() } {
+        add_named_live_ins(rewriter, rewriter.function().blocks()[position].id, &added);
+    }
+}
+
+fn as_live_ins(registers: &[Register]) -> Vec<LiveIn> {
+    registers.iter().map(|register| LiveIn::new(register.name())).collect()
+}
+
+fn add_named_live_ins(rewriter: &mut Rewriter, block: BlockId, added: &[LiveIn]) {
+    let known = rewriter.function().block(block).map_or(&[][..], |block| &block.live_ins);
+    let mut live_ins = Vec::with_capacity(known.len() + added.len());
+    live_ins.extend_from_slice(known);
+    for new in added {
+        if !live_ins.iter().any(|old| old.register == new.register) {
+            live_ins.push(new.clone());
+        }
+    }
+    if live_ins.len() > known.len() {
+        rewriter.set_live_ins(block, live_ins);
     }
 }
 
@@ -112,21 +123,25 @@ pub fn set_info_registers(rewriter: &mut Rewriter, key: &str, registers: &[Regis
 
 /// Replaces every operand that is exactly `old`.
 pub fn rename(rewriter: &mut Rewriter, old: Register, new: Register) {
-    let (old, new) = (old.to_string(), new.to_string());
-    let finder = memchr::memmem::Finder::new(&old);
-    let mentions =
+    let (old_name, new_name) = (old.to_string(), new.to_string());
+    let finder = memchr::memmem::Finder::new(&old_name);
+    let users =
         rewriter.function().instructions().filter(|(_, each)| finder.find(each.text().as_bytes()).is_some());
     let mut renamed = String::new();
-    for (id, instruction) in mentions.map(|(id, each)| (id, each.clone())).collect::<Vec<_>>() {
-        let (text, mut copied) = (instruction.text(), 0);
+    for id in users.map(|(id, _)| id).collect::<Vec<_>>() {
+        let instruction = &rewriter.function()[id];
+        let (text, mut mentions, mut copied) = (instruction.text(), Mentions::of(instruction), 0);
         renamed.clear();
-        for operand in instruction.operands().filter(|operand| operand.physical() == Some(&old[1..])) {
-            let start = operand.value.as_ptr() as usize - text.as_ptr() as usize;
-            renamed.extend([text[copied..start].trim_end_matches("renamable "), &new]);
-            copied = start + old.len();
+        while mentions.any(|(register, _)| register == old) {
+            let end = mentions.offset_in(instruction);
+            let Some(head) = text[copied..end].strip_suffix(&old_name) else { continue };
+            renamed.push_str(head.strip_suffix("renamable ").unwrap_or(head));
+            renamed.push_str(&new_name);
+            copied = end;
         }
         if copied > 0 {
-            rewriter.rewrite(id, format_args!("{renamed}{}", &text[copied..]));
+            renamed.push_str(&text[copied..]);
+            rewriter.rewrite(id, &renamed);
         }
     }
 }

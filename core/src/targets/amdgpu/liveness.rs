@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::abi;
+use super::mentions::{Mentions, Role};
 use super::registers::{Register, RegisterSet};
-use crate::mir::{Block, Flags, Function, Instruction, InstructionId};
+use crate::mir::{Block, Function, Instruction, InstructionId};
 
 /// What a whole function does with registers. Debug instructions do not count.
 #[derive(Default)]
@@ -22,11 +23,8 @@ impl Usage {
         let mut usage = Self::default();
         let mut last_mask = "";
         for (id, instruction) in function.instructions().filter(|(_, instruction)| !instruction.is_debug()) {
-            for (register, flags) in registers(instruction) {
-                usage.named.insert(register);
-                if flags.contains(Flags::DEF) {
-                    usage.defined.insert(register);
-                }
+            for (register, role) in Mentions::of(instruction) {
+                if role == Role::Written { &mut usage.defined } else { &mut usage.named }.insert(register);
             }
             if usage.first_virtual.is_none() && instruction.has_virtual_register() {
                 usage.first_virtual = Some(id);
@@ -36,6 +34,7 @@ impl Usage {
                 last_mask = mask;
             }
         }
+        usage.named.union_with(&usage.defined);
         usage
     }
 
@@ -59,33 +58,29 @@ pub fn live_into(block: &Block) -> RegisterSet {
 /// A call's mask ends no value: what is read afterwards is evidently kept, whichever release's
 /// convention the file follows.
 pub fn step_back(live: &mut RegisterSet, instruction: &Instruction) {
+    if instruction.is_debug() {
+        return;
+    }
     let mut read = SmallVec::<[Register; 8]>::new();
-    for (register, flags) in registers(instruction).filter(|_| !instruction.is_debug()) {
-        if flags.contains(Flags::DEF) {
-            live.remove(register);
-        } else if !flags.contains(Flags::UNDEF) {
-            read.push(register);
+    for (register, role) in Mentions::of(instruction) {
+        match role {
+            Role::Written => live.remove(register),
+            Role::Read => read.push(register),
+            Role::Ignored => {}
         }
     }
-    live.extend(read);
+    read.iter().for_each(|&register| live.insert(register));
 }
 
 /// The registers that an instruction reads, writes or clobbers.
 pub fn touched_by(instruction: &Instruction) -> RegisterSet {
     let mut touched = instruction.register_mask().map(abi::clobbered_by).unwrap_or_default();
     touched.extend(
-        registers(instruction)
-            .filter(|(_, flags)| flags.contains(Flags::DEF) || !flags.contains(Flags::UNDEF))
-            .map(|(register, _)| register),
+        Mentions::of(instruction).filter(|(_, role)| *role != Role::Ignored).map(|(register, _)| register),
     );
     touched
 }
 
 pub fn reads(instruction: &Instruction, register: Register) -> bool {
-    registers(instruction)
-        .any(|(used, flags)| used.overlaps(register) && !flags.intersects(Flags::DEF | Flags::UNDEF))
-}
-
-fn registers(instruction: &Instruction) -> impl Iterator<Item = (Register, Flags)> {
-    instruction.physical_registers().filter_map(|(name, flags)| Some((Register::parse(name)?, flags)))
+    Mentions::of(instruction).any(|(used, role)| role == Role::Read && used.overlaps(register))
 }

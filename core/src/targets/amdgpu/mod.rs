@@ -11,6 +11,7 @@ mod lanes;
 mod limits;
 mod liveness;
 mod machine;
+mod mentions;
 mod pseudo;
 mod reason;
 pub mod registers;
@@ -100,6 +101,10 @@ impl Target for Amdgpu {
 
     fn control(&self, instruction: &Instruction) -> Control {
         match instruction.opcode() {
+            // This is asked of every instruction, and most are neither scalar nor marked.
+            opcode if !matches!(opcode.as_bytes(), [b'S' | b'G', ..] | [.., b'm' | b'R']) => {
+                Control::Continues
+            }
             "S_BRANCH" | "S_SETPC_B64" | "G_BR" => Control::Jump,
             "SI_RETURN" | "SI_RETURN_TO_EPILOG" | "S_SETPC_B64_return" | "SI_WHOLE_WAVE_FUNC_RETURN" => {
                 Control::Return
@@ -130,7 +135,10 @@ impl Target for Amdgpu {
     fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
         match pass.name {
             LANES => {
-                stage::require_scalar_allocation(rewriter.function())?;
+                // Otherwise `next_pass` has seen to this.
+                if config.names_passes() {
+                    stage::require_scalar_allocation(rewriter.function())?;
+                }
                 match config.strategy.as_deref() {
                     Some(name @ (tracker::AS_IT_WAS | tracker::REPAIRED)) => {
                         tracker::lower(config, rewriter, name == tracker::REPAIRED)?

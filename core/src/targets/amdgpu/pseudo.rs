@@ -101,7 +101,8 @@ impl Spill {
             killed: data.is_killed(),
             undefined: data.is_undef() && direction == Direction::Save,
             offset: offset.unwrap_or(0),
-            last_use: direction == Direction::Restore && instruction.text().contains("(\"amdgpu-last-use\""),
+            last_use: direction == Direction::Restore
+                && instruction.memory_operands().any(|memory| memory.starts_with("(\"amdgpu-last-use\"")),
             ..Self::new(direction, register, object.index)
         };
         let bits = instruction
@@ -147,24 +148,20 @@ impl Spill {
     }
 
     /// The memory operand for `bytes` of the spill, from `start`.
-    pub fn memory_operand<'a>(
-        &self,
-        object: &'a StackObject,
-        start: i64,
-        bytes: i64,
-    ) -> impl fmt::Display + use<'a> {
+    pub fn memory_operand(&self, object: &StackObject, start: i64, bytes: i64) -> impl fmt::Display + use<> {
         let (direction, last_use) = (self.direction, self.last_use);
+        let (slot, name) = (object.index, object.name.clone());
+        let alignment = 1 << (object.alignment | start).trailing_zeros();
         fmt::from_fn(move |f| {
             f.write_str(if last_use { "(\"amdgpu-last-use\" " } else { "(" })?;
             let (verb, preposition) = direction.pick(("store", "into"), ("load", "from"));
-            write!(f, "{verb} (s{}) {preposition} {}", bytes * 8, object.index)?;
-            if !object.name.is_empty() {
-                write!(f, ".{}", object.name)?;
+            write!(f, "{verb} (s{}) {preposition} {slot}", bytes * 8)?;
+            if !name.is_empty() {
+                write!(f, ".{name}")?;
             }
             if start != 0 {
                 write!(f, " + {start}")?;
             }
-            let alignment = 1 << (object.alignment | start).trailing_zeros();
             if alignment != bytes {
                 write!(f, ", align {alignment}")?;
             }

@@ -102,41 +102,55 @@ impl Register {
     /// Reads a name without its `$`. `None` for placeholders such as `sp_reg`, and for `mode` and
     /// the other registers that no spill involves.
     pub fn parse(name: &str) -> Option<Self> {
-        let bank = match name.as_bytes() {
-            [b'v', b'g', b'p', b'r', ..] => Bank::Vgpr,
-            [b's', b'g', b'p', b'r', ..] => Bank::Sgpr,
-            [b'a', b'g', b'p', b'r', ..] => Bank::Agpr,
-            [b't', b't', b'm', b'p', ..] => Bank::Ttmp,
-            b"exec" => return Some(Self::EXEC),
-            b"mode" => return None,
-            b"scc" => return Some(Self::SCC),
-            b"flat_scr" => return Some(Self::FLAT_SCRATCH),
-            _ => {
-                let single = SPECIAL.iter().position(|special| *special == name).map(|at| (at, 1));
-                let pair = || {
-                    Some((SPECIAL.iter().position(|special| special.strip_suffix("_lo") == Some(name))?, 2))
-                };
-                return single.or_else(pair).map(|(at, dwords)| Self::new(Bank::Special, at as u16, dwords));
+        let (register, rest) = Self::read(name.as_bytes());
+        register.filter(|_| rest.is_empty())
+    }
+
+    /// Reads the name that `text` starts with, and gives what follows it too.
+    #[inline]
+    pub fn read(text: &[u8]) -> (Option<Self>, &[u8]) {
+        let (register, rest) = match text.split_first_chunk() {
+            Some((prefix @ b"vgpr", rest)) => Self::read_run(Bank::Vgpr, prefix, rest),
+            Some((prefix @ b"sgpr", rest)) => Self::read_run(Bank::Sgpr, prefix, rest),
+            Some((prefix @ b"agpr", rest)) => Self::read_run(Bank::Agpr, prefix, rest),
+            Some((prefix @ b"ttmp", rest)) => Self::read_run(Bank::Ttmp, prefix, rest),
+            Some((b"exec", rest)) => (Some(Self::EXEC), rest),
+            Some((b"mode", rest)) => (None, rest),
+            _ => match text {
+                [b's', b'c', b'c', rest @ ..] => (Some(Self::SCC), rest),
+                [b'v', b'c', b'c', rest @ ..] => (Some(Self::VCC), rest),
+                _ => (None, text),
+            },
+        };
+        if rest.first().is_some_and(is_in_name) { Self::read_special(text) } else { (register, rest) }
+    }
+
+    /// Reads what follows the first `prefix` in `sgpr4_sgpr5` or `vgpr3_hi16`.
+    #[inline(always)]
+    fn read_run<'a>(bank: Bank, prefix: &[u8; 4], text: &'a [u8]) -> (Option<Self>, &'a [u8]) {
+        let (first, mut rest) = read_index(text);
+        let (mut last, mut half) = (first, None);
+        while let [b'_', tail @ ..] = rest {
+            match tail.split_first_chunk() {
+                Some((next, tail)) if next == prefix => (last, rest) = read_index(tail),
+                Some((b"lo16", tail)) => (half, rest) = (Some(Half::Low), tail),
+                Some((b"hi16", tail)) => (half, rest) = (Some(Half::High), tail),
+                _ => break,
             }
-        };
-        let (name, half) = match name.as_bytes() {
-            [whole @ .., b'_', b'l', b'o', b'1', b'6'] => (whole, Some(Half::Low)),
-            [whole @ .., b'_', b'h', b'i', b'1', b'6'] => (whole, Some(Half::High)),
-            whole => (whole, None),
-        };
-        let number = |digits: &[u8]| {
-            let value = || digits.iter().fold(0, |sum, digit| sum * 10 + u16::from(digit - b'0'));
-            (1..=3).contains(&digits.len()).then(value)
-        };
-        let leading = name[4..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let trailing = name.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-        let (first, last) = (number(&name[4..4 + leading])?, number(&name[name.len() - trailing..])?);
-        (first <= last && last < bank.size() && last - first < 32).then(|| Self {
-            bank,
-            first,
-            dwords: last - first + 1,
-            half,
-        })
+        }
+        let exists = first <= last && last < bank.size() && last - first < 32;
+        (if exists { Some(Self { bank, first, dwords: last - first + 1, half }) } else { None }, rest)
+    }
+
+    fn read_special(text: &[u8]) -> (Option<Self>, &[u8]) {
+        let (name, rest) = text.split_at(text.iter().take_while(|byte| is_in_name(byte)).count());
+        let found =
+            (0..).zip(SPECIAL).find_map(|(first, special)| match special.as_bytes().strip_prefix(name)? {
+                b"" => Some(Self::new(Bank::Special, first, 1)),
+                b"_lo" => Some(Self::new(Bank::Special, first, 2)),
+                _ => None,
+            });
+        (found, rest)
     }
 
     pub fn of(operand: &Operand) -> Option<Self> {
@@ -193,6 +207,25 @@ impl Register {
     }
 }
 
+#[inline(always)]
+fn is_in_name(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+/// Up to three digits. Without any, the index is past every bank.
+#[inline(always)]
+fn read_index(text: &[u8]) -> (u16, &[u8]) {
+    let digit = |byte: &u8| u16::from(byte - b'0');
+    match text {
+        [a @ b'0'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', rest @ ..] => {
+            (100 * digit(a) + 10 * digit(b) + digit(c), rest)
+        }
+        [a @ b'0'..=b'9', b @ b'0'..=b'9', rest @ ..] => (10 * digit(a) + digit(b), rest),
+        [a @ b'0'..=b'9', rest @ ..] => (digit(a), rest),
+        _ => (u16::MAX, text),
+    }
+}
+
 /// As an operand, with its `$`.
 impl fmt::Display for Register {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -222,9 +255,10 @@ impl serde::Serialize for Register {
     }
 }
 
-/// A set of 16-bit halves: two bits for each unit, as in LLVM's lane masks.
+/// A set of 16-bit halves: two bits for each unit, as in LLVM's lane masks. A spare word at the end
+/// lets every register be taken as two words.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct RegisterSet([u64; Register::UNITS / 32]);
+pub struct RegisterSet([u64; Register::UNITS / 32 + 1]);
 
 impl RegisterSet {
     pub fn insert(&mut self, register: Register) {
@@ -242,14 +276,15 @@ impl RegisterSet {
     }
 
     pub fn remove(&mut self, register: Register) {
-        for (word, bits) in Self::words(register, u64::MAX) {
-            self.0[word] &= !bits;
-        }
+        let (word, low, high) = Self::words(register, u64::MAX);
+        self.0[word] &= !low;
+        self.0[word + 1] &= !high;
     }
 
     /// Whether any part of `register` is in the set.
     pub fn overlaps(&self, register: Register) -> bool {
-        Self::words(register, u64::MAX).any(|(word, bits)| self.0[word] & bits != 0)
+        let (word, low, high) = Self::words(register, u64::MAX);
+        self.0[word] & low | self.0[word + 1] & high != 0
     }
 
     pub fn union_with(&mut self, other: &Self) {
@@ -272,22 +307,21 @@ impl RegisterSet {
     }
 
     fn insert_lanes(&mut self, register: Register, lanes: u64) {
-        for (word, bits) in Self::words(register, lanes) {
-            self.0[word] |= bits;
-        }
+        let (word, low, high) = Self::words(register, lanes);
+        self.0[word] |= low;
+        self.0[word + 1] |= high;
     }
 
-    fn words(register: Register, lanes: u64) -> impl Iterator<Item = (usize, u64)> {
+    /// The first word that a register has bits in, its bits there, and those in the next.
+    #[inline(always)]
+    fn words(register: Register, lanes: u64) -> (usize, u64, u64) {
         let covered = match register.half {
             None => u64::MAX >> (64 - 2 * register.dwords),
             Some(Half::Low) => 1,
             Some(Half::High) => 2,
         };
-        let bit = 2 * register.units().start;
-        let bits = u128::from(covered & lanes) << (bit % 64);
-        [(bit / 64, bits as u64), (bit / 64 + 1, (bits >> 64) as u64)]
-            .into_iter()
-            .filter(|(_, bits)| *bits != 0)
+        let (bit, bits) = (2 * register.units().start, covered & lanes);
+        (bit / 64, bits << (bit % 64), bits >> 1 >> (63 - bit % 64))
     }
 }
 

@@ -9,11 +9,11 @@ use super::far;
 use super::operands::{self, Value, can_hold, is_inline};
 use super::site::Site;
 use super::sums;
+use crate::Result;
 use crate::mir::{Draft, FrameIndex, InstructionId};
 use crate::targets::amdgpu::machine::Class;
 use crate::targets::amdgpu::reason::Reason;
 use crate::targets::amdgpu::registers::Register;
-use crate::{Error, Result};
 
 /// One frame index in an instruction.
 #[derive(Clone, Copy)]
@@ -89,10 +89,7 @@ fn resolve_one(site: &mut Site, draft: &mut Draft, reference: Reference) -> Resu
 /// The instruction's own immediate offset, which is argument `at`.
 fn immediate(site: &Site, draft: &Draft, at: usize) -> Result<i64> {
     let value = draft.arguments.get(at).and_then(|text| text.parse::<i32>().ok()).map(i64::from);
-    value.ok_or_else(|| Error {
-        kind: crate::ErrorKind::Invalid,
-        ..site.unsupported(format!("{} needs a 32-bit offset after its address", draft.opcode))
-    })
+    value.ok_or_else(|| site.invalid(format!("{} needs a 32-bit offset after its address", draft.opcode)))
 }
 
 /// The operands from the frame index on are: vector address, descriptor, scalar offset, immediate.

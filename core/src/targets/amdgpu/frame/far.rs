@@ -2,11 +2,11 @@
 
 use super::emergency::temporary_vgpr;
 use super::site::Site;
+use crate::Result;
 use crate::targets::Config;
 use crate::targets::amdgpu::machine::Class;
 use crate::targets::amdgpu::reason::{Reach, Reason};
 use crate::targets::amdgpu::registers::Register;
-use crate::{Error, Result};
 
 pub const SCAVENGE: &str = "far-offset-scavenge-2015";
 pub const ADJUST_BASE: &str = "far-offset-adjust-base-2016";
@@ -85,10 +85,9 @@ pub fn reach(site: &mut Site, base: Option<Register>, extent: Extent) -> Result<
             address.undo = Some(Undo::SubtractUnsigned(scaled));
         }
         (Policy::Scavenge | Policy::AdjustBase, _, None) => {
-            return Err(Error {
-                kind: crate::ErrorKind::Invalid,
-                ..site.unsupported("ran out of SGPRs for spilling VGPRs, and this strategy has no other way")
-            });
+            return Err(
+                site.invalid("ran out of SGPRs for spilling VGPRs, and this strategy has no other way")
+            );
         }
         (_, _, Some(register)) if !scc_is_live || policy != Policy::Today || site.exec_changed => {
             because(

@@ -128,10 +128,9 @@ fn declare(rewriter: &mut Rewriter, inputs: &[Register], resource: Option<Regist
     if inputs.is_empty() && resource.is_none() {
         return;
     }
-    let blocks: Vec<_> =
-        super::bookkeeping(rewriter).function().blocks().iter().map(|block| block.id).collect();
-    code::add_live_ins(rewriter, blocks[0], inputs);
-    blocks[1..].iter().for_each(|&block| code::add_live_ins(rewriter, block, resource.as_slice()));
+    let entry = super::bookkeeping(rewriter).function().blocks()[0].id;
+    code::add_live_ins(rewriter, entry, inputs);
+    code::make_live_from(rewriter, 1, resource.as_slice());
     let listed = rewriter.function().properties().raw("liveins").unwrap_or_default();
     let is_new = |name: &String| {
         !yaml::items(listed).any(|item| yaml::get(item, "reg").map(yaml::scalar) == Some(name))

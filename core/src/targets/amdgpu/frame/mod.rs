@@ -13,19 +13,21 @@ mod scratch;
 mod site;
 mod spare;
 mod sums;
+mod surroundings;
 mod whole_wave;
 
 use super::abi::BASE_POINTER;
 use super::machine::Machine;
-use super::pseudo::{Kind, Spill};
+use super::pseudo::{self, Kind, Spill};
 use super::reason::Reason;
-use super::registers::{Register, RegisterSet};
+use super::registers::Register;
 use super::stage;
 use crate::mir::{FrameIndex, Function, InstructionId, Position};
 use crate::targets::{Config, debug_values};
-use crate::trace::{Cause, Rewriter};
+use crate::trace::{Cause, Repeats, Rewriter};
 use crate::{Error, Result};
-use site::{Site, Surroundings};
+use site::Site;
+use surroundings::{Kept, Surroundings};
 
 /// The finished layout.
 pub struct Frame {
@@ -71,7 +73,7 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
         callable::wrap(&machine, &frame, &saves, rewriter, start)?;
     }
     whole_wave::move_helpers_down(&mut machine, rewriter);
-    resolve_frame_indices(&machine, &frame, &saves.untouched(&machine), &saves.restored(), rewriter)?;
+    resolve_frame_indices(&machine, &frame, &saves.kept(&machine), rewriter)?;
     spare::remove_slots(rewriter, &frame.spares);
     Ok(())
 }
@@ -119,31 +121,39 @@ fn remove_call_frame_pseudos(rewriter: &mut Rewriter) -> Result<i64> {
 fn resolve_frame_indices(
     machine: &Machine,
     frame: &Frame,
-    untouched: &RegisterSet,
-    restored: &RegisterSet,
+    kept: &Kept,
     rewriter: &mut Rewriter,
 ) -> Result<()> {
-    for block in &Surroundings::survey(rewriter.function(), untouched, restored) {
+    let mut repeats = Repeats::default();
+    for at in 0..rewriter.function().blocks().len() {
+        let Some(block) = Surroundings::of(rewriter.function(), at, kept) else { continue };
         for (position, id) in block.frame_users() {
-            if rewriter.function()[id].is_debug() {
+            let instruction = block.instruction(position);
+            let kind = pseudo::classify(instruction.opcode()).map(|(kind, _)| kind);
+            let keeps_scc = kind == Some(Kind::WholeWave) && block.is_scc_live(position, rewriter.function());
+            if instruction.is_debug() {
                 let base = frame.base.map_or("$noreg".to_owned(), |base| base.to_string());
                 debug_values::resolve(rewriter, id, |object| (base.clone(), object.offset));
-            } else {
-                resolve(&mut Site::at(machine, frame, rewriter, id, block, position), id)?;
+                continue;
             }
+            repeats.replace(rewriter, id, keeps_scc, &mut |rewriter| {
+                let mut site = Site::at(machine, frame, rewriter, id, &block, position);
+                resolve(&mut site, id, keeps_scc)?;
+                Ok(kind.is_some() && !site.has_looked_around())
+            })?;
         }
     }
     Ok(())
 }
 
-fn resolve(site: &mut Site, id: InstructionId) -> Result<()> {
+fn resolve(site: &mut Site, id: InstructionId, keeps_scc: bool) -> Result<()> {
     match Spill::read(site.rewriter, id)? {
         Some(spill) => {
             match spill.kind {
                 _ if spill.undefined => site.because(Reason::NothingToSave { register: spill.register }),
                 Kind::Scalar => scalar_spills::lower(site, &spill)?,
                 Kind::Vector => scratch::transfer(site, &spill, site.base_of(spill.slot), None)?,
-                Kind::WholeWave => whole_wave::spill(site, &spill)?,
+                Kind::WholeWave => whole_wave::spill(site, &spill, keeps_scc)?,
             }
             site.rewriter.remove(id);
         }

@@ -3,15 +3,16 @@
 use rustc_hash::FxHashSet;
 
 use super::Start;
+use super::surroundings::Kept;
 use crate::targets::amdgpu::abi::BASE_POINTER;
 use crate::targets::amdgpu::code::{self, Cursor};
 use crate::targets::amdgpu::dialect::Dialect;
 use crate::targets::amdgpu::machine::{Class, Machine};
+use crate::targets::amdgpu::mentions::Mentions;
 use crate::targets::amdgpu::pseudo::{self, Direction, Kind, Spill};
 use crate::targets::amdgpu::reason::Reason;
 use crate::targets::amdgpu::registers::{Bank, Register, RegisterSet};
 
-use crate::flow::Control;
 use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
 use crate::targets::Config;
 use crate::trace::{Cause, Place, Rewriter};
@@ -34,15 +35,11 @@ pub enum Home {
 }
 
 impl Saves {
-    /// Callee-saved registers that no later restore covers, and which so stay live throughout.
-    pub fn untouched(&self, machine: &Machine) -> RegisterSet {
-        let mut untouched = machine.callee_saved.clone();
-        self.vectors.iter().for_each(|(register, _)| untouched.remove(*register));
-        untouched
-    }
-
-    pub fn restored(&self) -> RegisterSet {
-        self.vectors.iter().map(|(register, _)| *register).collect()
+    /// Callee-saved registers that no later restore covers stay live throughout.
+    pub fn kept(&self, machine: &Machine) -> Kept {
+        let mut throughout = machine.callee_saved.clone();
+        self.vectors.iter().for_each(|(register, _)| throughout.remove(*register));
+        Kept { throughout, at_returns: self.vectors.iter().map(|(register, _)| *register).collect() }
     }
 }
 
@@ -87,12 +84,10 @@ pub(super) fn plan(
     {
         saves.keep_whole_wave(rewriter, register);
     }
-    let returns = rewriter
-        .function()
-        .instructions()
-        .filter(|(_, each)| each.opcode().starts_with("SI_RETURN") && code::control(each) == Control::Return);
+    let returns =
+        code::returns(rewriter.function()).filter(|(_, each)| each.opcode().starts_with("SI_RETURN"));
     let mut exempt: RegisterSet =
-        returns.flat_map(|(_, each)| each.operands().filter_map(|operand| Register::of(&operand))).collect();
+        returns.flat_map(|(_, each)| Mentions::of(each)).map(|(register, _)| register).collect();
     exempt.extend(machine.whole_wave.iter().copied());
     let carries_agprs = machine.agpr_copy.filter(|_| agprs_reach_memory(machine, rewriter.function()));
     let candidates = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| machine.callee_saved.dwords(bank));

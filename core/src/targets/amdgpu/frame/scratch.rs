@@ -157,8 +157,8 @@ fn access(
         }
         if returned { write!(f, ", implicit {data}(tied-def 0)") } else { Ok(()) }
     });
-    let Some(object) = rewriter.function().frame().get(spill.slot).cloned() else { return };
-    cursor.emit_access(rewriter, code, spill.memory_operand(&object, 4 * i64::from(piece.start), bytes));
+    let Some(object) = rewriter.function().frame().get(spill.slot) else { return };
+    cursor.emit_access(rewriter, code, spill.memory_operand(object, 4 * i64::from(piece.start), bytes));
     if !saving && through.is_some() {
         site.emit(format_args!(
             "{part} = V_ACCVGPR_WRITE_B32_e64 killed {data}, implicit $exec{}",

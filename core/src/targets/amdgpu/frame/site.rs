@@ -1,14 +1,14 @@
 //! A point at which frame code is written, and the registers that are free there.
 
-use std::cell::OnceCell;
+use std::cell::Cell;
 use std::fmt::Display;
 
 use super::Frame;
+use super::surroundings::Surroundings;
 use crate::Error;
-use crate::flow::{Control, Graph};
-use crate::mir::{FrameIndex, Function, Instruction, InstructionId, Position};
-use crate::targets::amdgpu::code::{self, Cursor};
-use crate::targets::amdgpu::liveness::{self, live_into, step_back, touched_by};
+use crate::mir::{FrameIndex, Instruction, InstructionId, Position};
+use crate::targets::amdgpu::code::Cursor;
+use crate::targets::amdgpu::liveness::{self, step_back, touched_by};
 use crate::targets::amdgpu::machine::{Class, Machine};
 use crate::targets::amdgpu::reason::Reason;
 use crate::targets::amdgpu::registers::{Register, RegisterSet};
@@ -29,60 +29,9 @@ pub struct Site<'a> {
     /// What follows the instruction being lowered.
     pub after: Position,
     /// That instruction, as a place in its block.
-    subject: Option<(&'a Surroundings, usize)>,
-}
-
-/// A block as it was before its frame indices were resolved.
-pub struct Surroundings {
-    code: Vec<(InstructionId, Instruction)>,
-    /// The positions in `code` of the instructions that use a frame index.
-    users: Vec<usize>,
-    live_out: RegisterSet,
-    /// For each user of a frame index, last first. Most blocks never need a temporary, or this.
-    live_after: OnceCell<Vec<(usize, RegisterSet)>>,
-}
-
-impl Surroundings {
-    /// The blocks that use a frame index. `untouched` is live throughout, and `restored` at returns.
-    pub fn survey(function: &Function, untouched: &RegisterSet, restored: &RegisterSet) -> Vec<Self> {
-        let graph = OnceCell::new();
-        let blocks = function.blocks().iter().enumerate();
-        let users =
-            blocks.filter(|(_, block)| function.instructions_in(block).any(|(_, each)| each.names_frame()));
-        let survey = |(at, block)| {
-            let code: Vec<_> = function.instructions_in(block).map(|(id, each)| (id, each.clone())).collect();
-            let mut live_out = untouched.clone();
-            let successors: &Vec<usize> =
-                &graph.get_or_init(|| Graph::compute(function, &code::control)).successors[at];
-            successors.iter().for_each(|&next| live_out.union_with(&live_into(&function.blocks()[next])));
-            if code.last().is_some_and(|(_, last)| code::control(last) == Control::Return) {
-                live_out.union_with(restored);
-            }
-            let users =
-                (0..code.len()).filter(|&position| code[position].1.frame_index().is_some()).collect();
-            Self { code, users, live_out, live_after: OnceCell::new() }
-        };
-        users.map(survey).collect()
-    }
-
-    pub fn frame_users(&self) -> impl Iterator<Item = (usize, InstructionId)> {
-        self.users.iter().map(|&position| (position, self.code[position].0))
-    }
-
-    fn live_after(&self, position: usize) -> &RegisterSet {
-        let all = self.live_after.get_or_init(|| {
-            let (mut live, mut all) = (self.live_out.clone(), Vec::new());
-            let first = self.users.first().copied().unwrap_or(0);
-            for (position, (_, instruction)) in self.code.iter().enumerate().skip(first).rev() {
-                if instruction.names_frame() {
-                    all.push((position, live.clone()));
-                }
-                step_back(&mut live, instruction);
-            }
-            all
-        });
-        &all[all.partition_point(|(later, _)| *later > position)].1
-    }
+    subject: Option<(&'a Surroundings<'a>, usize)>,
+    /// Whether the code written so far depends on the instructions around it.
+    has_looked_around: Cell<bool>,
 }
 
 impl<'a> Site<'a> {
@@ -92,7 +41,7 @@ impl<'a> Site<'a> {
         frame: &'a Frame,
         rewriter: &'a mut Rewriter,
         id: InstructionId,
-        block: &'a Surroundings,
+        block: &'a Surroundings<'a>,
         position: usize,
     ) -> Self {
         let (cursor, cause, after) = (
@@ -128,6 +77,7 @@ impl<'a> Site<'a> {
             borrowed: Vec::new(),
             after,
             subject: None,
+            has_looked_around: Cell::new(false),
         }
     }
 
@@ -156,30 +106,45 @@ impl<'a> Site<'a> {
         self.rewriter.function().frame().get(slot).map_or(0, |object| object.offset)
     }
 
+    pub fn has_looked_around(&self) -> bool {
+        self.has_looked_around.get()
+    }
+
+    /// Every question about the neighbourhood goes through here.
+    fn look_around(&self) -> Option<(&'a Surroundings<'a>, usize)> {
+        self.has_looked_around.set(true);
+        self.subject
+    }
+
+    /// What is live after the instruction being lowered, and that instruction.
+    fn live_after(&self) -> Option<(&RegisterSet, &Instruction)> {
+        let (block, position) = self.look_around()?;
+        Some((block.live_after(position, self.rewriter.function()), block.instruction(position)))
+    }
+
     pub fn is_live_after(&self, register: Register) -> bool {
-        self.taken.overlaps(register)
-            || self.subject.is_some_and(|(block, position)| block.live_after(position).overlaps(register))
+        self.taken.overlaps(register) || self.live_after().is_some_and(|(live, _)| live.overlaps(register))
     }
 
     /// Whether code written here must leave `register` alone. The instruction's own reads count.
     pub fn is_live(&self, register: Register) -> bool {
-        let Some((block, position)) = self.subject else { return self.taken.overlaps(register) };
-        let (instruction, mut live) = (&block.code[position].1, block.live_after(position).clone());
+        let Some((live, instruction)) = self.live_after() else { return self.taken.overlaps(register) };
+        let mut live = live.clone();
         step_back(&mut live, instruction);
         live.overlaps(register) || self.taken.overlaps(register)
     }
 
     pub fn subject_reads(&self, register: Register) -> bool {
-        self.subject.is_some_and(|(block, position)| liveness::reads(&block.code[position].1, register))
+        self.subject.is_some_and(|(block, position)| liveness::reads(block.instruction(position), register))
     }
 
     /// The first register of a class that holds nothing here and that the instruction does not name.
     pub fn free(&self, class: Class) -> Option<Register> {
         let mut busy = self.taken.clone();
         busy.union_with(&self.machine.reserved);
-        if let Some((block, position)) = self.subject {
-            busy.union_with(block.live_after(position));
-            busy.union_with(&touched_by(&block.code[position].1));
+        if let Some((live, instruction)) = self.live_after() {
+            busy.union_with(live);
+            busy.union_with(&touched_by(instruction));
         }
         class.members().find(|&register| !busy.overlaps(register))
     }
@@ -193,13 +158,21 @@ impl<'a> Site<'a> {
 
     /// The instruction being lowered and those before it in its block, nearest first.
     pub fn looking_back(&self) -> impl Iterator<Item = &Instruction> {
-        self.subject
+        self.look_around()
             .into_iter()
-            .flat_map(|(block, position)| block.code[..=position].iter().rev().map(|(_, each)| each))
+            .flat_map(|(block, position)| (0..=position).rev().map(|at| block.instruction(at)))
     }
 
     pub fn unsupported(&self, what: impl Into<String>) -> Error {
+        Error::unsupported(self.line(), what)
+    }
+
+    pub fn invalid(&self, message: impl Into<String>) -> Error {
+        Error::invalid(self.line(), message)
+    }
+
+    fn line(&self) -> u32 {
         let function = self.rewriter.function();
-        Error::unsupported(self.cause.instruction.map_or(function.line(), |id| function.line_of(id)), what)
+        self.cause.instruction.map_or(function.line(), |id| function.line_of(id))
     }
 }

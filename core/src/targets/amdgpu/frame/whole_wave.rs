@@ -3,12 +3,12 @@
 use super::scratch;
 use super::site::Site;
 use crate::Result;
-use crate::flow::Control;
 use crate::targets::amdgpu::abi::BASE_POINTER;
-use crate::targets::amdgpu::code::{self, control};
+use crate::targets::amdgpu::code;
 use crate::targets::amdgpu::dialect::Dialect;
 use crate::targets::amdgpu::liveness::touched_by;
 use crate::targets::amdgpu::machine::{Class, Machine, info_register};
+use crate::targets::amdgpu::mentions::Mentions;
 use crate::targets::amdgpu::pseudo::Spill;
 use crate::targets::amdgpu::reason::Reason;
 use crate::targets::amdgpu::registers::{Register, RegisterSet};
@@ -23,12 +23,12 @@ pub fn move_down(machine: &mut Machine, rewriter: &mut Rewriter) {
     if machine.dialect < Dialect::Llvm20 || candidates.is_empty() {
         return;
     }
-    let exits = rewriter
-        .function()
-        .instructions()
-        .filter(|(_, each)| each.opcode() == "SI_CALL" || control(each) == Control::Return);
-    let passed: RegisterSet =
-        exits.flat_map(|(_, each)| each.arguments().filter_map(|operand| Register::of(&operand))).collect();
+    let function = rewriter.function();
+    let calls = function.instructions().filter(|(_, each)| each.opcode() == "SI_CALL");
+    let mut passed = RegisterSet::default();
+    for (_, exit) in calls.chain(code::returns(function)) {
+        passed.extend(Mentions::of(exit).map(|(register, _)| register));
+    }
     candidates.retain(|&register| !passed.overlaps(register));
     candidates.sort_by(|a, b| b.cmp(a));
     for from in candidates {
@@ -89,7 +89,7 @@ pub fn move_helpers_down(machine: &mut Machine, rewriter: &mut Rewriter) {
     }
 }
 
-pub fn spill(site: &mut Site, spill: &Spill) -> Result<()> {
+pub fn spill(site: &mut Site, spill: &Spill, scc_is_live: bool) -> Result<()> {
     let (exec, bits) = (site.machine.subtarget.exec(), site.machine.subtarget.wave_size);
     let machine = site.machine;
     // Under a low SGPR limit, the register set aside for `exec` can be one of the frame's pointers.
@@ -107,7 +107,6 @@ pub fn spill(site: &mut Site, spill: &Spill) -> Result<()> {
     let copy = copy.ok_or_else(|| {
         site.unsupported("a whole-wave spill with no register to keep `exec` in (`sgprForEXECCopy`)")
     })?;
-    let scc_is_live = site.is_live(Register::SCC);
     site.because(Reason::AllLanesOn { register: spill.register, copy, scc_is_live, llvm_clobbers: clashes });
     if scc_is_live {
         site.emit(format_args!("{copy} = S_MOV_B{bits} killed {exec}"));

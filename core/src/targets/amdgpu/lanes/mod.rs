@@ -18,7 +18,7 @@ use super::pseudo::{self, Kind, Spill};
 use super::reason::Reason;
 use crate::mir::{FrameIndex, Function, InstructionId, Position, yaml};
 use crate::targets::{Config, debug_values};
-use crate::trace::{Cause, Change, Rewriter};
+use crate::trace::{Cause, Change, Repeats, Rewriter};
 use crate::{Error, Result};
 use definitions::Definitions;
 use pool::Pool;
@@ -28,7 +28,7 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let mut machine = Machine::of(config, rewriter.function())?;
     let callee_saves = callee_saves::insert(&machine, config, rewriter);
     let mut pool = Pool::new(rewriter.function());
-    let mut definitions = Definitions::default();
+    let (mut definitions, mut repeats) = (Definitions::default(), Repeats::default());
     for id in scalar_spills(rewriter) {
         let Some(spill) = read_spill(rewriter, id)? else { continue };
         let Some(lanes) =
@@ -37,7 +37,10 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
             continue;
         };
         definitions.note(rewriter.function(), id, &spill, lanes);
-        moves::replace(&machine, rewriter, id, &spill, lanes);
+        repeats.replace(rewriter, id, false, &mut |rewriter| {
+            moves::replace(&machine, rewriter, id, &spill, lanes);
+            Ok(true)
+        })?;
     }
     definitions.insert(config, rewriter);
     finish(&mut machine, rewriter, &pool.virtuals, pool.slots().collect())
@@ -91,8 +94,8 @@ fn finish(
     slots: FxHashSet<FrameIndex>,
 ) -> Result<()> {
     debug_values::forget(rewriter, &slots);
-    for (id, instruction) in rewriter.function().instructions().filter(|(_, each)| each.names_frame()) {
-        if let Some(slot) = instruction.arguments().find_map(|operand| slots.get(&operand.frame_index()?)) {
+    for (id, instruction) in rewriter.function().instructions().filter(|(_, each)| each.has_frame_index()) {
+        if let Some(slot) = instruction.frame_indices().find(|slot| slots.contains(slot)) {
             let message =
                 format!("{slot} holds an SGPR spill, which moves to lanes, so nothing else may use it");
             return Err(Error::invalid(rewriter.line_of(id), message));

@@ -52,10 +52,9 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter, repaired: bool) -> Result
                 format!("the 2014 lane tracker has seen no store of this much of {slot}"),
             )
         })?;
-        let after = rewriter.function().after(id);
+        let (after, cause) = (rewriter.function().after(id), rewriter.cause_of(id));
         super::moves::replace(&machine, rewriter, id, &spill, lanes);
         if spill.direction == Direction::Restore {
-            let cause = rewriter.trace().decisions.last().map(|decision| decision.cause).unwrap_or_default();
             Cursor::without_location(after).emit(rewriter.because(cause, Reason::LaneReadWait), "S_NOP 2");
         }
     }
