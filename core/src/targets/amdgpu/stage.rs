@@ -1,9 +1,9 @@
 //! Tells from a function's state how far through the compiler it is.
 
-use super::dialect::is_written_by_llc;
+use super::dialect::{Dialect, is_written_by_llc};
 use super::lanes::moves::real_opcode;
 use super::pseudo::{self, Kind};
-use crate::mir::{Function, InstructionId, yaml};
+use crate::mir::{Function, Instruction, InstructionId, yaml};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +20,7 @@ pub fn next(function: &Function) -> Result<Stage> {
     let properties = function.properties();
     let opcodes = || function.instructions().map(|(_, instruction)| instruction.opcode());
     let has_scalar_spills =
-        opcodes().any(|opcode| pseudo::classify(opcode).is_some_and(|(kind, _)| kind == Kind::Scalar));
+        || opcodes().any(|opcode| pseudo::classify(opcode).is_some_and(|(kind, _)| kind == Kind::Scalar));
     let has_lane_pseudos = || opcodes().any(|opcode| real_opcode(opcode).is_some());
     let lanes_done = properties.flag("frameInfo.isCalleeSavedInfoValid");
     let first_virtual =
@@ -32,37 +32,42 @@ pub fn next(function: &Function) -> Result<Stage> {
         (Some(_), false) => Ok(Stage::Lanes),
         (Some(_), true) if has_lane_pseudos() => Ok(Stage::LanePseudos),
         (Some(id), true) => Err(vectors_not_allocated(function, id)),
-        (None, false) if lists_virtuals || has_scalar_spills && !is_written_by_llc(function) => {
+        (None, false) if lists_virtuals || !is_written_by_llc(function) && has_scalar_spills() => {
             Ok(Stage::Lanes)
         }
         (None, _) => Ok(Stage::Frame),
     }
 }
 
-/// Whether `prologepilog` has run, which is when LLVM first knows the size of a call frame.
+/// Whether `prologepilog` has run. It leaves no frame index or call marker, and records the sizes
+/// of the frame and of a call's. People state those too, so an empty frame needs one more sign.
 pub fn has_frame(function: &Function) -> bool {
-    let size = function.properties().number("frameInfo.maxCallFrameSize");
-    let names_slot =
-        || function.instructions().any(|(_, each)| !each.is_debug() && each.frame_index().is_some());
-    size.is_some_and(|size| size != i64::from(u32::MAX)) && !names_slot()
+    let properties = function.properties();
+    let knows_calls =
+        properties.number("frameInfo.maxCallFrameSize").is_some_and(|size| size != i64::from(u32::MAX));
+    let knows_saves = || match properties.text("frameInfo.isCalleeSavedInfoValid") {
+        Some(flag) => flag == "true",
+        None => Dialect::of(function) < Dialect::Llvm20,
+    };
+    let awaits_frame = |each: &Instruction| {
+        each.has_frame_index() && !each.is_debug() || each.opcode().starts_with("ADJCALLSTACK")
+    };
+    knows_calls
+        && properties.number("frameInfo.stackSize").is_some_and(|size| size > 0 || knows_saves())
+        && !function.instructions().any(|(_, each)| awaits_frame(each))
 }
 
 pub fn require_scalar_allocation(function: &Function) -> Result<()> {
     let is_scalar =
         |class: &str| ["sreg", "sgpr", "ccr", "gfx_ccr", "_"].iter().any(|prefix| class.starts_with(prefix));
-    let defined = |id: InstructionId| {
-        let mut classes = function[id].definitions().filter_map(|operand| operand.virtual_register()?.class);
-        // Most definitions are of vector registers, whose classes the text rules out at a glance.
-        function[id]
-            .text()
-            .bytes()
-            .take_while(|&byte| byte != b'=')
-            .skip_while(|&byte| byte != b':')
-            .nth(1)
-            .is_some_and(|first| first != b'v')
-            && classes.any(is_scalar)
+    let defines_scalar = |instruction: &Instruction| {
+        let [definitions, _] = instruction.operand_text();
+        // A class follows a colon, and most are of vector registers, which their first letter rules out.
+        let mut classes =
+            memchr::memchr_iter(b':', definitions.as_bytes()).map(|colon| &definitions[colon + 1..]);
+        classes.any(|class| !class.starts_with('v') && is_scalar(class))
     };
-    match function.instructions().find(|(id, _)| defined(*id)) {
+    match function.instructions().find(|(_, each)| each.has_virtual_register() && defines_scalar(each)) {
         Some((id, _)) => Err(Error::wrong_stage(
             function.line_of(id),
             "this MIR is from before register allocation, so it has no spills yet.",
