@@ -38,7 +38,7 @@ pub enum Place {
 }
 
 type Draw = Rc<dyn Fn() -> AnyView>;
-type DrawGutter = Rc<dyn Fn(&View, &Row) -> Option<AnyView>>;
+type DrawGutter = Rc<dyn Fn(&View, &Row) -> Option<String>>;
 
 #[derive(Clone)]
 pub(crate) struct Tab {
@@ -70,8 +70,8 @@ impl State {
         self.extensions.write_value().tabs.push(Tab { name, offered: Rc::new(offered), draw: Rc::new(draw) });
     }
 
-    /// Adds something at the right end of each visible row. `draw` is reactive.
-    pub fn add_gutter(&self, draw: impl Fn(&View, &Row) -> Option<AnyView> + 'static) {
+    /// Adds markup, an element of class `gutter`, at the right end of each visible row. `draw` is reactive.
+    pub fn add_gutter(&self, draw: impl Fn(&View, &Row) -> Option<String> + 'static) {
         self.extensions.write_value().gutters.push(Rc::new(draw));
     }
 

@@ -4,6 +4,7 @@
 pub mod dom;
 pub mod examples;
 pub mod extend;
+pub mod patch;
 mod reading;
 mod saved;
 mod shell;

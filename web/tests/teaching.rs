@@ -110,6 +110,7 @@ async fn steps_go_both_ways_and_an_edge_names_its_line() {
     click("[aria-label='Previous step']").await;
     assert_eq!(text(".allocator"), opening);
 
+    send(&one(".allocator select"), "focusin").await;
     let edge = all(".allocator option")
         .into_iter()
         .find(|option| option.text_content().unwrap() == "x – y")

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use memchr::memmem;
+
 use super::assembly::{self, Assembly};
 use super::log::Log;
 use super::{Input, Shown, configure, stored};
@@ -101,13 +103,16 @@ impl Source {
     /// About how many stores and reloads a function has, from a search of its text.
     pub fn spill_count(&self, index: usize) -> usize {
         let count = |text: &str, words: &[&str]| {
-            words.iter().map(|word| memchr::memmem::find_iter(text.as_bytes(), word).count()).sum()
+            words.iter().map(|word| memmem::find_iter(text.as_bytes(), word).count()).sum()
         };
-        const IN_MIR: [&str; 5] =
-            ["into %stack.", "from %stack.", "_S32_TO_VGPR", "_S32_FROM_VGPR", "V_WRITELANE"];
+        let in_mir = |text: &str| {
+            let is_access = |&at: &usize| text[..at].ends_with("into ") || text[..at].ends_with("from ");
+            let accesses = memmem::find_iter(text.as_bytes(), "%stack.").filter(is_access).count();
+            accesses + count(text, &["_VGPR ", "WRITELANE"])
+        };
         match &self.content {
-            Content::Mir(module) => count(&module.functions()[index].text, &IN_MIR),
-            Content::Log(log) => count(log.functions[index].text(log.functions[index].last()), &IN_MIR),
+            Content::Mir(module) => in_mir(&module.functions()[index].text),
+            Content::Log(log) => in_mir(log.functions[index].text(log.functions[index].last())),
             Content::Assembly(assembly) => {
                 count(&assembly.functions[index].text, &[" Spill", " Reload", "v_writelane", "v_readlane"])
             }

@@ -1,52 +1,71 @@
 //! Text on its way into HTML or SVG. Whatever came from a user goes through [`escape`].
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
 
 use super::fold::{Line, Lines, Weight};
-use super::text::{Detail, TokenKind, spelled, tokens};
+use super::text::{Detail, TokenKind, spell, spelled, tokens};
 use super::{Content, Fate, Row, Side, View, slot_label};
 use crate::mir::FrameIndex;
 
 /// More of a line than this is not drawn; copying still gives all of it.
 const LONGEST_LINE: usize = 4000;
 
+const ENTITIES: [(&str, &str); 5] =
+    [("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;"), ("&", "&amp;")];
+
 /// Makes `text` safe between tags and inside a quoted attribute.
 pub fn escape(text: &str) -> String {
+    if text
+        .bytes()
+        .all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'<' | b'>' | b'"' | b'\'' | b'&'))
+    {
+        return text.to_owned();
+    }
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        match c {
-            '&' => escaped += "&amp;",
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '"' => escaped += "&quot;",
-            '\'' => escaped += "&#39;",
+        match ENTITIES.iter().find(|(plain, _)| plain.starts_with(c)) {
+            Some((_, entity)) => escaped += entity,
             // XML has no way to write these.
-            _ if c.is_control() && !c.is_ascii_whitespace() => escaped.push(char::REPLACEMENT_CHARACTER),
-            _ => escaped.push(c),
+            None if c.is_control() && !c.is_ascii_whitespace() => escaped.push(char::REPLACEMENT_CHARACTER),
+            None => escaped.push(c),
         }
     }
     escaped
 }
 
+/// The text that [`escape`] made this from.
+pub fn unescape(markup: &str) -> Cow<'_, str> {
+    if !markup.as_bytes().contains(&b'&') {
+        return markup.into();
+    }
+    ENTITIES.iter().fold(markup.into(), |text, (plain, entity)| text.replace(entity, plain).into())
+}
+
 /// A line of code as spans with `tok-…` classes.
 pub fn code(line: &str, detail: Detail) -> String {
-    let mut html = String::new();
-    for token in tokens(drawn(line), detail) {
-        let text = escape(&token.text);
-        let class = match token.kind {
-            TokenKind::Plain => {
-                html += &text;
-                continue;
-            }
+    let (mut html, mut text) = (String::with_capacity(256), String::new());
+    let mut tokens = tokens(drawn(line), detail).peekable();
+    while let Some((kind, token)) = tokens.next() {
+        spell(&mut text, token, detail);
+        if tokens.peek().is_some_and(|&(next, _)| next == kind) {
+            continue;
+        }
+        let class = match kind {
+            TokenKind::Plain => "",
             TokenKind::Opcode => "opcode",
             TokenKind::Register => "register",
             TokenKind::Number => "number",
             TokenKind::Symbol => "symbol",
             TokenKind::Quiet => "quiet",
         };
-        html.extend(["<span class=\"tok-", class, "\">", &text, "</span>"]);
+        match class {
+            "" => html += &escape(&text),
+            _ => html.extend(["<span class=\"tok-", class, "\">", &escape(&text), "</span>"]),
+        }
+        text.clear();
     }
     html
 }
@@ -86,7 +105,7 @@ pub fn cell(view: &View, index: usize, side: Side, style: Style) -> String {
             depth => format!("loop, depth {depth}"),
         };
         return format!(
-            r#"<code title="{}">{}  <span class="tok-quiet">{note}</span></code>"#,
+            r#"<span class="badges"></span><code title="{}">{}  <span class="tok-quiet">{note}</span></code>"#,
             escape(attributes.trim()),
             escape(name)
         );

@@ -2,6 +2,8 @@
 //!
 //! This works on text alone, so it serves every target and every kind of listing.
 
+use std::fmt::Write;
+
 /// How much of an instruction is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
@@ -24,72 +26,68 @@ pub enum TokenKind {
     Quiet,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Token {
-    pub kind: TokenKind,
-    pub text: String,
-}
-
-/// Splits a line into tokens. With [`Detail::Exact`] they spell the line.
-pub fn tokens(line: &str, detail: Detail) -> Vec<Token> {
-    let mut tokens: Vec<Token> = Vec::new();
-    let mut seen_opcode = false;
-    let mut rest = line;
-    while !rest.is_empty() {
-        let noise = noise_length(rest, tokens.last().map(|token| token.kind));
-        let (piece, tail) = rest.split_at(if noise > 0 { noise } else { piece_length(rest) });
-        rest = tail;
-        let kind = match noise {
-            0 => classify(piece, seen_opcode),
-            _ if detail == Detail::Compact => continue,
-            _ => TokenKind::Quiet,
-        };
-        seen_opcode |= kind == TokenKind::Opcode;
-        let text = match detail {
-            Detail::Exact => piece.to_owned(),
-            _ => shorten_registers(piece),
-        };
-        match tokens.last_mut() {
-            Some(last) if last.kind == kind => last.text += &text,
-            _ => tokens.push(Token { kind, text }),
+/// Splits a line into the pieces that `detail` shows, as the line has them.
+pub fn tokens(line: &str, detail: Detail) -> impl Iterator<Item = (TokenKind, &str)> {
+    let (mut rest, mut previous, mut seen_opcode) = (line, None, false);
+    std::iter::from_fn(move || {
+        while !rest.is_empty() {
+            let noise = noise_length(rest, previous);
+            let (piece, tail) = rest.split_at(if noise > 0 { noise } else { piece_length(rest) });
+            rest = tail;
+            let kind = match noise {
+                0 => classify(piece, seen_opcode),
+                _ if detail == Detail::Compact => continue,
+                _ => TokenKind::Quiet,
+            };
+            seen_opcode |= kind == TokenKind::Opcode;
+            previous = Some(kind);
+            return Some((kind, piece));
         }
-    }
-    tokens
+        None
+    })
 }
 
-/// The tokens of a line, joined.
+/// Appends one of the [`tokens`] as `detail` writes it.
+pub fn spell(out: &mut String, mut token: &str, detail: Detail) {
+    while detail != Detail::Exact && token.as_bytes().contains(&b'$') {
+        let (piece, tail) = token.split_at(piece_length(token));
+        match piece.strip_prefix('$') {
+            Some(name) if !name.is_empty() => spell_register(out, name),
+            _ => out.push_str(piece),
+        }
+        token = tail;
+    }
+    out.push_str(token);
+}
+
+/// A whole line as `detail` writes it.
 pub fn spelled(line: &str, detail: Detail) -> String {
-    tokens(line, detail).into_iter().map(|token| token.text).collect()
+    let mut out = String::with_capacity(line.len());
+    tokens(line, detail).for_each(|(_, token)| spell(&mut out, token, detail));
+    out
 }
 
 /// Rewrites each physical register in `text` as assembly would: `$sgpr4_sgpr5` is `s[4:5]`.
 pub fn shorten_registers(text: &str) -> String {
     let mut short = String::new();
-    let mut rest = text;
-    while !rest.is_empty() {
-        let (piece, tail) = rest.split_at(piece_length(rest));
-        match piece.strip_prefix('$') {
-            Some(name) if !name.is_empty() => short += &short_register(name),
-            _ => short += piece,
-        }
-        rest = tail;
-    }
+    spell(&mut short, text, Detail::Complete);
     short
 }
 
-fn short_register(name: &str) -> String {
-    let first = name.split('_').next().unwrap_or(name);
+fn spell_register(out: &mut String, name: &str) {
+    let first = &name[..name.bytes().take_while(|&byte| byte != b'_').count()];
     let bank = first.trim_end_matches(|c: char| c.is_ascii_digit());
     let short_bank = bank.strip_suffix("gpr").filter(|letter| letter.len() == 1).unwrap_or(bank);
-    let numbers: Option<Vec<u32>> =
-        name.split('_').map(|part| part.strip_prefix(bank)?.parse().ok()).collect();
-    match numbers.as_deref() {
-        Some(all @ [first, .., last])
-            if all.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) =>
-        {
-            format!("{short_bank}[{first}:{last}]")
-        }
-        _ => name.replace(bank, short_bank),
+    if first.len() == name.len() {
+        return out.extend([short_bank, &name[bank.len()..]]);
+    }
+    let mut numbers = name.split('_').map(|part| part.strip_prefix(bank)?.parse::<u32>().ok());
+    let range = numbers.next().flatten().and_then(|first| {
+        Some((first, numbers.try_fold(first, |last, next| next.filter(|_| next == last.checked_add(1)))?))
+    });
+    match range {
+        Some((first, last)) => _ = write!(out, "{short_bank}[{first}:{last}]"),
+        None => out.push_str(&name.replace(bank, short_bank)),
     }
 }
 
@@ -99,14 +97,21 @@ const FLAGS: &str = "renamable killed dead undef internal early-clobber debug-us
 const SIDE_OPERANDS: &str = "implicit implicit-def debug-location debug-instr-number pcsections mmra";
 
 fn starts_with_word(text: &str, words: &str) -> bool {
-    let word = &text[..word_length(text)];
-    text[word.len()..].starts_with(' ') && words.split(' ').any(|listed| listed == word)
+    if !text.as_bytes().first().is_some_and(u8::is_ascii_lowercase) {
+        return false;
+    }
+    let (word, rest) = text.as_bytes().split_at(word_length(text));
+    rest.first() == Some(&b' ') && words.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word)
 }
 
 /// The length of the part at the start of `text` that the compact view leaves out, or 0.
 fn noise_length(text: &str, previous: Option<TokenKind>) -> usize {
-    let after_separator = text.strip_prefix(", ").or(text.strip_prefix(' '));
-    if text.starts_with(" :: ") {
+    let after_separator = match text.as_bytes() {
+        [b',', b' ', ..] => Some(&text[2..]),
+        [b' ', ..] => Some(&text[1..]),
+        _ => None,
+    };
+    if matches!(text.as_bytes(), [b' ', b':', b':', b' ', ..]) {
         text.len()
     } else if let Some(operand) = after_separator.filter(|next| starts_with_word(next, SIDE_OPERANDS)) {
         text.len() - operand.len() + operand_length(operand)
@@ -140,7 +145,8 @@ fn operand_length(text: &str) -> usize {
 }
 
 fn word_length(text: &str) -> usize {
-    text.find(|c: char| !c.is_alphanumeric() && !"_.-#".contains(c)).unwrap_or(text.len())
+    let is_part = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.' | b'-' | b'#' | 128..);
+    text.bytes().take_while(is_part).count()
 }
 
 /// The length of the word, string, comment or single character that `text` starts with.
@@ -153,7 +159,7 @@ fn piece_length(text: &str) -> usize {
         [b'/', b'*', ..] => through("*/", 2),
         [b';', ..] | [b'/', b'/', ..] | [b'#', b' ', ..] => text.len(),
         [b'$' | b'%' | b'@' | b'&' | b'!', ..] => 1 + word_length(&text[1..]),
-        _ => word_length(text).max(text.chars().next().map_or(0, char::len_utf8)),
+        _ => word_length(text).max(1),
     }
 }
 
@@ -162,7 +168,7 @@ fn classify(piece: &str, seen_opcode: bool) -> TokenKind {
     match piece.as_bytes() {
         [b';', ..] | [b'/', b'*' | b'/', ..] | [b'#', b' ', ..] => TokenKind::Quiet,
         [b'@' | b'&' | b'!' | b'"', ..] => TokenKind::Symbol,
-        _ if names_place.iter().any(|prefix| piece.starts_with(prefix)) => TokenKind::Symbol,
+        [b'%', ..] if names_place.iter().any(|prefix| piece.starts_with(prefix)) => TokenKind::Symbol,
         [b'$' | b'%', ..] => TokenKind::Register,
         [b'0'..=b'9', ..] | [b'-' | b'#', b'0'..=b'9' | b'-', ..] => TokenKind::Number,
         [first, ..] if first.is_ascii_alphabetic() && !seen_opcode => TokenKind::Opcode,
@@ -207,9 +213,8 @@ mod tests {
     #[test]
     fn the_opcode_is_the_first_bare_word() {
         let opcodes = |line| {
-            let mut found = tokens(line, Detail::Exact);
-            found.retain(|token| token.kind == TokenKind::Opcode);
-            found.into_iter().map(|token| token.text).collect::<Vec<_>>()
+            let found = tokens(line, Detail::Exact).filter(|&(kind, _)| kind == TokenKind::Opcode);
+            found.map(|(_, text)| text).collect::<Vec<_>>()
         };
         assert_eq!(opcodes("dead $r0 = frame-setup t2LDRi12 $sp, csr_aapcs"), ["t2LDRi12"]);
         assert_eq!(opcodes("v_writelane_b32 v3, s4, 1"), ["v_writelane_b32"]);

@@ -6,11 +6,11 @@ use std::fmt::Write;
 use leptos::prelude::*;
 use spillscope_core::mir::{BlockId, InstructionId};
 use spillscope_core::report::{Report, SlotCost};
+use spillscope_core::view::markup::escape;
 use spillscope_core::view::{Content, Row, slot_label};
 
 use super::Insight;
 use crate::Shared;
-use crate::widgets::text;
 
 /// Bars are drawn for this many of the costliest slots, and for the pinned one.
 const MOST_BARS: usize = 12;
@@ -31,11 +31,11 @@ pub(super) fn install(insight: Insight) {
         let Some(Content::Instruction(id)) = row.after.filter(|_| view.shown.is_assembly) else {
             return None;
         };
-        Some(text("source-line", index.get()?.sources.get(&id)?))
+        Some(format!(r#"<span class="gutter source-line">{}</span>"#, escape(index.get()?.sources.get(&id)?)))
     });
     page.add_gutter(move |_, row| {
         let index = (lifetimes.is_on() && insight.is_offered()).then(|| index.get()).flatten()?;
-        Some(insight.html("lifetimes", index.bars(row, page.pinned.number())))
+        Some(format!(r#"<span class="gutter lifetimes">{}</span>"#, index.bars(row, page.pinned.number())))
     });
 }
 

@@ -35,6 +35,8 @@ pub fn is_alone(shown: &Shown) -> bool {
 
 async fn check(proof: Proof, shown: Shared<Shown>) {
     let is_current = || proof.subject.try_get_untracked().flatten().as_ref() == Some(&shown);
+    // While a slider moves, the panes change with every frame and there is nothing to check yet.
+    dom::painted().await;
     dom::painted().await;
     if !is_current() {
         return;

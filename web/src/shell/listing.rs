@@ -12,7 +12,7 @@ use web_sys::{ClipboardEvent, Element, KeyboardEvent, MouseEvent, Node, WheelEve
 
 use super::row;
 use crate::extend::Place;
-use crate::widgets::{boxed, button, heading, live, select, text, toggle};
+use crate::widgets::{self, boxed, button, heading, live, select, text, toggle};
 use crate::{Choice, Page, dom};
 
 pub fn view(page: Page) -> AnyView {
@@ -27,6 +27,10 @@ pub fn view(page: Page) -> AnyView {
     let style = Memo::new(move |_| Style {
         detail: if page.exact.is_on() { Detail::Exact } else { Detail::Compact },
         assembly: assembly.is_on(),
+    });
+    scroller.fill(Box::new(move |window| row::lines(page, window, style.get())));
+    let strip = widgets::markup("", move || {
+        page.view.get().map(|view| markup::strip(&view, &page.lines.get())).unwrap_or_default()
     });
     let pan_width = move || {
         let (view, lines) = (page.view.get()?, page.lines.get());
@@ -69,14 +73,9 @@ pub fn view(page: Page) -> AnyView {
                     on:keydown=move |event| _ = key(page, &pan_by, &event)
                     on:wheel=move |event: WheelEvent| pan_by(event.delta_x() as i32)
                 >
-                    <div role="rowgroup">{row::visible_lines(page, style)}</div>
+                    <div role="rowgroup"></div>
                 </div>
-                <div
-                    class="strip"
-                    aria-hidden="true"
-                    inner_html=move || page.view.get().map(|view| markup::strip(&view, &page.lines.get())).unwrap_or_default()
-                    on:click=move |event| _ = click_strip(page, &event)
-                ></div>
+                <div class="strip" aria-hidden="true" on:click=move |event| _ = click_strip(page, &event)>{strip}</div>
                 {page.parts(Place::OverPanes)}
             </div>
             <div

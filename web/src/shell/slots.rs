@@ -1,11 +1,12 @@
 //! The slot list.
 
 use leptos::prelude::*;
+use spillscope_core::view::markup::{badge, escape};
 use spillscope_core::view::{Slot, counted};
 use web_sys::KeyboardEvent;
 
 use crate::Page;
-use crate::widgets::{Scroller, badge, boxed, heading, live, paragraph, text};
+use crate::widgets::{Scroller, boxed, heading, live, paragraph, text};
 
 pub fn view(page: Page) -> AnyView {
     let count = Signal::derive(move || page.view.get().map_or(0, |view| view.slots.len()));
@@ -31,7 +32,7 @@ pub fn view(page: Page) -> AnyView {
             page.pin(slot);
         }
     };
-    let entries = move || {
+    scroller.fill(Box::new(move |window| {
         let Some(view) = page.view.get() else { return Vec::new() };
         let pinned = page.pinned.number();
         let entry = |position| {
@@ -39,8 +40,8 @@ pub fn view(page: Page) -> AnyView {
                 .get(position)
                 .map(|slot: &Slot| entry(slot, position, pinned == Some(slot.object.index.0)))
         };
-        scroller.window.get().filter_map(entry).collect()
-    };
+        window.filter_map(entry).collect()
+    }));
     let header = move || vec![heading("Slots"), text("muted", &count.get().to_string())];
     let none = move || {
         (count.get() == 0)
@@ -61,27 +62,22 @@ pub fn view(page: Page) -> AnyView {
                 aria-activedescendant=move || pinned_position().filter(|at| scroller.window.get().contains(at)).map(|at| format!("slot-{at}"))
                 on:keydown=key
             >
-                <div role="presentation">{live(entries)}</div>
+                <div role="presentation"></div>
             </div>
         </section>
     }
     .into_any()
 }
 
-fn entry(slot: &Slot, position: usize, pinned: bool) -> AnyView {
+fn entry(slot: &Slot, position: usize, pinned: bool) -> String {
     let index = slot.object.index;
-    view! {
-        <div
-            class="slot"
-            role="option"
-            id=format!("slot-{position}")
-            style=format!("--index:{position}")
-            title=slot.object.operand()
-            aria-selected=pinned.to_string()
-            data-frame-index=index.0.to_string()
-        >
-            {vec![badge(index), text("mono", &slot.location()), text("muted", &slot.size()), text("muted accesses", &slot.usage())]}
-        </div>
-    }
-    .into_any()
+    format!(
+        r#"<div class="slot" role="option" id="slot-{position}" title="{}" aria-selected="{pinned}" data-frame-index="{}">{}<span class="mono">{}</span><span class="muted">{}</span><span class="muted accesses">{}</span></div>"#,
+        escape(&slot.object.operand()),
+        index.0,
+        badge(index),
+        escape(&slot.location()),
+        slot.size(),
+        escape(&slot.usage()),
+    )
 }

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use spillscope_core::view::storage::{Room, shelves, svg};
 
-use crate::widgets::paragraph;
+use crate::widgets::markup;
 use crate::{Page, dom};
 
 pub fn install(page: Page) {
@@ -19,9 +19,7 @@ pub fn install(page: Page) {
         let shelves = shelves(&page.view.get()?.slots, room.get());
         (!shelves.is_empty()).then(|| svg(&shelves, room.get()))
     });
-    let draw = move || match picture.get() {
-        Some(picture) => view! { <div class="storage" inner_html=picture></div> }.into_any(),
-        None => paragraph("empty", "No slot has a lane, a register or an offset here."),
-    };
+    let nothing = r#"<p class="muted">No slot has a lane, a register or an offset here.</p>"#;
+    let draw = move || markup("storage", move || picture.get().unwrap_or(nothing.to_owned()));
     page.add_tab("Storage", || true, draw);
 }

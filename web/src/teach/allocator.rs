@@ -3,12 +3,11 @@
 use leptos::prelude::*;
 use spillscope_core::allocate::course::settings;
 use spillscope_core::allocate::steps::{Choice, Event, Overrule, Step};
-use spillscope_core::allocate::{Allocated, Options};
+use spillscope_core::allocate::{Algorithm, Allocated, Options};
 use web_sys::MouseEvent;
 
 use super::drawing;
 use super::lab::Lab;
-
 use super::stepper::stepper;
 use crate::dom;
 use crate::widgets::{boxed, button, live, paragraph, select, text, toggle};
@@ -68,7 +67,7 @@ pub fn view(lab: &'static Lab) -> AnyView {
         stepper("Step", range, go),
         live(place),
         button("Next victim", "outlined", next_victim),
-        live(move || edges(lab, index())),
+        edges(lab, range),
     ];
     view! {
         <div class="allocator" on:click=click>
@@ -144,17 +143,27 @@ fn comparison(lab: &'static Lab) -> Vec<AnyView> {
     vec![boxed("overruled", vec![text("", &costs), button("Undo", "outlined", move || lab.start_over())])]
 }
 
-/// The keyboard's way to an edge.
-fn edges(lab: &'static Lab, step: usize) -> Vec<AnyView> {
-    let shown = lab.with_allocated(|allocated| allocated.edges_shown(step)).unwrap_or_default();
-    if shown.is_empty() {
-        return Vec::new();
+/// The keyboard's way to an edge. There may be hundreds, so they are listed only while the list is in use.
+fn edges(lab: &'static Lab, range: Memo<(usize, usize, usize)>) -> AnyView {
+    let in_use = RwSignal::new(false);
+    let list = move || {
+        if lab.options.read().algorithm != Algorithm::GraphColoring {
+            return Vec::new();
+        }
+        let listed = |allocated: &Allocated| allocated.edges_shown(range.get().0);
+        let shown = (in_use.get() || lab.edge.is_on()).then(|| lab.with_allocated(listed)).flatten();
+        let edges = shown.into_iter().flatten().map(|(index, name)| (index.to_string(), name));
+        let options = [(String::new(), "Why an edge?".to_owned())].into_iter().chain(edges).collect();
+        vec![select("Edge to explain", options, &lab.edge.get().unwrap_or_default(), move |edge| {
+            show_edge(lab, range.get_untracked().0, edge.parse().ok())
+        })]
+    };
+    view! {
+        <div on:focusin=move |_| in_use.set(true) on:pointerdown=move |_| in_use.set(true) on:focusout=move |_| in_use.set(false)>
+            {live(list)}
+        </div>
     }
-    let edges = shown.into_iter().map(|(index, name)| (index.to_string(), name));
-    let options = [(String::new(), "Why an edge?".to_owned())].into_iter().chain(edges).collect();
-    vec![select("Edge to explain", options, &lab.edge.get().unwrap_or_default(), move |edge| {
-        show_edge(lab, step, edge.parse().ok())
-    })]
+    .into_any()
 }
 
 fn show_edge(lab: &'static Lab, step: usize, edge: Option<usize>) {

@@ -7,8 +7,7 @@ use spillscope_core::allocate::pictures::{Annotations, SourceLine};
 use web_sys::{HtmlTextAreaElement, KeyboardEvent, MouseEvent};
 
 use super::lab::Lab;
-use super::markup;
-use crate::widgets::{boxed, heading, live, paragraph, text, toggle};
+use crate::widgets::{boxed, heading, live, markup, paragraph, text, toggle};
 
 /// As `.program-text` is styled.
 const LINE_HEIGHT: i32 = 20;

@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use spillscope_core::allocate::Allocated;
 use spillscope_core::mir::InstructionId;
+use spillscope_core::view::markup::escape;
 use spillscope_core::view::{Row, Side};
 
 use super::lab::Lab;
-use crate::widgets::text;
 use crate::{Mark, Tone};
 
 pub fn install(lab: &'static Lab) {
@@ -29,7 +29,8 @@ pub fn install(lab: &'static Lab) {
         let names = |allocated: &Allocated| {
             Some(allocated.slots.get(usize::try_from(row.slots.first()?.0).ok()?)?.label())
         };
-        Some(text("from-line", &format!("{} :{line}", lab.with_allocated(names)?.unwrap_or_default())))
+        let names = escape(&lab.with_allocated(names)?.unwrap_or_default());
+        Some(format!(r#"<span class="gutter from-line">{names} :{line}</span>"#))
     });
 }
 

@@ -14,6 +14,7 @@ use leptos::prelude::*;
 use self::lab::Lab;
 use crate::Page;
 use crate::extend::Place;
+use crate::widgets::markup;
 
 pub fn install(page: Page) {
     let lab = Lab::create(page);
@@ -29,16 +30,8 @@ pub fn install(page: Page) {
     page.add_tab("Run", move || is_open.get(), move || run::view(lab));
 }
 
-/// A `<div>` of markup that is made again whenever a signal that `draw` reads changes.
-fn markup(class: &'static str, draw: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
-    fn erased(class: &'static str, draw: Box<dyn Fn() -> String + Send + Sync>) -> AnyView {
-        view! { <div class=class inner_html=draw></div> }.into_any()
-    }
-    erased(class, Box::new(draw))
-}
-
-/// The same for a picture, which may be larger than its place and must then scroll by keyboard.
-fn drawing(label: &'static str, draw: impl Fn() -> String + Send + Sync + 'static) -> AnyView {
+/// A picture, which may be larger than its place and must then scroll by keyboard.
+fn drawing(label: &'static str, draw: impl Fn() -> String + 'static) -> AnyView {
     let picture = markup("", draw);
     view! { <div class="drawing" tabindex="0" role="group" aria-label=label>{picture}</div> }.into_any()
 }

@@ -9,11 +9,11 @@ use spillscope_core::allocate::pictures::{Point, plot};
 use spillscope_core::allocate::{Algorithm, Options};
 use spillscope_core::view::counted;
 
+use super::drawing;
 use super::lab::Lab;
 use super::stepper::stepper;
-use super::{drawing, markup};
 use crate::dom;
-use crate::widgets::{boxed, fresh, live, paragraph, text};
+use crate::widgets::{boxed, fresh, live, markup, paragraph, text};
 
 /// The plot gives way to the page after this many milliseconds of work.
 const SLICE: f64 = 6.0;

@@ -5,13 +5,13 @@ use std::ops::Range;
 use leptos::html::Div;
 use leptos::prelude::*;
 use spillscope_core::view::fold::Viewport;
-use wasm_bindgen::JsCast;
-use web_sys::{HtmlElement, ResizeObserver};
+use web_sys::ResizeObserver;
 
 use crate::dom;
+use crate::patch::patch;
 
 /// Give `node` to a `<div class="scroller">`, whose style sets the line height as `--row`. Its one
-/// child holds the lines, each with its position in the list as `--index`.
+/// child holds the lines that [`Scroller::fill`] draws.
 #[derive(Clone, Copy)]
 pub struct Scroller {
     pub node: NodeRef<Div>,
@@ -35,11 +35,31 @@ impl Scroller {
                 observer.observe(&element);
             }
         });
-        Effect::new(move || {
-            scroller.node.track();
-            scroller.stretch(count.get());
-        });
         scroller
+    }
+
+    /// Keeps the visible lines drawn. `draw` is reactive, and gives one element's markup for each position.
+    pub fn fill(self, draw: Box<dyn Fn(Range<usize>) -> Vec<String>>) {
+        Effect::new(move |drawn: Option<Option<(usize, Vec<String>)>>| {
+            let (list, window) = (self.node.get()?.first_element_child()?, self.window.get());
+            let ((old_start, old), new) = (drawn.flatten().unwrap_or_default(), draw(window.clone()));
+            if old.is_empty() {
+                list.set_text_content(None);
+            }
+            // Lines that have only scrolled keep their elements; all others are changed in place.
+            let (gone, added) =
+                (window.start.saturating_sub(old_start), old_start.saturating_sub(window.start));
+            let gone = if gone < old.len() { gone } else { 0 };
+            let added = new.get(..added).unwrap_or_default().concat();
+            (0..gone).filter_map(|_| list.first_element_child()).for_each(|line| line.remove());
+            _ = list.insert_adjacent_html("afterbegin", &added);
+            patch(&list, &(added + &old[gone..].concat()), &new.concat());
+
+            let (count, start) = (self.count.get(), window.start);
+            let style = format!("height:calc({count} * var(--row));padding-top:calc({start} * var(--row))");
+            _ = list.set_attribute("style", &style);
+            Some((start, new))
+        });
     }
 
     /// Scrolls until the line at `position` is in sight. The window moves now and the element with the
@@ -57,13 +77,6 @@ impl Scroller {
                 self.is_ahead.try_set_value(false);
                 self.measure();
             });
-        }
-    }
-
-    fn stretch(self, count: usize) {
-        if let Some(lines) = self.node.get_untracked().and_then(|element| element.first_element_child()) {
-            _ = HtmlElement::style(lines.unchecked_ref())
-                .set_property("height", &format!("calc({count} * var(--row))"));
         }
     }
 

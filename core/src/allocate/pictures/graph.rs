@@ -64,20 +64,24 @@ pub(super) fn draw(scene: &Scene, stressed: Option<usize>) -> String {
     let (graph, mut svg) = (Graph::new(scene), Svg::default());
     let points: Vec<(usize, usize)> = (0..graph.shown.len()).map(|place| graph.point(place)).collect();
     let point = |node: Value| points[graph.shown.partition_point(|&other| other < node)];
+    let mut strokes = ["gone", "present", "near", "stressed"].map(|class| (class, String::new()));
+    let mut targets = Svg::default();
     for (index, &(one, other)) in graph.edges.iter().enumerate() {
         let ((x1, y1), (x2, y2)) = (point(one), point(other));
-        let class = match () {
-            () if stressed == Some(index) => "edge stressed",
-            () if scene.subject == Some(one) || scene.subject == Some(other) => "edge near",
-            () if is_present(scene, one) && is_present(scene, other) => "edge",
-            () => "edge gone",
-        };
+        let (_, stroke) = &mut strokes[match () {
+            () if stressed == Some(index) => 3,
+            () if scene.subject == Some(one) || scene.subject == Some(other) => 2,
+            () => usize::from(is_present(scene, one) && is_present(scene, other)),
+        }];
         let path = format!("M{x1} {y1}L{x2} {y2}");
-        write!(
-            svg,
-            r#"<path class="reach" data-edge="{index}" d="{path}"/><path class="{class}" d="{path}"/>"#
-        );
+        write!(targets, r#"<path data-edge="{index}" d="{path}"/>"#);
+        *stroke += &path;
     }
+    // Edges that look alike are one path, and each has an unseen one of its own to be pointed at.
+    for (class, stroke) in strokes {
+        write!(svg, r#"<path class="edge {class}" d="{stroke}"/>"#);
+    }
+    write!(svg, r#"<g class="reach">{}</g>"#, targets.0);
     for &node in &graph.shown {
         draw_node(&mut svg, scene, node, point(node));
     }
