@@ -97,14 +97,14 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    const SPARE_LINES: usize = 3;
+    /// Drawn beyond each edge, as scrolling runs a frame ahead of the page.
+    const SPARE_LINES: usize = 2;
 
     /// The positions worth drawing, out of `count`.
     pub fn window(self, count: usize) -> Range<usize> {
-        let length = self.page_length() + 2 * Self::SPARE_LINES;
-        let first = ((self.top / self.line_height) as usize).saturating_sub(Self::SPARE_LINES);
-        let start = first.min(count.saturating_sub(length));
-        start..count.min(start + length)
+        let length = self.page_length() + 1;
+        let first = ((self.top / self.line_height) as usize).min(count.saturating_sub(length));
+        first.saturating_sub(Self::SPARE_LINES)..count.min(first + length + Self::SPARE_LINES)
     }
 
     pub fn page_length(self) -> usize {
@@ -168,8 +168,8 @@ mod tests {
     #[test]
     fn the_window_follows_the_scroll_and_stays_inside_the_list() {
         let at = |top| Viewport { top, height: 200.0, line_height: 20.0 };
-        assert_eq!(at(2000.0).window(1000), 97..113);
-        assert_eq!(at(2000.0).window(30), 14..30);
+        assert_eq!(at(2000.0).window(1000), 98..113);
+        assert_eq!(at(2000.0).window(30), 17..30);
         assert_eq!(at(0.0).window(3), 0..3);
         assert_eq!(at(0.0).top_showing(5), 0.0);
         assert_eq!(at(0.0).top_showing(10), 20.0);

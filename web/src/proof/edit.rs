@@ -2,7 +2,6 @@
 //! key for the lowering that it changes, so it survives a reload and a look at something else.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hasher};
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -60,19 +59,16 @@ fn edits(stored: &str) -> BTreeMap<String, String> {
     serde_json::from_str(stored).unwrap_or_default()
 }
 
+/// Links carry this, so the hash is FNV-1a and not the standard library's, which may change.
 fn key(shown: &Shown) -> String {
-    let (mut hasher, config) = (DefaultHasher::new(), &shown.config);
-    shown
-        .trace
-        .before
-        .instructions()
-        .for_each(|(_, instruction)| hasher.write(instruction.text().as_bytes()));
+    let bytes = shown.trace.before.instructions().flat_map(|(_, instruction)| instruction.text().bytes());
+    let hash = bytes.fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let config = &shown.config;
     let passes: String = shown.passes.iter().map(|pass| pass.name).collect();
     let strategy = config.strategy.as_deref().unwrap_or_default();
     format!(
-        "{} {:x} {}{} {passes} {strategy}",
+        "{} {hash:x} {}{} {passes} {strategy}",
         shown.trace.before.name(),
-        hasher.finish(),
         config.cpu.value,
         config.features
     )

@@ -6,9 +6,8 @@ use spillscope_core::import::Input;
 use spillscope_core::view::work::Work;
 use web_sys::{MouseEvent, SubmitEvent};
 
-use super::markup;
 use crate::extend::Place;
-use crate::widgets::{boxed, button, fresh, heading, item, live, menu, paragraph, text};
+use crate::widgets::{boxed, button, fresh, heading, item, live, markup, menu, paragraph, text};
 use crate::{Page, Shared, Tone, dom};
 
 /// The setting that holds a built-in lesson's name, or the whole text of any other.

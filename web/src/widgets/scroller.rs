@@ -19,6 +19,7 @@ pub struct Scroller {
     pub window: Memo<Range<usize>>,
     pub viewport: RwSignal<Viewport>,
     count: Signal<usize>,
+    is_hidden: RwSignal<bool>,
     /// Whether the viewport has moved and the element not yet.
     is_ahead: StoredValue<bool>,
 }
@@ -27,8 +28,14 @@ impl Scroller {
     pub fn new(count: Signal<usize>) -> Self {
         let viewport = RwSignal::new(Viewport { top: 0.0, height: 400.0, line_height: 22.0 });
         let window = Memo::new(move |_| viewport.get().window(count.get()));
-        let scroller =
-            Self { node: NodeRef::new(), window, viewport, count, is_ahead: StoredValue::new(false) };
+        let scroller = Self {
+            node: NodeRef::new(),
+            window,
+            viewport,
+            count,
+            is_hidden: RwSignal::new(false),
+            is_ahead: StoredValue::new(false),
+        };
         scroller.node.on_load(move |element| {
             dom::listen(&element, "scroll", move |_: web_sys::Event| scroller.measure());
             if let Ok(observer) = ResizeObserver::new(&dom::callback(move || scroller.measure())) {
@@ -42,7 +49,8 @@ impl Scroller {
     pub fn fill(self, draw: Box<dyn Fn(Range<usize>) -> Vec<String>>) {
         Effect::new(move |drawn: Option<Option<(usize, Vec<String>)>>| {
             let (list, window) = (self.node.get()?.first_element_child()?, self.window.get());
-            let ((old_start, old), new) = (drawn.flatten().unwrap_or_default(), draw(window.clone()));
+            let (old_start, old) = drawn.flatten().unwrap_or_default();
+            let new = if self.is_hidden.get() { Vec::new() } else { draw(window.clone()) };
             if old.is_empty() {
                 list.set_text_content(None);
             }
@@ -86,7 +94,9 @@ impl Scroller {
         let line_height = style.and_then(|style| {
             style.get_property_value("--row").ok()?.strip_suffix("px")?.parse::<u32>().ok()
         });
-        if let Some(line_height) = line_height.filter(|_| element.client_height() > 0) {
+        let is_hidden = element.client_height() == 0;
+        self.is_hidden.maybe_update(|was| std::mem::replace(was, is_hidden) != is_hidden);
+        if let Some(line_height) = line_height.filter(|_| !is_hidden) {
             let top = if self.is_ahead.get_value() {
                 self.viewport.get_untracked().top
             } else {

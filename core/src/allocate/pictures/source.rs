@@ -70,11 +70,8 @@ impl Annotations {
         let cell = |line: usize| {
             let [scalars, vectors] = self.sets(line as u32 + 1)?.pressure;
             let text = if vectors > 0 { format!("{scalars}+{vectors}") } else { scalars.to_string() };
-            Some(if scalars > offered[0] || vectors > offered[1] {
-                format!("<mark>{text}</mark>")
-            } else {
-                text
-            })
+            let class = if scalars > offered[0] || vectors > offered[1] { "over" } else { "" };
+            Some(format!(r#"<span class="{class}">{text}</span>"#))
         };
         lines.map(|line| cell(line).unwrap_or_default() + "\n").collect()
     }
