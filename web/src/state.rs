@@ -292,9 +292,11 @@ impl State {
 
     /// Replaces the marks that were set under the name `owner`.
     pub fn mark(&self, owner: &'static str, marks: Vec<Mark>) {
-        self.marks.update(|all| {
+        self.marks.maybe_update(|all| {
+            let changes = !marks.is_empty() || all.iter().any(|(other, _)| *other == owner);
             all.retain(|(other, _)| *other != owner);
             all.extend(marks.into_iter().map(|mark| (owner, mark)));
+            changes
         });
     }
 

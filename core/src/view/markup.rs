@@ -50,8 +50,11 @@ pub fn code(line: &str, detail: Detail) -> String {
     let mut tokens = tokens(drawn(line), detail).peekable();
     while let Some((kind, token)) = tokens.next() {
         spell(&mut text, token, detail);
-        if tokens.peek().is_some_and(|&(next, _)| next == kind) {
-            continue;
+        // Separators go with what they follow, which halves the nodes that a browser has to lay out.
+        while let Some((_, token)) =
+            tokens.next_if(|&(next, token)| next == kind || matches!(token, " " | ","))
+        {
+            spell(&mut text, token, detail);
         }
         let class = match kind {
             TokenKind::Plain => "",
@@ -181,7 +184,7 @@ mod tests {
     fn markup_in_code_stays_text() {
         assert_eq!(
             code(r#"BL @"<b a='&'>""#, Detail::Compact),
-            "<span class=\"tok-opcode\">BL</span> <span class=\"tok-symbol\">@&quot;&lt;b a=&#39;&amp;&#39;&gt;&quot;</span>"
+            "<span class=\"tok-opcode\">BL </span><span class=\"tok-symbol\">@&quot;&lt;b a=&#39;&amp;&#39;&gt;&quot;</span>"
         );
     }
 }

@@ -51,7 +51,8 @@ pub fn install(proof: Proof) {
             }
         });
     });
-    page.add(Place::AfterHeader, move || editing.controls());
+    let is_offered = Memo::new(move |_| proof.subject.get().is_some_and(|shown| !shown.is_lone()));
+    page.add(Place::AfterHeader, move || is_offered.get().then(|| editing.controls()).into_any());
     page.add(Place::OverPanes, move || fresh(move || editing.pane().into_iter().collect()));
 }
 
@@ -124,9 +125,6 @@ impl Editing {
     }
 
     fn controls(self) -> AnyView {
-        if self.proof.subject.get().is_none_or(|shown| shown.is_lone()) {
-            return ().into_any();
-        }
         let revert = move || {
             self.is_open.set(false);
             self.store(None);

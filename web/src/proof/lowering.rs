@@ -7,16 +7,20 @@ use spillscope_core::trace::Change;
 
 use super::timeline::timeline;
 use crate::Page;
+use crate::extend::Place;
 use crate::widgets::paragraph;
 
-pub fn controls(page: Page) -> AnyView {
-    let count =
-        page.shown.get().filter(|shown| !shown.is_lone()).map_or(0, |shown| shown.trace.decisions.len());
-    if count == 0 {
-        return ().into_any();
-    }
-    let position = Signal::derive(move || (page.step.number().unwrap_or(count).min(count), count));
-    timeline("Lowering", position, Arc::new(move |step| go(page, step)))
+pub fn install(page: Page) {
+    let count = move || {
+        page.shown.get().filter(|shown| !shown.is_lone()).map_or(0, |shown| shown.trace.decisions.len())
+    };
+    let position = Signal::derive(move || (page.step.number().unwrap_or(usize::MAX).min(count()), count()));
+    // Other work or another function gets a new timeline, which stops the old one's play.
+    let subject = Memo::new(move |_| (count() > 0).then(|| (page.opened_count.get(), page.function.get())));
+    page.add(Place::InspectorHeader, move || {
+        subject.get().map(|_| timeline("Lowering", position, Arc::new(move |step| go(page, step)))).into_any()
+    });
+    page.add(Place::Inspector, move || sentence(page));
 }
 
 fn go(page: Page, step: usize) {
@@ -31,7 +35,7 @@ fn go(page: Page, step: usize) {
 }
 
 /// The latest decision, where no selected row stands for it.
-pub fn sentence(page: Page) -> AnyView {
+fn sentence(page: Page) -> AnyView {
     let sentence = || {
         let (step, shown) =
             (page.step.number::<usize>().filter(|_| !page.selected.is_on())?, page.shown.get()?);

@@ -64,8 +64,7 @@ pub fn install(page: Page) {
     checking::install(proof);
     edit::install(proof);
     page.add(Place::Status, move || findings::status(proof));
-    page.add(Place::InspectorHeader, move || lowering::controls(page));
-    page.add(Place::Inspector, move || lowering::sentence(page));
+    lowering::install(page);
     page.add_tab(PROOF_TAB, move || findings::has_verdict(proof), move || findings::tab(proof));
     page.add_tab(
         EXECUTION_TAB,

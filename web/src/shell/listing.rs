@@ -1,8 +1,7 @@
-//! The two panes: their headers, the visible rows, and the strip of spills beside the scrollbar.
+//! The two panes as one scrolling grid, with the strip of spills beside the scrollbar.
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use spillscope_core::import::Shown;
 use spillscope_core::view::Side;
 use spillscope_core::view::fold::Line;
 use spillscope_core::view::markup::{self, Style};
@@ -10,10 +9,9 @@ use spillscope_core::view::text::Detail;
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, Element, KeyboardEvent, MouseEvent, Node, WheelEvent};
 
-use super::row;
+use super::{headers, row};
 use crate::extend::Place;
-use crate::widgets::{self, boxed, button, heading, live, select, text, toggle};
-use crate::{Choice, Page, dom};
+use crate::{Page, dom, widgets};
 
 pub fn view(page: Page) -> AnyView {
     let scroller = page.scroller;
@@ -55,7 +53,7 @@ pub fn view(page: Page) -> AnyView {
             node_ref=root
             data-function=move || page.view.get().map(|view| view.trace().after.name().to_owned())
         >
-            {headers(page, assembly)}
+            {headers::view(page, assembly)}
             <div class="listing-body">
                 <div
                     class="scroller"
@@ -91,80 +89,6 @@ pub fn view(page: Page) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-fn headers(page: Page, assembly: Choice) -> AnyView {
-    let pass = page.choice("pass");
-    let exact = move || {
-        let switch = |label, on| {
-            toggle(
-                label,
-                "Copying always gives the exact text",
-                move || page.exact.is_on() == on,
-                move || page.exact.switch(on),
-            )
-        };
-        boxed("segmented", vec![switch("Compact", false), switch("Exact", true)])
-    };
-    let before = move || {
-        let Some(shown) = page.shown.get().filter(|shown| !shown.is_lone()) else { return Vec::new() };
-        let (title, files) = (&shown.titles[0], page.work());
-        let mut parts = vec![
-            heading("Before"),
-            text("muted", &if title.is_empty() { files.title() } else { title.clone() }),
-        ];
-        parts.extend(
-            (files.files.len() == 2 && shown.is_assembly)
-                .then(|| button("Swap", "", move || swap_files(page))),
-        );
-        parts.extend([text("spacer", ""), exact()]);
-        vec![boxed("pane-header before", parts)]
-    };
-    let after = move || {
-        let Some(shown) = page.shown.get() else { return Vec::new() };
-        let mut parts = vec![
-            heading(if shown.is_lone() { "Listing" } else { "After" }),
-            stage(page, &shown, pass),
-            text("spacer", ""),
-        ];
-        parts.extend(
-            shown
-                .has_assembly()
-                .then(|| toggle("Assembly", "", move || assembly.is_on(), move || assembly.toggle())),
-        );
-        parts.extend(shown.is_lone().then(exact));
-        parts
-    };
-    boxed(
-        "listing-header",
-        vec![live(before), boxed("pane-header after", vec![live(after), page.parts(Place::AfterHeader)])],
-    )
-}
-
-/// The passes that made the After pane, as a choice where others can follow.
-fn stage(page: Page, shown: &Shown, pass: Choice) -> AnyView {
-    let names = |passes: &[&spillscope_core::targets::Pass], separator| {
-        passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(separator)
-    };
-    let stages = shown.stages();
-    if !shown.titles[1].is_empty() {
-        text("muted", &shown.titles[1])
-    } else if stages.len() < 2 || page.language.is_on() {
-        text("muted", &names(&shown.passes, " + "))
-    } else {
-        let options = stages.iter().map(|stage| (names(stage, ","), names(stage, " + "))).collect();
-        select("Stage", options, &names(&shown.passes, ","), move |passes| {
-            pass.set(passes);
-            page.step.clear();
-        })
-    }
-}
-
-fn swap_files(page: Page) {
-    let mut work = page.work();
-    work.files.reverse();
-    page.open_as(work, page.provenance.get_untracked());
-    page.forget_position();
 }
 
 fn row_at(event: &MouseEvent) -> Option<usize> {

@@ -3,6 +3,7 @@
 pub mod crash;
 mod dock;
 mod export;
+mod headers;
 mod highlight;
 mod input;
 mod keys;

@@ -146,8 +146,9 @@ fn comparison(lab: &'static Lab) -> Vec<AnyView> {
 /// The keyboard's way to an edge. There may be hundreds, so they are listed only while the list is in use.
 fn edges(lab: &'static Lab, range: Memo<(usize, usize, usize)>) -> AnyView {
     let in_use = RwSignal::new(false);
+    let has_graph = Memo::new(move |_| lab.options.read().algorithm == Algorithm::GraphColoring);
     let list = move || {
-        if lab.options.read().algorithm != Algorithm::GraphColoring {
+        if !has_graph.get() {
             return Vec::new();
         }
         let listed = |allocated: &Allocated| allocated.edges_shown(range.get().0);

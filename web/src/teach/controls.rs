@@ -90,7 +90,7 @@ fn switch(lab: &'static Lab, (key, label, hint, is_on): Switch) -> AnyView {
 fn choices(lab: &'static Lab) -> Vec<AnyView> {
     let targets =
         allocate::targets().map(|target| (target.about().name.to_owned(), target.about().title.to_owned()));
-    let mut parts = vec![select("Target", targets.collect(), &lab.options.read().target, move |target| {
+    let mut parts = vec![select("Target", targets.collect(), &lab.target.read(), move |target| {
         lab.change(settings::TARGET, &target);
         lab.start_over();
     })];

@@ -20,6 +20,7 @@ pub struct Lab {
     pub page: Page,
     pub source: Memo<Option<Text>>,
     pub options: Memo<Options>,
+    pub target: Memo<String>,
     /// The last program that compiled. A slip while typing leaves it in view.
     pub compiled: Memo<Option<Shared<Compiled>>>,
     /// Whether `compiled` is the text in the editor.
@@ -85,6 +86,7 @@ impl Lab {
             page,
             source,
             options,
+            target,
             compiled,
             is_fresh: Memo::new(move |_| matches!(*attempt.read(), Some(Ok(_)))),
             current: Memo::new(move |_| allocated.get()?.ok()),
@@ -180,7 +182,7 @@ impl Lab {
     }
 
     fn file(&self, class: Class) -> RegisterFile {
-        let backend = targets::find(&self.options.read().target).and_then(|target| target.backend());
+        let backend = targets::find(&self.target.read()).and_then(|target| target.backend());
         backend.map_or(RegisterFile::NONE, |backend| backend.registers(class))
     }
 }

@@ -11,18 +11,9 @@ use crate::{Mark, Tone};
 
 pub fn install(lab: &'static Lab) {
     let page = lab.page;
-    Effect::new(move |had_marks: Option<bool>| {
-        let marks = lab
-            .hovered_line
-            .get()
-            .or_else(|| lab.selected_line())
-            .map(|line| lab.marks(line))
-            .unwrap_or_default();
-        let has_marks = !marks.is_empty();
-        if has_marks || had_marks == Some(true) {
-            page.mark("teach", marks);
-        }
-        has_marks
+    Effect::new(move || {
+        let line = lab.hovered_line.get().or_else(|| lab.selected_line());
+        page.mark("teach", line.map(|line| lab.marks(line)).unwrap_or_default());
     });
     page.add_gutter(move |_, row| {
         let line = lab.line_of(row)?;

@@ -1,0 +1,89 @@
+//! What each pane shows, and the switches for how.
+
+use leptos::prelude::*;
+use spillscope_core::import::Shown;
+
+use crate::extend::Place;
+use crate::widgets::{boxed, button, heading, live, select, text, toggle};
+use crate::{Choice, Page};
+
+pub fn view(page: Page, assembly: Choice) -> AnyView {
+    let pass = page.choice("pass");
+    // A keystroke or a slider's move gives another `Shown`, and mostly the same headers.
+    let outline = Memo::new(move |_| {
+        let shown = page.shown.get()?;
+        let texts = (shown.titles.clone(), shown.passes.clone(), shown.stages());
+        Some((page.opened_count.get(), texts, [shown.is_lone(), shown.is_assembly, shown.has_assembly()]))
+    });
+    let shown = move || outline.with(|_| page.shown.get_untracked());
+    let exact = move || {
+        let switch = |label, on| {
+            toggle(
+                label,
+                "Copying always gives the exact text",
+                move || page.exact.is_on() == on,
+                move || page.exact.switch(on),
+            )
+        };
+        boxed("segmented", vec![switch("Compact", false), switch("Exact", true)])
+    };
+    let before = move || {
+        let Some(shown) = shown().filter(|shown| !shown.is_lone()) else { return Vec::new() };
+        let (title, files) = (&shown.titles[0], page.work());
+        let mut parts = vec![
+            heading("Before"),
+            text("muted", &if title.is_empty() { files.title() } else { title.clone() }),
+        ];
+        parts.extend(
+            (files.files.len() == 2 && shown.is_assembly)
+                .then(|| button("Swap", "", move || swap_files(page))),
+        );
+        parts.extend([text("spacer", ""), exact()]);
+        vec![boxed("pane-header before", parts)]
+    };
+    let after = move || {
+        let Some(shown) = shown() else { return Vec::new() };
+        let mut parts = vec![
+            heading(if shown.is_lone() { "Listing" } else { "After" }),
+            stage(page, &shown, pass),
+            text("spacer", ""),
+        ];
+        parts.extend(
+            shown
+                .has_assembly()
+                .then(|| toggle("Assembly", "", move || assembly.is_on(), move || assembly.toggle())),
+        );
+        parts.extend(shown.is_lone().then(exact));
+        parts
+    };
+    boxed(
+        "listing-header",
+        vec![live(before), boxed("pane-header after", vec![live(after), page.parts(Place::AfterHeader)])],
+    )
+}
+
+/// The passes that made the After pane, as a choice where others can follow.
+fn stage(page: Page, shown: &Shown, pass: Choice) -> AnyView {
+    let names = |passes: &[&spillscope_core::targets::Pass], separator| {
+        passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(separator)
+    };
+    let stages = shown.stages();
+    if !shown.titles[1].is_empty() {
+        text("muted", &shown.titles[1])
+    } else if stages.len() < 2 || page.language.is_on() {
+        text("muted", &names(&shown.passes, " + "))
+    } else {
+        let options = stages.iter().map(|stage| (names(stage, ","), names(stage, " + "))).collect();
+        select("Stage", options, &names(&shown.passes, ","), move |passes| {
+            pass.set(passes);
+            page.step.clear();
+        })
+    }
+}
+
+fn swap_files(page: Page) {
+    let mut work = page.work();
+    work.files.reverse();
+    page.open_as(work, page.provenance.get_untracked());
+    page.forget_position();
+}
