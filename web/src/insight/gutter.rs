@@ -46,7 +46,9 @@ impl Index {
             positions: report.instructions.iter().copied().zip(0..).collect(),
             block_starts: report.blocks.iter().map(|block| (block.id, block.start)).collect(),
             sources: sites
-                .filter_map(|site| Some((report.instructions[site.position as usize], site.source.clone()?)))
+                .filter_map(|site| {
+                    Some((report.instructions[site.position as usize], site.source.as_deref()?.to_owned()))
+                })
                 .collect(),
             report: report.clone(),
         }

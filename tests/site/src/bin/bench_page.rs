@@ -31,16 +31,17 @@ const LOAD_MONACO: &str = "
     const script = Object.assign(document.createElement('script'), { src: '/node_modules/monaco-editor/min/vs/loader.js' });
     await new Promise(done => { script.onload = done; document.head.append(script) });
     window.require.config({ paths: { vs: '/node_modules/monaco-editor/min/vs' } });
-    await new Promise(done => window.require(['vs/editor/editor.main'], done));
-    window.editor = window.monaco.editor.createDiffEditor($('div'), { maxFileSize: 0 });";
+    await new Promise(done => window.require(['vs/editor/editor.main'], done));";
 
-/// Gives the time until both texts are painted, and until their differences are.
+/// Gives the time until both texts are painted and, if asked, until their differences are.
 const DIFF: &str = "
-    const start = performance.now(), [original, modified] = args.map(text => window.monaco.editor.createModel(text));
+    const start = performance.now(), [original, modified] = args.slice(0, 2).map(text => window.monaco.editor.createModel(text));
+    window.editor ??= window.monaco.editor.createDiffEditor($('div'), { maxFileSize: 0 });
     const compared = new Promise(done => window.editor.onDidUpdateDiff(() => window.editor.getLineChanges() && done()));
     window.editor.setModel({ original, modified });
     await painted();
     const text = performance.now() - start;
+    if (!args[2]) return [text];
     await compared;
     await painted();
     return [text, performance.now() - start];";
@@ -92,26 +93,33 @@ fn main() {
         println!("  {}: {}", case.label, times.join(", "));
     }
 
-    browser.go(&format!("{}/node_modules/monaco-editor/LICENSE", server.origin()));
-    run(LOAD_MONACO, &[]);
-    run(DIFF, &["warm".into(), "up".into()]);
-    println!("from choosing the file to the painted view, median of {RUNS}");
-    let mut ratios = [Vec::new(), Vec::new()];
+    println!("from choosing the file to the painted view, in ms, median of {RUNS}");
+    println!("{:50}  MB  page  Monaco: new editor  used editor  differences", "");
+    let mut ratios: [Vec<f64>; 3] = Default::default();
     for (case, ours) in cases.iter().zip(ours) {
-        let bodies = case.bodies.clone().map(Value::from);
-        let runs: Vec<Value> = (0..RUNS).map(|_| run(DIFF, &bodies)).collect();
-        let [text, diff] =
-            [0, 1].map(|at| percentile(runs.iter().filter_map(|run| run[at].as_f64()).collect(), 50));
-        let (label, size) = (&case.label, case.source.len() as f64 / 1e6);
+        let [before, after] = case.bodies.clone().map(Value::from);
+        let diff = |whole: bool| run(DIFF, &[before.clone(), after.clone(), whole.into()]);
+        let first_diff = |_| {
+            browser.go(&format!("{}/node_modules/monaco-editor/LICENSE", server.origin()));
+            run(LOAD_MONACO, &[]);
+            run("await new Promise(done => setTimeout(done, 500))", &[]);
+            diff(false)
+        };
+        let median =
+            |runs: &[Value], at| percentile(runs.iter().filter_map(|run| run[at].as_f64()).collect(), 50);
+        let new = median(&(0..RUNS).map(first_diff).collect::<Vec<_>>(), 0);
+        let later: Vec<Value> = (0..RUNS).map(|_| diff(true)).collect();
+        let [used, whole] = [0, 1].map(|at| median(&later, at));
         println!(
-            "  {label}: {size:.1} MB, page {ours:.0} ms, Monaco {text:.0} ms to text, {diff:.0} ms to diff"
+            "{:50}{:4.1}{ours:6.0}{new:20.0}{used:13.0}{whole:13.0}",
+            case.label,
+            case.source.len() as f64 / 1e6
         );
-        ratios[0].push(text / ours);
-        ratios[1].push(diff / ours);
+        ratios.iter_mut().zip([new, used, whole]).for_each(|(ratios, theirs)| ratios.push(theirs / ours));
     }
     if !cases.is_empty() {
-        let [text, diff] = ratios.map(|ratios| percentile(ratios, 50));
-        println!("at the median, Monaco takes {text:.2} times as long to its text and {diff:.2} to its diff");
+        let [new, used, whole] = ratios.map(|ratios| percentile(ratios, 50));
+        println!("{:60}{new:20.2}{used:13.2}{whole:13.2}", "Monaco / page, median");
     }
 }
 
