@@ -126,8 +126,10 @@ pub struct Body {
 
 impl Body {
     pub fn push(&mut self, instruction: fmt::Arguments) {
+        self.text += "    ";
         // Writing to a string cannot fail.
-        let _ = writeln!(self.text, "    {instruction}");
+        _ = self.text.write_fmt(instruction);
+        self.text.push('\n');
         self.lines.push(self.line);
     }
 }

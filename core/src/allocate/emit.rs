@@ -3,7 +3,7 @@
 
 use super::backend::{Backend, Body, Frame, Location, Selected};
 use super::code::{Class, Code, Home, Kind, Operand, Operation, Program, Value, join};
-use super::liveness::Liveness;
+use super::liveness::Flow;
 use super::registers::Banks;
 use crate::flow::BitSet;
 
@@ -21,7 +21,7 @@ pub(super) struct Emitter<'a> {
     pub banks: &'a Banks,
     pub frame: &'a Frame<'a>,
     pub code: &'a Code,
-    pub liveness: &'a Liveness,
+    pub flow: Flow,
 }
 
 impl Emitter<'_> {
@@ -34,15 +34,15 @@ impl Emitter<'_> {
             *text += &format!("  - {{ id: {id}, type: spill-slot, {} }}\n", self.backend.slot(slot));
         }
         let body = self.body();
-        *text += &format!("body: |\n{}...\n", body.text);
+        text.extend(["body: |\n", &body.text, "...\n"]);
         body.lines
     }
 
     fn body(&self) -> Body {
-        let in_registers = self.code.set_of(&|value| !self.code.in_slot(value));
+        let live_in = self.flow.live_in(self.code, &|value| !self.code.in_slot(value));
         let mut body = Body::default();
-        for (block, statements) in self.liveness.flow.blocks.iter().enumerate() {
-            body.text += &self.block_header(block, &in_registers);
+        for (block, statements) in self.flow.blocks.iter().enumerate() {
+            body.text += &self.block_header(block, &live_in[block]);
             for index in statements.clone() {
                 body.line = self.code.statements[index].line;
                 self.statement(&mut body, index);
@@ -51,8 +51,8 @@ impl Emitter<'_> {
         body
     }
 
-    fn block_header(&self, block: usize, in_registers: &BitSet) -> String {
-        let flow = &self.liveness.flow;
+    fn block_header(&self, block: usize, live_in: &BitSet) -> String {
+        let flow = &self.flow;
         let (first, last) = (flow.blocks[block].start, flow.blocks[block].end - 1);
         let mut successors: Vec<usize> = flow.successors(last).map(|next| flow.block_of(next)).collect();
         successors.dedup();
@@ -60,10 +60,7 @@ impl Emitter<'_> {
             Operation::Enter(inputs) => {
                 inputs.iter().map(|&(value, input)| (self.backend.input(self.frame, input), value)).collect()
             }
-            _ => {
-                let live = self.liveness.live_in(first).and(in_registers);
-                live.iter().map(Value).map(|value| (self.home(value), value)).collect()
-            }
+            _ => live_in.iter().map(Value).map(|value| (self.home(value), value)).collect(),
         };
         let mut live: Vec<String> =
             self.backend.also_live(self.frame, first == 0).iter().map(|&name| name.to_owned()).collect();
@@ -87,7 +84,7 @@ impl Emitter<'_> {
         let select = |body: &mut Body, instruction| self.backend.select(self.frame, body, instruction);
         let assign = |to: Value, from| Move { to: self.home(to), from, kind: self.code.variable(to).kind };
         let at = |operand| self.location(operand);
-        let flow = &self.liveness.flow;
+        let flow = &self.flow;
         let block = flow.target(index).map_or(0, |target| flow.block_of(target));
         match self.code.statements[index].operation {
             Operation::Enter(ref inputs) => {
@@ -101,7 +98,12 @@ impl Emitter<'_> {
                 );
             }
             Operation::Label(_) => {}
-            Operation::Copy { to, from } => self.moves(body, vec![assign(to, at(from))]),
+            Operation::Copy { to, from } => {
+                let Move { to, from, kind } = assign(to, at(from));
+                if to != from {
+                    select(body, Selected::Move { to, from, kind });
+                }
+            }
             Operation::Shuffle(ref copies) => {
                 self.moves(body, copies.iter().map(|&(to, from)| assign(to, at(from))).collect())
             }

@@ -79,21 +79,33 @@ fn candidates(code: &Code, mut rivals: Vec<Interval>) -> Vec<Candidate> {
 /// The intervals of the values that are not in memory, in order of their starts.
 fn intervals(code: &Code, liveness: &Liveness) -> Vec<Interval> {
     let in_slots = code.set_of(&|value| code.in_slot(value));
-    let last = 2 * code.statements.len() - 1;
-    // Visits each value at the first position, from one end, where it is live or written.
-    let sweep = |backwards: bool, visit: &mut dyn FnMut(Value, usize)| {
-        let mut seen = in_slots.clone();
-        for position in (0..=last).map(|count| if backwards { last - count } else { count }) {
-            let (index, writes) = (position / 2, position % 2 == 1);
-            let new = if writes { liveness.live_out(index) } else { liveness.live_in(index) }.without(&seen);
-            let result = code.statements[index].operation.result().filter(|_| writes);
-            for value in new.iter().map(Value).chain(result).filter(|value| seen.insert(value.0)) {
-                visit(value, position);
+    // Apart from where a block starts or ends, a range starts at a write and ends at a read or write.
+    let (mut ends, mut seen) = (vec![0; code.variables.len()], in_slots.clone());
+    for block in liveness.flow.blocks.iter().rev() {
+        let passing = liveness.live_out(block.end - 1).without(&seen);
+        let mut end_at = |value: Value, end| {
+            if seen.insert(value.0) {
+                ends[value.index()] = end
             }
+        };
+        passing.iter().for_each(|value| end_at(Value(value), 2 * block.end - 1));
+        for index in block.clone().rev() {
+            code.statements[index].operation.for_each_write(&mut |value| end_at(value, 2 * index + 1));
+            code.statements[index].operation.for_each_read(&mut |value| end_at(value, 2 * index));
         }
-    };
-    let (mut ends, mut intervals) = (vec![0; code.variables.len()], Vec::new());
-    sweep(true, &mut |value, end| ends[value.index()] = end);
-    sweep(false, &mut |value, start| intervals.push(Interval { value, start, end: ends[value.index()] }));
+    }
+    let (mut intervals, mut seen) = (Vec::new(), in_slots);
+    for block in &liveness.flow.blocks {
+        let arriving = liveness.live_in(block.start).without(&seen);
+        let mut start_at = |value: Value, start| {
+            if seen.insert(value.0) {
+                intervals.push(Interval { value, start, end: ends[value.index()] })
+            }
+        };
+        arriving.iter().for_each(|value| start_at(Value(value), 2 * block.start));
+        for index in block.clone() {
+            code.statements[index].operation.for_each_write(&mut |value| start_at(value, 2 * index + 1));
+        }
+    }
     intervals
 }

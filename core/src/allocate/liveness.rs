@@ -70,6 +70,30 @@ impl Flow {
     pub fn target(&self, statement: usize) -> Option<usize> {
         self.successors[statement][1].map(|target| target as usize)
     }
+
+    /// By block, those of the `counted` values that are live at its start.
+    pub fn live_in(&self, code: &Code, counted: &dyn Fn(Value) -> bool) -> Vec<BitSet> {
+        let mut sets = self.live_out(code, counted);
+        for (block, live) in self.blocks.iter().zip(&mut sets) {
+            let statements = code.statements[block.clone()].iter().rev();
+            statements.for_each(|statement| step_back(&statement.operation, live, counted));
+        }
+        sets
+    }
+
+    fn live_out(&self, code: &Code, counted: &dyn Fn(Value) -> bool) -> Vec<BitSet> {
+        let mut mentions = Mentions::default();
+        for (index, statement) in code.statements.iter().enumerate() {
+            let block = self.block_of(index);
+            statement.operation.for_each_read(&mut |value| {
+                if counted(value) {
+                    mentions.read(block, value.0)
+                }
+            });
+            statement.operation.for_each_write(&mut |value| mentions.write(block, value.0));
+        }
+        mentions.live_out(&self.predecessors)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -83,18 +107,11 @@ pub struct Liveness {
 impl Liveness {
     pub fn new(code: &Code) -> Self {
         let flow = Flow::new(code);
-        let mut mentions = Mentions::default();
-        for (index, statement) in code.statements.iter().enumerate() {
-            let block = flow.block_of(index);
-            statement.operation.for_each_read(&mut |value| mentions.read(block, value.0));
-            statement.operation.for_each_write(&mut |value| mentions.write(block, value.0));
-        }
         let mut points = Vec::with_capacity(code.statements.len() + flow.blocks.len());
-        for (block, mut live) in flow.blocks.iter().zip(mentions.live_out(&flow.predecessors)).rev() {
+        for (block, mut live) in flow.blocks.iter().zip(flow.live_out(code, &|_| true)).rev() {
             for statement in code.statements[block.clone()].iter().rev() {
                 points.push(live.clone());
-                statement.operation.for_each_write(&mut |value| live.remove(value.0));
-                statement.operation.for_each_read(&mut |value| _ = live.insert(value.0));
+                step_back(&statement.operation, &mut live, &|_| true);
             }
             points.push(live);
         }
@@ -154,4 +171,10 @@ impl Liveness {
         }
         first
     }
+}
+
+/// Turns what is live after an operation into what is live before it.
+fn step_back(operation: &Operation, live: &mut BitSet, counted: &dyn Fn(Value) -> bool) {
+    operation.for_each_write(&mut |value| live.remove(value.0));
+    operation.for_each_read(&mut |value| _ = counted(value) && live.insert(value.0));
 }

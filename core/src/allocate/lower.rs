@@ -3,6 +3,7 @@
 use super::backend::Frame;
 use super::code::Operation;
 use super::emit::Emitter;
+use super::liveness::Flow;
 use super::steps::{Event, Score};
 use super::{Allocated, Allocation};
 use crate::mir::{FrameIndex, InstructionId, Module};
@@ -36,10 +37,9 @@ impl Allocation {
         let (backend, program) = (self.compiled.backend, &self.compiled.program);
         let frames = self.frames();
         let mut text = backend.module(program, &frames);
-        let lines =
-            self.functions.iter().zip(&frames).map(|(Allocated { banks, code, liveness, .. }, frame)| {
-                Emitter { backend, program, banks, frame, code, liveness }.document(&mut text)
-            });
+        let lines = self.functions.iter().zip(&frames).map(|(Allocated { banks, code, .. }, frame)| {
+            Emitter { backend, program, banks, frame, code, flow: Flow::new(code) }.document(&mut text)
+        });
         let lines = lines.collect();
         (text, lines)
     }

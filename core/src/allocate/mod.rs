@@ -57,7 +57,7 @@ use self::code::{Class, Code, Program};
 use self::liveness::Liveness;
 use self::nest::Nest;
 use self::next_use::Distances;
-use self::rounds::{Problem, Solution};
+use self::rounds::Problem;
 use self::steps::{Event, Recorder, Step};
 use crate::targets::{self, Target};
 use crate::{Error, Result};
@@ -106,7 +106,6 @@ pub struct Allocated {
     /// With its spill code, and a home for every value.
     pub code: Code,
     pub slots: Vec<Slot>,
-    liveness: Liveness,
 }
 
 impl Compiled {
@@ -168,7 +167,7 @@ impl Compiled {
         let constants = if options.rematerialize { code.constants() } else { Vec::new() };
         let problem = Problem { code, liveness, nest, banks: &banks, constants: &constants };
         let mut recorder = Recorder::new(&options.overrules, function);
-        let Solution { rounds, mut code, liveness } = match options.algorithm {
+        let (rounds, mut code) = match options.algorithm {
             Algorithm::LinearScan => rounds::allocate(&problem, linear_scan::assign, &mut recorder),
             Algorithm::GraphColoring => rounds::allocate(&problem, coloring::assign, &mut recorder),
             Algorithm::NextUse => {
@@ -177,13 +176,13 @@ impl Compiled {
             }
         };
 
-        let slots = slots::number(&mut code, &liveness, options.share_slots);
+        let slots = slots::number(&mut code, options.share_slots);
         let Traffic { stores, reloads } = Traffic::of(&code, &|_| 1);
         recorder.record(
             &code,
             None,
             Event::Finish { stores: stores as usize, reloads: reloads as usize, slots: slots.len() },
         );
-        Ok(Allocated { banks, rounds, steps: recorder.steps, code, slots, liveness })
+        Ok(Allocated { banks, rounds, steps: recorder.steps, code, slots })
     }
 }

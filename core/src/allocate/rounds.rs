@@ -4,7 +4,6 @@
 //! It ends because each round sends at least one of the source's values to memory for good, and
 //! the temporaries that replace it always fit.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::code::{Code, Home, Operand, Operation, Register, Statement, Value, Variable};
@@ -41,14 +40,6 @@ pub(super) struct Problem<'a> {
     pub constants: &'a [Option<i32>],
 }
 
-/// What every allocator gives back.
-pub(super) struct Solution {
-    pub rounds: Vec<Round>,
-    /// With its spill code, and a home for every value.
-    pub code: Code,
-    pub liveness: Liveness,
-}
-
 /// One try at giving every value a register.
 pub(super) struct Attempt<'a> {
     pub code: &'a Code,
@@ -61,7 +52,8 @@ pub(super) struct Attempt<'a> {
 
 type Assign = fn(&Problem, &mut Attempt, &mut Recorder) -> Round;
 
-pub(super) fn allocate(problem: &Problem, assign: Assign, recorder: &mut Recorder) -> Solution {
+/// Returns the rounds, and the last one's code with a home for every value.
+pub(super) fn allocate(problem: &Problem, assign: Assign, recorder: &mut Recorder) -> (Vec<Round>, Code) {
     let mut rounds = Vec::new();
     let mut code = problem.code.clone();
     let mut spilled = Vec::new();
@@ -76,12 +68,8 @@ pub(super) fn allocate(problem: &Problem, assign: Assign, recorder: &mut Recorde
             Event::Start { spilled: names(stored), rematerialized: names(constant) },
         );
 
-        let liveness = if rounds.is_empty() {
-            Cow::Borrowed(problem.liveness)
-        } else {
-            Cow::Owned(Liveness::new(&code))
-        };
-        let mut attempt = Attempt::new(&code, &liveness, problem.banks, recorder);
+        let liveness = if rounds.is_empty() { problem.liveness } else { &Liveness::new(&code) };
+        let mut attempt = Attempt::new(&code, liveness, problem.banks, recorder);
         let round = assign(problem, &mut attempt, recorder);
         let mut next =
             Code { statements: Vec::new(), variables: code.variables.clone(), labels: code.labels.clone() };
@@ -91,10 +79,10 @@ pub(super) fn allocate(problem: &Problem, assign: Assign, recorder: &mut Recorde
             }
             next.statements.clone_from(&code.statements);
             rounds.push(Round { code, ..round });
-            return Solution { rounds, code: next, liveness: liveness.into_owned() };
+            return (rounds, next);
         }
         spilled = attempt.spilled;
-        write_spill_code(problem, &code, &liveness, &spilled, &mut next);
+        write_spill_code(problem, &code, liveness, &spilled, &mut next);
         rounds.push(Round { code: std::mem::replace(&mut code, next), ..round });
     }
 }

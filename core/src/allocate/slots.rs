@@ -24,9 +24,9 @@ impl Slot {
     }
 }
 
-pub(super) fn number(code: &mut Code, liveness: &Liveness, share: bool) -> Vec<Slot> {
+pub(super) fn number(code: &mut Code, share: bool) -> Vec<Slot> {
     let spilled = code.set_of(&|value| code.in_slot(value));
-    let graph = share.then(|| Interference::new(code, liveness, &spilled));
+    let graph = share.then(|| Interference::new(code, &Liveness::new(code), &spilled));
     let mut slots: Vec<Slot> = Vec::new();
     let mut numbers: Vec<Option<usize>> = vec![None; code.variables.len()];
     for value in spilled.iter().map(Value) {

@@ -42,7 +42,7 @@ pub(super) fn mark_accesses(trace: Trace, analysis: &Analysis) -> Trace {
     let mut placed = vec![false; analysis.slots.slots.len()];
     let mut rewriter = Rewriter::resume(trace);
     for &(at, each) in analysis.slots.spills() {
-        let (id, slot) = (ids[each.position], analysis.slots.slots[at].index);
+        let (id, slot) = (ids[each.position()], analysis.slots.slots[at].index);
         let is_tied =
             rewriter.trace().decision_of(id).is_some_and(|decision| decision.cause.frame_index.is_some());
         if each.slot.is_none() && !std::mem::replace(&mut placed[at], true) {
@@ -303,7 +303,7 @@ fn instructions<'a>(analysis: &Analysis<'a>, positions: Range<usize>) -> Vec<&'a
 }
 
 fn spill_at(analysis: &Analysis, position: usize) -> Option<(FrameIndex, Move)> {
-    let moves = within(&analysis.slots.moves, position..position + 1, |(_, each)| each.position);
+    let moves = within(&analysis.slots.moves, position..position + 1, |(_, each)| each.position());
     moves.iter().find(|(_, each)| each.is_spill).map(|&(slot, each)| (analysis.slots.slots[slot].index, each))
 }
 
@@ -313,7 +313,7 @@ fn place(analysis: &Analysis, each: &Move, part: u32) -> Option<trace::Place> {
     let register = |unit| analysis.code.operand_name(unit).into();
     match each.place {
         Place::Lanes(unit) => {
-            let lane = (each.offset / 4) as u32;
+            let lane = (each.offset() / 4) as u32;
             Some(trace::Place::Lane {
                 part,
                 register: register(lane_register(unit)),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::code::{Code, Direction, Move, within};
+use super::code::{Code, Direction, Move, take_before};
 use super::data::{Access, BlockCost, Report, Site, SlotCost, Storage, Summary};
 use super::lifetimes::Lifetimes;
 use super::slots::Slots;
@@ -15,7 +15,7 @@ use crate::trace::Trace;
 pub(crate) struct Analysis<'a> {
     pub function: &'a Function,
     pub code: Arc<Code>,
-    pub slots: Slots,
+    pub slots: Arc<Slots>,
     pub(super) dominators: Dominators,
     pub(super) loops: Loops,
     frequencies: Vec<f64>,
@@ -28,18 +28,20 @@ pub(crate) struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(function: &'a Function, code: Arc<Code>) -> Self {
+    pub fn new(function: &'a Function, code: Arc<Code>, slots: Arc<Slots>) -> Self {
         let dominators = Dominators::compute(&code.graph);
         let loops = Loops::compute(&code.graph, &dominators);
+        let mut ids = Vec::with_capacity(code.len());
+        ids.extend(function.instructions().map(|(id, _)| id));
         Self {
             function,
-            slots: Slots::find(function, &code),
             frequencies: frequency::frequencies(function, &code.graph, &loops),
-            ids: function.instructions().map(|(id, _)| id).collect(),
+            ids,
             source_lines: &[],
             limits: Vec::new(),
             occupancy: None,
             code,
+            slots,
             dominators,
             loops,
         }
@@ -47,7 +49,9 @@ impl<'a> Analysis<'a> {
 
     /// `trace`, whose `after` is `function`, tells which slot a lowered instruction belongs to.
     pub fn of_mir(function: &'a Function, config: &Config, trace: Option<&Trace>) -> Self {
-        let mut analysis = Self::new(function, Arc::new(Code::from_mir(function, config, trace)));
+        let mut code = Code::from_mir(function, config, trace);
+        let slots = Slots::find(function, &mut code);
+        let mut analysis = Self::new(function, Arc::new(code), Arc::new(slots));
         if let Some(budget) = analysis.code.budget {
             analysis.limits = budget.limits(function, config);
             if budget.is_kernel(function) {
@@ -61,6 +65,10 @@ impl<'a> Analysis<'a> {
 
     /// The totals alone, which need no liveness.
     pub fn summary(&self) -> Summary {
+        self.totals(&self.blocks())
+    }
+
+    fn totals(&self, blocks: &[BlockCost]) -> Summary {
         let mut summary = Summary {
             name: self.function.name().to_owned(),
             instructions: self.code.len() as u32,
@@ -68,7 +76,7 @@ impl<'a> Analysis<'a> {
             occupancy: self.occupancy.clone(),
             ..Summary::default()
         };
-        for block in self.blocks() {
+        for block in blocks {
             summary.store_instructions += block.store_instructions;
             summary.reload_instructions += block.reload_instructions;
             summary.cost += block.cost;
@@ -77,7 +85,7 @@ impl<'a> Analysis<'a> {
             }
         }
         let mut costs = vec![0.0; self.slots.slots.len()];
-        self.slots.spills().for_each(|&(slot, each)| costs[slot] += self.frequency_at(each.position));
+        self.slots.spills().for_each(|&(slot, each)| costs[slot] += self.frequency_at(each.position()));
         summary.worst_slot_cost = costs.into_iter().fold(0.0, f64::max);
         let in_memory = self.slots.slots.iter().filter(|slot| slot.storage(self.function) == Storage::Memory);
         summary.memory_bytes = in_memory.fold(0, |total, slot| total.saturating_add(slot.bytes()));
@@ -93,10 +101,11 @@ impl<'a> Analysis<'a> {
         let is_guessed = |(block, successors): (&crate::mir::Block, &Vec<usize>)| {
             successors.len() > 1 && block.successors.iter().flatten().all(|to| to.weight.is_none())
         };
+        let blocks = self.blocks();
         Report {
-            summary: self.summary(),
+            summary: self.totals(&blocks),
             slots,
-            blocks: self.blocks(),
+            blocks,
             pressure,
             oddities,
             stated: Vec::new(),
@@ -126,11 +135,12 @@ impl<'a> Analysis<'a> {
     }
 
     fn blocks(&self) -> Vec<BlockCost> {
+        let mut rest = &self.slots.moves[..];
         let cost = |(at, positions): (usize, &std::ops::Range<usize>)| {
-            let moves = within(&self.slots.moves, positions.clone(), |(_, each)| each.position);
+            let moves = take_before(&mut rest, positions.end, |(_, each)| each.position());
             // An instruction that moves two slots counts once.
             let count = |direction| {
-                let instructions = moves.chunk_by(|(_, a), (_, b)| a.position == b.position);
+                let instructions = moves.chunk_by(|(_, a), (_, b)| a.position() == b.position());
                 instructions
                     .filter(|moves| {
                         moves.iter().any(|(_, each)| each.is_spill && each.direction == direction)
@@ -157,24 +167,24 @@ impl<'a> Analysis<'a> {
 
     fn slot_costs(&self, lifetimes: &Lifetimes) -> Vec<SlotCost> {
         let mut moves = vec![Vec::new(); self.slots.slots.len()];
-        self.slots.spills().for_each(|&(slot, each)| moves[slot].push(each));
+        self.slots.spills().for_each(|(slot, each)| moves[*slot].push(each));
         let mut first_write = vec![usize::MAX; self.code.unit_count()];
         for touch in self.code.touches.iter().rev().filter(|touch| touch.writes) {
-            touch.units.iter().for_each(|unit| first_write[unit as usize] = touch.position);
+            touch.units.iter().for_each(|unit| first_write[unit as usize] = touch.position());
         }
         let slots = self.slots.slots.iter().zip(moves).zip(&lifetimes.ranges);
         let costs = slots.map(|((slot, moves), lifetime)| {
             let count = |direction| moves.iter().filter(|each| each.direction == direction).count() as u32;
-            let access = |each: &Move| Access {
+            let access = |each: &&Move| Access {
                 direction: each.direction,
                 bytes: each.bytes,
-                frequency: self.frequency_at(each.position),
-                site: self.site(each.position),
+                frequency: self.frequency_at(each.position()),
+                site: self.site(each.position()),
             };
             let accesses: Vec<Access> = moves.iter().map(access).collect();
             let object = self.function.frame().get(slot.index);
             let in_prologue =
-                |each: &Move| self.function[self.ids[each.position]].flags().contains("frame-setup");
+                |each: &&Move| self.function[self.ids[each.position()]].flags().contains("frame-setup");
             SlotCost {
                 index: slot.index,
                 home: slot.home(&self.code),
@@ -200,19 +210,19 @@ impl<'a> Analysis<'a> {
     }
 
     /// Whether a register is stored once as the caller left it, and comes back only to be returned.
-    fn keeps_for_caller(&self, moves: &[Move], first_write: &[usize]) -> bool {
+    fn keeps_for_caller(&self, moves: &[&Move], first_write: &[usize]) -> bool {
         let code = &self.code;
         let mut stores = moves.iter().filter(|each| each.direction == Direction::Store);
         let (Some(store), None) = (stores.next(), stores.next()) else { return false };
         let Some(register) =
-            store.register.filter(|units| first_write[units.first as usize] > store.position)
+            store.register.filter(|units| first_write[units.first as usize] > store.position())
         else {
             return false;
         };
-        let restores = |each: &Move| {
-            let block = code.block_at(each.position);
+        let restores = |each: &&Move| {
+            let block = code.block_at(each.position());
             // The return itself may read the register, as it does the return address.
-            let rest = each.position + 1..(code.blocks[block].end - 1).max(each.position + 1);
+            let rest = each.position() + 1..(code.blocks[block].end - 1).max(each.position() + 1);
             each.register == Some(register)
                 && code.graph.successors[block].is_empty()
                 && !code

@@ -1,5 +1,7 @@
 //! What the report needs to know about a target: its registers, and the limits on them.
 
+use std::num::NonZeroU32;
+
 use serde::Serialize;
 
 use crate::mir::{Function, Instruction};
@@ -94,7 +96,7 @@ pub struct Resources {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Units {
     pub(crate) first: u32,
-    pub(crate) count: u32,
+    count: NonZeroU32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -124,12 +126,16 @@ pub struct Saving {
 }
 
 impl Units {
-    pub const STACK_POINTER: Self = Self { first: PHYSICAL_UNITS - 1, count: 1 };
+    pub const STACK_POINTER: Self = Self { first: PHYSICAL_UNITS - 1, count: NonZeroU32::MIN };
+
+    pub(crate) fn new(first: u32, count: u32) -> Option<Self> {
+        Some(Self { first, count: NonZeroU32::new(count)? })
+    }
 
     /// `None` for numbers that no processor has.
     pub fn physical(class: usize, number: u32, count: u32) -> Option<Self> {
-        let fits = count > 0 && number.checked_add(count)? <= CLASS_SIZE;
-        fits.then(|| Self { first: class as u32 * CLASS_SIZE + number, count })
+        let fits = number.checked_add(count)? <= CLASS_SIZE;
+        fits.then(|| Self::new(class as u32 * CLASS_SIZE + number, count))?
     }
 
     /// Reads a name, or names joined by `_`, made of one of `prefixes` and a number.
@@ -151,8 +157,12 @@ impl Units {
         self.first % CLASS_SIZE
     }
 
+    pub fn count(self) -> u32 {
+        self.count.get()
+    }
+
     pub(crate) fn iter(self) -> std::ops::Range<u32> {
-        self.first..self.first + self.count
+        self.first..self.first + self.count()
     }
 
     pub(crate) fn is_physical(self) -> bool {

@@ -21,7 +21,7 @@ pub(crate) struct Code {
     pub touches: Vec<Touch>,
     /// The inputs of PHIs, each with the block that it comes from.
     pub reads_at_end: Vec<(usize, Units)>,
-    /// In order of position.
+    /// In order of position, until [`Slots::find`](super::Slots::find) takes them.
     pub moves: Vec<Move>,
     /// Whole-register copies, in order of position: where, to, from.
     pub copies: Vec<(usize, Units, Units)>,
@@ -41,7 +41,7 @@ pub(crate) struct Code {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Touch {
-    pub position: usize,
+    position: u32,
     pub units: Units,
     pub writes: bool,
 }
@@ -61,11 +61,10 @@ pub(crate) struct Array {
 /// A value going to its slot or coming back.
 #[derive(Clone, Copy)]
 pub(crate) struct Move {
-    pub position: usize,
+    position: u32,
     pub direction: Direction,
     pub place: Place,
-    /// In bytes from the start of `place`; a lane is four.
-    pub offset: i64,
+    offset: i32,
     pub bytes: u32,
     /// The register stored or loaded, unless the access is folded into another operation.
     pub register: Option<Units>,
@@ -96,11 +95,21 @@ pub(crate) enum Place {
 pub(crate) enum Base {
     Zero,
     /// What the register with this unit held when the function was entered.
-    Entry(u32),
+    Entry(u16),
     /// What the instruction at a position left in the register with this unit.
-    Computed(usize, u32),
+    Computed(u32, u16),
     /// The address at this position could not be read.
-    Unknown(usize),
+    Unknown(u32),
+}
+
+impl Touch {
+    pub fn new(position: usize, units: Units, writes: bool) -> Self {
+        Self { position: position as u32, units, writes }
+    }
+
+    pub fn position(&self) -> usize {
+        self.position as usize
+    }
 }
 
 impl Move {
@@ -113,7 +122,25 @@ impl Move {
         bytes: u32,
         register: Option<Units>,
     ) -> Self {
+        let (position, offset) = (position as u32, offset as i32);
         Self { position, direction, place, offset, bytes, register, slot: None, is_spill: true }
+    }
+
+    pub fn of_slot(self, slot: Option<FrameIndex>) -> Self {
+        Self { slot, ..self }
+    }
+
+    pub fn position(&self) -> usize {
+        self.position as usize
+    }
+
+    /// In bytes from the start of `place`; a lane is four. It wraps at 32 bits, as the largest frames do.
+    pub fn offset(&self) -> i64 {
+        self.offset.into()
+    }
+
+    pub fn end(&self) -> i64 {
+        self.offset() + i64::from(self.bytes)
     }
 }
 
@@ -136,9 +163,10 @@ impl Code {
                 .flat_map(|(at, block)| std::iter::repeat_n(at, block.len()))
                 .collect(),
             blocks,
-            touches: Vec::new(),
+            // Few functions need more, and growing by doubling would take far more.
+            touches: Vec::with_capacity(end + end / 2),
             reads_at_end: Vec::new(),
-            moves: Vec::new(),
+            moves: Vec::with_capacity(end),
             copies: Vec::new(),
             barriers: Vec::new(),
             virtuals: Vec::new(),
@@ -157,7 +185,7 @@ impl Code {
     }
 
     pub fn touches_in(&self, positions: Range<usize>) -> &[Touch] {
-        within(&self.touches, positions, |touch| touch.position)
+        within(&self.touches, positions, Touch::position)
     }
 
     pub fn unit_count(&self) -> usize {
@@ -201,4 +229,11 @@ impl Code {
 pub(crate) fn within<T>(items: &[T], positions: Range<usize>, position: impl Fn(&T) -> usize) -> &[T] {
     let from = |start: usize| items.partition_point(|item| position(item) < start);
     &items[from(positions.start)..from(positions.end)]
+}
+
+/// Takes from the front of `items`, which are sorted by position, those that lie before `end`.
+pub(super) fn take_before<'a, T>(items: &mut &'a [T], end: usize, position: impl Fn(&T) -> usize) -> &'a [T] {
+    let (taken, rest) = items.split_at(items.iter().take_while(|item| position(item) < end).count());
+    *items = rest;
+    taken
 }

@@ -1,6 +1,7 @@
 //! Reads the registers and slot accesses of a function in MIR.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::budget::{Budget, Units};
 use super::code::{Array, Code, Direction, Move, Place, Touch, Virtual};
@@ -82,7 +83,7 @@ impl<'a> Reader<'a> {
             if is_phi && !writes {
                 incoming = Some(units).filter(|_| !operand.is_undef());
             } else if writes || !operand.is_undef() {
-                self.code.touches.push(Touch { position, units, writes });
+                self.code.touches.push(Touch::new(position, units, writes));
             }
         }
         self.code.touches[start..].sort_by_key(|touch| touch.writes);
@@ -123,7 +124,7 @@ impl<'a> Reader<'a> {
             _ => return,
         };
         let register = self.units(&value);
-        self.code.moves.push(Move { slot, ..Move::spill(position, direction, place, offset, 4, register) });
+        self.code.moves.push(Move::spill(position, direction, place, offset, 4, register).of_slot(slot));
     }
 
     fn read_memory(&mut self, position: usize, instruction: &'a Instruction) {
@@ -131,7 +132,8 @@ impl<'a> Reader<'a> {
             return;
         }
         let start = self.code.moves.len();
-        let mut accesses: Vec<_> = instruction.memory_operands().filter_map(memory_access).collect();
+        let mut accesses: SmallVec<[_; 2]> =
+            instruction.memory_operands().filter_map(memory_access).collect();
         if accesses.is_empty() {
             // Written by hand, a spill often lacks its memory operand.
             let direction =
@@ -149,10 +151,8 @@ impl<'a> Reader<'a> {
                 continue;
             };
             let bytes = bytes.unwrap_or(object.size as u64).clamp(1, MAX_ACCESS_BYTES.into()) as u32;
-            let (place, slot) = (Place::Object(index), Some(index));
-            self.code
-                .moves
-                .push(Move { slot, ..Move::spill(position, direction, place, offset, bytes, None) });
+            let spill = Move::spill(position, direction, Place::Object(index), offset, bytes, None);
+            self.code.moves.push(spill.of_slot(Some(index)));
         }
         if let [only] = self.code.moves[start..] {
             self.code.moves[start].register = self.moved_register(instruction, only.direction);
@@ -193,12 +193,10 @@ impl<'a> Reader<'a> {
         let whole = self.whole(budget, register)?;
         // An `undef` definition of a part says that the other parts hold nothing.
         let part = register.sub_register.filter(|_| !(operand.is_def() && operand.is_undef()));
-        Some(match part.and_then(|name| budget.sub_register(name)) {
-            Some((first, count)) if first + count <= whole.count => {
-                Units { first: whole.first + first, count }
-            }
-            _ => whole,
-        })
+        match part.and_then(|name| budget.sub_register(name)) {
+            Some((first, count)) if first + count <= whole.count() => Units::new(whole.first + first, count),
+            _ => Some(whole),
+        }
     }
 
     fn whole(&mut self, budget: &dyn Budget, register: VirtualRegister<'a>) -> Option<Units> {
@@ -206,10 +204,10 @@ impl<'a> Reader<'a> {
             return known;
         }
         let class = register.class.or_else(|| self.declared.get(register.name).copied())?;
-        let units = budget.virtual_class(class).map(|(class, count)| {
-            let units = Units { first: self.code.unit_count() as u32, count };
+        let units = budget.virtual_class(class).and_then(|(class, count)| {
+            let units = Units::new(self.code.unit_count() as u32, count)?;
             self.code.virtuals.push(Virtual { name: register.name.to_owned(), class, units });
-            units
+            Some(units)
         });
         self.virtuals.insert(register.name, units);
         units
@@ -241,18 +239,20 @@ fn memory_access(operand: &str) -> Option<(Direction, FrameIndex, i64, Option<u6
 
 /// The stack objects that come from the program's own variables.
 fn arrays(function: &Function) -> Vec<Array> {
-    let mut first_use = FxHashMap::default();
-    for (position, (_, instruction)) in function.instructions().enumerate() {
-        for index in instruction.mentioned_frame_indices() {
-            first_use.entry(index).or_insert(position);
-        }
-    }
     // An unnamed word is the slot that the prologue sets aside for the register scavenger.
     let locals = function.frame().objects().filter(|object| {
         object.kind != ObjectKind::SpillSlot
             && !object.index.is_fixed()
             && (object.size != 4 || !object.name.is_empty())
     });
+    let mut first_use = FxHashMap::default();
+    if locals.clone().next().is_some() {
+        for (position, (_, instruction)) in function.instructions().enumerate() {
+            for index in instruction.mentioned_frame_indices() {
+                first_use.entry(index).or_insert(position);
+            }
+        }
+    }
     let array = |object: &crate::mir::StackObject| Array {
         index: Some(object.index),
         description: match object.kind {

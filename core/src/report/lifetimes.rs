@@ -1,6 +1,6 @@
 //! Where each slot holds a value that will be reloaded.
 
-use super::code::{Code, Direction, within};
+use super::code::{Code, Direction, take_before};
 use super::slots::Slots;
 use crate::flow::{BitSet, Mentions};
 
@@ -25,8 +25,11 @@ impl Lifetimes {
             parts.start + first..parts.end + first
         };
         let replaces = |slot: usize, bytes: u32| stores_replace && bytes >= slots.slots[slot].bytes().min(4);
-        let moves_in =
-            |block: usize| within(&slots.moves, code.blocks[block].clone(), |(_, each)| each.position);
+        let mut rest = &slots.moves[..];
+        let by_block =
+            code.blocks.iter().map(|block| take_before(&mut rest, block.end, |(_, each)| each.position()));
+        let by_block: Vec<_> = by_block.collect();
+        let moves_in = |block: usize| by_block[block];
 
         let mut mentions = Mentions::default();
         for block in 0..code.blocks.len() {
@@ -82,7 +85,7 @@ impl Lifetimes {
                 let is_reload = each.direction == Direction::Reload;
                 found.dead_stores[next_move] = !is_reload && !parts(entry).any(|part| live[part as usize]);
                 if is_reload || replaces(*slot, each.bytes) {
-                    parts(entry).for_each(|part| set(part, is_reload, each.position, &mut live));
+                    parts(entry).for_each(|part| set(part, is_reload, each.position(), &mut live));
                 }
             }
             let above = blocks.peek().map(|&(above, _)| above);

@@ -123,7 +123,7 @@ impl Budget for RiscV {
         match (units.class(), units.number()) {
             (0, 0) => None,
             (0, 2) => Some(Units::STACK_POINTER),
-            (class, number) => Units::physical(class, number, units.count * group?),
+            (class, number) => Units::physical(class, number, units.count() * group?),
         }
     }
 

@@ -10,6 +10,7 @@ mod code;
 mod data;
 mod frequency;
 mod from_mir;
+mod lanes;
 mod lifetimes;
 mod machines;
 mod oddities;
@@ -25,7 +26,8 @@ pub(crate) use code::{Array, Base, Code, Move, Place, Touch, within};
 pub use data::{
     Access, BlockCost, Live, Oddity, OddityKind, Pressure, Report, Site, SlotCost, Stated, Storage, Summary,
 };
+pub(crate) use lanes::lane_register;
 pub(crate) use machines::{budget_for, recognise};
 pub(crate) use pressure::registers_used;
-pub(crate) use slots::lane_register;
+pub(crate) use slots::Slots;
 pub use table::{Cell, Comparison, Table, counted, rounded};

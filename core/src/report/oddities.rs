@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
 use super::budget::PHYSICAL_UNITS;
-use super::code::{Direction, Move};
+use super::code::{Direction, Move, Touch, take_before};
 use super::data::{Oddity, OddityKind, SlotCost};
 use super::lifetimes::Lifetimes;
 use super::table::counted;
@@ -15,23 +15,16 @@ use super::table::counted;
 pub(super) fn oddities(analysis: &Analysis, slots: &[SlotCost], lifetimes: &Lifetimes) -> Vec<Oddity> {
     let mut positions: BTreeMap<(OddityKind, usize), Vec<usize>> = BTreeMap::new();
     // A slot that is never stored shows that some address was not followed, so its store is filed elsewhere.
-    let stored: FxHashSet<usize> = analysis
-        .slots
-        .moves
-        .iter()
-        .filter(|(_, each)| each.direction == Direction::Store)
-        .map(|&(slot, _)| slot)
-        .collect();
-    let has_strays =
-        analysis.slots.moves.iter().any(|(slot, each)| each.slot.is_none() && !stored.contains(slot));
+    let stored = slots_with(analysis, &|each| each.direction == Direction::Store);
+    let has_strays = analysis.slots.moves.iter().any(|(slot, each)| each.slot.is_none() && !stored[*slot]);
     let mut note = |kind, (slot, each): &(usize, Move)| {
-        if !stored.contains(slot) || has_strays && kind == OddityKind::DeadStore && each.slot.is_none() {
+        if !stored[*slot] || has_strays && kind == OddityKind::DeadStore && each.slot.is_none() {
             return;
         }
         let found = &analysis.slots.slots[*slot];
         // Lanes that travel, or serve as a way station to memory, are read where we do not look.
         if each.is_spill && !found.travels && !slots[*slot].callee_saved {
-            positions.entry((kind, *slot)).or_default().push(each.position);
+            positions.entry((kind, *slot)).or_default().push(each.position());
         }
     };
     redundant_reloads(analysis).for_each(|each| note(OddityKind::RedundantReload, each));
@@ -65,28 +58,24 @@ fn redundant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (us
     let mut last_write = vec![0; PHYSICAL_UNITS as usize];
     let mut last_store = vec![0; analysis.slots.slots.len()];
     let mut last_move = FxHashMap::default();
-    let mut seen = 0;
+    let mut touches = &code.touches[..];
     analysis.slots.moves.iter().filter(move |&&(slot, each)| {
-        for touch in code
-            .touches_in(seen..each.position)
-            .iter()
-            .filter(|touch| touch.writes && touch.units.is_physical())
-        {
-            touch.units.iter().for_each(|unit| last_write[unit as usize] = touch.position);
+        let passed = take_before(&mut touches, each.position(), Touch::position);
+        for touch in passed.iter().filter(|touch| touch.writes && touch.units.is_physical()) {
+            touch.units.iter().for_each(|unit| last_write[unit as usize] = touch.position());
         }
-        seen = each.position;
         if each.direction == Direction::Store {
-            last_store[slot] = each.position;
+            last_store[slot] = each.position();
         }
         let Some(register) = each.register.filter(|units| units.is_physical()) else { return false };
         let earlier =
-            last_move.insert((slot, each.place, each.offset, each.bytes), (each.position, register));
+            last_move.insert((slot, each.place, each.offset(), each.bytes), (each.position(), register));
         each.direction == Direction::Reload
             && earlier.is_some_and(|(since, register)| {
                 let barrier = code.barriers.get(code.barriers.partition_point(|&at| at < since));
-                since >= code.blocks[code.block_at(each.position)].start
+                since >= code.blocks[code.block_at(each.position())].start
                     && since >= last_store[slot]
-                    && barrier.is_none_or(|&at| at > each.position)
+                    && barrier.is_none_or(|&at| at > each.position())
                     && register.iter().all(|unit| last_write[unit as usize] <= since)
             })
     })
@@ -102,17 +91,13 @@ fn dead_stores<'a>(analysis: &'a Analysis, lifetimes: &Lifetimes) -> Vec<&'a (us
     let cautious = masked.then(|| Lifetimes::compute(code, &analysis.slots, false));
     // Assembly does not show the edges to a landing pad.
     let is_cut_off = |block: usize| !analysis.dominators.is_reachable(block);
-    let unsure: FxHashSet<usize> = moves
-        .iter()
-        .filter(|(_, each)| is_cut_off(code.block_at(each.position)))
-        .map(|&(slot, _)| slot)
-        .collect();
+    let unsure = slots_with(analysis, &|each| is_cut_off(code.block_at(each.position())));
     let dead = moves.iter().zip(&cautious.as_ref().unwrap_or(lifetimes).dead_stores);
-    dead.filter(|&((slot, _), &dead)| dead && !unsure.contains(slot)).map(|(each, _)| each).collect()
+    dead.filter(|&((slot, _), &dead)| dead && !unsure[*slot]).map(|(each, _)| each).collect()
 }
 
 fn invariant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (usize, Move)> {
-    let around = |each: &Move| analysis.loops.around(analysis.code.block_at(each.position));
+    let around = |each: &Move| analysis.loops.around(analysis.code.block_at(each.position()));
     let mut stored_in = FxHashSet::default();
     for (slot, each) in analysis.slots.moves.iter().filter(|(_, each)| each.direction == Direction::Store) {
         // Once a loop is known, so are those around it.
@@ -122,4 +107,11 @@ fn invariant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (us
         each.direction == Direction::Reload
             && around(each).next().is_some_and(|found| !stored_in.contains(&(*slot, found)))
     })
+}
+
+/// By slot, whether any of its moves passes a test.
+fn slots_with(analysis: &Analysis, test: &dyn Fn(&Move) -> bool) -> Vec<bool> {
+    let mut found = vec![false; analysis.slots.slots.len()];
+    analysis.slots.moves.iter().for_each(|(slot, each)| found[*slot] |= test(each));
+    found
 }

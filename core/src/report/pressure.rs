@@ -7,7 +7,10 @@ use super::code::Code;
 use super::data::{Live, Pressure, SlotCost};
 use crate::flow::{BitSet, Mentions};
 
-pub(super) struct Registers<'a> {
+/// All but that of the stack pointer.
+const COUNTED_CLASSES: usize = MAX_CLASSES - 1;
+
+struct Registers<'a> {
     code: &'a Code,
     live_out: Vec<BitSet>,
     classes: Vec<u8>,
@@ -40,13 +43,17 @@ impl<'a> Registers<'a> {
         Self { code, live_out: mentions.live_out(&code.graph.predecessors), classes }
     }
 
-    /// By position, the registers of each class in use just before or just after it, whichever is more.
-    pub fn along(&self) -> Vec<[u32; MAX_CLASSES]> {
-        let mut along = vec![[0; MAX_CLASSES]; self.code.len()];
+    /// By class and position, the registers in use just before or just after it, whichever is more.
+    /// A class that is never in use has no entries.
+    pub fn along(&self) -> [Vec<u32>; COUNTED_CLASSES] {
+        let mut along = [const { Vec::new() }; COUNTED_CLASSES];
         let mut live = self.empty_set();
         for block in 0..self.code.blocks.len() {
             self.walk(block, &mut live, |position, live| {
-                along[position].iter_mut().zip(live.counts).for_each(|(most, now)| *most = now.max(*most));
+                for (column, now) in along.iter_mut().zip(live.counts).filter(|&(_, now)| now > 0) {
+                    column.resize(self.code.len(), 0);
+                    column[position] = now.max(column[position]);
+                }
             });
         }
         along
@@ -73,7 +80,7 @@ impl<'a> Registers<'a> {
         self.live_out[block].iter().for_each(|unit| live.set(unit, true));
         let mut rest = all;
         for position in self.code.blocks[block].clone().rev() {
-            let own = rest.iter().rev().take_while(|touch| touch.position == position).count();
+            let own = rest.iter().rev().take_while(|touch| touch.position() == position).count();
             let (earlier, touches) = rest.split_at(rest.len() - own);
             rest = earlier;
             let units = |writes| {
@@ -111,11 +118,11 @@ pub(crate) fn registers_used(code: &Code) -> [u32; MAX_CLASSES] {
     let mut used = [0; MAX_CLASSES];
     for units in code.touches.iter().map(|touch| touch.units).filter(|units| units.is_physical()) {
         let used = &mut used[units.class()];
-        *used = (units.number() + units.count).max(*used);
+        *used = (units.number() + units.count()).max(*used);
     }
     if !code.virtuals.is_empty() {
-        for counts in Registers::compute(code).along() {
-            used.iter_mut().zip(counts).for_each(|(most, now)| *most = now.max(*most));
+        for (most, column) in used.iter_mut().zip(Registers::compute(code).along()) {
+            *most = column.into_iter().fold(*most, u32::max);
         }
     }
     used
@@ -126,41 +133,46 @@ pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]
     let code = &analysis.code;
     let Some(budget) = code.budget.filter(|_| code.knows_pressure) else { return Vec::new() };
     let registers = Registers::compute(code);
-    let along = registers.along();
 
     // By slot: the class of what it holds, and how many registers' worth.
     let mut held = vec![None; slots.len()];
     for &(at, each) in analysis.slots.spills().filter(|(at, _)| !slots[*at].callee_saved) {
         if let Some(units) = each.register {
-            let count = (u64::from(slots[at].bytes) * u64::from(units.count) / u64::from(each.bytes))
+            let count = (u64::from(slots[at].bytes) * u64::from(units.count()) / u64::from(each.bytes))
                 .clamp(1, CLASS_SIZE.into());
             held[at] = Some((code.class_of(units.first), count as u32));
         }
     }
 
-    let of_class = |(class, about): (usize, &super::Class)| {
+    let of_class = |(class, (about, mut in_registers)): (usize, (&super::Class, Vec<u32>))| {
         let waiting = || {
             slots
                 .iter()
                 .zip(&held)
                 .filter_map(|(slot, held)| Some((slot, held.filter(|held| held.0 == class)?.1)))
         };
-        let mut steps = vec![0_i64; along.len() + 1];
+        if in_registers.is_empty() && waiting().next().is_none() {
+            return None;
+        }
+        in_registers.resize(code.len(), 0);
+        // First the change at each position, then the running total.
+        let mut spilled_registers = vec![0_u32; code.len()];
+        let mut change = |at: u32, by: u32| {
+            spilled_registers[at as usize] = spilled_registers[at as usize].wrapping_add(by)
+        };
         for (slot, count) in waiting() {
             // At the store and at the last reload, the value is counted in its register.
             for &(start, end) in slot.lifetime.iter().filter(|(start, end)| start < end) {
-                steps[start as usize + 1] += i64::from(count);
-                steps[end as usize] -= i64::from(count);
+                change(start + 1, count);
+                change(end, count.wrapping_neg());
             }
         }
-        let totals = steps.iter().take(along.len()).scan(0, |total, step| {
-            *total += step;
-            Some(*total as u32)
+        spilled_registers.iter_mut().fold(0, |total, step| {
+            *step = step.wrapping_add(total);
+            *step
         });
-        let spilled_registers: Vec<u32> = totals.collect();
-        let in_registers: Vec<u32> = along.iter().map(|counts| counts[class]).collect();
         let demand = |&position: &usize| in_registers[position] + spilled_registers[position];
-        let peak = (0..along.len()).rev().max_by_key(demand).filter(|peak| demand(peak) > 0)?;
+        let peak = (0..code.len()).rev().max_by_key(demand).filter(|peak| demand(peak) > 0)?;
 
         let mut live_at_peak = live_values(code, &registers.live_at(peak, class), peak);
         let at_peak = |&(start, end): &(u32, u32)| (start as usize) < peak && peak < end as usize;
@@ -177,14 +189,14 @@ pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]
             live_at_peak,
         })
     };
-    budget.classes().iter().enumerate().filter_map(of_class).collect()
+    budget.classes().iter().zip(registers.along()).enumerate().filter_map(of_class).collect()
 }
 
 /// Names live units, joining the parts of a virtual register and neighbours written together.
 fn live_values(code: &Code, units: &[u32], peak: usize) -> Vec<Live> {
     let mut written_at = vec![None; code.unit_count()];
     for touch in code.touches_in(0..peak + 1).iter().filter(|touch| touch.writes) {
-        touch.units.iter().for_each(|unit| written_at[unit as usize] = Some(touch.position as u32));
+        touch.units.iter().for_each(|unit| written_at[unit as usize] = Some(touch.position() as u32));
     }
     let together = |&a: &u32, &b: &u32| match (code.virtual_at(a), code.virtual_at(b)) {
         (None, None) => {

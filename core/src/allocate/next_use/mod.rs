@@ -15,12 +15,15 @@ use std::sync::Arc;
 
 pub(super) use self::distances::Distances;
 use super::code::{Class, Code, Home, Operand, Operation, Origin, Register, Statement, Value, Variable};
-use super::liveness::Liveness;
 use super::registers::{hints, pick};
-use super::rounds::{Problem, Round, Solution};
+use super::rounds::{Problem, Round};
 use super::steps::{Candidate, Distance, Entry, Event, Eviction, Name, Recorder, Score, Table};
 
-pub(super) fn allocate(problem: &Problem, distances: &Arc<Distances>, recorder: &mut Recorder) -> Solution {
+pub(super) fn allocate(
+    problem: &Problem,
+    distances: &Arc<Distances>,
+    recorder: &mut Recorder,
+) -> (Vec<Round>, Code) {
     // Storing a value before a loop pays only if the loop evicts it, which a trial walk finds out.
     let mut trial = recorder.clone();
     let mut code = walk(problem, distances, None, &mut trial);
@@ -36,7 +39,7 @@ pub(super) fn allocate(problem: &Problem, distances: &Arc<Distances>, recorder: 
         *recorder = trial;
     }
     let round = Round { code: problem.code.clone(), distances: Some(distances.clone()), ..Round::default() };
-    Solution { rounds: vec![round], liveness: Liveness::new(&code), code }
+    (vec![round], code)
 }
 
 fn walk(

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::statement::{Line, Statement, immediate};
 use super::{Context, Machine, amdgpu};
-use crate::mir::Function;
+use crate::mir::{Function, InstructionId};
 use crate::report::{
     Array, Base, Budget, Code, Direction, Move, PHYSICAL_UNITS, Place, Touch, Units, within,
 };
@@ -80,11 +80,15 @@ impl Values {
 struct Reader<'a> {
     context: &'a Context,
     amdgpu: amdgpu::Reader<'a>,
-    lines: Vec<Line<'a>>,
+    function: &'a Function,
+    /// By position.
+    ids: Vec<InstructionId>,
     code: Code,
     values: Values,
     /// Earlier contents of `values`, to go back to a block's state for its next successor.
     undo: Vec<(u32, Value)>,
+    /// By unit, the block for which `undo` has it already.
+    saved_by: Vec<usize>,
     /// The accesses that a comment marks in part, each group with the bytes that it marks.
     doubtful: Vec<(Vec<usize>, u32)>,
     /// The copies that AMDGPU marks `Reload Reuse`: position, to, from.
@@ -95,28 +99,31 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> C
     let mut code = Code::new(function, config);
     let Some(budget) = code.budget else { return code };
     code.knows_pressure = matches!(context.machine, Machine::Amdgpu(_));
-    let values = (0..PHYSICAL_UNITS).map(|unit| Value { base: Base::Entry(unit), offset: 0 }).collect();
+    let values =
+        (0..PHYSICAL_UNITS).map(|unit| Value { base: Base::Entry(unit as u16), offset: 0 }).collect();
     let mut reader = Reader {
         context,
         amdgpu: amdgpu::Reader::default(),
-        lines: function.instructions().map(|(_, instruction)| Line::new(instruction.text())).collect(),
+        function,
+        ids: function.instructions().map(|(id, _)| id).collect(),
         code,
         values: Values { values, budget },
         undo: Vec::new(),
+        saved_by: vec![usize::MAX; PHYSICAL_UNITS as usize],
         doubtful: Vec::new(),
         register_moves: Vec::new(),
     };
     reader.walk();
     reader.settle_doubts();
     reader.add_register_moves();
-    reader.add_undefined(function);
-    let Reader { mut code, lines, .. } = reader;
-    code.touches.sort_by_key(|touch| (touch.position, touch.writes));
-    code.moves.sort_by_key(|each| each.position);
+    reader.add_undefined();
+    let Reader { mut code, ids, .. } = reader;
+    code.touches.sort_by_key(|touch| (touch.position(), touch.writes));
+    code.moves.sort_by_key(|each| each.position());
     code.copies.sort_by_key(|copy| copy.0);
     code.barriers.sort_unstable();
     if code.knows_pressure && context.figures.scratch_bytes != Some(0) {
-        code.arrays.extend(array(&code, &lines));
+        code.arrays.extend(array(&code, &|position| Line::new(function[ids[position]].text())));
     }
     code
 }
@@ -148,7 +155,7 @@ impl Reader<'_> {
         // The comment in force: its last position, direction and bytes, and the moves under it so far.
         let mut marked: Option<(usize, Direction, Option<u32>, Vec<usize>)> = None;
         for position in self.code.blocks[block].clone() {
-            let line = self.lines[position];
+            let line = Line::new(self.function[self.ids[position]].text());
             let mut effects = match self.context.machine {
                 Machine::Amdgpu(gpu) => self.amdgpu.effects(line.code, &gpu, &self.values),
                 Machine::Cpu(cpu) => {
@@ -163,7 +170,7 @@ impl Reader<'_> {
                     .and_then(immediate)
                     .map_or(0, |last| (last & 63) as usize + 1);
                 if length == 0 && effects.memory.is_empty() {
-                    let address = Value { base: Base::Unknown(position), offset: 0 };
+                    let address = Value { base: Base::Unknown(position as u32), offset: 0 };
                     effects.memory.push((direction, address, bytes.unwrap_or(4).clamp(1, 1024), None));
                 }
                 marked = Some((position + length, direction, bytes, Vec::new()));
@@ -173,10 +180,9 @@ impl Reader<'_> {
                     moves.push(self.code.moves.len());
                 }
                 let (place, offset) = (Place::Memory(address.base), address.offset);
-                self.code.moves.push(Move {
-                    is_spill: false,
-                    ..Move::spill(position, direction, place, offset, bytes, register)
-                });
+                let mut access = Move::spill(position, direction, place, offset, bytes, register);
+                access.is_spill = false;
+                self.code.moves.push(access);
             }
             let is_last = position + 1 == self.code.blocks[block].end;
             if let Some((_, _, bytes, moves)) = marked.take_if(|marked| marked.0 == position || is_last) {
@@ -198,38 +204,45 @@ impl Reader<'_> {
                 };
                 copies.push((position, to, from));
             }
-            self.apply(position, &effects);
+            self.apply(block, position, &effects);
         }
     }
 
-    fn apply(&mut self, position: usize, effects: &Effects) {
+    fn apply(&mut self, block: usize, position: usize, effects: &Effects) {
         for (registers, writes) in [(&effects.reads, false), (&effects.writes, true)] {
-            self.code.touches.extend(registers.iter().map(|&units| Touch { position, units, writes }));
+            let counted = registers.iter().filter(|&&units| writes || units != Units::STACK_POINTER);
+            self.code.touches.extend(counted.map(|&units| Touch::new(position, units, writes)));
         }
         self.code.barriers.extend(effects.is_barrier.then_some(position));
         let unknown = effects
             .writes
             .iter()
             .flat_map(|units| units.iter())
-            .map(|unit| (unit, Value { base: Base::Computed(position, unit), offset: 0 }));
+            .map(|unit| (unit, Value { base: Base::Computed(position as u32, unit as u16), offset: 0 }));
         for (unit, value) in unknown.chain(effects.assignment.map(|(units, value)| (units.first, value))) {
-            self.undo.push((unit, std::mem::replace(&mut self.values.values[unit as usize], value)));
+            let earlier = std::mem::replace(&mut self.values.values[unit as usize], value);
+            if std::mem::replace(&mut self.saved_by[unit as usize], block) != block {
+                self.undo.push((unit, earlier));
+            }
         }
     }
 
     /// Where a comment covers fewer bytes than its instructions move, the spills are those whose address
     /// is a slot elsewhere, and failing that the first.
     fn settle_doubts(&mut self) {
+        if self.doubtful.is_empty() {
+            return;
+        }
         let moves = &mut self.code.moves;
         let known: BTreeMap<(Place, i64), u32> = moves
             .iter()
             .filter(|each| each.is_spill)
-            .map(|each| ((each.place, each.offset), each.bytes))
+            .map(|each| ((each.place, each.offset()), each.bytes))
             .collect();
         let is_known = |each: &Move| {
-            let below = known.range(..=(each.place, each.offset)).next_back();
+            let below = known.range(..=(each.place, each.offset())).next_back();
             below.is_some_and(|(&(place, start), &bytes)| {
-                place == each.place && each.offset < start + i64::from(bytes)
+                place == each.place && each.offset() < start + i64::from(bytes)
             })
         };
         for (group, bytes) in &mut self.doubtful {
@@ -247,7 +260,7 @@ impl Reader<'_> {
         self.register_moves.sort_by_key(|each| each.0);
         let mut in_use = vec![false; PHYSICAL_UNITS as usize];
         for touch in &self.code.touches {
-            if self.register_moves.binary_search_by_key(&touch.position, |each| each.0).is_err() {
+            if self.register_moves.binary_search_by_key(&touch.position(), |each| each.0).is_err() {
                 touch.units.iter().for_each(|unit| in_use[unit as usize] = true);
             }
         }
@@ -264,30 +277,25 @@ impl Reader<'_> {
 
     /// An `implicit-def` comment ends the life of what a register held. It is taken as a write by the
     /// instruction before it, or at the start of a block by the one after.
-    fn add_undefined(&mut self, function: &Function) {
-        let lines: Vec<u32> = function.instructions().map(|(id, _)| function.line_of(id)).collect();
+    fn add_undefined(&mut self) {
         let mut unread = FxHashSet::default();
         for (line, name) in &self.context.undefined {
-            let next = lines.partition_point(|other| other < line);
-            let Some(units) = self.values.budget.physical(name).filter(|_| next < lines.len()) else {
+            let next = self.ids.partition_point(|&id| self.function.line_of(id) < *line);
+            let Some(units) = self.values.budget.physical(name).filter(|_| next < self.ids.len()) else {
                 continue;
             };
             let starts_block = self.code.blocks[self.code.block_at(next)].start == next;
-            self.code.touches.push(Touch {
-                position: next - usize::from(!starts_block),
-                units,
-                writes: true,
-            });
+            self.code.touches.push(Touch::new(next - usize::from(!starts_block), units, true));
             unread.insert((next, units));
         }
-        self.code.touches.retain(|touch| touch.writes || !unread.contains(&(touch.position, touch.units)));
+        self.code.touches.retain(|touch| touch.writes || !unread.contains(&(touch.position(), touch.units)));
     }
 }
 
 /// The scratch accesses that are no spills.
-fn array(code: &Code, lines: &[Line]) -> Option<Array> {
+fn array<'a>(code: &Code, line_at: &dyn Fn(usize) -> Line<'a>) -> Option<Array> {
     let resource = |each: &Move| {
-        Some(Statement::new(lines[each.position].code))
+        Some(Statement::new(line_at(each.position()).code))
             .filter(|buffer| buffer.is_any(&["buffer_"]))
             .map(|buffer| buffer.operand(2))
     };
@@ -296,8 +304,8 @@ fn array(code: &Code, lines: &[Line]) -> Option<Array> {
     let scratch = in_memory().find(|each| each.is_spill).map_or(Some("s[0:3]"), resource);
     // To spill scalars to memory, LLVM sets the execution mask and borrows a VGPR, which it saves unmarked.
     let is_borrowed = |each: &&Move| {
-        let nearby = within(&code.moves, each.position..each.position + 5, |other| other.position);
-        code.barriers.binary_search(&each.position.wrapping_sub(1)).is_ok()
+        let nearby = within(&code.moves, each.position()..each.position() + 5, |other| other.position());
+        code.barriers.binary_search(&each.position().wrapping_sub(1)).is_ok()
             && nearby.iter().any(|other| {
                 other.is_spill
                     && each.register.is_some_and(|units| {
@@ -306,13 +314,13 @@ fn array(code: &Code, lines: &[Line]) -> Option<Array> {
             })
     };
     let borrowed: FxHashSet<_> =
-        in_memory().filter(is_borrowed).map(|each| (each.place, each.offset)).collect();
+        in_memory().filter(is_borrowed).map(|each| (each.place, each.offset())).collect();
     let mut others = in_memory().filter(|each| {
         !each.is_spill
-            && !borrowed.contains(&(each.place, each.offset))
+            && !borrowed.contains(&(each.place, each.offset()))
             && resource(each).is_none_or(|own| Some(own) == scratch)
     });
-    let position = others.next()?.position;
+    let position = others.next()?.position();
     let count = crate::report::counted(others.count() + 1, "scratch instruction");
     Some(Array {
         index: None,

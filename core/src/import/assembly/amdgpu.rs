@@ -229,5 +229,5 @@ fn scratch_access(statement: &Statement, gpu: &Subtarget, values: &Values) -> Op
     let address = scalar.plus(value(vector)).unwrap_or(value(vector)).plus(Value::constant(offset))?;
     let data = register(statement.operand(data));
     let is_half = rest.contains("short") || rest.contains("b16");
-    Some((direction, address, if is_half { 2 } else { data.map_or(4, |data| data.count * 4) }, data))
+    Some((direction, address, if is_half { 2 } else { data.map_or(4, |data| data.count() * 4) }, data))
 }

@@ -102,7 +102,7 @@ impl Cpu {
             effects.assignment = address.plus(Value::constant(step.unwrap_or(0))).map(|value| (base, value));
         }
         // An unmarked access of the frame may still touch a slot: one in a delay slot has no comment.
-        let in_frame = address.base == Base::Entry(Units::STACK_POINTER.first);
+        let in_frame = address.base == Base::Entry(Units::STACK_POINTER.first as u16);
         let unmarked =
             if self.is_x86() || !effects.writes.is_empty() { Direction::Reload } else { Direction::Store };
         let Some((direction, bytes)) = marked.or(in_frame.then_some((unmarked, None))) else {

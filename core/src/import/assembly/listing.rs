@@ -6,7 +6,7 @@ use super::statement::{Line, Statement, block_number, is_local, words};
 use super::{Chunk, Machine, amdgpu};
 use crate::Result;
 use crate::flow::Control;
-use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text, lines};
+use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text, count_lines, lines};
 
 pub(super) struct Listing {
     pub function: Function,
@@ -19,8 +19,23 @@ struct Block<'a> {
     label: Option<&'a str>,
     /// LLVM's number for it.
     number: Option<u32>,
-    /// Each with its line, whole and without its comment.
-    instructions: Vec<(u32, &'a str, &'a str)>,
+    /// Its first instruction's place among all of them.
+    start: usize,
+}
+
+/// An instruction as it is written.
+#[derive(Clone, Copy)]
+struct Written<'a> {
+    line: u32,
+    whole: &'a str,
+    /// Without its comment.
+    code_length: u32,
+}
+
+impl Written<'_> {
+    fn code(&self) -> &str {
+        &self.whole[..self.code_length as usize]
+    }
 }
 
 pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, String>) -> Result<Listing> {
@@ -37,6 +52,7 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
     // Where comments were filtered out, a block that is only fallen into starts after a branch.
     let blocks_are_marked = chunk.text.contains("%bb.");
     let mut blocks = vec![Block::default()];
+    let mut instructions = Vec::with_capacity(count_lines(&chunk.text) as usize + 1);
     let mut tables: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
     let (mut table, mut after_branch) = (None, false);
     for (number, (_, raw)) in (chunk.line..).zip(lines(&chunk.text)) {
@@ -52,17 +68,22 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
         let is_instruction = line.is_instruction();
         let is_branch = is_instruction && !blocks_are_marked && control(line.code) != Control::Continues;
         if label.is_some() || commented.is_some() || after_branch && is_instruction && !is_branch {
-            blocks
-                .pop_if(|last| last.instructions.is_empty() && last.label.is_none() && last.number.is_none());
+            blocks.pop_if(|last| {
+                last.start == instructions.len() && last.label.is_none() && last.number.is_none()
+            });
             blocks.push(Block {
                 label,
                 number: label.and_then(block_number).or(commented),
-                instructions: Vec::new(),
+                start: instructions.len(),
             });
             after_branch = false;
         }
-        if is_instruction && let Some(block) = blocks.last_mut() {
-            block.instructions.push((number, raw.trim(), line.code));
+        if is_instruction {
+            instructions.push(Written {
+                line: number,
+                whole: raw.trim_ascii(),
+                code_length: line.code.len() as u32,
+            });
             after_branch = is_branch;
         } else if let Some(location) = line.directive(".loc") {
             listing.source_lines.extend(source_line(location, files).map(|source| (number, source)));
@@ -88,7 +109,10 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
         function.insert_block(id, label, None);
         let mut targets = Vec::new();
         let mut falls_through = true;
-        for &(line, whole, code) in &block.instructions {
+        let own =
+            &instructions[block.start..blocks.get(at + 1).map_or(instructions.len(), |next| next.start)];
+        for written in own {
+            let (Written { line, whole, .. }, code) = (*written, written.code());
             if let Some(inserted) =
                 function.insert(Position::EndOf(id), Instruction::new(chunk.text.substr_from(whole)))
             {
@@ -107,13 +131,10 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
                     || code.starts_with(['b', 'j']) && !code.contains(['.', '_', '@']));
             if is_indirect {
                 // The table's address is usually taken in the same block, but may be hoisted out of a loop.
-                let own = block
-                    .instructions
-                    .iter()
-                    .flat_map(|(_, _, code)| words(code))
-                    .find_map(|word| tables.get(word));
+                let table =
+                    own.iter().flat_map(|written| words(written.code())).find_map(|word| tables.get(word));
                 let mut entries: Vec<&str> =
-                    own.map_or_else(|| tables.values().flatten().copied().collect(), Vec::clone);
+                    table.map_or_else(|| tables.values().flatten().copied().collect(), Vec::clone);
                 entries.sort_unstable();
                 targets.extend(entries.into_iter().filter_map(|label| labelled.get(label)));
             }

@@ -20,7 +20,7 @@ use self::cpu::Cpu;
 use self::stated::Figures;
 use self::statement::{Line, is_local};
 use crate::mir::{Function, Text, lines};
-use crate::report::{Analysis, Code, Report};
+use crate::report::{Analysis, Code, Report, Slots};
 use crate::targets::amdgpu::subtarget::Subtarget;
 use crate::targets::{Config, Options};
 use crate::{Error, Result};
@@ -59,7 +59,7 @@ enum Machine {
 /// What the report needs beside a function's instructions.
 pub(super) struct Context {
     /// Read once. It goes by position, so it fits the function before and after it is aligned.
-    code: OnceLock<Arc<Code>>,
+    code: OnceLock<(Arc<Code>, Arc<Slots>)>,
     machine: Machine,
     figures: Figures,
     /// From each of these lines on, the place in the program's source.
@@ -161,10 +161,12 @@ impl fmt::Debug for Context {
 
 impl Context {
     pub fn analyse<'a>(&'a self, function: &'a Function, config: &Config) -> Analysis<'a> {
-        let mut analysis = Analysis::new(
-            function,
-            self.code.get_or_init(|| Arc::new(accesses::read(function, config, self))).clone(),
-        );
+        let (code, slots) = self.code.get_or_init(|| {
+            let mut code = accesses::read(function, config, self);
+            let slots = Slots::find(function, &mut code);
+            (Arc::new(code), Arc::new(slots))
+        });
+        let mut analysis = Analysis::new(function, code.clone(), slots.clone());
         analysis.source_lines = &self.source_lines;
         if let Some(budget) = analysis.code.budget {
             analysis.limits = budget.limits(function, config);

@@ -5,14 +5,18 @@
 
 mod machine;
 
+use std::fmt;
+
 use crate::allocate::backend::{Backend, Body, Frame, Location, Selected, emit};
 use crate::allocate::code::{Class, Input, Kind, Program, Signature, join};
 use crate::allocate::machine::{Launch, Machine};
 use crate::allocate::operator::{Comparison, Operator};
 use crate::allocate::{RegisterFile, Threads};
+use crate::mir::FrameIndex;
 
 const REGISTER_ARGUMENTS: usize = 8;
 const SCRATCH: u8 = 16;
+const ZERO: u8 = 31;
 const IMMEDIATES: std::ops::Range<i32> = 0..4096;
 /// The condition code of each [`Comparison`]. Flipping the lowest bit negates one.
 const CONDITIONS: [u8; 6] = [0, 1, 11, 13, 12, 10];
@@ -38,7 +42,7 @@ impl Backend for Aarch64Backend {
     }
 
     fn spell(&self, _: Class, number: u8, kind: Kind) -> String {
-        spell(number, kind)
+        Spelled(number, kind).to_string()
     }
 
     fn input(&self, _: &Frame, input: Input) -> Location {
@@ -78,7 +82,7 @@ impl Backend for Aarch64Backend {
             Selected::Call(callee) => {
                 let passed = callee.parameters.iter().take(REGISTER_ARGUMENTS).zip(0..);
                 let reads: String = passed
-                    .map(|(parameter, number)| format!(", implicit {}", spell(number, parameter.kind)))
+                    .map(|(parameter, number)| format!(", implicit {}", Spelled(number, parameter.kind)))
                     .collect();
                 let name = &callee.name;
                 emit!(
@@ -138,8 +142,14 @@ impl Backend for Aarch64Backend {
     }
 }
 
-fn spell(number: u8, kind: Kind) -> String {
-    format!("${}{number}", if kind == Kind::Array { 'x' } else { 'w' })
+/// A register as an operand.
+struct Spelled(u8, Kind);
+
+impl fmt::Display for Spelled {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if self.1 == Kind::Array { "$x" } else { "$w" })?;
+        if self.0 == ZERO { f.write_str("zr") } else { self.0.fmt(f) }
+    }
 }
 
 fn bytes(kind: Kind) -> usize {
@@ -161,21 +171,21 @@ fn adjust_stack(body: &mut Body, direction: &str, callee: &Signature) {
 fn transfer(body: &mut Body, to: Location, from: Location, kind: Kind) {
     let (width, bits) = (if kind == Kind::Array { 'X' } else { 'W' }, 8 * bytes(kind));
     let object = |location| match location {
-        Location::Incoming(position) => format!("%fixed-stack.{}", position - REGISTER_ARGUMENTS),
-        Location::Slot(_, number) => format!("%stack.{number}"),
-        _ => String::new(),
+        Location::Incoming(position) => FrameIndex::fixed((position - REGISTER_ARGUMENTS) as i32),
+        Location::Slot(_, number) => FrameIndex(number as i32),
+        _ => unreachable!("only a slot or an incoming argument is a stack object"),
     };
     match (to, from) {
         _ if to == from => {}
         (Location::Register(_, to), Location::Register(_, from)) => {
-            emit!(body, "{} = COPY {}", spell(to, kind), spell(from, kind))
+            emit!(body, "{} = COPY {}", Spelled(to, kind), Spelled(from, kind))
         }
         (Location::Register(_, to), Location::Constant(constant)) => {
             emit!(body, "$w{to} = MOVi32imm {constant}")
         }
         (Location::Register(_, to), _) => {
             let object = object(from);
-            emit!(body, "{} = LDR{width}ui {object}, 0 :: (load (s{bits}) from {object})", spell(to, kind));
+            emit!(body, "{} = LDR{width}ui {object}, 0 :: (load (s{bits}) from {object})", Spelled(to, kind));
         }
         (Location::Outgoing(position), _) => {
             let (from, offset) =
@@ -190,18 +200,18 @@ fn transfer(body: &mut Body, to: Location, from: Location, kind: Kind) {
 }
 
 /// The location's own register, or else the given one of the two scratch registers, loaded.
-fn register(body: &mut Body, location: Location, kind: Kind, scratch: u8) -> String {
+fn register(body: &mut Body, location: Location, kind: Kind, scratch: u8) -> Spelled {
     match location {
-        Location::Register(_, number) => spell(number, kind),
-        Location::Constant(0) => "$wzr".to_owned(),
+        Location::Register(_, number) => Spelled(number, kind),
+        Location::Constant(0) => Spelled(ZERO, Kind::Integer),
         _ => {
             transfer(body, Location::Register(Class::Scalar, SCRATCH + scratch), location, kind);
-            spell(SCRATCH + scratch, kind)
+            Spelled(SCRATCH + scratch, kind)
         }
     }
 }
 
-fn integer(body: &mut Body, location: Location, scratch: u8) -> String {
+fn integer(body: &mut Body, location: Location, scratch: u8) -> Spelled {
     register(body, location, Kind::Integer, scratch)
 }
 

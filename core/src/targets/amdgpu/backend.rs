@@ -64,7 +64,7 @@ impl Backend for AmdgpuBackend {
     }
 
     fn spell(&self, class: Class, number: u8, _: Kind) -> String {
-        select::spell(class, number)
+        select::text(Location::Register(class, number)).to_string()
     }
 
     fn input(&self, frame: &Frame, input: Input) -> Location {

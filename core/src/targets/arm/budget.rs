@@ -27,7 +27,7 @@ impl Budget for Registers {
     fn physical(&self, name: &str) -> Option<Units> {
         let floating = |(prefix, words): (&str, u32)| {
             let whole = Units::numbered(name, 1, &[prefix])?;
-            Units::physical(1, whole.number() * words, whole.count * words)
+            Units::physical(1, whole.number() * words, whole.count() * words)
         };
         match name {
             "sp" => Some(Units::STACK_POINTER),

@@ -3,12 +3,12 @@
 
 use std::fmt;
 
+use memchr::memchr_iter;
 use serde::Serialize;
 
 use super::clobbered_vgprs;
-use crate::allocate::machine::number;
 use crate::mir::{Function, InstructionId};
-use crate::trace::{Cause, Change, Place, Rewriter};
+use crate::trace::{Cause, Change, Place, Rewriter, Trace};
 
 const VGPRS: usize = 256;
 
@@ -20,26 +20,19 @@ struct Assigned {
 }
 
 pub(super) fn assign_registers(rewriter: &mut Rewriter) {
-    let function = rewriter.function();
+    let (function, holders) = (rewriter.function(), holders(rewriter.trace()));
     let crosses_calls = function.properties().flag("frameInfo.hasCalls");
-    let (holders, used) = survey(function);
+    let used = if holders.is_empty() { [false; VGPRS] } else { used_vgprs(function) };
     let is_clobbered = clobbered_vgprs();
     let free = (0..VGPRS).filter(|&vgpr| !(used[vgpr] || crosses_calls && is_clobbered(vgpr)));
     for (Holder { name, mentions }, vgpr) in holders.into_iter().zip(free) {
         let register = format!("$vgpr{vgpr}");
         let reason = Assigned { register: register.clone(), crosses_calls };
-        for &id in &mentions {
-            let instruction = &rewriter.function()[id];
-            let virtuals = instruction.operands().filter(|operand| operand.virtual_register().is_some());
-            let text = virtuals.fold(instruction.text().to_owned(), |text, operand| {
-                text.replacen(operand.value, &register, 1)
-            });
+        for id in mentions {
+            let text = renamed(rewriter.function()[id].text(), &register);
             // The instruction's own reason is still the one worth reading.
-            let (cause, earlier) = (
-                rewriter.cause_of(id),
-                rewriter.trace().decision_of(id).map(|decision| decision.reason.clone()),
-            );
-            match earlier {
+            let cause = rewriter.cause_of(id);
+            match rewriter.trace().decision_of(id).map(|decision| decision.reason.clone()) {
                 Some(earlier) => rewriter.because(cause, earlier),
                 None => rewriter.because(cause, reason.clone()),
             }
@@ -62,24 +55,50 @@ struct Holder {
     mentions: Vec<InstructionId>,
 }
 
-/// The virtual registers, and which VGPRs are taken.
-fn survey(function: &Function) -> (Vec<Holder>, [bool; VGPRS]) {
-    let (mut holders, mut used) = (Vec::<Holder>::new(), [false; VGPRS]);
-    for (id, instruction) in function.instructions() {
-        for operand in instruction.operands() {
-            if let Some(vgpr) = number(&operand).filter(|_| operand.value.starts_with("$vgpr")) {
+/// The virtual registers. The allocator writes none, and the lowering one to an instruction.
+fn holders(trace: &Trace) -> Vec<Holder> {
+    let mut holders = Vec::<Holder>::new();
+    for (id, instruction) in
+        trace.after.instructions().filter(|(id, _)| id.index() >= trace.before.id_count())
+    {
+        let Some((_, name, _)) = split_virtual(instruction.text()) else { continue };
+        match holders.iter_mut().find(|holder| holder.name == name) {
+            Some(holder) => holder.mentions.push(id),
+            None => holders.push(Holder { name: name.to_owned(), mentions: vec![id] }),
+        }
+    }
+    holders
+}
+
+/// The text before the first `%7` or `%7:vgpr_32`, its number, and the text after it.
+fn split_virtual(text: &str) -> Option<(&str, &str, &str)> {
+    let bytes = text.as_bytes();
+    let at = memchr_iter(b'%', bytes).find(|&at| bytes.get(at + 1).is_some_and(u8::is_ascii_digit))?;
+    let rest = &text[at + 1..];
+    let (name, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+    Some((&text[..at], name, rest.strip_prefix(":vgpr_32").unwrap_or(rest)))
+}
+
+fn renamed(mut text: &str, register: &str) -> String {
+    let mut renamed = String::with_capacity(2 * text.len());
+    while let Some((before, _, after)) = split_virtual(text) {
+        renamed.extend([before, register]);
+        text = after;
+    }
+    renamed + text
+}
+
+/// The back end writes no tuple of VGPRs.
+fn used_vgprs(function: &Function) -> [bool; VGPRS] {
+    let mut used = [false; VGPRS];
+    for text in function.instructions().map(|(_, instruction)| instruction.text()) {
+        for number in memchr_iter(b'$', text.as_bytes()).filter_map(|at| text[at..].strip_prefix("$vgpr")) {
+            if let Ok(vgpr) = number[..number.bytes().take_while(u8::is_ascii_digit).count()].parse::<u8>() {
                 used[usize::from(vgpr)] = true;
             }
         }
-        let Some(register) = instruction.operands().find_map(|operand| operand.virtual_register()) else {
-            continue;
-        };
-        match holders.iter_mut().find(|holder| holder.name == register.name) {
-            Some(holder) => holder.mentions.push(id),
-            None => holders.push(Holder { name: register.name.to_owned(), mentions: vec![id] }),
-        }
     }
-    (holders, used)
+    used
 }
 
 /// A placement in a lane of the virtual register, restated for the physical one.

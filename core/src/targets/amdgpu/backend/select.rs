@@ -1,5 +1,7 @@
 //! Chooses instructions: scalar ones when the result is scalar, vector ones otherwise.
 
+use std::fmt::{self, Display};
+
 use super::{
     BUFFER, KERNEL_ARGUMENTS, SCALAR_SCRATCH, SCRATCH_RESOURCE, VECTOR_SCRATCH, kernel_argument_offset,
 };
@@ -82,17 +84,16 @@ pub(super) fn select(frame: &Frame, body: &mut Body, instruction: Selected) {
     }
 }
 
-pub(super) fn spell(class: Class, number: u8) -> String {
-    format!("${}gpr{number}", if class == Scalar { 's' } else { 'v' })
-}
-
 /// A register or a constant as an operand.
-fn text(location: Location) -> String {
-    match location {
-        Register(class, number) => spell(class, number),
-        Constant(constant) => constant.to_string(),
-        _ => "$noreg".to_owned(),
-    }
+pub(super) fn text(location: Location) -> impl Display {
+    fmt::from_fn(move |f| match location {
+        Register(class, number) => {
+            f.write_str(if class == Scalar { "$sgpr" } else { "$vgpr" })?;
+            number.fmt(f)
+        }
+        Constant(constant) => constant.fmt(f),
+        _ => f.write_str("$noreg"),
+    })
 }
 
 fn is_vector(location: Location) -> bool {
@@ -168,7 +169,7 @@ fn in_register(body: &mut Body, location: Location, class: Class, scratch: u8) -
 }
 
 /// A vector instruction can read one scalar register, and no constant but an inline one.
-fn vector_operands(body: &mut Body, left: Location, right: Location) -> [String; 2] {
+fn vector_operands(body: &mut Body, left: Location, right: Location) -> [impl Display + use<>; 2] {
     let fits = |location| match location {
         Register(..) => true,
         Constant(constant) => INLINE.contains(&constant),
@@ -228,7 +229,7 @@ fn compare_vectors(body: &mut Body, comparison: Comparison, left: Location, righ
 fn load(frame: &Frame, body: &mut Body, to: Location, array: Location, index: Location) {
     // The scalar cache does not see vector stores, so it serves only a program that makes none.
     if frame.read_only && !is_vector(to) {
-        let offset = spell(Scalar, SCALAR_SCRATCH);
+        let offset = text(Register(Scalar, SCALAR_SCRATCH));
         emit!(body, "{offset} = S_LSHL2_ADD_U32 {}, {}, implicit-def dead $scc", text(index), text(array));
         return emit!(
             body,

@@ -1,0 +1,91 @@
+//! Follows sets of lanes from one vector register to another, and through memory.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::{Code, Direction, Move, Place, Touch, take_before, within};
+
+/// One register may hold several sets of lanes in turn. Bits from here up tell them apart.
+const GENERATION: u32 = 1 << 24;
+
+/// The register in which a set of lanes was first written.
+pub(crate) fn lane_register(lanes: u32) -> u32 {
+    lanes % GENERATION
+}
+
+/// A register of lanes is itself copied, spilled and reloaded into other registers. This renames each
+/// lane move after the set of lanes it reaches, and drops reads of lanes that no spill wrote, which are
+/// the program's own. It also gives the sets that travel so.
+///
+/// Layout order stands in for control flow: a reload comes just before its use, and a first pass finds
+/// what each place in memory holds.
+pub(super) fn follow(code: &Code, moves: &mut [Move]) -> FxHashSet<Place> {
+    let mut travelling = FxHashSet::default();
+    if !moves.iter().any(|each| matches!(each.place, Place::Lanes(_))) {
+        return travelling;
+    }
+    let written_in: FxHashSet<Place> =
+        moves.iter().filter(|each| each.direction == Direction::Store).map(|each| each.place).collect();
+    let mut in_memory: FxHashMap<(Place, i64), u32> = FxHashMap::default();
+    for is_last_pass in [false, true] {
+        let mut in_register: FxHashMap<u32, u32> = FxHashMap::default();
+        let mut generations: FxHashMap<u32, u32> = FxHashMap::default();
+        // Registers whose lanes are safe elsewhere and which have since been given something else.
+        let mut stored_away: FxHashSet<u32> = FxHashSet::default();
+        let (mut copies, mut touches) = (&code.copies[..], &code.touches[..]);
+        for at in 0..moves.len() {
+            let each = moves[at];
+            for &(_, to, source) in take_before(&mut copies, each.position(), |copy| copy.0) {
+                if let Some(&lanes) = in_register.get(&source.first).filter(|_| to.count() == 1) {
+                    in_register.insert(to.first, lanes);
+                    travelling.insert(Place::Lanes(lanes));
+                }
+            }
+            for touch in take_before(&mut touches, each.position(), Touch::position) {
+                let here = || touch.position()..touch.position() + 1;
+                if touch.writes
+                    && stored_away.contains(&touch.units.first)
+                    && within(moves, here(), Move::position).is_empty()
+                    && within(&code.copies, here(), |copy| copy.0).is_empty()
+                {
+                    stored_away.remove(&touch.units.first);
+                    in_register.remove(&touch.units.first);
+                }
+            }
+            let mut renamed = each;
+            let register = each.register.filter(|units| units.count() == 1).map(|units| units.first);
+            match (each.place, each.direction, register) {
+                (Place::Lanes(unit), Direction::Store, _) => {
+                    let lanes = *in_register.entry(unit).or_insert_with(|| {
+                        let generation = generations.entry(unit).or_default();
+                        *generation = generation.saturating_add(1).min(255);
+                        unit + (*generation - 1) * GENERATION
+                    });
+                    renamed.place = Place::Lanes(lanes);
+                }
+                (Place::Lanes(unit), Direction::Reload, _) => {
+                    renamed.place = Place::Lanes(in_register.get(&unit).copied().unwrap_or(unit));
+                    renamed.is_spill = each.slot.is_some()
+                        || in_register.contains_key(&unit)
+                        || written_in.contains(&each.place);
+                }
+                (place, Direction::Store, Some(unit)) => {
+                    if let Some(&lanes) = in_register.get(&unit) {
+                        in_memory.insert((place, each.offset()), lanes);
+                        travelling.insert(Place::Lanes(lanes));
+                        stored_away.insert(unit);
+                    }
+                }
+                (place, Direction::Reload, Some(unit)) => {
+                    if let Some(&lanes) = in_memory.get(&(place, each.offset())) {
+                        in_register.insert(unit, lanes);
+                    }
+                }
+                _ => {}
+            }
+            if is_last_pass {
+                moves[at] = renamed;
+            }
+        }
+    }
+    travelling
+}
