@@ -104,18 +104,8 @@ impl Program {
         let mut by_text: FxHashMap<u64, [Vec<usize>; 2]> = FxHashMap::default();
         for (side, code) in self.code.iter().enumerate() {
             for step in self.blocks[at].steps[side].clone() {
-                let computes = |op: &Op| {
-                    matches!(
-                        op,
-                        Op::Read(_) | Op::Constant(_) | Op::Apply(..) | Op::Write(..) | Op::FollowMask(_)
-                    )
-                };
-                let (ops, instruction) = (code.ops(&code.steps[step]), code.instruction(step));
-                if ops.iter().all(computes)
-                    && ops.iter().any(|op| matches!(op, Op::Apply(..)))
-                    && !instruction.text().contains("undef ")
-                {
-                    by_text.entry(code.fingerprint(step)).or_default()[side].push(step);
+                if let Some(fingerprint) = code.steps[step].computation {
+                    by_text.entry(fingerprint).or_default()[side].push(step);
                 }
             }
         }

@@ -10,9 +10,11 @@
 //! effects.assign(&base_operand, moved)?;
 //! ```
 
+use smallvec::SmallVec;
+
 use super::program::{Note, NoteKind, Tables};
 use super::semantics::{Cell, Convention, Model, Place, Shape, Side};
-use super::state::{Location, Storage};
+use super::state::Location;
 use crate::mir::{FrameIndex, Operand, OperandKind};
 
 /// A value computed earlier in the same instruction.
@@ -131,6 +133,7 @@ pub struct Effects<'a> {
 }
 
 impl Temp {
+    #[inline]
     pub(super) fn index(self) -> usize {
         self.0 as usize
     }
@@ -209,6 +212,7 @@ impl Effects<'_> {
         self.apply(Operator::Named(name), left, right)
     }
 
+    #[inline]
     pub(super) fn push(&mut self, op: Op) -> Temp {
         self.ops.push(op);
         Temp(self.ops.len() as u32 - 1)
@@ -257,7 +261,7 @@ impl Effects<'_> {
     pub fn copy_lanes(&mut self, to: &Operand, from: &Operand, lanes: Lanes) -> Option<()> {
         let (to, from) = (self.place(to)?, self.place(from)?);
         (to.count == from.count && (to.first.is_vector() || !from.first.is_vector())).then_some(())?;
-        let words: Vec<Temp> = (0..from.count).map(|word| self.read_word(from, word)).collect();
+        let words: SmallVec<[Temp; 4]> = (0..from.count).map(|word| self.read_word(from, word)).collect();
         (0..).zip(words).for_each(|(word, value)| self.write_word(to, word, value, lanes));
         Some(())
     }
@@ -331,7 +335,7 @@ impl Effects<'_> {
     }
 
     pub(super) fn location(&mut self, cell: Cell) -> Location {
-        self.tables.locations.intern(self.side, Storage::Register(cell))
+        self.tables.locations.of_register(self.side, cell)
     }
 }
 

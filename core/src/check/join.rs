@@ -47,18 +47,22 @@ impl Joiner<'_> {
             edges[1..].iter().flat_map(|(_, state)| merged.differences(state)).collect();
         differing.sort_by_key(|location| location.0);
         differing.dedup();
-        let mut shared = FxHashMap::default();
+        // By what a component holds on each edge, for the varying and for the uniform.
+        let (mut shared, mut held) = (<[FxHashMap<Vec<Value>, Value>; 2]>::default(), Vec::new());
         for location in differing {
             let mut phi = |joiner: &mut Self, lane: Option<u8>| {
-                let held = edges.iter().map(|(_, state)| joiner.component(state, (location.0, lane)));
-                let held: Vec<Value> = held.collect();
+                held.clear();
+                held.extend(edges.iter().map(|(_, state)| joiner.component(state, (location.0, lane))));
                 if held.iter().all(|&value| value == held[0]) {
                     return held[0];
                 }
-                let key = (joiner.is_uniform((location.0, lane)), held);
-                *shared.entry(key).or_insert_with_key(|(uniform, held)| {
+                let uniform = joiner.is_uniform((location.0, lane));
+                let shared = &mut shared[usize::from(uniform)];
+                shared.get(&held).copied().unwrap_or_else(|| {
                     let from = edges.iter().map(|&(block, _)| Some(block));
-                    joiner.phi(from.zip(held.iter().copied()).collect(), *uniform)
+                    let phi = joiner.phi(from.zip(held.iter().copied()).collect(), uniform);
+                    shared.insert(held.clone(), phi);
+                    phi
                 })
             };
             let rest = phi(self, None);

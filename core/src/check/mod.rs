@@ -19,15 +19,19 @@
 
 mod algebra;
 mod blocks;
+mod calls;
 mod compare;
+mod decoder;
 mod effects;
 mod execution;
 mod explain;
+mod inquiry;
 mod join;
 mod lanes;
 mod layout;
 mod machine;
 mod memory;
+mod normal;
 mod opaque;
 mod program;
 mod proof;
@@ -36,6 +40,7 @@ mod semantics;
 mod state;
 mod value;
 mod verdict;
+mod walk;
 
 pub use effects::{Access, Effects, Lanes, MaskUse, Operator, Temp};
 pub use execution::{Execution, Holding, HoldingKind};

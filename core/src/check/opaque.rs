@@ -17,8 +17,7 @@ impl Effects<'_> {
         key.push_str(instruction.opcode());
         let mut defined: SmallVec<[Place; 4]> = SmallVec::new();
         let mut mask = None;
-        self.traits.calls =
-            ["csr_", "RegMask(", "<regmask"].iter().any(|word| instruction.text().contains(word));
+        self.traits.calls = instruction.register_mask().is_some();
         for operand in instruction.operands() {
             match operand.kind {
                 OperandKind::Physical(_) | OperandKind::Virtual(_) => {

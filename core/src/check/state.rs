@@ -12,6 +12,7 @@ use super::value::{Base, Value};
 pub struct Location(pub u32);
 
 impl Location {
+    #[inline]
     pub fn part(self, part: usize) -> Location {
         Location(self.0 + part as u32)
     }
@@ -35,6 +36,7 @@ pub enum Storage {
 }
 
 impl Storage {
+    #[inline]
     pub fn is_vector(self) -> bool {
         match self {
             Storage::Register(cell) => cell.is_vector(),
@@ -58,6 +60,8 @@ pub struct Description {
 #[derive(Clone, Default)]
 pub struct Locations {
     ids: FxHashMap<(Side, Storage), Location>,
+    /// The same for the physical registers with small numbers, which are asked for most.
+    registers: Vec<Option<Location>>,
     descriptions: Vec<Description>,
     /// Memory locations by the eight-byte words they touch.
     words: FxHashMap<(Side, Base, i64), Vec<Location>>,
@@ -66,6 +70,22 @@ pub struct Locations {
 }
 
 impl Locations {
+    #[inline]
+    pub fn of_register(&mut self, side: Side, cell: Cell) -> Location {
+        const SMALL: u32 = 2048;
+        if cell.number() >= SMALL || cell.is_virtual() || cell.is_apart() {
+            return self.intern(side, Storage::Register(cell));
+        }
+        let at = 4 * cell.number() as usize + 2 * usize::from(cell.is_vector()) + side as usize;
+        if let Some(&Some(known)) = self.registers.get(at) {
+            return known;
+        }
+        let location = self.intern(side, Storage::Register(cell));
+        self.registers.resize(self.registers.len().max(at + 1), None);
+        self.registers[at] = Some(location);
+        location
+    }
+
     pub fn intern(&mut self, side: Side, storage: Storage) -> Location {
         if let Some(&known) = self.ids.get(&(side, storage)) {
             return known;
@@ -99,10 +119,12 @@ impl Locations {
         }
     }
 
+    #[inline]
     pub fn describe(&self, location: Location) -> &Description {
         &self.descriptions[location.0 as usize]
     }
 
+    #[inline]
     pub fn is_vector(&self, location: Location) -> bool {
         self.describe(location).storage.is_vector()
     }
@@ -115,6 +137,7 @@ impl Locations {
 /// The values in a leaf, and the leaves in a branch.
 const WIDTH: usize = 32;
 type Leaf = [Value; WIDTH];
+static EMPTY: Leaf = [Value::UNDEFINED; WIDTH];
 type Branch = [Option<Rc<Leaf>>; WIDTH];
 
 /// The value in every location, as a shallow tree. Copies share what neither has changed.
@@ -124,9 +147,10 @@ pub struct State {
 }
 
 impl State {
+    #[inline]
     pub fn get(&self, location: Location) -> Value {
         let at = location.0 as usize;
-        self.leaf(at / WIDTH).map_or(Value::UNDEFINED, |leaf| leaf[at % WIDTH])
+        if let Some(leaf) = self.leaf(at / WIDTH) { leaf[at % WIDTH] } else { Value::UNDEFINED }
     }
 
     pub fn set(&mut self, location: Location, value: Value) {
@@ -141,24 +165,35 @@ impl State {
         Rc::make_mut(branch[leaf % WIDTH].get_or_insert_default())[at % WIDTH] = value;
     }
 
+    #[inline(always)]
     fn branch(&self, index: usize) -> Option<&Rc<Branch>> {
         self.branches.get(index)?.as_ref()
     }
 
+    #[inline(always)]
     fn leaf(&self, index: usize) -> Option<&Rc<Leaf>> {
         self.branch(index / WIDTH)?[index % WIDTH].as_ref()
     }
 
     /// The locations that hold different values in the two states.
     pub fn differences(&self, other: &State) -> Vec<Location> {
-        let children = |parent: usize| parent * WIDTH..(parent + 1) * WIDTH;
-        (0..self.branches.len().max(other.branches.len()))
-            .filter(|&index| self.branch(index).map(Rc::as_ptr) != other.branch(index).map(Rc::as_ptr))
-            .flat_map(children)
-            .filter(|&index| self.leaf(index).map(Rc::as_ptr) != other.leaf(index).map(Rc::as_ptr))
-            .flat_map(children)
-            .map(|at| Location(at as u32))
-            .filter(|&location| self.get(location) != other.get(location))
-            .collect()
+        let mut found = Vec::new();
+        for branch in 0..self.branches.len().max(other.branches.len()) {
+            if self.branch(branch).map(Rc::as_ptr) == other.branch(branch).map(Rc::as_ptr) {
+                continue;
+            }
+            for leaf in branch * WIDTH..(branch + 1) * WIDTH {
+                let [ours, theirs] =
+                    [self.leaf(leaf), other.leaf(leaf)].map(|leaf| leaf.map_or(&EMPTY, |leaf| &**leaf));
+                if !std::ptr::eq(ours, theirs) {
+                    found.extend(
+                        (0..WIDTH)
+                            .filter(|&at| ours[at] != theirs[at])
+                            .map(|at| Location((leaf * WIDTH + at) as u32)),
+                    );
+                }
+            }
+        }
+        found
     }
 }

@@ -87,7 +87,7 @@ impl Stage {
                 "SI_CALL" => stage.has_calls = true,
                 "V_WRITELANE_B32" => stage.lane_targets.extend(target().map(cell)),
                 // A memory operand may name a slot that is long gone, but few instructions have one.
-                _ if instruction.frame_index().is_none() => {}
+                _ if !instruction.has_frame_index() => {}
                 _ if opcode.starts_with("SI_SPILL_S") => stage.has_scalar_spills = true,
                 _ => stage.awaits_frame = true,
             }

@@ -169,7 +169,7 @@ fn register(cell: Cell) -> Register {
 impl Classes {
     fn read(function: &Function) -> Self {
         let mut defined = FxHashMap::default();
-        for (_, instruction) in function.instructions().filter(|(_, it)| it.text().contains('%')) {
+        for (_, instruction) in function.instructions().filter(|(_, it)| it.has_virtual_register()) {
             for register in instruction.definitions().filter_map(|operand| operand.virtual_register()) {
                 defined
                     .extend(register.class.and_then(class_place).map(|place| (register.name.into(), place)));

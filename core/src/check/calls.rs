@@ -1,0 +1,82 @@
+//! The calling convention in terms of locations: what an exit must give back, and what each call
+//! overwrites. Both are known only once decoding has met every register.
+
+use super::program::{Masks, Note, NoteKind, Program};
+use super::semantics::{Cell, Shape, Side};
+use super::state::{Location, Storage};
+use crate::mir::Operand;
+
+impl Program {
+    pub(super) fn locate_convention(&mut self) {
+        let (convention, locations) = (&self.convention, &mut self.tables.locations);
+        self.masks = convention.mask.map(|mask| {
+            Side::BOTH.map(|side| Masks {
+                enabled: mask.map(|cell| locations.intern(side, Storage::Register(cell))),
+                path: [0, 1].map(|word| locations.intern(side, Storage::PathMask(word))),
+            })
+        });
+        let mut locate = |side, cell| locations.intern(side, Storage::Register(cell));
+        self.stack_pointers = convention.stack_pointer.map(|cell| Side::BOTH.map(|side| locate(side, cell)));
+        self.preserved = convention.preserved.iter().map(|&cell| (locate(Side::After, cell), None)).collect();
+        let as_before = convention.preserved_as_before.iter();
+        self.preserved
+            .extend(as_before.map(|&cell| (locate(Side::After, cell), Some(locate(Side::Before, cell)))));
+        if let Some(exempt) = &convention.preserves_inactive_lanes_except {
+            let inactive = self.physical_cells(Side::After, 1).filter(|(_, cell)| !exempt.contains(cell));
+            let inactive: Vec<_> = inactive.map(|(location, _)| (location, None)).collect();
+            self.preserved.extend(inactive);
+        }
+    }
+
+    fn physical_cells(&self, side: Side, part: usize) -> impl Iterator<Item = (Location, Cell)> {
+        self.tables.locations.iter().filter_map(move |(location, it)| match it.storage {
+            Storage::Register(cell)
+                if it.side == side && it.part == part && !cell.is_virtual() && !cell.is_apart() =>
+            {
+                Some((location, cell))
+            }
+            _ => None,
+        })
+    }
+
+    /// The usual mask that keeps every register which `<regmask $a $b and 9 more...>` shows.
+    fn abridged_mask(&self, side: Side, text: &str) -> Option<&'static str> {
+        let shown = text.strip_prefix("<regmask")?.strip_suffix("more...>")?.split(' ');
+        let places = shown
+            .filter(|word| word.starts_with('$'))
+            .filter_map(|word| self.model.place(side, &Operand::parse(word)));
+        let cells: Vec<Cell> = places
+            .filter(|place| !matches!(place.shape, Shape::Zero | Shape::Apart))
+            .map(|place| place.first)
+            .collect();
+        let keeps_all = |mask: &&str| cells.iter().all(|&cell| self.model.survives(mask, cell) == Some(true));
+        self.model.usual_masks().iter().copied().find(keeps_all)
+    }
+
+    pub(super) fn resolve_calls(&mut self) {
+        for (side, mask) in self.tables.calls.clone() {
+            let name = self.tables.texts.get(mask);
+            let name = self.abridged_mask(side, name).unwrap_or(name);
+            let custom = name.strip_prefix("CustomRegMask(").map(|list| list.trim_end_matches(')'));
+            let listed = custom.into_iter().flat_map(|list| list.split(','));
+            let listed: Vec<_> = listed
+                .filter_map(|register| self.model.place(side, &Operand::parse(register.trim())))
+                .collect();
+            let mut known = true;
+            let clobbered = self.physical_cells(side, 0).filter(|&(_, cell)| {
+                let survives = self.model.survives(if custom.is_some() { "" } else { name }, cell);
+                known &= survives.is_some();
+                survives == Some(false) && !listed.iter().any(|place| place.contains(cell))
+            });
+            let clobbered = clobbered.map(|(location, _)| location).collect();
+            self.clobbers.push(clobbered);
+            let call = self.code[side as usize].steps.iter().position(|step| step.traits.calls);
+            if let (false, Some(step)) = (known, call) {
+                let kind = NoteKind::Unsupported(format!(
+                    "The checker does not know which registers {name} preserves."
+                ));
+                self.tables.notes.push(Note { side, step, kind });
+            }
+        }
+    }
+}
