@@ -45,7 +45,7 @@ fn expand(line: &str) -> String {
     }
 }
 
-/// A callable gfx900 function with slots 0 and 1 and a local 2, at offsets 0, 4 and 8.
+/// A callable gfx900 function with slots 0 and 1 and a local 2, at offsets 0, 4 and 8, and an SGPR slot 3.
 fn checker(fixture: &str) -> Checker {
     let side = |own: char, stack_size: u32| {
         let lines = fixture
@@ -64,6 +64,7 @@ stack:
   - {{ id: 0, type: spill-slot, offset: 0, size: 4, alignment: 4 }}
   - {{ id: 1, type: spill-slot, offset: 4, size: 4, alignment: 4 }}
   - {{ id: 2, offset: 8, size: 4, alignment: 4 }}
+  - {{ id: 3, type: spill-slot, size: 8, alignment: 4, stack-id: sgpr-spill }}
 body: |
   bb.0:
 {body}    SI_RETURN
@@ -352,4 +353,32 @@ fn an_aarch64_function_owes_its_caller_nothing_until_its_frame_is_built() {
         verify(function(false), function(is_built), &Options::default()).unwrap().functions[0].verdict
     };
     assert_eq!((verdict(false), verdict(true)), (Verdict::Proved, Verdict::Violated));
+}
+
+/// LLVM 22 may define a lane's VGPR inside the loop that carries a mask in that lane.
+#[test]
+fn a_discarded_mask_is_a_fault_only_where_its_old_bits_are_observed() {
+    let verdict = |observed: &str| {
+        let fixture = format!(
+            "bb.1:
+            + v1 = IMPLICIT_DEF
+            - s[4:5] = SI_SPILL_S64_RESTORE %stack.3
+            + s4 = V_READLANE_B32 v1, 0
+            + s5 = V_READLANE_B32 v1, 1
+            DEF s[10:11]
+            s[4:5] = S_OR_B64 s[4:5], s[10:11], implicit-def $scc
+            - SI_SPILL_S64_SAVE s[4:5], %stack.3
+            + v1 = V_WRITELANE_B32 s4, 0, v1
+            + v1 = V_WRITELANE_B32 s5, 1, v1
+            s[6:7] = S_AND_B64 s[4:5], s[10:11], implicit-def $scc
+            USE {observed}
+            S_CMP_EQ_U32 s8, 0, implicit-def $scc
+            S_CBRANCH_SCC1 %bb.1, implicit $scc
+            bb.2:
+            S_ENDPGM 0
+            bb.3:"
+        );
+        report(&fixture).verdict
+    };
+    assert_eq!((verdict("s[6:7]"), verdict("s[4:5]")), (Verdict::Unknown, Verdict::Violated));
 }

@@ -53,11 +53,16 @@ impl Program {
 }
 
 impl Execution {
-    /// The violations on this path.
+    /// The violations on this path, and the first doubt.
     pub(super) fn findings(&mut self, limit: usize) -> Vec<Finding> {
         let faults = std::mem::take(&mut self.machine.faults);
         let mut comparer = Comparer::default();
-        faults.iter().filter_map(|fault| self.finding(fault, &mut comparer)).take(limit).collect()
+        let mut has_doubt = false;
+        let findings = faults.iter().filter_map(|fault| self.finding(fault, &mut comparer));
+        findings
+            .filter(|it| it.is_violation() || !std::mem::replace(&mut has_doubt, true))
+            .take(limit)
+            .collect()
     }
 
     fn finding(&mut self, fault: &Fault, comparer: &mut Comparer) -> Option<Finding> {
@@ -166,7 +171,19 @@ impl Execution {
             Node::Select(..) | Node::Either(..) | Node::Lanes(..) => "holds, in some lanes,",
             _ => "is computed from",
         };
+        let destroyed_by = self.culprit(fault.moment, difference.expected, difference.found, location);
+        // A mask that is built up a few threads at a time reads its old bits, whether or not any is
+        // still wanted. Only an instruction that is not modelled shows that one was.
+        let code = &program.code[fault.side as usize];
+        let is_discarded =
+            destroyed_by.as_ref().is_some_and(|site| code.function[site.id].opcode() == "IMPLICIT_DEF");
         let (kind, message) = match role {
+            Role::Operand if is_discarded && code.steps[fault.step].twin.is_some() => (
+                FindingKind::Unmodelled,
+                format!(
+                    "{opcode} reads {place} after an IMPLICIT_DEF has discarded its value. No run shows that this matters, but the checker cannot prove that it does not."
+                ),
+            ),
             Role::Operand => (
                 FindingKind::WrongValue,
                 format!("{opcode} reads {place}, which {holds} {found} instead of {expected}."),
@@ -202,7 +219,7 @@ impl Execution {
                 .get(&difference.expected)
                 .map(|&(step, _)| program.site(Side::Before, step)),
             found: Some(found),
-            destroyed_by: self.culprit(fault.moment, difference.expected, difference.found, location),
+            destroyed_by,
             ..Finding::new(kind, message, None)
         })
     }

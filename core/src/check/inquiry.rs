@@ -115,6 +115,14 @@ impl Inquiry {
                 let cause = |it: &Finding| (it.kind, it.destroyed_by.clone().or(it.instruction.clone()));
                 cause(known) == cause(&finding)
             };
+            if !finding.is_violation() && self.findings.is_empty() {
+                // Every computation from a discarded value would end the same way, so what may observe it goes first.
+                let code = &self.machine.program.code;
+                let computes = |fault: &Fault| code[fault.side as usize].steps[fault.step].twin.is_some();
+                let (later, first): (VecDeque<_>, _) = self.suspicions.drain(..).partition(computes);
+                self.suspicions = first;
+                self.suspicions.extend(later);
+            }
             if !self.findings.iter().any(same) {
                 self.findings.push(finding);
             }

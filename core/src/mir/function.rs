@@ -214,11 +214,13 @@ impl Function {
         self.link(block, [previous, next], [next, previous])
     }
 
-    /// Makes room for `additional` instructions.
-    pub(crate) fn reserve(&mut self, additional: usize) {
-        if additional > 0 {
-            self.nodes_mut(additional);
+    /// Makes room for this many more instructions and blocks.
+    pub(crate) fn reserve(&mut self, instructions: usize, blocks: usize) {
+        if instructions > 0 {
+            self.regrow(instructions);
         }
+        self.blocks.reserve_exact(blocks);
+        self.positions.reserve(blocks);
     }
 
     pub(crate) fn rewrite(&mut self, id: InstructionId, instruction: Instruction) -> Option<()> {
@@ -285,19 +287,18 @@ impl Function {
         self.properties.append(section, items);
     }
 
-    /// The nodes, no longer shared, with room for `additional` more.
+    /// The nodes, no longer shared, with room for `additional` more, which is 0 or 1.
     #[inline]
     fn nodes_mut(&mut self, additional: usize) -> &mut Vec<Node> {
         if Arc::strong_count(&self.nodes) > 1 || self.nodes.capacity() - self.nodes.len() < additional {
-            self.regrow(additional);
+            // Doubling would leave most of the largest allocation unused.
+            self.regrow(self.nodes.len() / 3 * 2 + 8);
         }
         Arc::make_mut(&mut self.nodes)
     }
 
-    /// Doubling would leave most of the largest allocation unused.
     #[cold]
-    fn regrow(&mut self, additional: usize) {
-        let room = additional.max(self.nodes.len() / 3 * 2 + 8);
+    fn regrow(&mut self, room: usize) {
         match Arc::get_mut(&mut self.nodes) {
             Some(nodes) => nodes.reserve_exact(room),
             None => {

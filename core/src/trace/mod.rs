@@ -69,7 +69,7 @@ impl Trace {
     pub fn replay(before: Function, decisions: &[Decision]) -> Option<Self> {
         let mut trace = Self { decisions: decisions.to_vec(), ..Self::unchanged(before) };
         let changes = || decisions.iter().flat_map(|decision| &decision.changes);
-        trace.after.reserve(changes().filter(|change| matches!(change, Change::Inserted { .. })).count());
+        trace.after.reserve(changes().filter(|change| matches!(change, Change::Inserted { .. })).count(), 0);
         for (index, decision) in decisions.iter().enumerate() {
             decision.changes.iter().try_for_each(|change| trace.apply(change, index))?;
         }

@@ -146,7 +146,7 @@ impl fmt::Display for Reason {
             Self::LaneReadWait => f.write_str("The hardware needs a pause between reading a lane and using that SGPR, and in 2014 nothing later added one."),
             Self::LanePseudoExpanded { opcode } => write!(f, "The pseudo only told the allocator that this is spill code. It is a {opcode}."),
             Self::CarrierDefined { carrier, hoisted } => write!(f, "A lane write keeps the other lanes, so it reads its VGPR too. This defines {carrier} ahead of all its uses, and costs nothing.{}",
-                when(hoisted, " LLVM 22 defines it inside the loop, which discards a value that a lane carries from one turn to the next.")),
+                when(hoisted, " LLVM 22 defines it inside the loop, which discards what a lane carries from one turn to the next. Often nothing relies on that, but MIR does not say so.")),
             Self::CarrierKeptAlive { carrier } => write!(f, "The end of the program pretends to read {carrier}, so that the allocator never reuses its register."),
             Self::NothingToSave { register } => say!(f, register; "{register} holds no value here, so there is nothing to save."),
             Self::Bookkeeping => f.write_str("The function's description is brought up to date for later passes. No code changes."),
