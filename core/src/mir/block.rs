@@ -17,6 +17,8 @@ pub struct Block {
     pub live_ins: Vec<LiveIn>,
     /// The label's line, or 0 for an inserted block.
     pub line: u32,
+    /// Its position in the `before` of the trace, unless the trace inserted it.
+    pub origin: Option<u32>,
     pub(super) first: Option<InstructionId>,
     pub(super) last: Option<InstructionId>,
     /// The header's place in the function's source, while it is unchanged.
@@ -47,6 +49,7 @@ impl Block {
             successors: None,
             live_ins: Vec::new(),
             line,
+            origin: None,
             first: None,
             last: None,
             source: None,

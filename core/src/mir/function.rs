@@ -264,6 +264,24 @@ impl Function {
         Some(())
     }
 
+    pub(crate) fn mark_block_origins(&mut self) {
+        self.blocks.iter_mut().zip(0..).for_each(|(block, at)| block.origin = Some(at));
+    }
+
+    /// Gives every block, in order, a number and a label. Instructions keep their text.
+    pub(crate) fn renumber_blocks(&mut self, names: &[(BlockId, Text)]) -> Option<()> {
+        let positions: FxHashMap<BlockId, usize> = names.iter().map(|name| name.0).zip(0..).collect();
+        (positions.len() == names.len() && names.len() == self.blocks.len()).then_some(())?;
+        let earlier = std::mem::replace(&mut self.positions, positions);
+        let renumber = |block: &mut BlockId| earlier.get(block).map(|&at| *block = names[at].0).is_some();
+        self.nodes_mut(0).iter_mut().for_each(|node| _ = renumber(&mut node.block));
+        for (block, (id, label)) in self.blocks.iter_mut().zip(names) {
+            (block.id, block.label, block.source) = (*id, label.clone(), None);
+            block.successors.iter_mut().for_each(|all| all.retain_mut(|to| renumber(&mut to.block)));
+        }
+        Some(())
+    }
+
     pub(crate) fn set_object(&mut self, object: StackObject) {
         self.frame.changed = true;
         self.frame.insert(object);

@@ -62,6 +62,10 @@ pub enum Change {
     BlockRemoved {
         block: BlockId,
     },
+    /// The number and label of every block, in order.
+    BlocksRenumbered {
+        blocks: Vec<(BlockId, Text)>,
+    },
     /// `path` is `key` or `key.key`; `value` is YAML on one line.
     PropertySet {
         path: String,
@@ -116,6 +120,7 @@ impl Change {
                 function.insert_block(*block, label.clone(), *before)?
             }
             Self::BlockRemoved { block } => function.remove_block(*block)?,
+            Self::BlocksRenumbered { blocks } => function.renumber_blocks(blocks)?,
             Self::PropertySet { path, value } => function.set_property(path, value),
             Self::ItemsAppended { section, items } => function.append_items(section, items),
         }

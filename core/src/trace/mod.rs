@@ -46,7 +46,8 @@ pub struct Cause {
 
 impl Trace {
     /// The trace of doing nothing.
-    pub fn unchanged(function: Function) -> Self {
+    pub fn unchanged(mut function: Function) -> Self {
+        function.mark_block_origins();
         Self { after: function.clone(), before: function, decisions: Vec::new(), touched_by: Vec::new() }
     }
 
