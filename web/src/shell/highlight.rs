@@ -31,9 +31,9 @@ pub fn install(page: Page, root: &Element) {
 
     // Elements that appear, or are reused for another slot, are lit before they are painted.
     let (watched, lit) = (root.clone(), root.clone());
-    if let Ok(observer) =
-        MutationObserver::new(&dom::callback(move || light(&watched, page.lit.get_untracked())))
-    {
+    if let Ok(observer) = MutationObserver::new(&dom::callback(move || {
+        page.lit.get_untracked().into_iter().for_each(|slot| light(&watched, Some(slot)))
+    })) {
         let options = MutationObserverInit::new();
         options.set_subtree(true);
         options.set_child_list(true);

@@ -58,16 +58,7 @@ fn registers(lab: &'static Lab, class: Class) -> AnyView {
     let range = Memo::new(move |_| {
         (lab.options.read().count(class).min(lab.available(class)), 1, lab.available(class))
     });
-    let set = Callback::new(move |count: usize| {
-        // The vector count follows the scalar one until it is set, and must not be dragged along.
-        let vectors = lab.options.read_untracked().count(Class::Vector);
-        if untrack(|| lab.available(Class::Vector)) > 0 {
-            lab.change(settings::REGISTERS[1], &vectors.to_string());
-        }
-        lab.change(settings::REGISTERS[class as usize], &count.to_string());
-        lab.plots_vectors.switch(class == Class::Vector);
-        lab.start_over();
-    });
+    let set = Callback::new(move |count| lab.set_registers(class, count));
     let count = live(move || vec![text("count", &range.get().0.to_string())]);
     boxed("registers", vec![text("", lab.noun(class)), slider(lab.noun(class), range, set), count])
 }

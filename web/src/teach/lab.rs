@@ -9,11 +9,11 @@ use leptos::prelude::*;
 use spillscope_core::allocate::code::Class;
 use spillscope_core::allocate::course::settings;
 use spillscope_core::allocate::interpret::{Argument, Outcome, Profile};
-use spillscope_core::allocate::{self, Allocated, Allocation, Compiled, Listing, Options, RegisterFile};
-use spillscope_core::import::Shown;
+use spillscope_core::allocate::{self, Allocated, Allocation, Compiled, Options, RegisterFile};
 use spillscope_core::mir::Text;
 use spillscope_core::{Error, Result, targets};
 
+use super::allocations::{Allocations, Current};
 use crate::{Choice, Page, Shared};
 
 pub struct Lab {
@@ -36,19 +36,14 @@ pub struct Lab {
     pub decision: Choice,
     pub edge: Choice,
     pub executed: Choice,
-    /// Set while the plot varies the vector registers.
-    pub plots_vectors: Choice,
+    /// The class whose slider was moved last, which the plot varies.
+    pub varied: Memo<Class>,
+    plots_vectors: Choice,
     pub overrules: Choice,
     pub hides_live_sets: Choice,
     /// The source line that the pointer is on, and the one that the allocator's step is about.
     pub hovered_line: RwSignal<Option<u32>>,
     pub step_line: RwSignal<Option<u32>>,
-}
-
-pub struct Current {
-    pub options: Options,
-    pub allocation: Allocation,
-    pub listing: Listing,
 }
 
 pub struct Reference {
@@ -72,8 +67,13 @@ impl Lab {
             let same = std::mem::replace(&mut *compiled_in.write_value(), context.clone()) == context;
             attempt.get()?.ok().or_else(|| last.filter(|_| same)?.clone())
         });
-        let allocated =
-            Memo::new(move |_| Some(Current::new(&compiled.get()?, options.get()).map(Shared::new)));
+        let allocations = Allocations::default();
+        let allocated = Memo::new(move |_| Some(allocations.get(&compiled.get()?, &options.read())));
+        let plots_vectors = page.choice("plot-vectors");
+        let varied = Memo::new(move |_| {
+            let has_vectors = file(&target.read(), Class::Vector).size() > 0;
+            if plots_vectors.is_on() && has_vectors { Class::Vector } else { Class::Scalar }
+        });
         let function_name = page.choice("function");
         let function = Memo::new(move |_| {
             let named = |compiled: Shared<Compiled>| compiled.find_function(&function_name.get()?);
@@ -100,13 +100,15 @@ impl Lab {
             decision: page.choice("decision"),
             edge: page.choice("edge"),
             executed: page.choice("executed"),
-            plots_vectors: page.choice("plot-vectors"),
+            plots_vectors,
+            varied,
             overrules: page.choice(settings::OVERRULES),
             hides_live_sets: page.choice("hide-live-sets"),
             hovered_line: RwSignal::new(None),
             step_line: RwSignal::new(None),
         }));
         Effect::new(move |opened: Option<u32>| lab.fill_panes(opened));
+        allocations.prepare_when_idle(lab);
         lab
     }
 
@@ -147,6 +149,27 @@ impl Lab {
         });
     }
 
+    /// The options once a slider has moved to `count`.
+    pub fn with_registers(&self, class: Class, count: usize) -> Options {
+        let mut options = self.options.get();
+        let vectors = options.vector_registers;
+        options.set_count(class, count);
+        // A target without vector registers leaves their number to a later one that has them.
+        if self.available(Class::Vector) == 0 {
+            options.vector_registers = vectors;
+        }
+        options
+    }
+
+    pub fn set_registers(&self, class: Class, count: usize) {
+        let Options { registers, vector_registers, .. } = untrack(|| self.with_registers(class, count));
+        for (key, count) in settings::REGISTERS.into_iter().zip([Some(registers), vector_registers]) {
+            self.change(key, &count.map(|count| count.to_string()).unwrap_or_default());
+        }
+        self.plots_vectors.switch(class == Class::Vector);
+        self.start_over();
+    }
+
     /// Drops what would mean something else in another allocation.
     pub fn start_over(&self) {
         self.overrules.clear();
@@ -173,31 +196,18 @@ impl Lab {
 
     /// How many registers of a class the target has.
     pub fn available(&self, class: Class) -> usize {
-        self.file(class).size()
+        file(&self.target.read(), class).size()
     }
 
     /// What to call the registers of a class.
     pub fn noun(&self, class: Class) -> &'static str {
-        self.file(class).title
-    }
-
-    fn file(&self, class: Class) -> RegisterFile {
-        let backend = targets::find(&self.target.read()).and_then(|target| target.backend());
-        backend.map_or(RegisterFile::NONE, |backend| backend.registers(class))
+        file(&self.target.read(), class).title
     }
 }
 
-impl Current {
-    fn shown(&self, function: usize) -> Shown {
-        let mut shown = Shown::from(self.listing.lowerings[function].clone());
-        shown.titles = ["allocated".to_owned(), "lowered".to_owned()];
-        shown
-    }
-
-    fn new(compiled: &Shared<Compiled>, options: Options) -> Result<Self> {
-        let allocation = compiled.0.allocate(&options)?;
-        Ok(Self { listing: allocation.lower()?, allocation, options })
-    }
+fn file(target: &str, class: Class) -> RegisterFile {
+    let backend = targets::find(target).and_then(|target| target.backend());
+    backend.map_or(RegisterFile::NONE, |backend| backend.registers(class))
 }
 
 impl Reference {

@@ -1,5 +1,6 @@
 //! The teaching language, its allocators and the lessons.
 
+mod allocations;
 mod allocator;
 mod controls;
 mod editor;

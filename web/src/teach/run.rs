@@ -119,13 +119,7 @@ fn outcome(lab: &Lab, run: &Run) -> Vec<AnyView> {
 }
 
 fn chart(lab: &'static Lab) -> AnyView {
-    let class = Memo::new(move |_| {
-        if lab.plots_vectors.is_on() && lab.available(Class::Vector) > 0 {
-            Class::Vector
-        } else {
-            Class::Scalar
-        }
-    });
+    let class = lab.varied;
     // Leaving out what the plot itself varies keeps it from being worked out again as that moves.
     let fixed = Memo::new(move |_| {
         let mut options = Options { algorithm: Algorithm::LinearScan, ..lab.options.get() };
