@@ -228,3 +228,15 @@ fn assembly_for_an_unknown_processor_is_refused_rather_than_shown_without_spills
         open(vec![Input::new("", "f:\nstd 30, -16(1) # 8-byte Folded Spill\nblr\n")], Options::default());
     assert!(refusal.err().unwrap().message.contains("this processor"));
 }
+
+#[test]
+fn a_mips_double_takes_two_registers_where_they_are_32_bits_wide() {
+    let peak = |code: &str| {
+        let report =
+            report(&format!("# RUN: llc -mtriple=mips\n---\nname: f\nbody: |\n  bb.0:\n    {code}\n"));
+        report.pressure[0].registers.iter().copied().max()
+    };
+    assert_eq!(peak("RetRA implicit $d1, implicit $f1"), Some(3));
+    assert_eq!(peak("RetRA implicit $d1_64, implicit $f1"), Some(1));
+    assert_eq!(peak("%0:afgr64 = IMPLICIT_DEF"), Some(2));
+}

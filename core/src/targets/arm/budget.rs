@@ -43,6 +43,7 @@ impl Budget for Registers {
             ("gpr", (0, 1)),
             ("spr", (1, 1)),
             ("dpr", (1, 2)),
+            ("qqqqpr", (1, 16)),
             ("qqpr", (1, 8)),
             ("qpr", (1, 4)),
         ];

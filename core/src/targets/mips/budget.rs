@@ -19,6 +19,10 @@ impl Budget for Registers {
 
     /// MIR uses the ABI's names, and assembly mostly numbers.
     fn physical(&self, name: &str) -> Option<Units> {
+        // Where the floating-point registers are 32 bits wide, `d1` is `f2` and `f3`.
+        if let Some(double) = name.strip_prefix('d').and_then(|number| number.parse::<u8>().ok()) {
+            return Units::physical(1, 2 * u32::from(double), 2);
+        }
         let name = name.trim_end_matches("_64");
         match name.parse().ok().or_else(|| NAMES.split(' ').position(|known| known == name)) {
             Some(0 | 32..) => None,
@@ -32,7 +36,7 @@ impl Budget for Registers {
         let class = [name.starts_with("gpr"), name.contains("fgr") || name.starts_with("msa128")]
             .iter()
             .position(|&is| is)?;
-        Some((class, 1))
+        Some((class, if name.starts_with("afgr64") { 2 } else { 1 }))
     }
 
     fn is_callee_saved(&self, register: Units) -> bool {
