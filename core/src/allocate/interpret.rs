@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::code::{Callee, Input, Kind, Operand, Operation, Origin, Program, Signature};
-use super::liveness::Flow;
+use super::{Analyses, Compiled};
 use crate::Error;
 
 /// How many threads a GPU run has. They run in step, and the last store to an element wins.
@@ -48,28 +48,30 @@ impl Profile {
     }
 }
 
-pub(super) fn interpret(
-    program: &Program,
-    function: usize,
-    arguments: &[Argument],
-) -> Result<(Outcome, Profile), Error> {
-    let line = program.functions[function].statements[0].line;
-    check_arguments(&program.signatures[function], arguments)
-        .map_err(|message| Error::invalid(line, message))?;
-    let mut interpreter = Interpreter {
-        program,
-        flows: program.functions.iter().map(Flow::new).collect(),
-        arguments: arguments.to_vec(),
-        profile: Profile(program.functions.iter().map(|code| vec![(0, 0); code.statements.len()]).collect()),
-        steps: 0,
-    };
-    // An array is passed as its position among the arguments.
-    let passed = arguments.iter().zip(0..).map(|(argument, position)| match argument {
-        Argument::Integer(integer) => [*integer; THREADS],
-        Argument::Array(_) => [position; THREADS],
-    });
-    let results = interpreter.call(Callee(function as u32), &passed.collect::<Vec<_>>(), 0)?;
-    Ok((Outcome { results, arguments: interpreter.arguments }, interpreter.profile))
+impl Compiled {
+    /// Runs the source itself.
+    pub fn interpret(&self, function: usize, arguments: &[Argument]) -> Result<(Outcome, Profile), Error> {
+        let program = &self.program;
+        let line = program.functions[function].statements[0].line;
+        check_arguments(&program.signatures[function], arguments)
+            .map_err(|message| Error::invalid(line, message))?;
+        let mut interpreter = Interpreter {
+            program,
+            analyses: &self.analyses,
+            arguments: arguments.to_vec(),
+            profile: Profile(
+                program.functions.iter().map(|code| vec![(0, 0); code.statements.len()]).collect(),
+            ),
+            steps: 0,
+        };
+        // An array is passed as its position among the arguments.
+        let passed = arguments.iter().zip(0..).map(|(argument, position)| match argument {
+            Argument::Integer(integer) => [*integer; THREADS],
+            Argument::Array(_) => [position; THREADS],
+        });
+        let results = interpreter.call(Callee(function as u32), &passed.collect::<Vec<_>>(), 0)?;
+        Ok((Outcome { results, arguments: interpreter.arguments }, interpreter.profile))
+    }
 }
 
 /// What a function that the program calls but does not define returns: the sum of its integers.
@@ -100,7 +102,7 @@ fn check_arguments(signature: &Signature, arguments: &[Argument]) -> Result<(), 
 
 struct Interpreter<'a> {
     program: &'a Program,
-    flows: Vec<Flow>,
+    analyses: &'a [Analyses],
     arguments: Vec<Argument>,
     profile: Profile,
     steps: u32,
@@ -177,7 +179,8 @@ impl Interpreter<'_> {
                 values[to.index()] = result;
             }
             self.profile.0[function][index].1 += u32::from(jumps);
-            index = self.flows[function].target(index).filter(|_| jumps).unwrap_or(index + 1);
+            index =
+                self.analyses[function].liveness.flow.target(index).filter(|_| jumps).unwrap_or(index + 1);
         }
     }
 

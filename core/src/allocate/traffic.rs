@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::code::{Class, Code, Origin};
 use super::interpret::Profile;
 use super::{Algorithm, Allocation, Compiled, Options};
-use crate::view::counted;
+use crate::report::counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Traffic {

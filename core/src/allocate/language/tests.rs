@@ -1,11 +1,12 @@
 use super::*;
+use crate::allocate::Compiled;
 use crate::allocate::code::{Class, Kind};
-use crate::allocate::interpret::{Argument, interpret};
+use crate::allocate::interpret::Argument;
 
 fn result(body: &str, arguments: &[i32]) -> i32 {
-    let program = compile(&format!("fn f(a, b):\n{body}"), Threads::One).unwrap();
+    let program = Compiled::new(&format!("fn f(a, b):\n{body}"), "aarch64").unwrap();
     let arguments: Vec<_> = arguments.iter().copied().map(Argument::Integer).collect();
-    interpret(&program, 0, &arguments).unwrap().0.results[0]
+    program.interpret(0, &arguments).unwrap().0.results[0]
 }
 
 fn vectors(source: &str) -> Vec<String> {
@@ -92,8 +93,8 @@ fn limits_are_refused() {
         );
     }
     for body in ["l: goto l", "f()"] {
-        let program = compile(&format!("fn f():\n{body}"), Threads::One).unwrap();
-        assert_eq!(interpret(&program, 0, &[]).unwrap_err().kind, crate::ErrorKind::Limit);
+        let program = Compiled::new(&format!("fn f():\n{body}"), "aarch64").unwrap();
+        assert_eq!(program.interpret(0, &[]).unwrap_err().kind, crate::ErrorKind::Limit);
     }
 }
 

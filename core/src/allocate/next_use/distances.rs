@@ -157,3 +157,49 @@ impl PartialEq for Row {
         Arc::ptr_eq(&self.shared, &other.shared) && self.farther == other.farther || self.all() == other.all()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::allocate::Compiled;
+
+    /// 150 variables, so three rows, in 12 blocks that branch anywhere.
+    fn tangle(seed: usize) -> String {
+        let mut source: String = (0..150).map(|name| format!("v{name} = a\n")).collect();
+        let pick = |salt: usize, count: usize| (seed + salt).pow(2) % 1009 % count;
+        for line in 0..72 {
+            let [to, left, right] = [0, 1, 2].map(|operand| pick(3 * line + operand, 150));
+            source += &match line % 6 {
+                0 => format!("l{}:\n", line / 6),
+                5 => format!("if v{left} goto l{}\n", pick(line, 12)),
+                _ => format!("v{to} = v{left} + v{right}\n"),
+            };
+        }
+        format!("fn f(a):\n{source}")
+    }
+
+    #[test]
+    fn every_distance_is_one_more_than_the_nearest_after_it() {
+        for seed in 40..48 {
+            let compiled = Compiled::new(&tangle(seed), "aarch64").unwrap();
+            let (code, analyses) = (&compiled.program.functions[0], &compiled.analyses[0]);
+            let distances = Distances::new(code, &analyses.liveness, &analyses.nest);
+            for (index, operation) in code.statements.iter().map(|each| &each.operation).enumerate() {
+                for value in code.values() {
+                    let through = |next| {
+                        let Distance { loop_exits, statements } = distances.at(next, false, value)?;
+                        Some(Distance {
+                            loop_exits: loop_exits + analyses.nest.exits(index, next),
+                            statements: statements + u32::from(!matches!(operation, Operation::Label(_))),
+                        })
+                    };
+                    let after = analyses.liveness.flow.successors(index).filter_map(through).min();
+                    let now = operation.reads().contains(&value).then(Distance::default);
+                    let before = now.or(after.filter(|_| !operation.writes(value)));
+                    assert_eq!([false, true].map(|past| distances.at(index, past, value)), [before, after]);
+                    assert_eq!(before.is_some(), analyses.liveness.is_live_in(index, value));
+                }
+            }
+        }
+    }
+}

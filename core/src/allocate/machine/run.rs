@@ -1,53 +1,16 @@
-//! Runs lowered MIR on real inputs. This part follows control and counts spill code; what each
-//! instruction does is up to the target's [`Machine`].
-//!
-//! Whatever has not been written, or was overwritten by a call, reads as [`JUNK`], so code that
-//! relies on it gives a wrong result.
+//! Follows control through lowered code, and counts the spill code that runs.
 
-use rustc_hash::FxHashMap;
-
-use super::code::{Class, Signature};
-use super::interpret::{Argument, Lanes, MAX_STEPS, Outcome, Profile, THREADS, interpret};
-use super::{Allocation, Compiled, Listing, Traffic};
-use crate::mir::{BlockId, FrameIndex, Function, Instruction, InstructionId, Operand};
+use super::{JUNK, Launch, Memory, Next, number};
+use crate::allocate::code::Class;
+use crate::allocate::interpret::{Argument, Lanes, MAX_STEPS, Outcome, THREADS};
+use crate::allocate::{Allocation, Listing, Traffic};
+use crate::mir::{FrameIndex, InstructionId};
 use crate::{Error, Result};
 
-pub const JUNK: u32 = 0xdead_beef;
 /// Arrays start here. A GPU kernel leaves each thread's result in the words below.
 const FIRST_ARRAY: u64 = 0x1000;
 /// No statement becomes more instructions than this, prologues included.
 const INSTRUCTIONS_PER_STEP: usize = 200;
-
-/// One processor. It knows the instructions that its back end and lowerings write.
-pub trait Machine {
-    /// `None` if the instruction is not one of those.
-    fn execute(&mut self, instruction: &Instruction) -> Option<Next>;
-    /// Does what a call to a function outside the program would, junk in registers included.
-    fn stand_in(&mut self, signature: &Signature);
-    /// The low 32 bits of a register that is on offer.
-    fn register(&self, class: Class, number: u8) -> Lanes;
-    /// What the first function returned, once it has.
-    fn result(&self) -> Lanes;
-    fn memory(&self) -> &Memory;
-}
-
-pub enum Next {
-    Continue,
-    Jump(BlockId),
-    Call(String),
-    Return,
-}
-
-pub struct Launch<'a> {
-    pub function: &'a Function,
-    /// Each argument's value, or its address if it is an array.
-    pub arguments: Vec<u64>,
-    pub memory: Memory,
-}
-
-/// 32-bit words by byte address.
-#[derive(Default)]
-pub struct Memory(FxHashMap<u64, u32>);
 
 /// A machine that has run to the end, or part of the way.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,13 +25,6 @@ pub struct Run {
     /// That function's registers on offer, scalar ones first, and its slots.
     pub registers: Vec<Lanes>,
     pub slots: Vec<Lanes>,
-}
-
-impl Compiled {
-    /// Runs the source itself.
-    pub fn interpret(&self, function: usize, arguments: &[Argument]) -> Result<(Outcome, Profile)> {
-        interpret(&self.program, function, arguments)
-    }
 }
 
 /// A call in progress.
@@ -88,7 +44,7 @@ enum Access {
 
 impl Allocation {
     /// Runs the lowered code for at most `limit` instructions. Arrays are not bounds-checked here:
-    /// [`Compiled::interpret`] the same arguments first.
+    /// [`Compiled::interpret`](crate::allocate::Compiled::interpret) the same arguments first.
     pub fn run(
         &self,
         listing: &Listing,
@@ -201,42 +157,6 @@ impl Allocation {
         }
         accesses
     }
-}
-
-impl Memory {
-    pub fn load(&self, address: u64) -> u32 {
-        self.0.get(&address).copied().unwrap_or(JUNK)
-    }
-
-    pub fn store(&mut self, address: u64, word: u32) {
-        self.0.insert(address, word);
-    }
-
-    /// One word or two, the low one first.
-    pub fn load_words(&self, address: u64, words: u64) -> u64 {
-        (0..words).fold(0, |value, word| {
-            value | u64::from(self.load(address.wrapping_add(4 * word))) << (32 * word)
-        })
-    }
-
-    pub fn store_words(&mut self, address: u64, words: u64, value: u64) {
-        (0..words).for_each(|word| self.store(address.wrapping_add(4 * word), (value >> (32 * word)) as u32));
-    }
-}
-
-/// The first number in a register's name: 4 for `$sgpr4_sgpr5`.
-pub fn number(register: &Operand) -> Option<u8> {
-    register.physical()?.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
-}
-
-/// The operands that are written out, definitions first.
-pub fn explicit_operands(instruction: &Instruction) -> smallvec::SmallVec<[Operand<'_>; 8]> {
-    instruction.operands().take_while(|operand| !operand.is_implicit()).collect()
-}
-
-/// The call of the function that an operand such as `@f` names.
-pub fn call(callee: &Operand) -> Option<Next> {
-    Some(Next::Call(callee.value.strip_prefix(['@', '&'])?.to_owned()))
 }
 
 fn lay_out(arguments: &[Argument]) -> (Vec<u64>, Memory) {
