@@ -4,7 +4,7 @@ use spillscope_core::check::{Verdict, check};
 use spillscope_core::import::{Document, Effect, Input, Origin, Shown, open};
 use spillscope_core::mir::{FrameIndex, Function};
 use spillscope_core::trace::Trace;
-use spillscope_core::view::View;
+use spillscope_core::view::{Row, Side, View};
 use spillscope_core::{Options, lower};
 use spillscope_tests::{files_under, path, read};
 
@@ -213,4 +213,48 @@ fn damaged_input_never_panics() {
         }
     }
     assert!(opened * 3 > rounds);
+}
+
+/// A chain of blocks, each of which moves its own constants and may skip the next.
+fn chain(constants: &[u32]) -> String {
+    let block = |(number, constant): (usize, &u32)| {
+        let skipped = constants.len().min(number + 2);
+        format!(
+            "  bb.{number}:\n    $w0 = MOVi32imm {constant}\n    $w1 = ADDWri $w0, {constant}, 0\n    \
+             CBZW $w1, %bb.{skipped}\n"
+        )
+    };
+    let blocks: String = constants.iter().enumerate().map(block).collect();
+    format!("---\nname: f\nbody: |\n{blocks}  bb.{}:\n    RET_ReallyLR\n...\n", constants.len())
+}
+
+#[test]
+fn renumbered_blocks_are_paired_by_content() {
+    let cases: [(&[u32], [usize; 2]); 4] = [
+        (&[2, 3, 4, 5], [3, 0]),
+        (&[9, 1, 2, 3, 4, 5], [0, 3]),
+        (&[2, 3, 4, 5, 1, 9], [3, 6]),
+        (&[1, 2, 9, 4, 5], [0, 0]),
+    ];
+    for (constants, expected) in cases {
+        let after = chain(constants);
+        let shown = document(&[("old", &chain(&[1, 2, 3, 4, 5])), ("new", &after)]).show(0, None).unwrap();
+        let Trace { before, after: aligned, .. } = &shown.trace;
+        let lacking = |one: &Function, other: &Function| {
+            one.instructions().filter(|&(id, _)| other.block_of(id).is_none()).count()
+        };
+        assert_eq!([lacking(before, aligned), lacking(aligned, before)], expected, "{constants:?}");
+
+        let words = |text: &str| text[text.find("bb.0").unwrap()..].split_whitespace().collect::<String>();
+        let reopened = document(&[("", &shown.export())]).show(0, None).unwrap();
+        assert_eq!(words(&reopened.trace.after.to_string()), words(&after));
+
+        let view = View::new(shown.into());
+        for (side, function) in [(Side::Before, &view.trace().before), (Side::After, &view.trace().after)] {
+            let rows = view.rows.iter().filter(|row| row.on(side).is_some()).count();
+            assert_eq!(rows, function.blocks().len() + function.instructions().count(), "{constants:?}");
+        }
+        let faces_itself = |row: &&Row| row.instruction(Side::Before).is_some() && row.before == row.after;
+        assert_eq!(view.rows.iter().filter(faces_itself).count(), 16 - expected[0], "{constants:?}");
+    }
 }

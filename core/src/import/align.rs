@@ -3,28 +3,27 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::matching;
+use super::attribution::{Replacement, attribute, spill_at};
+use super::blocks;
+use super::matching::{self, Keys, Pair};
 use super::observation::Observation;
-use crate::mir::{BlockId, FrameIndex, Function, Instruction, InstructionId, Position, yaml};
-use crate::report::{Analysis, Move, Place, lane_register, within};
+use crate::mir::{BlockId, FrameIndex, Function, InstructionId, Position, yaml};
+use crate::report::{Analysis, Move, Place, lane_register};
 use crate::trace::{self, Cause, Change, Rewriter, Trace};
-
-/// How far down the removed spills an inserted access looks for the one it came from.
-const LOOKAHEAD: usize = 64;
 
 /// The `after` of the result has the blocks, instructions, stack objects and lines of `after`.
 pub(super) fn align(before: &Analysis, after: &Analysis) -> Trace {
     let mut aligner =
         Aligner { before, after, rewriter: Rewriter::new(before.function.clone()), placed: BTreeSet::new() };
-    let kept = aligner.align_blocks();
+    let (old_keys, new_keys) = (Keys::of(before.function), Keys::of(after.function));
+    let pairs = blocks::pair((before, &old_keys), (after, &new_keys));
+    aligner.align_blocks(&pairs);
     aligner.align_frame();
+    let mut pairs = pairs.into_iter().peekable();
     for (at, block) in after.function.blocks().iter().enumerate() {
-        let old = before
-            .function
-            .position(block.id)
-            .filter(|_| kept[at])
-            .map_or(0..0, |at| before.code.blocks[at].clone());
-        aligner.align_instructions(block.id, old, after.code.blocks[at].clone());
+        let old = pairs.next_if(|pair| pair.1 == at).map_or(0..0, |(old, _)| before.code.blocks[old].clone());
+        let new = after.code.blocks[at].clone();
+        aligner.align_instructions(block.id, &old_keys.pair(old.clone(), &new_keys, new.clone()), old, new);
     }
     aligner.align_headers();
     let mut trace = aligner.rewriter.finish();
@@ -66,31 +65,24 @@ struct Aligner<'a> {
     placed: BTreeSet<(FrameIndex, u32)>,
 }
 
-/// An instruction that went, and those that came in its place.
-struct Replacement {
-    removed: Option<usize>,
-    inserted: Vec<usize>,
-}
-
 impl Aligner<'_> {
-    /// Gives, for each block of `after`, whether it carries on a block of `before`.
-    fn align_blocks(&mut self) -> Vec<bool> {
+    fn align_blocks(&mut self, pairs: &[Pair]) {
         let (old, new) = (self.before.function.blocks(), self.after.function.blocks());
-        let numbers =
-            |blocks: &[crate::mir::Block]| blocks.iter().map(|block| block.id.0.into()).collect::<Vec<u64>>();
-        let pairs = matching::common(&numbers(old), &numbers(new));
-        let mut kept = vec![false; new.len()];
-        pairs.iter().for_each(|&(_, at)| kept[at] = true);
-        if pairs.len() < old.len().max(new.len()) {
+        let is_renumbered = pairs.iter().any(|&(from, to)| old[from].id != new[to].id);
+        if is_renumbered || pairs.len() < old.len().max(new.len()) {
             self.rewriter.because(Cause::FUNCTION, Observation::Blocks);
         }
-        for at in matching::gaps(&pairs, old.len(), new.len()).flat_map(|(gone, _, _)| gone) {
+        for at in matching::gaps(pairs, old.len(), new.len()).flat_map(|(gone, _, _)| gone) {
             self.before.code.blocks[at]
                 .clone()
                 .for_each(|position| self.rewriter.remove(self.before.ids[position]));
             self.rewriter.apply(Change::BlockRemoved { block: old[at].id });
         }
-        for (_, added, next) in matching::gaps(&pairs, old.len(), new.len()) {
+        if is_renumbered {
+            let blocks = pairs.iter().map(|&(_, at)| (new[at].id, new[at].label.clone())).collect();
+            self.rewriter.apply(Change::BlocksRenumbered { blocks });
+        }
+        for (_, added, next) in matching::gaps(pairs, old.len(), new.len()) {
             for block in &new[added] {
                 let before = next.map(|(_, at)| new[at].id);
                 self.rewriter.apply(Change::BlockInserted {
@@ -100,7 +92,6 @@ impl Aligner<'_> {
                 });
             }
         }
-        kept
     }
 
     fn align_frame(&mut self) {
@@ -131,72 +122,21 @@ impl Aligner<'_> {
         }
     }
 
-    fn align_instructions(&mut self, block: BlockId, old: Range<usize>, new: Range<usize>) {
-        let (before, after) = (self.before, self.after);
-        let pairs =
-            matching::instructions(&instructions(before, old.clone()), &instructions(after, new.clone()));
+    fn align_instructions(&mut self, block: BlockId, pairs: &[Pair], old: Range<usize>, new: Range<usize>) {
+        let before = self.before;
         let shift = |range: Range<usize>, by: usize| range.start + by..range.end + by;
-        for (removed, inserted, pair) in matching::gaps(&pairs, old.len(), new.len()) {
+        for (removed, inserted, pair) in matching::gaps(pairs, old.len(), new.len()) {
             let anchor =
                 pair.map_or(Position::EndOf(block), |(at, _)| Position::Before(before.ids[old.start + at]));
-            for replacement in self.attribute(shift(removed, old.start), shift(inserted, new.start)) {
+            for replacement in
+                attribute(before, self.after, shift(removed, old.start), shift(inserted, new.start))
+            {
                 self.replace(&replacement, anchor);
             }
             if let Some((from, to)) = pair {
                 self.rewrite(old.start + from, new.start + to);
             }
         }
-    }
-
-    /// Hands each inserted access to the removed spill that it stands for. What else was inserted, such as
-    /// the setting up of an address, goes with the access that follows it.
-    fn attribute(&self, removed: Range<usize>, inserted: Range<usize>) -> Vec<Replacement> {
-        let mut replacements = Vec::new();
-        let mut waiting = Vec::new();
-        let (mut next, mut bytes_left) = (removed.start, 0);
-        for position in inserted {
-            waiting.push(position);
-            let Some((_, new)) = self.new_spill_at(position) else { continue };
-            let stands_for = |&at: &usize| {
-                spill_at(self.before, at).is_some_and(|(_, old)| {
-                    // VCC is spilled too, and is in no class.
-                    let shares_register = old
-                        .register
-                        .zip(new.register)
-                        .map_or(old.register == new.register, |(old, new)| old.iter().contains(&new.first));
-                    old.slot.is_some()
-                        && old.direction == new.direction
-                        && (old.slot == new.slot || new.slot.is_none() && shares_register)
-                })
-            };
-            let open = replacements.last_mut().filter(|last: &&mut Replacement| {
-                bytes_left > 0 && last.removed.as_ref().is_some_and(stands_for)
-            });
-            if let Some(open) = open {
-                open.inserted.append(&mut waiting);
-            } else if let Some(at) = (next..removed.end).take(LOOKAHEAD).find(stands_for) {
-                replacements
-                    .extend((next..at).map(|at| Replacement { removed: Some(at), inserted: Vec::new() }));
-                replacements.push(Replacement { removed: Some(at), inserted: std::mem::take(&mut waiting) });
-                (next, bytes_left) = (at + 1, spill_at(self.before, at).map_or(0, |(_, old)| old.bytes));
-            } else {
-                waiting.pop();
-                let groups = [std::mem::take(&mut waiting), vec![position]]
-                    .into_iter()
-                    .filter(|group| !group.is_empty());
-                replacements.extend(groups.map(|inserted| Replacement { removed: None, inserted }));
-            }
-            bytes_left = bytes_left.saturating_sub(new.bytes);
-        }
-        // The rest face each other in order, the last removed taking all that is left.
-        let mut rest = waiting.into_iter();
-        for at in next..removed.end {
-            let inserted = rest.by_ref().take(if at + 1 == removed.end { usize::MAX } else { 1 }).collect();
-            replacements.push(Replacement { removed: Some(at), inserted });
-        }
-        replacements
-            .extend((rest.len() > 0).then(|| Replacement { removed: None, inserted: rest.collect() }));
-        replacements
     }
 
     fn replace(&mut self, replacement: &Replacement, anchor: Position) {
@@ -296,15 +236,6 @@ impl Aligner<'_> {
         }
         changes.into_iter().for_each(|change| self.rewriter.apply(change));
     }
-}
-
-fn instructions<'a>(analysis: &Analysis<'a>, positions: Range<usize>) -> Vec<&'a Instruction> {
-    analysis.ids[positions].iter().map(|&id| &analysis.function[id]).collect()
-}
-
-fn spill_at(analysis: &Analysis, position: usize) -> Option<(FrameIndex, Move)> {
-    let moves = within(&analysis.slots.moves, position..position + 1, |(_, each)| each.position());
-    moves.iter().find(|(_, each)| each.is_spill).map(|&(slot, each)| (analysis.slots.slots[slot].index, each))
 }
 
 /// Where a move to a lane or a register puts a part of its slot.

@@ -1,4 +1,4 @@
-//! Decides which blocks and instructions of two listings are the same.
+//! Long common subsequences, and the instructions of two listings that they show to be the same.
 
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
@@ -6,10 +6,40 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, InternedInput, Token};
 use rustc_hash::FxHasher;
 
-use crate::mir::Instruction;
+use crate::mir::{Function, Instruction};
 
-/// The pairs of indices, both rising, of a long common subsequence.
-pub(super) fn common(before: &[u64], after: &[u64]) -> Vec<(usize, usize)> {
+/// An index into what came before, and one into what came after.
+pub(super) type Pair = (usize, usize);
+
+/// By position, hashes of a function's instructions.
+pub(super) struct Keys {
+    /// With their explicit operands, other than blocks, whose numbers may have changed.
+    exact: Vec<u64>,
+    opcodes: Vec<u64>,
+}
+
+impl Keys {
+    pub fn of(function: &Function) -> Self {
+        let (exact, opcodes) = function.instructions().map(|(_, instruction)| keys(instruction)).unzip();
+        Self { exact, opcodes }
+    }
+
+    /// Pairs instructions that agree in their explicit operands, and then, between those, in their opcode.
+    /// Indices count from the start of either range.
+    pub fn pair(&self, old: Range<usize>, after: &Self, new: Range<usize>) -> Vec<Pair> {
+        let exact = common(&self.exact[old.clone()], &after.exact[new.clone()]);
+        fill_gaps(&exact, &self.opcodes[old], &after.opcodes[new])
+    }
+
+    /// One for each pair, and another if its operands agree.
+    pub fn likeness(&self, old: Range<usize>, after: &Self, new: Range<usize>) -> usize {
+        let score = |(a, b): Pair| 1 + usize::from(self.exact[old.start + a] == after.exact[new.start + b]);
+        self.pair(old.clone(), after, new.clone()).into_iter().map(score).sum()
+    }
+}
+
+/// A long common subsequence, with both indices rising.
+pub(super) fn common(before: &[u64], after: &[u64]) -> Vec<Pair> {
     if before == after {
         return (0..before.len()).map(|at| (at, at)).collect();
     } else if before.is_empty() || after.is_empty() {
@@ -18,33 +48,38 @@ pub(super) fn common(before: &[u64], after: &[u64]) -> Vec<(usize, usize)> {
     let mut input = InternedInput::<u64>::default();
     input.update_before(before.iter().copied());
     input.update_after(after.iter().copied());
-    let diff = Diff::compute(Algorithm::Histogram, &input);
-    let kept = |tokens: &[Token], changed: fn(&Diff, u32) -> bool| -> Vec<usize> {
-        (0..tokens.len()).filter(|&at| !changed(&diff, at as u32)).collect()
+    // What only one side has is left out. It cannot be paired, and it breaks up the runs that the diff
+    // looks for, each of which costs a search of all that is left.
+    let count = input.interner.num_tokens();
+    let shared = |own: &[Token], other: &[Token]| -> (Vec<usize>, Vec<Token>) {
+        let mut occurs = vec![false; count as usize];
+        other.iter().for_each(|token| occurs[token.0 as usize] = true);
+        own.iter().copied().enumerate().filter(|(_, token)| occurs[token.0 as usize]).unzip()
     };
-    kept(&input.before, Diff::is_removed).into_iter().zip(kept(&input.after, Diff::is_added)).collect()
+    let (old, new) = (shared(&input.before, &input.after), shared(&input.after, &input.before));
+    let mut diff = Diff::default();
+    diff.compute_with(Algorithm::Histogram, &old.1, &new.1, count);
+    let old = (0..).zip(old.0).filter(|&(token, _)| !diff.is_removed(token));
+    let new = (0..).zip(new.0).filter(|&(token, _)| !diff.is_added(token));
+    old.zip(new).map(|((_, old), (_, new))| (old, new)).collect()
 }
 
-/// Pairs instructions that agree in their explicit operands, and then, between those, in their opcode.
-pub(super) fn instructions(before: &[&Instruction], after: &[&Instruction]) -> Vec<(usize, usize)> {
-    let keys = |instructions: &[&Instruction], key: fn(&Instruction) -> u64| -> Vec<u64> {
-        instructions.iter().map(|each| key(each)).collect()
-    };
-    let exact = common(&keys(before, explicit_operands), &keys(after, explicit_operands));
-    let mut pairs = Vec::with_capacity(exact.len());
-    for (old, new, pair) in gaps(&exact, before.len(), after.len()) {
-        let similar = common(&keys(&before[old.clone()], opcode), &keys(&after[new.clone()], opcode));
-        pairs.extend(similar.into_iter().map(|(a, b)| (old.start + a, new.start + b)).chain(pair));
+/// Adds what is common to the stretches between `pairs`.
+pub(super) fn fill_gaps(pairs: &[Pair], before: &[u64], after: &[u64]) -> Vec<Pair> {
+    let mut filled = Vec::with_capacity(pairs.len());
+    for (old, new, pair) in gaps(pairs, before.len(), after.len()) {
+        let found = common(&before[old.clone()], &after[new.clone()]);
+        filled.extend(found.into_iter().map(|(a, b)| (old.start + a, new.start + b)).chain(pair));
     }
-    pairs
+    filled
 }
 
 /// What lies unpaired on either side ahead of each pair, and after the last.
 pub(super) fn gaps(
-    pairs: &[(usize, usize)],
+    pairs: &[Pair],
     before: usize,
     after: usize,
-) -> impl Iterator<Item = (Range<usize>, Range<usize>, Option<(usize, usize)>)> {
+) -> impl Iterator<Item = (Range<usize>, Range<usize>, Option<Pair>)> {
     let mut next = (0, 0);
     pairs.iter().copied().map(Some).chain([None]).map(move |pair| {
         let (old, new) = pair.unwrap_or((before, after));
@@ -53,22 +88,17 @@ pub(super) fn gaps(
     })
 }
 
-fn explicit_operands(instruction: &Instruction) -> u64 {
+/// The hash with the explicit operands, and that of the opcode alone.
+fn keys(instruction: &Instruction) -> (u64, u64) {
     let mut hasher = FxHasher::default();
-    opcode(instruction).hash(&mut hasher);
-    instruction
-        .operands()
-        .filter(|operand| !operand.is_implicit())
-        .for_each(|operand| operand.value.hash(&mut hasher));
-    hasher.finish()
-}
-
-/// Assembly that is not also valid MIR has no opcode but its first word.
-fn opcode(instruction: &Instruction) -> u64 {
-    let mut hasher = FxHasher::default();
-    Some(instruction.opcode())
-        .filter(|opcode| !opcode.is_empty())
-        .or(instruction.text().split_whitespace().next())
-        .hash(&mut hasher);
-    hasher.finish()
+    match instruction.opcode() {
+        // Assembly that is not also valid MIR has no opcode but its first word.
+        "" => instruction.text().split_whitespace().next().hash(&mut hasher),
+        opcode => Some(opcode).hash(&mut hasher),
+    }
+    let opcode = hasher.finish();
+    let explicit =
+        instruction.operands().filter(|operand| !operand.is_implicit() && operand.block().is_none());
+    explicit.for_each(|operand| operand.value.hash(&mut hasher));
+    (hasher.finish(), opcode)
 }

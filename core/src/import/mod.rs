@@ -14,6 +14,8 @@
 
 mod align;
 mod assembly;
+mod attribution;
+mod blocks;
 mod document;
 mod log;
 mod matching;

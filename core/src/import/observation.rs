@@ -55,7 +55,7 @@ impl fmt::Display for Observation {
         let noun =
             |direction: &Direction| if *direction == Direction::Store { "store to" } else { "reload from" };
         match self {
-            Self::Blocks => f.write_str("Blocks were added, removed or moved."),
+            Self::Blocks => f.write_str("Blocks were added, removed, moved or renumbered."),
             Self::Frame => f.write_str("The list of stack objects changed."),
             Self::Headers => f.write_str(
                 "Live-in lists, successors, bundles and function properties were brought up to date.",

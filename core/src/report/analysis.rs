@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use arcstr::ArcStr;
+
 use super::code::{Code, Direction, Move, take_before};
 use super::data::{Access, BlockCost, Report, Site, SlotCost, Storage, Summary};
 use super::lifetimes::Lifetimes;
@@ -22,9 +24,9 @@ pub(crate) struct Analysis<'a> {
     /// By position.
     pub ids: Vec<InstructionId>,
     /// From each of these lines of the input on, the place in the program's source.
-    pub source_lines: &'a [(u32, String)],
-    pub limits: Vec<Limit>,
-    pub occupancy: Option<Occupancy>,
+    pub source_lines: &'a [(u32, ArcStr)],
+    limits: Vec<Limit>,
+    occupancy: Option<Occupancy>,
 }
 
 impl<'a> Analysis<'a> {
@@ -52,15 +54,19 @@ impl<'a> Analysis<'a> {
         let mut code = Code::from_mir(function, config, trace);
         let slots = Slots::find(function, &mut code);
         let mut analysis = Self::new(function, Arc::new(code), Arc::new(slots));
-        if let Some(budget) = analysis.code.budget {
-            analysis.limits = budget.limits(function, config);
-            if budget.is_kernel(function) {
-                let resources =
-                    Resources { registers: pressure::registers_used(&analysis.code), ..Resources::default() };
-                analysis.occupancy = budget.occupancy(function, config, &resources);
-            }
-        }
+        let resources =
+            |code: &Code| Resources { registers: pressure::registers_used(code), ..Resources::default() };
+        analysis.add_limits(config, &resources);
         analysis
+    }
+
+    /// The registers that the function may use and, given what a kernel takes, its occupancy.
+    pub fn add_limits(&mut self, config: &Config, resources: &dyn Fn(&Code) -> Resources) {
+        let Some(budget) = self.code.budget else { return };
+        self.limits = budget.limits(self.function, config);
+        if budget.is_kernel(self.function) {
+            self.occupancy = budget.occupancy(self.function, config, &resources(&self.code));
+        }
     }
 
     /// The totals alone, which need no liveness.

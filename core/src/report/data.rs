@@ -1,5 +1,6 @@
 //! The report as plain data. Every count says its unit in its name.
 
+use arcstr::ArcStr;
 use serde::Serialize;
 
 use super::{Direction, Limit, Occupancy};
@@ -98,7 +99,7 @@ pub struct Site {
     /// In the input; 0 for an instruction that spillscope wrote.
     pub line: u32,
     /// `file:line` of the program's source, from line info.
-    pub source: Option<String>,
+    pub source: Option<ArcStr>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

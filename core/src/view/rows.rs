@@ -141,11 +141,18 @@ impl Rows {
         }
         let position_of = |content| match content {
             Content::Instruction(id) => *position_of_id.get(id.index())?,
-            Content::Label(block) => Some(position_of_label[trace.before.position(block)?]),
+            Content::Label(block) => Some(position_of_label[trace.after.block(block)?.origin? as usize]),
         };
+        let mut is_kept = vec![false; position_of_label.len()];
+        trace
+            .after
+            .blocks()
+            .iter()
+            .filter_map(|block| block.origin)
+            .for_each(|at| is_kept[at as usize] = true);
         let survives = |&(_, content): &(BlockId, Content)| match content {
             Content::Instruction(id) => trace.after.block_of(id).is_some(),
-            Content::Label(block) => trace.after.block(block).is_some(),
+            Content::Label(block) => trace.before.position(block).is_some_and(|at| is_kept[at]),
         };
         let removed_from =
             |start: usize| start..start + before[start..].iter().take_while(|each| !survives(each)).count();
@@ -207,7 +214,7 @@ impl Rows {
     }
 
     pub fn of_block(&self, block: BlockId) -> Option<usize> {
-        self.iter().position(|row| row.block == block)
+        self.iter().position(|row| row.after == Some(Content::Label(block)))
     }
 
     /// Whether `row` is the first of those that make up one access to `slot`, or one change if no slot is given.

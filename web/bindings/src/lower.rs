@@ -44,7 +44,7 @@ export type Change =
   | { kind: "register-scavenged"; register: string }
   | {
       kind: "bundled" | "object-set" | "object-removed" | "live-ins-set" | "successors-set"
-        | "block-inserted" | "block-removed" | "property-set" | "items-appended";
+        | "block-inserted" | "block-removed" | "blocks-renumbered" | "property-set" | "items-appended";
       [field: string]: unknown;
     };
 export interface Decision {

@@ -7,75 +7,13 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
 
+use super::effects::{Effects, Value, Values};
 use super::statement::{Line, Statement, immediate};
 use super::{Context, Machine, amdgpu};
 use crate::mir::{Function, InstructionId};
-use crate::report::{
-    Array, Base, Budget, Code, Direction, Move, PHYSICAL_UNITS, Place, Touch, Units, within,
-};
+use crate::report::{Array, Base, Code, Direction, Move, PHYSICAL_UNITS, Place, Touch, Units, within};
 use crate::targets::Config;
-
-/// An access that could be to the frame: direction, address, bytes, and the register moved.
-pub(super) type Memory = (Direction, Value, u32, Option<Units>);
-
-/// What one instruction does, as its machine's dialect reads it.
-#[derive(Default)]
-pub(super) struct Effects {
-    pub reads: SmallVec<[Units; 6]>,
-    pub writes: SmallVec<[Units; 6]>,
-    /// A call, or anything else that changes registers it does not name.
-    pub is_barrier: bool,
-    pub assignment: Option<(Units, Value)>,
-    pub copy: Option<(Units, Units)>,
-    pub memory: SmallVec<[Memory; 2]>,
-    /// Direction, vector register, lane and scalar register.
-    pub lane: Option<(Direction, Units, i64, Option<Units>)>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Value {
-    pub base: Base,
-    pub offset: i64,
-}
-
-/// What every register holds at one point.
-pub(super) struct Values {
-    values: Vec<Value>,
-    pub budget: &'static dyn Budget,
-}
-
-impl Value {
-    pub fn constant(offset: i64) -> Self {
-        Self { base: Base::Zero, offset }
-    }
-
-    /// Offsets wrap at 32 bits, as the largest frames do.
-    pub fn plus(self, other: Self) -> Option<Self> {
-        let base = if other.base == Base::Zero {
-            self.base
-        } else {
-            Some(other.base).filter(|_| self.base == Base::Zero)?
-        };
-        Some(Self { base, offset: i64::from((self.offset + other.offset) as i32) })
-    }
-
-    pub fn minus(self, other: Self) -> Option<Self> {
-        self.plus(Self::constant(-other.offset)).filter(|_| other.base == Base::Zero)
-    }
-}
-
-impl Values {
-    pub fn of(&self, register: Units) -> Value {
-        self.values[register.first as usize]
-    }
-
-    /// The value of an operand that is `register` or else a number.
-    pub fn operand(&self, text: &str, register: Option<Units>) -> Option<Value> {
-        register.map(|register| self.of(register)).or_else(|| immediate(text).map(Value::constant))
-    }
-}
 
 struct Reader<'a> {
     context: &'a Context,
@@ -99,15 +37,13 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> C
     let mut code = Code::new(function, config);
     let Some(budget) = code.budget else { return code };
     code.knows_pressure = matches!(context.machine, Machine::Amdgpu(_));
-    let values =
-        (0..PHYSICAL_UNITS).map(|unit| Value { base: Base::Entry(unit as u16), offset: 0 }).collect();
     let mut reader = Reader {
         context,
         amdgpu: amdgpu::Reader::default(),
         function,
         ids: function.instructions().map(|(id, _)| id).collect(),
         code,
-        values: Values { values, budget },
+        values: Values::on_entry(budget),
         undo: Vec::new(),
         saved_by: vec![usize::MAX; PHYSICAL_UNITS as usize],
         doubtful: Vec::new(),
@@ -140,7 +76,7 @@ impl Reader<'_> {
                 continue;
             }
             for (unit, value) in self.undo.drain(state.unwrap_or(after_entry)..).rev() {
-                self.values.values[unit as usize] = value;
+                self.values.set(unit, value);
             }
             self.read_block(block);
             if block == 0 {
@@ -220,7 +156,7 @@ impl Reader<'_> {
             .flat_map(|units| units.iter())
             .map(|unit| (unit, Value { base: Base::Computed(position as u32, unit as u16), offset: 0 }));
         for (unit, value) in unknown.chain(effects.assignment.map(|(units, value)| (units.first, value))) {
-            let earlier = std::mem::replace(&mut self.values.values[unit as usize], value);
+            let earlier = self.values.set(unit, value);
             if std::mem::replace(&mut self.saved_by[unit as usize], block) != block {
                 self.undo.push((unit, earlier));
             }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::accesses::{Effects, Memory, Value, Values};
+use super::effects::{Effects, Memory, Value, Values};
 use super::statement::{Line, Statement, immediate};
 use crate::flow::Control;
 use crate::input::is_amdgpu_mnemonic;

@@ -1,6 +1,6 @@
 //! The assembly languages of CPUs: enough of each to follow the stack pointer and see what is overwritten.
 
-use super::accesses::{Effects, Value, Values};
+use super::effects::{Effects, Value, Values};
 use super::statement::{Line, Statement, immediate, words};
 use crate::flow::Control;
 use crate::report::{Base, Direction, Units};

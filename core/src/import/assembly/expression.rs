@@ -1,7 +1,7 @@
 //! The assembler expressions in which LLVM 19 and later state the resources of a function that calls
 //! others, such as `max(40, amdgpu.max_num_vgpr)`.
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// Symbols and parentheses nested deeper than this are taken as unknown. LLVM nests one level for
 /// each level of the call graph.
@@ -10,8 +10,8 @@ const MAX_DEPTH: u32 = 200;
 /// The file's `.set` symbols.
 #[derive(Default)]
 pub(super) struct Symbols<'a> {
-    definitions: HashMap<&'a str, &'a str>,
-    values: HashMap<&'a str, Option<u32>>,
+    definitions: FxHashMap<&'a str, &'a str>,
+    values: FxHashMap<&'a str, Option<u32>>,
 }
 
 impl<'a> Symbols<'a> {

@@ -1,5 +1,6 @@
 //! Turns one function's lines into blocks and finds their successors.
 
+use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
 use super::statement::{Line, Statement, block_number, is_local, words};
@@ -10,7 +11,7 @@ use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text, coun
 
 pub(super) struct Listing {
     pub function: Function,
-    pub source_lines: Vec<(u32, String)>,
+    pub source_lines: Vec<(u32, ArcStr)>,
     pub undefined: Vec<(u32, Text)>,
 }
 
@@ -86,7 +87,7 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
             });
             after_branch = is_branch;
         } else if let Some(location) = line.directive(".loc") {
-            listing.source_lines.extend(source_line(location, files).map(|source| (number, source)));
+            listing.source_lines.extend(source_line(location, files).map(|source| (number, source.into())));
         } else if let Some(register) = line.comment.strip_prefix("implicit-def: $") {
             listing
                 .undefined
@@ -103,6 +104,7 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
     let labelled: FxHashMap<&str, BlockId> =
         blocks.iter().zip(&ids).filter_map(|(block, &id)| Some((block.label?, id))).collect();
     let function = &mut listing.function;
+    function.reserve(instructions.len(), blocks.len());
     for (at, (block, &id)) in blocks.iter().zip(&ids).enumerate() {
         let label =
             block.label.map_or_else(|| format!("bb.{}", id.0).into(), |label| chunk.text.substr_from(label));

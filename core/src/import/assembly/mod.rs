@@ -6,6 +6,7 @@
 mod accesses;
 mod amdgpu;
 mod cpu;
+mod effects;
 mod expression;
 mod listing;
 mod stated;
@@ -14,6 +15,7 @@ mod statement;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
 use self::cpu::Cpu;
@@ -63,7 +65,7 @@ pub(super) struct Context {
     machine: Machine,
     figures: Figures,
     /// From each of these lines on, the place in the program's source.
-    source_lines: Vec<(u32, String)>,
+    source_lines: Vec<(u32, ArcStr)>,
     /// The `implicit-def` comments: their line, and the register that holds nothing from there on.
     undefined: Vec<(u32, Text)>,
 }
@@ -168,12 +170,7 @@ impl Context {
         });
         let mut analysis = Analysis::new(function, code.clone(), slots.clone());
         analysis.source_lines = &self.source_lines;
-        if let Some(budget) = analysis.code.budget {
-            analysis.limits = budget.limits(function, config);
-            if budget.is_kernel(function) {
-                analysis.occupancy = budget.occupancy(function, config, &self.figures.resources(&analysis));
-            }
-        }
+        analysis.add_limits(config, &|code| self.figures.resources(code));
         analysis
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Chunk;
 use super::expression::Symbols;
 use crate::mir::{Ir, IrFunction, lines, yaml};
-use crate::report::{Analysis, Direction, Limit, Place, Report, Resources, Stated, registers_used};
+use crate::report::{Analysis, Code, Direction, Limit, Place, Report, Resources, Stated, registers_used};
 
 /// A figure is `None` where the file does not give it, or gives it in terms of code that is elsewhere.
 #[derive(Clone, Debug, Default)]
@@ -85,8 +85,8 @@ impl Figures {
         Ir::read(header.into()).function("f").unwrap_or_default()
     }
 
-    pub fn resources(&self, analysis: &Analysis) -> Resources {
-        let [sgprs, vgprs, agprs, _] = registers_used(&analysis.code);
+    pub fn resources(&self, code: &Code) -> Resources {
+        let [sgprs, vgprs, agprs, _] = registers_used(code);
         Resources {
             registers: [sgprs, self.vgprs.unwrap_or(vgprs), self.agprs.unwrap_or(agprs), 0],
             all_scalars: self.sgprs,

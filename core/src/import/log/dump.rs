@@ -103,10 +103,13 @@ impl Dump {
     /// A dump does not say which objects are spill slots. Those made after allocation starts are; failing
     /// that, those that memory operands name and whose address goes nowhere else.
     fn objects(&self, body: &str, variables: Option<i32>) -> Vec<StackObject> {
-        let (mut accessed, mut escaped, mut saved) =
-            (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
-        for line in body.lines().filter(|line| line.contains("stack.") && !line.contains("DBG_")) {
+        let [mut named, mut accessed, mut escaped, mut saved] = std::array::from_fn(|_| FxHashSet::default());
+        for line in body.lines().filter(|line| line.contains("stack.")) {
             let (code, memory) = line.split_once(" :: ").unwrap_or((line, ""));
+            named.extend(mentions(code));
+            if line.contains("DBG_") {
+                continue;
+            }
             accessed.extend(mentions(memory));
             escaped.extend(mentions(code).filter(|index| !mentions(memory).any(|named| named == *index)));
             saved.extend(mentions(memory).filter(|_| code.contains("frame-setup")));
@@ -142,9 +145,7 @@ impl Dump {
         };
         // A dead object stays only while an instruction still names it.
         let is_listed = |&(number, description): &(i32, &str)| {
-            !description.ends_with("dead")
-                || escaped.contains(&FrameIndex(number))
-                || body.contains("DBG_") && body.contains(&format!("%stack.{number},"))
+            !description.ends_with("dead") || named.contains(&FrameIndex(number))
         };
         self.frame_lines().filter(is_listed).map(object).collect()
     }
