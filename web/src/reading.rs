@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use spillscope_core::Options;
 use spillscope_core::import::{self, Document};
 
-use crate::Page;
+use crate::{Page, Shared};
 
 pub fn install(page: Page) {
     let options = Memo::new(move |_| {
@@ -59,7 +59,7 @@ pub fn install(page: Page) {
         page.problem.set(problem);
         match shown {
             _ if keeps_view => {}
-            Ok(shown) => page.show(shown),
+            Ok(shown) => page.show(Shared::new(shown)),
             Err(_) => page.clear(),
         }
         if is_new {

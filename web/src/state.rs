@@ -222,9 +222,9 @@ impl State {
     }
 
     /// Puts a function in the panes.
-    pub fn show(&self, shown: Shown) {
+    pub fn show(&self, shown: Shared<Shown>) {
         self.replacement.set(None);
-        self.original.set(Some(Shared::new(shown)));
+        self.original.set(Some(shown));
     }
 
     /// Empties the panes.

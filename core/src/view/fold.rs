@@ -97,8 +97,8 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    /// Drawn beyond each edge, as scrolling runs a frame ahead of the page.
-    const SPARE_LINES: usize = 2;
+    /// Drawn beyond each edge.
+    const SPARE_LINES: usize = 1;
 
     /// The positions worth drawing, out of `count`.
     pub fn window(self, count: usize) -> Range<usize> {
@@ -168,8 +168,8 @@ mod tests {
     #[test]
     fn the_window_follows_the_scroll_and_stays_inside_the_list() {
         let at = |top| Viewport { top, height: 200.0, line_height: 20.0 };
-        assert_eq!(at(2000.0).window(1000), 98..113);
-        assert_eq!(at(2000.0).window(30), 17..30);
+        assert_eq!(at(2000.0).window(1000), 99..112);
+        assert_eq!(at(2000.0).window(30), 18..30);
         assert_eq!(at(0.0).window(3), 0..3);
         assert_eq!(at(0.0).top_showing(5), 0.0);
         assert_eq!(at(0.0).top_showing(10), 20.0);

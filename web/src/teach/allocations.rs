@@ -3,9 +3,9 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use spillscope_core::Result;
 use spillscope_core::allocate::{Allocation, Compiled, Listing, Options};
 use spillscope_core::import::Shown;
+use spillscope_core::{Lowering, Result};
 
 use super::lab::Lab;
 use crate::{Shared, dom};
@@ -20,6 +20,8 @@ pub struct Current {
     pub options: Options,
     pub allocation: Allocation,
     pub listing: Listing,
+    /// By function.
+    pub shown: Vec<Shared<Shown>>,
 }
 
 struct Prepared {
@@ -86,14 +88,15 @@ impl Allocations {
 }
 
 impl Current {
-    pub fn shown(&self, function: usize) -> Shown {
-        let mut shown = Shown::from(self.listing.lowerings[function].clone());
-        shown.titles = ["allocated".to_owned(), "lowered".to_owned()];
-        shown
-    }
-
     fn new(compiled: &Shared<Compiled>, options: &Options) -> Result<Shared<Self>> {
         let allocation = compiled.0.allocate(options)?;
-        Ok(Shared::new(Self { listing: allocation.lower()?, allocation, options: options.clone() }))
+        let listing = allocation.lower()?;
+        let show = |lowering: &Lowering| {
+            let mut shown = Shown::from(lowering.clone());
+            shown.titles = ["allocated".to_owned(), "lowered".to_owned()];
+            Shared::new(shown)
+        };
+        let shown = listing.lowerings.iter().map(show).collect();
+        Ok(Shared::new(Self { options: options.clone(), allocation, listing, shown }))
     }
 }

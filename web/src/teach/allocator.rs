@@ -1,16 +1,19 @@
 //! The Allocator tab: one step's sentence and picture, and the student's say in who is spilled.
 
+use std::fmt::Write;
+
 use leptos::prelude::*;
 use spillscope_core::allocate::course::settings;
 use spillscope_core::allocate::steps::{Choice, Event, Overrule, Step};
 use spillscope_core::allocate::{Algorithm, Allocated, Options};
+use spillscope_core::view::markup::escape;
 use web_sys::MouseEvent;
 
 use super::drawing;
 use super::lab::Lab;
 use super::stepper::stepper;
 use crate::dom;
-use crate::widgets::{boxed, button, live, paragraph, select, text, toggle};
+use crate::widgets::{boxed, button, live, markup, select, text};
 
 pub const TAB: &str = "Allocator";
 
@@ -57,10 +60,13 @@ pub fn view(lab: &'static Lab) -> AnyView {
             .unwrap_or_default()
     };
     let click = move |event: MouseEvent| {
-        if let Some(edge) =
-            dom::closest(&event, "[data-edge]").and_then(|edge| dom::number_attribute(&edge, "data-edge"))
-        {
-            show_edge(lab, untrack(index), Some(edge));
+        let number = |name| dom::number_attribute(&dom::closest(&event, &format!("[{name}]"))?, name);
+        match (number("data-edge"), number("data-candidate"), step.get_untracked().map(|step| step.event)) {
+            (Some(edge), ..) => show_edge(lab, untrack(index), Some(edge)),
+            (_, Some(position), Some(Event::Victim(choice))) => {
+                untrack(|| overrule(lab, index(), &choice, position))
+            }
+            _ => {}
         }
     };
     let bar = vec![
@@ -73,7 +79,7 @@ pub fn view(lab: &'static Lab) -> AnyView {
         <div class="allocator" on:click=click>
             <div class="narration">
                 {boxed("inline", bar)}
-                <div class="step-story" aria-live="polite">{live(move || explanation(lab, index(), step.get()))}</div>
+                <div aria-live="polite">{markup("step-story", move || story(lab, index(), step.read().as_ref()))}</div>
                 {live(move || comparison(lab))}
             </div>
             {drawing("Picture of this step", picture)}
@@ -82,51 +88,45 @@ pub fn view(lab: &'static Lab) -> AnyView {
     .into_any()
 }
 
-fn explanation(lab: &'static Lab, index: usize, step: Option<Step>) -> Vec<AnyView> {
+fn story(lab: &Lab, index: usize, step: Option<&Step>) -> String {
+    let sentence = |text: &str| format!(r#"<p class="sentence">{}</p>"#, escape(text));
     let Some(step) = step else {
-        return vec![paragraph(
-            "sentence",
-            &lab.error.get().map(|error| error.to_string()).unwrap_or_default(),
-        )];
+        return sentence(&lab.error.get().map(|error| error.to_string()).unwrap_or_default());
     };
-    let cause = lab
-        .current
-        .get()
-        .zip(lab.edge.number())
-        .and_then(|(current, edge)| current.allocation.explain_edge(lab.function.get(), index, edge));
-    if let Some((_, sentence)) = cause {
-        return vec![paragraph("sentence", &sentence)];
+    let cause = lab.current.get().zip(lab.edge.number());
+    if let Some((_, cause)) =
+        cause.and_then(|(current, edge)| current.allocation.explain_edge(lab.function.get(), index, edge))
+    {
+        return sentence(&cause);
     }
     let line = step.line.map(|line| format!("Line {line}. ")).unwrap_or_default();
-    let mut parts = vec![paragraph("sentence", &format!("{line}{}", step.event))];
-    if let Event::Victim(choice) = step.event {
-        parts.push(candidates(lab, index, &choice));
+    let mut html = sentence(&format!("{line}{}", step.event));
+    if let Event::Victim(choice) = &step.event {
+        html += r#"<div class="inline candidates"><span class="muted">Choose the victim:</span>"#;
+        for (position, candidate) in choice.candidates.iter().enumerate() {
+            let (label, pressed) =
+                (escape(&format!("{} · {}", candidate.value, candidate.score)), position == choice.chosen);
+            _ = write!(
+                html,
+                r#"<button data-candidate="{position}" aria-pressed="{pressed}">{label}</button>"#
+            );
+        }
+        html += "</div>";
     }
-    parts
+    html
 }
 
-fn candidates(lab: &'static Lab, step: usize, choice: &Choice) -> AnyView {
-    let (decision, chosen) = (choice.decision, choice.chosen);
-    let mut parts = vec![text("muted", "Choose the victim:")];
-    for (position, candidate) in choice.candidates.iter().enumerate() {
-        let victim = candidate.value.to_string();
-        let overrule = move || {
-            let (function, mut overrules) = untrack(|| (lab.function.get(), lab.options.get().overrules));
-            // Later choices will be other ones now.
-            overrules.retain(|other| other.function != function || other.decision < decision);
-            overrules.extend((position > 0).then(|| Overrule { function, decision, victim: victim.clone() }));
-            lab.overrules.set(settings::spell_overrules(&overrules));
-            lab.forget_position();
-            lab.decision.set(step);
-        };
-        parts.push(toggle(
-            &format!("{} · {}", candidate.value, candidate.score),
-            "",
-            move || position == chosen,
-            overrule,
-        ));
-    }
-    boxed("inline candidates", parts)
+/// Makes the candidate at `position` the victim. The first is the allocator's own.
+fn overrule(lab: &Lab, step: usize, choice: &Choice, position: usize) {
+    let (function, decision, mut overrules) =
+        (lab.function.get(), choice.decision, lab.options.get().overrules);
+    // Later choices will be other ones now.
+    overrules.retain(|other| other.function != function || other.decision < decision);
+    let victim = choice.candidates.get(position).filter(|_| position > 0);
+    overrules.extend(victim.map(|victim| Overrule { function, decision, victim: victim.value.to_string() }));
+    lab.overrules.set(settings::spell_overrules(&overrules));
+    lab.forget_position();
+    lab.decision.set(step);
 }
 
 /// Once the allocator is overruled, what its own choices would have cost.

@@ -119,7 +119,7 @@ impl Lab {
             return opened;
         }
         match self.current.get() {
-            Some(current) => page.show(current.shown(self.function.get())),
+            Some(current) => page.show(current.shown[self.function.get()].clone()),
             None => page.clear(),
         }
         if shown != Some(opened) {
