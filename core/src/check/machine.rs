@@ -1,48 +1,33 @@
-//! Runs one block of both functions in step.
-//!
-//! Each side runs its modelled instructions freely until it reaches an *event*: an opaque
-//! instruction or an access to memory that the program can see. Events must pair up in order and
-//! read the same values, and then both get the same fresh results.
+//! The machine's state, and what each op does to it. [`events`](super::events) runs the two sides
+//! through a block.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::blocks::Order;
-use super::effects::{Access, Lanes, MaskUse, Op, Operator, Temp};
-use super::lanes::{ACTIVE, INACTIVE, Mask, Parts, Reach};
+use super::effects::{Lanes, Op, Operator, Temp};
+use super::events::{Event, Observation};
+use super::lanes::{ACTIVE, INACTIVE, Parts, Reach};
 use super::program::{Program, Step};
 use super::record::{Change, Fault, FaultKind, Journal, Role};
 use super::semantics::Side;
 use super::state::{Location, Locations, State, Storage};
 use super::value::{Node, Value, Values};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Event {
-    Opaque(u32),
-    Memory { store: bool, access: Access },
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Observation {
-    pub parts: Parts,
-    pub role: Role,
-    pub location: Option<Location>,
-}
-
 /// One side's place in the current block.
 #[derive(Default)]
 pub(super) struct Cursor {
     pub step: usize,
-    end: usize,
+    pub end: usize,
     /// One entry for each op of the current step that has run.
     pub temps: Vec<Parts>,
     pub observed: Vec<Observation>,
     pub waiting: Option<Event>,
     /// The last event, and whether the other side had it too.
-    event: (u32, bool),
-    results: u32,
-    restores_left: u32,
+    pub event: (u32, bool),
+    pub results: u32,
+    pub restores_left: u32,
 }
 
 pub struct Machine {
@@ -63,7 +48,7 @@ pub struct Machine {
     /// An instruction of this block had no partner, so the order of accesses proves nothing.
     pub(super) derailed: bool,
     twin_inputs: FxHashMap<(u32, usize), Value>,
-    events: u32,
+    pub(super) events: u32,
 }
 
 impl Machine {
@@ -116,62 +101,8 @@ impl Machine {
         self.note_program_mask();
     }
 
-    /// Runs up to and through the next event. Returns false at the end of the block.
-    pub fn advance(&mut self) -> bool {
-        let program = Rc::clone(&self.program);
-        for side in Side::BOTH {
-            self.run(&program, side);
-        }
-        let [before, after] = [0, 1].map(|side| self.cursors[side].waiting);
-        self.events += 1;
-        let alone = match (before, after) {
-            (None, None) => return false,
-            (Some(a), Some(b)) if a.pairs_with(b) && (!self.derailed || self.are_alike(a)) => {
-                self.compare_events(&program, a != b);
-                Side::BOTH.into_iter().for_each(|side| self.resume(side, true));
-                return true;
-            }
-            (None, _) => Side::After,
-            (_, None) | (Some(Event::Memory { .. }), _) => Side::Before,
-            _ if self.opaque_left(Side::After) > self.opaque_left(Side::Before) => Side::After,
-            _ => Side::Before,
-        };
-        let in_step = !self.derailed && self.opaque_left(Side::After) == self.opaque_left(Side::Before);
-        if in_step && self.waits_at_local() {
-            self.fault(Side::Before, FaultKind::Dropped);
-        } else {
-            self.derailed = true;
-            self.fault(alone, FaultKind::Unmatched);
-        }
-        self.resume(alone, false);
-        true
-    }
-
-    /// Whether the two waiting events are the same beyond doubt.
-    fn are_alike(&self, event: Event) -> bool {
-        let [before, after] = &self.cursors;
-        match event {
-            Event::Opaque(_) => {
-                self.program.code[0].fingerprint(before.step) == self.program.code[1].fingerprint(after.step)
-            }
-            Event::Memory { .. } => {
-                before.observed.first().map(|it| it.parts) == after.observed.first().map(|it| it.parts)
-            }
-        }
-    }
-
-    fn opaque_left(&self, side: Side) -> u32 {
-        let (cursor, steps) = (&self.cursors[side as usize], &self.program.code[side as usize].steps);
-        let ahead = steps.get(cursor.step..cursor.end).unwrap_or_default();
-        match (ahead.first(), ahead.last()) {
-            (Some(first), Some(last)) => {
-                last.opaque_before + u32::from(last.traits.opaque) - first.opaque_before
-            }
-            _ => 0,
-        }
-    }
-
-    fn run(&mut self, program: &Program, side: Side) {
+    /// Runs one side up to its next event.
+    pub(super) fn run(&mut self, program: &Program, side: Side) {
         let code = &program.code[side as usize];
         loop {
             let cursor = &mut self.cursors[side as usize];
@@ -197,31 +128,6 @@ impl Machine {
             cursor.step += 1;
             self.work += 1;
         }
-    }
-
-    /// Lets a side pass the event that it waits at.
-    fn resume(&mut self, side: Side, paired: bool) {
-        let cursor = &mut self.cursors[side as usize];
-        (cursor.event, cursor.results) = ((self.events, paired), 0);
-        cursor.observed.clear();
-        let loaded = match cursor.waiting.take() {
-            Some(Event::Memory { store: false, .. }) => self.result(side, None),
-            _ => Value::UNDEFINED,
-        };
-        self.cursors[side as usize].temps.push([loaded; 2]);
-    }
-
-    fn result(&mut self, side: Side, location: Option<Location>) -> Value {
-        let cursor = &mut self.cursors[side as usize];
-        let (event, paired) = cursor.event;
-        let node = if paired { Node::Result(event, cursor.results) } else { Node::Unmodelled(event) };
-        cursor.results += 1;
-        let uniform = location.is_some_and(|location| !self.locations.is_vector(location));
-        let value = self.values.leaf(node, self.rank, uniform);
-        if self.journal.is_kept && side == Side::Before {
-            self.journal.origins.insert(value, (cursor.step, location));
-        }
-        value
     }
 
     pub(super) fn unmodelled(&mut self) -> Value {
@@ -348,49 +254,6 @@ impl Machine {
         self.values.apply(Operator::FirstLane, vector, mask)
     }
 
-    pub(super) fn observe(&mut self, side: Side, ops: &[Op], value: Temp, lanes: Lanes, role: Role) {
-        let mut parts = self.cursors[side as usize].temps[value.index()];
-        for (part, reach) in parts.iter_mut().zip(self.reach(side, lanes)) {
-            *part = if reach == Reach::Nothing { Value::UNDEFINED } else { self.values.seen(reach, *part) };
-        }
-        let location = source(ops, value);
-        self.cursors[side as usize].observed.push(Observation { parts, role, location });
-    }
-
-    fn compare_events(&mut self, program: &Program, flags_differ: bool) {
-        let traits = |side: usize| program.code[side].steps[self.cursors[side].step].traits;
-        let (before, after) = (traits(0), traits(1));
-        let known = self.faults.len();
-        if let (true, Some(cells)) = (before.reads_mask || after.reads_mask, program.masks) {
-            let [expected, found] = Side::BOTH.map(|side| self.mask(side));
-            for word in 0..2 {
-                self.expect(Role::Mask, expected[word], found[word], Some(cells[1].enabled[word]));
-            }
-        }
-        let masks_agree = self.faults.len() == known;
-        for at in 0..self.cursors[0].observed.len() {
-            let (wanted, Some(&seen)) = (self.cursors[0].observed[at], self.cursors[1].observed.get(at))
-            else {
-                return self.fault(Side::After, FaultKind::Unmatched);
-            };
-            for part in [ACTIVE, INACTIVE] {
-                let location =
-                    seen.location.map(|at| at.part(if self.locations.is_vector(at) { part } else { 0 }));
-                if masks_agree || !self.journal.is_kept {
-                    self.expect(seen.role, wanted.parts[part], seen.parts[part], location);
-                }
-            }
-        }
-        if flags_differ {
-            self.fault(Side::After, FaultKind::Flavor);
-        }
-        if after.exits {
-            self.check_exit();
-        } else if after.calls {
-            self.check_call();
-        }
-    }
-
     pub(super) fn expect(&mut self, role: Role, expected: Value, found: Value, location: Option<Location>) {
         if expected != found && expected != Value::UNDEFINED {
             self.fault(Side::After, FaultKind::Differs { role, expected, found, location });
@@ -408,11 +271,13 @@ impl Machine {
         });
     }
 
+    #[inline]
     pub fn read(&self, location: Location) -> Parts {
         let last = usize::from(self.locations.is_vector(location));
         [self.state.get(location), self.state.get(location.part(last))]
     }
 
+    #[inline]
     pub(super) fn set(&mut self, side: Side, location: Location, new: Value) {
         if self.journal.is_kept && side == Side::After {
             self.journal.changes.push(Change { location, old: self.state.get(location), new });
@@ -420,60 +285,9 @@ impl Machine {
         self.state.set(location, new);
     }
 
-    pub(super) fn mask(&self, side: Side) -> Mask {
-        let words =
-            |masks: [super::program::Masks; 2]| masks[side as usize].enabled.map(|word| self.state.get(word));
-        self.program.masks.map(words).unwrap_or_default()
-    }
-
-    fn note_program_mask(&mut self) {
-        for word in self.mask(Side::Before) {
-            if self.values.complemented(word).is_none() && word != Value::UNDEFINED {
-                self.values.mark_program_mask(word);
-            }
-        }
-    }
-
-    fn follow_mask(&mut self, side: Side, mask_use: MaskUse) {
-        let (cursor, rejoins) = (&mut self.cursors[side as usize], mask_use.rejoins());
-        cursor.restores_left = if rejoins { cursor.restores_left.saturating_sub(1) } else { 0 };
-        if cursor.restores_left == 0 && mask_use != MaskUse::Switches {
-            self.set_path_mask(side, self.mask(side));
-        }
-        for at in 0..if rejoins { self.disturbed.len() } else { 0 } {
-            let location = self.disturbed[at];
-            if self.locations.describe(location).side == side {
-                let active =
-                    self.values.rejoined(self.read(location), self.initial.get(location.part(INACTIVE)));
-                if active != self.state.get(location) {
-                    self.set(side, location, active);
-                }
-            }
-        }
-    }
-
-    fn set_path_mask(&mut self, side: Side, mask: Mask) {
-        for (location, word) in
-            self.program.masks.iter().flat_map(|masks| masks[side as usize].path).zip(mask)
-        {
-            self.state.set(location, word);
-        }
-    }
-
     /// The storage behind a location.
     pub fn storage(&self, location: Location) -> Storage {
         self.locations.describe(location).storage
-    }
-}
-
-impl Event {
-    pub(super) fn pairs_with(self, other: Event) -> bool {
-        match (self, other) {
-            (Event::Memory { store, access }, Event::Memory { store: also, access: with }) => {
-                store == also && access.bytes == with.bytes
-            }
-            _ => self == other,
-        }
     }
 }
 

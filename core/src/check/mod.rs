@@ -6,7 +6,7 @@
 //!
 //! **Steps.** A target states the [effects](Effects) of the instructions that spill code is made
 //! of. Each side runs those on its own. All others are opaque: they must pair up in order and
-//! read equal values, and then get the same fresh results ([`machine`]).
+//! read equal values, and then get the same fresh results ([`events`]).
 //!
 //! **Joins.** Words that hold one value on every edge share a phi ([`join`]). A loop is assumed
 //! to change nothing until its back edge shows otherwise, and the function is walked again until
@@ -23,14 +23,18 @@ mod calls;
 mod compare;
 mod decoder;
 mod effects;
+mod events;
 mod execution;
 mod explain;
+mod frame;
 mod inquiry;
 mod join;
 mod lanes;
 mod layout;
 mod machine;
+mod masks;
 mod memory;
+mod names;
 mod normal;
 mod opaque;
 mod program;

@@ -3,6 +3,7 @@
 pub mod compare;
 mod config;
 mod debug_values;
+mod shared;
 
 pub use config::{Config, Options, Origin, RunLine, Setting};
 

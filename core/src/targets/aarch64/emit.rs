@@ -4,7 +4,8 @@ use std::fmt::Display;
 
 use super::access::Access;
 use super::registers::Register;
-use crate::mir::{FrameIndex, Instruction, InstructionId, Position};
+use crate::mir::{FrameIndex, InstructionId, Position};
+use crate::targets::shared::location;
 use crate::trace::Rewriter;
 
 pub struct Emitter<'a> {
@@ -75,8 +76,4 @@ impl<'a> Emitter<'a> {
             format!("{flag}{access} {registers}, {address}")
         })
     }
-}
-
-pub fn location(instruction: &Instruction) -> String {
-    instruction.debug_location().map(|location| format!(", {location}")).unwrap_or_default()
 }

@@ -24,7 +24,7 @@ pub fn everywhere(config: &Config, rewriter: &mut Rewriter) {
             for id in between {
                 let instruction = rewriter.function()[id].clone();
                 rewriter.remove(id);
-                rewriter.insert(position, instruction);
+                rewriter.insert_instruction(position, instruction);
             }
         }
     }

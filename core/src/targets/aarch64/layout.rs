@@ -6,9 +6,10 @@ use std::ops::Range;
 use super::anchors;
 use super::reason::{Placement, Reason};
 use super::saves::Saves;
-use super::survey::{STACK_ALIGNMENT, Survey, align};
+use super::survey::{STACK_ALIGNMENT, Survey};
 use crate::mir::{FrameIndex, StackObject};
 use crate::targets::Config;
+use crate::targets::shared::align;
 use crate::trace::{Cause, Place, Rewriter};
 
 /// Places the objects and returns the size of the whole frame.

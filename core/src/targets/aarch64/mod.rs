@@ -16,7 +16,6 @@ mod anchors;
 mod backend;
 mod budget;
 mod convention;
-
 mod emit;
 mod fold;
 mod layout;

@@ -1,6 +1,6 @@
 //! Builds the frame on the way in and takes it down on each way out.
 
-use super::emit::{Emitter, location};
+use super::emit::Emitter;
 use super::reason::{Area, Reason};
 use super::registers::{Register, RegisterSet};
 use super::saves::Group;
@@ -9,6 +9,7 @@ use super::{Plan, fold};
 use crate::flow::first_terminator;
 use crate::mir::{Block, InstructionId, Position};
 use crate::targets::debug_values;
+use crate::targets::shared::location;
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
 

@@ -85,7 +85,11 @@ impl RegisterSet {
     pub const ALL: Self = Self(!0);
 
     pub fn named(name: &str) -> Self {
-        Register::parts(name).collect()
+        match Register::parse(name) {
+            Some(register) => Self(register.bit()),
+            None if name.len() < "d0_d1".len() => Self::NONE,
+            None => Register::parts(name).collect(),
+        }
     }
 
     pub fn contains(self, register: Register) -> bool {

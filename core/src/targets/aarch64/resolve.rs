@@ -7,9 +7,10 @@ use super::reason::{BaseChoice, Reason};
 use super::registers::Register;
 use super::scratch::{self, Scratch};
 use super::support::bounded;
-use super::survey::{SAFE_REACH, STACK_ALIGNMENT, align, call_bytes};
-use crate::mir::{Draft, FrameIndex, Function, InstructionId, StackObject};
+use super::survey::{SAFE_REACH, STACK_ALIGNMENT, call_bytes};
+use crate::mir::{FrameIndex, Function, InstructionId, StackObject};
 use crate::targets::debug_values;
+use crate::targets::shared::align;
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
 
@@ -112,26 +113,33 @@ fn access(
     rewriter: &mut Rewriter,
 ) -> Result<()> {
     let (instruction, line, cause) = (&rewriter.function()[id], rewriter.line_of(id), rewriter.cause_of(id));
-    let mut slots =
-        instruction.arguments().enumerate().filter(|(_, operand)| operand.frame_index().is_some());
-    let (Some((at, _)), None) = (slots.next(), slots.next()) else {
+    if instruction.frame_indices().nth(1).is_some() {
         return Err(Error::unsupported(line, "more than one stack object in an instruction"));
-    };
+    }
+    let mut arguments = instruction.arguments();
+    let Some(reference) = arguments.find(|operand| operand.frame_index().is_some()) else { return Ok(()) };
     let Address { base, mut offset, choice } = plan.address(rewriter.function(), slot)?;
-    let mut draft = Draft::from(instruction);
     // What the instruction cannot encode is left for an addition. Without an offset field, that is all of it.
-    let mut excess = Some(offset);
-    if let Some(access) = Access::parse(instruction.opcode()).filter(|access| !access.writes_back()) {
-        let own = instruction.arguments().nth(at + 1).and_then(|operand| operand.immediate());
-        let own = own.ok_or_else(|| Error::invalid(line, format!("expected an offset after {slot}")))?;
+    let (mut excess, mut form) = (Some(offset), Access::parse(instruction.opcode()));
+    let (head, rest) = around(instruction.text(), instruction.opcode());
+    let (middle, rest) = around(rest, reference.text);
+    let (mut opening, mut closing) = ([head, instruction.opcode(), middle].concat(), rest.to_owned());
+    if let Some(access) = form.filter(|access| !access.writes_back()) {
+        let own = arguments.next().and_then(|operand| Some((operand.text, operand.immediate()?)));
+        let (own_text, own) =
+            own.ok_or_else(|| Error::invalid(line, format!("expected an offset after {slot}")))?;
         offset += bounded(own, line)? * access.scale();
-        let (form, immediate) = access.nearest(offset);
-        (draft.opcode, draft.arguments[at + 1]) = (form.to_string(), immediate.to_string());
-        excess = Some(offset - immediate * form.scale()).filter(|&bytes| bytes != 0);
+        let (nearest, immediate) = access.nearest(offset);
+        if nearest != access {
+            opening = format!("{head}{nearest}{middle}");
+        }
+        closing = format!(", {immediate}{}", around(rest, own_text).1);
+        (excess, form) =
+            (Some(offset - immediate * nearest.scale()).filter(|&bytes| bytes != 0), Some(nearest));
     }
     let Some(excess) = excess else {
-        draft.arguments[at] = base.to_string();
-        rewriter.because(cause, Reason::Addressed { slot, base, offset, choice }).rewrite(id, draft);
+        rewriter.because(cause, Reason::Addressed { slot, base, offset, choice });
+        rewriter.rewrite(id, format_args!("{opening}{base}{closing}"));
         return Ok(());
     };
 
@@ -140,13 +148,18 @@ fn access(
         Some(Scratch::Borrowed(register)) => park(register, id, plan, rewriter).map(|()| register)?,
         None => return Err(Error::unsupported(line, "a far offset with no register to spare")),
     };
-    let reach = Access::parse(&draft.opcode).map(Access::reach);
+    let reach = form.map(Access::reach);
     rewriter.because(cause, Reason::OffsetOutOfRange { slot, base, offset, reach, scratch });
     rewriter.scavenged(scratch);
     Emitter::before(id, rewriter).add(scratch, base, excess);
-    draft.arguments[at] = format!("killed {scratch}");
-    rewriter.rewrite(id, draft);
+    rewriter.rewrite(id, format_args!("{opening}killed {scratch}{closing}"));
     Ok(())
+}
+
+/// What stands before and after `part`, which is a slice of `text`.
+fn around<'a>(text: &'a str, part: &str) -> (&'a str, &'a str) {
+    let (before, rest) = text.split_at(part.as_ptr().addr() - text.as_ptr().addr());
+    (before, &rest[part.len()..])
 }
 
 /// Keeps a live register in the emergency slot while `id` runs.

@@ -3,10 +3,11 @@
 use super::access::Access;
 use super::reason::{Reason, SaveNeed};
 use super::registers::{Register, RegisterSet};
-use super::survey::{SAFE_REACH, STACK_ALIGNMENT, Survey, align, mentioned};
+use super::survey::{SAFE_REACH, STACK_ALIGNMENT, Survey, mentioned};
 use crate::mir::{BlockId, FrameIndex, Function, LiveIn, ObjectKind, StackObject};
 use crate::targets::Config;
-use crate::trace::{Cause, Change, Place, Rewriter};
+use crate::targets::shared::{add_live_ins, align};
+use crate::trace::{Cause, Place, Rewriter};
 
 #[derive(Debug, Default)]
 pub struct Saves {
@@ -75,20 +76,14 @@ impl Saves {
     /// The caller's values are live wherever they are not in their slots.
     pub fn mark_live(&self, survey: &Survey, config: &Config, rewriter: &mut Rewriter) {
         let in_save_order = self.groups.iter().rev().flat_map(|group| &group.0).map(|save| save.register);
-        let live: Vec<_> = in_save_order.filter(|&register| !survey.reserved.contains(register)).collect();
+        let live = in_save_order.filter(|&register| !survey.reserved.contains(register));
+        let live: Vec<_> = live.map(|register| LiveIn::new(register.name())).collect();
         if live.is_empty() {
             return;
         }
         rewriter.because(Cause::FUNCTION, Reason::SavesAreLive);
         for block in unframed_blocks(survey, config, rewriter.function()) {
-            let mut live_ins =
-                rewriter.function().block(block).map_or(Vec::new(), |own| own.live_ins.clone());
-            for name in live.iter().map(|register| register.name()) {
-                if !live_ins.iter().any(|live_in| live_in.register == name) {
-                    live_ins.push(LiveIn::new(name));
-                }
-            }
-            rewriter.set_live_ins(block, live_ins);
+            add_live_ins(rewriter, block, &live);
         }
     }
 
@@ -124,8 +119,7 @@ impl Saves {
                 }
                 rewriter.because(Cause::slot(slot), Reason::MustSave { register, need, offset });
                 rewriter.set_object(object);
-                rewriter
-                    .apply(Change::CalleeSave { frame_index: slot, register: register.to_string().into() });
+                rewriter.mark_callee_save(slot, register);
                 rewriter.place(slot, Place::Memory { offset });
                 group.push(Save { register, slot, offset });
             }

@@ -5,13 +5,14 @@ use super::Aarch64;
 use super::access::{Access, Mode};
 use super::convention::Convention as Calls;
 use super::registers::Register;
-use super::survey::{STACK_ALIGNMENT, align};
+use super::survey::STACK_ALIGNMENT;
 use super::{has_frame, support};
 use crate::check::{
     self, Base, Cell, Convention, Effects, Frame, Lanes, Model, Operator, Pair, Place, Semantics,
 };
 use crate::check::{Shape, Side};
 use crate::mir::{Instruction, ObjectKind, Operand};
+use crate::targets::shared::align;
 
 /// The general registers have one cell each, and the vector registers that follow have two.
 const FIRST_VECTOR: u32 = 32;

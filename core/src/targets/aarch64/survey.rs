@@ -1,5 +1,8 @@
 //! Everything about a function that shapes its frame, gathered in one pass.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde::Serialize;
 
 use super::access::Access;
@@ -120,16 +123,16 @@ impl Survey {
             self.call_bytes = self.call_bytes.max(call_bytes(instruction, line)?);
             return Ok(());
         }
-        self.has_bare_access |= instruction.frame_index().is_some()
+        self.has_bare_access |= instruction.has_frame_index()
             && Access::parse(opcode).is_none()
             && !matches!(opcode, "ADDXri" | "ADDSXri");
         let mut defined = RegisterSet::NONE;
         // Most instructions define only what is left of `=`, and this is the hottest loop of the pass.
+        static DEF: LazyLock<Finder> = LazyLock::new(|| Finder::new("def "));
         let may_define_more =
-            opcode.starts_with("BL") || opcode.contains("TCRETURN") || instruction.text().contains("def ");
+            instruction.register_mask().is_some() || DEF.find(instruction.text().as_bytes()).is_some();
         for operand in if may_define_more { instruction.operands() } else { instruction.definitions() } {
             let registers = operand.physical().map_or(RegisterSet::NONE, RegisterSet::named);
-
             if operand.is_def() {
                 defined |= registers;
             }
@@ -203,10 +206,6 @@ pub fn call_bytes(instruction: &Instruction, line: u32) -> Result<i64> {
         bytes.ok_or_else(|| Error::invalid(line, "expected the size of the call's arguments"))?,
         line,
     )
-}
-
-pub fn align(bytes: i64, alignment: i64) -> i64 {
-    (bytes + alignment - 1) / alignment * alignment
 }
 
 pub fn last_code<'a>(function: &'a Function, block: &Block) -> Option<(InstructionId, &'a Instruction)> {

@@ -7,7 +7,7 @@ use super::pseudo::Spill;
 use super::registers::Register;
 use crate::flow::{Control, first_terminator};
 use crate::mir::{BlockId, Function, Instruction, InstructionId, LiveIn, Position};
-use crate::targets::Target;
+use crate::targets::{Target, shared};
 use crate::trace::Rewriter;
 
 /// An insertion point, and the source location that new code there carries.
@@ -27,8 +27,7 @@ impl Cursor {
         let Position::Before(first) = position else { return Self::without_location(position) };
         let next =
             std::iter::successors(Some(first), |&id| function.next(id)).find(|&id| !function[id].is_debug());
-        let location = next.and_then(|id| function[id].debug_location());
-        Self { position, location: location.map(|location| [", ", location].concat()).unwrap_or_default() }
+        Self { position, location: next.map(|id| shared::location(&function[id])).unwrap_or_default() }
     }
 
     /// `code` must have an operand after its opcode.
@@ -74,7 +73,7 @@ pub fn exits(function: &Function) -> Vec<Position> {
 }
 
 pub fn add_live_ins(rewriter: &mut Rewriter, block: BlockId, registers: &[Register]) {
-    add_named_live_ins(rewriter, block, &as_live_ins(registers));
+    shared::add_live_ins(rewriter, block, &as_live_ins(registers));
 }
 
 pub fn make_live_everywhere(rewriter: &mut Rewriter, registers: &[Register]) {
@@ -85,26 +84,12 @@ pub fn make_live_everywhere(rewriter: &mut Rewriter, registers: &[Register]) {
 pub fn make_live_from(rewriter: &mut Rewriter, first: usize, registers: &[Register]) {
     let added = as_live_ins(registers);
     for position in first..if added.is_empty() { 0 } else { rewriter.function().blocks().len() } {
-        add_named_live_ins(rewriter, rewriter.function().blocks()[position].id, &added);
+        shared::add_live_ins(rewriter, rewriter.function().blocks()[position].id, &added);
     }
 }
 
 fn as_live_ins(registers: &[Register]) -> Vec<LiveIn> {
     registers.iter().map(|register| LiveIn::new(register.name())).collect()
-}
-
-fn add_named_live_ins(rewriter: &mut Rewriter, block: BlockId, added: &[LiveIn]) {
-    let known = rewriter.function().block(block).map_or(&[][..], |block| &block.live_ins);
-    let mut live_ins = Vec::with_capacity(known.len() + added.len());
-    live_ins.extend_from_slice(known);
-    for new in added {
-        if !live_ins.iter().any(|old| old.register == new.register) {
-            live_ins.push(new.clone());
-        }
-    }
-    if live_ins.len() > known.len() {
-        rewriter.set_live_ins(block, live_ins);
-    }
 }
 
 /// Sets a key of `machineFunctionInfo` to a register, or to none.

@@ -15,6 +15,7 @@ use crate::targets::amdgpu::abi::STACK_ALIGNMENT;
 use crate::targets::amdgpu::dialect::{Dialect, is_written_by_llc};
 use crate::targets::amdgpu::machine::Machine;
 use crate::targets::amdgpu::reason::{Purpose, Reason};
+use crate::targets::shared::align;
 use crate::trace::{Cause, Place, Rewriter};
 use crate::{Error, Result};
 
@@ -33,78 +34,71 @@ pub fn lay_out(
     let had_scalar_spills = is_written_by_llc(rewriter.function())
         && rewriter.function().properties().flag("machineFunctionInfo.hasSpilledSGPRs");
     let scalars_in_memory = send_scalar_slots_to_memory(rewriter, saves) || had_scalar_spills;
-    let in_memory = |function: &Function| {
-        function
-            .frame()
-            .objects()
-            .filter(|object| is_in_memory(object, &spares))
-            .map(|object| (object.size, object.alignment))
-            .collect::<Vec<_>>()
-    };
-    let properties = rewriter.function().properties();
-    let adjusts_stack = machine.has_calls || properties.flag("frameInfo.adjustsStack");
-    let stated_alignment = properties
-        .number("frameInfo.maxAlignment")
-        .filter(|alignment| (1..=1 << 32).contains(alignment) && alignment.count_ones() == 1);
-    let has_objects =
-        rewriter.function().frame().objects().any(|object| !is_all_spares(object.index, &spares));
-    let alignment = in_memory(rewriter.function())
-        .iter()
-        .map(|(_, alignment)| *alignment)
-        .chain(stated_alignment)
-        .fold(if has_objects { 4 } else { 1 }, i64::max);
-    let rounding = if adjusts_stack || machine.stack_moves || machine.realigns {
-        alignment.max(STACK_ALIGNMENT)
-    } else {
-        alignment
-    };
-    let estimate = in_memory(rewriter.function())
-        .iter()
-        .fold(0, |end, (size, alignment)| align(end + size, *alignment).min(MAX_WAVE_BYTES));
-    let is_large = !machine.subtarget.encodes(align(align(estimate + 4, 4) + call_frame, rounding) - 1);
-    let emergency_slots = create_emergency_slots(
-        rewriter,
-        if has_objects { 1 + usize::from(scalars_in_memory && is_large) } else { 0 },
-    );
+    let needs = Needs::of(machine, rewriter.function(), &spares, call_frame);
+    let emergency_count =
+        if needs.has_objects { 1 + usize::from(scalars_in_memory && needs.is_large) } else { 0 };
+    let emergency_slots = create_emergency_slots(rewriter, emergency_count);
 
-    let too_large = |function: &Function| {
+    let function = rewriter.function();
+    let objects = order(function, saves, &spares, &emergency_slots, needs.is_large);
+    let laid_out = assign_offsets(machine, function, &objects).and_then(|(placed, end)| {
+        let size = align(end + call_frame, needs.rounding);
+        ((size + needs.alignment) * machine.subtarget.pointer_scale() <= MAX_WAVE_BYTES)
+            .then_some((placed, size))
+    });
+    let (placed, size) = laid_out.ok_or_else(|| {
         Error::limit(function.line(), "this frame is larger than a wave's scratch memory can be")
-    };
-    let (offsets, end) = order(machine, rewriter.function(), saves, &spares, &emergency_slots, is_large)
-        .ok_or_else(|| too_large(rewriter.function()))?;
-    let size = align(end + call_frame, rounding);
-    if (size + alignment) * machine.subtarget.pointer_scale() > MAX_WAVE_BYTES {
-        return Err(too_large(rewriter.function()));
-    }
-    for (slot, offset, purpose) in offsets {
-        let (bytes, alignment) =
-            rewriter.function().frame().get(slot).map_or((0, 1), |object| (object.size, object.alignment));
+    })?;
+    for Placed { slot, offset, bytes, alignment, purpose } in placed {
         rewriter.because(
             Cause::slot(slot),
             Reason::OffsetAssigned { slot: slot.0, offset, bytes, alignment, purpose },
         );
         rewriter.place(slot, Place::Memory { offset });
     }
-    record(machine, rewriter, size, alignment, call_frame, &emergency_slots, &spares);
+
     let has_frame_pointer = machine.has_frame_pointer(size != 0) || machine.realigns;
     let base = if has_frame_pointer {
         Some(machine.frame_pointer)
     } else {
         (!machine.convention.is_entry()).then_some(machine.stack_pointer)
     };
-    Ok(Frame {
-        size,
-        alignment,
-        base,
-        has_frame_pointer,
-        emergency_slots,
-        spares,
-        far_offsets: far::Policy::of(config),
-    })
+    let (alignment, far_offsets) = (needs.alignment, far::Policy::of(config));
+    let frame = Frame { size, alignment, base, has_frame_pointer, emergency_slots, spares, far_offsets };
+    record(machine, rewriter, &frame, call_frame);
+    Ok(frame)
 }
 
-fn align(offset: i64, alignment: i64) -> i64 {
-    (offset + alignment - 1) & -alignment
+/// What the objects ask of the frame, before any has an offset.
+struct Needs {
+    has_objects: bool,
+    alignment: i64,
+    /// The frame's size is a multiple of this.
+    rounding: i64,
+    /// Whether an immediate offset may not span it.
+    is_large: bool,
+}
+
+impl Needs {
+    fn of(machine: &Machine, function: &Function, spares: &Spares, call_frame: i64) -> Self {
+        let properties = function.properties();
+        let has_objects = function.frame().objects().any(|object| !is_all_spares(object.index, spares));
+        let stated = properties
+            .number("frameInfo.maxAlignment")
+            .filter(|alignment| (1..=1 << 32).contains(alignment) && alignment.count_ones() == 1);
+        let (mut alignment, mut estimate) = (stated.unwrap_or(1).max(if has_objects { 4 } else { 1 }), 0);
+        for object in function.frame().objects().filter(|object| is_in_memory(object, spares)) {
+            alignment = alignment.max(object.alignment);
+            estimate = align(estimate + object.size, object.alignment).min(MAX_WAVE_BYTES);
+        }
+        let moves_stack = machine.has_calls
+            || machine.stack_moves
+            || machine.realigns
+            || properties.flag("frameInfo.adjustsStack");
+        let rounding = if moves_stack { alignment.max(STACK_ALIGNMENT) } else { alignment };
+        let is_large = !machine.subtarget.encodes(align(align(estimate + 4, 4) + call_frame, rounding) - 1);
+        Self { has_objects, alignment, rounding, is_large }
+    }
 }
 
 fn is_in_memory(object: &StackObject, spares: &Spares) -> bool {
@@ -150,86 +144,91 @@ fn create_emergency_slots(rewriter: &mut Rewriter, count: usize) -> Vec<FrameInd
     slots
 }
 
-type Offsets = Vec<(FrameIndex, i64, Purpose)>;
-
-/// Each object's offset, and where the last ends; `None` if that is absurdly far.
-fn order(
-    machine: &Machine,
-    function: &Function,
+/// The objects that go in memory, from the lowest up.
+fn order<'a>(
+    function: &'a Function,
     saves: &Saves,
     spares: &Spares,
     emergency: &[FrameIndex],
     is_large: bool,
-) -> Option<(Offsets, i64)> {
+) -> Vec<(&'a StackObject, Purpose)> {
     let frame = function.frame();
-    let listed = |slots: Vec<FrameIndex>, purpose| {
-        slots.into_iter().filter_map(move |slot| Some((frame.get(slot)?, purpose)))
+    let callee_saves: Vec<_> = saves.vectors.iter().rev().map(|(_, slot)| *slot).collect();
+    let listed = |slots: &[FrameIndex], purpose| -> Vec<_> {
+        slots.iter().filter_map(|&slot| Some((frame.get(slot)?, purpose))).collect()
     };
-    let emergency_slots = |wanted: bool| {
-        listed(
-            if wanted { emergency.to_vec() } else { Vec::new() },
-            if is_large { Purpose::EarlyEmergency } else { Purpose::Emergency },
-        )
-    };
-    let callee_saves =
-        listed(saves.vectors.iter().rev().map(|(_, slot)| *slot).collect(), Purpose::CalleeSave);
-    let is_ordinary = |object: &&StackObject| {
-        !emergency.contains(&object.index) && !saves.vectors.iter().any(|(_, slot)| *slot == object.index)
-    };
-    let ordinary = frame.objects().filter(is_ordinary).map(|object| {
-        (object, if object.kind == ObjectKind::SpillSlot { Purpose::Spill } else { Purpose::Local })
-    });
-    let objects: Vec<_> = callee_saves
-        .chain(emergency_slots(is_large))
-        .chain(ordinary)
-        .chain(emergency_slots(!is_large))
-        .filter(|(object, _)| is_in_memory(object, spares))
-        .collect();
-    let arguments_end = frame
-        .objects()
-        .filter(|object| object.index.is_fixed())
-        .map(|object| object.offset + object.size)
-        .fold(0, i64::max);
-    let place = |locals_as_block: bool| {
-        let (mut offsets, mut end, mut block) = (Offsets::new(), arguments_end, None);
-        for &(object, purpose) in &objects {
-            let offset = match object.local_offset.filter(|_| locals_as_block) {
-                Some(local) => {
-                    let alignment = objects
-                        .iter()
-                        .filter(|(each, _)| each.local_offset.is_some())
-                        .map(|(each, _)| each.alignment);
-                    local + *block.get_or_insert_with(|| align(end, alignment.max().unwrap_or(1)))
-                }
-                None => align(end, object.alignment),
-            };
-            end = Some(end.max(offset + object.size)).filter(|&end| end <= MAX_WAVE_BYTES)?;
-            offsets.push((object.index, offset, purpose));
-        }
-        Some((offsets, end))
-    };
-    let (offsets, end) = place(false)?;
-    // An earlier pass may address one far local from another's base, relying on the `local-offset`s.
-    // MIR does not say whether it did, so their distances are kept whenever it could have.
-    let mut shifts = objects
-        .iter()
-        .zip(&offsets)
-        .filter_map(|((object, _), (_, offset, _))| Some(offset - object.local_offset?));
-    let first = shifts.next();
-    let could_rely =
-        !machine.subtarget.encodes(function.properties().number("frameInfo.localFrameSize").unwrap_or(0));
-    if could_rely && shifts.any(|shift| Some(shift) != first) { place(true) } else { Some((offsets, end)) }
+    let mut objects = listed(&callee_saves, Purpose::CalleeSave);
+    if is_large {
+        objects.extend(listed(emergency, Purpose::EarlyEmergency));
+    }
+    for object in
+        frame.objects().filter(|it| !emergency.contains(&it.index) && !callee_saves.contains(&it.index))
+    {
+        objects.push((
+            object,
+            if object.kind == ObjectKind::SpillSlot { Purpose::Spill } else { Purpose::Local },
+        ));
+    }
+    if !is_large {
+        objects.extend(listed(emergency, Purpose::Emergency));
+    }
+    objects.retain(|(object, _)| is_in_memory(object, spares));
+    objects
 }
 
-fn record(
-    machine: &Machine,
-    rewriter: &mut Rewriter,
-    size: i64,
+struct Placed {
+    slot: FrameIndex,
+    offset: i64,
+    bytes: i64,
     alignment: i64,
-    call_frame: i64,
-    emergency: &[FrameIndex],
-    spares: &Spares,
-) {
+    purpose: Purpose,
+}
+
+/// Each object's offset, and where the last ends; `None` if that is absurdly far.
+fn assign_offsets(
+    machine: &Machine,
+    function: &Function,
+    objects: &[(&StackObject, Purpose)],
+) -> Option<(Vec<Placed>, i64)> {
+    let arguments = function.frame().objects().filter(|object| object.index.is_fixed());
+    let start = arguments.map(|object| object.offset + object.size).fold(0, i64::max);
+    let (placed, end) = stack_up(objects, start, None)?;
+    // An earlier pass may address one far local from another's base, relying on the `local-offset`s.
+    // MIR does not say whether it did, so their distances are kept whenever it could have.
+    let could_rely =
+        !machine.subtarget.encodes(function.properties().number("frameInfo.localFrameSize").unwrap_or(0));
+    let mut shifts = objects
+        .iter()
+        .zip(&placed)
+        .filter_map(|((object, _), placed)| Some(placed.offset - object.local_offset?));
+    let first = shifts.next();
+    if !could_rely || shifts.all(|shift| Some(shift) == first) {
+        return Some((placed, end));
+    }
+    let locals = objects.iter().filter(|(object, _)| object.local_offset.is_some());
+    stack_up(objects, start, locals.map(|(object, _)| object.alignment).max())
+}
+
+/// Puts one object above the other. Given a `block_alignment`, the locals keep their distances.
+fn stack_up(
+    objects: &[(&StackObject, Purpose)],
+    mut end: i64,
+    block_alignment: Option<i64>,
+) -> Option<(Vec<Placed>, i64)> {
+    let (mut placed, mut block) = (Vec::with_capacity(objects.len()), None);
+    for &(&StackObject { index: slot, size: bytes, alignment, local_offset, .. }, purpose) in objects {
+        let offset = match local_offset.zip(block_alignment) {
+            Some((local, block_alignment)) => local + *block.get_or_insert(align(end, block_alignment)),
+            None => align(end, alignment),
+        };
+        end = Some(end.max(offset + bytes)).filter(|&end| end <= MAX_WAVE_BYTES)?;
+        placed.push(Placed { slot, offset, bytes, alignment, purpose });
+    }
+    Some((placed, end))
+}
+
+fn record(machine: &Machine, rewriter: &mut Rewriter, frame: &Frame, call_frame: i64) {
+    let Frame { size, alignment, ref spares, .. } = *frame;
     rewriter.because(Cause::FUNCTION, Reason::FrameSized { size, lanes: machine.subtarget.wave_size });
     rewriter.set_property("frameInfo.stackSize", size);
     rewriter.set_property("frameInfo.maxAlignment", alignment);
@@ -237,7 +236,7 @@ fn record(
     if machine.dialect == Dialect::Llvm20 {
         rewriter.set_property("frameInfo.isCalleeSavedInfoValid", true);
     }
-    if let Some(&slot) = emergency.first() {
+    if let Some(&slot) = frame.emergency_slots.first() {
         // llc takes this one reference as a position in the list, not as an id.
         let remaining = rewriter
             .function()

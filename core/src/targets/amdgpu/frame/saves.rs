@@ -4,6 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::Start;
 use super::surroundings::Kept;
+use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
+use crate::targets::Config;
 use crate::targets::amdgpu::abi::BASE_POINTER;
 use crate::targets::amdgpu::code::{self, Cursor};
 use crate::targets::amdgpu::dialect::Dialect;
@@ -12,9 +14,6 @@ use crate::targets::amdgpu::mentions::Mentions;
 use crate::targets::amdgpu::pseudo::{self, Direction, Kind, Spill};
 use crate::targets::amdgpu::reason::Reason;
 use crate::targets::amdgpu::registers::{Bank, Register, RegisterSet};
-
-use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
-use crate::targets::Config;
 use crate::trace::{Cause, Place, Rewriter};
 
 #[derive(Default)]

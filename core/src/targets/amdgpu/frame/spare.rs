@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::scratch::Piece;
 use super::site::Site;
 use crate::Result;
-use crate::mir::FrameIndex;
+use crate::mir::{FrameIndex, Function, InstructionId};
 use crate::targets::amdgpu::code::{self, operand_if};
 use crate::targets::amdgpu::machine::{Class, Machine};
 use crate::targets::amdgpu::pseudo::{self, Direction, Kind, Spill, killed};
@@ -25,62 +25,59 @@ pub fn assign(machine: &mut Machine, rewriter: &mut Rewriter) -> Result<Spares> 
     {
         return Ok(spares);
     }
-    let (mut spills, mut seen) = (Vec::new(), FxHashSet::default());
-    for (id, instruction) in rewriter.function().instructions().filter(|(_, each)| !each.is_debug()) {
-        match (instruction.frame_index(), pseudo::classify(instruction.opcode())) {
-            (Some(slot), Some((Kind::Vector | Kind::WholeWave, _))) => spills.push((id, slot)),
-            // A slot whose address is used has to be in memory.
-            (Some(slot), _) => drop(seen.insert(slot)),
-            (None, _) => {}
-        }
-    }
-    let is_whole_wave =
-        |id| matches!(pseudo::classify(rewriter.function()[id].opcode()), Some((Kind::WholeWave, _)));
-    let whole_wave: FxHashSet<_> =
-        spills.iter().filter(|(id, _)| is_whole_wave(*id)).map(|(_, slot)| *slot).collect();
+    let (first_spills, whole_wave) = candidates(rewriter.function());
+    let [mut vgprs, mut agprs] = [Class::Vgpr, Class::Agpr].map(|class| {
+        machine.unused(class).filter(|&register| !machine.callee_saved.overlaps(register)).collect::<Vec<_>>()
+    });
     let mut taken = Vec::new();
-    for (id, _) in spills.into_iter().filter(|(_, slot)| seen.insert(*slot)) {
+    for id in first_spills {
         let Some(spill) = Spill::read(rewriter, id)? else { continue };
         let dwords = rewriter.function().frame().get(spill.slot).map_or(0, |object| object.size / 4);
-        let class = if spill.register.bank == Bank::Agpr { Class::Vgpr } else { Class::Agpr };
-        let unused = machine.unused(class).filter(|&register| !machine.callee_saved.overlaps(register));
-        let found: Vec<Register> = unused
-            .take(if dwords > 32 || spill.register.half.is_some() { 0 } else { dwords as usize })
-            .collect();
-        if found.is_empty() {
+        let unused = if spill.register.bank == Bank::Agpr { &mut vgprs } else { &mut agprs };
+        let found =
+            if dwords > 32 || spill.register.half.is_some() { 0 } else { unused.len().min(dwords as usize) };
+        let (slot, cause) = (spill.slot, rewriter.cause_of(id));
+        if found == 0 {
             continue;
-        } else if whole_wave.contains(&spill.slot) && !machine.convention.is_entry() {
-            rewriter.because(
-                rewriter.cause_of(id),
-                Reason::SpareDeclined { slot: spill.slot.0, register: found[0] },
-            );
+        } else if whole_wave.contains(&slot) && !machine.convention.is_entry() {
+            rewriter.because(cause, Reason::SpareDeclined { slot: slot.0, register: unused[0] });
             continue;
         }
         let mut parts = vec![None; dwords as usize];
-        rewriter.because(
-            rewriter.cause_of(id),
-            Reason::SparesAssigned { slot: spill.slot.0, found: found.len(), dwords },
-        );
-        for (part, &register) in (0..dwords as usize).rev().zip(&found) {
-            parts[part] = Some(register);
-            rewriter.place(
-                spill.slot,
-                Place::Register { part: part as u32, register: register.to_string().into() },
-            );
+        rewriter.because(cause, Reason::SparesAssigned { slot: slot.0, found, dwords });
+        for (part, register) in (0..dwords as u32).rev().zip(unused.drain(..found)) {
+            parts[part as usize] = Some(register);
+            rewriter.place(slot, Place::Register { part, register: register.to_string().into() });
+            machine.reserved.insert(register);
+            taken.push(register);
         }
-
-        machine.reserved.extend(found.iter().copied());
-        taken.extend(found);
-        spares.insert(spill.slot, parts);
+        spares.insert(slot, parts);
     }
     if !taken.is_empty() {
         debug_values::forget(
             rewriter,
-            &spares.iter().filter(|(_, parts)| parts[0].is_some()).map(|(slot, _)| *slot).collect(),
+            &spares.keys().copied().filter(|&slot| is_all_spares(slot, &spares)).collect(),
         );
         code::make_live_everywhere(super::bookkeeping(rewriter), &taken);
     }
     Ok(spares)
+}
+
+/// The first vector spill of each slot that need not be in memory, and the slots of whole-wave spills.
+fn candidates(function: &Function) -> (Vec<InstructionId>, FxHashSet<FrameIndex>) {
+    let (mut spills, mut seen, mut whole_wave) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+    for (id, instruction) in function.instructions().filter(|(_, each)| !each.is_debug()) {
+        let Some(slot) = instruction.frame_index() else { continue };
+        match pseudo::classify(instruction.opcode()) {
+            Some((kind @ (Kind::Vector | Kind::WholeWave), _)) => {
+                spills.push((id, slot));
+                whole_wave.extend((kind == Kind::WholeWave).then_some(slot));
+            }
+            // A slot whose address is used has to be in memory.
+            _ => _ = seen.insert(slot),
+        }
+    }
+    (spills.into_iter().filter(|(_, slot)| seen.insert(*slot)).map(|(id, _)| id).collect(), whole_wave)
 }
 
 /// Drops the slots that registers replace entirely, once nothing names them.

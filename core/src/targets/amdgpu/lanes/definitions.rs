@@ -2,10 +2,11 @@
 //!
 //! That point can be in a loop, around which a lane carries a value that is undefined on entry. The
 //! definition would then discard it on every turn, so it moves up until no store can come before it.
+//! Whether the program relies on that value is not known here, and moving it costs no instruction.
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pool::{Carrier, Lane};
 use crate::flow::{Dominators, Graph, first_terminator};
@@ -80,7 +81,7 @@ fn above_carried_values(graph: &Graph, dominators: &Dominators, accesses: &[Acce
         accesses.iter().filter(|access| access.direction == Direction::Save && access.lanes & carried != 0);
     let mut pending: Vec<usize> =
         stores.flat_map(|store| graph.successors[store.block].iter().copied()).collect();
-    let mut after_a_store = rustc_hash::FxHashSet::default();
+    let mut after_a_store = FxHashSet::default();
     while let Some(next) = pending.pop() {
         if after_a_store.insert(next) {
             pending.extend(&graph.successors[next]);

@@ -74,7 +74,8 @@ fn first_free_virtual(function: &Function) -> u32 {
     let names: Vec<_> = match listed.rfind("\n  - ").filter(|_| is_written_by_llc(function)) {
         Some(last) => ids(&listed[last..]).collect(),
         None => {
-            let operands = function.instructions().flat_map(|(_, each)| each.operands());
+            let users = function.instructions().filter(|(_, each)| each.has_virtual_register());
+            let operands = users.flat_map(|(_, each)| each.operands());
             operands.filter_map(|operand| Some(operand.virtual_register()?.name)).chain(ids(listed)).collect()
         }
     };

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::pool::{self, Carrier, Lane};
-use crate::mir::{Draft, FrameIndex, Position};
+use crate::mir::{Draft, FrameIndex};
 use crate::targets::Config;
 use crate::targets::amdgpu::code::{self, Cursor};
 use crate::targets::amdgpu::machine::Machine;
@@ -25,7 +25,9 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter, repaired: bool) -> Result
     for id in super::scalar_spills(rewriter) {
         let Some(spill) = super::read_spill(rewriter, id)? else { continue };
         let slot = spill.slot;
-        if if repaired { !assigned.contains_key(&slot) } else { spill.direction == Direction::Save } {
+        let takes_lanes =
+            if repaired { !assigned.contains_key(&slot) } else { spill.direction == Direction::Save };
+        if takes_lanes {
             let slot_dwords =
                 rewriter.function().frame().get(slot).map_or(0, |object| (object.size / 4).min(32) as u32);
             let dwords = if repaired { slot_dwords } else { spill.register.dwords.into() };
@@ -69,10 +71,7 @@ fn keep_alive(rewriter: &mut Rewriter, virtuals: &[u32], at_every_exit: bool) ->
     let ends = function.instructions().filter(|(_, each)| each.opcode() == "S_ENDPGM").map(|(id, _)| id);
     let ends: Vec<_> = ends.take(if at_every_exit { usize::MAX } else { 1 }).collect();
     if ends.is_empty() {
-        let exit = code::exits(function)
-            .into_iter()
-            .find_map(|exit| if let Position::Before(id) = exit { Some(id) } else { None });
-        let line = exit.map_or(function.line(), |id| rewriter.line_of(id));
+        let line = code::returns(function).next().map_or(function.line(), |(id, _)| rewriter.line_of(id));
         return Err(Error::unsupported(
             line,
             "the 2014 lane tracker in a function with no S_ENDPGM to keep its VGPRs alive",

@@ -2,10 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::super::registers::{Bank, Register};
 use super::{Gpu, SCC, cell, register};
-use crate::check::{Effects, Lanes, MaskUse, Operator, Temp};
+use crate::check::{Effects, Lanes, MaskUse, Operator, Place, Temp};
 use crate::mir::{Instruction, Operand};
+use crate::targets::amdgpu::registers::{Bank, Register};
 
 type Words = SmallVec<[Temp; 2]>;
 
@@ -62,7 +62,7 @@ impl Gpu {
     fn vector(&self, opcode: &str, operands: &[Operand], effects: &mut Effects) -> Option<()> {
         let (to, mut sources) = operands.split_first()?;
         let mut carry = (opcode == "V_ADD_CO_U32_e32")
-            .then(|| crate::check::Place::cells(cell(Register::VCC), self.subtarget.mask_dwords().into()));
+            .then(|| Place::cells(cell(Register::VCC), self.subtarget.mask_dwords().into()));
         if opcode == "V_ADD_CO_U32_e64" {
             (carry, sources) = (Some(effects.place(sources.first()?)?), &sources[1..]);
         }

@@ -2,11 +2,14 @@
 
 use rustc_hash::FxHashSet;
 
-use super::super::registers::{Bank, Register};
-use super::super::subtarget::Subtarget;
 use super::cell;
+use super::progress::Progress;
 use crate::check::{Base, Cell, Convention, Effects, Frame, Operator, Pair, Side, Temp};
-use crate::mir::{FrameIndex, Function, Instruction, MAX_FRAME_BYTES, ObjectKind, Operand, yaml};
+use crate::mir::{
+    FrameIndex, Function, Instruction, MAX_FRAME_BYTES, ObjectKind, Operand, StackObject, yaml,
+};
+use crate::targets::amdgpu::registers::{Bank, Register};
+use crate::targets::amdgpu::subtarget::{Agprs, Subtarget};
 
 const STACK_POINTER: Register = Register::sgpr(32);
 const FRAME_POINTER: Register = Register::sgpr(33);
@@ -49,58 +52,6 @@ enum Scratch {
     },
 }
 
-/// What a function's code shows of how far it has been lowered.
-#[derive(Default)]
-struct Stage {
-    stack_size: i64,
-    has_virtual_registers: bool,
-    /// It has frame indices or call-frame pseudos, which only `prologepilog` removes.
-    awaits_frame: bool,
-    has_scalar_spills: bool,
-    has_lane_spills: bool,
-    has_calls: bool,
-    realigns: bool,
-    outgoing: i64,
-    /// The VGPRs whose lanes the program itself writes.
-    lane_targets: Vec<Cell>,
-}
-
-impl Stage {
-    fn of(function: &Function) -> Stage {
-        let stack_size =
-            function.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_FRAME_BYTES);
-        let mut stage = Stage { stack_size, ..Stage::default() };
-        for (_, instruction) in function.instructions().filter(|(_, it)| !it.is_debug()) {
-            let opcode = instruction.opcode();
-            let target = || instruction.operand(0).and_then(|operand| Register::of(&operand));
-            match opcode {
-                "ADJCALLSTACKUP" | "ADJCALLSTACKDOWN" => {
-                    stage.awaits_frame = true;
-                    let bytes = instruction.operands().filter_map(|operand| operand.immediate());
-                    stage.outgoing = bytes.fold(stage.outgoing, i64::max).min(MAX_FRAME_BYTES);
-                }
-                "S_AND_B32" => {
-                    stage.realigns |=
-                        target() == Some(FRAME_POINTER) && instruction.flags().contains("frame-setup")
-                }
-                "SI_SPILL_S32_TO_VGPR" => stage.has_lane_spills = true,
-                "SI_CALL" => stage.has_calls = true,
-                "V_WRITELANE_B32" => stage.lane_targets.extend(target().map(cell)),
-                // A memory operand may name a slot that is long gone, but few instructions have one.
-                _ if !instruction.has_frame_index() => {}
-                _ if opcode.starts_with("SI_SPILL_S") => stage.has_scalar_spills = true,
-                _ => stage.awaits_frame = true,
-            }
-            stage.has_virtual_registers |= instruction.has_virtual_register();
-        }
-        stage
-    }
-
-    fn is_clean(&self) -> bool {
-        !self.awaits_frame && !self.has_scalar_spills
-    }
-}
-
 impl Abi {
     pub fn read(pair: Pair, subtarget: Subtarget) -> Result<Abi, String> {
         let Pair { before, after, config } = pair;
@@ -118,60 +69,8 @@ impl Abi {
         }
         let is_entry =
             is_set("isEntryFunction") || ENTRY_CONVENTIONS.iter().any(|name| config.definition.has(name));
-        let (old, new) = (Stage::of(before), Stage::of(after));
-
-        let saves_known = |function: &Function| {
-            function.properties().text("frameInfo.isCalleeSavedInfoValid").map(|text| text == "true")
-        };
-        let passes = config.passes(before).unwrap_or_default();
-        let runs = |name| {
-            passes.iter().any(|pass| pass.name == name)
-                && config
-                    .run_line
-                    .flag("run-pass")
-                    .is_none_or(|names| !names.contains("regalloc") && !names.contains("greedy"))
-        };
-        let allocated = !new.has_virtual_registers && after.properties().text("noVRegs") != Some("false");
-        let has_frame = !new.has_virtual_registers
-            && match new.stack_size {
-                0 => {
-                    new.is_clean()
-                        && (old.awaits_frame
-                            || allocated && (runs("prologepilog") || saves_known(before) == Some(true)))
-                }
-                size => new.is_clean() || size != old.stack_size,
-            };
-        let is_dump = after.properties().flag("isDump");
-        let saves_scalars = saves_known(before) != Some(true)
-            && saves_known(after).unwrap_or(!is_dump || new.has_lane_spills && !old.has_lane_spills)
-            && (runs("si-lower-sgpr-spills")
-                || saves_known(after).is_some() && (!has_frame || old.has_virtual_registers));
-
-        let is_local = |object: &&crate::mir::StackObject| {
-            object.kind == ObjectKind::Default && !object.index.is_fixed()
-        };
-        let locals = || before.frame().objects().filter(is_local);
-        let alignment = after
-            .frame()
-            .objects()
-            .map(|object| object.alignment)
-            .chain(after.properties().number("frameInfo.maxAlignment"))
-            .max();
-        let realigned = !is_entry
-            && (new.realigns || locals().any(|local| local.alignment > STACK_ALIGNMENT && local.size > 0));
-        let size =
-            new.stack_size + if realigned { alignment.unwrap_or(0).clamp(0, MAX_FRAME_BYTES) } else { 0 };
-        let frame = Frame {
-            grows_up: true,
-            size,
-            starts_at_zero: is_entry,
-            realigned_bias: realigned.then_some(0),
-            red_zone: 0,
-            outgoing: old.outgoing,
-            laid_out_before: old.stack_size > 0 && old.is_clean(),
-            body_stack_pointer: (Base::Origin, size),
-        };
-
+        let progress = Progress::of(pair);
+        let (has_frame, frame) = (progress.has_frame, frame(pair, &progress, is_entry));
         let resources = [before, after].map(|function| {
             info(function, "scratchRSrcReg").or_else(|| info(after, "scratchRSrcReg")).unwrap_or_default()
         });
@@ -190,47 +89,14 @@ impl Abi {
         };
         if is_entry && has_frame && !frame.laid_out_before {
             // A log does not name the resource, but a kernel that makes calls passes it on.
-            let passed_on = (is_dump && old.has_calls).then_some(RESOURCE);
+            let passed_on = (progress.is_dump && progress.old.has_calls).then_some(RESOURCE);
             let resource = Register::parse(resources[0].trim_start_matches('$'))
                 .or(passed_on)
                 .filter(|_| !subtarget.flat_scratch);
             let registers = resource.into_iter().chain([Register::FLAT_SCRATCH]);
             convention.set_up_by_prologue = registers.flat_map(Register::each_dword).map(cell).collect();
         } else if !is_entry {
-            let mask = match (
-                config.definition.has("amdgpu_gfx"),
-                subtarget.agprs == super::super::subtarget::Agprs::Unified,
-            ) {
-                (false, false) => "csr_amdgpu",
-                (false, true) => "csr_amdgpu_gfx90ainsts",
-                (true, false) => "csr_amdgpu_si_gfx",
-                (true, true) => "csr_amdgpu_si_gfx_gfx90ainsts",
-            };
-            let all = |bank: Bank| (0..bank.size()).map(move |index| Register::new(bank, index, 1));
-            let saved = |bank| {
-                all(bank).filter(move |&register| is_callee_saved(mask, register) == Some(true)).map(cell)
-            };
-            let pointers = [STACK_POINTER, FRAME_POINTER].map(cell);
-            let scalars = saved(Bank::Sgpr).filter(|cell| !pointers.contains(cell));
-            if saves_scalars {
-                convention.preserved.extend(scalars);
-                convention.return_address = RETURN_ADDRESS.each_dword().map(cell).collect();
-            } else if has_frame {
-                convention.preserved_as_before.extend(scalars);
-            }
-            if has_frame {
-                convention
-                    .preserved
-                    .extend(pointers.into_iter().chain(saved(Bank::Vgpr)).chain(saved(Bank::Agpr)));
-                let reserved = lane_holders(before);
-                convention.preserves_inactive_lanes_except =
-                    Some(old.lane_targets.into_iter().filter(|cell| !reserved.contains(cell)).collect());
-            }
-            // Whatever the stage, the caller goes on with the mask and the scratch resource that it had.
-            let kept = [subtarget.exec()]
-                .into_iter()
-                .chain((!subtarget.flat_scratch).then_some(RESOURCE).filter(|_| has_frame));
-            convention.preserved_as_before.extend(kept.flat_map(Register::each_dword).map(cell));
+            add_what_the_caller_keeps(&mut convention, pair, &progress, subtarget);
         }
 
         // A holder that the pass moves to another register has nothing in it yet.
@@ -262,7 +128,7 @@ impl Abi {
             resources,
             scratch: has_frame.then(|| if is_entry { kernel() } else { Scratch::Caller }),
             spill_slots: spill_slots.map(|object| object.index).collect(),
-            has_locals: locals().next().is_some(),
+            has_locals: locals(before).next().is_some(),
         })
     }
 
@@ -339,6 +205,65 @@ impl Abi {
         };
         require(Register::FLAT_SCRATCH, &expected, "the flat-scratch base", effects);
     }
+}
+
+fn locals(function: &Function) -> impl Iterator<Item = &StackObject> {
+    function.frame().objects().filter(|object| object.kind == ObjectKind::Default && !object.index.is_fixed())
+}
+
+fn frame(Pair { before, after, .. }: Pair, Progress { old, new, .. }: &Progress, is_entry: bool) -> Frame {
+    let alignments = after.frame().objects().map(|object| object.alignment);
+    let alignment = alignments.chain(after.properties().number("frameInfo.maxAlignment")).max();
+    let realigned = !is_entry
+        && (new.realigns || locals(before).any(|local| local.alignment > STACK_ALIGNMENT && local.size > 0));
+    let size = new.stack_size + if realigned { alignment.unwrap_or(0).clamp(0, MAX_FRAME_BYTES) } else { 0 };
+    Frame {
+        grows_up: true,
+        size,
+        starts_at_zero: is_entry,
+        realigned_bias: realigned.then_some(0),
+        red_zone: 0,
+        outgoing: old.outgoing,
+        laid_out_before: old.stack_size > 0 && old.is_clean(),
+        body_stack_pointer: (Base::Origin, size),
+    }
+}
+
+fn add_what_the_caller_keeps(
+    convention: &mut Convention,
+    pair: Pair,
+    progress: &Progress,
+    subtarget: Subtarget,
+) {
+    let Progress { has_frame, saves_scalars, .. } = *progress;
+    let mask = match (pair.config.definition.has("amdgpu_gfx"), subtarget.agprs == Agprs::Unified) {
+        (false, false) => "csr_amdgpu",
+        (false, true) => "csr_amdgpu_gfx90ainsts",
+        (true, false) => "csr_amdgpu_si_gfx",
+        (true, true) => "csr_amdgpu_si_gfx_gfx90ainsts",
+    };
+    let all = |bank: Bank| (0..bank.size()).map(move |index| Register::new(bank, index, 1));
+    let saved =
+        |bank| all(bank).filter(move |&register| is_callee_saved(mask, register) == Some(true)).map(cell);
+    let pointers = [STACK_POINTER, FRAME_POINTER].map(cell);
+    let scalars = saved(Bank::Sgpr).filter(|cell| !pointers.contains(cell));
+    if saves_scalars {
+        convention.preserved.extend(scalars);
+        convention.return_address = RETURN_ADDRESS.each_dword().map(cell).collect();
+    } else if has_frame {
+        convention.preserved_as_before.extend(scalars);
+    }
+    if has_frame {
+        convention.preserved.extend(pointers.into_iter().chain(saved(Bank::Vgpr)).chain(saved(Bank::Agpr)));
+        let reserved = lane_holders(pair.before);
+        convention.preserves_inactive_lanes_except =
+            Some(progress.old.lane_targets.iter().copied().filter(|cell| !reserved.contains(cell)).collect());
+    }
+    // Whatever the stage, the caller goes on with the mask and the scratch resource that it had.
+    let kept = [subtarget.exec()]
+        .into_iter()
+        .chain((!subtarget.flat_scratch).then_some(RESOURCE).filter(|_| has_frame));
+    convention.preserved_as_before.extend(kept.flat_map(Register::each_dword).map(cell));
 }
 
 /// The VGPRs that are set aside for SGPR spills and other whole-wave values.

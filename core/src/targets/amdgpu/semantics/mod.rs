@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod convention;
+mod progress;
 mod scratch;
 
 use std::cell::OnceCell;
@@ -11,7 +12,7 @@ use rustc_hash::FxHashMap;
 use self::convention::Abi;
 use super::registers::{Bank, Half, Register};
 use super::subtarget::Subtarget;
-use crate::check::{Cell, Convention, Effects, Lanes, Model, Pair, Place, Semantics, Shape, Side};
+use crate::check::{Cell, Convention, Effects, Lanes, MaskUse, Model, Pair, Place, Semantics, Shape, Side};
 use crate::mir::{Function, Instruction, Operand, OperandKind, Properties, VirtualRegister, yaml};
 
 pub struct AmdgpuSemantics;
@@ -138,7 +139,7 @@ impl Gpu {
             effects.ends_program();
         } else if opcode.starts_with("S_CBRANCH_EXEC") {
             effects.opaque(instruction, Lanes::Enabled);
-            effects.mask_use(crate::check::MaskUse::Branches);
+            effects.mask_use(MaskUse::Branches);
             return Some(());
         } else if matches!(opcode, "SI_CALL" | "SI_CALL_ISEL") {
             self.abi.require_at_call(effects);

@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use super::super::registers::{Bank, Register};
-use super::super::subtarget::Agprs;
 use super::Gpu;
 use crate::check::{Access, Effects, Lanes, Operator, Place, Shape, Temp};
 use crate::mir::{Instruction, Operand, Operands};
+use crate::targets::amdgpu::registers::{Bank, Register};
+use crate::targets::amdgpu::subtarget::Agprs;
 
 const INLINE_CONSTANTS: RangeInclusive<i64> = -16..=64;
 
