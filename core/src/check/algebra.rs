@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::effects::Operator;
+use super::op::Operator;
 use super::value::{Node, Value, Values};
 
 /// The columns of a truth table over six variables.

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::effects::{MaskUse, Op};
+use super::op::{MaskUse, Op};
 use super::program::{Code, Note, NoteKind, Program, Step};
 use super::semantics::Side;
 

@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::effects::{Effects, Lanes, Op, Traits};
+use super::effects::Effects;
 use super::layout::Layout;
+use super::op::{Lanes, Op, Traits};
 use super::program::{Block, Code, Program, Step, Tables, fingerprint};
 use super::semantics::{Pair, Side};
 use crate::flow::Control;
@@ -46,8 +47,6 @@ impl Decoder {
             }
             blocks.push(Block { successors, predecessors, ..Block::default() });
         }
-        let positions = [&before, &after]
-            .map(|function| function.blocks().iter().map(|block| block.id).zip(0..).collect());
         let program = Program {
             config,
             convention: model.convention(),
@@ -59,7 +58,7 @@ impl Decoder {
             }),
             blocks,
             order: graph.reverse_postorder,
-            tables: Tables { positions, ..Tables::default() },
+            tables: Tables::default(),
             layout: Layout::default(),
             masks: None,
             stack_pointers: None,
@@ -123,8 +122,16 @@ impl Decoder {
         let instruction = &code.function[id];
         let traits = Traits { exits: config.control(instruction) == Control::Return, ..Traits::default() };
         let (step, noted) = (code.steps.len(), tables.notes.len());
-        let mut effects =
-            Effects { side, step, model: model.as_ref(), convention, tables, ops: &mut self.scratch, traits };
+        let mut effects = Effects {
+            side,
+            step,
+            function: &code.function,
+            model: model.as_ref(),
+            convention,
+            tables,
+            ops: &mut self.scratch,
+            traits,
+        };
         if model.describe(instruction, &mut effects).is_none() {
             effects.ops.clear();
             effects.tables.notes.truncate(noted);

@@ -12,149 +12,22 @@
 
 use smallvec::SmallVec;
 
+use super::op::{Access, Lanes, MaskUse, Op, Operator, Temp, Traits};
 use super::program::{Note, NoteKind, Tables};
 use super::semantics::{Cell, Convention, Model, Place, Shape, Side};
 use super::state::Location;
-use crate::mir::{FrameIndex, Operand, OperandKind};
-
-/// A value computed earlier in the same instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Temp(u32);
-
-/// Arithmetic is on whole cells. Unary operators take their operand twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    And,
-    Or,
-    Xor,
-    ShiftLeft,
-    ShiftRight,
-    /// Adds a one-bit flag.
-    AddCarry,
-    /// Bit 0, as a flag.
-    LowBit,
-    /// The low bytes, extended with zeros.
-    Low(u8),
-    HighHalf,
-    JoinHalves,
-    /// The value in the first enabled lane.
-    FirstLane,
-    /// The word at an address that is never written while the function runs. A load from a
-    /// symbol that only the after function makes gives this too.
-    Fetch,
-    /// Any other function of its operands, told apart by name. See [`Effects::function`].
-    Named(u32),
-    /// The two words of a mask.
-    Pair,
-    /// Memory after a store of some bytes at some distance covered part of it.
-    Splice(i8, u8),
-}
-
-/// The lanes that an effect touches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lanes {
-    /// There is one value for all threads.
-    Scalar,
-    Enabled,
-    All,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Access {
-    /// At most one cell's.
-    pub bytes: u8,
-    pub lanes: Lanes,
-    /// Whatever else must stay as it was when the program's own access is rewritten, such as cache bits.
-    pub flavor: u16,
-}
-
-/// What an instruction means for the execution mask.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MaskUse {
-    /// Threads that waited rejoin.
-    Restores,
-    /// Threads that waited run while the others wait, as at an `else`.
-    Switches,
-    /// Some threads start to wait.
-    Narrows,
-    /// A branch that the waiting threads may be thought to take the other way.
-    Branches,
-    /// Spill code swaps the enabled and the disabled lanes.
-    Flips,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Op {
-    Read(Location),
-    Constant(i64),
-    Symbol(u32),
-    Entry(Cell),
-    Undefined,
-    Object(FrameIndex),
-    Result(Location),
-    Apply(Operator, Temp, Temp),
-    ReadLane(Temp, u8),
-    Load(Temp, Access),
-    Store(Temp, Temp, Access),
-    Write(Location, Temp, Lanes),
-    WriteLane(Location, u8, Temp),
-    Observe(Temp, Lanes),
-    ObserveNumber(i64),
-    Require(Temp, Temp, u32),
-    Opaque(u32),
-    Clobber(u32),
-    FollowMask(MaskUse),
-}
-
-/// What is known of an instruction without running it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Traits {
-    pub opaque: bool,
-    pub calls: bool,
-    pub exits: bool,
-    pub reads_mask: bool,
-    pub writes_mask: bool,
-    pub spills_enabled_lanes: bool,
-    pub mask_use: Option<MaskUse>,
-}
+use crate::mir::{BlockId, FrameIndex, Function, Operand, OperandKind};
 
 /// Collects the effects of one instruction.
 pub struct Effects<'a> {
     pub side: Side,
     pub(super) step: usize,
+    pub(super) function: &'a Function,
     pub(super) model: &'a dyn Model,
     pub(super) convention: &'a Convention,
     pub(super) tables: &'a mut Tables,
     pub(super) ops: &'a mut Vec<Op>,
     pub(super) traits: Traits,
-}
-
-impl Temp {
-    #[inline]
-    pub(super) fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-impl Operator {
-    pub(super) fn commutes(self) -> bool {
-        matches!(self, Self::Add | Self::Multiply | Self::And | Self::Or | Self::Xor)
-    }
-}
-
-impl MaskUse {
-    pub(super) fn rejoins(self) -> bool {
-        matches!(self, Self::Restores | Self::Switches)
-    }
-}
-
-impl Access {
-    pub const fn scalar(bytes: u8) -> Access {
-        Access { bytes, lanes: Lanes::Scalar, flavor: 0 }
-    }
 }
 
 /// Values.
@@ -167,6 +40,11 @@ impl Effects<'_> {
     pub fn symbol(&mut self, name: &str) -> Temp {
         let name = self.tables.texts.intern(name);
         self.push(Op::Symbol(name))
+    }
+
+    /// A block's place in the layout, which is the same on both sides where its number may not be.
+    pub fn position(&self, block: BlockId) -> Option<usize> {
+        self.function.position(block)
     }
 
     pub fn undefined(&mut self) -> Temp {

@@ -6,9 +6,9 @@
 
 use std::rc::Rc;
 
-use super::effects::{Access, Lanes, Op, Temp};
 use super::lanes::{ACTIVE, INACTIVE, Parts, Reach};
 use super::machine::{Machine, source};
+use super::op::{Access, Lanes, Op, Temp};
 use super::program::Program;
 use super::record::{FaultKind, Role};
 use super::semantics::Side;
@@ -52,6 +52,7 @@ impl Machine {
             (None, None) => return false,
             (Some(a), Some(b)) if a.pairs_with(b) && (!self.derailed || self.are_alike(a)) => {
                 self.compare_events(&program, a != b);
+                self.results.clear();
                 Side::BOTH.into_iter().for_each(|side| self.resume(side, true));
                 return true;
             }
@@ -110,10 +111,18 @@ impl Machine {
     pub(super) fn result(&mut self, side: Side, location: Option<Location>) -> Value {
         let cursor = &mut self.cursors[side as usize];
         let (event, paired) = cursor.event;
-        let node = if paired { Node::Result(event, cursor.results) } else { Node::Unmodelled(event) };
+        let nth = cursor.results;
         cursor.results += 1;
         let uniform = location.is_some_and(|location| !self.locations.is_vector(location));
-        let value = self.values.leaf(node, self.rank, uniform);
+        let value = match self.results.get(nth as usize) {
+            _ if !paired => self.values.leaf(Node::Unmodelled(event), self.rank, uniform),
+            Some(&shared) => shared,
+            None => {
+                let value = self.values.fresh(Node::Result(event, nth), self.rank, uniform);
+                self.results.push(value);
+                value
+            }
+        };
         if self.journal.is_kept && side == Side::Before {
             self.journal.origins.insert(value, (cursor.step, location));
         }

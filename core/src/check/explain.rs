@@ -2,9 +2,9 @@
 
 use super::blocks::Order;
 use super::compare::Comparer;
-use super::effects::Op;
 use super::execution::Execution;
 use super::names::bytes_name;
+use super::op::Op;
 use super::program::Program;
 use super::record::{Change, Fault, FaultKind, Role};
 use super::semantics::Side;

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::effects::Operator;
 use super::lanes::ACTIVE;
 use super::machine::Machine;
+use super::op::Operator;
 use super::record::{FaultKind, Role};
 use super::semantics::Side;
 use super::state::{Bytes, Location, State, Storage};

@@ -147,6 +147,6 @@ impl Joiner<'_> {
 
     fn phi(&mut self, incoming: Vec<(Option<usize>, Value)>, uniform: bool) -> Value {
         self.phis.push(Phi { block: self.block, incoming });
-        self.values.leaf(Node::Phi(self.phis.len() as u32 - 1), self.rank, uniform)
+        self.values.fresh(Node::Phi(self.phis.len() as u32 - 1), self.rank, uniform)
     }
 }

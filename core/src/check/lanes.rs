@@ -1,6 +1,6 @@
 //! Vector values lane by lane, and which lanes an execution mask enables.
 
-use super::effects::Operator;
+use super::op::Operator;
 use super::value::{LaneTable, Node, Value, Values};
 
 /// An execution mask as its low and high word. A mask of one word repeats it.
@@ -159,14 +159,6 @@ impl Values {
             Node::Lanes(rest, table) => (rest, *self.table(table)),
             _ => (vector, [None; 64]),
         }
-    }
-
-    pub fn pack(&mut self, rest: Value, table: &LaneTable) -> Value {
-        let Some(latest) = table.iter().flatten().copied().max_by_key(|&lane| self.rank(lane)) else {
-            return rest;
-        };
-        let index = self.intern_table(table);
-        self.term(Node::Lanes(rest, index), &[rest, latest])
     }
 
     /// A value that is `a` or `b`, according to whether its lane was active.

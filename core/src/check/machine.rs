@@ -6,9 +6,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::blocks::Order;
-use super::effects::{Lanes, Op, Operator, Temp};
 use super::events::{Event, Observation};
 use super::lanes::{ACTIVE, INACTIVE, Parts, Reach};
+use super::op::{Lanes, Op, Operator, Temp};
 use super::program::{Program, Step};
 use super::record::{Change, Fault, FaultKind, Journal, Role};
 use super::semantics::Side;
@@ -49,6 +49,8 @@ pub struct Machine {
     pub(super) derailed: bool,
     twin_inputs: FxHashMap<(u32, usize), Value>,
     pub(super) events: u32,
+    /// The results so far of the last event that both sides had.
+    pub(super) results: Vec<Value>,
 }
 
 impl Machine {
@@ -69,6 +71,7 @@ impl Machine {
             derailed: false,
             twin_inputs: FxHashMap::default(),
             events: 0,
+            results: Vec::new(),
         };
         machine.restart();
         machine
@@ -76,7 +79,7 @@ impl Machine {
 
     /// Goes back to the function's entry, keeping only the numbering of locations.
     pub fn restart(&mut self) {
-        self.values = Values::new(self.program.convention.word_bytes);
+        self.values.clear();
         self.faults.clear();
         self.events = 0;
         self.initial = self.entry_state();

@@ -1,8 +1,8 @@
 //! The execution mask, the threads that follow the current path, and writes to some lanes only.
 
-use super::effects::{Lanes, MaskUse, Op, Temp};
 use super::lanes::{ACTIVE, INACTIVE, Mask, Parts, Reach};
 use super::machine::Machine;
+use super::op::{Lanes, MaskUse, Op, Temp};
 use super::program::Masks;
 use super::semantics::Side;
 use super::state::Location;
@@ -10,8 +10,12 @@ use super::value::{Node, Value};
 
 impl Machine {
     pub(super) fn mask(&self, side: Side) -> Mask {
-        let words = |masks: [Masks; 2]| masks[side as usize].enabled.map(|word| self.state.get(word));
-        self.program.masks.map(words).unwrap_or_default()
+        self.program.masks.as_ref().map(|masks| self.words(masks[side as usize].enabled)).unwrap_or_default()
+    }
+
+    #[inline]
+    fn words(&self, [low, high]: [Location; 2]) -> Mask {
+        [self.state.get(low), self.state.get(high)]
     }
 
     pub(super) fn note_program_mask(&mut self) {
@@ -49,11 +53,11 @@ impl Machine {
     }
 
     pub(super) fn reach(&mut self, side: Side, lanes: Lanes) -> [Reach; 2] {
-        match (lanes, self.program.masks) {
+        match (lanes, &self.program.masks) {
             (Lanes::All, _) => [Reach::Everything; 2],
             (Lanes::Enabled, Some(masks)) => {
-                let path = masks[side as usize].path.map(|word| self.state.get(word));
-                self.values.coverage(self.mask(side), path, self.program.convention.lanes)
+                let Masks { enabled, path } = masks[side as usize];
+                self.values.coverage(self.words(enabled), self.words(path), self.program.convention.lanes)
             }
             _ => [Reach::Everything, Reach::Nothing],
         }

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use super::effects::{Access, Lanes, Op, Operator, Temp};
 use super::events::Event;
 use super::lanes::{ACTIVE, INACTIVE, Parts, Reach};
 use super::machine::{Machine, source};
+use super::op::{Access, Lanes, Op, Operator, Temp};
 use super::record::{FaultKind, Role};
 use super::semantics::Side;
 use super::state::{Bytes, Location, Storage};

@@ -36,6 +36,7 @@ mod masks;
 mod memory;
 mod names;
 mod normal;
+mod op;
 mod opaque;
 mod program;
 mod proof;
@@ -46,8 +47,9 @@ mod value;
 mod verdict;
 mod walk;
 
-pub use effects::{Access, Effects, Lanes, MaskUse, Operator, Temp};
+pub use effects::Effects;
 pub use execution::{Execution, Holding, HoldingKind};
+pub use op::{Access, Lanes, MaskUse, Operator, Temp};
 pub use proof::Checker;
 pub use semantics::{Cell, Convention, Frame, Model, Pair, Place, Semantics, Shape, Side};
 pub use value::Base;

@@ -1,8 +1,8 @@
 //! Names for values and places.
 
-use super::effects::Operator;
 use super::execution::Execution;
 use super::lanes::INACTIVE;
+use super::op::Operator;
 use super::semantics::Side;
 use super::state::{Bytes, Location, Storage};
 use super::value::{Base, Node, Value};

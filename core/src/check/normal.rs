@@ -1,6 +1,6 @@
 //! The normal form of arithmetic, in which the usual ways to compute one address meet.
 
-use super::effects::Operator;
+use super::op::Operator;
 use super::value::{Base, Node, Value, Values};
 
 impl Values {

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use smallvec::SmallVec;
 
-use super::effects::{Effects, Lanes, MaskUse, Op, Temp};
+use super::effects::Effects;
+use super::op::{Lanes, MaskUse, Op, Temp};
 use super::semantics::{Place, Shape, Side};
 use crate::mir::{Instruction, Operand, OperandKind};
 
@@ -43,7 +44,7 @@ impl Effects<'_> {
                     self.observe(address);
                 }
                 OperandKind::Block(block) => {
-                    let _ = write!(key, " %{:?}", self.tables.positions[self.side as usize].get(&block));
+                    let _ = write!(key, " %{:?}", self.position(block));
                 }
                 kind => {
                     key.extend([" ", operand.value]);

@@ -6,11 +6,11 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::blocks::Order;
-use super::effects::{Op, Traits};
 use super::layout::{Layout, ObjectUses};
+use super::op::{Op, Traits};
 use super::semantics::{Cell, Convention, Model, Side};
 use super::state::{Location, Locations};
-use crate::mir::{BlockId, Function, Instruction, InstructionId};
+use crate::mir::{Function, Instruction, InstructionId};
 use crate::targets::Config;
 
 pub struct Program {
@@ -79,12 +79,12 @@ pub struct Tables {
     /// The names of virtual registers, and of physical ones that are known by nothing else.
     pub names: Interner,
     pub objects: ObjectUses,
-    pub positions: [FxHashMap<BlockId, usize>; 2],
     /// The register masks in use.
     pub calls: Vec<(Side, u32)>,
     pub notes: Vec<Note>,
     /// Such a register may overlap any other, so nothing can be said of a function that has one.
     pub unknown_register: Option<String>,
+    /// A buffer in which the keys of events are built.
     pub key: String,
 }
 

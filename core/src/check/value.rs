@@ -1,20 +1,35 @@
 //! Symbolic values: hash-consed terms, so that two values are equal when their ids are.
 
-use rustc_hash::FxHashMap;
+use std::hash::Hasher;
+use std::num::NonZeroU32;
 
-use super::effects::Operator;
+use rustc_hash::{FxHashMap, FxHasher};
+
+use super::op::Operator;
 use super::semantics::Cell;
 
 /// A term in [`Values`]. In a vector cell it stands for all lanes at once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Value(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(NonZeroU32);
 
 impl Value {
     /// Never written. Where the before function reads this, any value will do.
-    pub const UNDEFINED: Value = Value(0);
+    pub const UNDEFINED: Value = Value::at(0);
 
+    #[inline]
+    const fn at(index: usize) -> Value {
+        Value(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    #[inline]
     pub fn index(self) -> u32 {
-        self.0
+        self.0.get() - 1
+    }
+}
+
+impl Default for Value {
+    fn default() -> Self {
+        Self::UNDEFINED
     }
 }
 
@@ -78,7 +93,8 @@ pub struct Values {
     entries: Vec<Entry>,
     ids: FxHashMap<Node, Value>,
     tables: Vec<LaneTable>,
-    table_ids: FxHashMap<LaneTable, u32>,
+    /// By the hash of a table or, if another has that, the next free number.
+    table_ids: FxHashMap<usize, usize>,
     pub word_bytes: u8,
     /// The least and greatest distance of [`Base::Realigned`] from [`Base::Origin`].
     pub realignment: Option<(i64, i64)>,
@@ -86,19 +102,26 @@ pub struct Values {
 
 impl Values {
     pub fn new(word_bytes: u8) -> Self {
-        let mut values = Values {
-            entries: Vec::new(),
+        let constants = [Node::Undefined].into_iter().chain(SMALL.map(Node::Constant));
+        let entry = |node| Entry { node, rank: 0, uniform: true, unmodelled: false, program_mask: false };
+        Values {
+            entries: constants.map(entry).collect(),
             ids: FxHashMap::default(),
             tables: Vec::new(),
             table_ids: FxHashMap::default(),
             word_bytes: word_bytes.clamp(1, 8),
             realignment: None,
-        };
-        values.leaf(Node::Undefined, 0, true);
-        for number in SMALL {
-            values.leaf(Node::Constant(number), 0, true);
         }
-        values
+    }
+
+    /// Forgets every value, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.entries.truncate(1 + SMALL.count());
+        self.entries.iter_mut().for_each(|entry| entry.program_mask = false);
+        self.ids.clear();
+        self.tables.clear();
+        self.table_ids.clear();
+        self.realignment = None;
     }
 
     pub fn count(&self) -> usize {
@@ -131,12 +154,12 @@ impl Values {
     }
 
     pub fn mark_program_mask(&mut self, value: Value) {
-        self.entries[value.0 as usize].program_mask = true;
+        self.entries[value.index() as usize].program_mask = true;
     }
 
     #[inline]
     fn entry(&self, value: Value) -> &Entry {
-        &self.entries[value.0 as usize]
+        &self.entries[value.index() as usize]
     }
 
     /// A value without operands.
@@ -150,27 +173,33 @@ impl Values {
         })
     }
 
+    /// A leaf that is never looked up by its node, which spares hashing it.
+    pub fn fresh(&mut self, node: Node, rank: u32, uniform: bool) -> Value {
+        self.entries.push(Entry { node, rank, uniform, unmodelled: false, program_mask: false });
+        Value::at(self.entries.len() - 1)
+    }
+
     /// A value made of `operands`, with no simplification.
     pub fn term(&mut self, node: Node, operands: &[Value]) -> Value {
-        let all = || operands.iter().map(|&operand| self.entry(operand));
-        let uniform = match node {
+        let mut entry = Entry { node, rank: 0, uniform: true, unmodelled: false, program_mask: false };
+        for &operand in operands {
+            let operand = self.entry(operand);
+            entry.rank = entry.rank.max(operand.rank);
+            entry.uniform &= operand.uniform;
+            entry.unmodelled |= operand.unmodelled;
+        }
+        entry.uniform = match node {
             Node::Lane(..) | Node::Apply(Operator::FirstLane, ..) => true,
             Node::Select(..) | Node::Lanes(..) | Node::Parked(..) => false,
-            _ => all().all(|entry| entry.uniform),
+            _ => entry.uniform,
         };
-        self.intern(Entry {
-            node,
-            rank: all().map(|entry| entry.rank).max().unwrap_or(0),
-            uniform,
-            unmodelled: all().any(|entry| entry.unmodelled),
-            program_mask: false,
-        })
+        self.intern(entry)
     }
 
     fn intern(&mut self, entry: Entry) -> Value {
         *self.ids.entry(entry.node).or_insert_with(|| {
             self.entries.push(entry);
-            Value(self.entries.len() as u32 - 1)
+            Value::at(self.entries.len() - 1)
         })
     }
 
@@ -178,16 +207,34 @@ impl Values {
         &self.tables[index as usize]
     }
 
-    pub fn intern_table(&mut self, table: &LaneTable) -> u32 {
-        *self.table_ids.entry(*table).or_insert_with(|| {
-            self.tables.push(*table);
-            self.tables.len() as u32 - 1
-        })
+    /// The vector that is `rest` with the lanes of `table` replaced.
+    pub fn pack(&mut self, rest: Value, table: &LaneTable) -> Value {
+        let (mut hasher, mut latest) = (FxHasher::default(), (0, None));
+        for (lane, value) in table.iter().enumerate() {
+            let Some(value) = *value else { continue };
+            hasher.write_usize((value.index() as usize) << 6 | lane);
+            if self.rank(value) >= latest.0 {
+                latest = (self.rank(value), Some(value));
+            }
+        }
+        let (Some(latest), mut key) = (latest.1, hasher.finish() as usize) else { return rest };
+        let index = loop {
+            let index = *self.table_ids.entry(key).or_insert(self.tables.len());
+            match self.tables.get(index) {
+                Some(known) if known != table => key = key.wrapping_add(1),
+                Some(_) => break index,
+                None => {
+                    self.tables.push(*table);
+                    break index;
+                }
+            }
+        };
+        self.term(Node::Lanes(rest, index as u32), &[rest, latest])
     }
 
     pub fn constant(&mut self, number: i64) -> Value {
         match self.wrap(number) {
-            small if SMALL.contains(&small) => Value((small - SMALL.start + 1) as u32),
+            small if SMALL.contains(&small) => Value::at((small - SMALL.start + 1) as usize),
             number => self.leaf(Node::Constant(number), 0, true),
         }
     }

@@ -5,11 +5,13 @@
 
 use std::borrow::Cow;
 
+use super::operand::{byte_set, find_in};
+
 /// The keys and raw values of a block or flow map.
 pub fn entries(value: &str) -> impl Iterator<Item = (&str, &str)> {
     children(value, b'{').filter_map(|entry| {
-        let (key, value) = entry.split_once(':')?;
-        Some((key.trim_ascii(), value))
+        let colon = entry.bytes().position(|byte| byte == b':')?;
+        Some((entry[..colon].trim_ascii(), &entry[colon + 1..]))
     })
 }
 
@@ -52,7 +54,7 @@ pub fn scalar(value: &str) -> &str {
             let end = quoted_end(value.as_bytes(), 0);
             value[1..end].strip_suffix(char::from(quote)).unwrap_or(&value[1..end])
         }
-        _ => value[..value.bytes().take_while(|byte| !b"\n#".contains(byte)).count()].trim_ascii_end(),
+        _ => value[..find_in(value.as_bytes(), 0, &const { byte_set(b"\n#") })].trim_ascii_end(),
     }
 }
 
@@ -84,7 +86,9 @@ fn children(value: &str, open: u8) -> impl Iterator<Item = &str> {
 fn next_in_flow(text: &str) -> Option<(&str, &str)> {
     let bytes = text.as_bytes();
     let (mut at, mut depth) = (0, 0u32);
-    while let Some(byte) = bytes.get(at) {
+    loop {
+        at = find_in(bytes, at, &const { byte_set(b"'\"{}[],") });
+        let Some(byte) = bytes.get(at) else { break };
         match byte {
             b'\'' | b'"' => at = quoted_end(bytes, at) - 1,
             b'{' | b'[' => depth += 1,

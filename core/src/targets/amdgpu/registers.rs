@@ -261,6 +261,7 @@ impl serde::Serialize for Register {
 pub struct RegisterSet([u64; Register::UNITS / 32 + 1]);
 
 impl RegisterSet {
+    #[inline]
     pub fn insert(&mut self, register: Register) {
         self.insert_lanes(register, u64::MAX);
     }
@@ -282,6 +283,7 @@ impl RegisterSet {
     }
 
     /// Whether any part of `register` is in the set.
+    #[inline]
     pub fn overlaps(&self, register: Register) -> bool {
         let (word, low, high) = Self::words(register, u64::MAX);
         self.0[word] & low | self.0[word + 1] & high != 0
@@ -289,10 +291,6 @@ impl RegisterSet {
 
     pub fn union_with(&mut self, other: &Self) {
         self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
-    }
-
-    pub fn intersect_with(&mut self, other: &Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word &= other);
     }
 
     pub fn complement(&self) -> Self {

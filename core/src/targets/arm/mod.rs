@@ -41,8 +41,7 @@ fn expand(id: InstructionId, config: &Config, rewriter: &mut Rewriter) -> Result
     };
     let subtarget = Subtarget::of(config, line)?;
     let sequence = Sequence::choose(&subtarget, Symbol::of(guard, config));
-    let (at, location) = (Position::Before(id), pseudo.debug_location());
-    let location = location.map(|location| format!(", {location}")).unwrap_or_default();
+    let (at, location) = (Position::Before(id), super::shared::location(&pseudo));
     let Sequence { address, load, flag, .. } = sequence;
     let load = |memory| {
         format!("${register} = {load} killed ${register}, 0, 14 /* CC::al */, $noreg{location} :: {memory}")

@@ -4,16 +4,11 @@
 use super::Mips;
 use super::branch::{Conditional, Jump, is_zero};
 use crate::check::{Cell, Convention, Effects, Model, Pair, Place, Semantics, Side};
-use crate::mir::{BlockId, Function, Instruction, Operand, OperandKind};
+use crate::mir::{Function, Instruction, Operand, OperandKind};
 
 /// The general registers in order. Each has a 64-bit name too, with `_64`.
 const GENERAL: &str =
     "zero at v0 v1 a0 a1 a2 a3 t0 t1 t2 t3 t4 t5 t6 t7 s0 s1 s2 s3 s4 s5 s6 s7 t8 t9 k0 k1 gp sp fp ra";
-
-struct MipsModel {
-    /// Each side's blocks in layout order, as a block's number may differ between the two.
-    blocks: [rustc_hash::FxHashMap<BlockId, usize>; 2],
-}
 
 impl Semantics for Mips {
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
@@ -25,83 +20,11 @@ impl Semantics for Mips {
                 "The checker does not follow instructions that were moved into delay slots.".to_owned()
             );
         }
-        let blocks = [pair.before, pair.after]
-            .map(|side| side.blocks().iter().map(|block| block.id).zip(0..).collect());
-        Ok(Box::new(MipsModel { blocks }))
+        Ok(Box::new(Mips))
     }
 }
 
-impl MipsModel {
-    fn target(&self, instruction: &Instruction, side: Side) -> Option<String> {
-        let target = instruction.arguments().find(|operand| operand.physical().is_none())?;
-        Some(match target.block() {
-            Some(block) => self.blocks[side as usize].get(&block)?.to_string(),
-            None => target.value.to_owned(),
-        })
-    }
-
-    fn conditional(
-        &self,
-        instruction: &Instruction,
-        branch: &Conditional,
-        effects: &mut Effects,
-    ) -> Option<()> {
-        if let Some(sentence) = branch.illegality() {
-            effects.illegal(sentence);
-        }
-        let target = self.target(instruction, effects.side)?;
-        if let Some(is_taken) = branch.outcome() {
-            effects.event(&format!("{is_taken} {target}"));
-            return Some(());
-        }
-        let (test, registers) = match branch.against_zero() {
-            Some((test, register)) => (test, [Some(register), None]),
-            None => (branch.test, [Some(branch.left), branch.right]),
-        };
-        for register in registers {
-            let value = register.map_or(Some(effects.constant(0)), |register| effects.operand(&register))?;
-            effects.observe(value);
-        }
-        let width = if branch.suffix == "64" { 64 } else { 32 };
-        effects.event(&format!("{} {width} {target}", test.letters()));
-        Some(())
-    }
-
-    fn unconditional(&self, instruction: &Instruction, jump: Jump, effects: &mut Effects) -> Option<()> {
-        let mut key = format!("jump {} ", jump as u8);
-        if matches!(jump, Jump::Branch | Jump::BranchAndLink) {
-            key += &self.target(instruction, effects.side)?;
-        }
-        let mut mask = None;
-        for operand in instruction.arguments().filter(|operand| !operand.is_def()) {
-            match operand.kind {
-                // A return reads `$ra` although it calls it `undef`.
-                OperandKind::Physical(_) => {
-                    let place = effects.place(&operand)?;
-                    let value = effects.read_word(place, 0);
-                    effects.observe(value);
-                }
-                OperandKind::Immediate(offset) if offset != 0 => key += operand.value,
-                OperandKind::RegisterMask(name) => mask = Some(name),
-                _ => {}
-            }
-        }
-        effects.event(&key);
-        mask.into_iter().for_each(|mask| effects.call(mask));
-        // Both forms may use `$at`, and only one may say so.
-        for result in
-            instruction.arguments().filter(|operand| operand.is_def() && operand.physical() != Some("at"))
-        {
-            let place = effects.place(&result)?;
-            if jump != Jump::BranchAndLink {
-                effects.define(place);
-            }
-        }
-        Some(())
-    }
-}
-
-impl Model for MipsModel {
+impl Model for Mips {
     fn convention(&self) -> Convention {
         Convention { word_bytes: 8, ..Convention::default() }
     }
@@ -117,8 +40,8 @@ impl Model for MipsModel {
 
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
         match (Conditional::read(instruction), Jump::read(instruction.opcode())) {
-            (Some(branch), _) => self.conditional(instruction, &branch, effects),
-            (_, Some((jump, ..))) => self.unconditional(instruction, jump, effects),
+            (Some(branch), _) => conditional(instruction, &branch, effects),
+            (_, Some((jump, ..))) => unconditional(instruction, jump, effects),
             _ => is_no_op(instruction).then_some(()),
         }
     }
@@ -131,6 +54,69 @@ impl Model for MipsModel {
     fn name(&self, cell: Cell) -> String {
         format!("${}", GENERAL.split(' ').nth(cell.number() as usize).unwrap_or_default())
     }
+}
+
+fn target(instruction: &Instruction, effects: &Effects) -> Option<String> {
+    let target = instruction.arguments().find(|operand| operand.physical().is_none())?;
+    Some(match target.block() {
+        Some(block) => effects.position(block)?.to_string(),
+        None => target.value.to_owned(),
+    })
+}
+
+fn conditional(instruction: &Instruction, branch: &Conditional, effects: &mut Effects) -> Option<()> {
+    if let Some(sentence) = branch.illegality() {
+        effects.illegal(sentence);
+    }
+    let target = target(instruction, effects)?;
+    if let Some(is_taken) = branch.outcome() {
+        effects.event(&format!("{is_taken} {target}"));
+        return Some(());
+    }
+    let (test, registers) = match branch.against_zero() {
+        Some((test, register)) => (test, [Some(register), None]),
+        None => (branch.test, [Some(branch.left), branch.right]),
+    };
+    for register in registers {
+        let value = register.map_or(Some(effects.constant(0)), |register| effects.operand(&register))?;
+        effects.observe(value);
+    }
+    let width = if branch.suffix == "64" { 64 } else { 32 };
+    effects.event(&format!("{} {width} {target}", test.letters()));
+    Some(())
+}
+
+fn unconditional(instruction: &Instruction, jump: Jump, effects: &mut Effects) -> Option<()> {
+    let mut key = format!("jump {} ", jump as u8);
+    if matches!(jump, Jump::Branch | Jump::BranchAndLink) {
+        key += &target(instruction, effects)?;
+    }
+    let mut mask = None;
+    for operand in instruction.arguments().filter(|operand| !operand.is_def()) {
+        match operand.kind {
+            // A return reads `$ra` although it calls it `undef`.
+            OperandKind::Physical(_) => {
+                let place = effects.place(&operand)?;
+                let value = effects.read_word(place, 0);
+                effects.observe(value);
+            }
+            OperandKind::Immediate(offset) if offset != 0 => key += operand.value,
+            OperandKind::RegisterMask(name) => mask = Some(name),
+            _ => {}
+        }
+    }
+    effects.event(&key);
+    mask.into_iter().for_each(|mask| effects.call(mask));
+    // Both forms may use `$at`, and only one may say so.
+    for result in
+        instruction.arguments().filter(|operand| operand.is_def() && operand.physical() != Some("at"))
+    {
+        let place = effects.place(&result)?;
+        if jump != Jump::BranchAndLink {
+            effects.define(place);
+        }
+    }
+    Some(())
 }
 
 fn is_no_op(instruction: &Instruction) -> bool {

@@ -79,7 +79,7 @@ fn expand(id: InstructionId, window: &Window, rewriter: &mut Rewriter) -> Result
         frame_index: window.owner(&pseudo, offset.is_none().then_some(index)),
         ..rewriter.cause_of(id)
     };
-    let location = pseudo.debug_location().map(|location| format!(", {location}")).unwrap_or_default();
+    let location = super::shared::location(&pseudo);
     let (word, implicit) = match offset {
         None => {
             rewriter.because(cause, Reason::Direct { is_load, index });

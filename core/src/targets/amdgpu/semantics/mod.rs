@@ -34,10 +34,6 @@ struct Classes {
 const BANKS: [Bank; 5] = [Bank::Sgpr, Bank::Vgpr, Bank::Agpr, Bank::Ttmp, Bank::Special];
 const SCC: Cell = cell(Register::SCC);
 
-/// Parts of the names of opcodes that read lanes other than their own.
-const CROSS_LANE: [&str; 8] =
-    ["LANE", "_dpp", "SWIZZLE", "PERMUTE", "SET_INACTIVE", "MFMA", "WMMA", "SMFMAC"];
-
 impl Semantics for AmdgpuSemantics {
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
         let subtarget = Subtarget::of(pair.config, pair.before).map_err(|error| error.to_string())?;
@@ -150,10 +146,21 @@ impl Gpu {
         } else if !opcode.contains('_') || opcode == "IMPLICIT_DEF" {
             return None;
         }
-        let crosses = !opcode.starts_with("S_") && CROSS_LANE.iter().any(|part| opcode.contains(part));
-        effects.opaque(instruction, if crosses { Lanes::All } else { Lanes::Enabled });
+        effects.opaque(instruction, if crosses_lanes(opcode) { Lanes::All } else { Lanes::Enabled });
         Some(())
     }
+}
+
+/// Whether an instruction's name says that it reads lanes other than its own.
+fn crosses_lanes(opcode: &str) -> bool {
+    let starts_mark = |at: usize| match opcode.as_bytes()[at..].split_first_chunk() {
+        Some((b"LANE" | b"_dpp" | b"MFMA" | b"WMMA", _)) => true,
+        Some((b"SWIZ", rest)) => rest.starts_with(b"ZLE"),
+        Some((b"PERM", rest)) => rest.starts_with(b"UTE"),
+        Some((b"SET_", rest)) => rest.starts_with(b"INACTIVE"),
+        _ => false,
+    };
+    !opcode.starts_with("S_") && (0..opcode.len()).any(starts_mark)
 }
 
 /// The cell of a register's first dword.
