@@ -34,7 +34,8 @@ pub trait Model {
     fn place(&self, side: Side, register: &Operand) -> Option<Place>;
 
     /// Says what an instruction does. `None` drops whatever was said and makes it
-    /// [`Effects::opaque`], which is right for everything that a lowering leaves alone.
+    /// [`Effects::opaque`], which is right for everything that a lowering leaves alone. It is asked
+    /// once for each distinct text on a side.
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()>;
 
     /// Whether a call with this register mask leaves a physical cell alone; `None` if the mask
