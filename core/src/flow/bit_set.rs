@@ -52,11 +52,15 @@ impl BitSet {
     }
 
     pub fn remove(&mut self, member: u32) {
-        if let Ok(at) = self.find(member / 64) {
-            self.0[at].bits &= !(1 << (member % 64));
-            if self.0[at].bits == 0 {
-                self.0.remove(at);
-            }
+        self.remove_word(member / 64, 1 << (member % 64));
+    }
+
+    /// Removes those of `other` that are members, and inserts the rest.
+    pub fn toggle_all(&mut self, other: &Self) {
+        for &Word { group, bits } in &other.0 {
+            let members = bits & self.word(group);
+            self.insert_word(group, bits);
+            self.remove_word(group, members);
         }
     }
 
@@ -94,8 +98,10 @@ impl BitSet {
     }
 
     pub(super) fn insert_word(&mut self, group: u32, bits: u64) -> bool {
+        if bits == 0 {
+            return false;
+        }
         match self.find(group) {
-            _ if bits == 0 => false,
             Ok(at) => {
                 let word = &mut self.0[at];
                 let is_new = bits & !word.bits != 0;
@@ -105,6 +111,15 @@ impl BitSet {
             Err(at) => {
                 self.0.insert(at, Word { group, bits });
                 true
+            }
+        }
+    }
+
+    fn remove_word(&mut self, group: u32, bits: u64) {
+        if let Ok(at) = self.find(group) {
+            self.0[at].bits &= !bits;
+            if self.0[at].bits == 0 {
+                self.0.remove(at);
             }
         }
     }
@@ -175,6 +190,8 @@ mod tests {
             assert_eq!(bits.len(), (&a | &b).len());
             a.iter().for_each(|&member| bits.remove(member));
             assert_eq!(bits, (&b - &a).into_iter().collect());
+            bits.toggle_all(&other);
+            assert_eq!(bits, (&a & &b).into_iter().collect());
         }
 
         #[test]

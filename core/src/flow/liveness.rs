@@ -40,9 +40,20 @@ impl Mentions {
 
     /// The units live at the end of each block.
     pub fn live_out(self, predecessors: &[Vec<usize>]) -> Vec<BitSet> {
+        let (mut sets, mut live) = (self.changes(predecessors), BitSet::default());
+        for set in sets.iter_mut().rev() {
+            live.toggle_all(set);
+            set.clone_from(&live);
+        }
+        sets
+    }
+
+    /// For each block, the units that are live at its end or at that of the next block, but not at both.
+    /// Unlike the sets themselves, this stays small when many units are live through many blocks.
+    pub fn changes(self, predecessors: &[Vec<usize>]) -> Vec<BitSet> {
         let blocks = predecessors.len();
-        let mut live_out = vec![BitSet::default(); blocks];
-        let (mut written, mut at_start, mut at_end) = (vec![0; blocks], vec![0; blocks], vec![0; blocks]);
+        let mut changes = vec![BitSet::default(); blocks];
+        let (mut written, mut at_start, mut at_end) = (vec![0; blocks], vec![0; blocks], vec![0; blocks + 1]);
         // Later blocks first: facts flow backwards, so most blocks are then visited once.
         let mut pending = std::collections::BinaryHeap::new();
         let mut queued = vec![false; blocks];
@@ -73,15 +84,18 @@ impl Mentions {
                     }
                 }
             }
-            for block in reached.drain(..) {
-                live_out[block].insert_word(group, std::mem::take(&mut at_end[block]));
-                at_start[block] = 0;
+            for &block in &reached {
+                changes[block].insert_word(group, at_end[block] ^ at_end[block + 1]);
+                if block > 0 && at_end[block - 1] == 0 {
+                    changes[block - 1].insert_word(group, at_end[block]);
+                }
             }
+            reached.drain(..).for_each(|block| (at_start[block], at_end[block]) = (0, 0));
             for mention in mentions {
                 (written[mention.block], at_start[mention.block]) = (0, 0);
             }
         }
-        live_out
+        changes
     }
 
     fn mention(&mut self, block: usize, unit: u32) -> (&mut Mention, u64) {

@@ -2,7 +2,7 @@
 
 use super::code::{Code, Direction, take_before};
 use super::slots::Slots;
-use crate::flow::{BitSet, Mentions};
+use crate::flow::Mentions;
 
 pub(super) struct Lifetimes {
     /// By slot, the stretches of positions over which it is live, in order, both ends included.
@@ -43,59 +43,68 @@ impl Lifetimes {
                 }
             }
         }
-        let live_out = mentions.live_out(&code.graph.predecessors);
-        let nothing = BitSet::default();
-        let live_out_only = |block: usize, other: Option<usize>| {
-            live_out[block].without(other.map_or(&nothing, |other| &live_out[other]))
-        };
+        let changes = mentions.changes(&code.graph.predecessors);
 
-        let mut found =
-            Self { ranges: vec![Vec::new(); slots.slots.len()], dead_stores: vec![false; slots.moves.len()] };
-        let mut live = vec![false; owners.len()];
-        // By slot: how many of its parts are live, and up to which position.
-        let mut open = vec![(0_u32, 0); slots.slots.len()];
-        let mut next_move = slots.moves.len();
-        let mut blocks =
-            code.blocks.iter().enumerate().rev().filter(|(_, positions)| !positions.is_empty()).peekable();
-        let mut below = None;
-        while let Some((block, positions)) = blocks.next() {
-            let mut set = |part: u32, now: bool, position: usize, live: &mut [bool]| {
-                let slot = owners[part as usize];
-                let (count, until) = &mut open[slot];
-                match (std::mem::replace(&mut live[part as usize], now), now, *count) {
-                    (false, true, 0) => (*count, *until) = (1, position as u32),
-                    (false, true, _) => *count += 1,
-                    (true, false, _) => {
-                        *count -= 1;
-                        if *count == 0 {
-                            prepend(&mut found.ranges[slot], position as u32, *until);
-                        }
-                    }
-                    _ => {}
-                }
-            };
-            // What stays live from one block to the next is not visited.
-            let moved_below = below.into_iter().flat_map(moves_in).flat_map(parts);
-            let still_live = moved_below.filter(|&part| live_out[block].contains(part));
-            for part in live_out_only(block, below).iter().chain(still_live) {
-                set(part, true, positions.end - 1, &mut live);
+        let mut sweep = Sweep {
+            live: vec![false; owners.len()],
+            open: vec![(0, 0); slots.slots.len()],
+            ranges: vec![Vec::new(); slots.slots.len()],
+            owners,
+        };
+        let mut dead_stores = Vec::with_capacity(slots.moves.len());
+        let mut live_out = vec![false; sweep.live.len()];
+        // The parts for which `sweep` may differ from `live_out`. The others are not visited.
+        let mut unsettled = Vec::new();
+        for (block, positions) in code.blocks.iter().enumerate().rev() {
+            changes[block].iter().for_each(|part| live_out[part as usize] ^= true);
+            unsettled.extend(changes[block].iter());
+            if positions.is_empty() {
+                continue;
+            }
+            for part in unsettled.drain(..) {
+                let is_live = live_out[part as usize];
+                sweep.set(part, is_live, positions.end - usize::from(is_live));
             }
             for entry @ (slot, each) in moves_in(block).iter().rev() {
-                next_move -= 1;
                 let is_reload = each.direction == Direction::Reload;
-                found.dead_stores[next_move] = !is_reload && !parts(entry).any(|part| live[part as usize]);
+                dead_stores.push(!is_reload && !parts(entry).any(|part| sweep.live[part as usize]));
                 if is_reload || replaces(*slot, each.bytes) {
-                    parts(entry).for_each(|part| set(part, is_reload, each.position(), &mut live));
+                    parts(entry).for_each(|part| sweep.set(part, is_reload, each.position()));
+                    unsettled.extend(parts(entry));
                 }
             }
-            let above = blocks.peek().map(|&(above, _)| above);
-            for part in live_out_only(block, above).iter().chain(moves_in(block).iter().flat_map(parts)) {
-                set(part, false, positions.start, &mut live);
-            }
-            below = Some(block);
         }
-        found.ranges.iter_mut().for_each(|ranges| ranges.reverse());
-        found
+        (0..live_out.len() as u32).for_each(|part| sweep.set(part, false, 0));
+        sweep.ranges.iter_mut().for_each(|ranges| ranges.reverse());
+        dead_stores.reverse();
+        Self { ranges: sweep.ranges, dead_stores }
+    }
+}
+
+/// What is known on the way up from the last instruction to the first.
+struct Sweep {
+    /// By part: its slot, and whether it is live.
+    owners: Vec<usize>,
+    live: Vec<bool>,
+    /// By slot: how many of its parts are live, and up to which position.
+    open: Vec<(u32, u32)>,
+    /// By slot, last first.
+    ranges: Vec<Vec<(u32, u32)>>,
+}
+
+impl Sweep {
+    fn set(&mut self, part: u32, is_live: bool, position: usize) {
+        if std::mem::replace(&mut self.live[part as usize], is_live) == is_live {
+            return;
+        }
+        let slot = self.owners[part as usize];
+        let (count, until) = &mut self.open[slot];
+        *count = if is_live { *count + 1 } else { *count - 1 };
+        match (is_live, *count) {
+            (true, 1) => *until = position as u32,
+            (false, 0) => prepend(&mut self.ranges[slot], position as u32, *until),
+            _ => {}
+        }
     }
 }
 
