@@ -166,7 +166,10 @@ impl Function {
     /// For listings that were not read as MIR.
     pub fn set_line(&mut self, id: InstructionId, line: u32) {
         let origins = Arc::make_mut(&mut self.origins);
-        origins.resize(origins.len().max(id.index() + 1), Origin::default());
+        if origins.len() <= id.index() {
+            origins.reserve_exact(self.nodes.capacity() - origins.len());
+            origins.resize(id.index() + 1, Origin::default());
+        }
         origins[id.index()].line = line;
     }
 

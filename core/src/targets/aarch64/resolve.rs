@@ -117,7 +117,9 @@ fn access(
         return Err(Error::unsupported(line, "more than one stack object in an instruction"));
     }
     let mut arguments = instruction.arguments();
-    let Some(reference) = arguments.find(|operand| operand.frame_index().is_some()) else { return Ok(()) };
+    let reference = arguments.find(|operand| operand.frame_index().is_some());
+    let reference =
+        reference.ok_or_else(|| Error::invalid(line, format!("{slot} must be an operand by itself")))?;
     let Address { base, mut offset, choice } = plan.address(rewriter.function(), slot)?;
     // What the instruction cannot encode is left for an addition. Without an offset field, that is all of it.
     let (mut excess, mut form) = (Some(offset), Access::parse(instruction.opcode()));
