@@ -135,6 +135,10 @@ fn write_spill_code(problem: &Problem, code: &Code, liveness: &Liveness, spilled
         next.variables[value.index()].home = problem.constant(value).is_none().then_some(Home::Slot(0));
     }
     let mut temporaries = vec![0; code.variables.len()];
+    code.variables
+        .iter()
+        .filter_map(|variable| variable.carries)
+        .for_each(|value| temporaries[value.index()] += 1);
     let mut temporary = |next: &mut Code, value: Value| {
         temporaries[value.index()] += 1;
         let name = format!("{}.{}", code.variable(value).name, temporaries[value.index()]).into();

@@ -172,3 +172,12 @@ fn every_step_has_a_picture_that_names_its_subject() {
         }
     }
 }
+
+#[test]
+fn temporaries_of_different_rounds_have_different_names() {
+    // The call spills `a` at once. When `b` follows in the next round, their copy needs one more temporary.
+    let source = "fn f(a, c):\n g()\n d = a + 1\n b = a\n e = d + c\n e = e + d\n e = e + b\n return e";
+    let Allocated { code, rounds, .. } = allocated(source, &with(Algorithm::LinearScan, 2));
+    let names: Vec<&str> = code.variables.iter().map(|variable| variable.name.as_str()).collect();
+    assert!(rounds.len() > 2 && names.contains(&"a.2"), "{names:?}");
+}
