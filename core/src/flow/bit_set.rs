@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct BitSet(SmallVec<[Word; 2]>);
 
 /// The members from `64 * group` on.
@@ -144,6 +144,13 @@ impl BitSet {
             Some(word) if word.group == group => Ok(group as usize),
             _ => self.0.binary_search_by_key(&group, |word| word.group),
         }
+    }
+}
+
+/// `SmallVec`'s own goes word by word.
+impl Clone for BitSet {
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
     }
 }
 
