@@ -78,6 +78,11 @@ need_wasm() {
     cargo install wasm-bindgen-cli --version "$version" --locked --force --root "$tools"
 }
 
+need_llvm() {
+  need cargo
+  has llc-22 || fail "needs LLVM 22; on Debian: apt-get install llvm-22 clang-22 libstb-dev qemu-user"
+}
+
 # Makes an npm package available to the end-to-end tests and benchmarks.
 need_npm_package() {
   need npm
@@ -120,6 +125,11 @@ build() {
   fi
 }
 
+package() {
+  need_wasm wasm-pack
+  wasm-pack build web/bindings --target web --mode no-install --out-dir "$PWD/pkg" --out-name spillscope
+}
+
 lint() {
   cargo fmt --all --check
   cargo clippy --workspace --all-targets --locked -- -D warnings
@@ -155,17 +165,14 @@ case $command in
     for browser in $(browsers); do WASM_BINDGEN_TEST_TIMEOUT=300 test_in "$browser"; done
     ;;
   build) build ;;
-  package)
-    need_wasm wasm-pack
-    wasm-pack build web/bindings --target web --mode no-install --out-dir "$PWD/pkg" --out-name spillscope
-    ;;
+  package) package ;;
   conformance)
-    need cargo
-    has llc-22 || fail "needs LLVM 22; on Debian: apt-get install llvm-22 clang-22 libstb-dev qemu-user"
+    need_llvm
     cargo test -p spillscope-tests --test 'conformance_*' --no-fail-fast -- --ignored "$@"
     ;;
   bench)
-    need cargo
+    need_llvm
+    package
     for bench in tests/src/bin/bench_*.rs; do
       cargo run --quiet --release -p spillscope-tests --bin "$(basename "$bench" .rs)" -- "$@"
     done

@@ -1,5 +1,6 @@
 //! Support for the tests and benchmarks.
 
+pub mod benchmark;
 pub mod checking;
 pub mod frame_users;
 pub mod llvm;
@@ -9,6 +10,8 @@ pub mod robustness;
 pub mod scaling;
 
 use std::path::{Path, PathBuf};
+
+pub use benchmark::median_ms;
 
 /// A path under the `tests` folder.
 pub fn path(relative: &str) -> PathBuf {
@@ -32,17 +35,4 @@ pub fn files_under(folder: &Path, extension: &str) -> Vec<PathBuf> {
 
 pub fn read(path: &Path) -> String {
     std::fs::read_to_string(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
-}
-
-/// The median time of `runs` calls, in milliseconds.
-pub fn median_ms<T>(runs: usize, mut action: impl FnMut() -> T) -> f64 {
-    let mut times: Vec<f64> = (0..runs)
-        .map(|_| {
-            let start = std::time::Instant::now();
-            std::hint::black_box(action());
-            start.elapsed().as_secs_f64() * 1e3
-        })
-        .collect();
-    times.sort_by(f64::total_cmp);
-    times[runs / 2]
 }

@@ -1,15 +1,9 @@
 //! Times the built page beside Monaco's diff editor.
-//!
-//! usage: bench_page [FILE.mir | FOLDER]...
-//!
-//! A folder stands for each `before.mir` of 1 MB or more under it. Without arguments, the examples are used.
-
-use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use spillscope_core::import::{self, Input};
-use spillscope_site::{Browser, HELPERS, Server, path, percentile};
-use spillscope_tests::{files_under, read};
+use spillscope_site::{Browser, HELPERS, Server, percentile};
+use spillscope_tests::benchmark::mir_inputs;
 
 const RUNS: usize = 5;
 
@@ -72,7 +66,7 @@ fn main() {
 
     let server = Server::start();
     let run = |script: &str, arguments: &[Value]| browser.run(&format!("{HELPERS}{script}"), arguments);
-    let cases: Vec<Case> = inputs().into_iter().filter_map(Case::read).collect();
+    let cases: Vec<Case> = mir_inputs().into_iter().filter_map(Case::read).collect();
     let mut ours = Vec::new();
     println!("95th percentile of a frame's work, in ms");
     for case in &cases {
@@ -133,8 +127,7 @@ struct Case {
 
 impl Case {
     /// `None` if lowering changes nothing, as there is then no diff to time.
-    fn read(file: PathBuf) -> Option<Self> {
-        let source = read(&file);
+    fn read((label, source): (String, String)) -> Option<Self> {
         let document = import::open(
             vec![Input { name: String::new(), text: source.as_str().into() }],
             Default::default(),
@@ -146,29 +139,11 @@ impl Case {
             function.print_body(&mut body);
             body
         });
-        let named = if file.ends_with("before.mir") { file.parent()? } else { &file };
-        let label = named.file_name()?.to_string_lossy().into_owned();
         (bodies[0] != bodies[1]).then(|| Self {
             label,
             source,
             function: trace.after.name().to_owned(),
             bodies,
         })
-    }
-}
-
-fn inputs() -> Vec<PathBuf> {
-    let large = |file: &PathBuf| {
-        file.ends_with("before.mir") && file.metadata().is_ok_and(|about| about.len() >= 1_000_000)
-    };
-    let expand = |argument: String| match Path::new(&argument) {
-        folder if folder.is_dir() => files_under(folder, "mir").into_iter().filter(large).collect(),
-        file => vec![file.to_owned()],
-    };
-    let named: Vec<PathBuf> = std::env::args().skip(1).flat_map(expand).collect();
-    if named.is_empty() {
-        ["rollover", "scratch", "far-scratch"].map(|name| path(&format!("static/examples/{name}.mir"))).into()
-    } else {
-        named
     }
 }
