@@ -10,6 +10,7 @@ use leptos::prelude::*;
 use spillscope_core::view::{Row, View};
 
 use crate::State;
+use crate::widgets::live;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -76,14 +77,8 @@ impl State {
     }
 
     pub(crate) fn parts(&self, place: Place) -> AnyView {
-        let extensions = self.extensions;
-        let part = move |index: usize| {
-            move || {
-                let draw = extensions.read_value().parts[index].1.clone();
-                draw()
-            }
-        };
-        let all = extensions.read_value();
-        (0..all.parts.len()).filter(|&index| all.parts[index].0 == place).map(part).collect_view().into_any()
+        let mut parts = self.extensions.read_value().parts.clone();
+        parts.retain(|(other, _)| *other == place);
+        parts.into_iter().map(|(_, draw)| live(move || vec![draw()])).collect_view().into_any()
     }
 }

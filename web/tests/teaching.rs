@@ -9,6 +9,7 @@ use wasm_bindgen_test::wasm_bindgen_test;
 
 const DOT: &str = include_str!("../../static/lessons/dot.tac");
 const SLIDER: &str = ".registers input";
+const CHECK: &str = ".lesson .answer button";
 const EDITOR: &str = ".program textarea";
 
 /// Each lesson's title, and a wrong and a right answer. One has a goal to reach instead.
@@ -33,7 +34,7 @@ async fn program(source: &str) -> spillscope_web::Page {
 
 async fn answer(answer: &str) -> String {
     enter(".lesson .answer input", answer).await;
-    press("Check").await;
+    click(CHECK).await;
     text(".verdict-of-answer")
 }
 
@@ -54,11 +55,11 @@ async fn every_lesson_can_be_completed() {
             assert!(answer(wrong).await.starts_with("Not yet"), "{title}");
             answer(right).await;
         } else {
-            press("Check").await;
+            click(CHECK).await;
             assert!(text(".verdict-of-answer").starts_with("Not yet"));
             press("bias ·").await;
             assert_eq!(text(".traffic"), "1 store and 1 reload run");
-            press("Check").await;
+            click(CHECK).await;
         }
         assert!(text(".verdict-of-answer").starts_with("✓ Right"), "{title}: {}", text(".verdict-of-answer"));
         if number < LESSONS.len() {

@@ -249,7 +249,7 @@ fn a_panic_shows_a_message_and_the_text() {
     edit(&browser, "precious");
     // Leptos unwraps what this returns.
     browser.run("document.createElement = () => { throw new Error('broken') }", &[]);
-    browser.press("Exact");
+    browser.press("Share");
     browser.expect("#crash pre", "panicked");
     browser.expect("#crash textarea", "precious");
     browser.click("#crash a");

@@ -76,7 +76,7 @@ fn axe_finds_nothing_serious_in_any_lesson() {
         audit(&format!("lesson {number}"));
     }
     browser.press("three");
-    browser.press("Check");
+    browser.click(".lesson .answer button");
     for control in ["Run", "Allocator", "Graph colouring", "Farthest next use"] {
         browser.press(control);
         audit(control);

@@ -42,6 +42,8 @@ impl Allocations {
         let job = StoredValue::new(0);
         Effect::new(move || {
             job.update_value(|job| *job += 1);
+            // First, as what follows depends on it; see `widgets::watched`.
+            let options = lab.options.get();
             let (this, class) = (job.try_get_value(), lab.varied.get());
             let statements = |compiled: &Compiled| -> usize {
                 compiled.program.functions.iter().map(|code| code.statements.len()).sum()
@@ -51,7 +53,7 @@ impl Allocations {
             else {
                 return self.0.write_value().clear();
             };
-            let (now, most) = (lab.options.read().count(class), lab.available(class));
+            let (now, most) = (options.count(class), lab.available(class));
             let counts =
                 (0..=REACH).flat_map(|distance| [now.saturating_sub(distance), now.saturating_add(distance)]);
             let wanted: Vec<Options> = counts

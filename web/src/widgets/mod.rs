@@ -106,9 +106,9 @@ pub fn heading(text: &str) -> AnyView {
 }
 
 /// A part that is drawn again whenever a signal that `draw` reads changes.
-pub fn live(draw: impl Fn() -> Vec<AnyView> + Send + Sync + 'static) -> AnyView {
-    fn erased(draw: Box<dyn Fn() -> Vec<AnyView> + Send + Sync>) -> AnyView {
-        (move || draw()).into_any()
+pub fn live(draw: impl Fn() -> Vec<AnyView> + 'static) -> AnyView {
+    fn erased(draw: Box<dyn Fn() -> Vec<AnyView>>) -> AnyView {
+        watched(draw).into_any()
     }
     erased(Box::new(draw))
 }
@@ -116,7 +116,7 @@ pub fn live(draw: impl Fn() -> Vec<AnyView> + Send + Sync + 'static) -> AnyView 
 /// A `<div>` of our own markup, which is patched whenever a signal that `draw` reads changes.
 pub fn markup(class: &'static str, draw: impl Fn() -> String + 'static) -> AnyView {
     fn erased(class: &'static str, draw: Box<dyn Fn() -> String>) -> AnyView {
-        let node = NodeRef::<Div>::new();
+        let (node, draw) = (NodeRef::<Div>::new(), watched(draw));
         Effect::new(move |drawn: Option<Option<String>>| {
             let (node, markup) = (node.get()?, draw());
             match drawn.flatten() {
@@ -131,11 +131,23 @@ pub fn markup(class: &'static str, draw: impl Fn() -> String + 'static) -> AnyVi
 }
 
 /// Like [`live`], but with new elements each time, where `live` reuses them with their focus and scroll.
-pub fn fresh(draw: impl Fn() -> Vec<AnyView> + Send + Sync + 'static) -> AnyView {
+pub fn fresh(draw: impl Fn() -> Vec<AnyView> + 'static) -> AnyView {
     let odd = StoredValue::new(false);
     live(move || {
         odd.update_value(|odd| *odd = !*odd);
         let parts = draw();
         vec![if odd.get_value() { Either::Left(parts) } else { Either::Right(parts) }.into_any()]
     })
+}
+
+/// `draw`, for one effect to call. In Leptos 0.8 an effect misses a change of a memo if it first reads another
+/// that depends on that one and stays equal. A memo misses nothing, so this draws inside one.
+fn watched<T: Default + 'static>(draw: Box<dyn Fn() -> T>) -> impl Fn() -> T + Send + Sync {
+    let (draw, drawn) = (StoredValue::new_local(draw), StoredValue::new_local(None));
+    let changed = Memo::new_with_compare(move |_| drawn.set_value(Some(draw.read_value()())), |_, _| true);
+    move || {
+        changed.try_get();
+        let drawn = drawn.try_update_value(Option::take).flatten();
+        drawn.or_else(|| untrack(|| draw.try_with_value(|draw| draw()))).unwrap_or_default()
+    }
 }

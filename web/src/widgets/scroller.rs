@@ -47,23 +47,24 @@ impl Scroller {
 
     /// Keeps the visible lines drawn. `draw` is reactive, and gives one element's markup for each position.
     pub fn fill(self, draw: Box<dyn Fn(Range<usize>) -> Vec<String>>) {
+        let visible = super::watched(Box::new(move || {
+            let window = self.window.get();
+            (self.count.get(), window.start, if self.is_hidden.get() { Vec::new() } else { draw(window) })
+        }));
         Effect::new(move |drawn: Option<Option<(usize, Vec<String>)>>| {
-            let (list, window) = (self.node.get()?.first_element_child()?, self.window.get());
+            let (list, (count, start, new)) = (self.node.get()?.first_element_child()?, visible());
             let (old_start, old) = drawn.flatten().unwrap_or_default();
-            let new = if self.is_hidden.get() { Vec::new() } else { draw(window.clone()) };
             if old.is_empty() {
                 list.set_text_content(None);
             }
             // Lines that have only scrolled keep their elements; all others are changed in place.
-            let (gone, added) =
-                (window.start.saturating_sub(old_start), old_start.saturating_sub(window.start));
+            let (gone, added) = (start.saturating_sub(old_start), old_start.saturating_sub(start));
             let gone = if gone < old.len() { gone } else { 0 };
             let added = new.get(..added).unwrap_or_default().concat();
             (0..gone).filter_map(|_| list.first_element_child()).for_each(|line| line.remove());
             _ = list.insert_adjacent_html("afterbegin", &added);
             patch(&list, &(added + &old[gone..].concat()), &new.concat());
 
-            let (count, start) = (self.count.get(), window.start);
             let style = format!("height:calc({count} * var(--row));padding-top:calc({start} * var(--row))");
             _ = list.set_attribute("style", &style);
             Some((start, new))
