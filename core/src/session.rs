@@ -103,5 +103,13 @@ impl Session {
 fn run(passes: &[&Pass], config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let target = config.require_target(rewriter.function())?;
     config.check_strategy()?;
-    passes.iter().try_for_each(|pass| target.lower(pass, config, rewriter))
+    passes.iter().try_for_each(|pass| target.lower(pass, config, rewriter))?;
+    let function = rewriter.function();
+    match function.frame().objects().find(|object| !object.is_within_limits()) {
+        Some(object) => {
+            let message = format!("lowering needs {}, whose number, size or offset is past the limit", object.index);
+            Err(Error::limit(function.line(), message))
+        }
+        None => Ok(()),
+    }
 }

@@ -117,6 +117,13 @@ fn a_slot_that_moves_to_lanes_has_no_other_user() {
     assert_refused(&text, "nothing else may use it");
 }
 
+#[test]
+fn lowering_adds_no_stack_object_that_could_not_be_read() {
+    let text = "# RUN: llc -mtriple=aarch64 -run-pass=prologepilog\n---\nname: f\nstack:\n  - { id: 16777216, size: 8 }\n\
+        body: |\n  bb.0:\n    $x19 = COPY $x0\n    STRXui $x19, %stack.16777216, 0\n    RET_ReallyLR\n";
+    assert_refused(text, "past the limit");
+}
+
 /// Two files are compared by the keys that they have, so a key is the user's text too.
 #[test]
 fn any_key_may_be_looked_up() {

@@ -112,17 +112,9 @@ pub(super) fn read(text: &str) -> Result<Shown> {
 
 /// Whether the trace keeps within what the reader would have accepted, so that views can rely on it.
 fn is_sane(trace: &Trace) -> bool {
-    let is_offset = |offset: i64| (-MAX_FRAME_BYTES..=MAX_FRAME_BYTES).contains(&offset);
     let is_sane = |change: &Change| match change {
-        Change::ObjectSet { object } => {
-            let is_size = |size: i64| (0..=MAX_FRAME_BYTES).contains(&size);
-            is_offset(object.offset)
-                && is_size(object.size)
-                && is_size(object.alignment)
-                && object.alignment.count_ones() == 1
-                && object.index.id() <= 1 << 24
-        }
-        Change::Placed { place: Place::Memory { offset }, .. } => is_offset(*offset),
+        Change::ObjectSet { object } => object.is_within_limits(),
+        Change::Placed { place: Place::Memory { offset }, .. } => (-MAX_FRAME_BYTES..=MAX_FRAME_BYTES).contains(offset),
         Change::Placed { place: Place::Lane { part, lane, lanes, .. }, .. } => {
             lane < lanes && *lanes <= 64 && *part < 1024
         }

@@ -10,6 +10,7 @@ use crate::{Error, Result};
 
 /// No size, offset or alignment may be larger, which keeps frame arithmetic far from overflow.
 pub const MAX_FRAME_BYTES: i64 = 1 << 40;
+const MAX_ALIGNMENT: i64 = 1 << 32;
 const MAX_OBJECT_ID: i64 = 1 << 24;
 
 #[derive(Clone, Debug, Default)]
@@ -106,6 +107,17 @@ impl StackObject {
         if self.name.is_empty() { self.index.to_string() } else { format!("{}.{}", self.index, self.name) }
     }
 
+    /// Whether the reader would accept it, so that sums over a frame cannot overflow.
+    pub fn is_within_limits(&self) -> bool {
+        let is_offset = |offset: i64| (-MAX_FRAME_BYTES..=MAX_FRAME_BYTES).contains(&offset);
+        i64::from(self.index.id()) <= MAX_OBJECT_ID
+            && is_offset(self.offset)
+            && self.local_offset.is_none_or(is_offset)
+            && (0..=MAX_FRAME_BYTES).contains(&self.size)
+            && (1..=MAX_ALIGNMENT).contains(&self.alignment)
+            && self.alignment.count_ones() == 1
+    }
+
     fn read(item: &str, fixed: bool) -> Result<Self, (&str, String)> {
         let mut object = Self::new(FrameIndex(0), ObjectKind::Default, 0, 1);
         let mut id = None;
@@ -129,7 +141,7 @@ impl StackObject {
                 ("type", _) => return Err((raw, format!("`{value}` is not a type of stack object"))),
                 ("offset", _) => object.offset = number(-MAX_FRAME_BYTES, MAX_FRAME_BYTES)?,
                 ("size", _) => object.size = number(0, MAX_FRAME_BYTES)?,
-                ("alignment", _) => object.alignment = number(0, 1 << 32)?.max(1),
+                ("alignment", _) => object.alignment = number(0, MAX_ALIGNMENT)?.max(1),
                 ("local-offset", _) => object.local_offset = Some(number(-MAX_FRAME_BYTES, MAX_FRAME_BYTES)?),
                 ("stack-id", _) => object.stack_id = Some(value.to_owned()),
                 ("callee-saved-register", _) => {
