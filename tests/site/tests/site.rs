@@ -135,6 +135,37 @@ fn a_link_carries_the_work_to_another_browser_and_into_a_frame() {
     browser.expect("[data-mode=embed] [data-highlighted]", "%stack.3");
     browser.go(&link[..link.len() - 9]);
     browser.expect(".notice.error", "cut short");
+    browser.go(&format!("{}#example=nonesuch", server.site()));
+    browser.expect(".notice.error", "no example called “nonesuch”");
+}
+
+/// The files in `tests/stored` are as a released page wrote them, and are never written again.
+#[test]
+#[ignore = "needs ./x build"]
+fn what_version_1_stored_opens_whole() {
+    let server = Server::start();
+    let stored = |name: &str| path(&format!("tests/stored/v1/{name}"));
+    let browser = visit(&server);
+    let follow = |name| browser.go(&format!("{}#{}", server.site(), read_to_string(stored(name)).unwrap().trim()));
+    let expect_edit = || {
+        browser.expect("[data-pane=after]", "S_CMP_EQ_U32 77, 77");
+        browser.expect(".verdict", "Violated");
+    };
+    follow("edited.link");
+    expect_edit();
+
+    follow("lesson.link");
+    browser.expect(".lesson h2", "Spills in loops");
+    browser.expect(".candidates [aria-pressed=true]", "bias");
+    browser.expect(".traffic", "1 store and 1 reload");
+
+    browser.choose_file(&stored("trace.json"));
+    browser.expect_settled("pick_after_far_spill");
+    browser.expect("[data-pane=after]", "BUFFER_STORE_DWORD");
+    browser.expect(".verdict", "proved");
+
+    browser.choose_file(&stored("edited.spillscope"));
+    expect_edit();
 }
 
 #[test]

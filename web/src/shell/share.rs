@@ -42,11 +42,13 @@ fn open_address(page: Page) -> bool {
             .history()
             .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address)));
     }
-    if let Some(name) =
-        fragment.strip_prefix("example=").filter(|&name| examples::all().any(|example| example.name == name))
-    {
-        examples::open(page, name);
-        return true;
+    if let Some(name) = fragment.strip_prefix("example=") {
+        let is_known = examples::all().any(|example| example.name == name);
+        match is_known {
+            true => examples::open(page, name),
+            false => page.notify(Tone::Bad, format!("There is no example called “{name}”.")),
+        }
+        return is_known;
     }
     let work = Work::from_fragment(fragment).inspect_err(|error| page.notify(Tone::Bad, error.to_string()));
     work.map(|work| page.open_as(work, Provenance::Opened)).is_ok()
