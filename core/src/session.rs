@@ -107,7 +107,8 @@ fn run(passes: &[&Pass], config: &Config, rewriter: &mut Rewriter) -> Result<()>
     let function = rewriter.function();
     match function.frame().objects().find(|object| !object.is_within_limits()) {
         Some(object) => {
-            let message = format!("lowering needs {}, whose number, size or offset is past the limit", object.index);
+            let message =
+                format!("lowering needs {}, whose number, size or offset is past the limit", object.index);
             Err(Error::limit(function.line(), message))
         }
         None => Ok(()),

@@ -114,7 +114,9 @@ pub(super) fn read(text: &str) -> Result<Shown> {
 fn is_sane(trace: &Trace) -> bool {
     let is_sane = |change: &Change| match change {
         Change::ObjectSet { object } => object.is_within_limits(),
-        Change::Placed { place: Place::Memory { offset }, .. } => (-MAX_FRAME_BYTES..=MAX_FRAME_BYTES).contains(offset),
+        Change::Placed { place: Place::Memory { offset }, .. } => {
+            (-MAX_FRAME_BYTES..=MAX_FRAME_BYTES).contains(offset)
+        }
         Change::Placed { place: Place::Lane { part, lane, lanes, .. }, .. } => {
             lane < lanes && *lanes <= 64 && *part < 1024
         }

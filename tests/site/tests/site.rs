@@ -146,10 +146,11 @@ fn what_version_1_stored_opens_whole() {
     let server = Server::start();
     let stored = |name: &str| path(&format!("tests/stored/v1/{name}"));
     let browser = visit(&server);
-    let follow = |name| browser.go(&format!("{}#{}", server.site(), read_to_string(stored(name)).unwrap().trim()));
+    let follow =
+        |name| browser.go(&format!("{}#{}", server.site(), read_to_string(stored(name)).unwrap().trim()));
     let expect_edit = || {
         browser.expect("[data-pane=after]", "S_CMP_EQ_U32 77, 77");
-        browser.expect(".verdict", "Violated");
+        browser.expect(".after-edit", "Revert");
     };
     follow("edited.link");
     expect_edit();
