@@ -1,12 +1,14 @@
 //! The page. [`State`] holds what is open and selected, `shell` draws the panes around it, and each
 //! feature adds itself to the shell through [`extend`].
 
+mod choice;
 pub mod dom;
 pub mod examples;
 pub mod extend;
 pub mod patch;
 mod reading;
 mod saved;
+mod shared;
 mod shell;
 mod state;
 pub mod widgets;
@@ -16,7 +18,9 @@ mod proof;
 mod strategies;
 mod teach;
 
-pub use state::{Choice, Mark, Mode, Page, Provenance, Shared, State, Tone};
+pub use choice::Choice;
+pub use shared::Shared;
+pub use state::{Mark, Mode, Page, Provenance, State, Tone};
 
 use leptos::prelude::*;
 use web_sys::HtmlElement;

@@ -4,9 +4,7 @@
 //! files + options ─▶ document ─▶ original ─▶ (replacement) ─▶ shown + step ─▶ view ─▶ lines
 //! ```
 
-use std::ops::{Deref, Range};
-use std::str::FromStr;
-use std::sync::Arc;
+use std::ops::Range;
 
 use leptos::prelude::*;
 use spillscope_core::Error;
@@ -20,6 +18,7 @@ use spillscope_core::view::{Row, Side, View};
 use crate::extend::Extensions;
 use crate::shell::crash;
 use crate::widgets::Scroller;
+use crate::{Choice, Shared};
 
 /// The state lives as long as the page does.
 pub type Page = &'static State;
@@ -333,88 +332,5 @@ impl State {
         if let Some(row) = self.view.get_untracked().and_then(|view| find(&view)) {
             self.reveal_row(row);
         }
-    }
-}
-
-/// One setting, as a signal.
-#[derive(Clone, Copy)]
-pub struct Choice {
-    key: &'static str,
-    settings: RwSignal<Settings>,
-    value: Memo<Option<String>>,
-}
-
-impl Choice {
-    fn new(settings: RwSignal<Settings>, key: &'static str) -> Self {
-        Self { key, settings, value: Memo::new(move |_| settings.read().get(key).cloned()) }
-    }
-
-    pub fn get(&self) -> Option<String> {
-        self.value.get()
-    }
-
-    pub fn number<T: FromStr>(&self) -> Option<T> {
-        self.get()?.parse().ok()
-    }
-
-    pub fn is_on(&self) -> bool {
-        self.get().is_some()
-    }
-
-    pub fn set(&self, value: impl ToString) {
-        self.set_or_clear(Some(value.to_string()));
-    }
-
-    pub fn clear(&self) {
-        self.set_or_clear(None);
-    }
-
-    pub fn switch(&self, on: bool) {
-        self.set_or_clear(on.then(|| "on".to_owned()));
-    }
-
-    pub fn toggle(&self) {
-        self.switch(self.value.get_untracked().is_none());
-    }
-
-    /// An empty value clears too.
-    pub fn set_or_clear(&self, value: Option<String>) {
-        let value = value.filter(|value| !value.is_empty());
-        if self.settings.read_untracked().get(self.key) != value.as_ref() {
-            self.settings.update(|settings| match value {
-                Some(value) => drop(settings.insert(self.key.to_owned(), value)),
-                None => drop(settings.remove(self.key)),
-            });
-        }
-    }
-}
-
-/// A large value in a signal: cheap to clone, and equal only to itself.
-#[derive(Debug)]
-pub struct Shared<T>(pub Arc<T>);
-
-impl<T> Shared<T> {
-    pub fn new(value: T) -> Self {
-        Self(Arc::new(value))
-    }
-}
-
-impl<T> Clone for Shared<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-}
-
-impl<T> PartialEq for Shared<T> {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl<T> Deref for Shared<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.0
     }
 }

@@ -70,7 +70,9 @@ const IN_NODE: &str = "
     console.log(memory.buffer.byteLength);";
 
 fn main() {
-    let words: Vec<String> = std::env::args().skip(1).collect();
+    // Files and folders among the arguments are for the other benchmarks.
+    let words: Vec<String> =
+        std::env::args().skip(1).filter(|word| !std::path::Path::new(word).exists()).collect();
     let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
     println!("Ten times the input: times the CPU time / times the peak heap (ms for the larger)");
     println!("{:21}{}", "", GROWTHS.map(|(name, _)| format!("{name:>20}")).concat());

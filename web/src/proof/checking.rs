@@ -6,8 +6,7 @@ use spillscope_core::check::{Checker, Report};
 use spillscope_core::import::Shown;
 
 use super::Proof;
-use crate::state::Shared;
-use crate::{Tone, dom};
+use crate::{Shared, Tone, dom};
 
 const SLICE_MILLISECONDS: f64 = 9.0;
 /// The instructions between two looks at the clock.

@@ -12,10 +12,9 @@ use spillscope_core::view::work::Excerpt;
 use spillscope_core::{Error, Result};
 
 use super::Proof;
-use crate::dom;
 use crate::extend::Place;
-use crate::state::{Choice, Provenance, Shared};
 use crate::widgets::{boxed, button, editor, fresh, live, paragraph, toggle};
+use crate::{Choice, Provenance, Shared, dom};
 
 /// A long function is read again only when typing pauses.
 const PAUSE_MILLISECONDS: i32 = 200;

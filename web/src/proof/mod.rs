@@ -13,8 +13,7 @@ use spillscope_core::import::Shown;
 use spillscope_core::{Error, view};
 
 use crate::extend::Place;
-use crate::state::Shared;
-use crate::{Choice, Mark, Page, Tone};
+use crate::{Choice, Mark, Page, Shared, Tone};
 
 const PROOF_TAB: &str = "Proof";
 const EXECUTION_TAB: &str = "Execution";
