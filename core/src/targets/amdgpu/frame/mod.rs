@@ -20,7 +20,7 @@ use super::abi::BASE_POINTER;
 use super::machine::Machine;
 use super::pseudo::{self, Kind, Spill};
 use super::reason::Reason;
-use super::registers::Register;
+use super::registers::{Bank, Register};
 use super::stage;
 use crate::mir::{FrameIndex, Function, InstructionId, Position};
 use crate::targets::{Config, debug_values};
@@ -64,7 +64,12 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let call_frame = remove_call_frame_pseudos(rewriter)?;
     let made_earlier = saves::made_earlier(&machine, rewriter.function());
     whole_wave::move_down(&mut machine, rewriter);
-    let saves = saves::plan(&mut machine, config, rewriter, start, made_earlier);
+    let saves = saves::plan(&mut machine, config, rewriter, start, &made_earlier);
+    if machine.agpr_copy.is_some() && saves.whole_wave.iter().any(|(register, _)| register.bank == Bank::Agpr)
+    {
+        let what = "saving every lane of an AGPR on a GPU that stores AGPRs through a VGPR";
+        return Err(Error::unsupported(rewriter.function().line(), what));
+    }
     let spares = spare::assign(&mut machine, rewriter)?;
     let frame = layout::lay_out(&machine, config, rewriter, &saves, spares, call_frame)?;
     if machine.convention.is_entry() {

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::Start;
 use super::surroundings::Kept;
-use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
+use crate::mir::{FrameIndex, Function, Instruction, ObjectKind, StackObject};
 use crate::targets::Config;
 use crate::targets::amdgpu::abi::BASE_POINTER;
 use crate::targets::amdgpu::code::{self, Cursor};
@@ -42,22 +42,46 @@ impl Saves {
     }
 }
 
-/// A register that takes a whole-wave copy gets its slot during allocation, and MIR does not record
-/// the pairing. It is evident where there is one such register and one slot that nothing names.
-pub fn made_earlier(machine: &Machine, function: &Function) -> Option<(Register, FrameIndex)> {
-    let allocated: Vec<_> =
-        machine.whole_wave.iter().filter(|each| !machine.lane_vgprs.contains(each)).collect();
-    let copies = machine.exec_copy.is_some_and(|copy| machine.usage.named.overlaps(copy));
-    let ([register], true) = (&allocated[..], copies && !machine.convention.is_entry()) else { return None };
+/// A register that takes a whole-wave copy gets its slot during allocation, and MIR does not record the
+/// pairing. Slots are made in the order of the copies, so it is evident where as many slots go unnamed.
+pub fn made_earlier(machine: &Machine, function: &Function) -> Vec<(Register, FrameIndex)> {
+    let registers = whole_wave_copies(machine, function);
+    let Some(size) = registers.first().map(|first| 4 * i64::from(first.dwords)) else { return Vec::new() };
     let named: FxHashSet<_> = function.instructions().filter_map(|(_, each)| each.frame_index()).collect();
-    let unnamed = function
-        .frame()
-        .objects()
-        .filter(|object| object.kind == ObjectKind::SpillSlot && !named.contains(&object.index));
-    let fitting: Vec<_> = unnamed
-        .filter(|object| object.size == 4 * i64::from(register.dwords) && object.stack_id.is_none())
-        .collect();
-    if let [slot] = fitting[..] { Some((**register, slot.index)) } else { None }
+    let slots = function.frame().objects().filter(|object| {
+        object.kind == ObjectKind::SpillSlot
+            && object.size == size
+            && object.stack_id.is_none()
+            && !named.contains(&object.index)
+    });
+    let is_evident = slots.clone().count() == registers.len();
+    registers.into_iter().zip(slots.map(|slot| slot.index)).filter(|_| is_evident).collect()
+}
+
+/// The registers that a callable function copies to with every lane on, in the order of their first copies.
+/// Of a copy to itself only the changes of `exec` are left, which tell it if just one register could have had it.
+fn whole_wave_copies(machine: &Machine, function: &Function) -> Vec<Register> {
+    let Some(kept) = machine
+        .exec_copy
+        .filter(|&kept| machine.usage.named.overlaps(kept) && !machine.convention.is_entry())
+    else {
+        return Vec::new();
+    };
+    let register = |instruction: &Instruction, at| Register::of(&instruction.operand(at)?);
+    let restores_exec = |each: &Instruction| {
+        each.opcode().starts_with("S_MOV_B")
+            && [0, 1].map(|at| register(each, at)) == [machine.subtarget.exec(), kept].map(Some)
+    };
+    let mut allocated = machine.whole_wave.iter().copied().filter(|each| !machine.lane_vgprs.contains(each));
+    let only = allocated.next().filter(|_| allocated.next().is_none());
+    let mut registers = Vec::new();
+    for (restore, _) in function.instructions().filter(|(_, each)| restores_exec(each)) {
+        let copy = function.previous(restore).map(|id| &function[id]).filter(|each| each.opcode() == "COPY");
+        let to = copy.map_or(only, |copy| register(copy, 0));
+        registers
+            .extend(to.filter(|to| matches!(to.bank, Bank::Vgpr | Bank::Agpr) && !registers.contains(to)));
+    }
+    registers
 }
 
 pub(super) fn plan(
@@ -65,21 +89,21 @@ pub(super) fn plan(
     config: &Config,
     rewriter: &mut Rewriter,
     start: Start,
-    made_earlier: Option<(Register, FrameIndex)>,
+    made_earlier: &[(Register, FrameIndex)],
 ) -> Saves {
     let mut saves = Saves::default();
     if machine.convention.is_entry() || config.definition.has("naked") {
         return saves;
     }
     add_unlisted_carriers(machine, rewriter.function());
-    if let Some((register, slot)) = made_earlier {
+    for &(register, slot) in made_earlier {
         rewriter
             .because(Cause::slot(slot), Reason::WholeWaveKept { register })
             .mark_callee_save(slot, register);
         saves.whole_wave.push((register, slot));
     }
     for &register in
-        machine.whole_wave.iter().filter(|&&each| made_earlier.is_none_or(|(kept, _)| kept != each))
+        machine.whole_wave.iter().filter(|&&each| made_earlier.iter().all(|&(kept, _)| kept != each))
     {
         saves.keep_whole_wave(rewriter, register);
     }
@@ -115,12 +139,15 @@ fn agprs_reach_memory(machine: &Machine, function: &Function) -> bool {
     dwords > machine.unused(Class::Vgpr).filter(|&each| !machine.callee_saved.overlaps(each)).count() as i64
 }
 
-/// A lane write ignores `exec`, so its VGPR is whole-wave even where the file does not list it.
+/// A lane write ignores `exec` and a whole-wave copy sets it, so their registers are whole-wave even where
+/// the file does not list them.
 fn add_unlisted_carriers(machine: &mut Machine, function: &Function) {
     let writes = function.instructions().filter(|(_, each)| each.opcode() == machine.dialect.write_lane());
     let listed: RegisterSet = machine.whole_wave.iter().copied().collect();
-    let written: RegisterSet = writes.filter_map(|(_, each)| Register::of(&each.operand(0)?)).collect();
-    machine.whole_wave.extend(written.dwords(Bank::Vgpr).filter(|&register| !listed.overlaps(register)));
+    let mut written: RegisterSet = writes.filter_map(|(_, each)| Register::of(&each.operand(0)?)).collect();
+    written.extend(whole_wave_copies(machine, function));
+    let written = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| written.dwords(bank));
+    machine.whole_wave.extend(written.filter(|&register| !listed.overlaps(register)));
 }
 
 fn create_slot(
