@@ -114,3 +114,25 @@ fn each_pane_is_its_whole_function_in_order_at_any_step() {
         }
     }
 }
+
+#[test]
+fn a_scalar_spill_through_a_temporary_is_one_store_and_one_reload() {
+    let source = "# RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 -run-pass=prologepilog\n---
+name: f
+tracksRegLiveness: true
+stack:
+  - { id: 0, type: spill-slot, size: 4, alignment: 4, stack-id: sgpr-spill }
+machineFunctionInfo: { hasSpilledSGPRs: true, stackPtrOffsetReg: '$sgpr32', frameOffsetReg: '$sgpr33' }
+body: |
+  bb.0:
+    liveins: $sgpr8
+    SI_SPILL_S32_SAVE killed $sgpr8, %stack.0, implicit $exec, implicit $sgpr32
+    $sgpr8 = SI_SPILL_S32_RESTORE %stack.0, implicit $exec, implicit $sgpr32
+    SI_RETURN implicit $sgpr8
+";
+    let view = &views(source, None)[0];
+    assert_eq!(view.slot(FrameIndex(0)).unwrap().usage(), "1 store · 1 reload");
+    let report = view.shown.report();
+    let slot = report.slots.iter().find(|slot| slot.index == FrameIndex(0)).unwrap();
+    assert_eq!((slot.home.as_str(), slot.store_instructions, slot.reload_instructions), ("%stack.0", 1, 1));
+}

@@ -1,5 +1,7 @@
 //! Groups moves into slots: by number where the input has one, else by address or by (VGPR, lane).
 
+use rustc_hash::FxHashSet;
+
 use super::code::{Base, Code, Move, Place};
 use super::data::Storage;
 use super::lanes::{self, lane_register};
@@ -34,6 +36,12 @@ impl Slots {
         let mut moves = std::mem::take(&mut code.moves);
         moves.shrink_to_fit();
         let travelling = lanes::follow(code, &mut moves);
+        // A scalar spill reaches memory through lanes of a temporary, which are not its home.
+        let in_lanes = |each: &Move| matches!(each.place, Place::Lanes(_));
+        let in_memory = |each: &&Move| matches!(each.place, Place::Object(_) | Place::Memory(_));
+        let in_memory: FxHashSet<FrameIndex> =
+            moves.iter().filter(in_memory).filter_map(|each| each.slot).collect();
+        moves.retain(|each| !(in_lanes(each) && each.slot.is_some_and(|slot| in_memory.contains(&slot))));
         let mut spills: Vec<&Move> = moves.iter().filter(|each| each.is_spill).collect();
         spills.sort_by_key(|each| (each.slot.is_none(), each.slot, each.place, each.offset()));
 

@@ -225,7 +225,7 @@ impl Rows {
             row > 0
                 && self[row].before.is_none()
                 && concerned(&self[row - 1])
-                && self[row - 1].slots == self[row].slots
+                && (self[row].continues || self[row - 1].slots == self[row].slots)
         };
         concerned(&self[row]) && !continues()
     }
