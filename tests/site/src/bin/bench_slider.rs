@@ -41,7 +41,7 @@ fn main() {
                 browser.go("about:blank");
                 browser.go(&format!("{}#{}", server.site(), work.to_fragment().expect("a short program")));
                 browser.expect_function("main");
-                browser.run("await new Promise(done => setTimeout(done, 500))", &[]);
+                browser.run("await new Promise(done => setTimeout(done, 2000))", &[]);
                 times.extend(
                     serde_json::from_value::<Vec<f64>>(browser.run(&format!("{HELPERS}{DRAG}"), &[]))
                         .expect("times"),
