@@ -7,12 +7,14 @@ use crate::{files_under, llvm, path, read};
 
 const LARGE_BYTES: u64 = 1_000_000;
 
-/// Times `EXPRESSION` in Node, with `inputs` read from standard input as JSON.
-const IN_NODE: &str = "
+const LOAD_PACKAGE: &str = "
     const fs = await import('node:fs'), folder = process.argv[1];
     const engine = await import(`${folder}/spillscope.js`);
-    engine.initSync({ module: fs.readFileSync(`${folder}/spillscope_bg.wasm`) });
-    const inputs = JSON.parse(fs.readFileSync(0, 'utf8'));
+    const { memory } = engine.initSync({ module: fs.readFileSync(`${folder}/spillscope_bg.wasm`) });
+    const input = fs.readFileSync(0, 'utf8');";
+
+const TIME_EXPRESSION: &str = "
+    const inputs = JSON.parse(input);
     const times = Array.from({ length: 9 }, () => {
         const start = performance.now();
         EXPRESSION;
@@ -36,10 +38,15 @@ pub fn median_ms<T>(runs: usize, mut action: impl FnMut() -> T) -> f64 {
 /// The milliseconds of a JavaScript expression over `engine` and `inputs`: its first run, and the median
 /// of seven later ones. `None` until `./x package` has run.
 pub fn package_ms(expression: &str, inputs: &[&str]) -> Option<[f64; 2]> {
-    let (folder, script) = (path("../pkg").canonicalize().ok()?, IN_NODE.replace("EXPRESSION", expression));
-    let arguments = ["--input-type=module", "-e", &script, folder.to_str()?];
-    let times = llvm::run("node", &arguments, &serde_json::to_string(inputs).ok()?);
-    serde_json::from_str(&times.unwrap_or_else(|error| panic!("{expression}: {error}"))).ok()
+    let script = TIME_EXPRESSION.replace("EXPRESSION", expression);
+    serde_json::from_str(&in_package(&script, &serde_json::to_string(inputs).ok()?)?).ok()
+}
+
+/// What a script over `engine`, its `memory` and `input` prints in Node. `None` until `./x package` has run.
+pub fn in_package(script: &str, input: &str) -> Option<String> {
+    let (folder, program) = (path("../pkg").canonicalize().ok()?, [LOAD_PACKAGE, script].concat());
+    let printed = llvm::run("node", &["--input-type=module", "-e", &program, folder.to_str()?], input);
+    Some(printed.unwrap_or_else(|error| panic!("{script}: {error}")))
 }
 
 /// The names and texts of the `.mir` files among the arguments. A folder stands for each `before.mir` of

@@ -14,8 +14,8 @@ use spillscope_core::import::{Document, Input, open};
 use spillscope_core::mir::Text;
 use spillscope_core::view::View;
 use spillscope_core::{Options, Session, lower};
+use spillscope_tests::benchmark::in_package;
 use spillscope_tests::scaling::{Flow, Shape, Spills};
-use spillscope_tests::{llvm, path};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
@@ -60,14 +60,6 @@ const JOBS: [(&str, usize, Job); 18] = [
     ("allocate colouring", 48, |shape| allocated(shape, Algorithm::GraphColoring)),
     ("allocate next use", 48, |shape| allocated(shape, Algorithm::NextUse)),
 ];
-
-/// Prints the size that the package's memory grows to, on a source read from standard input.
-const IN_NODE: &str = "
-    const fs = await import('node:fs'), [, folder, call] = process.argv;
-    const engine = await import(`${folder}/spillscope.js`);
-    const { memory } = engine.initSync({ module: fs.readFileSync(`${folder}/spillscope_bg.wasm`) });
-    engine[call](fs.readFileSync(0, 'utf8'));
-    console.log(memory.buffer.byteLength);";
 
 fn main() {
     // Files and folders among the arguments are for the other benchmarks.
@@ -119,17 +111,17 @@ fn large_files() {
             let text = Text::from(write(growth(10 * LARGE_FILE_BYTES / write(growth(10)).len())));
             let work = || if call == "lower" { _ = lowered(&text) } else { reported(&text) };
             let native = 1.0 + peak_bytes(&work) / text.len() as f64;
-            let package = in_package(call, &text).map(|bytes| format!("{:.1}", bytes / text.len() as f64));
+            let package = package_bytes(call, &text).map(|bytes| format!("{:.1}", bytes / text.len() as f64));
             let name = format!("{call} {kind}, {layout}");
             println!("{name:36}{native:>8.1}{:>8}", package.as_deref().unwrap_or("-"));
         }
     }
 }
 
-fn in_package(call: &str, source: &str) -> Option<f64> {
-    let folder = path("../pkg").canonicalize().ok()?;
-    let arguments = ["--input-type=module", "-e", IN_NODE, folder.to_str()?, call];
-    llvm::run("node", &arguments, source).ok()?.trim().parse().ok()
+/// The size that the package's memory grows to.
+fn package_bytes(call: &str, source: &str) -> Option<f64> {
+    let script = format!("engine.{call}(input); console.log(memory.buffer.byteLength)");
+    in_package(&script, source)?.trim().parse().ok()
 }
 
 fn cpu_ms(work: &dyn Fn()) -> f64 {
