@@ -25,6 +25,12 @@ struct Driver(Child);
 
 impl Browser {
     pub fn open(url: &str) -> Self {
+        let browser = Self::blank();
+        browser.go(url);
+        browser
+    }
+
+    pub fn blank() -> Self {
         let firefox = std::env::var("SPILLSCOPE_BROWSER").is_ok_and(|name| name == "firefox");
         let port =
             TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).expect("a free port").port();
@@ -39,17 +45,30 @@ impl Browser {
         let client = runtime
             .block_on(builder.capabilities(capabilities()).connect(&address))
             .expect("the browser starts");
-        let browser = Self { client, runtime, _driver: driver };
-        browser.go(url);
-        browser
+        Self { client, runtime, _driver: driver }
     }
 
     pub fn go(&self, url: &str) {
+        self.arrive(url);
+        self.stir();
+    }
+
+    /// Goes to `url` and keeps still, so that the page fetches only what it must.
+    pub fn arrive(&self, url: &str) {
         self.runtime.block_on(self.client.goto(url)).unwrap();
     }
 
     pub fn reload(&self) {
         self.runtime.block_on(self.client.refresh()).unwrap();
+        self.stir();
+    }
+
+    /// Moves the pointer until the page has all its code. A driver clicks faster than any person, and
+    /// Firefox drops a click while the page waits for code that the click before it called.
+    pub fn stir(&self) {
+        let body =
+            "dispatchEvent(new Event('pointermove')); return !document.querySelector('[data-partial]')";
+        assert!(eventually(|| self.run(body, &[]) == true), "the page never had all its code");
     }
 
     /// Opens `url` in a new tab and turns to it. Gives the tab that was in front.

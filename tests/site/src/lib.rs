@@ -14,6 +14,14 @@ use std::path::{Path, PathBuf};
 /// The first download is to be at most half of Monaco's.
 pub const DOWNLOAD_LIMIT: usize = 470_000;
 
+/// Preludes after which the browser's storage is full, blocked, or full for large texts alone.
+pub const STORAGE_FAULTS: [&str; 3] = [
+    "Storage.prototype.setItem = () => { throw new DOMException('no room', 'QuotaExceededError') }",
+    "for (const name of ['localStorage', 'sessionStorage', 'indexedDB'])
+        Object.defineProperty(window, name, { get() { throw new DOMException('denied', 'SecurityError') } })",
+    "IDBObjectStore.prototype.put = function () { const asked = this.get(0); this.transaction.abort(); return asked }",
+];
+
 /// A path under the project's root.
 pub fn path(relative: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(relative);

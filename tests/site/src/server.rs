@@ -32,7 +32,8 @@ impl Server {
     }
 
     /// Runs the script `prelude` in the page before the page's own.
-    pub fn with_prelude(prelude: &'static str) -> Self {
+    pub fn with_prelude(prelude: &str) -> Self {
+        let head = format!("<script>{prelude}</script><title>");
         let server = Arc::new(tiny_http::Server::http("127.0.0.1:0").expect("a free port on loopback"));
         let served = Arc::new(Mutex::new(Vec::new()));
         let (requests, log) = (server.clone(), served.clone());
@@ -52,9 +53,7 @@ impl Server {
                     _ => "text/plain",
                 };
                 if media_type == "text/html" {
-                    body = String::from_utf8_lossy(&body)
-                        .replacen("<title>", &format!("<script>{prelude}</script><title>"), 1)
-                        .into();
+                    body = String::from_utf8_lossy(&body).replacen("<title>", &head, 1).into();
                 }
                 log.lock().unwrap().push(file);
                 _ = request.respond(

@@ -3,7 +3,7 @@
 use std::fs::read_to_string;
 
 use serde_json::json;
-use spillscope_site::{Browser, DOWNLOAD_LIMIT, Server, path};
+use spillscope_site::{Browser, DOWNLOAD_LIMIT, STORAGE_FAULTS, Server, path};
 
 fn visit(server: &Server) -> Browser {
     let browser = Browser::open(&server.site());
@@ -37,8 +37,8 @@ fn input_text(browser: &Browser) -> String {
 #[test]
 #[ignore = "needs ./x build"]
 fn the_first_view_is_a_lowered_spill_and_a_small_download() {
-    let server = Server::without_prefetch();
-    let browser = visit(&server);
+    let (server, browser) = (Server::without_prefetch(), Browser::blank());
+    browser.arrive(&server.site());
     browser.expect_settled("shade");
     browser.expect("[data-pane=after]", "SI_SPILL_S32_TO_VGPR");
     browser.hover(".slot[data-frame-index='1']");
@@ -52,6 +52,22 @@ fn the_first_view_is_a_lowered_spill_and_a_small_download() {
     // The rest of the code comes when it is called.
     browser.press("Share");
     browser.expect("input[aria-label=Link]", "#v1.");
+}
+
+/// Firefox drops the clicks that are made while the page waits for code.
+#[test]
+#[ignore = "needs ./x build"]
+fn the_page_waits_for_no_code_before_it_is_used() {
+    let link = read_to_string(path("tests/stored/v1/lesson.link")).unwrap();
+    let (browser, link) = (Browser::blank(), format!("#{}", link.trim()));
+    for (prelude, fragment) in STORAGE_FAULTS.map(|fault| (fault, "")).into_iter().chain([("", &*link)]) {
+        let server = Server::with_prelude(&format!(
+            "{prelude}; waits = 0; XMLHttpRequest = class extends XMLHttpRequest {{ send() {{ waits++; super.send() }} }}"
+        ));
+        browser.arrive(&(server.site() + fragment));
+        browser.expect(".verdict", "roved");
+        assert_eq!(browser.run("return window.waits", &[]), json!(0), "{prelude}{fragment}");
+    }
 }
 
 #[test]
@@ -241,12 +257,8 @@ fn a_tab_that_only_looks_leaves_another_tabs_edits_alone() {
 #[test]
 #[ignore = "needs ./x build"]
 fn storage_that_is_full_or_blocked_is_said_and_loses_nothing() {
-    let full =
-        "Storage.prototype.setItem = () => { throw new DOMException('no room', 'QuotaExceededError') }";
-    let blocked = "for (const name of ['localStorage', 'sessionStorage', 'indexedDB'])
-        Object.defineProperty(window, name, { get() { throw new DOMException('denied', 'SecurityError') } })";
-    let database_full = "IDBObjectStore.prototype.put = function () { const asked = this.get(0); this.transaction.abort(); return asked }";
-    for fault in [full, blocked, database_full] {
+    let [.., database_full] = STORAGE_FAULTS;
+    for fault in STORAGE_FAULTS {
         let server = Server::with_prelude(fault);
         let browser = visit(&server);
         edit(&browser, "precious");
@@ -286,6 +298,7 @@ fn a_panic_shows_a_message_and_the_text() {
     browser.expect("#crash textarea", "precious");
     browser.click("#crash a");
     browser.expect("body:not(:has(#crash)) [data-function=shade]", "");
+    browser.stir();
     browser.press("Examples");
     browser.expect(".recent", "Edited");
 }

@@ -60,7 +60,8 @@ const INTERACTIONS: [(&str, &str); 5] = [
 
 fn main() {
     let server = Server::without_prefetch();
-    let browser = Browser::open(&server.site());
+    let browser = Browser::blank();
+    browser.arrive(&server.site());
     browser.expect_settled("shade");
     println!("download for the first view and its verdict: {} bytes with Brotli", server.download_size());
 
@@ -74,7 +75,6 @@ fn main() {
             browser.go("about:blank");
             browser.go(&format!("{}#example=lanes", server.site()));
             browser.expect_settled("shade");
-            browser.hover(".topbar label");
             run("await new Promise(done => setTimeout(done, 500))", &[]);
             run(OPEN, &[case.source.as_str().into(), case.function.as_str().into()]).as_f64().unwrap()
         };

@@ -2,22 +2,27 @@
 //!
 //! The page is used in a browser with a module that records which functions run, and Binaryen's
 //! `wasm-split` moves all others to a second module. The page fetches that as soon as the user stirs,
-//! or at once when one of its functions is called, so a poor profile costs time and nothing else.
+//! or at once when one of its functions is called. That blocks, and Firefox drops the clicks made
+//! meanwhile, so the profile covers what a first visit runs unasked, and a link waits for both parts.
 
+use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use spillscope_site::{Browser, Server, path};
+use spillscope_site::{Browser, STORAGE_FAULTS, Server, path};
 use spillscope_tests::{files_under, read};
 
 /// Appended to wasm-bindgen's script, where `wasm` is the first module's exports. Each function that
 /// moved is called through the last exported table, which holds a placeholder until the link is made.
 const LOADER: &str = r#"
 const rest = new URL("REST", import.meta.url);
-let linked, fetching;
-const link = module => linked ??= new WebAssembly.Instance(module, { primary: wasm });
+let fetching, fetched, linked;
+document.documentElement.toggleAttribute("data-partial", true);
+function link() {
+  linked ??= new WebAssembly.Instance(fetched ?? fetchNow(), { primary: wasm });
+}
 function fetchNow() {
   const request = new XMLHttpRequest();
   request.open("GET", rest, false);
@@ -25,17 +30,22 @@ function fetchNow() {
   request.send();
   const text = request.responseText, bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return new WebAssembly.Module(bytes);
+  return keep(new WebAssembly.Module(bytes));
+}
+function keep(module) {
+  document.documentElement.removeAttribute("data-partial");
+  return fetched ??= module;
 }
 const placeholder = new Proxy({}, { get: (_, index) => (...values) => {
-  try { linked ?? link(fetchNow()); } catch (error) {
+  try { link(); } catch (error) {
     alert("The rest of spillscope could not be loaded. Check the connection and reload.");
     throw error;
   }
   return Object.values(wasm).findLast(each => each instanceof WebAssembly.Table).get(+index)(...values);
 } });
 const fetchSoon = () => fetching ??= fetch(rest).then(reply => reply.arrayBuffer())
-  .then(WebAssembly.compile).then(link).catch(() => {});
+  .then(WebAssembly.compile).then(keep).then(() => wasm && link()).catch(() => {});
+if (/^#v\d/.test(location.hash)) await fetchSoon();
 addEventListener("TrunkApplicationStarted", () => {
   for (const name of ["pointermove", "pointerdown", "keydown", "dragenter"]) addEventListener(name, fetchSoon, { once: true });
   setTimeout(fetchSoon, 4000);
@@ -57,8 +67,10 @@ fn main() {
     wasm_split(&[&"--instrument", &whole, &"-o", &module]);
     let recorded = std::panic::catch_unwind(|| record(&scratch));
     fs::copy(&whole, &module).unwrap();
-    let [first, second] = recorded.expect("the page runs in the browser");
-    wasm_split(&[&"--merge-profiles", &first, &second, &"-o", &profile]);
+    let recorded = recorded.expect("the page runs in the browser");
+    let mut arguments: Vec<&dyn AsRef<OsStr>> = vec![&"--merge-profiles", &"-o", &profile];
+    arguments.extend(recorded.iter().map(|file| file as &dyn AsRef<OsStr>));
+    wasm_split(&arguments);
 
     let [first, rest] = ["first.wasm", "rest.wasm"].map(|name| scratch.join(name));
     wasm_split(&[&whole, &"--profile", &profile, &"--export-prefix=%", &"-o1", &first, &"-o2", &rest]);
@@ -66,14 +78,16 @@ fn main() {
     fs::remove_dir_all(scratch).unwrap();
 }
 
-/// Profiles a first visit that opens some files, and a return to it.
-fn record(folder: &Path) -> [PathBuf; 2] {
+/// Profiles a first visit that opens some files, a return to it, and visits whose storage fails.
+fn record(folder: &Path) -> Vec<PathBuf> {
     let server = Server::start();
     let browser = Browser::open(&server.site());
-    let save = |name| {
+    let mut profiles = Vec::new();
+    let mut save = || {
         let bytes: Vec<u8> = serde_json::from_value(browser.run(TAKE_PROFILE, &[])).unwrap();
-        fs::write(folder.join(name), bytes).unwrap();
-        folder.join(name)
+        let file = folder.join(profiles.len().to_string());
+        fs::write(&file, bytes).unwrap();
+        profiles.push(file);
     };
     browser.expect_settled("shade");
     browser.hover(".slot");
@@ -88,10 +102,17 @@ fn record(folder: &Path) -> [PathBuf; 2] {
     }
     // Nothing can be fetched while the page is being left.
     browser.run("for (const name of ['beforeunload', 'pagehide']) dispatchEvent(new Event(name))", &[]);
-    let first = save("first");
+    save();
     browser.reload();
     browser.expect_settled("tiles");
-    [first, save("second")]
+    save();
+    for fault in STORAGE_FAULTS {
+        let server = Server::with_prelude(fault);
+        browser.go(&server.site());
+        browser.expect_settled("shade");
+        save();
+    }
+    profiles
 }
 
 /// Puts the parts in the whole's place, under names that change with their content.
@@ -112,7 +133,7 @@ fn install(script: &Path, module: &Path, [first, rest]: [Vec<u8>; 2]) {
     [script, module].into_iter().try_for_each(fs::remove_file).unwrap();
 }
 
-fn wasm_split(arguments: &[&dyn AsRef<std::ffi::OsStr>]) {
+fn wasm_split(arguments: &[&dyn AsRef<OsStr>]) {
     let status = Command::new("wasm-split").args(arguments.iter().map(|argument| argument.as_ref())).status();
     assert!(status.is_ok_and(|status| status.success()), "wasm-split failed");
 }
