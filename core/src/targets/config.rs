@@ -104,7 +104,15 @@ impl Config {
             recognised,
         );
         let target = super::find(&triple.value);
-        let cpus = [options.cpu.as_deref(), run_line.flag("mcpu"), definition.attribute("target-cpu")];
+        // After LLVM 22, a triple such as amdgpu9.42 names the GPU.
+        let version =
+            triple.value.split('-').next().and_then(|it| it.strip_prefix("amdgpu")?.split_once('.'));
+        let in_triple = version.map(|(major, minor)| format!("gfx{major}{minor}"));
+        let cpus = [
+            options.cpu.as_deref(),
+            run_line.flag("mcpu"),
+            definition.attribute("target-cpu").or(in_triple.as_deref()),
+        ];
         let cpu = Setting::first(cpus, || target.map_or("", |target| target.assumed_cpu(function)));
         // The module's features were chosen for the module's processor.
         let same_cpu = definition.attribute("target-cpu").is_none_or(|own| own == cpu.value);

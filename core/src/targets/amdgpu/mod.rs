@@ -87,7 +87,7 @@ impl Target for Amdgpu {
     }
 
     fn owns_architecture(&self, architecture: &str) -> bool {
-        architecture == "amdgcn"
+        architecture == "amdgcn" || architecture.starts_with("amdgpu")
     }
 
     fn recognises(&self, instruction: &Instruction) -> bool {
