@@ -1,6 +1,7 @@
 //! The page. [`State`] holds what is open and selected, `shell` draws the panes around it, and each
 //! feature adds itself to the shell through [`extend`].
 
+pub mod background;
 mod choice;
 pub mod dom;
 pub mod examples;

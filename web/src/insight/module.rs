@@ -1,24 +1,21 @@
 //! The Functions tab, and for two builds the Changes tab.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use spillscope_core::import::Document;
 use spillscope_core::report::{Comparison, Summary, Table, counted};
 
 use super::Insight;
 use super::html::link;
 use super::table::{Lead, downloads};
+use crate::Page;
+use crate::background::{self, Pace};
 use crate::extend::Place;
 use crate::widgets::{boxed, paragraph, text};
-use crate::{Page, Shared, dom};
-
-/// How long functions are read for before the page gets a turn, in milliseconds.
-const SLICE: f64 = 12.0;
 
 /// Something about each function of the document, worked out between frames once it is first asked for.
 struct Survey<T: Send + Sync + 'static> {
-    /// A new signal for each document, so that a survey of an earlier one stops.
-    rows: Memo<Shared<ArcRwSignal<Vec<T>>>>,
+    /// A new signal for each document.
+    rows: Memo<RwSignal<Vec<T>>>,
 }
 
 pub(super) fn install(insight: Insight) {
@@ -90,19 +87,12 @@ fn listing(insight: Insight, caption: &str, table: Table, bar: usize, order: sup
 impl<T: Send + Sync + 'static> Survey<T> {
     fn new(page: Page, read: fn(&Document, usize) -> T) -> Self {
         let rows = Memo::new(move |_| {
-            let rows = Shared::new(ArcRwSignal::new(Vec::new()));
-            let (document, wanted) = (page.document.get(), std::sync::Arc::downgrade(&rows.0));
-            spawn_local(async move {
-                let Some(document) = document else { return };
-                let mut indices = 0..document.names.len();
-                while !indices.is_empty() {
-                    dom::sleep(0).await;
-                    let Some(rows) = wanted.upgrade() else { return };
-                    let until = js_sys::Date::now() + SLICE;
-                    let in_time =
-                        std::iter::from_fn(|| (js_sys::Date::now() < until).then(|| indices.next())?);
-                    let done: Vec<T> = in_time.map(|index| read(&document, index)).collect();
-                    rows.write().extend(done);
+            let (rows, document) = (RwSignal::new(Vec::new()), page.document.get());
+            background::spawn(async move {
+                let (Some(document), mut pace) = (document, Pace::default()) else { return };
+                for index in 0..document.names.len() {
+                    pace.give_way().await;
+                    rows.write().push(read(&document, index));
                 }
             });
             rows
@@ -112,7 +102,7 @@ impl<T: Send + Sync + 'static> Survey<T> {
 
     fn draw(&self, page: Page, draw: impl Fn(&[T]) -> AnyView) -> AnyView {
         let total = page.document.read().as_ref().map_or(0, |document| document.names.len());
-        self.rows.get().0.with(|rows| match rows.len() {
+        self.rows.get().with(|rows| match rows.len() {
             done if done < total => paragraph("empty", &format!("Reading function {} of {total}…", done + 1)),
             _ => draw(rows),
         })

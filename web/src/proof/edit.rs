@@ -4,7 +4,6 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use spillscope_core::import::Shown;
 use spillscope_core::mir::{Function, Module};
 use spillscope_core::view::Side;
@@ -14,7 +13,7 @@ use spillscope_core::{Error, Result};
 use super::Proof;
 use crate::extend::Place;
 use crate::widgets::{boxed, button, editor, fresh, live, paragraph, toggle};
-use crate::{Choice, Provenance, Shared, dom};
+use crate::{Choice, Provenance, Shared, background, dom};
 
 /// A long function is read again only when typing pauses.
 const PAUSE_MILLISECONDS: i32 = 200;
@@ -42,12 +41,9 @@ pub fn install(proof: Proof) {
         if typed.as_ref().is_none_or(|typed| typed.len() < SHORT_TEXT_BYTES) {
             return editing.apply(original, typed);
         }
-        spawn_local(async move {
+        background::spawn(async move {
             dom::sleep(PAUSE_MILLISECONDS).await;
-            if text.try_get_untracked().as_ref() == Some(&typed) && page.original.get_untracked() == original
-            {
-                editing.apply(original, typed);
-            }
+            editing.apply(original, typed);
         });
     });
     let is_offered = Memo::new(move |_| proof.subject.get().is_some_and(|shown| !shown.is_lone()));

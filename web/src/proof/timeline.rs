@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
-use crate::dom;
+use crate::{background, dom};
 
 const PLAY_MILLISECONDS: i32 = 600;
 
@@ -15,35 +14,31 @@ pub fn timeline(
     position: Signal<(usize, usize)>,
     go: Arc<dyn Fn(usize) + Send + Sync>,
 ) -> AnyView {
-    // Each start of play takes a new number, and a player stops when it finds another there.
-    let (playing, starts) = (RwSignal::new(None::<u32>), StoredValue::new(0));
-    let go = StoredValue::new(go);
+    let (playing, go) = (RwSignal::new(false), StoredValue::new(go));
     let seek = move |to: usize| {
-        playing.set(None);
+        playing.set(false);
         go.get_value()(to.min(position.get_untracked().1));
     };
     let play = move || {
         let (at, last) = position.get_untracked();
-        if playing.get_untracked().is_some() {
-            return playing.set(None);
+        if !playing.get_untracked() {
+            go.get_value()(if at == last { 0 } else { at + 1 });
         }
-        go.get_value()(if at == last { 0 } else { at + 1 });
-        starts.update_value(|count| *count += 1);
-        let mine = Some(starts.get_value());
-        playing.set(mine);
-        spawn_local(async move {
-            loop {
-                dom::sleep(PLAY_MILLISECONDS).await;
-                if playing.try_get_untracked() != Some(mine) {
-                    return;
-                }
-                match position.get_untracked() {
-                    (at, last) if at < last => go.get_value()(at + 1),
-                    _ => return playing.set(None),
-                }
-            }
-        });
+        playing.update(|playing| *playing = !*playing);
     };
+    Effect::new(move || {
+        if playing.get() {
+            background::spawn(async move {
+                loop {
+                    dom::sleep(PLAY_MILLISECONDS).await;
+                    match position.get_untracked() {
+                        (at, last) if at < last => go.get_value()(at + 1),
+                        _ => return playing.set(false),
+                    }
+                }
+            });
+        }
+    });
     let control = |action: Box<dyn Fn() -> &'static str + Send + Sync>, press: Box<dyn Fn()>| {
         let action = Signal::derive(action);
         view! { <button data-action=move || action.get() aria-label=move || format!("{name}: {}", action.get()) on:click=move |_| press()></button> }
@@ -52,7 +47,7 @@ pub fn timeline(
         <div class="transport" data-timeline=name>
             {vec![
                 control(Box::new(|| "back"), Box::new(move || seek(position.get_untracked().0.saturating_sub(1)))),
-                control(Box::new(move || if playing.read().is_some() { "pause" } else { "play" }), Box::new(play)),
+                control(Box::new(move || if playing.get() { "pause" } else { "play" }), Box::new(play)),
                 control(Box::new(|| "forward"), Box::new(move || seek(position.get_untracked().0 + 1))),
             ]}
             <input

@@ -1,19 +1,15 @@
 //! Every strategy on the function on screen: what it costs, and what the checker says of it.
 
-use std::fmt::Write;
+use std::fmt::Write as _;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use spillscope_core::check::{Checker, Verdict};
 use spillscope_core::targets::compare::Cost;
 use spillscope_core::view::markup::escape;
 use spillscope_core::{Error, Lowering};
 
 use super::{Strategies, TODAY};
-use crate::dom;
-
-/// The instructions checked between two chances for the browser to draw.
-const SLICE: usize = 2000;
+use crate::{background, dom};
 
 #[derive(Clone)]
 struct Entry {
@@ -28,11 +24,10 @@ pub fn view(strategies: Strategies) -> AnyView {
     let Some(names) = strategies.names() else { return ().into_any() };
     let pending = |name| Entry { name, cost: None, verdict: ("muted", "Checking…".to_owned()) };
     let entries = RwSignal::new(names.iter().copied().map(pending).collect::<Vec<_>>());
-    spawn_local(async move {
+    background::spawn(async move {
         for (row, name) in names.into_iter().enumerate() {
             dom::sleep(0).await;
-            let lowering = (!entries.is_disposed()).then(|| untrack(|| strategies.lower(name))).flatten();
-            let Some(lowering) = lowering else { return };
+            let Some(lowering) = untrack(|| strategies.lower(name)) else { return };
             measure(lowering, row, entries).await;
         }
     });
@@ -47,27 +42,20 @@ pub fn view(strategies: Strategies) -> AnyView {
     view! { <div class="strategies" on:click=click inner_html=move || markup(strategies, &entries.read())></div> }.into_any()
 }
 
-/// Fills in one row, unless the table goes away first.
-async fn measure(lowering: Result<Lowering, Error>, row: usize, entries: RwSignal<Vec<Entry>>) -> Option<()> {
+/// Fills in one row.
+async fn measure(lowering: Result<Lowering, Error>, row: usize, entries: RwSignal<Vec<Entry>>) {
     let Lowering { trace, config, .. } = match lowering {
         Ok(lowering) => lowering,
-        Err(error) => {
-            return entries.try_update(|all| all[row].verdict = ("warn", format!("Gives no code: {error}.")));
-        }
+        Err(error) => return entries.write()[row].verdict = ("warn", format!("Gives no code: {error}.")),
     };
-    entries.try_update(|all| all[row].cost = Some(Cost::of(&trace)))?;
-    let mut checker = Checker::new(trace.before, trace.after, config);
-    while checker.advance(SLICE).is_none() {
-        dom::sleep(0).await;
-        (!entries.is_disposed()).then_some(())?;
-    }
-    let report = checker.finish();
-    let verdict = match report.verdict {
+    entries.write()[row].cost = Some(Cost::of(&trace));
+    let report = background::verdict(&mut Checker::new(trace.before, trace.after, config)).await;
+    let finding = report.findings.first().map_or("", |finding| &finding.message);
+    entries.write()[row].verdict = match report.verdict {
         Verdict::Proved => ("good", "✓ Proved".to_owned()),
-        Verdict::Violated => ("bad", format!("✗ {}", report.findings.first()?.message)),
+        Verdict::Violated => ("bad", format!("✗ {finding}")),
         Verdict::Unknown => ("muted", format!("Not proved. {}", report.reason.unwrap_or_default())),
     };
-    entries.try_update(|all| all[row].verdict = verdict)
 }
 
 fn markup(strategies: Strategies, entries: &[Entry]) -> String {

@@ -2,13 +2,12 @@
 //! which leaves the frame of a move to the drawing.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use spillscope_core::allocate::{Allocation, Compiled, Listing, Options};
 use spillscope_core::import::Shown;
 use spillscope_core::{Lowering, Result};
 
 use super::lab::Lab;
-use crate::{Shared, dom};
+use crate::{Shared, background, dom};
 
 /// How many positions on each side of the slider are prepared, and after how long a rest.
 const REACH: usize = 12;
@@ -39,12 +38,10 @@ impl Allocations {
     }
 
     pub fn prepare_when_idle(self, lab: &'static Lab) {
-        let job = StoredValue::new(0);
         Effect::new(move || {
-            job.update_value(|job| *job += 1);
             // First, as what follows depends on it; see `widgets::watched`.
             let options = lab.options.get();
-            let (this, class) = (job.try_get_value(), lab.varied.get());
+            let class = lab.varied.get();
             let statements = |compiled: &Compiled| -> usize {
                 compiled.program.functions.iter().map(|code| code.statements.len()).sum()
             };
@@ -60,12 +57,9 @@ impl Allocations {
                 .filter(|count| (1..=most).contains(count))
                 .map(|count| lab.with_registers(class, count))
                 .collect();
-            spawn_local(async move {
+            background::spawn(async move {
                 dom::sleep(REST_MILLISECONDS).await;
                 for options in &wanted {
-                    if job.try_get_value() != this {
-                        return;
-                    }
                     if self.find(&compiled, options).is_none() {
                         let current = Current::new(&compiled, options);
                         self.0.update_value(|all| {

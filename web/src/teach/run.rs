@@ -1,7 +1,6 @@
 //! The Run tab: the lowered code on real inputs, instruction by instruction, and the plot.
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use spillscope_core::allocate::code::{Class, Parameter};
 use spillscope_core::allocate::course::settings;
 use spillscope_core::allocate::machine::Run;
@@ -12,11 +11,8 @@ use spillscope_core::view::counted;
 use super::drawing;
 use super::lab::Lab;
 use super::stepper::stepper;
-use crate::dom;
+use crate::background::{self, Pace};
 use crate::widgets::{boxed, fresh, live, markup, paragraph, text};
-
-/// The plot gives way to the page after this many milliseconds of work.
-const SLICE: f64 = 6.0;
 
 pub fn view(lab: &'static Lab) -> AnyView {
     let run =
@@ -128,31 +124,20 @@ fn chart(lab: &'static Lab) -> AnyView {
             options.vector_registers.map(|count| count.min(lab.available(Class::Vector)));
         options
     });
-    let (points, job) = (RwSignal::new(Vec::<Point>::new()), StoredValue::new(0));
+    let points = RwSignal::new(Vec::<Point>::new());
     Effect::new(move || {
-        job.update_value(|job| *job += 1);
         let (Some(compiled), Some(Ok(reference))) = (lab.compiled.get(), lab.reference.get()) else {
             return points.set(Vec::new());
         };
-        let (this, class, options) = (job.try_get_value(), class.get(), fixed.get());
-        spawn_local(async move {
-            let (mut found, mut since) = (Vec::new(), js_sys::Date::now());
+        let (class, options) = (class.get(), fixed.get());
+        background::spawn(async move {
+            let (mut found, mut pace) = (Vec::new(), Pace::default());
             for count in compiled.counts_of_interest(class) {
-                if js_sys::Date::now() - since > SLICE {
-                    dom::sleep(0).await;
-                    since = js_sys::Date::now();
-                }
-                if job.try_get_value() != this {
-                    return;
-                }
-                found.extend(
-                    compiled
-                        .0
-                        .compare(&options, class, count, &reference.profile)
-                        .map(|traffic| (count, traffic)),
-                );
+                pace.give_way().await;
+                let traffic = compiled.0.compare(&options, class, count, &reference.profile);
+                found.extend(traffic.map(|traffic| (count, traffic)));
             }
-            points.try_set(found);
+            points.set(found);
         });
     });
     drawing("Plot", move || match &points.read()[..] {

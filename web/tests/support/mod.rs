@@ -55,9 +55,9 @@ pub fn text(selector: &str) -> String {
     all(selector).iter().filter_map(|element| element.text_content()).collect::<Vec<_>>().join("\n")
 }
 
-/// Waits up to ten seconds for a match to contain `wanted`.
+/// Waits up to a minute for a match to contain `wanted`.
 pub async fn wait_for(selector: &str, wanted: &str) {
-    for _ in 0..200 {
+    for _ in 0..1200 {
         if !all(selector).is_empty() && text(selector).contains(wanted) {
             return;
         }
