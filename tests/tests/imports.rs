@@ -258,3 +258,40 @@ fn renumbered_blocks_are_paired_by_content() {
         assert_eq!(view.rows.iter().filter(faces_itself).count(), 16 - expected[0], "{constants:?}");
     }
 }
+
+#[test]
+fn a_block_that_moved_says_so() {
+    let (old, new) = (chain(&[1, 2, 3, 4]), chain(&[2, 3, 4, 1, 9]));
+    let trace = document(&[("old", &old), ("new", &new)]).show(0, None).unwrap().trace;
+    for function in [&trace.before, &trace.after] {
+        let (id, _) = function.instructions().find(|(_, each)| each.text().ends_with("imm 1")).unwrap();
+        let reason = trace.decision_of(id).unwrap().reason.to_string();
+        assert_eq!(reason, "%bb.0 moved to another place in the function, as %bb.3.");
+    }
+}
+
+#[test]
+fn a_scalar_spill_to_memory_is_one_slot_of_its_whole_size_in_a_pair() {
+    let function = |code: &str| {
+        format!(
+            "name: f\nstack:\n  - {{ id: 0, type: spill-slot, size: 8 }}\nbody: |\n  bb.0:\n{code}    S_ENDPGM 0\n"
+        )
+    };
+    let before = function(
+        "    SI_SPILL_S64_SAVE $sgpr4_sgpr5, %stack.0 :: (store (s64) into %stack.0)
+    $sgpr4_sgpr5 = SI_SPILL_S64_RESTORE %stack.0 :: (load (s64) from %stack.0)
+",
+    );
+    let after = function(
+        "    $vgpr0 = SI_SPILL_S32_TO_VGPR $sgpr4, 0, undef $vgpr0
+    $vgpr0 = SI_SPILL_S32_TO_VGPR $sgpr5, 1, $vgpr0
+    SCRATCH_STORE_DWORD_ST $vgpr0, 0, 0 :: (store (s32) into %stack.0)
+    $vgpr0 = SCRATCH_LOAD_DWORD_ST 0, 0 :: (load (s32) from %stack.0)
+    $sgpr4 = SI_RESTORE_S32_FROM_VGPR $vgpr0, 0
+    $sgpr5 = SI_RESTORE_S32_FROM_VGPR $vgpr0, 1
+",
+    );
+    let report = document(&[("old", &before), ("new", &after)]).show(0, None).unwrap().report();
+    let [slot] = &report.slots[..] else { panic!("{:?}", report.slots) };
+    assert_eq!((slot.bytes, slot.store_instructions, slot.reload_instructions), (8, 1, 1));
+}

@@ -9,14 +9,23 @@ use super::matching::{self, Keys, Pair};
 use super::observation::Observation;
 use crate::mir::{BlockId, FrameIndex, Function, InstructionId, Position, yaml};
 use crate::report::{Analysis, Move, Place, lane_register};
-use crate::trace::{self, Cause, Change, Rewriter, Trace};
+use crate::trace::{self, Cause, Change, Decision, Reason, Rewriter, Trace};
 
 /// The `after` of the result has the blocks, instructions, stack objects and lines of `after`.
 pub(super) fn align(before: &Analysis, after: &Analysis) -> Trace {
-    let mut aligner =
-        Aligner { before, after, rewriter: Rewriter::new(before.function.clone()), placed: BTreeSet::new() };
     let (old_keys, new_keys) = (Keys::of(before.function), Keys::of(after.function));
     let pairs = blocks::pair((before, &old_keys), (after, &new_keys));
+    let mut aligner = Aligner {
+        before,
+        after,
+        rewriter: Rewriter::new(before.function.clone()),
+        placed: BTreeSet::new(),
+        moved: [before, after].map(|side| vec![None; side.code.blocks.len()]),
+    };
+    for (old, new) in blocks::moved((before, &old_keys), (after, &new_keys), &pairs) {
+        let ids = Some((before.function.blocks()[old].id, after.function.blocks()[new].id));
+        (aligner.moved[0][old], aligner.moved[1][new]) = (ids, ids);
+    }
     aligner.align_blocks(&pairs);
     aligner.align_frame();
     let mut pairs = pairs.into_iter().peekable();
@@ -34,27 +43,36 @@ pub(super) fn align(before: &Analysis, after: &Analysis) -> Trace {
     trace
 }
 
-/// Adds a decision that changes nothing for each access that the trace does not yet tie to a slot, and
-/// records where such slots are. `analysis` is of the same instructions as `trace.after`.
+/// Records where the slots without a number are, and adds a decision that changes nothing for each access
+/// that the trace does not yet tie to a slot. `analysis` is of the same instructions as `trace.after`.
 pub(super) fn mark_accesses(trace: Trace, analysis: &Analysis) -> Trace {
-    let ids: Vec<InstructionId> = trace.after.instructions().map(|(id, _)| id).collect();
-    let mut placed = vec![false; analysis.slots.slots.len()];
+    let slots = &analysis.slots.slots;
+    let mut placed = vec![false; slots.len()];
     let mut rewriter = Rewriter::resume(trace);
-    for &(at, each) in analysis.slots.spills() {
-        let (id, slot) = (ids[each.position()], analysis.slots.slots[at].index);
-        let is_tied =
-            rewriter.trace().decision_of(id).is_some_and(|decision| decision.cause.frame_index.is_some());
-        if each.slot.is_none() && !std::mem::replace(&mut placed[at], true) {
-            let home = analysis.slots.slots[at].home(&analysis.code);
+    for (at, each) in analysis.slots.spills().filter(|(_, each)| each.slot.is_none()) {
+        if !std::mem::replace(&mut placed[*at], true) {
+            let (slot, home) = (slots[*at].index, slots[*at].home(analysis));
             rewriter.because(Cause::slot(slot), Observation::Recovered { slot, home });
-            place(analysis, &each, 0).into_iter().for_each(|place| rewriter.place(slot, place));
-        }
-        if !is_tied && id.index() < rewriter.trace().before.id_count() {
-            let cause = Cause { instruction: Some(id), frame_index: Some(slot) };
-            rewriter.because(cause, Observation::Access { direction: each.direction, slot });
+            place(analysis, each, 0).into_iter().for_each(|place| rewriter.place(slot, place));
         }
     }
-    rewriter.finish()
+
+    let mut trace = rewriter.finish();
+    let ids: Vec<InstructionId> = trace.after.instructions().map(|(id, _)| id).collect();
+    // A listing has a decision for every access, so those of a slot share their two reasons.
+    let mut reasons = vec![[None, None]; slots.len()];
+    trace.decisions.reserve_exact(analysis.slots.spills().count());
+    for &(at, each) in analysis.slots.spills() {
+        let (id, slot, direction) = (ids[each.position()], slots[at].index, each.direction);
+        let is_tied = trace.decision_of(id).is_some_and(|decision| decision.cause.frame_index.is_some());
+        if !is_tied && id.index() < trace.before.id_count() {
+            let reason = reasons[at][direction as usize]
+                .get_or_insert_with(|| Reason::new(Observation::Access { direction, slot }));
+            let cause = Cause { instruction: Some(id), frame_index: Some(slot) };
+            trace.decisions.push(Decision { cause, reason: reason.clone(), changes: Vec::new() });
+        }
+    }
+    trace
 }
 
 struct Aligner<'a> {
@@ -63,20 +81,25 @@ struct Aligner<'a> {
     rewriter: Rewriter,
     /// The parts of slots whose lanes are recorded.
     placed: BTreeSet<(FrameIndex, u32)>,
+    /// By side and block, its old and new number if it moved.
+    moved: [Vec<Option<(BlockId, BlockId)>>; 2],
 }
 
 impl Aligner<'_> {
     fn align_blocks(&mut self, pairs: &[Pair]) {
         let (old, new) = (self.before.function.blocks(), self.after.function.blocks());
         let is_renumbered = pairs.iter().any(|&(from, to)| old[from].id != new[to].id);
-        if is_renumbered || pairs.len() < old.len().max(new.len()) {
-            self.rewriter.because(Cause::FUNCTION, Observation::Blocks);
-        }
         for at in matching::gaps(pairs, old.len(), new.len()).flat_map(|(gone, _, _)| gone) {
+            let reason =
+                self.moved[0][at].map_or(Observation::Blocks, |(from, to)| Observation::Moved { from, to });
+            self.rewriter.because(Cause::FUNCTION, reason);
             self.before.code.blocks[at]
                 .clone()
                 .for_each(|position| self.rewriter.remove(self.before.ids[position]));
             self.rewriter.apply(Change::BlockRemoved { block: old[at].id });
+        }
+        if is_renumbered || pairs.len() < new.len() {
+            self.rewriter.because(Cause::FUNCTION, Observation::Blocks);
         }
         if is_renumbered {
             let blocks = pairs.iter().map(|&(_, at)| (new[at].id, new[at].label.clone())).collect();
@@ -144,7 +167,9 @@ impl Aligner<'_> {
         // A slot that only its address identifies has another number in each listing.
         let old = removed.and_then(|at| spill_at(self.before, at)).filter(|(_, old)| old.slot.is_some());
         let new = inserted.iter().find_map(|&at| self.new_spill_at(at));
+        let moved = inserted.first().and_then(|&at| self.moved[1][self.after.code.block_at(at)]);
         let reason = match (old, new) {
+            _ if let Some((from, to)) = moved => Observation::Moved { from, to },
             (Some((slot, old)), _) => {
                 Observation::Expanded { direction: old.direction, slot, instructions: inserted.len() }
             }

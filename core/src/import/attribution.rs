@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use crate::mir::FrameIndex;
-use crate::report::{Analysis, Move, within};
+use crate::report::{Analysis, Move, Place, within};
 
 /// How far down the removed spills an inserted access looks for the one it came from.
 const LOOKAHEAD: usize = 64;
 
-/// An inpub(super) struction that went, and those that came in its place.
+/// An instruction that went, and those that came in its place.
 pub(super) struct Replacement {
     pub removed: Option<usize>,
     pub inserted: Vec<usize>,
@@ -24,10 +24,12 @@ pub(super) fn attribute(
 ) -> Vec<Replacement> {
     let mut replacements = Vec::new();
     let mut waiting = Vec::new();
-    let (mut next, mut bytes_left) = (removed.start, 0);
+    // A scalar spill to memory moves its bytes twice, through lanes and to memory, so each has its count.
+    let (mut next, mut bytes_left) = (removed.start, [0; 2]);
     for position in inserted {
         waiting.push(position);
         let Some((_, new)) = spill_at(after, position) else { continue };
+        let route = usize::from(matches!(new.place, Place::Lanes(_)));
         let stands_for = |&at: &usize| {
             spill_at(before, at).is_some_and(|(_, old)| {
                 // VCC is spilled too, and is in no class.
@@ -41,21 +43,21 @@ pub(super) fn attribute(
             })
         };
         let open = replacements.last_mut().filter(|last: &&mut Replacement| {
-            bytes_left > 0 && last.removed.as_ref().is_some_and(stands_for)
+            bytes_left[route] > 0 && last.removed.as_ref().is_some_and(stands_for)
         });
         if let Some(open) = open {
             open.inserted.append(&mut waiting);
         } else if let Some(at) = (next..removed.end).take(LOOKAHEAD).find(stands_for) {
             replacements.extend((next..at).map(|at| Replacement { removed: Some(at), inserted: Vec::new() }));
             replacements.push(Replacement { removed: Some(at), inserted: std::mem::take(&mut waiting) });
-            (next, bytes_left) = (at + 1, spill_at(before, at).map_or(0, |(_, old)| old.bytes));
+            (next, bytes_left) = (at + 1, [spill_at(before, at).map_or(0, |(_, old)| old.bytes); 2]);
         } else {
             waiting.pop();
             let groups =
                 [std::mem::take(&mut waiting), vec![position]].into_iter().filter(|group| !group.is_empty());
             replacements.extend(groups.map(|inserted| Replacement { removed: None, inserted }));
         }
-        bytes_left = bytes_left.saturating_sub(new.bytes);
+        bytes_left[route] = bytes_left[route].saturating_sub(new.bytes);
     }
     // The rest face each other in order, the last removed taking all that is left.
     let mut rest = waiting.into_iter();

@@ -4,6 +4,8 @@
 //! has changed, blocks are paired both by number and by content, and the pairing that keeps more
 //! of the instructions wins.
 
+use rustc_hash::FxHashMap;
+
 use super::matching::{self, Keys, Pair};
 use crate::report::Analysis;
 
@@ -27,6 +29,20 @@ pub(super) fn pair(before: Side, after: Side) -> Vec<Pair> {
     };
     let by_content = by_content(before, after);
     if kept(&by_content) > kept(&by_number) { by_content } else { by_number }
+}
+
+/// The blocks outside `pairs` that have the same instructions, apart from their branches.
+pub(super) fn moved(before: Side, after: Side, pairs: &[Pair]) -> Vec<Pair> {
+    let gaps = || matching::gaps(pairs, before.0.code.blocks.len(), after.0.code.blocks.len());
+    let content = |(side, keys): Side, block: usize| {
+        let is_branch =
+            |at: usize| ["%bb.", "BB"].iter().any(|block| side.function[side.ids[at]].text().contains(block));
+        keys.together(side.code.blocks[block].clone().filter(|&at| !is_branch(at)))
+    };
+    let mut gone: FxHashMap<u64, usize> =
+        gaps().flat_map(|(gone, _, _)| gone).filter_map(|old| Some((content(before, old)?, old))).collect();
+    let added = gaps().flat_map(|(_, added, _)| added);
+    added.filter_map(|new| Some((gone.remove(&content(after, new)?)?, new))).collect()
 }
 
 /// Aligns the instructions as if there were no blocks, and pairs the blocks that then have most in

@@ -142,9 +142,7 @@ impl Document {
                 titles: [String::new(), source.title.clone()],
                 ..Shown::of_listings(None, &source.listing(at, &self.options)?)
             },
-            ([None, None], _) => {
-                return Err(Error::invalid(0, format!("there is no function number {index}")));
-            }
+            ([None, None], _) => return Err(no_function(index)),
         };
         let assembly = |source: &Arc<Source>| match &source.content {
             Content::Assembly(assembly) => Some(Input::new(&source.title, assembly.text.clone())),
@@ -174,7 +172,7 @@ impl Document {
                 self.show(index, None).map(|shown| shown.summary())
             }
             [_, Some((source, at))] | [Some((source, at)), _] => return self.listed_summary(source, at),
-            [None, None] => Err(Error::invalid(0, format!("there is no function number {index}"))),
+            [None, None] => Err(no_function(index)),
         };
         summary.unwrap_or_else(|error| failed(self.names.get(index).map_or("", String::as_str), &error))
     }
@@ -202,7 +200,7 @@ impl Document {
                 [_, Some((source, at))] | [Some((source, at)), _] => {
                     source.listing(at, &self.options).map(Shown::unmarked)
                 }
-                [None, None] => self.show(index, None),
+                [None, None] => Err(no_function(index)),
             };
             shown.map_or_else(
                 |error| Report { summary: failed(name, &error), ..Report::default() },
@@ -262,6 +260,10 @@ impl Document {
             (0..self.names.len()).rev().filter(|_| self.names.len() > 1).map(|index| (index, weight(index)));
         weights.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
     }
+}
+
+fn no_function(index: usize) -> Error {
+    Error::invalid(0, format!("there is no function number {index}"))
 }
 
 fn failed(name: &str, error: &Error) -> Summary {

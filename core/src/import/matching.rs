@@ -31,6 +31,11 @@ impl Keys {
         fill_gaps(&exact, &self.opcodes[old], &after.opcodes[new])
     }
 
+    /// One hash of the instructions at `positions`, unless there are none.
+    pub fn together(&self, positions: impl Iterator<Item = usize>) -> Option<u64> {
+        positions.map(|at| self.exact[at]).reduce(|all, next| all.wrapping_mul(31).wrapping_add(next))
+    }
+
     /// One for each pair, and another if its operands agree.
     pub fn likeness(&self, old: Range<usize>, after: &Self, new: Range<usize>) -> usize {
         let score = |(a, b): Pair| 1 + usize::from(self.exact[old.start + a] == after.exact[new.start + b]);

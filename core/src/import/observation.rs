@@ -4,13 +4,17 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::mir::FrameIndex;
+use crate::mir::{BlockId, FrameIndex};
 use crate::report::{Direction, counted};
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub(super) enum Observation {
     Blocks,
+    Moved {
+        from: BlockId,
+        to: BlockId,
+    },
     Frame,
     Headers,
     Offset {
@@ -56,6 +60,10 @@ impl fmt::Display for Observation {
             |direction: &Direction| if *direction == Direction::Store { "store to" } else { "reload from" };
         match self {
             Self::Blocks => f.write_str("Blocks were added, removed, moved or renumbered."),
+            Self::Moved { from, to } if from == to => {
+                write!(f, "{from} moved to another place in the function.")
+            }
+            Self::Moved { from, to } => write!(f, "{from} moved to another place in the function, as {to}."),
             Self::Frame => f.write_str("The list of stack objects changed."),
             Self::Headers => f.write_str(
                 "Live-in lists, successors, bundles and function properties were brought up to date.",

@@ -8,7 +8,7 @@ use super::align::{align, mark_accesses};
 use super::source::Listing;
 use super::{Input, assembly, stored};
 use crate::mir::{Function, ObjectKind, StackObject};
-use crate::report::{Analysis, Direction, Report, Storage, Summary};
+use crate::report::{Analysis, Report, Storage, Summary};
 use crate::targets::{Config, Pass};
 use crate::trace::Trace;
 use crate::{Error, Lowering};
@@ -152,10 +152,7 @@ impl From<Lowering> for Shown {
 
 pub(super) fn recovered(analysis: &Analysis, before: &Function) -> Vec<Recovered> {
     let mut counts = vec![[0; 2]; analysis.slots.slots.len()];
-    analysis
-        .slots
-        .spills()
-        .for_each(|&(at, each)| counts[at][usize::from(each.direction == Direction::Reload)] += 1);
+    analysis.slots.spills().for_each(|&(at, each)| counts[at][each.direction as usize] += 1);
     let is_object =
         |index| [analysis.function, before].iter().any(|function| function.frame().get(index).is_some());
     let slots = analysis.slots.slots.iter().zip(counts).filter(|(slot, _)| !is_object(slot.index));
@@ -164,7 +161,7 @@ pub(super) fn recovered(analysis: &Analysis, before: &Function) -> Vec<Recovered
         Recovered {
             object: StackObject { offset: slot.pieces[0].start, ..object },
             storage: slot.storage(analysis.function),
-            home: slot.home(&analysis.code),
+            home: slot.home(analysis),
             stores,
             reloads,
         }

@@ -65,7 +65,14 @@ impl<'a> Analysis<'a> {
         let Some(budget) = self.code.budget else { return };
         self.limits = budget.limits(self.function, config);
         if budget.is_kernel(self.function) {
-            self.occupancy = budget.occupancy(self.function, config, &resources(&self.code));
+            let mut resources = resources(&self.code);
+            // Before allocation, what is live beyond the limit will be spilled and takes no register.
+            for (used, limit) in
+                resources.registers.iter_mut().zip(&self.limits).filter(|_| !self.code.virtuals.is_empty())
+            {
+                *used = limit.registers.min(*used);
+            }
+            self.occupancy = budget.occupancy(self.function, config, &resources);
         }
     }
 
@@ -193,7 +200,7 @@ impl<'a> Analysis<'a> {
                 |each: &&Move| self.function[self.ids[each.position()]].flags().contains("frame-setup");
             SlotCost {
                 index: slot.index,
-                home: slot.home(&self.code),
+                home: slot.home(self),
                 storage: slot.storage(self.function),
                 callee_saved: object.is_some_and(|object| object.callee_saved_register.is_some())
                     || self.code.callee_saves.contains(&slot.index)

@@ -24,7 +24,8 @@ impl Lifetimes {
             let (parts, first) = (slots.slots[slot].parts(each), first_part[slot]);
             parts.start + first..parts.end + first
         };
-        let replaces = |slot: usize, bytes: u32| stores_replace && bytes >= slots.slots[slot].bytes().min(4);
+        let replaces =
+            |slot: usize, bytes: u32| stores_replace && bytes >= slots.slots[slot].accessed_bytes().min(4);
         let mut rest = &slots.moves[..];
         let by_block =
             code.blocks.iter().map(|block| take_before(&mut rest, block.end, |(_, each)| each.position()));

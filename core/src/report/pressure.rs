@@ -138,8 +138,9 @@ pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]
     let mut held = vec![None; slots.len()];
     for &(at, each) in analysis.slots.spills().filter(|(at, _)| !slots[*at].callee_saved) {
         if let Some(units) = each.register {
-            let count = (u64::from(slots[at].bytes) * u64::from(units.count()) / u64::from(each.bytes))
-                .clamp(1, CLASS_SIZE.into());
+            let count = (u64::from(analysis.slots.slots[at].accessed_bytes()) * u64::from(units.count())
+                / u64::from(each.bytes))
+            .clamp(1, CLASS_SIZE.into());
             held[at] = Some((code.class_of(units.first), count as u32));
         }
     }

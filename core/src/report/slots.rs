@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::analysis::Analysis;
 use super::code::{Base, Code, Move, Place};
 use super::data::Storage;
 use super::lanes::{self, lane_register};
@@ -18,6 +19,9 @@ pub(crate) struct Slot {
     pub index: FrameIndex,
     /// The stretches of storage that make it up, in order.
     pub pieces: Vec<Piece>,
+    /// The size of its stack object, if it has one. Memory operands need not cover that: the two halves of
+    /// a saved SGPR pair both name offset 0, and scalars that pass through lanes are stored as one dword.
+    object_bytes: Option<u32>,
     /// Its lanes travel with their register to memory or to another register, and are not followed there.
     pub travels: bool,
 }
@@ -66,7 +70,10 @@ impl Slots {
                     // Numbered slots sort first, so the numbers made up here are past all of theirs.
                     let index = each.slot.unwrap_or(FrameIndex(next_index));
                     next_index = next_index.max(index.0.saturating_add(1));
-                    slots.push(Slot { index, pieces: vec![piece], travels: false });
+                    let object = function.frame().get(index).filter(|_| each.place == Place::Object(index));
+                    let object_bytes =
+                        object.and_then(|object| u32::try_from(object.size).ok()).filter(|&bytes| bytes > 0);
+                    slots.push(Slot { index, pieces: vec![piece], object_bytes, travels: false });
                 }
             }
         }
@@ -102,6 +109,10 @@ impl Slots {
 
 impl Slot {
     pub fn bytes(&self) -> u32 {
+        self.object_bytes.unwrap_or_else(|| self.accessed_bytes())
+    }
+
+    pub fn accessed_bytes(&self) -> u32 {
         self.pieces.iter().map(|piece| piece.end - piece.start).sum::<i64>().try_into().unwrap_or(u32::MAX)
     }
 
@@ -123,7 +134,7 @@ impl Slot {
 
     /// Beyond 1 KiB, the last part stands for the rest.
     pub fn part_count(&self) -> u32 {
-        self.bytes().div_ceil(4).clamp(1, 256)
+        self.accessed_bytes().div_ceil(4).clamp(1, 256)
     }
 
     pub fn storage(&self, function: &Function) -> Storage {
@@ -143,8 +154,9 @@ impl Slot {
         }
     }
 
-    /// Where it is, such as `v40[3]` or `sp-24`.
-    pub fn home(&self, code: &Code) -> String {
+    /// Where it is, such as `v40[3]`, `s32+16` or `frame+128`; `%stack.3` until it has a place.
+    pub fn home(&self, analysis: &Analysis) -> String {
+        let code = &analysis.code;
         let describe = |&Piece { place, start, end }: &Piece| match place {
             Place::Object(index) => index.to_string(),
             Place::Memory(Base::Zero) => format!("scratch{start:+}"),
