@@ -63,6 +63,11 @@ fn every_kind_of_input_survives_every_way_of_pasting() {
                     "me@box:~/k$ make\n\x1b[1mk.c:3:7: \x1b[35mwarning: \x1b[0munused variable 'x'\n    3 |   int x;\n      |       ^\n{clean}"
                 ),
             ),
+            (
+                "an old clang's warning",
+                3,
+                format!("k.c:3:3: warning: unused value\n  g(u);\n  ^~~~\n{clean}"),
+            ),
         ];
         if kind == "mir" {
             variants.push(("Triton's trailer", 0, format!("{clean}---\n========== SCHEDULING DAG ==========\nSU(0): %0 = COPY $sgpr0\n  # preds left : 0\n")));

@@ -240,3 +240,90 @@ fn a_mips_double_takes_two_registers_where_they_are_32_bits_wide() {
     assert_eq!(peak("RetRA implicit $d1_64, implicit $f1"), Some(1));
     assert_eq!(peak("%0:afgr64 = IMPLICIT_DEF"), Some(2));
 }
+
+#[test]
+fn a_slot_has_the_size_of_its_object_where_both_halves_name_offset_zero() {
+    let store =
+        |offset| format!("    SCRATCH_STORE_DWORD_ST $vgpr0, {offset}, 0 :: (store (s32) into %stack.0)\n");
+    let head = "name: f\nstack:\n  - { id: 0, type: spill-slot, size: 8 }\nbody: |\n  bb.0:\n";
+    let report = report(&format!("{head}{}{}", store(0), store(4)));
+    assert_eq!((report.slots[0].bytes, report.summary.memory_bytes), (8, 8));
+}
+
+#[test]
+fn before_allocation_what_will_spill_does_not_lower_the_occupancy() {
+    // As Triton writes it, with the GPU in the triple.
+    let report = report(
+        r#"--- |
+  target triple = "amdgpu9.42-amd-amdhsa"
+  define amdgpu_kernel void @f() "amdgpu-waves-per-eu"="8,8" "amdgpu-agpr-alloc"="0" { ret void }
+...
+---
+name: f
+body: |
+  bb.0:
+    %0:vreg_1024 = IMPLICIT_DEF
+    %1:vreg_1024 = IMPLICIT_DEF
+    %2:vreg_1024 = IMPLICIT_DEF
+    S_ENDPGM 0, implicit %0, implicit %1, implicit %2
+...
+"#,
+    );
+    let vgprs = &report.pressure[0];
+    assert_eq!((vgprs.registers[3], vgprs.limit.as_ref().unwrap().registers), (96, 64));
+    assert_eq!(report.summary.occupancy.unwrap().waves, 8);
+}
+
+#[test]
+fn an_unknown_gpu_gets_its_spills_counted_and_no_occupancy() {
+    let on = |gpu: &str| {
+        let text =
+            format!(".amdgcn_target \"amdgcn-amd-amdhsa--{gpu}\"\nf:\nv_writelane_b32 v1, s0, 0\ns_endpgm\n");
+        let summary = report(&text).summary;
+        (summary.store_instructions, summary.occupancy.is_some())
+    };
+    assert_eq!([on("gfx1201"), on("gfx1900")], [(1, true), (1, false)]);
+}
+
+#[test]
+fn a_clause_with_no_comment_holds_spills_if_their_addresses_or_the_metadata_say_so() {
+    let with = |spilled: u32, other: &str| {
+        let text = format!(
+            "f:
+scratch_store_b32 off, v1, off ; 4-byte Folded Spill
+s_clause 0x1
+scratch_store_b32 off, v2, off offset:4
+scratch_store_b32 off, v3, off offset:8
+{other}
+s_clause 0x1
+scratch_load_b32 v1, off, off
+scratch_load_b32 v2, off, off offset:4
+s_endpgm
+.amdgpu_metadata
+amdhsa.kernels:
+  - .args:
+    .name: f
+    .vgpr_spill_count: {spilled}
+"
+        );
+        let Report { summary, oddities, .. } = report(&text);
+        let warns = oddities.iter().any(|oddity| oddity.message.contains("s_clause"));
+        (summary.store_instructions, summary.reload_instructions, warns)
+    };
+    assert_eq!(with(1, ""), (1, 1, true));
+    assert_eq!(with(3, ""), (3, 2, false));
+    assert_eq!(with(3, "scratch_load_b32 v3, off, off offset:8"), (1, 1, true));
+}
+
+#[test]
+fn arm_lists_of_registers_move_the_stack_pointer_and_reload_several_slots() {
+    let text = "push {r4, lr}\nsub sp, #8\nstr r0, [sp] @ 4-byte Spill\nstr r1, [sp, #4] @ 4-byte Spill\n\
+                add.w lr, sp, #0\nldm.w lr, {r0, r1} @ 8-byte Folded Reload\npop {r4, pc}\n";
+    assert_eq!(homes(text), ["entry sp-16", "entry sp-12"].map(|home| (home.to_owned(), 1, 1)));
+}
+
+#[test]
+fn codeview_gives_source_lines_too() {
+    let text = ".cv_file 1 \"C:\\\\src\\\\k.c\" \"00FF\" 1\nf:\n.cv_loc 0 1 12 0\nstr x0, [sp] // 8-byte Spill\nret\n";
+    assert_eq!(report(text).slots[0].accesses[0].site.source.as_deref(), Some("k.c:12"));
+}

@@ -167,7 +167,8 @@ fn decisive(line: &str) -> Option<Result<Kind, Foreign>> {
         let is_gpu =
             is_amdgpu_mnemonic(first) && !rest.starts_with(['=', '+', '-', '*']) && !line.ends_with(';');
         let is_directive = DIRECTIVES.contains(&first) && !rest.starts_with('=');
-        (is_access || is_gpu || is_directive || starts(&[".LBB"])).then_some(Ok(Kind::Assembly))
+        let is_return = matches!(line, "ret" | "retq" | "retl");
+        (is_access || is_gpu || is_directive || is_return || starts(&[".LBB"])).then_some(Ok(Kind::Assembly))
     }
 }
 

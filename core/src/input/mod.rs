@@ -229,10 +229,14 @@ fn outside_braces(text: &str) -> Option<String> {
 }
 
 fn blank_chatter(text: &str) -> Option<String> {
-    head(text)
-        .lines()
-        .any(is_chatter)
-        .then(|| map_lines(text, |line| if is_chatter(line) { "" } else { line }))
+    head(text).lines().find(|line| is_chatter(line))?;
+    // A diagnostic quotes a line of source above its caret, which before clang 17 has no margin.
+    let is_caret = |line: &str| line.contains('^') && line.chars().all(|c| " ~^".contains(c));
+    let mut following = text.split('\n').skip(1);
+    Some(map_lines(text, |line| {
+        let is_quoted = following.next().is_some_and(is_caret);
+        if is_quoted || is_chatter(line) { "" } else { line }
+    }))
 }
 
 /// Whether a line is a shell prompt or a compiler's diagnostic.
@@ -241,6 +245,10 @@ fn is_chatter(line: &str) -> bool {
     let is_prompt =
         matches!(first, "$" | "%" | ">" | "❯" | "PS") || first.contains('@') && first.ends_with(['$', '#']);
     let is_diagnostic = !line.starts_with([' ', '\t', '#', ';'])
-        && ["warning: ", "remark: ", "error: ", "note: "].iter().any(|label| line.contains(label));
+        && ["warning: ", "remark: ", "error: ", "note: "].iter().any(|label| {
+            // In `parse_error: # @parse_error`, a comment follows the name of a function.
+            line.split_once(label)
+                .is_some_and(|(_, rest)| !rest.trim_start().starts_with(['#', ';', '/', '@']))
+        });
     is_prompt || is_diagnostic
 }

@@ -29,6 +29,8 @@ struct Reader<'a> {
     saved_by: Vec<usize>,
     /// The accesses that a comment marks in part, each group with the bytes that it marks.
     doubtful: Vec<(Vec<usize>, u32)>,
+    /// The accesses in clauses that have no comment. Up to LLVM 19 at least, no clause has one.
+    in_bare_clauses: Vec<usize>,
     /// The copies that AMDGPU marks `Reload Reuse`: position, to, from.
     register_moves: Vec<(usize, Units, Units)>,
 }
@@ -47,10 +49,12 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> C
         undo: Vec::new(),
         saved_by: vec![usize::MAX; PHYSICAL_UNITS as usize],
         doubtful: Vec::new(),
+        in_bare_clauses: Vec::new(),
         register_moves: Vec::new(),
     };
     reader.walk();
     reader.settle_doubts();
+    let may_hide_spills = reader.settle_bare_clauses();
     reader.add_register_moves();
     reader.add_undefined();
     let Reader { mut code, ids, .. } = reader;
@@ -59,7 +63,8 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> C
     code.copies.sort_by_key(|copy| copy.0);
     code.barriers.sort_unstable();
     if code.knows_pressure && context.figures.scratch_bytes != Some(0) {
-        code.arrays.extend(array(&code, &|position| Line::new(function[ids[position]].text())));
+        code.arrays
+            .extend(array(&code, may_hide_spills, &|position| Line::new(function[ids[position]].text())));
     }
     code
 }
@@ -90,6 +95,7 @@ impl Reader<'_> {
     fn read_block(&mut self, block: usize) {
         // The comment in force: its last position, direction and bytes, and the moves under it so far.
         let mut marked: Option<(usize, Direction, Option<u32>, Vec<usize>)> = None;
+        let mut bare_clause = 0..0;
         for position in self.code.blocks[block].clone() {
             let line = Line::new(self.function[self.ids[position]].text());
             let mut effects = match self.context.machine {
@@ -98,22 +104,23 @@ impl Reader<'_> {
                     cpu.effects(&Statement::new(line.code), line.marked_access(), &self.values)
                 }
             };
+            let clause = line.code.strip_prefix("s_clause").and_then(immediate);
+            let length = clause.map_or(0, |last| (last & 63) as usize + 1);
+            // A clause's comment stands for the instructions in it.
             if let Some((direction, bytes)) = line.marked_access() {
-                // A clause's comment stands for the instructions in it.
-                let length = line
-                    .code
-                    .strip_prefix("s_clause")
-                    .and_then(immediate)
-                    .map_or(0, |last| (last & 63) as usize + 1);
                 if length == 0 && effects.memory.is_empty() {
                     let address = Value { base: Base::Unknown(position as u32), offset: 0 };
                     effects.memory.push((direction, address, bytes.unwrap_or(4).clamp(1, 1024), None));
                 }
                 marked = Some((position + length, direction, bytes, Vec::new()));
+            } else if length > 0 {
+                bare_clause = position + 1..position + 1 + length;
             }
             for &(direction, address, bytes, register) in &effects.memory {
                 if let Some((_, _, _, moves)) = marked.as_mut().filter(|marked| marked.1 == direction) {
                     moves.push(self.code.moves.len());
+                } else if bare_clause.contains(&position) {
+                    self.in_bare_clauses.push(self.code.moves.len());
                 }
                 let (place, offset) = (Place::Memory(address.base), address.offset);
                 let mut access = Move::spill(position, direction, place, offset, bytes, register);
@@ -170,24 +177,38 @@ impl Reader<'_> {
             return;
         }
         let moves = &mut self.code.moves;
-        let known: BTreeMap<(Place, i64), u32> = moves
-            .iter()
-            .filter(|each| each.is_spill)
-            .map(|each| ((each.place, each.offset()), each.bytes))
-            .collect();
-        let is_known = |each: &Move| {
-            let below = known.range(..=(each.place, each.offset())).next_back();
-            below.is_some_and(|(&(place, start), &bytes)| {
-                place == each.place && each.offset() < start + i64::from(bytes)
-            })
-        };
+        let known = Known::among(moves);
         for (group, bytes) in &mut self.doubtful {
-            group.sort_by_key(|&at| !is_known(&moves[at]));
+            group.sort_by_key(|&at| !known.overlaps(&moves[at]));
             for &at in &*group {
                 moves[at].is_spill = *bytes > 0;
                 *bytes = bytes.saturating_sub(moves[at].bytes);
             }
         }
+    }
+
+    /// An access in a clause with no comment is a spill if its address is a slot elsewhere. So are the
+    /// others, if the metadata counts more spills and no constant address is used outside a clause.
+    /// Returns whether some are left that may be spills.
+    fn settle_bare_clauses(&mut self) -> bool {
+        if self.in_bare_clauses.is_empty() {
+            return false;
+        }
+        let moves = &mut self.code.moves;
+        let known = Known::among(moves);
+        self.in_bare_clauses.iter().for_each(|&at| moves[at].is_spill = known.overlaps(&moves[at]));
+        let is_left = |each: &Move| !each.is_spill && known.has_base_of(each);
+        self.in_bare_clauses.retain(|&at| is_left(&moves[at]));
+        let in_memory = || moves.iter().filter(|each| matches!(each.place, Place::Memory(_)));
+        let stores = in_memory().filter(|each| each.is_spill && each.direction == Direction::Store);
+        let stored: u32 = stores.map(|each| each.bytes.div_ceil(4)).sum();
+        let unexplained = in_memory().filter(|each| is_left(each));
+        if self.context.figures.vgpr_spills > Some(stored)
+            && unexplained.count() == self.in_bare_clauses.len()
+        {
+            self.in_bare_clauses.drain(..).for_each(|at| moves[at].is_spill = true);
+        }
+        !self.in_bare_clauses.is_empty()
     }
 
     /// A marked copy is a spill if one side is a register that nothing else uses. The others carry a value
@@ -228,8 +249,31 @@ impl Reader<'_> {
     }
 }
 
+/// The addresses known to be spill slots, each with its bytes.
+struct Known(BTreeMap<(Place, i64), u32>);
+
+impl Known {
+    fn among(moves: &[Move]) -> Self {
+        let spills = moves.iter().filter(|each| each.is_spill);
+        Self(spills.map(|each| ((each.place, each.offset()), each.bytes)).collect())
+    }
+
+    /// Whether an access is at a constant distance from the slots. A kernel's are counted from zero.
+    fn has_base_of(&self, each: &Move) -> bool {
+        let next = self.0.range((each.place, i64::MIN)..).next();
+        each.place == Place::Memory(Base::Zero) || next.is_some_and(|(&(place, _), _)| place == each.place)
+    }
+
+    fn overlaps(&self, each: &Move) -> bool {
+        let below = self.0.range(..(each.place, each.end())).next_back();
+        below.is_some_and(|(&(place, start), &bytes)| {
+            place == each.place && each.offset() < start + i64::from(bytes)
+        })
+    }
+}
+
 /// The scratch accesses that are no spills.
-fn array<'a>(code: &Code, line_at: &dyn Fn(usize) -> Line<'a>) -> Option<Array> {
+fn array<'a>(code: &Code, may_hide_spills: bool, line_at: &dyn Fn(usize) -> Line<'a>) -> Option<Array> {
     let resource = |each: &Move| {
         Some(Statement::new(line_at(each.position()).code))
             .filter(|buffer| buffer.is_any(&["buffer_"]))
@@ -258,9 +302,11 @@ fn array<'a>(code: &Code, line_at: &dyn Fn(usize) -> Line<'a>) -> Option<Array> 
     });
     let position = others.next()?.position();
     let count = crate::report::counted(others.count() + 1, "scratch instruction");
+    let doubt =
+        if may_hide_spills { "; an older LLVM leaves spills in an s_clause unmarked too" } else { "" };
     Some(Array {
         index: None,
-        description: format!("{count} with no Spill or Reload comment"),
+        description: format!("{count} with no Spill or Reload comment{doubt}"),
         position: Some(position),
     })
 }

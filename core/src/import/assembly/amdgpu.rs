@@ -49,6 +49,12 @@ pub(super) fn identify(text: &str, code: &str, notes: &mut Vec<String>) -> Optio
         TELLTALES.iter().find(|(_, words)| words.iter().any(|word| text.contains(word))).map(|&(cpu, _)| cpu);
     let cpu = told.or(declared.filter(|cpu| named(cpu).is_some())).unwrap_or("gfx900");
     match declared {
+        Some(declared) if named(declared).is_none() => {
+            notes.push(format!(
+                "{declared} is not a GPU that spillscope knows, so its occupancy is not given."
+            ));
+            return Some((named(cpu)?.0, declared.to_owned()));
+        }
         Some(declared) if declared == cpu => {}
         Some(declared) => notes.push(format!(
             "The file declares {declared}, but its instructions are like those of {cpu}, which is assumed."

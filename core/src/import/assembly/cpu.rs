@@ -60,9 +60,8 @@ impl Cpu {
             "ret" | "retq" | "retl" | "retaa" | "retab" | "tail" | "ud2" | "brk" | "unimp" => Control::Return,
             "jr" | "jrc" | "bx" if matches!(last, "$ra" | "ra" | "lr") => Control::Return,
             "pop" | "pop.w" if last.ends_with("pc}") => Control::Return,
-            "b" | "b.w" | "br" | "bx" | "bc" | "j" | "jr" | "jrc" | "jump" | "jmp" | "jmpq" | "jmpl" => {
-                Control::Jump
-            }
+            "b" | "b.w" | "bc" | "j" | "jump" | "jmp" | "jmpq" | "jmpl" => Control::Jump,
+            _ if self.jumps_indirectly(statement) => Control::Jump,
             _ if statement.is_any(&["b", "j", "cb", "tb"])
                 && (last.contains("BB") || last.starts_with(".L")) =>
             {
@@ -70,6 +69,25 @@ impl Cpu {
             }
             _ => Control::Continues,
         }
+    }
+
+    /// Whether a jump takes its target from a register or from memory.
+    pub fn jumps_indirectly(self, statement: &Statement) -> bool {
+        let target = statement.operand(0);
+        match statement.mnemonic {
+            "br" | "bx" | "jr" | "jrc" | "tbb" | "tbh" => true,
+            "jmp" | "jmpq" | "jmpl" => {
+                let is_register = target.len() <= 3 && target.starts_with(['r', 'e']);
+                target.starts_with('*') || target.contains(" ptr [") || is_register
+            }
+            "add" | "mov" | "ldr" => self == Self::Arm && target == "pc",
+            _ => false,
+        }
+    }
+
+    pub fn calls(statement: &Statement) -> bool {
+        matches!(statement.mnemonic, "bl" | "blr" | "blx")
+            || statement.is_any(&["call", "jal", "jial", "bal", "blra"])
     }
 
     /// `marked` is what the instruction's comment says of it.
@@ -94,6 +112,9 @@ impl Cpu {
             }
         }
         effects.assignment = self.assignment(statement, values);
+        if self == Self::Arm && statement.operands.last().is_some_and(|last| last.starts_with('{')) {
+            self.add_list(&mut effects, statement, marked.map(|(direction, _)| direction), values);
+        }
         let Some(at) = memory.filter(|_| !statement.is_any(&["lea", "nop", "prfm"])) else { return effects };
         let Some((base, address)) = self.address(statement.operand(at), values) else { return effects };
         // `[sp, #-16]!` and `[sp], #16` move the base too.
@@ -152,6 +173,33 @@ impl Cpu {
         effects
     }
 
+    /// ARM's `push {r4, lr}`, and `ldm r0, {r1, r2}` that counts up from its base.
+    fn add_list(
+        self,
+        effects: &mut Effects,
+        statement: &Statement,
+        marked: Option<Direction>,
+        values: &Values,
+    ) {
+        let list = || words(statement.operands.last().unwrap_or(&""));
+        let width: u32 = if list().all(|name| name.starts_with('d')) { 8 } else { 4 };
+        let bytes = list().count() as i64 * i64::from(width);
+        let stack = Units::STACK_POINTER;
+        if statement.is_any(&["push", "vpush", "pop", "vpop"]) {
+            let step = if statement.mnemonic.contains("push") { -bytes } else { bytes };
+            effects.assignment = values.of(stack).plus(Value::constant(step)).map(|value| (stack, value));
+        } else if let Some((direction, base)) = marked.zip(self.register(statement.operand(0), values)) {
+            let start = values.of(base);
+            let access = |(at, name): (i64, &str)| {
+                let address = Value { offset: start.offset + at * i64::from(width), ..start };
+                (direction, address, width, self.register(name, values))
+            };
+            effects.memory.extend((0..).zip(list()).map(access));
+            let loaded = list().filter(|_| direction == Direction::Reload);
+            effects.writes = loaded.filter_map(|name| self.register(name, values)).collect();
+        }
+    }
+
     fn is_x86(self) -> bool {
         matches!(self, Self::X86Att | Self::X86Intel)
     }
@@ -183,8 +231,7 @@ impl Cpu {
         if self.is_x86() {
             statement.is_any(&X86) || statement.is_any(&["imul"]) && statement.operands.len() == 1
         } else {
-            matches!(statement.mnemonic, "bl" | "blr" | "blx" | "call" | "svc" | "ecall")
-                || statement.is_any(&["jal", "jial", "bal", "blra"])
+            Self::calls(statement) || matches!(statement.mnemonic, "svc" | "ecall")
         }
     }
 
@@ -247,6 +294,7 @@ impl Cpu {
         };
         let value = match statement
             .mnemonic
+            .trim_end_matches(".w")
             .trim_end_matches(|suffix| self == Self::X86Att && matches!(suffix, 'q' | 'l'))
         {
             "push" if self.is_x86() => return Some((stack, values.of(stack).plus(Value::constant(-word))?)),

@@ -1,10 +1,12 @@
-//! Turns one function's lines into blocks and finds their successors.
+//! Turns one function's lines into blocks.
 
 use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
-use super::statement::{Line, Statement, block_number, is_local, words};
-use super::{Chunk, Machine, amdgpu};
+use super::cpu::Cpu;
+use super::edges::{Block, Edges};
+use super::statement::{Line, block_number, is_local, table_entry, words};
+use super::{Chunk, Machine};
 use crate::Result;
 use crate::flow::Control;
 use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text, count_lines, lines};
@@ -13,15 +15,6 @@ pub(super) struct Listing {
     pub function: Function,
     pub source_lines: Vec<(u32, ArcStr)>,
     pub undefined: Vec<(u32, Text)>,
-}
-
-#[derive(Default)]
-struct Block<'a> {
-    label: Option<&'a str>,
-    /// LLVM's number for it.
-    number: Option<u32>,
-    /// Its first instruction's place among all of them.
-    start: usize,
 }
 
 /// An instruction as it is written.
@@ -33,9 +26,10 @@ struct Written<'a> {
     code_length: u32,
 }
 
-impl Written<'_> {
-    fn code(&self) -> &str {
-        &self.whole[..self.code_length as usize]
+impl<'a> Written<'a> {
+    fn parts(&self) -> Line<'a> {
+        let (code, comment) = self.whole.split_at(self.code_length as usize);
+        Line { code, comment }
     }
 }
 
@@ -46,15 +40,14 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
         source_lines: Vec::new(),
         undefined: Vec::new(),
     };
-    let control = |code: &str| match machine {
-        Machine::Amdgpu(_) => amdgpu::control(code),
-        Machine::Cpu(cpu) => cpu.control(&Statement::new(code)),
-    };
-    // Where comments were filtered out, a block that is only fallen into starts after a branch.
-    let blocks_are_marked = chunk.text.contains("%bb.");
+    let has_block_comments = chunk.text.contains("%bb.");
+    // Where comments or unused labels were filtered out, a block may start after any branch. On MIPS,
+    // what follows a branch is its delay slot.
+    let blocks_are_marked =
+        has_block_comments && (chunk.text.contains("func_end") || matches!(machine, Machine::Cpu(Cpu::Mips)));
     let mut blocks = vec![Block::default()];
     let mut instructions = Vec::with_capacity(count_lines(&chunk.text) as usize + 1);
-    let mut tables: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+    let mut tables: FxHashMap<&str, Vec<u32>> = FxHashMap::default();
     let (mut table, mut after_branch) = (None, false);
     for (number, (_, raw)) in (chunk.line..).zip(lines(&chunk.text)) {
         let line = Line::new(raw);
@@ -67,7 +60,8 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
         };
         let label = label.filter(is_block);
         let is_instruction = line.is_instruction();
-        let is_branch = is_instruction && !blocks_are_marked && control(line.code) != Control::Continues;
+        let is_branch =
+            is_instruction && !blocks_are_marked && machine.control(line.code) != Control::Continues;
         if label.is_some() || commented.is_some() || after_branch && is_instruction && !is_branch {
             blocks.pop_if(|last| {
                 last.start == instructions.len() && last.label.is_none() && last.number.is_none()
@@ -76,8 +70,12 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
                 label,
                 number: label.and_then(block_number).or(commented),
                 start: instructions.len(),
+                ..Block::default()
             });
             after_branch = false;
+        }
+        if !is_instruction && let Some(block) = blocks.last_mut() {
+            block.read_comment(line.comment);
         }
         if is_instruction {
             instructions.push(Written {
@@ -86,66 +84,41 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
                 code_length: line.code.len() as u32,
             });
             after_branch = is_branch;
-        } else if let Some(location) = line.directive(".loc") {
+        } else if let Some(location) = line.directive(".loc").or_else(|| {
+            // CodeView puts the number of the function first.
+            Some(line.directive(".cv_loc")?.split_once(' ')?.1)
+        }) {
             listing.source_lines.extend(source_line(location, files).map(|source| (number, source.into())));
         } else if let Some(register) = line.comment.strip_prefix("implicit-def: $") {
             listing
                 .undefined
                 .extend(words(register).next().map(|name| (number, chunk.text.substr_from(name))));
         } else if let Some(table) = table {
-            tables
-                .entry(table)
-                .or_default()
-                .extend(words(line.code).find(|word| block_number(word).is_some()));
+            tables.entry(table).or_default().extend(table_entry(line.code));
         }
     }
 
     let ids = block_ids(&blocks);
-    let labelled: FxHashMap<&str, BlockId> =
-        blocks.iter().zip(&ids).filter_map(|(block, &id)| Some((block.label?, id))).collect();
+    let mut edges = Edges::new(&blocks, &tables, machine, has_block_comments);
     let function = &mut listing.function;
     function.reserve(instructions.len(), blocks.len());
     for (at, (block, &id)) in blocks.iter().zip(&ids).enumerate() {
         let label =
             block.label.map_or_else(|| format!("bb.{}", id.0).into(), |label| chunk.text.substr_from(label));
         function.insert_block(id, label, None);
-        let mut targets = Vec::new();
-        let mut falls_through = true;
         let own =
             &instructions[block.start..blocks.get(at + 1).map_or(instructions.len(), |next| next.start)];
         for written in own {
-            let (Written { line, whole, .. }, code) = (*written, written.code());
-            if let Some(inserted) =
-                function.insert(Position::EndOf(id), Instruction::new(chunk.text.substr_from(whole)))
-            {
-                function.set_line(inserted, line);
-            }
-            let named = targets.len();
-            // A long branch computes its target some instructions ahead of the jump.
-            if code.bytes().any(|byte| matches!(byte, b'L' | b'B')) {
-                targets.extend(words(code).filter_map(|word| labelled.get(word)));
-            }
-            let control = control(code);
-            falls_through &= matches!(control, Control::Continues | Control::Terminator);
-            let is_indirect = control == Control::Jump
-                && targets.len() == named
-                && (code.contains(['*', '$'])
-                    || code.starts_with(['b', 'j']) && !code.contains(['.', '_', '@']));
-            if is_indirect {
-                // The table's address is usually taken in the same block, but may be hoisted out of a loop.
-                let table =
-                    own.iter().flat_map(|written| words(written.code())).find_map(|word| tables.get(word));
-                let mut entries: Vec<&str> =
-                    table.map_or_else(|| tables.values().flatten().copied().collect(), Vec::clone);
-                entries.sort_unstable();
-                targets.extend(entries.into_iter().filter_map(|label| labelled.get(label)));
+            let instruction = Instruction::new(chunk.text.substr_from(written.whole));
+            if let Some(inserted) = function.insert(Position::EndOf(id), instruction) {
+                function.set_line(inserted, written.line);
             }
         }
-        targets.extend(ids.get(at + 1).filter(|_| falls_through));
-        function.set_successors(
-            id,
-            targets.into_iter().map(|&block| Successor { block, weight: None }).collect(),
-        );
+        edges.add(own.iter().map(Written::parts));
+    }
+    for (successors, &id) in edges.finish().into_iter().zip(&ids) {
+        let successor = |to: usize| Successor { block: ids[to], weight: None };
+        function.set_successors(id, successors.into_iter().map(successor).collect());
     }
     Ok(listing)
 }

@@ -6,6 +6,7 @@
 mod accesses;
 mod amdgpu;
 mod cpu;
+mod edges;
 mod effects;
 mod expression;
 mod listing;
@@ -20,7 +21,8 @@ use rustc_hash::FxHashMap;
 
 use self::cpu::Cpu;
 use self::stated::Figures;
-use self::statement::{Line, is_local};
+use self::statement::{Line, Statement, is_local};
+use crate::flow::Control;
 use crate::mir::{Function, Text, lines};
 use crate::report::{Analysis, Code, Report, Slots};
 use crate::targets::amdgpu::subtarget::Subtarget;
@@ -76,7 +78,9 @@ impl Assembly {
         let mut functions = split(&text);
         let is_cut = |last: &mut Chunk| {
             let ends = ["func_end", "-- End function", ".cfi_endproc"];
-            text.contains("-- Begin function") && !ends.iter().any(|end| last.text.contains(end))
+            // Compiler Explorer says so when it stops.
+            text.trim_end().ends_with("[truncated; too many lines]")
+                || text.contains("-- Begin function") && !ends.iter().any(|end| last.text.contains(end))
         };
         if functions.len() > 1
             && let Some(cut) = functions.pop_if(is_cut)
@@ -106,7 +110,7 @@ impl Assembly {
         if !["%bb.", " Spill", " Reload"].iter().any(|comment| text.contains(comment)) {
             notes.push(
                 "This assembly has none of LLVM's comments, and without them spills to memory cannot be told from \
-                 other accesses. Compile with clang and -fverbose-asm; in Compiler Explorer, turn off the comment filter."
+                 other accesses. Compile with clang and -fverbose-asm; a disassembler cannot bring them back."
                     .to_owned(),
             );
         }
@@ -155,6 +159,15 @@ impl Assembly {
     }
 }
 
+impl Machine {
+    fn control(self, code: &str) -> Control {
+        match self {
+            Self::Amdgpu(_) => amdgpu::control(code),
+            Self::Cpu(cpu) => cpu.control(&Statement::new(code)),
+        }
+    }
+}
+
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Context").finish_non_exhaustive()
@@ -191,14 +204,17 @@ fn split(text: &Text) -> Vec<Chunk> {
         if line.comment.starts_with("-- Begin function") || line.comment.starts_with("-- End function") {
             (is_marked, is_inside) = (line.comment.starts_with("-- Begin"), false);
         }
-        if let Some(name) = line.label().filter(|name| !is_local(name) && !is_inside) {
+        // Where directives were filtered out, the metadata starts with one of its keys.
+        if line.code.starts_with(".amdgpu_") && line.code.ends_with("metadata")
+            || line.code.starts_with("amdhsa.")
+        {
+            end = offset;
+            break;
+        } else if let Some(name) = line.label().filter(|name| !is_local(name) && !is_inside) {
             label = Some((name, offset, number));
         } else if line.is_instruction() {
             starts.extend(label.take());
             is_inside = is_marked;
-        } else if line.code.starts_with(".amdgpu_") && line.code.ends_with("metadata") {
-            end = offset;
-            break;
         }
     }
     let ends = starts.iter().skip(1).map(|&(_, offset, _)| offset).chain([end]);
@@ -210,12 +226,13 @@ fn split(text: &Text) -> Vec<Chunk> {
     starts.iter().zip(ends).map(chunk).collect()
 }
 
-/// Reads `.file 1 "directory" "name.c"`.
+/// Reads `.file 1 "directory" "name.c"`, and CodeView's `.cv_file 1 "name.c" "checksum"`.
 fn source_files(text: &str) -> FxHashMap<u32, String> {
     let file = |at: usize| {
-        let (number, rest) = text[at + ".file".len()..].lines().next()?.split_once('"')?;
-        let path = rest.split('"').step_by(2).take(2).last()?;
+        let parts = [(".", 2), (".cv_", 1)].iter().find(|(start, _)| text[..at].ends_with(start))?.1;
+        let (number, rest) = text[at + "file".len()..].lines().next()?.split_once('"')?;
+        let path = rest.split('"').step_by(2).take(parts).last()?;
         Some((number.trim().parse().ok()?, path.rsplit(['/', '\\']).next()?.to_owned()))
     };
-    memchr::memmem::find_iter(text.as_bytes(), ".file").filter_map(file).collect()
+    memchr::memmem::find_iter(text.as_bytes(), "file").filter_map(file).collect()
 }

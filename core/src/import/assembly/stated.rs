@@ -7,6 +7,10 @@ use super::expression::Symbols;
 use crate::mir::{Ir, IrFunction, lines, yaml};
 use crate::report::{Analysis, Code, Direction, Limit, Place, Report, Resources, Stated, registers_used};
 
+/// A class that spills may leave this many registers unnamed: the four SGPRs that are set aside for the
+/// scratch resource start at a multiple of four.
+const UNUSED_AT_LIMIT: u32 = 7;
+
 /// A figure is `None` where the file does not give it, or gives it in terms of code that is elsewhere.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Figures {
@@ -20,7 +24,7 @@ pub(super) struct Figures {
     lds_bytes: Option<u32>,
     occupancy: Option<u32>,
     sgpr_spills: Option<u32>,
-    vgpr_spills: Option<u32>,
+    pub vgpr_spills: Option<u32>,
     workgroup_size: Option<u32>,
     has_fixed_workgroup: bool,
 }
@@ -175,7 +179,7 @@ fn infer_limits(analysis: &Analysis, report: &mut Report) {
                 registers,
                 reason: "inferred, as it spills without going higher".to_owned(),
             });
-        } else if spills && registers + 4 < known {
+        } else if spills && registers + UNUSED_AT_LIMIT < known {
             let reason = format!(
                 "inferred, as it spills without going higher. Calls, launch bounds or an attribute such as \
                  amdgpu-waves-per-eu keep it below {known}"

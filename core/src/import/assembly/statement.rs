@@ -122,6 +122,11 @@ pub(super) fn block_number(label: &str) -> Option<u32> {
     function.parse::<u32>().ok().and(block.parse().ok())
 }
 
+/// The block that an entry of a jump table leads to. Mach-O names it through a symbol, `L0_0_set_3`.
+pub(super) fn table_entry(code: &str) -> Option<u32> {
+    words(code).find_map(|word| block_number(word).or_else(|| word.split_once("_set_")?.1.parse().ok()))
+}
+
 /// Whether a label is one the compiler made up, rather than the name of a function or variable.
 pub(super) fn is_local(label: &str) -> bool {
     const MACH_O: [&str; 8] = ["Ltmp", "ltmp", "Lfunc_", "Lloh", "LCPI", "lCPI", "LJTI", "Lexception"];

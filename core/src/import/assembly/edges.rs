@@ -1,0 +1,130 @@
+//! Finds the successors of a block of assembly.
+
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+use super::cpu::Cpu;
+use super::statement::{Line, Statement, words};
+use crate::flow::Control;
+
+#[derive(Default)]
+pub(super) struct Block<'a> {
+    pub label: Option<&'a str>,
+    /// LLVM's number for it.
+    pub number: Option<u32>,
+    /// Its first instruction's place among all of them.
+    pub start: usize,
+    /// How many loops LLVM's comments put it in, and whether it heads the innermost.
+    pub depth: u32,
+    pub is_header: bool,
+}
+
+/// A function's blocks, each known by its place in layout order.
+pub(super) struct Edges<'a> {
+    blocks: &'a [Block<'a>],
+    machine: Machine,
+    labelled: FxHashMap<&'a str, usize>,
+    tables: FxHashMap<&'a str, Vec<usize>>,
+    /// Whether the file has LLVM's comments on loops.
+    knows_depths: bool,
+    successors: Vec<Vec<usize>>,
+    /// The blocks that end in a call, which may not return.
+    calling: Vec<usize>,
+}
+
+impl<'a> Block<'a> {
+    /// Reads `in Loop: Header=BB0_1 Depth=2` or `=>This Loop Header: Depth=1`.
+    pub fn read_comment(&mut self, comment: &str) {
+        if let Some((role, depth)) = comment.split_once(" Depth=").filter(|(role, _)| role.contains("Header"))
+        {
+            (self.depth, self.is_header) = (depth.parse().unwrap_or(0), role.ends_with("Header:"));
+        }
+    }
+}
+
+impl<'a> Edges<'a> {
+    /// `tables` has the numbers of the blocks in each jump table.
+    pub fn new(
+        blocks: &'a [Block<'a>],
+        tables: &FxHashMap<&'a str, Vec<u32>>,
+        machine: Machine,
+        knows_depths: bool,
+    ) -> Self {
+        let labelled = || blocks.iter().zip(0..).filter(|(block, _)| block.label.is_some());
+        let numbered: FxHashMap<u32, usize> = labelled()
+            .filter(|_| !tables.is_empty())
+            .filter_map(|(block, at)| Some((block.number?, at)))
+            .collect();
+        let places =
+            |numbers: &[u32]| numbers.iter().filter_map(|number| numbered.get(number).copied()).collect();
+        Self {
+            blocks,
+            machine,
+            labelled: labelled().filter_map(|(block, at)| Some((block.label?, at))).collect(),
+            tables: tables.iter().map(|(&name, numbers)| (name, places(numbers))).collect(),
+            knows_depths,
+            successors: Vec::with_capacity(blocks.len()),
+            calling: Vec::new(),
+        }
+    }
+
+    /// Takes the lines of the next block.
+    pub fn add<'b>(&mut self, lines: impl Iterator<Item = Line<'b>> + Clone) {
+        let at = self.successors.len();
+        let (mut targets, mut falls_through, mut last) = (Vec::new(), true, "");
+        for line in lines.clone() {
+            // A long branch computes its target some instructions ahead of the jump. RISC-V's
+            // `%pcrel_lo` names the label of an earlier instruction.
+            if line.code.bytes().any(|byte| matches!(byte, b'L' | b'B')) && !line.code.contains("%pcrel_lo") {
+                targets.extend(words(line.code).filter_map(|word| self.labelled.get(word)));
+            }
+            let control = self.machine.control(line.code);
+            falls_through &= matches!(control, Control::Continues | Control::Terminator);
+            if control == Control::Jump
+                && !line.comment.contains("TAILCALL")
+                && matches!(self.machine, Machine::Cpu(cpu) if cpu.jumps_indirectly(&Statement::new(line.code)))
+            {
+                // The table's address is usually taken in the same block, but may be hoisted out of a loop.
+                match lines.clone().flat_map(|line| words(line.code)).find_map(|word| self.tables.get(word)) {
+                    Some(table) => targets.extend(table),
+                    None => {
+                        targets.extend(self.tables.values().flatten().filter(|&&to| self.may_lead(at, to)))
+                    }
+                }
+                targets.sort_unstable();
+                targets.dedup();
+            }
+            last = line.code;
+        }
+        if falls_through && at + 1 < self.blocks.len() {
+            if matches!(self.machine, Machine::Cpu(_)) && Cpu::calls(&Statement::new(last)) {
+                self.calling.push(at);
+            } else {
+                targets.push(at + 1);
+            }
+        }
+        self.successors.push(targets);
+    }
+
+    /// By block, its successors. A call is taken to return unless what follows it cannot be fallen into:
+    /// the inside of a loop, or a landing pad, which has a label that no branch names.
+    pub fn finish(mut self) -> Vec<Vec<usize>> {
+        let mut is_named = vec![false; self.blocks.len()];
+        self.successors.iter().flatten().for_each(|&to| is_named[to] = true);
+        for &at in &self.calling {
+            let is_pad = self.knows_depths && self.blocks[at + 1].label.is_some() && !is_named[at + 1];
+            if !is_pad && self.may_lead(at, at + 1) {
+                self.successors[at].push(at + 1);
+            }
+        }
+        self.successors
+    }
+
+    /// A loop is entered only at its header. A block with no number, as starts a paste, has no comment.
+    fn may_lead(&self, from: usize, to: usize) -> bool {
+        let (from, to) = (&self.blocks[from], &self.blocks[to]);
+        !self.knows_depths
+            || from.number.is_none()
+            || to.depth <= from.depth.saturating_add(to.is_header.into())
+    }
+}
