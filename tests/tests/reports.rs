@@ -251,6 +251,13 @@ fn a_slot_has_the_size_of_its_object_where_both_halves_name_offset_zero() {
 }
 
 #[test]
+fn a_lowered_slot_is_at_home_in_the_frame() {
+    let text = "# RUN: llc -mtriple=aarch64\nbb.0:\n  STRXui $x0, %stack.0, 0 :: (store (s64) into %stack.0)\n  RET_ReallyLR\n";
+    let lowered = open(vec![Input::new("", text)], Options::default()).unwrap().report();
+    assert_eq!([&report(text).slots[0].home, &lowered.functions[0].slots[0].home], ["%stack.0", "frame-8"]);
+}
+
+#[test]
 fn before_allocation_what_will_spill_does_not_lower_the_occupancy() {
     // As Triton writes it, with the GPU in the triple.
     let report = report(

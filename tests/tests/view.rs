@@ -134,5 +134,5 @@ body: |
     assert_eq!(view.slot(FrameIndex(0)).unwrap().usage(), "1 store · 1 reload");
     let report = view.shown.report();
     let slot = report.slots.iter().find(|slot| slot.index == FrameIndex(0)).unwrap();
-    assert_eq!((slot.home.as_str(), slot.store_instructions, slot.reload_instructions), ("%stack.0", 1, 1));
+    assert_eq!((slot.home.as_str(), slot.store_instructions, slot.reload_instructions), ("frame+0", 1, 1));
 }

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::budget::{Budget, CLASS_SIZE, PHYSICAL_UNITS, Units};
@@ -32,7 +33,9 @@ pub(crate) struct Code {
     /// Whether `touches` is complete enough to count pressure.
     pub knows_pressure: bool,
     /// The slots that the trace says keep a register for the caller.
-    pub callee_saves: rustc_hash::FxHashSet<FrameIndex>,
+    pub callee_saves: FxHashSet<FrameIndex>,
+    /// The slots to which the trace gives an offset.
+    pub laid_out: FxHashSet<FrameIndex>,
     /// How many lanes a vector register has.
     pub lanes: u32,
     /// Scratch memory in use that is not a spill.
@@ -172,7 +175,8 @@ impl Code {
             virtuals: Vec::new(),
             knows_pressure: budget.is_some(),
             arrays: Vec::new(),
-            callee_saves: Default::default(),
+            callee_saves: FxHashSet::default(),
+            laid_out: FxHashSet::default(),
         }
     }
 

@@ -53,7 +53,7 @@ pub struct Summary {
 #[serde(rename_all = "camelCase")]
 pub struct SlotCost {
     pub index: FrameIndex,
-    /// `%stack.3`, `v40[2]`, `sp-24`.
+    /// `%stack.3`, `frame+128`, `v40[2]`, `s32+16`.
     pub home: String,
     pub storage: Storage,
     /// Whether it keeps a register for the caller, rather than a value that did not fit.

@@ -17,11 +17,12 @@ const MAX_ACCESS_BYTES: u32 = 1 << 16;
 impl Code {
     /// `trace`, whose `after` is `function`, tells which slot a lowered instruction belongs to.
     pub(crate) fn from_mir(function: &Function, config: &Config, trace: Option<&Trace>) -> Self {
-        let budget = super::machines::budget_for(config);
+        let code = Code::new(function, config);
+        let budget = code.budget;
         let mut reader = Reader {
             function,
             trace,
-            code: Code::new(function, config),
+            code,
             declared: declared_classes(function),
             virtuals: FxHashMap::default(),
             register_homes: FxHashMap::default(),
@@ -30,6 +31,9 @@ impl Code {
             match change {
                 Change::Placed { frame_index, place: trace::Place::Register { register, .. } } => {
                     reader.register_homes.insert(register.as_str(), *frame_index);
+                }
+                Change::Placed { frame_index, place: trace::Place::Memory { .. } } => {
+                    reader.code.laid_out.insert(*frame_index);
                 }
                 Change::CalleeSave { frame_index, .. } => _ = reader.code.callee_saves.insert(*frame_index),
                 _ => {}

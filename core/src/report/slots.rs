@@ -158,7 +158,10 @@ impl Slot {
     pub fn home(&self, analysis: &Analysis) -> String {
         let code = &analysis.code;
         let describe = |&Piece { place, start, end }: &Piece| match place {
-            Place::Object(index) => index.to_string(),
+            Place::Object(index) => match analysis.function.frame().get(index) {
+                Some(object) if code.laid_out.contains(&index) => format!("frame{:+}", object.offset),
+                _ => index.to_string(),
+            },
             Place::Memory(Base::Zero) => format!("scratch{start:+}"),
             Place::Memory(Base::Entry(unit)) => format!("{}{start:+}", code.register_name(unit.into())),
             Place::Memory(Base::Computed(_, unit)) => {
