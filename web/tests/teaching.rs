@@ -4,7 +4,7 @@ mod support;
 
 use spillscope_core::import::Input;
 use spillscope_core::view::work::Work;
-use support::{all, click, enter, one, open, press, send, settle, text, wait_for};
+use support::{LANES, all, click, enter, one, open, press, send, settle, text, wait_for};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 const DOT: &str = include_str!("../../static/lessons/dot.tac");
@@ -71,7 +71,7 @@ async fn every_lesson_can_be_completed() {
 #[wasm_bindgen_test]
 async fn a_teachers_own_lesson_opens_like_any_file() {
     let lesson = "---\nanswer: result\ninput.a: 6\n---\n# <i>Mine</i>\n```p.tac\nfn f(a):\n  b = a * 7\n  return b\n```\n## Question\nWhat?";
-    let page = open(&[("mine.md", lesson)]).await;
+    let page = open(&[("mine.txt", lesson)]).await;
     assert_eq!(text(".lesson h2"), "<i>Mine</i>");
     assert!(answer("42").await.starts_with("✓ Right"));
 
@@ -80,6 +80,9 @@ async fn a_teachers_own_lesson_opens_like_any_file() {
         &[],
     ));
     wait_for(".notice", "`luck` is not something the engine can answer").await;
+
+    open(&[("notes.md", &format!("# Notes\n\n```\n{LANES}```\n"))]).await;
+    assert!(!all("[data-function=shade] .row").is_empty() && all(".notice.error").is_empty());
 }
 
 #[wasm_bindgen_test]

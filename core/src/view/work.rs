@@ -83,12 +83,17 @@ impl Work {
         format!("v{VERSION}.{}", self.to_json())
     }
 
-    /// The work in files that the user chose.
+    /// The work in what the user chose or pasted: saved work under any name, a link, or else the files.
     pub fn from_files(files: Vec<Input>) -> Result<Work, LinkError> {
-        match &files[..] {
-            [file] if file.name.ends_with(WORK_EXTENSION) => {
-                Work::from_json(unversioned(&file.text)?).ok_or(LinkError::Damaged)
-            }
+        let [file] = &files[..] else { return Ok(Work::new(files, &[])) };
+        let text = file.text.trim_start_matches('\u{feff}').trim();
+        let is_saved = versioned(text).is_some_and(|(_, rest)| rest.starts_with('{'));
+        if is_saved || file.name.ends_with(WORK_EXTENSION) {
+            return Work::from_json(unversioned(text)?).ok_or(LinkError::Damaged);
+        }
+        let is_address = ["http://", "https://", "file://"].iter().any(|scheme| text.starts_with(scheme));
+        match is_address.then(|| text.split_once('#')).flatten() {
+            Some((_, fragment)) if versioned(fragment).is_some() => Work::from_fragment(fragment),
             _ => Ok(Work::new(files, &[])),
         }
     }
@@ -103,7 +108,10 @@ impl Work {
     }
 
     pub fn from_fragment(fragment: &str) -> Result<Work, LinkError> {
-        let deflated = URL_SAFE_NO_PAD.decode(unversioned(fragment)?).map_err(|_| LinkError::Damaged)?;
+        // Mail wraps a long link, and the full stop or bracket after it is often taken for its end.
+        let packed = unversioned(fragment)?.replace(char::is_whitespace, "");
+        let packed = packed.trim_end_matches(['.', ',', ';', ':', '!', '?', ')', ']', '>']);
+        let deflated = URL_SAFE_NO_PAD.decode(packed).map_err(|_| LinkError::Damaged)?;
         let json =
             decompress_to_vec_zlib_with_limit(&deflated, UNPACKED_LIMIT).map_err(|error| {
                 match error.status {
@@ -115,12 +123,17 @@ impl Work {
     }
 }
 
+/// Splits `v1.rest`.
+fn versioned(text: &str) -> Option<(u32, &str)> {
+    let (version, rest) = text.strip_prefix('v')?.split_once('.')?;
+    Some((version.parse().ok()?, rest))
+}
+
 fn unversioned(text: &str) -> Result<&str, LinkError> {
-    let (version, rest) = text.strip_prefix('v').and_then(|rest| rest.split_once('.')).unwrap_or_default();
-    match version.parse() {
-        Ok(VERSION) => Ok(rest),
-        Ok(other) => Err(LinkError::OtherVersion(other)),
-        Err(_) => Err(LinkError::Damaged),
+    match versioned(text) {
+        Some((VERSION, rest)) => Ok(rest),
+        Some((other, _)) => Err(LinkError::OtherVersion(other)),
+        None => Err(LinkError::Damaged),
     }
 }
 
@@ -187,9 +200,21 @@ mod tests {
     }
 
     #[test]
-    fn a_saved_file_gives_back_the_work() {
-        let file = |name: &str, text: &str| Input { name: name.to_owned(), text: text.into() };
-        assert_eq!(Work::from_files(vec![file("a.spillscope", &work("x").to_file())]), Ok(work("x")));
+    fn a_saved_file_or_a_link_gives_back_the_work_however_it_arrives() {
+        let open = |name, text: &str| Work::from_files(vec![Input::new(name, text)]);
+        let (saved, link) = (work("x").to_file(), work("x").to_fragment().unwrap());
+        let (head, tail) = link.split_at(20);
+        for text in [
+            saved.clone(),
+            format!("\u{feff}{saved}\r\n"),
+            format!("https://example.org/?embed#{link})."),
+            format!(" https://example.org/#{head}\r\n{tail}\n"),
+        ] {
+            assert_eq!(open("renamed.txt", &text), Ok(work("x")), "{text}");
+        }
+        assert_eq!(open("renamed.txt", &saved[..20]), Err(LinkError::Damaged));
+        assert_eq!(open("empty.spillscope", ""), Err(LinkError::Damaged));
+        assert_eq!(open("a.s", "v1.label:").unwrap().files[0].name, "a.s");
     }
 
     #[test]

@@ -110,6 +110,18 @@ fn a_chosen_file_is_lowered_and_exported() {
     browser.choose_text("reopened.json", &trace);
     browser.expect("[data-pane=after]", "SI_SPILL_S32_TO_VGPR");
     assert_eq!(browser.text(".notice.error"), "");
+    assert!(
+        browser
+            .download("Export", "Lowered MIR")
+            .ends_with(&lowered.output[lowered.output.find("--- |").unwrap()..])
+    );
+
+    let program = "fn f(a):\n    b = g(a)\n    return b\nfn g(c):\n    return c\n";
+    browser.choose_text("two.tac", program);
+    browser.expect_function("f");
+    let allocation = spillscope_core::allocate::allocate(program, &Default::default()).unwrap();
+    assert_eq!(browser.download("Export", "Lowered MIR"), allocation.lower().unwrap().output());
+    assert_eq!(browser.download("Export", "Program"), program);
 }
 
 #[test]

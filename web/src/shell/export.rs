@@ -16,10 +16,9 @@ const PAINT: &str = "fill fill-opacity stroke stroke-opacity stroke-width stroke
 pub fn menu(page: Page) -> Vec<AnyView> {
     let mut parts = Vec::new();
     if let Some(shown) = page.original.get() {
-        // The dumps in a log are not files that llc can load.
-        if !shown.is_lone() && !shown.is_assembly && shown.pass.is_none() {
-            let detail = "A .mir file that llc can go on from";
-            parts.push(item("", "Lowered MIR", detail, move || lowered_file(page)));
+        // The dumps in a log are not files that llc can load, and a program has its own exports.
+        if !shown.is_lone() && !shown.is_assembly && shown.pass.is_none() && !page.language.is_on() {
+            parts.push(lowered_mir(page, move || lowered_file(page)));
         }
         let name = format!("{}.trace.json", shown.trace.after.name());
         let download = move || dom::download(&name, "application/json", &shown.export());
@@ -48,29 +47,31 @@ pub fn menu(page: Page) -> Vec<AnyView> {
     parts
 }
 
-/// The whole file if it is ours to lower, and otherwise the one function.
-fn lowered_file(page: Page) {
-    let document = page.document.read_untracked();
-    let session = document.as_ref().and_then(|document| document.session());
-    let mut output = String::new();
-    match session.map(|session| session.lower_all()) {
-        Some(Err(error)) => return page.notify(Tone::Bad, error.to_string()),
-        Some(Ok(lowered)) => {
-            if let Some((name, error)) = lowered.errors.first() {
-                let count = counted(lowered.errors.len(), "function");
-                page.notify(
-                    Tone::Warn,
-                    format!(
-                        "The download leaves {count} as in the input, under a comment. In {name}, {error}"
-                    ),
-                );
-            }
-            output = lowered.output;
+/// The menu's item that downloads the text that `make` gives.
+pub fn lowered_mir(page: Page, make: impl Fn() -> Option<String> + 'static) -> AnyView {
+    item("", "Lowered MIR", "A .mir file that llc can go on from", move || {
+        let name = page.work().files.first().map(|file| file.name.clone()).unwrap_or_default();
+        if let Some(text) = make() {
+            dom::download(&format!("{}.lowered.mir", name.trim_end_matches(".mir")), "text/plain", &text);
         }
-        None => page.original.get_untracked().iter().for_each(|shown| shown.trace.after.print(&mut output)),
+    })
+}
+
+/// The whole file if it is ours to lower, and otherwise the one function with its module's IR.
+fn lowered_file(page: Page) -> Option<String> {
+    let document = page.document.read_untracked();
+    let Some(session) = document.as_ref().and_then(|document| document.session()) else {
+        let shown = page.original.get_untracked()?;
+        return Some(format!("{}{}", shown.config.ir.text(), shown.trace.after));
+    };
+    let lowered = session.lower_all().inspect_err(|error| page.notify(Tone::Bad, error.to_string())).ok()?;
+    if let Some((name, error)) = lowered.errors.first() {
+        let count = counted(lowered.errors.len(), "function");
+        let message =
+            format!("The download leaves {count} as in the input, under a comment. In {name}, {error}");
+        page.notify(Tone::Warn, message);
     }
-    let name = page.work().files.first().map(|file| file.name.clone()).unwrap_or_default();
-    dom::download(&format!("{}.lowered.mir", name.trim_end_matches(".mir")), "text/plain", &output);
+    Some(lowered.output)
 }
 
 /// The picture with the page's styles written into it, so that it looks the same on a slide.

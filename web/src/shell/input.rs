@@ -55,10 +55,10 @@ pub fn install(page: Page, root: &Element) {
                 open_files(page, transfer.files())
             }
             text if text.trim().is_empty() => {}
-            text => page.open_as(
-                Work::new(vec![Input { name: "pasted text".to_owned(), text: text.into() }], &[]),
-                Provenance::Typed,
-            ),
+            text => match Work::from_files(vec![Input::new("pasted text", text)]) {
+                Ok(work) => page.open_as(work, Provenance::Typed),
+                Err(error) => page.notify(Tone::Bad, error.to_string()),
+            },
         }
     });
 }

@@ -2,7 +2,7 @@
 
 pub mod crash;
 mod dock;
-mod export;
+pub mod export;
 mod headers;
 mod highlight;
 mod input;

@@ -1,7 +1,7 @@
 //! The Lessons menu, and the column that holds the open lesson.
 
 use leptos::prelude::*;
-use spillscope_core::allocate::course::Lesson;
+use spillscope_core::allocate::course::{Lesson, is_lesson};
 use spillscope_core::import::Input;
 use spillscope_core::view::work::Work;
 use web_sys::{MouseEvent, SubmitEvent};
@@ -36,10 +36,10 @@ pub fn install(page: Page) {
             vec![untrack(|| column(page, key, Shared::new(lesson)))]
         })
     });
-    // A Markdown file that is opened or dropped is a teacher's own lesson.
+    // A teacher's own lesson is opened, dropped or pasted like any file.
     Effect::new(move || {
         if let [file] = &page.files.get()[..]
-            && file.name.to_ascii_lowercase().ends_with(".md")
+            && is_lesson(&file.text)
             && untrack(|| key.get()).is_none()
         {
             untrack(|| start(page, &file.text));

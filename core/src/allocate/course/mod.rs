@@ -8,6 +8,7 @@ pub mod settings;
 mod tests;
 
 use self::question::Query;
+use super::language::is_source;
 use crate::import::Input;
 use crate::view::work::{Settings, Work};
 use crate::{Error, Result};
@@ -31,6 +32,13 @@ pub struct Lesson {
     query: Query,
     /// Changes to the settings that hold for the question only.
     given: String,
+}
+
+/// Whether a text is meant as a lesson, and is not just Markdown around some other input.
+pub fn is_lesson(text: &str) -> bool {
+    let head = text[..text.floor_char_boundary(MAX_LESSON_BYTES)].trim_start_matches('\u{feff}').trim_start();
+    let has = |line| memchr::memmem::find(head.as_bytes(), line).is_some();
+    head.starts_with("---") && has(b"\nanswer:".as_slice()) || has(b"\n## Question") && !is_source(text)
 }
 
 impl Lesson {

@@ -65,6 +65,13 @@ fn a_lesson_saved_on_windows_reads_the_same() {
 }
 
 #[test]
+fn a_lesson_is_known_by_its_text_even_if_a_part_is_missing() {
+    assert!(is_lesson("\u{feff}---\r\nanswer: slots\r\n---\r\n# T") && is_lesson("# T\n## Question\nQ?"));
+    let others = ["# A report\n```\n---\nname: f\n```", "fn f():\n## Question 1\nanswer:\n  return"];
+    assert!(!others.into_iter().any(is_lesson));
+}
+
+#[test]
 fn markup_in_a_lesson_stays_text() {
     assert_eq!(
         markdown::html("<b> **x** `a[i] < *` 2 * 3 * 4 [p](javascript:q)\n\n- [`k`](#a=\"1\"&b=2)\n- *y*"),
