@@ -72,9 +72,7 @@ impl Survey {
         let declared = properties.number("frameInfo.maxAlignment").filter(|bytes| bytes.count_ones() == 1);
         let movable = function.frame().objects().filter(|object| !object.index.is_fixed());
         let alignment = movable.map(|object| object.alignment).chain(declared).fold(1, i64::max);
-        let wants_realignment = alignment > STACK_ALIGNMENT
-            || definition.attribute("stackrealign").is_some()
-            || definition.has("alignstack");
+        let wants_realignment = alignment > STACK_ALIGNMENT || definition.attribute("stackrealign").is_some();
         let (entry, exits, is_shrink_wrapped) = boundaries(function)?;
         let mut survey = Self {
             convention: Convention::of_function(definition),
