@@ -17,6 +17,8 @@ pub struct Ir {
     attribute_groups: FxHashMap<u32, Text>,
     /// Indexed when first asked for: it is most of a module with debug info.
     metadata: OnceLock<FxHashMap<u32, Text>>,
+    /// By name, a line that uses a symbol other than to call it and come back. Also indexed when asked for.
+    other_uses: OnceLock<FxHashMap<String, Text>>,
 }
 
 /// A `define` or `declare`. The default stands for a function that the IR does not have.
@@ -69,6 +71,25 @@ impl Ir {
                 .collect()
         };
         self.metadata.get_or_init(index).get(&id).map(Text::as_str)
+    }
+
+    /// Whether the module neither takes the address of `@name` nor marks a call to it `tail`.
+    pub fn only_calls(&self, name: &str) -> bool {
+        let index = || {
+            let mut uses = FxHashMap::default();
+            let code = lines(&self.text).map(|(_, line)| line.trim_ascii_start());
+            for line in code.filter(|line| line.contains('@') && !line.starts_with(['!', ';'])) {
+                let is_tail_call = line.contains("tail call ") && !line.contains("notail call ");
+                for (at, _) in line.match_indices('@') {
+                    let (symbol, rest) = split_symbol(&line[at..]);
+                    if is_tail_call || !rest.starts_with('(') {
+                        uses.extend(symbol_name(symbol).map(|name| (name, self.text.substr_from(line))));
+                    }
+                }
+            }
+            uses
+        };
+        !self.other_uses.get_or_init(index).contains_key(name)
     }
 
     /// The line that defines or declares `@name`.
@@ -132,4 +153,13 @@ fn symbol_name(line: &str) -> Option<String> {
         bytes.extend(&piece.as_bytes()[if escaped.is_some() { 2 } else { 0 }..]);
     }
     String::from_utf8(bytes).ok()
+}
+
+/// The `@name` or `@"name"` that starts `text`, and the rest.
+fn split_symbol(text: &str) -> (&str, &str) {
+    let end = match text.strip_prefix("@\"") {
+        Some(quoted) => quoted.find('"').map(|length| length + 3),
+        None => text.find(['(', ')', ' ', ',', ']', '}', '\r']),
+    };
+    text.split_at(end.unwrap_or(text.len()))
 }

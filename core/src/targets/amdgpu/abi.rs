@@ -62,6 +62,24 @@ impl Convention {
     }
 }
 
+/// Whether the compiler sees every call of this function, and so tells each caller which registers it
+/// overwrites. It then saves none of the callee-saved ones.
+pub fn callers_are_told(config: &Config, function: &Function) -> bool {
+    let has = |word| config.definition.has(word);
+    (has("internal") || has("private"))
+        && has("norecurse")
+        && !matches!(config.run_line.flag("enable-ipra"), Some("0" | "false"))
+        && config.ir.only_calls(function.name())
+}
+
+/// The high half of the address of PAL's table, where it is not that of the code.
+pub fn table_address_high(config: &Config) -> Option<u32> {
+    let text = config.definition.attribute("amdgpu-git-ptr-high")?;
+    let high =
+        text.strip_prefix("0x").map_or(text.parse().ok(), |digits| u32::from_str_radix(digits, 16).ok());
+    high.filter(|&high| high != u32::MAX)
+}
+
 /// The registers that a call with this register mask may overwrite.
 pub fn clobbered_by(mask: &str) -> RegisterSet {
     let kept = match mask.strip_prefix("CustomRegMask(") {

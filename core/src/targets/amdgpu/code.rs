@@ -83,7 +83,10 @@ pub fn make_live_everywhere(rewriter: &mut Rewriter, registers: &[Register]) {
 /// Adds live-ins to the block at position `first` and to all later ones.
 pub fn make_live_from(rewriter: &mut Rewriter, first: usize, registers: &[Register]) {
     let added = as_live_ins(registers);
-    for position in first..if added.is_empty() { 0 } else { rewriter.function().blocks().len() } {
+    if added.is_empty() {
+        return;
+    }
+    for position in first..rewriter.function().blocks().len() {
         shared::add_live_ins(rewriter, rewriter.function().blocks()[position].id, &added);
     }
 }

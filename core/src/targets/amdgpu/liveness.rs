@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::abi;
 use super::mentions::{Mentions, Role};
-use super::registers::{Register, RegisterSet};
+use super::registers::{Bank, Register, RegisterSet};
 use crate::mir::{Block, Function, Instruction, InstructionId};
 
 /// What a whole function does with registers. Debug instructions do not count.
@@ -55,11 +55,15 @@ pub fn live_into(block: &Block) -> RegisterSet {
 
 /// Turns the registers live after an instruction into those live before it.
 ///
-/// A call's mask ends no value: what is read afterwards is evidently kept, whichever release's
-/// convention the file follows.
+/// Releases differ in which SGPRs from `s30` up a call keeps, so one that is read afterwards counts as kept.
 pub fn step_back(live: &mut RegisterSet, instruction: &Instruction) {
     if instruction.is_debug() {
         return;
+    }
+    if let Some(mask) = instruction.register_mask() {
+        let mut lost = abi::clobbered_by(mask);
+        (abi::RETURN_ADDRESS.first..Bank::Sgpr.size()).for_each(|index| lost.remove(Register::sgpr(index)));
+        live.remove_all(&lost);
     }
     let mut read = SmallVec::<[Register; 8]>::new();
     for (register, role) in Mentions::of(instruction) {

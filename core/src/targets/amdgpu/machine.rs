@@ -19,11 +19,15 @@ pub struct Machine {
     pub convention: Convention,
     pub limits: Limits,
     pub callee_saved: RegisterSet,
+    /// Those of them that must be saved if they are overwritten.
+    pub owed: RegisterSet,
     pub usage: Usage,
     /// Out of bounds to every search for a register.
     pub reserved: RegisterSet,
     pub stack_pointer: Register,
     pub frame_pointer: Register,
+    /// In a realigned frame, it keeps the stack pointer as it was on entry.
+    pub base_pointer: Register,
     /// The descriptor that buffer instructions reach scratch through.
     pub resource: Register,
     /// Holds `exec` while a whole-wave spill runs.
@@ -76,13 +80,10 @@ impl Machine {
         let register = |key: &str, bank, dwords| {
             info_register(function, key).filter(|found| (found.bank, found.dwords) == (bank, dwords))
         };
-        let list = |key: &str| {
-            let items =
-                yaml::items(properties.raw(&format!("machineFunctionInfo.{key}")).unwrap_or_default());
-            items
-                .filter_map(named_register)
-                .filter(|register| register.bank == Bank::Vgpr)
-                .collect::<Vec<_>>()
+        let list = |key| {
+            let mut registers = info_registers(function, key);
+            registers.retain(|register| register.bank == Bank::Vgpr);
+            registers
         };
         let alignments = function
             .frame()
@@ -90,7 +91,7 @@ impl Machine {
             .filter(|object| !object.index.is_fixed())
             .map(|object| object.alignment);
         let alignment = alignments.chain(properties.number("frameInfo.maxAlignment")).max().unwrap_or(1);
-        let asks_to_realign = definition.attribute("stackrealign").is_some() || definition.has("alignstack");
+        let asks_to_realign = definition.attribute("stackrealign").is_some();
         let has_calls = properties.flag("frameInfo.hasCalls")
             || function.instructions().any(|(_, each)| each.opcode() == "SI_CALL");
         let default_resource =
@@ -98,16 +99,23 @@ impl Machine {
         let usage = Usage::of(function);
         let highest_unused =
             (0..limits.vgprs).rev().map(Register::vgpr).find(|&each| !usage.named.overlaps(each));
+        let callee_saved = convention.callee_saved(&subtarget);
         let mut machine = Self {
             subtarget,
             dialect: Dialect::of(function),
             convention,
             limits,
-            callee_saved: convention.callee_saved(&subtarget),
+            owed: if abi::callers_are_told(config, function) {
+                RegisterSet::default()
+            } else {
+                callee_saved.clone()
+            },
+            callee_saved,
             usage,
             reserved: RegisterSet::default(),
             stack_pointer: register("stackPtrOffsetReg", Bank::Sgpr, 1).unwrap_or(abi::STACK_POINTER),
             frame_pointer: register("frameOffsetReg", Bank::Sgpr, 1).unwrap_or(abi::FRAME_POINTER),
+            base_pointer: abi::BASE_POINTER,
             resource: register("scratchRSrcReg", Bank::Sgpr, 4).unwrap_or(default_resource),
             exec_copy: register("sgprForEXECCopy", Bank::Sgpr, subtarget.mask_dwords()),
             agpr_copy: (subtarget.agprs == Agprs::Separate).then(|| {
@@ -141,7 +149,7 @@ impl Machine {
             info_register(function, "scratchRSrcReg")
                 .or((!self.subtarget.flat_scratch).then_some(self.resource)),
             info_register(function, "longBranchReservedReg"),
-            self.realigns.then_some(abi::BASE_POINTER),
+            self.realigns.then_some(self.base_pointer),
             self.exec_copy,
             self.agpr_copy,
         ];
@@ -197,6 +205,12 @@ pub fn highest_resource(limits: &Limits) -> Register {
 /// The register under a key of `machineFunctionInfo`.
 pub fn info_register(function: &Function, key: &str) -> Option<Register> {
     named_register(function.properties().raw(&format!("machineFunctionInfo.{key}"))?)
+}
+
+/// The registers listed under such a key.
+pub fn info_registers(function: &Function, key: &str) -> Vec<Register> {
+    let list = function.properties().raw(&format!("machineFunctionInfo.{key}")).unwrap_or_default();
+    yaml::items(list).filter_map(named_register).collect()
 }
 
 /// The register in which the hardware or the caller passes a special argument.

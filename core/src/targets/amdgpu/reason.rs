@@ -50,7 +50,7 @@ pub enum Reason {
     FramePointerKept { holder: Register, stays: bool },
     FramePointerSet,
     Realigned { alignment: i64 },
-    BasePointerSet,
+    BasePointerSet { stand_in: Option<Register> },
     FrameFreed { from: Register },
     FramePointerRestored,
     // Spills.
@@ -146,7 +146,7 @@ impl fmt::Display for Reason {
             Self::LaneReadWait => f.write_str("The hardware needs a pause between reading a lane and using that SGPR, and in 2014 nothing later added one."),
             Self::LanePseudoExpanded { opcode } => write!(f, "The pseudo only told the allocator that this is spill code. It is a {opcode}."),
             Self::CarrierDefined { carrier, hoisted } => write!(f, "A lane write keeps the other lanes, so it reads its VGPR too. This defines {carrier} ahead of all its uses, and costs nothing.{}",
-                when(hoisted, " LLVM 22 defines it inside the loop, which discards what a lane carries from one turn to the next. Often nothing relies on that, but MIR does not say so.")),
+                when(hoisted, " LLVM 22 defines it inside the loop, which discards what a lane carries from one turn to the next.")),
             Self::CarrierKeptAlive { carrier } => write!(f, "The end of the program pretends to read {carrier}, so that the allocator never reuses its register."),
             Self::NothingToSave { register } => say!(f, register; "{register} holds no value here, so there is nothing to save."),
             Self::Bookkeeping => f.write_str("The function's description is brought up to date for later passes. No code changes."),
@@ -188,7 +188,10 @@ impl fmt::Display for Reason {
             Self::FramePointerKept { holder, .. } => say!(f, holder; "The caller's frame pointer waits in {holder} until this frame is set up and it can be saved."),
             Self::FramePointerSet => f.write_str("The frame starts where the stack pointer is. That is about to move, so the frame pointer keeps the place."),
             Self::Realigned { alignment } => write!(f, "Something in this frame needs {alignment}-byte alignment, so the frame pointer is the stack pointer rounded up to that."),
-            Self::BasePointerSet => f.write_str("Rounding up left a gap of unknown size. The base pointer remembers where the stack was, for stack arguments and for the return."),
+            Self::BasePointerSet { stand_in } => {
+                f.write_str("Rounding up left a gap of unknown size. The base pointer remembers where the stack was, for stack arguments and for the return.")?;
+                stand_in.map_or(Ok(()), |base| say!(f, base; " LLVM 22 uses s34, which this function's callees may overwrite; they keep {base}."))
+            }
             Self::FrameFreed { from } => say!(f, from; "The frame is freed: {from} still says where the stack pointer was on entry."),
             Self::FramePointerRestored => f.write_str("The caller's frame pointer comes back last, since the restores above go through this function's."),
 
@@ -212,10 +215,10 @@ impl fmt::Display for Reason {
                 when(llvm_clobbers, " LLVM 22 keeps it in a register that is also the stack pointer or the frame's, and loses that."),
                 when(scc_is_live, " It takes two moves, since the single instruction would overwrite the live SCC.")),
             Self::ExecRestored { copy } => say!(f, copy; "exec is restored from {copy}."),
-            Self::StagingLanesOn { vgpr, lanes, copy: Some(copy) } => say!(f, vgpr copy; "This spill has no lane, so it reaches memory through the first {lanes} of {vgpr}'s. Just those are switched on, while exec waits in {copy}."),
+            Self::StagingLanesOn { vgpr, lanes, copy: Some(copy) } => say!(f, vgpr copy; "This spill has no lane, so it reaches memory through {vgpr}, a lane for each SGPR. exec is set to {:#b} for that, and waits in {copy}.", (1u64 << lanes) - 1),
             Self::StagingLanesOn { vgpr, .. } => say!(f, vgpr; "This spill has no lane, so it reaches memory through {vgpr}."),
-            Self::ScalarThroughVgpr { direction: Save, register, vgpr } => say!(f, register vgpr; "{register} is written to the first lanes of {vgpr}, which is then stored."),
-            Self::ScalarThroughVgpr { register, vgpr, .. } => say!(f, register vgpr; "{vgpr} is loaded, and {register} is read from its first lanes."),
+            Self::ScalarThroughVgpr { direction: Save, register, vgpr } => say!(f, register vgpr; "{register} is written to {vgpr} from lane 0 up, and {vgpr} is stored."),
+            Self::ScalarThroughVgpr { register, vgpr, .. } => say!(f, register vgpr; "{vgpr} is loaded, and {register} is read from lane 0 up."),
             Self::ExecInverted => f.write_str("No SGPR is free to hold exec, so it is inverted instead. An access made both ways covers every lane."),
 
             Self::OffsetFolded { offset } => write!(f, "The slot is now at a known place, and offset {offset} fits in the instruction's immediate."),

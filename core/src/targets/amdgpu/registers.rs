@@ -84,7 +84,6 @@ impl Register {
     pub const VCC: Self = Self::new(Bank::Special, 0, 2);
     pub const EXEC: Self = Self::new(Bank::Special, 2, 2);
     pub const FLAT_SCRATCH: Self = Self::new(Bank::Special, 4, 2);
-    pub const M0: Self = Self::new(Bank::Special, 8, 1);
     pub const SCC: Self = Self::new(Bank::Special, 9, 1);
 
     pub const fn new(bank: Bank, first: u16, dwords: u16) -> Self {
@@ -291,6 +290,10 @@ impl RegisterSet {
 
     pub fn union_with(&mut self, other: &Self) {
         self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
+    }
+
+    pub fn remove_all(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word &= !other);
     }
 
     pub fn complement(&self) -> Self {

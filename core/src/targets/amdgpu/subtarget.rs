@@ -180,6 +180,19 @@ impl Subtarget {
         if self.flat_scratch { self.flat_offsets() } else { self.buffer_offsets() }
     }
 
+    /// The last word of a scratch descriptor: add the thread's index to the address, at a stride of
+    /// the wave size, with 32-bit elements.
+    pub fn resource_format(&self, is_hsa: bool) -> u32 {
+        let swizzle = 1 << 23 | if self.wave_size == 64 { 3 << 21 } else { 2 << 21 };
+        swizzle
+            | match self.generation {
+                ..=7 => 0xf000 | 1 << 19 | u32::from(is_hsa) << 24,
+                8 => 1 << 19 | if is_hsa { 1 << 24 | 2 << 27 } else { 0 },
+                9 => 0,
+                _ => 22 << 12 | 1 << 24 | 3 << 28,
+            }
+    }
+
     /// Some gfx8 parts must always be given exactly 96 SGPRs.
     pub fn has_sgpr_init_bug(&self) -> bool {
         self.addressable_sgprs == 96
@@ -217,4 +230,13 @@ impl Subtarget {
     pub fn vcc(&self) -> Register {
         Register::VCC.slice(0, self.mask_dwords())
     }
+}
+
+/// Whether a 32-bit constant has an encoding of its own, and so needs no literal dword.
+pub fn is_inline(value: i64) -> bool {
+    const INVERSE_OF_TWO_PI: u32 = 0x3e22_f983;
+    let magnitude = f32::from_bits(value as u32).abs();
+    (-16..=64).contains(&(value as i32))
+        || [0.5, 1.0, 2.0, 4.0].contains(&magnitude)
+        || value as u32 == INVERSE_OF_TWO_PI
 }

@@ -6,7 +6,7 @@
 
 use super::emergency::temporary_vgpr;
 use super::far;
-use super::operands::{self, Value, can_hold, is_inline};
+use super::operands::{self, Value, can_hold};
 use super::site::Site;
 use super::sums;
 use crate::Result;
@@ -14,6 +14,7 @@ use crate::mir::{Draft, FrameIndex, InstructionId};
 use crate::targets::amdgpu::machine::Class;
 use crate::targets::amdgpu::reason::Reason;
 use crate::targets::amdgpu::registers::Register;
+use crate::targets::amdgpu::subtarget::is_inline;
 
 /// One frame index in an instruction.
 #[derive(Clone, Copy)]

@@ -76,8 +76,9 @@ fn prologue(site: &mut Site, saves: &Saves) -> Result<()> {
     move_whole_wave(site, saves, Direction::Save)?;
     move_scalars(site, saves, Direction::Save, holder)?;
     if machine.realigns {
-        site.because(Reason::BasePointerSet);
-        site.emit(format_args!("{BASE_POINTER} = frame-setup COPY {stack}"));
+        let base = machine.base_pointer;
+        site.because(Reason::BasePointerSet { stand_in: (base != BASE_POINTER).then_some(base) });
+        site.emit(format_args!("{base} = frame-setup COPY {stack}"));
     }
     let size = allocated(site);
     if size != 0 {
@@ -93,7 +94,7 @@ fn prologue(site: &mut Site, saves: &Saves) -> Result<()> {
 fn epilogue(site: &mut Site, saves: &Saves) -> Result<()> {
     let machine = site.machine;
     if allocated(site) != 0 {
-        let from = if machine.realigns { BASE_POINTER } else { machine.frame_pointer };
+        let from = if machine.realigns { machine.base_pointer } else { machine.frame_pointer };
         site.because(Reason::FrameFreed { from });
         site.emit(format_args!("{} = frame-destroy COPY {from}", machine.stack_pointer));
     }
@@ -139,8 +140,14 @@ fn temporary(site: &mut Site, class: Class) -> Result<Register> {
 /// The caller owns the inactive lanes of every VGPR, and the active lanes of the callee-saved ones.
 fn move_whole_wave(site: &mut Site, saves: &Saves, direction: Direction) -> Result<()> {
     let subtarget = site.machine.subtarget;
-    let (all_lanes, inactive): (Vec<_>, Vec<_>) =
-        saves.whole_wave.iter().partition(|(register, _)| site.machine.callee_saved.overlaps(*register));
+    let carries_agprs = |register| site.machine.agpr_copy == Some(register);
+    let (all_lanes, mut inactive): (Vec<_>, Vec<_>) = saves.whole_wave.iter().partition(|&&(register, _)| {
+        site.machine.callee_saved.overlaps(register) && !carries_agprs(register)
+    });
+    // The VGPR that the AGPRs pass through is saved first, and so must come back last.
+    if direction == Direction::Restore && inactive.first().is_some_and(|&(first, _)| carries_agprs(first)) {
+        inactive.reverse();
+    }
     let mut copy = None;
     for (group, inactive_only) in [(inactive, true), (all_lanes, false)] {
         let Some(&(_, first_slot)) = group.first() else { continue };

@@ -7,7 +7,7 @@ use super::{Frame, Start};
 use crate::Result;
 use crate::mir::{Function, yaml};
 use crate::targets::Config;
-use crate::targets::amdgpu::abi::Convention;
+use crate::targets::amdgpu::abi::{Convention, table_address_high};
 use crate::targets::amdgpu::code::{self, Cursor};
 use crate::targets::amdgpu::liveness::live_into;
 use crate::targets::amdgpu::machine::{self, Class, Machine, argument};
@@ -281,15 +281,8 @@ impl Prologue<'_> {
                 ))
             }),
         }
-        // Add the thread's index to the address, at a stride of the wave size, with 32-bit elements.
-        let swizzle: u32 = 1 << 23 | if machine.subtarget.wave_size == 64 { 3 << 21 } else { 2 << 21 };
-        let format = match (machine.subtarget.generation, self.config.triple.value.contains("amdhsa")) {
-            (..=7, hsa) => 0xf000 | 1 << 19 | u32::from(hsa) << 24,
-            (8, hsa) => 1 << 19 | if hsa { 1 << 24 | 2 << 27 } else { 0 },
-            (9, _) => 0,
-            _ => 22 << 12 | 1 << 24 | 3 << 28,
-        };
-        for (word, value) in [(2, u32::MAX), (3, swizzle | format)] {
+        let format = machine.subtarget.resource_format(self.config.triple.value.contains("amdhsa"));
+        for (word, value) in [(2, u32::MAX), (3, format)] {
             self.site
                 .emit(format_args!("{} = S_MOV_B32 {value}, implicit-def {resource}", resource.dword(word)));
         }
@@ -298,10 +291,7 @@ impl Prologue<'_> {
     /// Loads the start of the scratch descriptor from the driver's table.
     fn load_from_table(&mut self, table: Register, into: Register) {
         let (address, machine) = (into.slice(0, 2), self.site.machine);
-        let high = self.config.definition.attribute("amdgpu-git-ptr-high").and_then(|text| {
-            text.strip_prefix("0x").map_or(text.parse().ok(), |digits| u32::from_str_radix(digits, 16).ok())
-        });
-        match high.filter(|&high| high != u32::MAX) {
+        match table_address_high(self.config) {
             Some(high) => self
                 .site
                 .emit(format_args!("{} = S_MOV_B32 {high}, implicit-def {address}", address.dword(1))),

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod callable;
+mod copies;
 mod emergency;
 pub mod far;
 mod kernel;
@@ -16,16 +17,16 @@ mod sums;
 mod surroundings;
 mod whole_wave;
 
-use super::abi::BASE_POINTER;
 use super::machine::Machine;
 use super::pseudo::{self, Kind, Spill};
 use super::reason::Reason;
-use super::registers::{Bank, Register};
+use super::registers::Register;
 use super::stage;
 use crate::mir::{FrameIndex, Function, InstructionId, Position};
 use crate::targets::{Config, debug_values};
 use crate::trace::{Cause, Repeats, Rewriter};
 use crate::{Error, Result};
+use copies::Copies;
 use site::Site;
 use surroundings::{Kept, Surroundings};
 
@@ -62,14 +63,9 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     }
     let start = Start(debug_values::hoist_parameters(rewriter, &config.ir, 0));
     let call_frame = remove_call_frame_pseudos(rewriter)?;
-    let made_earlier = saves::made_earlier(&machine, rewriter.function());
-    whole_wave::move_down(&mut machine, rewriter);
-    let saves = saves::plan(&mut machine, config, rewriter, start, &made_earlier);
-    if machine.agpr_copy.is_some() && saves.whole_wave.iter().any(|(register, _)| register.bank == Bank::Agpr)
-    {
-        let what = "saving every lane of an AGPR on a GPU that stores AGPRs through a VGPR";
-        return Err(Error::unsupported(rewriter.function().line(), what));
-    }
+    let mut copies = Copies::find(&machine, rewriter.function());
+    whole_wave::move_down(&mut machine, &mut copies, rewriter);
+    let saves = saves::plan(&mut machine, config, rewriter, start, &copies)?;
     let spares = spare::assign(&mut machine, rewriter)?;
     let frame = layout::lay_out(&machine, config, rewriter, &saves, spares, call_frame)?;
     if machine.convention.is_entry() {
@@ -77,7 +73,7 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     } else if !config.definition.has("naked") {
         callable::wrap(&machine, &frame, &saves, rewriter, start)?;
     }
-    whole_wave::move_helpers_down(&mut machine, rewriter);
+    whole_wave::move_helpers_down(&mut machine, &saves, rewriter);
     resolve_frame_indices(&machine, &frame, &saves.kept(&machine), rewriter)?;
     spare::remove_slots(rewriter, &frame.spares);
     Ok(())
@@ -170,7 +166,7 @@ fn resolve(site: &mut Site, id: InstructionId, keeps_scc: bool) -> Result<()> {
 impl Frame {
     /// Realignment leaves a gap of unknown size, so the caller's arguments need their own pointer.
     fn base_of(&self, machine: &Machine, slot: FrameIndex) -> Option<Register> {
-        if slot.is_fixed() && machine.realigns { Some(BASE_POINTER) } else { self.base }
+        if slot.is_fixed() && machine.realigns { Some(machine.base_pointer) } else { self.base }
     }
 }
 

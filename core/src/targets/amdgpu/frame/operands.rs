@@ -3,7 +3,7 @@
 
 use crate::mir::{Draft, Operand, OperandKind};
 use crate::targets::amdgpu::registers::Register;
-use crate::targets::amdgpu::subtarget::Subtarget;
+use crate::targets::amdgpu::subtarget::{Subtarget, is_inline};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Value {
@@ -36,12 +36,6 @@ impl Value {
             _ => None,
         }
     }
-}
-
-/// Whether a constant has an encoding of its own, and so needs no literal dword.
-pub fn is_inline(value: i64) -> bool {
-    let floats = [0.5f32, 1.0, 2.0, 4.0];
-    (-16..=64).contains(&value) || floats.iter().any(|float| float.to_bits() == value as u32 & !(1 << 31))
 }
 
 pub fn is_scalar_only(draft: &Draft, at: usize) -> bool {

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::Start;
+use super::copies::Copies;
 use super::surroundings::Kept;
 use crate::mir::{FrameIndex, Function, Instruction, ObjectKind, StackObject};
 use crate::targets::Config;
-use crate::targets::amdgpu::abi::BASE_POINTER;
 use crate::targets::amdgpu::code::{self, Cursor};
 use crate::targets::amdgpu::dialect::Dialect;
 use crate::targets::amdgpu::machine::{Class, Machine};
@@ -15,6 +15,7 @@ use crate::targets::amdgpu::pseudo::{self, Direction, Kind, Spill};
 use crate::targets::amdgpu::reason::Reason;
 use crate::targets::amdgpu::registers::{Bank, Register, RegisterSet};
 use crate::trace::{Cause, Place, Rewriter};
+use crate::{Error, Result};
 
 #[derive(Default)]
 pub struct Saves {
@@ -42,70 +43,34 @@ impl Saves {
     }
 }
 
-/// A register that takes a whole-wave copy gets its slot during allocation, and MIR does not record the
-/// pairing. Slots are made in the order of the copies, so it is evident where as many slots go unnamed.
-pub fn made_earlier(machine: &Machine, function: &Function) -> Vec<(Register, FrameIndex)> {
-    let registers = whole_wave_copies(machine, function);
-    let Some(size) = registers.first().map(|first| 4 * i64::from(first.dwords)) else { return Vec::new() };
-    let named: FxHashSet<_> = function.instructions().filter_map(|(_, each)| each.frame_index()).collect();
-    let slots = function.frame().objects().filter(|object| {
-        object.kind == ObjectKind::SpillSlot
-            && object.size == size
-            && object.stack_id.is_none()
-            && !named.contains(&object.index)
-    });
-    let is_evident = slots.clone().count() == registers.len();
-    registers.into_iter().zip(slots.map(|slot| slot.index)).filter(|_| is_evident).collect()
-}
-
-/// The registers that a callable function copies to with every lane on, in the order of their first copies.
-/// Of a copy to itself only the changes of `exec` are left, which tell it if just one register could have had it.
-fn whole_wave_copies(machine: &Machine, function: &Function) -> Vec<Register> {
-    let Some(kept) = machine
-        .exec_copy
-        .filter(|&kept| machine.usage.named.overlaps(kept) && !machine.convention.is_entry())
-    else {
-        return Vec::new();
-    };
-    let register = |instruction: &Instruction, at| Register::of(&instruction.operand(at)?);
-    let restores_exec = |each: &Instruction| {
-        each.opcode().starts_with("S_MOV_B")
-            && [0, 1].map(|at| register(each, at)) == [machine.subtarget.exec(), kept].map(Some)
-    };
-    let mut allocated = machine.whole_wave.iter().copied().filter(|each| !machine.lane_vgprs.contains(each));
-    let only = allocated.next().filter(|_| allocated.next().is_none());
-    let mut registers = Vec::new();
-    for (restore, _) in function.instructions().filter(|(_, each)| restores_exec(each)) {
-        let copy = function.previous(restore).map(|id| &function[id]).filter(|each| each.opcode() == "COPY");
-        let to = copy.map_or(only, |copy| register(copy, 0));
-        registers
-            .extend(to.filter(|to| matches!(to.bank, Bank::Vgpr | Bank::Agpr) && !registers.contains(to)));
-    }
-    registers
-}
-
 pub(super) fn plan(
     machine: &mut Machine,
     config: &Config,
     rewriter: &mut Rewriter,
     start: Start,
-    made_earlier: &[(Register, FrameIndex)],
-) -> Saves {
+    copies: &Copies,
+) -> Result<Saves> {
     let mut saves = Saves::default();
     if machine.convention.is_entry() || config.definition.has("naked") {
-        return saves;
+        return Ok(saves);
     }
-    add_unlisted_carriers(machine, rewriter.function());
-    for &(register, slot) in made_earlier {
+    add_unlisted_carriers(machine, rewriter.function(), copies);
+    for &(register, slot) in &copies.with_slots {
         rewriter
             .because(Cause::slot(slot), Reason::WholeWaveKept { register })
             .mark_callee_save(slot, register);
         saves.whole_wave.push((register, slot));
     }
     for &register in
-        machine.whole_wave.iter().filter(|&&each| made_earlier.iter().all(|&(kept, _)| kept != each))
+        machine.whole_wave.iter().filter(|&&each| copies.with_slots.iter().all(|&(kept, _)| kept != each))
     {
         saves.keep_whole_wave(rewriter, register);
+    }
+    if let Some(register) = machine.agpr_copy
+        && saves.whole_wave.iter().any(|(saved, _)| saved.bank == Bank::Agpr)
+    {
+        let slot = create_slot(rewriter, register, Reason::AgprCopyKept { register }, |_| {});
+        saves.whole_wave.insert(0, (register, slot));
     }
     let returns =
         code::returns(rewriter.function()).filter(|(_, each)| each.opcode().starts_with("SI_RETURN"));
@@ -113,15 +78,32 @@ pub(super) fn plan(
         returns.flat_map(|(_, each)| Mentions::of(each)).map(|(register, _)| register).collect();
     exempt.extend(machine.whole_wave.iter().copied());
     let carries_agprs = machine.agpr_copy.filter(|_| agprs_reach_memory(machine, rewriter.function()));
-    let candidates = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| machine.callee_saved.dwords(bank));
+    let candidates = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| machine.owed.dwords(bank));
     let vectors: Vec<_> = candidates
         .filter(|&each| {
             (machine.usage.modifies(each) || carries_agprs == Some(each)) && !exempt.overlaps(each)
         })
         .collect();
+    protect_base_pointer(machine, rewriter)?;
     saves.keep_scalars(machine, rewriter, !vectors.is_empty());
     saves.keep_vectors(machine, rewriter, &vectors, start);
-    saves
+    Ok(saves)
+}
+
+/// An `amdgpu_gfx` callee may overwrite the usual base pointer, so one that it keeps has to stand in.
+fn protect_base_pointer(machine: &mut Machine, rewriter: &mut Rewriter) -> Result<()> {
+    if machine.realigns && machine.has_calls && machine.usage.clobbered.overlaps(machine.base_pointer) {
+        let stand_in = machine.unused(Class::Sgprs(1)).next();
+        machine.base_pointer = stand_in.ok_or_else(|| {
+            Error::unsupported(
+                rewriter.function().line(),
+                "realigning the stack when no unused SGPR survives the calls",
+            )
+        })?;
+        machine.reserved.insert(machine.base_pointer);
+        code::make_live_everywhere(super::bookkeeping(rewriter), &[machine.base_pointer]);
+    }
+    Ok(())
 }
 
 /// Whether AGPR spills outnumber the spare VGPRs, so that some pass through the VGPR kept for that.
@@ -141,11 +123,10 @@ fn agprs_reach_memory(machine: &Machine, function: &Function) -> bool {
 
 /// A lane write ignores `exec` and a whole-wave copy sets it, so their registers are whole-wave even where
 /// the file does not list them.
-fn add_unlisted_carriers(machine: &mut Machine, function: &Function) {
-    let writes = function.instructions().filter(|(_, each)| each.opcode() == machine.dialect.write_lane());
+fn add_unlisted_carriers(machine: &mut Machine, function: &Function, copies: &Copies) {
     let listed: RegisterSet = machine.whole_wave.iter().copied().collect();
-    let mut written: RegisterSet = writes.filter_map(|(_, each)| Register::of(&each.operand(0)?)).collect();
-    written.extend(whole_wave_copies(machine, function));
+    let mut written: RegisterSet = lane_writes(machine, function).map(|(carrier, _)| carrier).collect();
+    written.extend(copies.registers.iter().copied());
     let written = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| written.dwords(bank));
     machine.whole_wave.extend(written.filter(|&register| !listed.overlaps(register)));
 }
@@ -196,7 +177,7 @@ impl Saves {
         let has_frame = saves_vectors || rewriter.function().frame().objects().next().is_some();
         let pointers = [
             machine.has_frame_pointer(has_frame).then_some(machine.frame_pointer),
-            machine.realigns.then_some(BASE_POINTER),
+            machine.realigns.then_some(machine.base_pointer),
         ];
         for pointer in pointers.into_iter().flatten() {
             match machine.unused_scratch(Class::Scalars(1)) {
@@ -304,11 +285,18 @@ fn lanes_in_use(machine: &Machine, function: &Function) -> u32 {
     let Some(&carrier) = machine.lane_vgprs.last().filter(|_| machine.dialect == Dialect::Llvm20) else {
         return full;
     };
-    let writes = function.instructions().filter(|(_, each)| each.opcode() == machine.dialect.write_lane());
-    let into_carrier = writes
-        .filter(|(_, each)| each.operand(0).and_then(|operand| Register::of(&operand)) == Some(carrier));
-    let lanes = into_carrier.map(|(_, each)| {
-        each.operand(2).and_then(|lane| u32::try_from(lane.immediate()?).ok()).unwrap_or(full)
-    });
-    lanes.map(|lane| lane.saturating_add(1).min(full)).max().unwrap_or(0)
+    let writes = lane_writes(machine, function).filter(|&(register, _)| register == carrier);
+    let lanes =
+        writes.map(|(_, write)| write.operand(2).and_then(|lane| u32::try_from(lane.immediate()?).ok()));
+    lanes.map(|lane| lane.unwrap_or(full).saturating_add(1).min(full)).max().unwrap_or(0)
+}
+
+/// Each write of a lane, with its register.
+fn lane_writes<'a>(
+    machine: &Machine,
+    function: &'a Function,
+) -> impl Iterator<Item = (Register, &'a Instruction)> + use<'a> {
+    let opcode = machine.dialect.write_lane();
+    let writes = function.instructions().filter(move |(_, each)| each.opcode() == opcode);
+    writes.filter_map(|(_, each)| Some((Register::of(&each.operand(0)?)?, each)))
 }

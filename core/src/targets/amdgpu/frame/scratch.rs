@@ -48,8 +48,11 @@ pub fn transfer(
     let pieces = split(register, widest, subtarget.agprs == Agprs::Unified);
     let spares = site.frame.spares.get(&slot).map_or(&[][..], |spares| &spares[..register.dwords.into()]);
     let start = site.offset_of(slot) + spill.offset;
-    let (last_piece, end) = (start + 4 * i64::from(pieces[pieces.len() - 1].start), start + spill.bytes());
+    let end = start + spill.bytes();
     let tested_by_llvm = end - spill.bytes().min(4 * i64::from(widest));
+    let in_memory =
+        pieces.iter().rfind(|piece| spares.get(usize::from(piece.start)).is_none_or(Option::is_none));
+    let last_piece = tested_by_llvm.max(start + in_memory.map_or(0, |piece| 4 * i64::from(piece.start)));
     let address = far::reach(site, base, Extent { start, last_piece, end, tested_by_llvm })?;
     let in_spares = spares.iter().flatten().count() as u16;
     site.because(reason.unwrap_or(match site.cause.instruction {

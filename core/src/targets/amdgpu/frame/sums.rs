@@ -3,13 +3,14 @@
 
 use super::addresses::{Outcome, Reference, copy};
 use super::emergency::temporary_vgpr;
-use super::operands::{Value, can_hold, is_inline};
+use super::operands::{Value, can_hold};
 use super::site::Site;
 use crate::Result;
 use crate::mir::{Draft, Operand};
 use crate::targets::amdgpu::machine::Class;
 use crate::targets::amdgpu::reason::Reason;
 use crate::targets::amdgpu::registers::Register;
+use crate::targets::amdgpu::subtarget::is_inline;
 
 /// `None` leaves the instruction to the general rule, as where regrouping would change a carry.
 pub fn fold(site: &mut Site, draft: &mut Draft, reference: Reference) -> Result<Option<Outcome>> {
@@ -20,7 +21,7 @@ pub fn fold(site: &mut Site, draft: &mut Draft, reference: Reference) -> Result<
         register => register,
     };
     match draft.opcode.as_str() {
-        "S_ADD_I32" | "S_ADD_U32" if !site.is_live_after(Register::SCC) => {
+        "S_ADD_I32" | "S_ADD_U32" if never_carries(other) || !site.is_live_after(Register::SCC) => {
             Ok(scalar(site, draft, reference, other, result))
         }
         "V_ADD_U32_e32" | "V_ADD_U32_e64" | "V_ADD_CO_U32_e32" | "V_ADD_CO_U32_e64" => {
@@ -28,6 +29,12 @@ pub fn fold(site: &mut Site, draft: &mut Draft, reference: Reference) -> Result<
         }
         _ => Ok(None),
     }
+}
+
+/// A frame address is far from the top of the range, so adding a modest constant carries nothing
+/// however the sum is grouped.
+fn never_carries(addend: Value) -> bool {
+    matches!(addend, Value::Constant(0..0x1000_0000))
 }
 
 pub fn result(draft: &Draft) -> Option<Register> {
@@ -107,7 +114,7 @@ fn vector(
     let clamps = is_wide && draft.arguments.get(2).is_none_or(|clamp| clamp != "0");
     let total = if let Value::Constant(value) = other { Some(value + offset) } else { None };
     if clamps
-        || carry.is_some_and(|carry| site.is_live_after(carry))
+        || !never_carries(other) && carry.is_some_and(|carry| site.is_live_after(carry))
         || is_wide && !subtarget.has_wide_literals() && total.is_some_and(|total| !is_inline(total))
     {
         return Ok(None);

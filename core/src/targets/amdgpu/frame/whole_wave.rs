@@ -1,9 +1,10 @@
 //! Registers whose every lane matters: moving them down, and spilling them with all lanes on.
 
+use super::copies::Copies;
+use super::saves::Saves;
 use super::scratch;
 use super::site::Site;
 use crate::Result;
-use crate::targets::amdgpu::abi::BASE_POINTER;
 use crate::targets::amdgpu::code;
 use crate::targets::amdgpu::dialect::Dialect;
 use crate::targets::amdgpu::liveness::touched_by;
@@ -16,7 +17,7 @@ use crate::trace::{Cause, Rewriter};
 
 /// They were taken from the top to stay clear of the allocator. A wave is charged for its highest
 /// register, so each now moves to the lowest that went unused.
-pub fn move_down(machine: &mut Machine, rewriter: &mut Rewriter) {
+pub fn move_down(machine: &mut Machine, copies: &mut Copies, rewriter: &mut Rewriter) {
     let mut candidates: Vec<_> =
         machine.whole_wave.iter().copied().filter(|register| register.dwords == 1).collect();
     // Older releases share these registers with ordinary values, and a call or return fixes its own.
@@ -49,9 +50,7 @@ pub fn move_down(machine: &mut Machine, rewriter: &mut Rewriter) {
         }
         machine.whole_wave.retain(|&register| register != from);
         machine.whole_wave.push(to);
-        machine
-            .lane_vgprs
-            .iter_mut()
+        (machine.lane_vgprs.iter_mut().chain(&mut copies.registers))
             .filter(|register| **register == from)
             .for_each(|register| *register = to);
         machine.usage.named.remove(from);
@@ -61,19 +60,21 @@ pub fn move_down(machine: &mut Machine, rewriter: &mut Rewriter) {
     }
 }
 
-/// The same for the two registers that were set aside in case later code needs them.
-pub fn move_helpers_down(machine: &mut Machine, rewriter: &mut Rewriter) {
+/// The same for the two registers that were set aside in case later code needs them, unless the
+/// prologue has saved one.
+pub fn move_helpers_down(machine: &mut Machine, saves: &Saves, rewriter: &mut Rewriter) {
+    let agpr_copy =
+        machine.agpr_copy.filter(|&vgpr| saves.whole_wave.iter().all(|&(saved, _)| saved != vgpr));
     let branch = info_register(rewriter.function(), "longBranchReservedReg");
-    if machine.agpr_copy.is_none() && branch.is_none() {
+    if agpr_copy.is_none() && branch.is_none() {
         return;
     }
     // The prologue's temporaries count as used from here on.
     let added = rewriter.function().instructions().filter(|(id, _)| rewriter.function().line_of(*id) == 0);
     added.for_each(|(_, each)| machine.usage.named.union_with(&touched_by(each)));
-    for (key, from, class) in [
-        ("vgprForAGPRCopy", machine.agpr_copy, Class::Vgpr),
-        ("longBranchReservedReg", branch, Class::Sgprs(2)),
-    ] {
+    for (key, from, class) in
+        [("vgprForAGPRCopy", agpr_copy, Class::Vgpr), ("longBranchReservedReg", branch, Class::Sgprs(2))]
+    {
         let Some((from, to)) = from.zip(machine.unused_scratch(class)).filter(|(from, to)| to < from) else {
             continue;
         };
@@ -97,7 +98,7 @@ pub fn spill(site: &mut Site, spill: &Spill, scc_is_live: bool) -> Result<()> {
     let pointers = [
         uses_stack_pointer.then_some(machine.stack_pointer),
         site.frame.base,
-        machine.realigns.then_some(BASE_POINTER),
+        machine.realigns.then_some(machine.base_pointer),
     ];
     let clashes =
         machine.exec_copy.is_some_and(|copy| pointers.iter().flatten().any(|pointer| pointer.overlaps(copy)));

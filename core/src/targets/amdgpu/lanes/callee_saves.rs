@@ -57,7 +57,7 @@ pub fn insert(machine: &Machine, config: &Config, rewriter: &mut Rewriter) -> Ve
 fn registers_to_save(machine: &Machine, has_spills: bool) -> Vec<Register> {
     let overwritten = |bank| {
         machine
-            .callee_saved
+            .owed
             .dwords(bank)
             .filter(|&each| machine.usage.modifies(each) && each != machine.stack_pointer)
     };
@@ -69,7 +69,7 @@ fn registers_to_save(machine: &Machine, has_spills: bool) -> Vec<Register> {
     let needs_saving = |&register: &Register| match register {
         _ if register.overlaps(RETURN_ADDRESS) => loses_return_address,
         _ if register == machine.frame_pointer && machine.has_frame_pointer(has_frame) => false,
-        _ => machine.usage.modifies(register),
+        _ => machine.owed.overlaps(register) && machine.usage.modifies(register),
     };
     candidates.filter(needs_saving).collect()
 }

@@ -2,7 +2,7 @@
 //!
 //! That point can be in a loop, around which a lane carries a value that is undefined on entry. The
 //! definition would then discard it on every turn, so it moves up until no store can come before it.
-//! Whether the program relies on that value is not known here, and moving it costs no instruction.
+//! It stays where the program itself discards the value on its way into an inner loop.
 
 use std::collections::BTreeMap;
 
@@ -10,11 +10,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::pool::{Carrier, Lane};
 use crate::flow::{Dominators, Graph, first_terminator};
-use crate::mir::{Function, InstructionId};
+use crate::mir::{Function, Instruction, InstructionId};
 use crate::targets::Config;
 use crate::targets::amdgpu::code;
+use crate::targets::amdgpu::liveness::live_into;
 use crate::targets::amdgpu::pseudo::{Direction, Spill};
 use crate::targets::amdgpu::reason::Reason;
+use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::trace::{Cause, Rewriter};
 
 /// Each virtual register's accesses, in layout order.
@@ -55,7 +57,7 @@ impl Definitions {
         let dominators = Dominators::compute(&graph);
         let points = self.0.iter().filter_map(|(&number, accesses)| {
             let common = accesses.iter().map(|access| access.block).reduce(|a, b| dominators.common(a, b))?;
-            let chosen = above_carried_values(&graph, &dominators, accesses, common);
+            let chosen = above_carried_values(function, &graph, &dominators, accesses, common);
             let block = &function.blocks()[chosen];
             let position = match accesses.iter().find(|access| access.block == chosen) {
                 Some(access) => {
@@ -75,8 +77,14 @@ impl Definitions {
     }
 }
 
-fn above_carried_values(graph: &Graph, dominators: &Dominators, accesses: &[Access], block: usize) -> usize {
-    let carried = if block == 0 { 0 } else { lanes_live_into(graph, accesses, block) };
+fn above_carried_values(
+    function: &Function,
+    graph: &Graph,
+    dominators: &Dominators,
+    accesses: &[Access],
+    block: usize,
+) -> usize {
+    let carried = if block == 0 { 0 } else { lanes_live_into(function, graph, accesses, block) };
     let stores =
         accesses.iter().filter(|access| access.direction == Direction::Save && access.lanes & carried != 0);
     let mut pending: Vec<usize> =
@@ -93,26 +101,40 @@ fn above_carried_values(graph: &Graph, dominators: &Dominators, accesses: &[Acce
 }
 
 /// The lanes that some path from the top of `top` reads before it writes them.
-fn lanes_live_into(graph: &Graph, accesses: &[Access], top: usize) -> u64 {
+fn lanes_live_into(function: &Function, graph: &Graph, accesses: &[Access], top: usize) -> u64 {
     let mut written: FxHashMap<usize, u64> = FxHashMap::default();
+    // A block, lanes that are live into it, and whether the block itself reads them.
     let mut pending = Vec::new();
     for access in accesses {
         let written = written.entry(access.block).or_default();
         match access.direction {
             Direction::Save => *written |= access.lanes,
-            Direction::Restore => pending.push((access.block, access.lanes & !*written)),
+            Direction::Restore => pending.push((access.block, access.lanes & !*written, true)),
         }
     }
     let mut live: FxHashMap<usize, u64> = FxHashMap::default();
-    while let Some((block, lanes)) = pending.pop() {
+    while let Some((block, lanes, is_read_here)) = pending.pop() {
         let known = live.entry(block).or_default();
         let new = lanes & !*known;
         *known |= new;
         if new != 0 && block != top {
-            pending.extend(
-                graph.predecessors[block].iter().map(|from| (*from, new & !written.get(from).unwrap_or(&0))),
-            );
+            let edges = graph.predecessors[block]
+                .iter()
+                .filter(|&&from| !(is_read_here && brings_undefined(function, from, block)));
+            pending.extend(edges.map(|from| (*from, new & !written.get(from).unwrap_or(&0), false)));
         }
     }
     live.get(&top).copied().unwrap_or(0)
+}
+
+/// Whether an edge gives a PHI an undefined SGPR, in code from the `-O0` allocator. That keeps no
+/// SGPR across an edge: a PHI has a slot of its own, which its block reloads and each predecessor
+/// stores, except that an `IMPLICIT_DEF` is not stored.
+fn brings_undefined(function: &Function, from: usize, to: usize) -> bool {
+    let is_discard = |each: &Instruction| {
+        each.opcode() == "IMPLICIT_DEF"
+            && each.definitions().any(|to| Register::of(&to).is_some_and(|to| !to.is_vector()))
+    };
+    live_into(&function.blocks()[to]).dwords(Bank::Sgpr).next().is_none()
+        && function.instructions_in(&function.blocks()[from]).any(|(_, each)| is_discard(each))
 }
