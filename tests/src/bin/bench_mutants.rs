@@ -11,7 +11,7 @@ use spillscope_tests::checking::{functions, mutants::Tally, pairs_in_arguments};
 const MUTANTS_OF_EACH_KIND: usize = 8;
 
 fn main() -> ExitCode {
-    let (mut tally, mut rng) = (Tally::default(), fastrand::Rng::with_seed(1));
+    let (mut tally, mut rng) = (Tally { runs_all: true, ..Tally::default() }, fastrand::Rng::with_seed(1));
     let mut has_pairs = false;
     for (_, before, after) in pairs_in_arguments().filter(|(_, before, _)| before.contains("amdgcn")) {
         has_pairs = true;

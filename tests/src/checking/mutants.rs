@@ -10,7 +10,7 @@ use spillscope_core::targets::amdgpu::registers::{Bank, Register};
 use spillscope_core::targets::amdgpu::subtarget::Subtarget;
 use spillscope_core::{Options, Session};
 
-use super::wave;
+use super::wave::{self, Behaviour};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mutation {
@@ -27,10 +27,15 @@ pub struct Counts {
     pub unknown: usize,
     /// Proved, and no different from the original when both are run.
     pub harmless: usize,
+    /// Those that a run tells from the original, and how many of them are violated.
+    pub changed: usize,
+    pub changed_and_violated: usize,
 }
 
 #[derive(Default)]
 pub struct Tally {
+    /// Whether mutants that are not proved are run too, which takes longer.
+    pub runs_all: bool,
     pub counts: BTreeMap<Mutation, Counts>,
     /// The mutants that were proved, although a run tells them apart or none reaches them.
     pub unexplained: Vec<String>,
@@ -63,18 +68,28 @@ impl Tally {
                 let (mutant, old) = replace_line(lowered, line, &text);
                 let counts = self.counts.entry(mutation).or_default();
                 let description = format!("{} line {line}: {old} => {text}", source.name);
-                match check(&original, &mutant, &config).verdict {
+                let verdict = check(&original, &mutant, &config).verdict;
+                let behaviour = (self.runs_all || verdict == Verdict::Proved)
+                    .then(|| wave::compare(&reference, &mutant, &config, line));
+                if matches!(behaviour, Some(Behaviour::Changed(_))) {
+                    counts.changed += 1;
+                    counts.changed_and_violated += usize::from(verdict == Verdict::Violated);
+                }
+                match verdict {
                     Verdict::Violated => counts.violated += 1,
                     Verdict::Unknown => {
                         counts.unknown += 1;
                         self.remarks.push(format!("unknown: {description}"));
                     }
-                    Verdict::Proved => match wave::tell_apart(&reference, &mutant, &config, line) {
-                        Ok(()) => {
+                    Verdict::Proved => match behaviour {
+                        Some(Behaviour::Same) => {
                             counts.harmless += 1;
                             self.remarks.push(format!("harmless: {description}"));
                         }
-                        Err(why) => self.unexplained.push(format!("{description}: {why}")),
+                        Some(Behaviour::Changed(how)) => {
+                            self.unexplained.push(format!("{description}: {how}"))
+                        }
+                        _ => self.unexplained.push(format!("{description}: no run reaches it")),
                     },
                 }
             }
@@ -86,6 +101,8 @@ impl Tally {
             violated: sum.violated + it.violated,
             unknown: sum.unknown + it.unknown,
             harmless: sum.harmless + it.harmless,
+            changed: sum.changed + it.changed,
+            changed_and_violated: sum.changed_and_violated + it.changed_and_violated,
         })
     }
 }
@@ -94,8 +111,14 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{:<20}{:>10}{:>10}{:>10}", "mutation", "violated", "unknown", "harmless")?;
         let rows = self.counts.iter().map(|(mutation, counts)| (format!("{mutation:?}"), *counts));
-        for (name, Counts { violated, unknown, harmless }) in rows.chain([("all".to_owned(), self.total())]) {
+        for (name, Counts { violated, unknown, harmless, .. }) in
+            rows.chain([("all".to_owned(), self.total())])
+        {
             writeln!(f, "{name:<20}{violated:>10}{unknown:>10}{harmless:>10}")?;
+        }
+        if self.runs_all {
+            let Counts { changed, changed_and_violated, .. } = self.total();
+            writeln!(f, "violated among those that a run tells apart: {changed_and_violated} of {changed}")?;
         }
         writeln!(f, "proved without being shown harmless: {}", self.unexplained.len())?;
         self.unexplained.iter().try_for_each(|mutant| writeln!(f, "  {mutant}"))

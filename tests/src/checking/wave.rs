@@ -24,27 +24,30 @@ const MAX_RUNS: u64 = 4000;
 const EXEC: [Key; 2] = [("special", 2), ("special", 3)];
 const SCC: Key = ("special", 9);
 
-/// Succeeds if several runs pass through `line` and none behaves differently.
-pub fn tell_apart(reference: &Function, mutant: &Function, config: &Config, line: u32) -> Result<(), String> {
-    let mut reached = 0;
-    for seed in 0..MAX_RUNS {
-        let (expected, passed) = Wave::new(reference, config, seed).run(line);
-        if !passed {
-            continue;
-        }
+/// What the runs through one line show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Behaviour {
+    Same,
+    /// With the difference that a run showed.
+    Changed(String),
+    Unreached,
+}
+
+/// Runs both functions on several sets of data that pass through `line`.
+pub fn compare(reference: &Function, mutant: &Function, config: &Config, line: u32) -> Behaviour {
+    let runs = (0..MAX_RUNS).map(|seed| (seed, Wave::new(reference, config, seed).run(line)));
+    let mut behaviour = Behaviour::Unreached;
+    for (seed, (expected, _)) in runs.filter(|(_, (_, passed))| *passed).take(RUNS_THROUGH_MUTANT) {
         let (found, _) = Wave::new(mutant, config, seed).run(line);
         let differs = |(a, b): &(&(u32, Word), &(u32, Word))| a.0 != b.0 || a.1.is_some() && a.1 != b.1;
         if let Some((at, _)) = expected.iter().zip(&found).find(differs) {
-            return Err(format!("with seed {seed}, line {} reads something else", at.0));
+            return Behaviour::Changed(format!("with seed {seed}, line {} reads something else", at.0));
         } else if expected.len() != found.len() {
-            return Err(format!("with seed {seed} it takes another path"));
+            return Behaviour::Changed(format!("with seed {seed} it takes another path"));
         }
-        reached += 1;
-        if reached == RUNS_THROUGH_MUTANT {
-            break;
-        }
+        behaviour = Behaviour::Same;
     }
-    if reached == 0 { Err("no run reaches it".to_owned()) } else { Ok(()) }
+    behaviour
 }
 
 struct Wave<'a> {
