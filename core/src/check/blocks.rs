@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::op::{MaskUse, Op};
-use super::program::{Code, Note, NoteKind, Program, Step};
+use super::program::{Block, Code, Note, NoteKind, Program, Step};
 use super::semantics::Side;
 
 /// How a block's opaque instructions compare with those before.
@@ -24,15 +24,45 @@ impl Program {
         let starts = at
             .checked_sub(1)
             .map_or([0; 2], |previous| self.blocks[previous].steps.clone().map(|steps| steps.end));
+        self.blocks[at].steps = [0, 1].map(|side| starts[side]..self.code[side].steps.len());
+        self.find_restore_after_loop(at);
         let block = &mut self.blocks[at];
-        block.steps = [0, 1].map(|side| starts[side]..self.code[side].steps.len());
         let uses = self.code[0].steps[block.steps[0].clone()].iter().filter_map(|step| step.traits.mask_use);
-        let leading = uses.filter(|&it| it != MaskUse::Flips).take_while(|it| it.rejoins());
+        let leading =
+            uses.filter(|it| !matches!(it, MaskUse::Flips | MaskUse::Sets)).take_while(|it| it.rejoins());
         block.leading_restores = if block.predecessors.is_empty() { 0 } else { leading.count() as u32 };
         block.awaits_lanes = block.leading_restores > 0;
         self.note_spills_before_restore(at);
         self.pair_twins(at);
         self.blocks[at].order = self.order_in(at);
+    }
+
+    /// A loop that branches on the mask ends with no thread enabled. Unless spill code has borrowed
+    /// the mask since, the first copy into it brings them all back.
+    fn find_restore_after_loop(&mut self, at: usize) {
+        let &[latch] = &self.blocks[at].predecessors[..] else { return };
+        let Block { steps, successors, .. } = &self.blocks[latch];
+        let branches = self.code[0].steps[steps[0].clone()]
+            .iter()
+            .any(|step| step.traits.mask_use == Some(MaskUse::Branches));
+        if !branches || !successors.iter().any(|&next| next <= latch && next != at) {
+            return;
+        }
+        for (code, steps) in self.code.iter_mut().zip(self.blocks[at].steps.clone()) {
+            let mut is_borrowed = false;
+            for Step { traits, .. } in code.steps[steps].iter_mut().filter(|step| step.traits.writes_mask) {
+                match traits.mask_use {
+                    None => is_borrowed = true,
+                    Some(MaskUse::Flips) => {}
+                    Some(MaskUse::Sets) if is_borrowed => is_borrowed = false,
+                    Some(MaskUse::Sets) => {
+                        traits.mask_use = Some(MaskUse::Restores);
+                        break;
+                    }
+                    Some(_) => break,
+                }
+            }
+        }
     }
 
     fn order_in(&self, at: usize) -> Order {

@@ -105,7 +105,8 @@ impl Decoder {
             Some(&earlier) if code.instruction(earlier) == instruction => code.steps[earlier].clone(),
             _ => {
                 let noted = self.program.tables.notes.len();
-                let step = self.describe(side, id);
+                let is_new = side == Side::After && !self.decoded[Side::Before as usize].contains_key(&hash);
+                let step = self.describe(side, id, is_new);
                 // A note belongs to one step, so a repeat has to make its own.
                 if self.program.tables.notes.len() == noted {
                     self.decoded[side as usize].insert(hash, index);
@@ -116,7 +117,7 @@ impl Decoder {
         self.program.code[side as usize].steps.push(Step { id, twin: None, opaque_before, ..step });
     }
 
-    fn describe(&mut self, side: Side, id: InstructionId) -> Step {
+    fn describe(&mut self, side: Side, id: InstructionId, is_new: bool) -> Step {
         let Program { code, tables, model, convention, config, .. } = &mut self.program;
         let code = &mut code[side as usize];
         let instruction = &code.function[id];
@@ -124,6 +125,7 @@ impl Decoder {
         let (step, noted) = (code.steps.len(), tables.notes.len());
         let mut effects = Effects {
             side,
+            is_new,
             step,
             function: &code.function,
             model: model.as_ref(),
@@ -187,7 +189,7 @@ impl Decoder {
 
 fn only_computes(ops: &[Op]) -> bool {
     let is_plain = |op: &Op| {
-        matches!(op, Op::Read(_) | Op::Constant(_) | Op::Apply(..) | Op::Write(..) | Op::FollowMask(_))
+        matches!(op, Op::Read(_) | Op::Constant(_) | Op::Apply(..) | Op::Write(..) | Op::FollowMask)
     };
     ops.iter().all(is_plain) && ops.iter().any(|op| matches!(op, Op::Apply(..)))
 }

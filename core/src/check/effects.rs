@@ -21,6 +21,8 @@ use crate::mir::{BlockId, FrameIndex, Function, Operand, OperandKind};
 /// Collects the effects of one instruction.
 pub struct Effects<'a> {
     pub side: Side,
+    /// The instruction is in the after function, and so far the before function has none like it.
+    pub is_new: bool,
     pub(super) step: usize,
     pub(super) function: &'a Function,
     pub(super) model: &'a dyn Model,
@@ -88,6 +90,12 @@ impl Effects<'_> {
     pub fn function(&mut self, name: &str, left: Temp, right: Temp) -> Temp {
         let name = self.tables.texts.intern(name);
         self.apply(Operator::Named(name), left, right)
+    }
+
+    /// A flag, told apart by name, that is set only if the sum of its operands overflows.
+    pub fn carry(&mut self, name: &str, left: Temp, right: Temp) -> Temp {
+        let name = self.tables.texts.intern(name);
+        self.apply(Operator::Carry(name), left, right)
     }
 
     #[inline]
@@ -259,9 +267,7 @@ impl Effects<'_> {
     /// To be stated after the instruction's writes.
     pub fn mask_use(&mut self, mask_use: MaskUse) {
         self.traits.mask_use = Some(mask_use);
-        if mask_use.rejoins() || mask_use == MaskUse::Branches {
-            self.push(Op::FollowMask(mask_use));
-        }
+        self.push(Op::FollowMask);
     }
 
     /// Although the instruction ends the function, there is no caller to give registers back to.

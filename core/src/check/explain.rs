@@ -205,7 +205,7 @@ impl Execution {
             Role::Required(what) => (
                 FindingKind::WrongValue,
                 format!(
-                    "{opcode} needs {}, but {place} {holds} {found} instead of {expected}.",
+                    "{opcode} needs the {}, but {place} {holds} {found} instead of {expected}.",
                     program.tables.texts.get(what)
                 ),
             ),

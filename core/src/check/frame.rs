@@ -32,7 +32,9 @@ impl Machine {
                 _ => continue,
             };
             let is_stack_pointer = Some(cell) == convention.stack_pointer;
+            let renamed = convention.renamed.iter().find(|&&(old, _)| old == cell);
             let value = match description.side {
+                Side::Before if let Some(&(_, new)) = renamed => self.values.leaf(Node::Entry(new), 0, false),
                 Side::Before if convention.set_up_by_prologue.contains(&cell) => continue,
                 Side::Before if is_stack_pointer && body.is_some() => in_body,
                 _ if is_stack_pointer && has_caller => on_entry,

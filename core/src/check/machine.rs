@@ -199,8 +199,8 @@ impl Machine {
                 });
                 Value::UNDEFINED
             }
-            Op::FollowMask(mask_use) => {
-                self.follow_mask(side, mask_use);
+            Op::FollowMask => {
+                self.follow_mask(side, step.traits.mask_use);
                 Value::UNDEFINED
             }
         };

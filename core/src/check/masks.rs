@@ -26,13 +26,18 @@ impl Machine {
         }
     }
 
-    pub(super) fn follow_mask(&mut self, side: Side, mask_use: MaskUse) {
+    /// At a branch on the mask, and where threads rejoin, the enabled threads become those of the path.
+    pub(super) fn follow_mask(&mut self, side: Side, mask_use: Option<MaskUse>) {
+        let Some(mask_use) = mask_use.filter(|&it| it.rejoins() || it == MaskUse::Branches) else { return };
         let (cursor, rejoins) = (&mut self.cursors[side as usize], mask_use.rejoins());
         cursor.restores_left = if rejoins { cursor.restores_left.saturating_sub(1) } else { 0 };
         if cursor.restores_left == 0 && mask_use != MaskUse::Switches {
             self.set_path_mask(side, self.mask(side));
         }
-        for at in 0..if rejoins { self.disturbed.len() } else { 0 } {
+        if !rejoins {
+            return;
+        }
+        for at in 0..self.disturbed.len() {
             let location = self.disturbed[at];
             if self.locations.describe(location).side == side {
                 let active =

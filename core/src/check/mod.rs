@@ -86,7 +86,7 @@ pub fn verify(before: impl Into<Text>, after: impl Into<Text>, options: &Options
         };
         match read() {
             Ok((original, lowered)) => {
-                let config = Config::for_pair(before.config(&original), || after.config(&lowered));
+                let config = better_known(before.config(&original), || after.config(&lowered));
                 Checker::new(original, lowered, config).finish()
             }
             Err::<_, Error>(error) => {
@@ -107,16 +107,14 @@ fn blame(error: Error, which: &str) -> Error {
     Error { message: format!("{} (in the {which} file)", error.message), ..error }
 }
 
-impl Config {
-    /// The before file's settings, unless they had to be guessed and the after file's did not.
-    fn for_pair(before: Config, after: impl FnOnce() -> Config) -> Config {
-        let guesses = |config: &Config| {
-            [&config.triple, &config.cpu].iter().filter(|it| it.origin == Origin::Assumed).count()
-        };
-        Some(guesses(&before))
-            .filter(|&count| count > 0)
-            .map(|_| after())
-            .filter(|after| guesses(after) < guesses(&before))
-            .unwrap_or(before)
+/// The before file's settings, unless more of them had to be guessed than of the after file's.
+fn better_known(before: Config, after: impl FnOnce() -> Config) -> Config {
+    let guesses = |config: &Config| {
+        [&config.triple, &config.cpu].iter().filter(|it| it.origin == Origin::Assumed).count()
+    };
+    if guesses(&before) == 0 {
+        return before;
     }
+    let after = after();
+    if guesses(&after) < guesses(&before) { after } else { before }
 }

@@ -63,7 +63,7 @@ impl Execution {
                     Operator::Named(name) if a == b => {
                         return format!("{}({})", program.tables.texts.get(name), inner(a));
                     }
-                    Operator::Named(name) => {
+                    Operator::Named(name) | Operator::Carry(name) => {
                         return format!("{}({}, {})", program.tables.texts.get(name), inner(a), inner(b));
                     }
                     Operator::Add | Operator::AddCarry => "+",

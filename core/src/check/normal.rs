@@ -35,9 +35,16 @@ impl Values {
                 let carried = self.term(Node::Apply(operator, rest, right), &[rest, right]);
                 Some(self.offset(carried, number))
             }
+            Operator::Carry(_) => (self.is_small(left) && self.is_small(right)).then(|| self.constant(0)),
             Operator::LowBit => Some(self.carried(left)?.1),
             _ => None,
         }
+    }
+
+    /// Whether a value is under 2^30, as any address in one thread's frame is.
+    fn is_small(&self, value: Value) -> bool {
+        let (rest, number) = self.split(value);
+        (0..1 << 29).contains(&number) && rest.is_none_or(|rest| matches!(self.node(rest), Node::Base(_)))
     }
 
     fn add(&mut self, left: Value, right: Value) -> Value {
@@ -115,6 +122,7 @@ impl Values {
             (And | Or, ..) if left == right => Some(left),
             (Xor, _, Some(-1)) => self.complemented(left),
             (And, _, Some(-2)) => Some(self.carried(left)?.0),
+            (Or, _, Some(1)) => self.carried(left).map(|(even, _)| self.offset(even, 1)),
             (And, _, Some(mask)) => self.realign(left, mask.checked_neg()?),
             _ => None,
         }

@@ -34,6 +34,8 @@ pub enum Operator {
     Fetch,
     /// Any other function of its operands, told apart by name. See [`Effects::function`](super::Effects::function).
     Named(u32),
+    /// The same for a flag that says whether a sum overflows, which one of small numbers does not.
+    Carry(u32),
     /// The two words of a mask.
     Pair,
     /// Memory after a store of some bytes at some distance covered part of it.
@@ -71,6 +73,9 @@ pub enum MaskUse {
     Branches,
     /// Spill code swaps the enabled and the disabled lanes.
     Flips,
+    /// The mask is copied from a register. Spill code does that to put back a mask that it borrowed;
+    /// on the way out of a loop that ran until no thread was left, it [`Restores`](Self::Restores).
+    Sets,
 }
 
 #[derive(Clone, Copy)]
@@ -93,7 +98,8 @@ pub(super) enum Op {
     Require(Temp, Temp, u32),
     Opaque(u32),
     Clobber(u32),
-    FollowMask(MaskUse),
+    /// Acts on the step's [`MaskUse`].
+    FollowMask,
 }
 
 /// What is known of an instruction without running it.

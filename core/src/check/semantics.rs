@@ -106,6 +106,9 @@ pub struct Convention {
     pub emergency_slots: Vec<FrameIndex>,
     /// What the before function may read although only the after function's prologue sets it.
     pub set_up_by_prologue: Vec<Cell>,
+    /// Cells in which the before function expects nothing on entry, each with the cell that takes its
+    /// place. It is taken to start with what that holds, so that both sides compute with the same junk.
+    pub renamed: Vec<(Cell, Cell)>,
 }
 
 /// The after function's frame, in bytes of one thread. Its `stack:` offsets say where the locals

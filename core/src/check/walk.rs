@@ -59,8 +59,11 @@ impl Walk {
         let limit = self.machine.work.saturating_add(budget);
         while self.machine.work < limit {
             let Some(&block) = program.order.get(self.position) else {
-                let known =
-                    (self.machine.locations.overlap_count, self.machine.disturbed.len() * self.varying.len());
+                // Where there is a loop, a newly disturbed vector may matter to code that has already run.
+                let known = (
+                    self.machine.locations.overlap_count,
+                    if self.varying.is_empty() { 0 } else { self.machine.disturbed.len() },
+                );
                 self.settled &= std::mem::replace(&mut self.known, known) == known;
                 if self.settled || self.walks == MAX_WALKS {
                     return true;
@@ -82,6 +85,7 @@ impl Walk {
     }
 
     fn enter(&mut self, block: usize) {
+        // A block has three ranks: for the phis of its forward edges, those of its loop, and its code.
         let (machine, rank) = (&mut self.machine, 3 * self.position as u32 + 1);
         let mut joiner = Joiner {
             values: &mut machine.values,

@@ -1,5 +1,6 @@
 //! Support for testing the checker: functions to lower, faults to plant, and a second opinion.
 
+pub mod fixture;
 pub mod functions;
 pub mod mutants;
 pub mod wave;

@@ -46,12 +46,20 @@ impl Gpu {
             | "V_ADD_U32_e64"
             | "V_ADD_CO_U32_e32"
             | "V_ADD_CO_U32_e64"
+            | "V_SUB_U32_e32"
+            | "V_SUB_U32_e64"
+            | "V_LSHLREV_B32_e32"
+            | "V_LSHLREV_B32_e64"
             | "V_LSHRREV_B32_e32"
             | "V_LSHRREV_B32_e64"
             | "V_MAD_U32_U24_e64" => self.vector(opcode, &explicit(), effects),
             "S_MOVK_I32" | "S_ADD_I32" | "S_ADD_U32" | "S_ADDC_U32" | "S_SUB_I32" | "S_SUB_U32"
-            | "S_MUL_I32" | "S_LSHL_B32" | "S_LSHR_B32" | "S_BITCMP1_B32" | "S_BITSET0_B32"
-            | "S_SETREG_B32" => scalar(opcode, &explicit(), effects),
+            | "S_MUL_I32" | "S_LSHL_B32" | "S_LSHR_B32" | "S_BITCMP0_B32" | "S_BITCMP1_B32"
+            | "S_BITSET0_B32" | "S_BITSET1_B32" | "S_SETREG_B32" => {
+                let operands = explicit();
+                self.check_sources(opcode, operands.get(1..)?, effects);
+                scalar(opcode, &operands, effects)
+            }
             _ => {
                 let bitwise = Bitwise::parse(opcode, self.subtarget.mask_dwords().into())?;
                 self.bitwise(bitwise, &explicit(), effects)
@@ -66,6 +74,7 @@ impl Gpu {
         if opcode == "V_ADD_CO_U32_e64" {
             (carry, sources) = (Some(effects.place(sources.first()?)?), &sources[1..]);
         }
+        self.check_sources(opcode, sources, effects);
         let values =
             sources.iter().map(|source| effects.operand(source)).collect::<Option<SmallVec<[Temp; 4]>>>()?;
         let unclamped = |count: usize| sources.iter().skip(count).all(|clamp| clamp.immediate() == Some(0));
@@ -73,6 +82,10 @@ impl Gpu {
             [a] if opcode == "V_READFIRSTLANE_B32" => effects.unary(Operator::FirstLane, a),
             [a] if opcode.contains("MOV") || opcode.contains("ACC") => a,
             [a, b, ..] if opcode.starts_with("V_ADD") && unclamped(2) => effects.apply(Operator::Add, a, b),
+            [a, b, ..] if opcode.starts_with("V_SUB") && unclamped(2) => {
+                effects.apply(Operator::Subtract, a, b)
+            }
+            [by, a] if opcode.starts_with("V_LSHLREV") => effects.apply(Operator::ShiftLeft, a, by),
             [by, a] if opcode.starts_with("V_LSHRREV") => effects.apply(Operator::ShiftRight, a, by),
             [a, b, c, ..] if opcode.starts_with("V_MAD") && unclamped(3) => {
                 let [a, b] = [a, b].map(|factor| effects.unary(Operator::Low(3), factor));
@@ -82,7 +95,7 @@ impl Gpu {
             _ => return None,
         };
         if let Some(place) = carry {
-            let bits = effects.function("carries", values[0], values[1]);
+            let bits = effects.carry("carries", values[0], values[1]);
             for word in 0..place.count {
                 let enabled = effects.read(cell(Register::EXEC).plus(word % 2));
                 let bits = effects.function(["low", "high"][word as usize % 2], bits, enabled);
@@ -140,8 +153,9 @@ impl Gpu {
         let mask_use = match (form.operator, form.inverts_last) {
             _ if !form.saves_mask && destination.first != exec => None,
             (None, true) => Some(MaskUse::Flips),
-            (None, false) => form.is_terminator.then_some(MaskUse::Narrows),
+            (None, false) if form.is_terminator => Some(MaskUse::Narrows),
             _ if has_constant => None,
+            (None, false) => Some(MaskUse::Sets),
             (Some(Operator::Or), false) => Some(MaskUse::Restores),
             (Some(Operator::And), true) if form.saves_mask => Some(MaskUse::Switches),
             _ => Some(MaskUse::Narrows),
@@ -195,6 +209,9 @@ impl Bitwise {
 fn words(source: &Operand, count: u32, effects: &mut Effects) -> Option<Words> {
     match (source.immediate(), effects.place(source)) {
         (Some(number), _) => Some((0..count).map(|word| effects.constant(number >> (32 * word))).collect()),
+        _ if count == 1 && source.value.starts_with('&') => {
+            Some(Words::from_iter([effects.symbol(source.value)]))
+        }
         (_, Some(place)) if place.first.is_vector() || place.count != count => None,
         (_, Some(place)) if count > 1 => {
             Some((0..count).map(|word| effects.read_word(place, word)).collect())
@@ -216,7 +233,12 @@ fn scalar(opcode: &str, operands: &[Operand], effects: &mut Effects) -> Option<(
                 "S_SUB_I32" => (Operator::Subtract, "underflow"),
                 _ => (Operator::Subtract, "borrow"),
             };
-            (effects.apply(operator, a, b), Some(effects.function(flag, a, b)))
+            let flag = if operator == Operator::Add {
+                effects.carry(flag, a, b)
+            } else {
+                effects.function(flag, a, b)
+            };
+            (effects.apply(operator, a, b), Some(flag))
         }
         ("S_ADDC_U32", &[a, b]) => {
             let (sum, carry, both) =
@@ -232,11 +254,12 @@ fn scalar(opcode: &str, operands: &[Operand], effects: &mut Effects) -> Option<(
             );
             (value, Some(effects.function("nonzero", value, value)))
         }
-        ("S_BITSET0_B32", &[_, a]) if number == Some(0) => {
-            (effects.with_constant(Operator::And, a, -2), None)
-        }
-        ("S_BITCMP1_B32", &[a, _]) if number == Some(0) => {
-            let bit = effects.unary(Operator::LowBit, a);
+        ("S_BITSET0_B32", &[_, a]) => (effects.with_constant(Operator::And, a, !(1 << (number? & 31))), None),
+        ("S_BITSET1_B32", &[_, a]) => (effects.with_constant(Operator::Or, a, 1 << (number? & 31)), None),
+        ("S_BITCMP0_B32" | "S_BITCMP1_B32", &[a, at]) => {
+            let shifted = if number == Some(0) { a } else { effects.apply(Operator::ShiftRight, a, at) };
+            let bit = effects.unary(Operator::LowBit, shifted);
+            let bit = effects.with_constant(Operator::Xor, bit, (opcode == "S_BITCMP0_B32").into());
             effects.write(SCC, bit);
             return Some(());
         }

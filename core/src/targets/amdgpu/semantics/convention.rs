@@ -3,53 +3,27 @@
 use rustc_hash::FxHashSet;
 
 use super::cell;
+use super::driver::Driver;
 use super::progress::Progress;
-use crate::check::{Base, Cell, Convention, Effects, Frame, Operator, Pair, Side, Temp};
-use crate::mir::{
-    FrameIndex, Function, Instruction, MAX_FRAME_BYTES, ObjectKind, Operand, StackObject, yaml,
+use crate::check::{Base, Cell, Convention, Effects, Frame, Pair, Side};
+use crate::mir::{FrameIndex, Function, Instruction, MAX_FRAME_BYTES, ObjectKind, Operand, StackObject};
+use crate::targets::amdgpu::abi::{
+    self, FRAME_POINTER, RETURN_ADDRESS, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER,
 };
+use crate::targets::amdgpu::machine::info_registers;
 use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::targets::amdgpu::subtarget::{Agprs, Subtarget};
-
-const STACK_POINTER: Register = Register::sgpr(32);
-const FRAME_POINTER: Register = Register::sgpr(33);
-const RETURN_ADDRESS: Register = Register::new(Bank::Sgpr, 30, 2);
-/// Where a callee finds the scratch resource.
-const RESOURCE: Register = Register::new(Bank::Sgpr, 0, 4);
-const STACK_ALIGNMENT: i64 = 16;
-const ENTRY_CONVENTIONS: [&str; 9] = [
-    "amdgpu_kernel",
-    "spir_kernel",
-    "amdgpu_ps",
-    "amdgpu_vs",
-    "amdgpu_gs",
-    "amdgpu_cs",
-    "amdgpu_hs",
-    "amdgpu_es",
-    "amdgpu_ls",
-];
 
 pub struct Abi {
     pub convention: Convention,
     subtarget: Subtarget,
     /// Each side's `scratchRSrcReg`.
     resources: [String; 2],
-    /// Set once the frame is laid out.
-    scratch: Option<Scratch>,
+    has_frame: bool,
+    /// An entry function learns from it where its scratch memory is; any other, from its caller.
+    pub driver: Option<Driver>,
     spill_slots: FxHashSet<FrameIndex>,
     has_locals: bool,
-}
-
-/// Where the registers that lead to scratch memory come from.
-#[derive(Clone, Copy)]
-enum Scratch {
-    Caller,
-    /// A kernel adds its wave's offset to the queue's buffer resource and flat-scratch base.
-    Kernel {
-        buffer: Option<Register>,
-        flat: Option<Register>,
-        wave_offset: Option<Register>,
-    },
 }
 
 impl Abi {
@@ -59,16 +33,12 @@ impl Abi {
             function.properties().text(&format!("machineFunctionInfo.{key}")).map(str::to_owned)
         };
         let is_set = |key| info(before, key).as_deref() == Some("true");
-        if is_set("isChainFunction")
-            || is_set("isWholeWaveFunction")
-            || config.definition.header.contains("amdgpu_cs_chain")
-        {
-            return Err(
-                "The checker does not know the convention of chain and whole-wave functions.".to_owned()
-            );
-        }
-        let is_entry =
-            is_set("isEntryFunction") || ENTRY_CONVENTIONS.iter().any(|name| config.definition.has(name));
+        let calling = abi::Convention::of(config, before)
+            .ok()
+            .filter(|_| !is_set("isChainFunction") && !is_set("isWholeWaveFunction"));
+        let calling =
+            calling.ok_or("The checker does not know the convention of chain and whole-wave functions.")?;
+        let is_entry = calling.is_entry() || is_set("isEntryFunction");
         let progress = Progress::of(pair);
         let (has_frame, frame) = (progress.has_frame, frame(pair, &progress, is_entry));
         let resources = [before, after].map(|function| {
@@ -89,7 +59,7 @@ impl Abi {
         };
         if is_entry && has_frame && !frame.laid_out_before {
             // A log does not name the resource, but a kernel that makes calls passes it on.
-            let passed_on = (progress.is_dump && progress.old.has_calls).then_some(RESOURCE);
+            let passed_on = (progress.is_dump && progress.old.has_calls).then_some(SCRATCH_RESOURCE);
             let resource = Register::parse(resources[0].trim_start_matches('$'))
                 .or(passed_on)
                 .filter(|_| !subtarget.flat_scratch);
@@ -99,25 +69,9 @@ impl Abi {
             add_what_the_caller_keeps(&mut convention, pair, &progress, subtarget);
         }
 
-        // A holder that the pass moves to another register has nothing in it yet.
-        let holders = lane_holders(after);
-        let moved = |cell: &Cell| has_frame && !holders.is_empty() && !holders.contains(cell);
-        convention.set_up_by_prologue.extend(lane_holders(before).into_iter().filter(moved));
-
-        let argument = |name: &str| {
-            let path = format!("machineFunctionInfo.argumentInfo.{name}.reg");
-            Register::parse(
-                [after, before]
-                    .iter()
-                    .find_map(|function| function.properties().text(&path))?
-                    .trim_start_matches('$'),
-            )
-        };
-        let kernel = || Scratch::Kernel {
-            buffer: argument("privateSegmentBuffer"),
-            flat: argument("flatScratchInit"),
-            wave_offset: argument("privateSegmentWaveByteOffset"),
-        };
+        if has_frame {
+            add_moved_holders(&mut convention, pair);
+        }
         let spill_slots = after
             .frame()
             .objects()
@@ -126,7 +80,8 @@ impl Abi {
             convention,
             subtarget,
             resources,
-            scratch: has_frame.then(|| if is_entry { kernel() } else { Scratch::Caller }),
+            has_frame,
+            driver: is_entry.then(|| Driver::read(pair, subtarget)),
             spill_slots: spill_slots.map(|object| object.index).collect(),
             has_locals: locals(before).next().is_some(),
         })
@@ -136,7 +91,7 @@ impl Abi {
         let fixed = [STACK_POINTER, FRAME_POINTER, Register::EXEC, Register::FLAT_SCRATCH];
         let is_reserved = register.bank == Bank::Ttmp
             || fixed.iter().any(|reserved| reserved.overlaps(register))
-            || !self.subtarget.flat_scratch && RESOURCE.overlaps(register);
+            || !self.subtarget.flat_scratch && SCRATCH_RESOURCE.overlaps(register);
         Some(is_callee_saved(mask, register)? || is_reserved)
     }
 
@@ -149,61 +104,74 @@ impl Abi {
         let declared = &self.resources[side as usize];
         let is_unset = declared.is_empty() || declared == "$private_rsrc_reg";
         !self.subtarget.flat_scratch
-            && (operand.value == declared || is_unset && Register::of(operand) == Some(RESOURCE))
+            && (operand.value == declared || is_unset && Register::of(operand) == Some(SCRATCH_RESOURCE))
     }
 
     pub fn require_at_call(&self, effects: &mut Effects) {
         if !self.subtarget.flat_scratch {
-            self.require_resource(Some(RESOURCE), effects);
+            self.require_resource(Some(SCRATCH_RESOURCE), effects);
         }
-        if matches!(self.scratch, Some(Scratch::Kernel { flat: Some(_), .. })) {
+        if self.driver.as_ref().is_some_and(Driver::gives_flat_base) {
             self.require_flat_scratch(effects);
         }
     }
 
     /// A flat pointer can lead into the frame only if there is something there to point at.
     pub fn require_at_flat_access(&self, effects: &mut Effects) {
-        if self.has_locals && matches!(self.scratch, Some(Scratch::Kernel { flat: Some(_), .. })) {
+        if self.has_locals && self.driver.as_ref().is_some_and(Driver::gives_flat_base) {
             self.require_flat_scratch(effects);
         }
     }
 
     pub fn require_resource(&self, resource: Option<Register>, effects: &mut Effects) {
-        let (Side::After, Some(scratch), Some(resource)) =
-            (effects.side, self.scratch, resource.filter(|it| it.dwords == 4))
-        else {
-            return;
-        };
-        let expected = match scratch {
-            Scratch::Caller => [0, 1, 2, 3].map(|word| effects.on_entry(cell(resource.dword(word)))),
-            Scratch::Kernel { buffer: Some(buffer @ Register { dwords: 4, .. }), wave_offset: Some(offset), .. } => {
-                let [low, high] = plus_wave_offset(buffer, offset, effects);
-                [low, high, effects.on_entry(cell(buffer.dword(2))), effects.on_entry(cell(buffer.dword(3)))]
-            }
-            _ => return effects.unsupported("The checker cannot tell where this kernel's scratch resource comes from: `argumentInfo` does not say."),
-        };
-        require(resource, &expected, "the scratch resource", effects);
+        if let Some(resource) = resource.filter(|it| it.dwords == 4) {
+            self.require(resource, "scratch resource", effects);
+        }
     }
 
     pub fn require_flat_scratch(&self, effects: &mut Effects) {
-        let Some(scratch) =
-            self.scratch.filter(|_| effects.side == Side::After && !self.subtarget.architected_scratch)
-        else {
+        if !self.subtarget.architected_scratch {
+            self.require(Register::FLAT_SCRATCH, "flat-scratch base", effects);
+        }
+    }
+
+    /// `register` must hold what the caller or the driver provides.
+    fn require(&self, register: Register, what: &str, effects: &mut Effects) {
+        if effects.side == Side::Before || !self.has_frame {
             return;
-        };
-        let expected = match scratch {
-            Scratch::Caller => [0, 1].map(|word| effects.on_entry(cell(Register::FLAT_SCRATCH.dword(word)))),
-            Scratch::Kernel { flat: Some(base @ Register { dwords: 2, .. }), wave_offset: Some(offset), .. } => {
-                let [low, high] = plus_wave_offset(base, offset, effects);
-                match self.subtarget.generation {
-                    // Before gfx9 the pair is a size, and an offset in units of 256 bytes.
-                    ..9 => [effects.on_entry(cell(base.dword(1))), effects.with_constant(Operator::ShiftRight, low, 8)],
-                    _ => [low, high],
-                }
+        }
+        let expected = match &self.driver {
+            None => {
+                Some([0, 1, 2, 3].map(|word| effects.on_entry(cell(register.dword(word % register.dwords)))))
             }
-            _ => return effects.unsupported("The checker cannot tell where this kernel's flat-scratch base comes from: `argumentInfo` does not say."),
+            Some(driver) if register == Register::FLAT_SCRATCH => {
+                driver.flat_base(effects).map(|[low, high]| [low, high, low, high])
+            }
+            Some(driver) => driver.resource(effects),
         };
-        require(Register::FLAT_SCRATCH, &expected, "the flat-scratch base", effects);
+        let Some(expected) = expected else {
+            return effects.unsupported(format!(
+                "The checker cannot tell where this kernel's {what} comes from: `argumentInfo` does not say."
+            ));
+        };
+        for (dword, expected) in register.each_dword().zip(expected) {
+            let found = effects.read(cell(dword));
+            effects.require(found, expected, what);
+        }
+    }
+
+    /// Older GPUs pass a trap its argument in the first half of a callee's scratch resource. The
+    /// wave never comes back, so the code that follows cannot miss it.
+    pub fn after_fatal_trap(&self, effects: &mut Effects) {
+        for cell in SCRATCH_RESOURCE
+            .slice(0, 2)
+            .each_dword()
+            .map(cell)
+            .filter(|_| self.driver.is_none() && self.has_frame)
+        {
+            let value = effects.on_entry(cell);
+            effects.write(cell, value);
+        }
     }
 }
 
@@ -243,8 +211,11 @@ fn add_what_the_caller_keeps(
         (true, true) => "csr_amdgpu_si_gfx_gfx90ainsts",
     };
     let all = |bank: Bank| (0..bank.size()).map(move |index| Register::new(bank, index, 1));
-    let saved =
-        |bank| all(bank).filter(move |&register| is_callee_saved(mask, register) == Some(true)).map(cell);
+    let is_told = abi::callers_are_told(pair.config, pair.before);
+    let is_owed = move |&register: &Register| {
+        is_callee_saved(mask, register) == Some(true) && (!is_told || RETURN_ADDRESS.overlaps(register))
+    };
+    let saved = |bank| all(bank).filter(is_owed).map(cell);
     let pointers = [STACK_POINTER, FRAME_POINTER].map(cell);
     let scalars = saved(Bank::Sgpr).filter(|cell| !pointers.contains(cell));
     if saves_scalars {
@@ -262,29 +233,35 @@ fn add_what_the_caller_keeps(
     // Whatever the stage, the caller goes on with the mask and the scratch resource that it had.
     let kept = [subtarget.exec()]
         .into_iter()
-        .chain((!subtarget.flat_scratch).then_some(RESOURCE).filter(|_| has_frame));
+        .chain((!subtarget.flat_scratch).then_some(SCRATCH_RESOURCE).filter(|_| has_frame));
     convention.preserved_as_before.extend(kept.flat_map(Register::each_dword).map(cell));
+}
+
+/// A holder that the pass moves to another register has nothing in it yet. The `IMPLICIT_DEF`s show
+/// where it went.
+fn add_moved_holders(convention: &mut Convention, Pair { before, after, .. }: Pair) {
+    let (mut moved, holders) = (lane_holders(before), lane_holders(after));
+    moved.retain(|cell| !holders.is_empty() && !holders.contains(cell));
+    if moved.is_empty() {
+        return;
+    }
+    for (old, new) in undefined_registers(before).zip(undefined_registers(after)) {
+        if moved.contains(&old) && convention.renamed.iter().all(|&(known, _)| known != old) {
+            convention.renamed.push((old, new));
+        }
+    }
+    convention.set_up_by_prologue.extend(moved);
 }
 
 /// The VGPRs that are set aside for SGPR spills and other whole-wave values.
 fn lane_holders(function: &Function) -> Vec<Cell> {
-    let names =
-        yaml::items(function.properties().raw("machineFunctionInfo.wwmReservedRegs").unwrap_or_default());
-    names.filter_map(|name| Register::parse(yaml::scalar(name).trim_start_matches('$'))).map(cell).collect()
+    info_registers(function, "wwmReservedRegs").into_iter().map(cell).collect()
 }
 
-fn plus_wave_offset(base: Register, offset: Register, effects: &mut Effects) -> [Temp; 2] {
-    let [low, high, offset] =
-        [base.dword(0), base.dword(1), offset].map(|register| effects.on_entry(cell(register)));
-    let carry = effects.function("carry", low, offset);
-    [effects.apply(Operator::Add, low, offset), effects.apply(Operator::AddCarry, high, carry)]
-}
-
-fn require(register: Register, expected: &[Temp], what: &str, effects: &mut Effects) {
-    for (dword, &expected) in register.each_dword().zip(expected) {
-        let found = effects.read(cell(dword));
-        effects.require(found, expected, what);
-    }
+/// The register of each `IMPLICIT_DEF`.
+fn undefined_registers(function: &Function) -> impl Iterator<Item = Cell> {
+    let definitions = function.instructions().filter(|(_, each)| each.opcode() == "IMPLICIT_DEF");
+    definitions.filter_map(|(_, each)| Register::of(&each.operand(0)?)).map(cell)
 }
 
 /// Callee-saved registers come in stripes of eight, so that small functions have some of each kind.

@@ -2,6 +2,8 @@
 
 mod arithmetic;
 mod convention;
+mod driver;
+mod encoding;
 mod progress;
 mod scratch;
 
@@ -32,6 +34,8 @@ struct Classes {
 }
 
 const BANKS: [Bank; 5] = [Bank::Sgpr, Bank::Vgpr, Bank::Agpr, Bank::Ttmp, Bank::Special];
+/// The operand of `S_TRAP` for `llvm.trap`.
+const FATAL_TRAP: i64 = 2;
 const SCC: Cell = cell(Register::SCC);
 
 impl Semantics for AmdgpuSemantics {
@@ -141,6 +145,14 @@ impl Gpu {
             self.abi.require_at_call(effects);
         } else if opcode.starts_with("FLAT_") {
             self.abi.require_at_flat_access(effects);
+        } else if opcode == "S_TRAP" && instruction.operand(0)?.immediate() == Some(FATAL_TRAP) {
+            effects.opaque(instruction, Lanes::Enabled);
+            self.abi.after_fatal_trap(effects);
+            return Some(());
+        } else if let Some(driver) =
+            self.abi.driver.as_ref().filter(|it| it.reads_table(instruction, effects.side))
+        {
+            return driver.describe_read(instruction, effects);
         } else if let Some(described) = self.arithmetic(instruction, effects) {
             return described;
         } else if !opcode.contains('_') || opcode == "IMPLICIT_DEF" {

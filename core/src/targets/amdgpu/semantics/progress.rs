@@ -7,8 +7,8 @@ use crate::targets::amdgpu::abi::FRAME_POINTER;
 use crate::targets::amdgpu::registers::Register;
 
 pub struct Progress {
-    pub old: Stage,
-    pub new: Stage,
+    pub old: Signs,
+    pub new: Signs,
     /// Whether the after function has been through `prologepilog`.
     pub has_frame: bool,
     /// Whether the step between the two is the one that saves the callee-saved SGPRs.
@@ -19,7 +19,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn of(Pair { before, after, config }: Pair) -> Self {
-        let (old, new) = (Stage::of(before), Stage::of(after));
+        let (old, new) = (Signs::of(before), Signs::of(after));
         let saves_known = |function: &Function| {
             function.properties().text("frameInfo.isCalleeSavedInfoValid").map(|text| text == "true")
         };
@@ -53,7 +53,7 @@ impl Progress {
 
 /// What a function's code shows of how far it has been lowered.
 #[derive(Default)]
-pub struct Stage {
+pub struct Signs {
     pub stack_size: i64,
     pub has_virtual_registers: bool,
     /// It has frame indices or call-frame pseudos, which only `prologepilog` removes.
@@ -67,35 +67,35 @@ pub struct Stage {
     pub lane_targets: Vec<Cell>,
 }
 
-impl Stage {
-    fn of(function: &Function) -> Stage {
+impl Signs {
+    fn of(function: &Function) -> Signs {
         let stack_size =
             function.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_FRAME_BYTES);
-        let mut stage = Stage { stack_size, ..Stage::default() };
+        let mut signs = Signs { stack_size, ..Signs::default() };
         for (_, instruction) in function.instructions().filter(|(_, it)| !it.is_debug()) {
             let opcode = instruction.opcode();
             let target = || instruction.operand(0).and_then(|operand| Register::of(&operand));
             match opcode {
                 "ADJCALLSTACKUP" | "ADJCALLSTACKDOWN" => {
-                    stage.awaits_frame = true;
+                    signs.awaits_frame = true;
                     let bytes = instruction.operands().filter_map(|operand| operand.immediate());
-                    stage.outgoing = bytes.fold(stage.outgoing, i64::max).min(MAX_FRAME_BYTES);
+                    signs.outgoing = bytes.fold(signs.outgoing, i64::max).min(MAX_FRAME_BYTES);
                 }
                 "S_AND_B32" => {
-                    stage.realigns |=
+                    signs.realigns |=
                         target() == Some(FRAME_POINTER) && instruction.flags().contains("frame-setup")
                 }
-                "SI_SPILL_S32_TO_VGPR" => stage.has_lane_spills = true,
-                "SI_CALL" => stage.has_calls = true,
-                "V_WRITELANE_B32" => stage.lane_targets.extend(target().map(cell)),
+                "SI_SPILL_S32_TO_VGPR" => signs.has_lane_spills = true,
+                "SI_CALL" => signs.has_calls = true,
+                "V_WRITELANE_B32" => signs.lane_targets.extend(target().map(cell)),
                 // A memory operand may name a slot that is long gone, but few instructions have one.
                 _ if !instruction.has_frame_index() => {}
-                _ if opcode.starts_with("SI_SPILL_S") => stage.has_scalar_spills = true,
-                _ => stage.awaits_frame = true,
+                _ if opcode.starts_with("SI_SPILL_S") => signs.has_scalar_spills = true,
+                _ => signs.awaits_frame = true,
             }
-            stage.has_virtual_registers |= instruction.has_virtual_register();
+            signs.has_virtual_registers |= instruction.has_virtual_register();
         }
-        stage
+        signs
     }
 
     pub fn is_clean(&self) -> bool {

@@ -139,6 +139,9 @@ impl Gpu {
         }
         let offset = operands.next()?.immediate()?;
         check_range(offset, self.subtarget.flat_offsets(), "offset", effects);
+        if offset < 0 && self.subtarget.generation == 9 && banks.contains(&false) && effects.is_new {
+            effects.illegal("On this GPU a negative offset from an SGPR faults.");
+        }
         Some(effects.offset(address, offset))
     }
 
