@@ -7,9 +7,10 @@ use crate::mir::Operand;
 use crate::targets::amdgpu::subtarget::is_inline;
 
 impl Gpu {
-    /// What the before function has too is no fault of the lowering, whichever GPU is assumed.
+    /// What the before function has too is no fault of the lowering, and a guessed GPU is no evidence.
     pub(super) fn check_sources(&self, opcode: &str, sources: &[Operand], effects: &mut Effects) {
         if effects.is_new
+            && self.is_named
             && let Some(problem) = self.obstacle(opcode, sources, effects)
         {
             effects.illegal(format!("{opcode} cannot be encoded: {problem}."));

@@ -16,11 +16,14 @@ use super::registers::{Bank, Half, Register};
 use super::subtarget::Subtarget;
 use crate::check::{Cell, Convention, Effects, Lanes, MaskUse, Model, Pair, Place, Semantics, Shape, Side};
 use crate::mir::{Function, Instruction, Operand, OperandKind, Properties, VirtualRegister, yaml};
+use crate::targets::Origin;
 
 pub struct AmdgpuSemantics;
 
 struct Gpu {
     subtarget: Subtarget,
+    /// Otherwise it is a guess, as for a pass log.
+    is_named: bool,
     abi: Abi,
     classes: [Classes; 2],
 }
@@ -42,7 +45,8 @@ impl Semantics for AmdgpuSemantics {
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
         let subtarget = Subtarget::of(pair.config, pair.before).map_err(|error| error.to_string())?;
         let classes = Side::BOTH.map(|side| Classes::read(pair.function(side)));
-        Ok(Box::new(Gpu { abi: Abi::read(pair, subtarget)?, subtarget, classes }))
+        let is_named = pair.config.cpu.origin != Origin::Assumed;
+        Ok(Box::new(Gpu { abi: Abi::read(pair, subtarget)?, subtarget, is_named, classes }))
     }
 }
 

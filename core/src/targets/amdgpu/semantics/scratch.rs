@@ -139,7 +139,7 @@ impl Gpu {
         }
         let offset = operands.next()?.immediate()?;
         check_range(offset, self.subtarget.flat_offsets(), "offset", effects);
-        if offset < 0 && self.subtarget.generation == 9 && banks.contains(&false) && effects.is_new {
+        if offset < 0 && self.subtarget.generation == 9 && banks.contains(&false) && self.is_named {
             effects.illegal("On this GPU a negative offset from an SGPR faults.");
         }
         Some(effects.offset(address, offset))
