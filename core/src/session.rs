@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::mir::{Function, Module, Text};
-use crate::targets::{Config, Options, Pass, RunLine};
+use crate::targets::{CallSites, Config, Options, Pass, RunLine};
 use crate::trace::{Rewriter, Trace};
 use crate::{Error, Result, input};
 
@@ -103,7 +103,9 @@ impl Session {
 fn run(passes: &[&Pass], config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let target = config.require_target(rewriter.function())?;
     config.check_strategy()?;
+    let call_sites = CallSites::read(rewriter.function());
     passes.iter().try_for_each(|pass| target.lower(pass, config, rewriter))?;
+    call_sites.follow(rewriter);
     let function = rewriter.function();
     match function.frame().objects().find(|object| !object.is_within_limits()) {
         Some(object) => {

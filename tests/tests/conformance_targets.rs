@@ -70,6 +70,15 @@ fn aarch64_compiled() {
 
 #[test]
 #[ignore = "needs LLVM"]
+fn call_site_information_follows_the_calls() {
+    let mut parity = Parity::default();
+    let ir = compile_c(&path("sources/aarch64/frames.c"), &["--target=aarch64-linux-gnu", "-g"]);
+    compare_ir(&mut parity, &ir, &[AARCH64, "-emit-call-site-info"], "prologepilog");
+    parity.assert_same();
+}
+
+#[test]
+#[ignore = "needs LLVM"]
 fn aarch64_random() {
     let mut parity = Parity::default();
     compare_mir(

@@ -36,10 +36,23 @@ impl Properties {
         self.text(path)?.parse().ok()
     }
 
-    /// Sets `section` or `section.key` to a YAML value that fits on one line.
+    /// Whether every key is there, defaults included.
+    pub fn is_written_by_llc(&self) -> bool {
+        ["hasWinCFI", "failedISel", "frameInfo.cvBytesOfCalleeSavedRegisters"]
+            .iter()
+            .all(|key| self.raw(key).is_some())
+    }
+
+    /// Whether the file is from a release older than this key, which would then refuse it.
+    pub fn predates(&self, path: &str) -> bool {
+        self.raw(path).is_none() && self.is_written_by_llc()
+    }
+
+    /// Sets `section` to a YAML value, or `section.key` to one that fits on a line.
     pub(super) fn set(&mut self, path: &str, value: &str) {
         let Some((section, key)) = path.split_once('.') else {
-            return self.set_section(path, format!("{}\n", padded(path, value)));
+            let value = if value.starts_with('\n') { value.to_owned() } else { padded(path, value) };
+            return self.set_section(path, value + "\n");
         };
         let (old, value) = (self.raw(section).unwrap_or_default(), padded(key, value));
         let reflowed;

@@ -1,10 +1,12 @@
 //! The targets. Each is a folder behind [`Target`] and one line in the registry below.
 
+mod call_sites;
 pub mod compare;
 mod config;
 mod debug_values;
 mod shared;
 
+pub(crate) use call_sites::CallSites;
 pub use config::{Config, Options, Origin, RunLine, Setting};
 
 use serde::Serialize;

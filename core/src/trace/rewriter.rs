@@ -175,6 +175,13 @@ impl Rewriter {
         self.apply(Change::LiveInsSet { block, live_ins });
     }
 
+    /// For a key that `llc` always prints, but older releases do not know.
+    pub fn set_property_if_known(&mut self, path: &str, value: impl Display) {
+        if !self.function().properties().predates(path) {
+            self.set_property(path, value);
+        }
+    }
+
     /// Sets `key` or `key.key` to a YAML value, unless it has that value already.
     pub fn set_property(&mut self, path: &str, value: impl Display) {
         let value = value.to_string();

@@ -91,13 +91,21 @@ fn record(&Plan { survey, saves, size, .. }: &Plan, rewriter: &mut Rewriter) {
     rewriter.set_property("frameInfo.stackSize", size);
     rewriter.set_property("frameInfo.maxAlignment", alignment);
     rewriter.set_property("frameInfo.maxCallFrameSize", survey.call_bytes);
-    rewriter.set_property("frameInfo.isCalleeSavedInfoValid", true);
+    rewriter.set_property_if_known("frameInfo.isCalleeSavedInfoValid", true);
     rewriter.set_property("machineFunctionInfo.hasRedZone", false);
+    if predates_llvm_22(rewriter.function()) {
+        return;
+    }
     rewriter.set_property("machineFunctionInfo.stackSizeZPR", 0);
     rewriter.set_property("machineFunctionInfo.stackSizePPR", 0);
     if saves.bytes > 0 {
         rewriter.set_property("machineFunctionInfo.hasStackFrame", true);
     }
+}
+
+/// LLVM 22 made a list of the save point.
+fn predates_llvm_22(function: &Function) -> bool {
+    function.properties().raw("frameInfo.savePoint").is_some_and(|point| point.trim_start().starts_with('\''))
 }
 
 fn has_frame(function: &Function) -> bool {

@@ -76,7 +76,11 @@ impl Saves {
     /// The caller's values are live wherever they are not in their slots.
     pub fn mark_live(&self, survey: &Survey, config: &Config, rewriter: &mut Rewriter) {
         let in_save_order = self.groups.iter().rev().flat_map(|group| &group.0).map(|save| save.register);
-        let live = in_save_order.filter(|&register| !survey.reserved.contains(register));
+        // Older releases reserve `fp` only where it is the frame pointer.
+        let is_old = super::predates_llvm_22(rewriter.function());
+        let needs_fp = is_old && survey.frame_pointer.is_none();
+        let live = in_save_order
+            .filter(|&register| !survey.reserved.contains(register) || register == Register::FP && needs_fp);
         let live: Vec<_> = live.map(|register| LiveIn::new(register.name())).collect();
         if live.is_empty() {
             return;

@@ -37,10 +37,7 @@ impl Semantics for Aarch64 {
             let convention = Convention { word_bytes: WORD_BYTES as u8, ..Convention::default() };
             return Ok(Box::new(Aarch64Model { convention, is_dynamic: false }));
         }
-        let rounds =
-            |each: &Instruction| each.opcode() == "ANDXri" && each.definitions().any(|to| to.value == "$sp");
-        let is_realigned =
-            after.instructions().any(|(_, each)| rounds(each) && each.flags().contains("frame-setup"));
+        let is_realigned = after.instructions().any(|(_, each)| realigns(each));
         let size = match number("frameInfo.stackSize") {
             0 if laid_out_before => support::MAX_BYTES,
             size => size,
@@ -114,7 +111,7 @@ impl Model for Aarch64Model {
                 let sum = effects.offset(from, if opcode == "SUBXri" { bytes.wrapping_neg() } else { bytes });
                 effects.assign(&to, sum)
             }
-            "ANDXri" if instruction.flags().contains("frame-setup") => {
+            "ANDXri" if realigns(instruction) => {
                 let (to, from) = (operands.next()?, effects.operand(&operands.next()?)?);
                 let rounded =
                     effects.with_constant(Operator::And, from, wide_mask(operands.next()?.immediate()?)?);
@@ -224,4 +221,9 @@ fn register(cell: Cell) -> Register {
         None => Register::x(cell.number() as u8),
         Some(word) => Register { view: if word % 2 == 0 { 'd' } else { 'q' }, number: (word / 2) as u8 },
     }
+}
+
+/// Only a prologue rounds the stack pointer in place. LLVM 17 and older do not mark that `frame-setup`.
+fn realigns(instruction: &Instruction) -> bool {
+    instruction.opcode() == "ANDXri" && instruction.definitions().any(|to| to.value == "$sp")
 }

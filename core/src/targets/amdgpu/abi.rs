@@ -53,12 +53,26 @@ impl Convention {
         matches!(self, Self::Kernel | Self::Shader(_))
     }
 
-    pub fn callee_saved(self, subtarget: &Subtarget) -> RegisterSet {
+    pub fn callee_saved(self, subtarget: &Subtarget, sgprs: SavedSgprs) -> RegisterSet {
         if self.is_entry() {
             RegisterSet::default()
         } else {
-            preserved(self == Self::Gfx, subtarget.agprs == Agprs::Unified)
+            preserved(self == Self::Gfx, subtarget.agprs == Agprs::Unified, sgprs)
         }
+    }
+}
+
+/// Which SGPRs an ordinary function keeps for its caller. A file's code relies on those of its own release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SavedSgprs {
+    /// Up to LLVM 20: every one from `s30` up.
+    Upper,
+    Striped,
+}
+
+impl SavedSgprs {
+    pub fn of(function: &Function) -> Self {
+        if function.properties().predates("hasEHContTarget") { Self::Upper } else { Self::Striped }
     }
 }
 
@@ -81,25 +95,33 @@ pub fn table_address_high(config: &Config) -> Option<u32> {
 }
 
 /// The registers that a call with this register mask may overwrite.
-pub fn clobbered_by(mask: &str) -> RegisterSet {
+pub fn clobbered_by(mask: &str, sgprs: SavedSgprs) -> RegisterSet {
     let kept = match mask.strip_prefix("CustomRegMask(") {
         Some(list) => list
             .split([',', ')'])
             .filter_map(|name| Register::parse(name.trim().strip_prefix('$')?))
             .collect(),
         None if mask.ends_with("noregs") => RegisterSet::default(),
-        None => preserved(mask.contains("si_gfx"), mask.ends_with("gfx90ainsts") || mask.ends_with("agprs")),
+        None => preserved(
+            mask.contains("si_gfx"),
+            mask.ends_with("gfx90ainsts") || mask.ends_with("agprs"),
+            sgprs,
+        ),
     };
     kept.complement()
 }
 
 /// Callee-saved and scratch registers alternate in stripes of eight, so that a function has some
 /// of each however few registers it is allowed.
-fn preserved(gfx: bool, agprs: bool) -> RegisterSet {
+fn preserved(gfx: bool, agprs: bool, sgprs: SavedSgprs) -> RegisterSet {
     let mut set = RegisterSet::default();
     (40..256).step_by(16).for_each(|first| set.insert_range(Bank::Vgpr, first..first + 8));
-    let sgprs: &[_] = if gfx { &[4..32, 64..106] } else { &[30..40, 48..56, 64..72, 80..88, 96..106] };
-    sgprs.iter().for_each(|range| set.insert_range(Bank::Sgpr, range.clone()));
+    let ranges: &[_] = match sgprs {
+        _ if gfx => &[(4, 32), (64, 106)],
+        SavedSgprs::Upper => &[(30, 106)],
+        SavedSgprs::Striped => &[(30, 40), (48, 56), (64, 72), (80, 88), (96, 106)],
+    };
+    ranges.iter().for_each(|&(first, end)| set.insert_range(Bank::Sgpr, first..end));
     if agprs {
         set.insert_range(Bank::Agpr, 32..256);
     }

@@ -163,6 +163,6 @@ fn kernel_argument_offset(position: usize) -> usize {
 
 /// Says which VGPRs, by number, a call overwrites.
 fn clobbered_vgprs() -> impl Fn(usize) -> bool {
-    let clobbered = abi::clobbered_by("csr_amdgpu");
+    let clobbered = abi::clobbered_by("csr_amdgpu", abi::SavedSgprs::Striped);
     move |vgpr| clobbered.overlaps(Register::vgpr(vgpr as u16))
 }

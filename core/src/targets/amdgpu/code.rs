@@ -98,7 +98,7 @@ fn as_live_ins(registers: &[Register]) -> Vec<LiveIn> {
 /// Sets a key of `machineFunctionInfo` to a register, or to none.
 pub fn set_info_register(rewriter: &mut Rewriter, key: &str, register: Option<Register>) {
     let name = register.map(|register| register.to_string()).unwrap_or_default();
-    rewriter.set_property(&format!("machineFunctionInfo.{key}"), format_args!("'{name}'"));
+    rewriter.set_property_if_known(&format!("machineFunctionInfo.{key}"), format_args!("'{name}'"));
 }
 
 pub fn set_info_registers(rewriter: &mut Rewriter, key: &str, registers: &[Register]) {

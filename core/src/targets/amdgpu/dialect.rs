@@ -18,7 +18,7 @@ impl Dialect {
     /// hand is taken as current unless a buffer instruction says otherwise.
     pub fn of(function: &Function) -> Self {
         let has = |key| function.properties().raw(key).is_some();
-        if !is_written_by_llc(function) {
+        if !function.properties().is_written_by_llc() {
             let mut buffers = function.instructions().filter(|(_, each)| {
                 matches!(
                     each.opcode(),
@@ -61,11 +61,4 @@ impl Dialect {
     pub fn read_lane(self) -> &'static str {
         if self < Self::Llvm18 { "V_READLANE_B32" } else { "SI_RESTORE_S32_FROM_VGPR" }
     }
-}
-
-/// Whether every key is there, defaults included.
-pub fn is_written_by_llc(function: &Function) -> bool {
-    ["hasWinCFI", "failedISel", "frameInfo.cvBytesOfCalleeSavedRegisters"]
-        .iter()
-        .all(|key| function.properties().raw(key).is_some())
 }

@@ -2,9 +2,9 @@
 
 use smallvec::SmallVec;
 
-use super::abi;
+use super::abi::{self, SavedSgprs};
 use super::mentions::{Mentions, Role};
-use super::registers::{Bank, Register, RegisterSet};
+use super::registers::{Register, RegisterSet};
 use crate::mir::{Block, Function, Instruction, InstructionId};
 
 /// What a whole function does with registers. Debug instructions do not count.
@@ -30,7 +30,7 @@ impl Usage {
                 usage.first_virtual = Some(id);
             }
             if let Some(mask) = instruction.register_mask().filter(|mask| *mask != last_mask) {
-                usage.clobbered.union_with(&abi::clobbered_by(mask));
+                usage.clobbered.union_with(&abi::clobbered_by(mask, SavedSgprs::of(function)));
                 last_mask = mask;
             }
         }
@@ -61,9 +61,7 @@ pub fn step_back(live: &mut RegisterSet, instruction: &Instruction) {
         return;
     }
     if let Some(mask) = instruction.register_mask() {
-        let mut lost = abi::clobbered_by(mask);
-        (abi::RETURN_ADDRESS.first..Bank::Sgpr.size()).for_each(|index| lost.remove(Register::sgpr(index)));
-        live.remove_all(&lost);
+        live.remove_all(&abi::clobbered_by(mask, SavedSgprs::Upper));
     }
     let mut read = SmallVec::<[Register; 8]>::new();
     for (register, role) in Mentions::of(instruction) {
@@ -76,9 +74,12 @@ pub fn step_back(live: &mut RegisterSet, instruction: &Instruction) {
     read.iter().for_each(|&register| live.insert(register));
 }
 
-/// The registers that an instruction reads, writes or clobbers.
+/// The registers that an instruction reads, writes or, in any release, clobbers.
 pub fn touched_by(instruction: &Instruction) -> RegisterSet {
-    let mut touched = instruction.register_mask().map(abi::clobbered_by).unwrap_or_default();
+    let mut touched = instruction
+        .register_mask()
+        .map(|mask| abi::clobbered_by(mask, SavedSgprs::Striped))
+        .unwrap_or_default();
     touched.extend(
         Mentions::of(instruction).filter(|(_, role)| *role != Role::Ignored).map(|(register, _)| register),
     );

@@ -99,7 +99,7 @@ impl Machine {
         let usage = Usage::of(function);
         let highest_unused =
             (0..limits.vgprs).rev().map(Register::vgpr).find(|&each| !usage.named.overlaps(each));
-        let callee_saved = convention.callee_saved(&subtarget);
+        let callee_saved = convention.callee_saved(&subtarget, abi::SavedSgprs::of(function));
         let mut machine = Self {
             subtarget,
             dialect: Dialect::of(function),

@@ -190,7 +190,7 @@ impl fmt::Display for Reason {
             Self::Realigned { alignment } => write!(f, "Something in this frame needs {alignment}-byte alignment, so the frame pointer is the stack pointer rounded up to that."),
             Self::BasePointerSet { stand_in } => {
                 f.write_str("Rounding up left a gap of unknown size. The base pointer remembers where the stack was, for stack arguments and for the return.")?;
-                stand_in.map_or(Ok(()), |base| say!(f, base; " LLVM 22 uses s34, which this function's callees may overwrite; they keep {base}."))
+                stand_in.map_or(Ok(()), |base| say!(f, base; " LLVM 22 uses s34, which this function or its callees may overwrite; {base} is safe."))
             }
             Self::FrameFreed { from } => say!(f, from; "The frame is freed: {from} still says where the stack pointer was on entry."),
             Self::FramePointerRestored => f.write_str("The caller's frame pointer comes back last, since the restores above go through this function's."),

@@ -1,6 +1,6 @@
 //! Tells from a function's state how far through the compiler it is.
 
-use super::dialect::{Dialect, is_written_by_llc};
+use super::dialect::Dialect;
 use super::lanes::moves::real_opcode;
 use super::pseudo::{self, Kind};
 use crate::mir::{Function, Instruction, InstructionId, yaml};
@@ -25,14 +25,16 @@ pub fn next(function: &Function) -> Result<Stage> {
     let lanes_done = properties.flag("frameInfo.isCalleeSavedInfoValid");
     let first_virtual =
         || function.instructions().find(|(_, each)| !each.is_debug() && each.has_virtual_register());
-    let lists_virtuals = is_written_by_llc(function)
+    let lists_virtuals = function.properties().is_written_by_llc()
         && yaml::items(properties.raw("registers").unwrap_or_default()).next().is_some();
     match (first_virtual().map(|(id, _)| id), lanes_done) {
         _ if has_frame(function) => Ok(Stage::LanePseudos),
         (Some(_), false) => Ok(Stage::Lanes),
         (Some(_), true) if has_lane_pseudos() => Ok(Stage::LanePseudos),
         (Some(id), true) => Err(vectors_not_allocated(function, id)),
-        (None, false) if lists_virtuals || !is_written_by_llc(function) && has_scalar_spills() => {
+        (None, false)
+            if lists_virtuals || !function.properties().is_written_by_llc() && has_scalar_spills() =>
+        {
             Ok(Stage::Lanes)
         }
         (None, _) => Ok(Stage::Frame),

@@ -12,7 +12,6 @@ use super::{Frame, far};
 use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
 use crate::targets::Config;
 use crate::targets::amdgpu::abi::STACK_ALIGNMENT;
-use crate::targets::amdgpu::dialect::{Dialect, is_written_by_llc};
 use crate::targets::amdgpu::machine::Machine;
 use crate::targets::amdgpu::reason::{Purpose, Reason};
 use crate::targets::shared::align;
@@ -31,7 +30,7 @@ pub fn lay_out(
     call_frame: i64,
 ) -> Result<Frame> {
     // LLVM counts an SGPR spill here even if it has since moved to a lane.
-    let had_scalar_spills = is_written_by_llc(rewriter.function())
+    let had_scalar_spills = rewriter.function().properties().is_written_by_llc()
         && rewriter.function().properties().flag("machineFunctionInfo.hasSpilledSGPRs");
     let scalars_in_memory = send_scalar_slots_to_memory(rewriter, saves) || had_scalar_spills;
     let needs = Needs::of(machine, rewriter.function(), &spares, call_frame);
@@ -233,9 +232,7 @@ fn record(machine: &Machine, rewriter: &mut Rewriter, frame: &Frame, call_frame:
     rewriter.set_property("frameInfo.stackSize", size);
     rewriter.set_property("frameInfo.maxAlignment", alignment);
     rewriter.set_property("frameInfo.maxCallFrameSize", call_frame);
-    if machine.dialect == Dialect::Llvm20 {
-        rewriter.set_property("frameInfo.isCalleeSavedInfoValid", true);
-    }
+    rewriter.set_property_if_known("frameInfo.isCalleeSavedInfoValid", true);
     if let Some(&slot) = frame.emergency_slots.first() {
         // llc takes this one reference as a position in the list, not as an id.
         let remaining = rewriter

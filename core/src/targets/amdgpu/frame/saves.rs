@@ -7,6 +7,7 @@ use super::copies::Copies;
 use super::surroundings::Kept;
 use crate::mir::{FrameIndex, Function, Instruction, ObjectKind, StackObject};
 use crate::targets::Config;
+use crate::targets::amdgpu::abi::SavedSgprs;
 use crate::targets::amdgpu::code::{self, Cursor};
 use crate::targets::amdgpu::dialect::Dialect;
 use crate::targets::amdgpu::machine::{Class, Machine};
@@ -90,9 +91,17 @@ pub(super) fn plan(
     Ok(saves)
 }
 
-/// An `amdgpu_gfx` callee may overwrite the usual base pointer, so one that it keeps has to stand in.
+/// An `amdgpu_gfx` callee may overwrite the usual base pointer, and releases that seldom reserved it let the
+/// allocator have it. Another register then has to stand in.
 fn protect_base_pointer(machine: &mut Machine, rewriter: &mut Rewriter) -> Result<()> {
-    if machine.realigns && machine.has_calls && machine.usage.clobbered.overlaps(machine.base_pointer) {
+    if !machine.realigns {
+        return Ok(());
+    }
+    let is_old = SavedSgprs::of(rewriter.function()) == SavedSgprs::Upper;
+    let usage = &machine.usage;
+    let is_taken = machine.has_calls && usage.clobbered.overlaps(machine.base_pointer)
+        || is_old && usage.named.overlaps(machine.base_pointer);
+    if is_taken {
         let stand_in = machine.unused(Class::Sgprs(1)).next();
         machine.base_pointer = stand_in.ok_or_else(|| {
             Error::unsupported(
@@ -101,6 +110,8 @@ fn protect_base_pointer(machine: &mut Machine, rewriter: &mut Rewriter) -> Resul
             )
         })?;
         machine.reserved.insert(machine.base_pointer);
+    }
+    if is_taken || is_old {
         code::make_live_everywhere(super::bookkeeping(rewriter), &[machine.base_pointer]);
     }
     Ok(())
@@ -121,11 +132,15 @@ fn agprs_reach_memory(machine: &Machine, function: &Function) -> bool {
     dwords > machine.unused(Class::Vgpr).filter(|&each| !machine.callee_saved.overlaps(each)).count() as i64
 }
 
-/// A lane write ignores `exec` and a whole-wave copy sets it, so their registers are whole-wave even where
-/// the file does not list them.
+/// A lane write ignores `exec`, and a whole-wave copy or reload sets it, so their registers are whole-wave even
+/// where the file does not list them.
 fn add_unlisted_carriers(machine: &mut Machine, function: &Function, copies: &Copies) {
     let listed: RegisterSet = machine.whole_wave.iter().copied().collect();
     let mut written: RegisterSet = lane_writes(machine, function).map(|(carrier, _)| carrier).collect();
+    let reloads = function
+        .instructions()
+        .filter(|(_, each)| pseudo::classify(each.opcode()) == Some((Kind::WholeWave, Direction::Restore)));
+    written.extend(reloads.filter_map(|(_, each)| Register::of(&each.operand(0)?)));
     written.extend(copies.registers.iter().copied());
     let written = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| written.dwords(bank));
     machine.whole_wave.extend(written.filter(|&register| !listed.overlaps(register)));

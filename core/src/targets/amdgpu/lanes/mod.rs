@@ -12,7 +12,7 @@ pub mod tracker;
 use rustc_hash::FxHashSet;
 
 use super::code::{self, Cursor};
-use super::dialect::{Dialect, is_written_by_llc};
+use super::dialect::Dialect;
 use super::machine::Machine;
 use super::pseudo::{self, Kind, Spill};
 use super::reason::Reason;
@@ -71,7 +71,7 @@ fn first_free_virtual(function: &Function) -> u32 {
     let listed = function.properties().raw("registers").unwrap_or_default();
     let ids = |list| yaml::items(list).filter_map(|item| yaml::get(item, "id").map(yaml::scalar));
     // llc lists every register, in order, which spares reading a list that is much of the file.
-    let names: Vec<_> = match listed.rfind("\n  - ").filter(|_| is_written_by_llc(function)) {
+    let names: Vec<_> = match listed.rfind("\n  - ").filter(|_| function.properties().is_written_by_llc()) {
         Some(last) => ids(&listed[last..]).collect(),
         None => {
             let users = function.instructions().filter(|(_, each)| each.has_virtual_register());
@@ -120,9 +120,7 @@ fn finish(
             }
         }
     }
-    if current {
-        rewriter.set_property("frameInfo.isCalleeSavedInfoValid", true);
-    }
+    rewriter.set_property_if_known("frameInfo.isCalleeSavedInfoValid", true);
     machine.record_whole_wave(rewriter);
     // Only virtual lane VGPRs can be spilled in their turn, which is what this register is kept for.
     if let Some(reserved) = machine.exec_copy.filter(|_| had_frame) {

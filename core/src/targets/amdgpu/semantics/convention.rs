@@ -8,7 +8,7 @@ use super::progress::Progress;
 use crate::check::{Base, Cell, Convention, Effects, Frame, Pair, Side};
 use crate::mir::{FrameIndex, Function, Instruction, MAX_FRAME_BYTES, ObjectKind, Operand, StackObject};
 use crate::targets::amdgpu::abi::{
-    self, FRAME_POINTER, RETURN_ADDRESS, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER,
+    self, FRAME_POINTER, RETURN_ADDRESS, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER, SavedSgprs,
 };
 use crate::targets::amdgpu::machine::info_registers;
 use crate::targets::amdgpu::registers::{Bank, Register};
@@ -17,6 +17,7 @@ use crate::targets::amdgpu::subtarget::{Agprs, Subtarget};
 pub struct Abi {
     pub convention: Convention,
     subtarget: Subtarget,
+    sgprs: SavedSgprs,
     /// Each side's `scratchRSrcReg`.
     resources: [String; 2],
     has_frame: bool,
@@ -79,6 +80,7 @@ impl Abi {
         Ok(Abi {
             convention,
             subtarget,
+            sgprs: SavedSgprs::of(before),
             resources,
             has_frame,
             driver: is_entry.then(|| Driver::read(pair, subtarget)),
@@ -92,7 +94,7 @@ impl Abi {
         let is_reserved = register.bank == Bank::Ttmp
             || fixed.iter().any(|reserved| reserved.overlaps(register))
             || !self.subtarget.flat_scratch && SCRATCH_RESOURCE.overlaps(register);
-        Some(is_callee_saved(mask, register)? || is_reserved)
+        Some(is_callee_saved(mask, self.sgprs, register)? || is_reserved)
     }
 
     /// Whether a lowered access says that it is to a spill slot. Only the lint on join blocks asks.
@@ -212,15 +214,19 @@ fn add_what_the_caller_keeps(
     };
     let all = |bank: Bank| (0..bank.size()).map(move |index| Register::new(bank, index, 1));
     let is_told = abi::callers_are_told(pair.config, pair.before);
-    let is_owed = move |&register: &Register| {
-        is_callee_saved(mask, register) == Some(true) && (!is_told || RETURN_ADDRESS.overlaps(register))
+    let sgprs = SavedSgprs::of(pair.before);
+    // In LLVM 14 the return address is a value like any other, which the return names.
+    let keeps_return_address = !pair.before.properties().predates("callsEHReturn");
+    let is_owed = move |&register: &Register| match RETURN_ADDRESS.overlaps(register) {
+        true => keeps_return_address,
+        false => !is_told && is_callee_saved(mask, sgprs, register) == Some(true),
     };
     let saved = |bank| all(bank).filter(is_owed).map(cell);
     let pointers = [STACK_POINTER, FRAME_POINTER].map(cell);
     let scalars = saved(Bank::Sgpr).filter(|cell| !pointers.contains(cell));
     if saves_scalars {
         convention.preserved.extend(scalars);
-        convention.return_address = RETURN_ADDRESS.each_dword().map(cell).collect();
+        convention.return_address = RETURN_ADDRESS.each_dword().filter(is_owed).map(cell).collect();
     } else if has_frame {
         convention.preserved_as_before.extend(scalars);
     }
@@ -265,11 +271,14 @@ fn undefined_registers(function: &Function) -> impl Iterator<Item = Cell> {
 }
 
 /// Callee-saved registers come in stripes of eight, so that small functions have some of each kind.
-fn is_callee_saved(mask: &str, register: Register) -> Option<bool> {
-    let (mask, has_agprs) = mask.strip_suffix("_gfx90ainsts").map_or((mask, false), |mask| (mask, true));
+fn is_callee_saved(mask: &str, sgprs: SavedSgprs, register: Register) -> Option<bool> {
+    // `_with_agprs` and `_highregs` are LLVM 14's names.
+    let plain = mask.strip_suffix("_gfx90ainsts").or(mask.strip_suffix("_with_agprs"));
+    let (mask, has_agprs) = (plain.unwrap_or(mask).trim_end_matches("_highregs"), plain.is_some());
     let index = register.first;
     Some(match (mask, register.bank) {
         ("" | "csr_amdgpu_noregs", _) => false,
+        ("csr_amdgpu", Bank::Sgpr) if sgprs == SavedSgprs::Upper => index >= 30,
         ("csr_amdgpu", Bank::Sgpr) => {
             index >= 96 || (30..40).contains(&index) || index >= 48 && index % 16 < 8
         }
