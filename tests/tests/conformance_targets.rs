@@ -79,6 +79,27 @@ fn call_site_information_follows_the_calls() {
 
 #[test]
 #[ignore = "needs LLVM"]
+fn a_frame_is_refused_only_if_it_needs_a_stack_probe() {
+    let mut parity = Parity::default();
+    for bytes in [0, 64, 1024, 1040, 9000] {
+        let ir = format!(
+            "declare void @g(ptr)\ndefine void @f() uwtable \"probe-stack\"=\"inline-asm\" \"frame-pointer\"=\"all\" {{
+            %a = alloca [{bytes} x i8], align 16\n call void @g(ptr %a)\n ret void\n}}"
+        );
+        let (before, after) = around_pass(&ir, &[AARCH64], "prologepilog").unwrap();
+        if after.contains("STRXui $xzr") {
+            let checked = verify(before.as_str(), after, &Options::default()).unwrap();
+            assert_eq!(checked.functions[0].verdict, Verdict::Unknown);
+            assert!(lower(before, &Options::default()).is_err_and(|error| error.message.contains("probes")));
+        } else {
+            compare(&mut parity, &ir, (before, after), &[AARCH64], "prologepilog");
+        }
+    }
+    parity.assert_same();
+}
+
+#[test]
+#[ignore = "needs LLVM"]
 fn aarch64_random() {
     let mut parity = Parity::default();
     compare_mir(

@@ -75,6 +75,7 @@ fn build_frame(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let saves = &Saves::choose(survey, rewriter);
     let size = layout::assign(survey, saves, config, rewriter);
     let plan = &Plan { config, survey, saves, size };
+    support::check_probes(plan, rewriter.function().line())?;
     record(plan, rewriter);
     prologue::insert(plan, rewriter)?;
     saves.mark_live(survey, config, rewriter);

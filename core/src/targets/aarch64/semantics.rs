@@ -28,6 +28,12 @@ impl Semantics for Aarch64 {
     fn model(&self, Pair { before, after, config }: Pair<'_>) -> Result<Box<dyn Model>, String> {
         support::check_function(before, config)
             .map_err(|error| format!("The checker does not know {}.", error.message))?;
+        let probes = |each: &Instruction| {
+            each.opcode().starts_with("PROBED_") || each.text().starts_with("frame-setup STRXui $xzr, $sp")
+        };
+        if after.instructions().any(|(_, each)| probes(each)) {
+            return Err("The checker does not know stack probes.".to_owned());
+        }
         let number = |key| after.properties().number(key).unwrap_or(0).clamp(0, support::MAX_BYTES);
         let is_dynamic = before.frame().objects().any(|object| object.kind == ObjectKind::VariableSized);
         let laid_out_before = has_frame(before);

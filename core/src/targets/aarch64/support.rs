@@ -1,12 +1,17 @@
 //! Refuses the functions whose frames follow rules that are not implemented.
 
+use super::Plan;
 use super::convention::Convention;
+use super::survey::STACK_ALIGNMENT;
 use crate::mir::{Function, Instruction, OperandKind};
 use crate::targets::Config;
 use crate::{Error, Result};
 
 /// No frame, offset or call area may be larger.
 pub const MAX_BYTES: i64 = 1 << 31;
+
+/// A function that asks for stack probes may leave this much below its saves unprobed.
+const UNPROBED_BYTES: i64 = 1024;
 
 const SYSTEMS: [(&str, &str); 8] = [
     ("windows", "Windows frames"),
@@ -33,10 +38,9 @@ const KEYWORDS: [(&str, &str); 10] = [
 ];
 
 /// Each is harmless with the value `none` or `skip`.
-const ATTRIBUTES: [(&str, &str); 8] = [
+const ATTRIBUTES: [(&str, &str); 7] = [
     ("sign-return-address", "pointer authentication"),
     ("ptrauth-returns", "pointer authentication"),
-    ("probe-stack", "stack probes"),
     ("split-stack", "split stacks"),
     ("zero-call-used-regs", "zeroing registers on return"),
     ("aarch64_pstate_sm_enabled", "SME"),
@@ -85,6 +89,21 @@ pub fn check_function(function: &Function, config: &Config) -> Result<()> {
         farthest = farthest.max(object.offset.abs()).max(object.local_offset.unwrap_or(0).abs());
     }
     bounded(total.max(farthest), function.line()).map(drop)
+}
+
+/// Most functions that ask for stack probes need none.
+pub fn check_probes(&Plan { config, survey, saves, size }: &Plan, line: u32) -> Result<()> {
+    let interval = config.definition.attribute("stack-probe-size").and_then(|bytes| bytes.parse().ok());
+    let unprobed = interval
+        .map_or(UNPROBED_BYTES, |bytes: i64| bytes.saturating_sub(STACK_ALIGNMENT).min(UNPROBED_BYTES));
+    let needs_probes = survey.is_dynamic || survey.is_realigned || size - saves.bytes > unprobed;
+    match config.definition.attribute("probe-stack") {
+        Some(_) if needs_probes => Err(Error::unsupported(
+            line,
+            "stack probes (`probe-stack`) in a large, dynamic or realigned frame",
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// Checks what an instruction asks of the frame, beyond its registers.
