@@ -10,6 +10,10 @@ use spillscope_tests::parity::Parity;
 use spillscope_tests::{files_under, path, read};
 
 const AARCH64: &str = "-mtriple=aarch64-linux-gnu";
+/// Swaps arguments of each kind of register.
+const COPIES: &str = "declare void @h(i32, i32, float, float, double, double)
+    define void @copies(i32 %a, i32 %b, float %c, float %d, double %e, double %f) {
+    call void @h(i32 %b, i32 %a, float %d, float %c, double %f, double %e)\n ret void\n}";
 const FILLER: &str = "mips-delay-slot-filler";
 
 /// Lowers `before`, and compares the result with what `llc` made of it.
@@ -195,6 +199,11 @@ fn mips() {
             let zero_first = format!("sources/mips/zero_first_{}.mir", if wide { 64 } else { 32 });
             compare_mir(&mut parity, &read(&path(&zero_first)), &flags, FILLER);
         }
+    }
+    for triple in
+        ["armv7-linux-gnueabihf", "thumbv7-linux-gnueabihf", "armv7-apple-ios", "thumbv6m-none-eabi"]
+    {
+        compare_ir(&mut parity, COPIES, &[&format!("-mtriple={triple}")], "postrapseudos");
     }
     parity.assert_same();
 }

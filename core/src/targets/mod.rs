@@ -3,6 +3,7 @@
 mod call_sites;
 pub mod compare;
 mod config;
+mod copies;
 mod debug_values;
 mod shared;
 

@@ -1,6 +1,7 @@
 //! ARM and Thumb: expands `LOAD_STACK_GUARD` into the guard's address and a load, all in its one register.
 
 mod budget;
+mod moves;
 mod reason;
 mod semantics;
 mod sequence;
@@ -9,7 +10,7 @@ mod subtarget;
 use self::reason::Reason;
 use self::sequence::Sequence;
 use self::subtarget::{Subtarget, Symbol};
-use super::{About, Config, Pass, Target};
+use super::{About, Config, Pass, Target, copies};
 use crate::flow::Control;
 use crate::mir::{Function, Instruction, InstructionId, Position};
 use crate::trace::Rewriter;
@@ -132,7 +133,16 @@ impl Target for Arm {
         for id in ids {
             match rewriter.function()[id].opcode() {
                 PSEUDO => expand(id, config, rewriter)?,
-                "COPY" | "SUBREG_TO_REG" | "MEMCPY" => {
+                "COPY" => {
+                    let subtarget = Subtarget::of(config, 0).ok();
+                    copies::expand(id, rewriter, &|copy| {
+                        subtarget
+                            .and_then(|subtarget| moves::of(copy, &subtarget, config))
+                            .into_iter()
+                            .collect()
+                    });
+                }
+                "SUBREG_TO_REG" | "MEMCPY" => {
                     _ = rewriter.because(rewriter.cause_of(id), Reason::OtherPseudo)
                 }
                 _ => {}

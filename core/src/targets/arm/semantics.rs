@@ -3,7 +3,7 @@
 
 use super::sequence::{FUSED, OPCODES, VIA_GOT, VIA_POINTER};
 use super::subtarget::{Subtarget, Symbol};
-use super::{Arm, PSEUDO, guard};
+use super::{Arm, PSEUDO, guard, moves};
 use crate::check::{Cell, Convention, Effects, Model, Operator, Pair, Place, Semantics, Side, Temp};
 use crate::mir::{Instruction, Operand, OperandKind};
 use crate::targets::Config;
@@ -64,6 +64,15 @@ impl Model for ArmModel {
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
         let (opcode, mut operands) = (instruction.opcode(), instruction.operands());
         let to = operands.next()?;
+        if moves::OPCODES.contains(&opcode) {
+            let from = operands.next()?;
+            let is_plain = |operand: Operand| {
+                operand.is_implicit()
+                    || [from.value, "$noreg"].contains(&operand.value)
+                    || operand.immediate() == Some(ALWAYS)
+            };
+            return operands.all(is_plain).then(|| effects.copy(&to, &from))?;
+        }
         let address = if opcode == PSEUDO {
             self.address(guard(instruction)?, effects)
         } else if opcode == FUSED {

@@ -24,6 +24,7 @@ pub struct Subtarget {
     pub relocation: Relocation,
     /// Whether `movw` and `movt` exist and are wanted.
     pub uses_movt: bool,
+    pub has_v6: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +73,8 @@ impl Subtarget {
             (true, true) => InstructionSet::Thumb2,
         };
         let uses_movt = has_thumb2 && !has("no-movt") && !config.definition.has("minsize");
-        Ok(Self { instruction_set, is_mach_o, relocation, uses_movt })
+        let has_v6 = has_thumb2 || is_recent || is_baseline || version.starts_with('6') || has("v6");
+        Ok(Self { instruction_set, is_mach_o, relocation, uses_movt, has_v6 })
     }
 
     pub fn summary(&self) -> String {

@@ -7,7 +7,7 @@ mod window;
 
 use self::reason::Reason;
 use self::window::Window;
-use super::{About, Config, Pass, Target};
+use super::{About, Config, Pass, Target, copies};
 use crate::flow::Control;
 use crate::mir::{Function, Instruction, InstructionId, Position};
 use crate::trace::{Cause, Rewriter};
@@ -16,6 +16,7 @@ use crate::{Error, Result, check};
 pub struct R600;
 
 const REGISTERS: i64 = 128;
+const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];
 const EXPAND: Pass =
     Pass { name: "postrapseudos", title: "Expand private memory accesses", followed_by: &[] };
 
@@ -31,6 +32,7 @@ static ABOUT: About = About {
 };
 
 /// `value = R600_RegisterLoad offset, index, channel` or `R600_RegisterStore value, offset, index, channel`.
+/// An element of a vector is reached in the same way, as `v0123_y` is channel Y of `t0` to `t3`.
 struct PrivateAccess<'a> {
     is_load: bool,
     value: &'a str,
@@ -38,14 +40,21 @@ struct PrivateAccess<'a> {
     offset: Option<&'a str>,
     index: i64,
     channel: i64,
+    is_element: bool,
 }
 
 impl<'a> PrivateAccess<'a> {
     fn is_one(instruction: &Instruction) -> bool {
-        matches!(instruction.opcode(), "R600_RegisterLoad" | "R600_RegisterStore")
+        let opcode = instruction.opcode();
+        matches!(opcode, "R600_RegisterLoad" | "R600_RegisterStore")
+            || opcode.starts_with("R600_EXTRACT_ELT_V")
+            || opcode.starts_with("R600_INSERT_ELT_V")
     }
 
     fn read(instruction: &'a Instruction) -> Option<Self> {
+        if instruction.opcode().contains("_ELT_V") {
+            return Self::read_element(instruction);
+        }
         let (is_load, mut operands) = (instruction.opcode() == "R600_RegisterLoad", instruction.operands());
         Some(Self {
             is_load,
@@ -53,17 +62,33 @@ impl<'a> PrivateAccess<'a> {
             offset: Some(operands.next()?.physical()?).filter(|&offset| offset != "indirect_base_addr"),
             index: operands.next()?.immediate()?,
             channel: operands.next()?.immediate()?,
+            is_element: false,
+        })
+    }
+
+    /// `value = R600_EXTRACT_ELT_V4 vector, offset` or `vector = R600_INSERT_ELT_V4 vector, value, offset`.
+    fn read_element(instruction: &'a Instruction) -> Option<Self> {
+        let (is_load, register) =
+            (instruction.opcode().contains("EXTRACT"), |at| instruction.operand(at)?.physical());
+        let (numbers, channel) = register(1)?.strip_prefix('v')?.split_once('_')?;
+        Some(Self {
+            is_load,
+            value: register(if is_load { 0 } else { 2 })?,
+            offset: Some(register(if is_load { 2 } else { 3 })?),
+            index: numbers.get(..1)?.parse().ok()?,
+            channel: CHANNELS.iter().position(|&each| each == channel)? as i64,
+            is_element: true,
         })
     }
 }
 
 fn expand(id: InstructionId, window: &Window, rewriter: &mut Rewriter) -> Result<()> {
     let (pseudo, line) = (rewriter.function()[id].clone(), rewriter.line_of(id));
-    let PrivateAccess { is_load, value, offset, index, channel } =
-        PrivateAccess::read(&pseudo).ok_or_else(|| {
-            Error::invalid(line, "expected a value register, an offset register, an index and a channel")
-        })?;
-    if channel != 0 {
+    let PrivateAccess { is_load, value, offset, index, channel, is_element } = PrivateAccess::read(&pseudo)
+        .ok_or_else(|| {
+        Error::invalid(line, "expected a value register, an offset register, an index and a channel")
+    })?;
+    if channel != 0 && !is_element {
         return Err(Error::invalid(
             line,
             format!("private memory is in channel 0 (X), not in channel {channel}"),
@@ -75,10 +100,8 @@ fn expand(id: InstructionId, window: &Window, rewriter: &mut Rewriter) -> Result
             format!("there is no register t{index}; the file ends at t{}", REGISTERS - 1),
         ));
     }
-    let cause = Cause {
-        frame_index: window.owner(&pseudo, offset.is_none().then_some(index)),
-        ..rewriter.cause_of(id)
-    };
+    let frame_index = window.owner(&pseudo, offset.is_none().then_some(index)).filter(|_| !is_element);
+    let cause = Cause { frame_index, ..rewriter.cause_of(id) };
     let location = super::shared::location(&pseudo);
     let (word, implicit) = match offset {
         None => {
@@ -89,7 +112,7 @@ fn expand(id: InstructionId, window: &Window, rewriter: &mut Rewriter) -> Result
             rewriter.because(cause, Reason::Indirect { is_load, index, offset: offset.to_owned() });
             let set_address = Move { to: "ar_x", from: offset, ..Move::default() };
             rewriter.insert(Position::Before(id), set_address.text("MOVA_INT_eg") + &location);
-            (format!("addr{index}_x"), ", implicit killed $ar_x")
+            (format!("addr{index}_{}", CHANNELS[channel as usize]), ", implicit killed $ar_x")
         }
     };
     let (to, from) = if is_load { (value, word.as_str()) } else { (word.as_str(), value) };
@@ -104,6 +127,30 @@ fn expand(id: InstructionId, window: &Window, rewriter: &mut Rewriter) -> Result
     rewriter.insert(Position::Before(id), transfer.text("MOV") + implicit + &location);
     rewriter.remove(id);
     Ok(())
+}
+
+/// A vector is copied a channel at a time.
+fn moves(copies::Copy { to, from, killed }: copies::Copy) -> Vec<String> {
+    let text = |to, from| Move { to, from, writes: true, ..Move::default() }.text("MOV");
+    let (targets, sources) = (channels(to), channels(from));
+    match targets.len() {
+        count if count != sources.len() => Vec::new(),
+        1 => vec![text(to, from).replacen(&format!(", ${from},"), &format!(", {killed}${from},"), 1)],
+        _ => targets
+            .iter()
+            .zip(&sources)
+            .map(|(each, from)| format!("{}, implicit-def ${to}", text(each, from)))
+            .collect(),
+    }
+}
+
+/// `t1_xy` is `t1_x` and `t1_y`, and `v01_x` is `t0_x` and `t1_x`.
+fn channels(name: &str) -> Vec<String> {
+    match name.split_at_checked(1).and_then(|(letter, rest)| Some((letter, rest.split_once('_')?))) {
+        Some(("t", (number, all))) => all.chars().map(|channel| format!("t{number}_{channel}")).collect(),
+        Some(("v", (all, channel))) => all.chars().map(|number| format!("t{number}_{channel}")).collect(),
+        _ => vec![name.to_owned()],
+    }
 }
 
 /// An ALU instruction of one source with no modifiers, in a group of its own.
@@ -172,10 +219,16 @@ impl Target for R600 {
     }
 
     fn lower(&self, _: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
-        let pseudos = rewriter.function().instructions().filter(|(_, each)| PrivateAccess::is_one(each));
-        let pseudos: Vec<_> = pseudos.map(|(id, _)| id).collect();
+        let ids: Vec<_> = rewriter.function().instructions().map(|(id, _)| id).collect();
         let window = Window::place(&config.definition, rewriter)?;
-        pseudos.into_iter().try_for_each(|id| expand(id, &window, rewriter))
+        for id in ids {
+            if PrivateAccess::is_one(&rewriter.function()[id]) {
+                expand(id, &window, rewriter)?;
+            } else if rewriter.function()[id].opcode() == "COPY" {
+                copies::expand(id, rewriter, &moves);
+            }
+        }
+        Ok(())
     }
 
     fn summary(&self, _: &Function, _: &Config) -> String {

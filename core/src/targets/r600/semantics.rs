@@ -1,8 +1,8 @@
 //! What the checker knows of R600. A direct access is a copy. An indirect one may reach any
 //! register, so it is an event that both functions must make with the same index and value,
-//! and with the same contents in channel X.
+//! and with the same contents in its channel.
 
-use super::{Move, PrivateAccess, R600, REGISTERS};
+use super::{CHANNELS, Move, PrivateAccess, R600, REGISTERS};
 use crate::check::{Cell, Convention, Effects, Model, Pair, Place, Semantics, Side, Temp};
 use crate::mir::{Instruction, Operand};
 
@@ -25,8 +25,9 @@ impl Model for R600 {
 
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
         if PrivateAccess::is_one(instruction) {
-            let PrivateAccess { is_load, value, offset, index, channel } = PrivateAccess::read(instruction)?;
-            let word = format!("t{index}_{}", ["x", "y", "z", "w"].get(usize::try_from(channel).ok()?)?);
+            let PrivateAccess { is_load, value, offset, index, channel, .. } =
+                PrivateAccess::read(instruction)?;
+            let word = format!("t{index}_{}", CHANNELS.get(usize::try_from(channel).ok()?)?);
             return match offset {
                 None if is_load => copy(value, &word, effects),
                 None => copy(&word, value, effects),
@@ -53,7 +54,7 @@ impl Model for R600 {
 
     fn name(&self, cell: Cell) -> String {
         match cell.number().checked_sub(1) {
-            Some(number) => format!("$t{}_{}", number / 4, ["x", "y", "z", "w"][number as usize % 4]),
+            Some(number) => format!("$t{}_{}", number / 4, CHANNELS[number as usize % 4]),
             None => "$ar_x".to_owned(),
         }
     }
@@ -80,7 +81,8 @@ fn copy(to: &str, from: &str, effects: &mut Effects) -> Option<()> {
 }
 
 fn indirect(is_load: bool, value: &str, base: &str, offset: Temp, effects: &mut Effects) -> Option<()> {
-    let memory = || (0..REGISTERS as u32).map(|number| Cell::scalar(1 + 4 * number));
+    let channel = CHANNELS.iter().position(|channel| base.ends_with(channel))? as u32;
+    let memory = || (0..REGISTERS as u32).map(|number| Cell::scalar(1 + 4 * number + channel));
     effects.observe(offset);
     for cell in memory() {
         let word = effects.read(cell);
