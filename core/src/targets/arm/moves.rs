@@ -2,7 +2,7 @@
 
 use super::subtarget::{InstructionSet, Subtarget};
 use crate::targets::Config;
-use crate::targets::copies::Copy;
+use crate::targets::copies::Transfer;
 
 /// Each takes a destination, one source (twice for `VORRq`) and a predicate.
 pub const OPCODES: [&str; 7] = ["MOVr", "tMOVr", "VMOVS", "VMOVSR", "VMOVRS", "VMOVD", "VORRq"];
@@ -16,7 +16,7 @@ enum Kind {
     Quad,
 }
 
-pub fn of(Copy { to, from, killed }: Copy, subtarget: &Subtarget, config: &Config) -> Option<String> {
+pub fn of(Transfer { to, from, killed }: Transfer, subtarget: &Subtarget, config: &Config) -> Option<String> {
     use Kind::{Double, High, Low, Quad, Single};
     let (source, always) = (format!("{killed}${from}"), "14 /* CC::al */, $noreg");
     let opcode = match (kind(to)?, kind(from)?, subtarget.instruction_set) {

@@ -130,7 +130,7 @@ fn expand(id: InstructionId, window: &Window, rewriter: &mut Rewriter) -> Result
 }
 
 /// A vector is copied a channel at a time.
-fn moves(copies::Copy { to, from, killed }: copies::Copy) -> Vec<String> {
+fn moves(copies::Transfer { to, from, killed }: copies::Transfer) -> Vec<String> {
     let text = |to, from| Move { to, from, writes: true, ..Move::default() }.text("MOV");
     let (targets, sources) = (channels(to), channels(from));
     match targets.len() {
