@@ -6,6 +6,7 @@ mod choice;
 pub mod dom;
 pub mod examples;
 pub mod extend;
+mod names;
 pub mod patch;
 mod reading;
 mod saved;

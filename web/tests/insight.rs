@@ -97,6 +97,21 @@ async fn two_builds_list_the_worst_regression_first_with_names_as_text() {
 }
 
 #[wasm_bindgen_test]
+async fn cpp_names_are_shown_and_found_as_the_source_has_them() {
+    let long = format!("_Z1f{}", "PKc".repeat(40));
+    let source = CPU.replace("dispatch", "_ZN3gpu7stencilILi150EfEEvPT0_").replace("across_calls", &long);
+    open(&[("k.s", &source)]).await;
+    press("Functions").await;
+    wait_for(".report-table", "gpu::stencil<150, float>(float*)").await;
+    assert!(text(".report-table").contains("f(char const*, ") && text(".report-table").contains('…'));
+    click(".function-button").await;
+    enter(".menu [type=search]", "GPU::stencil<150").await;
+    assert_eq!(all(".menu .item").len(), 1);
+    click(".menu .item").await;
+    assert_eq!(text(".function-button"), "gpu::stencil<150, float>(float*)");
+}
+
+#[wasm_bindgen_test]
 async fn source_code_gets_the_command_that_compiles_it() {
     open(&[("k.hip", "__global__ void k(float *x) { *x = 1; }\n")]).await;
     wait_for(".notice", "hipcc -O3").await;

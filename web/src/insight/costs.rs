@@ -22,12 +22,9 @@ pub(super) fn install(insight: Insight) {
         }
         let hint = "Draw beside the code where the costliest slots hold a value";
         let switch = toggle("Lifetimes", hint, move || lifetimes.is_on(), move || lifetimes.toggle());
-        let table = insight.table(
-            Table::of_slots(report),
-            report.slots.iter().map(lead).collect(),
-            Table::SLOT_COST,
-            order,
-        );
+        let leads: Vec<Lead> = report.slots.iter().map(lead).collect();
+        let leads = Box::new(move |index: usize| leads[index].clone());
+        let table = insight.table(Table::of_slots(report), leads, Table::SLOT_COST, order);
         boxed("report", vec![boxed("caption", vec![text("", &totals(report)), switch]), table])
     });
 

@@ -1,6 +1,7 @@
 //! One line above a listing that leads straight to its costliest spill and the loop around it.
 
 use leptos::prelude::*;
+use spillscope_core::ErrorKind;
 use spillscope_core::import::Origin;
 use spillscope_core::report::{Report, counted, rounded};
 use spillscope_core::view::markup::{badge, escape};
@@ -16,7 +17,13 @@ pub(super) fn install(insight: Insight) {
             shown.is_assembly || shown.origin == Origin::Listing && shown.pass.is_none()
         });
         let Some(report) = is_listing.then(|| insight.report.get()).flatten() else { return ().into_any() };
-        let mut parts = vec![costliest(&report).unwrap_or_else(|| "This function has no spills.".to_owned())];
+        let is_early =
+            page.problem.read().as_ref().is_some_and(|problem| problem.kind == ErrorKind::WrongStage);
+        let nothing = || match is_early {
+            true => link(r#"data-tab="Pressure""#, "See whether it will spill"),
+            false => "This function has no spills.".to_owned(),
+        };
+        let mut parts = vec![costliest(&report).unwrap_or_else(nothing)];
         parts.extend(report.summary.occupancy.as_ref().map(|occupancy| {
             link(
                 r#"data-tab="Pressure""#,

@@ -10,6 +10,7 @@ use super::table::{Lead, downloads};
 use crate::Page;
 use crate::background::{self, Pace};
 use crate::extend::Place;
+use crate::names::readable;
 use crate::widgets::{boxed, paragraph, text};
 
 /// Something about each function of the document, worked out between frames once it is first asked for.
@@ -75,12 +76,14 @@ pub(super) fn install(insight: Insight) {
 /// `table` has a row for each function, in the document's order.
 fn listing(insight: Insight, caption: &str, table: Table, bar: usize, order: super::table::Order) -> AnyView {
     let current = insight.page.function.get();
-    let document = insight.page.document.read_untracked();
-    let lead = |(index, name): (usize, &String)| Lead {
+    let names = insight.page.document.read_untracked().as_ref().map(|document| document.names.clone());
+    let leads = Box::new(move |index: usize| Lead {
         attributes: format!(r#"data-open="{index}" aria-current="{}""#, current == Some(index)),
-        first: link("", name),
-    };
-    let leads = document.iter().flat_map(|document| document.names.iter().enumerate().map(lead)).collect();
+        first: link(
+            "",
+            &readable(names.as_ref().and_then(|names| names.get(index)).map_or("", String::as_str)),
+        ),
+    });
     boxed("report", vec![boxed("caption", vec![text("", caption)]), insight.table(table, leads, bar, order)])
 }
 

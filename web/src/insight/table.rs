@@ -17,17 +17,21 @@ use crate::widgets::{boxed, button, field, live};
 const MOST_ROWS: usize = 250;
 
 /// How one row is drawn: the attributes of its `<tr>`, and the markup of its first cell.
+#[derive(Clone)]
 pub(super) struct Lead {
     pub attributes: String,
     pub first: String,
 }
+
+/// By the row's index in its table. It is asked only for the rows that are drawn.
+pub(super) type Leads = Box<dyn Fn(usize) -> Lead>;
 
 /// The column to sort by, and whether the largest comes first.
 pub(super) type Order = RwSignal<(usize, bool)>;
 
 impl Insight {
     /// The column `bar` is drawn with a bar behind each number.
-    pub(super) fn table(self, table: Table, leads: Vec<Lead>, bar: usize, order: Order) -> AnyView {
+    pub(super) fn table(self, table: Table, leads: Leads, bar: usize, order: Order) -> AnyView {
         let sort = move |event: MouseEvent| {
             let heading = dom::closest(&event, "[data-sort]");
             let Some(column) = heading.and_then(|heading| dom::number_attribute(&heading, "data-sort"))
@@ -66,7 +70,7 @@ pub(super) fn downloads(
     field(title, boxed("inline", buttons))
 }
 
-fn markup(table: &Table, leads: &[Lead], bar: usize, (sorted_by, descending): (usize, bool)) -> String {
+fn markup(table: &Table, lead: &Leads, bar: usize, (sorted_by, descending): (usize, bool)) -> String {
     let is_blank = |cell: &Cell| matches!(cell, Cell::Text(text) if text.is_empty());
     let columns: Vec<usize> = (0..table.columns.len())
         .filter(|&column| !table.rows.iter().all(|row| is_blank(&row[column])))
@@ -89,7 +93,7 @@ fn markup(table: &Table, leads: &[Lead], bar: usize, (sorted_by, descending): (u
     }
     html += "</tr></thead><tbody>";
 
-    let mut rows: Vec<_> = table.rows.iter().zip(leads).collect();
+    let mut rows: Vec<_> = table.rows.iter().zip(0..).collect();
     rows.sort_by(|(a, _), (b, _)| {
         let (a, b) = (&a[sorted_by], &b[sorted_by]);
         let order = if descending { b.partial_cmp(a) } else { a.partial_cmp(b) };
@@ -97,7 +101,8 @@ fn markup(table: &Table, leads: &[Lead], bar: usize, (sorted_by, descending): (u
     });
     let size = |row: &Vec<Cell>| if let Cell::Number(number) = row[bar] { number.abs() } else { 0.0 };
     let largest = table.rows.iter().map(size).fold(f64::MIN_POSITIVE, f64::max);
-    for (row, lead) in rows.iter().take(MOST_ROWS) {
+    for &(row, index) in rows.iter().take(MOST_ROWS) {
+        let lead = lead(index);
         _ = write!(html, "<tr {}><td>{}</td>", lead.attributes, lead.first);
         for &column in columns.iter().skip(1) {
             _ = match &row[column] {

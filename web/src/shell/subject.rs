@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use spillscope_core::targets::{Origin, Setting, TARGETS};
 
 use crate::extend::Place;
+use crate::names::readable;
 use crate::widgets::{boxed, field, heading, item, live, menu, paragraph, select, text};
 use crate::{Choice, Page};
 
@@ -25,13 +26,16 @@ pub fn function_menu(page: Page) -> AnyView {
     });
     let matches = move || {
         let (query, current, ranked) = (query.get().to_ascii_lowercase(), page.function.get(), ranked.read());
-        let found: Vec<_> =
-            ranked.iter().filter(|(.., name)| name.to_ascii_lowercase().contains(&query)).collect();
+        // A mangled name has the words of the readable one, but not its punctuation.
+        let has_words =
+            |name: String| query.split([' ', ':', '<', '>', '(', ')', ',']).all(|word| name.contains(word));
+        let found: Vec<_> = ranked.iter().filter(|(.., name)| has_words(name.to_ascii_lowercase())).collect();
         let mut items =
             vec![boxed("field label", vec![text("", "Function"), text("", "Spill instructions")])];
         for &&(spills, index, ref name) in found.iter().take(MOST_LISTED) {
             let class = if current == Some(index) { "split mono current" } else { "split mono" };
-            items.push(item(class, name, &spills.to_string(), move || page.select_function(index)));
+            items
+                .push(item(class, &readable(name), &spills.to_string(), move || page.select_function(index)));
         }
         match found.len() {
             0 => items.push(paragraph("muted", "No function has that in its name.")),
@@ -48,7 +52,7 @@ pub fn function_menu(page: Page) -> AnyView {
     };
     menu(
         "function-button",
-        move || name().filter(|name| !name.is_empty()).unwrap_or("(unnamed)".to_owned()),
+        move || name().filter(|name| !name.is_empty()).map_or("(unnamed)".to_owned(), |name| readable(&name)),
         move || {
             query.set(String::new());
             let search = view! {
