@@ -80,3 +80,24 @@ callSites:\n  - { bb: 0, offset: 1, fwdArgRegs: [] }\ncalledGlobals:\n  - bb:   
     let offset = code.position(|line| line.starts_with("BL")).unwrap();
     assert!(offset > 1 && after.matches(&format!("offset: {offset}")).count() == 2, "{after}");
 }
+
+#[test]
+fn a_mask_that_a_log_abridges_is_not_guessed_at() {
+    let sgprs =
+        |numbers: &mut dyn Iterator<Item = u32>| numbers.map(|n| format!("$sgpr{n} ")).collect::<String>();
+    for (shown, expected) in [
+        (sgprs(&mut (30..40).chain(48..56)) + "and 900 more...", Verdict::Violated),
+        (sgprs(&mut (30..62)) + "and 1100 more...", Verdict::Proved),
+        (sgprs(&mut (39..40).chain(48..56)) + "and 900 more...", Verdict::Unknown),
+        ("$flat_scr $flat_scr_hi $mode and 20000 more...".to_owned(), Verdict::Unknown),
+        ("$flat_scr $sgpr40 $sgpr48".to_owned(), Verdict::Proved),
+        ("$flat_scr $sgpr48".to_owned(), Verdict::Violated),
+    ] {
+        let keeping_in = |register| {
+            let call = format!("$sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, 0, <regmask {shown}>");
+            let body = format!("{register} = S_MOV_B32 1\n{call}\nS_ENDPGM 0, implicit {register}");
+            gpu("si-lower-sgpr-spills", LLVM_22, &body)
+        };
+        assert_eq!(verdict(&keeping_in("$sgpr48"), &keeping_in("$sgpr40")), expected, "{shown}");
+    }
+}

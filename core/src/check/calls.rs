@@ -2,9 +2,12 @@
 //! overwrites. Both are known only once decoding has met every register.
 
 use super::program::{Masks, Note, NoteKind, Program};
-use super::semantics::{Cell, Shape, Side};
+use super::semantics::{Cell, Side};
 use super::state::{Location, Storage};
 use crate::mir::Operand;
+
+const ABRIDGED: &str = "The log shows only some of the registers that a call preserves, and they are not the usual \
+    ones. Use -print-regmask-num-regs=-1, or two .mir files.";
 
 impl Program {
     pub(super) fn locate_convention(&mut self) {
@@ -39,28 +42,17 @@ impl Program {
         })
     }
 
-    /// The usual mask that keeps every register which `<regmask $a $b and 9 more...>` shows.
-    fn abridged_mask(&self, side: Side, text: &str) -> Option<&'static str> {
-        let shown = text.strip_prefix("<regmask")?.strip_suffix("more...>")?.split(' ');
-        let places = shown
-            .filter(|word| word.starts_with('$'))
-            .filter_map(|word| self.model.place(side, &Operand::parse(word)));
-        let cells: Vec<Cell> = places
-            .filter(|place| !matches!(place.shape, Shape::Zero | Shape::Apart))
-            .map(|place| place.first)
-            .collect();
-        let keeps_all = |mask: &&str| cells.iter().all(|&cell| self.model.survives(mask, cell) == Some(true));
-        self.model.usual_masks().iter().copied().find(keeps_all)
-    }
-
     pub(super) fn resolve_calls(&mut self) {
         for (side, mask) in self.tables.calls.clone() {
             let name = self.tables.texts.get(mask);
-            let name = self.abridged_mask(side, name).unwrap_or(name);
-            let custom = name.strip_prefix("CustomRegMask(").map(|list| list.trim_end_matches(')'));
-            let listed = custom.into_iter().flat_map(|list| list.split(','));
+            let abridged = name.strip_prefix("<regmask ").filter(|list| list.ends_with("more...>"));
+            let name = abridged.and_then(|shown| self.model.abridged_mask(shown)).unwrap_or(name);
+            let custom = name.strip_prefix("CustomRegMask(").or(name.strip_prefix("<regmask"));
+            let custom = custom.filter(|_| abridged.is_none());
+            let listed = custom.into_iter().flat_map(|list| list.split([',', ' ', ')', '>']));
             let listed: Vec<_> = listed
-                .filter_map(|register| self.model.place(side, &Operand::parse(register.trim())))
+                .filter(|register| !register.is_empty())
+                .filter_map(|register| self.model.place(side, &Operand::parse(register)))
                 .collect();
             let mut known = true;
             let clobbered = self.physical_cells(side, 0).filter(|&(_, cell)| {
@@ -72,9 +64,10 @@ impl Program {
             self.clobbers.push(clobbered);
             let call = self.code[side as usize].steps.iter().position(|step| step.traits.calls);
             if let (false, Some(step)) = (known, call) {
-                let kind = NoteKind::Unsupported(format!(
-                    "The checker does not know which registers {name} preserves."
-                ));
+                let kind = NoteKind::Unsupported(match abridged {
+                    Some(_) => ABRIDGED.to_owned(),
+                    None => format!("The checker does not know which registers {name} preserves."),
+                });
                 self.tables.notes.push(Note { side, step, kind });
             }
         }

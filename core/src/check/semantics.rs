@@ -42,10 +42,9 @@ pub trait Model {
     /// is not known. The empty mask asks for the reserved registers, which any call keeps.
     fn survives(&self, mask: &str, cell: Cell) -> Option<bool>;
 
-    /// The masks to try, in order, for a call in a pass log, which lists only the first few
-    /// registers of a mask and not its name.
-    fn usual_masks(&self) -> &'static [&'static str] {
-        &[]
+    /// The name of the mask that a log abridges to these first registers, if it is a usual one.
+    fn abridged_mask(&self, _shown: &str) -> Option<&'static str> {
+        None
     }
 
     /// A physical cell as findings and the stepper call it.

@@ -144,8 +144,11 @@ impl Model for Aarch64Model {
         )
     }
 
-    fn usual_masks(&self) -> &'static [&'static str] {
-        &["csr_aarch64_aapcs"]
+    /// A log sorts registers by name, so it shows the vector ones that a call keeps.
+    fn abridged_mask(&self, shown: &str) -> Option<&'static str> {
+        let is_usual =
+            shown.starts_with("$fp $lr ") && shown.contains("r $b8 $b9 $b10 $b11 $b12 $b13 $b14 $b15 $d8 ");
+        is_usual.then_some("csr_aarch64_aapcs")
     }
 
     fn name(&self, cell: Cell) -> String {

@@ -97,6 +97,26 @@ impl Abi {
         Some(is_callee_saved(mask, self.sgprs, register)? || is_reserved)
     }
 
+    /// A mask that is worked out from its callee's code shows special registers first, or lacks some SGPRs.
+    pub fn abridged_mask(&self, shown: &str) -> Option<&'static str> {
+        let numbers = shown.split(' ').filter_map(|name| name.strip_prefix("$sgpr")?.parse::<u16>().ok());
+        let numbers: Vec<_> = numbers.collect();
+        let is_start_of = |mask, first| {
+            let kept = (first..).filter(|&index| {
+                is_callee_saved(mask, SavedSgprs::Striped, Register::sgpr(index)) == Some(true)
+            });
+            !numbers.is_empty() && kept.take(numbers.len()).eq(numbers.iter().copied())
+        };
+        let masks = [
+            (["csr_amdgpu", "csr_amdgpu_gfx90ainsts"], 30),
+            (["csr_amdgpu_si_gfx", "csr_amdgpu_si_gfx_gfx90ainsts"], 4),
+            (["csr_amdgpu_highregs", "csr_amdgpu_highregs_with_agprs"], 30),
+            (["csr_amdgpu_highregs", "csr_amdgpu_highregs_with_agprs"], 32),
+        ];
+        let (names, _) = masks.into_iter().find(|&([mask, _], first)| is_start_of(mask, first))?;
+        (!shown.contains("$flat_scr ")).then_some(names[usize::from(self.subtarget.agprs == Agprs::Unified)])
+    }
+
     /// Whether a lowered access says that it is to a spill slot. Only the lint on join blocks asks.
     pub fn is_spill(&self, instruction: &Instruction) -> bool {
         instruction.mentioned_frame_indices().any(|index| self.spill_slots.contains(&index))
@@ -215,8 +235,11 @@ fn add_what_the_caller_keeps(
     let all = |bank: Bank| (0..bank.size()).map(move |index| Register::new(bank, index, 1));
     let is_told = abi::callers_are_told(pair.config, pair.before);
     let sgprs = SavedSgprs::of(pair.before);
-    // In LLVM 14 the return address is a value like any other, which the return names.
-    let keeps_return_address = !pair.before.properties().predates("callsEHReturn");
+    // In LLVM 14 the return address is a value like any other, and may end up in any register.
+    let keeps_return_address = !pair.before.instructions().any(|(_, each)| {
+        each.opcode() == "S_SETPC_B64_return"
+            && each.operand(0).and_then(|to| Register::of(&to)).is_some_and(|to| to != RETURN_ADDRESS)
+    });
     let is_owed = move |&register: &Register| match RETURN_ADDRESS.overlaps(register) {
         true => keeps_return_address,
         false => !is_told && is_callee_saved(mask, sgprs, register) == Some(true),
@@ -274,7 +297,9 @@ fn undefined_registers(function: &Function) -> impl Iterator<Item = Cell> {
 fn is_callee_saved(mask: &str, sgprs: SavedSgprs, register: Register) -> Option<bool> {
     // `_with_agprs` and `_highregs` are LLVM 14's names.
     let plain = mask.strip_suffix("_gfx90ainsts").or(mask.strip_suffix("_with_agprs"));
-    let (mask, has_agprs) = (plain.unwrap_or(mask).trim_end_matches("_highregs"), plain.is_some());
+    let (mask, has_agprs) = (plain.unwrap_or(mask), plain.is_some());
+    let (mask, sgprs) =
+        mask.strip_suffix("_highregs").map_or((mask, sgprs), |mask| (mask, SavedSgprs::Upper));
     let index = register.first;
     Some(match (mask, register.bank) {
         ("" | "csr_amdgpu_noregs", _) => false,

@@ -99,8 +99,8 @@ impl Model for Gpu {
         self.abi.survives(mask, register(cell))
     }
 
-    fn usual_masks(&self) -> &'static [&'static str] {
-        &["csr_amdgpu", "csr_amdgpu_gfx90ainsts", "csr_amdgpu_si_gfx"]
+    fn abridged_mask(&self, shown: &str) -> Option<&'static str> {
+        self.abi.abridged_mask(shown)
     }
 
     fn name(&self, cell: Cell) -> String {
