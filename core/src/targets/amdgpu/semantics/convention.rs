@@ -102,7 +102,7 @@ impl Abi {
         let numbers = shown.split(' ').filter_map(|name| name.strip_prefix("$sgpr")?.parse::<u16>().ok());
         let numbers: Vec<_> = numbers.collect();
         let is_start_of = |mask, first| {
-            let kept = (first..).filter(|&index| {
+            let kept = (first..Bank::Sgpr.size()).filter(|&index| {
                 is_callee_saved(mask, SavedSgprs::Striped, Register::sgpr(index)) == Some(true)
             });
             !numbers.is_empty() && kept.take(numbers.len()).eq(numbers.iter().copied())
