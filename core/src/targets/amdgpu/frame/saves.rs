@@ -56,6 +56,7 @@ pub(super) fn plan(
         return Ok(saves);
     }
     add_unlisted_carriers(machine, rewriter.function(), copies);
+    add_old_reload_targets(machine, rewriter);
     for &(register, slot) in &copies.with_slots {
         rewriter
             .because(Cause::slot(slot), Reason::WholeWaveKept { register })
@@ -132,15 +133,28 @@ fn agprs_reach_memory(machine: &Machine, function: &Function) -> bool {
     dwords > machine.unused(Class::Vgpr).filter(|&each| !machine.callee_saved.overlaps(each)).count() as i64
 }
 
-/// A lane write ignores `exec`, and a whole-wave copy or reload sets it, so their registers are whole-wave even
-/// where the file does not list them.
-fn add_unlisted_carriers(machine: &mut Machine, function: &Function, copies: &Copies) {
-    let listed: RegisterSet = machine.whole_wave.iter().copied().collect();
-    let mut written: RegisterSet = lane_writes(machine, function).map(|(carrier, _)| carrier).collect();
+/// Before LLVM 20, a whole-wave reload may go to any VGPR, which the prologue must then find live to save it.
+fn add_old_reload_targets(machine: &mut Machine, rewriter: &mut Rewriter) {
+    let function = rewriter.function();
+    let Some(entry) = function.blocks().first().filter(|_| machine.dialect < Dialect::Llvm20) else { return };
     let reloads = function
         .instructions()
         .filter(|(_, each)| pseudo::classify(each.opcode()) == Some((Kind::WholeWave, Direction::Restore)));
-    written.extend(reloads.filter_map(|(_, each)| Register::of(&each.operand(0)?)));
+    let targets: RegisterSet = reloads.filter_map(|(_, each)| Register::of(&each.operand(0)?)).collect();
+    let added: Vec<_> =
+        targets.dwords(Bank::Vgpr).filter(|each| !machine.whole_wave.contains(each)).collect();
+    if !added.is_empty() {
+        let entry = entry.id;
+        code::add_live_ins(super::bookkeeping(rewriter), entry, &added);
+        machine.whole_wave.extend(added);
+    }
+}
+
+/// A lane write ignores `exec` and a whole-wave copy sets it, so their registers are whole-wave even where
+/// the file does not list them.
+fn add_unlisted_carriers(machine: &mut Machine, function: &Function, copies: &Copies) {
+    let listed: RegisterSet = machine.whole_wave.iter().copied().collect();
+    let mut written: RegisterSet = lane_writes(machine, function).map(|(carrier, _)| carrier).collect();
     written.extend(copies.registers.iter().copied());
     let written = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| written.dwords(bank));
     machine.whole_wave.extend(written.filter(|&register| !listed.overlaps(register)));
