@@ -18,18 +18,27 @@
 
 #![forbid(unsafe_code)]
 
-pub mod allocate;
+pub mod backend;
 pub mod check;
 mod error;
 pub mod flow;
 pub mod import;
 pub mod input;
 pub mod mir;
+pub mod regalloc;
 pub mod report;
 mod session;
 pub mod targets;
+pub mod teach;
 pub mod trace;
 pub mod view;
+pub mod words;
+
+/// The entry point for programs in the teaching language.
+pub mod allocate {
+    pub use crate::regalloc::Algorithm;
+    pub use crate::teach::{Allocation, Options, allocate};
+}
 
 pub use error::{Error, ErrorKind, Result};
 pub use session::{Lowered, Lowering, Session, lower};

@@ -1,10 +1,10 @@
 //! Random programs in the teaching language. Every one ends, and stays inside its arrays.
 
 use fastrand::Rng;
-use spillscope_core::allocate::code::Class;
-use spillscope_core::allocate::interpret::Argument;
-use spillscope_core::allocate::steps::Overrule;
-use spillscope_core::allocate::{Algorithm, Compiled, Options};
+use spillscope_core::regalloc::steps::Overrule;
+use spillscope_core::regalloc::{Algorithm, ValueClass};
+use spillscope_core::teach::interpret::Argument;
+use spillscope_core::teach::{CompiledProgram, Options};
 
 const ELEMENTS: usize = 8;
 const OPERATORS: [&str; 17] =
@@ -47,12 +47,12 @@ pub fn generate(seed: u64, lines: usize, threads: bool) -> Generated {
 }
 
 /// Options with this many registers in one class; the rest is left to chance, overrules included.
-pub fn options(rng: &mut Rng, compiled: &Compiled, algorithm: Algorithm, registers: usize) -> Options {
+pub fn options(rng: &mut Rng, compiled: &CompiledProgram, algorithm: Algorithm, registers: usize) -> Options {
     let overrule = |decision| Overrule { function: 0, decision, victim: format!("u{}", decision % 4) };
     Options {
         target: compiled.target.about().name.to_owned(),
         registers,
-        vector_registers: Some(compiled.fewest_registers(Class::Vector) + rng.usize(..3)),
+        vector_registers: Some(compiled.fewest_registers(ValueClass::Vector) + rng.usize(..3)),
         algorithm,
         callee_saved: rng.bool(),
         rematerialize: rng.bool(),

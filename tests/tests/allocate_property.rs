@@ -1,8 +1,10 @@
 //! Generate a program, allocate it in every way, lower it, run it, and prove it.
 
-use spillscope_core::allocate::code::Class;
-use spillscope_core::allocate::{Algorithm, Compiled, Threads};
+use spillscope_core::backend::Threads;
 use spillscope_core::check::{self, Verdict};
+use spillscope_core::regalloc::{Algorithm, ValueClass};
+use spillscope_core::teach::CompiledProgram;
+use spillscope_core::teach::pictures::Picture;
 use spillscope_core::trace::Trace;
 use spillscope_tests::programs::{generate, options};
 
@@ -16,13 +18,13 @@ fn check_target(target: &str) {
     let mut reloads = 0;
     for seed in 0..programs() {
         let program = generate(seed, 10 + 10 * (seed as usize % 4), backend.threads() != Threads::One);
-        let compiled = Compiled::new(&program.source, target)
+        let compiled = CompiledProgram::new(&program.source, target)
             .unwrap_or_else(|error| panic!("{error}\n{}", program.source));
         let (expected, profile) = compiled.interpret(0, &program.arguments).unwrap();
-        let (mut rng, all) = (fastrand::Rng::with_seed(seed), backend.registers(Class::Scalar).size());
+        let (mut rng, all) = (fastrand::Rng::with_seed(seed), backend.registers(ValueClass::Scalar).size());
         for (algorithm, registers) in Algorithm::ALL.into_iter().flat_map(|algorithm| {
             compiled
-                .counts_of_interest(Class::Scalar)
+                .counts_of_interest(ValueClass::Scalar)
                 .chain([all])
                 .map(move |registers| (algorithm, registers))
         }) {
@@ -94,7 +96,7 @@ fn a_damaged_program_is_refused_with_its_line_or_runs_rightly() {
             words[at] = [other, other, "", "é ", "tid ", "\nreturn\n"][rng.usize(..6)];
         }
         let source = words.concat();
-        let compiled = match Compiled::new(&source, target) {
+        let compiled = match CompiledProgram::new(&source, target) {
             Ok(compiled) => compiled,
             Err(error) => {
                 assert!((1..=source.lines().count()).contains(&(error.line as usize)), "{error}\n{source}");
@@ -103,10 +105,11 @@ fn a_damaged_program_is_refused_with_its_line_or_runs_rightly() {
             }
         };
         let algorithm = Algorithm::ALL[rng.usize(..3)];
-        let options = options(&mut rng, &compiled, algorithm, compiled.fewest_registers(Class::Scalar));
+        let options = options(&mut rng, &compiled, algorithm, compiled.fewest_registers(ValueClass::Scalar));
         let allocation = compiled.allocate(&options).unwrap();
         let allocated = &allocation.functions[0];
-        assert!(allocated.picture(algorithm, rng.usize(..allocated.steps.len()), None).ends_with("</svg>"));
+        let picture = Picture::new(allocated, rng.usize(..allocated.steps.len()));
+        assert!(spillscope_draw::teach::picture(&picture, None).ends_with("</svg>"));
         if let Ok((expected, _)) = compiled.interpret(0, &program.arguments) {
             let run =
                 allocation.run(&allocation.lower().unwrap(), 0, &program.arguments, usize::MAX).unwrap();

@@ -4,9 +4,9 @@
 use std::fmt::Write;
 use std::process::Command;
 
-use spillscope_core::allocate::code::Class;
-use spillscope_core::allocate::interpret::{Argument, Outcome};
-use spillscope_core::allocate::{Algorithm, Compiled};
+use spillscope_core::regalloc::{Algorithm, ValueClass};
+use spillscope_core::teach::CompiledProgram;
+use spillscope_core::teach::interpret::{Argument, RunOutcome};
 use spillscope_tests::llvm::{accepts, llc, llc_mir, run};
 use spillscope_tests::programs::{generate, options};
 
@@ -20,17 +20,17 @@ struct Case {
     name: String,
     mir: String,
     arguments: Vec<Argument>,
-    expected: Outcome,
+    expected: RunOutcome,
 }
 
 /// Each program with each allocator, at the fewest registers and at some larger number.
 fn cases(target: &'static str) -> impl Iterator<Item = Case> {
     (0..PROGRAMS).flat_map(move |seed| {
         let program = generate(1000 + seed, 40, target != "aarch64");
-        let compiled = Compiled::new(&program.source, target).unwrap();
+        let compiled = CompiledProgram::new(&program.source, target).unwrap();
         let (expected, _) = compiled.interpret(0, &program.arguments).unwrap();
         let mut rng = fastrand::Rng::with_seed(seed);
-        let fewest = compiled.fewest_registers(Class::Scalar);
+        let fewest = compiled.fewest_registers(ValueClass::Scalar);
         Algorithm::ALL.into_iter().flat_map(|algorithm| [(algorithm, 1), (algorithm, 24)]).map(
             move |(algorithm, spread)| {
                 let registers = fewest + rng.usize(..spread);

@@ -1,8 +1,9 @@
 //! Every lesson loads, every link in it leads somewhere, and the engine can answer its question.
 
-use spillscope_core::allocate::course::{Lesson, settings};
-use spillscope_core::allocate::{self, language};
+use spillscope_core::teach::course::{Lesson, settings};
+use spillscope_core::teach::{self, language};
 use spillscope_core::view::work::Work;
+use spillscope_draw::teach::prose;
 use spillscope_tests::{files_under, path, read};
 
 /// What the allocator says at the step that the settings name, if they name one.
@@ -12,7 +13,7 @@ fn sentence(work: &Work) -> Option<String> {
         assert!(spillscope_core::lower(text.clone(), &Default::default()).unwrap().errors.is_empty());
         return None;
     }
-    let allocation = match allocate::allocate(text, &settings::options(&work.settings).unwrap()) {
+    let allocation = match teach::allocate(text, &settings::options(&work.settings).unwrap()) {
         Ok(allocation) => allocation,
         Err(error) => return Some(error.to_string()),
     };
@@ -29,7 +30,8 @@ fn links_lead_to_what_their_lessons_say() {
     for file in files_under(&path("../static/lessons"), "md") {
         let lesson = Lesson::read(&read(&file)).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
         assert!(lesson.solve().is_ok() && !lesson.hint.is_empty() && !lesson.explanation.is_empty());
-        let html = format!("data-changes=\"\"{}{}", lesson.text, lesson.question).replace("&amp;", "&");
+        let html = format!("data-changes=\"\"{}{}", prose(&lesson.text), prose(&lesson.question))
+            .replace("&amp;", "&");
         let links = html.split("data-changes=\"").skip(1).filter_map(|rest| rest.split('"').next());
         sentences.extend(links.filter_map(|changes| sentence(&lesson.work(changes).unwrap())));
     }

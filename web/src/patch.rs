@@ -3,7 +3,7 @@
 //!
 //! The markup must be our own: every tag closed, every value in double quotes, and text through `escape`.
 
-use spillscope_core::view::markup::unescape;
+use spillscope_draw::unescape;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, Node};
 

@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use leptos::prelude::*;
 use spillscope_core::Error;
-use spillscope_core::allocate::language::is_source;
 use spillscope_core::import::{Document, Input, Shown};
 use spillscope_core::mir::{BlockId, FrameIndex, InstructionId};
+use spillscope_core::teach::language::is_source;
 use spillscope_core::view::fold::{Lines, with_context};
 use spillscope_core::view::work::{Settings, Work};
 use spillscope_core::view::{Row, Side, View};

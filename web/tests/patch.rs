@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use leptos::prelude::document;
-use spillscope_core::view::markup::escape;
+use spillscope_draw::escape;
 use spillscope_web::patch::patch;
 use wasm_bindgen_test::wasm_bindgen_test;
 

@@ -30,4 +30,6 @@ pub(crate) use lanes::lane_register;
 pub(crate) use machines::{budget_for, recognise};
 pub(crate) use pressure::registers_used;
 pub(crate) use slots::Slots;
-pub use table::{Cell, Comparison, Table, counted, rounded};
+pub use table::{Cell, Comparison, Table, rounded};
+
+pub use crate::words::counted;

@@ -9,7 +9,7 @@ use super::budget::PHYSICAL_UNITS;
 use super::code::{Direction, Move, Touch, take_before};
 use super::data::{Oddity, OddityKind, SlotCost};
 use super::lifetimes::Lifetimes;
-use super::table::counted;
+use crate::words::counted;
 
 /// `slots` are in the order of `analysis.slots`. The result is by kind, then costliest first.
 pub(super) fn oddities(analysis: &Analysis, slots: &[SlotCost], lifetimes: &Lifetimes) -> Vec<Oddity> {

@@ -206,11 +206,6 @@ pub fn rounded(number: f64) -> String {
     format!("{sign}{}.{}", scaled / scale, fraction.trim_end_matches('0')).trim_end_matches('.').to_owned()
 }
 
-/// `1 slot`, `2 slots`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -15,7 +15,7 @@ use serde::Serialize;
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
 use crate::trace::Rewriter;
-use crate::{Result, allocate, check, report};
+use crate::{Result, check, report};
 
 pub mod aarch64;
 pub mod amdgpu;
@@ -67,7 +67,7 @@ pub trait Target: Sync {
         None
     }
 
-    fn backend(&self) -> Option<&'static dyn allocate::Backend> {
+    fn backend(&self) -> Option<&'static dyn crate::backend::Backend> {
         None
     }
 }

@@ -1,14 +1,15 @@
 //! What the page shows, as plain data: aligned rows, folds, slots and pictures. None of it needs a DOM.
 
+mod cells;
 pub mod fold;
-pub mod markup;
 mod rows;
 mod slots;
 pub mod storage;
 pub mod text;
 pub mod work;
 
-pub use crate::report::counted;
+pub use crate::words::counted;
+pub use cells::{CellStyle, PaneCell, ScrollMarks};
 pub use rows::{Content, Fate, Row, Rows, Side};
 pub use slots::{Slot, slot_label};
 

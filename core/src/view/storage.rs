@@ -1,13 +1,13 @@
 //! The storage picture: lanes of vector registers, whole registers, and the frame in memory.
 //!
-//! All three are shelves of equal cells with slots laid on them, so one routine draws them.
+//! All three are shelves of equal cells with slots laid on them, so they are drawn alike.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
-use super::markup::escape;
+use serde::{Deserialize, Serialize};
+
 use super::text::shorten_registers;
-use super::{Slot, bytes, counted, slot_label};
+use super::{Slot, bytes, counted};
 use crate::mir::FrameIndex;
 use crate::trace::Place;
 
@@ -20,7 +20,7 @@ const MOST_LANES: u32 = 256;
 const WIDEST_OBJECT: i64 = 16;
 const WIDEST_GAP: i64 = 3;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shelf {
     /// Empty where it continues the shelf above.
     pub name: String,
@@ -34,12 +34,12 @@ pub struct Shelf {
     pub taken: u32,
     /// Labels over the left edges of cells.
     pub ticks: Vec<(u32, String)>,
-    pub spans: Vec<Span>,
+    pub spans: Vec<SlotSpan>,
 }
 
 /// Cells that hold one slot, or a part of it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Span {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SlotSpan {
     pub slot: FrameIndex,
     pub first: u32,
     pub count: u32,
@@ -60,9 +60,10 @@ pub fn shelves(slots: &[Slot], room: Room) -> Vec<Shelf> {
     // Cells are twice as wide where the picture has room for the extra shelves.
     match room {
         Room::Phone => with(SHELF_CELLS / 4),
-        Room::Wide => Some(with(SHELF_CELLS / 2))
-            .filter(|shelves| shelves.len() <= ROOMY_SHELVES)
-            .unwrap_or_else(|| with(SHELF_CELLS)),
+        Room::Wide => {
+            let roomy = with(SHELF_CELLS / 2);
+            if roomy.len() <= ROOMY_SHELVES { roomy } else { with(SHELF_CELLS) }
+        }
     }
 }
 
@@ -91,18 +92,19 @@ fn lanes(slots: &[Slot], per_shelf: u32) -> Vec<Shelf> {
             held.keys().next_back().map_or(0, |last| last.saturating_add(1)).clamp(*count, MOST_LANES);
         let again = registers[..index].iter().any(|(other, ..)| other == name);
         // Lanes are handed out in order, so those below the first slot's were gone already.
-        let earlier = held.keys().next().copied().filter(|_| !again).unwrap_or(0);
+        let earlier = if again { 0 } else { held.keys().next().copied().unwrap_or(0) };
         let shelf = |start: u32| {
             let cells = scale.min(drawn - start);
-            let mut spans: Vec<Span> = Vec::new();
+            let mut spans: Vec<SlotSpan> = Vec::new();
             for (lane, slot) in held.range(start..start + cells) {
                 let (first, note, slot) = (lane - start, slot.name(), slot.object.index);
                 match spans.last_mut() {
                     Some(span) if span.slot == slot && span.first + span.count == first => span.count += 1,
-                    _ => spans.push(Span { slot, first, count: 1, note }),
+                    _ => spans.push(SlotSpan { slot, first, count: 1, note }),
                 }
             }
-            let ticks = (0..cells).step_by(scale as usize / 8).filter(|_| index == 0 || drawn > scale);
+            let ticked = if index == 0 || drawn > scale { cells } else { 0 };
+            let ticks = (0..ticked).step_by(scale as usize / 8);
             let ticks = ticks.map(|cell| (cell, (start + cell).to_string())).collect();
             let taken = earlier.saturating_sub(start).min(cells);
             Shelf { of_lanes: true, scale, cells, taken, ticks, spans, ..Shelf::default() }
@@ -128,7 +130,7 @@ fn registers(slots: &[Slot], per_shelf: usize) -> Vec<Shelf> {
         }
     }
     let shelf = |chunk: &[(FrameIndex, String)]| {
-        let spans = chunk.iter().zip(0..).map(|((slot, name), first)| Span {
+        let spans = chunk.iter().zip(0..).map(|((slot, name), first)| SlotSpan {
             slot: *slot,
             first,
             count: 1,
@@ -170,7 +172,7 @@ fn memory(slots: &[Slot], scale: u32) -> Vec<Shelf> {
         let shrunk = slot.object.size > WIDEST_OBJECT * 4;
         let note =
             if shrunk { format!("{} {}, not to scale", slot.name(), slot.size()) } else { slot.name() };
-        shelf.spans.push(Span { slot: slot.object.index, first: shelf.cells, count, note });
+        shelf.spans.push(SlotSpan { slot: slot.object.index, first: shelf.cells, count, note });
         shelf.cells += count;
         end = end.max(offset.saturating_add(slot.object.size));
     }
@@ -183,84 +185,4 @@ fn titled(mut shelves: Vec<Shelf>, name: &str, caption: String) -> Vec<Shelf> {
         (first.name, first.caption) = (name.to_owned(), caption);
     }
     shelves
-}
-
-/// Draws the shelves. Colours come from the page's styles.
-pub fn svg(shelves: &[Shelf], room: Room) -> String {
-    const LEFT: u32 = 72;
-    const HEIGHT: u32 = 28;
-    const CHARACTER: u32 = 6;
-
-    let full_width: u32 = if room == Room::Wide { 768 } else { 304 };
-    let mut body = String::new();
-    let mut top = 1;
-    for shelf in shelves {
-        let cell = (full_width / shelf.scale.max(1)).max(2);
-        let x = |cells: u32| LEFT + cells.min(full_width) * cell;
-        if !shelf.ticks.is_empty() {
-            top += 13;
-        }
-        for (at, label) in &shelf.ticks {
-            _ = write!(body, r#"<text x="{}" y="{}">{label}</text>"#, x(*at), top - 5);
-        }
-        // A thick dashed line is a run of cells.
-        let cells = |first: u32, count: u32, class: &str| {
-            format!(
-                r#"<path class="{class}" d="M{} {}H{}" stroke-width="{HEIGHT}" stroke-dasharray="{} 1"/>"#,
-                x(first),
-                top + HEIGHT / 2,
-                x(first.saturating_add(count)) - 1,
-                cell - 1
-            )
-        };
-        _ = write!(
-            body,
-            r#"<text class="name" y="{}">{}</text><text class="caption" y="{}">{}</text>{}"#,
-            top + 11,
-            escape(&shelf.name),
-            top + 25,
-            shelf.caption,
-            cells(0, shelf.cells, "free")
-        );
-        if shelf.taken > 0 {
-            _ = write!(
-                body,
-                "<g><title>Filled by an earlier pass</title>{}</g>",
-                cells(0, shelf.taken, "taken")
-            );
-        }
-        for span in &shelf.spans {
-            let (left, width) = (x(span.first), span.count.min(full_width) * cell - 1);
-            let fits = |text: &str| text.chars().count() as u32 * CHARACTER <= width;
-            let number = slot_label(span.slot);
-            let full = if span.note.is_empty() {
-                number.clone()
-            } else {
-                format!("{number} · {}", span.note.trim())
-            };
-            let label = if fits(&full) { &full } else { &number };
-            let squeeze = if fits(label) {
-                String::new()
-            } else {
-                format!(r#" textLength="{}" lengthAdjust="spacingAndGlyphs""#, width - 1)
-            };
-            _ = write!(
-                body,
-                r#"<g data-frame-index="{}"><title>Slot {}</title><rect x="{left}.5" y="{top}.5" width="{}" height="{}" rx="1.5"/>{}<text x="{}.5" y="{}" text-anchor="middle"{squeeze}>{}</text></g>"#,
-                span.slot.0,
-                escape(&full),
-                width - 1,
-                HEIGHT - 1,
-                cells(span.first, span.count, if shelf.of_lanes { "" } else { "solid" }),
-                left + width / 2,
-                top + HEIGHT / 2 + 4,
-                escape(label)
-            );
-        }
-        top += HEIGHT + 8;
-    }
-    format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {top}" role="img" aria-label="Where each slot is kept" data-picture="storage">{body}</svg>"#,
-        LEFT + full_width + 8
-    )
 }

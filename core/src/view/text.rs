@@ -4,6 +4,11 @@
 
 use std::fmt::Write;
 
+use serde::{Deserialize, Serialize};
+
+/// More of a line than this is not drawn; copying still gives all of it.
+const LONGEST_LINE: usize = 4000;
+
 /// How much of an instruction is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
@@ -15,7 +20,7 @@ pub enum Detail {
     Exact,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TokenKind {
     Plain,
     Opcode,
@@ -24,6 +29,27 @@ pub enum TokenKind {
     Symbol,
     /// What [`Detail::Compact`] leaves out, and comments.
     Quiet,
+}
+
+/// Text of one colour.
+pub type CodeRun = (TokenKind, String);
+
+/// A line as `detail` writes it. Separators go with what they follow, which halves the nodes that a
+/// browser has to lay out.
+pub fn runs(line: &str, detail: Detail) -> Vec<CodeRun> {
+    let mut runs: Vec<CodeRun> = Vec::new();
+    for (kind, token) in tokens(drawn(line), detail) {
+        if runs.last().is_none_or(|(last, _)| *last != kind && !matches!(token, " " | ",")) {
+            runs.push((kind, String::new()));
+        }
+        let last = runs.len() - 1;
+        spell(&mut runs[last].1, token, detail);
+    }
+    runs
+}
+
+pub(super) fn drawn(line: &str) -> &str {
+    &line[..line.floor_char_boundary(LONGEST_LINE)]
 }
 
 /// Splits a line into the pieces that `detail` shows, as the line has them.
@@ -48,7 +74,7 @@ pub fn tokens(line: &str, detail: Detail) -> impl Iterator<Item = (TokenKind, &s
 }
 
 /// Appends one of the [`tokens`] as `detail` writes it.
-pub fn spell(out: &mut String, mut token: &str, detail: Detail) {
+fn spell(out: &mut String, mut token: &str, detail: Detail) {
     while detail != Detail::Exact && token.as_bytes().contains(&b'$') {
         let (piece, tail) = token.split_at(piece_length(token));
         match piece.strip_prefix('$') {

@@ -1,6 +1,10 @@
 //! What one move of the register slider costs the engine, and how that grows with the program.
 
-use spillscope_core::allocate::{Algorithm, Compiled, Options, Threads, targets};
+use spillscope_core::backend::Threads;
+use spillscope_core::regalloc::Algorithm;
+use spillscope_core::teach::pictures::Picture;
+use spillscope_core::teach::{CompiledProgram, Options, targets};
+use spillscope_draw::teach::picture;
 use spillscope_tests::median_ms;
 use spillscope_tests::programs::generate;
 
@@ -12,7 +16,7 @@ fn slider_ms(target: &str, threads: bool, algorithm: Algorithm, lines: usize) ->
     let mut times = Vec::new();
     for seed in SEEDS {
         let compiled =
-            Compiled::new(&generate(seed, lines, threads).source, target).expect("a valid program");
+            CompiledProgram::new(&generate(seed, lines, threads).source, target).expect("a valid program");
         times.extend(REGISTERS.map(|registers| {
             let options = Options { algorithm, registers, ..Options::default() };
             median_ms(5, || {
@@ -20,7 +24,7 @@ fn slider_ms(target: &str, threads: bool, algorithm: Algorithm, lines: usize) ->
                 let allocated = &allocation.functions[0];
                 (
                     allocation.lower().expect("a lowering"),
-                    allocated.picture(algorithm, allocated.opening_step(), None),
+                    picture(&Picture::new(allocated, allocated.next_decisive_step(0)), None),
                 )
             })
         }));

@@ -1,6 +1,6 @@
 //! Times each call of the npm package but `lower`, which `bench_lower` has.
 
-use spillscope_core::allocate::Algorithm;
+use spillscope_core::regalloc::Algorithm;
 use spillscope_core::{Options, lower};
 use spillscope_tests::benchmark::{mir_inputs, package_ms};
 use spillscope_tests::programs::generate;

@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use cpu_time::ThreadTime;
 use peak_alloc::PeakAlloc;
-use spillscope_core::allocate::{self, Algorithm};
 use spillscope_core::check::{Verdict, verify};
 use spillscope_core::import::{Document, Input, open};
 use spillscope_core::mir::Text;
+use spillscope_core::regalloc::Algorithm;
+use spillscope_core::teach::{self};
 use spillscope_core::view::View;
 use spillscope_core::{Options, Session, lower};
 use spillscope_tests::benchmark::in_package;
@@ -183,8 +184,8 @@ fn reported(text: &Text) {
 }
 
 fn allocated(shape: Shape, algorithm: Algorithm) -> Box<dyn Fn()> {
-    let options = allocate::Options { algorithm, ..allocate::Options::default() };
+    let options = teach::Options { algorithm, ..teach::Options::default() };
     job(shape.program(), move |source| {
-        allocate::allocate(source, &options).and_then(|allocation| allocation.lower()).expect("a program")
+        teach::allocate(source, &options).and_then(|allocation| allocation.lower()).expect("a program")
     })
 }

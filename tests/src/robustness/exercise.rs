@@ -6,19 +6,21 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use spillscope_core::allocate::course::{Lesson, settings};
-use spillscope_core::allocate::pictures::Annotations;
-use spillscope_core::allocate::{self, Algorithm, Compiled};
 use spillscope_core::check::{self, Checker};
 use spillscope_core::import::{self, Input, Origin, Shown};
 use spillscope_core::mir::Function;
+use spillscope_core::regalloc::Algorithm;
 use spillscope_core::report::Table;
 use spillscope_core::targets::compare::{Cost, Named, difference};
+use spillscope_core::teach::course::{Lesson, settings};
+use spillscope_core::teach::pictures::Picture;
+use spillscope_core::teach::{self, Annotations, CompiledProgram};
 use spillscope_core::view::fold::Lines;
 use spillscope_core::view::text::Detail;
 use spillscope_core::view::work::{Settings, Work};
-use spillscope_core::view::{Row, Side, View, markup, storage};
+use spillscope_core::view::{CellStyle, Row, Side, View, storage};
 use spillscope_core::{Options, Session};
+use spillscope_draw::{self as draw, panes};
 
 use super::NEXT_FILE;
 
@@ -154,38 +156,39 @@ fn draw(view: &View, rng: &mut Rng) {
     let room = if rng.bool() { storage::Room::Wide } else { storage::Room::Phone };
     _ = (
         view.summary(),
-        markup::strip(view, &lines),
-        storage::svg(&storage::shelves(&view.slots, room), room),
+        panes::strip(&view.scroll_marks(&lines)),
+        draw::storage::svg(&storage::shelves(&view.slots, room), room),
     );
     for slot in &view.slots {
         _ = (slot.location(), slot.size(), slot.name(), slot.usage());
     }
     for index in sample(rng, view.rows.len()) {
         let detail = [Detail::Compact, Detail::Complete, Detail::Exact][rng.usize(..3)];
-        let style = markup::Style { detail, assembly: rng.bool() };
-        _ = [Side::Before, Side::After].map(|side| markup::cell(view, index, side, style));
+        let style = CellStyle { detail, assembly: rng.bool() };
+        _ = [Side::Before, Side::After]
+            .map(|side| panes::cell(&view.rows[index], view.cell(index, side, style)));
         _ = (view.reasons(&view.rows[index]), view.describe_untouched(&view.rows[index]));
     }
 }
 
 fn program(source: &str, chosen: &Settings, rng: &mut Rng) -> usize {
-    let targets: Vec<_> = allocate::targets().map(|target| target.about().name).collect();
-    let random = allocate::Options {
+    let targets: Vec<_> = teach::targets().map(|target| target.about().name).collect();
+    let random = teach::Options {
         target: targets[rng.usize(..targets.len())].to_owned(),
         registers: rng.usize(2..7),
         algorithm: Algorithm::ALL[rng.usize(..Algorithm::ALL.len())],
         callee_saved: rng.bool(),
         rematerialize: rng.bool(),
         share_slots: rng.bool(),
-        ..allocate::Options::default()
+        ..teach::Options::default()
     };
     let options = settings::options(chosen).ok().filter(|_| !chosen.is_empty()).unwrap_or(random);
-    let Ok(compiled) = Compiled::new(source, &options.target) else { return 0 };
+    let Ok(compiled) = CompiledProgram::new(source, &options.target) else { return 0 };
     Annotations::new(&compiled);
     let Ok(allocation) = compiled.allocate(&options) else { return 0 };
     for allocated in &allocation.functions {
         for step in sample(rng, allocated.steps.len()) {
-            allocated.picture(options.algorithm, step, None);
+            draw::teach::picture(&Picture::new(allocated, step), None);
         }
     }
     let listing = allocation.lower().expect("the allocator's own code is lowered");

@@ -1,7 +1,7 @@
 //! Good inputs of each kind, kept small so that each try is quick.
 
-use spillscope_core::allocate::{self, course::Lesson};
 use spillscope_core::import::{self, Input};
+use spillscope_core::teach::{self, course::Lesson};
 use spillscope_core::view::work::Work;
 use spillscope_core::{Options, lower};
 
@@ -14,10 +14,10 @@ const KEPT_LINES: usize = 12;
 
 pub fn mir() -> Vec<String> {
     let mut files: Vec<String> = texts("mir").iter().map(|text| shortened(text)).collect();
-    for (seed, target) in (0..).zip(allocate::targets()) {
-        let options = allocate::Options { target: target.about().name.to_owned(), ..Default::default() };
+    for (seed, target) in (0..).zip(teach::targets()) {
+        let options = teach::Options { target: target.about().name.to_owned(), ..Default::default() };
         files.extend(
-            allocate::allocate(&programs::generate(seed, 8, false).source, &options).map(|it| it.emit().0),
+            teach::allocate(&programs::generate(seed, 8, false).source, &options).map(|it| it.emit().0),
         );
     }
     files.extend((0..8).map(|seed| frame_users::generate(seed).1));

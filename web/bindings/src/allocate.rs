@@ -2,9 +2,9 @@
 
 use js_sys::{JSON, JsString};
 use serde::{Deserialize, Serialize};
-use spillscope_core::allocate::code::Class;
-use spillscope_core::allocate::interpret::Argument;
-use spillscope_core::allocate::{Allocation, Listing, Options, Slot, Traffic};
+use spillscope_core::regalloc::{SpillSlot, Traffic};
+use spillscope_core::teach::interpret::Argument;
+use spillscope_core::teach::{Allocation, LoweredProgram, Options};
 use spillscope_core::trace::Decision;
 use wasm_bindgen::prelude::*;
 
@@ -75,7 +75,7 @@ struct AllocatedFunction<'a> {
     name: &'a str,
     trace: &'a [Decision],
     registers: Vec<&'a str>,
-    slots: &'a [Slot],
+    slots: &'a [SpillSlot],
 }
 
 #[derive(Serialize)]
@@ -101,9 +101,11 @@ pub fn allocate(
         allocation.functions.iter().zip(&listing.lowerings).map(|(allocated, lowering)| AllocatedFunction {
             name: lowering.trace.before.name(),
             trace: &lowering.trace.decisions,
-            registers: Class::ALL
+            registers: allocated
+                .offers
+                .0
                 .iter()
-                .flat_map(|&class| &allocated.banks.of(class).names)
+                .flat_map(|offer| &offer.names)
                 .map(|name| name.as_str())
                 .collect(),
             slots: &allocated.slots,
@@ -117,7 +119,11 @@ pub fn allocate(
     })
 }
 
-fn run(allocation: &Allocation, listing: &Listing, inputs: &[Argument]) -> Result<Option<Run>, JsError> {
+fn run(
+    allocation: &Allocation,
+    listing: &LoweredProgram,
+    inputs: &[Argument],
+) -> Result<Option<Run>, JsError> {
     allocation.compiled.interpret(0, inputs)?;
     let run = allocation.run(listing, 0, inputs, usize::MAX)?;
     Ok(run.outcome.map(|outcome| Run {

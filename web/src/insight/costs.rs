@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use leptos::prelude::*;
 use spillscope_core::report::{Report, SlotCost, Table, rounded};
-use spillscope_core::view::markup::{badge, escape};
+use spillscope_draw::{badge, escape};
 
 use super::Insight;
 use super::table::{Lead, downloads};

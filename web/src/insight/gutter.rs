@@ -6,8 +6,8 @@ use std::fmt::Write;
 use leptos::prelude::*;
 use spillscope_core::mir::{BlockId, InstructionId};
 use spillscope_core::report::{Report, SlotCost};
-use spillscope_core::view::markup::escape;
 use spillscope_core::view::{Content, Row, slot_label};
+use spillscope_draw::escape;
 
 use super::Insight;
 use crate::Shared;

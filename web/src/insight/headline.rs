@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use spillscope_core::ErrorKind;
 use spillscope_core::import::Origin;
 use spillscope_core::report::{Report, counted, rounded};
-use spillscope_core::view::markup::{badge, escape};
+use spillscope_draw::{badge, escape};
 
 use super::html::link;
 use super::{Insight, describe};

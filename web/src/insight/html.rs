@@ -11,7 +11,7 @@
 
 use leptos::prelude::*;
 use spillscope_core::mir::BlockId;
-use spillscope_core::view::markup::escape;
+use spillscope_draw::escape;
 use web_sys::MouseEvent;
 
 use super::Insight;

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use spillscope_core::report::{Pressure, Report, counted};
-use spillscope_core::view::markup::{badge, escape};
+use spillscope_draw::{badge, escape};
 
 use super::html::link_to;
 use super::{Insight, describe};

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use spillscope_core::report::{Cell, Table, rounded};
-use spillscope_core::view::markup::escape;
+use spillscope_draw::escape;
 use web_sys::MouseEvent;
 
 use super::Insight;

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use spillscope_core::import::{Effect, Journey, PassRun};
 use spillscope_core::mir::FrameIndex;
 use spillscope_core::report::counted;
-use spillscope_core::view::markup::{badge, escape};
+use spillscope_draw::{badge, escape};
 
 use super::Insight;
 use super::html::link;

@@ -2,8 +2,9 @@
 
 use leptos::prelude::*;
 use spillscope_core::check::{Finding, Report, Site, Verdict};
-use spillscope_core::view::text::Detail;
-use spillscope_core::view::{counted, markup};
+use spillscope_core::view::counted;
+use spillscope_core::view::text::{Detail, runs};
+use spillscope_draw::panes;
 
 use super::checking::is_alone;
 use super::{PROOF_TAB, Proof, run};
@@ -98,7 +99,7 @@ fn card(proof: Proof, finding: &Finding) -> AnyView {
 
 /// An instruction that goes to its row when clicked.
 pub fn link(proof: Proof, site: &Site) -> AnyView {
-    let (html, site) = (markup::code(&site.text, Detail::Compact), site.clone());
+    let (html, site) = (panes::code(&runs(&site.text, Detail::Compact)), site.clone());
     view! { <button class="site mono" inner_html=html on:click=move |_| proof.go_to(&site)></button> }
         .into_any()
 }

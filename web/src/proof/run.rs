@@ -5,7 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use spillscope_core::check::{Execution, Finding, Holding, HoldingKind};
 use spillscope_core::mir::{BlockId, InstructionId};
-use spillscope_core::view::markup::escape;
+use spillscope_draw::escape;
 
 use super::findings::link;
 use super::timeline::timeline;

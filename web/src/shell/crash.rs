@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use leptos::prelude::*;
 use spillscope_core::import::Input;
-use spillscope_core::view::markup::escape;
+use spillscope_draw::escape;
 use wasm_bindgen::JsCast;
 use web_sys::ErrorEvent;
 

@@ -2,10 +2,10 @@
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use spillscope_core::view::Side;
 use spillscope_core::view::fold::Line;
-use spillscope_core::view::markup::{self, Style};
 use spillscope_core::view::text::Detail;
+use spillscope_core::view::{CellStyle, Side};
+use spillscope_draw::panes;
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, Element, KeyboardEvent, MouseEvent, Node, WheelEvent};
 
@@ -22,18 +22,18 @@ pub fn view(page: Page) -> AnyView {
         pan.get_untracked().iter().for_each(|pan| pan.set_scroll_left(pan.scroll_left() + distance))
     };
 
-    let style = Memo::new(move |_| Style {
+    let style = Memo::new(move |_| CellStyle {
         detail: if page.exact.is_on() { Detail::Exact } else { Detail::Compact },
         assembly: assembly.is_on(),
     });
     scroller.fill(Box::new(move |window| row::lines(page, window, style.get())));
     let strip = widgets::markup("", move || {
-        page.view.get().map(|view| markup::strip(&view, &page.lines.get())).unwrap_or_default()
+        page.view.get().map(|view| panes::strip(&view.scroll_marks(&page.lines.get()))).unwrap_or_default()
     });
     let pan_width = move || {
         let (view, lines) = (page.view.get()?, page.lines.get());
         let visible = lines.all().get(scroller.window.get())?;
-        let longest = markup::longest(&view, visible, style.get());
+        let longest = view.longest(visible, style.get());
         Some(format!("width:calc({}% + {}ch)", if view.shown.is_lone() { 0 } else { 50 }, longest + 12))
     };
     let active = move || {

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use leptos::prelude::*;
 use spillscope_core::view::fold::Line;
-use spillscope_core::view::markup::{self, Style};
-use spillscope_core::view::{Side, View, counted};
+use spillscope_core::view::{CellStyle, Side, View, counted};
+use spillscope_draw::panes;
 
 use crate::{Page, Tone};
 
-pub fn lines(page: Page, window: Range<usize>, style: Style) -> Vec<String> {
+pub fn lines(page: Page, window: Range<usize>, style: CellStyle) -> Vec<String> {
     let Some(view) = page.view.get() else { return Vec::new() };
     let (lines, selected) = (page.lines.get(), page.selected.number());
     let draw = |position: usize| {
@@ -42,7 +42,7 @@ fn fold(label: &str) -> String {
     format!(r#"<div class="fold" role="gridcell">{label}</div>"#)
 }
 
-fn cell(html: &mut String, page: Page, view: &View, index: usize, side: Side, style: Style) {
+fn cell(html: &mut String, page: Page, view: &View, index: usize, side: Side, style: CellStyle) {
     let row = &view.rows[index];
     let (marks, instruction) = (page.marks.read(), row.instruction(side));
     let mark = marks.iter().find(|(_, mark)| mark.side == side && Some(mark.instruction) == instruction);
@@ -51,13 +51,12 @@ fn cell(html: &mut String, page: Page, view: &View, index: usize, side: Side, st
         Tone::Warn => " marked mark-warn",
         Tone::Current => " marked mark-current",
     });
-    let (class, pane) =
-        (markup::cell_class(row, side), if side == Side::Before { "before" } else { "after" });
+    let (class, pane) = (panes::cell_class(row, side), if side == Side::Before { "before" } else { "after" });
     _ = write!(html, r#"<div class="cell {class}{mark}" role="gridcell" data-pane="{pane}""#);
     if let Some(slot) = row.slots.first().filter(|_| row.on(side).is_some() || row.continues) {
         _ = write!(html, r#" data-frame-index="{}""#, slot.0);
     }
-    html.extend([">", &markup::cell(view, index, side, style)]);
+    html.extend([">", &panes::cell(row, view.cell(index, side, style))]);
     if side == Side::After {
         html.extend(page.extensions.read_value().gutters.iter().filter_map(|draw| draw(view, row)));
     }

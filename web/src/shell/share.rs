@@ -1,8 +1,8 @@
 //! Links: making them, and starting the page from its address.
 
 use leptos::prelude::*;
-use spillscope_core::view::markup::escape;
 use spillscope_core::view::work::{WORK_EXTENSION, Work};
+use spillscope_draw::escape;
 use wasm_bindgen::JsValue;
 
 use crate::widgets::{boxed, button, heading, item, paragraph};

@@ -1,8 +1,8 @@
 //! The slot list.
 
 use leptos::prelude::*;
-use spillscope_core::view::markup::{badge, escape};
 use spillscope_core::view::{Slot, counted};
+use spillscope_draw::{badge, escape};
 use web_sys::KeyboardEvent;
 
 use crate::Page;

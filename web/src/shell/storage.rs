@@ -1,7 +1,8 @@
 //! The dock's first tab: the lane grid and the frame map.
 
 use leptos::prelude::*;
-use spillscope_core::view::storage::{Room, shelves, svg};
+use spillscope_core::view::storage::{Room, shelves};
+use spillscope_draw::storage::svg;
 
 use crate::widgets::markup;
 use crate::{Page, dom};

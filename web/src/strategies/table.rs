@@ -5,8 +5,8 @@ use std::fmt::Write as _;
 use leptos::prelude::*;
 use spillscope_core::check::{Checker, Verdict};
 use spillscope_core::targets::compare::Cost;
-use spillscope_core::view::markup::escape;
 use spillscope_core::{Error, Lowering};
+use spillscope_draw::escape;
 
 use super::{Strategies, TODAY};
 use crate::{background, dom};

@@ -2,8 +2,8 @@
 //! which leaves the frame of a move to the drawing.
 
 use leptos::prelude::*;
-use spillscope_core::allocate::{Allocation, Compiled, Listing, Options};
 use spillscope_core::import::Shown;
+use spillscope_core::teach::{Allocation, CompiledProgram, LoweredProgram, Options};
 use spillscope_core::{Lowering, Result};
 
 use super::lab::Lab;
@@ -18,13 +18,13 @@ const MOST_STATEMENTS: usize = 500;
 pub struct Current {
     pub options: Options,
     pub allocation: Allocation,
-    pub listing: Listing,
+    pub listing: LoweredProgram,
     /// By function.
     pub shown: Vec<Shared<Shown>>,
 }
 
 struct Prepared {
-    compiled: Shared<Compiled>,
+    compiled: Shared<CompiledProgram>,
     options: Options,
     current: Result<Shared<Current>>,
 }
@@ -33,7 +33,7 @@ struct Prepared {
 pub struct Allocations(StoredValue<Vec<Prepared>>);
 
 impl Allocations {
-    pub fn get(self, compiled: &Shared<Compiled>, options: &Options) -> Result<Shared<Current>> {
+    pub fn get(self, compiled: &Shared<CompiledProgram>, options: &Options) -> Result<Shared<Current>> {
         self.find(compiled, options).unwrap_or_else(|| Current::new(compiled, options))
     }
 
@@ -42,7 +42,7 @@ impl Allocations {
             // First, as what follows depends on it; see `widgets::watched`.
             let options = lab.options.get();
             let class = lab.varied.get();
-            let statements = |compiled: &Compiled| -> usize {
+            let statements = |compiled: &CompiledProgram| -> usize {
                 compiled.program.functions.iter().map(|code| code.statements.len()).sum()
             };
             let Some(compiled) =
@@ -77,14 +77,14 @@ impl Allocations {
         });
     }
 
-    fn find(self, compiled: &Shared<Compiled>, options: &Options) -> Option<Result<Shared<Current>>> {
+    fn find(self, compiled: &Shared<CompiledProgram>, options: &Options) -> Option<Result<Shared<Current>>> {
         let all = self.0.read_value();
         Some(all.iter().find(|each| each.compiled == *compiled && each.options == *options)?.current.clone())
     }
 }
 
 impl Current {
-    fn new(compiled: &Shared<Compiled>, options: &Options) -> Result<Shared<Self>> {
+    fn new(compiled: &Shared<CompiledProgram>, options: &Options) -> Result<Shared<Self>> {
         let allocation = compiled.0.allocate(options)?;
         let listing = allocation.lower()?;
         let show = |lowering: &Lowering| {

@@ -3,10 +3,12 @@
 use std::fmt::Write;
 
 use leptos::prelude::*;
-use spillscope_core::allocate::course::settings;
-use spillscope_core::allocate::steps::{Choice, Event, Overrule, Step};
-use spillscope_core::allocate::{Algorithm, Allocated, Options};
-use spillscope_core::view::markup::escape;
+use spillscope_core::regalloc::steps::{AllocatorStep, Overrule, StepEvent, VictimChoice};
+use spillscope_core::regalloc::{Algorithm, AllocatedFunction};
+use spillscope_core::teach::Options;
+use spillscope_core::teach::course::settings;
+use spillscope_core::teach::pictures::Picture;
+use spillscope_draw::{escape, teach};
 use web_sys::MouseEvent;
 
 use super::drawing;
@@ -19,10 +21,12 @@ pub const TAB: &str = "Allocator";
 
 pub fn view(lab: &'static Lab) -> AnyView {
     let range = Memo::new(move |_| {
-        let range = |allocated: &Allocated| {
+        let range = |allocated: &AllocatedFunction| {
             let last = allocated.steps.len() - 1;
             (
-                lab.decision.number().map_or_else(|| allocated.opening_step(), |step: usize| step.min(last)),
+                lab.decision
+                    .number()
+                    .map_or_else(|| allocated.next_decisive_step(0), |step: usize| step.min(last)),
                 0,
                 last,
             )
@@ -55,15 +59,14 @@ pub fn view(lab: &'static Lab) -> AnyView {
         )]
     };
     let picture = move || {
-        let algorithm = lab.options.read().algorithm;
-        lab.with_allocated(|allocated| allocated.picture(algorithm, index(), lab.edge.number()))
-            .unwrap_or_default()
+        let picture = lab.with_allocated(|allocated| Picture::new(allocated, index()));
+        picture.map(|picture| teach::picture(&picture, lab.edge.number())).unwrap_or_default()
     };
     let click = move |event: MouseEvent| {
         let number = |name| dom::number_attribute(&dom::closest(&event, &format!("[{name}]"))?, name);
         match (number("data-edge"), number("data-candidate"), step.get_untracked().map(|step| step.event)) {
             (Some(edge), ..) => show_edge(lab, untrack(index), Some(edge)),
-            (_, Some(position), Some(Event::Victim(choice))) => {
+            (_, Some(position), Some(StepEvent::Victim(choice))) => {
                 untrack(|| overrule(lab, index(), &choice, position))
             }
             _ => {}
@@ -88,7 +91,7 @@ pub fn view(lab: &'static Lab) -> AnyView {
     .into_any()
 }
 
-fn story(lab: &Lab, index: usize, step: Option<&Step>) -> String {
+fn story(lab: &Lab, index: usize, step: Option<&AllocatorStep>) -> String {
     let sentence = |text: &str| format!(r#"<p class="sentence">{}</p>"#, escape(text));
     let Some(step) = step else {
         return sentence(&lab.error.get().map(|error| error.to_string()).unwrap_or_default());
@@ -101,7 +104,7 @@ fn story(lab: &Lab, index: usize, step: Option<&Step>) -> String {
     }
     let line = step.line.map(|line| format!("Line {line}. ")).unwrap_or_default();
     let mut html = sentence(&format!("{line}{}", step.event));
-    if let Event::Victim(choice) = &step.event {
+    if let StepEvent::Victim(choice) = &step.event {
         html += r#"<div class="inline candidates"><span class="muted">Choose the victim:</span>"#;
         for (position, candidate) in choice.candidates.iter().enumerate() {
             let (label, pressed) =
@@ -117,7 +120,7 @@ fn story(lab: &Lab, index: usize, step: Option<&Step>) -> String {
 }
 
 /// Makes the candidate at `position` the victim. The first is the allocator's own.
-fn overrule(lab: &Lab, step: usize, choice: &Choice, position: usize) {
+fn overrule(lab: &Lab, step: usize, choice: &VictimChoice, position: usize) {
     let (function, decision, mut overrules) =
         (lab.function.get(), choice.decision, lab.options.get().overrules);
     // Later choices will be other ones now.
@@ -151,9 +154,9 @@ fn edges(lab: &'static Lab, range: Memo<(usize, usize, usize)>) -> AnyView {
         if !has_graph.get() {
             return Vec::new();
         }
-        let listed = |allocated: &Allocated| allocated.edges_shown(range.get().0);
+        let listed = |allocated: &AllocatedFunction| edge_names(Picture::new(allocated, range.get().0));
         let shown = (in_use.get() || lab.edge.is_on()).then(|| lab.with_allocated(listed)).flatten();
-        let edges = shown.into_iter().flatten().map(|(index, name)| (index.to_string(), name));
+        let edges = shown.into_iter().flatten().enumerate().map(|(index, name)| (index.to_string(), name));
         let options = [(String::new(), "Why an edge?".to_owned())].into_iter().chain(edges).collect();
         vec![select("Edge to explain", options, &lab.edge.get().unwrap_or_default(), move |edge| {
             show_edge(lab, range.get_untracked().0, edge.parse().ok())
@@ -165,6 +168,15 @@ fn edges(lab: &'static Lab, range: Memo<(usize, usize, usize)>) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+fn edge_names(picture: Picture) -> Vec<String> {
+    let Picture::Graph(graph) = picture else { return Vec::new() };
+    graph
+        .edges
+        .iter()
+        .map(|edge| edge.ends.map(|end| graph.nodes.shown[end].names[0].as_str()).join(" – "))
+        .collect()
 }
 
 fn show_edge(lab: &'static Lab, step: usize, edge: Option<usize>) {

@@ -1,9 +1,9 @@
 //! The bar above the program: allocator, registers and switches, and what they cost.
 
 use leptos::prelude::*;
-use spillscope_core::allocate::code::Class;
-use spillscope_core::allocate::course::settings;
-use spillscope_core::allocate::{self, Algorithm, Options};
+use spillscope_core::regalloc::{Algorithm, ValueClass};
+use spillscope_core::teach::course::settings;
+use spillscope_core::teach::{self, Options};
 
 use super::lab::Lab;
 use super::stepper::slider;
@@ -35,9 +35,9 @@ pub fn view(lab: &'static Lab) -> AnyView {
             },
         )
     };
-    let titles = Memo::new(move |_| Class::ALL.map(|class| lab.noun(class)));
+    let titles = Memo::new(move |_| ValueClass::ALL.map(|class| lab.noun(class)));
     let sliders = move || {
-        let present = Class::ALL.into_iter().filter(|&class| !titles.get()[class as usize].is_empty());
+        let present = ValueClass::ALL.into_iter().filter(|&class| !titles.get()[class as usize].is_empty());
         present.map(|class| untrack(|| registers(lab, class))).collect()
     };
     let mut parts = vec![boxed("segmented", Algorithm::ALL.map(algorithm).into()), fresh(sliders)];
@@ -54,7 +54,7 @@ pub fn subject(lab: &'static Lab) -> AnyView {
     boxed("allocation-subject", vec![live(move || choices(lab)), live(cost)])
 }
 
-fn registers(lab: &'static Lab, class: Class) -> AnyView {
+fn registers(lab: &'static Lab, class: ValueClass) -> AnyView {
     let range = Memo::new(move |_| {
         (lab.options.read().count(class).min(lab.available(class)), 1, lab.available(class))
     });
@@ -80,7 +80,7 @@ fn switch(lab: &'static Lab, (key, label, hint, is_on): Switch) -> AnyView {
 
 fn choices(lab: &'static Lab) -> Vec<AnyView> {
     let targets =
-        allocate::targets().map(|target| (target.about().name.to_owned(), target.about().title.to_owned()));
+        teach::targets().map(|target| (target.about().name.to_owned(), target.about().title.to_owned()));
     let mut parts = vec![select("Target", targets.collect(), &lab.target.read(), move |target| {
         lab.change(settings::TARGET, &target);
         lab.start_over();

@@ -2,8 +2,9 @@
 
 use leptos::html::Textarea;
 use leptos::prelude::*;
-use spillscope_core::allocate::code::Class;
-use spillscope_core::allocate::pictures::{Annotations, SourceLine};
+use spillscope_core::regalloc::ValueClass;
+use spillscope_core::teach::Annotations;
+use spillscope_draw::teach::{self, SourceLine};
 use web_sys::{HtmlTextAreaElement, KeyboardEvent, MouseEvent};
 
 use super::lab::Lab;
@@ -122,7 +123,11 @@ fn backdrop(lab: &'static Lab, annotations: Memo<Annotations>, scrolled: RwSigna
             .collect()
     };
     let pressures = move || {
-        annotations.read().pressures(shown.get(), Class::ALL.map(|class| lab.options.read().count(class)))
+        teach::pressures(
+            &annotations.read(),
+            shown.get(),
+            ValueClass::ALL.map(|class| lab.options.read().count(class)),
+        )
     };
     let top = move |line: i32| format!("top:{}px", (line - 1) * LINE_HEIGHT - scrolled.get().1);
     let marker = move |line: Option<u32>| top(line.map_or(-1, |line| line as i32));

@@ -6,11 +6,11 @@
 //! ```
 
 use leptos::prelude::*;
-use spillscope_core::allocate::code::Class;
-use spillscope_core::allocate::course::settings;
-use spillscope_core::allocate::interpret::{Argument, Outcome, Profile};
-use spillscope_core::allocate::{self, Allocated, Allocation, Compiled, Options, RegisterFile};
 use spillscope_core::mir::Text;
+use spillscope_core::regalloc::{AllocatedFunction, RegisterFile, ValueClass};
+use spillscope_core::teach::course::settings;
+use spillscope_core::teach::interpret::{Argument, Profile, RunOutcome};
+use spillscope_core::teach::{self, Allocation, CompiledProgram, Options};
 use spillscope_core::{Error, Result, targets};
 
 use super::allocations::{Allocations, Current};
@@ -22,7 +22,7 @@ pub struct Lab {
     pub options: Memo<Options>,
     pub target: Memo<String>,
     /// The last program that compiled. A slip while typing leaves it in view.
-    pub compiled: Memo<Option<Shared<Compiled>>>,
+    pub compiled: Memo<Option<Shared<CompiledProgram>>>,
     /// Whether `compiled` is the text in the editor.
     pub is_fresh: Memo<bool>,
     pub current: Memo<Option<Shared<Current>>>,
@@ -37,7 +37,7 @@ pub struct Lab {
     pub edge: Choice,
     pub executed: Choice,
     /// The class whose slider was moved last, which the plot varies.
-    pub varied: Memo<Class>,
+    pub varied: Memo<ValueClass>,
     plots_vectors: Choice,
     pub overrules: Choice,
     pub hides_live_sets: Choice,
@@ -48,7 +48,7 @@ pub struct Lab {
 
 pub struct Reference {
     pub arguments: Vec<Argument>,
-    pub outcome: Outcome,
+    pub outcome: RunOutcome,
     pub profile: Profile,
 }
 
@@ -60,9 +60,10 @@ impl Lab {
         let chosen = Memo::new(move |_| settings::options(&page.settings.read()));
         let options = Memo::new(move |_| chosen.get().unwrap_or_default());
         let target = Memo::new(move |_| options.read().target.clone());
-        let attempt = Memo::new(move |_| Some(Compiled::new(&source.get()?, &target.get()).map(Shared)));
+        let attempt =
+            Memo::new(move |_| Some(CompiledProgram::new(&source.get()?, &target.get()).map(Shared)));
         let compiled_in = StoredValue::new((0, String::new()));
-        let compiled = Memo::new(move |last: Option<&Option<Shared<Compiled>>>| {
+        let compiled = Memo::new(move |last: Option<&Option<Shared<CompiledProgram>>>| {
             let context = (page.opened_count.get(), target.get());
             let same = std::mem::replace(&mut *compiled_in.write_value(), context.clone()) == context;
             attempt.get()?.ok().or_else(|| last.filter(|_| same)?.clone())
@@ -71,12 +72,12 @@ impl Lab {
         let allocated = Memo::new(move |_| Some(allocations.get(&compiled.get()?, &options.read())));
         let plots_vectors = page.choice("plot-vectors");
         let varied = Memo::new(move |_| {
-            let has_vectors = file(&target.read(), Class::Vector).size() > 0;
-            if plots_vectors.is_on() && has_vectors { Class::Vector } else { Class::Scalar }
+            let has_vectors = file(&target.read(), ValueClass::Vector).size() > 0;
+            if plots_vectors.is_on() && has_vectors { ValueClass::Vector } else { ValueClass::Scalar }
         });
         let function_name = page.choice("function");
         let function = Memo::new(move |_| {
-            let named = |compiled: Shared<Compiled>| compiled.find_function(&function_name.get()?);
+            let named = |compiled: Shared<CompiledProgram>| compiled.find_function(&function_name.get()?);
             compiled.get().and_then(named).unwrap_or(0)
         });
         let arguments = Memo::new(move |_| {
@@ -132,7 +133,7 @@ impl Lab {
     fn set_up(&self) {
         let page = self.page;
         if !self.is_fresh.get() && !page.settings.read().contains_key(settings::TARGET) {
-            let target = self.source.get().and_then(|source| allocate::target_for(&source));
+            let target = self.source.get().and_then(|source| teach::target_for(&source));
             self.change(settings::TARGET, target.unwrap_or_default());
         }
         // In ten lines of code, the instructions between the spills are worth seeing too.
@@ -150,23 +151,23 @@ impl Lab {
     }
 
     /// The options once a slider has moved to `count`.
-    pub fn with_registers(&self, class: Class, count: usize) -> Options {
+    pub fn with_registers(&self, class: ValueClass, count: usize) -> Options {
         let mut options = self.options.get();
         let vectors = options.vector_registers;
         options.set_count(class, count);
         // A target without vector registers leaves their number to a later one that has them.
-        if self.available(Class::Vector) == 0 {
+        if self.available(ValueClass::Vector) == 0 {
             options.vector_registers = vectors;
         }
         options
     }
 
-    pub fn set_registers(&self, class: Class, count: usize) {
+    pub fn set_registers(&self, class: ValueClass, count: usize) {
         let Options { registers, vector_registers, .. } = untrack(|| self.with_registers(class, count));
         for (key, count) in settings::REGISTERS.into_iter().zip([Some(registers), vector_registers]) {
             self.change(key, &count.map(|count| count.to_string()).unwrap_or_default());
         }
-        self.plots_vectors.switch(class == Class::Vector);
+        self.plots_vectors.switch(class == ValueClass::Vector);
         self.start_over();
     }
 
@@ -182,7 +183,7 @@ impl Lab {
     }
 
     /// Looks at the function on show, as allocated.
-    pub fn with_allocated<T>(&self, look: impl FnOnce(&Allocated) -> T) -> Option<T> {
+    pub fn with_allocated<T>(&self, look: impl FnOnce(&AllocatedFunction) -> T) -> Option<T> {
         Some(look(self.current.get()?.allocation.functions.get(self.function.get())?))
     }
 
@@ -195,23 +196,23 @@ impl Lab {
     }
 
     /// How many registers of a class the target has.
-    pub fn available(&self, class: Class) -> usize {
+    pub fn available(&self, class: ValueClass) -> usize {
         file(&self.target.read(), class).size()
     }
 
     /// What to call the registers of a class.
-    pub fn noun(&self, class: Class) -> &'static str {
+    pub fn noun(&self, class: ValueClass) -> &'static str {
         file(&self.target.read(), class).title
     }
 }
 
-fn file(target: &str, class: Class) -> RegisterFile {
+fn file(target: &str, class: ValueClass) -> RegisterFile {
     let backend = targets::find(target).and_then(|target| target.backend());
     backend.map_or(RegisterFile::NONE, |backend| backend.registers(class))
 }
 
 impl Reference {
-    fn new(compiled: &Compiled, arguments: Result<Vec<Argument>>) -> Result<Self> {
+    fn new(compiled: &CompiledProgram, arguments: Result<Vec<Argument>>) -> Result<Self> {
         let arguments = arguments?;
         let (outcome, profile) = compiled.interpret(0, &arguments)?;
         Ok(Self { arguments, outcome, profile })

@@ -1,9 +1,11 @@
 //! The Lessons menu, and the column that holds the open lesson.
 
 use leptos::prelude::*;
-use spillscope_core::allocate::course::{Lesson, is_lesson};
 use spillscope_core::import::Input;
+use spillscope_core::teach::course::markdown::TextBlock;
+use spillscope_core::teach::course::{Lesson, is_lesson};
 use spillscope_core::view::work::Work;
+use spillscope_draw::teach;
 use web_sys::{MouseEvent, SubmitEvent};
 
 use crate::extend::Place;
@@ -113,8 +115,10 @@ fn column(page: Page, key: String, lesson: Shared<Lesson>) -> AnyView {
     let verdict = RwSignal::new(None::<spillscope_core::Result<bool>>);
     let answer = RwSignal::new(String::new());
     let lesson = StoredValue::new(lesson);
-    let prose = move |part: fn(&Lesson) -> &String| {
-        markup("prose", move || lesson.try_with_value(|lesson| part(lesson).clone()).unwrap_or_default())
+    let prose = move |part: fn(&Lesson) -> &[TextBlock]| {
+        markup("prose", move || {
+            lesson.try_with_value(|lesson| teach::prose(part(lesson))).unwrap_or_default()
+        })
     };
     let click = move |event: MouseEvent| {
         if let Some(changes) =

@@ -1,10 +1,11 @@
 //! Ties source lines to their instructions, in both directions.
 
 use leptos::prelude::*;
-use spillscope_core::allocate::Allocated;
 use spillscope_core::mir::InstructionId;
-use spillscope_core::view::markup::escape;
+use spillscope_core::regalloc::AllocatedFunction;
 use spillscope_core::view::{Row, Side};
+use spillscope_draw::escape;
+use spillscope_draw::teach::shorten;
 
 use super::lab::Lab;
 use crate::{Mark, Tone};
@@ -17,8 +18,9 @@ pub fn install(lab: &'static Lab) {
     });
     page.add_gutter(move |_, row| {
         let line = lab.line_of(row)?;
-        let names = |allocated: &Allocated| {
-            Some(allocated.slots.get(usize::try_from(row.slots.first()?.0).ok()?)?.label())
+        let names = |allocated: &AllocatedFunction| {
+            let slot = allocated.slots.get(usize::try_from(row.slots.first()?.0).ok()?)?;
+            Some(shorten(&slot.values.join(" "), 8))
         };
         let names = escape(&lab.with_allocated(names)?.unwrap_or_default());
         Some(format!(r#"<span class="gutter from-line">{names} :{line}</span>"#))

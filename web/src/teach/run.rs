@@ -1,12 +1,13 @@
 //! The Run tab: the lowered code on real inputs, instruction by instruction, and the plot.
 
 use leptos::prelude::*;
-use spillscope_core::allocate::code::{Class, Parameter};
-use spillscope_core::allocate::course::settings;
-use spillscope_core::allocate::machine::Run;
-use spillscope_core::allocate::pictures::{Point, plot};
-use spillscope_core::allocate::{Algorithm, Options};
+use spillscope_core::backend::Parameter;
+use spillscope_core::regalloc::{Algorithm, ValueClass, ValueKind};
+use spillscope_core::teach::Options;
+use spillscope_core::teach::course::settings;
+use spillscope_core::teach::run::Run;
 use spillscope_core::view::counted;
+use spillscope_draw::teach::{Point, machine_state, plot};
 
 use super::drawing;
 use super::lab::Lab;
@@ -59,13 +60,7 @@ pub fn view(lab: &'static Lab) -> AnyView {
             .into_iter()
             .collect()
     });
-    let state = markup("machine-state", move || {
-        lab.current
-            .get()
-            .zip(part.get())
-            .map(|(current, run)| run.html(&current.allocation))
-            .unwrap_or_default()
-    });
+    let state = markup("machine-state", move || part.read().as_ref().map(machine_state).unwrap_or_default());
     let machine = vec![
         boxed("inputs", vec![inputs]),
         boxed("result", vec![result]),
@@ -83,7 +78,7 @@ fn input(lab: &'static Lab, parameter: Parameter) -> AnyView {
         lab.change(&key, if text.is_empty() { " " } else { &text });
         lab.executed.clear();
     };
-    let class = if parameter.kind == spillscope_core::allocate::code::Kind::Array { "array" } else { "" };
+    let class = if parameter.kind == ValueKind::Array { "array" } else { "" };
     let value =
         Memo::new(move |_| settings::input(&lab.page.settings.read(), &parameter).trim_start().to_owned());
     view! {
@@ -121,7 +116,7 @@ fn chart(lab: &'static Lab) -> AnyView {
         let mut options = Options { algorithm: Algorithm::LinearScan, ..lab.options.get() };
         options.set_count(class.get(), 0);
         options.vector_registers =
-            options.vector_registers.map(|count| count.min(lab.available(Class::Vector)));
+            options.vector_registers.map(|count| count.min(lab.available(ValueClass::Vector)));
         options
     });
     let points = RwSignal::new(Vec::<Point>::new());

@@ -3,22 +3,24 @@
 //! An integer is in a `w` register and an array is a pointer in an `x` register. `x16` and `x17`,
 //! which the convention sets aside as scratch, hold constants that do not fit an instruction.
 
-mod machine;
+mod simulator;
 
 use std::fmt;
 
-use crate::allocate::backend::{Backend, Body, Frame, Location, Selected, emit};
-use crate::allocate::code::{Class, Input, Kind, Program, Signature, join};
-use crate::allocate::machine::{Launch, Machine};
-use crate::allocate::operator::{Comparison, Operator};
-use crate::allocate::{RegisterFile, Threads};
+use crate::backend::simulator::{Launch, Simulator};
+use crate::backend::{
+    Backend, BodyText, EntryValue, FunctionFacts, Location, MachineOperation, Operator, Relation, Signature,
+    Threads, emit,
+};
 use crate::mir::FrameIndex;
+use crate::regalloc::{RegisterFile, ValueClass, ValueKind};
+use crate::words::join;
 
 const REGISTER_ARGUMENTS: usize = 8;
 const SCRATCH: u8 = 16;
 const ZERO: u8 = 31;
 const IMMEDIATES: std::ops::Range<i32> = 0..4096;
-/// The condition code of each [`Comparison`]. Flipping the lowest bit negates one.
+/// The condition code of each [`Relation`]. Flipping the lowest bit negates one.
 const CONDITIONS: [u8; 6] = [0, 1, 11, 13, 12, 10];
 
 pub struct Aarch64Backend;
@@ -28,34 +30,34 @@ impl Backend for Aarch64Backend {
         Threads::One
     }
 
-    fn registers(&self, class: Class) -> RegisterFile {
+    fn registers(&self, class: ValueClass) -> RegisterFile {
         match class {
-            Class::Scalar => RegisterFile {
+            ValueClass::Scalar => RegisterFile {
                 title: "Registers",
                 prefix: "x",
                 volatile: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
                 preserved: &[19, 20, 21, 22, 23, 24, 25, 26, 27, 28],
                 scratch: SCRATCH,
             },
-            Class::Vector => RegisterFile::NONE,
+            ValueClass::Vector => RegisterFile::NONE,
         }
     }
 
-    fn spell(&self, _: Class, number: u8, kind: Kind) -> String {
+    fn spell(&self, _: ValueClass, number: u8, kind: ValueKind) -> String {
         Spelled(number, kind).to_string()
     }
 
-    fn input(&self, _: &Frame, input: Input) -> Location {
+    fn input(&self, _: &FunctionFacts, input: EntryValue) -> Location {
         match input {
-            Input::Parameter(position) if position < REGISTER_ARGUMENTS => self.argument(position),
-            Input::Parameter(position) => Location::Incoming(position),
-            Input::Thread => Location::Constant(0),
+            EntryValue::Parameter(position) if position < REGISTER_ARGUMENTS => self.argument(position),
+            EntryValue::Parameter(position) => Location::Incoming(position),
+            EntryValue::Thread => Location::Constant(0),
         }
     }
 
     fn argument(&self, position: usize) -> Location {
         if position < REGISTER_ARGUMENTS {
-            Location::Register(Class::Scalar, position as u8)
+            Location::Register(ValueClass::Scalar, position as u8)
         } else {
             Location::Outgoing(position)
         }
@@ -65,21 +67,21 @@ impl Backend for Aarch64Backend {
         self.argument(0)
     }
 
-    fn select(&self, _: &Frame, body: &mut Body, instruction: Selected) {
+    fn select(&self, _: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
         match instruction {
-            Selected::Enter => {}
-            Selected::Move { to, from, kind } => transfer(body, to, from, kind),
-            Selected::Binary { to, operator, left, right } => binary(body, to, operator, left, right),
-            Selected::Load { to, array, index } => {
+            MachineOperation::Enter => {}
+            MachineOperation::Move { to, from, kind } => transfer(body, to, from, kind),
+            MachineOperation::Binary { to, operator, left, right } => binary(body, to, operator, left, right),
+            MachineOperation::Load { to, array, index } => {
                 let (to, (form, address)) = (integer(body, to, 0), element(body, array, index));
                 emit!(body, "{to} = LDRW{form} {address} :: (load (s32))");
             }
-            Selected::Store { array, index, value } => {
+            MachineOperation::Store { array, index, value } => {
                 let (value, (form, address)) = (integer(body, value, 1), element(body, array, index));
                 emit!(body, "STRW{form} {value}, {address} :: (store (s32))");
             }
-            Selected::PrepareCall(callee) => adjust_stack(body, "DOWN", callee),
-            Selected::Call(callee) => {
+            MachineOperation::PrepareCall(callee) => adjust_stack(body, "DOWN", callee),
+            MachineOperation::Call(callee) => {
                 let passed = callee.parameters.iter().take(REGISTER_ARGUMENTS).zip(0..);
                 let reads: String = passed
                     .map(|(parameter, number)| format!(", implicit {}", Spelled(number, parameter.kind)))
@@ -91,25 +93,25 @@ impl Backend for Aarch64Backend {
                 );
                 adjust_stack(body, "UP", callee);
             }
-            Selected::Branch { comparison, left, right, block } => {
+            MachineOperation::Branch { comparison, left, right, block } => {
                 let condition = compare(body, comparison, left, right);
-                emit!(body, "Bcc {condition}, %bb.{block}, implicit killed $nzcv");
+                emit!(body, "Bcc {condition}, {block}, implicit killed $nzcv");
             }
-            Selected::Jump { block } => emit!(body, "B %bb.{block}"),
-            Selected::Return(result) => {
-                transfer(body, self.result(), result.unwrap_or(Location::Constant(0)), Kind::Integer);
+            MachineOperation::Jump { block } => emit!(body, "B {block}"),
+            MachineOperation::Return(result) => {
+                transfer(body, self.result(), result.unwrap_or(Location::Constant(0)), ValueKind::Integer);
                 emit!(body, "RET_ReallyLR implicit $w0");
             }
         }
     }
 
-    fn module(&self, program: &Program, frames: &[Frame]) -> String {
+    fn module(&self, signatures: &[Signature], frames: &[FunctionFacts]) -> String {
         let mut text = "# RUN: llc -mtriple=aarch64-linux-gnu -run-pass=prologepilog %s -o -\n--- |\n  \
                         target triple = \"aarch64-unknown-linux-gnu\"\n"
             .to_owned();
-        for (index, signature) in program.signatures.iter().enumerate() {
+        for (index, signature) in signatures.iter().enumerate() {
             let types = join(&signature.parameters, |parameter| {
-                if parameter.kind == Kind::Array { "ptr" } else { "i32" }.to_owned()
+                if parameter.kind == ValueKind::Array { "ptr" } else { "i32" }.to_owned()
             });
             let (keyword, body) =
                 if index < frames.len() { ("define", " { unreachable }") } else { ("declare", "") };
@@ -118,7 +120,7 @@ impl Backend for Aarch64Backend {
         text + "...\n"
     }
 
-    fn properties(&self, frame: &Frame) -> String {
+    fn properties(&self, frame: &FunctionFacts) -> String {
         let (calls, outgoing) = (frame.widest_call.is_some(), stack_bytes(frame.widest_call.unwrap_or(0)));
         let mut text = format!(
             "frameInfo:\n  adjustsStack: {calls}\n  hasCalls: {calls}\n  maxCallFrameSize: {outgoing}\n"
@@ -137,23 +139,23 @@ impl Backend for Aarch64Backend {
         &["prologepilog"]
     }
 
-    fn machine(&self, launch: Launch) -> Box<dyn Machine> {
-        Box::new(machine::Aarch64Machine::new(launch))
+    fn simulator(&self, launch: Launch) -> Box<dyn Simulator> {
+        Box::new(simulator::Aarch64Simulator::new(launch))
     }
 }
 
 /// A register as an operand.
-struct Spelled(u8, Kind);
+struct Spelled(u8, ValueKind);
 
 impl fmt::Display for Spelled {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(if self.1 == Kind::Array { "$x" } else { "$w" })?;
+        f.write_str(if self.1 == ValueKind::Array { "$x" } else { "$w" })?;
         if self.0 == ZERO { f.write_str("zr") } else { self.0.fmt(f) }
     }
 }
 
-fn bytes(kind: Kind) -> usize {
-    if kind == Kind::Array { 8 } else { 4 }
+fn bytes(kind: ValueKind) -> usize {
+    if kind == ValueKind::Array { 8 } else { 4 }
 }
 
 /// Each argument beyond the registers takes eight bytes, and the stack stays aligned to sixteen.
@@ -161,18 +163,18 @@ fn stack_bytes(arguments: usize) -> usize {
     (8 * arguments.saturating_sub(REGISTER_ARGUMENTS)).next_multiple_of(16)
 }
 
-fn adjust_stack(body: &mut Body, direction: &str, callee: &Signature) {
+fn adjust_stack(body: &mut BodyText, direction: &str, callee: &Signature) {
     let size = stack_bytes(callee.parameters.len());
     if size > 0 {
         emit!(body, "ADJCALLSTACK{direction} {size}, 0, implicit-def dead $sp, implicit $sp");
     }
 }
 
-fn transfer(body: &mut Body, to: Location, from: Location, kind: Kind) {
-    let (width, bits) = (if kind == Kind::Array { 'X' } else { 'W' }, 8 * bytes(kind));
+fn transfer(body: &mut BodyText, to: Location, from: Location, kind: ValueKind) {
+    let (width, bits) = (if kind == ValueKind::Array { 'X' } else { 'W' }, 8 * bytes(kind));
     let object = |location| match location {
         Location::Incoming(position) => FrameIndex::fixed((position - REGISTER_ARGUMENTS) as i32),
-        Location::Slot(_, number) => FrameIndex(number as i32),
+        Location::Slot(_, slot) => slot,
         _ => unreachable!("only a slot or an incoming argument is a stack object"),
     };
     match (to, from) {
@@ -200,24 +202,24 @@ fn transfer(body: &mut Body, to: Location, from: Location, kind: Kind) {
 }
 
 /// The location's own register, or else the given one of the two scratch registers, loaded.
-fn register(body: &mut Body, location: Location, kind: Kind, scratch: u8) -> Spelled {
+fn register(body: &mut BodyText, location: Location, kind: ValueKind, scratch: u8) -> Spelled {
     match location {
         Location::Register(_, number) => Spelled(number, kind),
-        Location::Constant(0) => Spelled(ZERO, Kind::Integer),
+        Location::Constant(0) => Spelled(ZERO, ValueKind::Integer),
         _ => {
-            transfer(body, Location::Register(Class::Scalar, SCRATCH + scratch), location, kind);
+            transfer(body, Location::Register(ValueClass::Scalar, SCRATCH + scratch), location, kind);
             Spelled(SCRATCH + scratch, kind)
         }
     }
 }
 
-fn integer(body: &mut Body, location: Location, scratch: u8) -> Spelled {
-    register(body, location, Kind::Integer, scratch)
+fn integer(body: &mut BodyText, location: Location, scratch: u8) -> Spelled {
+    register(body, location, ValueKind::Integer, scratch)
 }
 
 /// The form of a load or store, and its address operands.
-fn element(body: &mut Body, array: Location, index: Location) -> (&'static str, String) {
-    let array = register(body, array, Kind::Array, 0);
+fn element(body: &mut BodyText, array: Location, index: Location) -> (&'static str, String) {
+    let array = register(body, array, ValueKind::Array, 0);
     match index {
         Location::Constant(index) if IMMEDIATES.contains(&index) => ("ui", format!("{array}, {index}")),
         // The index is sign-extended and scaled.
@@ -225,7 +227,7 @@ fn element(body: &mut Body, array: Location, index: Location) -> (&'static str, 
     }
 }
 
-fn binary(body: &mut Body, to: Location, operator: Operator, left: Location, right: Location) {
+fn binary(body: &mut BodyText, to: Location, operator: Operator, left: Location, right: Location) {
     let to = integer(body, to, 0);
     let immediate = match (left, right) {
         (Location::Register(_, left), Location::Constant(constant)) => Some((left, constant)),
@@ -266,7 +268,7 @@ fn binary(body: &mut Body, to: Location, operator: Operator, left: Location, rig
 }
 
 /// Sets the flags, and returns the condition code that tests them.
-fn compare(body: &mut Body, comparison: Comparison, left: Location, right: Location) -> u8 {
+fn compare(body: &mut BodyText, comparison: Relation, left: Location, right: Location) -> u8 {
     match (left, right) {
         (Location::Register(_, left), Location::Constant(right)) if IMMEDIATES.contains(&right) => {
             emit!(body, "dead $wzr = SUBSWri $w{left}, {right}, 0, implicit-def $nzcv");

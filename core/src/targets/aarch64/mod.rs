@@ -37,7 +37,7 @@ use super::{About, Config, Pass, Strategy, Target};
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
 use crate::trace::{Cause, Rewriter};
-use crate::{Result, allocate, check, report};
+use crate::{Result, check, report};
 
 pub struct Aarch64;
 
@@ -168,7 +168,7 @@ impl Target for Aarch64 {
         Some(&Aarch64)
     }
 
-    fn backend(&self) -> Option<&'static dyn allocate::Backend> {
+    fn backend(&self) -> Option<&'static dyn crate::backend::Backend> {
         Some(&backend::Aarch64Backend)
     }
 }

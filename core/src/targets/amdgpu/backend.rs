@@ -6,16 +6,18 @@
 //! up, and returns in `v0`.
 
 mod lanes;
-mod machine;
 mod select;
+mod simulator;
 
 use super::abi;
 use super::registers::Register;
-use crate::allocate::backend::{Backend, Body, Frame, Location, Selected};
-use crate::allocate::code::{Class, Input, Kind, Program, join};
-use crate::allocate::machine::{Launch, Machine};
-use crate::allocate::{RegisterFile, Slot, Threads};
+use crate::backend::simulator::{Launch, Simulator};
+use crate::backend::{
+    Backend, BodyText, EntryValue, FunctionFacts, Location, MachineOperation, Signature, Threads,
+};
+use crate::regalloc::{RegisterFile, SpillSlot, ValueClass, ValueKind};
 use crate::trace::Rewriter;
+use crate::words::join;
 
 const BUFFER: &str = "$sgpr34_sgpr35";
 const KERNEL_ARGUMENTS: &str = "$sgpr4_sgpr5";
@@ -42,16 +44,16 @@ impl Backend for AmdgpuBackend {
         Threads::Lanes
     }
 
-    fn registers(&self, class: Class) -> RegisterFile {
+    fn registers(&self, class: ValueClass) -> RegisterFile {
         match class {
-            Class::Scalar => RegisterFile {
+            ValueClass::Scalar => RegisterFile {
                 title: "SGPRs",
                 prefix: "s",
                 volatile: &[8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27],
                 preserved: &[48, 49, 50, 51, 52, 53, 54, 55, 64, 65, 66, 67],
                 scratch: SCALAR_SCRATCH,
             },
-            Class::Vector => RegisterFile {
+            ValueClass::Vector => RegisterFile {
                 title: "VGPRs",
                 prefix: "v",
                 volatile: &[
@@ -63,36 +65,36 @@ impl Backend for AmdgpuBackend {
         }
     }
 
-    fn spell(&self, class: Class, number: u8, _: Kind) -> String {
+    fn spell(&self, class: ValueClass, number: u8, _: ValueKind) -> String {
         select::text(Location::Register(class, number)).to_string()
     }
 
-    fn input(&self, frame: &Frame, input: Input) -> Location {
+    fn input(&self, frame: &FunctionFacts, input: EntryValue) -> Location {
         match (input, frame.is_root) {
-            (Input::Parameter(position), true) => Location::Incoming(position),
-            (Input::Parameter(position), false) => self.argument(position),
-            (Input::Thread, true) => Location::Register(Class::Vector, 0),
-            (Input::Thread, false) => Location::Thread,
+            (EntryValue::Parameter(position), true) => Location::Incoming(position),
+            (EntryValue::Parameter(position), false) => self.argument(position),
+            (EntryValue::Thread, true) => Location::Register(ValueClass::Vector, 0),
+            (EntryValue::Thread, false) => Location::Thread,
         }
     }
 
     fn argument(&self, position: usize) -> Location {
-        Location::Register(Class::Vector, position as u8)
+        Location::Register(ValueClass::Vector, position as u8)
     }
 
     fn result(&self) -> Location {
         self.argument(0)
     }
 
-    fn select(&self, frame: &Frame, body: &mut Body, instruction: Selected) {
+    fn select(&self, frame: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
         select::select(frame, body, instruction);
     }
 
-    fn module(&self, program: &Program, frames: &[Frame]) -> String {
+    fn module(&self, signatures: &[Signature], frames: &[FunctionFacts]) -> String {
         let mut text = "# RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -run-pass=si-lower-sgpr-spills %s -o -\n--- |\n  \
                         target triple = \"amdgcn-amd-amdhsa\"\n"
             .to_owned();
-        for (index, signature) in program.signatures.iter().enumerate() {
+        for (index, signature) in signatures.iter().enumerate() {
             let (name, types) = (&signature.name, join(&signature.parameters, |_| "i32".to_owned()));
             text += &match frames.get(index) {
                 Some(frame) if frame.is_root => {
@@ -111,9 +113,10 @@ impl Backend for AmdgpuBackend {
         )
     }
 
-    fn properties(&self, frame: &Frame) -> String {
+    fn properties(&self, frame: &FunctionFacts) -> String {
         let calls = frame.widest_call.is_some();
-        let [scalars, vectors] = Class::ALL.map(|class| frame.slots.iter().any(|slot| slot.class == class));
+        let [scalars, vectors] =
+            ValueClass::ALL.map(|class| frame.slots.iter().any(|slot| slot.class == class));
         let text = format!(
             "frameInfo:\n  adjustsStack: {calls}\n  hasCalls: {calls}\nmachineFunctionInfo:\n  isEntryFunction: {}\n  \
              hasSpilledSGPRs: {scalars}\n  hasSpilledVGPRs: {vectors}\n  scratchRSrcReg: '{SCRATCH_RESOURCE}'\n  \
@@ -132,14 +135,14 @@ impl Backend for AmdgpuBackend {
         )
     }
 
-    fn slot(&self, slot: &Slot) -> &'static str {
+    fn slot(&self, slot: &SpillSlot) -> &'static str {
         match slot.class {
-            Class::Scalar => "size: 4, alignment: 4, stack-id: sgpr-spill",
-            Class::Vector => "size: 4, alignment: 4",
+            ValueClass::Scalar => "size: 4, alignment: 4, stack-id: sgpr-spill",
+            ValueClass::Vector => "size: 4, alignment: 4",
         }
     }
 
-    fn also_live(&self, frame: &Frame, is_entry: bool) -> &'static [&'static str] {
+    fn also_live(&self, frame: &FunctionFacts, is_entry: bool) -> &'static [&'static str] {
         if is_entry && frame.is_root { &[KERNEL_ARGUMENTS] } else { &[BUFFER] }
     }
 
@@ -151,8 +154,8 @@ impl Backend for AmdgpuBackend {
         lanes::assign_registers(rewriter);
     }
 
-    fn machine(&self, launch: Launch) -> Box<dyn Machine> {
-        Box::new(machine::AmdgpuMachine::new(launch))
+    fn simulator(&self, launch: Launch) -> Box<dyn Simulator> {
+        Box::new(simulator::AmdgpuSimulator::new(launch))
     }
 }
 

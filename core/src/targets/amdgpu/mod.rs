@@ -175,7 +175,7 @@ impl Target for Amdgpu {
         Some(&budget::AmdgpuBudget)
     }
 
-    fn backend(&self) -> Option<&'static dyn crate::allocate::Backend> {
+    fn backend(&self) -> Option<&'static dyn crate::backend::Backend> {
         Some(&backend::AmdgpuBackend)
     }
 }

@@ -4,20 +4,21 @@
 //! number. PTX has as many registers as a function cares to declare and a call overwrites none of
 //! them, so scratch values and arguments simply use numbers above those on offer.
 
-mod machine;
+mod simulator;
 
-use crate::allocate::backend::{Backend, Body, Frame, Location, Selected, emit};
-use crate::allocate::code::{Class, Input, Kind, Program};
-use crate::allocate::machine::{Launch, Machine};
-use crate::allocate::operator::{Comparison, Operator};
-use crate::allocate::{RegisterFile, Threads};
+use crate::backend::simulator::{Launch, Simulator};
+use crate::backend::{
+    Backend, BodyText, EntryValue, FunctionFacts, Location, MachineOperation, Operator, Relation, Signature,
+    Threads, emit,
+};
+use crate::regalloc::{RegisterFile, ValueClass, ValueKind};
 
 const SCRATCH: u8 = 32;
 const ADDRESS: u8 = 33;
 const FIRST_ARGUMENT: u8 = 40;
 /// The predicate operands of an instruction that always runs.
 const ALWAYS: &str = "$noreg, 2";
-/// The name of each [`Comparison`].
+/// The name of each [`Relation`].
 const COMPARISONS: [&str; 6] = ["EQ", "NE", "LT", "LE", "GT", "GE"];
 const OPCODES: [(Operator, &str); 8] = [
     (Operator::Add, "ADDS32"),
@@ -37,74 +38,75 @@ impl Backend for PtxBackend {
         Threads::Separate
     }
 
-    fn registers(&self, class: Class) -> RegisterFile {
+    fn registers(&self, class: ValueClass) -> RegisterFile {
         let preserved = &[
             0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26,
             27, 28, 29, 30, 31,
         ];
         match class {
-            Class::Scalar => {
+            ValueClass::Scalar => {
                 RegisterFile { title: "Registers", prefix: "r", volatile: &[], preserved, scratch: SCRATCH }
             }
-            Class::Vector => RegisterFile::NONE,
+            ValueClass::Vector => RegisterFile::NONE,
         }
     }
 
-    fn spell(&self, _: Class, number: u8, kind: Kind) -> String {
+    fn spell(&self, _: ValueClass, number: u8, kind: ValueKind) -> String {
         spell(number, kind)
     }
 
-    fn input(&self, _: &Frame, input: Input) -> Location {
+    fn input(&self, _: &FunctionFacts, input: EntryValue) -> Location {
         match input {
-            Input::Parameter(position) => Location::Incoming(position),
-            Input::Thread => Location::Thread,
+            EntryValue::Parameter(position) => Location::Incoming(position),
+            EntryValue::Thread => Location::Thread,
         }
     }
 
     fn argument(&self, position: usize) -> Location {
-        Location::Register(Class::Scalar, FIRST_ARGUMENT + position as u8)
+        Location::Register(ValueClass::Scalar, FIRST_ARGUMENT + position as u8)
     }
 
     fn result(&self) -> Location {
         self.argument(0)
     }
 
-    fn select(&self, _: &Frame, body: &mut Body, instruction: Selected) {
+    fn select(&self, _: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
         match instruction {
-            Selected::Enter | Selected::PrepareCall(_) => {}
-            Selected::Move { to, from, kind } => transfer(body, to, from, kind),
-            Selected::Binary { to, operator, left, right } => binary(body, to, operator, left, right),
-            Selected::Load { to, array, index } => {
-                let (to, address) = (register(body, to, Kind::Integer), element(body, array, index));
+            MachineOperation::Enter | MachineOperation::PrepareCall(_) => {}
+            MachineOperation::Move { to, from, kind } => transfer(body, to, from, kind),
+            MachineOperation::Binary { to, operator, left, right } => binary(body, to, operator, left, right),
+            MachineOperation::Load { to, array, index } => {
+                let (to, address) = (register(body, to, ValueKind::Integer), element(body, array, index));
                 emit!(body, "{to} = LDGLOBALU32ri {address}, {ALWAYS}");
             }
-            Selected::Store { array, index, value } => {
-                let (address, value) = (element(body, array, index), register(body, value, Kind::Integer));
+            MachineOperation::Store { array, index, value } => {
+                let (address, value) =
+                    (element(body, array, index), register(body, value, ValueKind::Integer));
                 emit!(body, "STGLOBALU32ri {value}, {address}, {ALWAYS}");
             }
-            Selected::Call(callee) => {
+            MachineOperation::Call(callee) => {
                 let passed = callee.parameters.iter().zip(FIRST_ARGUMENT..);
                 let arguments: String =
                     passed.map(|(parameter, number)| spell(number, parameter.kind) + ", ").collect();
                 emit!(body, "$r{FIRST_ARGUMENT} = CALL &{}, {arguments}{ALWAYS}", callee.name);
             }
-            Selected::Branch { comparison, left, right, block } => {
+            MachineOperation::Branch { comparison, left, right, block } => {
                 compare(body, comparison, left, right);
-                emit!(body, "BRAdp %bb.{block}, $p0, 0");
+                emit!(body, "BRAdp {block}, $p0, 0");
             }
-            Selected::Jump { block } => emit!(body, "BRAd %bb.{block}, {ALWAYS}"),
-            Selected::Return(result) => {
-                transfer(body, self.result(), result.unwrap_or(Location::Constant(0)), Kind::Integer);
+            MachineOperation::Jump { block } => emit!(body, "BRAd {block}, {ALWAYS}"),
+            MachineOperation::Return(result) => {
+                transfer(body, self.result(), result.unwrap_or(Location::Constant(0)), ValueKind::Integer);
                 emit!(body, "RET $r{FIRST_ARGUMENT}, {ALWAYS}");
             }
         }
     }
 
-    fn module(&self, _: &Program, _: &[Frame]) -> String {
+    fn module(&self, _: &[Signature], _: &[FunctionFacts]) -> String {
         "# RUN: llc -mtriple=ptx64 -run-pass=ptx-lower-spills %s -o -\n".to_owned()
     }
 
-    fn properties(&self, _: &Frame) -> String {
+    fn properties(&self, _: &FunctionFacts) -> String {
         String::new()
     }
 
@@ -112,53 +114,57 @@ impl Backend for PtxBackend {
         &["ptx-lower-spills"]
     }
 
-    fn machine(&self, launch: Launch) -> Box<dyn Machine> {
-        Box::new(machine::PtxMachine::new(launch))
+    fn simulator(&self, launch: Launch) -> Box<dyn Simulator> {
+        Box::new(simulator::PtxSimulator::new(launch))
     }
 }
 
-fn spell(number: u8, kind: Kind) -> String {
-    format!("${}{number}", if kind == Kind::Array { "rd" } else { "r" })
+fn spell(number: u8, kind: ValueKind) -> String {
+    format!("${}{number}", if kind == ValueKind::Array { "rd" } else { "r" })
 }
 
-fn transfer(body: &mut Body, to: Location, from: Location, kind: Kind) {
+fn transfer(body: &mut BodyText, to: Location, from: Location, kind: ValueKind) {
     if let Location::Slot(_, slot) = to {
         let from = register(body, from, kind);
-        return emit!(body, "SPILL {from}, %stack.{slot}");
+        return emit!(body, "SPILL {from}, {slot}");
     }
     let to = register(body, to, kind);
     match from {
         Location::Register(_, from) => emit!(body, "{to} = COPY {}", spell(from, kind)),
-        Location::Slot(_, slot) => emit!(body, "{to} = RELOAD %stack.{slot}"),
+        Location::Slot(_, slot) => emit!(body, "{to} = RELOAD {slot}"),
         Location::Constant(constant) => emit!(body, "{to} = MOVU32ri {constant}, {ALWAYS}"),
         Location::Incoming(position) | Location::Outgoing(position) => {
-            emit!(body, "{to} = LDPARAMU{}i {position}, {ALWAYS}", if kind == Kind::Array { 64 } else { 32 });
+            emit!(
+                body,
+                "{to} = LDPARAMU{}i {position}, {ALWAYS}",
+                if kind == ValueKind::Array { 64 } else { 32 }
+            );
         }
         Location::Thread => emit!(body, "{to} = MOVU32r $tid_x, {ALWAYS}"),
     }
 }
 
 /// The location's own register, or else the scratch register, loaded.
-fn register(body: &mut Body, location: Location, kind: Kind) -> String {
+fn register(body: &mut BodyText, location: Location, kind: ValueKind) -> String {
     if let Location::Register(_, number) = location {
         return spell(number, kind);
     }
-    transfer(body, Location::Register(Class::Scalar, SCRATCH), location, kind);
+    transfer(body, Location::Register(ValueClass::Scalar, SCRATCH), location, kind);
     spell(SCRATCH, kind)
 }
 
 /// The end of an opcode that says which operands are immediates, then the operands.
-fn operands(body: &mut Body, left: Location, right: Location) -> String {
+fn operands(body: &mut BodyText, left: Location, right: Location) -> String {
     let [(left_form, left), (right_form, right)] = [left, right].map(|location| match location {
         Location::Constant(constant) => ('i', constant.to_string()),
-        _ => ('r', register(body, location, Kind::Integer)),
+        _ => ('r', register(body, location, ValueKind::Integer)),
     });
     format!("{left_form}{right_form} {left}, {right}, {ALWAYS}")
 }
 
 /// The base register and byte offset of an element.
-fn element(body: &mut Body, array: Location, index: Location) -> String {
-    let array = register(body, array, Kind::Array);
+fn element(body: &mut BodyText, array: Location, index: Location) -> String {
+    let array = register(body, array, ValueKind::Array);
     if let Location::Constant(index) = index
         && let Some(offset) = index.checked_mul(4)
     {
@@ -170,8 +176,8 @@ fn element(body: &mut Body, array: Location, index: Location) -> String {
     format!("$rd{ADDRESS}, 0")
 }
 
-fn binary(body: &mut Body, to: Location, operator: Operator, left: Location, mut right: Location) {
-    let to = register(body, to, Kind::Integer);
+fn binary(body: &mut BodyText, to: Location, operator: Operator, left: Location, mut right: Location) {
+    let to = register(body, to, ValueKind::Integer);
     match (operator, right) {
         (Operator::Compare(comparison), _) => {
             compare(body, comparison, left, right);
@@ -182,7 +188,7 @@ fn binary(body: &mut Body, to: Location, operator: Operator, left: Location, mut
             right = Location::Constant(count & 31)
         }
         (Operator::ShiftLeft | Operator::ShiftRight, count) => {
-            right = Location::Register(Class::Scalar, SCRATCH);
+            right = Location::Register(ValueClass::Scalar, SCRATCH);
             binary(body, right, Operator::And, count, Location::Constant(31));
         }
         _ => {}
@@ -192,7 +198,7 @@ fn binary(body: &mut Body, to: Location, operator: Operator, left: Location, mut
     emit!(body, "{to} = {opcode}{operands}");
 }
 
-fn compare(body: &mut Body, comparison: Comparison, left: Location, right: Location) {
+fn compare(body: &mut BodyText, comparison: Relation, left: Location, right: Location) {
     let operands = operands(body, left, right);
     emit!(body, "$p0 = SETP{}S32{operands}", COMPARISONS[comparison as usize]);
 }

@@ -15,7 +15,7 @@ use super::{About, Config, Pass, Strategy, Target};
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
 use crate::trace::Rewriter;
-use crate::{Result, allocate, check};
+use crate::{Result, check};
 
 pub struct Ptx;
 
@@ -89,7 +89,7 @@ impl Target for Ptx {
         Some(&Ptx)
     }
 
-    fn backend(&self) -> Option<&'static dyn allocate::Backend> {
+    fn backend(&self) -> Option<&'static dyn crate::backend::Backend> {
         Some(&backend::PtxBackend)
     }
 }

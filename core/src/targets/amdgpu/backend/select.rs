@@ -5,10 +5,9 @@ use std::fmt::{self, Display};
 use super::{
     BUFFER, KERNEL_ARGUMENTS, SCALAR_SCRATCH, SCRATCH_RESOURCE, VECTOR_SCRATCH, kernel_argument_offset,
 };
-use crate::allocate::backend::Location::{self, Constant, Incoming, Register, Slot};
-use crate::allocate::backend::{Body, Frame, Selected, emit};
-use crate::allocate::code::Class::{self, Scalar, Vector};
-use crate::allocate::operator::{Comparison, Operator};
+use crate::backend::Location::{self, Constant, Incoming, Register, Slot};
+use crate::backend::{BodyText, FunctionFacts, MachineOperation, Operator, Relation, emit};
+use crate::regalloc::ValueClass::{self, Scalar, Vector};
 
 /// The scalar and the vector opcode of each operator.
 pub(super) const OPCODES: [(Operator, &str, &str); 8] = [
@@ -21,31 +20,31 @@ pub(super) const OPCODES: [(Operator, &str, &str); 8] = [
     (Operator::ShiftLeft, "S_LSHL_B32", "V_LSHLREV_B32_e64"),
     (Operator::ShiftRight, "S_ASHR_I32", "V_ASHRREV_I32_e64"),
 ];
-/// The scalar and the vector name of each [`Comparison`].
+/// The scalar and the vector name of each [`Relation`].
 pub(super) const COMPARISONS: [(&str, &str); 6] =
     [("EQ", "EQ"), ("LG", "NE"), ("LT", "LT"), ("LE", "LE"), ("GT", "GT"), ("GE", "GE")];
 /// These constants are encoded in the operand itself.
 const INLINE: std::ops::RangeInclusive<i32> = -16..=64;
 const STACK_EFFECTS: &str = "implicit-def dead $scc, implicit-def $sgpr32, implicit $sgpr32";
 
-pub(super) fn select(frame: &Frame, body: &mut Body, instruction: Selected) {
+pub(super) fn select(frame: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
     match instruction {
-        Selected::Enter if frame.is_root => {
+        MachineOperation::Enter if frame.is_root => {
             emit!(
                 body,
                 "{BUFFER} = S_LOAD_DWORDX2_IMM {KERNEL_ARGUMENTS}, 0, 0 :: (invariant load (s64), addrspace 4)"
             );
         }
-        Selected::Enter => {}
-        Selected::Move { to, from, .. } => transfer(body, to, from),
-        Selected::Binary { to: to @ Register(Scalar, _), operator, left, right } => {
+        MachineOperation::Enter => {}
+        MachineOperation::Move { to, from, .. } => transfer(body, to, from),
+        MachineOperation::Binary { to: to @ Register(Scalar, _), operator, left, right } => {
             scalar(body, to, operator, left, right)
         }
-        Selected::Binary { to, operator, left, right } => vector(body, to, operator, left, right),
-        Selected::Load { to, array, index } => load(frame, body, to, array, index),
-        Selected::Store { array, index, value } => store(body, array, index, value),
-        Selected::PrepareCall(_) => emit!(body, "ADJCALLSTACKUP 0, 0, {STACK_EFFECTS}"),
-        Selected::Call(callee) => {
+        MachineOperation::Binary { to, operator, left, right } => vector(body, to, operator, left, right),
+        MachineOperation::Load { to, array, index } => load(frame, body, to, array, index),
+        MachineOperation::Store { array, index, value } => store(body, array, index, value),
+        MachineOperation::PrepareCall(_) => emit!(body, "ADJCALLSTACKUP 0, 0, {STACK_EFFECTS}"),
+        MachineOperation::Call(callee) => {
             let name = &callee.name;
             let reads: String =
                 (0..callee.parameters.len()).map(|number| format!(", implicit $vgpr{number}")).collect();
@@ -62,22 +61,24 @@ pub(super) fn select(frame: &Frame, body: &mut Body, instruction: Selected) {
             emit!(body, "ADJCALLSTACKDOWN 0, 0, {STACK_EFFECTS}");
         }
         // A vector register that is tested holds the same value in every lane.
-        Selected::Branch { comparison, left, right, block } if is_vector(left) || is_vector(right) => {
+        MachineOperation::Branch { comparison, left, right, block }
+            if is_vector(left) || is_vector(right) =>
+        {
             compare_vectors(body, comparison, left, right);
-            emit!(body, "S_CBRANCH_VCCNZ %bb.{block}, implicit killed $vcc");
+            emit!(body, "S_CBRANCH_VCCNZ {block}, implicit killed $vcc");
         }
-        Selected::Branch { comparison, left, right, block } => {
+        MachineOperation::Branch { comparison, left, right, block } => {
             compare_scalars(body, comparison, left, right);
-            emit!(body, "S_CBRANCH_SCC1 %bb.{block}, implicit killed $scc");
+            emit!(body, "S_CBRANCH_SCC1 {block}, implicit killed $scc");
         }
-        Selected::Jump { block } => emit!(body, "S_BRANCH %bb.{block}"),
-        Selected::Return(result) if frame.is_root => {
+        MachineOperation::Jump { block } => emit!(body, "S_BRANCH {block}"),
+        MachineOperation::Return(result) if frame.is_root => {
             if let Some(result) = result {
                 store(body, Constant(0), Location::Thread, result);
             }
             emit!(body, "S_ENDPGM 0");
         }
-        Selected::Return(result) => {
+        MachineOperation::Return(result) => {
             transfer(body, Register(Vector, 0), result.unwrap_or(Constant(0)));
             emit!(body, "SI_RETURN implicit $vgpr0");
         }
@@ -100,33 +101,33 @@ fn is_vector(location: Location) -> bool {
     matches!(location, Register(Vector, _))
 }
 
-fn transfer(body: &mut Body, to: Location, from: Location) {
+fn transfer(body: &mut BodyText, to: Location, from: Location) {
     match (to, from) {
         _ if to == from => {}
         (Slot(Scalar, slot), _) => {
             let from = text(in_register(body, from, Scalar, 0));
             emit!(
                 body,
-                "SI_SPILL_S32_SAVE {from}, %stack.{slot}, implicit $exec, implicit $sgpr32 :: (store (s32) into %stack.{slot}, addrspace 5)"
+                "SI_SPILL_S32_SAVE {from}, {slot}, implicit $exec, implicit $sgpr32 :: (store (s32) into {slot}, addrspace 5)"
             );
         }
         (Slot(Vector, slot), _) => {
             let from = text(in_register(body, from, Vector, 0));
             emit!(
                 body,
-                "SI_SPILL_V32_SAVE {from}, %stack.{slot}, $sgpr32, 0, implicit $exec :: (store (s32) into %stack.{slot}, addrspace 5)"
+                "SI_SPILL_V32_SAVE {from}, {slot}, $sgpr32, 0, implicit $exec :: (store (s32) into {slot}, addrspace 5)"
             );
         }
         (Register(Scalar, to), Slot(Scalar, slot)) => {
             emit!(
                 body,
-                "$sgpr{to} = SI_SPILL_S32_RESTORE %stack.{slot}, implicit $exec, implicit $sgpr32 :: (load (s32) from %stack.{slot}, addrspace 5)"
+                "$sgpr{to} = SI_SPILL_S32_RESTORE {slot}, implicit $exec, implicit $sgpr32 :: (load (s32) from {slot}, addrspace 5)"
             );
         }
         (Register(Vector, to), Slot(Vector, slot)) => {
             emit!(
                 body,
-                "$vgpr{to} = SI_SPILL_V32_RESTORE %stack.{slot}, $sgpr32, 0, implicit $exec :: (load (s32) from %stack.{slot}, addrspace 5)"
+                "$vgpr{to} = SI_SPILL_V32_RESTORE {slot}, $sgpr32, 0, implicit $exec :: (load (s32) from {slot}, addrspace 5)"
             );
         }
         (Register(Scalar, to), Incoming(position)) => {
@@ -159,7 +160,7 @@ fn transfer(body: &mut Body, to: Location, from: Location) {
 }
 
 /// The location itself if it is a register of the class, or else a scratch register, loaded.
-fn in_register(body: &mut Body, location: Location, class: Class, scratch: u8) -> Location {
+fn in_register(body: &mut BodyText, location: Location, class: ValueClass, scratch: u8) -> Location {
     if matches!(location, Register(own, _) if own == class) {
         return location;
     }
@@ -169,7 +170,7 @@ fn in_register(body: &mut Body, location: Location, class: Class, scratch: u8) -
 }
 
 /// A vector instruction can read one scalar register, and no constant but an inline one.
-fn vector_operands(body: &mut Body, left: Location, right: Location) -> [impl Display + use<>; 2] {
+fn vector_operands(body: &mut BodyText, left: Location, right: Location) -> [impl Display + use<>; 2] {
     let fits = |location| match location {
         Register(..) => true,
         Constant(constant) => INLINE.contains(&constant),
@@ -182,7 +183,7 @@ fn vector_operands(body: &mut Body, left: Location, right: Location) -> [impl Di
     [left, right].map(text)
 }
 
-fn scalar(body: &mut Body, to: Location, operator: Operator, left: Location, right: Location) {
+fn scalar(body: &mut BodyText, to: Location, operator: Operator, left: Location, right: Location) {
     if let Operator::Compare(comparison) = operator {
         compare_scalars(body, comparison, left, right);
         return emit!(body, "{} = S_CSELECT_B32 1, 0, implicit killed $scc", text(to));
@@ -192,7 +193,7 @@ fn scalar(body: &mut Body, to: Location, operator: Operator, left: Location, rig
     emit!(body, "{} = {opcode} {}, {}{carry}", text(to), text(left), text(right));
 }
 
-fn vector(body: &mut Body, to: Location, operator: Operator, left: Location, right: Location) {
+fn vector(body: &mut BodyText, to: Location, operator: Operator, left: Location, right: Location) {
     if let Operator::Compare(comparison) = operator {
         compare_vectors(body, comparison, left, right);
         return emit!(body, "{} = V_CNDMASK_B32_e64 0, 0, 0, 1, killed $vcc, implicit $exec", text(to));
@@ -206,7 +207,7 @@ fn vector(body: &mut Body, to: Location, operator: Operator, left: Location, rig
     emit!(body, "{} = {opcode} {}, {}{clamp}, implicit $exec", text(to), operands[0], operands[1]);
 }
 
-fn compare_scalars(body: &mut Body, comparison: Comparison, left: Location, right: Location) {
+fn compare_scalars(body: &mut BodyText, comparison: Relation, left: Location, right: Location) {
     let left = in_register(body, left, Scalar, 0);
     emit!(
         body,
@@ -217,7 +218,7 @@ fn compare_scalars(body: &mut Body, comparison: Comparison, left: Location, righ
     );
 }
 
-fn compare_vectors(body: &mut Body, comparison: Comparison, left: Location, right: Location) {
+fn compare_vectors(body: &mut BodyText, comparison: Relation, left: Location, right: Location) {
     let [left, right] = vector_operands(body, left, right);
     emit!(
         body,
@@ -226,7 +227,7 @@ fn compare_vectors(body: &mut Body, comparison: Comparison, left: Location, righ
     );
 }
 
-fn load(frame: &Frame, body: &mut Body, to: Location, array: Location, index: Location) {
+fn load(frame: &FunctionFacts, body: &mut BodyText, to: Location, array: Location, index: Location) {
     // The scalar cache does not see vector stores, so it serves only a program that makes none.
     if frame.read_only && !is_vector(to) {
         let offset = text(Register(Scalar, SCALAR_SCRATCH));
@@ -248,7 +249,7 @@ fn load(frame: &Frame, body: &mut Body, to: Location, array: Location, index: Lo
     transfer(body, to, loaded);
 }
 
-fn store(body: &mut Body, array: Location, index: Location, value: Location) {
+fn store(body: &mut BodyText, array: Location, index: Location, value: Location) {
     let value = text(in_register(body, value, Vector, 1));
     let offset = text(element(body, array, index));
     emit!(
@@ -258,7 +259,7 @@ fn store(body: &mut Body, array: Location, index: Location, value: Location) {
 }
 
 /// Leaves an element's offset in the first scratch register.
-fn element(body: &mut Body, array: Location, index: Location) -> Location {
+fn element(body: &mut BodyText, array: Location, index: Location) -> Location {
     let ([index, array], offset) = (vector_operands(body, index, array), Register(Vector, VECTOR_SCRATCH));
     emit!(body, "{} = V_LSHL_ADD_U32_e64 {index}, 2, {array}, implicit $exec", text(offset));
     offset

@@ -1,0 +1,207 @@
+//! The allocators' own copy of a function, which they add spill code to.
+//!
+//! Allocation gives each variable a [`ValueHome`]; a copy between a register and a slot is then a spill
+//! or a reload.
+
+use arcstr::ArcStr;
+use smallvec::{SmallVec, smallvec};
+
+use super::{
+    Constraint, LabelId, Operand, OperandView, Operands, StatementKind, Term, ValueClass, Variable,
+    VariableId,
+};
+use crate::flow::BitSet;
+use crate::mir::FrameIndex;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct WorkingCode {
+    pub statements: Vec<Statement>,
+    pub variables: Vec<Variable>,
+    pub labels: Vec<ArcStr>,
+}
+
+/// An allocator adds only copies, labels and jumps. Any other is the statement at its `origin`.
+#[derive(Debug, PartialEq)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub operands: Operands,
+    pub line: u32,
+    pub origin: SourcePoint,
+}
+
+/// When a statement runs, in terms of the function's statements before allocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SourcePoint {
+    With(usize),
+    /// On the edge that this branch takes.
+    Taken(usize),
+    /// On the way from this statement to the next.
+    FallingFrom(usize),
+}
+
+/// One of the registers on offer, counted from zero within its class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OfferedRegister {
+    pub class: ValueClass,
+    pub index: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ValueHome {
+    Register(OfferedRegister),
+    Slot(FrameIndex),
+}
+
+/// Slots are numbered last, and are all this one until then.
+pub(super) const SOME_SLOT: ValueHome = ValueHome::Slot(FrameIndex(0));
+
+impl WorkingCode {
+    pub fn new(function: &dyn OperandView) -> Self {
+        let statement = |index| Statement {
+            kind: function.kind(index),
+            operands: function.operands(index),
+            line: function.line(index),
+            origin: SourcePoint::With(index),
+        };
+        let statements = (0..function.statement_count()).map(statement).collect();
+        Self { statements, variables: function.variables().to_vec(), labels: function.labels().to_vec() }
+    }
+
+    pub fn variable(&self, value: VariableId) -> &Variable {
+        &self.variables[value.index()]
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = VariableId> + use<> {
+        (0..self.variables.len() as u32).map(VariableId)
+    }
+
+    /// The indices of the values that pass a test.
+    pub fn set_of(&self, test: &dyn Fn(VariableId) -> bool) -> BitSet {
+        self.values().filter(|&value| test(value)).map(|value| value.0).collect()
+    }
+
+    pub(super) fn add_variable(&mut self, variable: Variable) -> VariableId {
+        self.variables.push(variable);
+        VariableId(self.variables.len() as u32 - 1)
+    }
+
+    pub(super) fn add_label(&mut self, name: String) -> LabelId {
+        self.labels.push(name.into());
+        LabelId(self.labels.len() as u32 - 1)
+    }
+
+    pub fn in_slot(&self, value: VariableId) -> bool {
+        matches!(self.variable(value).home, Some(ValueHome::Slot(_)))
+    }
+
+    /// For each value, the constant that every one of its assignments gives it, if there is one.
+    pub(super) fn constants(&self) -> Vec<Option<i32>> {
+        let mut constants = vec![None; self.variables.len()];
+        let mut seen = BitSet::default();
+        for statement in &self.statements {
+            let constant = match statement.as_copy() {
+                Some((_, Term::Constant(constant))) => Some(constant),
+                _ => None,
+            };
+            for value in statement.writes() {
+                if seen.insert(value.0) {
+                    constants[value.index()] = constant;
+                } else if constants[value.index()] != constant {
+                    constants[value.index()] = None;
+                }
+            }
+        }
+        constants
+    }
+}
+
+impl Statement {
+    pub fn is_call(&self) -> bool {
+        self.kind == StatementKind::Call
+    }
+
+    /// In order. A value that two operands read comes twice.
+    pub fn reads(&self) -> impl Iterator<Item = VariableId> {
+        self.operands.iter().filter_map(|operand| match operand {
+            Operand::Read(term, _) => term.value(),
+            Operand::Write(..) => None,
+        })
+    }
+
+    /// The values read, each once, in order.
+    pub fn distinct_reads(&self) -> SmallVec<[VariableId; 4]> {
+        let mut reads = SmallVec::new();
+        for value in self.reads() {
+            if !reads.contains(&value) {
+                reads.push(value);
+            }
+        }
+        reads
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = VariableId> {
+        self.operands.iter().filter_map(|operand| match *operand {
+            Operand::Write(value, _) => Some(value),
+            Operand::Read(..) => None,
+        })
+    }
+
+    /// The one value that an ordinary statement assigns.
+    pub fn result(&self) -> Option<VariableId> {
+        match self.kind {
+            StatementKind::Entry | StatementKind::ParallelCopy => None,
+            _ => self.writes().next(),
+        }
+    }
+
+    /// The two sides of a copy.
+    pub fn as_copy(&self) -> Option<(VariableId, Term)> {
+        if self.kind == StatementKind::Copy { self.copies().next() } else { None }
+    }
+
+    /// The two sides of each part of a parallel copy.
+    pub fn copies(&self) -> impl Iterator<Item = (VariableId, Term)> {
+        self.operands.chunks(2).filter_map(|pair| match *pair {
+            [Operand::Write(to, _), Operand::Read(from, _)] => Some((to, from)),
+            _ => None,
+        })
+    }
+
+    pub(super) fn reads_in_register(&self, value: VariableId) -> bool {
+        self.operands.contains(&Operand::Read(Term::Value(value), Constraint::Register))
+    }
+
+    pub(super) fn map_reads(&mut self, mut map: impl FnMut(VariableId) -> Term) {
+        for operand in &mut self.operands {
+            if let Operand::Read(Term::Value(value), constraint) = *operand {
+                *operand = Operand::Read(map(value), constraint);
+            }
+        }
+    }
+
+    pub(super) fn map_writes(&mut self, mut map: impl FnMut(VariableId) -> VariableId) {
+        for operand in &mut self.operands {
+            if let Operand::Write(value, _) = operand {
+                *value = map(*value);
+            }
+        }
+    }
+}
+
+/// `SmallVec`'s own goes operand by operand.
+impl Clone for Statement {
+    fn clone(&self) -> Self {
+        Self { operands: Operands::from_slice(&self.operands), ..*self }
+    }
+}
+
+pub(super) fn copy_operands(to: VariableId, from: Term) -> Operands {
+    smallvec![Operand::Write(to, Constraint::Anywhere), Operand::Read(from, Constraint::Anywhere)]
+}
+
+impl SourcePoint {
+    pub fn statement(self) -> usize {
+        let (Self::With(statement) | Self::Taken(statement) | Self::FallingFrom(statement)) = self;
+        statement
+    }
+}

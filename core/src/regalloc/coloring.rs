@@ -1,0 +1,262 @@
+//! Graph colouring, after Chaitin (1982) and Briggs, Cooper and Torczon (1994).
+//!
+//! Build the interference graph, coalesce copies where that cannot cause a spill, then take nodes
+//! out one by one onto a stack. A node with fewer neighbours than registers can always be
+//! coloured later. When there is none, the cheapest node goes on the stack anyway, and is spilled
+//! only if its neighbours really do take every register.
+
+use std::collections::VecDeque;
+
+use super::interference::{ConflictFinder, Interference};
+use super::registers::{hints, pick};
+use super::rounds::{Attempt, Problem, Round};
+use super::steps::{Candidate, Recorder, Score, StepEvent};
+use super::{Term, VariableId};
+use crate::flow::BitSet;
+
+/// How many of the cheapest nodes a choice lists.
+const CANDIDATES: usize = 10;
+/// A loop is taken to run ten times, down to this depth.
+const DEEPEST_LOOP: u32 = 6;
+
+/// What spilling a value is expected to cost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SpillCost {
+    pub value: VariableId,
+    /// Stores and reloads, each weighted by ten to the power of its loop depth.
+    pub cost: u64,
+    /// The value never outlives a statement that did not write it, so spilling frees nothing.
+    pub futile: bool,
+}
+
+/// Orders spill candidates: by cost for each neighbour, with the futile ones last.
+type Rank = (bool, u64, VariableId);
+
+impl SpillCost {
+    pub fn rank(&self, degree: usize) -> Rank {
+        (self.futile, self.scaled().checked_div(degree as u64).unwrap_or(u64::MAX), self.value)
+    }
+
+    /// Whether it ranks ahead of an earlier value, found without dividing.
+    fn beats(&self, degree: usize, (futile, share, _): Rank) -> bool {
+        (self.futile, self.scaled()) < (futile, share.saturating_mul(degree as u64))
+    }
+
+    fn scaled(&self) -> u64 {
+        self.cost << 20
+    }
+}
+
+pub(super) fn assign(problem: &Problem, attempt: &mut Attempt, recorder: &mut Recorder) -> Round {
+    let (code, liveness) = (attempt.code, attempt.liveness);
+    let nodes = code.set_of(&|value| attempt.competes(value));
+    let graph = Interference::new(code, liveness, &nodes);
+    let costs = costs(problem, attempt);
+    let mut coloring = Coloring {
+        problem,
+        recorder,
+        degrees: code.values().map(|value| graph.neighbors(value).len()).collect(),
+        colors: attempt.allowed.iter().map(|registers| registers.count_ones() as usize).collect(),
+        attempt,
+        nodes,
+        graph: graph.clone(),
+        causes: ConflictFinder::new(code, liveness),
+        gained: vec![Vec::new(); code.variables.len()],
+        costs: costs.clone(),
+        parents: code.values().collect(),
+    };
+    // The values that a call has spilled are drawn too.
+    let mut drawn = coloring.nodes.clone();
+    for value in &coloring.attempt.spilled {
+        drawn.insert(value.0);
+    }
+    coloring.coalesce();
+    let stack = coloring.simplify();
+    coloring.select(&stack);
+    Round { costs: drawn.iter().map(|value| costs[value as usize]).collect(), graph, ..Round::default() }
+}
+
+fn costs(problem: &Problem, attempt: &Attempt) -> Vec<SpillCost> {
+    let outlived = attempt.code.values().zip(attempt.liveness.first_outlived(attempt.code, |_| true));
+    let mut costs: Vec<SpillCost> =
+        outlived.map(|(value, outlived)| SpillCost { value, cost: 0, futile: outlived.is_none() }).collect();
+    for statement in &attempt.code.statements {
+        let weight = 10u64.pow(problem.nest.depth(statement.origin.statement()).min(DEEPEST_LOOP));
+        for value in statement.distinct_reads() {
+            costs[value.index()].cost += weight;
+        }
+        for value in statement.writes() {
+            if problem.constant(value).is_none() {
+                costs[value.index()].cost += weight;
+            }
+        }
+    }
+    costs
+}
+
+struct Coloring<'a, 'b, 'c> {
+    problem: &'a Problem<'a>,
+    attempt: &'a mut Attempt<'b>,
+    recorder: &'a mut Recorder<'c>,
+    /// Those that are neither merged nor on the stack.
+    nodes: BitSet,
+    graph: Interference,
+    causes: ConflictFinder<'b>,
+    /// By value: the neighbours that it gained by coalescing, in order.
+    gained: Vec<Vec<VariableId>>,
+    /// By value: its neighbours among `nodes`, and the registers that it may take.
+    degrees: Vec<usize>,
+    colors: Vec<usize>,
+    costs: Vec<SpillCost>,
+    /// The node that each value was merged into, or itself.
+    parents: Vec<VariableId>,
+}
+
+impl Coloring<'_, '_, '_> {
+    fn coalesce(&mut self) {
+        let code = self.attempt.code;
+        for (index, statement) in code.statements.iter().enumerate() {
+            let Some((to, Term::Value(from))) = statement.as_copy() else { continue };
+            let (kept, merged) = (self.node(from), self.node(to));
+            // The classes have to agree, and a temporary must keep its short range.
+            let eligible = |value| self.attempt.competes(value) && code.variable(value).carries.is_none();
+            let related = eligible(kept)
+                && eligible(merged)
+                && code.variable(kept).class == code.variable(merged).class;
+            if !related || kept == merged || self.graph.neighbors(kept).contains(merged.0) {
+                continue;
+            }
+            let mut all = self.graph.neighbors(kept).clone();
+            let shared = self.graph.neighbors(merged).and(&all);
+            all.insert_all(self.graph.neighbors(merged));
+            // A neighbour of both loses an edge.
+            let degree = |node: u32| self.degrees[node as usize] - usize::from(shared.contains(node));
+            let significant = all.iter().filter(|&node| degree(node) >= self.colors[node as usize]).count();
+            let colors = self.colors[kept.index()].min(self.colors[merged.index()]);
+            let event = if significant < colors {
+                self.merge(kept, merged, &shared);
+                StepEvent::Coalesce { kept: code.name(kept), merged: code.name(merged), significant, colors }
+            } else {
+                StepEvent::KeepCopy { to: code.name(to), from: code.name(from), significant, colors }
+            };
+            self.recorder.record(code, Some(index), event);
+        }
+    }
+
+    fn merge(&mut self, kept: VariableId, merged: VariableId, shared: &BitSet) {
+        for neighbor in self.in_order(merged, &self.graph.neighbors(merged).without(shared)) {
+            self.gained[neighbor.index()].push(kept);
+            self.gained[kept.index()].push(neighbor);
+            self.degrees[kept.index()] += 1;
+        }
+        shared.iter().for_each(|neighbor| self.degrees[neighbor as usize] -= 1);
+        self.graph.merge(kept, merged);
+        self.nodes.remove(merged.0);
+        self.colors[kept.index()] = self.colors[kept.index()].min(self.colors[merged.index()]);
+        self.parents[merged.index()] = kept;
+        self.attempt.allowed[kept.index()] &= self.attempt.allowed[merged.index()];
+        self.costs[kept.index()].cost += self.costs[merged.index()].cost;
+        self.costs[kept.index()].futile = false;
+    }
+
+    /// Returns the stack, each node with whether it is a potential spill.
+    fn simplify(&mut self) -> Vec<(VariableId, bool)> {
+        let code = self.attempt.code;
+        let is_easy = |node: &VariableId| self.degrees[node.index()] < self.colors[node.index()];
+        let mut easy: VecDeque<VariableId> = self.nodes.iter().map(VariableId).filter(is_easy).collect();
+        let spillable = code.set_of(&|value| code.variable(value).carries.is_none());
+        let mut stack = Vec::new();
+        loop {
+            let (node, potential) = if let Some(node) = easy.pop_front() {
+                let (degree, colors) = (self.degrees[node.index()], self.colors[node.index()]);
+                self.recorder.record(
+                    code,
+                    None,
+                    StepEvent::Simplify { value: code.name(node), degree, colors },
+                );
+                (node, false)
+            } else {
+                let candidates = self.cheapest(&spillable.and(&self.nodes));
+                let Some(node) = self.recorder.choose(code, None, None, candidates) else { return stack };
+                (node, true)
+            };
+            self.nodes.remove(node.0);
+            stack.push((node, potential));
+            let mut relieved = BitSet::default();
+            for neighbor in self.graph.neighbors(node).and(&self.nodes).iter() {
+                if self.degrees[neighbor as usize] == self.colors[neighbor as usize] {
+                    relieved.insert(neighbor);
+                }
+                self.degrees[neighbor as usize] -= 1;
+            }
+            easy.extend(self.in_order(node, &relieved));
+        }
+    }
+
+    /// Some of a node's neighbours, in the order in which it got them.
+    fn in_order(&self, node: VariableId, neighbors: &BitSet) -> Vec<VariableId> {
+        if neighbors.len() < 2 {
+            return neighbors.iter().map(VariableId).collect();
+        }
+        let own = self.causes.edges(node, neighbors).into_iter().map(|edge| edge.other(node));
+        own.chain(self.gained[node.index()].iter().copied().filter(|other| neighbors.contains(other.0)))
+            .collect()
+    }
+
+    fn cheapest(&self, nodes: &BitSet) -> Vec<Candidate> {
+        let mut best: Vec<Rank> = Vec::with_capacity(CANDIDATES + 1);
+        for node in nodes.iter() {
+            let (cost, degree) = (&self.costs[node as usize], self.degrees[node as usize]);
+            if best.get(CANDIDATES - 1).is_none_or(|&last| cost.beats(degree, last)) {
+                let rank = cost.rank(degree);
+                best.insert(best.partition_point(|&other| other < rank), rank);
+                best.truncate(CANDIDATES);
+            }
+        }
+        let candidate = |(futile, _, node): Rank| {
+            let (cost, degree) = (self.costs[node.index()].cost, self.degrees[node.index()]);
+            Candidate { value: self.attempt.code.name(node), score: Score::Cost { cost, degree, futile } }
+        };
+        best.into_iter().map(candidate).collect()
+    }
+
+    fn select(&mut self, stack: &[(VariableId, bool)]) {
+        let code = self.attempt.code;
+        let hints = hints(code, self.problem.offers);
+        let mut colored = BitSet::default();
+        for &(node, optimistic) in stack.iter().rev() {
+            let neighbors = self.graph.neighbors(node).and(&colored);
+            let taken = neighbors.iter().filter_map(|neighbor| self.attempt.registers[neighbor as usize]);
+            let free = taken
+                .fold(self.attempt.allowed[node.index()], |free, register| free & !(1 << register.index));
+            let register = pick(code.variable(node).class, free, hints[node.index()]);
+            self.attempt.registers[node.index()] = register;
+            if register.is_some() {
+                colored.insert(node.0);
+            }
+            let event = match register {
+                Some(register) => StepEvent::Color {
+                    value: code.name(node),
+                    register: self.problem.offers.name(register),
+                    optimistic,
+                },
+                None => StepEvent::ActualSpill { value: code.name(node) },
+            };
+            self.recorder.record(code, None, event);
+        }
+        for value in code.values() {
+            let register = self.attempt.registers[self.node(value).index()];
+            self.attempt.registers[value.index()] = register;
+            if register.is_none() && self.attempt.competes(value) {
+                self.attempt.spilled.push(value);
+            }
+        }
+    }
+
+    fn node(&self, mut value: VariableId) -> VariableId {
+        while self.parents[value.index()] != value {
+            value = self.parents[value.index()];
+        }
+        value
+    }
+}

@@ -1,0 +1,58 @@
+//! The loops of a function, statement by statement.
+
+use super::{StatementFlow, WorkingCode};
+use crate::flow::{Dominators, Graph, Loops};
+use crate::{Error, Result};
+
+pub const MAX_LOOP_DEPTH: u32 = 20;
+
+#[derive(Clone, Debug)]
+pub struct LoopNest {
+    loops: Loops,
+    order: Vec<usize>,
+    /// For each loop header, the statements of its loop.
+    bodies: Vec<Vec<usize>>,
+}
+
+impl LoopNest {
+    pub(super) fn new(code: &WorkingCode, flow: &StatementFlow) -> Result<Self> {
+        let statements = code.statements.len();
+        // A successor that is visited first comes last in the order: a branch's target before what it
+        // falls through to and, once loops are known, the way out of a loop before the rest of it.
+        let graph = Graph::from_successors(
+            (0..statements).map(|index| flow.successors(index).rev().collect()).collect(),
+        );
+        let loops = Loops::compute(&graph, &Dominators::compute(&graph));
+        let mut bodies = vec![Vec::new(); statements];
+        for (index, statement) in code.statements.iter().enumerate() {
+            if loops.depth(index) > MAX_LOOP_DEPTH {
+                let message = format!("loops may be nested {MAX_LOOP_DEPTH} deep");
+                return Err(Error::limit(statement.line, message));
+            }
+            loops.around(index).for_each(|around| bodies[loops.loops[around].header].push(index));
+        }
+        let mut successors = graph.successors;
+        successors.iter_mut().for_each(|successors| successors.sort_by_key(|&next| loops.depth(next)));
+        Ok(Self { loops, order: Graph::from_successors(successors).reverse_postorder, bodies })
+    }
+
+    /// Each statement comes before its successors, except along back edges.
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    pub fn depth(&self, statement: usize) -> u32 {
+        self.loops.depth(statement)
+    }
+
+    /// The statements of the loop that starts here; none if no loop does.
+    pub fn body(&self, header: usize) -> &[usize] {
+        &self.bodies[header]
+    }
+
+    /// How many loops an edge leaves.
+    pub fn exits(&self, from: usize, to: usize) -> u32 {
+        let enters = !self.body(to).is_empty() && self.body(to).binary_search(&from).is_err();
+        self.depth(from).saturating_sub(self.depth(to) - u32::from(enters))
+    }
+}

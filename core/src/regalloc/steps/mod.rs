@@ -1,0 +1,208 @@
+//! What an allocator decided and why, as data.
+
+mod recorder;
+mod sentences;
+
+use arcstr::ArcStr;
+use serde::{Deserialize, Serialize, Serializer};
+
+pub(super) use self::recorder::Recorder;
+use super::{OfferedRegister, VariableId, WorkingCode};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct AllocatorStep {
+    /// Counted from zero. Spilling changes the code, so the allocator starts over on each new one.
+    pub round: usize,
+    /// The statement of that round's code that the step is about.
+    pub statement: Option<usize>,
+    pub line: Option<u32>,
+    pub event: StepEvent,
+    /// Farthest next use only.
+    pub table: Option<RegisterTable>,
+}
+
+/// An id, and what it is called.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Named<Id> {
+    pub id: Id,
+    pub text: ArcStr,
+}
+
+pub type NamedValue = Named<VariableId>;
+pub type NamedRegister = Named<OfferedRegister>;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "event", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+pub enum StepEvent {
+    /// A round begins, with spill code for the values that the last one gave up on.
+    Start {
+        spilled: Vec<NamedValue>,
+        rematerialized: Vec<NamedValue>,
+    },
+    /// The value is live across a call, and no register on offer survives one.
+    Clobbered {
+        value: NamedValue,
+    },
+    Victim(VictimChoice),
+    Finish {
+        stores: usize,
+        reloads: usize,
+        slots: usize,
+    },
+
+    Assign {
+        value: NamedValue,
+        register: NamedRegister,
+        expired: Vec<NamedValue>,
+    },
+
+    Coalesce {
+        kept: NamedValue,
+        merged: NamedValue,
+        significant: usize,
+        colors: usize,
+    },
+    KeepCopy {
+        to: NamedValue,
+        from: NamedValue,
+        significant: usize,
+        colors: usize,
+    },
+    Simplify {
+        value: NamedValue,
+        degree: usize,
+        colors: usize,
+    },
+    Color {
+        value: NamedValue,
+        register: NamedRegister,
+        optimistic: bool,
+    },
+    ActualSpill {
+        value: NamedValue,
+    },
+
+    Evict {
+        value: NamedValue,
+        register: NamedRegister,
+        cause: Eviction,
+        stored: bool,
+    },
+    /// A value that a loop does not change is stored before it, and stays in its register.
+    Clean {
+        value: NamedValue,
+    },
+    Reload {
+        value: NamedValue,
+        register: NamedRegister,
+        constant: Option<i32>,
+    },
+    Execute {
+        result: Option<(NamedValue, NamedRegister)>,
+        freed: Vec<NamedValue>,
+    },
+    /// Registers are rearranged to be as a label expects them.
+    Reconcile {
+        label: ArcStr,
+        stores: Vec<NamedValue>,
+        moves: Vec<NamedValue>,
+        reloads: Vec<NamedValue>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Eviction {
+    Victim,
+    Call,
+    IdleInLoop,
+}
+
+/// A point where a value has to give way.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct VictimChoice {
+    /// Counts a function's choices from zero. An [`Overrule`] refers to it.
+    pub decision: usize,
+    /// The value that found no register, if it is one in particular.
+    pub needed_by: Option<NamedValue>,
+    /// The algorithm's own pick comes first.
+    pub candidates: Vec<Candidate>,
+    /// The position of the victim among them: zero unless overruled.
+    pub chosen: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Candidate {
+    pub value: NamedValue,
+    pub score: Score,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(tag = "by", rename_all = "kebab-case")]
+pub enum Score {
+    End {
+        line: u32,
+    },
+    /// `futile`: the range is no longer than its spill code would be.
+    Cost {
+        cost: u64,
+        degree: usize,
+        futile: bool,
+    },
+    NextUse {
+        distance: Distance,
+    },
+}
+
+/// How far ahead a value is next read. Anything outside a loop is farther than all of the loop.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Distance {
+    pub loop_exits: u32,
+    pub statements: u32,
+}
+
+/// What the registers hold after a step.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RegisterTable {
+    pub entries: Vec<Resident>,
+    /// Whether the statement has read its operands, so that distances count from after it.
+    pub past: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Resident {
+    pub register: OfferedRegister,
+    pub value: VariableId,
+    /// Its slot does not hold this value, so evicting it costs a store.
+    pub dirty: bool,
+}
+
+/// Picks the victim of one [`VictimChoice`]. It has no effect if that value is not a candidate there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Overrule {
+    /// The function's position in the program.
+    #[serde(default)]
+    pub function: usize,
+    pub decision: usize,
+    pub victim: String,
+}
+
+impl WorkingCode {
+    pub fn name(&self, value: VariableId) -> NamedValue {
+        Named { id: value, text: self.variable(value).name.clone() }
+    }
+}
+
+impl VictimChoice {
+    pub fn victim(&self) -> &Candidate {
+        &self.candidates[self.chosen]
+    }
+}
+
+impl<Id> Serialize for Named<Id> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
+    }
+}

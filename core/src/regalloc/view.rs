@@ -1,0 +1,141 @@
+//! All that an allocator knows of a function: how control leaves each statement, and its operands.
+
+use arcstr::ArcStr;
+use serde::Serialize;
+use smallvec::SmallVec;
+
+use super::ValueHome;
+
+/// Statements are numbered from zero, in the order of the text. The first is a
+/// [`StatementKind::Entry`], each can be reached from it, and the last does not fall through.
+pub trait OperandView {
+    fn variables(&self) -> &[Variable];
+    fn labels(&self) -> &[ArcStr];
+    fn statement_count(&self) -> usize;
+    /// The source line, counted from one.
+    fn line(&self, statement: usize) -> u32;
+    fn kind(&self, statement: usize) -> StatementKind;
+    /// Allocation keeps their number and order. Only the entry and a parallel copy write more than one.
+    fn operands(&self, statement: usize) -> Operands;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StatementKind {
+    /// Writes every input that the function reads, all at once.
+    Entry,
+    Label(LabelId),
+    /// A write, then the read that it is copied from. Both may be anywhere.
+    Copy,
+    /// Several such pairs, which all read before any of them writes.
+    ParallelCopy,
+    Plain,
+    /// Overwrites the volatile registers, after its reads and before its write.
+    Call,
+    Branch(LabelId),
+    Jump(LabelId),
+    Return,
+}
+
+pub type Operands = SmallVec<[Operand; 3]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Read(Term, Constraint),
+    Write(VariableId, Constraint),
+}
+
+/// Where a variable has to be while a statement reads or writes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Constraint {
+    Register,
+    /// A register or a slot. A read may also become the constant that the variable always holds.
+    Anywhere,
+    /// Anywhere, but this register on offer, if it is a volatile one, saves the entry a copy.
+    ArrivesIn(u8),
+}
+
+/// What is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Term {
+    Value(VariableId),
+    Constant(i32),
+}
+
+/// An index into [`OperandView::variables`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct VariableId(pub u32);
+
+/// An index into [`OperandView::labels`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LabelId(pub u32);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    pub name: ArcStr,
+    pub kind: ValueKind,
+    pub class: ValueClass,
+    /// For a temporary, the spilled value that it carries through one statement.
+    pub carries: Option<VariableId>,
+    pub home: Option<ValueHome>,
+}
+
+/// Only values of one kind share a slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ValueKind {
+    Integer,
+    Array,
+}
+
+/// A register file. Only some GPUs have a vector one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ValueClass {
+    Scalar,
+    Vector,
+}
+
+impl StatementKind {
+    pub fn falls_through(self) -> bool {
+        !matches!(self, Self::Jump(_) | Self::Return)
+    }
+
+    pub fn target(self) -> Option<LabelId> {
+        match self {
+            Self::Branch(target) | Self::Jump(target) => Some(target),
+            _ => None,
+        }
+    }
+}
+
+impl Variable {
+    /// A scalar integer.
+    pub fn new(name: ArcStr) -> Self {
+        Self { name, kind: ValueKind::Integer, class: ValueClass::Scalar, carries: None, home: None }
+    }
+}
+
+impl Term {
+    pub fn value(self) -> Option<VariableId> {
+        match self {
+            Self::Value(value) => Some(value),
+            Self::Constant(_) => None,
+        }
+    }
+}
+
+impl VariableId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl LabelId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl ValueClass {
+    pub const ALL: [Self; 2] = [Self::Scalar, Self::Vector];
+}

@@ -1,0 +1,70 @@
+//! The live sets and the pressure beside each line of a program.
+
+use arcstr::ArcStr;
+
+use super::CompiledProgram;
+use crate::flow::BitSet;
+use crate::regalloc::{AnalysedFunction, ValueClass};
+
+/// What is known about each line that has a statement.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Annotations {
+    /// In order.
+    lines: Vec<LineSets>,
+    /// By function, the names of its values.
+    names: Vec<Vec<ArcStr>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct LineSets {
+    line: u32,
+    function: usize,
+    /// In, then out.
+    live: [BitSet; 2],
+    /// By class.
+    pressure: [usize; 2],
+}
+
+impl Annotations {
+    pub fn new(compiled: &CompiledProgram) -> Self {
+        let mut annotations = Self::default();
+        for (function, analysed) in compiled.analyses.iter().enumerate() {
+            let AnalysedFunction { code, liveness, .. } = analysed;
+            annotations.names.push(code.variables.iter().map(|variable| variable.name.clone()).collect());
+            let mut end = 0;
+            for statements in code.statements.chunk_by(|one, next| one.line == next.line) {
+                let start = end;
+                end += statements.len();
+                annotations.lines.push(LineSets {
+                    line: statements[0].line,
+                    function,
+                    live: [liveness.live_in(start).clone(), liveness.live_out(end - 1).clone()],
+                    pressure: ValueClass::ALL.map(|class| analysed.pressure(start..end, class)),
+                });
+            }
+        }
+        annotations
+    }
+
+    /// By class.
+    pub fn pressure(&self, line: u32) -> Option<[usize; 2]> {
+        Some(self.sets(line)?.pressure)
+    }
+
+    /// A line's sets in full, which the columns may have no room for.
+    pub fn describe(&self, line: u32) -> Option<String> {
+        let [live_in, live_out] = self.live(line)?;
+        Some(format!("Line {line}: live in {{{live_in}}}, live out {{{live_out}}}"))
+    }
+
+    /// The names of what is live into a line, and out of it.
+    pub fn live(&self, line: u32) -> Option<[String; 2]> {
+        let LineSets { function, live, .. } = self.sets(line)?;
+        let name = |value: u32| self.names[*function][value as usize].as_str();
+        Some(live.each_ref().map(|values| values.iter().map(name).collect::<Vec<_>>().join(" ")))
+    }
+
+    fn sets(&self, line: u32) -> Option<&LineSets> {
+        Some(&self.lines[self.lines.binary_search_by_key(&line, |sets| sets.line).ok()?])
+    }
+}

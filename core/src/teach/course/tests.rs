@@ -1,0 +1,72 @@
+use super::*;
+
+const PROGRAM: &str = "```f.tac\nfn f(a, b, c):\n  t = a * b\n  t = t + c\n  return t\n```";
+
+fn lesson(settings: &str) -> Result<Lesson> {
+    Lesson::read(&format!("---\n{settings}\n---\n# T\nText.\n{PROGRAM}\n## Question\nQ?"))
+}
+
+#[test]
+fn the_engine_answers_each_query() {
+    for (query, answer) in [
+        ("pressure", "3"),
+        ("live-in 2", "a, b, c"),
+        ("live-out 2", "c, t"),
+        ("live-out 4", "none"),
+        ("victim 1", "c"),
+        ("spilled", "c"),
+        ("registers-without-spills", "3"),
+        ("stores", "1"),
+        ("reloads", "1"),
+        ("result\ninput.c: -1", "15"),
+        ("slots\ngiven: registers=3", "0"),
+        ("frame-size", "16"),
+        ("place c\ntarget: amdgpu", "0"),
+        ("count LDRW", "1"),
+    ] {
+        assert_eq!(
+            lesson(&format!("registers: 2\nanswer: {query}")).unwrap().solve().unwrap(),
+            answer,
+            "{query}"
+        );
+    }
+}
+
+#[test]
+fn answers_are_judged_by_content() {
+    let check =
+        |query, answer| lesson(&format!("answer: {query}")).unwrap().check(answer, &Settings::new()).unwrap();
+    assert!(
+        check("live-out 2", "{T, c}") && check("live-out 2", "c and t.") && check("pressure", "3 registers")
+    );
+    assert!(
+        !check("live-out 2", "c")
+            && !check("live-out 2", "a c t")
+            && !check("pressure", "")
+            && !check("pressure", "2 or 3")
+    );
+}
+
+#[test]
+fn a_faulty_lesson_says_what_is_wrong() {
+    let error = |settings| lesson(settings).unwrap_err().to_string();
+    assert!(error("answer: colour").starts_with("line 2: `colour` is not something the engine can answer"));
+    assert_eq!(error("answer: slots\nregisters: many"), "line 3: `registers` must be a number, not `many`");
+    assert_eq!(error("answer: slots\nopen: g.tac"), "the lesson has no code block named `g.tac`");
+    assert!(error("version: 2").contains("version 2 of the lesson format"));
+    assert!(error("registers: 2").contains("needs an `answer:`"));
+    assert!(lesson("answer: victim 9").unwrap().solve().is_err());
+}
+
+#[test]
+fn a_lesson_saved_on_windows_reads_the_same() {
+    let text = format!("---\nanswer: slots\n---\n# T\nOne.\n\nTwo.\n{PROGRAM}\n## Question\nQ?\n");
+    assert_eq!(Lesson::read(&format!("\u{feff}{}", text.replace('\n', " \r\n"))), Lesson::read(&text));
+}
+
+#[test]
+fn a_lesson_is_known_by_its_text_even_if_a_part_is_missing() {
+    assert!(is_lesson("\u{feff}---\r\nanswer: slots\r\n---\r\n# T") && is_lesson("# T\n## Question\nQ?"));
+    let others = ["# A report\n```\n---\nname: f\n```", "fn f():\n## Question 1\nanswer:\n  return"];
+    assert!(!others.into_iter().any(is_lesson));
+}

@@ -1,0 +1,195 @@
+//! Turns allocated code into MIR: blocks, live-in lists, and moves in a safe order. The
+//! instructions themselves come from the [`Backend`].
+
+use super::program::{Operation, SourceFunction};
+use crate::backend::{Backend, BodyText, FunctionFacts, Location, MachineOperation, Signature};
+use crate::flow::BitSet;
+use crate::mir::BlockId;
+use crate::regalloc::{
+    Offers, StatementFlow, StatementKind, Term, ValueClass, ValueHome, ValueKind, VariableId, WorkingCode,
+};
+use crate::words::join;
+
+/// One of a set of copies that happen at once.
+#[derive(Clone, Copy)]
+struct PendingMove {
+    to: Location,
+    from: Location,
+    kind: ValueKind,
+}
+
+pub(super) struct MirWriter<'a> {
+    pub backend: &'a dyn Backend,
+    pub signatures: &'a [Signature],
+    pub source: &'a SourceFunction,
+    pub offers: &'a Offers,
+    pub frame: &'a FunctionFacts<'a>,
+    pub code: &'a WorkingCode,
+    pub flow: StatementFlow,
+}
+
+impl MirWriter<'_> {
+    /// Appends the function's YAML document, and returns the source line of each instruction.
+    pub fn document(&self, text: &mut String) -> Vec<u32> {
+        *text += &format!("---\nname: '{}'\ntracksRegLiveness: true\n", self.frame.signature.name);
+        *text += &self.backend.properties(self.frame);
+        *text += if self.frame.slots.is_empty() { "stack: []\n" } else { "stack:\n" };
+        for (id, slot) in self.frame.slots.iter().enumerate() {
+            *text += &format!("  - {{ id: {id}, type: spill-slot, {} }}\n", self.backend.slot(slot));
+        }
+        let body = self.body();
+        text.extend(["body: |\n", &body.text, "...\n"]);
+        body.lines
+    }
+
+    fn body(&self) -> BodyText {
+        let live_in = self.flow.live_in(self.code, &|value| !self.code.in_slot(value));
+        let mut body = BodyText::default();
+        for (block, statements) in self.flow.blocks.iter().enumerate() {
+            body.text += &self.block_header(block, &live_in[block]);
+            for index in statements.clone() {
+                body.line = self.code.statements[index].line;
+                self.statement(&mut body, index);
+            }
+        }
+        body
+    }
+
+    fn block_header(&self, block: usize, live_in: &BitSet) -> String {
+        let flow = &self.flow;
+        let (first, last) = (flow.blocks[block].start, flow.blocks[block].end - 1);
+        let mut successors: Vec<usize> = flow.successors(last).map(|next| flow.block_of(next)).collect();
+        successors.dedup();
+        let places: Vec<(Location, VariableId)> = if first == 0
+            && let Operation::Enter(inputs) = self.source.operation_of(&self.code.statements[0])
+        {
+            inputs.iter().map(|&(value, input)| (self.backend.input(self.frame, input), value)).collect()
+        } else {
+            live_in.iter().map(VariableId).map(|value| (self.home(value), value)).collect()
+        };
+        let mut live: Vec<String> =
+            self.backend.also_live(self.frame, first == 0).iter().map(|&name| name.to_owned()).collect();
+        for (location, value) in places {
+            if let Location::Register(class, number) = location {
+                let name = self.backend.spell(class, number, self.code.variable(value).kind);
+                if !live.contains(&name) {
+                    live.push(name);
+                }
+            }
+        }
+        let mut header = format!("{}  bb.{block}:\n", if first == 0 { "" } else { "\n" });
+        if !successors.is_empty() {
+            header += &format!("    successors: {}\n", join(&successors, |block| format!("%bb.{block}")));
+        }
+        if !live.is_empty() {
+            header += &format!("    liveins: {}\n", live.join(", "));
+        }
+        header + "\n"
+    }
+
+    fn statement(&self, body: &mut BodyText, index: usize) {
+        let select = |body: &mut BodyText, instruction| self.backend.select(self.frame, body, instruction);
+        let assign =
+            |to: VariableId, from| PendingMove { to: self.home(to), from, kind: self.code.variable(to).kind };
+        let at = |operand| self.location(operand);
+        let (statement, flow) = (&self.code.statements[index], &self.flow);
+        if statement.kind == StatementKind::ParallelCopy {
+            return self.moves(body, statement.copies().map(|(to, from)| assign(to, at(from))).collect());
+        }
+        let block = BlockId(flow.target(index).map_or(0, |target| flow.block_of(target)) as u32);
+        match self.source.operation_of(statement) {
+            Operation::Enter(inputs) => {
+                select(body, MachineOperation::Enter);
+                let input = |&(to, input): &_| assign(to, self.backend.input(self.frame, input));
+                self.moves(body, inputs.iter().map(input).collect());
+            }
+            Operation::Label(_) => {}
+            Operation::Copy { to, from } => {
+                let PendingMove { to, from, kind } = assign(to, at(from));
+                if to != from {
+                    select(body, MachineOperation::Move { to, from, kind });
+                }
+            }
+            Operation::Binary { to, operator, left, right } => {
+                select(
+                    body,
+                    MachineOperation::Binary {
+                        to: self.home(to),
+                        operator,
+                        left: at(left),
+                        right: at(right),
+                    },
+                );
+            }
+            Operation::Load { to, array, index } => {
+                select(
+                    body,
+                    MachineOperation::Load { to: self.home(to), array: self.home(array), index: at(index) },
+                );
+            }
+            Operation::Store { array, index, value } => {
+                select(
+                    body,
+                    MachineOperation::Store { array: self.home(array), index: at(index), value: at(value) },
+                );
+            }
+            Operation::Call { to, callee, ref arguments } => {
+                let signature = &self.signatures[callee.index()];
+                select(body, MachineOperation::PrepareCall(signature));
+                let moves = arguments.iter().zip(&signature.parameters).enumerate().map(
+                    |(position, (from, parameter))| PendingMove {
+                        to: self.backend.argument(position),
+                        from: at(*from),
+                        kind: parameter.kind,
+                    },
+                );
+                self.moves(body, moves.collect());
+                select(body, MachineOperation::Call(signature));
+                self.moves(body, to.iter().map(|&to| assign(to, self.backend.result())).collect());
+            }
+            // LLVM does not allow both edges of a branch to lead to the same block.
+            Operation::Branch { .. } if block.0 as usize == flow.block_of(index + 1) => {}
+            Operation::Branch { comparison, left, right, .. } => {
+                select(
+                    body,
+                    MachineOperation::Branch { comparison, left: at(left), right: at(right), block },
+                );
+            }
+            Operation::Jump(_) => select(body, MachineOperation::Jump { block }),
+            Operation::Return(result) => select(body, MachineOperation::Return(result.map(at))),
+        }
+    }
+
+    /// Writes a location only once nothing is left to read it. When every move waits for another
+    /// they form cycles of registers, and the scratch register opens one.
+    fn moves(&self, body: &mut BodyText, mut moves: Vec<PendingMove>) {
+        moves.retain(|next| next.to != next.from);
+        while let Some(&first) = moves.first() {
+            let ready = moves.iter().position(|next| moves.iter().all(|other| other.from != next.to));
+            let PendingMove { to, from, kind } = if let Some(position) = ready {
+                moves.remove(position)
+            } else {
+                let class =
+                    if let Location::Register(class, _) = first.from { class } else { ValueClass::Scalar };
+                moves[0].from = Location::Register(class, self.backend.registers(class).scratch);
+                PendingMove { to: moves[0].from, ..first }
+            };
+            self.backend.select(self.frame, body, MachineOperation::Move { to, from, kind });
+        }
+    }
+
+    fn location(&self, operand: Term) -> Location {
+        match operand {
+            Term::Value(value) => self.home(value),
+            Term::Constant(constant) => Location::Constant(constant),
+        }
+    }
+
+    fn home(&self, value: VariableId) -> Location {
+        let variable = self.code.variable(value);
+        match variable.home.expect("allocation gives a home to every value that the code mentions") {
+            ValueHome::Register(register) => Location::Register(register.class, self.offers.number(register)),
+            ValueHome::Slot(slot) => Location::Slot(variable.class, slot),
+        }
+    }
+}

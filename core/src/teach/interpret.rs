@@ -1,0 +1,207 @@
+//! Runs source programs. This is the reference that lowered code is compared with, and its
+//! profile says how often each piece of spill code will run.
+
+use serde::{Deserialize, Serialize};
+
+use super::CompiledProgram;
+use super::program::{FunctionId, Operation, SourceProgram};
+use crate::Error;
+use crate::backend::simulator::{PerThread, THREADS, stand_in};
+use crate::backend::{EntryValue, Signature};
+use crate::regalloc::{AnalysedFunction, SourcePoint, Term, ValueKind};
+use crate::words::join;
+
+pub const MAX_STEPS: u32 = 100_000;
+pub const MAX_CALL_DEPTH: usize = 100;
+pub const MAX_ELEMENTS: usize = 4_096;
+
+/// What is passed for one parameter.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Argument {
+    Integer(i32),
+    Array(Vec<i32>),
+}
+
+/// What a run leaves behind.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct RunOutcome {
+    /// The value returned by each thread. On a CPU they are all the same.
+    pub results: PerThread,
+    /// The arguments afterwards, with whatever was stored in the arrays.
+    pub arguments: Vec<Argument>,
+}
+
+/// How often each statement of each function ran, and how often it jumped.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Profile(Vec<Vec<(u32, u32)>>);
+
+impl Profile {
+    pub fn count(&self, function: usize, origin: SourcePoint) -> u32 {
+        let (ran, jumped) = self.0[function][origin.statement()];
+        match origin {
+            SourcePoint::With(_) => ran,
+            SourcePoint::Taken(_) => jumped,
+            SourcePoint::FallingFrom(_) => ran - jumped,
+        }
+    }
+}
+
+impl CompiledProgram {
+    /// `returns 7 and leaves a = 1, 2`, for a run of the first function on `arguments`.
+    pub fn describe(&self, arguments: &[Argument], outcome: &RunOutcome) -> String {
+        let mut text =
+            format!("returns {}", join(&outcome.results[..self.backend.threads().count()], i32::to_string));
+        for ((parameter, before), after) in
+            self.program.signatures[0].parameters.iter().zip(arguments).zip(&outcome.arguments)
+        {
+            if let Argument::Array(elements) = after
+                && before != after
+            {
+                text += &format!(" and leaves {} = {}", parameter.name, join(elements, i32::to_string));
+            }
+        }
+        text
+    }
+
+    /// Runs the source itself.
+    pub fn interpret(&self, function: usize, arguments: &[Argument]) -> Result<(RunOutcome, Profile), Error> {
+        let program = &self.program;
+        let line = program.functions[function].statements[0].line;
+        check_arguments(&program.signatures[function], arguments)
+            .map_err(|message| Error::invalid(line, message))?;
+        let mut interpreter = Interpreter {
+            program,
+            analyses: &self.analyses,
+            arguments: arguments.to_vec(),
+            profile: Profile(
+                program.functions.iter().map(|code| vec![(0, 0); code.statements.len()]).collect(),
+            ),
+            steps: 0,
+        };
+        // An array is passed as its position among the arguments.
+        let passed = arguments.iter().zip(0..).map(|(argument, position)| match argument {
+            Argument::Integer(integer) => [*integer; THREADS],
+            Argument::Array(_) => [position; THREADS],
+        });
+        let results = interpreter.call(FunctionId(function as u32), &passed.collect::<Vec<_>>(), 0)?;
+        Ok((RunOutcome { results, arguments: interpreter.arguments }, interpreter.profile))
+    }
+}
+
+fn check_arguments(signature: &Signature, arguments: &[Argument]) -> Result<(), String> {
+    let Signature { name, parameters } = signature;
+    if parameters.len() != arguments.len() {
+        return Err(format!("`{name}` takes {} input(s), not {}", parameters.len(), arguments.len()));
+    }
+    for (parameter, argument) in parameters.iter().zip(arguments) {
+        let wanted = match (parameter.kind, argument) {
+            (ValueKind::Integer, Argument::Array(_)) => "one integer".to_owned(),
+            (ValueKind::Array, Argument::Integer(_)) => "an array".to_owned(),
+            (_, Argument::Array(elements)) if elements.len() > MAX_ELEMENTS => {
+                format!("at most {MAX_ELEMENTS} elements")
+            }
+            _ => continue,
+        };
+        return Err(format!("the input for `{}` must be {wanted}", parameter.name));
+    }
+    Ok(())
+}
+
+struct Interpreter<'a> {
+    program: &'a SourceProgram,
+    analyses: &'a [AnalysedFunction],
+    arguments: Vec<Argument>,
+    profile: Profile,
+    steps: u32,
+}
+
+impl Interpreter<'_> {
+    fn call(&mut self, callee: FunctionId, passed: &[PerThread], depth: usize) -> Result<PerThread, Error> {
+        let function = callee.index();
+        let Some(code) = self.program.functions.get(function) else {
+            let signature = &self.program.signatures[function];
+            return Ok(std::array::from_fn(|lane| stand_in(signature, &|position| passed[position][lane])));
+        };
+        let mut values = vec![[0; THREADS]; code.variables.len()];
+        let mut index = 0;
+        loop {
+            let statement = &code.statements[index];
+            let fault = |message| Error::invalid(statement.line, message);
+            self.profile.0[function][index].0 += 1;
+            self.steps += 1;
+            if self.steps > MAX_STEPS {
+                return Err(Error::limit(
+                    statement.line,
+                    format!("the run was stopped here after {MAX_STEPS} statements; does the loop end?"),
+                ));
+            }
+            let read = |operand: Term| match operand {
+                Term::Value(value) => values[value.index()],
+                Term::Constant(constant) => [constant; THREADS],
+            };
+            let mut result = [0; THREADS];
+            let mut jumps = false;
+            match statement.operation {
+                Operation::Enter(ref inputs) => {
+                    for &(value, input) in inputs {
+                        values[value.index()] = match input {
+                            EntryValue::Parameter(position) => passed[position],
+                            EntryValue::Thread => std::array::from_fn(|lane| lane as i32),
+                        };
+                    }
+                }
+                Operation::Label(_) => {}
+                Operation::Copy { from, .. } => result = read(from),
+                Operation::Binary { operator, left, right, .. } => {
+                    result = std::array::from_fn(|lane| operator.apply(read(left)[lane], read(right)[lane]));
+                }
+                Operation::Load { array, index, .. } => {
+                    for (result, index) in result.iter_mut().zip(read(index)) {
+                        *result = *self.element(values[array.index()], index).map_err(fault)?;
+                    }
+                }
+                Operation::Store { array, index, value } => {
+                    for (value, index) in read(value).into_iter().zip(read(index)) {
+                        *self.element(values[array.index()], index).map_err(fault)? = value;
+                    }
+                }
+                Operation::Call { .. } if depth == MAX_CALL_DEPTH => {
+                    return Err(Error::limit(
+                        statement.line,
+                        format!("the run was stopped here, {MAX_CALL_DEPTH} calls deep"),
+                    ));
+                }
+                Operation::Call { callee, ref arguments, .. } => {
+                    let passed: Vec<PerThread> = arguments.iter().copied().map(read).collect();
+                    result = self.call(callee, &passed, depth + 1)?;
+                }
+                Operation::Branch { comparison, left, right, .. } => {
+                    jumps = comparison.holds(read(left)[0], read(right)[0])
+                }
+                Operation::Jump(_) => jumps = true,
+                Operation::Return(result) => return Ok(result.map_or([0; THREADS], read)),
+            }
+            let analysed = &self.analyses[function];
+            if let Some(to) = analysed.code.statements[index].result() {
+                values[to.index()] = result;
+            }
+            if jumps && let Some(target) = analysed.liveness.flow.target(index) {
+                self.profile.0[function][index].1 += 1;
+                index = target;
+            } else {
+                index += 1;
+            }
+        }
+    }
+
+    fn element(&mut self, array: PerThread, index: i32) -> Result<&mut i32, String> {
+        let elements: &mut [i32] = match self.arguments.get_mut(array[0] as usize) {
+            Some(Argument::Array(elements)) => elements,
+            _ => &mut [],
+        };
+        let length = elements.len();
+        let element = usize::try_from(index).ok().and_then(|index| elements.get_mut(index));
+        element.ok_or_else(|| format!("index {index} is outside the array, which has {length} element(s)"))
+    }
+}

@@ -1,0 +1,211 @@
+//! What depends on `tid`, and so differs between threads.
+//!
+//! Dependence flows forward along live ranges and through calls. No branch may read such a
+//! value, so threads never part ways. Where threads share scalar registers, the whole of a live
+//! range that is dependent anywhere needs a vector register; a name that is reused for ranges of
+//! both kinds becomes two variables.
+
+use std::collections::VecDeque;
+
+use super::WordError;
+use crate::Error;
+use crate::backend::{EntryValue, Threads};
+use crate::flow::BitSet;
+use crate::regalloc::{Liveness, Operand, Term, ValueClass, Variable, VariableId, WorkingCode};
+use crate::teach::program::{Operation, SourceFunction, SourceProgram};
+
+pub(super) fn classify(program: &mut SourceProgram, threads: Threads) -> Result<(), WordError> {
+    if threads == Threads::One {
+        return Ok(());
+    }
+    let mut floods: Vec<Dependence> = program.functions.iter().map(Dependence::new).collect();
+    spread_dependence(program, &mut floods);
+    for (code, flood) in program.functions.iter_mut().zip(&mut floods) {
+        for (index, statement) in code.statements.iter().enumerate() {
+            if let Operation::Branch { .. } = statement.operation
+                && let Some(value) = flood.read_by(index)
+            {
+                return Err(divergent_branch(statement.line, &code.variables[value.index()].name));
+            }
+        }
+        if threads == Threads::Lanes {
+            flood.widen();
+            flood.rename(code);
+        }
+    }
+    Ok(())
+}
+
+/// The values of one function that have been reached, before and after each statement.
+struct Dependence {
+    code: WorkingCode,
+    liveness: Liveness,
+    before: Vec<BitSet>,
+    after: Vec<BitSet>,
+    /// The statements at which it has grown since they were last looked at.
+    pending: VecDeque<usize>,
+    is_pending: Vec<bool>,
+}
+
+fn spread_dependence(program: &SourceProgram, floods: &mut [Dependence]) {
+    // By function, the calls that take its result.
+    let mut results = vec![Vec::new(); program.signatures.len()];
+    // A function, a statement of it, and a value that is dependent after that.
+    let mut sources = Vec::new();
+    for (function, code) in program.functions.iter().enumerate() {
+        sources.extend(received(code, EntryValue::Thread).map(|value| (function, 0, value)));
+        for (index, statement) in code.statements.iter().enumerate() {
+            if let Operation::Call { to: Some(to), callee, .. } = statement.operation {
+                results[callee.index()].push((function, index, to));
+            }
+        }
+    }
+    while let Some((function, index, value)) = sources.pop() {
+        let (code, flood) = (&program.functions[function], &mut floods[function]);
+        flood.reach(index, value);
+        while let Some(index) = flood.next() {
+            match &code.statements[index].operation {
+                _ if flood.read_by(index).is_none() => {}
+                Operation::Return(_) => sources.append(&mut results[function]),
+                Operation::Call { callee, arguments, .. } if callee.index() < program.functions.len() => {
+                    for (position, argument) in arguments.iter().enumerate() {
+                        if argument.value().is_some_and(|value| flood.before[index].contains(value.0)) {
+                            let value =
+                                received(&program.functions[callee.index()], EntryValue::Parameter(position));
+                            sources.extend(value.map(|value| (callee.index(), 0, value)));
+                        }
+                    }
+                }
+                _ => flood.reach_result(index),
+            }
+            flood.forward(index);
+        }
+    }
+}
+
+fn received(code: &SourceFunction, wanted: EntryValue) -> Option<VariableId> {
+    let Operation::Enter(inputs) = &code.statements.first()?.operation else { return None };
+    inputs.iter().find(|(_, input)| *input == wanted).map(|&(value, _)| value)
+}
+
+fn divergent_branch(line: u32, name: &str) -> WordError {
+    let subject =
+        if name == "tid" { "`tid`".to_owned() } else { format!("`{name}`, which depends on `tid`") };
+    let message = format!(
+        "a divergent branch. This one tests {subject}, so threads could take different paths. \
+         Compute the comparison as a value (`c = tid < n`) and multiply by it instead"
+    );
+    WordError { word: name.to_owned(), error: Error::unsupported(line, message) }
+}
+
+impl Dependence {
+    fn new(function: &SourceFunction) -> Self {
+        let code = WorkingCode::new(function);
+        let sets = vec![BitSet::default(); code.statements.len()];
+        let (pending, is_pending) = (VecDeque::new(), vec![false; sets.len()]);
+        Self { liveness: Liveness::new(&code), code, before: sets.clone(), after: sets, pending, is_pending }
+    }
+
+    /// Extends the flood to whole live ranges, and to whatever is computed from them, since a
+    /// scalar instruction cannot read a vector register.
+    fn widen(&mut self) {
+        (0..self.code.statements.len()).for_each(|index| self.queue(index));
+        while let Some(index) = self.next() {
+            self.backward(index);
+            if !self.code.statements[index].is_call() && self.read_by(index).is_some() {
+                self.reach_result(index);
+            }
+            self.forward(index);
+        }
+    }
+
+    /// Follows live ranges through a statement and into those that come next.
+    fn forward(&mut self, index: usize) {
+        self.after[index].insert_all(&unwritten(&self.code, index, self.before[index].clone()));
+        for next in self.liveness.flow.successors(index) {
+            if self.before[next].insert_all(&self.after[index].and(self.liveness.live_in(next))) {
+                self.queue(next);
+            }
+        }
+    }
+
+    /// Follows them through a statement and into those that come before it.
+    fn backward(&mut self, index: usize) {
+        let passing = self.after[index].and(self.liveness.live_in(index));
+        self.before[index].insert_all(&unwritten(&self.code, index, passing));
+        for previous in self.liveness.flow.preceding(index) {
+            if self.after[previous].insert_all(&self.before[index]) {
+                self.queue(previous);
+            }
+        }
+    }
+
+    /// The first value that a statement reads and that has been reached.
+    fn read_by(&self, index: usize) -> Option<VariableId> {
+        self.code.statements[index].reads().find(|value| self.before[index].contains(value.0))
+    }
+
+    fn reach(&mut self, index: usize, value: VariableId) {
+        if self.after[index].insert(value.0) {
+            self.queue(index);
+        }
+    }
+
+    fn reach_result(&mut self, index: usize) {
+        if let Some(result) = self.code.statements[index].result() {
+            self.reach(index, result);
+        }
+    }
+
+    fn queue(&mut self, index: usize) {
+        if !self.is_pending[index] {
+            self.is_pending[index] = true;
+            self.pending.push_back(index);
+        }
+    }
+
+    fn next(&mut self) -> Option<usize> {
+        let index = self.pending.pop_front()?;
+        self.is_pending[index] = false;
+        Some(index)
+    }
+
+    fn rename(&self, code: &mut SourceFunction) {
+        let mut written = vec![[false; 2]; code.variables.len()];
+        for (statement, vectors) in self.code.statements.iter().zip(&self.after) {
+            for value in statement.writes() {
+                written[value.index()][usize::from(vectors.contains(value.0))] = true;
+            }
+        }
+        let mut vectors: Vec<VariableId> = self.code.values().collect();
+        for (index, written) in written.into_iter().enumerate() {
+            match written {
+                [false, true] => code.variables[index].class = ValueClass::Vector,
+                [true, true] => {
+                    let scalar = &code.variables[index];
+                    let name = format!("{}.v", scalar.name).into();
+                    vectors[index] =
+                        code.add_variable(Variable { name, class: ValueClass::Vector, ..scalar.clone() });
+                }
+                _ => {}
+            }
+        }
+        for (index, statement) in code.statements.iter_mut().enumerate() {
+            let pick = |reached: &[BitSet], value: VariableId| {
+                if reached[index].contains(value.0) { vectors[value.index()] } else { value }
+            };
+            statement.operation.map_operands(&mut |operand| match operand {
+                Operand::Read(Term::Value(value), constraint) => {
+                    Operand::Read(Term::Value(pick(&self.before, value)), constraint)
+                }
+                Operand::Write(value, constraint) => Operand::Write(pick(&self.after, value), constraint),
+                constant => constant,
+            });
+        }
+    }
+}
+
+fn unwritten(code: &WorkingCode, index: usize, mut values: BitSet) -> BitSet {
+    code.statements[index].writes().for_each(|value| values.remove(value.0));
+    values
+}

@@ -1,0 +1,142 @@
+//! Hands an allocation to the target's ordinary lowerings.
+
+use super::Allocation;
+use super::emit::MirWriter;
+use super::program::Operation;
+use crate::backend::FunctionFacts;
+use crate::mir::{FrameIndex, InstructionId, Module};
+use crate::regalloc::steps::{Score, StepEvent};
+use crate::regalloc::{AllocatedFunction, StatementFlow};
+use crate::trace::{Cause, Change, Rewriter, Trace};
+use crate::{Lowering, Result, Session};
+
+/// A program as MIR, before and after its spills are lowered.
+pub struct LoweredProgram {
+    /// Holds the MIR that the allocator wrote.
+    pub session: Session,
+    /// One for each function. Each trace starts with the allocator's steps, which change nothing.
+    pub lowerings: Vec<Lowering>,
+    /// By function and instruction, the source line.
+    lines: Vec<Vec<u32>>,
+    /// By function and instruction, see [`Self::original`].
+    originals: Vec<Vec<Option<InstructionId>>>,
+}
+
+impl Allocation {
+    pub fn lower(&self) -> Result<LoweredProgram> {
+        let (text, lines) = self.emit();
+        let session = Session::new(Module::read(text, 1)?, Default::default());
+        let lower = |(index, allocated)| self.lower_function(&session, index, allocated);
+        let lowerings: Vec<Lowering> = self.functions.iter().enumerate().map(lower).collect::<Result<_>>()?;
+        let originals = lowerings.iter().map(|lowering| originals(&lowering.trace)).collect();
+        Ok(LoweredProgram { session, lowerings, lines, originals })
+    }
+
+    /// The MIR before any lowering, and the source line of each of its instructions.
+    pub fn emit(&self) -> (String, Vec<Vec<u32>>) {
+        let (backend, program) = (self.compiled.backend, &self.compiled.program);
+        let frames = self.frames();
+        let mut text = backend.module(&program.signatures, &frames);
+        let mut lines = Vec::new();
+        for (index, AllocatedFunction { offers, code, .. }) in self.functions.iter().enumerate() {
+            let (source, frame, flow) = (&program.functions[index], &frames[index], StatementFlow::new(code));
+            let signatures = &program.signatures;
+            lines.push(
+                MirWriter { backend, signatures, source, offers, frame, code, flow }.document(&mut text),
+            );
+        }
+        (text, lines)
+    }
+
+    fn frames(&self) -> Vec<FunctionFacts<'_>> {
+        let program = &self.compiled.program;
+        let (mut called, mut read_only) = (vec![false; program.signatures.len()], true);
+        let mut widest_calls = vec![None; program.functions.len()];
+        for (code, widest) in program.functions.iter().zip(&mut widest_calls) {
+            for statement in &code.statements {
+                read_only &= !matches!(statement.operation, Operation::Store { .. });
+                if let Operation::Call { callee, arguments, .. } = &statement.operation {
+                    read_only &= callee.index() < program.functions.len();
+                    called[callee.index()] = true;
+                    *widest = Some(arguments.len()).max(*widest);
+                }
+            }
+        }
+        let frame = |index: usize| FunctionFacts {
+            signature: &program.signatures[index],
+            is_root: !called[index],
+            widest_call: widest_calls[index],
+            read_only,
+            slots: &self.functions[index].slots,
+        };
+        (0..self.functions.len()).map(frame).collect()
+    }
+
+    fn lower_function(
+        &self,
+        session: &Session,
+        index: usize,
+        allocated: &AllocatedFunction,
+    ) -> Result<Lowering> {
+        let (target, backend) = (self.compiled.target, self.compiled.backend);
+        let function = session.module.functions()[index].read()?;
+        let config = session.config(&function);
+        let mut rewriter = Rewriter::new(function);
+        record_steps(allocated, &mut rewriter);
+        let passes: Vec<_> =
+            target.about().passes.iter().filter(|pass| backend.passes().contains(&pass.name)).collect();
+        for (position, pass) in passes.iter().enumerate() {
+            if position > 0 {
+                backend.between_passes(&mut rewriter);
+            }
+            target.lower(pass, &config, &mut rewriter)?;
+        }
+        Ok(Lowering { config, passes, trace: rewriter.finish() })
+    }
+}
+
+fn record_steps(allocated: &AllocatedFunction, rewriter: &mut Rewriter) {
+    let mut slots = rustc_hash::FxHashMap::default();
+    for (slot, index) in allocated.slots.iter().zip(0..) {
+        slots.extend(slot.values.iter().map(|name| (name, FrameIndex(index))));
+    }
+    for step in &allocated.steps {
+        let spilled = match &step.event {
+            StepEvent::Clobbered { value }
+            | StepEvent::ActualSpill { value }
+            | StepEvent::Evict { value, stored: true, .. } => Some(value),
+            StepEvent::Victim(choice) if !matches!(choice.victim().score, Score::Cost { .. }) => {
+                Some(&choice.victim().value)
+            }
+            _ => None,
+        };
+        let frame_index = spilled.and_then(|value| slots.get(&value.text)).copied();
+        rewriter.because(Cause { instruction: None, frame_index }, step.event.clone());
+    }
+}
+
+impl LoweredProgram {
+    /// The whole file, fully lowered.
+    pub fn output(&self) -> String {
+        self.session.module.print(|index, out| self.lowerings[index].trace.after.print(out))
+    }
+
+    /// The instruction that the allocator wrote and that this one is, or was made from.
+    pub fn original(&self, function: usize, id: InstructionId) -> Option<InstructionId> {
+        *self.originals.get(function)?.get(id.index())?
+    }
+
+    /// The source line that an instruction of either side comes from. A prologue has none.
+    pub fn source_line(&self, function: usize, id: InstructionId) -> Option<u32> {
+        self.lines.get(function)?.get(self.original(function, id)?.index()).copied()
+    }
+}
+
+fn originals(trace: &Trace) -> Vec<Option<InstructionId>> {
+    let mut originals: Vec<_> =
+        (0..trace.before.id_count() as u32).map(|id| Some(InstructionId(id))).collect();
+    // Ids are handed out in the order of insertion.
+    let insertions = trace.changes().filter(|(_, change)| matches!(change, Change::Inserted { .. }));
+    originals.extend(insertions.map(|(decision, _)| decision.cause.instruction));
+    originals
+}

@@ -1,0 +1,209 @@
+//! Graph colouring: the interference graph, the stack and the cost table.
+
+use arcstr::ArcStr;
+use serde::{Deserialize, Serialize};
+
+use super::{Scene, ValueStatus};
+use crate::flow::BitSet;
+use crate::mir::FrameIndex;
+use crate::regalloc::steps::{Score, StepEvent};
+use crate::regalloc::{Conflict, ConflictFinder, Interference, Liveness, SpillCost, Term, VariableId};
+use crate::teach::Allocation;
+use crate::teach::program::Operation;
+use crate::words::join;
+
+/// The most nodes that are shown, and the most rows of either table.
+const NODES: usize = 26;
+const ROWS: usize = 10;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GraphPicture {
+    pub nodes: FirstFew<GraphNode>,
+    pub edges: Vec<GraphEdge>,
+    /// Top first.
+    pub stack: FirstFew<GraphNode>,
+    /// The nodes not yet on the stack, cheapest first, each with its cost for each neighbour in words.
+    pub costs: FirstFew<(GraphNode, String)>,
+    /// Once no node is left, the costs are those of the whole graph.
+    pub costs_are_whole: bool,
+    /// Whether the step's subject has just been chosen as a potential spill.
+    pub is_choice: bool,
+}
+
+/// As much of a list as is shown.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FirstFew<T> {
+    pub shown: Vec<T>,
+    pub total: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GraphNode {
+    /// Its own, then those merged into it.
+    pub names: Vec<ArcStr>,
+    pub status: ValueStatus,
+    /// Once it is spilled.
+    pub slot: Option<FrameIndex>,
+    pub is_subject: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GraphEdge {
+    /// Positions among the nodes that are shown.
+    pub ends: [usize; 2],
+    pub touches_subject: bool,
+}
+
+/// The graph as coalescing has left it.
+struct MergedGraph {
+    /// One for each node, with the costs of the values merged into it.
+    costs: Vec<SpillCost>,
+    interference: Interference,
+    shown: Vec<VariableId>,
+    edges: Vec<GraphEdge>,
+}
+
+impl Allocation {
+    /// The line that causes an edge of a step's graph, and a sentence about it.
+    pub fn explain_edge(&self, function: usize, step: usize, edge: usize) -> Option<(u32, String)> {
+        let scene = Scene::new(self.functions.get(function)?, step);
+        let (code, graph) = (&scene.round.code, MergedGraph::new(&scene));
+        let members = |end: usize| code.set_of(&|value| node_of(&scene, value) == graph.shown[end]);
+        let [ones, others] = graph.edges.get(edge)?.ends.map(members);
+        let liveness = Liveness::new(code);
+        let causes = ConflictFinder::new(code, &liveness);
+        let Conflict { written, live, statement } =
+            ones.iter().flat_map(|one| causes.edges(VariableId(one), &others)).min()?;
+        let (statement, program) = (&code.statements[statement], &self.compiled.program);
+        let (written, live, line) = (code.name(written), code.name(live), statement.line);
+        let spell = |term: &Term| match *term {
+            Term::Value(value) => code.name(value).to_string(),
+            Term::Constant(constant) => constant.to_string(),
+        };
+        let expression = match &program.functions[function].operation_of(statement) {
+            Operation::Copy { from, .. } => Some(spell(from)),
+            Operation::Binary { operator, left, right, .. } => {
+                Some(format!("{} {operator} {}", spell(left), spell(right)))
+            }
+            Operation::Load { array, index, .. } => Some(format!("{}[{}]", code.name(*array), spell(index))),
+            Operation::Call { callee, arguments, .. } => {
+                Some(format!("{}({})", program.signatures[callee.index()].name, join(arguments, spell)))
+            }
+            _ => None,
+        };
+        let cause = match expression {
+            Some(text) => {
+                format!("On line {line}, “{written} = {text}” writes {written} while {live} is still live")
+            }
+            None => format!("{written} and {live} both arrive on line {line}"),
+        };
+        Some((line, format!("{cause}, so they cannot share a register.")))
+    }
+}
+
+pub(super) fn picture(scene: &Scene) -> GraphPicture {
+    let graph = MergedGraph::new(scene);
+    let shown = graph.shown.iter().map(|&value| node(scene, value)).collect();
+    // A victim is listed as it stood when it was chosen.
+    let is_choice = matches!(scene.step.event, StepEvent::Victim(_));
+    let is_left = |cost: &&SpillCost| {
+        *scene.status(cost.value) == ValueStatus::Waiting || is_choice && scene.subject == Some(cost.value)
+    };
+    let left: Vec<SpillCost> = graph.costs.iter().filter(is_left).copied().collect();
+    GraphPicture {
+        nodes: FirstFew { shown, total: graph.costs.len() },
+        stack: stack(scene),
+        costs: costs(scene, &graph.interference, if left.is_empty() { &graph.costs } else { &left }),
+        costs_are_whole: left.is_empty(),
+        edges: graph.edges,
+        is_choice,
+    }
+}
+
+impl MergedGraph {
+    fn new(scene: &Scene) -> Self {
+        let mut costs: Vec<SpillCost> = scene.round.costs.clone();
+        for merged in &scene.round.costs {
+            let node = node_of(scene, merged.value);
+            if let Ok(at) = costs.binary_search_by_key(&node, |cost| cost.value)
+                && node != merged.value
+            {
+                costs[at] = SpillCost { value: node, cost: costs[at].cost + merged.cost, futile: false };
+            }
+        }
+        costs.retain(|cost| node_of(scene, cost.value) == cost.value);
+        let mut interference = scene.round.graph.clone();
+        for step in scene.steps {
+            if let StepEvent::Coalesce { kept, merged, .. } = &step.event {
+                interference.merge(kept.id, merged.id);
+            }
+        }
+        let mut shown: Vec<VariableId> = costs.iter().map(|cost| cost.value).collect();
+        if shown.len() > NODES {
+            let focus = scene.subject.map_or(shown[0], |subject| node_of(scene, subject));
+            let near = interference.neighbors(focus);
+            shown.sort_by_key(|node| (*node != focus && !near.contains(node.0), node.0.abs_diff(focus.0)));
+            shown.truncate(NODES);
+            shown.sort_unstable();
+        }
+        let mut edges = Vec::new();
+        for (place, &one) in shown.iter().enumerate() {
+            for (later, &other) in shown.iter().enumerate().skip(place) {
+                if interference.neighbors(one).contains(other.0) {
+                    let touches_subject = scene.subject == Some(one) || scene.subject == Some(other);
+                    edges.push(GraphEdge { ends: [place, later], touches_subject });
+                }
+            }
+        }
+        Self { costs, interference, shown, edges }
+    }
+}
+
+fn node_of(scene: &Scene, mut value: VariableId) -> VariableId {
+    while let Some(into) = scene.merged_into[value.index()] {
+        value = into;
+    }
+    value
+}
+
+fn node(scene: &Scene, value: VariableId) -> GraphNode {
+    let mut names = vec![scene.name(value)];
+    names.extend(scene.steps.iter().filter_map(|step| match &step.event {
+        StepEvent::Coalesce { merged, .. } if node_of(scene, merged.id) == value => Some(merged.text.clone()),
+        _ => None,
+    }));
+    let status = scene.status(value).clone();
+    let slot = if status == ValueStatus::Spilled { scene.slot(value) } else { None };
+    let is_subject = scene.subject.is_some_and(|subject| node_of(scene, subject) == value);
+    GraphNode { names, status, slot, is_subject }
+}
+
+fn stack(scene: &Scene) -> FirstFew<GraphNode> {
+    let pushed = scene.steps.iter().rev().filter_map(|step| match &step.event {
+        StepEvent::Simplify { value, .. } => Some(value.id),
+        StepEvent::Victim(choice) => Some(choice.victim().value.id),
+        _ => None,
+    });
+    let is_stacked = |value: &VariableId| {
+        matches!(scene.status(*value), ValueStatus::Stacked | ValueStatus::PotentialSpill)
+    };
+    let stack: Vec<VariableId> = pushed.filter(is_stacked).collect();
+    FirstFew { shown: stack.iter().take(ROWS).map(|&value| node(scene, value)).collect(), total: stack.len() }
+}
+
+fn costs(scene: &Scene, interference: &Interference, costs: &[SpillCost]) -> FirstFew<(GraphNode, String)> {
+    let counted: BitSet = costs.iter().map(|cost| cost.value.0).collect();
+    let spillable = costs.iter().filter(|cost| scene.round.code.variable(cost.value).carries.is_none());
+    let mut rows: Vec<(SpillCost, usize)> =
+        spillable.map(|&cost| (cost, interference.neighbors(cost.value).and(&counted).len())).collect();
+    rows.sort_by_key(|&(cost, degree)| cost.rank(degree));
+    let row = |&(SpillCost { value, cost, futile }, degree): &(SpillCost, usize)| {
+        let score = match (futile, degree) {
+            (true, _) => "too short".to_owned(),
+            (false, 0) => format!("{cost} / 0"),
+            _ => Score::Cost { cost, degree, futile }.to_string(),
+        };
+        (node(scene, value), score)
+    };
+    FirstFew { shown: rows.iter().take(ROWS).map(row).collect(), total: rows.len() }
+}

@@ -1,0 +1,121 @@
+//! What each allocator's picture shows at one of its steps.
+//!
+//! A picture of a large function has the part around the step, so it costs the same whatever the size.
+
+pub mod graph;
+pub mod intervals;
+pub mod table;
+
+use arcstr::ArcStr;
+use serde::{Deserialize, Serialize};
+
+use crate::mir::FrameIndex;
+use crate::regalloc::steps::{AllocatorStep, StepEvent};
+use crate::regalloc::{Algorithm, AllocatedFunction, OfferedRegister, Round, ValueClass, VariableId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Picture {
+    Intervals(intervals::IntervalPicture),
+    Graph(graph::GraphPicture),
+    Table(table::TablePicture),
+}
+
+/// What has happened to a value so far in a round.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ValueStatus {
+    Waiting,
+    Stacked,
+    PotentialSpill,
+    In(RegisterLabel),
+    Spilled,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RegisterLabel {
+    pub name: ArcStr,
+    /// Among all that are on offer.
+    pub position: usize,
+}
+
+impl Picture {
+    /// The picture after `steps[step]`.
+    pub fn new(allocated: &AllocatedFunction, step: usize) -> Self {
+        let scene = Scene::new(allocated, step);
+        match allocated.algorithm {
+            Algorithm::LinearScan => Self::Intervals(intervals::picture(&scene)),
+            Algorithm::GraphColoring => Self::Graph(graph::picture(&scene)),
+            Algorithm::NextUse => Self::Table(table::picture(&scene)),
+        }
+    }
+}
+
+struct Scene<'a> {
+    allocated: &'a AllocatedFunction,
+    round: &'a Round,
+    /// This round's steps, up to and including the current one.
+    steps: &'a [AllocatorStep],
+    step: &'a AllocatorStep,
+    /// By value: its status, and the node that it was merged into.
+    statuses: Vec<ValueStatus>,
+    merged_into: Vec<Option<VariableId>>,
+    /// The value that the current step is about.
+    subject: Option<VariableId>,
+}
+
+impl<'a> Scene<'a> {
+    fn new(allocated: &'a AllocatedFunction, step: usize) -> Self {
+        let steps = &allocated.steps[..=step.min(allocated.steps.len() - 1)];
+        let step = &steps[steps.len() - 1];
+        let steps = &steps[steps.partition_point(|earlier| earlier.round < step.round)..];
+        let round = &allocated.rounds[step.round];
+        let count = round.code.variables.len();
+        let (statuses, merged_into) = (vec![ValueStatus::Waiting; count], vec![None; count]);
+        let mut scene = Self { allocated, round, steps, step, statuses, merged_into, subject: None };
+        for step in steps {
+            scene.subject = scene.apply(&step.event);
+        }
+        scene
+    }
+
+    /// Returns the value that the event is about.
+    fn apply(&mut self, event: &StepEvent) -> Option<VariableId> {
+        let (value, status) = match event {
+            StepEvent::Assign { value, register, .. } | StepEvent::Color { value, register, .. } => {
+                (value, ValueStatus::In(self.label(register.id)))
+            }
+            StepEvent::Clobbered { value } | StepEvent::ActualSpill { value } => {
+                (value, ValueStatus::Spilled)
+            }
+            StepEvent::Victim(choice) if choice.needed_by.is_some() => {
+                (&choice.victim().value, ValueStatus::Spilled)
+            }
+            StepEvent::Victim(choice) => (&choice.victim().value, ValueStatus::PotentialSpill),
+            StepEvent::Simplify { value, .. } => (value, ValueStatus::Stacked),
+            StepEvent::Coalesce { kept, merged, .. } => {
+                self.merged_into[merged.id.index()] = Some(kept.id);
+                return Some(merged.id);
+            }
+            _ => return None,
+        };
+        self.statuses[value.id.index()] = status;
+        Some(value.id)
+    }
+
+    fn status(&self, value: VariableId) -> &ValueStatus {
+        &self.statuses[value.index()]
+    }
+
+    fn name(&self, value: VariableId) -> ArcStr {
+        self.round.code.variable(value).name.clone()
+    }
+
+    fn slot(&self, value: VariableId) -> Option<FrameIndex> {
+        self.allocated.slot_of(&self.round.code.variable(value).name)
+    }
+
+    fn label(&self, register: OfferedRegister) -> RegisterLabel {
+        let offers = &self.allocated.offers;
+        let before = register.class as usize * offers.of(ValueClass::Scalar).numbers.len();
+        RegisterLabel { name: offers.name(register).text, position: before + usize::from(register.index) }
+    }
+}

@@ -1,0 +1,95 @@
+//! Farthest next use: the register table, beside what each register held over the last statements.
+
+use arcstr::ArcStr;
+use serde::{Deserialize, Serialize};
+
+use super::{RegisterLabel, Scene};
+use crate::mir::FrameIndex;
+use crate::regalloc::OfferedRegister;
+use crate::regalloc::steps::{AllocatorStep, NamedValue, Resident, StepEvent};
+
+/// The most statements that the history has.
+pub const COLUMNS: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TablePicture {
+    pub rows: Vec<RegisterRow>,
+    /// The last statements: each one's line, and its stores and reloads.
+    pub columns: Vec<(u32, Vec<SlotTransfer>)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RegisterRow {
+    pub register: RegisterLabel,
+    pub holds: Option<HeldValue>,
+    /// Each stay of a value, or of none, and how many columns it lasts.
+    pub history: Vec<(Option<ArcStr>, usize)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeldValue {
+    pub name: ArcStr,
+    /// In words.
+    pub next_use: String,
+    pub is_dirty: bool,
+    pub is_subject: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SlotTransfer {
+    pub name: ArcStr,
+    pub slot: Option<FrameIndex>,
+    pub is_store: bool,
+}
+
+pub(super) fn picture(scene: &Scene) -> TablePicture {
+    // The step that finishes has no table, so the one before it stands in.
+    let count = scene.steps.iter().rposition(|step| step.table.is_some()).map_or(0, |last| last + 1);
+    let steps = &scene.steps[..count];
+    let mut columns: Vec<&[AllocatorStep]> =
+        steps.chunk_by(|one, next| one.statement == next.statement).rev().take(COLUMNS).collect();
+    columns.reverse();
+    let row = |register| {
+        let held_in = |steps: &&[AllocatorStep]| Some(entry(steps.last()?, register)?.value);
+        let held: Vec<_> = columns.iter().map(held_in).collect();
+        let stays = held.chunk_by(|one, next| one == next);
+        let history = stays.map(|stay| (stay[0].map(|value| scene.name(value)), stay.len())).collect();
+        let holds = steps.last().and_then(|step| held_value(scene, step, register));
+        RegisterRow { register: scene.label(register), holds, history }
+    };
+    TablePicture {
+        rows: scene.allocated.offers.registers().map(row).collect(),
+        columns: columns.iter().map(|steps| (steps[0].line.unwrap_or(0), transfers(scene, steps))).collect(),
+    }
+}
+
+fn entry(step: &AllocatorStep, register: OfferedRegister) -> Option<&Resident> {
+    step.table.as_ref()?.entries.iter().find(|entry| entry.register == register)
+}
+
+fn held_value(scene: &Scene, step: &AllocatorStep, register: OfferedRegister) -> Option<HeldValue> {
+    let &Resident { value, dirty, .. } = entry(step, register)?;
+    let distance = scene.round.distances.as_ref()?.at(step.statement?, step.table.as_ref()?.past, value);
+    let next_use = distance.map_or("never".to_owned(), |distance| distance.to_string());
+    let is_subject = scene.subject == Some(value);
+    Some(HeldValue { name: scene.name(value), next_use, is_dirty: dirty, is_subject })
+}
+
+fn transfers(scene: &Scene, steps: &[AllocatorStep]) -> Vec<SlotTransfer> {
+    let mut transfers = Vec::new();
+    let mut add = |value: &NamedValue, is_store| {
+        transfers.push(SlotTransfer { name: value.text.clone(), slot: scene.slot(value.id), is_store })
+    };
+    for step in steps {
+        match &step.event {
+            StepEvent::Evict { value, stored: true, .. } | StepEvent::Clean { value } => add(value, true),
+            StepEvent::Reload { value, constant: None, .. } => add(value, false),
+            StepEvent::Reconcile { stores, reloads, .. } => {
+                stores.iter().for_each(|value| add(value, true));
+                reloads.iter().for_each(|value| add(value, false));
+            }
+            _ => {}
+        }
+    }
+    transfers
+}

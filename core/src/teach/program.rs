@@ -1,0 +1,190 @@
+//! Three-address code: what the language compiles to, and how the allocators see it.
+
+use arcstr::ArcStr;
+
+use crate::backend::{EntryValue, Operator, Relation, Signature};
+use crate::regalloc::{
+    Constraint, LabelId, Operand, OperandView, Operands, Statement, StatementKind, Term, Variable, VariableId,
+};
+
+/// The functions of one source text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceProgram {
+    pub functions: Vec<SourceFunction>,
+    /// One entry for each function above, in order, then one for each that is only called.
+    pub signatures: Vec<Signature>,
+}
+
+/// An index into [`SourceProgram::signatures`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FunctionId(pub u32);
+
+/// It starts with [`Operation::Enter`] and never falls off its end.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SourceFunction {
+    pub statements: Vec<SourceStatement>,
+    pub variables: Vec<Variable>,
+    pub labels: Vec<ArcStr>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceStatement {
+    pub operation: Operation,
+    /// Counted from one.
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operation {
+    Enter(Vec<(VariableId, EntryValue)>),
+    Label(LabelId),
+    Copy { to: VariableId, from: Term },
+    Binary { to: VariableId, operator: Operator, left: Term, right: Term },
+    Load { to: VariableId, array: VariableId, index: Term },
+    Store { array: VariableId, index: Term, value: Term },
+    Call { to: Option<VariableId>, callee: FunctionId, arguments: Vec<Term> },
+    Branch { comparison: Relation, left: Term, right: Term, target: LabelId },
+    Jump(LabelId),
+    Return(Option<Term>),
+}
+
+impl FunctionId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl SourceFunction {
+    pub fn add_variable(&mut self, variable: Variable) -> VariableId {
+        self.variables.push(variable);
+        VariableId(self.variables.len() as u32 - 1)
+    }
+
+    /// What a statement of the allocator's code does, in that code's variables. It is no parallel copy.
+    pub fn operation_of(&self, statement: &Statement) -> Operation {
+        let mut operation = match (statement.kind, statement.as_copy()) {
+            (_, Some((to, from))) => return Operation::Copy { to, from },
+            (StatementKind::Label(label), _) => return Operation::Label(label),
+            (StatementKind::Jump(label), _) => return Operation::Jump(label),
+            _ => self.statements[statement.origin.statement()].operation.clone(),
+        };
+        if let (Operation::Branch { target, .. }, Some(label)) = (&mut operation, statement.kind.target()) {
+            *target = label;
+        }
+        let mut operands = statement.operands.iter().copied();
+        operation.map_operands(&mut |own| operands.next().unwrap_or(own));
+        operation
+    }
+}
+
+impl OperandView for SourceFunction {
+    fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+
+    fn labels(&self) -> &[ArcStr] {
+        &self.labels
+    }
+
+    fn statement_count(&self) -> usize {
+        self.statements.len()
+    }
+
+    fn line(&self, statement: usize) -> u32 {
+        self.statements[statement].line
+    }
+
+    fn kind(&self, statement: usize) -> StatementKind {
+        self.statements[statement].operation.kind()
+    }
+
+    fn operands(&self, statement: usize) -> Operands {
+        let mut operands = Operands::new();
+        self.statements[statement].operation.clone().map_operands(&mut |operand| {
+            operands.push(operand);
+            operand
+        });
+        operands
+    }
+}
+
+impl Operation {
+    pub fn kind(&self) -> StatementKind {
+        match *self {
+            Self::Enter(_) => StatementKind::Entry,
+            Self::Label(label) => StatementKind::Label(label),
+            Self::Copy { .. } => StatementKind::Copy,
+            Self::Binary { .. } | Self::Load { .. } | Self::Store { .. } => StatementKind::Plain,
+            Self::Call { .. } => StatementKind::Call,
+            Self::Branch { target, .. } => StatementKind::Branch(target),
+            Self::Jump(target) => StatementKind::Jump(target),
+            Self::Return(_) => StatementKind::Return,
+        }
+    }
+
+    /// Replaces each operand, in order. Those of a copy, a call or a return need no register, as they
+    /// move straight from a slot to where they are wanted.
+    pub fn map_operands(&mut self, map: &mut dyn FnMut(Operand) -> Operand) {
+        use Constraint::{Anywhere, ArrivesIn, Register};
+        match self {
+            Self::Label(_) | Self::Jump(_) | Self::Return(None) => {}
+            Self::Enter(inputs) => {
+                for (to, input) in inputs {
+                    match *input {
+                        EntryValue::Parameter(position) => map_write(to, ArrivesIn(position as u8), map),
+                        EntryValue::Thread => map_write(to, Anywhere, map),
+                    }
+                }
+            }
+            Self::Copy { to, from } => {
+                map_write(to, Anywhere, map);
+                map_reads([from], Anywhere, map);
+            }
+            Self::Binary { to, left, right, .. } => {
+                map_write(to, Register, map);
+                map_reads([left, right], Register, map);
+            }
+            Self::Load { to, array, index } => {
+                map_write(to, Register, map);
+                map_array(array, map);
+                map_reads([index], Register, map);
+            }
+            Self::Store { array, index, value } => {
+                map_array(array, map);
+                map_reads([index, value], Register, map);
+            }
+            Self::Call { to, arguments, .. } => {
+                if let Some(to) = to {
+                    map_write(to, Anywhere, map);
+                }
+                map_reads(arguments, Anywhere, map);
+            }
+            Self::Branch { left, right, .. } => map_reads([left, right], Register, map),
+            Self::Return(Some(result)) => map_reads([result], Anywhere, map),
+        }
+    }
+}
+
+type Map<'a> = &'a mut dyn FnMut(Operand) -> Operand;
+
+fn map_write(to: &mut VariableId, constraint: Constraint, map: Map) {
+    if let Operand::Write(value, _) = map(Operand::Write(*to, constraint)) {
+        *to = value;
+    }
+}
+
+fn map_reads<'a>(terms: impl IntoIterator<Item = &'a mut Term>, constraint: Constraint, map: Map) {
+    for term in terms {
+        if let Operand::Read(mapped, _) = map(Operand::Read(*term, constraint)) {
+            *term = mapped;
+        }
+    }
+}
+
+fn map_array(array: &mut VariableId, map: Map) {
+    if let Operand::Read(Term::Value(value), _) =
+        map(Operand::Read(Term::Value(*array), Constraint::Register))
+    {
+        *array = value;
+    }
+}

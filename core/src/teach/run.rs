@@ -1,0 +1,210 @@
+//! Follows control through lowered code, and counts the spill code that runs.
+
+use serde::Serialize;
+
+use super::interpret::{Argument, MAX_STEPS, RunOutcome};
+use super::{Allocation, LoweredProgram};
+use crate::backend::simulator::{Continuation, JUNK, Launch, PerThread, THREADS, WordMemory, number};
+use crate::mir::{FrameIndex, InstructionId};
+use crate::regalloc::{AllocatedFunction, Traffic, ValueClass};
+use crate::{Error, Result};
+
+/// Arrays start here. A GPU kernel leaves each thread's result in the words below.
+const FIRST_ARRAY: u64 = 0x1000;
+/// No statement becomes more instructions than this, prologues included.
+const INSTRUCTIONS_PER_STEP: usize = 200;
+
+/// A machine that has run to the end, or part of the way.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Run {
+    /// `None` until the end.
+    pub outcome: Option<RunOutcome>,
+    pub instructions: usize,
+    pub traffic: Traffic,
+    /// The function it is in, and the instruction that it executed last.
+    pub function: usize,
+    pub last: Option<InstructionId>,
+    /// That function's registers on offer, scalar ones first, and its slots.
+    pub registers: Vec<Contents>,
+    pub slots: Vec<Contents>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Contents {
+    /// The register, or the variables of the slot.
+    pub name: String,
+    /// One for each thread, or a single one if they agree. `None` where nothing was written.
+    pub words: Vec<Option<i32>>,
+}
+
+impl Contents {
+    fn new(name: String, lanes: PerThread) -> Self {
+        let distinct = if lanes.iter().all(|lane| *lane == lanes[0]) { &lanes[..1] } else { &lanes };
+        Self { name, words: distinct.iter().map(|&word| (word as u32 != JUNK).then_some(word)).collect() }
+    }
+}
+
+/// A call in progress.
+struct CallFrame {
+    function: usize,
+    block: usize,
+    next: Option<InstructionId>,
+    slots: Vec<PerThread>,
+}
+
+/// What the last of the instructions that a spill or a reload became amounts to.
+#[derive(Clone, Copy)]
+enum SlotAccess {
+    Store { slot: FrameIndex, class: ValueClass, number: u8 },
+    Reload,
+}
+
+impl Allocation {
+    /// Runs the lowered code for at most `limit` instructions. Arrays are not bounds-checked here:
+    /// [`CompiledProgram::interpret`](super::CompiledProgram::interpret) the same arguments first.
+    pub fn run(
+        &self,
+        listing: &LoweredProgram,
+        function: usize,
+        arguments: &[Argument],
+        limit: usize,
+    ) -> Result<Run> {
+        let (program, code) =
+            (&self.compiled.program, |function: usize| &listing.lowerings[function].trace.after);
+        let (addresses, memory) = lay_out(arguments);
+        let mut machine = self.compiled.backend.simulator(Launch {
+            function: code(function),
+            arguments: addresses.clone(),
+            memory,
+        });
+        let accesses: Vec<_> =
+            (0..self.functions.len()).map(|function| self.accesses(listing, function)).collect();
+        let enter = |function: usize| {
+            let slots = vec![[JUNK as i32; THREADS]; self.functions[function].slots.len()];
+            CallFrame { function, block: 0, next: code(function).blocks()[0].first(), slots }
+        };
+        let (mut top, mut callers) = (enter(function), Vec::new());
+        let (mut instructions, mut traffic, mut last, mut outcome) = (0, Traffic::default(), None, None);
+        while instructions < limit {
+            let (here, body) = (top.function, code(top.function));
+            let Some(id) = top.next else {
+                top.block += 1;
+                top.next = body
+                    .blocks()
+                    .get(top.block)
+                    .ok_or_else(|| Error::invalid(0, "the code runs off its end"))?
+                    .first();
+                continue;
+            };
+            let line = || listing.source_line(here, id).unwrap_or(0);
+            if instructions == MAX_STEPS as usize * INSTRUCTIONS_PER_STEP {
+                return Err(Error::limit(
+                    line(),
+                    format!("the run was stopped after {instructions} instructions"),
+                ));
+            }
+            match accesses[here][id.index()] {
+                Some(SlotAccess::Store { slot, class, number }) => {
+                    traffic.stores += 1;
+                    top.slots[slot.0 as usize] = machine.register(class, number);
+                }
+                Some(SlotAccess::Reload) => traffic.reloads += 1,
+                None => {}
+            }
+            (instructions, top.next, last) = (instructions + 1, body.next(id), Some(id));
+            let unknown = || Error::unsupported(line(), format!("running `{}`", body[id].text()));
+            match machine.execute(&body[id]).ok_or_else(unknown)? {
+                Continuation::Continue => {}
+                Continuation::Jump(block) => {
+                    top.block = body.position(block).ok_or_else(unknown)?;
+                    top.next = body.blocks()[top.block].first();
+                }
+                Continuation::Call(name) => match program
+                    .signatures
+                    .iter()
+                    .position(|signature| *signature.name == name)
+                    .ok_or_else(unknown)?
+                {
+                    callee if callee < self.functions.len() => {
+                        callers.push((std::mem::replace(&mut top, enter(callee)), last.take()));
+                    }
+                    callee => machine.stand_in(&program.signatures[callee]),
+                },
+                Continuation::Return => {
+                    let Some(caller) = callers.pop() else {
+                        outcome = Some(RunOutcome {
+                            results: machine.result(),
+                            arguments: read_back(arguments, &addresses, machine.memory()),
+                        });
+                        break;
+                    };
+                    (top, last) = caller;
+                }
+            }
+        }
+        let AllocatedFunction { offers, slots, .. } = &self.functions[top.function];
+        let registers = offers.registers().map(|register| {
+            Contents::new(
+                offers.name(register).to_string(),
+                machine.register(register.class, offers.number(register)),
+            )
+        });
+        let slots =
+            slots.iter().zip(top.slots).map(|(slot, lanes)| Contents::new(slot.values.join(" "), lanes));
+        let (registers, slots) = (registers.collect(), slots.collect());
+        Ok(Run { outcome, instructions, traffic, function: top.function, last, registers, slots })
+    }
+
+    /// By instruction id of the lowered function.
+    fn accesses(&self, listing: &LoweredProgram, function: usize) -> Vec<Option<SlotAccess>> {
+        let trace = &listing.lowerings[function].trace;
+        let mut lasts = vec![None; trace.before.id_count()];
+        for (id, _) in trace.after.instructions() {
+            if let Some(original) = listing.original(function, id) {
+                lasts[original.index()] = Some(id);
+            }
+        }
+        let mut accesses = vec![None; trace.after.id_count()];
+        for (original, instruction) in trace.before.instructions() {
+            let slot = instruction.frame_index().filter(|slot| !slot.is_fixed());
+            let (Some(slot), Some(last), Some(register)) =
+                (slot, lasts[original.index()], instruction.operand(0))
+            else {
+                continue;
+            };
+            let (class, number) =
+                (self.functions[function].slots[slot.0 as usize].class, number(&register).unwrap_or(u8::MAX));
+            accesses[last.index()] = Some(if register.is_def() {
+                SlotAccess::Reload
+            } else {
+                SlotAccess::Store { slot, class, number }
+            });
+        }
+        accesses
+    }
+}
+
+fn lay_out(arguments: &[Argument]) -> (Vec<u64>, WordMemory) {
+    let (mut memory, mut free) = (WordMemory::default(), FIRST_ARRAY);
+    let mut place = |argument: &Argument| match argument {
+        Argument::Integer(integer) => u64::from(*integer as u32),
+        Argument::Array(elements) => {
+            for (&element, index) in elements.iter().zip(0..) {
+                memory.store(free + 4 * index, element as u32);
+            }
+            let next = (free + 4 * elements.len() as u64 + 1).next_multiple_of(FIRST_ARRAY);
+            std::mem::replace(&mut free, next)
+        }
+    };
+    (arguments.iter().map(&mut place).collect(), memory)
+}
+
+fn read_back(arguments: &[Argument], addresses: &[u64], memory: &WordMemory) -> Vec<Argument> {
+    let read = |(argument, address): (&Argument, &u64)| match argument {
+        Argument::Integer(_) => argument.clone(),
+        Argument::Array(elements) => Argument::Array(
+            (0..elements.len() as u64).map(|index| memory.load(address + 4 * index) as i32).collect(),
+        ),
+    };
+    arguments.iter().zip(addresses).map(read).collect()
+}

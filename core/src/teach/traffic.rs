@@ -1,0 +1,45 @@
+//! Counts stores and reloads: as written, and as executed.
+
+use std::sync::Arc;
+
+use super::interpret::Profile;
+use super::{Allocation, CompiledProgram, Options};
+use crate::regalloc::{Algorithm, Traffic, ValueClass};
+
+impl Allocation {
+    /// The spill code that a run with this profile executes or, without one, that is written.
+    pub fn traffic(&self, profile: Option<&Profile>) -> Traffic {
+        self.functions.iter().enumerate().fold(Traffic::default(), |sum, (function, allocated)| {
+            let traffic = Traffic::of(&allocated.code, &|origin| {
+                profile.map_or(1, |profile| profile.count(function, origin))
+            });
+            Traffic { stores: sum.stores + traffic.stores, reloads: sum.reloads + traffic.reloads }
+        })
+    }
+}
+
+impl CompiledProgram {
+    /// The numbers of registers worth plotting: from the fewest that work to one past the pressure.
+    pub fn counts_of_interest(&self, class: ValueClass) -> std::ops::RangeInclusive<usize> {
+        let pressure = (0..self.program.functions.len()).map(|function| self.pressure(function, class)).max();
+        let fewest = self.fewest_registers(class).max(1);
+        fewest..=(pressure.unwrap_or(0) + 1).max(fewest + 3).min(self.backend.registers(class).size())
+    }
+
+    /// What each of [`Algorithm::ALL`] executes with `count` registers of a class, left to itself.
+    pub fn compare(
+        self: &Arc<Self>,
+        options: &Options,
+        class: ValueClass,
+        count: usize,
+        profile: &Profile,
+    ) -> Option<[Traffic; 3]> {
+        let mut options = options.clone();
+        options.set_count(class, count);
+        let [first, second, third] = Algorithm::ALL.map(|algorithm| {
+            options.algorithm = algorithm;
+            Some(self.allocate(&options).ok()?.traffic(Some(profile)))
+        });
+        Some([first?, second?, third?])
+    }
+}

@@ -1,0 +1,71 @@
+//! The cells of the two panes, and the marks beside their scrollbar.
+
+use std::fmt::Write;
+
+use spillscope_core::view::text::{CodeRun, TokenKind};
+use spillscope_core::view::{Fate, PaneCell, Row, ScrollMarks, Side};
+
+use crate::{badge, escape, slot_attribute};
+
+/// A line of code as spans with `tok-…` classes.
+pub fn code(runs: &[CodeRun]) -> String {
+    let mut html = String::with_capacity(256);
+    for (kind, text) in runs {
+        let class = match kind {
+            TokenKind::Plain => "",
+            TokenKind::Opcode => "opcode",
+            TokenKind::Register => "register",
+            TokenKind::Number => "number",
+            TokenKind::Symbol => "symbol",
+            TokenKind::Quiet => "quiet",
+        };
+        match class {
+            "" => html += &escape(text),
+            _ => html.extend(["<span class=\"tok-", class, "\">", &escape(text), "</span>"]),
+        }
+    }
+    html
+}
+
+pub fn cell_class(row: &Row, side: Side) -> &'static str {
+    match (row.fate, side) {
+        _ if row.on(side).is_none() => "absent",
+        (Fate::Kept, _) => "kept",
+        (Fate::Rewritten, _) => "rewritten",
+        (Fate::Replaced, Side::Before) => "removed",
+        (Fate::Replaced, Side::After) => "inserted",
+    }
+}
+
+/// The badges and code of one cell of a row.
+pub fn cell(row: &Row, cell: Option<PaneCell>) -> String {
+    match cell {
+        None => String::new(),
+        Some(PaneCell::Label { name, attributes, loop_depth }) => {
+            let note = if loop_depth == 0 { String::new() } else { format!("loop, depth {loop_depth}") };
+            let (name, attributes) = (escape(&name), escape(&attributes));
+            format!(
+                r#"<span class="badges"></span><code title="{attributes}">{name}  <span class="tok-quiet">{note}</span></code>"#
+            )
+        }
+        Some(PaneCell::Instruction { code: runs, is_bundled }) => {
+            let badges: String = row.slots.iter().take(4).map(|&slot| badge(slot)).collect();
+            let indent = if is_bundled { "  " } else { "" };
+            format!(r#"<span class="badges">{badges}</span><code>{indent}{}</code>"#, code(&runs))
+        }
+    }
+}
+
+/// One path for each slot, however many accesses it has.
+pub fn strip(ScrollMarks { lines, bands, runs }: &ScrollMarks) -> String {
+    let mut svg =
+        format!(r#"<svg viewBox="0 0 14 {bands}" preserveAspectRatio="none" style="--lines:{lines}">"#);
+    for (slot, runs) in runs {
+        _ = write!(svg, r#"<path{} d=""#, slot_attribute(*slot));
+        for run in runs {
+            _ = write!(svg, "M7 {}V{}", run.start, run.end);
+        }
+        svg += r#""/>"#;
+    }
+    svg + "</svg>"
+}
