@@ -5,6 +5,7 @@ use spillscope_core::check::{Verdict, check, verify};
 use spillscope_core::{ErrorKind, Options, Session};
 use spillscope_tests::checking::functions::generate;
 use spillscope_tests::checking::mutants::Tally;
+use spillscope_tests::checking::pairs::Pair;
 
 const PASSES: [&str; 2] = ["si-lower-sgpr-spills", "prologepilog"];
 
@@ -42,14 +43,13 @@ fn every_lowering_of_a_generated_function_is_proved() {
 
 #[test]
 fn a_mutant_is_proved_only_if_it_is_harmless() {
-    let (mut tally, mut rng) = (Tally::default(), fastrand::Rng::with_seed(7));
+    let mut tally = Tally::without_llvm(7);
     for (seed, pass) in (0..cases(12)).flat_map(|seed| PASSES.map(|pass| (seed, pass))) {
-        let source = generate(seed, pass);
-        if let Ok(lowered) = spillscope_core::lower(source.as_str(), &Options::default()) {
-            tally.add(&source, &lowered.output, 2, &mut rng);
+        if let Some(pair) = Pair::lowered(format!("seed {seed}, {pass}"), generate(seed, pass)) {
+            tally.add(&pair, 10);
         }
     }
-    assert!(tally.unexplained.is_empty() && tally.total().violated > 50, "{tally}");
+    assert!(tally.offenders.is_empty() && tally.total().violated > 50 && tally.sample.differs > 0, "{tally}");
 }
 
 #[test]

@@ -2,13 +2,12 @@
 
 use spillscope_core::Options;
 use spillscope_core::check::{Verdict, verify};
-use spillscope_tests::checking::mutants::Tally;
 use spillscope_tests::{files_under, llvm, path, read};
 
 #[test]
 #[ignore = "needs LLVM"]
-fn llvms_lowerings_are_proved_and_their_mutants_caught() {
-    let (mut tally, mut rng) = (Tally::default(), fastrand::Rng::with_seed(1));
+fn llvms_lowerings_are_proved() {
+    let mut proved = 0;
     for source in files_under(&path("sources/amdgpu"), "c") {
         for cpu in
             ["gfx90a", "gfx1100"].into_iter().filter(|&cpu| cpu == "gfx90a" || !source.ends_with("matrix.c"))
@@ -31,12 +30,12 @@ fn llvms_lowerings_are_proved_and_their_mutants_caught() {
                         "{} on {cpu}, {pass}: {report:#?}",
                         source.display()
                     );
+                    proved += 1;
                 }
-                tally.add(&before, &after, 2, &mut rng);
             }
         }
     }
-    assert!(tally.unexplained.is_empty() && tally.total().violated > 50, "{tally}");
+    assert!(proved > 50, "{proved}");
 }
 
 /// Without optimisation a loop reads lanes that nothing has written, in a VGPR that the pass moves.

@@ -10,7 +10,7 @@ use spillscope_core::check::{Checker, Verdict};
 use spillscope_core::mir::{Function, FunctionSource};
 use spillscope_core::targets::Config;
 use spillscope_core::{Options, Session};
-use spillscope_tests::checking::pairs_in_arguments;
+use spillscope_tests::checking::pairs::{Pair, pairs_under};
 use spillscope_tests::median_ms;
 
 /// The budget with which the page calls the checker.
@@ -62,7 +62,7 @@ fn main() {
         let lowering = lowering.expect("the generated function lowers");
         measure(&format!("{loops} loops"), &lowering.trace.before, &lowering.trace.after, &lowering.config);
     }
-    for (name, before, after) in pairs_in_arguments() {
+    for Pair { name, before, after, .. } in pairs_under(std::env::args().skip(1)) {
         let [before, after] =
             [before, after].map(|text| Session::open(text, Options::default()).expect("a readable file"));
         let read = |source: &FunctionSource| source.read().expect("a readable function");

@@ -1,34 +1,40 @@
-//! How many planted faults the checker catches: `bench_mutants [FOLDER...]`.
+//! Whether the checker proves a wrong mutant:
+//! `bench_mutants [--each N] [--seed N] [--only TEXT] [--out FOLDER] [FOLDER...]`.
 //!
-//! The inputs are the AMDGPU pairs of `before.mir` and `after.mir` under the folders, or else generated
-//! functions and spillscope's own lowerings. `VERBOSE=1` lists the harmless and the unknown.
+//! The inputs are the pairs of `before.mir` and `after.mir` under the folders, or else LLVM's and
+//! spillscope's lowerings of `tests/sources`, of which the AArch64 ones also run under qemu. `--each` is
+//! the number of mutants of a function, `--only` picks inputs by name, and `--out` gets the offenders.
 
+use std::path::Path;
 use std::process::ExitCode;
 
-use spillscope_core::Options;
-use spillscope_tests::checking::{functions, mutants::Tally, pairs_in_arguments};
-
-const MUTANTS_OF_EACH_KIND: usize = 8;
+use spillscope_tests::checking::mutants::Tally;
+use spillscope_tests::checking::pairs::pairs_under;
+use spillscope_tests::checking::{sources, take_option};
 
 fn main() -> ExitCode {
-    let (mut tally, mut rng) = (Tally { runs_all: true, ..Tally::default() }, fastrand::Rng::with_seed(1));
-    let mut has_pairs = false;
-    for (_, before, after) in pairs_in_arguments().filter(|(_, before, _)| before.contains("amdgcn")) {
-        has_pairs = true;
-        tally.add(&before, &after, MUTANTS_OF_EACH_KIND, &mut rng);
-    }
-    for seed in (0..200).filter(|_| !has_pairs) {
-        let before =
-            functions::generate(seed, if seed % 2 == 0 { "prologepilog" } else { "si-lower-sgpr-spills" });
-        if let Ok(lowered) = spillscope_core::lower(before.as_str(), &Options::default()) {
-            tally.add(&before, &lowered.output, MUTANTS_OF_EACH_KIND, &mut rng);
+    let mut arguments: Vec<String> = std::env::args().skip(1).collect();
+    let mut option = |name| take_option(&mut arguments, name);
+    let each = option("--each").map_or(20, |each| each.parse().expect("a number after --each"));
+    let seed = option("--seed").map_or(1, |seed| seed.parse().expect("a number after --seed"));
+    let (only, out) = (option("--only").unwrap_or_default(), option("--out"));
+    let mut tally;
+    if arguments.iter().any(|argument| Path::new(argument).is_dir()) {
+        tally = Tally::with_verifier(seed);
+        pairs_under(arguments)
+            .filter(|pair| pair.name.contains(&only))
+            .for_each(|pair| tally.add(&pair, each));
+    } else {
+        tally = Tally::with_qemu(seed);
+        for program in sources::with_frames().iter().filter(|program| program.name.contains(&only)) {
+            program.lowerings().iter().for_each(|pair| tally.add(pair, each));
         }
     }
-    if std::env::var_os("VERBOSE").is_some() {
-        tally.remarks.iter().for_each(|remark| println!("{remark}"));
+    if let Some(out) = out {
+        tally.save_offenders(Path::new(&out));
     }
     print!("{tally}");
-    if tally.unexplained.is_empty() && tally.total().violated > 0 {
+    if tally.offenders.is_empty() && tally.total().violated > 0 {
         ExitCode::SUCCESS
     } else {
         ExitCode::FAILURE

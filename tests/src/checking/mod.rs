@@ -1,21 +1,55 @@
-//! Support for testing the checker: functions to lower, faults to plant, and a second opinion.
+//! Support for testing the checker: functions to lower, faults to plant, and second opinions.
 
+pub mod alarms;
+pub mod document;
 pub mod fixture;
 pub mod functions;
 pub mod mutants;
+pub mod mutation;
+pub mod pairs;
+pub mod pipeline;
+pub mod qemu;
+pub mod sources;
+pub mod verifier;
 pub mod wave;
 
-use std::path::PathBuf;
+use std::panic::catch_unwind;
 
-use crate::{files_under, read};
+use spillscope_core::Options;
+use spillscope_core::check::{Report, verify};
 
-/// Each `before.mir` and `after.mir` under the folders on the command line, with its folder's name.
-pub fn pairs_in_arguments() -> impl Iterator<Item = (String, String, String)> {
-    let folders = std::env::args().skip(1).map(PathBuf::from).filter(|path| path.is_dir());
-    let files =
-        folders.flat_map(|folder| files_under(&folder, "mir")).filter(|file| file.ends_with("after.mir"));
-    files.map(|after| {
-        let name = after.iter().rev().nth(1).unwrap_or_default().to_string_lossy().into_owned();
-        (name, read(&after.with_file_name("before.mir")), read(&after))
-    })
+/// How a mutant runs beside its original.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Behaviour {
+    Same,
+    /// With the difference that a run showed.
+    Changed(String),
+    NotRun,
+}
+
+pub enum Failure {
+    Refused(String),
+    Panicked,
+}
+
+/// The checker's report on each function.
+pub fn reports(before: &str, after: &str) -> Result<Vec<Report>, Failure> {
+    match catch_unwind(|| verify(before, after, &Options::default())) {
+        Ok(Ok(verified)) => Ok(verified.functions),
+        Ok(Err(error)) => Err(Failure::Refused(error.to_string())),
+        Err(_) => Err(Failure::Panicked),
+    }
+}
+
+/// Why a function is not proved.
+pub fn explanation(report: &Report) -> String {
+    let finding = report.findings.first().map(|finding| finding.message.clone());
+    report.reason.clone().or(finding).unwrap_or_default()
+}
+
+/// The value after `name` on the command line. Both are taken out of `arguments`.
+pub fn take_option(arguments: &mut Vec<String>, name: &str) -> Option<String> {
+    let at = arguments.iter().position(|argument| argument == name)?;
+    assert!(at + 1 < arguments.len(), "{name} needs a value");
+    arguments.drain(at..at + 2).nth(1)
 }

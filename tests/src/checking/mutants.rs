@@ -1,208 +1,285 @@
-//! Plants one fault at a time in lowered AMDGPU code and asks the checker.
+//! Asks the checker about mutants, and LLVM's verifier and real runs about those that it proves.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
+use std::path::Path;
 
 use fastrand::Rng;
-use spillscope_core::check::{Verdict, check};
-use spillscope_core::mir::{Function, FunctionSource, Instruction, Module};
-use spillscope_core::targets::amdgpu::registers::{Bank, Register};
-use spillscope_core::targets::amdgpu::subtarget::Subtarget;
-use spillscope_core::{Options, Session};
+use spillscope_core::check::Verdict;
 
-use super::wave::{self, Behaviour};
+use super::document::{Document, isolate, split, target_flags};
+use super::mutation::{Mutant, Mutation, Mutator};
+use super::pairs::{Pair, write};
+use super::verifier::{self, Opinion};
+use super::{Behaviour, Failure, explanation, qemu, reports, wave};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mutation {
-    WrongLane,
-    WrongOffset,
-    WrongRegister,
-    DroppedStore,
-    DroppedExecRestore,
-}
+/// One in so many of the violated mutants goes to the oracles too, which shows that they can object.
+const SAMPLE: usize = 12;
+const TRIES_FOR_A_MUTANT: usize = 20;
 
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
+    /// By the reader.
+    pub refused: usize,
     pub violated: usize,
     pub unknown: usize,
-    /// Proved, and no different from the original when both are run.
-    pub harmless: usize,
-    /// Those that a run tells from the original, and how many of them are violated.
-    pub changed: usize,
-    pub changed_and_violated: usize,
+    pub proved: Opinions,
 }
 
-#[derive(Default)]
+/// What the oracles say of some mutants.
+#[derive(Clone, Copy, Default)]
+pub struct Opinions {
+    pub mutants: usize,
+    /// Those that LLVM's verifier rejects for their registers, only for live-in lists, or otherwise.
+    pub registers: usize,
+    pub liveness: usize,
+    pub other: usize,
+    pub run: usize,
+    pub differs: usize,
+}
+
+/// A mutant that is proved though an oracle objects, or on which the checker panics.
+pub struct Offender {
+    pub kind: &'static str,
+    pub description: String,
+    pub message: String,
+    pub before: String,
+    pub original: String,
+    pub mutant: String,
+}
+
 pub struct Tally {
-    /// Whether mutants that are not proved are run too, which takes longer.
-    pub runs_all: bool,
+    seed: u64,
+    has_llvm: bool,
+    driver: Option<qemu::Driver>,
     pub counts: BTreeMap<Mutation, Counts>,
-    /// The mutants that were proved, although a run tells them apart or none reaches them.
-    pub unexplained: Vec<String>,
-    /// A line for each of the others that was not violated.
+    /// Of the violated mutants.
+    pub sample: Opinions,
+    pub offenders: Vec<Offender>,
+    /// A line for each function that was left out, or that an oracle cannot judge.
     pub remarks: Vec<String>,
 }
 
+enum Runner {
+    Wave(wave::Reference),
+    Qemu(qemu::Reference),
+    None,
+}
+
+/// A function that is proved as it stands, and the oracles that accept it.
+struct Subject {
+    name: String,
+    before: String,
+    after: String,
+    /// For llc. `None` if its verifier is not to be asked.
+    flags: Option<Vec<String>>,
+    runner: Runner,
+}
+
+impl Opinions {
+    fn count(&mut self, opinion: &Opinion, behaviour: &Behaviour) {
+        self.mutants += 1;
+        self.registers += usize::from(matches!(opinion, Opinion::Registers(_)));
+        self.liveness += usize::from(*opinion == Opinion::Liveness);
+        self.other += usize::from(matches!(opinion, Opinion::Other(_)));
+        self.run += usize::from(*behaviour != Behaviour::NotRun);
+        self.differs += usize::from(matches!(behaviour, Behaviour::Changed(_)));
+    }
+}
+
 impl Tally {
-    /// Tries up to `each` mutants of every kind on every function that is proved as it stands.
-    pub fn add(&mut self, before: &str, after: &str, each: usize, rng: &mut Rng) {
-        let [before, after] =
-            [before, after].map(|text| Session::open(text, Options::default()).expect("a readable file"));
-        for (source, lowered) in before.module.functions().iter().zip(after.module.functions()) {
-            let [original, reference] =
-                [source, lowered].map(|source| source.read().expect("a readable function"));
-            let config = before.config(&original);
-            if check(&original, &reference, &config).verdict != Verdict::Proved {
-                continue;
-            }
-            let subtarget = Subtarget::of(&config, &original).expect("a known GPU");
-            let mut candidates = candidates(&original, &reference, subtarget, rng);
-            rng.shuffle(&mut candidates);
-            let mut tried = BTreeMap::new();
-            for (mutation, line, text) in candidates {
-                let count: &mut usize = tried.entry(mutation).or_default();
-                *count += 1;
-                if *count > each {
-                    continue;
-                }
-                let (mutant, old) = replace_line(lowered, line, &text);
-                let counts = self.counts.entry(mutation).or_default();
-                let description = format!("{} line {line}: {old} => {text}", source.name);
-                let verdict = check(&original, &mutant, &config).verdict;
-                let behaviour = (self.runs_all || verdict == Verdict::Proved)
-                    .then(|| wave::compare(&reference, &mutant, &config, line));
-                if matches!(behaviour, Some(Behaviour::Changed(_))) {
-                    counts.changed += 1;
-                    counts.changed_and_violated += usize::from(verdict == Verdict::Violated);
-                }
-                match verdict {
-                    Verdict::Violated => counts.violated += 1,
-                    Verdict::Unknown => {
-                        counts.unknown += 1;
-                        self.remarks.push(format!("unknown: {description}"));
-                    }
-                    Verdict::Proved => match behaviour {
-                        Some(Behaviour::Same) => {
-                            counts.harmless += 1;
-                            self.remarks.push(format!("harmless: {description}"));
-                        }
-                        Some(Behaviour::Changed(how)) => {
-                            self.unexplained.push(format!("{description}: {how}"))
-                        }
-                        _ => self.unexplained.push(format!("{description}: no run reaches it")),
-                    },
-                }
+    /// The only oracle is the AMDGPU emulator.
+    pub fn without_llvm(seed: u64) -> Self {
+        Self {
+            seed,
+            has_llvm: false,
+            driver: None,
+            counts: BTreeMap::new(),
+            sample: Opinions::default(),
+            offenders: Vec::new(),
+            remarks: Vec::new(),
+        }
+    }
+
+    pub fn with_verifier(seed: u64) -> Self {
+        Self { has_llvm: true, ..Self::without_llvm(seed) }
+    }
+
+    /// Also runs AArch64 functions, which must be those of `sources/runs` after `prologepilog`.
+    pub fn with_qemu(seed: u64) -> Self {
+        Self { driver: Some(qemu::Driver::build()), ..Self::with_verifier(seed) }
+    }
+
+    /// Tries `each` mutants of every function that the pass changes.
+    pub fn add(&mut self, pair: &Pair, each: usize) {
+        for (function, _) in split(&pair.after).1 {
+            let Some(subject) = self.subject(pair, function) else { continue };
+            let mutator = Mutator::new(&subject.before, &subject.after);
+            let mut seen = HashSet::from([subject.after.clone()]);
+            // By name, so that a function's mutants do not depend on what else is tried.
+            let mut rng = Rng::with_seed(self.seed ^ seed_of(&subject.name));
+            let drawn = (0..each * TRIES_FOR_A_MUTANT).filter_map(|_| mutator.mutant(&mut rng));
+            for mutant in drawn.filter(|mutant| seen.insert(mutant.text.clone())).take(each) {
+                self.judge(&subject, mutant);
             }
         }
     }
 
+    fn subject(&mut self, pair: &Pair, function: &str) -> Option<Subject> {
+        let name = format!("{} {function}", pair.name);
+        let (before, after) =
+            (isolate(&pair.before, function)?, Document::read(&isolate(&pair.after, function)?));
+        // The driver has its own copy of this one.
+        if Document::read(&before).instructions().eq(after.instructions())
+            || function == "__clang_call_terminate"
+        {
+            return None;
+        }
+        let (after, mut remark) =
+            (after.print(), |text: String| self.remarks.push(format!("{name}: {text}")));
+        let report = reports(&before, &after).ok().and_then(|reports| reports.into_iter().next());
+        if report.as_ref().is_none_or(|report| report.verdict != Verdict::Proved) {
+            let why = report.map(|report| format!("{:?}: {}", report.verdict, explanation(&report)));
+            remark(format!("not proved as it stands: {}", why.unwrap_or("no verdict".to_owned())));
+            return None;
+        }
+        let mut flags = Some(target_flags(&before)).filter(|_| self.has_llvm);
+        match opinion(&after, &flags) {
+            Opinion::Accepted | Opinion::Liveness => {}
+            Opinion::Registers(message) | Opinion::Other(message) => {
+                remark(format!("llc rejects it as it stands: {message}"));
+                flags = None;
+            }
+        }
+        let runner = match &self.driver {
+            _ if before.contains("amdgcn") => {
+                wave::Reference::new(&before, &after).map_or(Runner::None, Runner::Wave)
+            }
+            Some(driver) => Runner::Qemu(
+                driver.reference(&after, function).unwrap_or_else(|error| panic!("{name}: {error}")),
+            ),
+            None => Runner::None,
+        };
+        Some(Subject { name, before, after, flags, runner })
+    }
+
+    fn consult(&self, subject: &Subject, mutant: &Mutant) -> (Opinion, Behaviour) {
+        // Only LLVM can say whether such an instruction has a meaning.
+        if !self.has_llvm && mutant.mutation.reshapes_operands() {
+            return (Opinion::Accepted, Behaviour::NotRun);
+        }
+        let mutant = &mutant.text;
+        let opinion = opinion(mutant, &subject.flags);
+        let behaviour = match (&subject.runner, &self.driver) {
+            _ if matches!(opinion, Opinion::Registers(_)) => Behaviour::NotRun,
+            (Runner::Wave(reference), _) => reference.compare(mutant),
+            (Runner::Qemu(reference), Some(driver)) => driver.compare(reference, mutant),
+            _ => Behaviour::NotRun,
+        };
+        (opinion, behaviour)
+    }
+
+    fn judge(&mut self, subject: &Subject, mutant: Mutant) {
+        let mut counts = self.counts.get(&mutant.mutation).copied().unwrap_or_default();
+        let mut offence = None;
+        match reports(&subject.before, &mutant.text).map(|reports| reports.first().map(|it| it.verdict)) {
+            Err(Failure::Panicked) => offence = Some(("panics", "the checker panics".to_owned())),
+            Err(Failure::Refused(_)) | Ok(None) => counts.refused += 1,
+            Ok(Some(Verdict::Unknown)) => counts.unknown += 1,
+            Ok(Some(Verdict::Violated)) => {
+                counts.violated += 1;
+                if self.total().violated.is_multiple_of(SAMPLE) {
+                    let (opinion, behaviour) = self.consult(subject, &mutant);
+                    self.sample.count(&opinion, &behaviour);
+                }
+            }
+            Ok(Some(Verdict::Proved)) => {
+                let (opinion, behaviour) = self.consult(subject, &mutant);
+                counts.proved.count(&opinion, &behaviour);
+                match (opinion, behaviour) {
+                    (Opinion::Registers(message), _) => offence = Some(("rejected", message)),
+                    (_, Behaviour::Changed(message)) => offence = Some(("differs", message)),
+                    (Opinion::Other(message), _) => self.remarks.push(format!(
+                        "{}: proved, and rejected but not for its registers: {}: {message}",
+                        subject.name, mutant.description
+                    )),
+                    _ => {}
+                }
+            }
+        }
+        self.counts.insert(mutant.mutation, counts);
+        self.offenders.extend(offence.map(|(kind, message)| Offender {
+            kind,
+            description: format!("{}: {}", subject.name, mutant.description),
+            message,
+            before: subject.before.clone(),
+            original: subject.after.clone(),
+            mutant: mutant.text,
+        }));
+    }
+
     pub fn total(&self) -> Counts {
-        self.counts.values().fold(Counts::default(), |sum, it| Counts {
-            violated: sum.violated + it.violated,
-            unknown: sum.unknown + it.unknown,
-            harmless: sum.harmless + it.harmless,
-            changed: sum.changed + it.changed,
-            changed_and_violated: sum.changed_and_violated + it.changed_and_violated,
-        })
+        let mut sum = Counts::default();
+        for counts in self.counts.values() {
+            sum.refused += counts.refused;
+            sum.violated += counts.violated;
+            sum.unknown += counts.unknown;
+            sum.proved.mutants += counts.proved.mutants;
+            sum.proved.registers += counts.proved.registers;
+            sum.proved.liveness += counts.proved.liveness;
+            sum.proved.other += counts.proved.other;
+            sum.proved.run += counts.proved.run;
+            sum.proved.differs += counts.proved.differs;
+        }
+        sum
+    }
+
+    /// A folder for each offender, with the pair, the after function as it was, and what is wrong.
+    pub fn save_offenders(&self, folder: &Path) {
+        for (index, offender) in self.offenders.iter().enumerate() {
+            let folder = folder.join(format!("{index:04}-{}", offender.kind));
+            write(&folder.join("before.mir"), &offender.before);
+            write(&folder.join("after.mir"), &offender.mutant);
+            write(&folder.join("original.mir"), &offender.original);
+            write(&folder.join("why.txt"), &format!("{}\n{}\n", offender.description, offender.message));
+        }
+    }
+}
+
+fn seed_of(name: &str) -> u64 {
+    name.bytes().fold(0, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()))
+}
+
+fn opinion(mir: &str, flags: &Option<Vec<String>>) -> Opinion {
+    let Some(flags) = flags else { return Opinion::Accepted };
+    verifier::opinion(mir, &flags.iter().map(String::as_str).collect::<Vec<_>>())
+}
+
+impl fmt::Display for Opinions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { mutants, registers, liveness, other, run, differs } = self;
+        write!(f, "{mutants:>9} |{registers:>10}{liveness:>9}{other:>7}{run:>7}{differs:>8}")
     }
 }
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{:<20}{:>10}{:>10}{:>10}", "mutation", "violated", "unknown", "harmless")?;
+        self.remarks.iter().try_for_each(|remark| writeln!(f, "note: {remark}"))?;
+        for (index, Offender { kind, description, message, .. }) in self.offenders.iter().enumerate() {
+            writeln!(f, "{index:04}-{kind}: {description}\n    {message}")?;
+        }
+        writeln!(f, "{:<57}| of the proved: llc rejects for", "")?;
+        writeln!(
+            f,
+            "mutation              refused violated  unknown   proved | registers live-ins  other    run  differ"
+        )?;
         let rows = self.counts.iter().map(|(mutation, counts)| (format!("{mutation:?}"), *counts));
-        for (name, Counts { violated, unknown, harmless, .. }) in
-            rows.chain([("all".to_owned(), self.total())])
+        for (name, Counts { refused, violated, unknown, proved }) in
+            rows.chain([("all".into(), self.total())])
         {
-            writeln!(f, "{name:<20}{violated:>10}{unknown:>10}{harmless:>10}")?;
+            writeln!(f, "{name:<20}{refused:>9}{violated:>9}{unknown:>9}{proved}")?;
         }
-        if self.runs_all {
-            let Counts { changed, changed_and_violated, .. } = self.total();
-            writeln!(f, "violated among those that a run tells apart: {changed_and_violated} of {changed}")?;
-        }
-        writeln!(f, "proved without being shown harmless: {}", self.unexplained.len())?;
-        self.unexplained.iter().try_for_each(|mutant| writeln!(f, "  {mutant}"))
+        writeln!(f, "{:<47}{}", "a sample of the violated", self.sample)?;
+        writeln!(f, "offenders: {}", self.offenders.len())
     }
-}
-
-/// Every mutant of the instructions that the lowering made, as the line and its new text.
-fn candidates(
-    before: &Function,
-    after: &Function,
-    subtarget: Subtarget,
-    rng: &mut Rng,
-) -> Vec<(Mutation, u32, String)> {
-    let untouched: HashSet<&str> = before.instructions().map(|(_, instruction)| instruction.text()).collect();
-    let mut found = Vec::new();
-    for (id, instruction) in after.instructions().filter(|(_, it)| !untouched.contains(it.text())) {
-        let opcode = instruction.opcode();
-        let mut plant = |mutation, text: Option<String>| {
-            found.extend(text.map(|text| (mutation, after.line_of(id), text)))
-        };
-        let is_lane_write = matches!(opcode, "SI_SPILL_S32_TO_VGPR" | "V_WRITELANE_B32");
-        let is_lane_move = is_lane_write || matches!(opcode, "SI_RESTORE_S32_FROM_VGPR" | "V_READLANE_B32");
-        let is_access = opcode.starts_with("BUFFER_") || opcode.starts_with("SCRATCH_");
-        if is_lane_move {
-            let lanes = i64::from(subtarget.wave_size);
-            let lane = instruction.operand(2).and_then(|lane| lane.immediate());
-            plant(
-                Mutation::WrongLane,
-                lane.map(|lane| {
-                    with_operand(instruction, 2, &((lane + rng.i64(1..lanes)) % lanes).to_string())
-                }),
-            );
-        } else if is_access {
-            let explicit = instruction.operands().filter(|operand| !operand.is_implicit()).count();
-            let at = explicit - if opcode.starts_with("BUFFER_") { 3 } else { 2 };
-            let step = 4 * rng.i64(1..4) * if rng.bool() { 1 } else { -1 };
-            let offset = instruction.operand(at).and_then(|offset| offset.immediate());
-            plant(
-                Mutation::WrongOffset,
-                offset
-                    .map(|offset| {
-                        with_operand(
-                            instruction,
-                            at,
-                            &(offset + step).abs().max(4 * i64::from(offset == 0)).to_string(),
-                        )
-                    })
-                    .filter(|text| text != instruction.text()),
-            );
-        }
-        if is_lane_move || is_access {
-            plant(Mutation::WrongRegister, with_other_register(instruction, usize::from(is_lane_write), rng));
-        }
-        if is_lane_write || is_access && opcode.contains("_STORE_") {
-            plant(Mutation::DroppedStore, Some("S_NOP 0".to_owned()));
-        }
-        let register = |at| instruction.operand(at).and_then(|operand| Register::of(&operand));
-        if opcode.starts_with("S_MOV_B") && register(0) == Some(subtarget.exec()) && register(1).is_some() {
-            plant(Mutation::DroppedExecRestore, Some("S_NOP 0".to_owned()));
-        }
-    }
-    found
-}
-
-fn with_other_register(instruction: &Instruction, at: usize, rng: &mut Rng) -> Option<String> {
-    let register =
-        Register::of(&instruction.operand(at)?).filter(|register| register.bank != Bank::Special)?;
-    let step = rng.u16(1..4) * register.dwords.min(2);
-    let first = register.first.checked_sub(step).filter(|_| rng.bool()).unwrap_or(register.first + step);
-    (first + register.dwords <= register.bank.size())
-        .then(|| with_operand(instruction, at, &Register { first, ..register }.to_string()))
-}
-
-fn with_operand(instruction: &Instruction, at: usize, value: &str) -> String {
-    let (text, old) = (instruction.text(), instruction.operand(at).expect("an operand").value);
-    let start = old.as_ptr() as usize - text.as_ptr() as usize;
-    [&text[..start], value, &text[start + old.len()..]].concat()
-}
-
-/// The function with one line of its file replaced, and what stood there.
-fn replace_line(source: &FunctionSource, line: u32, instruction: &str) -> (Function, String) {
-    let mut lines: Vec<&str> = source.text.lines().collect();
-    let replacement = format!("    {instruction}");
-    let old = std::mem::replace(&mut lines[(line - source.line) as usize], &replacement).trim().to_owned();
-    let module = Module::read(lines.join("\n") + "\n", source.line as i32).expect("a readable mutant");
-    (module.functions()[0].read().expect("a readable mutant"), old)
 }

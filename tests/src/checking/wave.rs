@@ -2,8 +2,9 @@
 //!
 //! Moves, address arithmetic, masks and scratch memory are computed. Every other instruction logs
 //! what it reads and writes seeded noise, so two functions behave alike if their logs are equal.
+//! The order of those instructions therefore counts as behaviour.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use spillscope_core::flow::Control;
@@ -11,6 +12,9 @@ use spillscope_core::mir::{Function, Instruction, Operand, OperandKind};
 use spillscope_core::targets::Config;
 use spillscope_core::targets::amdgpu::registers::{Bank, Register};
 use spillscope_core::targets::amdgpu::subtarget::Subtarget;
+use spillscope_core::{Options, Session};
+
+use super::Behaviour;
 
 /// `None` is a value that nothing defined.
 type Word = Option<u32>;
@@ -19,35 +23,71 @@ type Lanes = [Word; 64];
 type Key<'a> = (&'a str, u16);
 
 const MAX_STEPS: usize = 40_000;
-const RUNS_THROUGH_MUTANT: usize = 6;
-const MAX_RUNS: u64 = 4000;
+const SEEDS: u64 = 40;
+/// Later seeds are kept only if they reach a new block.
+const SEEDS_ALWAYS_KEPT: u64 = 4;
+const STACK_ARGUMENT_BYTES: u32 = 512;
 const EXEC: [Key; 2] = [("special", 2), ("special", 3)];
 const SCC: Key = ("special", 9);
 
-/// What the runs through one line show.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Behaviour {
-    Same,
-    /// With the difference that a run showed.
-    Changed(String),
-    Unreached,
+/// An opaque instruction, and each word that it reads.
+struct Event {
+    instruction: Instruction,
+    words: Vec<Word>,
 }
 
-/// Runs both functions on several sets of data that pass through `line`.
-pub fn compare(reference: &Function, mutant: &Function, config: &Config, line: u32) -> Behaviour {
-    let runs = (0..MAX_RUNS).map(|seed| (seed, Wave::new(reference, config, seed).run(line)));
-    let mut behaviour = Behaviour::Unreached;
-    for (seed, (expected, _)) in runs.filter(|(_, (_, passed))| *passed).take(RUNS_THROUGH_MUTANT) {
-        let (found, _) = Wave::new(mutant, config, seed).run(line);
-        let differs = |(a, b): &(&(u32, Word), &(u32, Word))| a.0 != b.0 || a.1.is_some() && a.1 != b.1;
-        if let Some((at, _)) = expected.iter().zip(&found).find(differs) {
-            return Behaviour::Changed(format!("with seed {seed}, line {} reads something else", at.0));
-        } else if expected.len() != found.len() {
-            return Behaviour::Changed(format!("with seed {seed} it takes another path"));
+/// What a function does with several sets of data, to compare its mutants with.
+pub struct Reference {
+    config: Config,
+    runs: Vec<(u64, Vec<Event>)>,
+}
+
+fn open(mir: &str) -> Option<(Function, Config)> {
+    let session = Session::open(mir, Options::default()).ok()?;
+    let function = session.module.functions()[0].read().ok()?;
+    let config = session.config(&function);
+    Some((function, config))
+}
+
+impl Reference {
+    /// `None` unless the function is for a known GPU, which `before` names, and some run of it ends.
+    pub fn new(before: &str, after: &str) -> Option<Self> {
+        let ((_, config), (function, _)) = (open(before)?, open(after)?);
+        Subtarget::of(&config, &function).ok()?;
+        let (mut runs, mut reached) = (Vec::new(), HashSet::new());
+        for seed in 0..SEEDS {
+            let mut wave = Wave::new(&function, &config, seed, &[]);
+            if wave.run() && (seed < SEEDS_ALWAYS_KEPT || !wave.blocks.is_subset(&reached)) {
+                reached.extend(wave.blocks);
+                runs.push((seed, wave.log));
+            }
+            if seed >= SEEDS_ALWAYS_KEPT && reached.len() == function.blocks().len() {
+                break;
+            }
         }
-        behaviour = Behaviour::Same;
+        (!runs.is_empty()).then_some(Self { config, runs })
     }
-    behaviour
+
+    pub fn compare(&self, mutant: &str) -> Behaviour {
+        let Some((function, _)) = open(mutant) else { return Behaviour::NotRun };
+        for (seed, expected) in &self.runs {
+            let mut wave = Wave::new(&function, &self.config, *seed, expected);
+            wave.run();
+            for (old, new) in expected.iter().zip(&wave.log) {
+                let differs = |(old, new): (&Word, &Word)| old.is_some() && old != new;
+                if old.words.len() != new.words.len() || old.words.iter().zip(&new.words).any(differs) {
+                    let [old, new] = [old, new].map(|event| event.instruction.text());
+                    return Behaviour::Changed(format!(
+                        "with seed {seed}, `{new:.100}` does not do what `{old:.100}` did"
+                    ));
+                }
+            }
+            if expected.len() != wave.log.len() {
+                return Behaviour::Changed(format!("with seed {seed} it takes another path"));
+            }
+        }
+        Behaviour::Same
+    }
 }
 
 struct Wave<'a> {
@@ -59,16 +99,23 @@ struct Wave<'a> {
     sizes: HashMap<&'a str, u16>,
     registers: HashMap<Key<'a>, Lanes>,
     memory: HashMap<u32, Lanes>,
-    /// Each word that an opaque instruction or the caller reads, with the line.
-    log: Vec<(u32, Word)>,
-    line: u32,
-    events: u64,
+    log: Vec<Event>,
+    /// The log of the original, if this is a mutant.
+    expected: &'a [Event],
+    /// The positions of those that ran.
+    blocks: HashSet<usize>,
 }
 
 fn noise(input: impl Hash) -> u32 {
     let mut hasher = DefaultHasher::new();
     input.hash(&mut hasher);
     hasher.finish() as u32
+}
+
+/// Where `instruction` uses or defines the same register as `operand`, as implicitly.
+fn position_in(instruction: &Instruction, operand: &Operand) -> Option<usize> {
+    let role = |operand: &Operand| (operand.is_def(), operand.is_implicit());
+    instruction.operands().position(|own| own.value == operand.value && role(&own) == role(operand))
 }
 
 fn is_vector((name, _): Key) -> bool {
@@ -84,7 +131,7 @@ fn is_callee_saved((bank, index): Key) -> bool {
 }
 
 impl<'a> Wave<'a> {
-    fn new(function: &'a Function, config: &'a Config, seed: u64) -> Self {
+    fn new(function: &'a Function, config: &'a Config, seed: u64, expected: &'a [Event]) -> Self {
         let definitions = function.instructions().flat_map(|(_, instruction)| instruction.definitions());
         let sizes = definitions.filter_map(|operand| {
             let register = operand.virtual_register()?;
@@ -104,46 +151,49 @@ impl<'a> Wave<'a> {
             registers,
             memory,
             log: Vec::new(),
-            line: 0,
-            events: 0,
+            expected,
+            blocks: HashSet::new(),
         }
     }
 
-    /// The log, and whether `line` ran.
-    fn run(mut self, line: u32) -> (Vec<(u32, Word)>, bool) {
-        let (function, mut passed, mut steps) = (self.function, false, 0);
-        let mut next = 0;
-        while let Some(block) = function.blocks().get(next).filter(|_| steps < MAX_STEPS) {
+    /// Whether the run ends.
+    fn run(&mut self) -> bool {
+        let (function, mut next, mut steps) = (self.function, 0, 0);
+        while let Some(block) = function.blocks().get(next) {
+            if steps > MAX_STEPS {
+                return false;
+            }
+            self.blocks.insert(next);
             (next, steps) = (next + 1, steps + 1);
-            for (id, instruction) in function.instructions_in(block).filter(|(_, it)| !it.is_debug()) {
-                (self.line, steps) = (function.line_of(id), steps + 1);
-                passed |= self.line == line;
+            for (_, instruction) in function.instructions_in(block).filter(|(_, it)| !it.is_debug()) {
+                steps += 1;
                 if self.compute(instruction).is_some() {
                     continue;
                 }
-                self.opaque(instruction);
-                let taken = match (self.config.control(instruction), instruction.opcode()) {
+                let control = self.config.control(instruction);
+                if instruction.opcode() != "S_BRANCH" {
+                    self.opaque(instruction);
+                }
+                let taken = match (control, instruction.opcode()) {
                     (Control::Return, opcode) => {
                         if !opcode.starts_with("S_ENDPGM") {
-                            self.log_what_the_caller_keeps();
+                            let words = self.what_the_caller_keeps();
+                            self.log.push(Event { instruction: instruction.clone(), words });
                         }
-                        return (self.log, passed);
+                        return true;
                     }
                     (_, "S_CBRANCH_EXECZ") => self.enabled().is_empty(),
                     (_, "S_CBRANCH_EXECNZ") => !self.enabled().is_empty(),
-                    (control, _) => control == Control::Jump || noise((self.seed, self.events)) & 1 == 0,
+                    _ => control == Control::Jump || noise((self.seed, self.log.len())) & 1 == 0,
                 };
-                if let Some(target) = instruction
-                    .operands()
-                    .find_map(|operand| function.position(operand.block()?))
-                    .filter(|_| taken)
-                {
+                let target = instruction.operands().find_map(|operand| function.position(operand.block()?));
+                if let Some(target) = target.filter(|_| taken) {
                     next = target;
                     break;
                 }
             }
         }
-        (self.log, passed)
+        true
     }
 
     fn on_entry(&self, key: Key) -> Lanes {
@@ -152,7 +202,10 @@ impl<'a> Wave<'a> {
             ("sgpr" | "special", _) if key == EXEC[0] => {
                 [Some(noise((self.seed, key)) | 1 << (self.seed % 32)); 64]
             }
-            ("vgpr" | "agpr", _) => std::array::from_fn(|lane| Some(noise((self.seed, key, lane)))),
+            ("vgpr" | "agpr", _) => {
+                let base = noise((self.seed, key)) | 1;
+                std::array::from_fn(|lane| Some(base.wrapping_mul(2 * lane as u32 + 1)))
+            }
             _ if is_vector(key) => [None; 64],
             _ => [Some(noise((self.seed, key))); 64],
         }
@@ -232,14 +285,15 @@ impl<'a> Wave<'a> {
                 return Some(());
             }
             "SI_SPILL_S32_TO_VGPR" | "V_WRITELANE" => {
-                self.set(to[0], self.value(&operands[1], 0)?, &[operands[2].immediate()? as usize % 64]);
+                let lane = operands.get(2)?.immediate()? as usize % self.subtarget.wave_size as usize;
+                self.set(*to.first()?, self.value(&operands[1], 0)?, &[lane]);
                 return Some(());
             }
             "SI_RESTORE_S32_FROM_VGPR" | "V_READLANE" | "V_READFIRSTLANE" => {
                 let lane = operands.get(2).map_or(Some(enabled.first().copied().unwrap_or(0)), |lane| {
-                    Some(lane.immediate()? as usize % 64)
+                    Some(lane.immediate()? as usize % self.subtarget.wave_size as usize)
                 })?;
-                self.set(to[0], [self.value(&operands[1], 0)?[lane]; 64], &[]);
+                self.set(*to.first()?, [self.value(operands.get(1)?, 0)?[lane]; 64], &[]);
                 return Some(());
             }
             "COPY" | "S_MOV" | "V_MOV" | "V_ACCVGPR_READ" | "V_ACCVGPR_WRITE" | "V_ACCVGPR_MOV" => |a, _| a,
@@ -261,7 +315,7 @@ impl<'a> Wave<'a> {
             Some([
                 first,
                 if saves_mask {
-                    self.get(EXEC[dword])
+                    self.get(*EXEC.get(dword)?)
                 } else {
                     operands.get(2).map_or(Some(first), |it| self.value(it, dword))?
                 },
@@ -287,15 +341,15 @@ impl<'a> Wave<'a> {
         let parts: Vec<&Operand> = match opcode.split('_').collect::<Vec<_>>()[..] {
             ["SI", "SPILL", class, ..] => {
                 lanes = if class.starts_with(['S', 'W']) { self.all_lanes() } else { lanes };
-                vec![&operands[1]]
+                vec![operands.get(1)?]
             }
             ["BUFFER", "LOAD" | "STORE", size, mode @ ("OFFSET" | "OFFEN")] if size.starts_with("DWORD") => {
                 shift = self.subtarget.wave_size.ilog2();
                 let at = if mode == "OFFEN" { 3 } else { 2 };
-                [&operands[at], &operands[at + 1]].into_iter().chain(&operands[1..at - 1]).collect()
+                [operands.get(at)?, operands.get(at + 1)?].into_iter().chain(&operands[1..at - 1]).collect()
             }
             ["SCRATCH", "LOAD" | "STORE", size, ..] if size.starts_with("DWORD") => {
-                operands[1..operands.len() - 1].iter().collect()
+                operands.split_last()?.1.get(1..)?.iter().collect()
             }
             _ => return None,
         };
@@ -303,7 +357,7 @@ impl<'a> Wave<'a> {
         for (dword, key) in (0..).zip(self.keys(&operands[0])) {
             let mut value = self.get(key);
             for &lane in &lanes {
-                let first = parts[0][lane].map(|base| (base >> shift).wrapping_add(4 * dword));
+                let first = parts.first()?[lane].map(|base| (base >> shift).wrapping_add(4 * dword));
                 let address = parts[1..]
                     .iter()
                     .try_fold(first, |sum, part| Some(Some(sum?.wrapping_add(part[lane]?))))
@@ -322,15 +376,57 @@ impl<'a> Wave<'a> {
         Some(())
     }
 
-    fn opaque(&mut self, instruction: &'a Instruction) {
-        let (enabled, opcode) = (self.enabled(), instruction.opcode());
-        self.events += 1;
-        for operand in instruction.operands().filter(|operand| !operand.is_def() && !operand.is_undef()) {
-            for key in self.keys(&operand) {
-                let (value, lanes) = (self.get(key), if is_vector(key) { &enabled[..] } else { &[0] });
-                self.log.extend(lanes.iter().map(|&lane| (self.line, value[lane])));
+    fn read(&self, operand: &Operand<'a>, enabled: &[usize], words: &mut Vec<Word>) {
+        match operand.kind {
+            OperandKind::Block(_) => {}
+            OperandKind::Immediate(number) => words.push(Some(number as u32)),
+            OperandKind::Physical(_) | OperandKind::Virtual(_) => {
+                for key in self.keys(operand) {
+                    let (value, lanes) = (self.get(key), if is_vector(key) { enabled } else { &[0] });
+                    let is_ignored = operand.is_undef() && self.expected.is_empty();
+                    words.extend(lanes.iter().map(|&lane| value[lane].filter(|_| !is_ignored)));
+                }
+            }
+            _ => words.push(Some(noise(operand.value))),
+        }
+    }
+
+    /// Implicit operands are not encoded, so a mutant reads those of the `original` instruction. Only
+    /// where no convention fixes the register may it name another.
+    fn inputs(&self, instruction: &'a Instruction, original: &'a Instruction) -> Vec<Word> {
+        let (enabled, mut words) = (self.enabled(), vec![Some(noise(instruction.opcode()))]);
+        for operand in instruction.operands().filter(|operand| !operand.is_def() && !operand.is_implicit()) {
+            self.read(&operand, &enabled, &mut words);
+        }
+        let is_fixed = original.opcode() == "SI_CALL" || self.config.control(original) == Control::Return;
+        for (at, operand) in original.operands().enumerate() {
+            if operand.is_implicit() && !operand.is_def() {
+                let is_renamed = !is_fixed && position_in(instruction, &operand).is_none();
+                let other = instruction.operand(at).filter(|other| position_in(original, other).is_none());
+                self.read(&other.filter(|_| is_renamed).unwrap_or(operand), &enabled, &mut words);
             }
         }
+        words
+    }
+
+    /// What a callee finds above the stack pointer, and may overwrite.
+    fn take_stack_arguments(&mut self, words: &mut Vec<Word>) {
+        let shift = if self.subtarget.flat_scratch { 0 } else { self.subtarget.wave_size.ilog2() };
+        let (top, enabled) = (self.get(("sgpr", 32))[0].unwrap_or(0) >> shift, self.enabled());
+        for offset in (0..STACK_ARGUMENT_BYTES).step_by(4) {
+            let value = self.memory.remove(&top.wrapping_add(offset));
+            words.push(value.and_then(|value| value[*enabled.first()?]));
+        }
+    }
+
+    fn opaque(&mut self, instruction: &'a Instruction) {
+        let (enabled, opcode) = (self.enabled(), instruction.opcode());
+        let original = self.expected.get(self.log.len()).map_or(instruction, |event| &event.instruction);
+        let mut words = self.inputs(instruction, original);
+        if opcode == "SI_CALL" || opcode.starts_with("SI_TCRETURN") {
+            self.take_stack_arguments(&mut words);
+        }
+        self.log.push(Event { instruction: instruction.clone(), words });
         if opcode == "SI_CALL" {
             let keeps = |key: Key| {
                 is_callee_saved(key) || key.0 == "sgpr" && key.1 < 4 && !self.subtarget.flat_scratch
@@ -346,9 +442,10 @@ impl<'a> Wave<'a> {
         let explicit: Vec<Key> = instruction.definitions().flat_map(|operand| self.keys(&operand)).collect();
         for (at, operand) in instruction.operands().enumerate().filter(|(_, operand)| operand.is_def()) {
             let keys = self.keys(&operand);
+            let at = position_in(original, &operand).filter(|_| operand.is_implicit()).unwrap_or(at);
             let only_for_liveness = operand.is_implicit() && keys.iter().any(|key| explicit.contains(key));
             for (dword, key) in keys.into_iter().enumerate().filter(|_| !only_for_liveness) {
-                let base = noise((self.seed, self.events, at, dword));
+                let base = noise((self.seed, self.log.len(), at, dword));
                 // A comparison gives one bit for each enabled lane; vary how many are set.
                 let bits = [noise(base), u32::MAX, 0][base as usize % (1 + self.seed as usize % 3)]
                     & mask[dword % 2];
@@ -362,18 +459,21 @@ impl<'a> Wave<'a> {
     }
 
     /// Callee-saved registers, the mask, and the lanes that were disabled on entry.
-    fn log_what_the_caller_keeps(&mut self) {
-        let enabled = self.enabled();
+    fn what_the_caller_keeps(&self) -> Vec<Word> {
+        let (enabled, mut words) = (self.enabled(), Vec::new());
         let banks =
             ["sgpr", "vgpr", "agpr"].into_iter().flat_map(|bank| (0..256).map(move |index| (bank, index)));
         for key in banks.chain(EXEC) {
-            let (now, then) = (self.get(key), self.on_entry(key));
-            for lane in if is_vector(key) { self.all_lanes() } else { vec![0] } {
-                if is_callee_saved(key) || key.0 == "special" || is_vector(key) && !enabled.contains(&lane) {
-                    // What the original does not give back either is left to a later pass.
-                    self.log.push((self.line, now[lane].filter(|_| now[lane] == then[lane])));
-                }
-            }
+            let is_owed = |lane: &usize| {
+                is_callee_saved(key) || key.0 == "special" || is_vector(key) && !enabled.contains(lane)
+            };
+            let is_kept = self.registers.get(&key).is_none_or(|now| {
+                let then = self.on_entry(key);
+                self.all_lanes().into_iter().filter(is_owed).all(|lane| now[lane] == then[lane])
+            });
+            // What the original does not give back either is left to a later pass.
+            words.push(is_kept.then_some(1));
         }
+        words
     }
 }

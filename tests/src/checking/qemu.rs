@@ -1,0 +1,131 @@
+//! Compiles an AArch64 function on from MIR and runs it under qemu, called by `sources/runs/driver.c`.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::Behaviour;
+use super::document::{Document, blocks_named, defined_name, with_stubs};
+use super::verifier::without_hints;
+use crate::{llvm, path};
+
+const TARGET: &str = "--target=aarch64-linux-gnu";
+
+/// The compiled driver, in a folder that lasts as long as this does.
+pub struct Driver {
+    folder: PathBuf,
+}
+
+/// A function's object file, and what the driver prints for it.
+pub struct Reference {
+    name: String,
+    object: Vec<u8>,
+    output: String,
+}
+
+/// MIR does not record which calls a landing pad serves, so labels become entries in the driver's table.
+fn with_call_sites(mir: &str) -> String {
+    let mut document = Document::read(mir);
+    let pads = document.blocks.iter().filter(|block| block.label.contains("landing-pad"));
+    let pads: Vec<u32> = pads.map(|block| block.number).collect();
+    for block in &mut document.blocks {
+        let (number, pad) = (block.number, blocks_named(&block.successors).find(|next| pads.contains(next)));
+        let mut lines = Vec::new();
+        if pads.contains(&number) {
+            lines.push(format!(".Lpad{number}:"));
+        }
+        if let Some(pad) = pad {
+            let entry = format!(".xword .Lbegin{number}, .Lend{number}, .Lpad{pad}");
+            lines.push(format!(".Lbegin{number}:"));
+            lines.push(format!(r".Lend{number}: .pushsection call_sites,\22a\22\0A{entry}\0A.popsection"));
+        }
+        let labels = block.instructions.iter_mut().filter(|text| text.starts_with("EH_LABEL"));
+        for (label, line) in labels.zip(lines) {
+            *label = format!("INLINEASM &\"{line}\", 1");
+        }
+        block.instructions.retain(|text| !text.starts_with("EH_LABEL"));
+    }
+    document.print().replace("@__gxx_personality_v0", "@personality")
+}
+
+/// At `-O0`, so that later passes change as little as they can, and under a mark that keeps the verifier away.
+fn compile(mir: &str, name: &str) -> Result<Vec<u8>, String> {
+    let declare = |line: &str| format!("  declare void @{}()\n", defined_name(line).unwrap_or_default());
+    let mir = with_stubs(&with_call_sites(&without_hints(mir)), name, declare)
+        .replace("failedISel:      false", "failedISel: true");
+    let command = "60 llc-22 -x mir -O0 -start-after=prologepilog -disable-symbolication -filetype=obj -o -";
+    let output = llvm::output("timeout", &command.split(' ').collect::<Vec<_>>(), &mir);
+    if output.status.success() {
+        Ok(output.stdout)
+    } else {
+        Err(String::from_utf8_lossy(&output.stderr).into())
+    }
+}
+
+impl Driver {
+    pub fn build() -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let name = format!("spillscope-{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let driver = Self { folder: std::env::temp_dir().join(name) };
+        std::fs::create_dir_all(&driver.folder).expect("a temporary folder");
+        let source = path("sources/runs/driver.c").display().to_string();
+        llvm::run("clang-22", &[TARGET, "-O1", "-w", "-c", &source, "-o", &driver.file("driver.o")], "")
+            .unwrap_or_else(|error| panic!("{error}"));
+        driver
+    }
+
+    fn file(&self, name: &str) -> String {
+        self.folder.join(name).display().to_string()
+    }
+
+    fn run(&self, object: &[u8], mir: &str, name: &str) -> Result<String, String> {
+        let [driver, subject, program] = ["driver.o", "subject.o", "program"].map(|name| self.file(name));
+        std::fs::write(&subject, object).expect("a temporary file");
+        let alias = format!("-Wl,--defsym=subject={name},--threads=1");
+        let link = [TARGET, "-static", "--ld-path=ld.lld-22", &driver, &subject, &alias, "-o", &program];
+        llvm::run("clang-22", &link, "")?;
+        let header = mir.lines().find(|line| defined_name(line) == Some(name)).unwrap_or_default();
+        let types = [("double @", "double"), ("[2 x i64] @", "pair")];
+        let result = types.into_iter().find(|(text, _)| header.contains(text)).map_or("long", |it| it.1);
+        llvm::run("timeout", &["60", "qemu-aarch64", &program, result], "")
+    }
+
+    /// An error unless every run of the function ends.
+    pub fn reference(&self, mir: &str, name: &str) -> Result<Reference, String> {
+        let object = compile(mir, name)?;
+        let output = self.run(&object, mir, name)?;
+        if !output.ends_with("done\n") {
+            return Err(output);
+        }
+        Ok(Reference { name: name.to_owned(), object, output })
+    }
+
+    pub fn compare(&self, reference: &Reference, mutant: &str) -> Behaviour {
+        let Ok(object) = compile(mutant, &reference.name) else { return Behaviour::NotRun };
+        if object == reference.object {
+            return Behaviour::Same;
+        }
+        let output = match self.run(&object, mutant, &reference.name) {
+            Ok(output) => output,
+            Err(error) => {
+                return Behaviour::Changed(format!("it fails: {}", error.lines().next().unwrap_or("")));
+            }
+        };
+        let lines = reference.output.lines().zip(output.lines().chain(std::iter::repeat("no output")));
+        for (seed, (old, new)) in lines.enumerate() {
+            if let Some((old_word, new_word)) =
+                old.split(' ').zip(new.split(' ')).find(|(old, new)| old != new)
+            {
+                let how =
+                    if new.starts_with("seed=") { format!("{new_word} for {old_word}") } else { new.into() };
+                return Behaviour::Changed(format!("with seed {seed}: {how}"));
+            }
+        }
+        Behaviour::Same
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        _ = std::fs::remove_dir_all(&self.folder);
+    }
+}

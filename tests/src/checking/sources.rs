@@ -1,0 +1,100 @@
+//! The programs under `tests/sources` that the checker is judged on, as LLVM IR.
+
+use super::pairs::Pair;
+use crate::{files_under, llvm, path, read};
+
+pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
+const AARCH64: &str = "aarch64-linux-gnu";
+const AMDGPU: &str = "amdgcn-amd-amdhsa";
+
+pub struct Program {
+    pub name: String,
+    pub ir: String,
+    /// For llc.
+    pub flags: Vec<String>,
+}
+
+impl Program {
+    fn new(source: &str, variant: &str, ir: String, flags: &[&str]) -> Self {
+        let stem = source.split('.').next().unwrap_or(source).replace('/', "-");
+        let flags = flags.iter().map(|flag| flag.to_string()).collect();
+        Self { name: format!("{stem}-{variant}"), ir, flags }
+    }
+
+    pub fn flags(&self) -> Vec<&str> {
+        self.flags.iter().map(String::as_str).collect()
+    }
+
+    /// LLVM's and spillscope's result for each pass that lowers spills.
+    pub fn lowerings(&self) -> Vec<Pair> {
+        let is_gpu = self.flags.iter().any(|flag| flag.contains(AMDGPU));
+        let passes: &[&str] =
+            if is_gpu { &["si-lower-sgpr-spills", "prologepilog"] } else { &["prologepilog"] };
+        let mut pairs = Vec::new();
+        for pass in passes {
+            let (before, after) = llvm::around_pass(&self.ir, &self.flags(), pass).expect("llc compiles it");
+            let name = format!("{} {pass}", self.name);
+            pairs.extend(Pair::lowered(format!("{name} by spillscope"), before.clone()));
+            pairs.push(Pair { name, pass: pass.to_string(), before, after });
+        }
+        pairs
+    }
+}
+
+fn ir_of(source: &str, clang_flags: &[&str]) -> String {
+    let file = path("sources").join(source);
+    if source.ends_with(".ll") { read(&file) } else { llvm::compile_c(&file, clang_flags) }
+}
+
+/// The programs that `sources/runs/driver.c` can run.
+pub fn aarch64(level: &str) -> Vec<Program> {
+    let compile = |source| {
+        let ir = ir_of(source, &["-target", AARCH64, "-fno-pic", level]);
+        Program::new(source, &format!("aarch64{level}"), ir, &[&format!("-mtriple={AARCH64}"), level])
+    };
+    ["runs/calls.c", "runs/unwinding.cpp", "runs/conventions.ll"].map(compile).into()
+}
+
+/// With few enough registers that they spill.
+pub fn amdgpu(sources: &[&str], gpu: &str, level: &str) -> Vec<Program> {
+    let cpu = format!("-mcpu={gpu}");
+    let compile = |source: &&str| {
+        let source = format!("amdgpu/{source}.c");
+        let ir = ir_of(&source, &["-target", AMDGPU, &cpu, "-nogpulib", level]).replace(
+            "\"target-cpu\"",
+            "\"amdgpu-num-sgpr\"=\"48\" \"amdgpu-num-vgpr\"=\"40\" \"target-cpu\"",
+        );
+        Program::new(&source, &format!("{gpu}{level}"), ir, &[&format!("-mtriple={AMDGPU}"), &cpu, level])
+    };
+    sources.iter().map(compile).collect()
+}
+
+/// The IR files for ARM, MIPS and R600.
+pub fn other_targets(level: &str) -> Vec<Program> {
+    let targets: [(&str, &[&str]); 3] = [
+        ("arm", &["-mtriple=armv7-linux-gnueabi", "-relocation-model=pic"]),
+        ("mips", &["-mtriple=mipsel-linux-gnu", "-mcpu=mips32r6"]),
+        ("r600", &["-mtriple=r600--", "-mcpu=redwood"]),
+    ];
+    let mut programs = Vec::new();
+    for (target, flags) in targets {
+        for file in files_under(&path("sources").join(target), "ll") {
+            let source = format!("{target}/{}", file.file_name().expect("a file").display());
+            programs.push(Program::new(&source, &level[1..], read(&file), &[flags, &[level]].concat()));
+        }
+    }
+    programs
+}
+
+/// The programs for AArch64 and AMDGPU, at both levels.
+pub fn with_frames() -> Vec<Program> {
+    let mut programs = Vec::new();
+    for level in LEVELS {
+        programs.extend(aarch64(level));
+        for gpu in ["gfx900", "gfx1100"] {
+            programs.extend(amdgpu(&["arguments", "calls", "frames"], gpu, level));
+        }
+        programs.extend(amdgpu(&["divergent", "scratch"], "gfx90a", level));
+    }
+    programs
+}
