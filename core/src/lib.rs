@@ -24,6 +24,7 @@ mod error;
 pub mod flow;
 pub mod import;
 pub mod input;
+pub mod isa;
 pub mod mir;
 pub mod regalloc;
 pub mod report;

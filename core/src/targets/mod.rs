@@ -13,6 +13,7 @@ pub use config::{Config, Options, Origin, RunLine, Setting};
 use serde::Serialize;
 
 use crate::flow::Control;
+use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
 use crate::trace::Rewriter;
 use crate::{Result, check, report};
@@ -29,6 +30,11 @@ pub static TARGETS: &[&dyn Target] =
 
 pub trait Target: Sync {
     fn about(&self) -> &'static About;
+
+    /// Its registers and opcodes, unless LLVM 22 does not have this target.
+    fn isa(&self) -> Option<&'static Isa> {
+        None
+    }
 
     /// Whether `architecture`, the first part of a triple, is this target's.
     fn owns_architecture(&self, architecture: &str) -> bool;

@@ -35,6 +35,7 @@ use self::saves::Saves;
 use self::survey::Survey;
 use super::{About, Config, Pass, Strategy, Target};
 use crate::flow::Control;
+use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
 use crate::trace::{Cause, Rewriter};
 use crate::{Result, check, report};
@@ -44,6 +45,8 @@ pub struct Aarch64;
 const UNCHECKED_FOLD: &str = "unchecked-fold-2016";
 const FRAME: Pass = Pass { name: "prologepilog", title: "Build the frame", followed_by: &[] };
 const FOLD: Pass = Pass { name: "aarch64-ldst-opt", title: "Fold stack adjustments", followed_by: &[] };
+
+static ISA: Isa = Isa::new(include_str!("../../../tables/aarch64.txt"));
 
 static ABOUT: About = About {
     name: "aarch64",
@@ -128,6 +131,10 @@ fn control(instruction: &Instruction) -> Control {
 impl Target for Aarch64 {
     fn about(&self) -> &'static About {
         &ABOUT
+    }
+
+    fn isa(&self) -> Option<&'static Isa> {
+        Some(&ISA)
     }
 
     fn owns_architecture(&self, architecture: &str) -> bool {

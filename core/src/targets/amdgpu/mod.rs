@@ -22,6 +22,7 @@ pub mod subtarget;
 use super::{About, Config, Pass, Strategy, Target};
 use crate::Result;
 use crate::flow::Control;
+use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
 use crate::trace::Rewriter;
 use dialect::Dialect;
@@ -35,6 +36,8 @@ pub struct Amdgpu;
 const LANES: &str = "si-lower-sgpr-spills";
 const FRAME: &str = "prologepilog";
 const LANE_PSEUDOS: &str = "expand-lane-pseudos";
+
+static ISA: Isa = Isa::new(include_str!("../../../tables/amdgpu.txt"));
 
 static ABOUT: About = About {
     name: "amdgpu",
@@ -84,6 +87,10 @@ static ABOUT: About = About {
 impl Target for Amdgpu {
     fn about(&self) -> &'static About {
         &ABOUT
+    }
+
+    fn isa(&self) -> Option<&'static Isa> {
+        Some(&ISA)
     }
 
     fn owns_architecture(&self, architecture: &str) -> bool {

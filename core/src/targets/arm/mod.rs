@@ -12,6 +12,7 @@ use self::sequence::Sequence;
 use self::subtarget::{Subtarget, Symbol};
 use super::{About, Config, Pass, Target, copies};
 use crate::flow::Control;
+use crate::isa::Isa;
 use crate::mir::{Function, Instruction, InstructionId, Position};
 use crate::trace::Rewriter;
 use crate::{Error, Result, check, report};
@@ -20,6 +21,8 @@ pub struct Arm;
 
 const PSEUDO: &str = "LOAD_STACK_GUARD";
 const EXPAND: Pass = Pass { name: "postrapseudos", title: "Expand stack guard loads", followed_by: &[] };
+
+static ISA: Isa = Isa::new(include_str!("../../../tables/arm.txt"));
 
 static ABOUT: About = About {
     name: "arm",
@@ -87,6 +90,10 @@ fn guard(pseudo: &Instruction) -> Option<&str> {
 impl Target for Arm {
     fn about(&self) -> &'static About {
         &ABOUT
+    }
+
+    fn isa(&self) -> Option<&'static Isa> {
+        Some(&ISA)
     }
 
     fn owns_architecture(&self, architecture: &str) -> bool {

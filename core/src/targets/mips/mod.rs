@@ -12,6 +12,7 @@ use self::compact::Rules;
 use self::reason::{Obstacle, Reason};
 use super::{About, Config, Pass, Strategy, Target};
 use crate::flow::Control;
+use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
 use crate::trace::{Cause, Change, Rewriter};
 use crate::{Error, Result, check, report};
@@ -21,6 +22,8 @@ pub struct Mips;
 const SECOND_OPERAND: &str = "second-operand-2016";
 const COMPACT: Pass =
     Pass { name: "mips-delay-slot-filler", title: "Make branches compact", followed_by: &[] };
+
+static ISA: Isa = Isa::new(include_str!("../../../tables/mips.txt"));
 
 static ABOUT: About = About {
     name: "mips",
@@ -52,6 +55,10 @@ fn has_mode(config: &Config, mode: &str) -> bool {
 impl Target for Mips {
     fn about(&self) -> &'static About {
         &ABOUT
+    }
+
+    fn isa(&self) -> Option<&'static Isa> {
+        Some(&ISA)
     }
 
     fn owns_architecture(&self, architecture: &str) -> bool {

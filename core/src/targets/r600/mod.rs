@@ -9,6 +9,7 @@ use self::reason::Reason;
 use self::window::Window;
 use super::{About, Config, Pass, Target, copies};
 use crate::flow::Control;
+use crate::isa::Isa;
 use crate::mir::{Function, Instruction, InstructionId, Position};
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result, check};
@@ -19,6 +20,8 @@ const REGISTERS: i64 = 128;
 const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];
 const EXPAND: Pass =
     Pass { name: "postrapseudos", title: "Expand private memory accesses", followed_by: &[] };
+
+static ISA: Isa = Isa::new(include_str!("../../../tables/r600.txt"));
 
 static ABOUT: About = About {
     name: "r600",
@@ -196,6 +199,10 @@ impl<'a> Move<'a> {
 impl Target for R600 {
     fn about(&self) -> &'static About {
         &ABOUT
+    }
+
+    fn isa(&self) -> Option<&'static Isa> {
+        Some(&ISA)
     }
 
     fn owns_architecture(&self, architecture: &str) -> bool {

@@ -1,0 +1,77 @@
+//! What LLVM 22 knows of an instruction set: its registers, their classes, the registers that each
+//! kind of call keeps, and the operands and effects of each opcode.
+//!
+//! The facts are in `core/tables`, which `./x tables` writes. A table is read when it is first asked.
+//! Other releases have other opcodes and operands, so what a table lacks is unknown, not wrong.
+
+mod instruction;
+mod register;
+mod table;
+
+use std::sync::OnceLock;
+
+pub use instruction::{InstrInfo, OperandInfo, Traits};
+pub use register::{Reg, RegClass, RegSet};
+
+use self::instruction::Opcodes;
+use self::register::Registers;
+
+pub struct Isa {
+    table: &'static str,
+    registers: OnceLock<Registers>,
+    opcodes: OnceLock<Opcodes>,
+}
+
+impl Isa {
+    pub const fn new(table: &'static str) -> Self {
+        Self { table, registers: OnceLock::new(), opcodes: OnceLock::new() }
+    }
+
+    pub fn instruction(&self, opcode: &str) -> Option<&InstrInfo> {
+        self.opcodes.get_or_init(|| Opcodes::read(self.table)).get(opcode, self.registers())
+    }
+
+    /// By its name in MIR, without the `$`.
+    pub fn register(&self, name: &str) -> Option<Reg> {
+        self.registers().find(name)
+    }
+
+    pub fn name(&self, register: Reg) -> String {
+        self.registers().name(register)
+    }
+
+    /// Its size, or `None` if it is in no class.
+    pub fn bits(&self, register: Reg) -> Option<u32> {
+        self.registers().bits(register)
+    }
+
+    /// The smallest pieces that it is made of, by number. Registers overlap if they share one.
+    pub fn units(&self, register: Reg) -> impl Iterator<Item = u32> {
+        self.registers().units(register)
+    }
+
+    pub fn overlap(&self, a: Reg, b: Reg) -> bool {
+        self.units(a).any(|unit| self.units(b).any(|other| other == unit))
+    }
+
+    /// By its name in MIR. A subset that LLVM names after two classes gives the first of them.
+    pub fn class(&self, name: &str) -> Option<&RegClass> {
+        let classes = &self.registers().classes;
+        classes.get(name).or_else(|| classes.get(name.split("_and_").next()?.split("_with_").next()?))
+    }
+
+    /// The registers that a call with this mask keeps whole.
+    pub fn mask(&self, name: &str) -> Option<&RegSet> {
+        self.registers().masks.get(name)
+    }
+
+    fn registers(&self) -> &Registers {
+        self.registers.get_or_init(|| Registers::read(self.table))
+    }
+}
+
+impl std::fmt::Debug for Isa {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Isa")
+    }
+}
