@@ -87,7 +87,8 @@ pub(super) fn allocate(
         }
         spilled = attempt.spilled;
         write_spill_code(problem, &code, liveness, &spilled, &mut next);
-        rounds.push(Round { code: std::mem::replace(&mut code, next), ..round });
+        rounds.push(Round { code, ..round });
+        code = next;
     }
 }
 

@@ -65,6 +65,16 @@ pub trait Target: Sync {
         None
     }
 
+    /// Which way an instruction moves a value, if it is one of the target's spill pseudos.
+    fn spill_pseudo(&self, _instruction: &Instruction) -> Option<report::Direction> {
+        None
+    }
+
+    /// What assembly writes for the part of a MIR register's name that precedes its number, if that differs.
+    fn register_prefix(&self, _in_mir: &str) -> Option<&'static str> {
+        None
+    }
+
     fn semantics(&self) -> Option<&'static dyn check::Semantics> {
         None
     }

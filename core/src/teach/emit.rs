@@ -97,67 +97,52 @@ impl MirWriter<'_> {
             return self.moves(body, statement.copies().map(|(to, from)| assign(to, at(from))).collect());
         }
         let block = BlockId(flow.target(index).map_or(0, |target| flow.block_of(target)) as u32);
-        match self.source.operation_of(statement) {
+        let instruction = match self.source.operation_of(statement) {
             Operation::Enter(inputs) => {
                 select(body, MachineOperation::Enter);
                 let input = |&(to, input): &_| assign(to, self.backend.input(self.frame, input));
-                self.moves(body, inputs.iter().map(input).collect());
+                return self.moves(body, inputs.iter().map(input).collect());
             }
-            Operation::Label(_) => {}
-            Operation::Copy { to, from } => {
-                let PendingMove { to, from, kind } = assign(to, at(from));
-                if to != from {
-                    select(body, MachineOperation::Move { to, from, kind });
-                }
+            Operation::Call { to, callee, arguments } => {
+                self.call(body, &self.signatures[callee.index()], &arguments);
+                return self.moves(body, to.iter().map(|&to| assign(to, self.backend.result())).collect());
             }
+            Operation::Label(_) => return,
+            Operation::Copy { to, from } if self.home(to) == at(from) => return,
+            Operation::Copy { to, from } => MachineOperation::Move {
+                to: self.home(to),
+                from: at(from),
+                kind: self.code.variable(to).kind,
+            },
             Operation::Binary { to, operator, left, right } => {
-                select(
-                    body,
-                    MachineOperation::Binary {
-                        to: self.home(to),
-                        operator,
-                        left: at(left),
-                        right: at(right),
-                    },
-                );
+                MachineOperation::Binary { to: self.home(to), operator, left: at(left), right: at(right) }
             }
             Operation::Load { to, array, index } => {
-                select(
-                    body,
-                    MachineOperation::Load { to: self.home(to), array: self.home(array), index: at(index) },
-                );
+                MachineOperation::Load { to: self.home(to), array: self.home(array), index: at(index) }
             }
             Operation::Store { array, index, value } => {
-                select(
-                    body,
-                    MachineOperation::Store { array: self.home(array), index: at(index), value: at(value) },
-                );
-            }
-            Operation::Call { to, callee, ref arguments } => {
-                let signature = &self.signatures[callee.index()];
-                select(body, MachineOperation::PrepareCall(signature));
-                let moves = arguments.iter().zip(&signature.parameters).enumerate().map(
-                    |(position, (from, parameter))| PendingMove {
-                        to: self.backend.argument(position),
-                        from: at(*from),
-                        kind: parameter.kind,
-                    },
-                );
-                self.moves(body, moves.collect());
-                select(body, MachineOperation::Call(signature));
-                self.moves(body, to.iter().map(|&to| assign(to, self.backend.result())).collect());
+                MachineOperation::Store { array: self.home(array), index: at(index), value: at(value) }
             }
             // LLVM does not allow both edges of a branch to lead to the same block.
-            Operation::Branch { .. } if block.0 as usize == flow.block_of(index + 1) => {}
+            Operation::Branch { .. } if block.0 as usize == flow.block_of(index + 1) => return,
             Operation::Branch { comparison, left, right, .. } => {
-                select(
-                    body,
-                    MachineOperation::Branch { comparison, left: at(left), right: at(right), block },
-                );
+                MachineOperation::Branch { comparison, left: at(left), right: at(right), block }
             }
-            Operation::Jump(_) => select(body, MachineOperation::Jump { block }),
-            Operation::Return(result) => select(body, MachineOperation::Return(result.map(at))),
+            Operation::Jump(_) => MachineOperation::Jump { block },
+            Operation::Return(result) => MachineOperation::Return(result.map(at)),
+        };
+        select(body, instruction);
+    }
+
+    fn call(&self, body: &mut BodyText, callee: &Signature, arguments: &[Term]) {
+        self.backend.select(self.frame, body, MachineOperation::PrepareCall(callee));
+        let mut moves = Vec::new();
+        for (position, (&argument, parameter)) in arguments.iter().zip(&callee.parameters).enumerate() {
+            let (to, from) = (self.backend.argument(position), self.location(argument));
+            moves.push(PendingMove { to, from, kind: parameter.kind });
         }
+        self.moves(body, moves);
+        self.backend.select(self.frame, body, MachineOperation::Call(callee));
     }
 
     /// Writes a location only once nothing is left to read it. When every move waits for another

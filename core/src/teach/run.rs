@@ -69,14 +69,11 @@ impl Allocation {
         arguments: &[Argument],
         limit: usize,
     ) -> Result<Run> {
-        let (program, code) =
-            (&self.compiled.program, |function: usize| &listing.lowerings[function].trace.after);
+        let signatures = &self.compiled.program.signatures;
+        let code = |function: usize| &listing.lowerings[function].trace.after;
         let (addresses, memory) = lay_out(arguments);
-        let mut machine = self.compiled.backend.simulator(Launch {
-            function: code(function),
-            arguments: addresses.clone(),
-            memory,
-        });
+        let launch = Launch { function: code(function), arguments: addresses.clone(), memory };
+        let mut machine = self.compiled.backend.simulator(launch);
         let accesses: Vec<_> =
             (0..self.functions.len()).map(|function| self.accesses(listing, function)).collect();
         let enter = |function: usize| {
@@ -89,19 +86,14 @@ impl Allocation {
             let (here, body) = (top.function, code(top.function));
             let Some(id) = top.next else {
                 top.block += 1;
-                top.next = body
-                    .blocks()
-                    .get(top.block)
-                    .ok_or_else(|| Error::invalid(0, "the code runs off its end"))?
-                    .first();
+                let block = body.blocks().get(top.block);
+                top.next = block.ok_or_else(|| Error::invalid(0, "the code runs off its end"))?.first();
                 continue;
             };
             let line = || listing.source_line(here, id).unwrap_or(0);
             if instructions == MAX_STEPS as usize * INSTRUCTIONS_PER_STEP {
-                return Err(Error::limit(
-                    line(),
-                    format!("the run was stopped after {instructions} instructions"),
-                ));
+                let message = format!("the run was stopped after {instructions} instructions");
+                return Err(Error::limit(line(), message));
             }
             match accesses[here][id.index()] {
                 Some(SlotAccess::Store { slot, class, number }) => {
@@ -111,7 +103,9 @@ impl Allocation {
                 Some(SlotAccess::Reload) => traffic.reloads += 1,
                 None => {}
             }
-            (instructions, top.next, last) = (instructions + 1, body.next(id), Some(id));
+            instructions += 1;
+            top.next = body.next(id);
+            last = Some(id);
             let unknown = || Error::unsupported(line(), format!("running `{}`", body[id].text()));
             match machine.execute(&body[id]).ok_or_else(unknown)? {
                 Continuation::Continue => {}
@@ -119,23 +113,20 @@ impl Allocation {
                     top.block = body.position(block).ok_or_else(unknown)?;
                     top.next = body.blocks()[top.block].first();
                 }
-                Continuation::Call(name) => match program
-                    .signatures
-                    .iter()
-                    .position(|signature| *signature.name == name)
-                    .ok_or_else(unknown)?
-                {
-                    callee if callee < self.functions.len() => {
-                        callers.push((std::mem::replace(&mut top, enter(callee)), last.take()));
+                Continuation::Call(name) => {
+                    let callee = signatures.iter().position(|signature| *signature.name == name);
+                    let callee = callee.ok_or_else(unknown)?;
+                    if callee < self.functions.len() {
+                        callers.push((top, last.take()));
+                        top = enter(callee);
+                    } else {
+                        machine.stand_in(&signatures[callee]);
                     }
-                    callee => machine.stand_in(&program.signatures[callee]),
-                },
+                }
                 Continuation::Return => {
                     let Some(caller) = callers.pop() else {
-                        outcome = Some(RunOutcome {
-                            results: machine.result(),
-                            arguments: read_back(arguments, &addresses, machine.memory()),
-                        });
+                        let arguments = read_back(arguments, &addresses, machine.memory());
+                        outcome = Some(RunOutcome { results: machine.result(), arguments });
                         break;
                     };
                     (top, last) = caller;
@@ -144,10 +135,8 @@ impl Allocation {
         }
         let AllocatedFunction { offers, slots, .. } = &self.functions[top.function];
         let registers = offers.registers().map(|register| {
-            Contents::new(
-                offers.name(register).to_string(),
-                machine.register(register.class, offers.number(register)),
-            )
+            let lanes = machine.register(register.class, offers.number(register));
+            Contents::new(offers.name(register).to_string(), lanes)
         });
         let slots =
             slots.iter().zip(top.slots).map(|(slot, lanes)| Contents::new(slot.values.join(" "), lanes));
@@ -172,13 +161,9 @@ impl Allocation {
             else {
                 continue;
             };
-            let (class, number) =
-                (self.functions[function].slots[slot.0 as usize].class, number(&register).unwrap_or(u8::MAX));
-            accesses[last.index()] = Some(if register.is_def() {
-                SlotAccess::Reload
-            } else {
-                SlotAccess::Store { slot, class, number }
-            });
+            let class = self.functions[function].slots[slot.0 as usize].class;
+            let store = SlotAccess::Store { slot, class, number: number(&register).unwrap_or(u8::MAX) };
+            accesses[last.index()] = Some(if register.is_def() { SlotAccess::Reload } else { store });
         }
         accesses
     }
@@ -192,8 +177,9 @@ fn lay_out(arguments: &[Argument]) -> (Vec<u64>, WordMemory) {
             for (&element, index) in elements.iter().zip(0..) {
                 memory.store(free + 4 * index, element as u32);
             }
-            let next = (free + 4 * elements.len() as u64 + 1).next_multiple_of(FIRST_ARRAY);
-            std::mem::replace(&mut free, next)
+            let start = free;
+            free = (start + 4 * elements.len() as u64 + 1).next_multiple_of(FIRST_ARRAY);
+            start
         }
     };
     (arguments.iter().map(&mut place).collect(), memory)

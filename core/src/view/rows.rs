@@ -177,7 +177,9 @@ impl Rows {
                 pending = if own.is_some() { removed_from(position + 1) } else { position + 1..pending.end };
             }
             let continues = facing.is_none() && expanding.is_some() && cause() == expanding;
-            expanding = facing.or(expanding.filter(|_| continues));
+            if !continues {
+                expanding = facing;
+            }
             rows.push(Row {
                 continues,
                 ..Row::new(trace, whole, block, facing.map(|position| before[position].1), Some(content))

@@ -6,7 +6,7 @@ use super::text::shorten_registers;
 use super::{Row, Rows, Side, bytes, counted};
 use crate::import::Shown;
 use crate::mir::{FrameIndex, Instruction, ObjectKind, StackObject};
-use crate::report::Storage;
+use crate::report::{Direction, Storage};
 use crate::trace::{Change, Place, Trace};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,7 +94,7 @@ pub(super) fn collect(shown: &Shown, rows: &Rows) -> Vec<Slot> {
     for object in trace.before.frame().objects().chain(created) {
         slots.insert(key(object.index), slot(object));
     }
-    count_accesses(&mut slots, trace, rows);
+    count_accesses(&mut slots, shown, rows);
     for found in &shown.recovered {
         let places = Vec::from_iter(
             (found.storage == Storage::Memory).then_some(Place::Memory { offset: found.object.offset }),
@@ -153,14 +153,15 @@ fn place(slots: &mut [Slot], trace: &Trace) {
     }
 }
 
-fn count_accesses(slots: &mut BTreeMap<Key, Slot>, trace: &Trace, rows: &Rows) {
+fn count_accesses(slots: &mut BTreeMap<Key, Slot>, shown: &Shown, rows: &Rows) {
     for (index, row) in rows.iter().enumerate() {
         for &slot in row.slots.iter().filter(|&&slot| rows.starts_access(index, Some(slot))) {
             let Some(counts) = slots.get_mut(&key(slot)) else { continue };
             let access = rows[index..].iter().take(8).take_while(|next| next.slots.contains(&slot));
-            match access.filter_map(|row| original(trace, row)).find_map(is_store) {
-                Some(true) => counts.stores += 1,
-                Some(false) => counts.reloads += 1,
+            match access.filter_map(|row| original(&shown.trace, row)).find_map(|each| direction(shown, each))
+            {
+                Some(Direction::Store) => counts.stores += 1,
+                Some(Direction::Reload) => counts.reloads += 1,
                 None => {}
             }
         }
@@ -179,11 +180,11 @@ fn original<'a>(trace: &'a Trace, row: &Row) -> Option<&'a Instruction> {
     before.or_else(|| Some(&trace.after[row.instruction(Side::After)?]))
 }
 
-fn is_store(instruction: &Instruction) -> Option<bool> {
-    // A pseudo's name is enough, and in older LLVM it has no memory operand.
-    match instruction.opcode() {
-        opcode if opcode.ends_with("RESTORE") || opcode == "RELOAD" => Some(false),
-        opcode if opcode.ends_with("_SAVE") || opcode == "SPILL" => Some(true),
-        _ => instruction.memory_operands().next().map(|operand| operand.contains("store ")),
+fn direction(shown: &Shown, instruction: &Instruction) -> Option<Direction> {
+    // In older LLVM a pseudo has no memory operand.
+    if let Some(direction) = shown.config.target.and_then(|target| target.spill_pseudo(instruction)) {
+        return Some(direction);
     }
+    let is_store = instruction.memory_operands().next()?.contains("store ");
+    Some(if is_store { Direction::Store } else { Direction::Reload })
 }

@@ -6,6 +6,8 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
+use crate::targets::TARGETS;
+
 /// More of a line than this is not drawn; copying still gives all of it.
 const LONGEST_LINE: usize = 4000;
 
@@ -93,7 +95,7 @@ pub fn spelled(line: &str, detail: Detail) -> String {
     out
 }
 
-/// Rewrites each physical register in `text` as assembly would: `$sgpr4_sgpr5` is `s[4:5]`.
+/// Rewrites each physical register in `text` as assembly would: `$d4_d5` is `d[4:5]`.
 pub fn shorten_registers(text: &str) -> String {
     let mut short = String::new();
     spell(&mut short, text, Detail::Complete);
@@ -103,17 +105,17 @@ pub fn shorten_registers(text: &str) -> String {
 fn spell_register(out: &mut String, name: &str) {
     let first = &name[..name.bytes().take_while(|&byte| byte != b'_').count()];
     let bank = first.trim_end_matches(|c: char| c.is_ascii_digit());
-    let short_bank = bank.strip_suffix("gpr").filter(|letter| letter.len() == 1).unwrap_or(bank);
+    let short_bank = TARGETS.iter().find_map(|target| target.register_prefix(bank)).unwrap_or(bank);
     if first.len() == name.len() {
         return out.extend([short_bank, &name[bank.len()..]]);
     }
-    let mut numbers = name.split('_').map(|part| part.strip_prefix(bank)?.parse::<u32>().ok());
-    let range = numbers.next().flatten().and_then(|first| {
-        Some((first, numbers.try_fold(first, |last, next| next.filter(|_| next == last.checked_add(1)))?))
-    });
-    match range {
-        Some((first, last)) => _ = write!(out, "{short_bank}[{first}:{last}]"),
-        None => out.push_str(&name.replace(bank, short_bank)),
+    let numbers: Option<Vec<u32>> =
+        name.split('_').map(|part| part.strip_prefix(bank)?.parse().ok()).collect();
+    match numbers.as_deref() {
+        Some(all @ [first, .., last]) if all.is_sorted_by(|one, next| one.checked_add(1) == Some(*next)) => {
+            _ = write!(out, "{short_bank}[{first}:{last}]")
+        }
+        _ => out.push_str(&name.replace(bank, short_bank)),
     }
 }
 
@@ -200,60 +202,5 @@ fn classify(piece: &str, seen_opcode: bool) -> TokenKind {
         [first, ..] if first.is_ascii_alphabetic() && !seen_opcode => TokenKind::Opcode,
         [b'a'..=b'z', b'0'..=b'9', ..] => TokenKind::Register,
         _ => TokenKind::Plain,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[track_caller]
-    fn check(line: &str, compact: &str) {
-        assert_eq!(spelled(line, Detail::Compact), compact);
-        assert_eq!(spelled(line, Detail::Exact), line);
-    }
-
-    #[test]
-    fn tuples_become_ranges() {
-        check("$sgpr4_sgpr5_sgpr6 = COPY $vgpr10_vgpr11", "s[4:6] = COPY v[10:11]");
-        check("$q31_q0 = COPY $d0_d1, $vcc_lo, $vgpr1_lo16", "q31_q0 = COPY d[0:1], vcc_lo, v1_lo16");
-    }
-
-    #[test]
-    fn flags_and_side_operands_are_left_out() {
-        check(
-            "early-clobber renamable $sgpr0 = nuw LOAD killed $sgpr1, 4, implicit-def dead $scc :: (load (s32), addrspace 5)",
-            "s0 = LOAD s1, 4",
-        );
-        check("S_ENDPGM implicit $vgpr3, debug-location !DILocation(line: 1, scope: !2)", "S_ENDPGM");
-        check("undef %2.sub0:vreg_64(s32) = MOV %1(tied-def 0), %stack.3", "%2.sub0 = MOV %1, %stack.3");
-    }
-
-    #[test]
-    fn strings_and_comments_are_left_alone() {
-        let line = r#"INLINEASM &"mov $0, implicit $1 :: é", 1 /* dead end */"#;
-        check(line, line);
-        check("ldr x0, [sp, #8] // 8-byte Reload", "ldr x0, [sp, #8] // 8-byte Reload");
-    }
-
-    #[test]
-    fn the_opcode_is_the_first_bare_word() {
-        let opcodes = |line| {
-            let found = tokens(line, Detail::Exact).filter(|&(kind, _)| kind == TokenKind::Opcode);
-            found.map(|(_, text)| text).collect::<Vec<_>>()
-        };
-        assert_eq!(opcodes("dead $r0 = frame-setup t2LDRi12 $sp, csr_aapcs"), ["t2LDRi12"]);
-        assert_eq!(opcodes("v_writelane_b32 v3, s4, 1"), ["v_writelane_b32"]);
-    }
-
-    #[test]
-    fn exact_tokens_spell_any_part_of_a_line() {
-        let line = r#"%1:é(s32) = A &"é" /* b */, implicit $x0_x4294967295_x0 :: (c) ; d"#;
-        for (cut, _) in line.char_indices() {
-            for part in [&line[..cut], &line[cut..]] {
-                assert_eq!(spelled(part, Detail::Exact), part);
-                assert!(spelled(part, Detail::Compact).len() <= part.len());
-            }
-        }
     }
 }

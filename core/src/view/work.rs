@@ -193,7 +193,7 @@ mod tests {
 
     #[test]
     fn a_link_cut_anywhere_is_damaged() {
-        let fragment = work("S_ENDPGM 0").to_fragment().unwrap();
+        let fragment = work("some text").to_fragment().unwrap();
         for cut in 0..fragment.len() {
             assert_eq!(Work::from_fragment(&fragment[..cut]), Err(LinkError::Damaged));
         }

@@ -174,6 +174,20 @@ impl Target for Amdgpu {
         [config.cpu.value.clone(), wave.unwrap_or_default(), age.unwrap_or_default()].concat()
     }
 
+    fn spill_pseudo(&self, instruction: &Instruction) -> Option<crate::report::Direction> {
+        let (_, direction) = pseudo::classify(instruction.opcode())?;
+        Some(direction.pick(crate::report::Direction::Store, crate::report::Direction::Reload))
+    }
+
+    fn register_prefix(&self, in_mir: &str) -> Option<&'static str> {
+        match in_mir {
+            "sgpr" => Some("s"),
+            "vgpr" => Some("v"),
+            "agpr" => Some("a"),
+            _ => None,
+        }
+    }
+
     fn semantics(&self) -> Option<&'static dyn crate::check::Semantics> {
         Some(&semantics::AmdgpuSemantics)
     }

@@ -14,6 +14,7 @@ mod spills;
 use super::{About, Config, Pass, Strategy, Target};
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
+use crate::report::Direction;
 use crate::trace::Rewriter;
 use crate::{Result, check};
 
@@ -83,6 +84,14 @@ impl Target for Ptx {
 
     fn summary(&self, _: &Function, _: &Config) -> String {
         ABOUT.title.to_owned()
+    }
+
+    fn spill_pseudo(&self, instruction: &Instruction) -> Option<Direction> {
+        match instruction.opcode() {
+            "SPILL" => Some(Direction::Store),
+            "RELOAD" => Some(Direction::Reload),
+            _ => None,
+        }
     }
 
     fn semantics(&self) -> Option<&'static dyn check::Semantics> {

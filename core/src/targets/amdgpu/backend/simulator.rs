@@ -241,7 +241,7 @@ fn scratch(wave_offset: u32, offset: u32, lane: usize) -> u64 {
 }
 
 fn vgpr(operand: &Operand) -> Option<usize> {
-    number(operand).filter(|_| operand.value.starts_with("$vgpr")).map(usize::from)
+    if operand.value.starts_with("$vgpr") { number(operand).map(usize::from) } else { None }
 }
 
 /// The first of the scalar registers that an operand names, and how many there are.

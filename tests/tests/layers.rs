@@ -1,0 +1,56 @@
+//! The core's layers, read off its source.
+
+use spillscope_tests::{files_under, path, read};
+
+/// Each module, and all of the core's others that it may name.
+const LAYERS: [(&str, &[&str]); 2] =
+    [("regalloc", &["flow", "mir", "words"]), ("backend", &["mir", "regalloc", "trace"])];
+
+/// The name and text of each file in a folder of the core.
+fn sources(folder: &str) -> Vec<(String, String)> {
+    let files = files_under(&path(&format!("../core/src/{folder}")), "rs");
+    assert!(!files.is_empty(), "there is no `{folder}`");
+    files.iter().map(|file| (file.display().to_string(), read(file))).collect()
+}
+
+/// What follows each `crate::`, or each item in its braces. The error type belongs to every layer.
+fn named(text: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for rest in text.split("crate::").skip(1) {
+        match rest.strip_prefix('{').and_then(|list| list.split_once('}')) {
+            Some((list, _)) => names.extend(list.split(',').map(str::trim)),
+            None => names.push(rest),
+        }
+    }
+    let words =
+        names.into_iter().filter_map(|name| name.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+    words.filter(|word| !["", "Error", "ErrorKind", "Result"].contains(word)).collect()
+}
+
+#[test]
+fn a_module_names_only_the_layers_below_it() {
+    for (module, below) in LAYERS {
+        for (file, text) in sources(module) {
+            for name in named(&text) {
+                assert!(name == module || below.contains(&name), "{file} names `{name}`");
+            }
+        }
+    }
+}
+
+#[test]
+fn nothing_rests_on_the_teaching_language() {
+    let own = sources("teach");
+    for source in sources("").iter().filter(|source| !own.contains(source) && !source.0.ends_with("lib.rs")) {
+        assert!(!named(&source.1).iter().any(|name| ["teach", "allocate"].contains(name)), "{}", source.0);
+    }
+}
+
+#[test]
+fn the_core_builds_no_markup() {
+    for (file, text) in sources("") {
+        for tag in ["<svg", "<div", "<span", "<path", "<p>", "class=\""] {
+            assert!(!text.contains(tag), "{file} has `{tag}`");
+        }
+    }
+}
