@@ -80,7 +80,7 @@ need_wasm() {
 
 need_llvm() {
   need cargo
-  has llc-22 || fail "needs LLVM 22; on Debian: apt-get install llvm-22 clang-22 libstb-dev qemu-user"
+  has llc-22 || fail "needs LLVM 22; on Debian: apt-get install llvm-22 clang-22 lld-22 libstb-dev qemu-user gcc-aarch64-linux-gnu"
 }
 
 # Makes an npm package available to the end-to-end tests and benchmarks.

@@ -31,13 +31,15 @@ pub struct Alarms {
     stages: HashSet<u64>,
 }
 
-/// With its numbers and quotations left out, so that like reasons fall together.
+/// With its numbers, opcodes and quotations left out, so that like reasons fall together.
 fn generalised(reason: &str) -> String {
     let unquoted = reason.split('`').step_by(2).collect::<Vec<_>>().join("_");
-    let words = unquoted
-        .split(' ')
-        .map(|word| if word.contains(|it: char| it.is_ascii_digit()) { "_" } else { word });
+    let words = unquoted.split(' ').map(|word| if is_particular(word) { "_" } else { word });
     words.collect::<Vec<_>>().join(" ")
+}
+
+fn is_particular(word: &str) -> bool {
+    word.contains(|it: char| it.is_ascii_digit()) || word.chars().filter(char::is_ascii_uppercase).count() > 1
 }
 
 impl Alarms {
@@ -72,7 +74,7 @@ impl Alarms {
                 Verdict::Proved => counts.proved += 1,
                 Verdict::Unknown => {
                     counts.unknown += 1;
-                    let first = || (BTreeMap::new(), format!("{name} {function}"));
+                    let first = || (BTreeMap::new(), format!("{name} {function}: {why}"));
                     let (passes, _) = self.reasons.entry(generalised(&why)).or_insert_with(first);
                     *passes.entry(pass.to_owned()).or_default() += 1;
                 }

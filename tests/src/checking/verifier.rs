@@ -58,7 +58,7 @@ fn complaints(mir: &str, flags: &[&str]) -> Vec<Complaint> {
     if !found.is_empty() {
         return found;
     }
-    let error = log.lines().find_map(|line| Some(line.split_once("error: ")?.1.rsplit(": ").next()?));
+    let error = log.lines().find_map(|line| line.split_once("error: ")?.1.rsplit(": ").next());
     vec![read(error.unwrap_or("llc crashes"))]
 }
 
