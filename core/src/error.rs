@@ -31,6 +31,29 @@ pub enum ErrorKind {
     WrongStage,
 }
 
+/// Something in the input that was ignored or assumed, and did not stop the work.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Note {
+    /// One-based; 0 when no line is meant.
+    pub line: u32,
+    pub message: String,
+}
+
+impl Note {
+    pub fn new(line: u32, message: impl Into<String>) -> Self {
+        Self { line, message: message.into() }
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.line > 0 {
+            write!(f, "At line {}: ", self.line)?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
 impl Error {
     pub fn invalid(line: u32, message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid, line, message.into())

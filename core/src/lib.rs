@@ -41,6 +41,6 @@ pub mod allocate {
     pub use crate::teach::{Allocation, Options, allocate};
 }
 
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Note, Result};
 pub use session::{Lowered, Lowering, Session, lower};
 pub use targets::Options;

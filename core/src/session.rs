@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::mir::{Function, Module, Text};
 use crate::targets::{CallSites, Config, Options, Pass, RunLine};
 use crate::trace::{Rewriter, Trace};
-use crate::{Error, Result, input};
+use crate::{Error, Note, Result, input};
 
 #[derive(Clone, Debug)]
 pub struct Session {
@@ -13,6 +13,8 @@ pub struct Session {
     pub options: Options,
     /// The function that the file stops inside, which `module` does not have.
     pub cut_off: Option<(String, Error)>,
+    /// What had to be assumed to read the file.
+    notes: Vec<String>,
     run_line: Arc<RunLine>,
 }
 
@@ -32,6 +34,8 @@ pub struct Lowered {
     pub output: String,
     /// Those functions by name, and last the one that the file stops inside, if it is cut off.
     pub errors: Vec<(String, Error)>,
+    /// What was ignored or assumed, each with its line.
+    pub notes: Vec<String>,
 }
 
 /// Lowers every function of a `.mir` file. It is an error if none can be lowered.
@@ -43,11 +47,11 @@ impl Session {
     pub fn open(source: impl Into<Text>, options: Options) -> Result<Self> {
         let cleaned = input::clean(source.into())?;
         let module = Module::read(cleaned.text, cleaned.first_line)?;
-        Ok(Self { cut_off: cleaned.cut_off, ..Self::new(module, options) })
+        Ok(Self { cut_off: cleaned.cut_off, notes: cleaned.notes, ..Self::new(module, options) })
     }
 
     pub fn new(module: Module, options: Options) -> Self {
-        Self { run_line: Arc::new(RunLine::read(&module.run_line())), module, options, cut_off: None }
+        Self { run_line: Arc::new(RunLine::of(&module)), module, options, cut_off: None, notes: Vec::new() }
     }
 
     /// The target and settings in force for a function of this file.
@@ -64,22 +68,22 @@ impl Session {
         let config = self.config(&function);
         let passes = config.passes(&function)?;
         let mut rewriter = Rewriter::new(function);
-        run(&passes, &config, &mut rewriter)?;
+        run(&passes, &config, &mut rewriter, &mut Vec::new())?;
         Ok(Lowering { config, passes, trace: rewriter.finish() })
     }
 
     /// The `trace.after` of [`Self::lower`], for less time and memory.
-    fn lowered(&self, index: usize) -> Result<Function> {
+    fn lowered(&self, index: usize, notes: &mut Vec<Note>) -> Result<Function> {
         let function = self.module.functions()[index].read()?;
         let config = self.config(&function);
         let passes = config.passes(&function)?;
-        Rewriter::without_trace(function, |rewriter| run(&passes, &config, rewriter))
+        Rewriter::without_trace(function, |rewriter| run(&passes, &config, rewriter, notes))
     }
 
     pub fn lower_all(&self) -> Result<Lowered> {
         let functions = self.module.functions();
-        let mut errors = Vec::new();
-        let output = self.module.print(|index, out| match self.lowered(index) {
+        let (mut errors, mut notes) = (Vec::new(), Vec::new());
+        let output = self.module.print(|index, out| match self.lowered(index, &mut notes) {
             Ok(function) => function.print(out),
             Err(error) => {
                 out.extend([
@@ -95,14 +99,17 @@ impl Session {
             Err(errors.swap_remove(0).1)
         } else {
             errors.extend(self.cut_off.clone());
-            Ok(Lowered { output, errors })
+            notes.sort();
+            notes.dedup();
+            let notes = self.notes.iter().cloned().chain(notes.iter().map(Note::to_string)).collect();
+            Ok(Lowered { output, errors, notes })
         }
     }
 }
 
-fn run(passes: &[&Pass], config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+fn run(passes: &[&Pass], config: &Config, rewriter: &mut Rewriter, notes: &mut Vec<Note>) -> Result<()> {
     let target = config.require_target(rewriter.function())?;
-    config.check_strategy()?;
+    config.review(target, notes)?;
     let call_sites = CallSites::read(rewriter.function());
     passes.iter().try_for_each(|pass| target.lower(pass, config, rewriter))?;
     call_sites.follow(rewriter);

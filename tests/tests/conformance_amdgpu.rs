@@ -160,4 +160,5 @@ fn rare_cases_match_unless_llvm_is_wrong() {
         "{cases} cases: {same} same, {corrected} where LLVM fails or is wrong, {refused} that both refuse"
     );
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+    assert!(2 * same as u64 > cases, "too few were compared with LLVM's result");
 }

@@ -56,6 +56,7 @@ fn check_accesses(assembly: &str, name: &str) -> Vec<Report> {
     // x86 marks an addition into a slot once, though it reads and writes.
     moved.sort_unstable();
     moved.dedup_by_key(|&mut (line, at, _)| (line, name.starts_with("aarch64").then_some(at)));
+    assert!(marked_bytes > 0 || lane_moves > 0, "{name}: there is no spill to compare");
     assert_eq!(moved.iter().map(|&(_, _, bytes)| bytes).sum::<u32>(), marked_bytes, "{name}");
     assert_eq!(accesses(Storage::Lanes).count(), lane_moves, "{name}");
     for &(line, ..) in &moved {

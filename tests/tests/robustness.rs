@@ -105,10 +105,8 @@ fn assert_refused(text: &str, cause: &str) {
 #[test]
 fn no_code_is_lost_or_doubled_in_silence() {
     assert_refused("name: f\nbody: |\nbody: |\n  bb.0:\n    S_ENDPGM 0\n", "a second `body:`");
-    assert_refused(
-        "name: f\nbody: |\n  bb.0:\n    BUNDLE {\n      S_NOP 0\n    } S_ENDPGM 0\n",
-        "its line to itself",
-    );
+    let after_brace = "name: f\nbody: |\n  bb.0:\n    BUNDLE {\n      S_NOP 0\n    } S_ENDPGM 0\n";
+    assert!(lower(after_brace, &Options::default()).unwrap().output.ends_with("}\n    S_ENDPGM 0\n"));
 }
 
 #[test]

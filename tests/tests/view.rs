@@ -93,8 +93,10 @@ fn lanes_that_an_earlier_pass_filled_are_not_drawn_as_free() {
 #[test]
 fn each_pane_is_its_whole_function_in_order_at_any_step() {
     for file in files_under(&path("../static/examples"), "mir") {
-        for view in [None, Some(0), Some(7), Some(40)].into_iter().flat_map(|step| views(&read(&file), step))
-        {
+        let steps = [None, Some(0), Some(7), Some(40)];
+        let all_views: Vec<_> = steps.into_iter().flat_map(|step| views(&read(&file), step)).collect();
+        assert!(!all_views.is_empty(), "{}", file.display());
+        for view in all_views {
             for side in [Side::Before, Side::After] {
                 let shown: Vec<_> = view.rows.iter().filter_map(|row| row.instruction(side)).collect();
                 let all: Vec<_> = view.function(side).instructions().map(|(id, _)| id).collect();

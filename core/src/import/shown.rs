@@ -122,9 +122,7 @@ impl Shown {
         let recovered = recovered(&analysis, &trace.before);
         // `llc -stop-after` writes no `RUN:` line, so of two `.mir` files the first often knows more.
         let config = before
-            .filter(|before| {
-                before.assembly.is_none() && before.config.cpu.origin == crate::targets::Origin::RunLine
-            })
+            .filter(|before| before.assembly.is_none() && !before.config.run_line.is_empty())
             .unwrap_or(after)
             .config
             .clone();

@@ -80,8 +80,7 @@ impl Source {
         let (function, config, assembly) = match &self.content {
             Content::Mir(module) => {
                 let function = module.functions()[index].read()?;
-                let config =
-                    configure(options, &Arc::new(RunLine::read(&module.run_line())), module.ir(), &function);
+                let config = configure(options, &Arc::new(RunLine::of(module)), module.ir(), &function);
                 (function, config, None)
             }
             Content::Log(log) => {

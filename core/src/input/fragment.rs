@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Cleaned;
-use crate::mir::{BlockId, FrameIndex, Instruction, ObjectKind, StackObject};
+use crate::mir::{BlockId, FrameIndex, Instruction, MAX_FRAME_BYTES, ObjectKind, StackObject};
+use crate::targets::TARGETS;
 
 /// Puts what is missing above the text and below it, so that its own lines keep their numbers.
 pub(super) fn complete(cleaned: &mut Cleaned) {
@@ -95,6 +96,10 @@ pub(crate) fn stack_objects(body: &str) -> String {
             let memory = instruction.memory_operands().find(|operand| {
                 operand.find('%').and_then(|at| FrameIndex::parse(&operand[at..])) == Some(index)
             });
+            let reached = TARGETS.iter().find_map(|target| target.bytes_reached(&instruction));
+            if named.is_some() {
+                object.size = object.size.max(reached.unwrap_or(0).min(MAX_FRAME_BYTES));
+            }
             // AMDGPU's pseudos have their width in their names, as in `SI_SPILL_S64_SAVE`.
             let pseudo = instruction.opcode().strip_prefix("SI_SPILL_");
             let bits = memory
@@ -111,14 +116,20 @@ pub(crate) fn stack_objects(body: &str) -> String {
                 object.size = object.size.max(4);
                 continue;
             };
-            object.size = object.size.max(i64::from(bits.div_ceil(8)));
+            let offset = memory
+                .and_then(|operand| operand.split_once(" + ")?.1.split([',', ')']).next()?.parse().ok());
+            let offset: u32 = offset.unwrap_or(0);
+            object.size = object.size.max(i64::from(offset) + i64::from(bits.div_ceil(8)));
             if object.name.is_empty() && !index.is_fixed() {
                 object.kind = ObjectKind::SpillSlot;
             }
             match pseudo {
                 Some(kind) if kind.starts_with('S') => object.stack_id = Some("sgpr-spill".to_owned()),
                 Some(_) => {}
-                None => object.alignment = (object.size as u64).next_power_of_two().min(16) as i64,
+                None => {
+                    object.alignment =
+                        object.alignment.max(i64::from(bits.div_ceil(8).next_power_of_two().min(16)))
+                }
             }
         }
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::operand::split_name;
 use super::{BlockId, InstructionId, Text};
 
 #[derive(Clone, Debug)]
@@ -71,7 +72,8 @@ impl Successor {
             Some((_, weight)) => Some(integer(weight)?.try_into().ok()?),
             None => None,
         };
-        Some(Self { block: BlockId::parse(text)?, weight })
+        let is_one_block = !text.contains(" %");
+        Some(Self { block: BlockId::parse(text).filter(|_| is_one_block)?, weight })
     }
 }
 
@@ -86,7 +88,8 @@ impl LiveIn {
             Some(colon) => (&text[..colon], Some(integer(&text[colon + 1..])?)),
             None => (text, None),
         };
-        Some(Self { register: source.substr_from(register), lane_mask })
+        let (register, rest) = split_name(register);
+        rest.trim_ascii().is_empty().then(|| Self { register: source.substr_from(register), lane_mask })
     }
 }
 

@@ -3,13 +3,26 @@
 use super::function::{Braces, Link, Node, Origin};
 use super::ids::leading_number;
 use super::properties::Section;
-use super::scan::Parts;
+use super::respell::respell;
+use super::scan::{Parts, Traits};
 use super::{Block, BlockId, Function, Instruction, InstructionId, LiveIn, Successor, Text, lines, yaml};
 use crate::{Error, Result};
 
 impl Function {
     /// Reads the document in `source`, which starts on `first_line` of the user's text.
     pub fn read(source: Text, first_line: i32) -> Result<Self> {
+        Self::read_usual_spelling(source.clone(), first_line, &[]).or_else(|error| {
+            let respelled = respell(&source);
+            match Self::read_usual_spelling(respelled.text.into(), first_line, &respelled.continuations) {
+                // The first has the column in the user's own text.
+                Err(later) if (later.line, &later.message) == (error.line, &error.message) => Err(error),
+                result => result,
+            }
+        })
+    }
+
+    /// The lines that start at the offsets in `continuations` share the number of the line above.
+    fn read_usual_spelling(source: Text, first_line: i32, continuations: &[usize]) -> Result<Self> {
         let line = super::user_line(first_line);
         let function = Self { line, source: source.clone(), indent: 2, ..Self::default() };
         let mut reader = Reader {
@@ -22,7 +35,7 @@ impl Function {
             consumed: 0,
             bundle: None,
         };
-        reader.read_document(first_line)?;
+        reader.read_document(first_line, continuations)?;
         reader.check_references()?;
         let mut function =
             Self { nodes: reader.nodes.into(), origins: reader.origins.into(), ..reader.function };
@@ -56,12 +69,16 @@ struct OpenSection<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn read_document(&mut self, first_line: i32) -> Result<()> {
+    fn read_document(&mut self, first_line: i32, continuations: &[usize]) -> Result<()> {
         let source: &'a str = self.source;
         let mut open: Option<OpenSection> = None;
         let mut in_body = false;
         self.function.trailer_start = source.len();
-        for (number, (start, line)) in (first_line..).zip(lines(source)) {
+        let mut number = first_line - 1;
+        for (start, line) in lines(source) {
+            if continuations.binary_search(&start).is_err() {
+                number += 1;
+            }
             (self.line, self.line_start) = (super::user_line(number), start);
             match line.as_bytes() {
                 [b'.', b'.', b'.', ..] => {
@@ -72,12 +89,15 @@ impl<'a> Reader<'a> {
                 [b' ' | b'\t' | b'\r' | b'\n' | b'#', ..] => {}
                 [b'-' | b'}' | b']', ..] if !in_body => {}
                 _ => {
-                    let key =
-                        line.split_once(':').map(|(key, _)| key).filter(|key| !key.contains([' ', '$', '%']));
-                    let key = key.ok_or_else(|| {
-                        self.invalid(line, "expected a YAML key; the lines of a body must be indented")
-                    })?;
-                    match open.replace(OpenSection { key, start: start + key.len() + 1, line: self.line }) {
+                    let written = line.split_once(':').map_or("", |(key, _)| key);
+                    let key = yaml::key(written);
+                    if key.is_empty() || key.contains([' ', '$', '%']) {
+                        return Err(
+                            self.invalid(line, "expected a YAML key; the lines of a body must be indented")
+                        );
+                    }
+                    match open.replace(OpenSection { key, start: start + written.len() + 1, line: self.line })
+                    {
                         Some(section) => self.close(&section, start)?,
                         None => self.function.preamble_end = start,
                     }
@@ -188,6 +208,9 @@ impl<'a> Reader<'a> {
 
     fn read_instruction(&mut self, content: &'a str, line_end: usize) -> Result<()> {
         let parts = Parts::scan(content).map_err(|(at, message)| self.invalid(&content[at..], message))?;
+        if parts.traits.contains(Traits::IRREGULAR) {
+            return Err(self.invalid(content, "cannot read this instruction around its tabs or comments"));
+        }
         let (code, tail) = content.split_at(parts.end as usize);
         let brace = if tail.is_empty() { None } else { tail.trim_ascii_start().strip_prefix('{') };
         if let Some(tail) = brace.filter(|tail| self.bundle.is_some() || !without_comment(tail).is_empty()) {

@@ -127,7 +127,7 @@ impl StackObject {
         for (key, raw) in maps.into_iter().flat_map(yaml::entries) {
             let value = yaml::scalar(raw);
             let number = |least: i64, most: i64| {
-                let parsed = value.parse().ok().filter(|number| (least..=most).contains(number));
+                let parsed = yaml::integer(raw).filter(|number| (least..=most).contains(number));
                 parsed.ok_or_else(|| {
                     (raw, format!("`{key}` must be a number from {least} to {most}, not `{value}`"))
                 })

@@ -15,6 +15,7 @@ mod module;
 mod operand;
 mod print;
 mod properties;
+mod respell;
 mod scan;
 pub mod yaml;
 

@@ -11,6 +11,7 @@ pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 #[derive(Clone, Debug)]
 pub struct Module {
     source: Text,
+    first_line: i32,
     ir: Arc<Ir>,
     functions: Vec<FunctionSource>,
 }
@@ -36,7 +37,8 @@ impl Module {
                 format!("a MIR file may have at most {} MiB", MAX_SOURCE_BYTES >> 20),
             ));
         }
-        let mut module = Self { source: source.clone(), ir: Arc::default(), functions: Vec::new() };
+        let mut module =
+            Self { source: source.clone(), first_line, ir: Arc::default(), functions: Vec::new() };
         let ends = memchr::memmem::find_iter(source.as_bytes(), "\n---").map(|newline| newline + 1);
         let (mut start, mut line) = (0, first_line);
         for end in ends.chain([source.len()]) {
@@ -73,6 +75,12 @@ impl Module {
 
     pub fn functions(&self) -> &[FunctionSource] {
         &self.functions
+    }
+
+    /// The line of the user's text on which `slice`, a part of [`Self::source`], starts.
+    pub fn line_of(&self, slice: &str) -> u32 {
+        let offset = slice.as_ptr().addr() - self.source.as_ptr().addr();
+        user_line(self.first_line + count_lines(&self.source[..offset]) as i32)
     }
 
     /// The words after `llc` on the first `# RUN: llc …` line and the lines that continue it.

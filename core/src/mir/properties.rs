@@ -29,11 +29,11 @@ impl Properties {
     }
 
     pub fn flag(&self, path: &str) -> bool {
-        self.text(path) == Some("true")
+        self.raw(path).and_then(yaml::boolean) == Some(true)
     }
 
     pub fn number(&self, path: &str) -> Option<i64> {
-        self.text(path)?.parse().ok()
+        yaml::integer(self.raw(path)?)
     }
 
     /// Whether every key is there, defaults included.

@@ -6,6 +6,7 @@
 
 use super::FrameIndex;
 use super::operand::{byte_set, find_in, is_virtual, last_of_token, split_name, strip_flag};
+use super::respell::explains_number;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Parts {
@@ -32,6 +33,8 @@ bitflags::bitflags! {
         const VIRTUAL = 1 << 4;
         /// An operand starts as a register mask does.
         const MAY_HAVE_MASK = 1 << 5;
+        /// It has a tab, or a comment where llc writes none.
+        const IRREGULAR = 1 << 6;
     }
 }
 
@@ -85,12 +88,18 @@ impl Parts {
         let mut parts = Self::default();
         let mut rest = line;
         if matches!(line.as_bytes(), [b'$' | b'%' | b'_', ..]) || strip_flag(line.as_bytes()).is_some() {
-            let mut equals = memchr::memchr2(b'=', b'%', line.as_bytes());
-            if equals.is_some_and(|at| line.as_bytes()[at] == b'%') {
-                parts.traits = Traits::VIRTUAL;
-                equals = memchr::memchr(b'=', line.as_bytes());
+            const STOPS: [bool; 256] = byte_set(b"=%/\t");
+            let mut equals = 0;
+            loop {
+                equals = find_in(line.as_bytes(), equals, &STOPS);
+                match line.as_bytes().get(equals) {
+                    None => return Err((0, "expected `=` after these registers")),
+                    Some(b'=') => break,
+                    Some(b'%') => parts.traits |= Traits::VIRTUAL,
+                    Some(_) => parts.traits |= Traits::IRREGULAR,
+                }
+                equals += 1;
             }
-            let equals = equals.ok_or((0, "expected `=` after these registers"))?;
             parts.definitions_end = equals as u32;
             rest = line[equals + 1..].trim_ascii_start();
         }
@@ -118,7 +127,7 @@ impl Parts {
     }
 
     fn scan_operands(&mut self, line: &str) -> Result<(), Fault> {
-        const STOPS: [bool; 256] = byte_set(b",()\"/%:;{");
+        const STOPS: [bool; 256] = byte_set(b",()\"/%:;{\t");
         let bytes = line.as_bytes();
         let mut at = self.opcode_end() as usize;
         let mut operands_end = self.note_operand(&bytes[at..]).then_some(at);
@@ -139,7 +148,19 @@ impl Parts {
                     (memory_start, operands_end) = (Some(at), operands_end.or(Some(at)))
                 }
                 [b';' | b'{', ..] if depth == 0 => break,
-                _ => at = last_of_token(bytes, at).ok_or((at, "this string or comment is never closed"))?,
+                [b'\t', rest @ ..] => {
+                    if rest.first() != Some(&b';') {
+                        self.traits |= Traits::IRREGULAR;
+                    }
+                }
+                token => {
+                    let last =
+                        last_of_token(bytes, at).ok_or((at, "this string or comment is never closed"))?;
+                    if token.starts_with(b"/*") && !explains_number(&bytes[..at], &bytes[last + 1..]) {
+                        self.traits |= Traits::IRREGULAR;
+                    }
+                    at = last;
+                }
             }
             at += 1;
         }

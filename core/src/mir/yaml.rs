@@ -11,8 +11,16 @@ use super::operand::{byte_set, find_in};
 pub fn entries(value: &str) -> impl Iterator<Item = (&str, &str)> {
     children(value, b'{').filter_map(|entry| {
         let colon = entry.bytes().position(|byte| byte == b':')?;
-        Some((entry[..colon].trim_ascii(), &entry[colon + 1..]))
+        Some((key(&entry[..colon]), &entry[colon + 1..]))
     })
+}
+
+/// What stands before a colon, without spaces and quotes.
+pub(super) fn key(written: &str) -> &str {
+    match written.trim_ascii() {
+        quoted if quoted.starts_with(['\'', '"']) => scalar(quoted),
+        plain => plain,
+    }
 }
 
 /// The raw value under `key` in a map.
@@ -22,12 +30,13 @@ pub fn get<'a>(map: &'a str, key: &str) -> Option<&'a str> {
     };
     // Going straight to the key's line spares splitting the entries above it.
     let mut candidates = memchr::memmem::find_iter(map.as_bytes(), key);
-    let at = candidates.find(|&at| {
-        map.as_bytes().get(at + key.len()) == Some(&b':')
-            && map[..at].strip_suffix(indent).is_some_and(|above| above.ends_with('\n'))
+    let line_start = candidates.find_map(|at| {
+        let is_whole = map.get(at + key.len()..)?.trim_start_matches(['\'', '"', ' ']).starts_with(':');
+        let above = map[..at].trim_end_matches(['\'', '"']).strip_suffix(indent)?;
+        (is_whole && above.ends_with('\n')).then_some(above.len())
     })?;
-    let (entry, _) = next_in_block(&map[at - indent.len()..])?;
-    entry.strip_prefix(indent)?.strip_prefix(key)?.strip_prefix(':')
+    let (entry, _) = next_in_block(&map[line_start..])?;
+    entry.split_once(':').filter(|(written, _)| self::key(written) == key).map(|(_, value)| value)
 }
 
 /// The indentation of a block collection that starts below its key; `None` for any other value.
@@ -58,6 +67,29 @@ pub fn scalar(value: &str) -> &str {
     }
 }
 
+/// In any base that llc reads: `0x10`, `0b11`, `0o17` or `017`.
+pub fn integer(value: &str) -> Option<i64> {
+    let text = scalar(value);
+    let magnitude = text.strip_prefix('-').unwrap_or(text);
+    let (radix, digits) = match magnitude.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, &magnitude[2..]),
+        [b'0', b'b' | b'B', ..] => (2, &magnitude[2..]),
+        [b'0', b'o', ..] => (8, &magnitude[2..]),
+        [b'0', _, ..] => (8, &magnitude[1..]),
+        _ => (10, magnitude),
+    };
+    let number = i64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with(['+', '-']))?;
+    Some(if text.starts_with('-') { -number } else { number })
+}
+
+pub fn boolean(value: &str) -> Option<bool> {
+    match scalar(value) {
+        "true" | "True" | "TRUE" | "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Some(true),
+        "false" | "False" | "FALSE" | "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => Some(false),
+        _ => None,
+    }
+}
+
 /// A scalar with its escapes resolved.
 pub fn unescaped(value: &str) -> Cow<'_, str> {
     let (value, text) = (value.trim_ascii(), scalar(value));
@@ -73,8 +105,10 @@ pub fn unescaped(value: &str) -> Cow<'_, str> {
 
 /// Splits a collection into its elements; `open` is the bracket of its flow form.
 fn children(value: &str, open: u8) -> impl Iterator<Item = &str> {
-    let flow = value.trim_ascii_start().strip_prefix(char::from(open));
-    let mut rest = flow.unwrap_or(value);
+    let content = skip_comments(value);
+    let flow = content.strip_prefix(char::from(open));
+    let is_null = content.starts_with(['n', '~']) && matches!(scalar(content), "null" | "~");
+    let mut rest = if is_null { "" } else { flow.unwrap_or(value) };
     std::iter::from_fn(move || {
         let (child, tail) = if flow.is_some() { next_in_flow(rest)? } else { next_in_block(rest)? };
         rest = tail;
@@ -83,14 +117,28 @@ fn children(value: &str, open: u8) -> impl Iterator<Item = &str> {
     .filter(|child| !child.trim_ascii_start().is_empty())
 }
 
+fn skip_comments(mut text: &str) -> &str {
+    loop {
+        text = text.trim_ascii_start();
+        if !text.starts_with('#') {
+            return text;
+        }
+        text = text.split_once('\n').map_or("", |(_, rest)| rest);
+    }
+}
+
 fn next_in_flow(text: &str) -> Option<(&str, &str)> {
+    let text = skip_comments(text);
     let bytes = text.as_bytes();
     let (mut at, mut depth) = (0, 0u32);
     loop {
-        at = find_in(bytes, at, &const { byte_set(b"'\"{}[],") });
+        at = find_in(bytes, at, &const { byte_set(b"'\"{}[],#") });
         let Some(byte) = bytes.get(at) else { break };
         match byte {
             b'\'' | b'"' => at = quoted_end(bytes, at) - 1,
+            b'#' if bytes[at - 1].is_ascii_whitespace() => {
+                at = find_in(bytes, at, &const { byte_set(b"\n") })
+            }
             b'{' | b'[' => depth += 1,
             b'}' | b']' if depth == 0 => return Some((&text[..at], "")),
             b'}' | b']' => depth -= 1,

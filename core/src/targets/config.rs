@@ -1,14 +1,14 @@
-//! Settles the target and its settings for a function. An explicit option comes first, then the
-//! file's `# RUN: llc …` line, then the module's triple and attributes, then the registers in use.
+//! Settles the target and its settings for a function. An explicit option comes first; the file's
+//! `# RUN: llc …` line and its module rank as they do in llc; last, the code itself gives a guess.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Pass, TARGETS, Target};
+use super::{Pass, RunLine, TARGETS, Target};
 use crate::flow::{Control, Graph};
 use crate::mir::{Function, Instruction, Ir, IrFunction};
-use crate::{Error, Result};
+use crate::{Error, Note, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -24,10 +24,6 @@ pub struct Options {
     /// The name of a historical strategy.
     pub strategy: Option<String>,
 }
-
-/// The flags of a `# RUN: llc …` line, without their dashes.
-#[derive(Clone, Debug, Default)]
-pub struct RunLine(Vec<(String, String)>);
 
 #[derive(Clone, Debug)]
 pub struct Config {
@@ -62,74 +58,48 @@ pub enum Origin {
     Assumed,
 }
 
-impl RunLine {
-    pub fn read(words: &[&str]) -> Self {
-        let flags = words.iter().enumerate().filter_map(|(at, word)| {
-            let flag = word.strip_prefix('-')?.trim_start_matches('-');
-            let next = words.get(at + 1).filter(|next| !next.starts_with(['-', '%', '<']));
-            let (name, value) = flag.split_once('=').unwrap_or((flag, next.unwrap_or(&"")));
-            Some((name.to_owned(), value.trim_matches(['"', '\'']).to_owned()))
-        });
-        Self(flags.collect())
-    }
-
-    /// The value of `-name=value` or `-name value`; empty for a bare `-name`.
-    pub fn flag(&self, name: &str) -> Option<&str> {
-        self.all(name).last()
-    }
-
-    fn all(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(move |(flag, _)| flag == name).map(|(_, value)| value.as_str())
-    }
+/// The processor that a function's code suits, for when nothing names one.
+#[derive(Clone, Debug, Default)]
+pub struct Assumption {
+    pub cpu: &'static str,
+    /// Each with its sign.
+    pub features: Vec<&'static str>,
 }
 
 impl Config {
     pub fn resolve(options: &Options, run_line: &Arc<RunLine>, ir: &Arc<Ir>, function: &Function) -> Self {
         let definition = ir.function(function.name()).unwrap_or_default();
-        let recognised = || {
-            let mut instructions = function.instructions();
-            let found =
-                instructions.find_map(|(_, each)| TARGETS.iter().find(|target| target.recognises(each)));
-            found.map_or("", |target| target.about().triple)
-        };
-        let named = options.target.as_deref().map(|name| {
-            TARGETS
-                .iter()
-                .map(|target| target.about())
-                .find(|about| about.name == name)
-                .map_or(name, |about| about.triple)
-        });
-        let triple = Setting::first(
-            [named, run_line.flag("mtriple").or(run_line.flag("march")), ir.triple()],
-            recognised,
-        );
+        let triple = resolve_triple(options, run_line, ir, function);
         let target = super::find(&triple.value);
-        // After LLVM 22, a triple such as amdgpu9.42 names the GPU.
-        let version =
-            triple.value.split('-').next().and_then(|it| it.strip_prefix("amdgpu")?.split_once('.'));
-        let in_triple = version.map(|(major, minor)| format!("gfx{major}{minor}"));
-        let cpus = [
-            options.cpu.as_deref(),
-            run_line.flag("mcpu"),
-            definition.attribute("target-cpu").or(in_triple.as_deref()),
-        ];
-        let cpu = Setting::first(cpus, || target.map_or("", |target| target.assumed_cpu(function)));
+        let in_triple = target.and_then(|target| target.cpu_in_triple(&triple.value));
+        let own_cpu = definition.attribute("target-cpu");
+        let mut features = Vec::new();
+        let cpu = Setting::first(&[
+            (options.cpu.as_deref(), Origin::Option),
+            (own_cpu, Origin::Module),
+            (run_line.flag("mcpu"), Origin::RunLine),
+            (in_triple.as_deref(), triple.origin),
+        ])
+        .unwrap_or_else(|| {
+            let assumption = target.map(|target| target.assume_processor(function)).unwrap_or_default();
+            features = assumption.features;
+            Setting::assumed(assumption.cpu)
+        });
         // The module's features were chosen for the module's processor.
-        let same_cpu = definition.attribute("target-cpu").is_none_or(|own| own == cpu.value);
-        let own_features = definition.attribute("target-features").filter(|_| same_cpu);
-        let features: Vec<&str> = own_features
-            .into_iter()
-            .chain(run_line.all("mattr"))
-            .chain(options.features.as_deref())
-            .collect();
+        if own_cpu.is_none_or(|own| own == cpu.value) {
+            features.extend(definition.attribute("target-features"));
+        }
+        features.extend(target.and_then(|target| target.feature_in_flags(run_line)));
+        features.extend(run_line.all("mattr").chain(options.features.as_deref()));
+        let relocation_model = Setting::first(&[
+            (options.relocation_model.as_deref(), Origin::Option),
+            (run_line.flag("relocation-model"), Origin::RunLine),
+        ]);
         Self {
             target,
             triple,
             cpu,
-            relocation_model: Setting::first(
-                [options.relocation_model.as_deref(), run_line.flag("relocation-model"), None],
-                || "",
-            ),
+            relocation_model: relocation_model.unwrap_or(Setting::assumed("")),
             features: features.join(","),
             strategy: options.strategy.clone().filter(|name| !name.is_empty()),
             run_line: run_line.clone(),
@@ -137,6 +107,16 @@ impl Config {
             pass: options.pass.clone().filter(|name| !name.is_empty()),
             definition,
         }
+    }
+
+    /// `all`, `non-leaf` and so on, if anything says when to keep a frame pointer.
+    pub fn frame_pointer_policy(&self) -> Option<&str> {
+        self.definition.attribute("frame-pointer").or(self.run_line.flag("frame-pointer"))
+    }
+
+    pub fn asks_to_realign(&self) -> bool {
+        self.definition.attribute("stackrealign").is_some()
+            || self.run_line.switch("stackrealign") == Some(true)
     }
 
     /// Whether a feature is switched on or off, if anything mentions it.
@@ -172,34 +152,55 @@ impl Config {
         })
     }
 
-    /// The passes to run: those asked for, else the RUN line's if all are known, else the next one.
+    /// The passes to run: those asked for, else the RUN line's, else the next one.
     pub fn passes(&self, function: &Function) -> Result<Vec<&'static Pass>> {
         let target = self.require_target(function)?;
-        let known = target.about().passes;
-        let find = |name: &str| known.iter().find(|pass| pass.name == name.trim());
+        let about = target.about();
+        let known = || about.passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(", ");
         if let Some(names) = &self.pass {
-            let unknown = |name| {
-                let names: Vec<_> = known.iter().map(|pass| pass.name).collect();
-                Error::unsupported(
-                    0,
-                    format!("the pass `{name}`; {} has {}", target.about().title, names.join(", ")),
-                )
-            };
-            return names.split(',').map(|name| find(name).ok_or_else(|| unknown(name))).collect();
+            let unknown =
+                |name| Error::unsupported(0, format!("the pass `{name}`; {} has {}", about.title, known()));
+            return names.split(',').map(|name| about.pass(name).ok_or_else(|| unknown(name))).collect();
         }
-        let listed: Option<Vec<_>> =
-            self.run_line.all("run-pass").flat_map(|names| names.split(',')).map(find).collect();
-        listed
-            .filter(|passes| !passes.is_empty())
-            .map_or_else(|| Ok(vec![target.next_pass(function, self)?]), Ok)
+        let names = self.run_line.passes();
+        let request = if let Some(name) = names.iter().find(|name| about.pass(name).is_none()) {
+            format!("the pass `{name}`")
+        } else if let Some(name) = self.run_line.flag("start-after") {
+            format!("the passes after `{name}`")
+        } else if names.is_empty() {
+            return Ok(vec![target.next_pass(function, self)?]);
+        } else {
+            return Ok(names.iter().filter_map(|name| about.pass(name)).collect());
+        };
+        // That the function has no spills yet says more than that the allocator is not on offer.
+        target.next_pass(function, self)?;
+        let message =
+            format!("{request}, which the RUN line asks for; for {}, choose from {}", about.title, known());
+        Err(Error::unsupported(self.run_line.line, message))
     }
 
     /// Whether an option or the RUN line asks for passes, rather than leaving them to the function's state.
     pub fn names_passes(&self) -> bool {
-        self.pass.is_some() || self.run_line.flag("run-pass").is_some()
+        self.pass.is_some() || !self.run_line.passes().is_empty()
     }
 
-    pub(crate) fn check_strategy(&self) -> Result<()> {
+    /// Refuses the settings that lowering cannot obey, and notes those that it ignores.
+    pub(crate) fn review(&self, target: &dyn Target, notes: &mut Vec<Note>) -> Result<()> {
+        self.check_strategy()?;
+        self.run_line.review(target, notes)?;
+        if let Some(first) = self.run_line.flag("start-before")
+            && self.pass.is_none()
+            && self.run_line.flag("stop-after") != Some(first)
+        {
+            notes.push(Note::new(
+                self.run_line.line,
+                format!("only `{first}` is run, where llc would go on."),
+            ));
+        }
+        Ok(())
+    }
+
+    fn check_strategy(&self) -> Result<()> {
         let known = self.target.map_or(&[][..], |target| target.about().strategies);
         match &self.strategy {
             Some(name) if !known.iter().any(|strategy| strategy.name == name) => {
@@ -214,12 +215,37 @@ impl Config {
     }
 }
 
+fn resolve_triple(options: &Options, run_line: &RunLine, ir: &Ir, function: &Function) -> Setting {
+    let named = options.target.as_deref().map(|name| {
+        let about = TARGETS.iter().map(|target| target.about()).find(|about| about.name == name);
+        about.map_or(name, |about| about.triple)
+    });
+    // `-march` leaves the rest of the module's triple in force.
+    let target_name = |triple| super::find(triple).map(|target| target.about().name);
+    let architecture = run_line
+        .flag("march")
+        .filter(|&name| ir.triple().is_none_or(|own| target_name(own) != target_name(name)));
+    let stated = Setting::first(&[
+        (named, Origin::Option),
+        (run_line.flag("mtriple").or(architecture), Origin::RunLine),
+        (ir.triple(), Origin::Module),
+    ]);
+    stated.unwrap_or_else(|| {
+        let mut instructions = function.instructions();
+        let found = instructions.find_map(|(_, each)| TARGETS.iter().find(|target| target.recognises(each)));
+        Setting::assumed(found.map_or("", |target| target.about().triple))
+    })
+}
+
 impl Setting {
-    fn first(candidates: [Option<&str>; 3], assume: impl FnOnce() -> &'static str) -> Self {
-        let mut given = candidates.into_iter().zip([Origin::Option, Origin::RunLine, Origin::Module]);
-        let found =
-            given.find_map(|(value, origin)| Some((value.filter(|value| !value.is_empty())?, origin)));
-        let (value, origin) = found.unwrap_or_else(|| (assume(), Origin::Assumed));
-        Self { value: value.to_owned(), origin }
+    /// The first that is given and not empty.
+    fn first(candidates: &[(Option<&str>, Origin)]) -> Option<Self> {
+        candidates.iter().find_map(|&(value, origin)| {
+            Some(Self { value: value.filter(|value| !value.is_empty())?.to_owned(), origin })
+        })
+    }
+
+    fn assumed(value: &str) -> Self {
+        Self { value: value.to_owned(), origin: Origin::Assumed }
     }
 }

@@ -5,10 +5,15 @@ pub mod compare;
 mod config;
 mod copies;
 mod debug_values;
+mod release;
+mod run_line;
 mod shared;
+mod stage;
 
 pub(crate) use call_sites::CallSites;
-pub use config::{Config, Options, Origin, RunLine, Setting};
+pub use config::{Assumption, Config, Options, Origin, Setting};
+pub use release::Release;
+pub use run_line::{FlagRule, RunLine};
 
 use serde::Serialize;
 
@@ -51,8 +56,28 @@ pub trait Target: Sync {
     fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()>;
 
     /// The processor to assume when nothing names one.
-    fn assumed_cpu(&self, _function: &Function) -> &'static str {
-        ""
+    fn assume_processor(&self, _function: &Function) -> Assumption {
+        Assumption::default()
+    }
+
+    /// The processor that a triple names, on a target whose triples can.
+    fn cpu_in_triple(&self, _triple: &str) -> Option<String> {
+        None
+    }
+
+    /// What lowering does about the flags of llc that matter only on this target. The first match counts.
+    fn flags(&self) -> &'static [(&'static str, FlagRule)] {
+        &[]
+    }
+
+    /// The feature that one of those flags stands for, with its sign.
+    fn feature_in_flags(&self, _run_line: &RunLine) -> Option<&'static str> {
+        None
+    }
+
+    /// How far into its stack object a load or store reaches, if its operands tell.
+    fn bytes_reached(&self, _instruction: &Instruction) -> Option<i64> {
+        None
     }
 
     /// A few words for the top bar, such as `gfx900 · wave64`.
@@ -126,6 +151,18 @@ pub struct Strategy {
     /// The pass that it changes.
     pub pass: &'static str,
     pub description: &'static str,
+}
+
+impl About {
+    /// By its name in either of LLVM's pass managers.
+    pub fn pass(&self, name: &str) -> Option<&'static Pass> {
+        let name = match name.trim() {
+            "prolog-epilog" => "prologepilog",
+            "post-ra-pseudos" => "postrapseudos",
+            name => name,
+        };
+        self.passes.iter().find(|pass| pass.name == name)
+    }
 }
 
 /// The target called `name`, or the one whose triple it is.

@@ -6,7 +6,7 @@ use spillscope_core::view::work::Work;
 use spillscope_core::{Options, lower};
 
 use super::NEXT_FILE;
-use crate::{checking, files_under, frame_users, path, programs, read};
+use crate::{checking, find_files, frame_users, path, programs, read};
 
 const SMALL_BYTES: usize = 5_000;
 /// Of a longer body or dump, this many lines are kept, besides labels and spill code.
@@ -58,13 +58,13 @@ pub fn stored() -> Vec<String> {
 }
 
 fn lessons() -> Vec<String> {
-    files_under(&path("../static/lessons"), "md").iter().map(|file| read(file)).collect()
+    find_files(&path("../static/lessons"), "md").iter().map(|file| read(file)).collect()
 }
 
 /// Without the expectations of file tests.
 fn texts(extension: &str) -> Vec<String> {
     let folders = ["../static", "faults", "files", "imports", "sources"];
-    let files = folders.into_iter().flat_map(|folder| files_under(&path(folder), extension));
+    let files = folders.into_iter().flat_map(|folder| find_files(&path(folder), extension));
     files.map(|file| read(&file).split("# EXPECT").next().unwrap_or_default().to_owned()).collect()
 }
 

@@ -25,7 +25,7 @@ pub fn assign(survey: &Survey, saves: &Saves, config: &Config, rewriter: &mut Re
         .cloned()
         .partition(|object| object.index.is_fixed());
     // By default only `-O0` selects instructions with GlobalISel, which leaves `selected` set.
-    let is_unoptimised = config.run_line.flag("O0").is_some()
+    let is_unoptimised = config.run_line.is_unoptimised()
         || config.definition.has("optnone") && function.properties().flag("selected");
     let mut cursor = Cursor { depth: saves.bytes, rewriter };
 

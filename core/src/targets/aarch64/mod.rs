@@ -33,7 +33,7 @@ use self::access::Access;
 use self::reason::Reason;
 use self::saves::Saves;
 use self::survey::Survey;
-use super::{About, Config, Pass, Strategy, Target};
+use super::{About, Config, FlagRule, Pass, Release, Strategy, Target};
 use crate::flow::Control;
 use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
@@ -97,7 +97,7 @@ fn record(&Plan { survey, saves, size, .. }: &Plan, rewriter: &mut Rewriter) {
     rewriter.set_property("frameInfo.maxCallFrameSize", survey.call_bytes);
     rewriter.set_property_if_known("frameInfo.isCalleeSavedInfoValid", true);
     rewriter.set_property("machineFunctionInfo.hasRedZone", false);
-    if predates_llvm_22(rewriter.function()) {
+    if Release::of(rewriter.function()) < Release::Llvm22 {
         return;
     }
     rewriter.set_property("machineFunctionInfo.stackSizeZPR", 0);
@@ -107,14 +107,16 @@ fn record(&Plan { survey, saves, size, .. }: &Plan, rewriter: &mut Rewriter) {
     }
 }
 
-/// LLVM 22 made a list of the save point.
-fn predates_llvm_22(function: &Function) -> bool {
-    function.properties().raw("frameInfo.savePoint").is_some_and(|point| point.trim_start().starts_with('\''))
-}
-
+/// The frame pass leaves no frame index behind.
 fn has_frame(function: &Function) -> bool {
-    function.properties().flag("frameInfo.isCalleeSavedInfoValid")
-        || function.instructions().any(|(_, instruction)| instruction.flags().contains("frame-setup"))
+    let mut has_prologue = function.properties().flag("frameInfo.isCalleeSavedInfoValid");
+    for (_, instruction) in function.instructions().filter(|(_, each)| !each.is_debug()) {
+        if instruction.has_frame_index() {
+            return false;
+        }
+        has_prologue = has_prologue || instruction.flags().contains("frame-setup");
+    }
+    has_prologue
 }
 
 fn control(instruction: &Instruction) -> Control {
@@ -151,16 +153,29 @@ impl Target for Aarch64 {
     }
 
     fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
+        super::stage::require_allocation(function, &FRAME)?;
         Ok(if has_frame(function) { &FOLD } else { &FRAME })
     }
 
     /// Of the frame pass, only folding is left to do where the saves already exist.
     fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+        super::stage::require_allocation(rewriter.function(), pass)?;
         if *pass == FRAME && !has_frame(rewriter.function()) {
             return build_frame(config, rewriter);
         }
         fold::everywhere(config, rewriter);
         Ok(())
+    }
+
+    fn flags(&self) -> &'static [(&'static str, FlagRule)] {
+        support::FLAGS
+    }
+
+    fn bytes_reached(&self, instruction: &Instruction) -> Option<i64> {
+        let access = Access::parse(instruction.opcode())?;
+        let offset =
+            instruction.operand(access.base_operand() + 1)?.immediate()?.checked_mul(access.scale())?;
+        offset.checked_add(if access.is_pair { 2 * access.bytes } else { access.bytes })
     }
 
     fn summary(&self, _: &Function, _: &Config) -> String {

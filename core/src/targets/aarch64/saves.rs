@@ -3,10 +3,10 @@
 use super::access::Access;
 use super::reason::{Reason, SaveNeed};
 use super::registers::{Register, RegisterSet};
-use super::survey::{SAFE_REACH, STACK_ALIGNMENT, Survey, mentioned};
+use super::survey::{SAFE_REACH, STACK_ALIGNMENT, Survey};
 use crate::mir::{BlockId, FrameIndex, Function, LiveIn, ObjectKind, StackObject};
-use crate::targets::Config;
 use crate::targets::shared::{add_live_ins, align};
+use crate::targets::{Config, Release};
 use crate::trace::{Cause, Place, Rewriter};
 
 #[derive(Debug, Default)]
@@ -77,7 +77,7 @@ impl Saves {
     pub fn mark_live(&self, survey: &Survey, config: &Config, rewriter: &mut Rewriter) {
         let in_save_order = self.groups.iter().rev().flat_map(|group| &group.0).map(|save| save.register);
         // Older releases reserve `fp` only where it is the frame pointer.
-        let is_old = super::predates_llvm_22(rewriter.function());
+        let is_old = Release::of(rewriter.function()) < Release::Llvm22;
         let needs_fp = is_old && survey.frame_pointer.is_none();
         let live = in_save_order
             .filter(|&register| !survey.reserved.contains(register) || register == Register::FP && needs_fp);
@@ -180,4 +180,11 @@ fn unframed_blocks(survey: &Survey, config: &Config, function: &Function) -> Vec
         .filter(|(block, reached)| *reached || block.id == survey.entry)
         .map(|(block, _)| block.id)
         .collect()
+}
+
+/// Every register that an operand names.
+fn mentioned(function: &Function) -> RegisterSet {
+    let operands =
+        function.instructions().filter(|(_, each)| !each.is_debug()).flat_map(|(_, each)| each.operands());
+    operands.filter_map(|operand| operand.physical()).flat_map(Register::parts).collect()
 }

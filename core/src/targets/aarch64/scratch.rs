@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Plan;
 use super::convention::Convention;
 use super::registers::{Register, RegisterSet};
-use super::survey::{mentioned, returns};
-use crate::flow::Graph;
+use super::survey::returns;
+use crate::flow::{BitSet, Graph, Mentions};
 use crate::mir::{Block, Function, Instruction, InstructionId, OperandKind};
 
 /// How many instructions back a borrowed register should preferably be idle.
@@ -22,7 +22,8 @@ pub enum Scratch {
 pub struct Finder<'a> {
     plan: &'a Plan<'a>,
     graph: Option<Graph>,
-    mentioned: Option<RegisterSet>,
+    /// By block, for a function that does not promise to list its live-ins.
+    inferred_live_out: Option<Vec<BitSet>>,
     live_before: FxHashMap<InstructionId, RegisterSet>,
 }
 
@@ -34,7 +35,7 @@ struct Effects {
 
 impl<'a> Finder<'a> {
     pub fn new(plan: &'a Plan<'a>) -> Self {
-        Self { plan, graph: None, mentioned: None, live_before: FxHashMap::default() }
+        Self { plan, graph: None, inferred_live_out: None, live_before: FxHashMap::default() }
     }
 
     /// A register that may be written just before `id` and read by it.
@@ -63,10 +64,12 @@ impl<'a> Finder<'a> {
         let preserved: RegisterSet = survey.convention.preserved().collect();
         // A preserved register that is never saved holds the caller's value throughout.
         let mut live = if returns(function, block) { preserved } else { preserved - saves.registers() };
-        if function.properties().flag("tracksRegLiveness") {
-            graph.successors[at].iter().for_each(|&next| live |= live_ins(&function.blocks()[next]));
-        } else {
-            live |= *self.mentioned.get_or_insert_with(|| mentioned(function));
+        for &next in &graph.successors[at] {
+            live |= live_ins(&function.blocks()[next]);
+        }
+        if !function.properties().flag("tracksRegLiveness") {
+            let inferred = self.inferred_live_out.get_or_insert_with(|| infer_live_out(function, graph));
+            live |= inferred[at].iter().map(|number| Register::x(number as u8)).collect();
         }
         for (id, instruction) in function.instructions_reversed(block).filter(|(_, each)| !each.is_debug()) {
             let effects = Effects::of(instruction);
@@ -96,6 +99,25 @@ impl Effects {
         }
         effects
     }
+}
+
+/// By block, the numbers of the general registers that later code reads.
+fn infer_live_out(function: &Function, graph: &Graph) -> Vec<BitSet> {
+    let mut mentions = Mentions::default();
+    for (at, block) in function.blocks().iter().enumerate() {
+        for (_, instruction) in function.instructions_in(block).filter(|(_, each)| !each.is_debug()) {
+            let effects = Effects::of(instruction);
+            for number in 0..31 {
+                if effects.read.contains(Register::x(number)) {
+                    mentions.read(at, number.into());
+                }
+                if effects.written.contains(Register::x(number)) {
+                    mentions.write(at, number.into());
+                }
+            }
+        }
+    }
+    mentions.live_out(&graph.predecessors)
 }
 
 /// Argument registers are tried last.

@@ -4,7 +4,7 @@ use super::Plan;
 use super::convention::Convention;
 use super::survey::STACK_ALIGNMENT;
 use crate::mir::{Function, Instruction, OperandKind};
-use crate::targets::Config;
+use crate::targets::{Config, FlagRule};
 use crate::{Error, Result};
 
 /// No frame, offset or call area may be larger.
@@ -48,11 +48,21 @@ const ATTRIBUTES: [(&str, &str); 7] = [
     ("aarch64_pstate_sm_body", "SME"),
 ];
 
-const FLAGS: [(&str, &str); 4] = [
-    ("aarch64-redzone", "the red zone"),
-    ("tailcallopt", "guaranteed tail calls"),
-    ("homogeneous-prolog-epilog", "outlined prologues"),
-    ("aarch64-stack-hazard-size", "SME"),
+pub const FLAGS: &[(&str, FlagRule)] = &[
+    ("aarch64-redzone", FlagRule::RefusedIfOn("the red zone")),
+    ("tailcallopt", FlagRule::RefusedIfOn("guaranteed tail calls")),
+    ("homogeneous-prolog-epilog", FlagRule::RefusedIfOn("outlined prologues")),
+    ("aarch64-stack-hazard-size", FlagRule::RefusedIfOn("padding between saves")),
+    ("enable-ipra", FlagRule::RefusedIfOn("leaving saves to the caller")),
+    ("reverse-csr-restore-seq", FlagRule::RefusedIfOn("restoring in reverse")),
+    ("reserve-regs-for-regalloc", FlagRule::Refused("registers kept from the allocator")),
+    ("aarch64-load-store-scan-limit", FlagRule::Refused("another limit on folding")),
+    ("aarch64-update-scan-limit", FlagRule::Refused("another limit on folding")),
+    ("aarch64-enable-subreg-liveness-tracking", FlagRule::RefusedIfOn("liveness of sub-registers")),
+    ("aarch64-enable-*", FlagRule::Accepted),
+    ("aarch64-neon-syntax", FlagRule::Accepted),
+    ("aarch64-order-frame-objects", FlagRule::Accepted),
+    ("aarch64-sve-vector-bits-*", FlagRule::Accepted),
 ];
 
 const PROPERTIES: [(&str, &str); 5] = [
@@ -72,7 +82,6 @@ pub fn check_function(function: &Function, config: &Config) -> Result<()> {
     let feature = first(&SYSTEMS, &|system| config.triple.value.contains(system))
         .or_else(|| first(&KEYWORDS, &|word| config.definition.has(word)))
         .or_else(|| first(&ATTRIBUTES, &|key| is_on(config.definition.attribute(key))))
-        .or_else(|| first(&FLAGS, &|flag| is_on(config.run_line.flag(flag))))
         .or_else(|| first(&PROPERTIES, &|path| function.properties().flag(path)))
         .or_else(|| config.definition.header.contains("<vscale").then(|| "SVE arguments".to_owned()))
         .or_else(|| {
@@ -134,11 +143,6 @@ pub fn check_operand(kind: OperandKind, line: u32) -> Result<Option<Convention>>
         {
             Err(Error::unsupported(line, format!("SVE (`${name}`)")))
         }
-        OperandKind::Virtual(register) => Err(Error::wrong_stage(
-            line,
-            format!("%{} is a virtual register, so registers are not allocated yet.", register.name),
-            "llc -stop-before=prologepilog input.ll -o before.mir",
-        )),
         OperandKind::RegisterMask(mask) => Convention::of_mask(mask)
             .map(Some)
             .ok_or_else(|| Error::unsupported(line, format!("calls that preserve `{mask}`"))),

@@ -72,7 +72,7 @@ impl Survey {
         let declared = properties.number("frameInfo.maxAlignment").filter(|bytes| bytes.count_ones() == 1);
         let movable = function.frame().objects().filter(|object| !object.index.is_fixed());
         let alignment = movable.map(|object| object.alignment).chain(declared).fold(1, i64::max);
-        let wants_realignment = alignment > STACK_ALIGNMENT || definition.attribute("stackrealign").is_some();
+        let wants_realignment = alignment > STACK_ALIGNMENT || config.asks_to_realign();
         let (entry, exits, is_shrink_wrapped) = boundaries(function)?;
         let mut survey = Self {
             convention: Convention::of_function(definition),
@@ -149,7 +149,7 @@ impl Survey {
 
     fn choose_pointers(&mut self, function: &Function, config: &Config) {
         let properties = function.properties();
-        let policy = config.definition.attribute("frame-pointer").or(config.run_line.flag("frame-pointer"));
+        let policy = config.frame_pointer_policy();
         let requested = match policy {
             Some("all") => true,
             Some("non-leaf" | "non-leaf-no-reserve") => properties.flag("frameInfo.hasCalls"),
@@ -181,13 +181,6 @@ impl Survey {
         let special = special.into_iter().filter_map(|(applies, register)| applies.then_some(register));
         self.reserved = self.withheld | special.collect();
     }
-}
-
-/// Every register that an operand names.
-pub fn mentioned(function: &Function) -> RegisterSet {
-    let operands =
-        function.instructions().filter(|(_, each)| !each.is_debug()).flat_map(|(_, each)| each.operands());
-    operands.filter_map(|operand| operand.physical()).flat_map(Register::parts).collect()
 }
 
 fn incoming(function: &Function) -> RegisterSet {
@@ -224,9 +217,10 @@ fn never_comes_back(block: &Block, call: &Instruction, config: &Config) -> bool 
 
 fn unwind(config: &Config) -> Unwind {
     let has = |word| config.definition.has(word);
+    let is_forced = config.run_line.switch("force-dwarf-frame-section") == Some(true);
     if has("uwtable") && !has("sync") && !has("minsize") {
         Unwind::Everywhere
-    } else if has("uwtable") || !has("nounwind") || has("personality") || has("!dbg") {
+    } else if has("uwtable") || !has("nounwind") || has("personality") || has("!dbg") || is_forced {
         Unwind::AtCalls
     } else {
         Unwind::Never

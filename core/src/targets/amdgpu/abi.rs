@@ -3,7 +3,7 @@
 use super::registers::{Bank, Register, RegisterSet};
 use super::subtarget::{Agprs, Subtarget};
 use crate::mir::Function;
-use crate::targets::Config;
+use crate::targets::{Config, Release};
 use crate::{Error, Result};
 
 pub const STACK_POINTER: Register = Register::sgpr(32);
@@ -72,7 +72,7 @@ pub enum SavedSgprs {
 
 impl SavedSgprs {
     pub fn of(function: &Function) -> Self {
-        if function.properties().predates("hasEHContTarget") { Self::Upper } else { Self::Striped }
+        if Release::of(function) < Release::Llvm21 { Self::Upper } else { Self::Striped }
     }
 }
 
@@ -82,8 +82,15 @@ pub fn callers_are_told(config: &Config, function: &Function) -> bool {
     let has = |word| config.definition.has(word);
     (has("internal") || has("private"))
         && has("norecurse")
-        && !matches!(config.run_line.flag("enable-ipra"), Some("0" | "false"))
+        && config.run_line.switch("enable-ipra") != Some(false)
         && config.ir.only_calls(function.name())
+}
+
+/// Whether the driver hands an entry function its scratch descriptor in SGPRs, as HSA does, and Mesa
+/// for a kernel.
+pub fn preloads_resource(config: &Config) -> bool {
+    let is_shader = SHADERS.iter().any(|shader| config.definition.has(shader));
+    config.triple.value.contains("amdhsa") || config.triple.value.contains("mesa3d") && !is_shader
 }
 
 /// The high half of the address of PAL's table, where it is not that of the code.

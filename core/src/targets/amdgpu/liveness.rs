@@ -21,7 +21,7 @@ pub struct Usage {
 impl Usage {
     pub fn of(function: &Function) -> Self {
         let mut usage = Self::default();
-        let mut last_mask = "";
+        let (mut last_mask, mut saved_sgprs) = ("", None);
         for (id, instruction) in function.instructions().filter(|(_, instruction)| !instruction.is_debug()) {
             for (register, role) in Mentions::of(instruction) {
                 if role == Role::Written { &mut usage.defined } else { &mut usage.named }.insert(register);
@@ -30,7 +30,8 @@ impl Usage {
                 usage.first_virtual = Some(id);
             }
             if let Some(mask) = instruction.register_mask().filter(|mask| *mask != last_mask) {
-                usage.clobbered.union_with(&abi::clobbered_by(mask, SavedSgprs::of(function)));
+                let saved_sgprs = *saved_sgprs.get_or_insert_with(|| SavedSgprs::of(function));
+                usage.clobbered.union_with(&abi::clobbered_by(mask, saved_sgprs));
                 last_mask = mask;
             }
         }

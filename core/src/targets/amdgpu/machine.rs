@@ -3,19 +3,18 @@
 
 use super::abi::{self, Convention};
 use super::code::set_info_registers;
-use super::dialect::Dialect;
 use super::limits::Limits;
 use super::liveness::Usage;
 use super::registers::{Bank, Register, RegisterSet};
 use super::subtarget::{Agprs, Subtarget};
 use crate::Result;
 use crate::mir::{Function, ObjectKind, yaml};
-use crate::targets::Config;
+use crate::targets::{Config, Release};
 use crate::trace::Rewriter;
 
 pub struct Machine {
     pub subtarget: Subtarget,
-    pub dialect: Dialect,
+    pub release: Release,
     pub convention: Convention,
     pub limits: Limits,
     pub callee_saved: RegisterSet,
@@ -76,7 +75,7 @@ impl Machine {
     pub fn of(config: &Config, function: &Function) -> Result<Self> {
         let (subtarget, convention) = (Subtarget::of(config, function)?, Convention::of(config, function)?);
         let limits = Limits::of(&subtarget, convention, config, function);
-        let (properties, definition) = (function.properties(), &config.definition);
+        let properties = function.properties();
         let register = |key: &str, bank, dwords| {
             info_register(function, key).filter(|found| (found.bank, found.dwords) == (bank, dwords))
         };
@@ -91,7 +90,7 @@ impl Machine {
             .filter(|object| !object.index.is_fixed())
             .map(|object| object.alignment);
         let alignment = alignments.chain(properties.number("frameInfo.maxAlignment")).max().unwrap_or(1);
-        let asks_to_realign = definition.attribute("stackrealign").is_some();
+        let asks_to_realign = config.asks_to_realign();
         let has_calls = properties.flag("frameInfo.hasCalls")
             || function.instructions().any(|(_, each)| each.opcode() == "SI_CALL");
         let default_resource =
@@ -102,7 +101,7 @@ impl Machine {
         let callee_saved = convention.callee_saved(&subtarget, abi::SavedSgprs::of(function));
         let mut machine = Self {
             subtarget,
-            dialect: Dialect::of(function),
+            release: Release::of(function),
             convention,
             limits,
             owed: if abi::callers_are_told(config, function) {
@@ -127,8 +126,8 @@ impl Machine {
             realigns: !convention.is_entry() && (alignment > abi::STACK_ALIGNMENT || asks_to_realign),
             stack_moves: function.frame().objects().any(|object| object.kind == ObjectKind::VariableSized),
             wants_frame_pointer: properties.flag("frameInfo.isFrameAddressTaken")
-                || definition
-                    .attribute("frame-pointer")
+                || config
+                    .frame_pointer_policy()
                     .is_some_and(|kind| kind == "all" || has_calls && kind.starts_with("non-leaf")),
         };
         machine.reserve(function);
@@ -184,10 +183,10 @@ impl Machine {
 
     /// Writes the whole-wave registers into the function's YAML, under the keys that its release has.
     pub fn record_whole_wave(&self, rewriter: &mut Rewriter) {
-        if self.dialect == Dialect::Llvm20 {
+        if self.release >= Release::Llvm20 {
             set_info_registers(rewriter, "spillPhysVGPRs", &self.lane_vgprs);
         }
-        if self.dialect > Dialect::Llvm14 {
+        if self.release > Release::Llvm14 {
             set_info_registers(rewriter, "wwmReservedRegs", &self.whole_wave);
         }
     }

@@ -5,27 +5,27 @@ mod abi;
 mod backend;
 mod budget;
 mod code;
-mod dialect;
 mod frame;
 mod lanes;
 mod limits;
 mod liveness;
 mod machine;
 mod mentions;
+mod processor;
 mod pseudo;
 mod reason;
 pub mod registers;
 mod semantics;
+mod spelling;
 mod stage;
 pub mod subtarget;
 
-use super::{About, Config, Pass, Strategy, Target};
+use super::{About, Assumption, Config, FlagRule, Pass, Release, RunLine, Strategy, Target};
 use crate::Result;
 use crate::flow::Control;
 use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
 use crate::trace::Rewriter;
-use dialect::Dialect;
 use frame::far;
 use lanes::tracker;
 use stage::Stage;
@@ -83,6 +83,32 @@ static ABOUT: About = About {
         },
     ],
 };
+
+const FLAGS: &[(&str, FlagRule)] = &[
+    ("amdgpu-spill-sgpr-to-vgpr", FlagRule::RefusedIfOff("sending every SGPR spill to memory")),
+    ("amdgpu-stress-vgpr", FlagRule::Refused("a limit on registers that is not an attribute")),
+    ("amdgpu-stress-agpr", FlagRule::Refused("a limit on registers that is not an attribute")),
+    ("amdgpu-stress-sgpr", FlagRule::Refused("a limit on registers that is not an attribute")),
+    // Obeyed.
+    ("amdgpu-enable-flat-scratch", FlagRule::Accepted),
+    ("amdgpu-spill-vgpr-to-agpr", FlagRule::Accepted),
+    // For other passes.
+    ("amdhsa-code-object-version", FlagRule::Accepted),
+    ("amdgpu-atomic-optimizer-strategy", FlagRule::Accepted),
+    ("amdgpu-dpp-combine", FlagRule::Accepted),
+    ("amdgpu-early-inline-all", FlagRule::Accepted),
+    ("amdgpu-enable-delay-alu", FlagRule::Accepted),
+    ("amdgpu-enable-vopd", FlagRule::Accepted),
+    ("amdgpu-function-calls", FlagRule::Accepted),
+    ("amdgpu-kernarg-preload*", FlagRule::Accepted),
+    ("amdgpu-long-branch-factor", FlagRule::Accepted),
+    ("amdgpu-prealloc-sgpr-spill-vgprs", FlagRule::Accepted),
+    ("amdgpu-promote-alloca-*", FlagRule::Accepted),
+    ("amdgpu-scalarize-global-loads", FlagRule::Accepted),
+    ("amdgpu-sched*", FlagRule::Accepted),
+    ("amdgpu-sdwa-peephole", FlagRule::Accepted),
+    ("disable-promote-alloca-*", FlagRule::Accepted),
+];
 
 impl Target for Amdgpu {
     fn about(&self) -> &'static About {
@@ -159,17 +185,26 @@ impl Target for Amdgpu {
         Ok(())
     }
 
-    fn assumed_cpu(&self, function: &Function) -> &'static str {
-        let is_wave32 = function
-            .instructions()
-            .any(|(_, each)| each.opcode().ends_with("SAVEEXEC_B32") || each.opcode().ends_with("_B32_term"));
-        if is_wave32 { "gfx1030" } else { "gfx900" }
+    fn assume_processor(&self, function: &Function) -> Assumption {
+        processor::assume(function)
+    }
+
+    fn cpu_in_triple(&self, triple: &str) -> Option<String> {
+        processor::in_triple(triple)
+    }
+
+    fn flags(&self) -> &'static [(&'static str, FlagRule)] {
+        FLAGS
+    }
+
+    fn feature_in_flags(&self, run_line: &RunLine) -> Option<&'static str> {
+        (run_line.switch("amdgpu-enable-flat-scratch") == Some(true)).then_some("+enable-flat-scratch")
     }
 
     fn summary(&self, function: &Function, config: &Config) -> String {
         let wave = Subtarget::of(config, function).map(|subtarget| format!(" · wave{}", subtarget.wave_size));
-        let age = Dialect::of(function)
-            .releases()
+        let age = Release::of(function)
+            .old_spelling()
             .map(|releases| format!(" · LLVM {releases} file, {} rules", ABOUT.rules));
         [config.cpu.value.clone(), wave.unwrap_or_default(), age.unwrap_or_default()].concat()
     }

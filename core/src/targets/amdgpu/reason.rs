@@ -27,6 +27,7 @@ pub enum Reason {
     MovedDown { from: Register, to: Register },
     SparesAssigned { slot: i32, found: usize, dwords: i64 },
     SpareDeclined { slot: i32, register: Register },
+    SlotShared { slot: i32, register: Register },
     NoLane { slot: i32 },
     EmergencySlot,
     OffsetAssigned { slot: i32, offset: i64, bytes: i64, alignment: i64, purpose: Purpose },
@@ -155,6 +156,7 @@ impl fmt::Display for Reason {
             Self::MovedDown { from, to } => say!(f, from to; "{from} was set aside before allocation. {to} turned out to be unused, and lower registers let more waves run, so it takes over."),
             Self::SparesAssigned { slot, found, dwords } => write!(f, "The other vector bank has registers to spare, which are faster than memory. They take {found} of the {dwords} dwords of slot {slot}."),
             Self::SpareDeclined { slot, register } => say!(f, register; "Slot {slot} stays in memory. LLVM 22 uses the spare {register}, but a whole-wave spill would overwrite lanes of it that the caller still needs."),
+            Self::SlotShared { slot, register } => say!(f, register; "Slot {slot} stays in memory, as more than vector spills use it. This differs from LLVM 22, which takes the spare {register}: an address cannot reach that, and an SGPR spill would overwrite its inactive lanes."),
             Self::NoLane { slot } => write!(f, "No VGPR was left to give slot {slot} a lane, so it goes to scratch memory."),
             Self::EmergencySlot => f.write_str("Reaching a slot can take a temporary VGPR. If none is free, one waits in this emergency slot."),
             Self::OffsetAssigned { slot, offset, bytes, alignment, purpose } => write!(f, "Slot {slot} takes {bytes} bytes at offset {offset}, the next multiple of {alignment}. {}", match purpose {

@@ -1,6 +1,8 @@
 //! Tells from a function's state how far through the compiler it is.
 
-use super::dialect::Dialect;
+use crate::targets::Release;
+use rustc_hash::FxHashSet;
+
 use super::lanes::moves::real_opcode;
 use super::pseudo::{self, Kind};
 use crate::mir::{Function, Instruction, InstructionId, yaml};
@@ -49,7 +51,7 @@ pub fn has_frame(function: &Function) -> bool {
         properties.number("frameInfo.maxCallFrameSize").is_some_and(|size| size != i64::from(u32::MAX));
     let knows_saves = || match properties.text("frameInfo.isCalleeSavedInfoValid") {
         Some(flag) => flag == "true",
-        None => Dialect::of(function) < Dialect::Llvm20,
+        None => Release::of(function) < Release::Llvm20,
     };
     let awaits_frame = |each: &Instruction| {
         each.has_frame_index() && !each.is_debug() || each.opcode().starts_with("ADJCALLSTACK")
@@ -62,14 +64,30 @@ pub fn has_frame(function: &Function) -> bool {
 pub fn require_scalar_allocation(function: &Function) -> Result<()> {
     let is_scalar =
         |class: &str| ["sreg", "sgpr", "ccr", "gfx_ccr", "_"].iter().any(|prefix| class.starts_with(prefix));
-    let defines_scalar = |instruction: &Instruction| {
-        let [definitions, _] = instruction.operand_text();
+    // llc writes a register's class wherever it is defined. People may leave that to `registers:`.
+    let mut listed = FxHashSet::default();
+    if !function.properties().is_written_by_llc() {
+        for item in yaml::items(function.properties().raw("registers").unwrap_or_default()) {
+            if yaml::get(item, "class").map(yaml::scalar).is_some_and(is_scalar) {
+                listed.extend(yaml::get(item, "id").map(yaml::scalar));
+            }
+        }
+    }
+    let names_scalar = |instruction: &Instruction| {
         // A class follows a colon, and most are of vector registers, which their first letter rules out.
-        let mut classes =
-            memchr::memchr_iter(b':', definitions.as_bytes()).map(|colon| &definitions[colon + 1..]);
-        classes.any(|class| !class.starts_with('v') && is_scalar(class))
+        let has_scalar_class = |text: &str| {
+            let mut classes = memchr::memchr_iter(b':', text.as_bytes()).map(|colon| &text[colon + 1..]);
+            classes.any(|class| !class.starts_with('v') && is_scalar(class))
+        };
+        if listed.is_empty() && !instruction.operand_text().into_iter().any(has_scalar_class) {
+            return false;
+        }
+        let mut registers = instruction.operands().filter_map(|operand| operand.virtual_register());
+        !instruction.is_debug()
+            && registers
+                .any(|register| register.class.is_some_and(is_scalar) || listed.contains(register.name))
     };
-    match function.instructions().find(|(_, each)| each.has_virtual_register() && defines_scalar(each)) {
+    match function.instructions().find(|(_, each)| each.has_virtual_register() && names_scalar(each)) {
         Some((id, _)) => Err(Error::wrong_stage(
             function.line_of(id),
             "this MIR is from before register allocation, so it has no spills yet.",

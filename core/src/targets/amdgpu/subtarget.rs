@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::registers::Register;
 use crate::mir::Function;
-use crate::targets::Config;
+use crate::targets::{Config, Origin};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,8 +98,13 @@ const GFX103: Row = Row {
     max_waves: 16,
     ..GFX10
 };
-const GFX11: Row =
-    Row { names: "gfx11*", generation: 11, architected_scratch: true, flat_offset_bits: 13, ..GFX103 };
+const GFX11: Row = Row {
+    names: "gfx11* gfx11-generic gfx11-7-generic",
+    generation: 11,
+    architected_scratch: true,
+    flat_offset_bits: 13,
+    ..GFX103
+};
 
 #[rustfmt::skip]
 const TABLE: [Row; 15] = [
@@ -130,15 +135,19 @@ impl Subtarget {
         };
         let subtarget = Self::named(cpu, wave_size, config.feature("enable-flat-scratch") == Some(true));
         subtarget.ok_or_else(|| {
-            Error::unsupported(function.line(), format!("the GPU `{cpu}`; those known are gfx600 to gfx1201"))
+            let line =
+                if config.cpu.origin == Origin::RunLine { config.run_line.line } else { function.line() };
+            Error::unsupported(line, format!("the GPU `{cpu}`; those known are gfx600 to gfx1201"))
         })
     }
 
     /// `wave_size` and `wants_flat_scratch` count only where the GPU gives a choice.
     pub fn named(cpu: &str, wave_size: Option<u32>, wants_flat_scratch: bool) -> Option<Self> {
         let cpu = cpu.split(':').next().unwrap_or(cpu);
-        let matches =
-            |name: &str| name.strip_suffix('*').map_or(name == cpu, |prefix| cpu.starts_with(prefix));
+        let is_numbered = cpu.len() == if cpu.starts_with("gfx1") { "gfx1100".len() } else { "gfx900".len() };
+        let matches = |name: &str| {
+            name.strip_suffix('*').map_or(name == cpu, |prefix| is_numbered && cpu.starts_with(prefix))
+        };
         let row = TABLE.iter().find(|row| row.names.split(' ').any(matches))?;
         let wave_size = if row.generation >= 10 { wave_size.unwrap_or(32) } else { 64 };
         let narrow = (64 / wave_size) as u16;

@@ -10,7 +10,7 @@ mod subtarget;
 use self::reason::Reason;
 use self::sequence::Sequence;
 use self::subtarget::{Subtarget, Symbol};
-use super::{About, Config, Pass, Target, copies};
+use super::{About, Config, FlagRule, Pass, Target, copies};
 use crate::flow::Control;
 use crate::isa::Isa;
 use crate::mir::{Function, Instruction, InstructionId, Position};
@@ -126,11 +126,13 @@ impl Target for Arm {
         }
     }
 
-    fn next_pass(&self, _: &Function, _: &Config) -> Result<&'static Pass> {
+    fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
+        super::stage::require_frame(function, &EXPAND)?;
         Ok(&EXPAND)
     }
 
-    fn lower(&self, _: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+    fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+        super::stage::require_allocation(rewriter.function(), pass)?;
         let first =
             rewriter.function().instructions().find(|(_, instruction)| instruction.opcode() == PSEUDO);
         if let Some((id, _)) = first.filter(|_| is_thread_local(config)) {
@@ -156,6 +158,10 @@ impl Target for Arm {
             }
         }
         Ok(())
+    }
+
+    fn flags(&self) -> &'static [(&'static str, FlagRule)] {
+        &[("arm-use-movt", FlagRule::RefusedIfOff("this way to rule out `movt`; use `-mattr=+no-movt`"))]
     }
 
     fn summary(&self, _: &Function, config: &Config) -> String {

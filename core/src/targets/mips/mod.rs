@@ -10,7 +10,7 @@ mod semantics;
 use self::branch::{Conditional, Jump, has_delay_slot};
 use self::compact::Rules;
 use self::reason::{Obstacle, Reason};
-use super::{About, Config, Pass, Strategy, Target};
+use super::{About, Assumption, Config, FlagRule, Pass, Strategy, Target};
 use crate::flow::Control;
 use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
@@ -82,11 +82,13 @@ impl Target for Mips {
         }
     }
 
-    fn next_pass(&self, _: &Function, _: &Config) -> Result<&'static Pass> {
+    fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
+        super::stage::require_frame(function, &COMPACT)?;
         Ok(&COMPACT)
     }
 
-    fn lower(&self, _: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+    fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+        super::stage::require_allocation(rewriter.function(), pass)?;
         let function = rewriter.function();
         if has_mode(config, "mips16") {
             return Err(Error::unsupported(function.line(), "MIPS16"));
@@ -128,9 +130,18 @@ impl Target for Mips {
         Ok(())
     }
 
-    fn assumed_cpu(&self, function: &Function) -> &'static str {
+    fn flags(&self) -> &'static [(&'static str, FlagRule)] {
+        &[
+            ("mips-compact-branches", FlagRule::Accepted),
+            ("disable-mips-d*", FlagRule::Accepted),
+            ("mips-tail-calls", FlagRule::Accepted),
+            ("mips-jalr-reloc", FlagRule::Accepted),
+        ]
+    }
+
+    fn assume_processor(&self, function: &Function) -> Assumption {
         let is_wide = function.instructions().any(|(_, instruction)| instruction.text().contains("_64"));
-        if is_wide { "mips64r6" } else { "mips32r6" }
+        Assumption { cpu: if is_wide { "mips64r6" } else { "mips32r6" }, features: Vec::new() }
     }
 
     fn summary(&self, _: &Function, config: &Config) -> String {

@@ -221,11 +221,13 @@ impl Target for R600 {
         }
     }
 
-    fn next_pass(&self, _: &Function, _: &Config) -> Result<&'static Pass> {
+    fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
+        super::stage::require_frame(function, &EXPAND)?;
         Ok(&EXPAND)
     }
 
-    fn lower(&self, _: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+    fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+        super::stage::require_allocation(rewriter.function(), pass)?;
         let ids: Vec<_> = rewriter.function().instructions().map(|(id, _)| id).collect();
         let window = Window::place(&config.definition, rewriter)?;
         for id in ids {

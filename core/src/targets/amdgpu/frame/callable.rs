@@ -204,7 +204,7 @@ fn move_scalars(
     direction: Direction,
     holder: Option<(Register, bool)>,
 ) -> Result<()> {
-    let dialect = site.machine.dialect;
+    let release = site.machine.release;
     for (register, home) in &saves.scalars {
         let value = match holder {
             _ if *register != site.machine.frame_pointer => *register,
@@ -225,10 +225,10 @@ fn move_scalars(
                     match direction {
                         Direction::Save => site.emit(format_args!(
                             "{carrier} = {} {part}, {lane}, undef {carrier}",
-                            dialect.write_lane()
+                            release.write_lane()
                         )),
                         Direction::Restore => {
-                            site.emit(format_args!("{part} = {} {carrier}, {lane}", dialect.read_lane()))
+                            site.emit(format_args!("{part} = {} {carrier}, {lane}", release.read_lane()))
                         }
                     }
                 }

@@ -7,7 +7,7 @@ use super::{Frame, Start};
 use crate::Result;
 use crate::mir::{Function, yaml};
 use crate::targets::Config;
-use crate::targets::amdgpu::abi::{Convention, table_address_high};
+use crate::targets::amdgpu::abi::{Convention, preloads_resource, table_address_high};
 use crate::targets::amdgpu::code::{self, Cursor};
 use crate::targets::amdgpu::liveness::live_into;
 use crate::targets::amdgpu::machine::{self, Class, Machine, argument};
@@ -48,8 +48,8 @@ pub(super) fn set_up(
         _ if config.triple.value.contains("amdpal") => {
             Driver::Pal(Register::sgpr(if merged { 8 } else { 0 }))
         }
-        Some(_) => Driver::Preloads,
-        None => Driver::Patches,
+        Some(_) if preloads_resource(config) => Driver::Preloads,
+        _ => Driver::Patches,
     };
     let has_objects = function.frame().objects().any(|object| !is_all_spares(object.index, &frame.spares));
     let flat = machine.subtarget.flat_scratch;

@@ -66,7 +66,7 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let mut copies = Copies::find(&machine, rewriter.function());
     whole_wave::move_down(&mut machine, &mut copies, rewriter);
     let saves = saves::plan(&mut machine, config, rewriter, start, &copies)?;
-    let spares = spare::assign(&mut machine, rewriter)?;
+    let spares = spare::assign(&mut machine, config, rewriter)?;
     let frame = layout::lay_out(&machine, config, rewriter, &saves, spares, call_frame)?;
     if machine.convention.is_entry() {
         kernel::set_up(&mut machine, &frame, config, rewriter, start)?;

@@ -6,15 +6,13 @@ use super::Start;
 use super::copies::Copies;
 use super::surroundings::Kept;
 use crate::mir::{FrameIndex, Function, Instruction, ObjectKind, StackObject};
-use crate::targets::Config;
-use crate::targets::amdgpu::abi::SavedSgprs;
 use crate::targets::amdgpu::code::{self, Cursor};
-use crate::targets::amdgpu::dialect::Dialect;
 use crate::targets::amdgpu::machine::{Class, Machine};
 use crate::targets::amdgpu::mentions::Mentions;
 use crate::targets::amdgpu::pseudo::{self, Direction, Kind, Spill};
 use crate::targets::amdgpu::reason::Reason;
 use crate::targets::amdgpu::registers::{Bank, Register, RegisterSet};
+use crate::targets::{Config, Release};
 use crate::trace::{Cause, Place, Rewriter};
 use crate::{Error, Result};
 
@@ -98,7 +96,7 @@ fn protect_base_pointer(machine: &mut Machine, rewriter: &mut Rewriter) -> Resul
     if !machine.realigns {
         return Ok(());
     }
-    let is_old = SavedSgprs::of(rewriter.function()) == SavedSgprs::Upper;
+    let is_old = machine.release < Release::Llvm21;
     let usage = &machine.usage;
     let is_taken = machine.has_calls && usage.clobbered.overlaps(machine.base_pointer)
         || is_old && usage.named.overlaps(machine.base_pointer);
@@ -136,7 +134,7 @@ fn agprs_reach_memory(machine: &Machine, function: &Function) -> bool {
 /// Before LLVM 20, a whole-wave reload may go to any VGPR, which the prologue must then find live to save it.
 fn add_old_reload_targets(machine: &mut Machine, rewriter: &mut Rewriter) {
     let function = rewriter.function();
-    let Some(entry) = function.blocks().first().filter(|_| machine.dialect < Dialect::Llvm20) else { return };
+    let Some(entry) = function.blocks().first().filter(|_| machine.release < Release::Llvm20) else { return };
     let reloads = function
         .instructions()
         .filter(|(_, each)| pseudo::classify(each.opcode()) == Some((Kind::WholeWave, Direction::Restore)));
@@ -311,7 +309,7 @@ impl Saves {
 /// MIR does not record how many lanes of the last lane VGPR are taken, but its code shows it.
 fn lanes_in_use(machine: &Machine, function: &Function) -> u32 {
     let full = machine.subtarget.wave_size;
-    let Some(&carrier) = machine.lane_vgprs.last().filter(|_| machine.dialect == Dialect::Llvm20) else {
+    let Some(&carrier) = machine.lane_vgprs.last().filter(|_| machine.release >= Release::Llvm20) else {
         return full;
     };
     let writes = lane_writes(machine, function).filter(|&(register, _)| register == carrier);
@@ -325,7 +323,7 @@ fn lane_writes<'a>(
     machine: &Machine,
     function: &'a Function,
 ) -> impl Iterator<Item = (Register, &'a Instruction)> + use<'a> {
-    let opcode = machine.dialect.write_lane();
+    let opcode = machine.release.write_lane();
     let writes = function.instructions().filter(move |(_, each)| each.opcode() == opcode);
     writes.filter_map(|(_, each)| Some((Register::of(&each.operand(0)?)?, each)))
 }

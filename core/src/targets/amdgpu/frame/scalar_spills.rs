@@ -41,7 +41,7 @@ pub fn lower(site: &mut Site, spill: &Spill) -> Result<()> {
         staging.transfer(site, direction, slot, reason)?;
     }
     site.because(reason());
-    let dialect = site.machine.dialect;
+    let release = site.machine.release;
     for (lane, part) in (0..).zip(register.each_dword()) {
         let (is_tuple, first, last) = (register.dwords > 1, lane == 0, lane + 1 == register.dwords);
         if direction == Direction::Save {
@@ -53,11 +53,11 @@ pub fn lower(site: &mut Site, spill: &Spill) -> Result<()> {
             let (kill, undefined) = (killed(spill.killed && !is_tuple), if first { "undef " } else { "" });
             site.emit(format_args!(
                 "{vgpr} = {} {kill}{part}, {lane}, {undefined}{vgpr}{whole}",
-                dialect.write_lane()
+                release.write_lane()
             ));
         } else {
             let whole = operand_if(is_tuple && first, "implicit-def", register);
-            site.emit(format_args!("{part} = {} {}{vgpr}, {lane}{whole}", dialect.read_lane(), killed(last)));
+            site.emit(format_args!("{part} = {} {}{vgpr}, {lane}{whole}", release.read_lane(), killed(last)));
         }
     }
     if direction == Direction::Save {

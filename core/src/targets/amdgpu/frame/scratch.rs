@@ -147,7 +147,7 @@ fn access(
         )?;
         match machine.subtarget.flat_scratch {
             true => f.write_str("implicit $exec, implicit $flat_scr")?,
-            false => write!(f, "{}, implicit $exec", machine.dialect.buffer_tail())?,
+            false => write!(f, "{}, implicit $exec", machine.release.buffer_tail())?,
         }
         if through.is_none() || saving {
             write!(f, "{}", operand_if(defines_whole && through.is_none(), "implicit-def", whole))?;

@@ -13,19 +13,20 @@ use crate::targets::amdgpu::pseudo::{self, Direction, Kind, Spill, killed};
 use crate::targets::amdgpu::reason::Reason;
 use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::targets::amdgpu::subtarget::Agprs;
-use crate::targets::debug_values;
+use crate::targets::{Config, debug_values};
 use crate::trace::{Place, Rewriter};
 
 pub type Spares = FxHashMap<FrameIndex, Vec<Option<Register>>>;
 
-pub fn assign(machine: &mut Machine, rewriter: &mut Rewriter) -> Result<Spares> {
+pub fn assign(machine: &mut Machine, config: &Config, rewriter: &mut Rewriter) -> Result<Spares> {
     let mut spares = Spares::default();
     if machine.subtarget.agprs == Agprs::None
+        || config.run_line.switch("amdgpu-spill-vgpr-to-agpr") == Some(false)
         || !rewriter.function().properties().flag("machineFunctionInfo.hasSpilledVGPRs")
     {
         return Ok(spares);
     }
-    let (first_spills, whole_wave) = candidates(rewriter.function());
+    let Candidates { first_spills, whole_wave, shared } = Candidates::of(rewriter.function());
     let [mut vgprs, mut agprs] = [Class::Vgpr, Class::Agpr].map(|class| {
         machine.unused(class).filter(|&register| !machine.callee_saved.overlaps(register)).collect::<Vec<_>>()
     });
@@ -38,6 +39,9 @@ pub fn assign(machine: &mut Machine, rewriter: &mut Rewriter) -> Result<Spares> 
             if dwords > 32 || spill.register.half.is_some() { 0 } else { unused.len().min(dwords as usize) };
         let (slot, cause) = (spill.slot, rewriter.cause_of(id));
         if found == 0 {
+            continue;
+        } else if shared.contains(&slot) {
+            rewriter.because(cause, Reason::SlotShared { slot: slot.0, register: unused[0] });
             continue;
         } else if whole_wave.contains(&slot) && !machine.convention.is_entry() {
             rewriter.because(cause, Reason::SpareDeclined { slot: slot.0, register: unused[0] });
@@ -63,21 +67,35 @@ pub fn assign(machine: &mut Machine, rewriter: &mut Rewriter) -> Result<Spares> 
     Ok(spares)
 }
 
-/// The first vector spill of each slot that need not be in memory, and the slots of whole-wave spills.
-fn candidates(function: &Function) -> (Vec<InstructionId>, FxHashSet<FrameIndex>) {
-    let (mut spills, mut seen, mut whole_wave) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
-    for (id, instruction) in function.instructions().filter(|(_, each)| !each.is_debug()) {
-        let Some(slot) = instruction.frame_index() else { continue };
-        match pseudo::classify(instruction.opcode()) {
-            Some((kind @ (Kind::Vector | Kind::WholeWave), _)) => {
-                spills.push((id, slot));
-                whole_wave.extend((kind == Kind::WholeWave).then_some(slot));
+#[derive(Default)]
+struct Candidates {
+    /// The first vector spill of each slot.
+    first_spills: Vec<InstructionId>,
+    /// The slots of whole-wave spills.
+    whole_wave: FxHashSet<FrameIndex>,
+    /// Those that something other than a vector spill uses, which therefore have to be in memory.
+    shared: FxHashSet<FrameIndex>,
+}
+
+impl Candidates {
+    fn of(function: &Function) -> Self {
+        let (mut candidates, mut seen) = (Self::default(), FxHashSet::default());
+        for (id, instruction) in function.instructions().filter(|(_, each)| !each.is_debug()) {
+            let Some(slot) = instruction.frame_index() else { continue };
+            let Some((kind @ (Kind::Vector | Kind::WholeWave), _)) = pseudo::classify(instruction.opcode())
+            else {
+                candidates.shared.insert(slot);
+                continue;
+            };
+            if seen.insert(slot) {
+                candidates.first_spills.push(id);
             }
-            // A slot whose address is used has to be in memory.
-            _ => _ = seen.insert(slot),
+            if kind == Kind::WholeWave {
+                candidates.whole_wave.insert(slot);
+            }
         }
+        candidates
     }
-    (spills.into_iter().filter(|(_, slot)| seen.insert(*slot)).map(|(id, _)| id).collect(), whole_wave)
 }
 
 /// Drops the slots that registers replace entirely, once nothing names them.

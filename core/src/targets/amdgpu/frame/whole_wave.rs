@@ -5,8 +5,8 @@ use super::saves::Saves;
 use super::scratch;
 use super::site::Site;
 use crate::Result;
+use crate::targets::Release;
 use crate::targets::amdgpu::code;
-use crate::targets::amdgpu::dialect::Dialect;
 use crate::targets::amdgpu::liveness::touched_by;
 use crate::targets::amdgpu::machine::{Class, Machine, info_register};
 use crate::targets::amdgpu::mentions::Mentions;
@@ -21,7 +21,7 @@ pub fn move_down(machine: &mut Machine, copies: &mut Copies, rewriter: &mut Rewr
     let mut candidates: Vec<_> =
         machine.whole_wave.iter().copied().filter(|register| register.dwords == 1).collect();
     // Older releases share these registers with ordinary values, and a call or return fixes its own.
-    if machine.dialect < Dialect::Llvm20 || candidates.is_empty() {
+    if machine.release < Release::Llvm20 || candidates.is_empty() {
         return;
     }
     let function = rewriter.function();

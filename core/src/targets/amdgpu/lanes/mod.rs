@@ -12,11 +12,11 @@ pub mod tracker;
 use rustc_hash::FxHashSet;
 
 use super::code::{self, Cursor};
-use super::dialect::Dialect;
 use super::machine::Machine;
 use super::pseudo::{self, Kind, Spill};
 use super::reason::Reason;
 use crate::mir::{FrameIndex, Function, InstructionId, Position, yaml};
+use crate::targets::Release;
 use crate::targets::{Config, debug_values};
 use crate::trace::{Cause, Change, Repeats, Rewriter};
 use crate::{Error, Result};
@@ -107,7 +107,7 @@ fn finish(
     let mut slots = Vec::from_iter(slots);
     slots.sort();
     slots.into_iter().for_each(|slot| rewriter.remove_object(slot));
-    let current = machine.dialect == Dialect::Llvm20;
+    let current = machine.release >= Release::Llvm20;
     if !virtuals.is_empty() {
         let flags = if current { ", flags: [ WWM_REG ]" } else { "" };
         let items = virtuals

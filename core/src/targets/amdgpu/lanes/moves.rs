@@ -30,14 +30,14 @@ pub(super) fn replace(
         if direction == Direction::Restore {
             cursor.emit(
                 rewriter,
-                format_args!("{part} = {} {carrier}, {index}{defined}", machine.dialect.read_lane()),
+                format_args!("{part} = {} {carrier}, {index}{defined}", machine.release.read_lane()),
             );
             continue;
         }
         let dies = spill.killed && last;
         let whole = operand_if(first != last, if dies { "implicit killed" } else { "implicit" }, register);
         let class = if matches!(carrier, Carrier::Virtual(_)) { ":vgpr_32" } else { "" };
-        let (opcode, kill) = (machine.dialect.write_lane(), killed(dies));
+        let (opcode, kill) = (machine.release.write_lane(), killed(dies));
         cursor.emit(
             rewriter,
             format_args!("{carrier}{class} = {opcode} {kill}{part}, {index}, {carrier}{defined}{whole}"),

@@ -3,7 +3,7 @@
 use super::cell;
 use crate::check::{Effects, Lanes, Operator, Pair, Side, Temp};
 use crate::mir::{Function, Instruction};
-use crate::targets::amdgpu::abi::table_address_high;
+use crate::targets::amdgpu::abi::{preloads_resource, table_address_high};
 use crate::targets::amdgpu::machine::argument;
 use crate::targets::amdgpu::registers::Register;
 use crate::targets::amdgpu::subtarget::Subtarget;
@@ -56,7 +56,8 @@ impl Driver {
             Some(pointer) => Source::Pointer(pointer),
             None => Source::Relocations,
         };
-        let resource = table.or(named("privateSegmentBuffer", 4).map(Source::Registers)).unwrap_or(built);
+        let preloaded = named("privateSegmentBuffer", 4).filter(|_| preloads_resource(config));
+        let resource = table.or(preloaded.map(Source::Registers)).unwrap_or(built);
         let flat_init = named("flatScratchInit", 2).map(Source::Registers);
         let reads_tables = matches!(resource, Source::Table { .. } | Source::Pointer(_));
         Self {

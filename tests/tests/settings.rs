@@ -1,0 +1,209 @@
+//! Which target, processor and pass a file is lowered for, and what becomes of its RUN line.
+
+use spillscope_core::check::{Verdict, verify};
+use spillscope_core::mir::FrameIndex;
+use spillscope_core::{Error, ErrorKind, Lowered, Lowering, Options, Session, lower};
+use spillscope_tests::{path, read};
+
+fn case(name: &str) -> String {
+    read(&path(&format!("cases/lowerings/{name}.mir")))
+}
+
+/// The case under another RUN line.
+fn under(flags: &str, name: &str) -> String {
+    format!("# RUN: llc {flags}\n{}", case(name).split_once('\n').unwrap().1)
+}
+
+/// A kernel with one spill.
+fn on_gfx900(flags: &str) -> String {
+    under(&format!("-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 {flags}"), "major-version-triple")
+}
+
+fn on_aarch64(flags: &str) -> String {
+    under(&format!("-mtriple=aarch64-linux-gnu {flags}"), "liveins-without-tracking")
+}
+
+fn lowering(source: &str) -> Lowering {
+    Session::open(source, Options::default()).unwrap().lower(0).unwrap()
+}
+
+#[track_caller]
+fn lowered(source: &str) -> Lowered {
+    lower(source, &Options::default()).unwrap()
+}
+
+#[track_caller]
+fn refusal(source: &str) -> Error {
+    lower(source, &Options::default()).unwrap_err()
+}
+
+#[track_caller]
+fn assert_proved(source: &str) {
+    let report = verify(source, lowered(source).output, &Options::default()).unwrap().functions.remove(0);
+    assert_eq!(report.verdict, Verdict::Proved, "{report:?}");
+}
+
+#[test]
+fn a_functions_processor_beats_the_run_lines_and_an_option_beats_both() {
+    let source = case("cpu-attribute-wins");
+    assert_eq!(lowering(&source).config.cpu.value, "gfx942");
+    assert!(lowered(&source).output.contains("SCRATCH_STORE_DWORD"));
+    let options = Options { cpu: Some("gfx900".into()), ..Options::default() };
+    assert!(lower(source, &options).unwrap().output.contains("BUFFER_STORE_DWORD"));
+}
+
+#[test]
+fn a_triple_can_name_a_gpu_or_its_family() {
+    for (architecture, cpu) in [
+        ("amdgpu11", "gfx11-generic"),
+        ("amdgpu10.3", "gfx10-3-generic"),
+        ("amdgpu9.4", "gfx9-4-generic"),
+        ("amdgpu9.42", "gfx942"),
+        ("amdgpu9.0a", "gfx90a"),
+        ("amdgpu12.01", "gfx1201"),
+        ("amdgpu7", "gfx700"),
+    ] {
+        let source = under(&format!("-mtriple={architecture}-amd-amdhsa"), "major-version-triple");
+        assert_eq!(lowering(&source).config.cpu.value, cpu);
+    }
+    assert!(lowered(&case("major-version-triple")).output.contains("SCRATCH_STORE_DWORD"));
+}
+
+#[test]
+fn an_assumed_gpu_has_what_the_code_uses() {
+    let store = "SCRATCH_STORE_DWORD_SADDR $vgpr0, $sgpr32, 0, 0, implicit $exec, implicit $flat_scr";
+    let wave32 = "$sgpr4 = S_OR_SAVEEXEC_B32 -1, implicit-def $exec, implicit-def $scc, implicit $exec";
+    let wave64 = wave32.replace("$sgpr4", "$sgpr4_sgpr5").replace("B32", "B64");
+    for (code, cpu, features) in [
+        (vec!["S_NOP 0"], "gfx900", ""),
+        (vec![store], "gfx942", ""),
+        (vec!["$flat_scr_lo = S_MOV_B32 0", store], "gfx900", "+enable-flat-scratch"),
+        (vec![wave32], "gfx1030", ""),
+        (vec![wave32, store], "gfx1100", ""),
+        (vec![&wave64, "S_DELAY_ALU 1"], "gfx1100", "+wavefrontsize64"),
+        (vec!["S_WAIT_LOADCNT 0"], "gfx1200", ""),
+        (vec!["$agpr0 = V_ACCVGPR_WRITE_B32_e64 0, implicit $exec"], "gfx90a", ""),
+    ] {
+        let config =
+            lowering(&format!("name: f\nbody: |\n  bb.0:\n    {}\n    S_ENDPGM 0\n", code.join("\n    ")))
+                .config;
+        assert_eq!((config.cpu.value.as_str(), config.features.as_str()), (cpu, features), "{code:?}");
+    }
+}
+
+#[test]
+fn a_pass_goes_by_either_managers_name() {
+    let expected = lowering(&on_gfx900("")).trace.after.to_string();
+    for flags in [
+        "-run-pass=prolog-epilog",
+        "-run-pass prologepilog",
+        "-passes='function(machine-function(prolog-epilog))'",
+        "-start-before=prologepilog -stop-after=prologepilog",
+        "-run-pass=none",
+    ] {
+        assert_eq!(lowering(&on_gfx900(flags)).trace.after.to_string(), expected, "{flags}");
+        assert_eq!(lowered(&on_gfx900(flags)).notes, [""; 0], "{flags}");
+    }
+    let options = Options { pass: Some("prolog-epilog".into()), ..Options::default() };
+    assert!(lower(on_gfx900("-run-pass=machine-cp"), &options).unwrap().output.contains(&expected));
+}
+
+#[test]
+fn a_pass_that_is_not_done_is_refused() {
+    for (source, name) in [
+        (on_gfx900("-run-pass=machine-cp"), "machine-cp"),
+        (on_gfx900("-run-pass=prologepilog,machine-cp"), "machine-cp"),
+        (on_gfx900("-start-after=greedy"), "greedy"),
+        (on_aarch64("-run-pass=shrink-wrap -run-pass=prologepilog"), "shrink-wrap"),
+    ] {
+        let error = refusal(&source);
+        assert!(
+            error.kind == ErrorKind::Unsupported && error.line == 1 && error.message.contains(name),
+            "{error}"
+        );
+    }
+    for source in [case("arm-frame"), under("", "arm-frame")] {
+        assert!(refusal(&source).message.contains("`prologepilog`"));
+    }
+}
+
+#[test]
+fn a_virtual_register_is_seen_wherever_it_stands() {
+    let listed = case("unallocated")
+        .replace(":sreg_64", "")
+        .replace("body:", "registers:\n  - { id: 0, class: sreg_64 }\nbody:");
+    let used = on_aarch64("").replace("STRXui $x1", "STRXui undef %1:gpr64");
+    let on_arm = "# RUN: llc -mtriple=armv7\nname: f\nbody: |\n  bb.0:\n    BX_RET 14, $noreg, implicit undef %0:gpr\n";
+    for source in [&case("unallocated"), &listed, &used, on_arm] {
+        let error = refusal(source);
+        assert!(
+            error.kind == ErrorKind::WrongStage && error.message.contains("before register allocation"),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn a_flag_is_obeyed_refused_or_noted() {
+    for (source, sign) in [
+        (on_gfx900 as fn(&str) -> String, ("-amdgpu-enable-flat-scratch", "SCRATCH_STORE")),
+        (on_gfx900, ("-frame-pointer=all", "$sgpr33 = S_MOV_B32 0")),
+        (on_aarch64, ("-stackrealign", "$fp = frame-setup ADDXri")),
+    ] {
+        assert!(lowered(&source(sign.0)).output.contains(sign.1), "{sign:?}");
+        assert!(!lowered(&source("")).output.contains(sign.1), "{sign:?}");
+    }
+    for flag in ["-aarch64-redzone", "-tailcallopt", "-enable-ipra", "--aarch64-stack-hazard-size"] {
+        let error = refusal(&on_aarch64(&format!("{flag}=1")));
+        assert!(error.line == 1 && error.message.contains(&flag[1..]), "{error}");
+        assert_eq!(lowered(&on_aarch64(&format!("{flag}=0"))).notes, [""; 0]);
+    }
+    assert!(refusal(&on_gfx900("-amdgpu-spill-sgpr-to-vgpr=false")).message.contains("sgpr-to-vgpr"));
+    assert_eq!(lowered(&on_gfx900("-verify-machineinstrs -O2 -o - %s -simplify-mir")).notes, [""; 0]);
+    let notes = lowered(&format!("# A test.\n{}", on_gfx900("-frobnicate=3"))).notes;
+    assert!(
+        matches!(&notes[..], [note] if note.contains("line 2") && note.contains("-frobnicate")),
+        "{notes:?}"
+    );
+}
+
+#[test]
+fn only_hsa_and_mesa_preload_a_kernels_descriptor() {
+    assert!(lowered(&case("no-os-descriptor")).output.contains("$sgpr20 = S_MOV_B32 &SCRATCH_RSRC_DWORD0"));
+    assert_proved(&case("no-os-descriptor"));
+    for system in ["amd-amdhsa", "mesa-mesa3d"] {
+        let source = under(&format!("-mtriple=amdgcn-{system} -mcpu=gfx803"), "no-os-descriptor");
+        assert!(lowered(&source).output.contains("= COPY killed $sgpr0_sgpr1_sgpr2_sgpr3"));
+        assert_proved(&source);
+    }
+}
+
+#[test]
+fn without_tracked_liveness_both_the_lists_and_the_code_say_what_is_live() {
+    let source = case("liveins-without-tracking");
+    assert!(lowered(&source).output.contains("STRXui $x1, killed $fp, 4095"));
+    let unlisted: String = source.split_inclusive('\n').filter(|line| !line.contains("liveins")).collect();
+    let read_later = unlisted.replace("RET_ReallyLR", "RET_ReallyLR implicit $x8");
+    assert!(lowered(&read_later).output.contains("STRXui $x1, killed $x9, 4095"));
+}
+
+#[test]
+fn a_slot_that_stays_out_of_spare_registers_says_why() {
+    let decisions = lowering(&case("shared-slot-agpr")).trace.decisions;
+    assert!(decisions.iter().any(|decision| decision.reason.to_string().contains("differs from LLVM 22")));
+    let unshared = case("shared-slot-agpr").replace("SI_SPILL_S32_SAVE", ";");
+    assert!(lowered(&unshared).output.contains("$agpr0"));
+    assert!(
+        !lowered(&unshared.replace("%s -o", "-amdgpu-spill-vgpr-to-agpr=0 %s -o")).output.contains("$agpr0")
+    );
+}
+
+#[test]
+fn an_excerpts_objects_are_as_large_as_its_accesses_need() {
+    let source = case("excerpt-local");
+    let without_memory_operands: String =
+        source.lines().flat_map(|line| [line.split(" :: ").next().unwrap(), "\n"]).collect();
+    for source in [source, without_memory_operands] {
+        assert_eq!(lowering(&source).trace.before.frame().get(FrameIndex(0)).unwrap().size, 32);
+    }
+}
