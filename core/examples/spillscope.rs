@@ -12,7 +12,7 @@ fn run(arguments: &[&str]) -> Result<String, Box<dyn std::error::Error>> {
             let options = Options { pass, strategy, ..Options::default() };
             let lowered = spillscope_core::lower(std::fs::read_to_string(file)?, &options)?;
             lowered.errors.iter().for_each(|(name, error)| eprintln!("{name}: {error}"));
-            lowered.notes.iter().for_each(|note| eprintln!("{note}"));
+            lowered.notes().iter().for_each(|note| eprintln!("{note}"));
             Ok(lowered.output)
         }
         ["verify", before, after] => {

@@ -43,6 +43,13 @@ impl Note {
     pub fn new(line: u32, message: impl Into<String>) -> Self {
         Self { line, message: message.into() }
     }
+
+    /// In the order of their lines, and each message only where it first applies.
+    pub fn sentences(mut notes: Vec<Self>) -> Vec<String> {
+        notes.sort();
+        let mut said = rustc_hash::FxHashSet::default();
+        notes.iter().filter(|note| said.insert(&note.message)).map(Self::to_string).collect()
+    }
 }
 
 impl fmt::Display for Note {

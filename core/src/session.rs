@@ -34,8 +34,14 @@ pub struct Lowered {
     pub output: String,
     /// Those functions by name, and last the one that the file stops inside, if it is cut off.
     pub errors: Vec<(String, Error)>,
-    /// What was ignored or assumed, each with its line.
-    pub notes: Vec<String>,
+    session: Session,
+}
+
+impl Lowered {
+    /// See [`Session::notes`].
+    pub fn notes(&self) -> Vec<String> {
+        self.session.notes()
+    }
 }
 
 /// Lowers every function of a `.mir` file. It is an error if none can be lowered.
@@ -68,22 +74,22 @@ impl Session {
         let config = self.config(&function);
         let passes = config.passes(&function)?;
         let mut rewriter = Rewriter::new(function);
-        run(&passes, &config, &mut rewriter, &mut Vec::new())?;
+        run(&passes, &config, &mut rewriter)?;
         Ok(Lowering { config, passes, trace: rewriter.finish() })
     }
 
     /// The `trace.after` of [`Self::lower`], for less time and memory.
-    fn lowered(&self, index: usize, notes: &mut Vec<Note>) -> Result<Function> {
+    fn lowered(&self, index: usize) -> Result<Function> {
         let function = self.module.functions()[index].read()?;
         let config = self.config(&function);
         let passes = config.passes(&function)?;
-        Rewriter::without_trace(function, |rewriter| run(&passes, &config, rewriter, notes))
+        Rewriter::without_trace(function, |rewriter| run(&passes, &config, rewriter))
     }
 
     pub fn lower_all(&self) -> Result<Lowered> {
         let functions = self.module.functions();
-        let (mut errors, mut notes) = (Vec::new(), Vec::new());
-        let output = self.module.print(|index, out| match self.lowered(index, &mut notes) {
+        let mut errors = Vec::new();
+        let output = self.module.print(|index, out| match self.lowered(index) {
             Ok(function) => function.print(out),
             Err(error) => {
                 out.extend([
@@ -99,17 +105,21 @@ impl Session {
             Err(errors.swap_remove(0).1)
         } else {
             errors.extend(self.cut_off.clone());
-            notes.sort();
-            notes.dedup();
-            let notes = self.notes.iter().cloned().chain(notes.iter().map(Note::to_string)).collect();
-            Ok(Lowered { output, errors, notes })
+            Ok(Lowered { output, errors, session: self.clone() })
         }
+    }
+
+    /// What lowering passes over or assumes, each with its line. This reads every function again.
+    pub fn notes(&self) -> Vec<String> {
+        let functions = self.module.functions().iter().filter_map(|source| source.read().ok());
+        let found = functions.flat_map(|function| self.config(&function).notes(&function));
+        [self.notes.clone(), Note::sentences(found.collect())].concat()
     }
 }
 
-fn run(passes: &[&Pass], config: &Config, rewriter: &mut Rewriter, notes: &mut Vec<Note>) -> Result<()> {
+fn run(passes: &[&Pass], config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let target = config.require_target(rewriter.function())?;
-    config.review(target, notes)?;
+    config.check(target)?;
     let call_sites = CallSites::read(rewriter.function());
     passes.iter().try_for_each(|pass| target.lower(pass, config, rewriter))?;
     call_sites.follow(rewriter);

@@ -14,6 +14,7 @@
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/AArch64TargetParser.h"
 
 #include <algorithm>
 #include <cstddef>
@@ -65,6 +66,23 @@ std::string shifted(StringRef name, unsigned step) {
     result.push_back(hasNumber ? letters.str() + utostr(number + step) : part.str());
   }
   return join(result, "_");
+}
+
+void printProcessors(const TargetSubtargetInfo &info) {
+  SmallVector<StringRef> names;
+  if (info.getTargetTriple().isAArch64()) {
+    // This list has the aliases too.
+    AArch64::fillValidCPUArchList(names);
+  } else {
+    for (const SubtargetSubTypeKV &processor : info.getAllProcessorDescriptions()) {
+      names.push_back(processor.Key);
+    }
+  }
+  outs() << "processors " << join(names, " ") << "\nfeatures";
+  for (const SubtargetFeatureKV &feature : info.getAllProcessorFeatures()) {
+    outs() << ' ' << feature.Key;
+  }
+  outs() << '\n';
 }
 
 struct RegisterRow {
@@ -251,6 +269,7 @@ int main(int count, char **arguments) {
     variants.push_back(machines.back()->getSubtargetImpl(*function));
     outs() << "variant " << variant << '\n';
   }
+  printProcessors(*variants[0]);
   printRegisters(*variants[0]->getRegisterInfo());
   printSets(*variants[0]->getRegisterInfo());
   printOpcodes(variants);

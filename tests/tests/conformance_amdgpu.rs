@@ -37,7 +37,9 @@ const GPUS: [(&str, &str); 10] = [
     ("gfx1201", ""),
 ];
 
-fn compare(parity: &mut Parity, case: &str, ir: &str, flags: &[&str]) {
+/// Gives the number of outputs that the rest of llc was run on, which needs it to read its own.
+fn compare(parity: &mut Parity, case: &str, ir: &str, flags: &[&str]) -> usize {
+    let mut verified = 0;
     for pass in PASSES {
         let case = format!("{case} {flags:?} {pass}");
         let (before, after) =
@@ -45,10 +47,13 @@ fn compare(parity: &mut Parity, case: &str, ir: &str, flags: &[&str]) {
         let ours =
             lower(before.as_str(), &Options::default()).unwrap_or_else(|error| panic!("{case}: {error}"));
         assert_eq!(ours.errors, [], "{case}");
+        assert_eq!(ours.notes(), [""; 0], "{case}");
         // MIR does not record all of the compiler's state, so the pass alone may give another result.
         let rerun = llvm::llc_mir(&[flags, &[&format!("-run-pass={pass}")]].concat(), &before);
         parity.add(&case, &ours.output, &[&after, rerun.as_ref().unwrap_or(&after)]);
-        if let (Ok(rerun), Err(complaint)) = (&rerun, llvm::accepts(&ours.output, flags, pass)) {
+        let Ok(rerun) = &rerun else { continue };
+        verified += 1;
+        if let Err(complaint) = llvm::accepts(&ours.output, flags, pass) {
             // On a few functions llc fails by itself later on. Ours must load, and offend the verifier no further.
             let own =
                 llvm::accepts(rerun, flags, pass).err().unwrap_or_else(|| panic!("{case}: {complaint}"));
@@ -58,12 +63,13 @@ fn compare(parity: &mut Parity, case: &str, ir: &str, flags: &[&str]) {
             assert!(!complaint.lines().any(is_ours), "{case}: {complaint}");
         }
     }
+    verified
 }
 
 #[test]
 #[ignore = "needs LLVM"]
 fn kernels_and_functions_match() {
-    let mut parity = Parity::default();
+    let (mut parity, mut verified) = (Parity::default(), 0);
     for (source, clang_flags, sgprs, vgprs) in PROGRAMS {
         for (gpu, features) in GPUS
             .into_iter()
@@ -76,7 +82,7 @@ fn kernels_and_functions_match() {
             let limits: String =
                 limits.map(|(bank, limit)| format!("\"amdgpu-num-{bank}\"=\"{limit}\" ")).collect();
             let ir = ir.replace("\"target-cpu\"", &(limits + "\"target-cpu\""));
-            compare(
+            verified += compare(
                 &mut parity,
                 &format!("{source} {clang_flags:?} {gpu}"),
                 &ir,
@@ -85,17 +91,19 @@ fn kernels_and_functions_match() {
         }
     }
     parity.assert_same();
+    assert!(verified > 0, "llc could verify none of the outputs");
 }
 
 #[test]
 #[ignore = "needs LLVM"]
 fn shaders_match() {
-    let (mut parity, ir) = (Parity::default(), read(&path("sources/amdgpu/shaders.ll")));
+    let (mut parity, mut verified) = (Parity::default(), 0);
+    let ir = read(&path("sources/amdgpu/shaders.ll"));
     for (gpu, features) in
         GPUS.into_iter().chain([("gfx600", ""), ("gfx802", ""), ("gfx1010", "+enable-flat-scratch")])
     {
         for triple in ["amdgcn--amdpal", "amdgcn-mesa-mesa3d"] {
-            compare(
+            verified += compare(
                 &mut parity,
                 "shaders.ll",
                 &ir,
@@ -104,6 +112,7 @@ fn shaders_match() {
         }
     }
     parity.assert_same();
+    assert!(verified > 0, "llc could verify none of the outputs");
 }
 
 #[test]

@@ -20,9 +20,12 @@ const FILLER: &str = "mips-delay-slot-filler";
 fn compare(parity: &mut Parity, case: &str, (before, after): (String, String), flags: &[&str], pass: &str) {
     let ours = lower(before.as_str(), &Options::default()).unwrap_or_else(|error| panic!("{case}: {error}"));
     assert_eq!(ours.errors, [], "{case}");
+    assert_eq!(ours.notes(), [""; 0], "{case}");
     parity.add(case, &ours.output, &[&after]);
     accepts(&ours.output, flags, pass).unwrap_or_else(|error| panic!("{case}: {error}"));
-    for report in verify(before, ours.output, &Options::default()).unwrap().functions {
+    let reports = verify(before, ours.output, &Options::default()).unwrap().functions;
+    assert!(!reports.is_empty(), "{case}: nothing was checked");
+    for report in reports {
         assert_eq!(report.verdict, Verdict::Proved, "{case}: {report:?}");
     }
 }
@@ -84,7 +87,7 @@ fn call_site_information_follows_the_calls() {
 #[test]
 #[ignore = "needs LLVM"]
 fn a_frame_is_refused_only_if_it_needs_a_stack_probe() {
-    let mut parity = Parity::default();
+    let (mut parity, mut refused) = (Parity::default(), 0);
     for bytes in [0, 64, 1024, 1040, 9000] {
         let ir = format!(
             "declare void @g(ptr)\ndefine void @f() uwtable \"probe-stack\"=\"inline-asm\" \"frame-pointer\"=\"all\" {{
@@ -95,11 +98,13 @@ fn a_frame_is_refused_only_if_it_needs_a_stack_probe() {
             let checked = verify(before.as_str(), after, &Options::default()).unwrap();
             assert_eq!(checked.functions[0].verdict, Verdict::Unknown);
             assert!(lower(before, &Options::default()).is_err_and(|error| error.message.contains("probes")));
+            refused += 1;
         } else {
             compare(&mut parity, &ir, (before, after), &[AARCH64], "prologepilog");
         }
     }
     parity.assert_same();
+    assert!(refused > 0, "LLVM probed none of the frames");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Which target, processor and pass a file is lowered for, and what becomes of its RUN line.
 
 use spillscope_core::check::{Verdict, verify};
+use spillscope_core::import::{Input, open};
 use spillscope_core::mir::FrameIndex;
 use spillscope_core::{Error, ErrorKind, Lowered, Lowering, Options, Session, lower};
 use spillscope_tests::{path, read};
@@ -102,7 +103,7 @@ fn a_pass_goes_by_either_managers_name() {
         "-run-pass=none",
     ] {
         assert_eq!(lowering(&on_gfx900(flags)).trace.after.to_string(), expected, "{flags}");
-        assert_eq!(lowered(&on_gfx900(flags)).notes, [""; 0], "{flags}");
+        assert_eq!(lowered(&on_gfx900(flags)).notes(), [""; 0], "{flags}");
     }
     let options = Options { pass: Some("prolog-epilog".into()), ..Options::default() };
     assert!(lower(on_gfx900("-run-pass=machine-cp"), &options).unwrap().output.contains(&expected));
@@ -156,11 +157,11 @@ fn a_flag_is_obeyed_refused_or_noted() {
     for flag in ["-aarch64-redzone", "-tailcallopt", "-enable-ipra", "--aarch64-stack-hazard-size"] {
         let error = refusal(&on_aarch64(&format!("{flag}=1")));
         assert!(error.line == 1 && error.message.contains(&flag[1..]), "{error}");
-        assert_eq!(lowered(&on_aarch64(&format!("{flag}=0"))).notes, [""; 0]);
+        assert_eq!(lowered(&on_aarch64(&format!("{flag}=0"))).notes(), [""; 0]);
     }
     assert!(refusal(&on_gfx900("-amdgpu-spill-sgpr-to-vgpr=false")).message.contains("sgpr-to-vgpr"));
-    assert_eq!(lowered(&on_gfx900("-verify-machineinstrs -O2 -o - %s -simplify-mir")).notes, [""; 0]);
-    let notes = lowered(&format!("# A test.\n{}", on_gfx900("-frobnicate=3"))).notes;
+    assert_eq!(lowered(&on_gfx900("-verify-machineinstrs -O2 -o - %s -simplify-mir")).notes(), [""; 0]);
+    let notes = lowered(&format!("# A test.\n{}", on_gfx900("-frobnicate=3"))).notes();
     assert!(
         matches!(&notes[..], [note] if note.contains("line 2") && note.contains("-frobnicate")),
         "{notes:?}"
@@ -205,5 +206,51 @@ fn an_excerpts_objects_are_as_large_as_its_accesses_need() {
         source.lines().flat_map(|line| [line.split(" :: ").next().unwrap(), "\n"]).collect();
     for source in [source, without_memory_operands] {
         assert_eq!(lowering(&source).trace.before.frame().get(FrameIndex(0)).unwrap().size, 32);
+    }
+}
+
+#[test]
+fn what_the_target_lacks_is_noted_with_its_line() {
+    let file =
+        |flags: &str, line: &str| format!("# RUN: llc {flags}\nname: f\nbody: |\n  bb.0:\n    {line}\n");
+    let (aarch64, gfx900) = ("-mtriple=aarch64-linux-gnu", "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900");
+    for (source, line, name) in [
+        (file(aarch64, "STRXXui $x1, $sp, 0"), 5, "`STRXXui`"),
+        (file(aarch64, "the spill goes here"), 5, "`the`"),
+        (file(aarch64, "STRXui $x99, $sp, 0"), 5, "`$x99`"),
+        (file(aarch64, "liveins: $vgpr0"), 4, "`$vgpr0`"),
+        (file(aarch64, "$x0 = COPY"), 5, "`COPY`"),
+        (file(aarch64, "COPY $x0, $x1"), 5, "`COPY`"),
+        (file(aarch64, "$x0 = COPY 5"), 5, "`COPY`"),
+        (file(aarch64, "$x0 = COPY $x1, $x2"), 5, "`COPY`"),
+        (file(&format!("{aarch64} -mcpu=cortex-z9"), "RET_ReallyLR"), 1, "`cortex-z9`"),
+        (file(&format!("{aarch64} -mattr=+neon,+noen"), "RET_ReallyLR"), 1, "`noen`"),
+        (file("-mtriple=mipsel -mcpu=mips33r6", "PseudoReturn $ra"), 1, "`mips33r6`"),
+        (file("-mtriple=amdgcn -mcpu=gfx90z", "S_ENDPGM 0"), 1, "`gfx90z`"),
+        (file(gfx900, "S_NOP 0, implicit $sgpr1_sgpr2"), 5, "`$sgpr1_sgpr2`"),
+        (file(gfx900, "S_NOP 0, implicit $vgpr300"), 5, "gfx900 has no register `$vgpr300`"),
+        (file(gfx900, "S_NOP 0, implicit $sgpr104"), 5, "gfx900 has no register `$sgpr104`"),
+        (file(gfx900, "S_NOP 0, implicit $agpr0"), 5, "gfx900 has no register `$agpr0`"),
+    ] {
+        let notes = lowered(&source).notes();
+        let start = format!("At line {line}: ");
+        assert!(matches!(&notes[..], [note] if note.starts_with(&start) && note.contains(name)), "{notes:?}");
+        assert_eq!(open(vec![Input::new("", source)], Options::default()).unwrap().report().notes, notes);
+    }
+    let sound =
+        file(&format!("{aarch64} -mcpu=apple-m1"), r#"INLINEASM &"mov $0, $x99", 1, implicit $noreg"#);
+    assert_eq!(lowered(&sound).notes(), [""; 0]);
+    let error = refusal(&file("-mtriple=armv7", "$r0 = COPY"));
+    assert!(error.line == 5 && error.message.contains("`COPY`"), "{error}");
+}
+
+#[test]
+fn a_value_that_no_target_takes_is_named() {
+    for (options, name) in [
+        (Options { relocation_model: Some("pci".into()), ..Options::default() }, "`pci`"),
+        (Options { strategy: Some("lane-tracker".into()), ..Options::default() }, "`lane-tracker`"),
+    ] {
+        assert!(options.check().unwrap_err().message.contains(name));
+        assert!(lower(on_aarch64(""), &options).unwrap_err().message.contains(name));
     }
 }

@@ -11,7 +11,7 @@ use super::{Input, Journey, PassRun, Shown};
 use crate::input::Kind;
 use crate::report::{Comparison, Report, Summary};
 use crate::targets::Options;
-use crate::{Error, Result, Session};
+use crate::{Error, Note, Result, Session};
 
 #[derive(Clone)]
 pub struct Document {
@@ -194,6 +194,7 @@ impl Document {
 
     /// Reads every function. One that cannot be read has its error in its summary.
     pub fn report(&self) -> ModuleReport {
+        let mut notes = Vec::new();
         let report = |(index, name): (usize, &String)| {
             let shown = match self.sides(index) {
                 _ if self.session.is_some() || self.kind() == Kind::Trace => self.show(index, None),
@@ -202,15 +203,17 @@ impl Document {
                 }
                 [None, None] => Err(no_function(index)),
             };
+            notes.extend(shown.iter().flat_map(Shown::notes));
             shown.map_or_else(
                 |error| Report { summary: failed(name, &error), ..Report::default() },
                 |shown| shown.report(),
             )
         };
+        let functions = self.names.iter().enumerate().map(report).collect();
         ModuleReport {
             kind: self.kind(),
-            notes: self.notes.clone(),
-            functions: self.names.iter().enumerate().map(report).collect(),
+            notes: [self.notes.clone(), Note::sentences(notes)].concat(),
+            functions,
             comparison: self.comparisons(),
         }
     }

@@ -11,7 +11,7 @@ use crate::mir::{Function, ObjectKind, StackObject};
 use crate::report::{Analysis, Report, Storage, Summary};
 use crate::targets::{Config, Pass};
 use crate::trace::Trace;
-use crate::{Error, Lowering};
+use crate::{Error, Lowering, Note};
 
 #[derive(Clone, Debug)]
 pub struct Shown {
@@ -72,6 +72,11 @@ impl Shown {
     /// The totals of [`Self::report`], for less work.
     pub fn summary(&self) -> Summary {
         self.analyse().summary()
+    }
+
+    /// What spillscope's own lowering passes over or assumes.
+    pub fn notes(&self) -> Vec<Note> {
+        if self.origin == Origin::Lowered { self.config.notes(&self.trace.before) } else { Vec::new() }
     }
 
     /// Versioned JSON that [`open`](super::open) reads back.

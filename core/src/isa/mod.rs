@@ -65,6 +65,19 @@ impl Isa {
         self.registers().masks.get(name)
     }
 
+    pub fn has_processor(&self, name: &str) -> bool {
+        self.lists("processors ", name)
+    }
+
+    /// By its name in `-mattr`, without a sign.
+    pub fn has_feature(&self, name: &str) -> bool {
+        self.lists("features ", name)
+    }
+
+    fn lists(&self, kind: &str, name: &str) -> bool {
+        table::lines(self.table, kind).next().is_some_and(|names| names.split(' ').any(|each| each == name))
+    }
+
     fn registers(&self) -> &Registers {
         self.registers.get_or_init(|| Registers::read(self.table))
     }

@@ -3,6 +3,7 @@
 //! | Line | Fields |
 //! |---|---|
 //! | `variant` | A processor for which operands have their own classes |
+//! | `processors`, `features` | The names that `-mcpu` and `-mattr` take |
 //! | `register` | A name, its bits, how many registers follow its pattern, the step between the numbers in their names, the step between their units, and its units |
 //! | `class` | A name, its bits, and its registers, counted from 0 in the table's order |
 //! | `mask` | A name, and the registers that it keeps |

@@ -40,7 +40,7 @@ pub struct Config {
     pub ir: Arc<Ir>,
     /// The function's own header and attributes.
     pub definition: IrFunction,
-    pass: Option<String>,
+    pub(super) options: Options,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -64,6 +64,28 @@ pub struct Assumption {
     pub cpu: &'static str,
     /// Each with its sign.
     pub features: Vec<&'static str>,
+}
+
+const RELOCATION_MODELS: [&str; 6] = ["static", "pic", "dynamic-no-pic", "ropi", "rwpi", "ropi-rwpi"];
+
+impl Options {
+    /// Refuses the values that mean nothing on any target.
+    pub fn check(&self) -> Result<()> {
+        let strategies = TARGETS.iter().flat_map(|target| target.about().strategies);
+        let strategies: Vec<_> = strategies.map(|strategy| strategy.name).collect();
+        check_choice("strategy", self.strategy.as_deref(), &strategies)?;
+        check_choice("relocationModel", self.relocation_model.as_deref(), &RELOCATION_MODELS)
+    }
+}
+
+fn check_choice(option: &str, value: Option<&str>, choices: &[&str]) -> Result<()> {
+    match value {
+        Some(value) if !value.is_empty() && !choices.contains(&value) => Err(Error::invalid(
+            0,
+            format!("there is no {option} `{value}` to choose; there are [{}]", choices.join(", ")),
+        )),
+        _ => Ok(()),
+    }
 }
 
 impl Config {
@@ -104,7 +126,7 @@ impl Config {
             strategy: options.strategy.clone().filter(|name| !name.is_empty()),
             run_line: run_line.clone(),
             ir: ir.clone(),
-            pass: options.pass.clone().filter(|name| !name.is_empty()),
+            options: options.clone(),
             definition,
         }
     }
@@ -157,7 +179,7 @@ impl Config {
         let target = self.require_target(function)?;
         let about = target.about();
         let known = || about.passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(", ");
-        if let Some(names) = &self.pass {
+        if let Some(names) = self.pass_option() {
             let unknown =
                 |name| Error::unsupported(0, format!("the pass `{name}`; {} has {}", about.title, known()));
             return names.split(',').map(|name| about.pass(name).ok_or_else(|| unknown(name))).collect();
@@ -181,37 +203,43 @@ impl Config {
 
     /// Whether an option or the RUN line asks for passes, rather than leaving them to the function's state.
     pub fn names_passes(&self) -> bool {
-        self.pass.is_some() || !self.run_line.passes().is_empty()
+        self.pass_option().is_some() || !self.run_line.passes().is_empty()
     }
 
-    /// Refuses the settings that lowering cannot obey, and notes those that it ignores.
-    pub(crate) fn review(&self, target: &dyn Target, notes: &mut Vec<Note>) -> Result<()> {
-        self.check_strategy()?;
-        self.run_line.review(target, notes)?;
+    /// Refuses the settings that lowering cannot obey.
+    pub(crate) fn check(&self, target: &dyn Target) -> Result<()> {
+        let strategies: Vec<_> = target.about().strategies.iter().map(|strategy| strategy.name).collect();
+        check_choice("strategy", self.strategy.as_deref(), &strategies)?;
+        check_choice("relocation model", Some(&self.relocation_model.value), &RELOCATION_MODELS)?;
+        self.run_line.check(target)
+    }
+
+    /// What lowering passes over or assumes, in the settings and in the function.
+    pub fn notes(&self, function: &Function) -> Vec<Note> {
+        let Some(target) = self.target else { return Vec::new() };
+        let mut notes = self.run_line.notes(target);
         if let Some(first) = self.run_line.flag("start-before")
-            && self.pass.is_none()
+            && self.pass_option().is_none()
             && self.run_line.flag("stop-after") != Some(first)
         {
-            notes.push(Note::new(
-                self.run_line.line,
-                format!("only `{first}` is run, where llc would go on."),
-            ));
+            let message = format!("only `{first}` is run, where llc would go on.");
+            notes.push(Note::new(self.run_line.line, message));
         }
-        Ok(())
+        notes.extend(super::unknowns::find(function, self));
+        notes
     }
 
-    fn check_strategy(&self) -> Result<()> {
-        let known = self.target.map_or(&[][..], |target| target.about().strategies);
-        match &self.strategy {
-            Some(name) if !known.iter().any(|strategy| strategy.name == name) => {
-                let names: Vec<_> = known.iter().map(|strategy| strategy.name).collect();
-                Err(Error::invalid(
-                    0,
-                    format!("there is no strategy `{name}` for this target; it has [{}]", names.join(", ")),
-                ))
-            }
-            _ => Ok(()),
+    /// The line to blame for a setting, or 0 for an option.
+    pub(super) fn line_of(&self, setting: &Setting, function: &Function) -> u32 {
+        match setting.origin {
+            Origin::Option => 0,
+            Origin::RunLine => self.run_line.line,
+            Origin::Module | Origin::Assumed => function.line(),
         }
+    }
+
+    fn pass_option(&self) -> Option<&str> {
+        self.options.pass.as_deref().filter(|names| !names.is_empty())
     }
 }
 

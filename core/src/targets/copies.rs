@@ -4,8 +4,12 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::mir::{Draft, Instruction, InstructionId, Position};
+use crate::mir::{Draft, Instruction, InstructionId, Operand, OperandKind, Position};
 use crate::trace::Rewriter;
+use crate::{Error, Result};
+
+pub const COPY: &str = "COPY";
+pub const MALFORMED: &str = "a `COPY` needs one register to write and one to read, as in `$to = COPY $from`";
 
 /// A copy from one physical register to another.
 pub struct Transfer<'a> {
@@ -39,17 +43,39 @@ impl fmt::Display for Reason {
     }
 }
 
+/// Its destination and its source, unless it is malformed.
+pub fn operands_of_copy(copy: &Instruction) -> Option<[Operand<'_>; 2]> {
+    let mut operands = copy.operands();
+    let (to, from) = (operands.next()?, operands.next()?);
+    let is_register = |operand: &Operand| {
+        let named = matches!(
+            operand.kind,
+            OperandKind::Physical(_) | OperandKind::Virtual(_) | OperandKind::NoRegister
+        );
+        named && !operand.is_implicit() && !operand.value.contains(" $") && !operand.value.contains(" %")
+    };
+    let is_transfer = is_register(&to) && to.is_def() && is_register(&from) && !from.is_def();
+    (is_transfer && operands.all(|operand| operand.is_implicit())).then_some([to, from])
+}
+
 /// `moves` gives the instructions that do a copy, or none if it does not know them.
-pub fn expand(id: InstructionId, rewriter: &mut Rewriter, moves: &dyn Fn(Transfer) -> Vec<String>) {
+pub fn expand(
+    id: InstructionId,
+    rewriter: &mut Rewriter,
+    moves: &dyn Fn(Transfer) -> Vec<String>,
+) -> Result<()> {
     let (copy, cause) = (rewriter.function()[id].clone(), rewriter.cause_of(id));
-    let (Some(to), Some(from)) = (copy.operand(0), copy.operand(1)) else { return };
+    let [to, from] =
+        operands_of_copy(&copy).ok_or_else(|| Error::invalid(rewriter.line_of(id), MALFORMED))?;
     let implicit: Vec<_> = copy.operands().skip(2).collect();
     let is_dead = copy.operands().filter(|operand| operand.is_def()).all(|operand| operand.is_dead());
     if is_dead || from.is_undef() || to.value == from.value && !implicit.is_empty() {
         let kill = Draft { opcode: "KILL".to_owned(), ..Draft::from(&copy) };
-        return rewriter.because(cause, Reason::IdleCopy).rewrite(id, kill);
+        rewriter.because(cause, Reason::IdleCopy).rewrite(id, kill);
+        return Ok(());
     } else if to.value == from.value {
-        return rewriter.because(cause, Reason::IdleCopy).remove(id);
+        rewriter.because(cause, Reason::IdleCopy).remove(id);
+        return Ok(());
     }
     let killed = if from.is_killed() { "killed " } else { "" };
     let moves = to.physical().zip(from.physical()).map(|(to, from)| moves(Transfer { to, from, killed }));
@@ -57,7 +83,7 @@ pub fn expand(id: InstructionId, rewriter: &mut Rewriter, moves: &dyn Fn(Transfe
         moves.into_iter().flatten().map(|text| Draft::from(&Instruction::new(text))).collect();
     let Some(last) = moves.last_mut() else {
         rewriter.because(cause, Reason::UnknownMove);
-        return;
+        return Ok(());
     };
     last.arguments.extend(implicit.iter().map(|operand| operand.text.to_owned()));
     rewriter.because(cause, Reason::CopyMoved);
@@ -65,4 +91,5 @@ pub fn expand(id: InstructionId, rewriter: &mut Rewriter, moves: &dyn Fn(Transfe
         rewriter.insert(Position::Before(id), format_args!("{each}{}", super::shared::location(&copy)));
     }
     rewriter.remove(id);
+    Ok(())
 }

@@ -9,6 +9,7 @@ mod release;
 mod run_line;
 mod shared;
 mod stage;
+mod unknowns;
 
 pub(crate) use call_sites::CallSites;
 pub use config::{Assumption, Config, Options, Origin, Setting};
@@ -63,6 +64,11 @@ pub trait Target: Sync {
     /// The processor that a triple names, on a target whose triples can.
     fn cpu_in_triple(&self, _triple: &str) -> Option<String> {
         None
+    }
+
+    /// Whether the chosen processor has a register that [`Self::isa`] lists.
+    fn processor_has_register(&self, _name: &str, _config: &Config) -> bool {
+        true
     }
 
     /// What lowering does about the flags of llc that matter only on this target. The first match counts.

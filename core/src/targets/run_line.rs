@@ -97,32 +97,40 @@ impl RunLine {
         lists.flat_map(|list| list.split([',', '(', ')'])).filter(changes_code).collect()
     }
 
-    /// Refuses the flags that would change the result and are not obeyed, and notes those not known.
-    pub(crate) fn review(&self, target: &dyn Target, notes: &mut Vec<Note>) -> Result<()> {
+    /// Refuses the flags that would change the result and are not obeyed.
+    pub(super) fn check(&self, target: &dyn Target) -> Result<()> {
         for (name, value) in &self.flags {
-            let matches = |pattern: &str| match pattern.strip_suffix('*') {
-                Some(start) => name.starts_with(start),
-                None => name == pattern,
-            };
-            let rule = target.flags().iter().chain(REFUSED).find(|(pattern, _)| matches(pattern));
-            let refused = match rule.map(|(_, rule)| *rule) {
+            let refused = match rule(name, target) {
                 Some(FlagRule::Refused(what)) => what,
                 Some(FlagRule::RefusedIfOn(what)) if is_on(value) => what,
                 Some(FlagRule::RefusedIfOff(what)) if !is_on(value) => what,
-                Some(_) => continue,
-                None => {
-                    if !OBEYED.split(' ').chain(HARMLESS.split(' ')).any(matches) {
-                        let message =
-                            format!("`-{name}` is ignored; spillscope does not know what it changes.");
-                        notes.push(Note::new(self.line, message));
-                    }
-                    continue;
-                }
+                _ => continue,
             };
             return Err(Error::unsupported(self.line, format!("`-{name}` on the RUN line: {refused}")));
         }
         Ok(())
     }
+
+    /// One for each flag that is not known.
+    pub(super) fn notes(&self, target: &dyn Target) -> Vec<Note> {
+        let mut notes = Vec::new();
+        for (name, _) in &self.flags {
+            let is_common = OBEYED.split(' ').chain(HARMLESS.split(' ')).any(|each| matches(each, name));
+            if !is_common && rule(name, target).is_none() {
+                let message = format!("`-{name}` is ignored; spillscope does not know what it changes.");
+                notes.push(Note::new(self.line, message));
+            }
+        }
+        notes
+    }
+}
+
+fn rule(flag: &str, target: &dyn Target) -> Option<FlagRule> {
+    target.flags().iter().chain(REFUSED).find(|(pattern, _)| matches(pattern, flag)).map(|&(_, rule)| rule)
+}
+
+fn matches(pattern: &str, flag: &str) -> bool {
+    pattern.strip_suffix('*').map_or(flag == pattern, |start| flag.starts_with(start))
 }
 
 fn is_on(value: &str) -> bool {

@@ -1,14 +1,15 @@
 //! `allocate`.
 
-use js_sys::{JSON, JsString};
-use serde::{Deserialize, Serialize};
+use js_sys::JsString;
+use serde::Serialize;
 use spillscope_core::regalloc::{SpillSlot, Traffic};
 use spillscope_core::teach::interpret::Argument;
 use spillscope_core::teach::{Allocation, LoweredProgram, Options};
 use spillscope_core::trace::Decision;
 use wasm_bindgen::prelude::*;
 
-use crate::{from_js, text, to_js};
+use crate::options::GivenOptions;
+use crate::{text, to_js};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -56,11 +57,6 @@ export interface Allocated {
 }
 "#;
 
-#[derive(Default, Deserialize)]
-struct Inputs {
-    inputs: Option<Vec<Argument>>,
-}
-
 #[derive(Serialize)]
 struct Allocated<'a> {
     output: String,
@@ -92,10 +88,9 @@ pub fn allocate(
     #[wasm_bindgen(unchecked_optional_param_type = "AllocateOptions")] options: JsValue,
 ) -> Result<JsValue, JsError> {
     let source = text(&source)?;
-    // An option that is `undefined` counts as left out, which is how JSON sees it too.
-    let options = if options.is_object() { through_json(&options)? } else { options };
-    let Inputs { inputs } = from_js(options.clone())?;
-    let allocation = spillscope_core::allocate::allocate(&source, &from_js::<Options>(options)?)?;
+    let mut options = GivenOptions::new(options)?;
+    let inputs: Option<Vec<Argument>> = options.take("inputs")?;
+    let allocation = spillscope_core::allocate::allocate(&source, &options.finish::<Options>()?)?;
     let listing = allocation.lower()?;
     let functions =
         allocation.functions.iter().zip(&listing.lowerings).map(|(allocated, lowering)| AllocatedFunction {
@@ -131,9 +126,4 @@ fn run(
         inputs: outcome.arguments,
         executed: run.traffic,
     }))
-}
-
-fn through_json(value: &JsValue) -> Result<JsValue, JsError> {
-    let copy = JSON::stringify(value).and_then(|text| JSON::parse(&String::from(text)));
-    copy.map_err(|_| JsError::new("the options must be plain data"))
 }

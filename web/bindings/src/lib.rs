@@ -2,12 +2,12 @@
 
 mod allocate;
 mod lower;
+mod options;
 mod report;
 mod verify;
 
 use js_sys::JsString;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
 
 /// Faster than the standard library's allocator for wasm, and smaller.
@@ -40,9 +40,4 @@ fn text(source: &JsString) -> Result<String, JsError> {
 /// Plain objects and `null`, as `JSON.parse` would give.
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
-}
-
-/// Reads an optional options object.
-fn from_js<T: DeserializeOwned + Default>(options: JsValue) -> Result<T, JsError> {
-    Ok(serde_wasm_bindgen::from_value::<Option<T>>(options)?.unwrap_or_default())
 }

@@ -3,10 +3,11 @@
 use js_sys::{JsString, Object, Reflect};
 use serde::Serialize;
 use spillscope_core::trace::Decision;
-use spillscope_core::{Error, Options, Session};
+use spillscope_core::{Error, Session};
 use wasm_bindgen::prelude::*;
 
-use crate::{from_js, text, to_js};
+use crate::options::GivenOptions;
+use crate::{text, to_js};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -63,6 +64,8 @@ export interface Lowered {
   output: string;
   /** The functions that could not be lowered, which `output` has as they came. */
   errors: { name: string; error: Problem }[];
+  /** What was passed over or assumed, each with its line. Worked out when first read. */
+  readonly notes: string[];
   /** Worked out when first read. */
   readonly functions: LoweredFunction[];
 }
@@ -88,23 +91,34 @@ pub fn lower(
     source: JsString,
     #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
 ) -> Result<JsValue, JsError> {
-    let options: Options = from_js(options)?;
+    let options = GivenOptions::new(options)?.settings()?;
     let lowered = spillscope_core::lower(text(&source)?, &options)?;
     let errors: Vec<_> = lowered.errors.iter().map(|(name, error)| Failure { name, error }).collect();
     let result = object([("output", lowered.output.as_str().into()), ("errors", to_js(&errors)?)]);
-    // Traces are many times the size of the text, and most callers want only the text. The getter
+    // Traces are many times the size of the text, and most callers want only the text. A getter
     // holds the JavaScript string, so a result that is kept costs no wasm memory.
+    let reopen = move || Ok(Session::open(text(&source)?, options.clone())?);
+    define_lazily(&result, "notes", reopen.clone(), |session| to_js(&session.notes()));
+    define_lazily(&result, "functions", reopen, functions);
+    Ok(result.into())
+}
+
+fn define_lazily(
+    result: &Object,
+    name: &str,
+    open: impl Fn() -> Result<Session, JsError> + 'static,
+    work_out: fn(&Session) -> Result<JsValue, JsError>,
+) {
     let mut cached: Option<JsValue> = None;
     let getter = Closure::<dyn FnMut() -> Result<JsValue, JsError>>::new(move || {
-        let value = cached.take().map_or_else(|| functions(&source, &options), Ok)?;
+        let value = cached.take().map_or_else(|| work_out(&open()?), Ok)?;
         Ok(cached.insert(value).clone())
     });
     let descriptor = object([("get", getter.into_js_value()), ("enumerable", true.into())]);
-    Ok(Object::define_property(&result, &"functions".into(), &descriptor).into())
+    Object::define_property(result, &name.into(), &descriptor);
 }
 
-fn functions(source: &JsString, options: &Options) -> Result<JsValue, JsError> {
-    let session = Session::open(text(source)?, options.clone())?;
+fn functions(session: &Session) -> Result<JsValue, JsError> {
     let functions = js_sys::Array::new();
     for (index, function) in session.module.functions().iter().enumerate() {
         let (passes, trace, error) = match session.lower(index) {

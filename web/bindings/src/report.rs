@@ -1,12 +1,12 @@
 //! `report`.
 
-use serde::{Deserialize, Serialize};
-use spillscope_core::Options;
+use serde::Serialize;
 use spillscope_core::import::{self, Input, ModuleReport};
 use spillscope_core::report::Table;
 use wasm_bindgen::prelude::*;
 
-use crate::{from_js, to_js};
+use crate::options::GivenOptions;
+use crate::to_js;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -113,11 +113,6 @@ export interface Oddity {
 export interface Comparison { name: string; before: Summary | null; after: Summary | null; costChange: number }
 "#;
 
-#[derive(Default, Deserialize)]
-struct Earlier {
-    before: Option<String>,
-}
-
 #[derive(Serialize)]
 struct Written {
     csv: String,
@@ -138,11 +133,12 @@ pub fn report(
     #[wasm_bindgen(unchecked_optional_param_type = "ReportOptions")] options: JsValue,
 ) -> Result<JsValue, JsError> {
     let source = crate::text(&source)?;
-    let Earlier { before } = from_js(options.clone())?;
+    let mut options = GivenOptions::new(options)?;
+    let before: Option<String> = options.take("before")?;
     // The names settle which of the two comes first.
     let inputs =
         before.map(|before| Input::new("before", before)).into_iter().chain([Input::new("after", source)]);
-    let report = import::open(inputs.collect(), from_js::<Options>(options)?)?.report();
+    let report = import::open(inputs.collect(), options.settings()?)?.report();
     let result = to_js(&report)?;
     _ = js_sys::Reflect::set(&result, &"tables".into(), &to_js(&tables(&report))?);
     Ok(result)

@@ -1,9 +1,9 @@
 //! `verify`.
 
-use spillscope_core::Options;
 use wasm_bindgen::prelude::*;
 
-use crate::{from_js, text, to_js};
+use crate::options::GivenOptions;
+use crate::{text, to_js};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
@@ -56,6 +56,6 @@ pub fn verify(
     after: js_sys::JsString,
     #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
 ) -> Result<JsValue, JsError> {
-    let options: Options = from_js(options)?;
+    let options = GivenOptions::new(options)?.settings()?;
     to_js(&spillscope_core::check::verify(text(&before)?, text(&after)?, &options)?)
 }

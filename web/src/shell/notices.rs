@@ -1,7 +1,7 @@
 //! Errors, remarks and progress, above the panes.
 
 use leptos::prelude::*;
-use spillscope_core::{Error, ErrorKind};
+use spillscope_core::{Error, ErrorKind, Note};
 
 use crate::widgets::{boxed, button, live, text};
 use crate::{Page, Tone, dom};
@@ -11,6 +11,7 @@ pub fn view(page: Page) -> AnyView {
     let notes = move || {
         let mut notes: Vec<String> =
             page.document.read().iter().flat_map(|document| document.notes.clone()).collect();
+        notes.extend(Note::sentences(page.original.read().iter().flat_map(|shown| shown.notes()).collect()));
         notes.retain(|note| !dismissed.read().contains(note));
         let remark = notes.join("\n");
         let dismiss = button("Dismiss", "", move || dismissed.write().extend_from_slice(&notes));

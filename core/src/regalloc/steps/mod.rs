@@ -181,6 +181,7 @@ pub struct Resident {
 
 /// Picks the victim of one [`VictimChoice`]. It has no effect if that value is not a candidate there.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Overrule {
     /// The function's position in the program.
     #[serde(default)]

@@ -83,6 +83,10 @@ pub fn check_function(function: &Function, config: &Config) -> Result<()> {
         .or_else(|| first(&KEYWORDS, &|word| config.definition.has(word)))
         .or_else(|| first(&ATTRIBUTES, &|key| is_on(config.definition.attribute(key))))
         .or_else(|| first(&PROPERTIES, &|path| function.properties().flag(path)))
+        .or_else(|| {
+            let saves_more = config.features.contains("+call-saved-x");
+            saves_more.then(|| "more callee-saved registers (`+call-saved-xN`)".to_owned())
+        })
         .or_else(|| config.definition.header.contains("<vscale").then(|| "SVE arguments".to_owned()))
         .or_else(|| {
             let object = function.frame().objects().find(|object| object.stack_id.is_some())?;

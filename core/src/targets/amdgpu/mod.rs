@@ -193,6 +193,10 @@ impl Target for Amdgpu {
         processor::in_triple(triple)
     }
 
+    fn processor_has_register(&self, name: &str, config: &Config) -> bool {
+        Subtarget::named(&config.cpu.value, None, false).is_none_or(|gpu| gpu.has_register(name))
+    }
+
     fn flags(&self) -> &'static [(&'static str, FlagRule)] {
         FLAGS
     }

@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::registers::Register;
+use super::registers::{Bank, Register};
 use crate::mir::Function;
-use crate::targets::{Config, Origin};
+use crate::targets::Config;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,8 +135,7 @@ impl Subtarget {
         };
         let subtarget = Self::named(cpu, wave_size, config.feature("enable-flat-scratch") == Some(true));
         subtarget.ok_or_else(|| {
-            let line =
-                if config.cpu.origin == Origin::RunLine { config.run_line.line } else { function.line() };
+            let line = config.line_of(&config.cpu, function);
             Error::unsupported(line, format!("the GPU `{cpu}`; those known are gfx600 to gfx1201"))
         })
     }
@@ -167,6 +166,19 @@ impl Subtarget {
             local_memory_kib: row.local_memory_kib,
             has_xnack: row.has_xnack,
         })
+    }
+
+    /// For a name that some GPU has.
+    pub fn has_register(&self, name: &str) -> bool {
+        match Register::parse(name) {
+            Some(Register { bank: Bank::Agpr, .. }) => self.agprs != Agprs::None,
+            Some(Register { bank: Bank::Sgpr, first, dwords, .. }) => {
+                first + dwords <= if self.has_sgpr_init_bug() { 102 } else { self.addressable_sgprs }
+            }
+            Some(_) => true,
+            // Only gfx1250 has those above 255.
+            None => !name.starts_with("vgpr"),
+        }
     }
 
     pub fn buffer_offsets(&self) -> RangeInclusive<i64> {

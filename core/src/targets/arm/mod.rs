@@ -149,7 +149,7 @@ impl Target for Arm {
                             .and_then(|subtarget| moves::of(copy, &subtarget, config))
                             .into_iter()
                             .collect()
-                    });
+                    })?;
                 }
                 "SUBREG_TO_REG" | "MEMCPY" => {
                     _ = rewriter.because(rewriter.cause_of(id), Reason::OtherPseudo)

@@ -234,7 +234,7 @@ impl Target for R600 {
             if PrivateAccess::is_one(&rewriter.function()[id]) {
                 expand(id, &window, rewriter)?;
             } else if rewriter.function()[id].opcode() == "COPY" {
-                copies::expand(id, rewriter, &moves);
+                copies::expand(id, rewriter, &moves)?;
             }
         }
         Ok(())
