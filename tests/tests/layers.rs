@@ -3,8 +3,12 @@
 use spillscope_tests::{files_under, path, read};
 
 /// Each module, and all of the core's others that it may name.
-const LAYERS: [(&str, &[&str]); 2] =
-    [("regalloc", &["flow", "mir", "words"]), ("backend", &["mir", "regalloc", "trace"])];
+const LAYERS: [(&str, &[&str]); 4] = [
+    ("flow", &["mir"]),
+    ("trace", &["mir"]),
+    ("regalloc", &["flow", "mir", "words"]),
+    ("backend", &["mir", "regalloc", "trace"]),
+];
 
 /// The name and text of each file in a folder of the core.
 fn sources(folder: &str) -> Vec<(String, String)> {
@@ -39,10 +43,28 @@ fn a_module_names_only_the_layers_below_it() {
 }
 
 #[test]
-fn nothing_rests_on_the_teaching_language() {
-    let own = sources("teach");
-    for source in sources("").iter().filter(|source| !own.contains(source) && !source.0.ends_with("lib.rs")) {
-        assert!(!named(&source.1).iter().any(|name| ["teach", "allocate"].contains(name)), "{}", source.0);
+fn only_the_teaching_language_rests_on_the_view_and_nothing_on_it() {
+    let (teach, view) = (sources("teach"), sources("view"));
+    for source in sources("").iter().filter(|source| !teach.contains(source) && !source.0.ends_with("lib.rs"))
+    {
+        let above: &[&str] =
+            if view.contains(source) { &["teach", "allocate"] } else { &["teach", "allocate", "view"] };
+        assert!(!named(&source.1).iter().any(|name| above.contains(name)), "{}", source.0);
+    }
+}
+
+#[test]
+fn the_allocators_the_view_and_the_page_name_no_target() {
+    let targets = spillscope_core::targets::TARGETS.iter().map(|target| target.about().name);
+    let words: Vec<&str> = targets.chain(["amdgcn", "gfx", "sgpr", "vgpr", "si_spill"]).collect();
+    for folder in ["regalloc", "backend", "view", "../../web/src", "../../web/draw/src"] {
+        for (file, text) in sources(folder) {
+            let text = text.to_lowercase();
+            for name in &words {
+                let starts_word = |(at, _): (usize, &str)| !text[..at].ends_with(char::is_alphanumeric);
+                assert!(!text.match_indices(name).any(starts_word), "{file} names `{name}`");
+            }
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use std::fmt::{self, Write};
 
 use arcstr::ArcStr;
 
-pub use self::operator::{Operator, Relation};
+pub use self::operator::{Conditions, Opcodes, Operator, Relation, Spellings};
 use self::simulator::{Launch, Simulator, THREADS};
 use crate::mir::{BlockId, FrameIndex};
 use crate::regalloc::{RegisterFile, SpillSlot, ValueClass, ValueKind};
@@ -22,23 +22,25 @@ pub trait Backend: Sync {
     fn spell(&self, class: ValueClass, number: u8, kind: ValueKind) -> String;
 
     /// Where an input is when the function starts.
-    fn input(&self, frame: &FunctionFacts, input: EntryValue) -> Location;
+    fn input(&self, facts: &FunctionFacts, input: EntryValue) -> Location;
     /// Where a call's argument has to be.
     fn argument(&self, position: usize) -> Location;
     /// Where a call leaves its result.
-    fn result(&self) -> Location;
+    fn result(&self) -> Location {
+        self.argument(0)
+    }
 
-    fn select(&self, frame: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation);
-    /// The `# RUN:` line and the IR module. Signatures past the last of `frames` are only called.
-    fn module(&self, signatures: &[Signature], frames: &[FunctionFacts]) -> String;
+    fn select(&self, facts: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation);
+    /// The `# RUN:` line and the IR module. Signatures past the last of `all_facts` are only called.
+    fn module(&self, signatures: &[Signature], all_facts: &[FunctionFacts]) -> String;
     /// The keys of a function's YAML document, other than its name, slots and body.
-    fn properties(&self, frame: &FunctionFacts) -> String;
+    fn properties(&self, facts: &FunctionFacts) -> String;
     /// The rest of a slot's entry under `stack:`.
     fn slot(&self, slot: &SpillSlot) -> &'static str {
         if slot.kind == ValueKind::Array { "size: 8, alignment: 8" } else { "size: 4, alignment: 4" }
     }
     /// Registers that are live into a block beyond the program's own values.
-    fn also_live(&self, _frame: &FunctionFacts, _is_entry: bool) -> &'static [&'static str] {
+    fn also_live(&self, _facts: &FunctionFacts, _is_entry: bool) -> &'static [&'static str] {
         &[]
     }
 

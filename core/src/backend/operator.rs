@@ -15,7 +15,7 @@ pub enum Operator {
     Compare(Relation),
 }
 
-/// A signed comparison. Back ends index their opcode tables in this order.
+/// A signed comparison.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
     Equal,
@@ -26,7 +26,39 @@ pub enum Relation {
     GreaterOrEqual,
 }
 
+/// Some operators or relations, and what a target writes for each. Its back end reads the table one
+/// way, and its simulator the other.
+pub struct Spellings<Meaning, Spelling, const N: usize>(pub [Meaning; N], pub [Spelling; N]);
+
+pub type Opcodes = Spellings<Operator, &'static str, 8>;
+pub type Conditions<Spelling> = Spellings<Relation, Spelling, 6>;
+
+impl<Meaning: Copy + PartialEq, Spelling: Copy, const N: usize> Spellings<Meaning, Spelling, N> {
+    pub fn of(&self, meaning: Meaning) -> Spelling {
+        self.1[self.0.iter().position(|&listed| listed == meaning).expect("a comparison has no one opcode")]
+    }
+
+    pub fn meaning<T>(&self, spelling: T) -> Option<Meaning>
+    where
+        Spelling: PartialEq<T>,
+    {
+        Some(self.0[self.1.iter().position(|listed| *listed == spelling)?])
+    }
+}
+
 impl Operator {
+    /// All but the comparisons.
+    pub const ARITHMETIC: [Self; 8] = [
+        Self::Add,
+        Self::Subtract,
+        Self::Multiply,
+        Self::And,
+        Self::Or,
+        Self::Xor,
+        Self::ShiftLeft,
+        Self::ShiftRight,
+    ];
+
     /// Every spelling. The first one of an operator is how it prints.
     pub const SPELLINGS: [(&'static str, Self); 17] = [
         ("<<", Self::ShiftLeft),

@@ -36,6 +36,18 @@ pub enum Continuation {
     Return,
 }
 
+impl Continuation {
+    /// To the block that an operand names, if the branch is taken.
+    pub fn branch(is_taken: bool, target: &Operand) -> Option<Self> {
+        Some(if is_taken { Self::Jump(target.block()?) } else { Self::Continue })
+    }
+
+    /// To the function that an operand such as `@f` names.
+    pub fn call(callee: &Operand) -> Option<Self> {
+        Some(Self::Call(callee.value.strip_prefix(['@', '&'])?.to_owned()))
+    }
+}
+
 pub struct Launch<'a> {
     pub function: &'a Function,
     /// Each argument's value, or its address if it is an array.
@@ -75,17 +87,7 @@ pub fn stand_in(signature: &Signature, argument: &dyn Fn(usize) -> i32) -> i32 {
     integers.fold(0, |sum, (position, _)| sum.wrapping_add(argument(position)))
 }
 
-/// The first number in a register's name: 4 for `$r4_r5`.
-pub fn number(register: &Operand) -> Option<u8> {
-    register.physical()?.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
-}
-
 /// The operands that are written out, definitions first.
 pub fn explicit_operands(instruction: &Instruction) -> smallvec::SmallVec<[Operand<'_>; 8]> {
     instruction.operands().take_while(|operand| !operand.is_implicit()).collect()
-}
-
-/// The call of the function that an operand such as `@f` names.
-pub fn call(callee: &Operand) -> Option<Continuation> {
-    Some(Continuation::Call(callee.value.strip_prefix(['@', '&'])?.to_owned()))
 }

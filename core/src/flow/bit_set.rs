@@ -1,12 +1,16 @@
-//! Sets of small numbers, kept as the 64-bit words that are not zero.
+//! Sets of small numbers or of ids, kept as the 64-bit words that are not zero.
 //!
 //! An operation costs one step for each word, so 500 neighbouring numbers are about as cheap as
 //! eight, and the numbers that a set does not hold cost nothing.
 
+use std::marker::PhantomData;
+
 use smallvec::SmallVec;
 
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct BitSet(SmallVec<[Word; 2]>);
+#[derive(Debug, PartialEq, Eq)]
+pub struct IdSet<Id>(SmallVec<[Word; 2]>, PhantomData<Id>);
+
+pub type BitSet = IdSet<u32>;
 
 /// The members from `64 * group` on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +20,13 @@ struct Word {
 }
 
 impl BitSet {
+    /// The same numbers, as ids.
+    pub fn into_ids<Id>(self) -> IdSet<Id> {
+        IdSet(self.0, PhantomData)
+    }
+}
+
+impl<Id: From<u32> + Into<u32>> IdSet<Id> {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -24,12 +35,13 @@ impl BitSet {
         self.0.iter().map(|word| word.bits.count_ones() as usize).sum()
     }
 
-    pub fn contains(&self, member: u32) -> bool {
-        self.word(member / 64) >> (member % 64) & 1 == 1
+    pub fn contains(&self, member: Id) -> bool {
+        let Word { group, bits } = Word::of(member.into());
+        self.word(group) & bits != 0
     }
 
     /// In ascending order.
-    pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
+    pub fn iter(&self) -> impl Iterator<Item = Id> + '_ {
         let (mut words, mut word) = (self.0.iter(), Word { group: 0, bits: 0 });
         std::iter::from_fn(move || {
             if word.bits == 0 {
@@ -37,7 +49,7 @@ impl BitSet {
             }
             let member = 64 * word.group + word.bits.trailing_zeros();
             word.bits &= word.bits - 1;
-            Some(member)
+            Some(member.into())
         })
     }
 
@@ -47,12 +59,14 @@ impl BitSet {
     }
 
     /// Returns whether the member is new.
-    pub fn insert(&mut self, member: u32) -> bool {
-        self.insert_word(member / 64, 1 << (member % 64))
+    pub fn insert(&mut self, member: Id) -> bool {
+        let Word { group, bits } = Word::of(member.into());
+        self.insert_word(group, bits)
     }
 
-    pub fn remove(&mut self, member: u32) {
-        self.remove_word(member / 64, 1 << (member % 64));
+    pub fn remove(&mut self, member: Id) {
+        let Word { group, bits } = Word::of(member.into());
+        self.remove_word(group, bits);
     }
 
     /// Removes those of `other` that are members, and inserts the rest.
@@ -66,17 +80,21 @@ impl BitSet {
 
     /// Returns whether any member is new.
     pub fn insert_all(&mut self, other: &Self) -> bool {
-        other.0.iter().fold(false, |grew, word| self.insert_word(word.group, word.bits) | grew)
+        let mut grew = false;
+        for word in &other.0 {
+            grew |= self.insert_word(word.group, word.bits);
+        }
+        grew
     }
 
     /// The members that `other` has too. The cost goes by the size of `self`.
     pub fn and(&self, other: &Self) -> Self {
-        self.masked(other, 0)
+        self.masked(|group| other.word(group))
     }
 
     /// The members that `other` lacks. The cost goes by the size of `self`.
     pub fn without(&self, other: &Self) -> Self {
-        self.masked(other, u64::MAX)
+        self.masked(|group| !other.word(group))
     }
 
     /// Given the rows of a square matrix, gives its columns.
@@ -84,7 +102,9 @@ impl BitSet {
         let mut columns = vec![Self::default(); rows.len()];
         for (row_group, rows) in (0..).zip(rows.chunks(64)) {
             let mut all = Self::default();
-            rows.iter().for_each(|row| _ = all.insert_all(row));
+            for row in rows {
+                all.insert_all(row);
+            }
             for group in all.groups() {
                 let mut tile = [0; 64];
                 tile.iter_mut().zip(rows).for_each(|(bits, row)| *bits = row.word(group));
@@ -124,10 +144,10 @@ impl BitSet {
         }
     }
 
-    fn masked(&self, mask: &Self, flip: u64) -> Self {
+    fn masked(&self, mask: impl Fn(u32) -> u64) -> Self {
         let mut kept = Self::default();
         for &Word { group, bits } in &self.0 {
-            let bits = bits & (mask.word(group) ^ flip);
+            let bits = bits & mask(group);
             if bits != 0 {
                 kept.0.push(Word { group, bits });
             }
@@ -147,17 +167,31 @@ impl BitSet {
     }
 }
 
-/// `SmallVec`'s own goes word by word.
-impl Clone for BitSet {
-    fn clone(&self) -> Self {
-        Self(SmallVec::from_slice(&self.0))
+impl Word {
+    fn of(member: u32) -> Self {
+        Self { group: member / 64, bits: 1 << (member % 64) }
     }
 }
 
-impl FromIterator<u32> for BitSet {
-    fn from_iter<I: IntoIterator<Item = u32>>(members: I) -> Self {
+impl<Id> Default for IdSet<Id> {
+    fn default() -> Self {
+        Self(SmallVec::new(), PhantomData)
+    }
+}
+
+/// `SmallVec`'s own goes word by word.
+impl<Id> Clone for IdSet<Id> {
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0), PhantomData)
+    }
+}
+
+impl<Id: From<u32> + Into<u32>> FromIterator<Id> for IdSet<Id> {
+    fn from_iter<I: IntoIterator<Item = Id>>(members: I) -> Self {
         let mut set = Self::default();
-        members.into_iter().for_each(|member| _ = set.insert(member));
+        for member in members {
+            set.insert(member);
+        }
         set
     }
 }
@@ -171,42 +205,6 @@ fn transpose(tile: &mut [u64; 64]) {
             let differences = (tile[row] >> size ^ tile[row + size]) & low_halves;
             tile[row] ^= differences << size;
             tile[row + size] ^= differences;
-        }
-    }
-}
-
-#[cfg(all(test, not(target_arch = "wasm32")))]
-mod tests {
-    use proptest::collection::{btree_set, vec};
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 32,
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            ..ProptestConfig::default()
-        })]
-
-        #[test]
-        fn it_agrees_with_a_plain_set(a in btree_set(0..400_u32, 0..30), b in btree_set(0..400_u32, 0..30)) {
-            let [mut bits, other] = [&a, &b].map(|set| set.iter().rev().copied().collect::<BitSet>());
-            assert!(bits.and(&other).iter().eq(&a & &b) && bits.without(&other).iter().eq(&a - &b));
-            assert_eq!(bits.insert_all(&other), !b.is_subset(&a));
-            assert_eq!(bits.len(), (&a | &b).len());
-            a.iter().for_each(|&member| bits.remove(member));
-            assert_eq!(bits, (&b - &a).into_iter().collect());
-            bits.toggle_all(&other);
-            assert_eq!(bits, (&a & &b).into_iter().collect());
-        }
-
-        #[test]
-        fn a_column_holds_the_rows_that_hold_it(rows in vec(vec(0..150_u32, 0..9), 150)) {
-            let rows: Vec<BitSet> = rows.into_iter().map(BitSet::from_iter).collect();
-            for (number, column) in (0..).zip(BitSet::transposed(&rows)) {
-                assert!(column.iter().eq((0..150).filter(|&row| rows[row as usize].contains(number))));
-            }
         }
     }
 }

@@ -42,7 +42,8 @@ impl Dominators {
             let known =
                 graph.predecessors[block].iter().rev().copied().filter(|&from| self.is_reachable(from));
             let parent = known.reduce(|a, b| self.meet(a, b));
-            changed |= std::mem::replace(&mut self.parent[block], parent) != parent;
+            changed |= self.parent[block] != parent;
+            self.parent[block] = parent;
         }
         changed
     }
@@ -93,31 +94,5 @@ impl Dominators {
             a = self.parent[a].unwrap_or(b);
         }
         a
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Every graph of four blocks, against the definition.
-    #[test]
-    fn a_dominator_is_on_every_path() {
-        for edges in 0..1u32 << 16 {
-            let without = |cut: usize| {
-                let targets = |from: usize| {
-                    (0..4).filter(|&to| to != cut && edges >> (4 * from + to) & 1 == 1).collect()
-                };
-                Graph::from_successors((0..4).map(targets).collect())
-            };
-            let whole = without(usize::MAX);
-            let dominators = Dominators::compute(&whole);
-            for above in 1..4 {
-                let reached = without(above).reverse_postorder;
-                for &below in &whole.reverse_postorder {
-                    assert_eq!(dominators.dominates(above, below), !reached.contains(&below), "{whole:?}");
-                }
-            }
-        }
     }
 }

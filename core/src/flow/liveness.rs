@@ -63,7 +63,9 @@ impl Mentions {
                 written[mention.block] = mention.written;
                 at_start[mention.block] = mention.read_first;
                 at_end[mention.block] = mention.read_at_end;
-                reached.extend((mention.read_at_end != 0).then_some(mention.block));
+                if mention.read_at_end != 0 {
+                    reached.push(mention.block);
+                }
                 queued[mention.block] = true;
                 pending.push(mention.block);
             }
@@ -79,7 +81,8 @@ impl Mentions {
                     }
                     at_end[predecessor] |= new;
                     at_start[predecessor] |= new & !written[predecessor];
-                    if !std::mem::replace(&mut queued[predecessor], true) {
+                    if !queued[predecessor] {
+                        queued[predecessor] = true;
                         pending.push(predecessor);
                     }
                 }
@@ -109,24 +112,5 @@ impl Mentions {
         }
         let last = mentions.len() - 1;
         (&mut mentions[last], 1 << (unit % 64))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_value_read_in_a_loop_is_live_around_it_and_no_further() {
-        // 0 -> 1 -> 2 -> {1, 3}
-        let predecessors = [vec![], vec![0, 2], vec![1], vec![2]];
-        let mut mentions = Mentions::default();
-        mentions.write(0, 70);
-        mentions.read(1, 70);
-        mentions.write(1, 3);
-        mentions.read(2, 3);
-        let live_out = mentions.live_out(&predecessors);
-        let live: Vec<Vec<u32>> = live_out.iter().map(|units| units.iter().collect()).collect();
-        assert_eq!(live, [vec![70], vec![3, 70], vec![70], vec![]]);
     }
 }

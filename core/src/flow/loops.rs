@@ -76,17 +76,3 @@ fn outermost(shortcuts: &mut [usize], mut index: usize) -> usize {
     }
     index
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn nested_loops_and_an_unreachable_block() {
-        let graph = Graph::from_successors(vec![vec![1], vec![2], vec![2, 3], vec![1, 4], vec![], vec![2]]);
-        let dominators = Dominators::compute(&graph);
-        let loops = Loops::compute(&graph, &dominators);
-        assert_eq!([0, 1, 2, 3, 4, 5].map(|block| loops.depth(block)), [0, 1, 2, 1, 0, 0]);
-        assert!(dominators.dominates(1, 4) && !dominators.dominates(3, 2) && !dominators.dominates(0, 5));
-    }
-}

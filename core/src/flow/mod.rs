@@ -6,7 +6,7 @@ mod graph;
 mod liveness;
 mod loops;
 
-pub use bit_set::BitSet;
+pub use bit_set::{BitSet, IdSet};
 pub use dominators::Dominators;
 pub use graph::{Control, Graph, first_terminator};
 pub use liveness::Mentions;

@@ -7,24 +7,23 @@ use arcstr::ArcStr;
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    Constraint, LabelId, Operand, OperandView, Operands, StatementKind, Term, ValueClass, Variable,
-    VariableId,
+    Constraint, LabelId, OperandView, StatementKind, StatementOperand, StatementOperands, Term, ValueClass,
+    Variable, VariableId, VariableSet,
 };
-use crate::flow::BitSet;
 use crate::mir::FrameIndex;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WorkingCode {
-    pub statements: Vec<Statement>,
+    pub statements: Vec<WorkingStatement>,
     pub variables: Vec<Variable>,
     pub labels: Vec<ArcStr>,
 }
 
 /// An allocator adds only copies, labels and jumps. Any other is the statement at its `origin`.
 #[derive(Debug, PartialEq)]
-pub struct Statement {
+pub struct WorkingStatement {
     pub kind: StatementKind,
-    pub operands: Operands,
+    pub operands: StatementOperands,
     pub line: u32,
     pub origin: SourcePoint,
 }
@@ -57,7 +56,7 @@ pub(super) const SOME_SLOT: ValueHome = ValueHome::Slot(FrameIndex(0));
 
 impl WorkingCode {
     pub fn new(function: &dyn OperandView) -> Self {
-        let statement = |index| Statement {
+        let statement = |index| WorkingStatement {
             kind: function.kind(index),
             operands: function.operands(index),
             line: function.line(index),
@@ -68,16 +67,21 @@ impl WorkingCode {
     }
 
     pub fn variable(&self, value: VariableId) -> &Variable {
-        &self.variables[value.index()]
+        &self.variables[value]
     }
 
     pub fn values(&self) -> impl Iterator<Item = VariableId> + use<> {
         (0..self.variables.len() as u32).map(VariableId)
     }
 
-    /// The indices of the values that pass a test.
-    pub fn set_of(&self, test: &dyn Fn(VariableId) -> bool) -> BitSet {
-        self.values().filter(|&value| test(value)).map(|value| value.0).collect()
+    /// The values that pass a test.
+    pub fn set_of(&self, test: &dyn Fn(VariableId) -> bool) -> VariableSet {
+        self.values().filter(|&value| test(value)).collect()
+    }
+
+    /// The same variables and labels.
+    pub(super) fn without_statements(&self) -> Self {
+        Self { statements: Vec::new(), variables: self.variables.clone(), labels: self.labels.clone() }
     }
 
     pub(super) fn add_variable(&mut self, variable: Variable) -> VariableId {
@@ -97,17 +101,17 @@ impl WorkingCode {
     /// For each value, the constant that every one of its assignments gives it, if there is one.
     pub(super) fn constants(&self) -> Vec<Option<i32>> {
         let mut constants = vec![None; self.variables.len()];
-        let mut seen = BitSet::default();
+        let mut seen = VariableSet::default();
         for statement in &self.statements {
             let constant = match statement.as_copy() {
                 Some((_, Term::Constant(constant))) => Some(constant),
                 _ => None,
             };
             for value in statement.writes() {
-                if seen.insert(value.0) {
-                    constants[value.index()] = constant;
-                } else if constants[value.index()] != constant {
-                    constants[value.index()] = None;
+                if seen.insert(value) {
+                    constants[value] = constant;
+                } else if constants[value] != constant {
+                    constants[value] = None;
                 }
             }
         }
@@ -115,7 +119,7 @@ impl WorkingCode {
     }
 }
 
-impl Statement {
+impl WorkingStatement {
     pub fn is_call(&self) -> bool {
         self.kind == StatementKind::Call
     }
@@ -123,8 +127,8 @@ impl Statement {
     /// In order. A value that two operands read comes twice.
     pub fn reads(&self) -> impl Iterator<Item = VariableId> {
         self.operands.iter().filter_map(|operand| match operand {
-            Operand::Read(term, _) => term.value(),
-            Operand::Write(..) => None,
+            StatementOperand::Read(term, _) => term.value(),
+            StatementOperand::Write(..) => None,
         })
     }
 
@@ -141,8 +145,8 @@ impl Statement {
 
     pub fn writes(&self) -> impl Iterator<Item = VariableId> {
         self.operands.iter().filter_map(|operand| match *operand {
-            Operand::Write(value, _) => Some(value),
-            Operand::Read(..) => None,
+            StatementOperand::Write(value, _) => Some(value),
+            StatementOperand::Read(..) => None,
         })
     }
 
@@ -162,26 +166,26 @@ impl Statement {
     /// The two sides of each part of a parallel copy.
     pub fn copies(&self) -> impl Iterator<Item = (VariableId, Term)> {
         self.operands.chunks(2).filter_map(|pair| match *pair {
-            [Operand::Write(to, _), Operand::Read(from, _)] => Some((to, from)),
+            [StatementOperand::Write(to, _), StatementOperand::Read(from, _)] => Some((to, from)),
             _ => None,
         })
     }
 
     pub(super) fn reads_in_register(&self, value: VariableId) -> bool {
-        self.operands.contains(&Operand::Read(Term::Value(value), Constraint::Register))
+        self.operands.contains(&StatementOperand::Read(Term::Value(value), Constraint::Register))
     }
 
     pub(super) fn map_reads(&mut self, mut map: impl FnMut(VariableId) -> Term) {
         for operand in &mut self.operands {
-            if let Operand::Read(Term::Value(value), constraint) = *operand {
-                *operand = Operand::Read(map(value), constraint);
+            if let StatementOperand::Read(Term::Value(value), constraint) = *operand {
+                *operand = StatementOperand::Read(map(value), constraint);
             }
         }
     }
 
     pub(super) fn map_writes(&mut self, mut map: impl FnMut(VariableId) -> VariableId) {
         for operand in &mut self.operands {
-            if let Operand::Write(value, _) = operand {
+            if let StatementOperand::Write(value, _) = operand {
                 *value = map(*value);
             }
         }
@@ -189,14 +193,17 @@ impl Statement {
 }
 
 /// `SmallVec`'s own goes operand by operand.
-impl Clone for Statement {
+impl Clone for WorkingStatement {
     fn clone(&self) -> Self {
-        Self { operands: Operands::from_slice(&self.operands), ..*self }
+        Self { operands: StatementOperands::from_slice(&self.operands), ..*self }
     }
 }
 
-pub(super) fn copy_operands(to: VariableId, from: Term) -> Operands {
-    smallvec![Operand::Write(to, Constraint::Anywhere), Operand::Read(from, Constraint::Anywhere)]
+pub(super) fn copy_operands(to: VariableId, from: Term) -> StatementOperands {
+    smallvec![
+        StatementOperand::Write(to, Constraint::Anywhere),
+        StatementOperand::Read(from, Constraint::Anywhere)
+    ]
 }
 
 impl SourcePoint {

@@ -9,10 +9,9 @@ use std::collections::VecDeque;
 
 use super::interference::{ConflictFinder, Interference};
 use super::registers::{hints, pick};
-use super::rounds::{Attempt, Problem, Round};
+use super::rounds::{AllocatorInput, Attempt, Round};
 use super::steps::{Candidate, Recorder, Score, StepEvent};
-use super::{Term, VariableId};
-use crate::flow::BitSet;
+use super::{Term, VariableId, VariableSet};
 
 /// How many of the cheapest nodes a choice lists.
 const CANDIDATES: usize = 10;
@@ -47,13 +46,13 @@ impl SpillCost {
     }
 }
 
-pub(super) fn assign(problem: &Problem, attempt: &mut Attempt, recorder: &mut Recorder) -> Round {
+pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &mut Recorder) -> Round {
     let (code, liveness) = (attempt.code, attempt.liveness);
     let nodes = code.set_of(&|value| attempt.competes(value));
     let graph = Interference::new(code, liveness, &nodes);
-    let costs = costs(problem, attempt);
+    let costs = costs(input, attempt);
     let mut coloring = Coloring {
-        problem,
+        input,
         recorder,
         degrees: code.values().map(|value| graph.neighbors(value).len()).collect(),
         colors: attempt.allowed.iter().map(|registers| registers.count_ones() as usize).collect(),
@@ -67,27 +66,27 @@ pub(super) fn assign(problem: &Problem, attempt: &mut Attempt, recorder: &mut Re
     };
     // The values that a call has spilled are drawn too.
     let mut drawn = coloring.nodes.clone();
-    for value in &coloring.attempt.spilled {
-        drawn.insert(value.0);
+    for &value in &coloring.attempt.spilled {
+        drawn.insert(value);
     }
     coloring.coalesce();
     let stack = coloring.simplify();
     coloring.select(&stack);
-    Round { costs: drawn.iter().map(|value| costs[value as usize]).collect(), graph, ..Round::default() }
+    Round { costs: drawn.iter().map(|value| costs[value]).collect(), graph, ..Round::default() }
 }
 
-fn costs(problem: &Problem, attempt: &Attempt) -> Vec<SpillCost> {
+fn costs(input: &AllocatorInput, attempt: &Attempt) -> Vec<SpillCost> {
     let outlived = attempt.code.values().zip(attempt.liveness.first_outlived(attempt.code, |_| true));
     let mut costs: Vec<SpillCost> =
         outlived.map(|(value, outlived)| SpillCost { value, cost: 0, futile: outlived.is_none() }).collect();
     for statement in &attempt.code.statements {
-        let weight = 10u64.pow(problem.nest.depth(statement.origin.statement()).min(DEEPEST_LOOP));
+        let weight = 10u64.pow(input.nest.depth(statement.origin.statement()).min(DEEPEST_LOOP));
         for value in statement.distinct_reads() {
-            costs[value.index()].cost += weight;
+            costs[value].cost += weight;
         }
         for value in statement.writes() {
-            if problem.constant(value).is_none() {
-                costs[value.index()].cost += weight;
+            if input.constant(value).is_none() {
+                costs[value].cost += weight;
             }
         }
     }
@@ -95,11 +94,11 @@ fn costs(problem: &Problem, attempt: &Attempt) -> Vec<SpillCost> {
 }
 
 struct Coloring<'a, 'b, 'c> {
-    problem: &'a Problem<'a>,
+    input: &'a AllocatorInput<'a>,
     attempt: &'a mut Attempt<'b>,
     recorder: &'a mut Recorder<'c>,
     /// Those that are neither merged nor on the stack.
-    nodes: BitSet,
+    nodes: VariableSet,
     graph: Interference,
     causes: ConflictFinder<'b>,
     /// By value: the neighbours that it gained by coalescing, in order.
@@ -123,16 +122,16 @@ impl Coloring<'_, '_, '_> {
             let related = eligible(kept)
                 && eligible(merged)
                 && code.variable(kept).class == code.variable(merged).class;
-            if !related || kept == merged || self.graph.neighbors(kept).contains(merged.0) {
+            if !related || kept == merged || self.graph.neighbors(kept).contains(merged) {
                 continue;
             }
             let mut all = self.graph.neighbors(kept).clone();
             let shared = self.graph.neighbors(merged).and(&all);
             all.insert_all(self.graph.neighbors(merged));
             // A neighbour of both loses an edge.
-            let degree = |node: u32| self.degrees[node as usize] - usize::from(shared.contains(node));
-            let significant = all.iter().filter(|&node| degree(node) >= self.colors[node as usize]).count();
-            let colors = self.colors[kept.index()].min(self.colors[merged.index()]);
+            let degree = |node: VariableId| self.degrees[node] - usize::from(shared.contains(node));
+            let significant = all.iter().filter(|&node| degree(node) >= self.colors[node]).count();
+            let colors = self.colors[kept].min(self.colors[merged]);
             let event = if significant < colors {
                 self.merge(kept, merged, &shared);
                 StepEvent::Coalesce { kept: code.name(kept), merged: code.name(merged), significant, colors }
@@ -143,70 +142,66 @@ impl Coloring<'_, '_, '_> {
         }
     }
 
-    fn merge(&mut self, kept: VariableId, merged: VariableId, shared: &BitSet) {
+    fn merge(&mut self, kept: VariableId, merged: VariableId, shared: &VariableSet) {
         for neighbor in self.in_order(merged, &self.graph.neighbors(merged).without(shared)) {
-            self.gained[neighbor.index()].push(kept);
-            self.gained[kept.index()].push(neighbor);
-            self.degrees[kept.index()] += 1;
+            self.gained[neighbor].push(kept);
+            self.gained[kept].push(neighbor);
+            self.degrees[kept] += 1;
         }
-        shared.iter().for_each(|neighbor| self.degrees[neighbor as usize] -= 1);
+        shared.iter().for_each(|neighbor| self.degrees[neighbor] -= 1);
         self.graph.merge(kept, merged);
-        self.nodes.remove(merged.0);
-        self.colors[kept.index()] = self.colors[kept.index()].min(self.colors[merged.index()]);
-        self.parents[merged.index()] = kept;
-        self.attempt.allowed[kept.index()] &= self.attempt.allowed[merged.index()];
-        self.costs[kept.index()].cost += self.costs[merged.index()].cost;
-        self.costs[kept.index()].futile = false;
+        self.nodes.remove(merged);
+        self.colors[kept] = self.colors[kept].min(self.colors[merged]);
+        self.parents[merged] = kept;
+        self.attempt.allowed[kept] &= self.attempt.allowed[merged];
+        self.costs[kept].cost += self.costs[merged].cost;
+        self.costs[kept].futile = false;
     }
 
     /// Returns the stack, each node with whether it is a potential spill.
     fn simplify(&mut self) -> Vec<(VariableId, bool)> {
         let code = self.attempt.code;
-        let is_easy = |node: &VariableId| self.degrees[node.index()] < self.colors[node.index()];
-        let mut easy: VecDeque<VariableId> = self.nodes.iter().map(VariableId).filter(is_easy).collect();
+        let is_easy = |&node: &VariableId| self.degrees[node] < self.colors[node];
+        let mut easy: VecDeque<VariableId> = self.nodes.iter().filter(is_easy).collect();
         let spillable = code.set_of(&|value| code.variable(value).carries.is_none());
         let mut stack = Vec::new();
         loop {
             let (node, potential) = if let Some(node) = easy.pop_front() {
-                let (degree, colors) = (self.degrees[node.index()], self.colors[node.index()]);
-                self.recorder.record(
-                    code,
-                    None,
-                    StepEvent::Simplify { value: code.name(node), degree, colors },
-                );
+                let (degree, colors) = (self.degrees[node], self.colors[node]);
+                let event = StepEvent::Simplify { value: code.name(node), degree, colors };
+                self.recorder.record(code, None, event);
                 (node, false)
             } else {
                 let candidates = self.cheapest(&spillable.and(&self.nodes));
                 let Some(node) = self.recorder.choose(code, None, None, candidates) else { return stack };
                 (node, true)
             };
-            self.nodes.remove(node.0);
+            self.nodes.remove(node);
             stack.push((node, potential));
-            let mut relieved = BitSet::default();
+            let mut relieved = VariableSet::default();
             for neighbor in self.graph.neighbors(node).and(&self.nodes).iter() {
-                if self.degrees[neighbor as usize] == self.colors[neighbor as usize] {
+                if self.degrees[neighbor] == self.colors[neighbor] {
                     relieved.insert(neighbor);
                 }
-                self.degrees[neighbor as usize] -= 1;
+                self.degrees[neighbor] -= 1;
             }
             easy.extend(self.in_order(node, &relieved));
         }
     }
 
     /// Some of a node's neighbours, in the order in which it got them.
-    fn in_order(&self, node: VariableId, neighbors: &BitSet) -> Vec<VariableId> {
+    fn in_order(&self, node: VariableId, neighbors: &VariableSet) -> Vec<VariableId> {
         if neighbors.len() < 2 {
-            return neighbors.iter().map(VariableId).collect();
+            return neighbors.iter().collect();
         }
         let own = self.causes.edges(node, neighbors).into_iter().map(|edge| edge.other(node));
-        own.chain(self.gained[node.index()].iter().copied().filter(|other| neighbors.contains(other.0)))
-            .collect()
+        own.chain(self.gained[node].iter().copied().filter(|&other| neighbors.contains(other))).collect()
     }
 
-    fn cheapest(&self, nodes: &BitSet) -> Vec<Candidate> {
+    fn cheapest(&self, nodes: &VariableSet) -> Vec<Candidate> {
         let mut best: Vec<Rank> = Vec::with_capacity(CANDIDATES + 1);
         for node in nodes.iter() {
-            let (cost, degree) = (&self.costs[node as usize], self.degrees[node as usize]);
+            let (cost, degree) = (&self.costs[node], self.degrees[node]);
             if best.get(CANDIDATES - 1).is_none_or(|&last| cost.beats(degree, last)) {
                 let rank = cost.rank(degree);
                 best.insert(best.partition_point(|&other| other < rank), rank);
@@ -214,7 +209,7 @@ impl Coloring<'_, '_, '_> {
             }
         }
         let candidate = |(futile, _, node): Rank| {
-            let (cost, degree) = (self.costs[node.index()].cost, self.degrees[node.index()]);
+            let (cost, degree) = (self.costs[node].cost, self.degrees[node]);
             Candidate { value: self.attempt.code.name(node), score: Score::Cost { cost, degree, futile } }
         };
         best.into_iter().map(candidate).collect()
@@ -222,22 +217,21 @@ impl Coloring<'_, '_, '_> {
 
     fn select(&mut self, stack: &[(VariableId, bool)]) {
         let code = self.attempt.code;
-        let hints = hints(code, self.problem.offers);
-        let mut colored = BitSet::default();
+        let hints = hints(code, self.input.offers);
+        let mut colored = VariableSet::default();
         for &(node, optimistic) in stack.iter().rev() {
             let neighbors = self.graph.neighbors(node).and(&colored);
-            let taken = neighbors.iter().filter_map(|neighbor| self.attempt.registers[neighbor as usize]);
-            let free = taken
-                .fold(self.attempt.allowed[node.index()], |free, register| free & !(1 << register.index));
-            let register = pick(code.variable(node).class, free, hints[node.index()]);
-            self.attempt.registers[node.index()] = register;
+            let taken = neighbors.iter().filter_map(|neighbor| self.attempt.registers[neighbor]);
+            let free = taken.fold(self.attempt.allowed[node], |free, register| free & !(1 << register.index));
+            let register = pick(code.variable(node).class, free, hints[node]);
+            self.attempt.registers[node] = register;
             if register.is_some() {
-                colored.insert(node.0);
+                colored.insert(node);
             }
             let event = match register {
                 Some(register) => StepEvent::Color {
                     value: code.name(node),
-                    register: self.problem.offers.name(register),
+                    register: self.input.offers.name(register),
                     optimistic,
                 },
                 None => StepEvent::ActualSpill { value: code.name(node) },
@@ -245,8 +239,8 @@ impl Coloring<'_, '_, '_> {
             self.recorder.record(code, None, event);
         }
         for value in code.values() {
-            let register = self.attempt.registers[self.node(value).index()];
-            self.attempt.registers[value.index()] = register;
+            let register = self.attempt.registers[self.node(value)];
+            self.attempt.registers[value] = register;
             if register.is_none() && self.attempt.competes(value) {
                 self.attempt.spilled.push(value);
             }
@@ -254,8 +248,8 @@ impl Coloring<'_, '_, '_> {
     }
 
     fn node(&self, mut value: VariableId) -> VariableId {
-        while self.parents[value.index()] != value {
-            value = self.parents[value.index()];
+        while self.parents[value] != value {
+            value = self.parents[value];
         }
         value
     }

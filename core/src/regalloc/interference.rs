@@ -1,11 +1,10 @@
 //! Which values cannot share a home: one is written while the other is live.
 
-use super::{Liveness, Term, ValueClass, VariableId, WorkingCode};
-use crate::flow::BitSet;
+use super::{Liveness, Term, ValueClass, VariableId, VariableSet, WorkingCode};
 
 /// For each value, its neighbours.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Interference(Vec<BitSet>);
+pub(crate) struct Interference(Vec<VariableSet>);
 
 /// Why two values interfere.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,34 +25,34 @@ pub(crate) struct ConflictFinder<'a> {
 
 impl Interference {
     /// The graph over `nodes`. Classes never interfere with each other.
-    pub fn new(code: &WorkingCode, liveness: &Liveness, nodes: &BitSet) -> Self {
+    pub fn new(code: &WorkingCode, liveness: &Liveness, nodes: &VariableSet) -> Self {
         let by_class = ValueClass::ALL.map(|class| liveness.of_class(nodes, class));
-        let mut rows = vec![BitSet::default(); code.variables.len()];
+        let mut rows = vec![VariableSet::default(); code.variables.len()];
         for (index, statement) in code.statements.iter().enumerate() {
-            for written in statement.writes().filter(|written| nodes.contains(written.0)) {
+            for written in statement.writes().filter(|&written| nodes.contains(written)) {
                 let rivals = &by_class[code.variable(written).class as usize];
-                rows[written.index()].insert_all(&in_the_way(code, liveness, index, written, rivals));
+                rows[written].insert_all(&in_the_way(code, liveness, index, written, rivals));
             }
         }
-        let columns = BitSet::transposed(&rows);
+        let columns = VariableSet::transposed(&rows);
         for (row, column) in rows.iter_mut().zip(&columns) {
             row.insert_all(column);
         }
         Self(rows)
     }
 
-    pub fn neighbors(&self, value: VariableId) -> &BitSet {
-        &self.0[value.index()]
+    pub fn neighbors(&self, value: VariableId) -> &VariableSet {
+        &self.0[value]
     }
 
     /// Hands the edges of `merged` to `kept`.
     pub fn merge(&mut self, kept: VariableId, merged: VariableId) {
-        let neighbors = std::mem::take(&mut self.0[merged.index()]);
+        let neighbors = std::mem::take(&mut self.0[merged]);
         for neighbor in neighbors.iter() {
-            self.0[neighbor as usize].remove(merged.0);
-            self.0[neighbor as usize].insert(kept.0);
+            self.0[neighbor].remove(merged);
+            self.0[neighbor].insert(kept);
         }
-        self.0[kept.index()].insert_all(&neighbors);
+        self.0[kept].insert_all(&neighbors);
     }
 }
 
@@ -61,18 +60,18 @@ impl<'a> ConflictFinder<'a> {
     pub fn new(code: &'a WorkingCode, liveness: &'a Liveness) -> Self {
         let mut writes = vec![Vec::new(); code.variables.len()];
         for (index, statement) in code.statements.iter().enumerate() {
-            statement.writes().for_each(|value| writes[value.index()].push(index));
+            statement.writes().for_each(|value| writes[value].push(index));
         }
         Self { code, liveness, writes }
     }
 
     /// The edges between a value and any of `others`, in the order in which the code causes them.
-    pub fn edges(&self, value: VariableId, others: &BitSet) -> Vec<Conflict> {
+    pub fn edges(&self, value: VariableId, others: &VariableSet) -> Vec<Conflict> {
         let mut edges = Vec::new();
-        let mut find = |written: VariableId, mut pending: BitSet| {
-            for &statement in &self.writes[written.index()] {
+        let mut find = |written: VariableId, mut pending: VariableSet| {
+            for &statement in &self.writes[written] {
                 for live in in_the_way(self.code, self.liveness, statement, written, &pending).iter() {
-                    edges.push(Conflict { statement, written, live: VariableId(live) });
+                    edges.push(Conflict { statement, written, live });
                     pending.remove(live);
                 }
                 if pending.is_empty() {
@@ -81,10 +80,10 @@ impl<'a> ConflictFinder<'a> {
             }
         };
         find(value, others.clone());
-        others.iter().for_each(|other| find(VariableId(other), BitSet::from_iter([value.0])));
+        others.iter().for_each(|other| find(other, VariableSet::from_iter([value])));
         edges.sort_unstable();
-        let mut seen = BitSet::default();
-        edges.retain(|edge| seen.insert(edge.other(value).0));
+        let mut seen = VariableSet::default();
+        edges.retain(|edge| seen.insert(edge.other(value)));
         edges
     }
 }
@@ -102,12 +101,12 @@ fn in_the_way(
     liveness: &Liveness,
     statement: usize,
     written: VariableId,
-    rivals: &BitSet,
-) -> BitSet {
+    rivals: &VariableSet,
+) -> VariableSet {
     let mut live = liveness.live_out(statement).and(rivals);
-    live.remove(written.0);
+    live.remove(written);
     if let Some((_, Term::Value(from))) = code.statements[statement].as_copy() {
-        live.remove(from.0);
+        live.remove(from);
     }
     live
 }

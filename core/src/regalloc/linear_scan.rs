@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 
 use super::registers::{hints, pick};
-use super::rounds::{Attempt, Problem, Round};
+use super::rounds::{AllocatorInput, Attempt, Round};
 use super::steps::{Candidate, Recorder, Score, StepEvent};
 use super::{Liveness, VariableId, WorkingCode};
 
@@ -20,15 +20,15 @@ pub(crate) struct Interval {
     pub end: usize,
 }
 
-pub(super) fn assign(problem: &Problem, attempt: &mut Attempt, recorder: &mut Recorder) -> Round {
+pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &mut Recorder) -> Round {
     let code = attempt.code;
     let intervals = intervals(code, attempt.liveness);
-    let hints = hints(code, problem.offers);
+    let hints = hints(code, input.offers);
     let mut active: Vec<(Interval, u8)> = Vec::new();
     let mut expired = Vec::new();
     for &current in &intervals {
         let (value, at) = (current.value, Some(current.start / 2));
-        let (class, allowed) = (code.variable(value).class, attempt.allowed[value.index()]);
+        let (class, allowed) = (code.variable(value).class, attempt.allowed[value]);
         if !attempt.competes(value) {
             continue;
         }
@@ -52,15 +52,12 @@ pub(super) fn assign(problem: &Problem, attempt: &mut Attempt, recorder: &mut Re
                 free = 1 << index;
             }
         }
-        let Some(register) = pick(class, free, hints[value.index()]) else { continue };
-        attempt.registers[value.index()] = Some(register);
+        let Some(register) = pick(class, free, hints[value]) else { continue };
+        attempt.registers[value] = Some(register);
         active.push((current, register.index));
         let expired = std::mem::take(&mut expired);
-        recorder.record(
-            code,
-            at,
-            StepEvent::Assign { value: code.name(value), register: problem.offers.name(register), expired },
-        );
+        let register = input.offers.name(register);
+        recorder.record(code, at, StepEvent::Assign { value: code.name(value), register, expired });
     }
     Round { intervals, ..Round::default() }
 }
@@ -83,11 +80,11 @@ fn intervals(code: &WorkingCode, liveness: &Liveness) -> Vec<Interval> {
     for block in liveness.flow.blocks.iter().rev() {
         let passing = liveness.live_out(block.end - 1).without(&seen);
         let mut end_at = |value: VariableId, end| {
-            if seen.insert(value.0) {
-                ends[value.index()] = end
+            if seen.insert(value) {
+                ends[value] = end
             }
         };
-        passing.iter().for_each(|value| end_at(VariableId(value), 2 * block.end - 1));
+        passing.iter().for_each(|value| end_at(value, 2 * block.end - 1));
         for index in block.clone().rev() {
             code.statements[index].writes().for_each(|value| end_at(value, 2 * index + 1));
             code.statements[index].reads().for_each(|value| end_at(value, 2 * index));
@@ -97,11 +94,11 @@ fn intervals(code: &WorkingCode, liveness: &Liveness) -> Vec<Interval> {
     for block in &liveness.flow.blocks {
         let arriving = liveness.live_in(block.start).without(&seen);
         let mut start_at = |value: VariableId, start| {
-            if seen.insert(value.0) {
-                intervals.push(Interval { value, start, end: ends[value.index()] })
+            if seen.insert(value) {
+                intervals.push(Interval { value, start, end: ends[value] })
             }
         };
-        arriving.iter().for_each(|value| start_at(VariableId(value), 2 * block.start));
+        arriving.iter().for_each(|value| start_at(value, 2 * block.start));
         for index in block.clone() {
             code.statements[index].writes().for_each(|value| start_at(value, 2 * index + 1));
         }

@@ -1,12 +1,11 @@
 //! Control flow between statements, and which values are live at each.
 //!
-//! A value is live where some path leads to a read of it without passing a write. Sets of values
-//! are [`BitSet`]s of their indices.
+//! A value is live where some path leads to a read of it without passing a write.
 
 use std::ops::Range;
 
-use super::{Statement, StatementKind, ValueClass, VariableId, WorkingCode};
-use crate::flow::{BitSet, Mentions};
+use super::{StatementKind, ValueClass, VariableId, VariableSet, WorkingCode, WorkingStatement};
+use crate::flow::{BitSet, Graph, Mentions};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StatementFlow {
@@ -57,6 +56,13 @@ impl StatementFlow {
         self.successors[statement].into_iter().flatten().map(|next| next as usize)
     }
 
+    /// Has a node for each statement. A branch's target comes before what it falls through to.
+    pub fn graph(&self) -> Graph {
+        Graph::from_successors(
+            (0..self.successors.len()).map(|index| self.successors(index).rev().collect()).collect(),
+        )
+    }
+
     /// The statements that can run right before this one.
     pub fn preceding(&self, statement: usize) -> Vec<usize> {
         let block = self.block_of(statement);
@@ -72,7 +78,7 @@ impl StatementFlow {
     }
 
     /// By block, those of the `counted` values that are live at its start.
-    pub fn live_in(&self, code: &WorkingCode, counted: &dyn Fn(VariableId) -> bool) -> Vec<BitSet> {
+    pub fn live_in(&self, code: &WorkingCode, counted: &dyn Fn(VariableId) -> bool) -> Vec<VariableSet> {
         let mut sets = self.live_out(code, counted);
         for (block, live) in self.blocks.iter().zip(&mut sets) {
             for statement in code.statements[block.clone()].iter().rev() {
@@ -82,7 +88,7 @@ impl StatementFlow {
         sets
     }
 
-    fn live_out(&self, code: &WorkingCode, counted: &dyn Fn(VariableId) -> bool) -> Vec<BitSet> {
+    fn live_out(&self, code: &WorkingCode, counted: &dyn Fn(VariableId) -> bool) -> Vec<VariableSet> {
         let mut mentions = Mentions::default();
         for (index, statement) in code.statements.iter().enumerate() {
             let block = self.block_of(index);
@@ -93,7 +99,7 @@ impl StatementFlow {
                 mentions.write(block, value.0);
             }
         }
-        mentions.live_out(&self.predecessors)
+        mentions.live_out(&self.predecessors).into_iter().map(BitSet::into_ids).collect()
     }
 }
 
@@ -101,8 +107,8 @@ impl StatementFlow {
 pub struct Liveness {
     pub flow: StatementFlow,
     /// For each block, what is live before each statement and after the last.
-    points: Vec<BitSet>,
-    vectors: BitSet,
+    points: Vec<VariableSet>,
+    vectors: VariableSet,
 }
 
 impl Liveness {
@@ -120,24 +126,24 @@ impl Liveness {
         Self { flow, points, vectors: code.set_of(&|value| code.variable(value).class == ValueClass::Vector) }
     }
 
-    pub fn live_in(&self, statement: usize) -> &BitSet {
+    pub fn live_in(&self, statement: usize) -> &VariableSet {
         &self.points[statement + self.flow.block_of(statement)]
     }
 
-    pub fn live_out(&self, statement: usize) -> &BitSet {
+    pub fn live_out(&self, statement: usize) -> &VariableSet {
         &self.points[statement + self.flow.block_of(statement) + 1]
     }
 
     pub fn is_live_in(&self, statement: usize, value: VariableId) -> bool {
-        self.live_in(statement).contains(value.0)
+        self.live_in(statement).contains(value)
     }
 
     pub fn is_live_out(&self, statement: usize, value: VariableId) -> bool {
-        self.live_out(statement).contains(value.0)
+        self.live_out(statement).contains(value)
     }
 
     /// The values of one class among these.
-    pub fn of_class(&self, values: &BitSet, class: ValueClass) -> BitSet {
+    pub fn of_class(&self, values: &VariableSet, class: ValueClass) -> VariableSet {
         match class {
             ValueClass::Scalar => values.without(&self.vectors),
             ValueClass::Vector => values.and(&self.vectors),
@@ -147,7 +153,7 @@ impl Liveness {
     /// How many registers of a class a statement needs if nothing is spilled. A result takes one
     /// even when nobody reads it.
     pub fn pressure(&self, code: &WorkingCode, statement: usize, class: ValueClass) -> usize {
-        let count = |values: &BitSet| {
+        let count = |values: &VariableSet| {
             let vectors = values.and(&self.vectors).len();
             if class == ValueClass::Vector { vectors } else { values.len() - vectors }
         };
@@ -157,15 +163,19 @@ impl Liveness {
     }
 
     /// For each value, the first statement that it has to outlive, of those that `counts` accepts.
-    pub fn first_outlived(&self, code: &WorkingCode, counts: fn(&Statement) -> bool) -> Vec<Option<usize>> {
-        let (mut first, mut seen) = (vec![None; code.variables.len()], BitSet::default());
+    pub fn first_outlived(
+        &self,
+        code: &WorkingCode,
+        counts: fn(&WorkingStatement) -> bool,
+    ) -> Vec<Option<usize>> {
+        let (mut first, mut seen) = (vec![None; code.variables.len()], VariableSet::default());
         for (index, statement) in code.statements.iter().enumerate() {
             if !counts(statement) {
                 continue;
             }
             for value in self.live_out(index).without(&seen).iter() {
-                if statement.result() != Some(VariableId(value)) {
-                    first[value as usize] = Some(index);
+                if statement.result() != Some(value) {
+                    first[value] = Some(index);
                     seen.insert(value);
                 }
             }
@@ -175,11 +185,11 @@ impl Liveness {
 }
 
 /// Turns what is live after a statement into what is live before it.
-fn step_back(statement: &Statement, live: &mut BitSet, counted: &dyn Fn(VariableId) -> bool) {
+fn step_back(statement: &WorkingStatement, live: &mut VariableSet, counted: &dyn Fn(VariableId) -> bool) {
     for value in statement.writes() {
-        live.remove(value.0);
+        live.remove(value);
     }
     for value in statement.reads().filter(|&value| counted(value)) {
-        live.insert(value.0);
+        live.insert(value);
     }
 }

@@ -8,6 +8,7 @@ mod linear_scan;
 mod liveness;
 mod nest;
 mod next_use;
+mod operand_view;
 mod registers;
 mod rounds;
 mod slots;
@@ -15,13 +16,12 @@ pub mod steps;
 #[cfg(test)]
 mod tests;
 mod traffic;
-mod view;
 
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-pub use self::code::{OfferedRegister, SourcePoint, Statement, ValueHome, WorkingCode};
+pub use self::code::{OfferedRegister, SourcePoint, ValueHome, WorkingCode, WorkingStatement};
 pub(crate) use self::coloring::SpillCost;
 pub(crate) use self::interference::{Conflict, ConflictFinder, Interference};
 pub(crate) use self::linear_scan::Interval;
@@ -29,16 +29,16 @@ pub use self::liveness::{Liveness, StatementFlow};
 use self::nest::LoopNest;
 pub use self::nest::MAX_LOOP_DEPTH;
 use self::next_use::Distances;
+pub use self::operand_view::{
+    Constraint, LabelId, OperandView, StatementKind, StatementOperand, StatementOperands, Term, ValueClass,
+    ValueKind, Variable, VariableId, VariableSet,
+};
 pub use self::registers::{Offer, Offers, RegisterFile};
-use self::rounds::Problem;
+use self::rounds::AllocatorInput;
 pub use self::rounds::Round;
 pub use self::slots::SpillSlot;
 use self::steps::{AllocatorStep, Overrule, Recorder, StepEvent};
 pub use self::traffic::Traffic;
-pub use self::view::{
-    Constraint, LabelId, Operand, OperandView, Operands, StatementKind, Term, ValueClass, ValueKind,
-    Variable, VariableId,
-};
 use crate::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,35 +101,27 @@ impl AnalysedFunction {
 
     pub fn allocate(&self, request: Request) -> Result<AllocatedFunction> {
         let Self { code, liveness, nest, distances } = self;
-        let callee_saved = request.callee_saved && code.statements.iter().any(Statement::is_call);
+        let callee_saved = request.callee_saved && code.statements.iter().any(WorkingStatement::is_call);
         let offers = Offers(request.files.map(|(file, count)| file.offer(count, callee_saved)));
         registers::check_enough(code, &offers, request.files[ValueClass::Vector as usize].0.size() > 0)?;
 
         let constants = if request.rematerialize { code.constants() } else { Vec::new() };
-        let problem = Problem { code, liveness, nest, offers: &offers, constants: &constants };
+        let input = AllocatorInput { code, liveness, nest, offers: &offers, constants: &constants };
         let mut recorder = Recorder::new(request.overrules);
         let (rounds, mut code) = match request.algorithm {
-            Algorithm::LinearScan => rounds::allocate(&problem, linear_scan::assign, &mut recorder),
-            Algorithm::GraphColoring => rounds::allocate(&problem, coloring::assign, &mut recorder),
+            Algorithm::LinearScan => rounds::allocate(&input, linear_scan::assign, &mut recorder),
+            Algorithm::GraphColoring => rounds::allocate(&input, coloring::assign, &mut recorder),
             Algorithm::NextUse => {
                 let distances = distances.get_or_init(|| Arc::new(Distances::new(code, liveness, nest)));
-                next_use::allocate(&problem, distances, &mut recorder)
+                next_use::allocate(&input, distances, &mut recorder)
             }
         };
 
         let slots = slots::number(&mut code, request.share_slots);
         let Traffic { stores, reloads } = Traffic::of(&code, &|_| 1);
-        let finish =
-            StepEvent::Finish { stores: stores as usize, reloads: reloads as usize, slots: slots.len() };
-        recorder.record(&code, None, finish);
-        Ok(AllocatedFunction {
-            algorithm: request.algorithm,
-            offers,
-            rounds,
-            steps: recorder.steps,
-            code,
-            slots,
-        })
+        recorder.record(&code, None, StepEvent::Finish { stores, reloads, slots: slots.len() });
+        let (algorithm, steps) = (request.algorithm, recorder.steps);
+        Ok(AllocatedFunction { algorithm, offers, rounds, steps, code, slots })
     }
 }
 

@@ -16,14 +16,11 @@ pub struct LoopNest {
 
 impl LoopNest {
     pub(super) fn new(code: &WorkingCode, flow: &StatementFlow) -> Result<Self> {
-        let statements = code.statements.len();
         // A successor that is visited first comes last in the order: a branch's target before what it
         // falls through to and, once loops are known, the way out of a loop before the rest of it.
-        let graph = Graph::from_successors(
-            (0..statements).map(|index| flow.successors(index).rev().collect()).collect(),
-        );
+        let graph = flow.graph();
         let loops = Loops::compute(&graph, &Dominators::compute(&graph));
-        let mut bodies = vec![Vec::new(); statements];
+        let mut bodies = vec![Vec::new(); code.statements.len()];
         for (index, statement) in code.statements.iter().enumerate() {
             if loops.depth(index) > MAX_LOOP_DEPTH {
                 let message = format!("loops may be nested {MAX_LOOP_DEPTH} deep");

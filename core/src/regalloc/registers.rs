@@ -3,7 +3,7 @@
 use arcstr::ArcStr;
 
 use super::steps::{Named, NamedRegister};
-use super::{Constraint, OfferedRegister, Operand, ValueClass, WorkingCode};
+use super::{Constraint, OfferedRegister, StatementOperand, ValueClass, WorkingCode};
 use crate::{Error, Result};
 
 /// The registers of one class that a target can give out, by their numbers on the machine.
@@ -84,17 +84,17 @@ impl Offers {
 /// The hinted register if it is in the set, and otherwise the lowest.
 pub(super) fn pick(class: ValueClass, free: u64, hint: Option<u8>) -> Option<OfferedRegister> {
     let index = hint.filter(|hint| free >> hint & 1 == 1).unwrap_or(free.trailing_zeros() as u8);
-    (free != 0).then_some(OfferedRegister { class, index })
+    if free == 0 { None } else { Some(OfferedRegister { class, index }) }
 }
 
 /// For each value, a register worth trying first: a parameter likes to stay where it arrives.
 pub(super) fn hints(code: &WorkingCode, offers: &Offers) -> Vec<Option<u8>> {
     let mut hints = vec![None; code.variables.len()];
     for operand in &code.statements[0].operands {
-        if let Operand::Write(value, Constraint::ArrivesIn(index)) = *operand
+        if let StatementOperand::Write(value, Constraint::ArrivesIn(index)) = *operand
             && usize::from(index) < offers.of(code.variable(value).class).volatile
         {
-            hints[value.index()] = Some(index);
+            hints[value] = Some(index);
         }
     }
     hints

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use super::code::{SOME_SLOT, copy_operands};
 use super::steps::{Recorder, StepEvent};
 use super::{
-    Constraint, Distances, Interference, Interval, Liveness, LoopNest, OfferedRegister, Offers, Operand,
-    SpillCost, Statement, StatementKind, Term, ValueHome, Variable, VariableId, WorkingCode,
+    Constraint, Distances, Interference, Interval, Liveness, LoopNest, OfferedRegister, Offers, SpillCost,
+    StatementKind, StatementOperand, Term, ValueHome, Variable, VariableId, WorkingCode, WorkingStatement,
 };
 
 /// The code that one round worked on, and what its picture is drawn from.
@@ -28,7 +28,7 @@ pub struct Round {
 }
 
 /// What every allocator is given.
-pub(super) struct Problem<'a> {
+pub(super) struct AllocatorInput<'a> {
     pub code: &'a WorkingCode,
     pub liveness: &'a Liveness,
     pub nest: &'a LoopNest,
@@ -47,36 +47,29 @@ pub(super) struct Attempt<'a> {
     pub spilled: Vec<VariableId>,
 }
 
-type Assign = fn(&Problem, &mut Attempt, &mut Recorder) -> Round;
+type Assign = fn(&AllocatorInput, &mut Attempt, &mut Recorder) -> Round;
 
 /// Returns the rounds, and the last one's code with a home for every value.
 pub(super) fn allocate(
-    problem: &Problem,
+    input: &AllocatorInput,
     assign: Assign,
     recorder: &mut Recorder,
 ) -> (Vec<Round>, WorkingCode) {
     let mut rounds = Vec::new();
-    let mut code = problem.code.clone();
+    let mut code = input.code.clone();
     let mut spilled = Vec::new();
     loop {
         recorder.round = rounds.len();
         let (constant, stored): (Vec<VariableId>, Vec<VariableId>) =
-            spilled.iter().partition(|&&value| problem.constant(value).is_some());
+            spilled.iter().partition(|&&value| input.constant(value).is_some());
         let names = |values: Vec<VariableId>| values.into_iter().map(|value| code.name(value)).collect();
-        recorder.record(
-            &code,
-            None,
-            StepEvent::Start { spilled: names(stored), rematerialized: names(constant) },
-        );
+        let start = StepEvent::Start { spilled: names(stored), rematerialized: names(constant) };
+        recorder.record(&code, None, start);
 
-        let liveness = if rounds.is_empty() { problem.liveness } else { &Liveness::new(&code) };
-        let mut attempt = Attempt::new(&code, liveness, problem.offers, recorder);
-        let round = assign(problem, &mut attempt, recorder);
-        let mut next = WorkingCode {
-            statements: Vec::new(),
-            variables: code.variables.clone(),
-            labels: code.labels.clone(),
-        };
+        let liveness = if rounds.is_empty() { input.liveness } else { &Liveness::new(&code) };
+        let mut attempt = Attempt::new(&code, liveness, input.offers, recorder);
+        let round = assign(input, &mut attempt, recorder);
+        let mut next = code.without_statements();
         if attempt.spilled.is_empty() {
             for (variable, register) in next.variables.iter_mut().zip(attempt.registers) {
                 variable.home = variable.home.or(register.map(ValueHome::Register));
@@ -86,13 +79,13 @@ pub(super) fn allocate(
             return (rounds, next);
         }
         spilled = attempt.spilled;
-        write_spill_code(problem, &code, liveness, &spilled, &mut next);
+        write_spill_code(input, &code, liveness, &spilled, &mut next);
         rounds.push(Round { code, ..round });
         code = next;
     }
 }
 
-impl Problem<'_> {
+impl AllocatorInput<'_> {
     pub fn constant(&self, value: VariableId) -> Option<i32> {
         self.constants.get(value.index()).copied().flatten()
     }
@@ -111,13 +104,13 @@ impl<'a> Attempt<'a> {
         };
         let mut written = vec![false; count];
         for statement in &code.statements {
-            statement.writes().for_each(|value| written[value.index()] = true);
+            statement.writes().for_each(|value| written[value] = true);
         }
-        for (value, call) in code.values().zip(liveness.first_outlived(code, Statement::is_call)) {
-            if !written[value.index()] || code.in_slot(value) {
+        for (value, call) in code.values().zip(liveness.first_outlived(code, WorkingStatement::is_call)) {
+            if !written[value] || code.in_slot(value) {
                 continue;
             }
-            attempt.allowed[value.index()] = offers.allowed(code.variable(value).class, call.is_some());
+            attempt.allowed[value] = offers.allowed(code.variable(value).class, call.is_some());
             if !attempt.competes(value) {
                 recorder.record(code, call, StepEvent::Clobbered { value: code.name(value) });
                 attempt.spilled.push(value);
@@ -127,14 +120,14 @@ impl<'a> Attempt<'a> {
     }
 
     pub fn competes(&self, value: VariableId) -> bool {
-        self.allowed[value.index()] != 0
+        self.allowed[value] != 0
     }
 }
 
 /// Fills `next` with `code`, in which each spilled value passes through a fresh temporary
 /// wherever it has to be in a register.
 fn write_spill_code(
-    problem: &Problem,
+    input: &AllocatorInput,
     code: &WorkingCode,
     liveness: &Liveness,
     spilled: &[VariableId],
@@ -142,32 +135,32 @@ fn write_spill_code(
 ) {
     let mut constants = vec![None; code.variables.len()];
     for &value in spilled {
-        constants[value.index()] = problem.constant(value);
-        if problem.constant(value).is_none() {
-            next.variables[value.index()].home = Some(SOME_SLOT);
+        constants[value] = input.constant(value);
+        if input.constant(value).is_none() {
+            next.variables[value].home = Some(SOME_SLOT);
         }
     }
     let mut temporaries = vec![0; code.variables.len()];
     for value in code.variables.iter().filter_map(|variable| variable.carries) {
-        temporaries[value.index()] += 1;
+        temporaries[value] += 1;
     }
     let mut temporary = |next: &mut WorkingCode, value: VariableId| {
-        temporaries[value.index()] += 1;
-        let name = format!("{}.{}", code.variable(value).name, temporaries[value.index()]).into();
+        temporaries[value] += 1;
+        let name = format!("{}.{}", code.variable(value).name, temporaries[value]).into();
         next.add_variable(Variable { name, carries: Some(value), home: None, ..code.variable(value).clone() })
     };
     for (index, statement) in code.statements.iter().enumerate() {
-        if statement.result().is_some_and(|to| constants[to.index()].is_some()) {
+        if statement.result().is_some_and(|to| constants[to].is_some()) {
             continue;
         }
-        let copy = |to, from| Statement {
+        let copy = |to, from| WorkingStatement {
             kind: StatementKind::Copy,
             operands: copy_operands(to, from),
             ..*statement
         };
         let mut rewritten = statement.clone();
         for value in statement.distinct_reads() {
-            let mut from = constants[value.index()].map_or(Term::Value(value), Term::Constant);
+            let mut from = constants[value].map_or(Term::Value(value), Term::Constant);
             let is_away = next.in_slot(value) || from.value().is_none();
             let needs_temporary = match statement.as_copy() {
                 Some((to, _)) => next.in_slot(value) && !is_direct(next, value, Some(to)),
@@ -186,12 +179,14 @@ fn write_spill_code(
         {
             let needs_temporary = match rewritten.as_copy() {
                 Some((_, from)) => !is_direct(next, to, from.value()),
-                None => rewritten.operands.contains(&Operand::Write(to, Constraint::Register)),
+                None => rewritten.operands.contains(&StatementOperand::Write(to, Constraint::Register)),
             };
             if needs_temporary {
                 let from = temporary(next, to);
                 rewritten.map_writes(|_| from);
-                store = liveness.is_live_out(index, to).then(|| copy(to, Term::Value(from)));
+                if liveness.is_live_out(index, to) {
+                    store = Some(copy(to, Term::Value(from)));
+                }
             }
         }
         next.statements.push(rewritten);

@@ -4,9 +4,7 @@
 use arcstr::ArcStr;
 use serde::Serialize;
 
-use super::{
-    AllocatedFunction, Interference, Liveness, ValueClass, ValueHome, ValueKind, VariableId, WorkingCode,
-};
+use super::{AllocatedFunction, Interference, Liveness, ValueClass, ValueHome, ValueKind, WorkingCode};
 use crate::mir::FrameIndex;
 
 /// A spill slot. Its position in the list is its frame index.
@@ -28,15 +26,15 @@ impl AllocatedFunction {
 
 pub(super) fn number(code: &mut WorkingCode, share: bool) -> Vec<SpillSlot> {
     let spilled = code.set_of(&|value| code.in_slot(value));
-    let graph = share.then(|| Interference::new(code, &Liveness::new(code), &spilled));
+    let graph = if share { Some(Interference::new(code, &Liveness::new(code), &spilled)) } else { None };
     let mut slots: Vec<SpillSlot> = Vec::new();
     let mut numbers: Vec<Option<usize>> = vec![None; code.variables.len()];
-    for value in spilled.iter().map(VariableId) {
-        let variable = &mut code.variables[value.index()];
+    for value in spilled.iter() {
+        let variable = &mut code.variables[value];
         let shared = graph.as_ref().and_then(|graph| {
             let mut free: Vec<bool> =
                 slots.iter().map(|slot| (slot.class, slot.kind) == (variable.class, variable.kind)).collect();
-            let taken = graph.neighbors(value).iter().filter_map(|neighbor| numbers[neighbor as usize]);
+            let taken = graph.neighbors(value).iter().filter_map(|neighbor| numbers[neighbor]);
             taken.for_each(|number| free[number] = false);
             free.iter().position(|&free| free)
         });
@@ -45,7 +43,7 @@ pub(super) fn number(code: &mut WorkingCode, share: bool) -> Vec<SpillSlot> {
             slots.len() - 1
         });
         slots[number].values.push(variable.name.clone());
-        numbers[value.index()] = Some(number);
+        numbers[value] = Some(number);
         variable.home = Some(ValueHome::Slot(FrameIndex(number as i32)));
     }
     slots

@@ -6,12 +6,12 @@ use super::StatementKind::{Branch, Entry, Plain, Return};
 use super::steps::Distance;
 use super::*;
 
-struct Bare(Vec<Variable>, Vec<ArcStr>, Vec<BareStatement>);
+struct BareFunction(Vec<Variable>, Vec<ArcStr>, Vec<BareStatement>);
 
 /// Its kind, what it writes, and what it reads under which constraint.
 type BareStatement = (StatementKind, Vec<u32>, Vec<(u32, Constraint)>);
 
-impl OperandView for Bare {
+impl OperandView for BareFunction {
     fn variables(&self) -> &[Variable] {
         &self.0
     }
@@ -32,18 +32,19 @@ impl OperandView for Bare {
         self.2[statement].0
     }
 
-    fn operands(&self, statement: usize) -> Operands {
+    fn operands(&self, statement: usize) -> StatementOperands {
         let (_, writes, reads) = &self.2[statement];
-        let read = |&(value, constraint)| Operand::Read(Term::Value(VariableId(value)), constraint);
-        let writes = writes.iter().map(|&value| Operand::Write(VariableId(value), Constraint::Register));
+        let read = |&(value, constraint)| StatementOperand::Read(Term::Value(VariableId(value)), constraint);
+        let writes =
+            writes.iter().map(|&value| StatementOperand::Write(VariableId(value), Constraint::Register));
         writes.chain(reads.iter().map(read)).collect()
     }
 }
 
 /// Its entry writes all of its variables.
-fn bare(count: u32) -> Bare {
+fn bare(count: u32) -> BareFunction {
     let variables = (0..count).map(|number| Variable::new(format!("v{number}").into()));
-    Bare(variables.collect(), vec!["l".into(); 12], vec![(Entry, (0..count).collect(), vec![])])
+    BareFunction(variables.collect(), vec!["l".into(); 12], vec![(Entry, (0..count).collect(), vec![])])
 }
 
 #[test]
@@ -69,7 +70,7 @@ fn only_an_operand_that_needs_a_register_takes_one() {
 }
 
 /// 150 variables, so three rows of distances, in 12 blocks that branch anywhere.
-fn tangle(seed: u32) -> Bare {
+fn tangle(seed: u32) -> BareFunction {
     let mut function = bare(150);
     let pick = |salt: u32, count: u32| (seed + salt).pow(2) % 1009 % count;
     for line in 0..72 {
@@ -101,7 +102,10 @@ fn every_distance_is_one_more_than_the_nearest_after_it() {
                 let after = liveness.flow.successors(index).filter_map(through).min();
                 let now = statement.reads().any(|read| read == value).then(Distance::default);
                 let before = now.or(after.filter(|_| statement.writes().all(|written| written != value)));
-                assert_eq!([false, true].map(|past| distances.at(index, past, value)), [before, after]);
+                assert_eq!(
+                    [false, true].map(|has_read| distances.at(index, has_read, value)),
+                    [before, after]
+                );
                 assert_eq!(before.is_some(), liveness.is_live_in(index, value));
             }
         }

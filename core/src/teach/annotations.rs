@@ -3,8 +3,7 @@
 use arcstr::ArcStr;
 
 use super::CompiledProgram;
-use crate::flow::BitSet;
-use crate::regalloc::{AnalysedFunction, ValueClass};
+use crate::regalloc::{AnalysedFunction, ValueClass, VariableId, VariableSet};
 
 /// What is known about each line that has a statement.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,7 +19,7 @@ struct LineSets {
     line: u32,
     function: usize,
     /// In, then out.
-    live: [BitSet; 2],
+    live: [VariableSet; 2],
     /// By class.
     pressure: [usize; 2],
 }
@@ -60,7 +59,7 @@ impl Annotations {
     /// The names of what is live into a line, and out of it.
     pub fn live(&self, line: u32) -> Option<[String; 2]> {
         let LineSets { function, live, .. } = self.sets(line)?;
-        let name = |value: u32| self.names[*function][value as usize].as_str();
+        let name = |value: VariableId| self.names[*function][value].as_str();
         Some(live.each_ref().map(|values| values.iter().map(name).collect::<Vec<_>>().join(" ")))
     }
 

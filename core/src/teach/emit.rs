@@ -3,10 +3,10 @@
 
 use super::program::{Operation, SourceFunction};
 use crate::backend::{Backend, BodyText, FunctionFacts, Location, MachineOperation, Signature};
-use crate::flow::BitSet;
 use crate::mir::BlockId;
 use crate::regalloc::{
-    Offers, StatementFlow, StatementKind, Term, ValueClass, ValueHome, ValueKind, VariableId, WorkingCode,
+    Offers, StatementFlow, StatementKind, Term, ValueClass, ValueHome, ValueKind, VariableId, VariableSet,
+    WorkingCode,
 };
 use crate::words::join;
 
@@ -23,7 +23,7 @@ pub(super) struct MirWriter<'a> {
     pub signatures: &'a [Signature],
     pub source: &'a SourceFunction,
     pub offers: &'a Offers,
-    pub frame: &'a FunctionFacts<'a>,
+    pub facts: &'a FunctionFacts<'a>,
     pub code: &'a WorkingCode,
     pub flow: StatementFlow,
 }
@@ -31,10 +31,10 @@ pub(super) struct MirWriter<'a> {
 impl MirWriter<'_> {
     /// Appends the function's YAML document, and returns the source line of each instruction.
     pub fn document(&self, text: &mut String) -> Vec<u32> {
-        *text += &format!("---\nname: '{}'\ntracksRegLiveness: true\n", self.frame.signature.name);
-        *text += &self.backend.properties(self.frame);
-        *text += if self.frame.slots.is_empty() { "stack: []\n" } else { "stack:\n" };
-        for (id, slot) in self.frame.slots.iter().enumerate() {
+        *text += &format!("---\nname: '{}'\ntracksRegLiveness: true\n", self.facts.signature.name);
+        *text += &self.backend.properties(self.facts);
+        *text += if self.facts.slots.is_empty() { "stack: []\n" } else { "stack:\n" };
+        for (id, slot) in self.facts.slots.iter().enumerate() {
             *text += &format!("  - {{ id: {id}, type: spill-slot, {} }}\n", self.backend.slot(slot));
         }
         let body = self.body();
@@ -55,7 +55,7 @@ impl MirWriter<'_> {
         body
     }
 
-    fn block_header(&self, block: usize, live_in: &BitSet) -> String {
+    fn block_header(&self, block: usize, live_in: &VariableSet) -> String {
         let flow = &self.flow;
         let (first, last) = (flow.blocks[block].start, flow.blocks[block].end - 1);
         let mut successors: Vec<usize> = flow.successors(last).map(|next| flow.block_of(next)).collect();
@@ -63,12 +63,12 @@ impl MirWriter<'_> {
         let places: Vec<(Location, VariableId)> = if first == 0
             && let Operation::Enter(inputs) = self.source.operation_of(&self.code.statements[0])
         {
-            inputs.iter().map(|&(value, input)| (self.backend.input(self.frame, input), value)).collect()
+            inputs.iter().map(|&(value, input)| (self.backend.input(self.facts, input), value)).collect()
         } else {
-            live_in.iter().map(VariableId).map(|value| (self.home(value), value)).collect()
+            live_in.iter().map(|value| (self.home(value), value)).collect()
         };
         let mut live: Vec<String> =
-            self.backend.also_live(self.frame, first == 0).iter().map(|&name| name.to_owned()).collect();
+            self.backend.also_live(self.facts, first == 0).iter().map(|&name| name.to_owned()).collect();
         for (location, value) in places {
             if let Location::Register(class, number) = location {
                 let name = self.backend.spell(class, number, self.code.variable(value).kind);
@@ -88,7 +88,7 @@ impl MirWriter<'_> {
     }
 
     fn statement(&self, body: &mut BodyText, index: usize) {
-        let select = |body: &mut BodyText, instruction| self.backend.select(self.frame, body, instruction);
+        let select = |body: &mut BodyText, instruction| self.backend.select(self.facts, body, instruction);
         let assign =
             |to: VariableId, from| PendingMove { to: self.home(to), from, kind: self.code.variable(to).kind };
         let at = |operand| self.location(operand);
@@ -100,7 +100,7 @@ impl MirWriter<'_> {
         let instruction = match self.source.operation_of(statement) {
             Operation::Enter(inputs) => {
                 select(body, MachineOperation::Enter);
-                let input = |&(to, input): &_| assign(to, self.backend.input(self.frame, input));
+                let input = |&(to, input): &_| assign(to, self.backend.input(self.facts, input));
                 return self.moves(body, inputs.iter().map(input).collect());
             }
             Operation::Call { to, callee, arguments } => {
@@ -135,14 +135,14 @@ impl MirWriter<'_> {
     }
 
     fn call(&self, body: &mut BodyText, callee: &Signature, arguments: &[Term]) {
-        self.backend.select(self.frame, body, MachineOperation::PrepareCall(callee));
+        self.backend.select(self.facts, body, MachineOperation::PrepareCall(callee));
         let mut moves = Vec::new();
         for (position, (&argument, parameter)) in arguments.iter().zip(&callee.parameters).enumerate() {
             let (to, from) = (self.backend.argument(position), self.location(argument));
             moves.push(PendingMove { to, from, kind: parameter.kind });
         }
         self.moves(body, moves);
-        self.backend.select(self.frame, body, MachineOperation::Call(callee));
+        self.backend.select(self.facts, body, MachineOperation::Call(callee));
     }
 
     /// Writes a location only once nothing is left to read it. When every move waits for another
@@ -159,7 +159,7 @@ impl MirWriter<'_> {
                 moves[0].from = Location::Register(class, self.backend.registers(class).scratch);
                 PendingMove { to: moves[0].from, ..first }
             };
-            self.backend.select(self.frame, body, MachineOperation::Move { to, from, kind });
+            self.backend.select(self.facts, body, MachineOperation::Move { to, from, kind });
         }
     }
 

@@ -4,11 +4,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::CompiledProgram;
-use super::program::{FunctionId, Operation, SourceProgram};
+use super::program::{FunctionId, Operation, SourceFunction};
 use crate::Error;
 use crate::backend::simulator::{PerThread, THREADS, stand_in};
 use crate::backend::{EntryValue, Signature};
-use crate::regalloc::{AnalysedFunction, SourcePoint, Term, ValueKind};
+use crate::regalloc::{SourcePoint, Term, ValueKind};
 use crate::words::join;
 
 pub const MAX_STEPS: u32 = 100_000;
@@ -34,11 +34,17 @@ pub struct RunOutcome {
 
 /// How often each statement of each function ran, and how often it jumped.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Profile(Vec<Vec<(u32, u32)>>);
+pub struct Profile(Vec<Vec<StatementCounts>>);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct StatementCounts {
+    ran: u32,
+    jumped: u32,
+}
 
 impl Profile {
     pub fn count(&self, function: usize, origin: SourcePoint) -> u32 {
-        let (ran, jumped) = self.0[function][origin.statement()];
+        let StatementCounts { ran, jumped } = self.0[function][origin.statement()];
         match origin {
             SourcePoint::With(_) => ran,
             SourcePoint::Taken(_) => jumped,
@@ -70,15 +76,10 @@ impl CompiledProgram {
         let line = program.functions[function].statements[0].line;
         check_arguments(&program.signatures[function], arguments)
             .map_err(|message| Error::invalid(line, message))?;
-        let mut interpreter = Interpreter {
-            program,
-            analyses: &self.analyses,
-            arguments: arguments.to_vec(),
-            profile: Profile(
-                program.functions.iter().map(|code| vec![(0, 0); code.statements.len()]).collect(),
-            ),
-            steps: 0,
-        };
+        let counts = |code: &SourceFunction| vec![StatementCounts::default(); code.statements.len()];
+        let profile = Profile(program.functions.iter().map(counts).collect());
+        let mut interpreter =
+            Interpreter { compiled: self, arguments: arguments.to_vec(), profile, steps: 0 };
         // An array is passed as its position among the arguments.
         let passed = arguments.iter().zip(0..).map(|(argument, position)| match argument {
             Argument::Integer(integer) => [*integer; THREADS],
@@ -109,8 +110,7 @@ fn check_arguments(signature: &Signature, arguments: &[Argument]) -> Result<(), 
 }
 
 struct Interpreter<'a> {
-    program: &'a SourceProgram,
-    analyses: &'a [AnalysedFunction],
+    compiled: &'a CompiledProgram,
     arguments: Vec<Argument>,
     profile: Profile,
     steps: u32,
@@ -118,9 +118,9 @@ struct Interpreter<'a> {
 
 impl Interpreter<'_> {
     fn call(&mut self, callee: FunctionId, passed: &[PerThread], depth: usize) -> Result<PerThread, Error> {
-        let function = callee.index();
-        let Some(code) = self.program.functions.get(function) else {
-            let signature = &self.program.signatures[function];
+        let (function, compiled) = (callee.index(), self.compiled);
+        let Some(code) = compiled.program.functions.get(function) else {
+            let signature = &compiled.program.signatures[function];
             return Ok(std::array::from_fn(|lane| stand_in(signature, &|position| passed[position][lane])));
         };
         let mut values = vec![[0; THREADS]; code.variables.len()];
@@ -128,16 +128,15 @@ impl Interpreter<'_> {
         loop {
             let statement = &code.statements[index];
             let fault = |message| Error::invalid(statement.line, message);
-            self.profile.0[function][index].0 += 1;
+            self.profile.0[function][index].ran += 1;
             self.steps += 1;
             if self.steps > MAX_STEPS {
-                return Err(Error::limit(
-                    statement.line,
-                    format!("the run was stopped here after {MAX_STEPS} statements; does the loop end?"),
-                ));
+                let message =
+                    format!("the run was stopped here after {MAX_STEPS} statements; does the loop end?");
+                return Err(Error::limit(statement.line, message));
             }
             let read = |operand: Term| match operand {
-                Term::Value(value) => values[value.index()],
+                Term::Value(value) => values[value],
                 Term::Constant(constant) => [constant; THREADS],
             };
             let mut result = [0; THREADS];
@@ -145,7 +144,7 @@ impl Interpreter<'_> {
             match statement.operation {
                 Operation::Enter(ref inputs) => {
                     for &(value, input) in inputs {
-                        values[value.index()] = match input {
+                        values[value] = match input {
                             EntryValue::Parameter(position) => passed[position],
                             EntryValue::Thread => std::array::from_fn(|lane| lane as i32),
                         };
@@ -158,19 +157,17 @@ impl Interpreter<'_> {
                 }
                 Operation::Load { array, index, .. } => {
                     for (result, index) in result.iter_mut().zip(read(index)) {
-                        *result = *self.element(values[array.index()], index).map_err(fault)?;
+                        *result = *self.element(values[array], index).map_err(fault)?;
                     }
                 }
                 Operation::Store { array, index, value } => {
                     for (value, index) in read(value).into_iter().zip(read(index)) {
-                        *self.element(values[array.index()], index).map_err(fault)? = value;
+                        *self.element(values[array], index).map_err(fault)? = value;
                     }
                 }
                 Operation::Call { .. } if depth == MAX_CALL_DEPTH => {
-                    return Err(Error::limit(
-                        statement.line,
-                        format!("the run was stopped here, {MAX_CALL_DEPTH} calls deep"),
-                    ));
+                    let message = format!("the run was stopped here, {MAX_CALL_DEPTH} calls deep");
+                    return Err(Error::limit(statement.line, message));
                 }
                 Operation::Call { callee, ref arguments, .. } => {
                     let passed: Vec<PerThread> = arguments.iter().copied().map(read).collect();
@@ -182,12 +179,12 @@ impl Interpreter<'_> {
                 Operation::Jump(_) => jumps = true,
                 Operation::Return(result) => return Ok(result.map_or([0; THREADS], read)),
             }
-            let analysed = &self.analyses[function];
+            let analysed = &compiled.analyses[function];
             if let Some(to) = analysed.code.statements[index].result() {
-                values[to.index()] = result;
+                values[to] = result;
             }
             if jumps && let Some(target) = analysed.liveness.flow.target(index) {
-                self.profile.0[function][index].1 += 1;
+                self.profile.0[function][index].jumped += 1;
                 index = target;
             } else {
                 index += 1;

@@ -35,20 +35,21 @@ impl Allocation {
     /// The MIR before any lowering, and the source line of each of its instructions.
     pub fn emit(&self) -> (String, Vec<Vec<u32>>) {
         let (backend, program) = (self.compiled.backend, &self.compiled.program);
-        let frames = self.frames();
-        let mut text = backend.module(&program.signatures, &frames);
+        let all_facts = self.all_facts();
+        let mut text = backend.module(&program.signatures, &all_facts);
         let mut lines = Vec::new();
         for (index, AllocatedFunction { offers, code, .. }) in self.functions.iter().enumerate() {
-            let (source, frame, flow) = (&program.functions[index], &frames[index], StatementFlow::new(code));
+            let (source, facts, flow) =
+                (&program.functions[index], &all_facts[index], StatementFlow::new(code));
             let signatures = &program.signatures;
             lines.push(
-                MirWriter { backend, signatures, source, offers, frame, code, flow }.document(&mut text),
+                MirWriter { backend, signatures, source, offers, facts, code, flow }.document(&mut text),
             );
         }
         (text, lines)
     }
 
-    fn frames(&self) -> Vec<FunctionFacts<'_>> {
+    fn all_facts(&self) -> Vec<FunctionFacts<'_>> {
         let program = &self.compiled.program;
         let (mut called, mut read_only) = (vec![false; program.signatures.len()], true);
         let mut widest_calls = vec![None; program.functions.len()];
@@ -62,14 +63,14 @@ impl Allocation {
                 }
             }
         }
-        let frame = |index: usize| FunctionFacts {
+        let facts = |index: usize| FunctionFacts {
             signature: &program.signatures[index],
             is_root: !called[index],
             widest_call: widest_calls[index],
             read_only,
             slots: &self.functions[index].slots,
         };
-        (0..self.functions.len()).map(frame).collect()
+        (0..self.functions.len()).map(facts).collect()
     }
 
     fn lower_function(

@@ -17,8 +17,6 @@ mod options;
 pub mod pictures;
 pub mod program;
 pub mod run;
-#[cfg(test)]
-mod tests;
 mod traffic;
 
 use std::sync::Arc;

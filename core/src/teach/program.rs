@@ -4,7 +4,8 @@ use arcstr::ArcStr;
 
 use crate::backend::{EntryValue, Operator, Relation, Signature};
 use crate::regalloc::{
-    Constraint, LabelId, Operand, OperandView, Operands, Statement, StatementKind, Term, Variable, VariableId,
+    Constraint, LabelId, OperandView, StatementKind, StatementOperand, StatementOperands, Term, Variable,
+    VariableId, WorkingStatement,
 };
 
 /// The functions of one source text.
@@ -61,7 +62,7 @@ impl SourceFunction {
     }
 
     /// What a statement of the allocator's code does, in that code's variables. It is no parallel copy.
-    pub fn operation_of(&self, statement: &Statement) -> Operation {
+    pub fn operation_of(&self, statement: &WorkingStatement) -> Operation {
         let mut operation = match (statement.kind, statement.as_copy()) {
             (_, Some((to, from))) => return Operation::Copy { to, from },
             (StatementKind::Label(label), _) => return Operation::Label(label),
@@ -98,8 +99,8 @@ impl OperandView for SourceFunction {
         self.statements[statement].operation.kind()
     }
 
-    fn operands(&self, statement: usize) -> Operands {
-        let mut operands = Operands::new();
+    fn operands(&self, statement: usize) -> StatementOperands {
+        let mut operands = StatementOperands::new();
         self.statements[statement].operation.clone().map_operands(&mut |operand| {
             operands.push(operand);
             operand
@@ -124,7 +125,7 @@ impl Operation {
 
     /// Replaces each operand, in order. Those of a copy, a call or a return need no register, as they
     /// move straight from a slot to where they are wanted.
-    pub fn map_operands(&mut self, map: &mut dyn FnMut(Operand) -> Operand) {
+    pub fn map_operands(&mut self, map: &mut dyn FnMut(StatementOperand) -> StatementOperand) {
         use Constraint::{Anywhere, ArrivesIn, Register};
         match self {
             Self::Label(_) | Self::Jump(_) | Self::Return(None) => {}
@@ -165,25 +166,25 @@ impl Operation {
     }
 }
 
-type Map<'a> = &'a mut dyn FnMut(Operand) -> Operand;
+type Map<'a> = &'a mut dyn FnMut(StatementOperand) -> StatementOperand;
 
 fn map_write(to: &mut VariableId, constraint: Constraint, map: Map) {
-    if let Operand::Write(value, _) = map(Operand::Write(*to, constraint)) {
+    if let StatementOperand::Write(value, _) = map(StatementOperand::Write(*to, constraint)) {
         *to = value;
     }
 }
 
 fn map_reads<'a>(terms: impl IntoIterator<Item = &'a mut Term>, constraint: Constraint, map: Map) {
     for term in terms {
-        if let Operand::Read(mapped, _) = map(Operand::Read(*term, constraint)) {
+        if let StatementOperand::Read(mapped, _) = map(StatementOperand::Read(*term, constraint)) {
             *term = mapped;
         }
     }
 }
 
 fn map_array(array: &mut VariableId, map: Map) {
-    if let Operand::Read(Term::Value(value), _) =
-        map(Operand::Read(Term::Value(*array), Constraint::Register))
+    if let StatementOperand::Read(Term::Value(value), _) =
+        map(StatementOperand::Read(Term::Value(*array), Constraint::Register))
     {
         *array = value;
     }

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::interpret::{Argument, MAX_STEPS, RunOutcome};
 use super::{Allocation, LoweredProgram};
-use crate::backend::simulator::{Continuation, JUNK, Launch, PerThread, THREADS, WordMemory, number};
-use crate::mir::{FrameIndex, InstructionId};
+use crate::backend::simulator::{Continuation, JUNK, Launch, PerThread, THREADS, WordMemory};
+use crate::mir::{FrameIndex, InstructionId, Operand};
 use crate::regalloc::{AllocatedFunction, Traffic, ValueClass};
 use crate::{Error, Result};
 
@@ -64,18 +64,18 @@ impl Allocation {
     /// [`CompiledProgram::interpret`](super::CompiledProgram::interpret) the same arguments first.
     pub fn run(
         &self,
-        listing: &LoweredProgram,
+        lowered: &LoweredProgram,
         function: usize,
         arguments: &[Argument],
         limit: usize,
     ) -> Result<Run> {
         let signatures = &self.compiled.program.signatures;
-        let code = |function: usize| &listing.lowerings[function].trace.after;
+        let code = |function: usize| &lowered.lowerings[function].trace.after;
         let (addresses, memory) = lay_out(arguments);
         let launch = Launch { function: code(function), arguments: addresses.clone(), memory };
         let mut machine = self.compiled.backend.simulator(launch);
         let accesses: Vec<_> =
-            (0..self.functions.len()).map(|function| self.accesses(listing, function)).collect();
+            (0..self.functions.len()).map(|function| self.accesses(lowered, function)).collect();
         let enter = |function: usize| {
             let slots = vec![[JUNK as i32; THREADS]; self.functions[function].slots.len()];
             CallFrame { function, block: 0, next: code(function).blocks()[0].first(), slots }
@@ -90,7 +90,7 @@ impl Allocation {
                 top.next = block.ok_or_else(|| Error::invalid(0, "the code runs off its end"))?.first();
                 continue;
             };
-            let line = || listing.source_line(here, id).unwrap_or(0);
+            let line = || lowered.source_line(here, id).unwrap_or(0);
             if instructions == MAX_STEPS as usize * INSTRUCTIONS_PER_STEP {
                 let message = format!("the run was stopped after {instructions} instructions");
                 return Err(Error::limit(line(), message));
@@ -145,11 +145,11 @@ impl Allocation {
     }
 
     /// By instruction id of the lowered function.
-    fn accesses(&self, listing: &LoweredProgram, function: usize) -> Vec<Option<SlotAccess>> {
-        let trace = &listing.lowerings[function].trace;
+    fn accesses(&self, lowered: &LoweredProgram, function: usize) -> Vec<Option<SlotAccess>> {
+        let trace = &lowered.lowerings[function].trace;
         let mut lasts = vec![None; trace.before.id_count()];
         for (id, _) in trace.after.instructions() {
-            if let Some(original) = listing.original(function, id) {
+            if let Some(original) = lowered.original(function, id) {
                 lasts[original.index()] = Some(id);
             }
         }
@@ -162,11 +162,16 @@ impl Allocation {
                 continue;
             };
             let class = self.functions[function].slots[slot.0 as usize].class;
-            let store = SlotAccess::Store { slot, class, number: number(&register).unwrap_or(u8::MAX) };
+            let store = SlotAccess::Store { slot, class, number: number_of(&register).unwrap_or(u8::MAX) };
             accesses[last.index()] = Some(if register.is_def() { SlotAccess::Reload } else { store });
         }
         accesses
     }
+}
+
+/// The number in a register's name.
+fn number_of(register: &Operand) -> Option<u8> {
+    register.physical()?.trim_start_matches(char::is_alphabetic).parse().ok()
 }
 
 fn lay_out(arguments: &[Argument]) -> (Vec<u64>, WordMemory) {

@@ -9,12 +9,14 @@ use crate::regalloc::{Algorithm, Traffic, ValueClass};
 impl Allocation {
     /// The spill code that a run with this profile executes or, without one, that is written.
     pub fn traffic(&self, profile: Option<&Profile>) -> Traffic {
-        self.functions.iter().enumerate().fold(Traffic::default(), |sum, (function, allocated)| {
-            let traffic = Traffic::of(&allocated.code, &|origin| {
-                profile.map_or(1, |profile| profile.count(function, origin))
-            });
-            Traffic { stores: sum.stores + traffic.stores, reloads: sum.reloads + traffic.reloads }
-        })
+        let mut sum = Traffic::default();
+        for (function, allocated) in self.functions.iter().enumerate() {
+            let runs = |origin| profile.map_or(1, |profile| profile.count(function, origin));
+            let traffic = Traffic::of(&allocated.code, &runs);
+            sum.stores += traffic.stores;
+            sum.reloads += traffic.reloads;
+        }
+        sum
     }
 }
 

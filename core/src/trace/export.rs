@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{Cause, Change, Decision, Reason};
 
 #[derive(Serialize, Deserialize)]
-struct Stored<R, C> {
+struct DecisionData<R, C> {
     cause: Cause,
     reason: R,
     sentence: String,
@@ -17,13 +17,13 @@ struct Stored<R, C> {
 /// A reason read back, which needs no knowledge of the target that gave it.
 #[derive(Serialize)]
 #[serde(transparent)]
-struct Recorded {
+struct RecordedReason {
     data: serde_json::Value,
     #[serde(skip)]
     sentence: String,
 }
 
-impl fmt::Display for Recorded {
+impl fmt::Display for RecordedReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.sentence)
     }
@@ -32,15 +32,15 @@ impl fmt::Display for Recorded {
 impl Serialize for Decision {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let sentence = self.reason.to_string();
-        Stored { cause: self.cause, reason: &self.reason, sentence, changes: &self.changes }
+        DecisionData { cause: self.cause, reason: &self.reason, sentence, changes: &self.changes }
             .serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Decision {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored::<_, Vec<Change>> { cause, reason, sentence, changes } =
-            Stored::deserialize(deserializer)?;
-        Ok(Self { cause, reason: Reason::new(Recorded { data: reason, sentence }), changes })
+        let DecisionData::<_, Vec<Change>> { cause, reason, sentence, changes } =
+            DecisionData::deserialize(deserializer)?;
+        Ok(Self { cause, reason: Reason::new(RecordedReason { data: reason, sentence }), changes })
     }
 }

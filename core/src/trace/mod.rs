@@ -106,8 +106,9 @@ impl Trace {
             // A function-wide edit, such as renaming a register, is not why an instruction is there.
             let is_incidental =
                 matches!(change, Change::Rewritten { .. }) && self.decisions[index].cause == Cause::FUNCTION;
-            let earlier = &mut self.touched_by[id.index()];
-            *earlier = earlier.filter(|_| is_incidental).or(Some(index as u32));
+            if !is_incidental || self.touched_by[id.index()].is_none() {
+                self.touched_by[id.index()] = Some(index as u32);
+            }
         }
         Some(())
     }

@@ -10,10 +10,10 @@ use crate::Result;
 use crate::mir::{InstructionId, Position, hash_text};
 
 #[derive(Default)]
-pub struct Repeats(FxHashMap<usize, Replacement>);
+pub struct Repeats(FxHashMap<usize, EarlierLowering>);
 
 /// What became of one instruction.
-struct Replacement {
+struct EarlierLowering {
     subject: InstructionId,
     decisions: Range<u32>,
     inserted: Range<u32>,
@@ -45,16 +45,14 @@ impl Repeats {
         let start = counts(rewriter);
         if lower(rewriter)? {
             let end = counts(rewriter);
-            self.0.insert(
-                key,
-                Replacement { subject: id, decisions: start.0..end.0, inserted: start.1..end.1 },
-            );
+            let (decisions, inserted) = (start.0..end.0, start.1..end.1);
+            self.0.insert(key, EarlierLowering { subject: id, decisions, inserted });
         }
         Ok(())
     }
 }
 
-impl Replacement {
+impl EarlierLowering {
     fn repeat(&self, rewriter: &mut Rewriter, id: InstructionId) {
         let position = Position::Before(id);
         // Without a trace there are no decisions, only their code.
@@ -72,7 +70,7 @@ impl Replacement {
             for at in 0..count {
                 match rewriter.trace().decisions[index].changes[at].clone() {
                     Change::Inserted { instruction, .. } => {
-                        _ = rewriter.insert_instruction(position, instruction)
+                        rewriter.insert_instruction(position, instruction);
                     }
                     Change::Removed { .. } => rewriter.remove(id),
                     change => rewriter.apply(change),

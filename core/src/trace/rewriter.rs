@@ -194,7 +194,9 @@ impl Rewriter {
         self.buffer.clear();
         _ = write!(self.buffer, "{text}");
         let recent = &mut self.recent[hash_text(&self.buffer) % RECENT];
-        recent.take_if(|recent| recent.text() != self.buffer);
-        recent.get_or_insert_with(|| Instruction::new(self.buffer.as_str())).clone()
+        match recent {
+            Some(same) if same.text() == self.buffer => same.clone(),
+            _ => recent.insert(Instruction::new(self.buffer.as_str())).clone(),
+        }
     }
 }

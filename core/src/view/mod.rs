@@ -77,7 +77,10 @@ impl View {
 
     /// The view after the first `count` decisions, if that is not all of them.
     pub fn at_step(&self, count: usize) -> Option<Self> {
-        let prefix = (count < self.shown.trace.decisions.len()).then(|| self.shown.trace.prefix(count))?;
+        if count >= self.shown.trace.decisions.len() {
+            return None;
+        }
+        let prefix = self.shown.trace.prefix(count);
         Some(Self {
             shown: self.shown.clone(),
             rows: Rows::align(&prefix, Some(&self.rows)),

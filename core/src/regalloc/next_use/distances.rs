@@ -46,7 +46,7 @@ impl Distances {
         let flow = &liveness.flow;
         let mut distances = Self { blocks: Vec::new(), mentions: vec![Vec::new(); code.variables.len()] };
         for (index, statement) in code.statements.iter().enumerate() {
-            let mut note = |value: VariableId, reads| distances.mentions[value.index()].push((index, reads));
+            let mut note = |value: VariableId, reads| distances.mentions[value].push((index, reads));
             statement.reads().for_each(|value| note(value, true));
             statement.writes().for_each(|value| note(value, false));
         }
@@ -60,9 +60,10 @@ impl Distances {
         while is_stale.contains(&true) {
             for &statement in nest.order().iter().rev() {
                 let block = flow.block_of(statement);
-                if flow.blocks[block].start != statement || !std::mem::take(&mut is_stale[block]) {
+                if flow.blocks[block].start != statement || !is_stale[block] {
                     continue;
                 }
+                is_stale[block] = false;
                 let rows = distances.rows(code, block, &mut liveness.live_in(statement).groups());
                 if rows != distances.blocks[block].rows {
                     distances.blocks[block].rows = rows;
@@ -73,15 +74,16 @@ impl Distances {
         distances
     }
 
-    /// From just before a statement or, if `past`, from when it has read its operands and written its
+    /// From just before a statement or, if `has_read`, from when it has read its operands and written its
     /// result. `None` if the value is dead there.
-    pub fn at(&self, statement: usize, past: bool, value: VariableId) -> Option<Distance> {
+    pub fn at(&self, statement: usize, has_read: bool, value: VariableId) -> Option<Distance> {
         let block = &self.blocks[self.blocks.partition_point(|block| block.end <= statement)];
         let up_to = |later: usize| (later - statement.max(block.start)) as Packed;
-        let mentions = &self.mentions[value.index()];
-        let next = mentions.partition_point(|&(at, _)| at < statement + usize::from(past));
+        let mentions = &self.mentions[value];
+        let next = mentions.partition_point(|&(at, _)| at < statement + usize::from(has_read));
         let packed = match mentions.get(next).filter(|&&(at, _)| at < block.end) {
-            Some(&(at, reads)) => reads.then(|| up_to(at))?,
+            Some(&(at, true)) => up_to(at),
+            Some(&(_, false)) => return None,
             None => {
                 let ways = self.rows_after(block, value.0 / 64);
                 let ways = ways.map(|(row, edge)| row.get(value.index() % 64).saturating_add(edge));

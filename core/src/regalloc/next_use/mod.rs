@@ -16,65 +16,65 @@ use std::sync::Arc;
 pub(crate) use self::distances::Distances;
 use super::code::{SOME_SLOT, copy_operands};
 use super::registers::{hints, pick};
-use super::rounds::{Problem, Round};
+use super::rounds::{AllocatorInput, Round};
 use super::steps::{
     Candidate, Distance, Eviction, NamedValue, Recorder, RegisterTable, Resident, Score, StepEvent,
 };
 use super::{
-    OfferedRegister, Operands, SourcePoint, Statement, StatementKind, Term, ValueClass, ValueHome, Variable,
-    VariableId, WorkingCode,
+    OfferedRegister, SourcePoint, StatementKind, StatementOperands, Term, ValueClass, ValueHome, Variable,
+    VariableId, WorkingCode, WorkingStatement,
 };
 
 pub(super) fn allocate(
-    problem: &Problem,
+    input: &AllocatorInput,
     distances: &Arc<Distances>,
     recorder: &mut Recorder,
 ) -> (Vec<Round>, WorkingCode) {
     // Storing a value before a loop pays only if the loop evicts it, which a trial walk finds out.
     let mut trial = recorder.clone();
-    let mut code = walk(problem, distances, None, &mut trial);
+    let mut code = walk(input, distances, None, &mut trial);
     if trial.steps.iter().any(|step| matches!(step.event, StepEvent::Clean { .. })) {
-        let mut evictions = vec![Vec::new(); problem.code.variables.len()];
+        let mut evictions = vec![Vec::new(); input.code.variables.len()];
         for step in &trial.steps {
             if let StepEvent::Evict { value, .. } = &step.event {
-                evictions[value.id.index()].extend(step.statement);
+                evictions[value.id].extend(step.statement);
             }
         }
-        code = walk(problem, distances, Some(&evictions), recorder);
+        code = walk(input, distances, Some(&evictions), recorder);
     } else {
         *recorder = trial;
     }
-    let round = Round { code: problem.code.clone(), distances: Some(distances.clone()), ..Round::default() };
+    let round = Round { code: input.code.clone(), distances: Some(distances.clone()), ..Round::default() };
     (vec![round], code)
 }
 
 fn walk(
-    problem: &Problem,
+    input: &AllocatorInput,
     distances: &Distances,
     evictions: Option<&[Vec<usize>]>,
     recorder: &mut Recorder,
 ) -> WorkingCode {
-    let code = problem.code;
+    let code = input.code;
     let mut walk = NextUseWalk {
-        problem,
+        input,
         recorder,
         distances,
         evictions,
-        hints: hints(code, problem.offers),
-        calls: problem.liveness.first_outlived(code, Statement::is_call),
+        hints: hints(code, input.offers),
+        calls: input.liveness.first_outlived(code, WorkingStatement::is_call),
         table: Vec::new(),
         expected: vec![None; code.statements.len()],
         output: WorkingCode { labels: code.labels.clone(), ..WorkingCode::default() },
         copies: vec![Vec::new(); code.variables.len()],
         at: 0,
-        past: false,
+        has_read: false,
         origin: SourcePoint::With(0),
     };
     walk.record(StepEvent::Start { spilled: Vec::new(), rematerialized: Vec::new() });
     // Statements are written in the order of the walk, and then put back in that of the source.
     let mut pieces = vec![0..0; code.statements.len()];
     let mut detours = Vec::new();
-    for &index in problem.nest.order() {
+    for &index in input.nest.order() {
         let start = walk.output.statements.len();
         walk.statement(index, &mut detours);
         pieces[index] = start..walk.output.statements.len();
@@ -85,7 +85,7 @@ fn walk(
 }
 
 struct NextUseWalk<'a, 'b> {
-    problem: &'a Problem<'a>,
+    input: &'a AllocatorInput<'a>,
     recorder: &'a mut Recorder<'b>,
     distances: &'a Distances,
     /// For each value, the statements at which a trial walk evicted it.
@@ -102,14 +102,14 @@ struct NextUseWalk<'a, 'b> {
     copies: Vec<Vec<VariableId>>,
     at: usize,
     /// Whether the current statement has read its operands, so that distances count from after it.
-    past: bool,
+    has_read: bool,
     origin: SourcePoint,
 }
 
 impl NextUseWalk<'_, '_> {
-    fn statement(&mut self, index: usize, detours: &mut Vec<Statement>) {
-        let (code, flow) = (self.problem.code, &self.problem.liveness.flow);
-        (self.at, self.past, self.origin) = (index, false, SourcePoint::With(index));
+    fn statement(&mut self, index: usize, detours: &mut Vec<WorkingStatement>) {
+        let (code, flow) = (self.input.code, &self.input.liveness.flow);
+        (self.at, self.has_read, self.origin) = (index, false, SourcePoint::With(index));
         self.table = self.expected[index].clone().unwrap_or_default();
         let mut statement = code.statements[index].clone();
         match statement.kind {
@@ -117,7 +117,7 @@ impl NextUseWalk<'_, '_> {
             StatementKind::Label(_) | StatementKind::Jump(_) => {}
             _ => self.execute(&mut statement),
         }
-        self.past = true;
+        self.has_read = true;
         match (&mut statement.kind, flow.target(index)) {
             (StatementKind::Jump(_), Some(target)) => self.leave_for(target),
             (StatementKind::Branch(label), Some(target)) => self.branch(label, target, detours),
@@ -131,19 +131,19 @@ impl NextUseWalk<'_, '_> {
     }
 
     /// The inputs that are read soonest get the registers; the rest go straight to their slots.
-    fn enter(&mut self, statement: &mut Statement) {
-        self.past = true;
-        let mut inputs: Vec<VariableId> = self.problem.liveness.live_out(0).iter().map(VariableId).collect();
+    fn enter(&mut self, statement: &mut WorkingStatement) {
+        self.has_read = true;
+        let mut inputs: Vec<VariableId> = self.input.liveness.live_out(0).iter().collect();
         for class in ValueClass::ALL {
-            let in_class = |value: &VariableId| self.problem.code.variable(*value).class == class;
+            let in_class = |value: &VariableId| self.input.code.variable(*value).class == class;
             let mut rivals: Vec<VariableId> = inputs.iter().copied().filter(in_class).collect();
-            while rivals.len() > self.problem.offers.of(class).numbers.len() {
+            while rivals.len() > self.input.offers.of(class).numbers.len() {
                 let victim = self.choose(rivals[rivals.len() - 1], &rivals);
                 rivals.retain(|&value| value != victim);
                 inputs.retain(|&value| value != victim);
             }
         }
-        inputs.sort_by_key(|value| self.hints[value.index()].is_none());
+        inputs.sort_by_key(|&value| self.hints[value].is_none());
         for value in inputs {
             let register = self.make_room(value, None, &[]);
             self.define(value, register, Vec::new());
@@ -151,8 +151,8 @@ impl NextUseWalk<'_, '_> {
         statement.map_writes(|value| self.operand(value).value().unwrap_or(value));
     }
 
-    fn execute(&mut self, statement: &mut Statement) {
-        let (code, result) = (self.problem.code, statement.result());
+    fn execute(&mut self, statement: &mut WorkingStatement) {
+        let (code, result) = (self.input.code, statement.result());
         let mut pinned = statement.distinct_reads();
         pinned.retain(|value| statement.reads_in_register(*value));
         for &value in &pinned {
@@ -161,9 +161,9 @@ impl NextUseWalk<'_, '_> {
         // A copy costs nothing if it stays in the register that it comes from.
         let copied = statement.as_copy().and_then(|(_, from)| self.entry(from.value()?));
         statement.map_reads(|value| self.operand(value));
-        self.past = true;
+        self.has_read = true;
 
-        let (liveness, at) = (self.problem.liveness, self.at);
+        let (liveness, at) = (self.input.liveness, self.at);
         let dead = self
             .table
             .extract_if(.., |entry| !liveness.is_live_out(at, entry.value) || Some(entry.value) == result);
@@ -171,7 +171,7 @@ impl NextUseWalk<'_, '_> {
             dead.filter(|entry| Some(entry.value) != result).map(|entry| code.name(entry.value)).collect();
         if statement.is_call() {
             for entry in self.table.clone() {
-                if usize::from(entry.register.index) < self.problem.offers.of(entry.register.class).volatile {
+                if usize::from(entry.register.index) < self.input.offers.of(entry.register.class).volatile {
                     self.evict(entry.value, Eviction::Call);
                 }
             }
@@ -183,8 +183,8 @@ impl NextUseWalk<'_, '_> {
     }
 
     fn define(&mut self, value: VariableId, register: OfferedRegister, freed: Vec<NamedValue>) {
-        self.table.push(Resident { register, value, dirty: self.problem.constant(value).is_none() });
-        let result = Some((self.problem.code.name(value), self.problem.offers.name(register)));
+        self.table.push(Resident { register, value, dirty: self.input.constant(value).is_none() });
+        let result = Some((self.input.code.name(value), self.input.offers.name(register)));
         self.record(StepEvent::Execute { result, freed });
     }
 
@@ -195,22 +195,22 @@ impl NextUseWalk<'_, '_> {
         let register = self.make_room(value, None, pinned);
         self.reload(value, register);
         self.table.push(Resident { register, value, dirty: false });
-        let (constant, register) = (self.problem.constant(value), self.problem.offers.name(register));
-        self.record(StepEvent::Reload { value: self.problem.code.name(value), register, constant });
+        let (constant, register) = (self.input.constant(value), self.input.offers.name(register));
+        self.record(StepEvent::Reload { value: self.input.code.name(value), register, constant });
     }
 
     /// A free register for a value, if need be by evicting one that is not pinned.
     fn make_room(&mut self, value: VariableId, hint: Option<u8>, pinned: &[VariableId]) -> OfferedRegister {
-        let (class, offers) = (self.problem.code.variable(value).class, self.problem.offers);
-        let hint = hint.or(self.hints[value.index()]);
+        let (class, offers) = (self.input.code.variable(value).class, self.input.offers);
+        let hint = hint.or(self.hints[value]);
         loop {
             let in_class = self.table.iter().filter(|entry| entry.register.class == class);
             let free = in_class
                 .clone()
                 .fold(offers.allowed(class, false), |free, entry| free & !(1 << entry.register.index));
-            let preferred = free & offers.allowed(class, self.calls[value.index()].is_some());
+            let preferred = free & offers.allowed(class, self.calls[value].is_some());
             if let Some(register) = pick(class, preferred, hint).or(pick(class, free, hint)) {
-                self.hints[value.index()] = Some(register.index);
+                self.hints[value] = Some(register.index);
                 return register;
             }
             let rivals: Vec<VariableId> =
@@ -222,7 +222,7 @@ impl NextUseWalk<'_, '_> {
 
     /// Between equally distant values a clean one goes, since that costs no store.
     fn choose(&mut self, needy: VariableId, rivals: &[VariableId]) -> VariableId {
-        let code = self.problem.code;
+        let code = self.input.code;
         let is_dirty = |value| self.entry(value).is_some_and(|entry| entry.dirty);
         let mut rivals: Vec<_> =
             rivals.iter().map(|&value| (self.distance(value), is_dirty(value), value)).collect();
@@ -243,13 +243,9 @@ impl NextUseWalk<'_, '_> {
             self.store(entry);
         }
         self.table.retain(|other| other.value != value);
-        let register = self.problem.offers.name(entry.register);
-        self.record(StepEvent::Evict {
-            value: self.problem.code.name(value),
-            register,
-            cause,
-            stored: entry.dirty,
-        });
+        let register = self.input.offers.name(entry.register);
+        let value = self.input.code.name(value);
+        self.record(StepEvent::Evict { value, register, cause, stored: entry.dirty });
     }
 
     fn store(&mut self, entry: Resident) {
@@ -265,7 +261,7 @@ impl NextUseWalk<'_, '_> {
 
     /// Where a value can be read from right now.
     fn operand(&mut self, value: VariableId) -> Term {
-        match (self.entry(value), self.problem.constant(value)) {
+        match (self.entry(value), self.input.constant(value)) {
             (Some(entry), _) => Term::Value(self.copy_of(value, ValueHome::Register(entry.register))),
             (None, Some(constant)) => Term::Constant(constant),
             (None, None) => Term::Value(self.copy_of(value, SOME_SLOT)),
@@ -273,10 +269,9 @@ impl NextUseWalk<'_, '_> {
     }
 
     fn copy_of(&mut self, value: VariableId, home: ValueHome) -> VariableId {
-        let (copies, home) = (&mut self.copies[value.index()], Some(home));
+        let (copies, home) = (&mut self.copies[value], Some(home));
         copies.iter().copied().find(|&copy| self.output.variable(copy).home == home).unwrap_or_else(|| {
-            let copy =
-                self.output.add_variable(Variable { home, ..self.problem.code.variable(value).clone() });
+            let copy = self.output.add_variable(Variable { home, ..self.input.code.variable(value).clone() });
             copies.push(copy);
             copy
         })
@@ -291,22 +286,22 @@ impl NextUseWalk<'_, '_> {
     }
 
     fn distance(&self, value: VariableId) -> Option<Distance> {
-        self.distances.at(self.at, self.past, value)
+        self.distances.at(self.at, self.has_read, value)
     }
 
-    fn emit(&mut self, kind: StatementKind, operands: Operands) {
-        let line = self.problem.code.statements[self.at].line;
-        self.output.statements.push(Statement { kind, operands, line, origin: self.origin });
+    fn emit(&mut self, kind: StatementKind, operands: StatementOperands) {
+        let line = self.input.code.statements[self.at].line;
+        self.output.statements.push(WorkingStatement { kind, operands, line, origin: self.origin });
     }
 
     fn record(&mut self, event: StepEvent) {
-        self.recorder.record(self.problem.code, Some(self.at), event);
+        self.recorder.record(self.input.code, Some(self.at), event);
         self.attach_table();
     }
 
     fn attach_table(&mut self) {
         if let Some(step) = self.recorder.steps.last_mut() {
-            step.table = Some(RegisterTable { entries: self.table.clone(), past: self.past });
+            step.table = Some(RegisterTable { entries: self.table.clone(), has_read: self.has_read });
         }
     }
 }

@@ -45,8 +45,8 @@ pub enum StepEvent {
     },
     Victim(VictimChoice),
     Finish {
-        stores: usize,
-        reloads: usize,
+        stores: u32,
+        reloads: u32,
         slots: usize,
     },
 
@@ -168,7 +168,7 @@ pub struct Distance {
 pub struct RegisterTable {
     pub entries: Vec<Resident>,
     /// Whether the statement has read its operands, so that distances count from after it.
-    pub past: bool,
+    pub has_read: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -39,11 +39,8 @@ impl<'a> Recorder<'a> {
         let victim = candidates.get(chosen)?.value.id;
         self.decisions += 1;
         let needed_by = needed_by.map(|value| code.name(value));
-        self.record(
-            code,
-            statement,
-            StepEvent::Victim(VictimChoice { decision, needed_by, candidates, chosen }),
-        );
+        let choice = VictimChoice { decision, needed_by, candidates, chosen };
+        self.record(code, statement, StepEvent::Victim(choice));
         Some(victim)
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Candidate, Distance, Eviction, Named, NamedValue, Score, StepEvent, VictimChoice};
+use crate::regalloc::Traffic;
 use crate::words::{counted, join};
 
 impl<Id> fmt::Display for Named<Id> {
@@ -31,13 +32,8 @@ impl fmt::Display for StepEvent {
             Self::Victim(choice) => choice.fmt(f),
             Self::Finish { stores: 0, reloads: 0, .. } => write!(f, "Done. Nothing goes to memory."),
             Self::Finish { stores, reloads, slots } => {
-                write!(
-                    f,
-                    "Done, with {} and {} in {}.",
-                    counted(*stores, "store"),
-                    counted(*reloads, "reload"),
-                    counted(*slots, "slot")
-                )
+                let traffic = Traffic { stores: *stores, reloads: *reloads };
+                write!(f, "Done, with {traffic} in {}.", counted(*slots, "slot"))
             }
             Self::Assign { value, register, expired } => {
                 write!(f, "{value} starts here and takes {register}.")?;

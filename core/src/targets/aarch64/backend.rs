@@ -9,8 +9,8 @@ use std::fmt;
 
 use crate::backend::simulator::{Launch, Simulator};
 use crate::backend::{
-    Backend, BodyText, EntryValue, FunctionFacts, Location, MachineOperation, Operator, Relation, Signature,
-    Threads, emit,
+    Backend, BodyText, Conditions, EntryValue, FunctionFacts, Location, MachineOperation, Opcodes, Operator,
+    Relation, Signature, Spellings, Threads, emit,
 };
 use crate::mir::FrameIndex;
 use crate::regalloc::{RegisterFile, ValueClass, ValueKind};
@@ -21,7 +21,11 @@ const SCRATCH: u8 = 16;
 const ZERO: u8 = 31;
 const IMMEDIATES: std::ops::Range<i32> = 0..4096;
 /// The condition code of each [`Relation`]. Flipping the lowest bit negates one.
-const CONDITIONS: [u8; 6] = [0, 1, 11, 13, 12, 10];
+const CONDITIONS: Conditions<u64> = Spellings(Relation::ALL, [0, 1, 11, 13, 12, 10]);
+const OPCODES: Opcodes = Spellings(
+    Operator::ARITHMETIC,
+    ["ADDWrr", "SUBWrr", "MADDWrrr", "ANDWrr", "ORRWrr", "EORWrr", "LSLVWr", "ASRVWr"],
+);
 
 pub struct Aarch64Backend;
 
@@ -44,7 +48,7 @@ impl Backend for Aarch64Backend {
     }
 
     fn spell(&self, _: ValueClass, number: u8, kind: ValueKind) -> String {
-        Spelled(number, kind).to_string()
+        RegisterOperand(number, kind).to_string()
     }
 
     fn input(&self, _: &FunctionFacts, input: EntryValue) -> Location {
@@ -61,10 +65,6 @@ impl Backend for Aarch64Backend {
         } else {
             Location::Outgoing(position)
         }
-    }
-
-    fn result(&self) -> Location {
-        self.argument(0)
     }
 
     fn select(&self, _: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
@@ -84,7 +84,9 @@ impl Backend for Aarch64Backend {
             MachineOperation::Call(callee) => {
                 let passed = callee.parameters.iter().take(REGISTER_ARGUMENTS).zip(0..);
                 let reads: String = passed
-                    .map(|(parameter, number)| format!(", implicit {}", Spelled(number, parameter.kind)))
+                    .map(|(parameter, number)| {
+                        format!(", implicit {}", RegisterOperand(number, parameter.kind))
+                    })
                     .collect();
                 let name = &callee.name;
                 emit!(
@@ -105,7 +107,7 @@ impl Backend for Aarch64Backend {
         }
     }
 
-    fn module(&self, signatures: &[Signature], frames: &[FunctionFacts]) -> String {
+    fn module(&self, signatures: &[Signature], all_facts: &[FunctionFacts]) -> String {
         let mut text = "# RUN: llc -mtriple=aarch64-linux-gnu -run-pass=prologepilog %s -o -\n--- |\n  \
                         target triple = \"aarch64-unknown-linux-gnu\"\n"
             .to_owned();
@@ -114,18 +116,18 @@ impl Backend for Aarch64Backend {
                 if parameter.kind == ValueKind::Array { "ptr" } else { "i32" }.to_owned()
             });
             let (keyword, body) =
-                if index < frames.len() { ("define", " { unreachable }") } else { ("declare", "") };
+                if index < all_facts.len() { ("define", " { unreachable }") } else { ("declare", "") };
             text += &format!("  {keyword} i32 @{}({types}) nounwind{body}\n", signature.name);
         }
         text + "...\n"
     }
 
-    fn properties(&self, frame: &FunctionFacts) -> String {
-        let (calls, outgoing) = (frame.widest_call.is_some(), stack_bytes(frame.widest_call.unwrap_or(0)));
+    fn properties(&self, facts: &FunctionFacts) -> String {
+        let (calls, outgoing) = (facts.widest_call.is_some(), stack_bytes(facts.widest_call.unwrap_or(0)));
         let mut text = format!(
             "frameInfo:\n  adjustsStack: {calls}\n  hasCalls: {calls}\n  maxCallFrameSize: {outgoing}\n"
         );
-        for (id, parameter) in frame.signature.parameters.iter().skip(REGISTER_ARGUMENTS).enumerate() {
+        for (id, parameter) in facts.signature.parameters.iter().skip(REGISTER_ARGUMENTS).enumerate() {
             let (key, offset, size) =
                 (if id == 0 { "fixedStack:\n" } else { "" }, 8 * id, bytes(parameter.kind));
             text += &format!(
@@ -145,9 +147,9 @@ impl Backend for Aarch64Backend {
 }
 
 /// A register as an operand.
-struct Spelled(u8, ValueKind);
+struct RegisterOperand(u8, ValueKind);
 
-impl fmt::Display for Spelled {
+impl fmt::Display for RegisterOperand {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(if self.1 == ValueKind::Array { "$x" } else { "$w" })?;
         if self.0 == ZERO { f.write_str("zr") } else { self.0.fmt(f) }
@@ -180,14 +182,18 @@ fn transfer(body: &mut BodyText, to: Location, from: Location, kind: ValueKind) 
     match (to, from) {
         _ if to == from => {}
         (Location::Register(_, to), Location::Register(_, from)) => {
-            emit!(body, "{} = COPY {}", Spelled(to, kind), Spelled(from, kind))
+            emit!(body, "{} = COPY {}", RegisterOperand(to, kind), RegisterOperand(from, kind))
         }
         (Location::Register(_, to), Location::Constant(constant)) => {
             emit!(body, "$w{to} = MOVi32imm {constant}")
         }
         (Location::Register(_, to), _) => {
             let object = object(from);
-            emit!(body, "{} = LDR{width}ui {object}, 0 :: (load (s{bits}) from {object})", Spelled(to, kind));
+            emit!(
+                body,
+                "{} = LDR{width}ui {object}, 0 :: (load (s{bits}) from {object})",
+                RegisterOperand(to, kind)
+            );
         }
         (Location::Outgoing(position), _) => {
             let (from, offset) =
@@ -202,18 +208,18 @@ fn transfer(body: &mut BodyText, to: Location, from: Location, kind: ValueKind) 
 }
 
 /// The location's own register, or else the given one of the two scratch registers, loaded.
-fn register(body: &mut BodyText, location: Location, kind: ValueKind, scratch: u8) -> Spelled {
+fn register(body: &mut BodyText, location: Location, kind: ValueKind, scratch: u8) -> RegisterOperand {
     match location {
-        Location::Register(_, number) => Spelled(number, kind),
-        Location::Constant(0) => Spelled(ZERO, ValueKind::Integer),
+        Location::Register(_, number) => RegisterOperand(number, kind),
+        Location::Constant(0) => RegisterOperand(ZERO, ValueKind::Integer),
         _ => {
             transfer(body, Location::Register(ValueClass::Scalar, SCRATCH + scratch), location, kind);
-            Spelled(SCRATCH + scratch, kind)
+            RegisterOperand(SCRATCH + scratch, kind)
         }
     }
 }
 
-fn integer(body: &mut BodyText, location: Location, scratch: u8) -> Spelled {
+fn integer(body: &mut BodyText, location: Location, scratch: u8) -> RegisterOperand {
     register(body, location, ValueKind::Integer, scratch)
 }
 
@@ -233,42 +239,33 @@ fn binary(body: &mut BodyText, to: Location, operator: Operator, left: Location,
         (Location::Register(_, left), Location::Constant(constant)) => Some((left, constant)),
         _ => None,
     };
-    let opcode = match (operator, immediate) {
+    match (operator, immediate) {
         (Operator::Compare(comparison), _) => {
             let otherwise = compare(body, comparison, left, right) ^ 1;
-            return emit!(body, "{to} = CSINCWr $wzr, $wzr, {otherwise}, implicit killed $nzcv");
+            emit!(body, "{to} = CSINCWr $wzr, $wzr, {otherwise}, implicit killed $nzcv");
         }
         (Operator::Add, Some((left, term))) if IMMEDIATES.contains(&term) => {
-            return emit!(body, "{to} = ADDWri $w{left}, {term}, 0");
+            emit!(body, "{to} = ADDWri $w{left}, {term}, 0");
         }
         (Operator::Subtract, Some((left, term))) if IMMEDIATES.contains(&term) => {
-            return emit!(body, "{to} = SUBWri $w{left}, {term}, 0");
+            emit!(body, "{to} = SUBWri $w{left}, {term}, 0");
         }
         (Operator::ShiftLeft, Some((left, count))) => {
-            return emit!(body, "{to} = UBFMWri $w{left}, {}, {}", count.wrapping_neg() & 31, !count & 31);
+            emit!(body, "{to} = UBFMWri $w{left}, {}, {}", count.wrapping_neg() & 31, !count & 31);
         }
         (Operator::ShiftRight, Some((left, count))) => {
-            return emit!(body, "{to} = SBFMWri $w{left}, {}, 31", count & 31);
+            emit!(body, "{to} = SBFMWri $w{left}, {}, 31", count & 31);
         }
-        (Operator::Add, _) => "ADDWrr",
-        (Operator::Subtract, _) => "SUBWrr",
-        (Operator::Multiply, _) => "MADDWrrr",
-        (Operator::And, _) => "ANDWrr",
-        (Operator::Or, _) => "ORRWrr",
-        (Operator::Xor, _) => "EORWrr",
-        (Operator::ShiftLeft, _) => "LSLVWr",
-        (Operator::ShiftRight, _) => "ASRVWr",
-    };
-    let (left, right) = (integer(body, left, 0), integer(body, right, 1));
-    emit!(
-        body,
-        "{to} = {opcode} {left}, {right}{}",
-        if operator == Operator::Multiply { ", $wzr" } else { "" }
-    );
+        _ => {
+            let (left, right) = (integer(body, left, 0), integer(body, right, 1));
+            let addend = if operator == Operator::Multiply { ", $wzr" } else { "" };
+            emit!(body, "{to} = {} {left}, {right}{addend}", OPCODES.of(operator));
+        }
+    }
 }
 
 /// Sets the flags, and returns the condition code that tests them.
-fn compare(body: &mut BodyText, comparison: Relation, left: Location, right: Location) -> u8 {
+fn compare(body: &mut BodyText, comparison: Relation, left: Location, right: Location) -> u64 {
     match (left, right) {
         (Location::Register(_, left), Location::Constant(right)) if IMMEDIATES.contains(&right) => {
             emit!(body, "dead $wzr = SUBSWri $w{left}, {right}, 0, implicit-def $nzcv");
@@ -278,5 +275,5 @@ fn compare(body: &mut BodyText, comparison: Relation, left: Location, right: Loc
             emit!(body, "dead $wzr = SUBSWrr {left}, {right}, implicit-def $nzcv");
         }
     }
-    CONDITIONS[comparison as usize]
+    CONDITIONS.of(comparison)
 }

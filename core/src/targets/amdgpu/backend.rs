@@ -10,7 +10,7 @@ mod select;
 mod simulator;
 
 use super::abi;
-use super::registers::Register;
+use super::registers::RegisterSet;
 use crate::backend::simulator::{Launch, Simulator};
 use crate::backend::{
     Backend, BodyText, EntryValue, FunctionFacts, Location, MachineOperation, Signature, Threads,
@@ -69,8 +69,8 @@ impl Backend for AmdgpuBackend {
         select::text(Location::Register(class, number)).to_string()
     }
 
-    fn input(&self, frame: &FunctionFacts, input: EntryValue) -> Location {
-        match (input, frame.is_root) {
+    fn input(&self, facts: &FunctionFacts, input: EntryValue) -> Location {
+        match (input, facts.is_root) {
             (EntryValue::Parameter(position), true) => Location::Incoming(position),
             (EntryValue::Parameter(position), false) => self.argument(position),
             (EntryValue::Thread, true) => Location::Register(ValueClass::Vector, 0),
@@ -82,22 +82,18 @@ impl Backend for AmdgpuBackend {
         Location::Register(ValueClass::Vector, position as u8)
     }
 
-    fn result(&self) -> Location {
-        self.argument(0)
+    fn select(&self, facts: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
+        select::select(facts, body, instruction);
     }
 
-    fn select(&self, frame: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
-        select::select(frame, body, instruction);
-    }
-
-    fn module(&self, signatures: &[Signature], frames: &[FunctionFacts]) -> String {
+    fn module(&self, signatures: &[Signature], all_facts: &[FunctionFacts]) -> String {
         let mut text = "# RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx900 -run-pass=si-lower-sgpr-spills %s -o -\n--- |\n  \
                         target triple = \"amdgcn-amd-amdhsa\"\n"
             .to_owned();
         for (index, signature) in signatures.iter().enumerate() {
             let (name, types) = (&signature.name, join(&signature.parameters, |_| "i32".to_owned()));
-            text += &match frames.get(index) {
-                Some(frame) if frame.is_root => {
+            text += &match all_facts.get(index) {
+                Some(facts) if facts.is_root => {
                     let comma = if types.is_empty() { "" } else { ", " };
                     format!(
                         "  define amdgpu_kernel void @{name}(ptr addrspace(1){comma}{types}) #0 {{ unreachable }}\n"
@@ -113,17 +109,17 @@ impl Backend for AmdgpuBackend {
         )
     }
 
-    fn properties(&self, frame: &FunctionFacts) -> String {
-        let calls = frame.widest_call.is_some();
+    fn properties(&self, facts: &FunctionFacts) -> String {
+        let calls = facts.widest_call.is_some();
         let [scalars, vectors] =
-            ValueClass::ALL.map(|class| frame.slots.iter().any(|slot| slot.class == class));
+            ValueClass::ALL.map(|class| facts.slots.iter().any(|slot| slot.class == class));
         let text = format!(
             "frameInfo:\n  adjustsStack: {calls}\n  hasCalls: {calls}\nmachineFunctionInfo:\n  isEntryFunction: {}\n  \
              hasSpilledSGPRs: {scalars}\n  hasSpilledVGPRs: {vectors}\n  scratchRSrcReg: '{SCRATCH_RESOURCE}'\n  \
              stackPtrOffsetReg: '$sgpr32'\n  sgprForEXECCopy: '$sgpr100_sgpr101'\n",
-            frame.is_root
+            facts.is_root
         );
-        if !frame.is_root {
+        if !facts.is_root {
             return text + "  frameOffsetReg: '$sgpr33'\n  returnsVoid: false\n";
         }
         text + &format!(
@@ -131,7 +127,7 @@ impl Backend for AmdgpuBackend {
              privateSegmentBuffer: {{ reg: '{SCRATCH_RESOURCE}' }}\n    kernargSegmentPtr: {{ reg: '{KERNEL_ARGUMENTS}' }}\n    \
              workGroupIDX: {{ reg: '$sgpr6' }}\n    privateSegmentWaveByteOffset: {{ reg: '$sgpr7' }}\n    \
              workItemIDX: {{ reg: '$vgpr0' }}\n",
-            kernel_argument_offset(frame.signature.parameters.len())
+            kernel_argument_offset(facts.signature.parameters.len())
         )
     }
 
@@ -142,8 +138,8 @@ impl Backend for AmdgpuBackend {
         }
     }
 
-    fn also_live(&self, frame: &FunctionFacts, is_entry: bool) -> &'static [&'static str] {
-        if is_entry && frame.is_root { &[KERNEL_ARGUMENTS] } else { &[BUFFER] }
+    fn also_live(&self, facts: &FunctionFacts, is_entry: bool) -> &'static [&'static str] {
+        if is_entry && facts.is_root { &[KERNEL_ARGUMENTS] } else { &[BUFFER] }
     }
 
     fn passes(&self) -> &'static [&'static str] {
@@ -164,8 +160,6 @@ fn kernel_argument_offset(position: usize) -> usize {
     8 + 4 * position
 }
 
-/// Says which VGPRs, by number, a call overwrites.
-fn clobbered_vgprs() -> impl Fn(usize) -> bool {
-    let clobbered = abi::clobbered_by("csr_amdgpu", abi::SavedSgprs::Striped);
-    move |vgpr| clobbered.overlaps(Register::vgpr(vgpr as u16))
+fn clobbered_by_call() -> RegisterSet {
+    abi::clobbered_by("csr_amdgpu", abi::SavedSgprs::Striped)
 }

@@ -8,8 +8,8 @@ mod simulator;
 
 use crate::backend::simulator::{Launch, Simulator};
 use crate::backend::{
-    Backend, BodyText, EntryValue, FunctionFacts, Location, MachineOperation, Operator, Relation, Signature,
-    Threads, emit,
+    Backend, BodyText, Conditions, EntryValue, FunctionFacts, Location, MachineOperation, Opcodes, Operator,
+    Relation, Signature, Spellings, Threads, emit,
 };
 use crate::regalloc::{RegisterFile, ValueClass, ValueKind};
 
@@ -18,18 +18,11 @@ const ADDRESS: u8 = 33;
 const FIRST_ARGUMENT: u8 = 40;
 /// The predicate operands of an instruction that always runs.
 const ALWAYS: &str = "$noreg, 2";
-/// The name of each [`Relation`].
-const COMPARISONS: [&str; 6] = ["EQ", "NE", "LT", "LE", "GT", "GE"];
-const OPCODES: [(Operator, &str); 8] = [
-    (Operator::Add, "ADDS32"),
-    (Operator::Subtract, "SUBS32"),
-    (Operator::Multiply, "MULLOS32"),
-    (Operator::And, "ANDB32"),
-    (Operator::Or, "ORB32"),
-    (Operator::Xor, "XORB32"),
-    (Operator::ShiftLeft, "SHLB32"),
-    (Operator::ShiftRight, "SHRS32"),
-];
+const COMPARISONS: Conditions<&str> = Spellings(Relation::ALL, ["EQ", "NE", "LT", "LE", "GT", "GE"]);
+const OPCODES: Opcodes = Spellings(
+    Operator::ARITHMETIC,
+    ["ADDS32", "SUBS32", "MULLOS32", "ANDB32", "ORB32", "XORB32", "SHLB32", "SHRS32"],
+);
 
 pub struct PtxBackend;
 
@@ -64,10 +57,6 @@ impl Backend for PtxBackend {
 
     fn argument(&self, position: usize) -> Location {
         Location::Register(ValueClass::Scalar, FIRST_ARGUMENT + position as u8)
-    }
-
-    fn result(&self) -> Location {
-        self.argument(0)
     }
 
     fn select(&self, _: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
@@ -134,11 +123,8 @@ fn transfer(body: &mut BodyText, to: Location, from: Location, kind: ValueKind) 
         Location::Slot(_, slot) => emit!(body, "{to} = RELOAD {slot}"),
         Location::Constant(constant) => emit!(body, "{to} = MOVU32ri {constant}, {ALWAYS}"),
         Location::Incoming(position) | Location::Outgoing(position) => {
-            emit!(
-                body,
-                "{to} = LDPARAMU{}i {position}, {ALWAYS}",
-                if kind == ValueKind::Array { 64 } else { 32 }
-            );
+            let bits = if kind == ValueKind::Array { 64 } else { 32 };
+            emit!(body, "{to} = LDPARAMU{bits}i {position}, {ALWAYS}");
         }
         Location::Thread => emit!(body, "{to} = MOVU32r $tid_x, {ALWAYS}"),
     }
@@ -193,12 +179,12 @@ fn binary(body: &mut BodyText, to: Location, operator: Operator, left: Location,
         }
         _ => {}
     }
-    let opcode = OPCODES.iter().find(|entry| entry.0 == operator).map_or("", |entry| entry.1);
+
     let operands = operands(body, left, right);
-    emit!(body, "{to} = {opcode}{operands}");
+    emit!(body, "{to} = {}{operands}", OPCODES.of(operator));
 }
 
 fn compare(body: &mut BodyText, comparison: Relation, left: Location, right: Location) {
     let operands = operands(body, left, right);
-    emit!(body, "$p0 = SETP{}S32{operands}", COMPARISONS[comparison as usize]);
+    emit!(body, "$p0 = SETP{}S32{operands}", COMPARISONS.of(comparison));
 }

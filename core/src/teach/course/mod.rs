@@ -4,8 +4,6 @@
 pub mod markdown;
 mod question;
 pub mod settings;
-#[cfg(test)]
-mod tests;
 
 use self::markdown::TextBlock;
 use self::question::Query;
@@ -53,10 +51,8 @@ impl Lesson {
         while let Some((number, line)) = lines.next() {
             if let Some(name) = line.strip_prefix("```").map(str::trim) {
                 if name.is_empty() {
-                    return Err(Error::invalid(
-                        number,
-                        "a code block needs a file name after its opening ```",
-                    ));
+                    let message = "a code block needs a file name after its opening ```";
+                    return Err(Error::invalid(number, message));
                 }
                 let code =
                     lines.by_ref().take_while(|(_, line)| *line != "```").flat_map(|(_, line)| [line, "\n"]);
@@ -79,7 +75,8 @@ impl Lesson {
         if let Some((_, part)) = parts.iter().find(|(missing, _)| *missing) {
             return Err(Error::invalid(0, format!("a lesson needs {part}")));
         }
-        lesson.work("").and(lesson.work(&lesson.given))?;
+        lesson.work("")?;
+        lesson.work(&lesson.given)?;
         Ok(lesson)
     }
 

@@ -1,10 +1,11 @@
 //! What a lesson can ask, and how the engine answers it.
 
+use std::sync::Arc;
+
 use super::settings;
-use crate::flow::BitSet;
 use crate::mir::FrameIndex;
 use crate::regalloc::steps::StepEvent;
-use crate::regalloc::{AnalysedFunction, Traffic, ValueClass, VariableId};
+use crate::regalloc::{AnalysedFunction, Traffic, ValueClass, VariableSet};
 use crate::teach::{Allocation, CompiledProgram, Options, language};
 use crate::trace::{Change, Place, Trace};
 use crate::view::work::{Settings, Work};
@@ -68,24 +69,18 @@ impl Query {
             "reloads" => Some(executed(work)?.reloads.to_string()),
             GOAL => Some(executed(work)?.total().to_string()),
             "frame-size" => trace(work)?.after.properties().text("frameInfo.stackSize").map(str::to_owned),
-            "count" => Some(
-                trace(work)?
-                    .after
-                    .instructions()
-                    .filter(|(_, each)| each.opcode().starts_with(&self.argument))
-                    .count()
-                    .to_string(),
-            ),
+            "count" => {
+                let after = trace(work)?.after;
+                let matching =
+                    after.instructions().filter(|(_, each)| each.opcode().starts_with(&self.argument));
+                Some(matching.count().to_string())
+            }
             "place" => self.place(work)?,
             "culprit" => culprit(work)?,
             _ => self.about_allocation(work)?,
         };
-        answer.ok_or_else(|| {
-            Error::invalid(
-                0,
-                format!("the lesson asks for `{} {}`, and there is none", self.name, self.argument),
-            )
-        })
+        let missing = || format!("the lesson asks for `{} {}`, and there is none", self.name, self.argument);
+        answer.ok_or_else(|| Error::invalid(0, missing()))
     }
 
     fn about_allocation(&self, work: &Work) -> Result<Option<String>> {
@@ -95,21 +90,19 @@ impl Query {
         let number: usize = self.argument.parse().unwrap_or(0);
         let on_line =
             || (0..code.statements.len()).filter(|&index| code.statements[index].line as usize == number);
-        let names = |values: &BitSet| {
-            list(values.iter().map(|value| code.variable(VariableId(value)).name.as_str()).collect())
+        let names = |values: &VariableSet| {
+            list(values.iter().map(|value| code.variable(value).name.as_str()).collect())
         };
         Ok(match self.name {
             "pressure" => Some(compiled.pressure(0, ValueClass::Scalar).to_string()),
             "live-in" => on_line().next().map(|index| names(liveness.live_in(index))),
             "live-out" => on_line().next_back().map(|index| names(liveness.live_out(index))),
-            "victim" => {
-                let mut choices = allocated.steps.iter().filter_map(|step| {
-                    if let StepEvent::Victim(choice) = &step.event { Some(choice) } else { None }
-                });
-                choices
-                    .find(|choice| choice.decision + 1 == number)
-                    .map(|choice| choice.victim().value.to_string())
-            }
+            "victim" => allocated.steps.iter().find_map(|step| match &step.event {
+                StepEvent::Victim(choice) if choice.decision + 1 == number => {
+                    Some(choice.victim().value.to_string())
+                }
+                _ => None,
+            }),
             "spilled" => Some(list(
                 allocated.slots.iter().flat_map(|slot| &slot.values).map(|name| name.as_str()).collect(),
             )),
@@ -118,18 +111,10 @@ impl Query {
                 let arguments = settings::arguments(&work.settings, &compiled.program.signatures[0])?;
                 Some(compiled.interpret(0, &arguments)?.0.results[0].to_string())
             }
-            _ => {
-                let suffices = |&count: &usize| {
-                    let mut options = options.clone();
-                    options.set_count(ValueClass::Scalar, count);
-                    compiled
-                        .allocate(&options)
-                        .is_ok_and(|allocation| allocation.functions[0].slots.is_empty())
-                };
-                (1..=compiled.backend.registers(ValueClass::Scalar).size())
-                    .find(suffices)
-                    .map(|count| count.to_string())
+            "registers-without-spills" => {
+                fewest_without_spills(compiled, options).map(|count| count.to_string())
             }
+            _ => None,
         })
     }
 
@@ -153,6 +138,13 @@ impl Query {
 fn allocate(work: &Work) -> Result<(Allocation, Options)> {
     let options = settings::options(&work.settings)?;
     Ok((CompiledProgram::new(text(work, 0)?, &options.target)?.allocate(&options)?, options))
+}
+
+fn fewest_without_spills(compiled: &Arc<CompiledProgram>, mut options: Options) -> Option<usize> {
+    (1..=compiled.backend.registers(ValueClass::Scalar).size()).find(|&count| {
+        options.set_count(ValueClass::Scalar, count);
+        compiled.allocate(&options).is_ok_and(|allocation| allocation.functions[0].slots.is_empty())
+    })
 }
 
 fn executed(work: &Work) -> Result<Traffic> {

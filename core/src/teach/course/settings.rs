@@ -87,10 +87,8 @@ pub fn arguments(settings: &Settings, signature: &Signature) -> Result<Vec<Argum
         let words =
             input(settings, parameter).split([' ', '\t', ',', '[', ']']).filter(|word| !word.is_empty());
         let wrong = |word| {
-            Error::invalid(
-                0,
-                format!("`{word}` in the input for `{}` is not a 32-bit integer", parameter.name),
-            )
+            let message = format!("`{word}` in the input for `{}` is not a 32-bit integer", parameter.name);
+            Error::invalid(0, message)
         };
         let numbers: Vec<i32> =
             words.map(|word| word.parse().map_err(|_| wrong(word))).collect::<Result<_>>()?;

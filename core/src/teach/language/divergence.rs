@@ -10,27 +10,28 @@ use std::collections::VecDeque;
 use super::WordError;
 use crate::Error;
 use crate::backend::{EntryValue, Threads};
-use crate::flow::BitSet;
-use crate::regalloc::{Liveness, Operand, Term, ValueClass, Variable, VariableId, WorkingCode};
+use crate::regalloc::{
+    Liveness, StatementOperand, Term, ValueClass, Variable, VariableId, VariableSet, WorkingCode,
+};
 use crate::teach::program::{Operation, SourceFunction, SourceProgram};
 
 pub(super) fn classify(program: &mut SourceProgram, threads: Threads) -> Result<(), WordError> {
     if threads == Threads::One {
         return Ok(());
     }
-    let mut floods: Vec<Dependence> = program.functions.iter().map(Dependence::new).collect();
-    spread_dependence(program, &mut floods);
-    for (code, flood) in program.functions.iter_mut().zip(&mut floods) {
+    let mut dependences: Vec<Dependence> = program.functions.iter().map(Dependence::new).collect();
+    spread_dependence(program, &mut dependences);
+    for (code, dependence) in program.functions.iter_mut().zip(&mut dependences) {
         for (index, statement) in code.statements.iter().enumerate() {
             if let Operation::Branch { .. } = statement.operation
-                && let Some(value) = flood.read_by(index)
+                && let Some(value) = dependence.read_by(index)
             {
-                return Err(divergent_branch(statement.line, &code.variables[value.index()].name));
+                return Err(divergent_branch(statement.line, &code.variables[value].name));
             }
         }
         if threads == Threads::Lanes {
-            flood.widen();
-            flood.rename(code);
+            dependence.widen();
+            dependence.rename(code);
         }
     }
     Ok(())
@@ -40,14 +41,14 @@ pub(super) fn classify(program: &mut SourceProgram, threads: Threads) -> Result<
 struct Dependence {
     code: WorkingCode,
     liveness: Liveness,
-    before: Vec<BitSet>,
-    after: Vec<BitSet>,
+    before: Vec<VariableSet>,
+    after: Vec<VariableSet>,
     /// The statements at which it has grown since they were last looked at.
     pending: VecDeque<usize>,
     is_pending: Vec<bool>,
 }
 
-fn spread_dependence(program: &SourceProgram, floods: &mut [Dependence]) {
+fn spread_dependence(program: &SourceProgram, dependences: &mut [Dependence]) {
     // By function, the calls that take its result.
     let mut results = vec![Vec::new(); program.signatures.len()];
     // A function, a statement of it, and a value that is dependent after that.
@@ -61,24 +62,24 @@ fn spread_dependence(program: &SourceProgram, floods: &mut [Dependence]) {
         }
     }
     while let Some((function, index, value)) = sources.pop() {
-        let (code, flood) = (&program.functions[function], &mut floods[function]);
-        flood.reach(index, value);
-        while let Some(index) = flood.next() {
+        let (code, dependence) = (&program.functions[function], &mut dependences[function]);
+        dependence.reach(index, value);
+        while let Some(index) = dependence.next_pending() {
             match &code.statements[index].operation {
-                _ if flood.read_by(index).is_none() => {}
+                _ if dependence.read_by(index).is_none() => {}
                 Operation::Return(_) => sources.append(&mut results[function]),
                 Operation::Call { callee, arguments, .. } if callee.index() < program.functions.len() => {
                     for (position, argument) in arguments.iter().enumerate() {
-                        if argument.value().is_some_and(|value| flood.before[index].contains(value.0)) {
+                        if argument.value().is_some_and(|value| dependence.before[index].contains(value)) {
                             let value =
                                 received(&program.functions[callee.index()], EntryValue::Parameter(position));
                             sources.extend(value.map(|value| (callee.index(), 0, value)));
                         }
                     }
                 }
-                _ => flood.reach_result(index),
+                _ => dependence.reach_result(index),
             }
-            flood.forward(index);
+            dependence.forward(index);
         }
     }
 }
@@ -101,16 +102,16 @@ fn divergent_branch(line: u32, name: &str) -> WordError {
 impl Dependence {
     fn new(function: &SourceFunction) -> Self {
         let code = WorkingCode::new(function);
-        let sets = vec![BitSet::default(); code.statements.len()];
+        let sets = vec![VariableSet::default(); code.statements.len()];
         let (pending, is_pending) = (VecDeque::new(), vec![false; sets.len()]);
         Self { liveness: Liveness::new(&code), code, before: sets.clone(), after: sets, pending, is_pending }
     }
 
-    /// Extends the flood to whole live ranges, and to whatever is computed from them, since a
+    /// Extends it to whole live ranges, and to whatever is computed from them, since a
     /// scalar instruction cannot read a vector register.
     fn widen(&mut self) {
         (0..self.code.statements.len()).for_each(|index| self.queue(index));
-        while let Some(index) = self.next() {
+        while let Some(index) = self.next_pending() {
             self.backward(index);
             if !self.code.statements[index].is_call() && self.read_by(index).is_some() {
                 self.reach_result(index);
@@ -142,11 +143,11 @@ impl Dependence {
 
     /// The first value that a statement reads and that has been reached.
     fn read_by(&self, index: usize) -> Option<VariableId> {
-        self.code.statements[index].reads().find(|value| self.before[index].contains(value.0))
+        self.code.statements[index].reads().find(|&value| self.before[index].contains(value))
     }
 
     fn reach(&mut self, index: usize, value: VariableId) {
-        if self.after[index].insert(value.0) {
+        if self.after[index].insert(value) {
             self.queue(index);
         }
     }
@@ -164,48 +165,48 @@ impl Dependence {
         }
     }
 
-    fn next(&mut self) -> Option<usize> {
+    fn next_pending(&mut self) -> Option<usize> {
         let index = self.pending.pop_front()?;
         self.is_pending[index] = false;
         Some(index)
     }
 
     fn rename(&self, code: &mut SourceFunction) {
-        let mut written = vec![[false; 2]; code.variables.len()];
-        for (statement, vectors) in self.code.statements.iter().zip(&self.after) {
+        let (mut as_scalar, mut as_vector) = (VariableSet::default(), VariableSet::default());
+        for (statement, dependent) in self.code.statements.iter().zip(&self.after) {
             for value in statement.writes() {
-                written[value.index()][usize::from(vectors.contains(value.0))] = true;
+                let written = if dependent.contains(value) { &mut as_vector } else { &mut as_scalar };
+                written.insert(value);
             }
         }
+        // By value, the variable that its dependent ranges use.
         let mut vectors: Vec<VariableId> = self.code.values().collect();
-        for (index, written) in written.into_iter().enumerate() {
-            match written {
-                [false, true] => code.variables[index].class = ValueClass::Vector,
-                [true, true] => {
-                    let scalar = &code.variables[index];
-                    let name = format!("{}.v", scalar.name).into();
-                    vectors[index] =
-                        code.add_variable(Variable { name, class: ValueClass::Vector, ..scalar.clone() });
-                }
-                _ => {}
+        for value in as_vector.iter() {
+            if as_scalar.contains(value) {
+                let scalar = &code.variables[value];
+                let name = format!("{}.v", scalar.name).into();
+                vectors[value] = code.add_variable(Variable { name, ..scalar.clone() });
             }
+            code.variables[vectors[value]].class = ValueClass::Vector;
         }
         for (index, statement) in code.statements.iter_mut().enumerate() {
-            let pick = |reached: &[BitSet], value: VariableId| {
-                if reached[index].contains(value.0) { vectors[value.index()] } else { value }
+            let pick = |reached: &[VariableSet], value: VariableId| {
+                if reached[index].contains(value) { vectors[value] } else { value }
             };
             statement.operation.map_operands(&mut |operand| match operand {
-                Operand::Read(Term::Value(value), constraint) => {
-                    Operand::Read(Term::Value(pick(&self.before, value)), constraint)
+                StatementOperand::Read(Term::Value(value), constraint) => {
+                    StatementOperand::Read(Term::Value(pick(&self.before, value)), constraint)
                 }
-                Operand::Write(value, constraint) => Operand::Write(pick(&self.after, value), constraint),
+                StatementOperand::Write(value, constraint) => {
+                    StatementOperand::Write(pick(&self.after, value), constraint)
+                }
                 constant => constant,
             });
         }
     }
 }
 
-fn unwritten(code: &WorkingCode, index: usize, mut values: BitSet) -> BitSet {
-    code.statements[index].writes().for_each(|value| values.remove(value.0));
+fn unwritten(code: &WorkingCode, index: usize, mut values: VariableSet) -> VariableSet {
+    code.statements[index].writes().for_each(|value| values.remove(value));
     values
 }

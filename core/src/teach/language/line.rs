@@ -23,7 +23,9 @@ impl<'a> LineCursor<'a> {
 
     pub fn eat(&mut self, text: &str) -> bool {
         let found = self.peek(0).is_some_and(|token| token.text == text);
-        self.position += usize::from(found);
+        if found {
+            self.position += 1;
+        }
         found
     }
 
@@ -71,7 +73,7 @@ impl<'a> LineCursor<'a> {
 
     pub fn end(&mut self) -> Result<()> {
         self.eat(";");
-        self.peek(0).map_or(Ok(()), |_| Err(self.unexpected("the end of the line")))
+        if self.peek(0).is_none() { Ok(()) } else { Err(self.unexpected("the end of the line")) }
     }
 
     pub fn unexpected(&self, expected: &str) -> Error {

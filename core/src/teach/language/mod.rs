@@ -5,8 +5,6 @@ mod lexer;
 mod line;
 mod parser;
 mod resolve;
-#[cfg(test)]
-mod tests;
 
 pub use self::lexer::{Lexeme, LexemeKind, tokens};
 use super::program::SourceProgram;

@@ -27,10 +27,8 @@ pub(super) fn parse(source: &str) -> Result<SourceProgram> {
             continue;
         }
         if lines.len() == MAX_STATEMENTS {
-            return Err(Error::limit(
-                number,
-                format!("the program is over the limit of {MAX_STATEMENTS} statements"),
-            ));
+            let message = format!("the program is over the limit of {MAX_STATEMENTS} statements");
+            return Err(Error::limit(number, message));
         }
         lines.push(line);
     }
@@ -147,9 +145,8 @@ impl<'a> Parser<'a> {
         if matches!(name, "while" | "for" | "else")
             && line.peek(0).is_none_or(|next| next.kind != LexemeKind::Assign)
         {
-            return Err(
-                line.error_behind(format!("there is no `{name}`; write it with a label, `if` and `goto`"))
-            );
+            let message = format!("there is no `{name}`; write it with a label, `if` and `goto`");
+            return Err(line.error_behind(message));
         }
         let to = self.value(name);
         line.assignment()?;
@@ -180,12 +177,8 @@ impl<'a> Parser<'a> {
         }
         if line.peek(1).is_some_and(|token| token.kind == LexemeKind::Name) && line.eat("-") {
             let right = self.operand(line)?;
-            return Ok(Operation::Binary {
-                to,
-                operator: Operator::Subtract,
-                left: Term::Constant(0),
-                right,
-            });
+            let (operator, left) = (Operator::Subtract, Term::Constant(0));
+            return Ok(Operation::Binary { to, operator, left, right });
         }
         let left = self.operand(line)?;
         let Some(LexemeKind::Operator(operator)) = line.peek(0).map(|token| token.kind) else {

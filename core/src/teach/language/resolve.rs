@@ -4,7 +4,7 @@
 use super::{MAX_PRESSURE, WordError};
 use crate::Error;
 use crate::backend::{EntryValue, Signature, Threads};
-use crate::regalloc::{Liveness, Statement, StatementFlow, Term, ValueKind, VariableId, WorkingCode};
+use crate::regalloc::{Liveness, StatementFlow, Term, ValueKind, VariableId, WorkingCode, WorkingStatement};
 use crate::teach::program::{Operation, SourceFunction, SourceProgram};
 
 pub(super) fn resolve(program: &mut SourceProgram, threads: Threads) -> Result<(), WordError> {
@@ -30,11 +30,8 @@ fn check_labels(code: &SourceFunction) -> Result<(), WordError> {
             && let Some(first) = lines[label.index()].replace(statement.line)
         {
             let name = &code.labels[label.index()];
-            return Err(WordError::new(
-                statement.line,
-                name,
-                format!("the label `{name}` is already on line {first}"),
-            ));
+            let message = format!("the label `{name}` is already on line {first}");
+            return Err(WordError::new(statement.line, name, message));
         }
     }
     for statement in &code.statements {
@@ -42,11 +39,8 @@ fn check_labels(code: &SourceFunction) -> Result<(), WordError> {
             statement.operation.kind().target().filter(|label| lines[label.index()].is_none())
         {
             let name = &code.labels[label.index()];
-            return Err(WordError::new(
-                statement.line,
-                name,
-                format!("there is no label `{name}` in this function"),
-            ));
+            let message = format!("there is no label `{name}` in this function");
+            return Err(WordError::new(statement.line, name, message));
         }
     }
     Ok(())
@@ -82,7 +76,7 @@ fn find_arrays(program: &mut SourceProgram) {
                         let Some(value) = argument.value().filter(|value| value.index() < count) else {
                             continue;
                         };
-                        links[function][value.index()].push((callee.index(), position));
+                        links[function][value].push((callee.index(), position));
                         links[callee.index()][position].push((function, value.index()));
                     }
                 }
@@ -139,14 +133,9 @@ fn check_kinds(
 }
 
 fn drop_unreachable(function: &mut SourceFunction, code: &WorkingCode) {
-    let flow = StatementFlow::new(code);
     let mut reached = vec![false; code.statements.len()];
-    let mut pending = vec![0];
-    while let Some(index) = pending.pop() {
-        if !reached[index] {
-            reached[index] = true;
-            pending.extend(flow.successors(index));
-        }
+    for index in StatementFlow::new(code).graph().reverse_postorder {
+        reached[index] = true;
     }
     let mut reached = reached.into_iter();
     function.statements.retain(|_| reached.next() == Some(true));
@@ -172,14 +161,11 @@ fn inputs(
     if let Some(statement) = assignment
         && threads != Threads::One
     {
-        return Err(WordError::new(
-            statement.line,
-            "tid",
-            "`tid` is the thread's index and cannot be assigned".to_owned(),
-        ));
+        let message = "`tid` is the thread's index and cannot be assigned".to_owned();
+        return Err(WordError::new(statement.line, "tid", message));
     }
     let mut inputs = Vec::new();
-    for value in liveness.live_out(0).iter().map(VariableId) {
+    for value in liveness.live_out(0).iter() {
         if value.index() < signature.parameters.len() {
             inputs.push((value, EntryValue::Parameter(value.index())));
         } else if is_thread(value) && threads != Threads::One {
@@ -196,7 +182,7 @@ fn unset(code: &WorkingCode, liveness: &Liveness, value: VariableId) -> WordErro
     let mut seen = vec![false; code.statements.len()];
     let mut pending = vec![0];
     let mut line = 1;
-    let writes = |statement: &Statement| statement.writes().any(|written| written == value);
+    let writes = |statement: &WorkingStatement| statement.writes().any(|written| written == value);
     while let Some(index) = pending.pop() {
         let statement = &code.statements[index];
         if statement.reads().any(|read| read == value) {

@@ -3,11 +3,12 @@
 use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
-use super::{Scene, ValueStatus};
-use crate::flow::BitSet;
+use super::{RoundState, ValueStatus};
 use crate::mir::FrameIndex;
 use crate::regalloc::steps::{Score, StepEvent};
-use crate::regalloc::{Conflict, ConflictFinder, Interference, Liveness, SpillCost, Term, VariableId};
+use crate::regalloc::{
+    Conflict, ConflictFinder, Interference, Liveness, SpillCost, Term, VariableId, VariableSet,
+};
 use crate::teach::Allocation;
 use crate::teach::program::Operation;
 use crate::words::join;
@@ -66,14 +67,14 @@ struct MergedGraph {
 impl Allocation {
     /// The line that causes an edge of a step's graph, and a sentence about it.
     pub fn explain_edge(&self, function: usize, step: usize, edge: usize) -> Option<(u32, String)> {
-        let scene = Scene::new(self.functions.get(function)?, step);
-        let (code, graph) = (&scene.round.code, MergedGraph::new(&scene));
-        let members = |end: usize| code.set_of(&|value| node_of(&scene, value) == graph.shown[end]);
+        let state = RoundState::new(self.functions.get(function)?, step);
+        let (code, graph) = (&state.round.code, MergedGraph::new(&state));
+        let members = |end: usize| code.set_of(&|value| node_of(&state, value) == graph.shown[end]);
         let [ones, others] = graph.edges.get(edge)?.ends.map(members);
         let liveness = Liveness::new(code);
         let causes = ConflictFinder::new(code, &liveness);
         let Conflict { written, live, statement } =
-            ones.iter().flat_map(|one| causes.edges(VariableId(one), &others)).min()?;
+            ones.iter().flat_map(|one| causes.edges(one, &others)).min()?;
         let (statement, program) = (&code.statements[statement], &self.compiled.program);
         let (written, live, line) = (code.name(written), code.name(live), statement.line);
         let spell = |term: &Term| match *term {
@@ -101,19 +102,19 @@ impl Allocation {
     }
 }
 
-pub(super) fn picture(scene: &Scene) -> GraphPicture {
-    let graph = MergedGraph::new(scene);
-    let shown = graph.shown.iter().map(|&value| node(scene, value)).collect();
+pub(super) fn picture(state: &RoundState) -> GraphPicture {
+    let graph = MergedGraph::new(state);
+    let shown = graph.shown.iter().map(|&value| node(state, value)).collect();
     // A victim is listed as it stood when it was chosen.
-    let is_choice = matches!(scene.step.event, StepEvent::Victim(_));
+    let is_choice = matches!(state.step.event, StepEvent::Victim(_));
     let is_left = |cost: &&SpillCost| {
-        *scene.status(cost.value) == ValueStatus::Waiting || is_choice && scene.subject == Some(cost.value)
+        *state.status(cost.value) == ValueStatus::Waiting || is_choice && state.subject == Some(cost.value)
     };
     let left: Vec<SpillCost> = graph.costs.iter().filter(is_left).copied().collect();
     GraphPicture {
         nodes: FirstFew { shown, total: graph.costs.len() },
-        stack: stack(scene),
-        costs: costs(scene, &graph.interference, if left.is_empty() { &graph.costs } else { &left }),
+        stack: stack(state),
+        costs: costs(state, &graph.interference, if left.is_empty() { &graph.costs } else { &left }),
         costs_are_whole: left.is_empty(),
         edges: graph.edges,
         is_choice,
@@ -121,36 +122,36 @@ pub(super) fn picture(scene: &Scene) -> GraphPicture {
 }
 
 impl MergedGraph {
-    fn new(scene: &Scene) -> Self {
-        let mut costs: Vec<SpillCost> = scene.round.costs.clone();
-        for merged in &scene.round.costs {
-            let node = node_of(scene, merged.value);
+    fn new(state: &RoundState) -> Self {
+        let mut costs: Vec<SpillCost> = state.round.costs.clone();
+        for merged in &state.round.costs {
+            let node = node_of(state, merged.value);
             if let Ok(at) = costs.binary_search_by_key(&node, |cost| cost.value)
                 && node != merged.value
             {
                 costs[at] = SpillCost { value: node, cost: costs[at].cost + merged.cost, futile: false };
             }
         }
-        costs.retain(|cost| node_of(scene, cost.value) == cost.value);
-        let mut interference = scene.round.graph.clone();
-        for step in scene.steps {
+        costs.retain(|cost| node_of(state, cost.value) == cost.value);
+        let mut interference = state.round.graph.clone();
+        for step in state.steps {
             if let StepEvent::Coalesce { kept, merged, .. } = &step.event {
                 interference.merge(kept.id, merged.id);
             }
         }
         let mut shown: Vec<VariableId> = costs.iter().map(|cost| cost.value).collect();
         if shown.len() > NODES {
-            let focus = scene.subject.map_or(shown[0], |subject| node_of(scene, subject));
+            let focus = state.subject.map_or(shown[0], |subject| node_of(state, subject));
             let near = interference.neighbors(focus);
-            shown.sort_by_key(|node| (*node != focus && !near.contains(node.0), node.0.abs_diff(focus.0)));
+            shown.sort_by_key(|node| (*node != focus && !near.contains(*node), node.0.abs_diff(focus.0)));
             shown.truncate(NODES);
             shown.sort_unstable();
         }
         let mut edges = Vec::new();
         for (place, &one) in shown.iter().enumerate() {
             for (later, &other) in shown.iter().enumerate().skip(place) {
-                if interference.neighbors(one).contains(other.0) {
-                    let touches_subject = scene.subject == Some(one) || scene.subject == Some(other);
+                if interference.neighbors(one).contains(other) {
+                    let touches_subject = state.subject == Some(one) || state.subject == Some(other);
                     edges.push(GraphEdge { ends: [place, later], touches_subject });
                 }
             }
@@ -159,41 +160,45 @@ impl MergedGraph {
     }
 }
 
-fn node_of(scene: &Scene, mut value: VariableId) -> VariableId {
-    while let Some(into) = scene.merged_into[value.index()] {
+fn node_of(state: &RoundState, mut value: VariableId) -> VariableId {
+    while let Some(into) = state.merged_into[value] {
         value = into;
     }
     value
 }
 
-fn node(scene: &Scene, value: VariableId) -> GraphNode {
-    let mut names = vec![scene.name(value)];
-    names.extend(scene.steps.iter().filter_map(|step| match &step.event {
-        StepEvent::Coalesce { merged, .. } if node_of(scene, merged.id) == value => Some(merged.text.clone()),
+fn node(state: &RoundState, value: VariableId) -> GraphNode {
+    let mut names = vec![state.name(value)];
+    names.extend(state.steps.iter().filter_map(|step| match &step.event {
+        StepEvent::Coalesce { merged, .. } if node_of(state, merged.id) == value => Some(merged.text.clone()),
         _ => None,
     }));
-    let status = scene.status(value).clone();
-    let slot = if status == ValueStatus::Spilled { scene.slot(value) } else { None };
-    let is_subject = scene.subject.is_some_and(|subject| node_of(scene, subject) == value);
+    let status = state.status(value).clone();
+    let slot = if status == ValueStatus::Spilled { state.slot(value) } else { None };
+    let is_subject = state.subject.is_some_and(|subject| node_of(state, subject) == value);
     GraphNode { names, status, slot, is_subject }
 }
 
-fn stack(scene: &Scene) -> FirstFew<GraphNode> {
-    let pushed = scene.steps.iter().rev().filter_map(|step| match &step.event {
+fn stack(state: &RoundState) -> FirstFew<GraphNode> {
+    let pushed = state.steps.iter().rev().filter_map(|step| match &step.event {
         StepEvent::Simplify { value, .. } => Some(value.id),
         StepEvent::Victim(choice) => Some(choice.victim().value.id),
         _ => None,
     });
     let is_stacked = |value: &VariableId| {
-        matches!(scene.status(*value), ValueStatus::Stacked | ValueStatus::PotentialSpill)
+        matches!(state.status(*value), ValueStatus::Stacked | ValueStatus::PotentialSpill)
     };
     let stack: Vec<VariableId> = pushed.filter(is_stacked).collect();
-    FirstFew { shown: stack.iter().take(ROWS).map(|&value| node(scene, value)).collect(), total: stack.len() }
+    FirstFew { shown: stack.iter().take(ROWS).map(|&value| node(state, value)).collect(), total: stack.len() }
 }
 
-fn costs(scene: &Scene, interference: &Interference, costs: &[SpillCost]) -> FirstFew<(GraphNode, String)> {
-    let counted: BitSet = costs.iter().map(|cost| cost.value.0).collect();
-    let spillable = costs.iter().filter(|cost| scene.round.code.variable(cost.value).carries.is_none());
+fn costs(
+    state: &RoundState,
+    interference: &Interference,
+    costs: &[SpillCost],
+) -> FirstFew<(GraphNode, String)> {
+    let counted: VariableSet = costs.iter().map(|cost| cost.value).collect();
+    let spillable = costs.iter().filter(|cost| state.round.code.variable(cost.value).carries.is_none());
     let mut rows: Vec<(SpillCost, usize)> =
         spillable.map(|&cost| (cost, interference.neighbors(cost.value).and(&counted).len())).collect();
     rows.sort_by_key(|&(cost, degree)| cost.rank(degree));
@@ -203,7 +208,7 @@ fn costs(scene: &Scene, interference: &Interference, costs: &[SpillCost]) -> Fir
             (false, 0) => format!("{cost} / 0"),
             _ => Score::Cost { cost, degree, futile }.to_string(),
         };
-        (node(scene, value), score)
+        (node(state, value), score)
     };
     FirstFew { shown: rows.iter().take(ROWS).map(row).collect(), total: rows.len() }
 }

@@ -40,16 +40,17 @@ pub struct RegisterLabel {
 impl Picture {
     /// The picture after `steps[step]`.
     pub fn new(allocated: &AllocatedFunction, step: usize) -> Self {
-        let scene = Scene::new(allocated, step);
+        let state = RoundState::new(allocated, step);
         match allocated.algorithm {
-            Algorithm::LinearScan => Self::Intervals(intervals::picture(&scene)),
-            Algorithm::GraphColoring => Self::Graph(graph::picture(&scene)),
-            Algorithm::NextUse => Self::Table(table::picture(&scene)),
+            Algorithm::LinearScan => Self::Intervals(intervals::picture(&state)),
+            Algorithm::GraphColoring => Self::Graph(graph::picture(&state)),
+            Algorithm::NextUse => Self::Table(table::picture(&state)),
         }
     }
 }
 
-struct Scene<'a> {
+/// A round as it stands after one of its steps.
+struct RoundState<'a> {
     allocated: &'a AllocatedFunction,
     round: &'a Round,
     /// This round's steps, up to and including the current one.
@@ -62,7 +63,7 @@ struct Scene<'a> {
     subject: Option<VariableId>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> RoundState<'a> {
     fn new(allocated: &'a AllocatedFunction, step: usize) -> Self {
         let steps = &allocated.steps[..=step.min(allocated.steps.len() - 1)];
         let step = &steps[steps.len() - 1];
@@ -70,11 +71,11 @@ impl<'a> Scene<'a> {
         let round = &allocated.rounds[step.round];
         let count = round.code.variables.len();
         let (statuses, merged_into) = (vec![ValueStatus::Waiting; count], vec![None; count]);
-        let mut scene = Self { allocated, round, steps, step, statuses, merged_into, subject: None };
+        let mut state = Self { allocated, round, steps, step, statuses, merged_into, subject: None };
         for step in steps {
-            scene.subject = scene.apply(&step.event);
+            state.subject = state.apply(&step.event);
         }
-        scene
+        state
     }
 
     /// Returns the value that the event is about.
@@ -92,17 +93,17 @@ impl<'a> Scene<'a> {
             StepEvent::Victim(choice) => (&choice.victim().value, ValueStatus::PotentialSpill),
             StepEvent::Simplify { value, .. } => (value, ValueStatus::Stacked),
             StepEvent::Coalesce { kept, merged, .. } => {
-                self.merged_into[merged.id.index()] = Some(kept.id);
+                self.merged_into[merged.id] = Some(kept.id);
                 return Some(merged.id);
             }
             _ => return None,
         };
-        self.statuses[value.id.index()] = status;
+        self.statuses[value.id] = status;
         Some(value.id)
     }
 
     fn status(&self, value: VariableId) -> &ValueStatus {
-        &self.statuses[value.index()]
+        &self.statuses[value]
     }
 
     fn name(&self, value: VariableId) -> ArcStr {
@@ -115,7 +116,10 @@ impl<'a> Scene<'a> {
 
     fn label(&self, register: OfferedRegister) -> RegisterLabel {
         let offers = &self.allocated.offers;
-        let before = register.class as usize * offers.of(ValueClass::Scalar).numbers.len();
+        let before = match register.class {
+            ValueClass::Scalar => 0,
+            ValueClass::Vector => offers.of(ValueClass::Scalar).numbers.len(),
+        };
         RegisterLabel { name: offers.name(register).text, position: before + usize::from(register.index) }
     }
 }

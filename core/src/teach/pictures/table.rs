@@ -3,7 +3,7 @@
 use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
-use super::{RegisterLabel, Scene};
+use super::{RegisterLabel, RoundState};
 use crate::mir::FrameIndex;
 use crate::regalloc::OfferedRegister;
 use crate::regalloc::steps::{AllocatorStep, NamedValue, Resident, StepEvent};
@@ -42,10 +42,10 @@ pub struct SlotTransfer {
     pub is_store: bool,
 }
 
-pub(super) fn picture(scene: &Scene) -> TablePicture {
+pub(super) fn picture(state: &RoundState) -> TablePicture {
     // The step that finishes has no table, so the one before it stands in.
-    let count = scene.steps.iter().rposition(|step| step.table.is_some()).map_or(0, |last| last + 1);
-    let steps = &scene.steps[..count];
+    let count = state.steps.iter().rposition(|step| step.table.is_some()).map_or(0, |last| last + 1);
+    let steps = &state.steps[..count];
     let mut columns: Vec<&[AllocatorStep]> =
         steps.chunk_by(|one, next| one.statement == next.statement).rev().take(COLUMNS).collect();
     columns.reverse();
@@ -53,13 +53,13 @@ pub(super) fn picture(scene: &Scene) -> TablePicture {
         let held_in = |steps: &&[AllocatorStep]| Some(entry(steps.last()?, register)?.value);
         let held: Vec<_> = columns.iter().map(held_in).collect();
         let stays = held.chunk_by(|one, next| one == next);
-        let history = stays.map(|stay| (stay[0].map(|value| scene.name(value)), stay.len())).collect();
-        let holds = steps.last().and_then(|step| held_value(scene, step, register));
-        RegisterRow { register: scene.label(register), holds, history }
+        let history = stays.map(|stay| (stay[0].map(|value| state.name(value)), stay.len())).collect();
+        let holds = steps.last().and_then(|step| held_value(state, step, register));
+        RegisterRow { register: state.label(register), holds, history }
     };
     TablePicture {
-        rows: scene.allocated.offers.registers().map(row).collect(),
-        columns: columns.iter().map(|steps| (steps[0].line.unwrap_or(0), transfers(scene, steps))).collect(),
+        rows: state.allocated.offers.registers().map(row).collect(),
+        columns: columns.iter().map(|steps| (steps[0].line.unwrap_or(0), transfers(state, steps))).collect(),
     }
 }
 
@@ -67,18 +67,18 @@ fn entry(step: &AllocatorStep, register: OfferedRegister) -> Option<&Resident> {
     step.table.as_ref()?.entries.iter().find(|entry| entry.register == register)
 }
 
-fn held_value(scene: &Scene, step: &AllocatorStep, register: OfferedRegister) -> Option<HeldValue> {
+fn held_value(state: &RoundState, step: &AllocatorStep, register: OfferedRegister) -> Option<HeldValue> {
     let &Resident { value, dirty, .. } = entry(step, register)?;
-    let distance = scene.round.distances.as_ref()?.at(step.statement?, step.table.as_ref()?.past, value);
+    let distance = state.round.distances.as_ref()?.at(step.statement?, step.table.as_ref()?.has_read, value);
     let next_use = distance.map_or("never".to_owned(), |distance| distance.to_string());
-    let is_subject = scene.subject == Some(value);
-    Some(HeldValue { name: scene.name(value), next_use, is_dirty: dirty, is_subject })
+    let is_subject = state.subject == Some(value);
+    Some(HeldValue { name: state.name(value), next_use, is_dirty: dirty, is_subject })
 }
 
-fn transfers(scene: &Scene, steps: &[AllocatorStep]) -> Vec<SlotTransfer> {
+fn transfers(state: &RoundState, steps: &[AllocatorStep]) -> Vec<SlotTransfer> {
     let mut transfers = Vec::new();
     let mut add = |value: &NamedValue, is_store| {
-        transfers.push(SlotTransfer { name: value.text.clone(), slot: scene.slot(value.id), is_store })
+        transfers.push(SlotTransfer { name: value.text.clone(), slot: state.slot(value.id), is_store })
     };
     for step in steps {
         match &step.event {

@@ -1,24 +1,21 @@
 //! Executes the AArch64 instructions that the back end and the frame lowering write.
 
-use super::{CONDITIONS, REGISTER_ARGUMENTS};
+use super::{CONDITIONS, OPCODES, REGISTER_ARGUMENTS};
 use crate::backend::simulator::{
-    Continuation, JUNK, Launch, PerThread, Simulator, THREADS, WordMemory, call, explicit_operands, number,
-    stand_in,
+    Continuation, JUNK, Launch, PerThread, Simulator, THREADS, WordMemory, explicit_operands, stand_in,
 };
-use crate::backend::{Operator, Relation, Signature};
+use crate::backend::{Operator, Signature};
 use crate::mir::{Instruction, Operand};
 use crate::regalloc::ValueClass;
+use crate::targets::aarch64::registers::Register;
 
-const FP: usize = 29;
-const LR: usize = 30;
-const SP: usize = 31;
-const ZERO: usize = 32;
+const SP: usize = Register::SP.number as usize;
 const STACK_TOP: u64 = 1 << 40;
 /// `x0` to `x18`.
 const CALLER_SAVED: usize = 19;
 
 pub struct Aarch64Simulator {
-    registers: [u64; 33],
+    registers: [u64; 32],
     /// The operands of the last comparison, which stand for the flags.
     compared: (i32, i32),
     memory: WordMemory,
@@ -26,7 +23,7 @@ pub struct Aarch64Simulator {
 
 impl Aarch64Simulator {
     pub fn new(Launch { arguments, memory, .. }: Launch) -> Self {
-        let mut machine = Self { registers: [JUNK.into(); 33], compared: (0, 0), memory };
+        let mut machine = Self { registers: [JUNK.into(); 32], compared: (0, 0), memory };
         machine.registers[SP] = STACK_TOP;
         for (position, argument) in arguments.into_iter().enumerate() {
             match machine.stack_argument(position) {
@@ -45,26 +42,28 @@ impl Aarch64Simulator {
         if let Some(immediate) = operand.immediate() {
             return Some(immediate as u64);
         }
+        if matches!(operand.physical()?, "wzr" | "xzr") {
+            return Some(0);
+        }
         let (index, mask) = decode(operand)?;
-        Some(if index == ZERO { 0 } else { self.registers.get(index)? & mask })
+        Some(self.registers[index] & mask)
     }
 
     fn write(&mut self, operand: &Operand, value: u64) -> Option<()> {
         let (index, mask) = decode(operand)?;
-        *self.registers.get_mut(index)? = value & mask;
+        self.registers[index] = value & mask;
         Some(())
     }
 
     fn holds(&self, condition: u64) -> Option<bool> {
-        let position = CONDITIONS.iter().position(|&code| u64::from(code) == condition)?;
-        Some(Relation::ALL[position].holds(self.compared.0, self.compared.1))
+        Some(CONDITIONS.meaning(condition)?.holds(self.compared.0, self.compared.1))
     }
 
     /// `LDR`, `STR`, `LDP` and `STP`, of `W` or `X` registers, in each addressing form.
     fn access(&mut self, opcode: &str, operands: &[Operand]) -> Option<()> {
         let (loads, unscaled) = (opcode.starts_with("LD"), opcode.get(2..4)? == "UR");
         let count = if opcode.get(2..3)? == "P" { 2 } else { 1 };
-        let (width, form) = opcode.get(3 + usize::from(unscaled)..)?.split_at_checked(1)?;
+        let (width, form) = opcode.get(if unscaled { 4.. } else { 3.. })?.split_at_checked(1)?;
         let (size, writes_back) = (if width == "X" { 8 } else { 4 }, matches!(form, "pre" | "post"));
         let (data, address) = operands.get(usize::from(writes_back)..)?.split_at_checked(count)?;
         let (base, offset) = (self.read(address.first()?)?, self.read(address.get(1)?)? as i32);
@@ -89,43 +88,26 @@ impl Simulator for Aarch64Simulator {
         let apply = |operator: Operator| Some(operator.apply(read(1)? as i32, read(2)? as i32) as u64);
         let result = match opcode {
             "CFI_INSTRUCTION" => return Some(Continuation::Continue),
-            "B" => return Some(Continuation::Jump(operands.first()?.block()?)),
-            "Bcc" => {
-                return Some(if self.holds(read(0)?)? {
-                    Continuation::Jump(operands.get(1)?.block()?)
-                } else {
-                    Continuation::Continue
-                });
-            }
-            "BL" => return call(operands.first()?),
+            "B" => return Continuation::branch(true, operands.first()?),
+            "Bcc" => return Continuation::branch(self.holds(read(0)?)?, operands.get(1)?),
+            "BL" => return Continuation::call(operands.first()?),
             "RET_ReallyLR" => return Some(Continuation::Return),
             "SUBSWrr" | "SUBSWri" => {
                 self.compared = (read(1)? as i32, read(2)? as i32);
                 return Some(Continuation::Continue);
             }
             "COPY" | "MOVi32imm" => read(1)?,
-            "CSINCWr" => {
-                if self.holds(read(3)?)? {
-                    read(1)?
-                } else {
-                    read(2)? + 1
-                }
-            }
+            "CSINCWr" if self.holds(read(3)?)? => read(1)?,
+            "CSINCWr" => read(2)? + 1,
             "ADDWri" | "ADDXri" => read(1)?.wrapping_add(read(2)? << (read(3)? & 63)),
             "SUBWri" | "SUBXri" => read(1)?.wrapping_sub(read(2)? << (read(3)? & 63)),
-            "ADDWrr" => apply(Operator::Add)?,
-            "SUBWrr" => apply(Operator::Subtract)?,
             "MADDWrrr" => apply(Operator::Multiply)?.wrapping_add(read(3)?),
-            "ANDWrr" => apply(Operator::And)?,
-            "ORRWrr" => apply(Operator::Or)?,
-            "EORWrr" => apply(Operator::Xor)?,
-            "LSLVWr" => apply(Operator::ShiftLeft)?,
-            "ASRVWr" | "SBFMWri" => apply(Operator::ShiftRight)?,
+            "SBFMWri" => apply(Operator::ShiftRight)?,
             "UBFMWri" => read(1)? << (!read(3)? & 31),
             _ if opcode.starts_with("LD") || opcode.starts_with("ST") => {
                 return self.access(opcode, &operands).map(|()| Continuation::Continue);
             }
-            _ => return None,
+            _ => apply(OPCODES.meaning(opcode)?)?,
         };
         self.write(operands.first()?, result).map(|()| Continuation::Continue)
     }
@@ -155,13 +137,6 @@ impl Simulator for Aarch64Simulator {
 
 /// A register's index, and which of its bits the name covers.
 fn decode(operand: &Operand) -> Option<(usize, u64)> {
-    let name = operand.physical()?;
-    let index = match name {
-        "fp" => FP,
-        "lr" => LR,
-        "sp" => SP,
-        "wzr" | "xzr" => ZERO,
-        _ => number(operand)?.into(),
-    };
-    Some((index, if name.starts_with('w') { u32::MAX.into() } else { u64::MAX }))
+    let register = Register::parse(operand.physical()?).filter(|register| register.is_general())?;
+    Some((register.number.into(), if register.bytes() == 4 { u32::MAX.into() } else { u64::MAX }))
 }

@@ -6,28 +6,30 @@ use std::fmt;
 use memchr::memchr_iter;
 use serde::Serialize;
 
-use super::clobbered_vgprs;
+use super::clobbered_by_call;
 use crate::mir::{Function, InstructionId};
+use crate::targets::amdgpu::mentions::Mentions;
+use crate::targets::amdgpu::registers::{Bank, Register, RegisterSet};
 use crate::trace::{Cause, Change, Place, Rewriter, Trace};
-
-const VGPRS: usize = 256;
 
 #[derive(Clone, Serialize)]
 #[serde(tag = "kind", rename = "lane-register-assigned", rename_all = "camelCase")]
-struct Assigned {
+struct LaneRegisterAssigned {
     register: String,
     crosses_calls: bool,
 }
 
 pub(super) fn assign_registers(rewriter: &mut Rewriter) {
-    let (function, holders) = (rewriter.function(), holders(rewriter.trace()));
+    let (function, virtuals) = (rewriter.function(), virtuals(rewriter.trace()));
     let crosses_calls = function.properties().flag("frameInfo.hasCalls");
-    let used = if holders.is_empty() { [false; VGPRS] } else { used_vgprs(function) };
-    let is_clobbered = clobbered_vgprs();
-    let free = (0..VGPRS).filter(|&vgpr| !(used[vgpr] || crosses_calls && is_clobbered(vgpr)));
-    for (Holder { name, mentions }, vgpr) in holders.into_iter().zip(free) {
-        let register = format!("$vgpr{vgpr}");
-        let reason = Assigned { register: register.clone(), crosses_calls };
+    let mut taken = if virtuals.is_empty() { RegisterSet::default() } else { used_registers(function) };
+    if crosses_calls {
+        taken.union_with(&clobbered_by_call());
+    }
+    let free = (0..Bank::Vgpr.size()).map(Register::vgpr).filter(|&vgpr| !taken.overlaps(vgpr));
+    for (VirtualVgpr { name, mentions }, vgpr) in virtuals.into_iter().zip(free) {
+        let register = vgpr.to_string();
+        let reason = LaneRegisterAssigned { register: register.clone(), crosses_calls };
         for id in mentions {
             let text = renamed(rewriter.function()[id].text(), &register);
             // The instruction's own reason is still the one worth reading.
@@ -50,24 +52,24 @@ pub(super) fn assign_registers(rewriter: &mut Rewriter) {
     }
 }
 
-struct Holder {
+struct VirtualVgpr {
     name: String,
     mentions: Vec<InstructionId>,
 }
 
 /// The virtual registers. The allocator writes none, and the lowering one to an instruction.
-fn holders(trace: &Trace) -> Vec<Holder> {
-    let mut holders = Vec::<Holder>::new();
+fn virtuals(trace: &Trace) -> Vec<VirtualVgpr> {
+    let mut virtuals = Vec::<VirtualVgpr>::new();
     for (id, instruction) in
         trace.after.instructions().filter(|(id, _)| id.index() >= trace.before.id_count())
     {
         let Some((_, name, _)) = split_virtual(instruction.text()) else { continue };
-        match holders.iter_mut().find(|holder| holder.name == name) {
-            Some(holder) => holder.mentions.push(id),
-            None => holders.push(Holder { name: name.to_owned(), mentions: vec![id] }),
+        match virtuals.iter_mut().find(|known| known.name == name) {
+            Some(known) => known.mentions.push(id),
+            None => virtuals.push(VirtualVgpr { name: name.to_owned(), mentions: vec![id] }),
         }
     }
-    holders
+    virtuals
 }
 
 /// The text before the first `%7` or `%7:vgpr_32`, its number, and the text after it.
@@ -88,15 +90,10 @@ fn renamed(mut text: &str, register: &str) -> String {
     renamed + text
 }
 
-/// The back end writes no tuple of VGPRs.
-fn used_vgprs(function: &Function) -> [bool; VGPRS] {
-    let mut used = [false; VGPRS];
-    for text in function.instructions().map(|(_, instruction)| instruction.text()) {
-        for number in memchr_iter(b'$', text.as_bytes()).filter_map(|at| text[at..].strip_prefix("$vgpr")) {
-            if let Ok(vgpr) = number[..number.bytes().take_while(u8::is_ascii_digit).count()].parse::<u8>() {
-                used[usize::from(vgpr)] = true;
-            }
-        }
+fn used_registers(function: &Function) -> RegisterSet {
+    let mut used = RegisterSet::default();
+    for (_, instruction) in function.instructions() {
+        Mentions::of(instruction).for_each(|(register, _)| used.insert(register));
     }
     used
 }
@@ -106,8 +103,11 @@ fn moved(change: &Change, name: &str, physical: &str) -> Option<Change> {
     let Change::Placed { frame_index, place: Place::Lane { part, register, lane, lanes } } = change else {
         return None;
     };
+    if register.strip_prefix('%') != Some(name) {
+        return None;
+    }
     let place = Place::Lane { part: *part, register: physical.into(), lane: *lane, lanes: *lanes };
-    (register.strip_prefix('%') == Some(name)).then_some(Change::Placed { frame_index: *frame_index, place })
+    Some(Change::Placed { frame_index: *frame_index, place })
 }
 
 /// A whole-wave register is reserved, which also tells the prologue to save its inactive lanes.
@@ -118,7 +118,7 @@ fn reserve(rewriter: &mut Rewriter, register: &str) {
     rewriter.set_property(KEY, format_args!("[ {} ]", registers.join(", ")));
 }
 
-impl fmt::Display for Assigned {
+impl fmt::Display for LaneRegisterAssigned {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let which = if self.crosses_calls { "free one that survives a call" } else { "free one" };
         write!(f, "The lanes need a real VGPR, and take {}, the first {which}.", self.register)

@@ -6,30 +6,39 @@ use super::{
     BUFFER, KERNEL_ARGUMENTS, SCALAR_SCRATCH, SCRATCH_RESOURCE, VECTOR_SCRATCH, kernel_argument_offset,
 };
 use crate::backend::Location::{self, Constant, Incoming, Register, Slot};
-use crate::backend::{BodyText, FunctionFacts, MachineOperation, Operator, Relation, emit};
+use crate::backend::{
+    BodyText, Conditions, FunctionFacts, MachineOperation, Opcodes, Operator, Relation, Spellings, emit,
+};
 use crate::regalloc::ValueClass::{self, Scalar, Vector};
 
-/// The scalar and the vector opcode of each operator.
-pub(super) const OPCODES: [(Operator, &str, &str); 8] = [
-    (Operator::Add, "S_ADD_I32", "V_ADD_U32_e64"),
-    (Operator::Subtract, "S_SUB_I32", "V_SUB_U32_e64"),
-    (Operator::Multiply, "S_MUL_I32", "V_MUL_LO_U32_e64"),
-    (Operator::And, "S_AND_B32", "V_AND_B32_e64"),
-    (Operator::Or, "S_OR_B32", "V_OR_B32_e64"),
-    (Operator::Xor, "S_XOR_B32", "V_XOR_B32_e64"),
-    (Operator::ShiftLeft, "S_LSHL_B32", "V_LSHLREV_B32_e64"),
-    (Operator::ShiftRight, "S_ASHR_I32", "V_ASHRREV_I32_e64"),
-];
-/// The scalar and the vector name of each [`Relation`].
-pub(super) const COMPARISONS: [(&str, &str); 6] =
-    [("EQ", "EQ"), ("LG", "NE"), ("LT", "LT"), ("LE", "LE"), ("GT", "GT"), ("GE", "GE")];
+pub(super) const SCALAR_OPCODES: Opcodes = Spellings(
+    Operator::ARITHMETIC,
+    ["S_ADD_I32", "S_SUB_I32", "S_MUL_I32", "S_AND_B32", "S_OR_B32", "S_XOR_B32", "S_LSHL_B32", "S_ASHR_I32"],
+);
+pub(super) const VECTOR_OPCODES: Opcodes = Spellings(
+    Operator::ARITHMETIC,
+    [
+        "V_ADD_U32_e64",
+        "V_SUB_U32_e64",
+        "V_MUL_LO_U32_e64",
+        "V_AND_B32_e64",
+        "V_OR_B32_e64",
+        "V_XOR_B32_e64",
+        "V_LSHLREV_B32_e64",
+        "V_ASHRREV_I32_e64",
+    ],
+);
+pub(super) const SCALAR_COMPARISONS: Conditions<&str> =
+    Spellings(Relation::ALL, ["EQ", "LG", "LT", "LE", "GT", "GE"]);
+pub(super) const VECTOR_COMPARISONS: Conditions<&str> =
+    Spellings(Relation::ALL, ["EQ", "NE", "LT", "LE", "GT", "GE"]);
 /// These constants are encoded in the operand itself.
 const INLINE: std::ops::RangeInclusive<i32> = -16..=64;
 const STACK_EFFECTS: &str = "implicit-def dead $scc, implicit-def $sgpr32, implicit $sgpr32";
 
-pub(super) fn select(frame: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
+pub(super) fn select(facts: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
     match instruction {
-        MachineOperation::Enter if frame.is_root => {
+        MachineOperation::Enter if facts.is_root => {
             emit!(
                 body,
                 "{BUFFER} = S_LOAD_DWORDX2_IMM {KERNEL_ARGUMENTS}, 0, 0 :: (invariant load (s64), addrspace 4)"
@@ -41,7 +50,7 @@ pub(super) fn select(frame: &FunctionFacts, body: &mut BodyText, instruction: Ma
             scalar(body, to, operator, left, right)
         }
         MachineOperation::Binary { to, operator, left, right } => vector(body, to, operator, left, right),
-        MachineOperation::Load { to, array, index } => load(frame, body, to, array, index),
+        MachineOperation::Load { to, array, index } => load(facts, body, to, array, index),
         MachineOperation::Store { array, index, value } => store(body, array, index, value),
         MachineOperation::PrepareCall(_) => emit!(body, "ADJCALLSTACKUP 0, 0, {STACK_EFFECTS}"),
         MachineOperation::Call(callee) => {
@@ -72,7 +81,7 @@ pub(super) fn select(frame: &FunctionFacts, body: &mut BodyText, instruction: Ma
             emit!(body, "S_CBRANCH_SCC1 {block}, implicit killed $scc");
         }
         MachineOperation::Jump { block } => emit!(body, "S_BRANCH {block}"),
-        MachineOperation::Return(result) if frame.is_root => {
+        MachineOperation::Return(result) if facts.is_root => {
             if let Some(result) = result {
                 store(body, Constant(0), Location::Thread, result);
             }
@@ -97,6 +106,11 @@ pub(super) fn text(location: Location) -> impl Display {
     })
 }
 
+/// A vector shift takes its count first.
+pub(super) fn shifts(operator: Operator) -> bool {
+    matches!(operator, Operator::ShiftLeft | Operator::ShiftRight)
+}
+
 fn is_vector(location: Location) -> bool {
     matches!(location, Register(Vector, _))
 }
@@ -104,30 +118,18 @@ fn is_vector(location: Location) -> bool {
 fn transfer(body: &mut BodyText, to: Location, from: Location) {
     match (to, from) {
         _ if to == from => {}
-        (Slot(Scalar, slot), _) => {
-            let from = text(in_register(body, from, Scalar, 0));
+        (Slot(class, slot), _) => {
+            let (from, (bank, rest)) = (text(in_register(body, from, class, 0)), spill_form(class));
             emit!(
                 body,
-                "SI_SPILL_S32_SAVE {from}, {slot}, implicit $exec, implicit $sgpr32 :: (store (s32) into {slot}, addrspace 5)"
+                "SI_SPILL_{bank}32_SAVE {from}, {slot}, {rest} :: (store (s32) into {slot}, addrspace 5)"
             );
         }
-        (Slot(Vector, slot), _) => {
-            let from = text(in_register(body, from, Vector, 0));
+        (Register(own, _), Slot(class, slot)) if own == class => {
+            let (to, (bank, rest)) = (text(to), spill_form(class));
             emit!(
                 body,
-                "SI_SPILL_V32_SAVE {from}, {slot}, $sgpr32, 0, implicit $exec :: (store (s32) into {slot}, addrspace 5)"
-            );
-        }
-        (Register(Scalar, to), Slot(Scalar, slot)) => {
-            emit!(
-                body,
-                "$sgpr{to} = SI_SPILL_S32_RESTORE {slot}, implicit $exec, implicit $sgpr32 :: (load (s32) from {slot}, addrspace 5)"
-            );
-        }
-        (Register(Vector, to), Slot(Vector, slot)) => {
-            emit!(
-                body,
-                "$vgpr{to} = SI_SPILL_V32_RESTORE {slot}, $sgpr32, 0, implicit $exec :: (load (s32) from {slot}, addrspace 5)"
+                "{to} = SI_SPILL_{bank}32_RESTORE {slot}, {rest} :: (load (s32) from {slot}, addrspace 5)"
             );
         }
         (Register(Scalar, to), Incoming(position)) => {
@@ -156,6 +158,14 @@ fn transfer(body: &mut BodyText, to: Location, from: Location) {
             let from = in_register(body, from, Scalar, 0);
             transfer(body, to, from);
         }
+    }
+}
+
+/// A spill pseudo's letter for a class, and its operands after the slot.
+fn spill_form(class: ValueClass) -> (char, &'static str) {
+    match class {
+        Scalar => ('S', "implicit $exec, implicit $sgpr32"),
+        Vector => ('V', "$sgpr32, 0, implicit $exec"),
     }
 }
 
@@ -188,7 +198,7 @@ fn scalar(body: &mut BodyText, to: Location, operator: Operator, left: Location,
         compare_scalars(body, comparison, left, right);
         return emit!(body, "{} = S_CSELECT_B32 1, 0, implicit killed $scc", text(to));
     }
-    let opcode = OPCODES.iter().find(|entry| entry.0 == operator).map_or("", |entry| entry.1);
+    let opcode = SCALAR_OPCODES.of(operator);
     let carry = if operator == Operator::Multiply { "" } else { ", implicit-def dead $scc" };
     emit!(body, "{} = {opcode} {}, {}{carry}", text(to), text(left), text(right));
 }
@@ -198,9 +208,9 @@ fn vector(body: &mut BodyText, to: Location, operator: Operator, left: Location,
         compare_vectors(body, comparison, left, right);
         return emit!(body, "{} = V_CNDMASK_B32_e64 0, 0, 0, 1, killed $vcc, implicit $exec", text(to));
     }
-    let opcode = OPCODES.iter().find(|entry| entry.0 == operator).map_or("", |entry| entry.2);
+    let opcode = VECTOR_OPCODES.of(operator);
     let mut operands = vector_operands(body, left, right);
-    if opcode.contains("REV") {
+    if shifts(operator) {
         operands.reverse();
     }
     let clamp = if matches!(operator, Operator::Add | Operator::Subtract) { ", 0" } else { "" };
@@ -209,27 +219,18 @@ fn vector(body: &mut BodyText, to: Location, operator: Operator, left: Location,
 
 fn compare_scalars(body: &mut BodyText, comparison: Relation, left: Location, right: Location) {
     let left = in_register(body, left, Scalar, 0);
-    emit!(
-        body,
-        "S_CMP_{}_I32 {}, {}, implicit-def $scc",
-        COMPARISONS[comparison as usize].0,
-        text(left),
-        text(right)
-    );
+    let name = SCALAR_COMPARISONS.of(comparison);
+    emit!(body, "S_CMP_{name}_I32 {}, {}, implicit-def $scc", text(left), text(right));
 }
 
 fn compare_vectors(body: &mut BodyText, comparison: Relation, left: Location, right: Location) {
     let [left, right] = vector_operands(body, left, right);
-    emit!(
-        body,
-        "$vcc = V_CMP_{}_I32_e64 {left}, {right}, implicit $exec",
-        COMPARISONS[comparison as usize].1
-    );
+    emit!(body, "$vcc = V_CMP_{}_I32_e64 {left}, {right}, implicit $exec", VECTOR_COMPARISONS.of(comparison));
 }
 
-fn load(frame: &FunctionFacts, body: &mut BodyText, to: Location, array: Location, index: Location) {
+fn load(facts: &FunctionFacts, body: &mut BodyText, to: Location, array: Location, index: Location) {
     // The scalar cache does not see vector stores, so it serves only a program that makes none.
-    if frame.read_only && !is_vector(to) {
+    if facts.read_only && !is_vector(to) {
         let offset = text(Register(Scalar, SCALAR_SCRATCH));
         emit!(body, "{offset} = S_LSHL2_ADD_U32 {}, {}, implicit-def dead $scc", text(index), text(array));
         return emit!(

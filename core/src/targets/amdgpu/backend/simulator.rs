@@ -1,27 +1,25 @@
 //! Executes the AMDGPU instructions that the back end and the two lowerings write, on all 64 lanes
 //! of one wave. Only the first few are active, but spilled SGPRs use the rest.
 
-use super::select::{COMPARISONS, OPCODES};
-use super::{clobbered_vgprs, kernel_argument_offset};
+use super::select::{SCALAR_COMPARISONS, SCALAR_OPCODES, VECTOR_COMPARISONS, VECTOR_OPCODES, shifts};
+use super::{clobbered_by_call, kernel_argument_offset};
 use crate::backend::simulator::{
-    Continuation, JUNK, Launch, PerThread, Simulator, THREADS, WordMemory, call, explicit_operands, number,
-    stand_in,
+    Continuation, JUNK, Launch, PerThread, Simulator, THREADS, WordMemory, explicit_operands, stand_in,
 };
 use crate::backend::{Operator, Relation, Signature};
 use crate::mir::{Instruction, Operand};
 use crate::regalloc::ValueClass;
+use crate::targets::amdgpu::registers::{Bank, Register};
 
 const WAVE: usize = 64;
-/// The special registers are kept after the SGPRs, where the hardware numbers them too.
-const VCC: usize = 106;
-const EXEC: usize = 126;
-const BUFFER: usize = 34;
-const STACK_POINTER: usize = 32;
+const BUFFER: Register = Register::new(Bank::Sgpr, 34, 2);
+const STACK_AND_FRAME_POINTERS: Register = Register::new(Bank::Sgpr, 32, 2);
 const KERNEL_ARGUMENTS: u64 = 1 << 36;
 const SCRATCH: u64 = 1 << 40;
 
 pub struct AmdgpuSimulator {
-    scalars: [u32; 128],
+    /// By [`Register::units`].
+    scalars: Vec<u32>,
     vectors: Vec<[u32; WAVE]>,
     scc: bool,
     is_kernel: bool,
@@ -31,24 +29,23 @@ pub struct AmdgpuSimulator {
 impl AmdgpuSimulator {
     pub fn new(Launch { function, arguments, memory }: Launch) -> Self {
         let is_kernel = function.properties().flag("machineFunctionInfo.isEntryFunction");
-        let mut machine =
-            Self { scalars: [JUNK; 128], vectors: vec![[JUNK; WAVE]; 256], scc: false, is_kernel, memory };
-        machine.set_scalars(EXEC, 2, (1 << THREADS) - 1);
+        let (scalars, vectors) = (vec![JUNK; Register::UNITS], vec![[JUNK; WAVE]; 256]);
+        let mut machine = Self { scalars, vectors, scc: false, is_kernel, memory };
+        machine.set_scalars(Register::EXEC, (1 << THREADS) - 1);
         if is_kernel {
             // The buffer is at address zero, and starts with the results.
-            machine.set_scalars(4, 2, KERNEL_ARGUMENTS);
+            machine.set_scalars(Register::new(Bank::Sgpr, 4, 2), KERNEL_ARGUMENTS);
             machine.memory.store_words(KERNEL_ARGUMENTS, 2, 0);
             (0..THREADS as u64).for_each(|thread| machine.memory.store(4 * thread, 0));
             machine.vectors[0] = std::array::from_fn(|lane| lane as u32);
         } else {
-            machine.set_scalars(BUFFER, 2, 0);
-            machine.set_scalars(STACK_POINTER, 2, 0);
+            machine.set_scalars(BUFFER, 0);
+            machine.set_scalars(STACK_AND_FRAME_POINTERS, 0);
         }
         for (position, argument) in arguments.into_iter().enumerate() {
             if is_kernel {
-                machine
-                    .memory
-                    .store(KERNEL_ARGUMENTS + kernel_argument_offset(position) as u64, argument as u32);
+                let address = KERNEL_ARGUMENTS + kernel_argument_offset(position) as u64;
+                machine.memory.store(address, argument as u32);
             } else {
                 machine.vectors[position] = [argument as u32; WAVE];
             }
@@ -56,24 +53,27 @@ impl AmdgpuSimulator {
         machine
     }
 
-    fn pair(&self, first: usize) -> u64 {
-        u64::from(self.scalars[first]) | u64::from(self.scalars[first + 1]) << 32
+    /// Only the first two dwords of a tuple are read and written.
+    fn scalars(&self, register: Register) -> u64 {
+        register.units().take(2).rev().fold(0, |high, unit| high << 32 | u64::from(self.scalars[unit]))
     }
 
-    fn set_scalars(&mut self, first: usize, count: usize, value: u64) {
-        (0..count.min(2)).for_each(|word| self.scalars[first + word] = (value >> (32 * word)) as u32);
+    fn set_scalars(&mut self, register: Register, value: u64) {
+        for (unit, word) in register.units().zip([value as u32, (value >> 32) as u32]) {
+            self.scalars[unit] = word;
+        }
     }
 
     fn active(&self) -> impl Iterator<Item = usize> + use<> {
-        let exec = self.pair(EXEC);
+        let exec = self.scalars(Register::EXEC);
         (0..WAVE).filter(move |lane| exec >> lane & 1 == 1)
     }
 
     fn scalar(&self, operand: &Operand) -> Option<u64> {
-        operand.immediate().map(|immediate| immediate as u64).or_else(|| {
-            let (first, count) = decode(operand)?;
-            Some(if count == 1 { self.scalars[first].into() } else { self.pair(first) })
-        })
+        match operand.immediate() {
+            Some(immediate) => Some(immediate as u64),
+            None => Some(self.scalars(scalar_register(operand)?)),
+        }
     }
 
     fn lanes(&self, operand: &Operand) -> Option<[u32; WAVE]> {
@@ -95,8 +95,11 @@ impl AmdgpuSimulator {
             "V_READFIRSTLANE_B32" => lanes(1)?[self.active().next()?].into(),
             "SI_RESTORE_S32_FROM_VGPR" | "V_READLANE_B32" => lanes(1)?[read(2)? as usize % WAVE].into(),
             "S_OR_SAVEEXEC_B64" | "S_XOR_SAVEEXEC_B64" => {
-                let (exec, mask) = (self.pair(EXEC), read(1)?);
-                self.set_scalars(EXEC, 2, if opcode.starts_with("S_OR") { exec | mask } else { exec ^ mask });
+                let (exec, mask) = (self.scalars(Register::EXEC), read(1)?);
+                self.set_scalars(
+                    Register::EXEC,
+                    if opcode.starts_with("S_OR") { exec | mask } else { exec ^ mask },
+                );
                 exec
             }
             "S_LSHL2_ADD_U32" => (read(1)? << 2).wrapping_add(read(2)?),
@@ -109,7 +112,7 @@ impl AmdgpuSimulator {
                     mask | u64::from(comparison.holds(left[lane] as i32, right[lane] as i32)) << lane
                 })
             }
-            _ => apply(OPCODES.iter().find(|entry| entry.1 == opcode)?.0)?,
+            _ => apply(SCALAR_OPCODES.meaning(opcode)?)?,
         })
     }
 
@@ -146,8 +149,8 @@ impl AmdgpuSimulator {
                 each(2, 3, &|lane, wave, offset| self.memory.load(scratch(wave, offset, lane)))
             }
             _ => {
-                let operator = OPCODES.iter().find(|entry| entry.2 == opcode)?.0;
-                let (left, right) = if opcode.contains("REV") { (2, 1) } else { (1, 2) };
+                let operator = VECTOR_OPCODES.meaning(opcode)?;
+                let (left, right) = if shifts(operator) { (2, 1) } else { (1, 2) };
                 each(left, right, &|_, left, right| operator.apply(left as i32, right as i32) as u32)
             }
         }
@@ -159,15 +162,13 @@ impl Simulator for AmdgpuSimulator {
         let (opcode, operands) = (instruction.opcode(), explicit_operands(instruction));
         let read = |index: usize| self.scalar(operands.get(index)?);
         let lanes = |index: usize| self.lanes(operands.get(index)?);
-        let branch = |taken: bool| {
-            Some(if taken { Continuation::Jump(operands.first()?.block()?) } else { Continuation::Continue })
-        };
+        let branch = |is_taken| Continuation::branch(is_taken, operands.first()?);
         match opcode {
             "CFI_INSTRUCTION" | "IMPLICIT_DEF" | "KILL" => {}
             "S_BRANCH" => return branch(true),
             "S_CBRANCH_SCC1" => return branch(self.scc),
-            "S_CBRANCH_VCCNZ" => return branch(self.pair(VCC) != 0),
-            "SI_CALL" => return call(operands.get(2)?),
+            "S_CBRANCH_VCCNZ" => return branch(self.scalars(Register::VCC) != 0),
+            "SI_CALL" => return Continuation::call(operands.get(2)?),
             "S_ENDPGM" | "SI_RETURN" => return Some(Continuation::Return),
             "SI_SPILL_S32_TO_VGPR" | "V_WRITELANE_B32" => {
                 let (value, lane) = (read(1)? as u32, read(2)? as usize % WAVE);
@@ -192,11 +193,12 @@ impl Simulator for AmdgpuSimulator {
                     self.active().for_each(|lane| self.vectors[index][lane] = result[lane]);
                 }
                 None => {
-                    let ((first, count), result) =
-                        (decode(&operands[0])?, self.scalar_result(opcode, &operands)?);
-                    self.set_scalars(first, count, result);
+                    let result = self.scalar_result(opcode, &operands)?;
+                    self.set_scalars(scalar_register(&operands[0])?, result);
                     // Nothing written here reads a carry, so a stray write only has to do harm.
-                    self.scc ^= instruction.text().contains("$scc") && opcode != "S_CSELECT_B32";
+                    if instruction.text().contains("$scc") && opcode != "S_CSELECT_B32" {
+                        self.scc = !self.scc;
+                    }
                 }
             },
         }
@@ -204,14 +206,13 @@ impl Simulator for AmdgpuSimulator {
     }
 
     fn stand_in(&mut self, signature: &Signature) {
-        let is_clobbered = clobbered_vgprs();
+        let clobbered = clobbered_by_call();
         for lane in self.active() {
             let result = stand_in(signature, &|position| self.vectors[position][lane] as i32);
-            let volatile = self.vectors.iter_mut().enumerate().filter(|(index, _)| is_clobbered(*index));
-            volatile.for_each(|(_, register)| register[lane] = JUNK);
+            clobbered.dwords(Bank::Vgpr).for_each(|vgpr| self.vectors[usize::from(vgpr.first)][lane] = JUNK);
             self.vectors[0][lane] = result as u32;
         }
-        self.scalars[4..STACK_POINTER].fill(JUNK);
+        self.scalars[4..STACK_AND_FRAME_POINTERS.units().start].fill(JUNK);
     }
 
     fn register(&self, class: ValueClass, number: u8) -> PerThread {
@@ -241,20 +242,14 @@ fn scratch(wave_offset: u32, offset: u32, lane: usize) -> u64 {
 }
 
 fn vgpr(operand: &Operand) -> Option<usize> {
-    if operand.value.starts_with("$vgpr") { number(operand).map(usize::from) } else { None }
+    Register::of(operand).filter(|register| register.bank == Bank::Vgpr).map(|register| register.first.into())
 }
 
-/// The first of the scalar registers that an operand names, and how many there are.
-fn decode(operand: &Operand) -> Option<(usize, usize)> {
-    match operand.physical()? {
-        "vcc" => Some((VCC, 2)),
-        "exec" => Some((EXEC, 2)),
-        name => Some((usize::from(number(operand)?), name.matches("sgpr").count()))
-            .filter(|&(first, count)| first < VCC && count > 0),
-    }
+fn scalar_register(operand: &Operand) -> Option<Register> {
+    Register::of(operand).filter(|register| !register.is_vector())
 }
 
 fn comparison(opcode: &str) -> Option<Relation> {
     let name = opcode.split('_').nth(2)?;
-    Some(Relation::ALL[COMPARISONS.iter().position(|&(scalar, vector)| scalar == name || vector == name)?])
+    SCALAR_COMPARISONS.meaning(name).or(VECTOR_COMPARISONS.meaning(name))
 }

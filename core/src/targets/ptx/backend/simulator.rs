@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::{COMPARISONS, FIRST_ARGUMENT, OPCODES};
 use crate::backend::simulator::{
-    Continuation, JUNK, Launch, PerThread, Simulator, THREADS, WordMemory, call, explicit_operands, stand_in,
+    Continuation, JUNK, Launch, PerThread, Simulator, THREADS, WordMemory, explicit_operands, stand_in,
 };
-use crate::backend::{Operator, Relation, Signature};
+use crate::backend::{Operator, Signature};
 use crate::mir::{Instruction, Operand};
 use crate::regalloc::ValueClass;
 
@@ -14,21 +14,21 @@ type Wide = [u64; THREADS];
 
 /// Every call has registers of its own.
 #[derive(Default)]
-struct CallFrame {
+struct CallRegisters {
     parameters: Vec<Wide>,
     registers: FxHashMap<String, Wide>,
 }
 
 pub struct PtxSimulator {
-    top: CallFrame,
-    callers: Vec<CallFrame>,
+    top: CallRegisters,
+    callers: Vec<CallRegisters>,
     memory: WordMemory,
 }
 
 impl PtxSimulator {
     pub fn new(Launch { arguments, memory, .. }: Launch) -> Self {
         let parameters = arguments.into_iter().map(|argument| [argument; THREADS]).collect();
-        Self { top: CallFrame { parameters, ..CallFrame::default() }, callers: Vec::new(), memory }
+        Self { top: CallRegisters { parameters, ..CallRegisters::default() }, callers: Vec::new(), memory }
     }
 
     fn read(&self, operand: &Operand) -> Option<Wide> {
@@ -65,11 +65,7 @@ impl Simulator for PtxSimulator {
             "DECLAREREG" => [JUNK.into(); THREADS],
             "BRA" => {
                 let taken = read(1).is_none_or(|predicate| predicate[0] != 0);
-                return Some(if taken {
-                    Continuation::Jump(operands.first()?.block()?)
-                } else {
-                    Continuation::Continue
-                });
+                return Continuation::branch(taken, operands.first()?);
             }
             "RET" => {
                 self.finish_call(read(0)?);
@@ -77,9 +73,9 @@ impl Simulator for PtxSimulator {
             }
             "CALL" => {
                 let parameters = (2..operands.len().checked_sub(2)?).map(read).collect::<Option<_>>()?;
-                self.callers
-                    .push(std::mem::replace(&mut self.top, CallFrame { parameters, ..CallFrame::default() }));
-                return call(operands.get(1)?);
+                self.callers.push(std::mem::take(&mut self.top));
+                self.top.parameters = parameters;
+                return Continuation::call(operands.get(1)?);
             }
             "STGLOBALU32" => {
                 let (values, addresses) = (read(0)?, each(&u64::wrapping_add)?);
@@ -107,9 +103,8 @@ impl Simulator for PtxSimulator {
         self.top.registers.insert(operands.first()?.physical()?.to_owned(), result);
         // `r3` and `rd3` are one register to the allocator, so writing either spoils the other.
         if let Some(name) = operands[0].physical()?.strip_prefix('r') {
-            self.top
-                .registers
-                .remove(&name.strip_prefix('d').map_or(format!("rd{name}"), |number| format!("r{number}")));
+            let other = name.strip_prefix('d').map_or(format!("rd{name}"), |number| format!("r{number}"));
+            self.top.registers.remove(&other);
         }
         Some(Continuation::Continue)
     }
@@ -135,8 +130,8 @@ impl Simulator for PtxSimulator {
 }
 
 fn operator(opcode: &str) -> Option<Operator> {
-    let Some(comparison) = opcode.strip_prefix("SETP") else {
-        return OPCODES.iter().find(|entry| entry.1 == opcode).map(|entry| entry.0);
-    };
-    Some(Operator::Compare(Relation::ALL[COMPARISONS.iter().position(|name| comparison.starts_with(name))?]))
+    match opcode.strip_prefix("SETP") {
+        Some(rest) => COMPARISONS.meaning(rest.strip_suffix("S32")?).map(Operator::Compare),
+        None => OPCODES.meaning(opcode),
+    }
 }

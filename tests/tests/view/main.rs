@@ -1,5 +1,9 @@
 //! The view model, on small lowerings and on every example.
 
+mod folding;
+mod text;
+mod work;
+
 use std::sync::Arc;
 
 use spillscope_core::import::{self, Input};

@@ -1,10 +1,13 @@
 //! All that an allocator knows of a function: how control leaves each statement, and its operands.
 
+use std::ops::{Index, IndexMut};
+
 use arcstr::ArcStr;
 use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::ValueHome;
+use crate::flow::IdSet;
 
 /// Statements are numbered from zero, in the order of the text. The first is a
 /// [`StatementKind::Entry`], each can be reached from it, and the last does not fall through.
@@ -16,7 +19,7 @@ pub trait OperandView {
     fn line(&self, statement: usize) -> u32;
     fn kind(&self, statement: usize) -> StatementKind;
     /// Allocation keeps their number and order. Only the entry and a parallel copy write more than one.
-    fn operands(&self, statement: usize) -> Operands;
+    fn operands(&self, statement: usize) -> StatementOperands;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,10 +39,10 @@ pub enum StatementKind {
     Return,
 }
 
-pub type Operands = SmallVec<[Operand; 3]>;
+pub type StatementOperands = SmallVec<[StatementOperand; 3]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operand {
+pub enum StatementOperand {
     Read(Term, Constraint),
     Write(VariableId, Constraint),
 }
@@ -61,9 +64,11 @@ pub enum Term {
     Constant(i32),
 }
 
-/// An index into [`OperandView::variables`].
+/// An index into [`OperandView::variables`], and into any `Vec` with an entry for each of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VariableId(pub u32);
+
+pub type VariableSet = IdSet<VariableId>;
 
 /// An index into [`OperandView::labels`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,6 +132,32 @@ impl Term {
 impl VariableId {
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+impl From<u32> for VariableId {
+    fn from(number: u32) -> Self {
+        Self(number)
+    }
+}
+
+impl From<VariableId> for u32 {
+    fn from(id: VariableId) -> Self {
+        id.0
+    }
+}
+
+impl<T> Index<VariableId> for Vec<T> {
+    type Output = T;
+
+    fn index(&self, id: VariableId) -> &T {
+        &self.as_slice()[id.index()]
+    }
+}
+
+impl<T> IndexMut<VariableId> for Vec<T> {
+    fn index_mut(&mut self, id: VariableId) -> &mut T {
+        &mut self.as_mut_slice()[id.index()]
     }
 }
 

@@ -1,9 +1,10 @@
 //! Each allocator on small programs whose answers follow from its rule.
 
-use super::interpret::Argument;
-use super::*;
-use crate::regalloc::steps::{Overrule, StepEvent};
-use crate::regalloc::{Algorithm, MAX_LOOP_DEPTH, Traffic};
+use spillscope_core::ErrorKind;
+use spillscope_core::regalloc::steps::{Overrule, StepEvent};
+use spillscope_core::regalloc::{Algorithm, AllocatedFunction, MAX_LOOP_DEPTH, Traffic};
+use spillscope_core::teach::interpret::Argument;
+use spillscope_core::teach::{Options, allocate};
 
 const LOOP: &str = "
 fn f(n, late):
@@ -132,7 +133,7 @@ fn loops_nested_past_the_limit_are_refused() {
             .unzip();
         allocate(&format!("fn f(a):\n{opening}{closing}"), &Options::default()).err().map(|error| error.kind)
     };
-    assert_eq!([MAX_LOOP_DEPTH, MAX_LOOP_DEPTH + 1].map(nested), [None, Some(crate::ErrorKind::Limit)]);
+    assert_eq!([MAX_LOOP_DEPTH, MAX_LOOP_DEPTH + 1].map(nested), [None, Some(ErrorKind::Limit)]);
 }
 
 #[test]

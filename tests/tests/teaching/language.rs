@@ -1,7 +1,11 @@
-use super::*;
-use crate::regalloc::{ValueClass, ValueKind};
-use crate::teach::CompiledProgram;
-use crate::teach::interpret::Argument;
+//! What programs mean, and which are refused.
+
+use spillscope_core::ErrorKind;
+use spillscope_core::backend::Threads;
+use spillscope_core::regalloc::{ValueClass, ValueKind};
+use spillscope_core::teach::CompiledProgram;
+use spillscope_core::teach::interpret::Argument;
+use spillscope_core::teach::language::{MAX_PARAMETERS, MAX_PRESSURE, MAX_STATEMENTS, compile, is_source};
 
 fn result(body: &str, arguments: &[i32]) -> i32 {
     let program = CompiledProgram::new(&format!("fn f(a, b):\n{body}"), "aarch64").unwrap();
@@ -87,14 +91,11 @@ fn limits_are_refused() {
     let many = |line: &dyn Fn(usize) -> String| (0..=MAX_PRESSURE).map(line).collect::<String>();
     let crowded = many(&|n| format!("x{n} = a\n")) + &many(&|n| format!("a = a + x{n}\n"));
     for body in ["a = 1\n".repeat(MAX_STATEMENTS), format!("g({}1)", "1, ".repeat(MAX_PARAMETERS)), crowded] {
-        assert_eq!(
-            compile(&format!("fn f(a):\n{body}"), Threads::One).unwrap_err().kind,
-            crate::ErrorKind::Limit
-        );
+        assert_eq!(compile(&format!("fn f(a):\n{body}"), Threads::One).unwrap_err().kind, ErrorKind::Limit);
     }
     for body in ["l: goto l", "f()"] {
         let program = CompiledProgram::new(&format!("fn f():\n{body}"), "aarch64").unwrap();
-        assert_eq!(program.interpret(0, &[]).unwrap_err().kind, crate::ErrorKind::Limit);
+        assert_eq!(program.interpret(0, &[]).unwrap_err().kind, ErrorKind::Limit);
     }
 }
 

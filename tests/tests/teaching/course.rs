@@ -1,4 +1,8 @@
-use super::*;
+//! How a lesson is read, and its question answered.
+
+use spillscope_core::Result;
+use spillscope_core::teach::course::{Lesson, is_lesson};
+use spillscope_core::view::work::Settings;
 
 const PROGRAM: &str = "```f.tac\nfn f(a, b, c):\n  t = a * b\n  t = t + c\n  return t\n```";
 

@@ -1,0 +1,5 @@
+//! The teaching language, its allocators and its lessons, on small cases.
+
+mod allocators;
+mod course;
+mod language;
