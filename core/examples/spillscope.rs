@@ -1,26 +1,45 @@
-//! The engine on the command line: `spillscope lower FILE [PASS [STRATEGY]]` prints the lowered
-//! file, and `spillscope verify BEFORE AFTER` the verdicts as JSON.
+//! The engine on the command line. `lower` prints the lowered file; `verify` and `report` print JSON.
 
 use std::process::ExitCode;
 
 use spillscope_core::Options;
+use spillscope_core::import::{Document, Input, open};
+use spillscope_core::mir::Text;
 
-fn run(arguments: &[&str]) -> Result<String, Box<dyn std::error::Error>> {
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const USAGE: &str = "usage: spillscope lower FILE [PASS [STRATEGY]] | verify BEFORE AFTER | verify LOG | report [BEFORE] FILE";
+
+fn read(path: &str) -> Result<Text> {
+    let bytes = std::fs::read(path).map_err(|error| format!("{path}: {error}"))?;
+    Ok(spillscope_core::decode(&bytes))
+}
+
+fn document(paths: &[&str]) -> Result<Document> {
+    let inputs = paths.iter().map(|&path| Ok(Input::new(path, read(path)?))).collect::<Result<_>>()?;
+    Ok(open(inputs, Options::default())?)
+}
+
+fn json(value: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
+}
+
+fn run(arguments: &[&str]) -> Result<String> {
     match arguments {
         ["lower", file, rest @ ..] => {
             let [pass, strategy] = [0, 1].map(|at| rest.get(at).map(|word| word.to_string()));
             let options = Options { pass, strategy, ..Options::default() };
-            let lowered = spillscope_core::lower(std::fs::read_to_string(file)?, &options)?;
+            let lowered = spillscope_core::lower(read(file)?, &options)?;
             lowered.errors.iter().for_each(|(name, error)| eprintln!("{name}: {error}"));
             lowered.notes().iter().for_each(|note| eprintln!("{note}"));
             Ok(lowered.output)
         }
+        ["verify", log] => json(&document(&[log])?.verify_passes()?),
         ["verify", before, after] => {
-            let (before, after) = (std::fs::read_to_string(before)?, std::fs::read_to_string(after)?);
-            let verified = spillscope_core::check::verify(before, after, &Options::default())?;
-            Ok(serde_json::to_string_pretty(&verified)? + "\n")
+            json(&spillscope_core::check::verify(read(before)?, read(after)?, &Options::default())?)
         }
-        _ => Err("usage: spillscope lower FILE [PASS [STRATEGY]] | verify BEFORE AFTER".into()),
+        ["report", files @ ..] => json(&document(files)?.report()),
+        _ => Err(USAGE.into()),
     }
 }
 

@@ -42,5 +42,6 @@ pub mod allocate {
 }
 
 pub use error::{Error, ErrorKind, Note, Result};
+pub use input::decode;
 pub use session::{Lowered, Lowering, Session, lower};
 pub use targets::Options;

@@ -1,11 +1,16 @@
 //! Input as people save and paste it gives the clean input's result, or a message that names the cause.
 
 use spillscope_core::import::{Input, open};
+use spillscope_core::input::Kind;
 use spillscope_core::{Error, ErrorKind, Options, lower};
 use spillscope_tests::{path, read};
 
 fn example(name: &str) -> String {
     read(&path("../static/examples").join(name))
+}
+
+fn case(name: &str) -> String {
+    read(&path("cases/pasted").join(name))
 }
 
 /// The report, with each line number less `added`.
@@ -45,7 +50,24 @@ fn every_kind_of_input_survives_every_way_of_pasting() {
         let each_line = |before: &str, after: &str| {
             clean.lines().flat_map(|line| [before, line, after, "\n"]).collect::<String>()
         };
+        let numbered = |prefix: &dyn Fn(usize) -> String| {
+            (1..).zip(clean.lines()).map(|(number, line)| prefix(number) + line + "\n").collect::<String>()
+        };
         let mut variants = vec![
+            ("GitHub's timestamps", 0, numbered(&|n| format!("2026-01-02T17:05:{:02}.{n:07}Z ", n % 60))),
+            ("gh run view", 0, each_line("build (x64)\tRun tests\t2026-01-02T17:05:56.1234567Z ", "")),
+            ("GitLab's timestamps", 0, each_line("2026-01-02T17:05:56.123456Z 01E ", "")),
+            ("Jenkins's timestamps", 0, each_line("[2026-01-02 17:05:56 UTC] ", "")),
+            ("journalctl", 0, each_line("Jan 02 17:05:56 box make[812]: ", "")),
+            ("cat -n", 0, numbered(&|n| format!("{n:6}\t"))),
+            ("grep -n", 0, numbered(&|n| format!("{n}:"))),
+            ("grep -Hn", 0, numbered(&|n| format!("out/k.txt:{n}:"))),
+            ("a margin", 0, numbered(&|n| format!("{n:5} | "))),
+            ("ctest", 1, "12: Test command: /usr/bin/cat k\n".to_owned() + &each_line("12: ", "")),
+            ("Docker", 0, numbered(&|n| format!("#8 {}.{:03} ", n / 100, n % 1000))),
+            ("Docker Compose", 0, each_line("build-1  | ", "")),
+            ("ctest in Docker in CI", 0, each_line("2026-01-02T17:05:56Z #8 1.234 12: ", "\r")),
+            ("lit", 0, each_line("# | ", "")),
             ("Windows line ends", 0, each_line("", "\r")),
             ("a byte-order mark", 0, format!("\u{feff}{clean}")),
             ("trailing spaces", 0, each_line("", "  \t")),
@@ -146,8 +168,6 @@ fn a_cut_off_file_gives_what_is_whole_and_says_what_is_missing() {
 
 #[test]
 fn what_needs_a_compiler_first_is_named_with_the_command() {
-    let utf16: String =
-        "\u{fffd}\u{fffd}".chars().chain("name: f\nbody: |\n".chars().flat_map(|c| [c, '\0'])).collect();
     for (text, what, command) in [
         (
             "; CHECK: str x0, [sp] // 8-byte Spill\ndefine i32 @f(i32 %x) {\n  ret i32 %x\n}\n",
@@ -169,14 +189,103 @@ fn what_needs_a_compiler_first_is_named_with_the_command() {
             "only dumps of LLVM IR",
             "llc ",
         ),
-        (&utf16, "UTF-16", "Get-Content"),
+        ("__global__ void k(float *x) {\n  x[threadIdx.x] = 1;\n}\n", "CUDA", "nvcc "),
+        ("struct S {\n    name: String,\n}\npub fn f(s: &S) {\n}\n", "Rust", "rustc "),
+        ("export fn f(x: u32) u32 {\n    return x;\n}\n", "Zig", "zig "),
+        ("public func f(_ x: Int) -> Int {\n  return x\n}\n", "Swift", "swiftc "),
+        ("      SUBROUTINE F(X)\n      RETURN\n      END\n", "Fortran", "flang "),
+        ("function f(v)\n    @inbounds for i in 1:8\n    end\nend\n", "Julia", "@code_native"),
+        ("template <class T> T f(T x) { return x; }\n", "C++", "clang++ "),
+        ("func.func @f(%x: i32) {\n  %0 = arith.addi %x, %x : i32\n}\n", "MLIR", "mlir-translate "),
+        (".version 8.0\n.target sm_80\n.visible .entry k() {\n  ret;\n}\n", "PTX", "ptxas "),
+        ("\t.target sm_80\n\t.section .text.k\n  /*0000*/ MOV R1, c[0x0][0x28] ;\n", "SASS", "nvcc "),
+        (&case("ptxas-v.txt"), "totals", "cuobjdump "),
+        (&case("resource-remarks.txt"), "totals", "clang "),
+        ("3c3\n< \tret\n---\n> \tretq\n", "diff", "diff -U"),
     ] {
         let error = error(text);
         assert!(error.kind == ErrorKind::WrongStage && error.message.contains(what), "{error}");
         assert!(error.command.unwrap().starts_with(command), "{what}");
     }
+    for text in [
+        "package main\nfunc f(x int) {\n}\n",
+        "function f(x) {\n}\n",
+        "Why does it spill (a lot) {sometimes}?",
+    ] {
+        assert_eq!(error(text).kind, ErrorKind::Invalid, "{text}");
+    }
     assert!(error(" \n").message.contains("empty"));
     assert!(
         lower(example("lights.s"), &Options::default()).unwrap_err().message.contains("this is assembly")
     );
+}
+
+/// The line of each store and reload of the first function.
+fn access_lines(text: &str) -> Vec<u32> {
+    let report = open(vec![Input::new("", text)], Options::default()).unwrap().report();
+    let accesses = report.functions[0].slots.iter().flat_map(|slot| &slot.accesses);
+    let mut lines: Vec<u32> = accesses.map(|access| access.site.line).collect();
+    lines.sort_unstable();
+    lines
+}
+
+#[test]
+fn a_diff_is_two_builds_that_keep_its_line_numbers() {
+    let bare = case("x86.diff");
+    let from_git = "Spill more\n\ndiff --git a/k.s b/k.s\n--- a/k.s\n+++ b/k.s\n@@ -9,5 +9,7 @@ f: # @f\n"
+        .to_owned()
+        + &bare;
+    let of_a_test: String =
+        bare.lines().map(|line| format!("{}; X64-NEXT: {}\n", &line[..1], &line[1..])).collect();
+    for (text, added) in [(&bare, 0), (&bare.replace("\n ", "\n"), 0), (&from_git, 6), (&of_a_test, 0)] {
+        let document = open(vec![Input::new("", text.as_str())], Options::default()).unwrap();
+        let [old, new] = [0, 1].map(|side| {
+            let trace = document.show(0, None).unwrap().trace;
+            [trace.before, trace.after][side].instructions().count()
+        });
+        assert_eq!((old, new, document.names.len()), (4, 6, 1), "{text}");
+        assert_eq!(access_lines(text), [3, 4, 7, 8].map(|line| line + added), "{text}");
+        assert!(lower(text.as_str(), &Options::default()).unwrap_err().message.contains("diff"));
+    }
+    let two = vec![Input::new("", bare.as_str()), Input::new("", example("lights.s"))];
+    assert!(open(two, Options::default()).err().unwrap().message.contains("diff"));
+
+    let of_mir = format!("   bb.0:\n-    {SAVE}\n+    {SAVE}, implicit $m0\n     {RESTORE}\n");
+    assert!(open(vec![Input::new("", of_mir)], Options::default()).unwrap().is_pair());
+}
+
+#[test]
+fn the_checks_of_a_test_are_read_as_the_code_that_they_expect() {
+    let checks = case("check-lines.txt");
+    assert_eq!(access_lines(&checks), [1, 3]);
+    let with_others =
+        format!("; GFX9-NEXT: s_nop 0\n; GFX11-NOT: scratch_store_b32 off, v1, s32 ; 4-byte Spill\n{checks}");
+    assert_eq!(access_lines(&with_others), [3, 5]);
+    assert!(
+        open(vec![Input::new("", with_others)], Options::default()).unwrap().notes[0]
+            .contains("not those for GFX9")
+    );
+
+    let mir =
+        format!("; GCN-LABEL: name: f\n; GCN: [[V:%[0-9]+]]:vgpr_32 = IMPLICIT_DEF\n; GCN-NEXT: {SAVE}\n");
+    assert!(lower(mir, &Options::default()).unwrap().output.contains("%V:vgpr_32 = IMPLICIT_DEF"));
+}
+
+#[test]
+fn assembly_without_directives_or_comments_is_assembly() {
+    for text in [&case("julia.txt"), "  ldr x0, [sp, #8]\n  add x0, x0, x1\n", "lw a0, 8(sp)\n"] {
+        assert_eq!(open(vec![Input::new("", text)], Options::default()).unwrap().kind(), Kind::Assembly);
+    }
+}
+
+#[test]
+fn a_byte_order_mark_tells_the_encoding() {
+    let text = example("lights.s") + "; Größe\n";
+    let units = || "\u{feff}".encode_utf16().chain(text.encode_utf16());
+    let little: Vec<u8> = units().flat_map(u16::to_le_bytes).collect();
+    let big: Vec<u8> = units().flat_map(u16::to_be_bytes).collect();
+    for bytes in [&little, &big, text.as_bytes()] {
+        assert_eq!(spillscope_core::decode(bytes), text.as_str());
+    }
+    assert!(error(&spillscope_core::decode(&little[2..])).message.contains("byte-order mark"));
 }

@@ -58,21 +58,9 @@ pub async fn painted() {
 }
 
 /// The text in these bytes, with U+FFFD for what is not UTF-8. Valid text is copied once, to where it stays.
-pub(crate) fn decode(parts: &[Uint8Array]) -> Text {
-    let fill = |mut rest: &mut [u8]| {
-        for part in parts {
-            let (head, tail) = rest.split_at_mut(part.length() as usize);
-            part.copy_to(head);
-            rest = tail;
-        }
-    };
-    let length = parts.iter().map(|part| part.length() as usize).sum();
-    let text = ArcStr::init_with(length, fill).unwrap_or_else(|_| {
-        let mut bytes = vec![0; length];
-        fill(&mut bytes);
-        String::from_utf8_lossy(&bytes).into()
-    });
-    text.into()
+pub(crate) fn decode(bytes: &Uint8Array) -> Text {
+    let text = ArcStr::init_with(bytes.length() as usize, |text| bytes.copy_to(text));
+    text.unwrap_or_else(|_| String::from_utf8_lossy(&bytes.to_vec()).into()).into()
 }
 
 /// A file under `static/`, such as `examples/lanes.mir`. The one-file page carries these inside it.
@@ -85,7 +73,7 @@ pub async fn asset(path: &str) -> Result<Text, String> {
         if !response.ok() {
             return Err(JsValue::from(response.status_text()));
         }
-        Ok(decode(&[Uint8Array::new(&JsFuture::from(response.array_buffer()?).await?)]))
+        Ok(decode(&Uint8Array::new(&JsFuture::from(response.array_buffer()?).await?)))
     };
     fetched.await.map_err(|error| format!("Could not load {path}: {}", describe(&error)))
 }

@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use leptos::prelude::*;
 use spillscope_core::Error;
-use spillscope_core::import::{Document, Input, Shown};
+use spillscope_core::check::Verdict;
+use spillscope_core::import::{Document, Input, PassRun, Shown};
 use spillscope_core::mir::{BlockId, FrameIndex, InstructionId};
 use spillscope_core::teach::language::is_source;
 use spillscope_core::view::fold::{Lines, with_context};
@@ -38,6 +39,10 @@ pub struct State {
     pub document: RwSignal<Option<Document>>,
     /// The function's index in the document.
     pub function: Memo<Option<usize>>,
+    /// The function's passes, in a log.
+    pub passes: Memo<Shared<Vec<PassRun>>>,
+    /// The verdict on each of those, once it is known.
+    pub pass_verdicts: RwSignal<Vec<Option<Verdict>>>,
     /// Which pass of a log is shown; the most telling one if unset.
     pub log_pass: Choice,
     /// What was last given to [`State::show`].
@@ -137,6 +142,12 @@ impl State {
                     .unwrap_or(document.first_function),
             )
         });
+        let passes = Memo::new(move |_| {
+            let document = document.read();
+            Shared::new(
+                document.as_ref().zip(function.get()).map_or_else(Vec::new, |(it, index)| it.passes(index)),
+            )
+        });
         let shown = Memo::new(move |_| replacement.get().or_else(|| original.get()));
         let whole = Memo::new(move |_| Some(Shared::new(View::new(shown.get()?.0))));
         let view = Memo::new(move |_| {
@@ -159,6 +170,8 @@ impl State {
             language: choice("language"),
             document,
             function,
+            passes,
+            pass_verdicts: RwSignal::new(Vec::new()),
             log_pass: choice("log_pass"),
             original,
             replacement,
@@ -240,6 +253,20 @@ impl State {
         self.function_name.set_or_clear(key);
         self.log_pass.clear();
         self.forget_position();
+    }
+
+    /// Shows a pass of the log, with a slot pinned under the number that it has there.
+    pub fn select_pass(&'static self, pass: usize, slot: Option<FrameIndex>) {
+        self.log_pass.set(pass);
+        self.forget_position();
+        self.pinned.set_or_clear(slot.map(|slot| slot.0.to_string()));
+        leptos::task::spawn_local(async move {
+            crate::dom::painted().await;
+            match slot {
+                Some(slot) => self.pin(slot),
+                None => self.reveal_selection(),
+            }
+        });
     }
 
     /// Drops what would mean something else in another trace.

@@ -73,8 +73,28 @@ async fn a_log_opens_on_a_pass_that_lowers_and_a_slot_is_followed_back() {
     );
     click(".journeys .link").await;
     wait_for(".listing-header", "after greedy").await;
+    wait_for(".journeys li", "becomes slot 2").await;
+    assert_eq!(one(".slot[aria-selected=true]").get_attribute("data-frame-index").unwrap(), "0");
     enter(".timeline select", "2").await;
     wait_for(".listing-header", "after virtregrewriter").await;
+}
+
+#[wasm_bindgen_test]
+async fn a_log_opens_on_the_pass_that_is_wrong() {
+    open(&[("k.log", include_str!("../../tests/cases/logs/miscompiled-allocation.log"))]).await;
+    wait_for(".verdict.bad", "virtregrewriter").await;
+    wait_for(".listing-header .after", "after virtregrewriter").await;
+    press("prologepilog").await;
+    wait_for(".listing-header .after", "after prologepilog").await;
+    assert!(text(".verdict.bad").contains("virtregrewriter"));
+}
+
+#[wasm_bindgen_test]
+async fn a_verdict_names_its_pass_and_the_compilers_error_comes_first() {
+    open(&[("k.log", &format!("{LOG}LLVM ERROR: out of luck\n"))]).await;
+    assert!(one(".notice").text_content().unwrap().contains("LLVM ERROR: out of luck"));
+    wait_for(".verdict", "si-lower-sgpr-spills").await;
+    assert!(all(".verdict.good").is_empty());
 }
 
 #[wasm_bindgen_test]
@@ -113,6 +133,6 @@ async fn cpp_names_are_shown_and_found_as_the_source_has_them() {
 
 #[wasm_bindgen_test]
 async fn source_code_gets_the_command_that_compiles_it() {
-    open(&[("k.hip", "__global__ void k(float *x) { *x = 1; }\n")]).await;
+    open(&[("k.hip", "#include <hip/hip_runtime.h>\n__global__ void k(float *x) { *x = 1; }\n")]).await;
     wait_for(".notice", "hipcc -O3").await;
 }

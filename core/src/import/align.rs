@@ -7,17 +7,20 @@ use super::attribution::{Replacement, attribute, spill_at};
 use super::blocks;
 use super::matching::{self, Keys, Pair};
 use super::observation::Observation;
+use super::renumbering::Renumbering;
 use crate::mir::{BlockId, FrameIndex, Function, InstructionId, Position, yaml};
 use crate::report::{Analysis, Move, Place, lane_register};
 use crate::trace::{self, Cause, Change, Decision, Reason, Rewriter, Trace};
 
 /// The `after` of the result has the blocks, instructions, stack objects and lines of `after`.
-pub(super) fn align(before: &Analysis, after: &Analysis) -> Trace {
-    let (old_keys, new_keys) = (Keys::of(before.function), Keys::of(after.function));
+pub(super) fn align(before: &Analysis, after: &Analysis, renumbering: &Renumbering) -> Trace {
+    let old_keys = Keys::of(before.function, renumbering);
+    let new_keys = Keys::of(after.function, &Renumbering::default());
     let pairs = blocks::pair((before, &old_keys), (after, &new_keys));
     let mut aligner = Aligner {
         before,
         after,
+        renumbering,
         rewriter: Rewriter::new(before.function.clone()),
         placed: BTreeSet::new(),
         moved: [before, after].map(|side| vec![None; side.code.blocks.len()]),
@@ -78,6 +81,7 @@ pub(super) fn mark_accesses(trace: Trace, analysis: &Analysis) -> Trace {
 struct Aligner<'a> {
     before: &'a Analysis<'a>,
     after: &'a Analysis<'a>,
+    renumbering: &'a Renumbering,
     rewriter: Rewriter,
     /// The parts of slots whose lanes are recorded.
     placed: BTreeSet<(FrameIndex, u32)>,
@@ -166,6 +170,7 @@ impl Aligner<'_> {
         let Replacement { removed, inserted } = replacement;
         // A slot that only its address identifies has another number in each listing.
         let old = removed.and_then(|at| spill_at(self.before, at)).filter(|(_, old)| old.slot.is_some());
+        let old = old.map(|(slot, old)| (self.renumbering.of(slot), old));
         let new = inserted.iter().find_map(|&at| self.new_spill_at(at));
         let moved = inserted.first().and_then(|&at| self.moved[1][self.after.code.block_at(at)]);
         let reason = match (old, new) {
@@ -180,6 +185,7 @@ impl Aligner<'_> {
         };
         let instruction = removed.map(|at| self.before.ids[at]);
         let named = instruction.and_then(|id| self.before.function[id].frame_index());
+        let named = named.map(|slot| self.renumbering.of(slot));
         self.rewriter
             .because(Cause { instruction, frame_index: old.or(new).map(|(slot, _)| slot).or(named) }, reason);
         for &position in inserted {
@@ -204,7 +210,9 @@ impl Aligner<'_> {
             return;
         }
         let reason = match (old.frame_index(), new.frame_index()) {
-            (Some(from), Some(to)) if from != to => Observation::Renumbered { from, to },
+            (Some(from), Some(to)) if from != to && self.renumbering.of(from) == to => {
+                Observation::Renumbered { from, to }
+            }
             (Some(slot), None) => Observation::Addressed { slot },
             _ => Observation::Rewritten,
         };

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::log::{History, Log, most_telling};
+use super::log::History;
+use super::renumbering::Renumbering;
 use super::source::{Content, Listing, Source};
 use super::{Input, Journey, PassRun, Shown};
-use crate::input::Kind;
+use crate::check::Checker;
+use crate::input::{Kind, sides_of_diff};
 use crate::report::{Comparison, Report, Summary};
 use crate::targets::Options;
 use crate::{Error, Note, Result, Session};
@@ -17,8 +19,10 @@ use crate::{Error, Note, Result, Session};
 pub struct Document {
     /// The functions of the input; of two, the second's and then those that only the first has.
     pub names: Vec<String>,
-    /// What was assumed or left out.
+    /// What was assumed or left out, after `failure`.
     pub notes: Vec<String>,
+    /// The first error that the compiler reported in the input.
+    pub failure: Option<String>,
     /// The function most worth opening on.
     pub first_function: usize,
     /// The first of two inputs, and the only or second one.
@@ -43,6 +47,18 @@ pub struct ModuleReport {
 
 impl Document {
     pub(super) fn open(inputs: Vec<Input>, options: Options) -> Result<Self> {
+        let opened = Self::of_inputs(inputs.clone(), options.clone());
+        let ([diff], Err(_)) = (&inputs[..], &opened) else { return opened };
+        let Some(([old, new], notes)) = sides_of_diff(diff.text.clone()) else { return opened };
+        let mut sides = vec![Input::new("the old lines", old), Input::new("the new lines", new)];
+        // A diff may add or remove a whole file.
+        sides.retain(|side| !side.text.trim().is_empty());
+        let mut document = Self::of_inputs(sides, options)?;
+        document.notes.extend(notes);
+        Ok(document)
+    }
+
+    fn of_inputs(inputs: Vec<Input>, options: Options) -> Result<Self> {
         let count = inputs.len();
         if !(1..=2).contains(&count) {
             return Err(Error::invalid(0, format!("open one file, or two to compare, not {count}")));
@@ -59,7 +75,9 @@ impl Document {
             };
             sources.push(Arc::new(Source::read(input).map_err(blame)?));
         }
-        let mut notes: Vec<String> = sources.iter().flat_map(|source| source.notes.clone()).collect();
+        let failure = sources.iter().find_map(|source| source.failure.clone());
+        let mut notes = Vec::from_iter(failure.clone());
+        notes.extend(sources.iter().flat_map(|source| source.notes.clone()));
         notes.dedup();
         if let [first, second] = &sources[..]
             && is_backwards(first, second)
@@ -78,6 +96,7 @@ impl Document {
         let mut document = Self {
             names,
             notes,
+            failure,
             first_function: 0,
             before,
             after,
@@ -86,7 +105,7 @@ impl Document {
             session: None,
         };
         document.set_options(options);
-        document.first_function = document.most_spilled();
+        document.first_function = document.failed_function().unwrap_or_else(|| document.most_spilled());
         Ok(document)
     }
 
@@ -119,28 +138,26 @@ impl Document {
         let mut shown = match (self.sides(index), &self.after.content) {
             ([None, Some(_)], Content::Trace(shown)) => return Ok(Shown::clone(shown)),
             ([None, Some((_, at))], Content::Log(log)) if !self.is_pair() => {
-                return self.show_pass(log, &log.functions[at], pass);
+                return self.show_pass(&log.functions[at], pass);
             }
             ([None, Some((source, at))], Content::Mir(_)) if let Some(session) = &self.session => {
                 return session.lower(at).map(Shown::from).or_else(|problem| {
                     Ok(Shown {
                         problem: Some(problem),
-                        ..Shown::of_listings(None, &source.listing(at, &self.options)?)
+                        ..Shown::of_listing(&source.listing(at, &self.options)?)
                     })
                 });
             }
             ([Some((old, from)), Some((new, to))], _)
                 if (old.kind() == Kind::Assembly) == (new.kind() == Kind::Assembly) =>
             {
-                let shown = Shown::of_listings(
-                    Some(&old.listing(from, &self.options)?),
-                    &new.listing(to, &self.options)?,
-                );
+                let shown =
+                    Shown::of_pair(&old.listing(from, &self.options)?, &new.listing(to, &self.options)?);
                 Shown { titles: [old.title.clone(), new.title.clone()], ..shown }
             }
             ([_, Some((source, at))] | [Some((source, at)), _], _) => Shown {
                 titles: [String::new(), source.title.clone()],
-                ..Shown::of_listings(None, &source.listing(at, &self.options)?)
+                ..Shown::of_listing(&source.listing(at, &self.options)?)
             },
             ([None, None], _) => return Err(no_function(index)),
         };
@@ -154,15 +171,24 @@ impl Document {
 
     /// The timeline of a function in a lone log; otherwise empty.
     pub fn passes(&self, index: usize) -> Vec<PassRun> {
-        self.history(index).map_or_else(Vec::new, |(_, history)| history.passes())
+        self.history(index).map_or_else(Vec::new, History::passes)
     }
 
     /// What becomes of each slot of a function in a lone log.
     pub fn journeys(&self, index: usize) -> Vec<Journey> {
-        let Some((log, history)) = self.history(index) else { return Vec::new() };
-        Journey::of_every_slot(&history.passes(), |pass| {
-            Some(self.show_pass(log, history, Some(pass)).ok()?.trace)
+        let Some(history) = self.history(index) else { return Vec::new() };
+        history.journeys(|run| {
+            let (shown, renumbering) = self.align_pass(history, run).ok()?;
+            Some((shown.trace, renumbering))
         })
+    }
+
+    /// A checker for the dumps around one of [`Self::passes`].
+    pub fn pass_checker(&self, index: usize, run: &PassRun) -> Result<Checker> {
+        let history = self.history(index).ok_or_else(|| no_function(index))?;
+        let (before, after) = (history.read(run.dumps.0)?, history.read(run.dumps.1)?);
+        let config = history.config(&self.options, &after);
+        Ok(Checker::new(before, after, config))
     }
 
     /// A function's row in the overview: of a `.mir` file after lowering, of a log at its last dump.
@@ -223,25 +249,45 @@ impl Document {
         [self.before.as_deref().zip(before), Some(&*self.after).zip(after)]
     }
 
-    fn history(&self, index: usize) -> Option<(&Log, &History)> {
+    fn history(&self, index: usize) -> Option<&History> {
         let Content::Log(log) = &self.after.content else { return None };
-        Some((log, log.functions.get(index).filter(|_| !self.is_pair())?))
+        log.functions.get(index).filter(|_| !self.is_pair())
     }
 
-    fn show_pass(&self, log: &Log, history: &History, pass: Option<usize>) -> Result<Shown> {
+    fn failed_function(&self) -> Option<usize> {
+        let Content::Log(log) = &self.after.content else { return None };
+        log.failed_function
+    }
+
+    fn show_pass(&self, history: &History, pass: Option<usize>) -> Result<Shown> {
         let passes = history.passes();
-        let pass = pass.filter(|&pass| pass < passes.len()).unwrap_or_else(|| most_telling(&passes));
-        let (from, to) = passes.get(pass).map_or((history.last(), history.last()), |run| run.dumps);
-        let listing = |dump| {
-            history.read(dump).map(|function| Listing {
-                config: log.config(&self.options, &function),
-                function,
-                assembly: None,
-            })
+        let pass = pass.filter(|&pass| pass < passes.len()).unwrap_or_else(|| history.most_telling(&passes));
+        let Some(run) = passes.get(pass) else {
+            return Ok(Shown::of_listing(&self.dump(history, history.last())?));
         };
-        let before = (from != to).then(|| listing(from)).transpose()?;
+        Ok(Shown { pass: Some(pass), ..self.align_pass(history, run)?.0 })
+    }
+
+    fn align_pass(&self, history: &History, run: &PassRun) -> Result<(Shown, Option<Renumbering>)> {
+        let (from, to) = run.dumps;
         let titles = [history.title(from), history.title(to)];
-        Ok(Shown { pass: Some(pass), titles, ..Shown::of_listings(before.as_ref(), &listing(to)?) })
+        let after = self.dump(history, to)?;
+        if from == to {
+            return Ok((Shown { titles, ..Shown::of_listing(&after) }, Some(Renumbering::default())));
+        }
+        let before = self.dump(history, from)?;
+        let mut positions = None;
+        if run.keeps_positions() {
+            positions = history.positions(from, &before.function).zip(history.positions(to, &after.function));
+        }
+        let renumbering = Renumbering::find(&before.function, &after.function, positions);
+        let shown = Shown::of_listings(Some(&before), &after, &renumbering.clone().unwrap_or_default());
+        Ok((Shown { titles, ..shown }, renumbering))
+    }
+
+    fn dump(&self, history: &History, index: usize) -> Result<Listing> {
+        let function = history.read(index)?;
+        Ok(Listing { config: history.config(&self.options, &function), function, assembly: None })
     }
 
     fn listed_summary(&self, source: &Source, at: usize) -> Summary {

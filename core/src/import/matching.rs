@@ -6,7 +6,8 @@ use std::ops::Range;
 use imara_diff::{Algorithm, Diff, InternedInput, Token};
 use rustc_hash::FxHasher;
 
-use crate::mir::{Function, Instruction};
+use super::renumbering::Renumbering;
+use crate::mir::{FrameIndex, Function, Instruction};
 
 /// An index into what came before, and one into what came after.
 pub(super) type Pair = (usize, usize);
@@ -19,8 +20,10 @@ pub(super) struct Keys {
 }
 
 impl Keys {
-    pub fn of(function: &Function) -> Self {
-        let (exact, opcodes) = function.instructions().map(|(_, instruction)| keys(instruction)).unzip();
+    /// Slots count under their numbers in `renumbering`.
+    pub fn of(function: &Function, renumbering: &Renumbering) -> Self {
+        let keys = |(_, instruction)| keys(instruction, &|slot| Some(renumbering.of(slot)));
+        let (exact, opcodes) = function.instructions().map(keys).unzip();
         Self { exact, opcodes }
     }
 
@@ -93,17 +96,30 @@ pub(super) fn gaps(
     })
 }
 
-/// The hash with the explicit operands, and that of the opcode alone.
-fn keys(instruction: &Instruction) -> (u64, u64) {
+/// The hash with the explicit operands, and that of what the instruction does: its opcode, the slot that it
+/// moves, and whether it sets up the frame. `number` gives what to take a slot for.
+pub(super) fn keys(
+    instruction: &Instruction,
+    number: &dyn Fn(FrameIndex) -> Option<FrameIndex>,
+) -> (u64, u64) {
     let mut hasher = FxHasher::default();
     match instruction.opcode() {
         // Assembly that is not also valid MIR has no opcode but its first word.
         "" => instruction.text().split_whitespace().next().hash(&mut hasher),
         opcode => Some(opcode).hash(&mut hasher),
     }
-    let opcode = hasher.finish();
-    let explicit =
-        instruction.operands().filter(|operand| !operand.is_implicit() && operand.block().is_none());
-    explicit.for_each(|operand| operand.value.hash(&mut hasher));
-    (hasher.finish(), opcode)
+    let mut purpose = hasher.clone();
+    instruction.flags().contains("frame-").hash(&mut purpose);
+    if instruction.names_frame() && instruction.memory_operands().any(|operand| operand.contains("stack.")) {
+        instruction.mentioned_frame_indices().last().and_then(number).hash(&mut purpose);
+    }
+    for operand in
+        instruction.operands().filter(|operand| !operand.is_implicit() && operand.block().is_none())
+    {
+        match operand.frame_index() {
+            Some(slot) => number(slot).hash(&mut hasher),
+            None => operand.value.hash(&mut hasher),
+        }
+    }
+    (hasher.finish(), purpose.finish())
 }

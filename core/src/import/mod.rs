@@ -20,17 +20,20 @@ mod document;
 mod log;
 mod matching;
 mod observation;
+mod renumbering;
 mod shown;
 mod source;
 mod stored;
+mod verdicts;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::document::{Document, ModuleReport};
-pub use self::log::{Effect, Journey, PassRun, Stage};
+pub use self::log::{Effect, Journey, PassRun, Scrutiny, Stage};
 pub use self::shown::{Origin, Recovered, Shown};
+pub use self::verdicts::{PassVerdict, VerifiedHistory, VerifiedLog};
 use crate::Result;
 use crate::mir::{Function, Ir, Text};
 use crate::targets::{self, Config, Options, RunLine, Setting};

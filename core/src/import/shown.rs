@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::align::{align, mark_accesses};
+use super::renumbering::Renumbering;
 use super::source::Listing;
 use super::{Input, assembly, stored};
 use crate::mir::{Function, ObjectKind, StackObject};
@@ -87,7 +88,7 @@ impl Shown {
     /// Aligns two versions of a function in MIR. `trace.after` has the frame, properties and lines of `after`.
     pub fn aligned(before: Function, after: Function, config: &Config) -> Self {
         let listing = |function| Listing { function, config: config.clone(), assembly: None };
-        Self::of_listings(Some(&listing(before)), &listing(after))
+        Self::of_pair(&listing(before), &listing(after))
     }
 
     pub fn new(trace: Trace, config: Config, origin: Origin) -> Self {
@@ -111,11 +112,20 @@ impl Shown {
         Self { assembly, ..Self::new(Trace::unchanged(function), config, Origin::Listing) }
     }
 
+    pub(super) fn of_listing(listing: &Listing) -> Self {
+        Self::of_listings(None, listing, &Renumbering::default())
+    }
+
+    pub(super) fn of_pair(before: &Listing, after: &Listing) -> Self {
+        let renumbering = Renumbering::find(&before.function, &after.function, None);
+        Self::of_listings(Some(before), after, &renumbering.unwrap_or_default())
+    }
+
     /// Aligns two listings, or shows one alone.
-    pub(super) fn of_listings(before: Option<&Listing>, after: &Listing) -> Self {
+    pub(super) fn of_listings(before: Option<&Listing>, after: &Listing, renumbering: &Renumbering) -> Self {
         let analysis = after.analyse();
         let (trace, origin) = match before {
-            Some(before) => (align(&before.analyse(), &analysis), Origin::Aligned),
+            Some(before) => (align(&before.analyse(), &analysis, renumbering), Origin::Aligned),
             None => (Trace::unchanged(after.function.clone()), Origin::Listing),
         };
         // Where the alignment has tied lanes to slots, the numbers of the other lanes follow on from those.

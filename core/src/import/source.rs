@@ -18,6 +18,8 @@ pub(super) struct Source {
     pub title: String,
     pub names: Vec<String>,
     pub notes: Vec<String>,
+    /// The first error that the compiler reported in it.
+    pub failure: Option<String>,
     pub content: Content,
 }
 
@@ -58,7 +60,11 @@ impl Source {
             }
             Content::Trace(shown) => vec![shown.trace.after.name().to_owned()],
         };
-        Ok(Self { title: input.name, names, notes, content })
+        let failure = match &content {
+            Content::Log(log) => log.failure.clone(),
+            _ => cleaned.failure,
+        };
+        Ok(Self { title: input.name, names, notes, failure, content })
     }
 
     pub fn kind(&self) -> Kind {
@@ -85,7 +91,7 @@ impl Source {
             }
             Content::Log(log) => {
                 let function = log.functions[index].read(log.functions[index].last())?;
-                let config = log.config(options, &function);
+                let config = log.functions[index].config(options, &function);
                 (function, config, None)
             }
             Content::Assembly(assembly) => {

@@ -8,7 +8,7 @@ use super::shown::recovered;
 use super::{Input, Origin, Shown};
 use crate::input::{Kind, clean_any};
 use crate::mir::{Function, Ir, MAX_FRAME_BYTES, Text};
-use crate::targets::{Config, Options};
+use crate::targets::{self, Config, Options};
 use crate::trace::{Change, Decision, Place, Trace};
 use crate::{Error, Result};
 
@@ -30,6 +30,9 @@ struct Stored {
     titles: [String; 2],
     /// The settings in force, with the passes that spillscope ran.
     options: Options,
+    /// Whether the target and the processor in `options` were only assumed.
+    #[serde(default)]
+    assumed: [bool; 2],
     /// The LLVM IR module, for its attributes.
     ir: Text,
     /// The function in MIR, to which `decisions` apply.
@@ -56,6 +59,7 @@ pub(super) fn write(shown: &Shown) -> String {
             relocation_model: Some(config.relocation_model.value.clone()),
             strategy: config.strategy.clone(),
         },
+        assumed: [&config.triple, &config.cpu].map(|setting| setting.origin == targets::Origin::Assumed),
         ir: config.ir.text().into(),
         before: if shown.is_assembly { Text::new() } else { shown.trace.before.to_string().into() },
         decisions: shown.trace.decisions.clone(),
@@ -100,8 +104,13 @@ pub(super) fn read(text: &str) -> Result<Shown> {
     let trace = Trace::replay(before, &stored.decisions)
         .filter(is_sane)
         .ok_or_else(|| damaged("its decisions do not fit its function"))?;
-    let config =
+    let mut config =
         Config::resolve(&stored.options, &Arc::default(), &Arc::new(Ir::read(stored.ir)), &trace.before);
+    for (setting, is_assumed) in [&mut config.triple, &mut config.cpu].into_iter().zip(stored.assumed) {
+        if is_assumed {
+            setting.origin = targets::Origin::Assumed;
+        }
+    }
     let passes = if stored.origin == Origin::Lowered { config.passes(&trace.before)? } else { Vec::new() };
     let mut shown = Shown { passes, titles: stored.titles, ..Shown::new(trace, config, stored.origin) };
     if stored.origin != Origin::Lowered {

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::Error;
+use super::{foreign, head};
+use crate::{Error, Result};
 
 /// What the user handed over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -18,180 +19,126 @@ pub enum Kind {
     Trace,
 }
 
-/// Inputs that hold no machine code we can read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Foreign {
-    Empty,
-    LlvmIr,
-    Bitcode,
-    Hip,
-    OpenCl,
-    C,
-    Triton,
-    Teaching,
-    Ptx,
-    Disassembly,
-    Object,
-    Utf16,
-    Binary,
-    Unknown,
-}
-
 impl Kind {
     /// Classifies text whose line ends and Markdown fences are already dealt with.
-    pub fn of(text: &str) -> Result<Kind, Foreign> {
+    pub(super) fn of(text: &str) -> Result<Kind> {
+        if text.trim().is_empty() {
+            return Err(Error::invalid(0, "the input is empty; expected MIR, a pass log or assembly"));
+        }
         if text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
             return Ok(Kind::Trace);
         }
-        // Warnings quote source lines, so source counts only when nothing else is found.
-        text.lines().find_map(|line| decisive(line.trim())).unwrap_or_else(|| Err(source(text)))
-    }
-}
-
-impl Foreign {
-    /// Recognises bytes that were never text from what decoding them as UTF-8 left.
-    pub(super) fn of_binary(head: &str) -> Option<Foreign> {
-        let zeros = head.bytes().filter(|&byte| byte == 0).count();
-        let printable = head.bytes().filter(u8::is_ascii_graphic).count();
-        Some(match head {
-            _ if head.starts_with("\x7fELF") || head.starts_with("__CLANG_OFFLOAD_BUNDLE__") => {
-                Foreign::Object
-            }
-            _ if head.starts_with("BC\u{fffd}") => Foreign::Bitcode,
-            _ if zeros == 0 || printable * 2 > head.len() && zeros * 100 < head.len() => return None,
-            _ if zeros * 3 > head.len() && printable * 4 > head.len() => Foreign::Utf16,
-            _ => Foreign::Binary,
+        let lines = || text.lines().map(str::trim);
+        let certain = lines().find_map(certain);
+        if let Some(Ok(kind @ (Kind::Log | Kind::Mir | Kind::Trace))) = certain {
+            return Ok(kind);
+        }
+        let is_marked = || {
+            head(text)
+                .lines()
+                .any(|line| is_marked_access(line.trim()) && !line.trim().starts_with([';', '#', '/']))
+        };
+        if let Some(error) = foreign::output(head(text)).filter(|_| !is_marked()) {
+            return Err(error);
+        }
+        // Warnings quote source lines, so source counts only when nothing certain is found.
+        if let Some(certain) = certain {
+            return certain;
+        }
+        if let Some(error) = foreign::source(head(text)) {
+            return Err(error);
+        }
+        lines().find_map(likely).ok_or_else(|| {
+            let advice = "for C, `clang -O2 -S file.c` writes assembly";
+            Error::invalid(1, format!("this is not MIR, a pass log or assembly; {advice}"))
         })
     }
-
-    /// What this is, and the command that turns it into something we read.
-    pub fn error(self) -> Error {
-        const ASSEMBLY: &str = "clang -O2 -gline-tables-only -S file.c";
-        let (message, command) = match self {
-            Self::Empty => {
-                return Error::invalid(0, "the input is empty; expected MIR, a pass log or assembly");
-            }
-            Self::Unknown => {
-                return Error::invalid(
-                    1,
-                    "this is not MIR, a pass log or assembly; `clang -O2 -S file.c` writes assembly",
-                );
-            }
-            Self::Teaching => {
-                return Error::invalid(
-                    0,
-                    "this is the teaching language, which has no spills until it is allocated",
-                );
-            }
-            Self::LlvmIr => (
-                "this is LLVM IR, which has no spills yet. Open the MIR that llc makes of it; without \
-                 -stop-before, llc writes assembly, and with -print-after-all a log of every pass.",
-                "llc file.ll -stop-before=prologepilog -o file.mir",
-            ),
-            Self::Bitcode => {
-                ("this is LLVM bitcode, which has no spills yet. Open its assembly.", "llc file.bc -o file.s")
-            }
-            Self::Hip => (
-                "this is HIP or CUDA source. Compile it for your GPU and open the .s file with amdgcn in its name.",
-                "hipcc -O3 -gline-tables-only --offload-arch=gfx942 --save-temps -c file.hip",
-            ),
-            Self::OpenCl => (
-                "this is OpenCL source. Compile it for your GPU and open file.s.",
-                "clang -O2 -gline-tables-only -target amdgcn-amd-amdhsa -mcpu=gfx942 -S file.cl",
-            ),
-            Self::C => ("this is C or C++ source. Compile it and open file.s.", ASSEMBLY),
-            Self::Triton => (
-                "this is Triton source or IR. Run the kernel and open the .amdgcn file that appears in its cache.",
-                "TRITON_CACHE_DIR=cache python kernel.py",
-            ),
-            Self::Ptx => (
-                "this is PTX, whose registers are virtual. ptxas spills later, and prints only totals.",
-                "ptxas -v file.ptx",
-            ),
-            Self::Disassembly => (
-                "this is a disassembly, which has lost the Spill and Reload comments. Open the compiler's own assembly.",
-                ASSEMBLY,
-            ),
-            Self::Object => (
-                "this is an object file or executable, where spills are no longer marked. Open the compiler's \
-                 assembly; hipcc keeps it with --save-temps.",
-                ASSEMBLY,
-            ),
-            Self::Utf16 => (
-                "this text is UTF-16, as Windows PowerShell's `>` writes it. Save it as UTF-8.",
-                "Get-Content file | Set-Content -Encoding utf8 new-file",
-            ),
-            Self::Binary => (
-                "this is a binary file. Unpack it if it is an archive; if it is compiled code, open its assembly.",
-                ASSEMBLY,
-            ),
-        };
-        Error::wrong_stage(0, message, command)
-    }
 }
 
-fn decisive(line: &str) -> Option<Result<Kind, Foreign>> {
+/// What a trimmed line proves the text to be.
+fn certain(line: &str) -> Option<Result<Kind>> {
+    const DIRECTIVES: [&str; 8] = [
+        ".text",
+        ".file",
+        ".section",
+        ".globl",
+        ".p2align",
+        ".amdgcn_target",
+        ".cfi_startproc",
+        ".intel_syntax",
+    ];
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| line.starts_with(prefix));
     let (first, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
     if line.contains("*** IR Dump ")
-        || starts(&["# Machine code for function ", "Frame Objects:", "Function Live Ins:"])
+        || line.contains("# Machine code for function ")
+        || starts(&["Frame Objects:", "Function Live Ins:"])
+        || has_slot_index(line)
     {
         Some(Ok(Kind::Log))
     } else if starts(&["#", ";", "//"]) {
         None
     } else if starts(&["\"format\": \"spillscope", "{\"format\":\"spillscope"]) {
         Some(Ok(Kind::Trace))
-    } else if has_slot_index(line) {
-        Some(Ok(Kind::Log))
-    } else if starts(&["--- |", "name:", "body:"]) || is_mir_code(line) {
+    } else if starts(&["--- |", "tracksRegLiveness:"])
+        || first == "body:" && rest.trim_start().starts_with('|')
+        || line.contains(['$', '%']) && is_mir_code(line) && !line.contains("= Op")
+    {
         Some(Ok(Kind::Mir))
-    } else if starts(&["define ", "declare ", "target triple", "target datalayout", "source_filename"]) {
-        Some(Err(Foreign::LlvmIr))
-    } else if starts(&[".version ", ".target sm_"]) {
-        Some(Err(Foreign::Ptx))
-    } else if line.contains("file format ") || starts(&["Disassembly of section"]) {
-        Some(Err(Foreign::Disassembly))
+    } else if starts(&["define ", "declare "]) && line.contains('@')
+        || starts(&["target triple", "target datalayout", "source_filename"])
+    {
+        Some(Err(foreign::llvm_ir()))
+    } else if is_marked_access(line)
+        || DIRECTIVES.contains(&first) && !rest.starts_with('=')
+        || starts(&[".LBB"])
+    {
+        Some(Ok(Kind::Assembly))
     } else {
-        const DIRECTIVES: [&str; 8] = [
-            ".text",
-            ".file",
-            ".section",
-            ".globl",
-            ".p2align",
-            ".amdgcn_target",
-            ".cfi_startproc",
-            ".intel_syntax",
-        ];
-        let is_access = (line.contains("-byte ") || line.contains("Unknown-size "))
-            && (line.ends_with(" Spill") || line.ends_with(" Reload"));
-        let is_gpu =
-            is_amdgpu_mnemonic(first) && !rest.starts_with(['=', '+', '-', '*']) && !line.ends_with(';');
-        let is_directive = DIRECTIVES.contains(&first) && !rest.starts_with('=');
-        let is_return = matches!(line, "ret" | "retq" | "retl");
-        (is_access || is_gpu || is_directive || is_return || starts(&[".LBB"])).then_some(Ok(Kind::Assembly))
+        None
     }
 }
 
-fn source(text: &str) -> Foreign {
-    let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    if text.trim().is_empty() {
-        Foreign::Empty
-    } else if has(&["@triton.", "tt.func"]) {
-        Foreign::Triton
-    } else if has(&["__global__", "hip_runtime", "__device__"]) {
-        Foreign::Hip
-    } else if has(&["__kernel", "kernel void", "get_global_id"]) {
-        Foreign::OpenCl
-    } else if text.lines().any(|line| line.trim_start().starts_with("fn ") && line.trim_end().ends_with("):"))
-    {
-        Foreign::Teaching
-    } else if has(&["#include", ") {", "){", ")\n{"]) {
-        Foreign::C
-    } else if has(&["; ModuleID", " = load ", " = call ", " = getelementptr "]) {
-        Foreign::LlvmIr
-    } else {
-        Foreign::Unknown
+/// What a trimmed line suggests, though a program's source might have it too.
+fn likely(line: &str) -> Option<Kind> {
+    if line.starts_with("name:") || line.starts_with("body:") || is_mir_code(line) {
+        return Some(Kind::Mir);
     }
+    is_assembly_code(line).then_some(Kind::Assembly)
+}
+
+/// Whether a trimmed line is one of MIR, a dump or assembly.
+pub(super) fn is_code(line: &str) -> bool {
+    has_slot_index(line) || is_mir_code(line) || is_assembly_code(line) || line.starts_with(".LBB")
+}
+
+fn is_marked_access(line: &str) -> bool {
+    (line.ends_with(" Spill") || line.ends_with(" Reload"))
+        && (line.contains("-byte ") || line.contains("Unknown-size "))
+}
+
+/// Whether a trimmed line is a mnemonic with a register among its operands.
+fn is_assembly_code(line: &str) -> bool {
+    let code = line.split([';', '#']).next().unwrap_or(line).trim_end();
+    let (mnemonic, operands) = code.split_once([' ', '\t']).unwrap_or((code, ""));
+    let operands = operands.trim_start();
+    let is_mnemonic = mnemonic.starts_with(|c: char| c.is_ascii_lowercase())
+        && mnemonic.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'.'));
+    if !is_mnemonic || line.ends_with(';') || operands.contains('=') || operands.starts_with(['+', '*']) {
+        return false;
+    }
+    let is_register = |word: &str| {
+        let name = word.trim_end_matches(|c: char| c.is_ascii_digit());
+        name.len() < word.len() && (name.len() == 1 || name.ends_with("mm"))
+            || matches!(word, "sp" | "rsp" | "rbp" | "esp" | "ebp" | "rdi" | "rsi" | "edi" | "esi")
+            || matches!(word.as_bytes(), [b'r' | b'e', b'a'..=b'd', b'x'])
+    };
+    // Prose has words in a row, where operands have commas.
+    let first = operands.split([',', '[', '(', '{']).next().unwrap_or(operands).trim_end();
+    let is_operand = !first.contains(' ') || first.to_ascii_lowercase().ends_with(" ptr");
+    is_marked_access(line)
+        || matches!(code, "ret" | "retq" | "retl")
+        || is_amdgpu_mnemonic(mnemonic)
+        || is_operand && operands.split(|c: char| !c.is_ascii_alphanumeric()).any(is_register)
 }
 
 /// Whether a trimmed line starts with a position such as `128B`.

@@ -3,16 +3,23 @@
 //! Every entry point calls [`clean`] before any reader. What is not input is blanked, never removed,
 //! so a line number in a message is the user's own. A clean file is shared, not copied.
 
+pub(crate) mod chatter;
 mod cut_off;
+mod diff;
+mod file_check;
+mod foreign;
 mod fragment;
 mod kind;
+mod prefix;
 
 use memchr::memmem;
 
 pub(crate) use fragment::{missing_blocks, stack_lists, stack_objects};
-pub use kind::{Foreign, Kind};
+pub use kind::Kind;
 pub(crate) use kind::{is_amdgpu_mnemonic, is_mir_code};
 
+use self::chatter::is_chatter;
+use self::file_check::Checks;
 use crate::mir::{Text, count_lines, lines};
 use crate::{Error, Result};
 
@@ -30,8 +37,15 @@ pub struct Cleaned {
     pub first_line: i32,
     /// What had to be assumed.
     pub notes: Vec<String>,
+    /// The error that the compiler printed above its MIR or assembly.
+    pub failure: Option<String>,
     /// The function of a `.mir` file that the text stops inside. `text` no longer has it.
     pub cut_off: Option<(String, Error)>,
+}
+
+/// The text of a file: UTF-8, unless a byte-order mark says that it is UTF-16.
+pub fn decode(bytes: &[u8]) -> Text {
+    encoding_rs::UTF_8.decode(bytes).0.as_ref().into()
 }
 
 /// Gives the `.mir` file in a text, for the entry points that take nothing else.
@@ -56,8 +70,8 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
         let advice = "-filter-print-funcs=NAME keeps a log to one function";
         return Err(Error::limit(0, format!("the input is {size} MB and the limit is {limit} MB; {advice}")));
     }
-    if let Some(binary) = Foreign::of_binary(head(&text)) {
-        return Err(binary.error());
+    if let Some(binary) = foreign::binary(head(&text)) {
+        return Err(binary);
     }
     if let Some(at) = head(&text).find('\0') {
         return Err(Error::invalid(
@@ -65,15 +79,30 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
             "this line holds a NUL byte, which no compiler writes",
         ));
     }
-    let text = tidy(text);
-    let kind = Kind::of(&text).map_err(Foreign::error)?;
+    let mut text = without_marks_of_change(tidy(text))?;
+    let mut notes = Vec::new();
+    let mut kind = Kind::of(&text);
+    // A whole test has its IR too, and is for llc.
+    if kind.as_ref().is_err_and(|error| error.command.is_none())
+        && let Some(checks) = Checks::find(&text)
+    {
+        text = checks.code(&text).into();
+        kind = Kind::of(&text);
+        notes.extend(checks.note);
+    }
+    let failure = (1..).zip(head(&text).lines()).find(|(_, line)| chatter::is_failure(line));
+    let failure = failure.map(|(number, line)| chatter::failure(number, line));
+    let kind = kind.map_err(|error| match &failure {
+        Some(failure) if error.line > 0 => Error::invalid(0, failure),
+        _ => error,
+    })?;
     let text = match kind {
         Kind::Mir => [dedent, blank_preamble, drop_trailer].into_iter().fold(text, then),
-        Kind::Assembly => then(then(text, dedent), blank_chatter),
+        Kind::Assembly => [dedent, blank_above_file, blank_chatter].into_iter().fold(text, then),
         Kind::Trace => then(text, outside_braces),
         Kind::Log => text,
     };
-    let mut cleaned = Cleaned { kind, text, first_line: 1, notes: Vec::new(), cut_off: None };
+    let mut cleaned = Cleaned { kind, text, first_line: 1, notes, failure, cut_off: None };
     if kind == Kind::Mir {
         fragment::complete(&mut cleaned);
         cut_off::remove(&mut cleaned)?;
@@ -81,10 +110,46 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
     Ok(cleaned)
 }
 
-/// The part of cleaning that suits any language: line ends, invisible characters and Markdown.
+/// The old and the new text in a unified diff, and notes on what they lack.
+pub(crate) fn sides_of_diff(text: Text) -> Option<([String; 2], Vec<String>)> {
+    let text = tidy(text);
+    if !diff::is_diff(&text) {
+        return None;
+    }
+    let mut sides = ['-', '+'].map(|mark| diff::side(&text, mark));
+    let mut notes = vec!["This is a diff, so each build has only the lines that the diff shows.".to_owned()];
+    if Kind::of(&sides[1]).is_err()
+        && let Some(checks) = Checks::find(&sides[1])
+    {
+        sides = sides.map(|side| checks.code(&side));
+        notes.extend(checks.note);
+    }
+    Some((sides, notes))
+}
+
+/// No reader may take a diff for one text, and pass over its marked lines.
+fn without_marks_of_change(text: Text) -> Result<Text> {
+    if diff::is_other_format(&text) {
+        let message = "this diff is not in the unified format. Open the two files together, or a diff of all their lines.";
+        Err(Error::wrong_stage(0, message, "diff -U 1000000 old.s new.s"))
+    } else if !diff::is_diff(&text) {
+        Ok(text)
+    } else if diff::is_log_of_changes(&text) {
+        Ok(diff::side(&text, '+').into())
+    } else {
+        Err(Error::invalid(
+            0,
+            "this is a diff, which holds two builds; the page and `report` read one by itself",
+        ))
+    }
+}
+
+/// The part of cleaning that suits any language: line ends, invisible characters, Markdown and prefixes.
 pub fn tidy(text: Text) -> Text {
     let text = text.substr_from(text.trim_start_matches('\u{feff}'));
-    [unix_line_ends, plain_characters, unquote, inside_fences, trim_line_ends].into_iter().fold(text, then)
+    [unix_line_ends, plain_characters, unquote, inside_fences, prefix::remove, trim_line_ends]
+        .into_iter()
+        .fold(text, then)
 }
 
 /// Each step answers `None` when it has nothing to change.
@@ -94,6 +159,10 @@ fn then(text: Text, step: fn(&str) -> Option<String>) -> Text {
 
 fn head(text: &str) -> &str {
     &text[..text.floor_char_boundary(HEAD_BYTES)]
+}
+
+fn tail(text: &str) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(HEAD_BYTES))..]
 }
 
 fn map_lines<'a>(text: &'a str, mut change: impl FnMut(&'a str) -> &'a str) -> String {
@@ -118,7 +187,7 @@ fn unix_line_ends(text: &str) -> Option<String> {
 /// Web pages copy as no-break and zero-width spaces, and terminals as colour codes.
 fn plain_characters(text: &str) -> Option<String> {
     const UNWANTED: [char; 4] = ['\u{a0}', '\u{200b}', '\u{feff}', '\x1b'];
-    head(text).find(UNWANTED)?;
+    head(text).find(UNWANTED).or_else(|| tail(text).find('\x1b'))?;
     let mut plain = String::with_capacity(text.len());
     let mut characters = text.chars();
     while let Some(character) = characters.next() {
@@ -185,7 +254,13 @@ fn dedent(text: &str) -> Option<String> {
 
 /// Blanks prompts, warnings and prose above the first line of MIR. Comments stay, for their `RUN:` line.
 fn blank_preamble(text: &str) -> Option<String> {
+    // Above a document's start, a line such as `shell: bash` is no key of it.
+    let above_body = || text.lines().take_while(|line| !line.starts_with("body:"));
+    let has_start = above_body().any(|line| line.starts_with("---"));
     let is_mir = |line: &str| {
+        if has_start {
+            return line.starts_with("---") || line.starts_with("name:");
+        }
         let key = line.split_once(':').map(|(key, _)| key);
         let is_key = key.is_some_and(|key| {
             key.starts_with(|c: char| c.is_ascii_lowercase()) && key.chars().all(|c| c.is_ascii_alphabetic())
@@ -228,27 +303,23 @@ fn outside_braces(text: &str) -> Option<String> {
         .then(|| "\n".repeat(count_lines(&text[..start]) as usize) + object)
 }
 
-fn blank_chatter(text: &str) -> Option<String> {
-    head(text).lines().find(|line| is_chatter(line))?;
-    // A diagnostic quotes a line of source above its caret, which before clang 17 has no margin.
-    let is_caret = |line: &str| line.contains('^') && line.chars().all(|c| " ~^".contains(c));
-    let mut following = text.split('\n').skip(1);
-    Some(map_lines(text, |line| {
-        let is_quoted = following.next().is_some_and(is_caret);
-        if is_quoted || is_chatter(line) { "" } else { line }
-    }))
+/// Blanks what a build printed before the directive that starts a file of assembly.
+fn blank_above_file(text: &str) -> Option<String> {
+    let is_start = |line: &str| {
+        [".text", ".file\t\"", ".amdgcn_target"].iter().any(|start| line.trim_start().starts_with(start))
+    };
+    let is_assembly = |line: &str| line.trim_start().starts_with('.') || kind::is_code(line.trim());
+    let (start, _) = lines(text).find(|(_, line)| is_assembly(line)).filter(|(_, line)| is_start(line))?;
+    let above = &text[..start];
+    let is_label = |line: &str| line.trim_end().ends_with(':') && !line.trim().contains(' ');
+    if above.trim().is_empty() || above.lines().any(is_label) {
+        return None;
+    }
+    Some("\n".repeat(count_lines(above) as usize) + &text[start..])
 }
 
-/// Whether a line is a shell prompt or a compiler's diagnostic.
-fn is_chatter(line: &str) -> bool {
-    let first = line.split(' ').next().unwrap_or_default();
-    let is_prompt =
-        matches!(first, "$" | "%" | ">" | "❯" | "PS") || first.contains('@') && first.ends_with(['$', '#']);
-    let is_diagnostic = !line.starts_with([' ', '\t', '#', ';'])
-        && ["warning: ", "remark: ", "error: ", "note: "].iter().any(|label| {
-            // In `parse_error: # @parse_error`, a comment follows the name of a function.
-            line.split_once(label)
-                .is_some_and(|(_, rest)| !rest.trim_start().starts_with(['#', ';', '/', '@']))
-        });
-    is_prompt || is_diagnostic
+fn blank_chatter(text: &str) -> Option<String> {
+    head(text).lines().find(|line| is_chatter(line))?;
+    let kept = chatter::marked(text).map(|(line, is_chatter)| if is_chatter { "" } else { line });
+    Some(kept.collect::<Vec<_>>().join("\n"))
 }

@@ -98,8 +98,11 @@ impl Row {
         for (id, function) in sides.take(if row.fate == Fate::Kept { 1 } else { 2 }) {
             let Some(id) = id.filter(|&id| !function[id].is_debug()) else { continue };
             let cause = trace.decision_of(id).and_then(|decision| decision.cause.frame_index);
-            let named = function[id].names_frame().then(|| function[id].mentioned_frame_indices());
-            for slot in cause.into_iter().chain(named.into_iter().flatten()) {
+            let named = || function[id].mentioned_frame_indices();
+            // Where a pass renumbers slots, rows go by the new numbers.
+            let is_renumbered =
+                cause.is_some_and(|cause| named().next().is_some() && named().all(|slot| slot != cause));
+            for slot in cause.into_iter().chain(named().filter(|_| !is_renumbered)) {
                 if !row.slots.contains(&slot) {
                     row.slots.push(slot);
                 }

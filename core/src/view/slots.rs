@@ -1,10 +1,10 @@
 //! The slot list: each stack object, where it went, and how often it is used.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::text::shorten_registers;
 use super::{Row, Rows, Side, bytes, counted};
-use crate::import::Shown;
+use crate::import::{Origin, Shown};
 use crate::mir::{FrameIndex, Instruction, ObjectKind, StackObject};
 use crate::report::{Direction, Storage};
 use crate::trace::{Change, Place, Trace};
@@ -93,6 +93,13 @@ pub(super) fn collect(shown: &Shown, rows: &Rows) -> Vec<Slot> {
     let mut slots = BTreeMap::new();
     for object in trace.before.frame().objects().chain(created) {
         slots.insert(key(object.index), slot(object));
+    }
+    if shown.origin == Origin::Aligned {
+        // A slot that was merged into another has given up its number.
+        let used: BTreeSet<FrameIndex> = rows.iter().flat_map(|row| row.slots.iter().copied()).collect();
+        slots.retain(|_, slot| {
+            used.contains(&slot.object.index) || trace.after.frame().get(slot.object.index).is_some()
+        });
     }
     count_accesses(&mut slots, shown, rows);
     for found in &shown.recovered {

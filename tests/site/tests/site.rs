@@ -95,6 +95,18 @@ fn every_example_opens_and_nothing_is_asked_of_another_origin() {
 
 #[test]
 #[ignore = "needs ./x build"]
+fn a_file_in_utf16_opens_like_any_other() {
+    let server = Server::start();
+    let browser = visit(&server);
+    let text = "\u{feff}".to_owned() + &read_to_string(path("static/examples/rollover.mir")).unwrap();
+    let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("utf16.mir");
+    std::fs::write(&file, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()).unwrap();
+    browser.choose_file(&file);
+    browser.expect_function("polynomial");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
 fn a_chosen_file_is_lowered_and_exported() {
     let server = Server::start();
     let browser = visit(&server);

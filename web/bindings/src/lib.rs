@@ -6,8 +6,9 @@ mod options;
 mod report;
 mod verify;
 
-use js_sys::JsString;
+use js_sys::Uint8Array;
 use serde::Serialize;
+use spillscope_core::mir::Text;
 use wasm_bindgen::prelude::*;
 
 /// Faster than the standard library's allocator for wasm, and smaller.
@@ -26,15 +27,18 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     fn new() -> TextEncoder;
     #[wasm_bindgen(method)]
-    fn encode(this: &TextEncoder, text: &JsString) -> Vec<u8>;
+    fn encode(this: &TextEncoder, text: &JsValue) -> Vec<u8>;
 }
 
-/// The host's encoder is many times faster than the loop that wasm-bindgen passes strings with.
-fn text(source: &JsString) -> Result<String, JsError> {
-    if !source.is_string() {
-        return Err(JsError::new("the source must be a string"));
-    }
-    Ok(String::from_utf8(TextEncoder::new().encode(source))?)
+/// A string, or the bytes of a file.
+fn text(source: &JsValue) -> Result<Text, JsError> {
+    let bytes = match source.dyn_ref::<Uint8Array>() {
+        Some(bytes) => bytes.to_vec(),
+        // The host's encoder is many times faster than the loop that wasm-bindgen passes strings with.
+        None if source.is_string() => TextEncoder::new().encode(source),
+        None => return Err(JsError::new("the source must be a string, or the bytes of a file")),
+    };
+    Ok(spillscope_core::decode(&bytes))
 }
 
 /// Plain objects and `null`, as `JSON.parse` would give.

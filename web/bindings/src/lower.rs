@@ -1,6 +1,6 @@
 //! `lower`.
 
-use js_sys::{JsString, Object, Reflect};
+use js_sys::{Object, Reflect};
 use serde::Serialize;
 use spillscope_core::trace::Decision;
 use spillscope_core::{Error, Session};
@@ -88,7 +88,7 @@ struct LoweredFunction<'a> {
 /// Lowers the spills in a `.mir` file. Throws if no function in it can be lowered.
 #[wasm_bindgen(unchecked_return_type = "Lowered")]
 pub fn lower(
-    source: JsString,
+    #[wasm_bindgen(unchecked_param_type = "string | Uint8Array")] source: JsValue,
     #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
 ) -> Result<JsValue, JsError> {
     let options = GivenOptions::new(options)?.settings()?;
@@ -96,7 +96,7 @@ pub fn lower(
     let errors: Vec<_> = lowered.errors.iter().map(|(name, error)| Failure { name, error }).collect();
     let result = object([("output", lowered.output.as_str().into()), ("errors", to_js(&errors)?)]);
     // Traces are many times the size of the text, and most callers want only the text. A getter
-    // holds the JavaScript string, so a result that is kept costs no wasm memory.
+    // holds the JavaScript value, so a result that is kept costs no wasm memory.
     let reopen = move || Ok(Session::open(text(&source)?, options.clone())?);
     define_lazily(&result, "notes", reopen.clone(), |session| to_js(&session.notes()));
     define_lazily(&result, "functions", reopen, functions);

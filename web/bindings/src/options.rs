@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use spillscope_core::Options;
+use spillscope_core::mir::Text;
 use wasm_bindgen::prelude::*;
 
 /// The options that have not been read yet. One that is `undefined` or `null` counts as left out.
@@ -30,10 +31,24 @@ impl GivenOptions {
 
     /// An option that the core's types do not have.
     pub fn take<T: DeserializeOwned>(&mut self, name: &'static str) -> Result<Option<T>, JsError> {
-        self.taken.push(name);
-        let Some(at) = self.entries.iter().position(|(key, _)| key == name) else { return Ok(None) };
-        serde_wasm_bindgen::from_value(self.entries.remove(at).1)
+        serde_wasm_bindgen::from_value(self.take_value(name))
             .map_err(|error| wrong_value(name, error.to_string().trim_start_matches("Error: ")))
+    }
+
+    /// An option that is another input.
+    pub fn take_text(&mut self, name: &'static str) -> Result<Option<Text>, JsError> {
+        match self.take_value(name) {
+            value if is_absent(&value) => Ok(None),
+            value => {
+                crate::text(&value).map(Some).map_err(|_| wrong_value(name, "it must be a string or bytes"))
+            }
+        }
+    }
+
+    fn take_value(&mut self, name: &'static str) -> JsValue {
+        self.taken.push(name);
+        let at = self.entries.iter().position(|(key, _)| key == name);
+        at.map_or(JsValue::UNDEFINED, |at| self.entries.remove(at).1)
     }
 
     /// All that are left, as the fields of a `T`.

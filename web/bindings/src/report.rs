@@ -12,7 +12,7 @@ use crate::to_js;
 const TYPES: &str = r#"
 export interface ReportOptions extends Options {
   /** An earlier build, to compare with. */
-  before?: string;
+  before?: string | Uint8Array;
 }
 export interface ModuleReport {
   kind: "mir" | "log" | "assembly" | "trace";
@@ -129,12 +129,12 @@ struct Tables {
 /// Why each function of a `.mir` file, a pass log or assembly spills, and what that costs.
 #[wasm_bindgen(unchecked_return_type = "ModuleReport")]
 pub fn report(
-    source: js_sys::JsString,
+    #[wasm_bindgen(unchecked_param_type = "string | Uint8Array")] source: JsValue,
     #[wasm_bindgen(unchecked_optional_param_type = "ReportOptions")] options: JsValue,
 ) -> Result<JsValue, JsError> {
     let source = crate::text(&source)?;
     let mut options = GivenOptions::new(options)?;
-    let before: Option<String> = options.take("before")?;
+    let before = options.take_text("before")?;
     // The names settle which of the two comes first.
     let inputs =
         before.map(|before| Input::new("before", before)).into_iter().chain([Input::new("after", source)]);

@@ -1,5 +1,6 @@
 //! `verify`.
 
+use spillscope_core::import::{self, Input};
 use wasm_bindgen::prelude::*;
 
 use crate::options::GivenOptions;
@@ -46,16 +47,32 @@ export interface VerifiedFunction {
 export interface Verified {
   functions: VerifiedFunction[];
 }
+export interface VerifiedPass extends VerifiedFunction {
+  /** LLVM's short name. */
+  pass: string;
+  /** What lies between the two dumps: the pass, or "passes up to" it where the log may leave some out. */
+  covers: string;
+}
+export interface VerifiedLog {
+  /** What was assumed or left out. An error that the compiler reported comes first. */
+  notes: string[];
+  /** Each has the verdict of its first violated pass, else of its first unknown one. */
+  functions: (VerifiedFunction & { passes: VerifiedPass[]; /** Other passes that changed the code. */ unchecked: string[] })[];
+}
+/** Checks that each function of `after` does what its namesake in `before` does. Throws if either file is unusable. */
+export function verify(before: string | Uint8Array, after: string | Uint8Array, options?: Options): Verified;
+/** Checks every pass of a log that it can, from register allocation on. */
+export function verify(log: string | Uint8Array, options?: Options): VerifiedLog;
 "#;
 
 /// Checks that each function of `after` does what its namesake in `before` does. Throws if either
-/// file is unusable.
-#[wasm_bindgen(unchecked_return_type = "Verified")]
-pub fn verify(
-    before: js_sys::JsString,
-    after: js_sys::JsString,
-    #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
-) -> Result<JsValue, JsError> {
+/// file is unusable. Given a pass log alone, it checks the passes.
+#[wasm_bindgen(skip_typescript)]
+pub fn verify(before: JsValue, after: JsValue, options: JsValue) -> Result<JsValue, JsError> {
+    if !after.is_string() && !after.is_instance_of::<js_sys::Uint8Array>() && options.is_undefined() {
+        let log = import::open(vec![Input::new("", text(&before)?)], GivenOptions::new(after)?.settings()?)?;
+        return to_js(&log.verify_passes()?);
+    }
     let options = GivenOptions::new(options)?.settings()?;
     to_js(&spillscope_core::check::verify(text(&before)?, text(&after)?, &options)?)
 }

@@ -6,11 +6,11 @@
 //! | `data-positions` | the one under the pointer, in a chart of that many |
 //! | `data-block` | that block, by its number |
 //! | `data-open` | the function with that index |
-//! | `data-pass` | that pass of the log |
+//! | `data-pass` | that pass of the log, with the slot in `data-slot` pinned |
 //! | `data-tab` | the tab of that name |
 
 use leptos::prelude::*;
-use spillscope_core::mir::BlockId;
+use spillscope_core::mir::{BlockId, FrameIndex};
 use spillscope_draw::escape;
 use web_sys::MouseEvent;
 
@@ -45,7 +45,8 @@ impl Insight {
             page.select_function(function);
         }
         if let Some(pass) = number("data-pass") {
-            self.select_pass(pass);
+            let slot = found("data-slot").and_then(|stage| dom::number_attribute(&stage, "data-slot"));
+            page.select_pass(pass, slot.map(FrameIndex));
         }
         if let Some(tab) = found("data-tab").and_then(|element| element.get_attribute("data-tab")) {
             page.tab.set(tab);

@@ -3,16 +3,18 @@
 use std::fmt::Write;
 
 use leptos::prelude::*;
-use spillscope_core::import::{Effect, Journey, PassRun};
+use spillscope_core::check::Verdict;
+use spillscope_core::import::{Effect, Journey, PassRun, Stage};
 use spillscope_core::mir::FrameIndex;
 use spillscope_core::report::counted;
+use spillscope_core::view::slot_label;
 use spillscope_draw::{badge, escape};
 
 use super::Insight;
 use super::html::link;
 use crate::Shared;
 use crate::extend::Place;
-use crate::widgets::{boxed, heading, paragraph, select};
+use crate::widgets::{boxed, heading, live, paragraph, select};
 
 /// Colouring can put many slots in one.
 const MOST_JOURNEYS: usize = 6;
@@ -20,13 +22,14 @@ const MOST_JOURNEYS: usize = 6;
 pub(super) fn install(insight: Insight) {
     let page = insight.page;
     let current = Memo::new(move |_| page.original.get()?.pass);
-    let passes =
-        Memo::new(move |_| Some(Shared::new(page.document.read().as_ref()?.passes(page.function.get()?))));
     let journeys =
         Memo::new(move |_| Some(Shared::new(page.document.read().as_ref()?.journeys(page.function.get()?))));
 
     page.add(Place::Banner, move || {
-        let Some(passes) = passes.get().filter(|passes| passes.len() > 1) else { return ().into_any() };
+        let passes = page.passes.get();
+        if passes.len() < 2 {
+            return ().into_any();
+        }
         // A dump that cannot be read shows nothing, and the timeline is the way on from it.
         let current = current.get().or_else(|| page.log_pass.number());
         let option = |(index, pass): (usize, &PassRun)| {
@@ -34,19 +37,17 @@ pub(super) fn install(insight: Insight) {
         };
         let options = passes.iter().enumerate().map(option).collect();
         let choose =
-            move |index: String| index.parse().into_iter().for_each(|index| insight.select_pass(index));
+            move |index: String| index.parse().into_iter().for_each(|index| page.select_pass(index, None));
         let picker = select("Pass", options, &current.unwrap_or(0).to_string(), choose);
-        boxed(
-            "timeline",
-            vec![heading("Passes"), picker, insight.html("pass-track", track(&passes, current))],
-        )
+        let track = live(move || {
+            vec![insight.html("pass-track", track(&passes, &page.pass_verdicts.read(), current))]
+        });
+        boxed("timeline", vec![heading("Passes"), picker, track])
     });
 
     page.add(Place::Inspector, move || {
-        let Some((pass, passes)) = current.get().zip(passes.get()).filter(|(_, passes)| passes.len() > 1)
-        else {
-            return ().into_any();
-        };
+        let passes = page.passes.get();
+        let Some(pass) = current.get().filter(|_| passes.len() > 1) else { return ().into_any() };
         let Some(slot) = page.pinned.number().map(FrameIndex) else {
             return paragraph("muted", "Click a slot to follow it through the passes.");
         };
@@ -54,20 +55,9 @@ pub(super) fn install(insight: Insight) {
         let through = journeys.iter().flat_map(|all| all.iter()).filter(|journey| journey.is_at(pass, slot));
         insight.html(
             "journeys",
-            through.take(MOST_JOURNEYS).map(|journey| stages(journey, &passes, pass)).collect(),
+            through.take(MOST_JOURNEYS).map(|journey| stages(journey, &passes, pass, slot)).collect(),
         )
     });
-}
-
-impl Insight {
-    pub(super) fn select_pass(self, pass: usize) {
-        self.page.log_pass.set(pass);
-        self.page.forget_position();
-        leptos::task::spawn_local(async move {
-            crate::dom::painted().await;
-            self.page.reveal_selection();
-        });
-    }
 }
 
 fn effect(effect: Effect) -> Option<String> {
@@ -87,14 +77,24 @@ fn suffix(of: Effect) -> String {
         .unwrap_or_default()
 }
 
-/// A chip for each pass that concerns slots, and a tick for each other, which the drop-down also reaches.
-fn track(passes: &[PassRun], current: Option<usize>) -> String {
+/// A chip for each pass that concerns slots or is violated, and a tick for each other, which the drop-down
+/// also reaches.
+fn track(passes: &[PassRun], verdicts: &[Option<Verdict>], current: Option<usize>) -> String {
     let mut html = String::new();
     for (index, pass) in passes.iter().enumerate() {
-        let title = escape(&format!("{}{}", pass.title, suffix(pass.effect)));
-        let attributes =
-            format!(r#"data-pass="{index}" title="{title}" aria-current="{}""#, current == Some(index));
-        _ = match effect(pass.effect) {
+        let verdict = match verdicts.get(index).copied().flatten() {
+            Some(Verdict::Proved) => "proved",
+            Some(Verdict::Violated) => "violated",
+            Some(Verdict::Unknown) => "unknown",
+            None => "",
+        };
+        let separator = if verdict.is_empty() { "" } else { " · " };
+        let title = escape(&format!("{}{}{separator}{verdict}", pass.title, suffix(pass.effect)));
+        let attributes = format!(
+            r#"data-pass="{index}" data-verdict="{verdict}" title="{title}" aria-current="{}""#,
+            current == Some(index)
+        );
+        _ = match effect(pass.effect).or_else(|| (verdict == "violated").then(|| "is violated".to_owned())) {
             Some(effect) => {
                 write!(html, "<button {attributes}><code>{}</code> {effect}</button>", escape(&pass.name))
             }
@@ -108,14 +108,18 @@ fn track(passes: &[PassRun], current: Option<usize>) -> String {
     html
 }
 
-fn stages(journey: &Journey, passes: &[PassRun], current: usize) -> String {
+/// A number other than the `pinned` one is no badge, as here it would light another slot.
+fn stages(journey: &Journey, passes: &[PassRun], current: usize, pinned: FrameIndex) -> String {
     let mut html = String::from("<ol>");
-    for stage in &journey.stages {
-        let pass = link(
-            &format!(r#"data-pass="{}" aria-current="{}""#, stage.pass, stage.pass == current),
-            &passes[stage.pass].name,
-        );
-        _ = write!(html, "<li>{} {pass} {}", badge(stage.slot), escape(&stage.event));
+    for Stage { pass, slot, event } in &journey.stages {
+        let attributes =
+            format!(r#"data-pass="{pass}" data-slot="{}" aria-current="{}""#, slot.0, *pass == current);
+        let number = if *slot == pinned {
+            badge(*slot)
+        } else {
+            format!(r#"<span class="muted">slot {}</span>"#, slot_label(*slot))
+        };
+        _ = write!(html, "<li>{number} {} {}", link(&attributes, &passes[*pass].name), escape(event));
     }
     html + "</ol>"
 }

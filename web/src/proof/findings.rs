@@ -7,7 +7,7 @@ use spillscope_core::view::text::{Detail, runs};
 use spillscope_draw::panes;
 
 use super::checking::is_alone;
-use super::{PROOF_TAB, Proof, run};
+use super::{PROOF_TAB, Proof, passes, run};
 use crate::widgets::{boxed, button, paragraph, text};
 
 const PROMISE: &str = "On every path, each instruction that the lowering left alone reads the same values as \
@@ -19,31 +19,44 @@ pub fn has_verdict(proof: Proof) -> bool {
     proof.subject.get().is_some_and(|shown| !is_alone(&shown) || is_violated())
 }
 
-fn headline(report: &Report) -> String {
+fn headline(proof: Proof, report: &Report) -> String {
+    let at = passes::covered(proof.page).map(|covered| format!(" in {covered}")).unwrap_or_default();
     match (report.verdict, report.reloads) {
-        (Verdict::Proved, 0) => "✓ Proved".to_owned(),
-        (Verdict::Proved, reloads) => format!("✓ {} proved", counted(reloads, "reload")),
-        (Verdict::Violated, _) => format!("✗ Violated: {}", counted(report.findings.len(), "finding")),
-        (Verdict::Unknown, _) => "? Unknown".to_owned(),
+        (Verdict::Proved, 0) => format!("✓ Proved{at}"),
+        (Verdict::Proved, reloads) => format!("✓ {} proved{at}", counted(reloads, "reload")),
+        (Verdict::Violated, _) => format!("✗ Violated{at}: {}", counted(report.findings.len(), "finding")),
+        (Verdict::Unknown, _) => format!("? Unknown{at}"),
     }
 }
 
 pub fn status(proof: Proof) -> AnyView {
+    let page = proof.page;
+    let is_edited = proof.edit.read().is_some();
+    let is_violated = proof.report.get().is_some_and(|report| report.verdict == Verdict::Violated);
+    if let Some((pass, covered)) = passes::first_violated(page).filter(|_| !is_violated && !is_edited) {
+        let go = button(&format!("✗ Violated in {covered}"), "verdict bad", move || {
+            page.select_pass(pass, None)
+        });
+        return view! { <div role="status">{go}</div> }.into_any();
+    }
     if !has_verdict(proof) {
         return ().into_any();
     }
     if proof.unreadable.read().is_some() {
         return text("verdict warn", "Your edit cannot be read");
     }
-    let report = proof.report.get();
+    // Another pass may yet turn out wrong.
+    let report = proof.report.get().filter(|_| is_violated || !passes::are_pending(page));
+    let has_failed = page.document.read().as_ref().is_some_and(|document| document.failure.is_some());
     let class = match report.as_ref().map(|report| report.verdict) {
         None => "verdict muted",
+        Some(Verdict::Proved) if has_failed => "verdict muted",
         Some(Verdict::Proved) => "verdict good",
         Some(Verdict::Violated) => "verdict bad",
         Some(Verdict::Unknown) => "verdict warn",
     };
     let is_busy = report.is_none().to_string();
-    let label = report.as_ref().map_or("Checking…".to_owned(), |report| headline(report));
+    let label = report.as_ref().map_or("Checking…".to_owned(), |report| headline(proof, report));
     let open = move || {
         proof.page.tab.set(PROOF_TAB);
         let first = report.iter().flat_map(|report| &report.findings).find_map(|it| it.instruction.as_ref());
@@ -59,7 +72,7 @@ pub fn tab(proof: Proof) -> AnyView {
     let Some(report) = proof.report.get() else { return paragraph("empty", "Checking…") };
     let mut parts: Vec<AnyView> = report.findings.iter().map(|finding| card(proof, finding)).collect();
     if report.verdict == Verdict::Proved {
-        parts.push(paragraph("sentence good", &headline(&report)));
+        parts.push(paragraph("sentence good", &headline(proof, &report)));
         parts.push(paragraph("", PROMISE));
         parts.push(paragraph(
             "muted",

@@ -4,6 +4,7 @@ mod checking;
 mod edit;
 mod findings;
 mod lowering;
+mod passes;
 mod run;
 mod timeline;
 
@@ -45,7 +46,7 @@ pub fn install(page: Page) {
     // Another feature's replacement, such as two strategies side by side, is no lowering.
     let is_edit = move |shown: &Shared<Shown>| edit.read().as_ref() == Some(shown);
     let subject = Memo::new(move |_| {
-        let shown = page.shown.get().filter(|shown| !shown.is_assembly && handles_spills(shown))?;
+        let shown = page.shown.get().filter(|shown| !shown.is_assembly && passes::is_checked(page, shown))?;
         (page.replacement.read().is_none() || is_edit(&shown)).then_some(shown)
     });
     let proof = Proof {
@@ -61,6 +62,7 @@ pub fn install(page: Page) {
         unreadable: RwSignal::new(None),
     };
     checking::install(proof);
+    passes::install(page);
     edit::install(proof);
     page.add(Place::Status, move || findings::status(proof));
     lowering::install(page);
@@ -70,20 +72,6 @@ pub fn install(page: Page) {
         move || subject.read().as_ref().is_some_and(|it| it.config.target.is_some()),
         move || run::tab(proof),
     );
-}
-
-/// Of a log's passes, only lowerings and register allocators get a verdict, where they did something.
-fn handles_spills(shown: &Shown) -> bool {
-    let lowerings = shown.config.target.iter().flat_map(|target| target.about().passes).map(|pass| pass.name);
-    let mut passes = lowerings.chain(["regallocfast", "regallocbasic", "greedy", "virtregrewriter"]);
-    let changes_code = || {
-        shown.trace.after.instructions().map(|(_, it)| it).ne(shown
-            .trace
-            .before
-            .instructions()
-            .map(|(_, it)| it))
-    };
-    shown.pass.is_none() || passes.any(|name| shown.titles[1].contains(name)) && changes_code()
 }
 
 impl Proof {

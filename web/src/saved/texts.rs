@@ -26,7 +26,7 @@ pub async fn get(id: &str) -> Result<Vec<Input>, JsValue> {
         let file: Array = file.unchecked_into();
         Input {
             name: file.get(0).as_string().unwrap_or_default(),
-            text: dom::decode(&[file.get(1).unchecked_into()]),
+            text: dom::decode(&file.get(1).unchecked_into()),
         }
     };
     Ok(record.iter().map(file).collect())

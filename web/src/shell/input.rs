@@ -1,13 +1,16 @@
 //! Files that are chosen or dropped, and text that is pasted.
 
+use js_sys::{Promise, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use spillscope_core::import::Input;
 use spillscope_core::mir::{MAX_SOURCE_BYTES, Text};
 use spillscope_core::view::work::Work;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{ClipboardEvent, DragEvent, Element, File, FileList, HtmlInputElement};
+use web_sys::{
+    ClipboardEvent, DragEvent, Element, File, FileList, FileReader, HtmlInputElement, ProgressEvent,
+};
 
 use crate::{Page, Provenance, Tone, dom};
 
@@ -96,21 +99,36 @@ async fn read(page: Page, files: &[File]) -> Result<Work, String> {
     Work::from_files(inputs).map_err(|error| error.to_string())
 }
 
-/// Reads a slice at a time, so that the page stays alive and can show how far it is.
+/// The browser decodes the file: as UTF-8, unless a byte-order mark says otherwise.
 async fn read_text(page: Page, file: &File) -> Result<Text, JsValue> {
-    const SLICE: usize = 16 << 20;
-    let size = file.size() as usize;
-    let mut parts = Vec::new();
-    for start in (0..size).step_by(SLICE) {
-        if size > SLICE {
-            page.progress.set(Some((file.name(), (start / (size / 100)) as u32)));
-        }
-        let slice = file.slice_with_i32_and_i32(start as i32, (start + SLICE) as i32)?;
-        parts.push(js_sys::Uint8Array::new(&JsFuture::from(slice.array_buffer()).await?));
+    const LARGE_BYTES: f64 = (16 << 20) as f64;
+    let reader = FileReader::new()?;
+    if file.size() > LARGE_BYTES {
+        let name = file.name();
+        page.progress.set(Some((name.clone(), 0)));
+        dom::listen(&reader, "progress", move |event: ProgressEvent| {
+            page.progress.set(Some((name.clone(), (100.0 * event.loaded() / event.total()) as u32)));
+        });
     }
-    let text = dom::decode(&parts);
-    if size > SLICE {
+    let ended = Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)));
+    reader.read_as_text(file)?;
+    JsFuture::from(ended).await?;
+    if let Some(error) = reader.error() {
+        return Err(error.into());
+    }
+    let text = dom::decode(&TextEncoder::new().encode(&reader.result()?));
+    if file.size() > LARGE_BYTES {
         dom::sleep(0).await;
     }
     Ok(text)
+}
+
+// The browser's encoder is many times faster than the loop that wasm-bindgen passes strings with.
+#[wasm_bindgen]
+extern "C" {
+    type TextEncoder;
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoder;
+    #[wasm_bindgen(method)]
+    fn encode(this: &TextEncoder, text: &JsValue) -> Uint8Array;
 }

@@ -8,11 +8,12 @@ use crate::{Page, Tone, dom};
 
 pub fn view(page: Page) -> AnyView {
     let dismissed = RwSignal::new(Vec::<String>::new());
+    let failure = move || page.document.read().as_ref()?.failure.clone();
     let notes = move || {
         let mut notes: Vec<String> =
             page.document.read().iter().flat_map(|document| document.notes.clone()).collect();
         notes.extend(Note::sentences(page.original.read().iter().flat_map(|shown| shown.notes()).collect()));
-        notes.retain(|note| !dismissed.read().contains(note));
+        notes.retain(|note| !dismissed.read().contains(note) && Some(note) != failure().as_ref());
         let remark = notes.join("\n");
         let dismiss = button("Dismiss", "", move || dismissed.write().extend_from_slice(&notes));
         if remark.is_empty() { Vec::new() } else { vec![notice(Tone::Current, "", &remark, vec![dismiss])] }
@@ -36,6 +37,7 @@ pub fn view(page: Page) -> AnyView {
     view! {
         <div class="notices" role="status">
             {vec![
+                live(move || failure().iter().map(|failure| notice(Tone::Bad, "", failure, Vec::new())).collect()),
                 live(move || page.problem.read().iter().map(|error| problem(page, error)).chain(progress()).collect()),
                 live(notices),
                 live(notes),

@@ -2,42 +2,43 @@
 
 use rustc_hash::FxHashSet;
 
+use super::pass_name::PassName;
 use super::unstated;
 use crate::mir::{FrameIndex, Function, MAX_FRAME_BYTES, ObjectKind, StackObject, Text, lines};
-use crate::{Result, input};
+use crate::{Error, Result, input};
 
 pub(super) struct Dump {
     /// From its `# Machine code` line up to its `# End` line.
     pub text: Text,
-    line: u32,
-    /// `Greedy Register Allocator`.
-    pub title: String,
-    /// `greedy`, or with the new pass manager the title again.
-    pub argument: String,
+    pub line: u32,
+    pub pass: PassName,
     pub is_before: bool,
     pub is_whole: bool,
 }
 
 impl Dump {
-    /// `banner` is `# *** IR Dump After Title (argument) ***:` or `; *** IR Dump After Title on f ***`.
-    pub fn new(text: Text, line: u32, banner: &str) -> Self {
-        let pass = banner
-            .split_once("*** IR Dump ")
-            .and_then(|(_, rest)| rest.split(" ***").next()?.split_once(' '));
-        let (side, pass) = pass.unwrap_or_default();
-        let (title, argument) = match pass.split_once(" on ") {
-            Some((title, _)) if !title.contains(' ') || !pass.ends_with(')') => (title, title),
-            _ => pass.strip_suffix(')').and_then(|pass| pass.rsplit_once(" (")).unwrap_or((pass, pass)),
-        };
-        let argument = argument.split('<').next().unwrap_or(argument);
-        Self {
-            text,
-            line,
-            title: title.to_owned(),
-            argument: argument.to_owned(),
-            is_before: side == "Before",
-            is_whole: false,
-        }
+    pub fn new(text: Text, line: u32, banner: &str, is_whole: bool) -> Self {
+        let (pass, is_before) = PassName::of_banner(banner);
+        Self { text, line, pass, is_before, is_whole }
+    }
+
+    /// Whether the frames and the code are the same, whatever the properties and positions.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.text == other.text
+            || self.text.lines().skip(1).map(content).eq(other.text.lines().skip(1).map(content))
+    }
+
+    /// Each line with its number, and without its position.
+    pub fn lines(&self) -> impl Iterator<Item = (u32, &str)> {
+        (self.line..).zip(self.text.lines().map(content))
+    }
+
+    /// The position of each instruction of `function`, which was read from this dump, if it has any.
+    pub fn positions(&self, function: &Function) -> Option<Vec<Option<u32>>> {
+        let position = |line: &str| line.trim_ascii_start().split_once('B')?.0.parse().ok();
+        let by_line: Vec<Option<u32>> = self.text.lines().map(position).collect();
+        let of = |(id, _)| *by_line.get(function.line_of(id).checked_sub(self.line)? as usize)?;
+        by_line.iter().any(Option::is_some).then(|| function.instructions().map(of).collect())
     }
 
     /// `IsSSA`, `NoVRegs` and the like.
@@ -47,6 +48,11 @@ impl Dump {
             .next()
             .and_then(|heading| heading.rsplit_once(':'))
             .is_some_and(|(_, list)| list.contains(name))
+    }
+
+    /// Whether the allocator ran out of registers.
+    pub fn has_failed(&self) -> bool {
+        self.has_property("FailedRegAlloc")
     }
 
     /// The lines under `Frame Objects:`, each as its number and its description.
@@ -66,6 +72,14 @@ impl Dump {
             content(line).starts_with("bb.") || !self.is_whole && input::is_mir_code(content(line))
         };
         let header = lines(&self.text).take_while(|(_, line)| !is_code(line)).count();
+        let is_misplaced =
+            |line: &str| input::is_mir_code(line) || line.contains("bb.") && line.ends_with(':');
+        if let Some((number, _)) = self.lines().take(header).skip(1).find(|(_, line)| is_misplaced(line)) {
+            return Err(Error::invalid(
+                number,
+                "expected a block's label, such as `bb.0:`, with nothing before it",
+            ));
+        }
         let mut body = String::with_capacity(self.text.len());
         for (_, line) in lines(&self.text).skip(header) {
             let line = content(line);

@@ -4,74 +4,89 @@
 
 mod dump;
 mod journey;
+mod lanes;
+mod pass_name;
+mod sections;
 mod timeline;
 mod unstated;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use self::dump::Dump;
 pub use self::journey::{Journey, Stage};
-pub(super) use self::timeline::most_telling;
-pub use self::timeline::{Effect, PassRun};
-use crate::mir::{Function, Ir, Text, count_lines};
-use crate::targets::{Config, Options, RunLine};
+use self::sections::Sections;
+pub use self::timeline::{Effect, PassRun, Scrutiny};
+use crate::mir::{Function, Ir, Text};
+use crate::targets::{Config, Options, Origin, RunLine};
 use crate::{Error, Result};
 
 pub(super) struct Log {
     pub functions: Vec<History>,
     pub notes: Vec<String>,
-    /// The flags of the command, if it was pasted along.
-    run_line: Arc<RunLine>,
-    /// The last dump of the whole IR module, which has the triple and the attributes.
-    ir: Arc<Ir>,
+    /// The first error that the compiler reported.
+    pub failure: Option<String>,
+    /// The function that it was working on then.
+    pub failed_function: Option<usize>,
 }
 
 /// One function's dumps, in order.
 pub(super) struct History {
     pub name: String,
     dumps: Vec<Dump>,
+    /// The flags of the `llc` command, if it was pasted along.
+    run_line: Arc<RunLine>,
+    /// The last dump of the whole IR module, which has the triple and the attributes.
+    ir: Arc<Ir>,
+    /// The last dump, if it can be read. It shows most of the target, where that has to be assumed.
+    most_lowered: OnceLock<Option<Function>>,
 }
 
 impl Log {
     pub fn read(text: Text) -> Result<Self> {
-        let mut dumps = find_dumps(&text);
-        let mut notes = Vec::new();
-        let has_others = dumps.len() > 1;
-        if let Some((name, _)) = dumps.pop_if(|(_, last)| has_others && !last.is_whole) {
-            notes.push(format!(
-                "The log stops inside a dump of {name}, which is left out, as is anything after it."
-            ));
-        } else if dumps.first().is_some_and(|(_, only)| !only.is_whole) {
-            notes.push(
-                "The dump has no `# End machine code` line, so it may be only part of the function."
-                    .to_owned(),
-            );
-        }
-        let Some((_, first)) = dumps.first() else {
+        let Sections { dumps, mut notes, failure } = Sections::find(&text);
+        if dumps.is_empty() {
             let message = "this log has only dumps of LLVM IR, and spills appear later, in machine code.";
-            return Err(Error::wrong_stage(0, message, "llc file.ll -print-after-all 2> file.log"));
-        };
-        let ir = module_dump(&text.substr(..first.text.range().start - text.range().start));
-        let command = text.lines().take(20).find(|line| line.contains("-print-")).unwrap_or_default();
-        let run_line = Arc::new(RunLine::read(&command.split_whitespace().collect::<Vec<_>>()));
+            return Err(match failure {
+                Some((_, failure)) => Error::invalid(0, format!("{failure} (The log has no machine code.)")),
+                None => Error::wrong_stage(0, message, "llc file.ll -print-after-all 2> file.log"),
+            });
+        }
 
         let mut functions: Vec<History> = Vec::new();
-        let mut known = FxHashMap::default();
-        for (name, dump) in dumps {
-            let at = *known.entry(name).or_insert(functions.len());
-            if at == functions.len() {
-                functions.push(History { name: name.to_owned(), dumps: Vec::new() });
+        let mut known: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut module = (0..0, Arc::new(Ir::default()));
+        let (mut marked_as_failed, mut last_before_failure) = (None, None);
+        for found in dumps {
+            // A log of several compilations has the same name again.
+            let continued =
+                known.get(found.name).copied().filter(|&at| functions[at].is_continued_by(&found.dump));
+            let at = continued.unwrap_or(functions.len());
+            if continued.is_none() {
+                if module.0 != found.module {
+                    module = (found.module.clone(), Arc::new(Ir::read(text.substr(found.module))));
+                }
+                known.insert(found.name, at);
+                functions.push(History {
+                    name: found.name.to_owned(),
+                    dumps: Vec::new(),
+                    run_line: Arc::new(RunLine::read(&found.command.split_whitespace().collect::<Vec<_>>())),
+                    ir: module.1.clone(),
+                    most_lowered: OnceLock::new(),
+                });
             }
-            functions[at].dumps.push(dump);
+            if failure.as_ref().is_some_and(|(line, _)| found.dump.line < *line) {
+                last_before_failure = Some(at);
+            }
+            if failure.is_some() && found.dump.has_failed() {
+                marked_as_failed.get_or_insert(at);
+            }
+            functions[at].dumps.push(found.dump);
         }
-        Ok(Self { functions, notes, run_line, ir: Arc::new(ir) })
-    }
-
-    pub fn config(&self, options: &Options, function: &Function) -> Config {
-        super::configure(options, &self.run_line, &self.ir, function)
+        notes.extend(functions[0].assumption());
+        let failure = failure.map(|(_, sentence)| sentence);
+        Ok(Self { functions, notes, failure, failed_function: marked_as_failed.or(last_before_failure) })
     }
 }
 
@@ -79,6 +94,23 @@ impl History {
     /// The function as the dump at `index` has it.
     pub fn read(&self, index: usize) -> Result<Function> {
         self.dumps[index].read(&self.name, self.variables_at(index), self.is_laid_out_at(index))
+    }
+
+    /// See [`Dump::positions`].
+    pub fn positions(&self, index: usize, function: &Function) -> Option<Vec<Option<u32>>> {
+        self.dumps[index].positions(function)
+    }
+
+    /// The same for every dump. `function` is one of them.
+    pub fn config(&self, options: &Options, function: &Function) -> Config {
+        let config = super::configure(options, &self.run_line, &self.ir, function);
+        if config.cpu.origin != Origin::Assumed {
+            return config;
+        }
+        match self.most_lowered() {
+            Some(last) => super::configure(options, &self.run_line, &self.ir, last),
+            None => config,
+        }
     }
 
     pub fn last(&self) -> usize {
@@ -92,52 +124,30 @@ impl History {
     /// `after greedy`.
     pub fn title(&self, index: usize) -> String {
         let dump = &self.dumps[index];
-        if dump.argument.is_empty() {
+        if dump.pass.short.is_empty() {
             String::new()
         } else {
-            format!("{} {}", if dump.is_before { "before" } else { "after" }, dump.argument)
+            format!("{} {}", if dump.is_before { "before" } else { "after" }, dump.pass.short)
         }
     }
-}
 
-/// Every dump of machine code, with the name of its function.
-fn find_dumps(text: &Text) -> Vec<(&str, Dump)> {
-    // One search finds both `# Machine code for function` and `# End machine code for function`.
-    const MARKER: &str = "achine code for function ";
-    let mut dumps: Vec<(&str, Dump)> = Vec::new();
-    let (mut line, mut counted) = (1, 0);
-    for at in memmem::find_iter(text.as_bytes(), MARKER) {
-        let start = memchr::memrchr(b'\n', &text.as_bytes()[counted..at])
-            .map_or(counted, |newline| counted + newline + 1);
-        let is_start = text[..at].ends_with("# M");
-        if !is_start && !text[..at].ends_with("# End m") || start == counted && !dumps.is_empty() {
-            continue;
-        }
-        line += count_lines(&text[counted..start]);
-        counted = start;
-        if let Some((_, open)) = dumps.last_mut().filter(|(_, last)| !last.is_whole) {
-            open.text = text.substr(open.text.range().start - text.range().start..start);
-            open.is_whole = !is_start;
-        }
-        if is_start {
-            let heading = text[at + MARKER.len()..].lines().next().unwrap_or_default();
-            let banner = text[..start].trim_end().rsplit('\n').next().unwrap_or_default();
-            dumps.push((
-                heading.rsplit_once(':').map_or(heading, |(name, _)| name),
-                Dump::new(text.substr(start..), line, banner),
-            ));
-        }
+    fn most_lowered(&self) -> Option<&Function> {
+        self.most_lowered.get_or_init(|| self.read(self.last()).ok()).as_ref()
     }
-    if dumps.is_empty() && !text.contains("*** IR Dump ") {
-        dumps.push(("pasted", Dump::new(text.clone(), 1, "")));
-    }
-    dumps
-}
 
-/// `text` is the log up to its first machine code.
-fn module_dump(text: &Text) -> Ir {
-    let Some(start) = memmem::rfind(text.as_bytes(), b"\ntarget triple = ") else { return Ir::default() };
-    let end =
-        memmem::find(&text.as_bytes()[start..], b"*** IR Dump ").map_or(text.len(), |length| start + length);
-    Ir::read(text.substr(start..end))
+    /// No pass takes a function back into SSA form.
+    fn is_continued_by(&self, dump: &Dump) -> bool {
+        !dump.has_property("IsSSA") || self.dumps[self.last()].has_property("IsSSA")
+    }
+
+    fn assumption(&self) -> Option<String> {
+        let cpu = self.config(&Options::default(), self.most_lowered()?).cpu;
+        (cpu.origin == Origin::Assumed && !cpu.value.is_empty()).then(|| {
+            format!(
+                "The log does not name the processor, so {} is assumed unless you choose one. It is read from an \
+                 llc command with -mcpu pasted above the log, or from a dump of the whole IR module.",
+                cpu.value
+            )
+        })
+    }
 }

@@ -4,18 +4,32 @@ use serde::Serialize;
 
 use super::History;
 use super::dump::Dump;
+use super::pass_name::{PassName, Role};
+
+/// Nobody asks for this many passes by name, so a function with more dumps has one for every pass.
+const MOST_CHOSEN_DUMPS: usize = 16;
 
 /// One run of a pass over one function.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct PassRun {
     /// `Greedy Register Allocator`.
     pub title: String,
-    /// `greedy`, or `greedy #2` for its second run.
+    /// LLVM's short name, `greedy`.
+    pub pass: String,
+    /// That, or `greedy #2` for its second run.
     pub name: String,
+    /// What lies between its dumps: `name`, or `passes up to greedy` where the log may leave some out.
+    pub covers: String,
     pub effect: Effect,
+    pub scrutiny: Scrutiny,
     /// The dumps on either side, which are one and the same for the first.
     #[serde(skip)]
     pub(crate) dumps: (usize, usize),
+    #[serde(skip)]
+    pub(super) role: Role,
+    /// Whether no other pass ran between the dumps.
+    #[serde(skip)]
+    pub(super) is_alone: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -30,12 +44,16 @@ pub enum Effect {
     Lowers(u32),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    Allocator,
-    Colouring,
-    Layout,
-    Other,
+/// What the checker does about a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scrutiny {
+    /// It changed nothing, or comes before register allocation.
+    None,
+    /// It may change what is computed and how, so only a proof or a violation counts.
+    Attempted,
+    /// It allocates registers, or colours or lowers slots. Unless it is proved, the function is not.
+    Required,
 }
 
 impl Effect {
@@ -44,20 +62,10 @@ impl Effect {
     }
 }
 
-impl Role {
-    /// By either pass manager's name for the pass.
-    pub fn of(title: &str) -> Self {
-        let title = title.to_lowercase().replace(' ', "");
-        let has = |words: &[&str]| words.iter().any(|word| title.contains(word));
-        if has(&["registerallocator", "ragreedy", "regallocfast", "rabasic"]) {
-            Self::Allocator
-        } else if has(&["stackslotcoloring"]) {
-            Self::Colouring
-        } else if has(&["prologue/epilogue", "prologepilog"]) {
-            Self::Layout
-        } else {
-            Self::Other
-        }
+impl PassRun {
+    /// Whether every instruction that stays keeps the position that the dumps give it.
+    pub(crate) fn keeps_positions(&self) -> bool {
+        matches!(self.role, Role::Colouring | Role::Rewriter)
     }
 }
 
@@ -66,53 +74,101 @@ impl History {
         let mut runs: Vec<PassRun> = Vec::new();
         let mut counts = rustc_hash::FxHashMap::<&str, u32>::default();
         let variables = self.variables_at(self.last());
+        let unprinted = PassName::unprinted();
+        let is_complete = self.dumps.len() > MOST_CHOSEN_DUMPS;
         for (at, dump) in self.dumps.iter().enumerate() {
             let previous = at.checked_sub(1).map(|at| &self.dumps[at]);
-            // With only `Before` dumps, a pass's result is the input of the next.
-            let pass = match previous {
-                _ if !dump.is_before => dump,
-                Some(previous) if previous.is_before => previous,
-                None if self.dumps.len() == 1 => dump,
-                _ => continue,
+            let (pass, is_alone) = match previous {
+                None if dump.is_before && self.dumps.len() > 1 => continue,
+                None => (&dump.pass, true),
+                Some(previous) if !dump.is_before => {
+                    let is_other = previous.is_before && previous.pass.short != dump.pass.short;
+                    (&dump.pass, !is_other && (previous.is_before || is_complete))
+                }
+                // With only `Before` dumps, a pass's result is the input of the next.
+                Some(previous) if previous.is_before => (&previous.pass, is_complete),
+                Some(previous) if previous.is_like(dump) => continue,
+                Some(_) => (&unprinted, false),
             };
-            let count = counts.entry(&pass.argument).or_default();
+            let effect =
+                previous.map_or(Effect::Changes, |previous| effect(pass.role, previous, dump, variables));
+            // The machine verifier prints the function again, and so does `-debug`.
+            if pass.short.is_empty() && effect == Effect::None {
+                continue;
+            }
+            let short = if pass.short.is_empty() { &unprinted.short } else { &pass.short };
+            let count = counts.entry(short).or_default();
             *count += 1;
+            let name = if *count == 1 { short.clone() } else { format!("{short} #{count}") };
+            let covers = if is_alone || *short == unprinted.short {
+                name.clone()
+            } else {
+                format!("passes {} {name}", if dump.is_before { "from" } else { "up to" })
+            };
+            let is_changed = previous.is_some_and(|previous| !previous.is_like(dump));
             runs.push(PassRun {
                 title: pass.title.clone(),
-                name: if *count == 1 { pass.argument.clone() } else { format!("{} #{count}", pass.argument) },
-                effect: previous.map_or(Effect::Changes, |previous| {
-                    effect(Role::of(&pass.title), previous, dump, variables)
-                }),
+                pass: short.clone(),
+                name,
+                covers,
+                effect,
+                scrutiny: if is_changed { self.scrutiny(pass, at - 1) } else { Scrutiny::None },
                 dumps: (at.saturating_sub(1), at),
+                role: pass.role,
+                is_alone,
             });
         }
         runs
     }
 
+    /// The pass to open on: the one that failed, else the one that lowers most slots, else one that creates
+    /// some, else the last.
+    pub fn most_telling(&self, passes: &[PassRun]) -> usize {
+        let rank = |&at: &usize| match passes[at].effect {
+            Effect::Lowers(slots) => (3, slots),
+            Effect::Creates(slots) => (2, slots),
+            Effect::Merges(slots) => (1, slots),
+            Effect::None | Effect::Changes => (0, 0),
+        };
+        let failed = passes.iter().position(|run| self.dumps[run.dumps.1].has_failed());
+        failed.or_else(|| (0..passes.len()).max_by_key(rank)).unwrap_or(0)
+    }
+
+    /// `from` is the dump before the pass.
+    fn scrutiny(&self, pass: &PassName, from: usize) -> Scrutiny {
+        let before = &self.dumps[from];
+        let is_allocated = before.has_property("NoVRegs");
+        let is_required = match pass.role {
+            Role::Other => false,
+            Role::Lowering(name) => {
+                let config = self.most_lowered().map(|last| self.config(&Default::default(), last));
+                config.and_then(|config| config.target?.about().pass(name)).is_some()
+            }
+            // From so early a dump, passes that change what is computed lie between.
+            _ => is_allocated || !before.has_property("IsSSA"),
+        };
+        if is_required {
+            Scrutiny::Required
+        } else if is_allocated || self.dumps[..from].iter().any(|dump| dump.pass.role == Role::Allocator) {
+            Scrutiny::Attempted
+        } else {
+            Scrutiny::None
+        }
+    }
+
     pub(super) fn is_laid_out_at(&self, index: usize) -> Option<bool> {
-        let layout = self.dumps.iter().position(|dump| Role::of(&dump.title) == Role::Layout)?;
+        let layout = self.dumps.iter().position(|dump| dump.pass.role == Role::Layout)?;
         Some(index >= layout + usize::from(self.dumps[layout].is_before))
     }
 
     /// How many objects were there before allocation, as far as the dumps up to `index` tell.
     pub(super) fn variables_at(&self, index: usize) -> Option<i32> {
-        let allocator = self.dumps.iter().position(|dump| Role::of(&dump.title) == Role::Allocator);
+        let allocator = self.dumps.iter().position(|dump| dump.pass.role == Role::Allocator);
         let before =
             allocator.and_then(|at| if self.dumps[at].is_before { Some(at) } else { at.checked_sub(1) });
         let before = before.or_else(|| self.dumps.iter().rposition(|dump| dump.has_property("IsSSA")))?;
         Some(self.dumps[before.min(index)].frame_lines().filter(|&(number, _)| number >= 0).count() as i32)
     }
-}
-
-/// The pass to open on: the one that lowers most slots, else one that creates some, else the last.
-pub(crate) fn most_telling(passes: &[PassRun]) -> usize {
-    let rank = |&at: &usize| match passes[at].effect {
-        Effect::Lowers(slots) => (3, slots),
-        Effect::Creates(slots) => (2, slots),
-        Effect::Merges(slots) => (1, slots),
-        Effect::None | Effect::Changes => (0, 0),
-    };
-    (0..passes.len()).max_by_key(rank).unwrap_or(0)
 }
 
 fn effect(role: Role, before: &Dump, after: &Dump, variables: Option<i32>) -> Effect {
@@ -130,9 +186,11 @@ fn effect(role: Role, before: &Dump, after: &Dump, variables: Option<i32>) -> Ef
         Role::Allocator if created > 0 => Effect::Creates(created),
         Role::Colouring if died > 0 => Effect::Merges(died),
         Role::Layout if alive_before + created > 0 => Effect::Lowers(alive_before + created),
-        Role::Other if died > 0 && !after.has_property("IsSSA") => Effect::Lowers(died),
-        Role::Other if created > 0 && !after.has_property("IsSSA") => Effect::Creates(created),
-        _ if before.text == after.text => Effect::None,
+        Role::Lowering(_) | Role::Other if died > 0 && !after.has_property("IsSSA") => Effect::Lowers(died),
+        Role::Lowering(_) | Role::Other if created > 0 && !after.has_property("IsSSA") => {
+            Effect::Creates(created)
+        }
+        _ if before.is_like(after) => Effect::None,
         _ => Effect::Changes,
     }
 }

@@ -1,0 +1,121 @@
+//! Removes what CI, Docker, ctest, `cat -n` and the like put at the start of every line.
+
+use super::map_lines;
+
+/// `gh run view --log` of a Docker build that runs ctest has three.
+const MOST_LAYERS: usize = 5;
+const SAMPLE_LINES: usize = 40;
+const LONGEST_PREFIX: usize = 120;
+
+/// The length of a line's prefix, without the space or tab after it.
+type Measure<'a> = &'a dyn Fn(&str) -> Option<usize>;
+
+pub(super) fn remove(text: &str) -> Option<String> {
+    let mut removed = remove_layer(text)?;
+    for _ in 1..MOST_LAYERS {
+        let Some(next) = remove_layer(&removed) else { break };
+        removed = next;
+    }
+    Some(removed)
+}
+
+fn remove_layer(text: &str) -> Option<String> {
+    // The middle is the likeliest place for the compiler's own output.
+    let middle = text.floor_char_boundary(text.len() / 2);
+    let start = text[..middle].rfind('\n').map_or(0, |newline| newline + 1);
+    let sample: Vec<&str> = filled_lines(&text[start..]).take(SAMPLE_LINES).collect();
+    let label = sample.iter().find_map(|line| label(line));
+    let same_label = |line: &str| label.filter(|label| line.starts_with(label)).map(str::len);
+    let measures: [Measure; 6] = [&timestamp, &docker_step, &gitlab_stream, &tag, &number, &same_label];
+    let measure = measures.into_iter().find(|&measure| {
+        most_have(measure, sample.iter().copied(), 1) && most_have(measure, filled_lines(text), 2)
+    })?;
+    let mut rests = filled_lines(text).filter_map(|line| Some(&line[measure(line)?..]));
+    let separator = usize::from(rests.all(|rest| rest.is_empty() || rest.starts_with([' ', '\t'])));
+    Some(map_lines(text, |line| match measure(line) {
+        Some(length) => line.get(length + separator..).unwrap_or_default(),
+        None => line,
+    }))
+}
+
+fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.trim_ascii().is_empty())
+}
+
+fn most_have<'a>(measure: Measure, lines: impl Iterator<Item = &'a str>, at_least: usize) -> bool {
+    let (mut with, mut all) = (0, 0);
+    for line in lines {
+        with += usize::from(measure(line).is_some());
+        all += 1;
+    }
+    with >= at_least && with * 2 > all
+}
+
+fn after_digits(text: &str) -> Option<&str> {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
+    (rest.len() < text.len()).then_some(rest)
+}
+
+/// All up to a time of day, and the rest of its word or its brackets: `2026-01-02T17:05:56.123Z`.
+fn timestamp(line: &str) -> Option<usize> {
+    let is_time = |bytes: &[u8]| {
+        matches!(bytes, [b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9', b':', b'0'..=b'5', b'0'..=b'9'])
+    };
+    let at = line.as_bytes().windows(7).take(LONGEST_PREFIX).position(is_time)?;
+    if line[..at].contains(['"', ';']) {
+        return None;
+    }
+    let length = if line.starts_with('[') && !line[..at].contains(']') {
+        line[at..].find(']')? + 1
+    } else {
+        line[at..].find([' ', '\t']).unwrap_or(line.len() - at)
+    };
+    Some(at + length)
+}
+
+/// `#8 1.234`.
+fn docker_step(line: &str) -> Option<usize> {
+    let seconds = after_digits(line.strip_prefix('#')?)?.strip_prefix(' ')?;
+    let rest = after_digits(after_digits(seconds)?.strip_prefix('.')?)?;
+    Some(line.len() - rest.len())
+}
+
+/// `01E`, which follows GitLab's timestamp.
+fn gitlab_stream(line: &str) -> Option<usize> {
+    let [b'0'..=b'9', b'0'..=b'9', b'O' | b'E', rest @ ..] = line.as_bytes() else { return None };
+    matches!(rest, [] | [b' ', ..]).then_some(3)
+}
+
+/// `[build]`, `[  12.345]`.
+fn tag(line: &str) -> Option<usize> {
+    Some(line.strip_prefix('[')?.find(']').filter(|&length| length < LONGEST_PREFIX)? + 2)
+}
+
+/// A line's or a test's number, or the seconds gone by: `    12`, `12:`, ` 12 |`, `1.25s`.
+fn number(line: &str) -> Option<usize> {
+    let mut rest = after_digits(line.trim_start_matches(' '))?;
+    if let Some(fraction) = rest.strip_prefix('.').and_then(after_digits) {
+        rest = fraction.strip_prefix('s').unwrap_or(fraction);
+    }
+    let length = line.len() - rest.len();
+    if let Some(after_bar) = rest.trim_start_matches(' ').strip_prefix(['|', '│']) {
+        Some(line.len() - after_bar.len())
+    } else if rest.starts_with(':') {
+        // A disassembler indents its addresses.
+        (!line.starts_with(' ')).then_some(length + 1)
+    } else {
+        (rest.is_empty() || rest.starts_with([' ', '\t'])).then_some(length)
+    }
+}
+
+/// `web-1  |`, `remote:`, `host llc[12]:`, or lit's `# |`. It is a prefix only if most lines have the same.
+fn label(line: &str) -> Option<&str> {
+    let end = line.bytes().take(LONGEST_PREFIX).position(|byte| byte == b'|' || byte == b':')?;
+    let name = line[..end].trim_end();
+    let is_word = |word: &str| {
+        word.starts_with(|c: char| c.is_ascii_alphabetic())
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./@".contains(c))
+    };
+    let is_process = name.ends_with(']') && name.split([' ', '[']).take(2).all(is_word);
+    (is_word(name) || is_process || line.starts_with("# |")).then(|| &line[..=end])
+}
