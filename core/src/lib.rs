@@ -25,6 +25,7 @@ pub mod flow;
 pub mod import;
 pub mod input;
 pub mod isa;
+pub mod listing;
 pub mod mir;
 pub mod regalloc;
 pub mod report;

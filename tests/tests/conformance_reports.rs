@@ -124,7 +124,8 @@ fn cpu_accesses_are_the_comments_and_loops_are_llvms() {
         let assembly = llc(flags, &for_cpu(triple)).unwrap();
         let reports = check_accesses(&assembly, &format!("{triple} {flags:?}"));
         assert!(
-            reports.len() == 3 && reports.iter().all(|report| report.summary.instructions_in_loops > 0),
+            reports.len() == 3
+                && reports.iter().all(|report| report.summary.instructions_in_loops.value() > Some(0)),
             "{triple}"
         );
         let blocks = reports.iter().flat_map(|report| (0..).zip(&report.blocks));
@@ -216,7 +217,7 @@ fn occupancy_is_the_assemblys_and_the_advice_raises_it() {
         let reports = compile(&cases);
         let mut advised = cases.clone();
         for (report, case) in reports.iter().zip(&mut advised) {
-            let occupancy = report.summary.occupancy.as_ref().unwrap();
+            let occupancy = report.summary.known_occupancy().unwrap();
             assert_eq!(occupancy.waves, stated(report), "{gpu} {features} {case:?}");
             for saving in &occupancy.savings {
                 *if saving.class == "SGPR" { &mut case.1 } else { &mut case.0 } -= saving.registers;
@@ -224,7 +225,7 @@ fn occupancy_is_the_assemblys_and_the_advice_raises_it() {
             compared += 1;
         }
         for ((before, after), case) in reports.iter().zip(compile(&advised)).zip(&cases) {
-            if !before.summary.occupancy.as_ref().unwrap().savings.is_empty() {
+            if !before.summary.known_occupancy().unwrap().savings.is_empty() {
                 assert!(stated(&after) > stated(before), "{gpu} {features} {case:?}");
                 raised += 1;
             }

@@ -121,10 +121,10 @@ fn two_builds_are_ranked_worst_regression_first() {
     );
     let document = document(&[("a.s", &old), ("b.s", &new)]);
     let ranked: Vec<_> =
-        document.comparisons().into_iter().map(|each| (each.name, each.cost_change)).collect();
+        document.comparisons().into_iter().map(|each| (each.name, each.cost_change.value())).collect();
     assert_eq!(
         ranked,
-        [("worse", 8.0), ("added", 2.0), ("gone", -2.0), ("better", -4.0)]
+        [("worse", Some(8.0)), ("better", Some(-4.0)), ("added", None), ("gone", None)]
             .map(|(name, change)| (name.to_owned(), change))
     );
     assert_eq!(document.names[document.first_function], "worse");

@@ -3,9 +3,11 @@
 use spillscope_tests::{files_under, path, read};
 
 /// Each module, and all of the core's others that it may name.
-const LAYERS: [(&str, &[&str]); 4] = [
+const LAYERS: [(&str, &[&str]); 6] = [
     ("flow", &["mir"]),
     ("trace", &["mir"]),
+    ("listing", &["flow", "mir"]),
+    ("report", &["flow", "isa", "listing", "mir", "trace", "words"]),
     ("regalloc", &["flow", "mir", "words"]),
     ("backend", &["mir", "regalloc", "trace"]),
 ];
@@ -28,7 +30,7 @@ fn named(text: &str) -> Vec<&str> {
     }
     let words =
         names.into_iter().filter_map(|name| name.split(|c: char| !c.is_alphanumeric() && c != '_').next());
-    words.filter(|word| !["", "Error", "ErrorKind", "Result"].contains(word)).collect()
+    words.filter(|word| !["", "Error", "ErrorKind", "Note", "Result"].contains(word)).collect()
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use spillscope_core::Options;
 use spillscope_core::import::{Input, open};
-use spillscope_core::report::{OddityKind, Report, Storage};
+use spillscope_core::report::{OddityKind, Report, Storage, Summary};
 
 fn report(text: &str) -> Report {
     // No pass by this name exists, so MIR is reported as it stands.
@@ -17,6 +17,11 @@ fn oddities(text: &str) -> Vec<(OddityKind, Vec<u32>)> {
         .iter()
         .map(|oddity| (oddity.kind, oddity.sites.iter().map(|site| site.line).collect()))
         .collect()
+}
+
+/// Stores and reloads, if they are known.
+fn counts(summary: &Summary) -> Option<(u32, u32)> {
+    summary.store_instructions.value().zip(summary.reload_instructions.value())
 }
 
 fn homes(text: &str) -> Vec<(String, u32, u32)> {
@@ -81,7 +86,7 @@ fn the_limit_says_where_it_comes_from() {
              ---\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0, implicit $vgpr50\n...\n"
         );
         let mut report = report(&text);
-        (report.pressure.remove(0).limit.unwrap(), report.summary.occupancy.unwrap())
+        (report.pressure.remove(0).limit.unwrap(), report.summary.known_occupancy().unwrap().clone())
     };
     for (attributes, registers, reason) in [
         ("", 64, "no launch bounds"),
@@ -139,8 +144,12 @@ fn a_reload_is_invariant_unless_its_loop_stores() {
 
 #[test]
 fn a_private_array_is_no_spill() {
-    let text = "scratch_store_dword v0, v1, off offset:16\nscratch_load_dword v2, v3, off\ns_endpgm\n";
-    assert_eq!((report(text).summary.slots, oddities(text)), (0, vec![(OddityKind::PrivateArray, vec![1])]));
+    let text =
+        "f: ; @f\nscratch_store_dword v0, v1, off offset:16\nscratch_load_dword v2, v3, off\ns_endpgm\n";
+    assert_eq!(
+        (report(text).summary.slots.value(), oddities(text)),
+        (Some(0), vec![(OddityKind::PrivateArray, vec![2])])
+    );
     let mir = "name: f\nstack:\n  - { id: 0, name: table, size: 256 }\nbody: |\n  bb.0:\n    $vgpr0 = V_MOV_B32_e32 %stack.0.table, implicit $exec\n";
     assert_eq!(report(mir).oddities[0].message, "%stack.0.table takes 256 bytes of scratch.");
 }
@@ -172,7 +181,10 @@ ret
     assert_eq!(homes(text), ["entry sp-24", "entry sp-16", "entry sp-8"].map(|home| (home.to_owned(), 1, 1)));
     let report = report(text);
     assert_eq!(
-        (report.summary.store_instructions, report.slots.iter().filter(|slot| slot.callee_saved).count()),
+        (
+            report.summary.store_instructions.value().unwrap(),
+            report.slots.iter().filter(|slot| slot.callee_saved).count()
+        ),
         (2, 2)
     );
 }
@@ -210,10 +222,11 @@ fn a_spill_shows_its_source_line() {
 fn an_address_that_cannot_be_followed_is_counted_and_raises_no_false_alarm() {
     let vector = |operation: &str| format!("csrr a0, vlenb\nadd a0, sp, a0\n{operation}\n");
     let text = vector("vs1r.v v8, (a0) # Unknown-size Folded Spill")
+        + "call g\n"
         + &vector("vl1r.v v8, (a0) # Unknown-size Folded Reload")
         + "ld a1, %lo(x)(a0) # 8-byte Folded Reload\nret\n";
     let summary = report(&text).summary;
-    assert_eq!((summary.store_instructions, summary.reload_instructions, oddities(&text)), (1, 2, vec![]));
+    assert_eq!((counts(&summary), summary.slots.value(), oddities(&text)), (Some((1, 2)), None, vec![]));
 }
 
 #[test]
@@ -226,7 +239,7 @@ fn a_label_in_inline_assembly_starts_no_function() {
 fn assembly_for_an_unknown_processor_is_refused_rather_than_shown_without_spills() {
     let refusal =
         open(vec![Input::new("", "f:\nstd 30, -16(1) # 8-byte Folded Spill\nblr\n")], Options::default());
-    assert!(refusal.err().unwrap().message.contains("this processor"));
+    assert!(refusal.err().unwrap().message.contains("PowerPC"));
 }
 
 #[test]
@@ -247,7 +260,7 @@ fn a_slot_has_the_size_of_its_object_where_both_halves_name_offset_zero() {
         |offset| format!("    SCRATCH_STORE_DWORD_ST $vgpr0, {offset}, 0 :: (store (s32) into %stack.0)\n");
     let head = "name: f\nstack:\n  - { id: 0, type: spill-slot, size: 8 }\nbody: |\n  bb.0:\n";
     let report = report(&format!("{head}{}{}", store(0), store(4)));
-    assert_eq!((report.slots[0].bytes, report.summary.memory_bytes), (8, 8));
+    assert_eq!((report.slots[0].bytes, report.summary.memory_bytes.value()), (8, Some(8)));
 }
 
 #[test]
@@ -278,7 +291,7 @@ body: |
     );
     let vgprs = &report.pressure[0];
     assert_eq!((vgprs.registers[3], vgprs.limit.as_ref().unwrap().registers), (96, 64));
-    assert_eq!(report.summary.occupancy.unwrap().waves, 8);
+    assert_eq!(report.summary.known_occupancy().unwrap().waves, 8);
 }
 
 #[test]
@@ -287,7 +300,7 @@ fn an_unknown_gpu_gets_its_spills_counted_and_no_occupancy() {
         let text =
             format!(".amdgcn_target \"amdgcn-amd-amdhsa--{gpu}\"\nf:\nv_writelane_b32 v1, s0, 0\ns_endpgm\n");
         let summary = report(&text).summary;
-        (summary.store_instructions, summary.occupancy.is_some())
+        (summary.store_instructions.value().unwrap(), summary.known_occupancy().is_some())
     };
     assert_eq!([on("gfx1201"), on("gfx1900")], [(1, true), (1, false)]);
 }
@@ -302,9 +315,10 @@ s_clause 0x1
 scratch_store_b32 off, v2, off offset:4
 scratch_store_b32 off, v3, off offset:8
 {other}
-s_clause 0x1
+s_clause 0x2
 scratch_load_b32 v1, off, off
 scratch_load_b32 v2, off, off offset:4
+scratch_load_b32 v3, off, off offset:8
 s_endpgm
 .amdgpu_metadata
 amdhsa.kernels:
@@ -313,13 +327,12 @@ amdhsa.kernels:
     .vgpr_spill_count: {spilled}
 "
         );
-        let Report { summary, oddities, .. } = report(&text);
-        let warns = oddities.iter().any(|oddity| oddity.message.contains("s_clause"));
-        (summary.store_instructions, summary.reload_instructions, warns)
+        counts(&report(&text).summary)
     };
-    assert_eq!(with(1, ""), (1, 1, true));
-    assert_eq!(with(3, ""), (3, 2, false));
-    assert_eq!(with(3, "scratch_load_b32 v3, off, off offset:8"), (1, 1, true));
+    assert_eq!(with(1, ""), Some((1, 1)));
+    assert_eq!(with(3, ""), Some((3, 3)));
+    assert_eq!(with(2, "scratch_load_b32 v3, off, off offset:8"), Some((2, 2)));
+    assert_eq!(with(2, ""), None);
 }
 
 #[test]

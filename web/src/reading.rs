@@ -21,6 +21,7 @@ pub fn install(page: Page) {
     });
     // The `opened_count` of the work that the document is from.
     let document_of = StoredValue::new(0);
+    let swapped = page.choice("swapped");
 
     Effect::new(move || {
         let files = page.files.get();
@@ -29,7 +30,10 @@ pub fn install(page: Page) {
             return page.document.set(None);
         }
         match import::open(files, options.get()) {
-            Ok(document) => {
+            Ok(mut document) => {
+                if swapped.is_on() {
+                    document.swap();
+                }
                 document_of.set_value(page.opened_count.get_untracked());
                 page.document.set(Some(document));
             }

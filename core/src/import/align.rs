@@ -286,6 +286,6 @@ fn place(analysis: &Analysis, each: &Move, part: u32) -> Option<trace::Place> {
             })
         }
         Place::Register(unit) => Some(trace::Place::Register { part, register: register(unit) }),
-        Place::Object(_) | Place::Memory(_) => None,
+        Place::Object(_) | Place::Memory(..) => None,
     }
 }

@@ -11,7 +11,7 @@ use super::source::{Content, Listing, Source};
 use super::{Input, Journey, PassRun, Shown};
 use crate::check::Checker;
 use crate::input::{Kind, sides_of_diff};
-use crate::report::{Comparison, Report, Summary};
+use crate::report::{Comparison, Known, Report, Summary};
 use crate::targets::Options;
 use crate::{Error, Note, Result, Session};
 
@@ -128,8 +128,17 @@ impl Document {
     }
 
     /// About how many stores and reloads a function has, from a search of its text.
-    pub fn spill_count(&self, index: usize) -> usize {
-        self.sides(index).into_iter().flatten().map(|(source, at)| source.spill_count(at)).max().unwrap_or(0)
+    pub fn spill_count(&self, index: usize) -> Known<usize> {
+        let counts = self.sides(index).into_iter().flatten().map(|(source, at)| source.spill_count(at));
+        counts.reduce(|a, b| a.combine(b, usize::max)).unwrap_or_default()
+    }
+
+    /// Makes the first of two inputs the second. Functions keep their places in `names`.
+    pub fn swap(&mut self) {
+        let Some(before) = &mut self.before else { return };
+        std::mem::swap(before, &mut self.after);
+        self.indices.iter_mut().for_each(|pair| pair.reverse());
+        self.first_function = self.most_spilled();
     }
 
     /// The function at `index` in `names`. In a log, `pass` is an index into [`Self::passes`]; without it,
@@ -215,7 +224,7 @@ impl Document {
     pub fn comparison(&self, index: usize) -> Comparison {
         let [before, after] =
             self.sides(index).map(|side| side.map(|(source, at)| self.listed_summary(source, at)));
-        Comparison::new(self.names.get(index).cloned().unwrap_or_default(), before, after)
+        Comparison::new(index, self.names.get(index).cloned().unwrap_or_default(), before, after)
     }
 
     /// Reads every function. One that cannot be read has its error in its summary.
@@ -236,6 +245,11 @@ impl Document {
             )
         };
         let functions = self.names.iter().enumerate().map(report).collect();
+        if self.kind() == Kind::Trace && self.options != Options::default() {
+            notes.push(Note::new(0, "An exported trace keeps its own settings, so the options are ignored."));
+        } else if self.kind() == Kind::Assembly && self.options.target.is_some() {
+            notes.push(Note::new(0, "Assembly shows its own target, so the option `target` is ignored."));
+        }
         ModuleReport {
             kind: self.kind(),
             notes: [self.notes.clone(), Note::sentences(notes)].concat(),
@@ -296,18 +310,30 @@ impl Document {
             .map_or_else(|error| failed(&source.names[at], &error), |listing| listing.analyse().summary())
     }
 
-    /// Finding the costliest function means reading them all, so elsewhere the count of spills decides.
+    /// Of two inputs, a function that changed. Finding the costliest function means reading them all, so
+    /// outside small assembly the count of spills decides.
     fn most_spilled(&self) -> usize {
+        if self.names.len() < 2 {
+            return 0;
+        }
         let is_small = matches!(&self.after.content, Content::Assembly(assembly) if assembly.is_small());
-        let weight = |index: usize| match self.spill_count(index) {
-            0 => f64::MIN,
-            _ if is_small && self.is_pair() => self.comparison(index).cost_change,
-            _ if is_small => self.summary(index).worst_slot_cost,
-            count => count as f64,
+        if is_small && let Some(changed) = Comparison::most_telling(&self.comparisons()) {
+            return changed.index;
+        }
+        let weight = |index: usize| {
+            let differs = match self.sides(index) {
+                [Some((old, from)), Some((new, to))] => old.text(from) != new.text(to),
+                _ => false,
+            };
+            let spills = match self.spill_count(index).value() {
+                None | Some(0) => f64::MIN,
+                Some(_) if is_small => self.summary(index).worst_slot_cost.value().unwrap_or(0.0),
+                Some(count) => count as f64,
+            };
+            (index, differs, spills)
         };
-        let weights =
-            (0..self.names.len()).rev().filter(|_| self.names.len() > 1).map(|index| (index, weight(index)));
-        weights.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index)
+        let weights = (0..self.names.len()).rev().map(weight);
+        weights.max_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2))).map_or(0, |(index, ..)| index)
     }
 }
 

@@ -8,7 +8,7 @@
 //!
 //! let assembly = "f:\n  str x0, [sp, #8] // 8-byte Spill\n  ldr x1, [sp, #8] // 8-byte Reload\n  ret\n";
 //! let document = open(vec![Input::new("f.s", assembly)], Default::default())?;
-//! assert_eq!(document.show(0, None)?.report().summary.reload_instructions, 1);
+//! assert_eq!(document.show(0, None)?.report().summary.reload_instructions.value(), Some(1));
 //! # Ok::<(), spillscope_core::Error>(())
 //! ```
 
@@ -26,8 +26,6 @@ mod source;
 mod stored;
 mod verdicts;
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 pub use self::document::{Document, ModuleReport};
@@ -35,8 +33,8 @@ pub use self::log::{Effect, Journey, PassRun, Scrutiny, Stage};
 pub use self::shown::{Origin, Recovered, Shown};
 pub use self::verdicts::{PassVerdict, VerifiedHistory, VerifiedLog};
 use crate::Result;
-use crate::mir::{Function, Ir, Text};
-use crate::targets::{self, Config, Options, RunLine, Setting};
+use crate::mir::Text;
+use crate::targets::Options;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
@@ -54,21 +52,4 @@ impl Input {
 /// Opens one input, or two as before and after. Functions are read when they are shown.
 pub fn open(inputs: Vec<Input>, options: Options) -> Result<Document> {
     Document::open(inputs, options)
-}
-
-/// Like [`Config::resolve`], and also recognises the targets that can only be read.
-fn configure(options: &Options, run_line: &Arc<RunLine>, ir: &Arc<Ir>, function: &Function) -> Config {
-    let mut config = Config::resolve(options, run_line, ir, function);
-    if config.triple.origin == targets::Origin::Assumed
-        && let Some(triple) = crate::report::recognise(function)
-    {
-        config = Config::resolve(
-            &Options { target: Some(triple.to_owned()), ..options.clone() },
-            run_line,
-            ir,
-            function,
-        );
-        config.triple = Setting { origin: targets::Origin::Assumed, ..config.triple };
-    }
-    config
 }

@@ -75,9 +75,13 @@ impl Shown {
         self.analyse().summary()
     }
 
-    /// What spillscope's own lowering passes over or assumes.
+    /// What spillscope's own lowering passes over or assumes, or what it could not read in assembly.
     pub fn notes(&self) -> Vec<Note> {
-        if self.origin == Origin::Lowered { self.config.notes(&self.trace.before) } else { Vec::new() }
+        match &self.assembly {
+            Some(context) => context.notes(&self.trace.after, &self.config),
+            None if self.origin == Origin::Lowered => self.config.notes(&self.trace.before),
+            None => Vec::new(),
+        }
     }
 
     /// Versioned JSON that [`open`](super::open) reads back.
@@ -173,7 +177,7 @@ pub(super) fn recovered(analysis: &Analysis, before: &Function) -> Vec<Recovered
         let object = StackObject::new(slot.index, ObjectKind::SpillSlot, slot.bytes().into(), 1);
         Recovered {
             object: StackObject { offset: slot.pieces[0].start, ..object },
-            storage: slot.storage(analysis.function),
+            storage: slot.storage,
             home: slot.home(analysis),
             stores,
             reloads,

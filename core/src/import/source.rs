@@ -6,10 +6,10 @@ use memchr::memmem;
 
 use super::assembly::{self, Assembly};
 use super::log::Log;
-use super::{Input, Shown, configure, stored};
+use super::{Input, Shown, stored};
 use crate::input::{Kind, clean_any};
 use crate::mir::{Function, Module};
-use crate::report::Analysis;
+use crate::report::{Analysis, Known};
 use crate::targets::{Config, Options, RunLine};
 use crate::{Result, Session};
 
@@ -86,7 +86,7 @@ impl Source {
         let (function, config, assembly) = match &self.content {
             Content::Mir(module) => {
                 let function = module.functions()[index].read()?;
-                let config = configure(options, &Arc::new(RunLine::of(module)), module.ir(), &function);
+                let config = Config::resolve(options, &Arc::new(RunLine::of(module)), module.ir(), &function);
                 (function, config, None)
             }
             Content::Log(log) => {
@@ -95,7 +95,7 @@ impl Source {
                 (function, config, None)
             }
             Content::Assembly(assembly) => {
-                let (function, config, context) = assembly.function(index)?;
+                let (function, config, context) = assembly.function(index, options)?;
                 (function, config, Some(context))
             }
             Content::Trace(shown) => {
@@ -105,26 +105,33 @@ impl Source {
         Ok(Listing { function, config, assembly })
     }
 
-    /// About how many stores and reloads a function has, from a search of its text.
-    pub fn spill_count(&self, index: usize) -> usize {
-        let count = |text: &str, words: &[&str]| {
-            words.iter().map(|word| memmem::find_iter(text.as_bytes(), word).count()).sum()
-        };
-        let in_mir = |text: &str| {
-            let is_access = |&at: &usize| text[..at].ends_with("into ") || text[..at].ends_with("from ");
-            let accesses = memmem::find_iter(text.as_bytes(), "%stack.").filter(is_access).count();
-            accesses + count(text, &["_VGPR ", "WRITELANE"])
-        };
+    /// Of a log, that of the function's last dump. A trace has none.
+    pub fn text(&self, index: usize) -> &str {
         match &self.content {
-            Content::Mir(module) => in_mir(&module.functions()[index].text),
-            Content::Log(log) => in_mir(log.functions[index].text(log.functions[index].last())),
-            Content::Assembly(assembly) => {
-                count(&assembly.functions[index].text, &[" Spill", " Reload", "v_writelane", "v_readlane"])
+            Content::Mir(module) => &module.functions()[index].text,
+            Content::Log(log) => log.functions[index].text(log.functions[index].last()),
+            Content::Assembly(assembly) => &assembly.functions[index].text,
+            Content::Trace(_) => "",
+        }
+    }
+
+    /// About how many stores and reloads a function has, from a search of its text.
+    pub fn spill_count(&self, index: usize) -> Known<usize> {
+        let text = self.text(index);
+        let find = |word| memmem::find_iter(text.as_bytes(), word);
+        Known::Inferred(match &self.content {
+            Content::Mir(_) | Content::Log(_) => {
+                let is_access = |&at: &usize| text[..at].ends_with("into ") || text[..at].ends_with("from ");
+                find("%stack.").filter(is_access).count() + find("_VGPR ").count() + find("WRITELANE").count()
+            }
+            Content::Assembly(assembly) => return assembly.functions[index].spill_count(),
+            Content::Trace(shown) if shown.is_assembly => {
+                return shown.summary().spill_instructions().map(|&count| count as usize);
             }
             Content::Trace(shown) => {
                 shown.trace.after.instructions().filter(|(_, each)| each.names_frame()).count()
             }
-        }
+        })
     }
 }
 

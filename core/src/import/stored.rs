@@ -40,6 +40,9 @@ struct Stored {
     decisions: Vec<Decision>,
     /// Instead of `before`, the assembly, as its metadata is spread over the whole file.
     assembly: Vec<Input>,
+    /// The settings that the user chose for that assembly.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    overrides: Option<Options>,
 }
 
 pub(super) fn write(shown: &Shown) -> String {
@@ -64,6 +67,7 @@ pub(super) fn write(shown: &Shown) -> String {
         before: if shown.is_assembly { Text::new() } else { shown.trace.before.to_string().into() },
         decisions: shown.trace.decisions.clone(),
         assembly: shown.inputs.clone(),
+        overrides: shown.assembly.as_ref().and_then(|context| context.overrides.clone()),
     };
     serde_json::to_string_pretty(&stored).unwrap_or_default()
 }
@@ -95,9 +99,17 @@ pub(super) fn read(text: &str) -> Result<Shown> {
         {
             return Err(damaged("its `assembly` is not assembly"));
         }
-        let document = super::open(stored.assembly, Options::default())?;
+        let first_name = stored.assembly[0].name.clone();
+        let mut document = super::open(stored.assembly, stored.overrides.unwrap_or_default())?;
         let index = document.names.iter().position(|name| *name == stored.function);
-        return document.show(index.ok_or_else(|| damaged("its assembly does not have its function"))?, None);
+        let index = index.ok_or_else(|| damaged("its assembly does not have its function"))?;
+        let shown = document.show(index, None)?;
+        if shown.inputs[0].name == first_name {
+            return Ok(shown);
+        }
+        // The user swapped the builds, against their names.
+        document.swap();
+        return document.show(index, None);
     }
     let before =
         Function::read(stored.before, 1).map_err(|error| damaged(&format!("in `before`, {error}")))?;

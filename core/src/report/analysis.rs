@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use arcstr::ArcStr;
 
-use super::code::{Code, Direction, Move, take_before};
+use super::code::{Code, Move, take_before};
 use super::data::{Access, BlockCost, Report, Site, SlotCost, Storage, Summary};
 use super::lifetimes::Lifetimes;
 use super::slots::Slots;
-use super::{Limit, Occupancy, Resources, frequency, oddities, pressure};
+use super::{Basis, Known, Limit, Occupancy, Processor, Resources, frequency, oddities, pressure};
 use crate::flow::{Dominators, Loops};
+use crate::listing::{Direction, StatedResources};
 use crate::mir::{Function, InstructionId};
-use crate::targets::Config;
 use crate::trace::Trace;
 
 pub(crate) struct Analysis<'a> {
@@ -26,7 +26,7 @@ pub(crate) struct Analysis<'a> {
     /// From each of these lines of the input on, the place in the program's source.
     pub source_lines: &'a [(u32, ArcStr)],
     limits: Vec<Limit>,
-    occupancy: Option<Occupancy>,
+    occupancy: Option<Known<Occupancy>>,
 }
 
 impl<'a> Analysis<'a> {
@@ -35,9 +35,11 @@ impl<'a> Analysis<'a> {
         let loops = Loops::compute(&code.graph, &dominators);
         let mut ids = Vec::with_capacity(code.len());
         ids.extend(function.instructions().map(|(id, _)| id));
+        let mut frequencies = frequency::frequencies(function, &code.graph, &loops);
+        frequency::add_stated_loops(&mut frequencies, &loops, &code.coverage.stated_loops);
         Self {
             function,
-            frequencies: frequency::frequencies(function, &code.graph, &loops),
+            frequencies,
             ids,
             source_lines: &[],
             limits: Vec::new(),
@@ -50,29 +52,28 @@ impl<'a> Analysis<'a> {
     }
 
     /// `trace`, whose `after` is `function`, tells which slot a lowered instruction belongs to.
-    pub fn of_mir(function: &'a Function, config: &Config, trace: Option<&Trace>) -> Self {
-        let mut code = Code::from_mir(function, config, trace);
+    pub fn of_mir(function: &'a Function, processor: &dyn Processor, trace: Option<&Trace>) -> Self {
+        let mut code = Code::from_mir(function, processor, trace);
         let slots = Slots::find(function, &mut code);
         let mut analysis = Self::new(function, Arc::new(code), Arc::new(slots));
-        let resources =
-            |code: &Code| Resources { registers: pressure::registers_used(code), ..Resources::default() };
-        analysis.add_limits(config, &resources);
+        analysis.add_limits(processor, None);
         analysis
     }
 
-    /// The registers that the function may use and, given what a kernel takes, its occupancy.
-    pub fn add_limits(&mut self, config: &Config, resources: &dyn Fn(&Code) -> Resources) {
+    /// The registers that the function may use and, for a kernel, its occupancy.
+    pub fn add_limits(&mut self, processor: &dyn Processor, stated: Option<StatedResources>) {
         let Some(budget) = self.code.budget else { return };
-        self.limits = budget.limits(self.function, config);
-        if budget.is_kernel(self.function) {
-            let mut resources = resources(&self.code);
+        self.limits = processor.limits(self.function);
+        if stated.is_some_and(|stated| stated.waves.is_some()) || budget.is_kernel(self.function) {
+            let registers = pressure::registers_used(&self.code);
+            let mut resources = Resources { registers, is_whole: !self.code.coverage.is_excerpt, stated };
             // Before allocation, what is live beyond the limit will be spilled and takes no register.
             for (used, limit) in
                 resources.registers.iter_mut().zip(&self.limits).filter(|_| !self.code.virtuals.is_empty())
             {
                 *used = limit.registers.min(*used);
             }
-            self.occupancy = budget.occupancy(self.function, config, &resources);
+            self.occupancy = Some(processor.occupancy(self.function, &resources));
         }
     }
 
@@ -82,27 +83,64 @@ impl<'a> Analysis<'a> {
     }
 
     fn totals(&self, blocks: &[BlockCost]) -> Summary {
-        let mut summary = Summary {
-            name: self.function.name().to_owned(),
-            instructions: self.code.len() as u32,
-            slots: self.slots.slots.len() as u32,
-            occupancy: self.occupancy.clone(),
-            ..Summary::default()
+        let coverage = &self.code.coverage;
+        let (counts, costs) = (coverage.counts, self.cost_basis());
+        let slots = if coverage.has_lost_slots { Basis::Unknown } else { counts };
+        let sum = |count: &dyn Fn(&BlockCost) -> Known<u32>| {
+            counts.of(blocks.iter().filter_map(|block| count(block).value()).sum())
         };
-        for block in blocks {
-            summary.store_instructions += block.store_instructions;
-            summary.reload_instructions += block.reload_instructions;
-            summary.cost += block.cost;
-            if block.loop_depth > 0 {
-                summary.instructions_in_loops += block.store_instructions + block.reload_instructions;
-            }
+        let in_loops = |block: &BlockCost| {
+            block
+                .store_instructions
+                .combine(block.reload_instructions, |a, b| if block.loop_depth > 0 { a + b } else { 0 })
+        };
+        let mut slot_costs = vec![0.0; self.slots.slots.len()];
+        for &(slot, each) in self.slots.spills().filter(|(slot, _)| !self.slots.slots[*slot].is_staging()) {
+            slot_costs[slot] += self.frequency_at(each.position());
         }
-        let mut costs = vec![0.0; self.slots.slots.len()];
-        self.slots.spills().for_each(|&(slot, each)| costs[slot] += self.frequency_at(each.position()));
-        summary.worst_slot_cost = costs.into_iter().fold(0.0, f64::max);
-        let in_memory = self.slots.slots.iter().filter(|slot| slot.storage(self.function) == Storage::Memory);
-        summary.memory_bytes = in_memory.fold(0, |total, slot| total.saturating_add(slot.bytes()));
-        summary
+        let in_memory = self.slots.slots.iter().filter(|slot| slot.storage == Storage::Memory);
+        Summary {
+            name: self.function.name().to_owned(),
+            instructions: Known::Stated(self.code.len() as u32),
+            slots: slots.of(self.slots.slots.len() as u32),
+            store_instructions: sum(&|block| block.store_instructions),
+            reload_instructions: sum(&|block| block.reload_instructions),
+            instructions_in_loops: sum(&in_loops),
+            memory_bytes: slots.of(in_memory.fold(0, |total: u32, slot| total.saturating_add(slot.bytes()))),
+            cost: costs
+                .of(blocks.iter().filter_map(|block| block.cost.value()).fold(0.0, |sum, cost| sum + cost)),
+            worst_slot_cost: costs.max(slots).of(slot_costs.into_iter().fold(0.0, f64::max)),
+            occupancy: self.occupancy.clone(),
+            is_excerpt: coverage.is_excerpt,
+            unknown_because: coverage.unknown_because.clone(),
+            error: None,
+        }
+    }
+
+    /// Whether a branch has no probabilities, or a loop is known only from a comment.
+    fn guesses_frequencies(&self) -> bool {
+        let is_guessed = |(block, successors): (&crate::mir::Block, &Vec<usize>)| {
+            successors.len() > 1 && block.successors.iter().flatten().all(|to| to.weight.is_none())
+        };
+        self.code.coverage.is_excerpt
+            || self.function.blocks().iter().zip(&self.code.graph.successors).any(is_guessed)
+    }
+
+    fn cost_basis(&self) -> Basis {
+        let frequencies = if self.guesses_frequencies() { Basis::Inferred } else { Basis::Stated };
+        self.code.coverage.counts.max(frequencies)
+    }
+
+    fn loop_depth(&self, block: usize) -> u32 {
+        let stated = self.code.coverage.stated_loops.get(block).map_or(0, |&(depth, _)| depth);
+        self.loops.depth(block).max(stated)
+    }
+
+    fn loop_header(&self, block: usize) -> Option<u32> {
+        match self.code.coverage.stated_loops.get(block) {
+            Some((_, true)) => Some(block as u32),
+            _ => self.loops.around(block).next().map(|found| self.loops.loops[found].header as u32),
+        }
     }
 
     pub fn report(&self) -> Report {
@@ -110,10 +148,7 @@ impl<'a> Analysis<'a> {
         let mut slots = self.slot_costs(&lifetimes);
         let pressure = pressure::pressure(self, &slots, &self.limits);
         let oddities = oddities::oddities(self, &slots, &lifetimes);
-        slots.sort_by(|a, b| b.cost.total_cmp(&a.cost));
-        let is_guessed = |(block, successors): (&crate::mir::Block, &Vec<usize>)| {
-            successors.len() > 1 && block.successors.iter().flatten().all(|to| to.weight.is_none())
-        };
+        slots.sort_by(|a, b| a.staging.cmp(&b.staging).then(b.cost.total_cmp(&a.cost)));
         let blocks = self.blocks();
         Report {
             summary: self.totals(&blocks),
@@ -122,12 +157,7 @@ impl<'a> Analysis<'a> {
             pressure,
             oddities,
             stated: Vec::new(),
-            guessed_frequencies: self
-                .function
-                .blocks()
-                .iter()
-                .zip(&self.code.graph.successors)
-                .any(is_guessed),
+            guessed_frequencies: self.guesses_frequencies(),
             instructions: self.ids.clone(),
         }
     }
@@ -149,6 +179,7 @@ impl<'a> Analysis<'a> {
 
     fn blocks(&self) -> Vec<BlockCost> {
         let mut rest = &self.slots.moves[..];
+        let (counts, costs) = (self.code.coverage.counts, self.cost_basis());
         let cost = |(at, positions): (usize, &std::ops::Range<usize>)| {
             let moves = take_before(&mut rest, positions.end, |(_, each)| each.position());
             // An instruction that moves two slots counts once.
@@ -167,12 +198,12 @@ impl<'a> Analysis<'a> {
                 start: positions.start as u32,
                 instructions: positions.len() as u32,
                 successors: self.code.graph.successors[at].iter().map(|&to| to as u32).collect(),
-                loop_depth: self.loops.depth(at),
-                loop_header: self.loops.around(at).next().map(|found| self.loops.loops[found].header as u32),
+                loop_depth: self.loop_depth(at),
+                loop_header: self.loop_header(at),
                 frequency: self.frequencies[at],
-                store_instructions,
-                reload_instructions,
-                cost: self.frequencies[at] * f64::from(store_instructions + reload_instructions),
+                store_instructions: counts.of(store_instructions),
+                reload_instructions: counts.of(reload_instructions),
+                cost: costs.of(self.frequencies[at] * f64::from(store_instructions + reload_instructions)),
             }
         };
         self.code.blocks.iter().enumerate().map(cost).collect()
@@ -201,17 +232,18 @@ impl<'a> Analysis<'a> {
             SlotCost {
                 index: slot.index,
                 home: slot.home(self),
-                storage: slot.storage(self.function),
+                storage: slot.storage,
                 callee_saved: object.is_some_and(|object| object.callee_saved_register.is_some())
                     || self.code.callee_saves.contains(&slot.index)
                     || moves.iter().any(in_prologue)
                     || self.keeps_for_caller(&moves, &first_write),
+                staging: slot.is_staging(),
                 bytes: slot.bytes(),
                 store_instructions: count(Direction::Store),
                 reload_instructions: count(Direction::Reload),
                 loop_depth: accesses
                     .iter()
-                    .map(|access| self.loops.depth(access.site.block as usize))
+                    .map(|access| self.loop_depth(access.site.block as usize))
                     .max()
                     .unwrap_or(0),
                 cost: accesses.iter().map(|access| access.frequency).sum(),

@@ -4,13 +4,13 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
-use serde::Serialize;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::budget::{Budget, CLASS_SIZE, PHYSICAL_UNITS, Units};
+use super::budget::{Budget, Processor};
+use super::coverage::Coverage;
 use crate::flow::Graph;
+use crate::listing::{Base, CLASS_SIZE, Direction, PHYSICAL_UNITS, Units};
 use crate::mir::{FrameIndex, Function};
-use crate::targets::Config;
 
 pub(crate) struct Code {
     pub budget: Option<&'static dyn Budget>,
@@ -40,6 +40,9 @@ pub(crate) struct Code {
     pub lanes: u32,
     /// Scratch memory in use that is not a spill.
     pub arrays: Vec<Array>,
+    /// By its start, the end of each slot that no one access covers.
+    pub slot_ends: FxHashMap<(Place, i64), i64>,
+    pub coverage: Coverage,
 }
 
 #[derive(Clone, Copy)]
@@ -77,32 +80,21 @@ pub(crate) struct Move {
     pub is_spill: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Direction {
-    Store,
-    Reload,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Place {
     Object(FrameIndex),
-    Memory(Base),
+    Memory(Base, Scale),
     /// The lanes of the vector register with this unit.
     Lanes(u32),
     Register(u32),
 }
 
-/// What an address in assembly is counted from.
+/// In a frame with scalable vectors, an address has a part in bytes and one that grows with the vector
+/// length. Offsets count the part by which the access's size goes, and the other part is given here.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Base {
-    Zero,
-    /// What the register with this unit held when the function was entered.
-    Entry(u16),
-    /// What the instruction at a position left in the register with this unit.
-    Computed(u32, u16),
-    /// The address at this position could not be read.
-    Unknown(u32),
+pub(crate) enum Scale {
+    Bytes { vectors: i32 },
+    Vectors { bytes: i32 },
 }
 
 impl Touch {
@@ -148,8 +140,8 @@ impl Move {
 }
 
 impl Code {
-    pub fn new(function: &Function, config: &Config) -> Self {
-        let budget = super::budget_for(config);
+    pub fn new(function: &Function, processor: &dyn Processor) -> Self {
+        let budget = processor.budget();
         let mut end = 0;
         let blocks = function.blocks().iter().map(|block| {
             let start = end;
@@ -159,8 +151,8 @@ impl Code {
         let blocks: Vec<Range<usize>> = blocks.collect();
         Self {
             budget,
-            graph: config.graph(function),
-            lanes: budget.map_or(1, |budget| budget.lanes(function, config)),
+            graph: processor.graph(function),
+            lanes: processor.lanes(function),
             block_of: (0..)
                 .zip(&blocks)
                 .flat_map(|(at, block)| std::iter::repeat_n(at, block.len()))
@@ -175,6 +167,8 @@ impl Code {
             virtuals: Vec::new(),
             knows_pressure: budget.is_some(),
             arrays: Vec::new(),
+            slot_ends: FxHashMap::default(),
+            coverage: Coverage::default(),
             callee_saves: FxHashSet::default(),
             laid_out: FxHashSet::default(),
         }
@@ -208,22 +202,15 @@ impl Code {
 
     /// A register of lanes as MIR spells it, where `v3` is `$vgpr3`.
     pub fn operand_name(&self, unit: u32) -> String {
-        let name = self.register_name(unit);
-        match self
-            .budget
-            .filter(|_| unit < PHYSICAL_UNITS)
-            .and_then(|budget| budget.classes().get(self.class_of(unit)))
-        {
-            Some(class) => format!("${}{}", class.name.to_lowercase(), unit % CLASS_SIZE),
-            None => name,
-        }
+        let name = self.budget.and_then(|budget| budget.registers().name_in_mir(unit));
+        name.map_or_else(|| self.register_name(unit), |name| format!("${name}"))
     }
 
     pub fn register_name(&self, unit: u32) -> String {
         match (self.virtual_at(unit), self.budget) {
             (Some(found), _) => format!("%{}", found.name),
             _ if unit == Units::STACK_POINTER.first => "entry sp".to_owned(),
-            (None, Some(budget)) => budget.name(self.class_of(unit), unit % CLASS_SIZE),
+            (None, Some(budget)) => budget.registers().name(unit),
             (None, None) => String::new(),
         }
     }

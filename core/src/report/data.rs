@@ -1,9 +1,11 @@
 //! The report as plain data. Every count says its unit in its name.
 
 use arcstr::ArcStr;
-use serde::Serialize;
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
 
-use super::{Direction, Limit, Occupancy};
+use super::{Basis, Known, Limit, Occupancy};
+use crate::listing::Direction;
 use crate::mir::{BlockId, FrameIndex, InstructionId};
 
 /// Everything about one function's spills.
@@ -11,7 +13,7 @@ use crate::mir::{BlockId, FrameIndex, InstructionId};
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub summary: Summary,
-    /// Costliest first.
+    /// Costliest first, and staging lanes last. Where the counts are unknown, those that could be found.
     pub slots: Vec<SlotCost>,
     /// In layout order.
     pub blocks: Vec<BlockCost>,
@@ -28,23 +30,27 @@ pub struct Report {
 }
 
 /// A function's row in the module overview.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Summary {
     pub name: String,
-    pub instructions: u32,
-    pub slots: u32,
-    pub store_instructions: u32,
-    pub reload_instructions: u32,
+    pub instructions: Known<u32>,
+    pub slots: Known<u32>,
+    pub store_instructions: Known<u32>,
+    pub reload_instructions: Known<u32>,
     /// Of both kinds, those inside a loop.
-    pub instructions_in_loops: u32,
+    pub instructions_in_loops: Known<u32>,
     /// The size of the slots that are in memory.
-    pub memory_bytes: u32,
+    pub memory_bytes: Known<u32>,
     /// Stores and reloads executed in one call, by block frequency.
-    pub cost: f64,
+    pub cost: Known<f64>,
     /// The cost of its costliest slot.
-    pub worst_slot_cost: f64,
-    pub occupancy: Option<Occupancy>,
+    pub worst_slot_cost: Known<f64>,
+    /// `None` for a function that is no GPU kernel.
+    pub occupancy: Option<Known<Occupancy>>,
+    /// Whether the input lacks the function's start or end, so that all figures are of a part.
+    pub is_excerpt: bool,
+    /// Why the counts, or else the slots, are unknown.
+    pub unknown_because: Option<String>,
     /// Why the function could not be read, if so.
     pub error: Option<String>,
 }
@@ -58,6 +64,8 @@ pub struct SlotCost {
     pub storage: Storage,
     /// Whether it keeps a register for the caller, rather than a value that did not fit.
     pub callee_saved: bool,
+    /// Whether it is a lane that only carries other slots' values to memory and back.
+    pub staging: bool,
     pub bytes: u32,
     pub store_instructions: u32,
     pub reload_instructions: u32,
@@ -115,9 +123,9 @@ pub struct BlockCost {
     /// The index of the header of the innermost loop around it.
     pub loop_header: Option<u32>,
     pub frequency: f64,
-    pub store_instructions: u32,
-    pub reload_instructions: u32,
-    pub cost: f64,
+    pub store_instructions: Known<u32>,
+    pub reload_instructions: Known<u32>,
+    pub cost: Known<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -177,6 +185,51 @@ pub struct Stated {
     pub theirs: u32,
     /// Why they differ, if they do.
     pub explanation: Option<String>,
+}
+
+impl Summary {
+    pub fn known_occupancy(&self) -> Option<&Occupancy> {
+        self.occupancy.as_ref()?.get()
+    }
+
+    pub fn spill_instructions(&self) -> Known<u32> {
+        self.store_instructions.combine(self.reload_instructions, u32::saturating_add)
+    }
+}
+
+/// A figure is its value or null, and `basis` says how each is known.
+impl Serialize for Summary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Bases {
+            counts: Basis,
+            slots: Basis,
+            cost: Basis,
+            occupancy: Option<Basis>,
+        }
+        let basis = Bases {
+            counts: self.store_instructions.basis(),
+            slots: self.slots.basis(),
+            cost: self.cost.basis(),
+            occupancy: self.occupancy.as_ref().map(Known::basis),
+        };
+        let mut fields = serializer.serialize_struct("Summary", 14)?;
+        fields.serialize_field("name", &self.name)?;
+        fields.serialize_field("instructions", &self.instructions)?;
+        fields.serialize_field("slots", &self.slots)?;
+        fields.serialize_field("storeInstructions", &self.store_instructions)?;
+        fields.serialize_field("reloadInstructions", &self.reload_instructions)?;
+        fields.serialize_field("instructionsInLoops", &self.instructions_in_loops)?;
+        fields.serialize_field("memoryBytes", &self.memory_bytes)?;
+        fields.serialize_field("cost", &self.cost)?;
+        fields.serialize_field("worstSlotCost", &self.worst_slot_cost)?;
+        fields.serialize_field("occupancy", &self.occupancy)?;
+        fields.serialize_field("basis", &basis)?;
+        fields.serialize_field("isExcerpt", &self.is_excerpt)?;
+        fields.serialize_field("unknownBecause", &self.unknown_because)?;
+        fields.serialize_field("error", &self.error)?;
+        fields.end()
+    }
 }
 
 impl SlotCost {

@@ -69,6 +69,16 @@ pub(super) fn frequencies(function: &Function, graph: &Graph, loops: &Loops) -> 
     local.iter().enumerate().map(|(block, local)| local * scale[innermost(block)]).collect()
 }
 
+/// In an excerpt, a block runs more often for each loop around it that only comments tell of.
+pub(super) fn add_stated_loops(frequencies: &mut [f64], loops: &Loops, stated: &[(u32, bool)]) {
+    for (block, (frequency, &(depth, _))) in frequencies.iter_mut().zip(stated).enumerate() {
+        // What leads to a block that the start does not reach is left out.
+        let within_excerpt = if *frequency > 0.0 { *frequency } else { 1.0 };
+        let unseen = depth.saturating_sub(loops.depth(block)).min(20);
+        *frequency = (within_excerpt * (STAY_WEIGHT + 1.0).powi(unseen as i32)).min(MAX_FREQUENCY);
+    }
+}
+
 fn probabilities(function: &Function, graph: &Graph, loops: &Loops, block: usize) -> Vec<(usize, f64)> {
     let listed = function.blocks()[block].successors.iter().flatten();
     let given: Option<Vec<_>> =

@@ -3,12 +3,13 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::budget::{Budget, Units};
-use super::code::{Array, Code, Direction, Move, Place, Touch, Virtual};
+use super::budget::{Budget, Processor};
+use super::code::{Array, Code, Move, Place, Touch, Virtual};
+use crate::isa::Traits;
+use crate::listing::{Direction, Units};
 use crate::mir::{
     FrameIndex, Function, Instruction, InstructionId, ObjectKind, Operand, OperandKind, VirtualRegister, yaml,
 };
-use crate::targets::Config;
 use crate::trace::{self, Change, Trace};
 
 /// An access of a slot larger than this is counted as this large.
@@ -16,14 +17,17 @@ const MAX_ACCESS_BYTES: u32 = 1 << 16;
 
 impl Code {
     /// `trace`, whose `after` is `function`, tells which slot a lowered instruction belongs to.
-    pub(crate) fn from_mir(function: &Function, config: &Config, trace: Option<&Trace>) -> Self {
-        let code = Code::new(function, config);
+    pub(crate) fn from_mir(function: &Function, processor: &dyn Processor, trace: Option<&Trace>) -> Self {
+        let code = Code::new(function, processor);
         let budget = code.budget;
         let mut reader = Reader {
             function,
+            processor,
             trace,
             code,
             declared: declared_classes(function),
+            physicals: FxHashMap::default(),
+            classes: FxHashMap::default(),
             virtuals: FxHashMap::default(),
             register_homes: FxHashMap::default(),
         };
@@ -58,9 +62,13 @@ impl Code {
 
 struct Reader<'a> {
     function: &'a Function,
+    processor: &'a dyn Processor,
     trace: Option<&'a Trace>,
     code: Code,
     declared: FxHashMap<&'a str, &'a str>,
+    /// What each name has been found to mean.
+    physicals: FxHashMap<&'a str, Option<Units>>,
+    classes: FxHashMap<&'a str, Option<(usize, u32)>>,
     virtuals: FxHashMap<&'a str, Option<Units>>,
     register_homes: FxHashMap<&'a str, FrameIndex>,
 }
@@ -91,7 +99,7 @@ impl<'a> Reader<'a> {
             }
         }
         self.code.touches[start..].sort_by_key(|touch| touch.writes);
-        let is_copy = instruction.opcode().ends_with("COPY") || instruction.opcode().starts_with("V_MOV_B32");
+        let is_copy = instruction.opcode().ends_with("COPY") || budget.is_copy(instruction);
         if is_copy && let [from, to] = self.code.touches[start..] {
             self.code.copies.push((position, to.units, from.units));
         }
@@ -138,59 +146,49 @@ impl<'a> Reader<'a> {
         let start = self.code.moves.len();
         let mut accesses: SmallVec<[_; 2]> =
             instruction.memory_operands().filter_map(memory_access).collect();
-        if accesses.is_empty() {
-            // Written by hand, a spill often lacks its memory operand.
-            let direction =
-                if instruction.definitions().next().is_some() { Direction::Reload } else { Direction::Store };
-            let is_spill =
-                instruction.opcode().contains("SPILL") || instruction.opcode().starts_with(['L', 'S']);
-            accesses.extend(
-                instruction.frame_index().filter(|_| is_spill).map(|index| (direction, index, 0, None)),
-            );
+        // Written by hand, a spill often lacks its memory operand.
+        if accesses.is_empty()
+            && let Some(index) = instruction.frame_index()
+        {
+            accesses.extend(self.direction_of(instruction).map(|direction| (direction, index, 0, None)));
         }
         for (direction, index, offset, bytes) in accesses {
-            let Some(object) =
-                self.function.frame().get(index).filter(|object| object.kind == ObjectKind::SpillSlot)
-            else {
-                continue;
-            };
+            let Some(object) = self.function.frame().get(index) else { continue };
             let bytes = bytes.unwrap_or(object.size as u64).clamp(1, MAX_ACCESS_BYTES.into()) as u32;
-            let spill = Move::spill(position, direction, Place::Object(index), offset, bytes, None);
-            self.code.moves.push(spill.of_slot(Some(index)));
+            let mut access = Move::spill(position, direction, Place::Object(index), offset, bytes, None);
+            if object.kind == ObjectKind::SpillSlot {
+                self.code.moves.push(access.of_slot(Some(index)));
+            } else if self.code.lanes > 1 {
+                // It may save a register whose lanes are borrowed.
+                access.is_spill = false;
+                self.code.moves.push(access);
+            }
         }
-        if let [only] = self.code.moves[start..] {
-            self.code.moves[start].register = self.moved_register(instruction, only.direction);
+        if let ([only], Some(budget)) = (&self.code.moves[start..], self.code.budget) {
+            let operand = budget.moved_operand(instruction, only.direction, only.bytes);
+            self.code.moves[start].register = operand.and_then(|operand| self.units(&operand));
         }
     }
 
-    /// The register that a plain store or load moves. One folded into arithmetic moves none.
-    fn moved_register(&mut self, instruction: &'a Instruction, direction: Direction) -> Option<Units> {
-        const PLAIN: [&str; 14] = [
-            "SI_SPILL", "BUFFER_", "SCRATCH_", "STR", "STUR", "LDRX", "LDRW", "LDRS", "LDRD", "LDRQ", "LDUR",
-            "MOV", "VMOV", "t2",
-        ];
-        let opcode = instruction.opcode();
-        // RISC-V and MIPS spell loads and stores in two or three letters.
-        if !(opcode.len() <= 3 || PLAIN.iter().any(|start| opcode.starts_with(start)))
-            || opcode.contains("MOVSX")
-            || opcode.contains("MOVZX")
-        {
-            return None;
+    /// Which way an opcode moves data, if it touches memory.
+    fn direction_of(&self, instruction: &Instruction) -> Option<Direction> {
+        if let Some(direction) = self.processor.spill_pseudo(instruction) {
+            return Some(direction);
         }
-        let mut explicit = instruction.operands().filter(|operand| !operand.is_implicit());
-        // x86 alone puts the stored register last.
-        let operand = if direction == Direction::Store && opcode.contains("MOV") {
-            explicit.last()
+        let info = self.code.budget?.registers().isa.instruction(instruction.opcode())?;
+        if info.has(Traits::STORES) {
+            Some(Direction::Store)
         } else {
-            explicit.next()
-        }?;
-        self.units(&operand)
+            info.has(Traits::LOADS).then_some(Direction::Reload)
+        }
     }
 
     fn units(&mut self, operand: &Operand<'a>) -> Option<Units> {
         let budget = self.code.budget?;
         let register = match operand.kind {
-            OperandKind::Physical(name) => return budget.physical(name),
+            OperandKind::Physical(name) => {
+                return *self.physicals.entry(name).or_insert_with(|| budget.registers().physical(name));
+            }
             OperandKind::Virtual(register) => register,
             _ => return None,
         };
@@ -208,7 +206,8 @@ impl<'a> Reader<'a> {
             return known;
         }
         let class = register.class.or_else(|| self.declared.get(register.name).copied())?;
-        let units = budget.virtual_class(class).and_then(|(class, count)| {
+        let class = *self.classes.entry(class).or_insert_with(|| budget.registers().virtual_class(class));
+        let units = class.and_then(|(class, count)| {
             let units = Units::new(self.code.unit_count() as u32, count)?;
             self.code.virtuals.push(Virtual { name: register.name.to_owned(), class, units });
             Some(units)

@@ -1,15 +1,54 @@
 //! Follows sets of lanes from one vector register to another, and through memory.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Code, Direction, Move, Place, Touch, take_before, within};
+use super::code::{Code, Move, Place, Touch, take_before, within};
+use crate::listing::Direction;
 
 /// One register may hold several sets of lanes in turn. Bits from here up tell them apart.
 const GENERATION: u32 = 1 << 24;
 
+/// The widest tuple has 32 words, and a few accesses go with them.
+const MOST_STAGING_MOVES: usize = 40;
+/// The generation of the lanes of a borrowed register.
+const STAGING: u32 = 255;
+
 /// The register in which a set of lanes was first written.
 pub(crate) fn lane_register(lanes: u32) -> u32 {
     lanes % GENERATION
+}
+
+pub(super) fn is_staging(lanes: u32) -> bool {
+    lanes / GENERATION == STAGING
+}
+
+/// Scalars reach memory through the lanes of a borrowed vector register, which is saved before and restored
+/// after by accesses that are no spills. Gives the stretches of `moves` from such a save to its restore.
+pub(crate) fn borrowings(moves: &[Move]) -> Vec<Range<usize>> {
+    let is_bare = |each: &Move| !each.is_spill && each.register.is_some();
+    let mut found = Vec::new();
+    for (start, save) in
+        moves.iter().enumerate().filter(|(_, each)| is_bare(each) && each.direction == Direction::Store)
+    {
+        let is_own_lane =
+            |each: &Move| save.register.is_some_and(|units| each.place == Place::Lanes(units.first));
+        // With no scalar register free for the execution mask, each access is made twice.
+        let is_own = |each: &&Move| is_own_lane(each) || each.register == save.register;
+        let run = || moves[start + 1..].iter().take(MOST_STAGING_MOVES).take_while(is_own);
+        let Some(length) = run().position(|each| is_bare(each) && each.direction == Direction::Reload) else {
+            continue;
+        };
+        let restore = &moves[start + 1 + length];
+        if (restore.place, restore.offset()) == (save.place, save.offset())
+            && run().take(length).any(is_own_lane)
+            && run().take(length).any(|each| each.is_spill && !is_own_lane(each))
+        {
+            found.push(start..start + length + 2);
+        }
+    }
+    found
 }
 
 /// A register of lanes is itself copied, spilled and reloaded into other registers. This renames each
@@ -22,6 +61,14 @@ pub(super) fn follow(code: &Code, moves: &mut [Move]) -> FxHashSet<Place> {
     let mut travelling = FxHashSet::default();
     if !moves.iter().any(|each| matches!(each.place, Place::Lanes(_))) {
         return travelling;
+    }
+    for span in borrowings(moves) {
+        for each in &mut moves[span] {
+            if let Place::Lanes(unit) = each.place {
+                each.place = Place::Lanes(lane_register(unit) + STAGING * GENERATION);
+                travelling.insert(each.place);
+            }
+        }
     }
     let written_in: FxHashSet<Place> =
         moves.iter().filter(|each| each.direction == Direction::Store).map(|each| each.place).collect();
@@ -54,10 +101,11 @@ pub(super) fn follow(code: &Code, moves: &mut [Move]) -> FxHashSet<Place> {
             let mut renamed = each;
             let register = each.register.filter(|units| units.count() == 1).map(|units| units.first);
             match (each.place, each.direction, register) {
+                (Place::Lanes(lanes), ..) if is_staging(lanes) => {}
                 (Place::Lanes(unit), Direction::Store, _) => {
                     let lanes = *in_register.entry(unit).or_insert_with(|| {
                         let generation = generations.entry(unit).or_default();
-                        *generation = generation.saturating_add(1).min(255);
+                        *generation = generation.saturating_add(1).min(STAGING);
                         unit + (*generation - 1) * GENERATION
                     });
                     renamed.place = Place::Lanes(lanes);

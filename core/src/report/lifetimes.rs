@@ -1,8 +1,9 @@
 //! Where each slot holds a value that will be reloaded.
 
-use super::code::{Code, Direction, take_before};
+use super::code::{Code, take_before};
 use super::slots::Slots;
 use crate::flow::Mentions;
+use crate::listing::Direction;
 
 pub(super) struct Lifetimes {
     /// By slot, the stretches of positions over which it is live, in order, both ends included.

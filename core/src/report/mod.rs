@@ -7,29 +7,35 @@
 mod analysis;
 mod budget;
 mod code;
+mod comparison;
+mod coverage;
 mod data;
 mod frequency;
 mod from_mir;
+mod known;
 mod lanes;
 mod lifetimes;
-mod machines;
+mod mirrors;
 mod oddities;
 mod pressure;
+mod registers;
 mod slots;
 mod table;
 
 pub(crate) use analysis::Analysis;
-pub(crate) use budget::PHYSICAL_UNITS;
-pub use budget::{Budget, Class, Limit, Occupancy, Resources, Saving, Units};
-pub use code::Direction;
-pub(crate) use code::{Array, Base, Code, Move, Place, Touch, within};
+pub use budget::{Budget, Limit, Occupancy, Processor, Resources, Saving};
+pub(crate) use code::{Array, Code, Move, Place, Scale, Touch, within};
+pub use comparison::Comparison;
+pub(crate) use coverage::Coverage;
 pub use data::{
     Access, BlockCost, Live, Oddity, OddityKind, Pressure, Report, Site, SlotCost, Stated, Storage, Summary,
 };
-pub(crate) use lanes::lane_register;
-pub(crate) use machines::{budget_for, recognise};
+pub use known::{Basis, Known};
+pub(crate) use lanes::{borrowings, lane_register};
 pub(crate) use pressure::registers_used;
+pub use registers::{Class, RegisterFile};
 pub(crate) use slots::Slots;
-pub use table::{Cell, Comparison, Table, rounded};
+pub use table::{Cell, Table, rounded};
 
+pub use crate::listing::Direction;
 pub use crate::words::counted;

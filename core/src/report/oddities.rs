@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
-use super::budget::PHYSICAL_UNITS;
-use super::code::{Direction, Move, Touch, take_before};
+use super::code::{Move, Touch, take_before};
 use super::data::{Oddity, OddityKind, SlotCost};
 use super::lifetimes::Lifetimes;
+use crate::listing::{Direction, PHYSICAL_UNITS};
 use crate::words::counted;
 
 /// `slots` are in the order of `analysis.slots`. The result is by kind, then costliest first.
@@ -83,7 +83,7 @@ fn redundant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (us
 
 fn dead_stores<'a>(analysis: &'a Analysis, lifetimes: &Lifetimes) -> Vec<&'a (usize, Move)> {
     let (code, moves) = (&analysis.code, &analysis.slots.moves);
-    if !lifetimes.dead_stores.contains(&true) {
+    if code.coverage.is_open || !lifetimes.dead_stores.contains(&true) {
         return Vec::new();
     }
     // Under an execution mask, a later store replaces the value for some threads only.
@@ -105,6 +105,7 @@ fn invariant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (us
     }
     analysis.slots.moves.iter().filter(move |(slot, each)| {
         each.direction == Direction::Reload
+            && !analysis.code.coverage.is_open
             && around(each).next().is_some_and(|found| !stored_in.contains(&(*slot, found)))
     })
 }

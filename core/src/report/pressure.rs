@@ -2,10 +2,11 @@
 
 use super::Limit;
 use super::analysis::Analysis;
-use super::budget::{CLASS_SIZE, MAX_CLASSES};
 use super::code::Code;
 use super::data::{Live, Pressure, SlotCost};
+use super::mirrors::{self, Stretch};
 use crate::flow::{BitSet, Mentions};
+use crate::listing::{CLASS_SIZE, MAX_CLASSES};
 
 /// All but that of the stack pointer.
 const COUNTED_CLASSES: usize = MAX_CLASSES - 1;
@@ -14,6 +15,17 @@ struct Registers<'a> {
     code: &'a Code,
     live_out: Vec<BitSet>,
     classes: Vec<u8>,
+}
+
+/// What is live along a function.
+struct Along {
+    /// By class and position, the registers in use just before or just after it, whichever is more.
+    /// A class that is never in use has no entries.
+    registers: [Vec<u32>; COUNTED_CLASSES],
+    /// By class and position, how many more that is than just after it.
+    freed: [Vec<u8>; COUNTED_CLASSES],
+    /// The position and the unit of each last use, in order.
+    deaths: Vec<(u32, u32)>,
 }
 
 /// A set of units that knows how many it has of each class.
@@ -43,26 +55,36 @@ impl<'a> Registers<'a> {
         Self { code, live_out: mentions.live_out(&code.graph.predecessors), classes }
     }
 
-    /// By class and position, the registers in use just before or just after it, whichever is more.
-    /// A class that is never in use has no entries.
-    pub fn along(&self) -> [Vec<u32>; COUNTED_CLASSES] {
-        let mut along = [const { Vec::new() }; COUNTED_CLASSES];
+    pub fn along(&self) -> Along {
+        let (mut registers, mut freed) =
+            ([const { Vec::new() }; COUNTED_CLASSES], [const { Vec::new() }; COUNTED_CLASSES]);
+        let mut deaths = Vec::new();
         let mut live = self.empty_set();
-        for block in 0..self.code.blocks.len() {
-            self.walk(block, &mut live, |position, live| {
-                for (column, now) in along.iter_mut().zip(live.counts).filter(|&(_, now)| now > 0) {
-                    column.resize(self.code.len(), 0);
-                    column[position] = now.max(column[position]);
+        for block in (0..self.code.blocks.len()).rev() {
+            let mut previous = None;
+            self.walk(block, &mut live, &mut deaths, |position, live| {
+                let is_before = previous.replace(position) == Some(position);
+                for (class, &now) in
+                    live.counts[..COUNTED_CLASSES].iter().enumerate().filter(|&(_, &now)| now > 0)
+                {
+                    registers[class].resize(self.code.len(), 0);
+                    freed[class].resize(self.code.len(), 0);
+                    let most = &mut registers[class][position];
+                    if is_before {
+                        freed[class][position] = now.saturating_sub(*most).try_into().unwrap_or(u8::MAX);
+                    }
+                    *most = now.max(*most);
                 }
             });
         }
-        along
+        deaths.reverse();
+        Along { registers, freed, deaths }
     }
 
     /// The units of a class that `along` counted at a position.
     fn live_at(&self, position: usize, class: usize) -> Vec<u32> {
         let mut found = Vec::new();
-        self.walk(self.code.block_at(position), &mut self.empty_set(), |at, live| {
+        self.walk(self.code.block_at(position), &mut self.empty_set(), &mut Vec::new(), |at, live| {
             if at == position && live.counts[class] as usize > found.len() {
                 let units = (0..).zip(live.has.iter().zip(&self.classes));
                 found = units
@@ -75,7 +97,13 @@ impl<'a> Registers<'a> {
     }
 
     /// Goes up through a block, showing what is live after and then before each instruction.
-    fn walk(&self, block: usize, live: &mut LiveSet, mut visit: impl FnMut(usize, &LiveSet)) {
+    fn walk(
+        &self,
+        block: usize,
+        live: &mut LiveSet,
+        deaths: &mut Vec<(u32, u32)>,
+        mut visit: impl FnMut(usize, &LiveSet),
+    ) {
         let all = self.code.touches_in(self.code.blocks[block].clone());
         self.live_out[block].iter().for_each(|unit| live.set(unit, true));
         let mut rest = all;
@@ -89,6 +117,10 @@ impl<'a> Registers<'a> {
                     .filter(move |touch| touch.writes == writes)
                     .flat_map(|touch| touch.units.iter())
             };
+            let mentioned = touches.iter().flat_map(|touch| touch.units.iter());
+            deaths.extend(
+                mentioned.filter(|&unit| !live.has[unit as usize]).map(|unit| (position as u32, unit)),
+            );
             // A result that nothing reads still needs a register.
             units(true).for_each(|unit| live.set(unit, true));
             visit(position, live);
@@ -121,7 +153,7 @@ pub(crate) fn registers_used(code: &Code) -> [u32; MAX_CLASSES] {
         *used = (units.number() + units.count()).max(*used);
     }
     if !code.virtuals.is_empty() {
-        for (most, column) in used.iter_mut().zip(Registers::compute(code).along()) {
+        for (most, column) in used.iter_mut().zip(Registers::compute(code).along().registers) {
             *most = column.into_iter().fold(*most, u32::max);
         }
     }
@@ -133,10 +165,17 @@ pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]
     let code = &analysis.code;
     let Some(budget) = code.budget.filter(|_| code.knows_pressure) else { return Vec::new() };
     let registers = Registers::compute(code);
+    let Along { registers: in_registers, freed, deaths } = registers.along();
+    let mut mirrored = vec![Vec::new(); slots.len()];
+    for stretch in mirrors::stretches(code, &analysis.slots, &registers.live_out, &deaths) {
+        mirrored[stretch.slot].push(stretch);
+    }
 
     // By slot: the class of what it holds, and how many registers' worth.
     let mut held = vec![None; slots.len()];
-    for &(at, each) in analysis.slots.spills().filter(|(at, _)| !slots[*at].callee_saved) {
+    for &(at, each) in
+        analysis.slots.spills().filter(|(at, _)| !slots[*at].callee_saved && !slots[*at].staging)
+    {
         if let Some(units) = each.register {
             let count = (u64::from(analysis.slots.slots[at].accessed_bytes()) * u64::from(units.count())
                 / u64::from(each.bytes))
@@ -147,40 +186,75 @@ pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]
 
     let of_class = |(class, (about, mut in_registers)): (usize, (&super::Class, Vec<u32>))| {
         let waiting = || {
-            slots
-                .iter()
-                .zip(&held)
-                .filter_map(|(slot, held)| Some((slot, held.filter(|held| held.0 == class)?.1)))
+            let of_class = |at: usize| Some((at, held[at].filter(|held| held.0 == class)?.1));
+            (0..slots.len()).filter_map(of_class)
         };
         if in_registers.is_empty() && waiting().next().is_none() {
             return None;
         }
         in_registers.resize(code.len(), 0);
         // First the change at each position, then the running total.
-        let mut spilled_registers = vec![0_u32; code.len()];
-        let mut change = |at: u32, by: u32| {
-            spilled_registers[at as usize] = spilled_registers[at as usize].wrapping_add(by)
-        };
-        for (slot, count) in waiting() {
-            // At the store and at the last reload, the value is counted in its register.
-            for &(start, end) in slot.lifetime.iter().filter(|(start, end)| start < end) {
-                change(start + 1, count);
-                change(end, count.wrapping_neg());
+        let mut changes = vec![0_i64; code.len() + 1];
+        // By position, the mirrors that it reads for the last time.
+        let mut last_reads = vec![0_u8; code.len()];
+        for (at, count) in waiting() {
+            let lifetime = &slots[at].lifetime;
+            for stretch in lifetime.iter().map(waits).filter(|stretch| !stretch.is_empty()) {
+                changes[stretch.start] += i64::from(count);
+                changes[stretch.end] -= i64::from(count);
+            }
+            for &Stretch { start, end, is_ended, .. } in &mirrored[at] {
+                let first = lifetime.partition_point(|&(_, last)| last as usize <= start);
+                for stretch in lifetime[first..].iter().map(waits).take_while(|stretch| stretch.start <= end)
+                {
+                    let (from, to) = (stretch.start.max(start), stretch.end.min(end));
+                    if from < to {
+                        changes[from] -= 1;
+                        changes[to] += 1;
+                    }
+                    if is_ended && stretch.contains(&end) {
+                        last_reads[end] = last_reads[end].saturating_add(1);
+                    }
+                }
             }
         }
-        spilled_registers.iter_mut().fold(0, |total, step| {
-            *step = step.wrapping_add(total);
-            *step
-        });
+        let mut total = 0;
+        let spilled = |position: usize| {
+            total += changes[position];
+            // Where the registers are counted ahead of an instruction, those that it frees are among them.
+            let in_both = last_reads[position].min(freed[class].get(position).copied().unwrap_or(0));
+            u32::try_from(total - i64::from(in_both)).unwrap_or(0)
+        };
+        let spilled_registers: Vec<u32> = (0..code.len()).map(spilled).collect();
         let demand = |&position: &usize| in_registers[position] + spilled_registers[position];
         let peak = (0..code.len()).rev().max_by_key(demand).filter(|peak| demand(peak) > 0)?;
 
         let mut live_at_peak = live_values(code, &registers.live_at(peak, class), peak);
-        let at_peak = |&(start, end): &(u32, u32)| (start as usize) < peak && peak < end as usize;
-        live_at_peak.extend(waiting().filter_map(|(slot, registers)| {
-            let written_at = Some(slot.lifetime.iter().copied().find(at_peak)?.0);
-            Some(Live { name: slot.home.clone(), registers, slot: Some(slot.index), written_at })
-        }));
+        let mut may_be_freed = usize::from(freed[class].get(peak).copied().unwrap_or(0));
+        for (at, count) in waiting() {
+            let slot = &slots[at];
+            let Some(&(written_at, _)) = slot.lifetime.iter().find(|stretch| waits(stretch).contains(&peak))
+            else {
+                continue;
+            };
+            let throughout =
+                mirrored[at].iter().filter(|each| (each.start..each.end).contains(&peak)).count();
+            let freed = mirrored[at]
+                .iter()
+                .filter(|each| each.is_ended && each.end == peak)
+                .count()
+                .min(may_be_freed);
+            may_be_freed -= freed;
+            let registers = count.saturating_sub((throughout + freed) as u32);
+            if registers > 0 {
+                live_at_peak.push(Live {
+                    name: slot.home.clone(),
+                    registers,
+                    slot: Some(slot.index),
+                    written_at: Some(written_at),
+                });
+            }
+        }
         Some(Pressure {
             class: about.name,
             limit: limits.get(class).cloned(),
@@ -190,7 +264,12 @@ pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]
             live_at_peak,
         })
     };
-    budget.classes().iter().zip(registers.along()).enumerate().filter_map(of_class).collect()
+    budget.registers().classes.iter().zip(in_registers).enumerate().filter_map(of_class).collect()
+}
+
+/// The positions at which a slot counts. At the store and at the last reload, its value is in a register.
+fn waits(&(start, end): &(u32, u32)) -> std::ops::Range<usize> {
+    start as usize + 1..end as usize
 }
 
 /// Names live units, joining the parts of a virtual register and neighbours written together.

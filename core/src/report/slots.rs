@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::analysis::Analysis;
-use super::code::{Base, Code, Move, Place};
+use super::code::{Code, Move, Place, Scale};
 use super::data::Storage;
 use super::lanes::{self, lane_register};
+use crate::listing::Base;
 use crate::mir::{FrameIndex, Function};
 
 pub(crate) struct Slots {
@@ -17,6 +18,7 @@ pub(crate) struct Slots {
 
 pub(crate) struct Slot {
     pub index: FrameIndex,
+    pub storage: Storage,
     /// The stretches of storage that make it up, in order.
     pub pieces: Vec<Piece>,
     /// The size of its stack object, if it has one. Memory operands need not cover that: the two halves of
@@ -42,7 +44,7 @@ impl Slots {
         let travelling = lanes::follow(code, &mut moves);
         // A scalar spill reaches memory through lanes of a temporary, which are not its home.
         let in_lanes = |each: &Move| matches!(each.place, Place::Lanes(_));
-        let in_memory = |each: &&Move| matches!(each.place, Place::Object(_) | Place::Memory(_));
+        let in_memory = |each: &&Move| matches!(each.place, Place::Object(_) | Place::Memory(..));
         let in_memory: FxHashSet<FrameIndex> =
             moves.iter().filter(in_memory).filter_map(|each| each.slot).collect();
         moves.retain(|each| !(in_lanes(each) && each.slot.is_some_and(|slot| in_memory.contains(&slot))));
@@ -53,7 +55,11 @@ impl Slots {
         let mut next_index = function.frame().next_index().0;
         let mut previous = None;
         for each in spills {
-            let piece = Piece { place: each.place, start: each.offset(), end: each.end() };
+            let end = code
+                .slot_ends
+                .get(&(each.place, each.offset()))
+                .map_or(each.end(), |&end| end.max(each.end()));
+            let piece = Piece { place: each.place, start: each.offset(), end };
             let same = previous.replace(each.slot) == Some(each.slot);
             let last = slots.last_mut().filter(|_| same);
             let joins = |last: &Piece| {
@@ -73,7 +79,16 @@ impl Slots {
                     let object = function.frame().get(index).filter(|_| each.place == Place::Object(index));
                     let object_bytes =
                         object.and_then(|object| u32::try_from(object.size).ok()).filter(|&bytes| bytes > 0);
-                    slots.push(Slot { index, pieces: vec![piece], object_bytes, travels: false });
+                    let is_for_lanes = object
+                        .zip(code.budget)
+                        .is_some_and(|(object, budget)| budget.is_meant_for_lanes(object));
+                    let storage = match each.place {
+                        Place::Object(_) if is_for_lanes => Storage::Lanes,
+                        Place::Object(_) | Place::Memory(..) => Storage::Memory,
+                        Place::Lanes(_) => Storage::Lanes,
+                        Place::Register(_) => Storage::Register,
+                    };
+                    slots.push(Slot { index, storage, pieces: vec![piece], object_bytes, travels: false });
                 }
             }
         }
@@ -108,6 +123,11 @@ impl Slots {
 }
 
 impl Slot {
+    /// Whether it is a lane through which other slots' values pass on their way to memory and back.
+    pub fn is_staging(&self) -> bool {
+        matches!(self.pieces[0].place, Place::Lanes(lanes) if lanes::is_staging(lanes))
+    }
+
     pub fn bytes(&self) -> u32 {
         self.object_bytes.unwrap_or_else(|| self.accessed_bytes())
     }
@@ -137,23 +157,6 @@ impl Slot {
         self.accessed_bytes().div_ceil(4).clamp(1, 256)
     }
 
-    pub fn storage(&self, function: &Function) -> Storage {
-        match self.pieces[0].place {
-            // Until it is lowered, a scalar spill is only promised to lanes.
-            Place::Object(index)
-                if function
-                    .frame()
-                    .get(index)
-                    .is_some_and(|object| object.stack_id.as_deref() == Some("sgpr-spill")) =>
-            {
-                Storage::Lanes
-            }
-            Place::Object(_) | Place::Memory(_) => Storage::Memory,
-            Place::Lanes(_) => Storage::Lanes,
-            Place::Register(_) => Storage::Register,
-        }
-    }
-
     /// Where it is, such as `v40[3]`, `s32+16` or `frame+128`; `%stack.3` until it has a place.
     pub fn home(&self, analysis: &Analysis) -> String {
         let code = &analysis.code;
@@ -162,12 +165,19 @@ impl Slot {
                 Some(object) if code.laid_out.contains(&index) => format!("frame{:+}", object.offset),
                 _ => index.to_string(),
             },
-            Place::Memory(Base::Zero) => format!("scratch{start:+}"),
-            Place::Memory(Base::Entry(unit)) => format!("{}{start:+}", code.register_name(unit.into())),
-            Place::Memory(Base::Computed(_, unit)) => {
-                format!("{}′{start:+}", code.register_name(unit.into()))
+            Place::Memory(base, scale) => {
+                let distance = match scale {
+                    Scale::Bytes { vectors: 0 } => format!("{start:+}"),
+                    Scale::Bytes { vectors } => format!("{start:+}{vectors:+}×vscale"),
+                    Scale::Vectors { bytes } => format!("{bytes:+}{start:+}×vscale"),
+                };
+                match base {
+                    Base::Zero => format!("scratch{distance}"),
+                    Base::Entry(unit) => format!("{}{distance}", code.register_name(unit.into())),
+                    Base::Computed(_, unit) => format!("{}′{distance}", code.register_name(unit.into())),
+                    Base::Unknown(_) => "unknown address".to_owned(),
+                }
             }
-            Place::Memory(Base::Unknown(_)) => "unknown address".to_owned(),
             Place::Lanes(unit) => {
                 let (name, first, last) = (code.register_name(lane_register(unit)), start / 4, end / 4 - 1);
                 if first == last { format!("{name}[{first}]") } else { format!("{name}[{first}:{last}]") }

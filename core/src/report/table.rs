@@ -1,48 +1,22 @@
 //! The report's tables, and their CSV and Markdown forms. A name stays text in both.
 
-use serde::Serialize;
-
+use super::comparison::Comparison;
 use super::data::{Report, Summary};
+use super::known::Known;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     pub columns: &'static [&'static str],
     pub rows: Vec<Vec<Cell>>,
+    /// Whether the rows are in order of importance already, which no one column gives.
+    pub is_ranked: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
 pub enum Cell {
     Number(f64),
     Text(String),
-}
-
-/// One function in two builds. It is missing from one if it was added or removed.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Comparison {
-    pub name: String,
-    pub before: Option<Summary>,
-    pub after: Option<Summary>,
-    /// How many more stores and reloads one call executes.
-    pub cost_change: f64,
-}
-
-impl Comparison {
-    pub fn new(name: String, before: Option<Summary>, after: Option<Summary>) -> Self {
-        let cost = |summary: &Option<Summary>| summary.as_ref().map_or(0.0, |summary| summary.cost);
-        Self { name, cost_change: cost(&after) - cost(&before), before, after }
-    }
-
-    /// Puts the worst regression first: by cost, and between equals by waves lost.
-    pub fn rank(comparisons: &mut [Self]) {
-        let waves = |summary: &Option<Summary>| {
-            summary.as_ref().and_then(|summary| Some(i64::from(summary.occupancy.as_ref()?.waves)))
-        };
-        let lost = |each: &Self| {
-            waves(&each.before).zip(waves(&each.after)).map_or(0, |(before, after)| before - after)
-        };
-        comparisons.sort_by(|a, b| b.cost_change.total_cmp(&a.cost_change).then(lost(b).cmp(&lost(a))));
-    }
+    Unknown,
 }
 
 impl Table {
@@ -57,14 +31,15 @@ impl Table {
             let hottest = slot.hottest().map(|access| &access.site);
             let block = hottest.map(|site| format!("bb.{}", report.blocks[site.block as usize].id.0));
             let source = hottest.and_then(|site| site.source.as_deref());
+            let role = match (slot.staging, slot.callee_saved) {
+                (true, _) => ", on the way to memory",
+                (_, true) => ", callee-saved",
+                _ => "",
+            };
             vec![
                 Cell::Number(slot.index.0.into()),
                 Cell::Text(slot.home.clone()),
-                Cell::Text(format!(
-                    "{}{}",
-                    slot.storage.name(),
-                    if slot.callee_saved { ", callee-saved" } else { "" }
-                )),
+                Cell::Text(format!("{}{role}", slot.storage.name())),
                 slot.bytes.into(),
                 slot.store_instructions.into(),
                 slot.reload_instructions.into(),
@@ -84,7 +59,7 @@ impl Table {
             "Executions per call",
             "Hottest in",
         ];
-        Self { columns, rows: report.slots.iter().map(row).collect() }
+        Self { columns, rows: report.slots.iter().map(row).collect(), is_ranked: true }
     }
 
     pub fn of_functions(summaries: &[Summary]) -> Self {
@@ -97,9 +72,11 @@ impl Table {
                 summary.store_instructions.into(),
                 summary.reload_instructions.into(),
                 summary.instructions_in_loops.into(),
-                Cell::Number(summary.cost),
-                Cell::or_blank(summary.occupancy.as_ref().map(|occupancy| occupancy.waves)),
-                Cell::Text(summary.error.clone().unwrap_or_default()),
+                summary.cost.into(),
+                Cell::waves(summary),
+                Cell::Text(
+                    summary.error.clone().or_else(|| summary.unknown_because.clone()).unwrap_or_default(),
+                ),
             ]
         };
         let columns = &[
@@ -114,21 +91,23 @@ impl Table {
             "Waves per SIMD",
             "Problem",
         ];
-        Self { columns, rows: summaries.iter().map(row).collect() }
+        Self { columns, rows: summaries.iter().map(row).collect(), is_ranked: false }
     }
 
+    /// `comparisons` are ranked. The cells of a build that lacks a function are blank.
     pub fn of_comparisons(comparisons: &[Comparison]) -> Self {
-        const FIGURES: [fn(&Summary) -> Option<f64>; 4] = [
-            |summary| Some(summary.cost),
-            |summary| Some((summary.store_instructions + summary.reload_instructions).into()),
-            |summary| Some(summary.memory_bytes.into()),
-            |summary| Some(summary.occupancy.as_ref()?.waves.into()),
+        const FIGURES: [fn(&Summary) -> Cell; 4] = [
+            |summary| summary.cost.into(),
+            |summary| summary.spill_instructions().into(),
+            |summary| summary.memory_bytes.into(),
+            Cell::waves,
         ];
         let row = |each: &Comparison| {
             let sides = FIGURES.iter().flat_map(|figure| {
-                [&each.before, &each.after].map(|side| Cell::or_blank(side.as_ref().and_then(figure)))
+                [&each.before, &each.after].map(|side| side.as_ref().map_or(Cell::BLANK, figure))
             });
-            [Cell::Text(each.name.clone()), Cell::Number(each.cost_change)].into_iter().chain(sides).collect()
+            let change = if each.is_in_both() { each.cost_change.into() } else { Cell::BLANK };
+            [Cell::Text(each.name.clone()), change].into_iter().chain(sides).collect()
         };
         let columns = &[
             "Function",
@@ -142,7 +121,7 @@ impl Table {
             "Waves before",
             "Waves after",
         ];
-        Self { columns, rows: comparisons.iter().map(row).collect() }
+        Self { columns, rows: comparisons.iter().map(row).collect(), is_ranked: true }
     }
 
     /// RFC 4180. Text that a spreadsheet would run as a formula gets a leading apostrophe.
@@ -178,6 +157,7 @@ impl Table {
         let cell = move |cell: &Cell| match cell {
             Cell::Number(number) => rounded(*number),
             Cell::Text(content) => text(content),
+            Cell::Unknown => text("unknown"),
         };
         let header = self.columns.iter().map(|column| text(column)).collect();
         std::iter::once(header).chain(self.rows.iter().map(move |row| row.iter().map(cell).collect()))
@@ -185,8 +165,16 @@ impl Table {
 }
 
 impl Cell {
-    fn or_blank(number: Option<impl Into<f64>>) -> Self {
-        number.map_or(Self::Text(String::new()), |number| Self::Number(number.into()))
+    pub const BLANK: Self = Self::Text(String::new());
+
+    fn waves(summary: &Summary) -> Self {
+        summary.occupancy.as_ref().map_or(Self::BLANK, |known| known.map(|occupancy| occupancy.waves).into())
+    }
+}
+
+impl<T: Copy + Into<f64>> From<Known<T>> for Cell {
+    fn from(known: Known<T>) -> Self {
+        known.value().map_or(Self::Unknown, |number| Self::Number(number.into()))
     }
 }
 
@@ -214,6 +202,7 @@ mod tests {
         Table {
             columns: &["Name", "Cost"],
             rows: vec![vec![Cell::Text(name.to_owned()), Cell::Number(-1.25)]],
+            is_ranked: false,
         }
     }
 

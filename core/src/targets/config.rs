@@ -27,7 +27,7 @@ pub struct Options {
 
 #[derive(Clone, Debug)]
 pub struct Config {
-    /// `None` for a target that spillscope can read but not lower.
+    /// `None` for an architecture that spillscope does not know.
     pub target: Option<&'static dyn Target>,
     pub triple: Setting,
     pub cpu: Setting,
@@ -161,8 +161,15 @@ impl Config {
         Graph::compute(function, &|instruction| self.control(instruction))
     }
 
+    /// The target, if it has lowerings.
     pub fn require_target(&self, function: &Function) -> Result<&'static dyn Target> {
-        self.target.ok_or_else(|| match self.triple.value.as_str() {
+        self.target
+            .filter(|target| !target.about().passes.is_empty())
+            .ok_or_else(|| self.cannot_lower(function))
+    }
+
+    pub(super) fn cannot_lower(&self, function: &Function) -> Error {
+        match self.triple.value.as_str() {
             "" => Error::invalid(
                 function.line(),
                 "cannot tell the target; choose one, or start the file with `# RUN: llc -mtriple=…`",
@@ -171,7 +178,7 @@ impl Config {
                 function.line(),
                 format!("lowering for {triple}; open a pass log or two `.mir` files to see what LLVM did"),
             ),
-        })
+        }
     }
 
     /// The passes to run: those asked for, else the RUN line's, else the next one.

@@ -5,21 +5,25 @@ pub mod compare;
 mod config;
 mod copies;
 mod debug_values;
+mod processor;
 mod release;
 mod run_line;
 mod shared;
 mod stage;
 mod unknowns;
+pub(crate) mod unread;
 
 pub(crate) use call_sites::CallSites;
 pub use config::{Assumption, Config, Options, Origin, Setting};
+pub use processor::Gpu;
 pub use release::Release;
 pub use run_line::{FlagRule, RunLine};
 
 use serde::Serialize;
 
 use crate::flow::Control;
-use crate::isa::Isa;
+use crate::isa::{Isa, Traits};
+use crate::listing::Dialect;
 use crate::mir::{Function, Instruction};
 use crate::trace::Rewriter;
 use crate::{Result, check, report};
@@ -30,10 +34,21 @@ pub mod arm;
 pub mod mips;
 pub mod ptx;
 pub mod r600;
+pub mod riscv;
+pub mod x86;
 
-pub static TARGETS: &[&dyn Target] =
-    &[&amdgpu::Amdgpu, &aarch64::Aarch64, &r600::R600, &ptx::Ptx, &mips::Mips, &arm::Arm];
+pub static TARGETS: &[&dyn Target] = &[
+    &amdgpu::Amdgpu,
+    &aarch64::Aarch64,
+    &r600::R600,
+    &ptx::Ptx,
+    &mips::Mips,
+    &arm::Arm,
+    &x86::X86,
+    &riscv::Riscv,
+];
 
+/// An architecture. Each part that has a default is optional.
 pub trait Target: Sync {
     fn about(&self) -> &'static About;
 
@@ -48,13 +63,25 @@ pub trait Target: Sync {
     /// Whether an instruction's opcode or registers give this target away, for files with no triple.
     fn recognises(&self, instruction: &Instruction) -> bool;
 
-    fn control(&self, instruction: &Instruction) -> Control;
+    fn control(&self, instruction: &Instruction) -> Control {
+        match self.isa().and_then(|isa| isa.instruction(instruction.opcode())) {
+            None => Control::guess(instruction),
+            Some(info) if info.has(Traits::RETURNS) => Control::Return,
+            Some(info) if info.has(Traits::BARRIER) => Control::Jump,
+            Some(info) if info.has(Traits::TERMINATOR) => Control::Terminator,
+            Some(_) => Control::Continues,
+        }
+    }
 
     /// The pass that the function's state calls for, or why there is none.
-    fn next_pass(&self, function: &Function, config: &Config) -> Result<&'static Pass>;
+    fn next_pass(&self, function: &Function, config: &Config) -> Result<&'static Pass> {
+        Err(config.cannot_lower(function))
+    }
 
     /// Runs one of `about().passes`.
-    fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()>;
+    fn lower(&self, _pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+        Err(config.cannot_lower(rewriter.function()))
+    }
 
     /// The processor to assume when nothing names one.
     fn assume_processor(&self, _function: &Function) -> Assumption {
@@ -114,6 +141,15 @@ pub trait Target: Sync {
         None
     }
 
+    fn gpu(&self) -> Option<&'static dyn Gpu> {
+        None
+    }
+
+    /// The assembly languages in which its listings are read.
+    fn dialects(&self) -> &'static [&'static dyn Dialect] {
+        &[]
+    }
+
     fn backend(&self) -> Option<&'static dyn crate::backend::Backend> {
         None
     }
@@ -160,6 +196,11 @@ pub struct Strategy {
 }
 
 impl About {
+    /// Of a target that is read but not lowered.
+    pub const fn unlowered(name: &'static str, title: &'static str, triple: &'static str) -> Self {
+        Self { name, title, triple, rules: "", cpus: &[], features: &[], passes: &[], strategies: &[] }
+    }
+
     /// By its name in either of LLVM's pass managers.
     pub fn pass(&self, name: &str) -> Option<&'static Pass> {
         let name = match name.trim() {

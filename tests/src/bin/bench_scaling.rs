@@ -180,7 +180,7 @@ fn shown(texts: &[&Text]) {
 }
 
 fn reported(text: &Text) {
-    assert!(document(&[text]).report().functions.iter().all(|report| report.summary.slots > 0));
+    assert!(document(&[text]).report().functions.iter().all(|report| report.summary.slots.value() > Some(0)));
 }
 
 fn allocated(shape: Shape, algorithm: Algorithm) -> Box<dyn Fn()> {

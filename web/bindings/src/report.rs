@@ -36,18 +36,26 @@ export interface FunctionReport {
   /** Whether the input had no branch probabilities. */
   guessedFrequencies: boolean;
 }
+export type Basis = "stated" | "measured" | "inferred" | "unknown";
+/** A figure that is unknown is null. */
 export interface Summary {
   name: string;
-  instructions: number;
-  slots: number;
-  storeInstructions: number;
-  reloadInstructions: number;
-  instructionsInLoops: number;
-  memoryBytes: number;
+  instructions: number | null;
+  slots: number | null;
+  storeInstructions: number | null;
+  reloadInstructions: number | null;
+  instructionsInLoops: number | null;
+  memoryBytes: number | null;
   /** Stores and reloads executed in one call. */
-  cost: number;
-  worstSlotCost: number;
+  cost: number | null;
+  worstSlotCost: number | null;
   occupancy: Occupancy | null;
+  /** How each figure is known. `occupancy` is null for a function that is no GPU kernel. */
+  basis: { counts: Basis; slots: Basis; cost: Basis; occupancy: Basis | null };
+  /** Whether the input lacks the function's start or end. */
+  isExcerpt: boolean;
+  /** Why the counts, or else the slots, are unknown. */
+  unknownBecause: string | null;
   /** Why the function could not be read. */
   error: string | null;
 }
@@ -73,6 +81,8 @@ export interface SlotCost {
   home: string;
   storage: "memory" | "lanes" | "register";
   calleeSaved: boolean;
+  /** A lane that only carries other slots' values to memory and back. */
+  staging: boolean;
   bytes: number;
   storeInstructions: number;
   reloadInstructions: number;
@@ -90,9 +100,9 @@ export interface BlockCost {
   loopDepth: number;
   loopHeader: number | null;
   frequency: number;
-  storeInstructions: number;
-  reloadInstructions: number;
-  cost: number;
+  storeInstructions: number | null;
+  reloadInstructions: number | null;
+  cost: number | null;
 }
 export interface Pressure {
   class: string;
@@ -110,7 +120,7 @@ export interface Oddity {
   sites: Site[];
   cost: number;
 }
-export interface Comparison { name: string; before: Summary | null; after: Summary | null; costChange: number }
+export interface Comparison { name: string; before: Summary | null; after: Summary | null; costChange: number | null }
 "#;
 
 #[derive(Serialize)]

@@ -4,21 +4,21 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use leptos::prelude::*;
-use spillscope_core::report::{Report, SlotCost, Table, rounded};
+use spillscope_core::report::{Known, Report, SlotCost, Table, rounded};
 use spillscope_draw::{badge, escape};
 
-use super::Insight;
 use super::table::{Lead, downloads};
+use super::{Insight, without_slots};
 use crate::extend::Place;
 use crate::widgets::{boxed, paragraph, text, toggle};
 
 pub(super) fn install(insight: Insight) {
     let page = insight.page;
-    let order = RwSignal::new((Table::SLOT_COST, true));
+    let order = RwSignal::new(None);
     let lifetimes = page.choice("lifetimes");
     insight.add_tab("Costs", move |report| {
         if report.slots.is_empty() {
-            return paragraph("empty", "This function has no spills.");
+            return paragraph("empty", &without_slots(&report.summary));
         }
         let hint = "Draw beside the code where the costliest slots hold a value";
         let switch = toggle("Lifetimes", hint, move || lifetimes.is_on(), move || lifetimes.toggle());
@@ -55,18 +55,22 @@ fn lead(slot: &SlotCost) -> Lead {
 
 fn totals(report: &Report) -> String {
     let summary = &report.summary;
+    let counts = [summary.store_instructions, summary.reload_instructions, summary.instructions_in_loops];
+    let ([Some(stores), Some(reloads), Some(in_loops)], Some(cost)) =
+        (counts.map(Known::value), summary.cost.value())
+    else {
+        return format!("{} These are the slots that could be found.", without_slots(summary));
+    };
     let saves = report.slots.iter().filter(|slot| slot.callee_saved).flat_map(|slot| &slot.accesses);
     let saves = match saves.map(|access| access.site.position).collect::<BTreeSet<_>>().len() {
         0 => String::new(),
         count => format!(" and {count} for callee-saved registers"),
     };
     let guess = if report.guessed_frequencies { ", if branches are even and loops run 32 times" } else { "" };
+    let run = if summary.is_excerpt { "These lines execute" } else { "A call executes" };
     format!(
-        "{} store and {} reload instructions: {} in loops{saves}. A call executes about {}{guess}.",
-        summary.store_instructions,
-        summary.reload_instructions,
-        summary.instructions_in_loops,
-        rounded(summary.cost),
+        "{stores} store and {reloads} reload instructions: {in_loops} in loops{saves}. {run} about {}{guess}.",
+        rounded(cost),
     )
 }
 

@@ -25,8 +25,10 @@ const MOST_BLOCKS: usize = 600;
 pub(super) fn install(insight: Insight) {
     insight.add_tab("Flow", move |report| {
         let blocks = &report.blocks;
-        let hottest =
-            (0..blocks.len()).rev().max_by(|&a, &b| blocks[a].cost.total_cmp(&blocks[b].cost)).unwrap_or(0);
+        let hottest = (0..blocks.len())
+            .rev()
+            .max_by(|&a, &b| warmth(&blocks[a]).total_cmp(&warmth(&blocks[b])))
+            .unwrap_or(0);
         let start = hottest.saturating_sub(MOST_BLOCKS / 2).min(blocks.len().saturating_sub(MOST_BLOCKS));
         let drawn = start..blocks.len().min(start + MOST_BLOCKS);
         let loops = (0..).zip(blocks).filter(|(at, block)| block.loop_header == Some(*at)).count();
@@ -35,11 +37,12 @@ pub(super) fn install(insight: Insight) {
         } else {
             String::new()
         };
-        let caption = format!(
-            "{}{part}; {}. The warmer a block, the more stores and reloads a call executes there.",
-            counted(blocks.len(), "block"),
-            counted(loops, "loop"),
-        );
+        let heat = match report.summary.cost.value() {
+            Some(_) => "The warmer a block, the more stores and reloads a call executes there.",
+            None => "Their stores and reloads are unknown.",
+        };
+        let caption =
+            format!("{}{part}; {}. {heat}", counted(blocks.len(), "block"), counted(loops, "loop"),);
         let selected = leptos::prelude::untrack(|| insight.page.selected_row()).filter(|row| row.is_label());
         let centre =
             selected.and_then(|row| blocks.iter().position(|block| block.id == row.block)).unwrap_or(hottest);
@@ -55,6 +58,11 @@ pub(super) fn install(insight: Insight) {
             vec![boxed("caption", vec![text("", &caption)]), insight.html("flow", graph(report, drawn))],
         )
     });
+}
+
+/// A block whose cost is unknown is drawn without colour.
+fn warmth(block: &BlockCost) -> f64 {
+    block.cost.value().unwrap_or(0.0)
 }
 
 fn graph(report: &Report, drawn: Range<usize>) -> String {
@@ -91,7 +99,7 @@ fn graph(report: &Report, drawn: Range<usize>) -> String {
             svg += &edge(left(from), left(to));
         }
     }
-    let hottest = report.blocks.iter().map(|block| block.cost).fold(f64::MIN_POSITIVE, f64::max);
+    let hottest = report.blocks.iter().map(warmth).fold(f64::MIN_POSITIVE, f64::max);
     for at in drawn.clone() {
         svg += &node(&report.blocks[at], at, left(at), hottest);
     }
@@ -129,15 +137,20 @@ fn edge(from: usize, to: usize) -> String {
 
 fn node(block: &BlockCost, at: usize, left: usize, hottest: f64) -> String {
     let (number, frequency, centre) = (block.id.0, rounded(block.frequency), BOX_WIDTH / 2);
-    let (stores, reloads) = (block.store_instructions as usize, block.reload_instructions as usize);
-    let heat = if block.cost > 0.0 { 8 + (52.0 * (block.cost / hottest).sqrt()) as u32 } else { 0 };
-    let spills = if stores + reloads > 0 { format!("{stores} st · {reloads} re") } else { String::new() };
+    let heat = if warmth(block) > 0.0 { 8 + (52.0 * (warmth(block) / hottest).sqrt()) as u32 } else { 0 };
     let header = if block.loop_header == Some(at as u32) { " ↻" } else { "" };
-    let title = format!(
-        "Runs {frequency} times a call: {}, {}",
-        counted(stores, "store instruction"),
-        counted(reloads, "reload instruction")
-    );
+    let (spills, counts) = match block.store_instructions.value().zip(block.reload_instructions.value()) {
+        None => ("?".to_owned(), "its stores and reloads are unknown".to_owned()),
+        Some((stores, reloads)) => (
+            if stores + reloads > 0 { format!("{stores} st · {reloads} re") } else { String::new() },
+            format!(
+                "{}, {}",
+                counted(stores as usize, "store instruction"),
+                counted(reloads as usize, "reload instruction")
+            ),
+        ),
+    };
+    let title = format!("Runs {frequency} times a call: {counts}");
     format!(
         r#"<g data-block="{number}" transform="translate({left} {ABOVE})" style="--heat:{heat}%"><title>{title}</title><rect width="{BOX_WIDTH}" height="{BOX_HEIGHT}" rx="5"/><text class="name" x="{centre}" y="15">bb.{number}{header}</text><text x="{centre}" y="28">×{frequency}</text><text x="{centre}" y="40">{spills}</text></g>"#
     )

@@ -7,7 +7,7 @@ use spillscope_core::report::{Report, counted, rounded};
 use spillscope_draw::{badge, escape};
 
 use super::html::link;
-use super::{Insight, describe};
+use super::{Insight, describe, without_slots};
 use crate::extend::Place;
 
 pub(super) fn install(insight: Insight) {
@@ -21,14 +21,13 @@ pub(super) fn install(insight: Insight) {
             page.problem.read().as_ref().is_some_and(|problem| problem.kind == ErrorKind::WrongStage);
         let nothing = || match is_early {
             true => link(r#"data-tab="Pressure""#, "See whether it will spill"),
-            false => "This function has no spills.".to_owned(),
+            false => escape(&without_slots(&report.summary)),
         };
         let mut parts = vec![costliest(&report).unwrap_or_else(nothing)];
-        parts.extend(report.summary.occupancy.as_ref().map(|occupancy| {
-            link(
-                r#"data-tab="Pressure""#,
-                &format!("Occupancy {} of {} waves", occupancy.waves, occupancy.most_waves),
-            )
+        parts.extend(report.summary.occupancy.as_ref().map(|known| {
+            let waves =
+                known.get().map(|occupancy| format!("{} of {} waves", occupancy.waves, occupancy.most_waves));
+            link(r#"data-tab="Pressure""#, &format!("Occupancy {}", waves.as_deref().unwrap_or("unknown")))
         }));
         if page.document.read().as_ref().is_some_and(|document| document.is_pair()) {
             parts.push(link(r#"data-tab="Changes""#, "Compare the builds"));
@@ -38,7 +37,8 @@ pub(super) fn install(insight: Insight) {
 }
 
 fn costliest(report: &Report) -> Option<String> {
-    let slot = report.slots.first()?;
+    report.summary.worst_slot_cost.value()?;
+    let slot = report.slots.iter().find(|slot| !slot.staging)?;
     let site = &slot.hottest()?.site;
     let block = &report.blocks[site.block as usize];
     let target = format!(r#"data-frame-index="{}" data-position="{}""#, slot.index.0, site.position);
@@ -51,6 +51,8 @@ fn costliest(report: &Report) -> Option<String> {
                 link(&target, &format!("the loop at bb.{header}, depth {}", block.loop_depth))
             )
         }
+        None if block.loop_depth > 0 => format!("inside a loop of depth {}", block.loop_depth),
+        None if report.summary.is_excerpt => "outside every loop that these lines show".to_owned(),
         None if report.blocks.iter().any(|block| block.loop_depth > 0) => "outside every loop".to_owned(),
         None => "and the function has no loops".to_owned(),
     };

@@ -15,7 +15,7 @@ mod timeline;
 
 use leptos::prelude::*;
 use spillscope_core::mir::InstructionId;
-use spillscope_core::report::{Report, Site};
+use spillscope_core::report::{Report, Site, Summary};
 
 use crate::{Page, Shared};
 
@@ -52,6 +52,15 @@ impl Insight {
 
     fn instruction(self, position: usize) -> Option<InstructionId> {
         self.report.get_untracked()?.instructions.get(position).copied()
+    }
+}
+
+/// What to say of a function whose counts are unknown, or in which no slot was found.
+fn without_slots(summary: &Summary) -> String {
+    match (summary.slots.value(), &summary.unknown_because) {
+        (Some(0), _) if summary.is_excerpt => "These lines have no spills.".to_owned(),
+        (Some(0), _) => "This function has no spills.".to_owned(),
+        (_, cause) => format!("Its spills are unknown. {}", cause.as_deref().unwrap_or_default()),
     }
 }
 

@@ -6,7 +6,7 @@ use spillscope_core::report::{Comparison, Summary, Table, counted};
 
 use super::Insight;
 use super::html::link;
-use super::table::{Lead, downloads};
+use super::table::{Lead, Order, downloads};
 use crate::Page;
 use crate::background::{self, Pace};
 use crate::extend::Place;
@@ -23,36 +23,30 @@ pub(super) fn install(insight: Insight) {
     let page = insight.page;
     let has = move |test: fn(&Document) -> bool| page.document.read().as_ref().is_some_and(test);
 
-    let (summaries, order) =
-        (Survey::new(page, Document::summary), RwSignal::new((Table::FUNCTION_COST, true)));
+    let (summaries, order) = (Survey::new(page, Document::summary), RwSignal::new(None));
     page.add_tab(
         "Functions",
         move || has(|document| document.names.len() > 1),
         move || {
             summaries.draw(page, |summaries: &[Summary]| {
-                let spilling = summaries.iter().filter(|summary| summary.slots > 0).count();
-                let caption = format!("{}; {spilling} with spills.", counted(summaries.len(), "function"));
-                listing(insight, &caption, Table::of_functions(summaries), Table::FUNCTION_COST, order)
+                let table = Table::of_functions(summaries);
+                let functions = (0..summaries.len()).collect();
+                listing(insight, &overview(summaries), table, functions, Table::FUNCTION_COST, order)
             })
         },
     );
 
-    let (changes, order) =
-        (Survey::new(page, Document::comparison), RwSignal::new((Table::COST_CHANGE, true)));
+    let (changes, order) = (Survey::new(page, Document::comparison), RwSignal::new(None));
     page.add_tab(
         "Changes",
         move || has(Document::is_pair),
         move || {
             changes.draw(page, |changes: &[Comparison]| {
-                let count =
-                    |sign: f64| changes.iter().filter(|each| each.cost_change * sign >= 0.005).count();
-                let caption = format!(
-                    "{} compared: spill code runs more often in {} and less in {}.",
-                    counted(changes.len(), "function"),
-                    count(1.0),
-                    count(-1.0)
-                );
-                listing(insight, &caption, Table::of_comparisons(changes), Table::COST_CHANGE, order)
+                let mut changes = changes.to_vec();
+                Comparison::rank(&mut changes);
+                let (table, functions) =
+                    (Table::of_comparisons(&changes), changes.iter().map(|each| each.index).collect());
+                listing(insight, &balance(&changes), table, functions, Table::COST_CHANGE, order)
             })
         },
     );
@@ -73,16 +67,60 @@ pub(super) fn install(insight: Insight) {
     });
 }
 
-/// `table` has a row for each function, in the document's order.
-fn listing(insight: Insight, caption: &str, table: Table, bar: usize, order: super::table::Order) -> AnyView {
+fn overview(summaries: &[Summary]) -> String {
+    let counts = || summaries.iter().map(|summary| summary.spill_instructions().value());
+    let spilling = counts().filter(|&count| count > Some(0)).count();
+    let functions = counted(summaries.len(), "function");
+    match counts().filter(Option::is_none).count() {
+        0 => format!("{functions}; {spilling} with spills."),
+        unknown if unknown == summaries.len() => format!("{functions}, whose spills are unknown."),
+        unknown => format!("{functions}; {spilling} with spills, and {unknown} whose spills are unknown."),
+    }
+}
+
+fn balance(changes: &[Comparison]) -> String {
+    let count = |test: fn(&Comparison) -> bool| changes.iter().filter(|each| test(each)).count();
+    let mut sentences = vec![match count(|each| each.cost_change.value().is_some()) {
+        0 => "No function's spills can be compared.".to_owned(),
+        compared => format!(
+            "{} compared: spill code runs more often in {} and less in {}.",
+            counted(compared, "function"),
+            count(Comparison::costs_more),
+            count(Comparison::costs_less)
+        ),
+    }];
+    for (what, functions) in [
+        ("Occupancy falls in", count(|each| each.waves_lost() > Some(0))),
+        ("Spills are unknown in", count(|each| each.is_in_both() && each.cost_change.value().is_none())),
+        ("Only one build has", count(|each| !each.is_in_both())),
+    ] {
+        if functions > 0 {
+            sentences.push(format!("{what} {}.", counted(functions, "function")));
+        }
+    }
+    sentences.join(" ")
+}
+
+/// `functions` has, for each row of `table`, its function's index in the document.
+fn listing(
+    insight: Insight,
+    caption: &str,
+    table: Table,
+    functions: Vec<usize>,
+    bar: usize,
+    order: Order,
+) -> AnyView {
     let current = insight.page.function.get();
     let names = insight.page.document.read_untracked().as_ref().map(|document| document.names.clone());
-    let leads = Box::new(move |index: usize| Lead {
-        attributes: format!(r#"data-open="{index}" aria-current="{}""#, current == Some(index)),
-        first: link(
-            "",
-            &readable(names.as_ref().and_then(|names| names.get(index)).map_or("", String::as_str)),
-        ),
+    let leads = Box::new(move |row: usize| {
+        let index = functions[row];
+        Lead {
+            attributes: format!(r#"data-open="{index}" aria-current="{}""#, current == Some(index)),
+            first: link(
+                "",
+                &readable(names.as_ref().and_then(|names| names.get(index)).map_or("", String::as_str)),
+            ),
+        }
     });
     boxed("report", vec![boxed("caption", vec![text("", caption)]), insight.table(table, leads, bar, order)])
 }

@@ -6,7 +6,7 @@ use spillscope_core::report::{Oddity, Report};
 use spillscope_draw::{badge, escape};
 
 use super::html::link_to;
-use super::{Insight, describe};
+use super::{Insight, describe, without_slots};
 use crate::widgets::paragraph;
 
 /// How many of each kind are listed, costliest first, and how many places for each.
@@ -15,6 +15,9 @@ const MOST_SITES: usize = 4;
 
 pub(super) fn install(insight: Insight) {
     insight.add_tab("Oddities", move |report| {
+        if report.oddities.is_empty() && report.summary.slots.value().is_none() {
+            return paragraph("empty", &without_slots(&report.summary));
+        }
         if report.oddities.is_empty() {
             let none = "Nothing odd: no needless or loop-invariant reload, no store without a reload, and no private array.";
             return paragraph("empty", none);

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use spillscope_core::report::{Pressure, Report, counted};
+use spillscope_core::report::{Known, Pressure, Report, counted};
 use spillscope_draw::{badge, escape};
 
 use super::html::link_to;
@@ -69,7 +69,10 @@ fn details(report: &Report, pressure: &Pressure) -> String {
             escape(&limit.reason)
         );
     }
-    if let Some(occupancy) = &report.summary.occupancy {
+    if report.summary.occupancy == Some(Known::Unknown) {
+        html += "<dt>Occupancy<dd>Unknown: the input does not give the GPU, or all that the kernel takes.";
+    }
+    if let Some(occupancy) = report.summary.known_occupancy() {
         let (waves, most) = (occupancy.waves, occupancy.most_waves);
         _ = write!(
             html,

@@ -26,8 +26,8 @@ pub(super) struct Lead {
 /// By the row's index in its table. It is asked only for the rows that are drawn.
 pub(super) type Leads = Box<dyn Fn(usize) -> Lead>;
 
-/// The column to sort by, and whether the largest comes first.
-pub(super) type Order = RwSignal<(usize, bool)>;
+/// The column to sort by, and whether the largest comes first. `None` keeps the table's own ranking.
+pub(super) type Order = RwSignal<Option<(usize, bool)>>;
 
 impl Insight {
     /// The column `bar` is drawn with a bar behind each number.
@@ -38,7 +38,7 @@ impl Insight {
             else {
                 return;
             };
-            order.update(|order| *order = (column, *order != (column, true)));
+            order.update(|order| *order = Some((column, order.unwrap_or((bar, true)) != (column, true))));
             // The heading is drawn anew, and a keyboard user is still on it.
             spawn_local(async move {
                 dom::painted().await;
@@ -70,7 +70,8 @@ pub(super) fn downloads(
     field(title, boxed("inline", buttons))
 }
 
-fn markup(table: &Table, lead: &Leads, bar: usize, (sorted_by, descending): (usize, bool)) -> String {
+fn markup(table: &Table, lead: &Leads, bar: usize, chosen: Option<(usize, bool)>) -> String {
+    let (sorted_by, descending) = chosen.unwrap_or((bar, true));
     let is_blank = |cell: &Cell| matches!(cell, Cell::Text(text) if text.is_empty());
     let columns: Vec<usize> = (0..table.columns.len())
         .filter(|&column| !table.rows.iter().all(|row| is_blank(&row[column])))
@@ -94,11 +95,14 @@ fn markup(table: &Table, lead: &Leads, bar: usize, (sorted_by, descending): (usi
     html += "</tr></thead><tbody>";
 
     let mut rows: Vec<_> = table.rows.iter().zip(0..).collect();
-    rows.sort_by(|(a, _), (b, _)| {
-        let (a, b) = (&a[sorted_by], &b[sorted_by]);
-        let order = if descending { b.partial_cmp(a) } else { a.partial_cmp(b) };
-        is_blank(a).cmp(&is_blank(b)).then(order.unwrap_or(Ordering::Equal))
-    });
+    let lacks_value = |cell: &Cell| is_blank(cell) || *cell == Cell::Unknown;
+    if chosen.is_some() || !table.is_ranked {
+        rows.sort_by(|(a, _), (b, _)| {
+            let (a, b) = (&a[sorted_by], &b[sorted_by]);
+            let order = if descending { b.partial_cmp(a) } else { a.partial_cmp(b) };
+            lacks_value(a).cmp(&lacks_value(b)).then(order.unwrap_or(Ordering::Equal))
+        });
+    }
     let size = |row: &Vec<Cell>| if let Cell::Number(number) = row[bar] { number.abs() } else { 0.0 };
     let largest = table.rows.iter().map(size).fold(f64::MIN_POSITIVE, f64::max);
     for &(row, index) in rows.iter().take(MOST_ROWS) {
@@ -117,6 +121,7 @@ fn markup(table: &Table, lead: &Leads, bar: usize, (sorted_by, descending): (usi
                 }
                 Cell::Number(number) => write!(html, r#"<td class="number">{}</td>"#, rounded(*number)),
                 Cell::Text(text) => write!(html, "<td>{}</td>", escape(text)),
+                Cell::Unknown => write!(html, r#"<td class="number muted">unknown</td>"#),
             };
         }
         html += "</tr>";

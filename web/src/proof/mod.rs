@@ -69,7 +69,12 @@ pub fn install(page: Page) {
     page.add_tab(PROOF_TAB, move || findings::has_verdict(proof), move || findings::tab(proof));
     page.add_tab(
         EXECUTION_TAB,
-        move || subject.read().as_ref().is_some_and(|it| it.config.target.is_some()),
+        move || {
+            subject
+                .read()
+                .as_ref()
+                .is_some_and(|it| it.config.target.is_some_and(|target| target.semantics().is_some()))
+        },
         move || run::tab(proof),
     );
 }

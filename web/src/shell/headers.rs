@@ -1,19 +1,29 @@
 //! What each pane shows, and the switches for how.
 
 use leptos::prelude::*;
-use spillscope_core::import::Shown;
+use spillscope_core::import::{Document, Shown};
 
 use crate::extend::Place;
 use crate::widgets::{boxed, button, heading, live, select, text, toggle};
 use crate::{Choice, Page};
 
 pub fn view(page: Page, assembly: Choice) -> AnyView {
-    let pass = page.choice("pass");
+    let [pass, swapped, edits] = ["pass", "swapped", "edits"].map(|key| page.choice(key));
+    let swap = move || {
+        let is_pair = page.document.read_untracked().as_ref().is_some_and(Document::is_pair);
+        is_pair.then(|| {
+            button("Swap", "", move || {
+                swapped.toggle();
+                edits.clear();
+                page.forget_position();
+            })
+        })
+    };
     // A keystroke or a slider's move gives another `Shown`, and mostly the same headers.
     let outline = Memo::new(move |_| {
         let shown = page.shown.get()?;
         let texts = (shown.titles.clone(), shown.passes.clone(), shown.stages());
-        Some((page.opened_count.get(), texts, [shown.is_lone(), shown.is_assembly, shown.has_assembly()]))
+        Some((page.opened_count.get(), texts, [shown.is_lone(), shown.has_assembly()]))
     });
     let shown = move || outline.with(|_| page.shown.get_untracked());
     let exact = move || {
@@ -34,10 +44,7 @@ pub fn view(page: Page, assembly: Choice) -> AnyView {
             heading("Before"),
             text("muted", &if title.is_empty() { files.title() } else { title.clone() }),
         ];
-        parts.extend(
-            (files.files.len() == 2 && shown.is_assembly)
-                .then(|| button("Swap", "", move || swap_files(page))),
-        );
+        parts.extend(swap());
         parts.extend([text("spacer", ""), exact()]);
         vec![boxed("pane-header before", parts)]
     };
@@ -53,7 +60,10 @@ pub fn view(page: Page, assembly: Choice) -> AnyView {
                 .has_assembly()
                 .then(|| toggle("Assembly", "", move || assembly.is_on(), move || assembly.toggle())),
         );
-        parts.extend(shown.is_lone().then(exact));
+        if shown.is_lone() {
+            parts.extend(swap());
+            parts.push(exact());
+        }
         parts
     };
     boxed(
@@ -79,11 +89,4 @@ fn stage(page: Page, shown: &Shown, pass: Choice) -> AnyView {
             page.step.clear();
         })
     }
-}
-
-fn swap_files(page: Page) {
-    let mut work = page.work();
-    work.files.reverse();
-    page.open_as(work, page.provenance.get_untracked());
-    page.forget_position();
 }

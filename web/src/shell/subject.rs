@@ -1,7 +1,9 @@
 //! Which function is shown, and for which target.
 
 use leptos::prelude::*;
-use spillscope_core::targets::{Origin, Setting, TARGETS};
+use spillscope_core::import::Document;
+use spillscope_core::input::Kind;
+use spillscope_core::targets::{Origin, Setting, TARGETS, Target};
 
 use crate::extend::Place;
 use crate::names::readable;
@@ -19,7 +21,7 @@ pub fn function_menu(page: Page) -> AnyView {
         let Some(document) = document.as_ref() else { return Vec::new() };
         let names = &document.names;
         let mut ranked: Vec<_> = (0..names.len())
-            .map(|index| (document.spill_count(index), index, names[index].to_string()))
+            .map(|index| (document.spill_count(index).value(), index, names[index].to_string()))
             .collect();
         ranked.sort_by_key(|(spills, ..)| std::cmp::Reverse(*spills));
         ranked
@@ -34,8 +36,8 @@ pub fn function_menu(page: Page) -> AnyView {
             vec![boxed("field label", vec![text("", "Function"), text("", "Spill instructions")])];
         for &&(spills, index, ref name) in found.iter().take(MOST_LISTED) {
             let class = if current == Some(index) { "split mono current" } else { "split mono" };
-            items
-                .push(item(class, &readable(name), &spills.to_string(), move || page.select_function(index)));
+            let spills = spills.map_or("unknown".to_owned(), |count| count.to_string());
+            items.push(item(class, &readable(name), &spills, move || page.select_function(index)));
         }
         match found.len() {
             0 => items.push(paragraph("muted", "No function has that in its name.")),
@@ -96,15 +98,26 @@ pub fn target_menu(page: Page) -> AnyView {
                 };
                 field(name, select(name, options.collect(), &choice.get().unwrap_or_default(), choose))
             };
-        let targets = TARGETS.iter().map(|target| (target.about().name, target.about().title)).collect();
-        let mut parts = vec![pick(
-            "Target",
-            target,
-            automatic(config.map(|config| &config.triple)),
-            targets,
-            vec![cpu, features, pass, strategy],
-        )];
-        if let Some((config, about)) = config.and_then(|config| Some((config, config.target?.about()))) {
+        let kind = page.document.read().as_ref().map(Document::kind);
+        let mut parts = Vec::new();
+        if kind == Some(Kind::Trace) {
+            parts.push(paragraph("muted", "An exported trace keeps the settings that it was made with."));
+        } else if kind == Some(Kind::Assembly) {
+            parts.push(paragraph("muted", "Assembly shows its own target."));
+        } else {
+            let targets = TARGETS.iter().map(|target| (target.about().name, target.about().title)).collect();
+            let found = automatic(config.map(|config| &config.triple));
+            parts.push(pick("Target", target, found, targets, vec![cpu, features, pass, strategy]));
+        }
+        // In assembly, the processor decides only the limits and the occupancy of a GPU.
+        let has_choices = |target: &&dyn Target| match kind {
+            Some(Kind::Trace) => false,
+            Some(Kind::Assembly) => target.gpu().is_some(),
+            _ => true,
+        };
+        if let Some((config, about)) =
+            config.and_then(|config| Some((config, config.target.filter(has_choices)?.about())))
+        {
             let same = |names: &[&'static str]| names.iter().map(|&name| (name, name)).collect();
             if !about.cpus.is_empty() {
                 parts.push(pick(
@@ -119,7 +132,9 @@ pub fn target_menu(page: Page) -> AnyView {
                 let options = about.features.iter().map(|&(label, value)| (value, label)).collect();
                 parts.push(pick("Features", features, automatic(None), options, Vec::new()));
             }
-            if page.document.read().as_ref().is_some_and(|document| document.session().is_some()) {
+            if page.document.read().as_ref().is_some_and(|document| document.session().is_some())
+                && !about.passes.is_empty()
+            {
                 let models = same(&["static", "pic", "dynamic-no-pic"]);
                 parts.push(pick(
                     "Relocation",

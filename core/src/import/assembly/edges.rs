@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Machine;
-use super::cpu::Cpu;
-use super::statement::{Line, Statement, words};
+use super::labels::is_block;
 use crate::flow::Control;
+use crate::listing::{Dialect, Line, Statement, words};
 
 #[derive(Default)]
 pub(super) struct Block<'a> {
@@ -22,7 +21,7 @@ pub(super) struct Block<'a> {
 /// A function's blocks, each known by its place in layout order.
 pub(super) struct Edges<'a> {
     blocks: &'a [Block<'a>],
-    machine: Machine,
+    dialect: &'static dyn Dialect,
     labelled: FxHashMap<&'a str, usize>,
     tables: FxHashMap<&'a str, Vec<usize>>,
     /// Whether the file has LLVM's comments on loops.
@@ -30,6 +29,10 @@ pub(super) struct Edges<'a> {
     successors: Vec<Vec<usize>>,
     /// The blocks that end in a call, which may not return.
     calling: Vec<usize>,
+    /// Whether a branch names a label that is not there.
+    pub has_missing_target: bool,
+    /// Whether the last instruction goes on to another.
+    pub falls_off: bool,
 }
 
 impl<'a> Block<'a> {
@@ -47,7 +50,7 @@ impl<'a> Edges<'a> {
     pub fn new(
         blocks: &'a [Block<'a>],
         tables: &FxHashMap<&'a str, Vec<u32>>,
-        machine: Machine,
+        dialect: &'static dyn Dialect,
         knows_depths: bool,
     ) -> Self {
         let labelled = || blocks.iter().zip(0..).filter(|(block, _)| block.label.is_some());
@@ -59,12 +62,14 @@ impl<'a> Edges<'a> {
             |numbers: &[u32]| numbers.iter().filter_map(|number| numbered.get(number).copied()).collect();
         Self {
             blocks,
-            machine,
+            dialect,
             labelled: labelled().filter_map(|(block, at)| Some((block.label?, at))).collect(),
             tables: tables.iter().map(|(&name, numbers)| (name, places(numbers))).collect(),
             knows_depths,
             successors: Vec::with_capacity(blocks.len()),
             calling: Vec::new(),
+            has_missing_target: false,
+            falls_off: false,
         }
     }
 
@@ -73,16 +78,21 @@ impl<'a> Edges<'a> {
         let at = self.successors.len();
         let (mut targets, mut falls_through, mut last) = (Vec::new(), true, "");
         for line in lines.clone() {
-            // A long branch computes its target some instructions ahead of the jump. RISC-V's
-            // `%pcrel_lo` names the label of an earlier instruction.
+            // A long branch computes its target some instructions ahead of the jump. The low half of
+            // a relative address names the label of an earlier instruction.
             if line.code.bytes().any(|byte| matches!(byte, b'L' | b'B')) && !line.code.contains("%pcrel_lo") {
                 targets.extend(words(line.code).filter_map(|word| self.labelled.get(word)));
             }
-            let control = self.machine.control(line.code);
+            let control = self.dialect.control(line.code);
+            if matches!(control, Control::Jump | Control::Terminator) {
+                let branch = Statement::new(line.code);
+                self.has_missing_target |=
+                    is_block(branch.last_operand()) && !self.labelled.contains_key(branch.last_operand());
+            }
             falls_through &= matches!(control, Control::Continues | Control::Terminator);
             if control == Control::Jump
                 && !line.comment.contains("TAILCALL")
-                && matches!(self.machine, Machine::Cpu(cpu) if cpu.jumps_indirectly(&Statement::new(line.code)))
+                && self.dialect.jumps_indirectly(&Statement::new(line.code))
             {
                 // The table's address is usually taken in the same block, but may be hoisted out of a loop.
                 match lines.clone().flat_map(|line| words(line.code)).find_map(|word| self.tables.get(word)) {
@@ -96,11 +106,11 @@ impl<'a> Edges<'a> {
             }
             last = line.code;
         }
-        if falls_through && at + 1 < self.blocks.len() {
-            if matches!(self.machine, Machine::Cpu(_)) && Cpu::calls(&Statement::new(last)) {
-                self.calling.push(at);
-            } else {
-                targets.push(at + 1);
+        if falls_through {
+            match (at + 1 < self.blocks.len(), self.dialect.calls(&Statement::new(last))) {
+                (true, true) => self.calling.push(at),
+                (true, false) => targets.push(at + 1),
+                (false, calls) => self.falls_off = !calls,
             }
         }
         self.successors.push(targets);

@@ -1,17 +1,16 @@
 //! Assembly as `llc`, `clang -S`, `hipcc --save-temps` and Triton write it.
 //!
 //! A function becomes the same [`Function`] as MIR does, its instructions holding their lines as written.
-//! Spills are the instructions that LLVM marks with a comment, and on AMDGPU the lane moves too.
+//! Spills are the instructions that LLVM marks with a comment, and moves to and from the lanes of a vector.
 
 mod accesses;
-mod amdgpu;
-mod cpu;
+mod blocks;
+mod doubts;
 mod edges;
-mod effects;
-mod expression;
-mod listing;
-mod stated;
-mod statement;
+mod identify;
+mod labels;
+mod split;
+mod totals;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -19,53 +18,62 @@ use std::sync::{Arc, OnceLock};
 use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
-use self::cpu::Cpu;
-use self::stated::Figures;
-use self::statement::{Line, Statement, is_local};
-use crate::flow::Control;
-use crate::mir::{Function, Text, lines};
-use crate::report::{Analysis, Code, Report, Slots};
-use crate::targets::amdgpu::subtarget::Subtarget;
-use crate::targets::{Config, Options};
-use crate::{Error, Result};
+use self::identify::{identify, unread_processor};
+use self::split::Part;
+use crate::listing::{Declared, Dialect, Line, Measure};
+use crate::mir::{Function, Text, count_lines};
+use crate::report::{Analysis, Code, Coverage, Known, Report, Slots};
+use crate::targets::{Config, Options, Origin};
+use crate::{Error, Note, Result};
 
 pub(super) struct Assembly {
     pub text: Text,
     pub functions: Vec<Chunk>,
     pub notes: Vec<String>,
-    machine: Machine,
-    cpu: String,
-    /// The names that `.file` gives to numbers.
-    files: FxHashMap<u32, String>,
-    figures: Vec<Figures>,
-    /// The functions read so far, if the file is small.
-    kept: Vec<OnceLock<Result<Read>>>,
 }
 
 type Read = (Function, Config, Arc<Context>);
 
 /// Up to this size, every function is read to find the costliest, and kept.
 const SMALL_BYTES: usize = 4 << 20;
+/// Further lines that are left out are only counted.
+const MOST_NOTES: usize = 10;
 
-/// A function's label and all that follows, up to the next function.
+/// A function's label and its code.
 pub(super) struct Chunk {
     pub name: String,
     pub text: Text,
     line: u32,
+    has_label: bool,
+    /// Whether a directive or a comment says where it ends.
+    has_end: bool,
+    /// Whether a spill in it would have LLVM's comment.
+    is_commented: bool,
+    declared: Declared,
+    file: Arc<File>,
+    /// The function as it was read with no options, if the input is small.
+    kept: OnceLock<Result<Read>>,
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Machine {
-    Amdgpu(Subtarget),
-    Cpu(Cpu),
+/// What the functions of one compilation share.
+struct File {
+    dialect: &'static dyn Dialect,
+    triple: &'static str,
+    /// The names that `.file` gives to numbers.
+    sources: FxHashMap<u32, String>,
 }
 
 /// What the report needs beside a function's instructions.
 pub(super) struct Context {
     /// Read once. It goes by position, so it fits the function before and after it is aligned.
     code: OnceLock<(Arc<Code>, Arc<Slots>)>,
-    machine: Machine,
-    figures: Figures,
+    dialect: &'static dyn Dialect,
+    declared: Declared,
+    /// The processor and the features that the user chose, if any.
+    pub overrides: Option<Options>,
+    is_commented: bool,
+    /// What was found out while splitting it into blocks.
+    coverage: Coverage,
     /// From each of these lines on, the place in the program's source.
     source_lines: Vec<(u32, ArcStr)>,
     /// The `implicit-def` comments: their line, and the register that holds nothing from there on.
@@ -74,97 +82,186 @@ pub(super) struct Context {
 
 impl Assembly {
     pub fn read(text: Text) -> Result<Self> {
-        let mut notes = Vec::new();
-        let mut functions = split(&text);
-        let is_cut = |last: &mut Chunk| {
-            let ends = ["func_end", "-- End function", ".cfi_endproc"];
-            // Compiler Explorer says so when it stops.
-            text.trim_end().ends_with("[truncated; too many lines]")
-                || text.contains("-- Begin function") && !ends.iter().any(|end| last.text.contains(end))
-        };
-        if functions.len() > 1
-            && let Some(cut) = functions.pop_if(is_cut)
-        {
-            notes.push(format!("The file stops inside {}, which is left out.", cut.name));
-        } else if functions.last_mut().is_some_and(is_cut) {
-            notes.push(
-                "The file stops inside its only function, so the counts are of the part that is there."
-                    .to_owned(),
-            );
-        }
-        let Some(first) = functions.first() else {
-            return Err(Error::invalid(0, "this assembly holds no instructions"));
-        };
-        let (machine, cpu) = match amdgpu::identify(&text, &first.text, &mut notes) {
-            Some((subtarget, cpu)) => (Machine::Amdgpu(subtarget), cpu),
-            None => {
-                let unknown = || {
-                    Error::unsupported(
-                        first.line,
-                        "assembly for this processor; a pass log can be read for any target",
-                    )
-                };
-                (Machine::Cpu(Cpu::identify(&text).ok_or_else(unknown)?), String::new())
+        let split = split::split(&text);
+        let mut assembly = Self { text: text.clone(), functions: Vec::new(), notes: Vec::new() };
+        let mut refused = Vec::new();
+        let mut builds = Vec::new();
+        for part in &split.parts {
+            match identify(&text, part) {
+                Ok(dialect) => {
+                    builds.push(format!("{} from line {}", assembly.add(part, dialect), part.line))
+                }
+                Err(processor) => refused.push((part.functions[0].line, processor)),
             }
+        }
+        if assembly.functions.is_empty() {
+            let unread =
+                || Some((split.strays.first()?.0, unread_processor(&text).unwrap_or("this processor")));
+            return Err(match refused.first().copied().or_else(unread) {
+                Some((line, processor)) => Error::unsupported(
+                    line,
+                    format!("assembly for {processor}; a pass log can be read for any target"),
+                ),
+                None => Error::invalid(0, "this assembly holds no instructions"),
+            });
+        }
+        let notes = &mut assembly.notes;
+        if builds.len() > 1 {
+            notes.push(format!("This holds several compilations: {}.", builds.join(", ")));
+        }
+        for (line, processor) in refused {
+            notes.push(format!("At line {line}: assembly for {processor} is not read, and is left out."));
+        }
+        for (line, stray) in split.strays.iter().take(MOST_NOTES) {
+            let start = &stray[..stray.floor_char_boundary(60)];
+            notes.push(format!("At line {line}: `{start}` is no instruction. It is left out."));
+        }
+        if let Some((line, _)) = split.strays.get(MOST_NOTES) {
+            let count = split.strays.len() - MOST_NOTES;
+            notes.push(format!("The same goes for {count} more, from line {line} on."));
+        }
+        assembly.drop_cut_off_function();
+        if let Some(bare) = assembly.functions.iter().find(|function| !function.is_commented) {
+            assembly.notes.push(format!(
+                "At line {}: {} has none of LLVM's comments, without which spills to memory cannot be told from \
+                 other accesses. clang and llc write them; rustc does with -Z asm-comments, and GCC never.",
+                bare.line, bare.name
+            ));
+        }
+        Ok(assembly)
+    }
+
+    /// Adds the functions of a part, and says what they are for.
+    fn add(&mut self, part: &Part, dialect: &'static dyn Dialect) -> String {
+        let text = &self.text[part.range.clone()];
+        let texts: Vec<_> = part
+            .functions
+            .iter()
+            .map(|span| (span.name.unwrap_or_default(), &self.text[span.range.clone()]))
+            .collect();
+        let declarations = dialect.declarations(text, &texts);
+        for (offset, note) in declarations.notes {
+            self.notes.push(format!("At line {}: {note}.", part.line + count_lines(&text[..offset])));
+        }
+        let file = Arc::new(File { dialect, triple: dialect.triple(text), sources: source_files(text) });
+        let cpu = declarations.functions[0].cpu.as_ref();
+        let title = cpu.map_or(file.triple, String::as_str).to_owned();
+
+        // Filters drop the comments on labels and keep those on spills, so one function speaks for the rest.
+        let is_all_commented = !part.functions.iter().any(|span| span.has_commented_label) && has_mark(text);
+        for (span, declared) in part.functions.iter().zip(declarations.functions) {
+            let code = self.text.substr(span.range.start..span.code_end.unwrap_or(span.range.end));
+            let has_block_comments = || code.contains(" Depth=") || code.contains("%bb.");
+            self.functions.push(Chunk {
+                name: span.name.unwrap_or("pasted").to_owned(),
+                line: span.line,
+                has_label: span.name.is_some(),
+                has_end: span.code_end.is_some()
+                    || code.contains("func_end")
+                    || code.contains(".cfi_endproc"),
+                is_commented: span.has_commented_label
+                    || is_all_commented
+                    || has_mark(&code)
+                    || span.name.is_none() && has_block_comments(),
+                text: code,
+                declared,
+                file: file.clone(),
+                kept: OnceLock::new(),
+            });
+        }
+        title
+    }
+
+    fn drop_cut_off_function(&mut self) {
+        let Some(last) = self.functions.last() else { return };
+        // Compiler Explorer says so when it stops.
+        let is_cut = self.text.trim_end().ends_with("[truncated; too many lines]")
+            || !last.has_end && self.text.contains("-- Begin function");
+        if !is_cut {
+            return;
+        }
+        let note = if self.functions.len() > 1 {
+            let note = format!("The file stops inside {}, which is left out.", last.name);
+            self.functions.pop();
+            note
+        } else {
+            "The file stops inside its only function, so the counts are of the part that is there.".to_owned()
         };
-        if !["%bb.", " Spill", " Reload"].iter().any(|comment| text.contains(comment)) {
-            notes.push(
-                "This assembly has none of LLVM's comments, and without them spills to memory cannot be told from \
-                 other accesses. Compile with clang and -fverbose-asm; a disassembler cannot bring them back."
-                    .to_owned(),
-            );
-        }
-        if matches!(machine, Machine::Cpu(Cpu::Mips)) {
-            notes.push("LLVM puts no comment on a delay slot, so a spill there is not counted.".to_owned());
-        }
-        let figures = stated::read(&text, &functions);
-        let kept = functions.iter().filter(|_| text.len() <= SMALL_BYTES).map(|_| OnceLock::new()).collect();
-        Ok(Self { kept, files: source_files(&text), text, functions, notes, machine, cpu, figures })
+        self.notes.insert(0, note);
     }
 
     pub fn is_small(&self) -> bool {
-        !self.kept.is_empty()
+        self.text.len() <= SMALL_BYTES
     }
 
-    pub fn function(&self, index: usize) -> Result<Read> {
-        match self.kept.get(index) {
-            Some(kept) => kept.get_or_init(|| self.read_function(index)).clone(),
-            None => self.read_function(index),
+    /// Of the options, the processor and its features apply.
+    pub fn function(&self, index: usize, options: &Options) -> Result<Read> {
+        let chunk = &self.functions[index];
+        if self.is_small() && options.cpu.is_none() && options.features.is_none() {
+            chunk.kept.get_or_init(|| chunk.read(options)).clone()
+        } else {
+            chunk.read(options)
         }
     }
+}
 
-    fn read_function(&self, index: usize) -> Result<Read> {
-        let listing = listing::read(&self.functions[index], self.machine, &self.files)?;
-        let triple = match self.machine {
-            Machine::Amdgpu(_) => "amdgcn-amd-amdhsa",
-            Machine::Cpu(cpu) => cpu.triple(),
-        };
-        let wave64 = matches!(self.machine, Machine::Amdgpu(gpu) if gpu.wave_size == 64);
+impl Chunk {
+    /// About how many stores and reloads it has, from a search of its text.
+    pub fn spill_count(&self) -> Known<usize> {
+        if !self.is_commented {
+            return Known::Unknown;
+        }
+        let words = [" Spill", " Reload"].iter().chain(self.file.dialect.lane_mnemonics());
+        Known::Inferred(words.map(|word| memchr::memmem::find_iter(self.text.as_bytes(), word).count()).sum())
+    }
+
+    fn read(&self, chosen: &Options) -> Result<Read> {
+        let listing = blocks::read(self)?;
+        let mut declared = self.declared.clone();
+        let own_cpu = self.declared.cpu.as_deref();
+        let cpu = chosen.cpu.as_deref().filter(|cpu| !cpu.is_empty());
+        let features = chosen
+            .features
+            .as_deref()
+            .filter(|features| !features.is_empty() && *features != declared.features);
         let options = Options {
-            target: Some(triple.to_owned()),
-            cpu: Some(self.cpu.clone()),
-            features: wave64.then(|| "+wavefrontsize64".to_owned()),
+            target: Some(self.file.triple.to_owned()),
+            cpu: cpu.or(own_cpu).map(str::to_owned),
+            features: Some(features.map_or_else(
+                || declared.features.clone(),
+                |chosen| format!("{},{chosen}", declared.features),
+            )),
             ..Options::default()
         };
         let mut config = Config::resolve(&options, &Arc::default(), &Arc::default(), &listing.function);
-        config.definition = self.figures[index].definition();
+        config.triple.origin = Origin::Module;
+        if cpu.is_none() && own_cpu.is_some() {
+            config.cpu.origin = if declared.is_cpu_assumed { Origin::Assumed } else { Origin::Module };
+        }
+        config.definition = declared.definition.clone();
+        // What the compiler worked out for its own processor does not hold for another.
+        if features.is_some() || cpu.is_some() && cpu != own_cpu {
+            declared.resources.waves = None;
+            if declared.resources.vectors.is_some() {
+                declared.resources.all_vectors = None;
+            }
+            declared.totals.retain(|total| total.measure != Measure::Waves);
+        }
         let context = Context {
             code: OnceLock::new(),
-            machine: self.machine,
-            figures: self.figures[index].clone(),
+            dialect: self.file.dialect,
+            declared,
+            overrides: (cpu.is_some() || features.is_some()).then(|| Options {
+                cpu: chosen.cpu.clone(),
+                features: chosen.features.clone(),
+                ..Options::default()
+            }),
+            is_commented: self.is_commented,
+            coverage: listing.coverage,
             source_lines: listing.source_lines,
             undefined: listing.undefined,
         };
         Ok((listing.function, config, Arc::new(context)))
-    }
-}
-
-impl Machine {
-    fn control(self, code: &str) -> Control {
-        match self {
-            Self::Amdgpu(_) => amdgpu::control(code),
-            Self::Cpu(cpu) => cpu.control(&Statement::new(code)),
-        }
     }
 }
 
@@ -175,55 +272,39 @@ impl fmt::Debug for Context {
 }
 
 impl Context {
-    pub fn analyse<'a>(&'a self, function: &'a Function, config: &Config) -> Analysis<'a> {
-        let (code, slots) = self.code.get_or_init(|| {
-            let mut code = accesses::read(function, config, self);
-            let slots = Slots::find(function, &mut code);
+    fn code(&self, function: &Function, config: &Config) -> &(Arc<Code>, Arc<Slots>) {
+        self.code.get_or_init(|| {
+            let (code, slots) = accesses::read(function, config, self);
             (Arc::new(code), Arc::new(slots))
-        });
+        })
+    }
+
+    pub fn notes(&self, function: &Function, config: &Config) -> Vec<Note> {
+        self.code(function, config).0.coverage.notes(function.name())
+    }
+
+    pub fn analyse<'a>(&'a self, function: &'a Function, config: &Config) -> Analysis<'a> {
+        let (code, slots) = self.code(function, config);
         let mut analysis = Analysis::new(function, code.clone(), slots.clone());
         analysis.source_lines = &self.source_lines;
-        analysis.add_limits(config, &|code| self.figures.resources(code));
+        analysis.add_limits(config, Some(self.declared.resources));
         analysis
     }
 
     /// Adds what the file itself states.
     pub fn complete(&self, analysis: &Analysis, report: &mut Report) {
-        self.figures.complete(analysis, report);
+        totals::infer_limits(analysis, report);
+        report.stated = totals::compare(&self.declared, analysis, &report.summary);
     }
 }
 
-/// A function is a name that instructions follow. Instructions above any name are a pasted fragment.
-fn split(text: &Text) -> Vec<Chunk> {
-    let mut starts = Vec::new();
-    let mut label = Some(("pasted", 0, 1));
-    let (mut end, mut is_marked, mut is_inside) = (text.len(), false, false);
-    for (number, (offset, raw)) in (1..).zip(lines(text)) {
-        let line = Line::new(raw);
-        // Inline assembly may have labels of its own.
-        if line.comment.starts_with("-- Begin function") || line.comment.starts_with("-- End function") {
-            (is_marked, is_inside) = (line.comment.starts_with("-- Begin"), false);
-        }
-        // Where directives were filtered out, the metadata starts with one of its keys.
-        if line.code.starts_with(".amdgpu_") && line.code.ends_with("metadata")
-            || line.code.starts_with("amdhsa.")
-        {
-            end = offset;
-            break;
-        } else if let Some(name) = line.label().filter(|name| !is_local(name) && !is_inside) {
-            label = Some((name, offset, number));
-        } else if line.is_instruction() {
-            starts.extend(label.take());
-            is_inside = is_marked;
-        }
-    }
-    let ends = starts.iter().skip(1).map(|&(_, offset, _)| offset).chain([end]);
-    let chunk = |(&(name, start, line), end): (&(&str, usize, u32), usize)| Chunk {
-        name: name.to_owned(),
-        text: text.substr(start..end),
-        line,
-    };
-    starts.iter().zip(ends).map(chunk).collect()
+fn has_mark(text: &str) -> bool {
+    [" Spill", " Reload"].iter().any(|word| {
+        memchr::memmem::find_iter(text.as_bytes(), word).any(|at| {
+            let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+            Line::new(&text[start..at + word.len()]).mark().is_some()
+        })
+    })
 }
 
 /// Reads `.file 1 "directory" "name.c"`, and CodeView's `.cv_file 1 "name.c" "checksum"`.

@@ -103,12 +103,12 @@ impl History {
 
     /// The same for every dump. `function` is one of them.
     pub fn config(&self, options: &Options, function: &Function) -> Config {
-        let config = super::configure(options, &self.run_line, &self.ir, function);
+        let config = Config::resolve(options, &self.run_line, &self.ir, function);
         if config.cpu.origin != Origin::Assumed {
             return config;
         }
         match self.most_lowered() {
-            Some(last) => super::configure(options, &self.run_line, &self.ir, last),
+            Some(last) => Config::resolve(options, &self.run_line, &self.ir, last),
             None => config,
         }
     }

@@ -13,6 +13,7 @@
 
 mod access;
 mod anchors;
+mod assembly;
 mod backend;
 mod budget;
 mod convention;
@@ -180,6 +181,10 @@ impl Target for Aarch64 {
 
     fn summary(&self, _: &Function, _: &Config) -> String {
         ABOUT.title.to_owned()
+    }
+
+    fn dialects(&self) -> &'static [&'static dyn crate::listing::Dialect] {
+        &[&assembly::Syntax]
     }
 
     fn budget(&self) -> Option<&'static dyn report::Budget> {

@@ -78,11 +78,7 @@ pub(super) fn workgroup_waves(
 }
 
 /// Narrows [`workgroup_waves`] to what `amdgpu-waves-per-eu` asks for, if that is possible.
-pub(super) fn requested_waves(
-    subtarget: &Subtarget,
-    config: &Config,
-    (needed, reachable): (u32, u32),
-) -> (u32, u32) {
+fn requested_waves(subtarget: &Subtarget, config: &Config, (needed, reachable): (u32, u32)) -> (u32, u32) {
     let most = u32::from(subtarget.max_waves);
     match numbers(config, "amdgpu-waves-per-eu").map(|(least, at_most)| (least, at_most.unwrap_or(most))) {
         Some((least, at_most)) if needed <= least && least <= at_most && at_most <= most => {
@@ -92,21 +88,29 @@ pub(super) fn requested_waves(
     }
 }
 
-fn sgprs(subtarget: &Subtarget, config: &Config, function: &Function, (fewest, most): (u32, u32)) -> u32 {
-    let generation = subtarget.generation;
-    let addressable = u32::from(subtarget.addressable_sgprs);
+/// The SGPRs of each wave when a SIMD runs this many.
+fn scalar_share(subtarget: &Subtarget, config: &Config, waves: u32) -> u32 {
     let for_traps = if config.triple.value.contains("amdhsa") { 16 } else { 0 };
-    let share = |waves: u32| match generation {
+    match subtarget.generation {
         10.. => 108,
         8 | 9 => round_down(800 / waves - for_traps, 16).min(112),
-        _ => round_down(512 / waves - for_traps, 8).min(addressable),
-    };
+        _ => round_down(512 / waves - for_traps, 8).min(subtarget.addressable_sgprs.into()),
+    }
+}
+
+/// With any fewer SGPRs, more than `most` waves would fit.
+pub(super) fn fewest_sgprs(subtarget: &Subtarget, config: &Config, most: u32) -> u32 {
+    if subtarget.generation >= 10 || most >= subtarget.max_waves.into() {
+        return 0;
+    }
+    (scalar_share(subtarget, config, most + 1) + 1).min(subtarget.addressable_sgprs.into())
+}
+
+fn sgprs(subtarget: &Subtarget, config: &Config, function: &Function, (fewest, most): (u32, u32)) -> u32 {
+    let addressable = u32::from(subtarget.addressable_sgprs);
+    let share = |waves| scalar_share(subtarget, config, waves);
     let special = special_sgprs(subtarget, config, function);
-    let floor = if generation >= 10 || most >= subtarget.max_waves.into() {
-        0
-    } else {
-        (share(most + 1) + 1).min(addressable)
-    };
+    let floor = fewest_sgprs(subtarget, config, most);
     let requested = numbers(config, "amdgpu-num-sgpr").map(|count| count.0).filter(|&count| count > special);
     let requested = requested.map(|count| count.max(super::machine::preloaded_sgprs(function).into()));
     let total = requested.filter(|count| (floor..=share(fewest)).contains(count)).unwrap_or(share(fewest));
@@ -114,7 +118,7 @@ fn sgprs(subtarget: &Subtarget, config: &Config, function: &Function, (fewest, m
 }
 
 /// VCC, and before gfx10 the flat-scratch base and the XNACK mask, come out of the same file.
-pub(super) fn special_sgprs(subtarget: &Subtarget, config: &Config, function: &Function) -> u32 {
+fn special_sgprs(subtarget: &Subtarget, config: &Config, function: &Function) -> u32 {
     let flat_scratch = subtarget.architected_scratch
         || function.properties().raw("machineFunctionInfo.argumentInfo.flatScratchInit").is_some();
     match subtarget.generation {
@@ -130,18 +134,25 @@ pub(super) fn vector_share(subtarget: &Subtarget, waves: u32) -> u32 {
     round_down(u32::from(subtarget.total_vgprs) / waves, subtarget.vgpr_granule.into())
 }
 
-fn vector_registers(subtarget: &Subtarget, config: &Config, (fewest, most): (u32, u32)) -> u32 {
-    let files = if subtarget.agprs == Agprs::Unified { 2 } else { 1 };
+fn vector_files(subtarget: &Subtarget) -> u32 {
+    if subtarget.agprs == Agprs::Unified { 2 } else { 1 }
+}
+
+/// With any fewer vector registers, more than `most` waves would fit.
+pub(super) fn fewest_vectors(subtarget: &Subtarget, most: u32) -> u32 {
     let (total, granule) = (u32::from(subtarget.total_vgprs), u32::from(subtarget.vgpr_granule));
     let share = |waves| vector_share(subtarget, waves);
-    let ceiling = share(fewest).min(256 * files);
-    let most = most.max(total / (256 * files).next_multiple_of(granule));
-    // Any fewer than this, and more waves would fit than were asked for.
-    let floor = if share(most) == share(subtarget.max_waves.into()) {
-        0
-    } else {
-        1 + share(most + 1).min(share(most) - granule)
-    };
+    let most = most.max(total / (256 * vector_files(subtarget)).next_multiple_of(granule));
+    if share(most) == share(subtarget.max_waves.into()) {
+        return 0;
+    }
+    1 + share(most + 1).min(share(most) - granule)
+}
+
+fn vector_registers(subtarget: &Subtarget, config: &Config, (fewest, most): (u32, u32)) -> u32 {
+    let files = vector_files(subtarget);
+    let ceiling = vector_share(subtarget, fewest).min(256 * files);
+    let floor = fewest_vectors(subtarget, most);
     numbers(config, "amdgpu-num-vgpr")
         .map_or(ceiling, |(count, _)| count.saturating_mul(files).max(floor).min(ceiling))
 }

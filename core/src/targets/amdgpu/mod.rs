@@ -2,6 +2,7 @@
 //! registers; then vector registers are allocated, and spill to the [`frame`].
 
 mod abi;
+mod assembly;
 mod backend;
 mod budget;
 mod code;
@@ -11,6 +12,7 @@ mod limits;
 mod liveness;
 mod machine;
 mod mentions;
+mod occupancy;
 mod processor;
 mod pseudo;
 mod reason;
@@ -229,6 +231,14 @@ impl Target for Amdgpu {
 
     fn semantics(&self) -> Option<&'static dyn crate::check::Semantics> {
         Some(&semantics::AmdgpuSemantics)
+    }
+
+    fn dialects(&self) -> &'static [&'static dyn crate::listing::Dialect] {
+        &[&assembly::Syntax]
+    }
+
+    fn gpu(&self) -> Option<&'static dyn super::Gpu> {
+        Some(&budget::AmdgpuBudget)
     }
 
     fn budget(&self) -> Option<&'static dyn crate::report::Budget> {

@@ -1,5 +1,6 @@
 //! ARM and Thumb: expands `LOAD_STACK_GUARD` into the guard's address and a load, all in its one register.
 
+mod assembly;
 mod budget;
 mod moves;
 mod reason;
@@ -166,6 +167,10 @@ impl Target for Arm {
 
     fn summary(&self, _: &Function, config: &Config) -> String {
         Subtarget::of(config, 0).map_or(ABOUT.title.to_owned(), |subtarget| subtarget.summary())
+    }
+
+    fn dialects(&self) -> &'static [&'static dyn crate::listing::Dialect] {
+        &[&assembly::Syntax]
     }
 
     fn budget(&self) -> Option<&'static dyn report::Budget> {

@@ -1,6 +1,7 @@
 //! MIPS compact branches, for release 6 and microMIPS. A branch that has no compact form keeps its
 //! delay slot and gets a no-op there; finding a useful instruction for the slot is out of scope.
 
+mod assembly;
 mod branch;
 mod budget;
 mod compact;
@@ -146,6 +147,10 @@ impl Target for Mips {
 
     fn summary(&self, _: &Function, config: &Config) -> String {
         config.cpu.value.clone() + if has_mode(config, "micromips") { " · microMIPS" } else { "" }
+    }
+
+    fn dialects(&self) -> &'static [&'static dyn crate::listing::Dialect] {
+        &[&assembly::Syntax]
     }
 
     fn budget(&self) -> Option<&'static dyn report::Budget> {

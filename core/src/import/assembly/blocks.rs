@@ -3,16 +3,18 @@
 use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
-use super::cpu::Cpu;
+use super::Chunk;
 use super::edges::{Block, Edges};
-use super::statement::{Line, block_number, is_local, table_entry, words};
-use super::{Chunk, Machine};
+use super::labels::{block_number, is_block, is_local, table_entry};
 use crate::Result;
 use crate::flow::Control;
+use crate::listing::{Line, words};
 use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text, count_lines, lines};
+use crate::report::Coverage;
 
 pub(super) struct Listing {
     pub function: Function,
+    pub coverage: Coverage,
     pub source_lines: Vec<(u32, ArcStr)>,
     pub undefined: Vec<(u32, Text)>,
 }
@@ -22,47 +24,39 @@ pub(super) struct Listing {
 struct Written<'a> {
     line: u32,
     whole: &'a str,
-    /// Without its comment.
-    code_length: u32,
+    parts: Line<'a>,
 }
 
-impl<'a> Written<'a> {
-    fn parts(&self) -> Line<'a> {
-        let (code, comment) = self.whole.split_at(self.code_length as usize);
-        Line { code, comment }
-    }
-}
-
-pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, String>) -> Result<Listing> {
+pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
+    let (dialect, files) = (chunk.file.dialect, &chunk.file.sources);
     let name = serde_json::Value::from(chunk.name.as_str());
     let mut listing = Listing {
         function: Function::read(format!("name: {name}\n").into(), chunk.line as i32)?,
+        coverage: Coverage::default(),
         source_lines: Vec::new(),
         undefined: Vec::new(),
     };
     let has_block_comments = chunk.text.contains("%bb.");
-    // Where comments or unused labels were filtered out, a block may start after any branch. On MIPS,
-    // what follows a branch is its delay slot.
-    let blocks_are_marked =
-        has_block_comments && (chunk.text.contains("func_end") || matches!(machine, Machine::Cpu(Cpu::Mips)));
+    // Where comments or unused labels were filtered out, a block may start after any branch.
+    let blocks_are_marked = has_block_comments && chunk.text.contains("func_end");
     let mut blocks = vec![Block::default()];
     let mut instructions = Vec::with_capacity(count_lines(&chunk.text) as usize + 1);
     let mut tables: FxHashMap<&str, Vec<u32>> = FxHashMap::default();
-    let (mut table, mut after_branch) = (None, false);
+    let mut table = None;
+    // The position that follows the last branch and its delay slot.
+    let mut after_branch = None;
     for (number, (_, raw)) in (chunk.line..).zip(lines(&chunk.text)) {
         let line = Line::new(raw);
         let commented = line.comment.strip_prefix("%bb.").filter(|_| line.code.is_empty());
         let commented = commented.and_then(|rest| rest.split_once(':')?.0.parse().ok());
-        let label = line.label().filter(|label| is_local(label));
+        let label = line.label.filter(|label| is_local(label));
         table = label.map_or(table, |label| label.contains("JTI").then_some(label));
-        let is_block = |label: &&str| {
-            block_number(label).is_some() || label.trim_start_matches(".L").parse::<u32>().is_ok()
-        };
-        let label = label.filter(is_block);
+        let label = label.filter(|label| is_block(label));
         let is_instruction = line.is_instruction();
         let is_branch =
-            is_instruction && !blocks_are_marked && machine.control(line.code) != Control::Continues;
-        if label.is_some() || commented.is_some() || after_branch && is_instruction && !is_branch {
+            is_instruction && !blocks_are_marked && dialect.control(line.code) != Control::Continues;
+        let follows_branch = is_instruction && !is_branch && after_branch == Some(instructions.len());
+        if label.is_some() || commented.is_some() || follows_branch {
             blocks.pop_if(|last| {
                 last.start == instructions.len() && last.label.is_none() && last.number.is_none()
             });
@@ -72,18 +66,21 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
                 start: instructions.len(),
                 ..Block::default()
             });
-            after_branch = false;
+            after_branch = None;
         }
         if !is_instruction && let Some(block) = blocks.last_mut() {
             block.read_comment(line.comment);
+            if line.mark().is_some() {
+                listing
+                    .coverage
+                    .lose_counts(number, "a spill comment matches no access, as it is beside no instruction");
+            }
         }
         if is_instruction {
-            instructions.push(Written {
-                line: number,
-                whole: raw.trim_ascii(),
-                code_length: line.code.len() as u32,
-            });
-            after_branch = is_branch;
+            instructions.push(Written { line: number, whole: raw.trim_ascii(), parts: line });
+            if is_branch {
+                after_branch = Some(instructions.len() + dialect.bundles(line.code));
+            }
         } else if let Some(location) = line.directive(".loc").or_else(|| {
             // CodeView puts the number of the function first.
             Some(line.directive(".cv_loc")?.split_once(' ')?.1)
@@ -99,7 +96,7 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
     }
 
     let ids = block_ids(&blocks);
-    let mut edges = Edges::new(&blocks, &tables, machine, has_block_comments);
+    let mut edges = Edges::new(&blocks, &tables, dialect, has_block_comments);
     let function = &mut listing.function;
     function.reserve(instructions.len(), blocks.len());
     for (at, (block, &id)) in blocks.iter().zip(&ids).enumerate() {
@@ -114,7 +111,14 @@ pub(super) fn read(chunk: &Chunk, machine: Machine, files: &FxHashMap<u32, Strin
                 function.set_line(inserted, written.line);
             }
         }
-        edges.add(own.iter().map(Written::parts));
+        edges.add(own.iter().map(|written| written.parts));
+    }
+    let coverage = &mut listing.coverage;
+    coverage.is_open = !(chunk.has_label && chunk.has_end)
+        && (edges.has_missing_target || edges.falls_off && !chunk.has_end);
+    coverage.is_excerpt = coverage.is_open || !chunk.has_label;
+    if coverage.is_excerpt {
+        coverage.stated_loops = blocks.iter().map(|block| (block.depth, block.is_header)).collect();
     }
     for (successors, &id) in edges.finish().into_iter().zip(&ids) {
         let successor = |to: usize| Successor { block: ids[to], weight: None };

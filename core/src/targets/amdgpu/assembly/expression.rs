@@ -19,6 +19,10 @@ impl<'a> Symbols<'a> {
         self.definitions.insert(name, expression);
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.definitions.contains_key(name)
+    }
+
     /// The value of the expression that starts `text`, or `None` if something in it is unknown.
     pub fn evaluate(&mut self, mut text: &'a str) -> Option<u32> {
         self.sum(&mut text, 0)

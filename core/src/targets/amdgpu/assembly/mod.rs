@@ -1,86 +1,76 @@
 //! AMDGPU's assembly language.
 
+mod declarations;
+mod expression;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::effects::{Effects, Memory, Value, Values};
-use super::statement::{Line, Statement, immediate};
 use crate::flow::Control;
 use crate::input::is_amdgpu_mnemonic;
-use crate::report::{Direction, Units};
-use crate::targets::amdgpu::subtarget::Subtarget;
+use crate::listing::{
+    Access, Declarations, Dialect, Direction, Effects, Interpreter, LaneMove, Line, Statement, Units, Value,
+    Values, immediate,
+};
+use crate::mir::Function;
 
-/// Spellings that first appear with a GPU, newest first.
-const TELLTALES: [(&str, &[&str]); 8] = [
-    ("gfx1201", &["s_wait_kmcnt", "s_wait_loadcnt"]),
-    ("gfx1100", &["s_delay_alu", "s_load_b", "_store_b32", "_load_b32"]),
-    ("gfx1030", &["wavefront_size32", "s_clause", "_nc_u32", "saveexec_b32"]),
-    ("gfx942", &["amdhsa_enable_private_segment", "scratch_load", "scratch_store"]),
-    ("gfx90a", &["; AccumOffset"]),
-    ("gfx908", &["; NumAgprs", "v_accvgpr"]),
-    ("gfx900", &["global_load", "global_store", "v_add_co_u32"]),
-    ("gfx803", &["v_add_u32"]),
-];
+pub struct Syntax;
 
-/// The GPU, if this is AMDGPU assembly. `code` is its first function.
-pub(super) fn identify(text: &str, code: &str, notes: &mut Vec<String>) -> Option<(Subtarget, String)> {
-    let after = |key: &str| {
-        Some(
-            text[memchr::memmem::find(text.as_bytes(), key.as_bytes())? + key.len()..].lines().next()?.trim(),
-        )
-    };
-    let first = code.lines().map(Line::new).find(|line| line.is_instruction())?;
-    if !is_amdgpu_mnemonic(Statement::new(first.code).mnemonic) {
-        return None;
+impl Dialect for Syntax {
+    fn triple(&self, _: &str) -> &'static str {
+        super::ABOUT.triple
     }
-    let wave_size = match (after(".amdhsa_wavefront_size32"), after(".wavefront_size:")) {
-        (Some("1"), _) | (None, Some("32")) => Some(32),
-        (Some(_), _) | (None, Some(_)) => Some(64),
-        (None, None) => text.contains("saveexec_b64").then_some(64),
-    };
-    let named = |cpu: &str| Some((Subtarget::named(cpu, wave_size, false)?, cpu.to_owned()));
-    let declared = after(".amdgcn_target")
-        .and_then(|target| target[target.find("gfx")?..].split([':', '"', '+']).next());
-    // Without `-mcpu`, llc declares its default GPU whatever each function was compiled for.
-    if let Some(found) = declared.and_then(named).filter(|(gpu, _)| gpu.generation > 7) {
-        return Some(found);
+
+    fn recognises(&self, statement: &Statement) -> bool {
+        is_amdgpu_mnemonic(statement.mnemonic)
     }
-    let told =
-        TELLTALES.iter().find(|(_, words)| words.iter().any(|word| text.contains(word))).map(|&(cpu, _)| cpu);
-    let cpu = told.or(declared.filter(|cpu| named(cpu).is_some())).unwrap_or("gfx900");
-    match declared {
-        Some(declared) if named(declared).is_none() => {
-            notes.push(format!(
-                "{declared} is not a GPU that spillscope knows, so its occupancy is not given."
-            ));
-            return Some((named(cpu)?.0, declared.to_owned()));
+
+    fn control(&self, code: &str) -> Control {
+        if !code.starts_with("s_") {
+            return Control::Continues;
         }
-        Some(declared) if declared == cpu => {}
-        Some(declared) => notes.push(format!(
-            "The file declares {declared}, but its instructions are like those of {cpu}, which is assumed."
-        )),
-        None => notes.push(format!("The file names no GPU, so {cpu} is assumed from its instructions.")),
+        match code.split_ascii_whitespace().next().unwrap_or_default() {
+            "s_endpgm" | "s_setpc_b64" | "s_set_pc_i64" => Control::Return,
+            "s_branch" => Control::Jump,
+            branch if branch.starts_with("s_cbranch") => Control::Terminator,
+            _ => Control::Continues,
+        }
     }
-    named(cpu)
-}
 
-pub(super) fn control(code: &str) -> Control {
-    match Some(code)
-        .filter(|code| code.starts_with("s_"))
-        .and_then(|code| code.split_ascii_whitespace().next())
-        .unwrap_or_default()
-    {
-        "s_endpgm" | "s_setpc_b64" | "s_set_pc_i64" => Control::Return,
-        "s_branch" => Control::Jump,
-        branch if branch.starts_with("s_cbranch") => Control::Terminator,
-        _ => Control::Continues,
+    fn bundles(&self, code: &str) -> usize {
+        code.strip_prefix("s_clause").and_then(immediate).map_or(0, |last| (last & 63) as usize + 1)
+    }
+
+    fn lane_mnemonics(&self) -> &'static [&'static str] {
+        &["v_writelane", "v_readlane"]
+    }
+
+    fn interpreter<'a>(&self, _: &'a Function, wave_size: u32) -> Interpreter<'a> {
+        let mut reader = Reader { known: FxHashMap::default(), wave_size };
+        Box::new(move |line, values| reader.effects(line, values))
+    }
+
+    fn knows_every_register(&self) -> bool {
+        true
+    }
+
+    fn frame_descriptor(&self) -> Option<Units> {
+        register("s[0:3]")
+    }
+
+    fn parks_in(&self, units: Units) -> bool {
+        register("a0").is_some_and(|agpr| agpr.class() == units.class())
+    }
+
+    fn declarations(&self, file: &str, functions: &[(&str, &str)]) -> Declarations {
+        declarations::read(file, functions)
     }
 }
 
 /// Reads instructions, working out what a mnemonic implies only once.
-#[derive(Default)]
-pub(super) struct Reader<'a> {
+struct Reader<'a> {
     known: FxHashMap<&'a str, Traits>,
+    wave_size: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -95,18 +85,18 @@ struct Traits {
 }
 
 impl<'a> Reader<'a> {
-    pub fn effects(&mut self, code: &'a str, gpu: &Subtarget, values: &Values) -> Effects {
-        let mut effects = Effects::default();
+    fn effects(&mut self, Line { code, comment, .. }: Line<'a>, values: &Values) -> Effects {
+        let mut effects = Effects { may_park: comment == "Reload Reuse", ..Effects::default() };
         // A dual-issue instruction is two, joined by `::`.
         let halves = code.starts_with("v_dual").then(|| code.split_once(" :: ")).flatten();
         let (first, second) = halves.map_or((code, None), |(first, second)| (first, Some(second)));
         for half in std::iter::once(first).chain(second) {
-            self.add(&mut effects, &Statement::new(half), gpu, values);
+            self.add(&mut effects, &Statement::new(half), values);
         }
         effects
     }
 
-    fn add(&mut self, effects: &mut Effects, statement: &Statement<'a>, gpu: &Subtarget, values: &Values) {
+    fn add(&mut self, effects: &mut Effects, statement: &Statement<'a>, values: &Values) {
         let traits = *self.known.entry(statement.mnemonic).or_insert_with(|| Traits::of(statement));
         // Modifiers follow the last operand, with no comma.
         let modifiers = || statement.operands.last().into_iter().flat_map(|last| last.split(' ').skip(1));
@@ -124,15 +114,25 @@ impl<'a> Reader<'a> {
         }
         effects.is_barrier |= traits.is_barrier || statement.operand(0).starts_with("exec");
         effects.assignment = assignment(statement, values);
-        effects.memory.extend(scratch_access(statement, gpu, values));
+        effects.memory.extend(scratch_access(statement, self.wave_size, values));
         let [to, from] = [0, 1].map(|index| registers.get(index).copied().flatten());
         let lane = || immediate(statement.operand(2)).filter(|lane| (0..64).contains(lane));
         match statement.mnemonic {
             "v_writelane_b32" if immediate(statement.operand(1)).is_none() => {
-                effects.lane = to.zip(lane()).map(|(lanes, lane)| (Direction::Store, lanes, lane, from));
+                effects.lane = to.zip(lane()).map(|(vector, lane)| LaneMove {
+                    direction: Direction::Store,
+                    vector,
+                    lane,
+                    scalar: from,
+                });
             }
             "v_readlane_b32" => {
-                effects.lane = from.zip(lane()).map(|(lanes, lane)| (Direction::Reload, lanes, lane, to))
+                effects.lane = from.zip(lane()).map(|(vector, lane)| LaneMove {
+                    direction: Direction::Reload,
+                    vector,
+                    lane,
+                    scalar: to,
+                })
             }
             _ if traits.is_copy => effects.copy = to.zip(from),
             _ => {}
@@ -209,13 +209,13 @@ fn assignment(statement: &Statement, values: &Values) -> Option<(Units, Value)> 
     Some((register(statement.operand(0))?, value))
 }
 
-fn scratch_access(statement: &Statement, gpu: &Subtarget, values: &Values) -> Option<Memory> {
+fn scratch_access(statement: &Statement, wave_size: u32, values: &Values) -> Option<Access> {
     let (family, rest) =
         Some(statement).filter(|it| it.is_any(&["buffer_", "scratch_"]))?.mnemonic.split_once('_')?;
     // Which operands are the data, the vector address and the scalar address.
     let (direction, [data, vector, scalar], scale) = match (family, rest.split('_').next()?) {
-        ("buffer", "store") => (Direction::Store, [0, 1, 3], gpu.wave_size),
-        ("buffer", "load") => (Direction::Reload, [0, 1, 3], gpu.wave_size),
+        ("buffer", "store") => (Direction::Store, [0, 1, 3], wave_size),
+        ("buffer", "load") => (Direction::Reload, [0, 1, 3], wave_size),
         ("scratch", "store") => (Direction::Store, [1, 0, 2], 1),
         ("scratch", "load") => (Direction::Reload, [0, 1, 2], 1),
         _ => return None,
@@ -231,9 +231,11 @@ fn scratch_access(statement: &Statement, gpu: &Subtarget, values: &Values) -> Op
         .split(' ')
         .find_map(|word| immediate(word.strip_prefix("offset:")?))
         .unwrap_or(0);
-    let scalar = Value { offset: value(scalar).offset / i64::from(scale), ..value(scalar) };
-    let address = scalar.plus(value(vector)).unwrap_or(value(vector)).plus(Value::constant(offset))?;
+    let scalar = Value { offset: value(scalar).offset / scale.cast_signed(), ..value(scalar) };
+    let address = scalar.plus(value(vector)).unwrap_or(value(vector)).moved_by(offset);
     let data = register(statement.operand(data));
     let is_half = rest.contains("short") || rest.contains("b16");
-    Some((direction, address, if is_half { 2 } else { data.map_or(4, |data| data.count() * 4) }, data))
+    let bytes = if is_half { 2 } else { data.map_or(4, |data| data.count() * 4) };
+    let descriptor = if family == "buffer" { register(statement.operand(2)) } else { None };
+    Some(Access { descriptor, ..Access::new(direction, address, bytes, data) })
 }

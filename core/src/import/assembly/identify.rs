@@ -1,0 +1,39 @@
+//! Tells which processor a listing is for.
+
+use super::split::Part;
+use crate::listing::{Dialect, Line, Statement};
+use crate::targets::{TARGETS, unread};
+
+/// This many lines of code from the start of a file decide.
+const SAMPLED_LINES: usize = 300;
+
+/// The dialect that recognises most of the first instructions, or else what to call the processor.
+pub(super) fn identify(text: &str, part: &Part) -> Result<&'static dyn Dialect, &'static str> {
+    let codes =
+        part.functions.iter().map(|span| &text[span.range.start..span.code_end.unwrap_or(span.range.end)]);
+    let lines =
+        codes.flat_map(str::lines).map(Line::new).filter(|line| line.is_instruction() || line.is_stray());
+    let lines: Vec<Line> = lines.take(SAMPLED_LINES).collect();
+    let instructions = lines.iter().filter(|line| line.is_instruction());
+    let sample: Vec<Statement> = instructions.map(|line| Statement::new(line.code)).collect();
+    let votes =
+        |dialect: &dyn Dialect| sample.iter().filter(|statement| dialect.recognises(statement)).count();
+    let dialects = TARGETS.iter().flat_map(|target| target.dialects()).rev();
+    let best = dialects.map(|&dialect| (dialect, votes(dialect))).max_by_key(|&(_, votes)| votes);
+    let text = &text[part.range.clone()];
+    match best {
+        // A few instructions of any language may happen to look like another's, and the other way round.
+        Some((dialect, most)) if most * 2 > sample.len() => Ok(dialect),
+        _ if let Some(name) = unread_processor(text) => Err(name),
+        Some((dialect, most)) if most > 0 && most * 20 >= sample.len() => Ok(dialect),
+        _ => Err("this processor"),
+    }
+}
+
+/// Goes by both ends, as a long function may show nothing typical but its prologue or its return.
+pub(super) fn unread_processor(text: &str) -> Option<&'static str> {
+    let has_code = |line: &Line| !line.code.is_empty();
+    let first = text.lines().map(Line::new).filter(has_code).take(SAMPLED_LINES);
+    let last = text.lines().rev().map(Line::new).filter(has_code).take(SAMPLED_LINES);
+    first.chain(last).find_map(unread::processor_of)
+}

@@ -1,0 +1,155 @@
+//! What an instruction does, in the terms that every dialect shares, and what registers hold.
+
+use smallvec::SmallVec;
+
+use super::{Direction, PHYSICAL_UNITS, Units, immediate};
+
+#[derive(Default)]
+pub struct Effects {
+    pub reads: SmallVec<[Units; 6]>,
+    pub writes: SmallVec<[Units; 6]>,
+    /// A call, or anything else that changes registers it does not name.
+    pub is_barrier: bool,
+    pub assignment: Option<(Units, Value)>,
+    /// In an exception handler, the assignment gives a register the value it has in the function's body.
+    pub recovers_frame: bool,
+    /// To and from.
+    pub copy: Option<(Units, Units)>,
+    /// The copy is of a kind that spills to a register are made of.
+    pub may_park: bool,
+    pub memory: SmallVec<[Access; 2]>,
+    pub lane: Option<LaneMove>,
+}
+
+/// An access that could be to the frame.
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub direction: Direction,
+    pub address: Value,
+    pub bytes: u32,
+    /// Whether it moves `bytes` for each unit of the vector length.
+    pub is_scalable: bool,
+    /// The register stored or loaded, unless the access is folded into another operation.
+    pub register: Option<Units>,
+    /// What it goes through, on a target where a descriptor tells the frame from other memory.
+    pub descriptor: Option<Units>,
+    /// The compiler always comments such an access if it is a spill or a callee save.
+    pub is_commented_if_saving: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct LaneMove {
+    pub direction: Direction,
+    pub vector: Units,
+    pub lane: i64,
+    pub scalar: Option<Units>,
+}
+
+/// `base + offset + scaled × vscale`. The numbers wrap at 32 bits, as the largest frames do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Value {
+    pub(crate) base: Base,
+    pub offset: i32,
+    pub scaled: i32,
+}
+
+/// What an address in assembly is counted from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Base {
+    Zero,
+    /// What the register with this unit held when the function was entered.
+    Entry(u16),
+    /// What the instruction at a position left in the register with this unit.
+    Computed(u32, u16),
+    /// The address at this position could not be read.
+    Unknown(u32),
+}
+
+/// What every register holds at one point.
+#[derive(Clone)]
+pub struct Values(Vec<Value>);
+
+impl Access {
+    /// No one instruction moves more than this.
+    const MAX_BYTES: u32 = 1024;
+
+    pub fn new(direction: Direction, address: Value, bytes: u32, register: Option<Units>) -> Self {
+        Self {
+            direction,
+            address,
+            bytes: bytes.clamp(1, Self::MAX_BYTES),
+            is_scalable: false,
+            register,
+            descriptor: None,
+            is_commented_if_saving: false,
+        }
+    }
+}
+
+impl Value {
+    pub(crate) fn at(base: Base) -> Self {
+        Self { base, offset: 0, scaled: 0 }
+    }
+
+    pub fn constant(offset: i64) -> Self {
+        Self::at(Base::Zero).moved_by(offset)
+    }
+
+    /// This many bytes for each unit of the vector length.
+    pub fn scalable(bytes: i64) -> Self {
+        Self { scaled: bytes as i32, ..Self::constant(0) }
+    }
+
+    pub fn moved_by(self, bytes: i64) -> Self {
+        Self { offset: self.offset.wrapping_add(bytes as i32), ..self }
+    }
+
+    pub fn plus(self, other: Self) -> Option<Self> {
+        let base = match (self.base, other.base) {
+            (base, Base::Zero) | (Base::Zero, base) => base,
+            _ => return None,
+        };
+        let (offset, scaled) =
+            (self.offset.wrapping_add(other.offset), self.scaled.wrapping_add(other.scaled));
+        Some(Self { base, offset, scaled })
+    }
+
+    pub fn minus(self, other: Self) -> Option<Self> {
+        self.plus(other.times(-1)?)
+    }
+
+    pub fn times(self, factor: i64) -> Option<Self> {
+        let [offset, scaled] = [self.offset, self.scaled].map(|part| part.wrapping_mul(factor as i32));
+        (self.base == Base::Zero).then_some(Self { offset, scaled, ..self })
+    }
+
+    pub fn as_constant(self) -> Option<i64> {
+        (self.base == Base::Zero && self.scaled == 0).then_some(self.offset.into())
+    }
+}
+
+impl Values {
+    pub fn on_entry() -> Self {
+        Self((0..PHYSICAL_UNITS).map(|unit| Value::at(Base::Entry(unit as u16))).collect())
+    }
+
+    /// Returns what the unit held.
+    pub fn set(&mut self, unit: u32, value: Value) -> Value {
+        std::mem::replace(&mut self.0[unit as usize], value)
+    }
+
+    pub fn of(&self, register: Units) -> Value {
+        self.0[register.first as usize]
+    }
+
+    /// The value of an operand that is `register` or else a number.
+    pub fn operand(&self, text: &str, register: Option<Units>) -> Option<Value> {
+        register.map(|register| self.of(register)).or_else(|| immediate(text).map(Value::constant))
+    }
+
+    /// Whether an address is counted from the stack pointer, as it was on entry or is now.
+    pub fn is_in_frame(&self, address: Value) -> bool {
+        let stack = Units::STACK_POINTER;
+        address.base == Base::Entry(stack.first as u16) || address.base == self.of(stack).base
+    }
+}

@@ -1,0 +1,135 @@
+//! Assembly text: its lines, and what a target has to say about them.
+
+pub(crate) mod cpu;
+mod effects;
+mod line;
+mod units;
+
+pub(crate) use effects::Base;
+pub use effects::{Access, Effects, LaneMove, Value, Values};
+pub use line::{Direction, Line, Mark, Statement, immediate, words};
+pub use units::Units;
+pub(crate) use units::{CLASS_SIZE, MAX_CLASSES, PHYSICAL_UNITS};
+
+use crate::flow::Control;
+use crate::mir::{Function, IrFunction};
+
+/// Reads the instructions of one function, given what the registers hold before each.
+pub type Interpreter<'a> = Box<dyn FnMut(Line<'a>, &Values) -> Effects + 'a>;
+
+/// One assembly language.
+pub trait Dialect: Sync {
+    /// The triple of the file with this text.
+    fn triple(&self, file: &str) -> &'static str;
+
+    /// Whether no other processor's assembly could have this instruction.
+    fn recognises(&self, statement: &Statement) -> bool;
+
+    fn control(&self, code: &str) -> Control;
+
+    /// Whether a jump takes its target from a register or from memory.
+    fn jumps_indirectly(&self, _statement: &Statement) -> bool {
+        false
+    }
+
+    /// Whether an instruction is a call that may throw or never return.
+    fn calls(&self, _statement: &Statement) -> bool {
+        false
+    }
+
+    /// How many of the next instructions LLVM prints as part of this one, without comments of their own:
+    /// a delay slot, or a clause.
+    fn bundles(&self, _code: &str) -> usize {
+        0
+    }
+
+    /// The instructions that spill to the lanes of a vector and reload from them, with no comment.
+    fn lane_mnemonics(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// `lanes` is the number of threads that run each instruction together.
+    fn interpreter<'a>(&self, function: &'a Function, lanes: u32) -> Interpreter<'a>;
+
+    /// Whether an interpreter finds every register that is read or written, so that pressure can be counted.
+    fn knows_every_register(&self) -> bool {
+        false
+    }
+
+    /// The descriptor through which a function usually reaches its frame, on a target that has those.
+    fn frame_descriptor(&self) -> Option<Units> {
+        None
+    }
+
+    /// Whether values are spilled to such a register by copying them.
+    fn parks_in(&self, _register: Units) -> bool {
+        false
+    }
+
+    /// What a file says of its functions, each given by its name and its text.
+    fn declarations(&self, _file: &str, functions: &[(&str, &str)]) -> Declarations {
+        Declarations { notes: Vec::new(), functions: vec![Declared::default(); functions.len()] }
+    }
+}
+
+pub struct Declarations {
+    /// What had to be assumed, each with the offset in the file of its cause.
+    pub notes: Vec<(usize, String)>,
+    pub functions: Vec<Declared>,
+}
+
+/// What directives, comments and metadata say of one function.
+#[derive(Clone, Default)]
+pub struct Declared {
+    pub cpu: Option<String>,
+    /// Whether `cpu` is only a guess from the instructions.
+    pub is_cpu_assumed: bool,
+    /// As for `-mattr`.
+    pub features: String,
+    /// The attributes that it was compiled with, as far as they show.
+    pub definition: IrFunction,
+    pub resources: StatedResources,
+    pub totals: Vec<Total>,
+    /// Whether a bundle that holds a spill has a comment for it.
+    pub comments_bundles: bool,
+}
+
+/// What assembly says that a kernel takes, together with the functions it calls.
+#[derive(Clone, Copy, Default)]
+pub struct StatedResources {
+    /// The registers used of the two classes of vector registers.
+    pub vectors: Option<[u32; 2]>,
+    /// The vector registers set aside, which is more than are used if the waves are capped.
+    pub all_vectors: Option<u32>,
+    /// The scalar registers together with the special ones.
+    pub all_scalars: Option<u32>,
+    pub shared_bytes: Option<u32>,
+    pub waves: Option<u32>,
+}
+
+/// A figure that the file gives and that we count too.
+#[derive(Clone)]
+pub struct Total {
+    pub measure: Measure,
+    /// With its unit.
+    pub what: &'static str,
+    /// The key or comment that states it.
+    pub key: &'static str,
+    pub value: u32,
+    /// Why our figure may be lower, and why higher.
+    pub reasons: [&'static str; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Measure {
+    WordsStoredToLanes,
+    WordsStoredElsewhere,
+    MemoryBytes,
+    Waves,
+}
+
+impl Declared {
+    pub fn total(&self, measure: Measure) -> Option<u32> {
+        self.totals.iter().find(|total| total.measure == measure).map(|total| total.value)
+    }
+}

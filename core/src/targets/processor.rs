@@ -1,0 +1,52 @@
+//! Answers the report's questions about the processor of a configuration.
+
+use super::Config;
+use crate::flow::Graph;
+use crate::mir::{Function, Instruction};
+use crate::report::{Budget, Class, Direction, Known, Limit, Occupancy, Processor, Resources};
+
+/// The part of a target that runs waves of threads, which share out its registers. Each method answers
+/// the question that [`Processor`] asks under that name.
+pub trait Gpu: Sync {
+    fn limits(&self, function: &Function, config: &Config) -> Vec<Limit>;
+
+    fn occupancy(&self, function: &Function, config: &Config, resources: &Resources) -> Known<Occupancy>;
+
+    fn lanes(&self, function: &Function, config: &Config) -> u32;
+}
+
+impl Config {
+    fn gpu(&self) -> Option<&'static dyn Gpu> {
+        self.target?.gpu()
+    }
+}
+
+impl Processor for Config {
+    fn budget(&self) -> Option<&'static dyn Budget> {
+        self.target?.budget()
+    }
+
+    fn graph(&self, function: &Function) -> Graph {
+        Config::graph(self, function)
+    }
+
+    fn spill_pseudo(&self, instruction: &Instruction) -> Option<Direction> {
+        self.target?.spill_pseudo(instruction)
+    }
+
+    fn limits(&self, function: &Function) -> Vec<Limit> {
+        if let Some(gpu) = self.gpu() {
+            return gpu.limits(function, self);
+        }
+        let limit = |class: &Class| Limit { registers: class.allocatable, reason: class.reason.to_owned() };
+        self.budget().iter().flat_map(|budget| budget.registers().classes).map(limit).collect()
+    }
+
+    fn occupancy(&self, function: &Function, resources: &Resources) -> Known<Occupancy> {
+        self.gpu().map_or(Known::Unknown, |gpu| gpu.occupancy(function, self, resources))
+    }
+
+    fn lanes(&self, function: &Function) -> u32 {
+        self.gpu().map_or(1, |gpu| gpu.lanes(function, self))
+    }
+}

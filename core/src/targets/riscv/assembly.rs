@@ -1,0 +1,139 @@
+//! RISC-V's assembly language.
+
+use super::budget::FILE;
+use crate::flow::Control;
+use crate::listing::cpu::Operands;
+use crate::listing::{Access, Dialect, Effects, Interpreter, Line, Statement, Units, Value, Values};
+use crate::mir::Function;
+
+pub struct Syntax;
+
+impl Dialect for Syntax {
+    fn triple(&self, file: &str) -> &'static str {
+        if file.contains("\"rv32") { "riscv32" } else { "riscv64" }
+    }
+
+    fn recognises(&self, statement: &Statement) -> bool {
+        let first = statement.operand(0);
+        let base = statement.last_operand().strip_suffix(')').and_then(|rest| rest.rsplit('(').next());
+        // Xtensa has `a0` to `a15` too, and keeps its return address in `a0`.
+        let is_result = first == "a0" && !statement.mnemonic.contains(|c: char| c.is_ascii_digit());
+        let is_own = first.starts_with(['t', 'f'])
+            && first != "fp"
+            && !first[1..].starts_with(|c: char| c.is_ascii_digit() && first.starts_with('f'));
+        register(first).is_some()
+            && (base.and_then(register).is_some()
+                || is_result
+                || is_own
+                || matches!(statement.mnemonic, "li" | "mv" | "jr" | "lui" | "csrr"))
+    }
+
+    fn control(&self, code: &str) -> Control {
+        control(&Statement::new(code))
+    }
+
+    fn jumps_indirectly(&self, statement: &Statement) -> bool {
+        statement.mnemonic.ends_with("jr")
+    }
+
+    fn calls(&self, statement: &Statement) -> bool {
+        statement.is_any(&["call", "jal"])
+    }
+
+    fn interpreter<'a>(&self, _: &'a Function, _: u32) -> Interpreter<'a> {
+        Box::new(effects)
+    }
+}
+
+fn control(statement: &Statement) -> Control {
+    match statement.mnemonic.trim_start_matches("c.") {
+        "ret" | "tail" | "unimp" | "mret" | "sret" | "cm.popret" | "cm.popretz" => Control::Return,
+        "jr" if statement.last_operand() == "ra" => Control::Return,
+        "j" | "jump" | "jr" => Control::Jump,
+        branch if branch.starts_with('b') && statement.names_block() => Control::Terminator,
+        _ => Control::Continues,
+    }
+}
+
+/// Reads the ABI's names, and numbers as in `x10` and `v8`.
+fn register(operand: &str) -> Option<Units> {
+    let name = operand.split('.').next()?;
+    let role = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let (class, number) = match (role, name[role.len()..].parse::<u32>().ok()) {
+        ("sp", None) => return Some(Units::STACK_POINTER),
+        ("ra", None) => (0, 1),
+        ("gp", None) => (0, 3),
+        ("tp", None) => (0, 4),
+        ("fp", None) => (0, 8),
+        ("t", Some(number @ ..3)) => (0, 5 + number),
+        ("t", Some(number @ ..7)) => (0, 25 + number),
+        ("f", Some(number @ ..32)) | ("ft", Some(number @ ..8)) => (1, number),
+        ("ft", Some(number @ ..12)) => (1, 20 + number),
+        ("s" | "fs", Some(number @ ..2)) => (role.len() - 1, 8 + number),
+        ("s" | "fs", Some(number @ ..12)) => (role.len() - 1, 16 + number),
+        ("a" | "fa", Some(number @ ..8)) => (role.len() - 1, 10 + number),
+        ("x" | "v", _) => return FILE.physical(name),
+        _ => return None,
+    };
+    Units::physical(class, number, 1)
+}
+
+fn effects(line: Line, values: &Values) -> Effects {
+    let operands = Operands::new(line, values, register);
+    let statement = &operands.statement;
+    let memory = operands.memory_index();
+    let mnemonic = statement.mnemonic.trim_start_matches("c.");
+    let is_store = memory.is_some()
+        && mnemonic.trim_start_matches(['f', 'v']).starts_with('s')
+        && !mnemonic.starts_with("sc.");
+    let has_result = !is_store && control(statement) == Control::Continues;
+    let mut effects = operands.touches(|index| has_result && index == 0);
+    effects.is_barrier = Syntax.calls(statement) || mnemonic == "ecall";
+    effects.assignment = match mnemonic {
+        "cm.push" => operands
+            .value_at(1)
+            .and_then(|step| values.of(Units::STACK_POINTER).plus(step))
+            .map(|value| (Units::STACK_POINTER, value)),
+        _ => operands.register_at(0).zip(result(&operands)),
+    };
+    let Some(address) = memory.and_then(|at| operands.address(at)) else { return effects };
+    // `vs2r.v` and `vl2re8.v` move two whole vector registers.
+    let group = mnemonic
+        .strip_prefix("vs")
+        .or(mnemonic.strip_prefix("vl"))
+        .and_then(|rest| rest.split_once('r')?.0.parse::<u8>().ok());
+    let bytes = match mnemonic.trim_start_matches('f').get(1..) {
+        Some("b" | "bu") => 1,
+        Some("h" | "hu") => 2,
+        Some("w" | "wu") => 4,
+        Some("d") => 8,
+        _ => group.map_or(operands.marked_bytes(4), |count| 8 * u32::from(count)),
+    };
+    let access = operands.access(address, is_store, bytes, operands.register_at(0));
+    let is_scalable = group.is_some();
+    effects.memory.extend(access.map(|access| Access {
+        is_scalable,
+        is_commented_if_saving: true,
+        ..access
+    }));
+    effects
+}
+
+/// What the first operand is set to, if that could be an address in the frame or part of one.
+fn result(operands: &Operands) -> Option<Value> {
+    let value = |index| operands.value_at(index);
+    let shift_and_add = |bits: u32| value(1)?.times(1 << bits)?.plus(value(2)?);
+    match operands.statement.mnemonic {
+        "mv" | "li" => value(1),
+        "lui" => value(1)?.times(1 << 12),
+        "csrr" if operands.statement.operand(1) == "vlenb" => Some(Value::scalable(8)),
+        "add" | "addi" | "addiw" => operands.sum(false),
+        "sub" => operands.sum(true),
+        "slli" => value(1)?.times(1 << (value(2)?.as_constant()? & 31)),
+        "mul" => value(1)?.times(value(2)?.as_constant()?),
+        "sh1add" => shift_and_add(1),
+        "sh2add" => shift_and_add(2),
+        "sh3add" => shift_and_add(3),
+        _ => None,
+    }
+}
