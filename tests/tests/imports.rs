@@ -4,7 +4,7 @@ use spillscope_core::check::{Verdict, check};
 use spillscope_core::import::{Document, Effect, Input, Origin, Shown, open};
 use spillscope_core::mir::{FrameIndex, Function};
 use spillscope_core::trace::Trace;
-use spillscope_core::view::{Row, Side, View};
+use spillscope_core::view::{PaneRow, Side, View};
 use spillscope_core::{Options, lower};
 use spillscope_tests::{files_under, path, read};
 
@@ -254,7 +254,8 @@ fn renumbered_blocks_are_paired_by_content() {
             let rows = view.rows.iter().filter(|row| row.on(side).is_some()).count();
             assert_eq!(rows, function.blocks().len() + function.instructions().count(), "{constants:?}");
         }
-        let faces_itself = |row: &&Row| row.instruction(Side::Before).is_some() && row.before == row.after;
+        let faces_itself =
+            |row: &&PaneRow| row.instruction(Side::Before).is_some() && row.before == row.after;
         assert_eq!(view.rows.iter().filter(faces_itself).count(), 16 - expected[0], "{constants:?}");
     }
 }

@@ -7,7 +7,7 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
-use spillscope_core::view::{Row, View};
+use spillscope_core::view::{PaneRow, View};
 
 use crate::State;
 use crate::widgets::live;
@@ -39,7 +39,7 @@ pub enum Place {
 }
 
 type Draw = Rc<dyn Fn() -> AnyView>;
-type DrawGutter = Rc<dyn Fn(&View, &Row) -> Option<String>>;
+type DrawGutter = Rc<dyn Fn(&View, &PaneRow) -> Option<String>>;
 
 #[derive(Clone)]
 pub(crate) struct Tab {
@@ -72,7 +72,7 @@ impl State {
     }
 
     /// Adds markup, an element of class `gutter`, at the right end of each visible row. `draw` is reactive.
-    pub fn add_gutter(&self, draw: impl Fn(&View, &Row) -> Option<String> + 'static) {
+    pub fn add_gutter(&self, draw: impl Fn(&View, &PaneRow) -> Option<String> + 'static) {
         self.extensions.write_value().gutters.push(Rc::new(draw));
     }
 

@@ -12,9 +12,9 @@ use spillscope_core::check::Verdict;
 use spillscope_core::import::{Document, Input, PassRun, Shown};
 use spillscope_core::mir::{BlockId, FrameIndex, InstructionId};
 use spillscope_core::teach::language::is_source;
-use spillscope_core::view::fold::{Lines, with_context};
+use spillscope_core::view::fold::{PaneLines, with_context};
 use spillscope_core::view::work::{Settings, Work};
-use spillscope_core::view::{Row, Side, View};
+use spillscope_core::view::{PaneRow, Side, View};
 
 use crate::extend::Extensions;
 use crate::shell::crash;
@@ -53,7 +53,7 @@ pub struct State {
     /// How many decisions of the shown trace the panes include; all if unset.
     pub step: Choice,
     pub view: Memo<Option<Shared<View>>>,
-    pub lines: Memo<Shared<Lines>>,
+    pub lines: Memo<Shared<PaneLines>>,
 
     /// An index into the view's rows.
     pub selected: Choice,
@@ -155,7 +155,7 @@ impl State {
             Some(step.number().and_then(|count| whole.at_step(count)).map_or(whole, Shared::new))
         });
         let lines = Memo::new(move |_| {
-            let Some(view) = view.get() else { return Shared::new(Lines::default()) };
+            let Some(view) = view.get() else { return Shared::new(PaneLines::default()) };
             let folds = opened_folds.read();
             let mut opened = if folds.view.as_ref() == Some(&view) { folds.rows.clone() } else { Vec::new() };
             opened.extend(unfolded.is_on().then(|| 0..view.rows.len()));
@@ -312,7 +312,7 @@ impl State {
         }
     }
 
-    pub fn selected_row(&self) -> Option<Row> {
+    pub fn selected_row(&self) -> Option<PaneRow> {
         self.view.get()?.rows.get(self.selected.number::<usize>()?).cloned()
     }
 

@@ -32,6 +32,7 @@ pub use module::{FunctionSource, MAX_SOURCE_BYTES, Module};
 pub use operand::{Flags, Operand, OperandKind, Operands, VirtualRegister};
 pub(crate) use operand::{operand_length, strip_flag};
 pub use properties::Properties;
+pub(crate) use scan::starts_with_flag;
 
 /// A slice of the source that shares its buffer, so the model borrows without a lifetime.
 pub type Text = arcstr::Substr;

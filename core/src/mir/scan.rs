@@ -66,6 +66,12 @@ const INSTRUCTION_FLAGS: [&str; 22] = [
     "lr-split",
 ];
 
+/// Whether a text starts with a word that may precede an opcode or a register.
+pub(crate) fn starts_with_flag(text: &str) -> bool {
+    let is_flag = |flag: &&str| text.strip_prefix(flag).is_some_and(|rest| rest.starts_with(' '));
+    super::strip_flag(text.as_bytes()).is_some() || INSTRUCTION_FLAGS.iter().any(is_flag)
+}
+
 const ANNOTATIONS: [&str; 9] = [
     "debug-location ",
     "debug-instr-number ",

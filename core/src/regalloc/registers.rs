@@ -2,7 +2,7 @@
 
 use arcstr::ArcStr;
 
-use super::steps::{Named, NamedRegister};
+use super::steps::{IdAndName, NamedRegister};
 use super::{Constraint, OfferedRegister, StatementOperand, ValueClass, WorkingCode};
 use crate::{Error, Result};
 
@@ -57,12 +57,16 @@ impl Offers {
     }
 
     pub fn name(&self, register: OfferedRegister) -> NamedRegister {
-        Named { id: register, text: self.of(register.class).names[usize::from(register.index)].clone() }
+        IdAndName { id: register, text: self.of(register.class).names[usize::from(register.index)].clone() }
     }
 
     /// The register's number on the machine.
     pub fn number(&self, register: OfferedRegister) -> u8 {
         self.of(register.class).numbers[usize::from(register.index)]
+    }
+
+    pub(super) fn is_volatile(&self, register: OfferedRegister) -> bool {
+        usize::from(register.index) < self.of(register.class).volatile
     }
 
     /// Every register on offer, scalar ones first.
@@ -92,7 +96,7 @@ pub(super) fn hints(code: &WorkingCode, offers: &Offers) -> Vec<Option<u8>> {
     let mut hints = vec![None; code.variables.len()];
     for operand in &code.statements[0].operands {
         if let StatementOperand::Write(value, Constraint::ArrivesIn(index)) = *operand
-            && usize::from(index) < offers.of(code.variable(value).class).volatile
+            && offers.is_volatile(OfferedRegister { class: code.variable(value).class, index })
         {
             hints[value] = Some(index);
         }

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::fold::{Line, Lines, Weight};
+use super::fold::{Importance, PaneLine, PaneLines};
 use super::text::{CodeRun, Detail, drawn, runs, spelled};
-use super::{Content, Side, View};
+use super::{RowContent, Side, View};
 use crate::mir::FrameIndex;
 
 /// How the panes write instructions.
@@ -36,7 +36,7 @@ impl View {
     pub fn cell(&self, index: usize, side: Side, style: CellStyle) -> Option<PaneCell> {
         let row = &self.rows[index];
         let text = self.text(row, side)?;
-        let Some(Content::Instruction(id)) = row.on(side) else {
+        let Some(RowContent::Instruction(id)) = row.on(side) else {
             let (name, attributes) = match text.find(" (") {
                 Some(at) if style.detail == Detail::Compact => text.split_at(at),
                 _ => (text, ""),
@@ -58,10 +58,10 @@ impl View {
     }
 
     /// The length in characters of the longest cell in `lines`.
-    pub fn longest(&self, lines: &[Line], style: CellStyle) -> usize {
+    pub fn longest(&self, lines: &[PaneLine], style: CellStyle) -> usize {
         let mut longest = 0;
         for line in lines {
-            let Line::Row(index) = line else { continue };
+            let PaneLine::Row(index) = line else { continue };
             let row = &self.rows[*index];
             for text in [Side::Before, Side::After].into_iter().filter_map(|side| self.text(row, side)) {
                 // No spelling is longer than the text.
@@ -73,15 +73,15 @@ impl View {
         longest
     }
 
-    pub fn scroll_marks(&self, lines: &Lines) -> ScrollMarks {
+    pub fn scroll_marks(&self, lines: &PaneLines) -> ScrollMarks {
         const BANDS: usize = 300;
         let lines = lines.all();
         let bands = BANDS.min(lines.len());
         let mut runs: BTreeMap<Option<FrameIndex>, Vec<Range<usize>>> = BTreeMap::new();
         for (position, line) in lines.iter().enumerate() {
-            let Line::Row(index) = line else { continue };
+            let PaneLine::Row(index) = line else { continue };
             let row = &self.rows[*index];
-            if row.weight() == Weight::Notable {
+            if row.importance() == Importance::Notable {
                 let band = position * bands / lines.len();
                 let runs = runs.entry(row.slots.first().copied()).or_default();
                 match runs.last_mut() {

@@ -9,23 +9,23 @@ const SHORTEST_FOLD: usize = 3;
 
 /// One line of the list.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Line {
+pub enum PaneLine {
     Row(usize),
     Fold(Range<usize>),
 }
 
-impl Line {
+impl PaneLine {
     pub fn rows(&self) -> Range<usize> {
         match self {
-            Line::Row(row) => *row..row + 1,
-            Line::Fold(rows) => rows.clone(),
+            PaneLine::Row(row) => *row..row + 1,
+            PaneLine::Fold(rows) => rows.clone(),
         }
     }
 }
 
 /// How much a row matters when folding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Weight {
+pub enum Importance {
     Ordinary,
     /// Shown whenever a row under it is.
     Heading,
@@ -35,22 +35,22 @@ pub enum Weight {
 
 /// The lines of a list, in order. Every row is in exactly one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Lines(Vec<Line>);
+pub struct PaneLines(Vec<PaneLine>);
 
-impl Lines {
+impl PaneLines {
     /// Folds all that is far from a notable row, but for the `opened` ranges.
     /// A list with nothing notable is shown whole.
-    pub fn fold(weights: &[Weight], opened: &[Range<usize>]) -> Lines {
-        let count = weights.len();
-        let mut visible = vec![!weights.contains(&Weight::Notable); count];
-        let notable = (0..count).filter(|&row| weights[row] == Weight::Notable);
+    pub fn fold(importances: &[Importance], opened: &[Range<usize>]) -> PaneLines {
+        let count = importances.len();
+        let mut visible = vec![!importances.contains(&Importance::Notable); count];
+        let notable = (0..count).filter(|&row| importances[row] == Importance::Notable);
         for rows in notable.map(with_context).chain(opened.iter().cloned()) {
             visible[rows.start.min(count)..rows.end.min(count)].fill(true);
         }
         let mut any_below = false;
-        for (visible, &weight) in visible.iter_mut().zip(weights).rev() {
+        for (visible, &importance) in visible.iter_mut().zip(importances).rev() {
             any_below |= *visible;
-            if weight == Weight::Heading {
+            if importance == Importance::Heading {
                 *visible = any_below;
                 any_below = false;
             }
@@ -62,15 +62,15 @@ impl Lines {
             let rows = start..start + run.len();
             start = rows.end;
             if run[0] || run.len() < SHORTEST_FOLD {
-                lines.extend(rows.map(Line::Row));
+                lines.extend(rows.map(PaneLine::Row));
             } else {
-                lines.push(Line::Fold(rows));
+                lines.push(PaneLine::Fold(rows));
             }
         }
-        Lines(lines)
+        PaneLines(lines)
     }
 
-    pub fn all(&self) -> &[Line] {
+    pub fn all(&self) -> &[PaneLine] {
         &self.0
     }
 
@@ -80,7 +80,7 @@ impl Lines {
     }
 
     pub fn hides(&self, row: usize) -> bool {
-        matches!(self.0.get(self.position(row)), Some(Line::Fold(_)))
+        matches!(self.0.get(self.position(row)), Some(PaneLine::Fold(_)))
     }
 }
 

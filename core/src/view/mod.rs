@@ -8,10 +8,11 @@ pub mod storage;
 pub mod text;
 pub mod work;
 
+pub use crate::check::Side;
 pub use crate::words::counted;
 pub use cells::{CellStyle, PaneCell, ScrollMarks};
-pub use rows::{Content, Fate, Row, Rows, Side};
-pub use slots::{Slot, slot_label};
+pub use rows::{PaneRow, PaneRows, RowChange, RowContent};
+pub use slots::{SlotSummary, slot_label};
 
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use crate::import::{Origin, Shown};
 use crate::mir::{BlockId, FrameIndex, Function};
 use crate::targets::Pass;
 use crate::trace::{Change, Decision, Trace};
-use fold::Lines;
+use fold::PaneLines;
 use text::Detail;
 
 impl Shown {
@@ -61,9 +62,9 @@ impl Shown {
 pub struct View {
     pub shown: Arc<Shown>,
     prefix: Option<Trace>,
-    pub rows: Rows,
+    pub rows: PaneRows,
     /// In the order of their frame indices, fixed objects last.
-    pub slots: Vec<Slot>,
+    pub slots: Vec<SlotSummary>,
     loops: Arc<Loops>,
 }
 
@@ -71,7 +72,7 @@ impl View {
     pub fn new(shown: Arc<Shown>) -> Self {
         let graph = shown.config.graph(&shown.trace.after);
         let loops = Arc::new(Loops::compute(&graph, &Dominators::compute(&graph)));
-        let rows = Rows::align(&shown.trace, None);
+        let rows = PaneRows::align(&shown.trace, None);
         Self { slots: slots::collect(&shown, &rows), rows, loops, prefix: None, shown }
     }
 
@@ -83,7 +84,7 @@ impl View {
         let prefix = self.shown.trace.prefix(count);
         Some(Self {
             shown: self.shown.clone(),
-            rows: Rows::align(&prefix, Some(&self.rows)),
+            rows: PaneRows::align(&prefix, Some(&self.rows)),
             slots: slots::placed_by(&self.slots, &prefix),
             loops: self.loops.clone(),
             prefix: Some(prefix),
@@ -103,27 +104,28 @@ impl View {
     }
 
     /// The rows as lines, folded but for the `opened` ranges.
-    pub fn lines(&self, opened: &[Range<usize>]) -> Lines {
-        Lines::fold(&self.rows.iter().map(Row::weight).collect::<Vec<_>>(), opened)
+    pub fn lines(&self, opened: &[Range<usize>]) -> PaneLines {
+        PaneLines::fold(&self.rows.iter().map(PaneRow::importance).collect::<Vec<_>>(), opened)
     }
 
-    pub fn slot(&self, index: FrameIndex) -> Option<&Slot> {
+    pub fn slot(&self, index: FrameIndex) -> Option<&SlotSummary> {
         self.slots.iter().find(|slot| slot.object.index == index)
     }
 
     /// The exact text of one cell, if the row has anything on that side.
-    pub fn text(&self, row: &Row, side: Side) -> Option<&str> {
+    pub fn text(&self, row: &PaneRow, side: Side) -> Option<&str> {
         let function = self.function(side);
         Some(match row.on(side)? {
-            Content::Label(block) => &function.block(block)?.label,
-            Content::Instruction(id) => function[id].text(),
+            RowContent::Label(block) => &function.block(block)?.label,
+            RowContent::Instruction(id) => function[id].text(),
         })
     }
 
     /// The least detail, from `wanted` up, at which a rewritten row's two cells differ.
-    pub fn detail(&self, row: &Row, wanted: Detail) -> Detail {
+    pub fn detail(&self, row: &PaneRow, wanted: Detail) -> Detail {
         let compact = |side| self.text(row, side).map(|line| text::spelled(line, Detail::Compact));
-        let hides_change = || row.fate == Fate::Rewritten && compact(Side::Before) == compact(Side::After);
+        let hides_change =
+            || row.change == RowChange::Rewritten && compact(Side::Before) == compact(Side::After);
         if wanted == Detail::Compact && hides_change() { Detail::Complete } else { wanted }
     }
 
@@ -132,7 +134,7 @@ impl View {
         let mut copied = String::new();
         for row in self.rows.get(rows).unwrap_or_default() {
             match (row.on(side), self.text(row, side)) {
-                (Some(Content::Label(_)), Some(label)) => copied.extend([label, ":\n"]),
+                (Some(RowContent::Label(_)), Some(label)) => copied.extend([label, ":\n"]),
                 (_, Some(instruction)) => copied.extend([instruction, "\n"]),
                 _ => {}
             }
@@ -146,7 +148,7 @@ impl View {
     }
 
     /// Why a row is there: the reason of each decision that touched it, in order.
-    pub fn reasons(&self, row: &Row) -> Vec<String> {
+    pub fn reasons(&self, row: &PaneRow) -> Vec<String> {
         let ids = [Side::Before, Side::After].map(|side| row.instruction(side));
         let touches = |change: &Change| change.instruction().is_some_and(|id| ids.contains(&Some(id)));
         let about_row = self.trace().decisions.iter().filter(|decision| {
@@ -163,7 +165,7 @@ impl View {
     }
 
     /// What there is to say of a row that no decision touched.
-    pub fn describe_untouched(&self, row: &Row) -> String {
+    pub fn describe_untouched(&self, row: &PaneRow) -> String {
         let slot = row.slots.first().and_then(|&slot| self.slot(slot));
         match slot.map(|slot| (slot_label(slot.object.index), slot.size(), slot.usage())) {
             Some((label, size, usage)) if self.shown.is_lone() => {
@@ -178,7 +180,10 @@ impl View {
     /// The function in one sentence.
     pub fn summary(&self) -> String {
         let with = |side| {
-            self.rows.iter().filter(|row| row.fate != Fate::Kept && row.instruction(side).is_some()).count()
+            self.rows
+                .iter()
+                .filter(|row| row.change != RowChange::Kept && row.instruction(side).is_some())
+                .count()
         };
         let slots = counted(self.slots.len(), "slot");
         match (with(Side::Before), with(Side::After)) {

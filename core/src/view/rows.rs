@@ -4,24 +4,19 @@ use std::ops::Deref;
 
 use smallvec::SmallVec;
 
-use super::fold::Weight;
+use super::fold::Importance;
+use crate::check::Side;
 use crate::mir::{BlockId, FrameIndex, Function, InstructionId};
-use crate::trace::Trace;
+use crate::trace::{Cause, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
-    Before,
-    After,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Content {
+pub enum RowContent {
     Label(BlockId),
     Instruction(InstructionId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum RowChange {
     /// The same text on both sides.
     Kept,
     /// The same instruction with other text.
@@ -31,19 +26,19 @@ pub enum Fate {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Row {
+pub struct PaneRow {
     pub block: BlockId,
-    pub before: Option<Content>,
-    pub after: Option<Content>,
-    pub fate: Fate,
+    pub before: Option<RowContent>,
+    pub after: Option<RowContent>,
+    pub change: RowChange,
     /// Whether it carries on the expansion of the instruction that a row above has on its left.
     pub continues: bool,
     /// The slots that the row names or was made for; the main one first.
     pub slots: SmallVec<[FrameIndex; 2]>,
 }
 
-impl Row {
-    pub fn on(&self, side: Side) -> Option<Content> {
+impl PaneRow {
+    pub fn on(&self, side: Side) -> Option<RowContent> {
         match side {
             Side::Before => self.before,
             Side::After => self.after,
@@ -52,60 +47,65 @@ impl Row {
 
     pub fn instruction(&self, side: Side) -> Option<InstructionId> {
         match self.on(side)? {
-            Content::Instruction(id) => Some(id),
-            Content::Label(_) => None,
+            RowContent::Instruction(id) => Some(id),
+            RowContent::Label(_) => None,
         }
     }
 
     pub fn is_label(&self) -> bool {
-        matches!(self.before.or(self.after), Some(Content::Label(_)))
+        matches!(self.before.or(self.after), Some(RowContent::Label(_)))
     }
 
-    pub fn weight(&self) -> Weight {
-        if self.fate != Fate::Kept || !self.slots.is_empty() {
-            Weight::Notable
+    pub fn importance(&self) -> Importance {
+        if self.change != RowChange::Kept || !self.slots.is_empty() {
+            Importance::Notable
         } else if self.is_label() {
-            Weight::Heading
+            Importance::Heading
         } else {
-            Weight::Ordinary
+            Importance::Ordinary
+        }
+    }
+
+    fn add_slot(&mut self, slot: FrameIndex) {
+        if !self.slots.contains(&slot) {
+            self.slots.push(slot);
         }
     }
 
     fn new(
         trace: &Trace,
-        whole: Option<&Rows>,
+        whole: Option<&PaneRows>,
         block: BlockId,
-        before: Option<Content>,
-        after: Option<Content>,
+        before: Option<RowContent>,
+        after: Option<RowContent>,
     ) -> Self {
         let mut row =
-            Self { block, before, after, fate: Fate::Kept, continues: false, slots: SmallVec::new() };
+            Self { block, before, after, change: RowChange::Kept, continues: false, slots: SmallVec::new() };
         let ids = [Side::Before, Side::After].map(|side| row.instruction(side));
-        row.fate = match ids {
-            _ if before != after => Fate::Replaced,
+        row.change = match ids {
+            _ if before != after => RowChange::Replaced,
             [Some(id), _]
                 if trace.decision_of(id).is_some() && trace.before[id].text() != trace.after[id].text() =>
             {
-                Fate::Rewritten
+                RowChange::Rewritten
             }
-            _ => Fate::Kept,
+            _ => RowChange::Kept,
         };
         if let Some(known) = whole.and_then(|whole| whole.get(whole.of(ids[0].or(ids[1])?)?)) {
             row.slots = SmallVec::from_slice(&known.slots);
             return row;
         }
         let sides = ids.into_iter().zip([&trace.before, &trace.after]);
-        for (id, function) in sides.take(if row.fate == Fate::Kept { 1 } else { 2 }) {
+        for (id, function) in sides.take(if row.change == RowChange::Kept { 1 } else { 2 }) {
             let Some(id) = id.filter(|&id| !function[id].is_debug()) else { continue };
             let cause = trace.decision_of(id).and_then(|decision| decision.cause.frame_index);
             let named = || function[id].mentioned_frame_indices();
             // Where a pass renumbers slots, rows go by the new numbers.
             let is_renumbered =
                 cause.is_some_and(|cause| named().next().is_some() && named().all(|slot| slot != cause));
-            for slot in cause.into_iter().chain(named().filter(|_| !is_renumbered)) {
-                if !row.slots.contains(&slot) {
-                    row.slots.push(slot);
-                }
+            cause.into_iter().for_each(|slot| row.add_slot(slot));
+            if !is_renumbered {
+                named().for_each(|slot| row.add_slot(slot));
             }
         }
         row
@@ -113,54 +113,52 @@ impl Row {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Rows {
-    rows: Vec<Row>,
+pub struct PaneRows {
+    rows: Vec<PaneRow>,
     /// By instruction id.
     row_of: Vec<Option<u32>>,
 }
 
-impl Deref for Rows {
-    type Target = [Row];
+impl Deref for PaneRows {
+    type Target = [PaneRow];
 
-    fn deref(&self) -> &[Row] {
+    fn deref(&self) -> &[PaneRow] {
         &self.rows
     }
 }
 
-impl Rows {
+impl PaneRows {
     /// Walks the after function. What survives faces itself, and the first instruction made
     /// for a removed one faces that.
     ///
     /// For the first steps of a trace, `whole` is the rows of all of it, which saves reading operands again.
-    pub(super) fn align(trace: &Trace, whole: Option<&Rows>) -> Self {
+    pub(super) fn align(trace: &Trace, whole: Option<&PaneRows>) -> Self {
         let before = contents(&trace.before);
         let mut position_of_id = vec![None; trace.before.id_count()];
         let mut position_of_label = Vec::new();
         for (position, &(_, content)) in before.iter().enumerate() {
             match content {
-                Content::Instruction(id) => position_of_id[id.index()] = Some(position),
-                Content::Label(_) => position_of_label.push(position),
+                RowContent::Instruction(id) => position_of_id[id.index()] = Some(position),
+                RowContent::Label(_) => position_of_label.push(position),
             }
         }
         let position_of = |content| match content {
-            Content::Instruction(id) => *position_of_id.get(id.index())?,
-            Content::Label(block) => Some(position_of_label[trace.after.block(block)?.origin? as usize]),
+            RowContent::Instruction(id) => *position_of_id.get(id.index())?,
+            RowContent::Label(block) => Some(position_of_label[trace.after.block(block)?.origin? as usize]),
         };
         let mut is_kept = vec![false; position_of_label.len()];
-        trace
-            .after
-            .blocks()
-            .iter()
-            .filter_map(|block| block.origin)
-            .for_each(|at| is_kept[at as usize] = true);
-        let survives = |&(_, content): &(BlockId, Content)| match content {
-            Content::Instruction(id) => trace.after.block_of(id).is_some(),
-            Content::Label(block) => trace.before.position(block).is_some_and(|at| is_kept[at]),
+        for origin in trace.after.blocks().iter().filter_map(|block| block.origin) {
+            is_kept[origin as usize] = true;
+        }
+        let survives = |&(_, content): &(BlockId, RowContent)| match content {
+            RowContent::Instruction(id) => trace.after.block_of(id).is_some(),
+            RowContent::Label(block) => trace.before.position(block).is_some_and(|at| is_kept[at]),
         };
         let removed_from =
             |start: usize| start..start + before[start..].iter().take_while(|each| !survives(each)).count();
-        let removed_row =
-            |&(block, content): &(BlockId, Content)| Row::new(trace, whole, block, Some(content), None);
+        let removed_row = |&(block, content): &(BlockId, RowContent)| {
+            PaneRow::new(trace, whole, block, Some(content), None)
+        };
 
         let mut rows = Vec::with_capacity(before.len());
         // The removed run that starts at the first content still without a row.
@@ -168,10 +166,10 @@ impl Rows {
         let mut expanding = None;
         for (block, content) in contents(&trace.after) {
             let cause = || match content {
-                Content::Instruction(id) => {
-                    position_of(Content::Instruction(trace.decision_of(id)?.cause.instruction?))
+                RowContent::Instruction(id) => {
+                    position_of(RowContent::Instruction(trace.decision_of(id)?.cause.instruction?))
                 }
-                Content::Label(_) => None,
+                RowContent::Label(_) => None,
             };
             let own = position_of(content).filter(|&position| position >= pending.start);
             let facing = own.or_else(|| cause().filter(|position| pending.contains(position)));
@@ -183,9 +181,9 @@ impl Rows {
             if !continues {
                 expanding = facing;
             }
-            rows.push(Row {
+            rows.push(PaneRow {
                 continues,
-                ..Row::new(trace, whole, block, facing.map(|position| before[position].1), Some(content))
+                ..PaneRow::new(trace, whole, block, facing.map(|position| before[position].1), Some(content))
             });
         }
         rows.extend(before[pending.start..].iter().map(removed_row));
@@ -197,17 +195,11 @@ impl Rows {
             }
         }
         // A decision that changes nothing says which slot an instruction uses, where its text does not.
-        for cause in trace
-            .decisions
-            .iter()
-            .filter(|decision| decision.changes.is_empty())
-            .map(|decision| decision.cause)
-        {
-            if let Some((id, slot)) = cause.instruction.zip(cause.frame_index)
+        for decision in trace.decisions.iter().filter(|decision| decision.changes.is_empty()) {
+            if let Cause { instruction: Some(id), frame_index: Some(slot) } = decision.cause
                 && let Some(&Some(row)) = row_of.get(id.index())
-                && !rows[row as usize].slots.contains(&slot)
             {
-                rows[row as usize].slots.push(slot);
+                rows[row as usize].add_slot(slot);
             }
         }
         Self { rows, row_of }
@@ -219,13 +211,14 @@ impl Rows {
     }
 
     pub fn of_block(&self, block: BlockId) -> Option<usize> {
-        self.iter().position(|row| row.after == Some(Content::Label(block)))
+        self.iter().position(|row| row.after == Some(RowContent::Label(block)))
     }
 
     /// Whether `row` is the first of those that make up one access to `slot`, or one change if no slot is given.
     pub fn starts_access(&self, row: usize, slot: Option<FrameIndex>) -> bool {
-        let concerned =
-            |row: &Row| slot.map_or(row.weight() == Weight::Notable, |slot| row.slots.contains(&slot));
+        let concerned = |row: &PaneRow| {
+            slot.map_or(row.importance() == Importance::Notable, |slot| row.slots.contains(&slot))
+        };
         let continues = || {
             row > 0
                 && self[row].before.is_none()
@@ -247,22 +240,23 @@ impl Rows {
 
     /// Where to start reading: the first slot access that changed, or else whatever comes closest.
     pub fn first_of_interest(&self) -> Option<usize> {
-        let interest = |row: &Row| {
+        let interest = |row: &PaneRow| {
             [
-                row.fate != Fate::Kept,
+                row.change != RowChange::Kept,
                 !row.slots.is_empty(),
-                row.weight() == Weight::Notable && row.before.is_some(),
+                row.importance() == Importance::Notable && row.before.is_some(),
             ]
         };
         (0..self.len()).rev().max_by_key(|&row| interest(&self[row]))
     }
 }
 
-fn contents(function: &Function) -> Vec<(BlockId, Content)> {
+fn contents(function: &Function) -> Vec<(BlockId, RowContent)> {
     let mut contents = Vec::with_capacity(function.id_count() + function.blocks().len());
     for block in function.blocks() {
-        contents.push((block.id, Content::Label(block.id)));
-        contents.extend(function.instructions_in(block).map(|(id, _)| (block.id, Content::Instruction(id))));
+        contents.push((block.id, RowContent::Label(block.id)));
+        contents
+            .extend(function.instructions_in(block).map(|(id, _)| (block.id, RowContent::Instruction(id))));
     }
     contents
 }

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::text::shorten_registers;
-use super::{Row, Rows, Side, bytes, counted};
+use super::{PaneRow, PaneRows, Side, bytes, counted};
 use crate::import::{Origin, Shown};
 use crate::mir::{FrameIndex, Instruction, ObjectKind, StackObject};
 use crate::report::{Direction, Storage};
 use crate::trace::{Change, Place, Trace};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Slot {
+pub struct SlotSummary {
     pub object: StackObject,
     /// Where each part is now, in order; empty until the slot is placed.
     pub places: Vec<Place>,
@@ -26,7 +26,7 @@ pub fn slot_label(index: FrameIndex) -> String {
     format!("{}{}", if index.is_fixed() { "f" } else { "" }, index.id())
 }
 
-impl Slot {
+impl SlotSummary {
     /// `v3[1:2]`, `+32`, or nothing.
     pub fn location(&self) -> String {
         if let Some(home) = &self.home {
@@ -77,13 +77,13 @@ impl Slot {
     }
 }
 
-pub(super) fn collect(shown: &Shown, rows: &Rows) -> Vec<Slot> {
+pub(super) fn collect(shown: &Shown, rows: &PaneRows) -> Vec<SlotSummary> {
     let trace = &shown.trace;
     let created = trace.changes().filter_map(|(_, change)| match change {
         Change::ObjectSet { object } => Some(&**object),
         _ => None,
     });
-    let slot = |object: &StackObject| Slot {
+    let slot = |object: &StackObject| SlotSummary {
         object: object.clone(),
         places: Vec::new(),
         home: None,
@@ -103,19 +103,21 @@ pub(super) fn collect(shown: &Shown, rows: &Rows) -> Vec<Slot> {
     }
     count_accesses(&mut slots, shown, rows);
     for found in &shown.recovered {
-        let places = Vec::from_iter(
-            (found.storage == Storage::Memory).then_some(Place::Memory { offset: found.object.offset }),
-        );
+        let in_memory = Place::Memory { offset: found.object.offset };
+        let places = if found.storage == Storage::Memory { vec![in_memory] } else { Vec::new() };
         let (home, stores, reloads) = (Some(found.home.clone()), found.stores, found.reloads);
-        slots.insert(key(found.object.index), Slot { places, home, stores, reloads, ..slot(&found.object) });
+        slots.insert(
+            key(found.object.index),
+            SlotSummary { places, home, stores, reloads, ..slot(&found.object) },
+        );
     }
-    let mut slots: Vec<Slot> = slots.into_values().collect();
+    let mut slots: Vec<SlotSummary> = slots.into_values().collect();
     place(&mut slots, trace);
     slots
 }
 
 /// The same slots, with only the places that the decisions of `prefix` give.
-pub(super) fn placed_by(slots: &[Slot], prefix: &Trace) -> Vec<Slot> {
+pub(super) fn placed_by(slots: &[SlotSummary], prefix: &Trace) -> Vec<SlotSummary> {
     let mut slots = slots.to_vec();
     slots.iter_mut().filter(|slot| slot.home.is_none()).for_each(|slot| slot.places.clear());
     place(&mut slots, prefix);
@@ -128,7 +130,7 @@ fn key(index: FrameIndex) -> Key {
     (index.is_fixed(), index.id())
 }
 
-fn place(slots: &mut [Slot], trace: &Trace) {
+fn place(slots: &mut [SlotSummary], trace: &Trace) {
     for (_, change) in trace.changes() {
         let (Change::Placed { frame_index, .. } | Change::CalleeSave { frame_index, .. }) = change else {
             continue;
@@ -138,11 +140,10 @@ fn place(slots: &mut [Slot], trace: &Trace) {
         };
         let slot = &mut slots[found];
         match change {
-            Change::Placed { place, .. } => {
-                let at = slot.places.partition_point(|known| part(known) < part(place));
-                let replaced = slot.places.get(at).is_some_and(|known| part(known) == part(place));
-                slot.places.splice(at..at + usize::from(replaced), [place.clone()]);
-            }
+            Change::Placed { place, .. } => match slot.places.binary_search_by_key(&part(place), part) {
+                Ok(at) => slot.places[at] = place.clone(),
+                Err(at) => slot.places.insert(at, place.clone()),
+            },
             Change::CalleeSave { register, .. } => {
                 slot.object.callee_saved_register = Some(register.trim_start_matches('$').to_owned());
             }
@@ -151,7 +152,7 @@ fn place(slots: &mut [Slot], trace: &Trace) {
     }
     // A function that arrives with its frame laid out has no decisions to say so.
     if trace.before.frame().objects().any(|object| !object.index.is_fixed() && object.offset != 0) {
-        let unplaced = |slot: &&mut Slot| {
+        let unplaced = |slot: &&mut SlotSummary| {
             slot.places.is_empty() && slot.home.is_none() && slot.object.stack_id.is_none()
         };
         for slot in slots.iter_mut().filter(unplaced) {
@@ -160,7 +161,7 @@ fn place(slots: &mut [Slot], trace: &Trace) {
     }
 }
 
-fn count_accesses(slots: &mut BTreeMap<Key, Slot>, shown: &Shown, rows: &Rows) {
+fn count_accesses(slots: &mut BTreeMap<Key, SlotSummary>, shown: &Shown, rows: &PaneRows) {
     for (index, row) in rows.iter().enumerate() {
         for &slot in row.slots.iter().filter(|&&slot| rows.starts_access(index, Some(slot))) {
             let Some(counts) = slots.get_mut(&key(slot)) else { continue };
@@ -182,7 +183,7 @@ fn part(place: &Place) -> u32 {
     }
 }
 
-fn original<'a>(trace: &'a Trace, row: &Row) -> Option<&'a Instruction> {
+fn original<'a>(trace: &'a Trace, row: &PaneRow) -> Option<&'a Instruction> {
     let before = row.instruction(Side::Before).map(|id| &trace.before[id]);
     before.or_else(|| Some(&trace.after[row.instruction(Side::After)?]))
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::text::shorten_registers;
-use super::{Slot, bytes, counted};
+use super::{SlotSummary, bytes, counted};
 use crate::mir::FrameIndex;
 use crate::trace::Place;
 
@@ -49,27 +49,27 @@ pub struct SlotSpan {
 
 /// How much width the picture has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Room {
+pub enum PictureWidth {
     Wide,
     Phone,
 }
 
-pub fn shelves(slots: &[Slot], room: Room) -> Vec<Shelf> {
+pub fn shelves(slots: &[SlotSummary], width: PictureWidth) -> Vec<Shelf> {
     let with =
         |cells| [lanes(slots, cells), registers(slots, cells as usize / 4), memory(slots, cells)].concat();
     // Cells are twice as wide where the picture has room for the extra shelves.
-    match room {
-        Room::Phone => with(SHELF_CELLS / 4),
-        Room::Wide => {
+    match width {
+        PictureWidth::Phone => with(SHELF_CELLS / 4),
+        PictureWidth::Wide => {
             let roomy = with(SHELF_CELLS / 2);
             if roomy.len() <= ROOMY_SHELVES { roomy } else { with(SHELF_CELLS) }
         }
     }
 }
 
-fn lanes(slots: &[Slot], per_shelf: u32) -> Vec<Shelf> {
+fn lanes(slots: &[SlotSummary], per_shelf: u32) -> Vec<Shelf> {
     // For each register, its lane count and then the slot in each lane that is used.
-    let mut registers: Vec<(&str, u32, BTreeMap<u32, &Slot>)> = Vec::new();
+    let mut registers: Vec<(&str, u32, BTreeMap<u32, &SlotSummary>)> = Vec::new();
     for slot in slots {
         for place in &slot.places {
             let &Place::Lane { ref register, lane, lanes, .. } = place else { continue };
@@ -119,7 +119,7 @@ fn lanes(slots: &[Slot], per_shelf: u32) -> Vec<Shelf> {
     shelves
 }
 
-fn registers(slots: &[Slot], per_shelf: usize) -> Vec<Shelf> {
+fn registers(slots: &[SlotSummary], per_shelf: usize) -> Vec<Shelf> {
     let per_shelf = per_shelf.min(8);
     let mut held = Vec::new();
     for slot in slots {
@@ -147,16 +147,16 @@ fn registers(slots: &[Slot], per_shelf: usize) -> Vec<Shelf> {
 }
 
 /// A cell is four bytes. Addresses rise to the right and then downwards.
-fn memory(slots: &[Slot], scale: u32) -> Vec<Shelf> {
+fn memory(slots: &[SlotSummary], scale: u32) -> Vec<Shelf> {
     let in_memory = slots.iter().filter_map(|slot| match slot.places[..] {
         [Place::Memory { offset }] => Some((offset, slot)),
         _ => None,
     });
-    let mut objects: Vec<(i64, &Slot)> = in_memory.collect();
+    let mut objects: Vec<(i64, &SlotSummary)> = in_memory.collect();
     objects.sort_by_key(|&(offset, _)| offset);
     let Some(&(start, _)) = objects.first() else { return Vec::new() };
 
-    let width = |slot: &Slot| (slot.object.size.saturating_add(3) / 4).clamp(1, WIDEST_OBJECT) as u32;
+    let width = |slot: &SlotSummary| (slot.object.size.saturating_add(3) / 4).clamp(1, WIDEST_OBJECT) as u32;
     let mut shelves = Vec::new();
     let mut shelf = Shelf { scale, ..Shelf::default() };
     let mut end = start;

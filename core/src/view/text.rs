@@ -6,6 +6,7 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
+use crate::mir::starts_with_flag;
 use crate::targets::TARGETS;
 
 /// More of a line than this is not drawn; copying still gives all of it.
@@ -119,31 +120,19 @@ fn spell_register(out: &mut String, name: &str) {
     }
 }
 
-const FLAGS: &str = "renamable killed dead undef internal early-clobber debug-use def frame-setup frame-destroy \
-    nnan ninf nsz arcp contract afn reassoc nuw nsw nusw exact nofpexcept nneg disjoint samesign inbounds \
-    nomerge noconvergent unpredictable";
-const SIDE_OPERANDS: &str = "implicit implicit-def debug-location debug-instr-number pcsections mmra";
-
-fn starts_with_word(text: &str, words: &str) -> bool {
-    if !text.as_bytes().first().is_some_and(u8::is_ascii_lowercase) {
-        return false;
-    }
-    let (word, rest) = text.as_bytes().split_at(word_length(text));
-    rest.first() == Some(&b' ') && words.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word)
-}
+/// How the operands start that the compact view leaves out.
+const SIDE_OPERANDS: [&str; 6] =
+    ["implicit ", "implicit-def ", "debug-location ", "debug-instr-number ", "pcsections ", "mmra "];
 
 /// The length of the part at the start of `text` that the compact view leaves out, or 0.
 fn noise_length(text: &str, previous: Option<TokenKind>) -> usize {
-    let after_separator = match text.as_bytes() {
-        [b',', b' ', ..] => Some(&text[2..]),
-        [b' ', ..] => Some(&text[1..]),
-        _ => None,
-    };
-    if matches!(text.as_bytes(), [b' ', b':', b':', b' ', ..]) {
+    let after_separator = text.strip_prefix(", ").or(text.strip_prefix(' '));
+    let is_side_operand = |next: &&str| SIDE_OPERANDS.iter().any(|start| next.starts_with(start));
+    if text.starts_with(" :: ") {
         text.len()
-    } else if let Some(operand) = after_separator.filter(|next| starts_with_word(next, SIDE_OPERANDS)) {
+    } else if let Some(operand) = after_separator.filter(is_side_operand) {
         text.len() - operand.len() + operand_length(operand)
-    } else if starts_with_word(text, FLAGS) {
+    } else if text.starts_with(|first: char| first.is_ascii_lowercase()) && starts_with_flag(text) {
         word_length(text) + 1
     } else if previous != Some(TokenKind::Register) {
         0

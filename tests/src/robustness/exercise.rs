@@ -15,10 +15,10 @@ use spillscope_core::targets::compare::{Cost, Named, difference};
 use spillscope_core::teach::course::{Lesson, settings};
 use spillscope_core::teach::pictures::Picture;
 use spillscope_core::teach::{self, Annotations, CompiledProgram};
-use spillscope_core::view::fold::Lines;
+use spillscope_core::view::fold::PaneLines;
 use spillscope_core::view::text::Detail;
 use spillscope_core::view::work::{Settings, Work};
-use spillscope_core::view::{CellStyle, Row, Side, View, storage};
+use spillscope_core::view::{CellStyle, PaneRow, Side, View, storage};
 use spillscope_core::{Options, Session};
 use spillscope_draw::{self as draw, panes};
 
@@ -152,8 +152,8 @@ fn prove(shown: &Shown, rng: &mut Rng) {
 }
 
 fn draw(view: &View, rng: &mut Rng) {
-    let lines = Lines::fold(&view.rows.iter().map(Row::weight).collect::<Vec<_>>(), &[]);
-    let room = if rng.bool() { storage::Room::Wide } else { storage::Room::Phone };
+    let lines = PaneLines::fold(&view.rows.iter().map(PaneRow::importance).collect::<Vec<_>>(), &[]);
+    let room = if rng.bool() { storage::PictureWidth::Wide } else { storage::PictureWidth::Phone };
     _ = (
         view.summary(),
         panes::strip(&view.scroll_marks(&lines)),

@@ -2,22 +2,22 @@
 
 use std::ops::Range;
 
-use spillscope_core::view::fold::{Line, Lines, Viewport, Weight, with_context};
+use spillscope_core::view::fold::{Importance, PaneLine, PaneLines, Viewport, with_context};
 
 /// In `rows`, `#` is a heading and `x` is notable. In the result, a number is a fold.
 fn folded(rows: &str, opened: &[Range<usize>]) -> String {
     let weight = |c| match c {
-        '#' => Weight::Heading,
-        'x' => Weight::Notable,
-        _ => Weight::Ordinary,
+        '#' => Importance::Heading,
+        'x' => Importance::Notable,
+        _ => Importance::Ordinary,
     };
-    let lines = Lines::fold(&rows.chars().map(weight).collect::<Vec<_>>(), opened);
+    let lines = PaneLines::fold(&rows.chars().map(weight).collect::<Vec<_>>(), opened);
     for row in 0..rows.len() {
         assert!(lines.all()[lines.position(row)].rows().contains(&row));
     }
-    let show = |line: &Line| match line {
-        Line::Row(row) => rows[*row..=*row].to_owned(),
-        Line::Fold(rows) => format!("({})", rows.len()),
+    let show = |line: &PaneLine| match line {
+        PaneLine::Row(row) => rows[*row..=*row].to_owned(),
+        PaneLine::Fold(rows) => format!("({})", rows.len()),
     };
     lines.all().iter().map(show).collect()
 }

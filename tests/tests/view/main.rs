@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use spillscope_core::import::{self, Input};
 use spillscope_core::mir::FrameIndex;
-use spillscope_core::view::storage::Room;
+use spillscope_core::view::storage::PictureWidth;
 use spillscope_core::view::text::{Detail, spelled};
 use spillscope_core::view::{Side, View, storage};
 use spillscope_tests::{files_under, path, read};
@@ -77,19 +77,20 @@ fn slots_say_where_they_went() {
     let said: Vec<_> =
         slots.iter().map(|slot| format!("{}, {}, {}", slot.location(), slot.size(), slot.usage())).collect();
     assert_eq!(said, ["%0[0], 4 B, 1 store · 0 reloads", "%0[1:2], 8 B, 1 store · 1 reload"]);
-    let spans: Vec<_> = storage::shelves(slots, Room::Wide)[0]
+    let spans: Vec<_> = storage::shelves(slots, PictureWidth::Wide)[0]
         .spans
         .iter()
         .map(|span| (span.slot.0, span.first, span.count))
         .collect();
     assert_eq!(spans, [(0, 0, 1), (1, 1, 2)]);
-    assert!(storage::shelves(&views(SMALL, Some(0))[0].slots, Room::Wide).is_empty());
+    assert!(storage::shelves(&views(SMALL, Some(0))[0].slots, PictureWidth::Wide).is_empty());
 }
 
 #[test]
 fn lanes_that_an_earlier_pass_filled_are_not_drawn_as_free() {
     let views = views(&read(&path("../static/examples/calls.mir")), None);
-    let shelves: Vec<_> = views.iter().flat_map(|view| storage::shelves(&view.slots, Room::Wide)).collect();
+    let shelves: Vec<_> =
+        views.iter().flat_map(|view| storage::shelves(&view.slots, PictureWidth::Wide)).collect();
     let shelf = shelves.iter().find(|shelf| shelf.of_lanes && !shelf.spans.is_empty()).unwrap();
     assert!(shelf.taken > 0 && shelf.taken == shelf.spans[0].first);
 }
@@ -109,8 +110,9 @@ fn each_pane_is_its_whole_function_in_order_at_any_step() {
                     all.iter().all(|&id| view.rows[view.rows.of(id).unwrap()].instruction(side) == Some(id))
                 );
             }
-            for shelf in
-                [Room::Wide, Room::Phone].into_iter().flat_map(|room| storage::shelves(&view.slots, room))
+            for shelf in [PictureWidth::Wide, PictureWidth::Phone]
+                .into_iter()
+                .flat_map(|room| storage::shelves(&view.slots, room))
             {
                 assert!(
                     shelf.spans.iter().all(|span| span.first + span.count <= shelf.cells)

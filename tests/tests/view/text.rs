@@ -38,6 +38,7 @@ fn the_opcode_is_the_first_bare_word() {
         found.map(|(_, text)| text).collect::<Vec<_>>()
     };
     assert_eq!(opcodes("dead $r0 = frame-setup t2LDRi12 $sp, csr_aapcs"), ["t2LDRi12"]);
+    assert_eq!(opcodes("%1:gpr32 = lr-split COPY %0"), ["COPY"]);
     assert_eq!(opcodes("v_writelane_b32 v3, s4, 1"), ["v_writelane_b32"]);
 }
 

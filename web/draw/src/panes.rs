@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use spillscope_core::view::text::{CodeRun, TokenKind};
-use spillscope_core::view::{Fate, PaneCell, Row, ScrollMarks, Side};
+use spillscope_core::view::{PaneCell, PaneRow, RowChange, ScrollMarks, Side};
 
 use crate::{badge, escape, slot_attribute};
 
@@ -27,18 +27,18 @@ pub fn code(runs: &[CodeRun]) -> String {
     html
 }
 
-pub fn cell_class(row: &Row, side: Side) -> &'static str {
-    match (row.fate, side) {
+pub fn cell_class(row: &PaneRow, side: Side) -> &'static str {
+    match (row.change, side) {
         _ if row.on(side).is_none() => "absent",
-        (Fate::Kept, _) => "kept",
-        (Fate::Rewritten, _) => "rewritten",
-        (Fate::Replaced, Side::Before) => "removed",
-        (Fate::Replaced, Side::After) => "inserted",
+        (RowChange::Kept, _) => "kept",
+        (RowChange::Rewritten, _) => "rewritten",
+        (RowChange::Replaced, Side::Before) => "removed",
+        (RowChange::Replaced, Side::After) => "inserted",
     }
 }
 
 /// The badges and code of one cell of a row.
-pub fn cell(row: &Row, cell: Option<PaneCell>) -> String {
+pub fn cell(row: &PaneRow, cell: Option<PaneCell>) -> String {
     match cell {
         None => String::new(),
         Some(PaneCell::Label { name, attributes, loop_depth }) => {

@@ -3,16 +3,16 @@
 use std::fmt::Write;
 
 use spillscope_core::view::slot_label;
-use spillscope_core::view::storage::{Room, Shelf};
+use spillscope_core::view::storage::{PictureWidth, Shelf};
 
 use crate::escape;
 
-pub fn svg(shelves: &[Shelf], room: Room) -> String {
+pub fn svg(shelves: &[Shelf], room: PictureWidth) -> String {
     const LEFT: u32 = 72;
     const HEIGHT: u32 = 28;
     const CHARACTER: u32 = 6;
 
-    let full_width: u32 = if room == Room::Wide { 768 } else { 304 };
+    let full_width: u32 = if room == PictureWidth::Wide { 768 } else { 304 };
     let mut body = String::new();
     let mut top = 1;
     for shelf in shelves {

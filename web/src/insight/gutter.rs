@@ -6,7 +6,7 @@ use std::fmt::Write;
 use leptos::prelude::*;
 use spillscope_core::mir::{BlockId, InstructionId};
 use spillscope_core::report::{Report, SlotCost};
-use spillscope_core::view::{Content, Row, slot_label};
+use spillscope_core::view::{PaneRow, RowContent, slot_label};
 use spillscope_draw::escape;
 
 use super::Insight;
@@ -28,7 +28,7 @@ pub(super) fn install(insight: Insight) {
     let lifetimes = page.choice("lifetimes");
     let index = Memo::new(move |_| Some(Shared::new(Index::new(insight.report.get()?))));
     page.add_gutter(move |view, row| {
-        let Some(Content::Instruction(id)) = row.after.filter(|_| view.shown.is_assembly) else {
+        let Some(RowContent::Instruction(id)) = row.after.filter(|_| view.shown.is_assembly) else {
             return None;
         };
         Some(format!(r#"<span class="gutter source-line">{}</span>"#, escape(index.get()?.sources.get(&id)?)))
@@ -54,10 +54,10 @@ impl Index {
         }
     }
 
-    fn bars(&self, row: &Row, pinned: Option<i32>) -> String {
+    fn bars(&self, row: &PaneRow, pinned: Option<i32>) -> String {
         let (position, is_label) = match row.after {
-            Some(Content::Instruction(id)) => (self.positions.get(&id), false),
-            Some(Content::Label(block)) => (self.block_starts.get(&block), true),
+            Some(RowContent::Instruction(id)) => (self.positions.get(&id), false),
+            Some(RowContent::Label(block)) => (self.block_starts.get(&block), true),
             None => (None, false),
         };
         let slots = self.report.slots.iter().enumerate();

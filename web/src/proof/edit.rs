@@ -160,7 +160,7 @@ impl Editing {
             move || report.get().filter(|_| self.proof.edit.read().is_some())?.findings.first().cloned();
         let fault = Signal::derive(move || {
             let blamed = || first_finding().and_then(|it| it.destroyed_by.or(it.instruction));
-            let blamed = || blamed().filter(|site| site.side == spillscope_core::check::Side::After);
+            let blamed = || blamed().filter(|site| site.side == Side::After);
             self.proof.unreadable.get().map(|error| error.line).or_else(|| Some(blamed()?.line))
         });
         let remark = move || {

@@ -9,9 +9,9 @@ mod run;
 mod timeline;
 
 use leptos::prelude::*;
-use spillscope_core::check::{Checker, Execution, Report, Side, Site};
+use spillscope_core::Error;
+use spillscope_core::check::{Checker, Execution, Report, Site};
 use spillscope_core::import::Shown;
-use spillscope_core::{Error, view};
 
 use crate::extend::Place;
 use crate::{Choice, Mark, Page, Shared, Tone};
@@ -81,7 +81,7 @@ pub fn install(page: Page) {
 
 impl Proof {
     fn mark(self, site: &Site, tone: Tone) -> Mark {
-        let side = if site.side == Side::Before { view::Side::Before } else { view::Side::After };
+        let side = site.side;
         Mark { side, instruction: site.id, tone }
     }
 

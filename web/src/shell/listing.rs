@@ -2,7 +2,7 @@
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use spillscope_core::view::fold::Line;
+use spillscope_core::view::fold::PaneLine;
 use spillscope_core::view::text::Detail;
 use spillscope_core::view::{CellStyle, Side};
 use spillscope_draw::panes;
@@ -103,7 +103,7 @@ fn click(page: Page, event: &MouseEvent) -> Option<()> {
 
 fn open_fold(page: Page, row: usize) -> Option<()> {
     let lines = page.lines.get_untracked();
-    let Line::Fold(rows) = lines.all().get(lines.position(row))? else { return None };
+    let PaneLine::Fold(rows) = lines.all().get(lines.position(row))? else { return None };
     page.unfold(rows.clone());
     Some(())
 }

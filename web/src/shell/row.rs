@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use leptos::prelude::*;
-use spillscope_core::view::fold::Line;
+use spillscope_core::view::fold::PaneLine;
 use spillscope_core::view::{CellStyle, Side, View, counted};
 use spillscope_draw::panes;
 
@@ -16,7 +16,7 @@ pub fn lines(page: Page, window: Range<usize>, style: CellStyle) -> Vec<String> 
     let draw = |position: usize| {
         let line = lines.all().get(position)?;
         let rows = line.rows();
-        let is_label = matches!(line, Line::Row(row) if view.rows[*row].is_label());
+        let is_label = matches!(line, PaneLine::Row(row) if view.rows[*row].is_label());
         let mut html = format!(
             r#"<div class="row{}" role="row" id="line-{position}" aria-rowindex="{}" data-row="{}" aria-selected="{}">"#,
             if is_label { " block" } else { "" },
@@ -25,9 +25,9 @@ pub fn lines(page: Page, window: Range<usize>, style: CellStyle) -> Vec<String> 
             selected.is_some_and(|row| rows.contains(&row)),
         );
         match (line, view.shown.is_lone()) {
-            (Line::Fold(_), true) => html += &fold(&counted(rows.len(), "line")),
-            (Line::Fold(_), false) => html += &fold(&format!("{} unchanged", rows.len())),
-            (&Line::Row(row), is_lone) => {
+            (PaneLine::Fold(_), true) => html += &fold(&counted(rows.len(), "line")),
+            (PaneLine::Fold(_), false) => html += &fold(&format!("{} unchanged", rows.len())),
+            (&PaneLine::Row(row), is_lone) => {
                 for &side in &[Side::Before, Side::After][usize::from(is_lone)..] {
                     cell(&mut html, page, &view, row, side, style);
                 }

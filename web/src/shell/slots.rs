@@ -1,7 +1,7 @@
 //! The slot list.
 
 use leptos::prelude::*;
-use spillscope_core::view::{Slot, counted};
+use spillscope_core::view::{SlotSummary, counted};
 use spillscope_draw::{badge, escape};
 use web_sys::KeyboardEvent;
 
@@ -38,7 +38,7 @@ pub fn view(page: Page) -> AnyView {
         let entry = |position| {
             view.slots
                 .get(position)
-                .map(|slot: &Slot| entry(slot, position, pinned == Some(slot.object.index.0)))
+                .map(|slot: &SlotSummary| entry(slot, position, pinned == Some(slot.object.index.0)))
         };
         window.filter_map(entry).collect()
     }));
@@ -69,7 +69,7 @@ pub fn view(page: Page) -> AnyView {
     .into_any()
 }
 
-fn entry(slot: &Slot, position: usize, pinned: bool) -> String {
+fn entry(slot: &SlotSummary, position: usize, pinned: bool) -> String {
     let index = slot.object.index;
     format!(
         r#"<div class="slot" role="option" id="slot-{position}" title="{}" aria-selected="{pinned}" data-frame-index="{}">{}<span class="mono">{}</span><span class="muted">{}</span><span class="muted accesses">{}</span></div>"#,

@@ -1,7 +1,7 @@
 //! The dock's first tab: the lane grid and the frame map.
 
 use leptos::prelude::*;
-use spillscope_core::view::storage::{Room, shelves};
+use spillscope_core::view::storage::{PictureWidth, shelves};
 use spillscope_draw::storage::svg;
 
 use crate::widgets::markup;
@@ -9,8 +9,8 @@ use crate::{Page, dom};
 
 pub fn install(page: Page) {
     let measure = || match window().inner_width().ok().and_then(|width| width.as_f64()) {
-        Some(..560.0) => Room::Phone,
-        _ => Room::Wide,
+        Some(..560.0) => PictureWidth::Phone,
+        _ => PictureWidth::Wide,
     };
     let room = RwSignal::new(measure());
     dom::listen(&window(), "resize", move |_: web_sys::Event| room.set(measure()));

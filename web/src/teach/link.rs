@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use spillscope_core::mir::InstructionId;
 use spillscope_core::regalloc::AllocatedFunction;
-use spillscope_core::view::{Row, Side};
+use spillscope_core::view::{PaneRow, Side};
 use spillscope_draw::escape;
 use spillscope_draw::teach::shorten;
 
@@ -60,7 +60,7 @@ impl Lab {
         self.line_of(&self.page.selected_row()?)
     }
 
-    fn line_of(&self, row: &Row) -> Option<u32> {
+    fn line_of(&self, row: &PaneRow) -> Option<u32> {
         self.source_line(row.instruction(Side::Before).or(row.instruction(Side::After))?)
     }
 

@@ -52,7 +52,8 @@ impl Distances {
         }
         for &std::ops::Range { start, end } in &flow.blocks {
             let edge = |next| (flow.block_of(next), nest.exits(end - 1, next) * LOOP_EXIT);
-            let start = start + usize::from(matches!(code.statements[start].kind, StatementKind::Label(_)));
+            let start =
+                if let StatementKind::Label(_) = code.statements[start].kind { start + 1 } else { start };
             let successors = flow.successors(end - 1).map(edge).collect();
             distances.blocks.push(BlockDistances { start, end, successors, rows: Vec::new() });
         }
@@ -80,7 +81,8 @@ impl Distances {
         let block = &self.blocks[self.blocks.partition_point(|block| block.end <= statement)];
         let up_to = |later: usize| (later - statement.max(block.start)) as Packed;
         let mentions = &self.mentions[value];
-        let next = mentions.partition_point(|&(at, _)| at < statement + usize::from(has_read));
+        let from = if has_read { statement + 1 } else { statement };
+        let next = mentions.partition_point(|&(at, _)| at < from);
         let packed = match mentions.get(next).filter(|&&(at, _)| at < block.end) {
             Some(&(at, true)) => up_to(at),
             Some(&(_, false)) => return None,

@@ -73,8 +73,7 @@ impl NextUseWalk<'_, '_> {
                 self.table.iter().copied().filter(|entry| entry.register.class == class).collect();
             entries.sort_by_key(|entry| Reverse(self.distances.at(header, false, entry.value)));
             for entry in entries {
-                let threatened =
-                    excess > 0 || has_calls && usize::from(entry.register.index) < offers.of(class).volatile;
+                let threatened = excess > 0 || has_calls && offers.is_volatile(entry.register);
                 let written = written.contains(entry.value);
                 if threatened && !written && !read.contains(entry.value) {
                     excess = excess.saturating_sub(1);

@@ -171,7 +171,7 @@ impl NextUseWalk<'_, '_> {
             dead.filter(|entry| Some(entry.value) != result).map(|entry| code.name(entry.value)).collect();
         if statement.is_call() {
             for entry in self.table.clone() {
-                if usize::from(entry.register.index) < self.input.offers.of(entry.register.class).volatile {
+                if self.input.offers.is_volatile(entry.register) {
                     self.evict(entry.value, Eviction::Call);
                 }
             }

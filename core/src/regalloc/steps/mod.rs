@@ -23,13 +23,13 @@ pub struct AllocatorStep {
 
 /// An id, and what it is called.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Named<Id> {
+pub struct IdAndName<Id> {
     pub id: Id,
     pub text: ArcStr,
 }
 
-pub type NamedValue = Named<VariableId>;
-pub type NamedRegister = Named<OfferedRegister>;
+pub type NamedValue = IdAndName<VariableId>;
+pub type NamedRegister = IdAndName<OfferedRegister>;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "event", rename_all = "kebab-case", rename_all_fields = "camelCase")]
@@ -192,7 +192,7 @@ pub struct Overrule {
 
 impl WorkingCode {
     pub fn name(&self, value: VariableId) -> NamedValue {
-        Named { id: value, text: self.variable(value).name.clone() }
+        IdAndName { id: value, text: self.variable(value).name.clone() }
     }
 }
 
@@ -202,7 +202,7 @@ impl VictimChoice {
     }
 }
 
-impl<Id> Serialize for Named<Id> {
+impl<Id> Serialize for IdAndName<Id> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.text)
     }

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use super::{Candidate, Distance, Eviction, Named, NamedValue, Score, StepEvent, VictimChoice};
+use super::{Candidate, Distance, Eviction, IdAndName, NamedValue, Score, StepEvent, VictimChoice};
 use crate::regalloc::Traffic;
 use crate::words::{counted, join};
 
-impl<Id> fmt::Display for Named<Id> {
+impl<Id> fmt::Display for IdAndName<Id> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(&self.text)
     }
@@ -169,7 +169,9 @@ fn clause(f: &mut fmt::Formatter, opening: &str, names: &[NamedValue]) -> fmt::R
     const SHOWN: usize = 12;
     match names.len() {
         0 => Ok(()),
-        1..=SHOWN => write!(f, "{opening}{}.", join(names, Named::to_string)),
-        all => write!(f, "{opening}{} and {} more.", join(&names[..SHOWN], Named::to_string), all - SHOWN),
+        1..=SHOWN => write!(f, "{opening}{}.", join(names, IdAndName::to_string)),
+        all => {
+            write!(f, "{opening}{} and {} more.", join(&names[..SHOWN], IdAndName::to_string), all - SHOWN)
+        }
     }
 }
