@@ -31,6 +31,10 @@ fn remove_layer(text: &str) -> Option<String> {
         most_have(measure, sample.iter().copied(), 1) && most_have(measure, filled_lines(text), 2)
     })?;
     let mut rests = filled_lines(text).filter_map(|line| Some(&line[measure(line)?..]));
+    // What makes up whole lines, such as a repeated label, is the prefix of nothing.
+    if filled_lines(text).all(|line| measure(line).is_none_or(|length| length == line.len())) {
+        return None;
+    }
     let separator = usize::from(rests.all(|rest| rest.is_empty() || rest.starts_with([' ', '\t'])));
     Some(map_lines(text, |line| match measure(line) {
         Some(length) => line.get(length + separator..).unwrap_or_default(),
