@@ -2,7 +2,7 @@
 # usage: ./x COMMAND
 #
 #   serve [TRUNK ARGS]  build the page and serve it on http://127.0.0.1:8080
-#   test                format, lints, native tests, browser tests, end-to-end tests
+#   test                format, lints, native tests, the manual's types, browser and end-to-end tests
 #   build               the static site in dist/, with the one-file dist/spillscope.html
 #   package             the npm package in pkg/
 #   conformance         compare with an installed LLVM 22
@@ -83,7 +83,7 @@ need_llvm() {
   has llc-22 || fail "needs LLVM 22; on Debian: apt-get install llvm-22 clang-22 lld-22 libstb-dev qemu-user gcc-aarch64-linux-gnu"
 }
 
-# Makes an npm package available to the end-to-end tests and benchmarks.
+# Makes an npm package available to the tests and benchmarks.
 need_npm_package() {
   need npm
   export SPILLSCOPE_NODE_MODULES=$cache/node_modules
@@ -139,6 +139,27 @@ lint() {
   shellcheck x .ci/run
 }
 
+# Checks the manual's JavaScript examples, and some real results, against the package's types.
+check_examples() {
+  need_npm_package typescript 7.0.2
+  need_npm_package @types/node 26.6.6
+  local project
+  project=$(mktemp -d)
+  wasm-pack build web/bindings --dev --target web --mode no-install --out-name spillscope \
+    --out-dir "$project/node_modules/spillscope"
+  # An example's file is named after the page and the line of its opening fence.
+  awk -v project="$project" '
+    /^```/ { example = "" }
+    example { print >example }
+    /^```js$/ { page = FILENAME; sub(".*/", "", page); example = project "/" page "-" FNR ".mjs" }
+  ' README.md docs/*.md
+  [[ $(echo "$project"/*.mjs) ]] || fail "the manual has no JavaScript example"
+  cp tests/manual/* "$project"
+  node "$project/results.mjs" >"$project/returned.mts"
+  "$SPILLSCOPE_NODE_MODULES/.bin/tsc" --project "$project" --typeRoots "$SPILLSCOPE_NODE_MODULES/@types"
+  rm -r "$project"
+}
+
 test_in() {
   local log
   log=$(mktemp)
@@ -161,6 +182,7 @@ case $command in
     need_npm_package axe-core 4.14.1
     lint
     cargo test --workspace --exclude spillscope-web
+    check_examples
     build
     for browser in $(browsers); do WASM_BINDGEN_TEST_TIMEOUT=300 test_in "$browser"; done
     ;;
