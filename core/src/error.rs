@@ -7,6 +7,7 @@ use serde::Serialize;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Problem"))]
 pub struct Error {
     pub kind: ErrorKind,
     /// One-based; 0 when no line is to blame.
@@ -20,6 +21,7 @@ pub struct Error {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ProblemKind"))]
 pub enum ErrorKind {
     /// The input is malformed.
     Invalid,

@@ -59,7 +59,9 @@ fn only_the_teaching_language_rests_on_the_view_and_nothing_on_it() {
 fn the_allocators_the_view_and_the_page_name_no_target() {
     let targets = spillscope_core::targets::TARGETS.iter().map(|target| target.about().name);
     let words: Vec<&str> = targets.chain(["amdgcn", "gfx", "sgpr", "vgpr", "si_spill"]).collect();
-    for folder in ["regalloc", "backend", "view", "../../web/src", "../../web/draw/src"] {
+    for folder in
+        ["regalloc", "backend", "view", "../../web/src", "../../web/draw/src", "../../web/bindings/src"]
+    {
         for (file, text) in sources(folder) {
             let text = text.to_lowercase();
             for name in &words {

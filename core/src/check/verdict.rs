@@ -5,12 +5,14 @@ use serde::Serialize;
 use crate::mir::{BlockId, InstructionId};
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Verified {
     pub functions: Vec<Report>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Verdict {
     Proved,
     Violated,
@@ -18,6 +20,7 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "VerifiedFunction"))]
 pub struct Report {
     pub name: String,
     pub verdict: Verdict,
@@ -31,6 +34,7 @@ pub struct Report {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Finding {
     pub kind: FindingKind,
     pub message: String,
@@ -50,6 +54,7 @@ pub struct Finding {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum FindingKind {
     /// An instruction reads another value than before.
     WrongValue,
@@ -68,6 +73,7 @@ pub enum FindingKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "FindingSite"))]
 pub struct Site {
     pub side: super::Side,
     pub id: InstructionId,

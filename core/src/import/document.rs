@@ -37,6 +37,7 @@ pub struct Document {
 /// The report on every function.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct ModuleReport {
     pub kind: Kind,
     pub notes: Vec<String>,

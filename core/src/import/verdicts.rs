@@ -8,6 +8,7 @@ use crate::input::Kind;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct VerifiedLog {
     /// As [`Document::notes`], so the compiler's own error comes first.
     pub notes: Vec<String>,
@@ -15,6 +16,7 @@ pub struct VerifiedLog {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct VerifiedHistory {
     /// That on the first pass which is violated, else on the first which is unknown.
     #[serde(flatten)]
@@ -25,6 +27,7 @@ pub struct VerifiedHistory {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "VerifiedPass"))]
 pub struct PassVerdict {
     /// LLVM's short name.
     pub pass: String,

@@ -8,6 +8,7 @@ use crate::{Error, Result};
 /// What the user handed over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "InputKind"))]
 pub enum Kind {
     /// A `.mir` file, or any part of one down to a single instruction.
     Mir,

@@ -27,6 +27,7 @@ pub struct Block {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Successor {
     pub block: BlockId,
     /// Relative to the block's other successors. LLVM's sum to `0x80000000`.
@@ -34,11 +35,14 @@ pub struct Successor {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct LiveIn {
     /// Without its `$`.
+    #[cfg_attr(feature = "typescript", ts(as = "String"))]
     pub register: Text,
     /// Which sub-registers are live, if not all.
     #[serde(with = "hexadecimal")]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<String>"))]
     pub lane_mask: Option<u64>,
 }
 

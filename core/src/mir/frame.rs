@@ -23,6 +23,7 @@ pub struct Frame {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct StackObject {
     pub index: FrameIndex,
     /// The `alloca` it came from, or empty.
@@ -43,6 +44,7 @@ pub struct StackObject {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum ObjectKind {
     Default,
     SpillSlot,

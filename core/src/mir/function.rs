@@ -77,6 +77,7 @@ pub(super) struct Braces {
 /// Where an instruction is inserted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Position {
     Before(InstructionId),
     EndOf(BlockId),

@@ -7,14 +7,17 @@ use serde::{Deserialize, Serialize};
 /// An instruction. Those that were read count from 0 in order and keep their ids through a
 /// lowering; inserted ones follow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct InstructionId(pub u32);
 
 /// The `N` of `bb.N`, which need not be the block's position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct BlockId(pub u32);
 
 /// `%stack.N` is `N`; `%fixed-stack.N` is `-1 - N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct FrameIndex(pub i32);
 
 impl InstructionId {

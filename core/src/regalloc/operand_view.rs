@@ -87,6 +87,7 @@ pub struct Variable {
 /// Only values of one kind share a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum ValueKind {
     Integer,
     Array,
@@ -95,6 +96,7 @@ pub enum ValueKind {
 /// A register file. Only some GPUs have a vector one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum ValueClass {
     Scalar,
     Vector,

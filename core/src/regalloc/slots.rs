@@ -9,10 +9,12 @@ use crate::mir::FrameIndex;
 
 /// A spill slot. Its position in the list is its frame index.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct SpillSlot {
     pub class: ValueClass,
     pub kind: ValueKind,
     /// The variables that live in it.
+    #[cfg_attr(feature = "typescript", ts(as = "Vec<String>"))]
     pub values: Vec<ArcStr>,
 }
 

@@ -8,6 +8,7 @@ use super::{SourcePoint, WorkingCode};
 use crate::words::counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Traffic {
     pub stores: u32,
     pub reloads: u32,

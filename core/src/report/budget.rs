@@ -97,6 +97,7 @@ pub struct Resources {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Limit {
     pub registers: u32,
     /// Where the limit comes from.
@@ -105,6 +106,7 @@ pub struct Limit {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Occupancy {
     /// Waves per SIMD.
     pub waves: u32,
@@ -120,6 +122,7 @@ pub struct Occupancy {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Saving {
     pub class: &'static str,
     pub registers: u32,

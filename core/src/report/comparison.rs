@@ -11,6 +11,7 @@ const LEAST_CHANGE: f64 = 0.005;
 /// The function is missing from one build if it was added or removed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Comparison {
     pub name: String,
     pub before: Option<Summary>,

@@ -11,6 +11,7 @@ use crate::mir::{BlockId, FrameIndex, InstructionId};
 /// Everything about one function's spills.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "FunctionReport"))]
 pub struct Report {
     pub summary: Summary,
     /// Costliest first, and staging lanes last. Where the counts are unknown, those that could be found.
@@ -31,6 +32,7 @@ pub struct Report {
 
 /// A function's row in the module overview.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename_all = "camelCase"))]
 pub struct Summary {
     pub name: String,
     pub instructions: Known<u32>,
@@ -57,6 +59,7 @@ pub struct Summary {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct SlotCost {
     pub index: FrameIndex,
     /// `%stack.3`, `frame+128`, `v40[2]`, `s32+16`.
@@ -80,6 +83,7 @@ pub struct SlotCost {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Storage {
     Memory,
     Lanes,
@@ -88,6 +92,7 @@ pub enum Storage {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Access {
     pub direction: Direction,
     pub bytes: u32,
@@ -99,6 +104,7 @@ pub struct Access {
 /// An instruction of the function as it stands after the pass.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Site {
     /// Counted from 0 in layout order.
     pub position: u32,
@@ -107,11 +113,13 @@ pub struct Site {
     /// In the input; 0 for an instruction that spillscope wrote.
     pub line: u32,
     /// `file:line` of the program's source, from line info.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<String>"))]
     pub source: Option<ArcStr>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct BlockCost {
     pub id: BlockId,
     /// The position of its first instruction, and how many it has.
@@ -130,6 +138,7 @@ pub struct BlockCost {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Pressure {
     pub class: &'static str,
     pub limit: Option<Limit>,
@@ -145,6 +154,7 @@ pub struct Pressure {
 /// A value that is live at the peak.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "LiveValue"))]
 pub struct Live {
     pub name: String,
     pub registers: u32,
@@ -156,6 +166,7 @@ pub struct Live {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Oddity {
     pub kind: OddityKind,
     pub slot: Option<FrameIndex>,
@@ -168,6 +179,7 @@ pub struct Oddity {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum OddityKind {
     PrivateArray,
     RedundantReload,
@@ -176,6 +188,7 @@ pub enum OddityKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "StatedTotal"))]
 pub struct Stated {
     /// With its unit.
     pub what: &'static str,
@@ -185,6 +198,16 @@ pub struct Stated {
     pub theirs: u32,
     /// Why they differ, if they do.
     pub explanation: Option<String>,
+}
+
+/// How each of a [`Summary`]'s figures is known.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct Bases {
+    counts: Basis,
+    slots: Basis,
+    cost: Basis,
+    occupancy: Option<Basis>,
 }
 
 impl Summary {
@@ -200,13 +223,6 @@ impl Summary {
 /// A figure is its value or null, and `basis` says how each is known.
 impl Serialize for Summary {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        #[derive(Serialize)]
-        struct Bases {
-            counts: Basis,
-            slots: Basis,
-            cost: Basis,
-            occupancy: Option<Basis>,
-        }
         let basis = Bases {
             counts: self.store_instructions.basis(),
             slots: self.slots.basis(),

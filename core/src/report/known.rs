@@ -4,6 +4,7 @@ use serde::{Serialize, Serializer};
 
 /// It is serialized as its value, or as null.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(type = "T | null", bound = "T: ts_rs::TS"))]
 pub enum Known<T> {
     /// The input says so.
     Stated(T),
@@ -18,6 +19,7 @@ pub enum Known<T> {
 /// From the firmest to the weakest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Basis {
     #[default]
     Stated,

@@ -28,7 +28,8 @@ pub(crate) use code::{Array, Code, Move, Place, Scale, Touch, within};
 pub use comparison::Comparison;
 pub(crate) use coverage::Coverage;
 pub use data::{
-    Access, BlockCost, Live, Oddity, OddityKind, Pressure, Report, Site, SlotCost, Stated, Storage, Summary,
+    Access, Bases, BlockCost, Live, Oddity, OddityKind, Pressure, Report, Site, SlotCost, Stated, Storage,
+    Summary,
 };
 pub use known::{Basis, Known};
 pub(crate) use lanes::{borrowings, lane_register};

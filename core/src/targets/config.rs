@@ -12,6 +12,7 @@ use crate::{Error, Note, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Options {
     /// LLVM's name for a pass, or several joined by commas.
     pub pass: Option<String>,

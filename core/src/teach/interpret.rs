@@ -18,6 +18,7 @@ pub const MAX_ELEMENTS: usize = 4_096;
 /// What is passed for one parameter.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Argument {
     Integer(i32),
     Array(Vec<i32>),

@@ -7,13 +7,15 @@ use crate::regalloc::{Algorithm, ValueClass};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Options {
-    /// `aarch64`, `amdgpu` or `ptx`.
+    /// `aarch64`, which is the default, `amdgpu` or `ptx`.
     pub target: String,
-    /// How many to offer; on AMDGPU, how many scalar ones. More than there are means all of them.
+    /// How many to offer; on AMDGPU, how many scalar ones. More than there are means all. Default: 4.
     pub registers: usize,
     /// AMDGPU only. As many as `registers` unless given.
     pub vector_registers: Option<usize>,
+    /// Default: linear scan.
     pub algorithm: Algorithm,
     /// In a function that calls, half of the registers on offer survive a call. Otherwise a call
     /// overwrites as many of them as the machine allows.

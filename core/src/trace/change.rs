@@ -8,10 +8,12 @@ use crate::mir::{
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Change {
     Inserted {
         id: InstructionId,
         position: Position,
+        #[cfg_attr(feature = "typescript", ts(as = "String"))]
         instruction: Instruction,
     },
     Removed {
@@ -19,6 +21,7 @@ pub enum Change {
     },
     Rewritten {
         id: InstructionId,
+        #[cfg_attr(feature = "typescript", ts(as = "String"))]
         instruction: Instruction,
     },
     /// The instruction joins the bundle of the one before it, or leaves it.
@@ -32,11 +35,13 @@ pub enum Change {
         place: Place,
     },
     RegisterScavenged {
+        #[cfg_attr(feature = "typescript", ts(as = "String"))]
         register: Text,
     },
     /// The slot keeps a register for the caller, and is no spill.
     CalleeSave {
         frame_index: FrameIndex,
+        #[cfg_attr(feature = "typescript", ts(as = "String"))]
         register: Text,
     },
     /// A stack object was created or redefined.
@@ -56,6 +61,7 @@ pub enum Change {
     },
     BlockInserted {
         block: BlockId,
+        #[cfg_attr(feature = "typescript", ts(as = "String"))]
         label: Text,
         before: Option<BlockId>,
     },
@@ -64,6 +70,7 @@ pub enum Change {
     },
     /// The number and label of every block, in order.
     BlocksRenumbered {
+        #[cfg_attr(feature = "typescript", ts(as = "Vec<(BlockId, String)>"))]
         blocks: Vec<(BlockId, Text)>,
     },
     /// `path` is `key` or `key.key`; `value` is YAML on one line.
@@ -80,13 +87,24 @@ pub enum Change {
 /// Where a slot's value is kept. Registers are spelled as operands: `$vgpr3`, `%12`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "in", rename_all = "kebab-case", rename_all_fields = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Place {
     /// Dword `part` of the slot is in one of the `lanes` lanes of a vector register.
-    Lane { part: u32, register: Text, lane: u32, lanes: u32 },
+    Lane {
+        part: u32,
+        #[cfg_attr(feature = "typescript", ts(as = "String"))]
+        register: Text,
+        lane: u32,
+        lanes: u32,
+    },
     /// The whole slot is in memory at this offset, which `stack:` now records.
     Memory { offset: i64 },
     /// Part `part` of the slot has a register to itself.
-    Register { part: u32, register: Text },
+    Register {
+        part: u32,
+        #[cfg_attr(feature = "typescript", ts(as = "String"))]
+        register: Text,
+    },
 }
 
 impl Change {

@@ -7,8 +7,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::{Cause, Change, Decision, Reason};
 
 #[derive(Serialize, Deserialize)]
-struct DecisionData<R, C> {
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(concrete(R = (), C = Vec<Change>)))]
+pub(super) struct DecisionData<R, C> {
     cause: Cause,
+    /// Its fields depend on its `kind`, and may change.
+    #[cfg_attr(feature = "typescript", ts(type = "unknown"))]
     reason: R,
     sentence: String,
     changes: C,

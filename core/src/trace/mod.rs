@@ -30,6 +30,7 @@ pub struct Trace {
 
 /// One step of a lowering: a reason, and the changes made for it. There may be none.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(as = "export::DecisionData<(), Vec<Change>>"))]
 pub struct Decision {
     pub cause: Cause,
     pub reason: Reason,
@@ -38,6 +39,7 @@ pub struct Decision {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Cause {
     /// An instruction of `before`. The panes show the decision's new instructions facing it.
     pub instruction: Option<InstructionId>,

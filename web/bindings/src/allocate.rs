@@ -11,71 +11,36 @@ use wasm_bindgen::prelude::*;
 use crate::options::GivenOptions;
 use crate::{text, to_js};
 
-#[wasm_bindgen(typescript_custom_section)]
-const TYPES: &str = r#"
-export interface AllocateOptions {
-  /** Default: "aarch64". */
-  target?: "aarch64" | "amdgpu" | "ptx";
-  /** How many to offer; on AMDGPU, how many scalar ones. More than there are means all. Default: 4. */
-  registers?: number;
-  /** AMDGPU only. Default: as many as `registers`. */
-  vectorRegisters?: number;
-  /** Default: "linear-scan". */
-  algorithm?: "linear-scan" | "graph-coloring" | "next-use";
-  /** Half of the registers on offer survive a call. */
-  calleeSaved?: boolean;
-  rematerialize?: boolean;
-  shareSlots?: boolean;
-  /** Each names the victim for the "victim" event with that `decision` number. */
-  overrules?: { function?: number; decision: number; victim: string }[];
-  /** Runs the lowered code of the first function on these. */
-  inputs?: (number | number[])[];
-}
-export interface Traffic {
-  stores: number;
-  reloads: number;
-}
-export interface AllocatedFunction {
-  name: string;
-  /** The allocator's steps, then the decisions of the lowerings. */
-  trace: Decision[];
-  /** The registers that were on offer. */
-  registers: string[];
-  /** By frame index. */
-  slots: { class: "scalar" | "vector"; kind: "integer" | "array"; values: string[] }[];
-}
-export interface Allocated {
-  /** Fully lowered MIR. */
-  output: string;
-  /** The MIR that the allocator wrote, with frame indices and spill pseudos. */
-  before: string;
-  functions: AllocatedFunction[];
-  /** The spill code in the text. */
-  written: Traffic;
-  /** Present with `inputs`. A GPU runs four threads and so has four results. */
-  run: { results: number[]; inputs: (number | number[])[]; executed: Traffic } | null;
-}
-"#;
-
 #[derive(Serialize)]
-struct Allocated<'a> {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Allocated<'a> {
+    /// Fully lowered MIR.
     output: String,
+    /// The MIR that the allocator wrote, with frame indices and spill pseudos.
     before: &'a str,
     functions: Vec<AllocatedFunction<'a>>,
+    /// The spill code in the text.
     written: Traffic,
+    /// Present with `inputs`.
     run: Option<Run>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct AllocatedFunction<'a> {
     name: &'a str,
+    /// The allocator's steps, then the decisions of the lowerings.
     trace: &'a [Decision],
+    /// The registers that were on offer.
     registers: Vec<&'a str>,
+    /// By frame index.
     slots: &'a [SpillSlot],
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 struct Run {
+    /// A GPU runs four threads and so has four results.
     results: Vec<i32>,
     inputs: Vec<Argument>,
     executed: Traffic,
@@ -91,9 +56,9 @@ pub fn allocate(
     let mut options = GivenOptions::new(options)?;
     let inputs: Option<Vec<Argument>> = options.take("inputs")?;
     let allocation = spillscope_core::allocate::allocate(&source, &options.finish::<Options>()?)?;
-    let listing = allocation.lower()?;
+    let lowered = allocation.lower()?;
     let functions =
-        allocation.functions.iter().zip(&listing.lowerings).map(|(allocated, lowering)| AllocatedFunction {
+        allocation.functions.iter().zip(&lowered.lowerings).map(|(allocated, lowering)| AllocatedFunction {
             name: lowering.trace.before.name(),
             trace: &lowering.trace.decisions,
             registers: allocated
@@ -106,21 +71,21 @@ pub fn allocate(
             slots: &allocated.slots,
         });
     to_js(&Allocated {
-        output: listing.output(),
-        before: listing.session.module.source(),
+        output: lowered.output(),
+        before: lowered.session.module.source(),
         functions: functions.collect(),
         written: allocation.traffic(None),
-        run: inputs.map(|inputs| run(&allocation, &listing, &inputs)).transpose()?.flatten(),
+        run: inputs.map(|inputs| run(&allocation, &lowered, &inputs)).transpose()?.flatten(),
     })
 }
 
 fn run(
     allocation: &Allocation,
-    listing: &LoweredProgram,
+    lowered: &LoweredProgram,
     inputs: &[Argument],
 ) -> Result<Option<Run>, JsError> {
     allocation.compiled.interpret(0, inputs)?;
-    let run = allocation.run(listing, 0, inputs, usize::MAX)?;
+    let run = allocation.run(lowered, 0, inputs, usize::MAX)?;
     Ok(run.outcome.map(|outcome| Run {
         results: outcome.results[..allocation.compiled.backend.threads().count()].to_vec(),
         inputs: outcome.arguments,

@@ -4,6 +4,8 @@ mod allocate;
 mod lower;
 mod options;
 mod report;
+#[cfg(test)]
+mod typescript;
 mod verify;
 
 use js_sys::Uint8Array;
@@ -15,6 +17,9 @@ use wasm_bindgen::prelude::*;
 #[cfg(target_family = "wasm")]
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = include_str!("../types.d.ts");
 
 #[wasm_bindgen(start)]
 fn start() {

@@ -9,76 +9,16 @@ use wasm_bindgen::prelude::*;
 use crate::options::GivenOptions;
 use crate::{text, to_js};
 
-#[wasm_bindgen(typescript_custom_section)]
-const TYPES: &str = r#"
-export interface Options {
-  /** LLVM's name for a pass, or several joined by commas. Without it the file's state decides. */
-  pass?: string;
-  /** A target's name or a triple. */
-  target?: string;
-  cpu?: string;
-  /** As for llc's `-mattr`. */
-  features?: string;
-  relocationModel?: string;
-  /** The name of a historical strategy. */
-  strategy?: string;
-}
-export interface Problem {
-  kind: "invalid" | "limit" | "unsupported" | "wrong-stage";
-  /** One-based, or 0 if none is to blame. */
-  line: number;
-  column: number;
-  message: string;
-  /** A shell command that produces usable input. */
-  command: string | null;
-}
-export type Place =
-  | { in: "lane"; part: number; register: string; lane: number; lanes: number }
-  | { in: "memory"; offset: number }
-  | { in: "register"; part: number; register: string };
-export type Change =
-  | { kind: "inserted"; id: number; position: { before: number } | { endOf: number }; instruction: string }
-  | { kind: "removed"; id: number }
-  | { kind: "rewritten"; id: number; instruction: string }
-  | { kind: "placed"; frameIndex: number; place: Place }
-  | { kind: "callee-save"; frameIndex: number; register: string }
-  | { kind: "register-scavenged"; register: string }
-  | {
-      kind: "bundled" | "object-set" | "object-removed" | "live-ins-set" | "successors-set"
-        | "block-inserted" | "block-removed" | "blocks-renumbered" | "property-set" | "items-appended";
-      [field: string]: unknown;
-    };
-export interface Decision {
-  cause: { instruction: number | null; frameIndex: number | null };
-  reason: unknown;
-  sentence: string;
-  changes: Change[];
-}
-export interface LoweredFunction {
-  name: string;
-  passes: string[];
-  trace: Decision[];
-  error: Problem | null;
-}
-export interface Lowered {
-  output: string;
-  /** The functions that could not be lowered, which `output` has as they came. */
-  errors: { name: string; error: Problem }[];
-  /** What was passed over or assumed, each with its line. Worked out when first read. */
-  readonly notes: string[];
-  /** Worked out when first read. */
-  readonly functions: LoweredFunction[];
-}
-"#;
-
 #[derive(Serialize)]
-struct Failure<'a> {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Failure<'a> {
     name: &'a str,
     error: &'a Error,
 }
 
 #[derive(Serialize)]
-struct LoweredFunction<'a> {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct LoweredFunction<'a> {
     name: &'a str,
     passes: Vec<&'static str>,
     trace: Vec<Decision>,

@@ -182,9 +182,11 @@ pub struct Resident {
 /// Picks the victim of one [`VictimChoice`]. It has no effect if that value is not a candidate there.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Overrule {
     /// The function's position in the program.
     #[serde(default)]
+    #[cfg_attr(feature = "typescript", ts(as = "Option<usize>", optional))]
     pub function: usize,
     pub decision: usize,
     pub victim: String,

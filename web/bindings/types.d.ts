@@ -1,0 +1,619 @@
+// Derived from the Rust types by `UPDATE=1 cargo test -p spillscope`.
+
+export type AllocateOptions = Partial<{
+/**
+ * Runs the lowered code of the first function on these.
+ */
+inputs?: Array<Argument>,
+/**
+ * `aarch64`, which is the default, `amdgpu` or `ptx`.
+ */
+target: string,
+/**
+ * How many to offer; on AMDGPU, how many scalar ones. More than there are means all. Default: 4.
+ */
+registers: number,
+/**
+ * AMDGPU only. As many as `registers` unless given.
+ */
+vectorRegisters?: number,
+/**
+ * Default: linear scan.
+ */
+algorithm: Algorithm,
+/**
+ * In a function that calls, half of the registers on offer survive a call. Otherwise a call
+ * overwrites as many of them as the machine allows.
+ */
+calleeSaved: boolean,
+/**
+ * A constant is made again where it is needed, and never goes to memory.
+ */
+rematerialize: boolean,
+/**
+ * Spilled values that are never live together use one slot.
+ */
+shareSlots: boolean, overrules: Array<Overrule>, }> & { target?: "amdgpu" | "aarch64" | "ptx" };
+
+export type Access = { direction: Direction, bytes: number,
+/**
+ * How often it runs in one call.
+ */
+frequency: number, site: Site, };
+
+export type Algorithm = "linear-scan" | "graph-coloring" | "next-use";
+
+export type Allocated = {
+/**
+ * Fully lowered MIR.
+ */
+output: string,
+/**
+ * The MIR that the allocator wrote, with frame indices and spill pseudos.
+ */
+before: string, functions: Array<AllocatedFunction>,
+/**
+ * The spill code in the text.
+ */
+written: Traffic,
+/**
+ * Present with `inputs`.
+ */
+run: Run | null, };
+
+export type AllocatedFunction = { name: string,
+/**
+ * The allocator's steps, then the decisions of the lowerings.
+ */
+trace: Array<Decision>,
+/**
+ * The registers that were on offer.
+ */
+registers: Array<string>,
+/**
+ * By frame index.
+ */
+slots: Array<SpillSlot>, };
+
+/**
+ * What is passed for one parameter.
+ */
+export type Argument = number | Array<number>;
+
+/**
+ * How each of a `Summary`'s figures is known.
+ */
+export type Bases = { counts: Basis, slots: Basis, cost: Basis, occupancy: Basis | null, };
+
+/**
+ * From the firmest to the weakest.
+ */
+export type Basis = "stated" | "measured" | "inferred" | "unknown";
+
+export type BlockCost = { id: BlockId,
+/**
+ * The position of its first instruction, and how many it has.
+ */
+start: number, instructions: number,
+/**
+ * Indices into `Report::blocks`.
+ */
+successors: Array<number>, loopDepth: number,
+/**
+ * The index of the header of the innermost loop around it.
+ */
+loopHeader: number | null, frequency: number, storeInstructions: Known<number>, reloadInstructions: Known<number>, cost: Known<number>, };
+
+/**
+ * The `N` of `bb.N`, which need not be the block's position.
+ */
+export type BlockId = number;
+
+export type Cause = {
+/**
+ * An instruction of `before`. The panes show the decision's new instructions facing it.
+ */
+instruction: InstructionId | null, frameIndex: FrameIndex | null, };
+
+export type Change = { "kind": "inserted", id: InstructionId, position: Position, instruction: string, } | { "kind": "removed", id: InstructionId, } | { "kind": "rewritten", id: InstructionId, instruction: string, } | { "kind": "bundled", id: InstructionId, bundled: boolean, } | { "kind": "placed", frameIndex: FrameIndex, place: Place, } | { "kind": "register-scavenged", register: string, } | { "kind": "callee-save", frameIndex: FrameIndex, register: string, } | { "kind": "object-set", object: StackObject, } | { "kind": "object-removed", frameIndex: FrameIndex, } | { "kind": "live-ins-set", block: BlockId, liveIns: Array<LiveIn>, } | { "kind": "successors-set", block: BlockId, successors: Array<Successor>, } | { "kind": "block-inserted", block: BlockId, label: string, before: BlockId | null, } | { "kind": "block-removed", block: BlockId, } | { "kind": "blocks-renumbered", blocks: Array<[BlockId, string]>, } | { "kind": "property-set", path: string, value: string, } | { "kind": "items-appended", section: string, items: Array<string>, };
+
+/**
+ * The function is missing from one build if it was added or removed.
+ */
+export type Comparison = { name: string, before: Summary | null, after: Summary | null,
+/**
+ * How many more stores and reloads one call executes. Unknown unless both builds have a cost.
+ */
+costChange: Known<number>, };
+
+/**
+ * One step of a lowering: a reason, and the changes made for it. There may be none.
+ */
+export type Decision = { cause: Cause,
+/**
+ * Its fields depend on its `kind`, and may change.
+ */
+reason: unknown, sentence: string, changes: Array<Change>, };
+
+export type Direction = "store" | "reload";
+
+export type Failure = { name: string, error: Problem, };
+
+export type Finding = { kind: FindingKind, message: string,
+/**
+ * Where it shows; `null` for a fault of the frame's layout.
+ */
+instruction: FindingSite | null,
+/**
+ * The register that was read.
+ */
+location: string | null, expected: string | null, found: string | null,
+/**
+ * The before function's instruction whose result was expected.
+ */
+definedBy: FindingSite | null,
+/**
+ * What overwrote the expected value or, if nothing did, put the wrong one there.
+ */
+destroyedBy: FindingSite | null,
+/**
+ * The after function's blocks from its entry to the fault, for `super::Execution`.
+ */
+path: Array<BlockId>, };
+
+export type FindingKind = "wrong-value" | "wrong-mask" | "wrong-address" | "not-preserved" | "outside-frame" | "unencodable" | "before-mask-restore" | "unmodelled";
+
+export type FindingSite = { side: Side, id: InstructionId, block: BlockId,
+/**
+ * In its file, or 0 if a lowering inserted it.
+ */
+line: number, text: string, };
+
+/**
+ * `%stack.N` is `N`; `%fixed-stack.N` is `-1 - N`.
+ */
+export type FrameIndex = number;
+
+/**
+ * Everything about one function's spills.
+ */
+export type FunctionReport = { summary: Summary,
+/**
+ * Costliest first, and staging lanes last. Where the counts are unknown, those that could be found.
+ */
+slots: Array<SlotCost>,
+/**
+ * In layout order.
+ */
+blocks: Array<BlockCost>,
+/**
+ * One for each register class in use; empty where the target's registers are not known.
+ */
+pressure: Array<Pressure>, oddities: Array<Oddity>,
+/**
+ * Our totals beside those that the assembly states itself.
+ */
+stated: Array<StatedTotal>,
+/**
+ * Whether branch probabilities were guessed, as the input has none.
+ */
+guessedFrequencies: boolean, };
+
+/**
+ * What the user handed over.
+ */
+export type InputKind = "mir" | "log" | "assembly" | "trace";
+
+/**
+ * An instruction. Those that were read count from 0 in order and keep their ids through a
+ * lowering; inserted ones follow.
+ */
+export type InstructionId = number;
+
+/**
+ * It is serialized as its value, or as null.
+ */
+export type Known<T> = T | null;
+
+export type Limit = { registers: number,
+/**
+ * Where the limit comes from.
+ */
+reason: string, };
+
+export type LiveIn = {
+/**
+ * Without its `$`.
+ */
+register: string,
+/**
+ * Which sub-registers are live, if not all.
+ */
+lane_mask: string | null, };
+
+/**
+ * A value that is live at the peak.
+ */
+export type LiveValue = { name: string, registers: number,
+/**
+ * Set if it waits in a slot.
+ */
+slot: FrameIndex | null,
+/**
+ * The position of the closest write of it above the peak.
+ */
+writtenAt: number | null, };
+
+export type Lowered = { output: string,
+/**
+ * The functions that could not be lowered, which `output` has as they came.
+ */
+errors: Array<Failure>,
+/**
+ * What was passed over or assumed. Worked out when first read.
+ */
+notes: Array<string>,
+/**
+ * Worked out when first read.
+ */
+functions: Array<LoweredFunction>, };
+
+export type LoweredFunction = { name: string, passes: Array<string>, trace: Array<Decision>, error: Problem | null, };
+
+export type ModuleReport = { tables: Tables, kind: InputKind, notes: Array<string>, functions: Array<FunctionReport>,
+/**
+ * Of two inputs, worst regression first.
+ */
+comparison: Array<Comparison>, };
+
+export type ObjectKind = "default" | "spill-slot" | "variable-sized";
+
+export type Occupancy = {
+/**
+ * Waves per SIMD.
+ */
+waves: number,
+/**
+ * The most that the processor runs.
+ */
+mostWaves: number,
+/**
+ * What holds it there, and how many registers fewer would raise it.
+ */
+explanation: string,
+/**
+ * How many registers fewer would raise it, for each class that has to give some up.
+ */
+savings: Array<Saving>, };
+
+export type Oddity = { kind: OddityKind, slot: FrameIndex | null, message: string,
+/**
+ * The instructions concerned.
+ */
+sites: Array<Site>,
+/**
+ * How often they run in one call.
+ */
+cost: number, };
+
+export type OddityKind = "private-array" | "redundant-reload" | "dead-store" | "invariant-reload";
+
+export type Options = {
+/**
+ * LLVM's name for a pass, or several joined by commas.
+ */
+pass?: string,
+/**
+ * A target's name or a triple.
+ */
+target?: string, cpu?: string,
+/**
+ * As for `-mattr`: `+a,-b`.
+ */
+features?: string, relocationModel?: string,
+/**
+ * The name of a historical strategy.
+ */
+strategy?: string, };
+
+/**
+ * Picks the victim of one `VictimChoice`. It has no effect if that value is not a candidate there.
+ */
+export type Overrule = {
+/**
+ * The function's position in the program.
+ */
+function?: number, decision: number, victim: string, };
+
+/**
+ * Where a slot's value is kept. Registers are spelled as operands: `$vgpr3`, `%12`.
+ */
+export type Place = { "in": "lane", part: number, register: string, lane: number, lanes: number, } | { "in": "memory", offset: number, } | { "in": "register", part: number, register: string, };
+
+/**
+ * Where an instruction is inserted.
+ */
+export type Position = { "before": InstructionId } | { "endOf": BlockId };
+
+export type Pressure = { class: string, limit: Limit | null,
+/**
+ * By position, the registers live at that instruction.
+ */
+registers: Array<number>,
+/**
+ * By position, the registers' worth of this class that waits in slots.
+ */
+spilledRegisters: Array<number>,
+/**
+ * Where the two together are highest.
+ */
+peak: Site, liveAtPeak: Array<LiveValue>, };
+
+export type Problem = { kind: ProblemKind,
+/**
+ * One-based; 0 when no line is to blame.
+ */
+line: number,
+/**
+ * One-based, in characters; 0 when the whole line is meant.
+ */
+column: number, message: string,
+/**
+ * A shell command that produces usable input.
+ */
+command: string | null, };
+
+export type ProblemKind = "invalid" | "limit" | "unsupported" | "wrong-stage";
+
+export type ReportOptions = {
+/**
+ * An earlier build, to compare with.
+ */
+before?: string | Uint8Array,
+/**
+ * LLVM's name for a pass, or several joined by commas.
+ */
+pass?: string,
+/**
+ * A target's name or a triple.
+ */
+target?: string, cpu?: string,
+/**
+ * As for `-mattr`: `+a,-b`.
+ */
+features?: string, relocationModel?: string,
+/**
+ * The name of a historical strategy.
+ */
+strategy?: string, };
+
+export type Run = {
+/**
+ * A GPU runs four threads and so has four results.
+ */
+results: Array<number>, inputs: Array<Argument>, executed: Traffic, };
+
+export type Saving = { class: string, registers: number, };
+
+export type Side = "before" | "after";
+
+/**
+ * An instruction of the function as it stands after the pass.
+ */
+export type Site = {
+/**
+ * Counted from 0 in layout order.
+ */
+position: number,
+/**
+ * An index into `Report::blocks`.
+ */
+block: number,
+/**
+ * In the input; 0 for an instruction that spillscope wrote.
+ */
+line: number,
+/**
+ * `file:line` of the program's source, from line info.
+ */
+source: string | null, };
+
+export type SlotCost = { index: FrameIndex,
+/**
+ * `%stack.3`, `frame+128`, `v40[2]`, `s32+16`.
+ */
+home: string, storage: Storage,
+/**
+ * Whether it keeps a register for the caller, rather than a value that did not fit.
+ */
+calleeSaved: boolean,
+/**
+ * Whether it is a lane that only carries other slots' values to memory and back.
+ */
+staging: boolean, bytes: number, storeInstructions: number, reloadInstructions: number,
+/**
+ * Of its deepest access.
+ */
+loopDepth: number, cost: number,
+/**
+ * In layout order.
+ */
+accesses: Array<Access>,
+/**
+ * The stretches of positions, both ends included, over which it holds a value still wanted.
+ */
+lifetime: Array<[number, number]>, };
+
+/**
+ * A spill slot. Its position in the list is its frame index.
+ */
+export type SpillSlot = { class: ValueClass, kind: ValueKind,
+/**
+ * The variables that live in it.
+ */
+values: Array<string>, };
+
+export type StackObject = { index: FrameIndex,
+/**
+ * The `alloca` it came from, or empty.
+ */
+name: string, kind: ObjectKind, offset: number, size: number, alignment: number,
+/**
+ * Which stack it is on, if not the default one: `sgpr-spill`, `scalable-vector`.
+ */
+stackId: string | null,
+/**
+ * Without its `$`.
+ */
+calleeSavedRegister: string | null,
+/**
+ * Its place in the block of locals that an earlier pass laid out.
+ */
+localOffset: number | null,
+/**
+ * The remaining keys, each as `, key: value`.
+ */
+otherKeys: string, };
+
+export type StatedTotal = {
+/**
+ * With its unit.
+ */
+what: string,
+/**
+ * The key or comment that states it.
+ */
+key: string, ours: number, theirs: number,
+/**
+ * Why they differ, if they do.
+ */
+explanation: string | null, };
+
+export type Storage = "memory" | "lanes" | "register";
+
+export type Successor = { block: BlockId,
+/**
+ * Relative to the block's other successors. LLVM's sum to `0x80000000`.
+ */
+weight: number | null, };
+
+/**
+ * A function's row in the module overview.
+ */
+export type Summary = { basis: Bases, name: string, instructions: Known<number>, slots: Known<number>, storeInstructions: Known<number>, reloadInstructions: Known<number>,
+/**
+ * Of both kinds, those inside a loop.
+ */
+instructionsInLoops: Known<number>,
+/**
+ * The size of the slots that are in memory.
+ */
+memoryBytes: Known<number>,
+/**
+ * Stores and reloads executed in one call, by block frequency.
+ */
+cost: Known<number>,
+/**
+ * The cost of its costliest slot.
+ */
+worstSlotCost: Known<number>,
+/**
+ * `null` for a function that is no GPU kernel.
+ */
+occupancy: Known<Occupancy> | null,
+/**
+ * Whether the input lacks the function's start or end, so that all figures are of a part.
+ */
+isExcerpt: boolean,
+/**
+ * Why the counts, or else the slots, are unknown.
+ */
+unknownBecause: string | null,
+/**
+ * Why the function could not be read, if so.
+ */
+error: string | null, };
+
+export type Table = { csv: string, markdown: string, };
+
+export type Tables = { functions: Table, comparison: Table,
+/**
+ * One for each function.
+ */
+slots: Array<Table>, };
+
+export type Traffic = { stores: number, reloads: number, };
+
+/**
+ * A register file. Only some GPUs have a vector one.
+ */
+export type ValueClass = "scalar" | "vector";
+
+/**
+ * Only values of one kind share a slot.
+ */
+export type ValueKind = "integer" | "array";
+
+export type Verdict = "proved" | "violated" | "unknown";
+
+export type Verified = { functions: Array<VerifiedFunction>, };
+
+export type VerifiedFunction = { name: string, verdict: Verdict,
+/**
+ * Why the verdict is unknown.
+ */
+reason: string | null,
+/**
+ * The violations or, if there is none, what kept the checker from a proof.
+ */
+findings: Array<Finding>,
+/**
+ * How many of the before function's instructions read a spill slot.
+ */
+reloads: number, };
+
+export type VerifiedHistory = { passes: Array<VerifiedPass>,
+/**
+ * The other passes from allocation on that changed the code, in ways that the checker cannot follow.
+ */
+unchecked: Array<string>, name: string, verdict: Verdict,
+/**
+ * Why the verdict is unknown.
+ */
+reason: string | null,
+/**
+ * The violations or, if there is none, what kept the checker from a proof.
+ */
+findings: Array<Finding>,
+/**
+ * How many of the before function's instructions read a spill slot.
+ */
+reloads: number, };
+
+export type VerifiedLog = {
+/**
+ * As `Document::notes`, so the compiler's own error comes first.
+ */
+notes: Array<string>, functions: Array<VerifiedHistory>, };
+
+export type VerifiedPass = {
+/**
+ * LLVM's short name.
+ */
+pass: string,
+/**
+ * As `super::PassRun::covers`.
+ */
+covers: string, name: string, verdict: Verdict,
+/**
+ * Why the verdict is unknown.
+ */
+reason: string | null,
+/**
+ * The violations or, if there is none, what kept the checker from a proof.
+ */
+findings: Array<Finding>,
+/**
+ * How many of the before function's instructions read a spill slot.
+ */
+reloads: number, };
