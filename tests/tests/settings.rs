@@ -254,3 +254,10 @@ fn a_value_that_no_target_takes_is_named() {
         assert!(lower(on_aarch64(""), &options).unwrap_err().message.contains(name));
     }
 }
+
+#[test]
+fn a_report_says_when_it_is_of_code_that_was_not_lowered() {
+    let document = open(vec![Input::new("", on_aarch64("-aarch64-redzone"))], Options::default()).unwrap();
+    let notes = document.report().notes;
+    assert!(matches!(&notes[..], [note] if note.contains("line 1") && note.contains("redzone")), "{notes:?}");
+}

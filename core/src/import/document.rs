@@ -240,6 +240,10 @@ impl Document {
                 [None, None] => Err(no_function(index)),
             };
             notes.extend(shown.iter().flat_map(Shown::notes));
+            if let Ok(Shown { problem: Some(problem), .. }) = &shown {
+                let cause = Error { line: 0, ..problem.clone() };
+                notes.push(Note::new(problem.line, format!("Reported as it came, not lowered: {cause}")));
+            }
             shown.map_or_else(
                 |error| Report { summary: failed(name, &error), ..Report::default() },
                 |shown| shown.report(),
