@@ -1,10 +1,10 @@
 //! The engine on the command line. `lower` prints the lowered file; `verify` and `report` print JSON.
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use spillscope_core::Options;
-use spillscope_core::import::{Document, Input, open};
-use spillscope_core::mir::Text;
+use spillscope_core::engine::{Document, Input, Text};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -17,7 +17,7 @@ fn read(path: &str) -> Result<Text> {
 
 fn document(paths: &[&str]) -> Result<Document> {
     let inputs = paths.iter().map(|&path| Ok(Input::new(path, read(path)?))).collect::<Result<_>>()?;
-    Ok(open(inputs, Options::default())?)
+    Ok(Document::open(inputs, Options::default())?)
 }
 
 fn json(value: &impl serde::Serialize) -> Result<String> {
@@ -45,12 +45,12 @@ fn run(arguments: &[&str]) -> Result<String> {
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    match run(&arguments.iter().map(String::as_str).collect::<Vec<_>>()) {
-        Ok(output) => print!("{output}"),
+    let output = run(&arguments.iter().map(String::as_str).collect::<Vec<_>>());
+    match output.and_then(|output| Ok(std::io::stdout().write_all(output.as_bytes())?)) {
+        Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
-            return ExitCode::FAILURE;
+            ExitCode::FAILURE
         }
     }
-    ExitCode::SUCCESS
 }

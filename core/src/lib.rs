@@ -1,5 +1,6 @@
 //! Lowers the register spills in LLVM MIR, records every decision as a trace, and checks the result.
-//! Text goes in and plain data comes out; there is no I/O.
+//! Text goes in and plain data comes out; there is no I/O. [`engine::Document`] opens any input, and
+//! [`lower`] is the short way for a `.mir` file.
 //!
 //! ```
 //! let source = "\
@@ -18,22 +19,36 @@
 
 #![forbid(unsafe_code)]
 
-pub mod backend;
-pub mod check;
+pub mod engine;
 mod error;
-pub mod flow;
-pub mod import;
-pub mod input;
-pub mod isa;
-pub mod listing;
-pub mod mir;
-pub mod regalloc;
-pub mod report;
-mod session;
-pub mod targets;
+mod import;
 pub mod teach;
-pub mod trace;
 pub mod view;
+
+// These are public for the project's own tests, and may change at any time.
+#[doc(hidden)]
+pub mod backend;
+#[doc(hidden)]
+pub mod check;
+#[doc(hidden)]
+pub mod flow;
+#[doc(hidden)]
+pub mod input;
+#[doc(hidden)]
+pub mod isa;
+#[doc(hidden)]
+pub mod listing;
+#[doc(hidden)]
+pub mod mir;
+#[doc(hidden)]
+pub mod regalloc;
+#[doc(hidden)]
+pub mod report;
+#[doc(hidden)]
+pub mod targets;
+#[doc(hidden)]
+pub mod trace;
+#[doc(hidden)]
 pub mod words;
 
 /// The entry point for programs in the teaching language.
@@ -42,7 +57,9 @@ pub mod allocate {
     pub use crate::teach::{Allocation, Options, allocate};
 }
 
+pub use engine::{Lowered, lower};
+#[doc(hidden)]
+pub use engine::{Lowering, Session};
 pub use error::{Error, ErrorKind, Note, Result};
 pub use input::decode;
-pub use session::{Lowered, Lowering, Session, lower};
 pub use targets::Options;

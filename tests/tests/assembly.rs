@@ -1,10 +1,10 @@
 //! The functions and the control flow that are found in assembly, also as Compiler Explorer filters it.
 
 use spillscope_core::Options;
-use spillscope_core::import::{Document, Input, open};
+use spillscope_core::engine::{Document, Input};
 
 fn document(text: &str) -> Document {
-    open(vec![Input::new("", text)], Options::default()).unwrap()
+    Document::open(vec![Input::new("", text)], Options::default()).unwrap()
 }
 
 /// By block in layout order, the places of its successors.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use spillscope_core::Options;
 use spillscope_core::check::Verdict;
-use spillscope_core::import::{Document, Input, Journey, open};
+use spillscope_core::engine::{Document, Input, Journey};
 use spillscope_core::view::View;
 use spillscope_tests::llvm::{compile_c, run};
 use spillscope_tests::path;
@@ -40,7 +40,7 @@ fn log(flags: &str, ir: &str) -> String {
 }
 
 fn document(text: &str) -> Document {
-    open(vec![Input::new("", text)], Options::default()).unwrap()
+    Document::open(vec![Input::new("", text)], Options::default()).unwrap()
 }
 
 /// The dumps of a function in a log of every pass, one for each pass.
@@ -236,7 +236,7 @@ fn a_log_of_a_failed_allocation_says_so_first_and_opens_there() {
     assert!(
         document.notes[0].contains(&format!("line {line},")) && document.notes[0].contains("more registers")
     );
-    let shown = document.show(document.first_function, None).unwrap();
+    let shown = document.show(document.first_function(), None).unwrap();
     assert_eq!((shown.trace.after.name(), shown.titles[1].as_str()), ("f", "after greedy"));
     assert!(
         document.verify_passes().unwrap().functions.iter().all(|each| each.report.verdict != Verdict::Proved)

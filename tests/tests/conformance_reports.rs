@@ -1,7 +1,7 @@
 //! What is read from LLVM's assembly and logs, against what LLVM says of the same code.
 
 use spillscope_core::Options;
-use spillscope_core::import::{Document, Effect, Input, open};
+use spillscope_core::engine::{Document, Effect, Input};
 use spillscope_core::mir::Function;
 use spillscope_core::report::{OddityKind, Report, Storage};
 use spillscope_tests::llvm::{compile_c, llc, run};
@@ -29,7 +29,7 @@ fn for_cpu(triple: &str) -> String {
 }
 
 fn document(text: &str) -> Document {
-    open(vec![Input::new("", text)], Options::default()).unwrap()
+    Document::open(vec![Input::new("", text)], Options::default()).unwrap()
 }
 
 /// What `llc` writes to standard error.
@@ -273,7 +273,10 @@ fn every_pass_of_a_log_aligns_to_llvms_own_dump() {
             );
         }
         assert!(passes.iter().any(|pass| matches!(pass.effect, Effect::Creates(_))));
-        assert!(matches!(passes[document.show(0, None).unwrap().pass.unwrap()].effect, Effect::Lowers(_)));
+        assert!(matches!(
+            passes[document.show(0, None).unwrap().log_pass().unwrap()].effect,
+            Effect::Lowers(_)
+        ));
         let journeys = document.journeys(0);
         assert!(journeys.len() > 4);
         for journey in journeys {

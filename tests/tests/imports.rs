@@ -1,7 +1,7 @@
 //! Logs, pairs and exported traces.
 
 use spillscope_core::check::{Verdict, check};
-use spillscope_core::import::{Document, Effect, Input, Origin, Shown, open};
+use spillscope_core::engine::{Document, Effect, Input, Origin, Shown};
 use spillscope_core::mir::{FrameIndex, Function};
 use spillscope_core::trace::Trace;
 use spillscope_core::view::{PaneRow, Side, View};
@@ -13,7 +13,8 @@ fn example(name: &str) -> String {
 }
 
 fn document(files: &[(&str, &str)]) -> Document {
-    open(files.iter().map(|&(name, text)| Input::new(name, text)).collect(), Options::default()).unwrap()
+    Document::open(files.iter().map(|&(name, text)| Input::new(name, text)).collect(), Options::default())
+        .unwrap()
 }
 
 fn code(function: &Function) -> Vec<(&str, bool)> {
@@ -38,7 +39,9 @@ fn a_log_marks_its_passes_and_follows_each_slot() {
     let first: Vec<_> =
         journeys[0].stages.iter().map(|stage| (&*passes[stage.pass].name, &*stage.event)).collect();
     assert_eq!(first[..2], [("greedy", "created with 4 bytes"), ("stack-slot-coloring", "becomes slot 2")]);
-    assert!(first[2].1.starts_with("lane 0 of %") && journeys[0].is_at(shown.pass.unwrap(), FrameIndex(2)));
+    assert!(
+        first[2].1.starts_with("lane 0 of %") && journeys[0].is_at(shown.log_pass().unwrap(), FrameIndex(2))
+    );
 }
 
 #[test]
@@ -47,9 +50,9 @@ fn logs_of_older_releases_and_other_targets_open_on_a_pass_that_lowers_slots() {
     assert!(logs.len() >= 3);
     for log in logs {
         let document = document(&[("", &read(&log))]);
-        let shown = document.show(document.first_function, None).unwrap();
+        let shown = document.show(document.first_function(), None).unwrap();
         let report = shown.report();
-        assert!(matches!(document.passes(0)[shown.pass.unwrap()].effect, Effect::Lowers(_)), "{log:?}");
+        assert!(matches!(document.passes(0)[shown.log_pass().unwrap()].effect, Effect::Lowers(_)), "{log:?}");
         assert!(!report.pressure.is_empty() && !report.slots.is_empty(), "{log:?}");
         assert!(
             report.slots.iter().all(|slot| slot.store_instructions > 0 && slot.reload_instructions > 0),
@@ -67,7 +70,7 @@ fn one_dump_opens_with_or_without_its_heading() {
         let shown = document(&[("", text)]).show(0, None).unwrap();
         let mut bytes: Vec<u32> = shown.report().slots.iter().map(|slot| slot.bytes).collect();
         bytes.sort_unstable();
-        assert_eq!((shown.origin, &bytes[..]), (Origin::Listing, &[4, 64, 64][..]));
+        assert_eq!((shown.is_lone(), &bytes[..]), (true, &[4, 64, 64][..]));
     }
 }
 
@@ -127,7 +130,7 @@ fn two_builds_are_ranked_worst_regression_first() {
         [("worse", Some(8.0)), ("better", Some(-4.0)), ("added", None), ("gone", None)]
             .map(|(name, change)| (name.to_owned(), change))
     );
-    assert_eq!(document.names[document.first_function], "worse");
+    assert_eq!(document.names[document.first_function()], "worse");
 }
 
 #[test]
@@ -144,8 +147,8 @@ fn an_exported_trace_opens_whole() {
             listings,
             decisions,
             shown.titles.clone(),
-            shown.origin,
-            shown.passes.clone(),
+            (shown.is_lone(), matches!(shown.origin, Origin::Assembly(..))),
+            shown.passes().to_vec(),
             shown.recovered.len(),
             report.slots,
             pressure,
@@ -154,7 +157,7 @@ fn an_exported_trace_opens_whole() {
     };
     for name in ["lanes.mir", "calls.mir", "passes.log", "lights.s"] {
         let original = document(&[(name, &example(name))]);
-        let shown = original.show(original.first_function, None).unwrap();
+        let shown = original.show(original.first_function(), None).unwrap();
         let reopened = document(&[("", &shown.export())]).show(0, None).unwrap();
         assert!(everything(&reopened) == everything(&shown), "{name}");
     }
@@ -163,7 +166,8 @@ fn an_exported_trace_opens_whole() {
 #[test]
 fn a_trace_of_another_version_or_with_damage_is_refused() {
     let export = document(&[("", &example("lanes.mir"))]).show(0, None).unwrap().export();
-    let message = |text: String| open(vec![Input::new("", text)], Options::default()).err().unwrap().message;
+    let message =
+        |text: String| Document::open(vec![Input::new("", text)], Options::default()).err().unwrap().message;
     assert!(message(export.replace("\"version\": 1", "\"version\": 2")).contains("version 2"));
     assert!(message(export.replace("\"lane\": 1,", "\"lane\": 4000000000,")).contains("damaged"));
     assert!(message(export[..export.len() / 2].to_owned()).contains("cut off"));
@@ -203,10 +207,10 @@ fn damaged_input_never_panics() {
         let start = if random.u8(..4) == 0 { random.usize(..lines.len()) } else { 0 };
         let mut inputs = vec![Input::new("", lines[start..].join("\n"))];
         inputs.extend((random.u8(..4) == 0).then(|| Input::new("", original.as_str())));
-        let Ok(document) = open(inputs, Options::default()) else { continue };
+        let Ok(document) = Document::open(inputs, Options::default()) else { continue };
         document.report();
         document.journeys(0);
-        if let Ok(shown) = document.show(document.first_function, None) {
+        if let Ok(shown) = document.show(document.first_function(), None) {
             shown.report();
             View::new(shown.into());
             opened += 1;

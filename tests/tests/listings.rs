@@ -1,7 +1,7 @@
 //! What is known and unknown of a listing, on inputs that are easy to get wrong.
 
 use spillscope_core::Options;
-use spillscope_core::import::{Document, Input, open};
+use spillscope_core::engine::{Document, Input};
 use spillscope_core::report::{Basis, Known, Report, Table};
 use spillscope_tests::{path, read};
 
@@ -10,11 +10,11 @@ fn case(name: &str) -> String {
 }
 
 fn document(text: &str) -> Document {
-    open(vec![Input::new("", text)], Options::default()).unwrap()
+    Document::open(vec![Input::new("", text)], Options::default()).unwrap()
 }
 
 fn pair(old: &str, new: &str) -> Document {
-    open(vec![Input::new("old.s", old), Input::new("new.s", new)], Options::default()).unwrap()
+    Document::open(vec![Input::new("old.s", old), Input::new("new.s", new)], Options::default()).unwrap()
 }
 
 fn report(text: &str) -> Report {
@@ -80,14 +80,14 @@ fn a_function_that_one_build_lacks_is_no_gain_and_no_loss() {
         document.comparisons().into_iter().map(|each| (each.name, each.cost_change.value())).collect();
     let expected = [("same", Some(0.0)), ("better", Some(-2.0)), ("added", None), ("gone", None)];
     assert_eq!(ranked, expected.map(|(name, change)| (name.to_owned(), change)));
-    assert_eq!(document.names[document.first_function], "better");
+    assert_eq!(document.names[document.first_function()], "better");
 }
 
 #[test]
 fn two_builds_open_on_a_loss_of_occupancy_and_can_be_swapped_against_their_names() {
     let build = |vgprs| format!("{GFX900}{}{}", kernel("same", 8), kernel("heavier", vgprs));
     let mut document = pair(&build(24), &build(64));
-    assert_eq!(document.names[document.first_function], "heavier");
+    assert_eq!(document.names[document.first_function()], "heavier");
     let worst = document.comparisons().remove(0);
     assert_eq!((worst.name.as_str(), worst.waves_lost()), ("heavier", Some(6)));
 
@@ -100,7 +100,7 @@ fn two_builds_open_on_a_loss_of_occupancy_and_can_be_swapped_against_their_names
 #[test]
 fn two_builds_whose_spills_are_unknown_open_on_the_function_that_differs() {
     let build = |step| format!(".text\nf:\naddl $1, %eax\nret\ng:\naddl ${step}, %eax\nret\n");
-    assert_eq!(pair(&build(1), &build(2)).first_function, 1);
+    assert_eq!(pair(&build(1), &build(2)).first_function(), 1);
 }
 
 #[test]
@@ -108,10 +108,11 @@ fn the_chosen_processor_applies_to_assembly_and_stays_with_its_trace() {
     let options = Options { cpu: Some("gfx90a".to_owned()), ..Options::default() };
     let text = format!("{GFX900}{}", kernel("k", 64));
     let waves = |report: Report| report.summary.known_occupancy().unwrap().waves;
-    let chosen = open(vec![Input::new("", text.as_str())], options.clone()).unwrap().show(0, None).unwrap();
+    let chosen =
+        Document::open(vec![Input::new("", text.as_str())], options.clone()).unwrap().show(0, None).unwrap();
     assert_eq!([report(&text), chosen.report(), report(&chosen.export())].map(waves), [4, 8, 8]);
 
-    let trace = open(vec![Input::new("", chosen.export())], options).unwrap();
+    let trace = Document::open(vec![Input::new("", chosen.export())], options).unwrap();
     assert!(trace.report().notes.iter().any(|note| note.contains("the options are ignored")));
 }
 
@@ -136,7 +137,7 @@ fn an_accumulator_is_one_slot_of_its_own() {
 fn processors_that_are_not_read_are_refused_by_name() {
     let loongarch = "f: # @f\naddi.d $sp, $sp, -16\nst.d $ra, $sp, 8 # 8-byte Folded Spill\nret\n";
     for (text, name) in [(case("hexagon.s").as_str(), "Hexagon"), (loongarch, "LoongArch")] {
-        let refusal = open(vec![Input::new("", text)], Options::default()).err().unwrap();
+        let refusal = Document::open(vec![Input::new("", text)], Options::default()).err().unwrap();
         assert!(refusal.message.contains(name), "{refusal}");
     }
 }

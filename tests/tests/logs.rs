@@ -1,7 +1,7 @@
 //! What a pass log says, leaves out and gets wrong.
 
 use spillscope_core::check::Verdict;
-use spillscope_core::import::{Document, Input, open};
+use spillscope_core::engine::{Document, Input};
 use spillscope_core::mir::FrameIndex;
 use spillscope_core::targets::Origin;
 use spillscope_core::view::View;
@@ -13,7 +13,7 @@ fn case(name: &str) -> String {
 }
 
 fn try_document(text: &str) -> Result<Document> {
-    open(vec![Input::new("", text)], Options::default())
+    Document::open(vec![Input::new("", text)], Options::default())
 }
 
 fn document(text: &str) -> Document {

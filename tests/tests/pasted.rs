@@ -1,6 +1,6 @@
 //! Input as people save and paste it gives the clean input's result, or a message that names the cause.
 
-use spillscope_core::import::{Input, open};
+use spillscope_core::engine::{Document, Input};
 use spillscope_core::input::Kind;
 use spillscope_core::{Error, ErrorKind, Options, lower};
 use spillscope_tests::{path, read};
@@ -15,7 +15,7 @@ fn case(name: &str) -> String {
 
 /// The report, with each line number less `added`.
 fn result(text: &str, added: u32) -> Result<String, Error> {
-    let mut report = open(vec![Input::new("", text)], Options::default())?.report();
+    let mut report = Document::open(vec![Input::new("", text)], Options::default())?.report();
     for function in &mut report.functions {
         assert_eq!(function.summary.error, None);
         let accesses =
@@ -31,12 +31,12 @@ fn result(text: &str, added: u32) -> Result<String, Error> {
 }
 
 fn error(text: &str) -> Error {
-    open(vec![Input::new("", text)], Options::default()).err().expect("a refusal")
+    Document::open(vec![Input::new("", text)], Options::default()).err().expect("a refusal")
 }
 
 #[test]
 fn every_kind_of_input_survives_every_way_of_pasting() {
-    let export = open(vec![Input::new("", example("lanes.mir"))], Options::default())
+    let export = Document::open(vec![Input::new("", example("lanes.mir"))], Options::default())
         .unwrap()
         .show(0, None)
         .unwrap()
@@ -141,7 +141,10 @@ fn quoted_and_non_ascii_names_are_kept() {
     let assembly = "\t.text\n\"größe <ß>\":  // @\"größe <ß>\"\n\tstr x0, [sp] // 8-byte Spill\n\tret\n";
     let log = "# Machine code for function größe <ß>: NoPHIs\n\nbb.0:\n  RET 0\n\n# End machine code for function größe <ß>.\n";
     for text in [mir, assembly, log] {
-        assert_eq!(open(vec![Input::new("", text)], Options::default()).unwrap().names, ["größe <ß>"]);
+        assert_eq!(
+            Document::open(vec![Input::new("", text)], Options::default()).unwrap().names,
+            ["größe <ß>"]
+        );
     }
 }
 
@@ -161,7 +164,7 @@ fn a_cut_off_file_gives_what_is_whole_and_says_what_is_missing() {
     for name in ["passes.log", "lights.s"] {
         let text = example(name);
         let end = text.rfind("S_ENDPGM").or(text.rfind("s_endpgm")).unwrap();
-        let notes = open(vec![Input::new("", &text[..end])], Options::default()).unwrap().notes;
+        let notes = Document::open(vec![Input::new("", &text[..end])], Options::default()).unwrap().notes;
         assert!(notes.iter().any(|note| note.contains("stops inside")), "{name}: {notes:?}");
     }
 }
@@ -222,7 +225,7 @@ fn what_needs_a_compiler_first_is_named_with_the_command() {
 
 /// The line of each store and reload of the first function.
 fn access_lines(text: &str) -> Vec<u32> {
-    let report = open(vec![Input::new("", text)], Options::default()).unwrap().report();
+    let report = Document::open(vec![Input::new("", text)], Options::default()).unwrap().report();
     let accesses = report.functions[0].slots.iter().flat_map(|slot| &slot.accesses);
     let mut lines: Vec<u32> = accesses.map(|access| access.site.line).collect();
     lines.sort_unstable();
@@ -238,7 +241,7 @@ fn a_diff_is_two_builds_that_keep_its_line_numbers() {
     let of_a_test: String =
         bare.lines().map(|line| format!("{}; X64-NEXT: {}\n", &line[..1], &line[1..])).collect();
     for (text, added) in [(&bare, 0), (&bare.replace("\n ", "\n"), 0), (&from_git, 6), (&of_a_test, 0)] {
-        let document = open(vec![Input::new("", text.as_str())], Options::default()).unwrap();
+        let document = Document::open(vec![Input::new("", text.as_str())], Options::default()).unwrap();
         let [old, new] = [0, 1].map(|side| {
             let trace = document.show(0, None).unwrap().trace;
             [trace.before, trace.after][side].instructions().count()
@@ -248,10 +251,10 @@ fn a_diff_is_two_builds_that_keep_its_line_numbers() {
         assert!(lower(text.as_str(), &Options::default()).unwrap_err().message.contains("diff"));
     }
     let two = vec![Input::new("", bare.as_str()), Input::new("", example("lights.s"))];
-    assert!(open(two, Options::default()).err().unwrap().message.contains("diff"));
+    assert!(Document::open(two, Options::default()).err().unwrap().message.contains("diff"));
 
     let of_mir = format!("   bb.0:\n-    {SAVE}\n+    {SAVE}, implicit $m0\n     {RESTORE}\n");
-    assert!(open(vec![Input::new("", of_mir)], Options::default()).unwrap().is_pair());
+    assert!(Document::open(vec![Input::new("", of_mir)], Options::default()).unwrap().is_pair());
 }
 
 #[test]
@@ -262,7 +265,7 @@ fn the_checks_of_a_test_are_read_as_the_code_that_they_expect() {
         format!("; GFX9-NEXT: s_nop 0\n; GFX11-NOT: scratch_store_b32 off, v1, s32 ; 4-byte Spill\n{checks}");
     assert_eq!(access_lines(&with_others), [3, 5]);
     assert!(
-        open(vec![Input::new("", with_others)], Options::default()).unwrap().notes[0]
+        Document::open(vec![Input::new("", with_others)], Options::default()).unwrap().notes[0]
             .contains("not those for GFX9")
     );
 
@@ -274,7 +277,10 @@ fn the_checks_of_a_test_are_read_as_the_code_that_they_expect() {
 #[test]
 fn assembly_without_directives_or_comments_is_assembly() {
     for text in [&case("julia.txt"), "  ldr x0, [sp, #8]\n  add x0, x0, x1\n", "lw a0, 8(sp)\n"] {
-        assert_eq!(open(vec![Input::new("", text)], Options::default()).unwrap().kind(), Kind::Assembly);
+        assert_eq!(
+            Document::open(vec![Input::new("", text)], Options::default()).unwrap().kind(),
+            Kind::Assembly
+        );
     }
 }
 

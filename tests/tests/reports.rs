@@ -1,13 +1,13 @@
 //! The report's answers on functions small enough to work out by hand.
 
 use spillscope_core::Options;
-use spillscope_core::import::{Input, open};
+use spillscope_core::engine::{Document, Input};
 use spillscope_core::report::{OddityKind, Report, Storage, Summary};
 
 fn report(text: &str) -> Report {
     // No pass by this name exists, so MIR is reported as it stands.
     let options = Options { pass: Some("none".to_owned()), ..Options::default() };
-    open(vec![Input::new("", text)], options).unwrap().show(0, None).unwrap().report()
+    Document::open(vec![Input::new("", text)], options).unwrap().show(0, None).unwrap().report()
 }
 
 /// Each oddity's kind, with the lines that it points at.
@@ -237,8 +237,10 @@ fn a_label_in_inline_assembly_starts_no_function() {
 
 #[test]
 fn assembly_for_an_unknown_processor_is_refused_rather_than_shown_without_spills() {
-    let refusal =
-        open(vec![Input::new("", "f:\nstd 30, -16(1) # 8-byte Folded Spill\nblr\n")], Options::default());
+    let refusal = Document::open(
+        vec![Input::new("", "f:\nstd 30, -16(1) # 8-byte Folded Spill\nblr\n")],
+        Options::default(),
+    );
     assert!(refusal.err().unwrap().message.contains("PowerPC"));
 }
 
@@ -266,7 +268,7 @@ fn a_slot_has_the_size_of_its_object_where_both_halves_name_offset_zero() {
 #[test]
 fn a_lowered_slot_is_at_home_in_the_frame() {
     let text = "# RUN: llc -mtriple=aarch64\nbb.0:\n  STRXui $x0, %stack.0, 0 :: (store (s64) into %stack.0)\n  RET_ReallyLR\n";
-    let lowered = open(vec![Input::new("", text)], Options::default()).unwrap().report();
+    let lowered = Document::open(vec![Input::new("", text)], Options::default()).unwrap().report();
     assert_eq!([&report(text).slots[0].home, &lowered.functions[0].slots[0].home], ["%stack.0", "frame-8"]);
 }
 

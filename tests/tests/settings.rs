@@ -1,7 +1,7 @@
 //! Which target, processor and pass a file is lowered for, and what becomes of its RUN line.
 
 use spillscope_core::check::{Verdict, verify};
-use spillscope_core::import::{Input, open};
+use spillscope_core::engine::{Document, Input};
 use spillscope_core::mir::FrameIndex;
 use spillscope_core::{Error, ErrorKind, Lowered, Lowering, Options, Session, lower};
 use spillscope_tests::{path, read};
@@ -235,7 +235,10 @@ fn what_the_target_lacks_is_noted_with_its_line() {
         let notes = lowered(&source).notes();
         let start = format!("At line {line}: ");
         assert!(matches!(&notes[..], [note] if note.starts_with(&start) && note.contains(name)), "{notes:?}");
-        assert_eq!(open(vec![Input::new("", source)], Options::default()).unwrap().report().notes, notes);
+        assert_eq!(
+            Document::open(vec![Input::new("", source)], Options::default()).unwrap().report().notes,
+            notes
+        );
     }
     let sound =
         file(&format!("{aarch64} -mcpu=apple-m1"), r#"INLINEASM &"mov $0, $x99", 1, implicit $noreg"#);
@@ -257,7 +260,8 @@ fn a_value_that_no_target_takes_is_named() {
 
 #[test]
 fn a_report_says_when_it_is_of_code_that_was_not_lowered() {
-    let document = open(vec![Input::new("", on_aarch64("-aarch64-redzone"))], Options::default()).unwrap();
+    let document =
+        Document::open(vec![Input::new("", on_aarch64("-aarch64-redzone"))], Options::default()).unwrap();
     let notes = document.report().notes;
     assert!(matches!(&notes[..], [note] if note.contains("line 1") && note.contains("redzone")), "{notes:?}");
 }

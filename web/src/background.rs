@@ -4,7 +4,7 @@ use std::pin::Pin;
 
 use leptos::prelude::untrack;
 use leptos::task::spawn_local_scoped_with_cancellation;
-use spillscope_core::check::{Checker, Report};
+use spillscope_core::engine::proof::{Checker, Report};
 
 use crate::dom;
 

@@ -4,7 +4,7 @@ use arcstr::ArcStr;
 use js_sys::{Array, Function, Promise, Uint8Array};
 use leptos::prelude::{document, window};
 use leptos::task::spawn_local;
-use spillscope_core::mir::Text;
+use spillscope_core::engine::Text;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, Element, Event, EventTarget, HtmlElement, Response, Url};

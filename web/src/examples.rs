@@ -1,7 +1,7 @@
 //! The examples, as `static/examples/index.tsv` lists them.
 
 use leptos::task::spawn_local;
-use spillscope_core::import::Input;
+use spillscope_core::engine::Input;
 use spillscope_core::view::work::Work;
 
 use crate::{Page, Tone, dom};

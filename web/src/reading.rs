@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use spillscope_core::Options;
-use spillscope_core::import::{self, Document};
+use spillscope_core::engine::{Document, Origin, Shown};
 
 use crate::{Page, Shared};
 
@@ -29,7 +29,7 @@ pub fn install(page: Page) {
             page.problem.set(None);
             return page.document.set(None);
         }
-        match import::open(files, options.get()) {
+        match Document::open(files, options.get()) {
             Ok(mut document) => {
                 if swapped.is_on() {
                     document.swap();
@@ -57,7 +57,10 @@ pub fn install(page: Page) {
         }
         let is_new = previous.flatten() != Some(subject);
         let shown = document.as_ref()?.show(index, log_pass);
-        let problem = shown.as_ref().map_or_else(|error| Some(error.clone()), |shown| shown.problem.clone());
+        let problem = match &shown {
+            Err(error) | Ok(Shown { origin: Origin::NotLowered(error), .. }) => Some(error.clone()),
+            Ok(_) => None,
+        };
         // A slip while typing leaves the last good view.
         let keeps_view = problem.is_some() && !is_new && page.editing.get_untracked();
         page.problem.set(problem);

@@ -8,9 +8,8 @@ use std::ops::Range;
 
 use leptos::prelude::*;
 use spillscope_core::Error;
-use spillscope_core::check::Verdict;
-use spillscope_core::import::{Document, Input, PassRun, Shown};
-use spillscope_core::mir::{BlockId, FrameIndex, InstructionId};
+use spillscope_core::engine::proof::Verdict;
+use spillscope_core::engine::{BlockId, Document, FrameIndex, Input, InstructionId, PassRun, Shown};
 use spillscope_core::teach::language::is_source;
 use spillscope_core::view::fold::{PaneLines, with_context};
 use spillscope_core::view::work::{Settings, Work};
@@ -139,7 +138,7 @@ impl State {
             let document = document.as_ref()?;
             Some(
                 name.and_then(|name| crate::reading::find_function(document, &name))
-                    .unwrap_or(document.first_function),
+                    .unwrap_or_else(|| document.first_function()),
             )
         });
         let passes = Memo::new(move |_| {

@@ -2,7 +2,7 @@
 
 mod support;
 
-use spillscope_core::import::Input;
+use spillscope_core::engine::Input;
 use spillscope_core::view::work::Work;
 use support::{LANES, all, click, enter, one, open, press, send, settle, text, wait_for};
 use wasm_bindgen_test::wasm_bindgen_test;

@@ -13,7 +13,7 @@ use crate::report::{Analysis, Move, Place, lane_register};
 use crate::trace::{self, Cause, Change, Decision, Reason, Rewriter, Trace};
 
 /// The `after` of the result has the blocks, instructions, stack objects and lines of `after`.
-pub(super) fn align(before: &Analysis, after: &Analysis, renumbering: &Renumbering) -> Trace {
+pub(crate) fn align(before: &Analysis, after: &Analysis, renumbering: &Renumbering) -> Trace {
     let old_keys = Keys::of(before.function, renumbering);
     let new_keys = Keys::of(after.function, &Renumbering::default());
     let pairs = blocks::pair((before, &old_keys), (after, &new_keys));
@@ -48,7 +48,7 @@ pub(super) fn align(before: &Analysis, after: &Analysis, renumbering: &Renumberi
 
 /// Records where the slots without a number are, and adds a decision that changes nothing for each access
 /// that the trace does not yet tie to a slot. `analysis` is of the same instructions as `trace.after`.
-pub(super) fn mark_accesses(trace: Trace, analysis: &Analysis) -> Trace {
+pub(crate) fn mark_accesses(trace: Trace, analysis: &Analysis) -> Trace {
     let slots = &analysis.slots.slots;
     let mut placed = vec![false; slots.len()];
     let mut rewriter = Rewriter::resume(trace);

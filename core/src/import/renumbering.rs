@@ -6,7 +6,7 @@ use super::matching::{self, Pair};
 use crate::mir::{FrameIndex, Function, Instruction};
 
 /// The position that a dump gives each instruction, as in `840B`.
-pub(super) type Positions = Vec<Option<u32>>;
+pub(crate) type Positions = Vec<Option<u32>>;
 
 /// The default changes no number.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +17,7 @@ pub(crate) struct Renumbering {
 
 impl Renumbering {
     /// `None` unless each instruction of `after` that names a slot is known to be one of `before`.
-    pub(super) fn find(
+    pub(crate) fn find(
         before: &Function,
         after: &Function,
         positions: Option<(Positions, Positions)>,

@@ -3,12 +3,13 @@
 use super::Allocation;
 use super::emit::MirWriter;
 use super::program::Operation;
+use crate::Result;
 use crate::backend::FunctionFacts;
+use crate::engine::{Lowering, Session, Shown, run_passes};
 use crate::mir::{FrameIndex, InstructionId, Module};
 use crate::regalloc::steps::{Score, StepEvent};
 use crate::regalloc::{AllocatedFunction, StatementFlow};
 use crate::trace::{Cause, Change, Rewriter, Trace};
-use crate::{Lowering, Result, Session};
 
 /// A program as MIR, before and after its spills are lowered.
 pub struct LoweredProgram {
@@ -86,12 +87,7 @@ impl Allocation {
         record_steps(allocated, &mut rewriter);
         let passes: Vec<_> =
             target.about().passes.iter().filter(|pass| backend.passes().contains(&pass.name)).collect();
-        for (position, pass) in passes.iter().enumerate() {
-            if position > 0 {
-                backend.between_passes(&mut rewriter);
-            }
-            target.lower(pass, &config, &mut rewriter)?;
-        }
+        run_passes(&passes, &config, &mut rewriter, &|rewriter| backend.between_passes(rewriter))?;
         Ok(Lowering { config, passes, trace: rewriter.finish() })
     }
 }
@@ -120,6 +116,12 @@ impl LoweredProgram {
     /// The whole file, fully lowered.
     pub fn output(&self) -> String {
         self.session.module.print(|index, out| self.lowerings[index].trace.after.print(out))
+    }
+
+    /// Each function, for the panes.
+    pub fn shown(&self) -> impl Iterator<Item = Shown> {
+        let titles = || ["allocated", "lowered"].map(str::to_owned);
+        self.lowerings.iter().map(move |lowering| Shown::from(lowering.clone()).titled(titles()))
     }
 
     /// The instruction that the allocator wrote and that this one is, or was made from.

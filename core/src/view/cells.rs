@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::fold::{Importance, PaneLine, PaneLines};
 use super::text::{CodeRun, Detail, drawn, runs, spelled};
 use super::{RowContent, Side, View};
+use crate::engine::Origin;
 use crate::mir::FrameIndex;
 
 /// How the panes write instructions.
@@ -51,7 +52,7 @@ impl View {
         };
         let code = match assembly {
             Some(assembly) => runs(&assembly, Detail::Exact),
-            None if self.shown.is_assembly => runs(text, Detail::Exact),
+            None if let Origin::Assembly(..) = self.shown.origin => runs(text, Detail::Exact),
             None => runs(text, self.detail(row, style.detail)),
         };
         Some(PaneCell::Instruction { code, is_bundled: function.is_bundled(id) })

@@ -17,45 +17,12 @@ pub use slots::{SlotSummary, slot_label};
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
+use crate::engine::Shown;
 use crate::flow::{Dominators, Loops};
-use crate::import::{Origin, Shown};
 use crate::mir::{BlockId, FrameIndex, Function};
-use crate::targets::Pass;
 use crate::trace::{Change, Decision, Trace};
 use fold::PaneLines;
 use text::Detail;
-
-impl Shown {
-    /// A listing has no before and after, and takes one wide pane.
-    pub fn is_lone(&self) -> bool {
-        self.origin == Origin::Listing
-    }
-
-    pub fn has_assembly(&self) -> bool {
-        let (after, target) = (&self.trace.after, self.config.target);
-        after
-            .instructions()
-            .take(8)
-            .any(|(_, each)| target.and_then(|target| target.assembly(after, each)).is_some())
-    }
-
-    /// The runs of passes that the user can step to: the first alone, then with each that can follow.
-    pub fn stages(&self) -> Vec<Vec<&'static Pass>> {
-        let known = self.config.target.map_or(&[][..], |target| target.about().passes);
-        let mut stages: Vec<Vec<&Pass>> = self.passes.iter().take(1).map(|&first| vec![first]).collect();
-        let mut next = 0;
-        while let Some(stage) = stages.get(next).cloned() {
-            let followers = stage[stage.len() - 1].followed_by;
-            let fresh = known.iter().filter(|pass| followers.contains(&pass.name) && !stage.contains(pass));
-            stages.extend(fresh.map(|pass| [&stage[..], &[pass]].concat()));
-            next += 1;
-        }
-        if !self.passes.is_empty() && !stages.contains(&self.passes) {
-            stages.push(self.passes.clone());
-        }
-        stages
-    }
-}
 
 /// Everything that the panes, the slot list and the storage picture draw.
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::text::shorten_registers;
 use super::{PaneRow, PaneRows, Side, bytes, counted};
-use crate::import::{Origin, Shown};
+use crate::engine::{Origin, Shown};
 use crate::mir::{FrameIndex, Instruction, ObjectKind, StackObject};
 use crate::report::{Direction, Storage};
 use crate::trace::{Change, Place, Trace};
@@ -94,7 +94,7 @@ pub(super) fn collect(shown: &Shown, rows: &PaneRows) -> Vec<SlotSummary> {
     for object in trace.before.frame().objects().chain(created) {
         slots.insert(key(object.index), slot(object));
     }
-    if shown.origin == Origin::Aligned {
+    if !shown.is_lone() && !matches!(shown.origin, Origin::Lowered(_)) {
         // A slot that was merged into another has given up its number.
         let used: BTreeSet<FrameIndex> = rows.iter().flat_map(|row| row.slots.iter().copied()).collect();
         slots.retain(|_, slot| {

@@ -10,7 +10,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 
-use crate::import::Input;
+use crate::engine::Input;
 use crate::mir::Text;
 
 /// The version of links and of saved work.

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use spillscope_core::Options;
-use spillscope_core::import::{Input, open};
+use spillscope_core::engine::{Document, Input};
 use spillscope_core::mir::Text;
 use spillscope_tests::{median_ms, path, read};
 
@@ -48,12 +48,12 @@ fn log(megabytes: usize) -> String {
 fn measure(name: &str, text: String) -> [f64; 2] {
     let text = Text::from(text);
     let document = || {
-        open(vec![Input::new("", text.clone())], Options::default())
+        Document::open(vec![Input::new("", text.clone())], Options::default())
             .unwrap_or_else(|error| panic!("{name}: {error}"))
     };
     let first = median_ms(RUNS, || {
         let document = document();
-        document.show(document.first_function, None).map(|shown| shown.report())
+        document.show(document.first_function(), None).map(|shown| shown.report())
     });
     let all = median_ms(RUNS, || document().report());
     println!("{name:<34} {:>7.1} MB {first:>10.1} ms {all:>10.1} ms", text.len() as f64 / 1e6);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use cpu_time::ThreadTime;
 use peak_alloc::PeakAlloc;
 use spillscope_core::check::{Verdict, verify};
-use spillscope_core::import::{Document, Input, open};
+use spillscope_core::engine::{Document, Input};
 use spillscope_core::mir::Text;
 use spillscope_core::regalloc::Algorithm;
 use spillscope_core::teach::{self};
@@ -169,7 +169,7 @@ fn proved(before: &Text, after: &Text) {
 
 fn document(texts: &[&Text]) -> Document {
     let inputs = texts.iter().map(|&text| Input::new("", text.clone()));
-    open(inputs.collect(), Options::default()).expect("a readable input")
+    Document::open(inputs.collect(), Options::default()).expect("a readable input")
 }
 
 fn shown(texts: &[&Text]) {

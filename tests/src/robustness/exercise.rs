@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use spillscope_core::check::{self, Checker};
-use spillscope_core::import::{self, Input, Origin, Shown};
+use spillscope_core::check;
+use spillscope_core::engine::{Document, Input, Shown};
 use spillscope_core::mir::Function;
 use spillscope_core::regalloc::Algorithm;
 use spillscope_core::report::Table;
@@ -106,7 +106,7 @@ fn lower(session: &Session, index: usize, rng: &mut Rng) {
 }
 
 fn open(inputs: Vec<Input>, rng: &mut Rng) -> usize {
-    let Ok(document) = import::open(inputs, Options::default()) else { return 0 };
+    let Ok(document) = Document::open(inputs, Options::default()) else { return 0 };
     let mut count = 0;
     for index in sample(rng, document.names.len()) {
         let pass = rng.choice(0..document.passes(index).len());
@@ -122,11 +122,9 @@ fn open(inputs: Vec<Input>, rng: &mut Rng) -> usize {
 
 fn show(shown: Shown, rng: &mut Rng) {
     Table::of_slots(&shown.report()).markdown();
-    if !shown.is_assembly {
-        prove(&shown, rng);
-    }
+    prove(&shown, rng);
     if rng.u8(..8) == 0 {
-        _ = import::open(vec![Input::new("", shown.export())], Options::default());
+        _ = Document::open(vec![Input::new("", shown.export())], Options::default());
     }
     if let Some(target) = shown.config.target {
         target.summary(&shown.trace.before, &shown.config);
@@ -137,12 +135,7 @@ fn show(shown: Shown, rng: &mut Rng) {
 }
 
 fn prove(shown: &Shown, rng: &mut Rng) {
-    let (before, after, config) =
-        (shown.trace.before.clone(), shown.trace.after.clone(), shown.config.clone());
-    let mut checker = match shown.origin {
-        Origin::Listing => Checker::alone(after, config),
-        _ => Checker::new(before, after, config),
-    };
+    let Some(mut checker) = shown.checker() else { return };
     let report = checker.finish();
     if let Some(mut execution) = checker.execution() {
         execution.follow(report.findings.first().map_or(&[], |finding| &finding.path));

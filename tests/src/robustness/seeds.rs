@@ -1,6 +1,6 @@
 //! Good inputs of each kind, kept small so that each try is quick.
 
-use spillscope_core::import::{self, Input};
+use spillscope_core::engine::{Document, Input};
 use spillscope_core::teach::{self, course::Lesson};
 use spillscope_core::view::work::Work;
 use spillscope_core::{Options, lower};
@@ -51,7 +51,7 @@ pub fn stored() -> Vec<String> {
     let small = mir().into_iter().filter(|text| text.len() < SMALL_BYTES / 2).chain(assembly().pop());
     let inputs = |text: String| text.split(NEXT_FILE).map(|file| Input::new("a", file)).collect();
     let export =
-        |text| Some(import::open(inputs(text), Options::default()).ok()?.show(0, None).ok()?.export());
+        |text| Some(Document::open(inputs(text), Options::default()).ok()?.show(0, None).ok()?.export());
     let works = lessons().into_iter().filter_map(|text| Lesson::read(&text).ok()?.work("").ok());
     let links = works.flat_map(|work: Work| [work.to_json(), work.to_fragment().unwrap_or_default()]);
     small.filter_map(export).chain(links).collect()

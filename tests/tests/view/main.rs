@@ -6,7 +6,7 @@ mod work;
 
 use std::sync::Arc;
 
-use spillscope_core::import::{self, Input};
+use spillscope_core::engine::{Document, Input};
 use spillscope_core::mir::FrameIndex;
 use spillscope_core::view::storage::PictureWidth;
 use spillscope_core::view::text::{Detail, spelled};
@@ -29,7 +29,7 @@ body: |
 
 fn views(source: &str, step: Option<usize>) -> Vec<View> {
     let document =
-        import::open(vec![Input { name: String::new(), text: source.into() }], Default::default()).unwrap();
+        Document::open(vec![Input { name: String::new(), text: source.into() }], Default::default()).unwrap();
     (0..document.names.len())
         .map(|index| View::new(Arc::new(document.show(index, None).unwrap())))
         .map(|whole| step.and_then(|count| whole.at_step(count)).unwrap_or(whole))

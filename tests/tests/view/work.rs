@@ -1,6 +1,6 @@
 //! Links, saved work, and the excerpt in the editor.
 
-use spillscope_core::import::Input;
+use spillscope_core::engine::Input;
 use spillscope_core::view::work::{Excerpt, LinkError, UNPACKED_LIMIT, Work};
 
 fn work(text: &str) -> Work {

@@ -2,10 +2,10 @@
 
 use js_sys::JsString;
 use serde::Serialize;
+use spillscope_core::engine::Decision;
 use spillscope_core::regalloc::{SpillSlot, Traffic};
 use spillscope_core::teach::interpret::Argument;
 use spillscope_core::teach::{Allocation, LoweredProgram, Options};
-use spillscope_core::trace::Decision;
 use wasm_bindgen::prelude::*;
 
 use crate::options::GivenOptions;

@@ -10,7 +10,7 @@ mod verify;
 
 use js_sys::Uint8Array;
 use serde::Serialize;
-use spillscope_core::mir::Text;
+use spillscope_core::engine::Text;
 use wasm_bindgen::prelude::*;
 
 /// Faster than the standard library's allocator for wasm, and smaller.

@@ -2,8 +2,8 @@
 
 use js_sys::{Object, Reflect};
 use serde::Serialize;
-use spillscope_core::trace::Decision;
-use spillscope_core::{Error, Session};
+use spillscope_core::Error;
+use spillscope_core::engine::{Decision, Document};
 use wasm_bindgen::prelude::*;
 
 use crate::options::GivenOptions;
@@ -37,8 +37,8 @@ pub fn lower(
     let result = object([("output", lowered.output.as_str().into()), ("errors", to_js(&errors)?)]);
     // Traces are many times the size of the text, and most callers want only the text. A getter
     // holds the JavaScript value, so a result that is kept costs no wasm memory.
-    let reopen = move || Ok(Session::open(text(&source)?, options.clone())?);
-    define_lazily(&result, "notes", reopen.clone(), |session| to_js(&session.notes()));
+    let reopen = move || Ok(Document::open_mir(text(&source)?, options.clone())?);
+    define_lazily(&result, "notes", reopen.clone(), |document| to_js(&document.lowering_notes()));
     define_lazily(&result, "functions", reopen, functions);
     Ok(result.into())
 }
@@ -46,8 +46,8 @@ pub fn lower(
 fn define_lazily(
     result: &Object,
     name: &str,
-    open: impl Fn() -> Result<Session, JsError> + 'static,
-    work_out: fn(&Session) -> Result<JsValue, JsError>,
+    open: impl Fn() -> Result<Document, JsError> + 'static,
+    work_out: fn(&Document) -> Result<JsValue, JsError>,
 ) {
     let mut cached: Option<JsValue> = None;
     let getter = Closure::<dyn FnMut() -> Result<JsValue, JsError>>::new(move || {
@@ -58,16 +58,16 @@ fn define_lazily(
     Object::define_property(result, &name.into(), &descriptor);
 }
 
-fn functions(session: &Session) -> Result<JsValue, JsError> {
+fn functions(document: &Document) -> Result<JsValue, JsError> {
     let functions = js_sys::Array::new();
-    for (index, function) in session.module.functions().iter().enumerate() {
-        let (passes, trace, error) = match session.lower(index) {
+    for (index, name) in document.names.iter().enumerate() {
+        let (passes, trace, error) = match document.lower_function(index) {
             Ok(lowering) => {
-                (lowering.passes.iter().map(|pass| pass.name).collect(), lowering.trace.decisions, None)
+                (lowering.passes().iter().map(|pass| pass.name).collect(), lowering.trace.decisions, None)
             }
             Err(error) => (Vec::new(), Vec::new(), Some(error)),
         };
-        functions.push(&to_js(&LoweredFunction { name: &function.name, passes, trace, error })?);
+        functions.push(&to_js(&LoweredFunction { name, passes, trace, error })?);
     }
     Ok(functions.into())
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use spillscope_core::Options;
-use spillscope_core::mir::Text;
+use spillscope_core::engine::Text;
 use wasm_bindgen::prelude::*;
 
 /// The options that have not been read yet. One that is `undefined` or `null` counts as left out.

@@ -1,8 +1,8 @@
 //! `report`.
 
 use serde::Serialize;
-use spillscope_core::import::{self, Input, ModuleReport};
-use spillscope_core::report::Table;
+use spillscope_core::engine::report::Table;
+use spillscope_core::engine::{Document, Input, ModuleReport};
 use wasm_bindgen::prelude::*;
 
 use crate::options::GivenOptions;
@@ -44,7 +44,7 @@ pub fn report(
     // The names settle which of the two comes first.
     let inputs =
         before.map(|before| Input::new("before", before)).into_iter().chain([Input::new("after", source)]);
-    let report = import::open(inputs.collect(), options.settings()?)?.report();
+    let report = Document::open(inputs.collect(), options.settings()?)?.report();
     to_js(&ReportWithTables { tables: tables(&report), report })
 }
 

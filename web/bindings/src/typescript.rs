@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use spillscope_core::engine::{VerifiedLog, proof, report};
 use spillscope_core::teach::interpret::Argument;
-use spillscope_core::{Options, check, import, report, teach};
+use spillscope_core::{Options, teach};
 use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::allocate::Allocated;
@@ -70,8 +71,8 @@ fn derived() -> String {
     let mut all = Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
     all.visit::<Options>();
     all.visit::<Lowered>();
-    all.visit::<check::Verified>();
-    all.visit::<import::VerifiedLog>();
+    all.visit::<proof::Verified>();
+    all.visit::<VerifiedLog>();
     all.visit::<ReportOptions>();
     all.visit::<ReportWithTables>();
     all.visit::<Allocated>();

@@ -1,6 +1,6 @@
 //! `verify`.
 
-use spillscope_core::import::{self, Input};
+use spillscope_core::engine::{Document, Input};
 use wasm_bindgen::prelude::*;
 
 use crate::options::GivenOptions;
@@ -19,7 +19,8 @@ export function verify(log: string | Uint8Array, options?: Options): VerifiedLog
 #[wasm_bindgen(skip_typescript)]
 pub fn verify(before: JsValue, after: JsValue, options: JsValue) -> Result<JsValue, JsError> {
     if !after.is_string() && !after.is_instance_of::<js_sys::Uint8Array>() && options.is_undefined() {
-        let log = import::open(vec![Input::new("", text(&before)?)], GivenOptions::new(after)?.settings()?)?;
+        let log =
+            Document::open(vec![Input::new("", text(&before)?)], GivenOptions::new(after)?.settings()?)?;
         return to_js(&log.verify_passes()?);
     }
     let options = GivenOptions::new(options)?.settings()?;

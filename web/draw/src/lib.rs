@@ -7,7 +7,7 @@ pub mod teach;
 
 use std::borrow::Cow;
 
-use spillscope_core::mir::FrameIndex;
+use spillscope_core::engine::FrameIndex;
 use spillscope_core::view::slot_label;
 
 const ENTITIES: [(&str, &str); 5] =

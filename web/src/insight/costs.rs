@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use leptos::prelude::*;
-use spillscope_core::report::{Known, Report, SlotCost, Table, rounded};
+use spillscope_core::engine::Origin;
+use spillscope_core::engine::report::{Known, Report, SlotCost, Table, rounded};
 use spillscope_draw::{badge, escape};
 
 use super::table::{Lead, downloads};
@@ -29,7 +30,7 @@ pub(super) fn install(insight: Insight) {
     });
 
     let states_totals = move || {
-        page.shown.get().is_some_and(|shown| shown.is_assembly)
+        page.shown.get().is_some_and(|shown| matches!(shown.origin, Origin::Assembly(..)))
             && insight.report.get().is_some_and(|report| !report.stated.is_empty())
     };
     page.add_tab("Metadata", states_totals, move || {

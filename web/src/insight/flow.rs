@@ -7,7 +7,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use leptos::task::spawn_local;
-use spillscope_core::report::{BlockCost, Report, counted, rounded};
+use spillscope_core::engine::report::{BlockCost, Report, counted, rounded};
 
 use super::Insight;
 use crate::dom;

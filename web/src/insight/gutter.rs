@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use leptos::prelude::*;
-use spillscope_core::mir::{BlockId, InstructionId};
-use spillscope_core::report::{Report, SlotCost};
+use spillscope_core::engine::report::{Report, SlotCost};
+use spillscope_core::engine::{BlockId, InstructionId, Origin};
 use spillscope_core::view::{PaneRow, RowContent, slot_label};
 use spillscope_draw::escape;
 
@@ -28,7 +28,9 @@ pub(super) fn install(insight: Insight) {
     let lifetimes = page.choice("lifetimes");
     let index = Memo::new(move |_| Some(Shared::new(Index::new(insight.report.get()?))));
     page.add_gutter(move |view, row| {
-        let Some(RowContent::Instruction(id)) = row.after.filter(|_| view.shown.is_assembly) else {
+        let Some(RowContent::Instruction(id)) =
+            row.after.filter(|_| matches!(view.shown.origin, Origin::Assembly(..)))
+        else {
             return None;
         };
         Some(format!(r#"<span class="gutter source-line">{}</span>"#, escape(index.get()?.sources.get(&id)?)))
@@ -86,7 +88,7 @@ fn shape(slot: &SlotCost, position: u32, is_label: bool) -> Option<String> {
         .binary_search_by_key(&position, |access| access.site.position)
         .ok()
         .map(|at| slot.accesses[at].direction);
-    let is_store = access == Some(spillscope_core::report::Direction::Store);
+    let is_store = access == Some(spillscope_core::engine::report::Direction::Store);
     match access {
         _ if is_label => (start < position || !is_store).then(|| "live".to_owned()),
         None => Some("live".to_owned()),

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use spillscope_core::ErrorKind;
-use spillscope_core::import::Origin;
-use spillscope_core::report::{Report, counted, rounded};
+use spillscope_core::engine::report::{Report, counted, rounded};
+use spillscope_core::engine::{Origin, Sides};
 use spillscope_draw::{badge, escape};
 
 use super::html::link;
@@ -14,7 +14,7 @@ pub(super) fn install(insight: Insight) {
     let page = insight.page;
     page.add(Place::Banner, move || {
         let is_listing = page.shown.get().is_some_and(|shown| {
-            shown.is_assembly || shown.origin == Origin::Listing && shown.pass.is_none()
+            matches!(shown.origin, Origin::Assembly(..) | Origin::NotLowered(_) | Origin::Mir(Sides::One))
         });
         let Some(report) = is_listing.then(|| insight.report.get()).flatten() else { return ().into_any() };
         let is_early =

@@ -10,7 +10,7 @@
 //! | `data-tab` | the tab of that name |
 
 use leptos::prelude::*;
-use spillscope_core::mir::{BlockId, FrameIndex};
+use spillscope_core::engine::{BlockId, FrameIndex};
 use spillscope_draw::escape;
 use web_sys::MouseEvent;
 

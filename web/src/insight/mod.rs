@@ -14,8 +14,8 @@ mod table;
 mod timeline;
 
 use leptos::prelude::*;
-use spillscope_core::mir::InstructionId;
-use spillscope_core::report::{Report, Site, Summary};
+use spillscope_core::engine::InstructionId;
+use spillscope_core::engine::report::{Report, Site, Summary};
 
 use crate::{Page, Shared};
 

@@ -1,8 +1,8 @@
 //! The Functions tab, and for two builds the Changes tab.
 
 use leptos::prelude::*;
-use spillscope_core::import::Document;
-use spillscope_core::report::{Comparison, Summary, Table, counted};
+use spillscope_core::engine::Document;
+use spillscope_core::engine::report::{Comparison, Summary, Table, counted};
 
 use super::Insight;
 use super::html::link;

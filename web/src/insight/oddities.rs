@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use spillscope_core::report::{Oddity, Report};
+use spillscope_core::engine::report::{Oddity, Report};
 use spillscope_draw::{badge, escape};
 
 use super::html::link_to;

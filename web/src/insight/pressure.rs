@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use spillscope_core::report::{Known, Pressure, Report, counted};
+use spillscope_core::engine::report::{Known, Pressure, Report, counted};
 use spillscope_draw::{badge, escape};
 
 use super::html::link_to;

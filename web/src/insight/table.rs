@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use spillscope_core::report::{Cell, Table, rounded};
+use spillscope_core::engine::report::{Cell, Table, rounded};
 use spillscope_draw::escape;
 use web_sys::MouseEvent;
 

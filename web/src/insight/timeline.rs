@@ -3,10 +3,9 @@
 use std::fmt::Write;
 
 use leptos::prelude::*;
-use spillscope_core::check::Verdict;
-use spillscope_core::import::{Effect, Journey, PassRun, Stage};
-use spillscope_core::mir::FrameIndex;
-use spillscope_core::report::counted;
+use spillscope_core::engine::proof::Verdict;
+use spillscope_core::engine::report::counted;
+use spillscope_core::engine::{Effect, FrameIndex, Journey, PassRun, Stage};
 use spillscope_core::view::slot_label;
 use spillscope_draw::{badge, escape};
 
@@ -21,7 +20,7 @@ const MOST_JOURNEYS: usize = 6;
 
 pub(super) fn install(insight: Insight) {
     let page = insight.page;
-    let current = Memo::new(move |_| page.original.get()?.pass);
+    let current = Memo::new(move |_| page.original.get()?.log_pass());
     let journeys =
         Memo::new(move |_| Some(Shared::new(page.document.read().as_ref()?.journeys(page.function.get()?))));
 

@@ -1,8 +1,7 @@
 //! Runs the checker after the page has been drawn, in slices shorter than a frame.
 
 use leptos::prelude::*;
-use spillscope_core::check::Checker;
-use spillscope_core::import::Shown;
+use spillscope_core::engine::Shown;
 
 use super::Proof;
 use crate::{Shared, Tone, background, dom};
@@ -22,20 +21,11 @@ pub fn install(proof: Proof) {
     });
 }
 
-/// Whether the panes hold one function, not a lowering of one.
-pub fn is_alone(shown: &Shown) -> bool {
-    shown.is_lone() || shown.problem.is_some()
-}
-
 async fn check(proof: Proof, shown: Shared<Shown>) {
     // While a slider moves, the panes change with every frame and there is nothing to check yet.
     dom::painted().await;
     dom::painted().await;
-    let after = shown.trace.after.clone();
-    let mut checker = match is_alone(&shown) {
-        true => Checker::alone(after, shown.config.clone()),
-        false => Checker::new(shown.trace.before.clone(), after, shown.config.clone()),
-    };
+    let Some(mut checker) = shown.checker() else { return };
     let report = background::verdict(&mut checker).await;
     let sites = report.findings.iter().flat_map(|finding| {
         let tone = if finding.is_violation() { Tone::Bad } else { Tone::Warn };

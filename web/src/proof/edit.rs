@@ -4,11 +4,9 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use spillscope_core::import::Shown;
-use spillscope_core::mir::{Function, Module};
+use spillscope_core::engine::Shown;
 use spillscope_core::view::Side;
 use spillscope_core::view::work::Excerpt;
-use spillscope_core::{Error, Result};
 
 use super::Proof;
 use crate::extend::Place;
@@ -59,32 +57,22 @@ fn edits(stored: &str) -> BTreeMap<String, String> {
 fn key(shown: &Shown) -> String {
     let bytes = shown.trace.before.instructions().flat_map(|(_, instruction)| instruction.text().bytes());
     let hash = bytes.fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    let config = &shown.config;
-    let passes: String = shown.passes.iter().map(|pass| pass.name).collect();
-    let strategy = config.strategy.as_deref().unwrap_or_default();
+    let settings = shown.settings();
+    let passes: String = shown.passes().iter().map(|pass| pass.name).collect();
+    let strategy = settings.strategy.as_deref().unwrap_or_default();
     format!(
         "{} {hash:x} {}{} {passes} {strategy}",
         shown.trace.before.name(),
-        config.cpu.value,
-        config.features
+        settings.cpu.value,
+        settings.features
     )
-}
-
-fn read(text: &str) -> Result<Function> {
-    let module = Module::read(text, 1)?;
-    module.functions().first().ok_or_else(|| Error::invalid(1, "there is no function here"))?.read()
 }
 
 impl Editing {
     /// Puts the edit in the panes. While the text cannot be read, they keep the last that could.
     fn apply(self, original: Option<Shared<Shown>>, typed: Option<String>) {
         let Proof { page, edit, .. } = self.proof;
-        let edited = original.zip(typed).map(|(original, typed)| {
-            let mut shown = Shown::aligned(original.trace.before.clone(), read(&typed)?, &original.config);
-            (shown.config, shown.titles) = (original.config.clone(), original.titles.clone());
-            shown.passes.clone_from(&original.passes);
-            Ok::<_, Error>(Shared::new(shown))
-        });
+        let edited = original.zip(typed).map(|(original, typed)| original.edited(&typed).map(Shared::new));
         let was_shown =
             edit.get_untracked().is_some() && edit.get_untracked() == page.replacement.get_untracked();
         self.proof.unreadable.set(edited.as_ref().and_then(|edited| edited.as_ref().err().cloned()));
@@ -184,12 +172,8 @@ impl Editing {
 
     /// The line of `text` that has the selected row, or the nearest instruction below it.
     fn selected_line(self, text: &str) -> Option<u32> {
-        let (view, function) = (self.proof.page.view.get()?, read(text).ok()?);
+        let (view, lines) = (self.proof.page.view.get()?, Shown::lines_of_edit(text).ok()?);
         let above = view.rows.iter().take(self.proof.page.selected.number().unwrap_or(0));
-        let (id, _) = function
-            .instructions()
-            .take(above.filter_map(|row| row.instruction(Side::After)).count() + 1)
-            .last()?;
-        Some(function.line_of(id))
+        lines.get(above.filter_map(|row| row.instruction(Side::After)).count()).or(lines.last()).copied()
     }
 }

@@ -1,12 +1,11 @@
 //! The verdict in the top bar, and the tab that gives its grounds.
 
 use leptos::prelude::*;
-use spillscope_core::check::{Finding, Report, Site, Verdict};
+use spillscope_core::engine::proof::{Finding, Report, Site, Verdict};
 use spillscope_core::view::counted;
 use spillscope_core::view::text::{Detail, runs};
 use spillscope_draw::panes;
 
-use super::checking::is_alone;
 use super::{PROOF_TAB, Proof, passes, run};
 use crate::widgets::{boxed, button, paragraph, text};
 
@@ -16,7 +15,7 @@ const PROMISE: &str = "On every path, each instruction that the lowering left al
 /// One function by itself has a verdict only if something is wrong with it.
 pub fn has_verdict(proof: Proof) -> bool {
     let is_violated = || proof.report.get().is_some_and(|report| report.verdict == Verdict::Violated);
-    proof.subject.get().is_some_and(|shown| !is_alone(&shown) || is_violated())
+    proof.subject.get().is_some_and(|shown| !shown.is_lone() || is_violated())
 }
 
 fn headline(proof: Proof, report: &Report) -> String {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use spillscope_core::trace::Change;
+use spillscope_core::engine::Change;
 
 use super::timeline::timeline;
 use crate::Page;

@@ -10,8 +10,8 @@ mod timeline;
 
 use leptos::prelude::*;
 use spillscope_core::Error;
-use spillscope_core::check::{Checker, Execution, Report, Site};
-use spillscope_core::import::Shown;
+use spillscope_core::engine::Shown;
+use spillscope_core::engine::proof::{Checker, Execution, Report, Site};
 
 use crate::extend::Place;
 use crate::{Choice, Mark, Page, Shared, Tone};
@@ -46,7 +46,7 @@ pub fn install(page: Page) {
     // Another feature's replacement, such as two strategies side by side, is no lowering.
     let is_edit = move |shown: &Shared<Shown>| edit.read().as_ref() == Some(shown);
     let subject = Memo::new(move |_| {
-        let shown = page.shown.get().filter(|shown| !shown.is_assembly && passes::is_checked(page, shown))?;
+        let shown = page.shown.get().filter(|shown| passes::is_checked(page, shown))?;
         (page.replacement.read().is_none() || is_edit(&shown)).then_some(shown)
     });
     let proof = Proof {
@@ -69,12 +69,7 @@ pub fn install(page: Page) {
     page.add_tab(PROOF_TAB, move || findings::has_verdict(proof), move || findings::tab(proof));
     page.add_tab(
         EXECUTION_TAB,
-        move || {
-            subject
-                .read()
-                .as_ref()
-                .is_some_and(|it| it.config.target.is_some_and(|target| target.semantics().is_some()))
-        },
+        move || subject.read().as_ref().is_some_and(|it| it.settings().is_checked),
         move || run::tab(proof),
     );
 }

@@ -1,8 +1,8 @@
 //! Checks every pass of a log that gets a verdict, so that the one on screen cannot hide another's fault.
 
 use leptos::prelude::*;
-use spillscope_core::check::Verdict;
-use spillscope_core::import::{PassRun, Scrutiny, Shown};
+use spillscope_core::engine::proof::Verdict;
+use spillscope_core::engine::{Origin, PassRun, Scrutiny, Shown};
 
 use crate::names::readable;
 use crate::{Page, Shared, Tone, background, dom};
@@ -67,16 +67,20 @@ async fn verdict(page: Page, function: usize, run: &PassRun) -> Option<Verdict> 
     })
 }
 
-/// Whether what is shown gets a verdict. All but some passes of a log do.
+/// Whether what is shown gets a verdict.
 pub fn is_checked(page: Page, shown: &Shown) -> bool {
-    shown
-        .pass
-        .is_none_or(|pass| page.passes.get().get(pass).is_some_and(|run| run.scrutiny != Scrutiny::None))
+    match shown.origin {
+        Origin::Assembly(..) => false,
+        Origin::LogPass(_, pass) => {
+            page.passes.get().get(pass).is_some_and(|run| run.scrutiny != Scrutiny::None)
+        }
+        _ => true,
+    }
 }
 
 /// What the verdict on the panes covers, in a log.
 pub fn covered(page: Page) -> Option<String> {
-    Some(page.passes.get().get(page.shown.get()?.pass?)?.covers.clone())
+    Some(page.passes.get().get(page.shown.get()?.log_pass()?)?.covers.clone())
 }
 
 /// The first pass that is violated, and what it covers.

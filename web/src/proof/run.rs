@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use spillscope_core::check::{Execution, Finding, Holding, HoldingKind};
-use spillscope_core::mir::{BlockId, InstructionId};
+use spillscope_core::engine::proof::{Execution, Finding, Holding, HoldingKind};
+use spillscope_core::engine::{BlockId, InstructionId};
 use spillscope_draw::escape;
 
 use super::findings::link;

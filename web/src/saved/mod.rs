@@ -10,7 +10,7 @@ use std::cell::RefCell;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use spillscope_core::import::Input;
+use spillscope_core::engine::Input;
 use spillscope_core::view::work::{Settings, VERSION, Work};
 use wasm_bindgen::JsValue;
 use web_sys::{Event, Storage};

@@ -2,7 +2,7 @@
 
 use js_sys::{Array, Promise, Uint8Array};
 use leptos::prelude::window;
-use spillscope_core::import::Input;
+use spillscope_core::engine::Input;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode};

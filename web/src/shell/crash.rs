@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use leptos::prelude::*;
-use spillscope_core::import::Input;
+use spillscope_core::engine::Input;
 use spillscope_draw::escape;
 use wasm_bindgen::JsCast;
 use web_sys::ErrorEvent;

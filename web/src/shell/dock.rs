@@ -1,7 +1,7 @@
 //! Under the panes: tabs of pictures and tables, and why the selected row is there.
 
 use leptos::prelude::*;
-use spillscope_core::mir::FrameIndex;
+use spillscope_core::engine::FrameIndex;
 use spillscope_core::view::Side;
 
 use crate::Page;

@@ -1,6 +1,7 @@
 //! The Export menu.
 
 use leptos::prelude::*;
+use spillscope_core::engine::{Origin, Sides};
 use spillscope_core::view::{Side, counted};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, SvgElement, XmlSerializer};
@@ -17,7 +18,7 @@ pub fn menu(page: Page) -> Vec<AnyView> {
     let mut parts = Vec::new();
     if let Some(shown) = page.original.get() {
         // The dumps in a log are not files that llc can load, and a program has its own exports.
-        if !shown.is_lone() && !shown.is_assembly && shown.pass.is_none() && !page.language.is_on() {
+        if matches!(shown.origin, Origin::Lowered(_) | Origin::Mir(Sides::Two)) && !page.language.is_on() {
             parts.push(lowered_mir(page, move || lowered_file(page)));
         }
         let name = format!("{}.trace.json", shown.trace.after.name());
@@ -60,11 +61,10 @@ pub fn lowered_mir(page: Page, make: impl Fn() -> Option<String> + 'static) -> A
 /// The whole file if it is ours to lower, and otherwise the one function with its module's IR.
 fn lowered_file(page: Page) -> Option<String> {
     let document = page.document.read_untracked();
-    let Some(session) = document.as_ref().and_then(|document| document.session()) else {
-        let shown = page.original.get_untracked()?;
-        return Some(format!("{}{}", shown.config.ir.text(), shown.trace.after));
+    let Some(document) = document.as_ref().filter(|document| document.is_ours_to_lower()) else {
+        return Some(page.original.get_untracked()?.to_mir());
     };
-    let lowered = session.lower_all().inspect_err(|error| page.notify(Tone::Bad, error.to_string())).ok()?;
+    let lowered = document.lower().inspect_err(|error| page.notify(Tone::Bad, error.to_string())).ok()?;
     if let Some((name, error)) = lowered.errors.first() {
         let count = counted(lowered.errors.len(), "function");
         let message =

@@ -1,7 +1,7 @@
 //! What each pane shows, and the switches for how.
 
 use leptos::prelude::*;
-use spillscope_core::import::{Document, Shown};
+use spillscope_core::engine::{Document, Shown};
 
 use crate::extend::Place;
 use crate::widgets::{boxed, button, heading, live, select, text, toggle};
@@ -22,7 +22,7 @@ pub fn view(page: Page, assembly: Choice) -> AnyView {
     // A keystroke or a slider's move gives another `Shown`, and mostly the same headers.
     let outline = Memo::new(move |_| {
         let shown = page.shown.get()?;
-        let texts = (shown.titles.clone(), shown.passes.clone(), shown.stages());
+        let texts = (shown.titles.clone(), shown.passes().to_vec(), shown.stages());
         Some((page.opened_count.get(), texts, [shown.is_lone(), shown.has_assembly()]))
     });
     let shown = move || outline.with(|_| page.shown.get_untracked());
@@ -74,17 +74,17 @@ pub fn view(page: Page, assembly: Choice) -> AnyView {
 
 /// The passes that made the After pane, as a choice where others can follow.
 fn stage(page: Page, shown: &Shown, pass: Choice) -> AnyView {
-    let names = |passes: &[&spillscope_core::targets::Pass], separator| {
+    let names = |passes: &[&spillscope_core::engine::Pass], separator| {
         passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(separator)
     };
     let stages = shown.stages();
     if !shown.titles[1].is_empty() {
         text("muted", &shown.titles[1])
     } else if stages.len() < 2 || page.language.is_on() {
-        text("muted", &names(&shown.passes, " + "))
+        text("muted", &names(shown.passes(), " + "))
     } else {
         let options = stages.iter().map(|stage| (names(stage, ","), names(stage, " + "))).collect();
-        select("Stage", options, &names(&shown.passes, ","), move |passes| {
+        select("Stage", options, &names(shown.passes(), ","), move |passes| {
             pass.set(passes);
             page.step.clear();
         })

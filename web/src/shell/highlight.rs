@@ -2,7 +2,7 @@
 //! takes part without any code of its own, and a hover touches only the elements that change.
 
 use leptos::prelude::*;
-use spillscope_core::mir::FrameIndex;
+use spillscope_core::engine::FrameIndex;
 use web_sys::{Element, Event, MutationObserver, MutationObserverInit};
 
 use crate::{Page, dom};

@@ -3,8 +3,7 @@
 use js_sys::{Promise, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use spillscope_core::import::Input;
-use spillscope_core::mir::{MAX_SOURCE_BYTES, Text};
+use spillscope_core::engine::{Input, MAX_SOURCE_BYTES, Text};
 use spillscope_core::view::work::Work;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;

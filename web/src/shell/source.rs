@@ -20,7 +20,7 @@ pub fn view(page: Page) -> AnyView {
 
         let caret = untrack(|| fault(page).or_else(|| selected_line(page, index))).unwrap_or(1);
         let excerpt = Excerpt::around(input.text.clone(), caret);
-        let tab = |(other, input): (usize, &spillscope_core::import::Input)| {
+        let tab = |(other, input): (usize, &spillscope_core::engine::Input)| {
             toggle(&input.name, "", move || other == index, move || file.set(other))
         };
         let header = vec![

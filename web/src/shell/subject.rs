@@ -1,9 +1,7 @@
 //! Which function is shown, and for which target.
 
 use leptos::prelude::*;
-use spillscope_core::import::Document;
-use spillscope_core::input::Kind;
-use spillscope_core::targets::{Origin, Setting, TARGETS, Target};
+use spillscope_core::engine::{Document, Kind, Setting, SettingOrigin, targets};
 
 use crate::extend::Place;
 use crate::names::readable;
@@ -70,13 +68,10 @@ pub fn target_menu(page: Page) -> AnyView {
         ["target", "cpu", "features", "relocation_model", "pass", "strategy"].map(|key| page.choice(key));
     let label = move || {
         let Some(shown) = page.original.get() else { return "Target".to_owned() };
-        let config = &shown.config;
-        let summary = config
-            .target
-            .map_or(config.triple.value.clone(), |target| target.summary(&shown.trace.before, config));
-        let assumed = [&config.triple, &config.cpu]
+        let (settings, summary) = (shown.settings(), shown.target_summary());
+        let assumed = [&settings.triple, &settings.cpu]
             .iter()
-            .any(|setting| setting.origin == Origin::Assumed && !setting.value.is_empty());
+            .any(|setting| setting.origin == SettingOrigin::Assumed && !setting.value.is_empty());
         match summary {
             _ if summary.is_empty() => "Unknown target".to_owned(),
             _ if assumed => summary + " (assumed)",
@@ -85,7 +80,8 @@ pub fn target_menu(page: Page) -> AnyView {
     };
     let content = move || {
         let shown = page.original.get();
-        let config = shown.as_ref().map(|shown| &shown.config);
+        let settings = shown.as_ref().map(|shown| shown.settings());
+        let settings = settings.as_ref();
         let pick =
             |name, choice: Choice, automatic: String, options: Vec<(&str, &str)>, dependents: Vec<Choice>| {
                 let options = [("", &*automatic)]
@@ -105,25 +101,20 @@ pub fn target_menu(page: Page) -> AnyView {
         } else if kind == Some(Kind::Assembly) {
             parts.push(paragraph("muted", "Assembly shows its own target."));
         } else {
-            let targets = TARGETS.iter().map(|target| (target.about().name, target.about().title)).collect();
-            let found = automatic(config.map(|config| &config.triple));
+            let targets = targets().map(|target| (target.name, target.title)).collect();
+            let found = automatic(settings.map(|settings| &settings.triple));
             parts.push(pick("Target", target, found, targets, vec![cpu, features, pass, strategy]));
         }
-        // In assembly, the processor decides only the limits and the occupancy of a GPU.
-        let has_choices = |target: &&dyn Target| match kind {
-            Some(Kind::Trace) => false,
-            Some(Kind::Assembly) => target.gpu().is_some(),
-            _ => true,
-        };
-        if let Some((config, about)) =
-            config.and_then(|config| Some((config, config.target.filter(has_choices)?.about())))
+        if let Some(settings) =
+            settings.filter(|settings| settings.depends_on_processor && kind != Some(Kind::Trace))
+            && let Some(about) = settings.about
         {
             let same = |names: &[&'static str]| names.iter().map(|&name| (name, name)).collect();
             if !about.cpus.is_empty() {
                 parts.push(pick(
                     "Processor",
                     cpu,
-                    automatic(Some(&config.cpu)),
+                    automatic(Some(&settings.cpu)),
                     same(about.cpus),
                     Vec::new(),
                 ));
@@ -132,14 +123,14 @@ pub fn target_menu(page: Page) -> AnyView {
                 let options = about.features.iter().map(|&(label, value)| (value, label)).collect();
                 parts.push(pick("Features", features, automatic(None), options, Vec::new()));
             }
-            if page.document.read().as_ref().is_some_and(|document| document.session().is_some())
+            if page.document.read().as_ref().is_some_and(Document::is_ours_to_lower)
                 && !about.passes.is_empty()
             {
                 let models = same(&["static", "pic", "dynamic-no-pic"]);
                 parts.push(pick(
                     "Relocation",
                     relocation,
-                    automatic(Some(&config.relocation_model)),
+                    automatic(Some(&settings.relocation_model)),
                     models,
                     Vec::new(),
                 ));
@@ -149,12 +140,13 @@ pub fn target_menu(page: Page) -> AnyView {
         }
         parts.insert(0, heading("Settings"));
         parts.push(page.parts(Place::TargetMenu));
-        let lowered_by =
-            shown.as_ref().filter(|shown| !shown.passes.is_empty()).and_then(|shown| shown.config.target);
+        let lowered_by = shown
+            .as_ref()
+            .filter(|shown| !shown.passes().is_empty())
+            .and_then(|shown| shown.settings().about);
         parts.extend(
-            lowered_by.map(|target| {
-                paragraph("muted", &format!("Lowered by the rules of {}.", target.about().rules))
-            }),
+            lowered_by
+                .map(|target| paragraph("muted", &format!("Lowered by the rules of {}.", target.rules))),
         );
         parts
     };
@@ -165,9 +157,9 @@ pub fn target_menu(page: Page) -> AnyView {
 fn automatic(setting: Option<&Setting>) -> String {
     match setting.filter(|setting| !setting.value.is_empty()).map(|setting| (&setting.value, setting.origin))
     {
-        Some((value, Origin::RunLine)) => format!("{value} (RUN line)"),
-        Some((value, Origin::Module)) => format!("{value} (from the file)"),
-        Some((value, Origin::Assumed)) => format!("{value} (assumed)"),
-        Some((_, Origin::Option)) | None => "As the file says".to_owned(),
+        Some((value, SettingOrigin::RunLine)) => format!("{value} (RUN line)"),
+        Some((value, SettingOrigin::Module)) => format!("{value} (from the file)"),
+        Some((value, SettingOrigin::Assumed)) => format!("{value} (assumed)"),
+        Some((_, SettingOrigin::Option)) | None => "As the file says".to_owned(),
     }
 }

@@ -3,10 +3,8 @@
 mod table;
 
 use leptos::prelude::*;
-use spillscope_core::import::{Origin, Shown};
-use spillscope_core::targets::compare::{Named, difference};
-use spillscope_core::targets::{About, Strategy};
-use spillscope_core::{Error, Lowering};
+use spillscope_core::Error;
+use spillscope_core::engine::{About, Origin, Shown, Strategy};
 
 use crate::extend::Place;
 use crate::widgets::{boxed, button, field, select, text};
@@ -45,20 +43,17 @@ pub fn install(page: Page) {
 impl Strategies {
     /// The target, if it has strategies and the panes show a lowering of ours.
     fn about(self) -> Option<&'static About> {
-        self.page.document.read().as_ref()?.session()?;
-        let original = self.page.original.get().filter(|shown| shown.origin != Origin::Aligned)?;
-        Some(original.config.target?.about()).filter(|about| !about.strategies.is_empty())
+        if !self.page.document.read().as_ref()?.is_ours_to_lower() {
+            return None;
+        }
+        self.page.original.get()?.settings().about.filter(|about| !about.strategies.is_empty())
     }
 
-    /// Today's, and those that change a pass that is shown; or all, if none does or one of the rest is chosen.
+    /// Today's, and those that are on offer for the function.
     fn names(self) -> Option<Vec<&'static str>> {
-        let (all, original) = (self.about()?.strategies, self.page.original.get()?);
-        let passes = original.config.passes(&original.trace.before).unwrap_or_default();
-        let applies = |strategy: &Strategy| passes.iter().any(|pass| pass.name == strategy.pass);
-        let is_chosen = |strategy: &Strategy| original.config.uses_strategy(strategy.name);
-        let narrows = all.iter().any(applies) && all.iter().all(|each| applies(each) || !is_chosen(each));
-        let listed = all.iter().filter(|strategy| !narrows || applies(strategy));
-        Some([TODAY].into_iter().chain(listed.map(|strategy| strategy.name)).collect())
+        self.about()?;
+        let listed = self.page.original.get()?.strategies();
+        Some([TODAY].into_iter().chain(listed.iter().map(|strategy| strategy.name)).collect())
     }
 
     fn find(self, name: &str) -> Option<&'static Strategy> {
@@ -87,10 +82,9 @@ impl Strategies {
     }
 
     /// The function on screen, lowered another way.
-    fn lower(self, name: &str) -> Option<Result<Lowering, Error>> {
-        let mut session = self.page.document.read().as_ref()?.session()?.clone();
-        session.options.strategy = (name != TODAY).then(|| name.to_owned());
-        Some(session.lower_function(self.page.original.get()?.trace.before.clone()))
+    fn lower(self, name: &str) -> Option<Result<Shown, Error>> {
+        let (document, function) = (self.page.document.read(), self.page.function.get()?);
+        Some(document.as_ref()?.lower_with_strategy(function, Some(name).filter(|&name| name != TODAY)))
     }
 
     /// What the panes show while comparing, or why they cannot.
@@ -98,19 +92,14 @@ impl Strategies {
         let (name, original) = (self.compared.get()?, self.page.original.get()?);
         (name == TODAY && self.about().is_some() || self.find(&name).is_some()).then_some(())?;
         let titles = [self.title(&name), self.title(&self.chosen_name())];
-        let left = match (self.lower(&name)?, &original.problem) {
-            (Ok(left), None) => left,
-            (Err(error), _) => return Some(Err(format!("“{}” gives no code: {error}.", titles[0]))),
-            (_, Some(_)) => return Some(Err(format!("“{}” gives no code.", titles[1]))),
-        };
-        let [left, right] = [(titles[0], &left.trace), (titles[1], &original.trace)]
-            .map(|(title, trace)| Named { title, trace });
-        let Some(trace) = difference(left, right) else {
-            return Some(Err("Their blocks differ, so they cannot be lined up.".to_owned()));
-        };
-        let mut shown = Shown::clone(&original);
-        (shown.trace, shown.origin, shown.titles) = (trace, Origin::Aligned, titles.map(str::to_owned));
-        Some(Ok(Shared::new(shown)))
+        Some(match (self.lower(&name)?, &original.origin) {
+            (Err(error), _) => Err(format!("“{}” gives no code: {error}.", titles[0])),
+            (_, Origin::NotLowered(_)) => Err(format!("“{}” gives no code.", titles[1])),
+            (Ok(left), _) => match original.beside(&left, titles) {
+                Some(both) => Ok(Shared::new(both)),
+                None => Err("Their blocks differ, so they cannot be lined up.".to_owned()),
+            },
+        })
     }
 
     fn picker(self) -> Option<AnyView> {

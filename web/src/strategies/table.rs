@@ -3,9 +3,9 @@
 use std::fmt::Write as _;
 
 use leptos::prelude::*;
-use spillscope_core::check::{Checker, Verdict};
-use spillscope_core::targets::compare::Cost;
-use spillscope_core::{Error, Lowering};
+use spillscope_core::Error;
+use spillscope_core::engine::proof::Verdict;
+use spillscope_core::engine::{Cost, Shown};
 use spillscope_draw::escape;
 
 use super::{Strategies, TODAY};
@@ -43,13 +43,14 @@ pub fn view(strategies: Strategies) -> AnyView {
 }
 
 /// Fills in one row.
-async fn measure(lowering: Result<Lowering, Error>, row: usize, entries: RwSignal<Vec<Entry>>) {
-    let Lowering { trace, config, .. } = match lowering {
+async fn measure(lowering: Result<Shown, Error>, row: usize, entries: RwSignal<Vec<Entry>>) {
+    let shown = match lowering {
         Ok(lowering) => lowering,
         Err(error) => return entries.write()[row].verdict = ("warn", format!("Gives no code: {error}.")),
     };
-    entries.write()[row].cost = Some(Cost::of(&trace));
-    let report = background::verdict(&mut Checker::new(trace.before, trace.after, config)).await;
+    entries.write()[row].cost = Some(Cost::of(&shown.trace));
+    let Some(mut checker) = shown.checker() else { return };
+    let report = background::verdict(&mut checker).await;
     let finding = report.findings.first().map_or("", |finding| &finding.message);
     entries.write()[row].verdict = match report.verdict {
         Verdict::Proved => ("good", "✓ Proved".to_owned()),

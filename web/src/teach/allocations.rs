@@ -2,9 +2,9 @@
 //! which leaves the frame of a move to the drawing.
 
 use leptos::prelude::*;
-use spillscope_core::import::Shown;
+use spillscope_core::Result;
+use spillscope_core::engine::Shown;
 use spillscope_core::teach::{Allocation, CompiledProgram, LoweredProgram, Options};
-use spillscope_core::{Lowering, Result};
 
 use super::lab::Lab;
 use crate::{Shared, background, dom};
@@ -87,12 +87,7 @@ impl Current {
     fn new(compiled: &Shared<CompiledProgram>, options: &Options) -> Result<Shared<Self>> {
         let allocation = compiled.0.allocate(options)?;
         let listing = allocation.lower()?;
-        let show = |lowering: &Lowering| {
-            let mut shown = Shown::from(lowering.clone());
-            shown.titles = ["allocated".to_owned(), "lowered".to_owned()];
-            Shared::new(shown)
-        };
-        let shown = listing.lowerings.iter().map(show).collect();
+        let shown = listing.shown().map(Shared::new).collect();
         Ok(Shared::new(Self { options: options.clone(), allocation, listing, shown }))
     }
 }

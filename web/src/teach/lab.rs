@@ -6,7 +6,7 @@
 //! ```
 
 use leptos::prelude::*;
-use spillscope_core::mir::Text;
+use spillscope_core::engine::Text;
 use spillscope_core::regalloc::{AllocatedFunction, RegisterFile, ValueClass};
 use spillscope_core::teach::course::settings;
 use spillscope_core::teach::interpret::{Argument, Profile, RunOutcome};

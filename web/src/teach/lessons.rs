@@ -1,7 +1,7 @@
 //! The Lessons menu, and the column that holds the open lesson.
 
 use leptos::prelude::*;
-use spillscope_core::import::Input;
+use spillscope_core::engine::Input;
 use spillscope_core::teach::course::markdown::TextBlock;
 use spillscope_core::teach::course::{Lesson, is_lesson};
 use spillscope_core::view::work::Work;

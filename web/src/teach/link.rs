@@ -1,7 +1,7 @@
 //! Ties source lines to their instructions, in both directions.
 
 use leptos::prelude::*;
-use spillscope_core::mir::InstructionId;
+use spillscope_core::engine::InstructionId;
 use spillscope_core::regalloc::AllocatedFunction;
 use spillscope_core::view::{PaneRow, Side};
 use spillscope_draw::escape;

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use leptos::either::Either;
 use leptos::html::Div;
 use leptos::prelude::*;
-use spillscope_core::mir::FrameIndex;
+use spillscope_core::engine::FrameIndex;
 use spillscope_core::view::slot_label;
 
 use crate::patch::patch;

@@ -3,7 +3,7 @@
 #![allow(dead_code, reason = "each test file uses its own part")]
 
 use leptos::prelude::document;
-use spillscope_core::import::Input;
+use spillscope_core::engine::Input;
 use spillscope_core::view::work::Work;
 use spillscope_web::{Page, dom};
 use wasm_bindgen::JsCast;

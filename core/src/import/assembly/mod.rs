@@ -26,7 +26,7 @@ use crate::report::{Analysis, Code, Coverage, Known, Report, Slots};
 use crate::targets::{Config, Options, Origin};
 use crate::{Error, Note, Result};
 
-pub(super) struct Assembly {
+pub(crate) struct Assembly {
     pub text: Text,
     pub functions: Vec<Chunk>,
     pub notes: Vec<String>,
@@ -40,7 +40,7 @@ const SMALL_BYTES: usize = 4 << 20;
 const MOST_NOTES: usize = 10;
 
 /// A function's label and its code.
-pub(super) struct Chunk {
+pub(crate) struct Chunk {
     pub name: String,
     pub text: Text,
     line: u32,
@@ -64,7 +64,7 @@ struct File {
 }
 
 /// What the report needs beside a function's instructions.
-pub(super) struct Context {
+pub(crate) struct Context {
     /// Read once. It goes by position, so it fits the function before and after it is aligned.
     code: OnceLock<(Arc<Code>, Arc<Slots>)>,
     dialect: &'static dyn Dialect,

@@ -22,7 +22,7 @@ use crate::mir::{Function, Ir, Text};
 use crate::targets::{Config, Options, Origin, RunLine};
 use crate::{Error, Result};
 
-pub(super) struct Log {
+pub(crate) struct Log {
     pub functions: Vec<History>,
     pub notes: Vec<String>,
     /// The first error that the compiler reported.
@@ -32,7 +32,7 @@ pub(super) struct Log {
 }
 
 /// One function's dumps, in order.
-pub(super) struct History {
+pub(crate) struct History {
     pub name: String,
     dumps: Vec<Dump>,
     /// The flags of the `llc` command, if it was pasted along.
@@ -94,6 +94,13 @@ impl History {
     /// The function as the dump at `index` has it.
     pub fn read(&self, index: usize) -> Result<Function> {
         self.dumps[index].read(&self.name, self.variables_at(index), self.is_laid_out_at(index))
+    }
+
+    /// That, with its settings.
+    pub fn dump(&self, index: usize, options: &Options) -> Result<(Function, Config)> {
+        let function = self.read(index)?;
+        let config = self.config(options, &function);
+        Ok((function, config))
     }
 
     /// See [`Dump::positions`].

@@ -8,7 +8,7 @@ pub mod settings;
 use self::markdown::TextBlock;
 use self::question::Query;
 use super::language::is_source;
-use crate::import::Input;
+use crate::engine::Input;
 use crate::view::work::{Settings, Work};
 use crate::{Error, Result};
 

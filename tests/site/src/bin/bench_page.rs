@@ -1,7 +1,7 @@
 //! Times the built page beside Monaco's diff editor.
 
 use serde_json::Value;
-use spillscope_core::import::{self, Input};
+use spillscope_core::engine::{Document, Input};
 use spillscope_site::{Browser, HELPERS, Server, percentile};
 use spillscope_tests::benchmark::mir_inputs;
 
@@ -128,12 +128,12 @@ struct Case {
 impl Case {
     /// `None` if lowering changes nothing, as there is then no diff to time.
     fn read((label, source): (String, String)) -> Option<Self> {
-        let document = import::open(
+        let document = Document::open(
             vec![Input { name: String::new(), text: source.as_str().into() }],
             Default::default(),
         )
         .ok()?;
-        let trace = document.show(document.first_function, None).ok()?.trace;
+        let trace = document.show(document.first_function(), None).ok()?.trace;
         let bodies = [&trace.before, &trace.after].map(|function| {
             let mut body = String::new();
             function.print_body(&mut body);

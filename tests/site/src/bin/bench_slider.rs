@@ -1,7 +1,7 @@
 //! Times the built page while the register slider moves on programs of 200 lines.
 
 use spillscope_core::backend::Threads;
-use spillscope_core::import::Input;
+use spillscope_core::engine::Input;
 use spillscope_core::regalloc::Algorithm;
 use spillscope_core::teach::targets;
 use spillscope_core::view::work::Work;

@@ -9,7 +9,7 @@ mod table;
 
 use std::fmt::{self, Write};
 
-use spillscope_core::mir::FrameIndex;
+use spillscope_core::engine::FrameIndex;
 use spillscope_core::teach::pictures::{Picture, RegisterLabel};
 use spillscope_core::teach::run::{Contents, Run};
 use spillscope_core::words::join;

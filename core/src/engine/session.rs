@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::input::{self, Cleaned};
 use crate::mir::{Function, Module, Text};
 use crate::targets::{CallSites, Config, Options, Pass, RunLine};
 use crate::trace::{Rewriter, Trace};
-use crate::{Error, Note, Result, input};
+use crate::{Error, Note, Result};
 
 #[derive(Clone, Debug)]
 pub struct Session {
@@ -38,20 +39,18 @@ pub struct Lowered {
 }
 
 impl Lowered {
-    /// See [`Session::notes`].
+    /// What lowering passed over or assumed, each with its line. This reads every function again.
     pub fn notes(&self) -> Vec<String> {
         self.session.notes()
     }
 }
 
-/// Lowers every function of a `.mir` file. It is an error if none can be lowered.
-pub fn lower(source: impl Into<Text>, options: &Options) -> Result<Lowered> {
-    Session::open(source, options.clone())?.lower_all()
-}
-
 impl Session {
     pub fn open(source: impl Into<Text>, options: Options) -> Result<Self> {
-        let cleaned = input::clean(source.into())?;
+        Self::of(input::clean(source.into())?, options)
+    }
+
+    pub(super) fn of(cleaned: Cleaned, options: Options) -> Result<Self> {
         let module = Module::read(cleaned.text, cleaned.first_line)?;
         Ok(Self { cut_off: cleaned.cut_off, notes: cleaned.notes, ..Self::new(module, options) })
     }
@@ -74,7 +73,7 @@ impl Session {
         let config = self.config(&function);
         let passes = config.passes(&function)?;
         let mut rewriter = Rewriter::new(function);
-        run(&passes, &config, &mut rewriter)?;
+        run_passes(&passes, &config, &mut rewriter, &|_| {})?;
         Ok(Lowering { config, passes, trace: rewriter.finish() })
     }
 
@@ -83,7 +82,7 @@ impl Session {
         let function = self.module.functions()[index].read()?;
         let config = self.config(&function);
         let passes = config.passes(&function)?;
-        Rewriter::without_trace(function, |rewriter| run(&passes, &config, rewriter))
+        Rewriter::without_trace(function, |rewriter| run_passes(&passes, &config, rewriter, &|_| {}))
     }
 
     pub fn lower_all(&self) -> Result<Lowered> {
@@ -117,11 +116,22 @@ impl Session {
     }
 }
 
-fn run(passes: &[&Pass], config: &Config, rewriter: &mut Rewriter) -> Result<()> {
+/// The one driver of lowerings. `between` stands in for the passes that LLVM runs from one to the next.
+pub(crate) fn run_passes(
+    passes: &[&Pass],
+    config: &Config,
+    rewriter: &mut Rewriter,
+    between: &dyn Fn(&mut Rewriter),
+) -> Result<()> {
     let target = config.require_target(rewriter.function())?;
     config.check(target)?;
     let call_sites = CallSites::read(rewriter.function());
-    passes.iter().try_for_each(|pass| target.lower(pass, config, rewriter))?;
+    for (position, pass) in passes.iter().enumerate() {
+        if position > 0 {
+            between(rewriter);
+        }
+        target.lower(pass, config, rewriter)?;
+    }
     call_sites.follow(rewriter);
     let function = rewriter.function();
     match function.frame().objects().find(|object| !object.is_within_limits()) {

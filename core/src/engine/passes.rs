@@ -1,9 +1,12 @@
-//! The verdicts on the passes of a log.
+//! What a document says of the passes in a log: their timeline, the journeys of slots, and verdicts.
 
 use serde::Serialize;
 
-use super::{Document, Scrutiny};
-use crate::check::{Report, Verdict};
+use super::source::{Content, Listing};
+use super::{Document, Journey, Origin, PassRun, Scrutiny, Shown, Sides};
+use crate::check::{Checker, Report, Verdict};
+use crate::import::Renumbering;
+use crate::import::log::History;
 use crate::input::Kind;
 use crate::{Error, Result};
 
@@ -38,6 +41,27 @@ pub struct PassVerdict {
 }
 
 impl Document {
+    /// The timeline of a function in a lone log; otherwise empty.
+    pub fn passes(&self, index: usize) -> Vec<PassRun> {
+        self.history(index).map_or_else(Vec::new, History::passes)
+    }
+
+    /// What becomes of each slot of a function in a lone log.
+    pub fn journeys(&self, index: usize) -> Vec<Journey> {
+        let Some(history) = self.history(index) else { return Vec::new() };
+        history.journeys(|run| {
+            let (shown, renumbering) = self.align_pass(history, run).ok()?;
+            Some((shown.trace, renumbering))
+        })
+    }
+
+    /// A checker for the dumps around one of [`Self::passes`].
+    pub fn pass_checker(&self, index: usize, run: &PassRun) -> Result<Checker> {
+        let history = self.history(index).ok_or_else(|| Error::invalid(0, "this is no function of a log"))?;
+        let (after, config) = history.dump(run.dumps.1, &self.options)?;
+        Ok(Checker::new(history.read(run.dumps.0)?, after, config))
+    }
+
     /// Checks every pass of a lone log that it can, from register allocation on.
     pub fn verify_passes(&self) -> Result<VerifiedLog> {
         if self.kind() != Kind::Log || self.is_pair() {
@@ -78,5 +102,41 @@ impl Document {
             },
         };
         VerifiedHistory { report, passes, unchecked }
+    }
+
+    fn history(&self, index: usize) -> Option<&History> {
+        let Content::Log(log) = &self.after.content else { return None };
+        log.functions.get(index).filter(|_| !self.is_pair())
+    }
+
+    pub(super) fn show_pass(&self, history: &History, pass: Option<usize>) -> Result<Shown> {
+        let passes = history.passes();
+        let pass = pass.filter(|&pass| pass < passes.len()).unwrap_or_else(|| history.most_telling(&passes));
+        let Some(run) = passes.get(pass) else {
+            return Ok(Shown::of_listing(&self.dump(history, history.last())?));
+        };
+        let sides = if run.dumps.0 == run.dumps.1 { Sides::One } else { Sides::Two };
+        Ok(Shown { origin: Origin::LogPass(sides, pass), ..self.align_pass(history, run)?.0 })
+    }
+
+    fn align_pass(&self, history: &History, run: &PassRun) -> Result<(Shown, Option<Renumbering>)> {
+        let (from, to) = run.dumps;
+        let titles = [history.title(from), history.title(to)];
+        let after = self.dump(history, to)?;
+        if from == to {
+            return Ok((Shown::of_listing(&after).titled(titles), Some(Renumbering::default())));
+        }
+        let before = self.dump(history, from)?;
+        let mut positions = None;
+        if run.keeps_positions() {
+            positions = history.positions(from, &before.function).zip(history.positions(to, &after.function));
+        }
+        let renumbering = Renumbering::find(&before.function, &after.function, positions);
+        let shown = Shown::of_listings(Some(&before), &after, &renumbering.clone().unwrap_or_default());
+        Ok((shown.titled(titles), renumbering))
+    }
+
+    fn dump(&self, history: &History, index: usize) -> Result<Listing> {
+        history.dump(index, &self.options).map(Listing::of_mir)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::shown::recovered;
-use super::{Input, Origin, Shown};
+use super::{Document, Input, Origin, Shown, Sides};
 use crate::input::{Kind, clean_any};
 use crate::mir::{Function, Ir, MAX_FRAME_BYTES, Text};
 use crate::targets::{self, Config, Options};
@@ -21,12 +21,20 @@ struct Header {
     version: u32,
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum StoredOrigin {
+    Lowered,
+    Aligned,
+    Listing,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Stored {
     format: String,
     version: u32,
     function: String,
-    origin: Origin,
+    origin: StoredOrigin,
     titles: [String; 2],
     /// The settings in force, with the passes that spillscope ran.
     options: Options,
@@ -47,12 +55,20 @@ struct Stored {
 
 pub(super) fn write(shown: &Shown) -> String {
     let config = &shown.config;
-    let passes: Vec<&str> = shown.passes.iter().map(|pass| pass.name).collect();
+    let passes: Vec<&str> = shown.passes().iter().map(|pass| pass.name).collect();
+    let (before, assembly) = match &shown.origin {
+        Origin::Assembly(_, input) => (Text::new(), input.files.clone()),
+        _ => (shown.trace.before.to_string().into(), Vec::new()),
+    };
     let stored = Stored {
         format: FORMAT.to_owned(),
         version: VERSION,
         function: shown.trace.after.name().to_owned(),
-        origin: shown.origin,
+        origin: match shown.origin {
+            Origin::Lowered(_) => StoredOrigin::Lowered,
+            _ if shown.is_lone() => StoredOrigin::Listing,
+            _ => StoredOrigin::Aligned,
+        },
         titles: shown.titles.clone(),
         options: Options {
             pass: Some(passes.join(",")),
@@ -64,10 +80,10 @@ pub(super) fn write(shown: &Shown) -> String {
         },
         assumed: [&config.triple, &config.cpu].map(|setting| setting.origin == targets::Origin::Assumed),
         ir: config.ir.text().into(),
-        before: if shown.is_assembly { Text::new() } else { shown.trace.before.to_string().into() },
+        before,
         decisions: shown.trace.decisions.clone(),
-        assembly: shown.inputs.clone(),
-        overrides: shown.assembly.as_ref().and_then(|context| context.overrides.clone()),
+        assembly,
+        overrides: shown.context().and_then(|context| context.overrides.clone()),
     };
     serde_json::to_string_pretty(&stored).unwrap_or_default()
 }
@@ -100,15 +116,13 @@ pub(super) fn read(text: &str) -> Result<Shown> {
             return Err(damaged("its `assembly` is not assembly"));
         }
         let first_name = stored.assembly[0].name.clone();
-        let mut document = super::open(stored.assembly, stored.overrides.unwrap_or_default())?;
+        let mut document = Document::open(stored.assembly, stored.overrides.unwrap_or_default())?;
+        // The user may have swapped the builds, against their names.
+        if document.before.as_ref().is_some_and(|before| before.title != first_name) {
+            document.swap();
+        }
         let index = document.names.iter().position(|name| *name == stored.function);
         let index = index.ok_or_else(|| damaged("its assembly does not have its function"))?;
-        let shown = document.show(index, None)?;
-        if shown.inputs[0].name == first_name {
-            return Ok(shown);
-        }
-        // The user swapped the builds, against their names.
-        document.swap();
         return document.show(index, None);
     }
     let before =
@@ -123,9 +137,13 @@ pub(super) fn read(text: &str) -> Result<Shown> {
             setting.origin = targets::Origin::Assumed;
         }
     }
-    let passes = if stored.origin == Origin::Lowered { config.passes(&trace.before)? } else { Vec::new() };
-    let mut shown = Shown { passes, titles: stored.titles, ..Shown::new(trace, config, stored.origin) };
-    if stored.origin != Origin::Lowered {
+    let origin = match stored.origin {
+        StoredOrigin::Lowered => Origin::Lowered(config.passes(&trace.before)?),
+        StoredOrigin::Aligned => Origin::Mir(Sides::Two),
+        StoredOrigin::Listing => Origin::Mir(Sides::One),
+    };
+    let mut shown = Shown::new(trace, config, origin).titled(stored.titles);
+    if stored.origin != StoredOrigin::Lowered {
         shown.recovered = recovered(&shown.analyse(), &shown.trace.before);
     }
     Ok(shown)

@@ -3,15 +3,29 @@
 use std::sync::Arc;
 
 use memchr::memmem;
+use serde::{Deserialize, Serialize};
 
-use super::assembly::{self, Assembly};
-use super::log::Log;
-use super::{Input, Shown, stored};
-use crate::input::{Kind, clean_any};
-use crate::mir::{Function, Module};
+use super::{Origin, Session, Shown, stored};
+use crate::Result;
+use crate::import::assembly::{self, Assembly};
+use crate::import::log::Log;
+use crate::input::{Cleaned, Kind};
+use crate::mir::{Function, Text};
 use crate::report::{Analysis, Known};
-use crate::targets::{Config, Options, RunLine};
-use crate::{Result, Session};
+use crate::targets::{Config, Options};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    /// The file's name, or empty for a paste. It never decides the format.
+    pub name: String,
+    pub text: Text,
+}
+
+impl Input {
+    pub fn new(name: impl Into<String>, text: impl Into<Text>) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
+}
 
 pub(super) struct Source {
     /// The file's name.
@@ -24,7 +38,7 @@ pub(super) struct Source {
 }
 
 pub(super) enum Content {
-    Mir(Module),
+    Mir(Session),
     Log(Log),
     Assembly(Assembly),
     Trace(Box<Shown>),
@@ -38,20 +52,22 @@ pub(super) struct Listing {
 }
 
 impl Source {
-    pub fn read(input: Input) -> Result<Self> {
-        let cleaned = clean_any(input.text)?;
-        let mut notes = cleaned.notes;
-        notes.extend(cleaned.cut_off.map(|(_, error)| format!("At {error}.")));
+    pub fn read(title: String, cleaned: Cleaned, options: &Options) -> Result<Self> {
+        let (mut notes, mut failure) = (cleaned.notes.clone(), cleaned.failure.clone());
+        notes.extend(cleaned.cut_off.iter().map(|(_, error)| format!("At {error}.")));
         let content = match cleaned.kind {
-            Kind::Mir => Content::Mir(Module::read(cleaned.text, cleaned.first_line)?),
+            Kind::Mir => Content::Mir(Session::of(cleaned, options.clone())?),
             Kind::Log => Content::Log(Log::read(cleaned.text)?),
             Kind::Assembly => Content::Assembly(Assembly::read(cleaned.text)?),
             Kind::Trace => Content::Trace(Box::new(stored::read(&cleaned.text)?)),
         };
         let names = match &content {
-            Content::Mir(module) => module.functions().iter().map(|function| function.name.clone()).collect(),
+            Content::Mir(session) => {
+                session.module.functions().iter().map(|function| function.name.clone()).collect()
+            }
             Content::Log(log) => {
                 notes.extend_from_slice(&log.notes);
+                failure.clone_from(&log.failure);
                 log.functions.iter().map(|function| function.name.clone()).collect()
             }
             Content::Assembly(assembly) => {
@@ -60,11 +76,7 @@ impl Source {
             }
             Content::Trace(shown) => vec![shown.trace.after.name().to_owned()],
         };
-        let failure = match &content {
-            Content::Log(log) => log.failure.clone(),
-            _ => cleaned.failure,
-        };
-        Ok(Self { title: input.name, names, notes, failure, content })
+        Ok(Self { title, names, notes, failure, content })
     }
 
     pub fn kind(&self) -> Kind {
@@ -76,22 +88,16 @@ impl Source {
         }
     }
 
-    pub fn session(&self, options: &Options) -> Option<Session> {
-        let Content::Mir(module) = &self.content else { return None };
-        Some(Session::new(module.clone(), options.clone()))
-    }
-
     /// Of a log, the function's last dump.
     pub fn listing(&self, index: usize, options: &Options) -> Result<Listing> {
         let (function, config, assembly) = match &self.content {
-            Content::Mir(module) => {
-                let function = module.functions()[index].read()?;
-                let config = Config::resolve(options, &Arc::new(RunLine::of(module)), module.ir(), &function);
+            Content::Mir(session) => {
+                let function = session.module.functions()[index].read()?;
+                let config = session.config(&function);
                 (function, config, None)
             }
             Content::Log(log) => {
-                let function = log.functions[index].read(log.functions[index].last())?;
-                let config = log.functions[index].config(options, &function);
+                let (function, config) = log.functions[index].dump(log.functions[index].last(), options)?;
                 (function, config, None)
             }
             Content::Assembly(assembly) => {
@@ -99,7 +105,7 @@ impl Source {
                 (function, config, Some(context))
             }
             Content::Trace(shown) => {
-                (shown.trace.after.clone(), shown.config.clone(), shown.assembly.clone())
+                (shown.trace.after.clone(), shown.config.clone(), shown.context().cloned())
             }
         };
         Ok(Listing { function, config, assembly })
@@ -108,7 +114,7 @@ impl Source {
     /// Of a log, that of the function's last dump. A trace has none.
     pub fn text(&self, index: usize) -> &str {
         match &self.content {
-            Content::Mir(module) => &module.functions()[index].text,
+            Content::Mir(session) => &session.module.functions()[index].text,
             Content::Log(log) => log.functions[index].text(log.functions[index].last()),
             Content::Assembly(assembly) => &assembly.functions[index].text,
             Content::Trace(_) => "",
@@ -125,7 +131,7 @@ impl Source {
                 find("%stack.").filter(is_access).count() + find("_VGPR ").count() + find("WRITELANE").count()
             }
             Content::Assembly(assembly) => return assembly.functions[index].spill_count(),
-            Content::Trace(shown) if shown.is_assembly => {
+            Content::Trace(shown) if let Origin::Assembly(..) = shown.origin => {
                 return shown.summary().spill_instructions().map(|&count| count as usize);
             }
             Content::Trace(shown) => {
@@ -136,6 +142,10 @@ impl Source {
 }
 
 impl Listing {
+    pub fn of_mir((function, config): (Function, Config)) -> Self {
+        Self { function, config, assembly: None }
+    }
+
     pub fn analyse(&self) -> Analysis<'_> {
         match &self.assembly {
             Some(context) => context.analyse(&self.function, &self.config),

@@ -1,0 +1,207 @@
+//! The open input or pair of inputs.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::source::{Content, Source};
+use super::{Input, Lowered, Origin, Session, Shown};
+use crate::input::{self, Kind};
+use crate::mir::Text;
+use crate::targets::Options;
+use crate::{Error, Result};
+
+/// Opening one only finds its functions. Each is read when it is asked about, by its index in `names`.
+#[derive(Clone)]
+pub struct Document {
+    /// The functions of the input; of two, the second's and then those that only the first has.
+    pub names: Vec<String>,
+    /// What was assumed or left out, after `failure`.
+    pub notes: Vec<String>,
+    /// The first error that the compiler reported in the input.
+    pub failure: Option<String>,
+    /// The first of two inputs, and the only or second one.
+    pub(super) before: Option<Arc<Source>>,
+    pub(super) after: Arc<Source>,
+    /// By function, its index in either.
+    indices: Vec<[Option<usize>; 2]>,
+    pub(super) options: Options,
+}
+
+impl Document {
+    /// Opens one input of any kind, or two as before and after.
+    pub fn open(inputs: Vec<Input>, options: Options) -> Result<Self> {
+        let opened = Self::of_inputs(&inputs, &options);
+        let ([diff], Err(_)) = (&inputs[..], &opened) else { return opened };
+        let Some(([old, new], notes)) = input::sides_of_diff(diff.text.clone()) else { return opened };
+        let mut sides = vec![Input::new("the old lines", old), Input::new("the new lines", new)];
+        // A diff may add or remove a whole file.
+        sides.retain(|side| !side.text.trim().is_empty());
+        let mut document = Self::of_inputs(&sides, &options)?;
+        document.notes.extend(notes);
+        Ok(document)
+    }
+
+    /// Opens a `.mir` file, and refuses any other kind of input.
+    pub fn open_mir(text: impl Into<Text>, options: Options) -> Result<Self> {
+        Ok(Self::new(None, Source::read(String::new(), input::clean(text.into())?, &options)?, options))
+    }
+
+    fn of_inputs(inputs: &[Input], options: &Options) -> Result<Self> {
+        let read =
+            |input: &Input| Source::read(input.name.clone(), input::clean_any(input.text.clone())?, options);
+        let read_as = |input: &Input, ordinal: &str| {
+            let name = if input.name.is_empty() { ordinal } else { &input.name };
+            read(input).map_err(|error| Error { message: format!("in {name}, {}", error.message), ..error })
+        };
+        match inputs {
+            [only] => Ok(Self::new(None, read(only)?, options.clone())),
+            [first, second] => {
+                let (first, second) =
+                    (read_as(first, "the first input")?, read_as(second, "the second input")?);
+                let (before, after) =
+                    if is_backwards(&first, &second) { (second, first) } else { (first, second) };
+                Ok(Self::new(Some(before), after, options.clone()))
+            }
+            _ => Err(Error::invalid(0, format!("open one file, or two to compare, not {}", inputs.len()))),
+        }
+    }
+
+    fn new(before: Option<Source>, after: Source, options: Options) -> Self {
+        let sources = || before.iter().chain([&after]);
+        let failure = sources().find_map(|source| source.failure.clone());
+        let mut notes = Vec::from_iter(failure.clone());
+        notes.extend(sources().flat_map(|source| source.notes.clone()));
+        notes.dedup();
+        let indices = pair_functions(before.as_ref(), &after);
+        let (before, after) = (before.map(Arc::new), Arc::new(after));
+        let mut document = Self { names: Vec::new(), notes, failure, before, after, indices, options };
+        let sides = (0..document.indices.len()).filter_map(|index| document.latest(index).ok());
+        document.names = sides.map(|(source, at)| source.names[at].clone()).collect();
+        document
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.after.kind()
+    }
+
+    pub fn is_pair(&self) -> bool {
+        self.before.is_some()
+    }
+
+    /// Whether this is a lone `.mir` file, which spillscope lowers itself.
+    pub fn is_ours_to_lower(&self) -> bool {
+        self.session().is_ok()
+    }
+
+    /// Makes the first of two inputs the second. Functions keep their places in `names`.
+    pub fn swap(&mut self) {
+        let Some(before) = &mut self.before else { return };
+        std::mem::swap(before, &mut self.after);
+        self.indices.iter_mut().for_each(|pair| pair.reverse());
+    }
+
+    /// In a log, `pass` is an index into [`Self::passes`]; without it, one that lowers or creates slots is chosen.
+    pub fn show(&self, index: usize, pass: Option<usize>) -> Result<Shown> {
+        let (source, at) = self.latest(index)?;
+        let listing = || source.listing(at, &self.options);
+        let mut shown = match (&source.content, self.sides(index)) {
+            (Content::Trace(shown), [None, Some(_)]) => return Ok(Shown::clone(shown)),
+            (Content::Log(log), _) if !self.is_pair() => self.show_pass(&log.functions[at], pass)?,
+            (Content::Mir(session), _) if !self.is_pair() => match session.lower(at) {
+                Ok(lowering) => lowering.into(),
+                Err(error) => Shown { origin: Origin::NotLowered(error), ..Shown::of_listing(&listing()?) },
+            },
+            (_, [Some((old, from)), Some(_)])
+                if (old.kind() == Kind::Assembly) == (source.kind() == Kind::Assembly) =>
+            {
+                Shown::of_pair(&old.listing(from, &self.options)?, &listing()?)
+                    .titled([old.title.clone(), source.title.clone()])
+            }
+            _ => Shown::of_listing(&listing()?).titled([String::new(), source.title.clone()]),
+        };
+        if let Origin::Assembly(_, input) = &mut shown.origin {
+            for source in self.before.iter().chain([&self.after]) {
+                if let Content::Assembly(assembly) = &source.content {
+                    input.files.push(Input::new(&source.title, assembly.text.clone()));
+                }
+            }
+        }
+        Ok(shown)
+    }
+
+    /// Lowers every function of a lone `.mir` file. It is an error if none can be lowered.
+    pub fn lower(&self) -> Result<Lowered> {
+        self.session()?.lower_all()
+    }
+
+    /// Lowers one with a historical strategy, or with today's, whatever the options say.
+    pub fn lower_with_strategy(&self, index: usize, strategy: Option<&str>) -> Result<Shown> {
+        let mut session = self.session()?.clone();
+        session.options.strategy = strategy.map(str::to_owned);
+        Ok(session.lower(self.latest(index)?.1)?.into())
+    }
+
+    /// Lowers one. Unlike [`Self::show`], this gives no listing in place of an error.
+    pub fn lower_function(&self, index: usize) -> Result<Shown> {
+        Ok(self.session()?.lower(self.latest(index)?.1)?.into())
+    }
+
+    /// [`Lowered::notes`], without lowering.
+    pub fn lowering_notes(&self) -> Vec<String> {
+        self.session().map_or_else(|_| Vec::new(), Session::notes)
+    }
+
+    fn session(&self) -> Result<&Session> {
+        match &self.after.content {
+            Content::Mir(session) if !self.is_pair() => Ok(session),
+            _ => Err(Error::invalid(0, "only a `.mir` file by itself can be lowered")),
+        }
+    }
+
+    /// Each input that has the function, and its index there.
+    pub(super) fn sides(&self, index: usize) -> [Option<(&Source, usize)>; 2] {
+        let [before, after] = self.indices.get(index).copied().unwrap_or_default();
+        [self.before.as_deref().zip(before), Some(&*self.after).zip(after)]
+    }
+
+    /// The later of those.
+    pub(super) fn latest(&self, index: usize) -> Result<(&Source, usize)> {
+        let [before, after] = self.sides(index);
+        after.or(before).ok_or_else(|| Error::invalid(0, format!("there is no function number {index}")))
+    }
+}
+
+/// Functions pair up by name. Two lone functions pair up whatever they are called.
+fn pair_functions(before: Option<&Source>, after: &Source) -> Vec<[Option<usize>; 2]> {
+    let old = before.map_or(&[][..], |before| &before.names);
+    if old.len() == 1 && after.names.len() == 1 {
+        return vec![[Some(0), Some(0)]];
+    }
+    let mut unpaired: FxHashMap<&str, usize> = old.iter().map(String::as_str).zip(0..).collect();
+    let mut pairs: Vec<_> =
+        after.names.iter().zip(0..).map(|(name, at)| [unpaired.remove(name.as_str()), Some(at)]).collect();
+    pairs.extend(
+        (0..old.len()).filter(|&at| unpaired.get(old[at].as_str()) == Some(&at)).map(|at| [Some(at), None]),
+    );
+    pairs
+}
+
+/// A file dialog gives its files in alphabetical order, which puts "after" ahead of "before" and "new"
+/// ahead of "old". Where names say nothing, the file with spills still to be lowered comes first.
+fn is_backwards(first: &Source, second: &Source) -> bool {
+    let stage = |source: &Source| {
+        let title = source.title.to_lowercase();
+        let has =
+            |words: [&str; 3]| title.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word));
+        i32::from(has(["after", "new", "post"])) - i32::from(has(["before", "old", "pre"]))
+    };
+    let unlowered = |source: &Source| match &source.content {
+        Content::Mir(session) => [", %stack.", "= %stack.", "_S32_SAVE", "_S64_SAVE"]
+            .iter()
+            .filter(|word| session.module.source().contains(**word))
+            .count(),
+        _ => 0,
+    };
+    stage(first) > stage(second) || stage(first) == stage(second) && unlowered(first) < unlowered(second)
+}

@@ -1,0 +1,62 @@
+//! The facade. A [`Document`] opens whatever the user has, and answers every question about it as plain data.
+//!
+//! That is a `.mir` file, a pass log, assembly or an exported trace, or two of them. A `.mir` file is lowered;
+//! where LLVM's own before and after are both there, they are aligned; anything else is a listing. All three
+//! are a [`Trace`].
+//!
+//! ```
+//! use spillscope_core::engine::{Document, Input};
+//!
+//! let assembly = "f:\n  str x0, [sp, #8] // 8-byte Spill\n  ldr x1, [sp, #8] // 8-byte Reload\n  ret\n";
+//! let document = Document::open(vec![Input::new("f.s", assembly)], Default::default())?;
+//! assert_eq!(document.show(0, None)?.report().summary.reload_instructions.value(), Some(1));
+//! # Ok::<(), spillscope_core::Error>(())
+//! ```
+
+mod document;
+mod overview;
+mod passes;
+mod session;
+mod settings;
+mod shown;
+mod source;
+mod stored;
+
+pub use self::document::Document;
+pub use self::overview::ModuleReport;
+pub use self::passes::{PassVerdict, VerifiedHistory, VerifiedLog};
+pub use self::session::Lowered;
+pub(crate) use self::session::run_passes;
+#[doc(hidden)]
+pub use self::session::{Lowering, Session};
+pub use self::settings::{TargetSettings, targets};
+pub use self::shown::{AssemblyInput, Origin, Recovered, Shown, Sides};
+pub use self::source::Input;
+pub use crate::import::log::{Effect, Journey, PassRun, Scrutiny, Stage};
+pub use crate::input::Kind;
+pub use crate::mir::{BlockId, FrameIndex, InstructionId, MAX_SOURCE_BYTES, Text};
+pub use crate::targets::compare::Cost;
+pub use crate::targets::{About, Origin as SettingOrigin, Pass, Setting, Strategy};
+pub use crate::trace::{Change, Decision, Trace};
+
+/// What the checker says. A [`Checker`](proof::Checker) gets there in slices, and an
+/// [`Execution`](proof::Execution) runs one path step by step.
+pub mod proof {
+    pub use crate::check::{
+        Checker, Execution, Finding, FindingKind, Holding, HoldingKind, Report, Side, Site, Verdict, Verified,
+    };
+}
+
+/// Why a function spills, and what that costs.
+pub mod report {
+    pub use crate::report::{
+        Access, Bases, Basis, BlockCost, Cell, Comparison, Direction, Known, Limit, Live, Occupancy, Oddity,
+        OddityKind, Pressure, Report, Saving, Site, SlotCost, Stated, Storage, Summary, Table, counted,
+        rounded,
+    };
+}
+
+/// Lowers every function of a `.mir` file. It is an error if none can be lowered.
+pub fn lower(source: impl Into<Text>, options: &crate::Options) -> crate::Result<Lowered> {
+    Document::open_mir(source, options.clone())?.lower()
+}

@@ -1,0 +1,131 @@
+//! What a document says of all its functions: totals, comparisons, and which one to look at first.
+
+use serde::Serialize;
+
+use super::source::{Content, Source};
+use super::{Document, Origin, Shown};
+use crate::input::Kind;
+use crate::report::{Comparison, Known, Report, Summary};
+use crate::targets::Options;
+use crate::{Error, Note, Result};
+
+/// The report on every function.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct ModuleReport {
+    pub kind: Kind,
+    pub notes: Vec<String>,
+    pub functions: Vec<Report>,
+    /// Of two inputs, worst regression first.
+    pub comparison: Vec<Comparison>,
+}
+
+impl Document {
+    /// About how many stores and reloads a function has, from a search of its text.
+    pub fn spill_count(&self, index: usize) -> Known<usize> {
+        let counts = self.sides(index).into_iter().flatten().map(|(source, at)| source.spill_count(at));
+        counts.reduce(|a, b| a.combine(b, usize::max)).unwrap_or_default()
+    }
+
+    /// A function's row in the overview.
+    pub fn summary(&self, index: usize) -> Summary {
+        let name = self.names.get(index).map_or("", String::as_str);
+        self.final_form(index).map_or_else(|error| failed(name, &error), |shown| shown.summary())
+    }
+
+    /// Every function of two inputs, worst regression first.
+    pub fn comparisons(&self) -> Vec<Comparison> {
+        let mut all: Vec<_> =
+            (0..self.names.len()).filter(|_| self.is_pair()).map(|index| self.comparison(index)).collect();
+        Comparison::rank(&mut all);
+        all
+    }
+
+    /// One function in both inputs.
+    pub fn comparison(&self, index: usize) -> Comparison {
+        let [before, after] =
+            self.sides(index).map(|side| side.map(|(source, at)| self.listed_summary(source, at)));
+        Comparison::new(index, self.names.get(index).cloned().unwrap_or_default(), before, after)
+    }
+
+    /// Reads every function. One that cannot be read has its error in its summary.
+    pub fn report(&self) -> ModuleReport {
+        let mut notes = Vec::new();
+        let report = |(index, name): (usize, &String)| {
+            let shown = self.final_form(index);
+            notes.extend(shown.iter().flat_map(Shown::notes));
+            if let Ok(Shown { origin: Origin::NotLowered(problem), .. }) = &shown {
+                let cause = Error { line: 0, ..problem.clone() };
+                notes.push(Note::new(problem.line, format!("Reported as it came, not lowered: {cause}")));
+            }
+            shown.map_or_else(
+                |error| Report { summary: failed(name, &error), ..Report::default() },
+                |shown| shown.report(),
+            )
+        };
+        let functions = self.names.iter().enumerate().map(report).collect();
+        if self.kind() == Kind::Trace && self.options != Options::default() {
+            notes.push(Note::new(0, "An exported trace keeps its own settings, so the options are ignored."));
+        } else if self.kind() == Kind::Assembly && self.options.target.is_some() {
+            notes.push(Note::new(0, "Assembly shows its own target, so the option `target` is ignored."));
+        }
+        ModuleReport {
+            kind: self.kind(),
+            notes: [self.notes.clone(), Note::sentences(notes)].concat(),
+            functions,
+            comparison: self.comparisons(),
+        }
+    }
+
+    /// Of a `.mir` file after lowering, and of a log at its last dump.
+    fn final_form(&self, index: usize) -> Result<Shown> {
+        if self.is_ours_to_lower() || self.kind() == Kind::Trace {
+            return self.show(index, None);
+        }
+        let (source, at) = self.latest(index)?;
+        source.listing(at, &self.options).map(Shown::unmarked)
+    }
+
+    fn listed_summary(&self, source: &Source, at: usize) -> Summary {
+        source
+            .listing(at, &self.options)
+            .map_or_else(|error| failed(&source.names[at], &error), |listing| listing.analyse().summary())
+    }
+
+    /// The function most worth opening on: one that failed or, of two inputs, changed. Finding the costliest
+    /// means reading them all, so outside small assembly the count of spills decides.
+    pub fn first_function(&self) -> usize {
+        if let Content::Log(log) = &self.after.content
+            && let Some(failed) = log.failed_function
+            && !self.is_pair()
+        {
+            return failed;
+        }
+        if self.names.len() < 2 {
+            return 0;
+        }
+        let is_small = matches!(&self.after.content, Content::Assembly(assembly) if assembly.is_small());
+        if is_small && let Some(changed) = Comparison::most_telling(&self.comparisons()) {
+            return changed.index;
+        }
+        let weight = |index: usize| {
+            let differs = match self.sides(index) {
+                [Some((old, from)), Some((new, to))] => old.text(from) != new.text(to),
+                _ => false,
+            };
+            let spills = match self.spill_count(index).value() {
+                None | Some(0) => f64::MIN,
+                Some(_) if is_small => self.summary(index).worst_slot_cost.value().unwrap_or(0.0),
+                Some(count) => count as f64,
+            };
+            (index, differs, spills)
+        };
+        let weights = (0..self.names.len()).rev().map(weight);
+        weights.max_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2))).map_or(0, |(index, ..)| index)
+    }
+}
+
+fn failed(name: &str, error: &Error) -> Summary {
+    Summary { name: name.to_owned(), error: Some(error.to_string()), ..Summary::default() }
+}
