@@ -1,5 +1,6 @@
 //! The core's layers, read off its source.
 
+use spillscope_core::isa::Traits;
 use spillscope_tests::{files_under, path, read};
 
 /// Each module, and all of the core's others that it may name.
@@ -56,17 +57,38 @@ fn only_the_teaching_language_rests_on_the_view_and_nothing_on_it() {
 }
 
 #[test]
-fn the_allocators_the_view_and_the_page_name_no_target() {
+fn what_serves_every_target_names_none() {
     let targets = spillscope_core::targets::TARGETS.iter().map(|target| target.about().name);
     let words: Vec<&str> = targets.chain(["amdgcn", "gfx", "sgpr", "vgpr", "si_spill"]).collect();
-    for folder in
-        ["regalloc", "backend", "view", "../../web/src", "../../web/draw/src", "../../web/bindings/src"]
-    {
+    for folder in [
+        "listing",
+        "report",
+        "import/assembly",
+        "regalloc",
+        "backend",
+        "view",
+        "../../web/src",
+        "../../web/draw/src",
+        "../../web/bindings/src",
+    ] {
         for (file, text) in sources(folder) {
             let text = text.to_lowercase();
             for name in &words {
                 let starts_word = |(at, _): (usize, &str)| !text[..at].ends_with(char::is_alphanumeric);
                 assert!(!text.match_indices(name).any(starts_word), "{file} names `{name}`");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_reports_quote_no_targets_opcode() {
+    let isas: Vec<_> = spillscope_core::targets::TARGETS.iter().filter_map(|target| target.isa()).collect();
+    for folder in ["listing", "report", "import/assembly", "../../web/src/insight"] {
+        for (file, text) in sources(folder) {
+            for quoted in text.split('"') {
+                let mut found = isas.iter().filter_map(|isa| isa.instruction(quoted));
+                assert!(found.all(|info| info.has(Traits::GENERIC)), "{file} has `{quoted}`");
             }
         }
     }

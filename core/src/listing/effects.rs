@@ -35,6 +35,8 @@ pub struct Access {
     pub descriptor: Option<Units>,
     /// The compiler always comments such an access if it is a spill or a callee save.
     pub is_commented_if_saving: bool,
+    /// It was merged from two others, and lost their comments.
+    pub is_never_commented: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -67,7 +69,11 @@ pub(crate) enum Base {
 
 /// What every register holds at one point.
 #[derive(Clone)]
-pub struct Values(Vec<Value>);
+pub struct Values {
+    by_unit: Vec<Value>,
+    /// What the stack pointer was counted from once it was realigned. A base pointer may keep that.
+    realigned: Option<Base>,
+}
 
 impl Access {
     /// No one instruction moves more than this.
@@ -82,6 +88,7 @@ impl Access {
             register,
             descriptor: None,
             is_commented_if_saving: false,
+            is_never_commented: false,
         }
     }
 }
@@ -130,16 +137,20 @@ impl Value {
 
 impl Values {
     pub fn on_entry() -> Self {
-        Self((0..PHYSICAL_UNITS).map(|unit| Value::at(Base::Entry(unit as u16))).collect())
+        let by_unit = (0..PHYSICAL_UNITS).map(|unit| Value::at(Base::Entry(unit as u16))).collect();
+        Self { by_unit, realigned: None }
     }
 
     /// Returns what the unit held.
     pub fn set(&mut self, unit: u32, value: Value) -> Value {
-        std::mem::replace(&mut self.0[unit as usize], value)
+        if unit == Units::STACK_POINTER.first && matches!(value.base, Base::Computed(..)) {
+            self.realigned.get_or_insert(value.base);
+        }
+        std::mem::replace(&mut self.by_unit[unit as usize], value)
     }
 
     pub fn of(&self, register: Units) -> Value {
-        self.0[register.first as usize]
+        self.by_unit[register.first as usize]
     }
 
     /// The value of an operand that is `register` or else a number.
@@ -147,9 +158,11 @@ impl Values {
         register.map(|register| self.of(register)).or_else(|| immediate(text).map(Value::constant))
     }
 
-    /// Whether an address is counted from the stack pointer, as it was on entry or is now.
+    /// Whether an address is counted from the stack pointer, as it was on entry or after the prologue, or is now.
     pub fn is_in_frame(&self, address: Value) -> bool {
         let stack = Units::STACK_POINTER;
-        address.base == Base::Entry(stack.first as u16) || address.base == self.of(stack).base
+        address.base == Base::Entry(stack.first as u16)
+            || address.base == self.of(stack).base
+            || Some(address.base) == self.realigned
     }
 }

@@ -32,6 +32,11 @@ pub trait Dialect: Sync {
         false
     }
 
+    /// Whether an instruction names a label only to refer to the instruction there, and not to go to it.
+    fn refers_back(&self, _code: &str) -> bool {
+        false
+    }
+
     /// Whether an instruction is a call that may throw or never return.
     fn calls(&self, _statement: &Statement) -> bool {
         false

@@ -66,7 +66,11 @@ impl<'a> Analysis<'a> {
         self.limits = processor.limits(self.function);
         if stated.is_some_and(|stated| stated.waves.is_some()) || budget.is_kernel(self.function) {
             let registers = pressure::registers_used(&self.code);
-            let mut resources = Resources { registers, is_whole: !self.code.coverage.is_excerpt, stated };
+            let mut resources = Resources {
+                registers,
+                is_whole: !self.code.coverage.is_excerpt && self.code.knows_pressure,
+                stated,
+            };
             // Before allocation, what is live beyond the limit will be spilled and takes no register.
             for (used, limit) in
                 resources.registers.iter_mut().zip(&self.limits).filter(|_| !self.code.virtuals.is_empty())
@@ -275,7 +279,8 @@ impl<'a> Analysis<'a> {
                     .iter()
                     .any(|touch| !touch.writes && touch.units.iter().contains(&register.first))
         };
-        moves.len() > 1
+        // A function that never returns restores nothing.
+        (moves.len() > 1 || !code.coverage.is_excerpt)
             && code.budget.is_some_and(|budget| budget.is_callee_saved(register))
             && moves.iter().filter(|each| each.direction == Direction::Reload).all(restores)
     }

@@ -90,7 +90,7 @@ pub trait Budget: Sync {
 pub struct Resources {
     /// By class, as counted from its instructions.
     pub registers: [u32; MAX_CLASSES],
-    /// Whether those are all its instructions.
+    /// Whether all its instructions are there, and all their registers could be counted.
     pub is_whole: bool,
     /// `None` for MIR.
     pub stated: Option<StatedResources>,

@@ -200,7 +200,7 @@ impl Code {
         self.virtual_at(unit).map_or((unit / CLASS_SIZE) as usize, |found| found.class)
     }
 
-    /// A register of lanes as MIR spells it, where `v3` is `$vgpr3`.
+    /// A register of lanes as MIR spells it.
     pub fn operand_name(&self, unit: u32) -> String {
         let name = self.budget.and_then(|budget| budget.registers().name_in_mir(unit));
         name.map_or_else(|| self.register_name(unit), |name| format!("${name}"))

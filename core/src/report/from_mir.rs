@@ -27,7 +27,6 @@ impl Code {
             code,
             declared: declared_classes(function),
             physicals: FxHashMap::default(),
-            classes: FxHashMap::default(),
             virtuals: FxHashMap::default(),
             register_homes: FxHashMap::default(),
         };
@@ -68,7 +67,6 @@ struct Reader<'a> {
     declared: FxHashMap<&'a str, &'a str>,
     /// What each name has been found to mean.
     physicals: FxHashMap<&'a str, Option<Units>>,
-    classes: FxHashMap<&'a str, Option<(usize, u32)>>,
     virtuals: FxHashMap<&'a str, Option<Units>>,
     register_homes: FxHashMap<&'a str, FrameIndex>,
 }
@@ -164,7 +162,9 @@ impl<'a> Reader<'a> {
                 self.code.moves.push(access);
             }
         }
-        if let ([only], Some(budget)) = (&self.code.moves[start..], self.code.budget) {
+        if let ([only], Some(budget)) = (&self.code.moves[start..], self.code.budget)
+            && instruction.memory_operands().nth(1).is_none()
+        {
             let operand = budget.moved_operand(instruction, only.direction, only.bytes);
             self.code.moves[start].register = operand.and_then(|operand| self.units(&operand));
         }
@@ -206,8 +206,10 @@ impl<'a> Reader<'a> {
             return known;
         }
         let class = register.class.or_else(|| self.declared.get(register.name).copied())?;
-        let class = *self.classes.entry(class).or_insert_with(|| budget.registers().virtual_class(class));
-        let units = class.and_then(|(class, count)| {
+        let class = budget.registers().llvm_class(class);
+        // Before instruction selection, a value has no class yet.
+        self.code.knows_pressure &= class.is_some();
+        let units = class.and_then(|class| budget.registers().needed_by(class)).and_then(|(class, count)| {
             let units = Units::new(self.code.unit_count() as u32, count)?;
             self.code.virtuals.push(Virtual { name: register.name.to_owned(), class, units });
             Some(units)

@@ -1,8 +1,9 @@
 //! Sorts the registers that LLVM knows into the classes whose pressure is counted.
 
-use std::sync::OnceLock;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use crate::isa::{Isa, Reg};
+use crate::isa::{Isa, Reg, RegClass};
 use crate::listing::{CLASS_SIZE, Units};
 
 pub struct RegisterFile {
@@ -13,6 +14,8 @@ pub struct RegisterFile {
     stack_pointer: Option<&'static str>,
     /// By LLVM's unit, the counted register that it is part of.
     owners: OnceLock<Vec<Option<(Reg, Units)>>>,
+    /// By name, what each of LLVM's classes has been found to need.
+    needs: Mutex<BTreeMap<&'static str, Option<(usize, u32)>>>,
 }
 
 /// Registers that compete with each other.
@@ -34,7 +37,7 @@ impl RegisterFile {
         stack_pointer: Option<&'static str>,
         classes: &'static [Class],
     ) -> Self {
-        Self { isa, classes, stack_pointer, owners: OnceLock::new() }
+        Self { isa, classes, stack_pointer, owners: OnceLock::new(), needs: Mutex::new(BTreeMap::new()) }
     }
 
     /// What a physical register covers, by its name in MIR without the `$`. `None` for flags and the like.
@@ -42,17 +45,22 @@ impl RegisterFile {
         self.covered_by(self.isa.register(name)?)
     }
 
-    /// The class, and the number of its registers, that one of LLVM's register classes needs. Where it has
+    /// Other releases of LLVM have other subsets, which are named after the whole.
+    pub(super) fn llvm_class(&self, name: &str) -> Option<&'static RegClass> {
+        std::iter::successors(Some(name), |name| Some(name.rsplit_once('_')?.0))
+            .find_map(|name| self.isa.class(name))
+    }
+
+    /// The class, and the number of its registers, that a value of one of LLVM's classes needs. Where that has
     /// members of several, the first counts.
-    pub fn virtual_class(&self, name: &str) -> Option<(usize, u32)> {
-        // Other releases have other subsets, which are named after the whole.
-        let mut names = std::iter::successors(Some(name), |name| Some(name.rsplit_once('_')?.0));
-        let members = names.find_map(|name| self.isa.class(name))?.members.iter();
-        let covered = members
-            .filter_map(|member| self.covered_by(member))
-            .filter(|&units| units != Units::STACK_POINTER);
-        let widest = covered.min_by_key(|units| (units.class(), std::cmp::Reverse(units.count())))?;
-        Some((widest.class(), widest.count()))
+    pub(super) fn needed_by(&self, class: &RegClass) -> Option<(usize, u32)> {
+        let find = || {
+            let covered = class.members.iter().filter_map(|member| self.covered_by(member));
+            let counted = covered.filter(|&units| units != Units::STACK_POINTER);
+            let widest = counted.min_by_key(|units| (units.class(), std::cmp::Reverse(units.count())))?;
+            Some((widest.class(), widest.count()))
+        };
+        *self.needs.lock().unwrap_or_else(PoisonError::into_inner).entry(class.name).or_insert_with(find)
     }
 
     pub(super) fn name(&self, unit: u32) -> String {

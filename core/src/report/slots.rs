@@ -1,4 +1,4 @@
-//! Groups moves into slots: by number where the input has one, else by address or by (VGPR, lane).
+//! Groups moves into slots: by number where the input has one, else by address or by lane.
 
 use rustc_hash::FxHashSet;
 
@@ -22,7 +22,7 @@ pub(crate) struct Slot {
     /// The stretches of storage that make it up, in order.
     pub pieces: Vec<Piece>,
     /// The size of its stack object, if it has one. Memory operands need not cover that: the two halves of
-    /// a saved SGPR pair both name offset 0, and scalars that pass through lanes are stored as one dword.
+    /// a saved pair of scalars both name offset 0, and scalars that pass through lanes are stored as one dword.
     object_bytes: Option<u32>,
     /// Its lanes travel with their register to memory or to another register, and are not followed there.
     pub travels: bool,

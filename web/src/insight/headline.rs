@@ -57,7 +57,8 @@ fn costliest(report: &Report) -> Option<String> {
         None => "and the function has no loops".to_owned(),
     };
     Some(format!(
-        "<strong>Costliest spill</strong> {} <code>{}</code> {} and {} run about {} times a call, most often in {}, {looping}.",
+        "<strong>Costliest spill{}</strong> {} <code>{}</code> {} and {} run about {} times a call, most often in {}, {looping}.",
+        if report.summary.is_excerpt { " in these lines" } else { "" },
         badge(slot.index),
         escape(&slot.home),
         counted(slot.store_instructions as usize, "store"),

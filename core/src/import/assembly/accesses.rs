@@ -139,14 +139,17 @@ impl<'a> Reader<'a> {
             }
             for access in &effects.memory {
                 let at = self.code.moves.len();
+                let lacks_comment = access.is_never_commented || bare_bundle.contains(&position);
+                let mut found = as_move(position, access);
                 match &mut marked {
                     Some(marked) if marked.mark.direction == access.direction => marked.moves.push(at),
-                    _ if bare_bundle.contains(&position) => self.doubts.in_bare_bundles.push(at),
+                    _ if lacks_comment && self.is_save(access) => found.is_spill = true,
+                    _ if lacks_comment => self.doubts.in_bare_bundles.push(at),
                     _ if self.is_save(access) => self.doubts.unmarked_save = Some(position),
                     _ => {}
                 }
                 self.doubts.descriptors.push(access.descriptor);
-                self.code.moves.push(as_move(position, access));
+                self.code.moves.push(found);
             }
             let is_last = position + 1 == self.code.blocks[block].end;
             if let Some(marked) = marked.take_if(|marked| marked.last_position == position || is_last) {
@@ -197,9 +200,11 @@ impl<'a> Reader<'a> {
     }
 
     fn assign(&mut self, block: usize, position: usize, effects: &Effects) {
+        let assigned = effects.assignment.map(|(units, value)| (units.first, value));
         let written = effects.writes.iter().flat_map(|units| units.iter());
+        let written = written.filter(|&unit| assigned.is_none_or(|(own, _)| own != unit));
         let unknown = written.map(|unit| (unit, Value::at(Base::Computed(position as u32, unit as u16))));
-        for (unit, value) in unknown.chain(effects.assignment.map(|(units, value)| (units.first, value))) {
+        for (unit, value) in unknown.chain(assigned) {
             let earlier = self.values.set(unit, value);
             if std::mem::replace(&mut self.saved_by[unit as usize], block) != block {
                 self.undo.push((unit, earlier));

@@ -78,9 +78,10 @@ impl<'a> Edges<'a> {
         let at = self.successors.len();
         let (mut targets, mut falls_through, mut last) = (Vec::new(), true, "");
         for line in lines.clone() {
-            // A long branch computes its target some instructions ahead of the jump. The low half of
-            // a relative address names the label of an earlier instruction.
-            if line.code.bytes().any(|byte| matches!(byte, b'L' | b'B')) && !line.code.contains("%pcrel_lo") {
+            // A long branch computes its target some instructions ahead of the jump.
+            if line.code.bytes().any(|byte| matches!(byte, b'L' | b'B'))
+                && !self.dialect.refers_back(line.code)
+            {
                 targets.extend(words(line.code).filter_map(|word| self.labelled.get(word)));
             }
             let control = self.dialect.control(line.code);

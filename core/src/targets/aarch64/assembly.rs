@@ -121,8 +121,7 @@ fn result(operands: &Operands) -> Option<Value> {
     let statement = &operands.statement;
     let shifted = || match statement.operand(3) {
         "" => operands.value_at(2),
-        "lsl #12" => operands.value_at(2)?.times(1 << 12),
-        _ => None,
+        shift => operands.value_at(2)?.times(1 << (immediate(shift.strip_prefix("lsl ")?)? & 31)),
     };
     let vectors = |index, bytes| Some(Value::scalable(immediate(statement.operand(index))? * bytes));
     match statement.mnemonic {

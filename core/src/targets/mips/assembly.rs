@@ -75,8 +75,28 @@ fn effects(line: Line, values: &Values) -> Effects {
     let has_result = !is_store && control(statement) == Control::Continues;
     let mut effects = operands.touches(|index| has_result && index == 0);
     effects.is_barrier = Syntax.calls(statement);
-    effects.assignment = operands.register_at(0).zip(result(&operands));
+    effects.assignment = match statement.mnemonic {
+        "addiusp" => operands
+            .value_at(0)
+            .and_then(|step| Some((Units::STACK_POINTER, values.of(Units::STACK_POINTER).plus(step)?))),
+        _ => operands.register_at(0).zip(result(&operands)),
+    };
     let Some(address) = memory.and_then(|at| operands.address(at)) else { return effects };
+    // microMIPS moves a register together with the next.
+    if matches!(statement.mnemonic, "swp" | "lwp") {
+        for index in 0..2 {
+            let register =
+                operands.register_at(0).and_then(|first| Units::physical(0, first.number() + index, 1));
+            effects.writes.extend(register.filter(|_| !is_store && index > 0));
+            let access = operands.access(address.moved_by(4 * i64::from(index)), is_store, 4, register);
+            effects.memory.extend(access.map(|access| Access {
+                is_commented_if_saving: true,
+                is_never_commented: true,
+                ..access
+            }));
+        }
+        return effects;
+    }
     // The comment gives the size of the whole slot, which for an accumulator takes two instructions.
     let bytes = match statement.mnemonic.get(1..) {
         Some("b" | "bu") => 1,

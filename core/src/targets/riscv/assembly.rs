@@ -36,6 +36,11 @@ impl Dialect for Syntax {
         statement.mnemonic.ends_with("jr")
     }
 
+    /// The low half of a relative address names the instruction that has the high half.
+    fn refers_back(&self, code: &str) -> bool {
+        code.contains("%pcrel_lo")
+    }
+
     fn calls(&self, statement: &Statement) -> bool {
         statement.is_any(&["call", "jal"])
     }
