@@ -86,6 +86,23 @@ fn exception_handlers_share_the_slots_of_their_function() {
 }
 
 #[test]
+#[ignore = "needs LLVM"]
+fn spills_in_delay_slots_are_those_that_have_comments_when_the_slots_stay_empty() {
+    let mut uncommented = 0;
+    for target in ["mips", "mips64el", "mipsisa32r6"] {
+        let filled = compile(&format!("clang-22 -target {target}"), "frames.c");
+        let empty =
+            compile(&format!("clang-22 -target {target} -mllvm -disable-mips-delay-filler"), "frames.c");
+        let comments = |text: &str| text.matches(" Spill\n").count() + text.matches(" Reload\n").count();
+        let functions = report(&filled).unwrap().functions;
+        let ours: u32 = functions.iter().map(|it| it.summary.spill_instructions().value().unwrap()).sum();
+        assert_eq!(ours as usize, comments(&empty), "{target}");
+        uncommented += comments(&empty) - comments(&filled);
+    }
+    assert!(uncommented > 0);
+}
+
+#[test]
 #[ignore = "needs LLVM and GCC"]
 fn assembly_without_comments_has_unknown_counts() {
     for command in [

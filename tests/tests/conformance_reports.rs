@@ -118,7 +118,7 @@ fn cpu_accesses_are_the_comments_and_loops_are_llvms() {
         ("x86_64-linux-gnu", &["-x86-asm-syntax=intel"]),
         ("x86_64-linux-gnu", &["-O0"]),
         ("riscv64-linux-gnu", &[]),
-        ("mipsel-linux-gnu", &[]),
+        ("mipsel-linux-gnu", &["-disable-mips-delay-filler"]),
     ];
     for (triple, flags) in targets {
         let assembly = llc(flags, &for_cpu(triple)).unwrap();

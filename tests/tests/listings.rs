@@ -3,6 +3,7 @@
 use spillscope_core::Options;
 use spillscope_core::engine::{Document, Input};
 use spillscope_core::report::{Basis, Known, Report, Table};
+use spillscope_core::view::View;
 use spillscope_tests::{path, read};
 
 fn case(name: &str) -> String {
@@ -44,6 +45,8 @@ const GFX900: &str = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n";
 fn without_llvms_comments_every_count_is_unknown() {
     let document = document(&case("gcc.s"));
     assert_eq!(document.spill_count(0), Known::Unknown);
+    let view = View::new(document.show(0, None).unwrap().into());
+    assert!(view.summary().ends_with("an unknown number of slots."), "{}", view.summary());
     let module = document.report();
     assert!(module.notes[0].contains("line 6: keep has none of LLVM's comments"), "{:?}", module.notes);
     let report = &module.functions[0];

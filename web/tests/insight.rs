@@ -117,6 +117,38 @@ async fn two_builds_list_the_worst_regression_first_with_names_as_text() {
 }
 
 #[wasm_bindgen_test]
+async fn assembly_without_comments_is_unknown_and_no_gain() {
+    let gcc = include_str!("../../tests/cases/reports/gcc.s");
+    let clang =
+        "keep: # @keep\nmovsd %xmm0, (%rsp) # 8-byte Spill\nmovsd (%rsp), %xmm0 # 8-byte Reload\nretq\n";
+    open(&[("old.s", clang), ("new.s", gcc)]).await;
+    wait_for(".headline", "Its spills are unknown").await;
+    press("Compare the builds").await;
+    wait_for(".report .caption", "Spills are unknown in 1 function").await;
+    assert!(all(".report-table .gain").is_empty());
+}
+
+#[wasm_bindgen_test]
+async fn a_loss_of_occupancy_comes_first_and_builds_swap_against_their_names() {
+    let build = |register: &str| {
+        let kernel = |name, register| format!("{name}: ; @{name}\nv_mov_b32_e32 {register}, 0\ns_endpgm\n");
+        format!(
+            ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n{}{}",
+            kernel("same", "v7"),
+            kernel("heavier", register)
+        )
+    };
+    open(&[("old.s", &build("v23")), ("new.s", &build("v63"))]).await;
+    wait_for(".function-button", "heavier").await;
+    press("Compare the builds").await;
+    wait_for(".report .caption", "Occupancy falls in 1 function").await;
+    assert!(text(".report-table td:first-child").starts_with("heavier"));
+    press("Swap").await;
+    wait_for(".pane-header.before", "new.s").await;
+    wait_for(".headline", "Occupancy 10 of 10").await;
+}
+
+#[wasm_bindgen_test]
 async fn cpp_names_are_shown_and_found_as_the_source_has_them() {
     let long = format!("_Z1f{}", "PKc".repeat(40));
     let source = CPU.replace("dispatch", "_ZN3gpu7stencilILi150EfEEvPT0_").replace("across_calls", &long);

@@ -119,6 +119,11 @@ impl Shown {
         }
     }
 
+    /// False for assembly that may have slots besides those that were found.
+    pub fn knows_slots(&self) -> bool {
+        self.context().is_none_or(|context| context.knows_slots(&self.trace.after, &self.config))
+    }
+
     /// A checker of `after` against `before`, or of a listing by itself. Assembly has none.
     pub fn checker(&self) -> Option<Checker> {
         let (after, config) = (self.trace.after.clone(), self.config.clone());

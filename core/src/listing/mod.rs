@@ -27,8 +27,8 @@ pub trait Dialect: Sync {
 
     fn control(&self, code: &str) -> Control;
 
-    /// Whether a jump takes its target from a register or from memory.
-    fn jumps_indirectly(&self, _statement: &Statement) -> bool {
+    /// Whether a jump stays in its function, and takes its target from a register or from memory.
+    fn jumps_indirectly(&self, _statement: &Statement, _comment: &str) -> bool {
         false
     }
 

@@ -89,7 +89,7 @@ impl<'a> Analysis<'a> {
     fn totals(&self, blocks: &[BlockCost]) -> Summary {
         let coverage = &self.code.coverage;
         let (counts, costs) = (coverage.counts, self.cost_basis());
-        let slots = if coverage.has_lost_slots { Basis::Unknown } else { counts };
+        let slots = coverage.slots();
         let sum = |count: &dyn Fn(&BlockCost) -> Known<u32>| {
             counts.of(blocks.iter().filter_map(|block| count(block).value()).sum())
         };

@@ -14,7 +14,7 @@ pub(crate) struct Coverage {
     /// How its stores and reloads are known.
     pub counts: Basis,
     /// Some address could not be followed, so which accesses share a slot is unknown.
-    pub has_lost_slots: bool,
+    has_lost_slots: bool,
     /// Why the counts, or else the slots, are unknown.
     pub unknown_because: Option<String>,
     /// Its start or its end is missing.
@@ -28,6 +28,11 @@ pub(crate) struct Coverage {
 }
 
 impl Coverage {
+    /// How it is known which accesses share a slot.
+    pub fn slots(&self) -> Basis {
+        if self.has_lost_slots { Basis::Unknown } else { self.counts }
+    }
+
     pub fn weaken(&mut self, basis: Basis) {
         self.counts = self.counts.max(basis);
     }

@@ -139,6 +139,7 @@ impl View {
                 format!("This uses slot {label}: {size}, {usage}.")
             }
             Some((label, ..)) => format!("This uses slot {label}, and is left as it is at this stage."),
+            None if !self.shown.knows_slots() => "Whether this uses a slot is unknown.".to_owned(),
             None if self.shown.is_lone() => "This uses no slot.".to_owned(),
             None => "This is left as it is.".to_owned(),
         }
@@ -152,7 +153,11 @@ impl View {
                 .filter(|row| row.change != RowChange::Kept && row.instruction(side).is_some())
                 .count()
         };
-        let slots = counted(self.slots.len(), "slot");
+        let slots = if self.shown.knows_slots() {
+            counted(self.slots.len(), "slot")
+        } else {
+            "an unknown number of slots".to_owned()
+        };
         match (with(Side::Before), with(Side::After)) {
             _ if self.shown.is_lone() => {
                 format!("{}, {slots}.", counted(self.trace().after.instructions().count(), "instruction"))

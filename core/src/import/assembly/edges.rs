@@ -92,8 +92,7 @@ impl<'a> Edges<'a> {
             }
             falls_through &= matches!(control, Control::Continues | Control::Terminator);
             if control == Control::Jump
-                && !line.comment.contains("TAILCALL")
-                && self.dialect.jumps_indirectly(&Statement::new(line.code))
+                && self.dialect.jumps_indirectly(&Statement::new(line.code), line.comment)
             {
                 // The table's address is usually taken in the same block, but may be hoisted out of a loop.
                 match lines.clone().flat_map(|line| words(line.code)).find_map(|word| self.tables.get(word)) {

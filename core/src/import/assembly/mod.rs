@@ -22,7 +22,7 @@ use self::identify::{identify, unread_processor};
 use self::split::Part;
 use crate::listing::{Declared, Dialect, Line, Measure};
 use crate::mir::{Function, Text, count_lines};
-use crate::report::{Analysis, Code, Coverage, Known, Report, Slots};
+use crate::report::{Analysis, Basis, Code, Coverage, Known, Report, Slots};
 use crate::targets::{Config, Options, Origin};
 use crate::{Error, Note, Result};
 
@@ -277,6 +277,10 @@ impl Context {
             let (code, slots) = accesses::read(function, config, self);
             (Arc::new(code), Arc::new(slots))
         })
+    }
+
+    pub fn knows_slots(&self, function: &Function, config: &Config) -> bool {
+        self.code(function, config).0.coverage.slots() != Basis::Unknown
     }
 
     pub fn notes(&self, function: &Function, config: &Config) -> Vec<Note> {

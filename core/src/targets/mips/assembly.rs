@@ -28,7 +28,7 @@ impl Dialect for Syntax {
         control(&Statement::new(code))
     }
 
-    fn jumps_indirectly(&self, statement: &Statement) -> bool {
+    fn jumps_indirectly(&self, statement: &Statement, _: &str) -> bool {
         statement.is_any(&["jr"])
     }
 

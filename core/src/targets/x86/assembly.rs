@@ -51,7 +51,10 @@ impl Dialect for Syntax {
         }
     }
 
-    fn jumps_indirectly(&self, statement: &Statement) -> bool {
+    fn jumps_indirectly(&self, statement: &Statement, comment: &str) -> bool {
+        if comment.contains("TAILCALL") {
+            return false;
+        }
         let target = statement.operand(0);
         statement.mnemonic == "notrack"
             || target.starts_with('*')
