@@ -1,6 +1,6 @@
 //! Fresh assembly for many processors is read right or refused by name, and occupancy is llc's.
 
-use spillscope_core::import::{Input, ModuleReport, open};
+use spillscope_core::engine::{Document, Input, ModuleReport};
 use spillscope_core::report::{Basis, OddityKind, Report};
 use spillscope_core::{Options, Result};
 use spillscope_tests::llvm::{llc, run};
@@ -9,7 +9,7 @@ use spillscope_tests::{path, read};
 fn report(text: &str) -> Result<ModuleReport> {
     // No pass by this name exists, so MIR is reported as it stands.
     let options = Options { pass: Some("none".to_owned()), ..Options::default() };
-    Ok(open(vec![Input::new("", text)], options)?.report())
+    Ok(Document::open(vec![Input::new("", text)], options)?.report())
 }
 
 /// `command` is a compiler and its flags.
@@ -100,6 +100,32 @@ fn spills_in_delay_slots_are_those_that_have_comments_when_the_slots_stay_empty(
         uncommented += comments(&empty) - comments(&filled);
     }
     assert!(uncommented > 0);
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn clauses_that_lose_their_comments_give_the_same_counts_or_none() {
+    let mut same = 0;
+    for gpu in ["gfx1030", "gfx1100", "gfx1201"] {
+        let commented =
+            compile(&format!("clang-22 -target amdgcn-amd-amdhsa -nogpulib -mcpu={gpu}"), "frames.c");
+        // As older releases write it.
+        let line =
+            |line| if str::contains(line, "s_clause") { line.split(';').next().unwrap() } else { line };
+        let bare = commented
+            .lines()
+            .map(line)
+            .collect::<Vec<_>>()
+            .join("\n")
+            .replace("max_num_named_barrier", "other");
+        for (old, new) in report(&bare).unwrap().functions.iter().zip(report(&commented).unwrap().functions) {
+            let [old, new] = [old, &new].map(|it| it.summary.spill_instructions().value());
+            assert!(new.is_some() && (old.is_none() || old == new), "{gpu}: {old:?} for {new:?}");
+            same += usize::from(old == new);
+        }
+    }
+    println!("{same} of 15 are the same");
+    assert!(same > 0);
 }
 
 #[test]

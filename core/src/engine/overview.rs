@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::source::{Content, Source};
 use super::{Document, Origin, Shown};
+use crate::import::assembly::SMALL_BYTES;
 use crate::input::Kind;
 use crate::report::{Comparison, Known, Report, Summary};
 use crate::targets::Options;
@@ -106,7 +107,11 @@ impl Document {
             return 0;
         }
         let is_small = matches!(&self.after.content, Content::Assembly(assembly) if assembly.is_small());
-        if is_small && let Some(changed) = Comparison::most_telling(&self.comparisons()) {
+        let dumped_bytes = || (0..self.after.names.len()).map(|at| self.after.text(at).len()).sum::<usize>();
+        let is_small_log = matches!(self.after.content, Content::Log(_)) && dumped_bytes() <= SMALL_BYTES;
+        if (is_small || is_small_log)
+            && let Some(changed) = Comparison::most_telling(&self.comparisons())
+        {
             return changed.index;
         }
         let weight = |index: usize| {

@@ -63,7 +63,7 @@ fn lessons() -> Vec<String> {
 
 /// Without the expectations of file tests.
 fn texts(extension: &str) -> Vec<String> {
-    let folders = ["../static", "faults", "files", "imports", "sources"];
+    let folders = ["../static", "cases/reports", "faults", "files", "imports", "sources"];
     let files = folders.into_iter().flat_map(|folder| find_files(&path(folder), extension));
     files.map(|file| read(&file).split("# EXPECT").next().unwrap_or_default().to_owned()).collect()
 }

@@ -35,7 +35,7 @@ pub(crate) struct Assembly {
 type Read = (Function, Config, Arc<Context>);
 
 /// Up to this size, every function is read to find the costliest, and kept.
-const SMALL_BYTES: usize = 4 << 20;
+pub(crate) const SMALL_BYTES: usize = 4 << 20;
 /// Further lines that are left out are only counted.
 const MOST_NOTES: usize = 10;
 
