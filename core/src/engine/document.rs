@@ -8,7 +8,7 @@ use super::source::{Content, Source};
 use super::{Input, Lowered, Origin, Session, Shown};
 use crate::input::{self, Kind};
 use crate::mir::Text;
-use crate::targets::Options;
+use crate::targets::{Options, partial_readers};
 use crate::{Error, Result};
 
 /// Opening one only finds its functions. Each is read when it is asked about, by its index in `names`.
@@ -197,10 +197,14 @@ fn is_backwards(first: &Source, second: &Source) -> bool {
         i32::from(has(["after", "new", "post"])) - i32::from(has(["before", "old", "pre"]))
     };
     let unlowered = |source: &Source| match &source.content {
-        Content::Mir(session) => [", %stack.", "= %stack.", "_S32_SAVE", "_S64_SAVE"]
-            .iter()
-            .filter(|word| session.module.source().contains(**word))
-            .count(),
+        Content::Mir(session) => {
+            let early = partial_readers().flat_map(|target| target.early_spill_words());
+            [", %stack.", "= %stack."]
+                .iter()
+                .chain(early)
+                .filter(|word| session.module.source().contains(**word))
+                .count()
+        }
         _ => 0,
     };
     stage(first) > stage(second) || stage(first) == stage(second) && unlowered(first) < unlowered(second)

@@ -12,7 +12,7 @@ use crate::import::log::Log;
 use crate::input::{Cleaned, Kind};
 use crate::mir::{Function, Text};
 use crate::report::{Analysis, Known};
-use crate::targets::{Config, Options};
+use crate::targets::{Config, Options, partial_readers};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
@@ -128,7 +128,8 @@ impl Source {
         Known::Inferred(match &self.content {
             Content::Mir(_) | Content::Log(_) => {
                 let is_access = |&at: &usize| text[..at].ends_with("into ") || text[..at].ends_with("from ");
-                find("%stack.").filter(is_access).count() + find("_VGPR ").count() + find("WRITELANE").count()
+                let lane_moves = partial_readers().flat_map(|target| target.lane_move_words());
+                find("%stack.").filter(is_access).count() + lane_moves.flat_map(|word| find(word)).count()
             }
             Content::Assembly(assembly) => return assembly.functions[index].spill_count(),
             Content::Trace(shown) if let Origin::Assembly(..) = shown.origin => {

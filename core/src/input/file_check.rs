@@ -1,4 +1,4 @@
-//! Reads the code out of a test's FileCheck lines, such as `; GFX11-NEXT: s_endpgm`.
+//! Reads the code out of a test's FileCheck lines, such as `; CHECK-NEXT: ret`.
 
 use std::collections::BTreeMap;
 

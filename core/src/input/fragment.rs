@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Cleaned;
 use crate::mir::{BlockId, FrameIndex, Instruction, MAX_FRAME_BYTES, ObjectKind, StackObject};
-use crate::targets::TARGETS;
+use crate::targets::{TARGETS, partial_readers};
 
 /// Puts what is missing above the text and below it, so that its own lines keep their numbers.
 pub(super) fn complete(cleaned: &mut Cleaned) {
@@ -100,19 +100,8 @@ pub(crate) fn stack_objects(body: &str) -> String {
             if named.is_some() {
                 object.size = object.size.max(reached.unwrap_or(0).min(MAX_FRAME_BYTES));
             }
-            // AMDGPU's pseudos have their width in their names, as in `SI_SPILL_S64_SAVE`.
-            let pseudo = instruction.opcode().strip_prefix("SI_SPILL_");
-            let bits = memory
-                .and_then(|operand| {
-                    operand.split_once("(s").map(|(_, rest)| rest.trim_start_matches("tore (s"))
-                })
-                .or(pseudo);
-            let Some(bits) = bits.and_then(|text| {
-                text.split(|c: char| !c.is_ascii_digit())
-                    .find(|digits| !digits.is_empty())?
-                    .parse::<u16>()
-                    .ok()
-            }) else {
+            let pseudo = partial_readers().find_map(|target| target.pseudo_slot(&instruction));
+            let Some(bits) = memory.and_then(bits_moved).or_else(|| pseudo.as_ref()?.bits) else {
                 object.size = object.size.max(4);
                 continue;
             };
@@ -124,8 +113,7 @@ pub(crate) fn stack_objects(body: &str) -> String {
                 object.kind = ObjectKind::SpillSlot;
             }
             match pseudo {
-                Some(kind) if kind.starts_with('S') => object.stack_id = Some("sgpr-spill".to_owned()),
-                Some(_) => {}
+                Some(slot) => object.stack_id = slot.stack_id.map(str::to_owned),
                 None => {
                     object.alignment =
                         object.alignment.max(i64::from(bits.div_ceil(8).next_power_of_two().min(16)))
@@ -134,6 +122,12 @@ pub(crate) fn stack_objects(body: &str) -> String {
         }
     }
     stack_lists(&objects.into_values().collect::<Vec<_>>())
+}
+
+/// The width in a memory operand such as `(store (s64) into %stack.0)`.
+fn bits_moved(memory: &str) -> Option<u16> {
+    let (_, rest) = memory.split_once("(s")?;
+    rest.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
 }
 
 /// `stack:` and `fixedStack:`, on one line each.

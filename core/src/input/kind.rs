@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use super::{foreign, head};
+use super::head;
+use crate::listing::Statement;
+use crate::mir::Instruction;
+use crate::targets::{TARGETS, dialects, foreign};
 use crate::{Error, Result};
 
 /// What the user handed over.
@@ -58,16 +61,8 @@ impl Kind {
 
 /// What a trimmed line proves the text to be.
 fn certain(line: &str) -> Option<Result<Kind>> {
-    const DIRECTIVES: [&str; 8] = [
-        ".text",
-        ".file",
-        ".section",
-        ".globl",
-        ".p2align",
-        ".amdgcn_target",
-        ".cfi_startproc",
-        ".intel_syntax",
-    ];
+    const DIRECTIVES: [&str; 7] =
+        [".text", ".file", ".section", ".globl", ".p2align", ".cfi_startproc", ".intel_syntax"];
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| line.starts_with(prefix));
     let (first, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
     if line.contains("*** IR Dump ")
@@ -92,6 +87,7 @@ fn certain(line: &str) -> Option<Result<Kind>> {
     } else if is_marked_access(line)
         || DIRECTIVES.contains(&first) && !rest.starts_with('=')
         || starts(&[".LBB"])
+        || is_opening_directive(line)
     {
         Some(Ok(Kind::Assembly))
     } else {
@@ -129,17 +125,19 @@ fn is_assembly_code(line: &str) -> bool {
     }
     let is_register = |word: &str| {
         let name = word.trim_end_matches(|c: char| c.is_ascii_digit());
-        name.len() < word.len() && (name.len() == 1 || name.ends_with("mm"))
-            || matches!(word, "sp" | "rsp" | "rbp" | "esp" | "ebp" | "rdi" | "rsi" | "edi" | "esi")
-            || matches!(word.as_bytes(), [b'r' | b'e', b'a'..=b'd', b'x'])
+        word == "sp" || name.len() == 1 && word.len() > 1
+    };
+    let is_recognised = || {
+        let statement = Statement::new(code);
+        dialects().any(|dialect| dialect.recognises(&statement))
     };
     // Prose has words in a row, where operands have commas.
     let first = operands.split([',', '[', '(', '{']).next().unwrap_or(operands).trim_end();
     let is_operand = !first.contains(' ') || first.to_ascii_lowercase().ends_with(" ptr");
     is_marked_access(line)
-        || matches!(code, "ret" | "retq" | "retl")
-        || is_amdgpu_mnemonic(mnemonic)
-        || is_operand && operands.split(|c: char| !c.is_ascii_alphanumeric()).any(is_register)
+        || matches!(code, "ret" | "retl")
+        || is_operand
+            && (operands.split(|c: char| !c.is_ascii_alphanumeric()).any(is_register) || is_recognised())
 }
 
 /// Whether a trimmed line starts with a position such as `128B`.
@@ -148,11 +146,10 @@ fn has_slot_index(line: &str) -> bool {
     rest.len() < line.len() && (rest.starts_with("B\t") || rest.starts_with("B "))
 }
 
-pub(crate) fn is_amdgpu_mnemonic(word: &str) -> bool {
-    ["v_", "s_", "buffer_", "scratch_", "global_", "flat_", "ds_"]
-        .iter()
-        .any(|prefix| word.starts_with(prefix))
-        && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
+/// Whether a trimmed line is a directive with which some target starts a file.
+pub(super) fn is_opening_directive(line: &str) -> bool {
+    line.starts_with('.')
+        && dialects().filter_map(|dialect| dialect.opening_directive()).any(|name| line.starts_with(name))
 }
 
 /// Whether a trimmed line is a block label or a machine instruction.
@@ -168,6 +165,9 @@ pub(crate) fn is_mir_code(line: &str) -> bool {
         word.bytes().filter(u8::is_ascii_uppercase).count() >= 2
             && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     };
+    let is_known = |instruction: &Instruction| {
+        instruction.opcode().starts_with("RET") || TARGETS.iter().any(|target| target.recognises(instruction))
+    };
     // Flags such as `renamable` and `frame-setup` are the only lower-case words before the opcode.
     let mut words = line
         .split_ascii_whitespace()
@@ -176,9 +176,7 @@ pub(crate) fn is_mir_code(line: &str) -> bool {
         Some(first) if is_register(first) => {
             words.skip_while(|&word| word != "=").nth(1).is_some_and(is_opcode)
         }
-        Some(first) if is_opcode(first) => {
-            first.starts_with("S_") || first.starts_with("RET") || words.any(is_register)
-        }
+        Some(first) if is_opcode(first) => words.any(is_register) || is_known(&Instruction::new(line)),
         _ => false,
     }
 }

@@ -7,7 +7,6 @@ pub(crate) mod chatter;
 mod cut_off;
 mod diff;
 mod file_check;
-mod foreign;
 mod fragment;
 mod kind;
 mod prefix;
@@ -16,11 +15,12 @@ use memchr::memmem;
 
 pub(crate) use fragment::{missing_blocks, stack_lists, stack_objects};
 pub use kind::Kind;
-pub(crate) use kind::{is_amdgpu_mnemonic, is_mir_code};
+pub(crate) use kind::is_mir_code;
 
 use self::chatter::is_chatter;
 use self::file_check::Checks;
 use crate::mir::{Text, count_lines, lines};
+use crate::targets::foreign;
 use crate::{Error, Result};
 
 /// The largest input. The log of every pass over a large module is about 100 MB.
@@ -306,7 +306,8 @@ fn outside_braces(text: &str) -> Option<String> {
 /// Blanks what a build printed before the directive that starts a file of assembly.
 fn blank_above_file(text: &str) -> Option<String> {
     let is_start = |line: &str| {
-        [".text", ".file\t\"", ".amdgcn_target"].iter().any(|start| line.trim_start().starts_with(start))
+        let line = line.trim_start();
+        line.starts_with(".text") || line.starts_with(".file\t\"") || kind::is_opening_directive(line)
     };
     let is_assembly = |line: &str| line.trim_start().starts_with('.') || kind::is_code(line.trim());
     let (start, _) = lines(text).find(|(_, line)| is_assembly(line)).filter(|(_, line)| is_start(line))?;

@@ -25,6 +25,11 @@ pub trait Dialect: Sync {
     /// Whether no other processor's assembly could have this instruction.
     fn recognises(&self, statement: &Statement) -> bool;
 
+    /// The directive of its own with which a file starts, if there is one.
+    fn opening_directive(&self) -> Option<&'static str> {
+        None
+    }
+
     fn control(&self, code: &str) -> Control;
 
     /// Whether a jump stays in its function, and takes its target from a register or from memory.

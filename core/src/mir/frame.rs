@@ -89,6 +89,11 @@ impl Frame {
 }
 
 impl StackObject {
+    /// The `stack-id` of a stack other than the default one, from the number that a dump gives it.
+    pub(crate) fn stack_id_of(number: u8) -> &'static str {
+        if number == 1 { "sgpr-spill" } else { "scalable-vector" }
+    }
+
     pub fn new(index: FrameIndex, kind: ObjectKind, size: i64, alignment: i64) -> Self {
         Self {
             index,

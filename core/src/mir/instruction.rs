@@ -183,6 +183,11 @@ impl<'de> Deserialize<'de> for Instruction {
     }
 }
 
+/// The instructions on those lines of a body that have `word`, without reading the others.
+pub(crate) fn instructions_with(body: &str, word: &str) -> impl Iterator<Item = Instruction> {
+    body.lines().filter(move |line| line.contains(word)).map(|line| Instruction::new(line.trim()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

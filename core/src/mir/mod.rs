@@ -17,6 +17,7 @@ mod print;
 mod properties;
 mod respell;
 mod scan;
+mod source_map;
 pub mod yaml;
 
 use std::hash::Hasher;
@@ -27,12 +28,14 @@ pub use frame::{Frame, MAX_FRAME_BYTES, ObjectKind, StackObject};
 pub use function::{Function, Position};
 pub use ids::{BlockId, FrameIndex, InstructionId};
 pub use instruction::Instruction;
+pub(crate) use instruction::instructions_with;
 pub use ir::{Ir, IrFunction};
 pub use module::{FunctionSource, MAX_SOURCE_BYTES, Module};
 pub use operand::{Flags, Operand, OperandKind, Operands, VirtualRegister};
 pub(crate) use operand::{operand_length, strip_flag};
 pub use properties::Properties;
 pub(crate) use scan::starts_with_flag;
+pub use source_map::{SourceLine, SourceMap};
 
 /// A slice of the source that shares its buffer, so the model borrows without a lifetime.
 pub type Text = arcstr::Substr;

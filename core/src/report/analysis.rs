@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use arcstr::ArcStr;
-
 use super::code::{Code, Move, take_before};
 use super::data::{Access, BlockCost, Report, Site, SlotCost, Storage, Summary};
 use super::lifetimes::Lifetimes;
@@ -11,7 +9,7 @@ use super::slots::Slots;
 use super::{Basis, Known, Limit, Occupancy, Processor, Resources, frequency, oddities, pressure};
 use crate::flow::{Dominators, Loops};
 use crate::listing::{Direction, StatedResources};
-use crate::mir::{Function, InstructionId};
+use crate::mir::{Function, InstructionId, SourceMap};
 use crate::trace::Trace;
 
 pub(crate) struct Analysis<'a> {
@@ -23,8 +21,7 @@ pub(crate) struct Analysis<'a> {
     frequencies: Vec<f64>,
     /// By position.
     pub ids: Vec<InstructionId>,
-    /// From each of these lines of the input on, the place in the program's source.
-    pub source_lines: &'a [(u32, ArcStr)],
+    pub source_map: Option<&'a SourceMap>,
     limits: Vec<Limit>,
     occupancy: Option<Known<Occupancy>>,
 }
@@ -41,7 +38,7 @@ impl<'a> Analysis<'a> {
             function,
             frequencies,
             ids,
-            source_lines: &[],
+            source_map: None,
             limits: Vec::new(),
             occupancy: None,
             code,
@@ -168,12 +165,12 @@ impl<'a> Analysis<'a> {
 
     pub(super) fn site(&self, position: usize) -> Site {
         let line = self.function.line_of(self.ids[position]);
-        let source = self.source_lines[..self.source_lines.partition_point(|&(from, _)| from <= line)].last();
+        let source = self.source_map.and_then(|map| map.get(line));
         Site {
             position: position as u32,
             block: self.code.block_at(position) as u32,
             line,
-            source: source.map(|(_, source)| source.clone()),
+            source: source.map(|source| source.to_string().into()),
         }
     }
 

@@ -5,6 +5,8 @@ pub mod compare;
 mod config;
 mod copies;
 mod debug_values;
+pub(crate) mod foreign;
+mod partial;
 mod processor;
 mod release;
 mod run_line;
@@ -15,6 +17,8 @@ pub(crate) mod unread;
 
 pub(crate) use call_sites::CallSites;
 pub use config::{Assumption, Config, Options, Origin, Setting};
+pub(crate) use partial::partial_readers;
+pub use partial::{DumpFacts, PartialMir, PseudoSlot};
 pub use processor::Gpu;
 pub use release::Release;
 pub use run_line::{FlagRule, RunLine};
@@ -141,6 +145,10 @@ pub trait Target: Sync {
         None
     }
 
+    fn partial_mir(&self) -> Option<&'static dyn PartialMir> {
+        None
+    }
+
     fn gpu(&self) -> Option<&'static dyn Gpu> {
         None
     }
@@ -210,6 +218,11 @@ impl About {
         };
         self.passes.iter().find(|pass| pass.name == name)
     }
+}
+
+/// The assembly languages of all targets.
+pub(crate) fn dialects() -> impl DoubleEndedIterator<Item = &'static dyn Dialect> {
+    TARGETS.iter().flat_map(|target| target.dialects()).copied()
 }
 
 /// The target called `name`, or the one whose triple it is.

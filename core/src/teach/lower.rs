@@ -6,21 +6,18 @@ use super::program::Operation;
 use crate::Result;
 use crate::backend::FunctionFacts;
 use crate::engine::{Lowering, Session, Shown, run_passes};
-use crate::mir::{FrameIndex, InstructionId, Module};
+use crate::mir::{FrameIndex, InstructionId, Module, SourceLine, SourceMap, Text};
 use crate::regalloc::steps::{Score, StepEvent};
 use crate::regalloc::{AllocatedFunction, StatementFlow};
-use crate::trace::{Cause, Change, Rewriter, Trace};
+use crate::trace::{Cause, Rewriter};
 
 /// A program as MIR, before and after its spills are lowered.
 pub struct LoweredProgram {
     /// Holds the MIR that the allocator wrote.
-    pub session: Session,
+    session: Session,
     /// One for each function. Each trace starts with the allocator's steps, which change nothing.
     pub lowerings: Vec<Lowering>,
-    /// By function and instruction, the source line.
-    lines: Vec<Vec<u32>>,
-    /// By function and instruction, see [`Self::original`].
-    originals: Vec<Vec<Option<InstructionId>>>,
+    source_map: SourceMap,
 }
 
 impl Allocation {
@@ -29,8 +26,13 @@ impl Allocation {
         let session = Session::new(Module::read(text, 1)?, Default::default());
         let lower = |(index, allocated)| self.lower_function(&session, index, allocated);
         let lowerings: Vec<Lowering> = self.functions.iter().enumerate().map(lower).collect::<Result<_>>()?;
-        let originals = lowerings.iter().map(|lowering| originals(&lowering.trace)).collect();
-        Ok(LoweredProgram { session, lowerings, lines, originals })
+        let mut source_map = SourceMap::default();
+        for (Lowering { trace, .. }, lines) in lowerings.iter().zip(lines) {
+            for ((id, _), line) in trace.before.instructions().zip(lines) {
+                source_map.push(trace.before.line_of(id), SourceLine { file: None, line });
+            }
+        }
+        Ok(LoweredProgram { session, lowerings, source_map })
     }
 
     /// The MIR before any lowering, and the source line of each of its instructions.
@@ -113,6 +115,11 @@ fn record_steps(allocated: &AllocatedFunction, rewriter: &mut Rewriter) {
 }
 
 impl LoweredProgram {
+    /// The whole file, as the allocator wrote it.
+    pub fn input(&self) -> &Text {
+        self.session.module.source()
+    }
+
     /// The whole file, fully lowered.
     pub fn output(&self) -> String {
         self.session.module.print(|index, out| self.lowerings[index].trace.after.print(out))
@@ -124,22 +131,9 @@ impl LoweredProgram {
         self.lowerings.iter().map(move |lowering| Shown::from(lowering.clone()).titled(titles()))
     }
 
-    /// The instruction that the allocator wrote and that this one is, or was made from.
-    pub fn original(&self, function: usize, id: InstructionId) -> Option<InstructionId> {
-        *self.originals.get(function)?.get(id.index())?
-    }
-
     /// The source line that an instruction of either side comes from. A prologue has none.
     pub fn source_line(&self, function: usize, id: InstructionId) -> Option<u32> {
-        self.lines.get(function)?.get(self.original(function, id)?.index()).copied()
+        let trace = &self.lowerings.get(function)?.trace;
+        Some(self.source_map.get(trace.before.line_of(trace.original(id)?))?.line)
     }
-}
-
-fn originals(trace: &Trace) -> Vec<Option<InstructionId>> {
-    let mut originals: Vec<_> =
-        (0..trace.before.id_count() as u32).map(|id| Some(InstructionId(id))).collect();
-    // Ids are handed out in the order of insertion.
-    let insertions = trace.changes().filter(|(_, change)| matches!(change, Change::Inserted { .. }));
-    originals.extend(insertions.map(|(decision, _)| decision.cause.instruction));
-    originals
 }

@@ -26,7 +26,11 @@ pub use self::lower::LoweredProgram;
 pub use self::options::Options;
 use self::program::SourceProgram;
 use crate::backend::Backend;
-use crate::regalloc::{AllocatedFunction, AnalysedFunction, Request, ValueClass};
+pub use crate::backend::Parameter;
+pub use crate::regalloc::{
+    Algorithm, AllocatedFunction, RegisterFile, SpillSlot, Traffic, ValueClass, ValueKind, steps,
+};
+use crate::regalloc::{AnalysedFunction, Request};
 use crate::targets::{self, Target};
 use crate::{Error, Result};
 
@@ -47,6 +51,12 @@ pub fn allocate(source: &str, options: &Options) -> Result<Allocation> {
 /// The targets that the language compiles for.
 pub fn targets() -> impl Iterator<Item = &'static dyn Target> {
     targets::TARGETS.iter().copied().filter(|target| target.backend().is_some())
+}
+
+/// What one of them has of a class of registers.
+pub fn register_file(target: &str, class: ValueClass) -> RegisterFile {
+    let backend = targets::find(target).and_then(|target| target.backend());
+    backend.map_or(RegisterFile::NONE, |backend| backend.registers(class))
 }
 
 /// The first of them that accepts a program: a GPU, if it uses `tid`.

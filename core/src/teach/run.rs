@@ -149,7 +149,7 @@ impl Allocation {
         let trace = &lowered.lowerings[function].trace;
         let mut lasts = vec![None; trace.before.id_count()];
         for (id, _) in trace.after.instructions() {
-            if let Some(original) = lowered.original(function, id) {
+            if let Some(original) = trace.original(id) {
                 lasts[original.index()] = Some(id);
             }
         }

@@ -62,6 +62,11 @@ impl Trace {
         self.decisions.get(self.decision_index_of(id)?)
     }
 
+    /// The instruction of `before` that this one is, or was made from. A prologue's have none.
+    pub fn original(&self, id: InstructionId) -> Option<InstructionId> {
+        if id.index() < self.before.id_count() { Some(id) } else { self.decision_of(id)?.cause.instruction }
+    }
+
     pub fn changes(&self) -> impl Iterator<Item = (&Decision, &Change)> {
         self.decisions
             .iter()

@@ -9,7 +9,7 @@ pub mod text;
 pub mod work;
 
 pub use crate::check::Side;
-pub use crate::words::counted;
+pub use crate::words::{counted, join};
 pub use cells::{CellStyle, PaneCell, ScrollMarks};
 pub use rows::{PaneRow, PaneRows, RowChange, RowContent};
 pub use slots::{SlotSummary, slot_label};

@@ -3,9 +3,8 @@
 use js_sys::JsString;
 use serde::Serialize;
 use spillscope_core::engine::Decision;
-use spillscope_core::regalloc::{SpillSlot, Traffic};
 use spillscope_core::teach::interpret::Argument;
-use spillscope_core::teach::{Allocation, LoweredProgram, Options};
+use spillscope_core::teach::{Allocation, LoweredProgram, Options, SpillSlot, Traffic};
 use wasm_bindgen::prelude::*;
 
 use crate::options::GivenOptions;
@@ -72,7 +71,7 @@ pub fn allocate(
         });
     to_js(&Allocated {
         output: lowered.output(),
-        before: lowered.session.module.source(),
+        before: lowered.input(),
         functions: functions.collect(),
         written: allocation.traffic(None),
         run: inputs.map(|inputs| run(&allocation, &lowered, &inputs)).transpose()?.flatten(),

@@ -3,11 +3,10 @@
 use std::fmt::Write;
 
 use leptos::prelude::*;
-use spillscope_core::regalloc::steps::{AllocatorStep, Overrule, StepEvent, VictimChoice};
-use spillscope_core::regalloc::{Algorithm, AllocatedFunction};
-use spillscope_core::teach::Options;
 use spillscope_core::teach::course::settings;
 use spillscope_core::teach::pictures::Picture;
+use spillscope_core::teach::steps::{AllocatorStep, Overrule, StepEvent, VictimChoice};
+use spillscope_core::teach::{Algorithm, AllocatedFunction, Options};
 use spillscope_draw::{escape, teach};
 use web_sys::MouseEvent;
 

@@ -1,9 +1,8 @@
 //! The bar above the program: allocator, registers and switches, and what they cost.
 
 use leptos::prelude::*;
-use spillscope_core::regalloc::{Algorithm, ValueClass};
 use spillscope_core::teach::course::settings;
-use spillscope_core::teach::{self, Options};
+use spillscope_core::teach::{self, Algorithm, Options, ValueClass};
 
 use super::lab::Lab;
 use super::stepper::slider;

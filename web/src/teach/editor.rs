@@ -2,8 +2,7 @@
 
 use leptos::html::Textarea;
 use leptos::prelude::*;
-use spillscope_core::regalloc::ValueClass;
-use spillscope_core::teach::Annotations;
+use spillscope_core::teach::{Annotations, ValueClass};
 use spillscope_draw::teach::{self, SourceLine};
 use web_sys::{HtmlTextAreaElement, KeyboardEvent, MouseEvent};
 

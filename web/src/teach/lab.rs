@@ -7,11 +7,10 @@
 
 use leptos::prelude::*;
 use spillscope_core::engine::Text;
-use spillscope_core::regalloc::{AllocatedFunction, RegisterFile, ValueClass};
 use spillscope_core::teach::course::settings;
 use spillscope_core::teach::interpret::{Argument, Profile, RunOutcome};
-use spillscope_core::teach::{self, Allocation, CompiledProgram, Options};
-use spillscope_core::{Error, Result, targets};
+use spillscope_core::teach::{self, AllocatedFunction, Allocation, CompiledProgram, Options, ValueClass};
+use spillscope_core::{Error, Result};
 
 use super::allocations::{Allocations, Current};
 use crate::{Choice, Page, Shared};
@@ -72,7 +71,7 @@ impl Lab {
         let allocated = Memo::new(move |_| Some(allocations.get(&compiled.get()?, &options.read())));
         let plots_vectors = page.choice("plot-vectors");
         let varied = Memo::new(move |_| {
-            let has_vectors = file(&target.read(), ValueClass::Vector).size() > 0;
+            let has_vectors = teach::register_file(&target.read(), ValueClass::Vector).size() > 0;
             if plots_vectors.is_on() && has_vectors { ValueClass::Vector } else { ValueClass::Scalar }
         });
         let function_name = page.choice("function");
@@ -197,18 +196,13 @@ impl Lab {
 
     /// How many registers of a class the target has.
     pub fn available(&self, class: ValueClass) -> usize {
-        file(&self.target.read(), class).size()
+        teach::register_file(&self.target.read(), class).size()
     }
 
     /// What to call the registers of a class.
     pub fn noun(&self, class: ValueClass) -> &'static str {
-        file(&self.target.read(), class).title
+        teach::register_file(&self.target.read(), class).title
     }
-}
-
-fn file(target: &str, class: ValueClass) -> RegisterFile {
-    let backend = targets::find(target).and_then(|target| target.backend());
-    backend.map_or(RegisterFile::NONE, |backend| backend.registers(class))
 }
 
 impl Reference {

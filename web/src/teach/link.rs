@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use spillscope_core::engine::InstructionId;
-use spillscope_core::regalloc::AllocatedFunction;
+use spillscope_core::teach::AllocatedFunction;
 use spillscope_core::view::{PaneRow, Side};
 use spillscope_draw::escape;
 use spillscope_draw::teach::shorten;

@@ -1,11 +1,9 @@
 //! The Run tab: the lowered code on real inputs, instruction by instruction, and the plot.
 
 use leptos::prelude::*;
-use spillscope_core::backend::Parameter;
-use spillscope_core::regalloc::{Algorithm, ValueClass, ValueKind};
-use spillscope_core::teach::Options;
 use spillscope_core::teach::course::settings;
 use spillscope_core::teach::run::Run;
+use spillscope_core::teach::{Algorithm, Options, Parameter, ValueClass, ValueKind};
 use spillscope_core::view::counted;
 use spillscope_draw::teach::{Point, machine_state, plot};
 

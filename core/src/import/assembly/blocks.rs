@@ -9,13 +9,15 @@ use super::labels::{block_number, is_block, is_local, table_entry};
 use crate::Result;
 use crate::flow::Control;
 use crate::listing::{Line, words};
-use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text, count_lines, lines};
+use crate::mir::{
+    BlockId, Function, Instruction, Position, SourceLine, SourceMap, Successor, Text, count_lines, lines,
+};
 use crate::report::Coverage;
 
 pub(super) struct Listing {
     pub function: Function,
     pub coverage: Coverage,
-    pub source_lines: Vec<(u32, ArcStr)>,
+    pub source_map: SourceMap,
     pub undefined: Vec<(u32, Text)>,
 }
 
@@ -33,7 +35,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
     let mut listing = Listing {
         function: Function::read(format!("name: {name}\n").into(), chunk.line as i32)?,
         coverage: Coverage::default(),
-        source_lines: Vec::new(),
+        source_map: SourceMap::default(),
         undefined: Vec::new(),
     };
     let has_block_comments = chunk.text.contains("%bb.");
@@ -85,7 +87,9 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
             // CodeView puts the number of the function first.
             Some(line.directive(".cv_loc")?.split_once(' ')?.1)
         }) {
-            listing.source_lines.extend(source_line(location, files).map(|source| (number, source.into())));
+            if let Some(source) = source_line(location, files) {
+                listing.source_map.push(number, source);
+            }
         } else if let Some(register) = line.comment.strip_prefix("implicit-def: $") {
             listing
                 .undefined
@@ -146,8 +150,8 @@ fn block_ids(blocks: &[Block]) -> Vec<BlockId> {
 
 /// Reads the operands of `.loc`. Line 0 marks code that belongs to no line, as a spill often does; it
 /// is shown with the line before it.
-fn source_line(location: &str, files: &FxHashMap<u32, String>) -> Option<String> {
+fn source_line(location: &str, files: &FxHashMap<u32, ArcStr>) -> Option<SourceLine> {
     let mut numbers = location.split_ascii_whitespace().map(str::parse::<u32>);
     let (file, line) = (numbers.next()?.ok()?, numbers.next()?.ok().filter(|&line| line > 0)?);
-    Some(files.get(&file).map_or_else(|| format!("line {line}"), |name| format!("{name}:{line}")))
+    Some(SourceLine { file: files.get(&file).cloned(), line })
 }

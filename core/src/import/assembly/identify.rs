@@ -2,7 +2,7 @@
 
 use super::split::Part;
 use crate::listing::{Dialect, Line, Statement};
-use crate::targets::{TARGETS, unread};
+use crate::targets::{dialects, unread};
 
 /// This many lines of code from the start of a file decide.
 const SAMPLED_LINES: usize = 300;
@@ -18,8 +18,7 @@ pub(super) fn identify(text: &str, part: &Part) -> Result<&'static dyn Dialect, 
     let sample: Vec<Statement> = instructions.map(|line| Statement::new(line.code)).collect();
     let votes =
         |dialect: &dyn Dialect| sample.iter().filter(|statement| dialect.recognises(statement)).count();
-    let dialects = TARGETS.iter().flat_map(|target| target.dialects()).rev();
-    let best = dialects.map(|&dialect| (dialect, votes(dialect))).max_by_key(|&(_, votes)| votes);
+    let best = dialects().rev().map(|dialect| (dialect, votes(dialect))).max_by_key(|&(_, votes)| votes);
     let text = &text[part.range.clone()];
     match best {
         // A few instructions of any language may happen to look like another's, and the other way round.

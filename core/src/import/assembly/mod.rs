@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use self::identify::{identify, unread_processor};
 use self::split::Part;
 use crate::listing::{Declared, Dialect, Line, Measure};
-use crate::mir::{Function, Text, count_lines};
+use crate::mir::{Function, SourceMap, Text, count_lines};
 use crate::report::{Analysis, Basis, Code, Coverage, Known, Report, Slots};
 use crate::targets::{Config, Options, Origin};
 use crate::{Error, Note, Result};
@@ -60,7 +60,7 @@ struct File {
     dialect: &'static dyn Dialect,
     triple: &'static str,
     /// The names that `.file` gives to numbers.
-    sources: FxHashMap<u32, String>,
+    sources: FxHashMap<u32, ArcStr>,
 }
 
 /// What the report needs beside a function's instructions.
@@ -74,8 +74,7 @@ pub(crate) struct Context {
     is_commented: bool,
     /// What was found out while splitting it into blocks.
     coverage: Coverage,
-    /// From each of these lines on, the place in the program's source.
-    source_lines: Vec<(u32, ArcStr)>,
+    source_map: SourceMap,
     /// The `implicit-def` comments: their line, and the register that holds nothing from there on.
     undefined: Vec<(u32, Text)>,
 }
@@ -258,7 +257,7 @@ impl Chunk {
             }),
             is_commented: self.is_commented,
             coverage: listing.coverage,
-            source_lines: listing.source_lines,
+            source_map: listing.source_map,
             undefined: listing.undefined,
         };
         Ok((listing.function, config, Arc::new(context)))
@@ -290,7 +289,7 @@ impl Context {
     pub fn analyse<'a>(&'a self, function: &'a Function, config: &Config) -> Analysis<'a> {
         let (code, slots) = self.code(function, config);
         let mut analysis = Analysis::new(function, code.clone(), slots.clone());
-        analysis.source_lines = &self.source_lines;
+        analysis.source_map = Some(&self.source_map);
         analysis.add_limits(config, Some(self.declared.resources));
         analysis
     }
@@ -312,12 +311,12 @@ fn has_mark(text: &str) -> bool {
 }
 
 /// Reads `.file 1 "directory" "name.c"`, and CodeView's `.cv_file 1 "name.c" "checksum"`.
-fn source_files(text: &str) -> FxHashMap<u32, String> {
+fn source_files(text: &str) -> FxHashMap<u32, ArcStr> {
     let file = |at: usize| {
         let parts = [(".", 2), (".cv_", 1)].iter().find(|(start, _)| text[..at].ends_with(start))?.1;
         let (number, rest) = text[at + "file".len()..].lines().next()?.split_once('"')?;
         let path = rest.split('"').step_by(2).take(parts).last()?;
-        Some((number.trim().parse().ok()?, path.rsplit(['/', '\\']).next()?.to_owned()))
+        Some((number.trim().parse().ok()?, path.rsplit(['/', '\\']).next()?.into()))
     };
     memchr::memmem::find_iter(text.as_bytes(), "file").filter_map(file).collect()
 }

@@ -150,7 +150,7 @@ impl Dump {
                 false => ObjectKind::Default,
             };
             let size = field("size=").unwrap_or(0).clamp(0, MAX_FRAME_BYTES);
-            let stack_id = stack.map(|id| if id == 1 { "sgpr-spill" } else { "scalable-vector" }.to_owned());
+            let stack_id = stack.map(|number| StackObject::stack_id_of(number).to_owned());
             StackObject {
                 offset: field("[SP").unwrap_or(0),
                 stack_id,

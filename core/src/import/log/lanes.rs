@@ -87,7 +87,7 @@ pub(super) fn placed(trace: &Trace, after: &Dump) -> FxHashMap<FrameIndex, Vec<L
     lanes
 }
 
-/// `lanes 0–3 of $vgpr63`.
+/// `lanes 0–3 of %7`.
 pub(super) fn describe(lanes: &[Lane]) -> String {
     let runs = lanes.chunk_by(|a, b| a.register == b.register && a.lane + 1 == b.lane).map(|run| match run {
         [first, .., last] => format!("lanes {}–{} of {}", first.lane, last.lane, first.register),

@@ -13,6 +13,7 @@ mod liveness;
 mod machine;
 mod mentions;
 mod occupancy;
+mod partial;
 mod processor;
 mod pseudo;
 mod reason;
@@ -235,6 +236,10 @@ impl Target for Amdgpu {
 
     fn dialects(&self) -> &'static [&'static dyn crate::listing::Dialect] {
         &[&assembly::Syntax]
+    }
+
+    fn partial_mir(&self) -> Option<&'static dyn super::PartialMir> {
+        Some(&Amdgpu)
     }
 
     fn gpu(&self) -> Option<&'static dyn super::Gpu> {

@@ -12,7 +12,7 @@ use std::fmt::{self, Write};
 use spillscope_core::engine::FrameIndex;
 use spillscope_core::teach::pictures::{Picture, RegisterLabel};
 use spillscope_core::teach::run::{Contents, Run};
-use spillscope_core::words::join;
+use spillscope_core::view::join;
 
 pub use self::plot::{Point, plot};
 pub use self::prose::prose;

@@ -1,6 +1,6 @@
 //! Stores and reloads executed, against the number of registers, for the three allocators.
 
-use spillscope_core::regalloc::{Algorithm, Traffic};
+use spillscope_core::teach::{Algorithm, Traffic};
 
 use super::Svg;
 

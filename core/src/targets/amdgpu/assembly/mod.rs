@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::flow::Control;
-use crate::input::is_amdgpu_mnemonic;
 use crate::listing::{
     Access, Declarations, Dialect, Direction, Effects, Interpreter, LaneMove, Line, Statement, Units, Value,
     Values, immediate,
@@ -22,7 +21,13 @@ impl Dialect for Syntax {
     }
 
     fn recognises(&self, statement: &Statement) -> bool {
-        is_amdgpu_mnemonic(statement.mnemonic)
+        let starts = ["v_", "s_", "buffer_", "scratch_", "global_", "flat_", "ds_"];
+        starts.iter().any(|start| statement.mnemonic.starts_with(start))
+            && statement.mnemonic.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+    }
+
+    fn opening_directive(&self) -> Option<&'static str> {
+        Some(".amdgcn_target")
     }
 
     fn control(&self, code: &str) -> Control {

@@ -258,17 +258,17 @@ impl Foreign {
     }
 }
 
-pub(super) fn llvm_ir() -> Error {
+pub(crate) fn llvm_ir() -> Error {
     LLVM_IR.error()
 }
 
 /// Another tool's listing.
-pub(super) fn output(head: &str) -> Option<Error> {
+pub(crate) fn output(head: &str) -> Option<Error> {
     OUTPUTS.iter().find(|foreign| foreign.is_in(head)).map(Foreign::error)
 }
 
 /// A program's source, or a compiler's totals.
-pub(super) fn source(head: &str) -> Option<Error> {
+pub(crate) fn source(head: &str) -> Option<Error> {
     if head.lines().any(|line| line.trim_start().starts_with("fn ") && line.trim_end().ends_with("):")) {
         return Some(Error::invalid(
             0,
@@ -279,7 +279,7 @@ pub(super) fn source(head: &str) -> Option<Error> {
 }
 
 /// Bytes that were never text, from what decoding them left.
-pub(super) fn binary(head: &str) -> Option<Error> {
+pub(crate) fn binary(head: &str) -> Option<Error> {
     const OBJECTS: [&str; 4] =
         ["\x7fELF", "__CLANG_OFFLOAD_BUNDLE__", "!<arch>", "\u{fffd}\u{fffd}\u{fffd}\u{fffd}"];
     let zeros = head.bytes().filter(|&byte| byte == 0).count();
