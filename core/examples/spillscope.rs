@@ -36,7 +36,7 @@ fn run(arguments: &[&str]) -> Result<String> {
         }
         ["verify", log] => json(&document(&[log])?.verify_passes()?),
         ["verify", before, after] => {
-            json(&spillscope_core::check::verify(read(before)?, read(after)?, &Options::default())?)
+            json(&spillscope_core::engine::verify(read(before)?, read(after)?, &Options::default())?)
         }
         ["report", files @ ..] => json(&document(files)?.report()),
         _ => Err(USAGE.into()),

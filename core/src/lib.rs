@@ -19,17 +19,17 @@
 
 #![forbid(unsafe_code)]
 
+pub mod check;
 pub mod engine;
 mod error;
-mod import;
+mod recover;
+mod session;
 pub mod teach;
 pub mod view;
 
 // These are public for the project's own tests, and may change at any time.
 #[doc(hidden)]
 pub mod backend;
-#[doc(hidden)]
-pub mod check;
 #[doc(hidden)]
 pub mod flow;
 #[doc(hidden)]
@@ -51,6 +51,16 @@ pub mod trace;
 #[doc(hidden)]
 pub mod words;
 
+/// The entry point for reports: `import::open(inputs, options)?.report()`.
+pub mod import {
+    pub use crate::engine::{Document, Input, ModuleReport};
+
+    /// The same as [`Document::open`].
+    pub fn open(inputs: Vec<Input>, options: crate::Options) -> crate::Result<Document> {
+        Document::open(inputs, options)
+    }
+}
+
 /// The entry point for programs in the teaching language.
 pub mod allocate {
     pub use crate::regalloc::Algorithm;
@@ -58,8 +68,8 @@ pub mod allocate {
 }
 
 pub use engine::{Lowered, lower};
-#[doc(hidden)]
-pub use engine::{Lowering, Session};
 pub use error::{Error, ErrorKind, Note, Result};
 pub use input::decode;
+#[doc(hidden)]
+pub use session::{Lowering, Session};
 pub use targets::Options;

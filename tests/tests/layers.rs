@@ -63,7 +63,7 @@ fn what_serves_every_target_names_none() {
     for folder in [
         "listing",
         "report",
-        "import/assembly",
+        "recover",
         "regalloc",
         "backend",
         "view",
@@ -84,7 +84,7 @@ fn what_serves_every_target_names_none() {
 #[test]
 fn the_reports_quote_no_targets_opcode() {
     let isas: Vec<_> = spillscope_core::targets::TARGETS.iter().filter_map(|target| target.isa()).collect();
-    for folder in ["listing", "report", "import/assembly", "../../web/src/insight"] {
+    for folder in ["listing", "report", "recover", "../../web/src/insight"] {
         for (file, text) in sources(folder) {
             for quoted in text.split('"') {
                 let mut found = isas.iter().filter_map(|isa| isa.instruction(quoted));

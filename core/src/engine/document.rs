@@ -5,9 +5,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::source::{Content, Source};
-use super::{Input, Lowered, Origin, Session, Shown};
+use super::{Input, Origin, Shown};
 use crate::input::{self, Kind};
 use crate::mir::Text;
+use crate::session::{Lowered, Session};
 use crate::targets::{Options, partial_readers};
 use crate::{Error, Result};
 

@@ -16,7 +16,6 @@
 mod document;
 mod overview;
 mod passes;
-mod session;
 mod settings;
 mod shown;
 mod source;
@@ -25,16 +24,14 @@ mod stored;
 pub use self::document::Document;
 pub use self::overview::ModuleReport;
 pub use self::passes::{PassVerdict, VerifiedHistory, VerifiedLog};
-pub use self::session::Lowered;
-pub(crate) use self::session::run_passes;
-#[doc(hidden)]
-pub use self::session::{Lowering, Session};
 pub use self::settings::{TargetSettings, targets};
 pub use self::shown::{AssemblyInput, Origin, Recovered, Shown, Sides};
 pub use self::source::Input;
-pub use crate::import::log::{Effect, Journey, PassRun, Scrutiny, Stage};
+pub use crate::check::verify;
 pub use crate::input::Kind;
 pub use crate::mir::{BlockId, FrameIndex, InstructionId, MAX_SOURCE_BYTES, Text};
+pub use crate::recover::log::{Effect, Journey, PassRun, Scrutiny, Stage};
+pub use crate::session::Lowered;
 pub use crate::targets::compare::Cost;
 pub use crate::targets::{About, Origin as SettingOrigin, Pass, Setting, Strategy};
 pub use crate::trace::{Change, Decision, Trace};

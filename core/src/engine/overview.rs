@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::source::{Content, Source};
 use super::{Document, Origin, Shown};
-use crate::import::assembly::SMALL_BYTES;
 use crate::input::Kind;
+use crate::recover::assembly::SMALL_BYTES;
 use crate::report::{Comparison, Known, Report, Summary};
 use crate::targets::Options;
 use crate::{Error, Note, Result};

@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::source::{Content, Listing};
 use super::{Document, Journey, Origin, PassRun, Scrutiny, Shown, Sides};
 use crate::check::{Checker, Report, Verdict};
-use crate::import::Renumbering;
-use crate::import::log::History;
 use crate::input::Kind;
+use crate::recover::Renumbering;
+use crate::recover::log::History;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize)]

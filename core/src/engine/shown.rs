@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::source::Listing;
-use super::{Input, Lowering, stored};
+use super::{Input, stored};
 use crate::check::Checker;
-use crate::import::assembly::Context;
-use crate::import::{Renumbering, align, mark_accesses};
 use crate::mir::{Function, Module, ObjectKind, StackObject};
+use crate::recover::assembly::Context;
+use crate::recover::{Renumbering, align, mark_accesses};
 use crate::report::{Analysis, Report, Storage, Summary};
+use crate::session::Lowering;
 use crate::targets::compare::{Named, difference};
 use crate::targets::{Config, Pass};
 use crate::trace::Trace;

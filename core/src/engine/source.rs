@@ -5,13 +5,14 @@ use std::sync::Arc;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::{Origin, Session, Shown, stored};
+use super::{Origin, Shown, stored};
 use crate::Result;
-use crate::import::assembly::{self, Assembly};
-use crate::import::log::Log;
 use crate::input::{Cleaned, Kind};
 use crate::mir::{Function, Text};
+use crate::recover::assembly::{self, Assembly};
+use crate::recover::log::Log;
 use crate::report::{Analysis, Known};
+use crate::session::Session;
 use crate::targets::{Config, Options, partial_readers};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

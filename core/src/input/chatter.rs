@@ -1,14 +1,14 @@
 //! What a terminal shows beside a compiler's output: prompts, diagnostics and crashes.
 
-/// Each line, and whether it is chatter or the source that a diagnostic quotes.
-pub(crate) fn marked(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    // A diagnostic quotes a line of source above its caret, which before clang 17 has no margin.
+/// Each line, and the one below it.
+pub(crate) fn lines_with_next(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.split('\n').zip(text.split('\n').skip(1).chain([""]))
+}
+
+/// Whether a line is chatter, or the source that a diagnostic quotes above its caret on the `next`.
+pub(crate) fn is_chatter_or_quoted(line: &str, next: &str) -> bool {
     let is_caret = |line: &str| line.contains('^') && line.chars().all(|c| " ~^|".contains(c));
-    let mut following = text.split('\n').skip(1);
-    text.split('\n').map(move |line| {
-        let is_quoted = following.next().is_some_and(is_caret);
-        (line, is_quoted || is_caret(line) || is_chatter(line))
-    })
+    is_caret(next) || is_caret(line) || is_chatter(line)
 }
 
 /// Whether a line is a shell prompt, a compiler's diagnostic or ctest's heading.

@@ -165,9 +165,7 @@ pub(crate) fn is_mir_code(line: &str) -> bool {
         word.bytes().filter(u8::is_ascii_uppercase).count() >= 2
             && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     };
-    let is_known = |instruction: &Instruction| {
-        instruction.opcode().starts_with("RET") || TARGETS.iter().any(|target| target.recognises(instruction))
-    };
+    let is_known = |instruction: &Instruction| TARGETS.iter().any(|target| target.recognises(instruction));
     // Flags such as `renamable` and `frame-setup` are the only lower-case words before the opcode.
     let mut words = line
         .split_ascii_whitespace()

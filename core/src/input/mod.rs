@@ -321,6 +321,7 @@ fn blank_above_file(text: &str) -> Option<String> {
 
 fn blank_chatter(text: &str) -> Option<String> {
     head(text).lines().find(|line| is_chatter(line))?;
-    let kept = chatter::marked(text).map(|(line, is_chatter)| if is_chatter { "" } else { line });
+    let kept = chatter::lines_with_next(text)
+        .map(|(line, next)| if chatter::is_chatter_or_quoted(line, next) { "" } else { line });
     Some(kept.collect::<Vec<_>>().join("\n"))
 }

@@ -5,10 +5,11 @@ use super::emit::MirWriter;
 use super::program::Operation;
 use crate::Result;
 use crate::backend::FunctionFacts;
-use crate::engine::{Lowering, Session, Shown, run_passes};
+use crate::engine::Shown;
 use crate::mir::{FrameIndex, InstructionId, Module, SourceLine, SourceMap, Text};
 use crate::regalloc::steps::{Score, StepEvent};
 use crate::regalloc::{AllocatedFunction, StatementFlow};
+use crate::session::{Lowering, Session, run_passes};
 use crate::trace::{Cause, Rewriter};
 
 /// A program as MIR, before and after its spills are lowered.

@@ -24,5 +24,5 @@ pub fn verify(before: JsValue, after: JsValue, options: JsValue) -> Result<JsVal
         return to_js(&log.verify_passes()?);
     }
     let options = GivenOptions::new(options)?.settings()?;
-    to_js(&spillscope_core::check::verify(text(&before)?, text(&after)?, &options)?)
+    to_js(&spillscope_core::engine::verify(text(&before)?, text(&after)?, &options)?)
 }

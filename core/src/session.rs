@@ -50,7 +50,7 @@ impl Session {
         Self::of(input::clean(source.into())?, options)
     }
 
-    pub(super) fn of(cleaned: Cleaned, options: Options) -> Result<Self> {
+    pub(crate) fn of(cleaned: Cleaned, options: Options) -> Result<Self> {
         let module = Module::read(cleaned.text, cleaned.first_line)?;
         Ok(Self { cut_off: cleaned.cut_off, notes: cleaned.notes, ..Self::new(module, options) })
     }

@@ -103,7 +103,7 @@ impl<'a> Between<'a> {
     fn read(&mut self, text: &'a str, range: Range<usize>) {
         let (mut is_ir, mut is_module, mut has_failed) = (false, false, false);
         let mut start = range.start;
-        for (number, (raw, is_chatter)) in (self.line..).zip(chatter::marked(&text[range.clone()])) {
+        for (number, (raw, next)) in (self.line..).zip(chatter::lines_with_next(&text[range.clone()])) {
             let (line, line_start) = (raw.trim_ascii(), start);
             start += raw.len() + 1;
             if is_module {
@@ -124,7 +124,9 @@ impl<'a> Between<'a> {
             } else if is_ir && is_ir_start(line) {
                 // The banner was that of a dump of IR.
                 self.banner = "";
-            } else if !is_ir && !has_failed && !is_chatter || line.starts_with(END) {
+            } else if !is_ir && !has_failed && !chatter::is_chatter_or_quoted(raw, next)
+                || line.starts_with(END)
+            {
                 self.skip(number, text, line_start);
             }
         }

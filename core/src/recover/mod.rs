@@ -1,5 +1,5 @@
-//! Reads what a compiler has already lowered, a pass log or assembly, into the one model, and aligns two
-//! versions of a function into a [`Trace`](crate::trace::Trace).
+//! Recovers what a compiler did: reads a pass log or assembly into the one model, and aligns two versions of a
+//! function into a [`Trace`](crate::trace::Trace).
 
 mod align;
 pub(crate) mod assembly;

@@ -5,8 +5,8 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::dump::Dump;
-use crate::import::matching;
 use crate::mir::{FrameIndex, Instruction};
+use crate::recover::matching;
 use crate::trace::{Change, Place, Trace};
 
 /// One lane of a slot, known by an instruction that moves it.

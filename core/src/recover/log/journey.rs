@@ -6,8 +6,8 @@ use serde::Serialize;
 use super::lanes::{self, Lane};
 use super::pass_name::Role;
 use super::{Effect, History, PassRun};
-use crate::import::renumbering::Renumbering;
 use crate::mir::{FrameIndex, ObjectKind};
+use crate::recover::renumbering::Renumbering;
 use crate::trace::{Change, Place, Trace};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
