@@ -4,14 +4,18 @@
 //! The facts are in `core/tables`, which `./x tables` writes. A table is read when it is first asked.
 //! Other releases have other opcodes and operands, so what a table lacks is unknown, not wrong.
 
+mod convention;
 mod instruction;
 mod register;
 mod table;
+mod unit_set;
 
 use std::sync::OnceLock;
 
+pub use convention::{CallingConvention, Run};
 pub use instruction::{InstrInfo, OperandInfo, Traits};
 pub use register::{Reg, RegClass, RegSet};
+pub use unit_set::{PhysicalRegister, UnitSet};
 
 use self::instruction::Opcodes;
 use self::register::Registers;

@@ -16,6 +16,12 @@ pub struct Draft {
     pub memory_operands: Vec<String>,
 }
 
+impl Draft {
+    pub fn set(&mut self, argument: usize, operand: impl fmt::Display) {
+        self.arguments[argument] = operand.to_string();
+    }
+}
+
 impl From<&Instruction> for Draft {
     fn from(instruction: &Instruction) -> Self {
         Self {

@@ -125,6 +125,21 @@ impl Function {
         self.blocks.iter().flat_map(|block| self.instructions_in(block))
     }
 
+    /// The same without debug instructions.
+    pub fn code(&self) -> impl Iterator<Item = (InstructionId, &Instruction)> {
+        self.instructions().filter(|(_, instruction)| !instruction.is_debug())
+    }
+
+    /// The instructions that pass `test`, as a list that outlasts changes to the function.
+    pub fn select(&self, test: impl Fn(&Instruction) -> bool) -> Vec<InstructionId> {
+        self.instructions().filter(|(_, instruction)| test(instruction)).map(|(id, _)| id).collect()
+    }
+
+    /// A block's last instruction other than a debug one.
+    pub fn last_code(&self, block: &Block) -> Option<(InstructionId, &Instruction)> {
+        self.instructions_reversed(block).find(|(_, instruction)| !instruction.is_debug())
+    }
+
     pub fn instructions_in(
         &self,
         block: &Block,

@@ -84,6 +84,10 @@ impl Instruction {
         self.operands().nth(index)
     }
 
+    pub fn immediate(&self, index: usize) -> Option<i64> {
+        self.operand(index)?.immediate()
+    }
+
     /// What follows the operands, such as `debug-location !12`.
     pub fn annotations(&self) -> impl Iterator<Item = &str> {
         let mut list = self.part(self.parts.operands_end, self.parts.memory_start).trim_start_matches(',');

@@ -4,19 +4,19 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::emit::Emitter;
 use crate::mir::{Draft, Instruction, InstructionId, Operand, OperandKind, Position};
 use crate::trace::Rewriter;
 use crate::{Error, Result};
 
-pub const COPY: &str = "COPY";
 pub const MALFORMED: &str = "a `COPY` needs one register to write and one to read, as in `$to = COPY $from`";
 
 /// A copy from one physical register to another.
 pub struct Transfer<'a> {
     pub to: &'a str,
     pub from: &'a str,
-    /// `killed ` or nothing, to go before the source.
-    pub killed: &'static str,
+    /// Whether this is the source's last use.
+    pub kills: bool,
 }
 
 #[derive(Serialize)]
@@ -62,7 +62,7 @@ pub fn operands_of_copy(copy: &Instruction) -> Option<[Operand<'_>; 2]> {
 pub fn expand(
     id: InstructionId,
     rewriter: &mut Rewriter,
-    moves: &dyn Fn(Transfer) -> Vec<String>,
+    moves: &dyn Fn(Transfer) -> Vec<Draft>,
 ) -> Result<()> {
     let (copy, cause) = (rewriter.function()[id].clone(), rewriter.cause_of(id));
     let [to, from] =
@@ -77,18 +77,17 @@ pub fn expand(
         rewriter.because(cause, Reason::IdleCopy).remove(id);
         return Ok(());
     }
-    let killed = if from.is_killed() { "killed " } else { "" };
-    let moves = to.physical().zip(from.physical()).map(|(to, from)| moves(Transfer { to, from, killed }));
-    let mut moves: Vec<_> =
-        moves.into_iter().flatten().map(|text| Draft::from(&Instruction::new(text))).collect();
+    let transfer = |(to, source)| moves(Transfer { to, from: source, kills: from.is_killed() });
+    let mut moves = to.physical().zip(from.physical()).map(transfer).unwrap_or_default();
     let Some(last) = moves.last_mut() else {
         rewriter.because(cause, Reason::UnknownMove);
         return Ok(());
     };
     last.arguments.extend(implicit.iter().map(|operand| operand.text.to_owned()));
     rewriter.because(cause, Reason::CopyMoved);
+    let emitter = Emitter::at(rewriter.function(), Position::Before(id));
     for each in moves {
-        rewriter.insert(Position::Before(id), format_args!("{each}{}", super::shared::location(&copy)));
+        emitter.emit_draft(rewriter, each);
     }
     rewriter.remove(id);
     Ok(())

@@ -37,7 +37,7 @@ pub fn forget(rewriter: &mut Rewriter, slots: &FxHashSet<FrameIndex>) {
             .iter_mut()
             .filter(|argument| is_gone(argument))
             .for_each(|argument| *argument = "$noreg".to_owned());
-        rewriter.because(rewriter.cause_of(id), Reason::DebugValueLost).rewrite(id, draft);
+        rewriter.because_of(id, Reason::DebugValueLost).rewrite(id, draft);
     }
 }
 
@@ -84,9 +84,7 @@ pub fn resolve(rewriter: &mut Rewriter, id: InstructionId, locate: impl Fn(&Stac
         terms.splice(0..0, add);
     }
     draft.arguments[at] = format!("!DIExpression({})", terms.join(", "));
-    rewriter
-        .because(rewriter.cause_of(id), Reason::DebugValueMoved { offset: last_offset })
-        .rewrite(id, draft);
+    rewriter.because_of(id, Reason::DebugValueMoved { offset: last_offset }).rewrite(id, draft);
 }
 
 /// Keeps the parameters' debug values ahead of the prologue, since they hold on entry. Gives the
@@ -115,7 +113,7 @@ pub fn hoist_parameters(rewriter: &mut Rewriter, ir: &Ir, block: usize) -> Optio
     let start = last.map_or(function.start_of(&function.blocks()[block]), |last| function.after(last));
     for id in hoisted.split_off(in_place) {
         let value = rewriter.function()[id].clone();
-        last = Some(rewriter.because(rewriter.cause_of(id), Reason::ParameterOnEntry).insert(start, value));
+        last = Some(rewriter.because_of(id, Reason::ParameterOnEntry).insert(start, value));
         rewriter.remove(id);
     }
     last

@@ -5,11 +5,13 @@ pub mod compare;
 mod config;
 mod copies;
 mod debug_values;
+mod emit;
 pub(crate) mod foreign;
 mod partial;
 mod processor;
 mod release;
 mod run_line;
+mod scavenger;
 mod shared;
 mod stage;
 mod unknowns;
@@ -26,7 +28,7 @@ pub use run_line::{FlagRule, RunLine};
 use serde::Serialize;
 
 use crate::flow::Control;
-use crate::isa::{Isa, Traits};
+use crate::isa::Isa;
 use crate::listing::Dialect;
 use crate::mir::{Function, Instruction};
 use crate::trace::Rewriter;
@@ -68,13 +70,7 @@ pub trait Target: Sync {
     fn recognises(&self, instruction: &Instruction) -> bool;
 
     fn control(&self, instruction: &Instruction) -> Control {
-        match self.isa().and_then(|isa| isa.instruction(instruction.opcode())) {
-            None => Control::guess(instruction),
-            Some(info) if info.has(Traits::RETURNS) => Control::Return,
-            Some(info) if info.has(Traits::BARRIER) => Control::Jump,
-            Some(info) if info.has(Traits::TERMINATOR) => Control::Terminator,
-            Some(_) => Control::Continues,
-        }
+        self.isa().map_or_else(|| Control::guess(instruction), |isa| shared::control(isa, instruction))
     }
 
     /// The pass that the function's state calls for, or why there is none.

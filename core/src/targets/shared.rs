@@ -1,6 +1,8 @@
 //! The small things that more than one target's frame lowering does.
 
-use crate::mir::{BlockId, Instruction, LiveIn};
+use crate::flow::Control;
+use crate::isa::{Isa, Traits};
+use crate::mir::{BlockId, Function, Instruction, LiveIn};
 use crate::trace::Rewriter;
 
 /// Rounds up to a multiple of `alignment`, which is a power of two.
@@ -8,9 +10,34 @@ pub fn align(bytes: i64, alignment: i64) -> i64 {
     (bytes + alignment - 1) & -alignment
 }
 
-/// `, debug-location …` or nothing, to follow the operands of code that is written for `instruction`.
-pub fn location(instruction: &Instruction) -> String {
-    instruction.debug_location().map(|location| [", ", location].concat()).unwrap_or_default()
+/// How control leaves an instruction, by the table; by its name if only another release has it.
+pub fn control(isa: &Isa, instruction: &Instruction) -> Control {
+    match isa.instruction(instruction.opcode()) {
+        None => Control::guess(instruction),
+        Some(info) if info.has(Traits::RETURNS) => Control::Return,
+        Some(info) if !info.has(Traits::TERMINATOR) => Control::Continues,
+        Some(info) if info.has(Traits::BARRIER) => Control::Jump,
+        Some(_) => Control::Terminator,
+    }
+}
+
+/// Whether it is one of the two pseudos around a call that state the size of its arguments.
+pub fn is_call_marker(instruction: &Instruction) -> bool {
+    matches!(instruction.opcode(), "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP")
+}
+
+/// The largest alignment that the function or one of its own objects asks for.
+pub fn frame_alignment(function: &Function, stated: Option<i64>) -> i64 {
+    let own = function.frame().objects().filter(|object| !object.index.is_fixed());
+    own.map(|object| object.alignment).chain(stated).fold(1, i64::max)
+}
+
+/// Writes down what later passes need to know about a frame that is laid out.
+pub fn record_frame(rewriter: &mut Rewriter, size: i64, alignment: i64, call_bytes: i64) {
+    rewriter.set_property("frameInfo.stackSize", size);
+    rewriter.set_property("frameInfo.maxAlignment", alignment);
+    rewriter.set_property("frameInfo.maxCallFrameSize", call_bytes);
+    rewriter.set_property_if_known("frameInfo.isCalleeSavedInfoValid", true);
 }
 
 /// Adds those that the block does not list yet.

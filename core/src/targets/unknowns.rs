@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::copies::{COPY, MALFORMED, operands_of_copy};
+use super::copies::{MALFORMED, operands_of_copy};
 use super::{Config, Origin, Target};
 use crate::Note;
 use crate::isa::Isa;
@@ -69,7 +69,7 @@ impl<'a> Search<'a> {
                 format!("LLVM 22 has no {title} instruction `{opcode}`; the line is kept as it is.");
             self.notes.push(Note::new(line, message));
         }
-        if opcode == COPY && operands_of_copy(instruction).is_none() {
+        if opcode == "COPY" && operands_of_copy(instruction).is_none() {
             self.notes.push(Note::new(line, format!("{MALFORMED}; the line is kept as it is.")));
         }
         if instruction.operand_text().into_iter().any(|text| self.may_have_new_register(text)) {

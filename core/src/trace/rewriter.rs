@@ -102,6 +102,15 @@ impl Rewriter {
         self
     }
 
+    /// Starts a decision about lowering `id`.
+    pub fn because_of(
+        &mut self,
+        id: InstructionId,
+        reason: impl Serialize + Display + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.because(self.cause_of(id), reason)
+    }
+
     /// Starts a decision in the trace, with room for `changes`.
     pub(super) fn decide(&mut self, cause: Cause, reason: Reason, changes: usize) {
         self.trace.decisions.push(Decision { cause, reason, changes: Vec::with_capacity(changes) });

@@ -5,11 +5,11 @@
 //! back lays the locals out afresh, which can move them from under the anchor. So look for one in use.
 
 use super::access::Access;
-use super::convention::Convention;
-use super::registers::{Register, RegisterSet};
+use super::registers::Register;
+use super::scratch::Effects;
 use super::support::MAX_BYTES;
 use super::survey::Survey;
-use crate::mir::{FrameIndex, Function, Instruction, Operand, OperandKind, StackObject};
+use crate::mir::{FrameIndex, Function, Instruction, Operand, StackObject};
 use crate::targets::Config;
 
 /// What LLVM allowed for saves and for spills when it judged a local too far.
@@ -86,18 +86,9 @@ fn follow<'a>(instruction: &Instruction, function: &'a Function, addresses: &mut
         "STRXui" if instruction.frame_index().is_some() => moved(1, 0),
         _ => None,
     };
-    let mut lost = RegisterSet::NONE;
-    for operand in instruction.operands() {
-        match operand.kind {
-            OperandKind::Physical(name) if operand.is_def() => lost |= RegisterSet::named(name),
-            OperandKind::RegisterMask(mask) => {
-                lost |= Convention::of_mask(mask).map_or(RegisterSet::ALL, Convention::clobbered)
-            }
-            _ => {}
-        }
-    }
+    let lost = Effects::of(instruction).written;
     addresses.retain(|(holder, _)| match *holder {
-        Holder::Register(number) => !lost.contains(Register::x(number)),
+        Holder::Register(number) => !lost.overlaps(Register::x(number)),
         slot => update.is_none_or(|(written, _)| written != slot),
     });
     if let Some((holder, Some(address))) = update {

@@ -1,51 +1,60 @@
-//! Writes instructions one after another at a position.
-
-use std::fmt::Display;
+//! The additions, saves and directives that a frame is made of.
 
 use super::access::Access;
+use super::reason::Reason;
 use super::registers::Register;
 use crate::mir::{FrameIndex, InstructionId, Position};
-use crate::targets::shared::location;
-use crate::trace::Rewriter;
+use crate::targets::emit::{Code, Emitter, Opcode, Value, killed_if};
+use crate::trace::{Cause, Rewriter};
 
-pub struct Emitter<'a> {
+pub const ADD: Opcode = Opcode::named("ADDXri");
+pub const SUBTRACT: Opcode = Opcode::named("SUBXri");
+pub const AND: Opcode = Opcode::named("ANDXri");
+pub const CFI: Opcode = Opcode::named("CFI_INSTRUCTION");
+
+pub struct FrameWriter<'a> {
     pub rewriter: &'a mut Rewriter,
-    pub position: Position,
-    /// `frame-setup `, `frame-destroy ` or nothing.
+    pub emitter: Emitter,
+    /// What marks the code as a prologue or an epilogue, or nothing.
     pub flag: &'static str,
-    /// `, debug-location …` or nothing.
-    pub location: String,
 }
 
 /// An addition's immediate has 12 bits, and may be shifted left by 12.
 const IMMEDIATE_BITS: u32 = 12;
 const MAX_IMMEDIATE: i64 = (1 << IMMEDIATE_BITS) - 1;
 
-impl<'a> Emitter<'a> {
+impl<'a> FrameWriter<'a> {
     /// Writes before `id`, with its source location.
     pub fn before(id: InstructionId, rewriter: &'a mut Rewriter) -> Self {
-        let location = location(&rewriter.function()[id]);
-        Self { rewriter, position: Position::Before(id), flag: "", location }
+        Self { emitter: Emitter::at(rewriter.function(), Position::Before(id)), rewriter, flag: "" }
     }
 
-    pub fn insert(&mut self, text: impl Display) -> InstructionId {
-        self.rewriter.insert(self.position, text)
+    /// Starts a decision about the frame as a whole.
+    pub fn because(&mut self, reason: Reason) {
+        self.rewriter.because(Cause::FUNCTION, reason);
     }
 
-    pub fn unwind(&mut self, directive: impl Display) {
-        let flag = self.flag;
-        self.insert(format_args!("{flag}CFI_INSTRUCTION {directive}"));
+    pub fn emit(&mut self, code: Code<Register>) -> InstructionId {
+        self.emitter.emit(self.rewriter, code.flag(self.flag))
+    }
+
+    /// A directive for the unwinder.
+    pub fn unwind(&mut self, directive: &str) {
+        self.unwind_at(&Emitter::without_location(self.emitter.position), directive);
+    }
+
+    pub fn unwind_at(&mut self, emitter: &Emitter, directive: &str) {
+        emitter.emit(self.rewriter, CFI.code::<Register>().with(Value::Text(directive)).flag(self.flag));
     }
 
     /// Sets `to` to `from + bytes`. Gives each instruction with the bytes added up to and by it.
     pub fn add(&mut self, to: Register, mut from: Register, bytes: i64) -> Vec<(InstructionId, i64)> {
-        let (opcode, flag) = (if bytes < 0 { "SUBXri" } else { "ADDXri" }, self.flag);
+        let opcode = if bytes < 0 { SUBTRACT } else { ADD };
         let (mut steps, mut left) = (Vec::new(), bytes.abs());
         while left > 0 || from != to {
             let shift = if left > MAX_IMMEDIATE { IMMEDIATE_BITS } else { 0 };
             let immediate = (left >> shift).min(MAX_IMMEDIATE);
-            let text = format_args!("{to} = {flag}{opcode} {from}, {immediate}, {shift}{}", self.location);
-            let id = self.rewriter.insert(self.position, text);
+            let id = self.emit(opcode.to(to).with(from).with(immediate).number(shift));
             (left, from) = (left - (immediate << shift), to);
             steps.push((id, bytes - left * bytes.signum()));
         }
@@ -63,17 +72,12 @@ impl<'a> Emitter<'a> {
     ) -> InstructionId {
         let (access, immediate) = Access::whole(members[0].0, is_load, members.len() == 2).nearest(offset);
         let (verb, preposition) = if is_load { ("load", "from") } else { ("store", "into") };
-        let (mut registers, mut memory) = (Vec::new(), Vec::new());
+        let name = access.to_string();
+        let (mut code, mut memory) = (Opcode::named(&name).code().flag(self.flag), Vec::new());
         for &(register, slot) in members {
-            registers.push(format!("{}{register}", if !is_load && dies(register) { "killed " } else { "" }));
+            code = if is_load { code.to(register) } else { code.with(killed_if(dies(register), register)) };
             memory.push(format!("({verb} (s{}) {preposition} {slot})", access.bytes * 8));
         }
-        let (flag, registers) = (self.flag, registers.join(", "));
-        let address = format!("{base}, {immediate}{} :: {}", self.location, memory.join(", "));
-        self.insert(if is_load {
-            format!("{registers} = {flag}{access} {address}")
-        } else {
-            format!("{flag}{access} {registers}, {address}")
-        })
+        self.emitter.emit_access(self.rewriter, code.with(base).with(immediate), memory.join(", "))
     }
 }

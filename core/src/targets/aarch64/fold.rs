@@ -55,13 +55,13 @@ pub fn fold(
     } else if config.uses_strategy(super::UNCHECKED_FOLD) && bytes % folded.scale() == 0 {
         rewriter.because(cause, Reason::FoldedUnchecked { opcode: opcode.clone(), bytes });
     } else {
-        rewriter.because(rewriter.cause_of(adjustment), Reason::NotFolded { opcode, bytes, lowest, highest });
+        rewriter.because_of(adjustment, Reason::NotFolded { opcode, bytes, lowest, highest });
         // Rewriting it to itself makes this the reason shown for the instruction that stays.
         rewriter.rewrite(adjustment, rewriter.function()[adjustment].clone());
         return false;
     }
     draft.opcode = opcode;
-    draft.arguments[immediate] = (bytes / folded.scale()).to_string();
+    draft.set(immediate, bytes / folded.scale());
     draft.definitions.insert(0, "early-clobber $sp".to_owned());
     rewriter.remove(adjustment);
     rewriter.rewrite(access, draft);
@@ -76,7 +76,9 @@ fn stack_move(instruction: &Instruction) -> Option<i64> {
         _ => return None,
     };
     let mut operands = instruction.operands();
-    operands.by_ref().take(2).all(|operand| operand.physical() == Some("sp")).then_some(())?;
+    if !operands.by_ref().take(2).all(|operand| operand.physical() == Some("sp")) {
+        return None;
+    }
     match (operands.next()?.immediate()?, operands.next()?.immediate()?) {
         (bytes @ 1..4096, 0) => Some(sign * bytes),
         _ => None,

@@ -34,8 +34,7 @@ use self::access::Access;
 use self::reason::Reason;
 use self::saves::Saves;
 use self::survey::Survey;
-use super::{About, Config, FlagRule, Pass, Release, Strategy, Target};
-use crate::flow::Control;
+use super::{About, Config, FlagRule, Pass, Release, Strategy, Target, shared};
 use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
 use crate::trace::{Cause, Rewriter};
@@ -89,14 +88,10 @@ fn build_frame(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
 
 /// Writes down what later passes need to know about the frame.
 fn record(&Plan { survey, saves, size, .. }: &Plan, rewriter: &mut Rewriter) {
-    let alignment = rewriter.function().frame().objects().filter(|object| !object.index.is_fixed());
-    let alignment = alignment.map(|object| object.alignment).fold(survey.alignment, i64::max);
+    let alignment = shared::frame_alignment(rewriter.function(), Some(survey.alignment));
     rewriter
         .because(Cause::FUNCTION, Reason::FrameSize { size, saves: saves.bytes, calls: survey.call_area() });
-    rewriter.set_property("frameInfo.stackSize", size);
-    rewriter.set_property("frameInfo.maxAlignment", alignment);
-    rewriter.set_property("frameInfo.maxCallFrameSize", survey.call_bytes);
-    rewriter.set_property_if_known("frameInfo.isCalleeSavedInfoValid", true);
+    shared::record_frame(rewriter, size, alignment, survey.call_bytes);
     rewriter.set_property("machineFunctionInfo.hasRedZone", false);
     if Release::of(rewriter.function()) < Release::Llvm22 {
         return;
@@ -111,24 +106,13 @@ fn record(&Plan { survey, saves, size, .. }: &Plan, rewriter: &mut Rewriter) {
 /// The frame pass leaves no frame index behind.
 fn has_frame(function: &Function) -> bool {
     let mut has_prologue = function.properties().flag("frameInfo.isCalleeSavedInfoValid");
-    for (_, instruction) in function.instructions().filter(|(_, each)| !each.is_debug()) {
+    for (_, instruction) in function.code() {
         if instruction.has_frame_index() {
             return false;
         }
         has_prologue = has_prologue || instruction.flags().contains("frame-setup");
     }
     has_prologue
-}
-
-fn control(instruction: &Instruction) -> Control {
-    match instruction.opcode() {
-        "B" | "BR" => Control::Jump,
-        opcode if opcode.starts_with("RET") || opcode.contains("TCRETURN") => Control::Return,
-        _ if instruction.names_block() && !instruction.opcode().starts_with("INLINEASM") => {
-            Control::Terminator
-        }
-        _ => Control::Continues,
-    }
 }
 
 impl Target for Aarch64 {
@@ -147,10 +131,6 @@ impl Target for Aarch64 {
     fn recognises(&self, instruction: &Instruction) -> bool {
         let opcode = instruction.opcode();
         matches!(opcode, "RET_ReallyLR" | "ADDXri" | "SUBXri") || Access::parse(opcode).is_some()
-    }
-
-    fn control(&self, instruction: &Instruction) -> Control {
-        control(instruction)
     }
 
     fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
@@ -174,8 +154,7 @@ impl Target for Aarch64 {
 
     fn bytes_reached(&self, instruction: &Instruction) -> Option<i64> {
         let access = Access::parse(instruction.opcode())?;
-        let offset =
-            instruction.operand(access.base_operand() + 1)?.immediate()?.checked_mul(access.scale())?;
+        let offset = instruction.immediate(access.base_operand() + 1)?.checked_mul(access.scale())?;
         offset.checked_add(if access.is_pair { 2 * access.bytes } else { access.bytes })
     }
 

@@ -1,15 +1,16 @@
 //! Builds the frame on the way in and takes it down on each way out.
 
-use super::emit::Emitter;
+use super::emit::{ADD, AND, FrameWriter, SUBTRACT};
 use super::reason::{Area, Reason};
-use super::registers::{Register, RegisterSet};
+use super::registers::Register;
 use super::saves::Group;
-use super::survey::{STACK_ALIGNMENT, Unwind, last_code};
+use super::survey::{STACK_ALIGNMENT, Unwind};
 use super::{Plan, fold};
 use crate::flow::first_terminator;
 use crate::mir::{Block, InstructionId, Position};
 use crate::targets::debug_values;
-use crate::targets::shared::location;
+use crate::targets::emit::{DESTROY, Emitter, SETUP, killed};
+use crate::targets::scavenger::RegisterEffects;
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
 
@@ -60,9 +61,9 @@ fn prologue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) -> Result<()> {
     let parameters = debug_values::hoist_parameters(rewriter, &plan.config.ir, at);
     let position =
         parameters.map_or(rewriter.function().start_of(block), |last| rewriter.function().after(last));
-    let out = &mut Emitter { rewriter, position, flag: "frame-setup ", location: String::new() };
+    let out = &mut FrameWriter { rewriter, emitter: Emitter::without_location(position), flag: SETUP };
 
-    out.rewriter.because(Cause::FUNCTION, Reason::Allocate { area: plan.first_area(), bytes: depth });
+    out.because(Reason::Allocate { area: plan.first_area(), bytes: depth });
     let mut steps = out.add(SP, SP, -depth);
     let stores: Vec<_> = saves.groups.iter().rev().map(|group| transfer(false, group, plan, out)).collect();
     fold_into(stores.first(), &mut steps, plan, out);
@@ -70,7 +71,7 @@ fn prologue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) -> Result<()> {
         track(&steps, 0, out);
     }
     if let Some(need) = survey.frame_pointer {
-        out.rewriter.because(Cause::FUNCTION, Reason::FramePointer { need });
+        out.because(Reason::FramePointer { need });
         out.add(Register::FP, SP, depth + saves.frame_record());
     }
     if is_exact {
@@ -80,20 +81,20 @@ fn prologue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) -> Result<()> {
     let locals = plan.size - depth;
     if plan.rounds_down() {
         let (alignment, scratch) = (survey.alignment, realignment_scratch(plan, block)?);
-        out.rewriter.because(Cause::FUNCTION, Reason::Realign { bytes: locals, alignment, scratch });
+        out.because(Reason::Realign { bytes: locals, alignment, scratch });
         out.rewriter.scavenged(scratch);
         out.add(scratch, SP, -locals);
-        out.insert(format_args!("$sp = frame-setup ANDXri killed {scratch}, {}", rounding_mask(alignment)));
+        out.emit(AND.to(SP).with(killed(scratch)).number(rounding_mask(alignment)));
     } else if locals > 0 {
-        out.rewriter.because(Cause::FUNCTION, Reason::Allocate { area: Area::Locals, bytes: locals });
+        out.because(Reason::Allocate { area: Area::Locals, bytes: locals });
         let steps = out.add(SP, SP, -locals);
         if is_exact && survey.frame_pointer.is_none() {
             track(&steps, depth, out);
         }
     }
     if survey.has_base_pointer {
-        out.rewriter.because(Cause::FUNCTION, Reason::BasePointer);
-        out.insert(format_args!("{} = ADDXri $sp, 0, 0", Register::BASE));
+        out.because(Reason::BasePointer);
+        out.emitter.emit(out.rewriter, ADD.to(Register::BASE).with(SP).with(0).with(0));
     }
     if survey.unwind == Unwind::AtCalls {
         describe_saves(plan, Some(plan.size), out);
@@ -105,40 +106,42 @@ fn epilogue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) {
     let Plan { survey, saves, .. } = plan;
     let (depth, is_exact) = (plan.save_depth(), survey.unwind == Unwind::Everywhere);
     let function = rewriter.function();
-    let position = first_terminator(function, block, &super::control);
-    let last =
-        last_code(function, block).filter(|_| matches!(position, Position::Before(_)) || saves.bytes == 0);
-    let location = last.map(|(_, last)| location(last)).unwrap_or_default();
-    let out = &mut Emitter { rewriter, position, flag: "frame-destroy ", location };
+    let position = first_terminator(function, block, &Register::control);
+    let has_location = matches!(position, Position::Before(_)) || saves.bytes == 0;
+    let last = if has_location { function.last_code(block).map(|(_, last)| last) } else { None };
+    let out =
+        &mut FrameWriter { emitter: Emitter::with_location_of(position, last), rewriter, flag: DESTROY };
 
     if survey.is_dynamic || plan.rounds_down() {
-        out.rewriter.because(Cause::FUNCTION, Reason::RecoverStackPointer);
+        out.because(Reason::RecoverStackPointer);
         out.add(SP, Register::FP, -depth - saves.frame_record());
     } else if plan.size > depth {
-        out.rewriter.because(Cause::FUNCTION, Reason::Free { area: Area::Locals, bytes: plan.size - depth });
+        out.because(Reason::Free { area: Area::Locals, bytes: plan.size - depth });
         let steps = out.add(SP, SP, plan.size - depth);
         if is_exact && survey.frame_pointer.is_none() {
             track(&steps, plan.size, out);
         }
     }
     if is_exact && survey.frame_pointer.is_some() {
-        out.rewriter.because(Cause::FUNCTION, Reason::UnwindFrom { register: SP });
-        out.unwind(format_args!("def_cfa $wsp, {depth}"));
+        out.because(Reason::UnwindFrom { register: SP });
+        out.unwind(&format!("def_cfa $wsp, {depth}"));
     }
     let loads: Vec<_> = saves.groups.iter().map(|group| transfer(true, group, plan, out)).collect();
-    out.rewriter.because(Cause::FUNCTION, Reason::Free { area: plan.first_area(), bytes: depth });
+    out.because(Reason::Free { area: plan.first_area(), bytes: depth });
     let mut steps = out.add(SP, SP, depth);
     fold_into(loads.last(), &mut steps, plan, out);
     if is_exact {
         track(&steps, depth, out);
         if !loads.is_empty() {
-            out.rewriter.because(Cause::FUNCTION, Reason::UnwindRestored);
-            saves.iter().for_each(|save| out.unwind(format_args!("restore {}", save.register.unwind_name())));
+            out.because(Reason::UnwindRestored);
+            for save in saves.iter() {
+                out.unwind(&format!("restore {}", save.register.unwind_name()));
+            }
         }
     }
 }
 
-fn transfer(is_load: bool, group: &Group, plan: &Plan, out: &mut Emitter) -> InstructionId {
+fn transfer(is_load: bool, group: &Group, plan: &Plan, out: &mut FrameWriter) -> InstructionId {
     let members: Vec<_> = group.0.iter().rev().map(|save| (save.register, save.slot)).collect();
     let (registers, offset) =
         (members.iter().map(|member| member.0).collect(), plan.save_depth() + group.lowest().offset);
@@ -146,7 +149,7 @@ fn transfer(is_load: bool, group: &Group, plan: &Plan, out: &mut Emitter) -> Ins
         if is_load { Reason::Restore { registers, offset } } else { Reason::Save { registers, offset } };
     out.rewriter.because(Cause::slot(group.lowest().slot), reason);
     // The body may still read an incoming value, as `__builtin_return_address` reads `lr`.
-    out.transfer(is_load, &members, (SP, offset), &|register| !plan.survey.incoming.contains(register))
+    out.transfer(is_load, &members, (SP, offset), &|register| !plan.survey.incoming.overlaps(register))
 }
 
 /// Lets the save or restore at the bottom of the save area take over the step that moves past it.
@@ -154,7 +157,7 @@ fn fold_into(
     access: Option<&InstructionId>,
     steps: &mut [(InstructionId, i64)],
     plan: &Plan,
-    out: &mut Emitter,
+    out: &mut FrameWriter,
 ) {
     if let (Some(&access), [(adjustment, _)]) = (access, steps)
         && fold::fold(*adjustment, access, plan.config, out.rewriter)
@@ -164,41 +167,40 @@ fn fold_into(
 }
 
 /// Tells the unwinder the depth after each step, starting from `depth`.
-fn track(steps: &[(InstructionId, i64)], depth: i64, out: &mut Emitter) {
+fn track(steps: &[(InstructionId, i64)], depth: i64, out: &mut FrameWriter) {
     for &(id, moved) in steps {
         let (depth, position) = (depth - moved, out.rewriter.function().after(id));
-        let is_addition = out.rewriter.function()[id].opcode().ends_with("Xri");
-        let location = if is_addition { out.location.as_str() } else { "" };
-        out.rewriter.because(Cause::FUNCTION, Reason::UnwindDepth { depth });
-        out.rewriter
-            .insert(position, format_args!("{}CFI_INSTRUCTION def_cfa_offset {depth}{location}", out.flag));
+        let is_addition = [ADD.name, SUBTRACT.name].contains(&out.rewriter.function()[id].opcode());
+        let emitter =
+            if is_addition { out.emitter.moved_to(position) } else { Emitter::without_location(position) };
+        out.because(Reason::UnwindDepth { depth });
+        out.unwind_at(&emitter, &format!("def_cfa_offset {depth}"));
     }
 }
 
 /// Tells the unwinder where the frame and the saves are. `depth` is the stack pointer's, if untold so far.
-fn describe_saves(plan: &Plan, depth: Option<i64>, out: &mut Emitter) {
+fn describe_saves(plan: &Plan, depth: Option<i64>, out: &mut FrameWriter) {
     if plan.survey.frame_pointer.is_some() {
-        out.rewriter.because(Cause::FUNCTION, Reason::UnwindFrom { register: Register::FP });
-        out.unwind(format_args!("def_cfa $w29, {}", -plan.saves.frame_record()));
+        out.because(Reason::UnwindFrom { register: Register::FP });
+        out.unwind(&format!("def_cfa $w29, {}", -plan.saves.frame_record()));
     } else if let Some(depth) = depth {
-        out.rewriter.because(Cause::FUNCTION, Reason::UnwindDepth { depth });
-        out.unwind(format_args!("def_cfa_offset {depth}"));
+        out.because(Reason::UnwindDepth { depth });
+        out.unwind(&format!("def_cfa_offset {depth}"));
     }
     if plan.saves.bytes > 0 {
-        out.rewriter.because(Cause::FUNCTION, Reason::UnwindSaves);
+        out.because(Reason::UnwindSaves);
         for save in plan.saves.iter() {
-            out.unwind(format_args!("offset {}, {}", save.register.unwind_name(), save.offset));
+            out.unwind(&format!("offset {}, {}", save.register.unwind_name(), save.offset));
         }
     }
 }
 
 /// `and` cannot read the stack pointer, so the sum goes through a register that holds nothing yet.
 fn realignment_scratch(plan: &Plan, block: &Block) -> Result<Register> {
-    let live_ins = block.live_ins.iter().flat_map(|live_in| Register::parts(&live_in.register));
     // LLVM takes `x9` in an entry block even where the convention preserves it and it is not saved.
-    let unsaved = plan.survey.convention.preserved().collect::<RegisterSet>() - plan.saves.registers();
-    let busy = plan.survey.reserved | unsaved | live_ins.collect();
-    let free = [9].into_iter().chain(0..29).map(Register::x).find(|&register| !busy.contains(register));
+    let unsaved = plan.survey.convention.preserved_set() - plan.saves.registers();
+    let busy = plan.survey.reserved | unsaved | Register::live_into(block);
+    let free = busy.first_outside([9].into_iter().chain(0..29).map(Register::x));
     free.ok_or_else(|| Error::unsupported(block.line, "realigning the stack with no register free"))
 }
 

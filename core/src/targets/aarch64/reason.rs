@@ -10,106 +10,34 @@ use crate::mir::FrameIndex;
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
+#[rustfmt::skip]
 pub enum Reason {
-    MustSave {
-        register: Register,
-        need: SaveNeed,
-        offset: i64,
-    },
-    EmergencySlot {
-        estimate: i64,
-    },
+    MustSave { register: Register, need: SaveNeed, offset: i64 },
+    EmergencySlot { estimate: i64 },
     SavesAreLive,
-    Placed {
-        slot: FrameIndex,
-        size: i64,
-        offset: i64,
-        placement: Placement,
-    },
-    FrameSize {
-        size: i64,
-        saves: i64,
-        calls: i64,
-    },
-    Allocate {
-        area: Area,
-        bytes: i64,
-    },
-    Free {
-        area: Area,
-        bytes: i64,
-    },
-    Save {
-        registers: Vec<Register>,
-        offset: i64,
-    },
-    Restore {
-        registers: Vec<Register>,
-        offset: i64,
-    },
-    Folded {
-        opcode: String,
-        bytes: i64,
-        lowest: i64,
-        highest: i64,
-    },
-    NotFolded {
-        opcode: String,
-        bytes: i64,
-        lowest: i64,
-        highest: i64,
-    },
-    FoldedUnchecked {
-        opcode: String,
-        bytes: i64,
-    },
-    FramePointer {
-        need: FramePointerNeed,
-    },
+    Placed { slot: FrameIndex, size: i64, offset: i64, placement: Placement },
+    FrameSize { size: i64, saves: i64, calls: i64 },
+    Allocate { area: Area, bytes: i64 },
+    Free { area: Area, bytes: i64 },
+    Save { registers: Vec<Register>, offset: i64 },
+    Restore { registers: Vec<Register>, offset: i64 },
+    Folded { opcode: String, bytes: i64, lowest: i64, highest: i64 },
+    NotFolded { opcode: String, bytes: i64, lowest: i64, highest: i64 },
+    FoldedUnchecked { opcode: String, bytes: i64 },
+    FramePointer { need: FramePointerNeed },
     BasePointer,
-    Realign {
-        bytes: i64,
-        alignment: i64,
-        scratch: Register,
-    },
+    Realign { bytes: i64, alignment: i64, scratch: Register },
     RecoverStackPointer,
-    UnwindDepth {
-        depth: i64,
-    },
-    UnwindFrom {
-        register: Register,
-    },
+    UnwindDepth { depth: i64 },
+    UnwindFrom { register: Register },
     UnwindSaves,
     UnwindRestored,
-    CallNeedsNoMove {
-        bytes: i64,
-    },
-    CallMovesStack {
-        bytes: i64,
-    },
-    Addressed {
-        slot: FrameIndex,
-        base: Register,
-        offset: i64,
-        choice: BaseChoice,
-    },
-    AddressTaken {
-        slot: FrameIndex,
-        base: Register,
-        offset: i64,
-        choice: BaseChoice,
-    },
-    OffsetOutOfRange {
-        slot: FrameIndex,
-        base: Register,
-        offset: i64,
-        reach: Option<[i64; 2]>,
-        scratch: Register,
-    },
-    Parked {
-        register: Register,
-        slot: FrameIndex,
-    },
+    CallNeedsNoMove { bytes: i64 },
+    CallMovesStack { bytes: i64 },
+    Addressed { slot: FrameIndex, base: Register, offset: i64, choice: BaseChoice },
+    AddressTaken { slot: FrameIndex, base: Register, offset: i64, choice: BaseChoice },
+    OffsetOutOfRange { slot: FrameIndex, base: Register, offset: i64, reach: Option<[i64; 2]>, scratch: Register },
+    Parked { register: Register, slot: FrameIndex },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

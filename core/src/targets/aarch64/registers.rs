@@ -1,9 +1,11 @@
 //! Register names, and sets of the 64 physical registers that they are views of.
 
 use std::fmt;
-use std::ops::{BitOr, BitOrAssign, Sub};
 
 use serde::{Serialize, Serializer};
+
+use crate::isa::{PhysicalRegister, UnitSet};
+use crate::targets::emit::RegisterOperand;
 
 /// One view of a physical register: `w3` and `x3` are two views of the same one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,8 +16,7 @@ pub struct Register {
     pub number: u8,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RegisterSet(u64);
+pub type RegisterSet = UnitSet<Register>;
 
 impl Register {
     /// Keeps the bottom of the fixed frame when `alloca` moves the stack pointer.
@@ -74,54 +75,29 @@ impl Register {
     pub fn name(self) -> String {
         self.to_string().split_off(1)
     }
+}
 
-    fn bit(self) -> u64 {
-        1 << (self.number + if self.is_general() { 0 } else { 32 })
+impl RegisterOperand for Register {}
+
+impl PhysicalRegister for Register {
+    type Words = [u64; 2];
+
+    fn unit_bits(self) -> (usize, u64) {
+        (usize::from(self.number) + if self.is_general() { 0 } else { 32 }, 1)
+    }
+
+    fn plus(self, count: u8) -> Self {
+        Self { number: self.number + count, ..self }
     }
 }
 
 impl RegisterSet {
-    pub const NONE: Self = Self(0);
-    pub const ALL: Self = Self(!0);
-
     pub fn named(name: &str) -> Self {
         match Register::parse(name) {
-            Some(register) => Self(register.bit()),
-            None if name.len() < "d0_d1".len() => Self::NONE,
+            Some(register) => Self::from_iter([register]),
+            None if name.len() < "d0_d1".len() => Self::default(),
             None => Register::parts(name).collect(),
         }
-    }
-
-    pub fn contains(self, register: Register) -> bool {
-        self.0 & register.bit() != 0
-    }
-}
-
-impl FromIterator<Register> for RegisterSet {
-    fn from_iter<T: IntoIterator<Item = Register>>(registers: T) -> Self {
-        Self(registers.into_iter().fold(0, |bits, register| bits | register.bit()))
-    }
-}
-
-impl BitOr for RegisterSet {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for RegisterSet {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
-
-impl Sub for RegisterSet {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
     }
 }
 
@@ -153,7 +129,7 @@ mod tests {
         assert_eq!(RegisterSet::named("d8_d9"), RegisterSet::named("q8") | RegisterSet::named("s9"));
         assert_ne!(RegisterSet::named("x8"), RegisterSet::named("d8"));
         for name in ["xzr", "x31", "q32", "nzcv", ""] {
-            assert_eq!(RegisterSet::named(name), RegisterSet::NONE);
+            assert_eq!(RegisterSet::named(name), RegisterSet::default());
         }
     }
 }

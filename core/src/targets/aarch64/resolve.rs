@@ -2,15 +2,16 @@
 
 use super::Plan;
 use super::access::Access;
-use super::emit::Emitter;
+use super::emit::FrameWriter;
 use super::reason::{BaseChoice, Reason};
 use super::registers::Register;
-use super::scratch::{self, Scratch};
+use super::scratch::{Scratch, ScratchFinder};
 use super::support::bounded;
 use super::survey::{SAFE_REACH, STACK_ALIGNMENT, call_bytes};
-use crate::mir::{FrameIndex, Function, InstructionId, StackObject};
+use crate::mir::{FrameIndex, Function, InstructionId, Position, StackObject};
 use crate::targets::debug_values;
-use crate::targets::shared::align;
+use crate::targets::emit::Emitter;
+use crate::targets::shared::{align, is_call_marker};
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
 
@@ -23,17 +24,15 @@ struct Address {
 
 /// Removes the markers around calls. A dynamic frame has no shared call area, so they become real moves.
 pub fn call_markers(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
-    let markers =
-        rewriter.function().instructions().filter(|(_, each)| each.opcode().starts_with("ADJCALLSTACK"));
-    for id in markers.map(|(id, _)| id).collect::<Vec<_>>() {
+    for id in rewriter.function().select(is_call_marker) {
         let marker = &rewriter.function()[id];
         let needed = call_bytes(marker, rewriter.line_of(id))?;
-        let sign = if marker.opcode().ends_with("DOWN") { -1 } else { 1 };
+        let sign = if marker.opcode() == "ADJCALLSTACKDOWN" { -1 } else { 1 };
         let cause = rewriter.cause_of(id);
         if plan.survey.is_dynamic && needed > 0 {
             let bytes = sign * align(needed, STACK_ALIGNMENT);
             rewriter.because(cause, Reason::CallMovesStack { bytes });
-            Emitter::before(id, rewriter).add(Register::SP, Register::SP, bytes);
+            FrameWriter::before(id, rewriter).add(Register::SP, Register::SP, bytes);
         } else {
             rewriter.because(cause, Reason::CallNeedsNoMove { bytes: needed });
         }
@@ -43,7 +42,7 @@ pub fn call_markers(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
 }
 
 pub fn frame_indices(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
-    let mut finder = scratch::Finder::new(plan);
+    let mut finder = ScratchFinder::default();
     let users = rewriter.function().instructions().filter_map(|(id, each)| Some((id, each.frame_index()?)));
     for (id, slot) in users.collect::<Vec<_>>() {
         match rewriter.function()[id].opcode() {
@@ -93,14 +92,15 @@ fn take_address(id: InstructionId, slot: FrameIndex, plan: &Plan, rewriter: &mut
     let (instruction, line) = (&rewriter.function()[id], rewriter.line_of(id));
     let to =
         instruction.operand(0).and_then(|to| Register::parse(to.physical()?)).filter(|to| to.view == 'x');
-    let immediate = |at| instruction.operand(at)?.immediate();
-    let (Some(to), Some(extra), Some(shift @ (0 | 12))) = (to, immediate(2), immediate(3)) else {
+    let (Some(to), Some(extra), Some(shift @ (0 | 12))) =
+        (to, instruction.immediate(2), instruction.immediate(3))
+    else {
         return Err(Error::invalid(line, "expected `$xN = ADDXri slot, offset, shift`"));
     };
     let Address { base, offset, choice } = plan.address(rewriter.function(), slot)?;
     let offset = offset + bounded(bounded(extra, line)? << shift, line)?;
-    rewriter.because(rewriter.cause_of(id), Reason::AddressTaken { slot, base, offset, choice });
-    Emitter::before(id, rewriter).add(to, base, offset);
+    rewriter.because_of(id, Reason::AddressTaken { slot, base, offset, choice });
+    FrameWriter::before(id, rewriter).add(to, base, offset);
     rewriter.remove(id);
     Ok(())
 }
@@ -109,7 +109,7 @@ fn access(
     id: InstructionId,
     slot: FrameIndex,
     plan: &Plan,
-    finder: &mut scratch::Finder,
+    finder: &mut ScratchFinder,
     rewriter: &mut Rewriter,
 ) -> Result<()> {
     let (instruction, line, cause) = (&rewriter.function()[id], rewriter.line_of(id), rewriter.cause_of(id));
@@ -145,7 +145,7 @@ fn access(
         return Ok(());
     };
 
-    let scratch = match finder.find(rewriter.function(), id) {
+    let scratch = match finder.find(plan, rewriter.function(), id) {
         Some(Scratch::Free(register)) => register,
         Some(Scratch::Borrowed(register)) => park(register, id, plan, rewriter).map(|()| register)?,
         None => return Err(Error::unsupported(line, "a far offset with no register to spare")),
@@ -153,7 +153,7 @@ fn access(
     let reach = form.map(Access::reach);
     rewriter.because(cause, Reason::OffsetOutOfRange { slot, base, offset, reach, scratch });
     rewriter.scavenged(scratch);
-    Emitter::before(id, rewriter).add(scratch, base, excess);
+    FrameWriter::before(id, rewriter).add(scratch, base, excess);
     rewriter.rewrite(id, format_args!("{opening}killed {scratch}{closing}"));
     Ok(())
 }
@@ -176,9 +176,10 @@ fn park(register: Register, id: InstructionId, plan: &Plan, rewriter: &mut Rewri
     }
     let (after, cause) = (function.after(id), Cause { frame_index: Some(slot), ..rewriter.cause_of(id) });
     rewriter.because(cause, Reason::Parked { register, slot });
-    let mut out = Emitter { location: String::new(), ..Emitter::before(id, rewriter) };
+    let mut out =
+        FrameWriter { rewriter, emitter: Emitter::without_location(Position::Before(id)), flag: "" };
     out.transfer(false, &[(register, slot)], (base, offset), &|_| true);
-    out.position = after;
+    out.emitter.position = after;
     out.transfer(true, &[(register, slot)], (base, offset), &|_| true);
     Ok(())
 }

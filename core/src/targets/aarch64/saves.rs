@@ -39,12 +39,12 @@ impl Saves {
         if estimate > if survey.has_bare_access { 0 } else { SAFE_REACH } {
             let is_spare = |register: &Register| {
                 register.is_general()
-                    && !survey.reserved.contains(*register)
+                    && !survey.reserved.overlaps(*register)
                     && !chosen.iter().any(|(own, _)| own == register)
             };
             let spare = survey.convention.preserved().filter(is_spare).last();
             chosen.extend(spare.map(|register| (register, SaveNeed::Spare { estimate })));
-            if spare.is_none_or(|register| mentioned(rewriter.function()).contains(register)) {
+            if spare.is_none_or(|register| is_named(register, rewriter.function())) {
                 let cause = Cause::slot(rewriter.function().frame().next_index());
                 rewriter.because(cause, Reason::EmergencySlot { estimate });
                 saves.emergency_slot = Some(rewriter.create_object(ObjectKind::SpillSlot, 8, 8));
@@ -80,7 +80,7 @@ impl Saves {
         let is_old = Release::of(rewriter.function()) < Release::Llvm22;
         let needs_fp = is_old && survey.frame_pointer.is_none();
         let live = in_save_order
-            .filter(|&register| !survey.reserved.contains(register) || register == Register::FP && needs_fp);
+            .filter(|&register| !survey.reserved.overlaps(register) || register == Register::FP && needs_fp);
         let live: Vec<_> = live.map(|register| LiveIn::new(register.name())).collect();
         if live.is_empty() {
             return;
@@ -141,9 +141,9 @@ impl Group {
 
 fn necessary(survey: &Survey) -> Vec<(Register, SaveNeed)> {
     let need = |register| match register {
-        _ if survey.withheld.contains(register) => None,
+        _ if survey.withheld.overlaps(register) => None,
         Register::BASE if survey.has_base_pointer => Some(SaveNeed::BasePointer),
-        _ => survey.overwritten.contains(register).then_some(SaveNeed::Overwritten),
+        _ => survey.overwritten.overlaps(register).then_some(SaveNeed::Overwritten),
     };
     survey.convention.preserved().filter_map(|register| Some((register, need(register)?))).collect()
 }
@@ -182,9 +182,7 @@ fn unframed_blocks(survey: &Survey, config: &Config, function: &Function) -> Vec
         .collect()
 }
 
-/// Every register that an operand names.
-fn mentioned(function: &Function) -> RegisterSet {
-    let operands =
-        function.instructions().filter(|(_, each)| !each.is_debug()).flat_map(|(_, each)| each.operands());
-    operands.filter_map(|operand| operand.physical()).flat_map(Register::parts).collect()
+fn is_named(register: Register, function: &Function) -> bool {
+    let mut names = function.code().flat_map(|(_, each)| each.operands()).filter_map(|it| it.physical());
+    names.any(|name| RegisterSet::named(name).overlaps(register))
 }

@@ -121,10 +121,11 @@ pub fn check_probes(&Plan { config, survey, saves, size }: &Plan, line: u32) -> 
 
 /// Checks what an instruction asks of the frame, beyond its registers.
 pub fn check_instruction(instruction: &Instruction, line: u32) -> Result<()> {
-    let immediate = |at| instruction.operand(at).and_then(|operand| operand.immediate());
     let feature = match instruction.opcode() {
-        "ADJCALLSTACKUP" if immediate(1) != Some(0) => "callees that pop their arguments",
-        opcode if opcode.starts_with("TCRETURN") && immediate(1).is_some_and(|moved| moved != 0) => {
+        "ADJCALLSTACKUP" if instruction.immediate(1) != Some(0) => "callees that pop their arguments",
+        opcode
+            if opcode.starts_with("TCRETURN") && instruction.immediate(1).is_some_and(|moved| moved != 0) =>
+        {
             "tail calls that move the stack"
         }
         "STACKMAP" | "PATCHPOINT" | "STATEPOINT" | "LOCAL_ESCAPE" => "stack maps",

@@ -10,8 +10,10 @@ use super::convention::Convention;
 use super::registers::{Register, RegisterSet};
 use super::support;
 use crate::flow::Control;
-use crate::mir::{Block, BlockId, Function, Instruction, InstructionId, ObjectKind, yaml};
+use crate::mir::{Block, BlockId, Function, Instruction, ObjectKind, yaml};
 use crate::targets::Config;
+use crate::targets::scavenger::RegisterEffects;
+use crate::targets::shared::{frame_alignment, is_call_marker};
 use crate::{Error, Result};
 
 /// How far every load and store can reach from its base, in either direction.
@@ -70,16 +72,15 @@ impl Survey {
         support::check_function(function, config)?;
         let (definition, properties) = (&config.definition, function.properties());
         let declared = properties.number("frameInfo.maxAlignment").filter(|bytes| bytes.count_ones() == 1);
-        let movable = function.frame().objects().filter(|object| !object.index.is_fixed());
-        let alignment = movable.map(|object| object.alignment).chain(declared).fold(1, i64::max);
+        let alignment = frame_alignment(function, declared);
         let wants_realignment = alignment > STACK_ALIGNMENT || config.asks_to_realign();
         let (entry, exits, is_shrink_wrapped) = boundaries(function)?;
         let mut survey = Self {
             convention: Convention::of_function(definition),
-            overwritten: RegisterSet::NONE,
+            overwritten: RegisterSet::default(),
             incoming: incoming(function),
-            reserved: RegisterSet::NONE,
-            withheld: RegisterSet::NONE,
+            reserved: RegisterSet::default(),
+            withheld: RegisterSet::default(),
             frame_pointer: None,
             has_base_pointer: false,
             is_dynamic: function.frame().objects().any(|object| object.kind == ObjectKind::VariableSized),
@@ -100,10 +101,10 @@ impl Survey {
             }
         }
         if properties.flag("callsUnwindInit") {
-            survey.overwritten = RegisterSet::ALL;
+            survey.overwritten = !RegisterSet::default();
         }
         if definition.has("naked") {
-            survey.overwritten = RegisterSet::NONE;
+            survey.overwritten = RegisterSet::default();
         }
         survey.choose_pointers(function, config);
         Ok(survey)
@@ -117,24 +118,24 @@ impl Survey {
     fn note(&mut self, instruction: &Instruction, line: u32, is_final: impl Fn() -> bool) -> Result<()> {
         support::check_instruction(instruction, line)?;
         let opcode = instruction.opcode();
-        if opcode.starts_with("ADJCALLSTACK") {
+        if is_call_marker(instruction) {
             self.call_bytes = self.call_bytes.max(call_bytes(instruction, line)?);
             return Ok(());
         }
         self.has_bare_access |= instruction.has_frame_index()
             && Access::parse(opcode).is_none()
             && !matches!(opcode, "ADDXri" | "ADDSXri");
-        let mut defined = RegisterSet::NONE;
+        let mut defined = RegisterSet::default();
         // Most instructions define only what is left of `=`, and this is the hottest loop of the pass.
         static DEF: LazyLock<Finder> = LazyLock::new(|| Finder::new("def "));
         let may_define_more =
             instruction.register_mask().is_some() || DEF.find(instruction.text().as_bytes()).is_some();
         for operand in if may_define_more { instruction.operands() } else { instruction.definitions() } {
-            let registers = operand.physical().map_or(RegisterSet::NONE, RegisterSet::named);
+            let registers = operand.physical().map_or(RegisterSet::default(), RegisterSet::named);
             if operand.is_def() {
                 defined |= registers;
             }
-            if registers == RegisterSet::NONE
+            if registers == RegisterSet::default()
                 && let Some(callee) = support::check_operand(operand.kind, line)?
             {
                 self.overwritten |=
@@ -192,19 +193,13 @@ fn incoming(function: &Function) -> RegisterSet {
 
 /// The size that an `ADJCALLSTACKDOWN` or `ADJCALLSTACKUP` states.
 pub fn call_bytes(instruction: &Instruction, line: u32) -> Result<i64> {
-    let bytes = instruction.operand(0).and_then(|operand| operand.immediate()).filter(|&bytes| bytes >= 0);
-    support::bounded(
-        bytes.ok_or_else(|| Error::invalid(line, "expected the size of the call's arguments"))?,
-        line,
-    )
+    let bytes = instruction.immediate(0).filter(|&bytes| bytes >= 0);
+    let bytes = bytes.ok_or_else(|| Error::invalid(line, "expected the size of the call's arguments"))?;
+    support::bounded(bytes, line)
 }
 
-pub fn last_code<'a>(function: &'a Function, block: &Block) -> Option<(InstructionId, &'a Instruction)> {
-    function.instructions_reversed(block).find(|(_, instruction)| !instruction.is_debug())
-}
-
-pub fn returns(function: &Function, block: &Block) -> bool {
-    last_code(function, block).is_some_and(|(_, last)| super::control(last) == Control::Return)
+fn returns(function: &Function, block: &Block) -> bool {
+    function.last_code(block).is_some_and(|(_, last)| Register::control(last) == Control::Return)
 }
 
 /// Nothing can observe what a call overwrites if it neither returns nor unwinds.

@@ -2,6 +2,7 @@
 
 use super::registers::{Bank, Register, RegisterSet};
 use super::subtarget::{Agprs, Subtarget};
+use crate::isa::{CallingConvention, Run};
 use crate::mir::Function;
 use crate::targets::{Config, Release};
 use crate::{Error, Result};
@@ -26,6 +27,48 @@ pub enum Convention {
 
 const SHADERS: [&str; 7] =
     ["amdgpu_cs", "amdgpu_ps", "amdgpu_vs", "amdgpu_gs", "amdgpu_hs", "amdgpu_es", "amdgpu_ls"];
+
+/// Callee-saved and scratch registers alternate in stripes of eight, so that a function has some
+/// of each however few registers it is allowed.
+#[rustfmt::skip]
+const VGPRS: &[Run<Register>] = &[
+    v(40), v(56), v(72), v(88), v(104), v(120), v(136), v(152), v(168), v(184), v(200), v(216), v(232), v(248),
+];
+const STRIPED_SGPRS: &[Run<Register>] = &[s(30, 10), s(48, 8), s(64, 8), s(80, 8), s(96, 10)];
+const UPPER_SGPRS: &[Run<Register>] = &[s(30, 76)];
+const GFX_SGPRS: &[Run<Register>] = &[s(4, 28), s(64, 42)];
+const AGPRS: &[Run<Register>] = &[(Register::new(Bank::Agpr, 32, 1), 224)];
+
+type Calls = CallingConvention<Register>;
+
+/// Each convention comes without AGPRs and with them.
+const STRIPED: [Calls; 2] = [
+    Calls { masks: &["csr_amdgpu"], saved: &[VGPRS, STRIPED_SGPRS] },
+    Calls { masks: &["csr_amdgpu_gfx90ainsts"], saved: &[VGPRS, STRIPED_SGPRS, AGPRS] },
+];
+const UPPER: [Calls; 2] = [
+    Calls { masks: &["csr_amdgpu", "csr_amdgpu_highregs"], saved: &[VGPRS, UPPER_SGPRS] },
+    Calls {
+        masks: &["csr_amdgpu_gfx90ainsts", "csr_amdgpu_highregs_with_agprs"],
+        saved: &[VGPRS, UPPER_SGPRS, AGPRS],
+    },
+];
+const GFX: [Calls; 2] = [
+    Calls { masks: &["csr_amdgpu_si_gfx"], saved: &[VGPRS, GFX_SGPRS] },
+    Calls {
+        masks: &["csr_amdgpu_si_gfx_gfx90ainsts", "csr_amdgpu_si_gfx_with_agprs"],
+        saved: &[VGPRS, GFX_SGPRS, AGPRS],
+    },
+];
+const NOTHING: Calls = Calls { masks: &["csr_amdgpu_noregs"], saved: &[] };
+
+const fn v(first: u16) -> Run<Register> {
+    (Register::vgpr(first), 8)
+}
+
+const fn s(first: u16, count: u8) -> Run<Register> {
+    (Register::sgpr(first), count)
+}
 
 impl Convention {
     pub fn of(config: &Config, function: &Function) -> Result<Self> {
@@ -54,11 +97,12 @@ impl Convention {
     }
 
     pub fn callee_saved(self, subtarget: &Subtarget, sgprs: SavedSgprs) -> RegisterSet {
-        if self.is_entry() {
-            RegisterSet::default()
-        } else {
-            preserved(self == Self::Gfx, subtarget.agprs == Agprs::Unified, sgprs)
-        }
+        let [plain, with_agprs] = match self {
+            Self::Kernel | Self::Shader(_) => return RegisterSet::default(),
+            Self::C => sgprs.conventions(),
+            Self::Gfx => GFX,
+        };
+        if subtarget.agprs == Agprs::Unified { with_agprs } else { plain }.preserved_set()
     }
 }
 
@@ -73,6 +117,10 @@ pub enum SavedSgprs {
 impl SavedSgprs {
     pub fn of(function: &Function) -> Self {
         if Release::of(function) < Release::Llvm21 { Self::Upper } else { Self::Striped }
+    }
+
+    fn conventions(self) -> [Calls; 2] {
+        if self == Self::Upper { UPPER } else { STRIPED }
     }
 }
 
@@ -101,36 +149,25 @@ pub fn table_address_high(config: &Config) -> Option<u32> {
     high.filter(|&high| high != u32::MAX)
 }
 
-/// The registers that a call with this register mask may overwrite.
+/// The registers that a call with this register mask may overwrite. An unknown mask counts as the usual one.
 pub fn clobbered_by(mask: &str, sgprs: SavedSgprs) -> RegisterSet {
-    let kept = match mask.strip_prefix("CustomRegMask(") {
-        Some(list) => list
-            .split([',', ')'])
-            .filter_map(|name| Register::parse(name.trim().strip_prefix('$')?))
-            .collect(),
-        None if mask.ends_with("noregs") => RegisterSet::default(),
-        None => preserved(
-            mask.contains("si_gfx"),
-            mask.ends_with("gfx90ainsts") || mask.ends_with("agprs"),
-            sgprs,
-        ),
-    };
-    kept.complement()
+    if let Some(list) = mask.strip_prefix("CustomRegMask(") {
+        let names = list.split([',', ')']).filter_map(|name| name.trim().strip_prefix('$'));
+        return !names.filter_map(Register::parse).collect::<RegisterSet>();
+    }
+    let mut known = sgprs.conventions().into_iter().chain(UPPER).chain(GFX).chain([NOTHING]);
+    !known.find(|calls| calls.masks.contains(&mask)).unwrap_or(sgprs.conventions()[0]).preserved_set()
 }
 
-/// Callee-saved and scratch registers alternate in stripes of eight, so that a function has some
-/// of each however few registers it is allowed.
-fn preserved(gfx: bool, agprs: bool, sgprs: SavedSgprs) -> RegisterSet {
-    let mut set = RegisterSet::default();
-    (40..256).step_by(16).for_each(|first| set.insert_range(Bank::Vgpr, first..first + 8));
-    let ranges: &[_] = match sgprs {
-        _ if gfx => &[(4, 32), (64, 106)],
-        SavedSgprs::Upper => &[(30, 106)],
-        SavedSgprs::Striped => &[(30, 40), (48, 56), (64, 72), (80, 88), (96, 106)],
-    };
-    ranges.iter().for_each(|&(first, end)| set.insert_range(Bank::Sgpr, first..end));
-    if agprs {
-        set.insert_range(Bank::Agpr, 32..256);
+#[test]
+fn the_conventions_are_llvms() {
+    let isa = &super::ISA;
+    for calls in STRIPED.into_iter().chain(GFX).chain([NOTHING]) {
+        let (ours, theirs) = (calls.preserved_set(), isa.mask(calls.masks[0]).unwrap());
+        for register in [Bank::Sgpr, Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| bank.dwords_from(0))
+        {
+            let is_kept = theirs.contains(isa.register(&register.name()).unwrap());
+            assert_eq!(ours.overlaps(register), is_kept, "{register} in {}", calls.masks[0]);
+        }
     }
-    set
 }

@@ -5,7 +5,9 @@ use smallvec::SmallVec;
 use super::abi::{self, SavedSgprs};
 use super::mentions::{Mentions, Role};
 use super::registers::{Register, RegisterSet};
+use crate::flow::Control;
 use crate::mir::{Block, Function, Instruction, InstructionId};
+use crate::targets::scavenger::RegisterEffects;
 
 /// What a whole function does with registers. Debug instructions do not count.
 #[derive(Default)]
@@ -22,20 +24,21 @@ impl Usage {
     pub fn of(function: &Function) -> Self {
         let mut usage = Self::default();
         let (mut last_mask, mut saved_sgprs) = ("", None);
-        for (id, instruction) in function.instructions().filter(|(_, instruction)| !instruction.is_debug()) {
+        for (id, instruction) in function.code() {
             for (register, role) in Mentions::of(instruction) {
-                if role == Role::Written { &mut usage.defined } else { &mut usage.named }.insert(register);
+                let set = if role == Role::Written { &mut usage.defined } else { &mut usage.named };
+                set.insert(register);
             }
             if usage.first_virtual.is_none() && instruction.has_virtual_register() {
                 usage.first_virtual = Some(id);
             }
             if let Some(mask) = instruction.register_mask().filter(|mask| *mask != last_mask) {
                 let saved_sgprs = *saved_sgprs.get_or_insert_with(|| SavedSgprs::of(function));
-                usage.clobbered.union_with(&abi::clobbered_by(mask, saved_sgprs));
+                usage.clobbered |= abi::clobbered_by(mask, saved_sgprs);
                 last_mask = mask;
             }
         }
-        usage.named.union_with(&usage.defined);
+        usage.named |= usage.defined;
         usage
     }
 
@@ -48,43 +51,43 @@ impl Usage {
     }
 }
 
-pub fn live_into(block: &Block) -> RegisterSet {
-    let mut live = RegisterSet::default();
-    block.live_ins.iter().for_each(|live_in| live.insert_live_in(live_in));
-    live
-}
+impl RegisterEffects for Register {
+    fn control(instruction: &Instruction) -> Control {
+        super::opcodes::control(instruction)
+    }
 
-/// Turns the registers live after an instruction into those live before it.
-///
-/// Releases differ in which SGPRs from `s30` up a call keeps, so one that is read afterwards counts as kept.
-pub fn step_back(live: &mut RegisterSet, instruction: &Instruction) {
-    if instruction.is_debug() {
-        return;
-    }
-    if let Some(mask) = instruction.register_mask() {
-        live.remove_all(&abi::clobbered_by(mask, SavedSgprs::Upper));
-    }
-    let mut read = SmallVec::<[Register; 8]>::new();
-    for (register, role) in Mentions::of(instruction) {
-        match role {
-            Role::Written => live.remove(register),
-            Role::Read => read.push(register),
-            Role::Ignored => {}
+    fn live_into(block: &Block) -> RegisterSet {
+        let mut live = RegisterSet::default();
+        for live_in in &block.live_ins {
+            if let Some(register) = Self::parse(&live_in.register) {
+                live.insert_part(register, live_in.lane_mask.unwrap_or(u64::MAX));
+            }
         }
+        live
     }
-    read.iter().for_each(|&register| live.insert(register));
-}
 
-/// The registers that an instruction reads, writes or, in any release, clobbers.
-pub fn touched_by(instruction: &Instruction) -> RegisterSet {
-    let mut touched = instruction
-        .register_mask()
-        .map(|mask| abi::clobbered_by(mask, SavedSgprs::Striped))
-        .unwrap_or_default();
-    touched.extend(
-        Mentions::of(instruction).filter(|(_, role)| *role != Role::Ignored).map(|(register, _)| register),
-    );
-    touched
+    /// Releases differ in which SGPRs from `s30` up a call keeps, so one that is read afterwards counts as kept.
+    fn step_back(live: &mut RegisterSet, instruction: &Instruction) {
+        if let Some(mask) = instruction.register_mask() {
+            *live = *live - abi::clobbered_by(mask, SavedSgprs::Upper);
+        }
+        let mut read = SmallVec::<[Self; 8]>::new();
+        for (register, role) in Mentions::of(instruction) {
+            match role {
+                Role::Written => live.remove(register),
+                Role::Read => read.push(register),
+                Role::Ignored => {}
+            }
+        }
+        live.extend(read);
+    }
+
+    /// A call counts with what it clobbers in any release.
+    fn touched_by(instruction: &Instruction) -> RegisterSet {
+        let clobbered = instruction.register_mask().map(|mask| abi::clobbered_by(mask, SavedSgprs::Striped));
+        let named = Mentions::of(instruction).filter(|(_, role)| *role != Role::Ignored);
+        clobbered.unwrap_or_default() | named.map(|(register, _)| register).collect()
+    }
 }
 
 pub fn reads(instruction: &Instruction, register: Register) -> bool {

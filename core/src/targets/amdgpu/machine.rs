@@ -2,13 +2,14 @@
 //! which of the others are to be had.
 
 use super::abi::{self, Convention};
-use super::code::set_info_registers;
+use super::code::{self, set_info_registers};
 use super::limits::Limits;
 use super::liveness::Usage;
 use super::registers::{Bank, Register, RegisterSet};
 use super::subtarget::{Agprs, Subtarget};
 use crate::Result;
 use crate::mir::{Function, ObjectKind, yaml};
+use crate::targets::shared::frame_alignment;
 use crate::targets::{Config, Release};
 use crate::trace::Rewriter;
 
@@ -57,7 +58,7 @@ pub enum Class {
 }
 
 impl Class {
-    pub fn members(self) -> impl DoubleEndedIterator<Item = Register> {
+    pub fn members(self) -> impl DoubleEndedIterator<Item = Register> + Clone {
         let (bank, dwords) = match self {
             Self::Sgprs(dwords) | Self::Scalars(dwords) => (Bank::Sgpr, dwords),
             Self::Vgpr => (Bank::Vgpr, 1),
@@ -84,31 +85,19 @@ impl Machine {
             registers.retain(|register| register.bank == Bank::Vgpr);
             registers
         };
-        let alignments = function
-            .frame()
-            .objects()
-            .filter(|object| !object.index.is_fixed())
-            .map(|object| object.alignment);
-        let alignment = alignments.chain(properties.number("frameInfo.maxAlignment")).max().unwrap_or(1);
-        let asks_to_realign = config.asks_to_realign();
-        let has_calls = properties.flag("frameInfo.hasCalls")
-            || function.instructions().any(|(_, each)| each.opcode() == "SI_CALL");
+        let alignment = frame_alignment(function, properties.number("frameInfo.maxAlignment"));
+        let has_calls = properties.flag("frameInfo.hasCalls") || code::calls(function).next().is_some();
         let default_resource =
             if convention.is_entry() { highest_resource(&limits) } else { abi::SCRATCH_RESOURCE };
         let usage = Usage::of(function);
-        let highest_unused =
-            (0..limits.vgprs).rev().map(Register::vgpr).find(|&each| !usage.named.overlaps(each));
+        let highest_unused = usage.named.first_outside((0..limits.vgprs).rev().map(Register::vgpr));
         let callee_saved = convention.callee_saved(&subtarget, abi::SavedSgprs::of(function));
         let mut machine = Self {
             subtarget,
             release: Release::of(function),
             convention,
             limits,
-            owed: if abi::callers_are_told(config, function) {
-                RegisterSet::default()
-            } else {
-                callee_saved.clone()
-            },
+            owed: if abi::callers_are_told(config, function) { RegisterSet::default() } else { callee_saved },
             callee_saved,
             usage,
             reserved: RegisterSet::default(),
@@ -123,7 +112,8 @@ impl Machine {
             whole_wave: list("wwmReservedRegs"),
             lane_vgprs: list("spillPhysVGPRs"),
             has_calls,
-            realigns: !convention.is_entry() && (alignment > abi::STACK_ALIGNMENT || asks_to_realign),
+            realigns: !convention.is_entry()
+                && (alignment > abi::STACK_ALIGNMENT || config.asks_to_realign()),
             stack_moves: function.frame().objects().any(|object| object.kind == ObjectKind::VariableSized),
             wants_frame_pointer: properties.flag("frameInfo.isFrameAddressTaken")
                 || config
@@ -139,7 +129,7 @@ impl Machine {
         for (bank, limit) in
             [(Bank::Sgpr, limits.sgprs), (Bank::Vgpr, limits.vgprs), (Bank::Agpr, limits.agprs)]
         {
-            self.reserved.insert_range(bank, limit..bank.size());
+            self.reserved.extend(bank.dwords_from(limit));
         }
         let has_frame_pointer = !self.convention.is_entry() || self.has_frame_pointer(false);
         let special = [
@@ -171,8 +161,16 @@ impl Machine {
     }
 
     /// Those of them that the caller does not expect to get back either.
-    pub fn unused_scratch(&self, class: Class) -> Option<Register> {
-        self.unused(class).find(|&register| !self.callee_saved.overlaps(register))
+    pub fn unused_scratch(&self, class: Class) -> impl Iterator<Item = Register> {
+        self.unused(class).filter(|&register| !self.callee_saved.overlaps(register))
+    }
+
+    /// Gives those that are new.
+    pub fn add_whole_wave(&mut self, registers: impl Iterator<Item = Register>) -> Vec<Register> {
+        let listed: RegisterSet = self.whole_wave.iter().copied().collect();
+        let added: Vec<_> = registers.filter(|&register| !listed.overlaps(register)).collect();
+        self.whole_wave.extend(&added);
+        added
     }
 
     pub fn take_lane_vgpr(&mut self, register: Register) {

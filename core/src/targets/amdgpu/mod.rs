@@ -5,6 +5,7 @@ mod abi;
 mod assembly;
 mod backend;
 mod budget;
+mod callee_saves;
 mod code;
 mod frame;
 mod lanes;
@@ -13,13 +14,13 @@ mod liveness;
 mod machine;
 mod mentions;
 mod occupancy;
+mod opcodes;
 mod partial;
 mod processor;
 mod pseudo;
 mod reason;
 pub mod registers;
 mod semantics;
-mod spelling;
 mod stage;
 pub mod subtarget;
 
@@ -31,8 +32,11 @@ use crate::mir::{Function, Instruction};
 use crate::trace::Rewriter;
 use frame::far;
 use lanes::tracker;
-use stage::Stage;
-use subtarget::Subtarget;
+use machine::{Class, Machine};
+use pseudo::{Direction, Kind, Spill};
+use reason::Reason;
+use registers::{Bank, Register, RegisterSet};
+use subtarget::{Agprs, Subtarget};
 
 pub struct Amdgpu;
 
@@ -127,45 +131,18 @@ impl Target for Amdgpu {
     }
 
     fn recognises(&self, instruction: &Instruction) -> bool {
-        let numbered = |operand| {
-            registers::Register::of(&operand)
-                .is_some_and(|register| register.bank != registers::Bank::Special)
-        };
+        let numbered =
+            |operand| Register::of(&operand).is_some_and(|register| register.bank != Bank::Special);
         ["SI_", "S_", "V_"].iter().any(|prefix| instruction.opcode().starts_with(prefix))
             || instruction.operands().any(numbered)
     }
 
     fn control(&self, instruction: &Instruction) -> Control {
-        match instruction.opcode() {
-            // This is asked of every instruction, and most are neither scalar nor marked.
-            opcode if !matches!(opcode.as_bytes(), [b'S' | b'G', ..] | [.., b'm' | b'R']) => {
-                Control::Continues
-            }
-            "S_BRANCH" | "S_SETPC_B64" | "G_BR" => Control::Jump,
-            "SI_RETURN" | "SI_RETURN_TO_EPILOG" | "S_SETPC_B64_return" | "SI_WHOLE_WAVE_FUNC_RETURN" => {
-                Control::Return
-            }
-            opcode
-                if ["S_ENDPGM", "SI_TCRETURN", "SI_CS_CHAIN_TC"]
-                    .iter()
-                    .any(|start| opcode.starts_with(start)) =>
-            {
-                Control::Return
-            }
-            "SI_IF" | "SI_ELSE" | "SI_LOOP" | "SI_WATERFALL_LOOP" => Control::Terminator,
-            opcode
-                if opcode.starts_with("S_CBRANCH")
-                    || opcode.ends_with("_term")
-                    || opcode.ends_with("_TERMINATOR") =>
-            {
-                Control::Terminator
-            }
-            _ => Control::Continues,
-        }
+        opcodes::control(instruction)
     }
 
     fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
-        stage::next(function).map(|stage: Stage| &ABOUT.passes[stage as usize])
+        stage::next(function).map(|stage| &ABOUT.passes[stage as usize])
     }
 
     fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {

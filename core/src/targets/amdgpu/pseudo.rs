@@ -4,8 +4,11 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::machine::Machine;
+use super::opcodes::*;
 use super::registers::{Bank, Register};
 use crate::mir::{FrameIndex, Instruction, InstructionId, StackObject};
+use crate::targets::emit::{Code, Emitter, Opcode, Value, implicit, killed_if};
 use crate::trace::Rewriter;
 use crate::{Error, Result};
 
@@ -61,6 +64,11 @@ pub fn classify(opcode: &str) -> Option<(Kind, Direction)> {
     Some((kind, direction))
 }
 
+/// What an instruction spills, if it is a spill pseudo.
+pub fn kind(instruction: &Instruction) -> Option<Kind> {
+    Some(classify(instruction.opcode())?.0)
+}
+
 impl Spill {
     pub fn new(direction: Direction, register: Register, slot: FrameIndex) -> Self {
         let kind = if register.is_vector() { Kind::Vector } else { Kind::Scalar };
@@ -87,10 +95,8 @@ impl Spill {
             .filter(|register| register.is_vector() != (kind == Kind::Scalar));
         let (Some(data), Some(register)) = (data, register) else {
             let bank = if kind == Kind::Scalar { "scalar" } else { "vector" };
-            return Err(invalid(format!(
-                "needs a physical {bank} register to {}",
-                direction.pick("save", "restore")
-            )));
+            let verb = direction.pick("save", "restore");
+            return Err(invalid(format!("needs a physical {bank} register to {verb}")));
         };
         let object = operands.next().and_then(|operand| function.frame().get(operand.frame_index()?));
         let object = object.ok_or_else(|| invalid("needs a frame index after its register".to_owned()))?;
@@ -105,22 +111,15 @@ impl Spill {
                 && instruction.memory_operands().any(|memory| memory.starts_with("(\"amdgpu-last-use\"")),
             ..Self::new(direction, register, object.index)
         };
-        let bits = instruction
-            .opcode()
-            .bytes()
-            .filter(u8::is_ascii_digit)
-            .take(5)
-            .fold(0, |bits, digit| bits * 10 + i64::from(digit - b'0'));
-        if bits != spill.bytes() * 8
+        let bits = instruction.opcode().trim_matches(|letter: char| !letter.is_ascii_digit()).parse();
+        if bits != Ok(spill.bytes() * 8)
             || register.bank == Bank::Special && register.first >= Register::VCC.dwords
         {
             return Err(invalid(format!("cannot spill {}", register.short())));
         } else if !(0..=object.size - spill.bytes()).contains(&spill.offset) {
+            let (bytes, Self { offset, slot, .. }) = (spill.bytes(), spill);
             return Err(invalid(format!(
-                "moves {} bytes at offset {}, but {} has {}",
-                spill.bytes(),
-                spill.offset,
-                spill.slot,
+                "moves {bytes} bytes at offset {offset}, but {slot} has {}",
                 object.size
             )));
         }
@@ -131,19 +130,29 @@ impl Spill {
         if self.register.half.is_some() { 2 } else { 4 * i64::from(self.register.dwords) }
     }
 
-    /// The pseudo for a one-dword spill, up to its debug location.
-    pub fn text(&self, stack_pointer: Register) -> String {
-        let Self { register, slot, .. } = self;
-        let (class, rest) = match register.bank {
-            Bank::Vgpr => ("V", format!("{stack_pointer}, 0, implicit $exec")),
-            Bank::Agpr => ("A", format!("{stack_pointer}, 0, implicit $exec")),
-            _ => ("S", format!("implicit $exec, implicit {stack_pointer}")),
+    /// Writes the pseudo for a one-dword spill, for a later phase to lower.
+    pub fn emit(&self, machine: &Machine, rewriter: &mut Rewriter, emitter: &Emitter) {
+        let Self { register, direction, slot, .. } = *self;
+        let opcode = match register.bank {
+            Bank::Vgpr => direction.pick(SI_SPILL_V32_SAVE, SI_SPILL_V32_RESTORE),
+            Bank::Agpr => direction.pick(SI_SPILL_A32_SAVE, SI_SPILL_A32_RESTORE),
+            _ => direction.pick(SI_SPILL_S32_SAVE, SI_SPILL_S32_RESTORE),
         };
+        let code = self.moving(opcode, register).with(Value::Slot(slot));
+        let code = if register.is_vector() {
+            code.with(machine.stack_pointer).with(0)
+        } else {
+            code.with(implicit(machine.stack_pointer))
+        };
+        let Some(object) = rewriter.function().frame().get(slot) else { return };
+        emitter.emit_access(rewriter, code, self.memory_operand(object, 0, 4));
+    }
+
+    /// The start of an instruction that stores or loads `data` for this spill.
+    pub fn moving<'a>(&self, opcode: Opcode<'a>, data: Register) -> Code<'a, Register> {
         match self.direction {
-            Direction::Save => {
-                format!("SI_SPILL_{class}32_SAVE {}{register}, {slot}, {rest}", killed(self.killed))
-            }
-            Direction::Restore => format!("{register} = SI_SPILL_{class}32_RESTORE {slot}, {rest}"),
+            Direction::Save => opcode.code().with(killed_if(self.killed, data)),
+            Direction::Restore => opcode.to(data),
         }
     }
 
@@ -168,8 +177,4 @@ impl Spill {
             f.write_str(", addrspace 5)")
         })
     }
-}
-
-pub fn killed(is_killed: bool) -> &'static str {
-    if is_killed { "killed " } else { "" }
 }

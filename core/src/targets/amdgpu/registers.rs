@@ -4,7 +4,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::mir::{LiveIn, Operand};
+use crate::isa::{PhysicalRegister, UnitSet};
+use crate::mir::{Instruction, Operand};
+use crate::targets::emit::RegisterOperand;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Bank {
@@ -54,6 +56,10 @@ impl Bank {
             Self::Ttmp => 16,
             Self::Special => SPECIAL.len() as u16,
         }
+    }
+
+    pub fn dwords_from(self, first: u16) -> impl DoubleEndedIterator<Item = Register> {
+        (first..self.size()).map(move |index| Register::new(self, index, 1))
     }
 
     /// Where the bank starts among the [`Register::UNITS`].
@@ -156,6 +162,10 @@ impl Register {
         Self::parse(operand.physical()?)
     }
 
+    pub fn at(instruction: &Instruction, operand: usize) -> Option<Self> {
+        Self::of(&instruction.operand(operand)?)
+    }
+
     pub fn is_vector(self) -> bool {
         matches!(self.bank, Bank::Vgpr | Bank::Agpr)
     }
@@ -254,89 +264,33 @@ impl serde::Serialize for Register {
     }
 }
 
-/// A set of 16-bit halves: two bits for each unit, as in LLVM's lane masks. A spare word at the end
-/// lets every register be taken as two words.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct RegisterSet([u64; Register::UNITS / 32 + 1]);
+impl RegisterOperand for Register {}
 
-impl RegisterSet {
-    #[inline]
-    pub fn insert(&mut self, register: Register) {
-        self.insert_lanes(register, u64::MAX);
-    }
+/// A unit is half a dword, as in LLVM's lane masks.
+impl PhysicalRegister for Register {
+    type Words = [u64; Self::UNITS / 32 + 1];
 
-    pub fn insert_live_in(&mut self, live_in: &LiveIn) {
-        if let Some(register) = Register::parse(&live_in.register) {
-            self.insert_lanes(register, live_in.lane_mask.unwrap_or(u64::MAX));
-        }
-    }
-
-    pub fn insert_range(&mut self, bank: Bank, indices: Range<u16>) {
-        self.extend((indices.start..indices.end.min(bank.size())).map(|index| Register::new(bank, index, 1)));
-    }
-
-    pub fn remove(&mut self, register: Register) {
-        let (word, low, high) = Self::words(register, u64::MAX);
-        self.0[word] &= !low;
-        self.0[word + 1] &= !high;
-    }
-
-    /// Whether any part of `register` is in the set.
-    #[inline]
-    pub fn overlaps(&self, register: Register) -> bool {
-        let (word, low, high) = Self::words(register, u64::MAX);
-        self.0[word] & low | self.0[word + 1] & high != 0
-    }
-
-    pub fn union_with(&mut self, other: &Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
-    }
-
-    pub fn remove_all(&mut self, other: &Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word &= !other);
-    }
-
-    pub fn complement(&self) -> Self {
-        Self(self.0.map(|word| !word))
-    }
-
-    /// The dwords of `bank` that are wholly or partly in the set, in order.
-    pub fn dwords(&self, bank: Bank) -> impl DoubleEndedIterator<Item = Register> {
-        (0..bank.size())
-            .map(move |index| Register::new(bank, index, 1))
-            .filter(|&register| self.overlaps(register))
-    }
-
-    fn insert_lanes(&mut self, register: Register, lanes: u64) {
-        let (word, low, high) = Self::words(register, lanes);
-        self.0[word] |= low;
-        self.0[word + 1] |= high;
-    }
-
-    /// The first word that a register has bits in, its bits there, and those in the next.
     #[inline(always)]
-    fn words(register: Register, lanes: u64) -> (usize, u64, u64) {
-        let covered = match register.half {
-            None => u64::MAX >> (64 - 2 * register.dwords),
+    fn unit_bits(self) -> (usize, u64) {
+        let covered = match self.half {
+            None => u64::MAX >> (64 - 2 * self.dwords),
             Some(Half::Low) => 1,
             Some(Half::High) => 2,
         };
-        let (bit, bits) = (2 * register.units().start, covered & lanes);
-        (bit / 64, bits << (bit % 64), bits >> 1 >> (63 - bit % 64))
+        (2 * self.units().start, covered)
+    }
+
+    fn plus(self, count: u8) -> Self {
+        Self { first: self.first + u16::from(count), ..self }
     }
 }
 
-impl Extend<Register> for RegisterSet {
-    fn extend<I: IntoIterator<Item = Register>>(&mut self, registers: I) {
-        registers.into_iter().for_each(|register| self.insert(register));
-    }
-}
+pub type RegisterSet = UnitSet<Register>;
 
-impl FromIterator<Register> for RegisterSet {
-    fn from_iter<I: IntoIterator<Item = Register>>(registers: I) -> Self {
-        let mut set = Self::default();
-        set.extend(registers);
-        set
+impl RegisterSet {
+    /// The dwords of `bank` that are wholly or partly in the set, in order.
+    pub fn dwords(&self, bank: Bank) -> impl DoubleEndedIterator<Item = Register> {
+        bank.dwords_from(0).filter(|&register| self.overlaps(register))
     }
 }
 

@@ -1,11 +1,12 @@
 //! Tells from a function's state how far through the compiler it is.
 
-use crate::targets::Release;
 use rustc_hash::FxHashSet;
 
 use super::lanes::moves::real_opcode;
 use super::pseudo::{self, Kind};
 use crate::mir::{Function, Instruction, InstructionId, yaml};
+use crate::targets::Release;
+use crate::targets::shared::is_call_marker;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,25 +21,23 @@ pub enum Stage {
 pub fn next(function: &Function) -> Result<Stage> {
     require_scalar_allocation(function)?;
     let properties = function.properties();
-    let opcodes = || function.instructions().map(|(_, instruction)| instruction.opcode());
-    let has_scalar_spills =
-        || opcodes().any(|opcode| pseudo::classify(opcode).is_some_and(|(kind, _)| kind == Kind::Scalar));
-    let has_lane_pseudos = || opcodes().any(|opcode| real_opcode(opcode).is_some());
-    let lanes_done = properties.flag("frameInfo.isCalleeSavedInfoValid");
-    let first_virtual =
-        || function.instructions().find(|(_, each)| !each.is_debug() && each.has_virtual_register());
-    let lists_virtuals = function.properties().is_written_by_llc()
-        && yaml::items(properties.raw("registers").unwrap_or_default()).next().is_some();
-    match (first_virtual().map(|(id, _)| id), lanes_done) {
-        _ if has_frame(function) => Ok(Stage::LanePseudos),
-        (Some(_), false) => Ok(Stage::Lanes),
-        (Some(_), true) if has_lane_pseudos() => Ok(Stage::LanePseudos),
-        (Some(id), true) => Err(vectors_not_allocated(function, id)),
-        (None, false)
-            if lists_virtuals || !function.properties().is_written_by_llc() && has_scalar_spills() =>
-        {
-            Ok(Stage::Lanes)
+    if has_frame(function) {
+        return Ok(Stage::LanePseudos);
+    }
+    let has = |test: fn(&Instruction) -> bool| function.instructions().any(|(_, each)| test(each));
+    let awaits_lanes = || {
+        if properties.is_written_by_llc() {
+            yaml::items(properties.raw("registers").unwrap_or_default()).next().is_some()
+        } else {
+            has(|each| pseudo::kind(each) == Some(Kind::Scalar))
         }
+    };
+    let first_virtual = function.code().find(|(_, each)| each.has_virtual_register());
+    match (first_virtual, properties.flag("frameInfo.isCalleeSavedInfoValid")) {
+        (Some(_), false) => Ok(Stage::Lanes),
+        (Some(_), true) if has(|each| real_opcode(each.opcode()).is_some()) => Ok(Stage::LanePseudos),
+        (Some((id, _)), true) => Err(vectors_not_allocated(function, id)),
+        (None, false) if awaits_lanes() => Ok(Stage::Lanes),
         (None, _) => Ok(Stage::Frame),
     }
 }
@@ -53,12 +52,9 @@ pub fn has_frame(function: &Function) -> bool {
         Some(flag) => flag == "true",
         None => Release::of(function) < Release::Llvm20,
     };
-    let awaits_frame = |each: &Instruction| {
-        each.has_frame_index() && !each.is_debug() || each.opcode().starts_with("ADJCALLSTACK")
-    };
     knows_calls
         && properties.number("frameInfo.stackSize").is_some_and(|size| size > 0 || knows_saves())
-        && !function.instructions().any(|(_, each)| awaits_frame(each))
+        && !function.code().any(|(_, each)| each.has_frame_index() || is_call_marker(each))
 }
 
 pub fn require_scalar_allocation(function: &Function) -> Result<()> {

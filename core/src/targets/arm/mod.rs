@@ -11,7 +11,9 @@ mod subtarget;
 use self::reason::Reason;
 use self::sequence::Sequence;
 use self::subtarget::{Subtarget, Symbol};
-use super::{About, Config, FlagRule, Pass, Target, copies};
+use super::copies::{self, Transfer};
+use super::emit::{Emitter, Named, Opcode, Value, killed};
+use super::{About, Config, FlagRule, Pass, Target, shared};
 use crate::flow::Control;
 use crate::isa::Isa;
 use crate::mir::{Function, Instruction, InstructionId, Position};
@@ -39,6 +41,10 @@ static ABOUT: About = About {
 fn expand(id: InstructionId, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let (pseudo, line, cause) =
         (rewriter.function()[id].clone(), rewriter.line_of(id), rewriter.cause_of(id));
+    // Only a module flag says so: the pseudo-instruction names a global all the same.
+    if memchr::memmem::find(config.ir.text().as_bytes(), br#"!"stack-protector-guard", !"tls""#).is_some() {
+        return Err(Error::unsupported(line, "a stack guard in thread-local storage"));
+    }
     let (Some(register), Some(guard)) =
         (pseudo.definitions().next().and_then(|to| to.physical()), guard(&pseudo))
     else {
@@ -46,35 +52,26 @@ fn expand(id: InstructionId, config: &Config, rewriter: &mut Rewriter) -> Result
     };
     let subtarget = Subtarget::of(config, line)?;
     let sequence = Sequence::choose(&subtarget, Symbol::of(guard, config));
-    let (at, location) = (Position::Before(id), super::shared::location(&pseudo));
-    let Sequence { address, load, flag, .. } = sequence;
-    let load = |memory| {
-        format!("${register} = {load} killed ${register}, 0, 14 /* CC::al */, $noreg{location} :: {memory}")
-    };
+    let Sequence { method, is_indirect, address, load, flag } = sequence;
+    let (emitter, register) = (Emitter::at(rewriter.function(), Position::Before(id)), Named(register));
+    let symbol = [flag, guard].concat();
+    let address = Opcode::named(address).to(register).with(Value::Text(&symbol));
+    let load = Opcode::named(load).to(register).with(killed(register)).with(0).with_all(moves::ALWAYS);
     let from_table = "(dereferenceable invariant load (s32) from got)";
 
-    rewriter.because(
-        cause,
-        Reason::Address {
-            guard: guard.to_owned(),
-            method: sequence.method,
-            is_indirect: sequence.is_indirect,
-        },
-    );
-    let memory = if sequence.is_fused() { format!(" :: {from_table}") } else { String::new() };
-    rewriter.insert(at, format_args!("${register} = {address} {flag}{guard}{location}{memory}"));
-    if sequence.is_indirect && !sequence.is_fused() {
-        rewriter.because(cause, Reason::ThroughTable).insert(at, load(from_table));
+    rewriter.because(cause, Reason::Address { guard: guard.to_owned(), method, is_indirect });
+    if sequence.is_fused() {
+        emitter.emit_access(rewriter, address, from_table);
+    } else {
+        emitter.emit(rewriter, address);
+        if is_indirect {
+            emitter.emit_access(rewriter.because(cause, Reason::ThroughTable), load.clone(), from_table);
+        }
     }
     let memory = pseudo.memory_operands().collect::<Vec<_>>().join(", ");
-    rewriter.because(cause, Reason::Load).insert(at, load(&memory));
+    emitter.emit_access(rewriter.because(cause, Reason::Load), load, memory);
     rewriter.remove(id);
     Ok(())
-}
-
-/// Only a module flag says so: the pseudo-instruction names a global all the same.
-fn is_thread_local(config: &Config) -> bool {
-    memchr::memmem::find(config.ir.text().as_bytes(), br#"!"stack-protector-guard", !"tls""#).is_some()
 }
 
 /// The `@symbol` in the first memory operand.
@@ -109,21 +106,11 @@ impl Target for Arm {
     }
 
     fn control(&self, instruction: &Instruction) -> Control {
-        let opcode = instruction.opcode();
         let is_conditional =
-            || instruction.text().contains("/* CC::") && !instruction.text().contains("/* CC::al");
-        match opcode.trim_start_matches("t2").trim_start_matches('t') {
-            "B" | "BX" | "BRIND" | "BR_JT" | "BR_JTr" | "BR_JTm_rs" | "BR_JTm_i12" | "BR_JTadd" => {
-                Control::Jump
-            }
-            name if name.contains("RET") || name.starts_with("TAILJMP") || name == "MOVPCLR" => {
-                if is_conditional() {
-                    Control::Terminator
-                } else {
-                    Control::Return
-                }
-            }
-            _ => Control::guess(instruction),
+            || instruction.text().split("/* CC::").nth(1).is_some_and(|code| !code.starts_with("al"));
+        match shared::control(&ISA, instruction) {
+            Control::Jump | Control::Return if is_conditional() => Control::Terminator,
+            control => control,
         }
     }
 
@@ -134,26 +121,14 @@ impl Target for Arm {
 
     fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
         super::stage::require_allocation(rewriter.function(), pass)?;
-        let first =
-            rewriter.function().instructions().find(|(_, instruction)| instruction.opcode() == PSEUDO);
-        if let Some((id, _)) = first.filter(|_| is_thread_local(config)) {
-            return Err(Error::unsupported(rewriter.line_of(id), "a stack guard in thread-local storage"));
-        }
-        let ids: Vec<_> = rewriter.function().instructions().map(|(id, _)| id).collect();
-        for id in ids {
+        let subtarget = Subtarget::of(config, 0).ok();
+        let moves = |copy: Transfer| Vec::from_iter(subtarget.and_then(|it| moves::of(copy, &it, config)));
+        for id in rewriter.function().select(|_| true) {
             match rewriter.function()[id].opcode() {
                 PSEUDO => expand(id, config, rewriter)?,
-                "COPY" => {
-                    let subtarget = Subtarget::of(config, 0).ok();
-                    copies::expand(id, rewriter, &|copy| {
-                        subtarget
-                            .and_then(|subtarget| moves::of(copy, &subtarget, config))
-                            .into_iter()
-                            .collect()
-                    })?;
-                }
+                "COPY" => copies::expand(id, rewriter, &moves)?,
                 "SUBREG_TO_REG" | "MEMCPY" => {
-                    _ = rewriter.because(rewriter.cause_of(id), Reason::OtherPseudo)
+                    rewriter.because_of(id, Reason::OtherPseudo);
                 }
                 _ => {}
             }

@@ -1,54 +1,39 @@
 //! The move between each two kinds of register.
 
+use super::ISA;
 use super::subtarget::{InstructionSet, Subtarget};
+use crate::mir::Draft;
 use crate::targets::Config;
 use crate::targets::copies::Transfer;
+use crate::targets::emit::{Named, Opcode, Value, killed_if};
 
 /// Each takes a destination, one source (twice for `VORRq`) and a predicate.
 pub const OPCODES: [&str; 7] = ["MOVr", "tMOVr", "VMOVS", "VMOVSR", "VMOVRS", "VMOVD", "VORRq"];
+/// The predicate of an instruction that always runs.
+pub const ALWAYS: [Value<Named>; 2] = [Value::Text("14 /* CC::al */"), Value::Register(Named("noreg"))];
 
-#[derive(Clone, Copy)]
-enum Kind {
-    Low,
-    High,
-    Single,
-    Double,
-    Quad,
-}
-
-pub fn of(Transfer { to, from, killed }: Transfer, subtarget: &Subtarget, config: &Config) -> Option<String> {
-    use Kind::{Double, High, Low, Quad, Single};
-    let (source, always) = (format!("{killed}${from}"), "14 /* CC::al */, $noreg");
-    let opcode = match (kind(to)?, kind(from)?, subtarget.instruction_set) {
-        (Low | High, Low | High, InstructionSet::Arm) => {
-            return Some(format!("${to} = MOVr {source}, {always}, $noreg"));
-        }
+pub fn of(Transfer { to, from, kills }: Transfer, subtarget: &Subtarget, config: &Config) -> Option<Draft> {
+    let opcode = match (class(to)?, class(from)?, subtarget.instruction_set) {
+        ("tgpr" | "gpr", "tgpr" | "gpr", InstructionSet::Arm) => "MOVr",
         // Before v6, a move between low registers sets the flags.
-        (Low, Low, InstructionSet::Thumb1) if !subtarget.has_v6 => return None,
-        (Low | High, Low | High, _) => "tMOVr",
-        (Single, Single, _) => "VMOVS",
-        (Single, Low | High, _) => "VMOVSR",
-        (Low | High, Single, _) => "VMOVRS",
-        (Double, Double, _) if config.feature("fp64") != Some(false) => "VMOVD",
-        (Quad, Quad, _) if config.feature("mve") != Some(true) => {
-            return Some(format!("${to} = VORRq {source}, {source}, {always}"));
-        }
+        ("tgpr", "tgpr", InstructionSet::Thumb1) if !subtarget.has_v6 => return None,
+        ("tgpr" | "gpr", "tgpr" | "gpr", _) => "tMOVr",
+        ("spr", "spr", _) => "VMOVS",
+        ("spr", "tgpr" | "gpr", _) => "VMOVSR",
+        ("tgpr" | "gpr", "spr", _) => "VMOVRS",
+        ("dpr", "dpr", _) if config.feature("fp64") != Some(false) => "VMOVD",
+        ("qpr", "qpr", _) if config.feature("mve") != Some(true) => "VORRq",
         _ => return None,
     };
-    Some(format!("${to} = {opcode} {source}, {always}"))
+    let source = killed_if(kills, Named(from));
+    let code = Opcode::named(opcode).to(Named(to)).with(source).with_if(opcode == "VORRq", source);
+    // `MOVr` ends with the flags that it could set.
+    Some(code.with_all(ALWAYS).with_if(opcode == "MOVr", Named("noreg")).draft())
 }
 
-fn kind(name: &str) -> Option<Kind> {
-    if matches!(name, "sp" | "lr") {
-        return Some(Kind::High);
-    }
-    let (letter, number) = name.split_at_checked(1)?;
-    match (letter, number.parse::<u8>().ok()?) {
-        ("r", ..8) => Some(Kind::Low),
-        ("r", _) => Some(Kind::High),
-        ("s", _) => Some(Kind::Single),
-        ("d", _) => Some(Kind::Double),
-        ("q", _) => Some(Kind::Quad),
-        _ => None,
-    }
+/// `tgpr` is the low eight of `gpr`.
+fn class(name: &str) -> Option<&'static str> {
+    let register = ISA.register(name)?;
+    let has_it = |class: &&str| ISA.class(class).is_some_and(|class| class.members.contains(register));
+    ["tgpr", "gpr", "spr", "dpr", "qpr"].into_iter().find(has_it)
 }

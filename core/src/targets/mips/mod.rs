@@ -11,6 +11,7 @@ mod semantics;
 use self::branch::{Conditional, Jump, has_delay_slot};
 use self::compact::Rules;
 use self::reason::{Obstacle, Reason};
+use super::emit::{Emitter, Named, Opcode};
 use super::{About, Assumption, Config, FlagRule, Pass, Strategy, Target};
 use crate::flow::Control;
 use crate::isa::Isa;
@@ -120,7 +121,8 @@ impl Target for Mips {
                     {
                         rewriter.rewrite(id, real);
                     }
-                    let id = rewriter.insert(position, format_args!("$zero = {no_op} $zero, 0"));
+                    let no_op = Opcode::named(no_op).to(Named("zero")).with(Named("zero")).with(0);
+                    let id = Emitter::without_location(position).emit(rewriter, no_op);
                     rewriter.apply(Change::Bundled { id, bundled: true });
                 }
             }

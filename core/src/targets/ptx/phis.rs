@@ -34,25 +34,20 @@ pub fn eliminate(rewriter: &mut Rewriter) -> Result<()> {
     let mut unused = Unused::after(rewriter.function())?;
     for ((from, to), copies) in edges {
         let source = &blocks[from];
-        let position = match first_terminator(rewriter.function(), source, &control) {
-            // A conditional branch must not see the copies, even if both its ways lead to the same block.
-            Position::Before(id) if control(&rewriter.function()[id]) == Control::Terminator => None,
-            position => Some(position).filter(|_| graph.successors[from].len() == 1),
-        };
-        let position = match position {
-            Some(position) => position,
-            None => split(
-                source.id,
-                blocks.get(from + 1).map(|next| next.id),
-                blocks[to].id,
-                &mut unused,
-                rewriter,
-            )?,
+        let end = first_terminator(rewriter.function(), source, &control);
+        // A conditional branch must not see the copies, even if both its ways lead to the same block.
+        let is_conditional =
+            matches!(end, Position::Before(id) if control(&rewriter.function()[id]) == Control::Terminator);
+        let position = if is_conditional || graph.successors[from].len() != 1 {
+            let next = blocks.get(from + 1).map(|next| next.id);
+            split(source.id, next, blocks[to].id, &mut unused, rewriter)?
+        } else {
+            end
         };
         sequence(copies, source.id, position, &unused, rewriter);
     }
     for id in phis {
-        rewriter.because(rewriter.cause_of(id), Reason::PhiReplaced).remove(id);
+        rewriter.because_of(id, Reason::PhiReplaced).remove(id);
     }
     Ok(())
 }
@@ -103,7 +98,11 @@ fn split(
     let mut ending = Ending::of(function, &source).ok_or_else(unknown)?;
     let (block, otherwise) = (BlockId(unused.block), ending.otherwise.or(next));
     unused.block += 1;
-    ending.conditional.iter_mut().filter(|(_, target)| *target == to).for_each(|(_, target)| *target = block);
+    if let Some((_, target)) = &mut ending.conditional
+        && *target == to
+    {
+        *target = block;
+    }
     if otherwise == Some(to) {
         ending.otherwise = Some(block);
     }
@@ -115,10 +114,9 @@ fn split(
     rewriter.apply(Change::BlockInserted { block, label: format!("bb.{}", block.0).into(), before: None });
     ending.write(&source, rewriter);
     if let Some(mut successors) = source.successors {
-        successors
-            .iter_mut()
-            .filter(|successor| successor.block == to)
-            .for_each(|successor| successor.block = block);
+        for successor in successors.iter_mut().filter(|successor| successor.block == to) {
+            successor.block = block;
+        }
         rewriter.apply(Change::SuccessorsSet { block: from, successors });
         rewriter
             .apply(Change::SuccessorsSet { block, successors: vec![Successor { block: to, weight: None }] });
@@ -142,7 +140,7 @@ fn sequence(copies: Vec<Copy>, edge: BlockId, position: Position, unused: &Unuse
             let (register, spare) = (first.to.clone(), format!("${}{}", first.class.prefix, unused.register));
             let reason = Reason::CycleBroken { register: register.clone(), spare: spare.clone() };
             rewriter
-                .because(rewriter.cause_of(first.phi), reason)
+                .because_of(first.phi, reason)
                 .insert(position, format_args!("{spare} = COPY {register}"));
             set_aside = Some((register.clone(), spare));
             register
@@ -150,11 +148,13 @@ fn sequence(copies: Vec<Copy>, edge: BlockId, position: Position, unused: &Unuse
         let Some(Copy { phi, from, .. }) = pending.remove(&to) else { continue };
         let source =
             set_aside.as_ref().filter(|(register, _)| *register == from).map_or(&from, |(_, spare)| spare);
-        rewriter.because(rewriter.cause_of(phi), Reason::PhiCopy { edge });
+        rewriter.because_of(phi, Reason::PhiCopy { edge });
         rewriter.insert(position, format_args!("{to} = COPY {source}"));
         let count = readers.entry(from.clone()).or_insert(1);
         *count -= 1;
-        ready.extend((*count == 0 && pending.contains_key(&from)).then_some(from));
+        if *count == 0 && pending.contains_key(&from) {
+            ready.push(from);
+        }
     }
 }
 

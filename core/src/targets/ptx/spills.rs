@@ -10,7 +10,7 @@ use crate::trace::{Cause, Place, Rewriter};
 use crate::{Error, Result};
 
 pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
-    let ids: Vec<_> = rewriter.function().instructions().map(|(id, _)| id).collect();
+    let ids = rewriter.function().select(|_| true);
     if !config.uses_strategy(NO_SPILLS) {
         declare_slots(rewriter)?;
     }
@@ -105,7 +105,7 @@ fn spill(id: InstructionId, config: &Config, rewriter: &mut Rewriter) -> Result<
     let arguments = vec![from, predicate.to_string()];
     let draft =
         Draft { definitions: vec![to], opcode, arguments, memory_operands: Vec::new(), ..pseudo.into() };
-    rewriter.because(rewriter.cause_of(id), reason).rewrite(id, draft);
+    rewriter.because_of(id, reason).rewrite(id, draft);
     Ok(())
 }
 

@@ -7,10 +7,11 @@ mod window;
 
 use self::reason::Reason;
 use self::window::Window;
+use super::emit::{Code, Emitter, Named, Opcode, implicit, implicit_def, killed_if, marked};
 use super::{About, Config, Pass, Target, copies};
 use crate::flow::Control;
 use crate::isa::Isa;
-use crate::mir::{Function, Instruction, InstructionId, Position};
+use crate::mir::{Draft, Flags, Function, Instruction, InstructionId, Position};
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result, check};
 
@@ -18,6 +19,8 @@ pub struct R600;
 
 const REGISTERS: i64 = 128;
 const CHANNELS: [&str; 4] = ["x", "y", "z", "w"];
+const LOADS: [&str; 3] = ["R600_RegisterLoad", "R600_EXTRACT_ELT_V2", "R600_EXTRACT_ELT_V4"];
+const STORES: [&str; 3] = ["R600_RegisterStore", "R600_INSERT_ELT_V2", "R600_INSERT_ELT_V4"];
 const EXPAND: Pass =
     Pass { name: "postrapseudos", title: "Expand private memory accesses", followed_by: &[] };
 
@@ -48,17 +51,14 @@ struct PrivateAccess<'a> {
 
 impl<'a> PrivateAccess<'a> {
     fn is_one(instruction: &Instruction) -> bool {
-        let opcode = instruction.opcode();
-        matches!(opcode, "R600_RegisterLoad" | "R600_RegisterStore")
-            || opcode.starts_with("R600_EXTRACT_ELT_V")
-            || opcode.starts_with("R600_INSERT_ELT_V")
+        LOADS.contains(&instruction.opcode()) || STORES.contains(&instruction.opcode())
     }
 
     fn read(instruction: &'a Instruction) -> Option<Self> {
-        if instruction.opcode().contains("_ELT_V") {
-            return Self::read_element(instruction);
+        let (is_load, mut operands) = (LOADS.contains(&instruction.opcode()), instruction.operands());
+        if !matches!(instruction.opcode(), "R600_RegisterLoad" | "R600_RegisterStore") {
+            return Self::read_element(instruction, is_load);
         }
-        let (is_load, mut operands) = (instruction.opcode() == "R600_RegisterLoad", instruction.operands());
         Some(Self {
             is_load,
             value: operands.next().filter(|value| value.is_def() == is_load)?.physical()?,
@@ -70,9 +70,8 @@ impl<'a> PrivateAccess<'a> {
     }
 
     /// `value = R600_EXTRACT_ELT_V4 vector, offset` or `vector = R600_INSERT_ELT_V4 vector, value, offset`.
-    fn read_element(instruction: &'a Instruction) -> Option<Self> {
-        let (is_load, register) =
-            (instruction.opcode().contains("EXTRACT"), |at| instruction.operand(at)?.physical());
+    fn read_element(instruction: &'a Instruction, is_load: bool) -> Option<Self> {
+        let register = |at| instruction.operand(at)?.physical();
         let (numbers, channel) = register(1)?.strip_prefix('v')?.split_once('_')?;
         Some(Self {
             is_load,
@@ -92,59 +91,48 @@ fn expand(id: InstructionId, window: &Window, rewriter: &mut Rewriter) -> Result
         Error::invalid(line, "expected a value register, an offset register, an index and a channel")
     })?;
     if channel != 0 && !is_element {
-        return Err(Error::invalid(
-            line,
-            format!("private memory is in channel 0 (X), not in channel {channel}"),
-        ));
+        let message = format!("private memory is in channel 0 (X), not in channel {channel}");
+        return Err(Error::invalid(line, message));
+    } else if !(0..REGISTERS).contains(&index) {
+        let message = format!("there is no register t{index}; the file ends at t{}", REGISTERS - 1);
+        return Err(Error::invalid(line, message));
     }
-    if !(0..REGISTERS).contains(&index) {
-        return Err(Error::invalid(
-            line,
-            format!("there is no register t{index}; the file ends at t{}", REGISTERS - 1),
-        ));
-    }
-    let frame_index = window.owner(&pseudo, offset.is_none().then_some(index)).filter(|_| !is_element);
+    let frame_index =
+        if is_element { None } else { window.owner(&pseudo, offset.is_none().then_some(index)) };
     let cause = Cause { frame_index, ..rewriter.cause_of(id) };
-    let location = super::shared::location(&pseudo);
-    let (word, implicit) = match offset {
+    let emitter = Emitter::at(rewriter.function(), Position::Before(id));
+    let word = match offset {
         None => {
             rewriter.because(cause, Reason::Direct { is_load, index });
-            (format!("t{index}_x"), "")
+            format!("t{index}_x")
         }
         Some(offset) => {
             rewriter.because(cause, Reason::Indirect { is_load, index, offset: offset.to_owned() });
-            let set_address = Move { to: "ar_x", from: offset, ..Move::default() };
-            rewriter.insert(Position::Before(id), set_address.text("MOVA_INT_eg") + &location);
-            (format!("addr{index}_{}", CHANNELS[channel as usize]), ", implicit killed $ar_x")
+            emitter.emit(rewriter, Move { to: "ar_x", from: offset, ..Move::default() }.code("MOVA_INT_eg"));
+            format!("addr{index}_{}", CHANNELS[channel as usize])
         }
     };
     let (to, from) = if is_load { (value, word.as_str()) } else { (word.as_str(), value) };
     let is_relative = offset.is_some();
-    let transfer = Move {
-        to,
-        from,
-        writes: true,
-        relative_to: is_relative && !is_load,
-        relative_from: is_relative && is_load,
-    };
-    rewriter.insert(Position::Before(id), transfer.text("MOV") + implicit + &location);
+    let (relative_to, relative_from) = (is_relative && !is_load, is_relative && is_load);
+    let code = Move { to, from, writes: true, kills: false, relative_to, relative_from }.code("MOV");
+    emitter.emit(rewriter, code.with_if(is_relative, marked(Flags::KILLED, implicit(Named("ar_x")))));
     rewriter.remove(id);
     Ok(())
 }
 
 /// A vector is copied a channel at a time.
-fn moves(copies::Transfer { to, from, killed }: copies::Transfer) -> Vec<String> {
-    let text = |to, from| Move { to, from, writes: true, ..Move::default() }.text("MOV");
+fn moves(copies::Transfer { to, from, kills }: copies::Transfer) -> Vec<Draft> {
     let (targets, sources) = (channels(to), channels(from));
-    match targets.len() {
-        count if count != sources.len() => Vec::new(),
-        1 => vec![text(to, from).replacen(&format!(", ${from},"), &format!(", {killed}${from},"), 1)],
-        _ => targets
-            .iter()
-            .zip(&sources)
-            .map(|(each, from)| format!("{}, implicit-def ${to}", text(each, from)))
-            .collect(),
+    if targets.len() != sources.len() {
+        return Vec::new();
     }
+    let is_vector = targets.len() > 1;
+    let each = targets.iter().zip(&sources).map(|(part, from)| {
+        let channel = Move { to: part, from, writes: true, kills: kills && !is_vector, ..Move::default() };
+        channel.code("MOV").with_if(is_vector, implicit_def(Named(to))).draft()
+    });
+    each.collect()
 }
 
 /// `t1_xy` is `t1_x` and `t1_y`, and `v01_x` is `t0_x` and `t1_x`.
@@ -162,6 +150,7 @@ struct Move<'a> {
     to: &'a str,
     from: &'a str,
     writes: bool,
+    kills: bool,
     /// Whether `ar_x` is added to that register's number.
     relative_to: bool,
     relative_from: bool,
@@ -170,15 +159,16 @@ struct Move<'a> {
 impl<'a> Move<'a> {
     /// `None` if the instruction has a modifier that a plain move lacks.
     fn read(instruction: &'a Instruction) -> Option<Self> {
-        let is_set = |at| Some(instruction.operand(at)?.immediate()? != 0);
+        let is_set = |at| Some(instruction.immediate(at)? != 0);
         let read = Self {
             to: instruction.operand(0)?.physical()?,
             from: instruction.operand(5)?.physical()?,
             writes: is_set(1)?,
+            kills: false,
             relative_to: is_set(3)?,
             relative_from: is_set(7)?,
         };
-        let plain = Instruction::new(read.text(instruction.opcode()));
+        let plain = Instruction::new(read.code(instruction.opcode()).to_string());
         let mut explicit = instruction.operands().filter(|operand| !operand.is_implicit());
         plain
             .operands()
@@ -186,13 +176,12 @@ impl<'a> Move<'a> {
             .then_some(read)
     }
 
-    fn text(&self, opcode: &str) -> String {
-        let Self { to, from, .. } = self;
-        let [writes, relative_to, relative_from] =
-            [self.writes, self.relative_to, self.relative_from].map(u8::from);
-        format!(
-            "${to} = {opcode} {writes}, 0, {relative_to}, 0, ${from}, 0, {relative_from}, 0, -1, 1, $pred_sel_off, 0, 0"
-        )
+    fn code(&self, opcode: &'a str) -> Code<'a, Named<'a>> {
+        let code =
+            Opcode::named(opcode).to(Named(self.to)).number(self.writes).with(0).number(self.relative_to);
+        let code =
+            code.with(0).with(killed_if(self.kills, Named(self.from))).with(0).number(self.relative_from);
+        code.with_all([0, -1, 1]).with(Named("pred_sel_off")).with_all([0, 0])
     }
 }
 
@@ -228,9 +217,8 @@ impl Target for R600 {
 
     fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
         super::stage::require_allocation(rewriter.function(), pass)?;
-        let ids: Vec<_> = rewriter.function().instructions().map(|(id, _)| id).collect();
         let window = Window::place(&config.definition, rewriter)?;
-        for id in ids {
+        for id in rewriter.function().select(|_| true) {
             if PrivateAccess::is_one(&rewriter.function()[id]) {
                 expand(id, &window, rewriter)?;
             } else if rewriter.function()[id].opcode() == "COPY" {

@@ -35,7 +35,7 @@ impl Model for R600 {
             };
         }
         let opcode = Some(instruction.opcode()).filter(|opcode| matches!(*opcode, "MOV" | "MOVA_INT_eg"))?;
-        let Move { to, from, writes, relative_to, relative_from } = Move::read(instruction)?;
+        let Move { to, from, writes, relative_to, relative_from, .. } = Move::read(instruction)?;
         match (opcode, writes, relative_to, relative_from) {
             ("MOVA_INT_eg", false, false, false) => copy("ar_x", from, effects),
             ("MOV", true, false, false) => copy(to, from, effects),

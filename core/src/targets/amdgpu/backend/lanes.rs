@@ -24,7 +24,7 @@ pub(super) fn assign_registers(rewriter: &mut Rewriter) {
     let crosses_calls = function.properties().flag("frameInfo.hasCalls");
     let mut taken = if virtuals.is_empty() { RegisterSet::default() } else { used_registers(function) };
     if crosses_calls {
-        taken.union_with(&clobbered_by_call());
+        taken |= clobbered_by_call();
     }
     let free = (0..Bank::Vgpr.size()).map(Register::vgpr).filter(|&vgpr| !taken.overlaps(vgpr));
     for (VirtualVgpr { name, mentions }, vgpr) in virtuals.into_iter().zip(free) {

@@ -5,16 +5,15 @@
 //! is a thread's address already, and an entry function's frame is at 0.
 
 use super::emergency::temporary_vgpr;
-use super::far;
 use super::operands::{self, Value, can_hold};
 use super::site::Site;
-use super::sums;
+use super::{far, sums};
 use crate::Result;
-use crate::mir::{Draft, FrameIndex, InstructionId};
-use crate::targets::amdgpu::machine::Class;
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::Register;
+use crate::mir::{Draft, Flags, FrameIndex, InstructionId};
+use crate::targets::amdgpu::opcodes::*;
 use crate::targets::amdgpu::subtarget::is_inline;
+use crate::targets::amdgpu::{Class, Reason, Register};
+use crate::targets::emit::{COPY, Code, killed, marked};
 
 /// One frame index in an instruction.
 #[derive(Clone, Copy)]
@@ -34,14 +33,10 @@ pub enum Outcome {
 
 pub fn resolve(site: &mut Site, id: InstructionId) -> Result<()> {
     let mut draft = Draft::from(&site.rewriter.function()[id]);
-    if site.rewriter.function().is_bundled(id)
-        || draft.opcode.starts_with("INLINEASM")
-        || draft.opcode.contains("SPILL")
-    {
-        return Err(site.unsupported(format!(
-            "a frame index in {}",
-            if draft.opcode.starts_with(['I', 'S']) { &draft.opcode } else { "a bundle" }
-        )));
+    if draft.opcode.starts_with("INLINEASM") || draft.opcode.contains("SPILL") {
+        return Err(site.unsupported(format!("a frame index in {}", draft.opcode)));
+    } else if site.rewriter.function().is_bundled(id) {
+        return Err(site.unsupported("a frame index in a bundle"));
     }
     let next = |draft: &Draft| {
         draft.arguments.iter().enumerate().find_map(|(at, text)| Some((at, FrameIndex::parse(text)?)))
@@ -51,12 +46,8 @@ pub fn resolve(site: &mut Site, id: InstructionId) -> Result<()> {
         if site.rewriter.function().frame().get(slot).is_none_or(|object| object.stack_id.is_some()) {
             return Err(site.unsupported(format!("the address of {slot}, which is not in scratch memory")));
         }
-        if resolve_one(
-            site,
-            &mut draft,
-            Reference { at, base: site.base_of(slot), offset: site.offset_of(slot) },
-        )? == Outcome::Superseded
-        {
+        let reference = Reference { at, base: site.base_of(slot), offset: site.offset_of(slot) };
+        if resolve_one(site, &mut draft, reference)? == Outcome::Superseded {
             site.rewriter.remove(id);
             return Ok(());
         }
@@ -70,19 +61,17 @@ fn resolve_one(site: &mut Site, draft: &mut Draft, reference: Reference) -> Resu
         return Ok(outcome);
     }
     let flat = site.machine.subtarget.flat_scratch;
-    let is_buffer_address = !flat
-        && draft.opcode.starts_with("BUFFER_")
-        && draft.opcode.ends_with("_OFFEN")
-        && reference.at == usize::from(!draft.opcode.starts_with("BUFFER_LOAD"));
-    match reference.base {
-        _ if is_buffer_address => buffer_access(site, draft, reference)?,
-        _ if flat && operands::scalar_address(draft) == Some(reference.at) => {
-            scratch_access(site, draft, reference)?
+    let opcode = draft.opcode.clone();
+    let access =
+        ScratchOpcode::parse(&opcode).filter(|it| it.is_flat == flat && it.address() == reference.at);
+    match (access, reference.base) {
+        (Some(access), _) if flat => scratch_access(site, draft, reference, access)?,
+        (Some(access), _) => buffer_access(site, draft, reference, access)?,
+        (None, Some(base)) if flat => flat_address(site, draft, reference, base)?,
+        (None, Some(base)) if !site.machine.convention.is_entry() => {
+            return scaled_address(site, draft, reference, base);
         }
-        None => constant(site, draft, reference)?,
-        Some(base) if flat => flat_address(site, draft, reference, base)?,
-        Some(_) if site.machine.convention.is_entry() => constant(site, draft, reference)?,
-        Some(base) => return scaled_address(site, draft, reference, base),
+        (None, _) => constant(site, draft, reference)?,
     }
     Ok(Outcome::Changed)
 }
@@ -94,40 +83,49 @@ fn immediate(site: &Site, draft: &Draft, at: usize) -> Result<i64> {
 }
 
 /// The operands from the frame index on are: vector address, descriptor, scalar offset, immediate.
-fn buffer_access(site: &mut Site, draft: &mut Draft, reference: Reference) -> Result<()> {
+fn buffer_access(
+    site: &mut Site,
+    draft: &mut Draft,
+    reference: Reference,
+    access: ScratchOpcode,
+) -> Result<()> {
     let at = reference.at;
     let offset = reference.offset + immediate(site, draft, at + 3)?;
     if let Some(base) = reference.base {
-        draft.arguments[at + 2] = base.to_string();
+        draft.set(at + 2, base);
     }
     if !site.machine.subtarget.encodes(offset) {
         return constant(site, draft, reference);
     }
     site.because(Reason::OffsetFolded { offset });
-    draft.opcode.replace_range(draft.opcode.len() - "OFFEN".len().., "OFFSET");
-    draft.arguments[at + 3] = offset.to_string();
+    draft.opcode = ScratchOpcode { has_vector: false, ..access }.to_string();
+    draft.set(at + 3, offset);
     draft.arguments.remove(at);
     Ok(())
 }
 
-fn scratch_access(site: &mut Site, draft: &mut Draft, reference: Reference) -> Result<()> {
+fn scratch_access(
+    site: &mut Site,
+    draft: &mut Draft,
+    reference: Reference,
+    access: ScratchOpcode,
+) -> Result<()> {
     let (at, subtarget) = (reference.at, site.machine.subtarget);
     let offset = reference.offset + immediate(site, draft, at + 1)?;
     let fits = subtarget.encodes(offset);
     if fits {
-        draft.arguments[at + 1] = offset.to_string();
+        draft.set(at + 1, offset);
     }
     let rest = Reference { offset: if fits { 0 } else { reference.offset }, ..reference };
-    let has_vector_address = draft.opcode.contains("_SVS");
     match reference.base {
-        Some(base) if fits => draft.arguments[at] = base.to_string(),
+        Some(base) if fits => draft.set(at, base),
         Some(base) => return flat_address(site, draft, rest, base),
-        None if fits && (has_vector_address || subtarget.scratch_without_base) => {
-            draft.opcode = draft.opcode.replace("_SVS", "").replace("_SADDR", "_ST");
+        None if fits && (access.has_vector || subtarget.scratch_without_base) => {
+            draft.opcode = ScratchOpcode { has_scalar: false, ..access }.to_string();
             draft.arguments.remove(at);
         }
-        None if !has_vector_address && site.free(Class::Scalars(1)).is_none() => {
-            draft.opcode = draft.opcode.replace("_SADDR", "");
+        None if !access.has_vector && site.free(Class::Scalars(1)).is_none() => {
+            draft.opcode = ScratchOpcode { has_scalar: false, has_vector: true, ..access }.to_string();
             return constant(site, draft, rest);
         }
         None => return constant(site, draft, rest),
@@ -141,7 +139,7 @@ fn constant(site: &mut Site, draft: &mut Draft, Reference { at, offset, .. }: Re
     let subtarget = site.machine.subtarget;
     if can_hold(&subtarget, draft, at, Value::Constant(offset)) {
         site.because(Reason::ConstantAddress { offset, register: None });
-        draft.arguments[at] = offset.to_string();
+        draft.set(at, offset);
         return Ok(());
     }
     let scalar_only = operands::is_scalar_only(draft, at);
@@ -155,16 +153,9 @@ fn constant(site: &mut Site, draft: &mut Draft, Reference { at, offset, .. }: Re
     };
     site.because(Reason::ConstantAddress { offset, register: Some(register) });
     site.take(register);
-    copy(site, register, offset);
-    draft.arguments[at] = format!("killed {register}");
+    site.emit(mov(register, offset));
+    draft.set(at, killed(register));
     Ok(())
-}
-
-pub fn copy(site: &mut Site, to: Register, from: impl std::fmt::Display) {
-    match to.is_vector() {
-        true => site.emit(format_args!("{to} = V_MOV_B32_e32 {from}, implicit $exec")),
-        false => site.emit(format_args!("{to} = S_MOV_B32 {from}")),
-    }
 }
 
 /// The instruction's own scalar result, if it is not also read: the last temporary there is.
@@ -186,7 +177,7 @@ fn flat_address(
     let takes_scalar = can_hold(&site.machine.subtarget, draft, at, Value::Scalar);
     if offset == 0 && takes_scalar {
         site.because(Reason::BaseIsAddress { base });
-        draft.arguments[at] = base.to_string();
+        draft.set(at, base);
         return Ok(());
     }
     let (scalar, keeps_scc) = (site.free(Class::Scalars(1)), offset != 0 && site.is_live(Register::SCC));
@@ -194,13 +185,11 @@ fn flat_address(
         && scalar.is_none()
         && offset % 2 == 0
         && !site.subject_reads(base)
-        && site.looking_back().next().is_some_and(|each| {
-            each.arguments().filter(|operand| operand.frame_index().is_some()).count() == 1
-        })
+        && site.looking_back().next().is_some_and(|subject| subject.frame_indices().count() == 1)
     {
         site.because(Reason::AddressInBase { base, offset, keeps_scc });
         far::add(site, base, base, offset, keeps_scc);
-        draft.arguments[at] = base.to_string();
+        draft.set(at, base);
         let scc_is_live = site.is_live_after(Register::SCC);
         site.afterwards(|site| far::add(site, base, base, -offset, scc_is_live));
         return Ok(());
@@ -213,15 +202,15 @@ fn flat_address(
     site.because(Reason::AddressAdded { base, offset, register, keeps_scc });
     site.take(register);
     match scalar {
-        _ if offset == 0 => copy(site, register, base),
+        _ if offset == 0 => site.emit(mov(register, base)),
         _ if !register.is_vector() => far::add(site, register, base, offset, keeps_scc),
         Some(sum) => {
             far::add(site, sum, base, offset, keeps_scc);
-            copy(site, register, format_args!("killed {sum}"));
+            site.emit(mov(register, killed(sum)));
         }
         None => far::load_vector_address(site, register, Some(base), offset),
     }
-    draft.arguments[at] = format!("killed {register}");
+    draft.set(at, killed(register));
     Ok(())
 }
 
@@ -244,18 +233,12 @@ fn scaled_address(
     let llvm_clobbers = detour.is_some()
         && (!site.is_live_after(Register::SCC)
             || draft.arguments.iter().any(|text| text.starts_with("implicit-def") && text.ends_with("$scc")));
-    site.because(Reason::AddressUnscaled {
-        base,
-        offset,
-        register,
-        lanes: site.machine.subtarget.wave_size,
-        detour,
-        llvm_clobbers,
-    });
+    let lanes = site.machine.subtarget.wave_size;
+    site.because(Reason::AddressUnscaled { base, offset, register, lanes, detour, llvm_clobbers });
     match detour {
         Some(vgpr) => {
             unscale_in_vector(site, vgpr, base, offset, Some(register));
-            site.emit(format_args!("{register} = V_READFIRSTLANE_B32 {vgpr}, implicit $exec"));
+            site.emit(V_READFIRSTLANE_B32.to(register).with(vgpr));
         }
         None if is_scalar => unscale_in_scalar(site, register, base, offset),
         None => unscale_in_vector(site, register, base, offset, None),
@@ -264,15 +247,24 @@ fn scaled_address(
         return Ok(Outcome::Superseded);
     }
     site.take(register);
-    draft.arguments[at] = format!("killed {register}");
+    draft.set(at, killed(register));
     Ok(Outcome::Changed)
 }
 
+/// The shift that turns a wave's offset into a thread's, on the unit that `to` belongs to.
+pub fn unscale(site: &Site, to: Register, flags: Flags, from: Register) -> Code<'static, Register> {
+    let shift = site.machine.subtarget.wave_size.ilog2();
+    if to.is_vector() {
+        V_LSHRREV_B32_e64.to(marked(flags, to)).number(shift).with(from)
+    } else {
+        S_LSHR_B32.to(marked(flags, to)).with(from).number(shift)
+    }
+}
+
 fn unscale_in_scalar(site: &mut Site, register: Register, base: Register, offset: i64) {
-    let (shift, dead) = (site.machine.subtarget.wave_size.ilog2(), if offset == 0 { "dead " } else { "" });
-    site.emit(format_args!("{register} = S_LSHR_B32 {base}, {shift}, implicit-def {dead}$scc"));
+    site.emit(unscale(site, register, Flags::empty(), base).dead_if(offset == 0));
     if offset != 0 {
-        site.emit(format_args!("{register} = S_ADD_I32 killed {register}, {offset}, implicit-def $scc"));
+        site.emit(S_ADD_I32.to(register).with(killed(register)).with(offset));
     }
 }
 
@@ -285,48 +277,37 @@ fn unscale_in_vector(
     holder: Option<Register>,
 ) {
     let subtarget = site.machine.subtarget;
-    let shift = |site: &mut Site, from: Register| {
-        site.emit(format_args!(
-            "{register} = V_LSHRREV_B32_e64 {}, {from}, implicit $exec",
-            subtarget.wave_size.ilog2()
-        ))
-    };
+    let shift = |site: &mut Site, from| site.emit(unscale(site, register, Flags::empty(), from));
     if offset == 0 || subtarget.adds_without_carry() {
         shift(site, base);
         if offset != 0 {
-            site.emit(format_args!("{register} = V_ADD_U32_e32 {offset}, killed {register}, implicit $exec"));
+            site.emit(V_ADD_U32_e32.to(register).with(offset).with(killed(register)));
         }
         return;
     }
     // Before gfx9 every vector add writes a carry, which needs a free pair of SGPRs.
-    let carry = Some(Register::VCC)
-        .filter(|&vcc| !site.is_live(vcc) && !site.is_live_after(vcc))
-        .or_else(|| site.free(Class::Scalars(2)));
-    match (carry, site.free(Class::Scalars(1)).filter(|_| !site.is_live(Register::SCC))) {
-        (Some(carry), _) => {
-            shift(site, base);
-            let holder = holder.or((!is_inline(offset)).then(|| carry.dword(0)));
-            holder.into_iter().for_each(|holder| copy(site, holder, offset));
-            let addend = holder.map_or(offset.to_string(), |holder| format!("killed {holder}"));
-            site.emit(format_args!(
-                "{register}, dead {carry} = V_ADD_CO_U32_e64 {addend}, killed {register}, 0, implicit $exec"
-            ));
-        }
-        (None, Some(sum)) => {
-            unscale_in_scalar(site, sum, base, offset);
-            site.emit(format_args!("{register} = COPY killed {sum}"));
-        }
+    let vcc_is_free = !site.is_live(Register::VCC) && !site.is_live_after(Register::VCC);
+    let carry = if vcc_is_free { Some(Register::VCC) } else { site.free(Class::Scalars(2)) };
+    let held_in = |site: &mut Site, holder: Option<Register>| {
+        let Some(holder) = holder else { return offset.into() };
+        site.emit(mov(holder, offset));
+        killed(holder)
+    };
+    let for_literal = |holder| if is_inline(offset) { None } else { Some(holder) };
+    if let Some(carry) = carry {
+        shift(site, base);
+        let addend = held_in(site, holder.or(for_literal(carry.dword(0))));
+        let add = V_ADD_CO_U32_e64.to(register).to(marked(Flags::DEAD, carry));
+        site.emit(add.with(addend).with(killed(register)).with(0));
+    } else if let Some(sum) = site.free(Class::Scalars(1))
+        && !site.is_live(Register::SCC)
+    {
+        unscale_in_scalar(site, sum, base, offset);
+        site.emit(COPY.to(register).with(killed(sum)));
+    } else {
         // A multiply-add has no carry: scale the offset up instead, and the sum down.
-        (None, None) => {
-            if !is_inline(offset) {
-                copy(site, register, offset);
-            }
-            let factor = if is_inline(offset) { offset.to_string() } else { format!("killed {register}") };
-            site.emit(format_args!(
-                "{register} = V_MAD_U32_U24_e64 {factor}, {}, {base}, 0, implicit $exec",
-                subtarget.wave_size
-            ));
-            shift(site, register);
-        }
+        let factor = held_in(site, for_literal(register));
+        site.emit(V_MAD_U32_U24_e64.to(register).with(factor).number(subtarget.wave_size).with(base).with(0));
+        shift(site, register);
     }
 }

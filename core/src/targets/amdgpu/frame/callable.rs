@@ -5,14 +5,13 @@ use super::site::Site;
 use super::whole_wave::{restore_exec, save_exec};
 use super::{Frame, Start, scratch};
 use crate::Result;
-use crate::mir::{FrameIndex, Position};
+use crate::mir::{Flags, Position};
 use crate::targets::amdgpu::abi::BASE_POINTER;
-use crate::targets::amdgpu::code::{self, Cursor};
-use crate::targets::amdgpu::liveness::{live_into, step_back};
-use crate::targets::amdgpu::machine::{Class, Machine};
-use crate::targets::amdgpu::pseudo::{Direction, Spill};
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::Register;
+use crate::targets::amdgpu::lanes::Lane;
+use crate::targets::amdgpu::opcodes::*;
+use crate::targets::amdgpu::{Class, Direction, Machine, Reason, Register, Spill, code};
+use crate::targets::emit::{COPY, DESTROY, Emitter, SETUP, killed, marked};
+use crate::targets::scavenger::RegisterEffects;
 use crate::trace::{Cause, Rewriter};
 
 pub(super) fn wrap(
@@ -22,27 +21,26 @@ pub(super) fn wrap(
     rewriter: &mut Rewriter,
     start: Start,
 ) -> Result<()> {
-    let copies: Vec<_> = saves
-        .scalars
-        .iter()
-        .filter_map(|(_, home)| if let Home::Sgpr(copy) = home { Some(*copy) } else { None })
-        .collect();
-    let mut kept = machine.callee_saved.clone();
-    kept.extend(copies.iter().copied());
+    let mut copies = Vec::new();
+    for (_, home) in &saves.scalars {
+        if let Home::Sgpr(copy) = home {
+            copies.push(*copy);
+        }
+    }
+    let kept = machine.callee_saved | copies.iter().copied().collect();
     let function = rewriter.function();
-    let (cursor, mut live) =
-        (Cursor::without_location(start.position(function)), live_into(&function.blocks()[0]));
-    live.union_with(&kept);
-    let exits = code::exits(function);
-    prologue(&mut Site::edge(machine, frame, rewriter, cursor, live), saves)?;
+    let (emitter, exits) = (Emitter::without_location(start.position(function)), code::exits(function));
+    let live = kept | Register::live_into(&function.blocks()[0]);
+    prologue(&mut Site::edge(machine, frame, rewriter, emitter, live), saves)?;
     for exit in exits {
         let (function, mut live) = (rewriter.function(), Default::default());
         let Position::Before(first) = exit else { continue };
         let terminators: Vec<_> = std::iter::successors(Some(first), |&id| function.next(id)).collect();
-        terminators.iter().rev().for_each(|&id| step_back(&mut live, &function[id]));
-        live.union_with(&kept);
-        let cursor = Cursor::at(function, exit);
-        epilogue(&mut Site::edge(machine, frame, rewriter, cursor, live), saves)?;
+        for &id in terminators.iter().rev().filter(|&&id| !function[id].is_debug()) {
+            Register::step_back(&mut live, &function[id]);
+        }
+        let emitter = Emitter::at(function, exit);
+        epilogue(&mut Site::edge(machine, frame, rewriter, emitter, live | kept), saves)?;
     }
     if !copies.is_empty() {
         code::make_live_everywhere(super::bookkeeping(rewriter), &copies);
@@ -57,36 +55,28 @@ fn prologue(site: &mut Site, saves: &Saves) -> Result<()> {
     let holder = frame_pointer_holder(site, saves)?;
     if let Some((holder, stays)) = holder {
         site.because(Reason::FramePointerKept { holder, stays });
-        site.emit(format_args!("{holder} = {}COPY {pointer}", if stays { "frame-setup " } else { "" }));
+        site.emit(COPY.to(holder).with(pointer).flag(if stays { SETUP } else { "" }));
     }
     if machine.realigns {
         site.because(Reason::Realigned { alignment: frame.alignment });
-        site.emit(format_args!(
-            "{pointer} = frame-setup S_ADD_I32 {stack}, {}, implicit-def $scc",
-            (frame.alignment - 1) * scale
-        ));
-        site.emit(format_args!(
-            "{pointer} = frame-setup S_AND_B32 killed {pointer}, {}, implicit-def dead $scc",
-            (-frame.alignment * scale) as u32
-        ));
+        site.emit(S_ADD_I32.to(pointer).with(stack).with((frame.alignment - 1) * scale).flag(SETUP));
+        let mask = (-frame.alignment * scale) as u32;
+        site.emit(S_AND_B32.to(pointer).with(killed(pointer)).number(mask).dead().flag(SETUP));
     } else if frame.has_frame_pointer {
         site.because(Reason::FramePointerSet);
-        site.emit(format_args!("{pointer} = frame-setup COPY {stack}"));
+        site.emit(COPY.to(pointer).with(stack).flag(SETUP));
     }
     move_whole_wave(site, saves, Direction::Save)?;
     move_scalars(site, saves, Direction::Save, holder)?;
     if machine.realigns {
         let base = machine.base_pointer;
         site.because(Reason::BasePointerSet { stand_in: (base != BASE_POINTER).then_some(base) });
-        site.emit(format_args!("{base} = frame-setup COPY {stack}"));
+        site.emit(COPY.to(base).with(stack).flag(SETUP));
     }
     let size = allocated(site);
     if size != 0 {
         site.because(Reason::StackPointerSet { size, scale });
-        site.emit(format_args!(
-            "{stack} = frame-setup S_ADD_I32 {stack}, {}, implicit-def dead $scc",
-            size * scale
-        ));
+        site.emit(S_ADD_I32.to(stack).with(stack).with(size * scale).dead().flag(SETUP));
     }
     Ok(())
 }
@@ -96,18 +86,14 @@ fn epilogue(site: &mut Site, saves: &Saves) -> Result<()> {
     if allocated(site) != 0 {
         let from = if machine.realigns { machine.base_pointer } else { machine.frame_pointer };
         site.because(Reason::FrameFreed { from });
-        site.emit(format_args!("{} = frame-destroy COPY {from}", machine.stack_pointer));
+        site.emit(COPY.to(machine.stack_pointer).with(from).flag(DESTROY));
     }
     let holder = frame_pointer_holder(site, saves)?;
     move_scalars(site, saves, Direction::Restore, holder)?;
     move_whole_wave(site, saves, Direction::Restore)?;
     if let Some((holder, stays)) = holder {
         site.because(Reason::FramePointerRestored);
-        site.emit(format_args!(
-            "{} = {}COPY {holder}",
-            machine.frame_pointer,
-            if stays { "frame-destroy " } else { "" }
-        ));
+        site.emit(COPY.to(machine.frame_pointer).with(holder).flag(if stays { DESTROY } else { "" }));
     }
     Ok(())
 }
@@ -122,7 +108,8 @@ fn allocated(site: &Site) -> i64 {
 /// it goes on holding it through the body.
 fn frame_pointer_holder(site: &mut Site, saves: &Saves) -> Result<Option<(Register, bool)>> {
     let home = saves.scalars.iter().find(|(register, _)| *register == site.machine.frame_pointer);
-    Ok(match home.filter(|_| site.frame.has_frame_pointer) {
+    Ok(match home {
+        _ if !site.frame.has_frame_pointer => None,
         None => None,
         Some((_, Home::Sgpr(copy))) => Some((*copy, true)),
         Some(_) => Some((temporary(site, Class::Scalars(1))?, false)),
@@ -153,48 +140,31 @@ fn move_whole_wave(site: &mut Site, saves: &Saves, direction: Direction) -> Resu
         let Some(&(_, first_slot)) = group.first() else { continue };
         site.cause = Cause::slot(first_slot);
         site.because(Reason::CallersLanesOn { inactive_only });
-        match copy {
-            Some(_) => site.emit(format_args!("{} = S_MOV_B{} -1", subtarget.exec(), subtarget.wave_size)),
-            None => {
-                let register = *copy.insert(temporary(site, site.machine.mask_class())?);
-                save_exec(site, if inactive_only { "XOR" } else { "OR" }, register);
-            }
+        if copy.is_some() {
+            site.emit(mov(subtarget.exec(), -1));
+        } else {
+            let register = *copy.insert(temporary(site, site.machine.mask_class())?);
+            save_exec(site, register, inactive_only);
         }
         site.exec_changed = true;
         for (register, slot) in group {
-            move_vector(
-                site,
-                direction,
-                register,
-                slot,
-                0,
-                Reason::WholeWaveMove { direction, register, inactive_only },
-            )?;
+            let reason = Reason::WholeWaveMove { direction, register, inactive_only };
+            move_vector(site, Spill::new(direction, register, slot), reason)?;
         }
     }
-    copy.into_iter().for_each(|copy| restore_exec(site, copy));
+    if let Some(copy) = copy {
+        restore_exec(site, copy);
+    }
     site.cause = Cause::FUNCTION;
     Ok(())
 }
 
-fn move_vector(
-    site: &mut Site,
-    direction: Direction,
-    register: Register,
-    slot: FrameIndex,
-    offset: i64,
-    reason: Reason,
-) -> Result<()> {
-    let is_live_in = site.rewriter.function().blocks()[0]
-        .live_ins
-        .iter()
-        .any(|live_in| live_in.register == register.name());
-    let spill = Spill {
-        killed: direction == Direction::Save && !is_live_in,
-        offset,
-        ..Spill::new(direction, register, slot)
-    };
-    site.cause = Cause::slot(slot);
+fn move_vector(site: &mut Site, mut spill: Spill, reason: Reason) -> Result<()> {
+    let (entry, name) = (&site.rewriter.function().blocks()[0], spill.register.name());
+    if entry.live_ins.iter().any(|live_in| live_in.register == name) {
+        spill.killed = false;
+    }
+    site.cause = Cause::slot(spill.slot);
     scratch::transfer(site, &spill, site.frame.base, Some(reason))
 }
 
@@ -214,23 +184,16 @@ fn move_scalars(
         let reason = Reason::CalleeSaved { register: *register, direction };
         match home {
             Home::Sgpr(copy) => {
-                let (to, flag, from) =
-                    direction.pick((*copy, "frame-setup", value), (value, "frame-destroy", *copy));
+                let (to, from) = direction.pick((*copy, value), (value, *copy));
                 site.because(reason);
-                site.emit(format_args!("{to} = {flag} COPY {from}"));
+                site.emit(COPY.to(to).with(from).flag(direction.pick(SETUP, DESTROY)));
             }
             Home::Lanes(slot, lanes) => {
                 site.rewriter.because(Cause::slot(*slot), reason);
-                for (part, (carrier, lane)) in value.each_dword().zip(lanes) {
-                    match direction {
-                        Direction::Save => site.emit(format_args!(
-                            "{carrier} = {} {part}, {lane}, undef {carrier}",
-                            release.write_lane()
-                        )),
-                        Direction::Restore => {
-                            site.emit(format_args!("{part} = {} {carrier}, {lane}", release.read_lane()))
-                        }
-                    }
+                for (part, &Lane { carrier, index }) in value.each_dword().zip(lanes) {
+                    let write = release.write_lane().to(carrier).with(part).number(index);
+                    let read = release.read_lane().to(part).with(carrier).number(index);
+                    site.emit(direction.pick(write.with(marked(Flags::UNDEF, carrier)), read));
                 }
             }
             Home::Memory(slot) => {
@@ -239,11 +202,11 @@ fn move_scalars(
                 for (part, offset) in value.each_dword().zip([0, 4]) {
                     if direction == Direction::Save {
                         site.rewriter.because(Cause::slot(*slot), reason());
-                        site.emit(format_args!("{vgpr} = V_MOV_B32_e32 {part}, implicit $exec"));
+                        site.emit(mov(vgpr, part));
                     }
-                    move_vector(site, direction, vgpr, *slot, offset, reason())?;
+                    move_vector(site, Spill { offset, ..Spill::new(direction, vgpr, *slot) }, reason())?;
                     if direction == Direction::Restore {
-                        site.emit(format_args!("{part} = V_READFIRSTLANE_B32 killed {vgpr}, implicit $exec"));
+                        site.emit(V_READFIRSTLANE_B32.to(part).with(killed(vgpr)));
                     }
                 }
                 site.taken.remove(vgpr);

@@ -4,8 +4,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::mir::{FrameIndex, Function, Instruction, ObjectKind};
-use crate::targets::amdgpu::machine::Machine;
-use crate::targets::amdgpu::registers::{Bank, Register};
+use crate::targets::amdgpu::opcodes::{S_MOV_B32, S_MOV_B64, sized};
+use crate::targets::amdgpu::{Machine, Register};
 
 pub struct Copies {
     /// The destinations, in the order of their first copies.
@@ -31,31 +31,30 @@ fn pair_with_slots(registers: &[Register], function: &Function) -> Vec<(Register
             && object.stack_id.is_none()
             && !named.contains(&object.index)
     });
-    let is_evident = slots.clone().count() == registers.len();
-    registers.iter().copied().zip(slots.map(|slot| slot.index)).filter(|_| is_evident).collect()
+    if slots.clone().count() != registers.len() {
+        return Vec::new();
+    }
+    registers.iter().copied().zip(slots.map(|slot| slot.index)).collect()
 }
 
 /// Of a copy to itself only the changes of `exec` are left, which tell it if just one register could have had it.
 fn destinations(machine: &Machine, function: &Function) -> Vec<Register> {
-    let Some(kept) = machine
-        .exec_copy
-        .filter(|&kept| machine.usage.named.overlaps(kept) && !machine.convention.is_entry())
-    else {
+    let Some(kept) = machine.exec_copy else { return Vec::new() };
+    if !machine.usage.named.overlaps(kept) || machine.convention.is_entry() {
         return Vec::new();
-    };
-    let register = |instruction: &Instruction, at| Register::of(&instruction.operand(at)?);
+    }
     let restores_exec = |each: &Instruction| {
-        each.opcode().starts_with("S_MOV_B")
-            && [0, 1].map(|at| register(each, at)) == [machine.subtarget.exec(), kept].map(Some)
+        each.opcode() == sized(kept, S_MOV_B32, S_MOV_B64).name
+            && [0, 1].map(|at| Register::at(each, at)) == [machine.subtarget.exec(), kept].map(Some)
     };
-    let mut allocated = machine.whole_wave.iter().copied().filter(|each| !machine.lane_vgprs.contains(each));
-    let only = allocated.next().filter(|_| allocated.next().is_none());
+    let allocated: Vec<_> =
+        machine.whole_wave.iter().filter(|each| !machine.lane_vgprs.contains(each)).collect();
+    let only = if let [&only] = allocated[..] { Some(only) } else { None };
     let mut registers = Vec::new();
-    for (restore, _) in function.instructions().filter(|(_, each)| restores_exec(each)) {
+    for restore in function.select(restores_exec) {
         let copy = function.previous(restore).map(|id| &function[id]).filter(|each| each.opcode() == "COPY");
-        let to = copy.map_or(only, |copy| register(copy, 0));
-        registers
-            .extend(to.filter(|to| matches!(to.bank, Bank::Vgpr | Bank::Agpr) && !registers.contains(to)));
+        let to = copy.map_or(only, |copy| Register::at(copy, 0));
+        registers.extend(to.filter(|to| to.is_vector() && !registers.contains(to)));
     }
     registers
 }

@@ -4,14 +4,9 @@ use super::scratch;
 use super::site::Site;
 use crate::Result;
 use crate::mir::FrameIndex;
-use crate::targets::amdgpu::liveness::touched_by;
-use crate::targets::amdgpu::machine::Class;
-use crate::targets::amdgpu::pseudo::{Direction, Spill};
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::Register;
-
-/// How far back LLVM looks for the register that has gone unmentioned the longest.
-const WINDOW: usize = 25;
+use crate::targets::amdgpu::{Class, Direction, Reason, Register, Spill};
+use crate::targets::emit::SETUP;
+use crate::targets::scavenger::longest_idle;
 
 /// Starts a decision of its own if it has to borrow, so call it before stating the reason for its use.
 pub fn temporary_vgpr(site: &mut Site) -> Result<Register> {
@@ -58,29 +53,16 @@ fn move_through_slot(
     }
     let cause = site.cause;
     site.cause = cause.with_slot(slot);
-    let result = scratch::transfer(
-        site,
-        &Spill::new(direction, register, slot),
-        site.base_of(slot),
-        Some(Reason::Borrowed { register, direction }),
-    );
+    let (spill, reason) = (Spill::new(direction, register, slot), Reason::Borrowed { register, direction });
+    let result = scratch::transfer(site, &spill, site.base_of(slot), Some(reason));
     site.cause = cause;
     result
 }
 
+/// The search stops at the prologue.
 fn least_recently_used(site: &Site) -> Option<Register> {
-    let mut mentioned = site.machine.reserved.clone();
-    mentioned.union_with(&site.taken);
-    let mut best = None;
-    for instruction in site.looking_back().take(WINDOW) {
-        if best.is_some() && instruction.flags().contains("frame-setup") {
-            break;
-        }
-        mentioned.union_with(&touched_by(instruction));
-        match Class::Vgpr.members().find(|&register| !mentioned.overlaps(register)) {
-            Some(register) => best = Some(register),
-            None => break,
-        }
-    }
-    best
+    let mut code = site.looking_back();
+    let subject = code.next();
+    let earlier = subject.into_iter().chain(code.take_while(|each| !each.flags().contains(SETUP)));
+    longest_idle(Class::Vgpr.members(), site.machine.reserved | site.taken, earlier)
 }

@@ -4,9 +4,9 @@ use super::emergency::temporary_vgpr;
 use super::site::Site;
 use crate::Result;
 use crate::targets::Config;
-use crate::targets::amdgpu::machine::Class;
-use crate::targets::amdgpu::reason::{Reach, Reason};
-use crate::targets::amdgpu::registers::Register;
+use crate::targets::amdgpu::opcodes::*;
+use crate::targets::amdgpu::reason::Reach;
+use crate::targets::amdgpu::{Class, Reason, Register};
 
 pub const SCAVENGE: &str = "far-offset-scavenge-2015";
 pub const ADJUST_BASE: &str = "far-offset-adjust-base-2016";
@@ -81,7 +81,7 @@ pub fn reach(site: &mut Site, base: Option<Register>, extent: Extent) -> Result<
     match (policy, base, free) {
         (Policy::AdjustBase, Some(base), _) => {
             because(site, Reach::AdjustedBase { base });
-            site.emit(format_args!("{base} = S_ADD_U32 {base}, {scaled}, implicit-def $scc"));
+            site.emit(S_ADD_U32.to(base).with(base).with(scaled));
             address.undo = Some(Undo::SubtractUnsigned(scaled));
         }
         (Policy::Scavenge | Policy::AdjustBase, _, None) => {
@@ -90,24 +90,19 @@ pub fn reach(site: &mut Site, base: Option<Register>, extent: Extent) -> Result<
             );
         }
         (_, _, Some(register)) if !scc_is_live || policy != Policy::Today || site.exec_changed => {
+            let keeps_scc = scc_is_live && policy == Policy::Today;
             because(
                 site,
-                if scc_is_live && policy == Policy::Today {
-                    Reach::SgprKeepingScc { register }
-                } else {
-                    Reach::Sgpr { register }
-                },
+                if keeps_scc { Reach::SgprKeepingScc { register } } else { Reach::Sgpr { register } },
             );
             site.rewriter.scavenged(register);
             match base {
-                None => site.emit(format_args!("{register} = S_MOV_B32 {scaled}")),
-                Some(base) if policy != Policy::Today => {
-                    site.emit(format_args!("{register} = S_ADD_U32 {base}, {scaled}, implicit-def $scc"))
+                None => site.emit(mov(register, scaled)),
+                Some(base) if keeps_scc => add_keeping_scc(site, register, base, scaled),
+                Some(base) if policy == Policy::Today => {
+                    site.emit(S_ADD_I32.to(register).with(base).with(scaled).dead())
                 }
-                Some(base) if scc_is_live => add_keeping_scc(site, register, base, scaled),
-                Some(base) => {
-                    site.emit(format_args!("{register} = S_ADD_I32 {base}, {scaled}, implicit-def dead $scc"))
-                }
+                Some(base) => site.emit(S_ADD_U32.to(register).with(base).with(scaled)),
             }
             (address.scalar, address.scalar_dies) = (Some(register), true);
         }
@@ -120,7 +115,7 @@ pub fn reach(site: &mut Site, base: Option<Register>, extent: Extent) -> Result<
         (_, None, _) if site.exec_changed => {
             let base = site.machine.stack_pointer;
             because(site, Reach::AdjustedBaseForWholeWave { base });
-            site.emit(format_args!("{base} = S_MOV_B32 {scaled}"));
+            site.emit(mov(base, scaled));
             address.scalar = Some(base);
             address.undo =
                 site.machine.has_calls.then_some(Undo::Set(site.frame.size * subtarget.pointer_scale()));
@@ -129,8 +124,9 @@ pub fn reach(site: &mut Site, base: Option<Register>, extent: Extent) -> Result<
             let register = temporary_vgpr(site)?;
             because(site, Reach::Vgpr { register, scc_is_live });
             site.rewriter.scavenged(register);
-            load_vector_address(site, register, base.filter(|_| subtarget.flat_scratch), extent.start);
-            (address.vector, address.scalar) = (Some(register), base.filter(|_| !subtarget.flat_scratch));
+            let added = if subtarget.flat_scratch { address.scalar.take() } else { None };
+            load_vector_address(site, register, added, extent.start);
+            address.vector = Some(register);
         }
     }
     Ok(address)
@@ -146,10 +142,8 @@ impl Address {
         site.because(Reason::BaseRestored { base });
         match undo {
             Undo::Subtract { amount, keep_scc } => add(site, base, base, -amount, keep_scc),
-            Undo::SubtractUnsigned(amount) => {
-                site.emit(format_args!("{base} = S_SUB_U32 {base}, {amount}, implicit-def $scc"))
-            }
-            Undo::Set(value) => site.emit(format_args!("{base} = S_MOV_B32 {value}")),
+            Undo::SubtractUnsigned(amount) => site.emit(S_SUB_U32.to(base).with(base).with(amount)),
+            Undo::Set(value) => site.emit(mov(base, value)),
         }
     }
 }
@@ -157,13 +151,13 @@ impl Address {
 /// `register = base + offset` on the vector unit, which leaves SCC alone.
 pub fn load_vector_address(site: &mut Site, register: Register, base: Option<Register>, offset: i64) {
     match base {
-        None => site.emit(format_args!("{register} = V_MOV_B32_e32 {offset}, implicit $exec")),
+        None => site.emit(mov(register, offset)),
         Some(base) if site.machine.subtarget.has_wide_literals() => {
-            site.emit(format_args!("{register} = V_ADD_U32_e64 {base}, {offset}, 0, implicit $exec"))
+            site.emit(V_ADD_U32_e64.to(register).with(base).with(offset).with(0))
         }
         Some(base) => {
-            site.emit(format_args!("{register} = V_MOV_B32_e32 {base}, implicit $exec"));
-            site.emit(format_args!("{register} = V_ADD_U32_e32 {offset}, {register}, implicit $exec"));
+            site.emit(mov(register, base));
+            site.emit(V_ADD_U32_e32.to(register).with(offset).with(register));
         }
     }
 }
@@ -172,13 +166,14 @@ pub fn add(site: &mut Site, sum: Register, base: Register, amount: i64, keep_scc
     if keep_scc {
         add_keeping_scc(site, sum, base, amount)
     } else {
-        site.emit(format_args!("{sum} = S_ADD_I32 {base}, {amount}, implicit-def $scc"))
+        site.emit(S_ADD_I32.to(sum).with(base).with(amount))
     }
 }
 
 /// A frame's base is even, so adding SCC as a carry stores it in bit 0, from where it is taken back.
 fn add_keeping_scc(site: &mut Site, sum: Register, base: Register, amount: i64) {
-    site.emit(format_args!("{sum} = S_ADDC_U32 {base}, {}, implicit-def $scc, implicit $scc", amount & !1));
-    site.emit(format_args!("S_BITCMP1_B32 {sum}, 0, implicit-def $scc"));
-    site.emit(format_args!("{sum} = S_BITSET{}_B32 0, {sum}", amount & 1));
+    site.emit(S_ADDC_U32.to(sum).with(base).with(amount & !1));
+    site.emit(S_BITCMP1_B32.code().with(sum).with(0));
+    let set_bit = if amount % 2 == 0 { S_BITSET0_B32 } else { S_BITSET1_B32 };
+    site.emit(set_bit.to(sum).with(0).with(sum));
 }

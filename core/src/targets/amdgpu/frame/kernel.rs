@@ -8,11 +8,11 @@ use crate::Result;
 use crate::mir::{Function, yaml};
 use crate::targets::Config;
 use crate::targets::amdgpu::abi::{Convention, preloads_resource, table_address_high};
-use crate::targets::amdgpu::code::{self, Cursor};
-use crate::targets::amdgpu::liveness::live_into;
-use crate::targets::amdgpu::machine::{self, Class, Machine, argument};
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::Register;
+use crate::targets::amdgpu::machine::{self, argument};
+use crate::targets::amdgpu::opcodes::*;
+use crate::targets::amdgpu::{Class, Machine, Reason, Register, code};
+use crate::targets::emit::{COPY, Emitter, NewOperand, Value, implicit_def, killed};
+use crate::targets::scavenger::RegisterEffects;
 use crate::trace::{Cause, Change, Rewriter};
 
 /// Who started the wave, which decides how the scratch memory's address arrives.
@@ -62,14 +62,12 @@ pub(super) fn set_up(
     if needs_resource {
         move_resource_down(machine, rewriter, driver);
     }
-    let cursor = Cursor::without_location(start.position(rewriter.function()));
-    let mut prologue = Prologue {
-        site: Site::edge(machine, frame, rewriter, cursor, Default::default()),
-        config,
-        driver,
-        inputs: Vec::new(),
-    };
-    prologue.inputs.extend(wave_offset.filter(|_| needs_resource || needs_flat));
+    let emitter = Emitter::without_location(start.position(rewriter.function()));
+    let site = Site::edge(machine, frame, rewriter, emitter, Default::default());
+    let mut prologue = Prologue { site, config, driver, inputs: Vec::new() };
+    if needs_resource || needs_flat {
+        prologue.inputs.extend(wave_offset);
+    }
     let wave_offset = match wave_offset {
         Some(register) if needs_resource && machine.resource.overlaps(register) => {
             Some(prologue.rescue(register)?)
@@ -113,8 +111,7 @@ fn move_resource_down(machine: &mut Machine, rewriter: &mut Rewriter, driver: Dr
     let from = machine.resource;
     let movable =
         from == machine::highest_resource(&machine.limits) && !machine.subtarget.has_sgpr_init_bug();
-    if let Some(to) =
-        unused_after_arguments(machine, rewriter.function(), driver, Class::Sgprs(4)).filter(|_| movable)
+    if movable && let Some(to) = unused_after_arguments(machine, rewriter.function(), driver, Class::Sgprs(4))
     {
         code::rename(rewriter.because(Cause::FUNCTION, Reason::MovedDown { from, to }), from, to);
         machine.resource = to;
@@ -149,17 +146,12 @@ fn declare(rewriter: &mut Rewriter, inputs: &[Register], resource: Option<Regist
 impl Prologue<'_> {
     /// Gets the wave's offset out of the registers that the descriptor is about to fill.
     fn rescue(&mut self, from: Register) -> Result<Register> {
-        let to = unused_after_arguments(
-            self.site.machine,
-            self.site.rewriter.function(),
-            self.driver,
-            Class::Sgprs(1),
-        );
-        let to = to.ok_or_else(|| {
-            self.site.unsupported("a prologue with no SGPR left for the wave's scratch offset")
-        })?;
+        let (machine, function) = (self.site.machine, self.site.rewriter.function());
+        let Some(to) = unused_after_arguments(machine, function, self.driver, Class::Sgprs(1)) else {
+            return Err(self.site.unsupported("a prologue with no SGPR left for the wave's scratch offset"));
+        };
         self.site.because(Reason::WaveOffsetRescued { from, to });
-        self.site.emit(format_args!("{to} = COPY killed {from}"));
+        self.site.emit(COPY.to(to).with(killed(from)));
         Ok(to)
     }
 
@@ -167,12 +159,12 @@ impl Prologue<'_> {
         let (machine, frame, site) = (self.site.machine, self.site.frame, &mut self.site);
         if frame.has_frame_pointer {
             site.because(Reason::EntryFramePointer);
-            site.emit(format_args!("{} = S_MOV_B32 0", machine.frame_pointer));
+            site.emit(mov(machine.frame_pointer, 0));
         }
         if machine.has_calls || machine.stack_moves {
             let scale = machine.subtarget.pointer_scale();
             site.because(Reason::StackPointerSet { size: frame.size, scale });
-            site.emit(format_args!("{} = S_MOV_B32 {}", machine.stack_pointer, frame.size * scale));
+            site.emit(mov(machine.stack_pointer, frame.size * scale));
         }
     }
 
@@ -181,21 +173,19 @@ impl Prologue<'_> {
         let pair = match (self.driver, preloaded) {
             (Driver::Pal(table), _) => {
                 let (machine, function) = (self.site.machine, self.site.rewriter.function());
-                self.site.taken = live_into(&function.blocks()[0]);
-                self.site.taken.extend(
-                    self.inputs
-                        .iter()
-                        .copied()
-                        .chain([table])
-                        .chain(preloaded.filter(|_| machine.convention == Convention::Kernel)),
-                );
-                self.site.taken.extend(preloaded.map(|_| Register::sgpr(0)));
+                self.site.taken = Register::live_into(&function.blocks()[0]);
+                self.site.taken.extend(self.inputs.iter().copied().chain([table]));
+                if let Some(preloaded) = preloaded {
+                    self.site.taken.insert(Register::sgpr(0));
+                    if machine.convention == Convention::Kernel {
+                        self.site.taken.insert(preloaded);
+                    }
+                }
                 let pair = self.site.free(Class::Sgprs(2)).ok_or_else(|| {
                     self.site.unsupported("a prologue with no SGPRs left to set up flat scratch")
                 })?;
                 self.load_from_table(table, pair);
-                self.site
-                    .emit(format_args!("{0} = S_AND_B32 {0}, 65535, implicit-def dead $scc", pair.dword(1)));
+                self.site.emit(S_AND_B32.to(pair.dword(1)).with(pair.dword(1)).with(0xffff).dead());
                 pair
             }
             (_, Some(pair)) => {
@@ -205,117 +195,97 @@ impl Prologue<'_> {
             (_, None) => return Ok(()),
         };
         let (low, high, site) = (pair.dword(0), pair.dword(1), &mut self.site);
-        let offset = wave_offset.map_or("0".to_owned(), |register| register.to_string());
+        let offset = wave_offset.map_or(0.into(), NewOperand::from);
         let generation = site.machine.subtarget.generation;
+        let sum = if generation > 9 { pair } else { Register::FLAT_SCRATCH };
         if generation < 9 {
             // Here the pair is an offset and a size, and the register takes the offset in 256-byte units.
-            site.emit(format_args!("$flat_scr_lo = COPY killed {high}"));
-            site.emit(format_args!("{low} = S_ADD_I32 {low}, {offset}, implicit-def $scc"));
-            site.emit(format_args!("$flat_scr_hi = S_LSHR_B32 killed {low}, 8, implicit-def dead $scc"));
+            site.emit(COPY.to(sum.dword(0)).with(killed(high)));
+            site.emit(S_ADD_I32.to(low).with(low).with(offset));
+            site.emit(S_LSHR_B32.to(sum.dword(1)).with(killed(low)).with(8).dead());
             return Ok(());
         }
-        let sum = if generation == 9 { Register::FLAT_SCRATCH } else { pair };
-        site.emit(format_args!("{} = S_ADD_U32 {low}, {offset}, implicit-def $scc", sum.dword(0)));
-        site.emit(format_args!(
-            "{} = S_ADDC_U32 {high}, 0, implicit-def dead $scc, implicit $scc",
-            sum.dword(1)
-        ));
-        // From gfx10 the base is in hardware registers 20 and 21; the operand also says "32 bits from bit 0".
-        for (id, half) in [(20u16, low), (21, high)].into_iter().filter(|_| generation > 9) {
-            site.emit(format_args!(
-                "S_SETREG_B32 {half}, {}, implicit-def $mode, implicit $mode",
-                (id | 31 << 11).cast_signed()
-            ));
+        site.emit(S_ADD_U32.to(sum.dword(0)).with(low).with(offset));
+        site.emit(S_ADDC_U32.to(sum.dword(1)).with(high).with(0).dead());
+        if generation > 9 {
+            // The base is in hardware registers 20 and 21; the operand also says "32 bits from bit 0".
+            for (id, half) in [(20u16, low), (21, high)] {
+                site.emit(S_SETREG_B32.code().with(half).number((id | 31 << 11).cast_signed()));
+            }
         }
         Ok(())
     }
 
     fn resource(&mut self, wave_offset: Option<Register>) {
         let (machine, function) = (self.site.machine, self.site.rewriter.function());
-        let (resource, preloaded, pointer) = (
-            machine.resource,
-            argument(function, "privateSegmentBuffer"),
-            argument(function, "implicitBufferPtr"),
-        );
+        let (resource, preloaded) = (machine.resource, argument(function, "privateSegmentBuffer"));
         self.site.because(Reason::ResourceSetUp { resource });
         match (self.driver, preloaded) {
             (Driver::Pal(table), _) => {
                 self.load_from_table(table, resource);
                 if machine.subtarget.wave_size == 32 {
                     // The driver's descriptor always has the stride of wave64.
-                    self.site.emit(format_args!("{0} = S_BITSET0_B32 21, {0}", resource.dword(3)));
+                    self.site.emit(S_BITSET0_B32.to(resource.dword(3)).with(21).with(resource.dword(3)));
                 }
             }
             (Driver::Preloads, Some(preloaded)) => {
                 self.inputs.push(preloaded);
                 if preloaded != resource {
-                    self.site.emit(format_args!("{resource} = COPY killed {preloaded}"));
+                    self.site.emit(COPY.to(resource).with(killed(preloaded)));
                 }
             }
-            _ => self.build_resource(pointer),
+            _ => self.build_resource(),
         }
         let Some(offset) = wave_offset else { return };
         let (low, high) = (resource.dword(0), resource.dword(1));
         self.site.because(Reason::WaveOffsetAdded { offset });
-        self.site.emit(format_args!(
-            "{low} = S_ADD_U32 {low}, {offset}, implicit-def $scc, implicit-def {resource}"
-        ));
-        self.site.emit(format_args!(
-            "{high} = S_ADDC_U32 {high}, 0, implicit-def dead $scc, implicit $scc, implicit-def {resource}"
-        ));
+        self.site.emit(S_ADD_U32.to(low).with(low).with(offset).with(implicit_def(resource)));
+        self.site.emit(S_ADDC_U32.to(high).with(high).with(0).dead().with(implicit_def(resource)));
     }
 
-    fn build_resource(&mut self, pointer: Option<Register>) {
+    fn build_resource(&mut self) {
         let machine = self.site.machine;
         let (resource, address) = (machine.resource, machine.resource.slice(0, 2));
+        let pointer = argument(self.site.rewriter.function(), "implicitBufferPtr");
         self.inputs.extend(pointer);
         match (pointer, machine.convention) {
             (Some(pointer), Convention::Shader("amdgpu_cs") | Convention::Kernel) => {
-                self.site.emit(format_args!("{address} = S_MOV_B64 {pointer}, implicit-def {resource}"))
+                self.site.emit(mov(address, pointer).with(implicit_def(resource)))
             }
             (Some(pointer), _) => self.load_constant(address, pointer, 0, Some(resource)),
-            (None, _) => (0..2).for_each(|word| {
-                self.site.emit(format_args!(
-                    "{} = S_MOV_B32 &SCRATCH_RSRC_DWORD{word}, implicit-def {resource}",
-                    resource.dword(word)
-                ))
-            }),
+            (None, _) => {
+                for (word, symbol) in
+                    address.each_dword().zip(["&SCRATCH_RSRC_DWORD0", "&SCRATCH_RSRC_DWORD1"])
+                {
+                    self.site.emit(mov(word, Value::Text(symbol)).with(implicit_def(resource)));
+                }
+            }
         }
         let format = machine.subtarget.resource_format(self.config.triple.value.contains("amdhsa"));
         for (word, value) in [(2, u32::MAX), (3, format)] {
-            self.site
-                .emit(format_args!("{} = S_MOV_B32 {value}, implicit-def {resource}", resource.dword(word)));
+            self.site.emit(mov(resource.dword(word), i64::from(value)).with(implicit_def(resource)));
         }
     }
 
     /// Loads the start of the scratch descriptor from the driver's table.
     fn load_from_table(&mut self, table: Register, into: Register) {
         let (address, machine) = (into.slice(0, 2), self.site.machine);
-        match table_address_high(self.config) {
-            Some(high) => self
-                .site
-                .emit(format_args!("{} = S_MOV_B32 {high}, implicit-def {address}", address.dword(1))),
-            None => self.site.emit(format_args!("{address} = S_GETPC_B64_pseudo")),
-        }
+        self.site.emit(match table_address_high(self.config) {
+            Some(high) => mov(address.dword(1), i64::from(high)).with(implicit_def(address)),
+            None => S_GETPC_B64_pseudo.to(address),
+        });
         self.inputs.push(table);
-        self.site.emit(format_args!("{} = S_MOV_B32 {table}", address.dword(0)));
+        self.site.emit(mov(address.dword(0), table));
         let bytes = if machine.convention == Convention::Shader("amdgpu_cs") { 16 } else { 0 };
-        self.load_constant(
-            into,
-            address,
-            if machine.subtarget.generation < 8 { bytes / 4 } else { bytes },
-            (into.dwords == 4).then_some(into),
-        );
+        let offset = if machine.subtarget.generation < 8 { bytes / 4 } else { bytes };
+        self.load_constant(into, address, offset, (into.dwords == 4).then_some(into));
     }
 
-    fn load_constant(&mut self, into: Register, address: Register, offset: u32, defines: Option<Register>) {
-        let defined = code::operand_if(defines.is_some(), "implicit-def", defines.unwrap_or(into));
-        let code = format_args!("{into} = S_LOAD_DWORDX{}_IMM {address}, {offset}, 0{defined}", into.dwords);
-        let bits = 32 * into.dwords;
-        self.site.cursor.emit_access(
-            self.site.rewriter,
-            code,
-            format_args!("(dereferenceable invariant load (s{bits}), align 4, addrspace 4)"),
-        );
+    fn load_constant(&mut self, into: Register, address: Register, offset: i64, defines: Option<Register>) {
+        let opcode = if into.dwords == 2 { S_LOAD_DWORDX2_IMM } else { S_LOAD_DWORDX4_IMM };
+        let code = opcode.to(into).with(address).with(offset).with(0).with_all(defines.map(implicit_def));
+        let memory =
+            format!("(dereferenceable invariant load (s{}), align 4, addrspace 4)", 32 * into.dwords);
+        self.site.emitter.emit_access(self.site.rewriter, code, memory);
     }
 }

@@ -12,9 +12,10 @@ use super::{Frame, far};
 use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
 use crate::targets::Config;
 use crate::targets::amdgpu::abi::STACK_ALIGNMENT;
+use crate::targets::amdgpu::callee_saves::LANE_STACK;
 use crate::targets::amdgpu::machine::Machine;
 use crate::targets::amdgpu::reason::{Purpose, Reason};
-use crate::targets::shared::align;
+use crate::targets::shared::{align, record_frame};
 use crate::trace::{Cause, Place, Rewriter};
 use crate::{Error, Result};
 
@@ -49,11 +50,8 @@ pub fn lay_out(
         Error::limit(function.line(), "this frame is larger than a wave's scratch memory can be")
     })?;
     for Placed { slot, offset, bytes, alignment, purpose } in placed {
-        rewriter.because(
-            Cause::slot(slot),
-            Reason::OffsetAssigned { slot: slot.0, offset, bytes, alignment, purpose },
-        );
-        rewriter.place(slot, Place::Memory { offset });
+        let reason = Reason::OffsetAssigned { slot: slot.0, offset, bytes, alignment, purpose };
+        rewriter.because(Cause::slot(slot), reason).place(slot, Place::Memory { offset });
     }
 
     let has_frame_pointer = machine.has_frame_pointer(size != 0) || machine.realigns;
@@ -109,7 +107,7 @@ fn send_scalar_slots_to_memory(rewriter: &mut Rewriter, saves: &Saves) -> bool {
         |slot| saves.scalars.iter().any(|(_, home)| matches!(home, Home::Lanes(own, _) if *own == slot));
     let objects = rewriter.function().frame().objects();
     let left: Vec<_> = objects
-        .filter(|object| object.stack_id.as_deref() == Some("sgpr-spill") && !in_lanes(object.index))
+        .filter(|object| object.stack_id.as_deref() == Some(LANE_STACK) && !in_lanes(object.index))
         .cloned()
         .collect();
     for object in &left {
@@ -124,16 +122,10 @@ fn send_scalar_slots_to_memory(rewriter: &mut Rewriter, saves: &Saves) -> bool {
 fn create_emergency_slots(rewriter: &mut Rewriter, count: usize) -> Vec<FrameIndex> {
     let function = rewriter.function();
     let stated = function.properties().text("machineFunctionInfo.scavengeFI").and_then(FrameIndex::parse);
-    let stated = stated.and_then(|slot| {
-        function
-            .frame()
-            .objects()
-            .filter(|object| !object.index.is_fixed())
-            .nth(usize::try_from(slot.0).ok()?)
-    });
-    let mut slots = Vec::from_iter(
-        stated.filter(|object| object.size >= 4 && object.stack_id.is_none()).map(|object| object.index),
-    );
+    let own = || function.frame().objects().filter(|object| !object.index.is_fixed());
+    let stated = stated.and_then(|slot| own().nth(usize::try_from(slot.0).ok()?));
+    let usable = stated.filter(|object| object.size >= 4 && object.stack_id.is_none());
+    let mut slots = Vec::from_iter(usable.map(|object| object.index));
     while slots.len() < count {
         let slot = rewriter.function().frame().next_index();
         let object = StackObject::new(slot, ObjectKind::Default, 4, 4);
@@ -163,10 +155,8 @@ fn order<'a>(
     for object in
         frame.objects().filter(|it| !emergency.contains(&it.index) && !callee_saves.contains(&it.index))
     {
-        objects.push((
-            object,
-            if object.kind == ObjectKind::SpillSlot { Purpose::Spill } else { Purpose::Local },
-        ));
+        let purpose = if object.kind == ObjectKind::SpillSlot { Purpose::Spill } else { Purpose::Local };
+        objects.push((object, purpose));
     }
     if !is_large {
         objects.extend(listed(emergency, Purpose::Emergency));
@@ -229,17 +219,11 @@ fn stack_up(
 fn record(machine: &Machine, rewriter: &mut Rewriter, frame: &Frame, call_frame: i64) {
     let Frame { size, alignment, ref spares, .. } = *frame;
     rewriter.because(Cause::FUNCTION, Reason::FrameSized { size, lanes: machine.subtarget.wave_size });
-    rewriter.set_property("frameInfo.stackSize", size);
-    rewriter.set_property("frameInfo.maxAlignment", alignment);
-    rewriter.set_property("frameInfo.maxCallFrameSize", call_frame);
-    rewriter.set_property_if_known("frameInfo.isCalleeSavedInfoValid", true);
+    record_frame(rewriter, size, alignment, call_frame);
     if let Some(&slot) = frame.emergency_slots.first() {
         // llc takes this one reference as a position in the list, not as an id.
-        let remaining = rewriter
-            .function()
-            .frame()
-            .objects()
-            .filter(|object| !object.index.is_fixed() && !is_all_spares(object.index, spares));
+        let objects = rewriter.function().frame().objects();
+        let remaining = objects.filter(|it| !it.index.is_fixed() && !is_all_spares(it.index, spares));
         let position = remaining.take_while(|object| object.index != slot).count();
         rewriter.set_property("machineFunctionInfo.scavengeFI", format_args!("'%stack.{position}'"));
     }

@@ -14,21 +14,19 @@ mod scratch;
 mod site;
 mod spare;
 mod sums;
-mod surroundings;
 mod whole_wave;
 
-use super::machine::Machine;
-use super::pseudo::{self, Kind, Spill};
-use super::reason::Reason;
-use super::registers::Register;
-use super::stage;
+use super::{Kind, Machine, Reason, Register, RegisterSet, Spill, pseudo, stage};
 use crate::mir::{FrameIndex, Function, InstructionId, Position};
+use crate::targets::scavenger::Scavenger;
+use crate::targets::shared::is_call_marker;
 use crate::targets::{Config, debug_values};
 use crate::trace::{Cause, Repeats, Rewriter};
 use crate::{Error, Result};
 use copies::Copies;
+use saves::Saves;
 use site::Site;
-use surroundings::{Kept, Surroundings};
+use whole_wave::SccLiveness;
 
 /// The finished layout.
 pub struct Frame {
@@ -74,7 +72,7 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
         callable::wrap(&machine, &frame, &saves, rewriter, start)?;
     }
     whole_wave::move_helpers_down(&mut machine, &saves, rewriter);
-    resolve_frame_indices(&machine, &frame, &saves.kept(&machine), rewriter)?;
+    resolve_frame_indices(&machine, &frame, &saves, rewriter)?;
     spare::remove_slots(rewriter, &frame.spares);
     Ok(())
 }
@@ -86,35 +84,28 @@ fn check_input(machine: &Machine, config: &Config, rewriter: &Rewriter) -> Resul
         return Err(stage::vectors_not_allocated(function, id));
     } else if stage::has_frame(function) && function.properties().number("frameInfo.stackSize") > Some(0) {
         let command = "llc -stop-before=prologepilog kernel.ll -o kernel.mir";
-        return Err(Error::wrong_stage(
-            function.line(),
-            "this function's frame is laid out already.",
-            command,
-        ));
+        let message = "this function's frame is laid out already.";
+        return Err(Error::wrong_stage(function.line(), message, command));
     }
     let dynamic = function.properties().number("machineFunctionInfo.dynamicVGPRBlockSize") > Some(0);
     let in_blocks = config.feature("block-vgpr-csr") == Some(true) && !machine.convention.is_entry();
-    match (dynamic, in_blocks) {
-        (true, _) => Err(Error::unsupported(function.line(), "dynamic VGPR allocation")),
-        (_, true) => Err(Error::unsupported(function.line(), "callee saves in blocks (`block-vgpr-csr`)")),
-        _ => Ok(()),
+    if dynamic {
+        return Err(Error::unsupported(function.line(), "dynamic VGPR allocation"));
+    } else if in_blocks {
+        return Err(Error::unsupported(function.line(), "callee saves in blocks (`block-vgpr-csr`)"));
     }
+    Ok(())
 }
 
 /// Gives the most that any call asks for, which becomes part of the frame.
 fn remove_call_frame_pseudos(rewriter: &mut Rewriter) -> Result<i64> {
-    let pseudos =
-        rewriter.function().instructions().filter(|(_, each)| each.opcode().starts_with("ADJCALLSTACK"));
-    let amounts: Vec<_> =
-        pseudos.map(|(id, each)| (id, each.operand(0).and_then(|amount| amount.immediate()))).collect();
     let mut largest = 0;
-    for (id, amount) in amounts {
-        let amount = amount.filter(|amount| (0..=i32::MAX.into()).contains(amount));
-        largest =
-            largest.max(amount.ok_or_else(|| {
-                Error::invalid(rewriter.line_of(id), "expected the size of the call's frame")
-            })?);
-        rewriter.because(rewriter.cause_of(id), Reason::CallFrameReserved).remove(id);
+    for id in rewriter.function().select(is_call_marker) {
+        let Some(amount @ 0..=0x7fff_ffff) = rewriter.function()[id].immediate(0) else {
+            return Err(Error::invalid(rewriter.line_of(id), "expected the size of the call's frame"));
+        };
+        largest = largest.max(amount);
+        rewriter.because_of(id, Reason::CallFrameReserved).remove(id);
     }
     Ok(largest)
 }
@@ -122,23 +113,31 @@ fn remove_call_frame_pseudos(rewriter: &mut Rewriter) -> Result<i64> {
 fn resolve_frame_indices(
     machine: &Machine,
     frame: &Frame,
-    kept: &Kept,
+    saves: &Saves,
     rewriter: &mut Rewriter,
 ) -> Result<()> {
+    let restored: RegisterSet = saves.vectors.iter().map(|&(register, _)| register).collect();
     let mut repeats = Repeats::default();
     for at in 0..rewriter.function().blocks().len() {
-        let Some(block) = Surroundings::of(rewriter.function(), at, kept) else { continue };
-        for (position, id) in block.frame_users() {
-            let instruction = block.instruction(position);
-            let kind = pseudo::classify(instruction.opcode()).map(|(kind, _)| kind);
-            let keeps_scc = kind == Some(Kind::WholeWave) && block.is_scc_live(position, rewriter.function());
-            if instruction.is_debug() {
+        let function = rewriter.function();
+        if !function.instructions_in(&function.blocks()[at]).any(|(_, each)| each.has_frame_index()) {
+            continue;
+        }
+        let block = Scavenger::new(function, at, machine.callee_saved - restored, restored);
+        let mut scc = SccLiveness::default();
+        for (position, &(id, ref instruction)) in block.code.iter().enumerate() {
+            if !instruction.has_frame_index() {
+                continue;
+            } else if instruction.is_debug() {
                 let base = frame.base.map_or("$noreg".to_owned(), |base| base.to_string());
                 debug_values::resolve(rewriter, id, |object| (base.clone(), object.offset));
                 continue;
             }
+            let kind = pseudo::kind(instruction);
+            let keeps_scc =
+                kind == Some(Kind::WholeWave) && scc.before(&block, position, rewriter.function());
             repeats.replace(rewriter, id, keeps_scc, &mut |rewriter| {
-                let mut site = Site::at(machine, frame, rewriter, id, &block, position);
+                let mut site = Site::at(machine, frame, rewriter, &block, position);
                 resolve(&mut site, id, keeps_scc)?;
                 Ok(kind.is_some() && !site.has_looked_around())
             })?;
@@ -161,13 +160,6 @@ fn resolve(site: &mut Site, id: InstructionId, keeps_scc: bool) -> Result<()> {
         None => addresses::resolve(site, id)?,
     }
     emergency::give_back(site)
-}
-
-impl Frame {
-    /// Realignment leaves a gap of unknown size, so the caller's arguments need their own pointer.
-    fn base_of(&self, machine: &Machine, slot: FrameIndex) -> Option<Register> {
-        if slot.is_fixed() && machine.realigns { Some(machine.base_pointer) } else { self.base }
-    }
 }
 
 fn bookkeeping(rewriter: &mut Rewriter) -> &mut Rewriter {

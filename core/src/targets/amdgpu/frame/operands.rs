@@ -1,7 +1,7 @@
-//! What an operand of an ordinary instruction can hold. There is no opcode table: the encoding
-//! that an opcode's name gives away decides.
+//! What an operand of an ordinary instruction can hold. Its encoding decides.
 
 use crate::mir::{Draft, Operand, OperandKind};
+use crate::targets::amdgpu::opcodes::{Encoding, ScratchOpcode};
 use crate::targets::amdgpu::registers::Register;
 use crate::targets::amdgpu::subtarget::{Subtarget, is_inline};
 
@@ -44,12 +44,8 @@ pub fn is_scalar_only(draft: &Draft, at: usize) -> bool {
 
 /// Whether argument `at` could be `value`, given the others. Unresolved frame indices do not count.
 pub fn can_hold(subtarget: &Subtarget, draft: &Draft, at: usize, value: Value) -> bool {
-    let others = draft
-        .arguments
-        .iter()
-        .enumerate()
-        .filter(|(position, _)| *position != at)
-        .map(|(_, text)| Operand::parse(text));
+    let others =
+        draft.arguments[..at].iter().chain(&draft.arguments[at + 1..]).map(|text| Operand::parse(text));
     let (mut literals, mut scalars) = (Vec::new(), Vec::new());
     for operand in others.filter(|operand| !operand.is_def()) {
         match operand.kind {
@@ -60,9 +56,9 @@ pub fn can_hold(subtarget: &Subtarget, draft: &Draft, at: usize, value: Value) -
             OperandKind::Physical(name)
                 if Value::of(operand.text) == Some(Value::Scalar) && !scalars.contains(&name) =>
             {
-                scalars.extend(
-                    (!operand.is_implicit() || name.starts_with("vcc") || name == "m0").then_some(name),
-                );
+                if !operand.is_implicit() || name.starts_with("vcc") || name == "m0" {
+                    scalars.push(name);
+                }
             }
             _ => {}
         }
@@ -81,24 +77,15 @@ pub fn can_hold(subtarget: &Subtarget, draft: &Draft, at: usize, value: Value) -
 
 fn accepts(draft: &Draft, at: usize, wide_literals: bool) -> Accepts {
     let opcode = draft.opcode.as_str();
-    match opcode {
-        "V_READFIRSTLANE_B32" | "V_READLANE_B32" if at == 0 => Accepts::VectorRegister,
-        "V_READLANE_B32" | "V_WRITELANE_B32" => Accepts::ScalarRegister,
-        "V_ACCVGPR_WRITE_B32_e64" => Accepts::Any { literal: false },
-        _ if opcode.starts_with("S_") => Accepts::Scalar,
-        _ if scalar_address(draft) == Some(at) => Accepts::ScalarRegister,
-        _ if !opcode.starts_with("V_") || opcode.ends_with("_sdwa") || opcode.ends_with("_dpp") => {
-            Accepts::VectorRegister
-        }
-        _ if opcode.ends_with("_e32") && at == 0 => Accepts::Any { literal: true },
-        _ if opcode.ends_with("_e32") => Accepts::VectorRegister,
-        _ => Accepts::Any { literal: wide_literals },
+    let is_scalar_address = ScratchOpcode::parse(opcode).is_some_and(|it| it.is_flat && it.address() == at);
+    match (opcode, Encoding::of(opcode)) {
+        ("V_READFIRSTLANE_B32" | "V_READLANE_B32", _) if at == 0 => Accepts::VectorRegister,
+        ("V_READLANE_B32" | "V_WRITELANE_B32", _) => Accepts::ScalarRegister,
+        ("V_ACCVGPR_WRITE_B32_e64", _) => Accepts::Any { literal: false },
+        _ if is_scalar_address => Accepts::ScalarRegister,
+        (_, Encoding::Scalar) => Accepts::Scalar,
+        (_, Encoding::Narrow) if at == 0 => Accepts::Any { literal: true },
+        (_, Encoding::Wide) => Accepts::Any { literal: wide_literals },
+        (_, Encoding::Narrow | Encoding::Other) => Accepts::VectorRegister,
     }
-}
-
-/// Which argument of a `SCRATCH_*` instruction is its scalar address. The offset follows it.
-pub fn scalar_address(draft: &Draft) -> Option<usize> {
-    let name = draft.opcode.strip_prefix("SCRATCH_")?;
-    let data = usize::from(name.starts_with("STORE"));
-    if name.contains("_SVS") { Some(data + 1) } else { name.contains("_SADDR").then_some(data) }
 }

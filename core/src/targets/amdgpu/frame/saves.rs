@@ -4,16 +4,15 @@ use rustc_hash::FxHashSet;
 
 use super::Start;
 use super::copies::Copies;
-use super::surroundings::Kept;
-use crate::mir::{FrameIndex, Function, Instruction, ObjectKind, StackObject};
-use crate::targets::amdgpu::code::{self, Cursor};
-use crate::targets::amdgpu::machine::{Class, Machine};
+use crate::mir::{FrameIndex, Function, Instruction};
+use crate::targets::amdgpu::callee_saves::{self, LANE_STACK, create_slot};
+use crate::targets::amdgpu::lanes::{self, Carrier, Lane};
 use crate::targets::amdgpu::mentions::Mentions;
-use crate::targets::amdgpu::pseudo::{self, Direction, Kind, Spill};
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::{Bank, Register, RegisterSet};
+use crate::targets::amdgpu::{
+    Bank, Class, Direction, Kind, Machine, Reason, Register, RegisterSet, code, pseudo,
+};
 use crate::targets::{Config, Release};
-use crate::trace::{Cause, Place, Rewriter};
+use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -29,17 +28,8 @@ pub struct Saves {
 #[derive(Clone)]
 pub enum Home {
     Sgpr(Register),
-    Lanes(FrameIndex, Vec<(Register, u32)>),
+    Lanes(FrameIndex, Vec<Lane>),
     Memory(FrameIndex),
-}
-
-impl Saves {
-    /// Callee-saved registers that no later restore covers stay live throughout.
-    pub fn kept(&self, machine: &Machine) -> Kept {
-        let mut throughout = machine.callee_saved.clone();
-        self.vectors.iter().for_each(|(register, _)| throughout.remove(*register));
-        Kept { throughout, at_returns: self.vectors.iter().map(|(register, _)| *register).collect() }
-    }
 }
 
 pub(super) fn plan(
@@ -53,8 +43,7 @@ pub(super) fn plan(
     if machine.convention.is_entry() || config.definition.has("naked") {
         return Ok(saves);
     }
-    add_unlisted_carriers(machine, rewriter.function(), copies);
-    add_old_reload_targets(machine, rewriter);
+    add_unlisted_whole_wave(machine, rewriter, copies);
     for &(register, slot) in &copies.with_slots {
         rewriter
             .because(Cause::slot(slot), Reason::WholeWaveKept { register })
@@ -86,7 +75,8 @@ pub(super) fn plan(
         .collect();
     protect_base_pointer(machine, rewriter)?;
     saves.keep_scalars(machine, rewriter, !vectors.is_empty());
-    saves.keep_vectors(machine, rewriter, &vectors, start);
+    // These go through spill pseudos, so that spare AGPRs can serve them too.
+    saves.vectors = callee_saves::insert(machine, rewriter, start.position(rewriter.function()), &vectors);
     Ok(saves)
 }
 
@@ -102,12 +92,9 @@ fn protect_base_pointer(machine: &mut Machine, rewriter: &mut Rewriter) -> Resul
         || is_old && usage.named.overlaps(machine.base_pointer);
     if is_taken {
         let stand_in = machine.unused(Class::Sgprs(1)).next();
-        machine.base_pointer = stand_in.ok_or_else(|| {
-            Error::unsupported(
-                rewriter.function().line(),
-                "realigning the stack when no unused SGPR survives the calls",
-            )
-        })?;
+        let what = "realigning the stack when no unused SGPR survives the calls";
+        machine.base_pointer =
+            stand_in.ok_or_else(|| Error::unsupported(rewriter.function().line(), what))?;
         machine.reserved.insert(machine.base_pointer);
     }
     if is_taken || is_old {
@@ -118,58 +105,34 @@ fn protect_base_pointer(machine: &mut Machine, rewriter: &mut Rewriter) -> Resul
 
 /// Whether AGPR spills outnumber the spare VGPRs, so that some pass through the VGPR kept for that.
 fn agprs_reach_memory(machine: &Machine, function: &Function) -> bool {
-    let spills = function
-        .instructions()
-        .map(|(_, each)| each)
-        .filter(|each| pseudo::classify(each.opcode()).is_some());
-    let of_agprs = spills.filter(|each| {
-        each.operand(0).and_then(|data| Register::of(&data)).is_some_and(|data| data.bank == Bank::Agpr)
-    });
+    let is_of_agprs = |each: &Instruction| {
+        pseudo::kind(each).is_some() && Register::at(each, 0).is_some_and(|data| data.bank == Bank::Agpr)
+    };
+    let of_agprs = function.instructions().map(|(_, each)| each).filter(|each| is_of_agprs(each));
     let slots: FxHashSet<_> = of_agprs.filter_map(|each| each.frame_index()).collect();
     let dwords: i64 =
         slots.iter().filter_map(|&slot| function.frame().get(slot)).map(|object| object.size / 4).sum();
-    dwords > machine.unused(Class::Vgpr).filter(|&each| !machine.callee_saved.overlaps(each)).count() as i64
+    dwords > machine.unused_scratch(Class::Vgpr).count() as i64
 }
 
-/// Before LLVM 20, a whole-wave reload may go to any VGPR, which the prologue must then find live to save it.
-fn add_old_reload_targets(machine: &mut Machine, rewriter: &mut Rewriter) {
+/// Finds the whole-wave registers that the file does not list.
+fn add_unlisted_whole_wave(machine: &mut Machine, rewriter: &mut Rewriter, copies: &Copies) {
     let function = rewriter.function();
-    let Some(entry) = function.blocks().first().filter(|_| machine.release < Release::Llvm20) else { return };
-    let reloads = function
-        .instructions()
-        .filter(|(_, each)| pseudo::classify(each.opcode()) == Some((Kind::WholeWave, Direction::Restore)));
-    let targets: RegisterSet = reloads.filter_map(|(_, each)| Register::of(&each.operand(0)?)).collect();
-    let added: Vec<_> =
-        targets.dwords(Bank::Vgpr).filter(|each| !machine.whole_wave.contains(each)).collect();
-    if !added.is_empty() {
-        let entry = entry.id;
-        code::add_live_ins(super::bookkeeping(rewriter), entry, &added);
-        machine.whole_wave.extend(added);
+    // A lane write ignores `exec`, and a whole-wave copy sets it.
+    let carriers = lane_writes(machine, function).map(|(carrier, _)| carrier);
+    let written: RegisterSet = carriers.chain(copies.registers.iter().copied()).collect();
+    machine.add_whole_wave(written.dwords(Bank::Vgpr).chain(written.dwords(Bank::Agpr)));
+    if machine.release >= Release::Llvm20 {
+        return;
     }
-}
-
-/// A lane write ignores `exec` and a whole-wave copy sets it, so their registers are whole-wave even where
-/// the file does not list them.
-fn add_unlisted_carriers(machine: &mut Machine, function: &Function, copies: &Copies) {
-    let listed: RegisterSet = machine.whole_wave.iter().copied().collect();
-    let mut written: RegisterSet = lane_writes(machine, function).map(|(carrier, _)| carrier).collect();
-    written.extend(copies.registers.iter().copied());
-    let written = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| written.dwords(bank));
-    machine.whole_wave.extend(written.filter(|&register| !listed.overlaps(register)));
-}
-
-fn create_slot(
-    rewriter: &mut Rewriter,
-    register: Register,
-    reason: Reason,
-    adjust: impl FnOnce(&mut StackObject),
-) -> FrameIndex {
-    let slot = rewriter.function().frame().next_index();
-    let mut object = StackObject::new(slot, ObjectKind::SpillSlot, 4 * i64::from(register.dwords), 4);
-    adjust(&mut object);
-    rewriter.because(Cause::slot(slot), reason).mark_callee_save(slot, register);
-    rewriter.set_object(object);
-    slot
+    // Earlier, a whole-wave reload may go to any VGPR, which the prologue must then find live to save it.
+    let is_reload = |opcode| pseudo::classify(opcode) == Some((Kind::WholeWave, Direction::Restore));
+    let reloads = function.instructions().filter(|(_, each)| is_reload(each.opcode()));
+    let reloaded: RegisterSet = reloads.filter_map(|(_, each)| Register::at(each, 0)).collect();
+    let (entry, added) = (function.blocks()[0].id, machine.add_whole_wave(reloaded.dwords(Bank::Vgpr)));
+    if !added.is_empty() {
+        code::add_live_ins(super::bookkeeping(rewriter), entry, &added);
+    }
 }
 
 impl Saves {
@@ -180,20 +143,16 @@ impl Saves {
 
     fn keep_scalars(&mut self, machine: &mut Machine, rewriter: &mut Rewriter, saves_vectors: bool) {
         let mut next_lane = lanes_in_use(machine, rewriter.function());
-        let is_whole_wave =
-            |opcode| pseudo::classify(opcode).is_some_and(|(kind, _)| kind == Kind::WholeWave);
         let spills_whole_wave =
-            rewriter.function().instructions().any(|(_, each)| is_whole_wave(each.opcode()));
+            rewriter.function().instructions().any(|(_, each)| pseudo::kind(each) == Some(Kind::WholeWave));
         if let Some(from) = machine.exec_copy {
             let needed = spills_whole_wave || machine.usage.named.overlaps(from);
-            match machine.unused_scratch(machine.mask_class()) {
+            let unused = machine.unused_scratch(machine.mask_class()).next();
+            match unused {
                 _ if !needed => machine.exec_copy = None,
                 Some(to) => {
-                    code::rename(
-                        rewriter.because(Cause::FUNCTION, Reason::ExecCopyMoved { from, to }),
-                        from,
-                        to,
-                    );
+                    rewriter.because(Cause::FUNCTION, Reason::ExecCopyMoved { from, to });
+                    code::rename(rewriter, from, to);
                     machine.exec_copy = Some(to);
                     machine.reserved.insert(to);
                 }
@@ -207,7 +166,8 @@ impl Saves {
             machine.realigns.then_some(machine.base_pointer),
         ];
         for pointer in pointers.into_iter().flatten() {
-            match machine.unused_scratch(Class::Scalars(1)) {
+            let unused = machine.unused_scratch(Class::Scalars(1)).next();
+            match unused {
                 Some(copy) => {
                     machine.usage.named.insert(copy);
                     self.scalars.push((pointer, Home::Sgpr(copy)));
@@ -227,33 +187,28 @@ impl Saves {
         next_lane: &mut u32,
     ) {
         let (wave_size, dwords) = (machine.subtarget.wave_size, u32::from(register.dwords));
-        let fresh = machine.unused(Class::Vgpr).next().filter(|_| *next_lane + dwords > wave_size);
-        if *next_lane + dwords > wave_size && fresh.is_none() {
+        let overflows = *next_lane + dwords > wave_size;
+        let fresh = if overflows { machine.unused(Class::Vgpr).next() } else { None };
+        if overflows && fresh.is_none() {
             let slot = create_slot(rewriter, register, Reason::PointerInMemory { register }, |_| {});
             return self.scalars.push((register, Home::Memory(slot)));
         }
         let slot = create_slot(rewriter, register, Reason::PointerInLane { register }, |object| {
-            object.stack_id = Some("sgpr-spill".to_owned())
+            object.stack_id = Some(LANE_STACK.to_owned())
         });
         let mut lanes = Vec::new();
-        for part in 0..dwords {
-            if let Some(fresh) = fresh.filter(|_| *next_lane == wave_size) {
+        for _ in 0..dwords {
+            if *next_lane == wave_size
+                && let Some(fresh) = fresh
+            {
                 machine.take_lane_vgpr(fresh);
                 *next_lane = 0;
             }
-            let carrier = machine.lane_vgprs[machine.lane_vgprs.len() - 1];
-            rewriter.place(
-                slot,
-                Place::Lane {
-                    part,
-                    register: carrier.to_string().into(),
-                    lane: *next_lane,
-                    lanes: wave_size,
-                },
-            );
-            lanes.push((carrier, *next_lane));
+            let carrier = Carrier::Physical(machine.lane_vgprs[machine.lane_vgprs.len() - 1]);
+            lanes.push(Lane { carrier, index: *next_lane });
             *next_lane += 1;
         }
+        lanes::place(rewriter, slot, &lanes, wave_size);
         if let Some(fresh) = fresh {
             self.keep_whole_wave(rewriter, fresh);
             code::make_live_everywhere(rewriter, &[fresh]);
@@ -261,60 +216,17 @@ impl Saves {
         }
         self.scalars.push((register, Home::Lanes(slot, lanes)));
     }
-
-    /// These go through ordinary spill pseudos, so that spare AGPRs can serve them too.
-    fn keep_vectors(
-        &mut self,
-        machine: &Machine,
-        rewriter: &mut Rewriter,
-        registers: &[Register],
-        start: Start,
-    ) {
-        let function = rewriter.function();
-        let (entry, top) = (function.blocks()[0].id, Cursor::at(function, start.position(function)));
-        let exits: Vec<_> =
-            code::exits(function).into_iter().map(|exit| Cursor::at(function, exit)).collect();
-        for &register in registers {
-            let reason = if machine.agpr_copy == Some(register) {
-                Reason::AgprCopyKept { register }
-            } else {
-                Reason::CalleeSaved { register, direction: Direction::Save }
-            };
-            let slot = create_slot(rewriter, register, reason, |object| {
-                object.callee_saved_register = Some(register.name())
-            });
-            top.emit_pseudo(rewriter, &Spill::new(Direction::Save, register, slot), machine.stack_pointer);
-            self.vectors.push((register, slot));
-        }
-        if !registers.is_empty() {
-            code::add_live_ins(rewriter, entry, registers);
-            rewriter.set_property("machineFunctionInfo.hasSpilledVGPRs", true);
-        }
-        for exit in &exits {
-            for &(register, slot) in self.vectors.iter().rev() {
-                rewriter.because(
-                    Cause::slot(slot),
-                    Reason::CalleeSaved { register, direction: Direction::Restore },
-                );
-                exit.emit_pseudo(
-                    rewriter,
-                    &Spill::new(Direction::Restore, register, slot),
-                    machine.stack_pointer,
-                );
-            }
-        }
-    }
 }
 
 /// MIR does not record how many lanes of the last lane VGPR are taken, but its code shows it.
 fn lanes_in_use(machine: &Machine, function: &Function) -> u32 {
     let full = machine.subtarget.wave_size;
-    let Some(&carrier) = machine.lane_vgprs.last().filter(|_| machine.release >= Release::Llvm20) else {
+    let Some(&carrier) = machine.lane_vgprs.last() else { return full };
+    if machine.release < Release::Llvm20 {
         return full;
-    };
+    }
     let writes = lane_writes(machine, function).filter(|&(register, _)| register == carrier);
-    let lanes =
-        writes.map(|(_, write)| write.operand(2).and_then(|lane| u32::try_from(lane.immediate()?).ok()));
+    let lanes = writes.map(|(_, write)| u32::try_from(write.immediate(2)?).ok());
     lanes.map(|lane| lane.unwrap_or(full).saturating_add(1).min(full)).max().unwrap_or(0)
 }
 
@@ -323,7 +235,7 @@ fn lane_writes<'a>(
     machine: &Machine,
     function: &'a Function,
 ) -> impl Iterator<Item = (Register, &'a Instruction)> + use<'a> {
-    let opcode = machine.release.write_lane();
+    let opcode = machine.release.write_lane().name;
     let writes = function.instructions().filter(move |(_, each)| each.opcode() == opcode);
-    writes.filter_map(|(_, each)| Some((Register::of(&each.operand(0)?)?, each)))
+    writes.filter_map(|(_, each)| Some((Register::at(each, 0)?, each)))
 }

@@ -5,12 +5,10 @@
 use super::site::Site;
 use super::{emergency, scratch};
 use crate::Result;
-use crate::mir::FrameIndex;
-use crate::targets::amdgpu::code::operand_if;
-use crate::targets::amdgpu::machine::Class;
-use crate::targets::amdgpu::pseudo::{Direction, Spill, killed};
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::Register;
+use crate::mir::{Flags, FrameIndex};
+use crate::targets::amdgpu::opcodes::*;
+use crate::targets::amdgpu::{Class, Direction, Reason, Register, Spill};
+use crate::targets::emit::{NewOperand, implicit, implicit_def, killed, killed_if, marked, marked_if};
 
 /// The temporary VGPR, and how the lanes that matter are switched on.
 #[derive(Clone, Copy)]
@@ -24,7 +22,7 @@ struct Staging {
 }
 
 pub fn lower(site: &mut Site, spill: &Spill) -> Result<()> {
-    let Spill { register, direction, slot, .. } = *spill;
+    let Spill { register, direction, .. } = *spill;
     let free = site.free(Class::Vgpr);
     let vgpr = free.unwrap_or(Register::vgpr(0));
     let exec_copy = site.free(Class::Sgprs(site.machine.subtarget.mask_dwords()));
@@ -36,32 +34,24 @@ pub fn lower(site: &mut Site, spill: &Spill) -> Result<()> {
     let staging =
         Staging { vgpr, is_live: free.is_none(), exec_copy, parked_in: emergency::claim_slot(site, vgpr)? };
     staging.begin(site, register)?;
-    let reason = || Reason::ScalarThroughVgpr { direction, register, vgpr };
     if direction == Direction::Restore {
-        staging.transfer(site, direction, slot, reason)?;
+        staging.transfer(site, spill)?;
     }
-    site.because(reason());
+    site.because(Reason::ScalarThroughVgpr { direction, register, vgpr });
     let release = site.machine.release;
     for (lane, part) in (0..).zip(register.each_dword()) {
         let (is_tuple, first, last) = (register.dwords > 1, lane == 0, lane + 1 == register.dwords);
-        if direction == Direction::Save {
-            let whole = operand_if(
-                is_tuple,
-                if last && spill.killed { "implicit killed" } else { "implicit" },
-                register,
-            );
-            let (kill, undefined) = (killed(spill.killed && !is_tuple), if first { "undef " } else { "" });
-            site.emit(format_args!(
-                "{vgpr} = {} {kill}{part}, {lane}, {undefined}{vgpr}{whole}",
-                release.write_lane()
-            ));
+        site.emit(if direction == Direction::Save {
+            let write = release.write_lane().to(vgpr).with(killed_if(spill.killed && !is_tuple, part));
+            let whole = killed_if(last && spill.killed, implicit(register));
+            write.number(lane).with(marked_if(first, Flags::UNDEF, vgpr)).with_if(is_tuple, whole)
         } else {
-            let whole = operand_if(is_tuple && first, "implicit-def", register);
-            site.emit(format_args!("{part} = {} {}{vgpr}, {lane}{whole}", release.read_lane(), killed(last)));
-        }
+            let read = release.read_lane().to(part).with(killed_if(last, vgpr)).number(lane);
+            read.with_if(is_tuple && first, implicit_def(register))
+        });
     }
     if direction == Direction::Save {
-        staging.transfer(site, direction, slot, reason)?;
+        staging.transfer(site, spill)?;
     }
     staging.end(site)?;
     site.borrowed.clear();
@@ -70,15 +60,15 @@ pub fn lower(site: &mut Site, spill: &Spill) -> Result<()> {
 
 impl Staging {
     fn begin(self, site: &mut Site, register: Register) -> Result<()> {
-        let (exec, bits, vgpr) = (site.machine.subtarget.exec(), site.machine.subtarget.wave_size, self.vgpr);
+        let (exec, vgpr) = (site.machine.subtarget.exec(), self.vgpr);
         site.because(Reason::StagingLanesOn { vgpr, lanes: register.dwords, copy: self.exec_copy });
         site.take(vgpr);
         site.exec_changed = true;
-        let defined = operand_if(!self.is_live, "implicit-def", vgpr);
+        let defined = (!self.is_live).then(|| implicit_def(vgpr));
         if let Some(copy) = self.exec_copy {
             site.take(copy);
-            site.emit(format_args!("{copy} = S_MOV_B{bits} {exec}"));
-            site.emit(format_args!("{exec} = S_MOV_B{bits} {}{defined}", (1u64 << register.dwords) - 1));
+            site.emit(mov(copy, exec));
+            site.emit(mov(exec, (1 << register.dwords) - 1_i64).with_all(defined));
         } else {
             if self.is_live {
                 self.park(site, Direction::Save, false)?;
@@ -88,71 +78,45 @@ impl Staging {
         self.park(site, Direction::Save, true)
     }
 
-    fn transfer(
-        self,
-        site: &mut Site,
-        direction: Direction,
-        slot: FrameIndex,
-        reason: impl Fn() -> Reason,
-    ) -> Result<()> {
+    fn transfer(self, site: &mut Site, spill: &Spill) -> Result<()> {
+        let Spill { register, direction, slot, .. } = *spill;
+        let staged = Spill::new(direction, self.vgpr, slot);
+        let reason = || Reason::ScalarThroughVgpr { direction, register, vgpr: self.vgpr };
         if self.exec_copy.is_some() {
-            return self.access(site, direction, slot, true, reason());
+            return access(site, staged, true, reason());
         }
         for kills in [false, true] {
-            self.access(site, direction, slot, kills, reason())?;
-            invert_exec(site, "");
+            access(site, staged, kills, reason())?;
+            invert_exec(site, None);
         }
         Ok(())
     }
 
     fn end(self, site: &mut Site) -> Result<()> {
         self.park(site, Direction::Restore, false)?;
-        let (subtarget, used) =
-            (site.machine.subtarget, operand_if(!self.is_live, "implicit killed", self.vgpr));
-        match self.exec_copy {
-            Some(copy) => {
-                site.because(Reason::ExecRestored { copy });
-                site.emit(format_args!(
-                    "{} = S_MOV_B{} killed {copy}{used}",
-                    subtarget.exec(),
-                    subtarget.wave_size
-                ));
-            }
-            None => invert_exec(site, used),
+        let used = (!self.is_live).then(|| marked(Flags::KILLED, implicit(self.vgpr)));
+        if let Some(copy) = self.exec_copy {
+            site.because(Reason::ExecRestored { copy });
+            site.emit(mov(site.machine.subtarget.exec(), killed(copy)).with_all(used));
+            return Ok(());
         }
-        if self.exec_copy.is_none() && self.is_live {
-            self.park(site, Direction::Restore, false)
-        } else {
-            Ok(())
-        }
+        invert_exec(site, used);
+        if self.is_live { self.park(site, Direction::Restore, false) } else { Ok(()) }
     }
 
     fn park(self, site: &mut Site, direction: Direction, kills: bool) -> Result<()> {
-        self.access(
-            site,
-            direction,
-            self.parked_in,
-            kills,
-            Reason::Borrowed { register: self.vgpr, direction },
-        )
-    }
-
-    fn access(
-        self,
-        site: &mut Site,
-        direction: Direction,
-        slot: FrameIndex,
-        kills: bool,
-        reason: Reason,
-    ) -> Result<()> {
-        let spill =
-            Spill { killed: kills && direction == Direction::Save, ..Spill::new(direction, self.vgpr, slot) };
-        scratch::transfer(site, &spill, site.base_of(slot), Some(reason))
+        let reason = Reason::Borrowed { register: self.vgpr, direction };
+        access(site, Spill::new(direction, self.vgpr, self.parked_in), kills, reason)
     }
 }
 
-fn invert_exec(site: &mut Site, extra: impl std::fmt::Display) {
-    let (exec, bits) = (site.machine.subtarget.exec(), site.machine.subtarget.wave_size);
+fn access(site: &mut Site, spill: Spill, kills: bool, reason: Reason) -> Result<()> {
+    let spill = Spill { killed: spill.killed && kills, ..spill };
+    scratch::transfer(site, &spill, site.base_of(spill.slot), Some(reason))
+}
+
+fn invert_exec(site: &mut Site, extra: Option<NewOperand<Register>>) {
+    let exec = site.machine.subtarget.exec();
     site.because(Reason::ExecInverted);
-    site.emit(format_args!("{exec} = S_NOT_B{bits} {exec}, implicit-def dead $scc{extra}"));
+    site.emit(sized(exec, S_NOT_B32, S_NOT_B64).to(exec).with(exec).dead().with_all(extra));
 }

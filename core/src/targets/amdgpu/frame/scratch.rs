@@ -1,7 +1,5 @@
 //! Moves a vector register to its slot or back, in as many pieces as the instructions require.
 
-use std::fmt;
-
 use smallvec::SmallVec;
 
 use super::far::{self, Address, Extent};
@@ -9,13 +7,15 @@ use super::site::Site;
 use super::spare;
 use crate::Result;
 use crate::flow::Control;
-use crate::mir::Position;
-use crate::targets::amdgpu::code::{self, operand_if};
+use crate::mir::{Flags, Position};
+use crate::targets::Release;
 use crate::targets::amdgpu::liveness::reads;
-use crate::targets::amdgpu::pseudo::{Direction, Spill, killed};
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::{Bank, Register};
-use crate::targets::amdgpu::subtarget::Agprs;
+use crate::targets::amdgpu::opcodes::*;
+use crate::targets::amdgpu::{Agprs, Bank, Direction, Reason, Register, Spill};
+use crate::targets::emit::{Opcode, Value, implicit, implicit_def, killed, killed_if, marked};
+
+/// The cache policy of a reload after which the slot is dead.
+const LAST_USE: i64 = 3;
 
 /// As many dwords of a spill as one instruction can move.
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ pub fn transfer(
     {
         return Err(site.unsupported(format!("a spill of {} on this GPU", register.short())));
     }
-    let through = site.machine.agpr_copy.filter(|_| register.bank == Bank::Agpr);
+    let through = if register.bank == Bank::Agpr { site.machine.agpr_copy } else { None };
     if through.is_some_and(|vgpr| site.is_live(vgpr) && !site.machine.callee_saved.overlaps(vgpr)) {
         return Err(site.unsupported("an AGPR spill with no VGPR set aside for it (`vgprForAGPRCopy`)"));
     }
@@ -106,100 +106,58 @@ fn access(
     let (is_split, is_partial) = (!(piece.first && piece.last), dwords < piece.dwords);
     let names_whole = (is_split || is_partial) && (piece.first || piece.last && saving);
     let defines_whole = is_split && saving && piece.first && !is_partial;
-    let whole_flags = spill
-        .direction
-        .pick(if piece.last && spill.killed { "implicit killed" } else { "implicit" }, "implicit-def");
+    let whole_operand =
+        if saving { killed_if(piece.last && spill.killed, implicit(whole)) } else { implicit_def(whole) };
     if saving && through.is_some() {
-        let (defined, used) =
-            (operand_if(defines_whole, "implicit-def", whole), operand_if(names_whole, "implicit", whole));
-        site.emit(format_args!(
-            "{data} = V_ACCVGPR_READ_B32_e64 {}{part}, implicit $exec{defined}{used}",
-            killed(spill.killed)
-        ));
+        let read = V_ACCVGPR_READ_B32_e64.to(data).with(killed_if(spill.killed, part));
+        site.emit(read.with_if(defines_whole, implicit_def(whole)).with_if(names_whole, implicit(whole)));
     }
-    let returned = !saving && site.cause.instruction.is_none() && is_read_by_return(site, data);
-    let Site { machine, cursor, rewriter, .. } = site;
-    let bytes = spill.bytes().min(4 * i64::from(dwords));
-    let code = fmt::from_fn(|f| {
-        if !saving {
-            write!(f, "{data} = ")?;
-        }
-        write_opcode(f, spill.direction, bytes, address, machine.subtarget.flat_scratch)?;
-        if saving {
-            write!(f, "{}{data}, ", killed(spill.killed))?;
-        }
-        if let Some(vector) = address.vector {
-            write!(f, "{}{vector}, ", killed(piece.last && through.is_none()))?;
-        }
-        if !machine.subtarget.flat_scratch {
-            write!(f, "{}, ", machine.resource)?;
-        }
-        match address.scalar {
-            Some(scalar) => write!(f, "{}{scalar}, ", killed(piece.last && address.scalar_dies))?,
-            None if machine.subtarget.flat_scratch => {}
-            None => f.write_str("0, ")?,
-        }
-        write!(
-            f,
-            "{}, {}, ",
-            address.offset + 4 * i64::from(piece.start),
-            if spill.last_use { 3 } else { 0 }
-        )?;
-        match machine.subtarget.flat_scratch {
-            true => f.write_str("implicit $exec, implicit $flat_scr")?,
-            false => write!(f, "{}, implicit $exec", machine.release.buffer_tail())?,
-        }
-        if through.is_none() || saving {
-            write!(f, "{}", operand_if(defines_whole && through.is_none(), "implicit-def", whole))?;
-            write!(
-                f,
-                "{}{}",
-                operand_if(names_whole, whole_flags, whole),
-                operand_if(names_whole && is_partial && !saving, "implicit", whole)
-            )?;
-        }
-        if returned { write!(f, ", implicit {data}(tied-def 0)") } else { Ok(()) }
-    });
-    let Some(object) = rewriter.function().frame().get(spill.slot) else { return };
-    cursor.emit_access(rewriter, code, spill.memory_operand(object, 4 * i64::from(piece.start), bytes));
+    let (machine, bytes) = (site.machine, spill.bytes().min(4 * i64::from(dwords)));
+    let is_flat = machine.subtarget.flat_scratch;
+    let name = opcode(spill.direction, bytes, address, is_flat).to_string();
+    let reads: &[_] = if is_flat { &["exec", "flat_scr"] } else { &["exec"] };
+    let is_returned = !saving && site.cause.instruction.is_none() && is_read_by_return(site, data);
+    let tied = is_returned.then(|| format!("{data}(tied-def 0)"));
+    let mut code = spill
+        .moving(Opcode { name: &name, writes: &[], reads }, data)
+        .with_all(address.vector.map(|vector| killed_if(piece.last && through.is_none(), vector)))
+        .with_if(!is_flat, machine.resource)
+        .with_all(address.scalar.map(|scalar| killed_if(piece.last && address.scalar_dies, scalar)))
+        .with_if(!is_flat && address.scalar.is_none(), 0)
+        .with(address.offset + 4 * i64::from(piece.start))
+        .with(if spill.last_use { LAST_USE } else { 0 })
+        .with_if(!is_flat, 0)
+        .with_if(!is_flat && machine.release == Release::Llvm14, 0);
+    if through.is_none() || saving {
+        code = code
+            .with_if(defines_whole && through.is_none(), implicit_def(whole))
+            .with_if(names_whole, whole_operand)
+            .with_if(names_whole && is_partial && !saving, implicit(whole));
+    }
+    let code = code.with_all(tied.as_deref().map(|text| marked(Flags::IMPLICIT, Value::Text(text))));
+    let Some(object) = site.rewriter.function().frame().get(spill.slot) else { return };
+    let memory = spill.memory_operand(object, 4 * i64::from(piece.start), bytes);
+    site.emitter.emit_access(site.rewriter, code, memory);
     if !saving && through.is_some() {
-        site.emit(format_args!(
-            "{part} = V_ACCVGPR_WRITE_B32_e64 killed {data}, implicit $exec{}",
-            operand_if(names_whole, whole_flags, whole)
-        ));
+        site.emit(V_ACCVGPR_WRITE_B32_e64.to(part).with(killed(data)).with_if(names_whole, whole_operand));
     }
 }
 
-fn write_opcode(
-    f: &mut fmt::Formatter,
-    direction: Direction,
-    bytes: i64,
-    address: &Address,
-    flat: bool,
-) -> fmt::Result {
-    let width = match bytes {
-        2 => direction.pick("SHORT", "SHORT_D16"),
-        4 => "DWORD",
-        8 => "DWORDX2",
-        12 => "DWORDX3",
-        _ => "DWORDX4",
+fn opcode(direction: Direction, bytes: i64, address: &Address, is_flat: bool) -> ScratchOpcode<'static> {
+    let operation = match bytes {
+        2 => direction.pick("STORE_SHORT", "LOAD_SHORT_D16"),
+        4 => direction.pick("STORE_DWORD", "LOAD_DWORD"),
+        8 => direction.pick("STORE_DWORDX2", "LOAD_DWORDX2"),
+        12 => direction.pick("STORE_DWORDX3", "LOAD_DWORDX3"),
+        _ => direction.pick("STORE_DWORDX4", "LOAD_DWORDX4"),
     };
-    let mode = match (flat, address.vector, address.scalar) {
-        (false, Some(_), _) => "_OFFEN",
-        (false, None, _) => "_OFFSET",
-        (true, Some(_), _) => "",
-        (true, None, Some(_)) => "_SADDR",
-        (true, None, None) => "_ST",
-    };
-    let family = if flat { "SCRATCH_" } else { "BUFFER_" };
-    [family, direction.pick("STORE_", "LOAD_"), width, mode, if bytes == 2 { "_t16 " } else { " " }]
-        .iter()
-        .try_for_each(|part| f.write_str(part))
+    let (has_scalar, has_vector) = (address.scalar.is_some(), address.vector.is_some());
+    ScratchOpcode { is_flat, operation, has_scalar, has_vector, suffix: if bytes == 2 { "_t16" } else { "" } }
 }
 
 /// An epilogue restores only the inactive lanes of a VGPR whose active lanes carry the result.
 fn is_read_by_return(site: &Site, register: Register) -> bool {
-    let Position::Before(next) = site.cursor.position else { return false };
+    let Position::Before(next) = site.emitter.position else { return false };
     let next = &site.rewriter.function()[next];
-    code::control(next) == Control::Return && reads(next, register)
+    control(next) == Control::Return && reads(next, register)
 }

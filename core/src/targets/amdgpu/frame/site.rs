@@ -1,24 +1,20 @@
 //! A point at which frame code is written, and the registers that are free there.
 
 use std::cell::Cell;
-use std::fmt::Display;
 
 use super::Frame;
-use super::surroundings::Surroundings;
 use crate::Error;
-use crate::mir::{FrameIndex, Instruction, InstructionId, Position};
-use crate::targets::amdgpu::code::Cursor;
-use crate::targets::amdgpu::liveness::{self, step_back, touched_by};
-use crate::targets::amdgpu::machine::{Class, Machine};
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::{Register, RegisterSet};
+use crate::mir::{FrameIndex, Instruction, Position};
+use crate::targets::amdgpu::{Class, Machine, Reason, Register, RegisterSet, liveness};
+use crate::targets::emit::{Code, Emitter};
+use crate::targets::scavenger::{RegisterEffects, Scavenger};
 use crate::trace::{Cause, Rewriter};
 
 pub struct Site<'a> {
     pub machine: &'a Machine,
     pub frame: &'a Frame,
     pub rewriter: &'a mut Rewriter,
-    pub cursor: Cursor,
+    pub emitter: Emitter,
     pub cause: Cause,
     /// In use by the code being written, or in a prologue or epilogue simply live.
     pub taken: RegisterSet,
@@ -29,31 +25,28 @@ pub struct Site<'a> {
     /// What follows the instruction being lowered.
     pub after: Position,
     /// That instruction, as a place in its block.
-    subject: Option<(&'a Surroundings<'a>, usize)>,
+    subject: Option<(&'a Scavenger<Register>, usize)>,
     /// Whether the code written so far depends on the instructions around it.
     has_looked_around: Cell<bool>,
 }
 
 impl<'a> Site<'a> {
-    /// Just before the instruction `id`, which is at `position` in `block`.
+    /// Just before the instruction at `position` in `block`.
     pub fn at(
         machine: &'a Machine,
         frame: &'a Frame,
         rewriter: &'a mut Rewriter,
-        id: InstructionId,
-        block: &'a Surroundings<'a>,
+        block: &'a Scavenger<Register>,
         position: usize,
     ) -> Self {
-        let (cursor, cause, after) = (
-            Cursor::at(rewriter.function(), Position::Before(id)),
-            rewriter.cause_of(id),
-            rewriter.function().after(id),
-        );
+        let (id, function) = (block.code[position].0, rewriter.function());
+        let (emitter, after) = (Emitter::at(function, Position::Before(id)), function.after(id));
+        let (cause, subject) = (rewriter.cause_of(id), Some((block, position)));
         Self {
             cause,
             after,
-            subject: Some((block, position)),
-            ..Self::edge(machine, frame, rewriter, cursor, RegisterSet::default())
+            subject,
+            ..Self::edge(machine, frame, rewriter, emitter, RegisterSet::default())
         }
     }
 
@@ -62,15 +55,15 @@ impl<'a> Site<'a> {
         machine: &'a Machine,
         frame: &'a Frame,
         rewriter: &'a mut Rewriter,
-        cursor: Cursor,
+        emitter: Emitter,
         live: RegisterSet,
     ) -> Self {
-        let after = cursor.position;
+        let after = emitter.position;
         Self {
             machine,
             frame,
             rewriter,
-            cursor,
+            emitter,
             cause: Cause::FUNCTION,
             taken: live,
             exec_changed: false,
@@ -85,21 +78,26 @@ impl<'a> Site<'a> {
         self.rewriter.because(self.cause, reason);
     }
 
-    pub fn emit(&mut self, code: impl Display) {
-        self.cursor.emit(self.rewriter, code);
+    pub fn emit(&mut self, code: Code<Register>) {
+        self.emitter.emit(self.rewriter, code);
     }
 
-    /// Runs `write` with the cursor after the instruction being lowered.
+    /// Runs `write` with the emitter after the instruction being lowered.
     pub fn afterwards<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        let after = Cursor::at(self.rewriter.function(), self.after);
-        let before = std::mem::replace(&mut self.cursor, after);
+        let after = Emitter::at(self.rewriter.function(), self.after);
+        let before = std::mem::replace(&mut self.emitter, after);
         let result = write(self);
-        self.cursor = before;
+        self.emitter = before;
         result
     }
 
+    /// Realignment leaves a gap of unknown size, so the caller's arguments need their own pointer.
     pub fn base_of(&self, slot: FrameIndex) -> Option<Register> {
-        self.frame.base_of(self.machine, slot)
+        if slot.is_fixed() && self.machine.realigns {
+            Some(self.machine.base_pointer)
+        } else {
+            self.frame.base
+        }
     }
 
     pub fn offset_of(&self, slot: FrameIndex) -> i64 {
@@ -111,27 +109,24 @@ impl<'a> Site<'a> {
     }
 
     /// Every question about the neighbourhood goes through here.
-    fn look_around(&self) -> Option<(&'a Surroundings<'a>, usize)> {
+    fn look_around(&self) -> Option<(&'a Scavenger<Register>, usize)> {
         self.has_looked_around.set(true);
         self.subject
     }
 
-    /// What is live after the instruction being lowered, and that instruction.
-    fn live_after(&self) -> Option<(&RegisterSet, &Instruction)> {
-        let (block, position) = self.look_around()?;
-        Some((block.live_after(position, self.rewriter.function()), block.instruction(position)))
+    fn live_after(&self) -> RegisterSet {
+        let Some((block, position)) = self.look_around() else { return self.taken };
+        self.taken | block.live_after(position, self.rewriter.function())
     }
 
     pub fn is_live_after(&self, register: Register) -> bool {
-        self.taken.overlaps(register) || self.live_after().is_some_and(|(live, _)| live.overlaps(register))
+        self.live_after().overlaps(register)
     }
 
     /// Whether code written here must leave `register` alone. The instruction's own reads count.
     pub fn is_live(&self, register: Register) -> bool {
-        let Some((live, instruction)) = self.live_after() else { return self.taken.overlaps(register) };
-        let mut live = live.clone();
-        step_back(&mut live, instruction);
-        live.overlaps(register) || self.taken.overlaps(register)
+        let before = |(block, position)| Scavenger::live_before(block, position, self.rewriter.function());
+        (self.taken | self.look_around().map(before).unwrap_or_default()).overlaps(register)
     }
 
     pub fn subject_reads(&self, register: Register) -> bool {
@@ -140,13 +135,8 @@ impl<'a> Site<'a> {
 
     /// The first register of a class that holds nothing here and that the instruction does not name.
     pub fn free(&self, class: Class) -> Option<Register> {
-        let mut busy = self.taken.clone();
-        busy.union_with(&self.machine.reserved);
-        if let Some((live, instruction)) = self.live_after() {
-            busy.union_with(live);
-            busy.union_with(&touched_by(instruction));
-        }
-        class.members().find(|&register| !busy.overlaps(register))
+        let named = self.looking_back().next().map(Register::touched_by).unwrap_or_default();
+        (self.machine.reserved | self.live_after() | named).first_outside(class.members())
     }
 
     /// Records that the current decision found `register` free, and keeps others from finding it.

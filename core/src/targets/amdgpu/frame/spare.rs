@@ -7,12 +7,11 @@ use super::scratch::Piece;
 use super::site::Site;
 use crate::Result;
 use crate::mir::{FrameIndex, Function, InstructionId};
-use crate::targets::amdgpu::code::{self, operand_if};
-use crate::targets::amdgpu::machine::{Class, Machine};
-use crate::targets::amdgpu::pseudo::{self, Direction, Kind, Spill, killed};
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::{Bank, Register};
-use crate::targets::amdgpu::subtarget::Agprs;
+use crate::targets::amdgpu::opcodes::*;
+use crate::targets::amdgpu::{
+    Agprs, Bank, Class, Direction, Kind, Machine, Reason, Register, Spill, code, pseudo,
+};
+use crate::targets::emit::{COPY, implicit, implicit_def, killed_if};
 use crate::targets::{Config, debug_values};
 use crate::trace::{Place, Rewriter};
 
@@ -27,9 +26,8 @@ pub fn assign(machine: &mut Machine, config: &Config, rewriter: &mut Rewriter) -
         return Ok(spares);
     }
     let Candidates { first_spills, whole_wave, shared } = Candidates::of(rewriter.function());
-    let [mut vgprs, mut agprs] = [Class::Vgpr, Class::Agpr].map(|class| {
-        machine.unused(class).filter(|&register| !machine.callee_saved.overlaps(register)).collect::<Vec<_>>()
-    });
+    let [mut vgprs, mut agprs] =
+        [Class::Vgpr, Class::Agpr].map(|class| Vec::from_iter(machine.unused_scratch(class)));
     let mut taken = Vec::new();
     for id in first_spills {
         let Some(spill) = Spill::read(rewriter, id)? else { continue };
@@ -58,10 +56,7 @@ pub fn assign(machine: &mut Machine, config: &Config, rewriter: &mut Rewriter) -
         spares.insert(slot, parts);
     }
     if !taken.is_empty() {
-        debug_values::forget(
-            rewriter,
-            &spares.keys().copied().filter(|&slot| is_all_spares(slot, &spares)).collect(),
-        );
+        debug_values::forget(rewriter, &replaced_slots(&spares).collect());
         code::make_live_everywhere(super::bookkeeping(rewriter), &taken);
     }
     Ok(spares)
@@ -80,10 +75,9 @@ struct Candidates {
 impl Candidates {
     fn of(function: &Function) -> Self {
         let (mut candidates, mut seen) = (Self::default(), FxHashSet::default());
-        for (id, instruction) in function.instructions().filter(|(_, each)| !each.is_debug()) {
+        for (id, instruction) in function.code() {
             let Some(slot) = instruction.frame_index() else { continue };
-            let Some((kind @ (Kind::Vector | Kind::WholeWave), _)) = pseudo::classify(instruction.opcode())
-            else {
+            let Some(kind @ (Kind::Vector | Kind::WholeWave)) = pseudo::kind(instruction) else {
                 candidates.shared.insert(slot);
                 continue;
             };
@@ -100,12 +94,18 @@ impl Candidates {
 
 /// Drops the slots that registers replace entirely, once nothing names them.
 pub fn remove_slots(rewriter: &mut Rewriter, spares: &Spares) {
-    let mut slots: Vec<_> = spares.keys().copied().filter(|&slot| is_all_spares(slot, spares)).collect();
+    let mut slots: Vec<_> = replaced_slots(spares).collect();
     slots.sort();
     if !slots.is_empty() {
         super::bookkeeping(rewriter);
     }
-    slots.into_iter().for_each(|slot| rewriter.remove_object(slot));
+    for slot in slots {
+        rewriter.remove_object(slot);
+    }
+}
+
+fn replaced_slots(spares: &Spares) -> impl Iterator<Item = FrameIndex> {
+    spares.keys().copied().filter(|&slot| is_all_spares(slot, spares))
 }
 
 pub fn is_all_spares(slot: FrameIndex, spares: &Spares) -> bool {
@@ -122,19 +122,18 @@ pub fn move_top(site: &mut Site, spill: &Spill, piece: Piece, spares: &[Option<R
         let part = whole.dword(piece.start + left - 1);
         let (to, from) = spill.direction.pick((spare, part), (part, spare));
         let (opening, closing) = (piece.first && left == piece.dwords, piece.last && left == 1);
-        let flags = match spill.direction {
-            Direction::Save if closing && spill.killed => "implicit killed",
-            Direction::Restore if opening => "implicit-def",
-            _ => "implicit",
+        let named = match spill.direction {
+            Direction::Restore if opening => implicit_def(whole),
+            _ => killed_if(saving && closing && spill.killed, implicit(whole)),
         };
-        let defined = operand_if(whole.dwords > 1 && saving && opening, "implicit-def", whole);
-        let named = operand_if(whole.dwords > 1 && (piece.first || piece.last), flags, whole);
-        let (opcode, exec) = match (to.bank, from.bank) {
-            (Bank::Agpr, Bank::Vgpr) => ("V_ACCVGPR_WRITE_B32_e64", ", implicit $exec"),
-            (Bank::Vgpr, Bank::Agpr) => ("V_ACCVGPR_READ_B32_e64", ", implicit $exec"),
-            _ => ("COPY", ""),
+        let opcode = match (to.bank, from.bank) {
+            (Bank::Agpr, Bank::Vgpr) => V_ACCVGPR_WRITE_B32_e64,
+            (Bank::Vgpr, Bank::Agpr) => V_ACCVGPR_READ_B32_e64,
+            _ => COPY,
         };
-        site.emit(format_args!("{to} = {opcode} {}{from}{exec}{defined}{named}", killed(spill.killed)));
+        let code = opcode.to(to).with(killed_if(spill.killed, from));
+        let code = code.with_if(whole.dwords > 1 && saving && opening, implicit_def(whole));
+        site.emit(code.with_if(whole.dwords > 1 && (piece.first || piece.last), named));
         left -= 1;
     }
     left

@@ -1,19 +1,20 @@
 //! A frame index that is added to something. The sum is regrouped, so that the offset joins a
 //! constant and the add's own result serves as the temporary.
 
-use super::addresses::{Outcome, Reference, copy};
+use super::addresses::{Outcome, Reference, unscale};
 use super::emergency::temporary_vgpr;
 use super::operands::{Value, can_hold};
 use super::site::Site;
 use crate::Result;
-use crate::mir::{Draft, Operand};
-use crate::targets::amdgpu::machine::Class;
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::Register;
+use crate::mir::{Draft, Flags, Operand};
+use crate::targets::amdgpu::opcodes::{Encoding, S_ADD_I32, mov};
 use crate::targets::amdgpu::subtarget::is_inline;
+use crate::targets::amdgpu::{Class, Reason, Register};
+use crate::targets::emit::{self, Opcode, killed, marked};
 
 /// `None` leaves the instruction to the general rule, as where regrouping would change a carry.
 pub fn fold(site: &mut Site, draft: &mut Draft, reference: Reference) -> Result<Option<Outcome>> {
+    // The addends are arguments 0 and 1, so `at ^ 1` is the other one throughout this file.
     let other = draft.arguments.get(reference.at ^ 1).and_then(|text| Value::of(text));
     let (Some(other), Some(result), 0 | 1) = (other, result(draft), reference.at) else { return Ok(None) };
     let other = match other {
@@ -64,30 +65,25 @@ fn scalar(
     };
     site.because(Reason::SumRegrouped { offset, base });
     let mut address = base;
-    if let Some((base, temporary)) = base.zip(temporary).filter(|_| !subtarget.flat_scratch) {
-        site.emit(format_args!(
-            "renamable {temporary} = S_LSHR_B32 {base}, {}, implicit-def dead $scc",
-            subtarget.wave_size.ilog2()
-        ));
+    if !subtarget.flat_scratch
+        && let Some((base, temporary)) = base.zip(temporary)
+    {
+        site.emit(unscale(site, temporary, Flags::RENAMABLE, base).dead());
         address = Some(temporary);
     }
-    draft.arguments[at] = offset.to_string();
+    draft.set(at, offset);
     if let Value::Constant(value) = other {
-        draft.arguments[at ^ 1] = (value + offset).to_string();
+        draft.set(at ^ 1, value + offset);
         draft.arguments[at] = address.map_or("0".to_owned(), |address| address.to_string());
     } else if let Some((address, temporary)) = address.zip(temporary) {
         let sum = if subtarget.flat_scratch { temporary } else { result };
-        let dead = if scc_is_dead { "dead " } else { "" };
-        site.emit(format_args!(
-            "renamable {sum} = {} killed {address}, {}, implicit-def {dead}$scc",
-            draft.opcode,
-            draft.arguments[at ^ 1]
-        ));
-        draft.arguments[at ^ 1] = format!("killed renamable {sum}");
+        let add = Opcode { name: &draft.opcode, ..S_ADD_I32 }.to(marked(Flags::RENAMABLE, sum));
+        site.emit(
+            add.with(killed(address)).with(emit::Value::Text(&draft.arguments[at ^ 1])).dead_if(scc_is_dead),
+        );
+        draft.set(at ^ 1, marked(Flags::KILLED | Flags::RENAMABLE, sum));
     }
-    if let Some(zero) =
-        [at ^ 1, at].into_iter().find(|&position| draft.arguments[position] == "0").filter(|_| scc_is_dead)
-    {
+    if scc_is_dead && let Some(zero) = [at ^ 1, at].into_iter().find(|&at| draft.arguments[at] == "0") {
         draft.arguments.remove(zero);
         draft.arguments.retain(|text| text != "implicit-def dead $scc");
         draft.opcode = if draft.arguments[0].contains('$') { "COPY" } else { "S_MOV_B32" }.to_owned();
@@ -103,7 +99,7 @@ fn vector(
     result: Register,
 ) -> Result<Option<Outcome>> {
     let (Reference { at, base, offset }, subtarget) = (reference, site.machine.subtarget);
-    let is_wide = draft.opcode.ends_with("_e64");
+    let is_wide = Encoding::of(&draft.opcode) == Encoding::Wide;
     let carry = draft
         .definitions
         .get(1)
@@ -121,7 +117,9 @@ fn vector(
     }
     let mut plan = Plan { draft: draft.clone(), at, temporary: None };
     let rest = if total.is_some() { 0 } else { offset };
-    total.into_iter().for_each(|total| plan.draft.arguments[at ^ 1] = total.to_string());
+    if let Some(total) = total {
+        plan.draft.set(at ^ 1, total);
+    }
     let adds_base = base.is_some() && total != Some(0);
     // The base can be an operand as it is only if it is a thread's address and an SGPR fits there.
     let base_in_vgpr = !subtarget.flat_scratch || adds_base && !plan.can_follow_base(site);
@@ -130,18 +128,15 @@ fn vector(
     }
     site.because(Reason::SumRegrouped { offset, base });
     match (base, plan.temporary) {
-        (Some(base), Some(vgpr)) if subtarget.flat_scratch => copy(site, vgpr, base),
-        (Some(base), Some(vgpr)) => site.emit(format_args!(
-            "renamable {vgpr} = V_LSHRREV_B32_e64 {}, {base}, implicit $exec",
-            subtarget.wave_size.ilog2()
-        )),
+        (Some(base), Some(vgpr)) if subtarget.flat_scratch => site.emit(mov(vgpr, base)),
+        (Some(base), Some(vgpr)) => site.emit(unscale(site, vgpr, Flags::RENAMABLE, base)),
         _ => {}
     }
     if let Some(base) = base {
         plan.add_base(site, base, result, adds_base);
     }
     let is_plain_move = !adds_base && rest == 0 && carry_is_dead;
-    plan.draft.arguments[at] = rest.to_string();
+    plan.draft.set(at, rest);
     let other = plan.draft.arguments[at ^ 1].clone();
     if is_plain_move && register_in(&other) != Some(result) {
         plan.draft.definitions.truncate(1);
@@ -188,26 +183,25 @@ impl Plan {
         let other = std::mem::take(&mut self.draft.arguments[self.at ^ 1]);
         if !needs_add {
             self.draft.arguments[self.at ^ 1] =
-                self.temporary.map_or(base.to_string(), |vgpr| format!("killed {vgpr}"));
+                self.temporary.map_or(base.to_string(), |vgpr| killed(vgpr).to_string());
             return;
         }
-        let mut add = Draft { flags: String::new(), annotations: Vec::new(), ..self.draft.clone() };
-        add.definitions[0] = format!("renamable {result}");
+        let mut add = Draft { flags: String::new(), ..self.draft.clone() };
+        add.definitions[0] = marked(Flags::RENAMABLE, result).to_string();
         (add.arguments[0], add.arguments[1]) = match self.temporary {
-            Some(vgpr) => (other, format!("killed {vgpr}")),
+            Some(vgpr) => (other, killed(vgpr).to_string()),
             None => (base.to_string(), other),
         };
-        add.arguments
-            .iter_mut()
-            .filter(|text| text.starts_with("implicit-def $"))
-            .for_each(|text| *text = text.replace(" $", " dead $"));
-        site.emit(add);
-        self.draft.arguments[self.at ^ 1] = format!("killed {result}");
+        for text in &mut add.arguments {
+            *text = text.replace("implicit-def $", "implicit-def dead $");
+        }
+        site.emitter.emit_draft(site.rewriter, add);
+        self.draft.set(self.at ^ 1, killed(result));
     }
 
     /// Swaps the addends, and then moves one into a VGPR, as far as the encoding requires.
     fn make_encodable(&mut self, site: &mut Site) -> Result<()> {
-        let is_narrow = self.draft.opcode.ends_with("_e32");
+        let is_narrow = Encoding::of(&self.draft.opcode) == Encoding::Narrow;
         let can_swap = match Value::of(&self.draft.arguments[0]) {
             Some(Value::Constant(value)) => {
                 !is_narrow && (is_inline(value) || site.machine.subtarget.has_wide_literals())
@@ -229,8 +223,8 @@ impl Plan {
             |vgpr: &Register| self.draft.arguments.iter().any(|text| register_in(text) == Some(*vgpr));
         let vgpr = self.temporary.filter(|vgpr| !in_use(vgpr)).map_or_else(|| temporary_vgpr(site), Ok)?;
         site.because(Reason::OperandInVgpr { register: vgpr });
-        copy(site, vgpr, &self.draft.arguments[illegal]);
-        self.draft.arguments[illegal] = format!("killed {vgpr}");
+        site.emit(mov(vgpr, emit::Value::Text(&self.draft.arguments[illegal])));
+        self.draft.set(illegal, killed(vgpr));
         Ok(())
     }
 }

@@ -1,18 +1,22 @@
 //! Registers whose every lane matters: moving them down, and spilling them with all lanes on.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::copies::Copies;
 use super::saves::Saves;
 use super::scratch;
 use super::site::Site;
 use crate::Result;
+use crate::mir::{Function, Instruction};
 use crate::targets::Release;
-use crate::targets::amdgpu::code;
-use crate::targets::amdgpu::liveness::touched_by;
-use crate::targets::amdgpu::machine::{Class, Machine, info_register};
-use crate::targets::amdgpu::mentions::Mentions;
-use crate::targets::amdgpu::pseudo::Spill;
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::{Register, RegisterSet};
+use crate::targets::amdgpu::machine::info_register;
+use crate::targets::amdgpu::mentions::{Mentions, Role};
+use crate::targets::amdgpu::opcodes::*;
+use crate::targets::amdgpu::{Class, Machine, Reason, Register, RegisterSet, Spill, code};
+use crate::targets::emit::killed;
+use crate::targets::scavenger::{RegisterEffects, Scavenger};
 use crate::trace::{Cause, Rewriter};
 
 /// They were taken from the top to stay clear of the allocator. A wave is charged for its highest
@@ -25,9 +29,8 @@ pub fn move_down(machine: &mut Machine, copies: &mut Copies, rewriter: &mut Rewr
         return;
     }
     let function = rewriter.function();
-    let calls = function.instructions().filter(|(_, each)| each.opcode() == "SI_CALL");
     let mut passed = RegisterSet::default();
-    for (_, exit) in calls.chain(code::returns(function)) {
+    for (_, exit) in code::calls(function).chain(code::returns(function)) {
         passed.extend(Mentions::of(exit).map(|(register, _)| register));
     }
     candidates.retain(|&register| !passed.overlaps(register));
@@ -37,22 +40,20 @@ pub fn move_down(machine: &mut Machine, copies: &mut Copies, rewriter: &mut Rewr
         rewriter.because(Cause::FUNCTION, Reason::MovedDown { from, to });
         code::rename(rewriter, from, to);
         let name = from.name();
-        let blocks = rewriter
-            .function()
-            .blocks()
-            .iter()
-            .filter(|block| block.live_ins.iter().any(|live_in| live_in.register == name));
-        for (block, mut live_ins) in
-            blocks.map(|block| (block.id, block.live_ins.clone())).collect::<Vec<_>>()
-        {
-            live_ins.retain(|live_in| live_in.register != name);
-            rewriter.set_live_ins(block, live_ins);
+        for at in 0..rewriter.function().blocks().len() {
+            let block = &rewriter.function().blocks()[at];
+            if block.live_ins.iter().any(|live_in| live_in.register == name) {
+                let others = block.live_ins.iter().filter(|live_in| live_in.register != name);
+                rewriter.set_live_ins(block.id, others.cloned().collect());
+            }
         }
         machine.whole_wave.retain(|&register| register != from);
         machine.whole_wave.push(to);
-        (machine.lane_vgprs.iter_mut().chain(&mut copies.registers))
-            .filter(|register| **register == from)
-            .for_each(|register| *register = to);
+        for register in machine.lane_vgprs.iter_mut().chain(&mut copies.registers) {
+            if *register == from {
+                *register = to;
+            }
+        }
         machine.usage.named.remove(from);
         machine.usage.defined.remove(from);
         machine.reserved.insert(to);
@@ -71,18 +72,16 @@ pub fn move_helpers_down(machine: &mut Machine, saves: &Saves, rewriter: &mut Re
     }
     // The prologue's temporaries count as used from here on.
     let added = rewriter.function().instructions().filter(|(id, _)| rewriter.function().line_of(*id) == 0);
-    added.for_each(|(_, each)| machine.usage.named.union_with(&touched_by(each)));
+    for (_, instruction) in added {
+        machine.usage.named |= Register::touched_by(instruction);
+    }
     for (key, from, class) in
         [("vgprForAGPRCopy", agpr_copy, Class::Vgpr), ("longBranchReservedReg", branch, Class::Sgprs(2))]
     {
-        let Some((from, to)) = from.zip(machine.unused_scratch(class)).filter(|(from, to)| to < from) else {
-            continue;
-        };
-        code::set_info_register(
-            rewriter.because(Cause::FUNCTION, Reason::MovedDown { from, to }),
-            key,
-            Some(to),
-        );
+        let unused = machine.unused_scratch(class).next();
+        let Some((from, to)) = from.zip(unused).filter(|(from, to)| to < from) else { continue };
+        rewriter.because(Cause::FUNCTION, Reason::MovedDown { from, to });
+        code::set_info_register(rewriter, key, Some(to));
         machine.reserved.insert(to);
         if class == Class::Vgpr {
             machine.agpr_copy = Some(to);
@@ -91,8 +90,7 @@ pub fn move_helpers_down(machine: &mut Machine, saves: &Saves, rewriter: &mut Re
 }
 
 pub fn spill(site: &mut Site, spill: &Spill, scc_is_live: bool) -> Result<()> {
-    let (exec, bits) = (site.machine.subtarget.exec(), site.machine.subtarget.wave_size);
-    let machine = site.machine;
+    let (machine, exec) = (site.machine, site.machine.subtarget.exec());
     // Under a low SGPR limit, the register set aside for `exec` can be one of the frame's pointers.
     let uses_stack_pointer = !machine.convention.is_entry() || machine.has_calls || machine.stack_moves;
     let pointers = [
@@ -103,17 +101,20 @@ pub fn spill(site: &mut Site, spill: &Spill, scc_is_live: bool) -> Result<()> {
     let clashes =
         machine.exec_copy.is_some_and(|copy| pointers.iter().flatten().any(|pointer| pointer.overlaps(copy)));
     let stack_pointer_is_constant = machine.convention.is_entry() && site.frame.base.is_none();
-    let copy = machine.exec_copy.filter(|_| !clashes).or_else(|| site.free(machine.mask_class()));
-    let copy = copy.or(machine.exec_copy.filter(|_| stack_pointer_is_constant));
+    let copy = match machine.exec_copy {
+        Some(copy) if !clashes => Some(copy),
+        Some(copy) if stack_pointer_is_constant => site.free(machine.mask_class()).or(Some(copy)),
+        _ => site.free(machine.mask_class()),
+    };
     let copy = copy.ok_or_else(|| {
         site.unsupported("a whole-wave spill with no register to keep `exec` in (`sgprForEXECCopy`)")
     })?;
     site.because(Reason::AllLanesOn { register: spill.register, copy, scc_is_live, llvm_clobbers: clashes });
     if scc_is_live {
-        site.emit(format_args!("{copy} = S_MOV_B{bits} killed {exec}"));
-        site.emit(format_args!("{exec} = S_MOV_B{bits} -1"));
+        site.emit(mov(copy, killed(exec)));
+        site.emit(mov(exec, -1));
     } else {
-        save_exec(site, "OR", copy);
+        save_exec(site, copy, false);
     }
     site.taken.insert(copy);
     site.exec_changed = true;
@@ -121,24 +122,56 @@ pub fn spill(site: &mut Site, spill: &Spill, scc_is_live: bool) -> Result<()> {
     restore_exec(site, copy);
     if clashes && copy.overlaps(machine.stack_pointer) {
         site.because(Reason::BaseRestored { base: machine.stack_pointer });
-        site.emit(format_args!(
-            "{} = S_MOV_B32 {}",
-            machine.stack_pointer,
-            site.frame.size * machine.subtarget.pointer_scale()
-        ));
+        site.emit(mov(machine.stack_pointer, site.frame.size * machine.subtarget.pointer_scale()));
     }
     Ok(())
 }
 
-/// `OR` switches every lane on, and `XOR` just those that were off.
-pub fn save_exec(site: &mut Site, operation: &str, copy: Register) {
-    let bits = site.machine.subtarget.wave_size;
-    site.emit(format_args!("{copy} = S_{operation}_SAVEEXEC_B{bits} -1, implicit-def $exec, implicit-def dead $scc, implicit $exec"));
+/// Switches every lane on, or just those that were off.
+pub fn save_exec(site: &mut Site, copy: Register, inactive_only: bool) {
+    let opcode = if inactive_only {
+        sized(copy, S_XOR_SAVEEXEC_B32, S_XOR_SAVEEXEC_B64)
+    } else {
+        sized(copy, S_OR_SAVEEXEC_B32, S_OR_SAVEEXEC_B64)
+    };
+    site.emit(opcode.to(copy).with(-1).dead());
 }
 
 pub fn restore_exec(site: &mut Site, copy: Register) {
-    let subtarget = site.machine.subtarget;
     site.because(Reason::ExecRestored { copy });
-    site.emit(format_args!("{} = S_MOV_B{} killed {copy}", subtarget.exec(), subtarget.wave_size));
+    site.emit(mov(site.machine.subtarget.exec(), killed(copy)));
     site.exec_changed = false;
+}
+
+/// Every whole-wave spill asks whether SCC is live, and the next mention of SCC settles that without the
+/// liveness of all else.
+#[derive(Default)]
+pub struct SccLiveness {
+    /// The end of the stretch for which the last answer holds.
+    until: usize,
+    is_live: bool,
+}
+
+impl SccLiveness {
+    /// The positions must come in order.
+    pub fn before(&mut self, block: &Scavenger<Register>, position: usize, function: &Function) -> bool {
+        if position >= self.until {
+            let end = block.code.len();
+            let next = (position..end).find_map(|at| Some((at + 1, reads_scc(block.instruction(at))?)));
+            let live_outs = || block.successors(function).flat_map(|next| &next.live_ins);
+            (self.until, self.is_live) =
+                next.unwrap_or_else(|| (end, live_outs().any(|it| it.register == "scc")));
+        }
+        self.is_live
+    }
+}
+
+/// `None` if the instruction neither reads nor writes SCC.
+fn reads_scc(instruction: &Instruction) -> Option<bool> {
+    static NAME: LazyLock<Finder> = LazyLock::new(|| Finder::new("$scc"));
+    if instruction.is_debug() || NAME.find(instruction.text().as_bytes()).is_none() {
+        return None;
+    }
+    let roles = Mentions::of(instruction).filter(|&(it, role)| it == Register::SCC && role != Role::Ignored);
+    roles.map(|(_, role)| role == Role::Read).max()
 }

@@ -12,12 +12,9 @@ use super::pool::{Carrier, Lane};
 use crate::flow::{Dominators, Graph, first_terminator};
 use crate::mir::{Function, Instruction, InstructionId};
 use crate::targets::Config;
-use crate::targets::amdgpu::code;
-use crate::targets::amdgpu::liveness::live_into;
-use crate::targets::amdgpu::pseudo::{Direction, Spill};
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::{Bank, Register};
-use crate::trace::{Cause, Rewriter};
+use crate::targets::amdgpu::{Bank, Direction, Register, Spill};
+use crate::targets::scavenger::RegisterEffects;
+use crate::trace::Rewriter;
 
 /// Each virtual register's accesses, in layout order.
 #[derive(Default)]
@@ -63,16 +60,12 @@ impl Definitions {
                 Some(access) => {
                     access.previous.map_or(function.start_of(block), |previous| function.after(previous))
                 }
-                None => first_terminator(function, block, &code::control),
+                None => first_terminator(function, block, &Register::control),
             };
             Some((Carrier::Virtual(number), position, chosen != common))
         });
         for (carrier, position, hoisted) in points.collect::<Vec<_>>() {
-            super::define(
-                rewriter.because(Cause::FUNCTION, Reason::CarrierDefined { carrier, hoisted }),
-                position,
-                carrier,
-            );
+            super::define(rewriter, position, carrier, hoisted);
         }
     }
 }
@@ -135,6 +128,6 @@ fn brings_undefined(function: &Function, from: usize, to: usize) -> bool {
         each.opcode() == "IMPLICIT_DEF"
             && each.definitions().any(|to| Register::of(&to).is_some_and(|to| !to.is_vector()))
     };
-    live_into(&function.blocks()[to]).dwords(Bank::Sgpr).next().is_none()
+    Register::live_into(&function.blocks()[to]).dwords(Bank::Sgpr).next().is_none()
         && function.instructions_in(&function.blocks()[from]).any(|(_, each)| is_discard(each))
 }

@@ -3,7 +3,6 @@
 //! A VGPR has one dword for each thread of the wave, and `v_writelane` and `v_readlane` reach any of
 //! them whatever `exec` is. So one VGPR stores 32 or 64 spilled SGPRs with no memory traffic.
 
-mod callee_saves;
 mod definitions;
 pub mod moves;
 mod pool;
@@ -11,29 +10,27 @@ pub mod tracker;
 
 use rustc_hash::FxHashSet;
 
-use super::code::{self, Cursor};
-use super::machine::Machine;
-use super::pseudo::{self, Kind, Spill};
-use super::reason::Reason;
+use super::abi::RETURN_ADDRESS;
+use super::opcodes::IMPLICIT_DEF;
+use super::{Bank, Kind, Machine, Reason, Register, Spill, callee_saves, code, pseudo};
 use crate::mir::{FrameIndex, Function, InstructionId, Position, yaml};
-use crate::targets::Release;
-use crate::targets::{Config, debug_values};
+use crate::targets::emit::Emitter;
+use crate::targets::{Config, Release, debug_values};
 use crate::trace::{Cause, Change, Repeats, Rewriter};
 use crate::{Error, Result};
 use definitions::Definitions;
 use pool::Pool;
-pub use pool::{Carrier, Span};
+pub use pool::{Carrier, Lane, Span, place};
 
 pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let mut machine = Machine::of(config, rewriter.function())?;
-    let callee_saves = callee_saves::insert(&machine, config, rewriter);
+    let callee_saves = save_for_caller(&machine, config, rewriter);
     let mut pool = Pool::new(rewriter.function());
     let (mut definitions, mut repeats) = (Definitions::default(), Repeats::default());
     for id in scalar_spills(rewriter) {
         let Some(spill) = read_spill(rewriter, id)? else { continue };
-        let Some(lanes) =
-            pool.lanes(&mut machine, rewriter, id, spill.slot, callee_saves.contains(&spill.slot))
-        else {
+        let is_callee_save = callee_saves.iter().any(|&(_, slot)| slot == spill.slot);
+        let Some(lanes) = pool.lanes(&mut machine, rewriter, id, spill.slot, is_callee_save) else {
             continue;
         };
         definitions.note(rewriter.function(), id, &spill, lanes);
@@ -46,25 +43,45 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     finish(&mut machine, rewriter, &pool.virtuals, pool.slots().collect())
 }
 
+/// Adds a save and restores for each callee-saved SGPR that the function overwrites. The stack and frame
+/// pointers are left to the prologue, which moves them.
+fn save_for_caller(
+    machine: &Machine,
+    config: &Config,
+    rewriter: &mut Rewriter,
+) -> Vec<(Register, FrameIndex)> {
+    let function = rewriter.function();
+    let Some(entry) = function.blocks().first() else { return Vec::new() };
+    if function.properties().flag("frameInfo.isCalleeSavedInfoValid") || config.definition.has("naked") {
+        return Vec::new();
+    }
+    let is_overwritten = |register| machine.usage.modifies(register) && register != machine.stack_pointer;
+    let mut owed =
+        [Bank::Sgpr, Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| machine.owed.dwords(bank));
+    let has_frame =
+        function.properties().flag("machineFunctionInfo.hasSpilledSGPRs") || owed.any(is_overwritten);
+    let needs_saving = |&register: &Register| match register {
+        _ if register == machine.stack_pointer => false,
+        _ if register.overlaps(RETURN_ADDRESS) => machine.has_calls || machine.usage.modifies(RETURN_ADDRESS),
+        _ if register == machine.frame_pointer && machine.has_frame_pointer(has_frame) => false,
+        _ => machine.owed.overlaps(register) && is_overwritten(register),
+    };
+    let registers: Vec<_> = machine.callee_saved.dwords(Bank::Sgpr).filter(needs_saving).collect();
+    callee_saves::insert(machine, rewriter, function.start_of(entry), &registers)
+}
+
 fn scalar_spills(rewriter: &Rewriter) -> Vec<InstructionId> {
-    let is_scalar = |opcode| pseudo::classify(opcode).is_some_and(|(kind, _)| kind == Kind::Scalar);
-    rewriter
-        .function()
-        .instructions()
-        .filter(|(_, each)| is_scalar(each.opcode()))
-        .map(|(id, _)| id)
-        .collect()
+    rewriter.function().select(|each| pseudo::kind(each) == Some(Kind::Scalar))
 }
 
 /// Removes a save of nothing on the way.
 fn read_spill(rewriter: &mut Rewriter, id: InstructionId) -> Result<Option<Spill>> {
     let spill = Spill::read(rewriter, id)?;
     if let Some(spill) = spill.filter(|spill| spill.undefined) {
-        rewriter
-            .because(rewriter.cause_of(id), Reason::NothingToSave { register: spill.register })
-            .remove(id);
+        rewriter.because_of(id, Reason::NothingToSave { register: spill.register }).remove(id);
+        return Ok(None);
     }
-    Ok(spill.filter(|spill| !spill.undefined))
+    Ok(spill)
 }
 
 fn first_free_virtual(function: &Function) -> u32 {
@@ -82,9 +99,9 @@ fn first_free_virtual(function: &Function) -> u32 {
     names.iter().filter_map(|name| name.parse::<u32>().ok()).map(|id| id.saturating_add(1)).max().unwrap_or(0)
 }
 
-fn define(rewriter: &mut Rewriter, position: Position, carrier: Carrier) {
-    Cursor::at(rewriter.function(), position)
-        .emit_bare(rewriter, format_args!("{carrier}:vgpr_32 = IMPLICIT_DEF"));
+fn define(rewriter: &mut Rewriter, position: Position, carrier: Carrier, hoisted: bool) {
+    rewriter.because(Cause::FUNCTION, Reason::CarrierDefined { carrier, hoisted });
+    Emitter::at(rewriter.function(), position).emit(rewriter, IMPLICIT_DEF.to(carrier.result()));
 }
 
 /// Drops the slots that lanes replaced, and brings the YAML up to date.
@@ -106,7 +123,9 @@ fn finish(
     let had_frame = rewriter.function().frame().objects().next().is_some();
     let mut slots = Vec::from_iter(slots);
     slots.sort();
-    slots.into_iter().for_each(|slot| rewriter.remove_object(slot));
+    for slot in slots {
+        rewriter.remove_object(slot);
+    }
     let current = machine.release >= Release::Llvm20;
     if !virtuals.is_empty() {
         let flags = if current { ", flags: [ WWM_REG ]" } else { "" };

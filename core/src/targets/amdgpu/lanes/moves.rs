@@ -1,11 +1,9 @@
 //! The instructions that move SGPRs into lanes and back.
 
-use super::pool::{self, Carrier, Lane};
+use super::pool::{self, Lane};
 use crate::mir::{Draft, InstructionId, Position};
-use crate::targets::amdgpu::code::{Cursor, operand_if};
-use crate::targets::amdgpu::machine::Machine;
-use crate::targets::amdgpu::pseudo::{Direction, Spill, killed};
-use crate::targets::amdgpu::reason::Reason;
+use crate::targets::amdgpu::{Direction, Machine, Reason, Spill};
+use crate::targets::emit::{Emitter, implicit, implicit_def, killed_if};
 use crate::trace::Rewriter;
 
 /// Replaces a spill pseudo by one move for each dword.
@@ -21,27 +19,22 @@ pub(super) fn replace(
     let callee_saved = cause.instruction.is_none();
     rewriter
         .because(cause, Reason::LaneMove { direction, register, spans: pool::spans(lanes), callee_saved });
-    let cursor = Cursor::at(rewriter.function(), Position::Before(id));
-    for (part, &Lane { carrier, index }) in register.each_dword().zip(lanes) {
-        let (first, last) =
-            (part.first == register.first, part.first + 1 == register.first + register.dwords);
-        // A tuple may be only partly defined; naming all of it keeps the verifier content with each part.
-        let defined = operand_if(first && !last, "implicit-def", register);
-        if direction == Direction::Restore {
-            cursor.emit(
-                rewriter,
-                format_args!("{part} = {} {carrier}, {index}{defined}", machine.release.read_lane()),
-            );
-            continue;
-        }
+    let emitter = Emitter::at(rewriter.function(), Position::Before(id));
+    for (at, (part, &Lane { carrier, index })) in register.each_dword().zip(lanes).enumerate() {
+        let (first, last) = (at == 0, at + 1 == lanes.len());
         let dies = spill.killed && last;
-        let whole = operand_if(first != last, if dies { "implicit killed" } else { "implicit" }, register);
-        let class = if matches!(carrier, Carrier::Virtual(_)) { ":vgpr_32" } else { "" };
-        let (opcode, kill) = (machine.release.write_lane(), killed(dies));
-        cursor.emit(
-            rewriter,
-            format_args!("{carrier}{class} = {opcode} {kill}{part}, {index}, {carrier}{defined}{whole}"),
-        );
+        let code = match direction {
+            Direction::Restore => machine.release.read_lane().to(part).with(carrier).number(index),
+            Direction::Save => {
+                let write = machine.release.write_lane().to(carrier.result());
+                write.with(killed_if(dies, part)).number(index).with(carrier)
+            }
+        };
+        // A tuple may be only partly defined; naming all of it keeps the verifier content with each part.
+        let code = code
+            .with_if(first && !last, implicit_def(register))
+            .with_if(first != last && direction == Direction::Save, killed_if(dies, implicit(register)));
+        emitter.emit(rewriter, code);
     }
     rewriter.remove(id);
 }
@@ -61,6 +54,6 @@ pub fn expand(rewriter: &mut Rewriter) {
         rewriter.function().instructions().filter_map(|(id, each)| Some((id, real_opcode(each.opcode())?)));
     for (id, opcode) in pseudos.collect::<Vec<_>>() {
         let draft = Draft { opcode: opcode.to_owned(), ..Draft::from(&rewriter.function()[id]) };
-        rewriter.because(rewriter.cause_of(id), Reason::LanePseudoExpanded { opcode }).rewrite(id, draft);
+        rewriter.because_of(id, Reason::LanePseudoExpanded { opcode }).rewrite(id, draft);
     }
 }

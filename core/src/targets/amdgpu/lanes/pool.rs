@@ -6,10 +6,8 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use crate::mir::{FrameIndex, Function, InstructionId};
-use crate::targets::amdgpu::code;
-use crate::targets::amdgpu::machine::{Class, Machine};
-use crate::targets::amdgpu::reason::Reason;
-use crate::targets::amdgpu::registers::Register;
+use crate::targets::amdgpu::{Class, Machine, Reason, Register, code};
+use crate::targets::emit::{NewOperand, Value};
 use crate::trace::{Place, Rewriter};
 
 /// A VGPR whose lanes hold SGPRs.
@@ -33,6 +31,16 @@ pub struct Pool {
     next_virtual: u32,
     /// The last lane handed out, of a virtual and of a physical VGPR.
     last: [Option<Lane>; 2],
+}
+
+impl Carrier {
+    /// As an instruction's result, which is where a virtual register states its class.
+    pub fn result(self) -> NewOperand<'static, Register> {
+        match self {
+            Self::Physical(register) => register.into(),
+            Self::Virtual(number) => Value::Virtual(number, Some("vgpr_32")).into(),
+        }
+    }
 }
 
 impl Pool {
@@ -82,35 +90,18 @@ impl Pool {
             };
             lanes.push(*last.insert(lane));
         }
-        record(rewriter, user, slot, &lanes, wave_size, |spans| Reason::LanesAssigned {
-            slot: slot.0,
-            spans,
-        });
+        rewriter.because_of(user, Reason::LanesAssigned { slot: slot.0, spans: spans(&lanes) });
+        place(rewriter, slot, &lanes, wave_size);
         code::make_live_everywhere(rewriter, &taken);
         Some(vacant.insert(lanes))
     }
 }
 
-/// Starts the decision that gives `lanes` to `slot`.
-pub fn record(
-    rewriter: &mut Rewriter,
-    user: InstructionId,
-    slot: FrameIndex,
-    lanes: &[Lane],
-    wave_size: u32,
-    reason: impl FnOnce(Vec<Span>) -> Reason,
-) {
-    rewriter.because(rewriter.cause_of(user), reason(spans(lanes)));
-    for (part, lane) in (0..).zip(lanes) {
-        rewriter.place(
-            slot,
-            Place::Lane {
-                part,
-                register: lane.carrier.to_string().into(),
-                lane: lane.index,
-                lanes: wave_size,
-            },
-        );
+/// Records that `slot` is in `lanes`.
+pub fn place(rewriter: &mut Rewriter, slot: FrameIndex, lanes: &[Lane], wave_size: u32) {
+    for (part, &Lane { carrier, index }) in (0..).zip(lanes) {
+        let register = carrier.to_string().into();
+        rewriter.place(slot, Place::Lane { part, register, lane: index, lanes: wave_size });
     }
 }
 
@@ -128,12 +119,18 @@ pub fn spans(lanes: &[Lane]) -> Vec<Span> {
         .collect()
 }
 
+impl From<Carrier> for NewOperand<'_, Register> {
+    fn from(carrier: Carrier) -> Self {
+        match carrier {
+            Carrier::Physical(register) => register.into(),
+            Carrier::Virtual(number) => Value::Virtual(number, None).into(),
+        }
+    }
+}
+
 impl fmt::Display for Carrier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Physical(register) => register.fmt(f),
-            Self::Virtual(number) => write!(f, "%{number}"),
-        }
+        NewOperand::from(*self).fmt(f)
     }
 }
 

@@ -6,11 +6,10 @@ use rustc_hash::FxHashMap;
 use super::pool::{self, Carrier, Lane};
 use crate::mir::{Draft, FrameIndex};
 use crate::targets::Config;
-use crate::targets::amdgpu::code::{self, Cursor};
-use crate::targets::amdgpu::machine::Machine;
-use crate::targets::amdgpu::pseudo::Direction;
-use crate::targets::amdgpu::reason::Reason;
-use crate::trace::{Cause, Rewriter};
+use crate::targets::amdgpu::opcodes::S_NOP;
+use crate::targets::amdgpu::{Direction, Machine, Reason, Register, code};
+use crate::targets::emit::Emitter;
+use crate::trace::Rewriter;
 use crate::{Error, Result};
 
 pub const AS_IT_WAS: &str = "lane-tracker-2014";
@@ -40,24 +39,23 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter, repaired: bool) -> Result
             let lanes: Vec<_> = (cursor..cursor + dwords).map(|index| Lane { carrier, index }).collect();
             let cursor_forgotten = rolls_over && !repaired;
             cursor = if cursor_forgotten { 0 } else { cursor + dwords };
-            pool::record(rewriter, id, slot, &lanes, wave_size, |spans| Reason::LanesTracked {
-                slot: slot.0,
-                spans,
-                cursor_forgotten,
-            });
+            rewriter.because_of(
+                id,
+                Reason::LanesTracked { slot: slot.0, spans: pool::spans(&lanes), cursor_forgotten },
+            );
+            pool::place(rewriter, slot, &lanes, wave_size);
             assigned.insert(slot, lanes);
         }
         let lanes = assigned.get(&slot).filter(|lanes| lanes.len() >= spill.register.dwords.into());
-        let lanes = lanes.ok_or_else(|| {
-            Error::invalid(
-                rewriter.line_of(id),
-                format!("the 2014 lane tracker has seen no store of this much of {slot}"),
-            )
-        })?;
+        let Some(lanes) = lanes else {
+            let message = format!("the 2014 lane tracker has seen no store of this much of {slot}");
+            return Err(Error::invalid(rewriter.line_of(id), message));
+        };
         let (after, cause) = (rewriter.function().after(id), rewriter.cause_of(id));
         super::moves::replace(&machine, rewriter, id, &spill, lanes);
         if spill.direction == Direction::Restore {
-            Cursor::without_location(after).emit(rewriter.because(cause, Reason::LaneReadWait), "S_NOP 2");
+            rewriter.because(cause, Reason::LaneReadWait);
+            Emitter::without_location(after).emit(rewriter, S_NOP.code::<Register>().with(2));
         }
     }
     keep_alive(rewriter, &virtuals, repaired)?;
@@ -68,8 +66,10 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter, repaired: bool) -> Result
 fn keep_alive(rewriter: &mut Rewriter, virtuals: &[u32], at_every_exit: bool) -> Result<()> {
     let function = rewriter.function();
     let Some(entry) = function.blocks().first().filter(|_| !virtuals.is_empty()) else { return Ok(()) };
-    let ends = function.instructions().filter(|(_, each)| each.opcode() == "S_ENDPGM").map(|(id, _)| id);
-    let ends: Vec<_> = ends.take(if at_every_exit { usize::MAX } else { 1 }).collect();
+    let mut ends = function.select(|each| each.opcode() == "S_ENDPGM");
+    if !at_every_exit {
+        ends.truncate(1);
+    }
     if ends.is_empty() {
         let line = code::returns(function).next().map_or(function.line(), |(id, _)| rewriter.line_of(id));
         return Err(Error::unsupported(
@@ -79,15 +79,11 @@ fn keep_alive(rewriter: &mut Rewriter, virtuals: &[u32], at_every_exit: bool) ->
     }
     let start = function.start_of(entry);
     for carrier in virtuals.iter().map(|&number| Carrier::Virtual(number)) {
-        super::define(
-            rewriter.because(Cause::FUNCTION, Reason::CarrierDefined { carrier, hoisted: false }),
-            start,
-            carrier,
-        );
+        super::define(rewriter, start, carrier, false);
         for &id in &ends {
             let mut end = Draft::from(&rewriter.function()[id]);
             end.arguments.push(format!("implicit {carrier}"));
-            rewriter.because(rewriter.cause_of(id), Reason::CarrierKeptAlive { carrier }).rewrite(id, end);
+            rewriter.because_of(id, Reason::CarrierKeptAlive { carrier }).rewrite(id, end);
         }
     }
     Ok(())
