@@ -150,7 +150,8 @@ fn lines_that_are_not_read_are_named() {
     let without_end = first[..first.find("48B").unwrap()].to_owned() + second;
     assert!(document(&without_end).notes[0].contains("dump of f at line 2"));
 
-    let unknown_prefix: String = log.lines().flat_map(|line| ["=>> ", line, "\n"]).collect();
+    let unknown_prefix: String =
+        log.lines().zip(["ab> ", "cd> "].iter().cycle()).flat_map(|(line, tag)| [tag, line, "\n"]).collect();
     assert_eq!(document(&unknown_prefix).show(0, None).unwrap_err().line, count as u32 + 8);
 }
 

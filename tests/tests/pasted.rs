@@ -67,6 +67,11 @@ fn every_kind_of_input_survives_every_way_of_pasting() {
             ("Docker", 0, numbered(&|n| format!("#8 {}.{:03} ", n / 100, n % 1000))),
             ("Docker Compose", 0, each_line("build-1  | ", "")),
             ("ctest in Docker in CI", 0, each_line("2026-01-02T17:05:56Z #8 1.234 12: ", "\r")),
+            ("glog", 0, numbered(&|n| format!("I0102 17:05:56.{n:06} 812 jit.cc:12] "))),
+            ("MSBuild", 0, each_line("1>  ", "")),
+            ("BuildKit", 0, each_line(" => => # ", "")),
+            ("a build script", 0, each_line("cargo:warning=", "")),
+            ("set -x", 1, format!("+ cat k1.s\n{clean}")),
             ("lit", 0, each_line("# | ", "")),
             ("Windows line ends", 0, each_line("", "\r")),
             ("a byte-order mark", 0, format!("\u{feff}{clean}")),
@@ -205,6 +210,8 @@ fn what_needs_a_compiler_first_is_named_with_the_command() {
         (&case("ptxas-v.txt"), "totals", "cuobjdump "),
         (&case("resource-remarks.txt"), "totals", "clang "),
         ("3c3\n< \tret\n---\n> \tretq\n", "diff", "diff -U"),
+        ("\tmovq %rax, %rbx\t\t      |\t\tmovq %rax, %rcx\n", "diff", "diff -U"),
+        ("+++ b/k.s\n@@ -1 +1 @@\n\tmovq %rax, [-%rbx-]{+%rcx+}\n", "diff", "diff -U"),
     ] {
         let error = error(text);
         assert!(error.kind == ErrorKind::WrongStage && error.message.contains(what), "{error}");
@@ -294,4 +301,34 @@ fn a_byte_order_mark_tells_the_encoding() {
         assert_eq!(spillscope_core::decode(bytes), text.as_str());
     }
     assert!(error(&spillscope_core::decode(&little[2..])).message.contains("byte-order mark"));
+}
+
+#[test]
+fn a_prefix_is_found_where_only_a_small_part_of_a_build_log_has_it() {
+    let build = "building\n".repeat(5000);
+    for clean in [example("passes.log"), example("lights.s")] {
+        let prefixed: String = clean.lines().map(|line| format!("12: {line}\n")).collect();
+        let moved: Vec<u32> = access_lines(&clean).iter().map(|line| line + 5000).collect();
+        assert!(!moved.is_empty());
+        assert_eq!(access_lines(&format!("{build}{prefixed}")), moved);
+    }
+}
+
+#[test]
+fn checks_above_a_function_stay_comments() {
+    let checks = "# CHECK: tracksRegLiveness: true\n# CHECK: name: g\n# CHECK: body: |\n# CHECK: bb.0:\n";
+    let file = format!("{checks}---\nname: f\nbody: |\n  bb.0:\n{}", "    S_NOP 0\n".repeat(9));
+    assert_eq!(Document::open(vec![Input::new("", file)], Options::default()).unwrap().names, ["f"]);
+}
+
+#[test]
+fn functions_of_one_name_are_compared_in_order() {
+    let function = |spills: usize| {
+        "f:\n".to_owned() + &"\tmovq %rbx, 8(%rsp) # 8-byte Spill\n".repeat(spills) + "\tretq\n.Lfunc_end0:\n"
+    };
+    let [old, new] = [[1, 5], [2, 5]].map(|counts| Input::new("", counts.map(function).concat()));
+    let document = Document::open(vec![old, new], Options::default()).unwrap();
+    let changes: Vec<_> =
+        (0..document.names.len()).map(|index| document.comparison(index).cost_change.value()).collect();
+    assert_eq!(changes, [Some(1.0), Some(0.0)]);
 }

@@ -173,18 +173,21 @@ impl Document {
     }
 }
 
-/// Functions pair up by name. Two lone functions pair up whatever they are called.
+/// Functions pair up by name, and namesakes in order. Two lone functions pair up whatever they are called.
 fn pair_functions(before: Option<&Source>, after: &Source) -> Vec<[Option<usize>; 2]> {
     let old = before.map_or(&[][..], |before| &before.names);
     if old.len() == 1 && after.names.len() == 1 {
         return vec![[Some(0), Some(0)]];
     }
-    let mut unpaired: FxHashMap<&str, usize> = old.iter().map(String::as_str).zip(0..).collect();
-    let mut pairs: Vec<_> =
-        after.names.iter().zip(0..).map(|(name, at)| [unpaired.remove(name.as_str()), Some(at)]).collect();
-    pairs.extend(
-        (0..old.len()).filter(|&at| unpaired.get(old[at].as_str()) == Some(&at)).map(|at| [Some(at), None]),
-    );
+    let mut unpaired: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    for (at, name) in old.iter().enumerate().rev() {
+        unpaired.entry(name).or_default().push(at);
+    }
+    let mut partner = |name: &str| unpaired.get_mut(name)?.pop();
+    let mut pairs: Vec<_> = after.names.iter().zip(0..).map(|(name, at)| [partner(name), Some(at)]).collect();
+    let mut gone: Vec<usize> = unpaired.into_values().flatten().collect();
+    gone.sort_unstable();
+    pairs.extend(gone.into_iter().map(|at| [Some(at), None]));
     pairs
 }
 

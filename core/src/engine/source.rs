@@ -39,7 +39,7 @@ pub(super) struct Source {
 }
 
 pub(super) enum Content {
-    Mir(Session),
+    Mir(Box<Session>),
     Log(Log),
     Assembly(Assembly),
     Trace(Box<Shown>),
@@ -57,7 +57,7 @@ impl Source {
         let (mut notes, mut failure) = (cleaned.notes.clone(), cleaned.failure.clone());
         notes.extend(cleaned.cut_off.iter().map(|(_, error)| format!("At {error}.")));
         let content = match cleaned.kind {
-            Kind::Mir => Content::Mir(Session::of(cleaned, options.clone())?),
+            Kind::Mir => Content::Mir(Box::new(Session::of(cleaned, options.clone())?)),
             Kind::Log => Content::Log(Log::read(cleaned.text)?),
             Kind::Assembly => Content::Assembly(Assembly::read(cleaned.text)?),
             Kind::Trace => Content::Trace(Box::new(stored::read(&cleaned.text)?)),

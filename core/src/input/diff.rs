@@ -15,6 +15,10 @@ pub(super) fn is_diff(text: &str) -> bool {
         {
             return false;
         }
+        // `set -x` shows commands such as `+ cat k1.s`.
+        if rest.starts_with(' ') && !rest.starts_with("  ") && !rest.contains(',') {
+            return false;
+        }
         rest.starts_with('\t') || is_code(rest.trim()) || super::file_check::split(rest).is_some()
     };
     // Where all lines so far are indented, they may be a diff's unchanged ones.
@@ -23,7 +27,7 @@ pub(super) fn is_diff(text: &str) -> bool {
     searched.lines().any(|line| is_hunk(line) || is_change(line))
 }
 
-/// Whether the text is from `diff` without `-u`, or with `-c`.
+/// Whether the text is from `diff` without `-u`, with `-c` or `-y`, or from `git diff --word-diff`.
 pub(super) fn is_other_format(text: &str) -> bool {
     let is_range = |range: &str| range.split(',').all(|number| number.parse::<u32>().is_ok());
     let is_heading = |line: &str| {
@@ -32,7 +36,11 @@ pub(super) fn is_other_format(text: &str) -> bool {
     };
     let is_change = |line: &str| ["< ", "> ", "*** "].iter().any(|mark| line.starts_with(mark));
     let lines = || head(text).lines().take(20);
+    let has = |mark: &str| memchr::memmem::find(head(text).as_bytes(), mark.as_bytes()).is_some();
     lines().zip(lines().skip(1)).any(|(line, next)| is_heading(line) && is_change(next))
+        || has("\t      |\t")
+        || has("\t      >\t")
+        || has("\n@@ ") && (has("{+") && has("+}") || has("[-") && has("-]"))
 }
 
 /// Whether the text is from `-print-changed=diff`, which marks each dump against the one before.

@@ -113,7 +113,7 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
 /// The old and the new text in a unified diff, and notes on what they lack.
 pub(crate) fn sides_of_diff(text: Text) -> Option<([String; 2], Vec<String>)> {
     let text = tidy(text);
-    if !diff::is_diff(&text) {
+    if !diff::is_diff(&text) || diff::is_other_format(&text) {
         return None;
     }
     let mut sides = ['-', '+'].map(|mark| diff::side(&text, mark));

@@ -1,6 +1,8 @@
 //! Removes what CI, Docker, ctest, `cat -n` and the like put at the start of every line.
 
-use super::map_lines;
+use memchr::memmem;
+
+use super::{head, map_lines};
 
 /// `gh run view --log` of a Docker build that runs ctest has three.
 const MOST_LAYERS: usize = 5;
@@ -10,13 +12,60 @@ const LONGEST_PREFIX: usize = 120;
 /// The length of a line's prefix, without the space or tab after it.
 type Measure<'a> = &'a dyn Fn(&str) -> Option<usize>;
 
+/// What compilers start a line with, early in a trace, a log, MIR or assembly.
+const LINE_STARTS: [&str; 7] = [
+    "  \"format\": \"spillscope",
+    "# Machine code for function ",
+    "--- |",
+    "tracksRegLiveness:",
+    "\t.file\t",
+    "\t.text\n",
+    "\t.globl\t",
+];
+/// This many lines in a row must have what stands before one of those.
+const CONFIRMING_LINES: usize = 4;
+
 pub(super) fn remove(text: &str) -> Option<String> {
-    let mut removed = remove_layer(text)?;
-    for _ in 1..MOST_LAYERS {
-        let Some(next) = remove_layer(&removed) else { break };
-        removed = next;
+    let mut removed: Option<String> = None;
+    for _ in 0..MOST_LAYERS {
+        let Some(next) = remove_layer(removed.as_deref().unwrap_or(text)) else { break };
+        removed = Some(next);
     }
-    Some(removed)
+    remove_by_example(removed.as_deref().unwrap_or(text)).or(removed)
+}
+
+/// A prefix of any other form, or one that only the compiler's own part of a long build log has.
+fn remove_by_example(text: &str) -> Option<String> {
+    let find =
+        |part: &str| LINE_STARTS.iter().find_map(|start| memmem::find(part.as_bytes(), start.as_bytes()));
+    let at = find(head(text)).or_else(|| find(text))?;
+    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let example = text[start..at].trim_end();
+    let gap = &text[start + example.len()..at];
+    // A diff has its own marks, and a test quotes such lines in its comments.
+    let is_comment = example.trim_start().starts_with([';', '#', '/']) && docker_step(example).is_none();
+    if ["", "+", "-"].contains(&example) || is_comment || example.len() > LONGEST_PREFIX {
+        return None;
+    }
+    let first_lines = text[start..].lines().take(CONFIRMING_LINES);
+    (first_lines.filter_map(|line| after_like(example, line)).count() == CONFIRMING_LINES).then(|| {
+        map_lines(text, |line| {
+            after_like(example, line).map_or(line, |rest| rest.strip_prefix(gap).unwrap_or(rest))
+        })
+    })
+}
+
+/// What follows the start of `line`, if that is `example` but for its numbers and their padding.
+fn after_like<'a>(example: &str, mut line: &'a str) -> Option<&'a str> {
+    let is_number = |c: char| c.is_ascii_digit() || c == ' ';
+    for (index, fixed) in example.split(is_number).enumerate() {
+        if index > 0 && !fixed.is_empty() {
+            line = line.trim_start_matches(is_number);
+        }
+        line = line.strip_prefix(fixed)?;
+    }
+    let mut last_numbers = example[example.trim_end_matches(is_number).len()..].split_whitespace();
+    last_numbers.try_fold(line, |rest, _| after_digits(rest.trim_start_matches(' ')))
 }
 
 fn remove_layer(text: &str) -> Option<String> {
