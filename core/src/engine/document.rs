@@ -136,11 +136,11 @@ impl Document {
         self.session()?.lower_all()
     }
 
-    /// Lowers one with a historical strategy, or with today's, whatever the options say.
-    pub fn lower_with_strategy(&self, index: usize, strategy: Option<&str>) -> Result<Shown> {
+    /// Lowers one that is shown again, with a historical strategy, or with today's, whatever the options say.
+    pub fn lower_with_strategy(&self, shown: &Shown, strategy: Option<&str>) -> Result<Shown> {
         let mut session = self.session()?.clone();
         session.options.strategy = strategy.map(str::to_owned);
-        Ok(session.lower(self.latest(index)?.1)?.into())
+        Ok(session.lower_function(shown.trace.before.clone())?.into())
     }
 
     /// Lowers one. Unlike [`Self::show`], this gives no listing in place of an error.

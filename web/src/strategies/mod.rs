@@ -83,8 +83,8 @@ impl Strategies {
 
     /// The function on screen, lowered another way.
     fn lower(self, name: &str) -> Option<Result<Shown, Error>> {
-        let (document, function) = (self.page.document.read(), self.page.function.get()?);
-        Some(document.as_ref()?.lower_with_strategy(function, Some(name).filter(|&name| name != TODAY)))
+        let (document, original) = (self.page.document.read(), self.page.original.get()?);
+        Some(document.as_ref()?.lower_with_strategy(&original, Some(name).filter(|&name| name != TODAY)))
     }
 
     /// What the panes show while comparing, or why they cannot.
