@@ -41,6 +41,8 @@ pub mod listing;
 #[doc(hidden)]
 pub mod mir;
 #[doc(hidden)]
+pub mod proof;
+#[doc(hidden)]
 pub mod regalloc;
 #[doc(hidden)]
 pub mod report;

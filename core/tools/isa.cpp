@@ -1,6 +1,6 @@
 // Prints what LLVM knows of one instruction set, in the form that core/src/isa/table.rs reads.
 //
-// usage: isa TRIPLE CPU[,FEATURE...]...
+// usage: isa TRIPLE CPU[,FEATURE...][@TRIPLE]...
 //
 // Each CPU is a variant: an operand's class may differ from one to the next.
 
@@ -229,12 +229,14 @@ std::string describeOpcode(const Variants &variants, unsigned opcode) {
 
 void printOpcodes(const Variants &variants) {
   const TargetInstrInfo &info = *variants[0]->getInstrInfo();
-  // AMDGPU has each instruction once more for every encoding. Only the emitter sees those.
+  // AMDGPU has each instruction once more for every encoding. Only the emitter sees those, but for
+  // images and dual issue.
   const Regex encoding("_(si|ci|vi|nsa|gfx[0-9][0-9a-z]*)$");
+  const Regex seenEarlier("^IMAGE_|^V_DUAL_.*_gfx1[12]$");
   std::map<std::string, std::string> names;
   for (unsigned opcode = 0; opcode < info.getNumOpcodes(); opcode++) {
     const StringRef name = info.getName(opcode);
-    const bool isEncoding = !info.get(opcode).isPseudo() && encoding.match(name) && !name.starts_with("IMAGE_");
+    const bool isEncoding = !info.get(opcode).isPseudo() && encoding.match(name) && !seenEarlier.match(name);
     if (!isEncoding) {
       names[describeOpcode(variants, opcode)] += " " + name.str();
     }
@@ -264,8 +266,10 @@ int main(int count, char **arguments) {
   std::vector<std::unique_ptr<TargetMachine>> machines;
   Variants variants;
   for (const StringRef variant : ArrayRef(arguments + 2, count - 2)) {
-    const auto [cpu, features] = variant.split(',');
-    machines.emplace_back(target->createTargetMachine(triple, cpu, features, {}, std::nullopt));
+    const auto [processor, ownTriple] = variant.split('@');
+    const auto [cpu, features] = processor.split(',');
+    const Triple chosen = ownTriple.empty() ? triple : Triple(ownTriple);
+    machines.emplace_back(target->createTargetMachine(chosen, cpu, features, {}, std::nullopt));
     variants.push_back(machines.back()->getSubtargetImpl(*function));
     outs() << "variant " << variant << '\n';
   }

@@ -284,9 +284,10 @@ fn addresses_at_the_wrong_scale() {
         );
     }
     check(
-        "-s4 = S_MOV_B32 %stack.2; +s32 = S_LSHR_B32 s32, 6; +s32 = S_ADD_I32 s32, 8; +s4 = COPY s32
-        +s32 = S_ADD_I32 s32, -8; +s32 = S_LSHL_B32 s32, 6; USE s4",
-        &[("S_LSHL", "S_LSHR"), ("-8", "8"), ("+s32 = S_LSHL_B32 s32, 6", "")],
+        "-s4 = S_MOV_B32 %stack.2; +s32 = S_LSHR_B32 s32, 6, implicit-def $scc
+        +s32 = S_ADD_I32 s32, 8, implicit-def $scc; +s4 = COPY s32; +s32 = S_ADD_I32 s32, -8, implicit-def $scc
+        +s32 = S_LSHL_B32 s32, 6, implicit-def $scc; USE s4",
+        &[("S_LSHL", "S_LSHR"), ("-8", "8"), ("+s32 = S_LSHL_B32 s32, 6, implicit-def $scc", "")],
     );
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::source::Listing;
 use super::{Input, stored};
-use crate::check::Checker;
+use crate::check::{Checker, agreed_config};
 use crate::mir::{Function, Module, ObjectKind, StackObject};
 use crate::recover::assembly::Context;
 use crate::recover::{Renumbering, align, mark_accesses};
@@ -25,6 +25,8 @@ pub struct Shown {
     pub recovered: Vec<Recovered>,
     #[doc(hidden)]
     pub config: Config,
+    /// What two files disagree on, if that keeps them from being checked against each other.
+    pub(super) conflict: Option<String>,
 }
 
 /// Where a trace came from.
@@ -131,6 +133,7 @@ impl Shown {
         match self.origin {
             Origin::Assembly(..) => None,
             _ if self.is_lone() => Some(Checker::alone(after, config)),
+            _ if let Some(reason) = &self.conflict => Some(Checker::refusing(after.name(), reason.clone())),
             _ => Some(Checker::new(self.trace.before.clone(), after, config)),
         }
     }
@@ -172,7 +175,7 @@ impl Shown {
     }
 
     pub(super) fn new(trace: Trace, config: Config, origin: Origin) -> Self {
-        Self { trace, config, origin, titles: Default::default(), recovered: Vec::new() }
+        Self { conflict: None, trace, config, origin, titles: Default::default(), recovered: Vec::new() }
     }
 
     pub(crate) fn titled(self, titles: [String; 2]) -> Self {
@@ -208,13 +211,13 @@ impl Shown {
             .map_or(analysis, |trace| Analysis::of_mir(&trace.after, &after.config, Some(trace)));
         let trace = mark_accesses(trace, &analysis);
         let recovered = recovered(&analysis, &trace.before);
-        // `llc -stop-after` writes no `RUN:` line, so of two `.mir` files the first often knows more.
-        let config = before
-            .filter(|before| before.assembly.is_none() && !before.config.run_line.is_empty())
-            .unwrap_or(after)
-            .config
-            .clone();
-        Self { recovered, ..Self::new(trace, config, origin(after, sides)) }
+        let mir = before.filter(|before| before.assembly.is_none());
+        let (config, conflict) = match mir.map(|it| agreed_config([it.config.clone(), after.config.clone()]))
+        {
+            Some(Ok(config)) => (config, None),
+            other => (after.config.clone(), other.and_then(|agreed| agreed.err())),
+        };
+        Self { recovered, conflict, ..Self::new(trace, config, origin(after, sides)) }
     }
 
     pub(super) fn context(&self) -> Option<&Arc<Context>> {

@@ -51,6 +51,9 @@ struct Stored {
     /// The settings that the user chose for that assembly.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     overrides: Option<Options>,
+    /// What the two files of a pair disagreed on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    conflict: Option<String>,
 }
 
 pub(super) fn write(shown: &Shown) -> String {
@@ -83,6 +86,7 @@ pub(super) fn write(shown: &Shown) -> String {
         before,
         decisions: shown.trace.decisions.clone(),
         assembly,
+        conflict: shown.conflict.clone(),
         overrides: shown.context().and_then(|context| context.overrides.clone()),
     };
     serde_json::to_string_pretty(&stored).unwrap_or_default()
@@ -143,6 +147,7 @@ pub(super) fn read(text: &str) -> Result<Shown> {
         StoredOrigin::Listing => Origin::Mir(Sides::One),
     };
     let mut shown = Shown::new(trace, config, origin).titled(stored.titles);
+    shown.conflict = stored.conflict;
     if stored.origin != StoredOrigin::Lowered {
         shown.recovered = recovered(&shown.analyse(), &shown.trace.before);
     }

@@ -69,6 +69,11 @@ impl Isa {
         self.registers().masks.get(name)
     }
 
+    /// Whether a call with this mask keeps the whole of a register, if both names are known.
+    pub fn keeps(&self, mask: &str, register: &str) -> Option<bool> {
+        Some(self.mask(mask)?.contains(self.register(register)?))
+    }
+
     pub fn has_processor(&self, name: &str) -> bool {
         self.lists("processors ", name)
     }

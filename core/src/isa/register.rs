@@ -54,6 +54,10 @@ impl RegSet {
         self.0[word] |= 1 << (number % 64);
     }
 
+    pub fn is_subset(&self, other: &Self) -> bool {
+        self.0.iter().enumerate().all(|(at, word)| word & !other.0.get(at).unwrap_or(&0) == 0)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = Reg> {
         (0..64 * self.0.len() as u32).map(Reg).filter(|&register| self.contains(register))
     }

@@ -169,6 +169,14 @@ impl PartialEq for Instruction {
     }
 }
 
+impl Eq for Instruction {}
+
+impl std::hash::Hash for Instruction {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write(self.text.as_bytes());
+    }
+}
+
 impl fmt::Display for Instruction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)

@@ -41,6 +41,8 @@ pub struct Config {
     pub ir: Arc<Ir>,
     /// The function's own header and attributes.
     pub definition: IrFunction,
+    /// The length of the start of `features` that was assumed along with the processor.
+    assumed_length: usize,
     pub(super) options: Options,
 }
 
@@ -108,6 +110,7 @@ impl Config {
             features = assumption.features;
             Setting::assumed(assumption.cpu)
         });
+        let assumed_length = features.join(",").len();
         // The module's features were chosen for the module's processor.
         if own_cpu.is_none_or(|own| own == cpu.value) {
             features.extend(definition.attribute("target-features"));
@@ -127,9 +130,21 @@ impl Config {
             strategy: options.strategy.clone().filter(|name| !name.is_empty()),
             run_line: run_line.clone(),
             ir: ir.clone(),
+            assumed_length,
             options: options.clone(),
             definition,
         }
+    }
+
+    /// The same settings with another guess at the processor.
+    pub fn assuming(&self, Assumption { cpu, features }: Assumption) -> Self {
+        let features = format!("{},{}", self.features, features.join(","));
+        Self { cpu: Setting::assumed(cpu), features, ..self.clone() }
+    }
+
+    /// Those of `features` that the file or an option gives.
+    pub fn stated_features(&self) -> &str {
+        self.features.get(self.assumed_length..).unwrap_or_default()
     }
 
     /// `all`, `non-leaf` and so on, if anything says when to keep a frame pointer.

@@ -12,6 +12,7 @@ mod processor;
 mod release;
 mod run_line;
 mod scavenger;
+mod semantics;
 mod shared;
 mod stage;
 mod unknowns;
@@ -24,6 +25,7 @@ pub use partial::{DumpFacts, PartialMir, PseudoSlot};
 pub use processor::Gpu;
 pub use release::Release;
 pub use run_line::{FlagRule, RunLine};
+pub use semantics::{Pair, Semantics};
 
 use serde::Serialize;
 
@@ -32,7 +34,7 @@ use crate::isa::Isa;
 use crate::listing::Dialect;
 use crate::mir::{Function, Instruction};
 use crate::trace::Rewriter;
-use crate::{Result, check, report};
+use crate::{Result, report};
 
 pub mod aarch64;
 pub mod amdgpu;
@@ -133,7 +135,7 @@ pub trait Target: Sync {
         None
     }
 
-    fn semantics(&self) -> Option<&'static dyn check::Semantics> {
+    fn semantics(&self) -> Option<&'static dyn Semantics> {
         None
     }
 

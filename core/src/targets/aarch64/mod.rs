@@ -38,7 +38,7 @@ use super::{About, Config, FlagRule, Pass, Release, Strategy, Target, shared};
 use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
 use crate::trace::{Cause, Rewriter};
-use crate::{Result, check, report};
+use crate::{Result, report};
 
 pub struct Aarch64;
 
@@ -170,7 +170,7 @@ impl Target for Aarch64 {
         Some(&budget::Registers)
     }
 
-    fn semantics(&self) -> Option<&'static dyn check::Semantics> {
+    fn semantics(&self) -> Option<&'static dyn super::Semantics> {
         Some(&Aarch64)
     }
 

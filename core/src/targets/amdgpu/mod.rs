@@ -207,7 +207,7 @@ impl Target for Amdgpu {
         }
     }
 
-    fn semantics(&self) -> Option<&'static dyn crate::check::Semantics> {
+    fn semantics(&self) -> Option<&'static dyn super::Semantics> {
         Some(&semantics::AmdgpuSemantics)
     }
 

@@ -1,8 +1,10 @@
 //! Which GPU a function is for, where no `-mcpu` or attribute says.
 
+use super::ISA;
 use super::machine::{argument, info_register};
 use super::mentions::{Mentions, Role};
 use super::registers::{Bank, Register};
+use super::subtarget::{Agprs, Subtarget};
 use crate::mir::{Function, Instruction};
 use crate::targets::Assumption;
 
@@ -45,6 +47,43 @@ pub fn assume(function: &Function) -> Assumption {
         features.push("+wavefrontsize64");
     }
     Assumption { cpu, features }
+}
+
+/// A GPU of each kind that the function does not rule out.
+pub fn candidates(function: &Function) -> Vec<Assumption> {
+    let signs = Signs::of(function);
+    let wave_size = function.instructions().find_map(|(_, each)| mask_bits(each));
+    let has_descriptor = info_register(function, "scratchRSrcReg").is_some();
+    let mut found = Vec::new();
+    for cpu in ["gfx700", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200"] {
+        for (wave, wave_feature) in [(32, "+wavefrontsize32"), (64, "+wavefrontsize64")] {
+            for (is_flat, flat_feature) in [(false, "-enable-flat-scratch"), (true, "+enable-flat-scratch")] {
+                let Some(gpu) = Subtarget::named(cpu, Some(wave), is_flat) else { continue };
+                let is_ruled_out = (gpu.wave_size, gpu.flat_scratch) != (wave, is_flat)
+                    || wave_size.is_some_and(|size| size != wave)
+                    || gpu.generation < signs.generation
+                    || if wave == 32 { signs.wave64 && !signs.wave32 } else { signs.wave32 }
+                    || if is_flat { has_descriptor && !signs.flat_scratch } else { signs.flat_scratch }
+                    || signs.agprs && gpu.agprs == Agprs::None;
+                if !is_ruled_out {
+                    found.push(Assumption { cpu, features: vec![wave_feature, flat_feature] });
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The width of an operand that has a bit for each lane, which the table shows by a class of its own for wave32.
+fn mask_bits(instruction: &Instruction) -> Option<u32> {
+    let mut operands = instruction.operands().zip(&ISA.instruction(instruction.opcode())?.operands);
+    let (mask, _) = operands.find(|(_, it)| {
+        it.class(0) != it.class(2) && it.class(0).is_some_and(|class| class.starts_with("sreg_64"))
+    })?;
+    match mask.virtual_register() {
+        Some(register) => Some(ISA.class(register.class.filter(|_| register.sub_register.is_none())?)?.bits),
+        None => ISA.bits(ISA.register(mask.physical()?)?),
+    }
 }
 
 #[derive(Default)]

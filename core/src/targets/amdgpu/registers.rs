@@ -90,6 +90,8 @@ impl Register {
     pub const VCC: Self = Self::new(Bank::Special, 0, 2);
     pub const EXEC: Self = Self::new(Bank::Special, 2, 2);
     pub const FLAT_SCRATCH: Self = Self::new(Bank::Special, 4, 2);
+    pub const XNACK_MASK: Self = Self::new(Bank::Special, 6, 2);
+    pub const M0: Self = Self::new(Bank::Special, 8, 1);
     pub const SCC: Self = Self::new(Bank::Special, 9, 1);
 
     pub const fn new(bank: Bank, first: u16, dwords: u16) -> Self {

@@ -18,7 +18,7 @@ use crate::flow::Control;
 use crate::isa::Isa;
 use crate::mir::{Function, Instruction, InstructionId, Position};
 use crate::trace::Rewriter;
-use crate::{Error, Result, check, report};
+use crate::{Error, Result, report};
 
 pub struct Arm;
 
@@ -152,7 +152,7 @@ impl Target for Arm {
         Some(&budget::Registers)
     }
 
-    fn semantics(&self) -> Option<&'static dyn check::Semantics> {
+    fn semantics(&self) -> Option<&'static dyn super::Semantics> {
         Some(&Arm)
     }
 }

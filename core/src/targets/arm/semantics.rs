@@ -3,24 +3,27 @@
 
 use super::sequence::{FUSED, OPCODES, VIA_GOT, VIA_POINTER};
 use super::subtarget::{Subtarget, Symbol};
-use super::{Arm, PSEUDO, guard, moves};
-use crate::check::{Cell, Convention, Effects, Model, Operator, Pair, Place, Semantics, Side, Temp};
+use super::{Arm, ISA, PSEUDO, guard, moves};
 use crate::mir::{Instruction, Operand, OperandKind};
+use crate::proof::{Cell, Convention, Effects, Model, Operator, Place, Temp};
 use crate::targets::Config;
+use crate::targets::{Pair, Semantics};
 
 /// The cells are `r0` to `pc`, then the 32-bit words of the floating-point registers.
 const FIRST_FLOAT: u32 = 16;
+const STACK_POINTER: u32 = 13;
 const ALWAYS: i64 = 14;
 
 struct ArmModel {
     config: Config,
     subtarget: Subtarget,
+    has_frame: bool,
 }
 
 impl Semantics for Arm {
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
         let subtarget = Subtarget::of(pair.config, 0).map_err(|error| error.to_string())?;
-        Ok(Box::new(ArmModel { config: pair.config.clone(), subtarget }))
+        Ok(Box::new(ArmModel { config: pair.config.clone(), subtarget, has_frame: pair.is_after_frame()? }))
     }
 }
 
@@ -48,10 +51,18 @@ impl ArmModel {
 
 impl Model for ArmModel {
     fn convention(&self) -> Convention {
-        Convention { word_bytes: 4, ..Convention::default() }
+        // `r4` to `r11`, `sp`, `lr`, and `d8` to `d15`.
+        let kept = (4..=11).chain(STACK_POINTER..=14).chain(FIRST_FLOAT + 16..FIRST_FLOAT + 32);
+        Convention {
+            word_bytes: 4,
+            preserved_as_before: kept.filter(|_| self.has_frame).map(Cell::scalar).collect(),
+            always_live: [STACK_POINTER, 15].map(Cell::scalar).into(),
+            set_by_unwinder: [0, 1].map(Cell::scalar).into(),
+            ..Convention::default()
+        }
     }
 
-    fn place(&self, _: Side, register: &Operand) -> Option<Place> {
+    fn place(&self, register: &Operand, _: Option<&str>) -> Option<Place> {
         let name = register.physical()?;
         let mut parts = name.split('_').map(place);
         let Some(first) = parts.next()? else { return Some(Place::APART) };
@@ -91,9 +102,14 @@ impl Model for ArmModel {
         effects.assign(&to, value)
     }
 
-    /// Calls are the same on both sides, so it is enough to know what every convention may overwrite.
-    fn survives(&self, _: &str, cell: Cell) -> Option<bool> {
-        Some(matches!(cell.number(), 4..=11 | 13 | 32..=47))
+    fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
+        let name = self.name(cell);
+        let register = name[1..].split(' ').next()?;
+        Some(cell.number() == STACK_POINTER || !mask.is_empty() && ISA.keeps(mask, register)?)
+    }
+
+    fn abridged_mask(&self, shown: &str) -> Option<&'static str> {
+        shown.starts_with("$lr $d8 ").then_some("csr_aapcs")
     }
 
     fn name(&self, cell: Cell) -> String {

@@ -17,7 +17,7 @@ use crate::flow::Control;
 use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
 use crate::trace::{Cause, Change, Rewriter};
-use crate::{Error, Result, check, report};
+use crate::{Error, Result, report};
 
 pub struct Mips;
 
@@ -159,7 +159,7 @@ impl Target for Mips {
         Some(&budget::Registers)
     }
 
-    fn semantics(&self) -> Option<&'static dyn check::Semantics> {
+    fn semantics(&self) -> Option<&'static dyn super::Semantics> {
         Some(&Mips)
     }
 }

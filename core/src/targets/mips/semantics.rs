@@ -1,14 +1,27 @@
 //! What the checker knows of MIPS: each branch must ask the same question of the same values, in a
 //! form that can be encoded.
 
-use super::Mips;
 use super::branch::{Conditional, Jump, is_zero};
-use crate::check::{Cell, Convention, Effects, Model, Pair, Place, Semantics, Side};
+use super::{ISA, Mips};
 use crate::mir::{Function, Instruction, Operand, OperandKind};
+use crate::proof::{Cell, Choice, Convention, Effects, Lanes, Model, Place};
+use crate::targets::{Pair, Semantics};
 
 /// The general registers in order. Each has a 64-bit name too, with `_64`.
 const GENERAL: &str =
     "zero at v0 v1 a0 a1 a2 a3 t0 t1 t2 t3 t4 t5 t6 t7 s0 s1 s2 s3 s4 s5 s6 s7 t8 t9 k0 k1 gp sp fp ra";
+
+const STACK_POINTER: u32 = 29;
+/// `s0` to `s7`, `sp`, `fp` and `ra`.
+const CALLEE_SAVED: [u32; 11] = [16, 17, 18, 19, 20, 21, 22, 23, STACK_POINTER, 30, 31];
+/// `k0` and `k1` are the kernel's.
+const RESERVED: [u32; 2] = [26, 27];
+const GLOBAL_POINTER: u32 = 28;
+
+struct MipsModel {
+    has_frame: bool,
+    has_wide_pointers: bool,
+}
 
 impl Semantics for Mips {
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
@@ -20,16 +33,30 @@ impl Semantics for Mips {
                 "The checker does not follow instructions that were moved into delay slots.".to_owned()
             );
         }
-        Ok(Box::new(Mips))
+        let triple = &pair.config.triple.value;
+        let has_wide_pointers = triple.contains("64") && !triple.ends_with("n32");
+        Ok(Box::new(MipsModel { has_frame: pair.is_after_frame()?, has_wide_pointers }))
     }
 }
 
-impl Model for Mips {
+impl Model for MipsModel {
     fn convention(&self) -> Convention {
-        Convention { word_bytes: 8, ..Convention::default() }
+        let kept = CALLEE_SAVED.into_iter().chain([GLOBAL_POINTER]).filter(|_| self.has_frame);
+        Convention {
+            word_bytes: 8,
+            preserved_as_before: kept.map(Cell::scalar).collect(),
+            reserved: RESERVED.map(Cell::scalar).into(),
+            always_live: [GLOBAL_POINTER, STACK_POINTER].map(Cell::scalar).into(),
+            set_by_unwinder: [4, 5].map(Cell::scalar).into(),
+            ..Convention::default()
+        }
     }
 
-    fn place(&self, _: Side, register: &Operand) -> Option<Place> {
+    fn variant(&self) -> Option<usize> {
+        Some(usize::from(!self.has_wide_pointers))
+    }
+
+    fn place(&self, register: &Operand, _: Option<&str>) -> Option<Place> {
         let name = register.physical()?.trim_end_matches("_64");
         Some(match GENERAL.split(' ').position(|general| general == name) {
             Some(0) => Place::ZERO,
@@ -46,9 +73,13 @@ impl Model for Mips {
         }
     }
 
-    /// Calls are the same on both sides, so it is enough to know what every convention keeps.
-    fn survives(&self, _: &str, cell: Cell) -> Option<bool> {
-        Some(matches!(cell.number(), 16..=23 | 28..=30))
+    fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
+        Some(cell.number() == STACK_POINTER || !mask.is_empty() && ISA.keeps(mask, &self.name(cell)[1..])?)
+    }
+
+    /// Every usual convention keeps these general registers.
+    fn abridged_mask(&self, shown: &str) -> Option<&'static str> {
+        shown.starts_with("$fp ").then_some("csr_o32")
     }
 
     fn name(&self, cell: Cell) -> String {
@@ -94,8 +125,18 @@ fn unconditional(instruction: &Instruction, jump: Jump, effects: &mut Effects) -
     let mut mask = None;
     for operand in instruction.arguments().filter(|operand| !operand.is_def()) {
         match operand.kind {
+            OperandKind::Physical(_) if operand.is_implicit() => {
+                let place = effects.place(&operand);
+                match place {
+                    Some(place) => effects.observe_register(&operand, place, Choice::Fixed, Lanes::Scalar),
+                    None => key += operand.value,
+                }
+            }
             // A return reads `$ra` although it calls it `undef`.
-            OperandKind::Physical(_) => {
+            OperandKind::Physical(name) => {
+                if jump == Jump::Register && name.starts_with("ra") {
+                    effects.returns();
+                }
                 let place = effects.place(&operand)?;
                 let value = effects.read_word(place, 0);
                 effects.observe(value);
@@ -111,9 +152,8 @@ fn unconditional(instruction: &Instruction, jump: Jump, effects: &mut Effects) -
     for result in
         instruction.arguments().filter(|operand| operand.is_def() && operand.physical() != Some("at"))
     {
-        let place = effects.place(&result)?;
-        if jump != Jump::BranchAndLink {
-            effects.define(place);
+        if let Some(place) = effects.place(&result).filter(|_| jump != Jump::BranchAndLink) {
+            effects.define(place, Choice::Fixed);
         }
     }
     Some(())

@@ -12,11 +12,11 @@ mod semantics;
 mod spills;
 
 use super::{About, Config, Pass, Strategy, Target};
+use crate::Result;
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
 use crate::report::Direction;
 use crate::trace::Rewriter;
-use crate::{Result, check};
 
 pub struct Ptx;
 
@@ -94,7 +94,7 @@ impl Target for Ptx {
         }
     }
 
-    fn semantics(&self) -> Option<&'static dyn check::Semantics> {
+    fn semantics(&self) -> Option<&'static dyn super::Semantics> {
         Some(&Ptx)
     }
 

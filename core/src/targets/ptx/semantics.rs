@@ -3,10 +3,9 @@
 use super::instruction::{Parts, Predicate, move_class, spill_class};
 use super::registers::{CLASSES, Class, split};
 use super::{DECLARE, Ptx};
-use crate::check::{
-    Access, Cell, Convention, Effects, Lanes, Model, Operator, Pair, Place, Semantics, Shape, Side, Temp,
-};
 use crate::mir::{Instruction, Operand};
+use crate::proof::{Access, Cell, Convention, Effects, Lanes, Model, Operator, Place, Shape, Temp};
+use crate::targets::{Pair, Semantics};
 
 /// Each class has this many cells, and the slots' registers follow the last class.
 const CLASS_CELLS: u32 = 1 << 20;
@@ -22,7 +21,7 @@ impl Model for Ptx {
         Convention { word_bytes: 8, ..Convention::default() }
     }
 
-    fn place(&self, _: Side, register: &Operand) -> Option<Place> {
+    fn place(&self, register: &Operand, _: Option<&str>) -> Option<Place> {
         let numbered = split(register)
             .and_then(|(prefix, number)| Some((prefixes().position(|own| own == prefix)?, number)));
         let Some((class, number)) = numbered else { return register.physical().map(|_| Place::APART) };

@@ -13,7 +13,7 @@ use crate::flow::Control;
 use crate::isa::Isa;
 use crate::mir::{Draft, Flags, Function, Instruction, InstructionId, Position};
 use crate::trace::{Cause, Rewriter};
-use crate::{Error, Result, check};
+use crate::{Error, Result};
 
 pub struct R600;
 
@@ -232,7 +232,7 @@ impl Target for R600 {
         ABOUT.title.to_owned()
     }
 
-    fn semantics(&self) -> Option<&'static dyn check::Semantics> {
+    fn semantics(&self) -> Option<&'static dyn super::Semantics> {
         Some(&R600)
     }
 }

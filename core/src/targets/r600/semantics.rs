@@ -3,13 +3,19 @@
 //! and with the same contents in its channel.
 
 use super::{CHANNELS, Move, PrivateAccess, R600, REGISTERS};
-use crate::check::{Cell, Convention, Effects, Model, Pair, Place, Semantics, Side, Temp};
 use crate::mir::{Instruction, Operand};
+use crate::proof::{Cell, Choice, Convention, Effects, Model, Place, Temp};
+use crate::targets::{Pair, Semantics};
 
 const ADDRESS_REGISTER: Cell = Cell::scalar(0);
 
 impl Semantics for R600 {
-    fn model(&self, _: Pair<'_>) -> Result<Box<dyn Model>, String> {
+    fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
+        if pair.after.instructions().any(|(id, _)| pair.after.is_bundled(id)) && !pair.is_unchanged() {
+            return Err(
+                "The instructions of a bundle run at once, and the checker takes them in turn.".to_owned()
+            );
+        }
         Ok(Box::new(R600))
     }
 }
@@ -19,8 +25,13 @@ impl Model for R600 {
         Convention { word_bytes: 4, ..Convention::default() }
     }
 
-    fn place(&self, _: Side, register: &Operand) -> Option<Place> {
-        register.physical().map(place)
+    fn variant(&self) -> Option<usize> {
+        None
+    }
+
+    fn place(&self, register: &Operand, _: Option<&str>) -> Option<Place> {
+        // `v0123_x` is one channel of several registers.
+        register.physical().filter(|name| !name.starts_with("v0") && !name.starts_with("v2")).map(place)
     }
 
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
@@ -68,7 +79,11 @@ fn place(name: &str) -> Place {
             (number.parse::<u8>().ok()?, "xyzw".find(channels).filter(|_| !channels.is_empty())?);
         Some(Place::cells(Cell::scalar(1 + 4 * u32::from(number) + first as u32), channels.len() as u32))
     };
-    if name == "ar_x" { Place::cell(ADDRESS_REGISTER) } else { channels().unwrap_or(Place::APART) }
+    match name {
+        "ar_x" => Place::cell(ADDRESS_REGISTER),
+        "zero" | "half" | "one" | "one_int" | "neg_half" | "neg_one" => Place::CONSTANT,
+        _ => channels().unwrap_or(Place::APART),
+    }
 }
 
 fn read(name: &str, effects: &mut Effects) -> Option<Temp> {
@@ -90,12 +105,12 @@ fn indirect(is_load: bool, value: &str, base: &str, offset: Temp, effects: &mut 
     }
     if is_load {
         effects.event(&format!("load {base}"));
-        effects.define(Some(place(value)).filter(|&place| place != Place::APART)?);
+        effects.define(Some(place(value)).filter(|place| place.has_cells())?, Choice::Free);
     } else {
         let value = read(value, effects)?;
         effects.observe(value);
         effects.event(&format!("store {base}"));
-        memory().for_each(|cell| effects.define(Place::cell(cell)));
+        memory().for_each(|cell| effects.define(Place::cell(cell), Choice::Free));
     }
     Some(())
 }

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{Gpu, SCC, cell, register};
-use crate::check::{Effects, Lanes, MaskUse, Operator, Place, Temp};
 use crate::mir::{Instruction, Operand};
+use crate::proof::{Effects, Lanes, MaskUse, Operator, Place, Temp};
 use crate::targets::amdgpu::registers::{Bank, Register};
 
 type Words = SmallVec<[Temp; 2]>;

@@ -5,12 +5,14 @@ use rustc_hash::FxHashSet;
 use super::cell;
 use super::driver::Driver;
 use super::progress::Progress;
-use crate::check::{Base, Cell, Convention, Effects, Frame, Pair, Side};
 use crate::mir::{FrameIndex, Function, Instruction, MAX_FRAME_BYTES, ObjectKind, Operand, StackObject};
+use crate::proof::{Base, Cell, Convention, Effects, Frame, Side};
+use crate::targets::Pair;
 use crate::targets::amdgpu::abi::{
     self, FRAME_POINTER, RETURN_ADDRESS, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER, SavedSgprs,
 };
-use crate::targets::amdgpu::machine::info_registers;
+use crate::targets::amdgpu::limits::Limits;
+use crate::targets::amdgpu::machine::{info_register, info_registers};
 use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::targets::amdgpu::subtarget::{Agprs, Subtarget};
 
@@ -25,6 +27,8 @@ pub struct Abi {
     pub driver: Option<Driver>,
     spill_slots: FxHashSet<FrameIndex>,
     has_locals: bool,
+    /// How many VGPRs and AGPRs the function may use.
+    vector_limits: [u16; 2],
 }
 
 impl Abi {
@@ -56,6 +60,10 @@ impl Abi {
                 .and_then(|name| FrameIndex::parse(&name))
                 .into_iter()
                 .collect(),
+            reserved: Bank::Ttmp.dwords_from(0).chain(Register::XNACK_MASK.each_dword()).map(cell).collect(),
+            always_live: always_live(pair, frame),
+            flags: vec![cell(Register::SCC)],
+            lane_mask_bits: 2,
             ..Convention::default()
         };
         if is_entry && has_frame && !frame.laid_out_before {
@@ -70,14 +78,16 @@ impl Abi {
             add_what_the_caller_keeps(&mut convention, pair, &progress, subtarget);
         }
 
-        if has_frame {
+        if convention.builds_frame() {
             add_moved_holders(&mut convention, pair);
         }
         let spill_slots = after
             .frame()
             .objects()
             .filter(|object| object.kind == ObjectKind::SpillSlot && object.callee_saved_register.is_none());
+        let limits = Limits::of(&subtarget, calling, config, before);
         Ok(Abi {
+            vector_limits: [limits.vgprs, limits.agprs],
             convention,
             subtarget,
             sgprs: SavedSgprs::of(before),
@@ -87,6 +97,15 @@ impl Abi {
             spill_slots: spill_slots.map(|object| object.index).collect(),
             has_locals: locals(before).next().is_some(),
         })
+    }
+
+    pub fn allows(&self, register: Register) -> bool {
+        let [vgprs, agprs] = self.vector_limits;
+        match register.bank {
+            Bank::Vgpr => register.first + register.dwords <= vgprs,
+            Bank::Agpr => register.first + register.dwords <= agprs,
+            _ => true,
+        }
     }
 
     pub fn survives(&self, mask: &str, register: Register) -> Option<bool> {
@@ -163,6 +182,9 @@ impl Abi {
             return;
         }
         let expected = match &self.driver {
+            _ if self.convention.had_frame() => {
+                Some([0, 1, 2, 3].map(|word| effects.in_before(cell(register.dword(word % register.dwords)))))
+            }
             None => {
                 Some([0, 1, 2, 3].map(|word| effects.on_entry(cell(register.dword(word % register.dwords)))))
             }
@@ -189,7 +211,7 @@ impl Abi {
             .slice(0, 2)
             .each_dword()
             .map(cell)
-            .filter(|_| self.driver.is_none() && self.has_frame)
+            .filter(|_| self.driver.is_none() && self.convention.builds_frame())
         {
             let value = effects.on_entry(cell);
             effects.write(cell, value);
@@ -201,7 +223,11 @@ fn locals(function: &Function) -> impl Iterator<Item = &StackObject> {
     function.frame().objects().filter(|object| object.kind == ObjectKind::Default && !object.index.is_fixed())
 }
 
-fn frame(Pair { before, after, .. }: Pair, Progress { old, new, .. }: &Progress, is_entry: bool) -> Frame {
+fn frame(
+    Pair { before, after, .. }: Pair,
+    Progress { old, new, had_frame, .. }: &Progress,
+    is_entry: bool,
+) -> Frame {
     let alignments = after.frame().objects().map(|object| object.alignment);
     let alignment = alignments.chain(after.properties().number("frameInfo.maxAlignment")).max();
     let realigned = !is_entry
@@ -214,7 +240,8 @@ fn frame(Pair { before, after, .. }: Pair, Progress { old, new, .. }: &Progress,
         realigned_bias: realigned.then_some(0),
         red_zone: 0,
         outgoing: old.outgoing,
-        laid_out_before: old.stack_size > 0 && old.is_clean(),
+        holds_outgoing: true,
+        laid_out_before: *had_frame,
         body_stack_pointer: (Base::Origin, size),
     }
 }
@@ -225,14 +252,13 @@ fn add_what_the_caller_keeps(
     progress: &Progress,
     subtarget: Subtarget,
 ) {
-    let Progress { has_frame, saves_scalars, .. } = *progress;
+    let Progress { has_frame, saves_scalars, saved_scalars, .. } = *progress;
     let mask = match (pair.config.definition.has("amdgpu_gfx"), subtarget.agprs == Agprs::Unified) {
         (false, false) => "csr_amdgpu",
         (false, true) => "csr_amdgpu_gfx90ainsts",
         (true, false) => "csr_amdgpu_si_gfx",
         (true, true) => "csr_amdgpu_si_gfx_gfx90ainsts",
     };
-    let all = |bank: Bank| (0..bank.size()).map(move |index| Register::new(bank, index, 1));
     let is_told = abi::callers_are_told(pair.config, pair.before);
     let sgprs = SavedSgprs::of(pair.before);
     // In LLVM 14 the return address is a value like any other, and may end up in any register.
@@ -244,13 +270,13 @@ fn add_what_the_caller_keeps(
         true => keeps_return_address,
         false => !is_told && is_callee_saved(mask, sgprs, register) == Some(true),
     };
-    let saved = |bank| all(bank).filter(is_owed).map(cell);
+    let saved = |bank: Bank| bank.dwords_from(0).filter(is_owed).map(cell);
     let pointers = [STACK_POINTER, FRAME_POINTER].map(cell);
     let scalars = saved(Bank::Sgpr).filter(|cell| !pointers.contains(cell));
     if saves_scalars {
         convention.preserved.extend(scalars);
         convention.return_address = RETURN_ADDRESS.each_dword().filter(is_owed).map(cell).collect();
-    } else if has_frame {
+    } else if has_frame || saved_scalars {
         convention.preserved_as_before.extend(scalars);
     }
     if has_frame {
@@ -260,10 +286,32 @@ fn add_what_the_caller_keeps(
             Some(progress.old.lane_targets.iter().copied().filter(|cell| !reserved.contains(cell)).collect());
     }
     // Whatever the stage, the caller goes on with the mask and the scratch resource that it had.
-    let kept = [subtarget.exec()]
+    let kept = [subtarget.exec(), Register::FLAT_SCRATCH]
         .into_iter()
         .chain((!subtarget.flat_scratch).then_some(SCRATCH_RESOURCE).filter(|_| has_frame));
     convention.preserved_as_before.extend(kept.flat_map(Register::each_dword).map(cell));
+}
+
+/// The registers that LLVM reserves in this function.
+fn always_live(Pair { before, after, .. }: Pair, frame: Frame) -> Vec<Cell> {
+    let mut registers = vec![Register::EXEC, Register::FLAT_SCRATCH, Register::M0, STACK_POINTER];
+    let keys = [
+        "scratchRSrcReg",
+        "frameOffsetReg",
+        "stackPtrOffsetReg",
+        "sgprForEXECCopy",
+        "vgprForAGPRCopy",
+        "longBranchReservedReg",
+    ];
+    for function in [before, after] {
+        registers.extend(keys.iter().filter_map(|key| info_register(function, key)));
+        registers.extend(info_registers(function, "wwmReservedRegs"));
+    }
+    if !before.properties().is_written_by_llc() {
+        registers.extend([SCRATCH_RESOURCE, FRAME_POINTER]);
+    }
+    registers.extend(frame.realigned_bias.map(|_| abi::BASE_POINTER));
+    registers.into_iter().flat_map(Register::each_dword).map(cell).collect()
 }
 
 /// A holder that the pass moves to another register has nothing in it yet. The `IMPLICIT_DEF`s show

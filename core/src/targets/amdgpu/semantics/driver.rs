@@ -1,8 +1,9 @@
 //! How the driver that starts a kernel or shader tells it where its scratch memory is.
 
 use super::cell;
-use crate::check::{Effects, Lanes, Operator, Pair, Side, Temp};
 use crate::mir::{Function, Instruction};
+use crate::proof::{Effects, Lanes, Operator, Side, Temp};
+use crate::targets::Pair;
 use crate::targets::amdgpu::abi::{preloads_resource, table_address_high};
 use crate::targets::amdgpu::machine::argument;
 use crate::targets::amdgpu::registers::Register;

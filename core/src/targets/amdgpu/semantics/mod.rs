@@ -7,33 +7,19 @@ mod encoding;
 mod progress;
 mod scratch;
 
-use std::cell::OnceCell;
-
-use rustc_hash::FxHashMap;
-
 use self::convention::Abi;
 use super::registers::{Bank, Half, Register};
-use super::subtarget::Subtarget;
-use crate::check::{Cell, Convention, Effects, Lanes, MaskUse, Model, Pair, Place, Semantics, Shape, Side};
-use crate::mir::{Function, Instruction, Operand, OperandKind, Properties, VirtualRegister, yaml};
-use crate::targets::Origin;
+use super::subtarget::{Agprs, Subtarget};
+use super::{ISA, processor};
+use crate::mir::{Function, Instruction, Operand};
+use crate::proof::{Cell, Choice, Convention, Effects, Lanes, MaskUse, Model, Place, Review, Shape};
+use crate::targets::{Config, Pair, Semantics};
 
 pub struct AmdgpuSemantics;
 
 struct Gpu {
     subtarget: Subtarget,
-    /// Otherwise it is a guess, as for a pass log.
-    is_named: bool,
     abi: Abi,
-    classes: [Classes; 2],
-}
-
-/// The size and bank of each virtual register.
-struct Classes {
-    defined: FxHashMap<Box<str>, Place>,
-    properties: Properties,
-    /// From `registers:`, which is long and which llc's own output does not need.
-    listed: OnceCell<FxHashMap<Box<str>, Place>>,
 }
 
 const BANKS: [Bank; 5] = [Bank::Sgpr, Bank::Vgpr, Bank::Agpr, Bank::Ttmp, Bank::Special];
@@ -44,9 +30,32 @@ const SCC: Cell = cell(Register::SCC);
 impl Semantics for AmdgpuSemantics {
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
         let subtarget = Subtarget::of(pair.config, pair.before).map_err(|error| error.to_string())?;
-        let classes = Side::BOTH.map(|side| Classes::read(pair.function(side)));
-        let is_named = pair.config.cpu.origin != Origin::Assumed;
-        Ok(Box::new(Gpu { abi: Abi::read(pair, subtarget)?, subtarget, is_named, classes }))
+        if [pair.before, pair.after].into_iter().any(has_indexed_code) {
+            return Err(
+                "An ordinary instruction runs while `S_SET_GPR_IDX_ON` indexes its registers.".to_owned()
+            );
+        }
+        Ok(Box::new(Gpu { abi: Abi::read(pair, subtarget)?, subtarget }))
+    }
+
+    /// Without a frame, GPUs differ only in their waves, their AGPRs and what an instruction can read.
+    fn alternatives(&self, pair: Pair<'_>) -> Vec<Config> {
+        let has_frame = progress::Progress::of(pair).has_frame;
+        let likeness = |config: &Config| {
+            let gpu = Subtarget::of(config, pair.before).ok()?;
+            Some((has_frame.then_some(gpu), gpu.wave_size, gpu.agprs, gpu.generation.clamp(8, 10)))
+        };
+        let mut seen = vec![likeness(pair.config)];
+        let mut configs = Vec::new();
+        for config in processor::candidates(pair.before).into_iter().map(|guess| pair.config.assuming(guess))
+        {
+            let likeness = likeness(&config);
+            if !seen.contains(&likeness) {
+                seen.push(likeness);
+                configs.push(config);
+            }
+        }
+        configs
     }
 }
 
@@ -55,15 +64,24 @@ impl Model for Gpu {
         self.abi.convention.clone()
     }
 
-    fn place(&self, side: Side, operand: &Operand) -> Option<Place> {
-        if let OperandKind::Virtual(register) = operand.kind {
-            return self.classes[side as usize].place(register);
+    /// The table has gfx900's classes, gfx90a's with their aligned tuples, and those of wave32.
+    fn variant(&self) -> Option<usize> {
+        Some(match self.subtarget {
+            Subtarget { agprs: Agprs::Unified, .. } => 1,
+            Subtarget { wave_size: 32, .. } => 2,
+            _ => 0,
+        })
+    }
+
+    fn review(&self, review: &mut Review) {
+        self.review_operands(review);
+    }
+
+    fn place(&self, operand: &Operand, class: Option<&str>) -> Option<Place> {
+        if let Some(register) = operand.virtual_register() {
+            return virtual_place(class?, register.sub_register);
         }
-        let Some(mut register) = Register::of(operand) else {
-            let name = operand.physical()?;
-            let is_numbered = name.get(1..4) == Some("gpr") && !name.contains("null");
-            return (!is_numbered).then_some(Place::APART);
-        };
+        let Some(mut register) = Register::of(operand) else { return unnumbered_place(operand.physical()?) };
         // An implicit `$exec` or `$vcc` means as much of it as a wave has lanes.
         if operand.is_implicit() && matches!(register, Register::EXEC | Register::VCC) {
             register.dwords = self.subtarget.mask_dwords();
@@ -157,6 +175,9 @@ impl Gpu {
             self.abi.driver.as_ref().filter(|it| it.reads_table(instruction, effects.side))
         {
             return driver.describe_read(instruction, effects);
+        } else if is_indexed(instruction) {
+            effects.opaque_with(instruction, Lanes::Enabled, Choice::Named);
+            return Some(());
         } else if let Some(described) = self.arithmetic(instruction, effects) {
             return described;
         } else if !opcode.contains('_') || opcode == "IMPLICIT_DEF" {
@@ -190,44 +211,56 @@ fn register(cell: Cell) -> Register {
     Register::new(bank, cell.number() as u16 & 0xff, 1)
 }
 
-impl Classes {
-    fn read(function: &Function) -> Self {
-        let mut defined = FxHashMap::default();
-        for (_, instruction) in function.instructions().filter(|(_, it)| it.has_virtual_register()) {
-            for register in instruction.definitions().filter_map(|operand| operand.virtual_register()) {
-                defined
-                    .extend(register.class.and_then(class_place).map(|place| (register.name.into(), place)));
-            }
+/// The place of a register that is in none of the banks.
+fn unnumbered_place(name: &str) -> Option<Place> {
+    let words = ISA.bits(ISA.register(name)?).unwrap_or(32).div_ceil(32);
+    let is_aperture = name.starts_with("src_shared") || name.starts_with("src_private");
+    match name {
+        _ if name.starts_with("sgpr_null") => Some(Place { count: words, ..Place::ZERO }),
+        _ if is_aperture => Some(Place { count: words, ..Place::CONSTANT }),
+        "mode" | "sp_reg" | "fp_reg" | "private_rsrc_reg" | "lds_direct" | "src_pops_exiting_wave_id" => {
+            Some(Place::APART)
         }
-        Classes { defined, properties: function.properties().clone(), listed: OnceCell::new() }
+        // The rest, such as `src_scc`, are other views of registers that have cells.
+        _ => None,
     }
+}
 
-    fn place(&self, register: VirtualRegister) -> Option<Place> {
-        let listed = || {
-            let entry = |item| {
-                Some((
-                    yaml::scalar(yaml::get(item, "id")?).into(),
-                    class_place(yaml::scalar(yaml::get(item, "class")?))?,
-                ))
-            };
-            yaml::items(self.properties.raw("registers").unwrap_or_default()).filter_map(entry).collect()
-        };
-        let whole = (self.defined.get(register.name).copied())
-            .or_else(|| register.class.and_then(class_place))
-            .or_else(|| self.listed.get_or_init(listed).get(register.name).copied())?;
-        let Some(part) = register.sub_register else { return Some(whole) };
-        let mut dwords =
-            part.split('_').filter_map(|word| word.strip_prefix("sub")?.parse::<u8>().ok().map(u32::from));
-        let first = dwords.next().unwrap_or(0);
-        let last = dwords.next_back().unwrap_or(first);
-        let shape = if part.ends_with("16") && !part.ends_with("sub16") {
-            Shape::Half { high: part.ends_with("hi16") }
-        } else {
-            Shape::Whole
-        };
-        (first <= last && last < whole.count)
-            .then(|| Place::cells(whole.first.plus(first), last - first + 1).shaped(shape))
-    }
+/// Whether anything but an indexed move lies between `S_SET_GPR_IDX_ON` and its `OFF`.
+fn has_indexed_code(function: &Function) -> bool {
+    let mut is_on = false;
+    function.instructions().any(|(_, each)| {
+        match each.opcode() {
+            "S_SET_GPR_IDX_ON" => is_on = true,
+            "S_SET_GPR_IDX_OFF" => is_on = false,
+            opcode if is_on => return !opcode.starts_with("S_") && !each.is_debug() && !is_indexed(each),
+            _ => {}
+        }
+        false
+    })
+}
+
+/// Whether `m0` counts on from one of its registers.
+fn is_indexed(instruction: &Instruction) -> bool {
+    let opcode = instruction.opcode();
+    (opcode.starts_with("V_MOV") || opcode.starts_with("S_MOVREL"))
+        && instruction.arguments().any(|operand| operand.is_implicit() && operand.value == "$m0")
+}
+
+fn virtual_place(class: &str, sub_register: Option<&str>) -> Option<Place> {
+    let whole = class_place(class)?;
+    let Some(part) = sub_register else { return Some(whole) };
+    let mut dwords =
+        part.split('_').filter_map(|word| word.strip_prefix("sub")?.parse::<u8>().ok().map(u32::from));
+    let first = dwords.next().unwrap_or(0);
+    let last = dwords.next_back().unwrap_or(first);
+    let shape = if part.ends_with("16") && !part.ends_with("sub16") {
+        Shape::Half { high: part.ends_with("hi16") }
+    } else {
+        Shape::Whole
+    };
+    (first <= last && last < whole.count)
+        .then(|| Place::cells(whole.first.plus(first), last - first + 1).shaped(shape))
 }
 
 /// A class such as `vreg_64_align2` says its bank and its bits.

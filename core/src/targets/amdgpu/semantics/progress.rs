@@ -1,54 +1,70 @@
 //! How far each of the two functions has been lowered, which decides what the caller is owed.
 
 use super::cell;
-use crate::check::{Cell, Pair};
 use crate::mir::{Function, MAX_FRAME_BYTES};
+use crate::proof::Cell;
 use crate::targets::amdgpu::abi::FRAME_POINTER;
 use crate::targets::amdgpu::registers::Register;
+use crate::targets::{Pair, Release};
 
 pub struct Progress {
     pub old: Signs,
     pub new: Signs,
-    /// Whether the after function has been through `prologepilog`.
+    /// Whether the before function has been through `prologepilog`, and whether the after function has.
+    pub had_frame: bool,
     pub has_frame: bool,
-    /// Whether the step between the two is the one that saves the callee-saved SGPRs.
+    /// Whether the callee-saved SGPRs were saved before, and whether the step between the two saves them.
+    pub saved_scalars: bool,
     pub saves_scalars: bool,
     /// Whether they come from a pass log, which says less than a file.
     pub is_dump: bool,
 }
 
 impl Progress {
-    pub fn of(Pair { before, after, config }: Pair) -> Self {
+    pub fn of(pair: Pair) -> Self {
+        let Pair { before, after, config } = pair;
         let (old, new) = (Signs::of(before), Signs::of(after));
         let saves_known = |function: &Function| {
             function.properties().text("frameInfo.isCalleeSavedInfoValid").map(|text| text == "true")
         };
+        let (is_dump, is_unchanged) = (after.properties().flag("isDump"), pair.is_unchanged());
+        // For a function written by hand, the pass that its state calls for is taken to have run.
         let passes = config.passes(before).unwrap_or_default();
-        let runs = |name| {
-            passes.iter().any(|pass| pass.name == name)
-                && config
-                    .run_line
-                    .flag("run-pass")
-                    .is_none_or(|names| !names.contains("regalloc") && !names.contains("greedy"))
+        let runs = |name| !is_unchanged && passes.iter().any(|pass| pass.name == name);
+        let is_allocated = !new.has_virtual_registers && after.properties().text("noVRegs") != Some("false");
+        let had_frame = old.is_clean()
+            && !old.has_virtual_registers
+            && (old.stack_size > 0 || states_frame(before) == Some(true));
+        let has_frame = match (new.stack_size, states_frame(after)) {
+            _ if had_frame => true,
+            _ if new.has_virtual_registers || is_unchanged => false,
+            (1.., _) => new.is_clean() || new.stack_size != old.stack_size,
+            _ if !new.is_clean() => false,
+            (_, Some(true)) => true,
+            (_, Some(false)) => old.awaits_frame && !old.has_virtual_registers,
+            (_, None) if old.has_virtual_registers => pair.names_pass("prologepilog"),
+            (_, None) => {
+                old.awaits_frame
+                    || is_allocated && (runs("prologepilog") || saves_known(before) == Some(true))
+            }
         };
-        let allocated = !new.has_virtual_registers && after.properties().text("noVRegs") != Some("false");
-        let has_frame = !new.has_virtual_registers
-            && match new.stack_size {
-                0 => {
-                    new.is_clean()
-                        && (old.awaits_frame
-                            || allocated && (runs("prologepilog") || saves_known(before) == Some(true)))
-                }
-                size => new.is_clean() || size != old.stack_size,
-            };
-        let is_dump = after.properties().flag("isDump");
-        let saves_scalars = saves_known(before) != Some(true)
+        let saved_scalars = had_frame || saves_known(before) == Some(true);
+        let saves_scalars = !saved_scalars
             && saves_known(after).unwrap_or(!is_dump || new.has_lane_spills && !old.has_lane_spills)
             && (runs("si-lower-sgpr-spills")
                 || saves_known(after).is_some() && (!has_frame || old.has_virtual_registers));
-
-        Self { old, new, has_frame, saves_scalars, is_dump }
+        Self { old, new, had_frame, has_frame, saved_scalars, saves_scalars, is_dump }
     }
+}
+
+/// Whether `prologepilog` has run, if llc wrote the function: it alone works out the size of a call's frame.
+fn states_frame(function: &Function) -> Option<bool> {
+    let properties = function.properties();
+    if properties.flag("isDump") {
+        return Some(properties.raw("frameInfo.stackSize").is_some());
+    }
+    let size = properties.number("frameInfo.maxCallFrameSize").filter(|_| properties.is_written_by_llc())?;
+    Some(size != i64::from(u32::MAX))
 }
 
 /// What a function's code shows of how far it has been lowered.
@@ -71,6 +87,9 @@ impl Signs {
     fn of(function: &Function) -> Signs {
         let stack_size =
             function.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_FRAME_BYTES);
+        // Older releases spill with the instruction that a program uses too, but to a register of their choosing.
+        let spills_by_writelane =
+            function.properties().flag("isDump") || Release::of(function) < Release::Llvm18;
         let mut signs = Signs { stack_size, ..Signs::default() };
         for (_, instruction) in function.instructions().filter(|(_, it)| !it.is_debug()) {
             let opcode = instruction.opcode();
@@ -87,6 +106,9 @@ impl Signs {
                 }
                 "SI_SPILL_S32_TO_VGPR" => signs.has_lane_spills = true,
                 "SI_CALL" => signs.has_calls = true,
+                "V_WRITELANE_B32" if spills_by_writelane && !instruction.text().starts_with("renamable ") => {
+                    signs.has_lane_spills = true;
+                }
                 "V_WRITELANE_B32" => signs.lane_targets.extend(target().map(cell)),
                 // A memory operand may name a slot that is long gone, but few instructions have one.
                 _ if !instruction.has_frame_index() => {}

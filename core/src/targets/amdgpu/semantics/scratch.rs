@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::Gpu;
-use crate::check::{Access, Effects, Lanes, Operator, Place, Shape, Temp};
 use crate::mir::{Instruction, Operand, Operands};
+use crate::proof::{Access, Effects, Lanes, Operator, Place, Shape, Temp};
 use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::targets::amdgpu::subtarget::Agprs;
 
@@ -16,7 +16,8 @@ impl Gpu {
         let (class, action) = instruction.opcode().strip_prefix("SI_SPILL_")?.rsplit_once('_')?;
         let saves = matches!(action, "SAVE" | "RESTORE").then_some(action == "SAVE")?;
         let mut operands = instruction.operands().filter(|operand| !operand.is_implicit());
-        let (data, slot) = (effects.place(&operands.next()?)?, operands.next()?.frame_index()?);
+        let (register, slot) = (operands.next()?, operands.next()?.frame_index()?);
+        let data = effects.place(&register)?;
         let offset = operands.nth(1).map_or(Some(0), |offset| offset.immediate())?;
         let lanes = match class.as_bytes().first()? {
             b'S' => Lanes::Scalar,
@@ -33,7 +34,7 @@ impl Gpu {
         let address = effects.offset(slot, offset);
         transfer(
             effects,
-            saves,
+            saves.then_some(&register),
             data,
             address,
             Access { bytes: if bits == 16 { 2 } else { 4 }, lanes, flavor: 0 },
@@ -74,7 +75,7 @@ impl Gpu {
         }
         let access = Access { bytes, lanes: Lanes::Enabled, flavor };
         if bytes == 4 || matches!(data.shape, Shape::Half { .. }) && kind.starts_with("SHORT") {
-            transfer(effects, stores, data, address, access);
+            transfer(effects, stores.then_some(&data_operand), data, address, access);
         } else if stores {
             let value = effects.read_word(data, 0);
             let value = if kind.ends_with("_HI") { effects.unary(Operator::HighHalf, value) } else { value };
@@ -139,7 +140,7 @@ impl Gpu {
         }
         let offset = operands.next()?.immediate()?;
         check_range(offset, self.subtarget.flat_offsets(), "offset", effects);
-        if offset < 0 && self.subtarget.generation == 9 && banks.contains(&false) && self.is_named {
+        if offset < 0 && self.subtarget.generation == 9 && banks.contains(&false) {
             effects.illegal("On this GPU a negative offset from an SGPR faults.");
         }
         Some(effects.offset(address, offset))
@@ -179,12 +180,12 @@ fn check_range(number: i64, range: RangeInclusive<i64>, field: &str, effects: &m
     }
 }
 
-/// Moves a register to or from consecutive words of memory.
-fn transfer(effects: &mut Effects, stores: bool, data: Place, start: Temp, access: Access) {
+/// Moves `data` to consecutive words of memory if its operand is `stored`, and otherwise from them.
+fn transfer(effects: &mut Effects, stored: Option<&Operand>, data: Place, start: Temp, access: Access) {
     for word in 0..data.count {
         let address = effects.offset(start, 4 * i64::from(word));
-        if stores {
-            let value = effects.read_word(data, word);
+        if let Some(operand) = stored {
+            let value = effects.read_source(operand, data, word);
             effects.store(address, value, access);
         } else {
             let value = effects.load(address, access);

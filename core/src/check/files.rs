@@ -1,0 +1,133 @@
+//! Pairs the functions of two files, and settles whose target and features count.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use rustc_hash::FxHashMap;
+
+use super::Checker;
+use crate::mir::{FunctionSource, Text};
+use crate::proof::{Report, Verified};
+use crate::targets::{Config, Origin, Setting};
+use crate::{Error, Options, Result, Session};
+
+const FILES: [&str; 2] = ["before", "after"];
+
+/// Checks each function of one `.mir` file against its namesake in another. One that either file
+/// lacks, or has only part of, is unknown.
+pub fn verify(before: impl Into<Text>, after: impl Into<Text>, options: &Options) -> Result<Verified> {
+    let open = |text: Text, side| Session::open(text, options.clone()).map_err(|error| blame(error, side));
+    let sessions = [open(before.into(), 0)?, open(after.into(), 1)?];
+    let (mut functions, mut errors) = (Vec::new(), Vec::new());
+    for (name, sources) in namesakes(&sessions) {
+        let report = match sources {
+            [Some(before), Some(after)] => check_pair(&sessions, [before, after]).unwrap_or_else(|error| {
+                let report = Report::unknown(name, error.to_string());
+                errors.push(error);
+                report
+            }),
+            _ => Report::unknown(name, absence(name, &sessions, usize::from(sources[0].is_some()))),
+        };
+        functions.push(report);
+    }
+    if !errors.is_empty() && errors.len() == functions.len() {
+        return Err(errors.swap_remove(0));
+    }
+    Ok(Verified { functions })
+}
+
+/// Every function of either file, in the before file's order. A name that repeats pairs in order.
+fn namesakes(sessions: &[Session; 2]) -> Vec<(&str, [Option<&FunctionSource>; 2])> {
+    fn listed(session: &Session) -> impl Iterator<Item = (&str, Option<&FunctionSource>)> {
+        let whole = session.module.functions().iter().map(|source| (source.name.as_str(), Some(source)));
+        whole.chain(session.cut_off.iter().map(|(name, _)| (name.as_str(), None)))
+    }
+    let mut pairs = Vec::new();
+    let mut unpaired: FxHashMap<&str, VecDeque<usize>> = FxHashMap::default();
+    for (name, source) in listed(&sessions[0]) {
+        unpaired.entry(name).or_default().push_back(pairs.len());
+        pairs.push((name, [source, None]));
+    }
+    for (name, source) in listed(&sessions[1]) {
+        match unpaired.get_mut(name).and_then(VecDeque::pop_front) {
+            Some(at) => pairs[at].1[1] = source,
+            None => pairs.push((name, [None, source])),
+        }
+    }
+    pairs
+}
+
+fn absence(name: &str, sessions: &[Session; 2], side: usize) -> String {
+    match &sessions[side].cut_off {
+        Some((cut, _)) if cut == name => format!("The {} file is cut off inside this function.", FILES[side]),
+        _ => format!("The {} file has no function of this name.", FILES[side]),
+    }
+}
+
+fn check_pair(sessions: &[Session; 2], sources: [&FunctionSource; 2]) -> Result<Report> {
+    let read = |side: usize| sources[side].read().map_err(|error| blame(error, side));
+    let functions = [read(0)?, read(1)?];
+    let configs = [0, 1].map(|side| sessions[side].config(&functions[side]));
+    let [before, after] = functions;
+    Ok(match agreed_config(configs) {
+        Ok(config) => Checker::new(before, after, config).finish(),
+        Err(reason) => Report::unknown(before.name(), reason),
+    })
+}
+
+fn blame(error: Error, side: usize) -> Error {
+    Error { message: format!("{} (in the {} file)", error.message, FILES[side]), ..error }
+}
+
+/// The settings of the file that states more of them, or else what the two disagree on.
+pub fn agreed_config([before, after]: [Config; 2]) -> Result<Config, String> {
+    let is_stated = |setting: &Setting| setting.origin != Origin::Assumed;
+    let differ = |what: &str, old: &str, new: &str| {
+        Err(format!("The files are for different {what}: {old} before and {new} after."))
+    };
+    let (old, new) = (&before.triple, &after.triple);
+    let name = |config: &Config| config.target.map(|target| target.about().name);
+    let are_known = before.target.is_some() && after.target.is_some();
+    if are_known && name(&before) != name(&after)
+        || is_stated(old) && is_stated(new) && !is_same_machine(&old.value, &new.value)
+    {
+        return differ("targets", &old.value, &new.value);
+    }
+    if is_stated(&before.cpu) && is_stated(&after.cpu) && before.cpu.value != after.cpu.value {
+        return differ("processors", &before.cpu.value, &after.cpu.value);
+    }
+    let (old, new) = (features(&before), features(&after));
+    if let (Some(old), Some(new)) = (&old, &new)
+        && let Some(name) = old.keys().chain(new.keys()).find(|&name| old.get(name) != new.get(name))
+    {
+        let [old, new] = [old, new].map(|features| match features.get(name) {
+            Some(true) => format!("+{name}"),
+            Some(false) => format!("-{name}"),
+            None => format!("no word on {name}"),
+        });
+        return differ("features", &old, &new);
+    }
+    let stated = |config: &Config, has_features: bool| {
+        [is_stated(&config.triple), is_stated(&config.cpu), has_features].into_iter().filter(|&it| it).count()
+    };
+    let prefers_after = stated(&after, new.is_some()) > stated(&before, old.is_some());
+    Ok(if prefers_after { after } else { before })
+}
+
+/// llc fills in the parts that a triple leaves out, so only those that both have can differ.
+fn is_same_machine(a: &str, b: &str) -> bool {
+    let parts = |triple: &str| -> Vec<String> {
+        let named = triple.split('-').filter(|part| !["", "unknown", "none", "pc", "amd"].contains(part));
+        named.map(|part| part.replace("arm64", "aarch64")).collect()
+    };
+    parts(a).iter().zip(parts(b)).all(|(a, b)| *a == b)
+}
+
+/// Each feature that is switched on or off. `None` if the file has nowhere that would say so.
+fn features(config: &Config) -> Option<BTreeMap<String, bool>> {
+    let attribute = config.definition.attribute("target-features");
+    if config.run_line.is_empty() && attribute.is_none() {
+        return None;
+    }
+    let entries = config.stated_features().split(',').filter(|entry| !entry.is_empty());
+    Some(entries.map(|it| (it.trim_start_matches(['+', '-']).to_owned(), !it.starts_with('-'))).collect())
+}

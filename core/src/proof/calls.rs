@@ -1,0 +1,96 @@
+//! The calling convention in terms of locations: what an exit must give back, and what each call
+//! overwrites. Both are known only once decoding has met every register.
+
+use super::model::{Cell, Side};
+use super::op::Op;
+use super::program::{Masks, NoteKind, Program, Step};
+use super::state::{Location, Storage};
+use crate::mir::Operand;
+
+const ABRIDGED: &str = "The log shows only some of the registers that a call preserves, and they are not the usual \
+    ones. Use -print-regmask-num-regs=-1, or two .mir files.";
+
+impl Program {
+    pub(super) fn locate_convention(&mut self) {
+        let (convention, locations) = (&self.convention, &mut self.tables.locations);
+        self.masks = convention.mask.map(|mask| {
+            Side::BOTH.map(|side| Masks {
+                enabled: mask.map(|cell| locations.intern(side, Storage::Register(cell))),
+                path: [0, 1].map(|word| locations.intern(side, Storage::PathMask(word))),
+            })
+        });
+        let mut locate = |side, cell| locations.intern(side, Storage::Register(cell));
+        self.stack_pointers = convention.stack_pointer.map(|cell| Side::BOTH.map(|side| locate(side, cell)));
+        let mut both = |&cell: &Cell| Side::BOTH.map(|side| locate(side, cell));
+        self.reserved = convention.reserved.iter().map(&mut both).collect();
+        if self.blocks.iter().any(|block| block.is_landing_pad) {
+            self.set_by_unwinder = convention.set_by_unwinder.iter().map(&mut both).collect();
+        }
+        convention.frame_record.iter().for_each(|(cell, _)| _ = both(cell));
+        let had_frame = convention.had_frame();
+        let own = convention.preserved.iter().map(|&cell| (cell, 0, had_frame));
+        let mut owed: Vec<_> =
+            own.chain(convention.preserved_as_before.iter().map(|&cell| (cell, 0, true))).collect();
+        owed.iter().for_each(|&(cell, ..)| _ = locate(Side::After, cell));
+        if let Some(exempt) = &convention.preserves_inactive_lanes_except {
+            let vectors = self.physical_cells(Side::After, 1).filter(|(_, cell)| !exempt.contains(cell));
+            owed.extend(vectors.map(|(_, cell)| (cell, 1, had_frame)));
+        }
+        for (cell, part, as_before) in owed {
+            let mut locate = |side| self.tables.locations.of_register(side, cell).part(part);
+            self.preserved.push((locate(Side::After), as_before.then(|| locate(Side::Before))));
+        }
+    }
+
+    /// The registers that a step overwrites because it is a call.
+    pub(super) fn clobbered_by(&self, side: Side, step: usize) -> impl Iterator<Item = Cell> {
+        let (code, step) = (&self.code[side as usize], &self.code[side as usize].steps[step]);
+        let ops = if step.traits.calls { code.ops(step) } else { &[] };
+        let sets = ops.iter().filter_map(|op| if let Op::Clobber(set) = *op { Some(set) } else { None });
+        sets.flat_map(|set| &self.clobbers[set as usize]).filter_map(|&it| self.tables.locations.cell(it))
+    }
+
+    fn physical_cells(&self, side: Side, part: usize) -> impl Iterator<Item = (Location, Cell)> {
+        self.tables.locations.iter().filter_map(move |(location, it)| match it.storage {
+            Storage::Register(cell)
+                if it.side == side && it.part == part && !cell.is_virtual() && !cell.is_apart() =>
+            {
+                Some((location, cell))
+            }
+            _ => None,
+        })
+    }
+
+    pub(super) fn resolve_calls(&mut self) {
+        for (side, mask) in self.tables.calls.clone() {
+            let name = self.tables.texts.get(mask);
+            let abridged = name.strip_prefix("<regmask ").filter(|list| list.ends_with("more...>"));
+            let name = abridged.and_then(|shown| self.model.abridged_mask(shown)).unwrap_or(name);
+            let custom = name.strip_prefix("CustomRegMask(").or(name.strip_prefix("<regmask"));
+            let custom = custom.filter(|_| abridged.is_none());
+            let listed = custom.into_iter().flat_map(|list| list.split([',', ' ', ')', '>']));
+            let listed: Vec<_> = listed
+                .filter(|register| !register.is_empty())
+                .filter_map(|register| self.model.place(&Operand::parse(register), None))
+                .collect();
+            let mut known = true;
+            let clobbered = self.physical_cells(side, 0).filter(|&(_, cell)| {
+                let survives = self.model.survives(if custom.is_some() { "" } else { name }, cell);
+                known &= survives.is_some();
+                survives == Some(false)
+                    && !self.convention.reserved.contains(&cell)
+                    && !listed.iter().any(|place| place.contains(cell))
+            });
+            let clobbered = clobbered.map(|(location, _)| location).collect();
+            self.clobbers.push(clobbered);
+            let call = self.code[side as usize].steps.iter().find(|step| step.traits.calls);
+            if let (false, Some(&Step { id, .. })) = (known, call) {
+                let kind = NoteKind::Unsupported(match abridged {
+                    Some(_) => ABRIDGED.to_owned(),
+                    None => format!("The checker does not know which registers {name} preserves."),
+                });
+                self.tables.note(side, id, kind);
+            }
+        }
+    }
+}

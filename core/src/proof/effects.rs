@@ -1,0 +1,337 @@
+//! The small language in which a target says what an instruction does.
+//!
+//! Effects happen in the order in which they are stated. A load with post-increment is:
+//!
+//! ```text
+//! let base = effects.operand(&base_operand)?;
+//! let value = effects.load(base, Access::scalar(8));
+//! effects.assign(&destination, value)?;
+//! let moved = effects.offset(base, 16);
+//! effects.assign(&base_operand, moved)?;
+//! ```
+
+use smallvec::SmallVec;
+
+use super::classes::Classes;
+use super::model::{Cell, Convention, InstructionSet, Model, Place, Shape, Side};
+use super::op::{Access, Lanes, MaskUse, Op, Operator, Temp, Traits};
+use super::program::{NoteKind, Tables};
+use super::state::Location;
+use crate::isa::InstrInfo;
+use crate::mir::{BlockId, FrameIndex, Function, InstructionId, Operand, OperandKind};
+
+/// Collects the effects of one instruction.
+pub struct Effects<'a> {
+    pub side: Side,
+    /// The instruction is in the after function, and so far the before function has none like it.
+    pub is_new: bool,
+    pub(super) id: InstructionId,
+    pub(super) info: Option<&'static InstrInfo>,
+    pub(super) function: &'a Function,
+    pub(super) classes: &'a Classes,
+    pub(super) instructions: &'a InstructionSet,
+    pub(super) model: &'a dyn Model,
+    pub(super) convention: &'a Convention,
+    pub(super) tables: &'a mut Tables,
+    pub(super) ops: &'a mut Vec<Op>,
+    pub(super) traits: Traits,
+    /// The words that the instruction leaves undefined, until its first write has said so.
+    pub(super) discarded: SmallVec<[Cell; 4]>,
+    /// A register was written that cannot be, so what was stated does not hold.
+    pub(super) is_refuted: bool,
+}
+
+/// Values.
+impl Effects<'_> {
+    pub fn constant(&mut self, number: i64) -> Temp {
+        self.push(Op::Constant(number))
+    }
+
+    /// A constant known by its name, such as a global's address.
+    pub fn symbol(&mut self, name: &str) -> Temp {
+        let name = self.tables.texts.intern(name);
+        self.push(Op::Symbol(name))
+    }
+
+    /// A block's place in the layout, which is the same on both sides where its number may not be.
+    pub fn position(&self, block: BlockId) -> Option<usize> {
+        self.function.position(block)
+    }
+
+    pub fn undefined(&mut self) -> Temp {
+        self.push(Op::Undefined)
+    }
+
+    /// What a physical cell held when the function was entered.
+    pub fn on_entry(&mut self, cell: Cell) -> Temp {
+        self.push(Op::Entry(cell))
+    }
+
+    /// What a physical cell holds in the before function, which has run up to its next event.
+    pub fn in_before(&mut self, cell: Cell) -> Temp {
+        let location = self.tables.locations.of_register(Side::Before, cell);
+        self.push(Op::Read(location))
+    }
+
+    /// The address of a stack object.
+    pub fn object(&mut self, index: FrameIndex) -> Temp {
+        self.push(Op::Object(index))
+    }
+
+    /// The address of a stack object that this instruction uses as a spill slot, whatever its `type`.
+    pub fn slot(&mut self, index: FrameIndex) -> Temp {
+        self.tables.objects[self.side as usize].entry(index).or_default().spilled_to = true;
+        self.object(index)
+    }
+
+    pub fn apply(&mut self, operator: Operator, left: Temp, right: Temp) -> Temp {
+        self.push(Op::Apply(operator, left, right))
+    }
+
+    pub fn unary(&mut self, operator: Operator, value: Temp) -> Temp {
+        self.apply(operator, value, value)
+    }
+
+    pub fn with_constant(&mut self, operator: Operator, left: Temp, right: i64) -> Temp {
+        let right = self.constant(right);
+        self.apply(operator, left, right)
+    }
+
+    pub fn offset(&mut self, value: Temp, by: i64) -> Temp {
+        if by == 0 { value } else { self.with_constant(Operator::Add, value, by) }
+    }
+
+    /// A function about which nothing is known but that equal operands give equal results.
+    pub fn function(&mut self, name: &str, left: Temp, right: Temp) -> Temp {
+        let name = self.tables.texts.intern(name);
+        self.apply(Operator::Named(name), left, right)
+    }
+
+    /// A flag, told apart by name, that is set only if the sum of its operands overflows.
+    pub fn carry(&mut self, name: &str, left: Temp, right: Temp) -> Temp {
+        let name = self.tables.texts.intern(name);
+        self.apply(Operator::Carry(name), left, right)
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, op: Op) -> Temp {
+        self.ops.push(op);
+        Temp(self.ops.len() as u32 - 1)
+    }
+}
+
+/// Registers.
+impl Effects<'_> {
+    /// The cells of a register operand that can be modelled.
+    pub fn place(&mut self, operand: &Operand) -> Option<Place> {
+        self.any_place(operand).filter(|place| place.shape != Shape::Apart)
+    }
+
+    pub(super) fn any_place(&mut self, operand: &Operand) -> Option<Place> {
+        let (name, is_virtual) = match operand.kind {
+            OperandKind::Physical(name) => (name, false),
+            OperandKind::Virtual(register) => (register.name, true),
+            _ => return None,
+        };
+        let mut place = self.model.place(operand, self.classes.get(operand))?;
+        if is_virtual || place.shape == Shape::Constant {
+            (place.first.number() + place.count + place.clears <= Cell::WORDS).then_some(())?;
+            place.first = place.first.named(self.tables.names.intern(name), is_virtual);
+        }
+        Some(place)
+    }
+
+    /// The value of an immediate, a frame index, or a register of one cell.
+    pub fn operand(&mut self, operand: &Operand) -> Option<Temp> {
+        match operand.kind {
+            OperandKind::Immediate(number) => Some(self.constant(number)),
+            OperandKind::FrameIndex(index) => Some(self.object(index)),
+            _ if operand.is_undef() => Some(self.undefined()),
+            _ => self.place(operand).filter(|place| place.count == 1).map(|place| self.read_word(place, 0)),
+        }
+    }
+
+    /// Writes a register of one cell.
+    pub fn assign(&mut self, register: &Operand, value: Temp) -> Option<()> {
+        let place = self.place(register).filter(|place| place.count == 1)?;
+        self.write_word(place, 0, value, Lanes::Enabled);
+        Some(())
+    }
+
+    /// Copies a register into one of as many cells.
+    pub fn copy(&mut self, to: &Operand, from: &Operand) -> Option<()> {
+        self.copy_lanes(to, from, Lanes::Enabled)
+    }
+
+    pub fn copy_lanes(&mut self, to: &Operand, from: &Operand, lanes: Lanes) -> Option<()> {
+        let (place, source) = (self.place(to)?, self.place(from)?);
+        let fits = place.count == source.count && (place.first.is_vector() || !source.first.is_vector());
+        fits.then_some(())?;
+        let mut words: SmallVec<[Temp; 4]> =
+            (0..source.count).map(|word| self.read_source(from, source, word)).collect();
+        if self.convention.flags.contains(&source.first) && source.has_cells() {
+            words[0] = self.unary(Operator::FromFlags, words[0]);
+        }
+        if self.convention.flags.contains(&place.first) && place.has_cells() {
+            words[0] = self.unary(Operator::ToFlags, words[0]);
+        }
+        (0..).zip(words).for_each(|(word, value)| self.write_word(place, word, value, lanes));
+        Some(())
+    }
+
+    /// A word of an operand. The before function makes no use of one that it calls `undef`.
+    pub fn read_source(&mut self, operand: &Operand, place: Place, word: u32) -> Temp {
+        if operand.is_undef() && self.side == Side::Before {
+            self.undefined()
+        } else {
+            self.read_word(place, word)
+        }
+    }
+
+    pub fn read_word(&mut self, place: Place, word: u32) -> Temp {
+        if place.shape == Shape::Zero {
+            return self.constant(0);
+        }
+        let value = self.read(place.cell_of(word));
+        match place.shape {
+            Shape::Low(bytes) => self.unary(Operator::Low(bytes), value),
+            Shape::Half { high } => {
+                self.unary(if high { Operator::HighHalf } else { Operator::Low(2) }, value)
+            }
+            _ => value,
+        }
+    }
+
+    /// `lanes` matters only to a vector register.
+    pub fn write_word(&mut self, place: Place, word: u32, value: Temp, lanes: Lanes) {
+        self.discard();
+        let cell = place.cell_of(word);
+        let value = match place.shape {
+            Shape::Zero => return,
+            Shape::Constant | Shape::Apart => return self.is_refuted = true,
+            Shape::Whole | Shape::Spaced => value,
+            Shape::Low(bytes) => self.unary(Operator::Low(bytes), value),
+            Shape::Half { high } => {
+                let (new, kept) = (
+                    self.unary(Operator::Low(2), value),
+                    self.read_word(place.shaped(Shape::Half { high: !high }), word),
+                );
+                if high {
+                    self.apply(Operator::JoinHalves, kept, new)
+                } else {
+                    self.apply(Operator::JoinHalves, new, kept)
+                }
+            }
+        };
+        self.write_lanes(cell, value, lanes);
+        let clears = match place.shape {
+            Shape::Spaced => 1,
+            _ if word + 1 == place.count => place.clears,
+            _ => 0,
+        };
+        for cleared in 1..=clears {
+            let zero = self.constant(0);
+            self.write(cell.plus(cleared), zero);
+        }
+    }
+
+    pub(super) fn discard(&mut self) {
+        for cell in std::mem::take(&mut self.discarded) {
+            let nothing = self.undefined();
+            self.write(cell, nothing);
+        }
+    }
+
+    pub fn read(&mut self, cell: Cell) -> Temp {
+        let location = self.location(cell);
+        self.push(Op::Read(location))
+    }
+
+    /// Writes a cell; of a vector, the enabled lanes.
+    pub fn write(&mut self, cell: Cell, value: Temp) {
+        self.write_lanes(cell, value, Lanes::Enabled);
+    }
+
+    fn write_lanes(&mut self, cell: Cell, value: Temp, lanes: Lanes) {
+        self.traits.writes_mask |= self.convention.mask.is_some_and(|mask| mask.contains(&cell));
+        let location = self.location(cell);
+        self.push(Op::Write(location, value, lanes));
+    }
+
+    /// Reads one lane, enabled or not.
+    pub fn read_lane(&mut self, vector: Cell, lane: u8) -> Temp {
+        let vector = self.read(vector);
+        self.push(Op::ReadLane(vector, lane % 64))
+    }
+
+    /// Writes one lane, enabled or not.
+    pub fn write_lane(&mut self, vector: Cell, lane: u8, value: Temp) {
+        let location = self.location(vector);
+        self.push(Op::WriteLane(location, lane % 64, value));
+    }
+
+    pub(super) fn location(&mut self, cell: Cell) -> Location {
+        self.tables.locations.of_register(self.side, cell)
+    }
+}
+
+/// Memory, and claims about the instruction.
+impl Effects<'_> {
+    /// State every load that might be spill code, and every form that one on a frame index can be
+    /// rewritten to. The machine tells spill code from the program's own accesses by the address.
+    pub fn load(&mut self, address: Temp, access: Access) -> Temp {
+        self.traits.reads_mask |= access.lanes == Lanes::Enabled;
+        self.push(Op::Load(address, access))
+    }
+
+    pub fn store(&mut self, address: Temp, value: Temp, access: Access) {
+        self.traits.reads_mask |= access.lanes == Lanes::Enabled;
+        self.push(Op::Store(address, value, access));
+    }
+
+    /// In the after function, `found` must equal `expected`, which `what` names.
+    pub fn require(&mut self, found: Temp, expected: Temp, what: &str) {
+        if self.side == Side::After {
+            let what = self.tables.texts.intern(what);
+            self.push(Op::Require(found, expected, what));
+        }
+    }
+
+    /// The instruction cannot be encoded, for the reason in `sentence`. In the after function
+    /// that is a violation. Its effects should be stated all the same.
+    pub fn illegal(&mut self, sentence: impl Into<String>) {
+        if self.side == Side::After {
+            self.note(NoteKind::Illegal(sentence.into()));
+        }
+    }
+
+    /// The instruction does something that cannot be stated, so the verdict is at best unknown.
+    pub fn unsupported(&mut self, sentence: impl Into<String>) {
+        self.note(NoteKind::Unsupported(sentence.into()));
+    }
+
+    fn note(&mut self, kind: NoteKind) {
+        self.tables.note(self.side, self.id, kind);
+    }
+
+    /// To be stated after the instruction's writes.
+    pub fn mask_use(&mut self, mask_use: MaskUse) {
+        self.traits.mask_use = Some(mask_use);
+        self.push(Op::FollowMask);
+    }
+
+    /// Although the instruction ends the function, there is no caller to give registers back to.
+    pub fn ends_program(&mut self) {
+        self.traits.exits = false;
+    }
+
+    /// Although the instruction is a plain jump, it goes back to the caller.
+    pub fn returns(&mut self) {
+        self.traits.exits = true;
+    }
+
+    /// The instruction spills or reloads only the enabled lanes of a vector.
+    pub fn spills_enabled_lanes(&mut self) {
+        self.traits.spills_enabled_lanes = true;
+    }
+}

@@ -1,0 +1,226 @@
+//! What the calling convention promises on entry, and asks at each access, call and exit.
+
+use std::rc::Rc;
+
+use super::lanes::ACTIVE;
+use super::layout::STACK_ALIGNMENT;
+use super::machine::Machine;
+use super::model::{Frame, Side};
+use super::op::Operator;
+use super::record::{FaultKind, Role};
+use super::state::{Bytes, Location, State, Storage};
+use super::value::{Base, Node, Value};
+
+impl Machine {
+    /// Both sides start with the same value in each register.
+    pub(super) fn entry_state(&mut self) -> State {
+        let program = Rc::clone(&self.program);
+        let convention = &program.convention;
+        let body =
+            convention.frame.filter(|frame| !frame.laid_out_before).map(|frame| frame.body_stack_pointer);
+        let [on_entry, in_body] = [Some((Base::Origin, 0)), body].map(|place| {
+            let (base, offset) = place.unwrap_or((Base::Origin, 0));
+            let address = self.address(base, offset);
+            let scale = self.values.constant(convention.stack_scale.into());
+            self.values.apply(Operator::ShiftLeft, address, scale)
+        });
+        let has_caller = !convention.frame.is_some_and(|frame| frame.starts_at_zero);
+        let record = convention.frame_record.map(|(cell, offset)| (cell, self.address(Base::Origin, offset)));
+        let mut state = State::default();
+        for (location, description) in self.locations.iter() {
+            let cell = match (description.storage, convention.mask) {
+                (Storage::Register(cell), _) if !cell.is_virtual() => cell,
+                (Storage::PathMask(word), Some(mask)) => mask[usize::from(word)],
+                _ => continue,
+            };
+            let is_stack_pointer = Some(cell) == convention.stack_pointer;
+            let renamed = convention.renamed.iter().find(|&&(old, _)| old == cell);
+            let value = match description.side {
+                Side::Before if let Some(&(_, new)) = renamed => self.values.leaf(Node::Entry(new), 0, false),
+                Side::Before if convention.set_up_by_prologue.contains(&cell) => match record {
+                    Some((pointer, address)) if pointer == cell => address,
+                    _ => continue,
+                },
+                Side::Before if is_stack_pointer && body.is_some() => in_body,
+                _ if is_stack_pointer && has_caller => on_entry,
+                _ => self.values.leaf(Node::Entry(cell), 0, !cell.is_vector()),
+            };
+            state.set(location, value);
+        }
+        state
+    }
+
+    /// The least and greatest distance from the origin that a position can have.
+    fn span(&self, base: Base, offset: i64) -> Option<(i64, i64)> {
+        let (least, most) = match base {
+            Base::Origin => (0, 0),
+            Base::Realigned => self.values.realignment?,
+            _ => return None,
+        };
+        Some((least.saturating_add(offset), most.saturating_add(offset)))
+    }
+
+    /// The after function's stack pointer: where it is kept, and its value in one thread's bytes.
+    fn stack_pointer(&mut self) -> Option<(Location, Value)> {
+        let location = self.program.stack_pointers?[Side::After as usize];
+        let (pointer, scale) = (self.state.get(location), self.program.convention.stack_scale);
+        let by = self.values.constant(scale.into());
+        Some((
+            location,
+            if scale == 0 { pointer } else { self.values.apply(Operator::ShiftRight, pointer, by) },
+        ))
+    }
+
+    pub(super) fn check_bounds(&mut self, bytes: Bytes, is_shared: bool) {
+        let end = |start: i64| start.saturating_add(bytes.size.into());
+        if let Base::Slot(slot) = bytes.base {
+            if bytes.offset < 0 || end(bytes.offset) > self.program.layout.slot_size(slot) {
+                self.fault(Side::After, FaultKind::OutsideFrame(bytes));
+            }
+            return;
+        }
+        let (Some(frame), Some((least, most))) =
+            (self.program.convention.frame, self.span(bytes.base, bytes.offset))
+        else {
+            return;
+        };
+        let pointer = self.stack_pointer().and_then(|(_, pointer)| self.position(pointer));
+        let outside = if frame.grows_up {
+            least < 0 || end(most) > frame.size
+        } else {
+            end(most) > 0 || (pointer.is_none() && most < -frame.size - frame.red_zone)
+        };
+        let exposed =
+            pointer.filter(|_| !frame.grows_up).is_some_and(|(base, offset)| match self.span(base, offset) {
+                _ if base == bytes.base => bytes.offset < offset.saturating_sub(frame.red_zone),
+                Some((_, top)) => least < top.saturating_sub(frame.red_zone),
+                None => false,
+            });
+        if exposed {
+            self.fault(Side::After, FaultKind::BeyondStackPointer(bytes));
+        } else if outside && !is_shared {
+            self.fault(Side::After, FaultKind::OutsideFrame(bytes));
+        }
+    }
+
+    /// The hardware may insist on this for an access through the stack pointer, and every callee does.
+    pub(super) fn check_alignment(&mut self, base: Option<Location>) {
+        let grows_down = self.program.convention.frame.is_some_and(|frame| !frame.grows_up);
+        if let Some((location, pointer)) = self.stack_pointer().filter(|_| grows_down || base.is_none())
+            && base.is_none_or(|base| base == location)
+            && self.position(pointer).is_some_and(|(_, offset)| offset % STACK_ALIGNMENT != 0)
+        {
+            self.fault(Side::After, FaultKind::Misaligned(pointer));
+        }
+    }
+
+    pub(super) fn note_push(&mut self, location: Location, bytes: Bytes) {
+        let is_beyond = |frame: Frame| match bytes.base {
+            Base::Origin => bytes.offset < -frame.size,
+            _ => bytes.offset < 0,
+        };
+        if self.program.convention.frame.is_some_and(|frame| !frame.grows_up && is_beyond(frame))
+            && !self.pushed.contains(&location)
+        {
+            self.pushed.push(location);
+        }
+    }
+
+    /// A callee overwrites whatever was pushed and popped.
+    fn clobber_popped(&mut self, pointer: Option<(Base, i64)>) {
+        for at in 0..self.pushed.len() {
+            let location = self.pushed[at];
+            if let Storage::Memory(bytes) = self.storage(location)
+                && pointer.is_none_or(|(base, offset)| base != bytes.base || bytes.offset < offset)
+            {
+                let junk = self.values.leaf(Node::Clobbered(self.events), self.rank, false);
+                self.set(Side::After, location, junk);
+            }
+        }
+    }
+
+    fn check_reserved(&mut self) {
+        for at in 0..self.program.reserved.len() {
+            let [before, after] = self.program.reserved[at];
+            self.expect(Role::Convention, self.state.get(before), self.state.get(after), Some(after));
+        }
+    }
+
+    /// A callee builds its frame at the stack pointer, and finds its stack arguments there.
+    pub(super) fn check_call(&mut self) {
+        self.check_reserved();
+        let (Some(frame), Some([before, _])) = (self.program.convention.frame, self.program.stack_pointers)
+        else {
+            return;
+        };
+        let Some((location, pointer)) = self.stack_pointer() else { return };
+        let span = self.position(pointer).and_then(|(base, offset)| self.span(base, offset));
+        if span.is_none() || frame.outgoing > 0 || frame.laid_out_before {
+            self.expect(Role::Convention, self.state.get(before), self.state.get(location), Some(location));
+        }
+        let is_short = |(least, most)| if frame.grows_up { least < frame.size } else { most > -frame.size };
+        if !frame.laid_out_before && span.is_some_and(is_short) {
+            self.fault(Side::After, FaultKind::Unprotected(pointer));
+        }
+        if let Some((cell, offset)) = self.program.convention.frame_record {
+            let (location, record) =
+                (self.locations.of_register(Side::After, cell), self.address(Base::Origin, offset));
+            self.expect(Role::Convention, record, self.state.get(location), Some(location));
+        }
+        self.check_alignment(None);
+        self.check_unwinding();
+        self.clobber_popped(self.position(pointer));
+    }
+
+    /// The caller expects its registers back, except those that carry the result.
+    pub(super) fn check_exit(&mut self) {
+        self.check_reserved();
+        let program = Rc::clone(&self.program);
+        for &(location, before) in &program.preserved {
+            let mut results = self.cursors[0].observed.iter().zip(&self.cursors[1].observed);
+            if !results.any(|(wanted, seen)| {
+                let place = wanted.fixed.map(|fixed| fixed.location).or(seen.location);
+                place == Some(location) && wanted.parts[ACTIVE] != Value::UNDEFINED
+            }) {
+                let before = before.filter(|_| self.state.get(location) != self.initial.get(location));
+                let expected = before.map_or(self.initial.get(location), |before| self.state.get(before));
+                self.expect(Role::Preserved, expected, self.state.get(location), Some(location));
+            }
+        }
+    }
+
+    /// In a realigned frame, whether the locals get their alignment and keep clear of what is
+    /// addressed from the entry stack pointer, however far the rounding moves them.
+    pub fn realignment_fault(&self) -> Option<String> {
+        let (least, most) = self.values.realignment?;
+        let locals = &self.program.layout.locals;
+        if let Some(local) =
+            locals.iter().find(|local| local.base == Base::Realigned && local.alignment > most - least + 1)
+        {
+            return Some(format!(
+                "The frame is realigned to {} bytes, but {} needs {}.",
+                most - least + 1,
+                local.name,
+                local.alignment
+            ));
+        }
+        let spills = self.locations.iter().filter_map(|(_, it)| match it.storage {
+            Storage::Memory(bytes) if it.side == Side::After => {
+                Some((bytes.base, bytes.offset, i64::from(bytes.size)))
+            }
+            _ => None,
+        });
+        let pieces: Vec<_> =
+            spills.chain(locals.iter().map(|local| (local.base, local.offset, local.size))).collect();
+        let from = |wanted| {
+            pieces
+                .iter()
+                .filter(move |piece| piece.0 == wanted)
+                .map(|&(_, offset, size)| (offset, offset.saturating_add(size)))
+        };
+        let start = from(Base::Realigned).map(|(start, _)| start).min()?.saturating_add(least);
+        let end = from(Base::Realigned).map(|(_, end)| end).max()?.saturating_add(most);
+        let (offset, _) = from(Base::Origin).find(|&(first, last)| first < end && start < last)?;
+        Some(format!("The realigned part of the frame may overlap what is kept at stack{offset:+}."))
+    }
+}

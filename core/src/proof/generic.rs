@@ -1,0 +1,70 @@
+//! The instructions and operand flags that every target has.
+
+use super::effects::Effects;
+use super::model::{Shape, Side};
+use super::op::{Lanes, Operator};
+use super::unwinding::CFI;
+use crate::mir::{Instruction, Operand, OperandKind, VirtualRegister};
+
+impl Effects<'_> {
+    pub(super) fn generic(&mut self, instruction: &Instruction) -> Option<()> {
+        let mut operands = instruction.operands();
+        match instruction.opcode() {
+            "COPY" => {
+                let (to, from) = (operands.next().filter(Operand::is_def)?, operands.next()?);
+                self.generic_copy(&to, &from, operands.any(|operand| operand.is_def()))
+            }
+            "KILL" => match (operands.next().filter(Operand::is_def), operands.next()) {
+                (Some(to), Some(from)) if to.physical().is_none() => self.copy(&to, &from),
+                _ => Some(()),
+            },
+            "IMPLICIT_DEF" => {
+                let (place, nothing) = (self.place(&operands.next()?)?, self.undefined());
+                (0..place.count).for_each(|word| self.write_word(place, word, nothing, Lanes::Enabled));
+                Some(())
+            }
+            CFI => self.unwind_directive(instruction),
+            _ => None,
+        }
+    }
+
+    /// A copy of a narrow register becomes a move that zeroes the rest of it, or nothing at all. So the
+    /// before function may count on those zeros only if it defines the wide register too.
+    fn generic_copy(&mut self, to: &Operand, from: &Operand, defines_more: bool) -> Option<()> {
+        let (place, source) = (self.place(to)?, self.place(from)?);
+        if place == source && place.has_cells() && !from.is_undef() {
+            self.discarded.retain(|cell| !place.contains(*cell));
+            self.discard();
+            return Some(());
+        }
+        let is_loose = self.side == Side::Before && !defines_more && !self.convention.builds_frame();
+        let cleared = (0..place.clears).map(|word| place.first.plus(place.count + word));
+        match (place.shape, source.shape) {
+            (Shape::Low(bytes), Shape::Low(same)) if is_loose && bytes == same && place.count == 1 => {
+                let whole = self.read_source(from, source.shaped(Shape::Whole), 0);
+                let value = self.unary(Operator::Loose(bytes), whole);
+                self.write_word(place.shaped(Shape::Whole), 0, value, Lanes::Enabled);
+            }
+            _ => self.copy(to, from)?,
+        }
+        self.discarded.extend(cleared.filter(|_| is_loose));
+        self.discard();
+        Some(())
+    }
+
+    /// `undef %0.sub0 = …` leaves nothing in the other words of `%0`.
+    pub(super) fn discard_rest_of_results(&mut self, instruction: &Instruction) {
+        self.discarded.clear();
+        if !instruction.has_virtual_register() {
+            return;
+        }
+        for result in instruction.operands().filter(|operand| operand.is_def() && operand.is_undef()) {
+            let Some(register) = result.virtual_register().filter(|it| it.sub_register.is_some()) else {
+                continue;
+            };
+            let kind = OperandKind::Virtual(VirtualRegister { sub_register: None, ..register });
+            let whole = self.place(&Operand { kind, ..result });
+            self.discarded.extend(whole.into_iter().flat_map(|whole| whole.each_cell()));
+        }
+    }
+}

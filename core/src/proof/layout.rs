@@ -1,0 +1,202 @@
+//! Where the stack objects of both functions are.
+//!
+//! A spill slot is storage of its own side, and only what is read from it matters. A local is
+//! memory that both sides share; it is where the after function's `stack:` says, provided that
+//! this is a possible layout.
+
+use rustc_hash::FxHashMap;
+
+use super::model::{Frame, Side};
+use super::state::Bytes;
+use super::value::Base;
+use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
+
+/// What every calling convention here guarantees of the stack pointer on entry.
+pub const STACK_ALIGNMENT: i64 = 16;
+
+/// How a function's code uses a stack object.
+#[derive(Clone, Copy, Default)]
+pub struct ObjectUse {
+    pub spilled_to: bool,
+    /// An instruction takes its address other than to load or store.
+    pub escapes: bool,
+}
+
+pub type ObjectUses = [FxHashMap<FrameIndex, ObjectUse>; 2];
+
+pub struct Local {
+    pub name: String,
+    pub base: Base,
+    pub offset: i64,
+    pub size: i64,
+    pub alignment: i64,
+}
+
+#[derive(Default)]
+pub struct Layout {
+    addresses: FxHashMap<(Side, FrameIndex), (Base, i64)>,
+    slot_sizes: FxHashMap<u32, i64>,
+    /// The disjoint locals by offset, then the fixed objects and the outgoing arguments.
+    pub locals: Vec<Local>,
+    disjoint: usize,
+    /// Where the before function has its frame already: the start and end of each of its slots, in order.
+    slots: FxHashMap<Base, Vec<(i64, i64)>>,
+    /// What makes the layout impossible.
+    pub faults: Vec<String>,
+}
+
+impl Layout {
+    pub fn compute(functions: [&Function; 2], uses: &ObjectUses, frame: Option<Frame>) -> Layout {
+        let [before, after] = functions.map(Function::frame);
+        let mut layout = Layout::default();
+        let is_slot = |side: Side, object: &StackObject| {
+            let used = uses[side as usize].get(&object.index).copied().unwrap_or_default();
+            (object.kind == ObjectKind::SpillSlot || used.spilled_to) && !used.escapes
+        };
+        let saves = after.objects().filter(|object| object.callee_saved_register.is_some());
+        let lowest_save = saves.map(|object| object.offset).min().unwrap_or(0);
+        let position = |frame: Frame, object: &StackObject| match frame.realigned_bias {
+            // An object that fills a gap among the callee saves is addressed like them.
+            Some(bias) if frame.grows_up || object.offset < lowest_save => {
+                (Base::Realigned, object.offset + bias)
+            }
+            _ => (Base::Origin, object.offset),
+        };
+        for side in Side::BOTH {
+            for object in functions[side as usize].frame().objects().filter(|object| is_slot(side, object)) {
+                let slot = object.index.0.cast_unsigned();
+                layout.addresses.insert((side, object.index), (Base::Slot(slot), 0));
+                layout.slot_sizes.insert(slot, object.size);
+                if let Some(frame) =
+                    frame.filter(|it| it.laid_out_before && side == Side::Before && object.stack_id.is_none())
+                {
+                    let (base, start) = position(frame, object);
+                    layout.slots.entry(base).or_default().push((start, start + object.size));
+                }
+            }
+        }
+        layout.slots.values_mut().for_each(|slots| slots.sort_unstable());
+        // Several fixed objects may name the same bytes, as a tail call's arguments and the function's own do.
+        let mut fixed = FxHashMap::default();
+        let mut shared = Vec::new();
+        let mut unpaired = after.objects();
+        for object in before.objects().filter(|object| !is_slot(Side::Before, object)) {
+            // Objects keep their order, except that a slot's number is all that tells it from the next.
+            let partner = match after.get(object.index) {
+                _ if object.index.is_fixed() => None,
+                Some(same) if object.kind == ObjectKind::SpillSlot => {
+                    Some(same).filter(|same| alike(object, same))
+                }
+                _ => {
+                    let mut rest = unpaired.clone();
+                    rest.find(|other| alike(object, other)).inspect(|_| unpaired = rest)
+                }
+            };
+            let own = (Base::Local(object.index.0.cast_unsigned()), 0);
+            let (base, offset) = match (frame, partner) {
+                _ if object.index.is_fixed() => *fixed
+                    .entry(object.offset)
+                    .or_insert(frame.map_or(own, |_| (Base::Origin, object.offset))),
+                (None, _) => own,
+                (Some(frame), Some(partner)) => position(frame, partner),
+                (Some(_), None) => continue,
+            };
+            layout.addresses.insert((Side::Before, object.index), (base, offset));
+            layout.addresses.extend(partner.map(|partner| ((Side::After, partner.index), (base, offset))));
+            if object.size > 0 && frame.is_some() {
+                let local = Local {
+                    name: object.operand(),
+                    base,
+                    offset,
+                    size: object.size,
+                    alignment: object.alignment,
+                };
+                if object.index.is_fixed() { shared.push(local) } else { layout.locals.push(local) }
+            }
+        }
+        for object in
+            after.objects().filter(|object| object.index.is_fixed() && !is_slot(Side::After, object))
+        {
+            layout
+                .addresses
+                .extend(fixed.get(&object.offset).map(|&address| ((Side::After, object.index), address)));
+        }
+        if let Some(frame) = frame {
+            layout.locals.sort_by_key(|local| local.offset);
+            layout.disjoint = layout.locals.len();
+            let (base, offset) = frame.body_stack_pointer;
+            let name = "the outgoing arguments".to_owned();
+            shared.extend((frame.outgoing > 0 && frame.holds_outgoing).then_some(Local {
+                name,
+                base,
+                offset,
+                size: frame.outgoing,
+                alignment: 1,
+            }));
+            layout.locals.extend(shared);
+            layout.validate(frame);
+        }
+        layout
+    }
+
+    fn validate(&mut self, frame: Frame) {
+        let (locals, shared) = self.locals.split_at(self.disjoint);
+        for (at, local) in locals.iter().enumerate() {
+            let (name, end) = (&local.name, local.offset + local.size);
+            let mut neighbours = locals.get(at + 1).into_iter().chain(shared);
+            if let Some(other) = neighbours.find(|other| other.overlaps(local.base, local.offset, local.size))
+            {
+                self.faults.push(format!("The frame puts {name} and {} in the same bytes.", other.name));
+            }
+            let start = if frame.grows_up || local.base == Base::Realigned {
+                0
+            } else {
+                -frame.size - frame.red_zone
+            };
+            if local.offset < start || end > start + frame.size + frame.red_zone {
+                self.faults.push(format!("{name} lies outside the frame's {} bytes.", frame.size));
+            }
+            let is_assured =
+                local.alignment <= STACK_ALIGNMENT || local.base == Base::Realigned || frame.starts_at_zero;
+            if local.offset % local.alignment != 0 || !is_assured {
+                self.faults.push(format!("{name} is not aligned to {} bytes.", local.alignment));
+            }
+        }
+    }
+
+    pub fn address(&self, side: Side, index: FrameIndex) -> Option<(Base, i64)> {
+        self.addresses.get(&(side, index)).copied()
+    }
+
+    /// Whether these bytes are all in one spill slot of a before function that has its frame already.
+    pub fn is_in_slot(&self, bytes: Bytes) -> bool {
+        let slots = self.slots.get(&bytes.base).map_or(&[][..], Vec::as_slice);
+        let started = &slots[..slots.partition_point(|&(start, _)| start <= bytes.offset)];
+        started.last().is_some_and(|&(_, end)| bytes.offset.saturating_add(bytes.size.into()) <= end)
+    }
+
+    /// The size of one of the after function's slots.
+    pub fn slot_size(&self, slot: u32) -> i64 {
+        self.slot_sizes.get(&slot).copied().unwrap_or(0)
+    }
+
+    /// The index of a local that shares some of these bytes.
+    pub fn local_at(&self, bytes: Bytes) -> Option<usize> {
+        let next =
+            self.locals[..self.disjoint].partition_point(|local| local.offset + local.size <= bytes.offset);
+        let mut candidates = (next..self.disjoint).take(1).chain(self.disjoint..self.locals.len());
+        candidates.find(|&at| self.locals[at].overlaps(bytes.base, bytes.offset, bytes.size.into()))
+    }
+}
+
+impl Local {
+    fn overlaps(&self, base: Base, offset: i64, size: i64) -> bool {
+        self.base == base && self.offset < offset.saturating_add(size) && offset < self.offset + self.size
+    }
+}
+
+/// Whether two objects could be one. Their numbers may differ, as reading a file closes the gaps.
+fn alike(a: &StackObject, b: &StackObject) -> bool {
+    (a.kind, a.size, &a.name, a.index.is_fixed()) == (b.kind, b.size, &b.name, b.index.is_fixed())
+        && a.callee_saved_register == b.callee_saved_register
+}

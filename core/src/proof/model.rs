@@ -1,0 +1,275 @@
+//! What a target tells the checker: its registers, its calling convention, and what the
+//! instructions that spill code is made of do.
+
+use super::effects::Effects;
+use super::rules::Review;
+use super::value::Base;
+use crate::flow::Control;
+use crate::isa::{InstrInfo, Isa};
+use crate::mir::{FrameIndex, Instruction, Operand};
+
+/// What is known of every instruction, modelled or not.
+pub struct InstructionSet {
+    pub isa: Option<&'static Isa>,
+    /// The functions are known to be of the release that `isa` describes.
+    pub is_current: bool,
+    pub control: Box<dyn Fn(&Instruction) -> Control>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub enum Side {
+    Before,
+    After,
+}
+
+pub trait Model {
+    fn convention(&self) -> Convention;
+
+    /// The cells of a register operand, which has a `class` if it is virtual. `None` makes the verdict
+    /// unknown, so a register that overlaps no cell and that spill code never touches should be
+    /// [`Place::APART`].
+    fn place(&self, register: &Operand, class: Option<&str>) -> Option<Place>;
+
+    /// Which of the table's variants gives the classes of operands on this processor. `None` if
+    /// LLVM's own code does not keep to them.
+    fn variant(&self) -> Option<usize> {
+        Some(0)
+    }
+
+    /// Adds the target's own rules for an instruction's operands to those of the table.
+    fn review(&self, _review: &mut Review) {}
+
+    /// Says what an instruction does. `None` drops whatever was said and makes it
+    /// [`Effects::opaque`], which is right for everything that a lowering leaves alone. It is asked
+    /// once for each distinct text on a side.
+    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()>;
+
+    /// Whether a call with this register mask leaves a physical cell alone; `None` if the mask
+    /// is not known. The empty mask asks for the reserved registers, which any call keeps.
+    fn survives(&self, mask: &str, cell: Cell) -> Option<bool>;
+
+    /// The name of the mask that a log abridges to these first registers, if it is a usual one.
+    fn abridged_mask(&self, _shown: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// A physical cell as findings and the stepper call it.
+    fn name(&self, cell: Cell) -> String;
+}
+
+/// One word of a register. Targets number their physical cells as they like, below 2^24.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cell(u32);
+
+/// The cells behind a register operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// For a virtual register, the word within it: the checker adds the register's number.
+    pub first: Cell,
+    pub count: u32,
+    pub shape: Shape,
+    /// How many further cells a write sets to zero, as `d0` does to the top of `q0`.
+    pub clears: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Whole,
+    /// The low bytes of a cell. A write zeroes the others.
+    Low(u8),
+    /// A 16-bit half of a 32-bit cell. A write keeps the other.
+    Half {
+        high: bool,
+    },
+    /// Every other cell. A write zeroes those between.
+    Spaced,
+    /// Reads as zero and ignores writes.
+    Zero,
+    /// It cannot be written, and its value is known by its name.
+    Constant,
+    /// It has no cells. Whatever names it is opaque, and must name it on both sides.
+    Apart,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Convention {
+    /// The size of a cell; arithmetic wraps at it.
+    pub word_bytes: u8,
+    /// The lanes of a vector cell, and the low and high word of the mask that enables them.
+    pub lanes: u8,
+    pub mask: Option<[Cell; 2]>,
+    pub stack_pointer: Option<Cell>,
+    /// The stack pointer holds a thread's address shifted left by this many bits.
+    pub stack_scale: u8,
+    /// `None` while the after function's stack objects have no addresses.
+    pub frame: Option<Frame>,
+    /// What must hold its entry value again at a return or tail call of the after function.
+    pub preserved: Vec<Cell>,
+    /// What may instead hold the same as in the before function, whose business it was to save it. If
+    /// that has its frame already, everything that is preserved counts as this.
+    pub preserved_as_before: Vec<Cell>,
+    /// What only the program may write, and calls and exits must find as it left it.
+    pub reserved: Vec<Cell>,
+    /// What LLVM takes to be live everywhere, besides those.
+    pub always_live: Vec<Cell>,
+    /// Cells that hold a few flags, so that no other value comes back from them.
+    pub flags: Vec<Cell>,
+    /// How many bits of a live-in's lane mask stand for each cell, or 0 if that is not known.
+    pub lane_mask_bits: u8,
+    /// What the unwind table must lead to at each call. Empty if there is no table to follow.
+    pub unwound: Vec<Cell>,
+    /// What the unwinder passes to a landing pad.
+    pub set_by_unwinder: Vec<Cell>,
+    /// The frame pointer, and where it must point from the entry stack pointer at each call.
+    pub frame_record: Option<(Cell, i64)>,
+    pub is_big_endian: bool,
+    /// Those of `preserved` that a return reads without the before function having saved them.
+    pub return_address: Vec<Cell>,
+    /// If set, the inactive lanes of every vector register but these are preserved too.
+    pub preserves_inactive_lanes_except: Option<Vec<Cell>>,
+    /// Objects of the before function that are there for spill code, although their `type` does not say so.
+    pub emergency_slots: Vec<FrameIndex>,
+    /// What the before function may read although only the after function's prologue sets it.
+    pub set_up_by_prologue: Vec<Cell>,
+    /// Cells in which the before function expects nothing on entry, each with the cell that takes its
+    /// place. It is taken to start with what that holds, so that both sides compute with the same junk.
+    pub renamed: Vec<(Cell, Cell)>,
+}
+
+/// The after function's frame, in bytes of one thread. Its `stack:` offsets say where the locals
+/// are meant to be; the checker verifies that they are disjoint, aligned, and used consistently.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    /// Growing up, the frame is `0..size` from the entry stack pointer, whether or not that
+    /// moves. Growing down it is `-size..0`, and no access may be below the stack pointer.
+    pub grows_up: bool,
+    pub size: i64,
+    /// There is no caller, and addresses count from zero.
+    pub starts_at_zero: bool,
+    /// In a realigned frame, a local is at its offset plus this from the realigned pointer.
+    pub realigned_bias: Option<i64>,
+    /// How far below the stack pointer a leaf may go.
+    pub red_zone: i64,
+    /// The most bytes of arguments that a call finds at the stack pointer.
+    pub outgoing: i64,
+    /// Those bytes are part of the frame. Otherwise the stack pointer moves around each call.
+    pub holds_outgoing: bool,
+    /// The before function has its frame already, so its accesses to spill slots have addresses too.
+    pub laid_out_before: bool,
+    /// Otherwise, what the stack pointer means there: its value between prologue and epilogue.
+    pub body_stack_pointer: (Base, i64),
+}
+
+impl Side {
+    pub const BOTH: [Side; 2] = [Side::Before, Side::After];
+}
+
+impl InstructionSet {
+    pub fn info(&self, instruction: &Instruction) -> Option<&'static InstrInfo> {
+        self.isa?.instruction(instruction.opcode())
+    }
+}
+
+impl Convention {
+    /// Whether the step between the two functions is the one that builds the frame.
+    pub fn builds_frame(&self) -> bool {
+        self.frame.is_some_and(|frame| !frame.laid_out_before)
+    }
+
+    pub fn had_frame(&self) -> bool {
+        self.frame.is_some_and(|frame| frame.laid_out_before)
+    }
+}
+
+impl Cell {
+    const VECTOR: u32 = 1 << 31;
+    const VIRTUAL: u32 = 1 << 30;
+    const APART: u32 = 1 << 29;
+    /// A virtual register may have this many words.
+    pub(super) const WORDS: u32 = 64;
+
+    pub const fn scalar(number: u32) -> Cell {
+        Cell(number)
+    }
+
+    /// A cell with one word for each lane.
+    pub const fn vector(number: u32) -> Cell {
+        Cell(number | Self::VECTOR)
+    }
+
+    pub const fn number(self) -> u32 {
+        self.0 & (Self::APART - 1)
+    }
+
+    pub const fn plus(self, words: u32) -> Cell {
+        Cell(self.0 + words)
+    }
+
+    pub const fn is_vector(self) -> bool {
+        self.0 & Self::VECTOR != 0
+    }
+
+    pub(super) const fn is_virtual(self) -> bool {
+        self.0 & Self::VIRTUAL != 0
+    }
+
+    pub(super) const fn is_apart(self) -> bool {
+        self.0 & Self::APART != 0
+    }
+
+    /// This word of the register whose name has the given index.
+    pub(super) const fn named(self, name: u32, is_virtual: bool) -> Cell {
+        let kind = if is_virtual { Self::VIRTUAL } else { Self::APART };
+        Cell(self.0 & Self::VECTOR | kind | (name * Self::WORDS + self.number() % Self::WORDS))
+    }
+}
+
+impl Place {
+    pub const ZERO: Place = Place::cell(Cell(0)).shaped(Shape::Zero);
+    pub const CONSTANT: Place = Place::cell(Cell(0)).shaped(Shape::Constant);
+    pub const APART: Place = Place::cell(Cell(0)).shaped(Shape::Apart);
+
+    pub const fn cell(cell: Cell) -> Place {
+        Place::cells(cell, 1)
+    }
+
+    pub const fn cells(first: Cell, count: u32) -> Place {
+        Place { first, count, shape: Shape::Whole, clears: 0 }
+    }
+
+    pub const fn shaped(self, shape: Shape) -> Place {
+        Place { shape, ..self }
+    }
+
+    pub const fn clearing(self, clears: u32) -> Place {
+        Place { clears, ..self }
+    }
+
+    pub fn has_cells(self) -> bool {
+        !matches!(self.shape, Shape::Zero | Shape::Constant | Shape::Apart)
+    }
+
+    pub fn cell_of(self, word: u32) -> Cell {
+        self.first.plus(if self.shape == Shape::Spaced { 2 * word } else { word })
+    }
+
+    pub fn each_cell(self) -> impl Iterator<Item = Cell> {
+        (0..self.count).map(move |word| self.cell_of(word))
+    }
+
+    pub fn contains(self, cell: Cell) -> bool {
+        self.has_cells() && (self.first.0..self.cell_of(self.count).0).contains(&cell.0)
+    }
+
+    pub fn overlaps(self, other: Place) -> bool {
+        match (self.shape, other.shape) {
+            (Shape::Half { high }, Shape::Half { high: also }) if high != also => false,
+            _ => {
+                other.has_cells() && self.contains(other.first)
+                    || self.has_cells() && other.contains(self.first)
+            }
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! Instructions that the checker knows only by their operands and by LLVM's table.
+
+use std::fmt::Write;
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::effects::Effects;
+use super::inline_asm::{self, Constraint};
+use super::model::{Place, Shape, Side};
+use super::op::{Lanes, MaskUse, Op, Temp};
+use crate::isa::{InstrInfo, Traits};
+use crate::mir::{Instruction, Operand, OperandKind};
+
+/// How much the choice of a register matters to an instruction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Choice {
+    /// Any register that holds the value will do.
+    Free,
+    /// The hardware or a convention uses this one, whatever the after function's operand says.
+    Fixed,
+    /// It must be the same on both sides, or nothing can be said.
+    Named,
+}
+
+/// An opaque instruction, while its operands are read.
+struct Reading {
+    /// What must be the same on both sides.
+    key: String,
+    results: SmallVec<[(Place, Choice); 4]>,
+    lanes: Lanes,
+}
+
+impl Effects<'_> {
+    /// The other side must have the same instruction, reading the same values, and then both
+    /// write the same. `lanes` are those that it reads of a vector.
+    pub fn opaque(&mut self, instruction: &Instruction, lanes: Lanes) {
+        self.opaque_with(instruction, lanes, Choice::Free);
+    }
+
+    /// The same, where `usual` holds for the physical registers that no other rule is about.
+    pub fn opaque_with(&mut self, instruction: &Instruction, lanes: Lanes, usual: Choice) {
+        let (opcode, mask) = (instruction.opcode(), instruction.register_mask());
+        if self.info.is_none() && self.instructions.isa.is_some() && self.side == Side::After {
+            self.unsupported(format!(
+                "LLVM 22 has no instruction {opcode}, so the checker cannot tell what it does."
+            ));
+        }
+        self.traits.calls = mask.is_some();
+        let leaves =
+            self.traits.calls || self.traits.exits || self.info.is_some_and(|it| it.has(Traits::CALLS));
+        let mut reading =
+            Reading { key: std::mem::take(&mut self.tables.key), results: SmallVec::new(), lanes };
+        reading.key.clear();
+        reading.key.push_str(opcode);
+        let (groups, implied) = (inline_asm::groups(instruction), self.implied_operands());
+        let mut listed = 0_u64;
+        for (index, operand) in instruction.operands().enumerate() {
+            if !matches!(operand.kind, OperandKind::Physical(_) | OperandKind::Virtual(_))
+                || inline_asm::is_logged_flag(&operand)
+            {
+                self.read_other(&operand, index, &mut reading.key);
+                continue;
+            }
+            let implied_at = implied.iter().position(|text| is_same_operand(text, &operand));
+            listed |= implied_at.map_or(0, |at| 1 << (at % 64));
+            let choice = match groups.get(index).copied().flatten().map(|group| group.constraint) {
+                _ if operand.physical().is_none() => Choice::Free,
+                Some(Constraint::Fixed) => Choice::Fixed,
+                Some(Constraint::Unknown) => Choice::Named,
+                _ if implied_at.is_some() || leaves && operand.is_implicit() => Choice::Fixed,
+                // A return calls its address `undef`.
+                _ if self.traits.exits && !operand.is_def() && self.is_return_address(&operand) => {
+                    Choice::Named
+                }
+                _ => usual,
+            };
+            self.read_register(&operand, choice, implied_at.is_some(), &mut reading);
+        }
+        // Other releases imply other registers.
+        for (at, text) in implied.iter().enumerate().filter(|_| self.instructions.is_current) {
+            if listed >> (at % 64) & 1 == 0 {
+                self.read_register(&Operand::parse(text), Choice::Fixed, true, &mut reading);
+            }
+        }
+        self.event(&reading.key);
+        self.tables.key = reading.key;
+        if let Some(mask) = mask {
+            self.call(mask);
+        }
+        for (place, choice) in reading.results {
+            self.define(place, choice);
+        }
+        if self.traits.writes_mask {
+            self.mask_use(MaskUse::Narrows);
+        }
+    }
+
+    /// The registers that the opcode reads and writes whether or not they are listed, as operands.
+    fn implied_operands(&mut self) -> Rc<[String]> {
+        let (Some(isa), Some(info)) = (self.instructions.isa, self.info) else { return Rc::default() };
+        let known = self.tables.implied.entry(std::ptr::from_ref::<InstrInfo>(info).addr());
+        Rc::clone(known.or_insert_with(|| {
+            let writes = info.implicit_writes.iter().map(|&it| format!("implicit-def ${}", isa.name(it)));
+            writes
+                .chain(info.implicit_reads.iter().map(|&it| format!("implicit ${}", isa.name(it))))
+                .collect()
+        }))
+    }
+
+    fn is_return_address(&mut self, operand: &Operand) -> bool {
+        operand.is_undef()
+            || self.place(operand).is_some_and(|it| self.convention.return_address.contains(&it.first))
+    }
+
+    fn read_register(&mut self, operand: &Operand, choice: Choice, is_implied: bool, reading: &mut Reading) {
+        let Some(place) = self.any_place(operand) else {
+            self.tables.unknown_register.get_or_insert_with(|| operand.value.to_owned());
+            return;
+        };
+        let is_apart = matches!(place.shape, Shape::Apart | Shape::Constant);
+        if choice == Choice::Named || is_apart && !is_implied {
+            reading
+                .key
+                .extend([if operand.is_def() { " =" } else { " " }, operand.physical().unwrap_or_default()]);
+        }
+        if is_apart {
+            return;
+        }
+        if !operand.is_def() {
+            return self.observe_register(operand, place, choice, reading.lanes);
+        }
+        // A super-register named beside its part is only there for liveness.
+        let is_notional =
+            operand.is_implicit() && reading.results.iter().any(|(part, _)| part.overlaps(place));
+        if !is_notional && !(self.traits.calls && self.is_stack_pointer(place)) {
+            if choice != Choice::Fixed {
+                reading.key.push_str(" =");
+            }
+            reading.results.push((place, choice));
+        }
+    }
+
+    fn read_other(&mut self, operand: &Operand, index: usize, key: &mut String) {
+        match operand.kind {
+            // A pass that reorders blocks turns conditions round.
+            OperandKind::Immediate(_) if self.traits.is_terminator && !self.convention.builds_frame() => {
+                key.extend([" ", operand.value]);
+            }
+            OperandKind::Immediate(number) if (i32::MIN.into()..=u32::MAX.into()).contains(&number) => {
+                // To an operand of 32 bits, -1 and 4294967295 are one number.
+                let has_high_word = self.convention.word_bytes == 4
+                    && self.operand_bits(index).map(|bits| bits > 32) == Some(true);
+                if number > i32::MAX.into() && self.operand_bits(index).is_none() {
+                    key.push_str(" unsigned");
+                } else if has_high_word {
+                    key.push_str(" wide");
+                }
+                self.push(Op::ObserveNumber(number, has_high_word));
+            }
+            OperandKind::FrameIndex(index) => {
+                let address = self.object(index);
+                self.observe(address);
+            }
+            OperandKind::Block(block) => _ = write!(key, " %{:?}", self.position(block)),
+            _ => key.extend([" ", operand.value]),
+        }
+    }
+
+    /// The size of the registers that could stand at this operand.
+    fn operand_bits(&self, index: usize) -> Option<u32> {
+        let class = self.info?.operands.get(index)?.class(self.model.variant()?)?;
+        Some(self.instructions.isa?.class(class)?.bits)
+    }
+
+    /// The building blocks of [`Self::opaque`], for instructions that differ in form but must do
+    /// the same: observe the inputs in a fixed order, name the event, then define the outputs.
+    pub fn observe(&mut self, value: Temp) {
+        self.push(Op::Observe(value, Lanes::Scalar));
+    }
+
+    pub fn observe_register(&mut self, operand: &Operand, place: Place, choice: Choice, lanes: Lanes) {
+        let convention = self.convention;
+        if operand.is_implicit() && convention.mask.is_some_and(|mask| mask[0] == place.first) {
+            self.traits.reads_mask = true;
+            return;
+        }
+        // The stack pointer at a call or return, and the return address, are the convention's business.
+        let leaves = self.traits.calls || self.traits.exits;
+        let ignored = (leaves && self.is_stack_pointer(place))
+            || (self.traits.exits && convention.return_address.contains(&place.first))
+            || (self.side == Side::Before && operand.is_undef());
+        let vector = place.first.is_vector();
+        self.traits.reads_mask |= vector;
+        let lanes = if vector { lanes } else { Lanes::Scalar };
+        for word in 0..place.count {
+            let value = if ignored { self.undefined() } else { self.read_word(place, word) };
+            if choice == Choice::Fixed && self.side == Side::Before && !ignored && place.shape != Shape::Zero
+            {
+                let location = self.tables.locations.of_register(Side::After, place.cell_of(word));
+                self.push(Op::ObserveFixed(value, lanes, location));
+            } else {
+                self.push(Op::Observe(value, lanes));
+            }
+        }
+    }
+
+    /// Pairs with the event of the same `key` on the other side. One for each instruction.
+    pub fn event(&mut self, key: &str) {
+        let key = self.tables.texts.intern(key);
+        self.traits.opaque = true;
+        self.push(Op::Opaque(key));
+    }
+
+    /// After an event: overwrites what a call with this register mask may.
+    pub fn call(&mut self, mask: &str) {
+        let call = (self.side, self.tables.texts.intern(mask));
+        let known = self.tables.calls.iter().position(|&known| known == call);
+        let index = known.unwrap_or(self.tables.calls.len());
+        self.tables.calls.extend(known.is_none().then_some(call));
+        (self.traits.calls, self.traits.reads_mask) = (true, true);
+        self.push(Op::Clobber(index as u32));
+    }
+
+    /// After an event: gives a register the event's next result or, if it is fixed, the one that belongs there.
+    pub fn define(&mut self, place: Place, choice: Choice) {
+        self.traits.reads_mask |= place.first.is_vector();
+        for word in 0..place.count {
+            let location = self.location(place.cell_of(word));
+            let result = self.push(Op::Result(location, choice == Choice::Fixed));
+            self.write_word(place, word, result, Lanes::Enabled);
+        }
+    }
+
+    fn is_stack_pointer(&self, place: Place) -> bool {
+        place.shape != Shape::Zero && Some(place.first) == self.convention.stack_pointer
+    }
+}
+
+/// Whether `operand` is the implied one, or the low half that stands for it where only that is used.
+fn is_same_operand(implied: &str, operand: &Operand) -> bool {
+    let Some((kind, name)) = implied.split_once('$').filter(|_| operand.is_implicit()) else { return false };
+    operand.is_def() == kind.contains("def")
+        && operand
+            .physical()
+            .and_then(|own| own.strip_prefix(name))
+            .is_some_and(|rest| matches!(rest, "" | "_lo"))
+}

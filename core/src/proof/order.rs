@@ -1,0 +1,255 @@
+//! How the instructions of a pair of blocks line up, and where their threads rejoin.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::model::Side;
+use super::op::{MaskUse, Op};
+use super::program::{Block, Code, NoteKind, Program, Step};
+use super::value::Base;
+
+/// How a block's opaque instructions compare with those before.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Order {
+    #[default]
+    Kept,
+    /// Some were added or removed, so only those with the same operands pair up.
+    Gapped,
+    /// Some were moved or changed, so even then a pair may be none, and a mismatch is no evidence.
+    Mixed,
+}
+
+/// Whether some block has more stores than before, and whether some has fewer.
+#[derive(Clone, Copy, Default)]
+pub struct Stores {
+    are_gained: bool,
+    are_lost: bool,
+}
+
+/// A load or store, by hashes of more and more of it, and by how many instructions of other kinds precede it.
+struct Landmark {
+    opcode: u64,
+    form: u64,
+    text: u64,
+    opaque: u32,
+    calls: u32,
+    stores: bool,
+}
+
+impl Stores {
+    pub fn of(program: &Program) -> Self {
+        let mut stores = Stores::default();
+        for at in (0..program.blocks.len()).filter(|_| !program.convention.builds_frame()) {
+            let [old, new] =
+                Side::BOTH.map(|side| program.accesses(side, at).iter().filter(|it| it.stores).count());
+            stores.are_gained |= new > old;
+            stores.are_lost |= new < old;
+        }
+        stores
+    }
+}
+
+impl Program {
+    pub(super) fn close_block(&mut self, at: usize) {
+        let starts = at
+            .checked_sub(1)
+            .map_or([0; 2], |previous| self.blocks[previous].steps.clone().map(|steps| steps.end));
+        self.blocks[at].steps = [0, 1].map(|side| starts[side]..self.code[side].steps.len());
+        self.find_restore_after_loop(at);
+        let block = &mut self.blocks[at];
+        let uses = self.code[0].steps[block.steps[0].clone()].iter().filter_map(|step| step.traits.mask_use);
+        let leading =
+            uses.filter(|it| !matches!(it, MaskUse::Flips | MaskUse::Sets)).take_while(|it| it.rejoins());
+        block.leading_restores = if block.predecessors.is_empty() { 0 } else { leading.count() as u32 };
+        block.awaits_lanes = block.leading_restores > 0;
+        self.note_spills_before_restore(at);
+        self.pair_twins(at);
+    }
+
+    pub(super) fn compare_order(&mut self, at: usize, stores: Stores) {
+        self.blocks[at].order = self.order_in(at);
+        // Building a frame moves nothing of the program's.
+        if !self.convention.builds_frame() {
+            self.blocks[at].rearranges_accesses = self.rearranges_accesses(at, stores);
+            if self.drops_tested_constant(at) {
+                self.blocks[at].order = Order::Mixed;
+            }
+        }
+    }
+
+    /// The loads and stores of a block, but for those that name a spill slot.
+    fn accesses(&self, side: Side, at: usize) -> Vec<Landmark> {
+        let (code, steps) = (&self.code[side as usize], self.blocks[at].steps[side as usize].clone());
+        let is_slot = |op: &Op| matches!(*op, Op::Object(index) if matches!(self.layout.address(side, index), Some((Base::Slot(_), _))));
+        let (mut found, mut opaque, mut calls) = (Vec::new(), 0, 0);
+        for index in steps {
+            let (step, instruction) = (&code.steps[index], code.instruction(index));
+            opaque += u32::from(step.traits.opaque);
+            calls += u32::from(step.traits.calls);
+            let ops = code.ops(step);
+            let stores = ops.iter().any(|op| matches!(op, Op::Store(..)));
+            if (stores || ops.iter().any(|op| matches!(op, Op::Load(..)))) && !ops.iter().any(is_slot) {
+                let numbers = instruction.operands().filter_map(|operand| operand.immediate());
+                let form = numbers.fold(0, |hash, number| FxBuildHasher.hash_one((hash, number)));
+                let opcode = FxBuildHasher.hash_one(instruction.opcode());
+                found.push(Landmark { opcode, form, text: code.fingerprint(index), opaque, calls, stores });
+            }
+        }
+        found
+    }
+
+    /// No pass has a reason to drop or add a store and nothing else, or to move one past a call.
+    fn rearranges_accesses(&self, at: usize, stores: Stores) -> bool {
+        let [old, new] = Side::BOTH.map(|side| self.accesses(side, at));
+        let is_permuted = |key: fn(&Landmark) -> (u64, u64)| {
+            let [mut old, mut new] = [&old, &new].map(|list| list.iter().map(key).collect::<Vec<_>>());
+            let differs = old != new;
+            old.sort_unstable();
+            new.sort_unstable();
+            differs && old == new
+        };
+        let place = |it: &Landmark| (it.opcode, it.opaque);
+        if old.iter().map(place).eq(new.iter().map(place)) {
+            return is_permuted(|it| (it.opcode, it.text)) || is_permuted(|it| (it.opcode, it.form));
+        }
+        if old.len() == new.len() {
+            let [mut old, mut new] = [old, new].map(|list| {
+                list.iter().map(|it| (it.text, it.calls * u32::from(it.stores))).collect::<Vec<_>>()
+            });
+            old.sort_unstable();
+            new.sort_unstable();
+            return old == new || !old.iter().map(|it| it.0).eq(new.iter().map(|it| it.0));
+        }
+        let (few, many, may_be_elsewhere) =
+            if new.len() < old.len() { (new, old, stores.are_gained) } else { (old, new, stores.are_lost) };
+        let mut kept = few.iter().peekable();
+        let mut extra = many
+            .iter()
+            .filter(|it| kept.next_if(|own| place(own) == place(it) && own.form == it.form).is_none());
+        may_be_elsewhere || !extra.all(|it| it.stores) || kept.next().is_some()
+    }
+
+    /// Behind a branch that has tested a register, LLVM drops a move of the constant that it must hold.
+    fn drops_tested_constant(&self, at: usize) -> bool {
+        let block = &self.blocks[at];
+        let constants = |side: usize| {
+            let code = &self.code[side];
+            let is_constant = |step: &&Step| {
+                let ops = code.ops(step);
+                ops.iter()
+                    .all(|op| matches!(op, Op::Constant(_) | Op::Apply(..) | Op::Write(..) | Op::Undefined))
+                    && matches!(ops.first(), Some(Op::Constant(_)))
+            };
+            code.steps[block.steps[side].clone()].iter().filter(is_constant).count()
+        };
+        matches!(block.predecessors[..], [test] if self.blocks[test].successors.len() > 1)
+            && constants(1) < constants(0)
+    }
+
+    /// A loop that branches on the mask ends with no thread enabled. Unless spill code has borrowed
+    /// the mask since, the first copy into it brings them all back.
+    fn find_restore_after_loop(&mut self, at: usize) {
+        let &[latch] = &self.blocks[at].predecessors[..] else { return };
+        let Block { steps, successors, .. } = &self.blocks[latch];
+        let branches = self.code[0].steps[steps[0].clone()]
+            .iter()
+            .any(|step| step.traits.mask_use == Some(MaskUse::Branches));
+        if !branches || !successors.iter().any(|&next| next <= latch && next != at) {
+            return;
+        }
+        for (code, steps) in self.code.iter_mut().zip(self.blocks[at].steps.clone()) {
+            let mut is_borrowed = false;
+            for Step { traits, .. } in code.steps[steps].iter_mut().filter(|step| step.traits.writes_mask) {
+                match traits.mask_use {
+                    None => is_borrowed = true,
+                    Some(MaskUse::Flips) => {}
+                    Some(MaskUse::Sets) if is_borrowed => is_borrowed = false,
+                    Some(MaskUse::Sets) => {
+                        traits.mask_use = Some(MaskUse::Restores);
+                        break;
+                    }
+                    Some(_) => break,
+                }
+            }
+        }
+    }
+
+    fn order_in(&self, at: usize) -> Order {
+        let [before, after] = &self.code;
+        let opaque = |side: usize| {
+            self.blocks[at].steps[side].clone().filter(move |&step| self.code[side].steps[step].traits.opaque)
+        };
+        let key = |code: &Code, step| {
+            code.ops(&code.steps[step])
+                .iter()
+                .find_map(|op| if let Op::Opaque(key) = *op { Some(key) } else { None })
+        };
+        if !opaque(0).map(|step| key(before, step)).eq(opaque(1).map(|step| key(after, step))) {
+            let [old, new] = [0, 1]
+                .map(|side| opaque(side).map(|step| self.code[side].fingerprint(step)).collect::<Vec<_>>());
+            let (few, mut many) =
+                if old.len() < new.len() { (old, new.into_iter()) } else { (new, old.into_iter()) };
+            return if few.into_iter().all(|kept| many.any(|it| it == kept)) {
+                Order::Gapped
+            } else {
+                Order::Mixed
+            };
+        }
+        // The events agree. Instructions or their operands may still have changed places, but not
+        // where the opcode changed too: that is the target calling two forms equivalent.
+        let changed = opaque(0).zip(opaque(1)).filter(|&(old, new)| {
+            let (old, new) = (before.instruction(old), after.instruction(new));
+            old != new && old.opcode() == new.opcode()
+        });
+        let changed: Vec<_> =
+            changed.filter(|&(old, new)| before.fingerprint(old) != after.fingerprint(new)).collect();
+        let sum = |code: &Code, step| {
+            code.instruction(step)
+                .operands()
+                .map(|it| FxBuildHasher.hash_one(it.value))
+                .fold(0, u64::wrapping_add)
+        };
+        let differences = changed.iter().map(|&(old, new)| sum(before, old).wrapping_sub(sum(after, new)));
+        let is_permuted = differences.clone().any(|it| it == 0)
+            || !changed.is_empty() && differences.fold(0, u64::wrapping_add) == 0;
+        if is_permuted { Order::Mixed } else { Order::Kept }
+    }
+
+    /// The threads that wait for the restore miss any vector spill or reload ahead of it.
+    fn note_spills_before_restore(&mut self, at: usize) {
+        let (block, steps) = (&self.blocks[at], &self.code[1].steps);
+        let mut restores =
+            block.steps[1].clone().filter(|&step| steps[step].traits.mask_use.is_some_and(MaskUse::rejoins));
+        let Some(restore) = restores.next().filter(|_| block.awaits_lanes) else { return };
+        let mut borrowed_mask = false;
+        for Step { id, traits, .. } in &steps[block.steps[1].start..restore] {
+            if traits.mask_use == Some(MaskUse::Flips) {
+                return;
+            }
+            borrowed_mask ^= traits.writes_mask;
+            if traits.spills_enabled_lanes && !borrowed_mask {
+                self.tables.note(Side::After, *id, NoteKind::BeforeRestore(restore));
+            }
+        }
+    }
+
+    /// Pairs computations that both sides have the same number of times in a block, so that a
+    /// wrong input is reported where it is first read, and even if the result is never used.
+    fn pair_twins(&mut self, at: usize) {
+        let mut by_text: FxHashMap<u64, [Vec<usize>; 2]> = FxHashMap::default();
+        for (side, code) in self.code.iter().enumerate() {
+            for step in self.blocks[at].steps[side].clone() {
+                if let Some(fingerprint) = code.steps[step].computation {
+                    by_text.entry(fingerprint).or_default()[side].push(step);
+                }
+            }
+        }
+        for [before, after] in by_text.into_values().filter(|[before, after]| before.len() == after.len()) {
+            for (before, after) in before.into_iter().zip(after) {
+                self.code[0].steps[before].twin = Some(before as u32);
+                self.code[1].steps[after].twin = Some(before as u32);
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The driver: decode, survey, walk until the loops settle, then look into each suspicion. Every
+//! phase can stop after a given amount of work, so that a page stays responsive.
+
+use std::rc::Rc;
+
+use super::decoder::Decoder;
+use super::execution::Execution;
+use super::inquiry::{Inquiry, MAX_FINDINGS, static_findings};
+use super::model::{InstructionSet, Model};
+use super::program::Program;
+use super::survey::Survey;
+use super::verdict::Report;
+use super::walk::Walk;
+use crate::mir::Function;
+
+pub struct Prover {
+    name: String,
+    phase: Phase,
+    program: Option<Rc<Program>>,
+    is_alone: bool,
+}
+
+enum Phase {
+    Decoding(Box<Decoder>),
+    Surveying(Box<Survey>),
+    Walking(Box<Walk>),
+    Inquiring(Box<Inquiry>),
+    Done(Report),
+}
+
+impl Prover {
+    /// Fails with the reason why the two functions cannot be compared.
+    pub fn new(functions: [Function; 2], model: Box<dyn Model>, set: InstructionSet) -> Result<Self, String> {
+        let name = functions[0].name().to_owned();
+        let phase = Phase::Decoding(Box::new(Decoder::new(functions, model, set)?));
+        Ok(Prover { name, phase, program: None, is_alone: false })
+    }
+
+    /// One whose verdict is unknown from the start.
+    pub fn refusing(name: &str, reason: String) -> Self {
+        let phase = Phase::Done(Report::unknown(name, reason));
+        Prover { name: name.to_owned(), phase, program: None, is_alone: false }
+    }
+
+    /// Makes it report only what is wrong with the after function by itself.
+    pub fn alone(self) -> Self {
+        Prover { is_alone: true, ..self }
+    }
+
+    /// Works through about `budget` instructions, and gives the report once there is one.
+    pub fn advance(&mut self, budget: usize) -> Option<&Report> {
+        let phase = std::mem::replace(&mut self.phase, Phase::Done(Report::unknown("", "")));
+        self.phase = match phase {
+            Phase::Decoding(mut decoder) => match decoder.advance(budget) {
+                true => Phase::Surveying(Box::new(Survey::new(decoder.finish()))),
+                false => Phase::Decoding(decoder),
+            },
+            Phase::Surveying(mut survey) => match self.is_alone || survey.advance(budget) {
+                true => self.start_walk(survey.finish()),
+                false => Phase::Surveying(survey),
+            },
+            Phase::Walking(mut walk) => match walk.advance(budget) {
+                true => Phase::Inquiring(Box::new(Inquiry::new(*walk))),
+                false => Phase::Walking(walk),
+            },
+            Phase::Inquiring(mut inquiry) => match inquiry.advance(budget) {
+                true => Phase::Done(inquiry.report(&self.name)),
+                false => Phase::Inquiring(inquiry),
+            },
+            done @ Phase::Done(_) => done,
+        };
+        if let Phase::Done(report) = &self.phase { Some(report) } else { None }
+    }
+
+    fn start_walk(&mut self, program: Program) -> Phase {
+        let program = self.program.insert(Rc::new(program));
+        let reason = match &program.tables.unknown_register {
+            Some(register) => format!("The checker does not know the register {register}."),
+            None if self.is_alone => "There is no second function to compare with.".to_owned(),
+            None => return Phase::Walking(Box::new(Walk::new(program))),
+        };
+        let mut findings = static_findings(program);
+        findings.retain(|finding| finding.is_violation() && finding.instruction.is_some());
+        findings.truncate(MAX_FINDINGS);
+        Phase::Done(match findings.is_empty() {
+            true => Report::unknown(&self.name, reason),
+            false => Report::from_findings(&self.name, findings, 0),
+        })
+    }
+
+    /// A run from the entry, for a stepper. `None` until both functions are decoded.
+    pub fn execution(&self) -> Option<Execution> {
+        self.program.as_ref().map(Execution::new)
+    }
+}

@@ -1,0 +1,81 @@
+//! What can be said of each pair of blocks before either is run: the order of their instructions,
+//! their exits, LLVM's rules for operands, and the notes on liveness.
+
+use rustc_hash::FxHashSet;
+
+use super::liveness::Liveness;
+use super::model::Side;
+use super::op::Op;
+use super::order::Stores;
+use super::program::{NoteKind, Program};
+use super::rules::Rules;
+
+pub struct Survey {
+    program: Program,
+    block: usize,
+    stores: Stores,
+    rules: Rules,
+    liveness: [Liveness; 2],
+}
+
+impl Survey {
+    pub fn new(program: Program) -> Self {
+        Survey {
+            block: 0,
+            stores: Stores::of(&program),
+            rules: Rules::new(&program),
+            liveness: Side::BOTH.map(|side| Liveness::new(&program, side)),
+            program,
+        }
+    }
+
+    /// Looks at about `budget` instructions. Returns true when none is left.
+    pub fn advance(&mut self, budget: usize) -> bool {
+        let (program, mut work) = (&mut self.program, 0);
+        while self.block < program.blocks.len() && work < budget {
+            program.compare_order(self.block, self.stores);
+            program.find_exits(self.block);
+            self.rules.check(program, self.block);
+            for liveness in &mut self.liveness {
+                liveness.follow(program, self.block);
+            }
+            work += program.blocks[self.block].steps.iter().map(|steps| steps.len() + 1).sum::<usize>();
+            self.block += 1;
+        }
+        self.block == program.blocks.len()
+    }
+
+    pub fn finish(self) -> Program {
+        let Survey { mut program, liveness, .. } = self;
+        Liveness::conclude(liveness, &mut program);
+        program.note_reserved_registers();
+        program
+    }
+}
+
+impl Program {
+    /// Only the program itself may write a reserved register, even for a moment.
+    fn note_reserved_registers(&mut self) {
+        let written = |op: &Op| match *op {
+            Op::Write(to, ..) => {
+                self.tables.locations.cell(to).filter(|it| self.convention.reserved.contains(it))
+            }
+            _ => None,
+        };
+        let [before, after] = &self.code;
+        let mut known: FxHashSet<_> = before.ops.iter().filter_map(written).collect();
+        if after.ops.iter().filter_map(written).all(|cell| known.contains(&cell)) {
+            return;
+        }
+        let writes = after
+            .steps
+            .iter()
+            .flat_map(|step| after.ops(step).iter().filter_map(written).map(|cell| (step.id, cell)));
+        let new: Vec<_> = writes.filter(|&(_, cell)| known.insert(cell)).collect();
+        for (id, cell) in new {
+            let sentence =
+                format!("{} is reserved, so this function may not write it.", self.cell_name(cell));
+            self.tables.note(Side::After, id, NoteKind::Illegal(sentence));
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Call frame information: where an unwinder looks for the caller's registers if a callee throws.
+
+use std::rc::Rc;
+
+use super::effects::Effects;
+use super::lanes::ACTIVE;
+use super::machine::Machine;
+use super::model::{Cell, Side};
+use super::op::{Lanes, Op, Temp};
+use super::record::Role;
+use super::state::{Bytes, Location, Storage};
+use super::value::{Base, Node, Value};
+use crate::mir::{Instruction, Operand};
+
+pub const CFI: &str = "CFI_INSTRUCTION";
+
+/// One entry of the unwind table. It holds a number, or nothing while it is as on entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rule {
+    /// The number of the cell from which the stack pointer on entry is found, and what to add to it.
+    Anchor,
+    Distance,
+    /// How far from there a cell is saved.
+    Saved(Cell),
+}
+
+impl Effects<'_> {
+    /// `None` for a directive that is not followed, which must then be the same on both sides.
+    pub(super) fn unwind_directive(&mut self, instruction: &Instruction) -> Option<()> {
+        let text = instruction.operand_text()[1].replace("<mcsymbol >", "");
+        let mut words = text.split([' ', ',']).filter(|word| !word.is_empty());
+        let (directive, words) = (words.next()?, words.collect::<Vec<_>>());
+        match (directive, &words[..]) {
+            ("def_cfa", [register, distance]) => {
+                self.set_anchor(register)?;
+                self.set_rule(Rule::Distance, distance)
+            }
+            ("def_cfa_register", [register]) => self.set_anchor(register),
+            ("def_cfa_offset", [distance]) => self.set_rule(Rule::Distance, distance),
+            ("offset", [register, offset]) => {
+                let rule = Rule::Saved(self.place(&Operand::parse(register))?.first);
+                self.set_rule(rule, offset)
+            }
+            ("restore" | "same_value", [register]) => {
+                let rule = Rule::Saved(self.place(&Operand::parse(register))?.first);
+                let nothing = self.undefined();
+                self.write_rule(rule, nothing);
+                Some(())
+            }
+            _ => None,
+        }
+    }
+
+    fn set_anchor(&mut self, register: &str) -> Option<()> {
+        let cell = self.place(&Operand::parse(register))?.first;
+        self.location(cell);
+        let number = self.constant(cell.number().into());
+        self.write_rule(Rule::Anchor, number);
+        Some(())
+    }
+
+    fn set_rule(&mut self, rule: Rule, number: &str) -> Option<()> {
+        let number = self.constant(number.parse::<i32>().ok()?.into());
+        self.write_rule(rule, number);
+        Some(())
+    }
+
+    fn write_rule(&mut self, rule: Rule, value: Temp) {
+        let location = self.tables.locations.intern(self.side, Storage::Unwind(rule));
+        self.push(Op::Write(location, value, Lanes::Scalar));
+    }
+}
+
+impl Machine {
+    /// At a call, the table must lead to the stack pointer and the registers that the caller had.
+    pub(super) fn check_unwinding(&mut self) {
+        let program = Rc::clone(&self.program);
+        let Some(stack_pointer) = program.convention.stack_pointer else { return };
+        if program.convention.unwound.is_empty() {
+            return;
+        }
+        let (Ok(anchor), Ok(distance)) = (self.rule(Rule::Anchor), self.rule(Rule::Distance)) else {
+            return self.doubt_unwinding();
+        };
+        let anchor = self.register(anchor.map_or(stack_pointer, |number| Cell::scalar(number as u32)));
+        let found = self.values.offset(self.state.get(anchor), distance.unwrap_or(0));
+        let origin = self.values.base(Base::Origin);
+        self.expect(Role::Unwound(stack_pointer), origin, found, Some(anchor));
+        for &cell in &program.convention.unwound {
+            let register = self.register(cell);
+            let (location, found) = match self.rule(Rule::Saved(cell)) {
+                Ok(Some(offset)) => {
+                    let bytes =
+                        Bytes { base: Base::Origin, offset, size: self.values.word_bytes, vector: false };
+                    let location = self.locations.intern(Side::After, Storage::Memory(bytes));
+                    (location, self.read(location)[ACTIVE])
+                }
+                // The call itself overwrites the return address.
+                Ok(None) if program.convention.return_address.contains(&cell) => {
+                    (register, self.values.leaf(Node::Clobbered(self.events), self.rank, false))
+                }
+                Ok(None) => (register, self.state.get(register)),
+                Err(()) => return self.doubt_unwinding(),
+            };
+            self.expect(Role::Unwound(cell), self.initial.get(register), found, Some(location));
+        }
+    }
+
+    /// An error if the rule depends on the path, which no table can express.
+    fn rule(&mut self, rule: Rule) -> Result<Option<i64>, ()> {
+        let location = self.locations.intern(Side::After, Storage::Unwind(rule));
+        match self.state.get(location) {
+            Value::UNDEFINED => Ok(None),
+            value => self.values.as_constant(value).map(Some).ok_or(()),
+        }
+    }
+
+    fn register(&mut self, cell: Cell) -> Location {
+        self.locations.of_register(Side::After, cell)
+    }
+
+    fn doubt_unwinding(&mut self) {
+        self.fault(Side::After, super::record::FaultKind::UnwindingVaries);
+    }
+}

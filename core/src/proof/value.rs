@@ -1,0 +1,299 @@
+//! Symbolic values: hash-consed terms, so that two values are equal when their ids are.
+
+use std::hash::Hasher;
+use std::num::NonZeroU32;
+
+use rustc_hash::{FxHashMap, FxHasher};
+
+use super::model::Cell;
+use super::op::Operator;
+
+/// A term in [`Values`]. In a vector cell it stands for all lanes at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(NonZeroU32);
+
+impl Value {
+    /// Never written. Where the before function reads this, any value will do.
+    pub const UNDEFINED: Value = Value::at(0);
+
+    #[inline]
+    const fn at(index: usize) -> Value {
+        Value(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    #[inline]
+    pub fn index(self) -> u32 {
+        self.0.get() - 1
+    }
+}
+
+impl Default for Value {
+    fn default() -> Self {
+        Self::UNDEFINED
+    }
+}
+
+/// What an address in the frame is measured from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Base {
+    /// The stack pointer on entry, in bytes of one thread.
+    Origin,
+    /// The stack pointer after it was rounded to a larger alignment.
+    Realigned,
+    /// A spill slot that has no address yet.
+    Slot(u32),
+    /// A local variable that has no address yet.
+    Local(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Undefined,
+    /// Written by an instruction that only one side has.
+    Unmodelled(u32),
+    Constant(i64),
+    Entry(Cell),
+    /// The nth result of an instruction that both sides execute.
+    Result(u32, u32),
+    /// Left behind by a call.
+    Clobbered(u32),
+    /// Passed to a landing pad.
+    Thrown,
+    Symbol(u32),
+    Base(Base),
+    Phi(u32),
+    Offset(Value, i64),
+    Apply(Operator, Value, Value),
+    /// Under a mask: the second value in its lanes, the third in the others.
+    Select(Value, Value, Value),
+    Lane(Value, u8),
+    /// A vector with some lanes replaced, by index into the lane tables.
+    Lanes(Value, u32),
+    /// One or the other, depending on which lanes were enabled.
+    Either(Value, Value),
+    /// A register's disabled lanes as they were under a given mask.
+    Parked(Value, Value),
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    node: Node,
+    /// The point of the walk from which the value exists.
+    rank: u32,
+    uniform: bool,
+    unmodelled: bool,
+    program_mask: bool,
+}
+
+/// The lanes written one by one into a vector; `None` leaves a lane as it was.
+pub type LaneTable = [Option<Value>; 64];
+
+/// The constants that have their ids from the start.
+const SMALL: std::ops::Range<i64> = -16..65;
+
+pub struct Values {
+    entries: Vec<Entry>,
+    ids: FxHashMap<Node, Value>,
+    tables: Vec<LaneTable>,
+    /// By the hash of a table or, if another has that, the next free number.
+    table_ids: FxHashMap<usize, usize>,
+    pub word_bytes: u8,
+    /// The least and greatest distance of [`Base::Realigned`] from [`Base::Origin`].
+    pub realignment: Option<(i64, i64)>,
+}
+
+impl Values {
+    pub fn new(word_bytes: u8) -> Self {
+        let constants = [Node::Undefined].into_iter().chain(SMALL.map(Node::Constant));
+        let entry = |node| Entry { node, rank: 0, uniform: true, unmodelled: false, program_mask: false };
+        Values {
+            entries: constants.map(entry).collect(),
+            ids: FxHashMap::default(),
+            tables: Vec::new(),
+            table_ids: FxHashMap::default(),
+            word_bytes: word_bytes.clamp(1, 8),
+            realignment: None,
+        }
+    }
+
+    /// Forgets every value, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.entries.truncate(1 + SMALL.count());
+        self.entries.iter_mut().for_each(|entry| entry.program_mask = false);
+        self.ids.clear();
+        self.tables.clear();
+        self.table_ids.clear();
+        self.realignment = None;
+    }
+
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    #[inline]
+    pub fn node(&self, value: Value) -> Node {
+        self.entry(value).node
+    }
+
+    #[inline]
+    pub fn rank(&self, value: Value) -> u32 {
+        self.entry(value).rank
+    }
+
+    /// Whether every lane is known to hold the same.
+    #[inline]
+    pub fn is_uniform(&self, value: Value) -> bool {
+        self.entry(value).uniform
+    }
+
+    pub fn is_unmodelled(&self, value: Value) -> bool {
+        self.entry(value).unmodelled
+    }
+
+    /// Whether the before function has run under this execution mask.
+    pub fn is_program_mask(&self, value: Value) -> bool {
+        self.entry(value).program_mask
+    }
+
+    pub fn mark_program_mask(&mut self, value: Value) {
+        self.entries[value.index() as usize].program_mask = true;
+    }
+
+    #[inline]
+    fn entry(&self, value: Value) -> &Entry {
+        &self.entries[value.index() as usize]
+    }
+
+    /// A value without operands.
+    pub fn leaf(&mut self, node: Node, rank: u32, uniform: bool) -> Value {
+        self.intern(Entry {
+            node,
+            rank,
+            uniform,
+            unmodelled: matches!(node, Node::Unmodelled(_) | Node::Base(Base::Slot(_))),
+            program_mask: false,
+        })
+    }
+
+    /// A leaf that is never looked up by its node, which spares hashing it.
+    pub fn fresh(&mut self, node: Node, rank: u32, uniform: bool) -> Value {
+        self.entries.push(Entry { node, rank, uniform, unmodelled: false, program_mask: false });
+        Value::at(self.entries.len() - 1)
+    }
+
+    /// A value made of `operands`, with no simplification.
+    pub fn term(&mut self, node: Node, operands: &[Value]) -> Value {
+        let mut entry = Entry { node, rank: 0, uniform: true, unmodelled: false, program_mask: false };
+        for &operand in operands {
+            let operand = self.entry(operand);
+            entry.rank = entry.rank.max(operand.rank);
+            entry.uniform &= operand.uniform;
+            entry.unmodelled |= operand.unmodelled;
+        }
+        entry.uniform = match node {
+            Node::Lane(..) | Node::Apply(Operator::FirstLane, ..) => true,
+            Node::Select(..) | Node::Lanes(..) | Node::Parked(..) => false,
+            _ => entry.uniform,
+        };
+        self.intern(entry)
+    }
+
+    fn intern(&mut self, entry: Entry) -> Value {
+        *self.ids.entry(entry.node).or_insert_with(|| {
+            self.entries.push(entry);
+            Value::at(self.entries.len() - 1)
+        })
+    }
+
+    pub fn table(&self, index: u32) -> &LaneTable {
+        &self.tables[index as usize]
+    }
+
+    /// The vector that is `rest` with the lanes of `table` replaced.
+    pub fn pack(&mut self, rest: Value, table: &LaneTable) -> Value {
+        let (mut hasher, mut latest) = (FxHasher::default(), (0, None));
+        for (lane, value) in table.iter().enumerate() {
+            let Some(value) = *value else { continue };
+            hasher.write_usize((value.index() as usize) << 6 | lane);
+            if self.rank(value) >= latest.0 {
+                latest = (self.rank(value), Some(value));
+            }
+        }
+        let (Some(latest), mut key) = (latest.1, hasher.finish() as usize) else { return rest };
+        let index = loop {
+            let index = *self.table_ids.entry(key).or_insert(self.tables.len());
+            match self.tables.get(index) {
+                Some(known) if known != table => key = key.wrapping_add(1),
+                Some(_) => break index,
+                None => {
+                    self.tables.push(*table);
+                    break index;
+                }
+            }
+        };
+        self.term(Node::Lanes(rest, index as u32), &[rest, latest])
+    }
+
+    pub fn constant(&mut self, number: i64) -> Value {
+        match self.wrap(number) {
+            small if SMALL.contains(&small) => Value::at((small - SMALL.start + 1) as usize),
+            number => self.leaf(Node::Constant(number), 0, true),
+        }
+    }
+
+    pub fn base(&mut self, base: Base) -> Value {
+        self.leaf(Node::Base(base), 0, true)
+    }
+
+    #[inline]
+    pub fn as_constant(&self, value: Value) -> Option<i64> {
+        match self.node(value) {
+            Node::Constant(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn spare_bits(&self) -> u32 {
+        64 - 8 * u32::from(self.word_bytes)
+    }
+
+    #[inline]
+    pub fn wrap(&self, number: i64) -> i64 {
+        (number << self.spare_bits()) >> self.spare_bits()
+    }
+
+    /// Separates the constant part of a sum; a plain constant has no other.
+    pub fn split(&self, value: Value) -> (Option<Value>, i64) {
+        match self.node(value) {
+            Node::Constant(number) => (None, number),
+            Node::Offset(rest, number) => (Some(rest), number),
+            _ => (Some(value), 0),
+        }
+    }
+
+    pub fn offset(&mut self, value: Value, by: i64) -> Value {
+        let (rest, number) = self.split(value);
+        self.sum(rest, number.wrapping_add(by))
+    }
+
+    pub fn sum(&mut self, rest: Option<Value>, number: i64) -> Value {
+        match (rest, self.wrap(number)) {
+            (None, number) => self.constant(number),
+            (Some(rest), 0) => rest,
+            (Some(rest), number) => self.term(Node::Offset(rest, number), &[rest]),
+        }
+    }
+
+    /// The operand of a bitwise complement.
+    pub fn complemented(&self, value: Value) -> Option<Value> {
+        match self.node(value) {
+            Node::Apply(Operator::Xor, rest, ones) if self.as_constant(ones) == Some(-1) => Some(rest),
+            _ => None,
+        }
+    }
+
+    pub fn unary(&mut self, operator: Operator, value: Value) -> Value {
+        self.apply(operator, value, value)
+    }
+}

@@ -1,0 +1,156 @@
+//! What the procedure call standard asks of a function, as far as the after function has been lowered.
+//! The callee-saved registers come from LLVM's table, not from the lowering's.
+
+use super::places::{self, all_cells, cell, register};
+use super::{WORD_BYTES, realigns};
+use crate::mir::{Function, Instruction, ObjectKind};
+use crate::proof::{Base, Cell, Convention, Frame};
+use crate::targets::aarch64::registers::Register;
+use crate::targets::aarch64::support::MAX_BYTES;
+use crate::targets::aarch64::{ISA, has_frame};
+use crate::targets::{Config, Pair};
+
+const STANDARD: &str = "csr_aarch64_aapcs";
+/// The keywords of the other calling conventions, and their masks.
+const MASKS: [(&str, &str); 4] = [
+    ("aarch64_vector_pcs", "csr_aarch64_aavpcs"),
+    ("preserve_mostcc", "csr_aarch64_rt_mostregs"),
+    ("preserve_allcc", "csr_aarch64_rt_allregs"),
+    ("preserve_nonecc", "csr_aarch64_noneregs"),
+];
+/// These systems keep `x18` for themselves.
+const PLATFORMS: [&str; 4] = ["android", "fuchsia", "ohos", "liteos"];
+const RED_ZONE: i64 = 128;
+
+pub fn of(pair: Pair) -> Convention {
+    let Pair { before, after, config } = pair;
+    let mut convention = Convention {
+        word_bytes: WORD_BYTES as u8,
+        is_big_endian: config.triple.value.starts_with("aarch64_be"),
+        reserved: reserved(config),
+        always_live: pointers(pair),
+        flags: vec![places::FLAGS],
+        set_by_unwinder: [0, 1].map(|number| cell(Register::x(number))).into(),
+        ..Convention::default()
+    };
+    let laid_out_before = is_laid_out(before);
+    // Before `prologepilog` nothing has an address, and the caller is owed nothing yet.
+    if !laid_out_before && !builds_frame(pair) {
+        return convention;
+    }
+    let keywords = config.definition.header.split('@').next().unwrap_or_default();
+    let named = MASKS.iter().find(|(keyword, _)| keywords.split(' ').any(|word| word == *keyword));
+    let is_kept = |mask, cell| ISA.keeps(mask, &register(cell).name()) == Some(true);
+    let saved = all_cells().filter(|&cell| is_kept(named.map_or(STANDARD, |(_, mask)| mask), cell));
+    let saved: Vec<_> = saved.filter(|cell| !convention.reserved.contains(cell)).collect();
+    if has_unwind_table(pair, laid_out_before) {
+        convention.unwound = saved.iter().copied().filter(|&cell| is_kept(STANDARD, cell)).collect();
+    }
+    convention.preserved = saved.into_iter().chain([cell(Register::SP)]).collect();
+    convention.stack_pointer = Some(cell(Register::SP));
+    convention.return_address = vec![cell(Register::LR)];
+    convention.frame = Some(frame(pair, laid_out_before));
+    let takes_address = before.properties().flag("frameInfo.isFrameAddressTaken");
+    if takes_address && !laid_out_before {
+        convention.set_up_by_prologue = vec![cell(Register::FP)];
+    }
+    let keeps_chain = takes_address
+        || config.frame_pointer_policy().is_some_and(|it| it == "all" || it.starts_with("non-leaf"));
+    if keeps_chain && !after.properties().flag("isDump") {
+        let mut objects = after.frame().objects();
+        let record = objects.find(|object| object.callee_saved_register.as_deref() == Some("fp"));
+        convention.frame_record = record.map(|record| (cell(Register::FP), record.offset));
+    }
+    convention
+}
+
+fn has(function: &Function, test: impl Fn(&Instruction) -> bool) -> bool {
+    function.instructions().any(|(_, each)| !each.is_debug() && test(each))
+}
+
+fn awaits_frame(function: &Function) -> bool {
+    has(function, |each| each.has_frame_index() || each.opcode().starts_with("ADJCALLSTACK"))
+}
+
+/// Older releases have no flag for it, but they note then whether there is a red zone.
+fn is_laid_out(function: &Function) -> bool {
+    let properties = function.properties();
+    let is_noted = match properties.text("frameInfo.isCalleeSavedInfoValid") {
+        Some(_) => false,
+        None if properties.flag("isDump") => properties.raw("frameInfo.stackSize").is_some(),
+        None => properties.raw("machineFunctionInfo.hasRedZone").is_some() && properties.is_written_by_llc(),
+    };
+    has_frame(function) || is_noted && !awaits_frame(function)
+}
+
+fn builds_frame(pair: Pair) -> bool {
+    let Pair { before, after, .. } = pair;
+    let has_virtuals = |function| has(function, Instruction::has_virtual_register);
+    let properties = after.properties();
+    match properties.text("frameInfo.isCalleeSavedInfoValid") {
+        _ if has_virtuals(after) || pair.is_unchanged() => false,
+        _ if is_laid_out(after) => true,
+        Some(flag) => flag == "true",
+        None if awaits_frame(after) || has_virtuals(before) => false,
+        None => awaits_frame(before) || !properties.flag("isDump") && !properties.is_written_by_llc(),
+    }
+}
+
+fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
+    let size = match after.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_BYTES) {
+        0 if laid_out_before => MAX_BYTES,
+        size => size,
+    };
+    let is_realigned = has(after, realigns);
+    let calls = before.instructions().filter(|(_, each)| each.opcode() == "ADJCALLSTACKDOWN");
+    let outgoing = calls.filter_map(|(_, marker)| marker.operand(0)?.immediate()).max();
+    let has_red_zone = after.properties().flag("machineFunctionInfo.hasRedZone")
+        && !config.definition.has("noredzone")
+        && outgoing.is_none();
+    Frame {
+        grows_up: false,
+        size,
+        starts_at_zero: false,
+        realigned_bias: is_realigned.then_some(size),
+        red_zone: if has_red_zone { RED_ZONE } else { 0 },
+        outgoing: outgoing.unwrap_or(0).clamp(0, MAX_BYTES),
+        holds_outgoing: !is_dynamic(before),
+        laid_out_before,
+        body_stack_pointer: match is_realigned {
+            true => (Base::Realigned, 0),
+            false => (Base::Origin, if has_red_zone { 0 } else { -size }),
+        },
+    }
+}
+
+fn is_dynamic(function: &Function) -> bool {
+    function.frame().objects().any(|object| object.kind == ObjectKind::VariableSized)
+}
+
+/// Once the frame is built, the table can be followed only if the saves are known to be spill code.
+fn has_unwind_table(Pair { before, after, .. }: Pair, laid_out_before: bool) -> bool {
+    let has_directives = |function| has(function, |each| each.opcode() == "CFI_INSTRUCTION");
+    let lists_saves = before.frame().objects().any(|object| object.callee_saved_register.is_some());
+    match laid_out_before {
+        true => has_directives(before) && lists_saves && !before.properties().flag("isDump"),
+        false => has_directives(after),
+    }
+}
+
+fn reserved(config: &Config) -> Vec<Cell> {
+    let is_platform = PLATFORMS.iter().any(|system| config.triple.value.contains(system));
+    let is_reserved =
+        |&number: &u8| config.feature(&format!("reserve-x{number}")).unwrap_or(number == 18 && is_platform);
+    (1..=28).filter(is_reserved).map(|number| cell(Register::x(number))).collect()
+}
+
+/// The stack pointer, and the frame and base pointers where there may be any.
+fn pointers(Pair { before, after, config }: Pair) -> Vec<Cell> {
+    let has_frame_pointer = is_dynamic(before)
+        || before.properties().flag("frameInfo.isFrameAddressTaken")
+        || config.frame_pointer_policy().is_some_and(|policy| policy != "none")
+        || has(after, |each| each.text().starts_with("$fp = frame-setup "));
+    let pointers =
+        [(Register::SP, true), (Register::FP, has_frame_pointer), (Register::BASE, is_dynamic(before))];
+    pointers.into_iter().filter(|&(_, is_used)| is_used).map(|(pointer, _)| cell(pointer)).collect()
+}

@@ -1,0 +1,193 @@
+//! What the checker knows of AArch64: moves, loads and stores with an immediate offset, additions of
+//! an immediate, and the rounding of the stack pointer.
+
+mod convention;
+mod places;
+
+use self::places::{cell, register};
+use super::access::{Access, Mode};
+use super::registers::Register;
+use super::survey::STACK_ALIGNMENT;
+use super::{Aarch64, ISA, support};
+use crate::Error;
+use crate::mir::{Instruction, Operand};
+use crate::proof::{self, Cell, Convention, Effects, Lanes, Model, Operator, Place};
+use crate::targets::shared::align;
+use crate::targets::{Pair, Semantics};
+
+const WORD_BYTES: i64 = 8;
+
+struct Aarch64Model {
+    convention: Convention,
+}
+
+impl Semantics for Aarch64 {
+    fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
+        let refusal = |error: Error| format!("The checker does not know {}.", error.message);
+        support::check_function(pair.before, pair.config).map_err(refusal)?;
+        pair.before
+            .instructions()
+            .try_for_each(|(_, each)| support::check_instruction(each, 0))
+            .map_err(refusal)?;
+        let probes = |each: &Instruction| {
+            each.opcode().starts_with("PROBED_") || each.text().starts_with("frame-setup STRXui $xzr, $sp")
+        };
+        if pair.after.instructions().any(|(_, each)| probes(each)) {
+            return Err("The checker does not know stack probes.".to_owned());
+        }
+        Ok(Box::new(Aarch64Model { convention: convention::of(pair) }))
+    }
+}
+
+impl Model for Aarch64Model {
+    fn convention(&self) -> Convention {
+        self.convention.clone()
+    }
+
+    fn place(&self, register: &Operand, class: Option<&str>) -> Option<Place> {
+        match register.virtual_register() {
+            Some(register) => places::of_virtual(class?, register.sub_register),
+            None => places::of_physical(register.physical()?),
+        }
+    }
+
+    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+        let (opcode, mut operands) = (instruction.opcode(), instruction.operands());
+        match opcode {
+            "ADDXri" | "SUBXri" => {
+                let (to, from) = (operands.next()?, effects.operand(&operands.next()?)?);
+                let (amount, shift) = (operands.next()?.immediate()?, operands.next()?.immediate()?);
+                if !(0..4096).contains(&amount) || !matches!(shift, 0 | 12) {
+                    effects.illegal(format!("{opcode} takes 0 to 4095, shifted by 0 or 12."));
+                }
+                let bytes = amount.checked_shl(shift.try_into().ok()?)?;
+                let sum = effects.offset(from, if opcode == "SUBXri" { bytes.wrapping_neg() } else { bytes });
+                effects.assign(&to, sum)
+            }
+            "MOVi32imm" | "MOVi64imm" => {
+                let (to, number) = (operands.next()?, operands.next()?.immediate()?);
+                let value = effects.constant(number);
+                effects.assign(&to, value)
+            }
+            "ORRXrs" | "ORRWrs" | "ORRXrr" | "ORRWrr" => {
+                let (to, zero, from) = (operands.next()?, operands.next()?, operands.next()?);
+                let is_unshifted = opcode.ends_with("rr") || operands.next()?.immediate() == Some(0);
+                (matches!(zero.value, "$xzr" | "$wzr") && is_unshifted).then(|| effects.copy(&to, &from))?
+            }
+            "ORRv16i8" => {
+                let (to, from, same) = (operands.next()?, operands.next()?, operands.next()?);
+                (from.kind == same.kind).then(|| effects.copy(&to, &from))?
+            }
+            "FMOVDr" | "FMOVSr" | "FMOVXDr" | "FMOVDXr" | "FMOVWSr" | "FMOVSWr" => {
+                effects.copy(&operands.next()?, &operands.next()?)
+            }
+            "ANDXri" if realigns(instruction) => {
+                let (to, from) = (operands.next()?, effects.operand(&operands.next()?)?);
+                let rounded =
+                    effects.with_constant(Operator::And, from, wide_mask(operands.next()?.immediate()?)?);
+                effects.assign(&to, rounded)
+            }
+            "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP"
+                if self.convention.frame.is_some_and(|it| !it.holds_outgoing) =>
+            {
+                let bytes = align(super::survey::call_bytes(instruction, 0).ok()?, STACK_ALIGNMENT);
+                let old = effects.read(cell(Register::SP));
+                let new = effects.offset(old, if opcode.ends_with("DOWN") { -bytes } else { bytes });
+                effects.write(cell(Register::SP), new);
+                Some(())
+            }
+            "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP" => Some(()),
+            _ => transfer(instruction, Access::parse(opcode)?, self.convention.is_big_endian, effects),
+        }
+    }
+
+    fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
+        if cell == places::FLAGS {
+            return Some(false);
+        }
+        let register = register(cell);
+        Some(register == Register::SP || !mask.is_empty() && ISA.keeps(mask, &register.name())?)
+    }
+
+    /// A log sorts registers by name, so it shows the vector ones that a call keeps.
+    fn abridged_mask(&self, shown: &str) -> Option<&'static str> {
+        let is_usual =
+            shown.starts_with("$fp $lr ") && shown.contains("r $b8 $b9 $b10 $b11 $b12 $b13 $b14 $b15 $d8 ");
+        is_usual.then_some("csr_aarch64_aapcs")
+    }
+
+    fn name(&self, cell: Cell) -> String {
+        match register(cell) {
+            _ if cell == places::FLAGS => "$nzcv".to_owned(),
+            register @ Register { view: 'q', .. } => format!("the top half of {register}"),
+            register => register.to_string(),
+        }
+    }
+}
+
+fn transfer(
+    instruction: &Instruction,
+    access: Access,
+    is_big_endian: bool,
+    effects: &mut Effects,
+) -> Option<()> {
+    let operands: Vec<_> = instruction.operands().take(access.base_operand() + 2).collect();
+    let (data, &[base, immediate]) = operands.split_at_checked(access.base_operand())? else { return None };
+    let (moved, registers) = data.split_at(usize::from(access.writes_back()));
+    let (immediate, [lowest, highest]) = (immediate.immediate()?, access.reach());
+    let bytes = immediate.checked_mul(access.scale())?;
+    if !access.immediates().contains(&immediate) {
+        effects.illegal(format!(
+            "{access} can encode {lowest} to {highest} bytes, so {bytes} would become another number."
+        ));
+    }
+    let start = effects.operand(&base)?;
+    let end = effects.offset(start, bytes);
+    let address = if access.mode == Mode::PostIndexed { start } else { end };
+    if access.is_prefetch() {
+        effects.observe(address);
+        effects.event(&format!("prefetch {}", registers[0].value));
+        return Some(());
+    }
+    if access.mode == Mode::PreIndexed {
+        effects.assign(&moved[0], end)?;
+    }
+    let word = proof::Access::scalar(access.bytes.min(WORD_BYTES) as u8);
+    let is_signed = access.data.len() > 1 && access.data.starts_with('S');
+    let mut at = 0;
+    for register in registers {
+        let place = effects
+            .place(register)
+            .filter(|place| i64::from(place.count) == (access.bytes / WORD_BYTES).max(1))?;
+        for nth in 0..place.count {
+            let part = if is_big_endian { place.count - 1 - nth } else { nth };
+            let address = effects.offset(address, at);
+            at += i64::from(word.bytes);
+            if access.is_load {
+                let loaded = effects.load(address, word);
+                let loaded = effects.unary(Operator::Low(word.bytes), loaded);
+                let value = if is_signed { effects.function(access.data, loaded, loaded) } else { loaded };
+                effects.write_word(place, part, value, Lanes::Scalar);
+            } else {
+                let value =
+                    if register.is_undef() { effects.undefined() } else { effects.read_word(place, part) };
+                effects.store(address, value, word);
+            }
+        }
+    }
+    if access.mode == Mode::PostIndexed {
+        effects.assign(&moved[0], end)?;
+    }
+    Some(())
+}
+
+/// A logical immediate whose pattern is 64 bits long: a run of ones, rotated right.
+fn wide_mask(encoded: i64) -> Option<i64> {
+    let (rotation, ones) = ((encoded >> 6 & 63) as u32, (encoded & 63) as u32 + 1);
+    (encoded >> 12 == 1).then(|| (u64::MAX >> (64 - ones)).rotate_right(rotation).cast_signed())
+}
+
+/// Only a prologue rounds the stack pointer in place. LLVM 17 and older do not mark that `frame-setup`.
+fn realigns(instruction: &Instruction) -> bool {
+    instruction.opcode() == "ANDXri" && instruction.definitions().any(|to| to.value == "$sp")
+}

@@ -1,0 +1,80 @@
+//! The cells of each register. A general register has one, and a vector register two.
+
+use super::WORD_BYTES;
+use crate::proof::{Cell, Place, Shape};
+use crate::targets::aarch64::ISA;
+use crate::targets::aarch64::registers::Register;
+
+const FIRST_VECTOR: u32 = 32;
+pub const FLAGS: Cell = Cell::scalar(FIRST_VECTOR + 2 * 32);
+
+pub fn of_physical(name: &str) -> Option<Place> {
+    let mut parts = Register::parts(name);
+    let Some(first) = parts.next() else {
+        return match name {
+            "xzr" | "wzr" => Some(Place::ZERO),
+            "nzcv" => Some(Place::cell(FLAGS)),
+            "fpcr" | "fpsr" | "fpmr" | "vg" => Some(Place::APART),
+            _ => None,
+        };
+    };
+    let (count, clears) = (1 + parts.count() as u32, u32::from(!first.is_general()));
+    // A tuple may wrap round from the last register to the first, or end in the zero register.
+    if u32::from(first.number) + count > 32 || name.ends_with("zr") {
+        return None;
+    }
+    Some(match (count, first.bytes()) {
+        (_, 16) => Place::cells(cell(first), 2 * count),
+        (1, WORD_BYTES) => Place::cell(cell(first)).clearing(clears),
+        (_, WORD_BYTES) if first.is_general() => Place::cells(cell(first), count),
+        (_, WORD_BYTES) => Place::cells(cell(first), count).shaped(Shape::Spaced),
+        (_, bytes) => Place::cells(cell(first), count).shaped(Shape::Low(bytes as u8)).clearing(clears),
+    })
+}
+
+pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<Place> {
+    let is_scalable = ["zpr", "ppr", "pnr", "mpr", "ztr", "ccr"].iter().any(|start| class.starts_with(start));
+    let class = ISA.class(class).filter(|_| !is_scalable)?;
+    let part = |first: u32, bytes: u32| match bytes {
+        ..8 => Place::cell(Cell::scalar(first)).shaped(Shape::Low(bytes as u8)),
+        _ => Place::cells(Cell::scalar(first), bytes / 8),
+    };
+    let whole = match class.name {
+        "wseqpairsclass" => Place::cells(Cell::scalar(0), 2).shaped(Shape::Low(4)),
+        _ => part(0, class.bits / 8),
+    };
+    let Some(name) = sub_register else { return Some(whole) };
+    let index = |start| name.strip_prefix(start)?.parse::<u8>().ok().map(u32::from);
+    let (first, bytes) = match name {
+        "bsub" => (0, 1),
+        "hsub" => (0, 2),
+        "sub_32" | "ssub" | "sube32" => (0, 4),
+        "subo32" => (1, 4),
+        "dsub" | "sube64" => (0, 8),
+        "subo64" => (1, 8),
+        _ if class.name.starts_with('q') => {
+            index("qsub").map(|at| (2 * at, 16)).or(index("dsub").map(|at| (2 * at, 8)))?
+        }
+        _ => (index("dsub")?, 8),
+    };
+    let place = part(first, bytes);
+    (first + place.count <= whole.count).then_some(place)
+}
+
+pub fn cell(register: Register) -> Cell {
+    let number = u32::from(register.number);
+    Cell::scalar(if register.is_general() { number } else { FIRST_VECTOR + 2 * number })
+}
+
+/// Every cell of the general and vector registers.
+pub fn all_cells() -> impl Iterator<Item = Cell> {
+    (0..FLAGS.number()).map(Cell::scalar)
+}
+
+/// The narrowest view that covers a cell.
+pub fn register(cell: Cell) -> Register {
+    match cell.number().checked_sub(FIRST_VECTOR) {
+        None => Register::x(cell.number() as u8),
+        Some(word) => Register { view: if word % 2 == 0 { 'd' } else { 'q' }, number: (word / 2) as u8 },
+    }
+}
