@@ -101,3 +101,11 @@ fn a_mask_that_a_log_abridges_is_not_guessed_at() {
         assert_eq!(verdict(&keeping_in("$sgpr48"), &keeping_in("$sgpr40")), expected, "{shown}");
     }
 }
+
+#[test]
+fn an_opcode_that_only_an_older_release_has_is_noted_and_still_ends_the_function() {
+    let body = "$x19 = COPY $x0\nTCRETURNriBTI $x16, 0, csr_aarch64_aapcs, implicit $sp";
+    let lowered = lower(file("-mtriple=aarch64-linux-gnu", LLVM_18, body), &Options::default()).unwrap();
+    assert!(lowered.output.contains("$x19 = frame-destroy LDRXpost"), "{}", lowered.output);
+    assert!(lowered.notes().concat().contains("`TCRETURNriBTI`"));
+}

@@ -193,6 +193,11 @@ impl Function {
         block.first.map_or(Position::EndOf(block.id), Position::Before)
     }
 
+    /// The position that follows `previous`, or without one the start of the block.
+    pub fn after_or_start(&self, previous: Option<InstructionId>, block: &Block) -> Position {
+        previous.map_or_else(|| self.start_of(block), |id| self.after(id))
+    }
+
     /// The position that follows an instruction still in the function.
     pub fn after(&self, id: InstructionId) -> Position {
         let node = &self.nodes[id.index()];
@@ -290,7 +295,9 @@ impl Function {
     /// Gives every block, in order, a number and a label. Instructions keep their text.
     pub(crate) fn renumber_blocks(&mut self, names: &[(BlockId, Text)]) -> Option<()> {
         let positions: FxHashMap<BlockId, usize> = names.iter().map(|name| name.0).zip(0..).collect();
-        (positions.len() == names.len() && names.len() == self.blocks.len()).then_some(())?;
+        if positions.len() != names.len() || names.len() != self.blocks.len() {
+            return None;
+        }
         let earlier = std::mem::replace(&mut self.positions, positions);
         let renumber = |block: &mut BlockId| earlier.get(block).map(|&at| *block = names[at].0).is_some();
         self.nodes_mut(0).iter_mut().for_each(|node| _ = renumber(&mut node.block));

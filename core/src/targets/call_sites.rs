@@ -12,9 +12,9 @@ use crate::trace::{Cause, Rewriter};
 const LISTS: [&str; 2] = ["callSites", "calledGlobals"];
 
 /// The calls that the lists name before a lowering.
-pub struct CallSites(Vec<(&'static str, Vec<Site>)>);
+pub struct CallSites(Vec<(&'static str, Vec<ListedCall>)>);
 
-struct Site {
+struct ListedCall {
     call: InstructionId,
     /// Where the numbers after `bb:` and `offset:` are in the list's text.
     numbers: [Range<usize>; 2],
@@ -43,7 +43,7 @@ impl CallSites {
                 let block = number_after("bb:", list, start)?;
                 let numbers = [block.clone(), number_after("offset:", list, block.end)?];
                 let [block, offset] = numbers.clone().map(|digits| list[digits].parse().ok());
-                Some(Site { call: *calls.get(&[block?, offset?])?, numbers })
+                Some(ListedCall { call: *calls.get(&[block?, offset?])?, numbers })
             };
             Some((key, list.match_indices(" bb:").filter_map(site).collect()))
         });
@@ -56,7 +56,7 @@ impl CallSites {
             let places: FxHashMap<_, _> = places(function).collect();
             let old = function.properties().raw(key).unwrap_or_default();
             let (mut new, mut copied) = (String::new(), 0);
-            for Site { call, numbers } in sites {
+            for ListedCall { call, numbers } in sites {
                 for (digits, number) in numbers.into_iter().zip(places.get(&call).into_iter().flatten()) {
                     let Some(between) = old.get(copied..digits.start) else { continue };
                     new.extend([between, &number.to_string()]);

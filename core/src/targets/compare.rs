@@ -31,7 +31,7 @@ impl Cost {
                     registers.insert(register.as_str());
                 }
                 Change::Placed { place: Place::Register { register, .. }, .. } => {
-                    _ = registers.insert(register.as_str())
+                    registers.insert(register.as_str());
                 }
                 _ => {}
             }
@@ -60,7 +60,9 @@ pub struct Named<'a> {
 /// reason, and with the slots where `right` has them. `None` if their blocks differ.
 pub fn difference(left: Named, right: Named) -> Option<Trace> {
     let [old, new] = [left, right].map(|side| &side.trace.after);
-    old.blocks().iter().map(|block| block.id).eq(new.blocks().iter().map(|block| block.id)).then_some(())?;
+    if old.blocks().iter().map(|block| block.id).ne(new.blocks().iter().map(|block| block.id)) {
+        return None;
+    }
     let mut rewriter = Rewriter::new(old.clone());
     copy_placements(right, &mut rewriter);
     for (old_block, new_block) in old.blocks().iter().zip(new.blocks()) {

@@ -32,11 +32,9 @@ pub fn forget(rewriter: &mut Rewriter, slots: &FxHashSet<FrameIndex>) {
     let values = rewriter.function().instructions().filter(|(_, each)| each.names_frame() && each.is_debug());
     let lost = values.filter(|(_, each)| each.arguments().any(|operand| is_gone(operand.value)));
     for (id, mut draft) in lost.map(|(id, each)| (id, Draft::from(each))).collect::<Vec<_>>() {
-        draft
-            .arguments
-            .iter_mut()
-            .filter(|argument| is_gone(argument))
-            .for_each(|argument| *argument = "$noreg".to_owned());
+        for argument in draft.arguments.iter_mut().filter(|argument| is_gone(argument)) {
+            *argument = "$noreg".to_owned();
+        }
         rewriter.because_of(id, Reason::DebugValueLost).rewrite(id, draft);
     }
 }
@@ -48,7 +46,9 @@ pub fn resolve(rewriter: &mut Rewriter, id: InstructionId, locate: impl Fn(&Stac
     let at = if is_list { 1 } else { 3 };
     let expression =
         draft.arguments.get(at).and_then(|text| text.strip_prefix("!DIExpression(")?.strip_suffix(')'));
-    let Some(expression) = expression.filter(|_| draft.opcode.starts_with("DBG_VALUE")) else { return };
+    let (Some(expression), "DBG_VALUE" | "DBG_VALUE_LIST") = (expression, draft.opcode.as_str()) else {
+        return;
+    };
     let mut terms: Vec<String> =
         expression.split(", ").filter(|term| !term.is_empty()).map(str::to_owned).collect();
     let mut last_offset = 0;
@@ -70,7 +70,9 @@ pub fn resolve(rewriter: &mut Rewriter, id: InstructionId, locate: impl Fn(&Stac
             let uses: Vec<_> = (1..terms.len())
                 .filter(|&term| terms[term - 1] == "DW_OP_LLVM_arg" && terms[term] == number)
                 .collect();
-            uses.into_iter().rev().for_each(|term| drop(terms.splice(term + 1..term + 1, add.clone())));
+            for term in uses.into_iter().rev() {
+                terms.splice(term + 1..term + 1, add.clone());
+            }
             continue;
         }
         let end = terms.iter().position(|term| term == "DW_OP_LLVM_fragment").unwrap_or(terms.len());
@@ -110,7 +112,7 @@ pub fn hoist_parameters(rewriter: &mut Rewriter, ir: &Ir, block: usize) -> Optio
     }
     let in_place = leading.iter().zip(&hoisted).take_while(|((id, _), hoisted)| id == *hoisted).count();
     let mut last = hoisted[..in_place].last().copied();
-    let start = last.map_or(function.start_of(&function.blocks()[block]), |last| function.after(last));
+    let start = function.after_or_start(last, &function.blocks()[block]);
     for id in hoisted.split_off(in_place) {
         let value = rewriter.function()[id].clone();
         last = Some(rewriter.because_of(id, Reason::ParameterOnEntry).insert(start, value));

@@ -16,6 +16,14 @@ pub const COPY: Opcode = Opcode::named("COPY");
 pub const SETUP: &str = "frame-setup ";
 pub const DESTROY: &str = "frame-destroy ";
 
+/// In the order that LLVM prints them.
+const FLAG_WORDS: [(Flags, &str); 4] = [
+    (Flags::DEAD, "dead "),
+    (Flags::KILLED, "killed "),
+    (Flags::UNDEF, "undef "),
+    (Flags::RENAMABLE, "renamable "),
+];
+
 /// An opcode, with the names of the registers that it always writes and reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Opcode<'a> {
@@ -257,14 +265,10 @@ impl<R: RegisterOperand> Display for Code<'_, R> {
 
 impl<R: RegisterOperand> Display for NewOperand<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let role = if self.flags.contains(Flags::DEF) { "implicit-def " } else { "implicit " };
-        for (flag, word) in [
-            (Flags::IMPLICIT, role),
-            (Flags::DEAD, "dead "),
-            (Flags::KILLED, "killed "),
-            (Flags::UNDEF, "undef "),
-            (Flags::RENAMABLE, "renamable "),
-        ] {
+        if self.flags.contains(Flags::IMPLICIT) {
+            f.write_str(if self.flags.contains(Flags::DEF) { "implicit-def " } else { "implicit " })?;
+        }
+        for &(flag, word) in &FLAG_WORDS {
             if self.flags.contains(flag) {
                 f.write_str(word)?;
             }

@@ -117,7 +117,8 @@ pub trait Target: Sync {
 
     /// A few words for the top bar, such as `gfx900 · wave64`.
     fn summary(&self, _function: &Function, config: &Config) -> String {
-        config.triple.value.clone()
+        let about = self.about();
+        if about.passes.is_empty() { config.triple.value.clone() } else { about.title.to_owned() }
     }
 
     /// The instruction in the target's assembly language, if the target can print that.

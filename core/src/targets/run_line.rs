@@ -22,7 +22,7 @@ pub enum FlagRule {
     RefusedIfOff(&'static str),
 }
 
-/// Here and in a target's own rules, a final `*` stands for any ending.
+/// Here and in a target's own rules, spaces part the flags, and a final `*` stands for any ending.
 const OBEYED: &str = "mtriple march mcpu mattr relocation-model O O0 O1 O2 O3 run-pass passes p start-before \
     start-after frame-pointer stackrealign enable-ipra force-dwarf-frame-section";
 
@@ -38,8 +38,10 @@ const HARMLESS: &str = "o x I stop-before stop-after filetype simplify-mir mir-d
     enable-tail-merge tail-dup-* tail-merge-* disable-block-placement disable-branch-fold disable-copyprop \
     disable-machine-* disable-post-ra disable-peephole disable-lsr disable-cgp enable-machine-outliner";
 
-/// Flags of earlier releases that shaped every target's frames.
-const REFUSED: &[(&str, FlagRule)] = &[
+const COMMON: &[(&str, FlagRule)] = &[
+    (OBEYED, FlagRule::Accepted),
+    (HARMLESS, FlagRule::Accepted),
+    // Flags of earlier releases that shaped every target's frames.
     ("stack-alignment", FlagRule::Refused("another alignment of the stack")),
     ("disable-fp-elim", FlagRule::RefusedIfOn("this way to keep a frame pointer; use `-frame-pointer=all`")),
     ("stack-protector-guard*", FlagRule::Refused("another place for the stack guard")),
@@ -113,24 +115,17 @@ impl RunLine {
 
     /// One for each flag that is not known.
     pub(super) fn notes(&self, target: &dyn Target) -> Vec<Note> {
-        let mut notes = Vec::new();
-        for (name, _) in &self.flags {
-            let is_common = OBEYED.split(' ').chain(HARMLESS.split(' ')).any(|each| matches(each, name));
-            if !is_common && rule(name, target).is_none() {
-                let message = format!("`-{name}` is ignored; spillscope does not know what it changes.");
-                notes.push(Note::new(self.line, message));
-            }
-        }
-        notes
+        let unknown = self.flags.iter().filter(|(name, _)| rule(name, target).is_none());
+        let say = |name| format!("`-{name}` is ignored; spillscope does not know what it changes.");
+        unknown.map(|(name, _)| Note::new(self.line, say(name))).collect()
     }
 }
 
 fn rule(flag: &str, target: &dyn Target) -> Option<FlagRule> {
-    target.flags().iter().chain(REFUSED).find(|(pattern, _)| matches(pattern, flag)).map(|&(_, rule)| rule)
-}
-
-fn matches(pattern: &str, flag: &str) -> bool {
-    pattern.strip_suffix('*').map_or(flag == pattern, |start| flag.starts_with(start))
+    let matches =
+        |pattern: &str| pattern.strip_suffix('*').map_or(flag == pattern, |start| flag.starts_with(start));
+    let mut rules = target.flags().iter().chain(COMMON);
+    rules.find(|(patterns, _)| patterns.split(' ').any(matches)).map(|&(_, rule)| rule)
 }
 
 fn is_on(value: &str) -> bool {

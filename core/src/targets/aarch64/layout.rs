@@ -27,19 +27,19 @@ pub fn assign(survey: &Survey, saves: &Saves, config: &Config, rewriter: &mut Re
     // By default only `-O0` selects instructions with GlobalISel, which leaves `selected` set.
     let is_unoptimised = config.run_line.is_unoptimised()
         || config.definition.has("optnone") && function.properties().flag("selected");
-    let mut cursor = Cursor { depth: saves.bytes, rewriter };
+    let mut stacker = Stacker { depth: saves.bytes, rewriter };
 
     for object in &fixed {
-        cursor.put(object.index, object.size, object.offset, Placement::Argument);
-        cursor.depth = cursor.depth.max(-object.offset);
+        stacker.put(object.index, object.size, object.offset, Placement::Argument);
+        stacker.depth = stacker.depth.max(-object.offset);
     }
     // The emergency slot must be within reach of whichever register addresses it.
     let near_record = survey.frame_pointer.is_some() && !survey.is_realigned;
-    if let Some(slot) = saves.emergency_slot.filter(|_| near_record) {
-        cursor.push(slot, 8, 8, Placement::Emergency);
+    if near_record && let Some(slot) = saves.emergency_slot {
+        stacker.push(slot, 8, 8, Placement::Emergency);
     }
     if is_anchored {
-        cursor.push_block(
+        stacker.push_block(
             objects.extract_if(.., |object| object.local_offset.is_some()).collect(),
             local_bytes,
         );
@@ -52,26 +52,26 @@ pub fn assign(survey: &Survey, saves: &Saves, config: &Config, rewriter: &mut Re
     for object in &objects {
         let placement = if Some(object.index) == guard { Placement::Guard } else { Placement::Next };
         match gap.take(object) {
-            Some(offset) => cursor.put(object.index, object.size, offset, Placement::Gap),
-            None => cursor.push(object.index, object.size, object.alignment, placement),
+            Some(offset) => stacker.put(object.index, object.size, offset, Placement::Gap),
+            None => stacker.push(object.index, object.size, object.alignment, placement),
         }
     }
-    let bottom_slot = saves.emergency_slot.filter(|_| !near_record);
-    let depth = if bottom_slot.is_some() { align(cursor.depth + 8, 8) } else { cursor.depth };
+    let bottom_slot = if near_record { None } else { saves.emergency_slot };
+    let depth = if bottom_slot.is_some() { align(stacker.depth + 8, 8) } else { stacker.depth };
     let size = align(depth + survey.call_area(), survey.alignment.max(STACK_ALIGNMENT));
     if let Some(slot) = bottom_slot {
-        cursor.put(slot, 8, survey.call_area() - size, Placement::Emergency);
+        stacker.put(slot, 8, survey.call_area() - size, Placement::Emergency);
     }
     size
 }
 
-struct Cursor<'a> {
+struct Stacker<'a> {
     /// The bytes in use below the stack pointer on entry.
     depth: i64,
     rewriter: &'a mut Rewriter,
 }
 
-impl Cursor<'_> {
+impl Stacker<'_> {
     fn put(&mut self, slot: FrameIndex, size: i64, offset: i64, placement: Placement) {
         self.rewriter.because(Cause::slot(slot), Reason::Placed { slot, size, offset, placement });
         self.rewriter.place(slot, Place::Memory { offset });

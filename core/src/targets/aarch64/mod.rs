@@ -66,7 +66,7 @@ static ABOUT: About = About {
 };
 
 /// A frame, decided but not yet built.
-struct Plan<'a> {
+struct FramePlan<'a> {
     config: &'a Config,
     survey: &'a Survey,
     saves: &'a Saves,
@@ -77,7 +77,7 @@ fn build_frame(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let survey = &Survey::of(rewriter.function(), config)?;
     let saves = &Saves::choose(survey, rewriter);
     let size = layout::assign(survey, saves, config, rewriter);
-    let plan = &Plan { config, survey, saves, size };
+    let plan = &FramePlan { config, survey, saves, size };
     support::check_probes(plan, rewriter.function().line())?;
     record(plan, rewriter);
     prologue::insert(plan, rewriter)?;
@@ -87,7 +87,7 @@ fn build_frame(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
 }
 
 /// Writes down what later passes need to know about the frame.
-fn record(&Plan { survey, saves, size, .. }: &Plan, rewriter: &mut Rewriter) {
+fn record(&FramePlan { survey, saves, size, .. }: &FramePlan, rewriter: &mut Rewriter) {
     let alignment = shared::frame_alignment(rewriter.function(), Some(survey.alignment));
     rewriter
         .because(Cause::FUNCTION, Reason::FrameSize { size, saves: saves.bytes, calls: survey.call_area() });
@@ -156,10 +156,6 @@ impl Target for Aarch64 {
         let access = Access::parse(instruction.opcode())?;
         let offset = instruction.immediate(access.base_operand() + 1)?.checked_mul(access.scale())?;
         offset.checked_add(if access.is_pair { 2 * access.bytes } else { access.bytes })
-    }
-
-    fn summary(&self, _: &Function, _: &Config) -> String {
-        ABOUT.title.to_owned()
     }
 
     fn dialects(&self) -> &'static [&'static dyn crate::listing::Dialect] {

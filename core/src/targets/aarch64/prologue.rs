@@ -5,7 +5,7 @@ use super::reason::{Area, Reason};
 use super::registers::Register;
 use super::saves::Group;
 use super::survey::{STACK_ALIGNMENT, Unwind};
-use super::{Plan, fold};
+use super::{FramePlan, fold};
 use crate::flow::first_terminator;
 use crate::mir::{Block, InstructionId, Position};
 use crate::targets::debug_values;
@@ -18,7 +18,7 @@ use crate::{Error, Result};
 const PAIR_REACH: i64 = 512;
 const SP: Register = Register::SP;
 
-pub fn insert(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
+pub fn insert(plan: &FramePlan, rewriter: &mut Rewriter) -> Result<()> {
     let block = |rewriter: &Rewriter, id| rewriter.function().block(id).cloned();
     if plan.size == 0 {
         return Ok(());
@@ -32,7 +32,7 @@ pub fn insert(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
     block(rewriter, plan.survey.entry).map_or(Ok(()), |entry| prologue(plan, &entry, rewriter))
 }
 
-impl Plan<'_> {
+impl FramePlan<'_> {
     /// A small frame is allocated all at once, and its saves go above the locals.
     fn is_allocated_at_once(&self) -> bool {
         let is_small = self.size < PAIR_REACH && !self.survey.is_dynamic && !self.survey.is_realigned;
@@ -54,13 +54,12 @@ impl Plan<'_> {
     }
 }
 
-fn prologue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) -> Result<()> {
-    let Plan { survey, saves, .. } = plan;
+fn prologue(plan: &FramePlan, block: &Block, rewriter: &mut Rewriter) -> Result<()> {
+    let FramePlan { survey, saves, .. } = plan;
     let (depth, is_exact) = (plan.save_depth(), survey.unwind == Unwind::Everywhere);
     let at = rewriter.function().position(block.id).unwrap_or(0);
     let parameters = debug_values::hoist_parameters(rewriter, &plan.config.ir, at);
-    let position =
-        parameters.map_or(rewriter.function().start_of(block), |last| rewriter.function().after(last));
+    let position = rewriter.function().after_or_start(parameters, block);
     let out = &mut FrameWriter { rewriter, emitter: Emitter::without_location(position), flag: SETUP };
 
     out.because(Reason::Allocate { area: plan.first_area(), bytes: depth });
@@ -102,8 +101,8 @@ fn prologue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) -> Result<()> {
     Ok(())
 }
 
-fn epilogue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) {
-    let Plan { survey, saves, .. } = plan;
+fn epilogue(plan: &FramePlan, block: &Block, rewriter: &mut Rewriter) {
+    let FramePlan { survey, saves, .. } = plan;
     let (depth, is_exact) = (plan.save_depth(), survey.unwind == Unwind::Everywhere);
     let function = rewriter.function();
     let position = first_terminator(function, block, &Register::control);
@@ -141,7 +140,7 @@ fn epilogue(plan: &Plan, block: &Block, rewriter: &mut Rewriter) {
     }
 }
 
-fn transfer(is_load: bool, group: &Group, plan: &Plan, out: &mut FrameWriter) -> InstructionId {
+fn transfer(is_load: bool, group: &Group, plan: &FramePlan, out: &mut FrameWriter) -> InstructionId {
     let members: Vec<_> = group.0.iter().rev().map(|save| (save.register, save.slot)).collect();
     let (registers, offset) =
         (members.iter().map(|member| member.0).collect(), plan.save_depth() + group.lowest().offset);
@@ -156,7 +155,7 @@ fn transfer(is_load: bool, group: &Group, plan: &Plan, out: &mut FrameWriter) ->
 fn fold_into(
     access: Option<&InstructionId>,
     steps: &mut [(InstructionId, i64)],
-    plan: &Plan,
+    plan: &FramePlan,
     out: &mut FrameWriter,
 ) {
     if let (Some(&access), [(adjustment, _)]) = (access, steps)
@@ -179,7 +178,7 @@ fn track(steps: &[(InstructionId, i64)], depth: i64, out: &mut FrameWriter) {
 }
 
 /// Tells the unwinder where the frame and the saves are. `depth` is the stack pointer's, if untold so far.
-fn describe_saves(plan: &Plan, depth: Option<i64>, out: &mut FrameWriter) {
+fn describe_saves(plan: &FramePlan, depth: Option<i64>, out: &mut FrameWriter) {
     if plan.survey.frame_pointer.is_some() {
         out.because(Reason::UnwindFrom { register: Register::FP });
         out.unwind(&format!("def_cfa $w29, {}", -plan.saves.frame_record()));
@@ -196,7 +195,7 @@ fn describe_saves(plan: &Plan, depth: Option<i64>, out: &mut FrameWriter) {
 }
 
 /// `and` cannot read the stack pointer, so the sum goes through a register that holds nothing yet.
-fn realignment_scratch(plan: &Plan, block: &Block) -> Result<Register> {
+fn realignment_scratch(plan: &FramePlan, block: &Block) -> Result<Register> {
     // LLVM takes `x9` in an entry block even where the convention preserves it and it is not saved.
     let unsaved = plan.survey.convention.preserved_set() - plan.saves.registers();
     let busy = plan.survey.reserved | unsaved | Register::live_into(block);

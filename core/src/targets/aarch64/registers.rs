@@ -93,11 +93,13 @@ impl PhysicalRegister for Register {
 
 impl RegisterSet {
     pub fn named(name: &str) -> Self {
+        let mut set = Self::default();
         match Register::parse(name) {
-            Some(register) => Self::from_iter([register]),
-            None if name.len() < "d0_d1".len() => Self::default(),
-            None => Register::parts(name).collect(),
+            Some(register) => set.insert(register),
+            None if name.len() < "d0_d1".len() => {}
+            None => set.extend(Register::parts(name)),
         }
+        set
     }
 }
 

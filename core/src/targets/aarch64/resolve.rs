@@ -1,6 +1,6 @@
 //! Replaces each frame index with a base register and an offset.
 
-use super::Plan;
+use super::FramePlan;
 use super::access::Access;
 use super::emit::FrameWriter;
 use super::reason::{BaseChoice, Reason};
@@ -23,7 +23,7 @@ struct Address {
 }
 
 /// Removes the markers around calls. A dynamic frame has no shared call area, so they become real moves.
-pub fn call_markers(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
+pub fn call_markers(plan: &FramePlan, rewriter: &mut Rewriter) -> Result<()> {
     for id in rewriter.function().select(is_call_marker) {
         let marker = &rewriter.function()[id];
         let needed = call_bytes(marker, rewriter.line_of(id))?;
@@ -41,7 +41,7 @@ pub fn call_markers(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
     Ok(())
 }
 
-pub fn frame_indices(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
+pub fn frame_indices(plan: &FramePlan, rewriter: &mut Rewriter) -> Result<()> {
     let mut finder = ScratchFinder::default();
     let users = rewriter.function().instructions().filter_map(|(id, each)| Some((id, each.frame_index()?)));
     for (id, slot) in users.collect::<Vec<_>>() {
@@ -58,7 +58,7 @@ pub fn frame_indices(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
     Ok(())
 }
 
-impl Plan<'_> {
+impl FramePlan<'_> {
     fn address(&self, function: &Function, slot: FrameIndex) -> Result<Address> {
         let missing = || Error::invalid(function.line(), format!("{slot} is not defined"));
         Ok(self.locate(function.frame().get(slot).ok_or_else(missing)?, true))
@@ -88,7 +88,12 @@ impl Plan<'_> {
     }
 }
 
-fn take_address(id: InstructionId, slot: FrameIndex, plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
+fn take_address(
+    id: InstructionId,
+    slot: FrameIndex,
+    plan: &FramePlan,
+    rewriter: &mut Rewriter,
+) -> Result<()> {
     let (instruction, line) = (&rewriter.function()[id], rewriter.line_of(id));
     let to =
         instruction.operand(0).and_then(|to| Register::parse(to.physical()?)).filter(|to| to.view == 'x');
@@ -108,7 +113,7 @@ fn take_address(id: InstructionId, slot: FrameIndex, plan: &Plan, rewriter: &mut
 fn access(
     id: InstructionId,
     slot: FrameIndex,
-    plan: &Plan,
+    plan: &FramePlan,
     finder: &mut ScratchFinder,
     rewriter: &mut Rewriter,
 ) -> Result<()> {
@@ -165,7 +170,7 @@ fn around<'a>(text: &'a str, part: &str) -> (&'a str, &'a str) {
 }
 
 /// Keeps a live register in the emergency slot while `id` runs.
-fn park(register: Register, id: InstructionId, plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
+fn park(register: Register, id: InstructionId, plan: &FramePlan, rewriter: &mut Rewriter) -> Result<()> {
     let function = rewriter.function();
     let stuck =
         || Error::unsupported(rewriter.line_of(id), "a far offset with no free register or emergency slot");

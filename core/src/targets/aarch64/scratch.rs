@@ -1,6 +1,6 @@
 //! Which registers the code reads and writes, and so which one can hold the address of a far slot.
 
-use super::Plan;
+use super::FramePlan;
 use super::convention::Convention;
 use super::registers::{Register, RegisterSet};
 use crate::flow::{BitSet, Control, Mentions};
@@ -25,7 +25,7 @@ pub struct ScratchFinder {
 
 impl ScratchFinder {
     /// A register that may be written just before `id` and read by it. A block's requests must come in order.
-    pub fn find(&mut self, plan: &Plan, function: &Function, id: InstructionId) -> Option<Scratch> {
+    pub fn find(&mut self, plan: &FramePlan, function: &Function, id: InstructionId) -> Option<Scratch> {
         let at = function.position(function.block_of(id)?)?;
         let preserved = plan.survey.convention.preserved_set();
         // A preserved register that is never saved holds the caller's value throughout.

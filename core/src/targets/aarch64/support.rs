@@ -1,6 +1,6 @@
 //! Refuses the functions whose frames follow rules that are not implemented.
 
-use super::Plan;
+use super::FramePlan;
 use super::convention::Convention;
 use super::survey::STACK_ALIGNMENT;
 use crate::mir::{Function, Instruction, OperandKind};
@@ -59,10 +59,8 @@ pub const FLAGS: &[(&str, FlagRule)] = &[
     ("aarch64-load-store-scan-limit", FlagRule::Refused("another limit on folding")),
     ("aarch64-update-scan-limit", FlagRule::Refused("another limit on folding")),
     ("aarch64-enable-subreg-liveness-tracking", FlagRule::RefusedIfOn("liveness of sub-registers")),
-    ("aarch64-enable-*", FlagRule::Accepted),
-    ("aarch64-neon-syntax", FlagRule::Accepted),
+    ("aarch64-enable-* aarch64-neon-syntax aarch64-sve-vector-bits-*", FlagRule::Accepted),
     ("aarch64-order-frame-objects", FlagRule::Accepted),
-    ("aarch64-sve-vector-bits-*", FlagRule::Accepted),
 ];
 
 const PROPERTIES: [(&str, &str); 5] = [
@@ -105,7 +103,7 @@ pub fn check_function(function: &Function, config: &Config) -> Result<()> {
 }
 
 /// Most functions that ask for stack probes need none.
-pub fn check_probes(&Plan { config, survey, saves, size }: &Plan, line: u32) -> Result<()> {
+pub fn check_probes(&FramePlan { config, survey, saves, size }: &FramePlan, line: u32) -> Result<()> {
     let interval = config.definition.attribute("stack-probe-size").and_then(|bytes| bytes.parse().ok());
     let unprobed = interval
         .map_or(UNPROBED_BYTES, |bytes: i64| bytes.saturating_sub(STACK_ALIGNMENT).min(UNPROBED_BYTES));

@@ -137,9 +137,9 @@ impl Survey {
             }
             if registers == RegisterSet::default()
                 && let Some(callee) = support::check_operand(operand.kind, line)?
+                && callee.masks != self.convention.masks
             {
-                self.overwritten |=
-                    self.convention.preserved().filter(|&own| !callee.preserves(own)).collect();
+                self.overwritten.extend(self.convention.preserved().filter(|&own| !callee.preserves(own)));
             }
         }
         if !(opcode == "BL" && is_final()) {

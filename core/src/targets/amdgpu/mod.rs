@@ -40,9 +40,10 @@ use subtarget::{Agprs, Subtarget};
 
 pub struct Amdgpu;
 
-const LANES: &str = "si-lower-sgpr-spills";
-const FRAME: &str = "prologepilog";
-const LANE_PSEUDOS: &str = "expand-lane-pseudos";
+const LANES: Pass = Pass { name: "si-lower-sgpr-spills", title: "SGPR spills to lanes", followed_by: LAST };
+const FRAME: Pass = Pass { name: "prologepilog", title: "Frame and scratch spills", followed_by: LAST };
+const LANE_PSEUDOS: Pass = Pass { name: LAST[0], title: "Lane pseudos to instructions", followed_by: &[] };
+const LAST: &[&str] = &["expand-lane-pseudos"];
 
 static ISA: Isa = Isa::new(include_str!("../../../tables/amdgpu.txt"));
 
@@ -57,35 +58,30 @@ static ABOUT: About = About {
         ("wave64", "+wavefrontsize64"),
         ("flat scratch", "+enable-flat-scratch"),
     ],
-    // In the order of `Stage`.
-    passes: &[
-        Pass { name: LANES, title: "SGPR spills to lanes", followed_by: &[LANE_PSEUDOS] },
-        Pass { name: FRAME, title: "Frame and scratch spills", followed_by: &[LANE_PSEUDOS] },
-        Pass { name: LANE_PSEUDOS, title: "Lane pseudos to instructions", followed_by: &[] },
-    ],
+    passes: &[LANES, FRAME, LANE_PSEUDOS],
     strategies: &[
         Strategy {
             name: tracker::AS_IT_WAS,
             title: "Lane tracker (2014)",
-            pass: LANES,
+            pass: LANES.name,
             description: "One cursor hands out lanes at every store. After it starts a new VGPR, the next spill gets the same lanes.",
         },
         Strategy {
             name: tracker::REPAIRED,
             title: "Lane tracker, repaired (2014)",
-            pass: LANES,
+            pass: LANES.name,
             description: "The same cursor, advanced after a rollover and once for each slot, with the VGPRs kept alive at every exit.",
         },
         Strategy {
             name: far::SCAVENGE,
             title: "Far offsets: scavenge or fail (2015)",
-            pass: FRAME,
+            pass: FRAME.name,
             description: "A far offset is added into a free SGPR, which overwrites SCC. With none free, compilation fails.",
         },
         Strategy {
             name: far::ADJUST_BASE,
             title: "Far offsets: adjust the base (2016)",
-            pass: FRAME,
+            pass: FRAME.name,
             description: "A far offset is added to the base register and subtracted afterwards. Both overwrite SCC.",
         },
     ],
@@ -93,29 +89,18 @@ static ABOUT: About = About {
 
 const FLAGS: &[(&str, FlagRule)] = &[
     ("amdgpu-spill-sgpr-to-vgpr", FlagRule::RefusedIfOff("sending every SGPR spill to memory")),
-    ("amdgpu-stress-vgpr", FlagRule::Refused("a limit on registers that is not an attribute")),
-    ("amdgpu-stress-agpr", FlagRule::Refused("a limit on registers that is not an attribute")),
-    ("amdgpu-stress-sgpr", FlagRule::Refused("a limit on registers that is not an attribute")),
+    (
+        "amdgpu-stress-vgpr amdgpu-stress-agpr amdgpu-stress-sgpr",
+        FlagRule::Refused("a limit on registers that is not an attribute"),
+    ),
     // Obeyed.
-    ("amdgpu-enable-flat-scratch", FlagRule::Accepted),
-    ("amdgpu-spill-vgpr-to-agpr", FlagRule::Accepted),
-    // For other passes.
-    ("amdhsa-code-object-version", FlagRule::Accepted),
-    ("amdgpu-atomic-optimizer-strategy", FlagRule::Accepted),
-    ("amdgpu-dpp-combine", FlagRule::Accepted),
-    ("amdgpu-early-inline-all", FlagRule::Accepted),
-    ("amdgpu-enable-delay-alu", FlagRule::Accepted),
-    ("amdgpu-enable-vopd", FlagRule::Accepted),
-    ("amdgpu-function-calls", FlagRule::Accepted),
-    ("amdgpu-kernarg-preload*", FlagRule::Accepted),
-    ("amdgpu-long-branch-factor", FlagRule::Accepted),
-    ("amdgpu-prealloc-sgpr-spill-vgprs", FlagRule::Accepted),
-    ("amdgpu-promote-alloca-*", FlagRule::Accepted),
-    ("amdgpu-scalarize-global-loads", FlagRule::Accepted),
-    ("amdgpu-sched*", FlagRule::Accepted),
-    ("amdgpu-sdwa-peephole", FlagRule::Accepted),
-    ("disable-promote-alloca-*", FlagRule::Accepted),
+    ("amdgpu-enable-flat-scratch amdgpu-spill-vgpr-to-agpr", FlagRule::Accepted),
+    (FOR_OTHER_PASSES, FlagRule::Accepted),
 ];
+const FOR_OTHER_PASSES: &str = "amdhsa-code-object-version amdgpu-atomic-optimizer-strategy amdgpu-dpp-combine \
+    amdgpu-early-inline-all amdgpu-enable-delay-alu amdgpu-enable-vopd amdgpu-function-calls amdgpu-kernarg-preload* \
+    amdgpu-long-branch-factor amdgpu-prealloc-sgpr-spill-vgprs amdgpu-promote-alloca-* amdgpu-sched* \
+    amdgpu-scalarize-global-loads amdgpu-sdwa-peephole disable-promote-alloca-*";
 
 impl Target for Amdgpu {
     fn about(&self) -> &'static About {
@@ -142,27 +127,25 @@ impl Target for Amdgpu {
     }
 
     fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
-        stage::next(function).map(|stage| &ABOUT.passes[stage as usize])
+        stage::next(function)
     }
 
     fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
-        match pass.name {
-            LANES => {
-                // Otherwise `next_pass` has seen to this.
-                if config.names_passes() {
-                    stage::require_scalar_allocation(rewriter.function())?;
-                }
-                match config.strategy.as_deref() {
-                    Some(name @ (tracker::AS_IT_WAS | tracker::REPAIRED)) => {
-                        tracker::lower(config, rewriter, name == tracker::REPAIRED)?
-                    }
-                    _ => lanes::lower(config, rewriter)?,
-                }
-            }
-            FRAME => frame::lower(config, rewriter)?,
-            _ => lanes::moves::expand(rewriter),
+        if *pass == FRAME {
+            return frame::lower(config, rewriter);
+        } else if *pass == LANE_PSEUDOS {
+            lanes::moves::expand(rewriter);
+            return Ok(());
         }
-        Ok(())
+        // Otherwise `next_pass` has seen to this.
+        if config.names_passes() {
+            stage::require_scalar_allocation(rewriter.function())?;
+        }
+        match config.strategy.as_deref() {
+            Some(tracker::AS_IT_WAS) => tracker::lower(config, rewriter, false),
+            Some(tracker::REPAIRED) => tracker::lower(config, rewriter, true),
+            _ => lanes::lower(config, rewriter),
+        }
     }
 
     fn assume_processor(&self, function: &Function) -> Assumption {

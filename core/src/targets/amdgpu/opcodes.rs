@@ -3,8 +3,6 @@
 //! AMDGPU's table takes longer to load than a small file takes to lower, and lacks the opcodes of other
 //! releases. So these facts stand here, and the tests below hold them to the table.
 
-use std::fmt;
-
 use super::registers::Register;
 use crate::flow::Control;
 use crate::mir::Instruction;
@@ -122,10 +120,8 @@ impl<'a> ScratchOpcode<'a> {
     pub fn address(self) -> usize {
         usize::from(!self.operation.starts_with("LOAD")) + usize::from(self.is_flat && self.has_vector)
     }
-}
 
-impl fmt::Display for ScratchOpcode<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub fn name(self) -> String {
         let mode = match (self.is_flat, self.has_scalar, self.has_vector) {
             (false, _, true) => "_OFFEN",
             (false, _, false) => "_OFFSET",
@@ -134,8 +130,7 @@ impl fmt::Display for ScratchOpcode<'_> {
             (true, false, true) => "",
             (true, false, false) => "_ST",
         };
-        let family = if self.is_flat { "SCRATCH" } else { "BUFFER" };
-        write!(f, "{family}_{}{mode}{}", self.operation, self.suffix)
+        [if self.is_flat { "SCRATCH_" } else { "BUFFER_" }, self.operation, mode, self.suffix].concat()
     }
 }
 

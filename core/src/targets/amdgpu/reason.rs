@@ -7,14 +7,15 @@ use serde::Serialize;
 use super::lanes::{Carrier, Span};
 use super::pseudo::Direction;
 use super::registers::Register;
+use crate::mir::FrameIndex;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 #[rustfmt::skip]
 pub enum Reason {
     // Lanes.
-    LanesAssigned { slot: i32, spans: Vec<Span> },
-    LanesTracked { slot: i32, spans: Vec<Span>, cursor_forgotten: bool },
+    LanesAssigned { slot: FrameIndex, spans: Vec<Span> },
+    LanesTracked { slot: FrameIndex, spans: Vec<Span>, cursor_forgotten: bool },
     LaneMove { direction: Direction, register: Register, spans: Vec<Span>, callee_saved: bool },
     LaneReadWait,
     LanePseudoExpanded { opcode: &'static str },
@@ -25,12 +26,12 @@ pub enum Reason {
     // Layout.
     CallFrameReserved,
     MovedDown { from: Register, to: Register },
-    SparesAssigned { slot: i32, found: usize, dwords: i64 },
-    SpareDeclined { slot: i32, register: Register },
-    SlotShared { slot: i32, register: Register },
-    NoLane { slot: i32 },
+    SparesAssigned { slot: FrameIndex, found: usize, dwords: i64 },
+    SpareDeclined { slot: FrameIndex, register: Register },
+    SlotShared { slot: FrameIndex, register: Register },
+    NoLane { slot: FrameIndex },
     EmergencySlot,
-    OffsetAssigned { slot: i32, offset: i64, bytes: i64, alignment: i64, purpose: Purpose },
+    OffsetAssigned { slot: FrameIndex, offset: i64, bytes: i64, alignment: i64, purpose: Purpose },
     FrameSized { size: i64, lanes: u32 },
     // Prologues and epilogues.
     WaveOffsetRescued { from: Register, to: Register },
@@ -138,8 +139,8 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use Direction::{Restore, Save};
         match *self {
-            Self::LanesAssigned { slot, ref spans } => write!(f, "Slot {slot} needs a lane for each SGPR in it. It takes {}, the next that are free.", joined(spans)),
-            Self::LanesTracked { slot, ref spans, cursor_forgotten } => write!(f, "The cursor gives slot {slot} {}.{}", joined(spans),
+            Self::LanesAssigned { slot: FrameIndex(slot), ref spans } => write!(f, "Slot {slot} needs a lane for each SGPR in it. It takes {}, the next that are free.", joined(spans)),
+            Self::LanesTracked { slot: FrameIndex(slot), ref spans, cursor_forgotten } => write!(f, "The cursor gives slot {slot} {}.{}", joined(spans),
                 when(cursor_forgotten, " Having started a new VGPR it goes back to 0, so the next spill gets the same lanes.")),
             Self::LaneMove { direction: Save, register, ref spans, callee_saved } => say!(f, register; "{}{register} is written to {}. A lane write needs no memory and ignores exec.",
                 when(callee_saved, "The caller expects this register back. "), joined(spans)),
@@ -154,12 +155,12 @@ impl fmt::Display for Reason {
 
             Self::CallFrameReserved => f.write_str("This only marked the start or end of a call. The frame already has room for the arguments, so it goes."),
             Self::MovedDown { from, to } => say!(f, from to; "{from} was set aside before allocation. {to} turned out to be unused, and lower registers let more waves run, so it takes over."),
-            Self::SparesAssigned { slot, found, dwords } => write!(f, "The other vector bank has registers to spare, which are faster than memory. They take {found} of the {dwords} dwords of slot {slot}."),
-            Self::SpareDeclined { slot, register } => say!(f, register; "Slot {slot} stays in memory. LLVM 22 uses the spare {register}, but a whole-wave spill would overwrite lanes of it that the caller still needs."),
-            Self::SlotShared { slot, register } => say!(f, register; "Slot {slot} stays in memory, as more than vector spills use it. This differs from LLVM 22, which takes the spare {register}: an address cannot reach that, and an SGPR spill would overwrite its inactive lanes."),
-            Self::NoLane { slot } => write!(f, "No VGPR was left to give slot {slot} a lane, so it goes to scratch memory."),
+            Self::SparesAssigned { slot: FrameIndex(slot), found, dwords } => write!(f, "The other vector bank has registers to spare, which are faster than memory. They take {found} of the {dwords} dwords of slot {slot}."),
+            Self::SpareDeclined { slot: FrameIndex(slot), register } => say!(f, register; "Slot {slot} stays in memory. LLVM 22 uses the spare {register}, but a whole-wave spill would overwrite lanes of it that the caller still needs."),
+            Self::SlotShared { slot: FrameIndex(slot), register } => say!(f, register; "Slot {slot} stays in memory, as more than vector spills use it. This differs from LLVM 22, which takes the spare {register}: an address cannot reach that, and an SGPR spill would overwrite its inactive lanes."),
+            Self::NoLane { slot: FrameIndex(slot) } => write!(f, "No VGPR was left to give slot {slot} a lane, so it goes to scratch memory."),
             Self::EmergencySlot => f.write_str("Reaching a slot can take a temporary VGPR. If none is free, one waits in this emergency slot."),
-            Self::OffsetAssigned { slot, offset, bytes, alignment, purpose } => write!(f, "Slot {slot} takes {bytes} bytes at offset {offset}, the next multiple of {alignment}. {}", match purpose {
+            Self::OffsetAssigned { slot: FrameIndex(slot), offset, bytes, alignment, purpose } => write!(f, "Slot {slot} takes {bytes} bytes at offset {offset}, the next multiple of {alignment}. {}", match purpose {
                 Purpose::CalleeSave => "Callee saves come first.",
                 Purpose::Local => "It is one of the program's own variables, not a spill.",
                 Purpose::Spill => "Every thread has its own copy.",

@@ -4,25 +4,17 @@ use rustc_hash::FxHashSet;
 
 use super::lanes::moves::real_opcode;
 use super::pseudo::{self, Kind};
+use super::{FRAME, LANE_PSEUDOS, LANES};
 use crate::mir::{Function, Instruction, InstructionId, yaml};
-use crate::targets::Release;
 use crate::targets::shared::is_call_marker;
+use crate::targets::{Pass, Release};
 use crate::{Error, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    /// SGPRs are allocated, and their spills are still pseudos.
-    Lanes,
-    /// VGPRs are allocated too, and the frame is not laid out.
-    Frame,
-    LanePseudos,
-}
-
-pub fn next(function: &Function) -> Result<Stage> {
+pub fn next(function: &Function) -> Result<&'static Pass> {
     require_scalar_allocation(function)?;
     let properties = function.properties();
     if has_frame(function) {
-        return Ok(Stage::LanePseudos);
+        return Ok(&LANE_PSEUDOS);
     }
     let has = |test: fn(&Instruction) -> bool| function.instructions().any(|(_, each)| test(each));
     let awaits_lanes = || {
@@ -34,11 +26,11 @@ pub fn next(function: &Function) -> Result<Stage> {
     };
     let first_virtual = function.code().find(|(_, each)| each.has_virtual_register());
     match (first_virtual, properties.flag("frameInfo.isCalleeSavedInfoValid")) {
-        (Some(_), false) => Ok(Stage::Lanes),
-        (Some(_), true) if has(|each| real_opcode(each.opcode()).is_some()) => Ok(Stage::LanePseudos),
+        (Some(_), false) => Ok(&LANES),
+        (Some(_), true) if has(|each| real_opcode(each.opcode()).is_some()) => Ok(&LANE_PSEUDOS),
         (Some((id, _)), true) => Err(vectors_not_allocated(function, id)),
-        (None, false) if awaits_lanes() => Ok(Stage::Lanes),
-        (None, _) => Ok(Stage::Frame),
+        (None, false) if awaits_lanes() => Ok(&LANES),
+        (None, _) => Ok(&FRAME),
     }
 }
 

@@ -49,80 +49,49 @@ pub const CPUS: &[&str] = &[
     "gfx1030", "gfx1100", "gfx1151", "gfx1200", "gfx1201",
 ];
 
-struct Row {
-    /// A name that ends in `*` stands for every name that starts like it. The first match counts.
-    names: &'static str,
-    generation: u8,
-    sgprs: u16,
-    architected_scratch: bool,
-    flat_offset_bits: u32,
-    scratch_without_base: bool,
-    agprs: Agprs,
-    /// Total and granule, for wave64.
-    vgprs: (u16, u16),
-    max_waves: u16,
-    local_memory_kib: u16,
-    has_xnack: bool,
-}
-
-const GFX6: Row = Row {
-    names: "gfx60* tahiti pitcairn verde oland hainan generic",
+/// These are for wave64, and leave `flat_scratch` to [`Subtarget::named`].
+const GFX6: Subtarget = Subtarget {
     generation: 6,
-    sgprs: 104,
+    wave_size: 64,
+    addressable_sgprs: 104,
+    flat_scratch: false,
     architected_scratch: false,
     flat_offset_bits: 13,
     scratch_without_base: false,
+    scratch_with_both_bases: false,
     agprs: Agprs::None,
-    vgprs: (256, 4),
+    total_vgprs: 256,
+    vgpr_granule: 4,
     max_waves: 10,
     local_memory_kib: 64,
     has_xnack: false,
 };
-const GFX9: Row = Row { names: "gfx90* gfx9-generic", generation: 9, sgprs: 102, has_xnack: true, ..GFX6 };
-const GFX90A: Row = Row { names: "gfx90a", agprs: Agprs::Unified, vgprs: (512, 8), max_waves: 8, ..GFX9 };
-const GFX942: Row =
-    Row { names: "gfx94* gfx9-4-generic", architected_scratch: true, scratch_without_base: true, ..GFX90A };
-const GFX10: Row = Row {
-    names: "gfx101* gfx10-1-generic",
-    generation: 10,
-    sgprs: 106,
-    flat_offset_bits: 12,
-    vgprs: (512, 4),
-    max_waves: 20,
-    ..GFX6
-};
-const GFX103: Row = Row {
-    names: "gfx103* gfx10-3-generic",
-    scratch_without_base: true,
-    vgprs: (512, 8),
-    max_waves: 16,
-    ..GFX10
-};
-const GFX11: Row = Row {
-    names: "gfx11* gfx11-generic gfx11-7-generic",
-    generation: 11,
-    architected_scratch: true,
-    flat_offset_bits: 13,
-    ..GFX103
-};
+const GFX8: Subtarget = Subtarget { generation: 8, addressable_sgprs: 102, ..GFX6 };
+const GFX9: Subtarget = Subtarget { generation: 9, has_xnack: true, ..GFX8 };
+const GFX90A: Subtarget = Subtarget { agprs: Agprs::Unified, max_waves: 8, ..GFX9 }.with_vgprs(512, 8);
+const GFX10: Subtarget =
+    Subtarget { generation: 10, addressable_sgprs: 106, flat_offset_bits: 12, max_waves: 20, ..GFX6 };
+const GFX103: Subtarget = Subtarget { scratch_without_base: true, max_waves: 16, ..GFX10 }.with_vgprs(512, 8);
+const GFX11: Subtarget = Subtarget { generation: 11, flat_offset_bits: 13, ..GFX103 }.architected();
+const GFX12: Subtarget = Subtarget { generation: 12, flat_offset_bits: 24, ..GFX11 }.with_vgprs(768, 12);
 
-#[rustfmt::skip]
-const TABLE: [Row; 15] = [
-    Row { local_memory_kib: 32, ..GFX6 },
-    Row { names: "gfx70* kaveri hawaii kabini mullins bonaire generic-hsa", generation: 7, ..GFX6 },
-    Row { names: "gfx802 gfx805 iceland tonga tongapro", generation: 8, sgprs: 96, ..GFX6 },
-    Row { names: "gfx801 gfx810 carrizo stoney", generation: 8, sgprs: 102, has_xnack: true, ..GFX6 },
-    Row { names: "gfx803 fiji polaris10 polaris11", generation: 8, sgprs: 102, ..GFX6 },
-    Row { names: "gfx908", agprs: Agprs::Separate, ..GFX9 },
-    GFX90A,
-    GFX9,
-    GFX942,
-    Row { names: "gfx950", local_memory_kib: 160, ..GFX942 },
-    GFX10,
-    GFX103,
-    Row { names: "gfx1100 gfx1101 gfx1151", vgprs: (768, 12), ..GFX11 },
-    GFX11,
-    Row { names: "gfx120* gfx12-generic", generation: 12, flat_offset_bits: 24, vgprs: (768, 12), ..GFX11 },
+/// A name that ends in `*` stands for every name that starts like it. The first match counts.
+const TABLE: [(&str, Subtarget); 15] = [
+    ("gfx60* tahiti pitcairn verde oland hainan generic", Subtarget { local_memory_kib: 32, ..GFX6 }),
+    ("gfx70* kaveri hawaii kabini mullins bonaire generic-hsa", Subtarget { generation: 7, ..GFX6 }),
+    ("gfx802 gfx805 iceland tonga tongapro", Subtarget { addressable_sgprs: 96, ..GFX8 }),
+    ("gfx801 gfx810 carrizo stoney", Subtarget { has_xnack: true, ..GFX8 }),
+    ("gfx803 fiji polaris10 polaris11", GFX8),
+    ("gfx908", Subtarget { agprs: Agprs::Separate, ..GFX9 }),
+    ("gfx90a", GFX90A),
+    ("gfx90* gfx9-generic", GFX9),
+    ("gfx94* gfx9-4-generic", GFX90A.architected()),
+    ("gfx950", Subtarget { local_memory_kib: 160, ..GFX90A }.architected()),
+    ("gfx101* gfx10-1-generic", GFX10.with_vgprs(512, 4)),
+    ("gfx103* gfx10-3-generic", GFX103),
+    ("gfx1100 gfx1101 gfx1151", GFX11.with_vgprs(768, 12)),
+    ("gfx11* gfx11-generic gfx11-7-generic", GFX11),
+    ("gfx120* gfx12-generic", GFX12),
 ];
 
 impl Subtarget {
@@ -147,25 +116,20 @@ impl Subtarget {
         let matches = |name: &str| {
             name.strip_suffix('*').map_or(name == cpu, |prefix| is_numbered && cpu.starts_with(prefix))
         };
-        let row = TABLE.iter().find(|row| row.names.split(' ').any(matches))?;
-        let wave_size = if row.generation >= 10 { wave_size.unwrap_or(32) } else { 64 };
-        let narrow = (64 / wave_size) as u16;
-        Some(Self {
-            generation: row.generation,
-            wave_size,
-            addressable_sgprs: row.sgprs,
-            flat_scratch: row.architected_scratch || wants_flat_scratch && row.generation >= 9,
-            architected_scratch: row.architected_scratch,
-            flat_offset_bits: row.flat_offset_bits,
-            scratch_without_base: row.scratch_without_base,
-            scratch_with_both_bases: row.architected_scratch,
-            agprs: row.agprs,
-            total_vgprs: row.vgprs.0 * narrow,
-            vgpr_granule: row.vgprs.1 * narrow,
-            max_waves: row.max_waves,
-            local_memory_kib: row.local_memory_kib,
-            has_xnack: row.has_xnack,
-        })
+        let (_, mut gpu) = *TABLE.iter().find(|(names, _)| names.split(' ').any(matches))?;
+        if gpu.generation >= 10 && wave_size != Some(64) {
+            gpu = Self { wave_size: 32, ..gpu }.with_vgprs(2 * gpu.total_vgprs, 2 * gpu.vgpr_granule);
+        }
+        gpu.flat_scratch = gpu.architected_scratch || wants_flat_scratch && gpu.generation >= 9;
+        Some(gpu)
+    }
+
+    const fn with_vgprs(self, total_vgprs: u16, vgpr_granule: u16) -> Self {
+        Self { total_vgprs, vgpr_granule, ..self }
+    }
+
+    const fn architected(self) -> Self {
+        Self { architected_scratch: true, scratch_without_base: true, scratch_with_both_bases: true, ..self }
     }
 
     /// For a name that some GPU has.

@@ -40,13 +40,15 @@ fn conditional(
     let is_repeated = right.is_some_and(|right| right.kind == left.kind);
     let is_noticed =
         !rules.sees_only_second_operand || right.is_none() || test.is_equality() && !is_zero(&left);
-    let against_zero = branch.against_zero().filter(|_| is_noticed);
+    let against_zero = if is_noticed { branch.against_zero() } else { None };
     let is_short =
         (rules.is_micro || suffix == "_MM") && against_zero.is_some_and(|(test, _)| test.is_equality());
     if !is_short && (!rules.is_r6 || suffix == "_MM") {
         return Err(Obstacle::NoForm);
     }
-    if let Some(is_taken) = branch.outcome().filter(|_| is_repeated || !rules.sees_only_second_operand) {
+    if let Some(is_taken) = branch.outcome()
+        && (is_repeated || !rules.sees_only_second_operand)
+    {
         return Err(Obstacle::ConstantOutcome { is_taken });
     }
     let suffix = if is_short { "_MM" } else { suffix };

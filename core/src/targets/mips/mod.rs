@@ -134,12 +134,7 @@ impl Target for Mips {
     }
 
     fn flags(&self) -> &'static [(&'static str, FlagRule)] {
-        &[
-            ("mips-compact-branches", FlagRule::Accepted),
-            ("disable-mips-d*", FlagRule::Accepted),
-            ("mips-tail-calls", FlagRule::Accepted),
-            ("mips-jalr-reloc", FlagRule::Accepted),
-        ]
+        &[("mips-compact-branches disable-mips-d* mips-tail-calls mips-jalr-reloc", FlagRule::Accepted)]
     }
 
     fn assume_processor(&self, function: &Function) -> Assumption {

@@ -82,10 +82,6 @@ impl Target for Ptx {
         assembly::print(instruction)
     }
 
-    fn summary(&self, _: &Function, _: &Config) -> String {
-        ABOUT.title.to_owned()
-    }
-
     fn spill_pseudo(&self, instruction: &Instruction) -> Option<Direction> {
         match instruction.opcode() {
             "SPILL" => Some(Direction::Store),

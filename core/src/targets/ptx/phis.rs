@@ -14,7 +14,7 @@ use crate::trace::{Cause, Change, Rewriter};
 use crate::{Error, Result};
 
 /// One of the copies that happen at the same moment on an edge.
-struct Copy {
+struct EdgeCopy {
     phi: InstructionId,
     class: Class,
     to: String,
@@ -22,7 +22,7 @@ struct Copy {
 }
 
 /// The names that no block or register has yet.
-struct Unused {
+struct UnusedNames {
     block: u32,
     register: u32,
 }
@@ -31,7 +31,7 @@ pub fn eliminate(rewriter: &mut Rewriter) -> Result<()> {
     let graph = Graph::compute(rewriter.function(), &control);
     let blocks = rewriter.function().blocks().to_vec();
     let (phis, edges) = collect(rewriter.function(), &graph)?;
-    let mut unused = Unused::after(rewriter.function())?;
+    let mut unused = UnusedNames::after(rewriter.function())?;
     for ((from, to), copies) in edges {
         let source = &blocks[from];
         let end = first_terminator(rewriter.function(), source, &control);
@@ -52,7 +52,7 @@ pub fn eliminate(rewriter: &mut Rewriter) -> Result<()> {
     Ok(())
 }
 
-type Edges = BTreeMap<(usize, usize), Vec<Copy>>;
+type Edges = BTreeMap<(usize, usize), Vec<EdgeCopy>>;
 
 fn collect(function: &Function, graph: &Graph) -> Result<(Vec<InstructionId>, Edges)> {
     let (mut phis, mut edges) = (Vec::new(), Edges::new());
@@ -68,7 +68,7 @@ fn collect(function: &Function, graph: &Graph) -> Result<(Vec<InstructionId>, Ed
                 let from = from
                     .ok_or_else(|| invalid("expected pairs of a register of the PHI's class and a block"))?;
                 sources.push(from);
-                let copy = Copy { phi, class, to: to.value.to_owned(), from: value.value.to_owned() };
+                let copy = EdgeCopy { phi, class, to: to.value.to_owned(), from: value.value.to_owned() };
                 if copy.to != copy.from {
                     edges.entry((from, at)).or_default().push(copy);
                 }
@@ -88,7 +88,7 @@ fn split(
     from: BlockId,
     next: Option<BlockId>,
     to: BlockId,
-    unused: &mut Unused,
+    unused: &mut UnusedNames,
     rewriter: &mut Rewriter,
 ) -> Result<Position> {
     let function = rewriter.function();
@@ -126,8 +126,14 @@ fn split(
 }
 
 /// Orders the copies so that none overwrites what a later one reads.
-fn sequence(copies: Vec<Copy>, edge: BlockId, position: Position, unused: &Unused, rewriter: &mut Rewriter) {
-    let mut pending: BTreeMap<String, Copy> =
+fn sequence(
+    copies: Vec<EdgeCopy>,
+    edge: BlockId,
+    position: Position,
+    unused: &UnusedNames,
+    rewriter: &mut Rewriter,
+) {
+    let mut pending: BTreeMap<String, EdgeCopy> =
         copies.into_iter().map(|copy| (copy.to.clone(), copy)).collect();
     let mut readers: FxHashMap<String, usize> = FxHashMap::default();
     pending.values().for_each(|copy| *readers.entry(copy.from.clone()).or_default() += 1);
@@ -145,7 +151,7 @@ fn sequence(copies: Vec<Copy>, edge: BlockId, position: Position, unused: &Unuse
             set_aside = Some((register.clone(), spare));
             register
         });
-        let Some(Copy { phi, from, .. }) = pending.remove(&to) else { continue };
+        let Some(EdgeCopy { phi, from, .. }) = pending.remove(&to) else { continue };
         let source =
             set_aside.as_ref().filter(|(register, _)| *register == from).map_or(&from, |(_, spare)| spare);
         rewriter.because_of(phi, Reason::PhiCopy { edge });
@@ -158,7 +164,7 @@ fn sequence(copies: Vec<Copy>, edge: BlockId, position: Position, unused: &Unuse
     }
 }
 
-impl Unused {
+impl UnusedNames {
     fn after(function: &Function) -> Result<Self> {
         let operands = function.instructions().flat_map(|(_, instruction)| instruction.operands());
         let register = operands.filter_map(|operand| Some(registers::split(&operand)?.1)).max().unwrap_or(0);

@@ -228,10 +228,6 @@ impl Target for R600 {
         Ok(())
     }
 
-    fn summary(&self, _: &Function, _: &Config) -> String {
-        ABOUT.title.to_owned()
-    }
-
     fn semantics(&self) -> Option<&'static dyn super::Semantics> {
         Some(&R600)
     }

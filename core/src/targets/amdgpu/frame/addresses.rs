@@ -5,8 +5,8 @@
 //! is a thread's address already, and an entry function's frame is at 0.
 
 use super::emergency::temporary_vgpr;
-use super::operands::{self, Value, can_hold};
-use super::site::Site;
+use super::operands::{self, Source, can_hold};
+use super::site::CodeSite;
 use super::{far, sums};
 use crate::Result;
 use crate::mir::{Draft, Flags, FrameIndex, InstructionId};
@@ -17,7 +17,7 @@ use crate::targets::emit::{COPY, Code, killed, marked};
 
 /// One frame index in an instruction.
 #[derive(Clone, Copy)]
-pub struct Reference {
+pub struct SlotUse {
     /// Its place among the arguments.
     pub at: usize,
     pub base: Option<Register>,
@@ -31,7 +31,7 @@ pub enum Outcome {
     Superseded,
 }
 
-pub fn resolve(site: &mut Site, id: InstructionId) -> Result<()> {
+pub fn resolve(site: &mut CodeSite, id: InstructionId) -> Result<()> {
     let mut draft = Draft::from(&site.rewriter.function()[id]);
     if draft.opcode.starts_with("INLINEASM") || draft.opcode.contains("SPILL") {
         return Err(site.unsupported(format!("a frame index in {}", draft.opcode)));
@@ -46,7 +46,7 @@ pub fn resolve(site: &mut Site, id: InstructionId) -> Result<()> {
         if site.rewriter.function().frame().get(slot).is_none_or(|object| object.stack_id.is_some()) {
             return Err(site.unsupported(format!("the address of {slot}, which is not in scratch memory")));
         }
-        let reference = Reference { at, base: site.base_of(slot), offset: site.offset_of(slot) };
+        let reference = SlotUse { at, base: site.base_of(slot), offset: site.offset_of(slot) };
         if resolve_one(site, &mut draft, reference)? == Outcome::Superseded {
             site.rewriter.remove(id);
             return Ok(());
@@ -56,7 +56,7 @@ pub fn resolve(site: &mut Site, id: InstructionId) -> Result<()> {
     Ok(())
 }
 
-fn resolve_one(site: &mut Site, draft: &mut Draft, reference: Reference) -> Result<Outcome> {
+fn resolve_one(site: &mut CodeSite, draft: &mut Draft, reference: SlotUse) -> Result<Outcome> {
     if let Some(outcome) = sums::fold(site, draft, reference)? {
         return Ok(outcome);
     }
@@ -77,16 +77,16 @@ fn resolve_one(site: &mut Site, draft: &mut Draft, reference: Reference) -> Resu
 }
 
 /// The instruction's own immediate offset, which is argument `at`.
-fn immediate(site: &Site, draft: &Draft, at: usize) -> Result<i64> {
+fn immediate(site: &CodeSite, draft: &Draft, at: usize) -> Result<i64> {
     let value = draft.arguments.get(at).and_then(|text| text.parse::<i32>().ok()).map(i64::from);
     value.ok_or_else(|| site.invalid(format!("{} needs a 32-bit offset after its address", draft.opcode)))
 }
 
 /// The operands from the frame index on are: vector address, descriptor, scalar offset, immediate.
 fn buffer_access(
-    site: &mut Site,
+    site: &mut CodeSite,
     draft: &mut Draft,
-    reference: Reference,
+    reference: SlotUse,
     access: ScratchOpcode,
 ) -> Result<()> {
     let at = reference.at;
@@ -98,16 +98,16 @@ fn buffer_access(
         return constant(site, draft, reference);
     }
     site.because(Reason::OffsetFolded { offset });
-    draft.opcode = ScratchOpcode { has_vector: false, ..access }.to_string();
+    draft.opcode = ScratchOpcode { has_vector: false, ..access }.name();
     draft.set(at + 3, offset);
     draft.arguments.remove(at);
     Ok(())
 }
 
 fn scratch_access(
-    site: &mut Site,
+    site: &mut CodeSite,
     draft: &mut Draft,
-    reference: Reference,
+    reference: SlotUse,
     access: ScratchOpcode,
 ) -> Result<()> {
     let (at, subtarget) = (reference.at, site.machine.subtarget);
@@ -116,16 +116,16 @@ fn scratch_access(
     if fits {
         draft.set(at + 1, offset);
     }
-    let rest = Reference { offset: if fits { 0 } else { reference.offset }, ..reference };
+    let rest = SlotUse { offset: if fits { 0 } else { reference.offset }, ..reference };
     match reference.base {
         Some(base) if fits => draft.set(at, base),
         Some(base) => return flat_address(site, draft, rest, base),
         None if fits && (access.has_vector || subtarget.scratch_without_base) => {
-            draft.opcode = ScratchOpcode { has_scalar: false, ..access }.to_string();
+            draft.opcode = ScratchOpcode { has_scalar: false, ..access }.name();
             draft.arguments.remove(at);
         }
         None if !access.has_vector && site.free(Class::Scalars(1)).is_none() => {
-            draft.opcode = ScratchOpcode { has_scalar: false, has_vector: true, ..access }.to_string();
+            draft.opcode = ScratchOpcode { has_scalar: false, has_vector: true, ..access }.name();
             return constant(site, draft, rest);
         }
         None => return constant(site, draft, rest),
@@ -135,22 +135,17 @@ fn scratch_access(
 }
 
 /// The address is just the offset. It goes in a register only if the operand cannot hold it.
-fn constant(site: &mut Site, draft: &mut Draft, Reference { at, offset, .. }: Reference) -> Result<()> {
+fn constant(site: &mut CodeSite, draft: &mut Draft, SlotUse { at, offset, .. }: SlotUse) -> Result<()> {
     let subtarget = site.machine.subtarget;
-    if can_hold(&subtarget, draft, at, Value::Constant(offset)) {
+    if can_hold(&subtarget, draft, at, Source::Constant(offset)) {
         site.because(Reason::ConstantAddress { offset, register: None });
         draft.set(at, offset);
         return Ok(());
     }
     let scalar_only = operands::is_scalar_only(draft, at);
-    let scalar = site
-        .free(Class::Scalars(1))
-        .filter(|_| scalar_only || subtarget.flat_scratch && can_hold(&subtarget, draft, at, Value::Scalar));
-    let register = match scalar {
-        Some(register) => register,
-        None if scalar_only => spare_result(site, draft)?,
-        None => temporary_vgpr(site)?,
-    };
+    let takes_scalar =
+        scalar_only || subtarget.flat_scratch && can_hold(&subtarget, draft, at, Source::Scalar);
+    let register = temporary(site, draft, at, takes_scalar)?;
     site.because(Reason::ConstantAddress { offset, register: Some(register) });
     site.take(register);
     site.emit(mov(register, offset));
@@ -158,23 +153,31 @@ fn constant(site: &mut Site, draft: &mut Draft, Reference { at, offset, .. }: Re
     Ok(())
 }
 
-/// The instruction's own scalar result, if it is not also read: the last temporary there is.
-fn spare_result(site: &Site, draft: &Draft) -> Result<Register> {
-    let result = sums::result(draft).filter(|result| {
-        !result.is_vector() && !site.subject_reads(*result) && !site.taken.overlaps(*result)
-    });
-    result
-        .map(|result| result.dword(0))
-        .ok_or_else(|| site.unsupported("a frame address in a scalar operand when no SGPR is free"))
+/// A register to stand for argument `at`: an SGPR if one is wanted and free.
+fn temporary(site: &mut CodeSite, draft: &Draft, at: usize, wants_scalar: bool) -> Result<Register> {
+    if wants_scalar && let Some(register) = site.free(Class::Scalars(1)) {
+        return Ok(register);
+    } else if !operands::is_scalar_only(draft, at) {
+        return temporary_vgpr(site);
+    }
+    // The last there is: the instruction's own scalar result, if it is not also read.
+    match sums::result(draft) {
+        Some(result)
+            if !result.is_vector() && !site.subject_reads(result) && !site.taken.overlaps(result) =>
+        {
+            Ok(result.dword(0))
+        }
+        _ => Err(site.unsupported("a frame address in a scalar operand when no SGPR is free")),
+    }
 }
 
 fn flat_address(
-    site: &mut Site,
+    site: &mut CodeSite,
     draft: &mut Draft,
-    Reference { at, offset, .. }: Reference,
+    SlotUse { at, offset, .. }: SlotUse,
     base: Register,
 ) -> Result<()> {
-    let takes_scalar = can_hold(&site.machine.subtarget, draft, at, Value::Scalar);
+    let takes_scalar = can_hold(&site.machine.subtarget, draft, at, Source::Scalar);
     if offset == 0 && takes_scalar {
         site.because(Reason::BaseIsAddress { base });
         draft.set(at, base);
@@ -194,11 +197,7 @@ fn flat_address(
         site.afterwards(|site| far::add(site, base, base, -offset, scc_is_live));
         return Ok(());
     }
-    let register = match scalar.filter(|_| takes_scalar) {
-        Some(register) => register,
-        None if operands::is_scalar_only(draft, at) => spare_result(site, draft)?,
-        None => temporary_vgpr(site)?,
-    };
+    let register = temporary(site, draft, at, takes_scalar)?;
     site.because(Reason::AddressAdded { base, offset, register, keeps_scc });
     site.take(register);
     match scalar {
@@ -215,18 +214,17 @@ fn flat_address(
 }
 
 fn scaled_address(
-    site: &mut Site,
+    site: &mut CodeSite,
     draft: &mut Draft,
-    Reference { at, offset, .. }: Reference,
+    SlotUse { at, offset, .. }: SlotUse,
     base: Register,
 ) -> Result<Outcome> {
     let (is_scalar, scc_is_live) = (operands::is_scalar_only(draft, at), site.is_live(Register::SCC));
-    let moved_to = sums::result(draft)
-        .filter(|_| matches!(draft.opcode.as_str(), "V_MOV_B32_e32" | "V_MOV_B32_e64" | "S_MOV_B32"));
+    let is_move = matches!(draft.opcode.as_str(), "V_MOV_B32_e32" | "V_MOV_B32_e64" | "S_MOV_B32");
+    let moved_to = if is_move { sums::result(draft) } else { None };
     let register = match moved_to {
         Some(register) => register,
-        None if is_scalar => site.free(Class::Scalars(1)).map_or_else(|| spare_result(site, draft), Ok)?,
-        None => temporary_vgpr(site)?,
+        None => temporary(site, draft, at, is_scalar)?,
     };
     // Scalar shifts and adds write SCC, so while it is live the vector unit computes the address.
     let detour = if is_scalar && scc_is_live { Some(temporary_vgpr(site)?) } else { None };
@@ -252,7 +250,7 @@ fn scaled_address(
 }
 
 /// The shift that turns a wave's offset into a thread's, on the unit that `to` belongs to.
-pub fn unscale(site: &Site, to: Register, flags: Flags, from: Register) -> Code<'static, Register> {
+pub fn unscale(site: &CodeSite, to: Register, flags: Flags, from: Register) -> Code<'static, Register> {
     let shift = site.machine.subtarget.wave_size.ilog2();
     if to.is_vector() {
         V_LSHRREV_B32_e64.to(marked(flags, to)).number(shift).with(from)
@@ -261,7 +259,7 @@ pub fn unscale(site: &Site, to: Register, flags: Flags, from: Register) -> Code<
     }
 }
 
-fn unscale_in_scalar(site: &mut Site, register: Register, base: Register, offset: i64) {
+fn unscale_in_scalar(site: &mut CodeSite, register: Register, base: Register, offset: i64) {
     site.emit(unscale(site, register, Flags::empty(), base).dead_if(offset == 0));
     if offset != 0 {
         site.emit(S_ADD_I32.to(register).with(killed(register)).with(offset));
@@ -270,14 +268,14 @@ fn unscale_in_scalar(site: &mut Site, register: Register, base: Register, offset
 
 /// `holder` is an SGPR that may hold the offset meanwhile.
 fn unscale_in_vector(
-    site: &mut Site,
+    site: &mut CodeSite,
     register: Register,
     base: Register,
     offset: i64,
     holder: Option<Register>,
 ) {
     let subtarget = site.machine.subtarget;
-    let shift = |site: &mut Site, from| site.emit(unscale(site, register, Flags::empty(), from));
+    let shift = |site: &mut CodeSite, from| site.emit(unscale(site, register, Flags::empty(), from));
     if offset == 0 || subtarget.adds_without_carry() {
         shift(site, base);
         if offset != 0 {
@@ -288,7 +286,7 @@ fn unscale_in_vector(
     // Before gfx9 every vector add writes a carry, which needs a free pair of SGPRs.
     let vcc_is_free = !site.is_live(Register::VCC) && !site.is_live_after(Register::VCC);
     let carry = if vcc_is_free { Some(Register::VCC) } else { site.free(Class::Scalars(2)) };
-    let held_in = |site: &mut Site, holder: Option<Register>| {
+    let held_in = |site: &mut CodeSite, holder: Option<Register>| {
         let Some(holder) = holder else { return offset.into() };
         site.emit(mov(holder, offset));
         killed(holder)

@@ -1,9 +1,9 @@
 //! The prologue and epilogues of a function that others call.
 
-use super::saves::{Home, Saves};
-use super::site::Site;
+use super::saves::{CalleeSaves, ScalarHome};
+use super::site::CodeSite;
 use super::whole_wave::{restore_exec, save_exec};
-use super::{Frame, Start, scratch};
+use super::{FrameLayout, PrologueStart, scratch};
 use crate::Result;
 use crate::mir::{Flags, Position};
 use crate::targets::amdgpu::abi::BASE_POINTER;
@@ -16,14 +16,14 @@ use crate::trace::{Cause, Rewriter};
 
 pub(super) fn wrap(
     machine: &Machine,
-    frame: &Frame,
-    saves: &Saves,
+    frame: &FrameLayout,
+    saves: &CalleeSaves,
     rewriter: &mut Rewriter,
-    start: Start,
+    start: PrologueStart,
 ) -> Result<()> {
     let mut copies = Vec::new();
     for (_, home) in &saves.scalars {
-        if let Home::Sgpr(copy) = home {
+        if let ScalarHome::Sgpr(copy) = home {
             copies.push(*copy);
         }
     }
@@ -31,7 +31,7 @@ pub(super) fn wrap(
     let function = rewriter.function();
     let (emitter, exits) = (Emitter::without_location(start.position(function)), code::exits(function));
     let live = kept | Register::live_into(&function.blocks()[0]);
-    prologue(&mut Site::edge(machine, frame, rewriter, emitter, live), saves)?;
+    prologue(&mut CodeSite::edge(machine, frame, rewriter, emitter, live), saves)?;
     for exit in exits {
         let (function, mut live) = (rewriter.function(), Default::default());
         let Position::Before(first) = exit else { continue };
@@ -40,7 +40,7 @@ pub(super) fn wrap(
             Register::step_back(&mut live, &function[id]);
         }
         let emitter = Emitter::at(function, exit);
-        epilogue(&mut Site::edge(machine, frame, rewriter, emitter, live | kept), saves)?;
+        epilogue(&mut CodeSite::edge(machine, frame, rewriter, emitter, live | kept), saves)?;
     }
     if !copies.is_empty() {
         code::make_live_everywhere(super::bookkeeping(rewriter), &copies);
@@ -48,7 +48,7 @@ pub(super) fn wrap(
     Ok(())
 }
 
-fn prologue(site: &mut Site, saves: &Saves) -> Result<()> {
+fn prologue(site: &mut CodeSite, saves: &CalleeSaves) -> Result<()> {
     let (machine, frame) = (site.machine, site.frame);
     let (stack, pointer, scale) =
         (machine.stack_pointer, machine.frame_pointer, machine.subtarget.pointer_scale());
@@ -81,7 +81,7 @@ fn prologue(site: &mut Site, saves: &Saves) -> Result<()> {
     Ok(())
 }
 
-fn epilogue(site: &mut Site, saves: &Saves) -> Result<()> {
+fn epilogue(site: &mut CodeSite, saves: &CalleeSaves) -> Result<()> {
     let machine = site.machine;
     if allocated(site) != 0 {
         let from = if machine.realigns { machine.base_pointer } else { machine.frame_pointer };
@@ -99,24 +99,24 @@ fn epilogue(site: &mut Site, saves: &Saves) -> Result<()> {
 }
 
 /// How far the stack pointer moves. Without a frame pointer nothing else will use the stack, so it stays.
-fn allocated(site: &Site) -> i64 {
+fn allocated(site: &CodeSite) -> i64 {
     let slack = if site.machine.realigns { site.frame.alignment } else { 0 };
     if site.frame.has_frame_pointer { site.frame.size + slack } else { 0 }
 }
 
 /// The SGPR that holds the caller's frame pointer while ours is in use for the saves, and whether
 /// it goes on holding it through the body.
-fn frame_pointer_holder(site: &mut Site, saves: &Saves) -> Result<Option<(Register, bool)>> {
+fn frame_pointer_holder(site: &mut CodeSite, saves: &CalleeSaves) -> Result<Option<(Register, bool)>> {
     let home = saves.scalars.iter().find(|(register, _)| *register == site.machine.frame_pointer);
     Ok(match home {
         _ if !site.frame.has_frame_pointer => None,
         None => None,
-        Some((_, Home::Sgpr(copy))) => Some((*copy, true)),
+        Some((_, ScalarHome::Sgpr(copy))) => Some((*copy, true)),
         Some(_) => Some((temporary(site, Class::Scalars(1))?, false)),
     })
 }
 
-fn temporary(site: &mut Site, class: Class) -> Result<Register> {
+fn temporary(site: &mut CodeSite, class: Class) -> Result<Register> {
     let register = site
         .free(class)
         .ok_or_else(|| site.unsupported("a prologue or epilogue with no scratch register free"))?;
@@ -125,7 +125,7 @@ fn temporary(site: &mut Site, class: Class) -> Result<Register> {
 }
 
 /// The caller owns the inactive lanes of every VGPR, and the active lanes of the callee-saved ones.
-fn move_whole_wave(site: &mut Site, saves: &Saves, direction: Direction) -> Result<()> {
+fn move_whole_wave(site: &mut CodeSite, saves: &CalleeSaves, direction: Direction) -> Result<()> {
     let subtarget = site.machine.subtarget;
     let carries_agprs = |register| site.machine.agpr_copy == Some(register);
     let (all_lanes, mut inactive): (Vec<_>, Vec<_>) = saves.whole_wave.iter().partition(|&&(register, _)| {
@@ -159,7 +159,7 @@ fn move_whole_wave(site: &mut Site, saves: &Saves, direction: Direction) -> Resu
     Ok(())
 }
 
-fn move_vector(site: &mut Site, mut spill: Spill, reason: Reason) -> Result<()> {
+fn move_vector(site: &mut CodeSite, mut spill: Spill, reason: Reason) -> Result<()> {
     let (entry, name) = (&site.rewriter.function().blocks()[0], spill.register.name());
     if entry.live_ins.iter().any(|live_in| live_in.register == name) {
         spill.killed = false;
@@ -169,8 +169,8 @@ fn move_vector(site: &mut Site, mut spill: Spill, reason: Reason) -> Result<()> 
 }
 
 fn move_scalars(
-    site: &mut Site,
-    saves: &Saves,
+    site: &mut CodeSite,
+    saves: &CalleeSaves,
     direction: Direction,
     holder: Option<(Register, bool)>,
 ) -> Result<()> {
@@ -183,12 +183,12 @@ fn move_scalars(
         };
         let reason = Reason::CalleeSaved { register: *register, direction };
         match home {
-            Home::Sgpr(copy) => {
+            ScalarHome::Sgpr(copy) => {
                 let (to, from) = direction.pick((*copy, value), (value, *copy));
                 site.because(reason);
                 site.emit(COPY.to(to).with(from).flag(direction.pick(SETUP, DESTROY)));
             }
-            Home::Lanes(slot, lanes) => {
+            ScalarHome::Lanes(slot, lanes) => {
                 site.rewriter.because(Cause::slot(*slot), reason);
                 for (part, &Lane { carrier, index }) in value.each_dword().zip(lanes) {
                     let write = release.write_lane().to(carrier).with(part).number(index);
@@ -196,7 +196,7 @@ fn move_scalars(
                     site.emit(direction.pick(write.with(marked(Flags::UNDEF, carrier)), read));
                 }
             }
-            Home::Memory(slot) => {
+            ScalarHome::Memory(slot) => {
                 let vgpr = temporary(site, Class::Vgpr)?;
                 let reason = || Reason::PointerThroughVgpr { direction, register: *register, vgpr };
                 for (part, offset) in value.each_dword().zip([0, 4]) {

@@ -7,14 +7,14 @@ use crate::mir::{FrameIndex, Function, Instruction, ObjectKind};
 use crate::targets::amdgpu::opcodes::{S_MOV_B32, S_MOV_B64, sized};
 use crate::targets::amdgpu::{Machine, Register};
 
-pub struct Copies {
+pub struct WholeWaveCopies {
     /// The destinations, in the order of their first copies.
     pub registers: Vec<Register>,
     /// Those that got their slot during allocation, as they were named then.
     pub with_slots: Vec<(Register, FrameIndex)>,
 }
 
-impl Copies {
+impl WholeWaveCopies {
     pub fn find(machine: &Machine, function: &Function) -> Self {
         let registers = destinations(machine, function);
         Self { with_slots: pair_with_slots(&registers, function), registers }

@@ -1,7 +1,7 @@
 //! Finds a temporary VGPR, if need be by parking a live one in an emergency slot.
 
 use super::scratch;
-use super::site::Site;
+use super::site::CodeSite;
 use crate::Result;
 use crate::mir::FrameIndex;
 use crate::targets::amdgpu::{Class, Direction, Reason, Register, Spill};
@@ -9,7 +9,7 @@ use crate::targets::emit::SETUP;
 use crate::targets::scavenger::longest_idle;
 
 /// Starts a decision of its own if it has to borrow, so call it before stating the reason for its use.
-pub fn temporary_vgpr(site: &mut Site) -> Result<Register> {
+pub fn temporary_vgpr(site: &mut CodeSite) -> Result<Register> {
     let register = match site.free(Class::Vgpr) {
         Some(register) => register,
         None => {
@@ -26,7 +26,7 @@ pub fn temporary_vgpr(site: &mut Site) -> Result<Register> {
 }
 
 /// The next emergency slot, which `register` is to wait in.
-pub fn claim_slot(site: &mut Site, register: Register) -> Result<FrameIndex> {
+pub fn claim_slot(site: &mut CodeSite, register: Register) -> Result<FrameIndex> {
     let slot = site.frame.emergency_slots.get(site.borrowed.len()).copied();
     site.borrowed.push(register);
     slot.ok_or_else(|| {
@@ -35,7 +35,7 @@ pub fn claim_slot(site: &mut Site, register: Register) -> Result<FrameIndex> {
 }
 
 /// Reloads the borrowed registers after the instruction that needed them.
-pub fn give_back(site: &mut Site) -> Result<()> {
+pub fn give_back(site: &mut CodeSite) -> Result<()> {
     for (register, &slot) in site.borrowed.clone().into_iter().zip(&site.frame.emergency_slots) {
         site.afterwards(|site| move_through_slot(site, Direction::Restore, register, slot))?;
     }
@@ -43,7 +43,7 @@ pub fn give_back(site: &mut Site) -> Result<()> {
 }
 
 fn move_through_slot(
-    site: &mut Site,
+    site: &mut CodeSite,
     direction: Direction,
     register: Register,
     slot: FrameIndex,
@@ -60,7 +60,7 @@ fn move_through_slot(
 }
 
 /// The search stops at the prologue.
-fn least_recently_used(site: &Site) -> Option<Register> {
+fn least_recently_used(site: &CodeSite) -> Option<Register> {
     let mut code = site.looking_back();
     let subject = code.next();
     let earlier = subject.into_iter().chain(code.take_while(|each| !each.flags().contains(SETUP)));

@@ -1,7 +1,7 @@
 //! How a spill reaches its slot: by the immediate offset if that fits, else through a register.
 
 use super::emergency::temporary_vgpr;
-use super::site::Site;
+use super::site::CodeSite;
 use crate::Result;
 use crate::targets::Config;
 use crate::targets::amdgpu::opcodes::*;
@@ -12,7 +12,7 @@ pub const SCAVENGE: &str = "far-offset-scavenge-2015";
 pub const ADJUST_BASE: &str = "far-offset-adjust-base-2016";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Policy {
+pub enum FarPolicy {
     Today,
     Scavenge,
     AdjustBase,
@@ -44,7 +44,7 @@ pub struct Extent {
     pub tested_by_llvm: i64,
 }
 
-impl Policy {
+impl FarPolicy {
     pub fn of(config: &Config) -> Self {
         match config.strategy.as_deref() {
             Some(SCAVENGE) => Self::Scavenge,
@@ -54,10 +54,10 @@ impl Policy {
     }
 }
 
-pub fn reach(site: &mut Site, base: Option<Register>, extent: Extent) -> Result<Address> {
+pub fn reach(site: &mut CodeSite, base: Option<Register>, extent: Extent) -> Result<Address> {
     let (subtarget, policy) = (site.machine.subtarget, site.frame.far_offsets);
     let limit = *subtarget.scratch_offsets().end();
-    let fits = if policy == Policy::Today {
+    let fits = if policy == FarPolicy::Today {
         subtarget.encodes(extent.start) && subtarget.encodes(extent.last_piece)
     } else {
         extent.end <= limit
@@ -68,8 +68,8 @@ pub fn reach(site: &mut Site, base: Option<Register>, extent: Extent) -> Result<
         return Ok(address);
     }
     address.offset = 0;
-    let because = |site: &mut Site, reach| {
-        let llvm_overflows = policy == Policy::Today && !fits && subtarget.encodes(extent.tested_by_llvm);
+    let because = |site: &mut CodeSite, reach| {
+        let llvm_overflows = policy == FarPolicy::Today && !fits && subtarget.encodes(extent.tested_by_llvm);
         site.because(if fits {
             Reason::ScratchNeedsBase { reach }
         } else {
@@ -79,18 +79,18 @@ pub fn reach(site: &mut Site, base: Option<Register>, extent: Extent) -> Result<
     let (scaled, free) = (extent.start * subtarget.pointer_scale(), site.free(Class::Sgprs(1)));
     let scc_is_live = base.is_some() && site.is_live(Register::SCC);
     match (policy, base, free) {
-        (Policy::AdjustBase, Some(base), _) => {
+        (FarPolicy::AdjustBase, Some(base), _) => {
             because(site, Reach::AdjustedBase { base });
             site.emit(S_ADD_U32.to(base).with(base).with(scaled));
             address.undo = Some(Undo::SubtractUnsigned(scaled));
         }
-        (Policy::Scavenge | Policy::AdjustBase, _, None) => {
+        (FarPolicy::Scavenge | FarPolicy::AdjustBase, _, None) => {
             return Err(
                 site.invalid("ran out of SGPRs for spilling VGPRs, and this strategy has no other way")
             );
         }
-        (_, _, Some(register)) if !scc_is_live || policy != Policy::Today || site.exec_changed => {
-            let keeps_scc = scc_is_live && policy == Policy::Today;
+        (_, _, Some(register)) if !scc_is_live || policy != FarPolicy::Today || site.exec_changed => {
+            let keeps_scc = scc_is_live && policy == FarPolicy::Today;
             because(
                 site,
                 if keeps_scc { Reach::SgprKeepingScc { register } } else { Reach::Sgpr { register } },
@@ -99,7 +99,7 @@ pub fn reach(site: &mut Site, base: Option<Register>, extent: Extent) -> Result<
             match base {
                 None => site.emit(mov(register, scaled)),
                 Some(base) if keeps_scc => add_keeping_scc(site, register, base, scaled),
-                Some(base) if policy == Policy::Today => {
+                Some(base) if policy == FarPolicy::Today => {
                     site.emit(S_ADD_I32.to(register).with(base).with(scaled).dead())
                 }
                 Some(base) => site.emit(S_ADD_U32.to(register).with(base).with(scaled)),
@@ -134,7 +134,7 @@ pub fn reach(site: &mut Site, base: Option<Register>, extent: Extent) -> Result<
 
 impl Address {
     /// Puts back what [`reach`] changed.
-    pub fn release(self, site: &mut Site) {
+    pub fn release(self, site: &mut CodeSite) {
         if let Some(register) = self.vector.filter(|register| !site.borrowed.contains(register)) {
             site.taken.remove(register);
         }
@@ -149,7 +149,7 @@ impl Address {
 }
 
 /// `register = base + offset` on the vector unit, which leaves SCC alone.
-pub fn load_vector_address(site: &mut Site, register: Register, base: Option<Register>, offset: i64) {
+pub fn load_vector_address(site: &mut CodeSite, register: Register, base: Option<Register>, offset: i64) {
     match base {
         None => site.emit(mov(register, offset)),
         Some(base) if site.machine.subtarget.has_wide_literals() => {
@@ -162,7 +162,7 @@ pub fn load_vector_address(site: &mut Site, register: Register, base: Option<Reg
     }
 }
 
-pub fn add(site: &mut Site, sum: Register, base: Register, amount: i64, keep_scc: bool) {
+pub fn add(site: &mut CodeSite, sum: Register, base: Register, amount: i64, keep_scc: bool) {
     if keep_scc {
         add_keeping_scc(site, sum, base, amount)
     } else {
@@ -171,7 +171,7 @@ pub fn add(site: &mut Site, sum: Register, base: Register, amount: i64, keep_scc
 }
 
 /// A frame's base is even, so adding SCC as a carry stores it in bit 0, from where it is taken back.
-fn add_keeping_scc(site: &mut Site, sum: Register, base: Register, amount: i64) {
+fn add_keeping_scc(site: &mut CodeSite, sum: Register, base: Register, amount: i64) {
     site.emit(S_ADDC_U32.to(sum).with(base).with(amount & !1));
     site.emit(S_BITCMP1_B32.code().with(sum).with(0));
     let set_bit = if amount % 2 == 0 { S_BITSET0_B32 } else { S_BITSET1_B32 };

@@ -1,9 +1,9 @@
 //! The prologue of an entry function. It saves nothing, having no caller, but must point scratch
 //! accesses at this wave's own part of the scratch memory.
 
-use super::site::Site;
+use super::site::CodeSite;
 use super::spare::is_all_spares;
-use super::{Frame, Start};
+use super::{FrameLayout, PrologueStart};
 use crate::Result;
 use crate::mir::{Function, yaml};
 use crate::targets::Config;
@@ -27,7 +27,7 @@ enum Driver {
 }
 
 struct Prologue<'a> {
-    site: Site<'a>,
+    site: CodeSite<'a>,
     config: &'a Config,
     driver: Driver,
     /// The arguments that it reads.
@@ -36,10 +36,10 @@ struct Prologue<'a> {
 
 pub(super) fn set_up(
     machine: &mut Machine,
-    frame: &Frame,
+    frame: &FrameLayout,
     config: &Config,
     rewriter: &mut Rewriter,
-    start: Start,
+    start: PrologueStart,
 ) -> Result<()> {
     let function = rewriter.function();
     let merged = machine.subtarget.generation >= 9
@@ -63,7 +63,7 @@ pub(super) fn set_up(
         move_resource_down(machine, rewriter, driver);
     }
     let emitter = Emitter::without_location(start.position(rewriter.function()));
-    let site = Site::edge(machine, frame, rewriter, emitter, Default::default());
+    let site = CodeSite::edge(machine, frame, rewriter, emitter, Default::default());
     let mut prologue = Prologue { site, config, driver, inputs: Vec::new() };
     if needs_resource || needs_flat {
         prologue.inputs.extend(wave_offset);

@@ -6,9 +6,9 @@
 //!
 //! The emergency slot must be reachable without a temporary, so in a large frame it comes earlier.
 
-use super::saves::{Home, Saves};
+use super::saves::{CalleeSaves, ScalarHome};
 use super::spare::{Spares, is_all_spares};
-use super::{Frame, far};
+use super::{FrameLayout, far};
 use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
 use crate::targets::Config;
 use crate::targets::amdgpu::abi::STACK_ALIGNMENT;
@@ -26,15 +26,15 @@ pub fn lay_out(
     machine: &Machine,
     config: &Config,
     rewriter: &mut Rewriter,
-    saves: &Saves,
+    saves: &CalleeSaves,
     spares: Spares,
     call_frame: i64,
-) -> Result<Frame> {
+) -> Result<FrameLayout> {
     // LLVM counts an SGPR spill here even if it has since moved to a lane.
     let had_scalar_spills = rewriter.function().properties().is_written_by_llc()
         && rewriter.function().properties().flag("machineFunctionInfo.hasSpilledSGPRs");
     let scalars_in_memory = send_scalar_slots_to_memory(rewriter, saves) || had_scalar_spills;
-    let needs = Needs::of(machine, rewriter.function(), &spares, call_frame);
+    let needs = FrameNeeds::of(machine, rewriter.function(), &spares, call_frame);
     let emergency_count =
         if needs.has_objects { 1 + usize::from(scalars_in_memory && needs.is_large) } else { 0 };
     let emergency_slots = create_emergency_slots(rewriter, emergency_count);
@@ -50,7 +50,7 @@ pub fn lay_out(
         Error::limit(function.line(), "this frame is larger than a wave's scratch memory can be")
     })?;
     for Placed { slot, offset, bytes, alignment, purpose } in placed {
-        let reason = Reason::OffsetAssigned { slot: slot.0, offset, bytes, alignment, purpose };
+        let reason = Reason::OffsetAssigned { slot, offset, bytes, alignment, purpose };
         rewriter.because(Cause::slot(slot), reason).place(slot, Place::Memory { offset });
     }
 
@@ -60,14 +60,15 @@ pub fn lay_out(
     } else {
         (!machine.convention.is_entry()).then_some(machine.stack_pointer)
     };
-    let (alignment, far_offsets) = (needs.alignment, far::Policy::of(config));
-    let frame = Frame { size, alignment, base, has_frame_pointer, emergency_slots, spares, far_offsets };
+    let (alignment, far_offsets) = (needs.alignment, far::FarPolicy::of(config));
+    let frame =
+        FrameLayout { size, alignment, base, has_frame_pointer, emergency_slots, spares, far_offsets };
     record(machine, rewriter, &frame, call_frame);
     Ok(frame)
 }
 
 /// What the objects ask of the frame, before any has an offset.
-struct Needs {
+struct FrameNeeds {
     has_objects: bool,
     alignment: i64,
     /// The frame's size is a multiple of this.
@@ -76,7 +77,7 @@ struct Needs {
     is_large: bool,
 }
 
-impl Needs {
+impl FrameNeeds {
     fn of(machine: &Machine, function: &Function, spares: &Spares, call_frame: i64) -> Self {
         let properties = function.properties();
         let has_objects = function.frame().objects().any(|object| !is_all_spares(object.index, spares));
@@ -102,9 +103,10 @@ fn is_in_memory(object: &StackObject, spares: &Spares) -> bool {
     !object.index.is_fixed() && object.stack_id.is_none() && !is_all_spares(object.index, spares)
 }
 
-fn send_scalar_slots_to_memory(rewriter: &mut Rewriter, saves: &Saves) -> bool {
-    let in_lanes =
-        |slot| saves.scalars.iter().any(|(_, home)| matches!(home, Home::Lanes(own, _) if *own == slot));
+fn send_scalar_slots_to_memory(rewriter: &mut Rewriter, saves: &CalleeSaves) -> bool {
+    let in_lanes = |slot| {
+        saves.scalars.iter().any(|(_, home)| matches!(home, ScalarHome::Lanes(own, _) if *own == slot))
+    };
     let objects = rewriter.function().frame().objects();
     let left: Vec<_> = objects
         .filter(|object| object.stack_id.as_deref() == Some(LANE_STACK) && !in_lanes(object.index))
@@ -112,7 +114,7 @@ fn send_scalar_slots_to_memory(rewriter: &mut Rewriter, saves: &Saves) -> bool {
         .collect();
     for object in &left {
         rewriter
-            .because(Cause::slot(object.index), Reason::NoLane { slot: object.index.0 })
+            .because(Cause::slot(object.index), Reason::NoLane { slot: object.index })
             .set_object(StackObject { stack_id: None, ..object.clone() });
     }
     !left.is_empty()
@@ -138,7 +140,7 @@ fn create_emergency_slots(rewriter: &mut Rewriter, count: usize) -> Vec<FrameInd
 /// The objects that go in memory, from the lowest up.
 fn order<'a>(
     function: &'a Function,
-    saves: &Saves,
+    saves: &CalleeSaves,
     spares: &Spares,
     emergency: &[FrameIndex],
     is_large: bool,
@@ -216,8 +218,8 @@ fn stack_up(
     Some((placed, end))
 }
 
-fn record(machine: &Machine, rewriter: &mut Rewriter, frame: &Frame, call_frame: i64) {
-    let Frame { size, alignment, ref spares, .. } = *frame;
+fn record(machine: &Machine, rewriter: &mut Rewriter, frame: &FrameLayout, call_frame: i64) {
+    let FrameLayout { size, alignment, ref spares, .. } = *frame;
     rewriter.because(Cause::FUNCTION, Reason::FrameSized { size, lanes: machine.subtarget.wave_size });
     record_frame(rewriter, size, alignment, call_frame);
     if let Some(&slot) = frame.emergency_slots.first() {

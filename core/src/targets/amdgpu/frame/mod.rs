@@ -23,13 +23,13 @@ use crate::targets::shared::is_call_marker;
 use crate::targets::{Config, debug_values};
 use crate::trace::{Cause, Repeats, Rewriter};
 use crate::{Error, Result};
-use copies::Copies;
-use saves::Saves;
-use site::Site;
+use copies::WholeWaveCopies;
+use saves::CalleeSaves;
+use site::CodeSite;
 use whole_wave::SccLiveness;
 
 /// The finished layout.
-pub struct Frame {
+pub struct FrameLayout {
     /// In bytes for each lane.
     pub size: i64,
     pub alignment: i64,
@@ -40,16 +40,16 @@ pub struct Frame {
     pub emergency_slots: Vec<FrameIndex>,
     /// For each dword of a slot, the register that stands in for it, if any.
     pub spares: spare::Spares,
-    pub far_offsets: far::Policy,
+    pub far_offsets: far::FarPolicy,
 }
 
 /// The top of the entry block, below the debug value that it names, if any.
 #[derive(Clone, Copy)]
-struct Start(Option<InstructionId>);
+struct PrologueStart(Option<InstructionId>);
 
-impl Start {
+impl PrologueStart {
     fn position(self, function: &Function) -> Position {
-        self.0.map_or_else(|| function.start_of(&function.blocks()[0]), |id| function.after(id))
+        function.after_or_start(self.0, &function.blocks()[0])
     }
 }
 
@@ -59,9 +59,9 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     if rewriter.function().blocks().is_empty() {
         return Ok(());
     }
-    let start = Start(debug_values::hoist_parameters(rewriter, &config.ir, 0));
+    let start = PrologueStart(debug_values::hoist_parameters(rewriter, &config.ir, 0));
     let call_frame = remove_call_frame_pseudos(rewriter)?;
-    let mut copies = Copies::find(&machine, rewriter.function());
+    let mut copies = WholeWaveCopies::find(&machine, rewriter.function());
     whole_wave::move_down(&mut machine, &mut copies, rewriter);
     let saves = saves::plan(&mut machine, config, rewriter, start, &copies)?;
     let spares = spare::assign(&mut machine, config, rewriter)?;
@@ -112,8 +112,8 @@ fn remove_call_frame_pseudos(rewriter: &mut Rewriter) -> Result<i64> {
 
 fn resolve_frame_indices(
     machine: &Machine,
-    frame: &Frame,
-    saves: &Saves,
+    frame: &FrameLayout,
+    saves: &CalleeSaves,
     rewriter: &mut Rewriter,
 ) -> Result<()> {
     let restored: RegisterSet = saves.vectors.iter().map(|&(register, _)| register).collect();
@@ -137,7 +137,7 @@ fn resolve_frame_indices(
             let keeps_scc =
                 kind == Some(Kind::WholeWave) && scc.before(&block, position, rewriter.function());
             repeats.replace(rewriter, id, keeps_scc, &mut |rewriter| {
-                let mut site = Site::at(machine, frame, rewriter, &block, position);
+                let mut site = CodeSite::at(machine, frame, rewriter, &block, position);
                 resolve(&mut site, id, keeps_scc)?;
                 Ok(kind.is_some() && !site.has_looked_around())
             })?;
@@ -146,7 +146,7 @@ fn resolve_frame_indices(
     Ok(())
 }
 
-fn resolve(site: &mut Site, id: InstructionId, keeps_scc: bool) -> Result<()> {
+fn resolve(site: &mut CodeSite, id: InstructionId, keeps_scc: bool) -> Result<()> {
     match Spill::read(site.rewriter, id)? {
         Some(spill) => {
             match spill.kind {

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Start;
-use super::copies::Copies;
+use super::PrologueStart;
+use super::copies::WholeWaveCopies;
 use crate::mir::{FrameIndex, Function, Instruction};
 use crate::targets::amdgpu::callee_saves::{self, LANE_STACK, create_slot};
 use crate::targets::amdgpu::lanes::{self, Carrier, Lane};
@@ -16,17 +16,17 @@ use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
 
 #[derive(Default)]
-pub struct Saves {
+pub struct CalleeSaves {
     /// Callee-saved vector registers, of which only the active lanes change.
     pub vectors: Vec<(Register, FrameIndex)>,
     pub whole_wave: Vec<(Register, FrameIndex)>,
     /// The frame pointer, the base pointer and the register for `exec`.
-    pub scalars: Vec<(Register, Home)>,
+    pub scalars: Vec<(Register, ScalarHome)>,
 }
 
 /// Where one of those SGPRs is kept, best first.
 #[derive(Clone)]
-pub enum Home {
+pub enum ScalarHome {
     Sgpr(Register),
     Lanes(FrameIndex, Vec<Lane>),
     Memory(FrameIndex),
@@ -36,10 +36,10 @@ pub(super) fn plan(
     machine: &mut Machine,
     config: &Config,
     rewriter: &mut Rewriter,
-    start: Start,
-    copies: &Copies,
-) -> Result<Saves> {
-    let mut saves = Saves::default();
+    start: PrologueStart,
+    copies: &WholeWaveCopies,
+) -> Result<CalleeSaves> {
+    let mut saves = CalleeSaves::default();
     if machine.convention.is_entry() || config.definition.has("naked") {
         return Ok(saves);
     }
@@ -66,11 +66,12 @@ pub(super) fn plan(
     let mut exempt: RegisterSet =
         returns.flat_map(|(_, each)| Mentions::of(each)).map(|(register, _)| register).collect();
     exempt.extend(machine.whole_wave.iter().copied());
-    let carries_agprs = machine.agpr_copy.filter(|_| agprs_reach_memory(machine, rewriter.function()));
+    let carries_agprs = machine.agpr_copy.is_some() && agprs_reach_memory(machine, rewriter.function());
     let candidates = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| machine.owed.dwords(bank));
     let vectors: Vec<_> = candidates
         .filter(|&each| {
-            (machine.usage.modifies(each) || carries_agprs == Some(each)) && !exempt.overlaps(each)
+            (machine.usage.modifies(each) || carries_agprs && machine.agpr_copy == Some(each))
+                && !exempt.overlaps(each)
         })
         .collect();
     protect_base_pointer(machine, rewriter)?;
@@ -116,7 +117,7 @@ fn agprs_reach_memory(machine: &Machine, function: &Function) -> bool {
 }
 
 /// Finds the whole-wave registers that the file does not list.
-fn add_unlisted_whole_wave(machine: &mut Machine, rewriter: &mut Rewriter, copies: &Copies) {
+fn add_unlisted_whole_wave(machine: &mut Machine, rewriter: &mut Rewriter, copies: &WholeWaveCopies) {
     let function = rewriter.function();
     // A lane write ignores `exec`, and a whole-wave copy sets it.
     let carriers = lane_writes(machine, function).map(|(carrier, _)| carrier);
@@ -135,7 +136,7 @@ fn add_unlisted_whole_wave(machine: &mut Machine, rewriter: &mut Rewriter, copie
     }
 }
 
-impl Saves {
+impl CalleeSaves {
     fn keep_whole_wave(&mut self, rewriter: &mut Rewriter, register: Register) {
         self.whole_wave
             .push((register, create_slot(rewriter, register, Reason::WholeWaveKept { register }, |_| {})));
@@ -170,7 +171,7 @@ impl Saves {
             match unused {
                 Some(copy) => {
                     machine.usage.named.insert(copy);
-                    self.scalars.push((pointer, Home::Sgpr(copy)));
+                    self.scalars.push((pointer, ScalarHome::Sgpr(copy)));
                 }
                 None => self.keep_in_frame(machine, rewriter, pointer, &mut next_lane),
             }
@@ -191,7 +192,7 @@ impl Saves {
         let fresh = if overflows { machine.unused(Class::Vgpr).next() } else { None };
         if overflows && fresh.is_none() {
             let slot = create_slot(rewriter, register, Reason::PointerInMemory { register }, |_| {});
-            return self.scalars.push((register, Home::Memory(slot)));
+            return self.scalars.push((register, ScalarHome::Memory(slot)));
         }
         let slot = create_slot(rewriter, register, Reason::PointerInLane { register }, |object| {
             object.stack_id = Some(LANE_STACK.to_owned())
@@ -214,7 +215,7 @@ impl Saves {
             code::make_live_everywhere(rewriter, &[fresh]);
             machine.record_whole_wave(rewriter);
         }
-        self.scalars.push((register, Home::Lanes(slot, lanes)));
+        self.scalars.push((register, ScalarHome::Lanes(slot, lanes)));
     }
 }
 

@@ -2,7 +2,7 @@
 //! the first lanes of a temporary VGPR. Those lanes may belong to threads that are switched off, so
 //! the VGPR is parked in the emergency slot first, even when it looks free.
 
-use super::site::Site;
+use super::site::CodeSite;
 use super::{emergency, scratch};
 use crate::Result;
 use crate::mir::{Flags, FrameIndex};
@@ -21,7 +21,7 @@ struct Staging {
     parked_in: FrameIndex,
 }
 
-pub fn lower(site: &mut Site, spill: &Spill) -> Result<()> {
+pub fn lower(site: &mut CodeSite, spill: &Spill) -> Result<()> {
     let Spill { register, direction, .. } = *spill;
     let free = site.free(Class::Vgpr);
     let vgpr = free.unwrap_or(Register::vgpr(0));
@@ -59,7 +59,7 @@ pub fn lower(site: &mut Site, spill: &Spill) -> Result<()> {
 }
 
 impl Staging {
-    fn begin(self, site: &mut Site, register: Register) -> Result<()> {
+    fn begin(self, site: &mut CodeSite, register: Register) -> Result<()> {
         let (exec, vgpr) = (site.machine.subtarget.exec(), self.vgpr);
         site.because(Reason::StagingLanesOn { vgpr, lanes: register.dwords, copy: self.exec_copy });
         site.take(vgpr);
@@ -78,7 +78,7 @@ impl Staging {
         self.park(site, Direction::Save, true)
     }
 
-    fn transfer(self, site: &mut Site, spill: &Spill) -> Result<()> {
+    fn transfer(self, site: &mut CodeSite, spill: &Spill) -> Result<()> {
         let Spill { register, direction, slot, .. } = *spill;
         let staged = Spill::new(direction, self.vgpr, slot);
         let reason = || Reason::ScalarThroughVgpr { direction, register, vgpr: self.vgpr };
@@ -92,7 +92,7 @@ impl Staging {
         Ok(())
     }
 
-    fn end(self, site: &mut Site) -> Result<()> {
+    fn end(self, site: &mut CodeSite) -> Result<()> {
         self.park(site, Direction::Restore, false)?;
         let used = (!self.is_live).then(|| marked(Flags::KILLED, implicit(self.vgpr)));
         if let Some(copy) = self.exec_copy {
@@ -104,18 +104,18 @@ impl Staging {
         if self.is_live { self.park(site, Direction::Restore, false) } else { Ok(()) }
     }
 
-    fn park(self, site: &mut Site, direction: Direction, kills: bool) -> Result<()> {
+    fn park(self, site: &mut CodeSite, direction: Direction, kills: bool) -> Result<()> {
         let reason = Reason::Borrowed { register: self.vgpr, direction };
         access(site, Spill::new(direction, self.vgpr, self.parked_in), kills, reason)
     }
 }
 
-fn access(site: &mut Site, spill: Spill, kills: bool, reason: Reason) -> Result<()> {
+fn access(site: &mut CodeSite, spill: Spill, kills: bool, reason: Reason) -> Result<()> {
     let spill = Spill { killed: spill.killed && kills, ..spill };
     scratch::transfer(site, &spill, site.base_of(spill.slot), Some(reason))
 }
 
-fn invert_exec(site: &mut Site, extra: Option<NewOperand<Register>>) {
+fn invert_exec(site: &mut CodeSite, extra: Option<NewOperand<Register>>) {
     let exec = site.machine.subtarget.exec();
     site.because(Reason::ExecInverted);
     site.emit(sized(exec, S_NOT_B32, S_NOT_B64).to(exec).with(exec).dead().with_all(extra));

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::far::{self, Address, Extent};
-use super::site::Site;
+use super::site::CodeSite;
 use super::spare;
 use crate::Result;
 use crate::flow::Control;
@@ -28,7 +28,7 @@ pub struct Piece {
 
 /// `reason` replaces the usual one, for a transfer that is part of something larger.
 pub fn transfer(
-    site: &mut Site,
+    site: &mut CodeSite,
     spill: &Spill,
     base: Option<Register>,
     reason: Option<Reason>,
@@ -92,7 +92,7 @@ fn split(register: Register, widest: u16, even: bool) -> SmallVec<[Piece; 8]> {
 
 /// Moves the low `dwords` of a piece, the rest of which has gone to spare registers.
 fn access(
-    site: &mut Site,
+    site: &mut CodeSite,
     spill: &Spill,
     piece: Piece,
     dwords: u16,
@@ -114,7 +114,7 @@ fn access(
     }
     let (machine, bytes) = (site.machine, spill.bytes().min(4 * i64::from(dwords)));
     let is_flat = machine.subtarget.flat_scratch;
-    let name = opcode(spill.direction, bytes, address, is_flat).to_string();
+    let name = opcode(spill.direction, bytes, address, is_flat).name();
     let reads: &[_] = if is_flat { &["exec", "flat_scr"] } else { &["exec"] };
     let is_returned = !saving && site.cause.instruction.is_none() && is_read_by_return(site, data);
     let tied = is_returned.then(|| format!("{data}(tied-def 0)"));
@@ -156,7 +156,7 @@ fn opcode(direction: Direction, bytes: i64, address: &Address, is_flat: bool) ->
 }
 
 /// An epilogue restores only the inactive lanes of a VGPR whose active lanes carry the result.
-fn is_read_by_return(site: &Site, register: Register) -> bool {
+fn is_read_by_return(site: &CodeSite, register: Register) -> bool {
     let Position::Before(next) = site.emitter.position else { return false };
     let next = &site.rewriter.function()[next];
     control(next) == Control::Return && reads(next, register)

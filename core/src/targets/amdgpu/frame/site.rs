@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::Frame;
+use super::FrameLayout;
 use crate::Error;
 use crate::mir::{FrameIndex, Instruction, Position};
 use crate::targets::amdgpu::{Class, Machine, Reason, Register, RegisterSet, liveness};
@@ -10,9 +10,9 @@ use crate::targets::emit::{Code, Emitter};
 use crate::targets::scavenger::{RegisterEffects, Scavenger};
 use crate::trace::{Cause, Rewriter};
 
-pub struct Site<'a> {
+pub struct CodeSite<'a> {
     pub machine: &'a Machine,
-    pub frame: &'a Frame,
+    pub frame: &'a FrameLayout,
     pub rewriter: &'a mut Rewriter,
     pub emitter: Emitter,
     pub cause: Cause,
@@ -30,11 +30,11 @@ pub struct Site<'a> {
     has_looked_around: Cell<bool>,
 }
 
-impl<'a> Site<'a> {
+impl<'a> CodeSite<'a> {
     /// Just before the instruction at `position` in `block`.
     pub fn at(
         machine: &'a Machine,
-        frame: &'a Frame,
+        frame: &'a FrameLayout,
         rewriter: &'a mut Rewriter,
         block: &'a Scavenger<Register>,
         position: usize,
@@ -53,7 +53,7 @@ impl<'a> Site<'a> {
     /// In a prologue or epilogue, where `live` is in use.
     pub fn edge(
         machine: &'a Machine,
-        frame: &'a Frame,
+        frame: &'a FrameLayout,
         rewriter: &'a mut Rewriter,
         emitter: Emitter,
         live: RegisterSet,

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scratch::Piece;
-use super::site::Site;
+use super::site::CodeSite;
 use crate::Result;
 use crate::mir::{FrameIndex, Function, InstructionId};
 use crate::targets::amdgpu::opcodes::*;
@@ -39,14 +39,14 @@ pub fn assign(machine: &mut Machine, config: &Config, rewriter: &mut Rewriter) -
         if found == 0 {
             continue;
         } else if shared.contains(&slot) {
-            rewriter.because(cause, Reason::SlotShared { slot: slot.0, register: unused[0] });
+            rewriter.because(cause, Reason::SlotShared { slot, register: unused[0] });
             continue;
         } else if whole_wave.contains(&slot) && !machine.convention.is_entry() {
-            rewriter.because(cause, Reason::SpareDeclined { slot: slot.0, register: unused[0] });
+            rewriter.because(cause, Reason::SpareDeclined { slot, register: unused[0] });
             continue;
         }
         let mut parts = vec![None; dwords as usize];
-        rewriter.because(cause, Reason::SparesAssigned { slot: slot.0, found, dwords });
+        rewriter.because(cause, Reason::SparesAssigned { slot, found, dwords });
         for (part, register) in (0..dwords as u32).rev().zip(unused.drain(..found)) {
             parts[part as usize] = Some(register);
             rewriter.place(slot, Place::Register { part, register: register.to_string().into() });
@@ -113,7 +113,7 @@ pub fn is_all_spares(slot: FrameIndex, spares: &Spares) -> bool {
 }
 
 /// Moves those dwords of a piece that have a spare register, and gives the number left below them.
-pub fn move_top(site: &mut Site, spill: &Spill, piece: Piece, spares: &[Option<Register>]) -> u16 {
+pub fn move_top(site: &mut CodeSite, spill: &Spill, piece: Piece, spares: &[Option<Register>]) -> u16 {
     let (whole, saving) = (spill.register, spill.direction == Direction::Save);
     let mut left = piece.dwords;
     while left > 0

@@ -1,24 +1,24 @@
 //! A frame index that is added to something. The sum is regrouped, so that the offset joins a
 //! constant and the add's own result serves as the temporary.
 
-use super::addresses::{Outcome, Reference, unscale};
+use super::addresses::{Outcome, SlotUse, unscale};
 use super::emergency::temporary_vgpr;
-use super::operands::{Value, can_hold};
-use super::site::Site;
+use super::operands::{Source, can_hold};
+use super::site::CodeSite;
 use crate::Result;
 use crate::mir::{Draft, Flags, Operand};
 use crate::targets::amdgpu::opcodes::{Encoding, S_ADD_I32, mov};
 use crate::targets::amdgpu::subtarget::is_inline;
 use crate::targets::amdgpu::{Class, Reason, Register};
-use crate::targets::emit::{self, Opcode, killed, marked};
+use crate::targets::emit::{Opcode, Value, killed, marked};
 
 /// `None` leaves the instruction to the general rule, as where regrouping would change a carry.
-pub fn fold(site: &mut Site, draft: &mut Draft, reference: Reference) -> Result<Option<Outcome>> {
+pub fn fold(site: &mut CodeSite, draft: &mut Draft, reference: SlotUse) -> Result<Option<Outcome>> {
     // The addends are arguments 0 and 1, so `at ^ 1` is the other one throughout this file.
-    let other = draft.arguments.get(reference.at ^ 1).and_then(|text| Value::of(text));
+    let other = draft.arguments.get(reference.at ^ 1).and_then(|text| Source::of(text));
     let (Some(other), Some(result), 0 | 1) = (other, result(draft), reference.at) else { return Ok(None) };
     let other = match other {
-        Value::Constant(value) => Value::Constant(i64::from(value as i32)),
+        Source::Constant(value) => Source::Constant(i64::from(value as i32)),
         register => register,
     };
     match draft.opcode.as_str() {
@@ -34,8 +34,8 @@ pub fn fold(site: &mut Site, draft: &mut Draft, reference: Reference) -> Result<
 
 /// A frame address is far from the top of the range, so adding a modest constant carries nothing
 /// however the sum is grouped.
-fn never_carries(addend: Value) -> bool {
-    matches!(addend, Value::Constant(0..0x1000_0000))
+fn never_carries(addend: Source) -> bool {
+    matches!(addend, Source::Constant(0..0x1000_0000))
 }
 
 pub fn result(draft: &Draft) -> Option<Register> {
@@ -47,15 +47,15 @@ fn register_in(text: &str) -> Option<Register> {
 }
 
 fn scalar(
-    site: &mut Site,
+    site: &mut CodeSite,
     draft: &mut Draft,
-    Reference { at, base, offset }: Reference,
-    other: Value,
+    SlotUse { at, base, offset }: SlotUse,
+    other: Source,
     result: Register,
 ) -> Option<Outcome> {
     let subtarget = site.machine.subtarget;
     let scc_is_dead = draft.arguments.iter().any(|text| text == "implicit-def dead $scc");
-    let is_constant = matches!(other, Value::Constant(_));
+    let is_constant = matches!(other, Source::Constant(_));
     let temporary = match base {
         Some(_) if !is_constant && register_in(&draft.arguments[at ^ 1]) != Some(result) => Some(result),
         Some(_) if !is_constant || !subtarget.flat_scratch => {
@@ -72,15 +72,13 @@ fn scalar(
         address = Some(temporary);
     }
     draft.set(at, offset);
-    if let Value::Constant(value) = other {
+    if let Source::Constant(value) = other {
         draft.set(at ^ 1, value + offset);
         draft.arguments[at] = address.map_or("0".to_owned(), |address| address.to_string());
     } else if let Some((address, temporary)) = address.zip(temporary) {
         let sum = if subtarget.flat_scratch { temporary } else { result };
         let add = Opcode { name: &draft.opcode, ..S_ADD_I32 }.to(marked(Flags::RENAMABLE, sum));
-        site.emit(
-            add.with(killed(address)).with(emit::Value::Text(&draft.arguments[at ^ 1])).dead_if(scc_is_dead),
-        );
+        site.emit(add.with(killed(address)).with(Value::Text(&draft.arguments[at ^ 1])).dead_if(scc_is_dead));
         draft.set(at ^ 1, marked(Flags::KILLED | Flags::RENAMABLE, sum));
     }
     if scc_is_dead && let Some(zero) = [at ^ 1, at].into_iter().find(|&at| draft.arguments[at] == "0") {
@@ -92,13 +90,13 @@ fn scalar(
 }
 
 fn vector(
-    site: &mut Site,
+    site: &mut CodeSite,
     draft: &mut Draft,
-    reference: Reference,
-    other: Value,
+    reference: SlotUse,
+    other: Source,
     result: Register,
 ) -> Result<Option<Outcome>> {
-    let (Reference { at, base, offset }, subtarget) = (reference, site.machine.subtarget);
+    let (SlotUse { at, base, offset }, subtarget) = (reference, site.machine.subtarget);
     let is_wide = Encoding::of(&draft.opcode) == Encoding::Wide;
     let carry = draft
         .definitions
@@ -108,14 +106,14 @@ fn vector(
     let (carry_is_dead, carry) =
         (carry.is_none_or(|carry| carry.is_dead()), carry.and_then(|carry| Register::of(&carry)));
     let clamps = is_wide && draft.arguments.get(2).is_none_or(|clamp| clamp != "0");
-    let total = if let Value::Constant(value) = other { Some(value + offset) } else { None };
+    let total = if let Source::Constant(value) = other { Some(value + offset) } else { None };
     if clamps
         || !never_carries(other) && carry.is_some_and(|carry| site.is_live_after(carry))
         || is_wide && !subtarget.has_wide_literals() && total.is_some_and(|total| !is_inline(total))
     {
         return Ok(None);
     }
-    let mut plan = Plan { draft: draft.clone(), at, temporary: None };
+    let mut plan = VectorAdd { draft: draft.clone(), at, temporary: None };
     let rest = if total.is_some() { 0 } else { offset };
     if let Some(total) = total {
         plan.draft.set(at ^ 1, total);
@@ -155,31 +153,31 @@ fn vector(
 }
 
 /// A vector add on its way to being rewritten.
-struct Plan {
+struct VectorAdd {
     draft: Draft,
     at: usize,
     temporary: Option<Register>,
 }
 
-impl Plan {
-    fn is_legal(&self, site: &Site, at: usize) -> bool {
-        Value::of(&self.draft.arguments[at])
+impl VectorAdd {
+    fn is_legal(&self, site: &CodeSite, at: usize) -> bool {
+        Source::of(&self.draft.arguments[at])
             .is_some_and(|value| can_hold(&site.machine.subtarget, &self.draft, at, value))
     }
 
     /// Whether the other addend can be the second operand after an SGPR.
-    fn can_follow_base(&self, site: &Site) -> bool {
+    fn can_follow_base(&self, site: &CodeSite) -> bool {
         let mut trial = self.draft.clone();
         (trial.arguments[0], trial.arguments[1]) =
             (site.machine.stack_pointer.to_string(), self.draft.arguments[self.at ^ 1].clone());
         // LLVM judges this with the frame index still in place, where it counts as a literal.
         let is_literal =
-            matches!(Value::of(&trial.arguments[1]), Some(Value::Constant(value)) if !is_inline(value));
+            matches!(Source::of(&trial.arguments[1]), Some(Source::Constant(value)) if !is_inline(value));
         !(is_literal && self.at == 0) && Self { draft: trial, ..*self }.is_legal(site, 1)
     }
 
     /// Makes the other addend include the frame's base.
-    fn add_base(&mut self, site: &mut Site, base: Register, result: Register, needs_add: bool) {
+    fn add_base(&mut self, site: &mut CodeSite, base: Register, result: Register, needs_add: bool) {
         let other = std::mem::take(&mut self.draft.arguments[self.at ^ 1]);
         if !needs_add {
             self.draft.arguments[self.at ^ 1] =
@@ -200,13 +198,13 @@ impl Plan {
     }
 
     /// Swaps the addends, and then moves one into a VGPR, as far as the encoding requires.
-    fn make_encodable(&mut self, site: &mut Site) -> Result<()> {
+    fn make_encodable(&mut self, site: &mut CodeSite) -> Result<()> {
         let is_narrow = Encoding::of(&self.draft.opcode) == Encoding::Narrow;
-        let can_swap = match Value::of(&self.draft.arguments[0]) {
-            Some(Value::Constant(value)) => {
+        let can_swap = match Source::of(&self.draft.arguments[0]) {
+            Some(Source::Constant(value)) => {
                 !is_narrow && (is_inline(value) || site.machine.subtarget.has_wide_literals())
             }
-            first => !is_narrow || first == Some(Value::Vector),
+            first => !is_narrow || first == Some(Source::Vector),
         };
         if can_swap && !self.is_legal(site, 1) {
             self.draft.arguments.swap(0, 1);
@@ -223,7 +221,7 @@ impl Plan {
             |vgpr: &Register| self.draft.arguments.iter().any(|text| register_in(text) == Some(*vgpr));
         let vgpr = self.temporary.filter(|vgpr| !in_use(vgpr)).map_or_else(|| temporary_vgpr(site), Ok)?;
         site.because(Reason::OperandInVgpr { register: vgpr });
-        site.emit(mov(vgpr, emit::Value::Text(&self.draft.arguments[illegal])));
+        site.emit(mov(vgpr, Value::Text(&self.draft.arguments[illegal])));
         self.draft.set(illegal, killed(vgpr));
         Ok(())
     }

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::copies::Copies;
-use super::saves::Saves;
+use super::copies::WholeWaveCopies;
+use super::saves::CalleeSaves;
 use super::scratch;
-use super::site::Site;
+use super::site::CodeSite;
 use crate::Result;
 use crate::mir::{Function, Instruction};
 use crate::targets::Release;
@@ -21,7 +21,7 @@ use crate::trace::{Cause, Rewriter};
 
 /// They were taken from the top to stay clear of the allocator. A wave is charged for its highest
 /// register, so each now moves to the lowest that went unused.
-pub fn move_down(machine: &mut Machine, copies: &mut Copies, rewriter: &mut Rewriter) {
+pub fn move_down(machine: &mut Machine, copies: &mut WholeWaveCopies, rewriter: &mut Rewriter) {
     let mut candidates: Vec<_> =
         machine.whole_wave.iter().copied().filter(|register| register.dwords == 1).collect();
     // Older releases share these registers with ordinary values, and a call or return fixes its own.
@@ -63,7 +63,7 @@ pub fn move_down(machine: &mut Machine, copies: &mut Copies, rewriter: &mut Rewr
 
 /// The same for the two registers that were set aside in case later code needs them, unless the
 /// prologue has saved one.
-pub fn move_helpers_down(machine: &mut Machine, saves: &Saves, rewriter: &mut Rewriter) {
+pub fn move_helpers_down(machine: &mut Machine, saves: &CalleeSaves, rewriter: &mut Rewriter) {
     let agpr_copy =
         machine.agpr_copy.filter(|&vgpr| saves.whole_wave.iter().all(|&(saved, _)| saved != vgpr));
     let branch = info_register(rewriter.function(), "longBranchReservedReg");
@@ -89,7 +89,7 @@ pub fn move_helpers_down(machine: &mut Machine, saves: &Saves, rewriter: &mut Re
     }
 }
 
-pub fn spill(site: &mut Site, spill: &Spill, scc_is_live: bool) -> Result<()> {
+pub fn spill(site: &mut CodeSite, spill: &Spill, scc_is_live: bool) -> Result<()> {
     let (machine, exec) = (site.machine, site.machine.subtarget.exec());
     // Under a low SGPR limit, the register set aside for `exec` can be one of the frame's pointers.
     let uses_stack_pointer = !machine.convention.is_entry() || machine.has_calls || machine.stack_moves;
@@ -128,7 +128,7 @@ pub fn spill(site: &mut Site, spill: &Spill, scc_is_live: bool) -> Result<()> {
 }
 
 /// Switches every lane on, or just those that were off.
-pub fn save_exec(site: &mut Site, copy: Register, inactive_only: bool) {
+pub fn save_exec(site: &mut CodeSite, copy: Register, inactive_only: bool) {
     let opcode = if inactive_only {
         sized(copy, S_XOR_SAVEEXEC_B32, S_XOR_SAVEEXEC_B64)
     } else {
@@ -137,7 +137,7 @@ pub fn save_exec(site: &mut Site, copy: Register, inactive_only: bool) {
     site.emit(opcode.to(copy).with(-1).dead());
 }
 
-pub fn restore_exec(site: &mut Site, copy: Register) {
+pub fn restore_exec(site: &mut CodeSite, copy: Register) {
     site.because(Reason::ExecRestored { copy });
     site.emit(mov(site.machine.subtarget.exec(), killed(copy)));
     site.exec_changed = false;

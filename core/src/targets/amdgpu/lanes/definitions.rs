@@ -57,9 +57,7 @@ impl Definitions {
             let chosen = above_carried_values(function, &graph, &dominators, accesses, common);
             let block = &function.blocks()[chosen];
             let position = match accesses.iter().find(|access| access.block == chosen) {
-                Some(access) => {
-                    access.previous.map_or(function.start_of(block), |previous| function.after(previous))
-                }
+                Some(access) => function.after_or_start(access.previous, block),
                 None => first_terminator(function, block, &Register::control),
             };
             Some((Carrier::Virtual(number), position, chosen != common))

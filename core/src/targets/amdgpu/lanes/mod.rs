@@ -88,9 +88,9 @@ fn first_free_virtual(function: &Function) -> u32 {
     let listed = function.properties().raw("registers").unwrap_or_default();
     let ids = |list| yaml::items(list).filter_map(|item| yaml::get(item, "id").map(yaml::scalar));
     // llc lists every register, in order, which spares reading a list that is much of the file.
-    let names: Vec<_> = match listed.rfind("\n  - ").filter(|_| function.properties().is_written_by_llc()) {
-        Some(last) => ids(&listed[last..]).collect(),
-        None => {
+    let names: Vec<_> = match listed.rfind("\n  - ") {
+        Some(last) if function.properties().is_written_by_llc() => ids(&listed[last..]).collect(),
+        _ => {
             let users = function.instructions().filter(|(_, each)| each.has_virtual_register());
             let operands = users.flat_map(|(_, each)| each.operands());
             operands.filter_map(|operand| Some(operand.virtual_register()?.name)).chain(ids(listed)).collect()
@@ -142,7 +142,7 @@ fn finish(
     rewriter.set_property_if_known("frameInfo.isCalleeSavedInfoValid", true);
     machine.record_whole_wave(rewriter);
     // Only virtual lane VGPRs can be spilled in their turn, which is what this register is kept for.
-    if let Some(reserved) = machine.exec_copy.filter(|_| had_frame) {
+    if had_frame && let Some(reserved) = machine.exec_copy {
         let lowest =
             machine.unused(machine.mask_class()).next().map_or(reserved, |unused| unused.min(reserved));
         code::set_info_register(rewriter, "sgprForEXECCopy", (!virtuals.is_empty()).then_some(lowest));

@@ -90,7 +90,7 @@ impl Pool {
             };
             lanes.push(*last.insert(lane));
         }
-        rewriter.because_of(user, Reason::LanesAssigned { slot: slot.0, spans: spans(&lanes) });
+        rewriter.because_of(user, Reason::LanesAssigned { slot, spans: spans(&lanes) });
         place(rewriter, slot, &lanes, wave_size);
         code::make_live_everywhere(rewriter, &taken);
         Some(vacant.insert(lanes))

@@ -39,10 +39,8 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter, repaired: bool) -> Result
             let lanes: Vec<_> = (cursor..cursor + dwords).map(|index| Lane { carrier, index }).collect();
             let cursor_forgotten = rolls_over && !repaired;
             cursor = if cursor_forgotten { 0 } else { cursor + dwords };
-            rewriter.because_of(
-                id,
-                Reason::LanesTracked { slot: slot.0, spans: pool::spans(&lanes), cursor_forgotten },
-            );
+            rewriter
+                .because_of(id, Reason::LanesTracked { slot, spans: pool::spans(&lanes), cursor_forgotten });
             pool::place(rewriter, slot, &lanes, wave_size);
             assigned.insert(slot, lanes);
         }
@@ -65,7 +63,9 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter, repaired: bool) -> Result
 /// Defines each VGPR at the entry and has `S_ENDPGM` read it, so the allocator never reuses it.
 fn keep_alive(rewriter: &mut Rewriter, virtuals: &[u32], at_every_exit: bool) -> Result<()> {
     let function = rewriter.function();
-    let Some(entry) = function.blocks().first().filter(|_| !virtuals.is_empty()) else { return Ok(()) };
+    if virtuals.is_empty() {
+        return Ok(());
+    }
     let mut ends = function.select(|each| each.opcode() == "S_ENDPGM");
     if !at_every_exit {
         ends.truncate(1);
@@ -77,7 +77,7 @@ fn keep_alive(rewriter: &mut Rewriter, virtuals: &[u32], at_every_exit: bool) ->
             "the 2014 lane tracker in a function with no S_ENDPGM to keep its VGPRs alive",
         ));
     }
-    let start = function.start_of(entry);
+    let start = function.start_of(&function.blocks()[0]);
     for carrier in virtuals.iter().map(|&number| Carrier::Virtual(number)) {
         super::define(rewriter, start, carrier, false);
         for &id in &ends {
