@@ -7,6 +7,7 @@ mod copies;
 mod debug_values;
 mod emit;
 pub(crate) mod foreign;
+mod frame;
 mod partial;
 mod processor;
 mod release;

@@ -7,10 +7,10 @@
 use super::access::Access;
 use super::registers::Register;
 use super::scratch::Effects;
-use super::support::MAX_BYTES;
 use super::survey::Survey;
 use crate::mir::{FrameIndex, Function, Instruction, Operand, StackObject};
 use crate::targets::Config;
+use crate::targets::frame::MAX_BYTES;
 
 /// What LLVM allowed for saves and for spills when it judged a local too far.
 const ASSUMED_SAVE_BYTES: i64 = 320;

@@ -1,7 +1,10 @@
 //! The additions, saves and directives that a frame is made of.
 
+use std::fmt::Display;
+
+use serde::Serialize;
+
 use super::access::Access;
-use super::reason::Reason;
 use super::registers::Register;
 use crate::mir::{FrameIndex, InstructionId, Position};
 use crate::targets::emit::{Code, Emitter, Opcode, Value, killed_if};
@@ -30,7 +33,7 @@ impl<'a> FrameWriter<'a> {
     }
 
     /// Starts a decision about the frame as a whole.
-    pub fn because(&mut self, reason: Reason) {
+    pub fn because(&mut self, reason: impl Serialize + Display + Send + Sync + 'static) {
         self.rewriter.because(Cause::FUNCTION, reason);
     }
 

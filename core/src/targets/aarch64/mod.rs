@@ -31,10 +31,10 @@ mod support;
 mod survey;
 
 use self::access::Access;
-use self::reason::Reason;
+use self::reason::FrameReason;
 use self::saves::Saves;
 use self::survey::Survey;
-use super::{About, Config, FlagRule, Pass, Release, Strategy, Target, shared};
+use super::{About, Config, FlagRule, Pass, Release, Strategy, Target, frame, shared};
 use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
 use crate::trace::{Cause, Rewriter};
@@ -89,8 +89,10 @@ fn build_frame(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
 /// Writes down what later passes need to know about the frame.
 fn record(&FramePlan { survey, saves, size, .. }: &FramePlan, rewriter: &mut Rewriter) {
     let alignment = shared::frame_alignment(rewriter.function(), Some(survey.alignment));
-    rewriter
-        .because(Cause::FUNCTION, Reason::FrameSize { size, saves: saves.bytes, calls: survey.call_area() });
+    rewriter.because(
+        Cause::FUNCTION,
+        FrameReason::FrameSize { size, saves: saves.bytes, calls: survey.call_area() },
+    );
     shared::record_frame(rewriter, size, alignment, survey.call_bytes);
     rewriter.set_property("machineFunctionInfo.hasRedZone", false);
     if Release::of(rewriter.function()) < Release::Llvm22 {
@@ -101,18 +103,6 @@ fn record(&FramePlan { survey, saves, size, .. }: &FramePlan, rewriter: &mut Rew
     if saves.bytes > 0 {
         rewriter.set_property("machineFunctionInfo.hasStackFrame", true);
     }
-}
-
-/// The frame pass leaves no frame index behind.
-fn has_frame(function: &Function) -> bool {
-    let mut has_prologue = function.properties().flag("frameInfo.isCalleeSavedInfoValid");
-    for (_, instruction) in function.code() {
-        if instruction.has_frame_index() {
-            return false;
-        }
-        has_prologue = has_prologue || instruction.flags().contains("frame-setup");
-    }
-    has_prologue
 }
 
 impl Target for Aarch64 {
@@ -135,13 +125,13 @@ impl Target for Aarch64 {
 
     fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
         super::stage::require_allocation(function, &FRAME)?;
-        Ok(if has_frame(function) { &FOLD } else { &FRAME })
+        Ok(if frame::is_built(function) { &FOLD } else { &FRAME })
     }
 
     /// Of the frame pass, only folding is left to do where the saves already exist.
     fn lower(&self, pass: &Pass, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
         super::stage::require_allocation(rewriter.function(), pass)?;
-        if *pass == FRAME && !has_frame(rewriter.function()) {
+        if *pass == FRAME && !frame::is_built(rewriter.function()) {
             return build_frame(config, rewriter);
         }
         fold::everywhere(config, rewriter);

@@ -1,7 +1,7 @@
 //! Builds the frame on the way in and takes it down on each way out.
 
 use super::emit::{ADD, AND, FrameWriter, SUBTRACT};
-use super::reason::{Area, Reason};
+use super::reason::{FrameReason, Reason};
 use super::registers::Register;
 use super::saves::Group;
 use super::survey::{STACK_ALIGNMENT, Unwind};
@@ -10,6 +10,7 @@ use crate::flow::first_terminator;
 use crate::mir::{Block, InstructionId, Position};
 use crate::targets::debug_values;
 use crate::targets::emit::{DESTROY, Emitter, SETUP, killed};
+use crate::targets::frame::Area;
 use crate::targets::scavenger::RegisterEffects;
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
@@ -24,12 +25,12 @@ pub fn insert(plan: &FramePlan, rewriter: &mut Rewriter) -> Result<()> {
         return Ok(());
     }
     // Epilogues come first, so that a block which is only a branch keeps them after its prologue.
-    for &exit in &plan.survey.exits {
+    for &exit in &plan.survey.points.exits {
         if let Some(exit) = block(rewriter, exit) {
             epilogue(plan, &exit, rewriter);
         }
     }
-    block(rewriter, plan.survey.entry).map_or(Ok(()), |entry| prologue(plan, &entry, rewriter))
+    block(rewriter, plan.survey.points.entry).map_or(Ok(()), |entry| prologue(plan, &entry, rewriter))
 }
 
 impl FramePlan<'_> {
@@ -62,7 +63,7 @@ fn prologue(plan: &FramePlan, block: &Block, rewriter: &mut Rewriter) -> Result<
     let position = rewriter.function().after_or_start(parameters, block);
     let out = &mut FrameWriter { rewriter, emitter: Emitter::without_location(position), flag: SETUP };
 
-    out.because(Reason::Allocate { area: plan.first_area(), bytes: depth });
+    out.because(FrameReason::Allocate { area: plan.first_area(), bytes: depth });
     let mut steps = out.add(SP, SP, -depth);
     let stores: Vec<_> = saves.groups.iter().rev().map(|group| transfer(false, group, plan, out)).collect();
     fold_into(stores.first(), &mut steps, plan, out);
@@ -85,7 +86,7 @@ fn prologue(plan: &FramePlan, block: &Block, rewriter: &mut Rewriter) -> Result<
         out.add(scratch, SP, -locals);
         out.emit(AND.to(SP).with(killed(scratch)).number(rounding_mask(alignment)));
     } else if locals > 0 {
-        out.because(Reason::Allocate { area: Area::Locals, bytes: locals });
+        out.because(FrameReason::Allocate { area: Area::Locals, bytes: locals });
         let steps = out.add(SP, SP, -locals);
         if is_exact && survey.frame_pointer.is_none() {
             track(&steps, depth, out);
@@ -112,27 +113,27 @@ fn epilogue(plan: &FramePlan, block: &Block, rewriter: &mut Rewriter) {
         &mut FrameWriter { emitter: Emitter::with_location_of(position, last), rewriter, flag: DESTROY };
 
     if survey.is_dynamic || plan.rounds_down() {
-        out.because(Reason::RecoverStackPointer);
+        out.because(FrameReason::RecoverStackPointer);
         out.add(SP, Register::FP, -depth - saves.frame_record());
     } else if plan.size > depth {
-        out.because(Reason::Free { area: Area::Locals, bytes: plan.size - depth });
+        out.because(FrameReason::Free { area: Area::Locals, bytes: plan.size - depth });
         let steps = out.add(SP, SP, plan.size - depth);
         if is_exact && survey.frame_pointer.is_none() {
             track(&steps, plan.size, out);
         }
     }
     if is_exact && survey.frame_pointer.is_some() {
-        out.because(Reason::UnwindFrom { register: SP });
+        out.because(FrameReason::UnwindFrom { register: SP });
         out.unwind(&format!("def_cfa $wsp, {depth}"));
     }
     let loads: Vec<_> = saves.groups.iter().map(|group| transfer(true, group, plan, out)).collect();
-    out.because(Reason::Free { area: plan.first_area(), bytes: depth });
+    out.because(FrameReason::Free { area: plan.first_area(), bytes: depth });
     let mut steps = out.add(SP, SP, depth);
     fold_into(loads.last(), &mut steps, plan, out);
     if is_exact {
         track(&steps, depth, out);
         if !loads.is_empty() {
-            out.because(Reason::UnwindRestored);
+            out.because(FrameReason::UnwindRestored);
             for save in saves.iter() {
                 out.unwind(&format!("restore {}", save.register.unwind_name()));
             }
@@ -172,7 +173,7 @@ fn track(steps: &[(InstructionId, i64)], depth: i64, out: &mut FrameWriter) {
         let is_addition = [ADD.name, SUBTRACT.name].contains(&out.rewriter.function()[id].opcode());
         let emitter =
             if is_addition { out.emitter.moved_to(position) } else { Emitter::without_location(position) };
-        out.because(Reason::UnwindDepth { depth });
+        out.because(FrameReason::UnwindDepth { depth });
         out.unwind_at(&emitter, &format!("def_cfa_offset {depth}"));
     }
 }
@@ -180,14 +181,14 @@ fn track(steps: &[(InstructionId, i64)], depth: i64, out: &mut FrameWriter) {
 /// Tells the unwinder where the frame and the saves are. `depth` is the stack pointer's, if untold so far.
 fn describe_saves(plan: &FramePlan, depth: Option<i64>, out: &mut FrameWriter) {
     if plan.survey.frame_pointer.is_some() {
-        out.because(Reason::UnwindFrom { register: Register::FP });
+        out.because(FrameReason::UnwindFrom { register: Register::FP });
         out.unwind(&format!("def_cfa $w29, {}", -plan.saves.frame_record()));
     } else if let Some(depth) = depth {
-        out.because(Reason::UnwindDepth { depth });
+        out.because(FrameReason::UnwindDepth { depth });
         out.unwind(&format!("def_cfa_offset {depth}"));
     }
     if plan.saves.bytes > 0 {
-        out.because(Reason::UnwindSaves);
+        out.because(FrameReason::UnwindSaves);
         for save in plan.saves.iter() {
             out.unwind(&format!("offset {}, {}", save.register.unwind_name(), save.offset));
         }

@@ -5,20 +5,16 @@ use std::fmt;
 use serde::Serialize;
 
 use super::registers::Register;
-use super::survey::FramePointerNeed;
 use crate::mir::FrameIndex;
+use crate::targets::frame::{self, FramePointerNeed};
+
+pub type FrameReason = frame::Reason<Register>;
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 #[rustfmt::skip]
 pub enum Reason {
     MustSave { register: Register, need: SaveNeed, offset: i64 },
-    EmergencySlot { estimate: i64 },
-    SavesAreLive,
-    Placed { slot: FrameIndex, size: i64, offset: i64, placement: Placement },
-    FrameSize { size: i64, saves: i64, calls: i64 },
-    Allocate { area: Area, bytes: i64 },
-    Free { area: Area, bytes: i64 },
     Save { registers: Vec<Register>, offset: i64 },
     Restore { registers: Vec<Register>, offset: i64 },
     Folded { opcode: String, bytes: i64, lowest: i64, highest: i64 },
@@ -27,17 +23,7 @@ pub enum Reason {
     FramePointer { need: FramePointerNeed },
     BasePointer,
     Realign { bytes: i64, alignment: i64, scratch: Register },
-    RecoverStackPointer,
-    UnwindDepth { depth: i64 },
-    UnwindFrom { register: Register },
-    UnwindSaves,
-    UnwindRestored,
-    CallNeedsNoMove { bytes: i64 },
-    CallMovesStack { bytes: i64 },
-    Addressed { slot: FrameIndex, base: Register, offset: i64, choice: BaseChoice },
-    AddressTaken { slot: FrameIndex, base: Register, offset: i64, choice: BaseChoice },
     OffsetOutOfRange { slot: FrameIndex, base: Register, offset: i64, reach: Option<[i64; 2]>, scratch: Register },
-    Parked { register: Register, slot: FrameIndex },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -49,36 +35,6 @@ pub enum SaveNeed {
     Spare { estimate: i64 },
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Placement {
-    Argument,
-    Emergency,
-    Anchored,
-    Guard,
-    Gap,
-    Next,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Area {
-    Frame,
-    Saves,
-    Locals,
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum BaseChoice {
-    Only,
-    Above,
-    Aligned,
-    Steady,
-    Nearer,
-    InReach,
-}
-
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -86,23 +42,6 @@ impl fmt::Display for Reason {
                 need.explain(*register, f)?;
                 write!(f, " Its slot is {} bytes below the caller's frame.", -offset)
             }
-            Self::EmergencySlot { estimate } => write!(
-                f,
-                "The frame spans about {estimate} bytes, so an address may need a register, and none is left to \
-                 spare. This slot can hold a busy register's value for a moment."
-            ),
-            Self::SavesAreLive => f.write_str("The caller's values are live in every block entered without a frame."),
-            Self::Placed { slot, size, offset, placement } => {
-                write!(f, "{slot} ({size} bytes) is at offset {offset}: {}.", placement.phrase())
-            }
-            Self::FrameSize { size, saves, calls } => write!(
-                f,
-                "The frame is {size} bytes: {saves} of saved registers, {} of locals, spills and padding, and \
-                 {calls} of outgoing arguments.",
-                size - saves - calls
-            ),
-            Self::Allocate { area, bytes } => write!(f, "The stack grows by {bytes} bytes for {}.", area.phrase()),
-            Self::Free { area, bytes } => write!(f, "The stack gives back the {bytes} bytes of {}.", area.phrase()),
             Self::Save { registers, offset } => transfer(registers, "saved at", *offset, f),
             Self::Restore { registers, offset } => transfer(registers, "restored from", *offset, f),
             Self::Folded { opcode, bytes, lowest, highest } => write!(
@@ -120,7 +59,7 @@ impl fmt::Display for Reason {
                  instruction can encode that."
             ),
             Self::FramePointer { need } => {
-                write!(f, "$fp is pointed at the saved $fp and $lr, because {}.", need.phrase())
+                write!(f, "$fp is pointed at the saved $fp and $lr, because {}.", need.phrase::<Register>())
             }
             Self::BasePointer => f.write_str(
                 "$sp will move with each `alloca`, and $fp cannot reach the locals well, so $x19 keeps the bottom \
@@ -131,34 +70,6 @@ impl fmt::Display for Reason {
                 "The locals need {bytes} bytes aligned to {alignment}, but the caller promises only 16. So $sp is \
                  rounded down, by way of {scratch}, since `and` cannot read $sp."
             ),
-            Self::RecoverStackPointer => {
-                f.write_str("$sp has moved by an amount known only at run time, so it is recovered from $fp.")
-            }
-            Self::UnwindDepth { depth } => {
-                write!(f, "Tells an unwinder that the caller's frame is now {depth} bytes above $sp.")
-            }
-            Self::UnwindFrom { register } => {
-                write!(f, "Tells an unwinder to find the caller's frame from {register} from here on.")
-            }
-            Self::UnwindSaves => f.write_str("Tells an unwinder where each saved register is."),
-            Self::UnwindRestored => f.write_str("Tells an unwinder that the caller's values are back in their registers."),
-            Self::CallNeedsNoMove { bytes: 0 } => {
-                f.write_str("This call passes nothing on the stack, so its marker is dropped.")
-            }
-            Self::CallNeedsNoMove { bytes } => write!(
-                f,
-                "The frame already has room for this call's {bytes} bytes of arguments, so its marker is dropped."
-            ),
-            Self::CallMovesStack { bytes } => write!(
-                f,
-                "With `alloca` the frame has no fixed bottom to keep arguments in, so $sp moves by {bytes} for this call."
-            ),
-            Self::Addressed { slot, base, offset, choice } => {
-                write!(f, "This reaches {slot} at {base}{offset:+}. {}", choice.sentence())
-            }
-            Self::AddressTaken { slot, base, offset, choice } => {
-                write!(f, "This address in {slot} is {base}{offset:+}. {}", choice.sentence())
-            }
             Self::OffsetOutOfRange { slot, base, offset, reach, scratch } => {
                 write!(f, "This must reach {slot} at {base}{offset:+}, but the instruction ")?;
                 match reach {
@@ -167,11 +78,7 @@ impl fmt::Display for Reason {
                 }?;
                 write!(f, ". The rest is added first, in {scratch}.")
             }
-            Self::Parked { register, slot } => write!(
-                f,
-                "A far slot needs a register and all are in use, so {register} waits in the emergency slot {slot}."
-            ),
-        }
+                    }
     }
 }
 
@@ -203,56 +110,6 @@ impl SaveNeed {
                 f,
                 "The frame spans about {estimate} bytes, so an address may need a register. Saving {register} frees one."
             ),
-        }
-    }
-}
-
-impl Placement {
-    fn phrase(self) -> &'static str {
-        match self {
-            Self::Argument => "the caller put it there",
-            Self::Emergency => "the emergency slot stays close to its base register",
-            Self::Anchored => {
-                "the code reaches some locals from the address of another, so they keep their distances"
-            }
-            Self::Guard => "the stack guard lies between the arrays and the saved registers",
-            Self::Gap => "it fits in the padding between the saved registers",
-            Self::Next => "the next free place with its alignment",
-        }
-    }
-}
-
-impl Area {
-    fn phrase(self) -> &'static str {
-        match self {
-            Self::Frame => "the whole frame",
-            Self::Saves => "the saved registers",
-            Self::Locals => "the locals and spills",
-        }
-    }
-}
-
-impl FramePointerNeed {
-    fn phrase(self) -> &'static str {
-        match self {
-            Self::Requested => "the function asks for a frame pointer",
-            Self::DynamicStack => "`alloca` moves $sp by amounts unknown here",
-            Self::AddressTaken => "the function takes its frame's address",
-            Self::Realigned => "realigning loses the old $sp",
-            Self::LargeCalls => "outgoing arguments put the rest of the frame far from $sp",
-        }
-    }
-}
-
-impl BaseChoice {
-    fn sentence(self) -> &'static str {
-        match self {
-            Self::Only => "There is no frame pointer.",
-            Self::Above => "It lies in the part of the frame that is fixed around $fp.",
-            Self::Aligned => "Realignment leaves it at an unknown distance from $fp.",
-            Self::Steady => "`alloca` leaves it at an unknown distance from $sp.",
-            Self::Nearer => "Either end of the frame could be the base, and this one is nearer.",
-            Self::InReach => "$fp is nearer, but an access reaches only 256 bytes downwards.",
         }
     }
 }

@@ -6,6 +6,7 @@ use serde::{Serialize, Serializer};
 
 use crate::isa::{PhysicalRegister, UnitSet};
 use crate::targets::emit::RegisterOperand;
+use crate::targets::frame::FrameRegister;
 
 /// One view of a physical register: `w3` and `x3` are two views of the same one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +79,11 @@ impl Register {
 }
 
 impl RegisterOperand for Register {}
+
+impl FrameRegister for Register {
+    const STACK_POINTER: Self = Self::SP;
+    const FRAME_POINTER: Self = Self::FP;
+}
 
 impl PhysicalRegister for Register {
     type Words = [u64; 2];

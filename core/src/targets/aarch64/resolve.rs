@@ -3,15 +3,14 @@
 use super::FramePlan;
 use super::access::Access;
 use super::emit::FrameWriter;
-use super::reason::{BaseChoice, Reason};
+use super::reason::{FrameReason, Reason};
 use super::registers::Register;
 use super::scratch::{Scratch, ScratchFinder};
-use super::support::bounded;
-use super::survey::{SAFE_REACH, STACK_ALIGNMENT, call_bytes};
+use super::survey::{SAFE_REACH, STACK_ALIGNMENT};
 use crate::mir::{FrameIndex, Function, InstructionId, Position, StackObject};
 use crate::targets::debug_values;
 use crate::targets::emit::Emitter;
-use crate::targets::shared::{align, is_call_marker};
+use crate::targets::frame::{self, BaseChoice, bounded};
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
 
@@ -24,21 +23,10 @@ struct Address {
 
 /// Removes the markers around calls. A dynamic frame has no shared call area, so they become real moves.
 pub fn call_markers(plan: &FramePlan, rewriter: &mut Rewriter) -> Result<()> {
-    for id in rewriter.function().select(is_call_marker) {
-        let marker = &rewriter.function()[id];
-        let needed = call_bytes(marker, rewriter.line_of(id))?;
-        let sign = if marker.opcode() == "ADJCALLSTACKDOWN" { -1 } else { 1 };
-        let cause = rewriter.cause_of(id);
-        if plan.survey.is_dynamic && needed > 0 {
-            let bytes = sign * align(needed, STACK_ALIGNMENT);
-            rewriter.because(cause, Reason::CallMovesStack { bytes });
-            FrameWriter::before(id, rewriter).add(Register::SP, Register::SP, bytes);
-        } else {
-            rewriter.because(cause, Reason::CallNeedsNoMove { bytes: needed });
-        }
-        rewriter.remove(id);
-    }
-    Ok(())
+    let moves_by = plan.survey.is_dynamic.then_some(STACK_ALIGNMENT);
+    frame::lower_call_markers::<Register>(rewriter, moves_by, |rewriter, marker, bytes| {
+        FrameWriter::before(marker, rewriter).add(Register::SP, Register::SP, bytes);
+    })
 }
 
 pub fn frame_indices(plan: &FramePlan, rewriter: &mut Rewriter) -> Result<()> {
@@ -104,7 +92,7 @@ fn take_address(
     };
     let Address { base, offset, choice } = plan.address(rewriter.function(), slot)?;
     let offset = offset + bounded(bounded(extra, line)? << shift, line)?;
-    rewriter.because_of(id, Reason::AddressTaken { slot, base, offset, choice });
+    rewriter.because_of(id, FrameReason::AddressTaken { slot, base, offset, choice });
     FrameWriter::before(id, rewriter).add(to, base, offset);
     rewriter.remove(id);
     Ok(())
@@ -145,7 +133,7 @@ fn access(
             (Some(offset - immediate * nearest.scale()).filter(|&bytes| bytes != 0), Some(nearest));
     }
     let Some(excess) = excess else {
-        rewriter.because(cause, Reason::Addressed { slot, base, offset, choice });
+        rewriter.because(cause, FrameReason::Addressed { slot, base, offset, choice });
         rewriter.rewrite(id, format_args!("{opening}{base}{closing}"));
         return Ok(());
     };
@@ -180,7 +168,7 @@ fn park(register: Register, id: InstructionId, plan: &FramePlan, rewriter: &mut 
         return Err(stuck());
     }
     let (after, cause) = (function.after(id), Cause { frame_index: Some(slot), ..rewriter.cause_of(id) });
-    rewriter.because(cause, Reason::Parked { register, slot });
+    rewriter.because(cause, FrameReason::Parked { register, slot });
     let mut out =
         FrameWriter { rewriter, emitter: Emitter::without_location(Position::Before(id)), flag: "" };
     out.transfer(false, &[(register, slot)], (base, offset), &|_| true);

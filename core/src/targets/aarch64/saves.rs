@@ -1,12 +1,12 @@
 //! Chooses the registers to save, pairs them, and gives each a slot at the top of the frame.
 
 use super::access::Access;
-use super::reason::{Reason, SaveNeed};
+use super::reason::{FrameReason, Reason, SaveNeed};
 use super::registers::{Register, RegisterSet};
 use super::survey::{SAFE_REACH, STACK_ALIGNMENT, Survey};
-use crate::mir::{BlockId, FrameIndex, Function, LiveIn, ObjectKind, StackObject};
-use crate::targets::shared::{add_live_ins, align};
-use crate::targets::{Config, Release};
+use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
+use crate::targets::shared::align;
+use crate::targets::{Config, Release, frame};
 use crate::trace::{Cause, Place, Rewriter};
 
 #[derive(Debug, Default)]
@@ -46,7 +46,7 @@ impl Saves {
             chosen.extend(spare.map(|register| (register, SaveNeed::Spare { estimate })));
             if spare.is_none_or(|register| is_named(register, rewriter.function())) {
                 let cause = Cause::slot(rewriter.function().frame().next_index());
-                rewriter.because(cause, Reason::EmergencySlot { estimate });
+                rewriter.because(cause, FrameReason::EmergencySlot { estimate });
                 saves.emergency_slot = Some(rewriter.create_object(ObjectKind::SpillSlot, 8, 8));
             }
         }
@@ -81,14 +81,7 @@ impl Saves {
         let needs_fp = is_old && survey.frame_pointer.is_none();
         let live = in_save_order
             .filter(|&register| !survey.reserved.overlaps(register) || register == Register::FP && needs_fp);
-        let live: Vec<_> = live.map(|register| LiveIn::new(register.name())).collect();
-        if live.is_empty() {
-            return;
-        }
-        rewriter.because(Cause::FUNCTION, Reason::SavesAreLive);
-        for block in unframed_blocks(survey, config, rewriter.function()) {
-            add_live_ins(rewriter, block, &live);
-        }
+        survey.points.mark_live(live, config, rewriter);
     }
 
     fn assign_slots(
@@ -150,36 +143,10 @@ fn necessary(survey: &Survey) -> Vec<(Register, SaveNeed)> {
 
 /// How far from the stack pointer a slot may end up, judged before anything is laid out.
 fn estimate(survey: &Survey, function: &Function, chosen: &[(Register, SaveNeed)]) -> i64 {
-    let objects = || function.frame().objects();
-    let fixed = || objects().filter(|object| object.index.is_fixed()).map(|object| object.offset);
-    let locals = objects()
-        .filter(|object| !object.index.is_fixed())
-        .fold(-fixed().fold(0, i64::min), |bytes, object| align(bytes + object.size, object.alignment));
-    align(locals + survey.call_area(), survey.alignment.max(STACK_ALIGNMENT))
+    let fixed = function.frame().objects().filter(|object| object.index.is_fixed());
+    align(frame::estimate(function) + survey.call_area(), survey.alignment.max(STACK_ALIGNMENT))
         + chosen.iter().map(|(register, _)| register.bytes()).sum::<i64>()
-        + fixed().fold(0, i64::max)
-}
-
-/// The blocks that are entered before the prologue or after an epilogue.
-fn unframed_blocks(survey: &Survey, config: &Config, function: &Function) -> Vec<BlockId> {
-    if !survey.is_shrink_wrapped {
-        return vec![survey.entry];
-    }
-    let graph = config.graph(function);
-    let exits = survey.exits.iter().filter_map(|&exit| function.position(exit));
-    let mut pending: Vec<usize> =
-        exits.flat_map(|exit| &graph.successors[exit]).copied().chain([0]).collect();
-    let mut reached = vec![false; function.blocks().len()];
-    while let Some(at) = pending.pop() {
-        if !std::mem::replace(&mut reached[at], true) && function.blocks()[at].id != survey.entry {
-            pending.extend(&graph.successors[at]);
-        }
-    }
-    let blocks = function.blocks().iter().zip(reached);
-    blocks
-        .filter(|(block, reached)| *reached || block.id == survey.entry)
-        .map(|(block, _)| block.id)
-        .collect()
+        + fixed.map(|object| object.offset).fold(0, i64::max)
 }
 
 fn is_named(register: Register, function: &Function) -> bool {

@@ -4,11 +4,9 @@ use super::FramePlan;
 use super::convention::Convention;
 use super::survey::STACK_ALIGNMENT;
 use crate::mir::{Function, Instruction, OperandKind};
+use crate::targets::frame::{self, Refusals};
 use crate::targets::{Config, FlagRule};
 use crate::{Error, Result};
-
-/// No frame, offset or call area may be larger.
-pub const MAX_BYTES: i64 = 1 << 31;
 
 /// A function that asks for stack probes may leave this much below its saves unprobed.
 const UNPROBED_BYTES: i64 = 1024;
@@ -37,7 +35,6 @@ const KEYWORDS: [(&str, &str); 10] = [
     ("swifterror", "Swift's error register"),
 ];
 
-/// Each is harmless with the value `none` or `skip`.
 const ATTRIBUTES: [(&str, &str); 7] = [
     ("sign-return-address", "pointer authentication"),
     ("ptrauth-returns", "pointer authentication"),
@@ -72,15 +69,10 @@ const PROPERTIES: [(&str, &str); 5] = [
 ];
 
 pub fn check_function(function: &Function, config: &Config) -> Result<()> {
-    let first = |table: &[(&str, &'static str)], applies: &dyn Fn(&str) -> bool| {
-        table.iter().find(|(key, _)| applies(key)).map(|(key, feature)| format!("{feature} (`{key}`)"))
-    };
-    let is_on =
-        |value: Option<&str>| value.is_some_and(|value| !["none", "skip", "false", "0"].contains(&value));
-    let feature = first(&SYSTEMS, &|system| config.triple.value.contains(system))
-        .or_else(|| first(&KEYWORDS, &|word| config.definition.has(word)))
-        .or_else(|| first(&ATTRIBUTES, &|key| is_on(config.definition.attribute(key))))
-        .or_else(|| first(&PROPERTIES, &|path| function.properties().flag(path)))
+    let refusals =
+        Refusals { systems: &SYSTEMS, keywords: &KEYWORDS, attributes: &ATTRIBUTES, properties: &PROPERTIES };
+    let feature = refusals
+        .find(function, config)
         .or_else(|| {
             let saves_more = config.features.contains("+call-saved-x");
             saves_more.then(|| "more callee-saved registers (`+call-saved-xN`)".to_owned())
@@ -93,13 +85,7 @@ pub fn check_function(function: &Function, config: &Config) -> Result<()> {
     if let Some(feature) = feature {
         return Err(Error::unsupported(function.line(), feature));
     }
-    let (mut total, mut farthest) =
-        (0, function.properties().number("frameInfo.localFrameSize").unwrap_or(0));
-    for object in function.frame().objects() {
-        total = (total + object.size + object.alignment).min(MAX_BYTES + 1);
-        farthest = farthest.max(object.offset.abs()).max(object.local_offset.unwrap_or(0).abs());
-    }
-    bounded(total.max(farthest), function.line()).map(drop)
+    frame::check_size(function)
 }
 
 /// Most functions that ask for stack probes need none.
@@ -150,13 +136,5 @@ pub fn check_operand(kind: OperandKind, line: u32) -> Result<Option<Convention>>
             .map(Some)
             .ok_or_else(|| Error::unsupported(line, format!("calls that preserve `{mask}`"))),
         _ => Ok(None),
-    }
-}
-
-pub fn bounded(bytes: i64, line: u32) -> Result<i64> {
-    if (-MAX_BYTES..=MAX_BYTES).contains(&bytes) {
-        Ok(bytes)
-    } else {
-        Err(Error::limit(line, "this frame or offset is over the limit of 2 GiB"))
     }
 }

@@ -5,9 +5,9 @@ use super::places::{self, all_cells, cell, register};
 use super::{WORD_BYTES, realigns};
 use crate::mir::{Function, Instruction, ObjectKind};
 use crate::proof::{Base, Cell, Convention, Frame};
+use crate::targets::aarch64::ISA;
 use crate::targets::aarch64::registers::Register;
-use crate::targets::aarch64::support::MAX_BYTES;
-use crate::targets::aarch64::{ISA, has_frame};
+use crate::targets::frame::{MAX_BYTES, is_built};
 use crate::targets::{Config, Pair};
 
 const STANDARD: &str = "csr_aarch64_aapcs";
@@ -80,7 +80,7 @@ fn is_laid_out(function: &Function) -> bool {
         None if properties.flag("isDump") => properties.raw("frameInfo.stackSize").is_some(),
         None => properties.raw("machineFunctionInfo.hasRedZone").is_some() && properties.is_written_by_llc(),
     };
-    has_frame(function) || is_noted && !awaits_frame(function)
+    is_built(function) || is_noted && !awaits_frame(function)
 }
 
 fn builds_frame(pair: Pair) -> bool {

@@ -90,7 +90,7 @@ impl Model for Aarch64Model {
             "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP"
                 if self.convention.frame.is_some_and(|it| !it.holds_outgoing) =>
             {
-                let bytes = align(super::survey::call_bytes(instruction, 0).ok()?, STACK_ALIGNMENT);
+                let bytes = align(crate::targets::frame::call_bytes(instruction, 0).ok()?, STACK_ALIGNMENT);
                 let old = effects.read(cell(Register::SP));
                 let new = effects.offset(old, if opcode.ends_with("DOWN") { -bytes } else { bytes });
                 effects.write(cell(Register::SP), new);
