@@ -102,18 +102,21 @@ impl<'a> Sections<'a> {
 impl<'a> Between<'a> {
     fn read(&mut self, text: &'a str, range: Range<usize>) {
         let (mut is_ir, mut is_module, mut has_failed) = (false, false, false);
-        let mut start = range.start;
+        let (mut start, mut margin) = (range.start, 0);
         for (number, (raw, next)) in (self.line..).zip(chatter::lines_with_next(&text[range.clone()])) {
             let (line, line_start) = (raw.trim_ascii(), start);
             start += raw.len() + 1;
             if is_module {
                 self.module.end = line_start;
             }
-            if line.is_empty() || is_ir && line.starts_with(['%', '!']) {
+            // Much of a log is instructions of IR, which are indented.
+            let indent = raw.len() - raw.trim_ascii_start().len();
+            if line.is_empty() || is_ir && (indent > margin + 1 || line.starts_with(['%', '!'])) {
                 continue;
             }
             if line.contains(BANNER) || line.starts_with("# After ") {
                 (self.banner, is_ir, is_module, has_failed) = (line, true, false, false);
+                margin = indent;
             } else if is_ir && line.starts_with("target triple = ") {
                 (self.module, is_module) = (line_start..range.end, true);
             } else if chatter::is_failure(line) {
