@@ -225,6 +225,11 @@ pub(crate) fn dialects() -> impl DoubleEndedIterator<Item = &'static dyn Dialect
     TARGETS.iter().flat_map(|target| target.dialects()).copied()
 }
 
+/// A part of a triple as llc spells it, where there are several ways.
+pub(crate) fn usual_spelling(part: &str) -> String {
+    part.replace("arm64", "aarch64")
+}
+
 /// The target called `name`, or the one whose triple it is.
 pub fn find(name: &str) -> Option<&'static dyn Target> {
     let architecture = name.split('-').next().unwrap_or(name);
