@@ -224,6 +224,26 @@ fn verdicts_are_on_the_same_passes_under_either_pass_manager_and_banner() {
 
 #[test]
 #[ignore = "needs LLVM"]
+fn no_pass_of_llc_is_violated() {
+    let mut proved = 0;
+    let others = ["mipsel-linux-gnu", "thumbv7m-none-eabi"]
+        .map(|triple| compile_c(&path("sources/cpu/pressure.c"), &["-target", triple]));
+    for ir in programs().iter().chain(&others) {
+        for level in ["-O0", "-O2"] {
+            let log = log(&format!("{level} -print-after-all"), ir);
+            let verified = document(&log).verify_passes().unwrap();
+            for pass in verified.functions.iter().flat_map(|function| &function.passes) {
+                assert_ne!(pass.report.verdict, Verdict::Violated, "{level}: {pass:?}");
+                proved += usize::from(pass.report.verdict == Verdict::Proved);
+            }
+        }
+    }
+    println!("{proved} passes proved");
+    assert!(proved > 100);
+}
+
+#[test]
+#[ignore = "needs LLVM"]
 fn a_log_of_a_failed_allocation_says_so_first_and_opens_there() {
     let clobbers: String = (0..29).map(|register| format!("~{{x{register}}},")).collect();
     let ir = format!(

@@ -80,12 +80,30 @@ fn the_allocators_passes_are_checked_with_the_classes_of_their_registers() {
     let verified = document.verify_passes().unwrap();
     let passes: Vec<&str> = verified.functions[0].passes.iter().map(|pass| pass.covers.as_str()).collect();
     assert_eq!(passes, ["greedy", "passes up to virtregrewriter", "prologepilog"]);
-    assert_ne!(verified.functions[0].report.verdict, Verdict::Proved);
+    let verdicts: Vec<_> = verified.functions[0].passes.iter().map(|pass| pass.report.verdict).collect();
+    assert_eq!(verdicts, [Verdict::Proved, Verdict::Violated, Verdict::Proved]);
+    assert_eq!(verified.functions[0].report, verified.functions[0].passes[1].report);
 
     let before = document.show(0, Some(1)).unwrap().trace.before;
     let operands = before.instructions().flat_map(|(_, each)| each.operands());
     let classes: Vec<_> = operands.filter_map(|operand| Some(operand.virtual_register()?.class)).collect();
     assert_eq!(classes, [Some("gpr32"); 6]);
+}
+
+#[test]
+fn a_fault_is_found_in_a_pass_that_has_nothing_to_do_with_slots() {
+    let pass = |source: &str| {
+        let code = |source: &str| {
+            [(16, format!("$x1 = COPY ${source}")), (32, "STRXui $x1, $x4, 0 :: (store (s64))".to_owned())]
+        };
+        let log = dump("Before Machine Copy Propagation Pass (machine-cp)", &[], &code("x2"))
+            + &dump("After Machine Copy Propagation Pass (machine-cp)", &[], &code(source));
+        document(&log).verify_passes().unwrap().functions.remove(0)
+    };
+    let wrong = pass("x3");
+    assert_eq!((wrong.report.verdict, wrong.passes[0].pass.as_str()), (Verdict::Violated, "machine-cp"));
+    let unchanged = pass("x2");
+    assert_eq!((unchanged.report.verdict, unchanged.passes.len()), (Verdict::Unknown, 0));
 }
 
 #[test]

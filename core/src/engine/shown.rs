@@ -25,7 +25,7 @@ pub struct Shown {
     pub recovered: Vec<Recovered>,
     #[doc(hidden)]
     pub config: Config,
-    /// What two files disagree on, if that keeps them from being checked against each other.
+    /// What keeps the two sides from being checked against each other, such as different targets.
     pub(super) conflict: Option<String>,
 }
 

@@ -17,8 +17,6 @@ pub(super) enum Role {
     Rewriter,
     Colouring,
     Layout,
-    /// Another pass that a target has a lowering for.
-    Lowering(&'static str),
     Other,
 }
 
@@ -35,11 +33,7 @@ const KNOWN: [(&str, Role, [&str; 2]); 8] = [
         Role::Layout,
         ["PrologEpilogInserterPass", "Prologue/Epilogue Insertion & Frame Finalization"],
     ),
-    (
-        "postrapseudos",
-        Role::Lowering("postrapseudos"),
-        ["ExpandPostRAPseudosPass", "Post-RA pseudo instruction expansion pass"],
-    ),
+    ("postrapseudos", Role::Other, ["ExpandPostRAPseudosPass", "Post-RA pseudo instruction expansion pass"]),
 ];
 
 impl PassName {
@@ -85,9 +79,7 @@ impl PassName {
         let mut lowerings = TARGETS.iter().flat_map(|target| target.about().passes);
         let (name, role) = match known {
             Some(&(name, role, _)) => (name, role),
-            None => lowerings
-                .find(|pass| is_this(pass.name))
-                .map_or((class, Role::Other), |pass| (pass.name, Role::Lowering(pass.name))),
+            None => (lowerings.find(|pass| is_this(pass.name)).map_or(class, |pass| pass.name), Role::Other),
         };
         Self { title: title.to_owned(), short: if short.is_empty() { name } else { short }.to_owned(), role }
     }

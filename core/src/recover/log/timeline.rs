@@ -67,6 +67,10 @@ impl PassRun {
     pub(crate) fn keeps_positions(&self) -> bool {
         matches!(self.role, Role::Colouring | Role::Rewriter)
     }
+
+    pub(crate) fn renumbers_slots(&self) -> bool {
+        self.role == Role::Colouring
+    }
 }
 
 impl History {
@@ -112,7 +116,7 @@ impl History {
                 name,
                 covers,
                 effect,
-                scrutiny: if is_changed { self.scrutiny(pass, at - 1) } else { Scrutiny::None },
+                scrutiny: if is_changed { self.scrutiny(pass.role, effect, at - 1) } else { Scrutiny::None },
                 dumps: (at.saturating_sub(1), at),
                 role: pass.role,
                 is_alone,
@@ -135,18 +139,12 @@ impl History {
     }
 
     /// `from` is the dump before the pass.
-    fn scrutiny(&self, pass: &PassName, from: usize) -> Scrutiny {
+    fn scrutiny(&self, role: Role, effect: Effect, from: usize) -> Scrutiny {
         let before = &self.dumps[from];
         let is_allocated = before.has_property("NoVRegs");
-        let is_required = match pass.role {
-            Role::Other => false,
-            Role::Lowering(name) => {
-                let config = self.most_lowered().map(|last| self.config(&Default::default(), last));
-                config.and_then(|config| config.target?.about().pass(name)).is_some()
-            }
-            // From so early a dump, passes that change what is computed lie between.
-            _ => is_allocated || !before.has_property("IsSSA"),
-        };
+        // From an earlier dump, passes that change what is computed lie between.
+        let is_late = is_allocated || !before.has_property("IsSSA");
+        let is_required = is_late && (role != Role::Other || effect.concerns_slots());
         if is_required {
             Scrutiny::Required
         } else if is_allocated || self.dumps[..from].iter().any(|dump| dump.pass.role == Role::Allocator) {
@@ -186,10 +184,8 @@ fn effect(role: Role, before: &Dump, after: &Dump, variables: Option<i32>) -> Ef
         Role::Allocator if created > 0 => Effect::Creates(created),
         Role::Colouring if died > 0 => Effect::Merges(died),
         Role::Layout if alive_before + created > 0 => Effect::Lowers(alive_before + created),
-        Role::Lowering(_) | Role::Other if died > 0 && !after.has_property("IsSSA") => Effect::Lowers(died),
-        Role::Lowering(_) | Role::Other if created > 0 && !after.has_property("IsSSA") => {
-            Effect::Creates(created)
-        }
+        Role::Other if died > 0 && !after.has_property("IsSSA") => Effect::Lowers(died),
+        Role::Other if created > 0 && !after.has_property("IsSSA") => Effect::Creates(created),
         _ if before.is_like(after) => Effect::None,
         _ => Effect::Changes,
     }
