@@ -65,3 +65,11 @@ async fn a_target_without_strategies_offers_none() {
     open(&[("private.mir", NO_STRATEGIES)]).await;
     assert!(text(".tabs").contains("Storage") && !text(".tabs").contains("Strategies"));
 }
+
+#[wasm_bindgen_test]
+async fn what_lowering_passes_over_is_said_with_its_line() {
+    let source =
+        "# RUN: llc -mtriple=aarch64\nname: f\nbody: |\n  bb.0:\n    STRXXui $x1, $sp, 0\n    RET_ReallyLR\n";
+    open(&[("typo.mir", source)]).await;
+    wait_for(".notices", "At line 5: LLVM 22 has no AArch64 instruction `STRXXui`").await;
+}

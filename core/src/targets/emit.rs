@@ -9,7 +9,7 @@ use std::fmt::{self, Display};
 
 use smallvec::SmallVec;
 
-use crate::mir::{Draft, Flags, FrameIndex, Function, Instruction, InstructionId, Position};
+use crate::mir::{BlockId, Draft, Flags, FrameIndex, Function, Instruction, InstructionId, Position};
 use crate::trace::Rewriter;
 
 pub const COPY: Opcode = Opcode::named("COPY");
@@ -52,6 +52,7 @@ pub enum Value<'a, R> {
     Virtual(u32, Option<&'a str>),
     Immediate(i64),
     Slot(FrameIndex),
+    Block(BlockId),
     /// A symbol, a directive, or an operand taken over from another instruction.
     Text(&'a str),
 }
@@ -279,6 +280,7 @@ impl<R: RegisterOperand> Display for NewOperand<'_, R> {
             Value::Virtual(number, Some(class)) => write!(f, "%{number}:{class}"),
             Value::Immediate(number) => number.fmt(f),
             Value::Slot(slot) => slot.fmt(f),
+            Value::Block(block) => block.fmt(f),
             Value::Text(text) => f.write_str(text),
         }
     }

@@ -3,6 +3,7 @@
 use super::instruction::{Parts, Predicate};
 use crate::flow::Control;
 use crate::mir::{Block, BlockId, Function, Instruction, InstructionId, Position};
+use crate::targets::emit::{Emitter, Named, Opcode, Value};
 use crate::trace::Rewriter;
 
 /// How a block ends.
@@ -43,15 +44,29 @@ impl Ending {
 
     /// Replaces the branches of a block that [`Self::of`] understands.
     pub fn write(&self, block: &Block, rewriter: &mut Rewriter) {
-        terminators(rewriter.function(), block).into_iter().for_each(|id| rewriter.remove(id));
-        let end = Position::EndOf(block.id);
+        for id in terminators(rewriter.function(), block) {
+            rewriter.remove(id);
+        }
         if let Some((predicate, target)) = &self.conditional {
-            rewriter.insert(end, format_args!("BRAdp {target}, {predicate}"));
+            append(rewriter, block.id, predicate, *target);
         }
         if let Some(target) = self.otherwise {
-            rewriter.insert(end, format_args!("BRAd {target}, {}", Predicate::Always));
+            append(rewriter, block.id, &Predicate::Always, target);
         }
     }
+}
+
+/// Ends `block` with a branch.
+pub fn append(
+    rewriter: &mut Rewriter,
+    block: BlockId,
+    predicate: &Predicate,
+    target: BlockId,
+) -> InstructionId {
+    let opcode = Opcode::named(if *predicate == Predicate::Always { "BRAd" } else { "BRAdp" });
+    let predicate = predicate.to_string();
+    let code = opcode.code::<Named>().with(Value::Block(target)).with(Value::Text(&predicate));
+    Emitter::without_location(Position::EndOf(block)).emit(rewriter, code)
 }
 
 /// The last one first.

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::branches::{Ending, control};
+use super::branches::{self, Ending, control};
 use super::instruction::Predicate;
 use super::reason::Reason;
 use super::registers::{self, Class};
 use crate::flow::{Control, Graph, first_terminator};
 use crate::mir::{Block, BlockId, Function, InstructionId, Position, Successor};
+use crate::targets::emit::{COPY, Emitter, Named, Value};
 use crate::trace::{Cause, Change, Rewriter};
 use crate::{Error, Result};
 
@@ -121,8 +122,7 @@ fn split(
         rewriter
             .apply(Change::SuccessorsSet { block, successors: vec![Successor { block: to, weight: None }] });
     }
-    let jump = format_args!("BRAd {to}, {}", Predicate::Always);
-    Ok(Position::Before(rewriter.insert(Position::EndOf(block), jump)))
+    Ok(Position::Before(branches::append(rewriter, block, &Predicate::Always, to)))
 }
 
 /// Orders the copies so that none overwrites what a later one reads.
@@ -139,15 +139,18 @@ fn sequence(
     pending.values().for_each(|copy| *readers.entry(copy.from.clone()).or_default() += 1);
     let mut ready: Vec<String> =
         pending.keys().rev().filter(|to| !readers.contains_key(*to)).cloned().collect();
+    let copy = |rewriter: &mut Rewriter, to: &str, from: &str| {
+        let code = COPY.to::<Named>(Value::Text(to)).with(Value::Text(from));
+        Emitter::without_location(position).emit(rewriter, code);
+    };
     let mut set_aside: Option<(String, String)> = None;
     while let Some((_, first)) = pending.first_key_value() {
         // With nothing ready, what is left are cycles, and one value must step aside.
         let to = ready.pop().unwrap_or_else(|| {
             let (register, spare) = (first.to.clone(), format!("${}{}", first.class.prefix, unused.register));
             let reason = Reason::CycleBroken { register: register.clone(), spare: spare.clone() };
-            rewriter
-                .because_of(first.phi, reason)
-                .insert(position, format_args!("{spare} = COPY {register}"));
+            rewriter.because_of(first.phi, reason);
+            copy(rewriter, &spare, &register);
             set_aside = Some((register.clone(), spare));
             register
         });
@@ -155,7 +158,7 @@ fn sequence(
         let source =
             set_aside.as_ref().filter(|(register, _)| *register == from).map_or(&from, |(_, spare)| spare);
         rewriter.because_of(phi, Reason::PhiCopy { edge });
-        rewriter.insert(position, format_args!("{to} = COPY {source}"));
+        copy(rewriter, &to, source);
         let count = readers.entry(from.clone()).or_insert(1);
         *count -= 1;
         if *count == 0 && pending.contains_key(&from) {

@@ -6,6 +6,7 @@ use super::registers::{Class, I32, I64};
 use super::{DECLARE, NARROW_SPILL, NO_SPILLS};
 use crate::mir::{Draft, FrameIndex, InstructionId, Operand};
 use crate::targets::Config;
+use crate::targets::emit::{Emitter, Named, Opcode, Value};
 use crate::trace::{Cause, Place, Rewriter};
 use crate::{Error, Result};
 
@@ -55,7 +56,9 @@ fn declare_slots(rewriter: &mut Rewriter) -> Result<()> {
         };
         rewriter.because(Cause::slot(slot), Reason::Declared { slot, bits });
         rewriter.place(slot, Place::Register { part: 0, register: register(slot).into() });
-        rewriter.insert(position, format_args!("{} = {DECLARE} {bits}", register(slot)));
+        let name = register(slot);
+        let code = Opcode::named(DECLARE).to::<Named>(Value::Text(&name)).with(bits);
+        Emitter::without_location(position).emit(rewriter, code);
     }
     Ok(())
 }
