@@ -117,7 +117,7 @@ pub fn agreed_config([before, after]: [Config; 2]) -> Result<Config, String> {
 fn is_same_machine(a: &str, b: &str) -> bool {
     let parts = |triple: &str| -> Vec<String> {
         let named = triple.split('-').filter(|part| !["", "unknown", "none", "pc", "amd"].contains(part));
-        named.map(|part| crate::targets::usual_spelling(part)).collect()
+        named.map(crate::targets::usual_spelling).collect()
     };
     parts(a).iter().zip(parts(b)).all(|(a, b)| *a == b)
 }
