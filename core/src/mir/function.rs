@@ -263,8 +263,27 @@ impl Function {
         self.header_mut(block).map(|block| block.live_ins = live_ins)
     }
 
-    pub(crate) fn set_successors(&mut self, block: BlockId, successors: Vec<Successor>) -> Option<()> {
-        self.header_mut(block).map(|block| block.successors = Some(successors))
+    pub(crate) fn set_successors(
+        &mut self,
+        block: BlockId,
+        successors: Option<Vec<Successor>>,
+    ) -> Option<()> {
+        self.header_mut(block).map(|block| block.successors = successors)
+    }
+
+    /// Moves `first`, and all that follows it in its block, to the end of another block.
+    pub(crate) fn move_rest(&mut self, first: InstructionId, to: BlockId) -> Option<()> {
+        let from = self.block_of(first).filter(|&from| from != to && !self.is_bundled(first))?;
+        let (last, end) = (self.block(from)?.last, self.block(to)?.last);
+        self.link(from, [self.previous(first), None], [None, self.previous(first)])?;
+        self.link(to, [end, Some(first)], [Some(first), end])?;
+        self.link(to, [last, None], [None, last])?;
+        let mut next = Some(first);
+        while let Some(id) = next {
+            self.nodes_mut(0)[id.index()].block = to;
+            next = self.next(id);
+        }
+        Some(())
     }
 
     pub(crate) fn insert_block(

@@ -19,6 +19,7 @@ pub struct Ir {
     metadata: OnceLock<FxHashMap<u32, Text>>,
     /// By name, a line that uses a symbol other than to call it and come back. Also indexed when asked for.
     other_uses: OnceLock<FxHashMap<String, Text>>,
+    module_flags: OnceLock<FxHashMap<String, String>>,
 }
 
 /// A `define` or `declare`. The default stands for a function that the IR does not have.
@@ -71,6 +72,21 @@ impl Ir {
                 .collect()
         };
         self.metadata.get_or_init(index).get(&id).map(Text::as_str)
+    }
+
+    /// The value of an entry of `!llvm.module.flags`, without its type or its quotes.
+    pub fn module_flag(&self, key: &str) -> Option<&str> {
+        let read = || {
+            let starts = memchr::memmem::find_iter(self.text.as_bytes(), "= !{i32 ");
+            let flag = |start: usize| {
+                let mut fields = self.text.as_str()[start..].split(['}', '\n']).next()?.split(", ").skip(1);
+                let key = fields.next()?.strip_prefix("!\"")?.trim_end_matches('"');
+                let value = fields.next()?.rsplit(' ').next()?.trim_matches(['!', '"']);
+                Some((key.to_owned(), value.to_owned()))
+            };
+            starts.filter_map(flag).collect()
+        };
+        self.module_flags.get_or_init(read).get(key).map(String::as_str)
     }
 
     /// Whether the module neither takes the address of `@name` nor marks a call to it `tail`.

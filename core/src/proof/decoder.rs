@@ -7,6 +7,7 @@ use super::effects::Effects;
 use super::layout::Layout;
 use super::model::{InstructionSet, Model, Side};
 use super::op::{Lanes, Op, Traits};
+use super::probe_loops;
 use super::program::{Block, Code, Program, Step, Tables, fingerprint};
 use super::unwinding::CFI;
 use crate::flow::{Control, Graph};
@@ -29,18 +30,22 @@ pub struct Decoder {
 impl Decoder {
     /// Fails with the reason why the two functions cannot be compared.
     pub fn new(
-        [before, after]: [Function; 2],
+        [mut before, mut after]: [Function; 2],
         model: Box<dyn Model>,
         instructions: InstructionSet,
     ) -> Result<Self, String> {
         refuse_what_is_not_modelled(&before, &after)?;
+        let convention = model.convention();
+        let reduce = |function| probe_loops::reduce(function, model.as_ref(), &instructions);
+        if convention.frame.is_some() && [&mut before, &mut after].into_iter().any(reduce) {
+            return Err("The checker cannot show that a loop which probes the stack reaches its goal and skips no page.".into());
+        }
         let [graph, other] =
             [&before, &after].map(|function| Graph::compute(function, &instructions.control));
         if graph.successors.len() != other.successors.len() {
             let (before, after) = (graph.successors.len(), other.successors.len());
             return Err(format!("The control flow differs: {before} blocks before and {after} after."));
         }
-        let convention = model.convention();
         if convention.had_frame()
             && convention.unwound.is_empty()
             && !directives(&before).eq(directives(&after))
@@ -152,6 +157,7 @@ impl Decoder {
         let traits = Traits {
             exits: control == Control::Return || has(isa::Traits::RETURNS) == Some(true),
             is_terminator: has(isa::Traits::TERMINATOR).unwrap_or(control != Control::Continues),
+            is_new,
             ..Traits::default()
         };
         let noted = tables.notes.len();

@@ -124,6 +124,9 @@ impl Machine {
 
     /// Lets a side pass the event that it waits at.
     fn resume(&mut self, side: Side, paired: bool) {
+        if side == Side::After && self.program.convention.probing.is_some() {
+            self.end_fresh_stack();
+        }
         let cursor = &mut self.cursors[side as usize];
         (cursor.event, cursor.results) = ((self.events, paired), 0);
         cursor.observed.clear();

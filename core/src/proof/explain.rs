@@ -152,6 +152,18 @@ impl Execution {
                     self.value_name(pointer)
                 ),
             ),
+            FaultKind::Unprobed { bytes, limit } => plain(
+                OutsideFrame,
+                format!(
+                    "At {opcode} the stack may have grown by {bytes} bytes since it was last touched, and the function's probes must keep that within {limit}."
+                ),
+            ),
+            FaultKind::EndlessProbe { bytes, step } => plain(
+                OutsideFrame,
+                format!(
+                    "This loop probes the stack in steps of {step} bytes, so it never stops after exactly {bytes}."
+                ),
+            ),
             FaultKind::Unmatched | FaultKind::UnwindingVaries => return None,
         };
         finding.instruction = Some(program.site(fault.side, fault.step));

@@ -51,7 +51,7 @@ impl Machine {
     }
 
     /// The least and greatest distance from the origin that a position can have.
-    fn span(&self, base: Base, offset: i64) -> Option<(i64, i64)> {
+    pub(super) fn span(&self, base: Base, offset: i64) -> Option<(i64, i64)> {
         let (least, most) = match base {
             Base::Origin => (0, 0),
             Base::Realigned => self.values.realignment?,
@@ -61,7 +61,7 @@ impl Machine {
     }
 
     /// The after function's stack pointer: where it is kept, and its value in one thread's bytes.
-    fn stack_pointer(&mut self) -> Option<(Location, Value)> {
+    pub(super) fn stack_pointer(&mut self) -> Option<(Location, Value)> {
         let location = self.program.stack_pointers?[Side::After as usize];
         let (pointer, scale) = (self.state.get(location), self.program.convention.stack_scale);
         let by = self.values.constant(scale.into());
@@ -148,6 +148,7 @@ impl Machine {
 
     /// A callee builds its frame at the stack pointer, and finds its stack arguments there.
     pub(super) fn check_call(&mut self) {
+        self.check_untouched(|probing| probing.left);
         self.check_reserved();
         let (Some(frame), Some([before, _])) = (self.program.convention.frame, self.program.stack_pointers)
         else {

@@ -3,6 +3,7 @@
 use super::effects::Effects;
 use super::model::{Shape, Side};
 use super::op::{Lanes, Operator};
+use super::probe_loops::PROBE_LOOP;
 use super::unwinding::CFI;
 use crate::mir::{Instruction, Operand, OperandKind, VirtualRegister};
 
@@ -23,6 +24,7 @@ impl Effects<'_> {
                 (0..place.count).for_each(|word| self.write_word(place, word, nothing, Lanes::Enabled));
                 Some(())
             }
+            PROBE_LOOP => self.probe_loop(instruction),
             CFI => self.unwind_directive(instruction),
             _ => None,
         }

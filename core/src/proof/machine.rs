@@ -11,6 +11,7 @@ use super::lanes::{ACTIVE, INACTIVE, Parts, Reach};
 use super::model::Side;
 use super::op::{Lanes, Op, Operator, Temp};
 use super::order::Order;
+use super::probes::Touched;
 use super::program::{Program, Step};
 use super::record::{Change, Fault, FaultKind, Journal, Role};
 use super::state::{Location, Locations, State, Storage};
@@ -52,6 +53,7 @@ pub struct Machine {
     pub(super) departures: Vec<Departure>,
     /// Spill code's memory that lies outside the frame, and lasts only while the stack pointer covers it.
     pub(super) pushed: Vec<Location>,
+    pub(super) touched: Touched,
     twin_inputs: FxHashMap<(u32, usize), Value>,
     pub(super) events: u32,
     /// The results so far of the last event that both sides had.
@@ -76,6 +78,7 @@ impl Machine {
             derailed: false,
             departures: Vec::new(),
             pushed: Vec::new(),
+            touched: Touched::default(),
             twin_inputs: FxHashMap::default(),
             events: 0,
             results: Vec::new(),
@@ -114,6 +117,7 @@ impl Machine {
             }
         }
         self.note_program_mask();
+        self.start_probing();
     }
 
     /// On a path that is run to confirm a suspicion, a register that the before function has let go of is
@@ -151,6 +155,9 @@ impl Machine {
             if step.traits.writes_mask && side == Side::Before {
                 self.note_program_mask();
             }
+            if side == Side::After && program.convention.probing.is_some() {
+                self.follow_stack_pointer(step.traits.is_new);
+            }
             let cursor = &mut self.cursors[side as usize];
             cursor.temps.clear();
             cursor.step += 1;
@@ -183,6 +190,15 @@ impl Machine {
             }
             Op::Load(address, access) => return self.access(side, ops, address, None, access),
             Op::Store(address, value, access) => return self.access(side, ops, address, Some(value), access),
+            Op::Probe(..) | Op::ProbeLoop(..) if side == Side::Before => Value::UNDEFINED,
+            Op::Probe(address, bytes, is_store) => {
+                self.probe(temp(address)[ACTIVE], bytes, is_store);
+                Value::UNDEFINED
+            }
+            Op::ProbeLoop(goal, step, traits) => {
+                self.probe_loop(temp(goal)[ACTIVE], temp(step)[ACTIVE], traits);
+                Value::UNDEFINED
+            }
             Op::Write(location, value, lanes) => {
                 let parts = self.moved(side, ops, value);
                 self.write(side, location, parts, lanes);

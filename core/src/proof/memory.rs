@@ -80,6 +80,9 @@ impl Machine {
             }
             (Side::After, None) => false,
         };
+        if side == Side::After && program.convention.probing.is_some() {
+            self.touch(pointer);
+        }
         if let (Side::After, Some(bytes)) = (side, bytes) {
             self.check_bounds(bytes, is_event || private.is_none());
             if let Some(base) = source(ops, address) {
@@ -127,7 +130,7 @@ impl Machine {
         }
     }
 
-    fn store(&mut self, side: Side, location: Location, bytes: Bytes, parts: Parts, lanes: Lanes) {
+    pub(super) fn store(&mut self, side: Side, location: Location, bytes: Bytes, parts: Parts, lanes: Lanes) {
         let narrowed = parts.map(|part| self.values.unary(Operator::Low(bytes.size), part));
         self.write(side, location, narrowed, lanes);
         for other in self.locations.describe(location).overlaps.clone() {

@@ -8,6 +8,9 @@
 //! of. Each side runs those on its own. All others are opaque: they must pair up in order and
 //! read equal values, and then get the same fresh results ([`events`]).
 //!
+//! **Blocks.** Both sides must have the same. A loop that probes the stack is checked by itself and
+//! then counts as one instruction ([`probe_loops`]).
+//!
 //! **Survey.** What needs no run is settled first ([`survey`]): LLVM's rules for operands, the
 //! notes on liveness, and the ways out of each block.
 //!
@@ -47,6 +50,8 @@ mod normal;
 mod op;
 mod opaque;
 mod order;
+mod probe_loops;
+mod probes;
 mod program;
 mod prover;
 mod record;
@@ -64,6 +69,8 @@ pub use execution::{Execution, Holding, HoldingKind};
 pub use model::{Cell, Convention, Frame, InstructionSet, Model, Place, Shape, Side};
 pub use op::{Access, Lanes, MaskUse, Operator, Temp};
 pub use opaque::Choice;
+pub use probe_loops::ProbeStep;
+pub use probes::Probing;
 pub use prover::Prover;
 pub use rules::Review;
 pub use value::Base;

@@ -2,6 +2,8 @@
 //! instructions that spill code is made of do.
 
 use super::effects::Effects;
+use super::probe_loops::ProbeStep;
+use super::probes::Probing;
 use super::rules::Review;
 use super::value::Base;
 use crate::flow::Control;
@@ -45,6 +47,12 @@ pub trait Model {
     /// [`Effects::opaque`], which is right for everything that a lowering leaves alone. It is asked
     /// once for each distinct text on a side.
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()>;
+
+    /// The part that an instruction could have in a loop that probes the stack. Single probes are stated
+    /// with [`Effects::probe`], and [`Convention::probing`] says how many there must be.
+    fn probe_step<'a>(&self, _instruction: &'a Instruction) -> Option<ProbeStep<'a>> {
+        None
+    }
 
     /// Whether a call with this register mask leaves a physical cell alone; `None` if the mask
     /// is not known. The empty mask asks for the reserved registers, which any call keeps.
@@ -124,6 +132,8 @@ pub struct Convention {
     pub set_by_unwinder: Vec<Cell>,
     /// The frame pointer, and where it must point from the entry stack pointer at each call.
     pub frame_record: Option<(Cell, i64)>,
+    /// Set if the function asks for stack probes, and this is the step that builds its frame.
+    pub probing: Option<Probing>,
     pub is_big_endian: bool,
     /// Those of `preserved` that a return reads without the before function having saved them.
     pub return_address: Vec<Cell>,

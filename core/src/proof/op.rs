@@ -1,6 +1,7 @@
 //! The ops that instructions are decoded into, and the terms in which a target asks for them.
 
 use super::model::Cell;
+use super::probes::LoopTraits;
 use super::state::Location;
 use crate::mir::FrameIndex;
 
@@ -97,6 +98,10 @@ pub(super) enum Op {
     ReadLane(Temp, u8),
     Load(Temp, Access),
     Store(Temp, Temp, Access),
+    /// With its size, and whether it stores.
+    Probe(Temp, u8, bool),
+    /// With its goal and its step.
+    ProbeLoop(Temp, Temp, LoopTraits),
     Write(Location, Temp, Lanes),
     WriteLane(Location, u8, Temp),
     Observe(Temp, Lanes),
@@ -114,6 +119,8 @@ pub(super) enum Op {
 /// What is known of an instruction without running it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Traits {
+    /// It is in the after function only.
+    pub is_new: bool,
     pub opaque: bool,
     pub calls: bool,
     pub exits: bool,

@@ -41,6 +41,16 @@ pub enum FaultKind {
     Unprotected(Value),
     /// The stack pointer is used while it is not aligned.
     Misaligned(Value),
+    /// The stack pointer is this far below the lowest address that was touched.
+    Unprobed {
+        bytes: i64,
+        limit: i64,
+    },
+    /// A loop that probes the stack cannot cover this distance in its steps.
+    EndlessProbe {
+        bytes: i64,
+        step: i64,
+    },
     /// The unwind table at a call depends on the path to it.
     UnwindingVaries,
     Unmatched,

@@ -152,6 +152,14 @@ impl Config {
         self.definition.attribute("frame-pointer").or(self.run_line.flag("frame-pointer"))
     }
 
+    /// The most bytes between two probes, if the function asks for stack probes in its own code.
+    pub fn stack_probe_interval(&self) -> Option<i64> {
+        let setting = |key| self.definition.attribute(key).or_else(|| self.ir.module_flag(key));
+        setting("probe-stack").filter(|&kind| kind == "inline-asm")?;
+        let bytes = setting("stack-probe-size").and_then(|bytes| bytes.parse::<u32>().ok());
+        Some((bytes.map_or(4096, i64::from) & -16).max(16))
+    }
+
     pub fn asks_to_realign(&self) -> bool {
         self.definition.attribute("stackrealign").is_some()
             || self.run_line.switch("stackrealign") == Some(true)

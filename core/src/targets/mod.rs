@@ -1,5 +1,6 @@
 //! The targets. Each is a folder behind [`Target`] and one line in the registry below.
 
+mod blocks;
 mod call_sites;
 pub mod compare;
 mod config;

@@ -68,6 +68,11 @@ pub enum Change {
     BlockRemoved {
         block: BlockId,
     },
+    /// An instruction and all that follow it in its block move to the end of another.
+    RestMoved {
+        first: InstructionId,
+        to: BlockId,
+    },
     /// The number and label of every block, in order.
     BlocksRenumbered {
         #[cfg_attr(feature = "typescript", ts(as = "Vec<(BlockId, String)>"))]
@@ -132,12 +137,13 @@ impl Change {
             Self::ObjectRemoved { frame_index } => function.remove_object(*frame_index)?,
             Self::LiveInsSet { block, live_ins } => function.set_live_ins(*block, live_ins.clone())?,
             Self::SuccessorsSet { block, successors } => {
-                function.set_successors(*block, successors.clone())?
+                function.set_successors(*block, Some(successors.clone()))?
             }
             Self::BlockInserted { block, label, before } => {
                 function.insert_block(*block, label.clone(), *before)?
             }
             Self::BlockRemoved { block } => function.remove_block(*block)?,
+            Self::RestMoved { first, to } => function.move_rest(*first, *to)?,
             Self::BlocksRenumbered { blocks } => function.renumber_blocks(blocks)?,
             Self::PropertySet { path, value } => function.set_property(path, value),
             Self::ItemsAppended { section, items } => function.append_items(section, items),

@@ -126,7 +126,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
     }
     for (successors, &id) in edges.finish().into_iter().zip(&ids) {
         let successor = |to: usize| Successor { block: ids[to], weight: None };
-        function.set_successors(id, successors.into_iter().map(successor).collect());
+        function.set_successors(id, Some(successors.into_iter().map(successor).collect()));
     }
     Ok(listing)
 }

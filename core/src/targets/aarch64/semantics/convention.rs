@@ -50,6 +50,7 @@ pub fn of(pair: Pair) -> Convention {
     convention.stack_pointer = Some(cell(Register::SP));
     convention.return_address = vec![cell(Register::LR)];
     convention.frame = Some(frame(pair, laid_out_before));
+    convention.probing = super::probes::limits(config).filter(|_| !laid_out_before);
     let takes_address = before.properties().flag("frameInfo.isFrameAddressTaken");
     if takes_address && !laid_out_before {
         convention.set_up_by_prologue = vec![cell(Register::FP)];

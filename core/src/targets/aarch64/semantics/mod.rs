@@ -3,6 +3,7 @@
 
 mod convention;
 mod places;
+mod probes;
 
 use self::places::{cell, register};
 use super::access::{Access, Mode};
@@ -11,7 +12,7 @@ use super::survey::STACK_ALIGNMENT;
 use super::{Aarch64, ISA, support};
 use crate::Error;
 use crate::mir::{Instruction, Operand};
-use crate::proof::{self, Cell, Convention, Effects, Lanes, Model, Operator, Place};
+use crate::proof::{self, Cell, Convention, Effects, Lanes, Model, Operator, Place, ProbeStep};
 use crate::targets::shared::align;
 use crate::targets::{Pair, Semantics};
 
@@ -29,12 +30,6 @@ impl Semantics for Aarch64 {
             .instructions()
             .try_for_each(|(_, each)| support::check_instruction(each, 0))
             .map_err(refusal)?;
-        let probes = |each: &Instruction| {
-            each.opcode().starts_with("PROBED_") || each.text().starts_with("frame-setup STRXui $xzr, $sp")
-        };
-        if pair.after.instructions().any(|(_, each)| probes(each)) {
-            return Err("The checker does not know stack probes.".to_owned());
-        }
         Ok(Box::new(Aarch64Model { convention: convention::of(pair) }))
     }
 }
@@ -87,6 +82,11 @@ impl Model for Aarch64Model {
                     effects.with_constant(Operator::And, from, wide_mask(operands.next()?.immediate()?)?);
                 effects.assign(&to, rounded)
             }
+            "STRXui" | "LDRXui" if self.convention.builds_frame() && probes::is_probe(instruction) => {
+                let address = effects.read(cell(Register::SP));
+                effects.probe(address, WORD_BYTES as u8, opcode == "STRXui");
+                Some(())
+            }
             "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP"
                 if self.convention.frame.is_some_and(|it| !it.holds_outgoing) =>
             {
@@ -99,6 +99,10 @@ impl Model for Aarch64Model {
             "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP" => Some(()),
             _ => transfer(instruction, Access::parse(opcode)?, self.convention.is_big_endian, effects),
         }
+    }
+
+    fn probe_step<'a>(&self, instruction: &'a Instruction) -> Option<ProbeStep<'a>> {
+        probes::step(instruction)
     }
 
     fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
@@ -188,6 +192,9 @@ fn wide_mask(encoded: i64) -> Option<i64> {
 }
 
 /// Only a prologue rounds the stack pointer in place. LLVM 17 and older do not mark that `frame-setup`.
+/// With probes, it rounds the goal of a loop instead.
 fn realigns(instruction: &Instruction) -> bool {
-    instruction.opcode() == "ANDXri" && instruction.definitions().any(|to| to.value == "$sp")
+    instruction.opcode() == "ANDXri"
+        && (instruction.flags().contains("frame-setup")
+            || instruction.definitions().any(|to| to.value == "$sp"))
 }
