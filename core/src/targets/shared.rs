@@ -54,3 +54,9 @@ pub fn add_live_ins(rewriter: &mut Rewriter, block: BlockId, added: &[LiveIn]) {
         rewriter.set_live_ins(block, live_ins);
     }
 }
+
+/// What stands before and after `part`, which is a slice of `text`.
+pub fn around<'a>(text: &'a str, part: &str) -> (&'a str, &'a str) {
+    let (before, rest) = text.split_at(part.as_ptr().addr() - text.as_ptr().addr());
+    (before, &rest[part.len()..])
+}

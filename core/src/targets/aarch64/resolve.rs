@@ -11,6 +11,7 @@ use crate::mir::{FrameIndex, Function, InstructionId, Position, StackObject};
 use crate::targets::debug_values;
 use crate::targets::emit::Emitter;
 use crate::targets::frame::{self, BaseChoice, bounded};
+use crate::targets::shared::around;
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
 
@@ -149,12 +150,6 @@ fn access(
     FrameWriter::before(id, rewriter).add(scratch, base, excess);
     rewriter.rewrite(id, format_args!("{opening}killed {scratch}{closing}"));
     Ok(())
-}
-
-/// What stands before and after `part`, which is a slice of `text`.
-fn around<'a>(text: &'a str, part: &str) -> (&'a str, &'a str) {
-    let (before, rest) = text.split_at(part.as_ptr().addr() - text.as_ptr().addr());
-    (before, &rest[part.len()..])
 }
 
 /// Keeps a live register in the emergency slot while `id` runs.

@@ -1,11 +1,14 @@
 //! What `prologepilog` does alike on every CPU. Offsets are from the stack pointer on entry.
 
+mod anchors;
 mod calls;
 mod layout;
 mod limits;
 mod points;
+pub mod progress;
 mod reason;
 
+pub use anchors::{Addressing, uses_anchors};
 pub use calls::{call_bytes, incoming, lower_call_markers, needs_unwinding, never_comes_back};
 pub use layout::{Gap, Stacker, estimate, is_unoptimised};
 pub use limits::{MAX_BYTES, Refusals, bounded, check_size};

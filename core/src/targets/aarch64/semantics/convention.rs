@@ -3,11 +3,11 @@
 
 use super::places::{self, all_cells, cell, register};
 use super::{WORD_BYTES, realigns};
-use crate::mir::{Function, Instruction, ObjectKind};
 use crate::proof::{Base, Cell, Convention, Frame};
 use crate::targets::aarch64::ISA;
 use crate::targets::aarch64::registers::Register;
-use crate::targets::frame::{MAX_BYTES, is_built};
+use crate::targets::frame::MAX_BYTES;
+use crate::targets::frame::progress::{builds_frame, has, is_dynamic, is_laid_out};
 use crate::targets::{Config, Pair};
 
 const STANDARD: &str = "csr_aarch64_aapcs";
@@ -65,38 +65,6 @@ pub fn of(pair: Pair) -> Convention {
     convention
 }
 
-fn has(function: &Function, test: impl Fn(&Instruction) -> bool) -> bool {
-    function.instructions().any(|(_, each)| !each.is_debug() && test(each))
-}
-
-fn awaits_frame(function: &Function) -> bool {
-    has(function, |each| each.has_frame_index() || each.opcode().starts_with("ADJCALLSTACK"))
-}
-
-/// Older releases have no flag for it, but they note then whether there is a red zone.
-fn is_laid_out(function: &Function) -> bool {
-    let properties = function.properties();
-    let is_noted = match properties.text("frameInfo.isCalleeSavedInfoValid") {
-        Some(_) => false,
-        None if properties.flag("isDump") => properties.raw("frameInfo.stackSize").is_some(),
-        None => properties.raw("machineFunctionInfo.hasRedZone").is_some() && properties.is_written_by_llc(),
-    };
-    is_built(function) || is_noted && !awaits_frame(function)
-}
-
-fn builds_frame(pair: Pair) -> bool {
-    let Pair { before, after, .. } = pair;
-    let has_virtuals = |function| has(function, Instruction::has_virtual_register);
-    let properties = after.properties();
-    match properties.text("frameInfo.isCalleeSavedInfoValid") {
-        _ if has_virtuals(after) || pair.is_unchanged() => false,
-        _ if is_laid_out(after) => true,
-        Some(flag) => flag == "true",
-        None if awaits_frame(after) || has_virtuals(before) => false,
-        None => awaits_frame(before) || !properties.flag("isDump") && !properties.is_written_by_llc(),
-    }
-}
-
 fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
     let size = match after.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_BYTES) {
         0 if laid_out_before => MAX_BYTES,
@@ -122,10 +90,6 @@ fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
             false => (Base::Origin, if has_red_zone { 0 } else { -size }),
         },
     }
-}
-
-fn is_dynamic(function: &Function) -> bool {
-    function.frame().objects().any(|object| object.kind == ObjectKind::VariableSized)
 }
 
 /// Once the frame is built, the table can be followed only if the saves are known to be spill code.

@@ -1,0 +1,41 @@
+//! Tells the checker whether a function has its frame yet, and whether a step is the one that builds it.
+
+use super::is_built;
+use crate::mir::{Function, Instruction, ObjectKind};
+use crate::targets::Pair;
+
+pub fn has(function: &Function, test: impl Fn(&Instruction) -> bool) -> bool {
+    function.instructions().any(|(_, each)| !each.is_debug() && test(each))
+}
+
+fn awaits_frame(function: &Function) -> bool {
+    has(function, |each| each.has_frame_index() || each.opcode().starts_with("ADJCALLSTACK"))
+}
+
+/// Older releases have no flag for it, but on AArch64 they note then whether there is a red zone.
+pub fn is_laid_out(function: &Function) -> bool {
+    let properties = function.properties();
+    let is_noted = match properties.text("frameInfo.isCalleeSavedInfoValid") {
+        Some(_) => false,
+        None if properties.flag("isDump") => properties.raw("frameInfo.stackSize").is_some(),
+        None => properties.raw("machineFunctionInfo.hasRedZone").is_some() && properties.is_written_by_llc(),
+    };
+    is_built(function) || is_noted && !awaits_frame(function)
+}
+
+pub fn builds_frame(pair: Pair) -> bool {
+    let Pair { before, after, .. } = pair;
+    let has_virtuals = |function| has(function, Instruction::has_virtual_register);
+    let properties = after.properties();
+    match properties.text("frameInfo.isCalleeSavedInfoValid") {
+        _ if has_virtuals(after) || pair.is_unchanged() => false,
+        _ if is_laid_out(after) => true,
+        Some(flag) => flag == "true",
+        None if awaits_frame(after) || has_virtuals(before) => false,
+        None => awaits_frame(before) || !properties.flag("isDump") && !properties.is_written_by_llc(),
+    }
+}
+
+pub fn is_dynamic(function: &Function) -> bool {
+    function.frame().objects().any(|object| object.kind == ObjectKind::VariableSized)
+}
