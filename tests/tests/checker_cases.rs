@@ -108,7 +108,7 @@ fn function(name: &str) -> String {
 #[test]
 fn a_function_that_one_file_lacks_is_listed() {
     let whole = function("both") + &function("old") + &function("cut");
-    let cut = function("new") + &function("both") + function("cut").split("eallyLR").next().unwrap();
+    let cut = function("new") + &function("both") + function("cut").split("RET_").next().unwrap();
     let found = reports(&whole, &cut);
     let found: Vec<_> = found.iter().map(|it| (it.name.as_str(), it.verdict, it.reason.as_deref())).collect();
     assert_eq!(

@@ -72,6 +72,9 @@ impl Decoder {
             }
             blocks.push(Block { successors, predecessors, is_landing_pad, ..Block::default() });
         }
+        for (position, &at) in graph.reverse_postorder.iter().enumerate() {
+            blocks[at].position = position;
+        }
         let program = Program {
             instructions,
             convention,

@@ -320,6 +320,11 @@ impl Effects<'_> {
         self.push(Op::FollowMask);
     }
 
+    /// The instruction lets the threads that skipped an `if` run its `else`.
+    pub fn starts_else(&mut self) {
+        self.traits.starts_else = true;
+    }
+
     /// Although the instruction ends the function, there is no caller to give registers back to.
     pub fn ends_program(&mut self) {
         self.traits.exits = false;

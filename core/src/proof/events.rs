@@ -229,6 +229,9 @@ impl Machine {
         if flags_differ {
             self.fault(Side::After, FaultKind::Flavor);
         }
+        if !after.is_terminator && program.convention.builds_frame() {
+            self.check_stack_move();
+        }
         if after.exits {
             self.check_exit();
         } else if after.calls {

@@ -60,9 +60,7 @@ impl Execution {
     pub(super) fn run_block(&mut self, block: usize) -> usize {
         let work = self.machine.work;
         self.machine.leave_for(block);
-        if let Some(&(last, _)) = self.path.last() {
-            self.machine.forget_dead_at_end(last);
-        }
+        self.forget_stale_values(block);
         self.path.push((block, self.len()));
         self.machine.enter(block, 1);
         while self.machine.advance() {}

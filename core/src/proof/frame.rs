@@ -139,6 +139,16 @@ impl Machine {
         }
     }
 
+    /// Where the program itself has moved the stack pointer, as `alloca` does, the after function must
+    /// have too by the next event, or what lies there is not protected.
+    pub(super) fn check_stack_move(&mut self) {
+        let Some([before, after]) = self.program.stack_pointers else { return };
+        let pointer = self.state.get(before);
+        if std::mem::replace(&mut self.program_stack_pointer, pointer) != pointer {
+            self.expect(Role::Convention, pointer, self.state.get(after), Some(after));
+        }
+    }
+
     fn check_reserved(&mut self) {
         for at in 0..self.program.reserved.len() {
             let [before, after] = self.program.reserved[at];
@@ -156,7 +166,8 @@ impl Machine {
         };
         let Some((location, pointer)) = self.stack_pointer() else { return };
         let span = self.position(pointer).and_then(|(base, offset)| self.span(base, offset));
-        if span.is_none() || frame.outgoing > 0 || frame.laid_out_before {
+        let has_moved = self.state.get(before) != self.initial.get(before);
+        if span.is_none() || has_moved || frame.outgoing > 0 || frame.laid_out_before {
             self.expect(Role::Convention, self.state.get(before), self.state.get(location), Some(location));
         }
         let is_short = |(least, most)| if frame.grows_up { least < frame.size } else { most > -frame.size };

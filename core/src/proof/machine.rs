@@ -54,6 +54,8 @@ pub struct Machine {
     /// Spill code's memory that lies outside the frame, and lasts only while the stack pointer covers it.
     pub(super) pushed: Vec<Location>,
     pub(super) touched: Touched,
+    /// The before function's, as of the last event.
+    pub(super) program_stack_pointer: Value,
     twin_inputs: FxHashMap<(u32, usize), Value>,
     pub(super) events: u32,
     /// The results so far of the last event that both sides had.
@@ -79,6 +81,7 @@ impl Machine {
             departures: Vec::new(),
             pushed: Vec::new(),
             touched: Touched::default(),
+            program_stack_pointer: Value::UNDEFINED,
             twin_inputs: FxHashMap::default(),
             events: 0,
             results: Vec::new(),
@@ -102,6 +105,8 @@ impl Machine {
         (self.block, self.rank, self.derailed) = (block, rank, code.order != Order::Kept);
         self.twin_inputs.clear();
         self.departures.clear();
+        self.program_stack_pointer =
+            program.stack_pointers.map(|[before, _]| self.state.get(before)).unwrap_or_default();
         self.work += 4;
         for locations in program.set_by_unwinder.iter().filter(|_| code.is_landing_pad) {
             let passed = self.values.fresh(Node::Thrown, rank, true);
@@ -118,14 +123,6 @@ impl Machine {
         }
         self.note_program_mask();
         self.start_probing();
-    }
-
-    /// On a path that is run to confirm a suspicion, a register that the before function has let go of is
-    /// no evidence. A proof does not take its word for that.
-    pub(super) fn forget_dead_at_end(&mut self, block: usize) {
-        for &location in &self.program.blocks[block].dead_at_end {
-            self.state.set(location, Value::UNDEFINED);
-        }
     }
 
     /// Runs one side up to its next event, or up to step `end`.

@@ -56,6 +56,7 @@ mod program;
 mod prover;
 mod record;
 mod rules;
+mod stale;
 mod state;
 mod survey;
 mod unwinding;

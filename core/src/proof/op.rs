@@ -129,6 +129,7 @@ pub(super) struct Traits {
     pub forgets: bool,
     pub reads_mask: bool,
     pub writes_mask: bool,
+    pub starts_else: bool,
     pub spills_enabled_lanes: bool,
     pub mask_use: Option<MaskUse>,
 }

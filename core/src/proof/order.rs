@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::model::Side;
-use super::op::{MaskUse, Op};
+use super::op::{MaskUse, Op, Operator};
 use super::program::{Block, Code, NoteKind, Program, Step};
 use super::value::Base;
 
@@ -72,7 +72,7 @@ impl Program {
         // Building a frame moves nothing of the program's.
         if !self.convention.builds_frame() {
             self.blocks[at].rearranges_accesses = self.rearranges_accesses(at, stores);
-            if self.drops_tested_constant(at) {
+            if self.drops_needless_step(at) {
                 self.blocks[at].order = Order::Mixed;
             }
         }
@@ -130,21 +130,30 @@ impl Program {
         may_be_elsewhere || !extra.all(|it| it.stores) || kept.next().is_some()
     }
 
-    /// Behind a branch that has tested a register, LLVM drops a move of the constant that it must hold.
-    fn drops_tested_constant(&self, at: usize) -> bool {
+    /// Whether the block has lost an instruction that LLVM can see to be needless and the checker cannot:
+    /// a move of the constant that a branch has just tested for, or the masking of a comparison's result.
+    fn drops_needless_step(&self, at: usize) -> bool {
         let block = &self.blocks[at];
-        let constants = |side: usize| {
-            let code = &self.code[side];
-            let is_constant = |step: &&Step| {
-                let ops = code.ops(step);
-                ops.iter()
-                    .all(|op| matches!(op, Op::Constant(_) | Op::Apply(..) | Op::Write(..) | Op::Undefined))
-                    && matches!(ops.first(), Some(Op::Constant(_)))
-            };
-            code.steps[block.steps[side].clone()].iter().filter(is_constant).count()
+        let has_lost = |is_of_kind: &dyn Fn(usize, &[Op]) -> bool| {
+            let [old, new] = [0, 1].map(|side| {
+                let (code, steps) = (&self.code[side], block.steps[side].clone());
+                code.steps[steps].iter().filter(|step| is_of_kind(side, code.ops(step))).count()
+            });
+            new < old
         };
-        matches!(block.predecessors[..], [test] if self.blocks[test].successors.len() > 1)
-            && constants(1) < constants(0)
+        let moves_constant = |_, ops: &[Op]| {
+            matches!(ops.first(), Some(Op::Constant(_)))
+                && ops
+                    .iter()
+                    .all(|op| matches!(op, Op::Constant(_) | Op::Apply(..) | Op::Write(..) | Op::Undefined))
+        };
+        let applies_mask = |side: usize, ops: &[Op]| {
+            let mask = self.masks.map(|masks| masks[side].enabled[0]);
+            ops.iter().any(|op| matches!(op, Op::Apply(Operator::And, ..)))
+                && ops.iter().any(|op| matches!(*op, Op::Read(location) if Some(location) == mask))
+        };
+        let follows_test = matches!(block.predecessors[..], [test] if self.blocks[test].successors.len() > 1);
+        follows_test && has_lost(&moves_constant) || self.convention.had_frame() && has_lost(&applies_mask)
     }
 
     /// A loop that branches on the mask ends with no thread enabled. Unless spill code has borrowed

@@ -69,6 +69,8 @@ pub struct Block {
     pub leading_restores: u32,
     /// Some of the threads that come here are still disabled at its start.
     pub awaits_lanes: bool,
+    /// Its index in the reverse postorder.
+    pub position: usize,
     pub is_landing_pad: bool,
     pub order: Order,
     /// Loads and stores may have been moved, merged or repeated with good reason, so they pair up only

@@ -124,7 +124,10 @@ impl Review<'_> {
     }
 
     fn check_names(&mut self) {
-        for operand in self.operands.clone().iter().filter(|it| !inline_asm::is_logged_flag(it)) {
+        let results = self.instruction.definitions().count();
+        for (index, operand) in
+            self.operands.clone().iter().enumerate().filter(|(_, it)| !inline_asm::is_logged_flag(it))
+        {
             let name = operand.value;
             if operand.physical().is_some_and(|name| self.isa.register(name).is_none()) {
                 self.object_to_register(hash_text(name), false, format!("LLVM 22 has no register {name}."));
@@ -132,13 +135,8 @@ impl Review<'_> {
                 register.class.is_some_and(|class| Some(class) != self.classes.get(operand))
             }) {
                 self.doubt("two classes", 0, format!("{name} has another class elsewhere."));
-            } else if !is_register(operand) && operand.kind != OperandKind::NoRegister && operand.text != name
-            {
-                self.doubt("flag", 0, format!("Only a register can be written as `{}`.", operand.text));
-            } else if operand.is_def() && operand.is_killed() || !operand.is_def() && operand.is_dead() {
-                self.doubt("flag", 1, format!("LLVM does not accept `{}`.", operand.text));
-            } else if !operand.is_def() && operand.flags.contains(Flags::EARLY_CLOBBER) {
-                self.doubt("flag", 2, format!("Only a result can be `{}`.", operand.text));
+            } else if !has_sensible_flags(operand, index < results) {
+                self.doubt("flags", 0, format!("LLVM does not accept `{}` here.", operand.text));
             }
         }
     }
@@ -294,7 +292,7 @@ impl Review<'_> {
             for &register in registers.iter().filter(|_| !info.has(Traits::CALLS)) {
                 let implicit = self.operands.iter().filter(|it| it.is_implicit() && it.is_def() == is_def);
                 let mut listed = implicit.filter_map(|operand| self.isa.register(operand.physical()?));
-                if !listed.any(|listed| listed == register || self.isa.overlap(listed, register)) {
+                if !listed.any(|listed| listed == register) {
                     let (opcode, name) = (self.instruction.opcode(), self.isa.name(register));
                     let sentence = format!("{opcode} lacks its implicit operand ${name}.");
                     self.doubt("implicit", hash_text(&name), sentence);
@@ -335,6 +333,20 @@ impl Review<'_> {
             self.check_result(index, group.is_early_clobber, &is_tied);
         }
     }
+}
+
+fn has_sensible_flags(operand: &Operand, is_left_of_opcode: bool) -> bool {
+    let words = operand.text[..operand.text.len() - operand.value.len()].split_whitespace();
+    let stated = words.map(|word| if word == "implicit-def" { 2 } else { 1 }).sum::<u32>();
+    let is_whole_virtual = operand.virtual_register().is_some_and(|register| register.sub_register.is_none());
+    let forbidden = match operand.is_def() {
+        _ if !is_register(operand) && operand.kind != OperandKind::NoRegister => Flags::all(),
+        true if is_whole_virtual => Flags::KILLED | Flags::UNDEF,
+        true => Flags::KILLED,
+        false => Flags::DEAD | Flags::EARLY_CLOBBER,
+    };
+    let is_repeated = stated + u32::from(is_left_of_opcode) > operand.flags.bits().count_ones();
+    !is_repeated && !operand.flags.intersects(forbidden)
 }
 
 fn is_register(operand: &Operand) -> bool {

@@ -35,6 +35,7 @@ impl Survey {
         while self.block < program.blocks.len() && work < budget {
             program.compare_order(self.block, self.stores);
             program.find_exits(self.block);
+            program.note_stray_directives(self.block);
             self.rules.check(program, self.block);
             for liveness in &mut self.liveness {
                 liveness.follow(program, self.block);

@@ -7,6 +7,7 @@ use super::lanes::ACTIVE;
 use super::machine::Machine;
 use super::model::{Cell, Side};
 use super::op::{Lanes, Op, Temp};
+use super::program::{NoteKind, Program};
 use super::record::Role;
 use super::state::{Bytes, Location, Storage};
 use super::value::{Base, Node, Value};
@@ -38,11 +39,11 @@ impl Effects<'_> {
             ("def_cfa_register", [register]) => self.set_anchor(register),
             ("def_cfa_offset", [distance]) => self.set_rule(Rule::Distance, distance),
             ("offset", [register, offset]) => {
-                let rule = Rule::Saved(self.place(&Operand::parse(register))?.first);
+                let rule = Rule::Saved(self.unwound_cell(register)?);
                 self.set_rule(rule, offset)
             }
             ("restore" | "same_value", [register]) => {
-                let rule = Rule::Saved(self.place(&Operand::parse(register))?.first);
+                let rule = Rule::Saved(self.unwound_cell(register)?);
                 let nothing = self.undefined();
                 self.write_rule(rule, nothing);
                 Some(())
@@ -51,8 +52,14 @@ impl Effects<'_> {
         }
     }
 
+    fn unwound_cell(&mut self, register: &str) -> Option<Cell> {
+        let operand = Operand::parse(register);
+        self.instructions.isa?.register(operand.physical()?)?;
+        Some(self.place(&operand).filter(|place| place.has_cells())?.first)
+    }
+
     fn set_anchor(&mut self, register: &str) -> Option<()> {
-        let cell = self.place(&Operand::parse(register))?.first;
+        let cell = self.unwound_cell(register)?;
         self.location(cell);
         let number = self.constant(cell.number().into());
         self.write_rule(Rule::Anchor, number);
@@ -68,6 +75,29 @@ impl Effects<'_> {
     fn write_rule(&mut self, rule: Rule, value: Temp) {
         let location = self.tables.locations.intern(self.side, Storage::Unwind(rule));
         self.push(Op::Write(location, value, Lanes::Scalar));
+    }
+}
+
+impl Program {
+    /// The table follows the layout, not the paths. A later pass makes the two agree, provided that
+    /// each directive is in the block of its prologue or epilogue.
+    pub(super) fn note_stray_directives(&mut self, at: usize) {
+        if self.convention.unwound.is_empty() || !self.convention.builds_frame() {
+            return;
+        }
+        let function = &self.code[Side::After as usize].function;
+        for flag in ["frame-setup", "frame-destroy"] {
+            let mut marked =
+                function.instructions_in(&function.blocks()[at]).filter(|(_, it)| it.flags().contains(flag));
+            if let Some((id, first)) = marked.next()
+                && first.opcode() == CFI
+                && marked.all(|(_, other)| other.opcode() == CFI)
+            {
+                let sentence =
+                    format!("This `{flag}` directive is not in the block of the code that it describes.");
+                self.tables.note(Side::After, id, NoteKind::Unsupported(sentence));
+            }
+        }
     }
 }
 

@@ -15,8 +15,6 @@ pub const MAX_WALKS: usize = 200;
 
 pub struct Walk {
     pub machine: Machine,
-    /// For each block, its index in the order.
-    positions: Vec<usize>,
     position: usize,
     in_block: bool,
     arriving: Vec<Vec<(usize, State)>>,
@@ -31,17 +29,16 @@ pub struct Walk {
 
 impl Walk {
     pub fn new(program: &Rc<Program>) -> Self {
-        let mut positions = vec![usize::MAX; program.blocks.len()];
-        program.order.iter().enumerate().for_each(|(at, &block)| positions[block] = at);
         let mut varying = FxHashMap::default();
         for &block in &program.order {
-            let backward =
-                program.blocks[block].successors.iter().filter(|&&next| positions[next] <= positions[block]);
+            let backward = program.blocks[block]
+                .successors
+                .iter()
+                .filter(|&&next| program.blocks[next].position <= program.blocks[block].position);
             varying.extend(backward.map(|&header| (header, Varying::default())));
         }
         Walk {
             machine: Machine::new(Rc::clone(program)),
-            positions,
             position: 0,
             in_block: false,
             arriving: vec![Vec::new(); program.blocks.len()],
@@ -117,7 +114,7 @@ impl Walk {
             );
         }
         for (next, state) in ways {
-            if self.positions[next] > self.position {
+            if machine.program.blocks[next].position > self.position {
                 self.arriving[next].push((block, state));
             } else if let (Some(header), Some(varying)) =
                 (self.headers.get(&next), self.varying.get_mut(&next))

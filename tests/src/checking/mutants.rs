@@ -61,7 +61,7 @@ pub struct Tally {
 }
 
 enum Runner {
-    Wave(wave::Reference),
+    Wave(Box<wave::Reference>),
     Qemu(qemu::Reference),
     None,
 }
@@ -153,7 +153,7 @@ impl Tally {
         }
         let runner = match &self.driver {
             _ if before.contains("amdgcn") => {
-                wave::Reference::new(&before, &after).map_or(Runner::None, Runner::Wave)
+                wave::Reference::new(&before, &after).map_or(Runner::None, |it| Runner::Wave(Box::new(it)))
             }
             Some(driver) => Runner::Qemu(
                 driver.reference(&after, function).unwrap_or_else(|error| panic!("{name}: {error}")),

@@ -36,6 +36,10 @@ pub fn of(pair: Pair) -> Convention {
     let laid_out_before = is_laid_out(before);
     // Before `prologepilog` nothing has an address, and the caller is owed nothing yet.
     if !laid_out_before && !builds_frame(pair) {
+        let keeps_frame_pointer = is_dynamic(before) || config.frame_pointer_policy() == Some("all");
+        convention
+            .reserved
+            .extend([Register::SP].into_iter().chain(keeps_frame_pointer.then_some(Register::FP)).map(cell));
         return convention;
     }
     let keywords = config.definition.header.split('@').next().unwrap_or_default();

@@ -96,7 +96,7 @@ impl Model for Aarch64Model {
                 effects.write(cell(Register::SP), new);
                 Some(())
             }
-            "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP" => Some(()),
+            "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP" => self.convention.frame.map(drop),
             _ => transfer(instruction, Access::parse(opcode)?, self.convention.is_big_endian, effects),
         }
     }

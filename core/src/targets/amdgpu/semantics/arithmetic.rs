@@ -160,6 +160,9 @@ impl Gpu {
             (Some(Operator::And), true) if form.saves_mask => Some(MaskUse::Switches),
             _ => Some(MaskUse::Narrows),
         };
+        if form.saves_mask && matches!(mask_use, Some(MaskUse::Restores | MaskUse::Switches)) {
+            effects.starts_else();
+        }
         mask_use.into_iter().for_each(|mask_use| effects.mask_use(mask_use));
         Some(())
     }

@@ -16,6 +16,9 @@ use crate::targets::amdgpu::machine::{info_register, info_registers};
 use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::targets::amdgpu::subtarget::{Agprs, Subtarget};
 
+/// The keys of `machineFunctionInfo` that name the registers through which the frame is reached.
+const FRAME_REGISTERS: [&str; 3] = ["scratchRSrcReg", "frameOffsetReg", "stackPtrOffsetReg"];
+
 pub struct Abi {
     pub convention: Convention,
     subtarget: Subtarget,
@@ -66,6 +69,15 @@ impl Abi {
             lane_mask_bits: 2,
             ..Convention::default()
         };
+        let limits = Limits::of(&subtarget, calling, config, before);
+        let beyond = [(Bank::Sgpr, limits.sgprs), (Bank::Vgpr, limits.vgprs), (Bank::Agpr, limits.agprs)];
+        convention
+            .always_live
+            .extend(beyond.into_iter().flat_map(|(bank, limit)| bank.dwords_from(limit)).map(cell));
+        if !has_frame {
+            let pointers = FRAME_REGISTERS.iter().filter_map(|key| info_register(before, key));
+            convention.reserved.extend(pointers.flat_map(Register::each_dword).map(cell));
+        }
         if is_entry && has_frame && !frame.laid_out_before {
             // A log does not name the resource, but a kernel that makes calls passes it on.
             let passed_on = (progress.is_dump && progress.old.has_calls).then_some(SCRATCH_RESOURCE);
@@ -85,7 +97,6 @@ impl Abi {
             .frame()
             .objects()
             .filter(|object| object.kind == ObjectKind::SpillSlot && object.callee_saved_register.is_none());
-        let limits = Limits::of(&subtarget, calling, config, before);
         Ok(Abi {
             vector_limits: [limits.vgprs, limits.agprs],
             convention,
@@ -295,16 +306,9 @@ fn add_what_the_caller_keeps(
 /// The registers that LLVM reserves in this function.
 fn always_live(Pair { before, after, .. }: Pair, frame: Frame) -> Vec<Cell> {
     let mut registers = vec![Register::EXEC, Register::FLAT_SCRATCH, Register::M0, STACK_POINTER];
-    let keys = [
-        "scratchRSrcReg",
-        "frameOffsetReg",
-        "stackPtrOffsetReg",
-        "sgprForEXECCopy",
-        "vgprForAGPRCopy",
-        "longBranchReservedReg",
-    ];
+    let keys = ["sgprForEXECCopy", "vgprForAGPRCopy", "longBranchReservedReg"];
     for function in [before, after] {
-        registers.extend(keys.iter().filter_map(|key| info_register(function, key)));
+        registers.extend(FRAME_REGISTERS.iter().chain(&keys).filter_map(|key| info_register(function, key)));
         registers.extend(info_registers(function, "wwmReservedRegs"));
     }
     if !before.properties().is_written_by_llc() {

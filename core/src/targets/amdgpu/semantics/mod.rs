@@ -98,7 +98,7 @@ impl Model for Gpu {
             {
                 self.lane_move(instruction, effects)
             }
-            "ADJCALLSTACKUP" | "ADJCALLSTACKDOWN" => {
+            "ADJCALLSTACKUP" | "ADJCALLSTACKDOWN" if self.abi.convention.frame.is_some() => {
                 let nothing = effects.undefined();
                 effects.write(SCC, nothing);
                 Some(())
@@ -250,17 +250,28 @@ fn is_indexed(instruction: &Instruction) -> bool {
 fn virtual_place(class: &str, sub_register: Option<&str>) -> Option<Place> {
     let whole = class_place(class)?;
     let Some(part) = sub_register else { return Some(whole) };
-    let mut dwords =
-        part.split('_').filter_map(|word| word.strip_prefix("sub")?.parse::<u8>().ok().map(u32::from));
-    let first = dwords.next().unwrap_or(0);
-    let last = dwords.next_back().unwrap_or(first);
-    let shape = if part.ends_with("16") && !part.ends_with("sub16") {
-        Shape::Half { high: part.ends_with("hi16") }
-    } else {
-        Shape::Whole
-    };
-    (first <= last && last < whole.count)
-        .then(|| Place::cells(whole.first.plus(first), last - first + 1).shaped(shape))
+    // A name lists its words, or their halves: `sub2_sub3`, `hi16`, `lo16_hi16_sub1_lo16_sub1_hi16`.
+    let (mut halves, mut word) = (Vec::new(), 0);
+    let mut names = part.split('_').peekable();
+    while let Some(name) = names.next() {
+        match name {
+            "lo16" => halves.push(2 * word),
+            "hi16" => halves.push(2 * word + 1),
+            _ => {
+                word = name.strip_prefix("sub")?.parse::<u8>().ok()?.into();
+                if names.peek().is_none_or(|next| next.starts_with("sub")) {
+                    halves.extend([2 * word, 2 * word + 1]);
+                }
+            }
+        }
+    }
+    let (first, count) = (*halves.first()?, halves.len() as u32);
+    (halves.iter().copied().eq(first..first + count) && first + count <= 2 * whole.count).then_some(())?;
+    let place = Place::cells(whole.first.plus(first / 2), count.div_ceil(2));
+    match count {
+        1 => Some(place.shaped(Shape::Half { high: first % 2 == 1 })),
+        _ => (first % 2 == 0 && count % 2 == 0).then_some(place),
+    }
 }
 
 /// A class such as `vreg_64_align2` says its bank and its bits.

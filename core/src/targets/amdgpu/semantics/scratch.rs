@@ -64,6 +64,9 @@ impl Gpu {
             "BUFFER" => self.buffer_address(mode, &mut operands, effects)?,
             _ => self.flat_address(mode, &mut operands, effects)?,
         };
+        if operands.clone().filter_map(|flag| flag.immediate()).any(|flag| !(0..256).contains(&flag)) {
+            return None;
+        }
         let flavor = operands
             .filter_map(|flag| flag.immediate())
             .take(3)
