@@ -179,8 +179,8 @@ std::string describeOperand(const Variants &variants, unsigned opcode, unsigned 
   std::vector<std::string> classes;
   for (const TargetSubtargetInfo *variant : variants) {
     const TargetRegisterClass *wanted = variant->getInstrInfo()->getRegClass(description, index);
-    classes.push_back(wanted == nullptr ? "-"
-                                        : StringRef(variant->getRegisterInfo()->getRegClassName(wanted)).lower());
+    classes.push_back(
+        wanted == nullptr ? "-" : StringRef(variant->getRegisterInfo()->getRegClassName(wanted)).lower());
   }
   std::string text = all_equal(classes) ? classes[0] : join(classes, "/");
   if (operand.OperandType == MCOI::OPERAND_REGISTER) {

@@ -8,7 +8,6 @@ use crate::check::{Checker, Report, Verdict};
 use crate::input::Kind;
 use crate::recover::Renumbering;
 use crate::recover::log::History;
-use crate::targets::Config;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize)]
@@ -60,9 +59,6 @@ impl Document {
     pub fn pass_checker(&self, index: usize, run: &PassRun) -> Result<Checker> {
         let history = self.history(index).ok_or_else(|| Error::invalid(0, "this is no function of a log"))?;
         let (after, config) = history.dump(run.dumps.1, &self.options)?;
-        if let Some(reason) = beyond_checker(run, &config) {
-            return Ok(Checker::refusing(after.name(), reason));
-        }
         Ok(Checker::new(history.read(run.dumps.0)?, after, config))
     }
 
@@ -121,11 +117,7 @@ impl Document {
         };
         let sides = if run.dumps.0 == run.dumps.1 { Sides::One } else { Sides::Two };
         let (shown, _) = self.align_pass(history, run)?;
-        Ok(Shown {
-            origin: Origin::LogPass(sides, pass),
-            conflict: beyond_checker(run, &shown.config),
-            ..shown
-        })
+        Ok(Shown { origin: Origin::LogPass(sides, pass), ..shown })
     }
 
     fn align_pass(&self, history: &History, run: &PassRun) -> Result<(Shown, Option<Renumbering>)> {
@@ -148,12 +140,4 @@ impl Document {
     fn dump(&self, history: &History, index: usize) -> Result<Listing> {
         history.dump(index, &self.options).map(Listing::of_mir)
     }
-}
-
-/// Only where spillscope lowers frames does the checker know which instructions load and store slots. To it,
-/// the others would seem to get the wrong slot.
-fn beyond_checker(run: &PassRun, config: &Config) -> Option<String> {
-    let knows_slots = config.target.is_some_and(|target| target.about().pass("prologepilog").is_some());
-    (run.renumbers_slots() && !knows_slots)
-        .then(|| "The checker does not know this target's loads and stores of slots.".to_owned())
 }

@@ -77,6 +77,7 @@ fn is_arbitrary(values: &Values, value: Value) -> bool {
         Node::Apply(Operator::Low(_) | Operator::HighHalf | Operator::FromFlags, whole, _) => {
             is_arbitrary(values, whole)
         }
+        Node::Offset(rest, _) => is_arbitrary(values, rest),
         node => matches!(node, Node::Undefined | Node::Clobbered(_)),
     }
 }

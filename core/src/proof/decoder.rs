@@ -163,7 +163,6 @@ impl Decoder {
             is_new,
             ..Traits::default()
         };
-        let noted = tables.notes.len();
         let mut effects = Effects {
             side,
             is_new,
@@ -180,19 +179,11 @@ impl Decoder {
             discarded: Default::default(),
             is_refuted: false,
         };
-        let attempts: [&dyn Fn(&mut Effects) -> Option<()>; 3] = [
-            &|effects| model.describe(instruction, effects),
-            &|effects| effects.generic(instruction),
-            &|effects| Some(effects.opaque(instruction, Lanes::Enabled)),
-        ];
-        for attempt in attempts {
-            effects.ops.clear();
-            effects.tables.notes.truncate(noted);
-            (effects.traits, effects.is_refuted) = (traits, false);
+        let is_described = effects.attempt(instruction, |effects| model.describe(instruction, effects))
+            || effects.attempt(instruction, |effects| effects.generic(instruction));
+        if !is_described {
             effects.discard_rest_of_results(instruction);
-            if attempt(&mut effects).is_some() && !effects.is_refuted {
-                break;
-            }
+            effects.opaque(instruction, Lanes::Enabled);
         }
         let (traits, ops) = (effects.traits, &self.scratch);
         if instruction.has_frame_index() && !ops.iter().any(|op| matches!(op, Op::Load(..) | Op::Store(..))) {
@@ -218,6 +209,11 @@ impl Decoder {
         }
         let functions = program.code.each_ref().map(|code| &code.function);
         program.layout = Layout::compute(functions, &program.tables.objects, program.convention.frame);
+        if program.convention.frame.is_none() && program.moves_unmodelled_slots() {
+            let reason =
+                "Slots were renumbered, and the checker does not know the instructions that use them.";
+            program.tables.obstacle = Some(reason.to_owned());
+        }
         program.locate_convention();
         program.resolve_calls();
         // A block that only leads on to a restore of the mask still has its threads waiting.
@@ -234,6 +230,21 @@ impl Decoder {
             }
         }
         program
+    }
+}
+
+impl Effects<'_> {
+    /// Whether `describe` says what the instruction does. If not, whatever it has said is taken back.
+    fn attempt(&mut self, instruction: &Instruction, describe: impl FnOnce(&mut Self) -> Option<()>) -> bool {
+        let (traits, noted) = (self.traits, self.tables.notes.len());
+        self.discard_rest_of_results(instruction);
+        if describe(self).is_some() && !self.is_refuted {
+            return true;
+        }
+        self.ops.clear();
+        self.tables.notes.truncate(noted);
+        (self.traits, self.is_refuted) = (traits, false);
+        false
     }
 }
 
@@ -299,6 +310,19 @@ fn constants(function: &Function) -> impl Iterator<Item = Option<&str>> {
 }
 
 impl Program {
+    fn moves_unmodelled_slots(&self) -> bool {
+        let [before, after] = self.code.each_ref().map(|code| &code.function);
+        let uses = &self.tables.objects[Side::Before as usize];
+        let mut slots = before.frame().objects().filter(|object| object.kind == ObjectKind::SpillSlot);
+        let [old, new] = [before, after].map(|function| {
+            function
+                .instructions()
+                .filter(|(_, each)| !each.is_debug())
+                .filter_map(|(_, each)| each.frame_index())
+        });
+        slots.any(|slot| uses.get(&slot.index).is_some_and(|it| it.escapes)) && !old.eq(new)
+    }
+
     fn first_instructions(&self, block: usize) -> [Option<InstructionId>; 2] {
         self.code.each_ref().map(|code| code.function.blocks().get(block)?.first())
     }

@@ -9,7 +9,7 @@ use super::machine::Machine;
 use super::model::Side;
 use super::program::Program;
 use super::record::Journal;
-use super::state::Storage;
+use super::state::{Locations, Storage};
 use super::value::{Node, Value};
 use super::verdict::Site;
 use crate::mir::{BlockId, InstructionId};
@@ -45,13 +45,14 @@ pub enum HoldingKind {
 impl Execution {
     /// Runs from the entry to the first branch.
     pub(super) fn new(program: &Rc<Program>) -> Self {
-        let mut execution = Self::at_entry(program);
+        let mut execution = Self::at_entry(program, &program.tables.locations);
         execution.follow(&[]);
         execution
     }
 
-    pub(super) fn at_entry(program: &Rc<Program>) -> Self {
-        let mut machine = Machine::new(Rc::clone(program));
+    /// A store reaches only the overlapping places that are among the `locations` already.
+    pub(super) fn at_entry(program: &Rc<Program>, locations: &Locations) -> Self {
+        let mut machine = Machine::new(Rc::clone(program), locations.clone());
         machine.journal.is_kept = true;
         Execution { machine, path: Vec::new() }
     }
@@ -74,7 +75,7 @@ impl Execution {
         let function = &program.code[Side::After as usize].function;
         let wanted: Vec<usize> = path.iter().map_while(|&block| function.position(block)).collect();
         if !self.path.iter().map(|(block, _)| block).eq(wanted.iter().take(self.path.len())) {
-            *self = Self::at_entry(&program);
+            *self = Self::at_entry(&program, &self.machine.locations);
         }
         let mut unasked = FxHashSet::default();
         loop {

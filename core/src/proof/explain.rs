@@ -184,6 +184,7 @@ impl Execution {
         let (program, values) = (&self.machine.program, &self.machine.values);
         if values.is_unmodelled(difference.expected)
             || values.is_unmodelled(difference.found)
+            || !program.convention.builds_frame() && values.rests_on_nothing(difference.expected, 6)
             || !values.differ_on_numbers(whole[0], whole[1])
         {
             return None;

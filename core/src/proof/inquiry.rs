@@ -104,7 +104,8 @@ impl Inquiry {
         if !matches!(fault.kind, FaultKind::Unmatched | FaultKind::UnwindingVaries) {
             let path = program.route(&edges, fault.block);
             if self.replayed.insert(path.clone()) {
-                self.replay = Some((Execution::at_entry(&program), path.into_iter()));
+                self.replay =
+                    Some((Execution::at_entry(&program, &self.machine.locations), path.into_iter()));
             }
         }
     }

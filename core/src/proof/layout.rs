@@ -170,9 +170,19 @@ impl Layout {
 
     /// Whether these bytes are all in one spill slot of a before function that has its frame already.
     pub fn is_in_slot(&self, bytes: Bytes) -> bool {
-        let slots = self.slots.get(&bytes.base).map_or(&[][..], Vec::as_slice);
-        let started = &slots[..slots.partition_point(|&(start, _)| start <= bytes.offset)];
-        started.last().is_some_and(|&(_, end)| bytes.offset.saturating_add(bytes.size.into()) <= end)
+        self.end_of_slot(bytes.base, bytes.offset) >= Some(bytes.offset.saturating_add(bytes.size.into()))
+    }
+
+    /// Whether some of them are in such a slot.
+    pub fn touches_slot(&self, bytes: Bytes) -> bool {
+        self.end_of_slot(bytes.base, bytes.offset.saturating_add(i64::from(bytes.size) - 1))
+            > Some(bytes.offset)
+    }
+
+    /// Of the last slot that starts at or below `offset`.
+    fn end_of_slot(&self, base: Base, offset: i64) -> Option<i64> {
+        let slots = self.slots.get(&base)?;
+        Some(slots[..slots.partition_point(|&(start, _)| start <= offset)].last()?.1)
     }
 
     /// The size of one of the after function's slots.

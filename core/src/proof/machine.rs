@@ -63,10 +63,10 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(program: Rc<Program>) -> Self {
+    pub fn new(program: Rc<Program>, locations: Locations) -> Self {
         let mut machine = Machine {
             values: Values::new(program.convention.word_bytes),
-            locations: program.tables.locations.clone(),
+            locations,
             program,
             work: 0,
             state: State::default(),

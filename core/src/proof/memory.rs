@@ -89,6 +89,14 @@ impl Machine {
                 self.check_alignment(Some(base));
             }
         }
+        // A store that spans several slots leaves something unknown in each.
+        if let (Some(bytes), None, Some(_)) = (bytes, private, value)
+            && program.layout.touches_slot(bytes)
+        {
+            let (location, unknown) =
+                (self.locations.intern(side, Storage::Memory(bytes)), self.unmodelled());
+            self.store(side, location, bytes, [unknown; 2], access.lanes);
+        }
         if is_event {
             self.observe(side, ops, address, access.lanes, Role::Address);
             if let Some(value) = value {
@@ -144,6 +152,9 @@ impl Machine {
             let new = [ACTIVE, INACTIVE].map(|part| {
                 if is_low_part {
                     return self.values.unary(Operator::Low(theirs.size), narrowed[part]);
+                }
+                if !self.trusts_accesses() {
+                    return self.unmodelled();
                 }
                 let distance = (bytes.offset - theirs.offset) as i8;
                 self.values.apply(Operator::Splice(distance, bytes.size), narrowed[part], old[part])

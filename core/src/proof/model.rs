@@ -40,6 +40,11 @@ pub trait Model {
         Some(0)
     }
 
+    /// The words of an opaque instruction's operand that it does not look at, as bits.
+    fn unread_words(&self, _instruction: &Instruction, _operand: usize) -> u64 {
+        0
+    }
+
     /// Adds the target's own rules for an instruction's operands to those of the table.
     fn review(&self, _review: &mut Review) {}
 

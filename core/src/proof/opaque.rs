@@ -29,6 +29,8 @@ struct Reading {
     key: String,
     results: SmallVec<[(Place, Choice); 4]>,
     lanes: Lanes,
+    /// The words of the current operand that the instruction does not look at, as bits.
+    unread: u64,
 }
 
 impl Effects<'_> {
@@ -50,7 +52,7 @@ impl Effects<'_> {
         let leaves =
             self.traits.calls || self.traits.exits || self.info.is_some_and(|it| it.has(Traits::CALLS));
         let mut reading =
-            Reading { key: std::mem::take(&mut self.tables.key), results: SmallVec::new(), lanes };
+            Reading { key: std::mem::take(&mut self.tables.key), results: SmallVec::new(), lanes, unread: 0 };
         reading.key.clear();
         reading.key.push_str(opcode);
         let (groups, implied) = (inline_asm::groups(instruction), self.implied_operands());
@@ -75,8 +77,10 @@ impl Effects<'_> {
                 }
                 _ => usual,
             };
+            reading.unread = self.model.unread_words(instruction, index);
             self.read_register(&operand, choice, implied_at.is_some(), &mut reading);
         }
+        reading.unread = 0;
         // Other releases imply other registers.
         for (at, text) in implied.iter().enumerate().filter(|_| self.instructions.is_current) {
             if listed >> (at % 64) & 1 == 0 {
@@ -115,7 +119,9 @@ impl Effects<'_> {
 
     fn read_register(&mut self, operand: &Operand, choice: Choice, is_implied: bool, reading: &mut Reading) {
         let Some(place) = self.any_place(operand) else {
-            self.tables.unknown_register.get_or_insert_with(|| operand.value.to_owned());
+            // It may overlap any other.
+            let reason = || format!("The checker does not know the register {}.", operand.value);
+            self.tables.obstacle.get_or_insert_with(reason);
             return;
         };
         let is_apart = matches!(place.shape, Shape::Apart | Shape::Constant);
@@ -128,12 +134,13 @@ impl Effects<'_> {
             return;
         }
         if !operand.is_def() {
-            return self.observe_register(operand, place, choice, reading.lanes);
+            return self.observe_words(operand, place, choice, reading.lanes, reading.unread);
         }
         // A super-register named beside its part is only there for liveness.
         let is_notional =
             operand.is_implicit() && reading.results.iter().any(|(part, _)| part.overlaps(place));
-        if !is_notional && !(self.traits.calls && self.is_stack_pointer(place)) {
+        let is_kept = self.traits.calls && self.is_stack_pointer(place);
+        if !is_notional && !is_kept {
             if choice != Choice::Fixed {
                 reading.key.push_str(" =");
             }
@@ -180,6 +187,10 @@ impl Effects<'_> {
     }
 
     pub fn observe_register(&mut self, operand: &Operand, place: Place, choice: Choice, lanes: Lanes) {
+        self.observe_words(operand, place, choice, lanes, 0);
+    }
+
+    fn observe_words(&mut self, operand: &Operand, place: Place, choice: Choice, lanes: Lanes, unread: u64) {
         let convention = self.convention;
         if operand.is_implicit() && convention.mask.is_some_and(|mask| mask[0] == place.first) {
             self.traits.reads_mask = true;
@@ -194,6 +205,7 @@ impl Effects<'_> {
         self.traits.reads_mask |= vector;
         let lanes = if vector { lanes } else { Lanes::Scalar };
         for word in 0..place.count {
+            let ignored = ignored || unread >> (word % 64) & 1 == 1;
             let value = if ignored { self.undefined() } else { self.read_word(place, word) };
             if choice == Choice::Fixed && self.side == Side::Before && !ignored && place.shape != Shape::Zero
             {

@@ -100,8 +100,8 @@ pub struct Tables {
     /// The register masks in use.
     pub calls: Vec<(Side, u32)>,
     pub notes: Vec<Note>,
-    /// Such a register may overlap any other, so nothing can be said of a function that has one.
-    pub unknown_register: Option<String>,
+    /// Why no run of the two functions would show anything.
+    pub obstacle: Option<String>,
     /// By the address of an opcode's facts, its implicit operands.
     pub implied: FxHashMap<usize, Rc<[String]>>,
     /// A buffer in which the keys of events are built.

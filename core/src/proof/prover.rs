@@ -74,8 +74,8 @@ impl Prover {
 
     fn start_walk(&mut self, program: Program) -> Phase {
         let program = self.program.insert(Rc::new(program));
-        let reason = match &program.tables.unknown_register {
-            Some(register) => format!("The checker does not know the register {register}."),
+        let reason = match &program.tables.obstacle {
+            Some(obstacle) => obstacle.clone(),
             None if self.is_alone => "There is no second function to compare with.".to_owned(),
             None => return Phase::Walking(Box::new(Walk::new(program))),
         };

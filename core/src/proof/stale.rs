@@ -4,8 +4,9 @@
 //! not, so such a pair is unknown.
 
 use super::execution::Execution;
-use super::lanes::ACTIVE;
+use super::lanes::{ACTIVE, INACTIVE};
 use super::model::Side;
+use super::op::MaskUse;
 use super::state::{Description, Storage};
 use super::value::Value;
 
@@ -23,7 +24,8 @@ impl Execution {
         if self.spills_nothing(last) {
             self.forget(|place| matches!(place.storage, Storage::Memory(_)));
         }
-        if self.takes_both_arms(last, next) {
+        self.blur_waiting_threads(last);
+        if self.takes_if_and_else(last, next) {
             self.forget(|place| place.storage.is_vector() && place.part == ACTIVE);
         }
     }
@@ -35,8 +37,8 @@ impl Execution {
         opcodes.clone().zip(opcodes.skip(1)).any(|pair| pair == ("IMPLICIT_DEF", "KILL"))
     }
 
-    /// A wave may run both arms of a divergent `if`, but no thread does.
-    fn takes_both_arms(&self, between: usize, next: usize) -> bool {
+    /// A wave may run both a divergent `if` and its `else`, but no thread does.
+    fn takes_if_and_else(&self, between: usize, next: usize) -> bool {
         let program = &self.machine.program;
         let [.., (previous, _), _] = self.path[..] else { return false };
         let block = &program.blocks[between];
@@ -44,6 +46,26 @@ impl Execution {
         program.code[0].steps[block.steps[0].clone()].iter().any(|step| step.traits.starts_else)
             && first(&block.predecessors) != Some(previous)
             && first(&block.successors) == Some(next)
+    }
+
+    /// The threads that start to wait at a branch hold what the path's threads do, and not what a
+    /// whole-wave write has left to those that waited already. The machine cannot tell the two apart.
+    fn blur_waiting_threads(&mut self, block: usize) {
+        let machine = &mut self.machine;
+        let steps = &machine.program.code[0].steps[machine.program.blocks[block].steps[0].clone()];
+        if !steps.iter().any(|step| step.traits.mask_use == Some(MaskUse::Branches)) {
+            return;
+        }
+        for location in machine.disturbed.clone() {
+            let ([active, inactive], waiting) = (machine.read(location), location.part(INACTIVE));
+            if inactive != active
+                && inactive != machine.initial.get(waiting)
+                && machine.values.written_lanes(active) == 0
+            {
+                let unknown = machine.unmodelled();
+                machine.state.set(waiting, unknown);
+            }
+        }
     }
 
     /// Single lanes belong to the wave, so they stay.

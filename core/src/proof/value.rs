@@ -285,6 +285,17 @@ impl Values {
         }
     }
 
+    /// Whether a value is undefined, or computed from one that is in at most `depth` steps.
+    pub fn rests_on_nothing(&self, value: Value, depth: u8) -> bool {
+        match self.node(value) {
+            Node::Offset(rest, _) if depth > 0 => self.rests_on_nothing(rest, depth - 1),
+            Node::Apply(_, a, b) if depth > 0 => {
+                [a, b].into_iter().any(|it| self.rests_on_nothing(it, depth - 1))
+            }
+            node => node == Node::Undefined,
+        }
+    }
+
     /// The operand of a bitwise complement.
     pub fn complemented(&self, value: Value) -> Option<Value> {
         match self.node(value) {

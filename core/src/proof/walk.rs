@@ -38,7 +38,7 @@ impl Walk {
             varying.extend(backward.map(|&header| (header, Varying::default())));
         }
         Walk {
-            machine: Machine::new(Rc::clone(program)),
+            machine: Machine::new(Rc::clone(program), program.tables.locations.clone()),
             position: 0,
             in_block: false,
             arriving: vec![Vec::new(); program.blocks.len()],

@@ -67,10 +67,6 @@ impl PassRun {
     pub(crate) fn keeps_positions(&self) -> bool {
         matches!(self.role, Role::Colouring | Role::Rewriter)
     }
-
-    pub(crate) fn renumbers_slots(&self) -> bool {
-        self.role == Role::Colouring
-    }
 }
 
 impl History {

@@ -73,6 +73,20 @@ impl Model for Gpu {
         })
     }
 
+    /// The modifiers ahead of each source of a packed operation choose a word for each half of the result.
+    fn unread_words(&self, instruction: &Instruction, operand: usize) -> u64 {
+        const CHOICES: i64 = 0b1100;
+        if !matches!(instruction.opcode(), "V_PK_ADD_F32" | "V_PK_MUL_F32" | "V_PK_FMA_F32") || operand == 0 {
+            return 0;
+        }
+        match instruction.operand(operand - 1).and_then(|it| it.immediate()).map(|bits| bits & CHOICES) {
+            _ if instruction.operand(operand).is_none_or(|it| it.is_implicit()) => 0,
+            Some(0) => 0b10,
+            Some(CHOICES) => 0b01,
+            _ => 0,
+        }
+    }
+
     fn review(&self, review: &mut Review) {
         self.review_operands(review);
     }
