@@ -6,6 +6,7 @@
 #   build               the static site in dist/, with the one-file dist/spillscope.html
 #   package             the npm package in pkg/
 #   conformance         compare with an installed LLVM 22
+#   tables              write core/tables again from an installed LLVM 22
 #   bench [ARGS]        every benchmark, each given ARGS
 #
 # Missing tools are installed under ~/.cache/spillscope.
@@ -80,7 +81,7 @@ need_wasm() {
 
 need_llvm() {
   need cargo
-  has llc-22 || fail "needs LLVM 22; on Debian: apt-get install llvm-22 clang-22 lld-22 libstb-dev qemu-user gcc-aarch64-linux-gnu"
+  has llc-22 || fail "needs LLVM 22 and the other Debian packages that .ci/run lists"
 }
 
 # Makes an npm package available to the tests and benchmarks.
@@ -136,7 +137,18 @@ lint() {
   cargo clippy -p spillscope-web -p spillscope --all-targets --target $wasm -- -D warnings
   cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
   cargo clippy --manifest-path tests/fuzz/Cargo.toml --no-default-features -- -D warnings
-  shellcheck x .ci/run
+  shellcheck x .ci/run core/tools/tables
+}
+
+# Lints the tool that writes the instruction tables, and checks that they are what it writes.
+check_tables() {
+  local fresh
+  clang-format-22 --dry-run --Werror core/tools/isa.cpp
+  clang-tidy-22 --quiet core/tools/isa.cpp -- -std=c++20 -isystem "$(llvm-config-22 --includedir)"
+  fresh=$(mktemp -d)
+  core/tools/tables "$fresh"
+  diff --recursive --brief "$fresh" core/tables || fail "run ./x tables"
+  rm -r "$fresh"
 }
 
 # Checks the manual's JavaScript examples, and some real results, against the package's types.
@@ -183,6 +195,8 @@ case $command in
     lint
     cargo test --workspace --exclude spillscope-web
     check_examples
+    package
+    cargo test -p spillscope-tests --test package -- --ignored
     build
     for browser in $(browsers); do WASM_BINDGEN_TEST_TIMEOUT=300 test_in "$browser"; done
     ;;
@@ -190,8 +204,10 @@ case $command in
   package) package ;;
   conformance)
     need_llvm
+    check_tables
     cargo test -p spillscope-tests --test 'conformance_*' --no-fail-fast -- --ignored "$@"
     ;;
+  tables) core/tools/tables core/tables ;;
   bench)
     need_llvm
     package
@@ -203,5 +219,5 @@ case $command in
     build
     for bench in tests/site/src/bin/bench_*.rs; do on_site "$(basename "$bench" .rs)" "$@"; done
     ;;
-  *) sed -n '2,11s/^# \{0,1\}//p' x >&2 && exit 2 ;;
+  *) sed -n '2,12s/^# \{0,1\}//p' x >&2 && exit 2 ;;
 esac
