@@ -67,6 +67,12 @@ impl Effects<'_> {
         self.push(Op::Entry(cell))
     }
 
+    /// The same, but as an address in the frame for the stack pointer.
+    pub fn initial(&mut self, cell: Cell) -> Temp {
+        let location = self.location(cell);
+        self.push(Op::Initial(location))
+    }
+
     /// What a physical cell holds in the before function, which has run up to its next event.
     pub fn in_before(&mut self, cell: Cell) -> Temp {
         let location = self.tables.locations.of_register(Side::Before, cell);

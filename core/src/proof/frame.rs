@@ -41,6 +41,12 @@ impl Machine {
                     Some((pointer, address)) if pointer == cell => address,
                     _ => continue,
                 },
+                Side::Before
+                    if convention.signs_return_address && convention.return_address.contains(&cell) =>
+                {
+                    let plain = self.values.leaf(Node::Entry(cell), 0, true);
+                    self.values.unary(Operator::Signed, plain)
+                }
                 Side::Before if is_stack_pointer && body.is_some() => in_body,
                 _ if is_stack_pointer && has_caller => on_entry,
                 _ => self.values.leaf(Node::Entry(cell), 0, !cell.is_vector()),

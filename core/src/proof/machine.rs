@@ -175,6 +175,7 @@ impl Machine {
             Op::Constant(number) => self.values.constant(number),
             Op::Symbol(text) => self.values.leaf(Node::Symbol(text), 0, true),
             Op::Entry(cell) => self.values.leaf(Node::Entry(cell), 0, !cell.is_vector()),
+            Op::Initial(location) => self.initial.get(location),
             Op::Undefined => Value::UNDEFINED,
             Op::Object(object) => self.object_address(side, object),
             Op::Result(location, is_fixed) => self.result(side, Some(location), is_fixed),

@@ -142,6 +142,9 @@ pub struct Convention {
     pub is_big_endian: bool,
     /// Those of `preserved` that a return reads without the before function having saved them.
     pub return_address: Vec<Cell>,
+    /// The after function's prologue signs it. That is what the before function's body then finds in its
+    /// register, and what an unwinder must find.
+    pub signs_return_address: bool,
     /// If set, the inactive lanes of every vector register but these are preserved too.
     pub preserves_inactive_lanes_except: Option<Vec<Cell>>,
     /// Objects of the before function that are there for spill code, although their `type` does not say so.

@@ -57,6 +57,7 @@ impl Execution {
                         return format!("the low {} bits of {}", 8 * bytes, inner(a));
                     }
                     Operator::ToFlags => return format!("what flags keep of {}", inner(a)),
+                    Operator::Signed => return format!("{} with its signature", inner(a)),
                     Operator::FromFlags => return inner(a),
                     Operator::HighHalf => return format!("the high 16 bits of {}", inner(a)),
                     Operator::LowBit => return format!("bit 0 of {}", inner(a)),

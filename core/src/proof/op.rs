@@ -42,6 +42,8 @@ pub enum Operator {
     Named(u32),
     /// The same for a flag that says whether a sum overflows, which one of small numbers does not.
     Carry(u32),
+    /// A return address with its signature.
+    Signed,
     /// The two words of a mask.
     Pair,
     /// Memory after a store of some bytes at some distance covered part of it.
@@ -90,6 +92,7 @@ pub(super) enum Op {
     Constant(i64),
     Symbol(u32),
     Entry(Cell),
+    Initial(Location),
     Undefined,
     Object(FrameIndex),
     /// The next result of the last event or, if the register is fixed, the one that belongs there.

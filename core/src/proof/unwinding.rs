@@ -6,7 +6,7 @@ use super::effects::Effects;
 use super::lanes::ACTIVE;
 use super::machine::Machine;
 use super::model::{Cell, Side};
-use super::op::{Lanes, Op, Temp};
+use super::op::{Lanes, Op, Operator, Temp};
 use super::program::{NoteKind, Program};
 use super::record::Role;
 use super::state::{Bytes, Location, Storage};
@@ -132,7 +132,11 @@ impl Machine {
                 Ok(None) => (register, self.state.get(register)),
                 Err(()) => return self.doubt_unwinding(),
             };
-            self.expect(Role::Unwound(cell), self.initial.get(register), found, Some(location));
+            let mut expected = self.initial.get(register);
+            if program.convention.signs_return_address && program.convention.return_address.contains(&cell) {
+                expected = self.values.unary(Operator::Signed, expected);
+            }
+            self.expect(Role::Unwound(cell), expected, found, Some(location));
         }
     }
 

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use serde::Serialize;
 
 use super::access::Access;
+use super::reason::FrameReason;
 use super::registers::Register;
 use crate::mir::{FrameIndex, InstructionId, Position};
 use crate::targets::emit::{Code, Emitter, Opcode, Value, killed_if};
@@ -62,6 +63,34 @@ impl<'a> FrameWriter<'a> {
             steps.push((id, bytes - left * bytes.signum()));
         }
         steps
+    }
+
+    /// Tells the unwinder how far `register` is below the caller's frame after each step, starting from `depth`.
+    pub fn track(&mut self, register: Register, steps: &[(InstructionId, i64)], depth: i64) {
+        for &(id, moved) in steps {
+            let (depth, position) = (depth - moved, self.rewriter.function().after(id));
+            let is_addition = [ADD.name, SUBTRACT.name].contains(&self.rewriter.function()[id].opcode());
+            let emitter = if is_addition {
+                self.emitter.moved_to(position)
+            } else {
+                Emitter::without_location(position)
+            };
+            if register == Register::SP {
+                self.because(FrameReason::UnwindDepth { depth });
+                self.unwind_at(&emitter, &format!("def_cfa_offset {depth}"));
+            } else {
+                self.because(FrameReason::UnwindFrom { register });
+                self.unwind_at(&emitter, &format!("def_cfa {}, {depth}", register.unwind_name()));
+            }
+        }
+    }
+
+    /// The instruction that new code will follow.
+    pub fn last(&self) -> Option<InstructionId> {
+        match self.emitter.position {
+            Position::Before(next) => self.rewriter.function().previous(next),
+            Position::EndOf(block) => self.rewriter.function().block(block)?.last(),
+        }
     }
 
     /// Stores or loads whole registers, given from the lowest address, each with its slot.

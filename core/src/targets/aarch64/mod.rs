@@ -1,4 +1,4 @@
-//! AArch64 frame lowering for ELF. The frame, from the caller's down:
+//! AArch64 frame lowering. An ELF frame, from the caller's down; Apple's has `lr` and `fp` above `x19`:
 //!
 //! ```text
 //! incoming arguments
@@ -20,6 +20,8 @@ mod convention;
 mod emit;
 mod fold;
 mod layout;
+mod platform;
+mod probes;
 mod prologue;
 mod reason;
 pub(crate) mod registers;
@@ -27,12 +29,14 @@ mod resolve;
 mod saves;
 mod scratch;
 mod semantics;
+mod signing;
 mod support;
 mod survey;
 
 use self::access::Access;
 use self::reason::FrameReason;
 use self::saves::Saves;
+use self::signing::Signing;
 use self::survey::Survey;
 use super::{About, Config, FlagRule, Pass, Release, Strategy, Target, frame, shared};
 use crate::isa::Isa;
@@ -78,12 +82,18 @@ fn build_frame(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let saves = &Saves::choose(survey, rewriter);
     let size = layout::assign(survey, saves, config, rewriter);
     let plan = &FramePlan { config, survey, saves, size };
-    support::check_probes(plan, rewriter.function().line())?;
     record(plan, rewriter);
-    prologue::insert(plan, rewriter)?;
+    let probe_loop = prologue::insert(plan, rewriter)?;
+    if survey.signing == Signing::Always {
+        signing::around_function(rewriter);
+    }
     saves.mark_live(survey, config, rewriter);
     resolve::call_markers(plan, rewriter)?;
-    resolve::frame_indices(plan, rewriter)
+    resolve::frame_indices(plan, rewriter)?;
+    if let Some(probe_loop) = probe_loop {
+        probe_loop.write(plan, rewriter);
+    }
+    Ok(())
 }
 
 /// Writes down what later passes need to know about the frame.

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::probes::UNPROBED_BYTES;
 use super::registers::Register;
 use crate::mir::FrameIndex;
 use crate::targets::frame::{self, FramePointerNeed};
@@ -23,6 +24,16 @@ pub enum Reason {
     FramePointer { need: FramePointerNeed },
     BasePointer,
     Realign { bytes: i64, alignment: i64, scratch: Register },
+    Sign { always: bool },
+    Authenticate,
+    AllocatePage { page: i64, pages: i64, interval: i64 },
+    AllocateRest { bytes: i64 },
+    ProbePage,
+    ProbeRest { bytes: i64 },
+    ProbeBeforeAlloca,
+    ProbeGoal { pages: i64, interval: i64, goal: Register },
+    ProbeLoop { goal: Register, interval: i64, is_exact: bool },
+    ProbeLanding { goal: Register },
     OffsetOutOfRange { slot: FrameIndex, base: Register, offset: i64, reach: Option<[i64; 2]>, scratch: Register },
 }
 
@@ -33,6 +44,7 @@ pub enum SaveNeed {
     FrameRecord,
     BasePointer,
     Spare { estimate: i64 },
+    Partner { of: Register },
 }
 
 impl fmt::Display for Reason {
@@ -70,6 +82,46 @@ impl fmt::Display for Reason {
                 "The locals need {bytes} bytes aligned to {alignment}, but the caller promises only 16. So $sp is \
                  rounded down, by way of {scratch}, since `and` cannot read $sp."
             ),
+            Self::Sign { always } => write!(
+                f,
+                "{}, so $lr is signed together with $sp as it is on entry. A return address that was forged will \
+                 not pass.",
+                if *always { "The function asks for signing even if $lr is not saved" } else { "$lr will lie on the stack" }
+            ),
+            Self::Authenticate => f.write_str(
+                "$sp is as on entry again, so the signature of $lr can be checked and taken off before it is used.",
+            ),
+            Self::AllocatePage { page, pages, interval } => write!(
+                f,
+                "The function asks for stack probes, so the stack grows by at most {interval} bytes at once. This is \
+                 page {page} of {pages}."
+            ),
+            Self::AllocateRest { bytes } => write!(f, "The stack grows by the last {bytes} bytes, less than a page."),
+            Self::ProbePage => f.write_str("Touches the new page, which stops the program here if it is the guard page."),
+            Self::ProbeRest { bytes } => write!(
+                f,
+                "Touches the new end of the stack: up to {bytes} bytes are untouched, and a callee allows for only \
+                 {UNPROBED_BYTES}."
+            ),
+            Self::ProbeBeforeAlloca => {
+                f.write_str("Touches the end of the fixed frame, because each `alloca` counts its pages from there.")
+            }
+            Self::ProbeGoal { pages, interval, goal } => write!(
+                f,
+                "{pages} pages of {interval} bytes are too many to probe one by one, so {goal} gets the address at \
+                 which a loop will stop."
+            ),
+            Self::ProbeLoop { goal, interval, is_exact: true } => {
+                write!(f, "This loop lowers $sp by {interval} bytes and touches the new page, until $sp equals {goal}.")
+            }
+            Self::ProbeLoop { goal, interval, is_exact: false } => write!(
+                f,
+                "Rounding leaves the distance to {goal} unknown, so this loop lowers $sp by {interval} bytes and \
+                 touches the new page, until $sp would reach or pass {goal}."
+            ),
+            Self::ProbeLanding { goal } => {
+                write!(f, "The loop may have gone too far, so $sp is set to {goal}, and the stack is touched there.")
+            }
             Self::OffsetOutOfRange { slot, base, offset, reach, scratch } => {
                 write!(f, "This must reach {slot} at {base}{offset:+}, but the instruction ")?;
                 match reach {
@@ -106,6 +158,10 @@ impl SaveNeed {
             Self::BasePointer => {
                 write!(f, "The caller expects {register} back, and it becomes the base pointer.")
             }
+            Self::Partner { of } => write!(
+                f,
+                "{register} is saved only because {of} is: Mach-O's compact unwind table can describe nothing but pairs."
+            ),
             Self::Spare { estimate } => write!(
                 f,
                 "The frame spans about {estimate} bytes, so an address may need a register. Saving {register} frees one."

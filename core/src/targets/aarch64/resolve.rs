@@ -1,15 +1,15 @@
 //! Replaces each frame index with a base register and an offset.
 
-use super::FramePlan;
 use super::access::Access;
 use super::emit::FrameWriter;
 use super::reason::{FrameReason, Reason};
 use super::registers::Register;
 use super::scratch::{Scratch, ScratchFinder};
 use super::survey::{SAFE_REACH, STACK_ALIGNMENT};
+use super::{FramePlan, probes};
 use crate::mir::{FrameIndex, Function, InstructionId, Position, StackObject};
 use crate::targets::debug_values;
-use crate::targets::emit::Emitter;
+use crate::targets::emit::{Emitter, SETUP};
 use crate::targets::frame::{self, BaseChoice, bounded};
 use crate::targets::shared::around;
 use crate::trace::{Cause, Rewriter};
@@ -26,7 +26,14 @@ struct Address {
 pub fn call_markers(plan: &FramePlan, rewriter: &mut Rewriter) -> Result<()> {
     let moves_by = plan.survey.is_dynamic.then_some(STACK_ALIGNMENT);
     frame::lower_call_markers::<Register>(rewriter, moves_by, |rewriter, marker, bytes| {
-        FrameWriter::before(marker, rewriter).add(Register::SP, Register::SP, bytes);
+        let (cause, mut out) = (rewriter.cause_of(marker), FrameWriter::before(marker, rewriter));
+        match plan.survey.probe_interval {
+            Some(interval) if -bytes >= probes::UNPROBED_BYTES => {
+                out.flag = SETUP;
+                probes::allocate(-bytes, interval, None, None, cause, &mut out);
+            }
+            _ => _ = out.add(Register::SP, Register::SP, bytes),
+        }
     })
 }
 

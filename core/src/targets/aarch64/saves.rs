@@ -34,16 +34,30 @@ pub struct Save {
 impl Saves {
     pub fn choose(survey: &Survey, rewriter: &mut Rewriter) -> Self {
         let mut chosen = necessary(survey);
+        let partners: Vec<_> = chosen.iter().filter_map(|&(of, _)| partner(of, survey, &chosen)).collect();
+        chosen.extend(&partners);
         let mut saves = Self::default();
         let estimate = estimate(survey, rewriter.function(), &chosen);
         if estimate > if survey.has_bare_access { 0 } else { SAFE_REACH } {
-            let is_spare = |register: &Register| {
-                register.is_general()
-                    && !survey.reserved.overlaps(*register)
-                    && !chosen.iter().any(|(own, _)| own == register)
-            };
-            let spare = survey.convention.preserved().filter(is_spare).last();
-            chosen.extend(spare.map(|register| (register, SaveNeed::Spare { estimate })));
+            let is_usable =
+                |register: &Register| register.is_general() && !survey.reserved.overlaps(*register);
+            let mut spare = partners.iter().map(|&(register, _)| register).rfind(is_usable);
+            if spare.is_none() {
+                let is_unsaved = |register: &Register| !chosen.iter().any(|(own, _)| own == register);
+                let can_pair =
+                    |it: &Register| !survey.platform.is_mach_o || survey.convention.partner(*it).is_some();
+                spare = survey
+                    .convention
+                    .preserved()
+                    .filter(is_usable)
+                    .filter(is_unsaved)
+                    .last()
+                    .filter(can_pair);
+                if let Some(register) = spare {
+                    chosen.push((register, SaveNeed::Spare { estimate }));
+                    chosen.extend(partner(register, survey, &chosen));
+                }
+            }
             if spare.is_none_or(|register| is_named(register, rewriter.function())) {
                 let cause = Cause::slot(rewriter.function().frame().next_index());
                 rewriter.because(cause, FrameReason::EmergencySlot { estimate });
@@ -139,6 +153,14 @@ fn necessary(survey: &Survey) -> Vec<(Register, SaveNeed)> {
         _ => survey.overwritten.overlaps(register).then_some(SaveNeed::Overwritten),
     };
     survey.convention.preserved().filter_map(|register| Some((register, need(register)?))).collect()
+}
+
+/// The register that must be saved only because `of` is. LLVM takes even one that the user has reserved,
+/// and restoring that would undo the program's changes to it.
+fn partner(of: Register, survey: &Survey, chosen: &[(Register, SaveNeed)]) -> Option<(Register, SaveNeed)> {
+    let partner = survey.platform.is_mach_o.then(|| survey.convention.partner(of))??;
+    let is_wanted = !survey.withheld.overlaps(partner) && !chosen.iter().any(|&(own, _)| own == partner);
+    is_wanted.then_some((partner, SaveNeed::Partner { of }))
 }
 
 /// How far from the stack pointer a slot may end up, judged before anything is laid out.

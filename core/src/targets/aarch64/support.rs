@@ -1,24 +1,19 @@
 //! Refuses the functions whose frames follow rules that are not implemented.
 
-use super::FramePlan;
 use super::convention::Convention;
-use super::survey::STACK_ALIGNMENT;
+use super::probes;
+use super::survey::{STACK_ALIGNMENT, Survey};
 use crate::mir::{Function, Instruction, OperandKind};
 use crate::targets::frame::{self, Refusals};
+use crate::targets::shared::align;
 use crate::targets::{Config, FlagRule};
 use crate::{Error, Result};
 
-/// A function that asks for stack probes may leave this much below its saves unprobed.
-const UNPROBED_BYTES: i64 = 1024;
-
-const SYSTEMS: [(&str, &str); 8] = [
+const SYSTEMS: [(&str, &str); 5] = [
     ("windows", "Windows frames"),
     ("win32", "Windows frames"),
     ("mingw", "Windows frames"),
     ("arm64ec", "Windows frames"),
-    ("apple", "Mach-O frames"),
-    ("darwin", "Mach-O frames"),
-    ("macho", "Mach-O frames"),
     ("ilp32", "32-bit pointers"),
 ];
 
@@ -35,9 +30,7 @@ const KEYWORDS: [(&str, &str); 10] = [
     ("swifterror", "Swift's error register"),
 ];
 
-const ATTRIBUTES: [(&str, &str); 7] = [
-    ("sign-return-address", "pointer authentication"),
-    ("ptrauth-returns", "pointer authentication"),
+const ATTRIBUTES: [(&str, &str); 5] = [
     ("split-stack", "split stacks"),
     ("zero-call-used-regs", "zeroing registers on return"),
     ("aarch64_pstate_sm_enabled", "SME"),
@@ -88,19 +81,20 @@ pub fn check_function(function: &Function, config: &Config) -> Result<()> {
     frame::check_size(function)
 }
 
-/// Most functions that ask for stack probes need none.
-pub fn check_probes(&FramePlan { config, survey, saves, size }: &FramePlan, line: u32) -> Result<()> {
-    let interval = config.definition.attribute("stack-probe-size").and_then(|bytes| bytes.parse().ok());
-    let unprobed = interval
-        .map_or(UNPROBED_BYTES, |bytes: i64| bytes.saturating_sub(STACK_ALIGNMENT).min(UNPROBED_BYTES));
-    let needs_probes = survey.is_dynamic || survey.is_realigned || size - saves.bytes > unprobed;
-    match config.definition.attribute("probe-stack") {
-        Some(_) if needs_probes => Err(Error::unsupported(
-            line,
-            "stack probes (`probe-stack`) in a large, dynamic or realigned frame",
-        )),
-        _ => Ok(()),
-    }
+/// Checks that the probes which a function asks for are of a kind that is implemented.
+pub fn check_probes(survey: &Survey, config: &Config, line: u32) -> Result<()> {
+    let feature = match (config.definition.attribute("probe-stack"), survey.probe_interval) {
+        (Some(callee), None) => format!("probing the stack by a call of `{callee}`"),
+        (_, Some(interval))
+            if survey.is_dynamic
+                && survey.call_bytes >= probes::UNPROBED_BYTES
+                && probes::needs_loop(align(survey.call_bytes, STACK_ALIGNMENT), interval) =>
+        {
+            format!("a loop that probes {} bytes of arguments beside an `alloca`", survey.call_bytes)
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::unsupported(line, feature))
 }
 
 /// Checks what an instruction asks of the frame, beyond its registers.
@@ -108,21 +102,20 @@ pub fn check_instruction(instruction: &Instruction, line: u32) -> Result<()> {
     let feature = match instruction.opcode() {
         "ADJCALLSTACKUP" if instruction.immediate(1) != Some(0) => "callees that pop their arguments",
         opcode
-            if opcode.starts_with("TCRETURN") && instruction.immediate(1).is_some_and(|moved| moved != 0) =>
+            if opcode.trim_start_matches("AUTH_").starts_with("TCRETURN")
+                && instruction.immediate(1).is_some_and(|moved| moved != 0) =>
         {
             "tail calls that move the stack"
         }
         "STACKMAP" | "PATCHPOINT" | "STATEPOINT" | "LOCAL_ESCAPE" => "stack maps",
-        opcode if opcode.starts_with("PAUTH_") || opcode.starts_with("AUTH_TCRETURN") => {
-            "pointer authentication"
-        }
+        opcode if opcode.starts_with("PROBED_") => "a probed allocation that is not yet a loop",
         _ => return Ok(()),
     };
     Err(Error::unsupported(line, feature))
 }
 
 /// Checks an operand that is not a physical register of ours, and gives a call's convention.
-pub fn check_operand(kind: OperandKind, line: u32) -> Result<Option<Convention>> {
+pub fn check_operand(kind: OperandKind, is_apple: bool, line: u32) -> Result<Option<Convention>> {
     match kind {
         OperandKind::Physical(name)
             if matches!(
@@ -131,6 +124,12 @@ pub fn check_operand(kind: OperandKind, line: u32) -> Result<Option<Convention>>
             ) =>
         {
             Err(Error::unsupported(line, format!("SVE (`${name}`)")))
+        }
+        OperandKind::RegisterMask(mask) if !is_apple && mask.starts_with("csr_darwin") => {
+            Err(Error::unsupported(
+                line,
+                format!("calls that preserve `{mask}`, unless the triple is one of Apple's"),
+            ))
         }
         OperandKind::RegisterMask(mask) => Convention::of_mask(mask)
             .map(Some)

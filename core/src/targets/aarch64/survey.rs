@@ -6,7 +6,9 @@ use memchr::memmem::Finder;
 
 use super::access::Access;
 use super::convention::Convention;
+use super::platform::Platform;
 use super::registers::{Register, RegisterSet};
+use super::signing::Signing;
 use super::support;
 use crate::Result;
 use crate::mir::{Function, Instruction};
@@ -20,6 +22,7 @@ pub const STACK_ALIGNMENT: i64 = 16;
 
 #[derive(Debug)]
 pub struct Survey {
+    pub platform: Platform,
     pub convention: Convention,
     /// The preserved registers that the function or its callees overwrite.
     pub overwritten: RegisterSet,
@@ -40,6 +43,9 @@ pub struct Survey {
     /// Whether some instruction that names a slot has no offset field at all.
     pub has_bare_access: bool,
     pub unwind: Unwind,
+    pub signing: Signing,
+    /// The most bytes between two touches of the stack, if the function asks for probes.
+    pub probe_interval: Option<i64>,
     pub points: SavePoints,
 }
 
@@ -57,8 +63,10 @@ impl Survey {
         let (definition, properties) = (&config.definition, function.properties());
         let Demands { alignment, is_dynamic, is_realigned, frame_pointer } =
             Demands::of(function, config, STACK_ALIGNMENT)?;
+        let platform = Platform::of(config);
         let mut survey = Self {
-            convention: Convention::of_function(definition),
+            platform,
+            convention: Convention::of_function(function, definition, platform),
             overwritten: RegisterSet::default(),
             incoming: frame::incoming(function).filter_map(Register::parse).collect(),
             reserved: RegisterSet::default(),
@@ -71,6 +79,8 @@ impl Survey {
             call_bytes: 0,
             has_bare_access: false,
             unwind: unwind(config),
+            signing: Signing::of(config),
+            probe_interval: config.stack_probe_interval(),
             points: SavePoints::of(function, config)?,
         };
         for block in function.blocks() {
@@ -87,6 +97,7 @@ impl Survey {
             survey.overwritten = RegisterSet::default();
         }
         survey.choose_pointers(function, config);
+        support::check_probes(&survey, config, function.line())?;
         Ok(survey)
     }
 
@@ -116,7 +127,7 @@ impl Survey {
                 defined |= registers;
             }
             if registers == RegisterSet::default()
-                && let Some(callee) = support::check_operand(operand.kind, line)?
+                && let Some(callee) = support::check_operand(operand.kind, self.platform.is_apple, line)?
                 && callee.masks != self.convention.masks
             {
                 self.overwritten.extend(self.convention.preserved().filter(|&own| !callee.preserves(own)));
@@ -139,14 +150,14 @@ impl Survey {
 
         let numbers = config.features.split(',').filter_map(|feature| feature.strip_prefix("+reserve-"));
         self.withheld = numbers.filter_map(Register::parse).collect();
-        let keeps_x18 =
-            ["android", "fuchsia", "ohos"].iter().any(|system| config.triple.value.contains(system));
-        let keeps_fp = self.frame_pointer.is_some() || matches!(policy, Some("non-leaf" | "reserved"));
+        let keeps_fp = self.frame_pointer.is_some()
+            || self.platform.is_apple
+            || matches!(policy, Some("non-leaf" | "reserved"));
         let special = [
             (true, Register::SP),
             (keeps_fp, Register::FP),
             (self.has_base_pointer, Register::BASE),
-            (keeps_x18, Register::x(18)),
+            (self.platform.keeps_x18, Register::x(18)),
             (config.definition.has("speculative_load_hardening"), Register::x(16)),
         ];
         let special = special.into_iter().filter_map(|(applies, register)| applies.then_some(register));

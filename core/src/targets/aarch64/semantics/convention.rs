@@ -2,24 +2,24 @@
 //! The callee-saved registers come from LLVM's table, not from the lowering's.
 
 use super::places::{self, all_cells, cell, register};
-use super::{WORD_BYTES, realigns};
+use super::{WORD_BYTES, realigns, signing};
 use crate::proof::{Base, Cell, Convention, Frame};
 use crate::targets::aarch64::ISA;
+use crate::targets::aarch64::platform::Platform;
 use crate::targets::aarch64::registers::Register;
 use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::{builds_frame, has, is_dynamic, is_laid_out};
 use crate::targets::{Config, Pair};
 
-const STANDARD: &str = "csr_aarch64_aapcs";
-/// The keywords of the other calling conventions, and their masks.
-const MASKS: [(&str, &str); 4] = [
-    ("aarch64_vector_pcs", "csr_aarch64_aavpcs"),
-    ("preserve_mostcc", "csr_aarch64_rt_mostregs"),
-    ("preserve_allcc", "csr_aarch64_rt_allregs"),
-    ("preserve_nonecc", "csr_aarch64_noneregs"),
+/// The masks of the standard convention, and of each other with its keyword: elsewhere, and on Apple's systems.
+const STANDARD: [&str; 2] = ["csr_aarch64_aapcs", "csr_darwin_aarch64_aapcs"];
+const MASKS: [(&str, [&str; 2]); 5] = [
+    ("aarch64_vector_pcs", ["csr_aarch64_aavpcs", "csr_darwin_aarch64_aavpcs"]),
+    ("preserve_mostcc", ["csr_aarch64_rt_mostregs", "csr_darwin_aarch64_rt_mostregs"]),
+    ("preserve_allcc", ["csr_aarch64_rt_allregs", "csr_darwin_aarch64_rt_allregs"]),
+    ("preserve_nonecc", ["csr_aarch64_noneregs"; 2]),
+    ("cxx_fast_tlscc", ["csr_aarch64_aapcs", "csr_darwin_aarch64_cxx_tls"]),
 ];
-/// These systems keep `x18` for themselves.
-const PLATFORMS: [&str; 4] = ["android", "fuchsia", "ohos", "liteos"];
 const RED_ZONE: i64 = 128;
 
 pub fn of(pair: Pair) -> Convention {
@@ -44,13 +44,22 @@ pub fn of(pair: Pair) -> Convention {
     }
     let keywords = config.definition.header.split('@').next().unwrap_or_default();
     let named = MASKS.iter().find(|(keyword, _)| keywords.split(' ').any(|word| word == *keyword));
-    let is_kept = |mask, cell| ISA.keeps(mask, &register(cell).name()) == Some(true);
-    let saved = all_cells().filter(|&cell| is_kept(named.map_or(STANDARD, |(_, mask)| mask), cell));
+    let system = usize::from(Platform::of(config).is_apple);
+    let is_kept = |masks: [&str; 2], cell| ISA.keeps(masks[system], &register(cell).name()) == Some(true);
+    let saved = all_cells().filter(|&cell| is_kept(named.map_or(STANDARD, |&(_, masks)| masks), cell));
     let saved: Vec<_> = saved.filter(|cell| !convention.reserved.contains(cell)).collect();
     if has_unwind_table(pair, laid_out_before) {
         convention.unwound = saved.iter().copied().filter(|&cell| is_kept(STANDARD, cell)).collect();
     }
+    // Where a return reads preserved registers, the before function has kept them itself, in no table's sight.
+    let returned = before.instructions().filter(|(_, each)| each.opcode() == "RET_ReallyLR").take(1);
+    for place in
+        returned.flat_map(|(_, each)| each.operands()).filter_map(|it| places::of_physical(it.physical()?))
+    {
+        convention.unwound.retain(|&cell| !place.contains(cell));
+    }
     convention.preserved = saved.into_iter().chain([cell(Register::SP)]).collect();
+    convention.signs_return_address = !laid_out_before && has(after, |each| each.opcode() == signing::SIGN);
     convention.stack_pointer = Some(cell(Register::SP));
     convention.return_address = vec![cell(Register::LR)];
     convention.frame = Some(frame(pair, laid_out_before));
@@ -101,13 +110,15 @@ fn has_unwind_table(Pair { before, after, .. }: Pair, laid_out_before: bool) -> 
     let has_directives = |function| has(function, |each| each.opcode() == "CFI_INSTRUCTION");
     let lists_saves = before.frame().objects().any(|object| object.callee_saved_register.is_some());
     match laid_out_before {
+        // The instructions that sign are not modelled, and so neither is what a slot must hold.
+        true if has(before, signing::is_signing) => false,
         true => has_directives(before) && lists_saves && !before.properties().flag("isDump"),
         false => has_directives(after),
     }
 }
 
 fn reserved(config: &Config) -> Vec<Cell> {
-    let is_platform = PLATFORMS.iter().any(|system| config.triple.value.contains(system));
+    let is_platform = Platform::of(config).keeps_x18;
     let is_reserved =
         |&number: &u8| config.feature(&format!("reserve-x{number}")).unwrap_or(number == 18 && is_platform);
     (1..=28).filter(is_reserved).map(|number| cell(Register::x(number))).collect()
@@ -116,6 +127,7 @@ fn reserved(config: &Config) -> Vec<Cell> {
 /// The stack pointer, and the frame and base pointers where there may be any.
 fn pointers(Pair { before, after, config }: Pair) -> Vec<Cell> {
     let has_frame_pointer = is_dynamic(before)
+        || Platform::of(config).is_apple
         || before.properties().flag("frameInfo.isFrameAddressTaken")
         || config.frame_pointer_policy().is_some_and(|policy| policy != "none")
         || has(after, |each| each.text().starts_with("$fp = frame-setup "));

@@ -4,6 +4,7 @@
 mod convention;
 mod places;
 mod probes;
+mod signing;
 
 use self::places::{cell, register};
 use super::access::{Access, Mode};
@@ -20,6 +21,8 @@ const WORD_BYTES: i64 = 8;
 
 struct Aarch64Model {
     convention: Convention,
+    /// Set if this is the step that builds the frame.
+    signing: Option<signing::Duty>,
 }
 
 impl Semantics for Aarch64 {
@@ -30,7 +33,9 @@ impl Semantics for Aarch64 {
             .instructions()
             .try_for_each(|(_, each)| support::check_instruction(each, 0))
             .map_err(refusal)?;
-        Ok(Box::new(Aarch64Model { convention: convention::of(pair) }))
+        let convention = convention::of(pair);
+        let signing = convention.builds_frame().then(|| signing::Duty::of(pair));
+        Ok(Box::new(Aarch64Model { convention, signing }))
     }
 }
 
@@ -48,6 +53,9 @@ impl Model for Aarch64Model {
 
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
         let (opcode, mut operands) = (instruction.opcode(), instruction.operands());
+        if self.signing.is_some_and(|duty| duty.describe(instruction, effects)) {
+            return Some(());
+        }
         match opcode {
             "ADDXri" | "SUBXri" => {
                 let (to, from) = (operands.next()?, effects.operand(&operands.next()?)?);
