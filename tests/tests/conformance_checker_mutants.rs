@@ -21,6 +21,12 @@ fn aarch64() {
 
 #[test]
 #[ignore = "needs LLVM"]
+fn aarch64_apple_and_hardened() {
+    check(Tally::with_qemu(1), sources::aarch64_variants("-O2"), 8);
+}
+
+#[test]
+#[ignore = "needs LLVM"]
 fn amdgpu() {
     let programs = [
         sources::amdgpu(&["arguments", "calls", "frames"], "gfx900", "-O2"),

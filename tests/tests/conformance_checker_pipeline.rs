@@ -15,7 +15,7 @@ fn check(programs: impl IntoIterator<Item = Program>) {
 #[test]
 #[ignore = "needs LLVM"]
 fn aarch64() {
-    check(LEVELS.into_iter().flat_map(sources::aarch64));
+    check(LEVELS.into_iter().flat_map(sources::aarch64).chain(sources::aarch64_variants("-O2")));
 }
 
 #[test]

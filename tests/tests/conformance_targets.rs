@@ -5,7 +5,7 @@ mod frames;
 
 use spillscope_core::check::{Verdict, verify};
 use spillscope_core::{Options, lower};
-use spillscope_tests::llvm::{accepts, around_pass, compile_c, llc_mir};
+use spillscope_tests::llvm::{accepts, around_pass, compile_c, llc_mir, run};
 use spillscope_tests::parity::Parity;
 use spillscope_tests::{files_under, path, read};
 
@@ -86,38 +86,78 @@ fn call_site_information_follows_the_calls() {
 
 #[test]
 #[ignore = "needs LLVM"]
-fn a_frame_is_refused_only_if_it_needs_a_stack_probe() {
-    let (mut parity, mut refused) = (Parity::default(), 0);
-    for bytes in [0, 64, 1024, 1040, 9000] {
-        let ir = format!(
-            "declare void @g(ptr)\ndefine void @f() uwtable \"probe-stack\"=\"inline-asm\" \"frame-pointer\"=\"all\" {{
-            %a = alloca [{bytes} x i8], align 16\n call void @g(ptr %a)\n ret void\n}}"
-        );
-        let (before, after) = around_pass(&ir, &[AARCH64], "prologepilog").unwrap();
-        if after.contains("STRXui $xzr") {
-            let checked = verify(before.as_str(), after, &Options::default()).unwrap();
-            assert_eq!(checked.functions[0].verdict, Verdict::Unknown);
-            assert!(lower(before, &Options::default()).is_err_and(|error| error.message.contains("probes")));
-            refused += 1;
-        } else {
-            compare(&mut parity, &ir, (before, after), &[AARCH64], "prologepilog");
+fn aarch64_apple_and_hardened() {
+    let mut parity = Parity::default();
+    let files = ["c", "cpp"].map(|extension| files_under(&path("sources/aarch64"), extension));
+    for file in files.concat() {
+        for (triple, clang, llc) in [
+            ("arm64-apple-macos14", "-O2", "-O2"),
+            ("arm64-apple-macos14", "-O0 -g", "-O0"),
+            ("arm64-apple-ios17", "-Os -fomit-frame-pointer -fasynchronous-unwind-tables", "-O2"),
+            ("arm64e-apple-ios17", "-O2 -fptrauth-returns -fptrauth-calls", "-O2"),
+            ("aarch64-linux-gnu", "-O2 -g -mbranch-protection=standard -fstack-clash-protection", "-O2"),
+            ("aarch64-linux-gnu", "-O0 -mbranch-protection=pac-ret+b-key -fstack-clash-protection", "-O0"),
+            (
+                "aarch64-linux-gnu",
+                "-O2 -g -mbranch-protection=pac-ret+leaf -fstack-clash-protection -mstack-probe-size=5000 \
+                 -fomit-frame-pointer",
+                "-O2",
+            ),
+        ] {
+            let flags: Vec<_> = ["-target", triple].into_iter().chain(clang.split_whitespace()).collect();
+            let llc = [&format!("-mtriple={triple}"), llc, "-relocation-model=pic"];
+            compare_ir(&mut parity, &compile_c(&file, &flags), &llc, "prologepilog");
         }
     }
     parity.assert_same();
-    assert!(refused > 0, "LLVM probed none of the frames");
+}
+
+/// Built through our frames, a program works, and is stopped where one without the protection is not.
+#[test]
+#[ignore = "needs LLVM"]
+fn aarch64_hardening_takes_effect() {
+    let outcome = |protection: &[&str]| {
+        let target = "--target=aarch64-linux-gnu";
+        let ir = compile_c(&path("sources/runs/hardening.c"), &[&[target], protection].concat());
+        let before = around_pass(&ir, &[AARCH64], "prologepilog").unwrap().0;
+        let ours = lower(before, &Options::default()).unwrap();
+        assert_eq!(ours.errors, []);
+        let assembly =
+            llc_mir(&["-start-after=prologepilog", "-verify-machineinstrs"], &ours.output).unwrap();
+        let program = format!("{}/hardening-{}", env!("CARGO_TARGET_TMPDIR"), protection.len());
+        let link = [target, "-static", "--ld-path=ld.lld-22", "-x", "assembler", "-", "-o", &program];
+        run("clang-22", &link, &assembly).unwrap();
+        run("qemu-aarch64", &["-cpu", "max", &program], "").unwrap()
+    };
+    let expected = |guard: &str, forgery: &str| {
+        let frames = [("unrolled", 19002), ("looped", 100_002), ("realigned", 60002), ("dynamic", 50002)];
+        frames.map(|(name, result)| format!("{name} gives {result}, and {guard} the guard\n")).concat()
+            + &format!("a forged return {forgery}\n")
+    };
+    assert_eq!(outcome(&[]), expected("skips", "passes"));
+    let hardened = outcome(&["-mbranch-protection=pac-ret", "-fstack-clash-protection"]);
+    assert_eq!(hardened, expected("meets", "is caught"));
 }
 
 #[test]
 #[ignore = "needs LLVM"]
 fn aarch64_random() {
-    let mut parity = Parity::default();
-    compare_mir(
-        &mut parity,
-        &frames::file(5, 1000, &["", "", "aarch64_vector_pcs"]),
-        &[AARCH64],
-        "prologepilog",
-    );
-    parity.assert_same();
+    let hardened = [
+        "",
+        r#""probe-stack"="inline-asm""#,
+        r#""sign-return-address"="non-leaf""#,
+        r#""sign-return-address"="all" "probe-stack"="inline-asm" "stack-probe-size"="1024""#,
+    ];
+    for (triple, count, attributes) in [
+        ("aarch64-linux-gnu", 1000, &[""][..]),
+        ("aarch64-linux-gnu", 300, &hardened),
+        ("arm64-apple-macos", 500, &hardened),
+    ] {
+        let (mut parity, conventions) = (Parity::default(), ["", "", "aarch64_vector_pcs"]);
+        let file = frames::file(5, count, triple, &conventions, attributes);
+        compare_mir(&mut parity, &file, &[&format!("-mtriple={triple}")], "prologepilog");
+        parity.assert_same();
+    }
 }
 
 #[test]
@@ -220,7 +260,7 @@ fn mips_output_assembles_where_llvms_does_not() {
     let source = read(&path("sources/mips/illegal_results.mir"));
     let assemble = |mir: &str, start: &str| {
         let assembly = llc_mir(&[&flags[..], &[&format!("-start-{start}={FILLER}")]].concat(), mir)?;
-        spillscope_tests::llvm::run("llvm-mc-22", &["-triple=mipsel-linux-gnu", "-mcpu=mips32r6"], &assembly)
+        run("llvm-mc-22", &["-triple=mipsel-linux-gnu", "-mcpu=mips32r6"], &assembly)
     };
     assert!(assemble(&source, "before").is_err());
     assemble(&lower(source, &Options::default()).unwrap().output, "after").unwrap();

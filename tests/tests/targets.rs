@@ -42,7 +42,10 @@ fn assert_proved(source: &str) {
 
 #[test]
 fn the_examples_are_proved() {
-    EXAMPLES.into_iter().chain(["five-rows", "live-scc"]).for_each(|name| assert_proved(&example(name)));
+    EXAMPLES
+        .into_iter()
+        .chain(["five-rows", "live-scc", "apple-frame", "aarch64-hardened"])
+        .for_each(|name| assert_proved(&example(name)));
     let repaired = lowerings(&example("five-rows"), Some("lane-tracker-2014-repaired"));
     assert_eq!(report(&repaired[0]).verdict, Verdict::Proved);
     assert_proved(&read(&path("sources/aarch64/unfolded.mir")));
@@ -51,7 +54,10 @@ fn the_examples_are_proved() {
 
 #[test]
 fn random_frames_are_proved() {
-    assert_proved(&frames::file(1, 400, &["", "aarch64_vector_pcs", "preserve_mostcc", "preserve_allcc"]));
+    let conventions = ["", "aarch64_vector_pcs", "preserve_mostcc", "preserve_allcc"];
+    let attributes = ["", r#""probe-stack"="inline-asm""#, r#""sign-return-address"="non-leaf""#];
+    assert_proved(&frames::file(1, 400, "aarch64-linux-gnu", &conventions, &attributes));
+    assert_proved(&frames::file(2, 200, "arm64-apple-macos", &conventions, &attributes));
 }
 
 #[test]
@@ -192,8 +198,12 @@ fn damaged_input_gives_an_error_or_a_result_but_no_panic() {
         "$r4294967295",
     ];
     let mut rng = Rng::with_seed(3);
-    let sources: Vec<_> =
-        EXAMPLES.into_iter().chain(["ptx-edges"]).map(example).chain([frames::file(4, 3, &[""])]).collect();
+    let sources: Vec<_> = EXAMPLES
+        .into_iter()
+        .chain(["ptx-edges"])
+        .map(example)
+        .chain([frames::file(4, 3, "aarch64-linux-gnu", &[""], &[""])])
+        .collect();
     let mut lowered = 0;
     for source in sources.iter().cycle().take(2400) {
         let (ir, functions) = source.split_at(source.find("\nname:").unwrap());

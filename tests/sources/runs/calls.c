@@ -45,6 +45,8 @@ long tail_through_pointer(long *data, long x) {
   return callee(data[x & 7]);
 }
 
+// Apple passes these arguments otherwise than the driver does.
+#ifndef __APPLE__
 long variadic(long *data, long count, ...) {
   va_list list;
   va_start(list, count);
@@ -57,6 +59,7 @@ long variadic(long *data, long count, ...) {
 long calls_variadic(long *data, long a, double x) {
   return observe_list(9, a, x, data[0], 1.0, data[1], x, 3L, 2.0, a, x, data[2], x, 5L, x, a, 4.0, data[3], -x) + a;
 }
+#endif
 
 long by_value(long *data, int tag) { return observe_record(*(Record *)data, tag) + tag; }
 

@@ -52,7 +52,9 @@ fn compile(mir: &str, name: &str) -> Result<Vec<u8>, String> {
     let declare = |line: &str| format!("  declare void @{}()\n", defined_name(line).unwrap_or_default());
     let mir = with_stubs(&with_call_sites(&without_hints(mir)), name, declare)
         .replace("failedISel:      false", "failedISel: true");
-    let command = "60 llc-22 -x mir -O0 -start-after=prologepilog -disable-symbolication -filetype=obj -o -";
+    // Once Apple's frames are built, they run on Linux too.
+    let mir = mir.replace("e-m:o-", "e-m:e-");
+    let command = "60 llc-22 -mtriple=aarch64-linux-gnu -x mir -O0 -start-after=prologepilog -disable-symbolication -filetype=obj -o -";
     let output = llvm::output("timeout", &command.split(' ').collect::<Vec<_>>(), &mir);
     if output.status.success() {
         Ok(output.stdout)

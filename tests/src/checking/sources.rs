@@ -55,6 +55,27 @@ pub fn aarch64(level: &str) -> Vec<Program> {
     ["runs/calls.c", "runs/unwinding.cpp", "runs/conventions.ll"].map(compile).into()
 }
 
+/// The C and C++ among them with signing and probes, and with Apple's frames.
+pub fn aarch64_variants(level: &str) -> Vec<Program> {
+    let variants: [(_, _, &[_]); 2] = [
+        ("hardened", AARCH64, &["-fno-pic", "-mbranch-protection=pac-ret", "-fstack-clash-protection"]),
+        ("apple", "arm64-apple-macos14", &["-fno-stack-protector"]),
+    ];
+    let mut programs = Vec::new();
+    for (name, triple, flags) in variants {
+        for source in ["runs/calls.c", "runs/unwinding.cpp"] {
+            let ir = ir_of(source, &[&["-target", triple, level], flags].concat());
+            programs.push(Program::new(
+                source,
+                &format!("{name}{level}"),
+                ir,
+                &[&format!("-mtriple={triple}"), level],
+            ));
+        }
+    }
+    programs
+}
+
 /// With few enough registers that they spill.
 pub fn amdgpu(sources: &[&str], gpu: &str, level: &str) -> Vec<Program> {
     let cpu = format!("-mcpu={gpu}");
@@ -91,6 +112,7 @@ pub fn with_frames() -> Vec<Program> {
     let mut programs = Vec::new();
     for level in LEVELS {
         programs.extend(aarch64(level));
+        programs.extend(aarch64_variants(level));
         for gpu in ["gfx900", "gfx1100"] {
             programs.extend(amdgpu(&["arguments", "calls", "frames"], gpu, level));
         }

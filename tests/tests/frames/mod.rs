@@ -8,25 +8,27 @@ use fastrand::Rng;
 const WIDTHS: [(&str, char, usize); 6] =
     [("BB", 'w', 1), ("HH", 'w', 2), ("W", 'w', 4), ("X", 'x', 8), ("D", 'd', 8), ("Q", 'q', 16)];
 
-/// A file of `count` functions, each with one of these calling conventions.
-pub fn file(seed: u64, count: usize, conventions: &[&str]) -> String {
+/// A file of `count` functions, each with one of these calling conventions and one of these attributes.
+pub fn file(seed: u64, count: usize, triple: &str, conventions: &[&str], attributes: &[&str]) -> String {
+    let is_apple = triple.contains("apple");
     let rng = &mut Rng::with_seed(seed);
-    let mut text = "# RUN: llc -mtriple=aarch64-linux-gnu -run-pass=prologepilog\n--- |\n".to_owned();
+    let mut text = format!("# RUN: llc -mtriple={triple} -run-pass=prologepilog\n--- |\n");
     text += "  declare void @other()\n";
     for number in 0..count {
         let convention = pick(rng, conventions);
         let unwind = pick(rng, &["", "nounwind", "uwtable", "uwtable(sync)"]);
         let pointer = pick(rng, &["none", "none", "all", "non-leaf"]);
+        let more = attributes[number % attributes.len()];
         writeln!(
             text,
-            "  define {convention} void @f{number}() {unwind} \"frame-pointer\"=\"{pointer}\" {{ ret void }}"
+            "  define {convention} void @f{number}() {unwind} {more} \"frame-pointer\"=\"{pointer}\" {{ ret void }}"
         )
         .unwrap();
     }
-    (0..count).fold(text + "...\n", |text, number| text + &function(number, rng))
+    (0..count).fold(text + "...\n", |text, number| text + &function(number, is_apple, rng))
 }
 
-fn function(number: usize, rng: &mut Rng) -> String {
+fn function(number: usize, is_apple: bool, rng: &mut Rng) -> String {
     let (mut stack, mut stores, mut reloads) = (String::new(), String::new(), String::new());
     let objects = rng.usize(..8);
     for id in 0..objects {
@@ -52,7 +54,8 @@ fn function(number: usize, rng: &mut Rng) -> String {
     }
     // With all of these live across the stores, a far slot needs the emergency slot.
     let is_crowded = rng.u8(..6) == 0;
-    let general = (5..29).filter(|&number| (number != 19 || !is_dynamic) && (is_crowded || rng.u8(..4) == 0));
+    let general = (5..29).filter(|&number| number != 18 || !is_apple);
+    let general = general.filter(|&number| (number != 19 || !is_dynamic) && (is_crowded || rng.u8(..4) == 0));
     let mut busy: Vec<_> = general.map(|number| format!("$x{number}")).collect();
     busy.extend((8..18).filter(|_| rng.u8(..4) == 0).map(|number| format!("$q{number}")));
     let [defined, read] = ["implicit-def", "implicit"].map(|role| {
@@ -60,7 +63,8 @@ fn function(number: usize, rng: &mut Rng) -> String {
     });
     let (calls, bytes) = (rng.bool(), pick(rng, &[0, 0, 8, 24, 264]));
     let marker = |name| format!("    ADJCALLSTACK{name} {bytes}, 0, implicit-def $sp, implicit $sp\n");
-    let call = "    BL @other, csr_aarch64_aapcs, implicit-def $lr, implicit $sp\n";
+    let mask = if is_apple { "csr_darwin_aarch64_aapcs" } else { "csr_aarch64_aapcs" };
+    let call = &format!("    BL @other, {mask}, implicit-def $lr, implicit $sp\n");
     let call = if calls { marker("DOWN") + call + &marker("UP") } else { String::new() };
     let stack = if stack.is_empty() { " []\n".to_owned() } else { format!("\n{stack}") };
     format!(
