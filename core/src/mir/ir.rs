@@ -148,6 +148,12 @@ impl IrFunction {
         Some(rest.strip_prefix("=\"").and_then(|rest| rest.split('"').next()).unwrap_or_default())
     }
 
+    /// What an attribute such as `vscale_range(2,4)` has in its parentheses.
+    pub fn arguments(&self, name: &str) -> Option<&str> {
+        let texts = [&self.group, &self.header].map(Text::as_str);
+        texts.into_iter().find_map(|text| text.split_once(name)?.1.strip_prefix('(')?.split(')').next())
+    }
+
     /// The lines of a definition after its header, up to the closing brace.
     pub fn body(&self) -> impl Iterator<Item = &str> {
         let rest = if self.header.ends_with('{') { self.rest.as_str() } else { "" };

@@ -75,6 +75,13 @@ impl Values {
         let bits = self.shift_amount(amount)?;
         let (rest, number) = self.split(value);
         let by = self.constant(amount);
+        // Down and up again rounds the stack pointer, where a mask would not fit in an instruction.
+        if let Node::Apply(Operator::ShiftRight, address, same) = self.node(value)
+            && same == by
+            && self.split(address).0.is_some_and(|rest| self.node(rest) == Node::Base(Base::Origin))
+        {
+            return self.realign(address, 1_i64.checked_shl(bits)?);
+        }
         let rest = rest.map(|rest| match bits {
             0 => rest,
             _ => self.term(Node::Apply(Operator::ShiftLeft, rest, by), &[rest]),

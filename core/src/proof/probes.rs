@@ -154,6 +154,10 @@ impl Machine {
         self.check_alignment(self.program.stack_pointers.map(|[_, after]| after));
         if let Some((base, offset)) = self.position(address).filter(|_| is_store) {
             let bytes = Bytes { base, offset, size, vector: false };
+            // Junk where nothing is kept claims no bytes, so a frame that is realigned later may have them.
+            if base == Base::Origin && !self.locations.has_memory_near(Side::After, bytes) {
+                return;
+            }
             let location = self.locations.intern(Side::After, Storage::Memory(bytes));
             let junk = self.values.leaf(Node::Clobbered(self.events), self.rank, false);
             self.store(Side::After, location, bytes, [junk; 2], super::Lanes::Scalar);

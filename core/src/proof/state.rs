@@ -103,6 +103,12 @@ impl Locations {
         location
     }
 
+    /// Whether any location shares an eight-byte word with these bytes.
+    pub fn has_memory_near(&self, side: Side, bytes: Bytes) -> bool {
+        let last = bytes.offset.saturating_add(bytes.size.into()) - 1;
+        (bytes.offset >> 3..=last >> 3).any(|word| self.words.contains_key(&(side, bytes.base, word)))
+    }
+
     fn link_overlaps(&mut self, side: Side, bytes: Bytes, location: Location) {
         let end = |bytes: Bytes| bytes.offset.saturating_add(bytes.size.into());
         for word in bytes.offset >> 3..=(end(bytes) - 1) >> 3 {

@@ -18,8 +18,7 @@ pub fn split<const N: usize>(rewriter: &mut Rewriter, position: Position) -> [Bl
     };
     let at = head.and_then(|head| function.position(head)).expect("the position is in the function");
     let (head, next) = (function.blocks()[at].clone(), function.blocks().get(at + 1).map(|next| next.id));
-    let highest = function.blocks().iter().map(|block| block.id.0).max().unwrap_or(0);
-    let added = std::array::from_fn(|nth| BlockId(highest + 1 + nth as u32));
+    let added = std::array::from_fn(|nth| unused(function, nth));
     for block in added {
         let label = format!("bb.{}{}", block.0, source_name(&head.label)).into();
         rewriter.apply(Change::BlockInserted { block, label, before: next });
@@ -33,6 +32,11 @@ pub fn split<const N: usize>(rewriter: &mut Rewriter, position: Position) -> [Bl
     }
     lead_to(rewriter, head.id, &added[..1]);
     added
+}
+
+/// The number that the `nth` new block will get.
+pub fn unused(function: &Function, nth: usize) -> BlockId {
+    BlockId(function.blocks().iter().map(|block| block.id.0).max().unwrap_or(0) + 1 + nth as u32)
 }
 
 /// Gives a block successors that are equally likely.

@@ -41,6 +41,18 @@ pub fn forget(rewriter: &mut Rewriter, slots: &FxHashSet<FrameIndex>) {
 
 /// Replaces each frame index of a debug value by the base register and offset that `locate` gives.
 pub fn resolve(rewriter: &mut Rewriter, id: InstructionId, locate: impl Fn(&StackObject) -> (String, i64)) {
+    resolve_scaled(rewriter, id, |object| {
+        let (base, offset) = locate(object);
+        (base, offset, None)
+    });
+}
+
+/// The same, where further terms may add a distance that is known only at run time.
+pub fn resolve_scaled(
+    rewriter: &mut Rewriter,
+    id: InstructionId,
+    locate: impl Fn(&StackObject) -> (String, i64, Option<String>),
+) {
     let mut draft = Draft::from(&rewriter.function()[id]);
     let is_list = draft.opcode == "DBG_VALUE_LIST";
     let at = if is_list { 1 } else { 3 };
@@ -58,13 +70,14 @@ pub fn resolve(rewriter: &mut Rewriter, id: InstructionId, locate: impl Fn(&Stac
         else {
             continue;
         };
-        let (base, offset) = locate(object);
+        let (base, offset, scaled) = locate(object);
         (draft.arguments[position], last_offset) = (base, offset);
-        let add = match offset {
+        let mut add = match offset {
             0 => Vec::new(),
             1.. => vec![format!("DW_OP_plus_uconst, {offset}")],
             _ => vec![format!("DW_OP_constu, {}, DW_OP_minus", offset.unsigned_abs())],
         };
+        add.extend(scaled);
         if is_list {
             let number = position.saturating_sub(2).to_string();
             let uses: Vec<_> = (1..terms.len())
@@ -77,7 +90,7 @@ pub fn resolve(rewriter: &mut Rewriter, id: InstructionId, locate: impl Fn(&Stac
         }
         let end = terms.iter().position(|term| term == "DW_OP_LLVM_fragment").unwrap_or(terms.len());
         let indirect = draft.arguments[1] == "0";
-        if !indirect && end == 0 && offset != 0 {
+        if !indirect && end == 0 && !add.is_empty() {
             terms.insert(0, "DW_OP_stack_value".to_owned());
         } else if indirect && terms.iter().any(|term| term == "DW_OP_stack_value") {
             terms.insert(0, format!("DW_OP_deref_size, {}", object.size));

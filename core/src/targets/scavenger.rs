@@ -7,7 +7,7 @@ use crate::isa::{PhysicalRegister, UnitSet};
 use crate::mir::{Block, Function, Instruction, InstructionId};
 
 /// How far back LLVM looks for the register that has gone unmentioned the longest.
-const LOOK_BACK: usize = 25;
+pub const LOOK_BACK: usize = 25;
 
 /// What a target's code does with its registers.
 pub trait RegisterEffects: PhysicalRegister {

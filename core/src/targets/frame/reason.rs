@@ -12,7 +12,7 @@ pub trait FrameRegister: Copy + fmt::Display + Serialize + Send + Sync + 'static
     const FRAME_POINTER: Self;
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 #[rustfmt::skip]
 pub enum Reason<R> {
@@ -56,6 +56,7 @@ pub enum FramePointerNeed {
 #[serde(rename_all = "kebab-case")]
 pub enum Placement {
     Argument,
+    Variadic,
     Emergency,
     Anchored,
     Guard,
@@ -155,6 +156,7 @@ impl Placement {
     fn phrase(self) -> &'static str {
         match self {
             Self::Argument => "the caller put it there",
+            Self::Variadic => "the arguments that came in registers are stored next to those on the stack",
             Self::Emergency => "the emergency slot stays close to its base register",
             Self::Anchored => {
                 "the code reaches some locals from the address of another, so they keep their distances"

@@ -1,0 +1,158 @@
+//! Replaces each frame index with a base register and an offset.
+
+use super::access::{Access, vector_groups};
+use super::arithmetic::Offset;
+use super::patch::{Patch, Source, Text};
+use super::reason::{FrameReason, Reason};
+use super::registers::{BASE, FP, Register, SP};
+use super::{FramePlan, VECTOR_UNIT, is_scalable};
+use crate::mir::{FrameIndex, InstructionId, Position, StackObject};
+use crate::targets::frame::{BaseChoice, bounded};
+use crate::targets::shared::around;
+use crate::trace::Rewriter;
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Address {
+    pub base: Register,
+    pub offset: Offset,
+    pub choice: BaseChoice,
+}
+
+impl FramePlan<'_> {
+    pub fn locate(&self, object: &StackObject) -> Address {
+        let FramePlan { survey, layout, .. } = self;
+        let (is_fixed, is_realigned) = (object.index.is_fixed(), survey.demands.is_realigned);
+        let own = object.offset / VECTOR_UNIT;
+        if survey.has_frame_pointer() && (is_fixed || !is_realigned) {
+            let offset = match is_scalable(object) {
+                true => Offset { bytes: survey.variadic_bytes - layout.size, vectors: own },
+                false => Offset::bytes(survey.variadic_bytes + object.offset),
+            };
+            let choice = if survey.demands.is_dynamic { BaseChoice::Steady } else { BaseChoice::Above };
+            return Address { base: FP, offset, choice };
+        }
+        // Seen from below, the vector area is above the locals.
+        let offset = if is_scalable(object) {
+            Offset { bytes: layout.local_bytes(survey), vectors: layout.vectors + own }
+        } else if is_fixed {
+            Offset { bytes: self.size() + object.offset, vectors: layout.vectors }
+        } else {
+            Offset::bytes(layout.size + object.offset)
+        };
+        let choice = if is_realigned { BaseChoice::Aligned } else { BaseChoice::Only };
+        Address { base: if survey.has_base_pointer { BASE } else { SP }, offset, choice }
+    }
+}
+
+impl Patch {
+    /// A register that holds `base + offset`. If that must be computed, it is `spare` or else a temporary.
+    pub fn address(&mut self, base: Register, offset: Offset, spare: Option<Register>) -> Source {
+        if offset == Offset::default() {
+            return (base, false);
+        }
+        let sum = spare.unwrap_or_else(|| self.temporary());
+        self.add(sum, base, offset, 1);
+        (sum, true)
+    }
+}
+
+/// What takes the place of an instruction that names `slot`.
+pub fn patch(id: InstructionId, slot: FrameIndex, plan: &FramePlan, rewriter: &Rewriter) -> Result<Patch> {
+    let function = rewriter.function();
+    let (instruction, line) = (&function[id], function.line_of(id));
+    let expected = |what: &str| Error::invalid(line, format!("expected {what}"));
+    let opcode = instruction.opcode();
+    let access = match Access::parse(opcode) {
+        Some(access) => access,
+        None if opcode.starts_with("INLINEASM") => {
+            Access::Scalar { is_load: true, bytes: 0, is_signed: false }
+        }
+        None => return Err(Error::unsupported(line, format!("a stack object as an operand of {opcode}"))),
+    };
+    if opcode.starts_with("INLINEASM") && instruction.frame_indices().nth(1).is_some() {
+        return Err(Error::unsupported(line, "more than one stack object in inline assembly"));
+    }
+    let object =
+        function.frame().get(slot).ok_or_else(|| Error::invalid(line, format!("{slot} is not defined")))?;
+    let Address { base, mut offset, choice } = plan.locate(object);
+    let mut arguments = instruction.arguments();
+    let reference = arguments.find(|operand| operand.frame_index().is_some());
+    let reference = reference.ok_or_else(|| expected(&format!("{slot} as an operand by itself")))?;
+    let (opening, mut rest) = around(instruction.text(), reference.text);
+    if access.has_offset() {
+        let own = arguments.next().and_then(|operand| Some((operand.text, operand.immediate()?)));
+        let (text, own) = own.ok_or_else(|| expected(&format!("an offset after {slot}")))?;
+        offset.bytes += bounded(own, line)?;
+        rest = around(rest, text).1;
+    }
+    plan.check_reach(offset, line)?;
+    let encoded = access.encoded(offset.bytes);
+    let excess = Offset { bytes: offset.bytes - encoded, ..offset };
+    let result = match access {
+        Access::Address => {
+            let result = instruction.definitions().next().and_then(|to| Register::general(to.physical()?));
+            Some(result.ok_or_else(|| expected("`$xN = ADDI slot, offset`"))?)
+        }
+        _ => None,
+    };
+
+    let mut patch = Patch::new(Position::Before(id), plan.survey.subtarget);
+    (patch.replaces, patch.location) = (Some(id), Some(id));
+    let reason = match access {
+        Access::Segments { .. } => Reason::Segments { slot, base, offset },
+        _ if excess != Offset::default() => {
+            Reason::Computed { slot, base, offset, has_field: access.has_offset() }
+        }
+        Access::Address => FrameReason::AddressTaken { slot, base, offset: encoded, choice }.into(),
+        _ => FrameReason::Addressed { slot, base, offset: encoded, choice }.into(),
+    };
+    patch.because(rewriter.cause_of(id), reason);
+    let address = patch.address(base, excess, result);
+    if let Access::Segments { is_load } = access {
+        let tuple = instruction.operand(0).and_then(|tuple| tuple.physical());
+        segments(is_load, tuple.ok_or_else(|| expected("vector registers"))?, address, slot, &mut patch);
+    } else if result != Some(address.0) || encoded != 0 {
+        let closing = if access.has_offset() { format!(", {encoded}{rest}") } else { rest.to_owned() };
+        patch.push(Text::Around(opening.to_owned(), closing), None, &[address]);
+    }
+    Ok(patch)
+}
+
+/// Moves a tuple of vector registers, one aligned group at a time.
+fn segments(is_load: bool, tuple: &str, (mut base, _): Source, slot: FrameIndex, patch: &mut Patch) {
+    let mut parts = Register::parts(tuple);
+    let Some(Register::Vectors(first, each)) = parts.next() else { return };
+    let count = (each * (1 + parts.take(7).count() as u8)).min(32 - first);
+    let whole = if is_load { String::new() } else { format!("implicit ${tuple}") };
+    let (next_base, length) = (patch.temporary(), patch.temporary());
+    // How many registers `length` measures, and how many the last group had.
+    let (mut measured, mut passed) = (0_u8, 0_u8);
+    let mut groups = vector_groups(first, count).peekable();
+    while let Some(group @ Register::Vectors(_, size)) = groups.next() {
+        let is_last = groups.peek().is_none();
+        if passed > 0 {
+            let step = match patch.subtarget.exact_vector_bytes() {
+                Some(bytes) => (patch.constant(bytes * i64::from(passed)), true),
+                None => {
+                    rescale(length, std::mem::replace(&mut measured, passed), passed, patch);
+                    (length, is_last)
+                }
+            };
+            patch.emit("ADD", next_base, &[(base, true), step], "");
+            base = next_base;
+        }
+        patch.transfer(is_load, (group, false), (base, is_last), &whole, slot);
+        passed = size;
+    }
+}
+
+/// Makes `length` the size of `wanted` vector registers. So far it is that of `measured`, if any.
+fn rescale(length: Register, measured: u8, wanted: u8, patch: &mut Patch) {
+    if measured == 0 {
+        patch.measure_vectors(length, wanted.into());
+    } else if measured != wanted {
+        let opcode = if measured < wanted { "SLLI" } else { "SRLI" };
+        patch.emit(opcode, length, &[(length, true)], measured.ilog2().abs_diff(wanted.ilog2()));
+    }
+}

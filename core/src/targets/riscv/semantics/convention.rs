@@ -1,0 +1,160 @@
+//! What the calling convention asks of a function, as far as the after function has been lowered.
+//! The callee-saved registers come from LLVM's table, not from the lowering's.
+
+use super::places::{all_cells, cell, register};
+use crate::mir::{Function, Instruction};
+use crate::proof::{Base, Cell, Convention, Frame, Probing};
+use crate::targets::frame::MAX_BYTES;
+use crate::targets::frame::progress::{builds_frame, has, is_dynamic, is_laid_out};
+use crate::targets::riscv::access::REACH;
+use crate::targets::riscv::registers::{BASE, FP, RA, Register, SP, survives};
+use crate::targets::riscv::subtarget::Subtarget;
+use crate::targets::riscv::{is_scalable, survey};
+use crate::targets::shared::{frame_alignment, is_call_marker};
+use crate::targets::{Config, Pair};
+
+pub fn of(pair: Pair) -> Result<Convention, &'static str> {
+    let Pair { before, after, config } = pair;
+    let subtarget = Subtarget::of(before, config);
+    let word = subtarget.word as u8;
+    if (1..word).contains(&subtarget.saved_float) {
+        return Err("the `lp64f` ABI, which keeps half of a register");
+    }
+    let reserved = survey::withheld(config).chain([3, 4].map(Register::X)).filter(|&own| own != SP);
+    let mut convention = Convention {
+        word_bytes: word,
+        is_big_endian: config.triple.value.split('-').next().is_some_and(|it| it.ends_with("be")),
+        reserved: reserved.map(cell).collect(),
+        always_live: pointers(pair),
+        set_by_unwinder: [10, 11].map(|number| cell(Register::X(number))).into(),
+        ..Convention::default()
+    };
+    let laid_out_before = is_laid_out(before);
+    // Before `prologepilog` nothing has an address, and the caller is owed nothing yet.
+    if !laid_out_before && !builds_frame(pair) {
+        return Ok(convention);
+    }
+    check_frame(pair, subtarget, laid_out_before)?;
+    let mask = own_mask(subtarget, config);
+    let is_saved = |&cell: &Cell| survives(&mask, register(cell, word)) == Some(true);
+    let saved: Vec<_> =
+        all_cells(word).filter(is_saved).filter(|it| !convention.reserved.contains(it)).collect();
+    if has_unwind_table(pair, laid_out_before) {
+        // A directive names a register by its first word.
+        convention.unwound = saved.iter().copied().filter(|&own| cell(register(own, word)) == own).collect();
+    }
+    convention.preserved = saved.into_iter().chain([cell(SP)]).collect();
+    convention.stack_pointer = Some(cell(SP));
+    convention.return_address = vec![cell(RA)];
+    let frame = frame(pair, laid_out_before);
+    convention.frame = Some(frame);
+    convention.probing = probing(pair, frame);
+    let takes_address = before.properties().flag("frameInfo.isFrameAddressTaken");
+    if takes_address && !laid_out_before {
+        convention.set_up_by_prologue = vec![cell(FP)];
+    }
+    let keeps_chain = takes_address
+        || config.frame_pointer_policy().is_some_and(|it| it == "all" || it.starts_with("non-leaf"));
+    if keeps_chain && !after.properties().flag("isDump") && frame.size > 0 {
+        let variadic = before.properties().number("machineFunctionInfo.varArgsSaveSize");
+        convention.frame_record = variadic.map(|bytes| (cell(FP), -bytes.clamp(0, MAX_BYTES)));
+    }
+    Ok(convention)
+}
+
+fn check_frame(pair: Pair, subtarget: Subtarget, laid_out_before: bool) -> Result<(), &'static str> {
+    let Pair { before, after, config } = pair;
+    let is_on = |name: &&str| config.feature(name) == Some(true);
+    let has_saves = after.frame().objects().any(|object| object.callee_saved_register.is_some());
+    if [before, after].iter().any(|function| function.frame().objects().any(is_scalable)) {
+        Err("the addresses of vector slots, which depend on the vector length")
+    } else if subtarget.is_embedded {
+        Err("the smaller stack alignment of `ilp32e` and `lp64e`")
+    } else if has_saves && ["save-restore", "zcmp", "zce", "xqccmp"].iter().any(is_on) {
+        Err("saves by library calls or by push and pop")
+    } else if !laid_out_before
+        && has(before, |it| it.has_frame_index() && it.opcode().starts_with("INLINEASM"))
+    {
+        Err("inline assembly with a stack object as its operand")
+    } else {
+        Ok(())
+    }
+}
+
+fn own_mask(subtarget: Subtarget, config: &Config) -> String {
+    let floats = match subtarget.saved_float {
+        8 => "d",
+        4 => "f",
+        _ => "",
+    };
+    let vectors = if config.definition.has("riscv_vector_cc") { "_v" } else { "" };
+    format!("csr_ilp32{floats}_lp64{floats}{vectors}")
+}
+
+fn frame(Pair { before, after, .. }: Pair, laid_out_before: bool) -> Frame {
+    let size = match after.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_BYTES) {
+        0 if laid_out_before => MAX_BYTES,
+        size => size,
+    };
+    let is_realigned = has(after, realigns);
+    let calls = before.instructions().filter(|(_, each)| each.opcode() == "ADJCALLSTACKDOWN");
+    let outgoing = calls.filter_map(|(_, marker)| marker.immediate(0)).max();
+    Frame {
+        grows_up: false,
+        size,
+        starts_at_zero: false,
+        realigned_bias: is_realigned.then_some(size),
+        red_zone: 0,
+        outgoing: outgoing.unwrap_or(0).clamp(0, MAX_BYTES),
+        holds_outgoing: !is_dynamic(before) && moves_in_body(after) <= moves_in_body(before),
+        laid_out_before,
+        body_stack_pointer: if is_realigned { (Base::Realigned, 0) } else { (Base::Origin, -size) },
+    }
+}
+
+/// LLVM touches the stack only within a step that is larger than the interval. So the first step, the
+/// rounding and a call's arguments can each add to what is untouched.
+fn probing(Pair { after, config, .. }: Pair, frame: Frame) -> Option<Probing> {
+    let interval = config.stack_probe_interval().filter(|_| !frame.laid_out_before)?;
+    let rounding = if frame.realigned_bias.is_some() { frame_alignment(after, None) } else { 0 };
+    let reach = interval + REACH.end + rounding + if frame.holds_outgoing { 0 } else { frame.outgoing };
+    Some(Probing { reach, left: reach })
+}
+
+/// Only a prologue rounds the stack pointer in place, with a mask or with two shifts.
+pub fn realigns(instruction: &Instruction) -> bool {
+    let is_stack_pointer = |at| instruction.operand(at).is_some_and(|operand| operand.value == "$x2");
+    match instruction.opcode() {
+        "ANDI" => is_stack_pointer(0) && is_stack_pointer(1),
+        "SRLI" => instruction.flags().contains("frame-setup") && is_stack_pointer(1),
+        _ => false,
+    }
+}
+
+/// How often the stack pointer is written between the prologue and the epilogues.
+fn moves_in_body(function: &Function) -> usize {
+    let moves =
+        function.code().filter(|(_, each)| each.text().starts_with("$x2 = ") && !is_call_marker(each));
+    moves.filter(|(_, each)| !each.flags().contains("frame-")).count()
+}
+
+/// Once the frame is built, the table can be followed only if the saves are known to be spill code.
+fn has_unwind_table(Pair { before, after, .. }: Pair, laid_out_before: bool) -> bool {
+    let has_directives = |function| has(function, |each| each.opcode() == "CFI_INSTRUCTION");
+    let lists_saves = before.frame().objects().any(|object| object.callee_saved_register.is_some());
+    match laid_out_before {
+        true => has_directives(before) && lists_saves && !before.properties().flag("isDump"),
+        false => has_directives(after),
+    }
+}
+
+/// The stack pointer, and the frame and base pointers where there may be any.
+fn pointers(Pair { before, after, config }: Pair) -> Vec<Cell> {
+    let is_set_up = |start: &str| has(after, |each| each.text().starts_with(start));
+    let has_frame_pointer = is_dynamic(before)
+        || before.properties().flag("frameInfo.isFrameAddressTaken")
+        || config.frame_pointer_policy().is_some_and(|policy| policy != "none")
+        || is_set_up("$x8 = frame-setup ");
+    let pointers = [(SP, true), (FP, has_frame_pointer), (BASE, is_set_up("$x9 = frame-setup "))];
+    pointers.into_iter().filter(|&(_, is_used)| is_used).map(|(pointer, _)| cell(pointer)).collect()
+}
