@@ -19,6 +19,8 @@ pub struct Frame {
     /// Whether `objects` differs from the text it was read from.
     pub(super) changed: bool,
     pub(super) next_id: i32,
+    /// How many numbers the fixed objects that were read take up, while none of them is redefined.
+    pub(super) fixed_as_read: i32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,6 +68,17 @@ impl Frame {
         FrameIndex(self.next_id)
     }
 
+    /// LLVM numbers the fixed objects that a pass adds before the older ones. A trace keeps each
+    /// object's index, so they change places only in print. `None` if there is nothing to change.
+    pub(super) fn printed_indices(&self) -> Option<impl Fn(FrameIndex) -> FrameIndex + use<>> {
+        let count = self.objects.keys().next().filter(|last| last.is_fixed())?.id() + 1;
+        let old = self.fixed_as_read;
+        (0 < old && old < count).then_some(move |index: FrameIndex| match index.is_fixed() {
+            true => FrameIndex::fixed((index.id() % count + count - old) % count),
+            false => index,
+        })
+    }
+
     pub(super) fn insert(&mut self, object: StackObject) -> Option<StackObject> {
         self.next_id = self.next_id.max(object.index.0.saturating_add(1));
         self.objects.insert(object.index, object)
@@ -80,6 +93,9 @@ impl Frame {
                 Error::invalid(line + super::count_lines(before), message).at_column(column)
             };
             let object = StackObject::read(item, fixed).map_err(invalid)?;
+            if fixed {
+                self.fixed_as_read = self.fixed_as_read.max(object.index.id() + 1);
+            }
             if let Some(old) = self.insert(object) {
                 return Err(invalid((item, format!("{} is defined twice", old.index))));
             }

@@ -329,7 +329,9 @@ impl Function {
 
     pub(crate) fn set_object(&mut self, object: StackObject) {
         self.frame.changed = true;
-        self.frame.insert(object);
+        if self.frame.insert(object).is_some_and(|old| old.index.is_fixed()) {
+            self.frame.fixed_as_read = 0;
+        }
     }
 
     pub(crate) fn set_offset(&mut self, index: FrameIndex, offset: i64) -> Option<()> {

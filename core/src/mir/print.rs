@@ -4,11 +4,12 @@ use std::fmt::{self, Write};
 
 use super::function::Braces;
 use super::properties::padded;
-use super::{Block, Function};
+use super::{Block, FrameIndex, Function, StackObject};
 
 impl Function {
     /// Appends the whole YAML document.
     pub fn print(&self, out: &mut String) {
+        let start = out.len();
         out.push_str(&self.source[..self.preamble_end]);
         let mut stack_printed = false;
         for section in &self.properties.sections {
@@ -29,6 +30,9 @@ impl Function {
             }
         }
         out.push_str(&self.source[self.trailer_start..]);
+        if let Some(printed) = self.frame.printed_indices() {
+            renumber_fixed(&out.split_off(start), printed, out);
+        }
     }
 
     /// Appends the blocks and their instructions, as they stand under `body:`.
@@ -68,16 +72,35 @@ impl Function {
     }
 
     fn print_frame(&self, out: &mut String) {
+        let printed = self.frame.printed_indices();
+        let printed = |index| printed.as_ref().map_or(index, |printed| printed(index));
         for (key, fixed) in [("fixedStack", true), ("stack", false)] {
             let mut objects: Vec<_> =
                 self.frame.objects().filter(|object| object.index.is_fixed() == fixed).collect();
-            objects.sort_by_key(|object| object.index.id());
+            objects.sort_by_key(|object| printed(object.index).id());
             out.extend([key, ":", &if objects.is_empty() { padded(key, "[]") } else { String::new() }, "\n"]);
             for object in objects {
-                _ = writeln!(out, "  - {object}");
+                _ = match printed(object.index) {
+                    index if index == object.index => writeln!(out, "  - {object}"),
+                    index => writeln!(out, "  - {}", StackObject { index, ..object.clone() }),
+                };
             }
         }
     }
+}
+
+/// Appends `text` with each `%fixed-stack.N` as it is to be printed.
+fn renumber_fixed(text: &str, printed: impl Fn(FrameIndex) -> FrameIndex, out: &mut String) {
+    const START: &str = "%fixed-stack.";
+    let mut copied = 0;
+    for at in memchr::memmem::find_iter(text.as_bytes(), START) {
+        if let Some(index) = FrameIndex::parse(&text[at..]) {
+            _ = write!(out, "{}{}", &text[copied..at], printed(index));
+            let digits = at + START.len();
+            copied = digits + text[digits..].bytes().take_while(u8::is_ascii_digit).count();
+        }
+    }
+    out.push_str(&text[copied..]);
 }
 
 /// Ends an instruction whose place in a bundle has changed. Of `after`, its own comment is kept.

@@ -74,9 +74,11 @@ impl Comparer {
 /// Whether the before function may not rely on this value.
 fn is_arbitrary(values: &Values, value: Value) -> bool {
     match values.node(value) {
-        Node::Apply(Operator::Low(_) | Operator::HighHalf | Operator::FromFlags, whole, _) => {
-            is_arbitrary(values, whole)
-        }
+        Node::Apply(
+            Operator::Low(_) | Operator::HighHalf | Operator::SecondByte | Operator::FromFlags,
+            whole,
+            _,
+        ) => is_arbitrary(values, whole),
         Node::Offset(rest, _) => is_arbitrary(values, rest),
         node => matches!(node, Node::Undefined | Node::Clobbered(_)),
     }

@@ -208,7 +208,7 @@ impl Decoder {
             program.tables.objects[Side::Before as usize].entry(index).or_default().spilled_to = true;
         }
         let functions = program.code.each_ref().map(|code| &code.function);
-        program.layout = Layout::compute(functions, &program.tables.objects, program.convention.frame);
+        program.layout = Layout::compute(functions, &program.tables.objects, &program.convention);
         if program.convention.frame.is_none() && program.moves_unmodelled_slots() {
             let reason =
                 "Slots were renumbered, and the checker does not know the instructions that use them.";
@@ -256,7 +256,7 @@ fn only_computes(ops: &[Op]) -> bool {
 }
 
 fn refuse_what_is_not_modelled(before: &Function, after: &Function) -> Result<(), String> {
-    for (_, instruction) in before.instructions() {
+    for (_, instruction) in before.code() {
         let opcode = instruction.opcode();
         if opcode.ends_with("PHI") {
             return Err(

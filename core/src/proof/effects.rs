@@ -58,6 +58,10 @@ impl Effects<'_> {
         self.function.position(block)
     }
 
+    pub fn builds_frame(&self) -> bool {
+        self.convention.builds_frame()
+    }
+
     pub fn undefined(&mut self) -> Temp {
         self.push(Op::Undefined)
     }
@@ -204,7 +208,8 @@ impl Effects<'_> {
         }
         let value = self.read(place.cell_of(word));
         match place.shape {
-            Shape::Low(bytes) => self.unary(Operator::Low(bytes), value),
+            Shape::Low(bytes) | Shape::Part { first: 0, bytes } => self.unary(Operator::Low(bytes), value),
+            Shape::Part { .. } => self.unary(Operator::SecondByte, value),
             Shape::Half { high } => {
                 self.unary(if high { Operator::HighHalf } else { Operator::Low(2) }, value)
             }
@@ -221,6 +226,10 @@ impl Effects<'_> {
             Shape::Constant | Shape::Apart => return self.is_refuted = true,
             Shape::Whole | Shape::Spaced => value,
             Shape::Low(bytes) => self.unary(Operator::Low(bytes), value),
+            Shape::Part { first, bytes } => {
+                let (new, old) = (self.unary(Operator::Low(bytes), value), self.read(cell));
+                self.apply(Operator::Replace { first, bytes }, old, new)
+            }
             Shape::Half { high } => {
                 let (new, kept) = (
                     self.unary(Operator::Low(2), value),
@@ -292,6 +301,11 @@ impl Effects<'_> {
     pub fn load(&mut self, address: Temp, access: Access) -> Temp {
         self.traits.reads_mask |= access.lanes == Lanes::Enabled;
         self.push(Op::Load(address, access))
+    }
+
+    /// A load of a word by the after function that may be there only to move the stack pointer.
+    pub fn pop(&mut self, address: Temp) -> Temp {
+        self.push(Op::Pop(address))
     }
 
     pub fn store(&mut self, address: Temp, value: Temp, access: Access) {

@@ -9,6 +9,7 @@ use super::model::{Frame, Side};
 use super::op::Operator;
 use super::record::{FaultKind, Role};
 use super::state::{Bytes, Location, State, Storage};
+use super::unwinding::Rule;
 use super::value::{Base, Node, Value};
 
 impl Machine {
@@ -18,8 +19,8 @@ impl Machine {
         let convention = &program.convention;
         let body =
             convention.frame.filter(|frame| !frame.laid_out_before).map(|frame| frame.body_stack_pointer);
-        let [on_entry, in_body] = [Some((Base::Origin, 0)), body].map(|place| {
-            let (base, offset) = place.unwrap_or((Base::Origin, 0));
+        let [on_entry, in_body] = [None, body].map(|place| {
+            let (base, offset) = place.unwrap_or((Base::Origin, -convention.pushed_by_call));
             let address = self.address(base, offset);
             let scale = self.values.constant(convention.stack_scale.into());
             self.values.apply(Operator::ShiftLeft, address, scale)
@@ -27,6 +28,10 @@ impl Machine {
         let has_caller = !convention.frame.is_some_and(|frame| frame.starts_at_zero);
         let record = convention.frame_record.map(|(cell, offset)| (cell, self.address(Base::Origin, offset)));
         let mut state = State::default();
+        if convention.pushed_by_call > 0 && !convention.unwound.is_empty() {
+            let distance = self.values.constant(convention.pushed_by_call);
+            state.set(self.locations.intern(Side::After, Storage::Unwind(Rule::Distance)), distance);
+        }
         for (location, description) in self.locations.iter() {
             let cell = match (description.storage, convention.mask) {
                 (Storage::Register(cell), _) if !cell.is_virtual() => cell,
@@ -91,10 +96,14 @@ impl Machine {
             return;
         };
         let pointer = self.stack_pointer().and_then(|(_, pointer)| self.position(pointer));
+        let is_below = match bytes.base {
+            Base::Realigned => bytes.offset < frame.realigned_bottom(),
+            _ => most < -frame.size - frame.red_zone,
+        };
         let outside = if frame.grows_up {
             least < 0 || end(most) > frame.size
         } else {
-            end(most) > 0 || (pointer.is_none() && most < -frame.size - frame.red_zone)
+            end(most) > -self.program.convention.pushed_by_call || pointer.is_none() && is_below
         };
         let exposed =
             pointer.filter(|_| !frame.grows_up).is_some_and(|(base, offset)| match self.span(base, offset) {
@@ -111,10 +120,17 @@ impl Machine {
 
     /// The hardware may insist on this for an access through the stack pointer, and every callee does.
     pub(super) fn check_alignment(&mut self, base: Option<Location>) {
-        let grows_down = self.program.convention.frame.is_some_and(|frame| !frame.grows_up);
-        if let Some((location, pointer)) = self.stack_pointer().filter(|_| grows_down || base.is_none())
+        let convention = &self.program.convention;
+        let is_pushed = convention.pushed_by_call > 0;
+        let always = convention.frame.is_some_and(|frame| !frame.grows_up) && !is_pushed;
+        let is_coarse =
+            self.values.realignment.is_some_and(|(least, most)| most - least + 1 < STACK_ALIGNMENT);
+        let is_odd = |(base, offset): (Base, i64)| {
+            offset % STACK_ALIGNMENT != 0 || base == Base::Realigned && is_coarse && is_pushed
+        };
+        if let Some((location, pointer)) = self.stack_pointer().filter(|_| always || base.is_none())
             && base.is_none_or(|base| base == location)
-            && self.position(pointer).is_some_and(|(_, offset)| offset % STACK_ALIGNMENT != 0)
+            && self.position(pointer).is_some_and(is_odd)
         {
             self.fault(Side::After, FaultKind::Misaligned(pointer));
         }
@@ -123,7 +139,7 @@ impl Machine {
     pub(super) fn note_push(&mut self, location: Location, bytes: Bytes) {
         let is_beyond = |frame: Frame| match bytes.base {
             Base::Origin => bytes.offset < -frame.size,
-            _ => bytes.offset < 0,
+            _ => bytes.offset < frame.realigned_bottom(),
         };
         if self.program.convention.frame.is_some_and(|frame| !frame.grows_up && is_beyond(frame))
             && !self.pushed.contains(&location)

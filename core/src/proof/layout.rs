@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Frame, Side};
+use super::model::{Convention, Frame, Side};
 use super::state::Bytes;
 use super::value::Base;
 use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
@@ -46,7 +46,8 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn compute(functions: [&Function; 2], uses: &ObjectUses, frame: Option<Frame>) -> Layout {
+    pub fn compute(functions: [&Function; 2], uses: &ObjectUses, convention: &Convention) -> Layout {
+        let frame = convention.frame;
         let [before, after] = functions.map(Function::frame);
         let mut layout = Layout::default();
         let is_slot = |side: Side, object: &StackObject| {
@@ -57,7 +58,7 @@ impl Layout {
         let lowest_save = saves.map(|object| object.offset).min().unwrap_or(0);
         let position = |frame: Frame, object: &StackObject| match frame.realigned_bias {
             // An object that fills a gap among the callee saves is addressed like them.
-            Some(bias) if frame.grows_up || object.offset < lowest_save => {
+            Some(bias) if frame.grows_up || object.offset < lowest_save && !object.index.is_fixed() => {
                 (Base::Realigned, object.offset + bias)
             }
             _ => (Base::Origin, object.offset),
@@ -134,6 +135,14 @@ impl Layout {
                 alignment: 1,
             }));
             layout.locals.extend(shared);
+            let (name, size) = ("the return address".to_owned(), convention.pushed_by_call);
+            layout.locals.extend((size > 0).then_some(Local {
+                name,
+                base: Base::Origin,
+                offset: -size,
+                size,
+                alignment: 1,
+            }));
             layout.validate(frame);
         }
         layout
@@ -149,7 +158,7 @@ impl Layout {
                 self.faults.push(format!("The frame puts {name} and {} in the same bytes.", other.name));
             }
             let start = if frame.grows_up || local.base == Base::Realigned {
-                0
+                frame.realigned_bottom()
             } else {
                 -frame.size - frame.red_zone
             };

@@ -160,7 +160,7 @@ impl Liveness {
         let mentions = &self.mentions[mentions];
         let ended = mentions.iter().filter(|it| it.flags.intersects(Flags::KILLED | Flags::DEAD));
         // The other half of a word may live on.
-        let ended = ended.filter(|it| !matches!(it.place.shape, Shape::Half { .. }));
+        let ended = ended.filter(|it| !matches!(it.place.shape, Shape::Half { .. } | Shape::Part { .. }));
         let clobbered = step.into_iter().flat_map(|step| program.clobbered_by(self.side, step));
         for cell in ended.flat_map(|it| it.place.each_cell()).chain(clobbered) {
             if !self.always.contains(bit(cell)) {

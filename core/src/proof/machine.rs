@@ -179,6 +179,7 @@ impl Machine {
             Op::Undefined => Value::UNDEFINED,
             Op::Object(object) => self.object_address(side, object),
             Op::Result(location, is_fixed) => self.result(side, Some(location), is_fixed),
+            Op::Stored => self.result(side, None, false),
             Op::Apply(operator, left, right) => {
                 return Some(self.apply(side, operator, temp(left), temp(right)));
             }
@@ -187,6 +188,7 @@ impl Machine {
                 self.values.either(active, inactive)
             }
             Op::Load(address, access) => return self.access(side, ops, address, None, access),
+            Op::Pop(address) => return self.pop(side, ops, address),
             Op::Store(address, value, access) => return self.access(side, ops, address, Some(value), access),
             Op::Probe(..) | Op::ProbeLoop(..) if side == Side::Before => Value::UNDEFINED,
             Op::Probe(address, bytes, is_store) => {

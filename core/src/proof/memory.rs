@@ -127,6 +127,17 @@ impl Machine {
         Some([self.unmodelled(); 2])
     }
 
+    pub(super) fn pop(&mut self, side: Side, ops: &[Op], address: Temp) -> Option<Parts> {
+        let (pointer, size) =
+            (self.cursors[side as usize].temps[address.index()][ACTIVE], self.values.word_bytes);
+        let bytes = self.position(pointer).map(|(base, offset)| Bytes { base, offset, size, vector: false });
+        if bytes.is_some_and(|bytes| self.program.layout.local_at(bytes).is_none()) {
+            return self.access(side, ops, address, None, Access::scalar(size));
+        }
+        // The stack pointer itself is checked at each call and exit.
+        Some([self.values.leaf(Node::Clobbered(self.events), self.rank, false); 2])
+    }
+
     /// Whether an address is a symbol's, or was fetched from one.
     fn is_symbolic(&self, address: Value) -> bool {
         match self.values.node(address) {

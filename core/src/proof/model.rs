@@ -96,6 +96,11 @@ pub enum Shape {
     Half {
         high: bool,
     },
+    /// One or two bytes of a cell, from the first or the second on. A write keeps the others.
+    Part {
+        first: u8,
+        bytes: u8,
+    },
     /// Every other cell. A write zeroes those between.
     Spaced,
     /// Reads as zero and ignores writes.
@@ -116,6 +121,9 @@ pub struct Convention {
     pub stack_pointer: Option<Cell>,
     /// The stack pointer holds a thread's address shifted left by this many bits.
     pub stack_scale: u8,
+    /// The size of the return address, if a call pushes it. Offsets in the frame then count from above it,
+    /// and the stack pointer need be aligned only at calls.
+    pub pushed_by_call: i64,
     /// `None` while the after function's stack objects have no addresses.
     pub frame: Option<Frame>,
     /// What must hold its entry value again at a return or tail call of the after function.
@@ -201,6 +209,17 @@ impl Convention {
     }
 }
 
+impl Frame {
+    /// Where a realigned frame starts, from the rounded stack pointer. The locals may be allocated before
+    /// the rounding or after it.
+    pub(super) fn realigned_bottom(self) -> i64 {
+        match self.body_stack_pointer {
+            (Base::Realigned, offset) if !self.grows_up => offset,
+            _ => 0,
+        }
+    }
+}
+
 impl Cell {
     const VECTOR: u32 = 1 << 31;
     const VIRTUAL: u32 = 1 << 30;
@@ -283,6 +302,9 @@ impl Place {
 
     pub fn overlaps(self, other: Place) -> bool {
         match (self.shape, other.shape) {
+            (Shape::Part { first, bytes: 1 }, Shape::Part { first: other, bytes: 1 }) if first != other => {
+                false
+            }
             (Shape::Half { high }, Shape::Half { high: also }) if high != also => false,
             _ => {
                 other.has_cells() && self.contains(other.first)

@@ -60,9 +60,13 @@ impl Execution {
                     Operator::Signed => return format!("{} with its signature", inner(a)),
                     Operator::FromFlags => return inner(a),
                     Operator::HighHalf => return format!("the high 16 bits of {}", inner(a)),
+                    Operator::SecondByte => return format!("the second byte of {}", inner(a)),
                     Operator::LowBit => return format!("bit 0 of {}", inner(a)),
                     Operator::FirstLane => return format!("the first lane of {}", inner(a)),
                     Operator::Fetch => return format!("the word at {}", inner(a)),
+                    Operator::Replace { .. } => {
+                        return format!("{} partly overwritten by {}", inner(a), inner(b));
+                    }
                     Operator::Splice(..) => {
                         return format!("{} partly overwritten by {}", inner(b), inner(a));
                     }

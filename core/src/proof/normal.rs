@@ -1,5 +1,6 @@
 //! The normal form of arithmetic, in which the usual ways to compute one address meet.
 
+use super::layout::STACK_ALIGNMENT;
 use super::op::Operator;
 use super::value::{Base, Node, Value, Values};
 
@@ -29,6 +30,16 @@ impl Values {
             Operator::Low(_) | Operator::HighHalf | Operator::JoinHalves => {
                 self.resize(operator, left, right)
             }
+            Operator::SecondByte => self.second_byte(left),
+            Operator::Replace { first, bytes } => match self.node(left) {
+                Node::Undefined if first == 0 => Some(self.unary(Operator::Loose(bytes), right)),
+                Node::Apply(Operator::Replace { first: from, bytes: fewer }, older, _)
+                    if from >= first && from + fewer <= first + bytes =>
+                {
+                    Some(self.apply(operator, older, right))
+                }
+                _ => None,
+            },
             Operator::Loose(bytes) => match self.node(left) {
                 Node::Apply(Operator::Low(inner) | Operator::Loose(inner), ..) if inner <= bytes => {
                     Some(left)
@@ -141,7 +152,30 @@ impl Values {
             (Xor, _, Some(-1)) => self.complemented(left),
             (And, _, Some(-2)) => Some(self.carried(left)?.0),
             (Or, _, Some(1)) => self.carried(left).map(|(even, _)| self.offset(even, 1)),
+            (And, _, Some(mask @ 1..)) => self.remainder(left, mask),
             (And, _, Some(mask)) => self.realign(left, mask.checked_neg()?),
+            _ => None,
+        }
+    }
+
+    /// The low bits of a frame address, as far as its base is known to be aligned.
+    fn remainder(&mut self, address: Value, mask: i64) -> Option<Value> {
+        let (rest, number) = self.split(address);
+        let alignment = match self.node(rest?) {
+            Node::Base(Base::Origin) => STACK_ALIGNMENT,
+            Node::Base(Base::Realigned) => self.realignment.map(|(least, most)| most - least + 1)?,
+            _ => return None,
+        };
+        (mask < alignment).then(|| self.constant(number & mask))
+    }
+
+    fn second_byte(&mut self, value: Value) -> Option<Value> {
+        use Operator::{Loose, Low, Replace, SecondByte};
+        match self.node(value) {
+            Node::Undefined => Some(value),
+            Node::Apply(Replace { first: 1, .. }, _, new) => Some(new),
+            Node::Apply(Replace { bytes: 1, .. } | Low(2..) | Loose(2..), inner, _)
+            | Node::Apply(Replace { .. }, _, inner) => Some(self.unary(SecondByte, inner)),
             _ => None,
         }
     }
@@ -172,7 +206,15 @@ impl Values {
             (Low(outer), Node::Apply(Operator::Loose(inner), value, _)) if outer <= inner => {
                 Some(self.unary(operator, value))
             }
-            (Low(2), Node::Apply(HighHalf, ..)) => Some(left),
+            (Low(outer), Node::Apply(Operator::Replace { first: 0, bytes }, _, new)) if outer <= bytes => {
+                Some(self.unary(operator, new))
+            }
+            (Low(1), Node::Apply(Operator::Replace { first: 1, .. }, old, _)) => {
+                Some(self.unary(operator, old))
+            }
+            (Low(_), Node::Apply(Operator::SecondByte, ..)) | (Low(2), Node::Apply(HighHalf, ..)) => {
+                Some(left)
+            }
             (Low(2), Node::Apply(JoinHalves, low, _)) => Some(low),
             (HighHalf, Node::Apply(JoinHalves, _, high)) => Some(high),
             (JoinHalves, Node::Apply(Low(2), whole, _)) => {

@@ -33,6 +33,12 @@ pub enum Operator {
     FromFlags,
     HighHalf,
     JoinHalves,
+    SecondByte,
+    /// The left with some bytes, from the first or the second on, replaced by the right.
+    Replace {
+        first: u8,
+        bytes: u8,
+    },
     /// The value in the first enabled lane.
     FirstLane,
     /// The word at an address that is never written while the function runs. A load from a
@@ -97,10 +103,14 @@ pub(super) enum Op {
     Object(FrameIndex),
     /// The next result of the last event or, if the register is fixed, the one that belongs there.
     Result(Location, bool),
+    /// The next result of the last event, which goes to memory.
+    Stored,
     Apply(Operator, Temp, Temp),
     ReadLane(Temp, u8),
     Load(Temp, Access),
     Store(Temp, Temp, Access),
+    /// A load of a word that gives junk, rather than a fault, if a local is there.
+    Pop(Temp),
     /// With its size, and whether it stores.
     Probe(Temp, u8, bool),
     /// With its goal and its step.

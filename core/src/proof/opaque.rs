@@ -1,6 +1,7 @@
 //! Instructions that the checker knows only by their operands and by LLVM's table.
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
@@ -8,7 +9,7 @@ use smallvec::SmallVec;
 use super::effects::Effects;
 use super::inline_asm::{self, Constraint};
 use super::model::{Place, Shape, Side};
-use super::op::{Lanes, MaskUse, Op, Temp};
+use super::op::{Lanes, MaskUse, Op, Operator, Temp};
 use crate::isa::{InstrInfo, Traits};
 use crate::mir::{Instruction, Operand, OperandKind};
 
@@ -42,6 +43,17 @@ impl Effects<'_> {
 
     /// The same, where `usual` holds for the physical registers that no other rule is about.
     pub fn opaque_with(&mut self, instruction: &Instruction, lanes: Lanes, usual: Choice) {
+        self.opaque_except(instruction, lanes, usual, &[]);
+    }
+
+    /// The same, but for the operands at these positions, whose meaning has been observed already.
+    pub fn opaque_except(
+        &mut self,
+        instruction: &Instruction,
+        lanes: Lanes,
+        usual: Choice,
+        done: &[Range<usize>],
+    ) {
         let (opcode, mask) = (instruction.opcode(), instruction.register_mask());
         if self.info.is_none() && self.instructions.isa.is_some() && self.side == Side::After {
             self.unsupported(format!(
@@ -58,6 +70,9 @@ impl Effects<'_> {
         let (groups, implied) = (inline_asm::groups(instruction), self.implied_operands());
         let mut listed = 0_u64;
         for (index, operand) in instruction.operands().enumerate() {
+            if done.iter().any(|range| range.contains(&index)) {
+                continue;
+            }
             if !matches!(operand.kind, OperandKind::Physical(_) | OperandKind::Virtual(_))
                 || inline_asm::is_logged_flag(&operand)
             {
@@ -137,8 +152,9 @@ impl Effects<'_> {
             return self.observe_words(operand, place, choice, reading.lanes, reading.unread);
         }
         // A super-register named beside its part is only there for liveness.
-        let is_notional =
-            operand.is_implicit() && reading.results.iter().any(|(part, _)| part.overlaps(place));
+        let is_written_too = |part: Place| is_implied && matches!(part.shape, Shape::Part { .. });
+        let is_notional = operand.is_implicit()
+            && reading.results.iter().any(|&(part, _)| part.overlaps(place) && !is_written_too(part));
         let is_kept = self.traits.calls && self.is_stack_pointer(place);
         if !is_notional && !is_kept {
             if choice != Choice::Fixed {
@@ -239,9 +255,17 @@ impl Effects<'_> {
         self.traits.reads_mask |= place.first.is_vector();
         for word in 0..place.count {
             let location = self.location(place.cell_of(word));
-            let result = self.push(Op::Result(location, choice == Choice::Fixed));
+            let mut result = self.push(Op::Result(location, choice == Choice::Fixed));
+            if choice == Choice::Fixed && matches!(place.shape, Shape::Part { first: 1, .. }) {
+                result = self.unary(Operator::SecondByte, result);
+            }
             self.write_word(place, word, result, Lanes::Enabled);
         }
+    }
+
+    /// After an event: its next result, for memory rather than a register.
+    pub fn result(&mut self) -> Temp {
+        self.push(Op::Stored)
     }
 
     fn is_stack_pointer(&self, place: Place) -> bool {

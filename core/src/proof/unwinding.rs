@@ -38,6 +38,15 @@ impl Effects<'_> {
             }
             ("def_cfa_register", [register]) => self.set_anchor(register),
             ("def_cfa_offset", [distance]) => self.set_rule(Rule::Distance, distance),
+            // Only the after function's table is followed, and the other may have nothing to adjust yet.
+            ("adjust_cfa_offset", [_]) if self.side == Side::Before => Some(()),
+            ("adjust_cfa_offset", [change]) => {
+                let location = self.tables.locations.intern(self.side, Storage::Unwind(Rule::Distance));
+                let old = self.push(Op::Read(location));
+                let new = self.offset(old, change.parse::<i32>().ok()?.into());
+                self.write_rule(Rule::Distance, new);
+                Some(())
+            }
             ("offset", [register, offset]) => {
                 let rule = Rule::Saved(self.unwound_cell(register)?);
                 self.set_rule(rule, offset)

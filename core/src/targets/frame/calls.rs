@@ -4,8 +4,10 @@ use super::{FrameRegister, Reason, bounded};
 use crate::mir::{Block, Function, Instruction, InstructionId, yaml};
 use crate::targets::Config;
 use crate::targets::shared::{align, is_call_marker};
-use crate::trace::Rewriter;
+use crate::trace::{Cause, Change, Rewriter};
 use crate::{Error, Result};
+
+const OPEN_CALL: &str = "call-frame-size ";
 
 /// The size that an `ADJCALLSTACKDOWN` or `ADJCALLSTACKUP` states.
 pub fn call_bytes(instruction: &Instruction, line: u32) -> Result<i64> {
@@ -35,6 +37,27 @@ pub fn lower_call_markers<R: FrameRegister>(
         rewriter.remove(id);
     }
     Ok(())
+}
+
+/// The size of the arguments of a call that an earlier block began.
+pub fn open_call_bytes(block: &Block) -> Result<i64> {
+    let stated = block.label.split_once(OPEN_CALL).and_then(|(_, rest)| rest.strip_suffix(')')?.parse().ok());
+    bounded(stated.unwrap_or(0), block.line)
+}
+
+/// Takes those sizes off the labels, once the markers are gone.
+pub fn close_calls<R: FrameRegister>(rewriter: &mut Rewriter) {
+    let blocks = rewriter.function().blocks();
+    if !blocks.iter().any(|block| block.label.contains(OPEN_CALL)) {
+        return;
+    }
+    let label = |block: &Block| match block.label.split_once(OPEN_CALL) {
+        Some((start, _)) if let Some(others) = start.strip_suffix(", ") => format!("{others})").into(),
+        Some((start, _)) => start.trim_end_matches([' ', '(']).to_owned().into(),
+        None => block.label.clone(),
+    };
+    let blocks = blocks.iter().map(|block| (block.id, label(block))).collect();
+    rewriter.because(Cause::FUNCTION, Reason::<R>::CallsAreClosed).apply(Change::BlocksRenumbered { blocks });
 }
 
 /// Nothing can observe what a call overwrites if it neither returns nor unwinds.

@@ -9,7 +9,9 @@ pub mod progress;
 mod reason;
 
 pub use anchors::{Addressing, uses_anchors};
-pub use calls::{call_bytes, incoming, lower_call_markers, needs_unwinding, never_comes_back};
+pub use calls::{
+    call_bytes, close_calls, incoming, lower_call_markers, needs_unwinding, never_comes_back, open_call_bytes,
+};
 pub use layout::{Gap, Stacker, estimate, is_unoptimised};
 pub use limits::{MAX_BYTES, Refusals, bounded, check_size};
 pub use points::SavePoints;

@@ -39,3 +39,13 @@ pub fn builds_frame(pair: Pair) -> bool {
 pub fn is_dynamic(function: &Function) -> bool {
     function.frame().objects().any(|object| object.kind == ObjectKind::VariableSized)
 }
+
+/// Once the frame is built, the table can be followed only if the saves are known to be spill code.
+pub fn has_unwind_table(Pair { before, after, .. }: Pair) -> bool {
+    let has_directives = |function| has(function, |each| each.opcode() == "CFI_INSTRUCTION");
+    let lists_saves = before.frame().objects().any(|object| object.callee_saved_register.is_some());
+    match is_laid_out(before) {
+        true => has_directives(before) && lists_saves && !before.properties().flag("isDump"),
+        false => has_directives(after),
+    }
+}

@@ -26,6 +26,7 @@ pub enum Reason<R> {
     UnwindFrom { register: R },
     UnwindSaves,
     UnwindRestored,
+    CallsAreClosed,
     CallNeedsNoMove { bytes: i64 },
     CallMovesStack { bytes: i64 },
     Addressed { slot: FrameIndex, base: R, offset: i64, choice: BaseChoice },
@@ -50,6 +51,7 @@ pub enum FramePointerNeed {
     AddressTaken,
     Realigned,
     LargeCalls,
+    MovedByCode,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -81,6 +83,7 @@ pub enum BaseChoice {
     Steady,
     Nearer,
     InReach,
+    Gone,
 }
 
 impl<R: FrameRegister> fmt::Display for Reason<R> {
@@ -120,6 +123,9 @@ impl<R: FrameRegister> fmt::Display for Reason<R> {
             Self::UnwindRestored => {
                 f.write_str("Tells an unwinder that the caller's values are back in their registers.")
             }
+            Self::CallsAreClosed => f.write_str(
+                "With the markers gone, no block starts in the middle of a call's arguments any more.",
+            ),
             Self::CallNeedsNoMove { bytes: 0 } => {
                 f.write_str("This call passes nothing on the stack, so its marker is dropped.")
             }
@@ -186,6 +192,7 @@ impl FramePointerNeed {
             Self::DynamicStack => format!("`alloca` moves {sp} by amounts unknown here"),
             Self::AddressTaken => "the function takes its frame's address".to_owned(),
             Self::Realigned => format!("realigning loses the old {sp}"),
+            Self::MovedByCode => format!("the function's own code moves {sp}"),
             Self::LargeCalls => format!("outgoing arguments put the rest of the frame far from {sp}"),
         }
     }
@@ -200,6 +207,7 @@ impl BaseChoice {
             Self::Aligned => format!("Realignment leaves it at an unknown distance from {fp}."),
             Self::Steady => format!("`alloca` leaves it at an unknown distance from {sp}."),
             Self::Nearer => "Either end of the frame could be the base, and this one is nearer.".to_owned(),
+            Self::Gone => "The frame is gone by now.".to_owned(),
             Self::InReach => format!("{fp} is nearer, but an access reaches only 256 bytes downwards."),
         }
     }

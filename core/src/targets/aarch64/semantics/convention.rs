@@ -8,7 +8,7 @@ use crate::targets::aarch64::ISA;
 use crate::targets::aarch64::platform::Platform;
 use crate::targets::aarch64::registers::Register;
 use crate::targets::frame::MAX_BYTES;
-use crate::targets::frame::progress::{builds_frame, has, is_dynamic, is_laid_out};
+use crate::targets::frame::progress::{builds_frame, has, has_unwind_table, is_dynamic, is_laid_out};
 use crate::targets::{Config, Pair};
 
 /// The masks of the standard convention, and of each other with its keyword: elsewhere, and on Apple's systems.
@@ -48,7 +48,8 @@ pub fn of(pair: Pair) -> Convention {
     let is_kept = |masks: [&str; 2], cell| ISA.keeps(masks[system], &register(cell).name()) == Some(true);
     let saved = all_cells().filter(|&cell| is_kept(named.map_or(STANDARD, |&(_, masks)| masks), cell));
     let saved: Vec<_> = saved.filter(|cell| !convention.reserved.contains(cell)).collect();
-    if has_unwind_table(pair, laid_out_before) {
+    // The instructions that sign are not modelled once they are there, and so neither is what a slot must hold.
+    if has_unwind_table(pair) && !(laid_out_before && has(before, signing::is_signing)) {
         convention.unwound = saved.iter().copied().filter(|&cell| is_kept(STANDARD, cell)).collect();
     }
     // Where a return reads preserved registers, the before function has kept them itself, in no table's sight.
@@ -102,18 +103,6 @@ fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
             true => (Base::Realigned, 0),
             false => (Base::Origin, if has_red_zone { 0 } else { -size }),
         },
-    }
-}
-
-/// Once the frame is built, the table can be followed only if the saves are known to be spill code.
-fn has_unwind_table(Pair { before, after, .. }: Pair, laid_out_before: bool) -> bool {
-    let has_directives = |function| has(function, |each| each.opcode() == "CFI_INSTRUCTION");
-    let lists_saves = before.frame().objects().any(|object| object.callee_saved_register.is_some());
-    match laid_out_before {
-        // The instructions that sign are not modelled, and so neither is what a slot must hold.
-        true if has(before, signing::is_signing) => false,
-        true => has_directives(before) && lists_saves && !before.properties().flag("isDump"),
-        false => has_directives(after),
     }
 }
 

@@ -1,0 +1,86 @@
+//! What is beyond the model, so that the verdict is unknown rather than wrong.
+
+use super::convention::is_setup;
+use super::memory;
+use super::probes::is_filler;
+use crate::Error;
+use crate::isa::Traits;
+use crate::mir::{Function, Instruction};
+use crate::proof::Convention;
+use crate::targets::Pair;
+use crate::targets::frame::SavePoints;
+use crate::targets::x86::registers::Register;
+use crate::targets::x86::survey::register;
+use crate::targets::x86::{ISA, support};
+
+pub fn check(pair: Pair, convention: &Convention) -> Result<(), String> {
+    let Pair { before, after, config } = pair;
+    let unknown = |what: &str| Err(format!("The checker does not know {what}."));
+    let refused = |error: Error| format!("The checker does not know {}.", error.message);
+    support::check_function(before, config).map_err(refused)?;
+    for (_, instruction) in before.code() {
+        support::check_instruction(instruction, 0).map_err(refused)?;
+        if instruction.has_virtual_register() {
+            return unknown(
+                "how x86 folds spills into other instructions, so it starts after register allocation",
+            );
+        } else if convention.frame.is_some() && moves_pointer_unseen(instruction) {
+            return unknown(&format!("what {} does to the stack", instruction.opcode()));
+        } else if convention.had_frame() && reads_frame_unsized(instruction) {
+            return unknown(&format!(
+                "how much of the frame {} reads, as it has no memory operand",
+                instruction.opcode()
+            ));
+        }
+    }
+    if convention.frame.is_some() && before.properties().flag("isDump") {
+        return unknown("x86 frames in a log; use two .mir files");
+    }
+    if convention.builds_frame() && convention.frame.is_some_and(|frame| frame.red_zone > 0) {
+        let entry = SavePoints::of(before, config).map_err(refused)?.entry;
+        if !fillers_come_first(after, before.position(entry)) {
+            return unknown("whether a push or probe that follows the program's own code hits the red zone");
+        }
+    }
+    Ok(())
+}
+
+/// Whether it is opaque, and yet changes the stack pointer or borrows the base pointer.
+fn moves_pointer_unseen(instruction: &Instruction) -> bool {
+    let opcode = instruction.opcode();
+    if opcode.starts_with("INLINEASM") {
+        return instruction
+            .operands()
+            .any(|operand| operand.is_def() && register(operand) == Some(Register::SP));
+    }
+    matches!(
+        opcode,
+        "RDFLAGS64" | "WRFLAGS64" | "PUSHF64" | "POPF64" | "LCMPXCHG16B_SAVE_RBX" | "MWAITX_SAVE_RBX"
+    )
+}
+
+/// Whether it may read a spill slot that nothing identifies.
+fn reads_frame_unsized(instruction: &Instruction) -> bool {
+    let Some(info) = ISA.instruction(instruction.opcode()).filter(|info| info.has(Traits::LOADS)) else {
+        return false;
+    };
+    let is_in_frame =
+        |first| instruction.operand(first).is_some_and(|base| matches!(base.value, "$rsp" | "$rbp"));
+    instruction.memory_operands().next().is_none()
+        && !info.has(Traits::STORES)
+        && memory::addresses(instruction, info).iter().any(|range| is_in_frame(range.start))
+}
+
+/// Whether whatever only makes room comes before all of the program's use of the frame.
+fn fillers_come_first(function: &Function, entry: Option<usize>) -> bool {
+    let is_prologue =
+        |each: &Instruction| is_setup(each) || each.is_debug() || each.opcode() == "CFI_INSTRUCTION";
+    let mut is_prologue_so_far = false;
+    function.blocks().iter().enumerate().all(|(at, block)| {
+        is_prologue_so_far |= Some(at) == entry;
+        function.instructions_in(block).all(|(_, each)| {
+            is_prologue_so_far &= is_prologue(each);
+            is_prologue_so_far || !is_filler(each)
+        })
+    })
+}

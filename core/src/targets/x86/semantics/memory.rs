@@ -1,0 +1,195 @@
+//! Instructions with an address. Moves carry their values along. Any other is opaque, but one rule says
+//! what it does with the memory: it reads those bytes first, and writes results there last.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::isa::{InstrInfo, OperandInfo, Traits};
+use crate::mir::{Instruction, Operand, OperandKind};
+use crate::proof::{Access, Choice, Effects, Lanes, Operator, Side, Temp};
+
+/// Base, scale, index, displacement and segment.
+pub const ADDRESS_OPERANDS: usize = 5;
+/// Nothing wider is ever spilled, but for a matrix tile.
+const WIDEST: i64 = 64;
+const WHOLE_VECTOR_MOVES: [&str; 12] = [
+    "MOVAPS", "MOVAPD", "MOVUPS", "MOVUPD", "MOVDQA", "MOVDQU", "MOVDQA32", "MOVDQA64", "MOVDQU8",
+    "MOVDQU16", "MOVDQU32", "MOVDQU64",
+];
+
+/// The positions of each address among an instruction's operands.
+pub fn addresses(instruction: &Instruction, info: &InstrInfo) -> SmallVec<[Range<usize>; 1]> {
+    let range = |first: usize| first..first + ADDRESS_OPERANDS;
+    if instruction.opcode().starts_with("INLINEASM") {
+        let is_flag =
+            |operand: &Operand| operand.value.contains("/* mem:") || operand.value.contains(":[mem:");
+        let flags = instruction.operands().enumerate().filter(|(_, operand)| is_flag(operand));
+        return flags.map(|(at, _)| range(at + 1)).collect();
+    }
+    let is_address = |operands: &[OperandInfo]| {
+        let [base, scale, index, displacement, segment] = std::array::from_fn(|at| operands[at].class(0));
+        base.is_some()
+            && index.is_some()
+            && (scale, displacement, segment) == (None, None, Some("segment_reg"))
+    };
+    info.operands.windows(ADDRESS_OPERANDS).position(is_address).map(range).into_iter().collect()
+}
+
+pub fn address(operands: &[Operand], effects: &mut Effects) -> Option<Temp> {
+    let [base, scale, index, displacement, segment] = operands else { return None };
+    let mut sum = match displacement.kind {
+        OperandKind::Immediate(bytes) => {
+            if i32::try_from(bytes).is_err() && u32::try_from(bytes).is_err() {
+                effects.illegal(format!("A displacement has 32 bits, which {bytes} does not fit."));
+            }
+            effects.constant(bytes)
+        }
+        OperandKind::Block(block) => effects.symbol(&format!("block {:?}", effects.position(block))),
+        OperandKind::Other => effects.symbol(displacement.value),
+        _ => return None,
+    };
+    if base.value == "$rip" {
+        sum = effects.function("from $rip", sum, sum);
+    } else if base.kind != OperandKind::NoRegister {
+        let base = effects.operand(base)?;
+        sum = effects.apply(Operator::Add, base, sum);
+    }
+    let scale = scale.immediate().filter(|scale| [1, 2, 4, 8].contains(scale))?;
+    if index.kind != OperandKind::NoRegister {
+        // A gather has a vector of them.
+        let place = effects.place(index)?;
+        let mut value = effects.read_source(index, place, 0);
+        for word in 1..place.count {
+            let next = effects.read_source(index, place, word);
+            value = effects.apply(Operator::Pair, value, next);
+        }
+        let scaled = effects.with_constant(Operator::Multiply, value, scale);
+        sum = effects.apply(Operator::Add, sum, scaled);
+    }
+    if segment.kind != OperandKind::NoRegister {
+        sum = effects.function(segment.value, sum, sum);
+    }
+    Some(sum)
+}
+
+/// A plain move between a register and memory.
+pub fn transfer(instruction: &Instruction, operands: &[Operand], effects: &mut Effects) -> Option<()> {
+    let (is_load, width) = plain_move(instruction.opcode())?;
+    let (register, at) = match is_load {
+        true => (operands.first()?, operands.get(1..=ADDRESS_OPERANDS)?),
+        false => (operands.get(ADDRESS_OPERANDS)?, operands.get(..ADDRESS_OPERANDS)?),
+    };
+    let (place, start) = (effects.place(register)?, address(at, effects)?);
+    require_alignment(instruction, start, effects);
+    let mut words = words(start, width.unwrap_or(8 * i64::from(place.count)), effects).into_iter();
+    for word in 0..place.count {
+        match (words.next(), is_load) {
+            (Some((address, access)), true) => {
+                let value = load(address, access, effects);
+                effects.write_word(place, word, value, Lanes::Scalar);
+            }
+            (None, true) => {
+                let zero = effects.constant(0);
+                effects.write_word(place, word, zero, Lanes::Scalar);
+            }
+            (Some((address, access)), false) => {
+                let value = effects.read_source(register, place, word);
+                let value = effects.unary(Operator::Low(access.bytes), value);
+                effects.store(address, value, access);
+            }
+            (None, false) => {}
+        }
+    }
+    Some(())
+}
+
+pub fn is_plain_move(opcode: &str) -> bool {
+    plain_move(opcode).is_some()
+}
+
+/// Whether it loads, and how many bytes it moves if that is not the whole of a vector register.
+fn plain_move(opcode: &str) -> Option<(bool, Option<i64>)> {
+    let (stem, form) = opcode.split_at(opcode.find(char::is_lowercase)?);
+    let is_load = match form.trim_end_matches("_NOREX").trim_end_matches("_NOVLX").trim_end_matches("_alt") {
+        "rm" | "km" => true,
+        "mr" | "mk" => false,
+        _ => return None,
+    };
+    let stem = stem.trim_start_matches('V').split(['Y', 'Z']).next()?;
+    let bytes = match stem {
+        "MOV8" | "KMOVB" => 1,
+        "MOV16" | "KMOVW" => 2,
+        "MOV32" | "KMOVD" | "MOVSS" => 4,
+        "MOV64" | "KMOVQ" | "MOVSD" => 8,
+        _ => return WHOLE_VECTOR_MOVES.contains(&stem).then_some((is_load, None)),
+    };
+    Some((is_load, Some(bytes)))
+}
+
+/// An opaque instruction with addresses at these positions. The table does not say how many bytes it touches,
+/// so that comes from its memory operands; where they do not say either, only the address counts.
+pub fn in_place(
+    instruction: &Instruction,
+    info: &InstrInfo,
+    (operands, positions): (&[Operand], &[Range<usize>]),
+    effects: &mut Effects,
+) -> Option<()> {
+    let starts = positions.iter().map(|range| address(operands.get(range.clone())?, effects));
+    let starts: SmallVec<[Temp; 1]> = starts.collect::<Option<_>>()?;
+    let touched = match (&starts[..], stated_width(instruction)) {
+        (&[start], Some(bytes)) if info.has(Traits::LOADS | Traits::STORES) => {
+            require_alignment(instruction, start, effects);
+            words(start, bytes, effects)
+        }
+        _ => SmallVec::new(),
+    };
+    let read = touched.iter().filter(|_| info.has(Traits::LOADS));
+    let read: SmallVec<[Temp; 8]> = read.map(|&(address, access)| load(address, access, effects)).collect();
+    for &value in if touched.is_empty() { &starts[..] } else { &read[..] } {
+        effects.observe(value);
+    }
+    effects.opaque_except(instruction, Lanes::Scalar, Choice::Free, positions);
+    let written = touched.iter().filter(|_| info.has(Traits::STORES));
+    let results: SmallVec<[Temp; 8]> = written.map(|_| effects.result()).collect();
+    for (&(address, access), result) in touched.iter().zip(results) {
+        effects.store(address, result, access);
+    }
+    Some(())
+}
+
+fn load(address: Temp, access: Access, effects: &mut Effects) -> Temp {
+    let value = effects.load(address, access);
+    effects.unary(Operator::Low(access.bytes), value)
+}
+
+/// The address and size of each word of some bytes.
+fn words(start: Temp, bytes: i64, effects: &mut Effects) -> SmallVec<[(Temp, Access); 8]> {
+    let word = |at: i64| (effects.offset(start, at), Access::scalar((bytes - at).min(8) as u8));
+    (0..bytes).step_by(8).map(word).collect()
+}
+
+/// The size in the type of its first memory operand: `(s32)`, `(p0)` or `(<4 x s32>)`.
+fn stated_width(instruction: &Instruction) -> Option<i64> {
+    let (_, rest) = instruction.memory_operands().next()?.get(1..)?.split_once(" (")?;
+    let kind = rest.split(')').next()?.trim_matches(['<', '>']);
+    let (count, element) = kind.split_once(" x ").unwrap_or(("1", kind));
+    let bits = if element.starts_with('p') { 64 } else { element.strip_prefix('s')?.parse::<u16>().ok()? };
+    let bytes = (i64::from(count.parse::<u16>().ok()?) * i64::from(bits) + 7) / 8;
+    (1..=WIDEST).contains(&bytes).then_some(bytes)
+}
+
+/// LLVM chooses instructions that fault on an unaligned vector wherever a stack object promises alignment.
+fn require_alignment(instruction: &Instruction, start: Temp, effects: &mut Effects) {
+    let Some(memory) = instruction.memory_operands().next().filter(|it| it.contains(" %stack.")) else {
+        return;
+    };
+    let is_vector = |bytes: &i64| matches!(bytes, 16 | 32 | 64) && !memory.contains(", align ");
+    if let Some(bytes) = stated_width(instruction).filter(is_vector)
+        && effects.side == Side::After
+        && effects.builds_frame()
+    {
+        let (excess, none) = (effects.with_constant(Operator::And, start, bytes - 1), effects.constant(0));
+        effects.require(excess, none, &format!("remainder of its address by {bytes} to be 0"));
+    }
+}

@@ -1,0 +1,167 @@
+//! What the checker knows of x86-64: moves, addresses, pushes and pops, arithmetic on the stack pointer,
+//! and what any instruction does with memory.
+
+mod convention;
+mod limits;
+mod memory;
+mod places;
+mod probes;
+
+use smallvec::SmallVec;
+
+use self::convention::is_setup;
+use self::memory::ADDRESS_OPERANDS;
+use self::places::cell;
+use super::calls::Marker;
+use super::registers::Register;
+use super::{ISA, WORD, X86};
+use crate::isa::Traits;
+use crate::mir::{Instruction, Operand, OperandKind};
+use crate::proof::{
+    Access, Cell, Choice, Convention, Effects, Lanes, Model, Operator, Place, ProbeStep, Temp,
+};
+use crate::targets::frame::progress::has;
+use crate::targets::{Pair, Semantics};
+
+const SP: Cell = cell(Register::SP);
+const PUSHED: Access = Access::scalar(WORD as u8);
+
+struct X86Model {
+    convention: Convention,
+    /// The cells of the widest vector register that either function names.
+    vector_words: u32,
+}
+
+impl Semantics for X86 {
+    fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
+        let convention = convention::of(pair);
+        limits::check(pair, &convention)?;
+        let names =
+            |start| [pair.before, pair.after].iter().any(|it| has(it, |each| each.text().contains(start)));
+        let vector_words = [("$zmm", 8), ("$ymm", 4)].into_iter().find(|it| names(it.0)).map_or(2, |it| it.1);
+        Ok(Box::new(X86Model { convention, vector_words }))
+    }
+}
+
+impl Model for X86Model {
+    fn convention(&self) -> Convention {
+        self.convention.clone()
+    }
+
+    fn place(&self, register: &Operand, _: Option<&str>) -> Option<Place> {
+        places::of_physical(register.physical()?, self.vector_words)
+    }
+
+    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+        let (opcode, operands) =
+            (instruction.opcode(), instruction.operands().collect::<SmallVec<[_; 10]>>());
+        if let Ok(Some(marker)) = Marker::read(instruction, 0) {
+            if !self.convention.frame?.holds_outgoing {
+                move_stack_pointer(marker.movement(), effects);
+            }
+            return Some(());
+        }
+        let is_frame_code = effects.is_new && self.convention.builds_frame();
+        if is_frame_code && probes::is_filler(instruction) {
+            let top = move_stack_pointer(if opcode == "PUSH64r" { -WORD } else { 0 }, effects);
+            effects.probe(top, WORD as u8, true);
+            return Some(());
+        }
+        let sets_pointer = operands.first().is_some_and(|to| to.value == "$rsp") || is_setup(instruction);
+        match (opcode, &operands[..]) {
+            ("MOV64rr" | "MOV32rr" | "MOV16rr" | "MOV8rr" | "MOV8rr_NOREX", [to, from, ..]) => {
+                effects.copy(to, from)
+            }
+            ("LEA64r" | "LEA64_32r", [to, rest @ ..]) => {
+                let address = memory::address(rest.get(..ADDRESS_OPERANDS)?, effects)?;
+                effects.assign(to, address)
+            }
+            (
+                "ADD64ri32" | "ADD64ri8" | "SUB64ri32" | "SUB64ri8" | "AND64ri32" | "AND64ri8",
+                [to, from, number, ..],
+            ) if sets_pointer => arithmetic(opcode, to, from, number.immediate()?, effects),
+            ("PUSH64r" | "PUSH64i32" | "PUSH64i8", [source, ..]) => {
+                let value = match source.kind {
+                    OperandKind::Other => effects.symbol(source.value),
+                    _ => effects.operand(source)?,
+                };
+                push(value, effects)
+            }
+            ("PUSH64rmm", _) => {
+                let address = memory::address(operands.get(..ADDRESS_OPERANDS)?, effects)?;
+                let value = effects.load(address, PUSHED);
+                push(value, effects)
+            }
+            ("POP64r", [to, ..]) => {
+                let top = effects.read(SP);
+                let value = if is_frame_code { effects.pop(top) } else { effects.load(top, PUSHED) };
+                move_stack_pointer(WORD, effects);
+                effects.assign(to, value)
+            }
+            _ => other(instruction, &operands, effects),
+        }
+    }
+
+    fn probe_step<'a>(&self, instruction: &'a Instruction) -> Option<ProbeStep<'a>> {
+        probes::step(instruction)
+    }
+
+    fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
+        Some(cell == SP || !mask.is_empty() && ISA.keeps(mask, &places::register_name(cell))?)
+    }
+
+    /// A log sorts registers by name, and all that the usual call keeps but for the parts of `r12` to `r15` come first.
+    fn abridged_mask(&self, shown: &str) -> Option<&'static str> {
+        let usual = "$bh $bl $bp $bph $bpl $bx $ebp $ebx $hbp $hbx $rbp $rbx $r12 $r13 $r14 $r15 $r12b ";
+        shown.starts_with(usual).then_some(convention::STANDARD)
+    }
+
+    fn name(&self, cell: Cell) -> String {
+        places::name(cell)
+    }
+}
+
+fn other(instruction: &Instruction, operands: &[Operand], effects: &mut Effects) -> Option<()> {
+    let info = ISA.instruction(instruction.opcode())?;
+    let positions = memory::addresses(instruction, info);
+    if !positions.is_empty() {
+        return match memory::is_plain_move(instruction.opcode()) {
+            true => memory::transfer(instruction, operands, effects),
+            false => memory::in_place(instruction, info, (operands, &positions), effects),
+        };
+    }
+    // A return lists the registers of the result as if it could choose them.
+    (info.has(Traits::RETURNS) && !info.has(Traits::CALLS))
+        .then(|| effects.opaque_with(instruction, Lanes::Scalar, Choice::Fixed))
+}
+
+fn arithmetic(opcode: &str, to: &Operand, from: &Operand, number: i64, effects: &mut Effects) -> Option<()> {
+    let fits =
+        if opcode.ends_with('8') { i8::try_from(number).is_ok() } else { i32::try_from(number).is_ok() };
+    if !fits {
+        effects.illegal(format!("{opcode} cannot encode {number}."));
+    }
+    let operator = match &opcode[..3] {
+        "ADD" => Operator::Add,
+        "SUB" => Operator::Subtract,
+        _ => Operator::And,
+    };
+    let (left, right) = (effects.operand(from)?, effects.constant(number));
+    let (result, flags) = (effects.apply(operator, left, right), effects.function(opcode, left, right));
+    effects.write(places::FLAGS, flags);
+    effects.assign(to, result)
+}
+
+fn push(value: Temp, effects: &mut Effects) -> Option<()> {
+    let top = move_stack_pointer(-WORD, effects);
+    effects.store(top, value, PUSHED);
+    Some(())
+}
+
+/// Gives its new value.
+fn move_stack_pointer(bytes: i64, effects: &mut Effects) -> Temp {
+    let old = effects.read(SP);
+    let new = effects.offset(old, bytes);
+    effects.write(SP, new);
+    new
+}
