@@ -247,3 +247,122 @@ fn a_lane_that_stages_values_for_memory_is_not_the_costliest_spill() {
     assert_eq!(slots, [(false, 1), (false, 1), (false, 1), (true, 3)]);
     assert_eq!(report.summary.worst_slot_cost.value(), Some(1.0));
 }
+
+#[test]
+fn spills_that_may_have_been_outlined_are_unknown() {
+    let caller = "f: // @f\nstr x0, [sp, #8] // 8-byte Spill\nbl OUTLINED_FUNCTION_1\nldr x1, [sp, #8] // 8-byte Reload\nret\n";
+    let with = |code: &str| format!("{caller}OUTLINED_FUNCTION_1: // @OUTLINED_FUNCTION_1\n{code}\nret\n");
+    assert_eq!(counts(&report(&with("ldr x2, [x0, #8]"))), [Some(1); 3]);
+    for text in [with("ldr x2, [sp, #8]"), with("ldur x2, [x29, #-8]"), caller.to_owned()] {
+        let module = document(&text).report();
+        assert!(module.functions.iter().all(|each| counts(each) == [None; 3]), "{text}");
+        assert!(module.notes[0].contains("line 3: in f, outlined code"), "{:?}", module.notes);
+    }
+    let mir =
+        "name: f\nbody: |\n  bb.0:\n    $x0 = ADDXri $x0, 1, 0\n    TCRETURNdi @OUTLINED_FUNCTION_0, 0\n";
+    assert_eq!(counts(&report(mir)), [None; 3]);
+}
+
+#[test]
+fn a_comment_that_a_terminal_cut_or_wrapped_leaves_the_counts_unknown() {
+    let comment = "8-byte Folded Spill";
+    for at in 0..comment.len() {
+        let (start, end) = comment.split_at(at);
+        let cut = format!("f: # @f\nmovq %rdi, 8(%rsp) # {start}\n");
+        assert_eq!(counts(&report(&format!("{cut}{end}\nretq\n"))), [None; 3], "{start}");
+        assert!(at < 2 || counts(&report(&format!("{cut}retq\n"))) == [None; 3], "{start}");
+    }
+}
+
+#[test]
+fn lines_that_were_left_out_make_an_excerpt_which_is_no_gain() {
+    let whole = reloading("f", 3);
+    for gap in ["...", "// ...", "[... 40 lines ...]", "…"] {
+        let text = whole.replacen("ldr x1, [sp, #8] // 8-byte Reload", gap, 1).replace("ldr x1", "ldr x0");
+        let text = text.replacen("ldr x0, [sp, #8] // 8-byte Reload\n", "", 1);
+        let excerpt = report(&text);
+        assert!(excerpt.summary.is_excerpt && excerpt.oddities.is_empty(), "{text}");
+        assert_eq!(pair(&whole, &text).comparison(0).cost_change, Known::Unknown);
+    }
+}
+
+#[test]
+fn no_store_is_dead_in_an_excerpt_of_mir_or_of_a_dump() {
+    let store = "STRXui $x0, %stack.0, 0 :: (store (s64) into %stack.0)\n";
+    let dump = format!(
+        "# Machine code for function f: NoVRegs\nFrame Objects:\n  fi#0: size=8, align=8\nbb.0:\n  {store}"
+    );
+    for text in [store, &dump] {
+        let excerpt = report(text);
+        assert!(excerpt.summary.is_excerpt && excerpt.oddities.is_empty(), "{excerpt:?}");
+        assert_eq!(counts(&excerpt), [Some(1), Some(1), Some(0)]);
+    }
+    assert_eq!(report(&format!("{dump}# End machine code for function f.\n")).oddities.len(), 1);
+}
+
+#[test]
+fn a_diffs_hunks_are_excerpts_of_the_functions_that_they_are_in() {
+    let changes = |heading: &str| {
+        let diff = format!(
+            "@@ -1,4 +1,4 @@\n \t.globl f // -- Begin function f\n f: // @f\n-\tmov x0, x1\n+\tmov x0, x2\n\
+             @@ -50,2 +50,3 @@{heading}\n \tstr x0, [sp] // 8-byte Spill\n+\tldr x1, [sp] // 8-byte Reload\n \tret\n"
+        );
+        let changes = document(&diff).comparisons();
+        assert!(changes.iter().all(|each| each.after.as_ref().unwrap().is_excerpt), "{changes:?}");
+        Vec::from_iter(
+            changes.iter().map(|each| format!("{} {}", each.name, each.cost_change.value().unwrap())),
+        )
+    };
+    assert_eq!(changes(" f: // @f"), ["f 1"]);
+    assert_eq!(changes(" g: // @g"), ["g 1", "f 0"]);
+    assert_eq!(changes(""), ["from line 6 1", "f 0"]);
+}
+
+#[test]
+fn a_function_before_allocation_is_no_gain() {
+    let early =
+        "name: f\nbody: |\n  bb.0:\n    %0:gpr64 = COPY $x0\n    $x0 = ADDXrr %0, %0\n    RET_ReallyLR\n";
+    assert_eq!(counts(&report(early)), [None; 3]);
+    assert_eq!(pair(&reloading("f", 1), early).comparison(0).cost_change, Known::Unknown);
+}
+
+#[test]
+fn guessed_frequencies_are_not_compared_with_those_of_mir() {
+    let log = case("x86-pressure.log");
+    let assembly = "nested: # @nested\n.LBB0_1:\nmovq %rdi, 8(%rsp) # 8-byte Spill\nmovq 8(%rsp), %rax # 8-byte Reload\njne .LBB0_1\nretq\n";
+    let document = pair(&log, assembly);
+    assert_eq!(document.comparison(0).cost_change, Known::Unknown);
+    assert!(document.notes[0].contains("branch probabilities"), "{:?}", document.notes);
+}
+
+#[test]
+fn assembly_with_nothing_typical_is_not_called_another_processors() {
+    let error =
+        Document::open(vec![Input::new("", "\t.text\nf:\n\tnop\n")], Options::default()).err().unwrap();
+    assert!(error.message.contains("too little here is typical"), "{error}");
+}
+
+#[test]
+fn a_loop_ends_at_a_return_whose_blocks_comment_was_filtered_out() {
+    for exit in ["retq", "jmp g # TAILCALL"] {
+        let cost = |comment: &str| {
+            let code =
+                format!(".LBB0_1:\nmovq 8(%rsp), %rax # 8-byte Reload\njne .LBB0_1\n{comment}\n{exit}");
+            report(&format!("f: # @f\nmovq %rdi, 8(%rsp) # 8-byte Spill\n{code}\n")).summary.cost
+        };
+        assert_eq!([cost(""), cost("# %bb.2:")], [Known::Inferred(33.0); 2]);
+    }
+}
+
+#[test]
+fn a_label_that_a_compiler_made_up_starts_no_function_and_hides_no_loop() {
+    for label in ["f.__part.1", "f.cold"] {
+        let text = format!(
+            "f: # @f\nmovq %rdi, 8(%rsp) # 8-byte Spill\njmp {label}\n\
+             {label}:\nmovq 8(%rsp), %rax # 8-byte Reload\njne {label}\nretq\n"
+        );
+        assert_eq!(report(&text).summary.cost, Known::Inferred(33.0), "{label}");
+    }
+    let mach_o = "_f: @ @f\nstr r0, [sp] @ 4-byte Spill\nLPC0_0:\nldr r1, [sp] @ 4-byte Reload\nbx lr\n";
+    assert_eq!(counts(&report(mach_o)), [Some(1); 3]);
+}

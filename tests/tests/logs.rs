@@ -179,3 +179,13 @@ fn two_compilations_of_one_function_are_two_functions() {
     let (once, twice) = (document(&log), document(&log.repeat(2)));
     assert_eq!([twice.passes(0), twice.passes(1)], [once.passes(0), once.passes(0)]);
 }
+
+#[test]
+fn a_function_whose_dump_is_cut_off_is_not_proved() {
+    let whole = case("miscompiled-allocation.log");
+    let rewritten = whole.find("Virtual Register Rewriter").unwrap();
+    let verdict =
+        |end: usize| document(&whole[..end]).verify_passes().unwrap().functions.remove(0).report.verdict;
+    assert_eq!(verdict(whole[..rewritten].rfind('\n').unwrap()), Verdict::Proved);
+    assert_eq!(verdict(rewritten + whole[rewritten..].find("bb.0").unwrap()), Verdict::Unknown);
+}

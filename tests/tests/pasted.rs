@@ -209,6 +209,7 @@ fn what_needs_a_compiler_first_is_named_with_the_command() {
         ("\t.target sm_80\n\t.section .text.k\n  /*0000*/ MOV R1, c[0x0][0x28] ;\n", "SASS", "nvcc "),
         (&case("ptxas-v.txt"), "totals", "cuobjdump "),
         (&case("resource-remarks.txt"), "totals", "clang "),
+        ("  4c:\t48 8b 47 08\tmov    0x8(%rdi),%rax\n  50:\tc3\tret\n", "disassembly", "clang "),
         ("3c3\n< \tret\n---\n> \tretq\n", "diff", "diff -U"),
         ("\tmovq %rax, %rbx\t\t      |\t\tmovq %rax, %rcx\n", "diff", "diff -U"),
         ("+++ b/k.s\n@@ -1 +1 @@\n\tmovq %rax, [-%rbx-]{+%rcx+}\n", "diff", "diff -U"),
@@ -262,6 +263,10 @@ fn a_diff_is_two_builds_that_keep_its_line_numbers() {
 
     let of_mir = format!("   bb.0:\n-    {SAVE}\n+    {SAVE}, implicit $m0\n     {RESTORE}\n");
     assert!(Document::open(vec![Input::new("", of_mir)], Options::default()).unwrap().is_pair());
+    let of_keys =
+        format!("@@ -1 +1 @@\n-noVRegs: false\n+noVRegs: true\n@@ -90 +90 @@\n-    {SAVE}\n+    {RESTORE}\n");
+    let error = Document::open(vec![Input::new("", of_keys)], Options::default()).err().unwrap();
+    assert!(error.command.unwrap().starts_with("diff -U"));
 }
 
 #[test]

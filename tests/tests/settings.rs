@@ -100,7 +100,6 @@ fn a_pass_goes_by_either_managers_name() {
         "-run-pass prologepilog",
         "-passes='function(machine-function(prolog-epilog))'",
         "-start-before=prologepilog -stop-after=prologepilog",
-        "-run-pass=none",
     ] {
         assert_eq!(lowering(&on_gfx900(flags)).trace.after.to_string(), expected, "{flags}");
         assert_eq!(lowered(&on_gfx900(flags)).notes(), [""; 0], "{flags}");
@@ -264,4 +263,14 @@ fn a_report_says_when_it_is_of_code_that_was_not_lowered() {
         Document::open(vec![Input::new("", on_aarch64("-aarch64-redzone"))], Options::default()).unwrap();
     let notes = document.report().notes;
     assert!(matches!(&notes[..], [note] if note.contains("line 1") && note.contains("redzone")), "{notes:?}");
+}
+
+#[test]
+fn a_run_line_is_read_however_it_spells_llc_and_one_with_no_pass_is_noted() {
+    for llc in ["%llc", "llc.exe", "C:\\llvm\\llc.exe"] {
+        let source = on_aarch64("-aarch64-redzone").replacen("llc", llc, 1);
+        assert!(lower(source, &Options::default()).unwrap_err().message.contains("red zone"), "{llc}");
+    }
+    let notes = lower(on_gfx900("-run-pass=none"), &Options::default()).unwrap().notes();
+    assert!(notes[0].contains("no pass that changes code"), "{notes:?}");
 }

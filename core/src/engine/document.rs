@@ -34,10 +34,10 @@ impl Document {
     pub fn open(inputs: Vec<Input>, options: Options) -> Result<Self> {
         let opened = Self::of_inputs(&inputs, &options);
         let ([diff], Err(_)) = (&inputs[..], &opened) else { return opened };
-        let Some(([old, new], notes)) = input::sides_of_diff(diff.text.clone()) else { return opened };
+        let Some(([old, new], notes)) = input::sides_of_diff(diff.text.clone())? else { return opened };
         let mut sides = vec![Input::new("the old lines", old), Input::new("the new lines", new)];
         // A diff may add or remove a whole file.
-        sides.retain(|side| !side.text.trim().is_empty());
+        sides.retain(|side| side.text.lines().any(|line| !["", "# ..."].contains(&line.trim())));
         let mut document = Self::of_inputs(&sides, &options)?;
         document.notes.extend(notes);
         Ok(document)
@@ -79,7 +79,16 @@ impl Document {
         let mut document = Self { names: Vec::new(), notes, failure, before, after, indices, options };
         let sides = (0..document.indices.len()).filter_map(|index| document.latest(index).ok());
         document.names = sides.map(|(source, at)| source.names[at].clone()).collect();
+        if document.mixes_assembly_and_mir() {
+            let note = "Assembly lacks the branch probabilities of MIR, so costs that depend on them are not compared.";
+            document.notes.push(note.to_owned());
+        }
         document
+    }
+
+    pub(super) fn mixes_assembly_and_mir(&self) -> bool {
+        let is_assembly = |source: &Source| source.kind() == Kind::Assembly;
+        self.before.as_ref().is_some_and(|before| is_assembly(before) != is_assembly(&self.after))
     }
 
     pub fn kind(&self) -> Kind {
@@ -113,9 +122,7 @@ impl Document {
                 Ok(lowering) => lowering.into(),
                 Err(error) => Shown { origin: Origin::NotLowered(error), ..Shown::of_listing(&listing()?) },
             },
-            (_, [Some((old, from)), Some(_)])
-                if (old.kind() == Kind::Assembly) == (source.kind() == Kind::Assembly) =>
-            {
+            (_, [Some((old, from)), Some(_)]) if !self.mixes_assembly_and_mir() => {
                 Shown::of_pair(&old.listing(from, &self.options)?, &listing()?)
                     .titled([old.title.clone(), source.title.clone()])
             }

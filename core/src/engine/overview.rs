@@ -6,7 +6,7 @@ use super::source::{Content, Source};
 use super::{Document, Origin, Shown};
 use crate::input::Kind;
 use crate::recover::assembly::SMALL_BYTES;
-use crate::report::{Comparison, Known, Report, Summary};
+use crate::report::{Basis, Comparison, Known, Report, Summary};
 use crate::targets::Options;
 use crate::{Error, Note, Result};
 
@@ -47,7 +47,12 @@ impl Document {
     pub fn comparison(&self, index: usize) -> Comparison {
         let [before, after] =
             self.sides(index).map(|side| side.map(|(source, at)| self.listed_summary(source, at)));
-        Comparison::new(index, self.names.get(index).cloned().unwrap_or_default(), before, after)
+        let name = self.names.get(index).cloned().unwrap_or_default();
+        let mut comparison = Comparison::new(index, name, before, after);
+        if self.mixes_assembly_and_mir() && comparison.cost_change.basis() == Basis::Inferred {
+            comparison.cost_change = Known::Unknown;
+        }
+        comparison
     }
 
     /// Reads every function. One that cannot be read has its error in its summary.

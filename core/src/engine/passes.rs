@@ -93,6 +93,9 @@ impl Document {
         let report = match (first(Verdict::Violated), &self.failure) {
             (Some(violated), _) => violated.clone(),
             (None, Some(failure)) => Report::unknown(name, failure),
+            (None, None) if self.history(index).is_some_and(|history| history.is_cut_off) => {
+                Report::unknown(name, "A dump of this function is cut off, so not every pass can be checked.")
+            }
             (None, None) => match first(Verdict::Unknown).or(most_reloads) {
                 Some(report) => report.clone(),
                 None => Report::unknown(

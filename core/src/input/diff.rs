@@ -55,7 +55,7 @@ pub(super) fn is_log_of_changes(text: &str) -> bool {
     above.rsplit('\n').next().is_some_and(|banner| banner.starts_with("*** IR Dump "))
 }
 
-/// The unmarked lines, and those that have `mark`.
+/// The unmarked lines, and those that have `mark`. Each hunk's heading leaves a blank line.
 pub(super) fn side(text: &str, mark: char) -> String {
     const HEADINGS: [&str; 9] = [
         "diff ",
@@ -70,23 +70,54 @@ pub(super) fn side(text: &str, mark: char) -> String {
     ];
     // What a commit says of itself stands above its first hunk.
     let mut has_started = !head(text).lines().any(is_hunk);
-    let mut last_label = "";
     map_lines(text, |line| {
         has_started |= is_hunk(line);
-        let kept = if !has_started || HEADINGS.iter().any(|heading| line.starts_with(heading)) {
+        if !has_started || is_hunk(line) || HEADINGS.iter().any(|heading| line.starts_with(heading)) {
             ""
-        } else if is_hunk(line) {
-            // The heading may end with the label of the function that the hunk is in.
-            let context = line.splitn(3, "@@").nth(2).unwrap_or_default().trim();
-            if label(context).is_some_and(|name| name != last_label) { context } else { "" }
         } else if line.starts_with(['+', '-']) {
             line.strip_prefix(mark).unwrap_or_default()
         } else {
             line.strip_prefix(' ').unwrap_or(line)
-        };
-        last_label = label(kept).unwrap_or(last_label);
-        kept
+        }
     })
+}
+
+/// Says in a [`side`] of assembly where the diff leaves lines out, and which function goes on after them.
+pub(super) fn with_gaps(diff: &str, side: &str) -> String {
+    if !head(diff).lines().any(is_hunk) {
+        return side.to_owned();
+    }
+    let mut marked = String::with_capacity(side.len());
+    let (mut function, mut is_commented) = (None, false);
+    for (number, (line, kept)) in (1..).zip(diff.lines().zip(side.lines())) {
+        if !is_hunk(line) {
+            if let Some(name) = label(kept) {
+                (function, is_commented) = (Some(name), kept.contains('@'));
+            }
+            marked.extend([kept, "\n"]);
+            continue;
+        }
+        // The heading may end with the label of the function that the hunk is in.
+        let context = line.splitn(3, "@@").nth(2).unwrap_or_default().trim();
+        match (label(context), function) {
+            (Some(name), _) if Some(name) != function => marked += context,
+            // What was left out may hold another function's label.
+            (None, Some(_)) if is_commented => marked += &format!("\"from line {number}\": # @"),
+            (None, Some(_)) => marked += &format!("\"from line {number}\":"),
+            _ => {}
+        }
+        function = label(context);
+        marked += " # ...\n";
+    }
+    marked + "# ...\n"
+}
+
+/// Whether the text has several hunks, and keys of a `.mir` file. Which key a hunk is under is then not known.
+pub(super) fn is_of_scattered_keys(diff: &str, side: &str) -> bool {
+    let is_key = |line: &str| {
+        line.trim_start().starts_with("- {") || line.starts_with(char::is_lowercase) && line.contains(": ")
+    };
+    diff.lines().filter(|line| is_hunk(line)).count() > 1 && side.lines().any(is_key)
 }
 
 fn is_hunk(line: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Cleaned;
-use crate::mir::{BlockId, FrameIndex, Instruction, MAX_FRAME_BYTES, ObjectKind, StackObject};
+use crate::mir::{BlockId, FrameIndex, Function, Instruction, MAX_FRAME_BYTES, ObjectKind, StackObject};
 use crate::targets::{TARGETS, partial_readers};
 
 /// Puts what is missing above the text and below it, so that its own lines keep their numbers.
@@ -16,7 +16,7 @@ pub(super) fn complete(cleaned: &mut Cleaned) {
     if has_key("name:") || has_key("--- |") {
         return;
     }
-    let mut above = String::from("name: pasted\n");
+    let mut above = format!("name: {}\n", Function::PASTED);
     if !has_key("stack:") && !has_key("fixedStack:") && text.contains("stack.") {
         above += &stack_objects(text);
         cleaned.notes.push(

@@ -52,10 +52,13 @@ impl Kind {
         if let Some(error) = foreign::source(head(text)) {
             return Err(error);
         }
-        lines().find_map(likely).ok_or_else(|| {
+        if let Some(kind) = lines().find_map(likely) {
+            return Ok(kind);
+        }
+        Err(foreign::part_of_disassembly(head(text)).unwrap_or_else(|| {
             let advice = "for C, `clang -O2 -S file.c` writes assembly";
             Error::invalid(1, format!("this is not MIR, a pass log or assembly; {advice}"))
-        })
+        }))
     }
 }
 

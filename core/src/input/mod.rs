@@ -111,20 +111,26 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
 }
 
 /// The old and the new text in a unified diff, and notes on what they lack.
-pub(crate) fn sides_of_diff(text: Text) -> Option<([String; 2], Vec<String>)> {
+pub(crate) fn sides_of_diff(text: Text) -> Result<Option<([String; 2], Vec<String>)>> {
     let text = tidy(text);
     if !diff::is_diff(&text) || diff::is_other_format(&text) {
-        return None;
+        return Ok(None);
     }
     let mut sides = ['-', '+'].map(|mark| diff::side(&text, mark));
     let mut notes = vec!["This is a diff, so each build has only the lines that the diff shows.".to_owned()];
-    if Kind::of(&sides[1]).is_err()
-        && let Some(checks) = Checks::find(&sides[1])
-    {
-        sides = sides.map(|side| checks.code(&side));
-        notes.extend(checks.note);
+    match Kind::of(&sides[1]) {
+        Ok(Kind::Assembly) => sides = sides.map(|side| diff::with_gaps(&text, &side)),
+        Ok(Kind::Mir) if diff::is_of_scattered_keys(&text, &sides[1]) => {
+            let message = "this diff has only parts of a `.mir` file. Open the two files together, or a diff of all their lines.";
+            return Err(Error::wrong_stage(0, message, "diff -U 1000000 old.mir new.mir"));
+        }
+        Err(_) if let Some(checks) = Checks::find(&sides[1]) => {
+            sides = sides.map(|side| checks.code(&side));
+            notes.extend(checks.note);
+        }
+        _ => {}
     }
-    Some((sides, notes))
+    Ok(Some((sides, notes)))
 }
 
 /// No reader may take a diff for one text, and pass over its marked lines.

@@ -79,6 +79,25 @@ impl<'a> Line<'a> {
         !(self.code.is_empty() || is_directive || self.is_assignment() || self.is_instruction())
     }
 
+    /// Whether the line stands for others that were left out, as `...` and `# ...` do.
+    pub fn is_gap(self) -> bool {
+        self.comment.ends_with("...")
+            || self.code.starts_with(['.', '[', '(', '<', '…'])
+                && (self.code.contains("...") || self.code.contains('…'))
+                && self.is_stray()
+    }
+
+    /// Whether it has a piece of a spill comment, as a narrow terminal leaves when it cuts or wraps lines.
+    pub fn has_broken_mark(self) -> bool {
+        let after_size = self.comment.trim_start_matches(|c: char| c.is_ascii_digit());
+        let is_start = after_size.len() < self.comment.len()
+            && after_size.starts_with('-')
+            && ["-byte Spill", "-byte Reload", "-byte Folded Spill", "-byte Folded Reload"]
+                .iter()
+                .any(|whole| whole.len() > after_size.len() && whole.starts_with(after_size));
+        is_start || self.code.ends_with(" Spill") || self.code.ends_with(" Reload")
+    }
+
     fn is_assignment(self) -> bool {
         self.code.split_once(' ').is_some_and(|(_, rest)| rest.starts_with("= "))
     }
@@ -161,13 +180,20 @@ impl<'a> Statement<'a> {
         let last = self.last_operand();
         let is_numbered =
             last.trim_start_matches('$').strip_prefix('L').is_some_and(|rest| rest.parse::<u32>().is_ok());
-        last.contains("BB") || last.starts_with(".L") || is_numbered
+        last.contains("BB") || last.starts_with(".L") || is_numbered || starts_section(last)
     }
 
     /// Whether the mnemonic starts with any of these.
     pub fn is_any(&self, prefixes: &[&str]) -> bool {
         prefixes.iter().any(|prefix| self.mnemonic.starts_with(prefix))
     }
+}
+
+/// Whether a label is that of a block with a section of its own, as `-fbasic-block-sections` and
+/// `-fsplit-machine-functions` make.
+pub fn starts_section(label: &str) -> bool {
+    let stem = label.trim_end_matches(|c: char| c.is_ascii_digit());
+    stem.ends_with(".__part.") || label.ends_with(".cold") || label.ends_with(".eh")
 }
 
 /// The symbols, registers and numbers in a piece of code.

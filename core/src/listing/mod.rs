@@ -7,7 +7,7 @@ mod units;
 
 pub(crate) use effects::Base;
 pub use effects::{Access, Effects, LaneMove, Value, Values};
-pub use line::{Direction, Line, Mark, Statement, immediate, words};
+pub use line::{Direction, Line, Mark, Statement, immediate, starts_section, words};
 pub use units::Units;
 pub(crate) use units::{CLASS_SIZE, MAX_CLASSES, PHYSICAL_UNITS};
 
@@ -64,6 +64,11 @@ pub trait Dialect: Sync {
     /// Whether an interpreter finds every register that is read or written, so that pressure can be counted.
     fn knows_every_register(&self) -> bool {
         false
+    }
+
+    /// The names of the stack pointer and the frame pointer, on a target that outlines code.
+    fn frame_registers(&self) -> &'static [&'static str] {
+        &[]
     }
 
     /// The descriptor through which a function usually reaches its frame, on a target that has those.

@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 pub struct Function {
     pub(super) name: String,
     pub(super) line: u32,
+    /// Set by a reader that was given only a part of it.
+    pub(crate) is_cut_off: bool,
     pub(super) source: Text,
     /// The end of the `---` line and any comments before the first key.
     pub(super) preamble_end: usize,
@@ -84,8 +86,16 @@ pub enum Position {
 }
 
 impl Function {
+    /// The name of code that came without one.
+    pub(crate) const PASTED: &str = "pasted";
+
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether the input may lack some of its code.
+    pub(crate) fn is_excerpt(&self) -> bool {
+        self.is_cut_off || self.name == Self::PASTED
     }
 
     /// The line on which its document starts.

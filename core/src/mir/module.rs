@@ -90,7 +90,8 @@ impl Module {
             .take_while(|line| line.is_empty() || line.starts_with('#'))
             .filter_map(|line| Some(line.split_once("RUN:")?.1));
         let is_llc = |word: &str| {
-            word.rsplit('/').next().is_some_and(|name| name == "llc" || name.starts_with("llc-"))
+            let name = word.rsplit(['/', '\\', '%']).next().unwrap_or(word);
+            matches!(name, "llc" | "llc.exe") || name.starts_with("llc-")
         };
         let mut words = Vec::new();
         while let Some(command) = commands.next() {

@@ -6,7 +6,7 @@ use super::code::{Code, Move, take_before};
 use super::data::{Access, BlockCost, Report, Site, SlotCost, Storage, Summary};
 use super::lifetimes::Lifetimes;
 use super::slots::Slots;
-use super::{Basis, Known, Limit, Occupancy, Processor, Resources, frequency, oddities, pressure};
+use super::{Basis, Coverage, Known, Limit, Occupancy, Processor, Resources, frequency, oddities, pressure};
 use crate::flow::{Dominators, Loops};
 use crate::listing::{Direction, StatedResources};
 use crate::mir::{Function, InstructionId, SourceMap};
@@ -52,6 +52,7 @@ impl<'a> Analysis<'a> {
     pub fn of_mir(function: &'a Function, processor: &dyn Processor, trace: Option<&Trace>) -> Self {
         let mut code = Code::from_mir(function, processor, trace);
         let slots = Slots::find(function, &mut code);
+        code.coverage = Coverage::of_mir(function, !slots.slots.is_empty());
         let mut analysis = Self::new(function, Arc::new(code), Arc::new(slots));
         analysis.add_limits(processor, None);
         analysis
@@ -123,7 +124,7 @@ impl<'a> Analysis<'a> {
         let is_guessed = |(block, successors): (&crate::mir::Block, &Vec<usize>)| {
             successors.len() > 1 && block.successors.iter().flatten().all(|to| to.weight.is_none())
         };
-        self.code.coverage.is_excerpt
+        !self.code.coverage.stated_loops.is_empty()
             || self.function.blocks().iter().zip(&self.code.graph.successors).any(is_guessed)
     }
 

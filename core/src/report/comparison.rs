@@ -16,7 +16,8 @@ pub struct Comparison {
     pub name: String,
     pub before: Option<Summary>,
     pub after: Option<Summary>,
-    /// How many more stores and reloads one call executes. Unknown unless both builds have a cost.
+    /// How many more stores and reloads one call executes. Unknown unless both builds have a cost,
+    /// and the two can be compared.
     pub cost_change: Known<f64>,
     /// The function's index in its document.
     #[serde(skip)]
@@ -26,7 +27,12 @@ pub struct Comparison {
 impl Comparison {
     pub fn new(index: usize, name: String, before: Option<Summary>, after: Option<Summary>) -> Self {
         let cost = |side: &Option<Summary>| side.as_ref().map_or(Known::Unknown, |summary| summary.cost);
-        let cost_change = cost(&after).combine(cost(&before), |new, old| new - old);
+        let is_excerpt = |side: &Option<Summary>| side.as_ref().is_some_and(|summary| summary.is_excerpt);
+        let cost_change = if is_excerpt(&before) == is_excerpt(&after) {
+            cost(&after).combine(cost(&before), |new, old| new - old)
+        } else {
+            Known::Unknown
+        };
         Self { name, before, after, cost_change, index }
     }
 

@@ -2,11 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use memchr::memmem;
+
 use super::Basis;
 use crate::Note;
+use crate::mir::Function;
 
 /// Further lines with the same fault are only counted.
 const MOST_LINES: usize = 10;
+
+/// How LLVM's outliner starts the names of the functions that it makes of repeated code, at `-Oz`.
+pub(crate) const OUTLINED: &str = "OUTLINED_FUNCTION_";
 
 /// The default is a whole function whose every access names its slot, as in MIR.
 #[derive(Clone, Default)]
@@ -28,6 +34,28 @@ pub(crate) struct Coverage {
 }
 
 impl Coverage {
+    pub fn of_mir(function: &Function, has_slots: bool) -> Self {
+        let is_excerpt = function.is_excerpt();
+        let mut coverage = Self { is_excerpt, is_open: is_excerpt, ..Self::default() };
+        if function.name().starts_with(OUTLINED) {
+            coverage
+                .lose_counts_quietly(function.line(), "outlined code does not say which accesses are spills");
+        }
+        let outlined = memmem::Finder::new(OUTLINED);
+        for (id, instruction) in function.code() {
+            let cause = if !has_slots && instruction.has_virtual_register() {
+                "registers are still virtual, so spills may be yet to come"
+            } else if outlined.find(instruction.text().as_bytes()).is_some() {
+                "spills may have been moved to the outlined code that is called here"
+            } else {
+                continue;
+            };
+            coverage.lose_counts_quietly(function.line_of(id), cause);
+            break;
+        }
+        coverage
+    }
+
     /// How it is known which accesses share a slot.
     pub fn slots(&self) -> Basis {
         if self.has_lost_slots { Basis::Unknown } else { self.counts }

@@ -26,7 +26,7 @@ pub(crate) use analysis::Analysis;
 pub use budget::{Budget, Limit, Occupancy, Processor, Resources, Saving};
 pub(crate) use code::{Array, Code, Move, Place, Scale, Touch, within};
 pub use comparison::Comparison;
-pub(crate) use coverage::Coverage;
+pub(crate) use coverage::{Coverage, OUTLINED};
 pub use data::{
     Access, Bases, BlockCost, Live, Oddity, OddityKind, Pressure, Report, Site, SlotCost, Stated, Storage,
     Summary,

@@ -256,6 +256,12 @@ impl Config {
             let message = format!("only `{first}` is run, where llc would go on.");
             notes.push(Note::new(self.run_line.line, message));
         }
+        if !self.names_passes()
+            && ["run-pass", "passes"].iter().any(|flag| self.run_line.flag(flag).is_some())
+        {
+            let message = "the RUN line names no pass that changes code, so the one that is due is run.";
+            notes.push(Note::new(self.run_line.line, message));
+        }
         notes.extend(super::unknowns::find(function, self));
         notes
     }

@@ -91,7 +91,7 @@ fn balance(changes: &[Comparison]) -> String {
     }];
     for (what, functions) in [
         ("Occupancy falls in", count(|each| each.waves_lost() > Some(0))),
-        ("Spills are unknown in", count(|each| each.is_in_both() && each.cost_change.value().is_none())),
+        ("The change is unknown in", count(|each| each.is_in_both() && each.cost_change.value().is_none())),
         ("Only one build has", count(|each| !each.is_in_both())),
     ] {
         if functions > 0 {

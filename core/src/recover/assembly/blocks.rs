@@ -3,12 +3,12 @@
 use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
-use super::Chunk;
 use super::edges::{Block, Edges};
 use super::labels::{block_number, is_block, is_local, table_entry};
+use super::{Chunk, outlined};
 use crate::Result;
 use crate::flow::Control;
-use crate::listing::{Line, words};
+use crate::listing::{Line, Statement, words};
 use crate::mir::{
     BlockId, Function, Instruction, Position, SourceLine, SourceMap, Successor, Text, count_lines, lines,
 };
@@ -57,8 +57,11 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
         let is_instruction = line.is_instruction();
         let is_branch =
             is_instruction && !blocks_are_marked && dialect.control(line.code) != Control::Continues;
-        let follows_branch = is_instruction && !is_branch && after_branch == Some(instructions.len());
-        if label.is_some() || commented.is_some() || follows_branch {
+        // A block may end in several branches to other blocks, but a return is reached only past them.
+        let follows_branch = is_instruction
+            && after_branch == Some(instructions.len())
+            && !(is_branch && Statement::new(line.code).names_block());
+        if label.is_some() || commented.is_some() || follows_branch || chunk.has_gap && line.is_gap() {
             blocks.pop_if(|last| {
                 last.start == instructions.len() && last.label.is_none() && last.number.is_none()
             });
@@ -77,6 +80,9 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
                     .coverage
                     .lose_counts(number, "a spill comment matches no access, as it is beside no instruction");
             }
+        }
+        if line.has_broken_mark() {
+            listing.coverage.lose_counts(number, "a spill comment is cut short or wrapped");
         }
         if is_instruction {
             instructions.push(Written { line: number, whole: raw.trim_ascii(), parts: line });
@@ -118,8 +124,13 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
         edges.add(own.iter().map(|written| written.parts));
     }
     let coverage = &mut listing.coverage;
-    coverage.is_open = !(chunk.has_label && chunk.has_end)
-        && (edges.has_missing_target || edges.falls_off && !chunk.has_end);
+    if let Some(line) = outlined::line_hiding_spills(chunk) {
+        coverage
+            .lose_counts(line, "outlined code may use the frame, and LLVM leaves no Spill comments in it");
+    }
+    coverage.is_open = chunk.has_gap
+        || !(chunk.has_label && chunk.has_end)
+            && (edges.has_missing_target || edges.falls_off && !chunk.has_end);
     coverage.is_excerpt = coverage.is_open || !chunk.has_label;
     if coverage.is_excerpt {
         coverage.stated_loops = blocks.iter().map(|block| (block.depth, block.is_header)).collect();

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::labels::is_block;
 use crate::flow::Control;
-use crate::listing::{Dialect, Line, Statement, words};
+use crate::listing::{Dialect, Line, Statement, starts_section, words};
 
 #[derive(Default)]
 pub(super) struct Block<'a> {
@@ -26,6 +26,8 @@ pub(super) struct Edges<'a> {
     tables: FxHashMap<&'a str, Vec<usize>>,
     /// Whether the file has LLVM's comments on loops.
     knows_depths: bool,
+    /// Whether some labels are those of sections, which may have any letters.
+    has_sections: bool,
     successors: Vec<Vec<usize>>,
     /// The blocks that end in a call, which may not return.
     calling: Vec<usize>,
@@ -66,6 +68,7 @@ impl<'a> Edges<'a> {
             labelled: labelled().filter_map(|(block, at)| Some((block.label?, at))).collect(),
             tables: tables.iter().map(|(&name, numbers)| (name, places(numbers))).collect(),
             knows_depths,
+            has_sections: blocks.iter().filter_map(|block| block.label).any(starts_section),
             successors: Vec::with_capacity(blocks.len()),
             calling: Vec::new(),
             has_missing_target: false,
@@ -79,7 +82,7 @@ impl<'a> Edges<'a> {
         let (mut targets, mut falls_through, mut last) = (Vec::new(), true, "");
         for line in lines.clone() {
             // A long branch computes its target some instructions ahead of the jump.
-            if line.code.bytes().any(|byte| matches!(byte, b'L' | b'B'))
+            if (self.has_sections || line.code.bytes().any(|byte| matches!(byte, b'L' | b'B')))
                 && !self.dialect.refers_back(line.code)
             {
                 targets.extend(words(line.code).filter_map(|word| self.labelled.get(word)));

@@ -7,8 +7,8 @@ use crate::targets::{dialects, unread};
 /// This many lines of code from the start of a file decide.
 const SAMPLED_LINES: usize = 300;
 
-/// The dialect that recognises most of the first instructions, or else what to call the processor.
-pub(super) fn identify(text: &str, part: &Part) -> Result<&'static dyn Dialect, &'static str> {
+/// The dialect that recognises most of the first instructions, or else the processor's name, if that shows.
+pub(super) fn identify(text: &str, part: &Part) -> Result<&'static dyn Dialect, Option<&'static str>> {
     let codes =
         part.functions.iter().map(|span| &text[span.range.start..span.code_end.unwrap_or(span.range.end)]);
     let lines =
@@ -23,9 +23,9 @@ pub(super) fn identify(text: &str, part: &Part) -> Result<&'static dyn Dialect, 
     match best {
         // A few instructions of any language may happen to look like another's, and the other way round.
         Some((dialect, most)) if most * 2 > sample.len() => Ok(dialect),
-        _ if let Some(name) = unread_processor(text) => Err(name),
+        _ if let Some(name) = unread_processor(text) => Err(Some(name)),
         Some((dialect, most)) if most > 0 && most * 20 >= sample.len() => Ok(dialect),
-        _ => Err("this processor"),
+        _ => Err(None),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The labels that compilers make up.
 
-use crate::listing::words;
+use crate::listing::{starts_section, words};
 
 /// The number of the block that a label such as `.LBB0_3`, `LBB0_3` or `$BB0_3` starts.
 pub(super) fn block_number(label: &str) -> Option<u32> {
@@ -13,15 +13,17 @@ pub(super) fn table_entry(code: &str) -> Option<u32> {
     words(code).find_map(|word| block_number(word).or_else(|| word.split_once("_set_")?.1.parse().ok()))
 }
 
-/// Whether a label starts a block: LLVM's `.LBB0_3`, GCC's `.L3` or Julia's `L40`.
+/// Whether a label starts a block: LLVM's `.LBB0_3`, GCC's `.L3`, Julia's `L40`, or `f.cold`.
 pub(super) fn is_block(label: &str) -> bool {
-    block_number(label).is_some() || label.trim_start_matches(['.', '$', 'L']).parse::<u32>().is_ok()
+    block_number(label).is_some()
+        || label.trim_start_matches(['.', '$', 'L']).parse::<u32>().is_ok()
+        || starts_section(label)
 }
 
 /// Whether a label is one the compiler made up, rather than the name of a function or variable.
 pub(super) fn is_local(label: &str) -> bool {
-    const STEMS: [&str; 11] =
-        ["tmp", "func_", "loh", "CPI", "JTI", "exception", "ehgcr_", "pcrel_", "FB", "FE", "CFI"];
+    const STEMS: [&str; 12] =
+        ["tmp", "func_", "loh", "CPI", "PC", "JTI", "exception", "ehgcr_", "pcrel_", "FB", "FE", "CFI"];
     let stem = label
         .strip_prefix(['L', 'l', '$'])
         .and_then(|rest| STEMS.iter().find_map(|stem| rest.strip_prefix(stem)));

@@ -9,6 +9,7 @@ mod doubts;
 mod edges;
 mod identify;
 mod labels;
+mod outlined;
 mod split;
 mod totals;
 
@@ -16,7 +17,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::identify::{identify, unread_processor};
 use self::split::Part;
@@ -38,6 +39,7 @@ type Read = (Function, Config, Arc<Context>);
 pub(crate) const SMALL_BYTES: usize = 4 << 20;
 /// Further lines that are left out are only counted.
 const MOST_NOTES: usize = 10;
+const UNTOLD: &str = "too little here is typical of any processor whose assembly spillscope reads";
 
 /// A function's label and its code.
 pub(crate) struct Chunk {
@@ -47,6 +49,8 @@ pub(crate) struct Chunk {
     has_label: bool,
     /// Whether a directive or a comment says where it ends.
     has_end: bool,
+    /// Whether some of its lines were left out.
+    has_gap: bool,
     /// Whether a spill in it would have LLVM's comment.
     is_commented: bool,
     declared: Declared,
@@ -61,6 +65,8 @@ struct File {
     triple: &'static str,
     /// The names that `.file` gives to numbers.
     sources: FxHashMap<u32, ArcStr>,
+    /// See [`outlined::without_frame_accesses`].
+    harmless_outlined: FxHashSet<String>,
 }
 
 /// What the report needs beside a function's instructions.
@@ -94,10 +100,12 @@ impl Assembly {
             }
         }
         if assembly.functions.is_empty() {
-            let unread =
-                || Some((split.strays.first()?.0, unread_processor(&text).unwrap_or("this processor")));
+            let unread = || Some((split.strays.first()?.0, unread_processor(&text)));
             return Err(match refused.first().copied().or_else(unread) {
-                Some((line, processor)) => Error::unsupported(
+                Some((line, None)) => {
+                    Error::invalid(line, format!("{UNTOLD}; a pass log can be read for any target"))
+                }
+                Some((line, Some(processor))) => Error::unsupported(
                     line,
                     format!("assembly for {processor}; a pass log can be read for any target"),
                 ),
@@ -109,7 +117,10 @@ impl Assembly {
             notes.push(format!("This holds several compilations: {}.", builds.join(", ")));
         }
         for (line, processor) in refused {
-            notes.push(format!("At line {line}: assembly for {processor} is not read, and is left out."));
+            notes.push(match processor {
+                Some(name) => format!("At line {line}: assembly for {name} is not read, and is left out."),
+                None => format!("At line {line}: {UNTOLD}, so it is left out."),
+            });
         }
         for (line, stray) in split.strays.iter().take(MOST_NOTES) {
             let start = &stray[..stray.floor_char_boundary(60)];
@@ -123,7 +134,7 @@ impl Assembly {
         if let Some(bare) = assembly.functions.iter().find(|function| !function.is_commented) {
             assembly.notes.push(format!(
                 "At line {}: {} has none of LLVM's comments, without which spills to memory cannot be told from \
-                 other accesses. clang and llc write them; rustc does with -Z asm-comments, and GCC never.",
+                 other accesses. clang and llc write them; nightly rustc does with -Z verbose-asm, and GCC never.",
                 bare.line, bare.name
             ));
         }
@@ -142,7 +153,12 @@ impl Assembly {
         for (offset, note) in declarations.notes {
             self.notes.push(format!("At line {}: {note}.", part.line + count_lines(&text[..offset])));
         }
-        let file = Arc::new(File { dialect, triple: dialect.triple(text), sources: source_files(text) });
+        let file = Arc::new(File {
+            dialect,
+            triple: dialect.triple(text),
+            sources: source_files(text),
+            harmless_outlined: outlined::without_frame_accesses(&texts, dialect),
+        });
         let cpu = declarations.functions[0].cpu.as_ref();
         let title = cpu.map_or(file.triple, String::as_str).to_owned();
 
@@ -152,9 +168,10 @@ impl Assembly {
             let code = self.text.substr(span.range.start..span.code_end.unwrap_or(span.range.end));
             let has_block_comments = || code.contains(" Depth=") || code.contains("%bb.");
             self.functions.push(Chunk {
-                name: span.name.unwrap_or("pasted").to_owned(),
+                name: span.name.unwrap_or(Function::PASTED).to_owned(),
                 line: span.line,
                 has_label: span.name.is_some(),
+                has_gap: span.has_gap,
                 has_end: span.code_end.is_some()
                     || code.contains("func_end")
                     || code.contains(".cfi_endproc"),
@@ -175,7 +192,7 @@ impl Assembly {
         let Some(last) = self.functions.last() else { return };
         // Compiler Explorer says so when it stops.
         let is_cut = self.text.trim_end().ends_with("[truncated; too many lines]")
-            || !last.has_end && self.text.contains("-- Begin function");
+            || !last.has_end && !last.has_gap && self.text.contains("-- Begin function");
         if !is_cut {
             return;
         }

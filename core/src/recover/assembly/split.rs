@@ -14,6 +14,7 @@ pub(super) struct Part<'a> {
 }
 
 /// A function's label and all that follows, up to the next function.
+#[derive(Default)]
 pub(super) struct Span<'a> {
     /// `None` for instructions under no label.
     pub name: Option<&'a str>,
@@ -23,6 +24,8 @@ pub(super) struct Span<'a> {
     pub code_end: Option<usize>,
     /// Whether LLVM's comment stands beside its label, as it would beside a spill.
     pub has_commented_label: bool,
+    /// Whether some of its lines were left out.
+    pub has_gap: bool,
 }
 
 pub(super) struct Split<'a> {
@@ -53,6 +56,9 @@ pub(super) fn split(text: &str) -> Split<'_> {
         let line = Line::new(raw);
         if splitter.skips(line, offset) {
             continue;
+        }
+        if line.is_gap() {
+            splitter.read_gap();
         }
         if let Some(label) = line.label {
             splitter.read_label(label, line, offset, number);
@@ -119,10 +125,29 @@ impl<'a> Splitter<'a> {
         }
     }
 
+    /// What was left out may hold the end of the function.
+    fn read_gap(&mut self) {
+        self.marked = None;
+        if let Some(pending) = &mut self.pending {
+            pending.has_gap = true;
+        }
+        if self.is_open
+            && let Some(last) = self.functions().last_mut()
+        {
+            last.has_gap = true;
+        }
+    }
+
     fn read_label(&mut self, label: &'a str, line: Line, offset: usize, number: u32) {
         let has_commented_label = line.comment.starts_with('@');
-        let span =
-            Span { name: Some(label), range: offset..0, line: number, code_end: None, has_commented_label };
+        let span = Span {
+            name: Some(label),
+            range: offset..0,
+            line: number,
+            code_end: None,
+            has_commented_label,
+            has_gap: line.is_gap(),
+        };
         match self.marked {
             // What stands ahead of the label, such as padding for a patch, is never run as part of the function.
             Some(earlier) if has_commented_label => {
@@ -145,13 +170,7 @@ impl<'a> Splitter<'a> {
             let part = &self.parts[last];
             let (start, line) =
                 if part.functions.is_empty() { (part.range.start, part.line) } else { (offset, number) };
-            self.start(Span {
-                name: None,
-                range: start..0,
-                line,
-                code_end: None,
-                has_commented_label: false,
-            });
+            self.start(Span { range: start..0, line, ..Span::default() });
         }
     }
 

@@ -111,7 +111,9 @@ impl Dump {
         }
         above += if body.starts_with("  bb.") { "body: |\n" } else { "body: |\n  bb.4294967295:\n" };
         let first_line = self.line as i32 + header as i32 - above.lines().count() as i32;
-        Function::read((above + &body).into(), first_line)
+        let mut function = Function::read((above + &body).into(), first_line)?;
+        function.is_cut_off = !self.is_whole;
+        Ok(function)
     }
 
     /// A dump does not say which objects are spill slots. Those made after allocation starts are; failing

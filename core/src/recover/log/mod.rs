@@ -34,6 +34,8 @@ pub(crate) struct Log {
 /// One function's dumps, in order.
 pub(crate) struct History {
     pub name: String,
+    /// Whether the log stops inside one of them.
+    pub is_cut_off: bool,
     dumps: Vec<Dump>,
     /// The flags of the `llc` command, if it was pasted along.
     run_line: Arc<RunLine>,
@@ -45,7 +47,7 @@ pub(crate) struct History {
 
 impl Log {
     pub fn read(text: Text) -> Result<Self> {
-        let Sections { dumps, mut notes, failure } = Sections::find(&text);
+        let Sections { dumps, cut_off, mut notes, failure } = Sections::find(&text);
         if dumps.is_empty() {
             let message = "this log has only dumps of LLVM IR, and spills appear later, in machine code.";
             return Err(match failure {
@@ -70,6 +72,7 @@ impl Log {
                 known.insert(found.name, at);
                 functions.push(History {
                     name: found.name.to_owned(),
+                    is_cut_off: cut_off.contains(found.name),
                     dumps: Vec::new(),
                     run_line: Arc::new(RunLine::read(&found.command.split_whitespace().collect::<Vec<_>>())),
                     ir: module.1.clone(),

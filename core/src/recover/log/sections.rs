@@ -3,10 +3,11 @@
 use std::ops::{Range, RangeInclusive};
 
 use memchr::memmem;
+use rustc_hash::FxHashSet;
 
 use super::dump::Dump;
 use crate::input::chatter;
-use crate::mir::{Text, count_lines};
+use crate::mir::{Function, Text, count_lines};
 
 const START: &str = "# Machine code for function ";
 const END: &str = "# End machine code for function ";
@@ -18,6 +19,8 @@ const MOST_LISTED_STRETCHES: usize = 5;
 
 pub(super) struct Sections<'a> {
     pub dumps: Vec<Found<'a>>,
+    /// The functions of which a dump is cut off.
+    pub cut_off: FxHashSet<&'a str>,
     pub notes: Vec<String>,
     /// The line of the compiler's first error, and a sentence on it.
     pub failure: Option<(u32, String)>,
@@ -77,11 +80,12 @@ impl<'a> Sections<'a> {
             let closing = text.find(END).map_or(text.len()..text.len(), |at| line_around(text, at));
             let dump = Dump::new(text.substr(..closing.start), 1, "", false);
             read = closing.end;
-            dumps.push(Found { name: "pasted", dump, module: 0..0, command: "" });
+            dumps.push(Found { name: Function::PASTED, dump, module: 0..0, command: "" });
             between.line += count_lines(&text[..read]);
         }
         between.read(text, read..text.len());
 
+        let cut_off = dumps.iter().filter(|found| !found.dump.is_whole).map(|found| found.name).collect();
         if dumps.iter().any(|found| found.dump.is_whole) {
             for cut in dumps.extract_if(.., |found| !found.dump.is_whole) {
                 let (name, line) = (cut.name, cut.dump.line);
@@ -95,7 +99,7 @@ impl<'a> Sections<'a> {
             );
         }
         notes.extend(between.note());
-        Self { dumps, notes, failure: between.failure }
+        Self { dumps, cut_off, notes, failure: between.failure }
     }
 }
 

@@ -38,6 +38,10 @@ impl Dialect for Syntax {
         statement.mnemonic == "bl" || statement.is_any(&["blr"])
     }
 
+    fn frame_registers(&self) -> &'static [&'static str] {
+        &["sp", "x29"]
+    }
+
     fn interpreter<'a>(&self, _: &'a Function, _: u32) -> Interpreter<'a> {
         Box::new(effects)
     }

@@ -36,6 +36,10 @@ impl Dialect for Syntax {
         matches!(statement.mnemonic, "bl" | "blx")
     }
 
+    fn frame_registers(&self) -> &'static [&'static str] {
+        &["sp", "r7", "r11"]
+    }
+
     fn interpreter<'a>(&self, _: &'a Function, _: u32) -> Interpreter<'a> {
         Box::new(effects)
     }

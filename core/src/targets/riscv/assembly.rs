@@ -45,6 +45,10 @@ impl Dialect for Syntax {
         statement.is_any(&["call", "jal"])
     }
 
+    fn frame_registers(&self) -> &'static [&'static str] {
+        &["sp", "s0"]
+    }
+
     fn interpreter<'a>(&self, _: &'a Function, _: u32) -> Interpreter<'a> {
         Box::new(effects)
     }

@@ -66,6 +66,10 @@ impl Dialect for Syntax {
         statement.is_any(&["call"])
     }
 
+    fn frame_registers(&self) -> &'static [&'static str] {
+        &["rsp", "rbp", "esp", "ebp"]
+    }
+
     fn interpreter<'a>(&self, function: &'a Function, _: u32) -> Interpreter<'a> {
         let word = if is_32_bit(function.instructions().map(|(_, each)| each.text())) { 4 } else { 8 };
         let syntax = *self;
