@@ -91,6 +91,13 @@ long far_locals(long *data, long x) {
   return near[1] + far[0] * far[4999];
 }
 
+long far_and_aligned(long *data, long x) {
+  _Alignas(256) long far[1500];
+  far[0] = x, far[1499] = data[1];
+  exchange(far, 1, 256), exchange(far + 1499, 1, 8);
+  return far[0] - far[1499];
+}
+
 Pair leaf(long *data, long x, int y) {
   volatile char byte = x;
   volatile short half = y;

@@ -26,6 +26,7 @@ pub enum Signing {
 impl Signing {
     pub fn of(config: &Config) -> Self {
         match config.definition.attribute("sign-return-address") {
+            _ if config.definition.has("naked") => Self::Never,
             _ if config.definition.attribute("ptrauth-returns").is_some() => Self::IfSaved,
             Some("non-leaf") => Self::IfSaved,
             Some("all") => Self::Always,
