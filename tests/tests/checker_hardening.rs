@@ -85,6 +85,7 @@ fn a_probe_that_may_do_harm_is_not_proved() {
     assert_eq!(edited("probes", "unrolled", &late).verdict, Verdict::Unknown);
     for (name, old, new) in [
         ("looped", PROBE, ""),
+        ("looped", "implicit $nzcv", "$nzcv"),
         ("looped", "Bcc 1,", "Bcc 0,"),
         ("looped", "$sp, $x9, 24", "$sp, killed $x9, 24"),
         ("realigned", "Bcc 13,", "Bcc 12,"),
@@ -93,6 +94,12 @@ fn a_probe_that_may_do_harm_is_not_proved() {
     ] {
         assert_eq!(edited("probes", name, &[(old, new)]).verdict, Verdict::Unknown, "{name}: {old}");
     }
+}
+
+#[test]
+fn a_copy_of_what_is_called_undefined_is_lost() {
+    let report = edited("apple", "record_on_top", &[("COPY $x0", "COPY undef $x0")]);
+    assert_eq!(report.verdict, Verdict::Violated, "{report:#?}");
 }
 
 #[test]

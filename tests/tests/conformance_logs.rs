@@ -262,3 +262,22 @@ fn a_log_of_a_failed_allocation_says_so_first_and_opens_there() {
         document.verify_passes().unwrap().functions.iter().all(|each| each.report.verdict != Verdict::Proved)
     );
 }
+
+/// A Mac's defaults bring a stack protector, a frame pointer, and arguments on the stack.
+#[test]
+#[ignore = "needs LLVM"]
+fn a_log_of_apples_or_hardened_frames_raises_no_alarm() {
+    let mut proved = 0;
+    for (clang, llc) in [
+        ("-target arm64-apple-macos14 -Oz", "-O2"),
+        ("-target aarch64-linux-gnu -O0 -mbranch-protection=pac-ret -fstack-clash-protection", "-O0"),
+    ] {
+        let ir = compile_c(&path("sources/aarch64/hardened.c"), &clang.split(' ').collect::<Vec<_>>());
+        let verified = document(&log(&format!("{llc} -print-after-all"), &ir)).verify_passes().unwrap();
+        for pass in verified.functions.iter().flat_map(|function| &function.passes) {
+            assert_ne!(pass.report.verdict, Verdict::Violated, "{pass:?}");
+            proved += usize::from(pass.pass == "prologepilog" && pass.report.verdict == Verdict::Proved);
+        }
+    }
+    assert!(proved > 30, "only {proved} frames are proved");
+}

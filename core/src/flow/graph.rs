@@ -57,6 +57,8 @@ impl Graph {
             Some(listed) => {
                 listed.iter().filter_map(|successor| function.position(successor.block)).collect()
             }
+            // A pass log leaves the line out only where there are none.
+            None if function.properties().flag("isDump") => Vec::new(),
             None => {
                 let code = || function.instructions_in(block).map(|(_, instruction)| instruction);
                 let branches = code().filter(|instruction| {

@@ -34,6 +34,12 @@ impl Effects<'_> {
     /// before function may count on those zeros only if it defines the wide register too.
     fn generic_copy(&mut self, to: &Operand, from: &Operand, defines_more: bool) -> Option<()> {
         let (place, source) = (self.place(to)?, self.place(from)?);
+        // A later pass drops a copy of what is called undefined, whatever the register holds.
+        if from.is_undef() && self.is_new && self.convention.builds_frame() && place.has_cells() {
+            let nothing = self.undefined();
+            (0..place.count).for_each(|word| self.write_word(place, word, nothing, Lanes::Enabled));
+            return Some(());
+        }
         if place == source && place.has_cells() && !from.is_undef() {
             self.discarded.retain(|cell| !place.contains(*cell));
             self.discard();

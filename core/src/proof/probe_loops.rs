@@ -71,7 +71,8 @@ pub fn reduce(function: &mut Function, model: &dyn Model, instructions: &Instruc
             && steps.iter().any(|(_, step)| step.destination().is_some())
         {
             let known = graph.get_or_insert_with(|| Graph::compute(function, &instructions.control));
-            let region = Region::from(function, at, model).filter(|it| it.is_closed(function, known));
+            let region = Region::from(function, at, model)
+                .filter(|it| it.is_closed(function, known) && it.is_well_formed(function, instructions));
             match region.and_then(|it| Some((it.summary(function)?, it.head, it.tail, it.ids()))) {
                 Some((summary, head, tail, ids)) => {
                     replace(function, head, tail, &ids, summary);
@@ -172,6 +173,14 @@ impl<'a> Region<'a> {
         let is_inside = |from: &usize| (self.head..self.tail).contains(from);
         (self.head..self.tail).all(lists_its_successors)
             && graph.predecessors[self.head + 1..=self.tail].iter().flatten().all(is_inside)
+    }
+
+    /// LLVM's rules for operands are applied only to what is left after the loop is gone.
+    fn is_well_formed(&self, function: &Function, instructions: &InstructionSet) -> bool {
+        self.steps.iter().all(|&(id, _)| {
+            let explicit = function[id].operands().take_while(|operand| !operand.is_implicit()).count();
+            instructions.info(&function[id]).is_some_and(|info| info.operands.len() == explicit)
+        })
     }
 
     /// The one register that every step compares with.

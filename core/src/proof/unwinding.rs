@@ -65,6 +65,7 @@ impl Effects<'_> {
         let operand = Operand::parse(register);
         self.instructions.isa?.register(operand.physical()?)?;
         Some(self.place(&operand).filter(|place| place.has_cells())?.first)
+            .filter(|cell| !self.convention.flags.contains(cell))
     }
 
     fn set_anchor(&mut self, register: &str) -> Option<()> {

@@ -3,12 +3,15 @@
 
 use super::places::{self, all_cells, cell, register};
 use super::{WORD_BYTES, realigns, signing};
+use crate::mir::{Function, Instruction};
 use crate::proof::{Base, Cell, Convention, Frame};
 use crate::targets::aarch64::ISA;
 use crate::targets::aarch64::platform::Platform;
 use crate::targets::aarch64::registers::Register;
+use crate::targets::aarch64::survey::STACK_ALIGNMENT;
 use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::{builds_frame, has, has_unwind_table, is_dynamic, is_laid_out};
+use crate::targets::shared::align;
 use crate::targets::{Config, Pair};
 
 /// The masks of the standard convention, and of each other with its keyword: elsewhere, and on Apple's systems.
@@ -66,7 +69,10 @@ pub fn of(pair: Pair) -> Convention {
     convention.frame = Some(frame(pair, laid_out_before));
     convention.probing = super::probes::limits(config).filter(|_| !laid_out_before);
     let takes_address = before.properties().flag("frameInfo.isFrameAddressTaken");
-    if takes_address && !laid_out_before {
+    // A log does not say whether the address is taken, but nothing else reads a frame pointer this early.
+    let may_take_address =
+        takes_address || after.properties().flag("isDump") && has(after, sets_frame_pointer);
+    if may_take_address && !laid_out_before {
         convention.set_up_by_prologue = vec![cell(Register::FP)];
     }
     let keeps_chain = takes_address
@@ -80,13 +86,17 @@ pub fn of(pair: Pair) -> Convention {
 }
 
 fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
-    let size = match after.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_BYTES) {
+    let mut size = match after.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_BYTES) {
         0 if laid_out_before => MAX_BYTES,
         size => size,
     };
     let is_realigned = has(after, realigns);
     let calls = before.instructions().filter(|(_, each)| each.opcode() == "ADJCALLSTACKDOWN");
     let outgoing = calls.filter_map(|(_, marker)| marker.operand(0)?.immediate()).max();
+    if after.properties().flag("isDump") && !laid_out_before {
+        let in_frame = if is_dynamic(before) { 0 } else { outgoing.unwrap_or(0).clamp(0, MAX_BYTES) };
+        size = size.max(size_with_arguments(after, in_frame));
+    }
     let has_red_zone = after.properties().flag("machineFunctionInfo.hasRedZone")
         && !config.definition.has("noredzone")
         && outgoing.is_none();
@@ -106,6 +116,17 @@ fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
     }
 }
 
+fn sets_frame_pointer(instruction: &Instruction) -> bool {
+    instruction.text().starts_with("$fp = frame-setup ")
+}
+
+/// A log does not give the frame's size, and its reader knows nothing of the arguments below the last object.
+fn size_with_arguments(function: &Function, outgoing: i64) -> i64 {
+    let own = || function.frame().objects().filter(|object| !object.index.is_fixed());
+    let depth = own().map(|object| object.offset.saturating_neg()).fold(0, i64::max).min(MAX_BYTES);
+    align(depth + outgoing, own().map(|object| object.alignment).fold(STACK_ALIGNMENT, i64::max))
+}
+
 fn reserved(config: &Config) -> Vec<Cell> {
     let is_platform = Platform::of(config).keeps_x18;
     let is_reserved =
@@ -119,7 +140,7 @@ fn pointers(Pair { before, after, config }: Pair) -> Vec<Cell> {
         || Platform::of(config).is_apple
         || before.properties().flag("frameInfo.isFrameAddressTaken")
         || config.frame_pointer_policy().is_some_and(|policy| policy != "none")
-        || has(after, |each| each.text().starts_with("$fp = frame-setup "));
+        || has(after, sets_frame_pointer);
     let pointers =
         [(Register::SP, true), (Register::FP, has_frame_pointer), (Register::BASE, is_dynamic(before))];
     pointers.into_iter().filter(|&(_, is_used)| is_used).map(|(pointer, _)| cell(pointer)).collect()
