@@ -274,3 +274,42 @@ fn an_indexed_move_names_the_start_of_its_tuple() {
         S_ENDPGM 0, implicit $vgpr9";
     check(GFX900, pair, &[("undef $vgpr0", "undef $vgpr1", Unknown)]);
 }
+
+#[test]
+fn a_value_may_be_made_again_from_the_same_operands() {
+    let pair = "bb.0:
+        -%0:gpr64 = UBFMXri $x19, 3, 63
+        -%1:gpr64 = LDRXroX $x20, $x21, 0, 0
+        +$x22 = LDRXroX $x20, $x21, 0, 0
+        CALL()
+        -STPXi %0, %1, $x23, 0
+        +$x8 = UBFMXri $x19, 3, 63
+        +STPXi $x8, $x22, $x23, 0
+        RET_ReallyLR";
+    let reloaded = "$x22 = LDRXroX $x20, $x21, 0, 0\n    STPXi";
+    check(
+        AARCH64,
+        pair,
+        &[("$x19, 3", "$x20, 3", Violated), ("3, 63", "4, 63", Violated), ("STPXi", reloaded, Unknown)],
+    );
+}
+
+#[test]
+fn a_copy_of_what_is_called_undefined_copies_nothing() {
+    let pair = "bb.0:
+        $x0 = COPY $x1
+        RET_ReallyLR implicit $x0";
+    check(AARCH64, pair, &[("COPY $x1", "COPY undef $x1", Violated)]);
+}
+
+#[test]
+fn a_register_that_is_dead_on_one_path_raises_no_alarm() {
+    let pair = "isDump: true
+        tracksRegLiveness: true
+        bb.0:
+        liveins: $sgpr4, $sgpr5, $sgpr6
+        S_NOP 0, implicit killed $sgpr5
+        +$sgpr5 = COPY $sgpr6
+        S_ENDPGM 0, implicit $sgpr4_sgpr5";
+    check(GFX900, pair, &[("$sgpr5 = ", "$sgpr4 = ", Violated)]);
+}

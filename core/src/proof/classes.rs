@@ -40,6 +40,11 @@ impl Classes {
         }
     }
 
+    /// Whether the function has no virtual registers.
+    pub fn is_empty(&self) -> bool {
+        self.by_register.is_empty()
+    }
+
     pub fn get<'a>(&'a self, operand: &Operand<'a>) -> Option<&'a str> {
         let register = operand.virtual_register()?;
         self.by_register.get(register.name).map(|&class| self.names.get(class)).or(register.class)

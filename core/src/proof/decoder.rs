@@ -9,6 +9,7 @@ use super::model::{InstructionSet, Model, Side};
 use super::op::{Lanes, Op, Traits};
 use super::probe_loops;
 use super::program::{Block, Code, Program, Step, Tables, fingerprint};
+use super::recomputed::Recomputed;
 use super::unwinding::CFI;
 use crate::flow::{Control, Graph};
 use crate::isa;
@@ -75,6 +76,7 @@ impl Decoder {
         for (position, &at) in graph.reverse_postorder.iter().enumerate() {
             blocks[at].position = position;
         }
+        let tables = Tables { recomputed: Recomputed::find(&before, &after), ..Tables::default() };
         let program = Program {
             instructions,
             convention,
@@ -87,7 +89,7 @@ impl Decoder {
             }),
             blocks,
             order: graph.reverse_postorder,
-            tables: Tables::default(),
+            tables,
             layout: Layout::default(),
             masks: None,
             stack_pointers: None,

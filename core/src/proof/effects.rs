@@ -182,7 +182,7 @@ impl Effects<'_> {
         let fits = place.count == source.count && (place.first.is_vector() || !source.first.is_vector());
         fits.then_some(())?;
         let mut words: SmallVec<[Temp; 4]> =
-            (0..source.count).map(|word| self.read_source(from, source, word)).collect();
+            (0..source.count).map(|word| self.read_word(source, word)).collect();
         if self.convention.flags.contains(&source.first) && source.has_cells() {
             words[0] = self.unary(Operator::FromFlags, words[0]);
         }

@@ -19,6 +19,8 @@ pub struct Execution {
     pub(super) machine: Machine,
     /// The blocks that ran, each with the number of steps before it.
     pub(super) path: Vec<(usize, usize)>,
+    /// Some of what the before function holds is undefined only because it may be stale.
+    pub(super) has_forgotten: bool,
 }
 
 /// A place and the value in it.
@@ -54,7 +56,7 @@ impl Execution {
     pub(super) fn at_entry(program: &Rc<Program>, locations: &Locations) -> Self {
         let mut machine = Machine::new(Rc::clone(program), locations.clone());
         machine.journal.is_kept = true;
-        Execution { machine, path: Vec::new() }
+        Execution { machine, path: Vec::new(), has_forgotten: false }
     }
 
     /// Returns the work done.

@@ -5,7 +5,6 @@ use super::execution::Execution;
 use super::model::Side;
 use super::names::bytes_name;
 use super::op::Op;
-use super::order::Order;
 use super::program::Program;
 use super::record::{Change, Fault, FaultKind, Role};
 use super::state::{Bytes, Location};
@@ -78,9 +77,10 @@ impl Execution {
         let plain = |kind, message: String| Finding::new(kind, message, None);
         let size = program.convention.frame.map_or(0, |frame| frame.size);
         let mut finding = match fault.kind {
-            _ if self.path.iter().any(|&(block, start)| {
-                start < fault.moment && program.blocks[block].order == Order::Mixed
-            }) =>
+            _ if self
+                .path
+                .iter()
+                .any(|&(block, start)| start < fault.moment && program.blocks[block].misleads) =>
             {
                 return None;
             }
@@ -184,7 +184,7 @@ impl Execution {
         let (program, values) = (&self.machine.program, &self.machine.values);
         if values.is_unmodelled(difference.expected)
             || values.is_unmodelled(difference.found)
-            || !program.convention.builds_frame() && values.rests_on_nothing(difference.expected, 6)
+            || self.has_forgotten && values.rests_on_nothing(difference.expected, 6)
             || !values.differ_on_numbers(whole[0], whole[1])
         {
             return None;

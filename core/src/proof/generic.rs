@@ -1,7 +1,7 @@
 //! The instructions and operand flags that every target has.
 
 use super::effects::Effects;
-use super::model::{Shape, Side};
+use super::model::{Place, Shape, Side};
 use super::op::{Lanes, Operator};
 use super::probe_loops::PROBE_LOOP;
 use super::unwinding::CFI;
@@ -16,12 +16,12 @@ impl Effects<'_> {
                 self.generic_copy(&to, &from, operands.any(|operand| operand.is_def()))
             }
             "KILL" => match (operands.next().filter(Operand::is_def), operands.next()) {
-                (Some(to), Some(from)) if to.physical().is_none() => self.copy(&to, &from),
+                (Some(to), Some(from)) if to.physical().is_none() => self.generic_copy(&to, &from, false),
                 _ => Some(()),
             },
             "IMPLICIT_DEF" => {
-                let (place, nothing) = (self.place(&operands.next()?)?, self.undefined());
-                (0..place.count).for_each(|word| self.write_word(place, word, nothing, Lanes::Enabled));
+                let place = self.place(&operands.next()?)?;
+                self.make_undefined(place);
                 Some(())
             }
             PROBE_LOOP => self.probe_loop(instruction),
@@ -30,17 +30,23 @@ impl Effects<'_> {
         }
     }
 
+    fn make_undefined(&mut self, place: Place) {
+        let nothing = self.undefined();
+        for word in 0..place.count {
+            self.write_word(place, word, nothing, Lanes::Enabled);
+        }
+    }
+
     /// A copy of a narrow register becomes a move that zeroes the rest of it, or nothing at all. So the
-    /// before function may count on those zeros only if it defines the wide register too.
+    /// before function may count on those zeros only if it defines the wide register too. A copy of what
+    /// is called `undef` always becomes nothing.
     fn generic_copy(&mut self, to: &Operand, from: &Operand, defines_more: bool) -> Option<()> {
         let (place, source) = (self.place(to)?, self.place(from)?);
-        // A later pass drops a copy of what is called undefined, whatever the register holds.
-        if from.is_undef() && self.is_new && self.convention.builds_frame() && place.has_cells() {
-            let nothing = self.undefined();
-            (0..place.count).for_each(|word| self.write_word(place, word, nothing, Lanes::Enabled));
+        if from.is_undef() {
+            self.make_undefined(place);
             return Some(());
         }
-        if place == source && place.has_cells() && !from.is_undef() {
+        if place == source && place.has_cells() {
             self.discarded.retain(|cell| !place.contains(*cell));
             self.discard();
             return Some(());
@@ -49,7 +55,7 @@ impl Effects<'_> {
         let cleared = (0..place.clears).map(|word| place.first.plus(place.count + word));
         match (place.shape, source.shape) {
             (Shape::Low(bytes), Shape::Low(same)) if is_loose && bytes == same && place.count == 1 => {
-                let whole = self.read_source(from, source.shaped(Shape::Whole), 0);
+                let whole = self.read_word(source.shaped(Shape::Whole), 0);
                 let value = self.unary(Operator::Loose(bytes), whole);
                 self.write_word(place.shaped(Shape::Whole), 0, value, Lanes::Enabled);
             }

@@ -54,6 +54,7 @@ mod probe_loops;
 mod probes;
 mod program;
 mod prover;
+mod recomputed;
 mod record;
 mod rules;
 mod stale;

@@ -43,6 +43,9 @@ impl Effects<'_> {
 
     /// The same, where `usual` holds for the physical registers that no other rule is about.
     pub fn opaque_with(&mut self, instruction: &Instruction, lanes: Lanes, usual: Choice) {
+        if usual == Choice::Free && lanes != Lanes::All && self.recomputed(instruction).is_some() {
+            return;
+        }
         self.opaque_except(instruction, lanes, usual, &[]);
     }
 
@@ -125,6 +128,10 @@ impl Effects<'_> {
                 .chain(info.implicit_reads.iter().map(|&it| format!("implicit ${}", isa.name(it))))
                 .collect()
         }))
+    }
+
+    pub(super) fn is_implied(&mut self, operand: &Operand) -> bool {
+        self.implied_operands().iter().any(|text| is_same_operand(text, operand))
     }
 
     fn is_return_address(&mut self, operand: &Operand) -> bool {

@@ -72,10 +72,10 @@ impl Program {
         // Building a frame moves nothing of the program's.
         if !self.convention.builds_frame() {
             self.blocks[at].rearranges_accesses = self.rearranges_accesses(at, stores);
-            if self.drops_needless_step(at) {
-                self.blocks[at].order = Order::Mixed;
-            }
         }
+        let is_late = !self.convention.builds_frame() && self.code[0].classes.is_empty();
+        self.blocks[at].misleads =
+            self.blocks[at].order == Order::Mixed || is_late && self.drops_needless_step(at);
     }
 
     /// The loads and stores of a block, but for those that name a spill slot.

@@ -12,6 +12,7 @@ use super::layout::{Layout, ObjectUses};
 use super::model::{Cell, Convention, InstructionSet, Model, Side};
 use super::op::{Op, Traits};
 use super::order::Order;
+use super::recomputed::Recomputed;
 use super::state::{Location, Locations};
 use crate::mir::{Function, Instruction, InstructionId};
 
@@ -73,6 +74,8 @@ pub struct Block {
     pub position: usize,
     pub is_landing_pad: bool,
     pub order: Order,
+    /// A difference on a path through it may be no fault.
+    pub misleads: bool,
     /// Loads and stores may have been moved, merged or repeated with good reason, so they pair up only
     /// by their addresses, and one that is left over is no evidence.
     pub rearranges_accesses: bool,
@@ -104,6 +107,7 @@ pub struct Tables {
     pub obstacle: Option<String>,
     /// By the address of an opcode's facts, its implicit operands.
     pub implied: FxHashMap<usize, Rc<[String]>>,
+    pub recomputed: Recomputed,
     /// A buffer in which the keys of events are built.
     pub key: String,
 }

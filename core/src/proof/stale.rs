@@ -70,6 +70,7 @@ impl Execution {
 
     /// Single lanes belong to the wave, so they stay.
     fn forget(&mut self, is_stale: impl Fn(&Description) -> bool) {
+        self.has_forgotten = true;
         let machine = &mut self.machine;
         for (location, place) in machine.locations.iter() {
             if place.side == Side::Before

@@ -303,7 +303,11 @@ impl<'a> Wave<'a> {
             "S_OR" => |a, b| a | b,
             "S_ORN2" => |a, b| a | !b,
             "S_XOR" => |a, b| a ^ b,
-            "S_ADD_I32" | "V_ADD_U32" => u32::wrapping_add,
+            "S_ADD_I32" | "S_ADD_U32" | "V_ADD_U32" => u32::wrapping_add,
+            "S_SUB_I32" | "S_SUB_U32" | "V_SUB_U32" => u32::wrapping_sub,
+            "S_ADDC_U32" | "V_ADD_CO_U32" => return self.add_with_carry(opcode, &operands),
+            "S_MUL_I32" => u32::wrapping_mul,
+            "V_LSHLREV" => |by, a| a.wrapping_shl(by),
             "S_LSHR" => u32::wrapping_shr,
             "S_LSHL" => u32::wrapping_shl,
             "V_LSHRREV" => |by, a| a.wrapping_shr(by),
@@ -328,9 +332,30 @@ impl<'a> Wave<'a> {
             if saves_mask {
                 self.set(EXEC[dword], result, &[]);
             }
-            if name.starts_with("S_") && name != "S_MOV" {
+            if name.starts_with("S_") && !matches!(name, "S_MOV" | "S_MUL_I32") {
                 self.set(SCC, [result[0].map(noise); 64], &[]);
             }
+        }
+        Some(())
+    }
+
+    fn add_with_carry(&mut self, opcode: &str, operands: &[Operand<'a>]) -> Option<()> {
+        let (is_scalar, is_long) = (opcode.starts_with("S_"), opcode.ends_with("_e64"));
+        let first = 1 + usize::from(is_long);
+        let (a, b) = (self.value(operands.get(first)?, 0)?, self.value(operands.get(first + 1)?, 0)?);
+        let carry = if is_scalar { self.get(SCC)[0].map(|flag| flag & 1) } else { Some(0) };
+        let sums: [Option<u64>; 64] =
+            std::array::from_fn(|lane| Some(u64::from(a[lane]?) + u64::from(b[lane]?) + u64::from(carry?)));
+        let enabled = self.enabled();
+        self.set(*self.keys(&operands[0]).first()?, sums.map(|sum| Some(sum? as u32)), &enabled);
+        if is_scalar {
+            self.set(SCC, [sums[0].map(|sum| (sum >> 32) as u32); 64], &[]);
+            return Some(());
+        }
+        let bits = enabled.iter().try_fold(0, |bits, &lane| Some(bits | sums[lane]? >> 32 << lane));
+        let carries = if is_long { self.keys(&operands[1]) } else { vec![("special", 0), ("special", 1)] };
+        for (dword, key) in carries.into_iter().enumerate() {
+            self.set(key, [bits.map(|bits| (bits >> (32 * dword)) as u32); 64], &[]);
         }
         Some(())
     }

@@ -44,6 +44,16 @@ pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<Place> {
         _ => part(0, class.bits / 8),
     };
     let Some(name) = sub_register else { return Some(whole) };
+    // `dsub_dsub1_dsub2` and `qsub1_qsub2` are runs of a tuple's registers.
+    if let Some((first, _)) =
+        name.split_once('_').filter(|_| name.starts_with(['d', 'q']) && !name.contains("then"))
+    {
+        let (first, count) = (of_virtual(class.name, Some(first))?, name.split('_').count() as u32);
+        let shape =
+            if class.name.starts_with('q') && first.count == 1 { Shape::Spaced } else { Shape::Whole };
+        let run = Place::cells(first.first, first.count * count).shaped(shape);
+        return whole.contains(run.cell_of(run.count - 1)).then_some(run);
+    }
     let index = |start| name.strip_prefix(start)?.parse::<u8>().ok().map(u32::from);
     let (first, bytes) = match name {
         "bsub" => (0, 1),
@@ -58,7 +68,9 @@ pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<Place> {
         _ => (index("dsub")?, 8),
     };
     let place = part(first, bytes);
-    (first + place.count <= whole.count).then_some(place)
+    // As in a physical register, a write to the low half of a vector zeroes the high one.
+    let is_low_half = bytes < 16 && (class.name.starts_with('q') || class.name.starts_with("fpr128"));
+    (first + place.count <= whole.count).then_some(place.clearing(is_low_half.into()))
 }
 
 pub fn cell(register: Register) -> Cell {

@@ -7,7 +7,6 @@ use super::driver::Driver;
 use super::progress::Progress;
 use crate::mir::{FrameIndex, Function, Instruction, MAX_FRAME_BYTES, ObjectKind, Operand, StackObject};
 use crate::proof::{Base, Cell, Convention, Effects, Frame, Side};
-use crate::targets::Pair;
 use crate::targets::amdgpu::abi::{
     self, FRAME_POINTER, RETURN_ADDRESS, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER, SavedSgprs,
 };
@@ -15,6 +14,7 @@ use crate::targets::amdgpu::limits::Limits;
 use crate::targets::amdgpu::machine::{info_register, info_registers};
 use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::targets::amdgpu::subtarget::{Agprs, Subtarget};
+use crate::targets::{Pair, Release};
 
 /// The keys of `machineFunctionInfo` that name the registers through which the frame is reached.
 const FRAME_REGISTERS: [&str; 3] = ["scratchRSrcReg", "frameOffsetReg", "stackPtrOffsetReg"];
@@ -32,6 +32,8 @@ pub struct Abi {
     has_locals: bool,
     /// How many VGPRs and AGPRs the function may use.
     vector_limits: [u16; 2],
+    /// The VGPRs that are set aside for lanes, while that still matters and the file says so.
+    lane_holders: Option<Vec<Cell>>,
 }
 
 impl Abi {
@@ -98,6 +100,11 @@ impl Abi {
             .objects()
             .filter(|object| object.kind == ObjectKind::SpillSlot && object.callee_saved_register.is_none());
         Ok(Abi {
+            lane_holders: (progress.saves_scalars
+                && !has_frame
+                && after.properties().is_written_by_llc()
+                && Release::of(after) >= Release::Llvm20)
+                .then(|| lane_holders(after)),
             vector_limits: [limits.vgprs, limits.agprs],
             convention,
             subtarget,
@@ -108,6 +115,10 @@ impl Abi {
             spill_slots: spill_slots.map(|object| object.index).collect(),
             has_locals: locals(before).next().is_some(),
         })
+    }
+
+    pub fn may_hold_lanes(&self, register: Register) -> bool {
+        self.lane_holders.as_ref().is_none_or(|holders| holders.contains(&cell(register)))
     }
 
     pub fn allows(&self, register: Register) -> bool {

@@ -34,6 +34,13 @@ impl Gpu {
                 );
             }
         }
+        let holder =
+            review.operands.first().and_then(Register::of).filter(|_| opcode == "SI_SPILL_S32_TO_VGPR");
+        if let Some(holder) = holder.filter(|&holder| !self.abi.may_hold_lanes(holder)) {
+            let sentence =
+                format!("{} is not among `wwmReservedRegs`, so a later pass may reuse it.", holder.short());
+            review.doubt("holder", usize::from(holder.first), sentence);
+        }
         let reads = scalar_reads(review);
         let is_wide_shift = opcode.contains("REV_") && opcode.contains("64_e");
         if opcode.starts_with("V_") && reads > if is_wide_shift { 1 } else { gpu.scalar_reads() } {
