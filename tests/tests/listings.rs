@@ -366,3 +366,14 @@ fn a_label_that_a_compiler_made_up_starts_no_function_and_hides_no_loop() {
     let mach_o = "_f: @ @f\nstr r0, [sp] @ 4-byte Spill\nLPC0_0:\nldr r1, [sp] @ 4-byte Reload\nbx lr\n";
     assert_eq!(counts(&report(mach_o)), [Some(1); 3]);
 }
+
+#[test]
+fn a_kernels_own_lane_write_is_no_spill_if_its_metadata_counts_none() {
+    for stated in [0, 1] {
+        let text = format!(
+            "{GFX900}k: ; @k\nv_writelane_b32 v3, s3, 16\nv_readlane_b32 s4, v3, 16\ns_endpgm\n\
+             .amdgpu_metadata\n---\namdhsa.kernels:\n  - .args: []\n    .name: k\n    .sgpr_spill_count: {stated}\n    .symbol: k.kd\n...\n.end_amdgpu_metadata\n"
+        );
+        assert_eq!(counts(&report(&text)), [Some(stated); 3]);
+    }
+}

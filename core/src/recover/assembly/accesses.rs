@@ -10,7 +10,7 @@ use super::Context;
 use super::doubts::Doubts;
 use crate::flow::Control;
 use crate::listing::{
-    Access, Base, Direction, Effects, Interpreter, Line, Mark, PHYSICAL_UNITS, Units, Value, Values,
+    Access, Base, Direction, Effects, Interpreter, Line, Mark, Measure, PHYSICAL_UNITS, Units, Value, Values,
 };
 use crate::mir::{Function, InstructionId};
 use crate::report::{Code, Move, Place, Scale, Slots, Touch};
@@ -155,7 +155,9 @@ impl<'a> Reader<'a> {
             if let Some(marked) = marked.take_if(|marked| marked.last_position == position || is_last) {
                 self.doubts.add_marked(&mut self.code, marked.mark, marked.position, marked.moves);
             }
-            if let Some(lane) = effects.lane {
+            // A program may write lanes itself, as the reductions behind atomics do.
+            let spills_to_lanes = || self.context.declared.total(Measure::WordsStoredToLanes) != Some(0);
+            if let Some(lane) = effects.lane.filter(|_| spills_to_lanes()) {
                 let place = Place::Lanes(lane.vector.first);
                 self.doubts.descriptors.push(None);
                 self.code.moves.push(Move::spill(
