@@ -144,3 +144,19 @@ body: |
     let slot = report.slots.iter().find(|slot| slot.index == FrameIndex(0)).unwrap();
     assert_eq!((slot.home.as_str(), slot.store_instructions, slot.reload_instructions), ("frame+0", 1, 1));
 }
+
+#[test]
+fn code_behind_a_probe_loop_still_faces_itself() {
+    let view = &views(&read(&path("../static/examples/aarch64-hardened.mir")), None)[0];
+    let row_of = |words: &str| {
+        view.rows
+            .iter()
+            .find(|row| view.text(row, Side::After).is_some_and(|text| text.contains(words)))
+            .unwrap()
+    };
+    assert_eq!(row_of("BL @fill").before, row_of("BL @fill").after);
+    assert!(view.reasons(row_of("Bcc"))[0].contains("touches the new page"));
+    let is_new = |row: &&_| view.text(row, Side::Before).is_none() && view.text(row, Side::After).is_some();
+    assert!(view.rows.iter().filter(is_new).all(|row| row.is_label() || !view.reasons(row).is_empty()));
+    assert!(!storage::shelves(&view.slots, PictureWidth::Wide).is_empty());
+}

@@ -24,12 +24,9 @@ const SP: Register = Register::SP;
 /// Gives the loop that the prologue still lacks, if it needs one.
 pub fn insert(plan: &FramePlan, rewriter: &mut Rewriter) -> Result<Option<ProbeLoop>> {
     let block = |rewriter: &Rewriter, id| rewriter.function().block(id).cloned();
-    if plan.size == 0 {
-        return Ok(None);
-    }
     // Epilogues come first, so that a block which is only a branch keeps them after its prologue.
     for &exit in &plan.survey.points.exits {
-        if let Some(exit) = block(rewriter, exit) {
+        if let Some(exit) = block(rewriter, exit).filter(|_| plan.size > 0) {
             epilogue(plan, &exit, rewriter);
         }
     }
@@ -67,6 +64,9 @@ fn prologue(plan: &FramePlan, block: &Block, rewriter: &mut Rewriter) -> Result<
     let (depth, is_exact) = (plan.save_depth(), survey.unwind == Unwind::Everywhere);
     let at = rewriter.function().position(block.id).unwrap_or(0);
     let parameters = debug_values::hoist_parameters(rewriter, &plan.config.ir, at);
+    if plan.size == 0 {
+        return Ok(None);
+    }
     let position = rewriter.function().after_or_start(parameters, block);
     let out = &mut FrameWriter { rewriter, emitter: Emitter::without_location(position), flag: SETUP };
 
