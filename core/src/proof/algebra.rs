@@ -80,6 +80,7 @@ impl Values {
         let mut operand = |value| self.evaluate(value, seed, depth - 1, known);
         let number = match self.node(value) {
             Node::Constant(number) => number.cast_unsigned(),
+            Node::Lengths(count) => (count << (4 + seed % 4)).cast_unsigned(),
             Node::Base(_) => noise((seed, value)) & 0xf_fff0,
             Node::Offset(rest, by) if depth > 0 => operand(rest).wrapping_add_signed(by),
             Node::Apply(operator, a, b) if depth > 0 => self.compute(operator, operand(a), operand(b)),

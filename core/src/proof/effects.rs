@@ -18,7 +18,7 @@ use super::op::{Access, Lanes, MaskUse, Op, Operator, Temp, Traits};
 use super::program::{NoteKind, Tables};
 use super::state::Location;
 use crate::isa::InstrInfo;
-use crate::mir::{BlockId, FrameIndex, Function, InstructionId, ObjectKind, Operand, OperandKind};
+use crate::mir::{BlockId, FrameIndex, Function, InstructionId, Operand, OperandKind};
 
 /// Collects the effects of one instruction.
 pub struct Effects<'a> {
@@ -92,10 +92,6 @@ impl Effects<'_> {
     pub fn slot(&mut self, index: FrameIndex) -> Temp {
         self.tables.objects[self.side as usize].entry(index).or_default().spilled_to = true;
         self.object(index)
-    }
-
-    pub fn is_spill_slot(&self, index: FrameIndex) -> bool {
-        self.function.frame().get(index).is_some_and(|object| object.kind == ObjectKind::SpillSlot)
     }
 
     pub fn apply(&mut self, operator: Operator, left: Temp, right: Temp) -> Temp {

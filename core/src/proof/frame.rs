@@ -66,6 +66,7 @@ impl Machine {
         let (least, most) = match base {
             Base::Origin => (0, 0),
             Base::Realigned => self.values.realignment?,
+            Base::Lowered => self.program.convention.vector_area?.span(),
             _ => return None,
         };
         Some((least.saturating_add(offset), most.saturating_add(offset)))
@@ -90,6 +91,7 @@ impl Machine {
             }
             return;
         }
+        self.check_vector_area(bytes, is_shared);
         let (Some(frame), Some((least, most))) =
             (self.program.convention.frame, self.span(bytes.base, bytes.offset))
         else {
@@ -138,7 +140,8 @@ impl Machine {
 
     pub(super) fn note_push(&mut self, location: Location, bytes: Bytes) {
         let is_beyond = |frame: Frame| match bytes.base {
-            Base::Origin => bytes.offset < -frame.size,
+            Base::Origin | Base::Lowered => bytes.offset < -frame.size,
+            Base::Vectors => false,
             _ => bytes.offset < frame.realigned_bottom(),
         };
         if self.program.convention.frame.is_some_and(|frame| !frame.grows_up && is_beyond(frame))
@@ -189,7 +192,8 @@ impl Machine {
         let Some((location, pointer)) = self.stack_pointer() else { return };
         let span = self.position(pointer).and_then(|(base, offset)| self.span(base, offset));
         let has_moved = self.state.get(before) != self.initial.get(before);
-        if span.is_none() || has_moved || frame.outgoing > 0 || frame.laid_out_before {
+        let has_vectors = self.program.convention.vector_area.is_some();
+        if span.is_none() || has_vectors || has_moved || frame.outgoing > 0 || frame.laid_out_before {
             self.expect(Role::Convention, self.state.get(before), self.state.get(location), Some(location));
         }
         let is_short = |(least, most)| if frame.grows_up { least < frame.size } else { most > -frame.size };

@@ -36,7 +36,7 @@ pub struct Local {
 pub struct Layout {
     addresses: FxHashMap<(Side, FrameIndex), (Base, i64)>,
     slot_sizes: FxHashMap<u32, i64>,
-    /// The disjoint locals by offset, then the fixed objects and the outgoing arguments.
+    /// The disjoint locals by offset, then the fixed objects, the vectors and the outgoing arguments.
     pub locals: Vec<Local>,
     disjoint: usize,
     /// Where the before function has its frame already: the start and end of each of its slots, in order.
@@ -56,7 +56,13 @@ impl Layout {
         };
         let saves = after.objects().filter(|object| object.callee_saved_register.is_some());
         let lowest_save = saves.map(|object| object.offset).min().unwrap_or(0);
+        let is_vector = |object: &StackObject| convention.vector_area.is_some() && object.stack_id.is_some();
+        let lowered_bias = convention.vector_area.and_then(|area| area.lowered_bias);
         let position = |frame: Frame, object: &StackObject| match frame.realigned_bias {
+            _ if is_vector(object) => (Base::Vectors, object.offset),
+            _ if let (Some(bias), None) = (lowered_bias, &object.callee_saved_register) => {
+                (Base::Lowered, object.offset + bias)
+            }
             // An object that fills a gap among the callee saves is addressed like them.
             Some(bias) if frame.grows_up || object.offset < lowest_save && !object.index.is_fixed() => {
                 (Base::Realigned, object.offset + bias)
@@ -68,8 +74,8 @@ impl Layout {
                 let slot = object.index.0.cast_unsigned();
                 layout.addresses.insert((side, object.index), (Base::Slot(slot), 0));
                 layout.slot_sizes.insert(slot, object.size);
-                if let Some(frame) =
-                    frame.filter(|it| it.laid_out_before && side == Side::Before && object.stack_id.is_none())
+                if let Some(frame) = frame.filter(|it| it.laid_out_before && side == Side::Before)
+                    && (object.stack_id.is_none() || is_vector(object))
                 {
                     let (base, start) = position(frame, object);
                     layout.slots.entry(base).or_default().push((start, start + object.size));
@@ -112,7 +118,11 @@ impl Layout {
                     size: object.size,
                     alignment: object.alignment,
                 };
-                if object.index.is_fixed() { shared.push(local) } else { layout.locals.push(local) }
+                if object.index.is_fixed() || base == Base::Vectors {
+                    shared.push(local)
+                } else {
+                    layout.locals.push(local)
+                }
             }
         }
         for object in
@@ -134,6 +144,7 @@ impl Layout {
                 size: frame.outgoing,
                 alignment: 1,
             }));
+            shared.sort_by_key(|local| local.offset);
             layout.locals.extend(shared);
             let (name, size) = ("the return address".to_owned(), convention.pushed_by_call);
             layout.locals.extend((size > 0).then_some(Local {
@@ -144,6 +155,7 @@ impl Layout {
                 alignment: 1,
             }));
             layout.validate(frame);
+            layout.faults.extend(convention.vector_area.iter().flat_map(|area| area.faults(&layout.locals)));
         }
         layout
     }

@@ -86,6 +86,8 @@ impl Machine {
             events: 0,
             results: Vec::new(),
         };
+        machine.values.vector_registers =
+            machine.program.convention.vector_area.map_or(0, |area| area.registers);
         machine.restart();
         machine
     }
@@ -174,6 +176,7 @@ impl Machine {
             Op::Read(location) => return Some(self.read_operand(side, step, location)),
             Op::Constant(number) => self.values.constant(number),
             Op::Symbol(text) => self.values.leaf(Node::Symbol(text), 0, true),
+            Op::Lengths(count) => self.values.lengths(count),
             Op::Entry(cell) => self.values.leaf(Node::Entry(cell), 0, !cell.is_vector()),
             Op::Initial(location) => self.initial.get(location),
             Op::Undefined => Value::UNDEFINED,

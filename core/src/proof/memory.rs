@@ -17,6 +17,9 @@ impl Machine {
         if base == Base::Origin && self.program.convention.frame.is_some_and(|frame| frame.starts_at_zero) {
             return self.values.constant(offset);
         }
+        if let (Base::Vectors, Some(area)) = (base, self.program.convention.vector_area) {
+            return self.address_among_vectors(area, offset);
+        }
         let base = self.values.base(base);
         self.values.offset(base, offset)
     }
@@ -59,8 +62,12 @@ impl Machine {
             [active, _] => self.values.either(self.values.seen(active, parts[ACTIVE]), parts[INACTIVE]),
         };
         let vector = access.lanes != Lanes::Scalar;
-        let bytes =
-            self.position(pointer).map(|(base, offset)| Bytes { base, offset, size: access.bytes, vector });
+        let bytes = self.position_of(pointer, access, value.is_some()).map(|(base, offset)| Bytes {
+            base,
+            offset,
+            size: access.bytes,
+            vector,
+        });
         let local = bytes.and_then(|bytes| program.layout.local_at(bytes));
         let private = bytes.filter(|bytes| match bytes.base {
             Base::Slot(_) => true,

@@ -5,6 +5,7 @@ use super::effects::Effects;
 use super::probe_loops::ProbeStep;
 use super::probes::Probing;
 use super::rules::Review;
+use super::scalable::VectorArea;
 use super::value::Base;
 use crate::flow::Control;
 use crate::isa::{InstrInfo, Isa};
@@ -126,6 +127,8 @@ pub struct Convention {
     pub pushed_by_call: i64,
     /// `None` while the after function's stack objects have no addresses.
     pub frame: Option<Frame>,
+    /// Part of that frame, but not of its size.
+    pub vector_area: Option<VectorArea>,
     /// What must hold its entry value again at a return or tail call of the after function.
     pub preserved: Vec<Cell>,
     /// What may instead hold the same as in the before function, whose business it was to save it. If

@@ -42,6 +42,7 @@ impl Execution {
             Node::Entry(cell) => format!("{} on entry", program.cell_name(cell)),
             Node::Symbol(name) => program.tables.texts.get(name).to_owned(),
             Node::Base(base) => base_name(base),
+            Node::Lengths(count) => format!("{count} vector lengths"),
             Node::Result(..) => self.result_name(value),
             Node::Offset(rest, by) => {
                 format!("{} {} {}", inner(rest), if by < 0 { '−' } else { '+' }, by.unsigned_abs())
@@ -109,6 +110,8 @@ fn base_name(base: Base) -> String {
     match base {
         Base::Origin => "stack".to_owned(),
         Base::Realigned => "realigned stack".to_owned(),
+        Base::Lowered => "stack below the vectors".to_owned(),
+        Base::Vectors => "vector area".to_owned(),
         Base::Slot(index) | Base::Local(index) => FrameIndex(index.cast_signed()).to_string(),
     }
 }

@@ -15,6 +15,9 @@ impl Values {
     }
 
     fn simplify(&mut self, operator: Operator, left: Value, right: Value) -> Option<Value> {
+        if let Some(scaled) = self.scale(operator, left, right) {
+            return Some(scaled);
+        }
         let number = self.as_constant(right);
         match operator {
             Operator::Add => Some(self.add(left, right)),
@@ -72,6 +75,9 @@ impl Values {
     fn add(&mut self, left: Value, right: Value) -> Value {
         let ((a, first), (b, second)) = (self.split(left), self.split(right));
         let rest = match (a, b) {
+            (Some(a), Some(b)) if let Some(sum) = self.add_lengths(a, b) => {
+                return self.offset(sum, first.wrapping_add(second));
+            }
             (Some(a), Some(b)) => Some(self.term(Node::Apply(Operator::Add, a.min(b), a.max(b)), &[a, b])),
             _ => a.or(b),
         };
@@ -87,11 +93,11 @@ impl Values {
         let (rest, number) = self.split(value);
         let by = self.constant(amount);
         // Down and up again rounds the stack pointer, where a mask would not fit in an instruction.
-        if let Node::Apply(Operator::ShiftRight, address, same) = self.node(value)
-            && same == by
-            && self.split(address).0.is_some_and(|rest| self.node(rest) == Node::Base(Base::Origin))
+        if let Node::Apply(Operator::ShiftRight, rounded, same) = self.node(value)
+            && (self.node(rounded), same) == (Node::Base(Base::Realigned), by)
+            && self.realignment.is_some_and(|(least, most)| (most - least + 1) >> bits > 0)
         {
-            return self.realign(address, 1_i64.checked_shl(bits)?);
+            return Some(rounded);
         }
         let rest = rest.map(|rest| match bits {
             0 => rest,

@@ -97,6 +97,7 @@ pub(super) enum Op {
     Read(Location),
     Constant(i64),
     Symbol(u32),
+    Lengths(i64),
     Entry(Cell),
     Initial(Location),
     Undefined,
@@ -167,6 +168,9 @@ impl MaskUse {
 }
 
 impl Access {
+    /// The flavor of an access whose one word stands for a whole vector register, of any length.
+    pub const WHOLE_VECTOR: u16 = u16::MAX;
+
     pub const fn scalar(bytes: u8) -> Access {
         Access { bytes, lanes: Lanes::Scalar, flavor: 0 }
     }

@@ -68,6 +68,12 @@ impl Effects<'_> {
             .filter(|cell| !self.convention.flags.contains(cell))
     }
 
+    /// A directive that finds the stack pointer on entry at a computed distance from a register.
+    pub fn unwind_from(&mut self, register: &str, distance: Temp) -> Option<()> {
+        self.write_rule(Rule::Distance, distance);
+        self.set_anchor(register)
+    }
+
     fn set_anchor(&mut self, register: &str) -> Option<()> {
         let cell = self.unwound_cell(register)?;
         self.location(cell);
@@ -119,11 +125,11 @@ impl Machine {
         if program.convention.unwound.is_empty() {
             return;
         }
-        let (Ok(anchor), Ok(distance)) = (self.rule(Rule::Anchor), self.rule(Rule::Distance)) else {
+        let (Ok(anchor), Some(distance)) = (self.rule(Rule::Anchor), self.unwind_distance()) else {
             return self.doubt_unwinding();
         };
         let anchor = self.register(anchor.map_or(stack_pointer, |number| Cell::scalar(number as u32)));
-        let found = self.values.offset(self.state.get(anchor), distance.unwrap_or(0));
+        let found = self.values.apply(Operator::Add, self.state.get(anchor), distance);
         let origin = self.values.base(Base::Origin);
         self.expect(Role::Unwound(stack_pointer), origin, found, Some(anchor));
         for &cell in &program.convention.unwound {
@@ -156,6 +162,16 @@ impl Machine {
         match self.state.get(location) {
             Value::UNDEFINED => Ok(None),
             value => self.values.as_constant(value).map(Some).ok_or(()),
+        }
+    }
+
+    /// A number, perhaps with some vector lengths. `None` if it depends on the path.
+    fn unwind_distance(&mut self) -> Option<Value> {
+        let distance = self.state.get(self.locations.intern(Side::After, Storage::Unwind(Rule::Distance)));
+        match self.values.split(distance).0.map(|rest| self.values.node(rest)) {
+            Some(Node::Undefined) => Some(self.values.constant(0)),
+            None | Some(Node::Lengths(_)) => Some(distance),
+            _ => None,
         }
     }
 

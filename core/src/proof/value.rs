@@ -40,6 +40,10 @@ pub enum Base {
     Origin,
     /// The stack pointer after it was rounded to a larger alignment.
     Realigned,
+    /// The stack pointer on entry, less the size of the area for vectors.
+    Lowered,
+    /// The top of that area. Offsets from it count in eighths of a register.
+    Vectors,
     /// A spill slot that has no address yet.
     Slot(u32),
     /// A local variable that has no address yet.
@@ -61,6 +65,8 @@ pub enum Node {
     Thrown,
     Symbol(u32),
     Base(Base),
+    /// The size of this many vector registers.
+    Lengths(i64),
     Phi(u32),
     Offset(Value, i64),
     Apply(Operator, Value, Value),
@@ -100,6 +106,8 @@ pub struct Values {
     pub word_bytes: u8,
     /// The least and greatest distance of [`Base::Realigned`] from [`Base::Origin`].
     pub realignment: Option<(i64, i64)>,
+    /// How many lengths [`Base::Lowered`] is below it.
+    pub vector_registers: i64,
 }
 
 impl Values {
@@ -113,6 +121,7 @@ impl Values {
             table_ids: FxHashMap::default(),
             word_bytes: word_bytes.clamp(1, 8),
             realignment: None,
+            vector_registers: 0,
         }
     }
 

@@ -50,6 +50,14 @@ pub fn uses_anchors<R: Addressing>(
     for &at in &graph.reverse_postorder {
         let known = graph.predecessors[at].iter().find_map(|&earlier| on_exit[earlier].clone());
         let mut addresses = known.unwrap_or_default();
+        // A pointer that a loop advances is the program's own.
+        for &latch in graph.predecessors[at].iter().filter(|&&from| on_exit[from].is_none()) {
+            for (_, instruction) in function.instructions_in(&function.blocks()[latch]) {
+                if let Some(pointer) = advanced(instruction) {
+                    addresses.retain(|(holder, _)| *holder != pointer);
+                }
+            }
+        }
         for (_, instruction) in function.instructions_in(&function.blocks()[at]) {
             if addresses.is_empty() && !instruction.names_frame() || instruction.is_debug() {
                 continue;
@@ -103,6 +111,11 @@ fn follow<'a, R: Addressing>(
         addresses.truncate(MAX_ADDRESSES);
         addresses.insert(0, (holder, address));
     }
+}
+
+fn advanced<R: Addressing>(instruction: &Instruction) -> Option<Holder<R>> {
+    R::address_taken(instruction).filter(|&bytes| bytes != 0)?;
+    holder(instruction.operand(0)?).filter(|&to| instruction.operand(1).and_then(holder) == Some(to))
 }
 
 fn holder<R: Addressing>(operand: Operand) -> Option<Holder<R>> {

@@ -44,7 +44,6 @@ pub fn frame(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
         rewriter,
     );
 
-    // Of two patches at one position, the earlier here comes first.
     let all =
         [&mut prologue].into_iter().chain(moves.values_mut()).chain(&mut accesses).chain(&mut epilogues);
     find_registers(plan, all.collect(), rewriter)?;

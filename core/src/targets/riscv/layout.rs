@@ -214,9 +214,9 @@ impl Addressing for Register {
     }
 
     fn address_taken(instruction: &Instruction) -> Option<i64> {
-        // Flags come from the program's own sums, and the largest immediate from an offset that was split.
+        // The largest immediate is half of an offset that instruction selection has split.
         let offset = instruction.immediate(2).filter(|&offset| offset != REACH.end - 1);
-        offset.filter(|_| instruction.opcode() == "ADDI" && instruction.flags().is_empty())
+        offset.filter(|_| instruction.opcode() == "ADDI")
     }
 
     fn access(instruction: &Instruction) -> Option<(Operand<'_>, i64)> {

@@ -49,7 +49,7 @@ pub struct Riscv;
 const FRAME: Pass = Pass { name: "prologepilog", title: "Build the frame", followed_by: &[] };
 /// The stack of the objects whose size depends on the vector length. There a register counts as this many bytes.
 const SCALABLE: &str = "scalable-vector";
-const VECTOR_UNIT: i64 = 8;
+const VECTOR_UNIT: i64 = crate::proof::REGISTER_UNITS;
 
 static ISA: Isa = Isa::new(include_str!("../../../tables/riscv.txt"));
 

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use rustc_hash::FxHashMap;
+
 use super::FramePlan;
 use super::access::REACH;
 use super::patch::{Line, Patch, Text};
@@ -39,7 +41,7 @@ struct Search<'a, 'b> {
     full_slots: Vec<FrameIndex>,
 }
 
-/// `patches` are those of the block at position `at`, in order.
+/// `patches` are those of the block at position `at`. Of two at one place, the earlier comes first.
 pub fn assign(plan: &FramePlan, function: &Function, at: usize, patches: &mut [&mut Patch]) -> Result<()> {
     if !patches.iter().flat_map(|patch| &patch.lines).any(has_temporary) {
         return Ok(());
@@ -171,12 +173,16 @@ impl Step {
 fn steps(function: &Function, at: usize, patches: &mut [&mut Patch]) -> Vec<Step> {
     let block = &function.blocks()[at];
     let own = |id: Option<InstructionId>| id.map_or(Effects::default(), |id| Effects::of(&function[id]));
-    let (mut steps, mut patches) = (Vec::new(), patches.iter_mut().enumerate().peekable());
+    let (mut steps, mut ahead_of) = (Vec::new(), FxHashMap::<_, Vec<usize>>::default());
+    for (index, patch) in patches.iter().enumerate() {
+        let next = if let Position::Before(id) = patch.position { Some(id) } else { None };
+        ahead_of.entry(next).or_default().push(index);
+    }
     for id in function.instructions_in(block).map(|(id, _)| Some(id)).chain([None]) {
-        let position = id.map_or(Position::EndOf(block.id), Position::Before);
         // LLVM takes a register that a debug value names to be in use.
         let mut stays = id.is_some_and(|id| !is_call_marker(&function[id]));
-        while let Some((index, patch)) = patches.next_if(|(_, patch)| patch.position == position) {
+        for &index in ahead_of.get(&id).into_iter().flatten() {
+            let patch = &mut patches[index];
             stays &= patch.replaces.is_none();
             for line in std::mem::take(&mut patch.lines) {
                 let kept = own(id.filter(|_| matches!(line.text, Text::Around(..))));

@@ -2,6 +2,7 @@
 //! The callee-saved registers come from LLVM's table, not from the lowering's.
 
 use super::places::{all_cells, cell, register};
+use super::vectors;
 use crate::mir::{Function, Instruction};
 use crate::proof::{Base, Cell, Convention, Frame, Probing};
 use crate::targets::frame::MAX_BYTES;
@@ -9,7 +10,7 @@ use crate::targets::frame::progress::{builds_frame, has, is_dynamic, is_laid_out
 use crate::targets::riscv::access::REACH;
 use crate::targets::riscv::registers::{BASE, FP, RA, Register, SP, survives};
 use crate::targets::riscv::subtarget::Subtarget;
-use crate::targets::riscv::{is_scalable, survey};
+use crate::targets::riscv::survey;
 use crate::targets::shared::{frame_alignment, is_call_marker};
 use crate::targets::{Config, Pair};
 
@@ -41,12 +42,17 @@ pub fn of(pair: Pair) -> Result<Convention, &'static str> {
         all_cells(word).filter(is_saved).filter(|it| !convention.reserved.contains(it)).collect();
     if has_unwind_table(pair, laid_out_before) {
         // A directive names a register by its first word.
-        convention.unwound = saved.iter().copied().filter(|&own| cell(register(own, word)) == own).collect();
+        let is_named = |&own: &Cell| match register(own, word) {
+            Register::Vectors(..) => false,
+            whole => cell(whole) == own,
+        };
+        convention.unwound = saved.iter().copied().filter(is_named).collect();
     }
     convention.preserved = saved.into_iter().chain([cell(SP)]).collect();
     convention.stack_pointer = Some(cell(SP));
     convention.return_address = vec![cell(RA)];
-    let frame = frame(pair, laid_out_before);
+    let mut frame = frame(pair, laid_out_before);
+    convention.vector_area = vectors::area(pair, subtarget, &mut frame)?;
     convention.frame = Some(frame);
     convention.probing = probing(pair, frame);
     let takes_address = before.properties().flag("frameInfo.isFrameAddressTaken");
@@ -66,9 +72,7 @@ fn check_frame(pair: Pair, subtarget: Subtarget, laid_out_before: bool) -> Resul
     let Pair { before, after, config } = pair;
     let is_on = |name: &&str| config.feature(name) == Some(true);
     let has_saves = after.frame().objects().any(|object| object.callee_saved_register.is_some());
-    if [before, after].iter().any(|function| function.frame().objects().any(is_scalable)) {
-        Err("the addresses of vector slots, which depend on the vector length")
-    } else if subtarget.is_embedded {
+    if subtarget.is_embedded {
         Err("the smaller stack alignment of `ilp32e` and `lp64e`")
     } else if has_saves && ["save-restore", "zcmp", "zce", "xqccmp"].iter().any(is_on) {
         Err("saves by library calls or by push and pop")

@@ -2,6 +2,7 @@
 
 mod convention;
 mod places;
+mod vectors;
 
 use std::cmp::Ordering;
 
@@ -9,7 +10,7 @@ use self::convention::realigns;
 use self::places::{cell, register};
 use super::access::{Access, REACH};
 use super::registers::{Register, SP, survives};
-use super::{Riscv, VECTOR_UNIT, support};
+use super::{Riscv, support};
 use crate::mir::{Instruction, Operand, OperandKind};
 use crate::proof::{self, Cell, Convention, Effects, Lanes, Model, Operator, Place, ProbeStep, Temp};
 use crate::targets::frame::call_bytes;
@@ -52,6 +53,11 @@ impl Model for RiscvModel {
                 Some(())
             }
             "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP" => Some(()),
+            "PseudoReadVLENB" => {
+                let length = effects.lengths(1);
+                effects.assign(&operands.next()?, length)
+            }
+            "CFI_INSTRUCTION" => vectors::unwind_expression(instruction, effects),
             "FSGNJ_H" | "FSGNJ_S" | "FSGNJ_D" => {
                 let (to, from, same) = (operands.next()?, operands.next()?, operands.next()?);
                 (from.kind == same.kind).then(|| effects.copy(&to, &from))?
@@ -165,13 +171,17 @@ impl RiscvModel {
             ("ADDI" | "ADDIW" | "ADD" | "SH1ADD" | "SH2ADD" | "SH3ADD", _) => Operator::Add,
             ("SUB", _) => Operator::Subtract,
             ("SLLI", Some(_)) => Operator::ShiftLeft,
-            ("SRLI", Some(_)) if realigns(instruction) => Operator::ShiftRight,
+            ("MUL", _) => Operator::Multiply,
+            ("SRLI", Some(_)) => Operator::ShiftRight,
             ("ANDI", Some(_)) if realigns(instruction) => Operator::And,
             _ => return None,
         };
         let mut left = effects.operand(&first)?;
         if let [b'S', b'H', bits, ..] = *opcode.as_bytes() {
             left = effects.with_constant(Operator::ShiftLeft, left, (bits - b'0').into());
+        }
+        if let ("SRLI", Some(bits @ 0..63), true) = (opcode, number, realigns(instruction)) {
+            left = effects.with_constant(Operator::And, left, -1 << bits);
         }
         let right = match second? {
             Operand { kind: OperandKind::Other, value, .. } => effects.symbol(value),
@@ -211,23 +221,24 @@ impl RiscvModel {
             return Some(());
         };
         let place = effects.place(&data)?;
-        let (is_load, bytes, is_signed, stride) = match access {
-            Access::Scalar { is_load, bytes, is_signed } => (is_load, bytes, is_signed, word.into()),
-            Access::Pair { is_load } => (is_load, 8, false, word.into()),
-            // Only in a slot that has no address yet can one word stand for a whole vector.
-            Access::Vectors { is_load, .. } | Access::Segments { is_load }
-                if effects.is_spill_slot(base.frame_index()?) =>
-            {
-                (is_load, word * place.count.min(8) as u8, false, VECTOR_UNIT)
-            }
-            _ => return None,
+        let (is_load, bytes, is_signed) = match access {
+            Access::Scalar { is_load, bytes, is_signed } => (is_load, bytes, is_signed),
+            Access::Pair { is_load } => (is_load, 8, false),
+            Access::Vectors { is_load, count } => (is_load, word * count, false),
+            Access::Segments { is_load } => (is_load, word * place.count.min(8) as u8, false),
+            Access::Address | Access::Prefetch => return None,
         };
         (place.count == u32::from(bytes / word).max(1)).then_some(())?;
-        let each = proof::Access::scalar(bytes.min(word));
+        let flavor = if access.has_offset() { 0 } else { proof::Access::WHOLE_VECTOR };
+        let each = proof::Access { flavor, ..proof::Access::scalar(bytes.min(word)) };
         for nth in 0..place.count {
             let is_reversed = self.convention.is_big_endian && access.has_offset();
             let part = if is_reversed { place.count - 1 - nth } else { nth };
-            let address = effects.offset(address, i64::from(nth) * stride);
+            let distance = match access.has_offset() {
+                true => effects.constant((nth * u32::from(word)).into()),
+                false => effects.lengths(nth.into()),
+            };
+            let address = if nth == 0 { address } else { effects.apply(Operator::Add, address, distance) };
             if is_load {
                 let loaded = effects.load(address, each);
                 let value = self.extended(loaded, each.bytes, is_signed, effects);

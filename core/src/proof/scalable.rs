@@ -1,0 +1,174 @@
+//! Frames with an area for vectors whose length is known only at run time.
+//!
+//! The length stays a symbol, so an address is a base, some bytes and some lengths. One word stands for a whole
+//! register. What is kept above the area, in it and below it has a base each, and must keep to its side of
+//! the area's edge. Then the three are apart at any length.
+
+use super::effects::Effects;
+use super::layout::Local;
+use super::machine::Machine;
+use super::model::Side;
+use super::op::{Access, Op, Operator, Temp};
+use super::record::FaultKind;
+use super::state::Bytes;
+use super::value::{Base, Node, Value, Values};
+
+/// What a register counts as in the sizes and offsets of such objects.
+pub const REGISTER_UNITS: i64 = 8;
+/// No architecture has longer registers, and with no more of them than this no product wraps.
+const MAX_LENGTH: i64 = 8192;
+const MAX_COUNT: i64 = 1 << 16;
+
+/// Where the after function claims to have the area.
+#[derive(Clone, Copy, Debug)]
+pub struct VectorArea {
+    pub registers: i64,
+    /// The least length in bytes, a multiple of the stack's alignment.
+    pub least_length: i64,
+    /// The top of the area, from the stack pointer on entry.
+    pub edge: i64,
+    /// If the locals are below the area: what to add to an offset, to count it from [`Base::Lowered`].
+    pub lowered_bias: Option<i64>,
+}
+
+impl VectorArea {
+    /// The least and greatest distance of [`Base::Lowered`] from the origin.
+    pub(super) fn span(self) -> (i64, i64) {
+        (-self.registers * MAX_LENGTH, -self.registers * self.least_length)
+    }
+
+    fn admits(self, base: Base, offset: i64, size: i64) -> bool {
+        match base {
+            Base::Origin => offset >= self.edge,
+            Base::Lowered => offset.saturating_add(size) <= self.edge,
+            Base::Vectors => offset >= -self.registers * REGISTER_UNITS && offset + size <= 0,
+            _ => true,
+        }
+    }
+
+    /// What makes the layout impossible. Locals in the area must come in order.
+    pub(super) fn faults(self, locals: &[Local]) -> Vec<String> {
+        let strays = locals.iter().filter(|local| !self.admits(local.base, local.offset, local.size));
+        let mut faults: Vec<_> =
+            strays.map(|local| format!("{} crosses an edge of the vector area.", local.name)).collect();
+        let vectors: Vec<_> = locals.iter().filter(|local| local.base == Base::Vectors).collect();
+        for (at, local) in vectors.iter().enumerate() {
+            let distance = local.offset / REGISTER_UNITS * self.least_length;
+            if local.offset % REGISTER_UNITS != 0 || (self.edge | distance) % local.alignment != 0 {
+                faults.push(format!("{} is not aligned to {} bytes.", local.name, local.alignment));
+            }
+            if let Some(next) = vectors.get(at + 1).filter(|next| next.offset < local.offset + local.size) {
+                faults.push(format!("The frame puts {} and {} in the same bytes.", local.name, next.name));
+            }
+        }
+        faults
+    }
+}
+
+impl Effects<'_> {
+    /// The size in bytes of this many vector registers.
+    pub fn lengths(&mut self, count: i64) -> Temp {
+        self.push(Op::Lengths(count))
+    }
+}
+
+impl Values {
+    pub(super) fn lengths(&mut self, count: i64) -> Value {
+        if count == 0 { self.constant(0) } else { self.leaf(Node::Lengths(count), 0, true) }
+    }
+
+    /// The normal form of arithmetic on a number of lengths.
+    pub(super) fn scale(&mut self, operator: Operator, left: Value, right: Value) -> Option<Value> {
+        let count = match (operator, self.node(left), self.node(right)) {
+            (Operator::Subtract, _, Node::Lengths(count)) => {
+                let negated = self.lengths(-count);
+                return Some(self.apply(Operator::Add, left, negated));
+            }
+            (Operator::Multiply, Node::Lengths(count), Node::Constant(factor)) => {
+                count.checked_mul(factor)?
+            }
+            (Operator::ShiftLeft, Node::Lengths(count), Node::Constant(bits @ 0..16)) => count << bits,
+            (Operator::ShiftRight, Node::Lengths(count @ 1..), Node::Constant(bits @ 0..16)) => {
+                (count % (1 << bits) == 0).then_some(count >> bits)?
+            }
+            _ => return None,
+        };
+        (-MAX_COUNT..MAX_COUNT).contains(&count).then(|| self.lengths(count))
+    }
+
+    /// The sum of two terms that have no constant part, if one is a number of lengths.
+    pub(super) fn add_lengths(&mut self, left: Value, right: Value) -> Option<Value> {
+        let ((base, count), more) = match (self.node(left), self.node(right)) {
+            (_, Node::Lengths(more)) => (self.base_and_lengths(left)?, more),
+            (Node::Lengths(more), _) => (self.base_and_lengths(right)?, more),
+            _ => return None,
+        };
+        let count = Some(count + more).filter(|count| count.abs() < MAX_COUNT)?;
+        Some(match base {
+            None => self.lengths(count),
+            Some(base) if count == 0 => self.base(base),
+            Some(Base::Origin) if count == -self.vector_registers => self.base(Base::Lowered),
+            Some(base) => {
+                let (base, lengths) = (self.base(base), self.lengths(count));
+                self.term(Node::Apply(Operator::Add, base, lengths), &[base, lengths])
+            }
+        })
+    }
+
+    fn base_and_lengths(&self, value: Value) -> Option<(Option<Base>, i64)> {
+        match self.node(value) {
+            Node::Lengths(count) => Some((None, count)),
+            Node::Base(Base::Lowered) => Some((Some(Base::Origin), -self.vector_registers)),
+            Node::Base(base) => Some((Some(base), 0)),
+            Node::Apply(Operator::Add, base, lengths) => match (self.node(base), self.node(lengths)) {
+                (Node::Base(base), Node::Lengths(count)) if base != Base::Lowered => {
+                    Some((Some(base), count))
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}
+
+impl Machine {
+    pub(super) fn address_among_vectors(&mut self, area: VectorArea, offset: i64) -> Value {
+        let (edge, lengths) =
+            (self.address(Base::Origin, area.edge), self.values.lengths(offset / REGISTER_UNITS));
+        self.values.apply(Operator::Add, edge, lengths)
+    }
+
+    /// Where an access goes, if that is a known place in the frame. A scalar load can read a vector's first word.
+    pub(super) fn position_of(&self, address: Value, access: Access, is_store: bool) -> Option<(Base, i64)> {
+        let (area, is_whole) = (self.program.convention.vector_area, access.flavor == Access::WHOLE_VECTOR);
+        if is_whole || area.is_some() && !is_store {
+            let (rest, bytes) = self.values.split(address);
+            match self.values.base_and_lengths(rest?)? {
+                (Some(slot @ Base::Slot(_)), count) if bytes == 0 => {
+                    return Some((slot, count * REGISTER_UNITS));
+                }
+                (Some(Base::Origin), count @ ..0) if area.is_some_and(|area| area.edge == bytes) => {
+                    return Some((Base::Vectors, count * REGISTER_UNITS));
+                }
+                _ if is_whole => return None,
+                _ => {}
+            }
+        }
+        self.position(address)
+    }
+
+    /// Spill code keeps to its side of the edge, and nothing uses the area while the stack pointer is above it.
+    pub(super) fn check_vector_area(&mut self, bytes: Bytes, is_shared: bool) {
+        let Some(area) = self.program.convention.vector_area else { return };
+        let pointer = self.stack_pointer().map(|(_, pointer)| self.values.split(pointer));
+        let is_exposed = pointer.is_some_and(|(rest, offset)| {
+            let known = rest.and_then(|rest| self.values.base_and_lengths(rest));
+            known.is_some_and(|(_, count)| count > -area.registers || offset > area.edge)
+        });
+        if bytes.base == Base::Vectors && is_exposed {
+            self.fault(Side::After, FaultKind::BeyondStackPointer(bytes));
+        } else if !is_shared && !area.admits(bytes.base, bytes.offset, bytes.size.into()) {
+            self.fault(Side::After, FaultKind::OutsideFrame(bytes));
+        }
+    }
+}
