@@ -1,7 +1,8 @@
 //! Signed return addresses and stack probes on AArch64: right ones are proved, and each kind of fault is found.
 
-use spillscope_core::check::{Checker, Report, Verdict, verify};
+use spillscope_core::check::{Checker, Verdict, verify};
 use spillscope_core::{Options, Session, lower};
+use spillscope_tests::checking::edits::{assert_says, edited};
 use spillscope_tests::{path, read};
 
 const SIGN: &str = "frame-setup PAUTH_PROLOGUE implicit-def $lr, implicit $lr, implicit $sp";
@@ -11,26 +12,6 @@ const PAGE: &str = "$sp = frame-setup SUBXri $sp, 1, 12";
 
 fn source(file: &str) -> String {
     read(&path(&format!("files/aarch64/{file}.mir")))
-}
-
-/// The verdict on a function's lowering, after the first of each text in it has been replaced.
-#[track_caller]
-fn edited(file: &str, name: &str, edits: &[(&str, &str)]) -> Report {
-    let lowered = lower(source(file), &Options::default()).unwrap().output;
-    let (head, function) = lowered.split_at(lowered.find(&format!("name: {name}\n")).unwrap());
-    let mut function = function.to_owned();
-    for (old, new) in edits {
-        assert!(function[..function.find("\n...").unwrap()].contains(old), "no `{old}` in {function}");
-        function = function.replacen(old, new, 1);
-    }
-    let reports = verify(source(file), head.to_owned() + &function, &Options::default()).unwrap().functions;
-    reports.into_iter().find(|report| report.name == name).unwrap()
-}
-
-#[track_caller]
-fn assert_says(report: Report, verdict: Verdict, words: &str) {
-    let mut messages = report.findings.iter().map(|finding| &finding.message).chain(&report.reason);
-    assert!(report.verdict == verdict && messages.any(|message| message.contains(words)), "{report:#?}");
 }
 
 #[test]
@@ -45,7 +26,7 @@ fn each_lowering_is_proved() {
 #[test]
 fn a_return_address_is_signed_and_authenticated_on_every_path() {
     let violated = |name, edits: &[(&str, &str)], words| {
-        assert_says(edited("signing", name, edits), Verdict::Violated, words)
+        assert_says(edited("aarch64/signing", name, edits), Verdict::Violated, words)
     };
     violated("caller", &[(AUTHENTICATE, "")], "with its signature");
     violated("caller", &[(SIGN, "")], "needs the signed return address");
@@ -65,7 +46,7 @@ fn a_return_address_is_signed_and_authenticated_on_every_path() {
 #[test]
 fn no_page_goes_unprobed() {
     let violated = |name, edits: &[(&str, &str)], words| {
-        assert_says(edited("probes", name, edits), Verdict::Violated, words)
+        assert_says(edited("aarch64/probes", name, edits), Verdict::Violated, words)
     };
     violated("unrolled", &[(PROBE, "")], "grown by 8192 bytes");
     violated("looped", &[(PAGE, "$sp = frame-setup SUBXri $sp, 2, 12")], "grown by 8192 bytes");
@@ -82,7 +63,7 @@ fn no_page_goes_unprobed() {
 #[test]
 fn a_probe_that_may_do_harm_is_not_proved() {
     let late = [("STRXui $x1, $sp, 0", &*format!("STRXui $x1, $sp, 0\n    {PROBE}"))];
-    assert_eq!(edited("probes", "unrolled", &late).verdict, Verdict::Unknown);
+    assert_eq!(edited("aarch64/probes", "unrolled", &late).verdict, Verdict::Unknown);
     for (name, old, new) in [
         ("looped", PROBE, ""),
         ("looped", "implicit $nzcv", "$nzcv"),
@@ -92,13 +73,13 @@ fn a_probe_that_may_do_harm_is_not_proved() {
         ("realigned", PROBE, ""),
         ("realigned", "$sp = frame-setup ADDXri $x9, 0, 0", ""),
     ] {
-        assert_eq!(edited("probes", name, &[(old, new)]).verdict, Verdict::Unknown, "{name}: {old}");
+        assert_eq!(edited("aarch64/probes", name, &[(old, new)]).verdict, Verdict::Unknown, "{name}: {old}");
     }
 }
 
 #[test]
 fn a_copy_of_what_is_called_undefined_is_lost() {
-    let report = edited("apple", "record_on_top", &[("COPY $x0", "COPY undef $x0")]);
+    let report = edited("aarch64/apple", "record_on_top", &[("COPY $x0", "COPY undef $x0")]);
     assert_eq!(report.verdict, Verdict::Violated, "{report:#?}");
 }
 

@@ -105,9 +105,18 @@ impl Frame {
 }
 
 impl StackObject {
+    /// The stack of the objects whose size depends on the vector length.
+    pub const SCALABLE: &str = "scalable-vector";
+    /// What a RISC-V vector register counts as in the sizes and offsets of that stack.
+    pub const VECTOR_UNITS: i64 = 8;
+
+    pub fn is_scalable(&self) -> bool {
+        self.stack_id.as_deref() == Some(Self::SCALABLE)
+    }
+
     /// The `stack-id` of a stack other than the default one, from the number that a dump gives it.
     pub(crate) fn stack_id_of(number: u8) -> &'static str {
-        if number == 1 { "sgpr-spill" } else { "scalable-vector" }
+        if number == 1 { "sgpr-spill" } else { Self::SCALABLE }
     }
 
     pub fn new(index: FrameIndex, kind: ObjectKind, size: i64, alignment: i64) -> Self {

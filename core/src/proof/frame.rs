@@ -127,8 +127,9 @@ impl Machine {
         let always = convention.frame.is_some_and(|frame| !frame.grows_up) && !is_pushed;
         let is_coarse =
             self.values.realignment.is_some_and(|(least, most)| most - least + 1 < STACK_ALIGNMENT);
+        let alignment = convention.stack_alignment();
         let is_odd = |(base, offset): (Base, i64)| {
-            offset % STACK_ALIGNMENT != 0 || base == Base::Realigned && is_coarse && is_pushed
+            offset % alignment != 0 || base == Base::Realigned && is_coarse && is_pushed
         };
         if let Some((location, pointer)) = self.stack_pointer().filter(|_| always || base.is_none())
             && base.is_none_or(|base| base == location)

@@ -11,7 +11,7 @@ use super::state::Bytes;
 use super::value::Base;
 use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
 
-/// What every calling convention here guarantees of the stack pointer on entry.
+/// What nearly every calling convention guarantees of the stack pointer on entry.
 pub const STACK_ALIGNMENT: i64 = 16;
 
 /// How a function's code uses a stack object.
@@ -154,13 +154,13 @@ impl Layout {
                 size,
                 alignment: 1,
             }));
-            layout.validate(frame);
+            layout.validate(frame, convention.stack_alignment());
             layout.faults.extend(convention.vector_area.iter().flat_map(|area| area.faults(&layout.locals)));
         }
         layout
     }
 
-    fn validate(&mut self, frame: Frame) {
+    fn validate(&mut self, frame: Frame, stack_alignment: i64) {
         let (locals, shared) = self.locals.split_at(self.disjoint);
         for (at, local) in locals.iter().enumerate() {
             let (name, end) = (&local.name, local.offset + local.size);
@@ -178,7 +178,7 @@ impl Layout {
                 self.faults.push(format!("{name} lies outside the frame's {} bytes.", frame.size));
             }
             let is_assured =
-                local.alignment <= STACK_ALIGNMENT || local.base == Base::Realigned || frame.starts_at_zero;
+                local.alignment <= stack_alignment || local.base == Base::Realigned || frame.starts_at_zero;
             if local.offset % local.alignment != 0 || !is_assured {
                 self.faults.push(format!("{name} is not aligned to {} bytes.", local.alignment));
             }

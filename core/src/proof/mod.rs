@@ -76,6 +76,6 @@ pub use probe_loops::ProbeStep;
 pub use probes::Probing;
 pub use prover::Prover;
 pub use rules::Review;
-pub use scalable::{REGISTER_UNITS, VectorArea};
+pub use scalable::VectorArea;
 pub use value::Base;
 pub use verdict::{Finding, FindingKind, Report, Site, Verdict, Verified};

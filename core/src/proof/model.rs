@@ -120,6 +120,8 @@ pub struct Convention {
     pub lanes: u8,
     pub mask: Option<[Cell; 2]>,
     pub stack_pointer: Option<Cell>,
+    /// What the stack pointer is a multiple of at a call, if that is less than usual.
+    pub lesser_stack_alignment: Option<i64>,
     /// The stack pointer holds a thread's address shifted left by this many bits.
     pub stack_scale: u8,
     /// The size of the return address, if a call pushes it. Offsets in the frame then count from above it,
@@ -202,6 +204,10 @@ impl InstructionSet {
 }
 
 impl Convention {
+    pub fn stack_alignment(&self) -> i64 {
+        self.lesser_stack_alignment.unwrap_or(super::layout::STACK_ALIGNMENT)
+    }
+
     /// Whether the step between the two functions is the one that builds the frame.
     pub fn builds_frame(&self) -> bool {
         self.frame.is_some_and(|frame| !frame.laid_out_before)

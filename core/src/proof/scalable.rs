@@ -12,9 +12,9 @@ use super::op::{Access, Op, Operator, Temp};
 use super::record::FaultKind;
 use super::state::Bytes;
 use super::value::{Base, Node, Value, Values};
+use crate::mir::StackObject;
 
-/// What a register counts as in the sizes and offsets of such objects.
-pub const REGISTER_UNITS: i64 = 8;
+const REGISTER_UNITS: i64 = StackObject::VECTOR_UNITS;
 /// No architecture has longer registers, and with no more of them than this no product wraps.
 const MAX_LENGTH: i64 = 8192;
 const MAX_COUNT: i64 = 1 << 16;

@@ -51,6 +51,8 @@ impl SlotSummary {
     pub fn size(&self) -> String {
         if self.object.kind == ObjectKind::VariableSized {
             "dynamic".to_owned()
+        } else if self.object.is_scalable() {
+            format!("vscale × {}", bytes(self.object.size))
         } else {
             bytes(self.object.size)
         }

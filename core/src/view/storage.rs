@@ -55,8 +55,10 @@ pub enum PictureWidth {
 }
 
 pub fn shelves(slots: &[SlotSummary], width: PictureWidth) -> Vec<Shelf> {
-    let with =
-        |cells| [lanes(slots, cells), registers(slots, cells as usize / 4), memory(slots, cells)].concat();
+    let with = |cells| {
+        let frame = [false, true].map(|is_scalable| memory(slots, is_scalable, cells)).concat();
+        [lanes(slots, cells), registers(slots, cells as usize / 4), frame].concat()
+    };
     // Cells are twice as wide where the picture has room for the extra shelves.
     match width {
         PictureWidth::Phone => with(SHELF_CELLS / 4),
@@ -146,10 +148,11 @@ fn registers(slots: &[SlotSummary], per_shelf: usize) -> Vec<Shelf> {
     titled(held.chunks(per_shelf).map(shelf).collect(), "regs", counted(held.len(), "register"))
 }
 
-/// A cell is four bytes. Addresses rise to the right and then downwards.
-fn memory(slots: &[SlotSummary], scale: u32) -> Vec<Shelf> {
+/// A cell is four bytes. Addresses rise to the right and then downwards. Objects whose size depends on the
+/// vector length have offsets of their own.
+fn memory(slots: &[SlotSummary], is_scalable: bool, scale: u32) -> Vec<Shelf> {
     let in_memory = slots.iter().filter_map(|slot| match slot.places[..] {
-        [Place::Memory { offset }] => Some((offset, slot)),
+        [Place::Memory { offset }] if slot.object.is_scalable() == is_scalable => Some((offset, slot)),
         _ => None,
     });
     let mut objects: Vec<(i64, &SlotSummary)> = in_memory.collect();
@@ -177,7 +180,12 @@ fn memory(slots: &[SlotSummary], scale: u32) -> Vec<Shelf> {
         end = end.max(offset.saturating_add(slot.object.size));
     }
     shelves.push(shelf);
-    titled(shelves, "frame", bytes(end.saturating_sub(start)))
+    let size = bytes(end.saturating_sub(start));
+    if is_scalable {
+        titled(shelves, "vectors", format!("vscale × {size}"))
+    } else {
+        titled(shelves, "frame", size)
+    }
 }
 
 fn titled(mut shelves: Vec<Shelf>, name: &str, caption: String) -> Vec<Shelf> {

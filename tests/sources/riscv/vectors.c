@@ -18,7 +18,7 @@ long groups_and_locals(long *data, long x) {
   vint64m2_t two = LOAD(m2, 2);
   vint64m8_t eight = LOAD(m8, 4);
   long words[5] = {x, data[9]};
-  exchange(words, 2, 8);
+  exchange(words, 2, sizeof(long));
   STORE(m1, 10, one), STORE(m2, 12, two), STORE(m8, 14, eight);
   return words[1] + x;
 }
@@ -52,7 +52,7 @@ long far_vectors(long *data) {
   vint64m1_t kept = LOAD(m1, 0);
   long far[700];
   far[0] = data[3];
-  exchange(far, 1, 8);
+  exchange(far, 1, sizeof(long));
   STORE(m1, 2, kept);
   return far[0] + __riscv_vmv_x_s_i64m1_i64(kept);
 }

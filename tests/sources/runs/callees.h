@@ -1,5 +1,7 @@
 // What driver.c offers to the functions that it runs. Each of them takes `long *data`, which has 64
 // words, then any integers and doubles, and returns a long, a double or a Pair.
+#pragma once
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -2,6 +2,7 @@
 
 pub mod alarms;
 pub mod document;
+pub mod edits;
 pub mod fixture;
 pub mod functions;
 pub mod mutants;

@@ -55,6 +55,7 @@ pub fn frame(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     frame::lower_call_markers::<Register>(rewriter, moves_by, |rewriter, marker, _| {
         moves[&marker].write(rewriter);
     })?;
+    frame::close_calls::<Register>(rewriter);
     split_loops(plan, &loop_ends, rewriter);
     finish_debug_values(plan, rewriter);
     Ok(())

@@ -4,7 +4,7 @@ use super::access::{Access, REACH, vector_groups};
 use super::reason::{FrameReason, Reason, SaveNeed};
 use super::registers::{BASE, Effects, FP, RA, Register, RegisterSet};
 use super::survey::Survey;
-use super::{VECTOR_UNIT, is_scalable, support};
+use super::{VECTOR_UNIT, support};
 use crate::Result;
 use crate::mir::{FrameIndex, Function, Instruction, ObjectKind, Operand, StackObject};
 use crate::targets::Config;
@@ -48,7 +48,7 @@ impl Layout {
         let is_anchored = uses_anchors(survey, config, rewriter.function());
         let (fixed, own): (Vec<_>, Vec<_>) =
             rewriter.function().frame().objects().cloned().partition(|object| object.index.is_fixed());
-        let (vectors, scalars): (Vec<_>, Vec<_>) = own.into_iter().partition(is_scalable);
+        let (vectors, scalars): (Vec<_>, Vec<_>) = own.into_iter().partition(StackObject::is_scalable);
         let mut layout = Self::default();
         let mut stacker = Stacker { depth: 0, rewriter };
         for object in &fixed {
@@ -173,7 +173,7 @@ fn add_save(register: Register, need: SaveNeed, survey: &Survey, rewriter: &mut 
     let alignment = bytes.min(VECTOR_UNIT).min(survey.subtarget.stack_alignment());
     let mut object = StackObject::new(slot, ObjectKind::SpillSlot, bytes, alignment);
     object.callee_saved_register = Some(register.name());
-    object.stack_id = matches!(register, Register::Vectors(..)).then(|| super::SCALABLE.to_owned());
+    object.stack_id = matches!(register, Register::Vectors(..)).then(|| StackObject::SCALABLE.to_owned());
     rewriter.because(Cause::slot(slot), Reason::MustSave { register, need });
     rewriter.set_object(object);
     rewriter.mark_callee_save(slot, register);

@@ -47,9 +47,7 @@ use crate::trace::Rewriter;
 pub struct Riscv;
 
 const FRAME: Pass = Pass { name: "prologepilog", title: "Build the frame", followed_by: &[] };
-/// The stack of the objects whose size depends on the vector length. There a register counts as this many bytes.
-const SCALABLE: &str = "scalable-vector";
-const VECTOR_UNIT: i64 = crate::proof::REGISTER_UNITS;
+const VECTOR_UNIT: i64 = StackObject::VECTOR_UNITS;
 
 static ISA: Isa = Isa::new(include_str!("../../../tables/riscv.txt"));
 
@@ -83,10 +81,6 @@ impl FramePlan<'_> {
         frame::bounded(offset.bytes.abs() + offset.vectors.abs() * each + 1 - access::REACH.start, line)
             .map(drop)
     }
-}
-
-fn is_scalable(object: &StackObject) -> bool {
-    object.stack_id.as_deref() == Some(SCALABLE)
 }
 
 impl Target for Riscv {

@@ -19,7 +19,7 @@ const LOOP_FROM: i64 = 5;
 
 /// Takes the stack pointer from one depth to another. The unwinder is told each depth if `is_tracked`.
 ///
-/// LLVM 22 leaves `depths.start` out of what it tells while it probes, so unwinding through such a frame fails.
+/// LLVM 22 leaves `depths.start` out of what it tells around a loop, so unwinding through such a frame fails.
 pub fn allocate(
     plan: &FramePlan,
     depths: Range<i64>,

@@ -5,7 +5,7 @@ use super::arithmetic::Offset;
 use super::patch::{Patch, Source, Text};
 use super::reason::{FrameReason, Reason};
 use super::registers::{BASE, FP, Register, SP};
-use super::{FramePlan, VECTOR_UNIT, is_scalable};
+use super::{FramePlan, VECTOR_UNIT};
 use crate::mir::{FrameIndex, InstructionId, Position, StackObject};
 use crate::targets::frame::{BaseChoice, bounded};
 use crate::targets::shared::around;
@@ -25,7 +25,7 @@ impl FramePlan<'_> {
         let (is_fixed, is_realigned) = (object.index.is_fixed(), survey.demands.is_realigned);
         let own = object.offset / VECTOR_UNIT;
         if survey.has_frame_pointer() && (is_fixed || !is_realigned) {
-            let offset = match is_scalable(object) {
+            let offset = match object.is_scalable() {
                 true => Offset { bytes: survey.variadic_bytes - layout.size, vectors: own },
                 false => Offset::bytes(survey.variadic_bytes + object.offset),
             };
@@ -33,7 +33,7 @@ impl FramePlan<'_> {
             return Address { base: FP, offset, choice };
         }
         // Seen from below, the vector area is above the locals.
-        let offset = if is_scalable(object) {
+        let offset = if object.is_scalable() {
             Offset { bytes: layout.local_bytes(survey), vectors: layout.vectors + own }
         } else if is_fixed {
             Offset { bytes: self.size() + object.offset, vectors: layout.vectors }

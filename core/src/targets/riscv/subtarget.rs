@@ -2,7 +2,7 @@
 
 use super::registers::{RA, Register};
 use crate::isa::PhysicalRegister;
-use crate::mir::Function;
+use crate::mir::{Function, StackObject};
 use crate::targets::Config;
 
 /// These processors fuse `lui` with `addi`.
@@ -111,7 +111,7 @@ fn vector_bytes(enabled: &[&str], function: &Function, config: &Config) -> Optio
         name if name.starts_with("zve32") => Some(32),
         name => name.strip_prefix("zvl")?.strip_suffix('b')?.parse::<u16>().ok().map(i64::from),
     });
-    let has_slots = || function.frame().objects().any(super::is_scalable).then_some(128);
+    let has_slots = || function.frame().objects().any(StackObject::is_scalable).then_some(128);
     let least = promised.max().or_else(has_slots)? / 8;
     let range = config.definition.arguments("vscale_range").unwrap_or_default();
     let mut scales = range.split(',').filter_map(|scale| scale.trim().parse::<u16>().ok());

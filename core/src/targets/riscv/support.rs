@@ -51,7 +51,7 @@ pub const FLAGS: &[(&str, FlagRule)] = &[
 pub fn check_function(function: &Function, config: &Config) -> Result<()> {
     let other_stack = || {
         let mut objects = function.frame().objects();
-        let object = objects.find(|object| object.stack_id.is_some() && !super::is_scalable(object))?;
+        let object = objects.find(|object| object.stack_id.is_some() && !object.is_scalable())?;
         Some(format!("separate stacks ({})", object.index))
     };
     match REFUSALS.find(function, config).or_else(other_stack) {

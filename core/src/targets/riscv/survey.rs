@@ -7,8 +7,8 @@ use memchr::memmem::Finder;
 use super::access::Access;
 use super::registers::{BASE, FP, Register, RegisterSet, survives};
 use super::subtarget::Subtarget;
-use super::{is_scalable, support};
-use crate::mir::{FrameIndex, Function, Instruction, InstructionId};
+use super::support;
+use crate::mir::{FrameIndex, Function, Instruction, InstructionId, StackObject};
 use crate::targets::Config;
 use crate::targets::frame::{self, Demands, SavePoints};
 use crate::targets::shared::{align, is_call_marker};
@@ -130,7 +130,7 @@ impl Survey {
             && let Some(slot) = instruction.frame_index()
             && let Some(access) = Access::parse(instruction.opcode())
         {
-            let is_far = function.frame().get(slot).is_some_and(is_scalable);
+            let is_far = function.frame().get(slot).is_some_and(StackObject::is_scalable);
             let needed = usize::from(is_far && (access == Access::Address || !access.has_offset()));
             self.vector_temporaries = self.vector_temporaries.max(needed + usize::from(!access.has_offset()));
         }

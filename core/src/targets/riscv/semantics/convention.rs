@@ -6,7 +6,7 @@ use super::vectors;
 use crate::mir::{Function, Instruction};
 use crate::proof::{Base, Cell, Convention, Frame, Probing};
 use crate::targets::frame::MAX_BYTES;
-use crate::targets::frame::progress::{builds_frame, has, is_dynamic, is_laid_out};
+use crate::targets::frame::progress::{builds_frame, has, has_unwind_table, is_dynamic, is_laid_out};
 use crate::targets::riscv::access::REACH;
 use crate::targets::riscv::registers::{BASE, FP, RA, Register, SP, survives};
 use crate::targets::riscv::subtarget::Subtarget;
@@ -24,6 +24,7 @@ pub fn of(pair: Pair) -> Result<Convention, &'static str> {
     let reserved = survey::withheld(config).chain([3, 4].map(Register::X)).filter(|&own| own != SP);
     let mut convention = Convention {
         word_bytes: word,
+        lesser_stack_alignment: subtarget.is_embedded.then_some(subtarget.word),
         is_big_endian: config.triple.value.split('-').next().is_some_and(|it| it.ends_with("be")),
         reserved: reserved.map(cell).collect(),
         always_live: pointers(pair),
@@ -35,12 +36,12 @@ pub fn of(pair: Pair) -> Result<Convention, &'static str> {
     if !laid_out_before && !builds_frame(pair) {
         return Ok(convention);
     }
-    check_frame(pair, subtarget, laid_out_before)?;
+    check_frame(pair, laid_out_before)?;
     let mask = own_mask(subtarget, config);
     let is_saved = |&cell: &Cell| survives(&mask, register(cell, word)) == Some(true);
     let saved: Vec<_> =
         all_cells(word).filter(is_saved).filter(|it| !convention.reserved.contains(it)).collect();
-    if has_unwind_table(pair, laid_out_before) {
+    if has_unwind_table(pair) {
         // A directive names a register by its first word.
         let is_named = |&own: &Cell| match register(own, word) {
             Register::Vectors(..) => false,
@@ -68,13 +69,11 @@ pub fn of(pair: Pair) -> Result<Convention, &'static str> {
     Ok(convention)
 }
 
-fn check_frame(pair: Pair, subtarget: Subtarget, laid_out_before: bool) -> Result<(), &'static str> {
+fn check_frame(pair: Pair, laid_out_before: bool) -> Result<(), &'static str> {
     let Pair { before, after, config } = pair;
     let is_on = |name: &&str| config.feature(name) == Some(true);
     let has_saves = after.frame().objects().any(|object| object.callee_saved_register.is_some());
-    if subtarget.is_embedded {
-        Err("the smaller stack alignment of `ilp32e` and `lp64e`")
-    } else if has_saves && ["save-restore", "zcmp", "zce", "xqccmp"].iter().any(is_on) {
+    if has_saves && ["save-restore", "zcmp", "zce", "xqccmp"].iter().any(is_on) {
         Err("saves by library calls or by push and pop")
     } else if !laid_out_before
         && has(before, |it| it.has_frame_index() && it.opcode().starts_with("INLINEASM"))
@@ -86,13 +85,14 @@ fn check_frame(pair: Pair, subtarget: Subtarget, laid_out_before: bool) -> Resul
 }
 
 fn own_mask(subtarget: Subtarget, config: &Config) -> String {
-    let floats = match subtarget.saved_float {
+    let variant = match subtarget.saved_float {
+        _ if subtarget.is_embedded => "e",
         8 => "d",
         4 => "f",
         _ => "",
     };
     let vectors = if config.definition.has("riscv_vector_cc") { "_v" } else { "" };
-    format!("csr_ilp32{floats}_lp64{floats}{vectors}")
+    format!("csr_ilp32{variant}_lp64{variant}{vectors}")
 }
 
 fn frame(Pair { before, after, .. }: Pair, laid_out_before: bool) -> Frame {
@@ -140,16 +140,6 @@ fn moves_in_body(function: &Function) -> usize {
     let moves =
         function.code().filter(|(_, each)| each.text().starts_with("$x2 = ") && !is_call_marker(each));
     moves.filter(|(_, each)| !each.flags().contains("frame-")).count()
-}
-
-/// Once the frame is built, the table can be followed only if the saves are known to be spill code.
-fn has_unwind_table(Pair { before, after, .. }: Pair, laid_out_before: bool) -> bool {
-    let has_directives = |function| has(function, |each| each.opcode() == "CFI_INSTRUCTION");
-    let lists_saves = before.frame().objects().any(|object| object.callee_saved_register.is_some());
-    match laid_out_before {
-        true => has_directives(before) && lists_saves && !before.properties().flag("isDump"),
-        false => has_directives(after),
-    }
 }
 
 /// The stack pointer, and the frame and base pointers where there may be any.

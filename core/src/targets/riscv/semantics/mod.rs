@@ -47,7 +47,10 @@ impl Model for RiscvModel {
             "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP"
                 if self.convention.frame.is_some_and(|it| !it.holds_outgoing) =>
             {
-                let (bytes, old) = (align(call_bytes(instruction, 0).ok()?, 16), effects.read(cell(SP)));
+                let (bytes, old) = (
+                    align(call_bytes(instruction, 0).ok()?, self.convention.stack_alignment()),
+                    effects.read(cell(SP)),
+                );
                 let new = effects.offset(old, if opcode.ends_with("DOWN") { -bytes } else { bytes });
                 effects.write(cell(SP), new);
                 Some(())

@@ -1,12 +1,12 @@
 //! Where the after function claims to keep its vectors, and what it tells an unwinder of them.
 
-use crate::mir::Instruction;
+use crate::mir::{Instruction, StackObject};
 use crate::proof::{Base, Effects, Frame, Operator, VectorArea};
 use crate::targets::Pair;
 use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::has;
+use crate::targets::riscv::VECTOR_UNIT;
 use crate::targets::riscv::subtarget::Subtarget;
-use crate::targets::riscv::{VECTOR_UNIT, is_scalable};
 use crate::targets::shared::align;
 
 const ALIGNMENT: i64 = 16;
@@ -25,19 +25,22 @@ const PLUS_LENGTHS: [u8; 6] = [0x92, 0xa2, 0x38, 0, 0x1e, PLUS];
 pub fn area(pair: Pair, subtarget: Subtarget, frame: &mut Frame) -> Result<Option<VectorArea>, &'static str> {
     let Pair { before, after, .. } = pair;
     let objects = || after.frame().objects();
-    let Some(lowest) = objects().filter(|object| is_scalable(object)).map(|object| object.offset).min()
+    let Some(lowest) = objects().filter(|object| object.is_scalable()).map(|object| object.offset).min()
     else {
-        let is_lost = before.frame().objects().any(is_scalable);
+        let is_lost = before.frame().objects().any(StackObject::is_scalable);
         return if is_lost { Err("frames that lose their vector slots") } else { Ok(None) };
     };
     let (registers, least_length) =
         (-lowest / VECTOR_UNIT, subtarget.vector_bytes.map_or(0, |(least, _)| least));
     let reads_double = |it: &Instruction| {
         it.opcode() == "FLD"
-            && it.frame_index().and_then(|slot| before.frame().get(slot)).is_some_and(is_scalable)
+            && it
+                .frame_index()
+                .and_then(|slot| before.frame().get(slot))
+                .is_some_and(StackObject::is_scalable)
     };
-    if frame.realigned_bias.is_some() {
-        return Err("vector slots in a realigned frame");
+    if frame.realigned_bias.is_some() || subtarget.is_embedded {
+        return Err("vector slots in a frame that is realigned, or aligned to less than 16 bytes");
     } else if subtarget.exact_vector_bytes().is_some() || least_length < ALIGNMENT {
         return Err("vector slots where the vector length is fixed, or may be under 128 bits");
     } else if before.properties().flag("isDump") {
@@ -49,7 +52,8 @@ pub fn area(pair: Pair, subtarget: Subtarget, frame: &mut Frame) -> Result<Optio
     let mut area = VectorArea { registers, least_length, edge: -size, lowered_bias: None };
     frame.size = size;
     if !has(after, |each| each.text().starts_with("$x8 = frame-setup ")) {
-        let saves = objects().filter(|object| object.callee_saved_register.is_some() && !is_scalable(object));
+        let saves =
+            objects().filter(|object| object.callee_saved_register.is_some() && !object.is_scalable());
         let variadic = after.properties().number("machineFunctionInfo.varArgsSaveSize").unwrap_or(0);
         let above = saves.map(|save| save.size).sum::<i64>() + variadic.clamp(0, MAX_BYTES);
         let below = align(size - above, ALIGNMENT);
