@@ -77,7 +77,9 @@ impl Abi {
             .always_live
             .extend(beyond.into_iter().flat_map(|(bank, limit)| bank.dwords_from(limit)).map(cell));
         if !has_frame {
-            let pointers = FRAME_REGISTERS.iter().filter_map(|key| info_register(before, key));
+            // A dump's resource is only the usual one, which flat scratch leaves to the allocator.
+            let keys = &FRAME_REGISTERS[usize::from(progress.is_dump && subtarget.flat_scratch)..];
+            let pointers = keys.iter().filter_map(|key| info_register(before, key));
             convention.reserved.extend(pointers.flat_map(Register::each_dword).map(cell));
         }
         if is_entry && has_frame && !frame.laid_out_before {
