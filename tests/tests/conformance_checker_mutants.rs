@@ -27,6 +27,12 @@ fn aarch64_apple_and_hardened() {
 
 #[test]
 #[ignore = "needs LLVM"]
+fn x86() {
+    check(Tally::with_qemu(1), LEVELS.into_iter().flat_map(sources::x86), 4);
+}
+
+#[test]
+#[ignore = "needs LLVM"]
 fn amdgpu() {
     let programs = [
         sources::amdgpu(&["arguments", "calls", "frames"], "gfx900", "-O2"),

@@ -59,7 +59,7 @@ fn runs_show_results_saved_registers_and_landing_pads() {
     for (old, new, seen) in [
         ("SUBXrr", "ADDXrr", "result="),
         ("$x0 = COPY $x1", "$x0 = COPY $x19", "calls="),
-        ("$x20, $x19 = frame-destroy", "$x19, $x20 = frame-destroy", "x19-x29="),
+        ("$x20, $x19 = frame-destroy", "$x19, $x20 = frame-destroy", "saved="),
         ("LDRDpost $sp, 48", "LDRDpost $sp, 32", "sp="),
         ("B %bb.5", "B %bb.2", "does not end"),
     ] {

@@ -19,6 +19,7 @@ pub struct Ir {
     metadata: OnceLock<FxHashMap<u32, Text>>,
     /// By name, a line that uses a symbol other than to call it and come back. Also indexed when asked for.
     other_uses: OnceLock<FxHashMap<String, Text>>,
+    types: OnceLock<FxHashMap<String, Text>>,
     module_flags: OnceLock<FxHashMap<String, String>>,
 }
 
@@ -72,6 +73,18 @@ impl Ir {
                 .collect()
         };
         self.metadata.get_or_init(index).get(&id).map(Text::as_str)
+    }
+
+    /// What follows `= type` for a name such as `%struct.point`.
+    pub(super) fn named_type(&self, name: &str) -> Option<&str> {
+        let index = || {
+            let starts = lines(&self.text).map(|(_, line)| line.trim_ascii_start());
+            let head = starts.take_while(|line| !line.starts_with("define "));
+            let types =
+                head.filter(|line| line.starts_with('%')).filter_map(|line| line.split_once(" = type "));
+            types.map(|(name, members)| (name.to_owned(), self.text.substr_from(members))).collect()
+        };
+        self.types.get_or_init(index).get(name).map(Text::as_str)
     }
 
     /// The value of an entry of `!llvm.module.flags`, without its type or its quotes.

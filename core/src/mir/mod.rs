@@ -18,6 +18,7 @@ mod properties;
 mod respell;
 mod scan;
 mod source_map;
+pub(crate) mod types;
 pub mod yaml;
 
 use std::hash::Hasher;

@@ -140,13 +140,11 @@ impl Machine {
 
     pub(super) fn depart(&mut self, targets: Targets) {
         let (steps, changes) = (self.journal.steps.len(), self.journal.changes.len());
-        self.departures.push(Departure {
-            targets,
-            state: self.state.clone(),
-            steps,
-            changes,
-            faults: self.faults.len(),
-        });
+        let mut state = self.state.clone();
+        if targets.iter().any(|&next| self.program.blocks[next].is_landing_pad) {
+            self.drop_pushed_arguments(&mut state);
+        }
+        self.departures.push(Departure { targets, state, steps, changes, faults: self.faults.len() });
     }
 
     /// Whether the end of the block that has just run leads to `next`.

@@ -170,7 +170,11 @@ impl Machine {
     pub(super) fn check_stack_move(&mut self) {
         let Some([before, after]) = self.program.stack_pointers else { return };
         let pointer = self.state.get(before);
-        if std::mem::replace(&mut self.program_stack_pointer, pointer) != pointer {
+        let earlier = std::mem::replace(&mut self.program_stack_pointer, pointer);
+        // Giving arguments back can wait, for ever after a call that does not return.
+        let [(base, old), (same, new)] = [earlier, pointer].map(|it| self.values.split(it));
+        let gives_back = self.program.convention.pushed_by_call > 0 && base == same && new > old;
+        if earlier != pointer && !gives_back {
             self.expect(Role::Convention, pointer, self.state.get(after), Some(after));
         }
     }

@@ -9,7 +9,7 @@ use super::model::{Cell, Side};
 use super::op::{Lanes, Op, Operator, Temp};
 use super::program::{NoteKind, Program};
 use super::record::Role;
-use super::state::{Bytes, Location, Storage};
+use super::state::{Bytes, Location, State, Storage};
 use super::value::{Base, Node, Value};
 use crate::mir::{Instruction, Operand};
 
@@ -23,6 +23,8 @@ pub enum Rule {
     Distance,
     /// How far from there a cell is saved.
     Saved(Cell),
+    /// How many bytes of pushed arguments are taken off the stack before a landing pad is entered.
+    Arguments,
 }
 
 impl Effects<'_> {
@@ -47,6 +49,17 @@ impl Effects<'_> {
                 self.write_rule(Rule::Distance, new);
                 Some(())
             }
+            // `DW_CFA_GNU_args_size`, with its size as a ULEB128.
+            ("escape", ["0x2e", size @ ..]) if (1..=4).contains(&size.len()) => {
+                let mut bytes = 0;
+                for (at, text) in size.iter().enumerate() {
+                    let byte = u8::from_str_radix(text.strip_prefix("0x")?, 16).ok()?;
+                    ((byte < 0x80) == (at + 1 == size.len())).then_some(())?;
+                    bytes |= i64::from(byte & 0x7f) << (7 * at);
+                }
+                self.pushes_arguments(bytes);
+                Some(())
+            }
             ("offset", [register, offset]) => {
                 let rule = Rule::Saved(self.unwound_cell(register)?);
                 self.set_rule(rule, offset)
@@ -59,6 +72,12 @@ impl Effects<'_> {
             }
             _ => None,
         }
+    }
+
+    /// The calls from here on have this many bytes of arguments that a landing pad must not find on the stack.
+    pub fn pushes_arguments(&mut self, bytes: i64) {
+        let bytes = self.constant(bytes);
+        self.write_rule(Rule::Arguments, bytes);
     }
 
     fn unwound_cell(&mut self, register: &str) -> Option<Cell> {
@@ -153,6 +172,30 @@ impl Machine {
                 expected = self.values.unary(Operator::Signed, expected);
             }
             self.expect(Role::Unwound(cell), expected, found, Some(location));
+        }
+    }
+
+    /// What an unwinder makes of the state at a call before it enters a landing pad.
+    pub(super) fn drop_pushed_arguments(&mut self, state: &mut State) {
+        let Some(pointers) =
+            self.program.stack_pointers.filter(|_| self.program.convention.pushed_by_call > 0)
+        else {
+            return;
+        };
+        for side in Side::BOTH {
+            let [bytes, anchor, distance] = [Rule::Arguments, Rule::Anchor, Rule::Distance]
+                .map(|rule| self.locations.intern(side, Storage::Unwind(rule)));
+            let (bytes, pointer) = (state.get(bytes), pointers[side as usize]);
+            if bytes == Value::UNDEFINED {
+                continue;
+            }
+            state.set(pointer, self.values.apply(Operator::Add, state.get(pointer), bytes));
+            let anchor = self.values.as_constant(state.get(anchor)).map(|number| Cell::scalar(number as u32));
+            if side == Side::After
+                && anchor.is_none_or(|cell| Some(cell) == self.program.convention.stack_pointer)
+            {
+                state.set(distance, self.values.apply(Operator::Subtract, state.get(distance), bytes));
+            }
         }
     }
 

@@ -108,8 +108,13 @@ Pair leaf(long *data, long x, int y) {
 
 long constrained(long *data, long x, long y) {
   long sum;
+#ifdef __x86_64__
+  __asm__("lea 1(%1), %0\n\txor %2, %0" : "=&r"(sum) : "r"(x), "m"(y) : "cc");
+  __asm__("mov $7, %%r12\n\tadd %%r12, %0" : "+r"(y) : : "r12", "cc");
+#else
   __asm__("add %0, %1, #1\n\teor %0, %0, %2" : "=&r"(sum) : "r"(x), "r"(y));
   __asm__("mov x20, #7\n\tadd %0, %0, x20" : "+r"(y) : : "x20");
+#endif
   return sum * y + data[0];
 }
 

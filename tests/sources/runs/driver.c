@@ -1,4 +1,4 @@
-// Calls `subject` on AArch64 with seeded registers, stack and data, and prints a line for each run with
+// Calls `subject` with seeded registers, stack and data, and prints a line for each run with
 // all that its caller and callees can see. The argument says what it returns: long, double or pair.
 #include <setjmp.h>
 #include <signal.h>
@@ -12,10 +12,8 @@
 #include "callees.h"
 
 typedef unsigned long Word;
-enum { RUNS = 24, STACK_WORDS = 16384, ARGUMENT_WORDS = 16, CALLER_WORDS = 64, DWARF_D0 = 64 };
+enum { RUNS = 24, STACK_WORDS = 16384, ARGUMENT_WORDS = 16, CALLER_WORDS = 64 };
 
-// x0 to x29, a gap, sp, and d0 to d15.
-struct { Word x[31], sp, d[16]; } registers;
 Word own_stack;
 static _Alignas(4096) Word stack[STACK_WORDS];
 static long data[64];
@@ -25,28 +23,13 @@ static struct _Unwind_Exception exception;
 
 void enter(void);
 extern char returned[];
-#define EACH_X ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29\n"
-#define EACH_D ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"
-__asm__(".text\n"
-        "enter:\n"
-        "  adrp x30, registers\n add x30, x30, :lo12:registers\n"
-        "  ldr x0, [x30, 248]\n mov sp, x0\n"
-        EACH_X "ldr x\\n, [x30, 8 * \\n]\n .endr\n"
-        EACH_D "ldr d\\n, [x30, 256 + 8 * \\n]\n .endr\n"
-        "  bl subject\n"
-        "returned:\n"
-        "  adrp x30, registers\n add x30, x30, :lo12:registers\n"
-        EACH_X "str x\\n, [x30, 8 * \\n]\n .endr\n"
-        EACH_D "str d\\n, [x30, 256 + 8 * \\n]\n .endr\n"
-        "  mov x0, sp\n str x0, [x30, 248]\n"
-        "  adrp x0, own_stack\n ldr x0, [x0, :lo12:own_stack]\n mov sp, x0\n"
-        "  b leave\n"
-        ".globl observe_and_pop\n"
-        "observe_and_pop:\n"
-        "  ldp x9, x10, [sp]\n ldp x11, x12, [sp, 16]\n"
-        "  stp x9, x10, [sp, -48]!\n stp x11, x12, [sp, 16]\n str x30, [sp, 32]\n"
-        "  bl observe_twelve\n"
-        "  ldr x30, [sp, 32]\n add sp, sp, 80\n ret\n");
+
+// Each has `registers`, `enter`, and the few steps below that depend on the machine.
+#if defined(__aarch64__)
+#include "aarch64.h"
+#elif defined(__x86_64__)
+#include "x86.h"
+#endif
 
 enum { RETURNED = 1, THREW };
 void leave(void) { longjmp(thrown, RETURNED); }
@@ -70,21 +53,19 @@ static Word digest(const void *words, int count) {
   return hash;
 }
 
+// Of the words whose bits are set in `chosen`.
+static Word digest_of(const Word *words, Word chosen) {
+  Word hash = 0;
+  for (; chosen; chosen &= chosen - 1) hash = mix(hash, words[__builtin_ctzl(chosen)]);
+  return hash;
+}
+
 // Destroys all that a callee may: the stack below it, the flags, and the registers that are not saved.
 long observe(long value) {
   volatile Word below[64];
   for (int i = 0; i < 64; i++) below[i] = ~state;
   calls = mix(mix(calls, value), (Word)__builtin_frame_address(0) & 15);
-  register Word result __asm__("x0") = noise();
-  __asm__ volatile(".irp n,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18\n ror x\\n, x0, \\n\n .endr\n"
-                   ".irp n,0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n dup v\\n\\().2d, x1\n .endr\n"
-                   ".irp n,8,9,10,11,12,13,14,15\n mov v\\n\\().d[1], x2\n .endr\n"
-                   "cmp x3, x4"
-                   : "+r"(result)
-                   :
-                   : "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15",
-                     "x16", "x17", "x18", "cc", "memory");
-  return result;
+  return scramble(noise());
 }
 
 double observe_double(double value) { return observe(bits(value)) % 1000 / 8.0; }
@@ -116,8 +97,7 @@ void exchange(long *words, long count, long alignment) {
 static _Unwind_Reason_Code stop(int version, _Unwind_Action actions, _Unwind_Exception_Class kind,
                                 struct _Unwind_Exception *object, struct _Unwind_Context *context, void *unused) {
   if (_Unwind_GetIP(context) != (Word)returned) return _URC_NO_REASON;
-  for (int i = 19; i < 30; i++) registers.x[i] = _Unwind_GetGR(context, i);
-  for (int i = 8; i < 16; i++) registers.d[i] = _Unwind_GetGR(context, DWARF_D0 + i);
+  recover(context);
   registers.sp = _Unwind_GetCFA(context);
   longjmp(thrown, THREW);
 }
@@ -163,24 +143,24 @@ static void run(int seed, const char *result_type) {
   for (int i = 0; i < STACK_WORDS; i++) stack[i] = state + i;
   for (int i = 0; i < ARGUMENT_WORDS; i++) arguments[i] = noise();
   for (int i = 0; i < 64; i++) data[i] = noise();
-  for (int i = 0; i < 30; i++) registers.x[i] = noise();
+  for (int i = 0; i < GENERAL_REGISTERS; i++) registers.x[i] = noise();
   for (int i = 0; i < 16; i++) registers.d[i] = bits(noise() % 4096 / 4.0);
-  registers.x[0] = (Word)data, registers.sp = (Word)arguments;
+  pass(data), registers.sp = (Word)arguments;
   own_stack = (Word)__builtin_frame_address(0) - 4096;
   int end = setjmp(thrown);
   if (!end) enter();
   Word result = digest(registers.x, strcmp(result_type, "pair") ? 1 : 2);
   if (!strcmp(result_type, "double")) result = registers.d[0];
-  printf("seed=%d threw=%d result=%lx calls=%lx data=%lx x19-x29=%lx d8-d15=%lx sp=%ld caller's-frame=%lx\n", seed,
-         end == THREW, end == THREW ? 0 : result, calls, digest(data, 64), digest(registers.x + 19, 11),
-         digest(registers.d + 8, 8), registers.sp - (Word)arguments, digest(arguments + ARGUMENT_WORDS, CALLER_WORDS));
+  printf("seed=%d threw=%d result=%lx calls=%lx data=%lx saved=%lx saved-floats=%lx sp=%ld caller's-frame=%lx\n", seed,
+         end == THREW, end == THREW ? 0 : result, calls, digest(data, 64), digest_of(registers.x, SAVED),
+         digest_of(registers.d, SAVED_FLOATS), registers.sp - (Word)arguments, digest(arguments + ARGUMENT_WORDS, CALLER_WORDS));
 }
 
 int main(int count, char **words) {
   static char signal_stack[1 << 16];
   sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, 0);
-  int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT, SIGVTALRM};
-  for (int i = 0; i < 6; i++) sigaction(signals[i], &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_ONSTACK}, 0);
+  int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGTRAP, SIGABRT, SIGFPE, SIGVTALRM};
+  for (int i = 0; i < 7; i++) sigaction(signals[i], &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_ONSTACK}, 0);
   setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_sec = 1}, 0);
   for (int seed = 0; seed < RUNS; seed++) run(seed, words[1]);
   puts("done");

@@ -46,6 +46,16 @@ extern "C" long spills_for_the_handler(long *data, long rounds) {
   return v[1];
 }
 
+extern "C" long catches_past_stack_arguments(long *data, long x) {
+  long kept[2] = {x, data[0]};
+  exchange(kept, 2, 8);
+  try {
+    return ((long (*)(long, long, long, long, long, long, long, long, long))may_throw)(x, 1, 2, 3, 4, 5, x, 7, 8);
+  } catch (...) {
+    return observe(kept[0]) + kept[1];
+  }
+}
+
 extern "C" long catches_in_a_dynamic_frame(long *data, long count) {
   alignas(64) long fixed[1] = {count};
   long *cells = (long *)__builtin_alloca(8 + (count & 56));

@@ -2,7 +2,7 @@
 //! `bench_mutants [--each N] [--seed N] [--only TEXT] [--out FOLDER] [FOLDER...]`.
 //!
 //! The inputs are the pairs of `before.mir` and `after.mir` under the folders, or else LLVM's and
-//! spillscope's lowerings of `tests/sources`, of which the AArch64 ones also run under qemu. `--each` is
+//! spillscope's lowerings of `tests/sources`, of which those for CPUs are also run. `--each` is
 //! the number of mutants of a function, `--only` picks inputs by name, and `--out` gets the offenders.
 
 use std::path::Path;

@@ -105,7 +105,7 @@ impl Tally {
         Self { has_llvm: true, ..Self::without_llvm(seed) }
     }
 
-    /// Also runs AArch64 functions, which must be those of `sources/runs` after `prologepilog`.
+    /// Also runs the functions for CPUs, which must be those of `sources/runs` after `prologepilog`.
     pub fn with_qemu(seed: u64) -> Self {
         Self { driver: Some(qemu::Driver::build()), ..Self::with_verifier(seed) }
     }

@@ -54,11 +54,15 @@ const MUTATIONS: [(Mutation, usize); 12] = [
 const FLAGS: [&str; 9] =
     ["undef", "undef", "early-clobber", "implicit", "implicit-def", "def", "internal", "killed", "dead"];
 /// Spellings that differ only in the class of the register.
-const CLASSES: [&[&str]; 2] =
-    [&["x", "w", "x", "w", "d", "q", "s", "h", "b"], &["sgpr", "vgpr", "agpr", "ttmp"]];
-const SPECIAL_REGISTERS: [&str; 2] = [
+const CLASSES: [&[&str]; 3] = [
+    &["x", "w", "x", "w", "d", "q", "s", "h", "b"],
+    &["sgpr", "vgpr", "agpr", "ttmp"],
+    &["xmm", "ymm", "zmm", "r", "k"],
+];
+const SPECIAL_REGISTERS: [&str; 3] = [
     "$sp $wsp $xzr $wzr $fp $lr $x16 $x18 $nzcv $noreg",
     "$exec $exec_lo $vcc $vcc_lo $vcc_hi $m0 $scc $sgpr_null $flat_scr_lo $sgpr32 $sgpr33 $noreg",
+    "$rsp $rbp $rbx $rax $rcx $rdx $rsi $r11 $r12 $eax $ebx $ecx $ebp $ax $al $ah $bl $cl $eflags $noreg",
 ];
 
 pub struct Mutant {
@@ -214,7 +218,8 @@ impl Mutator {
         registers.sort();
         registers.dedup();
         let instructions = document.instructions().filter_map(|text| Parts::read(text)).collect();
-        let family = usize::from(registers.iter().any(|register| register.contains("gpr")));
+        let names = |part| registers.iter().any(|register| register.contains(part));
+        let family = if names("$rsp") { 2 } else { usize::from(names("gpr")) };
         Self { document, places, new_places, instructions, registers, family }
     }
 

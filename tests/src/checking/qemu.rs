@@ -1,6 +1,7 @@
-//! Compiles an AArch64 function on from MIR and runs it under qemu, called by `sources/runs/driver.c`.
+//! Compiles a function on from MIR and runs it, called by `sources/runs/driver.c`: natively if it is for
+//! this machine, and otherwise under qemu.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::Behaviour;
@@ -8,9 +9,9 @@ use super::document::{Document, blocks_named, defined_name, with_stubs};
 use super::verifier::without_hints;
 use crate::{llvm, path};
 
-const TARGET: &str = "--target=aarch64-linux-gnu";
+const ARCHITECTURES: [&str; 2] = ["x86_64", "aarch64"];
 
-/// The compiled driver, in a folder that lasts as long as this does.
+/// The compiled drivers, in a folder that lasts as long as this does.
 pub struct Driver {
     folder: PathBuf,
 }
@@ -20,6 +21,12 @@ pub struct Reference {
     name: String,
     object: Vec<u8>,
     output: String,
+}
+
+/// Apple calls the last of them otherwise.
+fn architecture(mir: &str) -> &'static str {
+    let is_named = |name: &&str| mir.contains(&format!("target triple = \"{name}"));
+    ARCHITECTURES.into_iter().find(is_named).unwrap_or("aarch64")
 }
 
 /// MIR does not record which calls a landing pad serves, so labels become entries in the driver's table.
@@ -34,7 +41,7 @@ fn with_call_sites(mir: &str) -> String {
             lines.push(format!(".Lpad{number}:"));
         }
         if let Some(pad) = pad {
-            let entry = format!(".xword .Lbegin{number}, .Lend{number}, .Lpad{pad}");
+            let entry = format!(".quad .Lbegin{number}, .Lend{number}, .Lpad{pad}");
             lines.push(format!(".Lbegin{number}:"));
             lines.push(format!(r".Lend{number}: .pushsection call_sites,\22a\22\0A{entry}\0A.popsection"));
         }
@@ -54,7 +61,10 @@ fn compile(mir: &str, name: &str) -> Result<Vec<u8>, String> {
         .replace("failedISel:      false", "failedISel: true");
     // Once Apple's frames are built, they run on Linux too.
     let mir = mir.replace("e-m:o-", "e-m:e-");
-    let command = "60 llc-22 -mtriple=aarch64-linux-gnu -x mir -O0 -start-after=prologepilog -disable-symbolication -filetype=obj -o -";
+    let command = format!(
+        "60 llc-22 -mtriple={}-linux-gnu -x mir -O0 -start-after=prologepilog -disable-symbolication -filetype=obj -o -",
+        architecture(&mir)
+    );
     let output = llvm::output("timeout", &command.split(' ').collect::<Vec<_>>(), &mir);
     if output.status.success() {
         Ok(output.stdout)
@@ -69,9 +79,6 @@ impl Driver {
         let name = format!("spillscope-{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
         let driver = Self { folder: std::env::temp_dir().join(name) };
         std::fs::create_dir_all(&driver.folder).expect("a temporary folder");
-        let source = path("sources/runs/driver.c").display().to_string();
-        llvm::run("clang-22", &[TARGET, "-O1", "-w", "-c", &source, "-o", &driver.file("driver.o")], "")
-            .unwrap_or_else(|error| panic!("{error}"));
         driver
     }
 
@@ -80,15 +87,24 @@ impl Driver {
     }
 
     fn run(&self, object: &[u8], mir: &str, name: &str) -> Result<String, String> {
-        let [driver, subject, program] = ["driver.o", "subject.o", "program"].map(|name| self.file(name));
+        let architecture = architecture(mir);
+        let target = format!("--target={architecture}-linux-gnu");
+        let [driver, subject, program] = [architecture, "subject.o", "program"].map(|name| self.file(name));
+        if !Path::new(&driver).exists() {
+            let source = path("sources/runs/driver.c").display().to_string();
+            llvm::run("clang-22", &[&target, "-O1", "-w", "-c", &source, "-o", &driver], "")
+                .unwrap_or_else(|error| panic!("{error}"));
+        }
         std::fs::write(&subject, object).expect("a temporary file");
         let alias = format!("-Wl,--defsym=subject={name},--threads=1");
-        let link = [TARGET, "-static", "--ld-path=ld.lld-22", &driver, &subject, &alias, "-o", &program];
+        let link = [&target, "-static", "--ld-path=ld.lld-22", &driver, &subject, &alias, "-o", &program];
         llvm::run("clang-22", &link, "")?;
         let header = mir.lines().find(|line| defined_name(line) == Some(name)).unwrap_or_default();
-        let types = [("double @", "double"), ("[2 x i64] @", "pair")];
+        let types = [("double @", "double"), ("[2 x i64] @", "pair"), ("{ i64, i64 } @", "pair")];
         let result = types.into_iter().find(|(text, _)| header.contains(text)).map_or("long", |it| it.1);
-        llvm::run("timeout", &["60", "qemu-aarch64", &program, result], "")
+        let emulator =
+            if architecture == std::env::consts::ARCH { "env" } else { &format!("qemu-{architecture}") };
+        llvm::run("timeout", &["60", emulator, &program, result], "")
     }
 
     /// An error unless every run of the function ends.

@@ -5,6 +5,7 @@ use crate::{files_under, llvm, path, read};
 
 pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
 const AARCH64: &str = "aarch64-linux-gnu";
+const X86: &str = "x86_64-linux-gnu";
 const AMDGPU: &str = "amdgcn-amd-amdhsa";
 
 pub struct Program {
@@ -76,6 +77,28 @@ pub fn aarch64_variants(level: &str) -> Vec<Program> {
     programs
 }
 
+/// The C and C++ among them for x86-64: as they are, small with probes, and with a frame pointer.
+pub fn x86(level: &str) -> Vec<Program> {
+    let variants: [(_, &[_]); 3] = [
+        ("x86", &[level]),
+        ("x86-small", &["-Oz", "-fstack-clash-protection"]),
+        ("x86-framed", &[level, "-fno-omit-frame-pointer"]),
+    ];
+    let mut programs = Vec::new();
+    for (name, flags) in &variants[..if level == "-O0" { 1 } else { 3 }] {
+        for source in ["runs/calls.c", "runs/unwinding.cpp"] {
+            let ir = ir_of(source, &[&["-target", X86, "-fno-pic"], *flags].concat());
+            programs.push(Program::new(
+                source,
+                &format!("{name}{level}"),
+                ir,
+                &[&format!("-mtriple={X86}"), level],
+            ));
+        }
+    }
+    programs
+}
+
 /// With few enough registers that they spill.
 pub fn amdgpu(sources: &[&str], gpu: &str, level: &str) -> Vec<Program> {
     let cpu = format!("-mcpu={gpu}");
@@ -107,12 +130,13 @@ pub fn other_targets(level: &str) -> Vec<Program> {
     programs
 }
 
-/// The programs for AArch64 and AMDGPU, at both levels.
+/// The programs for the targets with frames, at both levels.
 pub fn with_frames() -> Vec<Program> {
     let mut programs = Vec::new();
     for level in LEVELS {
         programs.extend(aarch64(level));
         programs.extend(aarch64_variants(level));
+        programs.extend(x86(level));
         for gpu in ["gfx900", "gfx1100"] {
             programs.extend(amdgpu(&["arguments", "calls", "frames"], gpu, level));
         }

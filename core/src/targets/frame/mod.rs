@@ -6,6 +6,7 @@ mod layout;
 mod limits;
 mod points;
 pub mod progress;
+mod protector;
 mod reason;
 
 pub use anchors::{Addressing, uses_anchors};
@@ -15,6 +16,7 @@ pub use calls::{
 pub use layout::{Gap, Stacker, estimate, is_unoptimised};
 pub use limits::{MAX_BYTES, Refusals, bounded, check_size};
 pub use points::SavePoints;
+pub use protector::put_protected_first;
 pub use reason::{Area, BaseChoice, FramePointerNeed, FrameRegister, Placement, Reason};
 
 use super::Config;

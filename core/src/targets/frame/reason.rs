@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::protector::Risk;
 use crate::mir::FrameIndex;
 
 /// A target's registers, which print with their `$`.
@@ -32,6 +33,13 @@ pub enum Reason<R> {
     Addressed { slot: FrameIndex, base: R, offset: i64, choice: BaseChoice },
     AddressTaken { slot: FrameIndex, base: R, offset: i64, choice: BaseChoice },
     Parked { register: R, slot: FrameIndex },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "protected")]
+pub(super) struct Protected {
+    pub slot: FrameIndex,
+    pub risk: Risk,
 }
 
 #[derive(Serialize)]
@@ -155,6 +163,17 @@ impl fmt::Display for Placed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { slot, size, offset, placement } = self;
         write!(f, "{slot} ({size} bytes) is at offset {offset}: {}.", placement.phrase())
+    }
+}
+
+impl fmt::Display for Protected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let why = match self.risk {
+            Risk::LargeArray => "holds an array that could overflow, so it goes right under the stack guard",
+            Risk::SmallArray => "holds a small array, so it goes under the stack guard and any large arrays",
+            Risk::AddressTaken => "has its address taken, so it goes under the stack guard and any arrays",
+        };
+        write!(f, "{} {why}.", self.slot)
     }
 }
 

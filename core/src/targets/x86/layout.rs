@@ -44,6 +44,7 @@ impl Layout {
         if is_ordered(rewriter.function(), config) && objects.len() > 1 {
             order(&mut objects, survey, rewriter);
         }
+        frame::put_protected_first(&mut objects, config, rewriter);
 
         let mut stacker = Stacker { depth: saves.last().map_or(WORD, |last| -last.offset), rewriter };
         for object in &fixed {

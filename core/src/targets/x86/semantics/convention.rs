@@ -6,8 +6,8 @@ use crate::flow::Control;
 use crate::mir::{Function, Instruction};
 use crate::proof::{Base, Convention, Frame, Probing};
 use crate::targets::Pair;
-use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::{builds_frame, has, has_unwind_table, is_dynamic, is_laid_out};
+use crate::targets::frame::{MAX_BYTES, needs_unwinding};
 use crate::targets::shared::align;
 use crate::targets::x86::calls::Marker;
 use crate::targets::x86::registers::Register;
@@ -51,7 +51,8 @@ pub fn of(pair: Pair) -> Convention {
         None => named.map_or(STANDARD, |(_, mask)| mask),
     };
     let saved = Register::all().filter(|it| *it != Register::SP && ISA.keeps(mask, it.name()) == Some(true));
-    if has_unwind_table(pair) {
+    // Pushed arguments come with directives even where no table is made.
+    if needs_unwinding(config) && (!laid_out_before || has_unwind_table(pair)) {
         let is_unwound = |register: &Register| ISA.keeps(STANDARD, register.name()) == Some(true);
         convention.unwound = saved.clone().filter(is_unwound).map(cell).collect();
     }

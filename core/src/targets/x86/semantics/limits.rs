@@ -9,6 +9,7 @@ use crate::mir::{Function, Instruction};
 use crate::proof::Convention;
 use crate::targets::Pair;
 use crate::targets::frame::SavePoints;
+use crate::targets::frame::progress::has;
 use crate::targets::x86::registers::Register;
 use crate::targets::x86::survey::register;
 use crate::targets::x86::{ISA, support};
@@ -35,6 +36,12 @@ pub fn check(pair: Pair, convention: &Convention) -> Result<(), String> {
     }
     if convention.frame.is_some() && before.properties().flag("isDump") {
         return unknown("x86 frames in a log; use two .mir files");
+    }
+    let is_unprinted = |each: &Instruction| each.text().contains("<unserializable cfi directive>");
+    if has(before, is_unprinted) || has(after, is_unprinted) {
+        return unknown(
+            "how many bytes of arguments a landing pad skips, as llc cannot print that directive",
+        );
     }
     if convention.builds_frame() && convention.frame.is_some_and(|frame| frame.red_zone > 0) {
         let entry = SavePoints::of(before, config).map_err(refused)?.entry;

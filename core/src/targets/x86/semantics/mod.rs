@@ -14,13 +14,14 @@ use self::memory::ADDRESS_OPERANDS;
 use self::places::cell;
 use super::calls::Marker;
 use super::registers::Register;
-use super::{ISA, WORD, X86};
+use super::{ISA, STACK_ALIGNMENT, WORD, X86};
 use crate::isa::Traits;
 use crate::mir::{Instruction, Operand, OperandKind};
 use crate::proof::{
     Access, Cell, Choice, Convention, Effects, Lanes, Model, Operator, Place, ProbeStep, Temp,
 };
 use crate::targets::frame::progress::has;
+use crate::targets::shared::align;
 use crate::targets::{Pair, Semantics};
 
 const SP: Cell = cell(Register::SP);
@@ -30,6 +31,7 @@ struct X86Model {
     convention: Convention,
     /// The cells of the widest vector register that either function names.
     vector_words: u32,
+    pushes_arguments: bool,
 }
 
 impl Semantics for X86 {
@@ -39,7 +41,9 @@ impl Semantics for X86 {
         let names =
             |start| [pair.before, pair.after].iter().any(|it| has(it, |each| each.text().contains(start)));
         let vector_words = [("$zmm", 8), ("$ymm", 4)].into_iter().find(|it| names(it.0)).map_or(2, |it| it.1);
-        Ok(Box::new(X86Model { convention, vector_words }))
+        let pushes_arguments =
+            has(pair.before, |each| matches!(Marker::read(each, 0), Ok(Some(it)) if it.pushed > 0));
+        Ok(Box::new(X86Model { convention, vector_words, pushes_arguments }))
     }
 }
 
@@ -58,6 +62,9 @@ impl Model for X86Model {
         if let Ok(Some(marker)) = Marker::read(instruction, 0) {
             if !self.convention.frame?.holds_outgoing {
                 move_stack_pointer(marker.movement(), effects);
+            }
+            if marker.opens && self.pushes_arguments {
+                effects.pushes_arguments(align(marker.bytes, STACK_ALIGNMENT));
             }
             return Some(());
         }
