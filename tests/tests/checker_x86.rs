@@ -23,7 +23,7 @@ fn each_frame_is_proved() {
 #[test]
 fn each_fault_is_found() {
     for (function, right, wrong, message) in [
-        ("red_zone", "ADD64mr $rsp, 1, $noreg, -16", "ADD64mr $rsp, 1, $noreg, -8", "ADD64mr reads"),
+        ("red_zone", "ADD64mr $rsp, 1, $noreg, -16", "ADD64mr $rsp, 1, $noreg, -8", "SUB64rm reads"),
         (
             "red_zone",
             "SUB64rm $rax, $rsp, 1, $noreg, -8",
@@ -37,6 +37,7 @@ fn each_fault_is_found() {
         ("saves", "MOV8rr_NOREX $bh", "MOV8rr_NOREX $bl", "$rax"),
         ("saves", "RET 0, $rax", "$al = MOV8rr $ah\n    RET 0, $rax", "RET reads"),
         ("pushed_arguments", "PUSH64rmm $rsp, 1, $noreg, 16", "PUSH64rmm $rsp, 1, $noreg, 0", "PUSH64rmm"),
+        ("saves", "MOV8rr_NOREX $bh", "MOV8rr $bh\n    $r8b = MOV8rr $bh", "both $bh and $r8b"),
         ("smallest", "RET 0, $eax", "$ecx = MOV32rr $eax\n    $rax = MOV64rr $rsp\n    RET 0, $ecx", "$rax"),
         ("vector", "AND64ri32 $rsp, -64", "AND64ri32 $rsp, -32", "remainder"),
         ("base_pointer", "$rax = MOV64rr $rbx", "$rax = MOV64rr $rsp", "RET reads"),

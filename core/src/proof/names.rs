@@ -3,7 +3,7 @@
 use super::execution::Execution;
 use super::lanes::INACTIVE;
 use super::model::Side;
-use super::op::Operator;
+use super::op::{Op, Operator};
 use super::state::{Bytes, Location, Storage};
 use super::value::{Base, Node, Value};
 use crate::mir::FrameIndex;
@@ -98,7 +98,9 @@ impl Execution {
             return "a result".to_owned();
         };
         let code = &self.machine.program.code[Side::Before as usize];
-        let what = location.map_or("the load".to_owned(), |location| self.place_name(location));
+        let stores = code.ops(&code.steps[step]).iter().any(|op| matches!(op, Op::Stored));
+        let unnamed = if stores { "the result" } else { "the load" };
+        let what = location.map_or(unnamed.to_owned(), |location| self.place_name(location));
         match code.function.line_of(code.steps[step].id) {
             0 => format!("{what} from {}", code.instruction(step).opcode()),
             line => format!("{what} from line {line}"),

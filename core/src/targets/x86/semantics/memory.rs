@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::isa::{InstrInfo, OperandInfo, Traits};
 use crate::mir::{Instruction, Operand, OperandKind};
-use crate::proof::{Access, Choice, Effects, Lanes, Operator, Side, Temp};
+use crate::proof::{Access, Choice, Effects, Lanes, Operator, Temp};
 
 /// Base, scale, index, displacement and segment.
 pub const ADDRESS_OPERANDS: usize = 5;
@@ -81,8 +81,14 @@ pub fn transfer(instruction: &Instruction, operands: &[Operand], effects: &mut E
         false => (operands.get(ADDRESS_OPERANDS)?, operands.get(..ADDRESS_OPERANDS)?),
     };
     let (place, start) = (effects.place(register)?, address(at, effects)?);
-    require_alignment(instruction, start, effects);
-    let mut words = words(start, width.unwrap_or(8 * i64::from(place.count)), effects).into_iter();
+    let bytes = width.unwrap_or(8 * i64::from(place.count));
+    let is_aligned = ["MOVAP", "MOVDQA"].iter().any(|stem| instruction.opcode().contains(stem));
+    if is_aligned {
+        require_alignment(instruction, start, bytes, effects);
+    }
+    // An access of the program's must not come to need alignment, which it may not have.
+    let flavored = |(address, access)| (address, Access { flavor: is_aligned.into(), ..access });
+    let mut words = words(start, bytes, effects).into_iter().map(flavored);
     for word in 0..place.count {
         match (words.next(), is_load) {
             (Some((address, access)), true) => {
@@ -139,7 +145,10 @@ pub fn in_place(
     let starts: SmallVec<[Temp; 1]> = starts.collect::<Option<_>>()?;
     let touched = match (&starts[..], stated_width(instruction)) {
         (&[start], Some(bytes)) if info.has(Traits::LOADS | Traits::STORES) => {
-            require_alignment(instruction, start, effects);
+            // LLVM folds a vector's slot into instructions that need it as aligned as the slot promises to be.
+            if bytes >= 16 && bytes.count_ones() == 1 && !instruction.text().contains(", align ") {
+                require_alignment(instruction, start, bytes, effects);
+            }
             words(start, bytes, effects)
         }
         _ => SmallVec::new(),
@@ -179,16 +188,9 @@ fn stated_width(instruction: &Instruction) -> Option<i64> {
     (1..=WIDEST).contains(&bytes).then_some(bytes)
 }
 
-/// LLVM chooses instructions that fault on an unaligned vector wherever a stack object promises alignment.
-fn require_alignment(instruction: &Instruction, start: Temp, effects: &mut Effects) {
-    let Some(memory) = instruction.memory_operands().next().filter(|it| it.contains(" %stack.")) else {
-        return;
-    };
-    let is_vector = |bytes: &i64| matches!(bytes, 16 | 32 | 64) && !memory.contains(", align ");
-    if let Some(bytes) = stated_width(instruction).filter(is_vector)
-        && effects.side == Side::After
-        && effects.builds_frame()
-    {
+/// For an access to a spill slot, which the after function is free to place.
+fn require_alignment(instruction: &Instruction, start: Temp, bytes: i64, effects: &mut Effects) {
+    if effects.builds_frame() && instruction.memory_operands().any(|memory| memory.contains(" %stack.")) {
         let (excess, none) = (effects.with_constant(Operator::And, start, bytes - 1), effects.constant(0));
         effects.require(excess, none, &format!("remainder of its address by {bytes} to be 0"));
     }

@@ -2,6 +2,7 @@
 //! and what any instruction does with memory.
 
 mod convention;
+mod encoding;
 mod limits;
 mod memory;
 mod places;
@@ -18,7 +19,7 @@ use super::{ISA, STACK_ALIGNMENT, WORD, X86};
 use crate::isa::Traits;
 use crate::mir::{Instruction, Operand, OperandKind};
 use crate::proof::{
-    Access, Cell, Choice, Convention, Effects, Lanes, Model, Operator, Place, ProbeStep, Temp,
+    Access, Cell, Choice, Convention, Effects, Lanes, Model, Operator, Place, ProbeStep, Review, Temp,
 };
 use crate::targets::frame::progress::has;
 use crate::targets::shared::align;
@@ -54,6 +55,10 @@ impl Model for X86Model {
 
     fn place(&self, register: &Operand, _: Option<&str>) -> Option<Place> {
         places::of_physical(register.physical()?, self.vector_words)
+    }
+
+    fn review(&self, review: &mut Review) {
+        encoding::review(review);
     }
 
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
