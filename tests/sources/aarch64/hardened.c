@@ -17,7 +17,7 @@ ARRAY(aligned_large, 9000, 64)
 ARRAY(page_aligned, 100, 8192)
 
 int large_leaf(int at) {
-  volatile char array[30000];
+  volatile char array[8000];
   array[at] = 1;
   return array[7];
 }
