@@ -92,6 +92,13 @@ need_npm_package() {
     npm install --prefix "$cache" --ignore-scripts --no-audit --no-fund --save-exact "$1@$2"
 }
 
+# Bundles the editor, which the page fetches when it is first used.
+editor() {
+  need npm
+  [[ web/editor/node_modules/.package-lock.json -nt web/editor/package-lock.json ]] || npm ci --prefix web/editor
+  npm run --silent --prefix web/editor bundle
+}
+
 data_url() { printf 'data:%s;base64,' "$1" && base64 <"$2" | tr -d '\n'; }
 
 # Prints dist/index.html with a data: URL in place of each file that it loads.
@@ -117,6 +124,7 @@ on_site() { SPILLSCOPE_BROWSER=$(browsers | sed -n 1p) cargo run --quiet -p spil
 
 build() {
   need_wasm trunk
+  editor
   trunk build --release
   one_file >dist/spillscope.html
   if [[ $(browsers) && $(wasm-split --version 2>/dev/null) == *"version $(pinned binaryen)"* ]]; then
@@ -137,6 +145,8 @@ lint() {
   cargo clippy -p spillscope-web -p spillscope --all-targets --target $wasm -- -D warnings
   cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
   cargo clippy --manifest-path tests/fuzz/Cargo.toml --no-default-features -- -D warnings
+  editor
+  npm run --silent --prefix web/editor check
   shellcheck x .ci/run core/tools/tables
 }
 
@@ -187,6 +197,7 @@ shift || true
 case $command in
   serve)
     need_wasm trunk
+    editor
     trunk serve --release "$@"
     ;;
   test)

@@ -39,9 +39,13 @@ pub fn number_attribute<T: std::str::FromStr>(element: &Element, name: &str) -> 
     element.get_attribute(name)?.parse().ok()
 }
 
+pub fn focus(element: &Element) {
+    _ = element.unchecked_ref::<HtmlElement>().focus();
+}
+
 /// Whether keys and pastes are meant for a text field.
 pub fn is_typing(event: &Event) -> bool {
-    closest(event, "textarea, select, input:is([type=text], [type=search], [type=number])").is_some()
+    closest(event, ".cm-editor, select, input:is([type=text], [type=search], [type=number])").is_some()
 }
 
 pub async fn sleep(milliseconds: i32) {
@@ -86,16 +90,16 @@ pub fn describe(error: &JsValue) -> String {
         .unwrap_or_default()
 }
 
-pub fn download(name: &str, media_type: &str, text: &str) {
+/// An address for `text`, which holds a copy until it is revoked.
+pub fn object_url(media_type: &str, text: &str) -> Result<String, JsValue> {
     let options = BlobPropertyBag::new();
     options.set_type(media_type);
-    let blob = Blob::new_with_u8_array_sequence_and_options(
-        &Array::of1(&Uint8Array::from(text.as_bytes())),
-        &options,
-    );
-    let (Ok(url), Ok(link)) =
-        (blob.and_then(|blob| Url::create_object_url_with_blob(&blob)), document().create_element("a"))
-    else {
+    let parts = Array::of1(&Uint8Array::from(text.as_bytes()));
+    Url::create_object_url_with_blob(&Blob::new_with_u8_array_sequence_and_options(&parts, &options)?)
+}
+
+pub fn download(name: &str, media_type: &str, text: &str) {
+    let (Ok(url), Ok(link)) = (object_url(media_type, text), document().create_element("a")) else {
         return;
     };
     _ = link.set_attribute("href", &url);

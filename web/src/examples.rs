@@ -1,10 +1,11 @@
 //! The examples, as `static/examples/index.tsv` lists them.
 
+use leptos::prelude::GetUntracked;
 use leptos::task::spawn_local;
 use spillscope_core::engine::Input;
 use spillscope_core::view::work::Work;
 
-use crate::{Page, Tone, dom};
+use crate::{Page, Provenance, dom};
 
 const INDEX: &str = include_str!("../../static/examples/index.tsv");
 /// The page opens on this one, so it comes with the page. The rest are fetched when chosen.
@@ -29,10 +30,13 @@ pub fn all() -> impl Iterator<Item = Example> {
     })
 }
 
+pub fn find(name: &str) -> Result<Example, String> {
+    all().find(|example| example.name == name).ok_or(format!("There is no example called “{name}”."))
+}
+
 /// The files and settings of the example called `name`.
 pub async fn load(name: &str) -> Result<Work, String> {
-    let example =
-        all().find(|example| example.name == name).ok_or(format!("There is no example called “{name}”."))?;
+    let example = find(name)?;
     let mut files = Vec::new();
     for name in example.files.split(' ') {
         let text =
@@ -45,15 +49,17 @@ pub async fn load(name: &str) -> Result<Work, String> {
 }
 
 pub fn open(page: Page, name: &str) {
-    let name = name.to_owned();
+    let (name, request) = (name.to_owned(), page.request());
     spawn_local(async move {
-        match load(&name).await {
-            Ok(work) => page.open(work),
-            Err(message) => page.notify(Tone::Bad, message),
+        let work = load(&name).await;
+        // The page is never left empty.
+        if work.is_err() && page.opened_count.get_untracked() == 0 {
+            page.answer(request, Ok(first()), Provenance::Supplied);
         }
+        page.answer(request, work, Provenance::Supplied);
     });
 }
 
-pub fn open_first(page: Page) {
-    page.open(Work::new(vec![Input { name: FIRST.0.to_owned(), text: FIRST.1.into() }], &[]));
+pub fn first() -> Work {
+    Work::new(vec![Input { name: FIRST.0.to_owned(), text: FIRST.1.into() }], &[])
 }

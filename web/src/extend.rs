@@ -9,8 +9,8 @@ use std::rc::Rc;
 use leptos::prelude::*;
 use spillscope_core::view::{PaneRow, View};
 
-use crate::State;
 use crate::widgets::live;
+use crate::{Panel, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -42,8 +42,8 @@ type Draw = Rc<dyn Fn() -> AnyView>;
 type DrawGutter = Rc<dyn Fn(&View, &PaneRow) -> Option<String>>;
 
 #[derive(Clone)]
-pub(crate) struct Tab {
-    pub name: &'static str,
+pub(crate) struct PanelEntry {
+    pub panel: Panel,
     pub offered: Rc<dyn Fn() -> bool>,
     pub draw: Draw,
 }
@@ -51,7 +51,7 @@ pub(crate) struct Tab {
 #[derive(Default)]
 pub(crate) struct Extensions {
     parts: Vec<(Place, Draw)>,
-    pub tabs: Vec<Tab>,
+    pub panels: Vec<PanelEntry>,
     pub gutters: Vec<DrawGutter>,
 }
 
@@ -61,14 +61,18 @@ impl State {
         self.extensions.write_value().parts.push((place, Rc::new(draw)));
     }
 
-    /// Adds a tab to the dock, listed while `offered`. `draw` is reactive, and runs only while the tab is open.
-    pub fn add_tab(
+    /// Adds a panel to the dock, listed while `offered`. `draw` is reactive, and runs only while the panel is open.
+    pub fn add_panel(
         &self,
-        name: &'static str,
+        panel: Panel,
         offered: impl Fn() -> bool + 'static,
         draw: impl Fn() -> AnyView + 'static,
     ) {
-        self.extensions.write_value().tabs.push(Tab { name, offered: Rc::new(offered), draw: Rc::new(draw) });
+        self.extensions.write_value().panels.push(PanelEntry {
+            panel,
+            offered: Rc::new(offered),
+            draw: Rc::new(draw),
+        });
     }
 
     /// Adds markup, an element of class `gutter`, at the right end of each visible row. `draw` is reactive.

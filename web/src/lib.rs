@@ -2,14 +2,16 @@
 //! feature adds itself to the shell through [`extend`].
 
 pub mod background;
-mod choice;
 pub mod dom;
 pub mod examples;
 pub mod extend;
 mod names;
+mod opened;
+mod panel;
 pub mod patch;
 mod reading;
 mod saved;
+mod settings;
 mod shared;
 mod shell;
 mod state;
@@ -20,9 +22,11 @@ mod proof;
 mod strategies;
 mod teach;
 
-pub use choice::Choice;
+pub use opened::{Opened, Provenance};
+pub use panel::Panel;
+pub use settings::{Choice, Settings};
 pub use shared::Shared;
-pub use state::{Mark, Mode, Page, Provenance, State, Tone};
+pub use state::{Mark, Mode, Page, State, Tone};
 
 use leptos::prelude::*;
 use web_sys::HtmlElement;
@@ -30,6 +34,7 @@ use web_sys::HtmlElement;
 /// Runs the site: the page, with the work from its address, or from the last visit, or an example.
 pub fn start() {
     shell::crash::watch();
+    dom::find("#loading").iter().for_each(|message| message.remove());
     let page = mount(document().body().expect("the page has a body"));
     shell::share::start(page);
 }

@@ -1,79 +1,114 @@
 //! From the files to the function in the panes.
 
 use leptos::prelude::*;
-use spillscope_core::Options;
-use spillscope_core::engine::{Document, Origin, Shown};
+use spillscope_core::engine::{Document, Input, Origin, Shown, Text};
+use spillscope_core::teach::course::{Lesson, is_lesson};
+use spillscope_core::{Error, Options, Result};
 
+use crate::settings::Choices;
 use crate::{Page, Shared};
 
+/// What the files, as they now stand, give.
+#[derive(Clone, Default, PartialEq)]
+pub struct Reading {
+    pub shown: Option<Shared<Shown>>,
+    pub problem: Option<Error>,
+    /// Whether `shown` is from before a slip in typing. Nothing may vouch for it or export it.
+    pub is_stale: bool,
+}
+
+/// An edit of the After pane.
+#[derive(Clone, PartialEq)]
+pub struct Edit {
+    original: Shared<Shown>,
+    pub text: Text,
+    /// From the last text that could be read.
+    pub shown: Option<Shared<Shown>>,
+    pub unreadable: Option<Error>,
+}
+
 pub fn install(page: Page) {
-    let options = Memo::new(move |_| {
-        let settings = page.settings.read();
-        let setting = |key: &str| settings.get(key).cloned();
-        Options {
-            pass: setting("pass"),
-            target: setting("target"),
-            cpu: setting("cpu"),
-            features: setting("features"),
-            relocation_model: setting("relocation_model"),
-            strategy: setting("strategy"),
-        }
-    });
-    // The `opened_count` of the work that the document is from.
-    let document_of = StoredValue::new(0);
-    let swapped = page.choice("swapped");
-
+    let subject = Memo::new(move |_| Some((page.opened_count.get(), page.function.get()?)));
     Effect::new(move || {
-        let files = page.files.get();
-        if page.language.is_on() || files.is_empty() {
-            page.problem.set(None);
-            return page.document.set(None);
-        }
-        match Document::open(files, options.get()) {
-            Ok(mut document) => {
-                if swapped.is_on() {
-                    document.swap();
-                }
-                document_of.set_value(page.opened_count.get_untracked());
-                page.document.set(Some(document));
-            }
-            Err(error) => {
-                page.problem.set(Some(error));
-                // The panes keep their last view, but other files' functions are no longer on offer.
-                if document_of.get_value() != page.opened_count.get_untracked() {
-                    page.document.set(None);
-                }
-            }
+        if subject.get().is_some() {
+            page.reveal_selection();
         }
     });
+}
 
-    Effect::new(move |previous: Option<Option<(u32, usize)>>| {
-        let (index, log_pass) = (page.function.get()?, page.log_pass.number());
-        let document = page.document.read();
-        let subject = (document_of.get_value(), index);
-        // The settings already belong to other files, which are about to be read.
-        if subject.0 != page.opened_count.get_untracked() {
-            return None;
-        }
-        let is_new = previous.flatten() != Some(subject);
-        let shown = document.as_ref()?.show(index, log_pass);
+/// `None` for a program or a lesson, which `teach` reads.
+pub fn document(files: Vec<Input>, settings: &Choices) -> Option<Result<Document>> {
+    if files.is_empty() || settings.is_program.get() {
+        return None;
+    }
+    if let [file] = &files[..]
+        && is_lesson(&file.text)
+        && settings.lesson.get().is_none()
+    {
+        return Lesson::read(&file.text).and_then(|lesson| lesson.work("")).err().map(Err);
+    }
+    let options = Options {
+        pass: settings.pass.get(),
+        target: settings.target.get(),
+        cpu: settings.cpu.get(),
+        features: settings.features.get(),
+        relocation_model: settings.relocation_model.get(),
+        strategy: settings.strategy.get(),
+    };
+    let mut document = Document::open(files, options);
+    if let Ok(document) = &mut document
+        && settings.swapped.get()
+    {
+        document.swap();
+    }
+    Some(document)
+}
+
+impl Reading {
+    pub fn new(shown: Result<Shown>) -> Self {
         let problem = match &shown {
             Err(error) | Ok(Shown { origin: Origin::NotLowered(error), .. }) => Some(error.clone()),
             Ok(_) => None,
         };
-        // A slip while typing leaves the last good view.
-        let keeps_view = problem.is_some() && !is_new && page.editing.get_untracked();
-        page.problem.set(problem);
-        match shown {
-            _ if keeps_view => {}
-            Ok(shown) => page.show(Shared::new(shown)),
-            Err(_) => page.clear(),
+        Self { shown: shown.ok().map(Shared::new), problem, is_stale: false }
+    }
+
+    /// The same problem, with the view of `last` if that was a good one.
+    pub fn or_stale(self, last: &Self) -> Self {
+        if last.shown.is_none() || last.problem.is_some() && !last.is_stale {
+            return self;
         }
-        if is_new {
-            page.reveal_selection();
+        Self { shown: last.shown.clone(), is_stale: true, ..self }
+    }
+}
+
+impl Edit {
+    pub fn new(original: Shared<Shown>, text: Text, last: Option<&Self>) -> Self {
+        let last = last.filter(|last| last.original == original);
+        if let Some(last) = last.filter(|last| last.text == text) {
+            return last.clone();
         }
-        Some(subject)
-    });
+        let (shown, unreadable) = match original.edited(&text) {
+            Ok(edited) => (Some(Shared::new(edited)), None),
+            Err(error) => (last.and_then(|last| last.shown.clone()), Some(error)),
+        };
+        Self { original, text, shown, unreadable }
+    }
+}
+
+/// What an edit is kept under. Links carry this.
+pub fn edit_key(shown: &Shown) -> String {
+    let hash =
+        crate::names::hash(shown.trace.before.instructions().flat_map(|(_, each)| each.text().bytes()));
+    let settings = shown.settings();
+    let passes: String = shown.passes().iter().map(|pass| pass.name).collect();
+    let strategy = settings.strategy.as_deref().unwrap_or_default();
+    format!(
+        "{} {hash:x} {}{} {passes} {strategy}",
+        shown.trace.before.name(),
+        settings.cpu.value,
+        settings.features
+    )
 }
 
 /// How a link names a function: by its name, with `#2`, `#3` and so on for later namesakes.

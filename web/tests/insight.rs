@@ -24,6 +24,7 @@ async fn the_costliest_spill_and_its_loop_are_one_click_each_from_assembly() {
     click(".headline [data-block]").await;
     assert!(selected(page).starts_with(".LBB0_"));
     assert_eq!(all(".flow .back").len(), 1);
+    press("Costs").await;
     press("Metadata").await;
     assert_eq!(text(".report-table .good").lines().count(), 4);
 }
@@ -153,6 +154,7 @@ async fn cpp_names_are_shown_and_found_as_the_source_has_them() {
     let long = format!("_Z1f{}", "PKc".repeat(40));
     let source = CPU.replace("dispatch", "_ZN3gpu7stencilILi150EfEEvPT0_").replace("across_calls", &long);
     open(&[("k.s", &source)]).await;
+    press("Costs").await;
     press("Functions").await;
     wait_for(".report-table", "gpu::stencil<150, float>(float*)").await;
     assert!(text(".report-table").contains("f(char const*, ") && text(".report-table").contains('…'));

@@ -76,15 +76,15 @@ async fn only_visible_rows_exist_and_folds_open() {
 async fn an_edit_lowers_at_once_and_an_error_keeps_the_last_view() {
     open(&[("lanes.mir", LANES)]).await;
     key(".page", "e").await;
-    enter(".source textarea", &LANES.replace("$sgpr0, %stack.1,", "$sgpr9, %stack.1,")).await;
+    retype(".source", &LANES.replace("$sgpr0, %stack.1,", "$sgpr9, %stack.1,")).await;
     assert!(text("[data-pane=after]").contains("SI_SPILL_S32_TO_VGPR s9"));
 
     let broken = LANES.replacen("size: 8,", "size: eight,", 1);
     let line = broken.lines().position(|line| line.contains("eight")).unwrap() + 1;
-    enter(".source textarea", &broken).await;
+    retype(".source", &broken).await;
     assert!(text(".notice.error").contains(&format!("line {line}")));
     assert!(text("[data-pane=after]").contains("SI_SPILL_S32_TO_VGPR s9"));
-    enter(".source textarea", LANES).await;
+    retype(".source", LANES).await;
     assert!(all(".notice").is_empty());
 }
 
@@ -112,9 +112,7 @@ async fn a_later_stage_expands_the_lane_pseudos() {
 async fn the_editor_opens_at_the_selected_instruction() {
     open(&[("lanes.mir", LANES)]).await;
     key(".page", "e").await;
-    let area: web_sys::HtmlTextAreaElement = one(".source textarea").unchecked_into();
-    let caret = area.selection_start().unwrap().unwrap() as usize;
-    assert!(LANES[caret..].trim_start().starts_with("SI_SPILL_S32_SAVE"));
+    assert!(after_caret(".source").await.trim_start().starts_with("SI_SPILL_S32_SAVE"));
 }
 
 #[wasm_bindgen_test]
@@ -139,7 +137,7 @@ async fn rows_that_are_reused_read_as_new_ones_would() {
             .collect::<Vec<_>>()
     };
     for step in [0, 3, 4, 9, 2] {
-        page.step.set(step);
+        page.settings.step.set(step);
         key(".page", "u").await;
         let reused = drawn();
         key(".page", "x").await;

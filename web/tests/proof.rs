@@ -6,8 +6,7 @@ mod support;
 
 use leptos::prelude::{GetUntracked, untrack};
 use spillscope_core::view::Side;
-use support::{LANES, all, click, enter, one, open, press, settle, text, wait_for};
-use wasm_bindgen::JsCast;
+use support::{LANES, all, click, editor_text, enter, open, press, retype, settle, text, wait_for};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 const SCC_BEFORE: &str = include_str!("../../static/examples/scc-far-spill.before.mir");
@@ -35,10 +34,6 @@ body: |
 
 fn control(timeline: &str, action: &str) -> String {
     format!("[data-timeline={timeline}] [data-action={action}]")
-}
-
-fn editor_text() -> String {
-    one(".over-after textarea").unchecked_into::<web_sys::HtmlTextAreaElement>().value()
 }
 
 #[wasm_bindgen_test]
@@ -81,11 +76,13 @@ async fn the_lowering_fills_the_after_pane_step_by_step() {
 async fn the_execution_moves_a_value_and_asks_the_way() {
     open(&[("branching.mir", BRANCHING)]).await;
     wait_for(".verdict", "proved").await;
+    press("Proof").await;
     press("Execution").await;
     enter("[data-timeline=Execution] input", "99").await;
     assert!(text(".holdings").contains("[0] s4 on entry") && text(".execution").contains("Which way?"));
     press("bb.2").await;
     assert_eq!(text(".holdings .written"), "s5 s4 on entry");
+    assert_eq!(leptos::prelude::document().active_element(), all(&control("Execution", "forward")).pop());
     click(&control("Execution", "back")).await;
     press("bb.1").await;
     assert!(text(".execution .site").contains("S_BARRIER"));
@@ -96,17 +93,17 @@ async fn an_edit_gets_a_verdict_and_can_be_taken_back() {
     let page = open(&[("branching.mir", BRANCHING)]).await;
     wait_for(".verdict", "proved").await;
     click(".after-edit [aria-pressed]").await;
-    let broken = editor_text().replace("$sgpr4, 0,", "$sgpr4, 9,");
-    enter(".over-after textarea", &broken).await;
+    let broken = editor_text(".over-after").await.replace("$sgpr4, 0,", "$sgpr4, 9,");
+    retype(".over-after", &broken).await;
     wait_for(".verdict", "Violated").await;
     assert!(text(".remark").contains("S_ENDPGM reads s5"));
 
     let unreadable = broken.replace("S_BARRIER", "S_BARRIER (");
-    enter(".over-after textarea", &unreadable).await;
-    assert!(text(".remark").contains("never closed") && editor_text() == unreadable);
+    retype(".over-after", &unreadable).await;
+    assert!(text(".remark").contains("never closed") && editor_text(".over-after").await == unreadable);
     assert!(all(".verdict.good").is_empty());
 
-    enter(".over-after textarea", &broken).await;
+    retype(".over-after", &broken).await;
     page.open(page.work());
     settle().await;
     wait_for(".verdict", "Violated").await;

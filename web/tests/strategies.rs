@@ -17,6 +17,7 @@ const RIGHT: &str = "[data-pane=after]";
 async fn a_strategy_is_announced_checked_and_left_again() {
     open(&[("spills.mir", SPILLS)]).await;
     assert!(all(".strategy-message").is_empty());
+    press("Proof").await;
     press("Strategies").await;
     wait_for("[data-strategy=today]", "Proved").await;
     wait_for("[data-strategy=narrow-spill-2011]", "low 32 bits").await;
@@ -32,6 +33,7 @@ async fn a_strategy_is_announced_checked_and_left_again() {
 #[wasm_bindgen_test]
 async fn two_strategies_face_each_other_with_their_costs() {
     open(&[("fold.mir", FOLD)]).await;
+    press("Proof").await;
     press("Strategies").await;
     click("[data-compare=unchecked-fold-2016]").await;
     assert!(text(LEFT).contains("LDRDpost sp, 256") && !text(RIGHT).contains("LDRDpost"));
@@ -45,7 +47,7 @@ async fn two_strategies_face_each_other_with_their_costs() {
 #[wasm_bindgen_test]
 async fn a_strategy_that_refuses_says_why_and_can_be_left() {
     let page = open(&[("spills.mir", SPILLS)]).await;
-    page.choice("strategy").set("no-spills-2011");
+    page.settings.strategy.set("no-spills-2011".to_owned());
     wait_for(".notices", "registers are virtual").await;
     press("Compare with today").await;
     assert!(text(".strategy-message").contains("gives no code"));
@@ -63,7 +65,8 @@ async fn the_after_pane_can_show_assembly() {
 #[wasm_bindgen_test]
 async fn a_target_without_strategies_offers_none() {
     open(&[("private.mir", NO_STRATEGIES)]).await;
-    assert!(text(".tabs").contains("Storage") && !text(".tabs").contains("Strategies"));
+    press("Proof").await;
+    assert!(!text(".panels > .pane-header").contains("Strategies"));
 }
 
 #[wasm_bindgen_test]

@@ -4,13 +4,13 @@ mod support;
 
 use spillscope_core::engine::Input;
 use spillscope_core::view::work::Work;
-use support::{LANES, all, click, enter, one, open, press, send, settle, text, wait_for};
+use support::{LANES, all, click, enter, one, open, press, retype, send, settle, text, wait_for};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 const DOT: &str = include_str!("../../static/lessons/dot.tac");
 const SLIDER: &str = ".registers input";
 const CHECK: &str = ".lesson .answer button";
-const EDITOR: &str = ".program textarea";
+const EDITOR: &str = ".program";
 
 /// Each lesson's title, and a wrong and a right answer. One has a goal to reach instead.
 const LESSONS: [(&str, Option<[&str; 2]>); 10] = [
@@ -128,13 +128,13 @@ async fn steps_go_both_ways_and_an_edge_names_its_line() {
 async fn a_slip_is_marked_in_place_and_the_text_is_kept() {
     let page = program(DOT).await;
     let slipped = DOT.replace("x * y", "x * <b>");
-    enter(EDITOR, &slipped).await;
+    retype(EDITOR, &slipped).await;
     assert!(text(".program-footer").starts_with("line 8, column 13"));
     assert_eq!(text(".at-fault .wrong"), "<");
     assert!(page.work().files[0].text == slipped && !all("[data-pane=after]").is_empty());
 
     enter("[aria-label=Target]", "amdgpu").await;
-    enter(EDITOR, "fn f():\nl: if tid < 2 goto l").await;
+    retype(EDITOR, "fn f():\nl: if tid < 2 goto l").await;
     assert!(text(".program-footer").contains("divergent branch"));
 }
 

@@ -3,7 +3,6 @@
 //! A link's fragment is `v1.` and then the work as JSON, deflated, in URL-safe Base64.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -11,7 +10,6 @@ use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Input;
-use crate::mir::Text;
 
 /// The version of links and of saved work.
 pub const VERSION: u32 = 1;
@@ -145,41 +143,6 @@ fn unversioned(text: &str) -> Result<&str, LinkError> {
 fn pack(json: &str) -> String {
     let deflated = miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), 9);
     format!("v{VERSION}.{}", URL_SAFE_NO_PAD.encode(deflated))
-}
-
-/// The part of a file that goes in the editor, as a browser's text area cannot take megabytes.
-pub struct Excerpt {
-    whole: Text,
-    range: Range<usize>,
-    pub first_line: u32,
-}
-
-impl Excerpt {
-    const LINES_EACH_WAY: usize = 1000;
-
-    pub fn around(whole: Text, line: u32) -> Excerpt {
-        let start_of = |line: usize| match line.checked_sub(1) {
-            None => Some(0),
-            Some(ends) => Some(memchr::memchr_iter(b'\n', whole.as_bytes()).nth(ends)? + 1),
-        };
-        let first = (line as usize).saturating_sub(Self::LINES_EACH_WAY);
-        let (first, start) = start_of(first).map_or((0, 0), |start| (first, start));
-        let end = start_of(first + 2 * Self::LINES_EACH_WAY).map_or(whole.len(), |next| next - 1);
-        Excerpt { whole, range: start..end, first_line: first as u32 + 1 }
-    }
-
-    pub fn text(&self) -> &str {
-        &self.whole[self.range.clone()]
-    }
-
-    pub fn is_whole(&self) -> bool {
-        self.range.len() == self.whole.len()
-    }
-
-    /// The whole file, with `text` for the excerpt.
-    pub fn replaced(&self, text: &str) -> String {
-        [&self.whole[..self.range.start], text, &self.whole[self.range.end..]].concat()
-    }
 }
 
 #[cfg(test)]

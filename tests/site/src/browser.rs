@@ -95,7 +95,8 @@ impl Browser {
 
     /// The text or value of every match, a line each.
     pub fn text(&self, selector: &str) -> String {
-        let body = "return [...document.querySelectorAll(args[0])].map(e => e.matches('input, textarea') ? e.value : e.textContent).join('\\n')";
+        let body = "const text = e => e.matches('.cm-content') ? spillscopeEditor.viewOf(e).state.doc.toString() : e.textContent;
+            return [...document.querySelectorAll(args[0])].map(e => e.matches('input, textarea') ? e.value : text(e)).join('\\n')";
         self.run(body, &[selector.into()]).as_str().unwrap().to_owned()
     }
 
@@ -138,6 +139,31 @@ impl Browser {
         let button =
             self.find(Locator::XPath(&format!("//button[starts-with(normalize-space(), '{label}')]")));
         self.runtime.block_on(button.click()).unwrap();
+    }
+
+    /// Gives the page so many CSS pixels. A window cannot be as narrow as a phone, so the page is put in a frame.
+    pub fn go_framed(&self, url: &str, width: u32, height: u32) {
+        self.runtime.block_on(self.client.enter_parent_frame()).unwrap();
+        self.go(&url[..url.find(['?', '#']).unwrap_or(url.len())]);
+        self.expect("[data-pane=after]", "");
+        let body = "const [src, width, height] = args, frame = Object.assign(document.createElement('iframe'), { src, width, height });
+            frame.style.border = 0;
+            await new Promise(done => { frame.onload = done; document.body.replaceChildren(frame) })";
+        self.run(body, &[url.into(), width.into(), height.into()]);
+        self.runtime.block_on(self.client.enter_frame(0)).unwrap();
+    }
+
+    /// Types at the start of the editor inside `place`.
+    pub fn type_at_start(&self, place: &str, keys: &str) {
+        let editor = format!("{place} .cm-content");
+        self.expect(&editor, "");
+        let body = "const view = spillscopeEditor.viewOf(document.querySelector(args[0]));
+            view.dispatch({ selection: { anchor: 0 }, scrollIntoView: true });
+            view.focus();
+            await new Promise(requestAnimationFrame)";
+        self.run(body, &[editor.as_str().into()]);
+        self.type_into(&editor, keys);
+        self.expect(&editor, keys.trim());
     }
 
     pub fn hover(&self, selector: &str) {

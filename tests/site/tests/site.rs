@@ -19,10 +19,7 @@ fn example_names() -> Vec<String> {
 /// Types a comment at the start of the input.
 fn edit(browser: &Browser, comment: &str) {
     browser.click(".sources > button[aria-pressed]");
-    browser.expect(".source textarea", "");
-    browser.run("document.querySelector('.source textarea').setSelectionRange(0, 0)", &[]);
-    browser.type_into(".source textarea", &format!("# {comment}\n"));
-    browser.expect(".source textarea", comment);
+    browser.type_at_start(".source", &format!("# {comment}\n"));
 }
 
 fn input_text(browser: &Browser) -> String {
@@ -30,8 +27,8 @@ fn input_text(browser: &Browser) -> String {
     if browser.count(".source") == 0 {
         browser.click(".sources > button[aria-pressed]");
     }
-    browser.expect(".source textarea", "");
-    browser.text(".source textarea")
+    browser.expect(".source .cm-content", "");
+    browser.text(".source .cm-content")
 }
 
 #[test]
@@ -83,6 +80,7 @@ fn every_example_opens_and_nothing_is_asked_of_another_origin() {
         browser.go(&format!("{}#example={name}", server.site()));
         browser.expect("[data-function]:not([data-function=nothing]) [data-pane=after]", "");
         assert_eq!(browser.text(".notices .notice:is(.error, .warning), #crash"), "", "in {name}");
+        assert!((1..=5).contains(&browser.count(".tabs button")), "in {name}");
     }
     let asked = browser.run(
         "return [...performance.getEntriesByType('resource').map(entry => entry.name), ...refused]",
@@ -295,7 +293,7 @@ fn storage_that_is_full_or_blocked_is_said_and_loses_nothing() {
         browser.expect_function("polynomial");
         browser.press("Examples");
         browser.click(".recent .item");
-        browser.expect(".source textarea", "precious");
+        browser.expect(".source .cm-content", "precious");
         if fault == database_full {
             browser.reload();
             assert!(input_text(&browser).contains("precious"));
@@ -320,7 +318,8 @@ fn a_panic_shows_a_message_and_the_text() {
     browser.press("Share");
     browser.expect("#crash pre", "panicked");
     browser.expect("#crash textarea", "precious");
-    browser.click("#crash a");
+    browser.expect("#crash a[download]", "Save lanes.mir");
+    browser.click("#crash p a");
     browser.expect("body:not(:has(#crash)) [data-function=shade]", "");
     browser.stir();
     browser.press("Examples");
@@ -347,6 +346,10 @@ fn markup_in_names_stays_text() {
     for tab in 1..=browser.count(".tabs button") {
         browser.click(&format!(".tabs button:nth-of-type({tab})"));
         assert_eq!(browser.count(".planted"), 0);
+        for panel in 2..=browser.count(".panels > .pane-header .segmented button") {
+            browser.click(&format!(".panels > .pane-header .segmented button:nth-of-type({panel})"));
+            assert_eq!(browser.count(".planted"), 0);
+        }
     }
 }
 
@@ -360,6 +363,7 @@ fn the_one_file_page_works_from_disk() {
     browser.press("Examples");
     browser.press("Out of lanes");
     browser.expect_function("polynomial");
+    edit(&browser, "from disk");
 }
 
 #[test]
@@ -382,6 +386,10 @@ fn axe_finds_nothing_serious_in_either_theme() {
         for tab in 1..=browser.count(".tabs button") {
             browser.click(&format!(".tabs button:nth-of-type({tab})"));
             audit(&format!("{state}, tab {tab}"));
+            for panel in 2..=browser.count(".panels > .pane-header .segmented button") {
+                browser.click(&format!(".panels > .pane-header .segmented button:nth-of-type({panel})"));
+                audit(&format!("{state}, tab {tab}, panel {panel}"));
+            }
         }
     };
     edit(&browser, "an edit");

@@ -53,12 +53,12 @@ fn a_lesson_works_by_keyboard_and_survives_a_reload() {
 
     tab_to(&browser, ".registers input", "", LEFT);
     browser.expect(".registers .count", "3");
-    tab_to(&browser, ".program textarea", "", &format!("{END}{ENTER}# mine"));
+    tab_to(&browser, ".program .cm-content", "", &format!("{END}{ENTER}# mine"));
     tab_to(&browser, "[aria-label=Step]", "", END);
     browser.expect(".step-story", "Done");
     browser.run("await new Promise(done => setTimeout(done, 1000))", &[]);
     browser.reload();
-    browser.expect(".program textarea", "# mine");
+    browser.expect(".program .cm-content", "# mine");
     browser.expect(".step-story", "Done");
     browser.expect(".lesson h2", "Spills in loops");
 }
@@ -81,7 +81,7 @@ fn axe_finds_nothing_serious_in_any_lesson() {
         browser.press(control);
         audit(control);
     }
-    browser.type_into(".program textarea", "x = = 1");
+    browser.type_into(".program .cm-content", "x = = 1");
     browser.expect(".program-footer", "expected");
     audit("an error");
     assert!(found.is_empty(), "{}", found.join("\n"));

@@ -1,7 +1,7 @@
 //! Links, saved work, and the excerpt in the editor.
 
 use spillscope_core::engine::Input;
-use spillscope_core::view::work::{Excerpt, LinkError, UNPACKED_LIMIT, Work};
+use spillscope_core::view::work::{LinkError, UNPACKED_LIMIT, Work};
 
 fn work(text: &str) -> Work {
     Work::new(vec![Input { name: "<é>.mir".to_owned(), text: text.into() }], &[("function", "a\"b")])
@@ -37,15 +37,6 @@ fn a_saved_file_or_a_link_gives_back_the_work_however_it_arrives() {
     assert_eq!(open("renamed.txt", &saved[..20]), Err(LinkError::Damaged));
     assert_eq!(open("empty.spillscope", ""), Err(LinkError::Damaged));
     assert_eq!(open("a.s", "v1.label:").unwrap().files[0].name, "a.s");
-}
-
-#[test]
-fn editing_an_excerpt_keeps_the_rest() {
-    let whole = (1..=5000).map(|line| line.to_string()).collect::<Vec<_>>().join("\n");
-    let excerpt = Excerpt::around(whole.as_str().into(), 2500);
-    assert_eq!(excerpt.text().lines().next(), Some(&*excerpt.first_line.to_string()));
-    assert_eq!(excerpt.replaced(&excerpt.text().replace("2500", "x")), whole.replace("2500", "x"));
-    assert!(Excerpt::around("a\nb".into(), 9000).is_whole());
 }
 
 #[test]

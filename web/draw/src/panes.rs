@@ -11,20 +11,23 @@ use crate::{badge, escape, slot_attribute};
 pub fn code(runs: &[CodeRun]) -> String {
     let mut html = String::with_capacity(256);
     for (kind, text) in runs {
-        let class = match kind {
-            TokenKind::Plain => "",
-            TokenKind::Opcode => "opcode",
-            TokenKind::Register => "register",
-            TokenKind::Number => "number",
-            TokenKind::Symbol => "symbol",
-            TokenKind::Quiet => "quiet",
-        };
-        match class {
+        match token_class(*kind) {
             "" => html += &escape(text),
-            _ => html.extend(["<span class=\"tok-", class, "\">", &escape(text), "</span>"]),
+            class => html.extend(["<span class=\"", class, "\">", &escape(text), "</span>"]),
         }
     }
     html
+}
+
+pub fn token_class(kind: TokenKind) -> &'static str {
+    match kind {
+        TokenKind::Plain => "",
+        TokenKind::Opcode => "tok-opcode",
+        TokenKind::Register => "tok-register",
+        TokenKind::Number => "tok-number",
+        TokenKind::Symbol => "tok-symbol",
+        TokenKind::Quiet => "tok-quiet",
+    }
 }
 
 pub fn cell_class(row: &PaneRow, side: Side) -> &'static str {

@@ -10,19 +10,20 @@ use spillscope_draw::{badge, escape};
 
 use super::table::{Lead, downloads};
 use super::{Insight, without_slots};
+use crate::Panel;
 use crate::extend::Place;
 use crate::widgets::{boxed, paragraph, text, toggle};
 
 pub(super) fn install(insight: Insight) {
     let page = insight.page;
     let order = RwSignal::new(None);
-    let lifetimes = page.choice("lifetimes");
-    insight.add_tab("Costs", move |report| {
+    let lifetimes = page.settings.lifetimes;
+    insight.add_panel(Panel::Costs, move |report| {
         if report.slots.is_empty() {
             return paragraph("empty", &without_slots(&report.summary));
         }
         let hint = "Draw beside the code where the costliest slots hold a value";
-        let switch = toggle("Lifetimes", hint, move || lifetimes.is_on(), move || lifetimes.toggle());
+        let switch = toggle("Lifetimes", hint, move || lifetimes.get(), move || lifetimes.toggle());
         let leads: Vec<Lead> = report.slots.iter().map(lead).collect();
         let leads = Box::new(move |index: usize| leads[index].clone());
         let table = insight.table(Table::of_slots(report), leads, Table::SLOT_COST, order);
@@ -33,13 +34,15 @@ pub(super) fn install(insight: Insight) {
         page.shown.get().is_some_and(|shown| matches!(shown.origin, Origin::Assembly(..)))
             && insight.report.get().is_some_and(|report| !report.stated.is_empty())
     };
-    page.add_tab("Metadata", states_totals, move || {
+    page.add_panel(Panel::Metadata, states_totals, move || {
         insight.html("report-table", insight.report.get().map(|report| stated(&report)).unwrap_or_default())
     });
 
     page.add(Place::ExportMenu, move || {
         let table = move || Some(Table::of_slots(&*insight.report.get_untracked()?));
-        insight.is_offered().then(|| downloads("Slot costs", "slots", table)).into_any()
+        (insight.is_offered() && !page.is_stale.get())
+            .then(|| downloads("Slot costs", "slots", table))
+            .into_any()
     });
 }
 

@@ -6,12 +6,15 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use leptos::prelude::*;
 use leptos::task::spawn_local;
 use spillscope_core::engine::report::{BlockCost, Report, counted, rounded};
 
+use web_sys::{KeyboardEvent, MouseEvent, MouseEventInit};
+
 use super::Insight;
-use crate::dom;
 use crate::widgets::{boxed, text};
+use crate::{Panel, dom};
 
 const STEP: usize = 104;
 const BOX_WIDTH: usize = 84;
@@ -23,7 +26,7 @@ const BELOW: usize = 44;
 const MOST_BLOCKS: usize = 600;
 
 pub(super) fn install(insight: Insight) {
-    insight.add_tab("Flow", move |report| {
+    insight.add_panel(Panel::Flow, move |report| {
         let blocks = &report.blocks;
         let hottest = (0..blocks.len())
             .rev()
@@ -43,7 +46,7 @@ pub(super) fn install(insight: Insight) {
         };
         let caption =
             format!("{}{part}; {}. {heat}", counted(blocks.len(), "block"), counted(loops, "loop"),);
-        let selected = leptos::prelude::untrack(|| insight.page.selected_row()).filter(|row| row.is_label());
+        let selected = untrack(|| insight.page.selected_row()).filter(|row| row.is_label());
         let centre =
             selected.and_then(|row| blocks.iter().position(|block| block.id == row.block)).unwrap_or(hottest);
         let offset = (centre.saturating_sub(start) * STEP + STEP / 2) as i32;
@@ -53,11 +56,33 @@ pub(super) fn install(insight: Insight) {
                 .iter()
                 .for_each(|graph| graph.set_scroll_left(offset - graph.client_width() / 2));
         });
+        let entry = if drawn.contains(&centre) { centre } else { hottest };
+        let graph = insight.html("flow", graph(report, drawn, entry));
         boxed(
             "report",
-            vec![boxed("caption", vec![text("", &caption)]), insight.html("flow", graph(report, drawn))],
+            vec![
+                boxed("caption", vec![text("", &caption)]),
+                view! { <div on:keydown=key>{graph}</div> }.into_any(),
+            ],
         )
     });
+}
+
+/// The arrows go from block to block, and Enter goes to a block's code.
+fn key(event: KeyboardEvent) {
+    let Some(block) = dom::closest(&event, "[data-block]") else { return };
+    match event.key().as_str() {
+        "ArrowLeft" => block.previous_element_sibling().iter().for_each(dom::focus),
+        "ArrowRight" => block.next_element_sibling().iter().for_each(dom::focus),
+        "Enter" | " " => {
+            let click = MouseEventInit::new();
+            click.set_bubbles(true);
+            _ = MouseEvent::new_with_mouse_event_init_dict("click", &click)
+                .map(|click| block.dispatch_event(&click));
+        }
+        _ => return,
+    }
+    event.prevent_default();
 }
 
 /// A block whose cost is unknown is drawn without colour.
@@ -65,7 +90,8 @@ fn warmth(block: &BlockCost) -> f64 {
     block.cost.value().unwrap_or(0.0)
 }
 
-fn graph(report: &Report, drawn: Range<usize>) -> String {
+/// Tab stops at the block at `entry`.
+fn graph(report: &Report, drawn: Range<usize>, entry: usize) -> String {
     let (width, height) = (drawn.len() * STEP + 8, ABOVE + BOX_HEIGHT + BELOW);
     let left = |at: usize| 14 + (at - drawn.start) * STEP;
     let mut svg = format!(
@@ -101,7 +127,7 @@ fn graph(report: &Report, drawn: Range<usize>) -> String {
     }
     let hottest = report.blocks.iter().map(warmth).fold(f64::MIN_POSITIVE, f64::max);
     for at in drawn.clone() {
-        svg += &node(&report.blocks[at], at, left(at), hottest);
+        svg += &node(&report.blocks[at], at, left(at), hottest, at == entry);
     }
     svg + "</svg>"
 }
@@ -135,7 +161,7 @@ fn edge(from: usize, to: usize) -> String {
     format!(r#"<path class="{class}" d="{path}"/>"#)
 }
 
-fn node(block: &BlockCost, at: usize, left: usize, hottest: f64) -> String {
+fn node(block: &BlockCost, at: usize, left: usize, hottest: f64, is_entry: bool) -> String {
     let (number, frequency, centre) = (block.id.0, rounded(block.frequency), BOX_WIDTH / 2);
     let heat = if warmth(block) > 0.0 { 8 + (52.0 * (warmth(block) / hottest).sqrt()) as u32 } else { 0 };
     let header = if block.loop_header == Some(at as u32) { " ↻" } else { "" };
@@ -150,8 +176,9 @@ fn node(block: &BlockCost, at: usize, left: usize, hottest: f64) -> String {
             ),
         ),
     };
+    let tab_index = if is_entry { 0 } else { -1 };
     let title = format!("Runs {frequency} times a call: {counts}");
     format!(
-        r#"<g data-block="{number}" transform="translate({left} {ABOVE})" style="--heat:{heat}%"><title>{title}</title><rect width="{BOX_WIDTH}" height="{BOX_HEIGHT}" rx="5"/><text class="name" x="{centre}" y="15">bb.{number}{header}</text><text x="{centre}" y="28">×{frequency}</text><text x="{centre}" y="40">{spills}</text></g>"#
+        r#"<g data-block="{number}" role="button" tabindex="{tab_index}" transform="translate({left} {ABOVE})" style="--heat:{heat}%"><title>{title}</title><rect width="{BOX_WIDTH}" height="{BOX_HEIGHT}" rx="5"/><text class="name" x="{centre}" y="15">bb.{number}{header}</text><text x="{centre}" y="28">×{frequency}</text><text x="{centre}" y="40">{spills}</text></g>"#
     )
 }

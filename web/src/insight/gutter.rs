@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use leptos::prelude::*;
 use spillscope_core::engine::report::{Report, SlotCost};
-use spillscope_core::engine::{BlockId, InstructionId, Origin};
+use spillscope_core::engine::{BlockId, FrameIndex, InstructionId, Origin};
 use spillscope_core::view::{PaneRow, RowContent, slot_label};
 use spillscope_draw::escape;
 
@@ -25,7 +25,7 @@ struct Index {
 
 pub(super) fn install(insight: Insight) {
     let page = insight.page;
-    let lifetimes = page.choice("lifetimes");
+    let lifetimes = page.settings.lifetimes;
     let index = Memo::new(move |_| Some(Shared::new(Index::new(insight.report.get()?))));
     page.add_gutter(move |view, row| {
         let Some(RowContent::Instruction(id)) =
@@ -36,8 +36,11 @@ pub(super) fn install(insight: Insight) {
         Some(format!(r#"<span class="gutter source-line">{}</span>"#, escape(index.get()?.sources.get(&id)?)))
     });
     page.add_gutter(move |_, row| {
-        let index = (lifetimes.is_on() && insight.is_offered()).then(|| index.get()).flatten()?;
-        Some(format!(r#"<span class="gutter lifetimes">{}</span>"#, index.bars(row, page.pinned.number())))
+        let index = (lifetimes.get() && insight.is_offered()).then(|| index.get()).flatten()?;
+        Some(format!(
+            r#"<span class="gutter lifetimes">{}</span>"#,
+            index.bars(row, page.settings.pinned.get())
+        ))
     });
 }
 
@@ -56,7 +59,7 @@ impl Index {
         }
     }
 
-    fn bars(&self, row: &PaneRow, pinned: Option<i32>) -> String {
+    fn bars(&self, row: &PaneRow, pinned: Option<FrameIndex>) -> String {
         let (position, is_label) = match row.after {
             Some(RowContent::Instruction(id)) => (self.positions.get(&id), false),
             Some(RowContent::Label(block)) => (self.block_starts.get(&block), true),
@@ -64,7 +67,7 @@ impl Index {
         };
         let slots = self.report.slots.iter().enumerate();
         let mut html = String::new();
-        for (_, slot) in slots.filter(|&(rank, slot)| rank < MOST_BARS || Some(slot.index.0) == pinned) {
+        for (_, slot) in slots.filter(|&(rank, slot)| rank < MOST_BARS || Some(slot.index) == pinned) {
             _ = match position.and_then(|&position| shape(slot, position, is_label)) {
                 Some(class) => write!(
                     html,

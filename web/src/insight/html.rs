@@ -7,7 +7,7 @@
 //! | `data-block` | that block, by its number |
 //! | `data-open` | the function with that index |
 //! | `data-pass` | that pass of the log, with the slot in `data-slot` pinned |
-//! | `data-tab` | the tab of that name |
+//! | `data-tab` | the panel of that name |
 
 use leptos::prelude::*;
 use spillscope_core::engine::{BlockId, FrameIndex};
@@ -15,7 +15,7 @@ use spillscope_draw::escape;
 use web_sys::MouseEvent;
 
 use super::Insight;
-use crate::dom;
+use crate::{Panel, dom};
 
 impl Insight {
     /// Every text from the user in `markup` must have been through [`escape`].
@@ -35,7 +35,7 @@ impl Insight {
         };
         if let Some(id) = number("data-position").or_else(pointed).and_then(|at| self.instruction(at)) {
             // While stepping, the instruction may not be there yet.
-            page.step.clear();
+            page.settings.step.clear();
             page.reveal(id);
         }
         if let Some(block) = number("data-block") {
@@ -49,7 +49,7 @@ impl Insight {
             page.select_pass(pass, slot.map(FrameIndex));
         }
         if let Some(tab) = found("data-tab").and_then(|element| element.get_attribute("data-tab")) {
-            page.tab.set(tab);
+            page.settings.panel.set(Panel::named(&tab));
         }
     }
 }

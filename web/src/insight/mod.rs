@@ -17,7 +17,7 @@ use leptos::prelude::*;
 use spillscope_core::engine::InstructionId;
 use spillscope_core::engine::report::{Report, Site, Summary};
 
-use crate::{Page, Shared};
+use crate::{Page, Panel, Shared};
 
 /// The report on the function in the panes. It is worked out when something first reads it.
 #[derive(Clone, Copy)]
@@ -42,12 +42,12 @@ pub fn install(page: Page) {
 impl Insight {
     /// Lessons have pictures of their own.
     fn is_offered(self) -> bool {
-        !self.page.language.is_on() && self.page.shown.read().is_some()
+        !self.page.settings.is_program.get() && self.page.shown.read().is_some()
     }
 
-    fn add_tab(self, name: &'static str, draw: impl Fn(&Report) -> AnyView + 'static) {
+    fn add_panel(self, panel: Panel, draw: impl Fn(&Report) -> AnyView + 'static) {
         let draw = move || self.report.get().map_or_else(|| ().into_any(), |report| draw(&report));
-        self.page.add_tab(name, move || self.is_offered(), draw);
+        self.page.add_panel(panel, move || self.is_offered(), draw);
     }
 
     fn instruction(self, position: usize) -> Option<InstructionId> {

@@ -7,11 +7,11 @@ use spillscope_core::engine::report::{Comparison, Summary, Table, counted};
 use super::Insight;
 use super::html::link;
 use super::table::{Lead, Order, downloads};
-use crate::Page;
 use crate::background::{self, Pace};
 use crate::extend::Place;
-use crate::names::readable;
+use crate::names::short;
 use crate::widgets::{boxed, paragraph, text};
+use crate::{Page, Panel};
 
 /// Something about each function of the document, worked out between frames once it is first asked for.
 struct Survey<T: Send + Sync + 'static> {
@@ -24,8 +24,8 @@ pub(super) fn install(insight: Insight) {
     let has = move |test: fn(&Document) -> bool| page.document.read().as_ref().is_some_and(test);
 
     let (summaries, order) = (Survey::new(page, Document::summary), RwSignal::new(None));
-    page.add_tab(
-        "Functions",
+    page.add_panel(
+        Panel::Functions,
         move || has(|document| document.names.len() > 1),
         move || {
             summaries.draw(page, |summaries: &[Summary]| {
@@ -37,8 +37,8 @@ pub(super) fn install(insight: Insight) {
     );
 
     let (changes, order) = (Survey::new(page, Document::comparison), RwSignal::new(None));
-    page.add_tab(
-        "Changes",
+    page.add_panel(
+        Panel::Changes,
         move || has(Document::is_pair),
         move || {
             changes.draw(page, |changes: &[Comparison]| {
@@ -118,7 +118,7 @@ fn listing(
             attributes: format!(r#"data-open="{index}" aria-current="{}""#, current == Some(index)),
             first: link(
                 "",
-                &readable(names.as_ref().and_then(|names| names.get(index)).map_or("", String::as_str)),
+                &short(names.as_ref().and_then(|names| names.get(index)).map_or("", String::as_str)),
             ),
         }
     });

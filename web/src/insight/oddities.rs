@@ -7,6 +7,7 @@ use spillscope_draw::{badge, escape};
 
 use super::html::link_to;
 use super::{Insight, describe, without_slots};
+use crate::Panel;
 use crate::widgets::paragraph;
 
 /// How many of each kind are listed, costliest first, and how many places for each.
@@ -14,7 +15,7 @@ const MOST_OF_A_KIND: usize = 50;
 const MOST_SITES: usize = 4;
 
 pub(super) fn install(insight: Insight) {
-    insight.add_tab("Oddities", move |report| {
+    insight.add_panel(Panel::Oddities, move |report| {
         if report.oddities.is_empty() && report.summary.slots.value().is_none() {
             return paragraph("empty", &without_slots(&report.summary));
         }

@@ -7,6 +7,7 @@ use spillscope_draw::{badge, escape};
 
 use super::html::link_to;
 use super::{Insight, describe};
+use crate::Panel;
 use crate::widgets::{boxed, paragraph, toggle};
 
 /// The chart's size, and the margins around its plot.
@@ -18,15 +19,15 @@ const BOTTOM: usize = 12;
 const MOST_LIVE: usize = 300;
 
 pub(super) fn install(insight: Insight) {
-    let chosen = insight.page.choice("class");
-    insight.add_tab("Pressure", move |report| {
+    let chosen = insight.page.settings.class;
+    insight.add_panel(Panel::Pressure, move |report| {
         let named = report.pressure.iter().find(|pressure| chosen.get().as_deref() == Some(pressure.class));
         let Some(pressure) = named.or_else(|| report.pressure.iter().rev().max_by_key(|pressure| tightness(pressure))) else {
             return paragraph("empty", "Pressure cannot be counted from this input. A pass log or a .mir file has what is needed, if the target's registers are known.");
         };
         let current = pressure.class;
         let classes = report.pressure.iter().map(|pressure| pressure.class);
-        let switches = classes.map(|class| toggle(class, "", move || class == current, move || chosen.set(class))).collect();
+        let switches = classes.map(|class| toggle(class, "", move || class == current, move || chosen.set(class.to_owned()))).collect();
         let caption = boxed("caption", vec![boxed("segmented", switches), insight.html("", verdict(report, pressure))]);
         boxed("report", vec![caption, insight.html("pressure", chart(report, pressure) + &details(report, pressure))])
     });

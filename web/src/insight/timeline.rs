@@ -30,7 +30,7 @@ pub(super) fn install(insight: Insight) {
             return ().into_any();
         }
         // A dump that cannot be read shows nothing, and the timeline is the way on from it.
-        let current = current.get().or_else(|| page.log_pass.number());
+        let current = current.get().or_else(|| page.settings.log_pass.get());
         let option = |(index, pass): (usize, &PassRun)| {
             (index.to_string(), format!("{}. {}{}", index + 1, pass.name, suffix(pass.effect)))
         };
@@ -47,7 +47,7 @@ pub(super) fn install(insight: Insight) {
     page.add(Place::Inspector, move || {
         let passes = page.passes.get();
         let Some(pass) = current.get().filter(|_| passes.len() > 1) else { return ().into_any() };
-        let Some(slot) = page.pinned.number().map(FrameIndex) else {
+        let Some(slot) = page.settings.pinned.get() else {
             return paragraph("muted", "Click a slot to follow it through the passes.");
         };
         let journeys = journeys.get();

@@ -6,7 +6,8 @@ use spillscope_core::view::counted;
 use spillscope_core::view::text::{Detail, runs};
 use spillscope_draw::panes;
 
-use super::{PROOF_TAB, Proof, passes, run};
+use super::{Proof, passes, run};
+use crate::Panel;
 use crate::widgets::{boxed, button, paragraph, text};
 
 const PROMISE: &str = "On every path, each instruction that the lowering left alone reads the same values as \
@@ -30,7 +31,10 @@ fn headline(proof: Proof, report: &Report) -> String {
 
 pub fn status(proof: Proof) -> AnyView {
     let page = proof.page;
-    let is_edited = proof.edit.read().is_some();
+    if page.is_stale.get() {
+        return text("verdict warn", "Out of date: the input has an error");
+    }
+    let is_edited = page.edit.read().is_some();
     let is_violated = proof.report.get().is_some_and(|report| report.verdict == Verdict::Violated);
     if let Some((pass, covered)) = passes::first_violated(page).filter(|_| !is_violated && !is_edited) {
         let go = button(&format!("✗ Violated in {covered}"), "verdict bad", move || {
@@ -57,7 +61,7 @@ pub fn status(proof: Proof) -> AnyView {
     let is_busy = report.is_none().to_string();
     let label = report.as_ref().map_or("Checking…".to_owned(), |report| headline(proof, report));
     let open = move || {
-        proof.page.tab.set(PROOF_TAB);
+        proof.page.settings.panel.set(Panel::Proof);
         let first = report.iter().flat_map(|report| &report.findings).find_map(|it| it.instruction.as_ref());
         first.into_iter().for_each(|site| proof.go_to(site));
     };
@@ -75,7 +79,7 @@ pub fn tab(proof: Proof) -> AnyView {
         parts.push(paragraph("", PROMISE));
         parts.push(paragraph(
             "muted",
-            "Watch the values move in the Execution tab, or press “Edit this pane” above the lowered code and break something.",
+            "Watch the values move under Execution, or press “Edit this pane” above the lowered code and break something.",
         ));
     } else if report.verdict == Verdict::Unknown {
         parts.insert(

@@ -14,7 +14,8 @@ pub fn install(page: Page) {
     let count = move || {
         page.shown.get().filter(|shown| !shown.is_lone()).map_or(0, |shown| shown.trace.decisions.len())
     };
-    let position = Signal::derive(move || (page.step.number().unwrap_or(usize::MAX).min(count()), count()));
+    let position =
+        Signal::derive(move || (page.settings.step.get().unwrap_or(usize::MAX).min(count()), count()));
     // Other work or another function gets a new timeline, which stops the old one's play.
     let subject = Memo::new(move |_| (count() > 0).then(|| (page.opened_count.get(), page.function.get())));
     page.add(Place::InspectorHeader, move || {
@@ -26,8 +27,8 @@ pub fn install(page: Page) {
 fn go(page: Page, step: usize) {
     let Some(shown) = page.shown.get_untracked() else { return };
     let decisions = &shown.trace.decisions;
-    page.step.set_or_clear((step < decisions.len()).then(|| step.to_string()));
-    page.selected.clear();
+    page.settings.step.set((step < decisions.len()).then_some(step));
+    page.settings.selected.clear();
     let latest = step.checked_sub(1).and_then(|index| decisions.get(index));
     let instruction = latest
         .and_then(|it| it.cause.instruction.or_else(|| it.changes.iter().find_map(Change::instruction)));
@@ -38,7 +39,7 @@ fn go(page: Page, step: usize) {
 fn sentence(page: Page) -> AnyView {
     let sentence = || {
         let (step, shown) =
-            (page.step.number::<usize>().filter(|_| !page.selected.is_on())?, page.shown.get()?);
+            (page.settings.step.get().filter(|_| page.settings.selected.get().is_none())?, page.shown.get()?);
         Some(match step.checked_sub(1) {
             Some(index) => format!("Step {step}. {}", shown.trace.decisions.get(index)?.reason),
             None => "Nothing is lowered yet.".to_owned(),

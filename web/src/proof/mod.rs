@@ -14,10 +14,7 @@ use spillscope_core::engine::Shown;
 use spillscope_core::engine::proof::{Checker, Execution, Report, Site};
 
 use crate::extend::Place;
-use crate::{Choice, Mark, Page, Shared, Tone};
-
-const PROOF_TAB: &str = "Proof";
-const EXECUTION_TAB: &str = "Execution";
+use crate::{Mark, Page, Panel, Shared, Tone};
 
 /// What the parts share.
 #[derive(Clone, Copy)]
@@ -30,24 +27,21 @@ struct Proof {
     checker: StoredValue<Option<Checker>, LocalStorage>,
     /// Made when the Execution tab first needs it.
     execution: StoredValue<Option<Execution>, LocalStorage>,
-    tall: Choice,
     /// How many steps of the execution have run.
     steps: RwSignal<usize>,
     /// The step at which a replayed finding shows, and its message.
     replayed: RwSignal<Option<(usize, String)>>,
-    /// The last edit of the After pane that could be read.
-    edit: RwSignal<Option<Shared<Shown>>>,
     /// Why the edit, as it now stands, cannot be read.
-    unreadable: RwSignal<Option<Error>>,
+    unreadable: Memo<Option<Error>>,
 }
 
 pub fn install(page: Page) {
-    let edit = RwSignal::new(None::<Shared<Shown>>);
-    // Another feature's replacement, such as two strategies side by side, is no lowering.
-    let is_edit = move |shown: &Shared<Shown>| edit.read().as_ref() == Some(shown);
     let subject = Memo::new(move |_| {
-        let shown = page.shown.get().filter(|shown| passes::is_checked(page, shown))?;
-        (page.replacement.read().is_none() || is_edit(&shown)).then_some(shown)
+        // Two strategies side by side are no lowering.
+        let is_lowering = page.comparison.get().read().is_none();
+        page.shown
+            .get()
+            .filter(|shown| is_lowering && !page.is_stale.get() && passes::is_checked(page, shown))
     });
     let proof = Proof {
         page,
@@ -55,20 +49,18 @@ pub fn install(page: Page) {
         report: RwSignal::new(None),
         checker: StoredValue::new_local(None),
         execution: StoredValue::new_local(None),
-        tall: page.choice("tall"),
         steps: RwSignal::new(0),
         replayed: RwSignal::new(None),
-        edit,
-        unreadable: RwSignal::new(None),
+        unreadable: Memo::new(move |_| page.edit.get()?.unreadable),
     };
     checking::install(proof);
     passes::install(page);
     edit::install(proof);
     page.add(Place::Status, move || findings::status(proof));
     lowering::install(page);
-    page.add_tab(PROOF_TAB, move || findings::has_verdict(proof), move || findings::tab(proof));
-    page.add_tab(
-        EXECUTION_TAB,
+    page.add_panel(Panel::Proof, move || findings::has_verdict(proof), move || findings::tab(proof));
+    page.add_panel(
+        Panel::Execution,
         move || subject.read().as_ref().is_some_and(|it| it.settings().is_checked),
         move || run::tab(proof),
     );
@@ -81,7 +73,7 @@ impl Proof {
     }
 
     fn go_to(self, site: &Site) {
-        self.page.step.clear();
+        self.page.settings.step.clear();
         self.page.reveal(site.id);
     }
 }

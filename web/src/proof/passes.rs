@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use spillscope_core::engine::proof::Verdict;
 use spillscope_core::engine::{Origin, PassRun, Scrutiny, Shown};
 
-use crate::names::readable;
+use crate::names::short;
 use crate::{Page, Shared, Tone, background, dom};
 
 pub fn install(page: Page) {
@@ -20,7 +20,8 @@ pub fn install(page: Page) {
 /// Checks the function on screen and then, unless the user chose that one, the others.
 async fn check(page: Page, function: usize, passes: Shared<Vec<PassRun>>) {
     dom::painted().await;
-    let is_untouched = || untrack(|| !page.log_pass.is_on() && !page.pinned.is_on());
+    let is_untouched =
+        || untrack(|| page.settings.log_pass.get().is_none() && page.settings.pinned.get().is_none());
     for (index, run) in passes.iter().enumerate() {
         let Some(verdict) = verdict(page, function, run).await else { continue };
         page.pass_verdicts.update(|verdicts| {
@@ -33,7 +34,7 @@ async fn check(page: Page, function: usize, passes: Shared<Vec<PassRun>>) {
         }
     }
     let Some(document) = page.document.get_untracked() else { return };
-    if untrack(|| page.function_name.is_on() || first_violated(page).is_some()) {
+    if untrack(|| page.settings.function.get().is_some() || first_violated(page).is_some()) {
         return;
     }
     for other in (0..document.names.len()).filter(|&other| other != function) {
@@ -46,7 +47,7 @@ async fn check(page: Page, function: usize, passes: Shared<Vec<PassRun>>) {
                 page.select_function(other);
                 page.select_pass(index, None);
             } else {
-                let name = readable(&document.names[other]);
+                let name = short(&document.names[other]);
                 page.notify(Tone::Bad, format!("Another function, {name}, is violated in {}.", run.covers));
             }
             return;

@@ -7,15 +7,18 @@ use spillscope_core::engine::proof::{Execution, Finding, Holding, HoldingKind};
 use spillscope_core::engine::{BlockId, InstructionId};
 use spillscope_draw::escape;
 
+use super::Proof;
 use super::findings::link;
 use super::timeline::timeline;
-use super::{EXECUTION_TAB, Proof};
 use crate::widgets::{boxed, button, live, paragraph, text};
-use crate::{Tone, dom};
+use crate::{Panel, Tone, dom};
 
 /// How many of the places written last fit in a column of the dock, and of the enlarged dock.
 const ROWS: usize = 6;
 const TALL_ROWS: usize = 20;
+/// How far back the place that a value is read from is looked for, and how many such places are added.
+const SEARCHED_ROWS: usize = 1024;
+const MOST_SOURCES: usize = 4;
 const COLUMNS: [(HoldingKind, &str); 3] =
     [(HoldingKind::Register, "Registers"), (HoldingKind::Lane, "Lanes"), (HoldingKind::Memory, "Memory")];
 
@@ -42,6 +45,8 @@ impl Proof {
             execution.len()
         });
         self.run_to(length.unwrap_or(0).min(self.steps.get_untracked() + 1));
+        // The button that was pressed goes away.
+        dom::find(".execution [data-action=forward]").iter().for_each(|forward| dom::focus(forward));
     }
 }
 
@@ -54,7 +59,7 @@ pub fn replay(proof: Proof, finding: &Finding) {
         at_fault.unwrap_or(execution.len())
     });
     proof.replayed.set(steps.map(|steps| (steps, finding.message.clone())));
-    proof.page.tab.set(EXECUTION_TAB);
+    proof.page.settings.panel.set(Panel::Execution);
     proof.run_to(steps.unwrap_or(0));
 }
 
@@ -72,13 +77,14 @@ pub fn tab(proof: Proof) -> AnyView {
         live(move || current(proof)),
     ];
     let table = move || {
-        let (steps, rows) = (proof.steps.get(), if proof.tall.is_on() { TALL_ROWS } else { ROWS });
+        let (steps, rows) =
+            (proof.steps.get(), if proof.page.settings.tall.get() { TALL_ROWS } else { ROWS });
         let holdings =
             |limit| proof.with_execution(|execution| execution.holdings(steps, limit)).unwrap_or_default();
         // Two kinds have room for two columns each.
         let roomy = holdings(2 * rows);
         let has_all_kinds = COLUMNS.iter().all(|&(kind, _)| roomy.iter().any(|holding| holding.kind == kind));
-        columns(&if has_all_kinds { holdings(rows) } else { roomy })
+        columns(&with_sources(if has_all_kinds { holdings(rows) } else { roomy }, holdings(SEARCHED_ROWS)))
     };
     let fault = move || {
         let replayed = proof.replayed.get().filter(|(step, _)| *step == proof.steps.get());
@@ -110,6 +116,14 @@ fn current(proof: Proof) -> Vec<AnyView> {
         }
     }
     parts
+}
+
+/// `recent`, after those of `all` that hold what was just written: a reload may read a lane of long ago.
+fn with_sources(recent: Vec<Holding>, mut all: Vec<Holding>) -> Vec<Holding> {
+    let is_moved =
+        |old: &Holding| recent.iter().any(|it| it.replaced.is_some() && it.identity == old.identity);
+    all.retain(|old| is_moved(old) && recent.iter().all(|it| it.place != old.place));
+    all.into_iter().take(MOST_SOURCES).chain(recent).collect()
 }
 
 /// A value has one colour wherever it is, and the places that hold what was just written are lit.

@@ -4,292 +4,274 @@
 //! A tab writes only under an id that it made itself, so two tabs never overwrite each other,
 //! and it remembers in `sessionStorage` which entry it shows.
 
+mod entry;
+pub mod recent;
 mod texts;
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use spillscope_core::engine::Input;
-use spillscope_core::view::work::{Settings, VERSION, Work};
+use spillscope_core::view::work::Work;
 use wasm_bindgen::JsValue;
-use web_sys::{Event, Storage};
+use web_sys::Event;
 
-use crate::widgets::{boxed, button, heading, item};
-use crate::{Page, Provenance, Tone, dom, examples};
+use self::entry::Entry;
+use crate::opened::are_same_files;
+use crate::{Opened, Page, Provenance, Tone, dom, examples, names};
 
 /// Larger inputs are not copied into the browser's storage.
 const LARGEST: usize = 32 << 20;
 /// So many entries are kept of work that exists elsewhere too. Typed work stays until it is removed.
 const KEPT: usize = 8;
 
-#[derive(Clone, Default)]
-struct Entry {
-    /// The time of its making, then a random part.
-    id: String,
-    title: String,
-    provenance: Option<Provenance>,
-    settings: Settings,
-}
-
 #[derive(Default)]
 struct Tab {
     entry: Entry,
-    /// The `opened_count` for which this tab made the entry's id.
+    /// The `Opened::count` for which this tab made the entry's id.
     made_for: Option<u32>,
     /// Set while opening an entry whose files are stored already.
     resuming: bool,
-    /// Files that are not in storage, yet or at all.
-    unsaved: Vec<(Entry, Vec<Input>)>,
+    /// Counts the changes of text.
+    revision: u32,
+    /// By id, typed work that is not in storage, yet or at all.
+    unsaved: BTreeMap<String, Version>,
+    /// By id, what waits to be written. Only the latest version waits, however fast the user types.
+    queue: BTreeMap<String, Version>,
+    is_writing: bool,
+    has_asked_to_persist: bool,
+    /// What was said of a failure to save, and for which id.
+    warning: Option<(String, String)>,
+}
+
+#[derive(Clone)]
+struct Version {
+    entry: Entry,
+    files: Vec<Input>,
+    revision: u32,
 }
 
 thread_local! {
     static TAB: RefCell<Tab> = RefCell::default();
 }
 
-impl Entry {
-    fn encode(&self, files: Vec<Input>) -> String {
-        let mut settings = self.settings.clone();
-        let provenance = self.provenance.map_or(0, |provenance| provenance as u8).to_string();
-        for (key, value) in [("/id", &self.id), ("/title", &self.title), ("/provenance", &provenance)] {
-            settings.insert(key.to_owned(), value.clone());
-        }
-        Work { files, settings }.to_json()
-    }
-
-    fn decode(json: &str) -> Option<Self> {
-        let mut settings = Work::from_json(json)?.settings;
-        let provenance = settings.remove("/provenance")?.parse::<usize>().ok()?;
-        let provenance =
-            [Provenance::Supplied, Provenance::Opened, Provenance::Typed].get(provenance).copied();
-        Some(Self { id: settings.remove("/id")?, title: settings.remove("/title")?, provenance, settings })
-    }
-
-    /// Only the tab that made the id speaks for it to other tabs.
-    fn store(&self, is_own: bool) -> Result<(), JsValue> {
-        let json = self.encode(Vec::new());
-        if is_own {
-            local()?.set_item(&key(&self.id), &json)?;
-        }
-        session()?.set_item(&key(""), &json)
-    }
-
-    fn is_typed(&self) -> bool {
-        self.provenance == Some(Provenance::Typed)
-    }
-}
-
-fn key(id: &str) -> String {
-    format!("spillscope.v{VERSION}.work.{id}")
-}
-
-fn local() -> Result<Storage, JsValue> {
-    window().local_storage()?.ok_or("its storage is blocked".into())
-}
-
-fn session() -> Result<Storage, JsValue> {
-    window().session_storage()?.ok_or("its storage is blocked".into())
-}
-
-/// The stored entries, newest first.
-fn stored() -> Vec<Entry> {
-    let Ok(storage) = local() else { return Vec::new() };
-    let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
-    let keys: std::collections::BTreeSet<String> = keys.filter(|name| name.starts_with(&key(""))).collect();
-    keys.iter().rev().filter_map(|name| Entry::decode(&storage.get_item(name).ok()??)).collect()
-}
-
-fn remove(id: String) {
-    TAB.with_borrow_mut(|tab| tab.unsaved.retain(|(entry, _)| entry.id != id));
-    _ = local().and_then(|storage| storage.remove_item(&key(&id)));
-    spawn_local(async move { texts::delete(&id).await });
-}
-
 /// Saves the page's work whenever it changes.
 pub fn keep(page: Page) {
-    let warned = StoredValue::new(None);
-    let warn = move |reason: String| {
-        let subject = Some((page.opened_count.get_untracked(), page.provenance.get_untracked()));
-        let is_own = page.provenance.get_untracked() != Provenance::Supplied;
-        if warned.try_update_value(|warned| std::mem::replace(warned, subject)) != Some(subject) && is_own {
-            page.notify(Tone::Warn, format!("This work may not survive a reload, as the browser cannot keep it: {reason}. Share, Save as a file keeps a copy."));
-        }
-    };
-    let store = move |entry: &Entry| {
-        let is_own = TAB.with_borrow(|tab| tab.made_for == Some(page.opened_count.get_untracked()));
-        entry.store(is_own).inspect_err(|error| warn(dom::describe(error))).is_ok()
-    };
-
-    Effect::new(move |previous: Option<Vec<Input>>| {
-        let (opened, provenance) = (page.opened_count.get(), page.provenance.get());
-        let work = Work { files: page.files.get(), settings: page.settings.get() };
-        let same_text = |(old, new): (&Input, &Input)| std::ptr::eq(old.text.as_str(), new.text.as_str());
-        let same_files = previous.is_some_and(|files| {
-            files.len() == work.files.len() && files.iter().zip(&work.files).all(same_text)
+    let function = Memo::new(move |_| Some(names::short(page.original.get()?.trace.after.name())));
+    Effect::new(move |previous: Option<Opened>| {
+        let opened = page.opened.get();
+        let has_new_text = previous.is_none_or(|previous| {
+            previous.count != opened.count
+                || !are_same_files(&previous.files, &opened.files)
+                || previous.settings.edits != opened.settings.edits
         });
-        if work.files.is_empty() {
-            return work.files;
+        if !opened.files.is_empty() {
+            save(page, &opened, function.get(), has_new_text);
         }
-        let (entry, write_files) =
-            TAB.with_borrow_mut(|tab| tab.follow(&work, provenance, opened, same_files));
-        if work.size() > LARGEST {
-            _ = session().and_then(|storage| storage.remove_item(&key("")));
-            if entry.is_typed() {
-                warn(format!("it is larger than {} MB", LARGEST >> 20));
-            }
-        } else if store(&entry) && write_files {
-            let work = work.clone();
-            spawn_local(async move {
-                if let Err(error) = write(&entry.id, work).await {
-                    warn(dom::describe(&error));
-                }
-            });
-        }
-        work.files
+        opened
     });
 
-    // A reload cuts short the last writes to IndexedDB, so their text goes with the tab's entry.
     dom::listen(&window(), "pagehide", |_: Event| {
+        Entry::release();
+        // A reload cuts short the last writes to IndexedDB, so their text goes with the tab's entry.
         TAB.with_borrow(|tab| {
-            if let Some((_, files)) = tab.unsaved.iter().find(|(entry, _)| entry.id == tab.entry.id) {
-                _ = session()
-                    .and_then(|storage| storage.set_item(&key(""), &tab.entry.encode(files.clone())));
+            if let Some(version) = tab.unsaved.get(&tab.entry.id) {
+                _ = tab.entry.remember(version.files.clone());
             }
         });
     });
+    dom::listen(&window(), "pageshow", |_: Event| TAB.with_borrow(|tab| tab.entry.hold()));
     dom::listen(&window(), "beforeunload", |event: Event| {
         if TAB.with_borrow(|tab| !tab.unsaved.is_empty()) {
             event.prevent_default();
         }
     });
+    // Each place in the tab's history has the id of the work that was open there.
+    dom::listen(&window(), "popstate", move |_: Event| {
+        let id = window().history().and_then(|history| history.state()).ok().and_then(|id| id.as_string());
+        if let Some(entry) = earlier().into_iter().find(|entry| Some(&entry.id) == id.as_ref()) {
+            resume(page, entry);
+        }
+    });
+}
+
+fn save(page: Page, opened: &Opened, function: Option<String>, has_new_text: bool) {
+    let work = opened.work();
+    let title = function.map_or(work.title(), |function| format!("{function} · {}", work.title()));
+    let (entry, to_write) = TAB.with_borrow_mut(|tab| tab.follow(opened, &work, title, has_new_text));
+    if let Ok(history) = window().history()
+        && history.state().ok().and_then(|id| id.as_string()).as_ref() != Some(&entry.id)
+    {
+        _ = history.replace_state(&entry.id.as_str().into(), "");
+    }
+    if has_new_text {
+        entry.hold();
+    }
+    if work.size() > LARGEST {
+        Entry::forget();
+        return warn(page, &entry, &format!("it is larger than {} MB", LARGEST >> 20));
+    }
+    // Only the tab that made the id speaks for it to other tabs.
+    let is_own = TAB.with_borrow(|tab| tab.made_for == Some(opened.count));
+    let published = if is_own { entry.publish() } else { Ok(()) };
+    if let Err(error) = published.and_then(|()| entry.remember(Vec::new())) {
+        return warn(page, &entry, &dom::describe(&error));
+    }
+    let Some(version) = to_write else { return };
+    let was_writing = TAB.with_borrow_mut(|tab| {
+        tab.queue.insert(entry.id, version);
+        std::mem::replace(&mut tab.is_writing, true)
+    });
+    if !was_writing {
+        spawn_local(write_queue(page, work.size()));
+    }
 }
 
 impl Tab {
-    /// Brings the entry up to date, and says whether the files need writing.
+    /// Brings the entry up to date, and gives the files if they need writing.
     fn follow(
         &mut self,
+        opened: &Opened,
         work: &Work,
-        provenance: Provenance,
-        opened: u32,
-        same_files: bool,
-    ) -> (Entry, bool) {
-        // A feature may keep typed text in a setting, and that too must not go under another tab's id.
-        let is_new_text = |(key, value): (&String, &String)| {
-            value.contains('\n') && self.entry.settings.get(key) != Some(value)
-        };
-        let must_fork = self.made_for != Some(opened) && work.settings.iter().any(is_new_text);
-        let write_files = !std::mem::take(&mut self.resuming) && (!same_files || must_fork);
-        if write_files && self.made_for.replace(opened) != Some(opened) {
-            self.entry.id =
-                format!("{}.{}", js_sys::Date::now() as u64, (js_sys::Math::random() * 1e9) as u32);
+        title: String,
+        has_new_text: bool,
+    ) -> (Entry, Option<Version>) {
+        let needs_writing = !std::mem::take(&mut self.resuming) && has_new_text;
+        let is_fork = needs_writing && self.made_for.replace(opened.count) != Some(opened.count);
+        let id = if is_fork { entry::new_id() } else { self.entry.id.clone() };
+        self.entry = Entry { id, title, provenance: opened.provenance, settings: work.settings.clone() };
+        if !needs_writing {
+            return (self.entry.clone(), None);
         }
-        let id = std::mem::take(&mut self.entry.id);
-        self.entry =
-            Entry { id, title: work.title(), provenance: Some(provenance), settings: work.settings.clone() };
-        if write_files && self.entry.is_typed() {
-            self.unsaved.retain(|(entry, _)| entry.id != self.entry.id);
-            self.unsaved.push((self.entry.clone(), work.files.clone()));
+        self.revision += 1;
+        let version =
+            Version { entry: self.entry.clone(), files: work.files.clone(), revision: self.revision };
+        if opened.provenance == Provenance::Typed {
+            self.unsaved.insert(self.entry.id.clone(), version.clone());
+            if !std::mem::replace(&mut self.has_asked_to_persist, true) {
+                ask_to_persist();
+            }
         }
-        (self.entry.clone(), write_files)
+        (self.entry.clone(), Some(version))
     }
 }
 
-async fn write(id: &str, work: Work) -> Result<(), JsValue> {
-    // Copying a large file takes a few frames, so it waits until the file is on screen.
-    if work.size() > 1 << 20 {
-        dom::sleep(500).await;
+/// Without this, a browser that is short of room may clear the site's storage.
+fn ask_to_persist() {
+    let storage = window().navigator().storage();
+    // A page that is not served securely has none.
+    if !storage.is_undefined() {
+        _ = storage.persist();
     }
-    texts::put(id, &work.files).await?;
-    TAB.with_borrow_mut(|tab| tab.unsaved.retain(|(entry, files)| entry.id != id || *files != work.files));
-    let all = stored();
+}
+
+async fn write_queue(page: Page, bytes: usize) {
+    loop {
+        // Copying a large file takes a few frames, so it waits until the file is on screen.
+        if bytes > 1 << 20 {
+            dom::sleep(500).await;
+        }
+        let Some((id, version)) = TAB.with_borrow_mut(|tab| tab.queue.pop_first()) else { break };
+        match texts::put(&id, &version.files).await {
+            Ok(()) => written(page, &version),
+            Err(error) => warn(page, &version.entry, &dom::describe(&error)),
+        }
+    }
+    TAB.with_borrow_mut(|tab| tab.is_writing = false);
+    let all = Entry::published();
     for provenance in [Provenance::Supplied, Provenance::Opened] {
-        all.iter()
-            .filter(|entry| entry.provenance == Some(provenance))
-            .skip(KEPT)
-            .for_each(|entry| remove(entry.id.clone()));
+        all.iter().filter(|entry| entry.provenance == provenance).skip(KEPT).for_each(remove);
     }
-    Ok(())
+}
+
+fn written(page: Page, version: &Version) {
+    let id = &version.entry.id;
+    let warning = TAB.with_borrow_mut(|tab| {
+        tab.unsaved.retain(|_, other| other.revision != version.revision);
+        tab.warning.take_if(|(other, _)| other == id && !tab.unsaved.contains_key(id))
+    });
+    if let Some((_, message)) = warning {
+        page.retract(&message);
+    }
+}
+
+/// Says once that the work is not kept.
+fn warn(page: Page, entry: &Entry, reason: &str) {
+    if entry.provenance == Provenance::Supplied {
+        return;
+    }
+    let message = format!(
+        "This work may not survive a reload, as the browser cannot keep it: {reason}. Share, Save as a file keeps a copy."
+    );
+    let warning = (entry.id.clone(), message.clone());
+    if TAB.with_borrow_mut(|tab| tab.warning.replace(warning.clone())) != Some(warning) {
+        page.notify(Tone::Warn, message);
+    }
+}
+
+/// What some tab shows is left alone.
+fn remove(entry: &Entry) {
+    if entry.is_held() {
+        return;
+    }
+    let id = entry.id.clone();
+    TAB.with_borrow_mut(|tab| (tab.unsaved.remove(&id), tab.queue.remove(&id)));
+    Entry::withdraw(&id);
+    spawn_local(async move { texts::delete(&id).await });
+}
+
+/// All work but what is open, newest first.
+fn earlier() -> Vec<Entry> {
+    let mut entries: BTreeMap<_, _> = Entry::published().into_iter().map(|it| (it.id.clone(), it)).collect();
+    TAB.with_borrow(|tab| {
+        entries.extend(tab.unsaved.iter().map(|(id, version)| (id.clone(), version.entry.clone())));
+        entries.remove(&tab.entry.id);
+    });
+    entries.into_values().rev().collect()
 }
 
 /// Opens what this tab showed before, or else the newest work of any tab, or else the first example.
 pub fn restore(page: Page) {
-    let own = session().ok().and_then(|storage| storage.get_item(&key("")).ok()?).unwrap_or_default();
-    let files = Work::from_json(&own).map(|work| work.files).unwrap_or_default();
-    match Entry::decode(&own).or_else(|| stored().into_iter().next()) {
-        Some(entry) if !files.is_empty() => {
+    match Entry::remembered().or_else(|| Some((Entry::published().into_iter().next()?, Vec::new()))) {
+        Some((entry, files)) if files.is_empty() => resume(page, entry),
+        Some((entry, files)) => {
             page.open_as(Work { files, settings: entry.settings.clone() }, Provenance::Typed);
             // This tab made the id, and finishes the write that was cut short under it.
-            let opened = page.opened_count.get_untracked();
-            TAB.with_borrow_mut(|tab| (tab.entry, tab.made_for) = (entry, Some(opened)));
+            let count = page.opened_count.get_untracked();
+            TAB.with_borrow_mut(|tab| (tab.entry, tab.made_for) = (entry, Some(count)));
         }
-        Some(entry) => resume(page, entry),
-        None => examples::open_first(page),
+        None => {
+            page.is_first_visit.set(true);
+            page.open(examples::first());
+        }
     }
 }
 
 fn resume(page: Page, entry: Entry) {
-    let opened = page.opened_count.get_untracked();
-    let unsaved = TAB.with_borrow(|tab| {
-        tab.unsaved.iter().find(|(other, _)| other.id == entry.id).map(|(_, files)| files.clone())
-    });
+    let request = page.request();
+    let in_memory = TAB.with_borrow(|tab| tab.unsaved.get(&entry.id).or(tab.queue.get(&entry.id)).cloned());
     spawn_local(async move {
-        let files = match unsaved {
-            Some(files) => Ok(files),
+        let files: Result<_, JsValue> = match in_memory {
+            Some(version) => Ok(version.files),
             None => texts::get(&entry.id).await,
         };
         match files {
-            _ if page.opened_count.get_untracked() != opened => {}
+            _ if !page.is_latest(request) => {}
             Ok(files) => {
-                page.open_as(
-                    Work { files, settings: entry.settings.clone() },
-                    entry.provenance.unwrap_or(Provenance::Typed),
-                );
+                page.answer(request, Ok(Work { files, settings: entry.settings.clone() }), entry.provenance);
                 TAB.with_borrow_mut(|tab| (tab.entry, tab.resuming) = (entry, true));
             }
             Err(error) => {
-                if entry.provenance != Some(Provenance::Supplied) {
-                    page.notify(
-                        Tone::Warn,
-                        format!(
-                            "The browser could not give back {}: {}.",
-                            entry.title,
-                            dom::describe(&error)
-                        ),
-                    );
+                if entry.provenance != Provenance::Supplied {
+                    let (title, cause) = (entry.title, dom::describe(&error));
+                    page.notify(Tone::Warn, format!("The browser could not give back {title}: {cause}."));
                 }
-                if opened == 0 {
-                    examples::open_first(page);
+                if page.opened_count.get_untracked() == 0 {
+                    page.answer(request, Ok(examples::first()), Provenance::Supplied);
                 }
             }
         }
     });
-}
-
-/// The user's earlier work, for the top of the Examples menu.
-pub fn recent_menu(page: Page) -> Vec<AnyView> {
-    let changed = RwSignal::new(());
-    changed.track();
-    let (current, mut entries) = TAB.with_borrow(|tab| {
-        (tab.entry.id.clone(), tab.unsaved.iter().rev().map(|(entry, _)| entry.clone()).collect::<Vec<_>>())
-    });
-    let unsaved = entries.clone();
-    entries.extend(stored().into_iter().filter(|entry| unsaved.iter().all(|other| other.id != entry.id)));
-    entries.retain(|entry| entry.id != current && entry.provenance != Some(Provenance::Supplied));
-
-    let mut parts = Vec::from_iter((!entries.is_empty()).then(|| heading("Recent")));
-    for entry in entries {
-        let made = entry.id.split('.').next().and_then(|time| time.parse::<u64>().ok()).unwrap_or_default();
-        let made = js_sys::Date::new(&(made as f64).into()).to_locale_string("default", &JsValue::UNDEFINED);
-        let detail = format!("{} {}", if entry.is_typed() { "Edited" } else { "Opened" }, String::from(made));
-        let (id, title) = (entry.id.clone(), entry.title.clone());
-        let forget = button("Remove", "muted", move || {
-            remove(id.clone());
-            changed.notify();
-        });
-        parts.push(boxed(
-            "recent",
-            vec![item("", &title, &detail, move || resume(page, entry.clone())), forget],
-        ));
-    }
-    parts
 }

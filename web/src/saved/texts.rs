@@ -1,8 +1,11 @@
 //! The files of saved work, in IndexedDB, which has room for large ones.
 
+use std::cell::RefCell;
+
 use js_sys::{Array, Promise, Uint8Array};
 use leptos::prelude::window;
 use spillscope_core::engine::Input;
+use spillscope_core::view::work::VERSION;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode};
@@ -10,6 +13,13 @@ use web_sys::{IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode};
 use crate::dom;
 
 const STORE: &str = "files";
+
+type Connection = Result<(IdbRequest, Promise), JsValue>;
+
+thread_local! {
+    /// One connection, so that writes land in the order in which they were made.
+    static CONNECTION: RefCell<Option<Connection>> = const { RefCell::new(None) };
+}
 
 pub async fn put(id: &str, files: &[Input]) -> Result<(), JsValue> {
     let record = Array::new();
@@ -38,8 +48,15 @@ pub async fn delete(id: &str) {
 
 /// Makes one request, and gives its result once the transaction is on disk.
 async fn transact(ask: &dyn Fn(IdbObjectStore) -> Result<IdbRequest, JsValue>) -> Result<JsValue, JsValue> {
-    let transaction =
-        database().await?.transaction_with_str_and_mode(STORE, IdbTransactionMode::Readwrite)?;
+    let begin =
+        async || database().await?.transaction_with_str_and_mode(STORE, IdbTransactionMode::Readwrite);
+    let mut transaction = begin().await;
+    // The browser may close a connection at any time, and one that failed to open may open now.
+    if transaction.is_err() {
+        CONNECTION.take();
+        transaction = begin().await;
+    }
+    let transaction = transaction?;
     let request = ask(transaction.object_store(STORE)?)?;
     let ended = Promise::new(&mut |resolve, reject| {
         transaction.set_oncomplete(Some(&resolve));
@@ -50,20 +67,15 @@ async fn transact(ask: &dyn Fn(IdbObjectStore) -> Result<IdbRequest, JsValue>) -
 }
 
 async fn database() -> Result<IdbDatabase, JsValue> {
-    thread_local! {
-        /// One connection, so that writes land in the order in which they were made.
-        static OPENED: Result<(IdbRequest, Promise), JsValue> = open();
-    }
-    let (request, opened) = OPENED.with(Clone::clone)?;
+    let (request, opened) =
+        CONNECTION.with_borrow_mut(|connection| connection.get_or_insert_with(open).clone())?;
     JsFuture::from(opened).await.map_err(|_| "its storage is blocked")?;
     Ok(request.result()?.unchecked_into())
 }
 
-fn open() -> Result<(IdbRequest, Promise), JsValue> {
-    let request = window()
-        .indexed_db()?
-        .ok_or("its storage is blocked")?
-        .open_with_u32("spillscope", super::VERSION)?;
+fn open() -> Connection {
+    let request =
+        window().indexed_db()?.ok_or("its storage is blocked")?.open_with_u32("spillscope", VERSION)?;
     let created = request.clone();
     request.set_onupgradeneeded(Some(&dom::callback(move || {
         _ = created

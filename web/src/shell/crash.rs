@@ -8,9 +8,9 @@ use spillscope_draw::escape;
 use wasm_bindgen::JsCast;
 use web_sys::ErrorEvent;
 
-use crate::dom;
+use crate::{Opened, dom};
 
-/// A text area slows to a halt past this, and so large a text came from a file.
+/// A text area slows to a halt past this.
 const LONGEST_SHOWN: usize = 2 << 20;
 
 thread_local! {
@@ -33,23 +33,24 @@ pub fn watch() {
 }
 
 /// Call this before anything reads the files.
-pub fn keep(files: &[Input]) {
-    FILES.set(files.to_vec());
+pub fn keep(opened: &Opened) {
+    let edits = opened.settings.edits.values().map(|text| Input::new("edited function.mir", text.clone()));
+    FILES.set(opened.files.iter().cloned().chain(edits).collect());
 }
 
 fn show(message: &str) {
     let Some(body) = document().body().filter(|_| dom::find("#crash").is_none()) else { return };
     let mut texts = String::new();
-    for file in FILES.take().iter().filter(|file| file.text.len() <= LONGEST_SHOWN) {
-        texts += &format!(
-            "<textarea readonly aria-label=\"{}\">\n{}</textarea>",
-            escape(&file.name),
-            escape(&file.text)
-        );
+    for file in FILES.take() {
+        let (name, url) = (escape(&file.name), dom::object_url("text/plain", &file.text).unwrap_or_default());
+        texts += &format!("<a download=\"{name}\" href=\"{url}\">Save {name}</a>");
+        if file.text.len() <= LONGEST_SHOWN {
+            texts += &format!("<textarea readonly aria-label=\"{name}\">\n{}</textarea>", escape(&file.text));
+        }
     }
     let html = format!(
         "<div id=\"crash\" role=\"alert\"><h1>spillscope stopped</h1>\
-         <p>This is a bug in spillscope, not in your input. Copy your text from below. \
+         <p>This is a bug in spillscope, not in your input. Your text is below. \
          <a href=\"?restart={}#example={}\">Start again with an example</a></p><pre>{}</pre>{texts}</div>",
         // Another query makes the browser load the page again.
         js_sys::Date::now() as u64,

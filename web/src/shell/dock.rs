@@ -4,45 +4,61 @@ use leptos::prelude::*;
 use spillscope_core::engine::FrameIndex;
 use spillscope_core::view::Side;
 
-use crate::Page;
-use crate::extend::{Place, Tab};
+use crate::extend::{PanelEntry, Place};
 use crate::widgets::{badge, boxed, fresh, heading, live, paragraph, text, toggle};
+use crate::{Page, Panel};
 
 /// A row that more decisions touched shows the first of them.
 const MOST_SENTENCES: usize = 6;
 
 pub fn view(page: Page) -> AnyView {
-    let tabs = move || -> Vec<Tab> { page.extensions.read_value().tabs.clone() };
+    let entries = move || -> Vec<PanelEntry> { page.extensions.read_value().panels.clone() };
     let offered = Memo::new(move |_| {
-        tabs().iter().filter(|tab| (tab.offered)()).map(|tab| tab.name).collect::<Vec<_>>()
+        let mut offered: Vec<Panel> =
+            entries().iter().filter(|it| (it.offered)()).map(|it| it.panel).collect();
+        offered.sort();
+        offered
     });
     let open = Memo::new(move |_| {
-        let (offered, wanted) = (offered.get(), page.tab.get());
-        offered
-            .iter()
-            .find(|&&name| wanted.as_deref() == Some(name))
-            .or(offered.first())
-            .copied()
-            .unwrap_or_default()
+        page.settings.panel.get().filter(|wanted| offered.read().contains(wanted)).unwrap_or(Panel::Storage)
     });
-    let tall = page.choice("tall");
+    let (chosen, tall) = (page.settings.panel, page.settings.tall);
 
-    let tab_button =
-        move |name: &'static str| toggle(name, "", move || open.get() == name, move || page.tab.set(name));
+    let tabs = move || {
+        let tab = |panels: &[Panel]| {
+            let (first, tab) = (panels[0], panels[0].tab());
+            toggle(tab.name(), "", move || open.get().tab() == tab, move || chosen.set(first))
+        };
+        offered.get().chunk_by(|a, b| a.tab() == b.tab()).map(tab).collect()
+    };
+    let siblings = move || {
+        let tab = open.get().tab();
+        let mut panels = offered.get();
+        panels.retain(|panel| panel.tab() == tab);
+        let switch = |&panel: &Panel| {
+            toggle(panel.label(), "", move || open.get() == panel, move || chosen.set(panel))
+        };
+        if panels == [tab] {
+            Vec::new()
+        } else {
+            vec![boxed("segmented", panels.iter().map(switch).collect())]
+        }
+    };
     let header = vec![
-        boxed("tabs", vec![live(move || offered.get().into_iter().map(tab_button).collect())]),
+        boxed("tabs", vec![live(tabs)]),
+        live(siblings),
         text("spacer", ""),
-        toggle("Enlarge", "Give this part more of the window", move || tall.is_on(), move || tall.toggle()),
+        toggle("Enlarge", "Give this part more of the window", move || tall.get(), move || tall.toggle()),
     ];
     let panel = move || {
-        let name = open.get();
-        vec![live(move || tabs().iter().filter(|tab| tab.name == name).map(|tab| (tab.draw)()).collect())]
+        let panel = open.get();
+        vec![live(move || entries().iter().filter(|it| it.panel == panel).map(|it| (it.draw)()).collect())]
     };
     view! {
-        <div class=move || if tall.is_on() { "dock tall" } else { "dock" }>
+        <div class=move || if tall.get() { "dock tall" } else { "dock" }>
             <section class="panels" aria-label="Pictures and tables">
                 {boxed("pane-header", header)}
-                <div class="panel" tabindex="0" role="group" aria-label=move || open.get()>{fresh(panel)}</div>
+                <div class="panel" tabindex="0" role="group" aria-label=move || open.get().name()>{fresh(panel)}</div>
             </section>
             <section class="inspector" aria-label="Why">
                 {boxed("pane-header", vec![heading("Why"), text("spacer", ""), page.parts(Place::InspectorHeader)])}

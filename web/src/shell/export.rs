@@ -1,12 +1,15 @@
 //! The Export menu.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
-use spillscope_core::engine::{Origin, Sides};
+use spillscope_core::engine::{Origin, Shown, Sides};
 use spillscope_core::view::{Side, counted};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, SvgElement, XmlSerializer};
 
 use crate::extend::Place;
+use crate::reading::edit_key;
 use crate::widgets::{heading, item};
 use crate::{Page, Tone, dom};
 
@@ -16,16 +19,28 @@ const PAINT: &str = "fill fill-opacity stroke stroke-opacity stroke-width stroke
 
 pub fn menu(page: Page) -> Vec<AnyView> {
     let mut parts = Vec::new();
-    if let Some(shown) = page.original.get() {
+    let is_current = !page.is_stale.get();
+    if let Some(original) = page.original.get().filter(|_| is_current) {
         // The dumps in a log are not files that llc can load, and a program has its own exports.
-        if matches!(shown.origin, Origin::Lowered(_) | Origin::Mir(Sides::Two)) && !page.language.is_on() {
+        if matches!(original.origin, Origin::Lowered(_) | Origin::Mir(Sides::Two))
+            && !page.settings.is_program.get()
+        {
             parts.push(lowered_mir(page, move || lowered_file(page)));
         }
+    }
+    // An edit that cannot be read has no trace.
+    let traced =
+        page.edit.get().map_or(page.original.get(), |edit| edit.shown.filter(|_| edit.unreadable.is_none()));
+    if let Some(shown) = traced.filter(|_| is_current) {
         let name = format!("{}.trace.json", shown.trace.after.name());
         let download = move || dom::download(&name, "application/json", &shown.export());
         parts.push(item("", "Trace as JSON", "Every decision in this function, with its reason", download));
     }
-    if let Some(view) = page.view.get() {
+    if let Some(edit) = page.edit.get() {
+        let download = move || dom::download("edited function.mir", "text/plain", &edit.text);
+        parts.push(item("", "Your edit", "The After pane as you typed it", download));
+    }
+    if let Some(view) = page.view.get().filter(|_| is_current) {
         let title = if view.shown.is_lone() { "Copy the listing" } else { "Copy the After pane" };
         parts.push(item("", title, "", move || {
             dom::copy(page, &view.copy(0..=view.rows.len().saturating_sub(1), Side::After))
@@ -62,7 +77,8 @@ pub fn lowered_mir(page: Page, make: impl Fn() -> Option<String> + 'static) -> A
 fn lowered_file(page: Page) -> Option<String> {
     let document = page.document.read_untracked();
     let Some(document) = document.as_ref().filter(|document| document.is_ours_to_lower()) else {
-        return Some(page.original.get_untracked()?.to_mir());
+        let original = page.original.get_untracked()?;
+        return Some(with_edits(page, original.to_mir(), [original.0]));
     };
     let lowered = document.lower().inspect_err(|error| page.notify(Tone::Bad, error.to_string())).ok()?;
     if let Some((name, error)) = lowered.errors.first() {
@@ -71,7 +87,36 @@ fn lowered_file(page: Page) -> Option<String> {
             format!("The download leaves {count} as in the input, under a comment. In {name}, {error}");
         page.notify(Tone::Warn, message);
     }
-    Some(lowered.output)
+    let edits = page.settings.edits.get_untracked();
+    let is_edited = |name: &str| edits.keys().any(|key| key.starts_with(name));
+    let edited = (0..document.names.len()).filter(|&index| is_edited(&document.names[index]));
+    Some(with_edits(
+        page,
+        lowered.output,
+        edited.filter_map(|index| document.lower_function(index).ok().map(Arc::new)),
+    ))
+}
+
+/// `file`, with the user's edit in place of each of `functions` that has one.
+pub fn with_edits(page: Page, mut file: String, functions: impl IntoIterator<Item = Arc<Shown>>) -> String {
+    let edits = page.settings.edits.get_untracked();
+    for shown in functions {
+        let Some(edit) = edits.get(&edit_key(&shown)) else { continue };
+        let lowered = shown.trace.after.to_string();
+        match file.find(&lowered) {
+            Some(start) => {
+                file.replace_range(start..start + lowered.len(), &format!("{}\n", edit.trim_end()))
+            }
+            None => {
+                let name = shown.trace.after.name();
+                page.notify(
+                    Tone::Warn,
+                    format!("The download leaves out your edit of {name}. Export, Your edit has it."),
+                );
+            }
+        }
+    }
+    file
 }
 
 /// The picture with the page's styles written into it, so that it looks the same on a slide.

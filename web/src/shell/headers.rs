@@ -3,18 +3,18 @@
 use leptos::prelude::*;
 use spillscope_core::engine::{Document, Shown};
 
+use crate::Page;
 use crate::extend::Place;
+use crate::settings::Choices;
 use crate::widgets::{boxed, button, heading, live, select, text, toggle};
-use crate::{Choice, Page};
 
-pub fn view(page: Page, assembly: Choice) -> AnyView {
-    let [pass, swapped, edits] = ["pass", "swapped", "edits"].map(|key| page.choice(key));
+pub fn view(page: Page) -> AnyView {
+    let Choices { swapped, assembly, .. } = page.settings;
     let swap = move || {
         let is_pair = page.document.read_untracked().as_ref().is_some_and(Document::is_pair);
         is_pair.then(|| {
             button("Swap", "", move || {
                 swapped.toggle();
-                edits.clear();
                 page.forget_position();
             })
         })
@@ -31,18 +31,18 @@ pub fn view(page: Page, assembly: Choice) -> AnyView {
             toggle(
                 label,
                 "Copying always gives the exact text",
-                move || page.exact.is_on() == on,
-                move || page.exact.switch(on),
+                move || page.settings.exact.get() == on,
+                move || page.settings.exact.set(on),
             )
         };
         boxed("segmented", vec![switch("Compact", false), switch("Exact", true)])
     };
     let before = move || {
         let Some(shown) = shown().filter(|shown| !shown.is_lone()) else { return Vec::new() };
-        let (title, files) = (&shown.titles[0], page.work());
+        let title = &shown.titles[0];
         let mut parts = vec![
             heading("Before"),
-            text("muted", &if title.is_empty() { files.title() } else { title.clone() }),
+            text("muted", &if title.is_empty() { page.title() } else { title.clone() }),
         ];
         parts.extend(swap());
         parts.extend([text("spacer", ""), exact()]);
@@ -52,13 +52,13 @@ pub fn view(page: Page, assembly: Choice) -> AnyView {
         let Some(shown) = shown() else { return Vec::new() };
         let mut parts = vec![
             heading(if shown.is_lone() { "Listing" } else { "After" }),
-            stage(page, &shown, pass),
+            stage(page, &shown),
             text("spacer", ""),
         ];
         parts.extend(
             shown
                 .has_assembly()
-                .then(|| toggle("Assembly", "", move || assembly.is_on(), move || assembly.toggle())),
+                .then(|| toggle("Assembly", "", move || assembly.get(), move || assembly.toggle())),
         );
         if shown.is_lone() {
             parts.extend(swap());
@@ -73,20 +73,20 @@ pub fn view(page: Page, assembly: Choice) -> AnyView {
 }
 
 /// The passes that made the After pane, as a choice where others can follow.
-fn stage(page: Page, shown: &Shown, pass: Choice) -> AnyView {
+fn stage(page: Page, shown: &Shown) -> AnyView {
     let names = |passes: &[&spillscope_core::engine::Pass], separator| {
         passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(separator)
     };
     let stages = shown.stages();
     if !shown.titles[1].is_empty() {
         text("muted", &shown.titles[1])
-    } else if stages.len() < 2 || page.language.is_on() {
+    } else if stages.len() < 2 || page.settings.is_program.get() {
         text("muted", &names(shown.passes(), " + "))
     } else {
         let options = stages.iter().map(|stage| (names(stage, ","), names(stage, " + "))).collect();
         select("Stage", options, &names(shown.passes(), ","), move |passes| {
-            pass.set(passes);
-            page.step.clear();
+            page.settings.pass.set(passes);
+            page.settings.step.clear();
         })
     }
 }

@@ -22,8 +22,8 @@ pub fn install(page: Page, root: &Element) {
     dom::listen(root, "click", move |event: Event| {
         let Some(slot) = slot_at(&event) else { return };
         let unpins = dom::closest(&event, ".slot, .storage").is_some();
-        if unpins && untrack(|| page.pinned.number()) == Some(slot.0) {
-            page.pinned.clear()
+        if unpins && page.settings.pinned.get_untracked() == Some(slot) {
+            page.settings.pinned.clear()
         } else {
             page.pin(slot)
         }

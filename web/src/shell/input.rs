@@ -11,6 +11,7 @@ use web_sys::{
     ClipboardEvent, DragEvent, Element, File, FileList, FileReader, HtmlInputElement, ProgressEvent,
 };
 
+use crate::state::Request;
 use crate::{Page, Provenance, Tone, dom};
 
 pub fn open_button(page: Page) -> AnyView {
@@ -27,6 +28,11 @@ pub fn open_button(page: Page) -> AnyView {
         </label>
     }
     .into_any()
+}
+
+/// Opens the browser's file dialog.
+pub fn choose_files() {
+    dom::find("input[type=file]").iter().for_each(|input| input.click());
 }
 
 pub fn install(page: Page, root: &Element) {
@@ -47,8 +53,9 @@ pub fn install(page: Page, root: &Element) {
     }
     let root = root.clone();
     dom::listen(&window(), "paste", move |event: ClipboardEvent| {
-        let Some(transfer) =
-            event.clipboard_data().filter(|_| root.is_connected() && !dom::is_typing(&event))
+        let Some(transfer) = event
+            .clipboard_data()
+            .filter(|_| root.is_connected() && !event.default_prevented() && !dom::is_typing(&event))
         else {
             return;
         };
@@ -69,18 +76,14 @@ fn open_files(page: Page, list: Option<FileList>) {
     let files: Vec<File> =
         list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect();
     if !files.is_empty() {
-        spawn_local(async move {
-            let work = read(page, &files).await;
-            page.progress.maybe_update(|progress| progress.take().is_some());
-            match work {
-                Ok(work) => page.open_as(work, Provenance::Opened),
-                Err(message) => page.notify(Tone::Bad, message),
-            }
-        });
+        let request = page.request();
+        spawn_local(
+            async move { page.answer(request, read(page, request, &files).await, Provenance::Opened) },
+        );
     }
 }
 
-async fn read(page: Page, files: &[File]) -> Result<Work, String> {
+async fn read(page: Page, request: Request, files: &[File]) -> Result<Work, String> {
     if files.len() > 2 {
         return Err(format!("Open one file, or two to compare; these are {}.", files.len()));
     }
@@ -90,7 +93,7 @@ async fn read(page: Page, files: &[File]) -> Result<Work, String> {
         if file.size() > MAX_SOURCE_BYTES as f64 {
             return Err(format!("{name} is larger than the limit of {} MB.", MAX_SOURCE_BYTES >> 20));
         }
-        let text = read_text(page, file)
+        let text = read_text(page, request, file)
             .await
             .map_err(|error| format!("Could not read {name}: {}", dom::describe(&error)))?;
         inputs.push(Input { name, text });
@@ -99,19 +102,25 @@ async fn read(page: Page, files: &[File]) -> Result<Work, String> {
 }
 
 /// The browser decodes the file: as UTF-8, unless a byte-order mark says otherwise.
-async fn read_text(page: Page, file: &File) -> Result<Text, JsValue> {
+async fn read_text(page: Page, request: Request, file: &File) -> Result<Text, JsValue> {
     const LARGE_BYTES: f64 = (16 << 20) as f64;
     let reader = FileReader::new()?;
     if file.size() > LARGE_BYTES {
         let name = file.name();
         page.progress.set(Some((name.clone(), 0)));
         dom::listen(&reader, "progress", move |event: ProgressEvent| {
+            if !page.is_latest(request) {
+                return event_target::<FileReader>(&event).abort();
+            }
             page.progress.set(Some((name.clone(), (100.0 * event.loaded() / event.total()) as u32)));
         });
     }
     let ended = Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)));
     reader.read_as_text(file)?;
     JsFuture::from(ended).await?;
+    if !page.is_latest(request) {
+        return Err("other work was chosen".into());
+    }
     if let Some(error) = reader.error() {
         return Err(error.into());
     }

@@ -31,13 +31,13 @@ pub fn install(page: Page, root: &Element) {
         match event.key().as_str() {
             "n" => page.walk(true),
             "p" => page.walk(false),
-            "x" => page.exact.toggle(),
-            "u" => page.set_unfolded(!untrack(|| page.unfolded.is_on())),
+            "x" => page.settings.exact.toggle(),
+            "u" => page.set_unfolded(!page.settings.unfolded.get_untracked()),
             "e" => page.editing.update(|editing| *editing = !*editing),
             "f" | "/" => click(".function-button"),
-            "o" => click("input[type=file]"),
+            "o" => super::choose_files(),
             "?" => click(".view-button"),
-            "Escape" if untrack(|| page.pinned.is_on()) => page.pinned.clear(),
+            "Escape" if page.settings.pinned.get_untracked().is_some() => page.settings.pinned.clear(),
             "Escape" if page.mode.get_untracked() == Mode::Present => page.mode.set(Mode::Normal),
             _ => return,
         }
@@ -46,9 +46,11 @@ pub fn install(page: Page, root: &Element) {
 }
 
 pub fn help() -> AnyView {
-    let mut html = String::new();
-    for (keys, action) in HELP {
-        html += &format!("<dt><kbd>{}</kbd></dt><dd>{action}</dd>", keys.join("</kbd><kbd>"));
-    }
-    view! { <dl class="keys" inner_html=html></dl> }.into_any()
+    let entry = |(keys, action): &(&[&'static str], &'static str)| {
+        view! {
+            <dt>{keys.iter().map(|&key| view! { <kbd>{key}</kbd> }).collect_view()}</dt>
+            <dd>{*action}</dd>
+        }
+    };
+    view! { <dl class="keys">{HELP.iter().map(entry).collect_view()}</dl> }.into_any()
 }

@@ -15,7 +15,7 @@ use crate::{Page, dom, widgets};
 
 pub fn view(page: Page) -> AnyView {
     let scroller = page.scroller;
-    let assembly = page.choice("assembly");
+    let assembly = page.settings.assembly;
     let pan = NodeRef::<Div>::new();
     let panned = RwSignal::new(0);
     let pan_by = move |distance: i32| {
@@ -23,8 +23,8 @@ pub fn view(page: Page) -> AnyView {
     };
 
     let style = Memo::new(move |_| CellStyle {
-        detail: if page.exact.is_on() { Detail::Exact } else { Detail::Compact },
-        assembly: assembly.is_on(),
+        detail: if page.settings.exact.get() { Detail::Exact } else { Detail::Compact },
+        assembly: assembly.get(),
     });
     scroller.fill(Box::new(move |window| row::lines(page, window, style.get())));
     let strip = widgets::markup("", move || {
@@ -37,7 +37,7 @@ pub fn view(page: Page) -> AnyView {
         Some(format!("width:calc({}% + {}ch)", if view.shown.is_lone() { 0 } else { 50 }, longest + 12))
     };
     let active = move || {
-        let position = page.lines.get().position(page.selected.number()?);
+        let position = page.lines.get().position(page.settings.selected.get()?);
         scroller.window.get().contains(&position).then(|| format!("line-{position}"))
     };
     let lone = move || page.shown.get().is_some_and(|shown| shown.is_lone());
@@ -50,10 +50,11 @@ pub fn view(page: Page) -> AnyView {
     view! {
         <div
             class=move || if lone() { "listing lone" } else { "listing" }
+            data-stale=move || page.is_stale.get()
             node_ref=root
             data-function=move || page.view.get().map(|view| view.trace().after.name().to_owned())
         >
-            {headers::view(page, assembly)}
+            {headers::view(page)}
             <div class="listing-body">
                 <div
                     class="scroller"
@@ -97,7 +98,7 @@ fn row_at(event: &MouseEvent) -> Option<usize> {
 
 fn click(page: Page, event: &MouseEvent) -> Option<()> {
     let row = row_at(event)?;
-    page.selected.set(row);
+    page.settings.selected.set(row);
     open_fold(page, row)
 }
 
@@ -124,7 +125,7 @@ fn click_strip(page: Page, event: &MouseEvent) -> Option<()> {
 
 fn key(page: Page, pan_by: &dyn Fn(i32), event: &KeyboardEvent) -> Option<()> {
     let lines = page.lines.get_untracked();
-    let row = untrack(|| page.selected.number()).unwrap_or(0);
+    let row = page.settings.selected.get_untracked().unwrap_or(0);
     let (at, last) = (lines.position(row), lines.all().len().checked_sub(1)?);
     let go = |position: usize| page.select(lines.all()[position.min(last)].rows().start);
     let page_length = page.scroller.viewport.get_untracked().page_length();
@@ -167,7 +168,10 @@ fn copy(page: Page, listing: &Element, event: &ClipboardEvent) -> Option<()> {
         dom::number_attribute(&element.closest("[data-row]").ok()??, "data-row")
     };
     let (from, to) = if selection.is_collapsed() {
-        let row = untrack(|| page.selected.number())
+        let row = page
+            .settings
+            .selected
+            .get_untracked()
             .filter(|_| document().active_element().as_ref() == Some(&scroller))?;
         (row, row)
     } else {

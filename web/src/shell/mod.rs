@@ -6,6 +6,7 @@ pub mod export;
 mod headers;
 mod highlight;
 mod input;
+mod introduction;
 mod keys;
 mod listing;
 mod notices;
@@ -20,17 +21,13 @@ mod topbar;
 use leptos::html::Div;
 use leptos::prelude::*;
 
+pub use self::input::choose_files;
+use self::introduction::Introduction;
 use crate::extend::Place;
-use crate::widgets::{boxed, toggle};
-use crate::{Mode, Page};
+use crate::widgets::{boxed, button, toggle};
+use crate::{Mode, Page, dom};
 
 pub fn view(page: Page) -> AnyView {
-    let root = NodeRef::<Div>::new();
-    root.on_load(move |root| {
-        highlight::install(page, &root);
-        input::install(page, &root);
-        keys::install(page, &root);
-    });
     let mode = move || match page.mode.get() {
         Mode::Normal => "normal",
         Mode::Embed => "embed",
@@ -41,14 +38,34 @@ pub fn view(page: Page) -> AnyView {
     let showing = RwSignal::new("after");
     let switch = |(name, label)| toggle(label, "", move || showing.get() == name, move || showing.set(name));
     let switches = [("slots", "Slots"), ("before", "Before"), ("after", "After")].map(switch);
+    let walk = |(label, forward)| button(label, "outlined", move || page.walk(forward));
+    let walks = [("Previous", false), ("Next", true)].map(walk);
+    // There, a slot that is pinned from the list or the dock would light rows that are out of sight.
+    let bring_into_view = move |event: web_sys::MouseEvent| {
+        let Some(bar) = dom::find(".narrow-only").filter(|bar| bar.offset_height() > 0) else { return };
+        let is_slot = dom::closest(&event, "[data-frame-index]:not(.listing *)").is_some();
+        if is_slot && page.settings.pinned.get_untracked().is_some() {
+            showing.update(|showing| *showing = if *showing == "slots" { "after" } else { showing });
+            bar.scroll_into_view();
+        }
+    };
 
+    let root = NodeRef::<Div>::new();
+    root.on_load(move |root| {
+        highlight::install(page, &root);
+        input::install(page, &root);
+        keys::install(page, &root);
+        // After the highlight's listener, which does the pinning.
+        dom::listen(&root, "click", bring_into_view);
+    });
     view! {
         <div class="page" node_ref=root data-mode=mode>
             {topbar::view(page)}
             <main>
+                <Introduction page />
                 {notices::view(page)}
                 {page.parts(Place::Banner)}
-                {boxed("segmented view-switch narrow-only", switches.into())}
+                <div class="view-switch narrow-only">{boxed("segmented", switches.into())}{walks}</div>
                 <div class="workbench" data-showing=move || showing.get()>
                     {vec![source::view(page), page.parts(Place::Side), slots::view(page), listing::view(page)]}
                 </div>

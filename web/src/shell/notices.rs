@@ -63,12 +63,13 @@ fn problem(page: Page, error: &Error) -> AnyView {
     if let Some(command) = error.command.clone() {
         actions.push(text("mono command", &command));
         actions.push(button("Copy", "outlined", move || dom::copy(page, &command)));
-    } else if !page.language.is_on() {
+    } else {
         actions.push(button(if error.line > 0 { "Go to line" } else { "Edit" }, "outlined", move || {
-            page.editing.set(true)
+            page.editing.set(true);
+            page.go_to_fault.notify();
         }));
     }
-    notice(tone, &format!("{kind} {}{place}", page.work().title()), &error.message, actions)
+    notice(tone, &format!("{kind} {}{place}", page.title()), &error.message, actions)
 }
 
 fn notice(tone: Tone, title: &str, message: &str, mut actions: Vec<AnyView>) -> AnyView {

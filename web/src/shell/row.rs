@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use leptos::prelude::*;
+use spillscope_core::engine::Origin;
 use spillscope_core::view::fold::PaneLine;
 use spillscope_core::view::{CellStyle, Side, View, counted};
 use spillscope_draw::panes;
@@ -12,7 +13,7 @@ use crate::{Page, Tone};
 
 pub fn lines(page: Page, window: Range<usize>, style: CellStyle) -> Vec<String> {
     let Some(view) = page.view.get() else { return Vec::new() };
-    let (lines, selected) = (page.lines.get(), page.selected.number());
+    let (lines, selected) = (page.lines.get(), page.settings.selected.get());
     let draw = |position: usize| {
         let line = lines.all().get(position)?;
         let rows = line.rows();
@@ -55,6 +56,12 @@ fn cell(html: &mut String, page: Page, view: &View, index: usize, side: Side, st
     _ = write!(html, r#"<div class="cell {class}{mark}" role="gridcell" data-pane="{pane}""#);
     if let Some(slot) = row.slots.first().filter(|_| row.on(side).is_some() || row.continues) {
         _ = write!(html, r#" data-frame-index="{}""#, slot.0);
+    }
+    // Findings cite these lines. A program's rows have its own, and a lowering's After is in no file.
+    let is_from_file = side == Side::Before || !matches!(view.shown.origin, Origin::Lowered(_));
+    if is_from_file && !page.settings.is_program.get() {
+        let line = instruction.map(|id| view.function(side).line_of(id)).filter(|&line| line > 0);
+        _ = write!(html, r#" data-line="{}""#, line.map(|line| line.to_string()).unwrap_or_default());
     }
     html.extend([">", &panes::cell(row, view.cell(index, side, style))]);
     if side == Side::After {

@@ -20,21 +20,23 @@ pub fn start(page: Page) {
         saved::keep(page);
     }
     Effect::new(move || {
-        page.opened_count.track();
-        document().set_title(&format!("{} · spillscope", page.work().title()));
+        document().set_title(&format!("{} · spillscope", page.title()));
     });
-    dom::listen(&window(), "hashchange", move |_: web_sys::Event| _ = open_address(page));
-    match open_address(page) {
-        true => {}
-        false if asks("embed") => examples::open_first(page),
-        false => saved::restore(page),
+    let report = move |error| page.notify(Tone::Bad, error);
+    dom::listen(&window(), "hashchange", move |_: web_sys::Event| _ = open_address(page).map_err(report));
+    let opened = open_address(page);
+    match opened {
+        Ok(true) => {}
+        _ if asks("embed") => page.open(examples::first()),
+        _ => saved::restore(page),
     }
+    _ = opened.map_err(report);
 }
 
 /// Opens what the address's fragment holds, and says whether there was anything.
-fn open_address(page: Page) -> bool {
+fn open_address(page: Page) -> Result<bool, String> {
     let hash = window().location().hash().unwrap_or_default();
-    let Some(fragment) = hash.strip_prefix('#') else { return false };
+    let Some(fragment) = hash.strip_prefix('#') else { return Ok(false) };
     // From here the work is saved as it changes, and a reload must not go back to the link.
     if page.mode.get_untracked() != Mode::Embed {
         let address = base() + &window().location().search().unwrap_or_default();
@@ -42,16 +44,12 @@ fn open_address(page: Page) -> bool {
             .history()
             .and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address)));
     }
-    if let Some(name) = fragment.strip_prefix("example=") {
-        let is_known = examples::all().any(|example| example.name == name);
-        match is_known {
-            true => examples::open(page, name),
-            false => page.notify(Tone::Bad, format!("There is no example called “{name}”.")),
-        }
-        return is_known;
+    match fragment.strip_prefix("example=") {
+        Some(name) => examples::open(page, examples::find(name)?.name),
+        None => page
+            .open_as(Work::from_fragment(fragment).map_err(|error| error.to_string())?, Provenance::Opened),
     }
-    let work = Work::from_fragment(fragment).inspect_err(|error| page.notify(Tone::Bad, error.to_string()));
-    work.map(|work| page.open_as(work, Provenance::Opened)).is_ok()
+    Ok(true)
 }
 
 fn base() -> String {

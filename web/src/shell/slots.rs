@@ -12,8 +12,8 @@ pub fn view(page: Page) -> AnyView {
     let count = Signal::derive(move || page.view.get().map_or(0, |view| view.slots.len()));
     let scroller = Scroller::new(count);
     let pinned_position = move || {
-        let pinned = page.pinned.number::<i32>()?;
-        page.view.get_untracked()?.slots.iter().position(|slot| slot.object.index.0 == pinned)
+        let pinned = page.settings.pinned.get()?;
+        page.view.get_untracked()?.slots.iter().position(|slot| slot.object.index == pinned)
     };
     Effect::new(move || pinned_position().into_iter().for_each(|position| scroller.show(position)));
 
@@ -34,17 +34,17 @@ pub fn view(page: Page) -> AnyView {
     };
     scroller.fill(Box::new(move |window| {
         let Some(view) = page.view.get() else { return Vec::new() };
-        let pinned = page.pinned.number();
+        let pinned = page.settings.pinned.get();
         let entry = |position| {
             view.slots
                 .get(position)
-                .map(|slot: &SlotSummary| entry(slot, position, pinned == Some(slot.object.index.0)))
+                .map(|slot: &SlotSummary| entry(slot, position, pinned == Some(slot.object.index)))
         };
         window.filter_map(entry).collect()
     }));
     let header = move || vec![heading("Slots"), text("muted", &count.get().to_string())];
     let none = move || {
-        (count.get() == 0)
+        (count.get() == 0 && page.view.read().is_some())
             .then(|| paragraph("muted", "This function keeps nothing in a stack slot."))
             .into_iter()
             .collect()

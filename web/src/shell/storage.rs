@@ -5,7 +5,7 @@ use spillscope_core::view::storage::{PictureWidth, shelves};
 use spillscope_draw::storage::svg;
 
 use crate::widgets::markup;
-use crate::{Page, dom};
+use crate::{Page, Panel, dom};
 
 pub fn install(page: Page) {
     let measure = || match window().inner_width().ok().and_then(|width| width.as_f64()) {
@@ -22,5 +22,5 @@ pub fn install(page: Page) {
     });
     let nothing = r#"<p class="muted">No slot has a lane, a register or an offset here.</p>"#;
     let draw = move || markup("storage", move || picture.get().unwrap_or(nothing.to_owned()));
-    page.add_tab("Storage", || true, draw);
+    page.add_panel(Panel::Storage, || true, draw);
 }

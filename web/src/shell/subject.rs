@@ -4,7 +4,8 @@ use leptos::prelude::*;
 use spillscope_core::engine::{Document, Kind, Setting, SettingOrigin, targets};
 
 use crate::extend::Place;
-use crate::names::readable;
+use crate::names::{readable, short};
+use crate::settings::Choices;
 use crate::widgets::{boxed, field, heading, item, live, menu, paragraph, select, text};
 use crate::{Choice, Page};
 
@@ -52,7 +53,11 @@ pub fn function_menu(page: Page) -> AnyView {
     };
     menu(
         "function-button",
-        move || name().filter(|name| !name.is_empty()).map_or("(unnamed)".to_owned(), |name| readable(&name)),
+        move || match name() {
+            None => "No function".to_owned(),
+            Some(name) if name.is_empty() => "(unnamed)".to_owned(),
+            Some(name) => short(&name),
+        },
         move || {
             query.set(String::new());
             let search = view! {
@@ -64,8 +69,7 @@ pub fn function_menu(page: Page) -> AnyView {
 }
 
 pub fn target_menu(page: Page) -> AnyView {
-    let [target, cpu, features, relocation, pass, strategy] =
-        ["target", "cpu", "features", "relocation_model", "pass", "strategy"].map(|key| page.choice(key));
+    let Choices { target, cpu, features, relocation_model: relocation, pass, strategy, .. } = page.settings;
     let label = move || {
         let Some(shown) = page.original.get() else { return "Target".to_owned() };
         let (settings, summary) = (shown.settings(), shown.target_summary());
@@ -82,18 +86,22 @@ pub fn target_menu(page: Page) -> AnyView {
         let shown = page.original.get();
         let settings = shown.as_ref().map(|shown| shown.settings());
         let settings = settings.as_ref();
-        let pick =
-            |name, choice: Choice, automatic: String, options: Vec<(&str, &str)>, dependents: Vec<Choice>| {
-                let options = [("", &*automatic)]
-                    .into_iter()
-                    .chain(options)
-                    .map(|(value, text)| (value.to_owned(), text.to_owned()));
-                let choose = move |value| {
-                    choice.set(value);
-                    dependents.iter().chain([&page.step]).for_each(Choice::clear);
-                };
-                field(name, select(name, options.collect(), &choice.get().unwrap_or_default(), choose))
+        let pick = |name,
+                    choice: Choice<Option<String>>,
+                    automatic: String,
+                    options: Vec<(&str, &str)>,
+                    dependents: Vec<Choice<Option<String>>>| {
+            let options = [("", &*automatic)]
+                .into_iter()
+                .chain(options)
+                .map(|(value, text)| (value.to_owned(), text.to_owned()));
+            let choose = move |value: String| {
+                choice.set((!value.is_empty()).then_some(value));
+                dependents.iter().for_each(Choice::clear);
+                page.settings.step.clear();
             };
+            field(name, select(name, options.collect(), &choice.get().unwrap_or_default(), choose))
+        };
         let kind = page.document.read().as_ref().map(Document::kind);
         let mut parts = Vec::new();
         if kind == Some(Kind::Trace) {

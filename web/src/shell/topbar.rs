@@ -10,7 +10,7 @@ use crate::{Mode, Page, examples, saved};
 const THEME_KEY: &str = "spillscope.theme";
 
 pub fn view(page: Page) -> AnyView {
-    let reads_files = move || !page.language.is_on();
+    let reads_files = move || !page.settings.is_program.get();
     let edit = move || {
         toggle(
             "Edit",
@@ -62,7 +62,7 @@ pub fn view(page: Page) -> AnyView {
 }
 
 fn examples_menu(page: Page) -> Vec<AnyView> {
-    let mut parts = saved::recent_menu(page);
+    let mut parts = saved::recent::menu(page);
     let mut group = "";
     for example in examples::all() {
         if std::mem::replace(&mut group, example.group) != example.group {
@@ -92,7 +92,7 @@ fn view_menu(page: Page) -> AnyView {
         )
     };
     let fold_switch = move |(label, on): (&str, bool)| {
-        toggle(label, "", move || page.unfolded.is_on() == on, move || page.set_unfolded(on))
+        toggle(label, "", move || page.settings.unfolded.get() == on, move || page.set_unfolded(on))
     };
     menu(
         "view-button",

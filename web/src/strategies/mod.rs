@@ -8,9 +8,8 @@ use spillscope_core::engine::{About, Origin, Shown, Strategy};
 
 use crate::extend::Place;
 use crate::widgets::{boxed, button, field, select, text};
-use crate::{Choice, Page, Shared};
+use crate::{Choice, Page, Panel, Shared};
 
-const TAB: &str = "Strategies";
 /// Names today's lowering where an empty value would mean no comparison.
 const TODAY: &str = "today";
 
@@ -18,32 +17,32 @@ const TODAY: &str = "today";
 struct Strategies {
     page: Page,
     /// The one that the page lowers with, on the right in a comparison. Unset for today's.
-    chosen: Choice,
+    chosen: Choice<Option<String>>,
     /// The one on the left.
-    compared: Choice,
+    compared: Choice<Option<String>>,
 }
 
 pub fn install(page: Page) {
-    let strategies = Strategies { page, chosen: page.choice("strategy"), compared: page.choice("compare") };
+    let strategies = Strategies { page, chosen: page.settings.strategy, compared: page.settings.compared };
     let comparison = Memo::new(move |_| strategies.comparison());
+    let shown = Memo::new(move |_| comparison.get()?.ok());
+    page.comparison.set(shown.into());
     Effect::new(move |was_comparing: Option<bool>| {
-        let shown = comparison.get().and_then(Result::ok);
-        let is_comparing = shown.is_some();
+        let is_comparing = shown.read().is_some();
         if is_comparing || was_comparing == Some(true) {
-            page.replacement.set(shown);
             page.reveal_selection();
         }
         is_comparing
     });
     page.add(Place::TargetMenu, move || strategies.picker().into_any());
     page.add(Place::Banner, move || strategies.banner(comparison.get()).into_any());
-    page.add_tab(TAB, move || strategies.about().is_some(), move || table::view(strategies));
+    page.add_panel(Panel::Strategies, move || strategies.about().is_some(), move || table::view(strategies));
 }
 
 impl Strategies {
     /// The target, if it has strategies and the panes show a lowering of ours.
     fn about(self) -> Option<&'static About> {
-        if !self.page.document.read().as_ref()?.is_ours_to_lower() {
+        if self.page.is_stale.get() || !self.page.document.read().as_ref()?.is_ours_to_lower() {
             return None;
         }
         self.page.original.get()?.settings().about.filter(|about| !about.strategies.is_empty())
@@ -69,7 +68,7 @@ impl Strategies {
     }
 
     fn choose(self, name: &str) {
-        self.chosen.set_or_clear((name != TODAY).then(|| name.to_owned()));
+        self.chosen.set((name != TODAY).then(|| name.to_owned()));
         if untrack(|| self.compared.get()).as_deref() == Some(name) {
             self.compared.clear();
         }
@@ -77,7 +76,7 @@ impl Strategies {
     }
 
     fn compare(self, name: Option<&str>) {
-        self.compared.set_or_clear(name.map(str::to_owned));
+        self.compared.set(name.map(str::to_owned));
         self.page.forget_position();
     }
 
@@ -126,7 +125,7 @@ impl Strategies {
                 let strategy = self.find(&self.chosen.get()?)?;
                 let compare = button("Compare with today", "outlined", move || {
                     self.compare(Some(TODAY));
-                    self.page.tab.set(TAB);
+                    self.page.settings.panel.set(Panel::Strategies);
                 });
                 let actions = vec![compare, button("Back to today", "", move || self.choose(TODAY))];
                 ("notice warning", strategy.title, strategy.description.to_owned(), actions)

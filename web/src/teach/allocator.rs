@@ -16,15 +16,15 @@ use super::stepper::stepper;
 use crate::dom;
 use crate::widgets::{boxed, button, live, markup, select, text};
 
-pub const TAB: &str = "Allocator";
-
 pub fn view(lab: &'static Lab) -> AnyView {
     let range = Memo::new(move |_| {
         let range = |allocated: &AllocatedFunction| {
             let last = allocated.steps.len() - 1;
             (
-                lab.decision
-                    .number()
+                lab.page
+                    .settings
+                    .decision
+                    .get()
                     .map_or_else(|| allocated.next_decisive_step(0), |step: usize| step.min(last)),
                 0,
                 last,
@@ -35,8 +35,8 @@ pub fn view(lab: &'static Lab) -> AnyView {
     let index = move || range.get().0;
     let step = Memo::new(move |_| lab.with_allocated(|allocated| allocated.steps.get(index()).cloned())?);
     let go = Callback::new(move |step: usize| {
-        lab.decision.set(step);
-        lab.edge.clear();
+        lab.page.settings.decision.set(step);
+        lab.page.settings.edge.clear();
     });
     Effect::new(move || lab.step_line.set(step.read().as_ref().and_then(|step| step.line)));
     on_cleanup(move || lab.step_line.set(None));
@@ -59,7 +59,7 @@ pub fn view(lab: &'static Lab) -> AnyView {
     };
     let picture = move || {
         let picture = lab.with_allocated(|allocated| Picture::new(allocated, index()));
-        picture.map(|picture| teach::picture(&picture, lab.edge.number())).unwrap_or_default()
+        picture.map(|picture| teach::picture(&picture, lab.page.settings.edge.get())).unwrap_or_default()
     };
     let click = move |event: MouseEvent| {
         let number = |name| dom::number_attribute(&dom::closest(&event, &format!("[{name}]"))?, name);
@@ -95,7 +95,7 @@ fn story(lab: &Lab, index: usize, step: Option<&AllocatorStep>) -> String {
     let Some(step) = step else {
         return sentence(&lab.error.get().map(|error| error.to_string()).unwrap_or_default());
     };
-    let cause = lab.current.get().zip(lab.edge.number());
+    let cause = lab.current.get().zip(lab.page.settings.edge.get());
     if let Some((_, cause)) =
         cause.and_then(|(current, edge)| current.allocation.explain_edge(lab.function.get(), index, edge))
     {
@@ -126,9 +126,9 @@ fn overrule(lab: &Lab, step: usize, choice: &VictimChoice, position: usize) {
     overrules.retain(|other| other.function != function || other.decision < decision);
     let victim = choice.candidates.get(position).filter(|_| position > 0);
     overrules.extend(victim.map(|victim| Overrule { function, decision, victim: victim.value.to_string() }));
-    lab.overrules.set(settings::spell_overrules(&overrules));
+    lab.change(settings::OVERRULES, &settings::spell_overrules(&overrules));
     lab.forget_position();
-    lab.decision.set(step);
+    lab.page.settings.decision.set(step);
 }
 
 /// Once the allocator is overruled, what its own choices would have cost.
@@ -154,12 +154,17 @@ fn edges(lab: &'static Lab, range: Memo<(usize, usize, usize)>) -> AnyView {
             return Vec::new();
         }
         let listed = |allocated: &AllocatedFunction| edge_names(Picture::new(allocated, range.get().0));
-        let shown = (in_use.get() || lab.edge.is_on()).then(|| lab.with_allocated(listed)).flatten();
+        let shown = (in_use.get() || lab.page.settings.edge.get().is_some())
+            .then(|| lab.with_allocated(listed))
+            .flatten();
         let edges = shown.into_iter().flatten().enumerate().map(|(index, name)| (index.to_string(), name));
         let options = [(String::new(), "Why an edge?".to_owned())].into_iter().chain(edges).collect();
-        vec![select("Edge to explain", options, &lab.edge.get().unwrap_or_default(), move |edge| {
-            show_edge(lab, range.get_untracked().0, edge.parse().ok())
-        })]
+        vec![select(
+            "Edge to explain",
+            options,
+            &lab.page.settings.edge.get().map(|edge| edge.to_string()).unwrap_or_default(),
+            move |edge| show_edge(lab, range.get_untracked().0, edge.parse().ok()),
+        )]
     };
     view! {
         <div on:focusin=move |_| in_use.set(true) on:pointerdown=move |_| in_use.set(true) on:focusout=move |_| in_use.set(false)>
@@ -179,7 +184,7 @@ fn edge_names(picture: Picture) -> Vec<String> {
 }
 
 fn show_edge(lab: &'static Lab, step: usize, edge: Option<usize>) {
-    lab.edge.set_or_clear(edge.map(|edge| edge.to_string()));
+    lab.page.settings.edge.set(edge);
     let cause = untrack(|| lab.current.get()?.allocation.explain_edge(lab.function.get(), step, edge?));
     if let Some((line, _)) = cause {
         lab.step_line.set(Some(line));

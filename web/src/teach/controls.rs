@@ -48,7 +48,12 @@ pub fn view(lab: &'static Lab) -> AnyView {
 /// For the top bar: the target, the function, and the cost of the allocation.
 pub fn subject(lab: &'static Lab) -> AnyView {
     let cost = move || {
-        lab.current.get().iter().map(|current| text("traffic", &lab.traffic(&current.allocation))).collect()
+        lab.current
+            .get()
+            .iter()
+            .filter(|_| !lab.page.is_stale.get())
+            .map(|current| text("traffic", &lab.traffic(&current.allocation)))
+            .collect()
     };
     boxed("allocation-subject", vec![live(move || choices(lab)), live(cost)])
 }
@@ -81,7 +86,7 @@ fn choices(lab: &'static Lab) -> Vec<AnyView> {
     let targets =
         teach::targets().map(|target| (target.about().name.to_owned(), target.about().title.to_owned()));
     let mut parts = vec![select("Target", targets.collect(), &lab.target.read(), move |target| {
-        lab.change(settings::TARGET, &target);
+        lab.page.settings.target.set(target);
         lab.start_over();
     })];
     if let Some(compiled) = lab.compiled.get().filter(|compiled| compiled.program.functions.len() > 1) {

@@ -1,26 +1,19 @@
-//! The program's editor: a transparent text area over coloured text, with the live sets beside it.
+//! The program's editor, with the pressure and the live sets beside each line.
 
-use leptos::html::Textarea;
+use std::sync::Arc;
+
 use leptos::prelude::*;
+use spillscope_core::teach::language::{LexemeKind, tokens};
 use spillscope_core::teach::{Annotations, ValueClass};
-use spillscope_draw::teach::{self, SourceLine};
-use web_sys::{HtmlTextAreaElement, KeyboardEvent, MouseEvent};
 
 use super::lab::Lab;
-use crate::widgets::{boxed, heading, live, markup, paragraph, text, toggle};
-
-/// As `.program-text` is styled.
-const LINE_HEIGHT: i32 = 20;
-/// Lines are drawn from a multiple of this on, so that most scrolling only moves them.
-const STRIDE: usize = 8;
+use crate::Shared;
+use crate::widgets::{Editor, LineMark, Notes, Piece, boxed, fresh, heading, live, paragraph, text, toggle};
 
 pub fn view(lab: &'static Lab) -> AnyView {
     let annotations = Memo::new(move |_| {
-        lab.compiled
-            .get()
-            .filter(|_| lab.is_fresh.get())
-            .map(|compiled| Annotations::new(&compiled))
-            .unwrap_or_default()
+        let compiled = lab.compiled.get().filter(|_| lab.is_fresh.get());
+        Shared::new(compiled.map(|compiled| Annotations::new(&compiled)).unwrap_or_default())
     });
     let caret = RwSignal::new(None::<u32>);
     let footer = move || match (lab.error.get(), caret.get()) {
@@ -31,141 +24,101 @@ pub fn view(lab: &'static Lab) -> AnyView {
         (None, None) => Vec::new(),
     };
     let sets = boxed("set-headings label", vec![text("", "live in"), text("", "live out")]);
-    let hidden = lab.hides_live_sets;
+    let hidden = lab.page.settings.hides_live_sets;
     let switch = toggle(
         "Live sets",
         "Show what is live around each line",
-        move || !hidden.is_on(),
+        move || !hidden.get(),
         move || hidden.toggle(),
     );
     let header = boxed("pane-header", vec![heading("Program"), switch, sets]);
-    boxed(
-        "side program",
-        vec![header, untrack(|| area(lab, annotations, caret)), boxed("program-footer", vec![live(footer)])],
-    )
+    let editor = fresh(move || {
+        let count = lab.page.opened_count.get();
+        vec![untrack(|| editor(lab, count, annotations, caret))]
+    });
+    boxed("side program", vec![header, editor, boxed("program-footer", vec![live(footer)])])
 }
 
-fn area(lab: &'static Lab, annotations: Memo<Annotations>, caret: RwSignal<Option<u32>>) -> AnyView {
-    let (node, scrolled) = (NodeRef::<Textarea>::new(), RwSignal::new((0, 0)));
-    // Setting the value would lose the caret and the undo history, so it is done only for other text.
-    Effect::new(move || {
-        let (Some(area), Some(source)) = (node.get(), lab.source.get()) else { return };
-        if area.value() != *source {
-            area.set_value(&source);
-        }
+fn editor(
+    lab: &'static Lab,
+    count: u32,
+    annotations: Memo<Shared<Annotations>>,
+    caret: RwSignal<Option<u32>>,
+) -> AnyView {
+    let marks = Signal::derive(move || {
+        let lines = [(lab.linked_line(), "linked"), (lab.step_line.get(), "stepped")];
+        let marks = lines.into_iter().filter_map(|(line, class)| Some(LineMark::new(line?, class)));
+        marks.chain(lab.error.get().as_ref().map(LineMark::error)).collect()
     });
-    Effect::new(move || {
-        // The editor follows the student's steps, and stays put while the slider moves.
-        let stepped = lab.step_line.get().filter(|_| lab.decision.is_on() || lab.edge.is_on());
-        let (Some(area), Some(line)) = (node.get(), stepped) else { return };
-        let top = (line as i32 - 1) * LINE_HEIGHT;
-        if document().active_element().as_ref() != Some(&area)
-            && !(0..area.client_height() - LINE_HEIGHT).contains(&(top - area.scroll_top()))
-        {
-            area.set_scroll_top(top - area.client_height() / 2);
-        }
+    // The editor follows the student's steps, and stays put while the slider moves.
+    let followed = Memo::new(move |_| {
+        lab.step_line
+            .get()
+            .filter(|_| lab.page.settings.decision.get().or(lab.page.settings.edge.get()).is_some())
     });
-
-    let follow_caret = move || {
-        let line = node.get_untracked().map(|area| caret_line(&area));
-        if caret.get_untracked() != line {
-            caret.set(line);
-            line.into_iter().for_each(|line| lab.reveal_line(line));
+    let offered = Memo::new(move |_| ValueClass::ALL.map(|class| lab.options.read().count(class)));
+    let notes = Signal::derive(move || {
+        let (offered, annotations) = (offered.get(), annotations.get());
+        Some(Arc::new(move |line| notes(&annotations, line, offered)) as Notes)
+    });
+    let changed = move |text| {
+        lab.page.edit_file(0, text);
+        lab.start_over();
+    };
+    let moved = move |line| {
+        if caret.get_untracked() != Some(line) {
+            caret.set(Some(line));
+            lab.reveal_line(line);
         }
     };
-    let hover = move |line| {
+    let hovered = move |line| {
         if lab.hovered_line.get_untracked() != line {
             lab.hovered_line.set(line);
         }
     };
     view! {
-        <div class="program-text">
-            {backdrop(lab, annotations, scrolled)}
-            <textarea
-                node_ref=node
-                aria-label="Program"
-                spellcheck="false"
-                autocapitalize="off"
-                wrap="off"
-                on:scroll=move |_| scrolled.set(node.get_untracked().map_or((0, 0), |area| (area.scroll_left(), area.scroll_top())))
-                on:input=move |event| {
-                    lab.page.edit(0, &event_target_value(&event));
-                    lab.start_over();
-                }
-                on:keydown=indent
-                on:keyup=move |_| follow_caret()
-                on:click=move |_| follow_caret()
-                on:mousemove=move |event: MouseEvent| hover(Some(((event.offset_y() + scrolled.get_untracked().1) / LINE_HEIGHT) as u32 + 1))
-                on:mouseleave=move |_| hover(None)
-            ></textarea>
-        </div>
+        <Editor
+            label="Program"
+            history=count.to_string()
+            text=lab.source.get().unwrap_or_default()
+            colours
+            marks
+            followed=followed.into()
+            notes
+            on_change=Callback::new(changed)
+            on_caret=Callback::new(moved)
+            on_hover=Callback::new(hovered)
+        />
     }
     .into_any()
 }
 
-/// What shows through the text area. The slider touches the pressures and the markers alone.
-fn backdrop(lab: &'static Lab, annotations: Memo<Annotations>, scrolled: RwSignal<(i32, i32)>) -> AnyView {
-    let measure = || window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0) as usize;
-    let height = RwSignal::new(measure());
-    let listener = window_event_listener_untyped("resize", move |_| height.set(measure()));
-    on_cleanup(move || listener.remove());
-    let shown = Memo::new(move |_| {
-        let first = (scrolled.get().1 / LINE_HEIGHT) as usize / STRIDE * STRIDE;
-        first..first + height.get() / LINE_HEIGHT as usize + STRIDE
+/// A line's pressure, marked where it is more than the registers on offer, and what is live into and out of it.
+fn notes(annotations: &Annotations, line: u32, offered: [usize; 2]) -> Vec<Piece> {
+    let pressure = annotations.pressure(line).map(|[scalars, vectors]| {
+        let text = if vectors > 0 { format!("{scalars}+{vectors}") } else { scalars.to_string() };
+        (text, if scalars > offered[0] || vectors > offered[1] { "count over" } else { "count" })
     });
-    let lines = move || {
-        let (source, error, annotations) =
-            (lab.source.get().unwrap_or_default(), lab.error.get(), annotations.read());
-        let lines = (1..).zip(source.split('\n')).take(shown.get().end).skip(shown.get().start);
-        lines
-            .map(|(number, text)| SourceLine { number, text, error: error.as_ref() }.html(&annotations))
-            .collect()
-    };
-    let pressures = move || {
-        teach::pressures(
-            &annotations.read(),
-            shown.get(),
-            ValueClass::ALL.map(|class| lab.options.read().count(class)),
-        )
-    };
-    let top = move |line: i32| format!("top:{}px", (line - 1) * LINE_HEIGHT - scrolled.get().1);
-    let marker = move |line: Option<u32>| top(line.map_or(-1, |line| line as i32));
-    view! {
-        <div aria-hidden="true">
-            <div class="linked" style=move || marker(lab.linked_line())></div>
-            <div class="stepped" style=move || marker(lab.step_line.get())></div>
-            <div class="layers" style=move || format!("{};--left:{}px", top(shown.get().start as i32 + 1), scrolled.get().0)>
-                {[markup("lines", lines), markup("pressures", pressures)]}
-            </div>
-        </div>
-    }
-    .into_any()
+    let sets = annotations.live(line).into_iter().flatten().map(|set| (set.to_string(), "set"));
+    [pressure.unwrap_or((String::new(), "count"))].into_iter().chain(sets).collect()
 }
 
-/// The text before the caret.
-fn before_caret(area: &HtmlTextAreaElement) -> String {
-    let caret = area.selection_start().ok().flatten().unwrap_or(0);
-    js_sys::JsString::from(area.value()).slice(0, caret).into()
-}
-
-fn caret_line(area: &HtmlTextAreaElement) -> u32 {
-    before_caret(area).split('\n').count() as u32
-}
-
-/// Enter keeps the indentation. Tab is left alone, so that the keyboard can leave the editor.
-fn indent(event: KeyboardEvent) {
-    if event.key() != "Enter" || event.is_composing() {
-        return;
+fn colours(line: &str) -> Vec<Piece> {
+    let tokens = tokens(line);
+    let mut pieces = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        let before = |text| tokens.get(index + 1).is_some_and(|next| next.text == text);
+        let after_goto = index > 0 && tokens[index - 1].text == "goto";
+        let class = match token.kind {
+            LexemeKind::Keyword => "keyword",
+            LexemeKind::Number => "tok-number",
+            LexemeKind::Comment => "tok-quiet",
+            LexemeKind::Name if before(":") || before("(") || after_goto || token.text == "tid" => {
+                "tok-symbol"
+            }
+            _ => "",
+        };
+        pieces.push((token.text.to_owned(), class));
     }
-    let text = before_caret(&event_target(&event));
-    let line = text.rsplit('\n').next().unwrap_or_default();
-    let indentation =
-        if line.trim_end().ends_with(':') { "    " } else { &line[..line.len() - line.trim_start().len()] };
-    // Of the ways to insert text, only this one can be undone.
-    let document: web_sys::HtmlDocument = wasm_bindgen::JsCast::unchecked_into(document());
-    if document.exec_command_with_show_ui_and_value("insertText", false, &format!("\n{indentation}"))
-        == Ok(true)
-    {
-        event.prevent_default();
-    }
+    pieces
 }

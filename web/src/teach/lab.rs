@@ -13,7 +13,8 @@ use spillscope_core::teach::{self, AllocatedFunction, Allocation, CompiledProgra
 use spillscope_core::{Error, Result};
 
 use super::allocations::{Allocations, Current};
-use crate::{Choice, Page, Shared};
+use crate::reading::Reading;
+use crate::{Choice, Page, Panel, Shared};
 
 pub struct Lab {
     pub page: Page,
@@ -31,15 +32,8 @@ pub struct Lab {
     pub function: Memo<usize>,
     /// The source's own run on the inputs.
     pub reference: Memo<Option<Result<Shared<Reference>>>>,
-    /// The allocator's step, the stressed edge, and how far the machine has run.
-    pub decision: Choice,
-    pub edge: Choice,
-    pub executed: Choice,
     /// The class whose slider was moved last, which the plot varies.
     pub varied: Memo<ValueClass>,
-    plots_vectors: Choice,
-    pub overrules: Choice,
-    pub hides_live_sets: Choice,
     /// The source line that the pointer is on, and the one that the allocator's step is about.
     pub hovered_line: RwSignal<Option<u32>>,
     pub step_line: RwSignal<Option<u32>>,
@@ -54,9 +48,13 @@ pub struct Reference {
 impl Lab {
     pub fn create(page: Page) -> &'static Self {
         let source = Memo::new(move |_| {
-            Some(page.files.read().first().filter(|_| page.language.is_on())?.text.clone())
+            Some(page.files.read().first().filter(|_| page.settings.is_program.get())?.text.clone())
         });
-        let chosen = Memo::new(move |_| settings::options(&page.settings.read()));
+        let chosen = Memo::new(move |_| {
+            let mut stored = page.settings.teaching.get();
+            stored.extend(page.settings.target.get().map(|target| (settings::TARGET.to_owned(), target)));
+            settings::options(&stored)
+        });
         let options = Memo::new(move |_| chosen.get().unwrap_or_default());
         let target = Memo::new(move |_| options.read().target.clone());
         let attempt =
@@ -69,18 +67,18 @@ impl Lab {
         });
         let allocations = Allocations::default();
         let allocated = Memo::new(move |_| Some(allocations.get(&compiled.get()?, &options.read())));
-        let plots_vectors = page.choice("plot-vectors");
+        let plots_vectors = page.settings.plots_vectors;
         let varied = Memo::new(move |_| {
             let has_vectors = teach::register_file(&target.read(), ValueClass::Vector).size() > 0;
-            if plots_vectors.is_on() && has_vectors { ValueClass::Vector } else { ValueClass::Scalar }
+            if plots_vectors.get() && has_vectors { ValueClass::Vector } else { ValueClass::Scalar }
         });
-        let function_name = page.choice("function");
+        let function_name = page.settings.function;
         let function = Memo::new(move |_| {
             let named = |compiled: Shared<CompiledProgram>| compiled.find_function(&function_name.get()?);
             compiled.get().and_then(named).unwrap_or(0)
         });
         let arguments = Memo::new(move |_| {
-            Some(settings::arguments(&page.settings.read(), &compiled.get()?.program.signatures[0]))
+            Some(settings::arguments(&page.settings.teaching.get(), &compiled.get()?.program.signatures[0]))
         });
         let lab: &Self = Box::leak(Box::new(Self {
             page,
@@ -97,56 +95,48 @@ impl Lab {
             reference: Memo::new(move |_| {
                 Some(Reference::new(&*compiled.get()?, arguments.get()?).map(Shared::new))
             }),
-            decision: page.choice("decision"),
-            edge: page.choice("edge"),
-            executed: page.choice("executed"),
-            plots_vectors,
             varied,
-            overrules: page.choice(settings::OVERRULES),
-            hides_live_sets: page.choice("hide-live-sets"),
             hovered_line: RwSignal::new(None),
             step_line: RwSignal::new(None),
         }));
-        Effect::new(move |opened: Option<u32>| lab.fill_panes(opened));
+        page.program.set(Memo::new(move |_| lab.reading()).into());
+        Effect::new(move || {
+            page.opened_count.track();
+            if source.read_untracked().is_some() {
+                untrack(|| lab.set_up());
+            }
+        });
         allocations.prepare_when_idle(lab);
         lab
     }
 
-    /// Returns which opening of a file the panes now show.
-    fn fill_panes(&self, shown: Option<u32>) -> u32 {
-        let (page, opened) = (self.page, self.page.opened_count.get());
-        if self.source.read().is_none() {
-            return opened;
-        }
-        match self.current.get() {
-            Some(current) => page.show(current.shown[self.function.get()].clone()),
-            None => page.clear(),
-        }
-        if shown != Some(opened) {
-            untrack(|| self.set_up());
-        }
-        opened
+    /// The editor has the problem, if there is one.
+    fn reading(&self) -> Reading {
+        let shown = self.current.get().map(|current| current.shown[self.function.get()].clone());
+        Reading { is_stale: shown.is_some() && self.error.read().is_some(), shown, problem: None }
     }
 
     /// Fills in the settings that a newly opened program comes without.
     fn set_up(&self) {
         let page = self.page;
-        if !self.is_fresh.get() && !page.settings.read().contains_key(settings::TARGET) {
+        if !self.is_fresh.get() && page.settings.target.get().is_none() {
             let target = self.source.get().and_then(|source| teach::target_for(&source));
-            self.change(settings::TARGET, target.unwrap_or_default());
+            page.settings.target.set(target.map(str::to_owned));
         }
         // In ten lines of code, the instructions between the spills are worth seeing too.
-        page.unfolded.switch(true);
-        page.tab.set(page.tab.get().as_deref().unwrap_or(super::allocator::TAB));
-        page.reveal_row(page.selected.number().unwrap_or(0));
+        page.settings.unfolded.set(true);
+        page.settings.panel.set(page.settings.panel.get().unwrap_or(Panel::Allocator));
+        page.reveal_row(page.settings.selected.get().unwrap_or(0));
     }
 
-    /// Changes a setting by its key. An empty value clears it.
+    /// Changes one of the allocator's options, or an input, by its key. An empty value clears it.
     pub fn change(&self, key: &str, value: &str) {
-        self.page.settings.update(|settings| match value {
-            "" => drop(settings.remove(key)),
-            _ => drop(settings.insert(key.to_owned(), value.to_owned())),
-        });
+        let mut stored = self.page.settings.teaching.get_untracked();
+        match value {
+            "" => stored.remove(key),
+            _ => stored.insert(key.to_owned(), value.to_owned()),
+        };
+        self.page.settings.teaching.set(stored);
     }
 
     /// The options once a slider has moved to `count`.
@@ -166,18 +156,20 @@ impl Lab {
         for (key, count) in settings::REGISTERS.into_iter().zip([Some(registers), vector_registers]) {
             self.change(key, &count.map(|count| count.to_string()).unwrap_or_default());
         }
-        self.plots_vectors.switch(class == ValueClass::Vector);
+        self.page.settings.plots_vectors.set(class == ValueClass::Vector);
         self.start_over();
     }
 
     /// Drops what would mean something else in another allocation.
     pub fn start_over(&self) {
-        self.overrules.clear();
+        self.change(settings::OVERRULES, "");
         self.forget_position();
     }
 
     pub fn forget_position(&self) {
-        [self.decision, self.edge, self.executed].iter().for_each(Choice::clear);
+        [self.page.settings.decision, self.page.settings.edge, self.page.settings.executed]
+            .iter()
+            .for_each(Choice::clear);
         self.page.forget_position();
     }
 

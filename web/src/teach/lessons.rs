@@ -1,19 +1,20 @@
 //! The Lessons menu, and the column that holds the open lesson.
 
+use std::collections::BTreeMap;
+
 use leptos::prelude::*;
-use spillscope_core::engine::Input;
+use spillscope_core::engine::{Input, Text};
 use spillscope_core::teach::course::markdown::TextBlock;
 use spillscope_core::teach::course::{Lesson, is_lesson};
+use spillscope_core::teach::language::is_source;
 use spillscope_core::view::work::Work;
 use spillscope_draw::teach;
 use web_sys::{MouseEvent, SubmitEvent};
 
 use crate::extend::Place;
 use crate::widgets::{boxed, button, fresh, heading, item, live, markup, menu, paragraph, text};
-use crate::{Page, Shared, Tone, dom};
+use crate::{Page, Provenance, Settings, Shared, Tone, dom};
 
-/// The setting that holds a built-in lesson's name, or the whole text of any other.
-const LESSON: &str = "lesson";
 const FIRST_PROGRAM: &str = include_str!("../../../static/lessons/dot.tac");
 
 macro_rules! lessons {
@@ -26,7 +27,7 @@ const BUILT_IN: [(&str, &str); 10] = lessons! {
 };
 
 pub fn install(page: Page) {
-    let key = page.choice(LESSON);
+    let key = page.settings.lesson;
     page.add(Place::Sources, move || {
         menu("lessons-button", || "Lessons".to_owned(), move || contents(page, key.get()))
     });
@@ -75,46 +76,62 @@ fn contents(page: Page, open: Option<String>) -> Vec<AnyView> {
         "",
         "Load a lesson…",
         "A Markdown file; Share then makes a link that carries it",
-        || {
-            dom::find("input[type=file]").iter().for_each(|input| input.click());
-        },
+        crate::shell::choose_files,
     ));
     parts
 }
 
+pub fn start_course(page: Page) {
+    start(page, BUILT_IN[0].0);
+}
+
+/// A lesson that cannot be read stays open as a file, with its error.
 fn start(page: Page, key: &str) {
-    match read(key).and_then(|lesson| work(&lesson, key, "")) {
-        Ok(work) => page.open(work),
-        Err(error) => page.problem.set(Some(error)),
+    if let Ok(work) = read(key).and_then(|lesson| work(&lesson, key, "")) {
+        page.open(work);
     }
 }
 
 fn work(lesson: &Lesson, key: &str, changes: &str) -> spillscope_core::Result<Work> {
-    let mut work = lesson.work(changes)?;
-    work.settings.insert(LESSON.to_owned(), key.to_owned());
-    Ok(work)
+    let Work { files, settings } = lesson.work(changes)?;
+    let settings = Settings { lesson: Some(key.to_owned()), ..Settings::from_stored(settings) };
+    Ok(Work { files, settings: settings.to_stored() })
 }
 
-/// Follows a link in the lesson. The student's edits to the program stay, unless it opens another.
-fn act(page: Page, lesson: &Lesson, key: &str, changes: &str) {
-    let names = |work: &Work| work.files.iter().map(|file| file.name.clone()).collect::<Vec<_>>();
-    match (work(lesson, key, changes), page.work()) {
-        (Err(error), _) => page.notify(Tone::Bad, error.to_string()),
-        (Ok(work), open) if names(&work) != names(&open) => page.open(work),
-        (Ok(mut work), open) => {
-            work.settings.extend(
-                open.settings.into_iter().filter(|(key, _)| matches!(key.as_str(), "language" | "unfolded")),
-            );
-            page.settings.set(work.settings);
+/// By name, the lesson's files as the student last had them.
+type Drafts = StoredValue<BTreeMap<String, Text>>;
+
+/// Follows a link in the lesson. What the student typed stays, even in a file that the link turns away from.
+fn act(page: Page, lesson: &Lesson, key: &str, changes: &str, drafts: Drafts) {
+    let Work { mut files, settings } = match work(lesson, key, changes) {
+        Ok(work) => work,
+        Err(error) => return page.notify(Tone::Bad, error.to_string()),
+    };
+    let open = page.opened.get_untracked();
+    let mut settings = Settings { edits: open.settings.edits, ..Settings::from_stored(settings) };
+    if files.iter().map(|file| &file.name).eq(open.files.iter().map(|file| &file.name)) {
+        settings.is_program |= open.settings.is_program;
+        settings.unfolded |= open.settings.unfolded;
+        return page.opened.update(|opened| opened.settings = settings);
+    }
+    drafts.write_value().extend(open.files.into_iter().map(|file| (file.name, file.text)));
+    let mut is_typed = !settings.edits.is_empty();
+    for file in &mut files {
+        if let Some(draft) = drafts.read_value().get(&file.name).filter(|draft| **draft != file.text) {
+            // A draft with an error may no longer look like a program.
+            settings.is_program |= is_source(&file.text);
+            (file.text, is_typed) = (draft.clone(), true);
         }
     }
+    let provenance = if is_typed { Provenance::Typed } else { Provenance::Supplied };
+    page.open_as(Work { files, settings: settings.to_stored() }, provenance);
 }
 
 fn column(page: Page, key: String, lesson: Shared<Lesson>) -> AnyView {
     let position = BUILT_IN.iter().position(|(name, _)| *name == key);
     let verdict = RwSignal::new(None::<spillscope_core::Result<bool>>);
     let answer = RwSignal::new(String::new());
-    let lesson = StoredValue::new(lesson);
+    let (lesson, drafts) = (StoredValue::new(lesson), Drafts::default());
     let prose = move |part: fn(&Lesson) -> &[TextBlock]| {
         markup("prose", move || {
             lesson.try_with_value(|lesson| teach::prose(part(lesson))).unwrap_or_default()
@@ -124,12 +141,14 @@ fn column(page: Page, key: String, lesson: Shared<Lesson>) -> AnyView {
         if let Some(changes) =
             dom::closest(&event, "[data-changes]").and_then(|link| link.get_attribute("data-changes"))
         {
-            act(page, &lesson.get_value(), &key, &changes);
+            act(page, &lesson.get_value(), &key, &changes, drafts);
         }
     };
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        verdict.set(Some(lesson.get_value().check(&answer.get_untracked(), &page.settings.get_untracked())));
+        verdict.set(Some(
+            lesson.get_value().check(&answer.get_untracked(), &page.settings.teaching.get_untracked()),
+        ));
         request_animation_frame(|| {
             dom::find(".lesson .verdict-of-answer")
                 .iter()
@@ -151,7 +170,7 @@ fn column(page: Page, key: String, lesson: Shared<Lesson>) -> AnyView {
     };
     let kind = position
         .map_or("Lesson".to_owned(), |position| format!("Lesson {} of {}", position + 1, BUILT_IN.len()));
-    let close = button("Close", "", move || page.settings.update(|settings| drop(settings.remove(LESSON))));
+    let close = button("Close", "", move || page.settings.lesson.clear());
     let field = lesson.get_value().asks_for_text().then(|| {
         view! { <input type="text" aria-label="Your answer" spellcheck="false" on:input=move |event| answer.set(event_target_value(&event)) /> }
     });

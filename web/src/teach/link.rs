@@ -44,14 +44,14 @@ impl Lab {
         } else if let Some(mark) = untrack(|| self.marks(line)).first() {
             self.page.reveal(mark.instruction);
         } else {
-            self.page.selected.clear();
+            self.page.settings.selected.clear();
         }
     }
 
     pub fn select_function(&self, function: usize) {
         if let Some(compiled) = self.compiled.get_untracked() {
-            self.change("function", &compiled.program.signatures[function].name);
-            [self.decision, self.edge].iter().for_each(|choice| choice.clear());
+            self.page.settings.function.set(compiled.program.signatures[function].name.to_string());
+            [self.page.settings.decision, self.page.settings.edge].iter().for_each(|choice| choice.clear());
             self.page.forget_position();
         }
     }

@@ -13,14 +13,15 @@ mod stepper;
 use leptos::prelude::*;
 
 use self::lab::Lab;
+pub use self::lessons::start_course;
 use crate::extend::Place;
-use crate::shell::export::lowered_mir;
+use crate::shell::export::{lowered_mir, with_edits};
 use crate::widgets::{item, markup};
-use crate::{Page, dom};
+use crate::{Page, Panel, dom};
 
 pub fn install(page: Page) {
     let lab = Lab::create(page);
-    let is_open = Memo::new(move |_| page.language.is_on());
+    let is_open = Memo::new(move |_| page.settings.is_program.get());
     let while_open =
         move |draw: fn(&'static Lab) -> AnyView| move || is_open.get().then(|| draw(lab)).into_any();
     link::install(lab);
@@ -29,16 +30,18 @@ pub fn install(page: Page) {
     page.add(Place::Subject, while_open(controls::subject));
     page.add(Place::Side, while_open(editor::view));
     page.add(Place::ExportMenu, while_open(exports));
-    page.add_tab(allocator::TAB, move || is_open.get(), move || allocator::view(lab));
-    page.add_tab("Run", move || is_open.get(), move || run::view(lab));
+    page.add_panel(Panel::Allocator, move || is_open.get(), move || allocator::view(lab));
+    page.add_panel(Panel::Run, move || is_open.get(), move || run::view(lab));
 }
 
 fn exports(lab: &'static Lab) -> AnyView {
     let program = item("", "Program", "The text in the editor", move || {
         lab.page.work().files.iter().for_each(|file| dom::download(&file.name, "text/plain", &file.text))
     });
-    let lowered =
-        lab.current.get().map(|current| lowered_mir(lab.page, move || Some(current.listing.output())));
+    let lowered = lab.current.get().filter(|_| !lab.page.is_stale.get()).map(|current| {
+        let functions: Vec<_> = current.shown.iter().map(|shown| shown.0.clone()).collect();
+        lowered_mir(lab.page, move || Some(with_edits(lab.page, current.listing.output(), functions.clone())))
+    });
     (lowered, program).into_any()
 }
 

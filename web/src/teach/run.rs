@@ -16,23 +16,26 @@ use crate::widgets::{boxed, fresh, live, markup, paragraph, text};
 pub fn view(lab: &'static Lab) -> AnyView {
     let run =
         move |limit: usize| {
+            if let Some(error) = lab.error.get() {
+                return Some(Err(error));
+            }
             let (current, reference) = (lab.current.get()?, lab.reference.get()?);
             Some(reference.and_then(|reference| {
                 current.allocation.run(&current.listing, 0, &reference.arguments, limit)
             }))
         };
     let whole = Memo::new(move |_| run(usize::MAX));
-    let part = Memo::new(move |_| lab.executed.number().map_or_else(|| whole.get(), run)?.ok());
+    let part = Memo::new(move |_| lab.page.settings.executed.get().map_or_else(|| whole.get(), run)?.ok());
     let range = Memo::new(move |_| {
         let all = whole.get().and_then(Result::ok).map_or(0, |run| run.instructions);
-        (lab.executed.number().unwrap_or(all).min(all), 0, all)
+        (lab.page.settings.executed.get().unwrap_or(all).min(all), 0, all)
     });
     let go = Callback::new(move |count: usize| {
-        lab.executed.set(count);
+        lab.page.settings.executed.set(count);
         match part.get_untracked() {
             Some(run) if run.function != lab.function.get_untracked() => lab.select_function(run.function),
             Some(Run { last: Some(last), .. }) => lab.page.reveal(last),
-            _ => lab.page.selected.clear(),
+            _ => lab.page.settings.selected.clear(),
         }
     });
 
@@ -74,11 +77,12 @@ fn input(lab: &'static Lab, parameter: Parameter) -> AnyView {
         // An empty setting would bring the default back under the user's hands.
         let text = event_target_value(&event);
         lab.change(&key, if text.is_empty() { " " } else { &text });
-        lab.executed.clear();
+        lab.page.settings.executed.clear();
     };
     let class = if parameter.kind == ValueKind::Array { "array" } else { "" };
-    let value =
-        Memo::new(move |_| settings::input(&lab.page.settings.read(), &parameter).trim_start().to_owned());
+    let value = Memo::new(move |_| {
+        settings::input(&lab.page.settings.teaching.get(), &parameter).trim_start().to_owned()
+    });
     view! {
         <label class=class>
             {name.clone()}
@@ -119,7 +123,9 @@ fn chart(lab: &'static Lab) -> AnyView {
     });
     let points = RwSignal::new(Vec::<Point>::new());
     Effect::new(move || {
-        let (Some(compiled), Some(Ok(reference))) = (lab.compiled.get(), lab.reference.get()) else {
+        let (Some(compiled), Some(Ok(reference))) =
+            (lab.compiled.get().filter(|_| lab.is_fresh.get()), lab.reference.get())
+        else {
             return points.set(Vec::new());
         };
         let (class, options) = (class.get(), fixed.get());

@@ -1,65 +1,169 @@
-//! A plain text editor with line numbers and a mark on the line at fault.
+//! The one editor. It is CodeMirror, behind `web/editor/editor.ts`, and is fetched when first used.
 
-use leptos::html::Textarea;
+use std::sync::Arc;
+
+use js_sys::{Array, Uint8Array};
+use leptos::html::Div;
 use leptos::prelude::*;
+use serde::Serialize;
+use spillscope_core::Error;
+use spillscope_core::engine::Text;
+use spillscope_core::view::text::{Detail, runs};
+use spillscope_draw::panes::token_class;
+use wasm_bindgen::prelude::*;
+use web_sys::HtmlElement;
 
-/// As `.editor` is styled.
-const LINE_HEIGHT: i32 = 20;
+use super::button;
+use crate::{background, dom};
 
-/// `text` is the starting text, whose first line has the number `first_line`. The editor opens at
-/// the line numbered `caret`.
-pub fn editor(
-    label: &'static str,
-    text: &str,
-    (first_line, caret): (u32, u32),
-    fault: Signal<Option<u32>>,
-    on_input: Box<dyn Fn(String)>,
-) -> AnyView {
-    let area = NodeRef::<Textarea>::new();
-    let scrolled = RwSignal::new(0);
-    let line_count = |text: &str| text.split('\n').count() as u32;
-    let count = RwSignal::new(line_count(text));
+#[wasm_bindgen(js_namespace = spillscopeEditor)]
+extern "C" {
+    #[wasm_bindgen(js_name = Editor)]
+    #[derive(Clone)]
+    type CodeMirror;
+    #[wasm_bindgen(constructor, js_class = "Editor")]
+    fn new(
+        parent: &HtmlElement,
+        label: &str,
+        key: &str,
+        text: &str,
+        colours: JsValue,
+        changed: JsValue,
+        caret_moved: JsValue,
+        hovered: JsValue,
+    ) -> CodeMirror;
+    #[wasm_bindgen(method, js_name = goTo)]
+    fn go_to(this: &CodeMirror, line: u32);
+    #[wasm_bindgen(method)]
+    fn reveal(this: &CodeMirror, line: u32);
+    #[wasm_bindgen(method)]
+    fn mark(this: &CodeMirror, marks: &str);
+    #[wasm_bindgen(method)]
+    fn annotate(this: &CodeMirror, notes: JsValue);
+    #[wasm_bindgen(method)]
+    fn close(this: &CodeMirror);
+}
 
-    let lines_above = caret.saturating_sub(first_line);
-    let offset: usize =
-        text.lines().take(lines_above as usize).map(|line| line.encode_utf16().count() + 1).sum();
-    let start = text.to_owned();
-    area.on_load(move |area| {
-        area.set_value(&start);
-        _ = area.set_selection_range(offset as u32, offset as u32);
-        _ = area.focus();
-        area.set_scroll_top(lines_above as i32 * LINE_HEIGHT - area.client_height() / 3);
-    });
+/// Text, and its class.
+pub type Piece = (String, &'static str);
+/// What stands beside the line with a number.
+pub type Notes = Arc<dyn Fn(u32) -> Vec<Piece> + Send + Sync>;
 
-    let numbers = move || {
-        let top = (scrolled.get() / LINE_HEIGHT) as u32;
-        (top..count.get().min(top + 120))
-            .fold(String::new(), |all, line| all + &(first_line + line).to_string() + "\n")
-    };
-    let fault_style = move || match fault.get().and_then(|line| line.checked_sub(first_line)) {
-        Some(line) if line < count.get() => format!("top:{}px", line as i32 * LINE_HEIGHT - scrolled.get()),
-        _ => "display:none".to_owned(),
-    };
-    view! {
-        <div class="editor">
-            <div class="fault" style=fault_style></div>
-            <pre aria-hidden="true" style=move || format!("margin-top:{}px", -(scrolled.get() % LINE_HEIGHT))>
-                {numbers}
-            </pre>
-            <textarea
-                node_ref=area
-                aria-label=label
-                spellcheck="false"
-                autocapitalize="off"
-                wrap="off"
-                on:scroll=move |event| scrolled.set(event_target::<web_sys::Element>(&event).scroll_top())
-                on:input=move |event| {
-                    let text = event_target_value(&event);
-                    count.set(line_count(&text));
-                    on_input(text);
-                }
-            ></textarea>
-        </div>
+#[derive(Clone, PartialEq, Serialize)]
+pub struct LineMark {
+    line: u32,
+    column: u32,
+    class: &'static str,
+    message: String,
+}
+
+impl LineMark {
+    pub fn new(line: u32, class: &'static str) -> Self {
+        Self { line, column: 0, class, message: String::new() }
     }
-    .into_any()
+
+    pub fn fault(line: u32, message: &str) -> Self {
+        Self { message: message.to_owned(), ..Self::new(line, "at-fault") }
+    }
+
+    pub fn error(error: &Error) -> Self {
+        Self { column: error.column, ..Self::fault(error.line, &error.message) }
+    }
+}
+
+#[component]
+pub fn Editor(
+    label: &'static str,
+    /// An editor goes on with the undo history of the last one that had the same label, text and this.
+    history: String,
+    /// The text that it starts with.
+    text: Text,
+    /// The pieces of a line.
+    colours: fn(&str) -> Vec<Piece>,
+    marks: Signal<Vec<LineMark>>,
+    /// In a long text, this waits for a pause in typing.
+    on_change: Callback<Text>,
+    /// Whenever this is notified, the caret and the focus go to its line.
+    #[prop(optional)]
+    caret: Signal<Option<u32>>,
+    /// A line to keep in sight.
+    #[prop(optional)]
+    followed: Signal<Option<u32>>,
+    #[prop(optional)] notes: Signal<Option<Notes>>,
+    #[prop(optional)] on_caret: Option<Callback<u32>>,
+    #[prop(optional)] on_hover: Option<Callback<Option<u32>>>,
+) -> impl IntoView {
+    let (node, failure) = (NodeRef::<Div>::new(), RwSignal::new(None::<String>));
+    let editor = RwSignal::new_local(None::<CodeMirror>);
+    let create = move |parent: &HtmlElement| {
+        CodeMirror::new(
+            parent,
+            label,
+            &format!("{label} {history}"),
+            &text,
+            Closure::<dyn Fn(String) -> Array>::new(move |line: String| array(colours(&line)))
+                .into_js_value(),
+            Closure::<dyn Fn(Uint8Array)>::new(move |text| _ = on_change.try_run(dom::decode(&text)))
+                .into_js_value(),
+            line_listener(move |line| _ = on_caret.map(|callback| callback.try_run(line))),
+            line_listener(move |line| {
+                _ = on_hover.map(|callback| callback.try_run((line > 0).then_some(line)))
+            }),
+        )
+    };
+    let retry = Trigger::new();
+    Effect::new(move || {
+        retry.track();
+        let (Some(parent), create) = (node.get(), create.clone()) else { return };
+        background::spawn(async move {
+            let loaded = load().await;
+            if loaded.is_ok() {
+                editor.set(Some(create(&parent)));
+            }
+            failure.set(loaded.err());
+        });
+    });
+    on_cleanup(move || editor.try_get_untracked().flatten().iter().for_each(CodeMirror::close));
+
+    let marks = Memo::new(move |_| serde_json::to_string(&marks.get()).unwrap_or_default());
+    Effect::new(move || _ = editor.get().map(|editor| editor.mark(&marks.get())));
+    Effect::new(move || _ = editor.get().zip(caret.get()).map(|(editor, line)| editor.go_to(line)));
+    Effect::new(move || _ = editor.get().zip(followed.get()).map(|(editor, line)| editor.reveal(line)));
+    Effect::new(move || {
+        let (Some(editor), Some(notes)) = (editor.get(), notes.get()) else { return };
+        editor.annotate(Closure::<dyn Fn(u32) -> Array>::new(move |line| array(notes(line))).into_js_value());
+    });
+    let message = move || {
+        let again = button("Try again", "outlined", move || retry.notify());
+        failure.get().map(|failure| view! { <p class="bad" role="alert">{failure}" "{again}</p> })
+    };
+    view! { <div class="editor">{message}<div node_ref=node></div></div> }
+}
+
+/// For MIR and for assembly.
+pub fn mir_colours(line: &str) -> Vec<Piece> {
+    runs(line, Detail::Exact).into_iter().map(|(kind, text)| (text, token_class(kind))).collect()
+}
+
+fn array(pieces: Vec<Piece>) -> Array {
+    pieces.into_iter().map(|(text, class)| Array::of2(&text.into(), &class.into())).collect()
+}
+
+fn line_listener(listener: impl Fn(u32) + 'static) -> JsValue {
+    Closure::<dyn Fn(u32)>::wrap(Box::new(listener)).into_js_value()
+}
+
+async fn load() -> Result<(), String> {
+    let is_loaded = || js_sys::Reflect::has(&window(), &"spillscopeEditor".into()) == Ok(true);
+    if is_loaded() {
+        return Ok(());
+    }
+    let code = dom::asset("bundle/editor.js").await?;
+    if let (false, Ok(script), Some(body)) =
+        (is_loaded(), document().create_element("script"), document().body())
+    {
+        script.set_text_content(Some(&code));
+        _ = body.append_child(&script);
+    }
+    if is_loaded() { Ok(()) } else { Err("The editor's code arrived damaged.".to_owned()) }
 }

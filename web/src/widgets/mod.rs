@@ -5,7 +5,7 @@ mod editor;
 mod menu;
 mod scroller;
 
-pub use editor::editor;
+pub use editor::{Editor, LineMark, Notes, Piece, mir_colours};
 pub use menu::{item, menu};
 pub use scroller::Scroller;
 

@@ -6,7 +6,7 @@ use leptos::prelude::document;
 use spillscope_core::engine::Input;
 use spillscope_core::view::work::Work;
 use spillscope_web::{Page, dom};
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, Event, EventInit, HtmlElement, KeyboardEvent, KeyboardEventInit};
 
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
@@ -23,11 +23,15 @@ const STYLES: &str = concat!(
     include_str!("../../../static/styles/teach.css"),
 );
 
+/// The test runner serves `web/`.
+const EDITOR: &str = r#"<link data-asset="bundle/editor.js" href="editor/bundle/editor.js">"#;
+
 /// A new page, in place of the last test's, with these files open.
 pub async fn open(files: &[(&str, &str)]) -> Page {
     dom::find("#fixture").iter().for_each(|old| old.remove());
-    let fixture =
-        format!("<div id=\"fixture\" style=\"position: fixed; inset: 0\"><style>{STYLES}</style></div>");
+    let fixture = format!(
+        "<div id=\"fixture\" style=\"position: fixed; inset: 0\"><style>{STYLES}</style>{EDITOR}</div>"
+    );
     document().body().unwrap().insert_adjacent_html("beforeend", &fixture).unwrap();
     let page = spillscope_web::mount(dom::find("#fixture").unwrap());
     let files = files.iter().map(|&(name, text)| Input { name: name.to_owned(), text: text.into() });
@@ -89,7 +93,40 @@ pub async fn press(label: &str) {
     settle().await;
 }
 
-/// Sets the value of a text area, input or drop-down.
+/// Runs JavaScript in which `view` is the CodeMirror inside `place`, and `text` is as given.
+pub async fn in_editor(place: &str, script: &str, text: &str) -> JsValue {
+    let editor = format!("{place} .cm-editor");
+    wait_for(&editor, "").await;
+    let body = format!("const view = spillscopeEditor.viewOf(editor); {script}");
+    let function = js_sys::Function::new_with_args("editor, text", &body);
+    let result = function.call2(&JsValue::NULL, &one(&editor), &text.into()).unwrap();
+    settle().await;
+    result
+}
+
+pub async fn editor_text(place: &str) -> String {
+    in_editor(place, "return view.state.doc.toString()", "").await.as_string().unwrap()
+}
+
+/// The text from the caret on.
+pub async fn after_caret(place: &str) -> String {
+    in_editor(place, "return view.state.sliceDoc(view.state.selection.main.head)", "")
+        .await
+        .as_string()
+        .unwrap()
+}
+
+/// Replaces the whole text.
+pub async fn retype(place: &str, text: &str) {
+    in_editor(
+        place,
+        "view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text } })",
+        text,
+    )
+    .await;
+}
+
+/// Sets the value of an input or drop-down.
 pub async fn enter(selector: &str, value: &str) {
     let control = one(selector);
     js_sys::Reflect::set(&control, &"value".into(), &value.into()).unwrap();

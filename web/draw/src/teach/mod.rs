@@ -4,7 +4,6 @@ mod graph;
 mod intervals;
 mod plot;
 mod prose;
-mod source;
 mod table;
 
 use std::fmt::{self, Write};
@@ -16,7 +15,6 @@ use spillscope_core::view::join;
 
 pub use self::plot::{Point, plot};
 pub use self::prose::prose;
-pub use self::source::{SourceLine, pressures};
 use crate::{badge, escape};
 
 /// The height of one row of bars or of a table.

@@ -1,0 +1,77 @@
+//! The first visit, and the page in windows of each size.
+
+use serde_json::json;
+use spillscope_site::{Browser, Server};
+
+/// The controls of which a part is outside the window, or outside an ancestor that hides it.
+const CUT_OFF: &str = "
+    await new Promise(done => setTimeout(done, 200));
+    const controls = document.querySelectorAll(':is(.topbar, .pane-header, .introduction, .allocation-controls) :is(button, select, input[type=range], h2)');
+    const isCut = control => {
+        const { left, right, width } = control.getBoundingClientRect();
+        for (let box = control.parentElement; width && box; box = box.parentElement) {
+            const around = box.getBoundingClientRect();
+            if (left < around.left - 8 || right > around.right + 1) return true;
+        }
+    };
+    return [...controls].filter(isCut).map(control => control.outerHTML.slice(0, 120))";
+
+#[test]
+#[ignore = "needs ./x build"]
+fn a_first_visit_is_introduced_and_a_second_is_not() {
+    let server = Server::start();
+    let browser = Browser::open(&server.site());
+    browser.expect_settled("shade");
+    browser.expect(".introduction", "runs out of registers");
+    for (way, command) in [("Find the spills", "clang -O2"), ("Check a compiler", "-print-after-all")] {
+        browser.press(way);
+        browser.expect(".introduction :popover-open", command);
+    }
+    browser.press("Learn how");
+    browser.expect(".lesson", "Lesson 1 of");
+    assert_eq!(browser.count(".introduction"), 0);
+    browser.new_tab(&server.site());
+    browser.expect("[data-pane=after]", "");
+    assert_eq!(browser.count(".introduction"), 0);
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn no_control_is_cut_off() {
+    let (server, browser, mut cut) = (Server::start(), Browser::blank(), Vec::new());
+    let lesson = std::fs::read_to_string(spillscope_site::path("tests/stored/v1/lesson.link")).unwrap();
+    for (mode, width) in [("", 1280), ("", 1024), ("?present", 1024), ("?embed", 720), ("", 400)] {
+        browser.go_framed(&format!("{}{mode}#example=lanes", server.site()), width, 720);
+        for link in
+            ["example=builds", "example=passes", "example=far-strategies", "example=lanes", lesson.trim()]
+        {
+            browser.run("document.querySelector('.listing').removeAttribute('data-function'); location.hash = args[0]", &[link.into()]);
+            browser.expect("[data-function] [data-pane]", "");
+            let found = browser.run(CUT_OFF, &[]);
+            if found != json!([]) {
+                cut.push(format!("{width}{mode}, {link:.24}: {found}"));
+            }
+        }
+    }
+    assert!(cut.is_empty(), "{}", cut.join("\n"));
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn on_a_phone_a_pinned_slot_comes_into_view_and_can_be_walked() {
+    let (server, browser) = (Server::start(), Browser::blank());
+    browser.go_framed(&format!("{}#example=lanes", server.site()), 400, 640);
+    browser.expect_settled("shade");
+    browser.press("Slots");
+    browser.click(".slot[data-frame-index='2']");
+    let selected = "[data-showing=after] .row[aria-selected=true]";
+    browser.expect(selected, "SI_SPILL_S128_SAVE");
+    let is_in_view = "await new Promise(done => setTimeout(done, 200));
+        const row = document.querySelector(args[0]), { left, top } = row.getBoundingClientRect();
+        return row.contains(document.elementFromPoint(left + 90, top + 9))";
+    assert_eq!(browser.run(is_in_view, &[selected.into()]), json!(true));
+    browser.press("Next");
+    browser.expect(selected, "SI_SPILL_S128_RESTORE %stack.2");
+    browser.press("Previous");
+    browser.expect(selected, "SI_SPILL_S128_SAVE");
+}

@@ -1,0 +1,63 @@
+//! What the dock can show, and under which of its tabs.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Panel {
+    Storage,
+    Costs,
+    Oddities,
+    Metadata,
+    Functions,
+    Changes,
+    Pressure,
+    Flow,
+    Proof,
+    Execution,
+    Strategies,
+    Allocator,
+    Run,
+}
+
+impl Panel {
+    /// Links and lessons have these names.
+    const NAMES: [(Self, &str); 13] = [
+        (Self::Storage, "Storage"),
+        (Self::Costs, "Costs"),
+        (Self::Oddities, "Oddities"),
+        (Self::Metadata, "Metadata"),
+        (Self::Functions, "Functions"),
+        (Self::Changes, "Changes"),
+        (Self::Pressure, "Pressure"),
+        (Self::Flow, "Flow"),
+        (Self::Proof, "Proof"),
+        (Self::Execution, "Execution"),
+        (Self::Strategies, "Strategies"),
+        (Self::Allocator, "Allocator"),
+        (Self::Run, "Run"),
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|(_, other)| *other == name).map(|&(panel, _)| panel)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+
+    /// The panel that its tab is named after.
+    pub fn tab(self) -> Self {
+        match self {
+            Self::Oddities | Self::Metadata | Self::Functions | Self::Changes => Self::Costs,
+            Self::Execution | Self::Strategies => Self::Proof,
+            other => other,
+        }
+    }
+
+    /// Its name among the other panels of its tab.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Costs => "By slot",
+            Self::Proof => "Findings",
+            other => other.name(),
+        }
+    }
+}

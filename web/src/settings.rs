@@ -1,0 +1,222 @@
+//! Every choice that is saved with the work and carried by links.
+
+use std::collections::BTreeMap;
+
+use leptos::prelude::*;
+use spillscope_core::engine::{FrameIndex, Text};
+use spillscope_core::view::work::Settings as StoredSettings;
+
+use crate::{Opened, Panel};
+
+/// Edits of the After pane: each a function's whole text, under a key for the lowering that it changes.
+pub type Edits = BTreeMap<String, Text>;
+
+/// Declares each setting once: its name, its type, and its key in the stored format.
+macro_rules! settings {
+    ($($(#[$doc:meta])* $name:ident: $type:ty = $key:literal,)*) => {
+        #[derive(Clone, Default, PartialEq)]
+        pub struct Settings {
+            $($(#[$doc])* pub $name: $type,)*
+            /// The allocator's options and a program's inputs, which the core reads as it reads a lesson's.
+            pub teaching: StoredSettings,
+        }
+
+        /// The [`Settings`] of what is open, each as a signal.
+        #[derive(Clone, Copy)]
+        pub struct Choices {
+            $(pub $name: Choice<$type>,)*
+            pub teaching: Choice<StoredSettings>,
+        }
+
+        impl Settings {
+            /// A value that cannot be read is left at its default.
+            pub fn from_stored(mut stored: StoredSettings) -> Self {
+                Self {
+                    $($name: stored.remove($key).and_then(|text| Value::read(&text)).unwrap_or_default(),)*
+                    teaching: stored,
+                }
+            }
+
+            pub fn to_stored(&self) -> StoredSettings {
+                let mut stored = self.teaching.clone();
+                $(stored.extend(self.$name.write().map(|text| ($key.to_owned(), text)));)*
+                stored
+            }
+        }
+
+        impl Choices {
+            pub(crate) fn new(opened: RwSignal<Opened>) -> Self {
+                Self {
+                    $($name: Choice::new(opened, |all| &all.$name, |all| &mut all.$name),)*
+                    teaching: Choice::new(opened, |all| &all.teaching, |all| &mut all.teaching),
+                }
+            }
+        }
+    };
+}
+
+settings! {
+    /// Whether the files are a program in the teaching language.
+    is_program: bool = "language",
+    /// A built-in lesson's name, or the whole text of any other.
+    lesson: Option<String> = "lesson",
+    edits: Edits = "edits",
+
+    target: Option<String> = "target",
+    cpu: Option<String> = "cpu",
+    features: Option<String> = "features",
+    relocation_model: Option<String> = "relocation_model",
+    pass: Option<String> = "pass",
+    strategy: Option<String> = "strategy",
+    /// The strategy on the left in a comparison.
+    compared: Option<String> = "compare",
+    swapped: bool = "swapped",
+
+    /// As `reading::function_key` names it; the one most worth opening on if unset.
+    function: Option<String> = "function",
+    /// Which pass of a log is shown; the most telling one if unset.
+    log_pass: Option<usize> = "log_pass",
+    /// How many decisions of the shown trace the panes include; all if unset.
+    step: Option<usize> = "step",
+    /// An index into the view's rows.
+    selected: Option<usize> = "row",
+    pinned: Option<FrameIndex> = "slot",
+
+    panel: Option<Panel> = "tab",
+    tall: bool = "tall",
+    exact: bool = "exact",
+    unfolded: bool = "unfolded",
+    assembly: bool = "assembly",
+    lifetimes: bool = "lifetimes",
+    /// The register class whose pressure is drawn.
+    class: Option<String> = "class",
+
+    /// The allocator's step, the stressed edge, and how far the machine has run.
+    decision: Option<usize> = "decision",
+    edge: Option<usize> = "edge",
+    executed: Option<usize> = "executed",
+    plots_vectors: bool = "plot-vectors",
+    hides_live_sets: bool = "hide-live-sets",
+}
+
+/// A setting's form in storage, where a default is left out.
+trait Value: Sized {
+    fn read(text: &str) -> Option<Self>;
+    fn write(&self) -> Option<String>;
+}
+
+impl Value for bool {
+    fn read(_: &str) -> Option<Self> {
+        Some(true)
+    }
+
+    fn write(&self) -> Option<String> {
+        self.then(|| "on".to_owned())
+    }
+}
+
+impl Value for String {
+    fn read(text: &str) -> Option<Self> {
+        Some(text.to_owned())
+    }
+
+    fn write(&self) -> Option<String> {
+        Some(self.clone())
+    }
+}
+
+impl Value for usize {
+    fn read(text: &str) -> Option<Self> {
+        text.parse().ok()
+    }
+
+    fn write(&self) -> Option<String> {
+        Some(self.to_string())
+    }
+}
+
+impl Value for FrameIndex {
+    fn read(text: &str) -> Option<Self> {
+        text.parse().ok().map(FrameIndex)
+    }
+
+    fn write(&self) -> Option<String> {
+        Some(self.0.to_string())
+    }
+}
+
+impl Value for Panel {
+    fn read(text: &str) -> Option<Self> {
+        Panel::named(text)
+    }
+
+    fn write(&self) -> Option<String> {
+        Some(self.name().to_owned())
+    }
+}
+
+impl Value for Edits {
+    fn read(text: &str) -> Option<Self> {
+        serde_json::from_str(text).ok()
+    }
+
+    fn write(&self) -> Option<String> {
+        if self.is_empty() { None } else { serde_json::to_string(self).ok() }
+    }
+}
+
+impl<T: Value> Value for Option<T> {
+    fn read(text: &str) -> Option<Self> {
+        T::read(text).map(Some)
+    }
+
+    fn write(&self) -> Option<String> {
+        self.as_ref()?.write()
+    }
+}
+
+/// One setting, as a signal.
+pub struct Choice<T: Send + Sync + 'static> {
+    opened: RwSignal<Opened>,
+    field: fn(&mut Settings) -> &mut T,
+    value: Memo<T>,
+}
+
+impl<T: Send + Sync> Copy for Choice<T> {}
+
+impl<T: Send + Sync> Clone for Choice<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: Clone + Default + PartialEq + Send + Sync> Choice<T> {
+    fn new(opened: RwSignal<Opened>, read: fn(&Settings) -> &T, field: fn(&mut Settings) -> &mut T) -> Self {
+        Self { opened, field, value: Memo::new(move |_| read(&opened.read().settings).clone()) }
+    }
+
+    pub fn get(&self) -> T {
+        self.value.get()
+    }
+
+    pub fn get_untracked(&self) -> T {
+        self.value.get_untracked()
+    }
+
+    pub fn set(&self, value: impl Into<T>) {
+        let value = value.into();
+        if self.get_untracked() != value {
+            self.opened.update(|opened| *(self.field)(&mut opened.settings) = value);
+        }
+    }
+
+    pub fn clear(&self) {
+        self.set(T::default());
+    }
+}
+
+impl Choice<bool> {
+    pub fn toggle(&self) {
+        self.set(!self.get_untracked());
+    }
+}
