@@ -127,11 +127,6 @@ build() {
   editor
   trunk build --release
   one_file >dist/spillscope.html
-  if [[ $(browsers) && $(wasm-split --version 2>/dev/null) == *"version $(pinned binaryen)"* ]]; then
-    on_site split_site
-  else
-    echo "x: the site works, but its first download is smaller if built with a browser and Binaryen $(pinned binaryen)" >&2
-  fi
 }
 
 package() {

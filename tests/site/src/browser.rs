@@ -49,26 +49,11 @@ impl Browser {
     }
 
     pub fn go(&self, url: &str) {
-        self.arrive(url);
-        self.stir();
-    }
-
-    /// Goes to `url` and keeps still, so that the page fetches only what it must.
-    pub fn arrive(&self, url: &str) {
         self.runtime.block_on(self.client.goto(url)).unwrap();
     }
 
     pub fn reload(&self) {
         self.runtime.block_on(self.client.refresh()).unwrap();
-        self.stir();
-    }
-
-    /// Moves the pointer until the page has all its code. A driver clicks faster than any person, and
-    /// Firefox drops a click while the page waits for code that the click before it called.
-    pub fn stir(&self) {
-        let body =
-            "dispatchEvent(new Event('pointermove')); return !document.querySelector('[data-partial]')";
-        assert!(eventually(|| self.run(body, &[]) == true), "the page never had all its code");
     }
 
     /// Opens `url` in a new tab and turns to it. Gives the tab that was in front.

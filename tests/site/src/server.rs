@@ -19,13 +19,6 @@ impl Server {
         Self::with_prelude("")
     }
 
-    /// The page then loads the second part of its code only if it has to.
-    pub fn without_prefetch() -> Self {
-        Self::with_prelude(
-            "const real = fetch; fetch = url => `${url}`.endsWith('_rest.wasm') ? new Promise(() => {}) : real(url)",
-        )
-    }
-
     /// The bytes served so far, had each file been compressed with Brotli's strongest setting.
     pub fn download_size(&self) -> usize {
         self.served.lock().unwrap().iter().map(|file| brotli_size(file)).sum()

@@ -33,38 +33,17 @@ fn input_text(browser: &Browser) -> String {
 
 #[test]
 #[ignore = "needs ./x build"]
-fn the_first_view_is_a_lowered_spill_and_a_small_download() {
-    let (server, browser) = (Server::without_prefetch(), Browser::blank());
-    browser.arrive(&server.site());
+fn the_first_view_is_a_lowered_spill_within_the_download_limit() {
+    let (server, browser) = (Server::start(), Browser::blank());
+    browser.go(&server.site());
     browser.expect_settled("shade");
     browser.expect("[data-pane=after]", "SI_SPILL_S32_TO_VGPR");
     browser.hover(".slot[data-frame-index='1']");
     for place in ["[data-pane=before]", "[data-pane=after]", ".storage"] {
         browser.expect(&format!("{place} [data-highlighted][data-frame-index='1']"), "1");
     }
-    browser.run("for (const name of ['beforeunload', 'pagehide']) dispatchEvent(new Event(name))", &[]);
     let size = server.download_size();
     assert!(size <= DOWNLOAD_LIMIT, "the first view downloads {size} bytes");
-
-    // The rest of the code comes when it is called.
-    browser.press("Share");
-    browser.expect("input[aria-label=Link]", "#v1.");
-}
-
-/// Firefox drops the clicks that are made while the page waits for code.
-#[test]
-#[ignore = "needs ./x build"]
-fn the_page_waits_for_no_code_before_it_is_used() {
-    let link = read_to_string(path("tests/stored/v1/lesson.link")).unwrap();
-    let (browser, link) = (Browser::blank(), format!("#{}", link.trim()));
-    for (prelude, fragment) in STORAGE_FAULTS.map(|fault| (fault, "")).into_iter().chain([("", &*link)]) {
-        let server = Server::with_prelude(&format!(
-            "{prelude}; waits = 0; XMLHttpRequest = class extends XMLHttpRequest {{ send() {{ waits++; super.send() }} }}"
-        ));
-        browser.arrive(&(server.site() + fragment));
-        browser.expect(".verdict", "roved");
-        assert_eq!(browser.run("return window.waits", &[]), json!(0), "{prelude}{fragment}");
-    }
 }
 
 #[test]
@@ -321,7 +300,6 @@ fn a_panic_shows_a_message_and_the_text() {
     browser.expect("#crash a[download]", "Save lanes.mir");
     browser.click("#crash p a");
     browser.expect("body:not(:has(#crash)) [data-function=shade]", "");
-    browser.stir();
     browser.press("Examples");
     browser.expect(".recent", "Edited");
 }

@@ -59,13 +59,12 @@ const INTERACTIONS: [(&str, &str); 5] = [
 ];
 
 fn main() {
-    let server = Server::without_prefetch();
+    let server = Server::start();
     let browser = Browser::blank();
-    browser.arrive(&server.site());
+    browser.go(&server.site());
     browser.expect_settled("shade");
     println!("download for the first view and its verdict: {} bytes with Brotli", server.download_size());
 
-    let server = Server::start();
     let run = |script: &str, arguments: &[Value]| browser.run(&format!("{HELPERS}{script}"), arguments);
     let cases: Vec<Case> = mir_inputs().into_iter().filter_map(Case::read).collect();
     let mut ours = Vec::new();
