@@ -125,7 +125,7 @@ async fn assembly_without_comments_is_unknown_and_no_gain() {
     open(&[("old.s", clang), ("new.s", gcc)]).await;
     wait_for(".headline", "Its spills are unknown").await;
     press("Compare the builds").await;
-    wait_for(".report .caption", "Spills are unknown in 1 function").await;
+    wait_for(".report .caption", "The change is unknown in 1 function").await;
     assert!(all(".report-table .gain").is_empty());
 }
 

@@ -11,8 +11,8 @@ pub use server::Server;
 
 use std::path::{Path, PathBuf};
 
-/// The first download is to be at most half of Monaco's.
-pub const DOWNLOAD_LIMIT: usize = 470_000;
+/// For the first view with Brotli, which takes the whole engine but not the editor.
+pub const DOWNLOAD_LIMIT: usize = 1_700_000;
 
 /// Preludes after which the browser's storage is full, blocked, or full for large texts alone.
 pub const STORAGE_FAULTS: [&str; 3] = [

@@ -42,11 +42,16 @@ fn no_control_is_cut_off() {
     let lesson = std::fs::read_to_string(spillscope_site::path("tests/stored/v1/lesson.link")).unwrap();
     for (mode, width) in [("", 1280), ("", 1024), ("?present", 1024), ("?embed", 720), ("", 400)] {
         browser.go_framed(&format!("{}{mode}#example=lanes", server.site()), width, 720);
-        for link in
-            ["example=builds", "example=passes", "example=far-strategies", "example=lanes", lesson.trim()]
-        {
-            browser.run("document.querySelector('.listing').removeAttribute('data-function'); location.hash = args[0]", &[link.into()]);
-            browser.expect("[data-function] [data-pane]", "");
+        browser.expect_function("shade");
+        for (link, file) in [
+            ("example=builds", "divergent"),
+            ("example=passes", "passes.log"),
+            ("example=far-strategies", "live-scc"),
+            ("example=lanes", "lanes"),
+            (lesson.trim(), ".tac"),
+        ] {
+            browser.run("location.hash = args[0]", &[link.into()]);
+            browser.expect("head title", file);
             let found = browser.run(CUT_OFF, &[]);
             if found != json!([]) {
                 cut.push(format!("{width}{mode}, {link:.24}: {found}"));
