@@ -146,3 +146,24 @@ fn files_for_different_machines_are_not_compared() {
     }
     assert_eq!(reports(&file(usual), &file("-mtriple=amdgcn--amdhsa"))[0].verdict, Verdict::Proved);
 }
+
+/// Each file is a whole pair, as a diff with all of its context, in the folder of its verdict.
+#[test]
+fn each_rule_gives_its_verdict() {
+    for (folder, verdict) in
+        [("violated", Verdict::Violated), ("unknown", Verdict::Unknown), ("proved", Verdict::Proved)]
+    {
+        let files = files_under(&path(&format!("cases/{folder}")), "diff");
+        assert!(!files.is_empty());
+        for file in files {
+            let diff = read(&file);
+            let [before, after] = ['+', '-'].map(|other| {
+                let own = diff.lines().filter(|line| !line.starts_with(other));
+                own.map(|line| format!("{}\n", line.get(1..).unwrap_or_default())).collect::<String>()
+            });
+            let report = reports(&before, &after).remove(0);
+            assert_eq!(report.verdict, verdict, "{}: {report:#?}", file.display());
+            assert_ne!(reports(&before, &before)[0].verdict, Verdict::Violated, "{}", file.display());
+        }
+    }
+}

@@ -106,11 +106,44 @@ pub fn agreed_config([before, after]: [Config; 2]) -> Result<Config, String> {
         });
         return differ("features", &old, &new);
     }
-    let stated = |config: &Config, has_features: bool| {
-        [is_stated(&config.triple), is_stated(&config.cpu), has_features].into_iter().filter(|&it| it).count()
+    let [old_keywords, new_keywords] = [&before, &after].map(convention_keywords);
+    if !before.definition.header.is_empty()
+        && !after.definition.header.is_empty()
+        && old_keywords != new_keywords
+    {
+        let words = |keywords: &[&str]| {
+            if keywords.is_empty() { "the usual one".to_owned() } else { keywords.join(" ") }
+        };
+        return differ("calling conventions", &words(&old_keywords), &words(&new_keywords));
+    }
+    let stated = |config: &Config| {
+        let triple =
+            if is_stated(&config.triple) { config.triple.value.split('-').count().min(3) } else { 0 };
+        (is_stated(&config.cpu), triple)
     };
-    let prefers_after = stated(&after, new.is_some()) > stated(&before, old.is_some());
-    Ok(if prefers_after { after } else { before })
+    let (mut chosen, other, has_features) = if stated(&after) > stated(&before) {
+        (after, before, new.is_some())
+    } else {
+        (before, after, old.is_some())
+    };
+    if !has_features {
+        chosen.features = format!("{},{}", chosen.features, other.stated_features());
+    }
+    Ok(chosen)
+}
+
+/// The words of a function's definition that name a calling convention.
+fn convention_keywords(config: &Config) -> Vec<&str> {
+    const LINKAGES: [&str; 6] =
+        ["dso_local", "dso_preemptable", "linkonce_odr", "weak_odr", "extern_weak", "available_externally"];
+    let words = config.definition.header.split('@').next().unwrap_or_default().split(' ');
+    let is_plain = |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    words
+        .filter(is_plain)
+        .filter(|word| {
+            word.ends_with("cc") && *word != "ccc" || word.contains('_') && !LINKAGES.contains(word)
+        })
+        .collect()
 }
 
 /// llc fills in the parts that a triple leaves out, so only those that both have can differ.

@@ -25,10 +25,11 @@ pub(super) fn remove(cleaned: &mut Cleaned) -> Result<()> {
     let name = lines(&last)
         .find_map(|(_, line)| line.strip_prefix("name:"))
         .map(|name| yaml::unescaped(name).into_owned());
-    // People leave out the closing `...` of what they write; llc never does.
-    let is_from_llc =
-        last.contains("\nexposesReturnsTwice:") || !last.contains("\nbody:") && last.starts_with("---");
-    if !is_from_llc
+    // People leave out the closing `...` of what they write; llc never does, nor do those who wrote it above.
+    let would_be_closed = text[..start].contains("\n...")
+        || last.contains("\nexposesReturnsTwice:")
+        || !last.contains("\nbody:") && last.starts_with("---");
+    if !would_be_closed
         || last.trim() == "---"
         || Function::read(last, 1).is_ok_and(|function| ends_properly(&function))
     {

@@ -69,6 +69,10 @@ impl Isa {
         self.registers().masks.get(name)
     }
 
+    pub fn masks(&self) -> impl Iterator<Item = (&'static str, &RegSet)> {
+        self.registers().masks.iter().map(|(&name, mask)| (name, mask))
+    }
+
     /// Whether a call with this mask keeps the whole of a register, if both names are known.
     pub fn keeps(&self, mask: &str, register: &str) -> Option<bool> {
         Some(self.mask(mask)?.contains(self.register(register)?))

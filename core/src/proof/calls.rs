@@ -61,11 +61,26 @@ impl Program {
         })
     }
 
+    /// The one usual mask that has the registers shown, and as many more as a log says.
+    fn mask_of_size(&self, shown: &str) -> Option<&'static str> {
+        let (isa, (names, rest)) = (self.instructions.isa?, shown.rsplit_once(" and ")?);
+        let registers: Option<Vec<_>> =
+            names.split(' ').map(|name| isa.register(name.strip_prefix('$')?)).collect();
+        let registers = registers?;
+        let size = registers.len() + rest.split(' ').next()?.parse::<usize>().ok()?;
+        let mut fitting = isa
+            .masks()
+            .filter(|(_, mask)| mask.iter().count() == size && registers.iter().all(|&it| mask.contains(it)));
+        let (name, mask) = fitting.next()?;
+        fitting.all(|(_, other)| other == mask).then_some(name)
+    }
+
     pub(super) fn resolve_calls(&mut self) {
         for (side, mask) in self.tables.calls.clone() {
             let name = self.tables.texts.get(mask);
             let abridged = name.strip_prefix("<regmask ").filter(|list| list.ends_with("more...>"));
-            let name = abridged.and_then(|shown| self.model.abridged_mask(shown)).unwrap_or(name);
+            let full = |shown| self.mask_of_size(shown).or_else(|| self.model.abridged_mask(shown));
+            let name = abridged.and_then(full).unwrap_or(name);
             let custom = name.strip_prefix("CustomRegMask(").or(name.strip_prefix("<regmask"));
             let custom = custom.filter(|_| abridged.is_none());
             let listed = custom.into_iter().flat_map(|list| list.split([',', ' ', ')', '>']));

@@ -73,12 +73,13 @@ impl Machine {
             }
             (None, _) => Side::After,
             (_, None) | (Some(Event::Memory { .. }), _) => Side::Before,
+            (_, Some(Event::Memory { .. })) => Side::After,
             _ if self.opaque_left(Side::After) > self.opaque_left(Side::Before) => Side::After,
             _ => Side::Before,
         };
         let in_step =
             self.trusts_accesses() && self.opaque_left(Side::After) == self.opaque_left(Side::Before);
-        if in_step && self.waits_at_local() {
+        if in_step && self.waits_at_needed_access() {
             self.fault(Side::Before, FaultKind::Dropped);
         } else {
             let is_access = matches!(self.cursors[alone as usize].waiting, Some(Event::Memory { .. }));
@@ -227,7 +228,9 @@ impl Machine {
             self.fault(Side::After, FaultKind::Unmatched);
         }
         if flags_differ {
-            self.fault(Side::After, FaultKind::Flavor);
+            // A later pass adds the cache bits that a volatile or atomic access needs.
+            let is_late = program.convention.had_frame();
+            self.fault(Side::After, if is_late { FaultKind::Unmatched } else { FaultKind::Flavor });
         }
         if !after.is_terminator && program.convention.builds_frame() {
             self.check_stack_move();
@@ -239,9 +242,10 @@ impl Machine {
         }
     }
 
-    fn waits_at_local(&self) -> bool {
+    /// A store, or a load from the frame.
+    fn waits_at_needed_access(&self) -> bool {
         let cursor = &self.cursors[Side::Before as usize];
-        matches!(cursor.waiting, Some(Event::Memory { .. }))
-            && cursor.observed.first().is_some_and(|address| self.position(address.parts[ACTIVE]).is_some())
+        let Some(Event::Memory { store, .. }) = cursor.waiting else { return false };
+        store || cursor.observed.first().is_some_and(|address| self.position(address.parts[ACTIVE]).is_some())
     }
 }

@@ -7,8 +7,11 @@ use super::machine::Machine;
 use super::model::Side;
 use super::program::{NoteKind, Program};
 use super::state::State;
+use super::unwinding::CFI;
 use crate::flow::Control;
 use crate::isa::Traits;
+
+const EH_LABEL: &str = "EH_LABEL";
 
 type Targets = SmallVec<[usize; 2]>;
 
@@ -42,6 +45,23 @@ struct Ways {
 }
 
 impl Program {
+    /// The unwinder comes in at a landing pad's label, so code ahead of it does nothing.
+    pub(super) fn skip_to_landing(&mut self, at: usize) {
+        let (code, steps) =
+            (&mut self.code[Side::After as usize], self.blocks[at].steps[Side::After as usize].clone());
+        if !self.blocks[at].is_landing_pad {
+            return;
+        }
+        let first_event = steps.clone().find(|&step| code.steps[step].traits.opaque);
+        if let Some(label) = first_event.filter(|&step| code.instruction(step).opcode() == EH_LABEL) {
+            for step in &mut code.steps[steps.start..label] {
+                if code.function[step.id].opcode() != CFI {
+                    step.ops = 0..0;
+                }
+            }
+        }
+    }
+
     pub(super) fn find_exits(&mut self, at: usize) {
         let [old, new] = Side::BOTH.map(|side| self.ways_out(side, at));
         let misplaced = new.misplaced.filter(|_| old.misplaced.is_none());
@@ -69,7 +89,10 @@ impl Program {
             block.successors.iter().copied().filter(|&it| self.blocks[it].is_landing_pad).collect();
         let mut ways = Ways { falls_through: true, ..Ways::default() };
         // Labels come in pairs around the calls that may throw, and one more starts a landing pad.
+        let is_label = |step: &usize| code.instruction(*step).opcode() == EH_LABEL;
         let mut labels = usize::from(block.is_landing_pad);
+        let has_labels =
+            !pads.is_empty() && block.steps[side as usize].clone().filter(is_label).count() > labels;
         let (mut last_branch, mut has_terminator, mut delay_slot) = (None, false, None);
         for index in block.steps[side as usize].clone() {
             let (step, instruction) = (&code.steps[index], code.instruction(index));
@@ -79,9 +102,10 @@ impl Program {
                 ways.misplaced.get_or_insert(index);
             }
             has_terminator |= is_terminator;
-            if step.traits.opaque && instruction.opcode() == "EH_LABEL" {
+            let may_throw = || step.traits.calls || instruction.opcode() == "INLINEASM";
+            if is_label(&index) {
                 labels += 1;
-            } else if step.traits.calls && labels % 2 == 1 && !pads.is_empty() {
+            } else if !pads.is_empty() && (labels % 2 == 1 || !has_labels) && may_throw() {
                 ways.exits.push((index, pads.clone()));
                 ways.is_early = true;
             }

@@ -179,6 +179,38 @@ impl Machine {
         }
     }
 
+    /// A signal may come at any time, and its handler builds a frame at the stack pointer.
+    pub(super) fn check_new_stack_pointer(&mut self, pointer: Value) {
+        let (Some(frame), Some([before, after])) =
+            (self.program.convention.frame, self.program.stack_pointers)
+        else {
+            return;
+        };
+        if frame.grows_up {
+            return;
+        }
+        let position = self.position(pointer);
+        let is_data =
+            self.values.split(pointer).0.is_none_or(|rest| matches!(self.values.node(rest), Node::Entry(_)));
+        if is_data || matches!(position, Some((Base::Origin, 1..))) {
+            self.expect(Role::Convention, self.state.get(before), pointer, Some(after));
+        }
+        let Some((Base::Origin, offset)) = position else { return };
+        if offset <= -frame.size || self.position(self.state.get(after)).is_some_and(|(_, old)| old >= offset)
+        {
+            return;
+        }
+        let is_exposed = |bytes: Bytes| bytes.base == Base::Origin && bytes.offset < offset - frame.red_zone;
+        let exposed = self.locations.iter().filter(|(location, it)| {
+            it.side == Side::After
+                && matches!(it.storage, Storage::Memory(bytes) if is_exposed(bytes))
+                && self.state.get(*location) != Value::UNDEFINED
+        });
+        for location in exposed.map(|(location, _)| location).collect::<Vec<_>>() {
+            self.state.set(location, Value::UNDEFINED);
+        }
+    }
+
     fn check_reserved(&mut self) {
         for at in 0..self.program.reserved.len() {
             let [before, after] = self.program.reserved[at];

@@ -64,7 +64,7 @@ fn numbered_group(flag: i64, text: &str, number: usize) -> Group<'_> {
         ..=CLOBBER => class_in(text).map_or(Constraint::Unknown, Constraint::Class),
         _ => Constraint::Unknown,
     };
-    Group { number, constraint, is_early_clobber: flag & 7 == EARLY_CLOBBER }
+    Group { number, constraint, is_early_clobber: matches!(flag & 7, EARLY_CLOBBER | CLOBBER) }
 }
 
 fn logged_group(text: &str, number: usize) -> Group<'_> {
@@ -75,7 +75,11 @@ fn logged_group(text: &str, number: usize) -> Group<'_> {
         None if words.starts_with("mem") => Constraint::Unknown,
         None => class_in(words).map_or(Constraint::Fixed, Constraint::Class),
     };
-    Group { number, constraint, is_early_clobber: words.starts_with("regdef-ec") }
+    Group {
+        number,
+        constraint,
+        is_early_clobber: words.starts_with("regdef-ec") || words.starts_with("clobber"),
+    }
 }
 
 fn class_in(words: &str) -> Option<&str> {

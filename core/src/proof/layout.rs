@@ -52,7 +52,10 @@ impl Layout {
         let mut layout = Layout::default();
         let is_slot = |side: Side, object: &StackObject| {
             let used = uses[side as usize].get(&object.index).copied().unwrap_or_default();
-            (object.kind == ObjectKind::SpillSlot || used.spilled_to) && !used.escapes
+            // Only the frame pass may fix a new slot. Any other would lie among the caller's bytes.
+            let is_invented =
+                frame.is_none() && object.index.is_fixed() && before.get(object.index).is_none();
+            (object.kind == ObjectKind::SpillSlot || used.spilled_to) && !used.escapes && !is_invented
         };
         let saves = after.objects().filter(|object| object.callee_saved_register.is_some());
         let lowest_save = saves.map(|object| object.offset).min().unwrap_or(0);
@@ -99,6 +102,7 @@ impl Layout {
                     rest.find(|other| alike(object, other)).inspect(|_| unpaired = rest)
                 }
             };
+            let partner = partner.filter(|partner| frame.is_some() || partner.alignment >= object.alignment);
             let own = (Base::Local(object.index.0.cast_unsigned()), 0);
             let (base, offset) = match (frame, partner) {
                 _ if object.index.is_fixed() => *fixed

@@ -204,6 +204,9 @@ impl Machine {
             }
             Op::Write(location, value, lanes) => {
                 let parts = self.moved(side, ops, value);
+                if self.program.stack_pointers.is_some_and(|[_, after]| after == location) {
+                    self.check_new_stack_pointer(parts[ACTIVE]);
+                }
                 self.write(side, location, parts, lanes);
                 Value::UNDEFINED
             }
@@ -233,8 +236,14 @@ impl Machine {
             Op::Clobber(set) => {
                 let junk = self.values.leaf(Node::Clobbered(cursor.event.0), self.rank, false);
                 let program = Rc::clone(&self.program);
+                // A callee leaves the lanes of the threads that do not call it alone.
+                let reach = self.reach(side, Lanes::Enabled)[ACTIVE];
                 for &location in &program.clobbers[set as usize] {
-                    self.set(side, location, junk);
+                    let left = match self.locations.is_vector(location) {
+                        true => self.values.blend(reach, junk, self.state.get(location)),
+                        false => junk,
+                    };
+                    self.set(side, location, left);
                 }
                 Value::UNDEFINED
             }

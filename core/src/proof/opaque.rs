@@ -10,6 +10,7 @@ use super::effects::Effects;
 use super::inline_asm::{self, Constraint};
 use super::model::{Place, Shape, Side};
 use super::op::{Lanes, MaskUse, Op, Operator, Temp};
+use super::rules::stated_tie;
 use crate::isa::{InstrInfo, Traits};
 use crate::mir::{Instruction, Operand, OperandKind};
 
@@ -93,8 +94,16 @@ impl Effects<'_> {
                 _ if self.traits.exits && !operand.is_def() && self.is_return_address(&operand) => {
                     Choice::Named
                 }
+                // The operands that follow a return's own are its results, and a call's own result is its link.
+                _ if self.traits.exits && self.info.is_some_and(|info| index >= info.operands.len()) => {
+                    Choice::Fixed
+                }
+                _ if leaves && operand.is_def() => Choice::Named,
                 _ => usual,
             };
+            if operand.is_implicit() && stated_tie(&operand).is_some() {
+                reading.key.push_str(" tied");
+            }
             reading.unread = self.model.unread_words(instruction, index);
             self.read_register(&operand, choice, implied_at.is_some(), &mut reading);
         }
@@ -152,6 +161,12 @@ impl Effects<'_> {
                 .key
                 .extend([if operand.is_def() { " =" } else { " " }, operand.physical().unwrap_or_default()]);
         }
+        // To some loads and stores the zero register is no register at all.
+        if place.shape == Shape::Zero
+            && self.info.is_some_and(|info| info.has(Traits::LOADS | Traits::STORES))
+        {
+            reading.key.push_str(" zero");
+        }
         if is_apart {
             return;
         }
@@ -197,9 +212,14 @@ impl Effects<'_> {
         }
     }
 
-    /// The size of the registers that could stand at this operand.
+    /// The size of the registers that could stand at this operand or, for a move of a constant, of its result.
     fn operand_bits(&self, index: usize) -> Option<u32> {
-        let class = self.info?.operands.get(index)?.class(self.model.variant()?)?;
+        let (info, variant) = (self.info?, self.model.variant()?);
+        let is_move = info.results == 1 && info.operands.len() == 2 && info.traits.is_empty();
+        let class = match info.operands.get(index)?.class(variant) {
+            None if is_move => info.operands[0].class(variant)?,
+            class => class?,
+        };
         Some(self.instructions.isa?.class(class)?.bits)
     }
 

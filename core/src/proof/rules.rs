@@ -97,7 +97,7 @@ impl Program {
     }
 }
 
-impl Review<'_> {
+impl<'a> Review<'a> {
     /// The instruction cannot run as it is written.
     pub fn reject(&mut self, rule: &'static str, detail: usize, sentence: String) {
         let rule = (rule, detail, hash_text(self.instruction.opcode()));
@@ -181,6 +181,11 @@ impl Review<'_> {
             let is_tied = |other: usize| info.operands.get(other).is_some_and(|it| it.tied_to == Some(index));
             self.check_result(index, is_early, &is_tied);
         }
+        for index in explicit..self.operands.len() {
+            if let Some(result) = stated_tie(&self.operands[index]).filter(|&result| result < explicit) {
+                self.check_tie(result, index);
+            }
+        }
         if is_current {
             self.check_implicit_operands(info);
         }
@@ -256,26 +261,26 @@ impl Review<'_> {
                 "{opcode} reads and writes one register, so {} cannot differ from {}.",
                 to.value, from.value
             );
-            self.reject("tie", source, sentence);
+            // Virtual registers may differ until a pass has made them one.
+            self.reject(if old.0.is_some() { "tie" } else { "virtual tie" }, source, sentence);
         }
     }
 
     /// A result may not share a register with another, nor with a source if it is written early.
     fn check_result(&mut self, index: usize, is_early: bool, is_tied: &dyn Fn(usize) -> bool) {
         let result = self.operands[index];
-        let Some(place) = self.place(&result).filter(|_| result.is_def() && result.physical().is_some())
-        else {
-            return;
-        };
+        let Some(place) = self.place(&result).filter(|_| result.is_def()) else { return };
+        let name = |operand: &Operand<'a>| operand.virtual_register().map(|register| register.name);
         let is_asm = self.instruction.opcode().starts_with("INLINEASM");
-        let clashes = |&(at, other): &(usize, &Operand)| {
+        let clashes = |&(at, other): &(usize, &Operand<'a>)| {
             let matters = match other.is_def() {
                 true => at > index && !(result.is_dead() && other.is_dead()),
                 false => is_early && !other.is_undef() && !is_tied(at),
             };
+            let is_clobber = other.flags.contains(Flags::EARLY_CLOBBER);
             matters
-                && other.physical().is_some()
-                && (!other.is_implicit() || is_asm && !other.is_def())
+                && name(other) == name(&result)
+                && (!other.is_implicit() || is_asm && (!other.is_def() || is_clobber))
                 && self.place(other).is_some_and(|other| other.overlaps(place))
         };
         if let Some((_, other)) = self.operands.iter().enumerate().find(clashes) {
@@ -347,6 +352,11 @@ fn has_sensible_flags(operand: &Operand, is_left_of_opcode: bool) -> bool {
     };
     let is_repeated = stated + u32::from(is_left_of_opcode) > operand.flags.bits().count_ones();
     !is_repeated && !operand.flags.intersects(forbidden)
+}
+
+/// The result in `$r0(tied-def 0)`.
+pub(super) fn stated_tie(operand: &Operand) -> Option<usize> {
+    operand.value.strip_suffix(')')?.rsplit_once("(tied-def ")?.1.parse().ok()
 }
 
 fn is_register(operand: &Operand) -> bool {

@@ -34,6 +34,7 @@ impl Survey {
         let (program, mut work) = (&mut self.program, 0);
         while self.block < program.blocks.len() && work < budget {
             program.compare_order(self.block, self.stores);
+            program.skip_to_landing(self.block);
             program.find_exits(self.block);
             program.note_stray_directives(self.block);
             self.rules.check(program, self.block);

@@ -6,6 +6,7 @@ use super::{WORD_BYTES, realigns, signing};
 use crate::mir::{Function, Instruction};
 use crate::proof::{Base, Cell, Convention, Frame};
 use crate::targets::aarch64::ISA;
+use crate::targets::aarch64::access::Access;
 use crate::targets::aarch64::platform::Platform;
 use crate::targets::aarch64::registers::Register;
 use crate::targets::aarch64::survey::STACK_ALIGNMENT;
@@ -39,10 +40,7 @@ pub fn of(pair: Pair) -> Convention {
     let laid_out_before = is_laid_out(before);
     // Before `prologepilog` nothing has an address, and the caller is owed nothing yet.
     if !laid_out_before && !builds_frame(pair) {
-        let keeps_frame_pointer = is_dynamic(before) || config.frame_pointer_policy() == Some("all");
-        convention
-            .reserved
-            .extend([Register::SP].into_iter().chain(keeps_frame_pointer.then_some(Register::FP)).map(cell));
+        convention.reserved.extend(kept_from_allocator(pair).into_iter().map(cell));
         return convention;
     }
     let keywords = config.definition.header.split('@').next().unwrap_or_default();
@@ -97,9 +95,12 @@ fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
         let in_frame = if is_dynamic(before) { 0 } else { outgoing.unwrap_or(0).clamp(0, MAX_BYTES) };
         size = size.max(size_with_arguments(after, in_frame));
     }
-    let has_red_zone = after.properties().flag("machineFunctionInfo.hasRedZone")
-        && !config.definition.has("noredzone")
-        && outgoing.is_none();
+    // Without a RUN line, only the function says whether llc was given the flag.
+    let is_allowed = match config.run_line.is_empty() {
+        true => after.properties().flag("machineFunctionInfo.hasRedZone"),
+        false => config.run_line.switch("aarch64-redzone") == Some(true),
+    };
+    let has_red_zone = is_allowed && !config.definition.has("noredzone") && outgoing.is_none();
     Frame {
         grows_up: false,
         size,
@@ -114,6 +115,53 @@ fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
             false => (Base::Origin, if has_red_zone { 0 } else { -size }),
         },
     }
+}
+
+/// Whether llc seems to have put a leaf's locals below the stack pointer, which it does not always note.
+pub fn may_use_red_zone(Pair { after, config, .. }: Pair, frame: Frame) -> bool {
+    let properties = after.properties();
+    let is_from_llc = properties.is_written_by_llc() || properties.flag("isDump");
+    if !is_from_llc || !config.run_line.is_empty() || frame.red_zone > 0 || frame.realigned_bias.is_some() {
+        return false;
+    }
+    let lowered = |instruction: &Instruction| {
+        instruction
+            .definitions()
+            .next()
+            .filter(|to| to.value == "$sp" && instruction.flags().contains("frame-setup"))?;
+        let number = |at| instruction.operand(at)?.immediate();
+        match Access::parse(instruction.opcode()) {
+            Some(access) => number(access.base_operand() + 1)?.checked_mul(-access.scale()),
+            None => number(2)?.checked_shl(number(3)?.try_into().ok()?),
+        }
+    };
+    let lowered = after.instructions().filter_map(|(_, each)| lowered(each)).fold(0, i64::saturating_add);
+    (1..=RED_ZONE).contains(&frame.size.saturating_sub(lowered))
+        && !has(after, |each| each.register_mask().is_some())
+}
+
+/// What the frame will need, and what else LLVM keeps from the register allocator.
+fn kept_from_allocator(Pair { before, config, .. }: Pair) -> Vec<Register> {
+    let is_realigned = config.definition.attribute("no-realign-stack").is_none()
+        && before.frame().objects().any(|object| object.alignment > STACK_ALIGNMENT && object.size > 0);
+    let has_frame_pointer = match config.frame_pointer_policy() {
+        _ if is_dynamic(before) || is_realigned || Platform::of(config).is_apple => true,
+        Some("all" | "reserved") => true,
+        Some("non-leaf" | "non-leaf-no-reserve") => before.properties().flag("frameInfo.hasCalls"),
+        _ => false,
+    };
+    let registers = [
+        (Register::SP, true),
+        (Register::FP, has_frame_pointer),
+        (Register::BASE, is_dynamic(before) && is_realigned),
+        (Register::x(16), config.definition.has("speculative_load_hardening")),
+        (
+            Register::LR,
+            config.feature("reserve-lr-for-ra") == Some(true)
+                && has(before, Instruction::has_virtual_register),
+        ),
+    ];
+    registers.into_iter().filter(|&(_, is_kept)| is_kept).map(|(register, _)| register).collect()
 }
 
 fn sets_frame_pointer(instruction: &Instruction) -> bool {

@@ -12,8 +12,8 @@ use super::registers::Register;
 use super::survey::STACK_ALIGNMENT;
 use super::{Aarch64, ISA, support};
 use crate::Error;
-use crate::mir::{Instruction, Operand};
-use crate::proof::{self, Cell, Convention, Effects, Lanes, Model, Operator, Place, ProbeStep};
+use crate::mir::{Function, Instruction, Operand};
+use crate::proof::{self, Cell, Convention, Effects, Lanes, Model, Operator, Place, ProbeStep, Review};
 use crate::targets::shared::align;
 use crate::targets::{Pair, Semantics};
 
@@ -34,6 +34,16 @@ impl Semantics for Aarch64 {
             .try_for_each(|(_, each)| support::check_instruction(each, 0))
             .map_err(refusal)?;
         let convention = convention::of(pair);
+        if convention.frame.is_some_and(|frame| convention::may_use_red_zone(pair, frame)) {
+            let reason = "Part of the frame lies below the stack pointer. If llc had `-aarch64-redzone`, say so on a RUN line.";
+            return Err(reason.to_owned());
+        }
+        if exclusive_accesses(pair.after) > exclusive_accesses(pair.before) {
+            return Err(
+                "A new access lies between an exclusive load and its store, which may then always fail."
+                    .to_owned(),
+            );
+        }
         let signing = convention.builds_frame().then(|| signing::Duty::of(pair));
         Ok(Box::new(Aarch64Model { convention, signing }))
     }
@@ -48,6 +58,19 @@ impl Model for Aarch64Model {
         match register.virtual_register() {
             Some(register) => places::of_virtual(class?, register.sub_register),
             None => places::of_physical(register.physical()?),
+        }
+    }
+
+    fn review(&self, review: &mut Review) {
+        let is_tuple = |at: usize| Some(review.operands.get(at)?.physical()?.contains('_'));
+        if review.instruction.opcode() == "COPY"
+            && is_tuple(0).zip(is_tuple(1)).is_some_and(|(to, from)| to != from)
+        {
+            review.doubt(
+                "tuple",
+                0,
+                "No instruction copies between a tuple and a single register.".to_owned(),
+            );
         }
     }
 
@@ -197,6 +220,21 @@ fn transfer(
 fn wide_mask(encoded: i64) -> Option<i64> {
     let (rotation, ones) = ((encoded >> 6 & 63) as u32, (encoded & 63) as u32 + 1);
     (encoded >> 12 == 1).then(|| (u64::MAX >> (64 - ones)).rotate_right(rotation).cast_signed())
+}
+
+/// How many loads and stores lie between an exclusive load and the exclusive store that follows it.
+fn exclusive_accesses(function: &Function) -> usize {
+    let (mut count, mut open) = (0, None);
+    for opcode in function.instructions().map(|(_, each)| each.opcode()) {
+        if opcode.starts_with("LDX") || opcode.starts_with("LDAX") {
+            open = Some(0);
+        } else if opcode.starts_with("STX") || opcode.starts_with("STLX") {
+            count += open.take().unwrap_or(0);
+        } else if let Some(accesses) = &mut open {
+            *accesses += usize::from(Access::parse(opcode).is_some());
+        }
+    }
+    count
 }
 
 /// Only a prologue rounds the stack pointer in place. LLVM 17 and older do not mark that `frame-setup`.

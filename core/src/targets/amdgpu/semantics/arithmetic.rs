@@ -62,7 +62,9 @@ impl Gpu {
             }
             _ => {
                 let bitwise = Bitwise::parse(opcode, self.subtarget.mask_dwords().into())?;
-                self.bitwise(bitwise, &explicit(), effects)
+                let operands = explicit();
+                self.check_sources(opcode, operands.get(1..)?, effects);
+                self.bitwise(bitwise, &operands, effects)
             }
         })
     }

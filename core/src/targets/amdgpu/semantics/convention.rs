@@ -34,6 +34,9 @@ pub struct Abi {
     vector_limits: [u16; 2],
     /// The VGPRs that are set aside for lanes, while that still matters and the file says so.
     lane_holders: Option<Vec<Cell>>,
+    /// What LLVM keeps from the register allocator for its own later use.
+    set_aside: Vec<Register>,
+    scalar_slots: FxHashSet<FrameIndex>,
 }
 
 impl Abi {
@@ -50,7 +53,7 @@ impl Abi {
             calling.ok_or("The checker does not know the convention of chain and whole-wave functions.")?;
         let is_entry = calling.is_entry() || is_set("isEntryFunction");
         let progress = Progress::of(pair);
-        let (has_frame, frame) = (progress.has_frame, frame(pair, &progress, is_entry));
+        let (has_frame, frame) = (progress.has_frame, frame(pair, &progress, is_entry, subtarget));
         let resources = [before, after].map(|function| {
             info(function, "scratchRSrcReg").or_else(|| info(after, "scratchRSrcReg")).unwrap_or_default()
         });
@@ -77,9 +80,15 @@ impl Abi {
             .always_live
             .extend(beyond.into_iter().flat_map(|(bank, limit)| bank.dwords_from(limit)).map(cell));
         if !has_frame {
-            // A dump's resource is only the usual one, which flat scratch leaves to the allocator.
-            let keys = &FRAME_REGISTERS[usize::from(progress.is_dump && subtarget.flat_scratch)..];
-            let pointers = keys.iter().filter_map(|key| info_register(before, key));
+            // A log's reader only guesses at these.
+            let pointers = FRAME_REGISTERS
+                .iter()
+                .filter(|_| !progress.is_dump)
+                .filter_map(|key| info_register(before, key));
+            let has_base_pointer =
+                frame.realigned_bias.is_some() && !progress.is_dump && Release::of(before) == Release::Llvm22;
+            let pointers =
+                pointers.chain([Register::FLAT_SCRATCH]).chain(has_base_pointer.then_some(abi::BASE_POINTER));
             convention.reserved.extend(pointers.flat_map(Register::each_dword).map(cell));
         }
         if is_entry && has_frame && !frame.laid_out_before {
@@ -107,6 +116,13 @@ impl Abi {
                 && after.properties().is_written_by_llc()
                 && Release::of(after) >= Release::Llvm20)
                 .then(|| lane_holders(after)),
+            set_aside: if has_frame || progress.is_dump { Vec::new() } else { set_aside(before) },
+            scalar_slots: after
+                .frame()
+                .objects()
+                .filter(|it| it.stack_id.is_some())
+                .map(|it| it.index)
+                .collect(),
             vector_limits: [limits.vgprs, limits.agprs],
             convention,
             subtarget,
@@ -121,6 +137,14 @@ impl Abi {
 
     pub fn may_hold_lanes(&self, register: Register) -> bool {
         self.lane_holders.as_ref().is_none_or(|holders| holders.contains(&cell(register)))
+    }
+
+    pub fn is_set_aside(&self, register: Register) -> bool {
+        self.set_aside.iter().any(|own| own.overlaps(register))
+    }
+
+    pub fn is_scalar_slot(&self, slot: FrameIndex) -> bool {
+        self.scalar_slots.contains(&slot)
     }
 
     pub fn allows(&self, register: Register) -> bool {
@@ -249,14 +273,18 @@ fn locals(function: &Function) -> impl Iterator<Item = &StackObject> {
 
 fn frame(
     Pair { before, after, .. }: Pair,
-    Progress { old, new, had_frame, .. }: &Progress,
+    Progress { old, new, had_frame, is_dump, .. }: &Progress,
     is_entry: bool,
+    subtarget: Subtarget,
 ) -> Frame {
     let alignments = after.frame().objects().map(|object| object.alignment);
     let alignment = alignments.chain(after.properties().number("frameInfo.maxAlignment")).max();
     let realigned = !is_entry
         && (new.realigns || locals(before).any(|local| local.alignment > STACK_ALIGNMENT && local.size > 0));
     let size = new.stack_size + if realigned { alignment.unwrap_or(0).clamp(0, MAX_FRAME_BYTES) } else { 0 };
+    // A log does not give the size, and its objects show only the least that it can be.
+    let raised = new.stack_step.filter(|_| *is_dump).map_or(0, |step| step / subtarget.pointer_scale());
+    let size = size.max(raised.min(MAX_FRAME_BYTES));
     Frame {
         grows_up: true,
         size,
@@ -316,13 +344,18 @@ fn add_what_the_caller_keeps(
     convention.preserved_as_before.extend(kept.flat_map(Register::each_dword).map(cell));
 }
 
+fn set_aside(function: &Function) -> Vec<Register> {
+    let keys = ["sgprForEXECCopy", "vgprForAGPRCopy", "longBranchReservedReg"];
+    let single = keys.iter().filter_map(|key| info_register(function, key));
+    single.chain(info_registers(function, "wwmReservedRegs")).collect()
+}
+
 /// The registers that LLVM reserves in this function.
 fn always_live(Pair { before, after, .. }: Pair, frame: Frame) -> Vec<Cell> {
     let mut registers = vec![Register::EXEC, Register::FLAT_SCRATCH, Register::M0, STACK_POINTER];
-    let keys = ["sgprForEXECCopy", "vgprForAGPRCopy", "longBranchReservedReg"];
     for function in [before, after] {
-        registers.extend(FRAME_REGISTERS.iter().chain(&keys).filter_map(|key| info_register(function, key)));
-        registers.extend(info_registers(function, "wwmReservedRegs"));
+        registers.extend(FRAME_REGISTERS.iter().filter_map(|key| info_register(function, key)));
+        registers.extend(set_aside(function));
     }
     if !before.properties().is_written_by_llc() {
         registers.extend([SCRATCH_RESOURCE, FRAME_POINTER]);

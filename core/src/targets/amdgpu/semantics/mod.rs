@@ -5,13 +5,15 @@ mod convention;
 mod driver;
 mod encoding;
 mod progress;
+mod rules;
 mod scratch;
+mod sequences;
 
 use self::convention::Abi;
 use super::registers::{Bank, Half, Register};
 use super::subtarget::{Agprs, Subtarget};
 use super::{ISA, processor};
-use crate::mir::{Function, Instruction, Operand};
+use crate::mir::{Instruction, Operand};
 use crate::proof::{Cell, Choice, Convention, Effects, Lanes, MaskUse, Model, Place, Review, Shape};
 use crate::targets::{Config, Pair, Semantics};
 
@@ -30,17 +32,16 @@ const SCC: Cell = cell(Register::SCC);
 impl Semantics for AmdgpuSemantics {
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
         let subtarget = Subtarget::of(pair.config, pair.before).map_err(|error| error.to_string())?;
-        if [pair.before, pair.after].into_iter().any(has_indexed_code) {
-            return Err(
-                "An ordinary instruction runs while `S_SET_GPR_IDX_ON` indexes its registers.".to_owned()
-            );
-        }
+        sequences::check(pair)?;
         Ok(Box::new(Gpu { abi: Abi::read(pair, subtarget)?, subtarget }))
     }
 
-    /// Without a frame, GPUs differ only in their waves, their AGPRs and what an instruction can read.
+    /// Without a frame or accesses to one, GPUs differ only in their waves, their AGPRs and what an instruction can read.
     fn alternatives(&self, pair: Pair<'_>) -> Vec<Config> {
-        let has_frame = progress::Progress::of(pair).has_frame;
+        let accesses_scratch =
+            |each: &Instruction| ["BUFFER_", "SCRATCH_"].iter().any(|it| each.opcode().starts_with(it));
+        let has_frame = progress::Progress::of(pair).has_frame
+            || pair.after.instructions().any(|(_, each)| accesses_scratch(each));
         let likeness = |config: &Config| {
             let gpu = Subtarget::of(config, pair.before).ok()?;
             Some((has_frame.then_some(gpu), gpu.wave_size, gpu.agprs, gpu.generation.clamp(8, 10)))
@@ -189,7 +190,8 @@ impl Gpu {
             self.abi.driver.as_ref().filter(|it| it.reads_table(instruction, effects.side))
         {
             return driver.describe_read(instruction, effects);
-        } else if is_indexed(instruction) {
+        } else if sequences::is_indexed(instruction) || opcode.starts_with("V_DUAL_") {
+            // The two halves of a dual instruction also need registers of different banks.
             effects.opaque_with(instruction, Lanes::Enabled, Choice::Named);
             return Some(());
         } else if let Some(described) = self.arithmetic(instruction, effects) {
@@ -238,27 +240,6 @@ fn unnumbered_place(name: &str) -> Option<Place> {
         // The rest, such as `src_scc`, are other views of registers that have cells.
         _ => None,
     }
-}
-
-/// Whether anything but an indexed move lies between `S_SET_GPR_IDX_ON` and its `OFF`.
-fn has_indexed_code(function: &Function) -> bool {
-    let mut is_on = false;
-    function.instructions().any(|(_, each)| {
-        match each.opcode() {
-            "S_SET_GPR_IDX_ON" => is_on = true,
-            "S_SET_GPR_IDX_OFF" => is_on = false,
-            opcode if is_on => return !opcode.starts_with("S_") && !each.is_debug() && !is_indexed(each),
-            _ => {}
-        }
-        false
-    })
-}
-
-/// Whether `m0` counts on from one of its registers.
-fn is_indexed(instruction: &Instruction) -> bool {
-    let opcode = instruction.opcode();
-    (opcode.starts_with("V_MOV") || opcode.starts_with("S_MOVREL"))
-        && instruction.arguments().any(|operand| operand.is_implicit() && operand.value == "$m0")
 }
 
 fn virtual_place(class: &str, sub_register: Option<&str>) -> Option<Place> {

@@ -3,7 +3,7 @@
 use super::cell;
 use crate::mir::{Function, MAX_FRAME_BYTES};
 use crate::proof::Cell;
-use crate::targets::amdgpu::abi::FRAME_POINTER;
+use crate::targets::amdgpu::abi::{FRAME_POINTER, STACK_POINTER};
 use crate::targets::amdgpu::registers::Register;
 use crate::targets::{Pair, Release};
 
@@ -79,6 +79,8 @@ pub struct Signs {
     pub has_calls: bool,
     pub realigns: bool,
     pub outgoing: i64,
+    /// The first constant that is put into the stack pointer, or added to it.
+    pub stack_step: Option<i64>,
     /// The VGPRs whose lanes the program itself writes.
     pub lane_targets: Vec<Cell>,
 }
@@ -99,6 +101,11 @@ impl Signs {
                     signs.awaits_frame = true;
                     let bytes = instruction.operands().filter_map(|operand| operand.immediate());
                     signs.outgoing = bytes.fold(signs.outgoing, i64::max).min(MAX_FRAME_BYTES);
+                }
+                "S_ADD_I32" | "S_MOV_B32"
+                    if signs.stack_step.is_none() && target() == Some(STACK_POINTER) =>
+                {
+                    signs.stack_step = instruction.arguments().find_map(|operand| operand.immediate());
                 }
                 "S_AND_B32" => {
                     signs.realigns |=
