@@ -7,10 +7,6 @@ use crate::targets::amdgpu::abi::RETURN_ADDRESS;
 use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::targets::amdgpu::subtarget::{Agprs, is_inline};
 
-/// With these, LLVM itself writes the registers that it has set aside.
-const OWN_WRITERS: [&str; 4] =
-    ["IMPLICIT_DEF", "S_OR_SAVEEXEC_B32", "S_OR_SAVEEXEC_B64", "SI_SPILL_S32_TO_VGPR"];
-
 impl Gpu {
     pub(super) fn review_operands(&self, review: &mut Review) {
         for operand in review.operands.clone() {
@@ -66,7 +62,7 @@ impl Gpu {
             let sentence = format!("On this GPU a tuple such as ${name} must start at an even register.");
             review.doubt("odd tuple", 0, sentence);
         }
-        if operand.is_def() && !OWN_WRITERS.contains(&opcode) && self.abi.is_set_aside(register) {
+        if operand.is_def() && !is_own_writer(review) && self.abi.is_set_aside(register) {
             let sentence =
                 format!("${name} is set aside for whole-wave code and copies, so nothing else may write it.");
             review.object_to_register(Register::UNITS + bank, true, sentence);
@@ -138,4 +134,12 @@ fn scalar_reads(review: &Review) -> usize {
         }
     }
     reads.len()
+}
+
+/// LLVM itself writes the registers that it has set aside to save `exec`, and to spill into lanes.
+fn is_own_writer(review: &Review) -> bool {
+    let opcode = review.instruction.opcode();
+    matches!(opcode, "IMPLICIT_DEF" | "SI_SPILL_S32_TO_VGPR")
+        || opcode.contains("_SAVEEXEC_")
+        || review.operands.get(1).and_then(Register::of).is_some_and(|source| source.overlaps(Register::EXEC))
 }
