@@ -1,23 +1,34 @@
 //! The checker on x86-64: the frames of `files/x86/frames.mir` are proved, and no longer with one fault in them.
 
-use spillscope_core::check::{Report, Verdict, verify};
-use spillscope_core::{Options, lower};
-use spillscope_tests::{path, read};
-
-fn reports(edit: impl Fn(String) -> String) -> Vec<Report> {
-    let before = read(&path("files/x86/frames.mir"));
-    let before = before.split("# EXPECT").next().unwrap();
-    let after = edit(lower(before, &Options::default()).unwrap().output);
-    verify(before, after, &Options::default()).unwrap().functions
-}
+use spillscope_core::Options;
+use spillscope_core::check::{Verdict, verify};
+use spillscope_tests::checking::edits::{assert_says, edited};
 
 #[test]
 fn each_frame_is_proved() {
-    let reports = reports(|after| after);
-    assert_eq!(reports.len(), 10);
-    for report in reports {
+    let names = "red_zone past_the_red_zone saves pushed_arguments smallest vector base_pointer tail_call probed guarded";
+    for name in names.split(' ') {
+        let report = edited("x86/frames", name, &[]);
         assert_eq!(report.verdict, Verdict::Proved, "{report:?}");
     }
+}
+
+#[test]
+fn a_narrow_write_keeps_the_rest_of_its_register_unless_it_defines_that_anew() {
+    let function = |middle: &str| {
+        format!(
+            "# RUN: llc -mtriple=x86_64\n---\nname: f\ntracksRegLiveness: true\n\
+             frameInfo: {{ isCalleeSavedInfoValid: true }}\nbody: |\n  bb.0:\n    \
+             liveins: $rax, $rcx\n    {middle}\n    RET 0, $eax\n...\n"
+        )
+    };
+    let verdict = |before| {
+        let widened = function("$eax = MOV32rr $ecx, implicit-def $rax");
+        verify(function(before), widened, &Options::default()).unwrap().functions[0].verdict
+    };
+    assert_eq!(verdict("$ax = MOV16rr $cx, implicit-def $rax"), Verdict::Proved);
+    assert_eq!(verdict("$ax = MOV16rr $cx, implicit killed $rax, implicit-def $rax"), Verdict::Violated);
+    assert_eq!(verdict("$ax = MOV16rr $cx"), Verdict::Violated);
 }
 
 #[test]
@@ -44,14 +55,6 @@ fn each_fault_is_found() {
         ("tail_call", "TCRETURNmi64 $rsp, 1, $noreg, 8", "TCRETURNmi64 $rsp, 1, $noreg, 16", "TCRETURNmi64"),
         ("probed", "SUB64ri32 $rsp, 4096", "SUB64ri32 $rsp, 12288", "touch"),
     ] {
-        let edit = |after: String| {
-            let start = after.find(&format!("name: {function}\n")).unwrap();
-            let end = start + after[start..].find("\n...").unwrap();
-            assert!(after[start..end].contains(right), "{function} has no `{right}`");
-            [&after[..start], &after[start..end].replace(right, wrong), &after[end..]].concat()
-        };
-        let report = reports(edit).into_iter().find(|report| report.name == function).unwrap();
-        let is_named = report.findings.iter().any(|finding| finding.message.contains(message));
-        assert!(report.verdict == Verdict::Violated && is_named, "{wrong}: {report:?}");
+        assert_says(edited("x86/frames", function, &[(right, wrong)]), Verdict::Violated, message);
     }
 }

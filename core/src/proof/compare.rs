@@ -84,6 +84,17 @@ fn is_arbitrary(values: &Values, value: Value) -> bool {
     }
 }
 
+/// The low bytes that were written into a register that held nothing, and how many they are.
+fn only_low_bytes(values: &Values, value: Value) -> Option<(u8, Value)> {
+    match values.node(value) {
+        Node::Apply(Operator::Low(_), whole, _) => only_low_bytes(values, whole),
+        Node::Apply(Operator::Replace { first: 0, bytes }, old, new) if is_arbitrary(values, old) => {
+            Some((bytes, new))
+        }
+        _ => None,
+    }
+}
+
 /// Edges along which a merged value is one that the before function may rely on.
 fn edges_to_definition(values: &Values, phis: &[Phi], value: Value) -> Vec<Edge> {
     let mut met = FxHashSet::default();
@@ -112,6 +123,9 @@ fn subgoals(values: &mut Values, phis: &[Phi], expected: Value, found: Value) ->
             let mut pairs = vec![(values.rest(expected), values.rest(found))];
             pairs.extend(written.map(|lane| (values.lane(expected, lane), values.lane(found, lane))));
             pairs
+        }
+        _ if let Some((bytes, part)) = only_low_bytes(values, expected) => {
+            vec![(part, values.unary(Operator::Low(bytes), found))]
         }
         (Apply(Operator::Loose(bytes), value, _), _) => {
             vec![(values.unary(Operator::Low(bytes), value), values.unary(Operator::Low(bytes), found))]

@@ -66,9 +66,26 @@ impl Effects<'_> {
         Some(())
     }
 
+    /// `$ax = …, implicit-def $rax` leaves nothing in the other bytes, unless it reads `$rax` implicitly too.
+    fn discard_rest_of_cell(&mut self, instruction: &Instruction) -> Option<()> {
+        let part = instruction.definitions().next().filter(|part| part.physical().is_some())?;
+        let part = self.place(&part).filter(|part| matches!(part.shape, Shape::Part { .. }))?;
+        let (mut is_defined, mut is_read) = (false, false);
+        for operand in instruction.arguments().filter(Operand::is_implicit) {
+            if self.place(&operand).is_some_and(|whole| whole.first == part.first && whole != part) {
+                is_defined |= operand.is_def();
+                is_read |= !operand.is_def();
+            }
+        }
+        (is_defined && !is_read).then(|| self.discarded.push(part.first))
+    }
+
     /// `undef %0.sub0 = …` leaves nothing in the other words of `%0`.
     pub(super) fn discard_rest_of_results(&mut self, instruction: &Instruction) {
         self.discarded.clear();
+        if self.side == Side::Before && !self.convention.builds_frame() {
+            self.discard_rest_of_cell(instruction);
+        }
         if !instruction.has_virtual_register() {
             return;
         }

@@ -35,7 +35,6 @@ impl Values {
             }
             Operator::SecondByte => self.second_byte(left),
             Operator::Replace { first, bytes } => match self.node(left) {
-                Node::Undefined if first == 0 => Some(self.unary(Operator::Loose(bytes), right)),
                 Node::Apply(Operator::Replace { first: from, bytes: fewer }, older, _)
                     if from >= first && from + fewer <= first + bytes =>
                 {
