@@ -33,6 +33,12 @@ fn x86() {
 
 #[test]
 #[ignore = "needs LLVM"]
+fn riscv() {
+    check(Tally::with_qemu(1), sources::riscv("-O2"), 4);
+}
+
+#[test]
+#[ignore = "needs LLVM"]
 fn amdgpu() {
     let programs = [
         sources::amdgpu(&["arguments", "calls", "frames"], "gfx900", "-O2"),

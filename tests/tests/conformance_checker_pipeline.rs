@@ -20,6 +20,12 @@ fn aarch64() {
 
 #[test]
 #[ignore = "needs LLVM"]
+fn riscv() {
+    check(sources::riscv("-O2"));
+}
+
+#[test]
+#[ignore = "needs LLVM"]
 fn amdgpu() {
     let programs = [
         sources::amdgpu(&["arguments", "calls", "divergent"], "gfx900", "-O2"),

@@ -111,6 +111,9 @@ long constrained(long *data, long x, long y) {
 #ifdef __x86_64__
   __asm__("lea 1(%1), %0\n\txor %2, %0" : "=&r"(sum) : "r"(x), "m"(y) : "cc");
   __asm__("mov $7, %%r12\n\tadd %%r12, %0" : "+r"(y) : : "r12", "cc");
+#elif defined(__riscv)
+  __asm__("addi %0, %1, 1\n\txor %0, %0, %2" : "=&r"(sum) : "r"(x), "r"(y));
+  __asm__("li s4, 7\n\tadd %0, %0, s4" : "+r"(y) : : "s4");
 #else
   __asm__("add %0, %1, #1\n\teor %0, %0, %2" : "=&r"(sum) : "r"(x), "r"(y));
   __asm__("mov x20, #7\n\tadd %0, %0, x20" : "+r"(y) : : "x20");

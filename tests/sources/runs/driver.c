@@ -29,6 +29,8 @@ extern char returned[];
 #include "aarch64.h"
 #elif defined(__x86_64__)
 #include "x86.h"
+#elif defined(__riscv)
+#include "riscv.h"
 #endif
 
 enum { RETURNED = 1, THREW };
@@ -118,8 +120,8 @@ _Unwind_Reason_Code personality(int version, _Unwind_Action actions, _Unwind_Exc
   Word address = _Unwind_GetIP(context) - 1;
   for (const CallSite *site = __start_call_sites; site != __stop_call_sites; site++) {
     if (address < site->begin || address >= site->end) continue;
-    _Unwind_SetGR(context, 0, (Word)object);
-    _Unwind_SetGR(context, 1, noise() & 1);
+    _Unwind_SetGR(context, __builtin_eh_return_data_regno(0), (Word)object);
+    _Unwind_SetGR(context, __builtin_eh_return_data_regno(1), noise() & 1);
     _Unwind_SetIP(context, site->pad);
     return _URC_INSTALL_CONTEXT;
   }

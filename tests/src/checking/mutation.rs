@@ -54,15 +54,17 @@ const MUTATIONS: [(Mutation, usize); 12] = [
 const FLAGS: [&str; 9] =
     ["undef", "undef", "early-clobber", "implicit", "implicit-def", "def", "internal", "killed", "dead"];
 /// Spellings that differ only in the class of the register.
-const CLASSES: [&[&str]; 3] = [
+const CLASSES: [&[&str]; 4] = [
     &["x", "w", "x", "w", "d", "q", "s", "h", "b"],
     &["sgpr", "vgpr", "agpr", "ttmp"],
     &["xmm", "ymm", "zmm", "r", "k"],
+    &["x", "v"],
 ];
-const SPECIAL_REGISTERS: [&str; 3] = [
+const SPECIAL_REGISTERS: [&str; 4] = [
     "$sp $wsp $xzr $wzr $fp $lr $x16 $x18 $nzcv $noreg",
     "$exec $exec_lo $vcc $vcc_lo $vcc_hi $m0 $scc $sgpr_null $flat_scr_lo $sgpr32 $sgpr33 $noreg",
     "$rsp $rbp $rbx $rax $rcx $rdx $rsi $r11 $r12 $eax $ebx $ecx $ebp $ax $al $ah $bl $cl $eflags $noreg",
+    "$x0 $x1 $x2 $x3 $x4 $x8 $x9 $x10_w $f8_d $f8_f $f10_d $v0 $v8m2 $vl $noreg",
 ];
 
 pub struct Mutant {
@@ -155,6 +157,10 @@ fn renamed(text: &str, old: &str, new: &str) -> String {
 /// `$sgpr4_sgpr5` with another class or first number.
 fn respelled(register: &str, class: Option<&str>, step: i64) -> Option<String> {
     let part = |part: &str| {
+        // The width in `$f8_d`.
+        if part.len() == 1 && part.starts_with(char::is_alphabetic) {
+            return Some(part.to_owned());
+        }
         let (own, number) = part.split_at(part.find(|it: char| it.is_ascii_digit())?);
         let number = u32::try_from(number.parse::<i64>().ok()? + step).ok()?;
         Some(format!("{}{number}", class.unwrap_or(own)))
@@ -219,7 +225,11 @@ impl Mutator {
         registers.dedup();
         let instructions = document.instructions().filter_map(|text| Parts::read(text)).collect();
         let names = |part| registers.iter().any(|register| register.contains(part));
-        let family = if names("$rsp") { 2 } else { usize::from(names("gpr")) };
+        let family = match () {
+            () if after.contains("riscv") => 3,
+            () if names("$rsp") => 2,
+            () => usize::from(names("gpr")),
+        };
         Self { document, places, new_places, instructions, registers, family }
     }
 

@@ -9,7 +9,7 @@ use super::document::{Document, blocks_named, defined_name, with_stubs};
 use super::verifier::without_hints;
 use crate::{llvm, path};
 
-const ARCHITECTURES: [&str; 2] = ["x86_64", "aarch64"];
+const ARCHITECTURES: [&str; 3] = ["x86_64", "riscv64", "aarch64"];
 
 /// The compiled drivers, in a folder that lasts as long as this does.
 pub struct Driver {
@@ -102,9 +102,12 @@ impl Driver {
         let header = mir.lines().find(|line| defined_name(line) == Some(name)).unwrap_or_default();
         let types = [("double @", "double"), ("[2 x i64] @", "pair"), ("{ i64, i64 } @", "pair")];
         let result = types.into_iter().find(|(text, _)| header.contains(text)).map_or("long", |it| it.1);
-        let emulator =
-            if architecture == std::env::consts::ARCH { "env" } else { &format!("qemu-{architecture}") };
-        llvm::run("timeout", &["60", emulator, &program, result], "")
+        let emulator: &[&str] = match architecture {
+            "riscv64" => &["qemu-riscv64", "-cpu", "rv64,v=true,vext_spec=v1.0,vlen=256"],
+            _ if architecture == std::env::consts::ARCH => &[],
+            _ => &[&format!("qemu-{architecture}")],
+        };
+        llvm::run("timeout", &[&["60"], emulator, &[&program, result]].concat(), "")
     }
 
     /// An error unless every run of the function ends.

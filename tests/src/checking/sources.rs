@@ -5,6 +5,7 @@ use crate::{files_under, llvm, path, read};
 
 pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
 const AARCH64: &str = "aarch64-linux-gnu";
+const RISCV: &str = "riscv64-linux-gnu";
 const X86: &str = "x86_64-linux-gnu";
 const AMDGPU: &str = "amdgcn-amd-amdhsa";
 
@@ -99,6 +100,21 @@ pub fn x86(level: &str) -> Vec<Program> {
     programs
 }
 
+/// The C and C++ among them for RV64, and those with far slots and with vectors.
+pub fn riscv(level: &str) -> Vec<Program> {
+    let compile = |(source, flag)| {
+        let ir = ir_of(source, &["-target", RISCV, "-fno-pic", "-mno-relax", level, flag]);
+        Program::new(source, &format!("riscv{level}"), ir, &[&format!("-mtriple={RISCV}"), level])
+    };
+    let variants = [
+        ("runs/calls.c", "-march=rv64gc"),
+        ("runs/unwinding.cpp", "-march=rv64gc"),
+        ("riscv/crowded.c", "-fstack-clash-protection"),
+        ("riscv/vectors.c", "-march=rv64gcv"),
+    ];
+    variants.map(compile).into()
+}
+
 /// With few enough registers that they spill.
 pub fn amdgpu(sources: &[&str], gpu: &str, level: &str) -> Vec<Program> {
     let cpu = format!("-mcpu={gpu}");
@@ -137,6 +153,7 @@ pub fn with_frames() -> Vec<Program> {
         programs.extend(aarch64(level));
         programs.extend(aarch64_variants(level));
         programs.extend(x86(level));
+        programs.extend(riscv(level));
         for gpu in ["gfx900", "gfx1100"] {
             programs.extend(amdgpu(&["arguments", "calls", "frames"], gpu, level));
         }

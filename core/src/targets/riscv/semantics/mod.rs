@@ -160,9 +160,9 @@ impl RiscvModel {
                 return Some(effects.constant(((high as i32) << 12).into()));
             }
             ("PseudoMovImm", _) => return Some(effects.constant(first.immediate()?)),
-            ("LUI" | "PseudoLLA" | "PseudoLGA" | "PseudoMovAddr", _) if first.kind == OperandKind::Other => {
-                let rest = second.map_or("", |second| second.value);
-                return Some(effects.symbol(&format!("{opcode} {} {rest}", first.value)));
+            ("LUI", _) if first.kind == OperandKind::Other => return Some(effects.symbol(first.value)),
+            ("PseudoLLA" | "PseudoLGA", _) if first.kind == OperandKind::Other => {
+                return Some(effects.symbol(&format!("the address of {}", first.value)));
             }
             ("BSETI", Some(bit @ 0..64)) if first.value == "$x0" => return Some(effects.constant(1 << bit)),
             // A reload can take the place of an extension.
@@ -171,7 +171,7 @@ impl RiscvModel {
             ("SEXT_H", _) => return self.extend(&first, 2, true, effects),
             ("ZEXT_H_RV32" | "ZEXT_H_RV64", _) => return self.extend(&first, 2, false, effects),
             ("ADD_UW", _) if second?.value == "$x0" => return self.extend(&first, 4, false, effects),
-            ("ADDI" | "ADDIW" | "ADD" | "SH1ADD" | "SH2ADD" | "SH3ADD", _) => Operator::Add,
+            ("ADDI" | "ADDIW" | "ADD" | "PseudoMovAddr" | "SH1ADD" | "SH2ADD" | "SH3ADD", _) => Operator::Add,
             ("SUB", _) => Operator::Subtract,
             ("SLLI", Some(_)) => Operator::ShiftLeft,
             ("MUL", _) => Operator::Multiply,
@@ -179,17 +179,14 @@ impl RiscvModel {
             ("ANDI", Some(_)) if realigns(instruction) => Operator::And,
             _ => return None,
         };
-        let mut left = effects.operand(&first)?;
+        let mut left = source(&first, effects)?;
         if let [b'S', b'H', bits, ..] = *opcode.as_bytes() {
             left = effects.with_constant(Operator::ShiftLeft, left, (bits - b'0').into());
         }
         if let ("SRLI", Some(bits @ 0..63), true) = (opcode, number, realigns(instruction)) {
             left = effects.with_constant(Operator::And, left, -1 << bits);
         }
-        let right = match second? {
-            Operand { kind: OperandKind::Other, value, .. } => effects.symbol(value),
-            second => effects.operand(&second)?,
-        };
+        let right = source(&second?, effects)?;
         let result = effects.apply(operator, left, right);
         Some(if opcode == "ADDIW" { self.extended(result, 4, true, effects) } else { result })
     }
@@ -201,11 +198,13 @@ impl RiscvModel {
 
     fn extended(&self, value: Temp, bytes: u8, is_signed: bool, effects: &mut Effects) -> Temp {
         let low = effects.unary(Operator::Low(bytes), value);
-        if is_signed && bytes < self.word() {
-            effects.function(&format!("sext{bytes}"), low, low)
-        } else {
-            low
+        if !is_signed || bytes >= self.word() {
+            return low;
         }
+        // In this form a constant stays one.
+        let sign = 1 << (8 * bytes - 1);
+        let flipped = effects.with_constant(Operator::Xor, low, sign);
+        effects.offset(flipped, -sign)
     }
 
     fn transfer(&self, instruction: &Instruction, access: Access, effects: &mut Effects) -> Option<()> {
@@ -253,5 +252,14 @@ impl RiscvModel {
             }
         }
         Some(())
+    }
+}
+
+/// A register, a number, or the high or the low part of a symbol's address.
+fn source(operand: &Operand, effects: &mut Effects) -> Option<Temp> {
+    if operand.kind == OperandKind::Other {
+        Some(effects.symbol(operand.value))
+    } else {
+        effects.operand(operand)
     }
 }
