@@ -52,6 +52,7 @@ fn a_vector_slot_must_be_right_at_every_length() {
     violated("tuple", ("= PseudoReadVLENB", "= ADDI $x0, 16"), "");
     violated("above_locals", ("0x11, 0x03, 0x92", "0x11, 0x02, 0x92"), "unwinder");
     violated("below_locals", ("$x2 = frame-setup SUB", "dead $x5 = frame-setup SUB"), "stack pointer");
+    violated("realigned", ("ANDI $x2, -64", "ADDI $x2, 16\n    $x2 = ANDI $x2, -64"), "may overlap");
     violated("saves", ("$v24 = frame-destroy VL1RE8_V", "$v8 = frame-destroy VL1RE8_V"), "needs $v24 back");
 }
 

@@ -14,8 +14,16 @@ use spillscope_core::trace::Trace;
 use spillscope_core::{Lowering, Options, Session, lower};
 use spillscope_tests::{path, read};
 
-const EXAMPLES: [&str; 6] =
-    ["aarch64-frame", "aarch64-fold", "ptx-spills", "r600-private", "arm-guard", "mips-compact"];
+const EXAMPLES: [&str; 8] = [
+    "aarch64-frame",
+    "riscv-frame",
+    "riscv-vectors",
+    "aarch64-fold",
+    "ptx-spills",
+    "r600-private",
+    "arm-guard",
+    "mips-compact",
+];
 
 fn example(name: &str) -> String {
     read(&path(&format!("../static/examples/{name}.mir")))

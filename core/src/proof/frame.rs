@@ -65,7 +65,10 @@ impl Machine {
     pub(super) fn span(&self, base: Base, offset: i64) -> Option<(i64, i64)> {
         let (least, most) = match base {
             Base::Origin => (0, 0),
-            Base::Realigned => self.values.realignment?,
+            Base::Realigned => {
+                let vectors = self.program.convention.vector_area.map_or((0, 0), |area| area.span());
+                self.values.realignment.map(|(least, most)| (least + vectors.0, most + vectors.1))?
+            }
             Base::Lowered => self.program.convention.vector_area?.span(),
             _ => return None,
         };
@@ -268,10 +271,13 @@ impl Machine {
     /// addressed from the entry stack pointer, however far the rounding moves them.
     pub fn realignment_fault(&self) -> Option<String> {
         let (least, most) = self.values.realignment?;
+        if self.program.convention.vector_area.is_some_and(|area| area.rises_too_high(most)) {
+            return Some("The realigned vector area may overlap the saved registers.".to_owned());
+        }
         let locals = &self.program.layout.locals;
-        if let Some(local) =
-            locals.iter().find(|local| local.base == Base::Realigned && local.alignment > most - least + 1)
-        {
+        if let Some(local) = locals.iter().find(|local| {
+            matches!(local.base, Base::Realigned | Base::Vectors) && local.alignment > most - least + 1
+        }) {
             return Some(format!(
                 "The frame is realigned to {} bytes, but {} needs {}.",
                 most - least + 1,

@@ -190,7 +190,8 @@ impl Values {
         let (rest, number) = self.split(value);
         let (base, scale) = self.scaled_base(rest?)?;
         let (alignment, highest) = (alignment >> scale, number >> scale);
-        if base != Base::Origin || alignment <= 0 || alignment.count_ones() != 1 {
+        let rounded = if self.vector_registers > 0 { Base::Lowered } else { Base::Origin };
+        if base != rounded || alignment <= 0 || alignment.count_ones() != 1 {
             return None;
         }
         let range = (highest.checked_sub(alignment - 1)?, highest);

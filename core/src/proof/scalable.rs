@@ -5,7 +5,7 @@
 //! the area's edge. Then the three are apart at any length.
 
 use super::effects::Effects;
-use super::layout::Local;
+use super::layout::{Local, STACK_ALIGNMENT};
 use super::machine::Machine;
 use super::model::Side;
 use super::op::{Access, Op, Operator, Temp};
@@ -29,6 +29,8 @@ pub struct VectorArea {
     pub edge: i64,
     /// If the locals are below the area: what to add to an offset, to count it from [`Base::Lowered`].
     pub lowered_bias: Option<i64>,
+    /// If the stack pointer is rounded once the area is allocated: its bottom, from [`Base::Realigned`].
+    pub realigned_bottom: Option<i64>,
 }
 
 impl VectorArea {
@@ -37,10 +39,31 @@ impl VectorArea {
         (-self.registers * MAX_LENGTH, -self.registers * self.least_length)
     }
 
+    /// The area's bottom, as a base, some bytes and some lengths.
+    fn bottom(self) -> (Base, i64, i64) {
+        match self.realigned_bottom {
+            Some(bytes) => (Base::Realigned, bytes, 0),
+            None => (Base::Origin, self.edge, -self.registers),
+        }
+    }
+
+    /// The offset from its top of an address that starts a register in it, or would below it.
+    fn offset(self, base: Base, bytes: i64, lengths: i64) -> Option<i64> {
+        let (own_base, own_bytes, lowest) = self.bottom();
+        let from_top = lengths - lowest - self.registers;
+        ((base, bytes) == (own_base, own_bytes) && from_top < 0).then_some(from_top * REGISTER_UNITS)
+    }
+
+    /// Whether it can end up above its edge, if rounding leaves the stack pointer at most this far from the origin.
+    pub(super) fn rises_too_high(self, most: i64) -> bool {
+        self.realigned_bottom.is_none_or(|bottom| bottom.saturating_add(most) > self.edge)
+    }
+
     fn admits(self, base: Base, offset: i64, size: i64) -> bool {
         match base {
             Base::Origin => offset >= self.edge,
-            Base::Lowered => offset.saturating_add(size) <= self.edge,
+            Base::Lowered => self.realigned_bottom.is_none() && offset.saturating_add(size) <= self.edge,
+            Base::Realigned => Some(offset.saturating_add(size)) <= self.realigned_bottom,
             Base::Vectors => offset >= -self.registers * REGISTER_UNITS && offset + size <= 0,
             _ => true,
         }
@@ -53,8 +76,11 @@ impl VectorArea {
             strays.map(|local| format!("{} crosses an edge of the vector area.", local.name)).collect();
         let vectors: Vec<_> = locals.iter().filter(|local| local.base == Base::Vectors).collect();
         for (at, local) in vectors.iter().enumerate() {
-            let distance = local.offset / REGISTER_UNITS * self.least_length;
-            if local.offset % REGISTER_UNITS != 0 || (self.edge | distance) % local.alignment != 0 {
+            let (base, bytes, lengths) = self.bottom();
+            let distance = (lengths + self.registers + local.offset / REGISTER_UNITS) * self.least_length;
+            let is_assured = base == Base::Realigned || local.alignment <= STACK_ALIGNMENT;
+            if local.offset % REGISTER_UNITS != 0 || (bytes | distance) % local.alignment != 0 || !is_assured
+            {
                 faults.push(format!("{} is not aligned to {} bytes.", local.name, local.alignment));
             }
             if let Some(next) = vectors.get(at + 1).filter(|next| next.offset < local.offset + local.size) {
@@ -133,9 +159,10 @@ impl Values {
 
 impl Machine {
     pub(super) fn address_among_vectors(&mut self, area: VectorArea, offset: i64) -> Value {
-        let (edge, lengths) =
-            (self.address(Base::Origin, area.edge), self.values.lengths(offset / REGISTER_UNITS));
-        self.values.apply(Operator::Add, edge, lengths)
+        let (base, bytes, lengths) = area.bottom();
+        let start = self.address(base, bytes);
+        let lengths = self.values.lengths(lengths + area.registers + offset / REGISTER_UNITS);
+        self.values.apply(Operator::Add, start, lengths)
     }
 
     /// Where an access goes, if that is a known place in the frame. A scalar load can read a vector's first word.
@@ -147,8 +174,10 @@ impl Machine {
                 (Some(slot @ Base::Slot(_)), count) if bytes == 0 => {
                     return Some((slot, count * REGISTER_UNITS));
                 }
-                (Some(Base::Origin), count @ ..0) if area.is_some_and(|area| area.edge == bytes) => {
-                    return Some((Base::Vectors, count * REGISTER_UNITS));
+                (Some(base), count)
+                    if let Some(offset) = area.and_then(|area| area.offset(base, bytes, count)) =>
+                {
+                    return Some((Base::Vectors, offset));
                 }
                 _ if is_whole => return None,
                 _ => {}
@@ -163,7 +192,8 @@ impl Machine {
         let pointer = self.stack_pointer().map(|(_, pointer)| self.values.split(pointer));
         let is_exposed = pointer.is_some_and(|(rest, offset)| {
             let known = rest.and_then(|rest| self.values.base_and_lengths(rest));
-            known.is_some_and(|(_, count)| count > -area.registers || offset > area.edge)
+            let (base, bytes, lengths) = area.bottom();
+            known.is_some_and(|(own, count)| own != Some(base) || count > lengths || offset > bytes)
         });
         if bytes.base == Base::Vectors && is_exposed {
             self.fault(Side::After, FaultKind::BeyondStackPointer(bytes));

@@ -104,7 +104,7 @@ pub struct Values {
     /// By the hash of a table or, if another has that, the next free number.
     table_ids: FxHashMap<usize, usize>,
     pub word_bytes: u8,
-    /// The least and greatest distance of [`Base::Realigned`] from [`Base::Origin`].
+    /// The least and greatest distance of [`Base::Realigned`] from [`Base::Origin`], but for any vector area.
     pub realignment: Option<(i64, i64)>,
     /// How many lengths [`Base::Lowered`] is below it.
     pub vector_registers: i64,

@@ -79,7 +79,7 @@ void _start(void) {
   for (unsigned i = 0; i < sizeof simple / sizeof *simple; i++) observe(simple[i](data));
   observe(crowded(data, 2)), observe(page_aligned(data, 1)), observe(aligned_and_dynamic(data[2])), observe(many_pages());
 #ifdef __riscv_vector
-  observe(groups_and_locals(data, 3)), observe(vectors_and_alloca(data, 2));
+  observe(groups_and_locals(data, 3)), observe(vectors_and_alloca(data, 2)), observe(vectors_and_aligned(data, 4));
   observe(vectors_and_arguments(data, 1, 2, 3, 4, 5, 6, 7, 8, 9));
   vint64m1_t kept = LOAD(m1, 0);
   observe(saves_vectors(data) + saves_some_vectors(data));

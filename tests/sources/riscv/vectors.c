@@ -48,6 +48,14 @@ long vectors_and_alloca(long *data, long count) {
   return cells[0];
 }
 
+long vectors_and_aligned(long *data, long x) {
+  vint64m2_t kept = LOAD(m2, 0);
+  _Alignas(64) long words[3] = {x, data[9]};
+  exchange(words, 2, 64);
+  STORE(m2, 2, kept);
+  return observe_twelve(1, 2, 3, 4, 5, 6, 7, 8, words[0], words[1], x, 9) + x;
+}
+
 long far_vectors(long *data) {
   vint64m1_t kept = LOAD(m1, 0);
   long far[700];

@@ -6,7 +6,7 @@ use crate::mir::{Function, StackObject};
 use crate::targets::Config;
 
 /// These processors fuse `lui` with `addi`.
-const FUSING: [&str; 3] = ["sifive-p4", "sifive-p5", "sifive-p6"];
+const FUSING: [&str; 2] = ["sifive-p", "veyron"];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Subtarget {

@@ -43,6 +43,9 @@ impl Model for RiscvModel {
 
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
         let (opcode, mut operands) = (instruction.opcode(), instruction.operands());
+        if self.word() == 4 && matches!(opcode, "LWU" | "ADDIW" | "ADD_UW" | "ZEXT_H_RV64") {
+            effects.illegal(format!("RV32 has no {opcode}."));
+        }
         match opcode {
             "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP"
                 if self.convention.frame.is_some_and(|it| !it.holds_outgoing) =>

@@ -39,8 +39,11 @@ pub fn area(pair: Pair, subtarget: Subtarget, frame: &mut Frame) -> Result<Optio
                 .and_then(|slot| before.frame().get(slot))
                 .is_some_and(StackObject::is_scalable)
     };
-    if frame.realigned_bias.is_some() || subtarget.is_embedded {
-        return Err("vector slots in a frame that is realigned, or aligned to less than 16 bytes");
+    let is_realigned = frame.realigned_bias.is_some();
+    let saves_vectors =
+        objects().any(|object| object.callee_saved_register.is_some() && object.is_scalable());
+    if is_realigned && saves_vectors || subtarget.is_embedded {
+        return Err("vector saves in a realigned frame, or vector slots under `ilp32e` and `lp64e`");
     } else if subtarget.exact_vector_bytes().is_some() || least_length < ALIGNMENT {
         return Err("vector slots where the vector length is fixed, or may be under 128 bits");
     } else if before.properties().flag("isDump") {
@@ -49,18 +52,26 @@ pub fn area(pair: Pair, subtarget: Subtarget, frame: &mut Frame) -> Result<Optio
         return Err("this use of vector slots");
     }
     let size = after.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_BYTES);
-    let mut area = VectorArea { registers, least_length, edge: -size, lowered_bias: None };
+    let mut area =
+        VectorArea { registers, least_length, edge: -size, lowered_bias: None, realigned_bottom: None };
     frame.size = size;
-    if !has(after, |each| each.text().starts_with("$x8 = frame-setup ")) {
+    if is_realigned || !has(after, |each| each.text().starts_with("$x8 = frame-setup ")) {
         let saves =
             objects().filter(|object| object.callee_saved_register.is_some() && !object.is_scalable());
         let variadic = after.properties().number("machineFunctionInfo.varArgsSaveSize").unwrap_or(0);
         let above = saves.map(|save| save.size).sum::<i64>() + variadic.clamp(0, MAX_BYTES);
-        let below = align(size - above, ALIGNMENT);
+        let alignments = objects().filter(|object| object.is_scalable()).map(|object| object.alignment);
+        let below = align(size - above, alignments.fold(ALIGNMENT, i64::max));
         frame.size = align(above + below, ALIGNMENT);
-        (area.edge, area.lowered_bias) = (below - frame.size, Some(size - frame.size));
+        area.edge = below - frame.size;
+        match is_realigned {
+            true => area.realigned_bottom = Some(below),
+            false => area.lowered_bias = Some(size - frame.size),
+        }
     }
-    frame.body_stack_pointer = (Base::Lowered, -frame.size);
+    if !is_realigned {
+        frame.body_stack_pointer = (Base::Lowered, -frame.size);
+    }
     Ok(Some(area))
 }
 
