@@ -1,6 +1,6 @@
 //! The registers that an instruction cannot name, although its operands' classes have them.
 
-use crate::mir::Operand;
+use crate::mir::{Instruction, Operand};
 use crate::proof::Review;
 use crate::targets::x86::registers::Register;
 
@@ -26,6 +26,12 @@ pub fn review(review: &mut Review) {
     {
         review.reject("prefix", 0, format!("No instruction can name both ${high} and ${other}."));
     }
+}
+
+/// For an unwind directive, whose registers are no operands of their own.
+pub fn names_part_of_a_register(directive: &Instruction) -> bool {
+    let mut names = directive.operand_text()[1].split([' ', ',']).filter_map(|word| word.strip_prefix('$'));
+    names.any(|name| Register::containing(name).is_some_and(|whole| whole.name() != name))
 }
 
 /// The index in [`EXTENSIONS`] of the one that adds a register.

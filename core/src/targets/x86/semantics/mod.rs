@@ -110,6 +110,10 @@ impl Model for X86Model {
                 move_stack_pointer(WORD, effects);
                 effects.assign(to, value)
             }
+            ("CFI_INSTRUCTION", _) if encoding::names_part_of_a_register(instruction) => {
+                effects.unsupported("An unwind table has numbers only for whole registers.");
+                Some(())
+            }
             _ => other(instruction, &operands, effects),
         }
     }
