@@ -11,7 +11,7 @@ use crate::targets::amdgpu::abi::{
     self, FRAME_POINTER, RETURN_ADDRESS, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER, SavedSgprs,
 };
 use crate::targets::amdgpu::limits::Limits;
-use crate::targets::amdgpu::machine::{info_register, info_registers};
+use crate::targets::amdgpu::machine::{argument, info_register, info_registers};
 use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::targets::amdgpu::subtarget::{Agprs, Subtarget};
 use crate::targets::{Pair, Release};
@@ -360,6 +360,8 @@ fn always_live(Pair { before, after, .. }: Pair, frame: Frame) -> Vec<Cell> {
     if !before.properties().is_written_by_llc() {
         registers.extend([SCRATCH_RESOURCE, FRAME_POINTER]);
     }
+    // The prologue of a compute shader for Mesa reads this without listing it.
+    registers.extend(argument(before, "implicitBufferPtr"));
     registers.extend(frame.realigned_bias.map(|_| abi::BASE_POINTER));
     registers.into_iter().flat_map(Register::each_dword).map(cell).collect()
 }
