@@ -109,7 +109,7 @@ fn a_damaged_program_is_refused_with_its_line_or_runs_rightly() {
         let allocation = compiled.allocate(&options).unwrap();
         let allocated = &allocation.functions[0];
         let picture = Picture::new(allocated, rng.usize(..allocated.steps.len()));
-        assert!(spillscope_draw::teach::picture(&picture, None).ends_with("</svg>"));
+        assert!(!picture.draw(None).shapes.is_empty());
         if let Ok((expected, _)) = compiled.interpret(0, &program.arguments) {
             let run =
                 allocation.run(&allocation.lower().unwrap(), 0, &program.arguments, usize::MAX).unwrap();

@@ -1,28 +1,16 @@
-//! Users' text stays text, and the pictures show their steps.
+//! The pictures show their steps.
 
 use spillscope_core::allocate::{Algorithm, Options, allocate};
 use spillscope_core::regalloc::steps::StepEvent;
-use spillscope_core::teach::course::markdown;
 use spillscope_core::teach::pictures::Picture;
-use spillscope_core::view::text::{Detail, runs};
-use spillscope_draw::{panes, teach};
+use spillscope_core::view::drawing::Shape;
 
-#[test]
-fn markup_in_code_stays_text() {
-    assert_eq!(
-        panes::code(&runs(r#"BL @"<b a='&'>""#, Detail::Compact)),
-        "<span class=\"tok-opcode\">BL </span><span class=\"tok-symbol\">@&quot;&lt;b a=&#39;&amp;&#39;&gt;&quot;</span>"
-    );
-}
-
-#[test]
-fn markup_in_a_lesson_stays_text() {
-    let text = "<b> **x** `a[i] < *` 2 * 3 * 4 [p](javascript:q)\n\n- [`k`](#a=\"1\"&b=2)\n- *y*";
-    assert_eq!(
-        teach::prose(&markdown::read(text)),
-        "<p>&lt;b&gt; <strong>x</strong> <code>a[i] &lt; *</code> 2 * 3 * 4 p</p><ul><li><button type=\"button\" \
-         class=\"action\" data-changes=\"a=&quot;1&quot;&amp;b=2\"><code>k</code></button></li><li><em>y</em></li></ul>"
-    );
+fn says(shape: &Shape, ending: &str) -> bool {
+    match shape {
+        Shape::Text { text, .. } => text.ends_with(ending),
+        Shape::Group { shapes, .. } => shapes.iter().any(|shape| says(shape, ending)),
+        _ => false,
+    }
 }
 
 #[test]
@@ -42,8 +30,11 @@ fn every_step_has_a_picture_that_names_its_register_and_survives_as_json() {
             | StepEvent::Color { register, .. }
             | StepEvent::Reload { register, .. } = &step.event
             {
-                let svg = teach::picture(&picture, None);
-                assert!(svg.contains(&format!("{register}</text>")), "{algorithm:?}, step {index}");
+                let shapes = picture.draw(None).shapes;
+                assert!(
+                    shapes.iter().any(|shape| says(shape, &register.to_string())),
+                    "{algorithm:?}, step {index}"
+                );
             }
         }
     }

@@ -1,9 +1,9 @@
 //! Every lesson loads, every link in it leads somewhere, and the engine can answer its question.
 
+use spillscope_core::teach::course::markdown::{Inline, TextBlock};
 use spillscope_core::teach::course::{Lesson, settings};
 use spillscope_core::teach::{self, language};
 use spillscope_core::view::work::Work;
-use spillscope_draw::teach::prose;
 use spillscope_tests::{files_under, path, read};
 
 /// What the allocator says at the step that the settings name, if they name one.
@@ -30,9 +30,7 @@ fn links_lead_to_what_their_lessons_say() {
     for file in files_under(&path("../static/lessons"), "md") {
         let lesson = Lesson::read(&read(&file)).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
         assert!(lesson.solve().is_ok() && !lesson.hint.is_empty() && !lesson.explanation.is_empty());
-        let html = format!("data-changes=\"\"{}{}", prose(&lesson.text), prose(&lesson.question))
-            .replace("&amp;", "&");
-        let links = html.split("data-changes=\"").skip(1).filter_map(|rest| rest.split('"').next());
+        let links = [""].into_iter().chain(lesson.text.iter().chain(&lesson.question).flat_map(actions));
         sentences.extend(links.filter_map(|changes| sentence(&lesson.work(changes).unwrap())));
     }
     let expected = [
@@ -48,4 +46,16 @@ fn links_lead_to_what_their_lessons_say() {
     for (sentence, expected) in sentences.iter().zip(expected) {
         assert!(sentence.contains(expected), "{sentence}");
     }
+}
+
+/// The changes that each link in the block makes.
+fn actions(block: &TextBlock) -> impl Iterator<Item = &str> {
+    let lines = match block {
+        TextBlock::Paragraph(parts) | TextBlock::Heading(parts) => std::slice::from_ref(parts),
+        TextBlock::List(items) => items,
+    };
+    lines
+        .iter()
+        .flatten()
+        .filter_map(|part| if let Inline::Action(_, changes) = part { Some(&**changes) } else { None })
 }

@@ -7,6 +7,7 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
+use spillscope_core::engine::FrameIndex;
 use spillscope_core::view::{PaneRow, View};
 
 use crate::widgets::live;
@@ -38,8 +39,19 @@ pub enum Place {
     Inspector,
 }
 
+/// What stands at the right end of a row.
+#[derive(Clone, PartialEq)]
+pub enum Gutter {
+    Note {
+        class: &'static str,
+        text: String,
+    },
+    /// A column for each slot: the slot and the classes of its bar, where it is live.
+    Lifetimes(Vec<Option<(FrameIndex, String)>>),
+}
+
 type Draw = Rc<dyn Fn() -> AnyView>;
-type DrawGutter = Rc<dyn Fn(&View, &PaneRow) -> Option<String>>;
+type DrawGutter = Rc<dyn Fn(&View, &PaneRow) -> Option<Gutter>>;
 
 #[derive(Clone)]
 pub(crate) struct PanelEntry {
@@ -75,8 +87,8 @@ impl State {
         });
     }
 
-    /// Adds markup, an element of class `gutter`, at the right end of each visible row. `draw` is reactive.
-    pub fn add_gutter(&self, draw: impl Fn(&View, &PaneRow) -> Option<String> + 'static) {
+    /// Adds something at the right end of each visible row. `draw` is reactive.
+    pub fn add_gutter(&self, draw: impl Fn(&View, &PaneRow) -> Option<Gutter> + 'static) {
         self.extensions.write_value().gutters.push(Rc::new(draw));
     }
 

@@ -8,7 +8,6 @@ pub mod extend;
 mod names;
 mod opened;
 mod panel;
-pub mod patch;
 mod reading;
 mod saved;
 mod settings;

@@ -18,10 +18,10 @@ fn selected(page: spillscope_web::Page) -> String {
 #[wasm_bindgen_test]
 async fn the_costliest_spill_and_its_loop_are_one_click_each_from_assembly() {
     let page = open(&[("lights.s", ASSEMBLY)]).await;
-    click(".headline [data-position]").await;
+    click(".headline .link[data-frame-index]").await;
     assert!(selected(page).starts_with("v_readlane_b32"));
     assert!(text("[aria-selected=true] .source-line").starts_with("lights.c:"));
-    click(".headline [data-block]").await;
+    press("the loop at").await;
     assert!(selected(page).starts_with(".LBB0_"));
     assert_eq!(all(".flow .back").len(), 1);
     press("Costs").await;
@@ -113,7 +113,7 @@ async fn two_builds_list_the_worst_regression_first_with_names_as_text() {
     );
     press("Functions").await;
     wait_for(".report-table", "across_calls").await;
-    click("tr[data-open='0']").await;
+    press("across_calls").await;
     wait_for(".function-button", "across_calls").await;
 }
 

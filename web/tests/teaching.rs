@@ -86,6 +86,17 @@ async fn a_teachers_own_lesson_opens_like_any_file() {
 }
 
 #[wasm_bindgen_test]
+async fn markup_in_a_lesson_stays_text() {
+    let prose = "<b> **x** `a[i] < *` 2 * 3 * 4 [p](javascript:q)";
+    let lesson = format!(
+        "---\nanswer: result\n---\n# T\n{prose}\n```p.tac\nfn f(a):\n  return a\n```\n## Question\nWhat?"
+    );
+    open(&[("mine.md", &lesson)]).await;
+    assert_eq!(text(".lesson-text > .prose"), "<b> x a[i] < * 2 * 3 * 4 p");
+    assert!(text(".prose strong") == "x" && all(".prose :is(b, a, em)").is_empty());
+}
+
+#[wasm_bindgen_test]
 async fn everything_follows_the_slider() {
     program(DOT).await;
     enter(SLIDER, "7").await;

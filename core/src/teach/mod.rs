@@ -9,6 +9,7 @@
 
 mod annotations;
 pub mod course;
+pub mod drawings;
 mod emit;
 pub mod interpret;
 pub mod language;

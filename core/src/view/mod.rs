@@ -1,6 +1,7 @@
 //! What the page shows, as plain data: aligned rows, folds, slots and pictures. None of it needs a DOM.
 
 mod cells;
+pub mod drawing;
 pub mod fold;
 mod rows;
 mod slots;

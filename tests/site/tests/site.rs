@@ -58,7 +58,11 @@ fn every_example_opens_and_nothing_is_asked_of_another_origin() {
         browser.expect_function("nothing");
         browser.go(&format!("{}#example={name}", server.site()));
         browser.expect("[data-function]:not([data-function=nothing]) [data-pane=after]", "");
-        assert_eq!(browser.text(".notices .notice:is(.error, .warning), #crash"), "", "in {name}");
+        assert_eq!(
+            browser.text(".notices .notice:is(.error, .warning), #crash:not([hidden])"),
+            "",
+            "in {name}"
+        );
         assert!((1..=5).contains(&browser.count(".tabs button")), "in {name}");
     }
     let asked = browser.run(
@@ -299,7 +303,7 @@ fn a_panic_shows_a_message_and_the_text() {
     browser.expect("#crash textarea", "precious");
     browser.expect("#crash a[download]", "Save lanes.mir");
     browser.click("#crash p a");
-    browser.expect("body:not(:has(#crash)) [data-function=shade]", "");
+    browser.expect("body:has(#crash[hidden]) [data-function=shade]", "");
     browser.press("Examples");
     browser.expect(".recent", "Edited");
 }

@@ -4,7 +4,6 @@ use spillscope_core::backend::Threads;
 use spillscope_core::regalloc::Algorithm;
 use spillscope_core::teach::pictures::Picture;
 use spillscope_core::teach::{CompiledProgram, Options, targets};
-use spillscope_draw::teach::picture;
 use spillscope_tests::median_ms;
 use spillscope_tests::programs::generate;
 
@@ -24,7 +23,7 @@ fn slider_ms(target: &str, threads: bool, algorithm: Algorithm, lines: usize) ->
                 let allocated = &allocation.functions[0];
                 (
                     allocation.lower().expect("a lowering"),
-                    picture(&Picture::new(allocated, allocated.next_decisive_step(0)), None),
+                    Picture::new(allocated, allocated.next_decisive_step(0)).draw(None),
                 )
             })
         }));

@@ -18,9 +18,8 @@ use spillscope_core::teach::{self, Annotations, CompiledProgram};
 use spillscope_core::view::fold::PaneLines;
 use spillscope_core::view::text::Detail;
 use spillscope_core::view::work::{Settings, Work};
-use spillscope_core::view::{CellStyle, PaneRow, Side, View, storage};
+use spillscope_core::view::{CellStyle, PaneRow, Side, View, drawing, storage};
 use spillscope_core::{Options, Session};
-use spillscope_draw::{self as draw, panes};
 
 use super::NEXT_FILE;
 
@@ -149,8 +148,8 @@ fn draw(view: &View, rng: &mut Rng) {
     let room = if rng.bool() { storage::PictureWidth::Wide } else { storage::PictureWidth::Phone };
     _ = (
         view.summary(),
-        panes::strip(&view.scroll_marks(&lines)),
-        draw::storage::svg(&storage::shelves(&view.slots, room), room),
+        view.scroll_marks(&lines),
+        drawing::storage(&storage::shelves(&view.slots, room), room),
     );
     for slot in &view.slots {
         _ = (slot.location(), slot.size(), slot.name(), slot.usage());
@@ -158,8 +157,7 @@ fn draw(view: &View, rng: &mut Rng) {
     for index in sample(rng, view.rows.len()) {
         let detail = [Detail::Compact, Detail::Complete, Detail::Exact][rng.usize(..3)];
         let style = CellStyle { detail, assembly: rng.bool() };
-        _ = [Side::Before, Side::After]
-            .map(|side| panes::cell(&view.rows[index], view.cell(index, side, style)));
+        _ = [Side::Before, Side::After].map(|side| view.cell(index, side, style));
         _ = (view.reasons(&view.rows[index]), view.describe_untouched(&view.rows[index]));
     }
 }
@@ -181,7 +179,7 @@ fn program(source: &str, chosen: &Settings, rng: &mut Rng) -> usize {
     let Ok(allocation) = compiled.allocate(&options) else { return 0 };
     for allocated in &allocation.functions {
         for step in sample(rng, allocated.steps.len()) {
-            draw::teach::picture(&Picture::new(allocated, step), None);
+            Picture::new(allocated, step).draw(None);
         }
     }
     let listing = allocation.lower().expect("the allocator's own code is lowered");

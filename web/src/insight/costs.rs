@@ -1,18 +1,16 @@
 //! The Costs tab: what each slot costs. For assembly, also our totals beside the file's own.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
 use leptos::prelude::*;
 use spillscope_core::engine::Origin;
-use spillscope_core::engine::report::{Known, Report, SlotCost, Table, rounded};
-use spillscope_draw::{badge, escape};
+use spillscope_core::engine::report::{Known, Report, SlotCost, Stated, Table, rounded};
 
-use super::table::{Lead, downloads};
-use super::{Insight, without_slots};
+use super::table::downloads;
+use super::{Destination, Insight, without_slots};
 use crate::Panel;
 use crate::extend::Place;
-use crate::widgets::{boxed, paragraph, text, toggle};
+use crate::widgets::{badge, boxed, paragraph, text, toggle};
 
 pub(super) fn install(insight: Insight) {
     let page = insight.page;
@@ -24,8 +22,13 @@ pub(super) fn install(insight: Insight) {
         }
         let hint = "Draw beside the code where the costliest slots hold a value";
         let switch = toggle("Lifetimes", hint, move || lifetimes.get(), move || lifetimes.toggle());
-        let leads: Vec<Lead> = report.slots.iter().map(lead).collect();
-        let leads = Box::new(move |index: usize| leads[index].clone());
+        let accesses: Vec<_> = report.slots.iter().map(|slot| (slot.index, hottest(slot))).collect();
+        let leads = Box::new(move |row: usize| {
+            let (slot, destination) = accesses[row];
+            let first =
+                view! { <button class="link" title="Go to its most frequent access">{badge(slot)}</button> };
+            (destination, first.into_any())
+        });
         let table = insight.table(Table::of_slots(report), leads, Table::SLOT_COST, order);
         boxed("report", vec![boxed("caption", vec![text("", &totals(report)), switch]), table])
     });
@@ -35,7 +38,7 @@ pub(super) fn install(insight: Insight) {
             && insight.report.get().is_some_and(|report| !report.stated.is_empty())
     };
     page.add_panel(Panel::Metadata, states_totals, move || {
-        insight.html("report-table", insight.report.get().map(|report| stated(&report)).unwrap_or_default())
+        boxed("report-table", insight.report.get().iter().map(|report| stated(&report.stated)).collect())
     });
 
     page.add(Place::ExportMenu, move || {
@@ -46,15 +49,8 @@ pub(super) fn install(insight: Insight) {
     });
 }
 
-fn lead(slot: &SlotCost) -> Lead {
-    let position = slot.hottest().map_or(0, |access| access.site.position);
-    Lead {
-        attributes: format!(r#"data-frame-index="{}" data-position="{position}""#, slot.index.0),
-        first: format!(
-            r#"<button class="link" title="Go to its most frequent access">{}</button>"#,
-            badge(slot.index)
-        ),
-    }
+fn hottest(slot: &SlotCost) -> Destination {
+    Destination::Access(slot.hottest().map_or(0, |access| access.site.position), slot.index)
 }
 
 fn totals(report: &Report) -> String {
@@ -78,20 +74,26 @@ fn totals(report: &Report) -> String {
     )
 }
 
-fn stated(report: &Report) -> String {
-    let mut html = String::from(
-        r#"<table><thead><tr><th>What<th class="number">We count<th class="number">The file says<th>In<th>Why they differ</thead><tbody>"#,
-    );
-    for row in &report.stated {
-        let why = row
-            .explanation
-            .as_deref()
-            .map_or_else(|| r#"<span class="good">They agree.</span>"#.to_owned(), escape);
-        let (what, ours, theirs, key) = (row.what, row.ours, row.theirs, row.key);
-        _ = write!(
-            html,
-            r#"<tr><td>{what}<td class="number">{ours}<td class="number">{theirs}<td><code>{key}</code><td class="wraps">{why}"#
-        );
+fn stated(rows: &[Stated]) -> AnyView {
+    let row = |row: &Stated| {
+        let why = row.explanation.as_deref().map_or_else(|| text("good", "They agree."), |why| text("", why));
+        view! {
+            <tr>
+                <td>{row.what}</td>
+                <td class="number">{row.ours.to_string()}</td>
+                <td class="number">{row.theirs.to_string()}</td>
+                <td><code>{row.key}</code></td>
+                <td class="wraps">{why}</td>
+            </tr>
+        }
+    };
+    view! {
+        <table>
+            <thead>
+                <tr><th>"What"</th><th class="number">"We count"</th><th class="number">"The file says"</th><th>"In"</th><th>"Why they differ"</th></tr>
+            </thead>
+            <tbody>{rows.iter().map(row).collect_view()}</tbody>
+        </table>
     }
-    html + "</tbody></table>"
+    .into_any()
 }

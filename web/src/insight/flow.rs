@@ -3,18 +3,17 @@
 //! Blocks stand in one row in the order of the listing. Jumps forward arc above and jumps back below,
 //! so no edge crosses a block however large the graph.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use spillscope_core::engine::report::{BlockCost, Report, counted, rounded};
 
-use web_sys::{KeyboardEvent, MouseEvent, MouseEventInit};
+use web_sys::{Element, KeyboardEvent};
 
 use super::Insight;
 use crate::widgets::{boxed, text};
-use crate::{Panel, dom};
+use crate::{Page, Panel, dom};
 
 const STEP: usize = 104;
 const BOX_WIDTH: usize = 84;
@@ -57,29 +56,18 @@ pub(super) fn install(insight: Insight) {
                 .for_each(|graph| graph.set_scroll_left(offset - graph.client_width() / 2));
         });
         let entry = if drawn.contains(&centre) { centre } else { hottest };
-        let graph = insight.html("flow", graph(report, drawn, entry));
-        boxed(
-            "report",
-            vec![
-                boxed("caption", vec![text("", &caption)]),
-                view! { <div on:keydown=key>{graph}</div> }.into_any(),
-            ],
-        )
+        let graph = boxed("flow", vec![graph(insight.page, report, drawn, entry)]);
+        boxed("report", vec![boxed("caption", vec![text("", &caption)]), graph])
     });
 }
 
 /// The arrows go from block to block, and Enter goes to a block's code.
-fn key(event: KeyboardEvent) {
-    let Some(block) = dom::closest(&event, "[data-block]") else { return };
+fn key(event: &KeyboardEvent, go: impl Fn()) {
+    let block: Element = event_target(event);
     match event.key().as_str() {
         "ArrowLeft" => block.previous_element_sibling().iter().for_each(dom::focus),
         "ArrowRight" => block.next_element_sibling().iter().for_each(dom::focus),
-        "Enter" | " " => {
-            let click = MouseEventInit::new();
-            click.set_bubbles(true);
-            _ = MouseEvent::new_with_mouse_event_init_dict("click", &click)
-                .map(|click| block.dispatch_event(&click));
-        }
+        "Enter" | " " => go(),
         _ => return,
     }
     event.prevent_default();
@@ -91,12 +79,10 @@ fn warmth(block: &BlockCost) -> f64 {
 }
 
 /// Tab stops at the block at `entry`.
-fn graph(report: &Report, drawn: Range<usize>, entry: usize) -> String {
+fn graph(page: Page, report: &Report, drawn: Range<usize>, entry: usize) -> AnyView {
     let (width, height) = (drawn.len() * STEP + 8, ABOVE + BOX_HEIGHT + BELOW);
     let left = |at: usize| 14 + (at - drawn.start) * STEP;
-    let mut svg = format!(
-        r#"<svg data-picture="flow" role="group" aria-label="Control-flow graph with spill heat" width="{width}" height="{height}" viewBox="0 0 {width} {height}">"#
-    );
+    let (mut loops, mut edges) = (Vec::new(), Vec::new());
     let deepest = report.blocks.iter().map(|block| block.loop_depth).max().unwrap_or(0);
     for depth in 1..=deepest.min(4) {
         let mut at = drawn.start;
@@ -111,10 +97,7 @@ fn graph(report: &Report, drawn: Range<usize>, entry: usize) -> String {
                 let (x, y) = (left(at) - margin, ABOVE - margin);
                 let (width, height) =
                     ((run.len() - 1) * STEP + BOX_WIDTH + 2 * margin, BOX_HEIGHT + 2 * margin);
-                _ = write!(
-                    svg,
-                    r#"<rect class="loop" x="{x}" y="{y}" width="{width}" height="{height}" rx="9"/>"#
-                );
+                loops.push(view! { <rect class="loop" x=x y=y width=width height=height rx="9" /> });
             }
             at += run.len();
         }
@@ -122,18 +105,26 @@ fn graph(report: &Report, drawn: Range<usize>, entry: usize) -> String {
     for from in drawn.clone() {
         for to in report.blocks[from].successors.iter().map(|&to| to as usize).filter(|to| drawn.contains(to))
         {
-            svg += &edge(left(from), left(to));
+            edges.push(edge(left(from), left(to)));
         }
     }
     let hottest = report.blocks.iter().map(warmth).fold(f64::MIN_POSITIVE, f64::max);
-    for at in drawn.clone() {
-        svg += &node(&report.blocks[at], at, left(at), hottest, at == entry);
+    let nodes = drawn
+        .clone()
+        .map(|at| node(page, &report.blocks[at], at, left(at), hottest, at == entry))
+        .collect_view();
+    view! {
+        <svg data-picture="flow" role="group" aria-label="Control-flow graph with spill heat" width=width height=height viewBox=format!("0 0 {width} {height}")>
+            {loops}
+            {edges}
+            {nodes}
+        </svg>
     }
-    svg + "</svg>"
+    .into_any()
 }
 
 /// `from` and `to` are the left edges of two blocks.
-fn edge(from: usize, to: usize) -> String {
+fn edge(from: usize, to: usize) -> impl IntoView {
     let (near, far, bottom) = (BOX_WIDTH / 4, BOX_WIDTH * 3 / 4, ABOVE + BOX_HEIGHT);
     // Longer jumps arc higher, but never out of the picture.
     let rise = 48 - 90 / (from.abs_diff(to) / STEP + 3);
@@ -158,10 +149,10 @@ fn edge(from: usize, to: usize) -> String {
             ),
         )
     };
-    format!(r#"<path class="{class}" d="{path}"/>"#)
+    view! { <path class=class d=path /> }
 }
 
-fn node(block: &BlockCost, at: usize, left: usize, hottest: f64, is_entry: bool) -> String {
+fn node(page: Page, block: &BlockCost, at: usize, left: usize, hottest: f64, is_entry: bool) -> AnyView {
     let (number, frequency, centre) = (block.id.0, rounded(block.frequency), BOX_WIDTH / 2);
     let heat = if warmth(block) > 0.0 { 8 + (52.0 * (warmth(block) / hottest).sqrt()) as u32 } else { 0 };
     let header = if block.loop_header == Some(at as u32) { " ↻" } else { "" };
@@ -178,7 +169,23 @@ fn node(block: &BlockCost, at: usize, left: usize, hottest: f64, is_entry: bool)
     };
     let tab_index = if is_entry { 0 } else { -1 };
     let title = format!("Runs {frequency} times a call: {counts}");
-    format!(
-        r#"<g data-block="{number}" role="button" tabindex="{tab_index}" transform="translate({left} {ABOVE})" style="--heat:{heat}%"><title>{title}</title><rect width="{BOX_WIDTH}" height="{BOX_HEIGHT}" rx="5"/><text class="name" x="{centre}" y="15">bb.{number}{header}</text><text x="{centre}" y="28">×{frequency}</text><text x="{centre}" y="40">{spills}</text></g>"#
-    )
+    let id = block.id;
+    view! {
+        <g
+            data-block=number
+            role="button"
+            tabindex=tab_index
+            transform=format!("translate({left} {ABOVE})")
+            style=format!("--heat:{heat}%")
+            on:click=move |_| page.reveal_block(id)
+            on:keydown=move |event| key(&event, || page.reveal_block(id))
+        >
+            {leptos::svg::title().child(title)}
+            <rect width=BOX_WIDTH height=BOX_HEIGHT rx="5" />
+            <text class="name" x=centre y="15">{format!("bb.{number}{header}")}</text>
+            <text x=centre y="28">{format!("×{frequency}")}</text>
+            <text x=centre y="40">{spills}</text>
+        </g>
+    }
+    .into_any()
 }

@@ -1,16 +1,15 @@
 //! Beside the code: each spill's source line, and slot lifetimes as bars.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use leptos::prelude::*;
 use spillscope_core::engine::report::{Report, SlotCost};
 use spillscope_core::engine::{BlockId, FrameIndex, InstructionId, Origin};
-use spillscope_core::view::{PaneRow, RowContent, slot_label};
-use spillscope_draw::escape;
+use spillscope_core::view::{PaneRow, RowContent};
 
 use super::Insight;
 use crate::Shared;
+use crate::extend::Gutter;
 
 /// Bars are drawn for this many of the costliest slots, and for the pinned one.
 const MOST_BARS: usize = 12;
@@ -33,14 +32,11 @@ pub(super) fn install(insight: Insight) {
         else {
             return None;
         };
-        Some(format!(r#"<span class="gutter source-line">{}</span>"#, escape(index.get()?.sources.get(&id)?)))
+        Some(Gutter::Note { class: "source-line", text: index.get()?.sources.get(&id)?.clone() })
     });
     page.add_gutter(move |_, row| {
         let index = (lifetimes.get() && insight.is_offered()).then(|| index.get()).flatten()?;
-        Some(format!(
-            r#"<span class="gutter lifetimes">{}</span>"#,
-            index.bars(row, page.settings.pinned.get())
-        ))
+        Some(index.bars(row, page.settings.pinned.get()))
     });
 }
 
@@ -59,26 +55,17 @@ impl Index {
         }
     }
 
-    fn bars(&self, row: &PaneRow, pinned: Option<FrameIndex>) -> String {
+    fn bars(&self, row: &PaneRow, pinned: Option<FrameIndex>) -> Gutter {
         let (position, is_label) = match row.after {
             Some(RowContent::Instruction(id)) => (self.positions.get(&id), false),
             Some(RowContent::Label(block)) => (self.block_starts.get(&block), true),
             None => (None, false),
         };
         let slots = self.report.slots.iter().enumerate();
-        let mut html = String::new();
-        for (_, slot) in slots.filter(|&(rank, slot)| rank < MOST_BARS || Some(slot.index) == pinned) {
-            _ = match position.and_then(|&position| shape(slot, position, is_label)) {
-                Some(class) => write!(
-                    html,
-                    r#"<i class="{class}" data-frame-index="{}" title="Slot {}"></i>"#,
-                    slot.index.0,
-                    slot_label(slot.index)
-                ),
-                None => write!(html, "<i></i>"),
-            };
-        }
-        html
+        let drawn = slots.filter(|&(rank, slot)| rank < MOST_BARS || Some(slot.index) == pinned);
+        Gutter::Lifetimes(
+            drawn.map(|(_, slot)| Some((slot.index, shape(slot, *position?, is_label)?))).collect(),
+        )
     }
 }
 

@@ -4,11 +4,11 @@ use leptos::prelude::*;
 use spillscope_core::ErrorKind;
 use spillscope_core::engine::report::{Report, counted, rounded};
 use spillscope_core::engine::{Origin, Sides};
-use spillscope_draw::{badge, escape};
 
-use super::html::link;
-use super::{Insight, describe, without_slots};
+use super::{Destination, Insight, describe, without_slots};
+use crate::Panel;
 use crate::extend::Place;
+use crate::widgets::{badge, text};
 
 pub(super) fn install(insight: Insight) {
     let page = insight.page;
@@ -20,50 +20,56 @@ pub(super) fn install(insight: Insight) {
         let is_early =
             page.problem.read().as_ref().is_some_and(|problem| problem.kind == ErrorKind::WrongStage);
         let nothing = || match is_early {
-            true => link(r#"data-tab="Pressure""#, "See whether it will spill"),
-            false => escape(&without_slots(&report.summary)),
+            true => insight.link(Destination::Panel(Panel::Pressure), "See whether it will spill"),
+            false => text("", &without_slots(&report.summary)),
         };
-        let mut parts = vec![costliest(&report).unwrap_or_else(nothing)];
+        let mut parts = vec![costliest(insight, &report).unwrap_or_else(nothing)];
         parts.extend(report.summary.occupancy.as_ref().map(|known| {
             let waves =
                 known.get().map(|occupancy| format!("{} of {} waves", occupancy.waves, occupancy.most_waves));
-            link(r#"data-tab="Pressure""#, &format!("Occupancy {}", waves.as_deref().unwrap_or("unknown")))
+            insight.link(
+                Destination::Panel(Panel::Pressure),
+                &format!("Occupancy {}", waves.as_deref().unwrap_or("unknown")),
+            )
         }));
         if page.document.read().as_ref().is_some_and(|document| document.is_pair()) {
-            parts.push(link(r#"data-tab="Changes""#, "Compare the builds"));
+            parts.push(insight.link(Destination::Panel(Panel::Changes), "Compare the builds"));
         }
-        insight.html("headline", parts.iter().map(|part| format!("<span>{part}</span>")).collect())
+        let parts = parts.into_iter().map(|part| view! { <span>{part}</span> }).collect_view();
+        view! { <div class="headline">{parts}</div> }.into_any()
     });
 }
 
-fn costliest(report: &Report) -> Option<String> {
+fn costliest(insight: Insight, report: &Report) -> Option<AnyView> {
     report.summary.worst_slot_cost.value()?;
     let slot = report.slots.iter().find(|slot| !slot.staging)?;
     let site = &slot.hottest()?.site;
     let block = &report.blocks[site.block as usize];
-    let target = format!(r#"data-frame-index="{}" data-position="{}""#, slot.index.0, site.position);
-    let looping = match block.loop_header {
-        Some(header) => {
-            let header = report.blocks[header as usize].id.0;
-            let target = format!(r#"data-block="{header}" data-tab="Flow""#);
-            format!(
-                "inside {}",
-                link(&target, &format!("the loop at bb.{header}, depth {}", block.loop_depth))
-            )
-        }
+    let header = block.loop_header.map(|header| report.blocks[header as usize].id);
+    let looping = match header {
+        Some(_) => "inside ".to_owned(),
         None if block.loop_depth > 0 => format!("inside a loop of depth {}", block.loop_depth),
         None if report.summary.is_excerpt => "outside every loop that these lines show".to_owned(),
         None if report.blocks.iter().any(|block| block.loop_depth > 0) => "outside every loop".to_owned(),
         None => "and the function has no loops".to_owned(),
     };
-    Some(format!(
-        "<strong>Costliest spill{}</strong> {} <code>{}</code> {} and {} run about {} times a call, most often in {}, {looping}.",
-        if report.summary.is_excerpt { " in these lines" } else { "" },
-        badge(slot.index),
-        escape(&slot.home),
+    let to_loop = header.map(|header| {
+        insight.link(
+            Destination::Loop(header),
+            &format!("the loop at bb.{}, depth {}", header.0, block.loop_depth),
+        )
+    });
+    let counts = format!(
+        " {} and {} run about {} times a call, most often in ",
         counted(slot.store_instructions as usize, "store"),
         counted(slot.reload_instructions as usize, "reload"),
         rounded(slot.cost),
-        link(&target, &describe(report, site)),
-    ))
+    );
+    let to_access = insight.link(Destination::Access(site.position, slot.index), &describe(report, site));
+    let title = if report.summary.is_excerpt { "Costliest spill in these lines" } else { "Costliest spill" };
+    let sentence = view! {
+        <strong>{title}</strong>" "{badge(slot.index)}" "<code>{slot.home.clone()}</code>
+        {counts}{to_access}", "{looping}{to_loop}"."
+    };
+    Some(sentence.into_any())
 }

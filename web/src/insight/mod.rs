@@ -1,12 +1,10 @@
 //! The pass timeline and the reports.
-//!
-//! Tables and pictures are built as markup, in which attributes say where a click leads; see [`html`].
 
 mod costs;
 mod flow;
 mod gutter;
 mod headline;
-mod html;
+mod links;
 mod module;
 mod oddities;
 mod pressure;
@@ -17,6 +15,7 @@ use leptos::prelude::*;
 use spillscope_core::engine::InstructionId;
 use spillscope_core::engine::report::{Report, Site, Summary};
 
+use self::links::Destination;
 use crate::{Page, Panel, Shared};
 
 /// The report on the function in the panes. It is worked out when something first reads it.

@@ -4,9 +4,8 @@ use leptos::prelude::*;
 use spillscope_core::engine::Document;
 use spillscope_core::engine::report::{Comparison, Summary, Table, counted};
 
-use super::Insight;
-use super::html::link;
-use super::table::{Lead, Order, downloads};
+use super::table::{Order, downloads};
+use super::{Destination, Insight};
 use crate::background::{self, Pace};
 use crate::extend::Place;
 use crate::names::short;
@@ -110,17 +109,11 @@ fn listing(
     bar: usize,
     order: Order,
 ) -> AnyView {
-    let current = insight.page.function.get();
     let names = insight.page.document.read_untracked().as_ref().map(|document| document.names.clone());
     let leads = Box::new(move |row: usize| {
         let index = functions[row];
-        Lead {
-            attributes: format!(r#"data-open="{index}" aria-current="{}""#, current == Some(index)),
-            first: link(
-                "",
-                &short(names.as_ref().and_then(|names| names.get(index)).map_or("", String::as_str)),
-            ),
-        }
+        let name = short(names.as_ref().and_then(|names| names.get(index)).map_or("", String::as_str));
+        (Destination::Function(index), view! { <button class="link">{name}</button> }.into_any())
     });
     boxed("report", vec![boxed("caption", vec![text("", caption)]), insight.table(table, leads, bar, order)])
 }

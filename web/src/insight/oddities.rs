@@ -1,14 +1,11 @@
 //! The Oddities tab.
 
-use std::fmt::Write;
-
+use leptos::prelude::*;
 use spillscope_core::engine::report::{Oddity, Report};
-use spillscope_draw::{badge, escape};
 
-use super::html::link_to;
-use super::{Insight, describe, without_slots};
+use super::{Destination, Insight, describe, without_slots};
 use crate::Panel;
-use crate::widgets::paragraph;
+use crate::widgets::{badge, boxed, paragraph};
 
 /// How many of each kind are listed, costliest first, and how many places for each.
 const MOST_OF_A_KIND: usize = 50;
@@ -23,30 +20,26 @@ pub(super) fn install(insight: Insight) {
             let none = "Nothing odd: no needless or loop-invariant reload, no store without a reload, and no private array.";
             return paragraph("empty", none);
         }
-        insight.html("oddities", report.oddities.chunk_by(|a, b| a.kind == b.kind).map(|kind| section(report, kind)).collect())
+        let kinds = report.oddities.chunk_by(|a, b| a.kind == b.kind);
+        boxed("oddities", kinds.map(|kind| section(insight, report, kind)).collect())
     });
 }
 
-fn section(report: &Report, oddities: &[Oddity]) -> String {
-    let kind = oddities[0].kind;
-    let mut html = format!(
-        r#"<h2>{} · {}</h2><p class="muted">{}</p><ul>"#,
-        kind.title(),
-        oddities.len(),
-        kind.explanation()
-    );
-    for oddity in oddities.iter().take(MOST_OF_A_KIND) {
-        _ = write!(html, "<li>{} {}", oddity.slot.map(badge).unwrap_or_default(), escape(&oddity.message));
-        for site in oddity.sites.chunk_by(|a, b| a.block == b.block).take(MOST_SITES) {
-            html += &link_to(site[0].position, &describe(report, &site[0]));
-        }
+fn section(insight: Insight, report: &Report, oddities: &[Oddity]) -> AnyView {
+    let (kind, count) = (oddities[0].kind, oddities.len());
+    let entry = |oddity: &Oddity| {
+        let sites = oddity.sites.chunk_by(|a, b| a.block == b.block).take(MOST_SITES).map(|sites| &sites[0]);
+        let links =
+            sites.map(|site| insight.link(Destination::Instruction(site.position), &describe(report, site)));
+        view! { <li>{oddity.slot.map(badge)}" "{oddity.message.clone()}{links.collect_view()}</li> }
+    };
+    let entries = oddities.iter().take(MOST_OF_A_KIND).map(entry).collect_view();
+    let rest =
+        (count > MOST_OF_A_KIND).then(|| format!("and {} more, which cost less", count - MOST_OF_A_KIND));
+    view! {
+        <h2>{format!("{} · {count}", kind.title())}</h2>
+        <p class="muted">{kind.explanation()}</p>
+        <ul>{entries}{rest.map(|rest| view! { <li class="muted">{rest}</li> })}</ul>
     }
-    if oddities.len() > MOST_OF_A_KIND {
-        _ = write!(
-            html,
-            r#"<li class="muted">and {} more, which cost less"#,
-            oddities.len() - MOST_OF_A_KIND
-        );
-    }
-    html + "</ul>"
+    .into_any()
 }

@@ -2,13 +2,12 @@
 
 use std::fmt::Write;
 
-use spillscope_core::engine::report::{Known, Pressure, Report, counted};
-use spillscope_draw::{badge, escape};
+use leptos::prelude::*;
+use spillscope_core::engine::report::{BlockCost, Known, Live, Pressure, Report, counted};
 
-use super::html::link_to;
-use super::{Insight, describe};
+use super::{Destination, Insight, describe};
 use crate::Panel;
-use crate::widgets::{boxed, paragraph, toggle};
+use crate::widgets::{badge, boxed, paragraph, text, toggle};
 
 /// The chart's size, and the margins around its plot.
 const WIDTH: usize = 460;
@@ -28,8 +27,9 @@ pub(super) fn install(insight: Insight) {
         let current = pressure.class;
         let classes = report.pressure.iter().map(|pressure| pressure.class);
         let switches = classes.map(|class| toggle(class, "", move || class == current, move || chosen.set(class.to_owned()))).collect();
-        let caption = boxed("caption", vec![boxed("segmented", switches), insight.html("", verdict(report, pressure))]);
-        boxed("report", vec![caption, insight.html("pressure", chart(report, pressure) + &details(report, pressure))])
+        let caption = boxed("caption", vec![boxed("segmented", switches), verdict(insight, report, pressure)]);
+        let figure = boxed("pressure", vec![chart(insight, report, pressure), details(insight, report, pressure)]);
+        boxed("report", vec![caption, figure])
     });
 }
 
@@ -46,58 +46,52 @@ fn tightness(pressure: &Pressure) -> u64 {
         .map_or(0, |limit| u64::from(demand(pressure)) * 1000 / u64::from(limit.registers.max(1)))
 }
 
-fn verdict(report: &Report, pressure: &Pressure) -> String {
-    let peak = link_to(pressure.peak.position, &format!("Peak in {}", describe(report, &pressure.peak)));
+fn verdict(insight: Insight, report: &Report, pressure: &Pressure) -> AnyView {
+    let peak = insight.link(
+        Destination::Instruction(pressure.peak.position),
+        &format!("Peak in {}", describe(report, &pressure.peak)),
+    );
     let spilled = match pressure.spilled_registers[pressure.peak.position as usize] {
         0 => String::new(),
         spilled => format!(", {spilled} of them spilled"),
     };
     let limit = pressure.limit.as_ref().map(|limit| format!(", against a limit of {}", limit.registers));
-    format!(
-        "{peak}: {} live{spilled}{}.",
-        counted(demand(pressure) as usize, "register"),
-        limit.unwrap_or_default()
-    )
+    let live = counted(demand(pressure) as usize, "register");
+    view! { <div>{peak}{format!(": {live} live{spilled}{}.", limit.unwrap_or_default())}</div> }.into_any()
 }
 
-fn details(report: &Report, pressure: &Pressure) -> String {
-    let mut html = String::from("<dl>");
+fn details(insight: Insight, report: &Report, pressure: &Pressure) -> AnyView {
+    let mut facts = Vec::new();
     if let Some(limit) = &pressure.limit {
-        _ = write!(
-            html,
-            "<dt>Limit<dd>{}: {}.",
-            counted(limit.registers as usize, "register"),
-            escape(&limit.reason)
-        );
+        facts
+            .push(("Limit", format!("{}: {}.", counted(limit.registers as usize, "register"), limit.reason)));
     }
     if report.summary.occupancy == Some(Known::Unknown) {
-        html += "<dt>Occupancy<dd>Unknown: the input does not give the GPU, or all that the kernel takes.";
+        let why = "Unknown: the input does not give the GPU, or all that the kernel takes.";
+        facts.push(("Occupancy", why.to_owned()));
     }
     if let Some(occupancy) = report.summary.known_occupancy() {
         let (waves, most) = (occupancy.waves, occupancy.most_waves);
-        _ = write!(
-            html,
-            "<dt>Occupancy<dd>{waves} of {most} waves for each SIMD. {}",
-            escape(&occupancy.explanation)
-        );
+        facts
+            .push(("Occupancy", format!("{waves} of {most} waves for each SIMD. {}", occupancy.explanation)));
     }
-    html += r#"<dt>Live at the peak<dd class="live">"#;
-    for live in pressure.live_at_peak.iter().take(MOST_LIVE) {
+    let facts = facts.into_iter().map(|(name, fact)| view! { <dt>{name}</dt><dd>{fact}</dd> }).collect_view();
+    let value = |live: &Live| {
         let name = if live.registers > 1 {
             format!("{} ×{}", live.name, live.registers)
         } else {
             live.name.clone()
         };
-        let name = live.written_at.map_or_else(|| escape(&name), |position| link_to(position, &name));
-        _ = write!(html, "<span>{}{name}</span>", live.slot.map(badge).unwrap_or_default());
-    }
-    if pressure.live_at_peak.len() > MOST_LIVE {
-        _ = write!(html, "<span>and {} more</span>", pressure.live_at_peak.len() - MOST_LIVE);
-    }
-    html + "</dl>"
+        let link = live.written_at.map(|position| insight.link(Destination::Instruction(position), &name));
+        view! { <span>{live.slot.map(badge)}{link.unwrap_or_else(|| text("", &name))}</span> }
+    };
+    let values = pressure.live_at_peak.iter().take(MOST_LIVE).map(value).collect_view();
+    let rest = pressure.live_at_peak.len().saturating_sub(MOST_LIVE);
+    let rest = (rest > 0).then(|| text("", &format!("and {rest} more")));
+    view! { <dl>{facts}<dt>"Live at the peak"</dt><dd class="live">{values}{rest}</dd></dl> }.into_any()
 }
 
-fn chart(report: &Report, pressure: &Pressure) -> String {
+fn chart(insight: Insight, report: &Report, pressure: &Pressure) -> AnyView {
     let (count, plot, floor) = (pressure.registers.len(), WIDTH - LEFT, HEIGHT - BOTTOM);
     let limit = pressure.limit.as_ref().map(|limit| limit.registers);
     // A limit far above what is used would flatten the curve.
@@ -117,46 +111,43 @@ fn chart(report: &Report, pressure: &Pressure) -> String {
         }
         format!("{path}V{floor}Z")
     };
-    let mut svg = format!(
-        r#"<figure><svg data-picture="pressure" role="img" aria-label="{} pressure along the function" viewBox="0 0 {WIDTH} {HEIGHT}"><path class="spilled" d="{}"/><path class="held" d="{}"/>"#,
-        pressure.class,
-        area(&|position| pressure.registers[position] + pressure.spilled_registers[position]),
-        area(&|position| pressure.registers[position]),
-    );
-    for run in report.blocks.chunk_by(|a, b| a.loop_depth == b.loop_depth).filter(|run| run[0].loop_depth > 0)
-    {
-        let (start, end) = (
-            x(run[0].start as usize),
-            x(run.iter().map(|block| block.start + block.instructions).max().unwrap_or(0) as usize),
-        );
-        let height = 2 * run[0].loop_depth.min(4);
-        _ = write!(
-            svg,
-            r#"<rect class="loop" x="{start}" y="{}" width="{}" height="{height}"/>"#,
-            floor + 2,
-            (end - start).max(1)
-        );
-    }
-    for registers in
-        [Some(0), limit, Some(top).filter(|&top| limit.is_none_or(|limit| y(limit) > y(top) + 9))]
-            .into_iter()
-            .flatten()
-    {
-        _ = write!(
-            svg,
-            r#"<text x="{}" y="{}" text-anchor="end">{registers}</text>"#,
-            LEFT - 5,
-            y(registers) + 3
-        );
-    }
-    if let Some(limit) = limit {
-        _ = write!(svg, r#"<path class="limit" d="M{LEFT} {}H{WIDTH}"/>"#, y(limit));
-    }
+    let wanted = area(&|position| pressure.registers[position] + pressure.spilled_registers[position]);
+    let held = area(&|position| pressure.registers[position]);
+    let band = |run: &[BlockCost]| {
+        let end = run.iter().map(|block| block.start + block.instructions).max().unwrap_or(0);
+        let (start, end) = (x(run[0].start as usize), x(end as usize));
+        view! { <rect class="loop" x=start y={floor + 2} width={(end - start).max(1)} height={2 * run[0].loop_depth.min(4)} /> }
+    };
+    let runs = report.blocks.chunk_by(|a, b| a.loop_depth == b.loop_depth);
+    let loops = runs.filter(|run| run[0].loop_depth > 0).map(band).collect_view();
+    let tick = |registers: u32| view! { <text x={LEFT - 5} y={y(registers) + 3} text-anchor="end">{registers}</text> };
+    let highest = Some(top).filter(|&top| limit.is_none_or(|limit| y(limit) > y(top) + 9));
+    let ticks = [Some(0), limit, highest].into_iter().flatten().map(tick).collect_view();
+    let limit = limit.map(|limit| format!("M{LEFT} {}H{WIDTH}", y(limit)));
     let peak = (x(pressure.peak.position as usize) + x(pressure.peak.position as usize + 1)) / 2;
-    _ = write!(svg, r#"<path class="peak" d="M{peak} {}l-4-7h8Z"/>"#, y(demand(pressure)) - 2);
-    _ = write!(
-        svg,
-        r#"<rect class="target" data-positions="{count}" x="{LEFT}" width="{plot}" height="{HEIGHT}"/></svg>"#
-    );
-    svg + r#"<p class="legend"><i class="held"></i>in registers<i class="spilled"></i>in slots<i class="limit"></i>limit<i class="loop"></i>loops</p></figure>"#
+    let peak = format!("M{peak} {}l-4-7h8Z", y(demand(pressure)) - 2);
+    let go = move |event: web_sys::MouseEvent| {
+        let bounds = event_target::<web_sys::Element>(&event).get_bounding_client_rect();
+        let share = (f64::from(event.client_x()) - bounds.left()) / bounds.width();
+        insight.go(Destination::Instruction((share * count as f64) as u32));
+    };
+    let label = format!("{} pressure along the function", pressure.class);
+    view! {
+        <figure>
+            <svg data-picture="pressure" role="img" aria-label=label viewBox=format!("0 0 {WIDTH} {HEIGHT}")>
+                <path class="spilled" d=wanted />
+                <path class="held" d=held />
+                {loops}
+                {ticks}
+                <path class="limit" d=limit />
+                <path class="peak" d=peak />
+                <rect class="target" x=LEFT width=plot height=HEIGHT on:click=go />
+            </svg>
+            <p class="legend">
+                <i class="held"></i>"in registers"<i class="spilled"></i>"in slots"
+                <i class="limit"></i>"limit"<i class="loop"></i>"loops"
+            </p>
+        </figure>
+    }
+    .into_any()
 }

@@ -1,19 +1,15 @@
 //! A log's passes above the panes, and the pinned slot's way through them.
 
-use std::fmt::Write;
-
 use leptos::prelude::*;
 use spillscope_core::engine::proof::Verdict;
 use spillscope_core::engine::report::counted;
 use spillscope_core::engine::{Effect, FrameIndex, Journey, PassRun, Stage};
 use spillscope_core::view::slot_label;
-use spillscope_draw::{badge, escape};
 
-use super::Insight;
-use super::html::link;
+use super::{Destination, Insight};
 use crate::Shared;
 use crate::extend::Place;
-use crate::widgets::{boxed, heading, live, paragraph, select};
+use crate::widgets::{badge, boxed, heading, live, paragraph, select, text};
 
 /// Colouring can put many slots in one.
 const MOST_JOURNEYS: usize = 6;
@@ -38,9 +34,7 @@ pub(super) fn install(insight: Insight) {
         let choose =
             move |index: String| index.parse().into_iter().for_each(|index| page.select_pass(index, None));
         let picker = select("Pass", options, &current.unwrap_or(0).to_string(), choose);
-        let track = live(move || {
-            vec![insight.html("pass-track", track(&passes, &page.pass_verdicts.read(), current))]
-        });
+        let track = boxed("pass-track", vec![live(move || track(insight, &passes, current))]);
         boxed("timeline", vec![heading("Passes"), picker, track])
     });
 
@@ -52,10 +46,8 @@ pub(super) fn install(insight: Insight) {
         };
         let journeys = journeys.get();
         let through = journeys.iter().flat_map(|all| all.iter()).filter(|journey| journey.is_at(pass, slot));
-        insight.html(
-            "journeys",
-            through.take(MOST_JOURNEYS).map(|journey| stages(journey, &passes, pass, slot)).collect(),
-        )
+        let stages = |journey| stages(insight, journey, &passes, pass, slot);
+        boxed("journeys", through.take(MOST_JOURNEYS).map(stages).collect())
     });
 }
 
@@ -78,8 +70,8 @@ fn suffix(of: Effect) -> String {
 
 /// A chip for each pass that concerns slots or is violated, and a tick for each other, which the drop-down
 /// also reaches.
-fn track(passes: &[PassRun], verdicts: &[Option<Verdict>], current: Option<usize>) -> String {
-    let mut html = String::new();
+fn track(insight: Insight, passes: &[PassRun], current: Option<usize>) -> Vec<AnyView> {
+    let (verdicts, mut parts) = (insight.page.pass_verdicts.read(), Vec::new());
     for (index, pass) in passes.iter().enumerate() {
         let verdict = match verdicts.get(index).copied().flatten() {
             Some(Verdict::Proved) => "proved",
@@ -88,37 +80,43 @@ fn track(passes: &[PassRun], verdicts: &[Option<Verdict>], current: Option<usize
             None => "",
         };
         let separator = if verdict.is_empty() { "" } else { " · " };
-        let title = escape(&format!("{}{}{separator}{verdict}", pass.title, suffix(pass.effect)));
-        let attributes = format!(
-            r#"data-pass="{index}" data-verdict="{verdict}" title="{title}" aria-current="{}""#,
-            current == Some(index)
+        let title = format!("{}{}{separator}{verdict}", pass.title, suffix(pass.effect));
+        let (is_current, go) =
+            ((current == Some(index)).to_string(), move |_| insight.page.select_pass(index, None));
+        parts.push(
+            match effect(pass.effect).or_else(|| (verdict == "violated").then(|| "is violated".to_owned())) {
+                Some(effect) => view! {
+                    <button data-verdict=verdict title=title aria-current=is_current on:click=go>
+                        <code>{pass.name.clone()}</code>" "{effect}
+                    </button>
+                }
+                .into_any(),
+                None => {
+                    let class = if pass.effect == Effect::None { "idle" } else { "" };
+                    view! { <i class=class title=title aria-current=is_current on:click=go></i> }.into_any()
+                }
+            },
         );
-        _ = match effect(pass.effect).or_else(|| (verdict == "violated").then(|| "is violated".to_owned())) {
-            Some(effect) => {
-                write!(html, "<button {attributes}><code>{}</code> {effect}</button>", escape(&pass.name))
-            }
-            None => write!(
-                html,
-                r#"<i class="{}" {attributes}></i>"#,
-                if pass.effect == Effect::None { "idle" } else { "" }
-            ),
-        };
     }
-    html
+    parts
 }
 
 /// A number other than the `pinned` one is no badge, as here it would light another slot.
-fn stages(journey: &Journey, passes: &[PassRun], current: usize, pinned: FrameIndex) -> String {
-    let mut html = String::from("<ol>");
-    for Stage { pass, slot, event } in &journey.stages {
-        let attributes =
-            format!(r#"data-pass="{pass}" data-slot="{}" aria-current="{}""#, slot.0, *pass == current);
+fn stages(
+    insight: Insight,
+    journey: &Journey,
+    passes: &[PassRun],
+    current: usize,
+    pinned: FrameIndex,
+) -> AnyView {
+    let stage = |Stage { pass, slot, event }: &Stage| {
         let number = if *slot == pinned {
             badge(*slot)
         } else {
-            format!(r#"<span class="muted">slot {}</span>"#, slot_label(*slot))
+            text("muted", &format!("slot {}", slot_label(*slot)))
         };
-        _ = write!(html, "<li>{number} {} {}", link(&attributes, &passes[*pass].name), escape(event));
-    }
-    html + "</ol>"
+        let link = insight.link(Destination::Pass(*pass, Some(*slot)), &passes[*pass].name);
+        view! { <li aria-current=(*pass == current).to_string()>{number}" "{link}" "{event.clone()}</li> }
+    };
+    view! { <ol>{journey.stages.iter().map(stage).collect_view()}</ol> }.into_any()
 }

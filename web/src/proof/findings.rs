@@ -4,11 +4,10 @@ use leptos::prelude::*;
 use spillscope_core::engine::proof::{Finding, Report, Site, Verdict};
 use spillscope_core::view::counted;
 use spillscope_core::view::text::{Detail, runs};
-use spillscope_draw::panes;
 
 use super::{Proof, passes, run};
 use crate::Panel;
-use crate::widgets::{boxed, button, paragraph, text};
+use crate::widgets::{boxed, button, code, paragraph, pieces, text};
 
 const PROMISE: &str = "On every path, each instruction that the lowering left alone reads the same values as \
     before, all spill code stays inside the frame and can be encoded, and the caller gets its registers back.";
@@ -115,7 +114,6 @@ fn card(proof: Proof, finding: &Finding) -> AnyView {
 
 /// An instruction that goes to its row when clicked.
 pub fn link(proof: Proof, site: &Site) -> AnyView {
-    let (html, site) = (panes::code(&runs(&site.text, Detail::Compact)), site.clone());
-    view! { <button class="site mono" inner_html=html on:click=move |_| proof.go_to(&site)></button> }
-        .into_any()
+    let (text, site) = (code(pieces(runs(&site.text, Detail::Compact))), site.clone());
+    view! { <button class="site mono" on:click=move |_| proof.go_to(&site)>{text}</button> }.into_any()
 }

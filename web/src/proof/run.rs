@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use spillscope_core::engine::BlockId;
 use spillscope_core::engine::proof::{Execution, Finding, Holding, HoldingKind};
-use spillscope_core::engine::{BlockId, InstructionId};
-use spillscope_draw::escape;
 
 use super::Proof;
 use super::findings::link;
@@ -84,19 +83,14 @@ pub fn tab(proof: Proof) -> AnyView {
         // Two kinds have room for two columns each.
         let roomy = holdings(2 * rows);
         let has_all_kinds = COLUMNS.iter().all(|&(kind, _)| roomy.iter().any(|holding| holding.kind == kind));
-        columns(&with_sources(if has_all_kinds { holdings(rows) } else { roomy }, holdings(SEARCHED_ROWS)))
+        let recent = if has_all_kinds { holdings(rows) } else { roomy };
+        columns(proof, &with_sources(recent, holdings(SEARCHED_ROWS)))
     };
     let fault = move || {
         let replayed = proof.replayed.get().filter(|(step, _)| *step == proof.steps.get());
         replayed.iter().map(|(_, message)| paragraph("bad", message)).collect()
     };
-    let to_origin = move |event: web_sys::MouseEvent| {
-        let origin =
-            dom::closest(&event, "[data-origin]").and_then(|row| dom::number_attribute(&row, "data-origin"));
-        origin.into_iter().for_each(|id| proof.page.reveal(InstructionId(id)));
-    };
-    let holdings = view! { <div class="holdings" inner_html=table on:click=to_origin></div> }.into_any();
-    boxed("execution", vec![boxed("controls", header), live(fault), holdings])
+    boxed("execution", vec![boxed("controls", header), live(fault), boxed("holdings", vec![live(table)])])
 }
 
 /// The instruction that has just run and, at a branch, the ways on.
@@ -127,29 +121,28 @@ fn with_sources(recent: Vec<Holding>, mut all: Vec<Holding>) -> Vec<Holding> {
 }
 
 /// A value has one colour wherever it is, and the places that hold what was just written are lit.
-fn columns(holdings: &[Holding]) -> String {
+fn columns(proof: Proof, holdings: &[Holding]) -> Vec<AnyView> {
     let moved: Vec<u32> = holdings.iter().filter(|it| it.replaced.is_some()).map(|it| it.identity).collect();
-    let mut html = String::new();
-    for (kind, title) in COLUMNS {
-        let mut rows = String::new();
-        for holding in holdings.iter().filter(|holding| holding.kind == kind) {
-            let class = match &holding.replaced {
-                Some(_) => "written",
-                None if moved.contains(&holding.identity) => "same",
-                None => "",
-            };
-            let origin = holding.origin.map(|id| format!(" data-origin=\"{}\"", id.0)).unwrap_or_default();
-            let was = holding.replaced.as_ref().map(|old| format!(", was {old}")).unwrap_or_default();
-            let (place, value, hue) =
-                (escape(&holding.place), escape(&holding.value), holding.identity % 360 * 137 % 360);
-            rows += &format!(
-                "<li class=\"{class}\"{origin} style=\"--hue:{hue}\" title=\"{place}: {value}{}\"><b>{place}</b> {value}</li>",
-                escape(&was)
-            );
+    let row = |holding: &Holding| {
+        let Holding { place, value, identity, origin, replaced, .. } = holding.clone();
+        let state = match &replaced {
+            Some(_) => "written",
+            None if moved.contains(&identity) => "same",
+            None => "",
+        };
+        let class = format!("{state}{}", if origin.is_some() { " has-origin" } else { "" });
+        let title =
+            format!("{place}: {value}{}", replaced.map(|old| format!(", was {old}")).unwrap_or_default());
+        let go = move |_| origin.into_iter().for_each(|id| proof.page.reveal(id));
+        view! {
+            <li class=class style=format!("--hue:{}", identity % 360 * 137 % 360) title=title on:click=go>
+                <b>{place}</b>" "{value}
+            </li>
         }
-        if !rows.is_empty() {
-            html += &format!("<div><h2>{title}</h2><ul>{rows}</ul></div>");
-        }
-    }
-    html
+    };
+    let column = |(kind, title): (HoldingKind, &'static str)| {
+        let rows: Vec<_> = holdings.iter().filter(|holding| holding.kind == kind).map(&row).collect();
+        (!rows.is_empty()).then(|| view! { <div><h2>{title}</h2><ul>{rows}</ul></div> }.into_any())
+    };
+    COLUMNS.into_iter().filter_map(column).collect()
 }

@@ -1,12 +1,11 @@
-//! What the user sees should the engine panic. It uses the DOM directly, as the views may be mid-update.
+//! What the user sees should the engine panic. It fills in a part of `index.html`, as the views may be mid-update.
 
 use std::cell::RefCell;
 
 use leptos::prelude::*;
 use spillscope_core::engine::Input;
-use spillscope_draw::escape;
 use wasm_bindgen::JsCast;
-use web_sys::ErrorEvent;
+use web_sys::{Element, ErrorEvent};
 
 use crate::{Opened, dom};
 
@@ -20,14 +19,14 @@ thread_local! {
 pub fn watch() {
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
-        show(&panic.to_string());
+        _ = show(&panic.to_string());
     }));
     // Running out of memory or stack stops the engine without a panic.
     dom::listen(&window(), "error", |event: ErrorEvent| {
         if event.error().is_instance_of::<js_sys::WebAssembly::RuntimeError>()
             || event.error().is_instance_of::<js_sys::RangeError>()
         {
-            show(&event.message());
+            _ = show(&event.message());
         }
     });
 }
@@ -38,24 +37,29 @@ pub fn keep(opened: &Opened) {
     FILES.set(opened.files.iter().cloned().chain(edits).collect());
 }
 
-fn show(message: &str) {
-    let Some(body) = document().body().filter(|_| dom::find("#crash").is_none()) else { return };
-    let mut texts = String::new();
+fn show(message: &str) -> Option<()> {
+    let screen = dom::find("#crash[hidden]")?;
+    let part = |parent: &Element, selector| parent.query_selector(selector).ok()?;
+    screen.set_hidden(false);
+    part(&screen, "pre")?.set_text_content(Some(message));
+    // Another query makes the browser load the page again.
+    let restart =
+        format!("?restart={}#example={}", js_sys::Date::now() as u64, crate::examples::all().next()?.name);
+    part(&screen, "a")?.set_attribute("href", &restart).ok()?;
+    let pattern = part(&screen, "section")?;
+    pattern.remove();
     for file in FILES.take() {
-        let (name, url) = (escape(&file.name), dom::object_url("text/plain", &file.text).unwrap_or_default());
-        texts += &format!("<a download=\"{name}\" href=\"{url}\">Save {name}</a>");
+        let section: Element = pattern.clone_node_with_deep(true).ok()?.unchecked_into();
+        let (link, area) = (part(&section, "a")?, part(&section, "textarea")?);
+        link.set_text_content(Some(&format!("Save {}", file.name)));
+        link.set_attribute("download", &file.name).ok()?;
+        link.set_attribute("href", &dom::object_url("text/plain", &file.text).unwrap_or_default()).ok()?;
         if file.text.len() <= LONGEST_SHOWN {
-            texts += &format!("<textarea readonly aria-label=\"{name}\">\n{}</textarea>", escape(&file.text));
+            area.set_text_content(Some(&file.text));
+        } else {
+            area.remove();
         }
+        screen.append_child(&section).ok()?;
     }
-    let html = format!(
-        "<div id=\"crash\" role=\"alert\"><h1>spillscope stopped</h1>\
-         <p>This is a bug in spillscope, not in your input. Your text is below. \
-         <a href=\"?restart={}#example={}\">Start again with an example</a></p><pre>{}</pre>{texts}</div>",
-        // Another query makes the browser load the page again.
-        js_sys::Date::now() as u64,
-        crate::examples::all().next().map_or("", |example| example.name),
-        escape(message)
-    );
-    _ = body.insert_adjacent_html("beforeend", &html);
+    Some(())
 }

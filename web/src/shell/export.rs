@@ -134,5 +134,7 @@ fn standalone(picture: &Element) -> Option<String> {
     copy.set_attribute("width", &(bounds.width() as u32).to_string()).ok()?;
     copy.set_attribute("height", &(bounds.height() as u32).to_string()).ok()?;
     copy.set_attribute("style", &format!("background:{paper}")).ok()?;
-    XmlSerializer::new().ok()?.serialize_to_string(&copy).ok()
+    let svg = XmlSerializer::new().ok()?.serialize_to_string(&copy).ok()?;
+    // XML has no way to write these.
+    Some(svg.replace(|c: char| c.is_control() && !c.is_ascii_whitespace(), "\u{fffd}"))
 }

@@ -1,17 +1,20 @@
 //! The two panes as one scrolling grid, with the strip of spills beside the scrollbar.
 
+use std::ops::Range;
+
 use leptos::html::Div;
 use leptos::prelude::*;
+use spillscope_core::engine::FrameIndex;
 use spillscope_core::view::fold::PaneLine;
 use spillscope_core::view::text::Detail;
-use spillscope_core::view::{CellStyle, Side};
-use spillscope_draw::panes;
+use spillscope_core::view::{CellStyle, ScrollMarks, Side};
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, Element, KeyboardEvent, MouseEvent, Node, WheelEvent};
 
-use super::{headers, row};
+use super::headers;
+use super::row::Row;
 use crate::extend::Place;
-use crate::{Page, dom, widgets};
+use crate::{Page, dom};
 
 pub fn view(page: Page) -> AnyView {
     let scroller = page.scroller;
@@ -26,10 +29,7 @@ pub fn view(page: Page) -> AnyView {
         detail: if page.settings.exact.get() { Detail::Exact } else { Detail::Compact },
         assembly: assembly.get(),
     });
-    scroller.fill(Box::new(move |window| row::lines(page, window, style.get())));
-    let strip = widgets::markup("", move || {
-        page.view.get().map(|view| panes::strip(&view.scroll_marks(&page.lines.get()))).unwrap_or_default()
-    });
+    let rows = scroller.lines("rowgroup", move |position| view! { <Row page position style /> }.into_any());
     let pan_width = move || {
         let (view, lines) = (page.view.get()?, page.lines.get());
         let visible = lines.all().get(scroller.window.get())?;
@@ -72,9 +72,9 @@ pub fn view(page: Page) -> AnyView {
                     on:keydown=move |event| _ = key(page, &pan_by, &event)
                     on:wheel=move |event: WheelEvent| pan_by(event.delta_x() as i32)
                 >
-                    <div role="rowgroup"></div>
+                    {rows}
                 </div>
-                <div class="strip" aria-hidden="true" on:click=move |event| _ = click_strip(page, &event)>{strip}</div>
+                <div class="strip" aria-hidden="true" on:click=move |event| _ = click_strip(page, &event)><Strip page /></div>
                 {page.parts(Place::OverPanes)}
             </div>
             <div
@@ -90,6 +90,24 @@ pub fn view(page: Page) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// One path for each slot, however many accesses it has.
+#[component]
+fn Strip(page: Page) -> impl IntoView {
+    let marks = Memo::new(move |_| Some(page.view.get()?.scroll_marks(&page.lines.get())));
+    let path = |(slot, runs): (Option<FrameIndex>, Vec<Range<usize>>)| {
+        let path: String = runs.iter().map(|run| format!("M7 {}V{}", run.start, run.end)).collect();
+        view! { <path data-frame-index=slot.map(|slot| slot.0) d=path /> }
+    };
+    move || {
+        let ScrollMarks { lines, bands, runs } = marks.get()?;
+        Some(view! {
+            <svg viewBox=format!("0 0 14 {bands}") preserveAspectRatio="none" style=format!("--lines:{lines}")>
+                {runs.into_iter().map(path).collect_view()}
+            </svg>
+        })
+    }
 }
 
 fn row_at(event: &MouseEvent) -> Option<usize> {

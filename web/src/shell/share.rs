@@ -2,7 +2,6 @@
 
 use leptos::prelude::*;
 use spillscope_core::view::work::{WORK_EXTENSION, Work};
-use spillscope_draw::escape;
 use wasm_bindgen::JsValue;
 
 use crate::widgets::{boxed, button, heading, item, paragraph};
@@ -62,7 +61,7 @@ pub fn menu(page: Page) -> Vec<AnyView> {
         Ok(fragment) => {
             let frame = format!(
                 r#"<iframe src="{}?embed#{fragment}" title="spillscope" width="100%" height="560"></iframe>"#,
-                escape(&base())
+                base().replace('&', "&amp;").replace('"', "&quot;")
             );
             vec![
                 heading("Link"),

@@ -1,12 +1,11 @@
 //! The slot list.
 
 use leptos::prelude::*;
-use spillscope_core::view::{SlotSummary, counted};
-use spillscope_draw::{badge, escape};
+use spillscope_core::view::counted;
 use web_sys::KeyboardEvent;
 
 use crate::Page;
-use crate::widgets::{Scroller, boxed, heading, live, paragraph, text};
+use crate::widgets::{Scroller, badge, boxed, heading, live, paragraph, text};
 
 pub fn view(page: Page) -> AnyView {
     let count = Signal::derive(move || page.view.get().map_or(0, |view| view.slots.len()));
@@ -32,16 +31,8 @@ pub fn view(page: Page) -> AnyView {
             page.pin(slot);
         }
     };
-    scroller.fill(Box::new(move |window| {
-        let Some(view) = page.view.get() else { return Vec::new() };
-        let pinned = page.settings.pinned.get();
-        let entry = |position| {
-            view.slots
-                .get(position)
-                .map(|slot: &SlotSummary| entry(slot, position, pinned == Some(slot.object.index)))
-        };
-        window.filter_map(entry).collect()
-    }));
+    let entries =
+        scroller.lines("presentation", move |position| view! { <Entry page position /> }.into_any());
     let header = move || vec![heading("Slots"), text("muted", &count.get().to_string())];
     let none = move || {
         (count.get() == 0 && page.view.read().is_some())
@@ -62,22 +53,31 @@ pub fn view(page: Page) -> AnyView {
                 aria-activedescendant=move || pinned_position().filter(|at| scroller.window.get().contains(at)).map(|at| format!("slot-{at}"))
                 on:keydown=key
             >
-                <div role="presentation"></div>
+                {entries}
             </div>
         </section>
     }
     .into_any()
 }
 
-fn entry(slot: &SlotSummary, position: usize, pinned: bool) -> String {
-    let index = slot.object.index;
-    format!(
-        r#"<div class="slot" role="option" id="slot-{position}" title="{}" aria-selected="{pinned}" data-frame-index="{}">{}<span class="mono">{}</span><span class="muted">{}</span><span class="muted accesses">{}</span></div>"#,
-        escape(&slot.object.operand()),
-        index.0,
-        badge(index),
-        escape(&slot.location()),
-        slot.size(),
-        escape(&slot.usage()),
-    )
+#[component]
+fn Entry(page: Page, position: Memo<usize>) -> impl IntoView {
+    let entry = Memo::new(move |_| {
+        let (position, view) = (position.get(), page.view.get()?);
+        let slot = view.slots.get(position)?;
+        let (index, texts) =
+            (slot.object.index, [slot.object.operand(), slot.location(), slot.size(), slot.usage()]);
+        Some((position, index, page.settings.pinned.get() == Some(index), texts))
+    });
+    move || {
+        let (position, index, is_pinned, [operand, location, size, usage]) = entry.get()?;
+        Some(view! {
+            <div class="slot" role="option" id=format!("slot-{position}") title=operand aria-selected=is_pinned.to_string() data-frame-index=index.0>
+                {badge(index)}
+                <span class="mono">{location}</span>
+                <span class="muted">{size}</span>
+                <span class="muted accesses">{usage}</span>
+            </div>
+        })
+    }
 }

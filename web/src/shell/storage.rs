@@ -1,10 +1,10 @@
 //! The dock's first tab: the lane grid and the frame map.
 
 use leptos::prelude::*;
+use spillscope_core::view::drawing::storage;
 use spillscope_core::view::storage::{PictureWidth, shelves};
-use spillscope_draw::storage::svg;
 
-use crate::widgets::markup;
+use crate::widgets::{Picture, boxed, paragraph};
 use crate::{Page, Panel, dom};
 
 pub fn install(page: Page) {
@@ -18,9 +18,12 @@ pub fn install(page: Page) {
     // Most steps of a lowering place nothing, and leave the picture as it is.
     let picture = Memo::new(move |_| {
         let shelves = shelves(&page.view.get()?.slots, room.get());
-        (!shelves.is_empty()).then(|| svg(&shelves, room.get()))
+        (!shelves.is_empty()).then(|| storage(&shelves, room.get()))
     });
-    let nothing = r#"<p class="muted">No slot has a lane, a register or an offset here.</p>"#;
-    let draw = move || markup("storage", move || picture.get().unwrap_or(nothing.to_owned()));
+    let draw = move || {
+        let picture = picture.get().map(|drawing| view! { <Picture drawing /> }.into_any());
+        let nothing = || paragraph("muted", "No slot has a lane, a register or an offset here.");
+        boxed("storage", vec![picture.unwrap_or_else(nothing)])
+    };
     page.add_panel(Panel::Storage, || true, draw);
 }

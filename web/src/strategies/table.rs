@@ -1,14 +1,12 @@
 //! Every strategy on the function on screen: what it costs, and what the checker says of it.
 
-use std::fmt::Write as _;
-
 use leptos::prelude::*;
 use spillscope_core::Error;
 use spillscope_core::engine::proof::Verdict;
 use spillscope_core::engine::{Cost, Shown};
-use spillscope_draw::escape;
 
 use super::{Strategies, TODAY};
+use crate::widgets::{boxed, live};
 use crate::{background, dom};
 
 #[derive(Clone)]
@@ -31,15 +29,7 @@ pub fn view(strategies: Strategies) -> AnyView {
             measure(lowering, row, entries).await;
         }
     });
-    let click = move |event: web_sys::MouseEvent| {
-        let Some(button) = dom::closest(&event, "button") else { return };
-        let is_pressed = button.get_attribute("aria-pressed").as_deref() == Some("true");
-        match (button.get_attribute("data-show"), button.get_attribute("data-compare")) {
-            (Some(name), _) => strategies.choose(&name),
-            (_, name) => strategies.compare(name.as_deref().filter(|_| !is_pressed)),
-        }
-    };
-    view! { <div class="strategies" on:click=click inner_html=move || markup(strategies, &entries.read())></div> }.into_any()
+    boxed("strategies", vec![live(move || vec![table(strategies, &entries.read())])])
 }
 
 /// Fills in one row.
@@ -59,42 +49,57 @@ async fn measure(lowering: Result<Shown, Error>, row: usize, entries: RwSignal<V
     };
 }
 
-fn markup(strategies: Strategies, entries: &[Entry]) -> String {
-    let (chosen, compared) = (strategies.chosen_name(), strategies.compared.get());
+fn table(strategies: Strategies, entries: &[Entry]) -> AnyView {
+    let compared = strategies.compared.get();
+    let baseline = entries.iter().find(|entry| entry.name == compared.as_deref().unwrap_or(TODAY));
+    let baseline = baseline.and_then(|entry| entry.cost);
+    let headings =
+        ["Instructions", "Lanes", "Registers", "Bytes"].map(|name| view! { <th class="figure">{name}</th> });
+    let rows = entries.iter().map(|entry| row(strategies, entry.clone(), baseline)).collect_view();
+    view! {
+        <table>
+            <thead><tr><th>"Strategy"</th>{headings}<th>"Checker"</th><th><span class="unseen">"Panes"</span></th></tr></thead>
+            <tbody>{rows}</tbody>
+        </table>
+    }
+    .into_any()
+}
+
+fn row(strategies: Strategies, entry: Entry, baseline: Option<Cost>) -> AnyView {
+    let Entry { name, cost, verdict: (class, verdict) } = entry;
+    let (title, description) =
+        (strategies.title(name), strategies.find(name).map(|strategy| strategy.description));
+    let is_chosen = name == strategies.chosen_name();
+    let is_compared = strategies.compared.get().as_deref() == Some(name);
     let figures =
         |cost: Cost| [cost.instructions as i64, cost.lanes as i64, cost.registers as i64, cost.bytes];
-    let baseline = entries.iter().find(|entry| entry.name == compared.as_deref().unwrap_or(TODAY));
-    let baseline = baseline.and_then(|entry| entry.cost).map(figures);
-    let mut html = String::from(
-        "<table><tr><th>Strategy<th class=figure>Instructions<th class=figure>Lanes<th class=figure>Registers\
-         <th class=figure>Bytes<th>Checker<th><span class=unseen>Panes</span>",
-    );
-    for Entry { name, cost, verdict: (class, verdict) } in entries {
-        let (title, is_chosen) = (escape(strategies.title(name)), *name == chosen);
-        let description = strategies.find(name).map_or("", |strategy| strategy.description);
-        _ = write!(
-            html,
-            r#"<tr data-strategy="{name}"><th scope=row title="{}">{title}"#,
-            escape(description)
-        );
-        for column in 0..4 {
-            html += "<td class=figure>";
-            if let Some(figure) = cost.map(|cost| figures(cost)[column]) {
-                let change = baseline.map_or(0, |baseline| figure.saturating_sub(baseline[column]));
-                _ = if change == 0 {
-                    write!(html, "{figure}")
-                } else {
-                    write!(html, "<small>({change:+})</small> {figure}")
-                };
-            }
-        }
-        _ = write!(
-            html,
-            r#"<td class="strategy-verdict {class}">{}<td><div class=segmented><button data-show="{name}" aria-pressed={is_chosen} aria-label="Show {title}">Show</button><button data-compare="{name}" aria-pressed={} aria-label="Compare with {title}"{}>Compare</button></div>"#,
-            escape(verdict),
-            compared.as_deref() == Some(name),
-            if is_chosen { " disabled" } else { "" },
-        );
+    let cells = [0, 1, 2, 3].map(|column| {
+        let [figure, baseline] = [cost, baseline].map(|cost| Some(figures(cost?)[column]));
+        let change = figure.zip(baseline).map(|(new, old)| new.saturating_sub(old)).filter(|&change| change != 0);
+        view! { <td class="figure"><small>{change.map(|change| format!("({change:+}) "))}</small>{figure}</td> }
+    });
+    view! {
+        <tr data-strategy=name>
+            <th scope="row" title=description>{title}</th>
+            {cells}
+            <td class=format!("strategy-verdict {class}")>{verdict}</td>
+            <td>
+                <div class="segmented">
+                    <button data-show=name aria-pressed=is_chosen.to_string() aria-label=format!("Show {title}") on:click=move |_| strategies.choose(name)>
+                        "Show"
+                    </button>
+                    <button
+                        data-compare=name
+                        aria-pressed=is_compared.to_string()
+                        aria-label=format!("Compare with {title}")
+                        disabled=is_chosen
+                        on:click=move |_| strategies.compare((!is_compared).then_some(name))
+                    >
+                        "Compare"
+                    </button>
+                </div>
+            </td>
+        </tr>
     }
-    html + "</table>"
+    .into_any()
 }

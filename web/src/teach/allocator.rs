@@ -1,20 +1,17 @@
 //! The Allocator tab: one step's sentence and picture, and the student's say in who is spilled.
 
-use std::fmt::Write;
-
 use leptos::prelude::*;
 use spillscope_core::teach::course::settings;
 use spillscope_core::teach::pictures::Picture;
 use spillscope_core::teach::steps::{AllocatorStep, Overrule, StepEvent, VictimChoice};
 use spillscope_core::teach::{Algorithm, AllocatedFunction, Options};
-use spillscope_draw::{escape, teach};
 use web_sys::MouseEvent;
 
 use super::drawing;
 use super::lab::Lab;
 use super::stepper::stepper;
 use crate::dom;
-use crate::widgets::{boxed, button, live, markup, select, text};
+use crate::widgets::{boxed, button, live, paragraph, select, text, toggle};
 
 pub fn view(lab: &'static Lab) -> AnyView {
     let range = Memo::new(move |_| {
@@ -59,16 +56,11 @@ pub fn view(lab: &'static Lab) -> AnyView {
     };
     let picture = move || {
         let picture = lab.with_allocated(|allocated| Picture::new(allocated, index()));
-        picture.map(|picture| teach::picture(&picture, lab.page.settings.edge.get())).unwrap_or_default()
+        Some(picture?.draw(lab.page.settings.edge.get()))
     };
     let click = move |event: MouseEvent| {
-        let number = |name| dom::number_attribute(&dom::closest(&event, &format!("[{name}]"))?, name);
-        match (number("data-edge"), number("data-candidate"), step.get_untracked().map(|step| step.event)) {
-            (Some(edge), ..) => show_edge(lab, untrack(index), Some(edge)),
-            (_, Some(position), Some(StepEvent::Victim(choice))) => {
-                untrack(|| overrule(lab, index(), &choice, position))
-            }
-            _ => {}
+        if let Some(edge) = dom::closest(&event, "[data-edge]") {
+            show_edge(lab, untrack(index), dom::number_attribute(&edge, "data-edge"));
         }
     };
     let bar = vec![
@@ -81,7 +73,7 @@ pub fn view(lab: &'static Lab) -> AnyView {
         <div class="allocator" on:click=click>
             <div class="narration">
                 {boxed("inline", bar)}
-                <div aria-live="polite">{markup("step-story", move || story(lab, index(), step.read().as_ref()))}</div>
+                <div class="step-story" aria-live="polite">{live(move || story(lab, index(), step.read().as_ref()))}</div>
                 {live(move || comparison(lab))}
             </div>
             {drawing("Picture of this step", picture)}
@@ -90,8 +82,8 @@ pub fn view(lab: &'static Lab) -> AnyView {
     .into_any()
 }
 
-fn story(lab: &Lab, index: usize, step: Option<&AllocatorStep>) -> String {
-    let sentence = |text: &str| format!(r#"<p class="sentence">{}</p>"#, escape(text));
+fn story(lab: &'static Lab, index: usize, step: Option<&AllocatorStep>) -> Vec<AnyView> {
+    let sentence = |text: &str| vec![paragraph("sentence", text)];
     let Some(step) = step else {
         return sentence(&lab.error.get().map(|error| error.to_string()).unwrap_or_default());
     };
@@ -102,20 +94,23 @@ fn story(lab: &Lab, index: usize, step: Option<&AllocatorStep>) -> String {
         return sentence(&cause);
     }
     let line = step.line.map(|line| format!("Line {line}. ")).unwrap_or_default();
-    let mut html = sentence(&format!("{line}{}", step.event));
+    let mut parts = sentence(&format!("{line}{}", step.event));
     if let StepEvent::Victim(choice) = &step.event {
-        html += r#"<div class="inline candidates"><span class="muted">Choose the victim:</span>"#;
+        let mut candidates = vec![text("muted", "Choose the victim:")];
         for (position, candidate) in choice.candidates.iter().enumerate() {
-            let (label, pressed) =
-                (escape(&format!("{} · {}", candidate.value, candidate.score)), position == choice.chosen);
-            _ = write!(
-                html,
-                r#"<button data-candidate="{position}" aria-pressed="{pressed}">{label}</button>"#
-            );
+            let (label, is_chosen) =
+                (format!("{} · {}", candidate.value, candidate.score), position == choice.chosen);
+            let choice = choice.clone();
+            candidates.push(toggle(
+                &label,
+                "",
+                move || is_chosen,
+                move || untrack(|| overrule(lab, index, &choice, position)),
+            ));
         }
-        html += "</div>";
+        parts.push(boxed("inline candidates", candidates));
     }
-    html
+    parts
 }
 
 /// Makes the candidate at `position` the victim. The first is the allocator's own.

@@ -8,11 +8,11 @@ use spillscope_core::teach::course::markdown::TextBlock;
 use spillscope_core::teach::course::{Lesson, is_lesson};
 use spillscope_core::teach::language::is_source;
 use spillscope_core::view::work::Work;
-use spillscope_draw::teach;
-use web_sys::{MouseEvent, SubmitEvent};
+use web_sys::SubmitEvent;
 
+use super::prose::Prose;
 use crate::extend::Place;
-use crate::widgets::{boxed, button, fresh, heading, item, live, markup, menu, paragraph, text};
+use crate::widgets::{boxed, button, fresh, heading, item, live, menu, paragraph, text};
 use crate::{Page, Provenance, Settings, Shared, Tone, dom};
 
 const FIRST_PROGRAM: &str = include_str!("../../../static/lessons/dot.tac");
@@ -132,17 +132,10 @@ fn column(page: Page, key: String, lesson: Shared<Lesson>) -> AnyView {
     let verdict = RwSignal::new(None::<spillscope_core::Result<bool>>);
     let answer = RwSignal::new(String::new());
     let (lesson, drafts) = (StoredValue::new(lesson), Drafts::default());
+    let act = Callback::new(move |changes: String| act(page, &lesson.get_value(), &key, &changes, drafts));
     let prose = move |part: fn(&Lesson) -> &[TextBlock]| {
-        markup("prose", move || {
-            lesson.try_with_value(|lesson| teach::prose(part(lesson))).unwrap_or_default()
-        })
-    };
-    let click = move |event: MouseEvent| {
-        if let Some(changes) =
-            dom::closest(&event, "[data-changes]").and_then(|link| link.get_attribute("data-changes"))
-        {
-            act(page, &lesson.get_value(), &key, &changes, drafts);
-        }
+        let blocks = lesson.try_with_value(|lesson| part(lesson).to_vec()).unwrap_or_default();
+        view! { <Prose blocks act /> }.into_any()
     };
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
@@ -175,7 +168,7 @@ fn column(page: Page, key: String, lesson: Shared<Lesson>) -> AnyView {
         view! { <input type="text" aria-label="Your answer" spellcheck="false" on:input=move |event| answer.set(event_target_value(&event)) /> }
     });
     view! {
-        <section class="lesson" aria-label="Lesson" on:click=click>
+        <section class="lesson" aria-label="Lesson">
             {boxed("pane-header", vec![text("label", &kind), text("spacer", ""), close])}
             <div class="lesson-text">
                 <h2>{lesson.get_value().title.clone()}</h2>

@@ -3,11 +3,11 @@
 use leptos::prelude::*;
 use spillscope_core::engine::InstructionId;
 use spillscope_core::teach::AllocatedFunction;
+use spillscope_core::teach::drawings::shorten;
 use spillscope_core::view::{PaneRow, Side};
-use spillscope_draw::escape;
-use spillscope_draw::teach::shorten;
 
 use super::lab::Lab;
+use crate::extend::Gutter;
 use crate::{Mark, Tone};
 
 pub fn install(lab: &'static Lab) {
@@ -22,8 +22,8 @@ pub fn install(lab: &'static Lab) {
             let slot = allocated.slots.get(usize::try_from(row.slots.first()?.0).ok()?)?;
             Some(shorten(&slot.values.join(" "), 8))
         };
-        let names = escape(&lab.with_allocated(names)?.unwrap_or_default());
-        Some(format!(r#"<span class="gutter from-line">{names} :{line}</span>"#))
+        let names = lab.with_allocated(names)?.unwrap_or_default();
+        Some(Gutter::Note { class: "from-line", text: format!("{names} :{line}") })
     });
 }
 

@@ -7,16 +7,18 @@ mod editor;
 mod lab;
 mod lessons;
 mod link;
+mod prose;
 mod run;
 mod stepper;
 
 use leptos::prelude::*;
+use spillscope_core::view::drawing::Drawing;
 
 use self::lab::Lab;
 pub use self::lessons::start_course;
 use crate::extend::Place;
 use crate::shell::export::{lowered_mir, with_edits};
-use crate::widgets::{item, markup};
+use crate::widgets::{Picture, item, live};
 use crate::{Page, Panel, dom};
 
 pub fn install(page: Page) {
@@ -46,7 +48,9 @@ fn exports(lab: &'static Lab) -> AnyView {
 }
 
 /// A picture, which may be larger than its place and must then scroll by keyboard.
-fn drawing(label: &'static str, draw: impl Fn() -> String + 'static) -> AnyView {
-    let picture = markup("", draw);
+fn drawing(label: &'static str, draw: impl Fn() -> Option<Drawing> + 'static) -> AnyView {
+    let picture = live(move || {
+        Vec::from_iter(draw().map(|drawing| view! { <Picture drawing class="teach-picture" /> }.into_any()))
+    });
     view! { <div class="drawing" tabindex="0" role="group" aria-label=label>{picture}</div> }.into_any()
 }

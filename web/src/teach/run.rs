@@ -1,17 +1,18 @@
 //! The Run tab: the lowered code on real inputs, instruction by instruction, and the plot.
 
 use leptos::prelude::*;
+use spillscope_core::engine::FrameIndex;
 use spillscope_core::teach::course::settings;
-use spillscope_core::teach::run::Run;
+use spillscope_core::teach::drawings::{Point, plot};
+use spillscope_core::teach::run::{Contents, Run};
 use spillscope_core::teach::{Algorithm, Options, Parameter, ValueClass, ValueKind};
-use spillscope_core::view::counted;
-use spillscope_draw::teach::{Point, machine_state, plot};
+use spillscope_core::view::{counted, join};
 
 use super::drawing;
 use super::lab::Lab;
 use super::stepper::stepper;
 use crate::background::{self, Pace};
-use crate::widgets::{boxed, fresh, live, markup, paragraph, text};
+use crate::widgets::{badge, boxed, fresh, live, paragraph, text};
 
 pub fn view(lab: &'static Lab) -> AnyView {
     let run =
@@ -61,7 +62,10 @@ pub fn view(lab: &'static Lab) -> AnyView {
             .into_iter()
             .collect()
     });
-    let state = markup("machine-state", move || part.read().as_ref().map(machine_state).unwrap_or_default());
+    let state = boxed(
+        "machine-state",
+        vec![live(move || part.read().as_ref().map(machine_state).unwrap_or_default())],
+    );
     let machine = vec![
         boxed("inputs", vec![inputs]),
         boxed("result", vec![result]),
@@ -69,6 +73,18 @@ pub fn view(lab: &'static Lab) -> AnyView {
         state,
     ];
     boxed("concrete-run", vec![boxed("machine", machine), chart(lab)])
+}
+
+/// The machine's registers and slots. A dash stands for what holds nothing.
+fn machine_state(run: &Run) -> Vec<AnyView> {
+    let place = |contents: &Contents, slot: Option<i32>| {
+        let words = join(&contents.words, |word| word.map_or("–".to_owned(), |word| word.to_string()));
+        let name = text(if slot.is_some() { "muted" } else { "tok-register" }, &contents.name);
+        view! { <div data-frame-index=slot>{slot.map(FrameIndex).map(badge)}{name}<b>{words}</b></div> }
+            .into_any()
+    };
+    let slots = run.slots.iter().zip(0..).map(|(slot, index)| place(slot, Some(index)));
+    run.registers.iter().map(|register| place(register, None)).chain(slots).collect()
 }
 
 fn input(lab: &'static Lab, parameter: Parameter) -> AnyView {
@@ -140,7 +156,7 @@ fn chart(lab: &'static Lab) -> AnyView {
         });
     });
     drawing("Plot", move || match &points.read()[..] {
-        [] => String::new(),
-        points => plot(points, lab.options.read().count(class.get()), lab.noun(class.get())),
+        [] => None,
+        points => Some(plot(points, lab.options.read().count(class.get()), lab.noun(class.get()))),
     })
 }

@@ -8,12 +8,10 @@ use leptos::prelude::*;
 use serde::Serialize;
 use spillscope_core::Error;
 use spillscope_core::engine::Text;
-use spillscope_core::view::text::{Detail, runs};
-use spillscope_draw::panes::token_class;
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
-use super::button;
+use super::{Piece, button};
 use crate::{background, dom};
 
 #[wasm_bindgen(js_namespace = spillscopeEditor)]
@@ -44,8 +42,6 @@ extern "C" {
     fn close(this: &CodeMirror);
 }
 
-/// Text, and its class.
-pub type Piece = (String, &'static str);
 /// What stands beside the line with a number.
 pub type Notes = Arc<dyn Fn(u32) -> Vec<Piece> + Send + Sync>;
 
@@ -138,11 +134,6 @@ pub fn Editor(
         failure.get().map(|failure| view! { <p class="bad" role="alert">{failure}" "{again}</p> })
     };
     view! { <div class="editor">{message}<div node_ref=node></div></div> }
-}
-
-/// For MIR and for assembly.
-pub fn mir_colours(line: &str) -> Vec<Piece> {
-    runs(line, Detail::Exact).into_iter().map(|(kind, text)| (text, token_class(kind))).collect()
 }
 
 fn array(pieces: Vec<Piece>) -> Array {

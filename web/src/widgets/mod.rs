@@ -1,23 +1,24 @@
 //! Controls that the shell and the features share. Each is compiled once, however often it is used,
 //! which keeps the download small.
 
+mod code;
 mod editor;
 mod menu;
+mod picture;
 mod scroller;
 
-pub use editor::{Editor, LineMark, Notes, Piece, mir_colours};
+pub use code::{Piece, code, mir_colours, pieces};
+pub use editor::{Editor, LineMark, Notes};
 pub use menu::{item, menu};
+pub use picture::Picture;
 pub use scroller::Scroller;
 
 use std::sync::Arc;
 
 use leptos::either::Either;
-use leptos::html::Div;
 use leptos::prelude::*;
 use spillscope_core::engine::FrameIndex;
 use spillscope_core::view::slot_label;
-
-use crate::patch::patch;
 
 /// `class` is empty, `outlined` or `primary`.
 pub fn button(label: &str, class: &'static str, action: impl Fn() + 'static) -> AnyView {
@@ -111,23 +112,6 @@ pub fn live(draw: impl Fn() -> Vec<AnyView> + 'static) -> AnyView {
         watched(draw).into_any()
     }
     erased(Box::new(draw))
-}
-
-/// A `<div>` of our own markup, which is patched whenever a signal that `draw` reads changes.
-pub fn markup(class: &'static str, draw: impl Fn() -> String + 'static) -> AnyView {
-    fn erased(class: &'static str, draw: Box<dyn Fn() -> String>) -> AnyView {
-        let (node, draw) = (NodeRef::<Div>::new(), watched(draw));
-        Effect::new(move |drawn: Option<Option<String>>| {
-            let (node, markup) = (node.get()?, draw());
-            match drawn.flatten() {
-                Some(drawn) => patch(&node, &drawn, &markup),
-                None => node.set_inner_html(&markup),
-            }
-            Some(markup)
-        });
-        view! { <div class=class node_ref=node></div> }.into_any()
-    }
-    erased(class, Box::new(draw))
 }
 
 /// Like [`live`], but with new elements each time, where `live` reuses them with their focus and scroll.

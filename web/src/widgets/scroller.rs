@@ -8,10 +8,9 @@ use spillscope_core::view::fold::Viewport;
 use web_sys::ResizeObserver;
 
 use crate::dom;
-use crate::patch::patch;
 
 /// Give `node` to a `<div class="scroller">`, whose style sets the line height as `--row`. Its one
-/// child holds the lines that [`Scroller::fill`] draws.
+/// child is [`Scroller::lines`].
 #[derive(Clone, Copy)]
 pub struct Scroller {
     pub node: NodeRef<Div>,
@@ -45,30 +44,31 @@ impl Scroller {
         scroller
     }
 
-    /// Keeps the visible lines drawn. `draw` is reactive, and gives one element's markup for each position.
-    pub fn fill(self, draw: Box<dyn Fn(Range<usize>) -> Vec<String>>) {
-        let visible = super::watched(Box::new(move || {
-            let window = self.window.get();
-            (self.count.get(), window.start, if self.is_hidden.get() { Vec::new() } else { draw(window) })
-        }));
-        Effect::new(move |drawn: Option<Option<(usize, Vec<String>)>>| {
-            let (list, (count, start, new)) = (self.node.get()?.first_element_child()?, visible());
-            let (old_start, old) = drawn.flatten().unwrap_or_default();
-            if old.is_empty() {
-                list.set_text_content(None);
-            }
-            // Lines that have only scrolled keep their elements; all others are changed in place.
-            let (gone, added) = (start.saturating_sub(old_start), old_start.saturating_sub(start));
-            let gone = if gone < old.len() { gone } else { 0 };
-            let added = new.get(..added).unwrap_or_default().concat();
-            (0..gone).filter_map(|_| list.first_element_child()).for_each(|line| line.remove());
-            _ = list.insert_adjacent_html("afterbegin", &added);
-            patch(&list, &(added + &old[gone..].concat()), &new.concat());
-
-            let style = format!("height:calc({count} * var(--row));padding-top:calc({start} * var(--row))");
-            _ = list.set_attribute("style", &style);
-            Some((start, new))
+    /// The visible lines. `draw` makes one, which then follows the position that it is given.
+    pub fn lines(
+        self,
+        role: &'static str,
+        draw: impl Fn(Memo<usize>) -> AnyView + Clone + Send + 'static,
+    ) -> AnyView {
+        // A line's key is its position plus a shift. Lines that only scroll keep their keys, and after a jump the
+        // shift gives the old keys to the new lines, as changing an element costs less than making one.
+        let keys = Memo::new(move |last: Option<&(Range<usize>, isize)>| {
+            let window = if self.is_hidden.get() { 0..0 } else { self.window.get() };
+            let (old, shift) = last.cloned().unwrap_or_default();
+            let overlaps = window.start < old.end && old.start < window.end;
+            let jump = if overlaps { 0 } else { window.start as isize - old.start as isize };
+            (window, shift - jump)
         });
+        let each = move || {
+            let (window, shift) = keys.get();
+            window.map(move |position| position as isize + shift)
+        };
+        let line = move |key: isize| draw(Memo::new(move |_| (key - keys.read().1) as usize));
+        let style = move || {
+            let (count, start) = (self.count.get(), keys.read().0.start);
+            format!("height:calc({count} * var(--row));padding-top:calc({start} * var(--row))")
+        };
+        view! { <div role=role style=style><For each key=|key| *key children=line /></div> }.into_any()
     }
 
     /// Scrolls until the line at `position` is in sight. The window moves now and the element with the

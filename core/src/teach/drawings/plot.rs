@@ -1,8 +1,7 @@
 //! Stores and reloads executed, against the number of registers, for the three allocators.
 
-use spillscope_core::teach::{Algorithm, Traffic};
-
-use super::Svg;
+use crate::teach::{Algorithm, Traffic};
+use crate::view::drawing::Drawing;
 
 const WIDTH: usize = 210;
 const HEIGHT: usize = 130;
@@ -15,20 +14,20 @@ const MARKERS: [&str; 3] = ["m-4 -4h8v8h-8z", "m0 -4l4 7h-8z", "m0 -3l3 3l-3 3l-
 pub type Point = (usize, [Traffic; 3]);
 
 /// `current` is the number of registers to mark, and `unit` what to call them.
-pub fn plot(points: &[Point], current: usize, unit: &str) -> String {
-    let mut svg = Svg::default();
-    chart(&mut svg, points, LEFT, current, ("Stores executed", unit), |traffic| traffic.stores);
-    chart(&mut svg, points, 2 * LEFT + WIDTH + 10, current, ("Reloads executed", unit), |traffic| {
+pub fn plot(points: &[Point], current: usize, unit: &str) -> Drawing {
+    let mut drawing = Drawing::default();
+    chart(&mut drawing, points, LEFT, current, ("Stores executed", unit), |traffic| traffic.stores);
+    chart(&mut drawing, points, 2 * LEFT + WIDTH + 10, current, ("Reloads executed", unit), |traffic| {
         traffic.reloads
     });
     let y = TOP + HEIGHT + 50;
     for (index, algorithm) in Algorithm::ALL.into_iter().enumerate() {
         let x = LEFT + 150 * index;
-        svg.line(&format!("curve curve-{index}"), (x, y), (x + 24, y));
-        write!(svg, r#"<path class="marker curve-{index}" d="M{} {y}{}"/>"#, x + 12, MARKERS[index]);
-        svg.text("caption", x + 30, y, algorithm.title());
+        drawing.line(&format!("curve curve-{index}"), (x, y), (x + 24, y));
+        drawing.path(&format!("marker curve-{index}"), format!("M{} {y}{}", x + 12, MARKERS[index]));
+        drawing.text("caption", x + 30, y, algorithm.title());
     }
-    svg.finish(
+    drawing.finish(
         "traffic",
         "Stores and reloads executed for each number of registers",
         2 * (LEFT + WIDTH) + 24,
@@ -37,7 +36,7 @@ pub fn plot(points: &[Point], current: usize, unit: &str) -> String {
 }
 
 fn chart(
-    svg: &mut Svg,
+    drawing: &mut Drawing,
     points: &[Point],
     left: usize,
     current: usize,
@@ -55,17 +54,17 @@ fn chart(
         .next_multiple_of(2);
     let x = |count: usize| left + (count - first) * WIDTH / (last - first).max(1);
     let y = |amount: usize| TOP + HEIGHT - amount * HEIGHT / most;
-    svg.text("title", left, 10, title);
+    drawing.text("title", left, 10, title);
     for amount in [0, most / 2, most] {
-        svg.line("grid", (left, y(amount)), (left + WIDTH, y(amount)));
-        svg.text("caption end", left - 8, y(amount), &amount.to_string());
+        drawing.line("grid", (left, y(amount)), (left + WIDTH, y(amount)));
+        drawing.text("caption end", left - 8, y(amount), &amount.to_string());
     }
     for count in (first..=last).step_by((last - first) / 10 + 1) {
-        svg.text("caption middle", x(count), TOP + HEIGHT + 13, &count.to_string());
+        drawing.text("caption middle", x(count), TOP + HEIGHT + 13, &count.to_string());
     }
-    svg.text("caption middle", left + WIDTH / 2, TOP + HEIGHT + 28, unit);
+    drawing.text("caption middle", left + WIDTH / 2, TOP + HEIGHT + 28, unit);
     if (first..=last).contains(&current) {
-        svg.line("sweep", (x(current), TOP - 6), (x(current), TOP + HEIGHT));
+        drawing.line("sweep", (x(current), TOP - 6), (x(current), TOP + HEIGHT));
     }
     for (index, marker) in MARKERS.iter().enumerate() {
         let places: Vec<String> = points
@@ -73,7 +72,7 @@ fn chart(
             .map(|&(count, traffic)| format!("{} {}", x(count), y(measure(traffic[index]) as usize)))
             .collect();
         let markers: String = places.iter().map(|place| format!("M{place}{marker}")).collect();
-        write!(svg, r#"<path class="curve curve-{index}" d="M{}"/>"#, places.join("L"));
-        write!(svg, r#"<path class="marker curve-{index}" d="{markers}"/>"#);
+        drawing.path(&format!("curve curve-{index}"), format!("M{}", places.join("L")));
+        drawing.path(&format!("marker curve-{index}"), markers);
     }
 }

@@ -2,11 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use spillscope_core::teach::pictures::ValueStatus;
-use spillscope_core::teach::pictures::graph::{FirstFew, GraphNode, GraphPicture};
-
-use super::{ROW, Svg, color, shorten};
-use crate::slot_attribute;
+use super::{ROW, color, shorten};
+use crate::teach::pictures::ValueStatus;
+use crate::teach::pictures::graph::{FirstFew, GraphNode, GraphPicture};
+use crate::view::drawing::{Drawing, Shape};
 
 const HEIGHT: usize = 256;
 /// The room around the ellipse, for labels.
@@ -14,8 +13,8 @@ const MARGIN: (usize, usize) = (42, 24);
 /// Where the rows of the stack and of the costs start.
 const TOP: usize = 34;
 
-pub(super) fn draw(picture: &GraphPicture, stressed: Option<usize>) -> String {
-    let (nodes, mut svg) = (&picture.nodes.shown, Svg::default());
+pub(super) fn draw(picture: &GraphPicture, stressed: Option<usize>) -> Drawing {
+    let (nodes, mut drawing) = (&picture.nodes.shown, Drawing::default());
     let width = 2 * MARGIN.0 + 19 * nodes.len().max(12);
     // Nodes stand on an ellipse, so that no edge passes behind a third one.
     let point = |place: usize| {
@@ -26,27 +25,37 @@ pub(super) fn draw(picture: &GraphPicture, stressed: Option<usize>) -> String {
         (along(width, MARGIN.0, angle.cos()), along(HEIGHT - 8, MARGIN.1, angle.sin()))
     };
     let points: Vec<(usize, usize)> = (0..nodes.len()).map(point).collect();
-    draw_edges(&mut svg, picture, &points, stressed);
+    draw_edges(&mut drawing, picture, &points, stressed);
     for (node, &point) in nodes.iter().zip(&points) {
-        draw_node(&mut svg, node, point);
+        draw_node(&mut drawing, node, point);
     }
     if nodes.len() < picture.nodes.total {
         let note =
             format!("{} of {} nodes: this step's, and those near it", nodes.len(), picture.nodes.total);
-        svg.text("caption", 4, HEIGHT - 8, &note);
+        drawing.text("caption", 4, HEIGHT - 8, &note);
     }
-    draw_stack(&mut svg, &picture.stack, width + 10);
-    draw_costs(&mut svg, picture, width + 130);
-    svg.finish("graph-coloring", "The interference graph, the stack and the spill costs", width + 330, HEIGHT)
+    draw_stack(&mut drawing, &picture.stack, width + 10);
+    draw_costs(&mut drawing, picture, width + 130);
+    drawing.finish(
+        "graph-coloring",
+        "The interference graph, the stack and the spill costs",
+        width + 330,
+        HEIGHT,
+    )
 }
 
 /// Edges that look alike are one path, and each has an unseen one of its own to be pointed at.
-fn draw_edges(svg: &mut Svg, picture: &GraphPicture, points: &[(usize, usize)], stressed: Option<usize>) {
-    let [mut gone, mut present, mut near, mut chosen, mut targets] = [const { String::new() }; 5];
+fn draw_edges(
+    drawing: &mut Drawing,
+    picture: &GraphPicture,
+    points: &[(usize, usize)],
+    stressed: Option<usize>,
+) {
+    let [mut gone, mut present, mut near, mut chosen] = [const { String::new() }; 4];
+    let mut targets = Vec::new();
     for (index, edge) in picture.edges.iter().enumerate() {
         let [(x1, y1), (x2, y2)] = edge.ends.map(|end| points[end]);
         let path = format!("M{x1} {y1}L{x2} {y2}");
-        targets.extend([r#"<path data-edge=""#, &index.to_string(), r#"" d=""#, &path, r#""/>"#]);
         if stressed == Some(index) {
             chosen += &path;
         } else if edge.touches_subject {
@@ -56,11 +65,12 @@ fn draw_edges(svg: &mut Svg, picture: &GraphPicture, points: &[(usize, usize)], 
         } else {
             gone += &path;
         }
+        targets.push(Shape::Edge { index, path });
     }
     for (class, stroke) in [("gone", gone), ("present", present), ("near", near), ("stressed", chosen)] {
-        write!(svg, r#"<path class="edge {class}" d="{stroke}"/>"#);
+        drawing.path(&format!("edge {class}"), stroke);
     }
-    write!(svg, r#"<g class="reach">{targets}</g>"#);
+    drawing.group(None, |drawing| drawing.shapes.extend(targets));
 }
 
 fn is_present(node: &GraphNode) -> bool {
@@ -71,7 +81,7 @@ fn label(node: &GraphNode) -> String {
     shorten(&node.names.join("="), 8)
 }
 
-fn draw_node(svg: &mut Svg, node: &GraphNode, (x, y): (usize, usize)) {
+fn draw_node(drawing: &mut Drawing, node: &GraphNode, (x, y): (usize, usize)) {
     let mut text = label(node);
     let class = match &node.status {
         ValueStatus::In(register) => {
@@ -84,39 +94,39 @@ fn draw_node(svg: &mut Svg, node: &GraphNode, (x, y): (usize, usize)) {
         ValueStatus::Waiting => "waiting".to_owned(),
     };
     let width = (7 * text.chars().count() + 8).max(24);
-    write!(svg, "<g{}>", slot_attribute(node.slot));
-    svg.bar(&(class + if node.is_subject { " subject" } else { "" }), x - width / 2, y, width);
-    svg.text(if is_present(node) { "small middle" } else { "small middle faint" }, x, y, &text);
-    write!(svg, "</g>");
+    drawing.group(node.slot, |drawing| {
+        drawing.bar(&(class + if node.is_subject { " subject" } else { "" }), x - width / 2, y, width);
+        drawing.text(if is_present(node) { "small middle" } else { "small middle faint" }, x, y, &text);
+    });
 }
 
-fn draw_stack(svg: &mut Svg, stack: &FirstFew<GraphNode>, x: usize) {
-    svg.text("caption", x, 12, if stack.total == 0 { "stack: empty" } else { "stack, top first" });
+fn draw_stack(drawing: &mut Drawing, stack: &FirstFew<GraphNode>, x: usize) {
+    drawing.text("caption", x, 12, if stack.total == 0 { "stack: empty" } else { "stack, top first" });
     for (node, y) in stack.shown.iter().zip((TOP..).step_by(ROW)) {
         let potential = node.status == ValueStatus::PotentialSpill;
-        svg.bar(if potential { "waiting potential" } else { "waiting" }, x, y, 100);
-        svg.text("small", x + 6, y, &label(node));
-        svg.text("caption end", x + 95, y, if potential { "spill?" } else { "" });
+        drawing.bar(if potential { "waiting potential" } else { "waiting" }, x, y, 100);
+        drawing.text("small", x + 6, y, &label(node));
+        drawing.text("caption end", x + 95, y, if potential { "spill?" } else { "" });
     }
-    draw_more(svg, stack, x);
+    draw_more(drawing, stack, x);
 }
 
-fn draw_costs(svg: &mut Svg, picture: &GraphPicture, x: usize) {
+fn draw_costs(drawing: &mut Drawing, picture: &GraphPicture, x: usize) {
     let nodes = if picture.costs_are_whole { "whole graph" } else { "nodes left" };
-    svg.text("caption", x, 12, &format!("cost / degree, {nodes}"));
+    drawing.text("caption", x, 12, &format!("cost / degree, {nodes}"));
     for ((node, score), y) in picture.costs.shown.iter().zip((TOP..).step_by(ROW)) {
         if picture.is_choice && node.is_subject {
-            svg.bar("waiting potential", x - 5, y, 200);
+            drawing.bar("waiting potential", x - 5, y, 200);
         }
-        svg.text("name", x, y, &label(node));
-        svg.text("small end", x + 190, y, score);
+        drawing.text("name", x, y, &label(node));
+        drawing.text("small end", x + 190, y, score);
     }
-    draw_more(svg, &picture.costs, x);
+    draw_more(drawing, &picture.costs, x);
 }
 
-fn draw_more<T>(svg: &mut Svg, rows: &FirstFew<T>, x: usize) {
+fn draw_more<T>(drawing: &mut Drawing, rows: &FirstFew<T>, x: usize) {
     let shown = rows.shown.len();
     if rows.total > shown {
-        svg.text("caption", x, TOP + ROW * shown, &format!("and {} more", rows.total - shown));
+        drawing.text("caption", x, TOP + ROW * shown, &format!("and {} more", rows.total - shown));
     }
 }
