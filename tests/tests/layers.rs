@@ -30,8 +30,7 @@ const LAYERS: [(&str, &str); 19] = [
 const AT_ROOT: [(&str, &str); 4] =
     [("Options", "targets"), ("Session", "session"), ("Lowering", "session"), ("Lowered", "session")];
 
-const FRONT_ENDS: [&str; 4] =
-    ["../../web/src", "../../web/draw/src", "../../web/bindings/src", "../examples"];
+const FRONT_ENDS: [&str; 3] = ["../../web/src", "../../web/bindings/src", "../examples"];
 
 /// The name and text of each file in a module or folder of the core.
 fn sources(folder: &str) -> Vec<(String, String)> {
