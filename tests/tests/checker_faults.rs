@@ -1,6 +1,6 @@
 //! Real miscompiles: each is found for the right reason, and its corrected twin is proved.
 
-use spillscope_core::check::{Checker, FindingKind, Report, Site, Verdict, verify};
+use spillscope_core::check::{Checker, FindingKind, FindingSite, Report, Verdict, verify};
 use spillscope_core::{Options, Session};
 use spillscope_tests::{path, read};
 
@@ -16,8 +16,9 @@ fn check(fault: &str, kind: FindingKind, at: &str, destroyed_by: Option<&str>) {
     let wrong = report(fault, "wrong");
     assert_eq!(wrong.verdict, Verdict::Violated);
     let finding = &wrong.findings[0];
-    let says =
-        |site: &Option<Site>, words| site.as_ref().is_some_and(|site| site.text.contains::<&str>(words));
+    let says = |site: &Option<FindingSite>, words| {
+        site.as_ref().is_some_and(|site| site.text.contains::<&str>(words))
+    };
     assert!(finding.kind == kind && says(&finding.instruction, at), "{finding:#?}");
     assert!(destroyed_by.is_none_or(|words| says(&finding.destroyed_by, words)), "{finding:#?}");
     if fault != "flat-offset-range" {

@@ -10,4 +10,4 @@ pub use checker::{Checker, check};
 pub use files::{agreed_config, verify};
 
 pub use crate::proof::{Execution, Holding, HoldingKind, Side};
-pub use crate::proof::{Finding, FindingKind, Report, Site, Verdict, Verified};
+pub use crate::proof::{Finding, FindingKind, FindingSite, Report, Verdict, Verified};

@@ -40,7 +40,8 @@ pub use crate::trace::{Change, Decision, Trace};
 /// [`Execution`](proof::Execution) runs one path step by step.
 pub mod proof {
     pub use crate::check::{
-        Checker, Execution, Finding, FindingKind, Holding, HoldingKind, Report, Side, Site, Verdict, Verified,
+        Checker, Execution, Finding, FindingKind, FindingSite, Holding, HoldingKind, Report, Side, Verdict,
+        Verified,
     };
 }
 

@@ -13,7 +13,7 @@
 use smallvec::SmallVec;
 
 use super::classes::Classes;
-use super::model::{Cell, Convention, InstructionSet, Model, Place, Shape, Side};
+use super::model::{Cell, Convention, InstructionSet, Model, RegisterCells, Shape, Side};
 use super::op::{Access, Lanes, MaskUse, Op, Operator, Temp, Traits};
 use super::program::{NoteKind, Tables};
 use super::state::Location;
@@ -133,11 +133,11 @@ impl Effects<'_> {
 /// Registers.
 impl Effects<'_> {
     /// The cells of a register operand that can be modelled.
-    pub fn place(&mut self, operand: &Operand) -> Option<Place> {
+    pub fn place(&mut self, operand: &Operand) -> Option<RegisterCells> {
         self.any_place(operand).filter(|place| place.shape != Shape::Apart)
     }
 
-    pub(super) fn any_place(&mut self, operand: &Operand) -> Option<Place> {
+    pub(super) fn any_place(&mut self, operand: &Operand) -> Option<RegisterCells> {
         let (name, is_virtual) = match operand.kind {
             OperandKind::Physical(name) => (name, false),
             OperandKind::Virtual(register) => (register.name, true),
@@ -190,7 +190,7 @@ impl Effects<'_> {
     }
 
     /// A word of an operand. The before function makes no use of one that it calls `undef`.
-    pub fn read_source(&mut self, operand: &Operand, place: Place, word: u32) -> Temp {
+    pub fn read_source(&mut self, operand: &Operand, place: RegisterCells, word: u32) -> Temp {
         if operand.is_undef() && self.side == Side::Before {
             self.undefined()
         } else {
@@ -198,7 +198,7 @@ impl Effects<'_> {
         }
     }
 
-    pub fn read_word(&mut self, place: Place, word: u32) -> Temp {
+    pub fn read_word(&mut self, place: RegisterCells, word: u32) -> Temp {
         if place.shape == Shape::Zero {
             return self.constant(0);
         }
@@ -214,7 +214,7 @@ impl Effects<'_> {
     }
 
     /// `lanes` matters only to a vector register.
-    pub fn write_word(&mut self, place: Place, word: u32, value: Temp, lanes: Lanes) {
+    pub fn write_word(&mut self, place: RegisterCells, word: u32, value: Temp, lanes: Lanes) {
         self.discard();
         let cell = place.cell_of(word);
         let value = match place.shape {

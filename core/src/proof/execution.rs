@@ -11,7 +11,7 @@ use super::program::Program;
 use super::record::Journal;
 use super::state::{Locations, Storage};
 use super::value::{Node, Value};
-use super::verdict::Site;
+use super::verdict::FindingSite;
 use crate::mir::{BlockId, InstructionId};
 
 /// The steps are the after function's instructions, in the order in which they ran.
@@ -118,12 +118,12 @@ impl Execution {
     }
 
     /// The instruction of step `index`, counting from 0.
-    pub fn site(&self, index: usize) -> Option<Site> {
+    pub fn site(&self, index: usize) -> Option<FindingSite> {
         Some(self.machine.program.site(Side::After, self.journal().steps.get(index)?.0))
     }
 
     /// The number of steps up to the last run of an instruction within the path's first `blocks`.
-    pub fn count_through(&self, site: &Site, blocks: usize) -> Option<usize> {
+    pub fn count_through(&self, site: &FindingSite, blocks: usize) -> Option<usize> {
         let steps = &self.machine.program.code[Side::After as usize].steps;
         let end = self.path.get(blocks).map_or(self.len(), |&(_, start)| start);
         self.journal().steps[..end]

@@ -9,18 +9,18 @@ use super::program::Program;
 use super::record::{Change, Fault, FaultKind, Role};
 use super::state::{Bytes, Location};
 use super::value::{Base, Node, Value};
-use super::verdict::{Finding, FindingKind, Site};
+use super::verdict::{Finding, FindingKind, FindingSite};
 use crate::mir::{BlockId, InstructionId};
 
 impl Program {
-    pub fn site(&self, side: Side, step: usize) -> Site {
+    pub fn site(&self, side: Side, step: usize) -> FindingSite {
         self.site_of(side, self.code[side as usize].steps[step].id)
     }
 
-    pub fn site_of(&self, side: Side, id: InstructionId) -> Site {
+    pub fn site_of(&self, side: Side, id: InstructionId) -> FindingSite {
         let function = &self.code[side as usize].function;
         let block = function.block_of(id).unwrap_or(BlockId(0));
-        Site { side, id, block, line: function.line_of(id), text: function[id].text().to_owned() }
+        FindingSite { side, id, block, line: function.line_of(id), text: function[id].text().to_owned() }
     }
 
     pub fn block_ids(&self, positions: &[usize]) -> Vec<BlockId> {
@@ -271,7 +271,7 @@ impl Execution {
         expected: Value,
         found: Value,
         location: Option<Location>,
-    ) -> Option<Site> {
+    ) -> Option<FindingSite> {
         let (journal, values) = (self.journal(), &self.machine.values);
         let changes = &journal.changes[..self.changes_through(moment.saturating_sub(1))];
         let holds = |value: Value, part: Value| match values.node(value) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::lanes::ACTIVE;
 use super::layout::STACK_ALIGNMENT;
 use super::machine::Machine;
-use super::model::{Frame, Side};
+use super::model::{FrameShape, Side};
 use super::op::Operator;
 use super::record::{FaultKind, Role};
 use super::state::{Bytes, Location, State, Storage};
@@ -143,7 +143,7 @@ impl Machine {
     }
 
     pub(super) fn note_push(&mut self, location: Location, bytes: Bytes) {
-        let is_beyond = |frame: Frame| match bytes.base {
+        let is_beyond = |frame: FrameShape| match bytes.base {
             Base::Origin | Base::Lowered => bytes.offset < -frame.size,
             Base::Vectors => false,
             _ => bytes.offset < frame.realigned_bottom(),

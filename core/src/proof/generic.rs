@@ -1,7 +1,7 @@
 //! The instructions and operand flags that every target has.
 
 use super::effects::Effects;
-use super::model::{Place, Shape, Side};
+use super::model::{RegisterCells, Shape, Side};
 use super::op::{Lanes, Operator};
 use super::probe_loops::PROBE_LOOP;
 use super::unwinding::CFI;
@@ -30,7 +30,7 @@ impl Effects<'_> {
         }
     }
 
-    fn make_undefined(&mut self, place: Place) {
+    fn make_undefined(&mut self, place: RegisterCells) {
         let nothing = self.undefined();
         for word in 0..place.count {
             self.write_word(place, word, nothing, Lanes::Enabled);

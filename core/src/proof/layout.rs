@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Convention, Frame, Side};
+use super::model::{Convention, FrameShape, Side};
 use super::state::Bytes;
 use super::value::Base;
 use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
@@ -61,7 +61,7 @@ impl Layout {
         let lowest_save = saves.map(|object| object.offset).min().unwrap_or(0);
         let is_vector = |object: &StackObject| convention.vector_area.is_some() && object.stack_id.is_some();
         let lowered_bias = convention.vector_area.and_then(|area| area.lowered_bias);
-        let position = |frame: Frame, object: &StackObject| match frame.realigned_bias {
+        let position = |frame: FrameShape, object: &StackObject| match frame.realigned_bias {
             _ if is_vector(object) => (Base::Vectors, object.offset),
             _ if let (Some(bias), None) = (lowered_bias, &object.callee_saved_register) => {
                 (Base::Lowered, object.offset + bias)
@@ -164,7 +164,7 @@ impl Layout {
         layout
     }
 
-    fn validate(&mut self, frame: Frame, stack_alignment: i64) {
+    fn validate(&mut self, frame: FrameShape, stack_alignment: i64) {
         let (locals, shared) = self.locals.split_at(self.disjoint);
         for (at, local) in locals.iter().enumerate() {
             let (name, end) = (&local.name, local.offset + local.size);

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::model::{Cell, Place, Shape, Side};
+use super::model::{Cell, RegisterCells, Shape, Side};
 use super::op::Op;
 use super::program::{NoteKind, Program};
 use super::virtual_liveness::VirtualLiveness;
@@ -18,7 +18,7 @@ use crate::mir::{Flags, Instruction, InstructionId, LiveIn, Operand, OperandKind
 /// A physical register operand.
 #[derive(Clone, Copy)]
 struct Mention {
-    place: Place,
+    place: RegisterCells,
     flags: Flags,
     /// It makes the register live and writes nothing, or only a part that is named beside it.
     is_notional: bool,
@@ -243,7 +243,7 @@ impl Liveness {
 }
 
 fn live_cells(program: &Program, live_in: &LiveIn) -> impl Iterator<Item = Cell> {
-    let cells = program.physical_place(&live_in.register).into_iter().flat_map(Place::each_cell);
+    let cells = program.physical_place(&live_in.register).into_iter().flat_map(RegisterCells::each_cell);
     let (mask, width) = (live_in.lane_mask.unwrap_or(u64::MAX), u32::from(program.convention.lane_mask_bits));
     let is_live = move |word: u32| {
         width == 0 || mask.checked_shr(word * width).is_none_or(|rest| rest % (1 << width) != 0)
@@ -252,7 +252,7 @@ fn live_cells(program: &Program, live_in: &LiveIn) -> impl Iterator<Item = Cell>
 }
 
 impl Program {
-    fn physical_place(&self, name: &str) -> Option<Place> {
+    fn physical_place(&self, name: &str) -> Option<RegisterCells> {
         let operand =
             Operand { text: name, value: name, flags: Flags::empty(), kind: OperandKind::Physical(name) };
         self.model.place(&operand, None).filter(|place| place.has_cells())

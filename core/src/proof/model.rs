@@ -32,8 +32,8 @@ pub trait Model {
 
     /// The cells of a register operand, which has a `class` if it is virtual. `None` makes the verdict
     /// unknown, so a register that overlaps no cell and that spill code never touches should be
-    /// [`Place::APART`].
-    fn place(&self, register: &Operand, class: Option<&str>) -> Option<Place>;
+    /// [`RegisterCells::APART`].
+    fn place(&self, register: &Operand, class: Option<&str>) -> Option<RegisterCells>;
 
     /// Which of the table's variants gives the classes of operands on this processor. `None` if
     /// LLVM's own code does not keep to them.
@@ -79,7 +79,7 @@ pub struct Cell(u32);
 
 /// The cells behind a register operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct RegisterCells {
     /// For a virtual register, the word within it: the checker adds the register's number.
     pub first: Cell,
     pub count: u32,
@@ -128,7 +128,7 @@ pub struct Convention {
     /// and the stack pointer need be aligned only at calls.
     pub pushed_by_call: i64,
     /// `None` while the after function's stack objects have no addresses.
-    pub frame: Option<Frame>,
+    pub frame: Option<FrameShape>,
     /// Part of that frame, but not of its size.
     pub vector_area: Option<VectorArea>,
     /// What must hold its entry value again at a return or tail call of the after function.
@@ -172,7 +172,7 @@ pub struct Convention {
 /// The after function's frame, in bytes of one thread. Its `stack:` offsets say where the locals
 /// are meant to be; the checker verifies that they are disjoint, aligned, and used consistently.
 #[derive(Clone, Copy, Debug)]
-pub struct Frame {
+pub struct FrameShape {
     /// Growing up, the frame is `0..size` from the entry stack pointer, whether or not that
     /// moves. Growing down it is `-size..0`, and no access may be below the stack pointer.
     pub grows_up: bool,
@@ -218,7 +218,7 @@ impl Convention {
     }
 }
 
-impl Frame {
+impl FrameShape {
     /// Where a realigned frame starts, from the rounded stack pointer. The locals may be allocated before
     /// the rounding or after it.
     pub(super) fn realigned_bottom(self) -> i64 {
@@ -272,25 +272,25 @@ impl Cell {
     }
 }
 
-impl Place {
-    pub const ZERO: Place = Place::cell(Cell(0)).shaped(Shape::Zero);
-    pub const CONSTANT: Place = Place::cell(Cell(0)).shaped(Shape::Constant);
-    pub const APART: Place = Place::cell(Cell(0)).shaped(Shape::Apart);
+impl RegisterCells {
+    pub const ZERO: RegisterCells = RegisterCells::cell(Cell(0)).shaped(Shape::Zero);
+    pub const CONSTANT: RegisterCells = RegisterCells::cell(Cell(0)).shaped(Shape::Constant);
+    pub const APART: RegisterCells = RegisterCells::cell(Cell(0)).shaped(Shape::Apart);
 
-    pub const fn cell(cell: Cell) -> Place {
-        Place::cells(cell, 1)
+    pub const fn cell(cell: Cell) -> RegisterCells {
+        RegisterCells::cells(cell, 1)
     }
 
-    pub const fn cells(first: Cell, count: u32) -> Place {
-        Place { first, count, shape: Shape::Whole, clears: 0 }
+    pub const fn cells(first: Cell, count: u32) -> RegisterCells {
+        RegisterCells { first, count, shape: Shape::Whole, clears: 0 }
     }
 
-    pub const fn shaped(self, shape: Shape) -> Place {
-        Place { shape, ..self }
+    pub const fn shaped(self, shape: Shape) -> RegisterCells {
+        RegisterCells { shape, ..self }
     }
 
-    pub const fn clearing(self, clears: u32) -> Place {
-        Place { clears, ..self }
+    pub const fn clearing(self, clears: u32) -> RegisterCells {
+        RegisterCells { clears, ..self }
     }
 
     pub fn has_cells(self) -> bool {
@@ -309,7 +309,7 @@ impl Place {
         self.has_cells() && (self.first.0..self.cell_of(self.count).0).contains(&cell.0)
     }
 
-    pub fn overlaps(self, other: Place) -> bool {
+    pub fn overlaps(self, other: RegisterCells) -> bool {
         match (self.shape, other.shape) {
             (Shape::Part { first, bytes: 1 }, Shape::Part { first: other, bytes: 1 }) if first != other => {
                 false

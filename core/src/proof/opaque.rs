@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::effects::Effects;
 use super::inline_asm::{self, Constraint};
-use super::model::{Place, Shape, Side};
+use super::model::{RegisterCells, Shape, Side};
 use super::op::{Lanes, MaskUse, Op, Operator, Temp};
 use super::rules::stated_tie;
 use crate::isa::{InstrInfo, Traits};
@@ -29,7 +29,7 @@ pub enum Choice {
 struct Reading {
     /// What must be the same on both sides.
     key: String,
-    results: SmallVec<[(Place, Choice); 4]>,
+    results: SmallVec<[(RegisterCells, Choice); 4]>,
     lanes: Lanes,
     /// The words of the current operand that the instruction does not look at, as bits.
     unread: u64,
@@ -174,7 +174,7 @@ impl Effects<'_> {
             return self.observe_words(operand, place, choice, reading.lanes, reading.unread);
         }
         // A super-register named beside its part is only there for liveness.
-        let is_written_too = |part: Place| is_implied && matches!(part.shape, Shape::Part { .. });
+        let is_written_too = |part: RegisterCells| is_implied && matches!(part.shape, Shape::Part { .. });
         let is_notional = operand.is_implicit()
             && reading.results.iter().any(|&(part, _)| part.overlaps(place) && !is_written_too(part));
         let is_kept = self.traits.calls && self.is_stack_pointer(place);
@@ -229,11 +229,24 @@ impl Effects<'_> {
         self.push(Op::Observe(value, Lanes::Scalar));
     }
 
-    pub fn observe_register(&mut self, operand: &Operand, place: Place, choice: Choice, lanes: Lanes) {
+    pub fn observe_register(
+        &mut self,
+        operand: &Operand,
+        place: RegisterCells,
+        choice: Choice,
+        lanes: Lanes,
+    ) {
         self.observe_words(operand, place, choice, lanes, 0);
     }
 
-    fn observe_words(&mut self, operand: &Operand, place: Place, choice: Choice, lanes: Lanes, unread: u64) {
+    fn observe_words(
+        &mut self,
+        operand: &Operand,
+        place: RegisterCells,
+        choice: Choice,
+        lanes: Lanes,
+        unread: u64,
+    ) {
         let convention = self.convention;
         if operand.is_implicit() && convention.mask.is_some_and(|mask| mask[0] == place.first) {
             self.traits.reads_mask = true;
@@ -278,7 +291,7 @@ impl Effects<'_> {
     }
 
     /// After an event: gives a register the event's next result or, if it is fixed, the one that belongs there.
-    pub fn define(&mut self, place: Place, choice: Choice) {
+    pub fn define(&mut self, place: RegisterCells, choice: Choice) {
         self.traits.reads_mask |= place.first.is_vector();
         for word in 0..place.count {
             let location = self.location(place.cell_of(word));
@@ -295,7 +308,7 @@ impl Effects<'_> {
         self.push(Op::Stored)
     }
 
-    fn is_stack_pointer(&self, place: Place) -> bool {
+    fn is_stack_pointer(&self, place: RegisterCells) -> bool {
         place.shape != Shape::Zero && Some(place.first) == self.convention.stack_pointer
     }
 }

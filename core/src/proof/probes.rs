@@ -6,7 +6,7 @@
 use super::effects::Effects;
 use super::layout::STACK_ALIGNMENT;
 use super::machine::Machine;
-use super::model::{Frame, Side};
+use super::model::{FrameShape, Side};
 use super::op::{Op, Temp};
 use super::record::FaultKind;
 use super::state::{Bytes, Storage};
@@ -120,7 +120,7 @@ impl Machine {
         let size = self.program.convention.frame.map_or(0, |frame| frame.size);
         let is_in_frame = self.position(pointer).is_some_and(|(base, offset)| match base {
             Base::Origin => offset > -size,
-            _ => offset > self.program.convention.frame.map_or(0, Frame::realigned_bottom),
+            _ => offset > self.program.convention.frame.map_or(0, FrameShape::realigned_bottom),
         });
         if !is_in_frame
             && self.distance(pointer, self.touched.fresh_below).is_some_and(|(least, _)| least > 0)

@@ -3,9 +3,9 @@
 
 use std::rc::Rc;
 
+use super::confirmer::{Confirmer, MAX_FINDINGS, static_findings};
 use super::decoder::Decoder;
 use super::execution::Execution;
-use super::inquiry::{Inquiry, MAX_FINDINGS, static_findings};
 use super::model::{InstructionSet, Model};
 use super::program::Program;
 use super::survey::Survey;
@@ -24,7 +24,7 @@ enum Phase {
     Decoding(Box<Decoder>),
     Surveying(Box<Survey>),
     Walking(Box<Walk>),
-    Inquiring(Box<Inquiry>),
+    Confirming(Box<Confirmer>),
     Done(Report),
 }
 
@@ -60,12 +60,12 @@ impl Prover {
                 false => Phase::Surveying(survey),
             },
             Phase::Walking(mut walk) => match walk.advance(budget) {
-                true => Phase::Inquiring(Box::new(Inquiry::new(*walk))),
+                true => Phase::Confirming(Box::new(Confirmer::new(*walk))),
                 false => Phase::Walking(walk),
             },
-            Phase::Inquiring(mut inquiry) => match inquiry.advance(budget) {
-                true => Phase::Done(inquiry.report(&self.name)),
-                false => Phase::Inquiring(inquiry),
+            Phase::Confirming(mut confirmer) => match confirmer.advance(budget) {
+                true => Phase::Done(confirmer.report(&self.name)),
+                false => Phase::Confirming(confirmer),
             },
             done @ Phase::Done(_) => done,
         };

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::effects::Effects;
-use super::model::{Place, Shape};
+use super::model::{RegisterCells, Shape};
 use super::op::{Lanes, Temp};
 use crate::isa::Traits;
 use crate::mir::{Function, Instruction, Operand, OperandKind};
@@ -76,7 +76,8 @@ impl Effects<'_> {
             return None;
         }
         let mut name = instruction.opcode().to_owned();
-        let (mut sources, mut results) = (SmallVec::<[Temp; 8]>::new(), SmallVec::<[Place; 2]>::new());
+        let (mut sources, mut results) =
+            (SmallVec::<[Temp; 8]>::new(), SmallVec::<[RegisterCells; 2]>::new());
         let mut is_per_lane = false;
         for operand in instruction.operands() {
             let place = match operand.kind {
@@ -137,7 +138,7 @@ impl Effects<'_> {
     }
 
     /// Whether an implicit operand is a wider register that is named only to keep it live.
-    fn is_beside_its_part(&mut self, instruction: &Instruction, whole: Place) -> bool {
+    fn is_beside_its_part(&mut self, instruction: &Instruction, whole: RegisterCells) -> bool {
         let mut explicit = instruction.operands().filter(|operand| !operand.is_implicit());
         explicit.any(|operand| self.any_place(&operand).is_some_and(|part| part.overlaps(whole)))
     }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::classes::Classes;
 use super::inline_asm::{self, Constraint, Group};
-use super::model::{Model, Place, Side};
+use super::model::{Model, RegisterCells, Side};
 use super::program::{NoteKind, Program};
 use super::unwinding::CFI;
 use crate::isa::{InstrInfo, Isa, Traits};
@@ -119,7 +119,7 @@ impl<'a> Review<'a> {
         });
     }
 
-    pub fn place(&self, operand: &Operand) -> Option<Place> {
+    pub fn place(&self, operand: &Operand) -> Option<RegisterCells> {
         is_register(operand).then(|| self.model.place(operand, self.classes.get(operand)))?
     }
 

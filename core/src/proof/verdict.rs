@@ -39,15 +39,15 @@ pub struct Finding {
     pub kind: FindingKind,
     pub message: String,
     /// Where it shows; `None` for a fault of the frame's layout.
-    pub instruction: Option<Site>,
+    pub instruction: Option<FindingSite>,
     /// The register that was read.
     pub location: Option<String>,
     pub expected: Option<String>,
     pub found: Option<String>,
     /// The before function's instruction whose result was expected.
-    pub defined_by: Option<Site>,
+    pub defined_by: Option<FindingSite>,
     /// What overwrote the expected value or, if nothing did, put the wrong one there.
-    pub destroyed_by: Option<Site>,
+    pub destroyed_by: Option<FindingSite>,
     /// The after function's blocks from its entry to the fault, for [`super::Execution`].
     pub path: Vec<BlockId>,
 }
@@ -73,8 +73,8 @@ pub enum FindingKind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "FindingSite"))]
-pub struct Site {
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct FindingSite {
     pub side: super::Side,
     pub id: InstructionId,
     pub block: BlockId,
@@ -110,7 +110,11 @@ impl Report {
 }
 
 impl Finding {
-    pub(super) fn new(kind: FindingKind, message: impl Into<String>, instruction: Option<Site>) -> Finding {
+    pub(super) fn new(
+        kind: FindingKind,
+        message: impl Into<String>,
+        instruction: Option<FindingSite>,
+    ) -> Finding {
         let message = message.into();
         Finding {
             kind,

@@ -10,7 +10,7 @@ use crate::mir::{Function, Instruction, Operand, OperandKind, StackObject};
 /// The processor that a function is compiled for, with its settings.
 pub trait Processor {
     /// `None` if its registers are not known.
-    fn budget(&self) -> Option<&'static dyn Budget>;
+    fn budget(&self) -> Option<&'static dyn RegisterLimits>;
 
     fn graph(&self, function: &Function) -> Graph;
 
@@ -28,7 +28,7 @@ pub trait Processor {
 }
 
 /// What holds for all the processors of a target.
-pub trait Budget: Sync {
+pub trait RegisterLimits: Sync {
     fn registers(&self) -> &'static RegisterFile;
 
     /// The first register and the number of registers that a sub-register index selects.

@@ -6,14 +6,14 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::budget::{Budget, Processor};
+use super::budget::{Processor, RegisterLimits};
 use super::coverage::Coverage;
 use crate::flow::Graph;
 use crate::listing::{Base, CLASS_SIZE, Direction, PHYSICAL_UNITS, Units};
 use crate::mir::{FrameIndex, Function};
 
 pub(crate) struct Code {
-    pub budget: Option<&'static dyn Budget>,
+    pub budget: Option<&'static dyn RegisterLimits>,
     pub graph: Graph,
     /// The positions in each block.
     pub blocks: Vec<Range<usize>>,

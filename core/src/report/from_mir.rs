@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::budget::{Budget, Processor};
+use super::budget::{Processor, RegisterLimits};
 use super::code::{Array, Code, Move, Place, Touch, Virtual};
 use crate::isa::Traits;
 use crate::listing::{Direction, Units};
@@ -72,7 +72,7 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn read_registers(&mut self, budget: &dyn Budget, position: usize, instruction: &'a Instruction) {
+    fn read_registers(&mut self, budget: &dyn RegisterLimits, position: usize, instruction: &'a Instruction) {
         let start = self.code.touches.len();
         let is_phi = instruction.opcode().ends_with("PHI");
         let mut incoming = None;
@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
     /// Reads a spill to a lane or to another register.
     fn read_register_move(
         &mut self,
-        budget: &dyn Budget,
+        budget: &dyn RegisterLimits,
         position: usize,
         id: InstructionId,
         instruction: &'a Instruction,
@@ -201,7 +201,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn whole(&mut self, budget: &dyn Budget, register: VirtualRegister<'a>) -> Option<Units> {
+    fn whole(&mut self, budget: &dyn RegisterLimits, register: VirtualRegister<'a>) -> Option<Units> {
         if let Some(&known) = self.virtuals.get(register.name) {
             return known;
         }

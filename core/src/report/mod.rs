@@ -2,7 +2,7 @@
 //!
 //! MIR and assembly are both reduced to `Code`: the registers that each instruction reads and writes, and
 //! the values it moves to and from slots. Every answer is computed from that, so none depends on the kind
-//! of input. A target takes part through its [`Budget`].
+//! of input. A target takes part through its [`RegisterLimits`].
 
 mod analysis;
 mod budget;
@@ -23,7 +23,7 @@ mod slots;
 mod table;
 
 pub(crate) use analysis::Analysis;
-pub use budget::{Budget, Limit, Occupancy, Processor, Resources, Saving};
+pub use budget::{Limit, Occupancy, Processor, RegisterLimits, Resources, Saving};
 pub(crate) use code::{Array, Code, Move, Place, Scale, Touch, within};
 pub use comparison::Comparison;
 pub(crate) use coverage::{Coverage, OUTLINED};

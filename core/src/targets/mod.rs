@@ -142,7 +142,7 @@ pub trait Target: Sync {
         None
     }
 
-    fn budget(&self) -> Option<&'static dyn report::Budget> {
+    fn budget(&self) -> Option<&'static dyn report::RegisterLimits> {
         None
     }
 

@@ -3,7 +3,7 @@
 use super::Config;
 use crate::flow::Graph;
 use crate::mir::{Function, Instruction};
-use crate::report::{Budget, Class, Direction, Known, Limit, Occupancy, Processor, Resources};
+use crate::report::{Class, Direction, Known, Limit, Occupancy, Processor, RegisterLimits, Resources};
 
 /// The part of a target that runs waves of threads, which share out its registers. Each method answers
 /// the question that [`Processor`] asks under that name.
@@ -22,7 +22,7 @@ impl Config {
 }
 
 impl Processor for Config {
-    fn budget(&self) -> Option<&'static dyn Budget> {
+    fn budget(&self) -> Option<&'static dyn RegisterLimits> {
         self.target?.budget()
     }
 

@@ -1,7 +1,7 @@
 //! The verdict in the top bar, and the tab that gives its grounds.
 
 use leptos::prelude::*;
-use spillscope_core::engine::proof::{Finding, Report, Site, Verdict};
+use spillscope_core::engine::proof::{Finding, FindingSite, Report, Verdict};
 use spillscope_core::view::counted;
 use spillscope_core::view::text::{Detail, runs};
 
@@ -113,7 +113,7 @@ fn card(proof: Proof, finding: &Finding) -> AnyView {
 }
 
 /// An instruction that goes to its row when clicked.
-pub fn link(proof: Proof, site: &Site) -> AnyView {
+pub fn link(proof: Proof, site: &FindingSite) -> AnyView {
     let (text, site) = (code(pieces(runs(&site.text, Detail::Compact))), site.clone());
     view! { <button class="site mono" on:click=move |_| proof.go_to(&site)>{text}</button> }.into_any()
 }

@@ -11,7 +11,7 @@ mod timeline;
 use leptos::prelude::*;
 use spillscope_core::Error;
 use spillscope_core::engine::Shown;
-use spillscope_core::engine::proof::{Checker, Execution, Report, Site};
+use spillscope_core::engine::proof::{Checker, Execution, FindingSite, Report};
 
 use crate::extend::Place;
 use crate::{Mark, Page, Panel, Shared, Tone};
@@ -67,12 +67,12 @@ pub fn install(page: Page) {
 }
 
 impl Proof {
-    fn mark(self, site: &Site, tone: Tone) -> Mark {
+    fn mark(self, site: &FindingSite, tone: Tone) -> Mark {
         let side = site.side;
         Mark { side, instruction: site.id, tone }
     }
 
-    fn go_to(self, site: &Site) {
+    fn go_to(self, site: &FindingSite) {
         self.page.settings.step.clear();
         self.page.reveal(site.id);
     }

@@ -1,7 +1,7 @@
 //! AArch64's register classes.
 
 use crate::listing::Units;
-use crate::report::{Budget, Class, RegisterFile};
+use crate::report::{Class, RegisterFile, RegisterLimits};
 
 pub struct Registers;
 
@@ -24,7 +24,7 @@ static CLASSES: [Class; 3] = [
     Class { name: "Predicate", members: "p0..15", prefix: Some("p"), allocatable: 16, reason: "p0 to p15" },
 ];
 
-impl Budget for Registers {
+impl RegisterLimits for Registers {
     fn registers(&self) -> &'static RegisterFile {
         &FILE
     }

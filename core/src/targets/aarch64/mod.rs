@@ -162,7 +162,7 @@ impl Target for Aarch64 {
         &[&assembly::Syntax]
     }
 
-    fn budget(&self) -> Option<&'static dyn report::Budget> {
+    fn budget(&self) -> Option<&'static dyn report::RegisterLimits> {
         Some(&budget::Registers)
     }
 

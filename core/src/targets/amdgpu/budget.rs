@@ -6,7 +6,7 @@ use super::occupancy;
 use super::subtarget::{Agprs, Subtarget};
 use crate::listing::Units;
 use crate::mir::{Function, Instruction, StackObject};
-use crate::report::{Budget, Class, Known, Limit, Occupancy, RegisterFile, Resources, counted};
+use crate::report::{Class, Known, Limit, Occupancy, RegisterFile, RegisterLimits, Resources, counted};
 use crate::targets::{Config, Gpu};
 
 pub struct AmdgpuBudget;
@@ -19,7 +19,7 @@ static CLASSES: [Class; 3] = [
     Class { name: "AGPR", members: "agpr0..255", prefix: Some("a"), allocatable: 256, reason: NAMEABLE },
 ];
 
-impl Budget for AmdgpuBudget {
+impl RegisterLimits for AmdgpuBudget {
     fn registers(&self) -> &'static RegisterFile {
         &FILE
     }

@@ -206,7 +206,7 @@ impl Target for Amdgpu {
         Some(&budget::AmdgpuBudget)
     }
 
-    fn budget(&self) -> Option<&'static dyn crate::report::Budget> {
+    fn budget(&self) -> Option<&'static dyn crate::report::RegisterLimits> {
         Some(&budget::AmdgpuBudget)
     }
 

@@ -1,7 +1,7 @@
 //! ARM's register classes.
 
 use crate::listing::Units;
-use crate::report::{Budget, Class, RegisterFile};
+use crate::report::{Class, RegisterFile, RegisterLimits};
 
 pub struct Registers;
 
@@ -23,7 +23,7 @@ static CLASSES: [Class; 2] = [
     },
 ];
 
-impl Budget for Registers {
+impl RegisterLimits for Registers {
     fn registers(&self) -> &'static RegisterFile {
         &FILE
     }

@@ -148,7 +148,7 @@ impl Target for Arm {
         &[&assembly::Syntax]
     }
 
-    fn budget(&self) -> Option<&'static dyn report::Budget> {
+    fn budget(&self) -> Option<&'static dyn report::RegisterLimits> {
         Some(&budget::Registers)
     }
 

@@ -5,7 +5,7 @@ use super::sequence::{FUSED, OPCODES, VIA_GOT, VIA_POINTER};
 use super::subtarget::{Subtarget, Symbol};
 use super::{Arm, ISA, PSEUDO, guard, moves};
 use crate::mir::{Instruction, Operand, OperandKind};
-use crate::proof::{Cell, Convention, Effects, Model, Operator, Place, Temp};
+use crate::proof::{Cell, Convention, Effects, Model, Operator, RegisterCells, Temp};
 use crate::targets::Config;
 use crate::targets::{Pair, Semantics};
 
@@ -62,13 +62,13 @@ impl Model for ArmModel {
         }
     }
 
-    fn place(&self, register: &Operand, _: Option<&str>) -> Option<Place> {
+    fn place(&self, register: &Operand, _: Option<&str>) -> Option<RegisterCells> {
         let name = register.physical()?;
         let mut parts = name.split('_').map(place);
-        let Some(first) = parts.next()? else { return Some(Place::APART) };
+        let Some(first) = parts.next()? else { return Some(RegisterCells::APART) };
         parts.try_fold(first, |run, next| {
             let next = next.filter(|next| next.first == run.first.plus(run.count))?;
-            Some(Place::cells(run.first, run.count + next.count))
+            Some(RegisterCells::cells(run.first, run.count + next.count))
         })
     }
 
@@ -130,17 +130,17 @@ fn is_invariant(load: &Instruction) -> bool {
     load.memory_operands().any(|memory| memory.contains("invariant load"))
 }
 
-fn place(name: &str) -> Option<Place> {
+fn place(name: &str) -> Option<RegisterCells> {
     if let Some(at) = ["sp", "lr", "pc"].iter().position(|special| *special == name) {
-        return Some(Place::cell(Cell::scalar(13 + at as u32)));
+        return Some(RegisterCells::cell(Cell::scalar(13 + at as u32)));
     }
     let number = u32::from(name.get(1..)?.parse::<u8>().ok()?);
     let (first, words) = match name.as_bytes()[0] {
-        b'r' if number < 13 => return Some(Place::cell(Cell::scalar(number))),
+        b'r' if number < 13 => return Some(RegisterCells::cell(Cell::scalar(number))),
         b's' => (number, 1),
         b'd' => (2 * number, 2),
         b'q' => (4 * number, 4),
         _ => return None,
     };
-    Some(Place::cells(Cell::scalar(FIRST_FLOAT + first), words))
+    Some(RegisterCells::cells(Cell::scalar(FIRST_FLOAT + first), words))
 }

@@ -1,7 +1,7 @@
 //! MIPS's register classes.
 
 use crate::listing::Units;
-use crate::report::{Budget, Class, RegisterFile};
+use crate::report::{Class, RegisterFile, RegisterLimits};
 
 pub struct Registers;
 
@@ -17,7 +17,7 @@ static CLASSES: [Class; 2] = [
     Class { name: "FPR", members: "f0..31", prefix: Some("$f"), allocatable: 32, reason: "$f0 to $f31" },
 ];
 
-impl Budget for Registers {
+impl RegisterLimits for Registers {
     fn registers(&self) -> &'static RegisterFile {
         &FILE
     }

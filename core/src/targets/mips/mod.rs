@@ -150,7 +150,7 @@ impl Target for Mips {
         &[&assembly::Syntax]
     }
 
-    fn budget(&self) -> Option<&'static dyn report::Budget> {
+    fn budget(&self) -> Option<&'static dyn report::RegisterLimits> {
         Some(&budget::Registers)
     }
 

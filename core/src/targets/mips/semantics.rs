@@ -4,7 +4,7 @@
 use super::branch::{Conditional, Jump, is_zero};
 use super::{ISA, Mips};
 use crate::mir::{Function, Instruction, Operand, OperandKind};
-use crate::proof::{Cell, Choice, Convention, Effects, Lanes, Model, Place};
+use crate::proof::{Cell, Choice, Convention, Effects, Lanes, Model, RegisterCells};
 use crate::targets::{Pair, Semantics};
 
 /// The general registers in order. Each has a 64-bit name too, with `_64`.
@@ -56,12 +56,12 @@ impl Model for MipsModel {
         Some(usize::from(!self.has_wide_pointers))
     }
 
-    fn place(&self, register: &Operand, _: Option<&str>) -> Option<Place> {
+    fn place(&self, register: &Operand, _: Option<&str>) -> Option<RegisterCells> {
         let name = register.physical()?.trim_end_matches("_64");
         Some(match GENERAL.split(' ').position(|general| general == name) {
-            Some(0) => Place::ZERO,
-            Some(number) => Place::cell(Cell::scalar(number as u32)),
-            None => Place::APART,
+            Some(0) => RegisterCells::ZERO,
+            Some(number) => RegisterCells::cell(Cell::scalar(number as u32)),
+            None => RegisterCells::APART,
         })
     }
 

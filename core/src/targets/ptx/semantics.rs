@@ -4,7 +4,7 @@ use super::instruction::{Parts, Predicate, move_class, spill_class};
 use super::registers::{CLASSES, Class, split};
 use super::{DECLARE, Ptx};
 use crate::mir::{Instruction, Operand};
-use crate::proof::{Access, Cell, Convention, Effects, Lanes, Model, Operator, Place, Shape, Temp};
+use crate::proof::{Access, Cell, Convention, Effects, Lanes, Model, Operator, RegisterCells, Shape, Temp};
 use crate::targets::{Pair, Semantics};
 
 /// Each class has this many cells, and the slots' registers follow the last class.
@@ -21,11 +21,13 @@ impl Model for Ptx {
         Convention { word_bytes: 8, ..Convention::default() }
     }
 
-    fn place(&self, register: &Operand, _: Option<&str>) -> Option<Place> {
+    fn place(&self, register: &Operand, _: Option<&str>) -> Option<RegisterCells> {
         let numbered = split(register)
             .and_then(|(prefix, number)| Some((prefixes().position(|own| own == prefix)?, number)));
-        let Some((class, number)) = numbered else { return register.physical().map(|_| Place::APART) };
-        let place = Place::cell(Cell::scalar(
+        let Some((class, number)) = numbered else {
+            return register.physical().map(|_| RegisterCells::APART);
+        };
+        let place = RegisterCells::cell(Cell::scalar(
             class as u32 * CLASS_CELLS + Some(number).filter(|&it| it < CLASS_CELLS)?,
         ));
         Some(

@@ -4,7 +4,7 @@
 
 use super::{CHANNELS, Move, PrivateAccess, R600, REGISTERS};
 use crate::mir::{Instruction, Operand};
-use crate::proof::{Cell, Choice, Convention, Effects, Model, Place, Temp};
+use crate::proof::{Cell, Choice, Convention, Effects, Model, RegisterCells, Temp};
 use crate::targets::{Pair, Semantics};
 
 const ADDRESS_REGISTER: Cell = Cell::scalar(0);
@@ -29,7 +29,7 @@ impl Model for R600 {
         None
     }
 
-    fn place(&self, register: &Operand, _: Option<&str>) -> Option<Place> {
+    fn place(&self, register: &Operand, _: Option<&str>) -> Option<RegisterCells> {
         // `v0123_x` is one channel of several registers.
         register.physical().filter(|name| !name.starts_with("v0") && !name.starts_with("v2")).map(place)
     }
@@ -72,17 +72,20 @@ impl Model for R600 {
 }
 
 /// `t3_y` is one cell, and `t3_xy` and `t3_xyzw` are runs of them.
-fn place(name: &str) -> Place {
+fn place(name: &str) -> RegisterCells {
     let channels = || {
         let (number, channels) = name.strip_prefix('t')?.split_once('_')?;
         let (number, first) =
             (number.parse::<u8>().ok()?, "xyzw".find(channels).filter(|_| !channels.is_empty())?);
-        Some(Place::cells(Cell::scalar(1 + 4 * u32::from(number) + first as u32), channels.len() as u32))
+        Some(RegisterCells::cells(
+            Cell::scalar(1 + 4 * u32::from(number) + first as u32),
+            channels.len() as u32,
+        ))
     };
     match name {
-        "ar_x" => Place::cell(ADDRESS_REGISTER),
-        "zero" | "half" | "one" | "one_int" | "neg_half" | "neg_one" => Place::CONSTANT,
-        _ => channels().unwrap_or(Place::APART),
+        "ar_x" => RegisterCells::cell(ADDRESS_REGISTER),
+        "zero" | "half" | "one" | "one_int" | "neg_half" | "neg_one" => RegisterCells::CONSTANT,
+        _ => channels().unwrap_or(RegisterCells::APART),
     }
 }
 
@@ -110,7 +113,7 @@ fn indirect(is_load: bool, value: &str, base: &str, offset: Temp, effects: &mut 
         let value = read(value, effects)?;
         effects.observe(value);
         effects.event(&format!("store {base}"));
-        memory().for_each(|cell| effects.define(Place::cell(cell), Choice::Free));
+        memory().for_each(|cell| effects.define(RegisterCells::cell(cell), Choice::Free));
     }
     Some(())
 }

@@ -1,7 +1,7 @@
 //! RISC-V's register classes.
 
 use crate::listing::Units;
-use crate::report::{Budget, Class, RegisterFile};
+use crate::report::{Class, RegisterFile, RegisterLimits};
 
 pub struct Registers;
 
@@ -24,7 +24,7 @@ static CLASSES: [Class; 3] = [
     Class { name: "Vector", members: "v0..31", prefix: Some("v"), allocatable: 32, reason: "v0 to v31" },
 ];
 
-impl Budget for Registers {
+impl RegisterLimits for Registers {
     fn registers(&self) -> &'static RegisterFile {
         &FILE
     }

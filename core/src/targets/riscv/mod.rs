@@ -41,7 +41,7 @@ use crate::Result;
 use crate::isa::Isa;
 use crate::listing::Dialect;
 use crate::mir::{Function, Instruction, StackObject};
-use crate::report::Budget;
+use crate::report::RegisterLimits;
 use crate::trace::Rewriter;
 
 pub struct Riscv;
@@ -127,7 +127,7 @@ impl Target for Riscv {
         Some(&Riscv)
     }
 
-    fn budget(&self) -> Option<&'static dyn Budget> {
+    fn budget(&self) -> Option<&'static dyn RegisterLimits> {
         Some(&budget::Registers)
     }
 

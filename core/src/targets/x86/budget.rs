@@ -2,7 +2,7 @@
 
 use crate::listing::Units;
 use crate::mir::{Instruction, Operand};
-use crate::report::{Budget, Class, Direction, RegisterFile};
+use crate::report::{Class, Direction, RegisterFile, RegisterLimits};
 
 pub struct Registers;
 
@@ -25,7 +25,7 @@ static CLASSES: [Class; 3] = [
     Class { name: "Mask", members: "k0..7", prefix: None, allocatable: 8, reason: "k0 to k7" },
 ];
 
-impl Budget for Registers {
+impl RegisterLimits for Registers {
     fn registers(&self) -> &'static RegisterFile {
         &FILE
     }

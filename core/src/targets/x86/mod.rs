@@ -36,7 +36,7 @@ use super::{About, Config, FlagRule, Pass, Target, frame};
 use crate::isa::Isa;
 use crate::listing::Dialect;
 use crate::mir::{Function, Instruction};
-use crate::report::Budget;
+use crate::report::RegisterLimits;
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
 
@@ -180,7 +180,7 @@ impl Target for X86 {
         Some(&X86)
     }
 
-    fn budget(&self) -> Option<&'static dyn Budget> {
+    fn budget(&self) -> Option<&'static dyn RegisterLimits> {
         Some(&budget::Registers)
     }
 

@@ -4,7 +4,7 @@
 use super::places::{self, all_cells, cell, register};
 use super::{WORD_BYTES, realigns, signing};
 use crate::mir::{Function, Instruction};
-use crate::proof::{Base, Cell, Convention, Frame};
+use crate::proof::{Base, Cell, Convention, FrameShape};
 use crate::targets::aarch64::ISA;
 use crate::targets::aarch64::access::Access;
 use crate::targets::aarch64::platform::Platform;
@@ -83,7 +83,7 @@ pub fn of(pair: Pair) -> Convention {
     convention
 }
 
-fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
+fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> FrameShape {
     let mut size = match after.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_BYTES) {
         0 if laid_out_before => MAX_BYTES,
         size => size,
@@ -101,7 +101,7 @@ fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
         false => config.run_line.switch("aarch64-redzone") == Some(true),
     };
     let has_red_zone = is_allowed && !config.definition.has("noredzone") && outgoing.is_none();
-    Frame {
+    FrameShape {
         grows_up: false,
         size,
         starts_at_zero: false,
@@ -118,7 +118,7 @@ fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
 }
 
 /// Whether llc seems to have put a leaf's locals below the stack pointer, which it does not always note.
-pub fn may_use_red_zone(Pair { after, config, .. }: Pair, frame: Frame) -> bool {
+pub fn may_use_red_zone(Pair { after, config, .. }: Pair, frame: FrameShape) -> bool {
     let properties = after.properties();
     let is_from_llc = properties.is_written_by_llc() || properties.flag("isDump");
     if !is_from_llc || !config.run_line.is_empty() || frame.red_zone > 0 || frame.realigned_bias.is_some() {

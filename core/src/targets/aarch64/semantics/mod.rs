@@ -13,7 +13,9 @@ use super::survey::STACK_ALIGNMENT;
 use super::{Aarch64, ISA, support};
 use crate::Error;
 use crate::mir::{Function, Instruction, Operand};
-use crate::proof::{self, Cell, Convention, Effects, Lanes, Model, Operator, Place, ProbeStep, Review};
+use crate::proof::{
+    self, Cell, Convention, Effects, Lanes, Model, Operator, ProbeStep, RegisterCells, Review,
+};
 use crate::targets::shared::align;
 use crate::targets::{Pair, Semantics};
 
@@ -54,7 +56,7 @@ impl Model for Aarch64Model {
         self.convention.clone()
     }
 
-    fn place(&self, register: &Operand, class: Option<&str>) -> Option<Place> {
+    fn place(&self, register: &Operand, class: Option<&str>) -> Option<RegisterCells> {
         match register.virtual_register() {
             Some(register) => places::of_virtual(class?, register.sub_register),
             None => places::of_physical(register.physical()?),

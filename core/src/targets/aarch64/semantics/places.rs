@@ -1,20 +1,20 @@
 //! The cells of each register. A general register has one, and a vector register two.
 
 use super::WORD_BYTES;
-use crate::proof::{Cell, Place, Shape};
+use crate::proof::{Cell, RegisterCells, Shape};
 use crate::targets::aarch64::ISA;
 use crate::targets::aarch64::registers::Register;
 
 const FIRST_VECTOR: u32 = 32;
 pub const FLAGS: Cell = Cell::scalar(FIRST_VECTOR + 2 * 32);
 
-pub fn of_physical(name: &str) -> Option<Place> {
+pub fn of_physical(name: &str) -> Option<RegisterCells> {
     let mut parts = Register::parts(name);
     let Some(first) = parts.next() else {
         return match name {
-            "xzr" | "wzr" => Some(Place::ZERO),
-            "nzcv" => Some(Place::cell(FLAGS)),
-            "fpcr" | "fpsr" | "fpmr" | "vg" => Some(Place::APART),
+            "xzr" | "wzr" => Some(RegisterCells::ZERO),
+            "nzcv" => Some(RegisterCells::cell(FLAGS)),
+            "fpcr" | "fpsr" | "fpmr" | "vg" => Some(RegisterCells::APART),
             _ => None,
         };
     };
@@ -24,23 +24,25 @@ pub fn of_physical(name: &str) -> Option<Place> {
         return None;
     }
     Some(match (count, first.bytes()) {
-        (_, 16) => Place::cells(cell(first), 2 * count),
-        (1, WORD_BYTES) => Place::cell(cell(first)).clearing(clears),
-        (_, WORD_BYTES) if first.is_general() => Place::cells(cell(first), count),
-        (_, WORD_BYTES) => Place::cells(cell(first), count).shaped(Shape::Spaced),
-        (_, bytes) => Place::cells(cell(first), count).shaped(Shape::Low(bytes as u8)).clearing(clears),
+        (_, 16) => RegisterCells::cells(cell(first), 2 * count),
+        (1, WORD_BYTES) => RegisterCells::cell(cell(first)).clearing(clears),
+        (_, WORD_BYTES) if first.is_general() => RegisterCells::cells(cell(first), count),
+        (_, WORD_BYTES) => RegisterCells::cells(cell(first), count).shaped(Shape::Spaced),
+        (_, bytes) => {
+            RegisterCells::cells(cell(first), count).shaped(Shape::Low(bytes as u8)).clearing(clears)
+        }
     })
 }
 
-pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<Place> {
+pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<RegisterCells> {
     let is_scalable = ["zpr", "ppr", "pnr", "mpr", "ztr", "ccr"].iter().any(|start| class.starts_with(start));
     let class = ISA.class(class).filter(|_| !is_scalable)?;
     let part = |first: u32, bytes: u32| match bytes {
-        ..8 => Place::cell(Cell::scalar(first)).shaped(Shape::Low(bytes as u8)),
-        _ => Place::cells(Cell::scalar(first), bytes / 8),
+        ..8 => RegisterCells::cell(Cell::scalar(first)).shaped(Shape::Low(bytes as u8)),
+        _ => RegisterCells::cells(Cell::scalar(first), bytes / 8),
     };
     let whole = match class.name {
-        "wseqpairsclass" => Place::cells(Cell::scalar(0), 2).shaped(Shape::Low(4)),
+        "wseqpairsclass" => RegisterCells::cells(Cell::scalar(0), 2).shaped(Shape::Low(4)),
         _ => part(0, class.bits / 8),
     };
     let Some(name) = sub_register else { return Some(whole) };
@@ -51,7 +53,7 @@ pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<Place> {
         let (first, count) = (of_virtual(class.name, Some(first))?, name.split('_').count() as u32);
         let shape =
             if class.name.starts_with('q') && first.count == 1 { Shape::Spaced } else { Shape::Whole };
-        let run = Place::cells(first.first, first.count * count).shaped(shape);
+        let run = RegisterCells::cells(first.first, first.count * count).shaped(shape);
         return whole.contains(run.cell_of(run.count - 1)).then_some(run);
     }
     let index = |start| name.strip_prefix(start)?.parse::<u8>().ok().map(u32::from);

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Gpu, SCC, cell, register};
 use crate::mir::{Instruction, Operand};
-use crate::proof::{Effects, Lanes, MaskUse, Operator, Place, Temp};
+use crate::proof::{Effects, Lanes, MaskUse, Operator, RegisterCells, Temp};
 use crate::targets::amdgpu::registers::{Bank, Register};
 
 type Words = SmallVec<[Temp; 2]>;
@@ -72,7 +72,7 @@ impl Gpu {
     fn vector(&self, opcode: &str, operands: &[Operand], effects: &mut Effects) -> Option<()> {
         let (to, mut sources) = operands.split_first()?;
         let mut carry = (opcode == "V_ADD_CO_U32_e32")
-            .then(|| Place::cells(cell(Register::VCC), self.subtarget.mask_dwords().into()));
+            .then(|| RegisterCells::cells(cell(Register::VCC), self.subtarget.mask_dwords().into()));
         if opcode == "V_ADD_CO_U32_e64" {
             (carry, sources) = (Some(effects.place(sources.first()?)?), &sources[1..]);
         }

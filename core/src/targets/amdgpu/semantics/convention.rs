@@ -6,7 +6,7 @@ use super::cell;
 use super::driver::Driver;
 use super::progress::Progress;
 use crate::mir::{FrameIndex, Function, Instruction, MAX_FRAME_BYTES, ObjectKind, Operand, StackObject};
-use crate::proof::{Base, Cell, Convention, Effects, Frame, Side};
+use crate::proof::{Base, Cell, Convention, Effects, FrameShape, Side};
 use crate::targets::amdgpu::abi::{
     self, FRAME_POINTER, RETURN_ADDRESS, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER, SavedSgprs,
 };
@@ -276,7 +276,7 @@ fn frame(
     Progress { old, new, had_frame, is_dump, .. }: &Progress,
     is_entry: bool,
     subtarget: Subtarget,
-) -> Frame {
+) -> FrameShape {
     let alignments = after.frame().objects().map(|object| object.alignment);
     let alignment = alignments.chain(after.properties().number("frameInfo.maxAlignment")).max();
     let realigned = !is_entry
@@ -285,7 +285,7 @@ fn frame(
     // A log does not give the size, and its objects show only the least that it can be.
     let raised = new.stack_step.filter(|_| *is_dump).map_or(0, |step| step / subtarget.pointer_scale());
     let size = size.max(raised.min(MAX_FRAME_BYTES));
-    Frame {
+    FrameShape {
         grows_up: true,
         size,
         starts_at_zero: is_entry,
@@ -351,7 +351,7 @@ fn set_aside(function: &Function) -> Vec<Register> {
 }
 
 /// The registers that LLVM reserves in this function.
-fn always_live(Pair { before, after, .. }: Pair, frame: Frame) -> Vec<Cell> {
+fn always_live(Pair { before, after, .. }: Pair, frame: FrameShape) -> Vec<Cell> {
     let mut registers = vec![Register::EXEC, Register::FLAT_SCRATCH, Register::M0, STACK_POINTER];
     for function in [before, after] {
         registers.extend(FRAME_REGISTERS.iter().filter_map(|key| info_register(function, key)));

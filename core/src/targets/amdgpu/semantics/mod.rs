@@ -14,7 +14,7 @@ use super::registers::{Bank, Half, Register};
 use super::subtarget::{Agprs, Subtarget};
 use super::{ISA, processor};
 use crate::mir::{Instruction, Operand};
-use crate::proof::{Cell, Choice, Convention, Effects, Lanes, MaskUse, Model, Place, Review, Shape};
+use crate::proof::{Cell, Choice, Convention, Effects, Lanes, MaskUse, Model, RegisterCells, Review, Shape};
 use crate::targets::{Config, Pair, Semantics};
 
 pub struct AmdgpuSemantics;
@@ -92,7 +92,7 @@ impl Model for Gpu {
         self.review_operands(review);
     }
 
-    fn place(&self, operand: &Operand, class: Option<&str>) -> Option<Place> {
+    fn place(&self, operand: &Operand, class: Option<&str>) -> Option<RegisterCells> {
         if let Some(register) = operand.virtual_register() {
             return virtual_place(class?, register.sub_register);
         }
@@ -102,7 +102,7 @@ impl Model for Gpu {
             register.dwords = self.subtarget.mask_dwords();
         }
         let shape = register.half.map_or(Shape::Whole, |half| Shape::Half { high: half == Half::High });
-        Some(Place::cells(cell(register), register.dwords.into()).shaped(shape))
+        Some(RegisterCells::cells(cell(register), register.dwords.into()).shaped(shape))
     }
 
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
@@ -228,21 +228,21 @@ fn register(cell: Cell) -> Register {
 }
 
 /// The place of a register that is in none of the banks.
-fn unnumbered_place(name: &str) -> Option<Place> {
+fn unnumbered_place(name: &str) -> Option<RegisterCells> {
     let words = ISA.bits(ISA.register(name)?).unwrap_or(32).div_ceil(32);
     let is_aperture = name.starts_with("src_shared") || name.starts_with("src_private");
     match name {
-        _ if name.starts_with("sgpr_null") => Some(Place { count: words, ..Place::ZERO }),
-        _ if is_aperture => Some(Place { count: words, ..Place::CONSTANT }),
+        _ if name.starts_with("sgpr_null") => Some(RegisterCells { count: words, ..RegisterCells::ZERO }),
+        _ if is_aperture => Some(RegisterCells { count: words, ..RegisterCells::CONSTANT }),
         "mode" | "sp_reg" | "fp_reg" | "private_rsrc_reg" | "lds_direct" | "src_pops_exiting_wave_id" => {
-            Some(Place::APART)
+            Some(RegisterCells::APART)
         }
         // The rest, such as `src_scc`, are other views of registers that have cells.
         _ => None,
     }
 }
 
-fn virtual_place(class: &str, sub_register: Option<&str>) -> Option<Place> {
+fn virtual_place(class: &str, sub_register: Option<&str>) -> Option<RegisterCells> {
     let whole = class_place(class)?;
     let Some(part) = sub_register else { return Some(whole) };
     // A name lists its words, or their halves: `sub2_sub3`, `hi16`, `lo16_hi16_sub1_lo16_sub1_hi16`.
@@ -262,7 +262,7 @@ fn virtual_place(class: &str, sub_register: Option<&str>) -> Option<Place> {
     }
     let (first, count) = (*halves.first()?, halves.len() as u32);
     (halves.iter().copied().eq(first..first + count) && first + count <= 2 * whole.count).then_some(())?;
-    let place = Place::cells(whole.first.plus(first / 2), count.div_ceil(2));
+    let place = RegisterCells::cells(whole.first.plus(first / 2), count.div_ceil(2));
     match count {
         1 => Some(place.shaped(Shape::Half { high: first % 2 == 1 })),
         _ => (first % 2 == 0 && count % 2 == 0).then_some(place),
@@ -270,11 +270,11 @@ fn virtual_place(class: &str, sub_register: Option<&str>) -> Option<Place> {
 }
 
 /// A class such as `vreg_64_align2` says its bank and its bits.
-fn class_place(class: &str) -> Option<Place> {
+fn class_place(class: &str) -> Option<RegisterCells> {
     let bits: u16 =
         class.split('_').find_map(|word| word.parse().ok()).filter(|bits| (16..=1024).contains(bits))?;
     let first = if class.starts_with(['v', 'a']) { Cell::vector(0) } else { Cell::scalar(0) };
-    Some(Place::cells(first, bits.div_ceil(32).into()).shaped(if bits == 16 {
+    Some(RegisterCells::cells(first, bits.div_ceil(32).into()).shaped(if bits == 16 {
         Shape::Low(2)
     } else {
         Shape::Whole

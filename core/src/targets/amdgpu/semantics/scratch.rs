@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Gpu;
 use crate::mir::{Instruction, Operand, Operands};
-use crate::proof::{Access, Effects, Lanes, Operator, Place, Shape, Temp};
+use crate::proof::{Access, Effects, Lanes, Operator, RegisterCells, Shape, Temp};
 use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::targets::amdgpu::subtarget::Agprs;
 
@@ -184,7 +184,13 @@ fn check_range(number: i64, range: RangeInclusive<i64>, field: &str, effects: &m
 }
 
 /// Moves `data` to consecutive words of memory if its operand is `stored`, and otherwise from them.
-fn transfer(effects: &mut Effects, stored: Option<&Operand>, data: Place, start: Temp, access: Access) {
+fn transfer(
+    effects: &mut Effects,
+    stored: Option<&Operand>,
+    data: RegisterCells,
+    start: Temp,
+    access: Access,
+) {
     for word in 0..data.count {
         let address = effects.offset(start, 4 * i64::from(word));
         if let Some(operand) = stored {

@@ -4,7 +4,7 @@
 use super::places::{all_cells, cell, register};
 use super::vectors;
 use crate::mir::{Function, Instruction};
-use crate::proof::{Base, Cell, Convention, Frame, Probing};
+use crate::proof::{Base, Cell, Convention, FrameShape, Probing};
 use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::{builds_frame, has, has_unwind_table, is_dynamic, is_laid_out};
 use crate::targets::riscv::access::REACH;
@@ -95,7 +95,7 @@ fn own_mask(subtarget: Subtarget, config: &Config) -> String {
     format!("csr_ilp32{variant}_lp64{variant}{vectors}")
 }
 
-fn frame(Pair { before, after, .. }: Pair, laid_out_before: bool) -> Frame {
+fn frame(Pair { before, after, .. }: Pair, laid_out_before: bool) -> FrameShape {
     let size = match after.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_BYTES) {
         0 if laid_out_before => MAX_BYTES,
         size => size,
@@ -103,7 +103,7 @@ fn frame(Pair { before, after, .. }: Pair, laid_out_before: bool) -> Frame {
     let is_realigned = has(after, realigns);
     let calls = before.instructions().filter(|(_, each)| each.opcode() == "ADJCALLSTACKDOWN");
     let outgoing = calls.filter_map(|(_, marker)| marker.immediate(0)).max();
-    Frame {
+    FrameShape {
         grows_up: false,
         size,
         starts_at_zero: false,
@@ -118,7 +118,7 @@ fn frame(Pair { before, after, .. }: Pair, laid_out_before: bool) -> Frame {
 
 /// LLVM touches the stack only within a step that is larger than the interval. So the first step, the
 /// rounding and a call's arguments can each add to what is untouched.
-fn probing(Pair { after, config, .. }: Pair, frame: Frame) -> Option<Probing> {
+fn probing(Pair { after, config, .. }: Pair, frame: FrameShape) -> Option<Probing> {
     let interval = config.stack_probe_interval().filter(|_| !frame.laid_out_before)?;
     let rounding = if frame.realigned_bias.is_some() { frame_alignment(after, None) } else { 0 };
     let reach = interval + REACH.end + rounding + if frame.holds_outgoing { 0 } else { frame.outgoing };

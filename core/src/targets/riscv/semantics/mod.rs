@@ -12,7 +12,7 @@ use super::access::{Access, REACH};
 use super::registers::{Register, SP, survives};
 use super::{Riscv, support};
 use crate::mir::{Instruction, Operand, OperandKind};
-use crate::proof::{self, Cell, Convention, Effects, Lanes, Model, Operator, Place, ProbeStep, Temp};
+use crate::proof::{self, Cell, Convention, Effects, Lanes, Model, Operator, ProbeStep, RegisterCells, Temp};
 use crate::targets::frame::call_bytes;
 use crate::targets::shared::align;
 use crate::targets::{Pair, Semantics};
@@ -34,7 +34,7 @@ impl Model for RiscvModel {
         self.convention.clone()
     }
 
-    fn place(&self, register: &Operand, class: Option<&str>) -> Option<Place> {
+    fn place(&self, register: &Operand, class: Option<&str>) -> Option<RegisterCells> {
         match register.virtual_register() {
             Some(register) => places::of_virtual(class?, register.sub_register, self.word()),
             None => places::of_physical(register.physical()?, self.word()),

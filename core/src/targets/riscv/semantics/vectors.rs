@@ -1,7 +1,7 @@
 //! Where the after function claims to keep its vectors, and what it tells an unwinder of them.
 
 use crate::mir::{Instruction, StackObject};
-use crate::proof::{Base, Effects, Frame, Operator, VectorArea};
+use crate::proof::{Base, Effects, FrameShape, Operator, VectorArea};
 use crate::targets::Pair;
 use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::has;
@@ -22,7 +22,11 @@ const PLUS_LENGTHS: [u8; 6] = [0x92, 0xa2, 0x38, 0, 0x1e, PLUS];
 
 /// MIR records no more of the area than its objects' offsets, so its place is the usual one. If there is an
 /// area, `frame` takes in the padding that aligns it.
-pub fn area(pair: Pair, subtarget: Subtarget, frame: &mut Frame) -> Result<Option<VectorArea>, &'static str> {
+pub fn area(
+    pair: Pair,
+    subtarget: Subtarget,
+    frame: &mut FrameShape,
+) -> Result<Option<VectorArea>, &'static str> {
     let Pair { before, after, .. } = pair;
     let objects = || after.frame().objects();
     let Some(lowest) = objects().filter(|object| object.is_scalable()).map(|object| object.offset).min()

@@ -4,7 +4,7 @@
 use super::places::{self, cell};
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
-use crate::proof::{Base, Convention, Frame, Probing};
+use crate::proof::{Base, Convention, FrameShape, Probing};
 use crate::targets::Pair;
 use crate::targets::frame::progress::{builds_frame, has, has_unwind_table, is_dynamic, is_laid_out};
 use crate::targets::frame::{MAX_BYTES, needs_unwinding};
@@ -89,7 +89,7 @@ fn sets_up(instruction: &Instruction, pointer: &str) -> bool {
 }
 
 /// The after function's claims about its frame, which the proof then holds it to.
-fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
+fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> FrameShape {
     let size = WORD + after.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_BYTES);
     let markers = || before.code().filter_map(|(_, each)| Marker::read(each, 0).ok()?);
     let outgoing = markers().map(|marker| marker.bytes).max();
@@ -99,7 +99,7 @@ fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> Frame {
         && !has(before, |each| each.register_mask().is_some() && config.control(each) != Control::Return);
     let has_red_zone =
         is_leaf && bottom.is_none() && !is_dynamic(before) && !config.definition.has("noredzone");
-    Frame {
+    FrameShape {
         grows_up: false,
         size,
         starts_at_zero: false,

@@ -19,7 +19,7 @@ use super::{ISA, STACK_ALIGNMENT, WORD, X86};
 use crate::isa::Traits;
 use crate::mir::{Instruction, Operand, OperandKind};
 use crate::proof::{
-    Access, Cell, Choice, Convention, Effects, Lanes, Model, Operator, Place, ProbeStep, Review, Temp,
+    Access, Cell, Choice, Convention, Effects, Lanes, Model, Operator, ProbeStep, RegisterCells, Review, Temp,
 };
 use crate::targets::frame::progress::has;
 use crate::targets::shared::align;
@@ -53,7 +53,7 @@ impl Model for X86Model {
         self.convention.clone()
     }
 
-    fn place(&self, register: &Operand, _: Option<&str>) -> Option<Place> {
+    fn place(&self, register: &Operand, _: Option<&str>) -> Option<RegisterCells> {
         places::of_physical(register.physical()?, self.vector_words)
     }
 

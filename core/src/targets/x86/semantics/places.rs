@@ -1,6 +1,6 @@
 //! The cells of each register. A general or mask register has one, and a vector register eight.
 
-use crate::proof::{Cell, Place, Shape};
+use crate::proof::{Cell, RegisterCells, Shape};
 use crate::targets::x86::ISA;
 use crate::targets::x86::registers::Register;
 
@@ -16,7 +16,7 @@ const APART: [&str; 16] =
     ["st", "fp", "mm", "tmm", "mxcsr", "df", "rip", "ssp", "cs", "ds", "es", "fs", "gs", "ss", "cr", "dr"];
 
 /// A write to a vector register is taken to clear it up to `widest` cells. LLVM keeps nothing there.
-pub fn of_physical(name: &str, widest: u32) -> Option<Place> {
+pub fn of_physical(name: &str, widest: u32) -> Option<RegisterCells> {
     let bits = ISA.bits(ISA.register(name)?);
     let digits = name.trim_start_matches(char::is_alphabetic);
     let number = digits.split(|it: char| !it.is_ascii_digit()).next().and_then(|it| it.parse::<u32>().ok());
@@ -26,15 +26,18 @@ pub fn of_physical(name: &str, widest: u32) -> Option<Place> {
         (_, [b'x' | b'y' | b'z', b'm', b'm', ..], Some(number)) => {
             let words = bits? / 64;
             let first = Cell::scalar(FIRST_VECTOR + VECTOR_WORDS * number);
-            return Some(Place::cells(first, words).clearing(widest.saturating_sub(words)));
+            return Some(RegisterCells::cells(first, words).clearing(widest.saturating_sub(words)));
         }
         (_, [b'k', ..], Some(number)) => {
-            return Some(Place::cells(Cell::scalar(FIRST_MASK + number), name.split('_').count() as u32));
+            return Some(RegisterCells::cells(
+                Cell::scalar(FIRST_MASK + number),
+                name.split('_').count() as u32,
+            ));
         }
-        _ if name == "eflags" => return Some(Place::cell(FLAGS)),
-        _ => return APART.iter().any(|start| name.starts_with(start)).then_some(Place::APART),
+        _ if name == "eflags" => return Some(RegisterCells::cell(FLAGS)),
+        _ => return APART.iter().any(|start| name.starts_with(start)).then_some(RegisterCells::APART),
     };
-    Some(Place::cell(general).shaped(match bits? {
+    Some(RegisterCells::cell(general).shaped(match bits? {
         64 => Shape::Whole,
         32 => Shape::Low(4),
         bits => Shape::Part { first: name.ends_with('h').into(), bytes: (bits / 8) as u8 },

@@ -18,7 +18,7 @@ use super::walk::{MAX_WALKS, Walk};
 const MAX_REPLAYS: usize = 12;
 pub const MAX_FINDINGS: usize = 20;
 
-pub struct Inquiry {
+pub struct Confirmer {
     machine: Machine,
     phis: Vec<Phi>,
     comparer: Comparer,
@@ -30,7 +30,7 @@ pub struct Inquiry {
     doubts: Vec<Finding>,
 }
 
-impl Inquiry {
+impl Confirmer {
     pub fn new(walk: Walk) -> Self {
         let mut machine = walk.machine;
         let mut findings = static_findings(&machine.program);
@@ -47,7 +47,7 @@ impl Inquiry {
             ));
         }
         let (findings, doubts) = findings.into_iter().partition(Finding::is_violation);
-        Inquiry {
+        Confirmer {
             machine,
             phis: walk.phis,
             comparer: Comparer::default(),
