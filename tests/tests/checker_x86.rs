@@ -66,3 +66,13 @@ fn what_cannot_be_assembled_here_is_not_proved() {
     let extended = edited("x86/frames", "smallest", &[("$rax = POP64r", "$r17 = POP64r")]);
     assert_says(extended, Verdict::Unknown, "APX");
 }
+
+#[test]
+fn a_slot_needs_its_alignment_even_without_a_memory_operand() {
+    let edits = [
+        ("AND64ri32 $rsp, -64", "AND64ri32 $rsp, -32"),
+        (" :: (store (s512) into %stack.0)", ""),
+        (" :: (load (s512) from %stack.0)", ""),
+    ];
+    assert_says(edited("x86/frames", "vector", &edits), Verdict::Violated, "remainder");
+}

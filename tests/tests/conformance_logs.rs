@@ -111,6 +111,10 @@ fn every_slot_is_followed_as_the_positions_in_the_dumps_say() {
                     let key = format!("fi#{}:", last.slot.0);
                     let object = dumps[layout].lines().find(|line| line.contains(&key)).unwrap();
                     let stated = number_after(&object.replace('+', ""), "[SP").unwrap_or(0);
+                    // An x86-64 dump counts from below the return address.
+                    let is_x86_64 =
+                        dumps[layout].contains("$rsp") && !dumps[layout].contains("implicit $esp");
+                    let stated = if is_x86_64 { stated - 8 } else { stated };
                     assert_eq!(offset.parse(), Ok(stated), "{name}: {journey:?}");
                     offsets += 1;
                 } else if let Some((first, register)) =

@@ -90,10 +90,13 @@ impl Layout {
         let mut fixed = FxHashMap::default();
         let mut shared = Vec::new();
         let mut unpaired = after.objects();
+        let is_dump = functions.iter().all(|function| function.properties().flag("isDump"));
         for object in before.objects().filter(|object| !is_slot(Side::Before, object)) {
             // Objects keep their order, except that a slot's number is all that tells it from the next.
             let partner = match after.get(object.index) {
                 _ if object.index.is_fixed() => None,
+                // A dump keeps the numbers, and has only a guess at the kinds once no operand names an object.
+                Some(same) if frame.is_some() && is_dump && same.size == object.size => Some(same),
                 Some(same) if object.kind == ObjectKind::SpillSlot => {
                     Some(same).filter(|same| alike(object, same))
                 }

@@ -30,8 +30,11 @@ pub enum Rule {
 impl Effects<'_> {
     /// `None` for a directive that is not followed, which must then be the same on both sides.
     pub(super) fn unwind_directive(&mut self, instruction: &Instruction) -> Option<()> {
-        let text = instruction.operand_text()[1].replace("<mcsymbol >", "");
-        let mut words = text.split([' ', ',']).filter(|word| !word.is_empty());
+        let text = instruction.operand_text()[1];
+        // A label may stand after the directive's name.
+        let (start, rest) = text.split_once("<mcsymbol ").unwrap_or((text, ""));
+        let parts = [start, rest.split_once('>').map_or("", |(_, end)| end)];
+        let mut words = parts.into_iter().flat_map(|part| part.split([' ', ','])).filter(|it| !it.is_empty());
         let (directive, words) = (words.next()?, words.collect::<Vec<_>>());
         match (directive, &words[..]) {
             ("def_cfa", [register, distance]) => {

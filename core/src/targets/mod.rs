@@ -23,7 +23,7 @@ pub(crate) mod unread;
 pub(crate) use call_sites::CallSites;
 pub use config::{Assumption, Config, Options, Origin, Setting};
 pub(crate) use partial::partial_readers;
-pub use partial::{DumpFacts, PartialMir, PseudoSlot};
+pub use partial::{DumpFacts, PartialMir, Prologue, PseudoSlot};
 pub use processor::Gpu;
 pub use release::Release;
 pub use run_line::{FlagRule, RunLine};

@@ -8,10 +8,14 @@ use crate::targets::partial_readers;
 /// The alignment of the stack on every target that the checker knows.
 const STACK_ALIGNMENT: u64 = 16;
 
-/// The keys for a function with this `body`. Also names the register that each callee save keeps.
+/// The keys for a function with this `body`. Also names the register that each callee save keeps,
+/// and counts offsets as MIR does.
 pub(super) fn properties(body: &str, objects: &mut [StackObject], is_laid_out: bool) -> String {
     let facts = partial_readers().find_map(|target| target.dump_facts(body, is_laid_out)).unwrap_or_default();
     let mut keys = String::from("isDump: true\n");
+    for object in objects.iter_mut() {
+        object.offset = object.offset.saturating_sub(facts.pushed_by_call);
+    }
     if is_laid_out {
         let in_frame =
             || objects.iter().filter(|object| !object.index.is_fixed() && object.stack_id.is_none());
@@ -26,7 +30,13 @@ pub(super) fn properties(body: &str, objects: &mut [StackObject], is_laid_out: b
         // The arguments of calls lie below the last object, so the unwind information knows better.
         let unwound = instructions_with(body, " def_cfa_offset ")
             .filter_map(|line| line.text().rsplit(' ').next()?.parse::<u64>().ok());
-        _ = writeln!(keys, "frameInfo:\n  stackSize: {}", unwound.fold(size, u64::max));
+        let size = match &facts.prologue {
+            Some(seen) => {
+                seen.bytes.max(extent).next_multiple_of(seen.alignment) - facts.pushed_by_call.cast_unsigned()
+            }
+            None => unwound.fold(size, u64::max),
+        };
+        _ = writeln!(keys, "frameInfo:\n  stackSize: {size}");
     }
 
     for save in instructions_with(body, "frame-setup ") {

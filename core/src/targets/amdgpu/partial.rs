@@ -60,6 +60,6 @@ impl PartialMir for Amdgpu {
             .filter_map(|spill| Some(format!("'${}'", spill.operand(0)?.physical()?)))
             .collect();
         _ = writeln!(keys, "  wwmReservedRegs: [ {} ]", Vec::from_iter(holders).join(", "));
-        Some(DumpFacts { is_entry: is_kernel, keys })
+        Some(DumpFacts { is_entry: is_kernel, keys, ..DumpFacts::default() })
     }
 }

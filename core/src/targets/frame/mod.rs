@@ -43,9 +43,12 @@ impl Demands {
         let declared = properties.number("frameInfo.maxAlignment").filter(|bytes| bytes.count_ones() == 1);
         let alignment = bounded(frame_alignment(function, declared), function.line())?;
         let is_dynamic = function.frame().objects().any(|object| object.kind == ObjectKind::VariableSized);
-        let is_realigned = (alignment > stack_alignment || config.asks_to_realign())
+        // A naked function has no prologue, whatever the flags of its file ask for.
+        let is_naked = config.definition.has("naked");
+        let is_realigned = (alignment > stack_alignment || config.asks_to_realign() && !is_naked)
             && config.definition.attribute("no-realign-stack").is_none();
         let is_requested = match config.frame_pointer_policy() {
+            _ if is_naked => false,
             Some("all") => true,
             Some("non-leaf" | "non-leaf-no-reserve") => properties.flag("frameInfo.hasCalls"),
             _ => false,

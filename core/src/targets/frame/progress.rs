@@ -1,8 +1,9 @@
 //! Tells the checker whether a function has its frame yet, and whether a step is the one that builds it.
 
-use super::is_built;
+use super::{MAX_BYTES, is_built};
 use crate::mir::{Function, Instruction, ObjectKind};
 use crate::targets::Pair;
+use crate::targets::shared::align;
 
 pub fn has(function: &Function, test: impl Fn(&Instruction) -> bool) -> bool {
     function.instructions().any(|(_, each)| !each.is_debug() && test(each))
@@ -48,4 +49,11 @@ pub fn has_unwind_table(Pair { before, after, .. }: Pair) -> bool {
         true => has_directives(before) && lists_saves && !before.properties().flag("isDump"),
         false => has_directives(after),
     }
+}
+
+/// A log does not give the frame's size, and its reader knows nothing of the arguments below the last object.
+pub fn size_with_arguments(function: &Function, outgoing: i64, alignment: i64) -> i64 {
+    let own = || function.frame().objects().filter(|object| !object.index.is_fixed());
+    let depth = own().map(|object| object.offset.saturating_neg()).fold(0, i64::max).min(MAX_BYTES);
+    align(depth + outgoing, own().map(|object| object.alignment).fold(alignment, i64::max))
 }

@@ -43,8 +43,8 @@ pub struct Line {
 pub enum Text {
     /// `last` follows the registers.
     New { opcode: &'static str, last: String, memory: String },
-    /// The replaced instruction, around its new base register.
-    Around(String, String),
+    /// The replaced instruction, in pieces around its new base registers.
+    Around(Vec<String>),
 }
 
 /// A register, and whether this is the last use of its value.
@@ -154,9 +154,12 @@ impl Patch {
                 rewriter.scavenged(register);
             }
             match (&line.text, self.replaces) {
-                (Text::Around(opening, closing), Some(id)) => {
-                    let (base, is_killed) = line.sources[0];
-                    rewriter.rewrite(id, format_args!("{opening}{}{closing}", killed_if(is_killed, base)));
+                (Text::Around(pieces), Some(id)) => {
+                    let mut text = pieces[0].clone();
+                    for (&(base, is_killed), piece) in line.sources.iter().zip(&pieces[1..]) {
+                        text += &format!("{}{piece}", killed_if(is_killed, base));
+                    }
+                    rewriter.rewrite(id, format_args!("{text}"));
                     (position, is_replaced) = (rewriter.function().after(id), true);
                 }
                 _ => ends.extend(line.insert(position, rewriter).filter(|_| line.ends_block)),

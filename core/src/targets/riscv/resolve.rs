@@ -57,38 +57,18 @@ impl Patch {
     }
 }
 
-/// What takes the place of an instruction that names `slot`.
-pub fn patch(id: InstructionId, slot: FrameIndex, plan: &FramePlan, rewriter: &Rewriter) -> Result<Patch> {
+/// What takes the place of an instruction that names `first`. Only inline assembly can name further objects.
+pub fn patch(id: InstructionId, first: FrameIndex, plan: &FramePlan, rewriter: &Rewriter) -> Result<Patch> {
     let function = rewriter.function();
     let (instruction, line) = (&function[id], function.line_of(id));
     let expected = |what: &str| Error::invalid(line, format!("expected {what}"));
     let opcode = instruction.opcode();
+    let is_assembly = opcode.starts_with("INLINEASM");
     let access = match Access::parse(opcode) {
         Some(access) => access,
-        None if opcode.starts_with("INLINEASM") => {
-            Access::Scalar { is_load: true, bytes: 0, is_signed: false }
-        }
+        None if is_assembly => Access::Scalar { is_load: true, bytes: 0, is_signed: false },
         None => return Err(Error::unsupported(line, format!("a stack object as an operand of {opcode}"))),
     };
-    if opcode.starts_with("INLINEASM") && instruction.frame_indices().nth(1).is_some() {
-        return Err(Error::unsupported(line, "more than one stack object in inline assembly"));
-    }
-    let object =
-        function.frame().get(slot).ok_or_else(|| Error::invalid(line, format!("{slot} is not defined")))?;
-    let Address { base, mut offset, choice } = plan.locate(object);
-    let mut arguments = instruction.arguments();
-    let reference = arguments.find(|operand| operand.frame_index().is_some());
-    let reference = reference.ok_or_else(|| expected(&format!("{slot} as an operand by itself")))?;
-    let (opening, mut rest) = around(instruction.text(), reference.text);
-    if access.has_offset() {
-        let own = arguments.next().and_then(|operand| Some((operand.text, operand.immediate()?)));
-        let (text, own) = own.ok_or_else(|| expected(&format!("an offset after {slot}")))?;
-        offset.bytes += bounded(own, line)?;
-        rest = around(rest, text).1;
-    }
-    plan.check_reach(offset, line)?;
-    let encoded = access.encoded(offset.bytes);
-    let excess = Offset { bytes: offset.bytes - encoded, ..offset };
     let result = match access {
         Access::Address => {
             let result = instruction.definitions().next().and_then(|to| Register::general(to.physical()?));
@@ -99,23 +79,53 @@ pub fn patch(id: InstructionId, slot: FrameIndex, plan: &FramePlan, rewriter: &R
 
     let mut patch = Patch::new(Position::Before(id), plan.survey.subtarget);
     (patch.replaces, patch.location) = (Some(id), Some(id));
-    let reason = match access {
-        Access::Segments { .. } => Reason::Segments { slot, base, offset },
-        _ if excess != Offset::default() => {
-            Reason::Computed { slot, base, offset, has_field: access.has_offset() }
+    let (mut pieces, mut bases, mut rest) = (Vec::new(), Vec::new(), instruction.text());
+    let (mut arguments, mut field) = (instruction.arguments(), String::new());
+    while let Some((reference, slot)) = arguments.find_map(|it| Some((it.text, it.frame_index()?))) {
+        if !is_assembly && !bases.is_empty() {
+            return Err(expected(&format!("one stack object in {opcode}")));
         }
-        Access::Address => FrameReason::AddressTaken { slot, base, offset: encoded, choice }.into(),
-        _ => FrameReason::Addressed { slot, base, offset: encoded, choice }.into(),
-    };
-    patch.because(rewriter.cause_of(id), reason);
-    let address = patch.address(base, excess, result);
-    if let Access::Segments { is_load } = access {
-        let tuple = instruction.operand(0).and_then(|tuple| tuple.physical());
-        segments(is_load, tuple.ok_or_else(|| expected("vector registers"))?, address, slot, &mut patch);
-    } else if result != Some(address.0) || encoded != 0 {
-        let closing = if access.has_offset() { format!(", {encoded}{rest}") } else { rest.to_owned() };
-        patch.push(Text::Around(opening.to_owned(), closing), None, &[address]);
+        let undefined = || Error::invalid(line, format!("{slot} is not defined"));
+        let Address { base, mut offset, choice } =
+            plan.locate(function.frame().get(slot).ok_or_else(undefined)?);
+        let (opening, closing) = around(rest, reference);
+        pieces.push(std::mem::take(&mut field) + opening);
+        rest = closing;
+        if access.has_offset() {
+            let own = arguments.next().and_then(|operand| Some((operand.text, operand.immediate()?)));
+            let (text, own) = own.ok_or_else(|| expected(&format!("an offset after {slot}")))?;
+            offset.bytes += bounded(own, line)?;
+            rest = around(rest, text).1;
+        }
+        plan.check_reach(offset, line)?;
+        let encoded = access.encoded(offset.bytes);
+        let excess = Offset { bytes: offset.bytes - encoded, ..offset };
+        let reason = match access {
+            Access::Segments { .. } => Reason::Segments { slot, base, offset },
+            _ if excess != Offset::default() => {
+                Reason::Computed { slot, base, offset, has_field: access.has_offset() }
+            }
+            Access::Address => FrameReason::AddressTaken { slot, base, offset: encoded, choice }.into(),
+            _ => FrameReason::Addressed { slot, base, offset: encoded, choice }.into(),
+        };
+        patch.because(rewriter.cause_of(id), reason);
+        let address = patch.address(base, excess, result);
+        if let Access::Segments { is_load } = access {
+            let tuple = instruction.operand(0).and_then(|tuple| tuple.physical());
+            segments(is_load, tuple.ok_or_else(|| expected("vector registers"))?, address, slot, &mut patch);
+            return Ok(patch);
+        } else if result == Some(address.0) && encoded == 0 {
+            return Ok(patch);
+        } else if access.has_offset() {
+            field = format!(", {encoded}");
+        }
+        bases.push(address);
     }
+    if bases.is_empty() {
+        return Err(expected(&format!("{first} as an operand by itself")));
+    }
+    pieces.push(field + rest);
+    patch.push(Text::Around(pieces), None, &bases);
     Ok(patch)
 }
 

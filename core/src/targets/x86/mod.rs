@@ -18,6 +18,7 @@ mod calls;
 mod convention;
 mod emit;
 mod layout;
+mod partial;
 mod probes;
 mod prologue;
 mod reason;
@@ -177,6 +178,10 @@ impl Target for X86 {
     }
 
     fn semantics(&self) -> Option<&'static dyn super::Semantics> {
+        Some(&X86)
+    }
+
+    fn partial_mir(&self) -> Option<&'static dyn super::PartialMir> {
         Some(&X86)
     }
 

@@ -3,7 +3,7 @@
 
 use super::places::{self, all_cells, cell, register};
 use super::{WORD_BYTES, realigns, signing};
-use crate::mir::{Function, Instruction};
+use crate::mir::Instruction;
 use crate::proof::{Base, Cell, Convention, FrameShape};
 use crate::targets::aarch64::ISA;
 use crate::targets::aarch64::access::Access;
@@ -11,8 +11,9 @@ use crate::targets::aarch64::platform::Platform;
 use crate::targets::aarch64::registers::Register;
 use crate::targets::aarch64::survey::STACK_ALIGNMENT;
 use crate::targets::frame::MAX_BYTES;
-use crate::targets::frame::progress::{builds_frame, has, has_unwind_table, is_dynamic, is_laid_out};
-use crate::targets::shared::align;
+use crate::targets::frame::progress::{
+    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, size_with_arguments,
+};
 use crate::targets::{Config, Pair};
 
 /// The masks of the standard convention, and of each other with its keyword: elsewhere, and on Apple's systems.
@@ -93,7 +94,7 @@ fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> FrameSh
     let outgoing = calls.filter_map(|(_, marker)| marker.operand(0)?.immediate()).max();
     if after.properties().flag("isDump") && !laid_out_before {
         let in_frame = if is_dynamic(before) { 0 } else { outgoing.unwrap_or(0).clamp(0, MAX_BYTES) };
-        size = size.max(size_with_arguments(after, in_frame));
+        size = size.max(size_with_arguments(after, in_frame, STACK_ALIGNMENT));
     }
     // Without a RUN line, only the function says whether llc was given the flag.
     let is_allowed = match config.run_line.is_empty() {
@@ -166,13 +167,6 @@ fn kept_from_allocator(Pair { before, config, .. }: Pair) -> Vec<Register> {
 
 fn sets_frame_pointer(instruction: &Instruction) -> bool {
     instruction.text().starts_with("$fp = frame-setup ")
-}
-
-/// A log does not give the frame's size, and its reader knows nothing of the arguments below the last object.
-fn size_with_arguments(function: &Function, outgoing: i64) -> i64 {
-    let own = || function.frame().objects().filter(|object| !object.index.is_fixed());
-    let depth = own().map(|object| object.offset.saturating_neg()).fold(0, i64::max).min(MAX_BYTES);
-    align(depth + outgoing, own().map(|object| object.alignment).fold(STACK_ALIGNMENT, i64::max))
 }
 
 fn reserved(config: &Config) -> Vec<Cell> {

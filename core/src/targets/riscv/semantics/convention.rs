@@ -6,16 +6,22 @@ use super::vectors;
 use crate::mir::{Function, Instruction};
 use crate::proof::{Base, Cell, Convention, FrameShape, Probing};
 use crate::targets::frame::MAX_BYTES;
-use crate::targets::frame::progress::{builds_frame, has, has_unwind_table, is_dynamic, is_laid_out};
+use crate::targets::frame::progress::{
+    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, size_with_arguments,
+};
 use crate::targets::riscv::access::REACH;
 use crate::targets::riscv::registers::{BASE, FP, RA, Register, SP, survives};
 use crate::targets::riscv::subtarget::Subtarget;
 use crate::targets::riscv::survey;
 use crate::targets::shared::{frame_alignment, is_call_marker};
-use crate::targets::{Config, Pair};
+use crate::targets::{Config, Origin, Pair};
 
 pub fn of(pair: Pair) -> Result<Convention, &'static str> {
     let Pair { before, after, config } = pair;
+    let is_guessed = config.triple.origin == Origin::Assumed && before.properties().flag("isDump");
+    if is_guessed && !has(before, needs_rv64) && !has(after, needs_rv64) {
+        return Err("whether this is RV32 or RV64, as the log has no module that says so");
+    }
     let subtarget = Subtarget::of(before, config);
     let word = subtarget.word as u8;
     if (1..word).contains(&subtarget.saved_float) {
@@ -37,6 +43,9 @@ pub fn of(pair: Pair) -> Result<Convention, &'static str> {
         return Ok(convention);
     }
     check_frame(pair, laid_out_before)?;
+    if subtarget.is_embedded && before.properties().flag("isDump") {
+        return Err("the size of an `ilp32e` or `lp64e` frame in a log; use two .mir files");
+    }
     let mask = own_mask(subtarget, config);
     let is_saved = |&cell: &Cell| survives(&mask, register(cell, word)) == Some(true);
     let saved: Vec<_> =
@@ -52,7 +61,7 @@ pub fn of(pair: Pair) -> Result<Convention, &'static str> {
     convention.preserved = saved.into_iter().chain([cell(SP)]).collect();
     convention.stack_pointer = Some(cell(SP));
     convention.return_address = vec![cell(RA)];
-    let mut frame = frame(pair, laid_out_before);
+    let mut frame = frame(pair, subtarget, laid_out_before);
     convention.vector_area = vectors::area(pair, subtarget, &mut frame)?;
     convention.frame = Some(frame);
     convention.probing = probing(pair, frame);
@@ -67,6 +76,13 @@ pub fn of(pair: Pair) -> Result<Convention, &'static str> {
         convention.frame_record = variadic.map(|bytes| (cell(FP), -bytes.clamp(0, MAX_BYTES)));
     }
     Ok(convention)
+}
+
+fn needs_rv64(instruction: &Instruction) -> bool {
+    matches!(
+        instruction.opcode(),
+        "LD" | "SD" | "LWU" | "ADDIW" | "ADDW" | "SUBW" | "SLLIW" | "SRLIW" | "SRAIW"
+    )
 }
 
 fn check_frame(pair: Pair, laid_out_before: bool) -> Result<(), &'static str> {
@@ -95,22 +111,27 @@ fn own_mask(subtarget: Subtarget, config: &Config) -> String {
     format!("csr_ilp32{variant}_lp64{variant}{vectors}")
 }
 
-fn frame(Pair { before, after, .. }: Pair, laid_out_before: bool) -> FrameShape {
-    let size = match after.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_BYTES) {
+fn frame(Pair { before, after, .. }: Pair, subtarget: Subtarget, laid_out_before: bool) -> FrameShape {
+    let mut size = match after.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_BYTES) {
         0 if laid_out_before => MAX_BYTES,
         size => size,
     };
     let is_realigned = has(after, realigns);
     let calls = before.instructions().filter(|(_, each)| each.opcode() == "ADJCALLSTACKDOWN");
-    let outgoing = calls.filter_map(|(_, marker)| marker.immediate(0)).max();
+    let outgoing = calls.filter_map(|(_, marker)| marker.immediate(0)).max().unwrap_or(0).clamp(0, MAX_BYTES);
+    let holds_outgoing = !is_dynamic(before) && moves_in_body(after) <= moves_in_body(before);
+    if after.properties().flag("isDump") && !laid_out_before {
+        let in_frame = if holds_outgoing { outgoing } else { 0 };
+        size = size.max(size_with_arguments(after, in_frame, subtarget.stack_alignment()));
+    }
     FrameShape {
         grows_up: false,
         size,
         starts_at_zero: false,
         realigned_bias: is_realigned.then_some(size),
         red_zone: 0,
-        outgoing: outgoing.unwrap_or(0).clamp(0, MAX_BYTES),
-        holds_outgoing: !is_dynamic(before) && moves_in_body(after) <= moves_in_body(before),
+        outgoing,
+        holds_outgoing,
         laid_out_before,
         body_stack_pointer: if is_realigned { (Base::Realigned, 0) } else { (Base::Origin, -size) },
     }

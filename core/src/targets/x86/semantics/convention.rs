@@ -52,7 +52,8 @@ pub fn of(pair: Pair) -> Convention {
     };
     let saved = Register::all().filter(|it| *it != Register::SP && ISA.keeps(mask, it.name()) == Some(true));
     // Pushed arguments come with directives even where no table is made.
-    if needs_unwinding(config) && (!laid_out_before || has_unwind_table(pair)) {
+    let is_dump = after.properties().flag("isDump");
+    if needs_unwinding(config) && (!laid_out_before && !is_dump || has_unwind_table(pair)) {
         let is_unwound = |register: &Register| ISA.keeps(STANDARD, register.name()) == Some(true);
         convention.unwound = saved.clone().filter(is_unwound).map(cell).collect();
     }
@@ -67,7 +68,9 @@ pub fn of(pair: Pair) -> Convention {
         let reach = interval + align(frame.outgoing, STACK_ALIGNMENT);
         convention.probing = Some(Probing { reach, left: reach });
     }
-    let takes_address = before.properties().flag("frameInfo.isFrameAddressTaken");
+    // A dump does not say whether the address is taken, but nothing else names a frame pointer this early.
+    let takes_address = before.properties().flag("frameInfo.isFrameAddressTaken")
+        || is_dump && has_frame_pointer && has(before, |each| each.operands().any(|it| it.value == "$rbp"));
     if takes_address && !laid_out_before {
         convention.set_up_by_prologue = vec![cell(Register::FP)];
     }

@@ -34,8 +34,8 @@ pub fn check(pair: Pair, convention: &Convention) -> Result<(), String> {
             ));
         }
     }
-    if convention.frame.is_some() && before.properties().flag("isDump") {
-        return unknown("x86 frames in a log; use two .mir files");
+    if convention.had_frame() && before.properties().flag("isDump") {
+        return unknown("the passes after `prologepilog` in an x86 log; use two .mir files");
     }
     let is_unprinted = |each: &Instruction| each.text().contains("<unserializable cfi directive>");
     if has(before, is_unprinted) || has(after, is_unprinted) {
@@ -59,6 +59,10 @@ fn moves_pointer_unseen(instruction: &Instruction) -> bool {
         return instruction
             .operands()
             .any(|operand| operand.is_def() && register(operand) == Some(Register::SP));
+    }
+    // Speculative load hardening keeps its state in the stack pointer's high bits.
+    if opcode == "OR64rr" {
+        return instruction.operand(0).and_then(register) == Some(Register::SP);
     }
     matches!(
         opcode,

@@ -190,7 +190,9 @@ fn stated_width(instruction: &Instruction) -> Option<i64> {
 
 /// For an access to a spill slot, which the after function is free to place.
 fn require_alignment(instruction: &Instruction, start: Temp, bytes: i64, effects: &mut Effects) {
-    if effects.builds_frame() && instruction.memory_operands().any(|memory| memory.contains(" %stack.")) {
+    let is_unlabelled = effects.is_new && instruction.memory_operands().next().is_none();
+    let is_in_slot = is_unlabelled || instruction.memory_operands().any(|memory| memory.contains(" %stack."));
+    if effects.builds_frame() && is_in_slot {
         let (excess, none) = (effects.with_constant(Operator::And, start, bytes - 1), effects.constant(0));
         effects.require(excess, none, &format!("remainder of its address by {bytes} to be 0"));
     }

@@ -19,7 +19,7 @@ pub fn step(instruction: &Instruction) -> Option<ProbeStep<'_>> {
         return None;
     }
     let operands: Vec<Operand> = instruction.operands().collect();
-    let names: Vec<&str> = operands.iter().map(|operand| operand.value).collect();
+    let names: Vec<&str> = operands.iter().map(|it| it.value.trim_end_matches("(tied-def 0)")).collect();
     let roles: String = operands.iter().map(|operand| if operand.is_def() { 'w' } else { 'r' }).collect();
     let compares = || !operands[2].is_dead();
     Some(match (instruction.opcode(), &names[..], roles.as_str()) {
