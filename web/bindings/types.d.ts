@@ -122,7 +122,8 @@ export type Change = { "kind": "inserted", id: InstructionId, position: Position
  */
 export type Comparison = { name: string, before: Summary | null, after: Summary | null,
 /**
- * How many more stores and reloads one call executes. Unknown unless both builds have a cost.
+ * How many more stores and reloads one call executes. Unknown unless both builds have a cost,
+ * and the two can be compared.
  */
 costChange: Known<number>, };
 
