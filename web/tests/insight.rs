@@ -124,6 +124,7 @@ async fn assembly_without_comments_is_unknown_and_no_gain() {
         "keep: # @keep\nmovsd %xmm0, (%rsp) # 8-byte Spill\nmovsd (%rsp), %xmm0 # 8-byte Reload\nretq\n";
     open(&[("old.s", clang), ("new.s", gcc)]).await;
     wait_for(".headline", "Its spills are unknown").await;
+    wait_for(".slots .pane-header", "unknown").await;
     press("Compare the builds").await;
     wait_for(".report .caption", "The change is unknown in 1 function").await;
     assert!(all(".report-table .gain").is_empty());

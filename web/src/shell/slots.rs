@@ -33,13 +33,22 @@ pub fn view(page: Page) -> AnyView {
     };
     let entries =
         scroller.lines("presentation", move |position| view! { <Entry page position /> }.into_any());
-    let header = move || vec![heading("Slots"), text("muted", &count.get().to_string())];
-    let none = move || {
-        (count.get() == 0 && page.view.read().is_some())
-            .then(|| paragraph("muted", "This function keeps nothing in a stack slot."))
-            .into_iter()
-            .collect()
+    let is_unknown = Memo::new(move |_| page.view.get().is_some_and(|view| !view.shown.knows_slots()));
+    let header = move || {
+        let count = if is_unknown.get() { "unknown".to_owned() } else { count.get().to_string() };
+        vec![heading("Slots"), text("muted", &count)]
     };
+    let none = move || {
+        if is_unknown.get() {
+            vec![paragraph("muted", "This file does not say which of its accesses are spills.")]
+        } else if count.get() == 0 && page.view.read().is_some() {
+            vec![paragraph("muted", "This function keeps nothing in a stack slot.")]
+        } else {
+            Vec::new()
+        }
+    };
+    let label =
+        move || if is_unknown.get() { "Unknown slots".to_owned() } else { counted(count.get(), "slot") };
     view! {
         <section class="side slots" aria-label="Slots">
             {boxed("pane-header", vec![live(header)])}
@@ -49,7 +58,7 @@ pub fn view(page: Page) -> AnyView {
                 node_ref=scroller.node
                 role="listbox"
                 tabindex="0"
-                aria-label=move || counted(count.get(), "slot")
+                aria-label=label
                 aria-activedescendant=move || pinned_position().filter(|at| scroller.window.get().contains(at)).map(|at| format!("slot-{at}"))
                 on:keydown=key
             >

@@ -22,7 +22,7 @@ pub fn install(page: Page) {
     });
     let draw = move || {
         let picture = picture.get().map(|drawing| view! { <Picture drawing /> }.into_any());
-        let nothing = || paragraph("muted", "No slot has a lane, a register or an offset here.");
+        let nothing = || paragraph("muted", "No slot has a known lane, register or offset here.");
         boxed("storage", vec![picture.unwrap_or_else(nothing)])
     };
     page.add_panel(Panel::Storage, || true, draw);
