@@ -76,11 +76,11 @@ export class Editor {
 
   /** `marks` is the JSON of a list of `LineMark`. */
   mark(marks: string): void {
-    this.#view.dispatch({ effects: this.#marks.reconfigure(marking(JSON.parse(marks) as LineMark[])) });
+    this.#reconfigure(this.#marks, marking(JSON.parse(marks) as LineMark[]));
   }
 
   annotate(notes: Notes): void {
-    this.#view.dispatch({ effects: this.#notes.reconfigure(notesBeside(notes)) });
+    this.#reconfigure(this.#notes, notesBeside(notes));
   }
 
   close(): void {
@@ -91,6 +91,11 @@ export class Editor {
     closed.set(this.#key, this.#view.state);
     for (const key of [...closed.keys()].slice(0, -HISTORIES_KEPT)) closed.delete(key);
     this.#view.destroy();
+  }
+
+  /** A dispatch drops any typing that CodeMirror has yet to read from the DOM, which it does in a microtask. */
+  #reconfigure(part: Compartment, extension: Extension): void {
+    queueMicrotask(() => this.#view.dispatch({ effects: part.reconfigure(extension) }));
   }
 
   #start(line: number): number {

@@ -54,6 +54,7 @@ fn a_lesson_works_by_keyboard_and_survives_a_reload() {
     tab_to(&browser, ".registers input", "", LEFT);
     browser.expect(".registers .count", "3");
     tab_to(&browser, ".program .cm-content", "", &format!("{END}{ENTER}# mine"));
+    browser.expect(".program .cm-content", "# mine");
     tab_to(&browser, "[aria-label=Step]", "", END);
     browser.expect(".step-story", "Done");
     browser.run("await new Promise(done => setTimeout(done, 1000))", &[]);
