@@ -80,12 +80,21 @@ impl Effects<'_> {
             if !matches!(operand.kind, OperandKind::Physical(_) | OperandKind::Virtual(_))
                 || inline_asm::is_logged_flag(&operand)
             {
+                // Inline assembly with more or fewer groups is another instruction.
+                if groups.get(index).is_some_and(Option::is_none) && operand.immediate().is_some() {
+                    reading.key.push_str(" flag");
+                }
                 self.read_other(&operand, index, &mut reading.key);
                 continue;
             }
             let implied_at = implied.iter().position(|text| is_same_operand(text, &operand));
             listed |= implied_at.map_or(0, |at| 1 << (at % 64));
-            let choice = match groups.get(index).copied().flatten().map(|group| group.constraint) {
+            let constraint = groups.get(index).copied().flatten().map(|group| group.constraint);
+            // The assembly's text overwrites this very register, even if nothing reads the result.
+            if constraint == Some(Constraint::Fixed) && operand.is_def() {
+                reading.key.extend(operand.physical().into_iter().flat_map(|name| [" ", name]));
+            }
+            let choice = match constraint {
                 _ if operand.physical().is_none() => Choice::Free,
                 Some(Constraint::Fixed) => Choice::Fixed,
                 Some(Constraint::Unknown) => Choice::Named,
