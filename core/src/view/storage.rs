@@ -48,7 +48,7 @@ pub struct SlotSpan {
 }
 
 /// How much width the picture has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PictureWidth {
     Wide,
     Phone,

@@ -55,6 +55,26 @@ pub fn options(settings: &Settings) -> Result<Options> {
     Ok(options)
 }
 
+/// What [`options`] reads back. Those at their default are left out.
+pub fn spell(options: &Options) -> Settings {
+    let spell_all = |options: &Options| {
+        let switch = |is_on: bool| if is_on { "on" } else { "off" }.to_owned();
+        [
+            (TARGET, options.target.clone()),
+            (REGISTERS[0], options.registers.to_string()),
+            (REGISTERS[1], options.vector_registers.map(|count| count.to_string()).unwrap_or_default()),
+            (ALGORITHM, options.algorithm.name().to_owned()),
+            (CALLEE_SAVED, switch(options.callee_saved)),
+            (REMATERIALIZE, switch(options.rematerialize)),
+            (SHARE_SLOTS, switch(options.share_slots)),
+            (OVERRULES, spell_overrules(&options.overrules)),
+        ]
+    };
+    let defaults = spell_all(&Options::default());
+    let changed = spell_all(options).into_iter().filter(|setting| !defaults.contains(setting));
+    changed.map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
 fn overrule(text: &str) -> Option<Overrule> {
     let (function, rest) = text.split_once('.')?;
     let (decision, victim) = rest.split_once('.')?;

@@ -2,25 +2,27 @@
 
 mod storage;
 
+use serde::{Deserialize, Serialize};
+
 pub use self::storage::storage;
 use crate::mir::FrameIndex;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Drawing {
     /// For a file's name.
-    pub name: &'static str,
+    pub name: String,
     /// For those who cannot see it.
-    pub label: &'static str,
+    pub label: String,
     pub width: usize,
     pub height: usize,
     pub shapes: Vec<Shape>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
     /// `at` is on its baseline. With a `width`, it is squeezed to that.
     Text {
-        class: &'static str,
+        class: String,
         at: [f32; 2],
         text: String,
         width: Option<u32>,
@@ -38,7 +40,7 @@ pub enum Shape {
     },
     /// A run of cells along a path, each `size` with its gap.
     Cells {
-        class: &'static str,
+        class: String,
         path: String,
         size: [u32; 2],
     },
@@ -56,9 +58,9 @@ pub enum Shape {
 
 impl Drawing {
     /// Text whose middle is at height `y`.
-    pub(crate) fn text(&mut self, class: &'static str, x: usize, y: usize, text: &str) {
+    pub(crate) fn text(&mut self, class: &str, x: usize, y: usize, text: &str) {
         self.shapes.push(Shape::Text {
-            class,
+            class: class.to_owned(),
             at: [x as f32, y as f32 + 4.0],
             text: text.to_owned(),
             width: None,
@@ -87,7 +89,7 @@ impl Drawing {
         self.shapes.push(Shape::Group { slot, title: None, shapes });
     }
 
-    pub(crate) fn finish(self, name: &'static str, label: &'static str, width: usize, height: usize) -> Self {
-        Self { name, label, width, height, ..self }
+    pub(crate) fn finish(self, name: &str, label: &str, width: usize, height: usize) -> Self {
+        Self { name: name.to_owned(), label: label.to_owned(), width, height, ..self }
     }
 }

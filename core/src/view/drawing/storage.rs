@@ -10,8 +10,8 @@ pub fn storage(shelves: &[Shelf], room: PictureWidth) -> Drawing {
     const CHARACTER: u32 = 6;
 
     let full_width: u32 = if room == PictureWidth::Wide { 768 } else { 304 };
-    let text = |class, x: u32, y: u32, text: String| Shape::Text {
-        class,
+    let text = |class: &str, x: u32, y: u32, text: String| Shape::Text {
+        class: class.to_owned(),
         at: [x as f32, y as f32],
         text,
         width: None,
@@ -27,9 +27,9 @@ pub fn storage(shelves: &[Shelf], room: PictureWidth) -> Drawing {
         for (at, label) in &shelf.ticks {
             shapes.push(text("", x(*at), top - 5, label.to_string()));
         }
-        let cells = |first: u32, count: u32, class| {
+        let cells = |first: u32, count: u32, class: &str| {
             let path = format!("M{} {}H{}", x(first), top + HEIGHT / 2, x(first.saturating_add(count)) - 1);
-            Shape::Cells { class, path, size: [cell, HEIGHT] }
+            Shape::Cells { class: class.to_owned(), path, size: [cell, HEIGHT] }
         };
         shapes.extend([
             text("name", 0, top + 11, shelf.name.clone()),
@@ -55,7 +55,7 @@ pub fn storage(shelves: &[Shelf], room: PictureWidth) -> Drawing {
                 Shape::Box { class: String::new(), at: corner, size, radius: 1.5 },
                 cells(span.first, span.count, if shelf.of_lanes { "" } else { "solid" }),
                 Shape::Text {
-                    class: "middle",
+                    class: "middle".to_owned(),
                     at: [(left + width / 2) as f32 + 0.5, (top + HEIGHT / 2 + 4) as f32],
                     text: label.clone(),
                     width: (!fits(label)).then_some(width - 1),
@@ -70,5 +70,5 @@ pub fn storage(shelves: &[Shelf], room: PictureWidth) -> Drawing {
         top += HEIGHT + 8;
     }
     let (width, height) = ((LEFT + full_width + 8) as usize, top as usize);
-    Drawing { name: "storage", label: "Where each slot is kept", width, height, shapes }
+    Drawing { shapes, ..Drawing::default() }.finish("storage", "Where each slot is kept", width, height)
 }
