@@ -27,31 +27,55 @@ mod session;
 pub mod teach;
 pub mod view;
 
-// These are public for the project's own tests, and may change at any time.
-#[doc(hidden)]
+// These are private. The feature `internals` opens them to the project's own tests.
+#[cfg(feature = "internals")]
 pub mod backend;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod backend;
+#[cfg(feature = "internals")]
 pub mod flow;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod flow;
+#[cfg(feature = "internals")]
 pub mod input;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod input;
+#[cfg(feature = "internals")]
 pub mod isa;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod isa;
+#[cfg(feature = "internals")]
 pub mod listing;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod listing;
+#[cfg(feature = "internals")]
 pub mod mir;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod mir;
+#[cfg(feature = "internals")]
 pub mod proof;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod proof;
+#[cfg(feature = "internals")]
 pub mod regalloc;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod regalloc;
+#[cfg(feature = "internals")]
 pub mod report;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod report;
+#[cfg(feature = "internals")]
 pub mod targets;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod targets;
+#[cfg(feature = "internals")]
 pub mod trace;
-#[doc(hidden)]
+#[cfg(not(feature = "internals"))]
+mod trace;
+#[cfg(feature = "internals")]
 pub mod words;
+#[cfg(not(feature = "internals"))]
+mod words;
 
 /// The entry point for reports: `import::open(inputs, options)?.report()`.
 pub mod import {
@@ -72,6 +96,6 @@ pub mod allocate {
 pub use engine::{Lowered, lower};
 pub use error::{Error, ErrorKind, Note, Result};
 pub use input::decode;
-#[doc(hidden)]
+#[cfg(feature = "internals")]
 pub use session::{Lowering, Session};
 pub use targets::Options;

@@ -35,7 +35,11 @@ pub fn generate(seed: u64) -> (Vec<String>, String) {
         Bank::Agpr,
         0..if subtarget.agprs == Agprs::None { 0 } else { pick(rng, &[20, 30, 32]) },
     ));
-    live.extend([Register::SCC, subtarget.vcc(), Register::sgpr(28)].into_iter().filter(|_| rng.bool()));
+    live.extend(
+        [Register::SCC, Register::VCC.slice(0, subtarget.mask_dwords()), Register::sgpr(28)]
+            .into_iter()
+            .filter(|_| rng.bool()),
+    );
     let list = |flag: &str| live.iter().map(|register| format!(", {flag} {register}")).collect::<String>();
     let inputs = if instruction.contains("implicit killed $scc") || instruction.contains("implicit $scc") {
         ", implicit-def $scc"

@@ -33,7 +33,7 @@ fn a_log_marks_its_passes_and_follows_each_slot() {
     assert_eq!(marked, [("greedy", Effect::Creates(3)), ("si-lower-sgpr-spills", Effect::Lowers(3))]);
     let shown = document.show(0, None).unwrap();
     assert_eq!(shown.titles, ["after stack-slot-coloring", "after si-lower-sgpr-spills"]);
-    assert_eq!(check(&shown.trace.before, &shown.trace.after, &shown.config).verdict, Verdict::Proved);
+    assert_eq!(check(&shown.trace.before, &shown.trace.after, shown.config()).verdict, Verdict::Proved);
 
     let journeys = document.journeys(0);
     let first: Vec<_> =

@@ -115,10 +115,6 @@ fn the_front_ends_use_only_the_facade() {
                 ["engine", "view", "teach", "allocate", "lower", "decode", "Options"].contains(&name);
             assert!(is_offered, "{file} names `{name}`");
         }
-        assert!(
-            !text.contains(".config") || file.ends_with("typescript.rs"),
-            "{file} reaches past `Shown::settings`"
-        );
     }
 }
 

@@ -150,7 +150,8 @@ fn padding_a_dollar_and_metadata_hide_no_function() {
     assert_eq!(document(&case("patchable-entry.s")).names, ["one", "two"]);
     assert_eq!(document(&(reloading("f", 1) + &reloading("$g", 1))).names, ["f", "$g"]);
     let two = document(&case("two-gpus.s"));
-    let cpus: Vec<_> = (0..two.names.len()).map(|at| two.show(at, None).unwrap().config.cpu.value).collect();
+    let cpus: Vec<_> =
+        (0..two.names.len()).map(|at| two.show(at, None).unwrap().config().cpu.value.clone()).collect();
     assert!(cpus.len() == 2 && cpus[0] != cpus[1], "{cpus:?}");
 }
 

@@ -109,7 +109,7 @@ fn a_fault_is_found_in_a_pass_that_has_nothing_to_do_with_slots() {
 #[test]
 fn a_processor_is_assumed_until_the_log_names_it() {
     let log = case("no-module.log");
-    let cpu = |text: &str| document(text).show(0, None).unwrap().config.cpu;
+    let cpu = |text: &str| document(text).show(0, None).unwrap().config().cpu.clone();
     assert_eq!(cpu(&log).origin, Origin::Assumed);
     assert!(document(&log).notes[0].contains(&format!("{} is assumed", cpu(&log).value)));
     assert_eq!(cpu(&document(&log).show(0, None).unwrap().export()), cpu(&log));

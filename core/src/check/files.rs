@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use super::Checker;
 use crate::mir::{FunctionSource, Text};
 use crate::proof::{Report, Verified};
+use crate::session::Session;
 use crate::targets::{Config, Origin, Setting};
-use crate::{Error, Options, Result, Session};
+use crate::{Error, Options, Result};
 
 const FILES: [&str; 2] = ["before", "after"];
 

@@ -23,8 +23,7 @@ pub struct Shown {
     pub titles: [String; 2],
     /// The slots that are no stack object, as they were found by address or by lane.
     pub recovered: Vec<Recovered>,
-    #[doc(hidden)]
-    pub config: Config,
+    pub(crate) config: Config,
     /// What keeps the two sides from being checked against each other, such as different targets.
     pub(super) conflict: Option<String>,
 }
@@ -73,6 +72,11 @@ pub struct Recovered {
 }
 
 impl Shown {
+    #[cfg(feature = "internals")]
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
     /// A listing has no before and after, and takes one wide pane.
     pub fn is_lone(&self) -> bool {
         match self.origin {
@@ -169,8 +173,7 @@ impl Shown {
     }
 
     /// Aligns two versions of a function in MIR. `trace.after` has the frame, properties and lines of `after`.
-    #[doc(hidden)]
-    pub fn aligned(before: Function, after: Function, config: &Config) -> Self {
+    pub(crate) fn aligned(before: Function, after: Function, config: &Config) -> Self {
         Self::of_pair(&Listing::of_mir((before, config.clone())), &Listing::of_mir((after, config.clone())))
     }
 

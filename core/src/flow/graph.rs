@@ -32,7 +32,7 @@ impl Control {
             || matches!(opcode, "B" | "BR" | "G_BR" | "PseudoBR" | "PseudoBRIND")
         {
             Self::Jump
-        } else if instruction.names_block() && !opcode.ends_with("PHI") {
+        } else if instruction.names_block() && !instruction.is_phi() {
             Self::Terminator
         } else {
             Self::Continues
@@ -61,9 +61,8 @@ impl Graph {
             None if function.properties().flag("isDump") => Vec::new(),
             None => {
                 let code = || function.instructions_in(block).map(|(_, instruction)| instruction);
-                let branches = code().filter(|instruction| {
-                    instruction.names_block() && !instruction.opcode().ends_with("PHI")
-                });
+                let branches =
+                    code().filter(|instruction| instruction.names_block() && !instruction.is_phi());
                 let named = branches
                     .flat_map(Instruction::arguments)
                     .filter_map(|operand| function.position(operand.block()?));

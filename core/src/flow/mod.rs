@@ -10,4 +10,4 @@ pub use bit_set::{BitSet, IdSet};
 pub use dominators::Dominators;
 pub use graph::{Control, Graph, first_terminator};
 pub use liveness::Mentions;
-pub use loops::{Loop, Loops};
+pub use loops::Loops;

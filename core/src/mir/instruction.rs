@@ -144,6 +144,18 @@ impl Instruction {
         self.has(Traits::DEBUG)
     }
 
+    pub fn is_debug_value(&self) -> bool {
+        matches!(self.opcode(), "DBG_VALUE" | "DBG_VALUE_LIST")
+    }
+
+    pub fn is_phi(&self) -> bool {
+        matches!(self.opcode(), "PHI" | "G_PHI")
+    }
+
+    pub fn is_inline_assembly(&self) -> bool {
+        matches!(self.opcode(), "INLINEASM" | "INLINEASM_BR")
+    }
+
     #[inline(always)]
     fn has(&self, wanted: Traits) -> bool {
         self.parts.traits.bits() & wanted.bits() != 0

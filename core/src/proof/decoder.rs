@@ -260,7 +260,7 @@ fn only_computes(ops: &[Op]) -> bool {
 fn refuse_what_is_not_modelled(before: &Function, after: &Function) -> Result<(), String> {
     for (_, instruction) in before.code() {
         let opcode = instruction.opcode();
-        if opcode.ends_with("PHI") {
+        if instruction.is_phi() {
             return Err(
                 "The function still has PHIs; the checker starts where register allocation does.".into()
             );

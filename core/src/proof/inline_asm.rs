@@ -27,7 +27,7 @@ const CLOBBER: i64 = 4;
 
 /// For each operand, the group that it is a member of. Empty for other instructions.
 pub fn groups(instruction: &Instruction) -> Vec<Option<Group<'_>>> {
-    if !instruction.opcode().starts_with("INLINEASM") {
+    if !instruction.is_inline_assembly() {
         return Vec::new();
     }
     let (mut found, mut group, mut left) = (Vec::new(), None, 0);

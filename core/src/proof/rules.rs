@@ -271,7 +271,7 @@ impl<'a> Review<'a> {
         let result = self.operands[index];
         let Some(place) = self.place(&result).filter(|_| result.is_def()) else { return };
         let name = |operand: &Operand<'a>| operand.virtual_register().map(|register| register.name);
-        let is_asm = self.instruction.opcode().starts_with("INLINEASM");
+        let is_asm = self.instruction.is_inline_assembly();
         let clashes = |&(at, other): &(usize, &Operand<'a>)| {
             let matters = match other.is_def() {
                 true => at > index && !(result.is_dead() && other.is_dead()),

@@ -27,13 +27,14 @@ pub(crate) use self::interference::{Conflict, ConflictFinder, Interference};
 pub(crate) use self::linear_scan::Interval;
 pub use self::liveness::{Liveness, StatementFlow};
 use self::nest::LoopNest;
+#[cfg(feature = "internals")]
 pub use self::nest::MAX_LOOP_DEPTH;
 use self::next_use::Distances;
 pub use self::operand_view::{
     Constraint, LabelId, OperandView, StatementKind, StatementOperand, StatementOperands, Term, ValueClass,
     ValueKind, Variable, VariableId, VariableSet,
 };
-pub use self::registers::{Offer, Offers, RegisterFile};
+pub use self::registers::{Offers, RegisterFile};
 use self::rounds::AllocatorInput;
 pub use self::rounds::Round;
 pub use self::slots::SpillSlot;

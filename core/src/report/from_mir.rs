@@ -74,7 +74,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn read_registers(&mut self, budget: &dyn RegisterLimits, position: usize, instruction: &'a Instruction) {
         let start = self.code.touches.len();
-        let is_phi = instruction.opcode().ends_with("PHI");
+        let is_phi = instruction.is_phi();
         let mut incoming = None;
         for operand in instruction.operands() {
             let masks = |name: &str| budget.execution_mask().is_some_and(|mask| name.starts_with(mask));
@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
             }
         }
         self.code.touches[start..].sort_by_key(|touch| touch.writes);
-        let is_copy = instruction.opcode().ends_with("COPY") || budget.is_copy(instruction);
+        let is_copy = instruction.opcode() == "COPY" || budget.is_copy(instruction);
         if is_copy && let [from, to] = self.code.touches[start..] {
             self.code.copies.push((position, to.units, from.units));
         }

@@ -113,7 +113,7 @@ pub fn hoist_parameters(rewriter: &mut Rewriter, ir: &Ir, block: usize) -> Optio
         let variable = value
             .operand(if value.opcode() == "DBG_VALUE" { 2 } else { 0 })
             .map_or("", |operand| operand.text);
-        if !value.opcode().starts_with("DBG_VALUE")
+        if !value.is_debug_value()
             || !ir.metadata(variable).is_some_and(|node| node.contains(" arg: ") || node.contains("(arg: "))
         {
             continue;

@@ -125,8 +125,8 @@ fn show(shown: Shown, rng: &mut Rng) {
     if rng.u8(..8) == 0 {
         _ = Document::open(vec![Input::new("", shown.export())], Options::default());
     }
-    if let Some(target) = shown.config.target {
-        target.summary(&shown.trace.before, &shown.config);
+    if let Some(target) = shown.config().target {
+        target.summary(&shown.trace.before, shown.config());
     }
     let step = rng.usize(..=4 * shown.trace.decisions.len());
     let view = View::new(Arc::new(shown));

@@ -35,7 +35,7 @@ impl RegisterLimits for AmdgpuBudget {
     }
 
     fn is_copy(&self, instruction: &Instruction) -> bool {
-        matches!(instruction.opcode(), "V_MOV_B32_e32" | "V_MOV_B32_e64")
+        matches!(instruction.opcode(), "V_MOV_B32_e32" | "V_MOV_B32_e64" | "WWM_COPY")
     }
 
     fn is_meant_for_lanes(&self, object: &StackObject) -> bool {

@@ -211,10 +211,6 @@ impl Subtarget {
     pub fn exec(&self) -> Register {
         Register::EXEC.slice(0, self.mask_dwords())
     }
-
-    pub fn vcc(&self) -> Register {
-        Register::VCC.slice(0, self.mask_dwords())
-    }
 }
 
 /// Whether a 32-bit constant has an encoding of its own, and so needs no literal dword.

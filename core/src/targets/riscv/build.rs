@@ -117,7 +117,7 @@ fn split_loops(plan: &FramePlan, ends: &[InstructionId], rewriter: &mut Rewriter
 
 fn finish_debug_values(plan: &FramePlan, rewriter: &mut Rewriter) {
     for &(id, _) in &plan.survey.users {
-        if rewriter.function()[id].opcode().starts_with("DBG_VALUE") {
+        if rewriter.function()[id].is_debug_value() {
             debug_values::resolve_scaled(rewriter, id, |object| {
                 let address = plan.locate(object);
                 (address.base.to_string(), address.offset.bytes, dwarf::debug_terms(address.offset.vectors))

@@ -63,7 +63,7 @@ pub fn patch(id: InstructionId, first: FrameIndex, plan: &FramePlan, rewriter: &
     let (instruction, line) = (&function[id], function.line_of(id));
     let expected = |what: &str| Error::invalid(line, format!("expected {what}"));
     let opcode = instruction.opcode();
-    let is_assembly = opcode.starts_with("INLINEASM");
+    let is_assembly = instruction.is_inline_assembly();
     let access = match Access::parse(opcode) {
         Some(access) => access,
         None if is_assembly => Access::Scalar { is_load: true, bytes: 0, is_signed: false },

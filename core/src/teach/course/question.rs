@@ -6,10 +6,11 @@ use super::settings;
 use crate::mir::FrameIndex;
 use crate::regalloc::steps::StepEvent;
 use crate::regalloc::{AnalysedFunction, Traffic, ValueClass, VariableSet};
+use crate::session::Session;
 use crate::teach::{Allocation, CompiledProgram, Options, language};
 use crate::trace::{Change, Place, Trace};
 use crate::view::work::{Settings, Work};
-use crate::{Error, Result, Session, check};
+use crate::{Error, Result, check};
 
 /// A query's name, and what follows it if anything does.
 const QUERIES: [(&str, &str); 15] = [

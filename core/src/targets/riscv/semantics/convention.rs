@@ -91,9 +91,7 @@ fn check_frame(pair: Pair, laid_out_before: bool) -> Result<(), &'static str> {
     let has_saves = after.frame().objects().any(|object| object.callee_saved_register.is_some());
     if has_saves && ["save-restore", "zcmp", "zce", "xqccmp"].iter().any(is_on) {
         Err("saves by library calls or by push and pop")
-    } else if !laid_out_before
-        && has(before, |it| it.has_frame_index() && it.opcode().starts_with("INLINEASM"))
-    {
+    } else if !laid_out_before && has(before, |it| it.has_frame_index() && it.is_inline_assembly()) {
         Err("inline assembly with a stack object as its operand")
     } else {
         Ok(())

@@ -55,7 +55,7 @@ pub fn check(pair: Pair, convention: &Convention) -> Result<(), String> {
 /// Whether it is opaque, and yet changes the stack pointer or borrows the base pointer.
 fn moves_pointer_unseen(instruction: &Instruction) -> bool {
     let opcode = instruction.opcode();
-    if opcode.starts_with("INLINEASM") {
+    if instruction.is_inline_assembly() {
         return instruction
             .operands()
             .any(|operand| operand.is_def() && register(operand) == Some(Register::SP));

@@ -21,7 +21,7 @@ const WHOLE_VECTOR_MOVES: [&str; 12] = [
 /// The positions of each address among an instruction's operands.
 pub fn addresses(instruction: &Instruction, info: &InstrInfo) -> SmallVec<[Range<usize>; 1]> {
     let range = |first: usize| first..first + ADDRESS_OPERANDS;
-    if instruction.opcode().starts_with("INLINEASM") {
+    if instruction.is_inline_assembly() {
         let is_flag =
             |operand: &Operand| operand.value.contains("/* mem:") || operand.value.contains(":[mem:");
         let flags = instruction.operands().enumerate().filter(|(_, operand)| is_flag(operand));
