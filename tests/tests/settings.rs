@@ -88,7 +88,11 @@ fn an_assumed_gpu_has_what_the_code_uses() {
         let config =
             lowering(&format!("name: f\nbody: |\n  bb.0:\n    {}\n    S_ENDPGM 0\n", code.join("\n    ")))
                 .config;
-        assert_eq!((config.cpu.value.as_str(), config.features.as_str()), (cpu, features), "{code:?}");
+        assert_eq!(
+            (config.cpu.value.as_str(), config.features.to_string().as_str()),
+            (cpu, features),
+            "{code:?}"
+        );
     }
 }
 

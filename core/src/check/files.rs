@@ -128,7 +128,8 @@ pub fn agreed_config([before, after]: [Config; 2]) -> Result<Config, String> {
         (before, after, old.is_some())
     };
     if !has_features {
-        chosen.features = format!("{},{}", chosen.features, other.stated_features());
+        chosen.features.append(&other.stated_features);
+        chosen.stated_features.append(&other.stated_features);
     }
     Ok(chosen)
 }
@@ -162,6 +163,7 @@ fn features(config: &Config) -> Option<BTreeMap<String, bool>> {
     if config.run_line.is_empty() && attribute.is_none() {
         return None;
     }
-    let entries = config.stated_features().split(',').filter(|entry| !entry.is_empty());
+    let stated = config.stated_features.to_string();
+    let entries = stated.split(',').filter(|entry| !entry.is_empty());
     Some(entries.map(|it| (it.trim_start_matches(['+', '-']).to_owned(), !it.starts_with('-'))).collect())
 }

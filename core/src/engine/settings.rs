@@ -33,7 +33,7 @@ impl Shown {
             triple: config.triple.clone(),
             cpu: config.cpu.clone(),
             relocation_model: config.relocation_model.clone(),
-            features: config.features.clone(),
+            features: config.features.to_string(),
             strategy: config.strategy.clone(),
             is_checked: config.target.is_some_and(|target| target.semantics().is_some()),
             depends_on_processor: is_gpu || !matches!(self.origin, Origin::Assembly(..)),

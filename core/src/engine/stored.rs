@@ -77,7 +77,7 @@ pub(super) fn write(shown: &Shown) -> String {
             pass: Some(passes.join(",")),
             target: Some(config.triple.value.clone()),
             cpu: Some(config.cpu.value.clone()),
-            features: Some(config.features.clone()),
+            features: Some(config.features.to_string()),
             relocation_model: Some(config.relocation_model.value.clone()),
             strategy: config.strategy.clone(),
         },

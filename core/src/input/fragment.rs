@@ -13,7 +13,7 @@ pub(super) fn complete(cleaned: &mut Cleaned) {
         text.starts_with(key)
             || memchr::memmem::find(text.as_bytes(), format!("\n{key}").as_bytes()).is_some()
     };
-    if has_key("name:") || has_key("--- |") {
+    if has_key("--- |") || has_key("name:") {
         return;
     }
     let mut above = format!("name: {}\n", Function::PASTED);

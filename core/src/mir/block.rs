@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::operand::split_name;
+use super::operand::{byte_set, find_in, split_name};
 use super::{BlockId, InstructionId, Text};
 
 #[derive(Clone, Debug)]
@@ -61,6 +61,12 @@ impl Block {
         }
     }
 
+    /// Whether the parentheses that end its label hold an attribute that starts so.
+    pub fn has_attribute(&self, start: &str) -> bool {
+        let list = self.label.strip_suffix(')').and_then(|label| label.split_once('('));
+        list.is_some_and(|(_, list)| list.split(',').any(|each| each.trim_ascii_start().starts_with(start)))
+    }
+
     pub fn first(&self) -> Option<InstructionId> {
         self.first
     }
@@ -72,12 +78,14 @@ impl Block {
 
 impl Successor {
     pub(super) fn read(text: &str) -> Option<Self> {
-        let weight = match text.strip_suffix(')').and_then(|text| text.rsplit_once('(')) {
-            Some((_, weight)) => Some(integer(weight)?.try_into().ok()?),
-            None => None,
+        let block = BlockId::parse(text)?;
+        let (_, rest) = text.split_at(find_in(text.as_bytes(), 1, &const { byte_set(b"(%") }));
+        let weight = match rest.as_bytes() {
+            [] => None,
+            [b'(', .., b')'] => Some(integer(&rest[1..rest.len() - 1])?.try_into().ok()?),
+            _ => return None,
         };
-        let is_one_block = !text.contains(" %");
-        Some(Self { block: BlockId::parse(text).filter(|_| is_one_block)?, weight })
+        Some(Self { block, weight })
     }
 }
 
@@ -87,13 +95,12 @@ impl LiveIn {
     }
 
     pub(super) fn read(source: &Text, text: &str) -> Option<Self> {
-        let text = text.strip_prefix('$')?;
-        let (register, lane_mask) = match memchr::memchr(b':', text.as_bytes()) {
-            Some(colon) => (&text[..colon], Some(integer(&text[colon + 1..])?)),
-            None => (text, None),
+        let (register, rest) = split_name(text.strip_prefix('$')?);
+        let lane_mask = match rest.trim_ascii_start() {
+            "" => None,
+            mask => Some(integer(mask.strip_prefix(':')?)?),
         };
-        let (register, rest) = split_name(register);
-        rest.trim_ascii().is_empty().then(|| Self { register: source.substr_from(register), lane_mask })
+        Some(Self { register: source.substr_from(register), lane_mask })
     }
 }
 

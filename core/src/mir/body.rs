@@ -2,6 +2,7 @@
 
 use super::function::{Braces, Link, Node, Origin};
 use super::ids::leading_number;
+use super::operand::{byte_set, find_in};
 use super::properties::Section;
 use super::respell::respell;
 use super::scan::{Parts, Traits};
@@ -89,9 +90,9 @@ impl<'a> Reader<'a> {
                 [b' ' | b'\t' | b'\r' | b'\n' | b'#', ..] => {}
                 [b'-' | b'}' | b']', ..] if !in_body => {}
                 _ => {
-                    let written = line.split_once(':').map_or("", |(key, _)| key);
+                    let written = &line[..line.bytes().position(|byte| byte == b':').unwrap_or(0)];
                     let key = yaml::key(written);
-                    if key.is_empty() || key.contains([' ', '$', '%']) {
+                    if key.is_empty() || key.bytes().any(|byte| matches!(byte, b' ' | b'$' | b'%')) {
                         return Err(
                             self.invalid(line, "expected a YAML key; the lines of a body must be indented")
                         );
@@ -194,9 +195,10 @@ impl<'a> Reader<'a> {
         read: impl Fn(&'a str) -> Option<T>,
     ) -> Result<Vec<T>> {
         let list = without_comment(list);
-        let commas = || memchr::memchr_iter(b',', list.as_bytes());
-        let (mut items, mut start) = (Vec::with_capacity(commas().count() + 1), 0);
-        for end in commas().chain([list.len()]) {
+        let mut items = Vec::with_capacity(memchr::memchr_iter(b',', list.as_bytes()).count() + 1);
+        let mut start = 0;
+        while start < list.len() {
+            let end = find_in(list.as_bytes(), start, &const { byte_set(b",") });
             let item = list[start..end].trim_ascii();
             if !item.is_empty() {
                 items.push(read(item).ok_or_else(|| self.invalid(item, format!("expected {expected}")))?);

@@ -1,10 +1,11 @@
 //! The little that a lowering needs from the embedded LLVM IR: the triple, and how each function
 //! and global is declared.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::attributes::{Attributes, Features};
 use super::ids::leading_number;
 use super::{Text, lines};
 
@@ -14,7 +15,7 @@ pub struct Ir {
     triple: Option<Text>,
     /// By name: the `define`, `declare` or `@name =` line, and everything after it.
     symbols: FxHashMap<String, Text>,
-    attribute_groups: FxHashMap<u32, Text>,
+    attribute_groups: FxHashMap<u32, Arc<Attributes>>,
     /// Indexed when first asked for: it is most of a module with debug info.
     metadata: OnceLock<FxHashMap<u32, Text>>,
     /// By name, a line that uses a symbol other than to call it and come back. Also indexed when asked for.
@@ -28,8 +29,8 @@ pub struct Ir {
 pub struct IrFunction {
     /// The line itself, without indentation.
     pub header: Text,
-    /// Its attribute group.
-    group: Text,
+    /// Those of its attribute group, and those on the line itself.
+    attributes: [Arc<Attributes>; 2],
     rest: Text,
 }
 
@@ -44,7 +45,8 @@ impl Ir {
                     ir.symbols.extend(symbol_name(content).map(|name| (name, rest)));
                 }
                 [b'a', ..] if let Some(group) = content.strip_prefix("attributes #") => {
-                    ir.attribute_groups.extend(leading_number(group).map(|id| (id, text.substr_from(group))));
+                    let attributes = Arc::new(Attributes::read(text.substr_from(group)));
+                    ir.attribute_groups.extend(leading_number(group).map(|id| (id, attributes)));
                 }
                 [b't', ..] if content.starts_with("target triple") => {
                     ir.triple = content.split('"').nth(1).map(|triple| text.substr_from(triple));
@@ -128,13 +130,11 @@ impl Ir {
 
     pub fn function(&self, name: &str) -> Option<IrFunction> {
         let (rest, header) = (self.symbols.get(name)?, self.declaration(name)?);
-        let group =
-            header.split(" #").skip(1).find_map(|word| self.attribute_groups.get(&leading_number(word)?));
-        Some(IrFunction {
-            header: rest.substr_from(header),
-            group: group.cloned().unwrap_or_default(),
-            rest: rest.clone(),
-        })
+        let header = rest.substr_from(header);
+        let own = Attributes::read(header.clone());
+        let group = own.group_numbers().find_map(|number| self.attribute_groups.get(&number));
+        let attributes = [group.cloned().unwrap_or_default(), Arc::new(own)];
+        Some(IrFunction { header, attributes, rest: rest.clone() })
     }
 }
 
@@ -142,29 +142,22 @@ impl IrFunction {
     /// Whether a bare word is on the header or among the attributes: `amdgpu_kernel`, `nounwind`,
     /// `uwtable` (which also matches `uwtable(sync)`).
     pub fn has(&self, word: &str) -> bool {
-        let outside_strings = [&self.header, &self.group]
-            .into_iter()
-            .filter(|text| text.contains(word))
-            .flat_map(|text| text.split('"').step_by(2));
-        outside_strings
-            .flat_map(|part| part.split([' ', '(', ')', '\n', '\r']))
-            .any(|candidate| candidate == word)
+        self.attributes.iter().any(|each| each.after_word(word).is_some())
     }
 
     /// The value of `"key"="value"`, or an empty one for a bare `"key"`.
     pub fn attribute(&self, key: &str) -> Option<&str> {
-        let quoted = [" \"", key, "\""].concat();
-        let find = |text: &Text| memchr::memmem::find(text.as_bytes(), quoted.as_bytes());
-        let rest = [&self.group, &self.header]
-            .into_iter()
-            .find_map(|text| Some(&text.as_str()[find(text)? + quoted.len()..]))?;
-        Some(rest.strip_prefix("=\"").and_then(|rest| rest.split('"').next()).unwrap_or_default())
+        self.attributes.iter().find_map(|each| each.string(key))
     }
 
     /// What an attribute such as `vscale_range(2,4)` has in its parentheses.
     pub fn arguments(&self, name: &str) -> Option<&str> {
-        let texts = [&self.group, &self.header].map(Text::as_str);
-        texts.into_iter().find_map(|text| text.split_once(name)?.1.strip_prefix('(')?.split(')').next())
+        self.attributes.iter().find_map(|each| each.after_word(name)?.strip_prefix('(')?.split(')').next())
+    }
+
+    /// The attribute `target-features`.
+    pub fn features(&self) -> Option<&Features> {
+        self.attributes.iter().find_map(|each| each.features())
     }
 
     /// The lines of a definition after its header, up to the closing brace.

@@ -3,6 +3,7 @@
 //! The reader is open-world. An instruction is a slice of the source with its opcode located, and
 //! operands are split only when asked for, so unknown opcodes, operands and YAML keys pass through.
 
+mod attributes;
 mod block;
 mod body;
 mod draft;
@@ -23,6 +24,7 @@ pub mod yaml;
 
 use std::hash::Hasher;
 
+pub use attributes::Features;
 pub use block::{Block, LiveIn, Successor};
 pub use draft::Draft;
 pub use frame::{Frame, MAX_FRAME_BYTES, ObjectKind, StackObject};

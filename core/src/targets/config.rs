@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Pass, RunLine, TARGETS, Target};
 use crate::flow::{Control, Graph};
-use crate::mir::{Function, Instruction, Ir, IrFunction};
+use crate::mir::{Features, Function, Instruction, Ir, IrFunction};
 use crate::{Error, Note, Result};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,15 +34,14 @@ pub struct Config {
     pub cpu: Setting,
     /// Empty if nothing sets it.
     pub relocation_model: Setting,
-    /// `+a,-b`, where a later entry overrides an earlier one.
-    pub features: String,
+    pub features: Features,
+    /// Those of `features` that the file or an option gives, and that were not assumed along with the processor.
+    pub stated_features: Features,
     pub strategy: Option<String>,
     pub run_line: Arc<RunLine>,
     pub ir: Arc<Ir>,
     /// The function's own header and attributes.
     pub definition: IrFunction,
-    /// The length of the start of `features` that was assumed along with the processor.
-    assumed_length: usize,
     pub(super) options: Options,
 }
 
@@ -98,7 +97,7 @@ impl Config {
         let target = super::find(&triple.value);
         let in_triple = target.and_then(|target| target.cpu_in_triple(&triple.value));
         let own_cpu = definition.attribute("target-cpu");
-        let mut features = Vec::new();
+        let mut features = Features::default();
         let cpu = Setting::first(&[
             (options.cpu.as_deref(), Origin::Option),
             (own_cpu, Origin::Module),
@@ -107,16 +106,19 @@ impl Config {
         ])
         .unwrap_or_else(|| {
             let assumption = target.map(|target| target.assume_processor(function)).unwrap_or_default();
-            features = assumption.features;
+            features = Features::read(&assumption.features.join(","));
             Setting::assumed(assumption.cpu)
         });
-        let assumed_length = features.join(",").len();
+        let mut stated_features = Features::default();
         // The module's features were chosen for the module's processor.
         if own_cpu.is_none_or(|own| own == cpu.value) {
-            features.extend(definition.attribute("target-features"));
+            stated_features = definition.features().cloned().unwrap_or_default();
         }
-        features.extend(target.and_then(|target| target.feature_in_flags(run_line)));
-        features.extend(run_line.all("mattr").chain(options.features.as_deref()));
+        let in_flags = target.and_then(|target| target.feature_in_flags(run_line));
+        for list in in_flags.into_iter().chain(run_line.all("mattr")).chain(options.features.as_deref()) {
+            stated_features.append(&Features::read(list));
+        }
+        features.append(&stated_features);
         let relocation_model = Setting::first(&[
             (options.relocation_model.as_deref(), Origin::Option),
             (run_line.flag("relocation-model"), Origin::RunLine),
@@ -126,11 +128,11 @@ impl Config {
             triple,
             cpu,
             relocation_model: relocation_model.unwrap_or(Setting::assumed("")),
-            features: features.join(","),
+            features,
             strategy: options.strategy.clone().filter(|name| !name.is_empty()),
             run_line: run_line.clone(),
             ir: ir.clone(),
-            assumed_length,
+            stated_features,
             options: options.clone(),
             definition,
         }
@@ -138,13 +140,9 @@ impl Config {
 
     /// The same settings with another guess at the processor.
     pub fn assuming(&self, Assumption { cpu, features }: Assumption) -> Self {
-        let features = format!("{},{}", self.features, features.join(","));
-        Self { cpu: Setting::assumed(cpu), features, ..self.clone() }
-    }
-
-    /// Those of `features` that the file or an option gives.
-    pub fn stated_features(&self) -> &str {
-        self.features.get(self.assumed_length..).unwrap_or_default()
+        let mut assumed = Self { cpu: Setting::assumed(cpu), ..self.clone() };
+        assumed.features.append(&Features::read(&features.join(",")));
+        assumed
     }
 
     /// `all`, `non-leaf` and so on, if anything says when to keep a frame pointer.
@@ -167,10 +165,7 @@ impl Config {
 
     /// Whether a feature is switched on or off, if anything mentions it.
     pub fn feature(&self, name: &str) -> Option<bool> {
-        let mentioned = Some(&self.features).filter(|features| features.contains(name))?;
-        let entry =
-            mentioned.rsplit(',').find(|entry| entry.strip_prefix(['+', '-']).unwrap_or(entry) == name)?;
-        Some(!entry.starts_with('-'))
+        self.features.get(name)
     }
 
     pub fn uses_strategy(&self, name: &str) -> bool {

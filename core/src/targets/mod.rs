@@ -6,6 +6,7 @@ pub mod compare;
 mod config;
 mod copies;
 mod debug_values;
+mod effects;
 mod emit;
 pub(crate) mod foreign;
 mod frame;

@@ -4,7 +4,8 @@ use super::FramePlan;
 use super::convention::Convention;
 use super::registers::{Register, RegisterSet};
 use crate::flow::{BitSet, Control, Mentions};
-use crate::mir::{Block, Function, Instruction, InstructionId, OperandKind};
+use crate::mir::{Block, Function, Instruction, InstructionId};
+use crate::targets::effects::{self, OperandRegister};
 use crate::targets::scavenger::{RegisterEffects, Scavenger, longest_idle};
 use crate::targets::{Config, shared};
 
@@ -52,34 +53,17 @@ impl ScratchFinder {
     }
 }
 
-#[derive(Default)]
-pub struct Effects {
-    pub read: RegisterSet,
-    pub written: RegisterSet,
-}
+pub type Effects = effects::Effects<Register>;
 
-impl Effects {
-    pub fn of(instruction: &Instruction) -> Self {
-        let mut effects = Self::default();
-        if instruction.is_debug() {
-            return effects;
-        }
-        for operand in instruction.operands() {
-            match operand.kind {
-                OperandKind::Physical(name) if operand.is_def() => {
-                    effects.written |= RegisterSet::named(name)
-                }
-                OperandKind::Physical(name) if !operand.is_undef() => {
-                    effects.read |= RegisterSet::named(name)
-                }
-                OperandKind::RegisterMask(mask) => {
-                    effects.written |=
-                        Convention::of_mask(mask).map(Convention::clobbered).unwrap_or_default();
-                }
-                _ => {}
-            }
-        }
-        effects
+impl OperandRegister for Register {
+    const DEBUG_VALUES_READ: bool = false;
+
+    fn named(name: &str) -> RegisterSet {
+        RegisterSet::named(name)
+    }
+
+    fn clobbered(mask: &str) -> RegisterSet {
+        Convention::of_mask(mask).map(Convention::clobbered).unwrap_or_default()
     }
 }
 

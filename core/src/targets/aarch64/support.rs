@@ -67,7 +67,7 @@ pub fn check_function(function: &Function, config: &Config) -> Result<()> {
     let feature = refusals
         .find(function, config)
         .or_else(|| {
-            let saves_more = config.features.contains("+call-saved-x");
+            let saves_more = config.features.enabled().any(|name| name.starts_with("call-saved-x"));
             saves_more.then(|| "more callee-saved registers (`+call-saved-xN`)".to_owned())
         })
         .or_else(|| config.definition.header.contains("<vscale").then(|| "SVE arguments".to_owned()))
@@ -102,7 +102,7 @@ pub fn check_instruction(instruction: &Instruction, line: u32) -> Result<()> {
     let feature = match instruction.opcode() {
         "ADJCALLSTACKUP" if instruction.immediate(1) != Some(0) => "callees that pop their arguments",
         opcode
-            if opcode.trim_start_matches("AUTH_").starts_with("TCRETURN")
+            if opcode.strip_prefix("AUTH_").unwrap_or(opcode).starts_with("TCRETURN")
                 && instruction.immediate(1).is_some_and(|moved| moved != 0) =>
         {
             "tail calls that move the stack"

@@ -148,7 +148,7 @@ impl Survey {
         let has_many_locals = properties.number("frameInfo.localFrameSize") > Some(SAFE_REACH);
         self.has_base_pointer = self.is_dynamic && (self.is_realigned || has_many_locals);
 
-        let numbers = config.features.split(',').filter_map(|feature| feature.strip_prefix("+reserve-"));
+        let numbers = config.features.enabled().filter_map(|feature| feature.strip_prefix("reserve-"));
         self.withheld = numbers.filter_map(Register::parse).collect();
         let keeps_fp = self.frame_pointer.is_some()
             || self.platform.is_apple

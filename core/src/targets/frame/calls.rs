@@ -41,6 +41,9 @@ pub fn lower_call_markers<R: FrameRegister>(
 
 /// The size of the arguments of a call that an earlier block began.
 pub fn open_call_bytes(block: &Block) -> Result<i64> {
+    if !block.has_attribute(OPEN_CALL) {
+        return Ok(0);
+    }
     let stated = block.label.split_once(OPEN_CALL).and_then(|(_, rest)| rest.strip_suffix(')')?.parse().ok());
     bounded(stated.unwrap_or(0), block.line)
 }
@@ -48,7 +51,7 @@ pub fn open_call_bytes(block: &Block) -> Result<i64> {
 /// Takes those sizes off the labels, once the markers are gone.
 pub fn close_calls<R: FrameRegister>(rewriter: &mut Rewriter) {
     let blocks = rewriter.function().blocks();
-    if !blocks.iter().any(|block| block.label.contains(OPEN_CALL)) {
+    if !blocks.iter().any(|block| block.has_attribute(OPEN_CALL)) {
         return;
     }
     let label = |block: &Block| match block.label.split_once(OPEN_CALL) {

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use crate::isa::{PhysicalRegister, UnitSet};
-use crate::mir::{Block, Instruction, OperandKind};
+use crate::mir::Block;
+use crate::targets::effects::{self, OperandRegister};
 use crate::targets::emit::RegisterOperand;
 use crate::targets::frame::FrameRegister;
 
@@ -115,38 +116,23 @@ pub fn survives(mask: &str, register: Register) -> Option<bool> {
     super::ISA.keeps(mask, &register.name())
 }
 
-/// The registers that an instruction reads and writes. Of those that a call clobbers, the general ones.
-#[derive(Clone, Copy, Default)]
-pub struct Effects {
-    pub read: RegisterSet,
-    pub written: RegisterSet,
-}
+pub type Effects = effects::Effects<Register>;
 
-impl Effects {
-    pub fn of(instruction: &Instruction) -> Self {
-        let mut effects = Self::default();
-        for operand in instruction.operands() {
-            match operand.kind {
-                OperandKind::Physical(name) if operand.is_def() => {
-                    effects.written.extend(Register::parts(name))
-                }
-                OperandKind::Physical(name) if !operand.is_undef() => {
-                    effects.read.extend(Register::parts(name))
-                }
-                OperandKind::RegisterMask(mask) => effects.written |= clobbered(mask),
-                _ => {}
-            }
-        }
-        effects
+impl OperandRegister for Register {
+    const DEBUG_VALUES_READ: bool = true;
+
+    fn named(name: &str) -> RegisterSet {
+        Self::parts(name).collect()
     }
-}
 
-fn clobbered(mask: &str) -> RegisterSet {
-    let isa = &super::ISA;
-    let (kept, general) =
-        (isa.mask(mask), isa.class("gpr").into_iter().flat_map(|class| class.members.iter()));
-    let lost = general.zip(0..).filter(|&(register, _)| !kept.is_some_and(|kept| kept.contains(register)));
-    lost.map(|(_, number)| Register::X(number)).collect()
+    fn clobbered(mask: &str) -> RegisterSet {
+        let isa = &super::ISA;
+        let (kept, general) =
+            (isa.mask(mask), isa.class("gpr").into_iter().flat_map(|class| class.members.iter()));
+        let lost =
+            general.zip(0..).filter(|&(register, _)| !kept.is_some_and(|kept| kept.contains(register)));
+        lost.map(|(_, number)| Register::X(number)).collect()
+    }
 }
 
 impl fmt::Display for Register {
@@ -172,13 +158,13 @@ impl Serialize for Register {
 
 #[test]
 fn views_and_tuples_name_the_same_registers() {
-    let named = |name| Register::parts(name).collect::<RegisterSet>();
+    let named = Register::named;
     assert_eq!(named("x10_w") | named("x11"), named("x10_x11"));
     assert_eq!(named("v8m4"), named("v8m2_v10m2"));
     assert_eq!(named("f8_h"), named("f8_d"));
     for name in ["x32", "v30m4", "vl", "frm", "vxsat", ""] {
         assert_eq!(named(name), RegisterSet::default());
     }
-    assert!(clobbered("csr_ilp32_lp64").overlaps(Register::X(17)));
-    assert!(!clobbered("csr_ilp32_lp64").overlaps(Register::X(18)));
+    assert!(Register::clobbered("csr_ilp32_lp64").overlaps(Register::X(17)));
+    assert!(!Register::clobbered("csr_ilp32_lp64").overlaps(Register::X(18)));
 }

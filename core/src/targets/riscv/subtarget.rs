@@ -27,14 +27,7 @@ pub struct Subtarget {
 
 impl Subtarget {
     pub fn of(function: &Function, config: &Config) -> Self {
-        // Clang lists every extension that is off too, so there are hundreds.
-        let mut enabled = Vec::new();
-        for entry in config.features.split(',') {
-            match entry.strip_prefix('-') {
-                Some(name) => enabled.retain(|own| *own != name),
-                None => enabled.push(entry.trim_start_matches('+')),
-            }
-        }
+        let enabled: Vec<&str> = config.features.enabled().collect();
         let has = |names: &[&str]| enabled.iter().any(|name| names.contains(name));
         let has_double = has(&["d", "q", "v", "zve64d", "zcd"]);
         let has_float = has_double || has(&["f", "zfh", "zfhmin", "zfa", "zcf", "zve32f", "zve64f"]);

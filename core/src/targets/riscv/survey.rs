@@ -175,5 +175,5 @@ impl Survey {
 
 /// The registers that the user took away with `+reserve-xN`.
 pub fn withheld(config: &Config) -> impl Iterator<Item = Register> {
-    config.features.split("+reserve-").skip(1).filter_map(|rest| Register::general(rest.split(',').next()?))
+    config.features.enabled().filter_map(|name| Register::general(name.strip_prefix("reserve-")?))
 }

@@ -74,7 +74,7 @@ pub fn check_function(function: &Function, config: &Config) -> Result<()> {
         NARROW.to_owned()
     } else if has_apx("push2pop2") || has_apx("ppx") {
         "the pushes of APX (`+push2pop2`, `+ppx`)".to_owned()
-    } else if config.features.contains("+reserve-r") {
+    } else if config.features.enabled().any(|name| name.starts_with("reserve-r")) {
         "registers kept from the allocator (`+reserve-rN`)".to_owned()
     } else if config.ir.module_flag("override-stack-alignment").is_some_and(|bytes| bytes != "16") {
         "another alignment of the stack (`override-stack-alignment`)".to_owned()

@@ -179,7 +179,7 @@ impl Survey {
 }
 
 pub fn is_landing_pad(block: &Block) -> bool {
-    block.label.contains("landing-pad")
+    block.has_attribute("landing-pad")
 }
 
 pub fn register(operand: Operand) -> Option<Register> {
