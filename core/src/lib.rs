@@ -26,6 +26,7 @@ mod recover;
 mod session;
 pub mod teach;
 pub mod view;
+mod workers;
 
 // These are private. The feature `internals` opens them to the project's own tests.
 #[cfg(feature = "internals")]

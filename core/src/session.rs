@@ -6,6 +6,7 @@ use crate::input::{self, Cleaned};
 use crate::mir::{Function, Module, Text};
 use crate::targets::{CallSites, Config, Options, Pass, RunLine};
 use crate::trace::{Rewriter, Trace};
+use crate::workers::Workers;
 use crate::{Error, Note, Result};
 
 #[derive(Clone, Debug)]
@@ -85,12 +86,21 @@ impl Session {
         Rewriter::without_trace(function, |rewriter| run_passes(&passes, &config, rewriter, &|_| {}))
     }
 
+    #[cfg(feature = "internals")]
     pub fn lower_all(&self) -> Result<Lowered> {
+        self.lower_on(&crate::workers::InOrder)
+    }
+
+    pub fn lower_on(&self, workers: &impl Workers) -> Result<Lowered> {
         let functions = self.module.functions();
         let mut errors = Vec::new();
-        let output = self.module.print(|index, out| match self.lowered(index) {
-            Ok(function) => function.print(out),
-            Err(error) => {
+        let mut lowered = (0..functions.len()).step_by(workers.batch()).flat_map(|first| {
+            workers.map(workers.batch().min(functions.len() - first), |at| self.lowered(first + at))
+        });
+        let output = self.module.print(|index, out| match lowered.next() {
+            None => {}
+            Some(Ok(function)) => function.print(out),
+            Some(Err(error)) => {
                 out.extend([
                     "# Not lowered: ",
                     &error.to_string().replace(['\n', '\r'], " "),

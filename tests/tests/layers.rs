@@ -4,9 +4,10 @@ use spillscope_core::isa::Traits;
 use spillscope_tests::{files_under, path, read};
 
 /// Each module, and all of the core's others that it may name. Those all come before it, so there is no cycle.
-const LAYERS: [(&str, &str); 19] = [
+const LAYERS: [(&str, &str); 20] = [
     ("error", ""),
     ("words", ""),
+    ("workers", ""),
     ("mir", ""),
     ("flow", "mir"),
     ("trace", "mir"),
@@ -18,10 +19,10 @@ const LAYERS: [(&str, &str); 19] = [
     ("proof", "flow isa mir words"),
     ("targets", "backend flow isa listing mir proof regalloc report trace words"),
     ("input", "flow listing mir targets"),
-    ("session", "input mir targets trace"),
-    ("check", "mir proof session targets"),
+    ("session", "input mir targets trace workers"),
+    ("check", "mir proof session targets workers"),
     ("recover", "flow input listing mir report targets trace words"),
-    ("engine", "check input mir recover report session targets trace"),
+    ("engine", "check input mir recover report session targets trace workers"),
     ("view", "check engine flow listing mir report targets trace words"),
     ("teach", "backend check engine flow input mir regalloc session targets trace view words"),
 ];
@@ -30,7 +31,7 @@ const LAYERS: [(&str, &str); 19] = [
 const AT_ROOT: [(&str, &str); 4] =
     [("Options", "targets"), ("Session", "session"), ("Lowering", "session"), ("Lowered", "session")];
 
-const FRONT_ENDS: [&str; 3] = ["../../web/src", "../../web/bindings/src", "../examples"];
+const FRONT_ENDS: [&str; 3] = ["../../web/src", "../../web/bindings/src", "../../web/cli/src"];
 
 /// The name and text of each file in a module or folder of the core.
 fn sources(folder: &str) -> Vec<(String, String)> {

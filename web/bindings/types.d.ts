@@ -261,6 +261,9 @@ functions: Array<LoweredFunction>, };
 
 export type LoweredFunction = { name: string, passes: Array<string>, trace: Array<Decision>, error: Problem | null, };
 
+/**
+ * What the package's `report` returns, and the command prints as JSON.
+ */
 export type ModuleReport = { tables: Tables, kind: InputKind, notes: Array<string>, functions: Array<FunctionReport>,
 /**
  * Of two inputs, worst regression first.

@@ -9,6 +9,7 @@ use crate::mir::{FunctionSource, Text};
 use crate::proof::{Report, Verified};
 use crate::session::Session;
 use crate::targets::{Config, Origin, Setting};
+use crate::workers::{InOrder, Workers};
 use crate::{Error, Options, Result};
 
 const FILES: [&str; 2] = ["before", "after"];
@@ -16,19 +17,32 @@ const FILES: [&str; 2] = ["before", "after"];
 /// Checks each function of one `.mir` file against its namesake in another. One that either file
 /// lacks, or has only part of, is unknown.
 pub fn verify(before: impl Into<Text>, after: impl Into<Text>, options: &Options) -> Result<Verified> {
+    verify_on(&InOrder, before, after, options)
+}
+
+/// [`verify`], with the functions shared among `workers`.
+pub fn verify_on(
+    workers: &impl Workers,
+    before: impl Into<Text>,
+    after: impl Into<Text>,
+    options: &Options,
+) -> Result<Verified> {
     let open = |text: Text, side| Session::open(text, options.clone()).map_err(|error| blame(error, side));
     let sessions = [open(before.into(), 0)?, open(after.into(), 1)?];
+    let pairs = namesakes(&sessions);
+    let results = workers.map(pairs.len(), |index| match pairs[index] {
+        (_, [Some(before), Some(after)]) => check_pair(&sessions, [before, after]),
+        (name, [before, _]) => {
+            Ok(Report::unknown(name, absence(name, &sessions, usize::from(before.is_some()))))
+        }
+    });
     let (mut functions, mut errors) = (Vec::new(), Vec::new());
-    for (name, sources) in namesakes(&sessions) {
-        let report = match sources {
-            [Some(before), Some(after)] => check_pair(&sessions, [before, after]).unwrap_or_else(|error| {
-                let report = Report::unknown(name, error.to_string());
-                errors.push(error);
-                report
-            }),
-            _ => Report::unknown(name, absence(name, &sessions, usize::from(sources[0].is_some()))),
-        };
-        functions.push(report);
+    for ((name, _), result) in pairs.iter().zip(results) {
+        functions.push(result.unwrap_or_else(|error| {
+            let report = Report::unknown(name, error.to_string());
+            errors.push(error);
+            report
+        }));
     }
     if !errors.is_empty() && errors.len() == functions.len() {
         return Err(errors.swap_remove(0));

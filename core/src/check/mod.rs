@@ -7,7 +7,7 @@ mod checker;
 mod files;
 
 pub use checker::{Checker, check};
-pub use files::{agreed_config, verify};
+pub use files::{agreed_config, verify, verify_on};
 
 pub use crate::proof::{Execution, Holding, HoldingKind, Side};
 pub use crate::proof::{Finding, FindingKind, FindingSite, Report, Verdict, Verified};

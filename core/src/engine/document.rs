@@ -10,6 +10,7 @@ use crate::input::{self, Kind};
 use crate::mir::Text;
 use crate::session::{Lowered, Session};
 use crate::targets::{Options, partial_readers};
+use crate::workers::{InOrder, Workers};
 use crate::{Error, Result};
 
 /// Opening one only finds its functions. Each is read when it is asked about, by its index in `names`.
@@ -48,18 +49,17 @@ impl Document {
         Ok(Self::new(None, Source::read(String::new(), input::clean(text.into())?, &options)?, options))
     }
 
+    /// Opens two inputs in this order, whatever they are called and whatever they hold.
+    pub fn open_builds(before: &Input, after: &Input, options: Options) -> Result<Self> {
+        let (before, after) = read_both(before, after, &options)?;
+        Ok(Self::new(Some(before), after, options))
+    }
+
     fn of_inputs(inputs: &[Input], options: &Options) -> Result<Self> {
-        let read =
-            |input: &Input| Source::read(input.name.clone(), input::clean_any(input.text.clone())?, options);
-        let read_as = |input: &Input, ordinal: &str| {
-            let name = if input.name.is_empty() { ordinal } else { &input.name };
-            read(input).map_err(|error| Error { message: format!("in {name}, {}", error.message), ..error })
-        };
         match inputs {
-            [only] => Ok(Self::new(None, read(only)?, options.clone())),
+            [only] => Ok(Self::new(None, read(only, options)?, options.clone())),
             [first, second] => {
-                let (first, second) =
-                    (read_as(first, "the first input")?, read_as(second, "the second input")?);
+                let (first, second) = read_both(first, second, options)?;
                 let (before, after) =
                     if is_backwards(&first, &second) { (second, first) } else { (first, second) };
                 Ok(Self::new(Some(before), after, options.clone()))
@@ -93,6 +93,11 @@ impl Document {
 
     pub fn kind(&self) -> Kind {
         self.after.kind()
+    }
+
+    /// Whether an input is cut off or has code that is not read, so that it may have functions besides `names`.
+    pub fn is_partial(&self) -> bool {
+        self.before.iter().chain([&self.after]).any(|source| source.is_partial || source.failure.is_some())
     }
 
     pub fn is_pair(&self) -> bool {
@@ -140,7 +145,12 @@ impl Document {
 
     /// Lowers every function of a lone `.mir` file. It is an error if none can be lowered.
     pub fn lower(&self) -> Result<Lowered> {
-        self.session()?.lower_all()
+        self.lower_on(&InOrder)
+    }
+
+    /// [`Self::lower`], with the functions shared among `workers`.
+    pub fn lower_on(&self, workers: &impl Workers) -> Result<Lowered> {
+        self.session()?.lower_on(workers)
     }
 
     /// Lowers one that is shown again, with a historical strategy, or with today's, whatever the options say.
@@ -178,6 +188,20 @@ impl Document {
         let [before, after] = self.sides(index);
         after.or(before).ok_or_else(|| Error::invalid(0, format!("there is no function number {index}")))
     }
+}
+
+fn read(input: &Input, options: &Options) -> Result<Source> {
+    Source::read(input.name.clone(), input::clean_any(input.text.clone())?, options)
+}
+
+/// An error says which of the two it is in.
+fn read_both(first: &Input, second: &Input, options: &Options) -> Result<(Source, Source)> {
+    let read_as = |input: &Input, ordinal: &str| {
+        let name = if input.name.is_empty() { ordinal } else { &input.name };
+        read(input, options)
+            .map_err(|error| Error { message: format!("in {name}, {}", error.message), ..error })
+    };
+    Ok((read_as(first, "the first input")?, read_as(second, "the second input")?))
 }
 
 /// Functions pair up by name, and namesakes in order. Two lone functions pair up whatever they are called.

@@ -22,19 +22,20 @@ mod source;
 mod stored;
 
 pub use self::document::Document;
-pub use self::overview::ModuleReport;
+pub use self::overview::{ModuleReport, ReportWithTables};
 pub use self::passes::{PassVerdict, VerifiedHistory, VerifiedLog};
 pub use self::settings::{TargetSettings, targets};
 pub use self::shown::{AssemblyInput, Origin, Recovered, Shown, Sides};
 pub use self::source::Input;
-pub use crate::check::verify;
-pub use crate::input::Kind;
+pub use crate::check::{verify, verify_on};
+pub use crate::input::{Kind, MAX_INPUT_BYTES};
 pub use crate::mir::{BlockId, FrameIndex, InstructionId, MAX_SOURCE_BYTES, Text};
 pub use crate::recover::log::{Effect, Journey, PassRun, Scrutiny, Stage};
 pub use crate::session::Lowered;
 pub use crate::targets::compare::Cost;
 pub use crate::targets::{About, Origin as SettingOrigin, Pass, Setting, Strategy};
 pub use crate::trace::{Change, Decision, Trace};
+pub use crate::workers::{InOrder, Workers};
 
 /// What the checker says. A [`Checker`](proof::Checker) gets there in slices, and an
 /// [`Execution`](proof::Execution) runs one path step by step.
@@ -48,9 +49,9 @@ pub mod proof {
 /// Why a function spills, and what that costs.
 pub mod report {
     pub use crate::report::{
-        Access, Bases, Basis, BlockCost, Cell, Comparison, Direction, Known, Limit, Live, Occupancy, Oddity,
-        OddityKind, Pressure, Report, Saving, Site, SlotCost, Stated, Storage, Summary, Table, counted,
-        rounded,
+        Access, Allowances, Bases, Basis, BlockCost, Cell, Comparison, Direction, Figures, Known, Limit,
+        Live, Objection, Occupancy, Oddity, OddityKind, Pressure, Report, Saving, Site, SlotCost, Stated,
+        Storage, Summary, Table, counted, rounded,
     };
 }
 

@@ -6,8 +6,9 @@ use super::source::{Content, Source};
 use super::{Document, Origin, Shown};
 use crate::input::Kind;
 use crate::recover::assembly::SMALL_BYTES;
-use crate::report::{Basis, Comparison, Known, Report, Summary};
+use crate::report::{Basis, Comparison, Known, Report, Summary, Table};
 use crate::targets::Options;
+use crate::workers::{InOrder, Workers};
 use crate::{Error, Note, Result};
 
 /// The report on every function.
@@ -20,6 +21,49 @@ pub struct ModuleReport {
     pub functions: Vec<Report>,
     /// Of two inputs, worst regression first.
     pub comparison: Vec<Comparison>,
+}
+
+/// What the package's `report` returns, and the command prints as JSON.
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "ModuleReport"))]
+pub struct ReportWithTables {
+    #[serde(flatten)]
+    report: ModuleReport,
+    tables: Tables,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+struct Tables {
+    functions: Written,
+    comparison: Written,
+    /// One for each function.
+    slots: Vec<Written>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Table"))]
+struct Written {
+    csv: String,
+    markdown: String,
+}
+
+impl ModuleReport {
+    pub fn table_of_functions(&self) -> Table {
+        Table::of_functions(
+            &self.functions.iter().map(|function| function.summary.clone()).collect::<Vec<_>>(),
+        )
+    }
+
+    pub fn with_tables(self) -> ReportWithTables {
+        let write = |table: Table| Written { csv: table.csv(), markdown: table.markdown() };
+        let tables = Tables {
+            functions: write(self.table_of_functions()),
+            comparison: write(Table::of_comparisons(&self.comparison)),
+            slots: self.functions.iter().map(Table::of_slots).map(write).collect(),
+        };
+        ReportWithTables { report: self, tables }
+    }
 }
 
 impl Document {
@@ -37,8 +81,14 @@ impl Document {
 
     /// Every function of two inputs, worst regression first.
     pub fn comparisons(&self) -> Vec<Comparison> {
-        let mut all: Vec<_> =
-            (0..self.names.len()).filter(|_| self.is_pair()).map(|index| self.comparison(index)).collect();
+        self.comparisons_on(&InOrder)
+    }
+
+    fn comparisons_on(&self, workers: &impl Workers) -> Vec<Comparison> {
+        if !self.is_pair() {
+            return Vec::new();
+        }
+        let mut all = workers.map(self.names.len(), |index| self.comparison(index));
         Comparison::rank(&mut all);
         all
     }
@@ -57,20 +107,14 @@ impl Document {
 
     /// Reads every function. One that cannot be read has its error in its summary.
     pub fn report(&self) -> ModuleReport {
-        let mut notes = Vec::new();
-        let report = |(index, name): (usize, &String)| {
-            let shown = self.final_form(index);
-            notes.extend(shown.iter().flat_map(Shown::notes));
-            if let Ok(Shown { origin: Origin::NotLowered(problem), .. }) = &shown {
-                let cause = Error { line: 0, ..problem.clone() };
-                notes.push(Note::new(problem.line, format!("Reported as it came, not lowered: {cause}")));
-            }
-            shown.map_or_else(
-                |error| Report { summary: failed(name, &error), ..Report::default() },
-                |shown| shown.report(),
-            )
-        };
-        let functions = self.names.iter().enumerate().map(report).collect();
+        self.report_on(&InOrder)
+    }
+
+    /// [`Self::report`], with the functions shared among `workers`.
+    pub fn report_on(&self, workers: &impl Workers) -> ModuleReport {
+        let reports = workers.map(self.names.len(), |index| self.function_report(index));
+        let (functions, notes): (Vec<_>, Vec<_>) = reports.into_iter().unzip();
+        let mut notes = notes.concat();
         if self.kind() == Kind::Trace && self.options != Options::default() {
             notes.push(Note::new(0, "An exported trace keeps its own settings, so the options are ignored."));
         } else if self.kind() == Kind::Assembly && self.options.target.is_some() {
@@ -80,8 +124,26 @@ impl Document {
             kind: self.kind(),
             notes: [self.notes.clone(), Note::sentences(notes)].concat(),
             functions,
-            comparison: self.comparisons(),
+            comparison: self.comparisons_on(workers),
         }
+    }
+
+    fn function_report(&self, index: usize) -> (Report, Vec<Note>) {
+        let shown = match self.final_form(index) {
+            Ok(shown) => shown,
+            Err(error) => {
+                return (
+                    Report { summary: failed(&self.names[index], &error), ..Report::default() },
+                    Vec::new(),
+                );
+            }
+        };
+        let mut notes = shown.notes();
+        if let Origin::NotLowered(problem) = &shown.origin {
+            let cause = Error { line: 0, ..problem.clone() };
+            notes.push(Note::new(problem.line, format!("Reported as it came, not lowered: {cause}")));
+        }
+        (shown.report(), notes)
     }
 
     /// Of a `.mir` file after lowering, and of a log at its last dump.

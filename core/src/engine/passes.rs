@@ -8,6 +8,7 @@ use crate::check::{Checker, Report, Verdict};
 use crate::input::Kind;
 use crate::recover::Renumbering;
 use crate::recover::log::History;
+use crate::workers::{InOrder, Workers};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize)]
@@ -64,13 +65,18 @@ impl Document {
 
     /// Checks every pass of a lone log that it can, from register allocation on.
     pub fn verify_passes(&self) -> Result<VerifiedLog> {
+        self.verify_passes_on(&InOrder)
+    }
+
+    /// [`Self::verify_passes`], with the functions shared among `workers`.
+    pub fn verify_passes_on(&self, workers: &impl Workers) -> Result<VerifiedLog> {
         if self.kind() != Kind::Log || self.is_pair() {
             return Err(Error::invalid(
                 0,
                 "only a pass log can be verified by itself; a `.mir` file needs a second",
             ));
         }
-        let functions = (0..self.names.len()).map(|index| self.verify_history(index)).collect();
+        let functions = workers.map(self.names.len(), |index| self.verify_history(index));
         Ok(VerifiedLog { notes: self.notes.clone(), functions })
     }
 

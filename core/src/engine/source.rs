@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{Origin, Shown, stored};
 use crate::Result;
-use crate::input::{Cleaned, Kind};
+use crate::input::{Cleaned, Kind, clean_any};
 use crate::mir::{Function, Text};
 use crate::recover::assembly::{self, Assembly};
 use crate::recover::log::Log;
 use crate::report::{Analysis, Known};
 use crate::session::Session;
-use crate::targets::{Config, Options, partial_readers};
+use crate::targets::{Config, Options, foreign, partial_readers};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
@@ -26,6 +26,12 @@ impl Input {
     pub fn new(name: impl Into<String>, text: impl Into<Text>) -> Self {
         Self { name: name.into(), text: text.into() }
     }
+
+    /// Whether it is LLVM IR, which `llc` has to compile first.
+    pub fn is_llvm_ir(&self) -> bool {
+        memmem::find(self.text.as_bytes(), b"define ").is_some()
+            && clean_any(self.text.clone()).is_err_and(|error| error.message == foreign::llvm_ir().message)
+    }
 }
 
 pub(super) struct Source {
@@ -35,6 +41,8 @@ pub(super) struct Source {
     pub notes: Vec<String>,
     /// The first error that the compiler reported in it.
     pub failure: Option<String>,
+    /// Whether some function was left out.
+    pub is_partial: bool,
     pub content: Content,
 }
 
@@ -56,6 +64,7 @@ impl Source {
     pub fn read(title: String, cleaned: Cleaned, options: &Options) -> Result<Self> {
         let (mut notes, mut failure) = (cleaned.notes.clone(), cleaned.failure.clone());
         notes.extend(cleaned.cut_off.iter().map(|(_, error)| format!("At {error}.")));
+        let is_cut_off = cleaned.cut_off.is_some();
         let content = match cleaned.kind {
             Kind::Mir => Content::Mir(Box::new(Session::of(cleaned, options.clone())?)),
             Kind::Log => Content::Log(Log::read(cleaned.text)?),
@@ -77,7 +86,12 @@ impl Source {
             }
             Content::Trace(shown) => vec![shown.trace.after.name().to_owned()],
         };
-        Ok(Self { title, names, notes, failure, content })
+        let is_partial = match &content {
+            Content::Log(log) => log.functions.iter().any(|function| function.is_cut_off),
+            Content::Assembly(assembly) => assembly.is_partial,
+            _ => is_cut_off,
+        };
+        Ok(Self { title, names, notes, failure, is_partial, content })
     }
 
     pub fn kind(&self) -> Kind {

@@ -2,7 +2,7 @@
 
 use arcstr::ArcStr;
 use serde::ser::SerializeStruct;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Basis, Known, Limit, Occupancy};
 use crate::listing::Direction;
@@ -81,7 +81,7 @@ pub struct SlotCost {
     pub lifetime: Vec<(u32, u32)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub enum Storage {

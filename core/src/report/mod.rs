@@ -12,6 +12,7 @@ mod coverage;
 mod data;
 mod frequency;
 mod from_mir;
+mod gate;
 mod known;
 mod lanes;
 mod lifetimes;
@@ -31,6 +32,7 @@ pub use data::{
     Access, Bases, BlockCost, Live, Oddity, OddityKind, Pressure, Report, Site, SlotCost, Stated, Storage,
     Summary,
 };
+pub use gate::{Allowances, Figures, Objection};
 pub use known::{Basis, Known};
 pub(crate) use lanes::{borrowings, lane_register};
 pub(crate) use pressure::registers_used;

@@ -156,8 +156,7 @@ impl Table {
     fn lines(&self, text: fn(&str) -> String) -> impl Iterator<Item = Vec<String>> {
         let cell = move |cell: &Cell| match cell {
             Cell::Number(number) => rounded(*number),
-            Cell::Text(content) => text(content),
-            Cell::Unknown => text("unknown"),
+            _ => text(&cell.to_string()),
         };
         let header = self.columns.iter().map(|column| text(column)).collect();
         std::iter::once(header).chain(self.rows.iter().map(move |row| row.iter().map(cell).collect()))
@@ -169,6 +168,16 @@ impl Cell {
 
     fn waves(summary: &Summary) -> Self {
         summary.occupancy.as_ref().map_or(Self::BLANK, |known| known.map(|occupancy| occupancy.waves).into())
+    }
+}
+
+impl std::fmt::Display for Cell {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Number(number) => f.write_str(&rounded(*number)),
+            Self::Text(text) => f.write_str(text),
+            Self::Unknown => f.write_str("unknown"),
+        }
     }
 }
 

@@ -9,7 +9,6 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use crate::allocate::Allocated;
 use crate::lower::{Failure, LoweredFunction};
-use crate::report::ReportWithTables;
 
 // `lower` puts this together, partly from getters, and options are read one by one.
 #[derive(TS)]
@@ -74,7 +73,7 @@ fn derived() -> String {
     all.visit::<proof::Verified>();
     all.visit::<VerifiedLog>();
     all.visit::<ReportOptions>();
-    all.visit::<ReportWithTables>();
+    all.visit::<spillscope_core::engine::ReportWithTables>();
     all.visit::<Allocated>();
     AllocateFields::visit_dependencies(&mut all);
     // A summary works this field out as it is serialized.

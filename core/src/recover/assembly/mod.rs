@@ -31,6 +31,8 @@ pub(crate) struct Assembly {
     pub text: Text,
     pub functions: Vec<Chunk>,
     pub notes: Vec<String>,
+    /// Whether it is cut off, or has code for a processor that is not read.
+    pub is_partial: bool,
 }
 
 type Read = (Function, Config, Arc<Context>);
@@ -88,7 +90,8 @@ pub(crate) struct Context {
 impl Assembly {
     pub fn read(text: Text) -> Result<Self> {
         let split = split::split(&text);
-        let mut assembly = Self { text: text.clone(), functions: Vec::new(), notes: Vec::new() };
+        let mut assembly =
+            Self { text: text.clone(), functions: Vec::new(), notes: Vec::new(), is_partial: false };
         let mut refused = Vec::new();
         let mut builds = Vec::new();
         for part in &split.parts {
@@ -112,6 +115,7 @@ impl Assembly {
                 None => Error::invalid(0, "this assembly holds no instructions"),
             });
         }
+        assembly.is_partial = !refused.is_empty();
         let notes = &mut assembly.notes;
         if builds.len() > 1 {
             notes.push(format!("This holds several compilations: {}.", builds.join(", ")));
@@ -204,6 +208,7 @@ impl Assembly {
             "The file stops inside its only function, so the counts are of the part that is there.".to_owned()
         };
         self.notes.insert(0, note);
+        self.is_partial = true;
     }
 
     pub fn is_small(&self) -> bool {

@@ -1,0 +1,162 @@
+//! Whether a function got worse from one build to the next. What is unknown never passes.
+
+use serde::Deserialize;
+
+use super::Report;
+use crate::{Error, Result};
+
+/// What a gate looks at. It reads from the JSON of a function's report, so that a saved one can stand for a build.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Figures {
+    summary: Totals,
+    slots: Vec<Slot>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Totals {
+    name: String,
+    instructions_in_loops: Option<u32>,
+    memory_bytes: Option<u32>,
+    occupancy: Option<Waves>,
+    basis: Bases,
+    is_excerpt: bool,
+    unknown_because: Option<String>,
+    error: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Waves {
+    waves: u32,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+struct Bases {
+    /// Only a kernel has one.
+    occupancy: Option<super::Basis>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Slot {
+    storage: super::Storage,
+    callee_saved: bool,
+    bytes: u32,
+}
+
+/// How much worse a function may get.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Allowances {
+    pub loops_percent: u32,
+    pub scratch_bytes: u32,
+    pub waves: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Objection {
+    /// False where it cannot be told whether the function got worse.
+    pub is_certain: bool,
+    pub message: String,
+    /// `file:line` of the program's source.
+    pub source: Option<String>,
+}
+
+impl Figures {
+    pub fn of(report: &Report) -> Self {
+        let summary = &report.summary;
+        let slot = |slot: &super::SlotCost| Slot {
+            storage: slot.storage,
+            callee_saved: slot.callee_saved,
+            bytes: slot.bytes,
+        };
+        Self {
+            summary: Totals {
+                name: summary.name.clone(),
+                instructions_in_loops: summary.instructions_in_loops.value(),
+                memory_bytes: summary.memory_bytes.value(),
+                occupancy: summary.known_occupancy().map(|occupancy| Waves { waves: occupancy.waves }),
+                basis: Bases { occupancy: summary.occupancy.as_ref().map(super::Known::basis) },
+                is_excerpt: summary.is_excerpt,
+                unknown_because: summary.unknown_because.clone(),
+                error: summary.error.clone(),
+            },
+            slots: report.slots.iter().map(slot).collect(),
+        }
+    }
+
+    /// `None` unless the text is JSON other than an exported trace.
+    pub fn of_saved_report(text: &str) -> Option<Result<Vec<Self>>> {
+        #[derive(Deserialize)]
+        struct Saved {
+            functions: Vec<Figures>,
+        }
+        let is_json = text.trim_start().strip_prefix('{')?.trim_start().starts_with('"');
+        if !is_json || text.contains("\"spillscope-trace\"") {
+            return None;
+        }
+        Some(serde_json::from_str(text).map(|saved: Saved| saved.functions).map_err(|error| {
+            Error::invalid(
+                0,
+                format!("this JSON is not a whole report of this version of spillscope: {error}"),
+            )
+        }))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.summary.name
+    }
+
+    /// Without the registers that it keeps for its caller.
+    fn scratch_bytes(&self) -> Option<u32> {
+        let saves =
+            self.slots.iter().filter(|slot| slot.callee_saved && slot.storage == super::Storage::Memory);
+        Some(saves.fold(self.summary.memory_bytes?, |rest, slot| rest.saturating_sub(slot.bytes)))
+    }
+
+    /// Why its spills cannot be counted, if so.
+    fn doubt(&self) -> Option<String> {
+        let summary = &self.summary;
+        let is_unknown = summary.instructions_in_loops.is_none() || summary.memory_bytes.is_none();
+        let because = || summary.error.clone().or(summary.unknown_because.clone()).unwrap_or_default();
+        is_unknown.then(because)
+    }
+}
+
+impl Allowances {
+    /// A function that is new is compared with no spills at all.
+    pub fn objections(&self, before: Option<&Figures>, after: &Figures) -> Vec<Objection> {
+        let mut found = Vec::new();
+        let mut object = |is_certain, message| found.push(Objection { is_certain, message, source: None });
+        for (side, figures) in [("old", before), ("new", Some(after))] {
+            if let Some(doubt) = figures.and_then(Figures::doubt) {
+                object(false, format!("the spills of the {side} build are not all known. {doubt}"));
+            }
+        }
+        if before.is_some_and(|before| before.summary.is_excerpt != after.summary.is_excerpt) {
+            object(false, "one build has only a part of it".to_owned());
+            return found;
+        }
+        let both = |figure: fn(&Figures) -> Option<u32>| before.map_or(Some(0), figure).zip(figure(after));
+        if let Some((old, new)) = both(|figures| figures.summary.instructions_in_loops)
+            && u64::from(new) * 100 > u64::from(old) * (100 + u64::from(self.loops_percent))
+        {
+            object(true, format!("spill instructions in loops rose from {old} to {new}"));
+        }
+        if let Some((old, new)) = both(Figures::scratch_bytes)
+            && new.saturating_sub(old) > self.scratch_bytes
+        {
+            object(true, format!("scratch grew from {old} to {new} bytes"));
+        }
+        let is_kernel = |figures: &Figures| figures.summary.basis.occupancy.is_some();
+        if before.is_some_and(|before| is_kernel(before) || is_kernel(after)) {
+            match both(|figures| Some(figures.summary.occupancy.as_ref()?.waves)) {
+                Some((old, new)) if old.saturating_sub(new) > self.waves => {
+                    object(true, format!("occupancy fell from {old} to {new} waves"));
+                }
+                Some(_) => {}
+                None => object(false, "its occupancy is not known in both builds".to_owned()),
+            }
+        }
+        found
+    }
+}
