@@ -1,11 +1,11 @@
 //! Reads one function's YAML document: its keys, then the blocks and instructions of its body.
 
-use super::function::{Braces, Link, Node, Origin};
+use super::function::{Braces, InstructionNode, Link, SourceSpan};
 use super::ids::leading_number;
 use super::operand::{byte_set, find_in};
 use super::properties::Section;
 use super::respell::respell;
-use super::scan::{Parts, Traits};
+use super::scan::{Hints, Parts};
 use super::{Block, BlockId, Function, Instruction, InstructionId, LiveIn, Successor, Text, lines, yaml};
 use crate::{Error, Result};
 
@@ -51,8 +51,8 @@ impl Function {
 
 struct Reader<'a> {
     function: Function,
-    nodes: Vec<Node>,
-    origins: Vec<Origin>,
+    nodes: Vec<InstructionNode>,
+    origins: Vec<SourceSpan>,
     source: &'a Text,
     line: u32,
     line_start: usize,
@@ -210,7 +210,7 @@ impl<'a> Reader<'a> {
 
     fn read_instruction(&mut self, content: &'a str, line_end: usize) -> Result<()> {
         let parts = Parts::scan(content).map_err(|(at, message)| self.invalid(&content[at..], message))?;
-        if parts.traits.contains(Traits::IRREGULAR) {
+        if parts.hints.contains(Hints::IRREGULAR) {
             return Err(self.invalid(content, "cannot read this instruction around its tabs or comments"));
         }
         let (code, tail) = content.split_at(parts.end as usize);
@@ -241,7 +241,7 @@ impl<'a> Reader<'a> {
             Some(previous) => self.nodes[previous.index()].next = Link::to(Some(id)),
             None => block.first = Some(id),
         }
-        self.nodes.push(Node {
+        self.nodes.push(InstructionNode {
             instruction: Instruction::from_parts(self.source.substr_from(code), parts),
             block: block.id,
             previous: Link::to(previous),
@@ -250,7 +250,7 @@ impl<'a> Reader<'a> {
             removed: false,
         });
         let [before, after] = surroundings;
-        self.origins.push(Origin {
+        self.origins.push(SourceSpan {
             line: self.line,
             surroundings: [(before.0 as u32, before.1 as u32), (after.0 as u32, after.1 as u32)],
             braces: Braces { opens: brace.is_some(), closes: false },
@@ -264,7 +264,7 @@ impl<'a> Reader<'a> {
         if without_comment(content) != "}" {
             return Err(self.invalid(content, "a bundle's `}` must have its line to itself"));
         }
-        if let Some(Origin { surroundings: [_, after], braces, .. }) = self.origins.last_mut() {
+        if let Some(SourceSpan { surroundings: [_, after], braces, .. }) = self.origins.last_mut() {
             (after.1, braces.closes) = (line_end as u32, true);
         }
         Ok(())
@@ -283,7 +283,7 @@ impl<'a> Reader<'a> {
                 ));
             }
         }
-        for (Node { instruction, .. }, origin) in self.nodes.iter().zip(&self.origins) {
+        for (InstructionNode { instruction, .. }, origin) in self.nodes.iter().zip(&self.origins) {
             let is_known = |index| function.frame.get(index).is_some();
             if !instruction.names_block()
                 && (!instruction.has_frame_index() || instruction.frame_indices().all(is_known))

@@ -28,13 +28,13 @@ pub struct Function {
     pub(super) blocks: Vec<Block>,
     pub(super) positions: FxHashMap<BlockId, usize>,
     /// Shared with clones until one of them is edited.
-    pub(super) nodes: Arc<Vec<Node>>,
+    pub(super) nodes: Arc<Vec<InstructionNode>>,
     /// For the instructions that were read, which are the first. Lowering never edits these.
-    pub(super) origins: Arc<Vec<Origin>>,
+    pub(super) origins: Arc<Vec<SourceSpan>>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Node {
+pub(super) struct InstructionNode {
     pub instruction: Instruction,
     pub block: BlockId,
     pub previous: Link,
@@ -49,7 +49,7 @@ pub(super) struct Link(u32);
 
 /// Where an instruction was read.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Origin {
+pub(super) struct SourceSpan {
     pub line: u32,
     /// In the function's source: the comments and indentation before it, and the rest of its line.
     /// The first is empty if it did not come from there.
@@ -194,7 +194,7 @@ impl Function {
         let origins = Arc::make_mut(&mut self.origins);
         if origins.len() <= id.index() {
             origins.reserve_exact(self.nodes.capacity() - origins.len());
-            origins.resize(id.index() + 1, Origin::default());
+            origins.resize(id.index() + 1, SourceSpan::default());
         }
         origins[id.index()].line = line;
     }
@@ -226,7 +226,7 @@ impl Function {
             Position::EndOf(block) => (block, self.block(block)?.last, None, false),
         };
         let links = [previous, next].map(Link::to);
-        self.nodes_mut(1).push(Node {
+        self.nodes_mut(1).push(InstructionNode {
             instruction,
             block,
             previous: links[0],
@@ -303,7 +303,10 @@ impl Function {
         before: Option<BlockId>,
     ) -> Option<()> {
         let at = before.map_or(Some(self.blocks.len()), |before| self.position(before))?;
-        self.position(block).is_none().then(|| self.blocks.insert(at, Block::new(block, label, 0)))?;
+        if self.position(block).is_some() {
+            return None;
+        }
+        self.blocks.insert(at, Block::new(block, label, 0));
         self.renumber_from(at);
         Some(())
     }
@@ -328,11 +331,18 @@ impl Function {
             return None;
         }
         let earlier = std::mem::replace(&mut self.positions, positions);
-        let renumber = |block: &mut BlockId| earlier.get(block).map(|&at| *block = names[at].0).is_some();
-        self.nodes_mut(0).iter_mut().for_each(|node| _ = renumber(&mut node.block));
+        let renumbered = |block: BlockId| earlier.get(&block).map(|&at| names[at].0);
+        for node in self.nodes_mut(0) {
+            node.block = renumbered(node.block).unwrap_or(node.block);
+        }
         for (block, (id, label)) in self.blocks.iter_mut().zip(names) {
             (block.id, block.label, block.source) = (*id, label.clone(), None);
-            block.successors.iter_mut().for_each(|all| all.retain_mut(|to| renumber(&mut to.block)));
+            if let Some(successors) = &mut block.successors {
+                let kept = successors
+                    .iter()
+                    .filter_map(|&to| Some(Successor { block: renumbered(to.block)?, ..to }));
+                *successors = kept.collect();
+            }
         }
         Some(())
     }
@@ -364,7 +374,7 @@ impl Function {
 
     /// The nodes, no longer shared, with room for `additional` more, which is 0 or 1.
     #[inline]
-    fn nodes_mut(&mut self, additional: usize) -> &mut Vec<Node> {
+    fn nodes_mut(&mut self, additional: usize) -> &mut Vec<InstructionNode> {
         if Arc::strong_count(&self.nodes) > 1 || self.nodes.capacity() - self.nodes.len() < additional {
             // Doubling would leave most of the largest allocation unused.
             self.regrow(self.nodes.len() / 3 * 2 + 8);

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::operand::split_first;
-use super::scan::{Parts, Traits};
+use super::scan::{Hints, Parts};
 use super::{FrameIndex, Operand, OperandKind, Operands, Text};
 
 #[derive(Clone, Debug)]
@@ -72,12 +72,12 @@ impl Instruction {
     #[inline]
     pub fn register_mask(&self) -> Option<&str> {
         let mask = |operand: &Operand| matches!(operand.kind, OperandKind::RegisterMask(_));
-        if self.has(Traits::MAY_HAVE_MASK) { Some(self.arguments().find(mask)?.value) } else { None }
+        if self.has(Hints::MAY_HAVE_MASK) { Some(self.arguments().find(mask)?.value) } else { None }
     }
 
     #[inline]
     pub fn has_virtual_register(&self) -> bool {
-        self.has(Traits::VIRTUAL)
+        self.has(Hints::VIRTUAL)
     }
 
     pub fn operand(&self, index: usize) -> Option<Operand<'_>> {
@@ -124,24 +124,24 @@ impl Instruction {
     /// Whether an operand is a frame index.
     #[inline]
     pub fn has_frame_index(&self) -> bool {
-        self.has(Traits::FRAME_INDEX)
+        self.has(Hints::FRAME_INDEX)
     }
 
     /// Whether a stack object is named, if only in a memory operand.
     #[inline]
     pub fn names_frame(&self) -> bool {
-        self.has(Traits::NAMES_FRAME)
+        self.has(Hints::NAMES_FRAME)
     }
 
     #[inline]
     pub fn names_block(&self) -> bool {
-        self.has(Traits::NAMES_BLOCK)
+        self.has(Hints::NAMES_BLOCK)
     }
 
     /// Debug values and labels, which never affect code.
     #[inline]
     pub fn is_debug(&self) -> bool {
-        self.has(Traits::DEBUG)
+        self.has(Hints::DEBUG)
     }
 
     pub fn is_debug_value(&self) -> bool {
@@ -157,8 +157,8 @@ impl Instruction {
     }
 
     #[inline(always)]
-    fn has(&self, wanted: Traits) -> bool {
-        self.parts.traits.bits() & wanted.bits() != 0
+    fn has(&self, wanted: Hints) -> bool {
+        self.parts.hints.bits() & wanted.bits() != 0
     }
 
     #[inline(always)]
@@ -171,7 +171,7 @@ fn frame_indices_in(text: &str) -> impl Iterator<Item = FrameIndex> {
     let mut in_string = false;
     memchr::memchr2_iter(b'%', b'"', text.as_bytes()).filter_map(move |at| {
         in_string ^= text.as_bytes()[at] == b'"';
-        FrameIndex::parse(&text[at..]).filter(|_| !in_string)
+        if in_string { None } else { FrameIndex::parse(&text[at..]) }
     })
 }
 

@@ -17,13 +17,13 @@ pub(super) struct Parts {
     pub memory_start: u32,
     /// Where a comment or a bundle's brace begins, less trailing spaces.
     pub end: u32,
-    pub traits: Traits,
+    pub hints: Hints,
 }
 
 bitflags::bitflags! {
     /// What passes over a whole function ask of every instruction.
     #[derive(Clone, Copy, Debug, Default)]
-    pub(super) struct Traits: u8 {
+    pub(super) struct Hints: u8 {
         const DEBUG = 1;
         /// An operand is a frame index.
         const FRAME_INDEX = 1 << 1;
@@ -101,8 +101,8 @@ impl Parts {
                 match line.as_bytes().get(equals) {
                     None => return Err((0, "expected `=` after these registers")),
                     Some(b'=') => break,
-                    Some(b'%') => parts.traits |= Traits::VIRTUAL,
-                    Some(_) => parts.traits |= Traits::IRREGULAR,
+                    Some(b'%') => parts.hints |= Hints::VIRTUAL,
+                    Some(_) => parts.hints |= Hints::IRREGULAR,
                 }
                 equals += 1;
             }
@@ -125,7 +125,7 @@ impl Parts {
         if !matches!(tail.as_bytes(), [] | [b' ' | b'\t' | b';' | b'{', ..]) {
             return Err((start + opcode.len(), "expected a space after the opcode"));
         } else if let [b'D', b'B', b'G', b'_', ..] = opcode.as_bytes() {
-            parts.traits |= Traits::DEBUG;
+            parts.hints |= Hints::DEBUG;
         }
         (parts.opcode_start, parts.opcode_length) = (start as u32, length);
         parts.scan_operands(line)?;
@@ -156,14 +156,14 @@ impl Parts {
                 [b';' | b'{', ..] if depth == 0 => break,
                 [b'\t', rest @ ..] => {
                     if rest.first() != Some(&b';') {
-                        self.traits |= Traits::IRREGULAR;
+                        self.hints |= Hints::IRREGULAR;
                     }
                 }
                 token => {
                     let last =
                         last_of_token(bytes, at).ok_or((at, "this string or comment is never closed"))?;
                     if token.starts_with(b"/*") && !explains_number(&bytes[..at], &bytes[last + 1..]) {
-                        self.traits |= Traits::IRREGULAR;
+                        self.hints |= Hints::IRREGULAR;
                     }
                     at = last;
                 }
@@ -197,19 +197,19 @@ impl Parts {
 
     fn note_rare_operand(&mut self, text: &[u8]) -> bool {
         if let [b'c' | b'C' | b'<', ..] = text {
-            self.traits |= Traits::MAY_HAVE_MASK;
+            self.hints |= Hints::MAY_HAVE_MASK;
         }
         ANNOTATIONS.iter().any(|word| text.starts_with(word.as_bytes()))
     }
 
     /// Looks at text that starts with `%`.
     fn note_reference(&mut self, text: &str, is_operand: bool) {
-        let frame = if is_operand { Traits::FRAME_INDEX | Traits::NAMES_FRAME } else { Traits::NAMES_FRAME };
+        let frame = if is_operand { Hints::FRAME_INDEX | Hints::NAMES_FRAME } else { Hints::NAMES_FRAME };
         match text.as_bytes() {
-            [_, b's' | b'f', ..] if !is_operand && self.traits.contains(frame) => {}
-            [_, b's' | b'f', ..] if FrameIndex::parse(text).is_some() => self.traits |= frame,
-            [_, b'b', b'b', b'.', ..] => self.traits |= Traits::NAMES_BLOCK,
-            _ if is_operand && is_virtual(text) => self.traits |= Traits::VIRTUAL,
+            [_, b's' | b'f', ..] if !is_operand && self.hints.contains(frame) => {}
+            [_, b's' | b'f', ..] if FrameIndex::parse(text).is_some() => self.hints |= frame,
+            [_, b'b', b'b', b'.', ..] => self.hints |= Hints::NAMES_BLOCK,
+            _ if is_operand && is_virtual(text) => self.hints |= Hints::VIRTUAL,
             _ => {}
         }
     }

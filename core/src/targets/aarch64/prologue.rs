@@ -26,7 +26,9 @@ pub fn insert(plan: &FramePlan, rewriter: &mut Rewriter) -> Result<Option<ProbeL
     let block = |rewriter: &Rewriter, id| rewriter.function().block(id).cloned();
     // Epilogues come first, so that a block which is only a branch keeps them after its prologue.
     for &exit in &plan.survey.points.exits {
-        if let Some(exit) = block(rewriter, exit).filter(|_| plan.size > 0) {
+        if plan.size > 0
+            && let Some(exit) = block(rewriter, exit)
+        {
             epilogue(plan, &exit, rewriter);
         }
     }

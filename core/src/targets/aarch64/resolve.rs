@@ -32,7 +32,9 @@ pub fn call_markers(plan: &FramePlan, rewriter: &mut Rewriter) -> Result<()> {
                 out.flag = SETUP;
                 probes::allocate(-bytes, interval, None, None, cause, &mut out);
             }
-            _ => _ = out.add(Register::SP, Register::SP, bytes),
+            _ => {
+                out.add(Register::SP, Register::SP, bytes);
+            }
         }
     })
 }

@@ -49,7 +49,9 @@ impl PartialMir for Amdgpu {
             let base = resource.split('_').next();
             let mut additions = instructions_with(body, "S_ADD_U32")
                 .filter(|add| add.operand(0).and_then(|to| to.physical()) == base);
-            if let Some(add) = additions.next().filter(|_| is_kernel && is_laid_out)
+            if is_kernel
+                && is_laid_out
+                && let Some(add) = additions.next()
                 && let Some(offset) = add.operand(2).and_then(|offset| offset.physical())
             {
                 keys += "  argumentInfo:\n    privateSegmentBuffer: { reg: '$sgpr0_sgpr1_sgpr2_sgpr3' }\n";

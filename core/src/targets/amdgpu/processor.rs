@@ -81,7 +81,8 @@ fn mask_bits(instruction: &Instruction) -> Option<u32> {
         it.class(0) != it.class(2) && it.class(0).is_some_and(|class| class.starts_with("sreg_64"))
     })?;
     match mask.virtual_register() {
-        Some(register) => Some(ISA.class(register.class.filter(|_| register.sub_register.is_none())?)?.bits),
+        Some(register) if register.sub_register.is_some() => None,
+        Some(register) => Some(ISA.class(register.class?)?.bits),
         None => ISA.bits(ISA.register(mask.physical()?)?),
     }
 }

@@ -110,7 +110,7 @@ impl Register {
     /// the other registers that no spill involves.
     pub fn parse(name: &str) -> Option<Self> {
         let (register, rest) = Self::read(name.as_bytes());
-        register.filter(|_| rest.is_empty())
+        if rest.is_empty() { register } else { None }
     }
 
     /// Reads the name that `text` starts with, and gives what follows it too.

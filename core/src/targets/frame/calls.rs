@@ -32,7 +32,9 @@ pub fn lower_call_markers<R: FrameRegister>(
                 let bytes = sign * align(needed, alignment);
                 move_stack(rewriter.because_of(id, Reason::<R>::CallMovesStack { bytes }), id, bytes);
             }
-            _ => _ = rewriter.because_of(id, Reason::<R>::CallNeedsNoMove { bytes: needed }),
+            _ => {
+                rewriter.because_of(id, Reason::<R>::CallNeedsNoMove { bytes: needed });
+            }
         }
         rewriter.remove(id);
     }

@@ -95,7 +95,10 @@ impl<'a> Rule<'a> {
 
     fn alloca<'b>(&self, line: &'b str, uses: &Uses) -> Option<Alloca<'b>> {
         let (name, rest) = split_name(line);
-        let text = rest.strip_prefix(" = alloca ").filter(|_| name.starts_with('%'))?;
+        if !name.starts_with('%') {
+            return None;
+        }
+        let text = rest.strip_prefix(" = alloca ")?;
         let (kind, rest) = Type::read(text, &self.config.ir).unwrap_or_default();
         let count =
             rest.strip_prefix(", i").and_then(|rest| rest.split([' ', ',']).nth(1)).filter(|it| *it != "1");

@@ -65,9 +65,9 @@ fn collect(function: &Function, graph: &Graph) -> Result<(Vec<InstructionId>, Ed
             let (mut arguments, mut sources) = (instruction.arguments(), Vec::new());
             while let Some(value) = arguments.next() {
                 let from = arguments.next().and_then(|block| function.position(block.block()?));
-                let from = from.filter(|_| Class::of(&value) == Some(class));
-                let from = from
-                    .ok_or_else(|| invalid("expected pairs of a register of the PHI's class and a block"))?;
+                let (Some(from), true) = (from, Class::of(&value) == Some(class)) else {
+                    return Err(invalid("expected pairs of a register of the PHI's class and a block"));
+                };
                 sources.push(from);
                 let copy = EdgeCopy { phi, class, to: to.value.to_owned(), from: value.value.to_owned() };
                 if copy.to != copy.from {

@@ -37,7 +37,10 @@ fn register(slot: FrameIndex) -> String {
 fn declare_slots(rewriter: &mut Rewriter) -> Result<()> {
     let function = rewriter.function();
     let is_declared = function.instructions().any(|(_, instruction)| instruction.opcode() == DECLARE);
-    let Some(entry) = function.blocks().first().filter(|_| !is_declared) else { return Ok(()) };
+    if is_declared {
+        return Ok(());
+    }
+    let Some(entry) = function.blocks().first() else { return Ok(()) };
     let (position, line) = (function.start_of(entry), function.line());
     let slots: Vec<_> = function.frame().objects().map(|object| (object.index, object.size)).collect();
     for (slot, bytes) in slots {
@@ -68,10 +71,10 @@ fn spill(id: InstructionId, config: &Config, rewriter: &mut Rewriter) -> Result<
     let (pseudo, is_reload) = (&function[id], function[id].opcode() == "RELOAD");
     let Parts { operands, predicate } = Parts::of(pseudo);
     let read = |value: &Operand, slot: &Operand| {
-        Some((
-            Class::of(value).filter(|_| value.is_def() == is_reload)?,
-            function.frame().get(slot.frame_index()?)?,
-        ))
+        if value.is_def() != is_reload {
+            return None;
+        }
+        Some((Class::of(value)?, function.frame().get(slot.frame_index()?)?))
     };
     let malformed =
         || Error::invalid(line, "expected `SPILL $register, %stack.N` or `$register = RELOAD %stack.N`");
@@ -117,8 +120,9 @@ fn copy(id: InstructionId, rewriter: &mut Rewriter) -> Result<()> {
     let Parts { operands, predicate } = Parts::of(instruction);
     let malformed = || Error::invalid(line, "expected a copy from one PTX register to another");
     let [to, from] = operands[..] else { return Err(malformed()) };
-    let (class, other) =
-        Class::of(&to).zip(Class::of(&from)).filter(|_| to.is_def()).ok_or_else(malformed)?;
+    let (Some(class), Some(other), true) = (Class::of(&to), Class::of(&from), to.is_def()) else {
+        return Err(malformed());
+    };
     if let Some(other) =
         [other].into_iter().chain(move_class(instruction.opcode())).find(|&other| other != class)
     {

@@ -44,7 +44,9 @@ impl Patch {
             [3, 2].into_iter().find(|shift| bytes % (1 << shift) == 0 && REACH.contains(&(bytes >> shift)));
         match shift {
             _ if bytes == 0 && to == from.0 => {}
-            _ if REACH.contains(&bytes) => _ = self.emit("ADDI", to, &[from], bytes),
+            _ if REACH.contains(&bytes) => {
+                self.emit("ADDI", to, &[from], bytes);
+            }
             _ if bytes > 2 * REACH.start && bytes <= 2 * largest_step => {
                 let first = if bytes < 0 { REACH.start } else { largest_step };
                 self.emit("ADDI", to, &[from], first);

@@ -63,7 +63,10 @@ pub fn frame(config: &Config, rewriter: &mut Rewriter) -> Result<()> {
 
 fn call_moves(plan: &FramePlan, rewriter: &Rewriter) -> Result<FxHashMap<InstructionId, Patch>> {
     let (survey, mut moves) = (plan.survey, FxHashMap::default());
-    for &marker in survey.markers.iter().filter(|_| survey.moves_for_calls) {
+    if !survey.moves_for_calls {
+        return Ok(moves);
+    }
+    for &marker in &survey.markers {
         let (bytes, line) = (survey.call_move(&rewriter.function()[marker]), rewriter.line_of(marker));
         plan.check_reach(Offset::bytes(bytes), line)?;
         if survey.probe_interval.is_some_and(|interval| -bytes >= interval) {
@@ -101,7 +104,10 @@ fn find_registers(plan: &FramePlan, patches: Vec<&mut Patch>, rewriter: &Rewrite
 
 /// Gives each loop of probes a block of its own. `ends` are the instructions before it and at its end.
 fn split_loops(plan: &FramePlan, ends: &[InstructionId], rewriter: &mut Rewriter) {
-    let Some(interval) = plan.survey.probe_interval.filter(|_| !ends.is_empty()) else { return };
+    if ends.is_empty() {
+        return;
+    }
+    let Some(interval) = plan.survey.probe_interval else { return };
     rewriter.because(Cause::FUNCTION, Reason::ProbeLoop { interval });
     let mut added = Vec::new();
     for &end in ends {

@@ -147,11 +147,14 @@ impl Layout {
     fn add_emergency_slots(&mut self, survey: &Survey, rounding: i64, rewriter: &mut Rewriter) {
         let estimate = align(frame::estimate(rewriter.function()) + survey.call_area(), rounding);
         let for_vectors = if self.vector_saves.is_empty() { survey.vector_temporaries } else { 2 };
-        let (count, reason) = match () {
-            () if for_vectors > 0 => (for_vectors, Reason::EmergencyForVectors),
-            () if estimate >= SAFE_BYTES => (1, Reason::EmergencyForOffsets { estimate }),
-            () if survey.code_bytes >= JUMP_REACH => (1, Reason::EmergencyForJumps),
-            () => return,
+        let (count, reason) = if for_vectors > 0 {
+            (for_vectors, Reason::EmergencyForVectors)
+        } else if estimate >= SAFE_BYTES {
+            (1, Reason::EmergencyForOffsets { estimate })
+        } else if survey.code_bytes >= JUMP_REACH {
+            (1, Reason::EmergencyForJumps)
+        } else {
+            return;
         };
         for _ in 0..count {
             let (slot, word) = (rewriter.function().frame().next_index(), survey.subtarget.word);
@@ -215,8 +218,11 @@ impl Addressing for Register {
 
     fn address_taken(instruction: &Instruction) -> Option<i64> {
         // The largest immediate is half of an offset that instruction selection has split.
-        let offset = instruction.immediate(2).filter(|&offset| offset != REACH.end - 1);
-        offset.filter(|_| instruction.opcode() == "ADDI")
+        if instruction.opcode() == "ADDI" {
+            instruction.immediate(2).filter(|&offset| offset != REACH.end - 1)
+        } else {
+            None
+        }
     }
 
     fn access(instruction: &Instruction) -> Option<(Operand<'_>, i64)> {

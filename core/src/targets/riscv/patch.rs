@@ -102,7 +102,9 @@ impl Patch {
     }
 
     pub fn end_block(&mut self) {
-        self.lines.last_mut().into_iter().for_each(|line| line.ends_block = true);
+        if let Some(line) = self.lines.last_mut() {
+            line.ends_block = true;
+        }
     }
 
     /// How many blocks the lines add to the function.
@@ -162,10 +164,17 @@ impl Patch {
                     rewriter.rewrite(id, format_args!("{text}"));
                     (position, is_replaced) = (rewriter.function().after(id), true);
                 }
-                _ => ends.extend(line.insert(position, rewriter).filter(|_| line.ends_block)),
+                _ => {
+                    let inserted = line.insert(position, rewriter);
+                    if line.ends_block {
+                        ends.extend(inserted);
+                    }
+                }
             }
         }
-        if let Some(id) = self.replaces.filter(|_| !is_replaced) {
+        if let Some(id) = self.replaces
+            && !is_replaced
+        {
             if reason != Some(0) {
                 rewriter.because(self.reasons[0].0, self.reasons[0].1);
             }

@@ -41,13 +41,17 @@ pub fn allocate(
     };
     // An `alloca` takes for granted that the stack pointer's own page has been touched.
     let finish = |patch: &mut Patch| {
-        if let Some(interval) = survey.probe_interval.filter(|_| survey.demands.is_dynamic) {
+        if let Some(interval) = survey.probe_interval
+            && survey.demands.is_dynamic
+        {
             touch(interval, patch);
         }
     };
     let interval = survey.probe_interval.filter(|&interval| bytes > interval);
     let (pages, rest) = interval.map_or((0, bytes), |interval| (bytes / interval, bytes % interval));
-    if let Some(interval) = interval.filter(|_| pages >= LOOP_FROM) {
+    if let Some(interval) = interval
+        && pages >= LOOP_FROM
+    {
         lower(GOAL, bytes - rest, patch);
         repeat(interval, is_tracked.then_some(depths.end - rest), false, function, patch);
         if rest > 0 {

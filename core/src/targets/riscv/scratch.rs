@@ -124,7 +124,7 @@ impl Search<'_, '_> {
         let stuck =
             || Error::unsupported(line, "a far offset with no free register or emergency slot in reach");
         let slot = self.plan.layout.emergency_slots.iter().find(|slot| !self.full_slots.contains(slot));
-        let (register, &slot) = survivor.zip(slot).filter(|_| !in_prologue).ok_or_else(stuck)?;
+        let (Some(register), Some(&slot), false) = (survivor, slot, in_prologue) else { return Err(stuck()) };
         let first_patch = self.earlier[from].line.as_ref().map_or(patch, |&(patch, _)| patch);
         let store = self.park(false, register, slot, first_patch).ok_or_else(stuck)?;
         let reload = self.park(true, register, slot, patch).ok_or_else(stuck)?;
@@ -185,7 +185,7 @@ fn steps(function: &Function, at: usize, patches: &mut [&mut Patch]) -> Vec<Step
             let patch = &mut patches[index];
             stays &= patch.replaces.is_none();
             for line in std::mem::take(&mut patch.lines) {
-                let kept = own(id.filter(|_| matches!(line.text, Text::Around(..))));
+                let kept = if matches!(line.text, Text::Around(..)) { own(id) } else { Effects::default() };
                 steps.push(Step { kept, line: Some((index, line)), fills: None });
             }
         }

@@ -31,11 +31,14 @@ impl Subtarget {
         let has = |names: &[&str]| enabled.iter().any(|name| names.contains(name));
         let has_double = has(&["d", "q", "v", "zve64d", "zcd"]);
         let has_float = has_double || has(&["f", "zfh", "zfhmin", "zfa", "zcf", "zve32f", "zve64f"]);
-        let usual = match () {
-            () if has(&["e"]) => 'e',
-            () if has_double => 'd',
-            () if has_float => 'f',
-            () => ' ',
+        let usual = if has(&["e"]) {
+            'e'
+        } else if has_double {
+            'd'
+        } else if has_float {
+            'f'
+        } else {
+            ' '
         };
         let abi = stated_abi(function, config).map_or(usual, |abi| abi.chars().next_back().unwrap_or(usual));
         let tuning = config.definition.attribute("tune-cpu").unwrap_or(&config.cpu.value);

@@ -49,14 +49,16 @@ impl Survey {
         support::check_processor(function, config)?;
         let subtarget = Subtarget::of(function, config);
         let saves_vectors = config.definition.has("riscv_vector_cc") && subtarget.vector_bytes.is_some();
-        let vectors =
-            (1..8).chain(24..32).filter(|_| saves_vectors).map(|number| Register::Vectors(number, 1));
+        let mut preserved: Vec<_> = subtarget.preserved().collect();
+        if saves_vectors {
+            preserved.extend((1..8).chain(24..32).map(|number| Register::Vectors(number, 1)));
+        }
         let variadic_bytes = function.properties().number("machineFunctionInfo.varArgsSaveSize");
         let mut survey = Self {
             subtarget,
             demands: Demands::of(function, config, subtarget.stack_alignment())?,
             points: SavePoints::of(function, config)?,
-            preserved: subtarget.preserved().chain(vectors).collect(),
+            preserved,
             overwritten: RegisterSet::default(),
             reserved: RegisterSet::default(),
             has_base_pointer: false,
@@ -152,7 +154,9 @@ impl Survey {
         static DEF: LazyLock<Finder> = LazyLock::new(|| Finder::new("def "));
         let may_define_more = DEF.find(instruction.operand_text()[1].as_bytes()).is_some();
         for operand in if may_define_more { instruction.operands() } else { instruction.definitions() } {
-            if let Some(name) = operand.physical().filter(|_| operand.is_def()) {
+            if operand.is_def()
+                && let Some(name) = operand.physical()
+            {
                 self.overwritten.extend(Register::parts(name));
             }
         }

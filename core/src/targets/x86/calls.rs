@@ -103,7 +103,9 @@ pub fn lower(id: InstructionId, marker: Marker, plan: &Plan, rewriter: &mut Rewr
     match spare_registers(bytes, plan, out) {
         Some(registers) => {
             out.rewriter.because(cause, Reason::ArgumentsPopped { bytes });
-            registers.into_iter().for_each(|register| _ = out.emit(POP.to(register)));
+            for register in registers {
+                out.emit(POP.to(register));
+            }
         }
         None => out.adjust(bytes),
     }
@@ -127,7 +129,10 @@ fn is_dead_end(id: InstructionId, function: &Function) -> bool {
 /// Where size counts most, one or two pops take the place of an addition straight after a call.
 fn spare_registers(bytes: i64, plan: &Plan, out: &FrameWriter) -> Option<Vec<Register>> {
     let count = [WORD, 2 * WORD].iter().position(|&each| each == bytes)? + 1;
-    let call = &out.rewriter.function()[out.previous().filter(|_| plan.config.definition.has("minsize"))?];
+    if !plan.config.definition.has("minsize") {
+        return None;
+    }
+    let call = &out.rewriter.function()[out.previous()?];
     let OperandKind::RegisterMask(mask) = call.operand(1)?.kind else { return None };
     let free =
         clobbered_by(mask, 0).ok()? - call.operands().filter(Operand::is_def).filter_map(register).collect();

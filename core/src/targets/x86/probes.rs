@@ -27,7 +27,9 @@ const LIMIT: Register = Register::SCRATCH;
 /// The distance between probes, if the function asks for any.
 pub fn interval(config: &Config) -> Option<i64> {
     let definition = &config.definition;
-    definition.attribute("probe-stack").filter(|_| definition.attribute("no-stack-arg-probe").is_none())?;
+    if definition.attribute("probe-stack").is_none() || definition.attribute("no-stack-arg-probe").is_some() {
+        return None;
+    }
     let stated = definition.attribute("stack-probe-size").and_then(|bytes| bytes.parse::<u32>().ok());
     Some(stated.map_or(PAGE, i64::from))
 }
@@ -84,7 +86,9 @@ pub fn realign(alignment: i64, plan: &Plan, out: &mut FrameWriter) -> Vec<BlockI
 /// Moves the stack pointer past the locals. Returns the blocks that this added.
 pub fn allocate(plan: &Plan, out: &mut FrameWriter) -> Vec<BlockId> {
     let mut left = plan.allocated();
-    if let Some(interval) = plan.probe_interval.filter(|_| !are_called(plan.config)) {
+    if let Some(interval) = plan.probe_interval
+        && !are_called(plan.config)
+    {
         // Rounding may have skipped this much.
         let skipped = plan.rounding.unwrap_or(0) % interval;
         if left > MOST_UNROLLED * interval {

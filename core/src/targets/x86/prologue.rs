@@ -24,7 +24,7 @@ pub fn insert(plan: &Plan, rewriter: &mut Rewriter) -> Result<()> {
     let added = prologue(plan, at, rewriter);
     for &exit in &points.exits {
         // A loop of probes moves the rest of its block to the last one that it adds.
-        let exit = added.last().copied().filter(|_| exit == points.entry).unwrap_or(exit);
+        let exit = if exit == points.entry { added.last().copied().unwrap_or(exit) } else { exit };
         if let Some(block) = rewriter.function().block(exit).cloned() {
             epilogue(plan, &block, rewriter);
         }
@@ -146,9 +146,15 @@ fn release(plan: &Plan, out: &mut FrameWriter) -> bool {
         out.absorb(earlier);
     }
     match spare {
-        _ if is_recovered && layout.saves.is_empty() => _ = out.emit_unmarked(MOVE.to(SP).with(FP)),
-        _ if is_recovered => _ = out.emit_unmarked(address(LEA.to(SP), FP, -layout.save_bytes())),
-        Some(register) => _ = out.emit(POP.to(register)),
+        _ if is_recovered && layout.saves.is_empty() => {
+            out.emit_unmarked(MOVE.to(SP).with(FP));
+        }
+        _ if is_recovered => {
+            out.emit_unmarked(address(LEA.to(SP), FP, -layout.save_bytes()));
+        }
+        Some(register) => {
+            out.emit(POP.to(register));
+        }
         None if bytes == 0 => return false,
         None => out.adjust(bytes),
     }
