@@ -21,7 +21,8 @@ wasm=wasm32-unknown-unknown
 export PATH=$tools/bin:$PATH:$HOME/.cargo/bin TRUNK_SKIP_VERSION_CHECK=true
 
 has() { command -v "$1" >/dev/null; }
-fail() { printf 'x: %s\n' "$*" >&2 && exit 1; }
+say() { printf 'x: %s\n' "$*" >&2; }
+fail() { say "$@" && exit 1; }
 pinned() { sed -n "s/^  - $1=//p" environment.yml; }
 
 # Prints those of the named tools that are absent.
@@ -40,19 +41,36 @@ browsers() {
   if has geckodriver && firefox --version >/dev/null 2>&1; then echo firefox; fi
 }
 
+# Prints the conda packages, as pinned, that provide the named tools.
+packages_of() {
+  local names
+  for tool; do
+    case $tool in
+      cargo | "$wasm") names=(rust "rust-std-$wasm") ;;
+      wasm-opt) names=(binaryen) ;;
+      browser) names=(firefox geckodriver) ;;
+      npm) names=(nodejs) ;;
+      *) names=("$tool") ;;
+    esac
+    for name in "${names[@]}"; do echo "$name=$(pinned "$name")"; done
+  done
+}
+
 install() {
+  say "installing $* under $tools"
   for conda in micromamba mamba conda; do
     has $conda || continue
-    local verb=create
-    [[ ! -d $tools/conda-meta ]] || verb=update
-    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true $conda env $verb --prefix "$tools" --file environment.yml
+    local verb=create packages
+    [[ ! -d $tools/conda-meta ]] || verb=install
+    read -ra packages <<<"$(packages_of "$@" | sort -u | xargs)"
+    $conda $verb --yes --quiet --prefix "$tools" --override-channels --channel conda-forge "${packages[@]}"
     return
   done
   has rustup || fail "install micromamba (https://mamba.readthedocs.io) or rustup (https://rustup.rs), then run this again"
   for tool; do
     case $tool in
       "$wasm") rustup target add $wasm ;;
-      trunk | wasm-pack) cargo install "$tool" --version "$(pinned "$tool")" --locked --root "$tools" ;;
+      trunk | wasm-pack) cargo install "$tool" --debug --version "$(pinned "$tool")" --locked --root "$tools" ;;
       wasm-opt) cargo install wasm-opt --locked --root "$tools" ;;
     esac
   done
@@ -75,8 +93,9 @@ need_wasm() {
   # The command must be the very version of the library.
   local version
   version=$(cargo pkgid wasm-bindgen | sed 's/.*@//')
-  [[ $(wasm-bindgen --version 2>/dev/null) == *" $version" ]] ||
-    cargo install wasm-bindgen-cli --version "$version" --locked --force --root "$tools"
+  [[ $(wasm-bindgen --version 2>/dev/null) != *" $version" ]] || return 0
+  say "compiling wasm-bindgen $version, which no conda package has; this is done once"
+  CARGO_PROFILE_DEV_DEBUG=false cargo install wasm-bindgen-cli --debug --version "$version" --locked --force --root "$tools"
 }
 
 need_llvm() {

@@ -25,7 +25,8 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: ./x build
+      # This leaves the site that it tested in dist/.
+      - run: ./x test
       - uses: actions/upload-pages-artifact@v3
         with:
           path: dist
