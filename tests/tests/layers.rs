@@ -138,7 +138,8 @@ fn what_serves_every_target_names_none() {
         "input", "listing", "report", "recover", "check", "proof", "session", "engine", "regalloc",
         "backend", "view",
     ];
-    for folder in layers.into_iter().chain(FRONT_ENDS) {
+    // The command knows compilers, their flags and their files by name.
+    for folder in layers.into_iter().chain(FRONT_ENDS).filter(|folder| !folder.contains("/cli/")) {
         for (file, text) in sources(folder) {
             let text = text.to_lowercase();
             for name in &words {
