@@ -5,7 +5,7 @@
 #   test                format, lints, native tests, the manual's types, browser and end-to-end tests
 #   build               the static site in dist/, with the one-file dist/spillscope.html
 #   package             the npm package in pkg/
-#   conformance         compare with an installed LLVM 22
+#   conformance         compare with an installed LLVM 22, and with the CUDA tools
 #   tables              write core/tables again from an installed LLVM 22
 #   bench [ARGS]        every benchmark, each given ARGS
 #
@@ -101,6 +101,17 @@ need_wasm() {
 need_llvm() {
   need cargo
   has llc-22 || fail "needs LLVM 22 and the other Debian packages that .ci/run lists"
+}
+
+# NVIDIA's compiler and disassemblers, which need no GPU. They are large, and so have a prefix of their own.
+need_cuda() {
+  export PATH=$PATH:$cache/cuda/bin
+  [[ $(missing nvcc nvdisasm cuobjdump) ]] || return 0
+  has micromamba || fail "install micromamba (https://mamba.readthedocs.io) or the CUDA toolkit, then run this again"
+  say "installing the CUDA tools under $cache/cuda"
+  micromamba create --yes --quiet --prefix "$cache/cuda" --override-channels --channel conda-forge cuda-version=12.9 \
+    cuda-nvcc-impl cuda-nvcc-tools cuda-nvvm-tools cuda-nvvm-impl cuda-nvdisasm cuda-cuobjdump cuda-cudart-dev \
+    "cuda-crt-dev_linux-$(uname -m | sed s/x86_//)" cuda-cccl
 }
 
 # Makes an npm package available to the tests and benchmarks.
@@ -229,6 +240,7 @@ case $command in
   package) package ;;
   conformance)
     need_llvm
+    need_cuda
     check_tables
     cargo test -p spillscope-tests --test 'conformance_*' --no-fail-fast -- --ignored "$@"
     ;;
