@@ -138,7 +138,10 @@ fn an_exported_trace_opens_whole() {
     let everything = |shown: &Shown| {
         let mut report = shown.report();
         // Lines count within the function, as the rest of its file is not exported.
-        report.slots.iter_mut().flat_map(|slot| &mut slot.accesses).for_each(|access| access.site.line = 0);
+        for access in report.slots.iter_mut().flat_map(|slot| &mut slot.accesses) {
+            let sites = [&mut access.value.defined_at, &mut access.value.used_at].into_iter().flatten();
+            sites.chain([&mut access.site]).for_each(|site| site.line = 0);
+        }
         let pressure: Vec<_> =
             report.pressure.into_iter().map(|pressure| (pressure.limit, pressure.registers)).collect();
         let decisions = serde_json::to_value(&shown.trace.decisions).unwrap();

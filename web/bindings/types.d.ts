@@ -39,7 +39,7 @@ export type Access = { direction: Direction, bytes: number,
 /**
  * How often it runs in one call.
  */
-frequency: number, site: Site, };
+frequency: number, site: Site, value: SpilledValue, };
 
 export type Algorithm = "linear-scan" | "graph-coloring" | "next-use";
 
@@ -125,7 +125,27 @@ export type Comparison = { name: string, before: Summary | null, after: Summary 
  * How many more stores and reloads one call executes. Unknown unless both builds have a cost,
  * and the two can be compared.
  */
-costChange: Known<number>, };
+costChange: Known<number>,
+/**
+ * Worst regression first. Empty unless both builds name what they spill.
+ */
+variables: Array<VariableChange>, };
+
+export type Constraint = { kind: ConstraintKind,
+/**
+ * The most frequent call, or the peak.
+ */
+site: Site,
+/**
+ * How many calls the value is live across.
+ */
+calls: number,
+/**
+ * Its register class, if pressure is known.
+ */
+class: string | null, };
+
+export type ConstraintKind = "calls" | "peak";
 
 /**
  * One step of a lowering: a reason, and the changes made for it. There may be none.
@@ -180,6 +200,14 @@ export type FrameIndex = number;
  */
 export type FunctionReport = { summary: Summary,
 /**
+ * `null` if nothing is spilled, or the counts are unknown.
+ */
+headline: Headline | null,
+/**
+ * What is spilled, by variable or else by source line, costliest first. Callee saves are left out.
+ */
+variables: Array<SpilledVariable>,
+/**
  * Costliest first, and staging lanes last. Where the counts are unknown, those that could be found.
  */
 slots: Array<SlotCost>,
@@ -199,6 +227,23 @@ stated: Array<StatedTotal>,
  * Whether branch probabilities were guessed, as the input has none.
  */
 guessedFrequencies: boolean, };
+
+/**
+ * What matters most about a function's spills.
+ */
+export type Headline = {
+/**
+ * All of it, in sentences.
+ */
+text: string,
+/**
+ * Those that it names, as indices into the report's `variables`.
+ */
+variables: Array<number>,
+/**
+ * The loop that it is about, as an index into the report's `blocks`.
+ */
+loopHeader: number | null, };
 
 /**
  * What the user handed over.
@@ -243,7 +288,11 @@ slot: FrameIndex | null,
 /**
  * The position of the closest write of it above the peak.
  */
-writtenAt: number | null, };
+writtenAt: number | null,
+/**
+ * Its name in the source.
+ */
+variable: string | null, };
 
 export type Lowered = { output: string,
 /**
@@ -269,6 +318,11 @@ export type ModuleReport = { tables: Tables, kind: InputKind, notes: Array<strin
  * Of two inputs, worst regression first.
  */
 comparison: Array<Comparison>, };
+
+/**
+ * Where a name comes from.
+ */
+export type Naming = "debug-info" | "source" | "line" | "argument" | "slot";
 
 export type ObjectKind = "default" | "spill-slot" | "variable-sized";
 
@@ -375,6 +429,10 @@ export type ReportOptions = {
  */
 before?: string | Uint8Array,
 /**
+ * The text of the program's source files, by name or path. They name values that debug info does not.
+ */
+sources?: Record<string, string>,
+/**
  * LLVM's name for a pass, or several joined by commas.
  */
 pass?: string,
@@ -418,7 +476,7 @@ block: number,
  */
 line: number,
 /**
- * `file:line` of the program's source, from line info.
+ * `file:line` of the program's source, from line info. Of inlined code, the user's own line.
  */
 source: string | null, };
 
@@ -426,7 +484,11 @@ export type SlotCost = { index: FrameIndex,
 /**
  * `%stack.3`, `frame+128`, `v40[2]`, `s32+16`.
  */
-home: string, storage: Storage,
+home: string,
+/**
+ * The names of the `variables` that wait in it, costliest first.
+ */
+names: Array<string>, storage: Storage,
 /**
  * Whether it keeps a register for the caller, rather than a value that did not fit.
  */
@@ -456,6 +518,56 @@ export type SpillSlot = { class: ValueClass, kind: ValueKind,
  * The variables that live in it.
  */
 values: Array<string>, };
+
+/**
+ * What one store or reload moves.
+ */
+export type SpilledValue = {
+/**
+ * Its names in the source, the most telling first. A value has another in each function that it is passed to.
+ */
+variables: Array<string>,
+/**
+ * The instruction that computed it. Of several, the one in the deepest loop; for an argument, the first.
+ */
+definedAt: Site | null,
+/**
+ * For a reload, the first instruction that uses it.
+ */
+usedAt: Site | null, isArgument: boolean,
+/**
+ * An index into the report's `variables`; `null` for a callee save.
+ */
+variable: number | null, };
+
+/**
+ * The stores and reloads of one variable or, without a name, of what one line computes.
+ */
+export type SpilledVariable = {
+/**
+ * `sum`, `acc[]`, `value from blur.c:19`, `argument in rdi`, `slot 3`.
+ */
+name: string, naming: Naming,
+/**
+ * The slots in which it waits, costliest first.
+ */
+slots: Array<FrameIndex>, storeInstructions: number, reloadInstructions: number,
+/**
+ * Stores and reloads executed in one call.
+ */
+cost: number, definedAt: Site | null,
+/**
+ * Its most frequent access.
+ */
+hottest: Site,
+/**
+ * What keeps it out of a register, if that shows in the input.
+ */
+constraint: Constraint | null,
+/**
+ * Where it is made and used, and the constraint, in sentences.
+ */
+why: string, };
 
 export type StackObject = { index: FrameIndex,
 /**
@@ -544,7 +656,7 @@ export type Tables = { functions: Table, comparison: Table,
 /**
  * One for each function.
  */
-slots: Array<Table>, };
+slots: Array<Table>, variables: Array<Table>, };
 
 export type Traffic = { stores: number, reloads: number, };
 
@@ -557,6 +669,12 @@ export type ValueClass = "scalar" | "vector";
  * Only values of one kind share a slot.
  */
 export type ValueKind = "integer" | "array";
+
+export type VariableChange = { name: string,
+/**
+ * Its stores and reloads executed in one call of either build.
+ */
+before: number, after: number, };
 
 export type Verdict = "proved" | "violated" | "unknown";
 

@@ -8,6 +8,7 @@ use super::source::{Content, Source};
 use super::{Input, Origin, Shown};
 use crate::input::{self, Kind};
 use crate::mir::Text;
+use crate::report::SourceFiles;
 use crate::session::{Lowered, Session};
 use crate::targets::{Options, partial_readers};
 use crate::workers::{InOrder, Workers};
@@ -28,11 +29,20 @@ pub struct Document {
     /// By function, its index in either.
     indices: Vec<[Option<usize>; 2]>,
     pub(super) options: Options,
+    pub(super) source_files: Arc<SourceFiles>,
 }
 
 impl Document {
-    /// Opens one input of any kind, or two as before and after.
+    /// Opens one input of any kind, or two as before and after, with any [source files](Input::is_source).
     pub fn open(inputs: Vec<Input>, options: Options) -> Result<Self> {
+        let (sources, outputs): (Vec<_>, Vec<_>) = inputs.into_iter().partition(Input::is_source);
+        if outputs.is_empty() {
+            return Self::open_outputs(sources, options);
+        }
+        Ok(Self::open_outputs(outputs, options)?.with_sources(sources))
+    }
+
+    fn open_outputs(inputs: Vec<Input>, options: Options) -> Result<Self> {
         let opened = Self::of_inputs(&inputs, &options);
         let ([diff], Err(_)) = (&inputs[..], &opened) else { return opened };
         let Some(([old, new], notes)) = input::sides_of_diff(diff.text.clone())? else { return opened };
@@ -76,7 +86,16 @@ impl Document {
         notes.dedup();
         let indices = pair_functions(before.as_ref(), &after);
         let (before, after) = (before.map(Arc::new), Arc::new(after));
-        let mut document = Self { names: Vec::new(), notes, failure, before, after, indices, options };
+        let mut document = Self {
+            names: Vec::new(),
+            notes,
+            failure,
+            before,
+            after,
+            indices,
+            options,
+            source_files: Arc::default(),
+        };
         let sides = (0..document.indices.len()).filter_map(|index| document.latest(index).ok());
         document.names = sides.map(|(source, at)| source.names[at].clone()).collect();
         if document.mixes_assembly_and_mir() {
@@ -121,7 +140,9 @@ impl Document {
         let (source, at) = self.latest(index)?;
         let listing = || source.listing(at, &self.options);
         let mut shown = match (&source.content, self.sides(index)) {
-            (Content::Trace(shown), [None, Some(_)]) => return Ok(Shown::clone(shown)),
+            (Content::Trace(shown), [None, Some(_)]) => {
+                return Ok(Shown::clone(shown).with_sources(&self.source_files));
+            }
             (Content::Log(log), _) if !self.is_pair() => self.show_pass(&log.functions[at], pass)?,
             (Content::Mir(session), _) if !self.is_pair() => match session.lower(at) {
                 Ok(lowering) => lowering.into(),
@@ -140,7 +161,7 @@ impl Document {
                 }
             }
         }
-        Ok(shown)
+        Ok(shown.with_sources(&self.source_files))
     }
 
     /// Lowers every function of a lone `.mir` file. It is an error if none can be lowered.

@@ -19,7 +19,9 @@ mod passes;
 mod settings;
 mod shown;
 mod source;
+mod source_files;
 mod stored;
+mod symbols;
 
 pub use self::document::Document;
 pub use self::overview::{ModuleReport, ReportWithTables};
@@ -27,6 +29,7 @@ pub use self::passes::{PassVerdict, VerifiedHistory, VerifiedLog};
 pub use self::settings::{TargetSettings, targets};
 pub use self::shown::{AssemblyInput, Origin, Recovered, Shown, Sides};
 pub use self::source::Input;
+pub use self::symbols::readable_name;
 pub use crate::check::{verify, verify_on};
 pub use crate::input::{Kind, MAX_INPUT_BYTES};
 pub use crate::mir::{BlockId, FrameIndex, InstructionId, MAX_SOURCE_BYTES, Text};
@@ -49,9 +52,10 @@ pub mod proof {
 /// Why a function spills, and what that costs.
 pub mod report {
     pub use crate::report::{
-        Access, Allowances, Bases, Basis, BlockCost, Cell, Comparison, Direction, Figures, Known, Limit,
-        Live, Objection, Occupancy, Oddity, OddityKind, Pressure, Report, Saving, Site, SlotCost, Stated,
-        Storage, Summary, Table, counted, rounded,
+        Access, Allowances, Bases, Basis, BlockCost, Cell, Comparison, Constraint, ConstraintKind, Direction,
+        Figures, Headline, Known, Limit, Live, Mention, Naming, Objection, Occupancy, Oddity, OddityKind,
+        Pressure, Report, Saving, Site, SlotCost, SpilledValue, Stated, Storage, Summary, Table, Variable,
+        VariableChange, counted, rounded,
     };
 }
 

@@ -6,7 +6,7 @@ use super::source::{Content, Source};
 use super::{Document, Origin, Shown};
 use crate::input::Kind;
 use crate::recover::assembly::SMALL_BYTES;
-use crate::report::{Basis, Comparison, Known, Report, Summary, Table};
+use crate::report::{Basis, Comparison, Known, Report, Summary, Table, VariableChange};
 use crate::targets::Options;
 use crate::workers::{InOrder, Workers};
 use crate::{Error, Note, Result};
@@ -39,6 +39,7 @@ struct Tables {
     comparison: Written,
     /// One for each function.
     slots: Vec<Written>,
+    variables: Vec<Written>,
 }
 
 #[derive(Serialize)]
@@ -61,6 +62,7 @@ impl ModuleReport {
             functions: write(self.table_of_functions()),
             comparison: write(Table::of_comparisons(&self.comparison)),
             slots: self.functions.iter().map(Table::of_slots).map(write).collect(),
+            variables: self.functions.iter().map(Table::of_variables).map(write).collect(),
         };
         ReportWithTables { report: self, tables }
     }
@@ -105,6 +107,22 @@ impl Document {
         comparison
     }
 
+    /// What [`Self::comparison`] leaves out, as it takes a whole report on each build.
+    pub fn variable_changes(&self, comparison: &Comparison) -> Vec<VariableChange> {
+        let spills = |side: &Option<Summary>| side.as_ref().is_some_and(|it| it.slots.value() != Some(0));
+        if comparison.cost_change.value().is_none()
+            || !spills(&comparison.before) && !spills(&comparison.after)
+        {
+            return Vec::new();
+        }
+        let report =
+            |side: Option<(&Source, usize)>| side.and_then(|(source, at)| self.listed(source, at).ok());
+        match self.sides(comparison.index).map(report) {
+            [Some(before), Some(after)] => VariableChange::between(&before.report(), &after.report()),
+            _ => Vec::new(),
+        }
+    }
+
     /// Reads every function. One that cannot be read has its error in its summary.
     pub fn report(&self) -> ModuleReport {
         self.report_on(&InOrder)
@@ -120,11 +138,14 @@ impl Document {
         } else if self.kind() == Kind::Assembly && self.options.target.is_some() {
             notes.push(Note::new(0, "Assembly shows its own target, so the option `target` is ignored."));
         }
+        let mut comparison = self.comparisons_on(workers);
+        let changes = workers.map(comparison.len(), |rank| self.variable_changes(&comparison[rank]));
+        comparison.iter_mut().zip(changes).for_each(|(each, variables)| each.variables = variables);
         ModuleReport {
             kind: self.kind(),
             notes: [self.notes.clone(), Note::sentences(notes)].concat(),
             functions,
-            comparison: self.comparisons_on(workers),
+            comparison,
         }
     }
 
@@ -152,7 +173,11 @@ impl Document {
             return self.show(index, None);
         }
         let (source, at) = self.latest(index)?;
-        source.listing(at, &self.options).map(Shown::unmarked)
+        self.listed(source, at)
+    }
+
+    fn listed(&self, source: &Source, at: usize) -> Result<Shown> {
+        Ok(Shown::unmarked(source.listing(at, &self.options)?).with_sources(&self.source_files))
     }
 
     fn listed_summary(&self, source: &Source, at: usize) -> Summary {

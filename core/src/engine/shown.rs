@@ -8,7 +8,7 @@ use crate::check::{Checker, agreed_config};
 use crate::mir::{Function, Module, ObjectKind, StackObject};
 use crate::recover::assembly::Context;
 use crate::recover::{Renumbering, align, mark_accesses};
-use crate::report::{Analysis, Report, Storage, Summary};
+use crate::report::{Analysis, Report, SourceFiles, Storage, Summary, explain};
 use crate::session::Lowering;
 use crate::targets::compare::{Named, difference};
 use crate::targets::{Config, Pass};
@@ -26,6 +26,7 @@ pub struct Shown {
     pub(crate) config: Config,
     /// What keeps the two sides from being checked against each other, such as different targets.
     pub(super) conflict: Option<String>,
+    pub(super) source_files: Arc<SourceFiles>,
 }
 
 /// Where a trace came from.
@@ -109,6 +110,7 @@ impl Shown {
         if let Some(context) = self.context() {
             context.complete(&analysis, &mut report);
         }
+        explain(&analysis, &self.source_files, &mut report);
         report
     }
 
@@ -155,7 +157,10 @@ impl Shown {
     /// The same `before`, aligned with the function in `text`.
     pub fn edited(&self, text: &str) -> Result<Self> {
         let aligned = Self::aligned(self.trace.before.clone(), read_edit(text)?, &self.config);
-        Ok(Self { origin: Origin::Edited(self.passes().to_vec()), ..aligned.titled(self.titles.clone()) })
+        Ok(Self {
+            origin: Origin::Edited(self.passes().to_vec()),
+            ..aligned.titled(self.titles.clone()).with_sources(&self.source_files)
+        })
     }
 
     /// The line of each instruction in the text of an edit.
@@ -178,7 +183,19 @@ impl Shown {
     }
 
     pub(super) fn new(trace: Trace, config: Config, origin: Origin) -> Self {
-        Self { conflict: None, trace, config, origin, titles: Default::default(), recovered: Vec::new() }
+        Self {
+            conflict: None,
+            source_files: Arc::default(),
+            trace,
+            config,
+            origin,
+            titles: Default::default(),
+            recovered: Vec::new(),
+        }
+    }
+
+    pub(super) fn with_sources(self, source_files: &Arc<SourceFiles>) -> Self {
+        Self { source_files: source_files.clone(), ..self }
     }
 
     pub(crate) fn titled(self, titles: [String; 2]) -> Self {

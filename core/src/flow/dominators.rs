@@ -72,6 +72,11 @@ impl Dominators {
         self.parent[block].filter(|&parent| parent != block)
     }
 
+    /// The numbers that a walk of the tree gives to a reachable block, which is first, and those that it dominates.
+    pub fn subtree(&self, block: usize) -> Option<std::ops::Range<usize>> {
+        self.is_reachable(block).then(|| self.subtree[block].clone())
+    }
+
     /// A reachable block dominates itself.
     pub fn dominates(&self, above: usize, below: usize) -> bool {
         self.is_reachable(below) && self.subtree[above].contains(&self.subtree[below].start)

@@ -6,6 +6,7 @@
 mod attributes;
 mod block;
 mod body;
+pub(crate) mod debug;
 mod draft;
 mod frame;
 mod function;
@@ -39,6 +40,7 @@ pub(crate) use operand::{operand_length, strip_flag};
 pub use properties::Properties;
 pub(crate) use scan::starts_with_flag;
 pub use source_map::{SourceLine, SourceMap};
+pub(crate) use source_map::{is_library, joined_path};
 
 /// A slice of the source that shares its buffer, so the model borrows without a lifetime.
 pub type Text = arcstr::Substr;

@@ -1,5 +1,6 @@
 //! Runs the analyses over one function and gathers their answers.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::code::{Code, Move, take_before};
@@ -9,7 +10,7 @@ use super::slots::Slots;
 use super::{Basis, Coverage, Known, Limit, Occupancy, Processor, Resources, frequency, oddities, pressure};
 use crate::flow::{Dominators, Loops};
 use crate::listing::{Direction, StatedResources};
-use crate::mir::{Function, InstructionId, SourceMap};
+use crate::mir::{Function, InstructionId, Ir, SourceLine, SourceMap, debug};
 use crate::trace::Trace;
 
 pub(crate) struct Analysis<'a> {
@@ -21,7 +22,11 @@ pub(crate) struct Analysis<'a> {
     frequencies: Vec<f64>,
     /// By position.
     pub ids: Vec<InstructionId>,
+    /// Of a listing, by line of the input.
     pub source_map: Option<&'a SourceMap>,
+    /// Of MIR: its module, and the source lines by position.
+    pub(super) ir: Option<Arc<Ir>>,
+    mir_source_map: OnceCell<SourceMap>,
     limits: Vec<Limit>,
     occupancy: Option<Known<Occupancy>>,
 }
@@ -39,6 +44,8 @@ impl<'a> Analysis<'a> {
             frequencies,
             ids,
             source_map: None,
+            ir: None,
+            mir_source_map: OnceCell::new(),
             limits: Vec::new(),
             occupancy: None,
             code,
@@ -54,6 +61,7 @@ impl<'a> Analysis<'a> {
         let slots = Slots::find(function, &mut code);
         code.coverage = Coverage::of_mir(function, !slots.slots.is_empty());
         let mut analysis = Self::new(function, Arc::new(code), Arc::new(slots));
+        analysis.ir = Some(processor.ir().clone());
         analysis.add_limits(processor, None);
         analysis
     }
@@ -133,7 +141,7 @@ impl<'a> Analysis<'a> {
         self.code.coverage.counts.max(frequencies)
     }
 
-    fn loop_depth(&self, block: usize) -> u32 {
+    pub(super) fn loop_depth(&self, block: usize) -> u32 {
         let stated = self.code.coverage.stated_loops.get(block).map_or(0, |&(depth, _)| depth);
         self.loops.depth(block).max(stated)
     }
@@ -145,6 +153,7 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// All but the values, which [`explain`](super::explain) adds.
     pub fn report(&self) -> Report {
         let lifetimes = Lifetimes::compute(&self.code, &self.slots, true);
         let mut slots = self.slot_costs(&lifetimes);
@@ -154,6 +163,8 @@ impl<'a> Analysis<'a> {
         let blocks = self.blocks();
         Report {
             summary: self.totals(&blocks),
+            headline: None,
+            variables: Vec::new(),
             slots,
             blocks,
             pressure,
@@ -165,13 +176,48 @@ impl<'a> Analysis<'a> {
     }
 
     pub(super) fn site(&self, position: usize) -> Site {
-        let line = self.function.line_of(self.ids[position]);
-        let source = self.source_map.and_then(|map| map.get(line));
         Site {
             position: position as u32,
             block: self.code.block_at(position) as u32,
-            line,
-            source: source.map(|source| source.to_string().into()),
+            line: self.function.line_of(self.ids[position]),
+            source: self.source_at(position).map(|source| source.to_string().into()),
+        }
+    }
+
+    /// Where the loop with this header is written: a compiler gives that line to the branch that goes round.
+    pub(super) fn loop_site(&self, header: usize) -> Site {
+        let code = &self.code;
+        let latches =
+            code.graph.predecessors[header].iter().filter(|&&from| self.dominators.dominates(header, from));
+        // A latch that falls into the header has the test, or else the header has it.
+        let ends = |block: usize| code.blocks[block].clone().rev().take(2);
+        let is_branching = |&block: &usize| code.graph.successors[block].len() > 1;
+        let tests = latches.clone().copied().filter(is_branching).flat_map(ends);
+        let others = || latches.copied().chain([header]).flat_map(ends);
+        let line = |position: usize| Some((self.own_source_at(position)?.line, position));
+        let found = tests.filter_map(line).min().or_else(|| others().filter_map(line).min());
+        self.site(found.map_or(code.blocks[header].start.min(code.len() - 1), |(_, position)| position))
+    }
+
+    /// Code that belongs to no line, as a spill often does, gives the line before it.
+    pub fn source_at(&self, position: usize) -> Option<&SourceLine> {
+        let (map, key) = self.source_key(position)?;
+        map.get(key)
+    }
+
+    /// `None` for code that belongs to no line.
+    pub(super) fn own_source_at(&self, position: usize) -> Option<&SourceLine> {
+        let (map, key) = self.source_key(position)?;
+        map.get_own(key)
+    }
+
+    fn source_key(&self, position: usize) -> Option<(&SourceMap, u32)> {
+        match &self.ir {
+            Some(ir) => Some((
+                self.mir_source_map.get_or_init(|| debug::source_map(self.function, ir)),
+                position as u32,
+            )),
+            None => Some((self.source_map?, self.function.line_of(self.ids[position]))),
         }
     }
 
@@ -226,6 +272,7 @@ impl<'a> Analysis<'a> {
                 bytes: each.bytes,
                 frequency: self.frequency_at(each.position()),
                 site: self.site(each.position()),
+                value: Default::default(),
             };
             let accesses: Vec<Access> = moves.iter().map(access).collect();
             let object = self.function.frame().get(slot.index);
@@ -234,6 +281,7 @@ impl<'a> Analysis<'a> {
             SlotCost {
                 index: slot.index,
                 home: slot.home(self),
+                names: Vec::new(),
                 storage: slot.storage,
                 callee_saved: object.is_some_and(|object| object.callee_saved_register.is_some())
                     || self.code.callee_saves.contains(&slot.index)

@@ -1,16 +1,21 @@
 //! What the report needs to know about a target: its registers, and the limits on them.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::{Known, RegisterFile};
 use crate::flow::Graph;
 use crate::listing::{Direction, MAX_CLASSES, StatedResources, Units};
-use crate::mir::{Function, Instruction, Operand, OperandKind, StackObject};
+use crate::mir::{Function, Instruction, Ir, Operand, OperandKind, StackObject};
 
 /// The processor that a function is compiled for, with its settings.
 pub trait Processor {
     /// `None` if its registers are not known.
     fn budget(&self) -> Option<&'static dyn RegisterLimits>;
+
+    /// The module that the function is part of.
+    fn ir(&self) -> &Arc<Ir>;
 
     fn graph(&self, function: &Function) -> Graph;
 

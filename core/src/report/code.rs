@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::{Processor, RegisterLimits};
 use super::coverage::Coverage;
+use super::values::Binding;
 use crate::flow::Graph;
 use crate::listing::{Base, CLASS_SIZE, Direction, PHYSICAL_UNITS, Units};
 use crate::mir::{FrameIndex, Function};
@@ -28,6 +29,12 @@ pub(crate) struct Code {
     pub copies: Vec<(usize, Units, Units)>,
     /// Calls and changes of the execution mask, after which no register is taken to hold what it did.
     pub barriers: Vec<usize>,
+    /// Those of the barriers that are calls.
+    pub calls: Vec<usize>,
+    /// Whether a call may leave a result in a register that `touches` does not have it write.
+    pub hides_call_results: bool,
+    /// Where a listing says that variables are. MIR is asked only when they are wanted.
+    pub bindings: Vec<Binding>,
     /// In order of their units.
     pub virtuals: Vec<Virtual>,
     /// Whether `touches` is complete enough to count pressure.
@@ -164,6 +171,9 @@ impl Code {
             moves: Vec::with_capacity(end),
             copies: Vec::new(),
             barriers: Vec::new(),
+            calls: Vec::new(),
+            hides_call_results: false,
+            bindings: Vec::new(),
             virtuals: Vec::new(),
             knows_pressure: budget.is_some(),
             arrays: Vec::new(),

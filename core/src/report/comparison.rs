@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::data::Summary;
 use super::known::Known;
+use super::values::VariableChange;
 
 /// A smaller change in cost is rounded away wherever it is shown.
 const LEAST_CHANGE: f64 = 0.005;
@@ -19,6 +20,8 @@ pub struct Comparison {
     /// How many more stores and reloads one call executes. Unknown unless both builds have a cost,
     /// and the two can be compared.
     pub cost_change: Known<f64>,
+    /// Worst regression first. Empty unless both builds name what they spill.
+    pub variables: Vec<VariableChange>,
     /// The function's index in its document.
     #[serde(skip)]
     pub index: usize,
@@ -33,7 +36,7 @@ impl Comparison {
         } else {
             Known::Unknown
         };
-        Self { name, before, after, cost_change, index }
+        Self { name, before, after, cost_change, variables: Vec::new(), index }
     }
 
     pub fn is_in_both(&self) -> bool {

@@ -4,7 +4,7 @@ use arcstr::ArcStr;
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Basis, Known, Limit, Occupancy};
+use super::{Basis, Headline, Known, Limit, Occupancy, SpilledValue, Variable};
 use crate::listing::Direction;
 use crate::mir::{BlockId, FrameIndex, InstructionId};
 
@@ -14,6 +14,10 @@ use crate::mir::{BlockId, FrameIndex, InstructionId};
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "FunctionReport"))]
 pub struct Report {
     pub summary: Summary,
+    /// `None` if nothing is spilled, or the counts are unknown.
+    pub headline: Option<Headline>,
+    /// What is spilled, by variable or else by source line, costliest first. Callee saves are left out.
+    pub variables: Vec<Variable>,
     /// Costliest first, and staging lanes last. Where the counts are unknown, those that could be found.
     pub slots: Vec<SlotCost>,
     /// In layout order.
@@ -64,6 +68,9 @@ pub struct SlotCost {
     pub index: FrameIndex,
     /// `%stack.3`, `frame+128`, `v40[2]`, `s32+16`.
     pub home: String,
+    /// The names of the `variables` that wait in it, costliest first.
+    #[cfg_attr(feature = "typescript", ts(as = "Vec<String>"))]
+    pub names: Vec<ArcStr>,
     pub storage: Storage,
     /// Whether it keeps a register for the caller, rather than a value that did not fit.
     pub callee_saved: bool,
@@ -99,6 +106,7 @@ pub struct Access {
     /// How often it runs in one call.
     pub frequency: f64,
     pub site: Site,
+    pub value: SpilledValue,
 }
 
 /// An instruction of the function as it stands after the pass.
@@ -112,7 +120,7 @@ pub struct Site {
     pub block: u32,
     /// In the input; 0 for an instruction that spillscope wrote.
     pub line: u32,
-    /// `file:line` of the program's source, from line info.
+    /// `file:line` of the program's source, from line info. Of inlined code, the user's own line.
     #[cfg_attr(feature = "typescript", ts(as = "Option<String>"))]
     pub source: Option<ArcStr>,
 }
@@ -162,6 +170,12 @@ pub struct Live {
     pub slot: Option<FrameIndex>,
     /// The position of the closest write of it above the peak.
     pub written_at: Option<u32>,
+    /// Its name in the source.
+    #[cfg_attr(feature = "typescript", ts(as = "Option<String>"))]
+    pub variable: Option<ArcStr>,
+    /// The first of its registers, if it is in any.
+    #[serde(skip)]
+    pub(super) unit: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -245,6 +259,13 @@ impl Serialize for Summary {
         fields.serialize_field("unknownBecause", &self.unknown_because)?;
         fields.serialize_field("error", &self.error)?;
         fields.end()
+    }
+}
+
+impl Pressure {
+    /// The registers that it would take to spill nothing at a position.
+    pub fn demand_at(&self, position: usize) -> u32 {
+        self.registers[position] + self.spilled_registers[position]
     }
 }
 

@@ -79,7 +79,10 @@ impl<'a> Reader<'a> {
         for operand in instruction.operands() {
             let masks = |name: &str| budget.execution_mask().is_some_and(|mask| name.starts_with(mask));
             match operand.kind {
-                OperandKind::RegisterMask(_) => self.code.barriers.push(position),
+                OperandKind::RegisterMask(_) => {
+                    self.code.barriers.push(position);
+                    self.code.calls.push(position);
+                }
                 OperandKind::Physical(name) if operand.is_def() && masks(name) => {
                     self.code.barriers.push(position)
                 }

@@ -22,6 +22,7 @@ mod pressure;
 mod registers;
 mod slots;
 mod table;
+mod values;
 
 pub(crate) use analysis::Analysis;
 pub use budget::{Limit, Occupancy, Processor, RegisterLimits, Resources, Saving};
@@ -39,6 +40,10 @@ pub(crate) use pressure::registers_used;
 pub use registers::{Class, RegisterFile};
 pub(crate) use slots::Slots;
 pub use table::{Cell, Table, rounded};
+pub(crate) use values::{Binding, Point, Seat, SourceFile, SourceFiles, explain};
+pub use values::{
+    Constraint, ConstraintKind, Headline, Mention, Naming, SpilledValue, Variable, VariableChange,
+};
 
 pub use crate::listing::Direction;
 pub use crate::words::counted;

@@ -252,6 +252,8 @@ pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]
                     registers,
                     slot: Some(slot.index),
                     written_at: Some(written_at),
+                    variable: None,
+                    unit: None,
                 });
             }
         }
@@ -292,6 +294,8 @@ fn live_values(code: &Code, units: &[u32], peak: usize) -> Vec<Live> {
             registers: run.len() as u32,
             slot: None,
             written_at: written_at[run[0] as usize],
+            variable: None,
+            unit: Some(run[0]),
         }
     };
     units.chunk_by(together).map(value).collect()

@@ -16,6 +16,7 @@ pub(crate) struct Slots {
     pub moves: Vec<(usize, Move)>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Slot {
     pub index: FrameIndex,
     pub storage: Storage,

@@ -22,6 +22,7 @@ pub enum Cell {
 impl Table {
     /// The column by which each table ranks its rows.
     pub const SLOT_COST: usize = 7;
+    pub const VARIABLE_COST: usize = 4;
     pub const FUNCTION_COST: usize = 7;
     pub const COST_CHANGE: usize = 1;
 
@@ -46,6 +47,7 @@ impl Table {
                 slot.loop_depth.into(),
                 Cell::Number(slot.cost),
                 Cell::Text([block.as_deref(), source].into_iter().flatten().collect::<Vec<_>>().join(" at ")),
+                Cell::Text(slot.names.join(", ")),
             ]
         };
         let columns = &[
@@ -58,8 +60,26 @@ impl Table {
             "Loop depth",
             "Executions per call",
             "Hottest in",
+            "Holds",
         ];
         Self { columns, rows: report.slots.iter().map(row).collect(), is_ranked: true }
+    }
+
+    /// One row for each of `report.variables`.
+    pub fn of_variables(report: &Report) -> Self {
+        let row = |variable: &super::Variable| {
+            vec![
+                Cell::Text(variable.name.to_string()),
+                (variable.slots.len() as u32).into(),
+                variable.store_instructions.into(),
+                variable.reload_instructions.into(),
+                Cell::Number(variable.cost),
+                Cell::Text(variable.why.clone()),
+            ]
+        };
+        let columns =
+            &["Variable", "Slots", "Store instructions", "Reload instructions", "Executions per call", "Why"];
+        Self { columns, rows: report.variables.iter().map(row).collect(), is_ranked: true }
     }
 
     pub fn of_functions(summaries: &[Summary]) -> Self {

@@ -1,8 +1,10 @@
 //! Answers the report's questions about the processor of a configuration.
 
+use std::sync::Arc;
+
 use super::Config;
 use crate::flow::Graph;
-use crate::mir::{Function, Instruction};
+use crate::mir::{Function, Instruction, Ir};
 use crate::report::{Class, Direction, Known, Limit, Occupancy, Processor, RegisterLimits, Resources};
 
 /// The part of a target that runs waves of threads, which share out its registers. Each method answers
@@ -24,6 +26,10 @@ impl Config {
 impl Processor for Config {
     fn budget(&self) -> Option<&'static dyn RegisterLimits> {
         self.target?.budget()
+    }
+
+    fn ir(&self) -> &Arc<Ir> {
+        &self.ir
     }
 
     fn graph(&self, function: &Function) -> Graph {

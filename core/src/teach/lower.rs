@@ -30,7 +30,7 @@ impl Allocation {
         let mut source_map = SourceMap::default();
         for (Lowering { trace, .. }, lines) in lowerings.iter().zip(lines) {
             for ((id, _), line) in trace.before.instructions().zip(lines) {
-                source_map.push(trace.before.line_of(id), SourceLine { file: None, line });
+                source_map.push(trace.before.line_of(id), SourceLine { file: None, line, column: 0 });
             }
         }
         Ok(LoweredProgram { session, lowerings, source_map })

@@ -1,5 +1,7 @@
 //! `report`.
 
+use std::collections::BTreeMap;
+
 use spillscope_core::engine::{Document, Input};
 use wasm_bindgen::prelude::*;
 
@@ -15,9 +17,11 @@ pub fn report(
     let source = crate::text(&source)?;
     let mut options = GivenOptions::new(options)?;
     let before = options.take_text("before")?;
+    let sources: BTreeMap<String, String> = options.take("sources")?.unwrap_or_default();
+    let sources = sources.into_iter().map(|(name, text)| Input::new(name, text)).collect();
     // The names settle which of the two comes first.
     let inputs =
         before.map(|before| Input::new("before", before)).into_iter().chain([Input::new("after", source)]);
-    let report = Document::open(inputs.collect(), options.settings()?)?.report();
+    let report = Document::open(inputs.collect(), options.settings()?)?.with_sources(sources).report();
     to_js(&report.with_tables())
 }

@@ -32,6 +32,9 @@ struct ReportOptions {
     /// An earlier build, to compare with.
     #[ts(type = "string | Uint8Array", optional)]
     before: Option<String>,
+    /// The text of the program's source files, by name or path. They name values that debug info does not.
+    #[ts(type = "Record<string, string>", optional)]
+    sources: Option<String>,
 }
 
 #[derive(TS)]

@@ -10,10 +10,11 @@ use super::Context;
 use super::doubts::Doubts;
 use crate::flow::Control;
 use crate::listing::{
-    Access, Base, Direction, Effects, Interpreter, Line, Mark, Measure, PHYSICAL_UNITS, Units, Value, Values,
+    Access, Base, Direction, Effects, Interpreter, Line, Mark, Measure, PHYSICAL_UNITS, Statement, Units,
+    Value, Values,
 };
 use crate::mir::{Function, InstructionId};
-use crate::report::{Code, Move, Place, Scale, Slots, Touch};
+use crate::report::{Code, Move, Place, Point, Scale, Slots, Touch};
 use crate::targets::Config;
 
 struct Reader<'a> {
@@ -44,6 +45,7 @@ struct Marked {
 pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (Code, Slots) {
     let mut code = Code::new(function, config);
     code.knows_pressure &= context.dialect.knows_every_register();
+    code.hides_call_results = !code.knows_pressure || code.lanes > 1;
     code.coverage = context.coverage.clone();
     let mut reader = Reader {
         context,
@@ -64,6 +66,7 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (
     code.touches.sort_by_key(|touch| (touch.position(), touch.writes));
     code.copies.sort_by_key(|copy| copy.0);
     code.barriers.sort_unstable();
+    code.calls.sort_unstable();
     let slots = doubts.settle(function, &mut code, context, &|position| function.line_of(ids[position]));
     (code, slots)
 }
@@ -116,6 +119,8 @@ impl<'a> Reader<'a> {
     fn read_block(&mut self, block: usize, is_handler: bool) {
         let mut marked: Option<Marked> = None;
         let mut bare_bundle = 0..0;
+        let start = Point { block, position: self.code.blocks[block].start };
+        self.context.debug.bind_at(start, &self.values, &mut self.code);
         for position in self.code.blocks[block].clone() {
             let line = self.line(position);
             let mut effects = (self.interpret)(line, &self.values);
@@ -177,6 +182,7 @@ impl<'a> Reader<'a> {
                 self.assign(block, position, &effects);
             }
             self.touch(position, &effects);
+            self.bind(Point { block, position }, line, &effects);
         }
     }
 
@@ -189,6 +195,15 @@ impl<'a> Reader<'a> {
         access.is_commented_if_saving
             && access.direction == Direction::Store
             && access.register.is_some_and(is_callers)
+    }
+
+    /// Notes a call, and what the comments beside and below an instruction say of variables.
+    fn bind(&mut self, at: Point, line: Line, effects: &Effects) {
+        if effects.is_barrier && self.context.dialect.calls(&Statement::new(line.code)) {
+            self.code.calls.push(at.position);
+        }
+        self.context.debug.bind_operands(at.position, line, effects, &mut self.code);
+        self.context.debug.bind_at(Point { position: at.position + 1, ..at }, &self.values, &mut self.code);
     }
 
     fn touch(&mut self, position: usize, effects: &Effects) {

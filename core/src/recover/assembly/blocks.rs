@@ -1,23 +1,21 @@
 //! Turns one function's lines into blocks.
 
-use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
+use super::debug::DebugInfo;
 use super::edges::{Block, Edges};
 use super::labels::{block_number, is_block, is_local, table_entry};
 use super::{Chunk, outlined};
 use crate::Result;
 use crate::flow::Control;
 use crate::listing::{Line, Statement, words};
-use crate::mir::{
-    BlockId, Function, Instruction, Position, SourceLine, SourceMap, Successor, Text, count_lines, lines,
-};
-use crate::report::Coverage;
+use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text, count_lines, lines};
+use crate::report::{Coverage, Point};
 
 pub(super) struct Listing {
     pub function: Function,
     pub coverage: Coverage,
-    pub source_map: SourceMap,
+    pub debug: DebugInfo,
     pub undefined: Vec<(u32, Text)>,
 }
 
@@ -35,7 +33,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
     let mut listing = Listing {
         function: Function::read(format!("name: {name}\n").into(), chunk.line as i32)?,
         coverage: Coverage::default(),
-        source_map: SourceMap::default(),
+        debug: DebugInfo::new(&chunk.name, &chunk.text),
         undefined: Vec::new(),
     };
     let has_block_comments = chunk.text.contains("%bb.");
@@ -81,6 +79,10 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
                     .lose_counts(number, "a spill comment matches no access, as it is beside no instruction");
             }
         }
+        if !is_instruction {
+            let point = Point { block: blocks.len() - 1, position: instructions.len() };
+            listing.debug.read_line(number, line, point, &chunk.text, files);
+        }
         if line.has_broken_mark() {
             listing.coverage.lose_counts(number, "a spill comment is cut short or wrapped");
         }
@@ -88,13 +90,6 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
             instructions.push(Written { line: number, whole: raw.trim_ascii(), parts: line });
             if is_branch {
                 after_branch = Some(instructions.len() + dialect.bundles(line.code));
-            }
-        } else if let Some(location) = line.directive(".loc").or_else(|| {
-            // CodeView puts the number of the function first.
-            Some(line.directive(".cv_loc")?.split_once(' ')?.1)
-        }) {
-            if let Some(source) = source_line(location, files) {
-                listing.source_map.push(number, source);
             }
         } else if let Some(register) = line.comment.strip_prefix("implicit-def: $") {
             listing
@@ -157,12 +152,4 @@ fn block_ids(blocks: &[Block]) -> Vec<BlockId> {
         }))
     };
     blocks.iter().enumerate().map(id).collect()
-}
-
-/// Reads the operands of `.loc`. Line 0 marks code that belongs to no line, as a spill often does; it
-/// is shown with the line before it.
-fn source_line(location: &str, files: &FxHashMap<u32, ArcStr>) -> Option<SourceLine> {
-    let mut numbers = location.split_ascii_whitespace().map(str::parse::<u32>);
-    let (file, line) = (numbers.next()?.ok()?, numbers.next()?.ok().filter(|&line| line > 0)?);
-    Some(SourceLine { file: files.get(&file).cloned(), line })
 }

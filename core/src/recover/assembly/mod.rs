@@ -5,6 +5,7 @@
 
 mod accesses;
 mod blocks;
+mod debug;
 mod doubts;
 mod edges;
 mod identify;
@@ -17,12 +18,13 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use arcstr::ArcStr;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use self::debug::DebugInfo;
 use self::identify::{identify, unread_processor};
 use self::split::Part;
 use crate::listing::{Declared, Dialect, Line, Measure};
-use crate::mir::{Function, SourceMap, Text, count_lines};
+use crate::mir::{Function, Text, count_lines};
 use crate::report::{Analysis, Basis, Code, Coverage, Known, Report, Slots};
 use crate::targets::{Config, Options, Origin};
 use crate::{Error, Note, Result};
@@ -65,8 +67,7 @@ pub(crate) struct Chunk {
 struct File {
     dialect: &'static dyn Dialect,
     triple: &'static str,
-    /// The names that `.file` gives to numbers.
-    sources: FxHashMap<u32, ArcStr>,
+    sources: debug::Files,
     /// See [`outlined::without_frame_accesses`].
     harmless_outlined: FxHashSet<String>,
 }
@@ -82,7 +83,7 @@ pub(crate) struct Context {
     is_commented: bool,
     /// What was found out while splitting it into blocks.
     coverage: Coverage,
-    source_map: SourceMap,
+    debug: DebugInfo,
     /// The `implicit-def` comments: their line, and the register that holds nothing from there on.
     undefined: Vec<(u32, Text)>,
 }
@@ -160,7 +161,7 @@ impl Assembly {
         let file = Arc::new(File {
             dialect,
             triple: dialect.triple(text),
-            sources: source_files(text),
+            sources: debug::source_files(text),
             harmless_outlined: outlined::without_frame_accesses(&texts, dialect),
         });
         let cpu = declarations.functions[0].cpu.as_ref();
@@ -209,6 +210,12 @@ impl Assembly {
         };
         self.notes.insert(0, note);
         self.is_partial = true;
+    }
+
+    /// The files that its directives name.
+    pub fn source_paths(&self) -> Vec<ArcStr> {
+        let compilations = self.functions.chunk_by(|a, b| Arc::ptr_eq(&a.file, &b.file));
+        compilations.flat_map(|functions| functions[0].file.sources.values().cloned()).collect()
     }
 
     pub fn is_small(&self) -> bool {
@@ -279,7 +286,7 @@ impl Chunk {
             }),
             is_commented: self.is_commented,
             coverage: listing.coverage,
-            source_map: listing.source_map,
+            debug: listing.debug,
             undefined: listing.undefined,
         };
         Ok((listing.function, config, Arc::new(context)))
@@ -311,7 +318,7 @@ impl Context {
     pub fn analyse<'a>(&'a self, function: &'a Function, config: &Config) -> Analysis<'a> {
         let (code, slots) = self.code(function, config);
         let mut analysis = Analysis::new(function, code.clone(), slots.clone());
-        analysis.source_map = Some(&self.source_map);
+        analysis.source_map = Some(&self.debug.lines);
         analysis.add_limits(config, Some(self.declared.resources));
         analysis
     }
@@ -330,15 +337,4 @@ fn has_mark(text: &str) -> bool {
             Line::new(&text[start..at + word.len()]).mark().is_some()
         })
     })
-}
-
-/// Reads `.file 1 "directory" "name.c"`, and CodeView's `.cv_file 1 "name.c" "checksum"`.
-fn source_files(text: &str) -> FxHashMap<u32, ArcStr> {
-    let file = |at: usize| {
-        let parts = [(".", 2), (".cv_", 1)].iter().find(|(start, _)| text[..at].ends_with(start))?.1;
-        let (number, rest) = text[at + "file".len()..].lines().next()?.split_once('"')?;
-        let path = rest.split('"').step_by(2).take(parts).last()?;
-        Some((number.trim().parse().ok()?, path.rsplit(['/', '\\']).next()?.into()))
-    };
-    memchr::memmem::find_iter(text.as_bytes(), "file").filter_map(file).collect()
 }

@@ -42,6 +42,10 @@ impl Dialect for Syntax {
         }
     }
 
+    fn calls(&self, statement: &Statement) -> bool {
+        statement.is_any(&["s_swappc", "s_swap_pc", "s_call"])
+    }
+
     fn bundles(&self, code: &str) -> usize {
         code.strip_prefix("s_clause").and_then(immediate).map_or(0, |last| (last & 63) as usize + 1)
     }
@@ -160,7 +164,7 @@ impl Traits {
                 "mac_ writelane addk mulk d16 cmov c_f32_ c_i32_i _dpp buffer_atomic swap_b bitset",
             ),
             is_barrier: has("saveexec swappc s_call v_cmpx v_swap gpr_idx movrel"),
-            is_copy: statement.is_any(&["v_mov_b32", "v_accvgpr_"]),
+            is_copy: statement.is_any(&["v_mov_b32", "v_mov_b64", "s_mov_b", "v_accvgpr_"]),
         }
     }
 }

@@ -1,0 +1,161 @@
+//! What directives and comments say of the program's source: lines, and where variables are.
+
+use arcstr::ArcStr;
+use memchr::memmem;
+use rustc_hash::FxHashMap;
+
+use crate::listing::{Direction, Effects, Line, Units, Value, Values};
+use crate::mir::debug::{Expression, Variable};
+use crate::mir::{SourceLine, SourceMap, Text, joined_path};
+use crate::report::{Binding, Code, Place, Point, RegisterFile, Scale, Seat};
+
+/// What GCC's `-fverbose-asm` calls a spill slot.
+const GCC_SLOT: &str = "%sfp";
+
+/// The paths that `.file` gives to numbers.
+pub(super) type Files = FxHashMap<u32, ArcStr>;
+
+/// Of one function.
+#[derive(Default)]
+pub(super) struct DebugInfo {
+    /// By line of the input.
+    pub lines: SourceMap,
+    /// What follows each `DEBUG_VALUE:`, in order.
+    values: Vec<(Point, Text)>,
+    has_gcc_names: bool,
+    has_locations: bool,
+    symbol: String,
+}
+
+impl DebugInfo {
+    pub fn new(symbol: &str, text: &str) -> Self {
+        Self { has_gcc_names: text.contains(GCC_SLOT), symbol: symbol.to_owned(), ..Self::default() }
+    }
+
+    /// Reads a line of `text` that is no instruction, and stands at `point`.
+    pub fn read_line(&mut self, number: u32, line: Line, point: Point, text: &Text, files: &Files) {
+        // CodeView puts the number of the function first.
+        let location = line.directive(".loc").or_else(|| Some(line.directive(".cv_loc")?.split_once(' ')?.1));
+        if let Some(location) = location {
+            self.has_locations = true;
+            let chain = line.comment.contains(" @[ ").then(|| SourceLine::read_chain(line.comment)).flatten();
+            if let Some(source) = chain.or_else(|| source_line(location, files)) {
+                self.lines.push(number, source);
+            }
+        } else if let Some(value) = line.comment.strip_prefix("DEBUG_VALUE: ") {
+            self.values.push((point, text.substr_from(value)));
+        } else if self.has_gcc_names
+            && !self.has_locations
+            && let Some((place, _)) = line.comment.split_once(": ")
+            && let Some(source) = SourceLine::read(place)
+        {
+            // Without `-g`, GCC's quotations of the source still give its lines.
+            self.lines.push(number, source);
+        }
+    }
+
+    /// Adds the debug values that stand at a point, given what the registers hold there.
+    pub fn bind_at(&self, point: Point, values: &Values, code: &mut Code) {
+        let Some(budget) = code.budget else { return };
+        let key = |point: &Point| (point.block, point.position);
+        let rest = &self.values[self.values.partition_point(|(at, _)| key(at) < key(&point))..];
+        for (_, text) in rest.iter().take_while(|(at, _)| key(at) == key(&point)) {
+            code.bindings.extend(self.read_value(text, point, values, budget.registers()));
+        }
+    }
+
+    /// Reads `scope:name <- [DW_OP_plus_uconst 8] [$rsp+0]`, of which the scope and the brackets are optional.
+    fn read_value(&self, text: &str, point: Point, values: &Values, file: &RegisterFile) -> Option<Binding> {
+        let (name, rest) = text.split_once(" <- ")?;
+        let (terms, operand) = match rest.strip_prefix('[').filter(|rest| rest.starts_with("DW_OP")) {
+            Some(rest) => rest.split_once("] ")?,
+            None => ("", rest),
+        };
+        let (register, displacement) = match operand.strip_prefix('[') {
+            Some(address) => {
+                let (register, displacement) = address.strip_suffix(']')?.split_once('+')?;
+                (register, Some(displacement.parse::<i32>().ok()?))
+            }
+            None => (operand, None),
+        };
+        let units = file.physical(register.strip_prefix('$')?)?;
+        let Expression { offset, piece } = Expression::read(terms, displacement.is_some())?;
+        let seat = match offset {
+            Some(offset) => {
+                seat_at(values.of(units).moved_by(offset).moved_by(displacement.unwrap_or(0).into()))
+            }
+            None => Seat::Register(units),
+        };
+        // Only a function's outermost variables have its name before them.
+        let (scope, name) = name.rsplit_once(':').unwrap_or(("", name));
+        let is_inlined = !self.symbol.contains(scope.split(['<', '{']).next().unwrap_or_default());
+        let variable = Variable { name: name.into(), is_inlined };
+        (!name.is_empty()).then_some(Binding { point, variable, piece, seat })
+    }
+
+    /// GCC names the operands of an instruction in its comment, in their order.
+    pub fn bind_operands(&self, position: usize, line: Line, effects: &Effects, code: &mut Code) {
+        if !self.has_gcc_names {
+            return;
+        }
+        let names: Vec<&str> = line.comment.split(',').map(str::trim).collect();
+        let stored = effects.memory.iter().filter(|access| access.direction == Direction::Store);
+        let stored: Vec<Units> = stored.filter_map(|access| access.register).collect();
+        let block = code.block_at(position);
+        let mut bind = |point, name: Option<&&str>, units| {
+            if let Some((name, piece)) = name.and_then(|name| gcc_variable(name)) {
+                let variable = Variable { name: name.into(), is_inlined: false };
+                code.bindings.push(Binding { point, variable, piece, seat: Seat::Register(units) });
+            }
+        };
+        let mut registers = names.iter().filter(|name| **name != GCC_SLOT);
+        for &units in &stored {
+            bind(Point { block, position }, registers.next(), units);
+        }
+        if let ([result], []) = (&effects.writes[..], &stored[..]) {
+            // In AT&T's syntax the result comes last.
+            let name = if line.code.contains(", %") { names.last() } else { names.first() };
+            bind(Point { block, position: position + 1 }, name.filter(|_| line.code.contains(',')), *result);
+        }
+    }
+}
+
+fn seat_at(address: Value) -> Seat {
+    Seat::Memory(Place::Memory(address.base, Scale::Bytes { vectors: address.scaled }), address.offset.into())
+}
+
+/// The variable and the piece that a name of GCC's stands for, unless it is one of its temporaries: `tmp97`, `_12`,
+/// `ivtmp.30`, `pretmp_4`, `MEM[…]`. A piece of an aggregate is `x$4` or `p$y`.
+fn gcc_variable(name: &str) -> Option<(&str, Option<u32>)> {
+    let (name, member) = name.split_once('$').unwrap_or((name, ""));
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_temporary = stem.len() < name.len()
+        && (["tmp", "_", "cstore_", "reassocpow_"].contains(&stem)
+            || stem.ends_with("tmp_")
+            || stem.ends_with("__"));
+    let is_identifier = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    (is_identifier && !is_temporary).then(|| (name, member.parse().ok()))
+}
+
+/// Reads the operands of `.loc`.
+fn source_line(location: &str, files: &Files) -> Option<SourceLine> {
+    let mut numbers = location.split_ascii_whitespace().map_while(|word| word.parse::<u32>().ok());
+    let (file, line) = (numbers.next()?, numbers.next()?);
+    Some(SourceLine { file: files.get(&file).cloned(), line, column: numbers.next().unwrap_or(0) })
+}
+
+/// Reads `.file 1 "directory" "name.c"`, and CodeView's `.cv_file 1 "name.c" "checksum"`.
+pub(super) fn source_files(text: &str) -> Files {
+    let file = |at: usize| {
+        let count = [(".", 2), (".cv_", 1)].iter().find(|(start, _)| text[..at].ends_with(start))?.1;
+        let (number, rest) = text[at + "file".len()..].lines().next()?.split_once('"')?;
+        let strings: Vec<&str> = rest.split('"').collect();
+        let path = match strings[..] {
+            [directory, gap, name, ..] if count == 2 && gap.trim().is_empty() => joined_path(directory, name),
+            _ => strings[0].into(),
+        };
+        Some((number.trim().parse().ok()?, path.replace("\\\\", "\\").into()))
+    };
+    memmem::find_iter(text.as_bytes(), "file").filter_map(file).collect()
+}

@@ -1,0 +1,130 @@
+//! The sentences that say which variables cost most, where, and why.
+
+use super::wording::{capitalised, place, registers, separator, times};
+use super::{ConstraintKind, Headline, Mention, Naming, Variable, costliest_first};
+use crate::listing::Direction;
+use crate::report::{Access, Analysis, Report, counted};
+
+/// For three names, or two descriptions. Further variables are only counted.
+const ROOM: i32 = 6;
+
+#[derive(Default)]
+struct Sentences(Vec<(String, Option<Mention>)>);
+
+pub(super) fn headline(analysis: &Analysis, report: &Report) -> Option<Headline> {
+    report.summary.cost.value()?;
+    let all = || report.slots.iter().flat_map(|slot| &slot.accesses).filter(|it| it.value.variable.is_some());
+    let header_of = |access: &Access| report.blocks[access.site.block as usize].loop_header;
+    let loops = costliest_first(all().filter_map(|access| Some((header_of(access)?, access.frequency))));
+    let loop_header = loops.first().copied().filter(|&header| report.blocks[header as usize].frequency > 0.0);
+    let accesses: Vec<&Access> =
+        all().filter(|access| loop_header.is_none() || header_of(access) == loop_header).collect();
+    let mut variables = costliest_first(
+        accesses.iter().filter_map(|access| Some((access.value.variable?, access.frequency))),
+    );
+    let costliest = &report.variables[*variables.first()? as usize];
+
+    let mut sentences = Sentences::default();
+    let is_one = variables.len() == 1;
+    sentences.name(report, &mut variables);
+    sentences.say(if is_one { " is " } else { " are " });
+    let trips = loop_header.map_or(1.0, |header| report.blocks[header as usize].frequency);
+    sentences.say(traffic(&accesses, trips));
+    match loop_header {
+        Some(header) => {
+            sentences.say(" each trip of ");
+            let site = analysis.loop_site(header as usize);
+            let at = site
+                .source
+                .map_or_else(|| report.blocks[header as usize].id.to_string(), |it| it.to_string());
+            sentences.link(format!("the loop at {}", at.trim_start_matches('%')), Mention::Loop(header));
+        }
+        None if report.summary.is_excerpt => sentences.say(" in these lines"),
+        None if report.blocks.iter().any(|block| block.loop_depth > 0) => {
+            sentences.say(" a call, outside every loop")
+        }
+        None => sentences.say(" a call"),
+    }
+    sentences.say(".");
+    sentences.explain(report, costliest, is_one);
+    let pieces = sentences.0;
+    Some(Headline {
+        text: pieces.iter().map(|(text, _)| text.as_str()).collect(),
+        variables,
+        loop_header,
+        pieces,
+    })
+}
+
+/// `reloaded 44 times and stored twice`.
+fn traffic(accesses: &[&Access], trips: f64) -> String {
+    let clause = |(direction, verb)| {
+        let going = accesses.iter().filter(|access| access.direction == direction);
+        let count = going.map(|access| access.frequency).reduce(|a, b| a + b)?;
+        Some(format!("{verb} {}", times(count / trips)))
+    };
+    let clauses =
+        [(Direction::Reload, "reloaded"), (Direction::Store, "stored")].into_iter().filter_map(clause);
+    clauses.collect::<Vec<_>>().join(" and ")
+}
+
+impl Sentences {
+    fn say(&mut self, text: impl Into<String>) {
+        self.0.push((text.into(), None));
+    }
+
+    fn link(&mut self, text: String, mention: Mention) {
+        self.0.push((text, Some(mention)));
+    }
+
+    /// Lists the first few of `variables`, and leaves only those.
+    fn name(&mut self, report: &Report, variables: &mut Vec<u32>) {
+        let count = variables.len();
+        let variable = |number: u32| &report.variables[number as usize];
+        // Descriptions are longer than names, and tell less.
+        let mut room = ROOM;
+        let fits = |&&number: &&u32| {
+            let needed = match variable(number).naming {
+                Naming::DebugInfo | Naming::Source => 2,
+                Naming::Line | Naming::Argument => 3,
+                Naming::Slot => ROOM,
+            };
+            room -= needed;
+            room >= 0
+        };
+        variables.truncate(variables.iter().take_while(fits).count());
+        let others = count - variables.len();
+        let items = variables.len() + usize::from(others > 0);
+        for (nth, &number) in variables.iter().enumerate() {
+            let phrase = variable(number).phrase();
+            self.say(separator(nth, items));
+            self.link(if nth == 0 { capitalised(phrase) } else { phrase }, Mention::Variable(number));
+        }
+        if others > 0 {
+            self.say(format!(" and {}", counted(others, "other value")));
+        }
+    }
+
+    fn explain(&mut self, report: &Report, costliest: &Variable, is_alone: bool) {
+        let Some(constraint) = &costliest.constraint else { return };
+        let position = constraint.site.position;
+        if constraint.kind == ConstraintKind::Calls {
+            let subject = if is_alone { "It".to_owned() } else { capitalised(costliest.phrase()) };
+            self.say(format!(" {subject} is live across "));
+            self.link(format!("the call at {}", place(&constraint.site)), Mention::Position(position));
+            self.say(match constraint.calls {
+                1 => ".".to_owned(),
+                calls => format!(" and {}.", counted(calls as usize - 1, "other")),
+            });
+        } else if let Some(pressure) = report.pressure.iter().find(|it| Some(it.class) == constraint.class)
+            && let Some(limit) = &pressure.limit
+        {
+            let needed = registers(pressure.demand_at(position as usize), pressure.class);
+            self.say(" ");
+            self.link(
+                format!("The code needs {needed}, and the limit is {}.", limit.registers),
+                Mention::Pressure,
+            );
+        }
+    }
+}

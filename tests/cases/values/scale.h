@@ -1,0 +1,1 @@
+static inline double square(double v) { return v * v; }
