@@ -41,14 +41,17 @@ fn kernel(name: &str, vgprs: u32) -> String {
 
 const GFX900: &str = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n";
 
+/// For a processor whose spills are not inferred.
+const UNCOMMENTED: &str = ".text\nkeep:\nstr r0, [sp, #4]\nbl g\nldr r0, [sp, #4]\nbx lr\n";
+
 #[test]
-fn without_llvms_comments_every_count_is_unknown() {
-    let document = document(&case("gcc.s"));
+fn without_comments_or_inference_every_count_is_unknown() {
+    let document = document(UNCOMMENTED);
     assert_eq!(document.spill_count(0), Known::Unknown);
     let view = View::new(document.show(0, None).unwrap().into());
     assert!(view.summary().ends_with("an unknown number of slots."), "{}", view.summary());
     let module = document.report();
-    assert!(module.notes[0].contains("line 6: keep has none of LLVM's comments"), "{:?}", module.notes);
+    assert!(module.notes[0].contains("line 2: keep has none of LLVM's comments"), "{:?}", module.notes);
     let report = &module.functions[0];
     assert_eq!((counts(report), report.summary.cost), ([None; 3], Known::Unknown));
     assert!(report.blocks.iter().all(|block| block.cost == Known::Unknown));
@@ -68,7 +71,7 @@ fn with_llvms_comments_a_function_may_have_no_spills() {
 fn an_unknown_count_is_no_gain_and_no_loss() {
     let clang =
         "keep: # @keep\nmovsd %xmm0, (%rsp) # 8-byte Spill\nmovsd (%rsp), %xmm0 # 8-byte Reload\nretq\n";
-    for document in [pair(clang, &case("gcc.s")), pair(&case("gcc.s"), clang)] {
+    for document in [pair(clang, UNCOMMENTED), pair(UNCOMMENTED, clang)] {
         let change = document.comparison(0);
         assert!(change.cost_change == Known::Unknown && !change.costs_less() && !change.costs_more());
     }
@@ -101,7 +104,7 @@ fn two_builds_open_on_a_loss_of_occupancy_and_can_be_swapped_against_their_names
 }
 
 #[test]
-fn two_builds_whose_spills_are_unknown_open_on_the_function_that_differs() {
+fn two_builds_that_do_not_spill_open_on_the_function_that_differs() {
     let build = |step| format!(".text\nf:\naddl $1, %eax\nret\ng:\naddl ${step}, %eax\nret\n");
     assert_eq!(pair(&build(1), &build(2)).first_function(), 1);
 }

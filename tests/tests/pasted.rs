@@ -189,9 +189,8 @@ fn what_needs_a_compiler_first_is_named_with_the_command() {
         ),
         ("int f(int x) {\n  int s_total = x;\n  s_total *= 2;\n  return s_total;\n}\n", "C or C++", "clang "),
         ("@triton.jit\ndef k(x):\n    pass\n", "Triton", "TRITON_CACHE_DIR"),
-        ("\x7fELF\x02\x01\x01\0\0\0", "object file", "clang "),
+        ("\x7fELF\x02\x01\x01\0\0\0", "object file", "objdump "),
         ("BC\u{fffd}\u{fffd}5\x14\0\0", "bitcode", "llc "),
-        ("\nk.o:\tfile format elf64-amdgpu\n\n\ts_endpgm\n", "disassembly", "clang "),
         (
             "*** IR Dump After SROA (sroa) ***\ndefine void @f() {\n  ret void\n}\n",
             "only dumps of LLVM IR",
@@ -209,7 +208,6 @@ fn what_needs_a_compiler_first_is_named_with_the_command() {
         ("\t.target sm_80\n\t.section .text.k\n  /*0000*/ MOV R1, c[0x0][0x28] ;\n", "SASS", "nvcc "),
         (&case("ptxas-v.txt"), "totals", "cuobjdump "),
         (&case("resource-remarks.txt"), "totals", "clang "),
-        ("  4c:\t48 8b 47 08\tmov    0x8(%rdi),%rax\n  50:\tc3\tret\n", "disassembly", "clang "),
         ("3c3\n< \tret\n---\n> \tretq\n", "diff", "diff -U"),
         ("\tmovq %rax, %rbx\t\t      |\t\tmovq %rax, %rcx\n", "diff", "diff -U"),
         ("+++ b/k.s\n@@ -1 +1 @@\n\tmovq %rax, [-%rbx-]{+%rcx+}\n", "diff", "diff -U"),

@@ -490,6 +490,10 @@ home: string,
  */
 names: Array<string>, storage: Storage,
 /**
+ * Whether the input states that it is a spill slot, or that was inferred from how it is used.
+ */
+basis: Basis,
+/**
  * Whether it keeps a register for the caller, rather than a value that did not fit.
  */
 calleeSaved: boolean,

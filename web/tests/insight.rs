@@ -119,10 +119,10 @@ async fn two_builds_list_the_worst_regression_first_with_names_as_text() {
 
 #[wasm_bindgen_test]
 async fn assembly_without_comments_is_unknown_and_no_gain() {
-    let gcc = include_str!("../../tests/cases/reports/gcc.s");
+    let bare = ".text\nkeep:\nstr r0, [sp, #4]\nbl g\nldr r0, [sp, #4]\nbx lr\n";
     let clang =
         "keep: # @keep\nmovsd %xmm0, (%rsp) # 8-byte Spill\nmovsd (%rsp), %xmm0 # 8-byte Reload\nretq\n";
-    open(&[("old.s", clang), ("new.s", gcc)]).await;
+    open(&[("old.s", clang), ("new.s", bare)]).await;
     wait_for(".headline", "Its spills are unknown").await;
     wait_for(".slots .pane-header", "unknown").await;
     press("Compare the builds").await;

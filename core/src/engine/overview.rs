@@ -212,6 +212,9 @@ impl Document {
                 _ => false,
             };
             let spills = match self.spill_count(index).value() {
+                None if !is_small && let Ok((source, at)) = self.latest(index) => {
+                    source.frame_mentions(at) as f64
+                }
                 None | Some(0) => f64::MIN,
                 Some(_) if is_small => self.summary(index).worst_slot_cost.value().unwrap_or(0.0),
                 Some(count) => count as f64,

@@ -136,6 +136,12 @@ impl Source {
         }
     }
 
+    /// See [`assembly::Chunk::frame_mentions`].
+    pub fn frame_mentions(&self, index: usize) -> usize {
+        let Content::Assembly(assembly) = &self.content else { return 0 };
+        assembly.functions[index].frame_mentions()
+    }
+
     /// About how many stores and reloads a function has, from a search of its text.
     pub fn spill_count(&self, index: usize) -> Known<usize> {
         let text = self.text(index);
@@ -146,7 +152,7 @@ impl Source {
                 let lane_moves = partial_readers().flat_map(|target| target.lane_move_words());
                 find("%stack.").filter(is_access).count() + lane_moves.flat_map(|word| find(word)).count()
             }
-            Content::Assembly(assembly) => return assembly.functions[index].spill_count(),
+            Content::Assembly(assembly) => return assembly.spill_count(index),
             Content::Trace(shown) if let Origin::Assembly(..) = shown.origin => {
                 return shown.summary().spill_instructions().map(|&count| count as usize);
             }

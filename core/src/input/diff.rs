@@ -2,6 +2,7 @@
 
 use super::kind::is_code;
 use super::{head, map_lines};
+use crate::listing::Row;
 
 /// Whether the text has a hunk's heading, or code that is marked as added or removed.
 pub(super) fn is_diff(text: &str) -> bool {
@@ -126,6 +127,9 @@ fn is_hunk(line: &str) -> bool {
 
 /// The name in a line of assembly such as `main: # @main`.
 fn label(line: &str) -> Option<&str> {
+    if let Row::Function(name) = Row::new(line) {
+        return Some(name);
+    }
     let (name, rest) = line.split_once(':')?;
     let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_') && !name.contains([' ', '\t']);
     (is_name && (rest.is_empty() || rest.trim_start().starts_with(['#', ';', '/', '@']))).then_some(name)

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::head;
-use crate::listing::Statement;
+use crate::listing::{Row, Statement, is_disassembly};
 use crate::mir::Instruction;
 use crate::targets::{TARGETS, dialects, foreign};
 use crate::{Error, Result};
@@ -17,7 +17,7 @@ pub enum Kind {
     Mir,
     /// Output of `-print-after-all` and its relatives, or one function from it.
     Log,
-    /// Assembly as a compiler prints it.
+    /// Assembly as a compiler or a disassembler prints it.
     Assembly,
     /// A trace exported as JSON.
     Trace,
@@ -31,6 +31,9 @@ impl Kind {
         }
         if text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
             return Ok(Kind::Trace);
+        }
+        if is_disassembly(head(text)) {
+            return Ok(Kind::Assembly);
         }
         let lines = || text.lines().map(str::trim);
         let certain = lines().find_map(certain);
@@ -55,10 +58,8 @@ impl Kind {
         if let Some(kind) = lines().find_map(likely) {
             return Ok(kind);
         }
-        Err(foreign::part_of_disassembly(head(text)).unwrap_or_else(|| {
-            let advice = "for C, `clang -O2 -S file.c` writes assembly";
-            Error::invalid(1, format!("this is not MIR, a pass log or assembly; {advice}"))
-        }))
+        let advice = "for C, `clang -O2 -S file.c` writes assembly";
+        Err(Error::invalid(1, format!("this is not MIR, a pass log or assembly; {advice}")))
     }
 }
 
@@ -108,7 +109,11 @@ fn likely(line: &str) -> Option<Kind> {
 
 /// Whether a trimmed line is one of MIR, a dump or assembly.
 pub(super) fn is_code(line: &str) -> bool {
-    has_slot_index(line) || is_mir_code(line) || is_assembly_code(line) || line.starts_with(".LBB")
+    has_slot_index(line)
+        || is_mir_code(line)
+        || is_assembly_code(line)
+        || line.starts_with(".LBB")
+        || matches!(Row::new(line), Row::Instruction(_))
 }
 
 fn is_marked_access(line: &str) -> bool {

@@ -19,6 +19,7 @@ pub(crate) use kind::is_mir_code;
 
 use self::chatter::is_chatter;
 use self::file_check::Checks;
+use crate::listing::is_disassembly;
 use crate::mir::{Text, count_lines, lines};
 use crate::targets::foreign;
 use crate::{Error, Result};
@@ -89,6 +90,17 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
         text = checks.code(&text).into();
         kind = Kind::of(&text);
         notes.extend(checks.note);
+    }
+    // A disassembly may quote any source, and its reader passes over what it does not know.
+    if matches!(kind, Ok(Kind::Assembly)) && is_disassembly(head(&text)) {
+        return Ok(Cleaned {
+            kind: Kind::Assembly,
+            text,
+            first_line: 1,
+            notes,
+            failure: None,
+            cut_off: None,
+        });
     }
     let failure = (1..).zip(head(&text).lines()).find(|(_, line)| chatter::is_failure(line));
     let failure = failure.map(|(number, line)| chatter::failure(number, line));
@@ -163,7 +175,7 @@ fn then(text: Text, step: fn(&str) -> Option<String>) -> Text {
     step(&text).map_or(text, Text::from)
 }
 
-fn head(text: &str) -> &str {
+pub(crate) fn head(text: &str) -> &str {
     &text[..text.floor_char_boundary(HEAD_BYTES)]
 }
 

@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::{head, map_lines};
+use crate::listing::is_disassembly;
 
 /// `gh run view --log` of a Docker build that runs ctest has three.
 const MOST_LAYERS: usize = 5;
@@ -28,7 +29,12 @@ const CONFIRMING_LINES: usize = 4;
 pub(super) fn remove(text: &str) -> Option<String> {
     let mut removed: Option<String> = None;
     for _ in 0..MOST_LAYERS {
-        let Some(next) = remove_layer(removed.as_deref().unwrap_or(text)) else { break };
+        let current = removed.as_deref().unwrap_or(text);
+        // Addresses and perf's percentages are no prefixes.
+        if is_disassembly(head(current)) {
+            return removed;
+        }
+        let Some(next) = remove_layer(current) else { break };
         removed = Some(next);
     }
     remove_by_example(removed.as_deref().unwrap_or(text)).or(removed)

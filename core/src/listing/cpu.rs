@@ -97,6 +97,24 @@ impl<'a> Operands<'a> {
         if is_difference { left.minus(right) } else { left.plus(right) }
     }
 
+    /// The sum of two operands. A register with a small constant counts the trips of a loop, since the offset
+    /// of a slot would be written as a number.
+    pub fn add(&self, left: usize, right: usize) -> Option<Value> {
+        const LEAST_FAR_OFFSET: i64 = 2048;
+        let is_counter = |index| {
+            let held = self.register_at(index).and_then(|units| self.values.of(units).as_constant());
+            held.is_some_and(|constant| constant.abs() < LEAST_FAR_OFFSET)
+        };
+        let (first, second) = (self.value_at(left)?, self.value_at(right)?);
+        if first.base.is_stack() && is_counter(right) {
+            Some(first.indexed_by(Some(second)))
+        } else if second.base.is_stack() && is_counter(left) {
+            Some(second.indexed_by(Some(first)))
+        } else {
+            first.plus(second)
+        }
+    }
+
     /// How `[sp, #-16]!` and `[sp], #16` move their base.
     pub fn writeback(&self, memory: usize, address: Value) -> Option<(Units, Value)> {
         let step = immediate(self.statement.operand(memory + 1));

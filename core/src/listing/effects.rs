@@ -10,6 +10,8 @@ pub struct Effects {
     pub writes: SmallVec<[Units; 6]>,
     /// A call, or anything else that changes registers it does not name.
     pub is_barrier: bool,
+    /// It takes arguments and gives results as the target's [`Frame`](super::Frame) has it.
+    pub is_call: bool,
     pub assignment: Option<(Units, Value)>,
     /// In an exception handler, the assignment gives a register the value it has in the function's body.
     pub recovers_frame: bool,
@@ -18,6 +20,10 @@ pub struct Effects {
     /// The copy is of a kind that spills to a register are made of.
     pub may_park: bool,
     pub memory: SmallVec<[Access; 2]>,
+    /// It writes to memory, in the frame or not.
+    pub stores: bool,
+    /// The register among `reads` that only says where in memory the access is.
+    pub base: Option<Units>,
     pub lane: Option<LaneMove>,
 }
 
@@ -37,6 +43,8 @@ pub struct Access {
     pub is_commented_if_saving: bool,
     /// It was merged from two others, and lost their comments.
     pub is_never_commented: bool,
+    /// Set where compilers use such an instruction only for spills, or never for one.
+    pub is_spill: Option<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,11 +56,13 @@ pub struct LaneMove {
 }
 
 /// `base + offset + scaled × vscale`. The numbers wrap at 32 bits, as the largest frames do.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Value {
     pub(crate) base: Base,
     pub offset: i32,
     pub scaled: i32,
+    /// Something that is known only at run time is added, so it is an address in an array.
+    pub is_indexed: bool,
 }
 
 /// What an address in assembly is counted from.
@@ -73,6 +83,17 @@ pub struct Values {
     by_unit: Vec<Value>,
     /// What the stack pointer was counted from once it was realigned. A base pointer may keep that.
     realigned: Option<Base>,
+    /// In an excerpt, the frame pointer as the missing prologue may have set it.
+    frame_pointer: Option<Base>,
+    /// The units that hold an address on the stack, besides the stack pointer.
+    pointers: Vec<u32>,
+}
+
+impl Base {
+    /// Whether it is something that the stack pointer has held.
+    pub(crate) fn is_stack(self) -> bool {
+        matches!(self, Self::Entry(unit) | Self::Computed(_, unit) if u32::from(unit) == Units::STACK_POINTER.first)
+    }
 }
 
 impl Access {
@@ -89,13 +110,14 @@ impl Access {
             descriptor: None,
             is_commented_if_saving: false,
             is_never_commented: false,
+            is_spill: None,
         }
     }
 }
 
 impl Value {
     pub(crate) fn at(base: Base) -> Self {
-        Self { base, offset: 0, scaled: 0 }
+        Self { base, offset: 0, scaled: 0, is_indexed: false }
     }
 
     pub fn constant(offset: i64) -> Self {
@@ -111,18 +133,43 @@ impl Value {
         Self { offset: self.offset.wrapping_add(bytes as i32), ..self }
     }
 
+    pub fn indexed(self) -> Self {
+        Self { is_indexed: true, ..self }
+    }
+
+    /// This address with an index added. A constant index is that of a loop's first trip, which is at the
+    /// array's start unless the loop runs backwards.
+    pub fn indexed_by(self, index: Option<Self>) -> Self {
+        const MOST_BIAS: i64 = 16;
+        match index {
+            Some(index) if index.base.is_stack() => index.moved_by(self.offset.into()).indexed(),
+            _ => {
+                let first = index.and_then(Self::as_constant).filter(|&first| first <= MOST_BIAS);
+                self.moved_by(first.unwrap_or(0)).indexed()
+            }
+        }
+    }
+
     pub fn plus(self, other: Self) -> Option<Self> {
+        let mut is_indexed = self.is_indexed || other.is_indexed;
         let base = match (self.base, other.base) {
             (base, Base::Zero) | (Base::Zero, base) => base,
+            (left, right) if left.is_stack() != right.is_stack() => {
+                is_indexed = true;
+                if left.is_stack() { left } else { right }
+            }
             _ => return None,
         };
         let (offset, scaled) =
             (self.offset.wrapping_add(other.offset), self.scaled.wrapping_add(other.scaled));
-        Some(Self { base, offset, scaled })
+        Some(Self { base, offset, scaled, is_indexed })
     }
 
     pub fn minus(self, other: Self) -> Option<Self> {
-        self.plus(other.times(-1)?)
+        match other.times(-1) {
+            Some(negative) => self.plus(negative),
+            None => (self.base.is_stack() && !other.base.is_stack()).then(|| self.indexed()),
+        }
     }
 
     pub fn times(self, factor: i64) -> Option<Self> {
@@ -131,14 +178,16 @@ impl Value {
     }
 
     pub fn as_constant(self) -> Option<i64> {
-        (self.base == Base::Zero && self.scaled == 0).then_some(self.offset.into())
+        (self.base == Base::Zero && self.scaled == 0 && !self.is_indexed).then_some(self.offset.into())
     }
 }
 
 impl Values {
-    pub fn on_entry() -> Self {
+    /// `frame_pointer` is given for code whose prologue is missing.
+    pub fn on_entry(frame_pointer: Option<Units>) -> Self {
         let by_unit = (0..PHYSICAL_UNITS).map(|unit| Value::at(Base::Entry(unit as u16))).collect();
-        Self { by_unit, realigned: None }
+        let frame_pointer = frame_pointer.map(|units| Base::Entry(units.first as u16));
+        Self { by_unit, realigned: None, frame_pointer, pointers: Vec::new() }
     }
 
     /// Returns what the unit held.
@@ -146,7 +195,18 @@ impl Values {
         if unit == Units::STACK_POINTER.first && matches!(value.base, Base::Computed(..)) {
             self.realigned.get_or_insert(value.base);
         }
-        std::mem::replace(&mut self.by_unit[unit as usize], value)
+        let earlier = std::mem::replace(&mut self.by_unit[unit as usize], value);
+        match (earlier.base.is_stack(), value.base.is_stack()) {
+            (false, true) if unit != Units::STACK_POINTER.first => self.pointers.push(unit),
+            (true, false) => self.pointers.retain(|&held| held != unit),
+            _ => {}
+        }
+        earlier
+    }
+
+    /// The addresses on the stack that units other than the stack pointer hold.
+    pub(crate) fn pointers(&self) -> impl Iterator<Item = (u32, Value)> {
+        self.pointers.iter().map(|&unit| (unit, self.by_unit[unit as usize]))
     }
 
     pub fn of(&self, register: Units) -> Value {
@@ -162,6 +222,7 @@ impl Values {
     pub fn is_in_frame(&self, address: Value) -> bool {
         let stack = Units::STACK_POINTER;
         address.base == Base::Entry(stack.first as u16)
+            || Some(address.base) == self.frame_pointer && address.offset < 0
             || address.base == self.of(stack).base
             || Some(address.base) == self.realigned
     }

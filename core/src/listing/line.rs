@@ -1,7 +1,10 @@
-//! One line of assembly, in any of the syntaxes LLVM prints.
+//! One line of assembly, in any of the syntaxes that compilers print.
 
 use serde::Serialize;
 use smallvec::SmallVec;
+
+/// What GCC calls the part of a frame that it spills to.
+pub const SPILL_AREA: &str = "%sfp";
 
 /// A line in its parts, each trimmed.
 #[derive(Clone, Copy)]
@@ -31,6 +34,8 @@ pub enum Direction {
 pub struct Statement<'a> {
     pub mnemonic: &'a str,
     pub operands: SmallVec<[&'a str; 6]>,
+    /// What a disassembler says of an address, as in `jne 4c <main+0x1c>`. It is no part of the operands.
+    pub symbol: &'a str,
 }
 
 impl<'a> Line<'a> {
@@ -98,6 +103,11 @@ impl<'a> Line<'a> {
         is_start || self.code.ends_with(" Spill") || self.code.ends_with(" Reload")
     }
 
+    /// Whether GCC's `-fverbose-asm` says that an operand is in its spill area.
+    pub fn names_spill_area(self) -> bool {
+        self.comment.contains(SPILL_AREA)
+    }
+
     fn is_assignment(self) -> bool {
         self.code.split_once(' ').is_some_and(|(_, rest)| rest.starts_with("= "))
     }
@@ -150,6 +160,8 @@ impl<'a> Statement<'a> {
     pub fn new(code: &'a str) -> Self {
         let (mnemonic, rest) =
             code.split_at(code.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(code.len()));
+        let annotated = rest.strip_suffix('>').and_then(|rest| rest.split_once('<'));
+        let (rest, symbol) = annotated.filter(|(rest, _)| rest.ends_with([' ', '\t'])).unwrap_or((rest, ""));
         let mut operands = SmallVec::new();
         let (mut start, mut depth) = (0, 0_u32);
         for (at, byte) in rest.bytes().enumerate() {
@@ -163,7 +175,7 @@ impl<'a> Statement<'a> {
             }
         }
         operands.extend(Some(rest[start..].trim_ascii()).filter(|last| !last.is_empty()));
-        Statement { mnemonic, operands }
+        Statement { mnemonic, operands, symbol }
     }
 
     /// The operand at `index`, or nothing.
@@ -180,7 +192,11 @@ impl<'a> Statement<'a> {
         let last = self.last_operand();
         let is_numbered =
             last.trim_start_matches('$').strip_prefix('L').is_some_and(|rest| rest.parse::<u32>().is_ok());
-        last.contains("BB") || last.starts_with(".L") || is_numbered || starts_section(last)
+        self.symbol.contains('+')
+            || last.contains("BB")
+            || last.starts_with(".L")
+            || is_numbered
+            || starts_section(last)
     }
 
     /// Whether the mnemonic starts with any of these.
@@ -206,7 +222,11 @@ pub fn words(code: &str) -> impl Iterator<Item = &str> {
 pub fn immediate(text: &str) -> Option<i64> {
     let text = text.trim().trim_start_matches(['#', '$']);
     let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits.trim_start()));
-    let magnitude =
-        digits.strip_prefix("0x").map_or_else(|| digits.parse(), |hex| u32::from_str_radix(hex, 16)).ok()?;
+    let magnitude = match digits.strip_prefix("0x") {
+        // A disassembler writes a negative number with all its 64 bits.
+        Some(hex) if hex.len() == 16 => u32::from_str_radix(hex.strip_prefix("ffffffff")?, 16).ok()?,
+        Some(hex) => u32::from_str_radix(hex, 16).ok()?,
+        None => digits.parse().ok()?,
+    };
     Some(sign * i64::from(magnitude.cast_signed()))
 }

@@ -2,12 +2,16 @@
 
 pub(crate) mod cpu;
 mod effects;
+mod frame;
 mod line;
+mod row;
 mod units;
 
 pub(crate) use effects::Base;
 pub use effects::{Access, Effects, LaneMove, Value, Values};
-pub use line::{Direction, Line, Mark, Statement, immediate, starts_section, words};
+pub use frame::{Frame, Order};
+pub use line::{Direction, Line, Mark, SPILL_AREA, Statement, immediate, starts_section, words};
+pub(crate) use row::{Disassembled, Row, is_disassembly};
 pub use units::Units;
 pub(crate) use units::{CLASS_SIZE, MAX_CLASSES, PHYSICAL_UNITS};
 
@@ -37,6 +41,21 @@ pub trait Dialect: Sync {
         false
     }
 
+    /// The address to which a disassembled branch at `address` goes.
+    fn destination(&self, branch: &Statement, _address: u64) -> Option<u64> {
+        u64::from_str_radix(branch.last_operand().trim_start_matches("0x"), 16).ok()
+    }
+
+    /// Whether a jump after this instruction leaves the function, as it does once the frame is given up.
+    fn precedes_tail_call(&self, _statement: &Statement) -> bool {
+        false
+    }
+
+    /// Whether an instruction is of a kind that fills the space up to an aligned address.
+    fn is_padding(&self, statement: &Statement) -> bool {
+        statement.mnemonic == "nop"
+    }
+
     /// Whether an instruction names a label only to refer to the instruction there, and not to go to it.
     fn refers_back(&self, _code: &str) -> bool {
         false
@@ -63,6 +82,16 @@ pub trait Dialect: Sync {
 
     /// Whether an interpreter finds every register that is read or written, so that pressure can be counted.
     fn knows_every_register(&self) -> bool {
+        false
+    }
+
+    /// `None` where spills cannot be found without LLVM's comments.
+    fn frame(&self, _triple: &str) -> Option<&'static Frame> {
+        None
+    }
+
+    /// Whether an instruction reads the value with which a function guards its stack.
+    fn reads_guard(&self, _code: &str) -> bool {
         false
     }
 

@@ -19,6 +19,17 @@ pub struct Units {
 impl Units {
     pub const STACK_POINTER: Self = Self { first: PHYSICAL_UNITS - 1, count: NonZeroU32::MIN };
 
+    /// Single registers of one class, by their numbers.
+    pub const fn each<const N: usize>(class: u32, numbers: [u32; N]) -> [Self; N] {
+        let mut all = [Self::STACK_POINTER; N];
+        let mut at = 0;
+        while at < N {
+            all[at].first = class * CLASS_SIZE + numbers[at];
+            at += 1;
+        }
+        all
+    }
+
     pub(crate) fn new(first: u32, count: u32) -> Option<Self> {
         Some(Self { first, count: NonZeroU32::new(count)? })
     }

@@ -35,6 +35,10 @@ pub(crate) struct Code {
     pub hides_call_results: bool,
     /// Where a listing says that variables are. MIR is asked only when they are wanted.
     pub bindings: Vec<Binding>,
+    /// By position, the addresses in a disassembly. Empty for any other input.
+    pub addresses: Vec<u64>,
+    /// By position, what `perf annotate` prints beside each instruction. Empty for any other input.
+    pub shares: Vec<f32>,
     /// In order of their units.
     pub virtuals: Vec<Virtual>,
     /// Whether `touches` is complete enough to count pressure.
@@ -85,6 +89,10 @@ pub(crate) struct Move {
     pub slot: Option<FrameIndex>,
     /// False for an access to the frame that is not known to be a spill, but may overlap one.
     pub is_spill: bool,
+    /// Nothing in the input says that it is one.
+    pub is_inferred: bool,
+    /// It was seen to keep a register for the caller, or to give it back.
+    pub is_save: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -125,7 +133,22 @@ impl Move {
         register: Option<Units>,
     ) -> Self {
         let (position, offset) = (position as u32, offset as i32);
-        Self { position, direction, place, offset, bytes, register, slot: None, is_spill: true }
+        Self {
+            position,
+            direction,
+            place,
+            offset,
+            bytes,
+            register,
+            slot: None,
+            is_spill: true,
+            is_inferred: false,
+            is_save: false,
+        }
+    }
+
+    pub fn inferred(self) -> Self {
+        Self { is_inferred: true, ..self }
     }
 
     pub fn of_slot(self, slot: Option<FrameIndex>) -> Self {
@@ -174,6 +197,8 @@ impl Code {
             calls: Vec::new(),
             hides_call_results: false,
             bindings: Vec::new(),
+            addresses: Vec::new(),
+            shares: Vec::new(),
             virtuals: Vec::new(),
             knows_pressure: budget.is_some(),
             arrays: Vec::new(),

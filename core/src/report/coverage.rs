@@ -103,7 +103,7 @@ impl Coverage {
         self.faults.iter().map(note).collect()
     }
 
-    fn note(&mut self, line: u32, cause: &'static str) {
+    pub fn note(&mut self, line: u32, cause: &'static str) {
         self.faults.entry(cause).or_default().push(line);
     }
 }

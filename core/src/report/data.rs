@@ -72,6 +72,8 @@ pub struct SlotCost {
     #[cfg_attr(feature = "typescript", ts(as = "Vec<String>"))]
     pub names: Vec<ArcStr>,
     pub storage: Storage,
+    /// Whether the input states that it is a spill slot, or that was inferred from how it is used.
+    pub basis: Basis,
     /// Whether it keeps a register for the caller, rather than a value that did not fit.
     pub callee_saved: bool,
     /// Whether it is a lane that only carries other slots' values to memory and back.

@@ -36,14 +36,15 @@ pub(crate) fn borrowings(moves: &[Move]) -> Vec<Range<usize>> {
             |each: &Move| save.register.is_some_and(|units| each.place == Place::Lanes(units.first));
         // With no scalar register free for the execution mask, each access is made twice.
         let is_own = |each: &&Move| is_own_lane(each) || each.register == save.register;
+        let is_at_save = |each: &Move| (each.place, each.offset()) == (save.place, save.offset());
         let run = || moves[start + 1..].iter().take(MOST_STAGING_MOVES).take_while(is_own);
-        let Some(length) = run().position(|each| is_bare(each) && each.direction == Direction::Reload) else {
+        let Some(length) =
+            run().position(|each| is_bare(each) && is_at_save(each) && each.direction == Direction::Reload)
+        else {
             continue;
         };
-        let restore = &moves[start + 1 + length];
-        if (restore.place, restore.offset()) == (save.place, save.offset())
-            && run().take(length).any(is_own_lane)
-            && run().take(length).any(|each| each.is_spill && !is_own_lane(each))
+        if run().take(length).any(is_own_lane)
+            && run().take(length).any(|each| !is_at_save(each) && !is_own_lane(each))
         {
             found.push(start..start + length + 2);
         }

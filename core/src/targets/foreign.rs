@@ -12,8 +12,7 @@ struct Foreign {
 }
 
 const CLANG: &str = "clang -O2 -gline-tables-only -S file.c";
-/// Only with this flag does it write the comments on spills.
-const RUSTC: &str = "rustc +nightly -Z verbose-asm -O -g --crate-type lib --emit asm file.rs";
+const RUSTC: &str = "rustc -O -g --crate-type lib --emit asm file.rs";
 const HIPCC: &str = "hipcc -O3 -gline-tables-only --offload-arch=gfx942 --save-temps -c file.hip";
 
 const LLVM_IR: Foreign = Foreign {
@@ -21,19 +20,6 @@ const LLVM_IR: Foreign = Foreign {
     message: "this is LLVM IR, which has no spills yet. Open the MIR that llc makes of it; without \
               -stop-before, llc writes assembly, and with -print-after-all a log of every pass.",
     command: "llc file.ll -stop-before=prologepilog -o file.mir",
-};
-
-const DISASSEMBLY: Foreign = Foreign {
-    signs: &[
-        ":\tfile format ",
-        ":     file format ",
-        "^Disassembly of section",
-        "^Dump of assembler code",
-        "^0000000000",
-    ],
-    message: "this is a disassembly, which has lost the Spill and Reload comments. Open the assembly that \
-                  your compiler writes; for clang, that takes -S.",
-    command: CLANG,
 };
 
 /// Output of other tools, which may look like assembly or MIR in places.
@@ -57,7 +43,6 @@ const OUTPUTS: &[Foreign] = &[
         message: "this is PTX, whose registers are virtual. ptxas spills later, and prints only totals.",
         command: "ptxas -v file.ptx",
     },
-    DISASSEMBLY,
     Foreign {
         signs: &["^--- !Missed", "^--- !Analysis", "^--- !Passed"],
         message: "these are optimization remarks, which have totals but no code. Open the assembly of the same build.",
@@ -271,18 +256,6 @@ pub(crate) fn output(head: &str) -> Option<Error> {
     OUTPUTS.iter().find(|foreign| foreign.is_in(head)).map(Foreign::error)
 }
 
-/// Lines from the middle of a disassembly, most of which start with an address such as `4c:` or `0x4011a0 <+8>:`.
-pub(crate) fn part_of_disassembly(head: &str) -> Option<Error> {
-    let has_address = |line: &&str| {
-        line.split_once(':').is_some_and(|(before, code)| {
-            let address = before.split_whitespace().next().unwrap_or_default().trim_start_matches("0x");
-            u64::from_str_radix(address, 16).is_ok() && code.starts_with(['\t', ' '])
-        })
-    };
-    let addressed = head.lines().filter(has_address).count();
-    (addressed > 1 && addressed * 2 > head.lines().count()).then(|| DISASSEMBLY.error())
-}
-
 /// A program's source, or a compiler's totals.
 pub(crate) fn source(head: &str) -> Option<Error> {
     if head.lines().any(|line| line.trim_start().starts_with("fn ") && line.trim_end().ends_with("):")) {
@@ -303,9 +276,8 @@ pub(crate) fn binary(head: &str) -> Option<Error> {
         let message = "this is LLVM bitcode, which has no spills yet. Open its assembly.";
         Some(Error::wrong_stage(0, message, "llc file.bc -o file.s"))
     } else if zeros > 0 && OBJECTS.iter().any(|start| head.starts_with(start)) {
-        let message = "this is an object file or executable, where spills are no longer marked. Open the assembly \
-                       that your compiler writes; for clang, that takes -S.";
-        Some(Error::wrong_stage(0, message, CLANG))
+        let message = "this is an object file or executable. Open its disassembly.";
+        Some(Error::wrong_stage(0, message, "objdump -dlr --no-show-raw-insn file.o > file.txt"))
     } else if zeros * 100 >= head.len().max(200)
         || zeros > 0 && head.matches('\u{fffd}').count() * 10 > head.len()
     {

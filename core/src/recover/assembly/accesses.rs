@@ -5,9 +5,12 @@
 //! reaches a spill, which is why one path to each block is enough.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
-use super::Context;
 use super::doubts::Doubts;
+use super::escapes::Escapes;
+use super::inference::Use;
+use super::{Context, Evidence, calls};
 use crate::flow::Control;
 use crate::listing::{
     Access, Base, Direction, Effects, Interpreter, Line, Mark, Measure, PHYSICAL_UNITS, Statement, Units,
@@ -25,6 +28,9 @@ struct Reader<'a> {
     ids: Vec<InstructionId>,
     code: Code,
     doubts: Doubts,
+    escapes: Escapes,
+    /// Where control leaves the function, each with whether it returns.
+    exits: Vec<(usize, bool)>,
     values: Values,
     /// Earlier contents of `values`, to go back to a block's state for its next successor.
     undo: Vec<(u32, Value)>,
@@ -44,17 +50,21 @@ struct Marked {
 
 pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (Code, Slots) {
     let mut code = Code::new(function, config);
-    code.knows_pressure &= context.dialect.knows_every_register();
+    code.knows_pressure &= context.dialect.knows_every_register() && context.frame.is_some();
     code.hides_call_results = !code.knows_pressure || code.lanes > 1;
+    (code.addresses, code.shares) = (context.addresses.clone(), context.shares.clone());
+    let frame_pointer = context.frame.and_then(|frame| frame.pointer).filter(|_| context.lacks_start);
     code.coverage = context.coverage.clone();
     let mut reader = Reader {
         context,
         interpret: context.dialect.interpreter(function, code.lanes),
         function,
         ids: function.instructions().map(|(id, _)| id).collect(),
+        escapes: Escapes::new(code.blocks.len()),
+        exits: Vec::new(),
         code,
         doubts: Doubts::default(),
-        values: Values::on_entry(),
+        values: Values::on_entry(frame_pointer),
         undo: Vec::new(),
         saved_by: vec![usize::MAX; PHYSICAL_UNITS as usize],
         register_moves: Vec::new(),
@@ -62,11 +72,18 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (
     reader.walk();
     reader.add_register_moves();
     reader.add_undefined();
-    let Reader { mut code, ids, doubts, .. } = reader;
+    let Reader { mut code, ids, mut doubts, escapes, mut exits, .. } = reader;
     code.touches.sort_by_key(|touch| (touch.position(), touch.writes));
     code.copies.sort_by_key(|copy| copy.0);
     code.barriers.sort_unstable();
     code.calls.sort_unstable();
+    exits.sort_unstable();
+    doubts.clues.lacks_start = context.lacks_start;
+    if let Some(frame) = context.frame {
+        let passable = calls::add_touches(&mut code, frame, &exits);
+        let live_in = calls::drop_unread_results(&mut code);
+        doubts.clues.taken = escapes.finish(&code, frame, &passable, &live_in);
+    }
     let slots = doubts.settle(function, &mut code, context, &|position| function.line_of(ids[position]));
     (code, slots)
 }
@@ -98,11 +115,7 @@ impl<'a> Reader<'a> {
                     self.values.set(unit, value);
                 }
                 let barriers = self.code.barriers.len();
-                self.read_block(block, root > 0 && block == root);
-                let last = self.code.blocks[block].clone().last();
-                let returns = last.is_some_and(|last| {
-                    self.context.dialect.control(self.line(last).code) == Control::Return
-                });
+                let returns = self.follow_block(block, root > 0 && block == root);
                 // A handler returns into its function, whose frame is then as it was.
                 if returns && root > 0 {
                     continue;
@@ -111,9 +124,46 @@ impl<'a> Reader<'a> {
                 if root == 0 && !has_seen_call && (calls || block == 0) {
                     (in_body, has_seen_call) = (Some(self.values.clone()), calls);
                 }
-                pending.extend(self.code.graph.successors[block].iter().map(|&next| (next, self.undo.len())));
+                // What follows a call that may not return is better reached by a branch, if there is one.
+                let ends_in_call =
+                    self.code.calls.last().is_some_and(|&call| call + 1 == self.code.blocks[block].end);
+                let graph = &self.code.graph;
+                let is_sure = |&&next: &&usize| {
+                    !ends_in_call || graph.predecessors[next].iter().all(|&from| from >= block)
+                };
+                pending.extend(
+                    graph.successors[block].iter().filter(is_sure).map(|&next| (next, self.undo.len())),
+                );
             }
         }
+    }
+
+    /// Reads a block, and says whether it returns.
+    fn follow_block(&mut self, block: usize, is_handler: bool) -> bool {
+        let stack = Units::STACK_POINTER;
+        let (stack_at_start, touches) = (self.values.of(stack), self.code.touches.len());
+        self.escapes.enter(block, &self.values);
+        self.read_block(block, is_handler);
+        if self.values.of(stack) != stack_at_start && self.code.graph.successors[block].contains(&block) {
+            // A loop that probes the stack goes on until it reaches an address that it compares with.
+            let read = self.code.touches[touches..].iter().filter(|touch| !touch.writes);
+            let limit = read.map(|touch| self.values.of(touch.units)).rfind(|value| value.base.is_stack());
+            if let Some(limit) = limit.filter(|limit| !limit.is_indexed) {
+                self.set(block, stack.first, limit);
+            }
+        }
+        self.escapes.leave(block, &self.values);
+        let Some(last) = self.code.blocks[block].clone().last() else { return false };
+        let control = self.context.dialect.control(self.line(last).code);
+        let successors = self.code.graph.successors[block].len();
+        if control != Control::Continues && successors == 0 {
+            self.exits.push((last, control == Control::Return));
+        }
+        let leaves =
+            control == Control::Jump && successors == 0 || control == Control::Terminator && successors < 2;
+        self.doubts.clues.leaves_frame |=
+            leaves && self.values.of(stack) != Value::at(Base::Entry(stack.first as u16));
+        control == Control::Return
     }
 
     fn read_block(&mut self, block: usize, is_handler: bool) {
@@ -142,18 +192,38 @@ impl<'a> Reader<'a> {
             } else if bundled > 0 {
                 bare_bundle = position + 1..position + 1 + bundled;
             }
-            for access in &effects.memory {
+            self.escapes.read(&effects, &self.values);
+            if effects.is_call {
+                self.escapes.call(position, &self.values);
+            }
+            let is_marked = marked.is_some();
+            for access in effects.memory.iter().filter(|access| is_marked || !access.address.is_indexed) {
                 let at = self.code.moves.len();
-                let lacks_comment = access.is_never_commented || bare_bundle.contains(&position);
+                let is_commented = self.context.evidence == Evidence::Comments;
+                let lacks_comment =
+                    is_commented && (access.is_never_commented || bare_bundle.contains(&position));
                 let mut found = as_move(position, access);
+                let is_save = self.is_save(access);
+                let is_commented_save = is_save && access.is_commented_if_saving;
                 match &mut marked {
                     Some(marked) if marked.mark.direction == access.direction => marked.moves.push(at),
-                    _ if lacks_comment && self.is_save(access) => found.is_spill = true,
+                    _ if lacks_comment && is_commented_save => found.is_spill = true,
                     _ if lacks_comment => self.doubts.in_bare_bundles.push(at),
-                    _ if self.is_save(access) => self.doubts.unmarked_save = Some(position),
+                    _ if is_commented_save => self.doubts.unmarked_save = Some(position),
                     _ => {}
                 }
-                self.doubts.descriptors.push(access.descriptor);
+                self.doubts.clues.uses.push(Use {
+                    at,
+                    descriptor: access.descriptor,
+                    pointer: effects
+                        .base
+                        .filter(|&base| base != Units::STACK_POINTER)
+                        .map(|base| self.values.of(base)),
+                    is_spill: access.is_spill,
+                    is_save,
+                    is_stated: line.names_spill_area(),
+                    is_paired: effects.memory.len() == 2 && access.register.is_some(),
+                });
                 self.code.moves.push(found);
             }
             let is_last = position + 1 == self.code.blocks[block].end;
@@ -164,19 +234,15 @@ impl<'a> Reader<'a> {
             let spills_to_lanes = || self.context.declared.total(Measure::WordsStoredToLanes) != Some(0);
             if let Some(lane) = effects.lane.filter(|_| spills_to_lanes()) {
                 let place = Place::Lanes(lane.vector.first);
-                self.doubts.descriptors.push(None);
-                self.code.moves.push(Move::spill(
-                    position,
-                    lane.direction,
-                    place,
-                    lane.lane * 4,
-                    4,
-                    lane.scalar,
-                ));
+                let found = Move::spill(position, lane.direction, place, lane.lane * 4, 4, lane.scalar);
+                self.code.moves.push(found.inferred());
             }
             if let Some((to, from)) = effects.copy {
                 let copies = if effects.may_park { &mut self.register_moves } else { &mut self.code.copies };
                 copies.push((position, to, from));
+            }
+            if self.context.dialect.reads_guard(line.code) || line.code.contains("stack_chk") {
+                self.doubts.clues.has_guard = true;
             }
             if !(is_handler && effects.recovers_frame) {
                 self.assign(block, position, &effects);
@@ -186,15 +252,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Whether an access keeps a register for the caller, and so would have a comment.
+    /// Whether an access keeps a register for the caller.
     fn is_save(&self, access: &Access) -> bool {
         let is_callers = |register: Units| {
             self.values.of(register) == Value::at(Base::Entry(register.first as u16))
                 && self.code.budget.is_some_and(|budget| budget.is_callee_saved(register))
         };
-        access.is_commented_if_saving
-            && access.direction == Direction::Store
-            && access.register.is_some_and(is_callers)
+        access.direction == Direction::Store && access.register.is_some_and(is_callers)
     }
 
     /// Notes a call, and what the comments beside and below an instruction say of variables.
@@ -217,15 +281,31 @@ impl<'a> Reader<'a> {
     }
 
     fn assign(&mut self, block: usize, position: usize, effects: &Effects) {
-        let assigned = effects.assignment.map(|(units, value)| (units.first, value));
-        let written = effects.writes.iter().flat_map(|units| units.iter());
+        let stack = Units::STACK_POINTER;
+        let mut assigned = effects.assignment.map(|(units, value)| (units.first, value));
+        // Space whose size is known only at run time is a frame of its own, and no part of an array.
+        if let Some((_, space)) = assigned.filter(|&(unit, value)| unit == stack.first && value.is_indexed) {
+            let fresh = Value::at(Base::Computed(position as u32, stack.first as u16));
+            let holders: Vec<_> = self.values.pointers().filter(|&(_, value)| value == space).collect();
+            holders.into_iter().for_each(|(unit, _)| self.set(block, unit, fresh));
+            assigned = Some((stack.first, fresh));
+        }
+        let results = self.context.frame.filter(|_| effects.is_call).map_or(&[][..], |frame| frame.results);
+        // A call that probes the stack keeps the size that it is given.
+        let pointers = results.iter().filter(|&&units| self.values.of(units).base.is_stack());
+        let lost: SmallVec<[Units; 4]> = pointers.copied().collect();
+        let written = effects.writes.iter().chain(&lost).flat_map(|units| units.iter());
         let written = written.filter(|&unit| assigned.is_none_or(|(own, _)| own != unit));
         let unknown = written.map(|unit| (unit, Value::at(Base::Computed(position as u32, unit as u16))));
         for (unit, value) in unknown.chain(assigned) {
-            let earlier = self.values.set(unit, value);
-            if std::mem::replace(&mut self.saved_by[unit as usize], block) != block {
-                self.undo.push((unit, earlier));
-            }
+            self.set(block, unit, value);
+        }
+    }
+
+    fn set(&mut self, block: usize, unit: u32, value: Value) {
+        let earlier = self.values.set(unit, value);
+        if std::mem::replace(&mut self.saved_by[unit as usize], block) != block {
+            self.undo.push((unit, earlier));
         }
     }
 
@@ -246,8 +326,8 @@ impl<'a> Reader<'a> {
                 (true, true) => continue,
             };
             let (place, register) = (Place::Register(home.first), Some(value));
-            self.doubts.descriptors.push(None);
-            self.code.moves.push(Move::spill(position, direction, place, 0, 4, register));
+            let found = Move::spill(position, direction, place, 0, 4, register);
+            self.code.moves.push(found.inferred());
         }
     }
 
@@ -271,7 +351,7 @@ impl<'a> Reader<'a> {
 
 /// The access as a move that is not yet known to be a spill.
 fn as_move(position: usize, access: &Access) -> Move {
-    let Value { base, offset, scaled } = access.address;
+    let Value { base, offset, scaled, .. } = access.address;
     let (scale, offset) = if access.is_scalable {
         (Scale::Vectors { bytes: offset }, scaled)
     } else {

@@ -17,6 +17,27 @@ pub(super) struct Listing {
     pub coverage: Coverage,
     pub debug: DebugInfo,
     pub undefined: Vec<(u32, Text)>,
+    /// See [`Code::addresses`](crate::report::Code::addresses) and [`Code::shares`](crate::report::Code::shares).
+    pub addresses: Vec<u64>,
+    pub shares: Vec<f32>,
+    /// Whether it may start after its function's prologue.
+    pub lacks_start: bool,
+}
+
+impl Listing {
+    /// With no code yet.
+    pub fn new(chunk: &Chunk) -> Result<Self> {
+        let name = serde_json::Value::from(chunk.name.as_str());
+        Ok(Self {
+            function: Function::read(format!("name: {name}\n").into(), chunk.line as i32)?,
+            coverage: Coverage::default(),
+            debug: DebugInfo::new(&chunk.name, &chunk.text),
+            undefined: Vec::new(),
+            addresses: Vec::new(),
+            shares: Vec::new(),
+            lacks_start: !chunk.has_label || chunk.has_gap,
+        })
+    }
 }
 
 /// An instruction as it is written.
@@ -29,19 +50,13 @@ struct Written<'a> {
 
 pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
     let (dialect, files) = (chunk.file.dialect, &chunk.file.sources);
-    let name = serde_json::Value::from(chunk.name.as_str());
-    let mut listing = Listing {
-        function: Function::read(format!("name: {name}\n").into(), chunk.line as i32)?,
-        coverage: Coverage::default(),
-        debug: DebugInfo::new(&chunk.name, &chunk.text),
-        undefined: Vec::new(),
-    };
+    let mut listing = Listing::new(chunk)?;
     let has_block_comments = chunk.text.contains("%bb.");
     // Where comments or unused labels were filtered out, a block may start after any branch.
     let blocks_are_marked = has_block_comments && chunk.text.contains("func_end");
     let mut blocks = vec![Block::default()];
     let mut instructions = Vec::with_capacity(count_lines(&chunk.text) as usize + 1);
-    let mut tables: FxHashMap<&str, Vec<u32>> = FxHashMap::default();
+    let mut tables: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
     let mut table = None;
     // The position that follows the last branch and its delay slot.
     let mut after_branch = None;
@@ -50,7 +65,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
         let commented = line.comment.strip_prefix("%bb.").filter(|_| line.code.is_empty());
         let commented = commented.and_then(|rest| rest.split_once(':')?.0.parse().ok());
         let label = line.label.filter(|label| is_local(label));
-        table = label.map_or(table, |label| label.contains("JTI").then_some(label));
+        table = label.or(table);
         let label = label.filter(|label| is_block(label));
         let is_instruction = line.is_instruction();
         let is_branch =
@@ -87,6 +102,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
             listing.coverage.lose_counts(number, "a spill comment is cut short or wrapped");
         }
         if is_instruction {
+            table = None;
             instructions.push(Written { line: number, whole: raw.trim_ascii(), parts: line });
             if is_branch {
                 after_branch = Some(instructions.len() + dialect.bundles(line.code));
@@ -95,8 +111,12 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
             listing
                 .undefined
                 .extend(words(register).next().map(|name| (number, chunk.text.substr_from(name))));
-        } else if let Some(table) = table {
-            tables.entry(table).or_default().extend(table_entry(line.code));
+        } else if let Some(table) = table.filter(|label| label.contains("JTI") || is_block(label))
+            && let Some(entry) = table_entry(line.code)
+        {
+            // GCC's tables have labels like those of its blocks.
+            blocks.pop_if(|last| last.label == Some(table) && last.start == instructions.len());
+            tables.entry(table).or_default().push(entry);
         }
     }
 

@@ -4,13 +4,10 @@ use arcstr::ArcStr;
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use crate::listing::{Direction, Effects, Line, Units, Value, Values};
+use crate::listing::{Direction, Effects, Line, SPILL_AREA, Units, Value, Values};
 use crate::mir::debug::{Expression, Variable};
 use crate::mir::{SourceLine, SourceMap, Text, joined_path};
 use crate::report::{Binding, Code, Place, Point, RegisterFile, Scale, Seat};
-
-/// What GCC's `-fverbose-asm` calls a spill slot.
-const GCC_SLOT: &str = "%sfp";
 
 /// The paths that `.file` gives to numbers.
 pub(super) type Files = FxHashMap<u32, ArcStr>;
@@ -29,7 +26,7 @@ pub(super) struct DebugInfo {
 
 impl DebugInfo {
     pub fn new(symbol: &str, text: &str) -> Self {
-        Self { has_gcc_names: text.contains(GCC_SLOT), symbol: symbol.to_owned(), ..Self::default() }
+        Self { has_gcc_names: text.contains(SPILL_AREA), symbol: symbol.to_owned(), ..Self::default() }
     }
 
     /// Reads a line of `text` that is no instruction, and stands at `point`.
@@ -108,7 +105,7 @@ impl DebugInfo {
                 code.bindings.push(Binding { point, variable, piece, seat: Seat::Register(units) });
             }
         };
-        let mut registers = names.iter().filter(|name| **name != GCC_SLOT);
+        let mut registers = names.iter().filter(|name| **name != SPILL_AREA);
         for &units in &stored {
             bind(Point { block, position }, registers.next(), units);
         }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::Context;
+use super::inference::{Clues, Use, infer, mark_saves};
 use super::totals::words_stored;
-use crate::listing::{Base, Direction, Mark, Measure, Units};
+use super::{Context, Evidence};
+use crate::listing::{Base, Direction, Mark, Measure};
 use crate::mir::Function;
 use crate::report::{Array, Basis, Code, Move, Place, Slots, borrowings, counted};
 
@@ -23,8 +24,9 @@ pub(super) struct Doubts {
     pub in_bare_bundles: Vec<usize>,
     /// The position of a callee save that should have a comment and has none.
     pub unmarked_save: Option<usize>,
-    /// By access.
-    pub descriptors: Vec<Option<Units>>,
+    pub clues: Clues,
+    /// The accesses that turn out not to be to the frame.
+    elsewhere: Vec<usize>,
 }
 
 type LineAt<'a> = &'a dyn Fn(usize) -> u32;
@@ -58,24 +60,20 @@ impl Doubts {
         self.settle_partly_marked(code);
         self.settle_bare_bundles(code, context, line_at);
         self.join_parts(code);
-        self.require_comments(code, context, function.line(), line_at);
-        if code.moves.iter().any(|each| !matches!(each.place, Place::Memory(..))) {
+        self.drop_other_memory(code, context);
+        self.find_unmarked(code, context, function.line(), line_at);
+        if code.moves.iter().any(|each| each.is_inferred) {
             code.coverage.weaken(Basis::Inferred);
         }
-
-        // Other descriptors lead to memory that is no part of the frame.
-        let own =
-            code.moves.iter().zip(&self.descriptors).find(|(each, _)| each.is_spill && is_in_memory(each));
-        let own = own.map_or(context.dialect.frame_descriptor(), |(_, &descriptor)| descriptor);
-        let mut descriptors = self.descriptors.iter();
-        code.moves.retain(|each| {
-            let descriptor = descriptors.next().copied().flatten();
-            each.is_spill || descriptor.is_none() || descriptor == own
-        });
+        let mut is_elsewhere = vec![false; code.moves.len()];
+        self.elsewhere.iter().for_each(|&at| is_elsewhere[at] = true);
+        let mut is_elsewhere = is_elsewhere.into_iter();
+        code.moves.retain(|_| is_elsewhere.next() == Some(false));
         code.moves.sort_by_key(|each| each.position());
         let has_frame = context.declared.total(Measure::MemoryBytes) != Some(0);
-        if code.knows_pressure && has_frame && code.coverage.counts != Basis::Unknown {
-            code.arrays.extend(array(code));
+        let is_private = context.frame.is_some_and(|frame| frame.is_private);
+        if is_private && has_frame && code.coverage.counts != Basis::Unknown {
+            code.arrays.extend(array(code, context.evidence));
         }
 
         let slots = Slots::find(function, code);
@@ -172,26 +170,43 @@ impl Doubts {
         }
     }
 
-    /// Without comments, only a function that cannot have spilled unseen has a count.
-    fn require_comments(&self, code: &mut Code, context: &Context, line: u32, line_at: LineAt) {
-        if !context.is_commented {
-            let may_hide_spills = !context.dialect.knows_every_register()
-                || code.coverage.is_open
-                || code.moves.iter().any(is_in_memory)
-                || code.touches.iter().any(|touch| context.dialect.parks_in(touch.units));
-            code.coverage.weaken(Basis::Inferred);
-            if may_hide_spills {
-                code.coverage
-                    .lose_counts_quietly(line, "the function has none of LLVM's Spill and Reload comments");
+    /// Other descriptors lead to memory that is no part of the frame.
+    fn drop_other_memory(&mut self, code: &Code, context: &Context) {
+        let uses = &mut self.clues.uses;
+        let marked = uses.iter().find(|each| code.moves[each.at].is_spill);
+        let own = marked.map_or(context.dialect.frame_descriptor(), |each| each.descriptor);
+        let is_other = |each: &mut Use| {
+            !code.moves[each.at].is_spill && each.descriptor.is_some() && each.descriptor != own
+        };
+        self.elsewhere.extend(uses.extract_if(.., is_other).map(|each| each.at));
+    }
+
+    /// Decides on the accesses of a function in which LLVM marked none.
+    fn find_unmarked(&self, code: &mut Code, context: &Context, line: u32, line_at: LineAt) {
+        // Where a save lacks its comment, the comments were filtered out.
+        let unmarked_save = self.unmarked_save.filter(|_| !code.moves.iter().any(|each| each.is_spill));
+        match (context.evidence, context.frame, unmarked_save) {
+            (Evidence::Comments, _, None) => {}
+            (evidence, Some(frame), _) => {
+                infer(code, &self.clues, frame, evidence == Evidence::SpillArea);
+                if evidence != Evidence::SpillArea {
+                    code.coverage.weaken(Basis::Inferred);
+                }
+                let mut copies = code.copies.iter();
+                if let Some(&(position, ..)) = copies.find(|&&(_, to, _)| context.dialect.parks_in(to)) {
+                    let cause = "a copy to another kind of register may be a spill, and is not counted without LLVM's comment";
+                    code.coverage.note(line_at(position), cause);
+                }
             }
-        } else if let Some(position) = self.unmarked_save
-            && !code.moves.iter().any(|each| each.is_spill)
-        {
-            code.coverage.lose_counts(
+            (Evidence::Comments, None, Some(position)) => code.coverage.lose_counts(
                 line_at(position),
                 "a register is saved with no Spill comment, so spills may lack theirs",
-            );
+            ),
+            (_, None, _) => code
+                .coverage
+                .lose_counts_quietly(line, "the function has none of LLVM's Spill and Reload comments"),
         }
+        mark_saves(code, &self.clues);
     }
 }
 
@@ -209,7 +224,10 @@ fn note_unfollowed_addresses(code: &mut Code, slots: &Slots, line_at: LineAt) {
         let line = line_at(each.position());
         if matches!(each.place, Place::Memory(Base::Unknown(_), _)) {
             code.coverage.lose_slots(line, "a spill comment matches no access whose address can be followed");
-        } else if !code.coverage.is_excerpt && !std::mem::replace(&mut is_stored[slot], true) {
+        } else if !code.coverage.is_excerpt
+            && !each.is_inferred
+            && !std::mem::replace(&mut is_stored[slot], true)
+        {
             code.coverage.lose_slots(line, "a reload matches no store, so some address was not followed");
         }
     }
@@ -236,7 +254,7 @@ impl Addresses {
 }
 
 /// The scratch accesses that are no spills, and do not save a register that a spill borrows.
-fn array(code: &Code) -> Option<Array> {
+fn array(code: &Code, evidence: Evidence) -> Option<Array> {
     let address = |each: &Move| (each.place, each.offset());
     let borrowed: FxHashSet<_> =
         borrowings(&code.moves).iter().map(|span| address(&code.moves[span.start])).collect();
@@ -248,7 +266,10 @@ fn array(code: &Code) -> Option<Array> {
     let count = counted(others.count() + 1, "scratch instruction");
     Some(Array {
         index: None,
-        description: format!("{count} with no Spill or Reload comment"),
+        description: match evidence {
+            Evidence::Comments => format!("{count} with no Spill or Reload comment"),
+            _ => format!("{count} outside the spill slots"),
+        },
         position: Some(position),
     })
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::labels::is_block;
+use super::labels::{entry_number, is_block};
 use crate::flow::Control;
 use crate::listing::{Dialect, Line, Statement, starts_section, words};
 
@@ -31,6 +31,8 @@ pub(super) struct Edges<'a> {
     successors: Vec<Vec<usize>>,
     /// The blocks that end in a call, which may not return.
     calling: Vec<usize>,
+    /// The blocks that end in a jump through a table that is not there.
+    dispatchers: Vec<usize>,
     /// Whether a branch names a label that is not there.
     pub has_missing_target: bool,
     /// Whether the last instruction goes on to another.
@@ -48,10 +50,10 @@ impl<'a> Block<'a> {
 }
 
 impl<'a> Edges<'a> {
-    /// `tables` has the numbers of the blocks in each jump table.
+    /// `tables` has the labels of the blocks in each jump table.
     pub fn new(
         blocks: &'a [Block<'a>],
-        tables: &FxHashMap<&'a str, Vec<u32>>,
+        tables: &FxHashMap<&'a str, Vec<&str>>,
         dialect: &'static dyn Dialect,
         knows_depths: bool,
     ) -> Self {
@@ -60,17 +62,24 @@ impl<'a> Edges<'a> {
             .filter(|_| !tables.is_empty())
             .filter_map(|(block, at)| Some((block.number?, at)))
             .collect();
-        let places =
-            |numbers: &[u32]| numbers.iter().filter_map(|number| numbered.get(number).copied()).collect();
+        let labelled: FxHashMap<&str, usize> =
+            labelled().filter_map(|(block, at)| Some((block.label?, at))).collect();
+        let place =
+            |entry: &&str| labelled.get(entry).or_else(|| numbered.get(&entry_number(entry)?)).copied();
+        let tables = tables
+            .iter()
+            .map(|(&name, entries)| (name, entries.iter().filter_map(place).collect()))
+            .collect();
         Self {
             blocks,
             dialect,
-            labelled: labelled().filter_map(|(block, at)| Some((block.label?, at))).collect(),
-            tables: tables.iter().map(|(&name, numbers)| (name, places(numbers))).collect(),
+            labelled,
+            tables,
             knows_depths,
             has_sections: blocks.iter().filter_map(|block| block.label).any(starts_section),
             successors: Vec::with_capacity(blocks.len()),
             calling: Vec::new(),
+            dispatchers: Vec::new(),
             has_missing_target: false,
             falls_off: false,
         }
@@ -100,6 +109,8 @@ impl<'a> Edges<'a> {
                 // The table's address is usually taken in the same block, but may be hoisted out of a loop.
                 match lines.clone().flat_map(|line| words(line.code)).find_map(|word| self.tables.get(word)) {
                     Some(table) => targets.extend(table),
+                    None if self.dialect.precedes_tail_call(&Statement::new(last)) => {}
+                    None if self.tables.is_empty() => self.dispatchers.push(at),
                     None => {
                         targets.extend(self.tables.values().flatten().filter(|&&to| self.may_lead(at, to)))
                     }
@@ -111,6 +122,7 @@ impl<'a> Edges<'a> {
         }
         if falls_through {
             match (at + 1 < self.blocks.len(), self.dialect.calls(&Statement::new(last))) {
+                (true, true) if never_returns(last) => {}
                 (true, true) => self.calling.push(at),
                 (true, false) => targets.push(at + 1),
                 (false, calls) => self.falls_off = !calls,
@@ -130,6 +142,7 @@ impl<'a> Edges<'a> {
                 self.successors[at].push(at + 1);
             }
         }
+        share_out(&self.dispatchers, &mut self.successors, |at| self.blocks[at].label.is_some());
         self.successors
     }
 
@@ -140,4 +153,44 @@ impl<'a> Edges<'a> {
             || from.number.is_none()
             || to.depth <= from.depth.saturating_add(to.is_header.into())
     }
+}
+
+/// A jump through a table that is not there goes to blocks that nothing else leads to. Each is given to the
+/// nearest of the `dispatchers` above it, or else to the first.
+pub(super) fn share_out(
+    dispatchers: &[usize],
+    successors: &mut [Vec<usize>],
+    may_be_target: impl Fn(usize) -> bool,
+) {
+    if dispatchers.is_empty() {
+        return;
+    }
+    let mut is_named = vec![false; successors.len()];
+    successors.iter().flatten().for_each(|&to| is_named[to] = true);
+    let orphans: Vec<usize> = (1..is_named.len()).filter(|&at| !is_named[at] && may_be_target(at)).collect();
+    for &orphan in &orphans {
+        let nearest = dispatchers.partition_point(|&from| from < orphan).saturating_sub(1);
+        successors[dispatchers[nearest]].push(orphan);
+    }
+}
+
+/// Whether a call, or a relocation, names a function of the C or C++ library or of Rust's that never returns.
+pub(super) fn never_returns(callee: &str) -> bool {
+    const NAMES: [&str; 10] = [
+        "abort",
+        "exit",
+        "stack_chk_fail",
+        "assert_fail",
+        "assert_rtn",
+        "Unwind_Resume",
+        "cxa_throw",
+        "cxa_rethrow",
+        "longjmp",
+        "clang_call_terminate",
+    ];
+    words(callee).map(|word| word.trim_start_matches('_')).any(|name| {
+        NAMES.contains(&name)
+            || name.starts_with("ZSt") && name.contains("__throw_")
+            || name.starts_with("ZN4core9panicking")
+    })
 }

@@ -8,9 +8,17 @@ pub(super) fn block_number(label: &str) -> Option<u32> {
     function.parse::<u32>().ok().and(block.parse().ok())
 }
 
-/// The block that an entry of a jump table leads to. Mach-O names it through a symbol, `L0_0_set_3`.
-pub(super) fn table_entry(code: &str) -> Option<u32> {
-    words(code).find_map(|word| block_number(word).or_else(|| word.split_once("_set_")?.1.parse().ok()))
+/// The label to which an entry of a jump table leads.
+pub(super) fn table_entry(code: &str) -> Option<&str> {
+    let is_data = code.starts_with('.') && !code.contains("leb128");
+    words(code)
+        .skip(1)
+        .find(|word| is_data && word.contains(['L', 'B']) && (is_block(word) || entry_number(word).is_some()))
+}
+
+/// The number of the block that an entry names. Mach-O names it through a symbol, `L0_0_set_3`.
+pub(super) fn entry_number(entry: &str) -> Option<u32> {
+    block_number(entry).or_else(|| entry.split_once("_set_")?.1.parse().ok())
 }
 
 /// Whether a label starts a block: LLVM's `.LBB0_3`, GCC's `.L3`, Julia's `L40`, or `f.cold`.

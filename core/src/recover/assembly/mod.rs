@@ -1,14 +1,19 @@
-//! Assembly as `llc`, `clang -S`, `hipcc --save-temps` and Triton write it.
+//! Assembly as compilers write it, and disassembly.
 //!
 //! A function becomes the same [`Function`] as MIR does, its instructions holding their lines as written.
-//! Spills are the instructions that LLVM marks with a comment, and moves to and from the lanes of a vector.
+//! One walk follows its stack pointer to every access. The spills among those are the ones that the compiler
+//! marked, or else those that [`inference`] finds.
 
 mod accesses;
 mod blocks;
+mod calls;
 mod debug;
+mod disassembly;
 mod doubts;
 mod edges;
+mod escapes;
 mod identify;
+mod inference;
 mod labels;
 mod outlined;
 mod split;
@@ -22,8 +27,9 @@ use rustc_hash::FxHashSet;
 
 use self::debug::DebugInfo;
 use self::identify::{identify, unread_processor};
-use self::split::Part;
-use crate::listing::{Declared, Dialect, Line, Measure};
+use self::split::{Part, Split};
+use crate::input::head;
+use crate::listing::{Declared, Dialect, Frame, Line, Measure, SPILL_AREA, is_disassembly};
 use crate::mir::{Function, Text, count_lines};
 use crate::report::{Analysis, Basis, Code, Coverage, Known, Report, Slots};
 use crate::targets::{Config, Options, Origin};
@@ -55,17 +61,27 @@ pub(crate) struct Chunk {
     has_end: bool,
     /// Whether some of its lines were left out.
     has_gap: bool,
-    /// Whether a spill in it would have LLVM's comment.
-    is_commented: bool,
+    evidence: Evidence,
     declared: Declared,
     file: Arc<File>,
     /// The function as it was read with no options, if the input is small.
     kept: OnceLock<Result<Read>>,
 }
 
+/// What would mark a spill in a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Evidence {
+    /// LLVM's `Spill` and `Reload`.
+    Comments,
+    /// GCC's name for where it spills to, under `-fverbose-asm`.
+    SpillArea,
+    None,
+}
+
 /// What the functions of one compilation share.
 struct File {
     dialect: &'static dyn Dialect,
+    is_disassembly: bool,
     triple: &'static str,
     sources: debug::Files,
     /// See [`outlined::without_frame_accesses`].
@@ -80,7 +96,12 @@ pub(crate) struct Context {
     declared: Declared,
     /// The processor and the features that the user chose, if any.
     pub overrides: Option<Options>,
-    is_commented: bool,
+    evidence: Evidence,
+    frame: Option<&'static Frame>,
+    /// Whether it may start after its function's prologue.
+    lacks_start: bool,
+    addresses: Vec<u64>,
+    shares: Vec<f32>,
     /// What was found out while splitting it into blocks.
     coverage: Coverage,
     debug: DebugInfo,
@@ -90,21 +111,28 @@ pub(crate) struct Context {
 
 impl Assembly {
     pub fn read(text: Text) -> Result<Self> {
-        let split = split::split(&text);
+        let is_disassembly = is_disassembly(head(&text));
+        let split = if is_disassembly {
+            Split { parts: disassembly::split(&text), strays: Vec::new() }
+        } else {
+            split::split(&text)
+        };
         let mut assembly =
             Self { text: text.clone(), functions: Vec::new(), notes: Vec::new(), is_partial: false };
         let mut refused = Vec::new();
         let mut builds = Vec::new();
         for part in &split.parts {
-            match identify(&text, part) {
-                Ok(dialect) => {
-                    builds.push(format!("{} from line {}", assembly.add(part, dialect), part.line))
-                }
+            match identify(&text, part, is_disassembly) {
+                Ok(dialect) => builds.push(format!(
+                    "{} from line {}",
+                    assembly.add(part, dialect, is_disassembly),
+                    part.line
+                )),
                 Err(processor) => refused.push((part.functions[0].line, processor)),
             }
         }
         if assembly.functions.is_empty() {
-            let unread = || Some((split.strays.first()?.0, unread_processor(&text)));
+            let unread = || Some((split.strays.first()?.0, unread_processor(&text, false)));
             return Err(match refused.first().copied().or_else(unread) {
                 Some((line, None)) => {
                     Error::invalid(line, format!("{UNTOLD}; a pass log can be read for any target"))
@@ -118,7 +146,9 @@ impl Assembly {
         }
         assembly.is_partial = !refused.is_empty();
         let notes = &mut assembly.notes;
-        if builds.len() > 1 {
+        if builds.len() > MOST_NOTES {
+            notes.push(format!("This holds {} compilations.", builds.len()));
+        } else if builds.len() > 1 {
             notes.push(format!("This holds several compilations: {}.", builds.join(", ")));
         }
         for (line, processor) in refused {
@@ -135,19 +165,22 @@ impl Assembly {
             let count = split.strays.len() - MOST_NOTES;
             notes.push(format!("The same goes for {count} more, from line {line} on."));
         }
-        assembly.drop_cut_off_function();
-        if let Some(bare) = assembly.functions.iter().find(|function| !function.is_commented) {
+        if !is_disassembly {
+            assembly.drop_cut_off_function();
+        }
+        let is_unknown = |chunk: &&Chunk| chunk.evidence == Evidence::None && chunk.file.frame().is_none();
+        if let Some(bare) = assembly.functions.iter().find(is_unknown) {
             assembly.notes.push(format!(
-                "At line {}: {} has none of LLVM's comments, without which spills to memory cannot be told from \
-                 other accesses. clang and llc write them; nightly rustc does with -Z verbose-asm, and GCC never.",
-                bare.line, bare.name
+                "At line {}: {} has none of LLVM's comments, without which spills for {} cannot be told from \
+                 other accesses. clang and llc write them, and nightly rustc does with -Z verbose-asm.",
+                bare.line, bare.name, bare.file.triple
             ));
         }
         Ok(assembly)
     }
 
     /// Adds the functions of a part, and says what they are for.
-    fn add(&mut self, part: &Part, dialect: &'static dyn Dialect) -> String {
+    fn add(&mut self, part: &Part, dialect: &'static dyn Dialect, is_disassembly: bool) -> String {
         let text = &self.text[part.range.clone()];
         let texts: Vec<_> = part
             .functions
@@ -160,18 +193,37 @@ impl Assembly {
         }
         let file = Arc::new(File {
             dialect,
+            is_disassembly,
             triple: dialect.triple(text),
-            sources: debug::source_files(text),
+            sources: debug::source_files(if is_disassembly { "" } else { text }),
             harmless_outlined: outlined::without_frame_accesses(&texts, dialect),
         });
         let cpu = declarations.functions[0].cpu.as_ref();
         let title = cpu.map_or(file.triple, String::as_str).to_owned();
 
         // Filters drop the comments on labels and keep those on spills, so one function speaks for the rest.
-        let is_all_commented = !part.functions.iter().any(|span| span.has_commented_label) && has_mark(text);
+        let may_have_comments = !is_disassembly;
+        let is_all_commented = may_have_comments
+            && !part.functions.iter().any(|span| span.has_commented_label)
+            && has_mark(text);
+        let is_verbose =
+            may_have_comments && (text.contains(SPILL_AREA) || text.contains(" options passed: "));
         for (span, declared) in part.functions.iter().zip(declarations.functions) {
             let code = self.text.substr(span.range.start..span.code_end.unwrap_or(span.range.end));
             let has_block_comments = || code.contains(" Depth=") || code.contains("%bb.");
+            let is_commented = || {
+                span.has_commented_label
+                    || is_all_commented
+                    || has_mark(&code)
+                    || span.name.is_none() && has_block_comments()
+            };
+            let evidence = if is_verbose {
+                Evidence::SpillArea
+            } else if may_have_comments && is_commented() {
+                Evidence::Comments
+            } else {
+                Evidence::None
+            };
             self.functions.push(Chunk {
                 name: span.name.unwrap_or(Function::PASTED).to_owned(),
                 line: span.line,
@@ -180,10 +232,7 @@ impl Assembly {
                 has_end: span.code_end.is_some()
                     || code.contains("func_end")
                     || code.contains(".cfi_endproc"),
-                is_commented: span.has_commented_label
-                    || is_all_commented
-                    || has_mark(&code)
-                    || span.name.is_none() && has_block_comments(),
+                evidence,
                 text: code,
                 declared,
                 file: file.clone(),
@@ -222,6 +271,24 @@ impl Assembly {
         self.text.len() <= SMALL_BYTES
     }
 
+    /// About how many stores and reloads a function has, from a search of its text. Where nothing marks them,
+    /// they are counted only in a small input.
+    pub fn spill_count(&self, index: usize) -> Known<usize> {
+        let chunk = &self.functions[index];
+        match chunk.evidence {
+            Evidence::Comments => Known::Inferred(
+                chunk.occurrences([" Spill", " Reload"].iter().chain(chunk.file.dialect.lane_mnemonics())),
+            ),
+            _ if self.is_small()
+                && let Ok((function, config, context)) = self.function(index, &Options::default()) =>
+            {
+                let (code, slots) = context.code(&function, &config);
+                code.coverage.counts.max(Basis::Inferred).of(slots.spills().count())
+            }
+            _ => Known::Unknown,
+        }
+    }
+
     /// Of the options, the processor and its features apply.
     pub fn function(&self, index: usize, options: &Options) -> Result<Read> {
         let chunk = &self.functions[index];
@@ -233,18 +300,25 @@ impl Assembly {
     }
 }
 
+impl File {
+    fn frame(&self) -> Option<&'static Frame> {
+        self.dialect.frame(self.triple)
+    }
+}
+
 impl Chunk {
-    /// About how many stores and reloads it has, from a search of its text.
-    pub fn spill_count(&self) -> Known<usize> {
-        if !self.is_commented {
-            return Known::Unknown;
-        }
-        let words = [" Spill", " Reload"].iter().chain(self.file.dialect.lane_mnemonics());
-        Known::Inferred(words.map(|word| memchr::memmem::find_iter(self.text.as_bytes(), word).count()).sum())
+    fn occurrences<'a>(&self, words: impl IntoIterator<Item = &'a &'a str>) -> usize {
+        words.into_iter().map(|word| memchr::memmem::find_iter(self.text.as_bytes(), word).count()).sum()
+    }
+
+    /// How often it names the stack pointer, which stands in for its spills until they are counted.
+    pub fn frame_mentions(&self) -> usize {
+        let dialect = self.file.dialect;
+        self.occurrences(dialect.frame_registers().first().into_iter().chain(dialect.lane_mnemonics()))
     }
 
     fn read(&self, chosen: &Options) -> Result<Read> {
-        let listing = blocks::read(self)?;
+        let listing = if self.file.is_disassembly { disassembly::read(self)? } else { blocks::read(self)? };
         let mut declared = self.declared.clone();
         let own_cpu = self.declared.cpu.as_deref();
         let cpu = chosen.cpu.as_deref().filter(|cpu| !cpu.is_empty());
@@ -284,7 +358,11 @@ impl Chunk {
                 features: chosen.features.clone(),
                 ..Options::default()
             }),
-            is_commented: self.is_commented,
+            evidence: self.evidence,
+            frame: self.file.frame(),
+            lacks_start: listing.lacks_start,
+            addresses: listing.addresses,
+            shares: listing.shares,
             coverage: listing.coverage,
             debug: listing.debug,
             undefined: listing.undefined,
@@ -325,7 +403,7 @@ impl Context {
 
     /// Adds what the file itself states.
     pub fn complete(&self, analysis: &Analysis, report: &mut Report) {
-        totals::infer_limits(analysis, report);
+        totals::infer_limits(analysis, self.frame.is_some_and(|frame| frame.is_private), report);
         report.stated = totals::compare(&self.declared, analysis, &report.summary);
     }
 }

@@ -34,12 +34,19 @@ pub(super) fn compare(declared: &Declared, analysis: &Analysis, summary: &Summar
 
 /// Most attributes do not reach the assembly. But a class that spills has run into its limit, and a class
 /// that goes past the limit we know of had a higher one.
-pub(super) fn infer_limits(analysis: &Analysis, report: &mut Report) {
+pub(super) fn infer_limits(analysis: &Analysis, is_gpu: bool, report: &mut Report) {
     let used = registers_used(&analysis.code);
     let classes = analysis.code.budget.map_or(&[][..], |budget| budget.registers().classes);
     for pressure in &mut report.pressure {
         let Some(class) = classes.iter().position(|class| class.name == pressure.class) else { continue };
         let (registers, known) = (used[class], pressure.limit.as_ref().map_or(0, |limit| limit.registers));
+        if !is_gpu {
+            // A CPU's registers are fixed, but an extension may bring more.
+            if pressure.registers.iter().any(|&live| live > known) {
+                pressure.limit = None;
+            }
+            continue;
+        }
         // One alone may be the caller's frame pointer.
         let spills = pressure.spilled_registers.iter().any(|&registers| registers > 1);
         if registers > known {

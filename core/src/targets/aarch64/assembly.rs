@@ -1,14 +1,31 @@
 //! AArch64's assembly language.
 
-use super::budget::FILE;
 use crate::flow::Control;
 use crate::listing::cpu::Operands;
 use crate::listing::{
-    Access, Dialect, Effects, Interpreter, Line, Statement, Units, Value, Values, immediate,
+    Access, Dialect, Effects, Frame, Interpreter, Line, Order, Statement, Units, Value, Values, immediate,
+    words,
 };
 use crate::mir::Function;
 
 pub struct Syntax;
+
+const EIGHT: [u32; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
+const LINK: Units = Units::each(0, [30])[0];
+
+/// `x8` says where a large result goes.
+static FRAME: Frame = Frame {
+    arguments: &[&Units::each(0, EIGHT), &Units::each(1, EIGHT), &Units::each(0, [8])],
+    results: &[
+        Units::each(0, [0])[0],
+        Units::each(0, [1])[0],
+        Units::each(1, [0])[0],
+        Units::each(1, [1])[0],
+    ],
+    pointer: Some(Units::each(0, [29])[0]),
+    order: Order::SpillsBelow,
+    is_private: false,
+};
 
 impl Dialect for Syntax {
     fn triple(&self, _: &str) -> &'static str {
@@ -27,7 +44,7 @@ impl Dialect for Syntax {
     }
 
     fn control(&self, code: &str) -> Control {
-        control(&Statement::new(code))
+        control(code.split([' ', '\t']).next().unwrap_or(code))
     }
 
     fn jumps_indirectly(&self, statement: &Statement, _: &str) -> bool {
@@ -36,6 +53,25 @@ impl Dialect for Syntax {
 
     fn calls(&self, statement: &Statement) -> bool {
         statement.mnemonic == "bl" || statement.is_any(&["blr"])
+    }
+
+    fn precedes_tail_call(&self, statement: &Statement) -> bool {
+        statement.operand(0) == "sp" && statement.mnemonic == "add"
+            || statement.is_any(&["ld"])
+                && statement.operands.contains(&"[sp]")
+                && statement.last_operand() != "[sp]"
+    }
+
+    fn is_padding(&self, statement: &Statement) -> bool {
+        matches!(statement.mnemonic, "nop" | "udf")
+    }
+
+    fn knows_every_register(&self) -> bool {
+        true
+    }
+
+    fn frame(&self, _: &str) -> Option<&'static Frame> {
+        Some(&FRAME)
     }
 
     fn frame_registers(&self) -> &'static [&'static str] {
@@ -47,22 +83,105 @@ impl Dialect for Syntax {
     }
 }
 
-fn control(statement: &Statement) -> Control {
-    match statement.mnemonic {
+fn control(mnemonic: &str) -> Control {
+    const CONDITIONS: [&str; 16] =
+        ["eq", "ne", "cs", "hs", "cc", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"];
+    match mnemonic {
         "ret" | "retaa" | "retab" | "brk" => Control::Return,
         "b" | "br" | "braa" | "brab" | "braaz" | "brabz" => Control::Jump,
-        _ if statement.is_any(&["b", "cb", "tb"]) && statement.names_block() => Control::Terminator,
+        "tbz" | "tbnz" => Control::Terminator,
+        _ if ["b.", "bc.", "cb"].iter().any(|start| mnemonic.starts_with(start)) => Control::Terminator,
+        // GCC leaves the dot out.
+        _ if mnemonic.strip_prefix('b').is_some_and(|rest| CONDITIONS.contains(&rest)) => Control::Terminator,
         _ => Control::Continues,
     }
 }
 
 fn register(operand: &str) -> Option<Units> {
-    let name = operand.split('.').next()?;
-    let numbered = |prefix, class| {
-        Units::physical(class, name.strip_prefix(prefix)?.parse().ok().filter(|&number| number < 32)?, 1)
+    let name = &operand[..operand.bytes().position(|byte| byte == b'.').unwrap_or(operand.len())];
+    let (class, digits, count) = match name.as_bytes() {
+        b"sp" | b"wsp" => return Some(Units::STACK_POINTER),
+        b"fp" => return FRAME.pointer,
+        b"lr" => return Some(LINK),
+        [b'x' | b'w', ..] => (0, &name[1..], 31),
+        [b'b' | b'h' | b's' | b'd' | b'q' | b'v' | b'z', ..] => (1, &name[1..], 32),
+        [b'p', b'n', ..] => (2, &name[2..], 16),
+        [b'p', ..] => (2, &name[1..], 16),
+        _ => return None,
     };
-    // MIR has no `v0`, and calls `x29` and `x30` by their roles.
-    numbered('x', 0).or_else(|| numbered('v', 1)).or_else(|| FILE.physical(name))
+    Units::physical(class, digits.parse().ok().filter(|&number| number < count)?, 1)
+}
+
+/// The registers in an operand, with those that `{v0.4s - v3.4s}` leaves out.
+fn registers(operand: &str) -> impl Iterator<Item = Units> {
+    let named = || words(operand).filter_map(register);
+    let is_range = operand.starts_with('{') && operand.contains('-');
+    let ends = if is_range { named().next().zip(named().last()) } else { None };
+    let between = ends.and_then(|(first, last)| {
+        Units::physical(first.class(), first.number() + 1, last.number().checked_sub(first.number() + 1)?)
+    });
+    named().chain(between)
+}
+
+/// Whether an instruction changes only part of its result, or adds to it.
+fn reads_result(statement: &Statement) -> bool {
+    const KEEPING: [&str; 19] = [
+        "movk", "bfi", "bfxil", "bfm", "bfc", "ins", "bsl", "bit", "bif", "tbx", "sli", "sri", "aese",
+        "aesd", "sha", "cas", "inc", "dec", "fcmla",
+    ];
+    let result = statement.operand(0);
+    if result.starts_with(['x', 'w']) {
+        return statement.is_any(&["movk", "bf", "cas", "inc", "dec"]);
+    }
+    let name = statement.mnemonic.split('.').next().unwrap_or_default();
+    let unsigned = name.trim_start_matches(['s', 'u', 'f', 'q', 'd', 'r']);
+    let is_narrowing = name.ends_with("n2") && !name.starts_with("trn");
+    result.ends_with(']')
+        || statement.operand(1).ends_with("/m")
+        || statement.is_any(&KEEPING) && !name.starts_with("shadd")
+        || is_narrowing
+        || ["mla", "mls", "aba", "adalp", "mmla"].iter().any(|start| unsigned.starts_with(start))
+        || name.ends_with("dot")
+        || name.ends_with("sra")
+        || matches!(name, "orr" | "bic") && register(statement.operand(1)).is_none()
+}
+
+fn touches(statement: &Statement, memory: Option<usize>) -> Effects {
+    let is_call = Syntax.calls(statement);
+    let control = control(statement.mnemonic);
+    let is_atomic = statement.is_any(&["ldadd", "ldclr", "ldeor", "ldset", "ldsm", "ldum", "swp"]);
+    let results = match memory {
+        _ if is_call || control != Control::Continues => 0..0,
+        _ if statement.is_any(&["cmp", "cmn", "tst", "ccm", "fcmp", "fccmp", "ptest"])
+            && !statement.operand(0).starts_with('p') =>
+        {
+            0..0
+        }
+        // An exclusive store says whether it succeeded.
+        Some(_) if statement.is_any(&["stx", "stlx"]) => 0..1,
+        Some(_) if statement.is_any(&["st"]) => 0..0,
+        Some(_) if is_atomic => 1..2,
+        Some(at) => 0..at,
+        None => 0..1,
+    };
+    // An address such as `d10` is no register.
+    let ends_in_address =
+        control == Control::Terminator || matches!(statement.mnemonic, "b" | "bl" | "adr" | "adrp");
+    let count = statement.operands.len().saturating_sub(ends_in_address.into());
+    let reads_result = !results.is_empty() && reads_result(statement);
+    let mut effects =
+        Effects { is_call, is_barrier: is_call || statement.mnemonic == "svc", ..Effects::default() };
+    for (index, operand) in statement.operands[..count].iter().enumerate() {
+        for units in registers(operand) {
+            if results.contains(&index) {
+                effects.writes.push(units);
+            }
+            if !results.contains(&index) || reads_result {
+                effects.reads.push(units);
+            }
+        }
+    }
+    effects
 }
 
 /// The bytes that a register's name gives; of a scalable one, for each unit of the vector length.
@@ -80,25 +199,34 @@ fn effects(line: Line, values: &Values) -> Effects {
     let operands = Operands::new(line, values, register);
     let statement = &operands.statement;
     let memory = operands.memory_index().filter(|_| statement.mnemonic != "prfm");
-    // Exclusive stores and atomics write a register too, and plain stores none.
-    let is_store = statement.is_any(&["st"]) && !statement.is_any(&["stx", "stlx"]);
-    let has_result = !is_store
-        && control(statement) == Control::Continues
-        && !statement.is_any(&["cmp", "cmn", "tst", "ccm", "fcmp", "blr"]);
-    let mut effects = operands.touches(|index| has_result && index < memory.unwrap_or(1));
-    effects.is_barrier = Syntax.calls(statement) || statement.mnemonic == "svc";
-    effects.assignment = operands.register_at(0).zip(result(&operands));
-    let Some((at, address)) = memory.and_then(|at| Some((at, address(&operands, at)?))) else {
+    let mut effects = touches(statement, memory);
+    let Some(at) = memory else {
+        effects.assignment = operands.register_at(0).zip(result(&operands));
+        if matches!(statement.mnemonic, "mov" | "fmov")
+            && effects.reads.len() == 1
+            && !statement.operand(1).ends_with(']')
+        {
+            effects.copy = operands.register_at(0).zip(operands.register_at(1));
+        }
         return effects;
     };
+    let is_store = statement.is_any(&["st"]);
+    effects.stores = is_store;
+    let Some(address) = address(&operands, at) else { return effects };
+    let base = operands.base_and_offset(at).map(|(base, _)| base);
     effects.assignment = operands.writeback(at, address);
+    if at + 1 < statement.operands.len() || effects.assignment.is_some() {
+        effects.writes.extend(base.filter(|&base| base != Units::STACK_POINTER));
+    }
+    // A base that moves on by a register is lost from sight.
+    effects.base = base.filter(|_| operands.register_at(at + 1).is_none());
 
     let data = statement.operand(0);
     let is_scalable = data.trim_start_matches(['{', ' ']).starts_with(['z', 'p']);
     let bytes = match statement.mnemonic {
         "ldpsw" => 4,
         _ if at == 2 => width(data),
-        _ => operands.marked_bytes(width(data)),
+        _ => operands.marked_bytes(moved_bytes(statement)),
     };
     for index in 0..at.min(2) {
         let address = address.moved_by(index as i64 * i64::from(bytes));
@@ -112,9 +240,33 @@ fn effects(line: Line, values: &Values) -> Effects {
     effects
 }
 
+/// What a load or a store of one register, or of a list, moves.
+fn moved_bytes(statement: &Statement) -> u32 {
+    let data = statement.operand(0);
+    if data.starts_with('{') {
+        let arrangement = words(data).chain([statement.mnemonic]).find_map(|word| word.split_once('.'));
+        let each = match arrangement.map_or("", |(_, arrangement)| arrangement) {
+            "8b" | "4h" | "2s" | "1d" => 8,
+            lane @ ("b" | "h" | "s" | "d") if data.ends_with(']') => width(lane),
+            _ => 16,
+        };
+        return each * registers(data).map(Units::count).sum::<u32>();
+    }
+    match statement.mnemonic.as_bytes() {
+        [.., b'b'] => 1,
+        [.., b'h'] => 2,
+        [.., b's', b'w'] => 4,
+        _ => width(data),
+    }
+}
+
 /// `[sp, #4, mul vl]` counts in lengths of the register that is moved.
 fn address(operands: &Operands, at: usize) -> Option<Value> {
     let (base, offset) = operands.base_and_offset(at)?;
+    if let Some(index) = words(offset).next().and_then(register) {
+        let first = Some(operands.values.of(index)).filter(|_| !offset.contains(','));
+        return Some(operands.values.of(base).indexed_by(first));
+    }
     let Some(count) = offset.strip_suffix(", mul vl") else { return operands.address(at) };
     let bytes = width(operands.statement.operand(0).trim_start_matches(['{', ' ']));
     operands.values.of(base).plus(Value::scalable(immediate(count)? * i64::from(bytes)))
@@ -130,7 +282,21 @@ fn result(operands: &Operands) -> Option<Value> {
     let vectors = |index, bytes| Some(Value::scalable(immediate(statement.operand(index))? * bytes));
     match statement.mnemonic {
         "mov" => operands.value_at(1),
+        "movk" => {
+            let shift = statement.operand(2).strip_prefix("lsl ").map_or(Some(0), immediate)?;
+            let low = operands
+                .value_at(0)?
+                .as_constant()
+                .filter(|low| (0..1 << 16).contains(low) && shift == 16)?;
+            Some(Value::constant(low | immediate(statement.operand(1))? << 16))
+        }
+        "add" if statement.operands.len() == 3 => operands.add(1, 2),
+        "add" if operands.register_at(2).is_some() => operands
+            .value_at(1)
+            .filter(|start| start.base.is_stack())
+            .map(|start| start.indexed_by(shifted())),
         "add" => operands.value_at(1)?.plus(shifted()?),
+        "and" => operands.value_at(1).filter(|address| address.is_indexed),
         "sub" => operands.value_at(1)?.minus(shifted()?),
         "addvl" => operands.value_at(1)?.plus(vectors(2, 16)?),
         "addpl" => operands.value_at(1)?.plus(vectors(2, 2)?),

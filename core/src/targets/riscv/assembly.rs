@@ -3,14 +3,32 @@
 use super::budget::FILE;
 use crate::flow::Control;
 use crate::listing::cpu::Operands;
-use crate::listing::{Access, Dialect, Effects, Interpreter, Line, Statement, Units, Value, Values};
+use crate::listing::{
+    Access, Dialect, Effects, Frame, Interpreter, Line, Order, Statement, Units, Value, Values,
+};
 use crate::mir::Function;
 
 pub struct Syntax;
 
+const VECTORS: usize = 2;
+const A0_TO_A7: [u32; 8] = [10, 11, 12, 13, 14, 15, 16, 17];
+
+static FRAME: Frame = Frame {
+    arguments: &[&Units::each(0, A0_TO_A7), &Units::each(1, A0_TO_A7)],
+    results: &[
+        Units::each(0, [10])[0],
+        Units::each(0, [11])[0],
+        Units::each(1, [10])[0],
+        Units::each(1, [11])[0],
+    ],
+    pointer: Some(Units::each(0, [8])[0]),
+    order: Order::SpillsBelow,
+    is_private: false,
+};
+
 impl Dialect for Syntax {
     fn triple(&self, file: &str) -> &'static str {
-        if file.contains("\"rv32") { "riscv32" } else { "riscv64" }
+        if file.contains("\"rv32") || file.contains("elf32-") { "riscv32" } else { "riscv64" }
     }
 
     fn recognises(&self, statement: &Statement) -> bool {
@@ -42,7 +60,19 @@ impl Dialect for Syntax {
     }
 
     fn calls(&self, statement: &Statement) -> bool {
-        statement.is_any(&["call", "jal"])
+        (statement.is_any(&["call", "jal", "c.jal"])) && statement.operand(0) != "zero"
+    }
+
+    fn precedes_tail_call(&self, statement: &Statement) -> bool {
+        statement.operand(0) == "sp" || statement.mnemonic == "auipc" && statement.operand(0) == "t1"
+    }
+
+    fn knows_every_register(&self) -> bool {
+        true
+    }
+
+    fn frame(&self, _: &str) -> Option<&'static Frame> {
+        Some(&FRAME)
     }
 
     fn frame_registers(&self) -> &'static [&'static str] {
@@ -59,7 +89,11 @@ fn control(statement: &Statement) -> Control {
         "ret" | "tail" | "unimp" | "mret" | "sret" | "cm.popret" | "cm.popretz" => Control::Return,
         "jr" if statement.last_operand() == "ra" => Control::Return,
         "j" | "jump" | "jr" => Control::Jump,
-        branch if branch.starts_with('b') && statement.names_block() => Control::Terminator,
+        "jalr" if statement.operand(0) == "zero" => Control::Return,
+        "jal" if statement.operand(0) == "zero" => Control::Jump,
+        name if ["beq", "bne", "blt", "ble", "bgt", "bge"].iter().any(|start| name.starts_with(start)) => {
+            Control::Terminator
+        }
         _ => Control::Continues,
     }
 }
@@ -87,6 +121,48 @@ fn register(operand: &str) -> Option<Units> {
     Units::physical(class, number, 1)
 }
 
+fn touches(statement: &Statement, is_store: bool) -> Effects {
+    let (is_call, control) = (Syntax.calls(statement), control(statement));
+    let has_result = !is_store && !is_call && control == Control::Continues;
+    let mnemonic = statement.mnemonic;
+    let reads_result = ["macc", "msac", "vmadd", "vfmadd", "vslideup", "vmv.s", "vfmv.s"]
+        .iter()
+        .any(|part| mnemonic.starts_with('v') && mnemonic.contains(part))
+        || statement.is_any(&["c.add", "c.s", "c.and", "c.or", "c.xor"]) && statement.operands.len() == 2;
+    // An address such as `a4` is no register.
+    let is_indirect = mnemonic.ends_with("jr") || mnemonic.ends_with("jalr");
+    let ends_in_address = (is_call || control != Control::Continues) && !is_indirect;
+    let count = statement.operands.len().saturating_sub(ends_in_address.into());
+    // `vs2r.v`, `vl2re8.v` and `vmv2r.v` move groups of two.
+    let group = match mnemonic.as_bytes() {
+        [b'v', b's' | b'l', digit @ b'1'..=b'8', b'r', ..]
+        | [b'v', b'm', b'v', digit @ b'1'..=b'8', b'r', ..] => digit - b'0',
+        _ => 1,
+    };
+    let mut effects = Effects { is_call, is_barrier: is_call || mnemonic == "ecall", ..Effects::default() };
+    for (index, operand) in statement.operands[..count].iter().enumerate() {
+        // What `%lo(a1)` names is a symbol, and the base of `%lo(a1)(a0)` comes last.
+        let name = match operand.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')) {
+            Some((before, _)) if before.starts_with('%') && !before.ends_with(')') => continue,
+            Some((_, base)) => base,
+            None => operand,
+        };
+        let Some(mut units) = register(name) else { continue };
+        if units.class() == VECTORS {
+            units = Units::physical(VECTORS, units.number(), group.into()).unwrap_or(units);
+        }
+        let is_result = index == 0 && has_result;
+        if is_result {
+            effects.writes.push(units);
+        }
+        // The link register of a call is only written.
+        if (!is_result || reads_result) && !(is_call && index == 0 && statement.operands.len() > 1) {
+            effects.reads.push(units);
+        }
+    }
+    effects
+}
+
 fn effects(line: Line, values: &Values) -> Effects {
     let operands = Operands::new(line, values, register);
     let statement = &operands.statement;
@@ -95,9 +171,11 @@ fn effects(line: Line, values: &Values) -> Effects {
     let is_store = memory.is_some()
         && mnemonic.trim_start_matches(['f', 'v']).starts_with('s')
         && !mnemonic.starts_with("sc.");
-    let has_result = !is_store && control(statement) == Control::Continues;
-    let mut effects = operands.touches(|index| has_result && index == 0);
-    effects.is_barrier = Syntax.calls(statement) || mnemonic == "ecall";
+    let mut effects = touches(statement, is_store);
+    effects.stores = is_store;
+    if matches!(mnemonic, "mv" | "fmv.s" | "fmv.d") {
+        effects.copy = operands.register_at(0).zip(operands.register_at(1));
+    }
     effects.assignment = match mnemonic {
         "cm.push" => operands
             .value_at(1)
@@ -106,12 +184,16 @@ fn effects(line: Line, values: &Values) -> Effects {
         _ => operands.register_at(0).zip(result(&operands)),
     };
     let Some(address) = memory.and_then(|at| operands.address(at)) else { return effects };
+    effects.base = memory.and_then(|at| operands.base_and_offset(at)).map(|(base, _)| base);
     // `vs2r.v` and `vl2re8.v` move two whole vector registers.
     let group = mnemonic
         .strip_prefix("vs")
         .or(mnemonic.strip_prefix("vl"))
         .and_then(|rest| rest.split_once('r')?.0.parse::<u8>().ok());
-    let bytes = match mnemonic.trim_start_matches('f').get(1..) {
+    // Other vector accesses move as much as the program has asked for.
+    let is_partial = mnemonic.starts_with('v') && group.is_none() && operands.mark.is_none();
+    let address = if is_partial { address.indexed() } else { address };
+    let bytes = match mnemonic.trim_start_matches('f').trim_end_matches("sp").get(1..) {
         Some("b" | "bu") => 1,
         Some("h" | "hu") => 2,
         Some("w" | "wu") => 4,
@@ -131,14 +213,21 @@ fn effects(line: Line, values: &Values) -> Effects {
 /// What the first operand is set to, if that could be an address in the frame or part of one.
 fn result(operands: &Operands) -> Option<Value> {
     let value = |index| operands.value_at(index);
-    let shift_and_add = |bits: u32| value(1)?.times(1 << bits)?.plus(value(2)?);
-    match operands.statement.mnemonic {
+    let shift_and_add = |bits: u32| match value(1)?.times(1 << bits) {
+        Some(shifted) => shifted.plus(value(2)?),
+        None => value(2).filter(|start| start.base.is_stack()).map(Value::indexed),
+    };
+    let last = operands.statement.operands.len().checked_sub(1)?;
+    match operands.statement.mnemonic.trim_start_matches("c.") {
         "mv" | "li" => value(1),
         "lui" => value(1)?.times(1 << 12),
         "csrr" if operands.statement.operand(1) == "vlenb" => Some(Value::scalable(8)),
-        "add" | "addi" | "addiw" => operands.sum(false),
+        "add" | "addi" | "addw" | "addiw" | "addi16sp" | "addi4spn" => {
+            operands.add(last.checked_sub(1)?, last)
+        }
+        "and" | "andi" => value(1).filter(|address| address.is_indexed),
         "sub" => operands.sum(true),
-        "slli" => value(1)?.times(1 << (value(2)?.as_constant()? & 31)),
+        "slli" | "sll" => value(1)?.times(1 << (value(2)?.as_constant()? & 31)),
         "mul" => value(1)?.times(value(2)?.as_constant()?),
         "sh1add" => shift_and_add(1),
         "sh2add" => shift_and_add(2),

@@ -8,12 +8,20 @@ use smallvec::SmallVec;
 
 use crate::flow::Control;
 use crate::listing::{
-    Access, Declarations, Dialect, Direction, Effects, Interpreter, LaneMove, Line, Statement, Units, Value,
-    Values, immediate,
+    Access, Declarations, Dialect, Direction, Effects, Frame, Interpreter, LaneMove, Line, Order, Statement,
+    Units, Value, Values, immediate,
 };
 use crate::mir::Function;
 
 pub struct Syntax;
+
+static FRAME: Frame = Frame {
+    arguments: &[],
+    results: &[],
+    pointer: Some(Units::each(0, [33])[0]),
+    order: Order::SpillsAbove,
+    is_private: true,
+};
 
 impl Dialect for Syntax {
     fn triple(&self, _: &str) -> &'static str {
@@ -44,6 +52,20 @@ impl Dialect for Syntax {
 
     fn calls(&self, statement: &Statement) -> bool {
         statement.is_any(&["s_swappc", "s_swap_pc", "s_call"])
+    }
+
+    /// A branch counts words from the next instruction, in 16 bits.
+    fn destination(&self, branch: &Statement, address: u64) -> Option<u64> {
+        let words = immediate(branch.last_operand())? as i16;
+        address.checked_add_signed(4 + 4 * i64::from(words))
+    }
+
+    fn is_padding(&self, statement: &Statement) -> bool {
+        matches!(statement.mnemonic, "s_nop" | "s_code_end")
+    }
+
+    fn frame(&self, _: &str) -> Option<&'static Frame> {
+        Some(&FRAME)
     }
 
     fn bundles(&self, code: &str) -> usize {
@@ -246,5 +268,10 @@ fn scratch_access(statement: &Statement, wave_size: u32, values: &Values) -> Opt
     let is_half = rest.contains("short") || rest.contains("b16");
     let bytes = if is_half { 2 } else { data.map_or(4, |data| data.count() * 4) };
     let descriptor = if family == "buffer" { register(statement.operand(2)) } else { None };
-    Some(Access { descriptor, ..Access::new(direction, address, bytes, data) })
+    // A spill has an address in a vector register only where no scalar one is free for a far offset.
+    let is_own_to_thread = register(statement.operand(vector)).is_some()
+        && value(vector).as_constant().is_none_or(|offset| offset < 4096);
+    let is_narrow = is_half || rest.contains("byte") || rest.contains('8') && !rest.contains("128");
+    let is_spill = (is_own_to_thread || is_narrow).then_some(false);
+    Some(Access { descriptor, is_spill, ..Access::new(direction, address, bytes, data) })
 }

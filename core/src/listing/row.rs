@@ -1,0 +1,269 @@
+//! One line of a disassembly, as objdump, llvm-objdump, otool, gdb, lldb or `perf annotate` prints it.
+
+use super::Line;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Row<'a> {
+    /// The code of another object file starts here.
+    Part,
+    Function(&'a str),
+    /// The function's code ends here.
+    End,
+    Label(&'a str),
+    Instruction(Disassembled<'a>),
+    /// The symbol that the linker will put into the instruction above.
+    Relocation(&'a str),
+    /// Either part may be missing, as gdb names a file once and then only numbers lines.
+    Source {
+        file: Option<&'a str>,
+        line: Option<u32>,
+    },
+    /// Lines were left out here.
+    Gap,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Disassembled<'a> {
+    /// perf's browser numbers only the targets of branches.
+    pub address: Option<u64>,
+    /// A part of the line, without the address and the bytes.
+    pub code: &'a str,
+    /// From `<main+4>` after the address. The name is empty in `<+4>`.
+    pub within: Option<(&'a str, u64)>,
+    /// What perf prints beside it: a percentage, or a count of samples.
+    pub share: Option<f32>,
+}
+
+/// Whether a text that starts so is a disassembly, or some lines from one.
+pub(crate) fn is_disassembly(head: &str) -> bool {
+    let (mut instructions, mut others, mut has_heading) = (0, 0, false);
+    for line in head.lines().filter(|line| !line.trim_ascii().is_empty()) {
+        match Row::new(line) {
+            Row::Part => return true,
+            // `grep -n` and ctest number lines too, but do not indent the numbers.
+            Row::Instruction(_) if line.starts_with(' ') || line.find(':').is_none_or(|at| at > 5) => {
+                instructions += 1
+            }
+            Row::Function(_) => has_heading |= !line.starts_with(['_', '"']),
+            Row::Other | Row::Instruction(_) => others += 1,
+            _ => {}
+        }
+    }
+    has_heading && instructions > 0 || instructions > 1 && instructions * 2 > others
+}
+
+impl<'a> Row<'a> {
+    /// False for a line that cannot start or end a function or a part, where that is quick to see.
+    pub fn may_divide(line: &str) -> bool {
+        matches!(line.trim_ascii_end().as_bytes().last(), Some(b':' | b'.')) || !line.starts_with([' ', '\t'])
+    }
+
+    pub fn new(line: &'a str) -> Self {
+        let trimmed = line.trim_ascii();
+        if let Some(row) = addressed(trimmed) {
+            return row;
+        }
+        if let Some(row) = profiled(trimmed) {
+            return row;
+        }
+        if let Some(instruction) = with_address_in_comment(trimmed) {
+            return Row::Instruction(instruction);
+        }
+        if let Some(name) = heading(line) {
+            return symbol(name);
+        }
+        if trimmed
+            .split_once("file format ")
+            .is_some_and(|(file, _)| file.trim_end().ends_with(':') && !file.contains('"'))
+            && !line.starts_with([' ', '\t', '+', '-'])
+        {
+            return Row::Part;
+        }
+        if trimmed == "End of assembler dump." {
+            return Row::End;
+        }
+        // objdump prints `...` after a tab in place of zeros.
+        if line != "\t..." && matches!(trimmed, "..." | "# ..." | "[...]" | "…") {
+            return Row::Gap;
+        }
+        source(line).unwrap_or(Row::Other)
+    }
+}
+
+/// An object for RISC-V keeps its local labels, and `--symbolize-operands` makes some up.
+fn symbol(name: &str) -> Row<'_> {
+    let is_made_up = name.strip_prefix('L').is_some_and(|number| number.parse::<u32>().is_ok());
+    if is_made_up || name.starts_with(".L") || name.starts_with("$x") {
+        Row::Label(name)
+    } else {
+        Row::Function(name)
+    }
+}
+
+/// The number at the start of a text, and the rest.
+fn hexadecimal(text: &str) -> Option<(u64, &str)> {
+    let text = text.strip_prefix("0x").unwrap_or(text);
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_hexdigit).count());
+    Some((u64::from_str_radix(digits, 16).ok()?, rest))
+}
+
+/// A line that starts with an address, after a debugger's arrow or in lldb's `a.out[0x1130]`.
+fn addressed(line: &str) -> Option<Row<'_>> {
+    let line = line.strip_prefix("=>").or(line.strip_prefix("->")).map_or(line, str::trim_ascii_start);
+    let is_end = |rest: &str| rest.starts_with([':', ' ', '\t']);
+    let (address, rest) = hexadecimal(line).filter(|(_, rest)| is_end(rest)).or_else(|| {
+        let (module, inside) = line.split_once("[0x")?;
+        let (address, rest) = hexadecimal(inside).filter(|_| !module.contains([' ', '\t']))?;
+        Some((address, rest.strip_prefix(']')?))
+    })?;
+    let is_long = line.len() - rest.len() >= 8;
+    let (within, rest) = match rest.strip_prefix(" <") {
+        Some(name) if let Some(name) = name.strip_suffix(">:") => return Some(symbol(name)),
+        Some(inside) => {
+            let end = [">:", "> "].iter().find_map(|end| inside.find(end))?;
+            (Some(place(&inside[..end])), &inside[end + 2..])
+        }
+        None if is_long && rest.starts_with('\t') => (None, rest),
+        None => (None, rest.strip_prefix(':').filter(|rest| rest.starts_with([' ', '\t']))?),
+    };
+    let rest = rest.trim_ascii_start();
+    if rest.starts_with("R_") || rest.starts_with(|c: char| c.is_ascii_uppercase()) && rest.contains("_REL") {
+        return Some(Row::Relocation(rest.split_once(['\t', ' ']).map_or("", |(_, symbol)| symbol.trim())));
+    }
+    let code = without_bytes(without_arrows(rest));
+    Some(
+        instruction(Some(address), code)
+            .map_or(Row::Other, |it| Row::Instruction(Disassembled { within, ..it })),
+    )
+}
+
+fn instruction(address: Option<u64>, code: &str) -> Option<Disassembled<'_>> {
+    let is_code = code.starts_with(|c: char| c.is_ascii_lowercase() || c == '{') && !code.ends_with(';');
+    is_code.then_some(Disassembled { address, code, within: None, share: None })
+}
+
+/// Reads `main+0x10`, `main+16`, `+16` or `main`.
+fn place(text: &str) -> (&str, u64) {
+    let offset = |digits: &str| match digits.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None => digits.parse().ok(),
+    };
+    text.rsplit_once('+').and_then(|(name, digits)| Some((name, offset(digits)?))).unwrap_or((text, 0))
+}
+
+/// `--visualize-jumps` and perf draw branches in the margin.
+fn without_arrows(text: &str) -> &str {
+    text.trim_start_matches(|c: char| {
+        !c.is_ascii() || matches!(c, ' ' | '\t' | '|' | '/' | '\\' | '-' | '>' | '+' | 'X' | ',' | '\'')
+    })
+}
+
+fn without_bytes(mut text: &str) -> &str {
+    loop {
+        let digits = text.strip_prefix("0x").unwrap_or(text);
+        let length = digits.bytes().take_while(u8::is_ascii_hexdigit).count();
+        let rest = digits[length..].trim_ascii_start();
+        let is_word = rest.is_empty() || rest.len() < digits.len() - length;
+        // These mnemonics are numbers too; as numbers, they encode a branch of RISC-V's.
+        let is_mnemonic = matches!(&digits[..length], "fadd" | "fabd") && !rest.contains("bnez");
+        if !matches!(length, 2 | 4 | 8) || !is_word || is_mnemonic {
+            return text;
+        }
+        text = rest;
+    }
+}
+
+/// perf puts columns of figures, or blanks, ahead of a colon or a bar.
+fn profiled(line: &str) -> Option<Row<'_>> {
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | ' '));
+    let figures = &line[..line.len() - rest.len()];
+    let share = figures.split(' ').next().and_then(|first| first.parse().ok());
+    if let Some(rest) = rest.strip_prefix('│') {
+        return Some(browsed(rest, share));
+    }
+    let rest =
+        rest.strip_prefix(':').filter(|_| figures.is_empty() || figures.ends_with(' '))?.trim_ascii_start();
+    if share.is_some() {
+        let Some(Row::Instruction(found)) = addressed(rest) else { return None };
+        return Some(Row::Instruction(Disassembled { share, ..found }));
+    }
+    // Newer releases number the lines that are no instructions.
+    let unnumbered = rest.split_once(' ').map_or("", |(_, rest)| rest.trim_ascii_start());
+    let found =
+        [rest, unnumbered].into_iter().filter_map(addressed).find(|row| matches!(row, Row::Function(_)));
+    Some(found.unwrap_or(Row::Other))
+}
+
+/// A line of perf's browser, from its bar on.
+fn browsed(line: &str, share: Option<f32>) -> Row<'_> {
+    let line = without_arrows(line);
+    let row = addressed(line).or_else(|| {
+        let (address, code) = match hexadecimal(line) {
+            Some((address, rest)) if let Some(code) = rest.strip_prefix(':') => {
+                (Some(address), without_arrows(code))
+            }
+            _ => (None, line),
+        };
+        let is_source =
+            code.ends_with(['{', ':']) || code.contains(" = ") || code.contains(" (") && !code.contains('%');
+        instruction(address, code)
+            .filter(|_| !is_source && Line::new(code).is_instruction())
+            .map(Row::Instruction)
+    });
+    match row {
+        Some(Row::Instruction(found)) => {
+            Row::Instruction(Disassembled { share: share.or(Some(0.0)), ..found })
+        }
+        other => other.unwrap_or(Row::Other),
+    }
+}
+
+/// llvm-objdump prints a GPU's instruction first: `s_endpgm // 000000001F00: BF810000`.
+fn with_address_in_comment(line: &str) -> Option<Disassembled<'_>> {
+    let (code, comment) = line.split_once("// ")?;
+    let (address, rest) = hexadecimal(comment)?;
+    instruction(Some(address), code.trim_ascii_end())
+        .filter(|_| comment.len() - rest.len() >= 12 && rest.starts_with(':'))
+}
+
+/// The name in a heading that has no address.
+fn heading(line: &str) -> Option<&str> {
+    // A diff's hunk that names no function is given a name in quotes.
+    if let Some(quoted) = line.strip_prefix("\"from line ") {
+        return Some(&line[1..line.len() - quoted.len() + quoted.find('"')?]);
+    }
+    let line = line.trim_ascii_end().strip_suffix(':')?;
+    if let Some(name) = line.trim_ascii_start().strip_prefix("Dump of assembler code for function ") {
+        return Some(name);
+    }
+    if let Some(name) = line.strip_prefix('<') {
+        return name.strip_suffix('>');
+    }
+    // lldb names the module first, and otool only the symbol.
+    let in_module =
+        line.split_once('`').filter(|(module, _)| !module.trim_ascii_start().contains([' ', '\t']));
+    let is_symbol = line.starts_with('_')
+        && line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.$".contains(&byte));
+    in_module.map(|(_, name)| name).or(is_symbol.then_some(line))
+}
+
+/// `/src/k.c:12 (discriminator 1)` from objdump, the same after `; ` from llvm-objdump, `k.c:` and then
+/// `12\tcode` from gdb, and `** 12 code` from lldb.
+fn source(line: &str) -> Option<Row<'_>> {
+    let numbered = match line.strip_prefix("** ") {
+        Some(rest) => rest.split_ascii_whitespace().next(),
+        None => line.split_once('\t').map(|(number, _)| number),
+    };
+    if let Some(number) = numbered.and_then(|number| number.parse().ok()) {
+        return Some(Row::Source { file: None, line: Some(number) });
+    }
+    let line = line.strip_prefix("; ").unwrap_or(line).trim_ascii_end();
+    let (file, number) = line.split(" (discriminator").next()?.rsplit_once(':')?;
+    let is_path = file.starts_with('/') || !file.contains([' ', '\t', '(']) && file.contains('.');
+    if !is_path || file.starts_with("//") || file.starts_with("/*") {
+        return None;
+    }
+    let line = if number.is_empty() { None } else { Some(number.parse().ok()?) };
+    Some(Row::Source { file: Some(file), line })
+}

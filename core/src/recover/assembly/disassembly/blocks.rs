@@ -1,0 +1,237 @@
+//! Turns one disassembled function into blocks, which start where branches go and after branches.
+
+use arcstr::ArcStr;
+use rustc_hash::FxHashMap;
+
+use crate::Result;
+use crate::flow::Control;
+use crate::listing::{Dialect, Disassembled, Line, Row, Statement, words};
+use crate::mir::{BlockId, Instruction, Position, SourceLine, Successor, lines};
+use crate::recover::assembly::Chunk;
+use crate::recover::assembly::blocks::Listing;
+use crate::recover::assembly::edges::{never_returns, share_out};
+
+struct Listed<'a> {
+    line: u32,
+    row: Disassembled<'a>,
+    control: Control,
+    relocation: Option<&'a str>,
+    follows_gap: bool,
+}
+
+/// Where a branch goes.
+enum Destination {
+    /// To these instructions of the function.
+    Inside(Vec<usize>),
+    /// To another function, or to lines that are not there.
+    Outside,
+    /// To an address in a register or in memory.
+    Computed,
+    /// To where the linker has yet to say.
+    Unlinked,
+}
+
+struct Body<'a> {
+    name: &'a str,
+    dialect: &'static dyn Dialect,
+    listed: Vec<Listed<'a>>,
+    /// The instruction that follows each.
+    labels: FxHashMap<&'a str, usize>,
+    /// The instructions that have an address, in order of that.
+    by_address: Vec<(u64, usize)>,
+    has_gap: bool,
+}
+
+pub(in crate::recover::assembly) fn read(chunk: &Chunk) -> Result<Listing> {
+    let mut listing = Listing::new(chunk)?;
+    let body = Body::read(chunk, &mut listing);
+    let count = body.listed.len();
+    let branches: Vec<(usize, Destination)> = (0..count)
+        .filter(|&at| matches!(body.listed[at].control, Control::Jump | Control::Terminator))
+        .map(|at| (at, body.destination(at)))
+        .collect();
+    let mut is_target = vec![false; count + 1];
+    for (at, destination) in &branches {
+        match destination {
+            Destination::Inside(targets) => targets.iter().for_each(|&to| is_target[to] = true),
+            Destination::Unlinked => listing.coverage.lose_counts(
+                body.listed[*at].line,
+                "a branch has no target until the object is linked; objdump prints it with -r",
+            ),
+            _ => {}
+        }
+    }
+    let blocks = body.blocks(&is_target);
+    let block_at = |at: usize| blocks.binary_search_by_key(&at, |block| block.start).ok();
+
+    let mut successors = vec![Vec::new(); blocks.len()];
+    let mut dispatchers = Vec::new();
+    let (mut leaves, mut falls_off) = (false, false);
+    let mut branches = branches.iter().peekable();
+    for (index, block) in blocks.iter().enumerate() {
+        while let Some((_, destination)) = branches.next_if(|(at, _)| *at < block.end) {
+            match destination {
+                Destination::Inside(targets) => {
+                    successors[index].extend(targets.iter().filter_map(|&to| block_at(to)))
+                }
+                Destination::Computed => dispatchers.push(index),
+                Destination::Outside | Destination::Unlinked => leaves = true,
+            }
+        }
+        if body.goes_on(block.end - 1) {
+            let next = block_at(block.end).filter(|_| !body.listed[block.end].follows_gap);
+            successors[index].extend(next);
+            falls_off |= next.is_none() && !body.dialect.calls(&body.statement(block.end - 1));
+        }
+    }
+    share_out(&dispatchers, &mut successors, |_| true);
+
+    let starts_inside =
+        body.listed.first().and_then(|first| first.row.within).is_some_and(|(_, offset)| offset > 0);
+    // GCC makes a function of another's unlikely blocks, which run in that one's frame.
+    let lacks_start = !chunk.has_label || starts_inside || chunk.name.contains(".cold");
+    let coverage = &mut listing.coverage;
+    coverage.is_open = chunk.has_gap || body.has_gap || lacks_start && leaves || falls_off && !chunk.has_end;
+    coverage.is_excerpt = coverage.is_open || lacks_start;
+    listing.lacks_start = lacks_start || chunk.has_gap;
+
+    let kept = || blocks.iter().flat_map(|block| &body.listed[block.clone()]);
+    listing.addresses = kept().map(|each| each.row.address).collect::<Option<_>>().unwrap_or_default();
+    if kept().any(|each| each.row.share.is_some()) {
+        listing.shares = kept().map(|each| each.row.share.unwrap_or(0.0)).collect();
+    }
+    let function = &mut listing.function;
+    function.reserve(count, blocks.len());
+    for (id, block) in (0..).map(BlockId).zip(&blocks) {
+        let address = body.listed[block.start].row.address;
+        let label = address.map_or_else(|| format!("bb.{}", id.0), |address| format!("{address:x}"));
+        function.insert_block(id, label.into(), None);
+        for each in &body.listed[block.clone()] {
+            let instruction = Instruction::new(chunk.text.substr_from(each.row.code));
+            if let Some(inserted) = function.insert(Position::EndOf(id), instruction) {
+                function.set_line(inserted, each.line);
+            }
+        }
+    }
+    for (id, targets) in (0..).map(BlockId).zip(successors) {
+        let successor = |to: usize| Successor { block: BlockId(to as u32), weight: None };
+        function.set_successors(id, Some(targets.into_iter().map(successor).collect()));
+    }
+    Ok(listing)
+}
+
+impl<'a> Body<'a> {
+    fn read(chunk: &'a Chunk, listing: &mut Listing) -> Self {
+        let dialect = chunk.file.dialect;
+        let (mut listed, mut labels) = (Vec::<Listed>::new(), FxHashMap::default());
+        let (mut follows_gap, mut has_gap) = (false, false);
+        let mut source_file: Option<ArcStr> = None;
+        for (line, (_, raw)) in (chunk.line..).zip(lines(&chunk.text)) {
+            match Row::new(raw) {
+                Row::Instruction(row) => {
+                    let (control, follows_gap) =
+                        (dialect.control(row.code), std::mem::take(&mut follows_gap));
+                    listed.push(Listed { line, row, control, relocation: None, follows_gap });
+                }
+                Row::Label(name) => _ = labels.insert(name, listed.len()),
+                Row::Relocation(symbol) if let Some(last) = listed.last_mut() => {
+                    last.relocation.get_or_insert(symbol);
+                }
+                Row::Source { file, line: number } => {
+                    if let Some(file) = file
+                        && source_file.as_deref() != Some(file)
+                    {
+                        source_file = Some(file.into());
+                    }
+                    if let Some(number) = number.filter(|&number| number > 0) {
+                        listing
+                            .debug
+                            .lines
+                            .push(line, SourceLine { file: source_file.clone(), line: number, column: 0 });
+                    }
+                }
+                Row::Gap => (follows_gap, has_gap) = (true, true),
+                _ => {}
+            }
+        }
+        let addresses = listed.iter().zip(0..).filter_map(|(each, at)| Some((each.row.address?, at)));
+        let mut by_address: Vec<_> = addresses.collect();
+        by_address.sort_unstable();
+        Self { name: &chunk.name, dialect, listed, labels, by_address, has_gap }
+    }
+
+    fn statement(&self, at: usize) -> Statement<'a> {
+        Statement::new(Line::new(self.listed[at].row.code).code)
+    }
+
+    fn destination(&self, at: usize) -> Destination {
+        let Listed { row, control, relocation, .. } = self.listed[at];
+        let branch = self.statement(at);
+        let label = |name| self.labels.get(name).copied().filter(|&to| to < self.listed.len());
+        if let Some(symbol) = relocation.filter(|symbol| !symbol.starts_with(".rodata")) {
+            return label(symbol).map_or(Destination::Outside, |to| Destination::Inside(vec![to]));
+        }
+        let named: Vec<usize> = words(row.code)
+            .filter(|_| !row.code.ends_with('>') || !branch.symbol.contains('+'))
+            .filter_map(label)
+            .collect();
+        if !named.is_empty() {
+            return Destination::Inside(named);
+        }
+        let follows_epilogue = || {
+            (at.saturating_sub(3)..at)
+                .any(|earlier| self.dialect.precedes_tail_call(&self.statement(earlier)))
+        };
+        if control == Control::Jump && self.dialect.jumps_indirectly(&branch, "") {
+            return if follows_epilogue() { Destination::Outside } else { Destination::Computed };
+        }
+        let address = self.dialect.destination(&branch, row.address.unwrap_or(0));
+        let found =
+            address.and_then(|address| self.by_address.binary_search_by_key(&address, |each| each.0).ok());
+        // Until it is linked, a branch goes to itself, to the next instruction or to address 0.
+        match found.map(|found| self.by_address[found].1) {
+            Some(to) if to == at && control == Control::Terminator => Destination::Unlinked,
+            Some(to) if to == at || to == at + 1 && control == Control::Jump && follows_epilogue() => {
+                Destination::Outside
+            }
+            Some(0) if !branch.symbol.is_empty() && branch.symbol != self.name => Destination::Outside,
+            Some(to) => Destination::Inside(vec![to]),
+            None => Destination::Outside,
+        }
+    }
+
+    /// Whether control may pass from an instruction to the one after it.
+    fn goes_on(&self, at: usize) -> bool {
+        match self.listed[at].control {
+            Control::Jump | Control::Return => false,
+            Control::Terminator => true,
+            Control::Continues => !self.ends_in_callee(at),
+        }
+    }
+
+    fn ends_in_callee(&self, at: usize) -> bool {
+        let each = &self.listed[at];
+        // A call in two halves has its relocation on the first.
+        let earlier = || at.checked_sub(1).and_then(|earlier| self.listed[earlier].relocation);
+        let callee = each.relocation.or_else(earlier).or_else(|| each.row.code.strip_suffix('>'));
+        callee.is_some_and(never_returns) && self.dialect.calls(&self.statement(at))
+    }
+
+    /// The instructions of each block. Padding that nothing reaches is in none.
+    fn blocks(&self, is_target: &[bool]) -> Vec<std::ops::Range<usize>> {
+        let mut blocks: Vec<std::ops::Range<usize>> = Vec::new();
+        let (mut is_reached, mut follows_branch) = (true, true);
+        for (at, each) in self.listed.iter().enumerate() {
+            if !is_reached && !is_target[at] && self.dialect.is_padding(&self.statement(at)) {
+                continue;
+            }
+            match blocks.last_mut() {
+                Some(block) if !follows_branch && !is_target[at] && !each.follows_gap => block.end = at + 1,
+                _ => blocks.push(at..at + 1),
+            }
+            is_reached = self.goes_on(at);
+            follows_branch = !is_reached || each.control != Control::Continues;
+        }
+        blocks
+    }
+}

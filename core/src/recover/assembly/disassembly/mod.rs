@@ -1,0 +1,88 @@
+//! Disassembly, where addresses stand in for labels.
+
+mod blocks;
+
+pub(super) use self::blocks::read;
+use super::split::{Part, Span};
+use crate::listing::{Disassembled, Row};
+use crate::mir::lines;
+
+/// Splits a text into its object files, and those into functions.
+pub(super) fn split<'a>(text: &'a str) -> Vec<Part<'a>> {
+    let mut parts = Vec::new();
+    let mut part = Part { range: 0..text.len(), line: 1, functions: Vec::new() };
+    // The last heading, until an instruction shows that it is a function's.
+    let mut pending: Option<Span> = None;
+    // Under a heading, most lines need not be read.
+    let (mut is_open, mut has_heading, mut has_ended) = (false, false, false);
+    for (number, (offset, raw)) in (1..).zip(lines(text)) {
+        if is_open && has_heading && !Row::may_divide(raw) {
+            continue;
+        }
+        let row = Row::new(raw);
+        let starts_anew = |found: &Disassembled| {
+            let current = part.functions.last().and_then(|span| span.name);
+            found.within.is_some_and(|(name, _)| !name.is_empty() && !has_heading && Some(name) != current)
+        };
+        let ends = match &row {
+            Row::Part | Row::End | Row::Function(_) => true,
+            Row::Instruction(found) => starts_anew(found),
+            _ => false,
+        };
+        if ends
+            && std::mem::take(&mut is_open)
+            && let Some(last) = part.functions.last_mut()
+        {
+            last.code_end = Some(offset);
+        }
+        match row {
+            Row::Part => {
+                close(&mut part, offset);
+                let next = Part { range: offset..text.len(), line: number, functions: Vec::new() };
+                if !part.functions.is_empty() {
+                    part.range.end = offset;
+                    parts.push(std::mem::replace(&mut part, next));
+                }
+                (pending, has_ended) = (None, false);
+            }
+            Row::End => (pending, has_ended) = (None, true),
+            Row::Function(name) if pending.as_ref().is_none_or(|span| span.name != Some(name)) => {
+                let has_gap = raw.ends_with("...");
+                pending = Some(Span {
+                    name: Some(name),
+                    range: offset..0,
+                    line: number,
+                    has_gap,
+                    ..Span::default()
+                });
+            }
+            Row::Instruction(found) if !is_open && (pending.is_some() || !has_ended) => {
+                has_heading = pending.is_some();
+                let mut span = pending.take().unwrap_or_else(|| {
+                    // An excerpt starts with whatever stands above its first instruction.
+                    let (start, line) = if part.functions.is_empty() {
+                        (part.range.start, part.line)
+                    } else {
+                        (offset, number)
+                    };
+                    let name = found.within.map(|(name, _)| name).filter(|name| !name.is_empty());
+                    Span { name, range: start..0, line, ..Span::default() }
+                });
+                close(&mut part, span.range.start);
+                span.range.end = text.len();
+                part.functions.push(span);
+                (is_open, has_ended) = (true, false);
+            }
+            _ => {}
+        }
+    }
+    parts.extend((!part.functions.is_empty()).then_some(part));
+    parts
+}
+
+/// Ends the text of the last function.
+fn close(part: &mut Part, offset: usize) {
+    if let Some(last) = part.functions.last_mut() {
+        last.range.end = offset;
+    }
+}

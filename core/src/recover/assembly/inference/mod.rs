@@ -1,0 +1,154 @@
+//! Tells spill slots from the rest of a frame by how they are used.
+//!
+//! Accesses that overlap make a cell. A cell is a spill slot if it is both stored and loaded, is no argument,
+//! and is no part of a variable whose address is taken.
+
+mod cells;
+mod variables;
+
+use self::cells::{Cell, Flow, cells, sorted};
+use crate::listing::{Base, Frame, MAX_CLASSES, Order, Units, Value};
+use crate::report::{Code, Place, borrowings};
+
+/// What the walk over a function has seen.
+#[derive(Default)]
+pub(super) struct Clues {
+    pub uses: Vec<Use>,
+    /// The addresses that escape.
+    pub taken: Vec<Value>,
+    /// Whether it keeps a copy of the stack's guard.
+    pub has_guard: bool,
+    /// Whether it branches to code that is not there and runs in the same frame.
+    pub leaves_frame: bool,
+    /// Whether it may start after its prologue.
+    pub lacks_start: bool,
+}
+
+/// An access to the frame.
+pub(super) struct Use {
+    /// Its index in `Code::moves`.
+    pub at: usize,
+    pub descriptor: Option<Units>,
+    /// The address that it is counted from, unless that is in the stack pointer.
+    pub pointer: Option<Value>,
+    /// See [`Access::is_spill`](crate::listing::Access::is_spill).
+    pub is_spill: Option<bool>,
+    /// It stores a register that belongs to the caller.
+    pub is_save: bool,
+    /// A comment puts it in the spill area.
+    pub is_stated: bool,
+    /// It shares its instruction with another, and so has lost any comment.
+    pub is_paired: bool,
+}
+
+pub(super) fn mark_saves(code: &mut Code, clues: &Clues) {
+    for cell in cells(&sorted(code, clues)).iter().filter(|cell| cell.is_save) {
+        cell.uses.iter().for_each(|(each, _)| code.moves[each.at].is_save = true);
+    }
+}
+
+/// Marks the spills among `code.moves`. With `is_verbose`, GCC has named its spill area wherever it could.
+pub(super) fn infer(code: &mut Code, clues: &Clues, frame: &Frame, is_verbose: bool) {
+    let uses = sorted(code, clues);
+    let mut cells = cells(&uses);
+    // Whatever is missing may store to a cell or load it.
+    let flow = Flow {
+        lacks_stores: code.coverage.is_excerpt,
+        lacks_loads: code.coverage.is_open || clues.leaves_frame,
+        moves_parts: frame.is_private,
+    };
+    flow.follow(code, &mut cells);
+    if frame.is_private {
+        drop_borrowings(code, &mut cells);
+    }
+    for cells in cells.chunk_by_mut(|a, b| a.place == b.place) {
+        let Place::Memory(base, _) = cells[0].place else { continue };
+        let is_pointer = |unit: u16| frame.pointer.is_some_and(|pointer| pointer.first == u32::from(unit));
+        let is_computed = matches!(base, Base::Computed(_, unit) if !base.is_stack() && !is_pointer(unit));
+        // Above where the stack pointer stood on entry lies the caller's frame, with the arguments.
+        let has_arguments = base == ENTRY && frame.order != Order::SpillsAbove && !clues.lacks_start;
+        for cell in cells.iter_mut() {
+            cell.is_spill &= !(has_arguments && cell.bytes.start >= 0 || is_computed && frame.is_private);
+        }
+        let own =
+            if has_arguments { cells.partition_point(|cell| cell.bytes.start < 0) } else { cells.len() };
+        variables::exclude(&mut cells[..own], &clues.taken, frame.order);
+    }
+    if clues.has_guard {
+        drop_guard(&mut cells);
+    }
+    if !frame.is_private && !flow.lacks_stores && !flow.lacks_loads {
+        drop_needless(code, &mut cells);
+    }
+    for cell in &cells {
+        let is_stated = cell.uses.iter().any(|(each, _)| each.is_stated);
+        let may_lack_comment = !is_verbose || cell.uses.iter().all(|(each, _)| each.is_paired);
+        if is_stated || cell.is_save || cell.is_spill && may_lack_comment {
+            for (each, _) in cell.uses {
+                let found = &mut code.moves[each.at];
+                (found.is_spill, found.is_inferred) = (true, !is_stated);
+            }
+        }
+    }
+}
+
+const ENTRY: Base = Base::Entry(Units::STACK_POINTER.first as u16);
+
+/// The place where a borrowed register waits is no slot.
+fn drop_borrowings(code: &Code, cells: &mut [Cell]) {
+    let mut order: Vec<usize> = (0..code.moves.len()).collect();
+    order.sort_by_key(|&at| code.moves[at].position());
+    let moves: Vec<_> = order.iter().map(|&at| code.moves[at]).collect();
+    let mut is_borrowing = vec![false; moves.len()];
+    for span in borrowings(&moves) {
+        is_borrowing[order[span.start]] = true;
+        is_borrowing[order[span.end - 1]] = true;
+    }
+    for cell in cells {
+        cell.is_spill &= !cell.uses.iter().all(|(each, _)| is_borrowing[each.at]);
+    }
+}
+
+/// The copy of the stack's guard lies above all variables and slots, and is stored once.
+fn drop_guard(cells: &mut [Cell]) {
+    let is_own = |cell: &&mut Cell| {
+        !cell.is_save && cell.stores > 0 && (cell.bytes.start < 0 || cell.base() != Some(ENTRY))
+    };
+    if let Some(highest) = cells.iter_mut().filter(is_own).max_by_key(|cell| cell.bytes.start) {
+        highest.is_spill &= highest.stores > 1;
+    }
+}
+
+/// A value is spilled because registers ran out, or to survive a call. One that is kept in memory for
+/// neither reason is volatile, or is changing its type. If many are, the function was not optimised, and
+/// its frame is simply where its variables live.
+fn drop_needless(code: &Code, cells: &mut [Cell]) {
+    let Some(budget) = code.budget.filter(|_| cells.iter().any(|cell| cell.is_spill)) else { return };
+    let mut used = [0_u64; MAX_CLASSES];
+    for touch in &code.touches {
+        used[touch.units.class()] |= 1 << (touch.units.number() % 64);
+    }
+    let classes = budget.registers().classes;
+    let has_spare = |class: usize| {
+        classes.get(class).is_none_or(|about| 3 * used[class].count_ones() < 2 * about.allocatable)
+    };
+    let (mut candidates, mut needless) = (0, 0);
+    for cell in cells.iter_mut().filter(|cell| cell.is_spill) {
+        let mut registers = cell.uses.iter().filter_map(|(_, each)| each.register).peekable();
+        let has_spare = if registers.peek().is_none() {
+            has_spare(0)
+        } else {
+            registers.all(|units| has_spare(units.class()))
+        };
+        cell.is_spill = !has_spare || cell.crosses_call;
+        candidates += 1;
+        needless += usize::from(has_spare && (!cell.crosses_call || cell.is_reloaded_at_once));
+    }
+    // An optimiser would first have used the registers that survive calls, besides the two that link frames.
+    let kept = (0..64)
+        .filter(|&number| used[0] >> number & 1 == 1)
+        .filter_map(|number| Units::physical(0, number, 1));
+    if 3 * needless >= candidates && kept.filter(|&units| budget.is_callee_saved(units)).count() <= 3 {
+        cells.iter_mut().for_each(|cell| cell.is_spill = false);
+    }
+}

@@ -1,0 +1,271 @@
+//! What an instruction of x86 reads and writes. The result is its first operand, as in Intel's syntax.
+
+use smallvec::SmallVec;
+
+use super::operand::{Operand, memory_bytes, register};
+use crate::listing::{Access, Direction, Effects, Mark, Statement, Units, Value, Values, words};
+
+const NAMED: [Units; 7] = Units::each(0, [0, 1, 2, 3, 5, 6, 7]);
+const RAX: Units = NAMED[0];
+const RCX: Units = NAMED[1];
+const RDX: Units = NAMED[2];
+const RBX: Units = NAMED[3];
+pub(super) const RBP: Units = NAMED[4];
+const RSI: Units = NAMED[5];
+const RDI: Units = NAMED[6];
+
+/// What an instruction does with its first operand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum First {
+    Read,
+    Written,
+    Both,
+}
+
+pub(super) struct Decoded<'a> {
+    statement: Statement<'a>,
+    /// The mnemonic without the size that AT&T's syntax adds, for the instructions that are told by name.
+    name: &'a str,
+    operands: SmallVec<[Operand; 4]>,
+}
+
+impl<'a> Decoded<'a> {
+    pub fn new(statement: Statement<'a>) -> Self {
+        let operands = statement.operands.iter().map(|operand| Operand::new(operand)).collect();
+        Self { name: unsized_name(statement.mnemonic), statement, operands }
+    }
+
+    fn register(&self, index: usize) -> Option<Units> {
+        self.operands.get(index)?.register()
+    }
+
+    /// `word` is the size of a pointer.
+    pub fn effects(&self, mark: Option<Mark>, values: &Values, word: i64) -> Effects {
+        let mut effects = Effects::default();
+        if self.name == "nop" || self.name == "xchg" && self.register(0) == self.register(1) {
+            return effects;
+        }
+        let first = self.first();
+        self.add_named_registers(first, &mut effects);
+        self.add_implied_registers(&mut effects);
+        effects.assignment = self.assignment(values, word);
+        // A Windows handler is given its function's frame in rdx, or near it in ebp.
+        effects.recovers_frame = match self.register(0) {
+            Some(RBP) if word == 4 => self.name == "add",
+            Some(RBP | RBX) => effects.reads.contains(&RDX),
+            _ => false,
+        };
+        if self.is_plain_move() && first == First::Written {
+            effects.copy = self.register(0).zip(self.register(1));
+        }
+        effects.stores = self.name == "push" || first != First::Read && self.register(0).is_none();
+        if self.name != "lea" {
+            self.add_access(first, mark, values, &mut effects);
+        }
+        effects
+    }
+
+    fn first(&self) -> First {
+        const VECTOR_TESTS: [&str; 6] = ["ucomi", "comi", "ptest", "testp", "kortest", "ktest"];
+        const OVERWRITING: [&str; 24] = [
+            "mov",
+            "set",
+            "cvt",
+            "sqrt",
+            "rcp",
+            "rsqrt",
+            "round",
+            "pshufd",
+            "pshufhw",
+            "pshuflw",
+            "pmov",
+            "pabs",
+            "pext",
+            "extractps",
+            "lddqu",
+            "k",
+            "andn",
+            "bextr",
+            "bls",
+            "bzhi",
+            "pdep",
+            "fst",
+            "fist",
+            "fnst",
+        ];
+        const ACCUMULATING: [&str; 8] =
+            ["fm", "fnm", "pternlog", "permi2", "permt2", "pdp", "pmadd52", "dpbf"];
+        let (count, mnemonic) = (self.operands.len(), self.statement.mnemonic);
+        match self.name {
+            "mov" | "lea" | "pop" | "popcnt" | "lzcnt" | "tzcnt" | "bsf" | "bsr" | "rorx" | "sarx"
+            | "shlx" | "shrx" | "mulx" => return First::Written,
+            "add" | "sub" | "and" | "or" | "xor" if count == 2 => return First::Both,
+            "cmp" | "test" | "bt" | "push" | "call" | "jmp" | "mul" | "div" | "idiv" => return First::Read,
+            "imul" if count == 1 => return First::Read,
+            _ => {}
+        }
+        let legacy = mnemonic.strip_prefix('v').unwrap_or(mnemonic);
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| legacy.starts_with(prefix));
+        if starts(&["j", "prefetch", "ldmxcsr"]) || starts(&VECTOR_TESTS) {
+            return First::Read;
+        }
+        let result = self.statement.operand(0);
+        let overwrites = if mnemonic.starts_with('v') {
+            let is_merged = result.ends_with('}') && !result.contains("{z}");
+            self.register(0).is_none() || !starts(&ACCUMULATING) && !is_merged
+        } else {
+            let keeps_part = starts(&["movlp", "movhp", "movlh", "movhl", "andnp"])
+                || matches!(mnemonic, "movss" | "movsd") && self.register(1).is_some();
+            let has_own_result =
+                count == 3 && matches!(self.name, "imul" | "add" | "sub" | "and" | "or" | "xor");
+            starts(&OVERWRITING) && !(keeps_part && self.register(0).is_some()) || has_own_result
+        };
+        if overwrites {
+            First::Written
+        } else if starts(&["f"]) && !mnemonic.starts_with('v') {
+            First::Read
+        } else {
+            First::Both
+        }
+    }
+
+    /// Whether the result is the same whatever the register held, as that of `xor eax, eax` is.
+    fn ignores_sources(&self) -> bool {
+        let [.., left, right] = self.operands[..] else { return false };
+        let legacy = self.name.trim_start_matches(['v', 'p', 'k']);
+        left.register().is_some()
+            && left.register() == right.register()
+            && ["xor", "sub", "sbb", "cmpeq", "xnor"].iter().any(|start| legacy.starts_with(start))
+    }
+
+    fn add_named_registers(&self, first: First, effects: &mut Effects) {
+        let ignores_sources = self.ignores_sources();
+        // These take the rest of their vector from a register that compilers leave undefined.
+        let has_filler = self.operands.len() > 2
+            && self.statement.is_any(&["vcvtsi2", "vcvtusi2", "vcvtss2", "vcvtsd2", "vsqrts", "vrounds"]);
+        for (index, operand) in self.operands.iter().enumerate() {
+            match *operand {
+                Operand::Register { units, .. } => {
+                    let is_result =
+                        index == 0 && first == First::Written || index == 1 && self.name == "mulx";
+                    if !is_result && !ignores_sources && !(has_filler && index == 1) {
+                        effects.reads.push(units);
+                    }
+                    if is_result || index == 0 && first == First::Both || matches!(self.name, "xchg" | "xadd")
+                    {
+                        effects.writes.push(units);
+                    }
+                }
+                Operand::Memory(memory) => effects.reads.extend(memory.base.into_iter().chain(memory.index)),
+                _ => {}
+            }
+        }
+        if let Some((_, masks)) = self.statement.operand(0).split_once('{') {
+            effects.reads.extend(words(masks).filter_map(register));
+        }
+    }
+
+    fn add_implied_registers(&self, effects: &mut Effects) {
+        let is_byte = matches!(self.operands[..], [Operand::Register { bytes: 1, .. }]);
+        let (reads, writes): (&[Units], &[Units]) = match self.name {
+            "call" => {
+                (effects.is_call, effects.is_barrier) = (true, true);
+                return;
+            }
+            "mul" | "imul" | "div" | "idiv" if is_byte => (&[RAX], &[RAX]),
+            "mul" | "imul" if self.operands.len() == 1 => (&[RAX], &[RAX, RDX]),
+            "div" | "idiv" => (&[RAX, RDX], &[RAX, RDX]),
+            "mulx" => (&[RDX], &[]),
+            "cltq" | "cwtl" | "cbtw" | "cdqe" | "cwde" | "cbw" | "cmpxchg" => (&[RAX], &[RAX]),
+            "cltd" | "cqto" | "cwtd" | "cdq" | "cqo" | "cwd" => (&[RAX], &[RDX]),
+            "cmpxchg8b" | "cmpxchg16b" => (&[RAX, RCX, RDX, RBX], &[RAX, RDX]),
+            "cpuid" => (&[RAX], &[RAX, RCX, RDX, RBX]),
+            "rdtsc" | "xgetbv" => (&[], &[RAX, RDX]),
+            "syscall" => (&[RAX, RDI, RSI, RDX], &[RAX, RCX]),
+            "leave" => (&[RBP], &[RBP]),
+            "vzeroupper" | "vzeroall" => {
+                effects.is_barrier = true;
+                return;
+            }
+            _ => return,
+        };
+        effects.reads.extend_from_slice(reads);
+        effects.writes.extend_from_slice(writes);
+    }
+
+    fn is_plain_move(&self) -> bool {
+        self.operands.len() == 2
+            && (self.name == "mov"
+                || self.statement.is_any(&["mov", "vmov", "kmov"])
+                    && !self.statement.is_any(&["movz", "movsx", "movsl", "movsb", "movsw"]))
+    }
+
+    fn add_access(&self, first: First, mark: Option<Mark>, values: &Values, effects: &mut Effects) {
+        let found = self.operands.iter().enumerate().find_map(|(at, operand)| match operand {
+            Operand::Memory(memory) => Some((at, *memory, memory.address(values)?)),
+            _ => None,
+        });
+        let Some((at, memory, address)) = found else { return };
+        if mark.is_none() && !values.is_in_frame(address) {
+            return;
+        }
+        effects.base = memory.base;
+        let data = if self.is_plain_move() { self.register(1 - at) } else { None };
+        let bytes = mark.and_then(|mark| mark.bytes);
+        let bytes = bytes.unwrap_or_else(|| memory_bytes(&self.statement, &self.operands, at));
+        let access = |direction| Access::new(direction, address, bytes, data);
+        let stores = at == 0 && first != First::Read;
+        // Arithmetic folded into a slot is marked as a spill, but reads the slot first.
+        if !stores || first == First::Both {
+            effects.memory.push(access(Direction::Reload));
+        }
+        if stores {
+            effects.memory.push(access(Direction::Store));
+        }
+    }
+
+    fn assignment(&self, values: &Values, word: i64) -> Option<(Units, Value)> {
+        let stack = Units::STACK_POINTER;
+        let value = |index: usize| self.operands.get(index)?.value(values);
+        let last = self.operands.len().saturating_sub(1);
+        let result = match self.name {
+            "push" | "pushf" => return Some((stack, values.of(stack).moved_by(-word))),
+            "pop" | "popf" => return Some((stack, values.of(stack).moved_by(word))),
+            "push2" => return Some((stack, values.of(stack).moved_by(-2 * word))),
+            "pop2" => return Some((stack, values.of(stack).moved_by(2 * word))),
+            "leave" => return Some((stack, values.of(RBP).moved_by(word))),
+            "xor" if self.ignores_sources() => Value::constant(0),
+            "mov" => value(1)?,
+            "lea" if let Operand::Memory(memory) = self.operands.get(1)? => memory.address(values)?,
+            "add" if self.register(last).is_some() && self.register(0) != Some(stack) => {
+                value(last.checked_sub(1)?)?.indexed_by(value(last))
+            }
+            "add" => value(last.checked_sub(1)?)?.plus(value(last)?)?,
+            "sub" => value(last.checked_sub(1)?)?.minus(value(last)?)?,
+            "and" => value(0).filter(|address| address.is_indexed)?,
+            _ => return None,
+        };
+        // Only an address on the stack is worth following once it has an index.
+        (!result.is_indexed || result.base.is_stack()).then_some((self.register(0)?, result))
+    }
+}
+
+/// The registers of `rep movs` and its relatives, which `string` names or, after a bare `rep`, does not.
+pub(super) fn of_repeated(string: &str) -> Effects {
+    let source = if string.starts_with("stos") || string.starts_with("scas") { RAX } else { RSI };
+    let mut effects = Effects { is_barrier: true, ..Effects::default() };
+    effects.reads.extend([RCX, RDI, source]);
+    effects.writes.extend([RCX, RDI]);
+    effects
+}
+
+pub(super) fn unsized_name(mnemonic: &str) -> &str {
+    let stem = mnemonic.strip_suffix(['b', 'w', 'l', 'q', 'p']).unwrap_or_default();
+    match stem {
+        "mov" | "lea" | "add" | "sub" | "and" | "or" | "xor" | "cmp" | "test" | "bt" | "push" | "pop"
+        | "pushf" | "popf" | "push2" | "pop2" | "call" | "jmp" | "ret" | "mul" | "imul" | "div" | "idiv"
+        | "mulx" | "nop" | "xchg" | "xadd" | "cmpxchg" | "leave" | "popcnt" | "lzcnt" | "tzcnt" | "bsf"
+        | "bsr" | "rorx" | "sarx" | "shlx" | "shrx" => stem,
+        _ => mnemonic,
+    }
+}

@@ -1,0 +1,163 @@
+//! x86's assembly language, in AT&T's syntax and in Intel's.
+
+mod effects;
+mod operand;
+
+use self::effects::{Decoded, RBP, unsized_name};
+use self::operand::register;
+use crate::flow::Control;
+use crate::listing::{Dialect, Frame, Interpreter, Order, Statement, Units, words};
+use crate::mir::Function;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    Att,
+    Intel,
+}
+
+/// That of System V, whose argument registers include those of Windows. `al` counts a variadic call's vectors.
+static FRAME: Frame = Frame {
+    arguments: &[
+        &Units::each(0, [7, 6, 2, 1, 8, 9]),
+        &Units::each(1, [0, 1, 2, 3, 4, 5, 6, 7]),
+        &Units::each(0, [0]),
+    ],
+    results: &[
+        Units::each(0, [0])[0],
+        Units::each(0, [2])[0],
+        Units::each(1, [0])[0],
+        Units::each(1, [1])[0],
+    ],
+    pointer: Some(RBP),
+    order: Order::Mixed,
+    is_private: false,
+};
+
+impl Dialect for Syntax {
+    fn triple(&self, file: &str) -> &'static str {
+        if is_32_bit(file.lines()) { "i686" } else { "x86_64" }
+    }
+
+    fn recognises(&self, statement: &Statement) -> bool {
+        // Other processors have `%r8` and `%sp` too.
+        let is_own = |name: &str| {
+            let is_named = name.len() == 3
+                && name.starts_with(['r', 'e'])
+                && !name.ends_with(|c: char| c.is_ascii_digit());
+            (is_named || name.contains("mm")) && register(name).is_some()
+        };
+        let has_percent = statement.operands.iter().any(|operand| operand.contains('%'));
+        let names_register = statement.operands.iter().flat_map(|operand| words(operand)).any(is_own);
+        match self {
+            Self::Att => statement.mnemonic == "retq" || has_percent && names_register,
+            Self::Intel => !has_percent && names_register,
+        }
+    }
+
+    fn control(&self, code: &str) -> Control {
+        match unsized_name(first_word(without_prefixes(code))) {
+            "ret" | "ud2" | "hlt" => Control::Return,
+            "jmp" => Control::Jump,
+            name if name.starts_with('j') => Control::Terminator,
+            _ => Control::Continues,
+        }
+    }
+
+    fn jumps_indirectly(&self, statement: &Statement, comment: &str) -> bool {
+        if comment.contains("TAILCALL") {
+            return false;
+        }
+        let target = statement.operand(0);
+        // What the address of the instruction leads to is a function's entry in a table of the linker's.
+        !target.contains("rip")
+            && (statement.mnemonic == "notrack"
+                || target.starts_with('*')
+                || target.contains('[')
+                || register(target).is_some())
+    }
+
+    fn calls(&self, statement: &Statement) -> bool {
+        statement.is_any(&["call"]) || statement.mnemonic == "addr32"
+    }
+
+    fn destination(&self, branch: &Statement, _: u64) -> Option<u64> {
+        // A prefix makes the mnemonic part of the operand.
+        let target = branch.last_operand().rsplit([' ', '\t']).next()?;
+        u64::from_str_radix(target.trim_start_matches("0x"), 16).ok()
+    }
+
+    fn precedes_tail_call(&self, statement: &Statement) -> bool {
+        let result = if *self == Self::Att { statement.last_operand() } else { statement.operand(0) };
+        match unsized_name(statement.mnemonic) {
+            "pop" | "leave" => true,
+            name => name == "add" && register(result) == Some(Units::STACK_POINTER),
+        }
+    }
+
+    fn is_padding(&self, statement: &Statement) -> bool {
+        matches!(unsized_name(statement.mnemonic), "nop" | "int3" | "cs" | "data16")
+            || statement.mnemonic == "xchg" && statement.operand(0) == statement.operand(1)
+    }
+
+    fn knows_every_register(&self) -> bool {
+        true
+    }
+
+    fn frame(&self, triple: &str) -> Option<&'static Frame> {
+        (triple == "x86_64").then_some(&FRAME)
+    }
+
+    fn reads_guard(&self, code: &str) -> bool {
+        code.contains("fs:")
+            && ["fs:40", "fs:0x28", "fs:[40]", "fs:[0x28]"].iter().any(|guard| code.contains(guard))
+    }
+
+    fn frame_registers(&self) -> &'static [&'static str] {
+        &["rsp", "rbp", "esp", "ebp"]
+    }
+
+    fn interpreter<'a>(&self, function: &'a Function, _: u32) -> Interpreter<'a> {
+        let word = if is_32_bit(function.instructions().map(|(_, each)| each.text())) { 4 } else { 8 };
+        let syntax = *self;
+        Box::new(move |line, values| {
+            let code = without_prefixes(line.code);
+            if line.code.starts_with("rep")
+                && !["ret", "bsf", "nop"].iter().any(|name| code.starts_with(name))
+            {
+                return effects::of_repeated(if code.is_empty() { line.comment } else { code });
+            }
+            let mut statement = Statement::new(code);
+            // From here on, the result comes first.
+            if syntax == Self::Att {
+                statement.operands.reverse();
+            }
+            Decoded::new(statement).effects(line.mark(), values, word)
+        })
+    }
+}
+
+/// Goes by the first use of the stack pointer or of a wide register.
+fn is_32_bit<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    let width = |word| match word {
+        "esp" | "pushl" | "retl" => Some(32),
+        "rsp" | "rbp" | "rax" | "rdi" | "rip" | "retq" => Some(64),
+        _ => None,
+    };
+    lines.flat_map(words).find_map(width) == Some(32)
+}
+
+fn first_word(code: &str) -> &str {
+    &code[..code.bytes().position(|byte| byte.is_ascii_whitespace()).unwrap_or(code.len())]
+}
+
+fn without_prefixes(mut code: &str) -> &str {
+    loop {
+        match first_word(code) {
+            prefix @ ("lock" | "rep" | "repz" | "repe" | "repnz" | "repne" | "notrack" | "bnd" | "cs"
+            | "ds" | "data16" | "addr32" | "rex.W" | "rex64" | "{vex}" | "{evex}" | "{nf}") => {
+                code = code[prefix.len()..].trim_ascii_start()
+            }
+            _ => return code,
+        }
+    }
+}
