@@ -13,21 +13,26 @@ fn case(name: &str) -> String {
     read(&path("cases/pasted").join(name))
 }
 
-/// The report, with each line number less `added`.
+/// The report, with each line number less `added`, in its sites and in its sentences.
 fn result(text: &str, added: u32) -> Result<String, Error> {
-    let mut report = Document::open(vec![Input::new("", text)], Options::default())?.report();
-    for function in &mut report.functions {
+    let report = Document::open(vec![Input::new("", text)], Options::default())?.report();
+    for function in &report.functions {
         assert_eq!(function.summary.error, None);
-        let accesses =
-            function.slots.iter_mut().flat_map(|slot| &mut slot.accesses).map(|access| &mut access.site);
-        let sites = function.oddities.iter_mut().flat_map(|oddity| &mut oddity.sites);
-        for site in
-            accesses.chain(sites).chain(function.pressure.iter_mut().map(|pressure| &mut pressure.peak))
-        {
-            site.line = site.line.saturating_sub(added);
-        }
     }
-    Ok(format!("{report:?}"))
+    let in_sites = lower_numbers(&format!("{report:?}"), ", line: ", ", source: ", added);
+    Ok(lower_numbers(&in_sites, "line ", " of the input", added))
+}
+
+/// Takes `amount` from each number that stands between `before` and `after`.
+fn lower_numbers(text: &str, before: &str, after: &str, amount: u32) -> String {
+    let lowered = text.split(before).map(|piece| {
+        let (digits, rest) = piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
+        match digits.parse::<u32>() {
+            Ok(number) if rest.starts_with(after) => format!("{}{rest}", number.saturating_sub(amount)),
+            _ => piece.to_owned(),
+        }
+    });
+    lowered.collect::<Vec<_>>().join(before)
 }
 
 fn error(text: &str) -> Error {
