@@ -178,7 +178,7 @@ lint() {
 # Lints the tool that writes the instruction tables, and checks that they are what it writes.
 check_tables() {
   local fresh
-  clang-format-22 --dry-run --Werror core/tools/isa.cpp
+  clang-format-22 --dry-run --Werror core/tools/isa.cpp core/tools/forms.h
   clang-tidy-22 --quiet core/tools/isa.cpp -- -std=c++20 -isystem "$(llvm-config-22 --includedir)"
   fresh=$(mktemp -d)
   core/tools/tables "$fresh"

@@ -4,6 +4,8 @@
 //
 // Each CPU is a variant: an operand's class may differ from one to the next.
 
+#include "forms.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
@@ -81,6 +83,27 @@ void printProcessors(const TargetSubtargetInfo &info) {
   outs() << "processors " << join(names, " ") << "\nfeatures";
   for (const SubtargetFeatureKV &feature : info.getAllProcessorFeatures()) {
     outs() << ' ' << feature.Key;
+  }
+  outs() << '\n';
+}
+
+/// The processors and features that bring a feature with them.
+void printGrants(const TargetSubtargetInfo &info, StringRef feature) {
+  const auto grants = [&](StringRef processor, const std::string &features) {
+    MCSubtargetInfo chosen(info);
+    chosen.setDefaultFeatures(processor, processor, features);
+    return chosen.checkFeatures("+" + feature.str());
+  };
+  outs() << "grants " << feature;
+  for (const SubtargetSubTypeKV &processor : info.getAllProcessorDescriptions()) {
+    if (grants(processor.Key, "")) {
+      outs() << ' ' << processor.Key;
+    }
+  }
+  for (const SubtargetFeatureKV &other : info.getAllProcessorFeatures()) {
+    if (grants("", std::string("+") + other.Key)) {
+      outs() << ' ' << other.Key;
+    }
   }
   outs() << '\n';
 }
@@ -227,7 +250,7 @@ std::string describeOpcode(const Variants &variants, unsigned opcode) {
   return text;
 }
 
-void printOpcodes(const Variants &variants) {
+void printOpcodes(const Variants &variants, std::map<unsigned, std::string> forms) {
   const TargetInstrInfo &info = *variants[0]->getInstrInfo();
   // AMDGPU has each instruction once more for every encoding. Only the emitter sees those, but for
   // images and dual issue.
@@ -238,7 +261,7 @@ void printOpcodes(const Variants &variants) {
     const StringRef name = info.getName(opcode);
     const bool isEncoding = !info.get(opcode).isPseudo() && encoding.match(name) && !seenEarlier.match(name);
     if (!isEncoding) {
-      names[describeOpcode(variants, opcode)] += " " + name.str();
+      names[describeOpcode(variants, opcode) + forms[opcode]] += " " + name.str();
     }
   }
   for (const auto &[facts, opcodes] : names) {
@@ -261,8 +284,8 @@ int main(int count, char **arguments) {
   }
   LLVMContext context;
   Module module("isa", context);
-  const Function *function = Function::Create(FunctionType::get(Type::getVoidTy(context), false),
-                                              Function::ExternalLinkage, "f", module);
+  Function *function = Function::Create(FunctionType::get(Type::getVoidTy(context), false),
+                                        Function::ExternalLinkage, "f", module);
   std::vector<std::unique_ptr<TargetMachine>> machines;
   Variants variants;
   for (const StringRef variant : ArrayRef(arguments + 2, count - 2)) {
@@ -276,6 +299,17 @@ int main(int count, char **arguments) {
   printProcessors(*variants[0]);
   printRegisters(*variants[0]->getRegisterInfo());
   printSets(*variants[0]->getRegisterInfo());
-  printOpcodes(variants);
+  if (!triple.isX86()) {
+    printOpcodes(variants, {});
+    return 0;
+  }
+  for (const StringRef feature : {"avx", "avx512f", "egpr"}) {
+    printGrants(*variants[0], feature);
+  }
+  const Forms forms(*machines[0], *function);
+  for (const std::string &map : forms.immediateMaps) {
+    outs() << "immediates " << map << '\n';
+  }
+  printOpcodes(variants, forms.fields);
   return 0;
 }

@@ -16,6 +16,8 @@ pub struct InstrInfo {
     pub implicit_writes: Vec<Reg>,
     pub implicit_reads: Vec<Reg>,
     pub traits: Traits,
+    /// The fields that [`super::forms`] reads.
+    pub(super) forms: Vec<&'static str>,
 }
 
 #[derive(Debug)]
@@ -74,6 +76,11 @@ impl Opcodes {
         Self { kinds, by_name }
     }
 
+    /// The table's own copy of a name.
+    pub fn spelled(&self, opcode: &str) -> Option<&'static str> {
+        self.by_name.get_key_value(opcode).map(|(&name, _)| name)
+    }
+
     pub fn get(&self, opcode: &str, registers: &Registers) -> Option<&InstrInfo> {
         let (facts, info) = &self.kinds[*self.by_name.get(opcode)? as usize];
         Some(info.get_or_init(|| InstrInfo::read(facts, registers)))
@@ -97,11 +104,13 @@ impl InstrInfo {
             implicit_writes: Vec::new(),
             implicit_reads: Vec::new(),
             traits: Traits::from_bits_truncate(bits.sum()),
+            forms: Vec::new(),
         };
         for field in fields {
             match field.split_at(1) {
                 (">", name) => info.implicit_writes.extend(registers.find(name)),
                 ("<", name) => info.implicit_reads.extend(registers.find(name)),
+                ("~" | "=" | "^", _) => info.forms.push(field),
                 _ => info.operands.push(OperandInfo::read(field)),
             }
         }

@@ -5,6 +5,7 @@
 //! Other releases have other opcodes and operands, so what a table lacks is unknown, not wrong.
 
 mod convention;
+mod forms;
 mod instruction;
 mod register;
 mod table;
@@ -85,6 +86,11 @@ impl Isa {
     /// By its name in `-mattr`, without a sign.
     pub fn has_feature(&self, name: &str) -> bool {
         self.lists("features ", name)
+    }
+
+    /// Whether a processor or a feature brings another feature with it. The table says so of a few.
+    pub fn grants(&self, feature: &str, name: &str) -> bool {
+        self.lists(&format!("grants {feature} "), name)
     }
 
     fn lists(&self, kind: &str, name: &str) -> bool {

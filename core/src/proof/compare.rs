@@ -130,6 +130,12 @@ fn subgoals(values: &mut Values, phis: &[Phi], expected: Value, found: Value) ->
         (Apply(Operator::Loose(bytes), value, _), _) => {
             vec![(values.unary(Operator::Low(bytes), value), values.unary(Operator::Low(bytes), found))]
         }
+        (Apply(Operator::Low(bytes), loose, _), _)
+            if matches!(values.node(loose), Apply(Operator::Loose(_), ..))
+                && values.unary(Operator::Low(bytes), found) == found =>
+        {
+            vec![(loose, found)]
+        }
         // Two merged values may differ in the bits that are cut off.
         (Apply(Operator::Low(_), a, _), Apply(Operator::Low(_), c, _))
             if [a, c].iter().any(|&it| matches!(values.node(it), Node::Phi(_)))

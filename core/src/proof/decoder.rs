@@ -10,6 +10,7 @@ use super::op::{Lanes, Op, Traits};
 use super::probe_loops;
 use super::program::{Block, Code, Program, Step, Tables, fingerprint};
 use super::recomputed::Recomputed;
+use super::unchanging::Unchanging;
 use super::unwinding::CFI;
 use crate::flow::{Control, Graph};
 use crate::isa;
@@ -76,7 +77,11 @@ impl Decoder {
         for (position, &at) in graph.reverse_postorder.iter().enumerate() {
             blocks[at].position = position;
         }
-        let tables = Tables { recomputed: Recomputed::find(&before, &after), ..Tables::default() };
+        let mut tables = Tables::default();
+        if before.instructions().any(|(_, each)| !each.is_debug() && each.has_virtual_register()) {
+            tables.recomputed = Recomputed::find(&before, &after, model.as_ref());
+            tables.unchanging = Some(Unchanging::find(&before, &instructions));
+        }
         let program = Program {
             instructions,
             convention,
@@ -165,6 +170,8 @@ impl Decoder {
             is_new,
             ..Traits::default()
         };
+        let reads_constant = has(isa::Traits::LOADS) == Some(true)
+            && tables.unchanging.as_ref().is_some_and(|it| it.is_read_by(instruction, &code.function));
         let mut effects = Effects {
             side,
             is_new,
@@ -180,6 +187,9 @@ impl Decoder {
             traits,
             discarded: Default::default(),
             is_refuted: false,
+            reads_constant,
+            symmetric: None,
+            stand_in: None,
         };
         let is_described = effects.attempt(instruction, |effects| model.describe(instruction, effects))
             || effects.attempt(instruction, |effects| effects.generic(instruction));
@@ -245,7 +255,7 @@ impl Effects<'_> {
         }
         self.ops.clear();
         self.tables.notes.truncate(noted);
-        (self.traits, self.is_refuted) = (traits, false);
+        (self.traits, self.is_refuted, self.symmetric) = (traits, false, None);
         false
     }
 }

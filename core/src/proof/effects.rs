@@ -16,6 +16,7 @@ use super::classes::Classes;
 use super::model::{Cell, Convention, InstructionSet, Model, RegisterCells, Shape, Side};
 use super::op::{Access, Lanes, MaskUse, Op, Operator, Temp, Traits};
 use super::program::{NoteKind, Tables};
+use super::stand_in::StandIn;
 use super::state::Location;
 use crate::isa::InstrInfo;
 use crate::mir::{BlockId, FrameIndex, Function, InstructionId, Operand, OperandKind};
@@ -39,6 +40,11 @@ pub struct Effects<'a> {
     pub(super) discarded: SmallVec<[Cell; 4]>,
     /// A register was written that cannot be, so what was stated does not hold.
     pub(super) is_refuted: bool,
+    /// What the instruction loads [never changes](super::unchanging).
+    pub(super) reads_constant: bool,
+    /// Two operands that may come in either order.
+    pub(super) symmetric: Option<[usize; 2]>,
+    pub(super) stand_in: Option<(Cell, StandIn)>,
 }
 
 /// Values.
@@ -60,6 +66,10 @@ impl Effects<'_> {
 
     pub fn builds_frame(&self) -> bool {
         self.convention.builds_frame()
+    }
+
+    pub fn reads_constant(&self) -> bool {
+        self.reads_constant
     }
 
     pub fn undefined(&mut self) -> Temp {
@@ -135,6 +145,16 @@ impl Effects<'_> {
     /// The cells of a register operand that can be modelled.
     pub fn place(&mut self, operand: &Operand) -> Option<RegisterCells> {
         self.any_place(operand).filter(|place| place.shape != Shape::Apart)
+    }
+
+    /// The part of that which the instruction uses, if the operand is at this position.
+    pub fn place_of_operand(&mut self, operand: &Operand, index: usize) -> Option<RegisterCells> {
+        self.place(operand).map(|place| self.narrowed(place, index))
+    }
+
+    pub(super) fn narrowed(&self, place: RegisterCells, index: usize) -> RegisterCells {
+        let class = self.info.and_then(|info| info.operands.get(index)?.class(0));
+        class.map_or(place, |class| self.model.narrowed(place, class))
     }
 
     pub(super) fn any_place(&mut self, operand: &Operand) -> Option<RegisterCells> {
@@ -258,6 +278,9 @@ impl Effects<'_> {
     }
 
     pub fn read(&mut self, cell: Cell) -> Temp {
+        if let Some(word) = self.word_of_stand_in(cell) {
+            return *word;
+        }
         let location = self.location(cell);
         self.push(Op::Read(location))
     }
@@ -268,6 +291,10 @@ impl Effects<'_> {
     }
 
     fn write_lanes(&mut self, cell: Cell, value: Temp, lanes: Lanes) {
+        if let Some(word) = self.word_of_stand_in(cell) {
+            *word = value;
+            return;
+        }
         self.traits.writes_mask |= self.convention.mask.is_some_and(|mask| mask.contains(&cell));
         let location = self.location(cell);
         self.push(Op::Write(location, value, lanes));
@@ -295,6 +322,9 @@ impl Effects<'_> {
     /// State every load that might be spill code, and every form that one on a frame index can be
     /// rewritten to. The machine tells spill code from the program's own accesses by the address.
     pub fn load(&mut self, address: Temp, access: Access) -> Temp {
+        if self.reads_constant && access.lanes == Lanes::Scalar && !self.convention.is_big_endian {
+            return self.unary(Operator::Fetch, address);
+        }
         self.traits.reads_mask |= access.lanes == Lanes::Enabled;
         self.push(Op::Load(address, access))
     }

@@ -7,7 +7,7 @@
 use std::rc::Rc;
 
 use super::lanes::{ACTIVE, INACTIVE, Parts, Reach};
-use super::machine::{Machine, source};
+use super::machine::Machine;
 use super::model::Side;
 use super::op::{Access, Lanes, Op, Operator, Temp};
 use super::program::Program;
@@ -131,6 +131,7 @@ impl Machine {
         let cursor = &mut self.cursors[side as usize];
         (cursor.event, cursor.results) = ((self.events, paired), 0);
         cursor.observed.clear();
+        cursor.symmetric = None;
         let loaded = match cursor.waiting.take() {
             Some(Event::Memory { store: false, .. }) => self.result(side, None, false),
             _ => Value::UNDEFINED,
@@ -164,7 +165,7 @@ impl Machine {
 
     pub(super) fn observe(&mut self, side: Side, ops: &[Op], value: Temp, lanes: Lanes, role: Role) {
         let parts = self.seen(side, self.cursors[side as usize].temps[value.index()], lanes);
-        let location = source(ops, value);
+        let location = self.cursors[side as usize].source(ops, value);
         self.cursors[side as usize].observed.push(Observation { parts, role, location, fixed: None });
     }
 
@@ -193,7 +194,25 @@ impl Machine {
         Observation { parts, role: Role::Operand, location: Some(location), fixed: None }
     }
 
+    /// Puts the after function's operands in the order that is more like the before function's. Either is
+    /// right, so a poor choice can only cost a proof.
+    fn order_symmetric_operands(&mut self) {
+        let ([before, after], values) = (&mut self.cursors, &self.values);
+        let Some((starts, length)) = after.symmetric else { return };
+        let ([first, second], length) = (starts.map(usize::from), usize::from(length));
+        let likeness = |old: usize, new: usize| -> usize {
+            let pairs = before.observed.iter().skip(old).zip(&after.observed[new..new + length]);
+            pairs.map(|(old, new)| values.likeness(old.parts[ACTIVE], new.parts[ACTIVE])).sum()
+        };
+        if likeness(first, second) + likeness(second, first)
+            > likeness(first, first) + likeness(second, second)
+        {
+            (0..length).for_each(|word| after.observed.swap(first + word, second + word));
+        }
+    }
+
     fn compare_events(&mut self, program: &Program, flags_differ: bool) {
+        self.order_symmetric_operands();
         let traits = |side: usize| program.code[side].steps[self.cursors[side].step].traits;
         let (before, after) = (traits(0), traits(1));
         let known = self.faults.len();

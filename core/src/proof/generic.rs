@@ -2,7 +2,7 @@
 
 use super::effects::Effects;
 use super::model::{RegisterCells, Shape, Side};
-use super::op::{Lanes, Operator};
+use super::op::{Lanes, Operator, Temp};
 use super::probe_loops::PROBE_LOOP;
 use super::unwinding::CFI;
 use crate::mir::{Instruction, Operand, OperandKind, VirtualRegister};
@@ -56,7 +56,7 @@ impl Effects<'_> {
         match (place.shape, source.shape) {
             (Shape::Low(bytes), Shape::Low(same)) if is_loose && bytes == same && place.count == 1 => {
                 let whole = self.read_word(source.shaped(Shape::Whole), 0);
-                let value = self.unary(Operator::Loose(bytes), whole);
+                let value = self.low_bytes_of_copy(whole, bytes);
                 self.write_word(place.shaped(Shape::Whole), 0, value, Lanes::Enabled);
             }
             _ => self.copy(to, from)?,
@@ -64,6 +64,12 @@ impl Effects<'_> {
         self.discarded.extend(cleared.filter(|_| is_loose));
         self.discard();
         Some(())
+    }
+
+    /// What a copy of the low bytes of a word gives. The before function may not count on the others.
+    pub fn low_bytes_of_copy(&mut self, word: Temp, bytes: u8) -> Temp {
+        let is_loose = self.side == Side::Before && bytes < self.convention.word_bytes;
+        self.unary(if is_loose { Operator::Loose(bytes) } else { Operator::Low(bytes) }, word)
     }
 
     /// `$ax = …, implicit-def $rax` leaves nothing in the other bytes, unless it reads `$rax` implicitly too.

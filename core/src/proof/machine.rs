@@ -25,6 +25,10 @@ pub(super) struct Cursor {
     /// One entry for each op of the current step that has run.
     pub temps: Vec<Parts>,
     pub observed: Vec<Observation>,
+    /// As in [`Op::Symmetric`].
+    pub symmetric: Option<([u8; 2], u8)>,
+    /// The spill memory that each load of the current step has read.
+    pub loads: Vec<(Temp, Location)>,
     pub waiting: Option<Event>,
     /// The last event, and whether the other side had it too.
     pub event: (u32, bool),
@@ -159,6 +163,7 @@ impl Machine {
             }
             let cursor = &mut self.cursors[side as usize];
             cursor.temps.clear();
+            cursor.loads.clear();
             cursor.step += 1;
             self.work += 1;
         }
@@ -252,6 +257,10 @@ impl Machine {
                 let parts = [self.values.constant(number), high];
                 let observation = Observation { parts, role: Role::Operand, location: None, fixed: None };
                 self.cursors[side as usize].observed.push(observation);
+                Value::UNDEFINED
+            }
+            Op::Symmetric(starts, length) => {
+                self.cursors[side as usize].symmetric = Some((starts, length));
                 Value::UNDEFINED
             }
             Op::FollowMask => {
@@ -349,6 +358,17 @@ impl Machine {
     /// The storage behind a location.
     pub fn storage(&self, location: Location) -> Storage {
         self.locations.describe(location).storage
+    }
+}
+
+impl Cursor {
+    /// The register or spill memory that a value was read from, if it comes from one.
+    pub(super) fn source(&self, ops: &[Op], temp: Temp) -> Option<Location> {
+        match ops[temp.index()] {
+            Op::Load(..) => self.loads.iter().find(|(load, _)| *load == temp).map(|&(_, location)| location),
+            Op::Apply(Operator::Low(_), whole, _) => self.source(ops, whole),
+            _ => source(ops, temp),
+        }
     }
 }
 

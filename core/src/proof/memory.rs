@@ -118,6 +118,9 @@ impl Machine {
                 self.note_push(location, bytes);
                 let parts = self.moved(side, ops, value);
                 self.store(side, location, bytes, parts, access.lanes);
+            } else {
+                let cursor = &mut self.cursors[side as usize];
+                cursor.loads.push((Temp(cursor.temps.len() as u32), location));
             }
             return Some(self.read(location));
         }

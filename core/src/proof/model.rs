@@ -35,6 +35,18 @@ pub trait Model {
     /// [`RegisterCells::APART`].
     fn place(&self, register: &Operand, class: Option<&str>) -> Option<RegisterCells>;
 
+    /// The part of a register that an operand of this class uses, where that is not all of it.
+    fn narrowed(&self, place: RegisterCells, _class: &str) -> RegisterCells {
+        place
+    }
+
+    /// What all the forms that an allocator may give an instruction have in common. `None` for spill code.
+    fn family<'a>(&self, instruction: &'a Instruction) -> Option<&'a str> {
+        let is_spill_code = matches!(instruction.opcode(), "COPY" | "KILL")
+            || instruction.has_frame_index() && instruction.memory_operands().next().is_some();
+        (!is_spill_code).then(|| instruction.opcode())
+    }
+
     /// Which of the table's variants gives the classes of operands on this processor. `None` if
     /// LLVM's own code does not keep to them.
     fn variant(&self) -> Option<usize> {

@@ -218,6 +218,12 @@ impl Values {
             (Low(1), Node::Apply(Operator::Replace { first: 1, .. }, old, _)) => {
                 Some(self.unary(operator, old))
             }
+            // What is cut off need not have been the same under the new bytes.
+            (Low(_), Node::Apply(replace @ Operator::Replace { .. }, old, new)) => {
+                let kept = self.unary(operator, old);
+                let whole = (kept != old).then(|| self.apply(replace, kept, new))?;
+                Some(self.term(Node::Apply(operator, whole, whole), &[whole]))
+            }
             (Low(_), Node::Apply(Operator::SecondByte, ..)) | (Low(2), Node::Apply(HighHalf, ..)) => {
                 Some(left)
             }

@@ -123,6 +123,8 @@ pub(super) enum Op {
     ObserveFixed(Temp, Lanes, Location),
     /// With whether the word above it counts too.
     ObserveNumber(i64, bool),
+    /// Two runs of observations may come in either order: where each starts, and their length.
+    Symmetric([u8; 2], u8),
     Require(Temp, Temp, u32),
     Opaque(u32),
     Clobber(u32),

@@ -72,8 +72,9 @@ impl Effects<'_> {
         reading.key.clear();
         reading.key.push_str(opcode);
         let (groups, implied) = (inline_asm::groups(instruction), self.implied_operands());
-        let mut listed = 0_u64;
+        let (mut listed, mut starts) = (0_u64, SmallVec::<[usize; 8]>::new());
         for (index, operand) in instruction.operands().enumerate() {
+            starts.extend(self.symmetric.map(|_| self.observations()));
             if done.iter().any(|range| range.contains(&index)) {
                 continue;
             }
@@ -114,13 +115,28 @@ impl Effects<'_> {
                 reading.key.push_str(" tied");
             }
             reading.unread = self.model.unread_words(instruction, index);
-            self.read_register(&operand, choice, implied_at.is_some(), &mut reading);
+            let Some(place) = self.known_place(&operand) else { continue };
+            let place = match constraint {
+                Some(Constraint::Class(class)) => self.model.narrowed(place, &class.to_lowercase()),
+                _ => self.narrowed(place, index),
+            };
+            self.read_register(&operand, place, choice, implied_at.is_some(), &mut reading);
+        }
+        starts.extend(self.symmetric.map(|_| self.observations()));
+        if let Some([first, second]) = self.symmetric.filter(|&[_, second]| second + 1 < starts.len())
+            && let [length, other] = [first, second].map(|at| starts[at + 1] - starts[at])
+            && length == other
+        {
+            self.push(Op::Symmetric([first, second].map(|at| starts[at] as u8), length as u8));
         }
         reading.unread = 0;
         // Other releases imply other registers.
         for (at, text) in implied.iter().enumerate().filter(|_| self.instructions.is_current) {
-            if listed >> (at % 64) & 1 == 0 {
-                self.read_register(&Operand::parse(text), Choice::Fixed, true, &mut reading);
+            if listed >> (at % 64) & 1 == 0
+                && let operand = Operand::parse(text)
+                && let Some(place) = self.known_place(&operand)
+            {
+                self.read_register(&operand, place, Choice::Fixed, true, &mut reading);
             }
         }
         self.event(&reading.key);
@@ -157,13 +173,35 @@ impl Effects<'_> {
             || self.place(operand).is_some_and(|it| self.convention.return_address.contains(&it.first))
     }
 
-    fn read_register(&mut self, operand: &Operand, choice: Choice, is_implied: bool, reading: &mut Reading) {
-        let Some(place) = self.any_place(operand) else {
-            // It may overlap any other.
+    /// Ahead of [`Self::opaque`]: these two sources may come in either order.
+    pub fn symmetric_in(&mut self, operands: Option<[usize; 2]>) {
+        self.symmetric = operands;
+    }
+
+    fn observations(&self) -> usize {
+        let is_observation =
+            |op: &&Op| matches!(op, Op::Observe(..) | Op::ObserveFixed(..) | Op::ObserveNumber(..));
+        self.ops.iter().filter(is_observation).count()
+    }
+
+    /// A register that is not known may overlap any other, so then nothing can be shown.
+    fn known_place(&mut self, operand: &Operand) -> Option<RegisterCells> {
+        let place = self.any_place(operand);
+        if place.is_none() {
             let reason = || format!("The checker does not know the register {}.", operand.value);
             self.tables.obstacle.get_or_insert_with(reason);
-            return;
-        };
+        }
+        place
+    }
+
+    fn read_register(
+        &mut self,
+        operand: &Operand,
+        place: RegisterCells,
+        choice: Choice,
+        is_implied: bool,
+        reading: &mut Reading,
+    ) {
         let is_apart = matches!(place.shape, Shape::Apart | Shape::Constant);
         if choice == Choice::Named || is_apart && !is_implied {
             reading

@@ -222,7 +222,8 @@ impl Program {
         let differences = changed.iter().map(|&(old, new)| sum(before, old).wrapping_sub(sum(after, new)));
         let is_permuted = differences.clone().any(|it| it == 0)
             || !changed.is_empty() && differences.fold(0, u64::wrapping_add) == 0;
-        if is_permuted { Order::Mixed } else { Order::Kept }
+        // An allocator moves nothing, and what it may swap is known.
+        if is_permuted && before.classes.is_empty() { Order::Mixed } else { Order::Kept }
     }
 
     /// The threads that wait for the restore miss any vector spill or reload ahead of it.

@@ -14,6 +14,7 @@ use super::op::{Op, Traits};
 use super::order::Order;
 use super::recomputed::Recomputed;
 use super::state::{Location, Locations};
+use super::unchanging::Unchanging;
 use crate::mir::{Function, Instruction, InstructionId};
 
 pub struct Program {
@@ -108,6 +109,8 @@ pub struct Tables {
     /// By the address of an opcode's facts, its implicit operands.
     pub implied: FxHashMap<usize, Rc<[String]>>,
     pub recomputed: Recomputed,
+    /// Set if the before function has virtual registers.
+    pub unchanging: Option<Unchanging>,
     /// A buffer in which the keys of events are built.
     pub key: String,
 }

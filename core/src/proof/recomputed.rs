@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::effects::Effects;
-use super::model::{RegisterCells, Shape};
+use super::model::{Model, RegisterCells, Shape};
 use super::op::{Lanes, Temp};
 use crate::isa::Traits;
 use crate::mir::{Function, Instruction, Operand, OperandKind};
@@ -22,19 +22,12 @@ pub struct Recomputed {
 
 impl Recomputed {
     /// The functions have the same blocks.
-    pub fn find(before: &Function, after: &Function) -> Self {
+    pub fn find(before: &Function, after: &Function, model: &dyn Model) -> Self {
         let mut found = Recomputed::default();
-        if !before.instructions().any(|(_, each)| each.has_virtual_register()) {
-            return found;
-        }
         for (old, new) in before.blocks().iter().zip(after.blocks()) {
             found.compare([(before, old), (after, new)].map(|(function, block)| {
                 let code = function.instructions_in(block).map(|(_, instruction)| instruction);
-                let is_spill_code = |it: &Instruction| {
-                    matches!(it.opcode(), "COPY" | "KILL")
-                        || it.has_frame_index() && it.memory_operands().next().is_some()
-                };
-                code.filter(|it| !it.is_debug() && !is_spill_code(it)).map(Instruction::opcode).collect()
+                code.filter(|it| !it.is_debug()).filter_map(|it| model.family(it)).collect()
             }));
         }
         for (_, instruction) in before.instructions().filter(|(_, each)| each.text().contains("implicit-def"))
@@ -71,17 +64,19 @@ impl Recomputed {
 impl Effects<'_> {
     /// `None`, with nothing written, if the instruction is not one of these.
     pub(super) fn recomputed(&mut self, instruction: &Instruction) -> Option<()> {
-        if !self.tables.recomputed.opcodes.contains(instruction.opcode()) || !self.only_computes(instruction)
-        {
+        let Recomputed { opcodes, .. } = &self.tables.recomputed;
+        if opcodes.is_empty() || !self.only_computes() || !opcodes.contains(self.model.family(instruction)?) {
             return None;
         }
         let mut name = instruction.opcode().to_owned();
         let (mut sources, mut results) =
             (SmallVec::<[Temp; 8]>::new(), SmallVec::<[RegisterCells; 2]>::new());
         let mut is_per_lane = false;
-        for operand in instruction.operands() {
+        for (index, operand) in instruction.operands().enumerate() {
             let place = match operand.kind {
-                OperandKind::Physical(_) | OperandKind::Virtual(_) => self.any_place(&operand)?,
+                OperandKind::Physical(_) | OperandKind::Virtual(_) => {
+                    self.any_place(&operand).map(|place| self.narrowed(place, index))?
+                }
                 OperandKind::FrameIndex(index) => {
                     sources.push(self.object(index));
                     continue;
@@ -128,13 +123,11 @@ impl Effects<'_> {
     }
 
     /// It touches no memory, or only reads some that never changes.
-    fn only_computes(&self, instruction: &Instruction) -> bool {
+    fn only_computes(&self) -> bool {
         let harmless = Traits::COMMUTES | Traits::LOADS;
-        let mut accesses = instruction.memory_operands().peekable();
-        let is_invariant = accesses.peek().is_some()
-            && accesses.all(|access| access.contains("invariant load") && !access.contains("volatile"));
-        self.info
-            .is_some_and(|info| harmless.contains(info.traits) && (is_invariant || !info.has(Traits::LOADS)))
+        self.info.is_some_and(|info| {
+            harmless.contains(info.traits) && (self.reads_constant || !info.has(Traits::LOADS))
+        })
     }
 
     /// Whether an implicit operand is a wider register that is named only to keep it live.

@@ -119,6 +119,11 @@ impl<'a> Review<'a> {
         });
     }
 
+    /// The target allows what one of the table's rules does not.
+    pub fn waive(&mut self, rule: &str) {
+        self.objections.retain(|objection| objection.rule.0 != rule);
+    }
+
     pub fn place(&self, operand: &Operand) -> Option<RegisterCells> {
         is_register(operand).then(|| self.model.place(operand, self.classes.get(operand)))?
     }

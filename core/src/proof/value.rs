@@ -305,6 +305,15 @@ impl Values {
         }
     }
 
+    /// A guess at whether two values will turn out to be the same; the higher, the likelier.
+    pub fn likeness(&self, expected: Value, found: Value) -> usize {
+        match self.node(expected) {
+            _ if expected == found => 4,
+            Node::Undefined => 2,
+            _ => usize::from(self.rank(expected) == self.rank(found)),
+        }
+    }
+
     /// The operand of a bitwise complement.
     pub fn complemented(&self, value: Value) -> Option<Value> {
         match self.node(value) {

@@ -74,7 +74,7 @@ pub fn check_function(function: &Function, config: &Config) -> Result<()> {
         NARROW.to_owned()
     } else if has_apx("push2pop2") || has_apx("ppx") {
         "the pushes of APX (`+push2pop2`, `+ppx`)".to_owned()
-    } else if config.features.enabled().any(|name| name.starts_with("reserve-r")) {
+    } else if reserves_registers(config) {
         "registers kept from the allocator (`+reserve-rN`)".to_owned()
     } else if config.ir.module_flag("override-stack-alignment").is_some_and(|bytes| bytes != "16") {
         "another alignment of the stack (`override-stack-alignment`)".to_owned()
@@ -84,6 +84,21 @@ pub fn check_function(function: &Function, config: &Config) -> Result<()> {
         return frame::check_size(function);
     };
     Err(Error::unsupported(function.line(), feature))
+}
+
+/// The part of that which matters before there is a frame.
+pub fn check_registers(function: &Function, config: &Config) -> Result<()> {
+    let triple = config.triple.value.as_str();
+    let is_wide = (triple.starts_with("x86_64") || is_64_bit(config)) && !triple.ends_with("x32");
+    let has_other_exits = ["hasEHFunclets", "callsEHReturn"].iter().any(|it| function.properties().flag(it));
+    if is_wide && !has_other_exits && !reserves_registers(config) {
+        return Ok(());
+    }
+    check_function(function, config)
+}
+
+fn reserves_registers(config: &Config) -> bool {
+    config.features.enabled().any(|name| name.starts_with("reserve-r"))
 }
 
 /// `-march` spells it with a dash.

@@ -18,14 +18,14 @@ pub fn check(pair: Pair, convention: &Convention) -> Result<(), String> {
     let Pair { before, after, config } = pair;
     let unknown = |what: &str| Err(format!("The checker does not know {what}."));
     let refused = |error: Error| format!("The checker does not know {}.", error.message);
-    support::check_function(before, config).map_err(refused)?;
+    match convention.frame {
+        Some(_) => support::check_function(before, config),
+        None => support::check_registers(before, config),
+    }
+    .map_err(refused)?;
     for (_, instruction) in before.code() {
         support::check_instruction(instruction, 0).map_err(refused)?;
-        if instruction.has_virtual_register() {
-            return unknown(
-                "how x86 folds spills into other instructions, so it starts after register allocation",
-            );
-        } else if convention.frame.is_some() && moves_pointer_unseen(instruction) {
+        if convention.frame.is_some() && moves_pointer_unseen(instruction) {
             return unknown(&format!("what {} does to the stack", instruction.opcode()));
         } else if convention.had_frame() && reads_frame_unsized(instruction) {
             return unknown(&format!(

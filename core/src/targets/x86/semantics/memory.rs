@@ -5,14 +5,18 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
+use super::moves::Constants;
+use super::places::X87_HALF;
 use crate::isa::{InstrInfo, OperandInfo, Traits};
 use crate::mir::{Instruction, Operand, OperandKind};
 use crate::proof::{Access, Choice, Effects, Lanes, Operator, Temp};
+use crate::targets::x86::ISA;
 
 /// Base, scale, index, displacement and segment.
 pub const ADDRESS_OPERANDS: usize = 5;
 /// Nothing wider is ever spilled, but for a matrix tile.
 const WIDEST: i64 = 64;
+const X87_BYTES: i64 = 10;
 const WHOLE_VECTOR_MOVES: [&str; 12] = [
     "MOVAPS", "MOVAPD", "MOVUPS", "MOVUPD", "MOVDQA", "MOVDQU", "MOVDQA32", "MOVDQA64", "MOVDQU8",
     "MOVDQU16", "MOVDQU32", "MOVDQU64",
@@ -74,7 +78,12 @@ pub fn address(operands: &[Operand], effects: &mut Effects) -> Option<Temp> {
 }
 
 /// A plain move between a register and memory.
-pub fn transfer(instruction: &Instruction, operands: &[Operand], effects: &mut Effects) -> Option<()> {
+pub fn transfer(
+    instruction: &Instruction,
+    operands: &[Operand],
+    constants: &Constants,
+    effects: &mut Effects,
+) -> Option<()> {
     let (is_load, width) = plain_move(instruction.opcode())?;
     let (register, at) = match is_load {
         true => (operands.first()?, operands.get(1..=ADDRESS_OPERANDS)?),
@@ -89,10 +98,15 @@ pub fn transfer(instruction: &Instruction, operands: &[Operand], effects: &mut E
     // An access of the program's must not come to need alignment, which it may not have.
     let flavored = |(address, access)| (address, Access { flavor: is_aligned.into(), ..access });
     let mut words = words(start, bytes, effects).into_iter().map(flavored);
+    let filler = constants.filler(at, bytes);
     for word in 0..place.count {
         match (words.next(), is_load) {
             (Some((address, access)), true) => {
-                let value = load(address, access, effects);
+                let value = match filler {
+                    Some(word) => effects.constant(word),
+                    None => effects.load(address, access),
+                };
+                let value = effects.unary(Operator::Low(access.bytes), value);
                 effects.write_word(place, word, value, Lanes::Scalar);
             }
             (None, true) => {
@@ -116,21 +130,54 @@ pub fn is_plain_move(opcode: &str) -> bool {
 
 /// Whether it loads, and how many bytes it moves if that is not the whole of a vector register.
 fn plain_move(opcode: &str) -> Option<(bool, Option<i64>)> {
+    match (opcode, name_parts(opcode)?) {
+        ("LD_Fp80m", _) => Some((true, Some(X87_BYTES))),
+        ("ST_FpP80m", _) => Some((false, Some(X87_BYTES))),
+        (_, (stem, "rm" | "km")) => Some((true, moved_bytes(stem)?)),
+        (_, (stem, "mr" | "mk")) => Some((false, moved_bytes(stem)?)),
+        _ => None,
+    }
+}
+
+/// The same for a move between registers.
+pub fn register_move(opcode: &str) -> Option<Option<i64>> {
+    match name_parts(opcode)? {
+        ("MOVDI2SS" | "MOVSS2DI", "rr") => Some(Some(4)),
+        ("MOV64", "toSDrr" | "toSDZrr") | ("MOVSD", "to64rr" | "to64Zrr") => Some(Some(8)),
+        (stem, "rr" | "kk" | "kr" | "rk") if ISA.instruction(opcode)?.operands.len() == 2 => {
+            moved_bytes(stem)
+        }
+        _ => None,
+    }
+}
+
+/// How many bytes it loads, if it fills a vector with them.
+pub fn broadcast_bytes(opcode: &str) -> Option<u8> {
+    match name_parts(opcode)? {
+        ("PBROADCASTW", "rm") => Some(2),
+        ("PBROADCASTD" | "BROADCASTSS", "rm") => Some(4),
+        ("PBROADCASTQ" | "BROADCASTSD", "rm") => Some(8),
+        _ => None,
+    }
+}
+
+/// An operation and its kinds of operand, whatever its encoding and the length of its vectors.
+fn name_parts(opcode: &str) -> Option<(&str, &str)> {
     let (stem, form) = opcode.split_at(opcode.find(char::is_lowercase)?);
-    let is_load = match form.trim_end_matches("_NOREX").trim_end_matches("_NOVLX").trim_end_matches("_alt") {
-        "rm" | "km" => true,
-        "mr" | "mk" => false,
-        _ => return None,
-    };
-    let stem = stem.trim_start_matches('V').split(['Y', 'Z']).next()?;
+    let encodings = ["_NOREX", "_NOVLX", "_alt", "_EVEX"];
+    let form = encodings.iter().find_map(|suffix| form.strip_suffix(suffix)).unwrap_or(form);
+    Some((stem.trim_start_matches('V').split(['Y', 'Z']).next()?, form))
+}
+
+fn moved_bytes(stem: &str) -> Option<Option<i64>> {
     let bytes = match stem {
         "MOV8" | "KMOVB" => 1,
-        "MOV16" | "KMOVW" => 2,
+        "MOV16" | "KMOVW" | "MOVSH" => 2,
         "MOV32" | "KMOVD" | "MOVSS" => 4,
         "MOV64" | "KMOVQ" | "MOVSD" => 8,
-        _ => return WHOLE_VECTOR_MOVES.contains(&stem).then_some((is_load, None)),
+        _ => return WHOLE_VECTOR_MOVES.contains(&stem).then_some(None),
     };
-    Some((is_load, Some(bytes)))
+    Some(Some(bytes))
 }
 
 /// An opaque instruction with addresses at these positions. The table does not say how many bytes it touches,
@@ -167,19 +214,20 @@ pub fn in_place(
     Some(())
 }
 
-fn load(address: Temp, access: Access, effects: &mut Effects) -> Temp {
+pub fn load(address: Temp, access: Access, effects: &mut Effects) -> Temp {
     let value = effects.load(address, access);
     effects.unary(Operator::Low(access.bytes), value)
 }
 
 /// The address and size of each word of some bytes.
-fn words(start: Temp, bytes: i64, effects: &mut Effects) -> SmallVec<[(Temp, Access); 8]> {
-    let word = |at: i64| (effects.offset(start, at), Access::scalar((bytes - at).min(8) as u8));
-    (0..bytes).step_by(8).map(word).collect()
+pub fn words(start: Temp, bytes: i64, effects: &mut Effects) -> SmallVec<[(Temp, Access); 8]> {
+    let each = if bytes == X87_BYTES { X87_HALF.into() } else { 8 };
+    let word = |at: i64| (effects.offset(start, at), Access::scalar((bytes - at).min(each) as u8));
+    (0..bytes).step_by(each as usize).map(word).collect()
 }
 
 /// The size in the type of its first memory operand: `(s32)`, `(p0)` or `(<4 x s32>)`.
-fn stated_width(instruction: &Instruction) -> Option<i64> {
+pub fn stated_width(instruction: &Instruction) -> Option<i64> {
     let (_, rest) = instruction.memory_operands().next()?.get(1..)?.split_once(" (")?;
     let kind = rest.split(')').next()?.trim_matches(['<', '>']);
     let (count, element) = kind.split_once(" x ").unwrap_or(("1", kind));

@@ -3,15 +3,19 @@
 
 mod convention;
 mod encoding;
+mod folding;
 mod limits;
 mod memory;
+mod moves;
 mod places;
 mod probes;
 
 use smallvec::SmallVec;
 
 use self::convention::is_setup;
+use self::encoding::Extensions;
 use self::memory::ADDRESS_OPERANDS;
+use self::moves::Constants;
 use self::places::cell;
 use super::calls::Marker;
 use super::registers::Register;
@@ -33,6 +37,10 @@ struct X86Model {
     /// The cells of the widest vector register that either function names.
     vector_words: u32,
     pushes_arguments: bool,
+    /// The before function has virtual registers.
+    allocates: bool,
+    constants: Constants,
+    extensions: Extensions,
 }
 
 impl Semantics for X86 {
@@ -44,7 +52,14 @@ impl Semantics for X86 {
         let vector_words = [("$zmm", 8), ("$ymm", 4)].into_iter().find(|it| names(it.0)).map_or(2, |it| it.1);
         let pushes_arguments =
             has(pair.before, |each| matches!(Marker::read(each, 0), Ok(Some(it)) if it.pushed > 0));
-        Ok(Box::new(X86Model { convention, vector_words, pushes_arguments }))
+        Ok(Box::new(X86Model {
+            convention,
+            vector_words,
+            pushes_arguments,
+            allocates: has(pair.before, Instruction::has_virtual_register),
+            constants: Constants::of(pair.after),
+            extensions: Extensions::of(pair),
+        }))
     }
 }
 
@@ -53,12 +68,26 @@ impl Model for X86Model {
         self.convention.clone()
     }
 
-    fn place(&self, register: &Operand, _: Option<&str>) -> Option<RegisterCells> {
-        places::of_physical(register.physical()?, self.vector_words)
+    fn place(&self, register: &Operand, class: Option<&str>) -> Option<RegisterCells> {
+        match register.kind {
+            OperandKind::Virtual(register) => places::of_virtual(class?, register.sub_register),
+            OperandKind::Physical(name) => places::of_x87(name)
+                .filter(|_| self.allocates)
+                .or_else(|| places::of_physical(name, self.vector_words)),
+            _ => None,
+        }
+    }
+
+    fn narrowed(&self, place: RegisterCells, class: &str) -> RegisterCells {
+        if self.allocates { places::narrowed(place, class) } else { place }
+    }
+
+    fn family<'a>(&self, instruction: &'a Instruction) -> Option<&'a str> {
+        folding::family(instruction)
     }
 
     fn review(&self, review: &mut Review) {
-        encoding::review(review);
+        encoding::review(review, self.extensions);
     }
 
     fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
@@ -73,6 +102,12 @@ impl Model for X86Model {
             }
             return Some(());
         }
+        if self.allocates
+            && moves::is_modelled(instruction, opcode)
+            && moves::describe(instruction, effects).is_some()
+        {
+            return Some(());
+        }
         let is_frame_code = effects.is_new && self.convention.builds_frame();
         if is_frame_code && probes::is_filler(instruction) {
             let top = move_stack_pointer(if opcode == "PUSH64r" { -WORD } else { 0 }, effects);
@@ -84,6 +119,8 @@ impl Model for X86Model {
             ("MOV64rr" | "MOV32rr" | "MOV16rr" | "MOV8rr" | "MOV8rr_NOREX", [to, from, ..]) => {
                 effects.copy(to, from)
             }
+            // An allocator leaves these sums as they are, or makes them again whole.
+            ("LEA64r" | "LEA64_32r", _) if self.allocates => None,
             ("LEA64r" | "LEA64_32r", [to, rest @ ..]) => {
                 let address = memory::address(rest.get(..ADDRESS_OPERANDS)?, effects)?;
                 effects.assign(to, address)
@@ -114,7 +151,7 @@ impl Model for X86Model {
                 effects.unsupported("An unwind table has numbers only for whole registers.");
                 Some(())
             }
-            _ => other(instruction, &operands, effects),
+            _ => self.other(instruction, &operands, effects),
         }
     }
 
@@ -137,18 +174,31 @@ impl Model for X86Model {
     }
 }
 
-fn other(instruction: &Instruction, operands: &[Operand], effects: &mut Effects) -> Option<()> {
-    let info = ISA.instruction(instruction.opcode())?;
-    let positions = memory::addresses(instruction, info);
-    if !positions.is_empty() {
-        return match memory::is_plain_move(instruction.opcode()) {
-            true => memory::transfer(instruction, operands, effects),
-            false => memory::in_place(instruction, info, (operands, &positions), effects),
-        };
+impl X86Model {
+    fn other(&self, instruction: &Instruction, operands: &[Operand], effects: &mut Effects) -> Option<()> {
+        let (opcode, info) = (instruction.opcode(), ISA.instruction(instruction.opcode())?);
+        let positions = memory::addresses(instruction, info);
+        if positions.is_empty() {
+            // A return lists the registers of the result as if it could choose them.
+            if info.has(Traits::RETURNS) && !info.has(Traits::CALLS) {
+                effects.opaque_with(instruction, Lanes::Scalar, Choice::Fixed);
+                return Some(());
+            }
+            return self.allocates.then(|| folding::normalise(instruction, operands, effects))?;
+        }
+        let may_be_folded = self.allocates && (instruction.has_frame_index() || effects.reads_constant());
+        // Only an allocator moves an x87 register that the model follows.
+        let has_cells = |operand: &Operand| self.allocates || !operand.value.starts_with("$fp");
+        if memory::is_plain_move(opcode) && operands.iter().all(has_cells) {
+            memory::transfer(instruction, operands, &self.constants, effects)
+        } else if may_be_folded && ISA.unfolded(opcode).is_some() {
+            folding::unfold(instruction, operands, &self.constants, effects)
+        } else if effects.reads_constant() && !info.has(Traits::STORES) {
+            None
+        } else {
+            memory::in_place(instruction, info, (operands, &positions), effects)
+        }
     }
-    // A return lists the registers of the result as if it could choose them.
-    (info.has(Traits::RETURNS) && !info.has(Traits::CALLS))
-        .then(|| effects.opaque_with(instruction, Lanes::Scalar, Choice::Fixed))
 }
 
 fn arithmetic(opcode: &str, to: &Operand, from: &Operand, number: i64, effects: &mut Effects) -> Option<()> {

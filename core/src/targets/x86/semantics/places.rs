@@ -9,6 +9,10 @@ const FIRST_MASK: u32 = 32;
 pub const FLAGS: Cell = Cell::scalar(FIRST_MASK + 8);
 const FIRST_VECTOR: u32 = FLAGS.number() + 1;
 const VECTOR_WORDS: u32 = 8;
+/// Until they are put on their stack, the x87 registers are allocated like any others.
+const FIRST_X87: u32 = FIRST_VECTOR + 32 * VECTOR_WORDS;
+/// The ten bytes of one are two cells of this many.
+pub const X87_HALF: u8 = 5;
 
 /// The registers that only opaque instructions touch, by the start of their names. The x87 stack is among them:
 /// it is the same on both sides as long as its instructions are.
@@ -44,6 +48,55 @@ pub fn of_physical(name: &str, widest: u32) -> Option<RegisterCells> {
     }))
 }
 
+pub fn of_x87(name: &str) -> Option<RegisterCells> {
+    let number = name.strip_prefix("fp")?.parse::<u32>().ok().filter(|&number| number < 8)?;
+    Some(RegisterCells::cells(Cell::scalar(FIRST_X87 + 2 * number), 2).shaped(Shape::Low(X87_HALF)))
+}
+
+/// The size of a value of this class, if it is one that can be followed.
+pub fn bytes_of(class: &str) -> Option<i64> {
+    let class = ISA.class(class)?;
+    match class.name {
+        "fr16" | "fr16x" => Some(2),
+        "rfp80" => Some(10),
+        name if name.ends_with("pair") => None,
+        name => ["gr", "fr", "vr", "vk"]
+            .iter()
+            .any(|start| name.starts_with(start))
+            .then(|| (class.bits / 8).into()),
+    }
+}
+
+pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<RegisterCells> {
+    let (bytes, first) = (bytes_of(class)? as u32, RegisterCells::cell(Cell::scalar(0)));
+    let part = |first_byte, bytes| first.shaped(Shape::Part { first: first_byte, bytes });
+    let (place, needed) = match sub_register {
+        None if bytes == 10 => (RegisterCells { count: 2, ..first }.shaped(Shape::Low(X87_HALF)), 0),
+        None if bytes < 8 => (first.shaped(Shape::Low(bytes as u8)), 0),
+        None => (RegisterCells { count: bytes / 8, ..first }, 0),
+        Some("sub_8bit") => (part(0, 1), 2),
+        Some("sub_8bit_hi") => (part(1, 1), 2),
+        Some("sub_16bit") => (part(0, 2), 4),
+        Some("sub_32bit") => (first.shaped(Shape::Low(4)), 8),
+        Some("sub_xmm") => (RegisterCells { count: 2, clears: (bytes / 8).checked_sub(2)?, ..first }, 32),
+        Some("sub_ymm") => (RegisterCells { count: 4, clears: (bytes / 8).checked_sub(4)?, ..first }, 64),
+        Some(_) => return None,
+    };
+    (bytes >= needed).then_some(place)
+}
+
+/// A scalar or a short mask is in the low bytes of its register, and LLVM keeps nothing in the others.
+pub fn narrowed(place: RegisterCells, class: &str) -> RegisterCells {
+    let is_narrow = (class.starts_with("fr") || class.starts_with("vk")) && place.has_cells();
+    let Some(bytes) = is_narrow.then(|| bytes_of(class)).flatten() else { return place };
+    let shape = match place.shape {
+        Shape::Low(own) => Shape::Low(own.min(bytes as u8)),
+        Shape::Whole if bytes < 8 => Shape::Low(bytes as u8),
+        shape => shape,
+    };
+    RegisterCells { count: 1, shape, clears: place.clears + place.count - 1, ..place }
+}
+
 pub const fn cell(register: Register) -> Cell {
     Cell::scalar(register.0 as u32)
 }
@@ -55,6 +108,7 @@ pub fn register_name(cell: Cell) -> String {
         number @ ..FIRST_MASK => format!("r{number}"),
         _ if cell == FLAGS => "eflags".to_owned(),
         number @ ..FIRST_VECTOR => format!("k{}", number - FIRST_MASK),
+        number @ FIRST_X87.. => format!("fp{}", (number - FIRST_X87) / 2),
         number => {
             let (number, word) =
                 ((number - FIRST_VECTOR) / VECTOR_WORDS, (number - FIRST_VECTOR) % VECTOR_WORDS);
@@ -73,7 +127,12 @@ pub fn register_name(cell: Cell) -> String {
 }
 
 pub fn name(cell: Cell) -> String {
-    match cell.number().checked_sub(FIRST_VECTOR).map(|word| word % VECTOR_WORDS * 8) {
+    match cell
+        .number()
+        .checked_sub(FIRST_VECTOR)
+        .filter(|_| cell.number() < FIRST_X87)
+        .map(|word| word % VECTOR_WORDS * 8)
+    {
         None | Some(0) => format!("${}", register_name(cell)),
         Some(first) => format!("bytes {first} to {} of ${}", first + 7, register_name(cell)),
     }

@@ -1,0 +1,240 @@
+//! The moves and constants that an allocator turns into each other, or into loads and stores.
+
+use super::memory::{self, ADDRESS_OPERANDS};
+use super::places;
+use crate::mir::{Function, Instruction, Operand, OperandKind, yaml};
+use crate::proof::{Access, Effects, Lanes, Operator, RegisterCells, Shape, StandIn, Temp};
+use crate::targets::x86::ISA;
+
+/// Those that name no number, with the one that they put in each word.
+const FIXED: [(&str, i64); 23] = [
+    ("MOV32r0", 0),
+    ("MOV32r1", 1),
+    ("MOV32r_1", -1),
+    ("MMX_SET0", 0),
+    ("V_SET0", 0),
+    ("AVX_SET0", 0),
+    ("AVX512_128_SET0", 0),
+    ("AVX512_256_SET0", 0),
+    ("AVX512_512_SET0", 0),
+    ("FsFLD0SH", 0),
+    ("FsFLD0SS", 0),
+    ("FsFLD0SD", 0),
+    ("FsFLD0F128", 0),
+    ("AVX512_FsFLD0SH", 0),
+    ("AVX512_FsFLD0SS", 0),
+    ("AVX512_FsFLD0SD", 0),
+    ("AVX512_FsFLD0F128", 0),
+    ("V_SETALLONES", -1),
+    ("AVX1_SETALLONES", -1),
+    ("AVX2_SETALLONES", -1),
+    ("AVX512_128_SETALLONES", -1),
+    ("AVX512_256_SETALLONES", -1),
+    ("AVX512_512_SETALLONES", -1),
+];
+/// Those that name a number or a symbol, with the bits that it may have.
+const IMMEDIATE: [(&str, u32); 8] = [
+    ("MOV8ri", 8),
+    ("MOV16ri", 16),
+    ("MOV32ri", 32),
+    ("MOV32ri64", 32),
+    ("MOV64ri32", 32),
+    ("MOV64ri", 64),
+    ("MOV32ImmSExti8", 8),
+    ("MOV64ImmSExti8", 8),
+];
+
+#[derive(Clone, Copy)]
+enum Move {
+    Fixed(i64),
+    Immediate(u32),
+    /// With its bytes, unless it moves the whole of a vector.
+    Register(Option<i64>),
+    /// An x87 constant.
+    Named,
+    /// Of a symbol or a stack object.
+    Address,
+    /// With the bytes that are loaded.
+    Broadcast(u8),
+    Push,
+    Copy,
+}
+
+/// The entries of the constant pool whose bits are all alike, with their sizes. LLVM adds one when it folds
+/// such a vector into an instruction.
+pub struct Constants(Vec<Option<(i64, i64)>>);
+
+/// `plain` is its opcode, or the one that it was folded from.
+pub fn is_modelled(instruction: &Instruction, plain: &str) -> bool {
+    kind(instruction, instruction.opcode()).or_else(|| kind(instruction, plain)).is_some()
+}
+
+fn kind(instruction: &Instruction, opcode: &str) -> Option<Move> {
+    if let Some(&(_, number)) = FIXED.iter().find(|(name, _)| *name == opcode) {
+        return Some(Move::Fixed(number));
+    } else if let Some(&(_, bits)) = IMMEDIATE.iter().find(|(name, _)| *name == opcode) {
+        return Some(Move::Immediate(bits));
+    }
+    let reads_register = || instruction.arguments().any(|it| it.value != "$rip" && is_register(&it));
+    match opcode {
+        "COPY" | "KILL" => Some(Move::Copy),
+        "PUSH64r" | "PUSH64i32" | "PUSH64i8" => Some(Move::Push),
+        "LD_Fp080" | "LD_Fp180" => Some(Move::Named),
+        "LEA64r" | "LEA64_32r" => (!reads_register()).then_some(Move::Address),
+        _ => memory::register_move(opcode).map(Move::Register).or_else(|| {
+            let is_constant = instruction.operand_text()[1].contains("%const.");
+            memory::broadcast_bytes(opcode).filter(|_| is_constant).map(Move::Broadcast)
+        }),
+    }
+}
+
+fn is_register(operand: &Operand) -> bool {
+    matches!(operand.kind, OperandKind::Physical(_) | OperandKind::Virtual(_))
+}
+
+/// `None` leaves it to the rules that hold at every stage.
+pub fn describe(instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    let (opcode, operands) = (instruction.opcode(), instruction.operands().collect::<Vec<_>>());
+    let (kind, to) = (kind(instruction, opcode)?, operands.first().filter(|to| to.is_def())?);
+    let place = effects.place_of_operand(to, 0)?;
+    let address = operands.get(1..=ADDRESS_OPERANDS);
+    let value = match kind {
+        Move::Push => return None,
+        Move::Copy => return copy_across(place, operands.get(1).filter(|_| opcode == "COPY")?, effects),
+        Move::Register(bytes) => return move_register(place, operands.get(1)?, bytes, effects),
+        Move::Fixed(number) => effects.constant(number),
+        Move::Named => effects.symbol(opcode),
+        Move::Address => memory::address(address?, effects)?,
+        Move::Broadcast(bytes) => broadcast(memory::address(address?, effects)?, bytes, effects),
+        Move::Immediate(bits) => immediate(opcode, operands.get(1)?, bits, effects)?,
+    };
+    for word in 0..place.count {
+        effects.write_word(place, word, value, Lanes::Scalar);
+    }
+    if ISA.instruction(opcode)?.implicit_writes.contains(&ISA.register("eflags")?) {
+        let flags = effects.symbol(&format!("the flags of {opcode}"));
+        effects.write(places::FLAGS, flags);
+    }
+    Some(())
+}
+
+fn immediate(opcode: &str, operand: &Operand, bits: u32, effects: &mut Effects) -> Option<Temp> {
+    match operand.kind {
+        OperandKind::Immediate(number) => {
+            let is_extended = opcode.ends_with("64ri32") || opcode.ends_with("SExti8");
+            let fits = matches!(number >> (bits - 1), 0 | -1) || !is_extended && number >> (bits - 1) == 1;
+            fits.then(|| effects.constant(number))
+        }
+        OperandKind::Block(block) => Some(effects.symbol(&format!("block {:?}", effects.position(block)))),
+        OperandKind::Other => Some(effects.symbol(operand.value)),
+        _ => None,
+    }
+}
+
+/// A word that is filled with the bytes at an address.
+pub fn broadcast(address: Temp, bytes: u8, effects: &mut Effects) -> Temp {
+    let element = memory::load(address, Access::scalar(bytes), effects);
+    effects.function(&format!("broadcast of {bytes} bytes"), element, element)
+}
+
+fn move_register(
+    place: RegisterCells,
+    from: &Operand,
+    bytes: Option<i64>,
+    effects: &mut Effects,
+) -> Option<()> {
+    let source = effects.place_of_operand(from, 1).filter(|source| source.count == place.count)?;
+    for word in 0..place.count {
+        let value = effects.read_source(from, source, word);
+        let value = effects.unary(Operator::Low(bytes.unwrap_or(8) as u8), value);
+        effects.write_word(place, word, value, Lanes::Scalar);
+    }
+    Some(())
+}
+
+/// A copy between registers of different sizes moves what the smaller holds, and leaves the rest to chance.
+fn copy_across(place: RegisterCells, from: &Operand, effects: &mut Effects) -> Option<()> {
+    let source = effects.place(from).filter(|source| source.has_cells() && !from.is_undef())?;
+    let bytes = |place: RegisterCells| match place.shape {
+        Shape::Low(bytes) | Shape::Part { bytes, .. } => u32::from(bytes) * place.count,
+        _ => 8 * place.count,
+    };
+    let is_part = [place, source].iter().any(|it| matches!(it.shape, Shape::Part { .. }));
+    let least = bytes(place).min(bytes(source));
+    (bytes(place) != bytes(source) && least <= 8 && !is_part).then_some(())?;
+    let whole = effects.read_word(source.shaped(Shape::Whole), 0);
+    let (value, nothing) = (effects.low_bytes_of_copy(whole, least as u8), effects.undefined());
+    let cells = RegisterCells::cells(place.first, place.count + place.clears);
+    for word in 0..cells.count {
+        effects.write_word(cells, word, if word == 0 { value } else { nothing }, Lanes::Scalar);
+    }
+    Some(())
+}
+
+impl Constants {
+    pub fn of(function: &Function) -> Self {
+        let entries = yaml::items(function.properties().raw("constants").unwrap_or_default());
+        let read = |(position, entry): (usize, &str)| {
+            (yaml::get(entry, "id")?.parse() == Ok(position)).then_some(())?;
+            uniform(yaml::scalar(yaml::get(entry, "value")?))
+        };
+        Constants(entries.enumerate().map(read).collect())
+    }
+
+    fn at(&self, address: &[Operand]) -> Option<(i64, i64)> {
+        let [base, _, index, displacement, segment] = address else { return None };
+        let is_direct =
+            matches!(base.value, "$rip" | "$noreg") && [index, segment].iter().all(|it| it.value == "$noreg");
+        *self
+            .0
+            .get(displacement.value.strip_prefix("%const.")?.parse::<usize>().ok()?)
+            .filter(|_| is_direct)?
+    }
+
+    pub fn size(&self, address: &[Operand]) -> Option<i64> {
+        self.at(address).map(|(_, size)| size)
+    }
+
+    /// The word that fills the first bytes at an address, if that is known.
+    pub fn filler(&self, address: &[Operand], bytes: i64) -> Option<i64> {
+        self.at(address).filter(|&(_, size)| bytes <= size).map(|(word, _)| word)
+    }
+
+    /// The words of some bytes at an address, whose value is `start`.
+    pub fn load(&self, address: &[Operand], start: Temp, bytes: i64, effects: &mut Effects) -> StandIn {
+        let filler = self.filler(address, bytes);
+        let words = memory::words(start, bytes, effects).into_iter().map(|(address, access)| match filler {
+            Some(word) => {
+                let word = effects.constant(word);
+                effects.unary(Operator::Low(access.bytes), word)
+            }
+            None => memory::load(address, access, effects),
+        });
+        words.collect()
+    }
+}
+
+/// The word and the size of a constant such as `<4 x i32> zeroinitializer`.
+fn uniform(constant: &str) -> Option<(i64, i64)> {
+    let (count, element, value) = match constant.strip_prefix('<') {
+        Some(vector) => {
+            let (kind, value) = vector.split_once("> ")?;
+            let (count, element) = kind.split_once(" x ")?;
+            (count.parse::<u8>().ok()?, element, value)
+        }
+        None => constant.split_once(' ').map(|(element, value)| (1, element, value))?,
+    };
+    let bytes = match element {
+        "half" => 2,
+        "i32" | "float" => 4,
+        "double" => 8,
+        "fp128" => 16,
+        _ => return None,
+    };
+    let word = match value {
+        "zeroinitializer" | "0.000000e+00" | "0xH0000" | "0xL00000000000000000000000000000000" => 0,
+        "splat (i32 -1)" => -1,
+        _ => return None,
+    };
+    Some((word, bytes * i64::from(count)))
+}
