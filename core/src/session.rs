@@ -51,6 +51,18 @@ impl Session {
         Self::of(input::clean(source.into())?, options)
     }
 
+    /// The same, but a file that stops inside its first function has none, and is no error.
+    pub(crate) fn open_even_if_cut(source: Text, options: Options) -> Result<Self> {
+        Self::open(source.clone(), options.clone()).or_else(|error| {
+            match input::cut_first_function(&source) {
+                Some(name) => {
+                    Ok(Self { cut_off: Some((name, error)), ..Self::new(Module::default(), options) })
+                }
+                None => Err(error),
+            }
+        })
+    }
+
     pub(crate) fn of(cleaned: Cleaned, options: Options) -> Result<Self> {
         let module = Module::read(cleaned.text, cleaned.first_line)?;
         Ok(Self { cut_off: cleaned.cut_off, notes: cleaned.notes, ..Self::new(module, options) })

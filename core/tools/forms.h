@@ -40,6 +40,7 @@ public:
       for (unsigned operand = 0; operand < info.get(opcode).getNumOperands(); operand++) {
         findFolds(opcode, operand);
       }
+      findUpdate(opcode);
     }
     for (auto &[folded, origins] : folds) {
       describeFold(folded, origins);
@@ -87,6 +88,14 @@ private:
     return info.getRegClass(info.get(opcode), operand);
   }
 
+  [[nodiscard]] unsigned bytesOf(unsigned opcode, unsigned operand) const {
+    return code.getSubtarget().getRegisterInfo()->getSpillSize(*classOf(opcode, operand));
+  }
+
+  int slotFor(unsigned opcode, unsigned operand) {
+    return code.getFrameInfo().CreateSpillStackObject(bytesOf(opcode, operand), llvm::Align(slotAlignment));
+  }
+
   [[nodiscard]] int tieOf(unsigned opcode, unsigned operand) const {
     return info.get(opcode).getOperandConstraint(operand, llvm::MCOI::TIED_TO);
   }
@@ -118,8 +127,7 @@ private:
   /// The opcode with an address in place of that operand, if nothing else changes. The address is a slot's,
   /// or that of a load with the given name.
   std::optional<unsigned> fold(unsigned opcode, unsigned operand, llvm::StringRef load = "") {
-    const unsigned bytes = code.getSubtarget().getRegisterInfo()->getSpillSize(*classOf(opcode, operand));
-    const int slot = code.getFrameInfo().CreateSpillStackObject(bytes, llvm::Align(slotAlignment));
+    const int slot = slotFor(opcode, operand);
     llvm::MachineInstr &plain = sample(opcode, usualImmediate);
     const std::vector<llvm::MachineOperand> old(plain.explicit_operands().begin(),
                                                 plain.explicit_operands().end());
@@ -127,8 +135,9 @@ private:
     if (load.empty()) {
       folded = info.foldMemoryOperand(plain, {operand}, slot);
     } else {
-      llvm::MachineMemOperand *access = code.getMachineMemOperand(
-          llvm::MachinePointerInfo(), llvm::MachineMemOperand::MOLoad, bytes, llvm::Align(slotAlignment));
+      llvm::MachineMemOperand *access =
+          code.getMachineMemOperand(llvm::MachinePointerInfo(), llvm::MachineMemOperand::MOLoad,
+                                    bytesOf(opcode, operand), llvm::Align(slotAlignment));
       const llvm::MachineInstrBuilder built =
           llvm::BuildMI(&block, llvm::DebugLoc(), info.get(numbers.at(load)), old[operand].getReg());
       built.addFrameIndex(slot).addImm(1).addReg(0).addImm(0).addReg(0).addMemOperand(access);
@@ -149,6 +158,18 @@ private:
     return folded->getOpcode();
   }
 
+  /// With APX a result need not be tied to a source. If it is the same register, the two fold as if it were.
+  void findUpdate(unsigned opcode) {
+    if (hasAddress(opcode) || info.get(opcode).getNumDefs() != 1 || !info.getName(opcode).ends_with("_ND")) {
+      return;
+    }
+    llvm::MachineInstr &plain = sample(opcode, usualImmediate);
+    plain.getOperand(1).setReg(plain.getOperand(0).getReg());
+    if (const llvm::MachineInstr *folded = info.foldMemoryOperand(plain, {0, 1}, slotFor(opcode, 0))) {
+      folds[folded->getOpcode()].push_back({opcode, 0, ""});
+    }
+  }
+
   void findFolds(unsigned opcode, unsigned operand) {
     if (hasAddress(opcode) || classOf(opcode, operand) == nullptr || tieOf(opcode, operand) >= 0) {
       return;
@@ -157,7 +178,7 @@ private:
     if (!folded) {
       return;
     }
-    const unsigned bytes = code.getSubtarget().getRegisterInfo()->getSpillSize(*classOf(opcode, operand));
+    const unsigned bytes = bytesOf(opcode, operand);
     const bool readsVector = bytes >= 16 && operand >= info.get(opcode).getNumDefs();
     std::string width;
     for (const auto &[load, size] : {std::pair{"MOVSDrm", "8"}, {"MOVSSrm", "4"}, {"VMOVSHZrm", "2"}}) {

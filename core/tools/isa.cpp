@@ -87,25 +87,25 @@ void printProcessors(const TargetSubtargetInfo &info) {
   outs() << '\n';
 }
 
-/// The processors and features that bring a feature with them.
-void printGrants(const TargetSubtargetInfo &info, StringRef feature) {
-  const auto grants = [&](StringRef processor, const std::string &features) {
-    MCSubtargetInfo chosen(info);
-    chosen.setDefaultFeatures(processor, processor, features);
-    return chosen.checkFeatures("+" + feature.str());
+/// The features that each processor and each feature brings with it, by their places in the list.
+void printImplied(const TargetSubtargetInfo &info) {
+  const auto print = [&](const std::string &name, const FeatureBitArray &implied) {
+    Numbers numbers;
+    for (const auto [index, feature] : enumerate(info.getAllProcessorFeatures())) {
+      if (implied.getAsBitset().test(feature.Value)) {
+        numbers.push_back(index);
+      }
+    }
+    if (!numbers.empty()) {
+      outs() << "implies " << name << runs(numbers) << '\n';
+    }
   };
-  outs() << "grants " << feature;
   for (const SubtargetSubTypeKV &processor : info.getAllProcessorDescriptions()) {
-    if (grants(processor.Key, "")) {
-      outs() << ' ' << processor.Key;
-    }
+    print(processor.Key, processor.Implies);
   }
-  for (const SubtargetFeatureKV &other : info.getAllProcessorFeatures()) {
-    if (grants("", std::string("+") + other.Key)) {
-      outs() << ' ' << other.Key;
-    }
+  for (const SubtargetFeatureKV &feature : info.getAllProcessorFeatures()) {
+    print(std::string("+") + feature.Key, feature.Implies);
   }
-  outs() << '\n';
 }
 
 struct RegisterRow {
@@ -225,12 +225,19 @@ std::string describeOpcode(const Variants &variants, unsigned opcode) {
   const MCInstrDesc &description = variants[0]->getInstrInfo()->get(opcode);
   const TargetRegisterInfo &registers = *variants[0]->getRegisterInfo();
   const std::pair<char, bool> traits[] = {
-      {'l', description.mayLoad()},      {'s', description.mayStore()},
-      {'c', description.isCall()},       {'r', description.isReturn()},
-      {'b', description.isBranch()},     {'i', description.isIndirectBranch()},
-      {'t', description.isTerminator()}, {'x', description.isBarrier()},
-      {'v', description.isVariadic()},   {'e', description.hasUnmodeledSideEffects()},
-      {'m', description.isCommutable()}, {'g', opcode <= TargetOpcode::GENERIC_OP_END},
+      {'l', description.mayLoad()},
+      {'s', description.mayStore()},
+      {'c', description.isCall()},
+      {'r', description.isReturn()},
+      {'b', description.isBranch()},
+      {'i', description.isIndirectBranch()},
+      {'t', description.isTerminator()},
+      {'x', description.isBarrier()},
+      {'v', description.isVariadic()},
+      {'e', description.hasUnmodeledSideEffects()},
+      {'m', description.isCommutable()},
+      {'g', opcode <= TargetOpcode::GENERIC_OP_END},
+      {'a', description.isRematerializable()},
   };
   std::string text = utostr(description.getNumDefs());
   for (const auto &[letter, isSet] : traits) {
@@ -297,14 +304,12 @@ int main(int count, char **arguments) {
     outs() << "variant " << variant << '\n';
   }
   printProcessors(*variants[0]);
+  printImplied(*variants[0]);
   printRegisters(*variants[0]->getRegisterInfo());
   printSets(*variants[0]->getRegisterInfo());
   if (!triple.isX86()) {
     printOpcodes(variants, {});
     return 0;
-  }
-  for (const StringRef feature : {"avx", "avx512f", "egpr"}) {
-    printGrants(*variants[0], feature);
   }
   const Forms forms(*machines[0], *function);
   for (const std::string &map : forms.immediateMaps) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use crate::mir::{FunctionSource, Text};
@@ -27,7 +27,9 @@ pub fn verify_on(
     after: impl Into<Text>,
     options: &Options,
 ) -> Result<Verified> {
-    let open = |text: Text, side| Session::open(text, options.clone()).map_err(|error| blame(error, side));
+    let open = |text: Text, side| {
+        Session::open_even_if_cut(text, options.clone()).map_err(|error| blame(error, side))
+    };
     let sessions = [open(before.into(), 0)?, open(after.into(), 1)?];
     let pairs = namesakes(&sessions);
     let results = workers.map(pairs.len(), |index| match pairs[index] {
@@ -112,7 +114,15 @@ pub fn agreed_config([before, after]: [Config; 2]) -> Result<Config, String> {
     }
     let (old, new) = (features(&before), features(&after));
     if let (Some(old), Some(new)) = (&old, &new)
-        && let Some(name) = old.keys().chain(new.keys()).find(|&name| old.get(name) != new.get(name))
+        && old != new
+        && let [old_defaults, new_defaults] =
+            [&before, &after].map(|config| defaults(config, [&before, &after]))
+        && let Some(name) = old.keys().chain(new.keys()).find(|&name| {
+            let is_on = |stated: &BTreeMap<String, bool>, defaults: &FxHashSet<&str>| {
+                stated.get(name).copied().unwrap_or(defaults.contains(name.as_str()))
+            };
+            is_on(old, &old_defaults) != is_on(new, &new_defaults)
+        })
     {
         let [old, new] = [old, new].map(|features| match features.get(name) {
             Some(true) => format!("+{name}"),
@@ -146,6 +156,15 @@ pub fn agreed_config([before, after]: [Config; 2]) -> Result<Config, String> {
         chosen.stated_features.append(&other.stated_features);
     }
     Ok(chosen)
+}
+
+/// The features that one file's function has unless it switches them off. Either file may name the processor.
+fn defaults<'a>(own: &'a Config, both: [&Config; 2]) -> FxHashSet<&'a str> {
+    let named = both.into_iter().find(|config| config.cpu.origin != Origin::Assumed).unwrap_or(own);
+    let (Some(target), cpu) = (own.target, &named.cpu.value) else { return FxHashSet::default() };
+    let usual = target.semantics().and_then(|semantics| semantics.default_feature(own));
+    let features = own.features.enabled().chain(usual);
+    target.isa().map(|isa| isa.implied_features(cpu, features)).unwrap_or_default()
 }
 
 /// The words of a function's definition that name a calling convention.

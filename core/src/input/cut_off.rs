@@ -4,13 +4,12 @@ use memchr::memmem;
 
 use super::Cleaned;
 use crate::flow::Control;
-use crate::mir::{Function, count_lines, lines, yaml};
+use crate::mir::{Function, Text, count_lines, lines, yaml};
 use crate::targets::TARGETS;
 use crate::{Error, Result};
 
-/// Takes the last function out if it is not whole. It is an error if no other is left.
-pub(super) fn remove(cleaned: &mut Cleaned) -> Result<()> {
-    let text = &cleaned.text;
+/// Where the last function starts and what it is called, if it is not whole.
+fn find(text: &Text) -> Option<(usize, Option<String>)> {
     if text
         .trim_end()
         .lines()
@@ -18,7 +17,7 @@ pub(super) fn remove(cleaned: &mut Cleaned) -> Result<()> {
         .find(|line| !line.is_empty() && !line.starts_with('#'))
         .is_some_and(|line| line == "...")
     {
-        return Ok(());
+        return None;
     }
     let start = memmem::rfind(text.as_bytes(), b"\n---").map_or(0, |newline| newline + 1);
     let last = text.substr(start..);
@@ -33,8 +32,20 @@ pub(super) fn remove(cleaned: &mut Cleaned) -> Result<()> {
         || last.trim() == "---"
         || Function::read(last, 1).is_ok_and(|function| ends_properly(&function))
     {
-        return Ok(());
+        return None;
     }
+    Some((start, name))
+}
+
+/// The name of a file's only function, if the file stops inside it.
+pub(crate) fn cut_first_function(text: &Text) -> Option<String> {
+    find(text).filter(|&(start, _)| !text[..start].contains("\nbody:"))?.1
+}
+
+/// Takes the last function out if it is not whole. It is an error if no other is left.
+pub(super) fn remove(cleaned: &mut Cleaned) -> Result<()> {
+    let text = &cleaned.text;
+    let Some((start, name)) = find(text) else { return Ok(()) };
     let line = (cleaned.first_line + count_lines(text.trim_end()) as i32).max(1) as u32;
     let place = name
         .as_ref()

@@ -18,6 +18,7 @@ pub use kind::Kind;
 pub(crate) use kind::is_mir_code;
 
 use self::chatter::is_chatter;
+pub(crate) use self::cut_off::cut_first_function;
 use self::file_check::Checks;
 use crate::listing::is_disassembly;
 use crate::mir::{Text, count_lines, lines};

@@ -53,11 +53,13 @@ bitflags::bitflags! {
         const COMMUTES = 1 << 10;
         /// Every target has it, as `COPY`.
         const GENERIC = 1 << 11;
+        /// An allocator may make its result again, rather than spill it.
+        const REMATERIALISES = 1 << 12;
     }
 }
 
 /// The table's letters, in the order of the bits of [`Traits`].
-const LETTERS: &str = "lscrbitxvemg";
+const LETTERS: &str = "lscrbitxvemga";
 
 pub struct Opcodes {
     /// The text of each kind of opcode, and what it says once that has been asked.

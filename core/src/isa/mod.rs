@@ -13,6 +13,8 @@ mod unit_set;
 
 use std::sync::OnceLock;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 pub use convention::{CallingConvention, Run};
 pub use instruction::{InstrInfo, OperandInfo, Traits};
 pub use register::{Reg, RegClass, RegSet};
@@ -25,11 +27,13 @@ pub struct Isa {
     table: &'static str,
     registers: OnceLock<Registers>,
     opcodes: OnceLock<Opcodes>,
+    /// Their names, and for each processor or `+feature` the numbers of those that it implies.
+    features: OnceLock<(Vec<&'static str>, FxHashMap<&'static str, &'static str>)>,
 }
 
 impl Isa {
     pub const fn new(table: &'static str) -> Self {
-        Self { table, registers: OnceLock::new(), opcodes: OnceLock::new() }
+        Self { table, registers: OnceLock::new(), opcodes: OnceLock::new(), features: OnceLock::new() }
     }
 
     pub fn instruction(&self, opcode: &str) -> Option<&InstrInfo> {
@@ -88,9 +92,32 @@ impl Isa {
         self.lists("features ", name)
     }
 
-    /// Whether a processor or a feature brings another feature with it. The table says so of a few.
-    pub fn grants(&self, feature: &str, name: &str) -> bool {
-        self.lists(&format!("grants {feature} "), name)
+    /// These features, and those that they or the processor bring with them.
+    pub fn implied_features<'a>(
+        &self,
+        processor: &str,
+        features: impl Iterator<Item = &'a str>,
+    ) -> FxHashSet<&'a str> {
+        let (names, implied) = self.features.get_or_init(|| {
+            let names = table::lines(self.table, "features ").flat_map(|line| line.split(' ')).collect();
+            (names, table::lines(self.table, "implies ").filter_map(|line| line.split_once(' ')).collect())
+        });
+        let brought_by = |name: &str| {
+            let numbers = implied.get(name).into_iter().flat_map(|list| table::numbers(list.split(' ')));
+            numbers.map(|number| names[number as usize])
+        };
+        let (mut found, mut pending) = (FxHashSet::default(), features.collect::<Vec<&'a str>>());
+        for feature in brought_by(processor) {
+            pending.push(feature);
+        }
+        while let Some(feature) = pending.pop() {
+            if found.insert(feature) {
+                for further in brought_by(&format!("+{feature}")) {
+                    pending.push(further);
+                }
+            }
+        }
+        found
     }
 
     fn lists(&self, kind: &str, name: &str) -> bool {

@@ -7,7 +7,7 @@
 //! | `register` | A name, its bits, how many registers follow its pattern, the step between the numbers in their names, the step between their units, and its units |
 //! | `class` | A name, its bits, and its registers, counted from 0 in the table's order |
 //! | `mask` | A name, and the registers that it keeps |
-//! | `grants` | A feature, and the processors and features that bring it with them |
+//! | `implies` | A processor or a `+feature`, and the features that it brings with it, counted from 0 |
 //! | `immediates` | For each of 256 immediates, what it becomes when operands are swapped, in hexadecimal |
 //! | `opcodes` | The number of results with a letter for each trait, the operands, the implicit ones as `>written` and `<read`, its [other forms](super::forms), a colon, and every opcode that is like this |
 //!

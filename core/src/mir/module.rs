@@ -8,7 +8,7 @@ use crate::{Error, Result};
 
 pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Module {
     source: Text,
     first_line: i32,

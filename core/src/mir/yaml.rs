@@ -39,6 +39,11 @@ pub fn get<'a>(map: &'a str, key: &str) -> Option<&'a str> {
     entry.split_once(':').filter(|(written, _)| self::key(written) == key).map(|(_, value)| value)
 }
 
+/// The same for a map that is an item of a list, whose first key may stand beside the dash.
+pub fn get_in_item<'a>(item: &'a str, key: &str) -> Option<&'a str> {
+    get(item, key).or_else(|| get(&item[item.find('\n')?..], key))
+}
+
 /// The indentation of a block collection that starts below its key; `None` for any other value.
 pub(super) fn block_indent(value: &str) -> Option<&str> {
     let content = value.trim_ascii_start();

@@ -88,7 +88,9 @@ impl Confirmer {
 
     fn look_into(&mut self, fault: Fault) {
         let mut edges = Vec::new();
-        if let FaultKind::Differs { expected, found, .. } = fault.kind {
+        if let FaultKind::Differs { expected, found, .. }
+        | FaultKind::UnwindingDiffers { expected, found, .. } = fault.kind
+        {
             match self.comparer.difference(&mut self.machine.values, &self.phis, expected, found) {
                 Some(difference) => edges = difference.edges,
                 None => return,
@@ -101,7 +103,10 @@ impl Confirmer {
                 self.doubts.push(doubt);
             }
         }
-        if !matches!(fault.kind, FaultKind::Unmatched | FaultKind::UnwindingVaries) {
+        if !matches!(
+            fault.kind,
+            FaultKind::Unmatched | FaultKind::UnwindingVaries | FaultKind::UnwindingDiffers { .. }
+        ) {
             let path = program.route(&edges, fault.block);
             if self.replayed.insert(path.clone()) {
                 self.replay =

@@ -6,7 +6,7 @@ use super::classes::Classes;
 use super::effects::Effects;
 use super::layout::Layout;
 use super::model::{InstructionSet, Model, Side};
-use super::op::{Lanes, Op, Traits};
+use super::op::{Lanes, Op, Operator, Traits};
 use super::probe_loops;
 use super::program::{Block, Code, Program, Step, Tables, fingerprint};
 use super::recomputed::Recomputed;
@@ -103,6 +103,7 @@ impl Decoder {
             reserved: Vec::new(),
             set_by_unwinder: Vec::new(),
             forgotten: FxHashMap::default(),
+            dead_words: Default::default(),
         };
         Ok(Decoder {
             next: program.first_instructions(0),
@@ -261,8 +262,10 @@ impl Effects<'_> {
 }
 
 fn only_computes(ops: &[Op]) -> bool {
-    let is_plain = |op: &Op| {
-        matches!(op, Op::Read(_) | Op::Constant(_) | Op::Apply(..) | Op::Write(..) | Op::FollowMask)
+    let is_plain = |op: &Op| match op {
+        // What a write to part of a register keeps is none of its operands.
+        Op::Apply(operator, ..) => !matches!(operator, Operator::Replace { .. }),
+        _ => matches!(op, Op::Read(_) | Op::Constant(_) | Op::Write(..) | Op::FollowMask),
     };
     ops.iter().all(is_plain) && ops.iter().any(|op| matches!(op, Op::Apply(..)))
 }
@@ -310,7 +313,7 @@ fn directives(function: &Function) -> impl Iterator<Item = &str> {
 /// The targets of each, by their positions.
 fn jump_tables(function: &Function) -> Vec<Vec<Option<usize>>> {
     let targets = |table| {
-        let names = yaml::items(yaml::get(table, "blocks").unwrap_or_default());
+        let names = yaml::items(yaml::get_in_item(table, "blocks").unwrap_or_default());
         names.map(|name| function.position(BlockId::parse(yaml::scalar(name))?)).collect()
     };
     yaml::items(function.properties().raw("jumpTable.entries").unwrap_or_default()).map(targets).collect()
@@ -318,7 +321,7 @@ fn jump_tables(function: &Function) -> Vec<Vec<Option<usize>>> {
 
 fn constants(function: &Function) -> impl Iterator<Item = Option<&str>> {
     let entries = yaml::items(function.properties().raw("constants").unwrap_or_default());
-    entries.map(|entry| yaml::get(entry, "value").map(yaml::scalar))
+    entries.map(|entry| yaml::get_in_item(entry, "value").map(yaml::scalar))
 }
 
 impl Program {

@@ -51,6 +51,10 @@ impl Program {
             (FaultKind::UnwindingVaries, _) => {
                 format!("The unwind information at {opcode} depends on the path that leads there.")
             }
+            (FaultKind::UnwindingDiffers { cell, .. }, _) => format!(
+                "At {opcode} the unwind information may not lead to the caller's {}, which a signal handler or a profiler needs.",
+                self.cell_name(cell)
+            ),
             _ => format!("The checker cannot tell which memory {opcode} reaches."),
         };
         Finding::new(FindingKind::Unmodelled, message, Some(self.site(fault.side, fault.step)))
@@ -164,7 +168,9 @@ impl Execution {
                     "This loop probes the stack in steps of {step} bytes, so it never stops after exactly {bytes}."
                 ),
             ),
-            FaultKind::Unmatched | FaultKind::UnwindingVaries => return None,
+            FaultKind::Unmatched | FaultKind::UnwindingVaries | FaultKind::UnwindingDiffers { .. } => {
+                return None;
+            }
         };
         finding.instruction = Some(program.site(fault.side, fault.step));
         finding.path = self.path();
@@ -182,7 +188,10 @@ impl Execution {
     ) -> Option<Finding> {
         let difference = comparer.difference(&mut self.machine.values, &[], whole[0], whole[1])?;
         let (program, values) = (&self.machine.program, &self.machine.values);
-        if values.is_unmodelled(difference.expected)
+        // The coalescer may know a word of a tuple to be unused where the before function does not show it.
+        let cell = location.and_then(|location| self.machine.locations.cell(location));
+        if cell.is_some_and(|cell| program.dead_words.contains(&(fault.step, cell)))
+            || values.is_unmodelled(difference.expected)
             || values.is_unmodelled(difference.found)
             || self.has_forgotten && values.rests_on_nothing(difference.expected, 6)
             || !values.differ_on_numbers(whole[0], whole[1])

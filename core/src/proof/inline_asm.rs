@@ -10,6 +10,8 @@ pub enum Constraint<'a> {
     Class(&'a str),
     /// The same registers as an earlier group, by its number.
     Tied(usize),
+    /// The parts of an address.
+    Address,
     Unknown,
 }
 
@@ -24,6 +26,7 @@ pub struct Group<'a> {
 /// The kinds of group in a flag's low three bits.
 const EARLY_CLOBBER: i64 = 3;
 const CLOBBER: i64 = 4;
+const MEMORY: i64 = 6;
 
 /// For each operand, the group that it is a member of. Empty for other instructions.
 pub fn groups(instruction: &Instruction) -> Vec<Option<Group<'_>>> {
@@ -62,6 +65,7 @@ fn numbered_group(flag: i64, text: &str, number: usize) -> Group<'_> {
         _ if flag >> 31 & 1 == 1 => Constraint::Tied(detail as usize),
         ..=CLOBBER if detail == 0 => Constraint::Fixed,
         ..=CLOBBER => class_in(text).map_or(Constraint::Unknown, Constraint::Class),
+        MEMORY => Constraint::Address,
         _ => Constraint::Unknown,
     };
     Group { number, constraint, is_early_clobber: matches!(flag & 7, EARLY_CLOBBER | CLOBBER) }
@@ -72,7 +76,7 @@ fn logged_group(text: &str, number: usize) -> Group<'_> {
     let tie = words.split_once("tiedto:$").and_then(|(_, rest)| rest.trim_end_matches(']').parse().ok());
     let constraint = match tie {
         Some(group) => Constraint::Tied(group),
-        None if words.starts_with("mem") => Constraint::Unknown,
+        None if words.starts_with("mem") => Constraint::Address,
         None => class_in(words).map_or(Constraint::Fixed, Constraint::Class),
     };
     Group {

@@ -179,6 +179,9 @@ impl Liveness {
         if is_dump || properties.is_written_by_llc() {
             before.forget_dead_words(program);
         }
+        if program.tables.unchanging.is_some() {
+            program.dead_words = after.dead_words.iter().copied().collect();
+        }
         // A log does not say which registers are reserved.
         if is_dump {
             return;

@@ -145,6 +145,10 @@ impl Machine {
                     self.state.set(location, Value::UNDEFINED);
                 }
             }
+            if step.traits.tries_unwinding && cursor.temps.is_empty() {
+                self.check_unwinding_between_calls();
+            }
+            let cursor = &self.cursors[side as usize];
             if self.journal.is_kept && side == Side::After && cursor.temps.is_empty() {
                 self.journal.steps.push((cursor.step, self.journal.changes.len()));
             }

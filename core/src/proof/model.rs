@@ -158,6 +158,8 @@ pub struct Convention {
     pub lane_mask_bits: u8,
     /// What the unwind table must lead to at each call. Empty if there is no table to follow.
     pub unwound: Vec<Cell>,
+    /// It must do so at every instruction, for a signal or a profiler.
+    pub unwinds_everywhere: bool,
     /// What the unwinder passes to a landing pad.
     pub set_by_unwinder: Vec<Cell>,
     /// The frame pointer, and where it must point from the entry stack pointer at each call.

@@ -143,6 +143,8 @@ pub(super) struct Traits {
     pub is_terminator: bool,
     /// Some words of its operands are not live; [`Program::forgotten`](super::program::Program) has them.
     pub forgets: bool,
+    /// The unwind table or the frame has just changed, so the table is tried ahead of it.
+    pub tries_unwinding: bool,
     pub reads_mask: bool,
     pub writes_mask: bool,
     pub starts_else: bool,

@@ -98,7 +98,8 @@ impl Effects<'_> {
             let choice = match constraint {
                 _ if operand.physical().is_none() => Choice::Free,
                 Some(Constraint::Fixed) => Choice::Fixed,
-                Some(Constraint::Unknown) => Choice::Named,
+                Some(Constraint::Address) if self.tables.unchanging.is_some() => Choice::Free,
+                Some(Constraint::Address | Constraint::Unknown) => Choice::Named,
                 _ if implied_at.is_some() || leaves && operand.is_implicit() => Choice::Fixed,
                 // A return calls its address `undef`.
                 _ if self.traits.exits && !operand.is_def() && self.is_return_address(&operand) => {
@@ -262,7 +263,8 @@ impl Effects<'_> {
     /// The size of the registers that could stand at this operand or, for a move of a constant, of its result.
     fn operand_bits(&self, index: usize) -> Option<u32> {
         let (info, variant) = (self.info?, self.model.variant()?);
-        let is_move = info.results == 1 && info.operands.len() == 2 && info.traits.is_empty();
+        let is_move =
+            info.results == 1 && info.operands.len() == 2 && Traits::REMATERIALISES.contains(info.traits);
         let class = match info.operands.get(index)?.class(variant) {
             None if is_move => info.operands[0].class(variant)?,
             class => class?,

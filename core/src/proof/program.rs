@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::classes::Classes;
 use super::exits::Exits;
@@ -38,6 +38,8 @@ pub struct Program {
     pub set_by_unwinder: Vec<[Location; 2]>,
     /// For some steps of the before function, the words of their operands that are not live.
     pub forgotten: FxHashMap<usize, Vec<Location>>,
+    /// Around an allocator, the same for the after function.
+    pub dead_words: FxHashSet<(usize, Cell)>,
 }
 
 /// One side's instructions.

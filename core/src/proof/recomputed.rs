@@ -16,6 +16,8 @@ use crate::mir::{Function, Instruction, Operand, OperandKind};
 pub struct Recomputed {
     /// Those that some block has more or fewer of after allocation, or has elsewhere.
     opcodes: FxHashSet<Box<str>>,
+    /// Those of them that some block has more of, or has elsewhere. The others have only been dropped.
+    made_again: FxHashSet<Box<str>>,
     /// The registers that either function writes implicitly, such as the rounding mode.
     written: FxHashSet<Box<str>>,
 }
@@ -49,6 +51,7 @@ impl Recomputed {
         for (opcode, sign) in old.iter().map(|it| (it, -1)).chain(new.iter().map(|it| (it, 1))) {
             *surplus.entry(opcode).or_default() += sign;
         }
+        self.made_again.extend(surplus.iter().filter(|&(_, &count)| count > 0).map(|(&it, _)| it.into()));
         self.opcodes.extend(surplus.into_iter().filter(|&(_, count)| count != 0).map(|(it, _)| it.into()));
         // What is made again in its own block comes later than it did.
         let mut new = new.into_iter().peekable();
@@ -56,6 +59,7 @@ impl Recomputed {
             while new.next_if(|&next| self.opcodes.contains(next)).is_some() {}
             if !self.opcodes.contains(opcode) && new.next_if_eq(&opcode).is_none() {
                 self.opcodes.insert(opcode.into());
+                self.made_again.insert(opcode.into());
             }
         }
     }
@@ -64,8 +68,13 @@ impl Recomputed {
 impl Effects<'_> {
     /// `None`, with nothing written, if the instruction is not one of these.
     pub(super) fn recomputed(&mut self, instruction: &Instruction) -> Option<()> {
-        let Recomputed { opcodes, .. } = &self.tables.recomputed;
-        if opcodes.is_empty() || !self.only_computes() || !opcodes.contains(self.model.family(instruction)?) {
+        let Recomputed { opcodes, made_again, .. } = &self.tables.recomputed;
+        if opcodes.is_empty() || !self.only_computes() {
+            return None;
+        }
+        // Any other that is new may be an unknown form of one that is gone, and so no fault.
+        let (family, may_be_new) = (self.model.family(instruction)?, self.info?.has(Traits::REMATERIALISES));
+        if !opcodes.contains(family) || made_again.contains(family) && !may_be_new {
             return None;
         }
         let mut name = instruction.opcode().to_owned();
@@ -124,7 +133,7 @@ impl Effects<'_> {
 
     /// It touches no memory, or only reads some that never changes.
     fn only_computes(&self) -> bool {
-        let harmless = Traits::COMMUTES | Traits::LOADS;
+        let harmless = Traits::COMMUTES | Traits::LOADS | Traits::REMATERIALISES;
         self.info.is_some_and(|info| {
             harmless.contains(info.traits) && (self.reads_constant || !info.has(Traits::LOADS))
         })

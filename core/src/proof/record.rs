@@ -53,6 +53,12 @@ pub enum FaultKind {
     },
     /// The unwind table at a call depends on the path to it.
     UnwindingVaries,
+    /// Between calls, the unwind table may not lead to this.
+    UnwindingDiffers {
+        cell: Cell,
+        expected: Value,
+        found: Value,
+    },
     Unmatched,
 }
 

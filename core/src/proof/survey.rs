@@ -37,6 +37,7 @@ impl Survey {
             program.skip_to_landing(self.block);
             program.find_exits(self.block);
             program.note_stray_directives(self.block);
+            program.find_unwinding_points(self.block);
             self.rules.check(program, self.block);
             for liveness in &mut self.liveness {
                 liveness.follow(program, self.block);

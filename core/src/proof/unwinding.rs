@@ -8,7 +8,7 @@ use super::machine::Machine;
 use super::model::{Cell, Side};
 use super::op::{Lanes, Op, Operator, Temp};
 use super::program::{NoteKind, Program};
-use super::record::Role;
+use super::record::{FaultKind, Role};
 use super::state::{Bytes, Location, State, Storage};
 use super::value::{Base, Node, Value};
 use crate::mir::{Instruction, Operand};
@@ -139,9 +139,47 @@ impl Program {
     }
 }
 
+impl Program {
+    /// Marks each instruction that is frame code, or follows some.
+    pub(super) fn find_unwinding_points(&mut self, at: usize) {
+        if !self.convention.unwinds_everywhere || !self.convention.builds_frame() {
+            return;
+        }
+        let (code, steps) =
+            (&mut self.code[Side::After as usize], self.blocks[at].steps[Side::After as usize].clone());
+        let pointer = self.stack_pointers.map(|[_, after]| after);
+        let mut follows_change = false;
+        for index in steps {
+            let (instruction, ops) = (code.instruction(index), code.ops(&code.steps[index]));
+            let is_directive = instruction.opcode() == CFI;
+            let is_frame_code = instruction.flags().contains("frame-")
+                || ops.iter().any(|op| matches!(*op, Op::Write(to, ..) if Some(to) == pointer));
+            code.steps[index].traits.tries_unwinding = !is_directive && (is_frame_code || follows_change);
+            follows_change = is_directive || is_frame_code;
+        }
+    }
+}
+
 impl Machine {
+    /// No exception starts here, so what is wrong is no more than a doubt. Where paths with different rules
+    /// have met, only the layout says which hold.
+    pub(super) fn check_unwinding_between_calls(&mut self) {
+        let known = self.faults.len();
+        self.follow_unwind_table(false);
+        for mut fault in self.faults.split_off(known) {
+            if let FaultKind::Differs { role: Role::Unwound(cell), expected, found, .. } = fault.kind {
+                fault.kind = FaultKind::UnwindingDiffers { cell, expected, found };
+                self.faults.push(fault);
+            }
+        }
+    }
+
     /// At a call, the table must lead to the stack pointer and the registers that the caller had.
     pub(super) fn check_unwinding(&mut self) {
+        self.follow_unwind_table(true);
+    }
+
+    fn follow_unwind_table(&mut self, is_call: bool) {
         let program = Rc::clone(&self.program);
         let Some(stack_pointer) = program.convention.stack_pointer else { return };
         if program.convention.unwound.is_empty() {
@@ -164,7 +202,7 @@ impl Machine {
                     (location, self.read(location)[ACTIVE])
                 }
                 // The call itself overwrites the return address.
-                Ok(None) if program.convention.return_address.contains(&cell) => {
+                Ok(None) if is_call && program.convention.return_address.contains(&cell) => {
                     (register, self.values.leaf(Node::Clobbered(self.events), self.rank, false))
                 }
                 Ok(None) => (register, self.state.get(register)),
@@ -172,7 +210,8 @@ impl Machine {
             };
             let mut expected = self.initial.get(register);
             if program.convention.signs_return_address && program.convention.return_address.contains(&cell) {
-                expected = self.values.unary(Operator::Signed, expected);
+                let signed = self.values.unary(Operator::Signed, expected);
+                expected = if is_call || found == signed { signed } else { expected };
             }
             self.expect(Role::Unwound(cell), expected, found, Some(location));
         }
@@ -226,6 +265,6 @@ impl Machine {
     }
 
     fn doubt_unwinding(&mut self) {
-        self.fault(Side::After, super::record::FaultKind::UnwindingVaries);
+        self.fault(Side::After, FaultKind::UnwindingVaries);
     }
 }

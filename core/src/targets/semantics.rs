@@ -8,6 +8,11 @@ pub trait Semantics: Sync {
     /// The model for one pair of functions, or why the pair is beyond it.
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String>;
 
+    /// A feature that is on unless it is switched off, although LLVM's table does not give it to the processor.
+    fn default_feature(&self, _config: &Config) -> Option<&'static str> {
+        None
+    }
+
     /// Where the processor is only assumed: the others that the before function may be for, as far as
     /// the model tells them apart.
     fn alternatives(&self, _pair: Pair<'_>) -> Vec<Config> {

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use spillscope_core::check::Verdict;
 
 use super::document::{Document, isolate, split, target_flags};
-use super::mutation::{Mutant, Mutation, Mutator};
+use super::mutation::{self, Mutant, Mutation, Mutator};
 use super::pairs::{Pair, write};
 use super::verifier::{self, Opinion};
 use super::{Behaviour, Failure, explanation, qemu, reports, wave};
@@ -24,6 +24,8 @@ pub struct Counts {
     pub violated: usize,
     pub unknown: usize,
     pub proved: Opinions,
+    /// Where all are run: the violated and the unknown ones that run differently.
+    pub differing: [usize; 2],
 }
 
 /// What the oracles say of some mutants.
@@ -51,6 +53,8 @@ pub struct Offender {
 pub struct Tally {
     seed: u64,
     has_llvm: bool,
+    /// Makes only the mistakes of an allocator, and runs every mutant.
+    is_of_allocation: bool,
     driver: Option<qemu::Driver>,
     pub counts: BTreeMap<Mutation, Counts>,
     /// Of the violated mutants.
@@ -93,6 +97,7 @@ impl Tally {
         Self {
             seed,
             has_llvm: false,
+            is_of_allocation: false,
             driver: None,
             counts: BTreeMap::new(),
             sample: Opinions::default(),
@@ -105,9 +110,13 @@ impl Tally {
         Self { has_llvm: true, ..Self::without_llvm(seed) }
     }
 
-    /// Also runs the functions for CPUs, which must be those of `sources/runs` after `prologepilog`.
+    /// Also runs the functions for CPUs, which must be those of `sources/runs`.
     pub fn with_qemu(seed: u64) -> Self {
         Self { driver: Some(qemu::Driver::build()), ..Self::with_verifier(seed) }
+    }
+
+    pub fn of_allocation(self) -> Self {
+        Self { is_of_allocation: true, ..self }
     }
 
     /// Tries `each` mutants of every function that the pass changes.
@@ -118,7 +127,8 @@ impl Tally {
             let mut seen = HashSet::from([subject.after.clone()]);
             // By name, so that a function's mutants do not depend on what else is tried.
             let mut rng = Rng::with_seed(self.seed ^ seed_of(&subject.name));
-            let drawn = (0..each * TRIES_FOR_A_MUTANT).filter_map(|_| mutator.mutant(&mut rng));
+            let mutations = if self.is_of_allocation { &mutation::OF_ALLOCATION[..] } else { &mutation::ANY };
+            let drawn = (0..each * TRIES_FOR_A_MUTANT).filter_map(|_| mutator.mutant(mutations, &mut rng));
             for mutant in drawn.filter(|mutant| seen.insert(mutant.text.clone())).take(each) {
                 self.judge(&subject, mutant);
             }
@@ -170,13 +180,19 @@ impl Tally {
         }
         let mutant = &mutant.text;
         let opinion = opinion(mutant, &subject.flags);
-        let behaviour = match (&subject.runner, &self.driver) {
-            _ if matches!(opinion, Opinion::Registers(_)) => Behaviour::NotRun,
+        let behaviour = match opinion {
+            Opinion::Registers(_) => Behaviour::NotRun,
+            _ => self.run(subject, mutant),
+        };
+        (opinion, behaviour)
+    }
+
+    fn run(&self, subject: &Subject, mutant: &str) -> Behaviour {
+        match (&subject.runner, &self.driver) {
             (Runner::Wave(reference), _) => reference.compare(mutant),
             (Runner::Qemu(reference), Some(driver)) => driver.compare(reference, mutant),
             _ => Behaviour::NotRun,
-        };
-        (opinion, behaviour)
+        }
     }
 
     fn judge(&mut self, subject: &Subject, mutant: Mutant) {
@@ -185,9 +201,21 @@ impl Tally {
         match reports(&subject.before, &mutant.text).map(|reports| reports.first().map(|it| it.verdict)) {
             Err(Failure::Panicked) => offence = Some(("panics", "the checker panics".to_owned())),
             Err(Failure::Refused(_)) | Ok(None) => counts.refused += 1,
-            Ok(Some(Verdict::Unknown)) => counts.unknown += 1,
+            Ok(Some(Verdict::Unknown)) => {
+                counts.unknown += 1;
+                if self.is_of_allocation && matches!(self.run(subject, &mutant.text), Behaviour::Changed(_)) {
+                    counts.differing[1] += 1;
+                    self.remarks.push(format!(
+                        "{}: unknown, and runs differently: {}",
+                        subject.name, mutant.description
+                    ));
+                }
+            }
             Ok(Some(Verdict::Violated)) => {
                 counts.violated += 1;
+                if self.is_of_allocation && matches!(self.run(subject, &mutant.text), Behaviour::Changed(_)) {
+                    counts.differing[0] += 1;
+                }
                 if self.total().violated.is_multiple_of(SAMPLE) {
                     let (opinion, behaviour) = self.consult(subject, &mutant);
                     self.sample.count(&opinion, &behaviour);
@@ -224,6 +252,7 @@ impl Tally {
             sum.refused += counts.refused;
             sum.violated += counts.violated;
             sum.unknown += counts.unknown;
+            sum.differing = [0, 1].map(|at| sum.differing[at] + counts.differing[at]);
             sum.proved.mutants += counts.proved.mutants;
             sum.proved.registers += counts.proved.registers;
             sum.proved.liveness += counts.proved.liveness;
@@ -274,12 +303,20 @@ impl fmt::Display for Tally {
             "mutation              refused violated  unknown   proved | registers live-ins  other    run  differ"
         )?;
         let rows = self.counts.iter().map(|(mutation, counts)| (format!("{mutation:?}"), *counts));
-        for (name, Counts { refused, violated, unknown, proved }) in
+        for (name, Counts { refused, violated, unknown, proved, .. }) in
             rows.chain([("all".into(), self.total())])
         {
             writeln!(f, "{name:<20}{refused:>9}{violated:>9}{unknown:>9}{proved}")?;
         }
         writeln!(f, "{:<47}{}", "a sample of the violated", self.sample)?;
+        if self.is_of_allocation {
+            let Counts { differing: [violated, unknown], proved, .. } = self.total();
+            writeln!(
+                f,
+                "run differently: {violated} violated, {unknown} unknown, {} proved",
+                proved.differs
+            )?;
+        }
         writeln!(f, "offenders: {}", self.offenders.len())
     }
 }

@@ -25,6 +25,10 @@ pub enum Mutation {
     DropInstruction,
     RepeatInstruction,
     MoveInstruction,
+    /// An instruction that only loads from a spill slot.
+    DropReload,
+    /// One spill slot for another.
+    ChangeSlot,
 }
 
 use Mutation::*;
@@ -37,7 +41,7 @@ impl Mutation {
 }
 
 /// Those with more ways to go come up more often.
-const MUTATIONS: [(Mutation, usize); 12] = [
+pub const ANY: [(Mutation, usize); 12] = [
     (ChangeRegister, 4),
     (RenameRegister, 4),
     (ChangeImmediate, 3),
@@ -51,6 +55,9 @@ const MUTATIONS: [(Mutation, usize); 12] = [
     (RepeatInstruction, 2),
     (MoveInstruction, 4),
 ];
+/// What a register allocator may get wrong.
+pub const OF_ALLOCATION: [(Mutation, usize); 4] =
+    [(ChangeRegister, 1), (RenameRegister, 1), (DropReload, 1), (ChangeSlot, 1)];
 const FLAGS: [&str; 9] =
     ["undef", "undef", "early-clobber", "implicit", "implicit-def", "def", "internal", "killed", "dead"];
 /// Spellings that differ only in the class of the register.
@@ -121,6 +128,9 @@ pub struct Mutator {
     places: Vec<Place>,
     /// Of the instructions that the before function lacks.
     new_places: Vec<Place>,
+    /// The spill slots, and the instructions that name one.
+    slots: Vec<String>,
+    spill_places: Vec<Place>,
     instructions: Vec<Parts>,
     registers: Vec<String>,
     /// An index of `CLASSES` and `SPECIAL_REGISTERS`.
@@ -227,22 +237,35 @@ impl Mutator {
         let names = |part| registers.iter().any(|register| register.contains(part));
         let family = match () {
             () if after.contains("riscv") => 3,
-            () if names("$rsp") => 2,
+            () if names("$rsp") || after.contains("x86_64") => 2,
             () => usize::from(names("gpr")),
         };
-        Self { document, places, new_places, instructions, registers, family }
+        let slots: Vec<String> = after.lines().filter_map(slot_declared_by).collect();
+        let names_slot =
+            |&(block, index): &Place| slot_in(&document.blocks[block].instructions[index], &slots).is_some();
+        let spill_places = places.iter().copied().filter(names_slot).collect();
+        Self { document, places, new_places, slots, spill_places, instructions, registers, family }
     }
 
     /// Half are in what the pass wrote. `None` if the mutation that was drawn does not apply there.
-    pub fn mutant(&self, rng: &mut Rng) -> Option<Mutant> {
+    pub fn mutant(&self, mutations: &[(Mutation, usize)], rng: &mut Rng) -> Option<Mutant> {
         let places = if rng.bool() && !self.new_places.is_empty() { &self.new_places } else { &self.places };
-        let (block, index) = *pick(rng, places)?;
+        let place = *pick(rng, places)?;
         let weighted: Vec<_> =
-            MUTATIONS.iter().flat_map(|&(mutation, weight)| vec![mutation; weight]).collect();
-        let (mutation, mut document) = (*pick(rng, &weighted)?, self.document.clone());
-        let old = &self.document.blocks[block].instructions[index];
+            mutations.iter().flat_map(|&(mutation, weight)| vec![mutation; weight]).collect();
+        let mutation = *pick(rng, &weighted)?;
+        let (block, index) =
+            if matches!(mutation, DropReload | ChangeSlot) { *pick(rng, &self.spill_places)? } else { place };
+        let (old, mut document) = (&self.document.blocks[block].instructions[index], self.document.clone());
         let change = match mutation {
-            DropInstruction => {
+            DropReload if !is_reload(old) => return None,
+            ChangeSlot => {
+                let slot = slot_in(old, &self.slots)?;
+                let other = pick(rng, &self.slots).filter(|other| *other != slot)?;
+                document.blocks[block].instructions[index] = old.replace(slot, other);
+                other.clone()
+            }
+            DropInstruction | DropReload => {
                 document.blocks[block].instructions.remove(index);
                 "dropped".to_owned()
             }
@@ -373,6 +396,25 @@ fn destination(document: &Document, (block, index): Place, rng: &mut Rng) -> Pla
         }
         _ => (block, index.saturating_add_signed(rng.isize(-3..4)).min(length(block))),
     }
+}
+
+/// `%stack.3` for `- { id: 3, name: '', type: spill-slot, …`.
+fn slot_declared_by(line: &str) -> Option<String> {
+    let (id, rest) = line.strip_prefix("  - { id: ")?.split_once(',')?;
+    rest.starts_with(" name: '', type: spill-slot").then(|| format!("%stack.{id}"))
+}
+
+fn slot_in<'a>(instruction: &str, slots: &'a [String]) -> Option<&'a String> {
+    let instruction = Instruction::new(instruction);
+    instruction.operands().find_map(|operand| slots.iter().find(|slot| *slot == operand.value))
+}
+
+/// It writes one register, and its first source is a slot that it loads.
+fn is_reload(text: &str) -> bool {
+    let instruction = Instruction::new(text);
+    instruction.definitions().count() == 1
+        && instruction.arguments().next().is_some_and(|source| source.frame_index().is_some())
+        && instruction.memory_operands().all(|access| access.starts_with("(load"))
 }
 
 fn sort(operand: &str) -> Discriminant<OperandKind<'_>> {

@@ -41,6 +41,48 @@ impl Program {
         }
         pairs
     }
+
+    /// The pair around each allocator that runs at its level, and around its rewriter.
+    pub fn allocations(&self) -> Vec<Pair> {
+        let has = |word| self.flags.iter().any(|flag| flag.contains(word));
+        // RISC-V allocates its vectors first, and AMDGPU its scalars and then its whole-wave registers.
+        let runs: &[&str] = if has(AMDGPU) {
+            &["", ",2"]
+        } else if has(RISCV) {
+            &["", ",1"]
+        } else {
+            &[""]
+        };
+        let mut stages = Vec::new();
+        for run in runs {
+            let rewriter = format!("virtregrewriter{run}");
+            if has("-O0") {
+                stages.push((None, format!("regallocfast{run}"), format!("regallocfast{run}")));
+                continue;
+            }
+            stages.push((None, format!("greedy{run}"), rewriter.clone()));
+            let basic = match (has(AMDGPU), has(RISCV), run.is_empty()) {
+                (true, _, true) => "-sgpr-regalloc=basic",
+                (true, _, false) => "-vgpr-regalloc=basic",
+                (_, true, true) => "-riscv-rvv-regalloc=basic",
+                _ => "-regalloc=basic",
+            };
+            stages.push((Some(basic), "regallocbasic".to_owned(), rewriter));
+        }
+        let pair = |(choice, first, last): (Option<&str>, String, String)| {
+            let flags = [&self.flags()[..], choice.as_slice()].concat();
+            let [before, after] = [format!("-stop-before={first}"), format!("-stop-after={last}")]
+                .map(|stop| llvm::llc(&[&flags[..], &[&stop]].concat(), &self.ir).expect("llc compiles it"));
+            let name = format!("{} {first} to {last}", self.name);
+            Pair {
+                name,
+                pass: first,
+                before: format!("# RUN: llc {}\n{before}", self.flags.join(" ")),
+                after,
+            }
+        };
+        stages.into_iter().map(pair).collect()
+    }
 }
 
 fn ir_of(source: &str, clang_flags: &[&str]) -> String {

@@ -97,6 +97,7 @@ impl Dump {
         {
             above += &format!("{key}: {}\n", self.has_property(property));
         }
+        above += &unstated::constants(self.lines().take(header).map(|(_, line)| line));
         if self.frame_lines().next().is_none() && !self.is_whole {
             above += &(input::stack_objects(&body) + &unstated::properties(&body, &mut [], false));
         } else {

@@ -8,6 +8,23 @@ use crate::targets::partial_readers;
 /// The alignment of the stack on every target that the checker knows.
 const STACK_ALIGNMENT: u64 = 16;
 
+/// The constant pool, from the lines above the first block. They leave out each value's type.
+pub(super) fn constants<'a>(header: impl Iterator<Item = &'a str>) -> String {
+    let entries = header.filter_map(|line| {
+        let (number, rest) = line.strip_prefix("cp#")?.split_once(": ")?;
+        let (value, alignment) = rest.rsplit_once(", align=")?;
+        let [number, alignment] = [number, alignment].map(|digits| digits.parse::<u32>().ok());
+        Some(format!(
+            "  - {{ id: {}, value: '{}', alignment: {} }}\n",
+            number?,
+            value.replace('\'', "''"),
+            alignment?
+        ))
+    });
+    let entries: String = entries.collect();
+    if entries.is_empty() { entries } else { format!("constants:\n{entries}") }
+}
+
 /// The keys for a function with this `body`. Also names the register that each callee save keeps,
 /// and counts offsets as MIR does.
 pub(super) fn properties(body: &str, objects: &mut [StackObject], is_laid_out: bool) -> String {

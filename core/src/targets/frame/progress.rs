@@ -2,8 +2,8 @@
 
 use super::{MAX_BYTES, is_built};
 use crate::mir::{Function, Instruction, ObjectKind};
-use crate::targets::Pair;
 use crate::targets::shared::align;
+use crate::targets::{Config, Pair};
 
 pub fn has(function: &Function, test: impl Fn(&Instruction) -> bool) -> bool {
     function.instructions().any(|(_, each)| !each.is_debug() && test(each))
@@ -49,6 +49,12 @@ pub fn has_unwind_table(Pair { before, after, .. }: Pair) -> bool {
         true => has_directives(before) && lists_saves && !before.properties().flag("isDump"),
         false => has_directives(after),
     }
+}
+
+/// Whether the function asks for a table that holds at every instruction, and LLVM then makes one.
+pub fn unwinds_everywhere(config: &Config) -> bool {
+    let has = |word| config.definition.has(word);
+    has("uwtable") && !has("sync") && !has("minsize") && !config.triple.value.contains("apple")
 }
 
 /// A log does not give the frame's size, and its reader knows nothing of the arguments below the last object.

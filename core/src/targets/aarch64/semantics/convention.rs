@@ -12,7 +12,7 @@ use crate::targets::aarch64::registers::Register;
 use crate::targets::aarch64::survey::STACK_ALIGNMENT;
 use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::{
-    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, size_with_arguments,
+    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, size_with_arguments, unwinds_everywhere,
 };
 use crate::targets::{Config, Pair};
 
@@ -61,6 +61,7 @@ pub fn of(pair: Pair) -> Convention {
     {
         convention.unwound.retain(|&cell| !place.contains(cell));
     }
+    convention.unwinds_everywhere = unwinds_everywhere(pair.config);
     convention.preserved = saved.into_iter().chain([cell(Register::SP)]).collect();
     convention.signs_return_address = !laid_out_before && has(after, |each| each.opcode() == signing::SIGN);
     convention.stack_pointer = Some(cell(Register::SP));

@@ -14,7 +14,9 @@ use super::registers::{Bank, Half, Register};
 use super::subtarget::{Agprs, Subtarget};
 use super::{ISA, processor};
 use crate::mir::{Instruction, Operand};
-use crate::proof::{Cell, Choice, Convention, Effects, Lanes, MaskUse, Model, RegisterCells, Review, Shape};
+use crate::proof::{
+    Cell, Choice, Convention, Effects, Lanes, MaskUse, Model, Operator, RegisterCells, Review, Shape,
+};
 use crate::targets::{Config, Pair, Semantics};
 
 pub struct AmdgpuSemantics;
@@ -22,18 +24,30 @@ pub struct AmdgpuSemantics;
 struct Gpu {
     subtarget: Subtarget,
     abi: Abi,
+    /// The before function has virtual registers.
+    allocates: bool,
 }
 
 const BANKS: [Bank; 5] = [Bank::Sgpr, Bank::Vgpr, Bank::Agpr, Bank::Ttmp, Bank::Special];
 /// The operand of `S_TRAP` for `llvm.trap`.
 const FATAL_TRAP: i64 = 2;
+const WIDE_SUMS: [&str; 4] =
+    ["V_MAD_U64_U32_e64", "V_MAD_I64_I32_e64", "V_MAD_U64_U32_gfx11_e64", "V_MAD_I64_I32_gfx11_e64"];
+const ADDEND: usize = 4;
 const SCC: Cell = cell(Register::SCC);
 
 impl Semantics for AmdgpuSemantics {
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
         let subtarget = Subtarget::of(pair.config, pair.before).map_err(|error| error.to_string())?;
         sequences::check(pair)?;
-        Ok(Box::new(Gpu { abi: Abi::read(pair, subtarget)?, subtarget }))
+        let allocates = pair.before.code().any(|(_, each)| each.has_virtual_register());
+        Ok(Box::new(Gpu { abi: Abi::read(pair, subtarget)?, subtarget, allocates }))
+    }
+
+    fn default_feature(&self, config: &Config) -> Option<&'static str> {
+        let usual = Subtarget::named(&config.cpu.value, None, false)?;
+        (usual.wave_size == 32 && config.feature("wavefrontsize64") != Some(true))
+            .then_some("wavefrontsize32")
     }
 
     /// Without a frame or accesses to one, GPUs differ only in their waves, their AGPRs and what an instruction can read.
@@ -77,6 +91,9 @@ impl Model for Gpu {
     /// The modifiers ahead of each source of a packed operation choose a word for each half of the result.
     fn unread_words(&self, instruction: &Instruction, operand: usize) -> u64 {
         const CHOICES: i64 = 0b1100;
+        if operand == ADDEND && self.is_wide_sum(instruction) {
+            return 0b10;
+        }
         if !matches!(instruction.opcode(), "V_PK_ADD_F32" | "V_PK_MUL_F32" | "V_PK_FMA_F32") || operand == 0 {
             return 0;
         }
@@ -120,6 +137,7 @@ impl Model for Gpu {
             }
             "WWM_COPY" => effects.copy_lanes(&instruction.operand(0)?, &instruction.operand(1)?, Lanes::All),
             "S_NOP" => instruction.operands().all(|operand| operand.immediate().is_some()).then_some(()),
+            _ if self.is_wide_sum(instruction) => wide_sum(instruction, effects),
             _ if opcode.starts_with("SI_SPILL_") => self.spill_pseudo(instruction, effects),
             _ if opcode.starts_with("BUFFER_") || opcode.starts_with("SCRATCH_") => {
                 self.scratch_access(instruction, effects)
@@ -141,7 +159,42 @@ impl Model for Gpu {
     }
 }
 
+/// LLVM uses it for sums of 32 bits too, and then lets the addend's high word die, although the operand names
+/// it. That word matters only to the high word of the result, and to the carry.
+fn wide_sum(instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    let (sum, carry, addend) =
+        (instruction.operand(0)?, instruction.operand(1)?, instruction.operand(ADDEND)?);
+    let [sum, source] = [sum, addend].map(|operand| effects.place(&operand).filter(|place| place.count == 2));
+    let (Some(sum), Some(source)) = (sum, source) else {
+        effects.unsupported("This sum has no result or addend of two words.");
+        return Some(());
+    };
+    let high = effects.read_source(&addend, source, 1);
+    effects.opaque(instruction, Lanes::Enabled);
+    let rest = effects.read_word(sum, 1);
+    let word = effects.function("the high word of a sum", rest, high);
+    effects.write_word(sum, 1, word, Lanes::Enabled);
+    if let Some(carry) = effects.place(&carry).filter(|place| place.has_cells()) {
+        let high = effects.unary(Operator::FirstLane, high);
+        for nth in 0..carry.count {
+            let rest = effects.read_word(carry, nth);
+            let word = effects.function("the carry of a sum", rest, high);
+            effects.write_word(carry, nth, word, Lanes::Scalar);
+        }
+    }
+    Some(())
+}
+
 impl Gpu {
+    /// Whether it is a `V_MAD_U64_U32` or the like that adds a register, and does not clamp.
+    fn is_wide_sum(&self, instruction: &Instruction) -> bool {
+        let is_register = |it: Operand| it.physical().is_some() || it.virtual_register().is_some();
+        self.allocates
+            && WIDE_SUMS.contains(&instruction.opcode())
+            && instruction.operand(ADDEND).is_some_and(is_register)
+            && instruction.immediate(ADDEND + 1) == Some(0)
+    }
+
     fn lane_move(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
         let mut operands = instruction.operands();
         let (to, from, lane) = (operands.next()?, operands.next()?, operands.next()?.immediate()?);

@@ -7,7 +7,7 @@ use crate::mir::{Function, Instruction};
 use crate::proof::{Base, Cell, Convention, FrameShape, Probing};
 use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::{
-    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, size_with_arguments,
+    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, size_with_arguments, unwinds_everywhere,
 };
 use crate::targets::riscv::access::REACH;
 use crate::targets::riscv::registers::{BASE, FP, RA, Register, SP, survives};
@@ -58,6 +58,7 @@ pub fn of(pair: Pair) -> Result<Convention, &'static str> {
         };
         convention.unwound = saved.iter().copied().filter(is_named).collect();
     }
+    convention.unwinds_everywhere = unwinds_everywhere(pair.config);
     convention.preserved = saved.into_iter().chain([cell(SP)]).collect();
     convention.stack_pointer = Some(cell(SP));
     convention.return_address = vec![cell(RA)];

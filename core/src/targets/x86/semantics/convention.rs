@@ -6,7 +6,9 @@ use crate::flow::Control;
 use crate::mir::{Function, Instruction};
 use crate::proof::{Base, Convention, FrameShape, Probing};
 use crate::targets::Pair;
-use crate::targets::frame::progress::{builds_frame, has, has_unwind_table, is_dynamic, is_laid_out};
+use crate::targets::frame::progress::{
+    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, unwinds_everywhere,
+};
 use crate::targets::frame::{MAX_BYTES, needs_unwinding};
 use crate::targets::shared::align;
 use crate::targets::x86::calls::Marker;
@@ -57,6 +59,7 @@ pub fn of(pair: Pair) -> Convention {
         let is_unwound = |register: &Register| ISA.keeps(STANDARD, register.name()) == Some(true);
         convention.unwound = saved.clone().filter(is_unwound).map(cell).collect();
     }
+    convention.unwinds_everywhere = unwinds_everywhere(pair.config);
     convention.preserved = saved.chain([Register::SP]).map(cell).collect();
     convention.stack_pointer = Some(cell(Register::SP));
     convention.pushed_by_call = WORD;

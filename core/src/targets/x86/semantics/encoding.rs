@@ -20,12 +20,12 @@ impl Extensions {
     pub fn of(Pair { before, config, .. }: Pair) -> Self {
         // A log need not say.
         let is_unsaid = config.cpu.origin == Origin::Assumed && before.properties().flag("isDump");
-        Extensions(EXTENSIONS.map(|(_, feature)| {
-            let mut added = config.features.enabled();
-            config.feature(feature).unwrap_or_else(|| {
-                is_unsaid || ISA.grants(feature, &config.cpu.value) || added.any(|it| ISA.grants(feature, it))
-            })
-        }))
+        let implied = ISA.implied_features(&config.cpu.value, config.features.enabled());
+        Extensions(
+            EXTENSIONS.map(|(_, feature)| {
+                config.feature(feature).unwrap_or(is_unsaid || implied.contains(feature))
+            }),
+        )
     }
 }
 

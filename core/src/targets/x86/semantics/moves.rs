@@ -44,6 +44,8 @@ const IMMEDIATE: [(&str, u32); 8] = [
     ("MOV64ImmSExti8", 8),
 ];
 
+const ZERO_OF_128_BITS: &str = "0xL00000000000000000000000000000000";
+
 #[derive(Clone, Copy)]
 enum Move {
     Fixed(i64),
@@ -175,8 +177,9 @@ impl Constants {
     pub fn of(function: &Function) -> Self {
         let entries = yaml::items(function.properties().raw("constants").unwrap_or_default());
         let read = |(position, entry): (usize, &str)| {
-            (yaml::get(entry, "id")?.parse() == Ok(position)).then_some(())?;
-            uniform(yaml::scalar(yaml::get(entry, "value")?))
+            (yaml::integer(yaml::get_in_item(entry, "id")?)? == position as i64).then_some(())?;
+            let alignment = yaml::get_in_item(entry, "alignment").and_then(yaml::integer).unwrap_or(0);
+            uniform(yaml::scalar(yaml::get_in_item(entry, "value")?), alignment)
         };
         Constants(entries.enumerate().map(read).collect())
     }
@@ -214,27 +217,31 @@ impl Constants {
     }
 }
 
-/// The word and the size of a constant such as `<4 x i32> zeroinitializer`.
-fn uniform(constant: &str) -> Option<(i64, i64)> {
-    let (count, element, value) = match constant.strip_prefix('<') {
-        Some(vector) => {
-            let (kind, value) = vector.split_once("> ")?;
+/// The word and the size of a constant such as `<4 x i32> zeroinitializer`. A log gives no type, so there
+/// its alignment stands for its size.
+fn uniform(constant: &str, alignment: i64) -> Option<(i64, i64)> {
+    let bytes_of = |element: &str| match element {
+        "half" | "bfloat" => Some(2),
+        "float" => Some(4),
+        "double" => Some(8),
+        "fp128" => Some(16),
+        _ => element.strip_prefix('i')?.parse::<u8>().ok().map(|bits| i64::from(bits / 8)),
+    };
+    let vector = constant.strip_prefix('<').and_then(|rest| rest.split_once("> "));
+    let (size, value) = match (vector, constant.split_once(' ')) {
+        (Some((kind, value)), _) => {
             let (count, element) = kind.split_once(" x ")?;
-            (count.parse::<u8>().ok()?, element, value)
+            (i64::from(count.parse::<u8>().ok()?) * bytes_of(element)?, value)
         }
-        None => constant.split_once(' ').map(|(element, value)| (1, element, value))?,
+        (None, Some((element, value))) if let Some(bytes) = bytes_of(element) => (bytes, value),
+        _ => (alignment, constant),
     };
-    let bytes = match element {
-        "half" => 2,
-        "i32" | "float" => 4,
-        "double" => 8,
-        "fp128" => 16,
-        _ => return None,
-    };
-    let word = match value {
-        "zeroinitializer" | "0.000000e+00" | "0xH0000" | "0xL00000000000000000000000000000000" => 0,
-        "splat (i32 -1)" => -1,
-        _ => return None,
-    };
-    Some((word, bytes * i64::from(count)))
+    let element = value.strip_prefix("splat (").and_then(|rest| rest.strip_suffix(')')?.split_once(' '));
+    match element.map_or(value, |(_, element)| element) {
+        "zeroinitializer" | "0" | "0.000000e+00" | "0xH0000" | "0xR0000" | ZERO_OF_128_BITS => {
+            Some((0, size))
+        }
+        "-1" | "0xHFFFF" | "0xFFFFFFFFFFFFFFFF" if size >= 16 => Some((-1, size)),
+        _ => None,
+    }
 }
