@@ -311,6 +311,7 @@ int main(int count, char **arguments) {
     printOpcodes(variants, {});
     return 0;
   }
+  function->addFnAttr("target-features", "+ndd");
   const Forms forms(*machines[0], *function);
   for (const std::string &map : forms.immediateMaps) {
     outs() << "immediates " << map << '\n';

@@ -202,7 +202,7 @@ impl Execution {
         let (expected, found) = (self.value_name(difference.expected), self.value_name(difference.found));
         let place = location.map_or("an operand".to_owned(), |location| self.place_name(location));
         let holds = match values.node(whole[1]) {
-            _ if whole[1] == difference.found => "holds",
+            _ if whole[1] == difference.found || values.uncut(whole[1]) == difference.found => "holds",
             Node::Select(..) | Node::Either(..) | Node::Lanes(..) => "holds, in some lanes,",
             _ => "is computed from",
         };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::events::{Event, Observation};
 use super::exits::Departure;
 use super::lanes::{ACTIVE, INACTIVE, Parts, Reach};
-use super::model::Side;
+use super::model::{Cell, Side};
 use super::op::{Lanes, Op, Operator, Temp};
 use super::order::Order;
 use super::probes::Touched;
@@ -216,6 +216,9 @@ impl Machine {
                 if self.program.stack_pointers.is_some_and(|[_, after]| after == location) {
                     self.check_new_stack_pointer(parts[ACTIVE]);
                 }
+                if self.journal.is_kept && side == Side::Before {
+                    self.note_argument(location, parts[ACTIVE]);
+                }
                 self.write(side, location, parts, lanes);
                 Value::UNDEFINED
             }
@@ -273,6 +276,15 @@ impl Machine {
             }
         };
         Some([value; 2])
+    }
+
+    fn note_argument(&mut self, location: Location, value: Value) {
+        let whole = self.values.uncut(value);
+        if matches!(self.values.node(whole), Node::Entry(_))
+            && self.locations.cell(location).is_some_and(Cell::is_virtual)
+        {
+            self.journal.arguments.entry(whole).or_insert(location);
+        }
     }
 
     /// Reads a register. An instruction that both sides have word for word must read the same.

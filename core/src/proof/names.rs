@@ -39,6 +39,9 @@ impl Execution {
             Node::Clobbered(_) => "what a call left".to_owned(),
             Node::Thrown => "what the unwinder passed".to_owned(),
             Node::Constant(number) => number.to_string(),
+            Node::Entry(cell) if let Some(&holder) = self.journal().arguments.get(&value) => {
+                format!("{} ({} on entry)", self.place_name(holder), program.cell_name(cell))
+            }
             Node::Entry(cell) => format!("{} on entry", program.cell_name(cell)),
             Node::Symbol(name) => program.tables.texts.get(name).to_owned(),
             Node::Base(base) => base_name(base),

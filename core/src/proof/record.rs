@@ -86,6 +86,8 @@ pub struct Journal {
     pub changes: Vec<Change>,
     /// For a result, the before function's step and register that it came from.
     pub origins: FxHashMap<Value, (usize, Option<Location>)>,
+    /// For a register's value on entry, the first virtual register that got it.
+    pub arguments: FxHashMap<Value, Location>,
 }
 
 #[derive(Clone, Copy)]

@@ -148,14 +148,18 @@ impl Program {
         let (code, steps) =
             (&mut self.code[Side::After as usize], self.blocks[at].steps[Side::After as usize].clone());
         let pointer = self.stack_pointers.map(|[_, after]| after);
-        let mut follows_change = false;
+        let (mut follows_change, mut follows_sum) = (false, false);
         for index in steps {
             let (instruction, ops) = (code.instruction(index), code.ops(&code.steps[index]));
             let is_directive = instruction.opcode() == CFI;
-            let is_frame_code = instruction.flags().contains("frame-")
-                || ops.iter().any(|op| matches!(*op, Op::Write(to, ..) if Some(to) == pointer));
-            code.steps[index].traits.tries_unwinding = !is_directive && (is_frame_code || follows_change);
-            follows_change = is_directive || is_frame_code;
+            let moves_pointer = ops.iter().any(|op| matches!(*op, Op::Write(to, ..) if Some(to) == pointer));
+            let is_frame_code = moves_pointer || instruction.flags().contains("frame-");
+            // LLVM has one directive for a distance that takes several sums.
+            let is_sum = moves_pointer
+                && !ops.iter().any(|op| matches!(op, Op::Load(..) | Op::Store(..) | Op::Pop(_)));
+            code.steps[index].traits.tries_unwinding =
+                !(is_directive || is_sum && follows_sum) && (is_frame_code || follows_change);
+            (follows_change, follows_sum) = (is_directive || is_frame_code, is_sum);
         }
     }
 }
@@ -192,9 +196,16 @@ impl Machine {
         let found = self.values.apply(Operator::Add, self.state.get(anchor), distance);
         let origin = self.values.base(Base::Origin);
         self.expect(Role::Unwound(stack_pointer), origin, found, Some(anchor));
+        let pointer = self.register(stack_pointer);
+        let top =
+            self.position(self.state.get(pointer)).filter(|&(base, _)| base == Base::Origin).map(|it| it.1);
         for &cell in &program.convention.unwound {
             let register = self.register(cell);
             let (location, found) = match self.rule(Rule::Saved(cell)) {
+                // An epilogue need not take back the rule for what it has popped.
+                Ok(Some(offset)) if !is_call && top.is_some_and(|top| offset < top) => {
+                    (register, self.state.get(register))
+                }
                 Ok(Some(offset)) => {
                     let bytes =
                         Bytes { base: Base::Origin, offset, size: self.values.word_bytes, vector: false };

@@ -305,6 +305,14 @@ impl Values {
         }
     }
 
+    /// The value that this is the low bytes of, or else itself.
+    pub fn uncut(&self, value: Value) -> Value {
+        match self.node(value) {
+            Node::Apply(Operator::Low(_) | Operator::Loose(_), whole, _) => self.uncut(whole),
+            _ => value,
+        }
+    }
+
     /// A guess at whether two values will turn out to be the same; the higher, the likelier.
     pub fn likeness(&self, expected: Value, found: Value) -> usize {
         match self.node(expected) {

@@ -157,6 +157,22 @@ pub fn riscv(level: &str) -> Vec<Program> {
     variants.map(compile).into()
 }
 
+/// Values of every type that are spilled around calls, for processors with different vector instructions.
+pub fn folded() -> Vec<Program> {
+    let variants = [
+        (X86, "-march=x86-64"),
+        (X86, "-march=x86-64-v3"),
+        (X86, "-march=x86-64-v4"),
+        (AARCH64, "-march=armv8-a"),
+        (RISCV, "-march=rv64gcv"),
+    ];
+    let compile = |(triple, processor): (&str, &str)| {
+        let ir = ir_of("cpu/folded.c", &["-target", triple, processor, "-O2", "-w"]);
+        Program::new("cpu/folded.c", processor, ir, &[&format!("-mtriple={triple}"), "-O2"])
+    };
+    variants.map(compile).into()
+}
+
 /// With few enough registers that they spill.
 pub fn amdgpu(sources: &[&str], gpu: &str, level: &str) -> Vec<Program> {
     let cpu = format!("-mcpu={gpu}");
