@@ -63,6 +63,8 @@ fn each_fault_is_found() {
 fn what_cannot_be_assembled_here_is_not_proved() {
     let partial = edited("x86/frames", "probed", &[("RET 0", "CFI_INSTRUCTION def_cfa $ecx, 8\n    RET 0")]);
     assert_says(partial, Verdict::Unknown, "whole registers");
+    let late = edited("x86/frames", "saves", &[("def_cfa_offset 16", "def_cfa_offset 24")]);
+    assert_says(late, Verdict::Unknown, "a profiler");
     let extended = edited("x86/frames", "smallest", &[("$rax = POP64r", "$r17 = POP64r")]);
     assert_says(extended, Verdict::Unknown, "APX");
 }

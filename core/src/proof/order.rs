@@ -8,6 +8,7 @@ use super::model::Side;
 use super::op::{MaskUse, Op, Operator};
 use super::program::{Block, Code, NoteKind, Program, Step};
 use super::value::Base;
+use crate::mir::Instruction;
 
 /// How a block's opaque instructions compare with those before.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -211,8 +212,14 @@ impl Program {
             let (old, new) = (before.instruction(old), after.instruction(new));
             old != new && old.opcode() == new.opcode()
         });
-        let changed: Vec<_> =
-            changed.filter(|&(old, new)| before.fingerprint(old) != after.fingerprint(new)).collect();
+        // Colouring gives slots each other's numbers.
+        let changed = changed.filter(|&(old, new)| {
+            let operands = [before.instruction(old), after.instruction(new)].map(Instruction::operands);
+            let [old, new] =
+                operands.map(|all| all.filter(|it| it.frame_index().is_none()).map(|it| it.value));
+            !old.eq(new)
+        });
+        let changed: Vec<_> = changed.collect();
         let sum = |code: &Code, step| {
             code.instruction(step)
                 .operands()

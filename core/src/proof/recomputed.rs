@@ -16,8 +16,8 @@ use crate::mir::{Function, Instruction, Operand, OperandKind};
 pub struct Recomputed {
     /// Those that some block has more or fewer of after allocation, or has elsewhere.
     opcodes: FxHashSet<Box<str>>,
-    /// Those of them that some block has more of, or has elsewhere. The others have only been dropped.
-    made_again: FxHashSet<Box<str>>,
+    /// Those of them that a block has more of while it has fewer of another.
+    newcomers: FxHashSet<Box<str>>,
     /// The registers that either function writes implicitly, such as the rounding mode.
     written: FxHashSet<Box<str>>,
 }
@@ -51,7 +51,9 @@ impl Recomputed {
         for (opcode, sign) in old.iter().map(|it| (it, -1)).chain(new.iter().map(|it| (it, 1))) {
             *surplus.entry(opcode).or_default() += sign;
         }
-        self.made_again.extend(surplus.iter().filter(|&(_, &count)| count > 0).map(|(&it, _)| it.into()));
+        if surplus.values().any(|&count| count < 0) {
+            self.newcomers.extend(surplus.iter().filter(|&(_, &count)| count > 0).map(|(&it, _)| it.into()));
+        }
         self.opcodes.extend(surplus.into_iter().filter(|&(_, count)| count != 0).map(|(it, _)| it.into()));
         // What is made again in its own block comes later than it did.
         let mut new = new.into_iter().peekable();
@@ -59,7 +61,6 @@ impl Recomputed {
             while new.next_if(|&next| self.opcodes.contains(next)).is_some() {}
             if !self.opcodes.contains(opcode) && new.next_if_eq(&opcode).is_none() {
                 self.opcodes.insert(opcode.into());
-                self.made_again.insert(opcode.into());
             }
         }
     }
@@ -68,13 +69,13 @@ impl Recomputed {
 impl Effects<'_> {
     /// `None`, with nothing written, if the instruction is not one of these.
     pub(super) fn recomputed(&mut self, instruction: &Instruction) -> Option<()> {
-        let Recomputed { opcodes, made_again, .. } = &self.tables.recomputed;
+        let Recomputed { opcodes, newcomers, .. } = &self.tables.recomputed;
         if opcodes.is_empty() || !self.only_computes() {
             return None;
         }
-        // Any other that is new may be an unknown form of one that is gone, and so no fault.
+        // One that LLVM does not make again may be an unknown form of the one that is gone, and so no fault.
         let (family, may_be_new) = (self.model.family(instruction)?, self.info?.has(Traits::REMATERIALISES));
-        if !opcodes.contains(family) || made_again.contains(family) && !may_be_new {
+        if !opcodes.contains(family) || newcomers.contains(family) && !may_be_new {
             return None;
         }
         let mut name = instruction.opcode().to_owned();

@@ -154,9 +154,10 @@ impl Program {
             let is_directive = instruction.opcode() == CFI;
             let moves_pointer = ops.iter().any(|op| matches!(*op, Op::Write(to, ..) if Some(to) == pointer));
             let is_frame_code = moves_pointer || instruction.flags().contains("frame-");
-            // LLVM has one directive for a distance that takes several sums.
+            // LLVM has one directive for a distance that takes several sums, or a sum and a probe.
             let is_sum = moves_pointer
-                && !ops.iter().any(|op| matches!(op, Op::Load(..) | Op::Store(..) | Op::Pop(_)));
+                && !ops.iter().any(|op| matches!(op, Op::Load(..) | Op::Store(..) | Op::Pop(_)))
+                || follows_sum && ops.iter().any(|op| matches!(op, Op::Probe(..)));
             code.steps[index].traits.tries_unwinding =
                 !(is_directive || is_sum && follows_sum) && (is_frame_code || follows_change);
             (follows_change, follows_sum) = (is_directive || is_frame_code, is_sum);

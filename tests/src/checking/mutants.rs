@@ -165,9 +165,12 @@ impl Tally {
             _ if before.contains("amdgcn") => {
                 wave::Reference::new(&before, &after).map_or(Runner::None, |it| Runner::Wave(Box::new(it)))
             }
-            Some(driver) => Runner::Qemu(
-                driver.reference(&after, function).unwrap_or_else(|error| panic!("{name}: {error}")),
-            ),
+            Some(driver) => match driver.reference(&after, function) {
+                Ok(reference) => Runner::Qemu(reference),
+                // MIR does not say that arguments are pushed, so llc builds the wrong frame for it.
+                Err(_) if self.is_of_allocation && after.contains("PUSH64") => Runner::None,
+                Err(error) => panic!("{name}: {error}"),
+            },
             None => Runner::None,
         };
         Some(Subject { name, before, after, flags, runner })

@@ -155,7 +155,8 @@ impl Dump {
             let size = field("size=").unwrap_or(0).clamp(0, MAX_FRAME_BYTES);
             let stack_id = stack.map(|number| StackObject::stack_id_of(number).to_owned());
             StackObject {
-                offset: field("[SP").unwrap_or(0),
+                // LLVM takes -1 to mean no place, and prints none.
+                offset: field("[SP").unwrap_or(-i64::from(size > 0 && !description.contains("at location"))),
                 stack_id,
                 ..StackObject::new(index, kind, size, field("align=").unwrap_or(1))
             }

@@ -8,7 +8,9 @@ use crate::targets::{DumpFacts, PartialMir, Prologue};
 impl PartialMir for X86 {
     fn dump_facts(&self, body: &str, _: bool) -> Option<DumpFacts> {
         // Every function calls, returns or loops.
-        let is_own = ["$rsp", " RET 0", " JMP_1 "].iter().any(|word| body.contains(word));
+        let is_own = ["$rsp", " RET 0", " RET64", " JMP_1 ", ", 1, $noreg, 0, $noreg"]
+            .iter()
+            .any(|word| body.contains(word));
         (is_own && !body.contains("implicit $esp")).then(|| DumpFacts {
             pushed_by_call: WORD,
             prologue: Some(prologue(body)),

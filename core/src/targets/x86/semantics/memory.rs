@@ -42,6 +42,7 @@ pub fn addresses(instruction: &Instruction, info: &InstrInfo) -> SmallVec<[Range
 
 pub fn address(operands: &[Operand], effects: &mut Effects) -> Option<Temp> {
     let [base, scale, index, displacement, segment] = operands else { return None };
+    let (symbol, excess) = split_symbol(displacement.value);
     let mut sum = match displacement.kind {
         OperandKind::Immediate(bytes) => {
             if i32::try_from(bytes).is_err() && u32::try_from(bytes).is_err() {
@@ -50,7 +51,7 @@ pub fn address(operands: &[Operand], effects: &mut Effects) -> Option<Temp> {
             effects.constant(bytes)
         }
         OperandKind::Block(block) => effects.symbol(&format!("block {:?}", effects.position(block))),
-        OperandKind::Other => effects.symbol(displacement.value),
+        OperandKind::Other => effects.symbol(symbol),
         _ => return None,
     };
     if base.value == "$rip" {
@@ -59,6 +60,7 @@ pub fn address(operands: &[Operand], effects: &mut Effects) -> Option<Temp> {
         let base = effects.operand(base)?;
         sum = effects.apply(Operator::Add, base, sum);
     }
+    sum = effects.offset(sum, excess);
     let scale = scale.immediate().filter(|scale| [1, 2, 4, 8].contains(scale))?;
     if index.kind != OperandKind::NoRegister {
         // A gather has a vector of them.
@@ -75,6 +77,13 @@ pub fn address(operands: &[Operand], effects: &mut Effects) -> Option<Temp> {
         sum = effects.function(segment.value, sum, sum);
     }
     Some(sum)
+}
+
+/// `%const.1 + 8` as its name and its offset.
+pub fn split_symbol(text: &str) -> (&str, i64) {
+    let parts =
+        text.rsplit_once(" + ").and_then(|(name, digits)| Some((name, digits.parse::<i32>().ok()?.into())));
+    parts.unwrap_or((text, 0))
 }
 
 /// A plain move between a register and memory.

@@ -104,7 +104,7 @@ impl Model for X86Model {
         }
         if self.allocates
             && moves::is_modelled(instruction, opcode)
-            && moves::describe(instruction, effects).is_some()
+            && moves::describe(instruction, &self.constants, effects).is_some()
         {
             return Some(());
         }
@@ -191,7 +191,7 @@ impl X86Model {
         let has_cells = |operand: &Operand| self.allocates || !operand.value.starts_with("$fp");
         if memory::is_plain_move(opcode) && operands.iter().all(has_cells) {
             memory::transfer(instruction, operands, &self.constants, effects)
-        } else if may_be_folded && ISA.unfolded(opcode).is_some() {
+        } else if may_be_folded && folding::is_folded(instruction) {
             folding::unfold(instruction, operands, &self.constants, effects)
         } else if effects.reads_constant() && !info.has(Traits::STORES) {
             None

@@ -58,12 +58,17 @@ enum Move {
     Address,
     /// With the bytes that are loaded.
     Broadcast(u8),
+    /// The high words of two sources, the first of which gives the word at this position.
+    HighWords(u32),
+    /// A word from memory, below the high word of a source.
+    LowWord,
     Push,
     Copy,
 }
 
 /// The entries of the constant pool whose bits are all alike, with their sizes. LLVM adds one when it folds
 /// such a vector into an instruction.
+#[derive(Default)]
 pub struct Constants(Vec<Option<(i64, i64)>>);
 
 /// `plain` is its opcode, or the one that it was folded from.
@@ -81,6 +86,9 @@ fn kind(instruction: &Instruction, opcode: &str) -> Option<Move> {
     match opcode {
         "COPY" | "KILL" => Some(Move::Copy),
         "PUSH64r" | "PUSH64i32" | "PUSH64i8" => Some(Move::Push),
+        "UNPCKHPDrr" | "VUNPCKHPDrr" | "VUNPCKHPDZ128rr" => Some(Move::HighWords(0)),
+        "MOVHLPSrr" | "VMOVHLPSrr" | "VMOVHLPSZrr" => Some(Move::HighWords(1)),
+        "MOVLPSrm" | "VMOVLPSrm" | "VMOVLPSZ128rm" => Some(Move::LowWord),
         "LD_Fp080" | "LD_Fp180" => Some(Move::Named),
         "LEA64r" | "LEA64_32r" => (!reads_register()).then_some(Move::Address),
         _ => memory::register_move(opcode).map(Move::Register).or_else(|| {
@@ -95,7 +103,7 @@ fn is_register(operand: &Operand) -> bool {
 }
 
 /// `None` leaves it to the rules that hold at every stage.
-pub fn describe(instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+pub fn describe(instruction: &Instruction, constants: &Constants, effects: &mut Effects) -> Option<()> {
     let (opcode, operands) = (instruction.opcode(), instruction.operands().collect::<Vec<_>>());
     let (kind, to) = (kind(instruction, opcode)?, operands.first().filter(|to| to.is_def())?);
     let place = effects.place_of_operand(to, 0)?;
@@ -104,6 +112,17 @@ pub fn describe(instruction: &Instruction, effects: &mut Effects) -> Option<()> 
         Move::Push => return None,
         Move::Copy => return copy_across(place, operands.get(1).filter(|_| opcode == "COPY")?, effects),
         Move::Register(bytes) => return move_register(place, operands.get(1)?, bytes, effects),
+        Move::HighWords(first) => {
+            let mut words = [high_word(operands.get(1)?, effects)?, high_word(operands.get(2)?, effects)?];
+            words.swap(0, first as usize);
+            return write_pair(place, words, effects);
+        }
+        Move::LowWord => {
+            let (address, high) =
+                (operands.get(2..2 + ADDRESS_OPERANDS)?, high_word(operands.get(1)?, effects)?);
+            let start = memory::address(address, effects)?;
+            return write_pair(place, [constants.load(address, start, 8, effects)[0], high], effects);
+        }
         Move::Fixed(number) => effects.constant(number),
         Move::Named => effects.symbol(opcode),
         Move::Address => memory::address(address?, effects)?,
@@ -118,6 +137,16 @@ pub fn describe(instruction: &Instruction, effects: &mut Effects) -> Option<()> 
         effects.write(places::FLAGS, flags);
     }
     Some(())
+}
+
+fn high_word(vector: &Operand, effects: &mut Effects) -> Option<Temp> {
+    let place = effects.place(vector).filter(|place| place.count == 2)?;
+    Some(effects.read_source(vector, place, 1))
+}
+
+fn write_pair(place: RegisterCells, words: [Temp; 2], effects: &mut Effects) -> Option<()> {
+    (place.count == 2)
+        .then(|| (0..).zip(words).for_each(|(at, word)| effects.write_word(place, at, word, Lanes::Scalar)))
 }
 
 fn immediate(opcode: &str, operand: &Operand, bits: u32, effects: &mut Effects) -> Option<Temp> {
@@ -188,10 +217,9 @@ impl Constants {
         let [base, _, index, displacement, segment] = address else { return None };
         let is_direct =
             matches!(base.value, "$rip" | "$noreg") && [index, segment].iter().all(|it| it.value == "$noreg");
-        *self
-            .0
-            .get(displacement.value.strip_prefix("%const.")?.parse::<usize>().ok()?)
-            .filter(|_| is_direct)?
+        let (name, offset) = memory::split_symbol(displacement.value);
+        let (word, size) = (*self.0.get(name.strip_prefix("%const.")?.parse::<usize>().ok()?)?)?;
+        (is_direct && (0..size).contains(&offset)).then_some((word, size - offset))
     }
 
     pub fn size(&self, address: &[Operand]) -> Option<i64> {
