@@ -698,7 +698,11 @@ findings: Array<Finding>,
  */
 reloads: number, };
 
-export type VerifiedHistory = { passes: Array<VerifiedPass>,
+export type VerifiedHistory = {
+/**
+ * LLVM's short name for the first pass that is violated.
+ */
+firstWrong: string | null, passes: Array<VerifiedPass>,
 /**
  * The other passes from allocation on that changed the code, in ways that the checker cannot follow.
  */

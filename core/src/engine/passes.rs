@@ -20,11 +20,14 @@ pub struct VerifiedLog {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct VerifiedHistory {
     /// That on the first pass which is violated, else on the first which is unknown.
     #[serde(flatten)]
     pub report: Report,
+    /// LLVM's short name for the first pass that is violated.
+    pub first_wrong: Option<String>,
     pub passes: Vec<PassVerdict>,
     /// The other passes from allocation on that changed the code, in ways that the checker cannot follow.
     pub unchecked: Vec<String>,
@@ -81,13 +84,25 @@ impl Document {
     }
 
     fn verify_history(&self, index: usize) -> VerifiedHistory {
-        let name = &self.names[index];
-        let (mut passes, mut unchecked) = (Vec::new(), Vec::new());
-        for run in self.passes(index).into_iter().filter(|run| run.scrutiny != Scrutiny::None) {
+        let mut checked = Vec::new();
+        for run in self.passes(index) {
+            if run.scrutiny == Scrutiny::None {
+                continue;
+            }
             let report = match self.pass_checker(index, &run) {
                 Ok(mut checker) => checker.finish(),
-                Err(error) => Report::unknown(name, error.to_string()),
+                Err(error) => Report::unknown(&self.names[index], error.to_string()),
             };
+            checked.push((run, report));
+        }
+        self.conclude_passes(index, checked)
+    }
+
+    /// One verdict on a function of a log, from the report on each pass that has any [`Scrutiny`].
+    pub fn conclude_passes(&self, index: usize, checked: Vec<(PassRun, Report)>) -> VerifiedHistory {
+        let name = &self.names[index];
+        let (mut passes, mut unchecked) = (Vec::new(), Vec::new());
+        for (run, report) in checked {
             if run.scrutiny == Scrutiny::Attempted && report.verdict == Verdict::Unknown {
                 unchecked.push(run.covers);
                 continue;
@@ -110,7 +125,9 @@ impl Document {
                 ),
             },
         };
-        VerifiedHistory { report, passes, unchecked }
+        let wrong = passes.iter().find(|pass| pass.report.verdict == Verdict::Violated);
+        let first_wrong = wrong.map(|pass| pass.pass.clone());
+        VerifiedHistory { report, first_wrong, passes, unchecked }
     }
 
     fn history(&self, index: usize) -> Option<&History> {
