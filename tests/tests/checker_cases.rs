@@ -97,6 +97,18 @@ fn a_log_is_violated_at_the_pass_that_goes_wrong() {
     let verdicts: Vec<_> =
         function.passes.iter().map(|pass| (pass.pass.as_str(), pass.report.verdict)).collect();
     assert_eq!(verdicts[..2], [("greedy", Verdict::Proved), ("virtregrewriter", Verdict::Violated)]);
+    assert_eq!(function.first_wrong.as_deref(), Some("virtregrewriter"));
+}
+
+#[test]
+fn an_old_release_may_spill_to_the_lanes_of_a_renamable_register() {
+    let renamable = pair("wrong/llvm16-lane-save-dropped")
+        .map(|text| text.replace("$vgpr0 = V_WRITELANE", "renamable $vgpr0 = V_WRITELANE"));
+    assert_eq!(reports(&renamable[0], &renamable[1])[0].verdict, Verdict::Violated);
+    // A lane that is never read back is the program's own.
+    let own = renamable.map(|text| text.replace("V_READLANE_B32 $vgpr0, 0", "V_READLANE_B32 $vgpr0, 1"));
+    let findings = reports(&own[0], &own[1]).remove(0).findings;
+    assert!(findings.iter().all(|it| !it.message.contains("inactive lanes")), "{findings:#?}");
 }
 
 fn function(name: &str) -> String {

@@ -1,7 +1,9 @@
 //! How far each of the two functions has been lowered, which decides what the caller is owed.
 
+use rustc_hash::FxHashSet;
+
 use super::cell;
-use crate::mir::{Function, MAX_FRAME_BYTES};
+use crate::mir::{Function, Instruction, MAX_FRAME_BYTES};
 use crate::proof::Cell;
 use crate::targets::amdgpu::abi::{FRAME_POINTER, STACK_POINTER};
 use crate::targets::amdgpu::registers::Register;
@@ -67,6 +69,11 @@ fn states_frame(function: &Function) -> Option<bool> {
     Some(size != i64::from(u32::MAX))
 }
 
+/// The VGPR at this operand of a lane move, with the lane if that is a constant.
+fn lane(instruction: &Instruction, vector: usize) -> Option<(Cell, i64)> {
+    Some((cell(Register::of(&instruction.operand(vector)?)?), instruction.immediate(2)?))
+}
+
 /// What a function's code shows of how far it has been lowered.
 #[derive(Default)]
 pub struct Signs {
@@ -89,9 +96,19 @@ impl Signs {
     fn of(function: &Function) -> Signs {
         let stack_size =
             function.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_FRAME_BYTES);
-        // Older releases spill with the instruction that a program uses too, but to a register of their choosing.
+        // Older releases spill with the instruction that a program uses too. Their spill goes to a register that
+        // they have set aside, or to one from the allocator whose lane is read back.
         let spills_by_writelane =
             function.properties().flag("isDump") || Release::of(function) < Release::Llvm18;
+        let mut read_back = FxHashSet::default();
+        if Release::of(function) < Release::Llvm18 {
+            let reads = function.instructions().filter(|(_, it)| it.opcode() == "V_READLANE_B32");
+            read_back.extend(reads.filter_map(|(_, read)| lane(read, 1)));
+        }
+        let is_spill = |write: &Instruction| {
+            !write.text().starts_with("renamable ")
+                || lane(write, 0).is_some_and(|it| read_back.contains(&it))
+        };
         let mut signs = Signs { stack_size, ..Signs::default() };
         for (_, instruction) in function.instructions().filter(|(_, it)| !it.is_debug()) {
             let opcode = instruction.opcode();
@@ -113,7 +130,7 @@ impl Signs {
                 }
                 "SI_SPILL_S32_TO_VGPR" => signs.has_lane_spills = true,
                 "SI_CALL" => signs.has_calls = true,
-                "V_WRITELANE_B32" if spills_by_writelane && !instruction.text().starts_with("renamable ") => {
+                "V_WRITELANE_B32" if spills_by_writelane && is_spill(instruction) => {
                     signs.has_lane_spills = true;
                 }
                 "V_WRITELANE_B32" => signs.lane_targets.extend(target().map(cell)),
