@@ -2,14 +2,15 @@
 //!
 //! Moves, address arithmetic, masks and scratch memory are computed. Every other instruction logs
 //! what it reads and writes seeded noise, so two functions behave alike if their logs are equal.
-//! The order of those instructions therefore counts as behaviour.
+//! One that only computes may move a little or be repeated; the order of the others counts as behaviour.
 
 mod reference;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use spillscope_core::flow::Control;
+use spillscope_core::isa::Traits;
 use spillscope_core::mir::{Function, Instruction, Operand, OperandKind};
 use spillscope_core::targets::Config;
 use spillscope_core::targets::amdgpu::registers::{Bank, Register};
@@ -24,6 +25,8 @@ type Lanes = [Word; 64];
 type Key<'a> = (&'a str, u16);
 
 const MAX_STEPS: usize = 40_000;
+/// How far from its place in the log an instruction that only computes is looked for.
+const NEARBY_EVENTS: usize = 64;
 const STACK_ARGUMENT_BYTES: u32 = 512;
 const EXEC: [Key; 2] = [("special", 2), ("special", 3)];
 const SCC: Key = ("special", 9);
@@ -43,7 +46,11 @@ struct Wave<'a> {
     sizes: HashMap<&'a str, u16>,
     registers: HashMap<Key<'a>, Lanes>,
     memory: HashMap<u32, Lanes>,
-    log: Vec<Event>,
+    /// Each event under the index of the original's that it stands for.
+    log: BTreeMap<usize, Event>,
+    /// The first index that the log lacks, and the one that was logged last.
+    next: usize,
+    last: usize,
     /// The log of the original, if this is a mutant.
     expected: &'a [Event],
     /// The positions of those that ran.
@@ -54,6 +61,11 @@ fn noise(input: impl Hash) -> u32 {
     let mut hasher = DefaultHasher::new();
     input.hash(&mut hasher);
     hasher.finish() as u32
+}
+
+/// Whether a mutant reads every word that the original defines.
+fn agrees(expected: &[Word], found: &[Word]) -> bool {
+    expected.len() == found.len() && expected.iter().zip(found).all(|(old, new)| old.is_none() || old == new)
 }
 
 /// Where `instruction` uses or defines the same register as `operand`, as implicitly.
@@ -94,7 +106,9 @@ impl<'a> Wave<'a> {
             sizes: sizes.collect(),
             registers,
             memory,
-            log: Vec::new(),
+            log: BTreeMap::new(),
+            next: 0,
+            last: 0,
             expected,
             blocks: HashSet::new(),
         }
@@ -122,13 +136,13 @@ impl<'a> Wave<'a> {
                     (Control::Return, opcode) => {
                         if !opcode.starts_with("S_ENDPGM") {
                             let words = self.what_the_caller_keeps();
-                            self.log.push(Event { instruction: instruction.clone(), words });
+                            self.record(self.last + 1, Event { instruction: instruction.clone(), words });
                         }
                         return true;
                     }
                     (_, "S_CBRANCH_EXECZ") => self.enabled().is_empty(),
                     (_, "S_CBRANCH_EXECNZ") => !self.enabled().is_empty(),
-                    _ => control == Control::Jump || noise((self.seed, self.log.len())) & 1 == 0,
+                    _ => control == Control::Jump || noise((self.seed, self.last + 1)) & 1 == 0,
                 };
                 let target = instruction.operands().find_map(|operand| function.position(operand.block()?));
                 if let Some(target) = target.filter(|_| taken) {
@@ -388,14 +402,45 @@ impl<'a> Wave<'a> {
         }
     }
 
+    fn only_computes(&self, instruction: &Instruction) -> bool {
+        let isa = self.config.target.and_then(|target| target.isa());
+        let info = isa.and_then(|isa| isa.instruction(instruction.opcode()));
+        info.is_some_and(|info| (Traits::COMMUTES | Traits::REMATERIALISES).contains(info.traits))
+    }
+
+    /// The index of the original's event that an instruction stands for.
+    fn counterpart(&self, instruction: &'a Instruction) -> usize {
+        let end = self.expected.len().min(self.next + NEARBY_EVENTS);
+        let mut open = (self.next..end).filter(|at| !self.log.contains_key(at));
+        if !self.only_computes(instruction) {
+            return open.find(|&at| !self.only_computes(&self.expected[at].instruction)).unwrap_or(self.next);
+        }
+        let done =
+            (self.next.saturating_sub(NEARBY_EVENTS)..end).rev().filter(|at| self.log.contains_key(at));
+        let is_same = |&at: &usize| {
+            let Event { instruction: original, words } = &self.expected[at];
+            original.opcode() == instruction.opcode() && agrees(words, &self.inputs(instruction, original))
+        };
+        open.chain(done).find(is_same).unwrap_or(self.next)
+    }
+
+    fn record(&mut self, index: usize, event: Event) {
+        self.log.insert(index, event);
+        self.last = index;
+        while self.log.contains_key(&self.next) {
+            self.next += 1;
+        }
+    }
+
     fn opaque(&mut self, instruction: &'a Instruction) {
         let (enabled, opcode) = (self.enabled(), instruction.opcode());
-        let original = self.expected.get(self.log.len()).map_or(instruction, |event| &event.instruction);
+        let index = self.counterpart(instruction);
+        let original = self.expected.get(index).map_or(instruction, |event| &event.instruction);
         let mut words = self.inputs(instruction, original);
         if opcode == "SI_CALL" || opcode.starts_with("SI_TCRETURN") {
             self.take_stack_arguments(&mut words);
         }
-        self.log.push(Event { instruction: instruction.clone(), words });
+        self.record(index, Event { instruction: instruction.clone(), words });
         if opcode == "SI_CALL" {
             let keeps = |key: Key| {
                 is_callee_saved(key) || key.0 == "sgpr" && key.1 < 4 && !self.subtarget.flat_scratch
@@ -414,7 +459,7 @@ impl<'a> Wave<'a> {
             let at = position_in(original, &operand).filter(|_| operand.is_implicit()).unwrap_or(at);
             let only_for_liveness = operand.is_implicit() && keys.iter().any(|key| explicit.contains(key));
             for (dword, key) in keys.into_iter().enumerate().filter(|_| !only_for_liveness) {
-                let base = noise((self.seed, self.log.len(), at, dword));
+                let base = noise((self.seed, index + 1, at, dword));
                 // A comparison gives one bit for each enabled lane; vary how many are set.
                 let bits = [noise(base), u32::MAX, 0][base as usize % (1 + self.seed as usize % 3)]
                     & mask[dword % 2];

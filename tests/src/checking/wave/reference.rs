@@ -7,7 +7,7 @@ use spillscope_core::targets::Config;
 use spillscope_core::targets::amdgpu::subtarget::Subtarget;
 use spillscope_core::{Options, Session};
 
-use super::{Event, Wave, Word};
+use super::{Event, Wave, agrees};
 use crate::checking::Behaviour;
 
 const SEEDS: u64 = 40;
@@ -37,7 +37,7 @@ impl Reference {
             let mut wave = Wave::new(&function, &config, seed, &[]);
             if wave.run() && (seed < SEEDS_ALWAYS_KEPT || !wave.blocks.is_subset(&reached)) {
                 reached.extend(wave.blocks);
-                runs.push((seed, wave.log));
+                runs.push((seed, wave.log.into_values().collect()));
             }
             if seed >= SEEDS_ALWAYS_KEPT && reached.len() == function.blocks().len() {
                 break;
@@ -51,9 +51,8 @@ impl Reference {
         for (seed, expected) in &self.runs {
             let mut wave = Wave::new(&function, &self.config, *seed, expected);
             wave.run();
-            for (old, new) in expected.iter().zip(&wave.log) {
-                let differs = |(old, new): (&Word, &Word)| old.is_some() && old != new;
-                if old.words.len() != new.words.len() || old.words.iter().zip(&new.words).any(differs) {
+            for (old, new) in expected.iter().zip(wave.log.values()) {
+                if !agrees(&old.words, &new.words) {
                     let [old, new] = [old, new].map(|event| event.instruction.text());
                     return Behaviour::Changed(format!(
                         "with seed {seed}, `{new:.100}` does not do what `{old:.100}` did"
