@@ -31,7 +31,8 @@ const LAYERS: [(&str, &str); 20] = [
 const AT_ROOT: [(&str, &str); 4] =
     [("Options", "targets"), ("Session", "session"), ("Lowering", "session"), ("Lowered", "session")];
 
-const FRONT_ENDS: [&str; 3] = ["../../web/src", "../../web/bindings/src", "../../web/cli/src"];
+const FRONT_ENDS: [&str; 4] =
+    ["../../web/src", "../../web/worker/src", "../../web/bindings/src", "../../web/cli/src"];
 
 /// The name and text of each file in a module or folder of the core.
 fn sources(folder: &str) -> Vec<(String, String)> {
@@ -153,7 +154,9 @@ fn what_serves_every_target_names_none() {
 #[test]
 fn the_readers_and_reports_quote_no_targets_opcode() {
     let isas: Vec<_> = spillscope_core::targets::TARGETS.iter().filter_map(|target| target.isa()).collect();
-    for folder in ["input", "listing", "report", "recover", "engine", "view", "../../web/src"] {
+    for folder in
+        ["input", "listing", "report", "recover", "engine", "view", "../../web/src", "../../web/worker/src"]
+    {
         for (file, text) in sources(folder) {
             for quoted in text.split('"') {
                 let mut found = isas.iter().filter_map(|isa| isa.instruction(quoted));

@@ -2,7 +2,7 @@
 
 import { defaultKeymap, history, historyField, historyKeymap } from "@codemirror/commands";
 import { searchKeymap } from "@codemirror/search";
-import { Compartment, EditorState, type Extension } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 import { type Colours, colouring, type LineMark, marking, type Notes, notesBeside } from "./decorations";
 
@@ -10,6 +10,8 @@ import { type Colours, colouring, type LineMark, marking, type Notes, notesBesid
 const SHORT_TEXT = 100_000;
 const PAUSE_MILLISECONDS = 300;
 const HISTORIES_KEPT = 8;
+/** So much of a long text is read or written before the page gets a turn. */
+const SLICE = 1 << 20;
 
 /** The last states of editors that have closed, oldest first. */
 const closed = new Map<string, EditorState>();
@@ -17,7 +19,9 @@ const closed = new Map<string, EditorState>();
 export class Editor {
   readonly #view: EditorView;
   readonly #key: string;
-  readonly #changed: (text: Uint8Array) => void;
+  /** A text of more bytes is handed over as a blob. */
+  readonly #longestShort: number;
+  readonly #changed: (text: Uint8Array | Blob) => void;
   readonly #marks = new Compartment();
   readonly #notes = new Compartment();
   readonly #listening = new AbortController();
@@ -28,13 +32,15 @@ export class Editor {
     parent: HTMLElement,
     label: string,
     key: string,
-    text: string,
+    longestShort: number,
+    text: Text,
     colours: Colours,
-    changed: (text: Uint8Array) => void,
+    changed: (text: Uint8Array | Blob) => void,
     caretMoved: (line: number) => void,
     hovered: (line: number) => void,
   ) {
     this.#key = key;
+    this.#longestShort = longestShort;
     this.#changed = changed;
     const extensions = [
       history(),
@@ -107,18 +113,46 @@ export class Editor {
     const { doc, selection } = update.state;
     if (update.docChanged) {
       clearTimeout(this.#pause);
-      this.#pause = setTimeout(() => this.#flush(), PAUSE_MILLISECONDS);
+      this.#pause = setTimeout(() => this.#flushInSlices(), PAUSE_MILLISECONDS);
       if (doc.length < SHORT_TEXT) this.#flush();
     }
     if (update.selectionSet) caretMoved(doc.lineAt(selection.main.head).number);
   }
 
-  #flush(): void {
+  /** `parts` is the start of the text, if some slices of it are ready. */
+  #flush(parts: Blob[] = [], from = 0): void {
     if (this.#pause === undefined) return;
     clearTimeout(this.#pause);
     this.#pause = undefined;
-    this.#changed(new TextEncoder().encode(this.#view.state.doc.toString()));
+    const rest = new TextEncoder().encode(this.#view.state.sliceDoc(from));
+    this.#changed(from === 0 && rest.length <= this.#longestShort ? rest : new Blob([...parts, rest]));
   }
+
+  /** Typing clears the timer, and the slices with it. */
+  #flushInSlices(parts: Blob[] = [], from = 0): void {
+    const { doc } = this.#view.state;
+    if (doc.length <= this.#longestShort || from + SLICE >= doc.length) {
+      this.#flush(parts, from);
+      return;
+    }
+    const { to } = doc.lineAt(from + SLICE);
+    const part = new Blob([doc.sliceString(from, to)]);
+    this.#pause = setTimeout(() => this.#flushInSlices([...parts, part], to));
+  }
+}
+
+/** The text in a blob of UTF-8, read in slices. */
+export async function read(blob: Blob): Promise<Text> {
+  const decoder = new TextDecoder();
+  let [text, held] = [Text.empty, ""];
+  for (let start = 0; start < blob.size; start += SLICE) {
+    const stream = start + SLICE < blob.size;
+    const slice = held + decoder.decode(await blob.slice(start, start + SLICE).arrayBuffer(), { stream });
+    // The next slice may start with the rest of a line break.
+    held = stream && slice.endsWith("\r") ? "\r" : "";
+    text = text.append(Text.of(slice.slice(0, slice.length - held.length).split(/\r\n?|\n/)));
+  }
+  return text;
 }
 
 /** For tests: an editor has only its visible lines in the DOM. */
@@ -126,9 +160,9 @@ export function viewOf(element: HTMLElement): EditorView | null {
   return EditorView.findFromDOM(element);
 }
 
-function earlierHistory(key: string, text: string): Extension {
+function earlierHistory(key: string, text: Text): Extension {
   const earlier = closed.get(key);
-  return earlier?.doc.toString() === text ? historyField.init(() => earlier.field(historyField)) : [];
+  return earlier?.doc.eq(text) ? historyField.init(() => earlier.field(historyField)) : [];
 }
 
 function indentAfterLabel(view: EditorView): boolean {

@@ -1,10 +1,10 @@
 //! Small conveniences over the browser's interfaces.
 
-use arcstr::ArcStr;
 use js_sys::{Array, Function, Promise, Uint8Array};
 use leptos::prelude::{document, window};
 use leptos::task::spawn_local;
 use spillscope_core::engine::Text;
+use spillscope_worker::{Bulk, decode_text};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, BlobPropertyBag, Element, Event, EventTarget, HtmlElement, Response, Url};
@@ -61,14 +61,24 @@ pub async fn painted() {
     sleep(0).await;
 }
 
-/// The text in these bytes, with U+FFFD for what is not UTF-8. Valid text is copied once, to where it stays.
-pub(crate) fn decode(bytes: &Uint8Array) -> Text {
-    let text = ArcStr::init_with(bytes.length() as usize, |text| bytes.copy_to(text));
-    text.unwrap_or_else(|_| String::from_utf8_lossy(&bytes.to_vec()).into()).into()
+pub async fn bytes_of(blob: &Blob) -> Result<Uint8Array, JsValue> {
+    Ok(Uint8Array::new(&JsFuture::from(blob.array_buffer()).await?))
 }
 
-/// A file under `static/`, such as `examples/lanes.mir`. The one-file page carries these inside it.
+/// The text in a blob of UTF-8. A long one is left there.
+pub async fn bulk_of(blob: Blob) -> Result<Bulk, JsValue> {
+    if blob.size() as usize > Bulk::LONGEST_SHORT {
+        return Ok(Bulk::Long(blob));
+    }
+    Ok(Bulk::Short(decode_text(&bytes_of(&blob).await?)))
+}
+
+/// A file of the site, such as `examples/lanes.mir`. The one-file page carries these inside it.
 pub async fn asset(path: &str) -> Result<Text, String> {
+    Ok(decode_text(&asset_bytes(path).await?))
+}
+
+pub async fn asset_bytes(path: &str) -> Result<Uint8Array, String> {
     let inside = find(&format!("link[data-asset=\"{path}\"]")).and_then(|link| link.get_attribute("href"));
     let fetched = async {
         let response: Response = JsFuture::from(window().fetch_with_str(inside.as_deref().unwrap_or(path)))
@@ -77,7 +87,7 @@ pub async fn asset(path: &str) -> Result<Text, String> {
         if !response.ok() {
             return Err(JsValue::from(response.status_text()));
         }
-        Ok(decode(&Uint8Array::new(&JsFuture::from(response.array_buffer()?).await?)))
+        Ok(Uint8Array::new(&JsFuture::from(response.array_buffer()?).await?))
     };
     fetched.await.map_err(|error| format!("Could not load {path}: {}", describe(&error)))
 }
@@ -91,14 +101,16 @@ pub fn describe(error: &JsValue) -> String {
 }
 
 /// An address for `text`, which holds a copy until it is revoked.
-pub fn object_url(media_type: &str, text: &str) -> Result<String, JsValue> {
+pub fn object_url(media_type: &str, text: &Bulk) -> Result<String, JsValue> {
     let options = BlobPropertyBag::new();
     options.set_type(media_type);
-    let parts = Array::of1(&Uint8Array::from(text.as_bytes()));
-    Url::create_object_url_with_blob(&Blob::new_with_u8_array_sequence_and_options(&parts, &options)?)
+    Url::create_object_url_with_blob(&Blob::new_with_blob_sequence_and_options(
+        &Array::of1(&text.blob()),
+        &options,
+    )?)
 }
 
-pub fn download(name: &str, media_type: &str, text: &str) {
+pub fn download(name: &str, media_type: &str, text: &Bulk) {
     let (Ok(url), Ok(link)) = (object_url(media_type, text), document().create_element("a")) else {
         return;
     };

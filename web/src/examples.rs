@@ -54,9 +54,9 @@ pub fn open(page: Page, name: &str) {
         let work = load(&name).await;
         // The page is never left empty.
         if work.is_err() && page.opened_count.get_untracked() == 0 {
-            page.answer(request, Ok(first()), Provenance::Supplied);
+            page.answer(request, Ok(first().into()), Provenance::Supplied);
         }
-        page.answer(request, work, Provenance::Supplied);
+        page.answer(request, work.map(Into::into), Provenance::Supplied);
     });
 }
 

@@ -7,8 +7,6 @@
 use std::rc::Rc;
 
 use leptos::prelude::*;
-use spillscope_core::engine::FrameIndex;
-use spillscope_core::view::{PaneRow, View};
 
 use crate::widgets::live;
 use crate::{Panel, State};
@@ -39,19 +37,7 @@ pub enum Place {
     Inspector,
 }
 
-/// What stands at the right end of a row.
-#[derive(Clone, PartialEq)]
-pub enum Gutter {
-    Note {
-        class: &'static str,
-        text: String,
-    },
-    /// A column for each slot: the slot and the classes of its bar, where it is live.
-    Lifetimes(Vec<Option<(FrameIndex, String)>>),
-}
-
 type Draw = Rc<dyn Fn() -> AnyView>;
-type DrawGutter = Rc<dyn Fn(&View, &PaneRow) -> Option<Gutter>>;
 
 #[derive(Clone)]
 pub(crate) struct PanelEntry {
@@ -64,7 +50,6 @@ pub(crate) struct PanelEntry {
 pub(crate) struct Extensions {
     parts: Vec<(Place, Draw)>,
     pub panels: Vec<PanelEntry>,
-    pub gutters: Vec<DrawGutter>,
 }
 
 impl State {
@@ -85,11 +70,6 @@ impl State {
             offered: Rc::new(offered),
             draw: Rc::new(draw),
         });
-    }
-
-    /// Adds something at the right end of each visible row. `draw` is reactive.
-    pub fn add_gutter(&self, draw: impl Fn(&View, &PaneRow) -> Option<Gutter> + 'static) {
-        self.extensions.write_value().gutters.push(Rc::new(draw));
     }
 
     pub(crate) fn parts(&self, place: Place) -> AnyView {

@@ -1,17 +1,13 @@
-//! The page. [`State`] holds what is open and selected, `shell` draws the panes around it, and each
+//! The page. [`State`] holds what is open, `engine` asks the worker about it, `shell` draws the panes, and each
 //! feature adds itself to the shell through [`extend`].
 
 pub mod background;
 pub mod dom;
+mod engine;
 pub mod examples;
 pub mod extend;
-mod names;
-mod opened;
-mod panel;
-mod reading;
+mod moving;
 mod saved;
-mod settings;
-mod shared;
 mod shell;
 mod state;
 pub mod widgets;
@@ -21,11 +17,9 @@ mod proof;
 mod strategies;
 mod teach;
 
-pub use opened::{Opened, Provenance};
-pub use panel::Panel;
-pub use settings::{Choice, Settings};
-pub use shared::Shared;
-pub use state::{Mark, Mode, Page, State, Tone};
+pub use engine::{Answer, Engine, Launcher};
+pub use spillscope_worker::{Choice, Opened, Panel, Provenance, Settings, Shared, Tone};
+pub use state::{Mark, Mode, Page, State};
 
 use leptos::prelude::*;
 use web_sys::HtmlElement;
@@ -34,17 +28,16 @@ use web_sys::HtmlElement;
 pub fn start() {
     shell::crash::watch();
     dom::find("#loading").iter().for_each(|message| message.remove());
-    let page = mount(document().body().expect("the page has a body"));
+    let page = mount(document().body().expect("the page has a body"), engine::site_launcher);
     shell::share::start(page);
 }
 
 /// Draws an empty page in `parent`. It neither reads nor saves earlier work.
-pub fn mount(parent: HtmlElement) -> Page {
+pub fn mount(parent: HtmlElement, launcher: Launcher) -> Page {
     let mounted = std::rc::Rc::new(std::cell::OnceCell::new());
     let slot = mounted.clone();
     leptos::mount::mount_to(parent, move || {
-        let page = *slot.get_or_init(State::create);
-        reading::install(page);
+        let page = *slot.get_or_init(|| State::create(launcher));
         shell::storage::install(page);
         for install in [insight::install, proof::install, strategies::install, teach::install] {
             install(page);

@@ -16,10 +16,9 @@ async fn long_names_that_differ_only_in_the_middle_are_told_apart() {
     let page =
         open(&[("k.s", &CPU.replace("dispatch", &name("i")).replace("across_calls", &name("d")))]).await;
     let mut labels = std::collections::BTreeSet::new();
-    let count = page.document.get_untracked().unwrap().names.len();
+    let count = page.outline.get_untracked().unwrap().functions;
     for function in 0..count {
-        page.select_function(function);
-        settle().await;
+        choose_function(function).await;
         labels.insert(text(".function-button").chars().take(20).collect::<String>());
     }
     assert_eq!(labels.len(), count);
@@ -79,7 +78,7 @@ body: |
 
 #[wasm_bindgen_test]
 async fn the_flow_graph_works_by_keyboard() {
-    let page = open(&[("lights.s", ASSEMBLY)]).await;
+    open(&[("lights.s", ASSEMBLY)]).await;
     press("Flow").await;
     let entry = ".flow [tabindex='0']";
     dom::focus(&one(entry));
@@ -88,5 +87,6 @@ async fn the_flow_graph_works_by_keyboard() {
     assert_eq!(focused.next_element_sibling(), Some(one(entry)));
     let block = focused.get_attribute("data-block").unwrap();
     key(&format!(".flow [data-block='{block}']"), "Enter").await;
-    assert_eq!(untrack(|| page.selected_row()).unwrap().block.0.to_string(), block);
+    let label = text(".row.block[aria-selected=true] code");
+    assert!(label.contains(&format!("BB0_{block}")) || label.contains(&format!("bb.{block}")), "{label}");
 }

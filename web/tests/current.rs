@@ -2,7 +2,7 @@
 
 mod support;
 
-use leptos::prelude::*;
+use leptos::prelude::window;
 use spillscope_core::engine::Input;
 use spillscope_core::view::work::Work;
 use spillscope_web::Provenance;
@@ -13,7 +13,7 @@ const SCRATCH: &str = include_str!("../../static/examples/scratch.mir");
 const DOT: &str = include_str!("../../static/lessons/dot.tac");
 const UNDO: &str = "view.contentDOM.dispatchEvent(new KeyboardEvent('keydown', { key: 'z', ctrlKey: true }))";
 
-fn work(name: &str, text: &str) -> Work {
+fn file(name: &str, text: &str) -> Work {
     Work::new(vec![Input::new(name, text)], &[])
 }
 
@@ -30,7 +30,7 @@ async fn an_unreadable_file_leaves_nothing_of_the_last_one() {
     wait_for(".verdict.good", "proved").await;
     assert!(exports().await.contains("Lowered MIR"));
     key(".page", "e").await;
-    page.open(work("notes.txt", "Buy milk."));
+    page.open(file("notes.txt", "Buy milk."));
     wait_for(".notice.error", "notes.txt").await;
     assert!(all("[data-function], .row, .slot, .verdict").is_empty());
     assert_eq!(text(".function-button"), "No function");
@@ -65,8 +65,8 @@ async fn the_work_chosen_last_wins_and_ends_earlier_errors() {
     page.answer(page.request(), Err("Could not read it.".to_owned()), Provenance::Opened);
     wait_for(".notice.error", "Could not read").await;
     let (slow, quick) = (page.request(), page.request());
-    page.answer(quick, Ok(work("lanes.mir", LANES)), Provenance::Opened);
-    page.answer(slow, Ok(work("scratch.mir", SCRATCH)), Provenance::Opened);
+    page.answer(quick, Ok(file("lanes.mir", LANES).into()), Provenance::Opened);
+    page.answer(slow, Ok(file("scratch.mir", SCRATCH).into()), Provenance::Opened);
     page.answer(slow, Err("Too late.".to_owned()), Provenance::Opened);
     settle().await;
     assert!(!all("[data-function=shade]").is_empty() && all(".notice.error").is_empty());
@@ -78,8 +78,8 @@ async fn the_editor_holds_the_whole_file_and_follows_the_function() {
     let page = open(&[("scratch.mir", &source)]).await;
     key(".page", "e").await;
     assert_eq!(editor_text(".source").await, source);
-    for (function, later_bodies) in [(0, 1), (1, 0), (0, 1)] {
-        page.select_function(function);
+    for (function, later_bodies) in [("relax_kernel", 1), ("relax_function", 0), ("relax_kernel", 1)] {
+        page.select_function(function.to_owned());
         settle().await;
         assert_eq!(after_caret(".source").await.matches("\nbody:").count(), later_bodies);
     }
@@ -96,7 +96,7 @@ async fn undo_survives_going_to_a_line_and_closing_the_editor() {
     press("Done").await;
     key(".page", "e").await;
     in_editor(".source", UNDO, "").await;
-    assert_eq!(page.work().files[0].text, LANES);
+    assert_eq!(work(page).files[0].text, LANES);
 }
 
 #[wasm_bindgen_test]
@@ -104,7 +104,7 @@ async fn a_held_key_in_a_long_file_is_handed_over_once() {
     let page = open(&[("lanes.mir", &("# padding\n".repeat(20_000) + LANES))]).await;
     key(".page", "e").await;
     in_editor(".source", "", "").await;
-    let length = page.work().size();
+    let length = work(page).size();
     let hold = "for (let i = 0; i < 50; i++) view.dispatch({ changes: { from: 1, insert: 'x' } })";
     js_sys::Function::new_with_args(
         "editor",
@@ -112,9 +112,9 @@ async fn a_held_key_in_a_long_file_is_handed_over_once() {
     )
     .call1(&window(), &one(".cm-editor"))
     .unwrap();
-    assert_eq!(page.work().size(), length);
+    assert_eq!(work(page).size(), length);
     spillscope_web::dom::sleep(400).await;
-    assert_eq!(page.work().size(), length + 50);
+    assert_eq!(work(page).size(), length + 50);
 }
 
 #[wasm_bindgen_test]

@@ -2,27 +2,21 @@
 
 mod support;
 
-use spillscope_core::view::Side;
-use support::{LANES, all, click, enter, one, open, press, text, wait_for};
+use support::{LANES, all, click, enter, one, open, press, selected, text, wait_for};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 const ASSEMBLY: &str = include_str!("../../static/examples/lights.s");
 const LOG: &str = include_str!("../../static/examples/passes.log");
 const CPU: &str = include_str!("../../tests/imports/aarch64.s");
 
-fn selected(page: spillscope_web::Page) -> String {
-    use leptos::prelude::{Get, untrack};
-    untrack(|| page.view.get().unwrap().text(&page.selected_row().unwrap(), Side::After).unwrap().to_owned())
-}
-
 #[wasm_bindgen_test]
 async fn the_costliest_spill_and_its_loop_are_one_click_each_from_assembly() {
-    let page = open(&[("lights.s", ASSEMBLY)]).await;
+    open(&[("lights.s", ASSEMBLY)]).await;
     click(".headline .link[data-frame-index]").await;
-    assert!(selected(page).starts_with("v_readlane_b32"));
+    assert!(selected().starts_with("v_readlane_b32"));
     assert!(text("[aria-selected=true] .source-line").starts_with("lights.c:"));
     press("the loop at").await;
-    assert!(selected(page).starts_with(".LBB0_"));
+    assert!(text(".row[aria-selected=true] code").starts_with(".LBB0_"));
     assert_eq!(all(".flow .back").len(), 1);
     press("Costs").await;
     press("Metadata").await;
@@ -51,8 +45,8 @@ async fn the_table_of_costs_sorts_and_lifetimes_stand_beside_the_code() {
 
 #[wasm_bindgen_test]
 async fn pressure_names_its_limit_and_leads_to_its_peak() {
-    let page = open(&[("lanes.mir", LANES)]).await;
-    let start = selected(page);
+    open(&[("lanes.mir", LANES)]).await;
+    let start = selected();
     press("Pressure").await;
     assert!(
         text(".pressure dl").contains("amdgpu-num-sgpr")
@@ -60,7 +54,7 @@ async fn pressure_names_its_limit_and_leads_to_its_peak() {
     );
     assert!(!all(".pressure .live .badge").is_empty());
     press("Peak in").await;
-    assert_ne!(selected(page), start);
+    assert_ne!(selected(), start);
 }
 
 #[wasm_bindgen_test]
@@ -125,6 +119,7 @@ async fn assembly_without_comments_is_unknown_and_no_gain() {
     open(&[("old.s", clang), ("new.s", bare)]).await;
     wait_for(".headline", "Its spills are unknown").await;
     wait_for(".slots .pane-header", "unknown").await;
+    assert!(text(".notices").contains("comments") && !text(".headline").contains("comments"));
     press("Compare the builds").await;
     wait_for(".report .caption", "The change is unknown in 1 function").await;
     assert!(all(".report-table .gain").is_empty());

@@ -51,6 +51,13 @@ async fn a_pinned_slot_stays_lit_while_keys_walk_its_accesses() {
 }
 
 #[wasm_bindgen_test]
+async fn a_frame_opens_on_a_spill_and_not_on_a_local() {
+    open(&[("frame.mir", include_str!("../../static/examples/riscv-frame.mir"))]).await;
+    let slot = one(SELECTED).get_attribute("data-frame-index").unwrap();
+    assert!(text(&format!(".slot[data-frame-index='{slot}']")).contains("reload"));
+}
+
+#[wasm_bindgen_test]
 async fn text_is_compact_until_exact_is_asked_for() {
     open(&[("lanes.mir", LANES)]).await;
     assert_eq!(text(&format!("{SELECTED} code")), "SI_SPILL_S32_SAVE s0, %stack.1");
@@ -61,15 +68,15 @@ async fn text_is_compact_until_exact_is_asked_for() {
 #[wasm_bindgen_test]
 async fn only_visible_rows_exist_and_folds_open() {
     let page = open(&[("scratch.mir", SCRATCH)]).await;
-    let lines = || page.lines.get_untracked().all().len();
+    let lines = || page.lines.get_untracked().unwrap().excerpt.count;
     assert!(lines() > 300 && all(".row").len() < 80);
     key(".listing .scroller", "End").await;
     assert_eq!(all(&format!(".row[aria-rowindex='{}'][aria-selected=true]", lines())).len(), 1);
 
     let page = open(&[("lanes.mir", LANES)]).await;
-    let folded = page.lines.get_untracked().all().len();
+    let folded = page.lines.get_untracked().unwrap().excerpt.count;
     click(".fold").await;
-    assert!(page.lines.get_untracked().all().len() > folded);
+    assert!(page.lines.get_untracked().unwrap().excerpt.count > folded);
 }
 
 #[wasm_bindgen_test]
@@ -121,7 +128,7 @@ async fn pasted_text_opens_and_copied_text_is_exact() {
     clipboard_event("paste", LANES);
     wait_for("[data-function=shade]", "").await;
     settle().await;
-    assert_eq!(page.work().title(), "pasted text");
+    assert_eq!(work(page).title(), "pasted text");
 
     one(".listing .scroller").unchecked_into::<web_sys::HtmlElement>().focus().unwrap();
     assert!(clipboard_event("copy", "").contains("SI_SPILL_S32_TO_VGPR killed $sgpr0, 0, %"));

@@ -4,9 +4,9 @@
 
 mod support;
 
-use leptos::prelude::{GetUntracked, untrack};
-use spillscope_core::view::Side;
-use support::{LANES, all, click, editor_text, enter, open, press, retype, settle, text, wait_for};
+use support::{
+    LANES, all, click, editor_text, enter, open, press, retype, selected, settle, text, wait_for, work,
+};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 const SCC_BEFORE: &str = include_str!("../../static/examples/scc-far-spill.before.mir");
@@ -44,14 +44,10 @@ async fn the_first_example_is_proved() {
 
 #[wasm_bindgen_test]
 async fn a_finding_leads_to_its_culprit_and_replays() {
-    let page = open(&[("before.mir", SCC_BEFORE), ("after.mir", SCC_WRONG)]).await;
+    open(&[("before.mir", SCC_BEFORE), ("after.mir", SCC_WRONG)]).await;
     wait_for(".verdict", "Violated").await;
     click(".verdict").await;
     assert!(text(".finding").contains("S_CSELECT_B32 reads scc"));
-    let selected = || {
-        let (row, view) = (untrack(|| page.selected_row()).unwrap(), page.view.get_untracked().unwrap());
-        view.text(&row, Side::After).unwrap().to_owned()
-    };
     assert!(selected().contains("S_CSELECT_B32"));
     click(".finding .site:last-child").await;
     assert!(selected().contains("S_ADD_I32"));
@@ -96,7 +92,7 @@ async fn an_edit_gets_a_verdict_and_can_be_taken_back() {
     let broken = editor_text(".over-after").await.replace("$sgpr4, 0,", "$sgpr4, 9,");
     retype(".over-after", &broken).await;
     wait_for(".verdict", "Violated").await;
-    assert!(text(".remark").contains("S_ENDPGM reads s5"));
+    wait_for(".remark", "S_ENDPGM reads s5").await;
 
     let unreadable = broken.replace("S_BARRIER", "S_BARRIER (");
     retype(".over-after", &unreadable).await;
@@ -104,7 +100,7 @@ async fn an_edit_gets_a_verdict_and_can_be_taken_back() {
     assert!(all(".verdict.good").is_empty());
 
     retype(".over-after", &broken).await;
-    page.open(page.work());
+    page.open(work(page));
     settle().await;
     wait_for(".verdict", "Violated").await;
     press("Revert").await;

@@ -4,7 +4,7 @@ mod support;
 
 use spillscope_core::engine::Input;
 use spillscope_core::view::work::Work;
-use support::{LANES, all, click, enter, one, open, press, retype, send, settle, text, wait_for};
+use support::{LANES, all, click, enter, one, open, press, retype, send, settle, text, wait_for, work};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 const DOT: &str = include_str!("../../static/lessons/dot.tac");
@@ -142,7 +142,7 @@ async fn a_slip_is_marked_in_place_and_the_text_is_kept() {
     retype(EDITOR, &slipped).await;
     assert!(text(".program-footer").starts_with("line 8, column 13"));
     assert_eq!(text(".at-fault .wrong"), "<");
-    assert!(page.work().files[0].text == slipped && !all("[data-pane=after]").is_empty());
+    assert!(work(page).files[0].text == slipped && !all("[data-pane=after]").is_empty());
 
     enter("[aria-label=Target]", "amdgpu").await;
     retype(EDITOR, "fn f():\nl: if tid < 2 goto l").await;
@@ -176,7 +176,7 @@ async fn a_link_holds_the_settings_and_the_step() {
     press("Farthest next use").await;
     enter(SLIDER, "3").await;
     press("Next victim").await;
-    let (link, seen) = (page.work().to_fragment().unwrap(), text(".allocator, .traffic"));
+    let (link, seen) = (work(page).to_fragment().unwrap(), text(".allocator, .traffic"));
     open(&[]).await.open(Work::from_fragment(&link).unwrap());
     settle().await;
     assert_eq!(text(".allocator, .traffic"), seen);

@@ -15,14 +15,15 @@ pub use cells::{CellStyle, PaneCell, ScrollMarks};
 pub use rows::{PaneRow, PaneRows, RowChange, RowContent};
 pub use slots::{SlotSummary, slot_label};
 
+use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use crate::engine::Shown;
 use crate::flow::{Dominators, Loops};
-use crate::mir::{BlockId, FrameIndex, Function};
+use crate::mir::{BlockId, FrameIndex, Function, ObjectKind};
 use crate::trace::{Change, Decision, Trace};
-use fold::PaneLines;
+use fold::{Importance, PaneLines};
 use text::Detail;
 
 /// Everything that the panes, the slot list and the storage picture draw.
@@ -78,6 +79,24 @@ impl View {
 
     pub fn slot(&self, index: FrameIndex) -> Option<&SlotSummary> {
         self.slots.iter().find(|slot| slot.object.index == index)
+    }
+
+    /// Where to start reading: the first spill that changed, or else whatever comes closest.
+    pub fn first_of_interest(&self) -> Option<usize> {
+        let objects = self.slots.iter().map(|slot| &slot.object);
+        let spills: BTreeSet<FrameIndex> = objects
+            .filter(|object| object.kind == ObjectKind::SpillSlot && object.callee_saved_register.is_none())
+            .map(|object| object.index)
+            .collect();
+        let interest = |row: &PaneRow| {
+            [
+                row.change != RowChange::Kept,
+                row.slots.iter().any(|slot| spills.contains(slot)),
+                !row.slots.is_empty(),
+                row.importance() == Importance::Notable && row.before.is_some(),
+            ]
+        };
+        (0..self.rows.len()).rev().max_by_key(|&row| interest(&self.rows[row]))
     }
 
     /// The exact text of one cell, if the row has anything on that side.

@@ -237,18 +237,6 @@ impl PaneRows {
             (1..=count).map(|distance| (from + if forward { distance } else { count - distance }) % count);
         round.find(|&row| self.starts_access(row, slot))
     }
-
-    /// Where to start reading: the first slot access that changed, or else whatever comes closest.
-    pub fn first_of_interest(&self) -> Option<usize> {
-        let interest = |row: &PaneRow| {
-            [
-                row.change != RowChange::Kept,
-                !row.slots.is_empty(),
-                row.importance() == Importance::Notable && row.before.is_some(),
-            ]
-        };
-        (0..self.len()).rev().max_by_key(|&row| interest(&self[row]))
-    }
 }
 
 fn contents(function: &Function) -> Vec<(BlockId, RowContent)> {

@@ -81,12 +81,17 @@ impl Work {
         format!("v{VERSION}.{}", self.to_json())
     }
 
+    /// Whether a file is meant as saved work, from its name and the start of its text.
+    pub fn is_saved(name: &str, start: &str) -> bool {
+        name.ends_with(WORK_EXTENSION)
+            || versioned(start.trim_start()).is_some_and(|(_, rest)| rest.starts_with('{'))
+    }
+
     /// The work in what the user chose or pasted: saved work under any name, a link, or else the files.
     pub fn from_files(files: Vec<Input>) -> Result<Work, LinkError> {
         let [file] = &files[..] else { return Ok(Work::new(files, &[])) };
         let text = file.text.trim_start_matches('\u{feff}').trim();
-        let is_saved = versioned(text).is_some_and(|(_, rest)| rest.starts_with('{'));
-        if is_saved || file.name.ends_with(WORK_EXTENSION) {
+        if Work::is_saved(&file.name, text) {
             return Work::from_json(unversioned(text)?).ok_or(LinkError::Damaged);
         }
         let is_address = ["http://", "https://", "file://"].iter().any(|scheme| text.starts_with(scheme));

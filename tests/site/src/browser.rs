@@ -186,7 +186,9 @@ impl Browser {
         self.run("window.saved = null; URL.createObjectURL = blob => (window.saved = blob, ''); HTMLAnchorElement.prototype.click = () => {}", &[]);
         self.press(menu);
         self.press(item);
-        self.run("return window.saved.text()", &[]).as_str().unwrap().to_owned()
+        let body =
+            "while (!window.saved) await new Promise(requestAnimationFrame); return window.saved.text()";
+        self.run(body, &[]).as_str().unwrap().to_owned()
     }
 
     /// What axe-core finds serious or critical, in either theme.

@@ -1,87 +1,60 @@
-//! The Costs tab: what each slot costs. For assembly, also our totals beside the file's own.
-
-use std::collections::BTreeSet;
+//! The Costs tab: what each slot and each function costs, what changed between two builds, and for assembly our
+//! totals beside the file's own.
 
 use leptos::prelude::*;
-use spillscope_core::engine::Origin;
-use spillscope_core::engine::report::{Known, Report, SlotCost, Stated, Table, rounded};
+use spillscope_worker::questions::reports::{AskStated, Stated};
+use spillscope_worker::questions::tables::TableKind;
 
-use super::table::downloads;
-use super::{Destination, Insight, without_slots};
-use crate::Panel;
+use super::is_offered;
+use super::table::{downloads, table};
 use crate::extend::Place;
-use crate::widgets::{badge, boxed, paragraph, text, toggle};
+use crate::widgets::{boxed, text, toggle};
+use crate::{Page, Panel};
 
-pub(super) fn install(insight: Insight) {
-    let page = insight.page;
-    let order = RwSignal::new(None);
+pub(super) fn install(page: Page) {
     let lifetimes = page.settings.lifetimes;
-    insight.add_panel(Panel::Costs, move |report| {
-        if report.slots.is_empty() {
-            return paragraph("empty", &without_slots(&report.summary));
-        }
+    let switch = move || {
         let hint = "Draw beside the code where the costliest slots hold a value";
-        let switch = toggle("Lifetimes", hint, move || lifetimes.get(), move || lifetimes.toggle());
-        let accesses: Vec<_> = report.slots.iter().map(|slot| (slot.index, hottest(slot))).collect();
-        let leads = Box::new(move |row: usize| {
-            let (slot, destination) = accesses[row];
-            let first =
-                view! { <button class="link" title="Go to its most frequent access">{badge(slot)}</button> };
-            (destination, first.into_any())
-        });
-        let table = insight.table(Table::of_slots(report), leads, Table::SLOT_COST, order);
-        boxed("report", vec![boxed("caption", vec![text("", &totals(report)), switch]), table])
-    });
-
-    let states_totals = move || {
-        page.shown.get().is_some_and(|shown| matches!(shown.origin, Origin::Assembly(..)))
-            && insight.report.get().is_some_and(|report| !report.stated.is_empty())
+        Some(toggle("Lifetimes", hint, move || lifetimes.get(), move || lifetimes.toggle()))
     };
-    page.add_panel(Panel::Metadata, states_totals, move || {
-        boxed("report-table", insight.report.get().iter().map(|report| stated(&report.stated)).collect())
-    });
+    let [slots, functions, changes] = [(); 3].map(|()| RwSignal::new(None));
+    let is_pair = move || page.outline.is(|outline| outline.is_pair);
+    page.add_panel(
+        Panel::Costs,
+        move || is_offered(page),
+        move || table(page, TableKind::Slots, slots, switch),
+    );
+    page.add_panel(
+        Panel::Functions,
+        move || page.outline.is(|outline| outline.functions > 1),
+        move || table(page, TableKind::Functions, functions, || None),
+    );
+    page.add_panel(Panel::Changes, is_pair, move || table(page, TableKind::Changes, changes, || None));
+    page.add_panel(
+        Panel::Metadata,
+        move || page.panes.read().as_ref().is_some_and(|panes| panes.states_totals),
+        move || boxed("report-table", vec![page.draw(|| AskStated, |rows| vec![stated(rows)])]),
+    );
 
     page.add(Place::ExportMenu, move || {
-        let table = move || Some(Table::of_slots(&*insight.report.get_untracked()?));
-        (insight.is_offered() && !page.is_stale.get())
-            .then(|| downloads("Slot costs", "slots", table))
-            .into_any()
+        let offers = [
+            (is_offered(page) && !page.is_stale.get(), "Slot costs", TableKind::Slots),
+            (page.outline.is(|outline| outline.functions > 0), "All functions", TableKind::Functions),
+            (is_pair(), "Changes", TableKind::Changes),
+        ];
+        let offered = offers.into_iter().filter(|(is_offered, ..)| *is_offered);
+        offered.map(|(_, title, kind)| downloads(page, title, kind)).collect_view().into_any()
     });
-}
-
-fn hottest(slot: &SlotCost) -> Destination {
-    Destination::Access(slot.hottest().map_or(0, |access| access.site.position), slot.index)
-}
-
-fn totals(report: &Report) -> String {
-    let summary = &report.summary;
-    let counts = [summary.store_instructions, summary.reload_instructions, summary.instructions_in_loops];
-    let ([Some(stores), Some(reloads), Some(in_loops)], Some(cost)) =
-        (counts.map(Known::value), summary.cost.value())
-    else {
-        return format!("{} These are the slots that could be found.", without_slots(summary));
-    };
-    let saves = report.slots.iter().filter(|slot| slot.callee_saved).flat_map(|slot| &slot.accesses);
-    let saves = match saves.map(|access| access.site.position).collect::<BTreeSet<_>>().len() {
-        0 => String::new(),
-        count => format!(" and {count} for callee-saved registers"),
-    };
-    let guess = if report.guessed_frequencies { ", if branches are even and loops run 32 times" } else { "" };
-    let run = if summary.is_excerpt { "These lines execute" } else { "A call executes" };
-    format!(
-        "{stores} store and {reloads} reload instructions: {in_loops} in loops{saves}. {run} about {}{guess}.",
-        rounded(cost),
-    )
 }
 
 fn stated(rows: &[Stated]) -> AnyView {
-    let row = |row: &Stated| {
+    let row = |row: Stated| {
         let why = row.explanation.as_deref().map_or_else(|| text("good", "They agree."), |why| text("", why));
         view! {
             <tr>
                 <td>{row.what}</td>
-                <td class="number">{row.ours.to_string()}</td>
-                <td class="number">{row.theirs.to_string()}</td>
+                <td class="number">{row.ours}</td>
+                <td class="number">{row.theirs}</td>
                 <td><code>{row.key}</code></td>
                 <td class="wraps">{why}</td>
             </tr>
@@ -92,7 +65,7 @@ fn stated(rows: &[Stated]) -> AnyView {
             <thead>
                 <tr><th>"What"</th><th class="number">"We count"</th><th class="number">"The file says"</th><th>"In"</th><th>"Why they differ"</th></tr>
             </thead>
-            <tbody>{rows.iter().map(row).collect_view()}</tbody>
+            <tbody>{rows.iter().cloned().map(row).collect_view()}</tbody>
         </table>
     }
     .into_any()

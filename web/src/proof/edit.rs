@@ -2,76 +2,97 @@
 //! something else.
 
 use leptos::prelude::*;
-use spillscope_core::engine::Shown;
 use spillscope_core::view::Side;
+use spillscope_worker::Bulk;
+use spillscope_worker::questions::editing::{AfterText, AskAfterText};
 
 use super::Proof;
-use crate::Page;
 use crate::extend::Place;
-use crate::reading::edit_key;
 use crate::widgets::{Editor, LineMark, boxed, button, fresh, live, mir_colours, paragraph, toggle};
+use crate::{Shared, Tone};
+
+/// What the editor started with, while it is open.
+type Editing = RwSignal<Option<Shared<AfterText>>>;
 
 pub fn install(proof: Proof) {
-    let (page, is_open) = (proof.page, RwSignal::new(false));
+    let (page, editing) = (proof.page, Editing::new(None));
     Effect::new(move || {
-        page.original.track();
-        is_open.set(false);
+        page.revision.track();
+        editing.set(None);
     });
-    let is_offered = Memo::new(move |_| proof.subject.get().is_some_and(|shown| !shown.is_lone()));
-    page.add(Place::AfterHeader, move || is_offered.get().then(|| controls(page, is_open)).into_any());
+    let is_offered = Memo::new(move |_| proof.checking.is(|checking| checking.is_editable));
+    page.add(Place::AfterHeader, move || is_offered.get().then(|| controls(proof, editing)).into_any());
     page.add(Place::OverPanes, move || {
-        fresh(move || is_open.get().then(|| untrack(|| pane(proof))).flatten().into_iter().collect())
+        fresh(move || editing.get().iter().map(|start| untrack(|| pane(proof, start))).collect())
     });
 }
 
-fn controls(page: Page, is_open: RwSignal<bool>) -> AnyView {
-    let revert = move || {
-        is_open.set(false);
-        page.edit_after(None);
+fn controls(proof: Proof, editing: Editing) -> AnyView {
+    let page = proof.page;
+    let key = Memo::new(move |_| page.outline.get()?.edit.clone());
+    let revert = move |key: String| {
+        button("Revert", "", move || {
+            editing.set(None);
+            page.edit_after(key.clone(), None);
+        })
     };
-    let edited = live(move || page.edit.read().iter().map(|_| button("Revert", "", revert)).collect());
+    let open_or_close = move || {
+        if editing.read_untracked().is_some() {
+            return editing.set(None);
+        }
+        let revision = page.revision.get_untracked();
+        page.ask(AskAfterText, move |start| match start {
+            _ if revision != page.revision.get_untracked() => {}
+            Ok(start) => editing.set(Some(Shared::new(start))),
+            Err(why) => page.notify(Tone::Warn, why),
+        });
+    };
     let hint = "Change the lowered code and get a verdict on it";
-    let switch =
-        toggle("Edit this pane", hint, move || is_open.get(), move || is_open.update(|open| *open = !*open));
-    boxed("after-edit", vec![edited, switch])
+    let switch = toggle("Edit this pane", hint, move || editing.read().is_some(), open_or_close);
+    boxed("after-edit", vec![live(move || key.get().into_iter().map(revert).collect()), switch])
 }
 
-fn pane(proof: Proof) -> Option<AnyView> {
-    let (page, original) = (proof.page, proof.page.original.get()?);
-    let text = page.edit.get().map_or_else(|| original.trace.after.to_string().into(), |edit| edit.text);
-    let caret = proof.unreadable.get().map(|error| error.line).or_else(|| selected_line(page, &text));
-    let first_finding =
-        move || proof.report.get().filter(|_| page.edit.read().is_some())?.findings.first().cloned();
-    let blamed = move || {
-        let finding = first_finding()?;
-        let site = finding.destroyed_by.or(finding.instruction).filter(|site| site.side == Side::After)?;
-        Some(LineMark::fault(site.line, &finding.message))
+fn pane(proof: Proof, start: &AfterText) -> AnyView {
+    let (page, key) = (proof.page, start.key.clone());
+    // Its message, and the line of the After pane that it blames.
+    let first_finding = move || {
+        let checking = proof.checking.get().filter(|_| proof.is_edited())?;
+        let finding = checking.judgement.as_ref()?.findings.first()?;
+        let site = finding.destroyed_by.as_ref().or(finding.instruction.as_ref());
+        Some((finding.message.clone(), site.filter(|site| site.side == Side::After).map(|site| site.line)))
     };
+    let blamed = move || first_finding().and_then(|(message, line)| Some(LineMark::fault(line?, &message)));
     let marks = Signal::derive(move || {
-        Vec::from_iter(proof.unreadable.get().as_ref().map(LineMark::error).or_else(blamed))
+        Vec::from_iter(proof.unreadable().as_ref().map(LineMark::error).or_else(blamed))
     });
     let remark = move || {
-        let unreadable = proof.unreadable.get().map(|error| format!("Cannot read {error}"));
-        let message = unreadable.or_else(|| Some(first_finding()?.message));
-        message.iter().map(|message| paragraph("remark", message)).collect()
+        let unreadable = proof.unreadable().map(|error| format!("Cannot read {error}"));
+        unreadable
+            .or_else(|| Some(first_finding()?.0))
+            .iter()
+            .map(|message| paragraph("remark", message))
+            .collect()
+    };
+    let changed = move |text: Bulk| match text {
+        Bulk::Short(text) => page.edit_after(key.clone(), Some(text)),
+        Bulk::Long(_) => {
+            let limit = Bulk::LONGEST_SHORT >> 20;
+            page.notify(
+                Tone::Bad,
+                format!("An edit of this pane over {limit} MB is neither checked nor kept."),
+            )
+        }
     };
     let editor = view! {
         <Editor
             label="After"
-            history=format!("{} {}", page.opened_count.get(), edit_key(&original))
-            text
+            history=format!("{} {}", page.opened_count.get(), start.key)
+            text=Bulk::new(start.text.clone())
             colours=mir_colours
             marks
-            caret=Signal::stored(caret.or(Some(1)))
-            on_change=Callback::new(move |text| page.edit_after(Some(text)))
+            caret=Signal::stored(Some(start.caret))
+            on_change=Callback::new(changed)
         />
     };
-    Some(boxed("over-after", vec![editor.into_any(), live(remark)]))
-}
-
-/// The line of `text` that has the selected row, or the nearest instruction below it.
-fn selected_line(page: Page, text: &str) -> Option<u32> {
-    let (view, lines) = (page.view.get()?, Shown::lines_of_edit(text).ok()?);
-    let above = view.rows.iter().take(page.settings.selected.get().unwrap_or(0));
-    lines.get(above.filter_map(|row| row.instruction(Side::After)).count()).or(lines.last()).copied()
+    boxed("over-after", vec![editor.into_any(), live(remark)])
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use spillscope_core::engine::Change;
+use spillscope_worker::questions::moving::AskRow;
+use spillscope_worker::questions::panes::AskLowering;
 
 use super::timeline::timeline;
 use crate::Page;
@@ -11,39 +12,22 @@ use crate::extend::Place;
 use crate::widgets::paragraph;
 
 pub fn install(page: Page) {
-    let count = move || {
-        page.shown.get().filter(|shown| !shown.is_lone()).map_or(0, |shown| shown.trace.decisions.len())
-    };
+    let lowering = page.watch(|| Some(AskLowering));
+    let count = move || lowering.get().map_or(0, |lowering| lowering.decisions);
     let position =
         Signal::derive(move || (page.settings.step.get().unwrap_or(usize::MAX).min(count()), count()));
-    // Other work or another function gets a new timeline, which stops the old one's play.
-    let subject = Memo::new(move |_| (count() > 0).then(|| (page.opened_count.get(), page.function.get())));
-    page.add(Place::InspectorHeader, move || {
-        subject.get().map(|_| timeline("Lowering", position, Arc::new(move |step| go(page, step)))).into_any()
-    });
-    page.add(Place::Inspector, move || sentence(page));
-}
-
-fn go(page: Page, step: usize) {
-    let Some(shown) = page.shown.get_untracked() else { return };
-    let decisions = &shown.trace.decisions;
-    page.settings.step.set((step < decisions.len()).then_some(step));
-    page.settings.selected.clear();
-    let latest = step.checked_sub(1).and_then(|index| decisions.get(index));
-    let instruction = latest
-        .and_then(|it| it.cause.instruction.or_else(|| it.changes.iter().find_map(Change::instruction)));
-    instruction.into_iter().for_each(|id| page.reveal(id));
-}
-
-/// The latest decision, where no selected row stands for it.
-fn sentence(page: Page) -> AnyView {
-    let sentence = || {
-        let (step, shown) =
-            (page.settings.step.get().filter(|_| page.settings.selected.get().is_none())?, page.shown.get()?);
-        Some(match step.checked_sub(1) {
-            Some(index) => format!("Step {step}. {}", shown.trace.decisions.get(index)?.reason),
-            None => "Nothing is lowered yet.".to_owned(),
-        })
+    let go = move |step: usize| {
+        page.settings.step.set((step < untrack(count)).then_some(step));
+        page.reveal_row(AskRow::Step);
     };
-    sentence().map_or(().into_any(), |sentence| paragraph("sentence latest-decision", &sentence))
+    // Other work or another function gets a new timeline, which stops the old one's play.
+    let subject =
+        Memo::new(move |_| (count() > 0).then(|| (page.opened_count.get(), page.settings.function.get())));
+    page.add(Place::InspectorHeader, move || {
+        subject.get().map(|_| timeline("Lowering", position, Arc::new(go))).into_any()
+    });
+    page.add(Place::Inspector, move || {
+        let latest = lowering.get().and_then(|lowering| lowering.latest.clone());
+        latest.map(|sentence| paragraph("sentence latest-decision", &sentence)).into_any()
+    });
 }

@@ -15,12 +15,12 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use spillscope_core::engine::Input;
 use spillscope_core::view::work::Work;
+use spillscope_worker::{Bundle, File};
 use wasm_bindgen::JsValue;
 use web_sys::Event;
 
 use self::entry::Entry;
-use crate::opened::are_same_files;
-use crate::{Opened, Page, Provenance, Tone, dom, examples, names};
+use crate::{Opened, Page, Provenance, Tone, dom, examples};
 
 /// Larger inputs are not copied into the browser's storage.
 const LARGEST: usize = 32 << 20;
@@ -49,7 +49,7 @@ struct Tab {
 #[derive(Clone)]
 struct Version {
     entry: Entry,
-    files: Vec<Input>,
+    files: Vec<File>,
     revision: u32,
 }
 
@@ -59,12 +59,12 @@ thread_local! {
 
 /// Saves the page's work whenever it changes.
 pub fn keep(page: Page) {
-    let function = Memo::new(move |_| Some(names::short(page.original.get()?.trace.after.name())));
+    let function = Memo::new(move |_| page.outline.get()?.function.clone());
     Effect::new(move |previous: Option<Opened>| {
         let opened = page.opened.get();
         let has_new_text = previous.is_none_or(|previous| {
             previous.count != opened.count
-                || !are_same_files(&previous.files, &opened.files)
+                || !File::are_same(&previous.files, &opened.files)
                 || previous.settings.edits != opened.settings.edits
         });
         if !opened.files.is_empty() {
@@ -78,7 +78,14 @@ pub fn keep(page: Page) {
         // A reload cuts short the last writes to IndexedDB, so their text goes with the tab's entry.
         TAB.with_borrow(|tab| {
             if let Some(version) = tab.unsaved.get(&tab.entry.id) {
-                _ = tab.entry.remember(version.files.clone());
+                // A long text would not fit there.
+                let input = |file: &File| Some(Input::new(&file.name, file.content.short()?.clone()));
+                _ = version
+                    .files
+                    .iter()
+                    .map(input)
+                    .collect::<Option<_>>()
+                    .map(|files| tab.entry.remember(files));
             }
         });
     });
@@ -98,9 +105,10 @@ pub fn keep(page: Page) {
 }
 
 fn save(page: Page, opened: &Opened, function: Option<String>, has_new_text: bool) {
-    let work = opened.work();
-    let title = function.map_or(work.title(), |function| format!("{function} · {}", work.title()));
-    let (entry, to_write) = TAB.with_borrow_mut(|tab| tab.follow(opened, &work, title, has_new_text));
+    let (names, size) =
+        (File::title(&opened.files), opened.files.iter().map(|file| file.content.size()).sum());
+    let title = function.map_or(names.clone(), |function| format!("{function} · {names}"));
+    let (entry, to_write) = TAB.with_borrow_mut(|tab| tab.follow(opened, title, has_new_text));
     if let Ok(history) = window().history()
         && history.state().ok().and_then(|id| id.as_string()).as_ref() != Some(&entry.id)
     {
@@ -109,7 +117,7 @@ fn save(page: Page, opened: &Opened, function: Option<String>, has_new_text: boo
     if has_new_text {
         entry.hold();
     }
-    if work.size() > LARGEST {
+    if size > LARGEST {
         Entry::forget();
         return warn(page, &entry, &format!("it is larger than {} MB", LARGEST >> 20));
     }
@@ -125,29 +133,24 @@ fn save(page: Page, opened: &Opened, function: Option<String>, has_new_text: boo
         std::mem::replace(&mut tab.is_writing, true)
     });
     if !was_writing {
-        spawn_local(write_queue(page, work.size()));
+        spawn_local(write_queue(page, size));
     }
 }
 
 impl Tab {
     /// Brings the entry up to date, and gives the files if they need writing.
-    fn follow(
-        &mut self,
-        opened: &Opened,
-        work: &Work,
-        title: String,
-        has_new_text: bool,
-    ) -> (Entry, Option<Version>) {
+    fn follow(&mut self, opened: &Opened, title: String, has_new_text: bool) -> (Entry, Option<Version>) {
         let needs_writing = !std::mem::take(&mut self.resuming) && has_new_text;
         let is_fork = needs_writing && self.made_for.replace(opened.count) != Some(opened.count);
         let id = if is_fork { entry::new_id() } else { self.entry.id.clone() };
-        self.entry = Entry { id, title, provenance: opened.provenance, settings: work.settings.clone() };
+        self.entry =
+            Entry { id, title, provenance: opened.provenance, settings: opened.settings.to_stored() };
         if !needs_writing {
             return (self.entry.clone(), None);
         }
         self.revision += 1;
         let version =
-            Version { entry: self.entry.clone(), files: work.files.clone(), revision: self.revision };
+            Version { entry: self.entry.clone(), files: opened.files.clone(), revision: self.revision };
         if opened.provenance == Provenance::Typed {
             self.unsaved.insert(self.entry.id.clone(), version.clone());
             if !std::mem::replace(&mut self.has_asked_to_persist, true) {
@@ -260,7 +263,11 @@ fn resume(page: Page, entry: Entry) {
         match files {
             _ if !page.is_latest(request) => {}
             Ok(files) => {
-                page.answer(request, Ok(Work { files, settings: entry.settings.clone() }), entry.provenance);
+                page.answer(
+                    request,
+                    Ok(Bundle { files, settings: entry.settings.clone() }),
+                    entry.provenance,
+                );
                 TAB.with_borrow_mut(|tab| (tab.entry, tab.resuming) = (entry, true));
             }
             Err(error) => {
@@ -269,7 +276,7 @@ fn resume(page: Page, entry: Entry) {
                     page.notify(Tone::Warn, format!("The browser could not give back {title}: {cause}."));
                 }
                 if page.opened_count.get_untracked() == 0 {
-                    page.answer(request, Ok(examples::first()), Provenance::Supplied);
+                    page.answer(request, Ok(examples::first().into()), Provenance::Supplied);
                 }
             }
         }

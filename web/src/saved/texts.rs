@@ -4,11 +4,11 @@ use std::cell::RefCell;
 
 use js_sys::{Array, Promise, Uint8Array};
 use leptos::prelude::window;
-use spillscope_core::engine::Input;
 use spillscope_core::view::work::VERSION;
+use spillscope_worker::File;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode};
+use web_sys::{Blob, IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode};
 
 use crate::dom;
 
@@ -21,25 +21,27 @@ thread_local! {
     static CONNECTION: RefCell<Option<Connection>> = const { RefCell::new(None) };
 }
 
-pub async fn put(id: &str, files: &[Input]) -> Result<(), JsValue> {
+pub async fn put(id: &str, files: &[File]) -> Result<(), JsValue> {
     let record = Array::new();
     for file in files {
-        record.push(&Array::of2(&file.name.as_str().into(), &Uint8Array::from(file.text.as_bytes())));
+        let bytes = match file.content.short() {
+            Some(text) => Uint8Array::from(text.as_bytes()),
+            None => dom::bytes_of(&file.content.blob()).await?,
+        };
+        record.push(&Array::of2(&file.name.as_str().into(), &bytes));
     }
     transact(&|store| store.put_with_key(&record, &id.into())).await.map(drop)
 }
 
-pub async fn get(id: &str) -> Result<Vec<Input>, JsValue> {
+pub async fn get(id: &str) -> Result<Vec<File>, JsValue> {
     let record: Array =
         transact(&|store| store.get(&id.into())).await?.dyn_into().map_err(|_| "it is no longer there")?;
-    let file = |file: JsValue| {
-        let file: Array = file.unchecked_into();
-        Input {
-            name: file.get(0).as_string().unwrap_or_default(),
-            text: dom::decode(&file.get(1).unchecked_into()),
-        }
-    };
-    Ok(record.iter().map(file).collect())
+    let mut files = Vec::new();
+    for file in record.iter().map(Array::unchecked_from_js) {
+        let content = dom::bulk_of(Blob::new_with_u8_array_sequence(&Array::of1(&file.get(1)))?).await?;
+        files.push(File { name: file.get(0).as_string().unwrap_or_default(), content });
+    }
+    Ok(files)
 }
 
 pub async fn delete(id: &str) {

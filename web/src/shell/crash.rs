@@ -1,9 +1,9 @@
-//! What the user sees should the engine panic. It fills in a part of `index.html`, as the views may be mid-update.
+//! What the user sees should the page itself panic. It fills in a part of `index.html`, as the views may be mid-update.
 
 use std::cell::RefCell;
 
 use leptos::prelude::*;
-use spillscope_core::engine::Input;
+use spillscope_worker::{Bulk, File};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, ErrorEvent};
 
@@ -13,7 +13,7 @@ use crate::{Opened, dom};
 const LONGEST_SHOWN: usize = 2 << 20;
 
 thread_local! {
-    static FILES: RefCell<Vec<Input>> = const { RefCell::new(Vec::new()) };
+    static FILES: RefCell<Vec<File>> = const { RefCell::new(Vec::new()) };
 }
 
 pub fn watch() {
@@ -21,7 +21,7 @@ pub fn watch() {
         console_error_panic_hook::hook(panic);
         _ = show(&panic.to_string());
     }));
-    // Running out of memory or stack stops the engine without a panic.
+    // Running out of memory or stack stops the module without a panic.
     dom::listen(&window(), "error", |event: ErrorEvent| {
         if event.error().is_instance_of::<js_sys::WebAssembly::RuntimeError>()
             || event.error().is_instance_of::<js_sys::RangeError>()
@@ -33,7 +33,11 @@ pub fn watch() {
 
 /// Call this before anything reads the files.
 pub fn keep(opened: &Opened) {
-    let edits = opened.settings.edits.values().map(|text| Input::new("edited function.mir", text.clone()));
+    let edits = opened
+        .settings
+        .edits
+        .values()
+        .map(|text| File { name: "edited function.mir".to_owned(), content: Bulk::new(text.clone()) });
     FILES.set(opened.files.iter().cloned().chain(edits).collect());
 }
 
@@ -53,9 +57,9 @@ fn show(message: &str) -> Option<()> {
         let (link, area) = (part(&section, "a")?, part(&section, "textarea")?);
         link.set_text_content(Some(&format!("Save {}", file.name)));
         link.set_attribute("download", &file.name).ok()?;
-        link.set_attribute("href", &dom::object_url("text/plain", &file.text).unwrap_or_default()).ok()?;
-        if file.text.len() <= LONGEST_SHOWN {
-            area.set_text_content(Some(&file.text));
+        link.set_attribute("href", &dom::object_url("text/plain", &file.content).unwrap_or_default()).ok()?;
+        if let Some(text) = file.content.short().filter(|text| text.len() <= LONGEST_SHOWN) {
+            area.set_text_content(Some(text));
         } else {
             area.remove();
         }

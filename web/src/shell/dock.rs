@@ -1,15 +1,10 @@
 //! Under the panes: tabs of pictures and tables, and why the selected row is there.
 
 use leptos::prelude::*;
-use spillscope_core::engine::FrameIndex;
-use spillscope_core::view::Side;
 
 use crate::extend::{PanelEntry, Place};
 use crate::widgets::{badge, boxed, fresh, heading, live, paragraph, text, toggle};
 use crate::{Page, Panel};
-
-/// A row that more decisions touched shows the first of them.
-const MOST_SENTENCES: usize = 6;
 
 pub fn view(page: Page) -> AnyView {
     let entries = move || -> Vec<PanelEntry> { page.extensions.read_value().panels.clone() };
@@ -73,34 +68,16 @@ pub fn view(page: Page) -> AnyView {
 }
 
 fn explanation(page: Page) -> Vec<AnyView> {
-    let Some(view) = page.view.get() else { return Vec::new() };
-    let Some(row) = page.selected_row().filter(|row| !row.is_label()) else {
-        return vec![
-            paragraph("sentence", &view.summary()),
-            paragraph("muted", "Select an instruction to see why it is there."),
-        ];
-    };
-    let slot: Option<FrameIndex> = row.slots.first().copied();
-    let mut sentences = view.reasons(&row);
-    if sentences.is_empty() {
-        sentences.push(view.describe_untouched(&row));
-    }
-    for placement in slot.map(|slot| view.placement_reasons(slot)).unwrap_or_default() {
-        if !sentences.contains(&placement) {
-            sentences.push(placement);
-        }
-    }
+    let Some(selection) = page.selection.get() else { return Vec::new() };
     let mut parts = Vec::new();
-    for (index, sentence) in sentences.iter().take(MOST_SENTENCES).enumerate() {
+    for (index, sentence) in selection.sentences.iter().enumerate() {
         parts.push(match index {
-            0 => boxed("sentence", slot.map(badge).into_iter().chain([text("", sentence)]).collect()),
+            0 => {
+                boxed("sentence", selection.slot.map(badge).into_iter().chain([text("", sentence)]).collect())
+            }
             _ => paragraph("muted", sentence),
         });
     }
-    parts.extend(
-        view.text(&row, Side::After)
-            .or(view.text(&row, Side::Before))
-            .map(|exact| paragraph("mono exact", exact)),
-    );
+    parts.extend(selection.exact.iter().map(|exact| paragraph("mono exact", exact)));
     parts
 }

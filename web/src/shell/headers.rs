@@ -1,31 +1,24 @@
 //! What each pane shows, and the switches for how.
 
 use leptos::prelude::*;
-use spillscope_core::engine::{Document, Shown};
+use spillscope_worker::Choices;
+use spillscope_worker::questions::outline::Panes;
 
 use crate::Page;
 use crate::extend::Place;
-use crate::settings::Choices;
 use crate::widgets::{boxed, button, heading, live, select, text, toggle};
 
 pub fn view(page: Page) -> AnyView {
     let Choices { swapped, assembly, .. } = page.settings;
+    let is_pair = Memo::new(move |_| page.outline.is(|outline| outline.is_pair));
     let swap = move || {
-        let is_pair = page.document.read_untracked().as_ref().is_some_and(Document::is_pair);
-        is_pair.then(|| {
+        is_pair.get().then(|| {
             button("Swap", "", move || {
                 swapped.toggle();
                 page.forget_position();
             })
         })
     };
-    // A keystroke or a slider's move gives another `Shown`, and mostly the same headers.
-    let outline = Memo::new(move |_| {
-        let shown = page.shown.get()?;
-        let texts = (shown.titles.clone(), shown.passes().to_vec(), shown.stages());
-        Some((page.opened_count.get(), texts, [shown.is_lone(), shown.has_assembly()]))
-    });
-    let shown = move || outline.with(|_| page.shown.get_untracked());
     let exact = move || {
         let switch = |label, on| {
             toggle(
@@ -38,8 +31,8 @@ pub fn view(page: Page) -> AnyView {
         boxed("segmented", vec![switch("Compact", false), switch("Exact", true)])
     };
     let before = move || {
-        let Some(shown) = shown().filter(|shown| !shown.is_lone()) else { return Vec::new() };
-        let title = &shown.titles[0];
+        let Some(panes) = page.panes.get().filter(|panes| !panes.is_lone) else { return Vec::new() };
+        let title = &panes.titles[0];
         let mut parts = vec![
             heading("Before"),
             text("muted", &if title.is_empty() { page.title() } else { title.clone() }),
@@ -49,18 +42,18 @@ pub fn view(page: Page) -> AnyView {
         vec![boxed("pane-header before", parts)]
     };
     let after = move || {
-        let Some(shown) = shown() else { return Vec::new() };
+        let Some(panes) = page.panes.get() else { return Vec::new() };
         let mut parts = vec![
-            heading(if shown.is_lone() { "Listing" } else { "After" }),
-            stage(page, &shown),
+            heading(if panes.is_lone { "Listing" } else { "After" }),
+            stage(page, &panes),
             text("spacer", ""),
         ];
         parts.extend(
-            shown
-                .has_assembly()
+            panes
+                .has_assembly
                 .then(|| toggle("Assembly", "", move || assembly.get(), move || assembly.toggle())),
         );
-        if shown.is_lone() {
+        if panes.is_lone {
             parts.extend(swap());
             parts.push(exact());
         }
@@ -73,18 +66,13 @@ pub fn view(page: Page) -> AnyView {
 }
 
 /// The passes that made the After pane, as a choice where others can follow.
-fn stage(page: Page, shown: &Shown) -> AnyView {
-    let names = |passes: &[&spillscope_core::engine::Pass], separator| {
-        passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(separator)
-    };
-    let stages = shown.stages();
-    if !shown.titles[1].is_empty() {
-        text("muted", &shown.titles[1])
-    } else if stages.len() < 2 || page.settings.is_program.get() {
-        text("muted", &names(shown.passes(), " + "))
+fn stage(page: Page, panes: &Panes) -> AnyView {
+    if !panes.titles[1].is_empty() {
+        text("muted", &panes.titles[1])
+    } else if panes.stages.len() < 2 || page.settings.is_program.get() {
+        text("muted", &panes.stage.1)
     } else {
-        let options = stages.iter().map(|stage| (names(stage, ","), names(stage, " + "))).collect();
-        select("Stage", options, &names(shown.passes(), ","), move |passes| {
+        select("Stage", panes.stages.clone(), &panes.stage.0, move |passes| {
             page.settings.pass.set(passes);
             page.settings.step.clear();
         })

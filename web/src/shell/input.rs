@@ -1,18 +1,19 @@
 //! Files that are chosen or dropped, and text that is pasted.
 
-use js_sys::{Promise, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use spillscope_core::engine::{Input, MAX_SOURCE_BYTES, Text};
+use spillscope_core::engine::{Input, MAX_SOURCE_BYTES};
 use spillscope_core::view::work::Work;
+use spillscope_worker::questions::exports::AskUnpacked;
+use spillscope_worker::{Bulk, Bundle, File, decode_text};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    ClipboardEvent, DragEvent, Element, File, FileList, FileReader, HtmlInputElement, ProgressEvent,
+    Blob, ClipboardEvent, DragEvent, Element, FileList, HtmlInputElement, ReadableWritablePair, Response,
 };
 
 use crate::state::Request;
-use crate::{Page, Provenance, Tone, dom};
+use crate::{Page, Provenance, dom};
 
 pub fn open_button(page: Page) -> AnyView {
     let chosen = move |event| {
@@ -64,79 +65,93 @@ pub fn install(page: Page, root: &Element) {
                 open_files(page, transfer.files())
             }
             text if text.trim().is_empty() => {}
-            text => match Work::from_files(vec![Input::new("pasted text", text)]) {
-                Ok(work) => page.open_as(work, Provenance::Typed),
-                Err(error) => page.notify(Tone::Bad, error.to_string()),
-            },
+            text => {
+                let (request, file) =
+                    (page.request(), File { name: "pasted text".to_owned(), content: Bulk::new(text) });
+                spawn_local(open(page, request, vec![file], Provenance::Typed));
+            }
         }
     });
 }
 
 fn open_files(page: Page, list: Option<FileList>) {
-    let files: Vec<File> =
+    let chosen: Vec<web_sys::File> =
         list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect();
-    if !files.is_empty() {
-        let request = page.request();
-        spawn_local(
-            async move { page.answer(request, read(page, request, &files).await, Provenance::Opened) },
-        );
+    if chosen.is_empty() {
+        return;
+    }
+    let request = page.request();
+    spawn_local(async move {
+        match read(page, request, &chosen).await {
+            Ok(files) => open(page, request, files, Provenance::Opened).await,
+            Err(message) => page.answer(request, Err(message), Provenance::Opened),
+        }
+    });
+}
+
+/// Opens the files, or the saved work or the link that is in one.
+async fn open(page: Page, request: Request, files: Vec<File>, provenance: Provenance) {
+    let answer = move |work| page.answer(request, work, provenance);
+    match &files[..] {
+        [File { name, content: Bulk::Short(text) }] => {
+            let work = Work::from_files(vec![Input::new(name, text.clone())]);
+            answer(work.map(Bundle::from).map_err(|error| error.to_string()));
+        }
+        [file @ File { name, content: Bulk::Long(blob) }] if Work::is_saved(name, &start_of(blob).await) => {
+            page.ask(AskUnpacked(file.clone()), answer);
+        }
+        _ => answer(Ok(Bundle { files, ..Bundle::default() })),
     }
 }
 
-async fn read(page: Page, request: Request, files: &[File]) -> Result<Work, String> {
-    if files.len() > 2 {
-        return Err(format!("Open one file, or two to compare; these are {}.", files.len()));
+async fn read(page: Page, request: Request, chosen: &[web_sys::File]) -> Result<Vec<File>, String> {
+    if chosen.len() > 2 {
+        return Err(format!("Open one file, or two to compare; these are {}.", chosen.len()));
     }
-    let mut inputs = Vec::new();
-    for file in files {
+    let mut files = Vec::new();
+    for file in chosen {
         let name = file.name();
         if file.size() > MAX_SOURCE_BYTES as f64 {
             return Err(format!("{name} is larger than the limit of {} MB.", MAX_SOURCE_BYTES >> 20));
         }
-        let text = read_text(page, request, file)
+        if file.size() > Bulk::LONGEST_SHORT as f64 && page.is_latest(request) {
+            page.loading.set(Some(name.clone()));
+        }
+        let content = read_text(file)
             .await
             .map_err(|error| format!("Could not read {name}: {}", dom::describe(&error)))?;
-        inputs.push(Input { name, text });
+        files.push(File { name, content });
     }
-    Work::from_files(inputs).map_err(|error| error.to_string())
+    Ok(files)
 }
 
-/// The browser decodes the file: as UTF-8, unless a byte-order mark says otherwise.
-async fn read_text(page: Page, request: Request, file: &File) -> Result<Text, JsValue> {
-    const LARGE_BYTES: f64 = (16 << 20) as f64;
-    let reader = FileReader::new()?;
-    if file.size() > LARGE_BYTES {
-        let name = file.name();
-        page.progress.set(Some((name.clone(), 0)));
-        dom::listen(&reader, "progress", move |event: ProgressEvent| {
-            if !page.is_latest(request) {
-                return event_target::<FileReader>(&event).abort();
-            }
-            page.progress.set(Some((name.clone(), (100.0 * event.loaded() / event.total()) as u32)));
-        });
-    }
-    let ended = Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)));
-    reader.read_as_text(file)?;
-    JsFuture::from(ended).await?;
-    if !page.is_latest(request) {
-        return Err("other work was chosen".into());
-    }
-    if let Some(error) = reader.error() {
-        return Err(error.into());
-    }
-    let text = dom::decode(&TextEncoder::new().encode(&reader.result()?));
-    if file.size() > LARGE_BYTES {
-        dom::sleep(0).await;
-    }
-    Ok(text)
+/// A copy in UTF-8, which stays as it is when the compiler writes the file again. The browser makes it bit by bit.
+async fn read_text(file: &Blob) -> Result<Bulk, JsValue> {
+    let encoding = match dom::bytes_of(&file.slice_with_i32_and_i32(0, 2)?).await?.to_vec()[..] {
+        [0xff, 0xfe] => "utf-16le",
+        [0xfe, 0xff] => "utf-16be",
+        _ => "utf-8",
+    };
+    let stream =
+        file.stream().pipe_through(&TextDecoderStream::new(encoding)).pipe_through(&TextEncoderStream::new());
+    let copy = JsFuture::from(Response::new_with_opt_readable_stream(Some(&stream))?.blob()?).await?;
+    dom::bulk_of(copy.unchecked_into()).await
 }
 
-// The browser's encoder is many times faster than the loop that wasm-bindgen passes strings with.
+async fn start_of(text: &Blob) -> String {
+    let Ok(start) = text.slice_with_i32_and_i32(0, 100) else { return String::new() };
+    dom::bytes_of(&start).await.map(|bytes| decode_text(&bytes).to_string()).unwrap_or_default()
+}
+
 #[wasm_bindgen]
 extern "C" {
-    type TextEncoder;
+    #[wasm_bindgen(extends = ReadableWritablePair)]
+    type TextDecoderStream;
     #[wasm_bindgen(constructor)]
-    fn new() -> TextEncoder;
-    #[wasm_bindgen(method)]
-    fn encode(this: &TextEncoder, text: &JsValue) -> Uint8Array;
+    fn new(encoding: &str) -> TextDecoderStream;
+
+    #[wasm_bindgen(extends = ReadableWritablePair)]
+    type TextEncoderStream;
+    #[wasm_bindgen(constructor)]
+    fn new() -> TextEncoderStream;
 }

@@ -5,42 +5,40 @@ use std::ops::Range;
 use leptos::html::Div;
 use leptos::prelude::*;
 use spillscope_core::engine::FrameIndex;
-use spillscope_core::view::fold::PaneLine;
-use spillscope_core::view::text::Detail;
-use spillscope_core::view::{CellStyle, ScrollMarks, Side};
+use spillscope_core::view::{ScrollMarks, Side};
+use spillscope_worker::questions::exports::AskCopy;
+use spillscope_worker::questions::moving::{AskRow, AskUnfold};
+use spillscope_worker::questions::panes::{AskStrip, Content, Line};
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, Element, KeyboardEvent, MouseEvent, Node, WheelEvent};
 
-use super::headers;
 use super::row::Row;
+use super::{export, headers};
 use crate::extend::Place;
 use crate::{Page, dom};
 
 pub fn view(page: Page) -> AnyView {
     let scroller = page.scroller;
-    let assembly = page.settings.assembly;
     let pan = NodeRef::<Div>::new();
     let panned = RwSignal::new(0);
     let pan_by = move |distance: i32| {
         pan.get_untracked().iter().for_each(|pan| pan.set_scroll_left(pan.scroll_left() + distance))
     };
 
-    let style = Memo::new(move |_| CellStyle {
-        detail: if page.settings.exact.get() { Detail::Exact } else { Detail::Compact },
-        assembly: assembly.get(),
+    let held = Signal::derive(move || {
+        page.lines.get().map(|lines| (lines.excerpt.count, lines.excerpt.positions()))
     });
-    let rows = scroller.lines("rowgroup", move |position| view! { <Row page position style /> }.into_any());
+    let rows = scroller.lines("rowgroup", held, move |position| view! { <Row page position /> }.into_any());
+    let lone = move || page.panes.read().as_ref().is_some_and(|panes| panes.is_lone);
     let pan_width = move || {
-        let (view, lines) = (page.view.get()?, page.lines.get());
-        let visible = lines.all().get(scroller.window.get())?;
-        let longest = view.longest(visible, style.get());
-        Some(format!("width:calc({}% + {}ch)", if view.shown.is_lone() { 0 } else { 50 }, longest + 12))
+        Some(format!("width:calc({}% + {}ch)", if lone() { 0 } else { 50 }, page.lines.get()?.longest + 12))
     };
     let active = move || {
-        let position = page.lines.get().position(page.settings.selected.get()?);
-        scroller.window.get().contains(&position).then(|| format!("line-{position}"))
+        let (lines, row) = (page.lines.get()?, page.settings.selected.get()?);
+        let has_row =
+            |&position: &usize| lines.excerpt.get(position).is_some_and(|line| line.rows.contains(&row));
+        scroller.window(lines.excerpt.count).find(has_row).map(|position| format!("line-{position}"))
     };
-    let lone = move || page.shown.get().is_some_and(|shown| shown.is_lone());
 
     let root = NodeRef::<Div>::new();
     root.on_load(move |root| {
@@ -50,9 +48,9 @@ pub fn view(page: Page) -> AnyView {
     view! {
         <div
             class=move || if lone() { "listing lone" } else { "listing" }
-            data-stale=move || page.is_stale.get()
+            data-stale=move || page.is_stale.get() || page.engine.busy.read().is_some() && !page.engine.has_caught_up()
             node_ref=root
-            data-function=move || page.view.get().map(|view| view.trace().after.name().to_owned())
+            data-function=move || page.panes.get().map(|panes| panes.symbol)
         >
             {headers::view(page)}
             <div class="listing-body">
@@ -62,7 +60,7 @@ pub fn view(page: Page) -> AnyView {
                     role="grid"
                     tabindex="0"
                     aria-label="Instructions"
-                    aria-rowcount=move || page.lines.get().all().len().to_string()
+                    aria-rowcount=move || held.get().map_or(0, |(count, _)| count).to_string()
                     aria-activedescendant=active
                     style=move || format!("--pan:{}px", panned.get())
                     on:mousedown=confine_selection
@@ -95,13 +93,13 @@ pub fn view(page: Page) -> AnyView {
 /// One path for each slot, however many accesses it has.
 #[component]
 fn Strip(page: Page) -> impl IntoView {
-    let marks = Memo::new(move |_| Some(page.view.get()?.scroll_marks(&page.lines.get())));
+    let marks = page.watch(|| Some(AskStrip));
     let path = |(slot, runs): (Option<FrameIndex>, Vec<Range<usize>>)| {
         let path: String = runs.iter().map(|run| format!("M7 {}V{}", run.start, run.end)).collect();
         view! { <path data-frame-index=slot.map(|slot| slot.0) d=path /> }
     };
     move || {
-        let ScrollMarks { lines, bands, runs } = marks.get()?;
+        let ScrollMarks { lines, bands, runs } = ScrollMarks::clone(&*marks.get()?);
         Some(view! {
             <svg viewBox=format!("0 0 14 {bands}") preserveAspectRatio="none" style=format!("--lines:{lines}")>
                 {runs.into_iter().map(path).collect_view()}
@@ -117,51 +115,32 @@ fn row_at(event: &MouseEvent) -> Option<usize> {
 fn click(page: Page, event: &MouseEvent) -> Option<()> {
     let row = row_at(event)?;
     page.settings.selected.set(row);
-    open_fold(page, row)
-}
-
-fn open_fold(page: Page, row: usize) -> Option<()> {
-    let lines = page.lines.get_untracked();
-    let PaneLine::Fold(rows) = lines.all().get(lines.position(row))? else { return None };
-    page.unfold(rows.clone());
+    dom::closest(event, ".fold")?;
+    page.ask(AskUnfold, |()| ());
     Some(())
 }
 
 fn click_strip(page: Page, event: &MouseEvent) -> Option<()> {
     let bounds = dom::closest(event, "svg")?.get_bounding_client_rect();
-    let lines = page.lines.get_untracked();
-    let position =
-        ((f64::from(event.client_y()) - bounds.top()) / bounds.height() * lines.all().len() as f64) as usize;
-    let row = lines.all().get(position)?.rows().start;
-    // A mark stands for many lines, so go to the nearest that has its slot.
-    let (view, slot) = (page.view.get_untracked()?, page.hovered.get_untracked());
-    let marked =
-        (0..view.rows.len()).filter(|&other| slot.is_some_and(|slot| view.rows[other].slots.contains(&slot)));
-    page.select(marked.min_by_key(|other| other.abs_diff(row)).unwrap_or(row));
+    let share = (f64::from(event.client_y()) - bounds.top()) / bounds.height();
+    page.reveal_row(AskRow::Strip(share, page.hovered.get_untracked()));
     Some(())
 }
 
 fn key(page: Page, pan_by: &dyn Fn(i32), event: &KeyboardEvent) -> Option<()> {
-    let lines = page.lines.get_untracked();
-    let row = page.settings.selected.get_untracked().unwrap_or(0);
-    let (at, last) = (lines.position(row), lines.all().len().checked_sub(1)?);
-    let go = |position: usize| page.select(lines.all()[position.min(last)].rows().start);
-    let page_length = page.scroller.viewport.get_untracked().page_length();
+    let go = |distance: i32| page.reveal_row(AskRow::Line(distance));
+    let page_length = page.scroller.viewport.get_untracked().page_length() as i32;
     match event.key().as_str() {
         _ if event.alt_key() => return None,
-        "ArrowDown" => go(at + 1),
-        "ArrowUp" => go(at.saturating_sub(1)),
-        "PageDown" => go(at + page_length),
-        "PageUp" => go(at.saturating_sub(page_length)),
-        "Home" => go(0),
-        "End" => go(last),
+        "ArrowDown" => go(1),
+        "ArrowUp" => go(-1),
+        "PageDown" => go(page_length),
+        "PageUp" => go(-page_length),
+        "Home" => go(i32::MIN),
+        "End" => go(i32::MAX),
         "ArrowLeft" => pan_by(-60),
         "ArrowRight" => pan_by(60),
-        "Enter" | " " => {
-            if open_fold(page, row).is_none() {
-                page.pin(*untrack(|| page.selected_row())?.slots.first()?);
-            }
-        }
+        "Enter" | " " => page.open_selected(),
         _ => return None,
     }
     event.prevent_default();
@@ -200,8 +179,21 @@ fn copy(page: Page, listing: &Element, event: &ClipboardEvent) -> Option<()> {
     } else {
         Side::After
     };
-    let text = page.view.get_untracked()?.copy(from.min(to)..=from.max(to), side);
-    event.clipboard_data()?.set_data("text/plain", &text).ok()?;
+    let (first, last) = (from.min(to), from.max(to));
     event.prevent_default();
+    // The event cannot wait for the worker, and the other way to the clipboard is closed to some pages.
+    let in_sight = page.lines.get_untracked().and_then(|lines| {
+        let line = |row| lines.excerpt.items.iter().find(|line| line.rows.start == row);
+        (first..=last).map(|row| exact(line(row)?, side)).collect::<Option<String>>()
+    });
+    match in_sight {
+        Some(text) => event.clipboard_data()?.set_data("text/plain", &text).ok()?,
+        None => export::copy(page, AskCopy(first, last, side)),
+    }
     Some(())
+}
+
+fn exact(line: &Line, side: Side) -> Option<&str> {
+    let Content::Cells(cells) = &line.content else { return None };
+    cells.iter().find(|cell| cell.side == side)?.exact.as_deref()
 }

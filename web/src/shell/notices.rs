@@ -1,19 +1,17 @@
 //! Errors, remarks and progress, above the panes.
 
 use leptos::prelude::*;
-use spillscope_core::{Error, ErrorKind, Note};
+use spillscope_core::{Error, ErrorKind};
 
 use crate::widgets::{boxed, button, live, text};
 use crate::{Page, Tone, dom};
 
 pub fn view(page: Page) -> AnyView {
     let dismissed = RwSignal::new(Vec::<String>::new());
-    let failure = move || page.document.read().as_ref()?.failure.clone();
+    let failure = move || page.outline.get()?.failure.clone();
     let notes = move || {
-        let mut notes: Vec<String> =
-            page.document.read().iter().flat_map(|document| document.notes.clone()).collect();
-        notes.extend(Note::sentences(page.original.read().iter().flat_map(|shown| shown.notes()).collect()));
-        notes.retain(|note| !dismissed.read().contains(note) && Some(note) != failure().as_ref());
+        let mut notes = page.outline.get().map(|outline| outline.notes.clone()).unwrap_or_default();
+        notes.retain(|note| !dismissed.read().contains(note));
         let remark = notes.join("\n");
         let dismiss = button("Dismiss", "", move || dismissed.write().extend_from_slice(&notes));
         if remark.is_empty() { Vec::new() } else { vec![notice(Tone::Current, "", &remark, vec![dismiss])] }
@@ -29,22 +27,32 @@ pub fn view(page: Page) -> AnyView {
         };
         page.notices.read().iter().enumerate().map(draw).collect()
     };
-    let progress = move || {
-        let (name, percent) = page.progress.get()?;
-        let bar = view! { <progress aria-label="Reading" max="100" value=percent.to_string()></progress> };
-        Some(notice(Tone::Current, "Reading", &name, vec![bar.into_any()]))
-    };
     view! {
         <div class="notices" role="status">
             {vec![
                 live(move || failure().iter().map(|failure| notice(Tone::Bad, "", failure, Vec::new())).collect()),
-                live(move || page.problem.read().iter().map(|error| problem(page, error)).chain(progress()).collect()),
+                live(move || page.outline.get().iter().flat_map(|it| &it.problem).map(|error| problem(page, error)).collect()),
+                live(move || trouble(page).into_iter().chain(progress(page)).collect()),
                 live(notices),
                 live(notes),
             ]}
         </div>
     }
     .into_any()
+}
+
+fn progress(page: Page) -> Option<AnyView> {
+    let stage =
+        page.loading.get().map(|name| format!("Reading {name}")).or_else(|| page.engine.busy.get())?;
+    let bar = view! { <progress aria-label="Working"></progress> };
+    Some(boxed("progress", vec![notice(Tone::Current, "", &format!("{stage}…"), vec![bar.into_any()])]))
+}
+
+fn trouble(page: Page) -> Option<AnyView> {
+    let (tone, label) =
+        if page.engine.is_halted.get() { (Tone::Bad, "Try again") } else { (Tone::Warn, "Dismiss") };
+    let action = button(label, "outlined", move || page.engine.try_again());
+    Some(notice(tone, "", &page.engine.trouble.get()?, vec![action]))
 }
 
 fn problem(page: Page, error: &Error) -> AnyView {

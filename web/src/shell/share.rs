@@ -1,7 +1,8 @@
 //! Links: making them, and starting the page from its address.
 
 use leptos::prelude::*;
-use spillscope_core::view::work::{WORK_EXTENSION, Work};
+use spillscope_core::view::work::Work;
+use spillscope_worker::questions::exports::{AskDownload, AskLink};
 use wasm_bindgen::JsValue;
 
 use crate::widgets::{boxed, button, heading, item, paragraph};
@@ -57,7 +58,7 @@ fn base() -> String {
 }
 
 pub fn menu(page: Page) -> Vec<AnyView> {
-    let mut parts = match page.work().to_fragment() {
+    let link = move |link: &Result<String, String>| match link {
         Ok(fragment) => {
             let frame = format!(
                 r#"<iframe src="{}?embed#{fragment}" title="spillscope" width="100%" height="560"></iframe>"#,
@@ -76,12 +77,11 @@ pub fn menu(page: Page) -> Vec<AnyView> {
         }
         Err(error) => vec![paragraph("", &format!("{error} Send it as a file instead."))],
     };
-    parts.push(item("", "Save as a file", "Whoever opens it here sees what you see", move || {
-        let work = page.work();
-        let name = work.files.first().map_or("work", |file| &file.name);
-        dom::download(&format!("{name}{WORK_EXTENSION}"), "application/json", &work.to_file());
-    }));
-    parts
+    let save = move || super::export::download(page, AskDownload::Work);
+    vec![
+        page.draw(|| AskLink, link),
+        item("", "Save as a file", "Whoever opens it here sees what you see", save),
+    ]
 }
 
 fn copyable(page: Page, label: &'static str, text: String) -> AnyView {
@@ -92,8 +92,8 @@ fn copyable(page: Page, label: &'static str, text: String) -> AnyView {
 }
 
 pub fn open_in_tab(page: Page) {
-    match page.work().to_fragment() {
+    page.ask(AskLink, move |link| match link {
         Ok(fragment) => _ = window().open_with_url_and_target(&format!("{}#{fragment}", base()), "_blank"),
-        Err(error) => page.notify(Tone::Bad, error.to_string()),
-    }
+        Err(error) => page.notify(Tone::Bad, error),
+    });
 }

@@ -1,8 +1,8 @@
 //! The dock's first tab: the lane grid and the frame map.
 
 use leptos::prelude::*;
-use spillscope_core::view::drawing::storage;
-use spillscope_core::view::storage::{PictureWidth, shelves};
+use spillscope_core::view::storage::PictureWidth;
+use spillscope_worker::questions::slots::{AskStorage, Storage};
 
 use crate::widgets::{Picture, boxed, paragraph};
 use crate::{Page, Panel, dom};
@@ -15,15 +15,13 @@ pub fn install(page: Page) {
     let room = RwSignal::new(measure());
     dom::listen(&window(), "resize", move |_: web_sys::Event| room.set(measure()));
 
-    // Most steps of a lowering place nothing, and leave the picture as it is.
-    let picture = Memo::new(move |_| {
-        let shelves = shelves(&page.view.get()?.slots, room.get());
-        (!shelves.is_empty()).then(|| storage(&shelves, room.get()))
-    });
-    let draw = move || {
-        let picture = picture.get().map(|drawing| view! { <Picture drawing /> }.into_any());
-        let nothing = || paragraph("muted", "No slot has a known lane, register or offset here.");
-        boxed("storage", vec![picture.unwrap_or_else(nothing)])
+    let draw = |storage: &Storage| {
+        let picture = storage.drawing.clone().map(|drawing| view! { <Picture drawing /> }.into_any());
+        picture.into_iter().chain(storage.remark.iter().map(|remark| paragraph("muted", remark))).collect()
     };
-    page.add_panel(Panel::Storage, || true, draw);
+    page.add_panel(
+        Panel::Storage,
+        || true,
+        move || boxed("storage", vec![page.draw(move || AskStorage(room.get()), draw)]),
+    );
 }

@@ -3,25 +3,22 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use spillscope_core::teach::ValueClass;
 use spillscope_core::teach::language::{LexemeKind, tokens};
-use spillscope_core::teach::{Annotations, ValueClass};
+use spillscope_worker::Bulk;
+use spillscope_worker::questions::program::{AskLiveSets, AskMargin, Margin};
 
 use super::lab::Lab;
-use crate::Shared;
 use crate::widgets::{Editor, LineMark, Notes, Piece, boxed, fresh, heading, live, paragraph, text, toggle};
+use crate::{Answer, Page};
 
-pub fn view(lab: &'static Lab) -> AnyView {
-    let annotations = Memo::new(move |_| {
-        let compiled = lab.compiled.get().filter(|_| lab.is_fresh.get());
-        Shared::new(compiled.map(|compiled| Annotations::new(&compiled)).unwrap_or_default())
-    });
+pub fn view(lab: Lab) -> AnyView {
     let caret = RwSignal::new(None::<u32>);
-    let footer = move || match (lab.error.get(), caret.get()) {
-        (Some(error), _) => vec![view! { <p class="bad" role="alert">{error.to_string()}</p> }.into_any()],
-        (None, Some(line)) => {
-            annotations.read().describe(line).iter().map(|sets| paragraph("muted", sets)).collect()
-        }
-        (None, None) => Vec::new(),
+    let (margin, in_full) =
+        (lab.page.watch(|| Some(AskMargin)), lab.page.watch(move || caret.get().map(AskLiveSets)));
+    let footer = move || match lab.error() {
+        Some(error) => vec![view! { <p class="bad" role="alert">{error.to_string()}</p> }.into_any()],
+        None => in_full.get().iter().map(|sets| paragraph("muted", sets)).collect(),
     };
     let sets = boxed("set-headings label", vec![text("", "live in"), text("", "live out")]);
     let hidden = lab.page.settings.hides_live_sets;
@@ -34,21 +31,16 @@ pub fn view(lab: &'static Lab) -> AnyView {
     let header = boxed("pane-header", vec![heading("Program"), switch, sets]);
     let editor = fresh(move || {
         let count = lab.page.opened_count.get();
-        vec![untrack(|| editor(lab, count, annotations, caret))]
+        vec![untrack(|| editor(lab, count, margin, caret))]
     });
     boxed("side program", vec![header, editor, boxed("program-footer", vec![live(footer)])])
 }
 
-fn editor(
-    lab: &'static Lab,
-    count: u32,
-    annotations: Memo<Shared<Annotations>>,
-    caret: RwSignal<Option<u32>>,
-) -> AnyView {
+fn editor(lab: Lab, count: u32, margin: Answer<Margin>, caret: RwSignal<Option<u32>>) -> AnyView {
     let marks = Signal::derive(move || {
-        let lines = [(lab.linked_line(), "linked"), (lab.step_line.get(), "stepped")];
+        let lines = [(lit_line(lab.page), "linked"), (lab.step_line.get(), "stepped")];
         let marks = lines.into_iter().filter_map(|(line, class)| Some(LineMark::new(line?, class)));
-        marks.chain(lab.error.get().as_ref().map(LineMark::error)).collect()
+        marks.chain(lab.error().as_ref().map(LineMark::error)).collect()
     });
     // The editor follows the student's steps, and stays put while the slider moves.
     let followed = Memo::new(move |_| {
@@ -56,10 +48,10 @@ fn editor(
             .get()
             .filter(|_| lab.page.settings.decision.get().or(lab.page.settings.edge.get()).is_some())
     });
-    let offered = Memo::new(move |_| ValueClass::ALL.map(|class| lab.options.read().count(class)));
+    let offered = Memo::new(move |_| ValueClass::ALL.map(|class| lab.options.get().count(class)));
     let notes = Signal::derive(move || {
-        let (offered, annotations) = (offered.get(), annotations.get());
-        Some(Arc::new(move |line| notes(&annotations, line, offered)) as Notes)
+        let (offered, margin) = (offered.get(), margin.get());
+        Some(Arc::new(move |line| notes(margin.as_deref(), line, offered)) as Notes)
     });
     let changed = move |text| {
         lab.page.edit_file(0, text);
@@ -72,15 +64,15 @@ fn editor(
         }
     };
     let hovered = move |line| {
-        if lab.hovered_line.get_untracked() != line {
-            lab.hovered_line.set(line);
+        if lab.page.hovered_line.get_untracked() != line {
+            lab.page.hovered_line.set(line);
         }
     };
     view! {
         <Editor
             label="Program"
             history=count.to_string()
-            text=lab.source.get().unwrap_or_default()
+            text=lab.page.files.read().first().map_or(Bulk::new(""), |file| file.content.clone())
             colours
             marks
             followed=followed.into()
@@ -93,14 +85,23 @@ fn editor(
     .into_any()
 }
 
+/// The line that the pointer is on, here or in the panes, or else that of the selected row.
+fn lit_line(page: Page) -> Option<u32> {
+    let of_row = || {
+        let (row, lines) = (page.hovered_row.get()?, page.lines.get()?);
+        lines.excerpt.items.iter().find(|line| line.rows.start == row)?.source_line
+    };
+    page.hovered_line.get().or_else(of_row).or_else(|| page.linked_line.get())
+}
+
 /// A line's pressure, marked where it is more than the registers on offer, and what is live into and out of it.
-fn notes(annotations: &Annotations, line: u32, offered: [usize; 2]) -> Vec<Piece> {
-    let pressure = annotations.pressure(line).map(|[scalars, vectors]| {
-        let text = if vectors > 0 { format!("{scalars}+{vectors}") } else { scalars.to_string() };
-        (text, if scalars > offered[0] || vectors > offered[1] { "count over" } else { "count" })
-    });
-    let sets = annotations.live(line).into_iter().flatten().map(|set| (set.to_string(), "set"));
-    [pressure.unwrap_or((String::new(), "count"))].into_iter().chain(sets).collect()
+fn notes(margin: Option<&Margin>, line: u32, offered: [usize; 2]) -> Vec<Piece> {
+    let Some(([scalars, vectors], sets)) = margin.and_then(|margin| margin.get(&line)).cloned() else {
+        return vec![(String::new(), "count")];
+    };
+    let text = if vectors > 0 { format!("{scalars}+{vectors}") } else { scalars.to_string() };
+    let class = if scalars > offered[0] || vectors > offered[1] { "count over" } else { "count" };
+    [(text, class)].into_iter().chain(sets.map(|set| (set, "set"))).collect()
 }
 
 fn colours(line: &str) -> Vec<Piece> {

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use crate::widgets::boxed;
 
 /// `range` gives the value, then the least and the most.
-pub fn slider(label: &'static str, range: Memo<(usize, usize, usize)>, set: Callback<usize>) -> AnyView {
+pub fn slider(label: &str, range: Memo<(usize, usize, usize)>, set: Callback<usize>) -> AnyView {
     // The value is set after the limits, or the browser would clamp it to the old ones.
     let input = NodeRef::<leptos::html::Input>::new();
     Effect::new(move || {
@@ -15,7 +15,7 @@ pub fn slider(label: &'static str, range: Memo<(usize, usize, usize)>, set: Call
         input.set_value(&value.to_string());
     });
     let moved = move |event| event_target_value(&event).parse().into_iter().for_each(|value| set.run(value));
-    view! { <input type="range" node_ref=input aria-label=label on:input=moved /> }.into_any()
+    view! { <input type="range" node_ref=input aria-label=label.to_owned() on:input=moved /> }.into_any()
 }
 
 /// `label` names what is stepped through.

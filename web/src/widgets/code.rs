@@ -1,7 +1,7 @@
 //! Coloured code.
 
 use leptos::prelude::*;
-use spillscope_core::view::text::{CodeRun, Detail, TokenKind, runs};
+use spillscope_core::view::text::{CodeRun, Detail, TokenKind, tokens};
 
 /// Text, and its class.
 pub type Piece = (String, &'static str);
@@ -24,5 +24,5 @@ pub fn pieces(runs: Vec<CodeRun>) -> Vec<Piece> {
 
 /// For a line of MIR or of assembly.
 pub fn mir_colours(line: &str) -> Vec<Piece> {
-    pieces(runs(line, Detail::Exact))
+    pieces(tokens(line, Detail::Exact).map(|(kind, text)| (kind, text.to_owned())).collect())
 }

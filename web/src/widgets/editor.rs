@@ -2,20 +2,24 @@
 
 use std::sync::Arc;
 
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, Promise};
 use leptos::html::Div;
 use leptos::prelude::*;
 use serde::Serialize;
 use spillscope_core::Error;
-use spillscope_core::engine::Text;
+use spillscope_worker::{Bulk, decode_text};
 use wasm_bindgen::prelude::*;
-use web_sys::HtmlElement;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{Blob, HtmlElement};
 
 use super::{Piece, button};
 use crate::{background, dom};
 
 #[wasm_bindgen(js_namespace = spillscopeEditor)]
 extern "C" {
+    /// Gives the text as the editor holds it.
+    fn read(text: &Blob) -> Promise;
+
     #[wasm_bindgen(js_name = Editor)]
     #[derive(Clone)]
     type CodeMirror;
@@ -24,7 +28,8 @@ extern "C" {
         parent: &HtmlElement,
         label: &str,
         key: &str,
-        text: &str,
+        longest_short: usize,
+        text: &JsValue,
         colours: JsValue,
         changed: JsValue,
         caret_moved: JsValue,
@@ -73,12 +78,12 @@ pub fn Editor(
     /// An editor goes on with the undo history of the last one that had the same label, text and this.
     history: String,
     /// The text that it starts with.
-    text: Text,
+    text: Bulk,
     /// The pieces of a line.
     colours: fn(&str) -> Vec<Piece>,
     marks: Signal<Vec<LineMark>>,
     /// In a long text, this waits for a pause in typing.
-    on_change: Callback<Text>,
+    on_change: Callback<Bulk>,
     /// Whenever this is notified, the caret and the focus go to its line.
     #[prop(optional)]
     caret: Signal<Option<u32>>,
@@ -91,16 +96,16 @@ pub fn Editor(
 ) -> impl IntoView {
     let (node, failure) = (NodeRef::<Div>::new(), RwSignal::new(None::<String>));
     let editor = RwSignal::new_local(None::<CodeMirror>);
-    let create = move |parent: &HtmlElement| {
+    let create = move |parent: &HtmlElement, text: &JsValue| {
         CodeMirror::new(
             parent,
             label,
             &format!("{label} {history}"),
-            &text,
+            Bulk::LONGEST_SHORT,
+            text,
             Closure::<dyn Fn(String) -> Array>::new(move |line: String| array(colours(&line)))
                 .into_js_value(),
-            Closure::<dyn Fn(Uint8Array)>::new(move |text| _ = on_change.try_run(dom::decode(&text)))
-                .into_js_value(),
+            Closure::<dyn Fn(JsValue)>::new(move |text| _ = on_change.try_run(bulk(text))).into_js_value(),
             line_listener(move |line| _ = on_caret.map(|callback| callback.try_run(line))),
             line_listener(move |line| {
                 _ = on_hover.map(|callback| callback.try_run((line > 0).then_some(line)))
@@ -110,11 +115,15 @@ pub fn Editor(
     let retry = Trigger::new();
     Effect::new(move || {
         retry.track();
-        let (Some(parent), create) = (node.get(), create.clone()) else { return };
+        let (Some(parent), create, text) = (node.get(), create.clone(), text.clone()) else { return };
         background::spawn(async move {
-            let loaded = load().await;
-            if loaded.is_ok() {
-                editor.set(Some(create(&parent)));
+            let loaded = async {
+                load().await?;
+                JsFuture::from(read(&text.blob())).await.map_err(|error| dom::describe(&error))
+            };
+            let loaded = loaded.await;
+            if let Ok(text) = &loaded {
+                editor.set(Some(create(&parent, text)));
             }
             failure.set(loaded.err());
         });
@@ -134,6 +143,11 @@ pub fn Editor(
         failure.get().map(|failure| view! { <p class="bad" role="alert">{failure}" "{again}</p> })
     };
     view! { <div class="editor">{message}<div node_ref=node></div></div> }
+}
+
+/// A long text comes as a blob, and a short one as bytes.
+fn bulk(text: JsValue) -> Bulk {
+    text.dyn_into().map_or_else(|bytes| Bulk::Short(decode_text(&bytes.unchecked_into())), Bulk::Long)
 }
 
 fn array(pieces: Vec<Piece>) -> Array {

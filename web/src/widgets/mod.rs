@@ -5,12 +5,14 @@ mod code;
 mod editor;
 mod menu;
 mod picture;
+mod prose;
 mod scroller;
 
 pub use code::{Piece, code, mir_colours, pieces};
 pub use editor::{Editor, LineMark, Notes};
 pub use menu::{item, menu};
 pub use picture::Picture;
+pub use prose::{prose, spans};
 pub use scroller::Scroller;
 
 use std::sync::Arc;

@@ -5,35 +5,41 @@ use std::ops::Range;
 use leptos::html::Div;
 use leptos::prelude::*;
 use spillscope_core::view::fold::Viewport;
+use spillscope_worker::questions::panes::Span;
 use web_sys::ResizeObserver;
 
 use crate::dom;
+
+/// At least so many lines beyond each edge are at hand, so that scrolling does not wait for the worker.
+const MARGIN: usize = 12;
 
 /// Give `node` to a `<div class="scroller">`, whose style sets the line height as `--row`. Its one
 /// child is [`Scroller::lines`].
 #[derive(Clone, Copy)]
 pub struct Scroller {
     pub node: NodeRef<Div>,
-    /// The positions to draw.
-    pub window: Memo<Range<usize>>,
+    /// The lines to have at hand.
+    pub span: Memo<Span>,
     pub viewport: RwSignal<Viewport>,
-    count: Signal<usize>,
     is_hidden: RwSignal<bool>,
-    /// Whether the viewport has moved and the element not yet.
-    is_ahead: StoredValue<bool>,
+    /// How often the viewport has moved and the element not yet.
+    moves: StoredValue<u32>,
 }
 
 impl Scroller {
-    pub fn new(count: Signal<usize>) -> Self {
+    pub(crate) fn new() -> Self {
         let viewport = RwSignal::new(Viewport { top: 0.0, height: 400.0, line_height: 22.0 });
-        let window = Memo::new(move |_| viewport.get().window(count.get()));
+        let span = Memo::new(move |_| {
+            let window = viewport.get().window(usize::MAX);
+            let first = (window.start / MARGIN).saturating_sub(1) * MARGIN;
+            Span { first, length: viewport.get().page_length() + 3 * MARGIN }
+        });
         let scroller = Self {
             node: NodeRef::new(),
-            window,
+            span,
             viewport,
-            count,
             is_hidden: RwSignal::new(false),
-            is_ahead: StoredValue::new(false),
+            moves: StoredValue::new(0),
         };
         scroller.node.on_load(move |element| {
             dom::listen(&element, "scroll", move |_: web_sys::Event| scroller.measure());
@@ -44,17 +50,27 @@ impl Scroller {
         scroller
     }
 
-    /// The visible lines. `draw` makes one, which then follows the position that it is given.
+    /// The positions in sight, out of `count`.
+    pub fn window(self, count: usize) -> Range<usize> {
+        self.viewport.get().window(count)
+    }
+
+    /// The visible lines. `held` is how many there are, and which of them are at hand.
+    /// `draw` makes one, which then follows the position that it is given.
     pub fn lines(
         self,
         role: &'static str,
+        held: Signal<Option<(usize, Range<usize>)>>,
         draw: impl Fn(Memo<usize>) -> AnyView + Clone + Send + 'static,
     ) -> AnyView {
         // A line's key is its position plus a shift. Lines that only scroll keep their keys, and after a jump the
         // shift gives the old keys to the new lines, as changing an element costs less than making one.
         let keys = Memo::new(move |last: Option<&(Range<usize>, isize)>| {
-            let window = if self.is_hidden.get() { 0..0 } else { self.window.get() };
             let (old, shift) = last.cloned().unwrap_or_default();
+            let (count, held) = held.get().filter(|_| !self.is_hidden.get()).unwrap_or_default();
+            // Until the lines in sight have come, those that are drawn stay.
+            let is_held = |window: &Range<usize>| held.start <= window.start && window.end <= held.end;
+            let window = [self.window(count), old.clone()].into_iter().find(is_held).unwrap_or_default();
             let overlaps = window.start < old.end && old.start < window.end;
             let jump = if overlaps { 0 } else { window.start as isize - old.start as isize };
             (window, shift - jump)
@@ -65,28 +81,30 @@ impl Scroller {
         };
         let line = move |key: isize| draw(Memo::new(move |_| (key - keys.read().1) as usize));
         let style = move || {
-            let (count, start) = (self.count.get(), keys.read().0.start);
+            let (count, start) = (held.get().map_or(0, |(count, _)| count), keys.read().0.start);
             format!("height:calc({count} * var(--row));padding-top:calc({start} * var(--row))")
         };
         view! { <div role=role style=style><For each key=|key| *key children=line /></div> }.into_any()
     }
 
-    /// Scrolls until the line at `position` is in sight. The window moves now and the element with the
-    /// next frame, so lines are drawn and laid out once, where they end up.
-    pub fn show(self, position: usize) {
+    /// Moves the window until the line at `position`, out of `count`, is in sight. The element stays until
+    /// [`Self::arrive`], so lines are drawn and laid out once, where they end up.
+    pub fn aim(self, position: usize, count: usize) {
         let mut viewport = self.viewport.get_untracked();
-        let end = self.count.get_untracked() as f64 * viewport.line_height - viewport.height;
+        let end = count as f64 * viewport.line_height - viewport.height;
         viewport.top = viewport.top_showing(position).min(end).max(0.0);
         self.viewport.set(viewport);
-        if self.is_ahead.try_update_value(|is_ahead| std::mem::replace(is_ahead, true)) == Some(false) {
-            request_animation_frame(move || {
-                if let Some(element) = self.node.try_get_untracked().flatten() {
-                    element.set_scroll_top(self.viewport.get_untracked().top as i32);
-                }
-                self.is_ahead.try_set_value(false);
-                self.measure();
-            });
-        }
+        self.moves.update_value(|moves| *moves += 1);
+    }
+
+    pub fn arrive(self) {
+        request_animation_frame(move || {
+            if let Some(element) = self.node.try_get_untracked().flatten() {
+                element.set_scroll_top(self.viewport.get_untracked().top as i32);
+            }
+            self.moves.try_update_value(|moves| *moves -= 1);
+            self.measure();
+        });
     }
 
     fn measure(self) {
@@ -98,7 +116,7 @@ impl Scroller {
         let is_hidden = element.client_height() == 0;
         self.is_hidden.maybe_update(|was| std::mem::replace(was, is_hidden) != is_hidden);
         if let Some(line_height) = line_height.filter(|_| !is_hidden) {
-            let top = if self.is_ahead.get_value() {
+            let top = if self.moves.get_value() > 0 {
                 self.viewport.get_untracked().top
             } else {
                 element.scroll_top().into()

@@ -2,12 +2,19 @@
 
 #![allow(dead_code, reason = "each test file uses its own part")]
 
-use leptos::prelude::document;
+use std::cell::{Cell, RefCell};
+use std::pin::Pin;
+
+use leptos::prelude::*;
 use spillscope_core::engine::Input;
 use spillscope_core::view::work::Work;
 use spillscope_web::{Page, dom};
-use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Element, Event, EventInit, HtmlElement, KeyboardEvent, KeyboardEventInit};
+use spillscope_worker::Bulk;
+use wasm_bindgen::prelude::*;
+use web_sys::{
+    Element, Event, EventInit, HtmlElement, KeyboardEvent, KeyboardEventInit, Worker, WorkerOptions,
+    WorkerType,
+};
 
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 
@@ -26,6 +33,33 @@ const STYLES: &str = concat!(
 /// The test runner serves `web/`.
 const EDITOR: &str = r#"<link data-asset="bundle/editor.js" href="editor/bundle/editor.js">"#;
 
+thread_local! {
+    static PAGE: Cell<Option<Page>> = const { Cell::new(None) };
+    /// Those that the page has started, oldest first.
+    pub static WORKERS: RefCell<Vec<Worker>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The test's own module has the engine in it, and is the worker too.
+#[wasm_bindgen]
+pub fn serve() {
+    spillscope_worker::serve();
+}
+
+fn launch() -> Pin<Box<dyn Future<Output = Result<Worker, String>>>> {
+    let script = format!(
+        "import {{ initSync, serve }} from '{}/wasm-bindgen-test';
+        onmessage = ({{ data }}) => {{ initSync({{ module: data }}); serve() }}",
+        window().origin()
+    );
+    let options = WorkerOptions::new();
+    options.set_type(WorkerType::Module);
+    let address = dom::object_url("text/javascript", &Bulk::new(script)).unwrap();
+    let worker = Worker::new_with_options(&address, &options).unwrap();
+    worker.post_message(&wasm_bindgen::module()).unwrap();
+    WORKERS.with_borrow_mut(|workers| workers.push(worker.clone()));
+    Box::pin(async { Ok(worker) })
+}
+
 /// A new page, in place of the last test's, with these files open.
 pub async fn open(files: &[(&str, &str)]) -> Page {
     dom::find("#fixture").iter().for_each(|old| old.remove());
@@ -33,16 +67,42 @@ pub async fn open(files: &[(&str, &str)]) -> Page {
         "<div id=\"fixture\" style=\"position: fixed; inset: 0\"><style>{STYLES}</style>{EDITOR}</div>"
     );
     document().body().unwrap().insert_adjacent_html("beforeend", &fixture).unwrap();
-    let page = spillscope_web::mount(dom::find("#fixture").unwrap());
+    PAGE.take().iter().for_each(|old| old.engine.close());
+    WORKERS.take();
+    let page = spillscope_web::mount(dom::find("#fixture").unwrap(), launch);
+    PAGE.set(Some(page));
     let files = files.iter().map(|&(name, text)| Input { name: name.to_owned(), text: text.into() });
     page.open(Work::new(files.collect(), &[]));
     settle().await;
     page
 }
 
+/// Waits until the page has drawn all answers, but for those that wait for long work.
 pub async fn settle() {
-    dom::painted().await;
-    dom::painted().await;
+    let mut quiet_frames = 0;
+    while quiet_frames < 2 {
+        dom::painted().await;
+        quiet_frames =
+            if PAGE.get().is_none_or(|page| page.engine.is_settled()) { quiet_frames + 1 } else { 0 };
+    }
+}
+
+/// What is open, if it is short.
+pub fn work(page: Page) -> Work {
+    let opened = page.opened.get_untracked();
+    let files = opened.files.iter().map(|file| Input::new(&file.name, file.content.short().unwrap().clone()));
+    Work { files: files.collect(), settings: opened.settings.to_stored() }
+}
+
+/// The exact text of the selected row.
+pub fn selected() -> String {
+    text(".inspector .exact")
+}
+
+/// Chooses the function at this place in its menu.
+pub async fn choose_function(position: usize) {
+    click(".function-button").await;
+    send(&all(".menu .item")[position], "click").await;
 }
 
 pub fn all(selector: &str) -> Vec<Element> {

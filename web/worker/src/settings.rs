@@ -2,8 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use leptos::prelude::*;
+use reactive_graph::computed::Memo;
+use reactive_graph::prelude::*;
+use reactive_graph::signal::RwSignal;
+use serde::{Deserialize, Serialize};
 use spillscope_core::engine::{FrameIndex, Text};
+use spillscope_core::teach::Options as AllocatorOptions;
+use spillscope_core::teach::course::settings as teaching;
 use spillscope_core::view::work::Settings as StoredSettings;
 
 use crate::{Opened, Panel};
@@ -14,18 +19,21 @@ pub type Edits = BTreeMap<String, Text>;
 /// Declares each setting once: its name, its type, and its key in the stored format.
 macro_rules! settings {
     ($($(#[$doc:meta])* $name:ident: $type:ty = $key:literal,)*) => {
-        #[derive(Clone, Default, PartialEq)]
+        #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
         pub struct Settings {
             $($(#[$doc])* pub $name: $type,)*
-            /// The allocator's options and a program's inputs, which the core reads as it reads a lesson's.
-            pub teaching: StoredSettings,
+            /// Its target is not looked at: that is `target`.
+            pub allocator: AllocatorOptions,
+            /// What was typed for each of a program's parameters, under the key that a lesson gives it.
+            pub inputs: StoredSettings,
         }
 
         /// The [`Settings`] of what is open, each as a signal.
         #[derive(Clone, Copy)]
         pub struct Choices {
             $(pub $name: Choice<$type>,)*
-            pub teaching: Choice<StoredSettings>,
+            pub allocator: Choice<AllocatorOptions>,
+            pub inputs: Choice<StoredSettings>,
         }
 
         impl Settings {
@@ -33,22 +41,25 @@ macro_rules! settings {
             pub fn from_stored(mut stored: StoredSettings) -> Self {
                 Self {
                     $($name: stored.remove($key).and_then(|text| Value::read(&text)).unwrap_or_default(),)*
-                    teaching: stored,
+                    allocator: read_allocator(&stored),
+                    inputs: stored.into_iter().filter(|(key, _)| key.starts_with(teaching::INPUT)).collect(),
                 }
             }
 
             pub fn to_stored(&self) -> StoredSettings {
-                let mut stored = self.teaching.clone();
+                let mut stored = teaching::spell(&self.allocator);
+                stored.extend(self.inputs.clone());
                 $(stored.extend(self.$name.write().map(|text| ($key.to_owned(), text)));)*
                 stored
             }
         }
 
         impl Choices {
-            pub(crate) fn new(opened: RwSignal<Opened>) -> Self {
+            pub fn new(opened: RwSignal<Opened>) -> Self {
                 Self {
                     $($name: Choice::new(opened, |all| &all.$name, |all| &mut all.$name),)*
-                    teaching: Choice::new(opened, |all| &all.teaching, |all| &mut all.teaching),
+                    allocator: Choice::new(opened, |all| &all.allocator, |all| &mut all.allocator),
+                    inputs: Choice::new(opened, |all| &all.inputs, |all| &mut all.inputs),
                 }
             }
         }
@@ -97,6 +108,44 @@ settings! {
     executed: Option<usize> = "executed",
     plots_vectors: bool = "plot-vectors",
     hides_live_sets: bool = "hide-live-sets",
+}
+
+impl Settings {
+    /// Those that decide which function is shown and how it is lowered or allocated, with the rest at their defaults.
+    pub fn subject(&self) -> Self {
+        let Self {
+            function,
+            log_pass,
+            target,
+            cpu,
+            features,
+            relocation_model,
+            pass,
+            strategy,
+            swapped,
+            allocator,
+            ..
+        } = self.clone();
+        Self {
+            function,
+            log_pass,
+            target,
+            cpu,
+            features,
+            relocation_model,
+            pass,
+            strategy,
+            swapped,
+            allocator,
+            ..Self::default()
+        }
+    }
+}
+
+fn read_allocator(stored: &StoredSettings) -> AllocatorOptions {
+    let mut readable = stored.clone();
+    readable.retain(|key, value| teaching::options(&[(key.clone(), value.clone())].into()).is_ok());
+    teaching::options(&readable).unwrap_or_default()
 }
 
 /// A setting's form in storage, where a default is left out.
@@ -208,6 +257,12 @@ impl<T: Clone + Default + PartialEq + Send + Sync> Choice<T> {
         if self.get_untracked() != value {
             self.opened.update(|opened| *(self.field)(&mut opened.settings) = value);
         }
+    }
+
+    pub fn update(&self, change: impl FnOnce(&mut T)) {
+        let mut value = self.get_untracked();
+        change(&mut value);
+        self.set(value);
     }
 
     pub fn clear(&self) {

@@ -1,12 +1,10 @@
 //! From the files to the function in the panes.
 
-use leptos::prelude::*;
 use spillscope_core::engine::{Document, Input, Origin, Shown, Text};
 use spillscope_core::teach::course::{Lesson, is_lesson};
 use spillscope_core::{Error, Options, Result};
 
-use crate::settings::Choices;
-use crate::{Page, Shared};
+use crate::{Choices, Shared};
 
 /// What the files, as they now stand, give.
 #[derive(Clone, Default, PartialEq)]
@@ -21,22 +19,15 @@ pub struct Reading {
 #[derive(Clone, PartialEq)]
 pub struct Edit {
     original: Shared<Shown>,
+    /// As [`edit_key`] gives it.
+    pub key: String,
     pub text: Text,
     /// From the last text that could be read.
     pub shown: Option<Shared<Shown>>,
     pub unreadable: Option<Error>,
 }
 
-pub fn install(page: Page) {
-    let subject = Memo::new(move |_| Some((page.opened_count.get(), page.function.get()?)));
-    Effect::new(move || {
-        if subject.get().is_some() {
-            page.reveal_selection();
-        }
-    });
-}
-
-/// `None` for a program or a lesson, which `teach` reads.
+/// `None` for a program or a lesson, which `lab` and `questions::lessons` read.
 pub fn document(files: Vec<Input>, settings: &Choices) -> Option<Result<Document>> {
     if files.is_empty() || settings.is_program.get() {
         return None;
@@ -83,7 +74,7 @@ impl Reading {
 }
 
 impl Edit {
-    pub fn new(original: Shared<Shown>, text: Text, last: Option<&Self>) -> Self {
+    pub fn new(original: Shared<Shown>, key: String, text: Text, last: Option<&Self>) -> Self {
         let last = last.filter(|last| last.original == original);
         if let Some(last) = last.filter(|last| last.text == text) {
             return last.clone();
@@ -92,7 +83,7 @@ impl Edit {
             Ok(edited) => (Some(Shared::new(edited)), None),
             Err(error) => (last.and_then(|last| last.shown.clone()), Some(error)),
         };
-        Self { original, text, shown, unreadable }
+        Self { original, key, text, shown, unreadable }
     }
 }
 

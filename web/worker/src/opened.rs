@@ -1,0 +1,93 @@
+//! What is open. The panes, the verdict, exports, links and saved work are all functions of this value.
+
+use serde::{Deserialize, Serialize};
+use spillscope_core::engine::Input;
+use spillscope_core::teach::language::is_source;
+use spillscope_core::view::work::{Settings as StoredSettings, Work};
+
+use crate::{Bulk, Panel, Settings};
+
+#[derive(Clone, Default)]
+pub struct Opened {
+    /// Counts up with each piece of work that is opened, and stays while that is edited.
+    pub count: u32,
+    pub provenance: Provenance,
+    pub files: Vec<File>,
+    pub settings: Settings,
+}
+
+/// Where the files came from, which decides how carefully they are kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Provenance {
+    /// An example or a lesson.
+    #[default]
+    Supplied,
+    /// A file or a link, which the user still has.
+    Opened,
+    /// Typed or pasted: there may be no other copy.
+    Typed,
+}
+
+/// An [`Input`] of any size.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct File {
+    pub name: String,
+    pub content: Bulk,
+}
+
+/// A [`Work`] of any size.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Bundle {
+    pub files: Vec<File>,
+    pub settings: StoredSettings,
+}
+
+impl Opened {
+    /// Replaces the files and every setting.
+    pub fn replace(&mut self, bundle: Bundle, provenance: Provenance) {
+        let mut settings = Settings::from_stored(bundle.settings);
+        settings.is_program |= matches!(&bundle.files[..], [file] if file.is_program());
+        if settings.is_program {
+            // In ten lines of code, the instructions between the spills are worth seeing too.
+            settings.unfolded = true;
+            settings.panel.get_or_insert(Panel::Allocator);
+        }
+        *self = Self { count: self.count + 1, provenance, files: bundle.files, settings };
+    }
+}
+
+impl File {
+    pub fn is_program(&self) -> bool {
+        self.content.short().is_some_and(|text| is_source(text))
+    }
+
+    /// The names of the files.
+    pub fn title(files: &[Self]) -> String {
+        files.iter().map(|file| file.name.as_str()).collect::<Vec<_>>().join(" → ")
+    }
+
+    /// Whether both hold the very same texts, found without reading them.
+    pub fn are_same(old: &[Self], new: &[Self]) -> bool {
+        let is_same = |(old, new): (&Self, &Self)| match (&old.content, &new.content) {
+            (Bulk::Short(old), Bulk::Short(new)) => std::ptr::eq(old.as_str(), new.as_str()),
+            (old, new) => old == new,
+        };
+        old.len() == new.len() && old.iter().zip(new).all(is_same)
+    }
+
+    pub(crate) fn input(&self) -> Input {
+        Input::new(&self.name, self.content.text())
+    }
+}
+
+impl From<Input> for File {
+    fn from(input: Input) -> Self {
+        Self { name: input.name, content: Bulk::new(input.text) }
+    }
+}
+
+impl From<Work> for Bundle {
+    fn from(work: Work) -> Self {
+        Self { files: work.files.into_iter().map(File::from).collect(), settings: work.settings }
+    }
+}
