@@ -81,15 +81,16 @@ pub async fn asset(path: &str) -> Result<Text, String> {
 pub async fn asset_bytes(path: &str) -> Result<Uint8Array, String> {
     let inside = find(&format!("link[data-asset=\"{path}\"]")).and_then(|link| link.get_attribute("href"));
     let fetched = async {
-        let response: Response = JsFuture::from(window().fetch_with_str(inside.as_deref().unwrap_or(path)))
-            .await?
-            .unchecked_into();
-        if !response.ok() {
-            return Err(JsValue::from(response.status_text()));
-        }
+        let response = fetch(inside.as_deref().unwrap_or(path)).await?;
         Ok(Uint8Array::new(&JsFuture::from(response.array_buffer()?).await?))
     };
     fetched.await.map_err(|error| format!("Could not load {path}: {}", describe(&error)))
+}
+
+/// A status such as 404 is an error too.
+pub async fn fetch(address: &str) -> Result<Response, JsValue> {
+    let response: Response = JsFuture::from(window().fetch_with_str(address)).await?.unchecked_into();
+    if response.ok() { Ok(response) } else { Err(format!("status {}", response.status()).into()) }
 }
 
 /// The message of something that the browser threw.

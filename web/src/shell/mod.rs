@@ -3,6 +3,7 @@
 pub mod crash;
 mod dock;
 pub mod export;
+mod handover;
 mod headers;
 mod highlight;
 mod input;

@@ -27,6 +27,7 @@ pub fn start(page: Page) {
     let opened = open_address(page);
     match opened {
         Ok(true) => {}
+        _ if super::handover::open(page) => {}
         _ if asks("embed") => page.open(examples::first()),
         _ => saved::restore(page),
     }
