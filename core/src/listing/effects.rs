@@ -22,6 +22,8 @@ pub struct Effects {
     pub memory: SmallVec<[Access; 2]>,
     /// It writes to memory, in the frame or not.
     pub stores: bool,
+    /// All that it does is to move registers to or from memory.
+    pub is_transfer: bool,
     /// The register among `reads` that only says where in memory the access is.
     pub base: Option<Units>,
     pub lane: Option<LaneMove>,

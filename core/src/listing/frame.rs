@@ -18,6 +18,6 @@ pub struct Frame {
 pub enum Order {
     SpillsBelow,
     SpillsAbove,
-    /// Some compiler sorts them all by how much they are used for their size.
+    /// All are sorted by how much they are used for their size, the busiest nearest to the register that reaches them.
     Mixed,
 }

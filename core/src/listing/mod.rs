@@ -90,6 +90,11 @@ pub trait Dialect: Sync {
         None
     }
 
+    /// How a function's frame is ordered, if its code shows more of that than [`Frame::order`] says.
+    fn order(&self, _function: &Function) -> Option<Order> {
+        None
+    }
+
     /// Whether an instruction reads the value with which a function guards its stack.
     fn reads_guard(&self, _code: &str) -> bool {
         false

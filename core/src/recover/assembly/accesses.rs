@@ -78,6 +78,8 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (
     code.barriers.sort_unstable();
     code.calls.sort_unstable();
     exits.sort_unstable();
+    doubts.clues.order = context.dialect.order(function);
+    doubts.clues.transfers.sort_unstable();
     doubts.clues.lacks_start = context.lacks_start;
     if let Some(frame) = context.frame {
         let passable = calls::add_touches(&mut code, frame, &exits);
@@ -193,6 +195,9 @@ impl<'a> Reader<'a> {
                 bare_bundle = position + 1..position + 1 + bundled;
             }
             self.escapes.read(&effects, &self.values);
+            if effects.is_transfer {
+                self.doubts.clues.transfers.push(position);
+            }
             if effects.is_call {
                 self.escapes.call(position, &self.values);
             }

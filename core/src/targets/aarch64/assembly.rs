@@ -211,7 +211,7 @@ fn effects(line: Line, values: &Values) -> Effects {
         return effects;
     };
     let is_store = statement.is_any(&["st"]);
-    effects.stores = is_store;
+    (effects.stores, effects.is_transfer) = (is_store, true);
     let Some(address) = address(&operands, at) else { return effects };
     let base = operands.base_and_offset(at).map(|(base, _)| base);
     effects.assignment = operands.writeback(at, address);

@@ -172,7 +172,7 @@ fn effects(line: Line, values: &Values) -> Effects {
         && mnemonic.trim_start_matches(['f', 'v']).starts_with('s')
         && !mnemonic.starts_with("sc.");
     let mut effects = touches(statement, is_store);
-    effects.stores = is_store;
+    (effects.stores, effects.is_transfer) = (is_store, memory.is_some());
     if matches!(mnemonic, "mv" | "fmv.s" | "fmv.d") {
         effects.copy = operands.register_at(0).zip(operands.register_at(1));
     }

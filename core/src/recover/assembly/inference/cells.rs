@@ -74,6 +74,24 @@ impl Cell<'_> {
         Some(base)
     }
 
+    pub fn rule_out(&mut self) {
+        (self.is_spill, self.is_regular) = (false, false);
+    }
+
+    /// Whether a part of a vector is loaded into another kind of register.
+    fn is_taken_apart(&self) -> bool {
+        let shapes = |direction| {
+            let own = self.uses.iter().filter(move |(_, each)| each.direction == direction);
+            own.map(|(_, each)| (each.register.map(|units| units.class()), each.bytes))
+        };
+        let Some(stored @ (Some(class), bytes @ 16..)) = shapes(Direction::Store).next() else {
+            return false;
+        };
+        shapes(Direction::Store).all(|other| other == stored)
+            && shapes(Direction::Reload)
+                .any(|loaded| loaded.0.is_some_and(|own| own != class) && loaded.1 < bytes)
+    }
+
     pub fn loads(&self) -> usize {
         self.uses.len() - self.stores
     }
@@ -145,7 +163,7 @@ impl Flow {
             // Where the rest of the frame's code is missing, a store alone may as well be of an argument.
             let is_used =
                 (cell.stores > 0 || self.lacks_stores) && (cell.loads() > 0 || code.coverage.is_open);
-            let is_whole = self.moves_parts || !is_stored_in_parts;
+            let is_whole = self.moves_parts || !is_stored_in_parts && !cell.is_taken_apart();
             cell.is_spill = is_used && is_whole && !cell.is_save && !cell.is_said(false);
             cell.is_regular &= cell.is_spill;
         }

@@ -7,8 +7,8 @@ mod cells;
 mod variables;
 
 use self::cells::{Cell, Flow, cells, sorted};
-use crate::listing::{Base, Frame, MAX_CLASSES, Order, Units, Value};
-use crate::report::{Code, Place, borrowings};
+use crate::listing::{Base, Direction, Frame, MAX_CLASSES, Order, Units, Value};
+use crate::report::{Code, Move, Place, borrowings};
 
 /// What the walk over a function has seen.
 #[derive(Default)]
@@ -16,6 +16,10 @@ pub(super) struct Clues {
     pub uses: Vec<Use>,
     /// The addresses that escape.
     pub taken: Vec<Value>,
+    /// The positions of all loads and stores of registers, to the frame or not, in order.
+    pub transfers: Vec<usize>,
+    /// See [`Dialect::order`](crate::listing::Dialect::order).
+    pub order: Option<Order>,
     /// Whether it keeps a copy of the stack's guard.
     pub has_guard: bool,
     /// Whether it branches to code that is not there and runs in the same frame.
@@ -60,6 +64,8 @@ pub(super) fn infer(code: &mut Code, clues: &Clues, frame: &Frame, is_verbose: b
     flow.follow(code, &mut cells);
     if frame.is_private {
         drop_borrowings(code, &mut cells);
+    } else {
+        drop_copies(code, clues, &mut cells);
     }
     for cells in cells.chunk_by_mut(|a, b| a.place == b.place) {
         let Place::Memory(base, _) = cells[0].place else { continue };
@@ -72,7 +78,7 @@ pub(super) fn infer(code: &mut Code, clues: &Clues, frame: &Frame, is_verbose: b
         }
         let own =
             if has_arguments { cells.partition_point(|cell| cell.bytes.start < 0) } else { cells.len() };
-        variables::exclude(&mut cells[..own], &clues.taken, frame.order);
+        variables::exclude(&mut cells[..own], &clues.taken, clues.order.unwrap_or(frame.order));
     }
     if clues.has_guard {
         drop_guard(&mut cells);
@@ -106,6 +112,49 @@ fn drop_borrowings(code: &Code, cells: &mut [Cell]) {
     }
     for cell in cells {
         cell.is_spill &= !cell.uses.iter().all(|(each, _)| is_borrowing[each.at]);
+    }
+}
+
+/// A structure that is only copied, in and out again, goes through the widest registers in pieces that lie
+/// side by side.
+fn drop_copies(code: &Code, clues: &Clues, cells: &mut [Cell]) {
+    const REACH: usize = 12;
+    const LEAST_WIDE: u32 = 16;
+    let is_relayed = |each: &Move| {
+        let Some(register) = each.register else { return false };
+        let (at, block) = (each.position(), &code.blocks[code.block_at(each.position())]);
+        let other = match each.direction {
+            Direction::Store => {
+                let before = code.touches_in(at.saturating_sub(REACH).max(block.start)..at);
+                before.iter().rfind(|touch| touch.units == register && touch.writes)
+            }
+            Direction::Reload => code
+                .touches_in(at + 1..block.end.min(at + 1 + REACH))
+                .iter()
+                .find(|touch| touch.units == register),
+        };
+        other.is_some_and(|touch| clues.transfers.binary_search(&touch.position()).is_ok())
+    };
+    let is_copied: Vec<bool> =
+        cells.iter().map(|cell| cell.uses.iter().all(|(_, each)| is_relayed(each))).collect();
+    let is_wide = |cell: &Cell| cell.uses.iter().any(|(_, each)| each.bytes >= LEAST_WIDE);
+    for at in 1..cells.len() {
+        let [low, high] = &mut cells[at - 1..=at] else { continue };
+        let is_stored_together = |(_, each): &(&Use, Move)| {
+            let near = |(_, other): &(&Use, Move)| {
+                other.direction == Direction::Store && other.position().abs_diff(each.position()) <= REACH
+            };
+            each.direction == Direction::Store && high.uses.iter().take(REACH).any(near)
+        };
+        if is_copied[at - 1]
+            && is_copied[at]
+            && low.bytes.end == high.bytes.start
+            && is_wide(low)
+            && low.uses.iter().any(is_stored_together)
+        {
+            low.rule_out();
+            high.rule_out();
+        }
     }
 }
 

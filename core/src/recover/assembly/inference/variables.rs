@@ -17,7 +17,7 @@ pub(super) fn exclude(cells: &mut [Cell], taken: &[Value], order: Order) {
     let escaped: FxHashSet<Value> = taken.iter().copied().collect();
     for cell in cells.iter_mut() {
         if cell.uses.iter().any(|(each, _)| each.pointer.is_some_and(|pointer| escaped.contains(&pointer))) {
-            (cell.is_spill, cell.is_regular) = (false, false);
+            cell.rule_out();
         }
     }
     let offset = |address: &Value| match scale {
@@ -31,12 +31,16 @@ pub(super) fn exclude(cells: &mut [Cell], taken: &[Value], order: Order) {
     let starts = starts(cells, &addresses);
     match order {
         Order::SpillsAbove => exclude_below_last(cells, &starts),
-        Order::SpillsBelow | Order::Mixed => {
+        Order::SpillsBelow => {
+            let lowest = starts.first().copied().unwrap_or(i64::MAX);
+            cells.iter_mut().for_each(|cell| cell.is_spill &= cell.bytes.end <= lowest);
+        }
+        Order::Mixed => {
             for (at, &start) in starts.iter().enumerate() {
                 let next = starts.get(at + 1).copied().unwrap_or(i64::MAX);
                 let [from, to] =
                     [start, next].map(|address| cells.partition_point(|cell| cell.bytes.end <= address));
-                exclude_from(&mut cells[from..to], start, order == Order::Mixed);
+                exclude_from(&mut cells[from..to], start);
             }
         }
     }
@@ -75,15 +79,15 @@ fn starts(cells: &[Cell], addresses: &[(i64, bool)]) -> Vec<i64> {
     starts
 }
 
-/// `cells` lie between the variable at `start` and the next. If slots may lie there too, they are the regular
-/// cells at the end, and those in a long row.
-fn exclude_from(cells: &mut [Cell], start: i64, may_have_slots: bool) {
+/// `cells` lie between the variable at `start` and the next. The slots among them are the regular cells at the
+/// end, and those in a long row.
+fn exclude_from(cells: &mut [Cell], start: i64) {
     let first = cells.iter().take_while(|cell| cell.bytes.start <= start).count();
     let (own, rest) = cells.split_at_mut(first);
-    own.iter_mut().for_each(|cell| cell.is_spill = false);
+    own.iter_mut().for_each(Cell::rule_out);
     let mut is_last = true;
     for run in rest.chunk_by_mut(|a, b| a.is_regular == b.is_regular).rev() {
-        let is_slots = may_have_slots && run[0].is_regular && (is_last || run.len() >= CONVINCING_RUN);
+        let is_slots = run[0].is_regular && (is_last || run.len() >= CONVINCING_RUN);
         run.iter_mut().for_each(|cell| cell.is_spill &= is_slots);
         is_last &= run.iter().all(|cell| cell.is_save || cell.is_regular);
     }

@@ -59,6 +59,8 @@ impl<'a> Decoded<'a> {
             effects.copy = self.register(0).zip(self.register(1));
         }
         effects.stores = self.name == "push" || first != First::Read && self.register(0).is_none();
+        effects.is_transfer =
+            self.is_plain_move() && self.operands.iter().any(|operand| matches!(operand, Operand::Memory(_)));
         if self.name != "lea" {
             self.add_access(first, mark, values, &mut effects);
         }
@@ -213,7 +215,12 @@ impl<'a> Decoded<'a> {
         let data = if self.is_plain_move() { self.register(1 - at) } else { None };
         let bytes = mark.and_then(|mark| mark.bytes);
         let bytes = bytes.unwrap_or_else(|| memory_bytes(&self.statement, &self.operands, at));
-        let access = |direction| Access::new(direction, address, bytes, data);
+        // The x87 changes its rounding, and converts to integers, only through memory.
+        let is_spill = self
+            .statement
+            .is_any(&["fnstcw", "fldcw", "fist", "fild", "stmxcsr", "ldmxcsr"])
+            .then_some(false);
+        let access = |direction| Access { is_spill, ..Access::new(direction, address, bytes, data) };
         let stores = at == 0 && first != First::Read;
         // Arithmetic folded into a slot is marked as a spill, but reads the slot first.
         if !stores || first == First::Both {

@@ -107,6 +107,19 @@ impl Dialect for Syntax {
         (triple == "x86_64").then_some(&FRAME)
     }
 
+    /// Only LLVM sorts its frames. GCC shows in its labels, and in saving rbp after r12.
+    fn order(&self, function: &Function) -> Option<Order> {
+        const PROLOGUE: usize = 24;
+        let pushes =
+            function.instructions().take(PROLOGUE).filter_map(|(_, each)| each.text().strip_prefix("push"));
+        let saves_rbp_late =
+            pushes.skip_while(|pushed| !pushed.contains("r12")).any(|pushed| pushed.contains("rbp"));
+        let is_numbered =
+            |label: &str| label.strip_prefix(".L").is_some_and(|rest| rest.parse::<u32>().is_ok());
+        (saves_rbp_late || function.blocks().iter().any(|block| is_numbered(&block.label)))
+            .then_some(Order::SpillsBelow)
+    }
+
     fn reads_guard(&self, code: &str) -> bool {
         code.contains("fs:")
             && ["fs:40", "fs:0x28", "fs:[40]", "fs:[0x28]"].iter().any(|guard| code.contains(guard))
