@@ -8,7 +8,7 @@ use crate::check::{Checker, agreed_config};
 use crate::mir::{Function, Module, ObjectKind, StackObject};
 use crate::recover::assembly::Context;
 use crate::recover::{Renumbering, align, mark_accesses};
-use crate::report::{Analysis, Report, SourceFiles, Storage, Summary, explain};
+use crate::report::{Analysis, Basis, Report, SourceFiles, Storage, Summary, explain};
 use crate::session::Lowering;
 use crate::targets::compare::{Named, difference};
 use crate::targets::{Config, Pass};
@@ -66,6 +66,7 @@ pub struct Recovered {
     /// With its offset, if it is in memory.
     pub object: StackObject,
     pub storage: Storage,
+    pub basis: Basis,
     /// `v40[2]`, `s32+16`.
     pub home: String,
     pub stores: usize,
@@ -282,6 +283,7 @@ pub(super) fn recovered(analysis: &Analysis, before: &Function) -> Vec<Recovered
         Recovered {
             object: StackObject { offset: slot.pieces[0].start, ..object },
             storage: slot.storage,
+            basis: slot.basis,
             home: slot.home(analysis),
             stores,
             reloads,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::head;
-use crate::listing::{Row, Statement, is_disassembly};
+use crate::listing::{Layout, Row, Statement};
 use crate::mir::Instruction;
 use crate::targets::{TARGETS, dialects, foreign};
 use crate::{Error, Result};
@@ -32,7 +32,7 @@ impl Kind {
         if text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
             return Ok(Kind::Trace);
         }
-        if is_disassembly(head(text)) {
+        if Layout::of(head(text)).is_some() {
             return Ok(Kind::Assembly);
         }
         let lines = || text.lines().map(str::trim);

@@ -20,7 +20,7 @@ pub(crate) use kind::is_mir_code;
 use self::chatter::is_chatter;
 pub(crate) use self::cut_off::cut_first_function;
 use self::file_check::Checks;
-use crate::listing::is_disassembly;
+use crate::listing::Layout;
 use crate::mir::{Text, count_lines, lines};
 use crate::targets::foreign;
 use crate::{Error, Result};
@@ -93,7 +93,7 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
         notes.extend(checks.note);
     }
     // A disassembly may quote any source, and its reader passes over what it does not know.
-    if matches!(kind, Ok(Kind::Assembly)) && is_disassembly(head(&text)) {
+    if matches!(kind, Ok(Kind::Assembly)) && Layout::of(head(&text)).is_some() {
         return Ok(Cleaned {
             kind: Kind::Assembly,
             text,

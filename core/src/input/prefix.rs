@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::{head, map_lines};
-use crate::listing::is_disassembly;
+use crate::listing::Layout;
 
 /// `gh run view --log` of a Docker build that runs ctest has three.
 const MOST_LAYERS: usize = 5;
@@ -31,7 +31,7 @@ pub(super) fn remove(text: &str) -> Option<String> {
     for _ in 0..MOST_LAYERS {
         let current = removed.as_deref().unwrap_or(text);
         // Addresses and perf's percentages are no prefixes.
-        if is_disassembly(head(current)) {
+        if Layout::of(head(current)).is_some() {
             return removed;
         }
         let Some(next) = remove_layer(current) else { break };

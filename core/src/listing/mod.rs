@@ -11,7 +11,7 @@ pub(crate) use effects::Base;
 pub use effects::{Access, Effects, LaneMove, Value, Values};
 pub use frame::{Frame, Order};
 pub use line::{Direction, Line, Mark, SPILL_AREA, Statement, immediate, starts_section, words};
-pub(crate) use row::{Disassembled, Row, is_disassembly};
+pub(crate) use row::{Disassembled, Layout, Row};
 pub use units::Units;
 pub(crate) use units::{CLASS_SIZE, MAX_CLASSES, PHYSICAL_UNITS};
 

@@ -35,22 +35,49 @@ pub(crate) struct Disassembled<'a> {
     pub share: Option<f32>,
 }
 
-/// Whether a text that starts so is a disassembly, or some lines from one.
-pub(crate) fn is_disassembly(head: &str) -> bool {
-    let (mut instructions, mut others, mut has_heading) = (0, 0, false);
-    for line in head.lines().filter(|line| !line.trim_ascii().is_empty()) {
-        match Row::new(line) {
-            Row::Part => return true,
-            // `grep -n` and ctest number lines too, but do not indent the numbers.
-            Row::Instruction(_) if line.starts_with(' ') || line.find(':').is_none_or(|at| at > 5) => {
-                instructions += 1
+/// What the instructions of a disassembly are told by.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layout {
+    Addressed,
+    /// At most the targets of branches have an address, as in perf's browser or after `--no-addresses`.
+    Bare,
+}
+
+impl Layout {
+    /// `None` unless a text that starts so is a disassembly, or some lines from one.
+    pub fn of(head: &str) -> Option<Self> {
+        let (mut addressed, mut bare, mut others) = (0, 0, 0);
+        let (mut has_file, mut has_heading) = (false, false);
+        for line in head.lines().filter(|line| !line.trim_ascii().is_empty()) {
+            match Row::new(line) {
+                Row::Part => has_file = true,
+                // `grep -n` and ctest number lines too, but do not indent the numbers.
+                Row::Instruction(_) if line.starts_with(' ') || line.find(':').is_none_or(|at| at > 5) => {
+                    addressed += 1
+                }
+                Row::Function(_) => {
+                    has_heading |= !line.starts_with(['_', '"']) && !line.starts_with(['#', ';', '/'])
+                }
+                Row::Other if (has_file || has_heading || line.contains('│')) && bare_row(line).is_some() => {
+                    bare += 1
+                }
+                Row::Other | Row::Instruction(_) => others += 1,
+                _ => {}
             }
-            Row::Function(_) => has_heading |= !line.starts_with(['_', '"']),
-            Row::Other | Row::Instruction(_) => others += 1,
-            _ => {}
+        }
+        if bare > 2 * addressed && (has_file || has_heading && bare * 4 > others || bare > others) {
+            return Some(Self::Bare);
+        }
+        (has_file || has_heading && addressed > 0 || addressed > 1 && addressed * 2 > others)
+            .then_some(Self::Addressed)
+    }
+
+    pub fn row(self, line: &str) -> Row<'_> {
+        match Row::new(line) {
+            Row::Other if self == Self::Bare => bare_row(line).unwrap_or(Row::Other),
+            row => row,
         }
     }
-    has_heading && instructions > 0 || instructions > 1 && instructions * 2 > others
 }
 
 impl<'a> Row<'a> {
@@ -179,9 +206,6 @@ fn profiled(line: &str) -> Option<Row<'_>> {
     let rest = line.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | ' '));
     let figures = &line[..line.len() - rest.len()];
     let share = figures.split(' ').next().and_then(|first| first.parse().ok());
-    if let Some(rest) = rest.strip_prefix('│') {
-        return Some(browsed(rest, share));
-    }
     let rest =
         rest.strip_prefix(':').filter(|_| figures.is_empty() || figures.ends_with(' '))?.trim_ascii_start();
     if share.is_some() {
@@ -195,28 +219,31 @@ fn profiled(line: &str) -> Option<Row<'_>> {
     Some(found.unwrap_or(Row::Other))
 }
 
-/// A line of perf's browser, from its bar on.
-fn browsed(line: &str, share: Option<f32>) -> Row<'_> {
-    let line = without_arrows(line);
-    let row = addressed(line).or_else(|| {
-        let (address, code) = match hexadecimal(line) {
-            Some((address, rest)) if let Some(code) = rest.strip_prefix(':') => {
-                (Some(address), without_arrows(code))
-            }
-            _ => (None, line),
-        };
-        let is_source =
-            code.ends_with(['{', ':']) || code.contains(" = ") || code.contains(" (") && !code.contains('%');
-        instruction(address, code)
-            .filter(|_| !is_source && Line::new(code).is_instruction())
-            .map(Row::Instruction)
-    });
-    match row {
-        Some(Row::Instruction(found)) => {
-            Row::Instruction(Disassembled { share: share.or(Some(0.0)), ..found })
-        }
-        other => other.unwrap_or(Row::Other),
-    }
+/// An indented line that may have perf's figures, its bar, an arrow and an offset ahead of the instruction.
+fn bare_row(line: &str) -> Option<Row<'_>> {
+    let trimmed = line.strip_prefix([' ', '\t', '│']).or(line.split_once('│').map(|_| line))?.trim_ascii();
+    let (figures, rest) = match trimmed.split_once('│') {
+        Some(sides) => sides,
+        None => trimmed
+            .split_once(' ')
+            .filter(|(first, _)| first.contains('.') && first.parse::<f32>().is_ok())
+            .unwrap_or(("", trimmed)),
+    };
+    let share = figures.split_ascii_whitespace().next().and_then(|first| first.parse().ok());
+    let rest = without_arrows(rest);
+    let found = match addressed(rest) {
+        Some(Row::Instruction(found)) => found,
+        Some(Row::Other) | None => instruction(None, without_bytes(rest))?,
+        other => return other,
+    };
+    // Source may be printed among the instructions.
+    let parts = Line::new(found.code);
+    let code = parts.code.split('<').next().unwrap_or_default();
+    let is_source = code.contains(['=', '"'])
+        || code.ends_with(['{', ','])
+        || found.code.contains(';')
+        || matches!(code, "else" | "do");
+    (!is_source && parts.is_instruction()).then_some(Row::Instruction(Disassembled { share, ..found }))
 }
 
 /// llvm-objdump prints a GPU's instruction first: `s_endpgm // 000000001F00: BF810000`.

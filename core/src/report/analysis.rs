@@ -283,11 +283,7 @@ impl<'a> Analysis<'a> {
                 home: slot.home(self),
                 names: Vec::new(),
                 storage: slot.storage,
-                basis: if moves.iter().all(|each| each.is_inferred) {
-                    Basis::Inferred
-                } else {
-                    Basis::Stated
-                },
+                basis: slot.basis,
                 callee_saved: object.is_some_and(|object| object.callee_saved_register.is_some())
                     || self.code.callee_saves.contains(&slot.index)
                     || moves.iter().any(in_prologue)

@@ -29,6 +29,15 @@ pub enum Basis {
 }
 
 impl Basis {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Stated => "stated",
+            Self::Measured => "measured",
+            Self::Inferred => "inferred",
+            Self::Unknown => "unknown",
+        }
+    }
+
     pub fn of<T>(self, value: T) -> Known<T> {
         match self {
             Self::Stated => Known::Stated(value),

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Basis;
 use super::analysis::Analysis;
 use super::code::{Code, Move, Place, Scale};
 use super::data::Storage;
@@ -27,6 +28,8 @@ pub(crate) struct Slot {
     object_bytes: Option<u32>,
     /// Its lanes travel with their register to memory or to another register, and are not followed there.
     pub travels: bool,
+    /// Whether the input says of any of its accesses that it is a spill.
+    pub basis: Basis,
 }
 
 #[derive(Clone, Copy)]
@@ -89,7 +92,14 @@ impl Slots {
                         Place::Lanes(_) => Storage::Lanes,
                         Place::Register(_) => Storage::Register,
                     };
-                    slots.push(Slot { index, storage, pieces: vec![piece], object_bytes, travels: false });
+                    slots.push(Slot {
+                        index,
+                        storage,
+                        pieces: vec![piece],
+                        object_bytes,
+                        travels: false,
+                        basis: Basis::Inferred,
+                    });
                 }
             }
         }
@@ -113,6 +123,9 @@ impl Slots {
                 .rev()
                 .take_while(|(piece, _)| piece.place == each.place && piece.end > each.offset());
             owned.extend(overlapping.take(if each.is_spill { 1 } else { 16 }).map(|&(_, at)| (at, each)));
+        }
+        for (at, _) in owned.iter().filter(|(_, each)| each.is_spill && !each.is_inferred) {
+            slots[*at].basis = Basis::Stated;
         }
         Self { slots, moves: owned }
     }

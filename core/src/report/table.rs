@@ -48,6 +48,7 @@ impl Table {
                 Cell::Number(slot.cost),
                 Cell::Text([block.as_deref(), source].into_iter().flatten().collect::<Vec<_>>().join(" at ")),
                 Cell::Text(slot.names.join(", ")),
+                Cell::Text(slot.basis.name().to_owned()),
             ]
         };
         let columns = &[
@@ -61,6 +62,7 @@ impl Table {
             "Executions per call",
             "Hottest in",
             "Holds",
+            "Basis",
         ];
         Self { columns, rows: report.slots.iter().map(row).collect(), is_ranked: true }
     }

@@ -22,6 +22,7 @@ use std::sync::Arc;
 use crate::engine::Shown;
 use crate::flow::{Dominators, Loops};
 use crate::mir::{BlockId, FrameIndex, Function, ObjectKind};
+use crate::report::Basis;
 use crate::trace::{Change, Decision, Trace};
 use fold::{Importance, PaneLines};
 use text::Detail;
@@ -174,7 +175,9 @@ impl View {
                 .count()
         };
         let slots = if self.shown.knows_slots() {
-            counted(self.slots.len(), "slot")
+            let is_inferred =
+                self.slots.iter().all(|slot| slot.basis == Some(Basis::Inferred)) && !self.slots.is_empty();
+            counted(self.slots.len(), if is_inferred { "inferred slot" } else { "slot" })
         } else {
             "an unknown number of slots".to_owned()
         };

@@ -6,7 +6,7 @@ use super::text::shorten_registers;
 use super::{PaneRow, PaneRows, Side, bytes, counted};
 use crate::engine::{Origin, Shown};
 use crate::mir::{FrameIndex, Instruction, ObjectKind, StackObject};
-use crate::report::{Direction, Storage};
+use crate::report::{Basis, Direction, Storage};
 use crate::trace::{Change, Place, Trace};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +16,8 @@ pub struct SlotSummary {
     pub places: Vec<Place>,
     /// For a slot recovered from its accesses, the address or lanes as the listing writes them.
     pub home: Option<String>,
+    /// For a slot of assembly, whether the listing says that it is one.
+    pub basis: Option<Basis>,
     /// Instructions as they came: a pseudo counts once, whatever it becomes.
     pub stores: usize,
     pub reloads: usize,
@@ -66,7 +68,7 @@ impl SlotSummary {
         }
     }
 
-    /// `1 store · 3 reloads`, after the slot's name if it has one.
+    /// `1 store · 3 reloads`, after the slot's name if it has one, and before how it is known.
     pub fn usage(&self) -> String {
         let load = if self.object.kind == ObjectKind::SpillSlot { "reload" } else { "load" };
         let accesses = match (self.stores, self.reloads) {
@@ -74,8 +76,12 @@ impl SlotSummary {
             (0, 0) => "no direct access".to_owned(),
             (stores, reloads) => format!("{} · {}", counted(stores, "store"), counted(reloads, load)),
         };
-        let name = self.name();
-        if name.is_empty() { accesses } else { format!("{name} · {accesses}") }
+        let (name, basis) = (self.name(), self.basis.map_or("", Basis::name));
+        [name.as_str(), &accesses, basis]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(" · ")
     }
 }
 
@@ -89,6 +95,7 @@ pub(super) fn collect(shown: &Shown, rows: &PaneRows) -> Vec<SlotSummary> {
         object: object.clone(),
         places: Vec::new(),
         home: None,
+        basis: None,
         stores: 0,
         reloads: 0,
     };
@@ -107,10 +114,11 @@ pub(super) fn collect(shown: &Shown, rows: &PaneRows) -> Vec<SlotSummary> {
     for found in &shown.recovered {
         let in_memory = Place::Memory { offset: found.object.offset };
         let places = if found.storage == Storage::Memory { vec![in_memory] } else { Vec::new() };
+        let basis = matches!(shown.origin, Origin::Assembly(..)).then_some(found.basis);
         let (home, stores, reloads) = (Some(found.home.clone()), found.stores, found.reloads);
         slots.insert(
             key(found.object.index),
-            SlotSummary { places, home, stores, reloads, ..slot(&found.object) },
+            SlotSummary { places, home, basis, stores, reloads, ..slot(&found.object) },
         );
     }
     let mut slots: Vec<SlotSummary> = slots.into_values().collect();

@@ -12,6 +12,9 @@ use crate::listing::{Line, Statement, words};
 use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text, count_lines, lines};
 use crate::report::{Coverage, Point};
 
+/// Why there are no counts where a disassembly was copied without its addresses.
+pub(super) const NO_ADDRESSES: &str = "a branch goes to an address, and the lines have none; keep them, or give llvm-objdump --symbolize-operands";
+
 pub(super) struct Listing {
     pub function: Function,
     pub coverage: Coverage,
@@ -104,6 +107,9 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
         if is_instruction {
             table = None;
             instructions.push(Written { line: number, whole: raw.trim_ascii(), parts: line });
+            if is_branch && line.code.ends_with('>') && Statement::new(line.code).symbol.contains("+0x") {
+                listing.coverage.lose_counts(number, NO_ADDRESSES);
+            }
             if is_branch {
                 after_branch = Some(instructions.len() + dialect.bundles(line.code));
             }

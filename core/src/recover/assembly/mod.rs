@@ -29,7 +29,7 @@ use self::debug::DebugInfo;
 use self::identify::{identify, unread_processor};
 use self::split::{Part, Split};
 use crate::input::head;
-use crate::listing::{Declared, Dialect, Frame, Line, Measure, SPILL_AREA, is_disassembly};
+use crate::listing::{Declared, Dialect, Frame, Layout, Line, Measure, SPILL_AREA};
 use crate::mir::{Function, Text, count_lines};
 use crate::report::{Analysis, Basis, Code, Coverage, Known, Report, Slots};
 use crate::targets::{Config, Options, Origin};
@@ -81,7 +81,8 @@ enum Evidence {
 /// What the functions of one compilation share.
 struct File {
     dialect: &'static dyn Dialect,
-    is_disassembly: bool,
+    /// Set for a disassembly.
+    layout: Option<Layout>,
     triple: &'static str,
     sources: debug::Files,
     /// See [`outlined::without_frame_accesses`].
@@ -111,28 +112,25 @@ pub(crate) struct Context {
 
 impl Assembly {
     pub fn read(text: Text) -> Result<Self> {
-        let is_disassembly = is_disassembly(head(&text));
-        let split = if is_disassembly {
-            Split { parts: disassembly::split(&text), strays: Vec::new() }
-        } else {
-            split::split(&text)
+        let layout = Layout::of(head(&text));
+        let split = match layout {
+            Some(layout) => Split { parts: disassembly::split(&text, layout), strays: Vec::new() },
+            None => split::split(&text),
         };
         let mut assembly =
             Self { text: text.clone(), functions: Vec::new(), notes: Vec::new(), is_partial: false };
         let mut refused = Vec::new();
         let mut builds = Vec::new();
         for part in &split.parts {
-            match identify(&text, part, is_disassembly) {
-                Ok(dialect) => builds.push(format!(
-                    "{} from line {}",
-                    assembly.add(part, dialect, is_disassembly),
-                    part.line
-                )),
+            match identify(&text, part, layout) {
+                Ok(dialect) => {
+                    builds.push(format!("{} from line {}", assembly.add(part, dialect, layout), part.line))
+                }
                 Err(processor) => refused.push((part.functions[0].line, processor)),
             }
         }
         if assembly.functions.is_empty() {
-            let unread = || Some((split.strays.first()?.0, unread_processor(&text, false)));
+            let unread = || Some((split.strays.first()?.0, unread_processor(&text, None)));
             return Err(match refused.first().copied().or_else(unread) {
                 Some((line, None)) => {
                     Error::invalid(line, format!("{UNTOLD}; a pass log can be read for any target"))
@@ -165,7 +163,7 @@ impl Assembly {
             let count = split.strays.len() - MOST_NOTES;
             notes.push(format!("The same goes for {count} more, from line {line} on."));
         }
-        if !is_disassembly {
+        if layout.is_none() {
             assembly.drop_cut_off_function();
         }
         let is_unknown = |chunk: &&Chunk| chunk.evidence == Evidence::None && chunk.file.frame().is_none();
@@ -180,7 +178,7 @@ impl Assembly {
     }
 
     /// Adds the functions of a part, and says what they are for.
-    fn add(&mut self, part: &Part, dialect: &'static dyn Dialect, is_disassembly: bool) -> String {
+    fn add(&mut self, part: &Part, dialect: &'static dyn Dialect, layout: Option<Layout>) -> String {
         let text = &self.text[part.range.clone()];
         let texts: Vec<_> = part
             .functions
@@ -193,16 +191,16 @@ impl Assembly {
         }
         let file = Arc::new(File {
             dialect,
-            is_disassembly,
+            layout,
             triple: dialect.triple(text),
-            sources: debug::source_files(if is_disassembly { "" } else { text }),
+            sources: debug::source_files(if layout.is_some() { "" } else { text }),
             harmless_outlined: outlined::without_frame_accesses(&texts, dialect),
         });
         let cpu = declarations.functions[0].cpu.as_ref();
         let title = cpu.map_or(file.triple, String::as_str).to_owned();
 
         // Filters drop the comments on labels and keep those on spills, so one function speaks for the rest.
-        let may_have_comments = !is_disassembly;
+        let may_have_comments = layout.is_none();
         let is_all_commented = may_have_comments
             && !part.functions.iter().any(|span| span.has_commented_label)
             && has_mark(text);
@@ -318,7 +316,10 @@ impl Chunk {
     }
 
     fn read(&self, chosen: &Options) -> Result<Read> {
-        let listing = if self.file.is_disassembly { disassembly::read(self)? } else { blocks::read(self)? };
+        let listing = match self.file.layout {
+            Some(layout) => disassembly::read(self, layout)?,
+            None => blocks::read(self)?,
+        };
         let mut declared = self.declared.clone();
         let own_cpu = self.declared.cpu.as_deref();
         let cpu = chosen.cpu.as_deref().filter(|cpu| !cpu.is_empty());

@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::flow::Control;
-use crate::listing::{Dialect, Disassembled, Line, Row, Statement, words};
+use crate::listing::{Dialect, Disassembled, Layout, Line, Row, Statement, words};
 use crate::mir::{BlockId, Instruction, Position, SourceLine, Successor, lines};
 use crate::recover::assembly::Chunk;
-use crate::recover::assembly::blocks::Listing;
+use crate::recover::assembly::blocks::{Listing, NO_ADDRESSES};
 use crate::recover::assembly::edges::{never_returns, share_out};
 
 struct Listed<'a> {
@@ -23,8 +23,10 @@ struct Listed<'a> {
 enum Destination {
     /// To these instructions of the function.
     Inside(Vec<usize>),
-    /// To another function, or to lines that are not there.
+    /// To another function.
     Outside,
+    /// To a line of its own function that is not there.
+    Missing,
     /// To an address in a register or in memory.
     Computed,
     /// To where the linker has yet to say.
@@ -40,11 +42,13 @@ struct Body<'a> {
     /// The instructions that have an address, in order of that.
     by_address: Vec<(u64, usize)>,
     has_gap: bool,
+    /// Whether something follows it that shows that it has ended.
+    is_whole: bool,
 }
 
-pub(in crate::recover::assembly) fn read(chunk: &Chunk) -> Result<Listing> {
+pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: Layout) -> Result<Listing> {
     let mut listing = Listing::new(chunk)?;
-    let body = Body::read(chunk, &mut listing);
+    let body = Body::read(chunk, layout, &mut listing);
     let count = body.listed.len();
     let branches: Vec<(usize, Destination)> = (0..count)
         .filter(|&at| matches!(body.listed[at].control, Control::Jump | Control::Terminator))
@@ -58,6 +62,9 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk) -> Result<Listing> {
                 body.listed[*at].line,
                 "a branch has no target until the object is linked; objdump prints it with -r",
             ),
+            Destination::Missing if layout == Layout::Bare && body.by_address.is_empty() => {
+                listing.coverage.lose_counts(body.listed[*at].line, NO_ADDRESSES)
+            }
             _ => {}
         }
     }
@@ -66,7 +73,7 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk) -> Result<Listing> {
 
     let mut successors = vec![Vec::new(); blocks.len()];
     let mut dispatchers = Vec::new();
-    let (mut leaves, mut falls_off) = (false, false);
+    let (mut leaves, mut falls_off, mut has_missing_target) = (false, false, false);
     let mut branches = branches.iter().peekable();
     for (index, block) in blocks.iter().enumerate() {
         while let Some((_, destination)) = branches.next_if(|(at, _)| *at < block.end) {
@@ -76,6 +83,7 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk) -> Result<Listing> {
                 }
                 Destination::Computed => dispatchers.push(index),
                 Destination::Outside | Destination::Unlinked => leaves = true,
+                Destination::Missing => has_missing_target = true,
             }
         }
         if body.goes_on(block.end - 1) {
@@ -91,7 +99,11 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk) -> Result<Listing> {
     // GCC makes a function of another's unlikely blocks, which run in that one's frame.
     let lacks_start = !chunk.has_label || starts_inside || chunk.name.contains(".cold");
     let coverage = &mut listing.coverage;
-    coverage.is_open = chunk.has_gap || body.has_gap || lacks_start && leaves || falls_off && !chunk.has_end;
+    coverage.is_open = chunk.has_gap
+        || body.has_gap
+        || has_missing_target
+        || lacks_start && leaves
+        || falls_off && !chunk.has_end;
     coverage.is_excerpt = coverage.is_open || lacks_start;
     listing.lacks_start = lacks_start || chunk.has_gap;
 
@@ -121,13 +133,13 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk) -> Result<Listing> {
 }
 
 impl<'a> Body<'a> {
-    fn read(chunk: &'a Chunk, listing: &mut Listing) -> Self {
+    fn read(chunk: &'a Chunk, layout: Layout, listing: &mut Listing) -> Self {
         let dialect = chunk.file.dialect;
         let (mut listed, mut labels) = (Vec::<Listed>::new(), FxHashMap::default());
         let (mut follows_gap, mut has_gap) = (false, false);
         let mut source_file: Option<ArcStr> = None;
         for (line, (_, raw)) in (chunk.line..).zip(lines(&chunk.text)) {
-            match Row::new(raw) {
+            match layout.row(raw) {
                 Row::Instruction(row) => {
                     let (control, follows_gap) =
                         (dialect.control(row.code), std::mem::take(&mut follows_gap));
@@ -154,10 +166,16 @@ impl<'a> Body<'a> {
                 _ => {}
             }
         }
+        // gdb's `/m` prints instructions in the order of their source lines. The entry comes first in any case.
+        let is_entry = |each: &&Listed| each.row.within.is_some_and(|(_, offset)| offset == 0);
+        if let Some(entry) = listed.iter().find(is_entry).and_then(|each| each.row.address) {
+            listed.sort_by_key(|each| each.row.address.map(|address| address.wrapping_sub(entry)));
+            labels.clear();
+        }
         let addresses = listed.iter().zip(0..).filter_map(|(each, at)| Some((each.row.address?, at)));
         let mut by_address: Vec<_> = addresses.collect();
         by_address.sort_unstable();
-        Self { name: &chunk.name, dialect, listed, labels, by_address, has_gap }
+        Self { name: &chunk.name, dialect, listed, labels, by_address, has_gap, is_whole: chunk.has_end }
     }
 
     fn statement(&self, at: usize) -> Statement<'a> {
@@ -196,8 +214,19 @@ impl<'a> Body<'a> {
             }
             Some(0) if !branch.symbol.is_empty() && branch.symbol != self.name => Destination::Outside,
             Some(to) => Destination::Inside(vec![to]),
+            None if self.is_own(&branch, row.code) => Destination::Missing,
             None => Destination::Outside,
         }
+    }
+
+    /// Whether the tool says that a branch stays in the function: `<main+0x20>`, or lldb's `; <+32>`.
+    fn is_own(&self, branch: &Statement, code: &str) -> bool {
+        let is_past_end = || {
+            let address = self.dialect.destination(branch, 0).filter(|_| !self.by_address.is_empty());
+            self.is_whole && address > self.by_address.last().map(|last| last.0)
+        };
+        let names_it = branch.symbol.rsplit_once('+').is_some_and(|(name, _)| name == self.name);
+        (names_it || Line::new(code).comment.starts_with("<+")) && !is_past_end()
     }
 
     /// Whether control may pass from an instruction to the one after it.

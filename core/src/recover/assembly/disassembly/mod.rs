@@ -4,11 +4,11 @@ mod blocks;
 
 pub(super) use self::blocks::read;
 use super::split::{Part, Span};
-use crate::listing::{Disassembled, Row};
+use crate::listing::{Disassembled, Layout, Row};
 use crate::mir::lines;
 
 /// Splits a text into its object files, and those into functions.
-pub(super) fn split<'a>(text: &'a str) -> Vec<Part<'a>> {
+pub(super) fn split(text: &str, layout: Layout) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     let mut part = Part { range: 0..text.len(), line: 1, functions: Vec::new() };
     // The last heading, until an instruction shows that it is a function's.
@@ -19,7 +19,7 @@ pub(super) fn split<'a>(text: &'a str) -> Vec<Part<'a>> {
         if is_open && has_heading && !Row::may_divide(raw) {
             continue;
         }
-        let row = Row::new(raw);
+        let row = layout.row(raw);
         let starts_anew = |found: &Disassembled| {
             let current = part.functions.last().and_then(|span| span.name);
             found.within.is_some_and(|(name, _)| !name.is_empty() && !has_heading && Some(name) != current)

@@ -16,7 +16,7 @@ pub(super) struct Cell<'a> {
     pub is_save: bool,
     /// Nothing so far speaks against it.
     pub is_spill: bool,
-    /// It is used just as a slot is: whole, with every store loaded and every load stored.
+    /// It is used just as a slot is: whole, and with every store loaded.
     pub is_regular: bool,
     pub crosses_call: bool,
     /// It is loaded into a register after another access in the same block, with no call between them.
@@ -144,9 +144,7 @@ impl Flow {
             if !calls.is_empty() {
                 crossing.insert_all(&live);
             }
-            if block == 0 && !self.lacks_stores {
-                live.iter().for_each(|cell| cells[cell as usize].is_regular = false);
-            } else if code.graph.predecessors[block].is_empty() {
+            if block > 0 && code.graph.predecessors[block].is_empty() {
                 // A call may throw, and come here.
                 handled.insert_all(&live);
             }

@@ -8,6 +8,8 @@ use crate::report::{Place, Scale};
 
 /// So many regular cells in a row are slots, and not the fields of a structure.
 const CONVINCING_RUN: usize = 5;
+/// The bytes of a string or a vector: a pointer, a length and a capacity.
+const SMALL_STRUCTURE: i64 = 24;
 /// A gap this wide between cells is more than alignment.
 const LEAST_HOLE: i64 = 16;
 
@@ -83,13 +85,19 @@ fn starts(cells: &[Cell], addresses: &[(i64, bool)]) -> Vec<i64> {
 /// end, and those in a long row.
 fn exclude_from(cells: &mut [Cell], start: i64) {
     let first = cells.iter().take_while(|cell| cell.bytes.start <= start).count();
-    let (own, rest) = cells.split_at_mut(first);
-    own.iter_mut().for_each(Cell::rule_out);
-    let mut is_last = true;
-    for run in rest.chunk_by_mut(|a, b| a.is_regular == b.is_regular).rev() {
-        let is_slots = run[0].is_regular && (is_last || run.len() >= CONVINCING_RUN);
+    cells[..first].iter_mut().for_each(Cell::rule_out);
+    let last_irregular = cells.iter().rposition(|cell| !cell.is_regular && !cell.is_save);
+    let (mut at, mut previous_end) = (0, None);
+    for run in cells.chunk_by_mut(|a, b| a.is_regular == b.is_regular) {
+        let end = run[run.len() - 1].bytes.end;
+        let is_fields = previous_end.replace(end) == Some(run[0].bytes.start)
+            && run.len() <= 2
+            && run[0].bytes.start >= start + 8
+            && end <= start + SMALL_STRUCTURE;
+        let is_last = last_irregular.is_none_or(|last| last < at);
+        let is_slots = run[0].is_regular && !is_fields && (is_last || run.len() >= CONVINCING_RUN);
         run.iter_mut().for_each(|cell| cell.is_spill &= is_slots);
-        is_last &= run.iter().all(|cell| cell.is_save || cell.is_regular);
+        at += run.len();
     }
 }
 

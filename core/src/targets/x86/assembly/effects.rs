@@ -58,7 +58,8 @@ impl<'a> Decoded<'a> {
         if self.is_plain_move() && first == First::Written {
             effects.copy = self.register(0).zip(self.register(1));
         }
-        effects.stores = self.name == "push" || first != First::Read && self.register(0).is_none();
+        effects.stores = self.name == "push"
+            || first != First::Read && matches!(self.operands[..], [Operand::Memory(_) | Operand::Other, ..]);
         effects.is_transfer =
             self.is_plain_move() && self.operands.iter().any(|operand| matches!(operand, Operand::Memory(_)));
         if self.name != "lea" {
@@ -150,7 +151,8 @@ impl<'a> Decoded<'a> {
                 Operand::Register { units, .. } => {
                     let is_result =
                         index == 0 && first == First::Written || index == 1 && self.name == "mulx";
-                    if !is_result && !ignores_sources && !(has_filler && index == 1) {
+                    let is_ignored = ignores_sources || has_filler && index == 1;
+                    if !is_result && !is_ignored {
                         effects.reads.push(units);
                     }
                     if is_result || index == 0 && first == First::Both || matches!(self.name, "xchg" | "xadd")
