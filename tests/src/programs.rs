@@ -1,6 +1,7 @@
 //! Random programs in the teaching language. Every one ends, and stays inside its arrays.
 
 use fastrand::Rng;
+use spillscope_core::backend::{Backend, Threads};
 use spillscope_core::regalloc::steps::Overrule;
 use spillscope_core::regalloc::{Algorithm, ValueClass};
 use spillscope_core::teach::interpret::Argument;
@@ -19,6 +20,31 @@ pub struct Generated {
 
 /// About `lines` lines for `main`, and a function for it to call. With `threads` it uses `tid`.
 pub fn generate(seed: u64, lines: usize, threads: bool) -> Generated {
+    generate_with(seed, lines, threads, Extras::default())
+}
+
+/// The same, with all that this machine takes and some other does not.
+pub fn generate_for(seed: u64, lines: usize, backend: &dyn Backend) -> Generated {
+    let threads = backend.threads();
+    let extras = Extras {
+        live_outs: true,
+        division: backend.divides(),
+        memory: threads == Threads::One,
+        divergence: threads == Threads::Lanes && seed % 2 == 1,
+    };
+    generate_with(seed, lines, threads != Threads::One, extras)
+}
+
+#[derive(Clone, Copy, Default)]
+struct Extras {
+    live_outs: bool,
+    division: bool,
+    memory: bool,
+    /// In a function that makes no call.
+    divergence: bool,
+}
+
+fn generate_with(seed: u64, lines: usize, threads: bool, extras: Extras) -> Generated {
     let mut rng = Rng::with_seed(seed);
     let integers = if rng.u8(..4) == 0 { rng.usize(7..11) } else { rng.usize(1..4) };
     let array = |rng: &mut Rng| Argument::Array((0..ELEMENTS).map(|_| rng.i32(..)).collect());
@@ -31,6 +57,7 @@ pub fn generate(seed: u64, lines: usize, threads: bool) -> Generated {
         source: String::new(),
         integers,
         threads,
+        extras,
         calls,
         stores,
         names,
@@ -41,6 +68,7 @@ pub fn generate(seed: u64, lines: usize, threads: bool) -> Generated {
     writer.function("main", lines);
     if writer.source.contains("helper") {
         writer.callees = &["outside"];
+        writer.calls &= !extras.divergence;
         writer.function("helper", 10);
     }
     Generated { source: writer.source, arguments }
@@ -50,7 +78,7 @@ pub fn generate(seed: u64, lines: usize, threads: bool) -> Generated {
 pub fn options(rng: &mut Rng, compiled: &CompiledProgram, algorithm: Algorithm, registers: usize) -> Options {
     let overrule = |decision| Overrule { function: 0, decision, victim: format!("u{}", decision % 4) };
     Options {
-        target: compiled.target.about().name.to_owned(),
+        target: compiled.machine.to_owned(),
         registers,
         vector_registers: Some(compiled.fewest_registers(ValueClass::Vector) + rng.usize(..3)),
         algorithm,
@@ -58,6 +86,8 @@ pub fn options(rng: &mut Rng, compiled: &CompiledProgram, algorithm: Algorithm, 
         rematerialize: rng.bool(),
         share_slots: rng.bool(),
         overrules: (0..rng.usize(..2) * 20).map(overrule).collect(),
+        one_pass: rng.bool(),
+        order: (0..rng.usize(..2) * 20).map(|_| format!("u{}", rng.usize(..6))).collect(),
     }
 }
 
@@ -69,6 +99,7 @@ struct Writer {
     source: String,
     integers: usize,
     threads: bool,
+    extras: Extras,
     calls: bool,
     stores: bool,
     names: usize,
@@ -87,6 +118,9 @@ impl Writer {
         self.line("first = a[0]");
         self.line("last = b[7]");
         scope.extend([("first".to_owned(), false), ("last".to_owned(), false)]);
+        if self.extras.live_outs && self.rng.bool() {
+            self.line("live-out: p0, last");
+        }
         self.block(&mut scope, self.lines + lines, 0);
         self.line("sum = 0");
         for (name, _) in &scope {
@@ -128,7 +162,8 @@ impl Writer {
     /// A loop that is entered at its top, at its test, or at both, and may be left early.
     fn repeat(&mut self, scope: &Scope, end: usize, depth: usize) {
         let (top, test, exit, counter) = (self.label(), self.label(), self.label(), format!("i{depth}"));
-        self.line(&format!("{counter} = 0"));
+        let start = if self.may_diverge() && self.rng.bool() { "tid" } else { "0" };
+        self.line(&format!("{counter} = {start}"));
         match self.rng.u8(..4) {
             0 => self.line(&format!("goto {test}")),
             1 => self.branch(scope, &test),
@@ -147,8 +182,12 @@ impl Writer {
 
     fn branch(&mut self, scope: &Scope, label: &str) {
         let comparison = OPERATORS[self.rng.usize(COMPARISONS..OPERATORS.len())];
-        let (left, right) = (self.operand(scope, false), self.operand(scope, false));
+        let (left, right) = (self.operand(scope, self.may_diverge()), self.operand(scope, false));
         self.line(&format!("if {left} {comparison} {right} goto {label}"));
+    }
+
+    fn may_diverge(&self) -> bool {
+        self.extras.divergence && !self.calls
     }
 
     fn statement(&mut self, scope: &mut Scope) {
@@ -170,6 +209,17 @@ impl Writer {
                     self.callees[self.rng.usize(..self.callees.len())],
                     integers.join(", ")
                 )
+            }
+            7 if self.extras.division => {
+                self.line(&format!("divisor = {right} & 255"));
+                self.line("divisor += 1");
+                format!("{left} {} divisor", if self.rng.bool() { '/' } else { '%' })
+            }
+            8 if self.extras.memory => format!("M[{} - 1]", self.index(&left)),
+            9 if self.extras.memory => {
+                let address = self.index(&left);
+                return self
+                    .line(&format!("M[{address} + {}] = {right}", ["-2", "0", "65536"][self.lines % 3]));
             }
             _ => format!("{left} {} {right}", OPERATORS[self.rng.usize(..OPERATORS.len())]),
         };

@@ -15,7 +15,7 @@ const LAYERS: [(&str, &str); 20] = [
     ("listing", "flow mir"),
     ("report", "flow isa listing mir trace words"),
     ("regalloc", "flow mir words"),
-    ("backend", "mir regalloc trace"),
+    ("backend", "mir regalloc trace words"),
     ("proof", "flow isa mir words"),
     ("targets", "backend flow isa listing mir proof regalloc report trace words"),
     ("input", "flow listing mir targets"),

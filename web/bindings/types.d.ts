@@ -6,7 +6,7 @@ export type AllocateOptions = Partial<{
  */
 inputs?: Array<Argument>,
 /**
- * `aarch64`, which is the default, `amdgpu` or `ptx`.
+ * `textbook`, `x86_64`, `riscv64`, `amdgpu`, `ptx`, or `aarch64`, which is the default.
  */
 target: string,
 /**
@@ -33,7 +33,16 @@ rematerialize: boolean,
 /**
  * Spilled values that are never live together use one slot.
  */
-shareSlots: boolean, overrules: Array<Overrule>, }> & { target?: "amdgpu" | "aarch64" | "ptx" };
+shareSlots: boolean,
+/**
+ * Linear scan only: it sweeps once, and spill code gets registers beyond those on offer.
+ */
+onePass: boolean, overrules: Array<Overrule>,
+/**
+ * The graph colourings only: the node, or the move such as `c=d`, to take at each turn. One that cannot be
+ * taken then, such as `-`, leaves the turn to the algorithm. `1:x` is for the second function.
+ */
+order: Array<string>, }> & { target?: "textbook" | "aarch64" | "x86_64" | "riscv64" | "amdgpu" | "ptx" };
 
 export type Access = { direction: Direction, bytes: number,
 /**
@@ -41,7 +50,7 @@ export type Access = { direction: Direction, bytes: number,
  */
 frequency: number, site: Site, value: SpilledValue, };
 
-export type Algorithm = "linear-scan" | "graph-coloring" | "next-use";
+export type Algorithm = "linear-scan" | "graph-coloring" | "next-use" | "iterated-coalescing" | "ssa";
 
 export type Allocated = {
 /**
@@ -51,7 +60,11 @@ output: string,
 /**
  * The MIR that the allocator wrote, with frame indices and spill pseudos.
  */
-before: string, functions: Array<AllocatedFunction>,
+before: string,
+/**
+ * The program for the machine's assembler, with the platform's C convention, where the target prints one.
+ */
+assembly: string | null, functions: Array<AllocatedFunction>,
 /**
  * The spill code in the text.
  */

@@ -144,7 +144,7 @@ async fn a_slip_is_marked_in_place_and_the_text_is_kept() {
     assert_eq!(text(".at-fault .wrong"), "<");
     assert!(work(page).files[0].text == slipped && !all("[data-pane=after]").is_empty());
 
-    enter("[aria-label=Target]", "amdgpu").await;
+    enter("[aria-label=Target]", "ptx").await;
     retype(EDITOR, "fn f():\nl: if tid < 2 goto l").await;
     assert!(text(".program-footer").contains("divergent branch"));
 }
@@ -164,7 +164,7 @@ async fn the_machine_runs_on_the_inputs_given() {
         );
     }
     wait_for("[data-picture=traffic]", "Reloads executed").await;
-    assert_eq!(all("[data-picture=traffic] .marker").len(), 9);
+    assert_eq!(all("[data-picture=traffic] .marker").len(), 15);
     let at_the_end = one(".machine-state").inner_html();
     enter("[aria-label=Instruction]", "0").await;
     assert_ne!(one(".machine-state").inner_html(), at_the_end);

@@ -1,5 +1,6 @@
 //! What a target provides so that allocated code can be written and run for it.
 
+mod c_convention;
 mod operator;
 pub mod simulator;
 
@@ -7,16 +8,36 @@ use std::fmt::{self, Write};
 
 use arcstr::ArcStr;
 
+pub use self::c_convention::{CConvention, assembly_file, block_label};
 pub use self::operator::{Conditions, Opcodes, Operator, Relation, Spellings};
 use self::simulator::{Launch, Simulator, THREADS};
-use crate::mir::{BlockId, FrameIndex};
+use crate::mir::{BlockId, FrameIndex, Function};
 use crate::regalloc::{RegisterFile, SpillSlot, ValueClass, ValueKind};
 use crate::trace::Rewriter;
 
 /// Writes MIR as it stands after register allocation: physical registers, frame indices and
 /// spill pseudos, with no prologue. The target's ordinary lowerings do the rest.
 pub trait Backend: Sync {
+    /// As options spell it and as the page shows it, where the target has several machines.
+    fn machine(&self) -> Option<(&'static str, &'static str)> {
+        None
+    }
     fn threads(&self) -> Threads;
+    fn divides(&self) -> bool {
+        true
+    }
+    /// The register that a variable of this name is.
+    fn precolored(&self, _name: &str) -> Option<u8> {
+        None
+    }
+    /// What the instruction for an operator asks of an allocator.
+    fn demand(&self, _operator: Operator, _right_is_constant: bool) -> Demand {
+        Demand::default()
+    }
+    /// The number of a register that [`Self::spell`] wrote, without its `$`.
+    fn number(&self, name: &str) -> Option<u8> {
+        name.trim_start_matches(char::is_alphabetic).parse().ok()
+    }
     fn registers(&self, class: ValueClass) -> RegisterFile;
     /// How MIR writes a register that holds this kind of value.
     fn spell(&self, class: ValueClass, number: u8, kind: ValueKind) -> String;
@@ -49,8 +70,29 @@ pub trait Backend: Sync {
     /// Does whatever LLVM's allocator would do between one of them and the next.
     fn between_passes(&self, _rewriter: &mut Rewriter) {}
 
+    /// A file for the machine's assembler. `uses_memory`: it needs the words of `M`.
+    fn assembly(&self, _lowered: &[&Function], _uses_memory: bool) -> Option<String> {
+        None
+    }
+
     /// A machine that is about to enter a lowered function.
     fn simulator(&self, launch: Launch) -> Box<dyn Simulator>;
+}
+
+/// How many words `M` has. An address is taken modulo this.
+pub const MEMORY_WORDS: i32 = 1 << 16;
+/// The symbol of those words. No function can have this name.
+pub const MEMORY_SYMBOL: &str = "M.words";
+
+/// Registers are given by their numbers. The back end copes with any others, at the cost of copies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Demand {
+    /// The result overwrites the left operand.
+    pub is_two_address: bool,
+    /// Where the instruction has its result, its left and its right operand.
+    pub works_in: [Option<u8>; 3],
+    /// A bit for each register that no other value survives it in.
+    pub destroys: u32,
 }
 
 /// How a machine runs a function, which decides what `tid` means.
@@ -97,6 +139,8 @@ pub struct FunctionFacts<'a> {
     pub is_root: bool,
     /// The most arguments that any of its calls passes, if it makes one.
     pub widest_call: Option<usize>,
+    /// Its threads can take different branches.
+    pub diverges: bool,
     /// Nothing in the program can write to an array.
     pub read_only: bool,
     pub slots: &'a [SpillSlot],
@@ -142,9 +186,21 @@ pub enum MachineOperation<'a> {
         index: Location,
         value: Location,
     },
+    /// From the word of `M` at the sum of `address` and `offset`. Only where there is one thread.
+    LoadWord {
+        to: Location,
+        address: Location,
+        offset: i32,
+    },
+    StoreWord {
+        address: Location,
+        offset: i32,
+        value: Location,
+    },
     /// Comes before the arguments are moved into place.
     PrepareCall(&'a Signature),
-    Call(&'a Signature),
+    /// With the registers on offer that it overwrites.
+    Call(&'a Signature, &'a [u8]),
     Branch {
         comparison: Relation,
         left: Location,
@@ -154,7 +210,30 @@ pub enum MachineOperation<'a> {
     Jump {
         block: BlockId,
     },
-    Return(Option<Location>),
+    /// With the other values that are live out.
+    Return(Option<Location>, &'a [Location]),
+    /// Only in a function that diverges, which has no branches, jumps or returns but these.
+    Mask(MaskStep),
+}
+
+/// Threads that share their instructions take a branch by waiting, switched off, until the code gets
+/// to where it leads. Such a place has a number.
+#[derive(Clone, Copy, Debug)]
+pub enum MaskStep {
+    /// Leaves on only the threads for which the comparison holds.
+    Narrow { comparison: Relation, left: Location, right: Location },
+    /// Switches to the threads that the last `Narrow` turned off.
+    Others,
+    /// The threads that are on will wait for this place.
+    WaitFor(usize),
+    /// Switches to the threads that wait for this place.
+    Wake(usize),
+    /// Goes back to the block if any thread is on.
+    Repeat(BlockId),
+    /// The threads that are on have their result, and wait for the end.
+    Finish(Option<Location>),
+    /// Switches them all on, and returns.
+    End,
 }
 
 /// The text of a function's body so far.

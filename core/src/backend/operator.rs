@@ -7,6 +7,8 @@ pub enum Operator {
     Add,
     Subtract,
     Multiply,
+    Divide,
+    Remainder,
     And,
     Or,
     Xor,
@@ -47,7 +49,7 @@ impl<Meaning: Copy + PartialEq, Spelling: Copy, const N: usize> Spellings<Meanin
 }
 
 impl Operator {
-    /// All but the comparisons.
+    /// All but the comparisons and divisions, which few machines have one instruction for.
     pub const ARITHMETIC: [Self; 8] = [
         Self::Add,
         Self::Subtract,
@@ -60,7 +62,7 @@ impl Operator {
     ];
 
     /// Every spelling. The first one of an operator is how it prints.
-    pub const SPELLINGS: [(&'static str, Self); 17] = [
+    pub const SPELLINGS: [(&'static str, Self); 21] = [
         ("<<", Self::ShiftLeft),
         (">>", Self::ShiftRight),
         ("==", Self::Compare(Relation::Equal)),
@@ -72,6 +74,10 @@ impl Operator {
         ("+", Self::Add),
         ("-", Self::Subtract),
         ("*", Self::Multiply),
+        ("/", Self::Divide),
+        ("%", Self::Remainder),
+        ("×", Self::Multiply),
+        ("−", Self::Subtract),
         ("&", Self::And),
         ("|", Self::Or),
         ("^", Self::Xor),
@@ -80,12 +86,40 @@ impl Operator {
         ("≥", Self::Compare(Relation::GreaterOrEqual)),
     ];
 
-    /// Arithmetic wraps, `>>` keeps the sign, and a shift count is taken modulo 32.
+    pub fn divides(self) -> bool {
+        matches!(self, Self::Divide | Self::Remainder)
+    }
+
+    pub fn shifts(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight)
+    }
+
+    /// The operator that gives the same result with its operands exchanged.
+    pub fn mirrored(self) -> Option<Self> {
+        match self {
+            Self::Add | Self::Multiply | Self::And | Self::Or | Self::Xor => Some(self),
+            Self::Compare(relation) => Some(Self::Compare(relation.mirrored())),
+            _ => None,
+        }
+    }
+
+    /// Why there is no result, on which machines differ.
+    pub fn fault(self, left: i32, right: i32) -> Option<&'static str> {
+        match (left, right) {
+            (_, 0) if self.divides() => Some("this divides by zero"),
+            (i32::MIN, -1) if self.divides() => Some("the quotient of this division does not fit in 32 bits"),
+            _ => None,
+        }
+    }
+
+    /// Arithmetic wraps, division rounds towards zero, `>>` keeps the sign, and a shift count is taken modulo 32.
     pub fn apply(self, left: i32, right: i32) -> i32 {
         match self {
             Self::Add => left.wrapping_add(right),
             Self::Subtract => left.wrapping_sub(right),
             Self::Multiply => left.wrapping_mul(right),
+            Self::Divide => left.checked_div(right).unwrap_or(0),
+            Self::Remainder => left.checked_rem(right).unwrap_or(0),
             Self::And => left & right,
             Self::Or => left | right,
             Self::Xor => left ^ right,
@@ -99,6 +133,27 @@ impl Operator {
 impl Relation {
     pub const ALL: [Self; 6] =
         [Self::Equal, Self::NotEqual, Self::Less, Self::LessOrEqual, Self::Greater, Self::GreaterOrEqual];
+
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::LessOrEqual => Self::GreaterOrEqual,
+            Self::Greater => Self::Less,
+            Self::GreaterOrEqual => Self::LessOrEqual,
+            _ => self,
+        }
+    }
+
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::GreaterOrEqual,
+            Self::LessOrEqual => Self::Greater,
+            Self::Greater => Self::LessOrEqual,
+            Self::GreaterOrEqual => Self::Less,
+        }
+    }
 
     pub fn holds(self, left: i32, right: i32) -> bool {
         match self {

@@ -5,13 +5,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Signature;
+use super::{MEMORY_WORDS, Signature};
 use crate::mir::{BlockId, Function, Instruction, Operand};
 use crate::regalloc::{ValueClass, ValueKind};
 
 pub const JUNK: u32 = 0xdead_beef;
 /// How many threads a GPU run has. They run in step, and the last store to an element wins.
 pub const THREADS: usize = 4;
+
+/// Where the words of `M` are, which start as zeros.
+pub const MEMORY_ADDRESS: u64 = 1 << 30;
 
 /// A value in each thread.
 pub type PerThread = [i32; THREADS];
@@ -24,6 +27,10 @@ pub trait Simulator {
     fn stand_in(&mut self, signature: &Signature);
     /// The low 32 bits of a register that is on offer.
     fn register(&self, class: ValueClass, number: u8) -> PerThread;
+    /// Which threads are switched on.
+    fn active_threads(&self) -> [bool; THREADS] {
+        [true; THREADS]
+    }
     /// What the first function returned, once it has.
     fn result(&self) -> PerThread;
     fn memory(&self) -> &WordMemory;
@@ -61,7 +68,8 @@ pub struct WordMemory(FxHashMap<u64, u32>);
 
 impl WordMemory {
     pub fn load(&self, address: u64) -> u32 {
-        self.0.get(&address).copied().unwrap_or(JUNK)
+        let is_zeroed = (MEMORY_ADDRESS..MEMORY_ADDRESS + 4 * MEMORY_WORDS as u64).contains(&address);
+        self.0.get(&address).copied().unwrap_or(if is_zeroed { 0 } else { JUNK })
     }
 
     pub fn store(&mut self, address: u64, word: u32) {

@@ -109,7 +109,7 @@ impl WorkingCode {
             };
             for value in statement.writes() {
                 if seen.insert(value) {
-                    constants[value] = constant;
+                    constants[value] = constant.filter(|_| self.variable(value).precolored.is_none());
                 } else if constants[value] != constant {
                     constants[value] = None;
                 }
@@ -171,8 +171,46 @@ impl WorkingStatement {
         })
     }
 
-    pub(super) fn reads_in_register(&self, value: VariableId) -> bool {
-        self.operands.contains(&StatementOperand::Read(Term::Value(value), Constraint::Register))
+    pub fn reads_in_register(&self, value: VariableId) -> bool {
+        self.operands.iter().any(|operand| match *operand {
+            StatementOperand::Read(term, constraint) => {
+                term == Term::Value(value) && constraint.needs_register()
+            }
+            StatementOperand::Write(..) => false,
+        })
+    }
+
+    pub(super) fn writes_in_register(&self) -> bool {
+        matches!(self.operands.first(), Some(StatementOperand::Write(_, constraint)) if constraint.needs_register())
+    }
+
+    /// The result of a two-address instruction, and the operand that it overwrites.
+    pub fn tie(&self) -> Option<(VariableId, VariableId)> {
+        match self.operands[..] {
+            [
+                StatementOperand::Write(to, Constraint::Tied),
+                StatementOperand::Read(Term::Value(from), _),
+                ..,
+            ] => Some((to, from)),
+            _ => None,
+        }
+    }
+
+    /// The operands that the instruction wants in one register, and that register's number.
+    pub(super) fn fixed_operands(&self) -> impl Iterator<Item = (VariableId, u8)> {
+        self.operands.iter().filter_map(|operand| match *operand {
+            StatementOperand::Read(Term::Value(value), Constraint::WorksIn(number))
+            | StatementOperand::Write(value, Constraint::WorksIn(number)) => Some((value, number)),
+            _ => None,
+        })
+    }
+
+    /// The values that are fetched, which those that are only kept alive are not.
+    pub fn fetches(&self) -> impl Iterator<Item = VariableId> {
+        self.operands.iter().filter_map(|operand| match operand {
+            StatementOperand::Read(term, constraint) if *constraint != Constraint::Kept => term.value(),
+            _ => None,
+        })
     }
 
     pub(super) fn map_reads(&mut self, mut map: impl FnMut(VariableId) -> Term) {

@@ -7,54 +7,20 @@
 
 use std::collections::VecDeque;
 
+use super::costs::{SpillCost, cheapest, spill_costs};
 use super::interference::{ConflictFinder, Interference};
-use super::registers::{hints, pick};
 use super::rounds::{AllocatorInput, Attempt, Round};
-use super::steps::{Candidate, Recorder, Score, StepEvent};
+use super::steps::{Recorder, StepEvent};
 use super::{Term, VariableId, VariableSet};
-
-/// How many of the cheapest nodes a choice lists.
-const CANDIDATES: usize = 10;
-/// A loop is taken to run ten times, down to this depth.
-const DEEPEST_LOOP: u32 = 6;
-
-/// What spilling a value is expected to cost.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct SpillCost {
-    pub value: VariableId,
-    /// Stores and reloads, each weighted by ten to the power of its loop depth.
-    pub cost: u64,
-    /// The value never outlives a statement that did not write it, so spilling frees nothing.
-    pub futile: bool,
-}
-
-/// Orders spill candidates: by cost for each neighbour, with the futile ones last.
-type Rank = (bool, u64, VariableId);
-
-impl SpillCost {
-    pub fn rank(&self, degree: usize) -> Rank {
-        (self.futile, self.scaled().checked_div(degree as u64).unwrap_or(u64::MAX), self.value)
-    }
-
-    /// Whether it ranks ahead of an earlier value, found without dividing.
-    fn beats(&self, degree: usize, (futile, share, _): Rank) -> bool {
-        (self.futile, self.scaled()) < (futile, share.saturating_mul(degree as u64))
-    }
-
-    fn scaled(&self) -> u64 {
-        self.cost << 20
-    }
-}
 
 pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &mut Recorder) -> Round {
     let (code, liveness) = (attempt.code, attempt.liveness);
     let nodes = code.set_of(&|value| attempt.competes(value));
-    let graph = Interference::new(code, liveness, &nodes);
-    let costs = costs(input, attempt);
+    let (graph, costs, drawn) = (attempt.graph(input.offers), spill_costs(input, attempt), attempt.drawn());
     let mut coloring = Coloring {
         input,
         recorder,
-        degrees: code.values().map(|value| graph.neighbors(value).len()).collect(),
+        degrees: code.values().map(|value| graph.neighbors(value).and(&nodes).len()).collect(),
         colors: attempt.allowed.iter().map(|registers| registers.count_ones() as usize).collect(),
         attempt,
         nodes,
@@ -64,33 +30,10 @@ pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &m
         costs: costs.clone(),
         parents: code.values().collect(),
     };
-    // The values that a call has spilled are drawn too.
-    let mut drawn = coloring.nodes.clone();
-    for &value in &coloring.attempt.spilled {
-        drawn.insert(value);
-    }
     coloring.coalesce();
     let stack = coloring.simplify();
     coloring.select(&stack);
     Round { costs: drawn.iter().map(|value| costs[value]).collect(), graph, ..Round::default() }
-}
-
-fn costs(input: &AllocatorInput, attempt: &Attempt) -> Vec<SpillCost> {
-    let outlived = attempt.code.values().zip(attempt.liveness.first_outlived(attempt.code, |_| true));
-    let mut costs: Vec<SpillCost> =
-        outlived.map(|(value, outlived)| SpillCost { value, cost: 0, futile: outlived.is_none() }).collect();
-    for statement in &attempt.code.statements {
-        let weight = 10u64.pow(input.nest.depth(statement.origin.statement()).min(DEEPEST_LOOP));
-        for value in statement.distinct_reads() {
-            costs[value].cost += weight;
-        }
-        for value in statement.writes() {
-            if input.constant(value).is_none() {
-                costs[value].cost += weight;
-            }
-        }
-    }
-    costs
 }
 
 struct Coloring<'a, 'b, 'c> {
@@ -125,13 +68,13 @@ impl Coloring<'_, '_, '_> {
             if !related || kept == merged || self.graph.neighbors(kept).contains(merged) {
                 continue;
             }
-            let mut all = self.graph.neighbors(kept).clone();
+            let mut all = self.graph.neighbors(kept).and(&self.nodes);
             let shared = self.graph.neighbors(merged).and(&all);
-            all.insert_all(self.graph.neighbors(merged));
+            all.insert_all(&self.graph.neighbors(merged).and(&self.nodes));
             // A neighbour of both loses an edge.
             let degree = |node: VariableId| self.degrees[node] - usize::from(shared.contains(node));
             let significant = all.iter().filter(|&node| degree(node) >= self.colors[node]).count();
-            let colors = self.colors[kept].min(self.colors[merged]);
+            let colors = (self.attempt.allowed[kept] & self.attempt.allowed[merged]).count_ones() as usize;
             let event = if significant < colors {
                 self.merge(kept, merged, &shared);
                 StepEvent::Coalesce { kept: code.name(kept), merged: code.name(merged), significant, colors }
@@ -143,7 +86,8 @@ impl Coloring<'_, '_, '_> {
     }
 
     fn merge(&mut self, kept: VariableId, merged: VariableId, shared: &VariableSet) {
-        for neighbor in self.in_order(merged, &self.graph.neighbors(merged).without(shared)) {
+        for neighbor in self.in_order(merged, &self.graph.neighbors(merged).and(&self.nodes).without(shared))
+        {
             self.gained[neighbor].push(kept);
             self.gained[kept].push(neighbor);
             self.degrees[kept] += 1;
@@ -151,9 +95,9 @@ impl Coloring<'_, '_, '_> {
         shared.iter().for_each(|neighbor| self.degrees[neighbor] -= 1);
         self.graph.merge(kept, merged);
         self.nodes.remove(merged);
-        self.colors[kept] = self.colors[kept].min(self.colors[merged]);
         self.parents[merged] = kept;
         self.attempt.allowed[kept] &= self.attempt.allowed[merged];
+        self.colors[kept] = self.attempt.allowed[kept].count_ones() as usize;
         self.costs[kept].cost += self.costs[merged].cost;
         self.costs[kept].futile = false;
     }
@@ -166,13 +110,16 @@ impl Coloring<'_, '_, '_> {
         let spillable = code.set_of(&|value| code.variable(value).carries.is_none());
         let mut stack = Vec::new();
         loop {
-            let (node, potential) = if let Some(node) = easy.pop_front() {
+            let next = self.recorder.take_turn(easy.iter().map(|&node| code.variable(node).name.clone()));
+            let (node, potential) = if let Some(node) = easy.remove(next.unwrap_or(0)) {
                 let (degree, colors) = (self.degrees[node], self.colors[node]);
                 let event = StepEvent::Simplify { value: code.name(node), degree, colors };
                 self.recorder.record(code, None, event);
                 (node, false)
             } else {
-                let candidates = self.cheapest(&spillable.and(&self.nodes));
+                let left = spillable.and(&self.nodes);
+                let candidates =
+                    cheapest(code, left.iter().map(|node| (self.costs[node], self.degrees[node])));
                 let Some(node) = self.recorder.choose(code, None, None, candidates) else { return stack };
                 (node, true)
             };
@@ -191,39 +138,21 @@ impl Coloring<'_, '_, '_> {
 
     /// Some of a node's neighbours, in the order in which it got them.
     fn in_order(&self, node: VariableId, neighbors: &VariableSet) -> Vec<VariableId> {
-        if neighbors.len() < 2 {
+        if neighbors.len() < 2 || self.attempt.bare.is_some() {
             return neighbors.iter().collect();
         }
         let own = self.causes.edges(node, neighbors).into_iter().map(|edge| edge.other(node));
         own.chain(self.gained[node].iter().copied().filter(|&other| neighbors.contains(other))).collect()
     }
 
-    fn cheapest(&self, nodes: &VariableSet) -> Vec<Candidate> {
-        let mut best: Vec<Rank> = Vec::with_capacity(CANDIDATES + 1);
-        for node in nodes.iter() {
-            let (cost, degree) = (&self.costs[node], self.degrees[node]);
-            if best.get(CANDIDATES - 1).is_none_or(|&last| cost.beats(degree, last)) {
-                let rank = cost.rank(degree);
-                best.insert(best.partition_point(|&other| other < rank), rank);
-                best.truncate(CANDIDATES);
-            }
-        }
-        let candidate = |(futile, _, node): Rank| {
-            let (cost, degree) = (self.costs[node].cost, self.degrees[node]);
-            Candidate { value: self.attempt.code.name(node), score: Score::Cost { cost, degree, futile } }
-        };
-        best.into_iter().map(candidate).collect()
-    }
-
     fn select(&mut self, stack: &[(VariableId, bool)]) {
         let code = self.attempt.code;
-        let hints = hints(code, self.input.offers);
         let mut colored = VariableSet::default();
         for &(node, optimistic) in stack.iter().rev() {
             let neighbors = self.graph.neighbors(node).and(&colored);
             let taken = neighbors.iter().filter_map(|neighbor| self.attempt.registers[neighbor]);
             let free = taken.fold(self.attempt.allowed[node], |free, register| free & !(1 << register.index));
-            let register = pick(code.variable(node).class, free, hints[node]);
+            let register = self.attempt.pick(node, free);
             self.attempt.registers[node] = register;
             if register.is_some() {
                 colored.insert(node);

@@ -41,6 +41,15 @@ impl Interference {
         Self(rows)
     }
 
+    pub fn without_edges(nodes: usize) -> Self {
+        Self(vec![VariableSet::default(); nodes])
+    }
+
+    pub fn join(&mut self, one: VariableId, other: VariableId) {
+        self.0[one].insert(other);
+        self.0[other].insert(one);
+    }
+
     pub fn neighbors(&self, value: VariableId) -> &VariableSet {
         &self.0[value]
     }

@@ -6,10 +6,13 @@
 
 use std::cmp::Reverse;
 
-use super::registers::{hints, pick};
 use super::rounds::{AllocatorInput, Attempt, Round};
+use super::spill_code::{self, SpillStyle};
 use super::steps::{Candidate, Recorder, Score, StepEvent};
-use super::{Liveness, VariableId, WorkingCode};
+use super::{
+    Liveness, OfferedRegister, Offers, RegisterFile, ValueClass, ValueHome, VariableId, VariableSet,
+    WorkingCode, constraints,
+};
 
 /// Statement `i` reads at position `2i` and writes at `2i + 1`, so its result can take the
 /// register of an operand that dies there. Both ends are inclusive.
@@ -22,8 +25,7 @@ pub(crate) struct Interval {
 
 pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &mut Recorder) -> Round {
     let code = attempt.code;
-    let intervals = intervals(code, attempt.liveness);
-    let hints = hints(code, input.offers);
+    let intervals = attempt.bare.map_or_else(|| intervals(code, attempt.liveness), |bare| bare.intervals());
     let mut active: Vec<(Interval, u8)> = Vec::new();
     let mut expired = Vec::new();
     for &current in &intervals {
@@ -52,7 +54,7 @@ pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &m
                 free = 1 << index;
             }
         }
-        let Some(register) = pick(class, free, hints[value]) else { continue };
+        let Some(register) = attempt.pick(value, free) else { continue };
         attempt.registers[value] = Some(register);
         active.push((current, register.index));
         let expired = std::mem::take(&mut expired);
@@ -60,6 +62,48 @@ pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &m
         recorder.record(code, at, StepEvent::Assign { value: code.name(value), register, expired });
     }
     Round { intervals, ..Round::default() }
+}
+
+/// As in the paper: one sweep, after which spill code gets registers of its own. Those are added to `offers`.
+pub(super) fn allocate_in_one_pass(
+    input: &AllocatorInput,
+    files: [RegisterFile; 2],
+    offers: &mut Offers,
+    recorder: &mut Recorder,
+) -> (Vec<Round>, WorkingCode) {
+    let code = constraints::pinned(input.code, input.offers);
+    input.start_round(0, &code, &[], recorder);
+    let mut attempt = Attempt::new(&code, input.liveness, input.offers, recorder);
+    let round = assign(input, &mut attempt, recorder);
+    let mut done =
+        spill_code::write(&code, input.liveness, &attempt.spilled, input.constants, SpillStyle::Direct);
+    attempt.settle(&mut done);
+
+    // A temporary lasts from its reload to its one reader, or from its writer to its store.
+    let read: VariableSet = done.statements.iter().flat_map(|statement| statement.reads()).collect();
+    let (mut held, mut most) = ([0; 2], [0; 2]);
+    for statement in &done.statements {
+        if statement.reads().any(|value| done.variables[value].carries.is_some()) {
+            held = [0; 2];
+        }
+        let Some(value) = statement.result().filter(|&to| done.variables[to].carries.is_some()) else {
+            continue;
+        };
+        let class = done.variables[value].class;
+        let index = (input.offers.of(class).count() + held[class as usize]) as u8;
+        done.variables[value].home = Some(ValueHome::Register(OfferedRegister { class, index }));
+        most[class as usize] = most[class as usize].max(held[class as usize] + 1);
+        held[class as usize] += usize::from(read.contains(value));
+    }
+    let mut registers = Vec::new();
+    for class in ValueClass::ALL {
+        files[class as usize].reserve(&mut offers.0[class as usize], most[class as usize]);
+        registers.extend(offers.names(class, !offers.allowed(class, false)));
+    }
+    if !registers.is_empty() {
+        recorder.record(&code, None, StepEvent::Reserved { registers });
+    }
+    (vec![Round { code, ..round }], done)
 }
 
 fn candidates(code: &WorkingCode, mut rivals: Vec<Interval>) -> Vec<Candidate> {

@@ -1,8 +1,12 @@
 //! Register allocators that record each of their steps. They know no target and no language: they
 //! see a function through an [`OperandView`], and numbered registers, some of which survive a call.
 
+mod bare;
+mod coalescing;
 mod code;
 mod coloring;
+mod constraints;
+mod costs;
 mod interference;
 mod linear_scan;
 mod liveness;
@@ -12,6 +16,8 @@ mod operand_view;
 mod registers;
 mod rounds;
 mod slots;
+mod spill_code;
+mod ssa;
 pub mod steps;
 #[cfg(test)]
 mod tests;
@@ -21,8 +27,9 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+pub use self::bare::BareProblem;
 pub use self::code::{OfferedRegister, SourcePoint, ValueHome, WorkingCode, WorkingStatement};
-pub(crate) use self::coloring::SpillCost;
+pub(crate) use self::costs::SpillCost;
 pub(crate) use self::interference::{Conflict, ConflictFinder, Interference};
 pub(crate) use self::linear_scan::Interval;
 pub use self::liveness::{Liveness, StatementFlow};
@@ -38,6 +45,7 @@ pub use self::registers::{Offers, RegisterFile};
 use self::rounds::AllocatorInput;
 pub use self::rounds::Round;
 pub use self::slots::SpillSlot;
+use self::spill_code::SpillStyle;
 use self::steps::{AllocatorStep, Overrule, Recorder, StepEvent};
 pub use self::traffic::Traffic;
 use crate::Result;
@@ -49,6 +57,8 @@ pub enum Algorithm {
     LinearScan,
     GraphColoring,
     NextUse,
+    IteratedCoalescing,
+    Ssa,
 }
 
 /// How to allocate one function.
@@ -60,13 +70,19 @@ pub struct Request<'a> {
     pub callee_saved: bool,
     pub rematerialize: bool,
     pub share_slots: bool,
+    /// Linear scan only: spill code gets registers beyond those on offer, and there is no second round.
+    pub one_pass: bool,
     pub overrules: Vec<&'a Overrule>,
+    /// The graph colourings only: the node or move to take at each turn, where that is allowed.
+    pub order: Vec<&'a str>,
 }
 
 /// A function, with all that does not depend on the number of registers.
 pub struct AnalysedFunction {
     pub code: WorkingCode,
     pub liveness: Liveness,
+    /// Set if there is no program, only this.
+    pub bare: Option<BareProblem>,
     nest: LoopNest,
     /// Found when the one allocator that needs them first runs.
     distances: OnceLock<Arc<Distances>>,
@@ -88,7 +104,7 @@ impl AnalysedFunction {
         let code = WorkingCode::new(function);
         let liveness = Liveness::new(&code);
         let nest = LoopNest::new(&code, &liveness.flow)?;
-        Ok(Self { code, liveness, nest, distances: OnceLock::new() })
+        Ok(Self { code, liveness, bare: None, nest, distances: OnceLock::new() })
     }
 
     /// The most values of a class that any of these statements has live.
@@ -101,29 +117,77 @@ impl AnalysedFunction {
         registers::fewest(&self.code, class).0
     }
 
+    /// The registers that a request puts on offer.
+    pub fn offers(&self, request: &Request) -> Offers {
+        let callee_saved = request.callee_saved && self.code.statements.iter().any(WorkingStatement::is_call);
+        Offers(ValueClass::ALL.map(|class| {
+            let (file, count) = request.files[class as usize];
+            let reserved = if self.is_one_pass(request) { self.fewest_registers(class) } else { 0 };
+            file.offer(count.min(file.size().saturating_sub(reserved)), callee_saved)
+        }))
+    }
+
+    fn is_one_pass(&self, request: &Request) -> bool {
+        request.one_pass && request.algorithm == Algorithm::LinearScan
+    }
+
+    /// The algorithm that is asked for or, if it needs more than a bare problem has, the one that suits that.
+    pub fn algorithm_for(&self, wanted: Algorithm) -> Algorithm {
+        match &self.bare {
+            Some(_) if matches!(wanted, Algorithm::GraphColoring | Algorithm::IteratedCoalescing) => wanted,
+            Some(bare) if bare.spans.is_empty() => Algorithm::IteratedCoalescing,
+            Some(_) => Algorithm::LinearScan,
+            None => wanted,
+        }
+    }
+
+    /// The code with these values in slots, and spill code for them.
+    pub fn with_spilled(&self, values: &[VariableId]) -> WorkingCode {
+        spill_code::write(&self.code, &self.liveness, values, &[], SpillStyle::Direct)
+    }
+
     pub fn allocate(&self, request: Request) -> Result<AllocatedFunction> {
-        let Self { code, liveness, nest, distances } = self;
-        let callee_saved = request.callee_saved && code.statements.iter().any(WorkingStatement::is_call);
-        let offers = Offers(request.files.map(|(file, count)| file.offer(count, callee_saved)));
-        registers::check_enough(code, &offers, request.files[ValueClass::Vector as usize].0.size() > 0)?;
+        let Self { code, liveness, bare, nest, distances } = self;
+        let (algorithm, one_pass) = (self.algorithm_for(request.algorithm), self.is_one_pass(&request));
+        let offered = self.offers(&request);
+        constraints::check_precolored(code, liveness, &offered)?;
+        if matches!(algorithm, Algorithm::NextUse | Algorithm::Ssa) {
+            constraints::refuse_precolored(code, algorithm)?;
+        }
+        if !one_pass {
+            registers::check_enough(code, &offered, request.files[ValueClass::Vector as usize].0.size() > 0)?;
+        }
 
         let constants = if request.rematerialize { code.constants() } else { Vec::new() };
-        let input = AllocatorInput { code, liveness, nest, offers: &offers, constants: &constants };
-        let mut recorder = Recorder::new(request.overrules);
-        let (rounds, mut code) = match request.algorithm {
-            Algorithm::LinearScan => rounds::allocate(&input, linear_scan::assign, &mut recorder),
-            Algorithm::GraphColoring => rounds::allocate(&input, coloring::assign, &mut recorder),
-            Algorithm::NextUse => {
+        let input = AllocatorInput { code, liveness, nest, offers: &offered, constants: &constants };
+        let mut recorder = Recorder::new(request.overrules, request.order);
+        constraints::announce(code, liveness, &offered, &mut recorder);
+        let (assign, style): (rounds::Assign, _) = match algorithm {
+            Algorithm::GraphColoring => (coloring::assign, SpillStyle::Direct),
+            Algorithm::IteratedCoalescing => (coalescing::assign, SpillStyle::ThroughTemporaries),
+            _ => (linear_scan::assign, SpillStyle::Direct),
+        };
+        let mut offers = offered.clone();
+        let (rounds, mut code) = match (bare, algorithm) {
+            (Some(bare), _) => bare.allocate(&input, assign, &mut recorder)?,
+            (None, Algorithm::Ssa) => ssa::allocate(&input, &mut recorder),
+            (None, Algorithm::NextUse) => {
                 let distances = distances.get_or_init(|| Arc::new(Distances::new(code, liveness, nest)));
                 next_use::allocate(&input, distances, &mut recorder)
             }
+            (None, _) if one_pass => linear_scan::allocate_in_one_pass(
+                &input,
+                request.files.map(|(file, _)| file),
+                &mut offers,
+                &mut recorder,
+            ),
+            (None, _) => rounds::allocate(&input, assign, style, &mut recorder)?,
         };
 
-        let slots = slots::number(&mut code, request.share_slots);
+        let slots = slots::number(&mut code, request.share_slots && bare.is_none());
         let Traffic { stores, reloads } = Traffic::of(&code, &|_| 1);
         recorder.record(&code, None, StepEvent::Finish { stores, reloads, slots: slots.len() });
-        let (algorithm, steps) = (request.algorithm, recorder.steps);
-        Ok(AllocatedFunction { algorithm, offers, rounds, steps, code, slots })
+        Ok(AllocatedFunction { algorithm, offers, rounds, steps: recorder.steps, code, slots })
     }
 }
 
@@ -134,7 +198,10 @@ impl AllocatedFunction {
             let event = &self.steps[index].event;
             matches!(
                 event,
-                StepEvent::Victim(_) | StepEvent::Clobbered { .. } | StepEvent::ActualSpill { .. }
+                StepEvent::Victim(_)
+                    | StepEvent::Clobbered { .. }
+                    | StepEvent::Cornered { .. }
+                    | StepEvent::ActualSpill { .. }
             )
         };
         (first..self.steps.len()).find(decisive).unwrap_or(self.steps.len() - 1)
@@ -142,7 +209,8 @@ impl AllocatedFunction {
 }
 
 impl Algorithm {
-    pub const ALL: [Self; 3] = [Self::LinearScan, Self::GraphColoring, Self::NextUse];
+    pub const ALL: [Self; 5] =
+        [Self::LinearScan, Self::GraphColoring, Self::NextUse, Self::IteratedCoalescing, Self::Ssa];
 
     /// As options and settings spell it.
     pub fn name(self) -> &'static str {
@@ -150,6 +218,8 @@ impl Algorithm {
             Self::LinearScan => "linear-scan",
             Self::GraphColoring => "graph-coloring",
             Self::NextUse => "next-use",
+            Self::IteratedCoalescing => "iterated-coalescing",
+            Self::Ssa => "ssa",
         }
     }
 
@@ -158,6 +228,8 @@ impl Algorithm {
             Self::LinearScan => "Linear scan",
             Self::GraphColoring => "Graph colouring",
             Self::NextUse => "Farthest next use",
+            Self::IteratedCoalescing => "Iterated coalescing",
+            Self::Ssa => "SSA",
         }
     }
 }

@@ -5,6 +5,8 @@ use crate::flow::{Dominators, Graph, Loops};
 use crate::{Error, Result};
 
 pub const MAX_LOOP_DEPTH: u32 = 20;
+/// A loop is taken to run ten times, down to this depth.
+const DEEPEST_WEIGHED: u32 = 6;
 
 #[derive(Clone, Debug)]
 pub struct LoopNest {
@@ -40,6 +42,15 @@ impl LoopNest {
 
     pub fn depth(&self, statement: usize) -> u32 {
         self.loops.depth(statement)
+    }
+
+    /// How often a statement is taken to run.
+    pub fn weight(&self, statement: usize) -> u64 {
+        self.edge_weight(statement, statement)
+    }
+
+    pub fn edge_weight(&self, from: usize, to: usize) -> u64 {
+        10u64.pow((self.depth(from) - self.exits(from, to)).min(DEEPEST_WEIGHED))
     }
 
     /// The statements of the loop that starts here; none if no loop does.

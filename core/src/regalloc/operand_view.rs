@@ -6,7 +6,7 @@ use arcstr::ArcStr;
 use serde::Serialize;
 use smallvec::SmallVec;
 
-use super::ValueHome;
+use super::{OfferedRegister, ValueHome};
 use crate::flow::IdSet;
 
 /// Statements are numbered from zero, in the order of the text. The first is a
@@ -32,6 +32,8 @@ pub enum StatementKind {
     /// Several such pairs, which all read before any of them writes.
     ParallelCopy,
     Plain,
+    /// Overwrites these registers, a bit for each number on the machine, after its reads and before its write.
+    Destroying(u32),
     /// Overwrites the volatile registers, after its reads and before its write.
     Call,
     Branch(LabelId),
@@ -51,14 +53,20 @@ pub enum StatementOperand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Constraint {
     Register,
+    /// The result of a two-address instruction: any register, but that of the first read saves a copy.
+    Tied,
+    /// Any register, but the instruction works in the one with this number, and another costs a copy.
+    WorksIn(u8),
+    /// Anywhere, and not fetched: it only has to have survived until here.
+    Kept,
     /// A register or a slot. A read may also become the constant that the variable always holds.
     Anywhere,
-    /// Anywhere, but this register on offer, if it is a volatile one, saves the entry a copy.
+    /// Anywhere, but the register of the argument at this position saves the entry a copy.
     ArrivesIn(u8),
 }
 
 /// What is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Term {
     Value(VariableId),
     Constant(i32),
@@ -81,6 +89,8 @@ pub struct Variable {
     pub class: ValueClass,
     /// For a temporary, the spilled value that it carries through one statement.
     pub carries: Option<VariableId>,
+    /// For a precoloured one, the number of the register that it names.
+    pub precolored: Option<u8>,
     pub home: Option<ValueHome>,
 }
 
@@ -118,7 +128,28 @@ impl StatementKind {
 impl Variable {
     /// A scalar integer.
     pub fn new(name: ArcStr) -> Self {
-        Self { name, kind: ValueKind::Integer, class: ValueClass::Scalar, carries: None, home: None }
+        let (kind, class) = (ValueKind::Integer, ValueClass::Scalar);
+        Self { name, kind, class, carries: None, precolored: None, home: None }
+    }
+
+    pub fn register(&self) -> Option<OfferedRegister> {
+        match self.home {
+            Some(ValueHome::Register(register)) => Some(register),
+            _ => None,
+        }
+    }
+}
+
+impl ValueKind {
+    /// On a 64-bit machine.
+    pub fn bytes(self) -> usize {
+        if self == Self::Array { 8 } else { 4 }
+    }
+}
+
+impl Constraint {
+    pub fn needs_register(self) -> bool {
+        matches!(self, Self::Register | Self::Tied | Self::WorksIn(_))
     }
 }
 

@@ -1,17 +1,19 @@
-//! The loop that linear scan and graph colouring share: try to give every value a register, write
+//! The loop that linear scan and the graph colourings share: try to give every value a register, write
 //! spill code for those that got none, and try again.
 //!
-//! It ends because each round sends at least one of the source's values to memory for good, and
-//! the temporaries that replace it always fit.
+//! It ends because each round sends at least one of the source's values to memory for good. The
+//! temporaries that replace it always fit, unless precoloured variables leave them no room.
 
 use std::sync::Arc;
 
-use super::code::{SOME_SLOT, copy_operands};
+use super::spill_code::{self, SpillStyle};
+use super::ssa::Phi;
 use super::steps::{Recorder, StepEvent};
 use super::{
-    Constraint, Distances, Interference, Interval, Liveness, LoopNest, OfferedRegister, Offers, SpillCost,
-    StatementKind, StatementOperand, Term, ValueHome, Variable, VariableId, WorkingCode, WorkingStatement,
+    BareProblem, Distances, Interference, Interval, Liveness, LoopNest, OfferedRegister, Offers, SpillCost,
+    ValueHome, VariableId, VariableSet, WorkingCode, WorkingStatement, constraints, registers,
 };
+use crate::{Error, Result};
 
 /// The code that one round worked on, and what its picture is drawn from.
 #[derive(Debug, Default)]
@@ -19,12 +21,23 @@ pub struct Round {
     pub code: WorkingCode,
     /// Linear scan only, in order of their starts.
     pub(crate) intervals: Vec<Interval>,
-    /// Graph colouring only: one for each node.
+    /// For the allocators that draw a graph: one for each node.
     pub(crate) costs: Vec<SpillCost>,
-    /// Graph colouring only.
     pub(crate) graph: Interference,
+    /// Pairs of nodes that would save a copy by sharing a register.
+    pub(crate) moves: Vec<Move>,
+    /// SSA only. By value, the variable that it is a version of.
+    pub(crate) originals: Vec<VariableId>,
+    pub(crate) phis: Vec<Phi>,
     /// Farthest next use only.
     pub(crate) distances: Option<Arc<Distances>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Move {
+    pub to: VariableId,
+    pub from: VariableId,
+    pub statement: usize,
 }
 
 /// What every allocator is given.
@@ -45,74 +58,116 @@ pub(super) struct Attempt<'a> {
     pub allowed: Vec<u64>,
     pub registers: Vec<Option<OfferedRegister>>,
     pub spilled: Vec<VariableId>,
+    /// Stands in for what would be worked out from the code.
+    pub bare: Option<&'a BareProblem>,
+    hints: Vec<Option<u8>>,
+    /// By value, those that a two-address instruction would have it share a register with.
+    ties: Vec<Vec<VariableId>>,
 }
 
-type Assign = fn(&AllocatorInput, &mut Attempt, &mut Recorder) -> Round;
+pub(super) type Assign = fn(&AllocatorInput, &mut Attempt, &mut Recorder) -> Round;
 
 /// Returns the rounds, and the last one's code with a home for every value.
 pub(super) fn allocate(
     input: &AllocatorInput,
     assign: Assign,
+    style: SpillStyle,
     recorder: &mut Recorder,
-) -> (Vec<Round>, WorkingCode) {
+) -> Result<(Vec<Round>, WorkingCode)> {
     let mut rounds = Vec::new();
-    let mut code = input.code.clone();
+    let mut code = constraints::pinned(input.code, input.offers);
     let mut spilled = Vec::new();
     loop {
-        recorder.round = rounds.len();
-        let (constant, stored): (Vec<VariableId>, Vec<VariableId>) =
-            spilled.iter().partition(|&&value| input.constant(value).is_some());
-        let names = |values: Vec<VariableId>| values.into_iter().map(|value| code.name(value)).collect();
-        let start = StepEvent::Start { spilled: names(stored), rematerialized: names(constant) };
-        recorder.record(&code, None, start);
-
+        input.start_round(rounds.len(), &code, &spilled, recorder);
         let liveness = if rounds.is_empty() { input.liveness } else { &Liveness::new(&code) };
         let mut attempt = Attempt::new(&code, liveness, input.offers, recorder);
         let round = assign(input, &mut attempt, recorder);
-        let mut next = code.without_statements();
-        if attempt.spilled.is_empty() {
-            for (variable, register) in next.variables.iter_mut().zip(attempt.registers) {
-                variable.home = variable.home.or(register.map(ValueHome::Register));
-            }
-            next.statements.clone_from(&code.statements);
+        if attempt.spilled.is_empty() && attempt.homeless().is_none() {
+            let mut done = code.clone();
+            attempt.settle(&mut done);
             rounds.push(Round { code, ..round });
-            return (rounds, next);
+            return Ok((rounds, done));
         }
+        let stuck = attempt.homeless();
         spilled = attempt.spilled;
-        write_spill_code(input, &code, liveness, &spilled, &mut next);
+        spilled.retain(|&value| code.variable(value).carries.is_none());
+        if spilled.is_empty() {
+            return Err(crowded_out(&code, stuck));
+        }
+        let next = spill_code::write(&code, liveness, &spilled, input.constants, style);
         rounds.push(Round { code, ..round });
         code = next;
     }
+}
+
+fn crowded_out(code: &WorkingCode, temporary: Option<VariableId>) -> Error {
+    let writer = code.statements.iter().find(|statement| statement.result() == temporary);
+    let message =
+        "too few registers: the precoloured ones that are live here leave none to bring a spilled value into";
+    Error::invalid(writer.map_or(0, |statement| statement.line), message)
 }
 
 impl AllocatorInput<'_> {
     pub fn constant(&self, value: VariableId) -> Option<i32> {
         self.constants.get(value.index()).copied().flatten()
     }
+
+    /// `spilled` are the values that the round before gave up on.
+    pub fn start_round(
+        &self,
+        round: usize,
+        code: &WorkingCode,
+        spilled: &[VariableId],
+        recorder: &mut Recorder,
+    ) {
+        recorder.round = round;
+        let (constant, stored): (Vec<VariableId>, Vec<VariableId>) =
+            spilled.iter().partition(|&&value| self.constant(value).is_some());
+        let names = |values: Vec<VariableId>| values.into_iter().map(|value| code.name(value)).collect();
+        recorder.record(
+            code,
+            None,
+            StepEvent::Start { spilled: names(stored), rematerialized: names(constant) },
+        );
+    }
 }
 
 impl<'a> Attempt<'a> {
-    /// Starts by spilling the values that a call would destroy in any register.
-    fn new(code: &'a WorkingCode, liveness: &'a Liveness, offers: &Offers, recorder: &mut Recorder) -> Self {
-        let count = code.variables.len();
+    /// Starts by spilling the values that would be destroyed in any register.
+    pub fn new(
+        code: &'a WorkingCode,
+        liveness: &'a Liveness,
+        offers: &Offers,
+        recorder: &mut Recorder,
+    ) -> Self {
         let mut attempt = Self {
             code,
             liveness,
-            allowed: vec![0; count],
-            registers: vec![None; count],
+            allowed: constraints::allowed(code, liveness, offers),
+            registers: code.variables.iter().map(|variable| variable.register()).collect(),
             spilled: Vec::new(),
+            bare: None,
+            hints: registers::hints(code, offers),
+            ties: vec![Vec::new(); code.variables.len()],
         };
-        let mut written = vec![false; count];
-        for statement in &code.statements {
-            statement.writes().for_each(|value| written[value] = true);
+        for (to, from) in code.statements.iter().filter_map(WorkingStatement::tie) {
+            attempt.ties[to].push(from);
+            attempt.ties[from].push(to);
         }
+        let written: VariableSet = code.statements.iter().flat_map(WorkingStatement::writes).collect();
         for (value, call) in code.values().zip(liveness.first_outlived(code, WorkingStatement::is_call)) {
-            if !written[value] || code.in_slot(value) {
-                continue;
-            }
-            attempt.allowed[value] = offers.allowed(code.variable(value).class, call.is_some());
-            if !attempt.competes(value) {
-                recorder.record(code, call, StepEvent::Clobbered { value: code.name(value) });
+            let variable = code.variable(value);
+            if !written.contains(value) || variable.home.is_some() {
+                attempt.allowed[value] = 0;
+            } else if !attempt.competes(value) {
+                let (name, call) =
+                    (code.name(value), call.filter(|_| offers.allowed(variable.class, true) == 0));
+                let event = if call.is_some() {
+                    StepEvent::Clobbered { value: name }
+                } else {
+                    StepEvent::Cornered { value: name }
+                };
+                recorder.record(code, call, event);
                 attempt.spilled.push(value);
             }
         }
@@ -122,81 +177,50 @@ impl<'a> Attempt<'a> {
     pub fn competes(&self, value: VariableId) -> bool {
         self.allowed[value] != 0
     }
-}
 
-/// Fills `next` with `code`, in which each spilled value passes through a fresh temporary
-/// wherever it has to be in a register.
-fn write_spill_code(
-    input: &AllocatorInput,
-    code: &WorkingCode,
-    liveness: &Liveness,
-    spilled: &[VariableId],
-    next: &mut WorkingCode,
-) {
-    let mut constants = vec![None; code.variables.len()];
-    for &value in spilled {
-        constants[value] = input.constant(value);
-        if input.constant(value).is_none() {
-            next.variables[value].home = Some(SOME_SLOT);
-        }
+    /// One of the `free` registers, and if possible one that saves a copy.
+    pub fn pick(&self, value: VariableId, free: u64) -> Option<OfferedRegister> {
+        let tied = self.ties[value].iter().filter_map(|&other| Some(self.registers[other]?.index));
+        let hint = self.hints[value].into_iter().chain(tied).find(|hint| free >> hint & 1 == 1);
+        registers::pick(self.code.variable(value).class, free, hint)
     }
-    let mut temporaries = vec![0; code.variables.len()];
-    for value in code.variables.iter().filter_map(|variable| variable.carries) {
-        temporaries[value] += 1;
-    }
-    let mut temporary = |next: &mut WorkingCode, value: VariableId| {
-        temporaries[value] += 1;
-        let name = format!("{}.{}", code.variable(value).name, temporaries[value]).into();
-        next.add_variable(Variable { name, carries: Some(value), home: None, ..code.variable(value).clone() })
-    };
-    for (index, statement) in code.statements.iter().enumerate() {
-        if statement.result().is_some_and(|to| constants[to].is_some()) {
-            continue;
-        }
-        let copy = |to, from| WorkingStatement {
-            kind: StatementKind::Copy,
-            operands: copy_operands(to, from),
-            ..*statement
-        };
-        let mut rewritten = statement.clone();
-        for value in statement.distinct_reads() {
-            let mut from = constants[value].map_or(Term::Value(value), Term::Constant);
-            let is_away = next.in_slot(value) || from.value().is_none();
-            let needs_temporary = match statement.as_copy() {
-                Some((to, _)) => next.in_slot(value) && !is_direct(next, value, Some(to)),
-                None => is_away && statement.reads_in_register(value),
-            };
-            if needs_temporary {
-                let to = temporary(next, value);
-                next.statements.push(copy(to, from));
-                from = Term::Value(to);
-            }
-            rewritten.map_reads(|read| if read == value { from } else { Term::Value(read) });
-        }
-        let mut store = None;
-        if let Some(to) = rewritten.result()
-            && next.in_slot(to)
-        {
-            let needs_temporary = match rewritten.as_copy() {
-                Some((_, from)) => !is_direct(next, to, from.value()),
-                None => rewritten.operands.contains(&StatementOperand::Write(to, Constraint::Register)),
-            };
-            if needs_temporary {
-                let from = temporary(next, to);
-                rewritten.map_writes(|_| from);
-                if liveness.is_live_out(index, to) {
-                    store = Some(copy(to, Term::Value(from)));
-                }
-            }
-        }
-        next.statements.push(rewritten);
-        next.statements.extend(store);
-    }
-}
 
-/// Whether a copy between a value in a slot and `other` is a plain store or reload already.
-fn is_direct(code: &WorkingCode, in_slot: VariableId, other: Option<VariableId>) -> bool {
-    other.is_some_and(|other| {
-        !code.in_slot(other) && code.variable(other).class == code.variable(in_slot).class
-    })
+    /// The interference graph of the values that compete and the precoloured ones.
+    pub fn graph(&self, offers: &Offers) -> Interference {
+        if let Some(bare) = self.bare {
+            return bare.graph(self.code.variables.len());
+        }
+        let nodes = self.code.set_of(&|value| self.competes(value) || self.is_pinned(value));
+        let mut graph = Interference::new(self.code, self.liveness, &nodes);
+        constraints::add_edges(&mut graph, self.code, self.liveness, offers, &nodes);
+        graph
+    }
+
+    pub fn is_pinned(&self, value: VariableId) -> bool {
+        self.code.variable(value).register().is_some()
+    }
+
+    /// Whether the value is a node in the picture, as one that a call has spilled is too.
+    pub fn drawn(&self) -> VariableSet {
+        let mut drawn = self.code.set_of(&|value| self.competes(value) || self.is_pinned(value));
+        for &value in &self.spilled {
+            drawn.insert(value);
+        }
+        drawn
+    }
+
+    /// Gives the values that were not spilled their registers.
+    pub fn settle(&self, code: &mut WorkingCode) {
+        let spilled: VariableSet = self.spilled.iter().copied().collect();
+        for value in self.code.values().filter(|&value| !spilled.contains(value)) {
+            let home = &mut code.variables[value].home;
+            *home = home.or(self.registers[value].map(ValueHome::Register));
+        }
+    }
+
+    /// A temporary that found no register.
+    fn homeless(&self) -> Option<VariableId> {
+        let mut temporaries = self.code.values().filter(|&value| self.code.variable(value).carries.is_some());
+        temporaries.find(|&value| self.registers[value].is_none())
+    }
 }

@@ -61,7 +61,9 @@ fn only_an_operand_that_needs_a_register_takes_one() {
             callee_saved: false,
             rematerialize: false,
             share_slots: false,
+            one_pass: false,
             overrules,
+            order: Vec::new(),
         };
         let code = AnalysedFunction::new(&function).unwrap().allocate(request).unwrap().code;
         let statement = code.statements.iter().find(|statement| statement.kind == Plain).unwrap();

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{SourcePoint, WorkingCode};
+use super::{AnalysedFunction, SourcePoint, WorkingCode};
 use crate::words::counted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,9 +25,28 @@ impl Traffic {
         for statement in &code.statements {
             let weight = |value| if code.in_slot(value) { runs(statement.origin) } else { 0 };
             traffic.stores += statement.writes().map(weight).sum::<u32>();
-            traffic.reloads += statement.reads().map(weight).sum::<u32>();
+            traffic.reloads += statement.fetches().map(weight).sum::<u32>();
         }
         traffic
+    }
+}
+
+impl AnalysedFunction {
+    /// The stores and reloads of an allocation of this function, each weighted by the loops around it.
+    pub fn spill_cost(&self, allocated: &WorkingCode) -> u64 {
+        let mut cost = 0;
+        for statement in &allocated.statements {
+            let accesses =
+                statement.writes().chain(statement.fetches()).filter(|&value| allocated.in_slot(value));
+            let from = statement.origin.statement();
+            let to = match statement.origin {
+                SourcePoint::With(_) => from,
+                SourcePoint::Taken(_) => self.liveness.flow.target(from).unwrap_or(from),
+                SourcePoint::FallingFrom(_) => from + 1,
+            };
+            cost += accesses.count() as u64 * self.nest.edge_weight(from, to);
+        }
+        cost
     }
 }
 

@@ -46,6 +46,7 @@ pub mod mips;
 pub mod ptx;
 pub mod r600;
 pub mod riscv;
+mod textbook;
 pub mod x86;
 
 pub static TARGETS: &[&dyn Target] = &[
@@ -57,6 +58,7 @@ pub static TARGETS: &[&dyn Target] = &[
     &arm::Arm,
     &x86::X86,
     &riscv::Riscv,
+    &textbook::Textbook,
 ];
 
 /// An architecture. Each part that has a default is optional.

@@ -1,13 +1,15 @@
 //! Runs source programs. This is the reference that lowered code is compared with, and its
 //! profile says how often each piece of spill code will run.
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::CompiledProgram;
-use super::program::{FunctionId, Operation, SourceFunction};
+use super::program::{FunctionId, Operation, SourceFunction, SourceStatement};
 use crate::Error;
 use crate::backend::simulator::{PerThread, THREADS, stand_in};
-use crate::backend::{EntryValue, Signature};
+use crate::backend::{EntryValue, MEMORY_WORDS, Signature};
 use crate::regalloc::{SourcePoint, Term, ValueKind};
 use crate::words::join;
 
@@ -33,7 +35,8 @@ pub struct RunOutcome {
     pub arguments: Vec<Argument>,
 }
 
-/// How often each statement of each function ran, and how often it jumped.
+/// How often each statement of each function ran, and how often it jumped or went on to the next.
+/// Threads that do so together count once.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Profile(Vec<Vec<StatementCounts>>);
 
@@ -41,15 +44,16 @@ pub struct Profile(Vec<Vec<StatementCounts>>);
 struct StatementCounts {
     ran: u32,
     jumped: u32,
+    fell: u32,
 }
 
 impl Profile {
     pub fn count(&self, function: usize, origin: SourcePoint) -> u32 {
-        let StatementCounts { ran, jumped } = self.0[function][origin.statement()];
+        let StatementCounts { ran, jumped, fell } = self.0[function][origin.statement()];
         match origin {
             SourcePoint::With(_) => ran,
             SourcePoint::Taken(_) => jumped,
-            SourcePoint::FallingFrom(_) => ran - jumped,
+            SourcePoint::FallingFrom(_) => fell,
         }
     }
 }
@@ -79,8 +83,13 @@ impl CompiledProgram {
             .map_err(|message| Error::invalid(line, message))?;
         let counts = |code: &SourceFunction| vec![StatementCounts::default(); code.statements.len()];
         let profile = Profile(program.functions.iter().map(counts).collect());
-        let mut interpreter =
-            Interpreter { compiled: self, arguments: arguments.to_vec(), profile, steps: 0 };
+        let mut interpreter = Interpreter {
+            compiled: self,
+            arguments: arguments.to_vec(),
+            memory: FxHashMap::default(),
+            profile,
+            steps: 0,
+        };
         // An array is passed as its position among the arguments.
         let passed = arguments.iter().zip(0..).map(|(argument, position)| match argument {
             Argument::Integer(integer) => [*integer; THREADS],
@@ -113,6 +122,8 @@ fn check_arguments(signature: &Signature, arguments: &[Argument]) -> Result<(), 
 struct Interpreter<'a> {
     compiled: &'a CompiledProgram,
     arguments: Vec<Argument>,
+    /// The words of `M` that have been written.
+    memory: FxHashMap<i32, i32>,
     profile: Profile,
     steps: u32,
 }
@@ -124,73 +135,113 @@ impl Interpreter<'_> {
             let signature = &compiled.program.signatures[function];
             return Ok(std::array::from_fn(|lane| stand_in(signature, &|position| passed[position][lane])));
         };
-        let mut values = vec![[0; THREADS]; code.variables.len()];
-        let mut index = 0;
-        loop {
+        let analysed = &compiled.analyses[function];
+        let (mut values, mut results) = (vec![[0; THREADS]; code.variables.len()], [0; THREADS]);
+        // Each thread's next statement, until it returns. Those that are farthest behind run, and the rest wait.
+        let mut places = [Some(0); THREADS];
+        while let Some(&index) = places.iter().flatten().min() {
+            let lanes: SmallVec<[usize; THREADS]> =
+                (0..THREADS).filter(|&lane| places[lane] == Some(index)).collect();
             let statement = &code.statements[index];
-            let fault = |message| Error::invalid(statement.line, message);
-            self.profile.0[function][index].ran += 1;
             self.steps += 1;
             if self.steps > MAX_STEPS {
                 let message =
                     format!("the run was stopped here after {MAX_STEPS} statements; does the loop end?");
                 return Err(Error::limit(statement.line, message));
             }
-            let read = |operand: Term| match operand {
-                Term::Value(value) => values[value],
-                Term::Constant(constant) => [constant; THREADS],
-            };
-            let mut result = [0; THREADS];
-            let mut jumps = false;
-            match statement.operation {
-                Operation::Enter(ref inputs) => {
-                    for &(value, input) in inputs {
-                        values[value] = match input {
-                            EntryValue::Parameter(position) => passed[position],
-                            EntryValue::Thread => std::array::from_fn(|lane| lane as i32),
-                        };
-                    }
+            if let Operation::Enter(inputs) = &statement.operation {
+                for &(value, input) in inputs {
+                    values[value] = match input {
+                        EntryValue::Parameter(position) => passed[position],
+                        EntryValue::Thread => std::array::from_fn(|lane| lane as i32),
+                    };
                 }
-                Operation::Label(_) => {}
-                Operation::Copy { from, .. } => result = read(from),
-                Operation::Binary { operator, left, right, .. } => {
-                    result = std::array::from_fn(|lane| operator.apply(read(left)[lane], read(right)[lane]));
-                }
-                Operation::Load { array, index, .. } => {
-                    for (result, index) in result.iter_mut().zip(read(index)) {
-                        *result = *self.element(values[array], index).map_err(fault)?;
-                    }
-                }
-                Operation::Store { array, index, value } => {
-                    for (value, index) in read(value).into_iter().zip(read(index)) {
-                        *self.element(values[array], index).map_err(fault)? = value;
-                    }
-                }
-                Operation::Call { .. } if depth == MAX_CALL_DEPTH => {
-                    let message = format!("the run was stopped here, {MAX_CALL_DEPTH} calls deep");
-                    return Err(Error::limit(statement.line, message));
-                }
-                Operation::Call { callee, ref arguments, .. } => {
-                    let passed: Vec<PerThread> = arguments.iter().copied().map(read).collect();
-                    result = self.call(callee, &passed, depth + 1)?;
-                }
-                Operation::Branch { comparison, left, right, .. } => {
-                    jumps = comparison.holds(read(left)[0], read(right)[0])
-                }
-                Operation::Jump(_) => jumps = true,
-                Operation::Return(result) => return Ok(result.map_or([0; THREADS], read)),
             }
-            let analysed = &compiled.analyses[function];
-            if let Some(to) = analysed.code.statements[index].result() {
-                values[to] = result;
+            let computed = self.compute(statement, &values, &lanes, depth)?;
+            let (to, target) =
+                (analysed.code.statements[index].result(), analysed.liveness.flow.target(index));
+            let (mut jumped, mut fell) = (false, false);
+            for lane in lanes {
+                if let Some(to) = to {
+                    values[to][lane] = computed[lane];
+                }
+                if let Operation::Return { .. } = statement.operation {
+                    (results[lane], places[lane]) = (computed[lane], None);
+                } else if target.is_some() && computed[lane] != 0 {
+                    (places[lane], jumped) = (target, true);
+                } else {
+                    (places[lane], fell) = (Some(index + 1), true);
+                }
             }
-            if jumps && let Some(target) = analysed.liveness.flow.target(index) {
-                self.profile.0[function][index].jumped += 1;
-                index = target;
-            } else {
-                index += 1;
-            }
+            let counts = &mut self.profile.0[function][index];
+            counts.ran += 1;
+            counts.jumped += u32::from(jumped);
+            counts.fell += u32::from(fell);
         }
+        Ok(results)
+    }
+
+    /// What a statement assigns or returns in these lanes. A branch gives 1 where it is taken.
+    fn compute(
+        &mut self,
+        statement: &SourceStatement,
+        values: &[PerThread],
+        lanes: &[usize],
+        depth: usize,
+    ) -> Result<PerThread, Error> {
+        let fault = |message: String| Error::invalid(statement.line, message);
+        let read = |operand: Term| match operand {
+            Term::Value(value) => values[value.index()],
+            Term::Constant(constant) => [constant; THREADS],
+        };
+        let word = |address: Term, offset: i32| read(address)[0].wrapping_add(offset) & (MEMORY_WORDS - 1);
+        let mut result = [0; THREADS];
+        match statement.operation {
+            Operation::Enter(_) | Operation::Label(_) | Operation::Return { result: None, .. } => {}
+            Operation::Copy { from, .. } | Operation::Return { result: Some(from), .. } => {
+                result = read(from)
+            }
+            Operation::Binary { operator, left, right, .. } => {
+                for &lane in lanes {
+                    let (left, right) = (read(left)[lane], read(right)[lane]);
+                    if let Some(message) = operator.fault(left, right) {
+                        return Err(fault(message.to_owned()));
+                    }
+                    result[lane] = operator.apply(left, right);
+                }
+            }
+            Operation::Load { array, index, .. } => {
+                for &lane in lanes {
+                    result[lane] = *self.element(values[array.index()], read(index)[lane]).map_err(fault)?;
+                }
+            }
+            Operation::Store { array, index, value } => {
+                for &lane in lanes {
+                    *self.element(values[array.index()], read(index)[lane]).map_err(fault)? =
+                        read(value)[lane];
+                }
+            }
+            Operation::LoadWord { address, offset, .. } => {
+                result = [self.memory.get(&word(address, offset)).copied().unwrap_or(0); THREADS];
+            }
+            Operation::StoreWord { address, offset, value } => {
+                self.memory.insert(word(address, offset), read(value)[0]);
+            }
+            Operation::Call { .. } if depth == MAX_CALL_DEPTH => {
+                let message = format!("the run was stopped here, {MAX_CALL_DEPTH} calls deep");
+                return Err(Error::limit(statement.line, message));
+            }
+            Operation::Call { callee, ref arguments, .. } => {
+                let passed: Vec<PerThread> = arguments.iter().copied().map(read).collect();
+                result = self.call(callee, &passed, depth + 1)?;
+            }
+            Operation::Branch { comparison, left, right, .. } => {
+                result =
+                    std::array::from_fn(|lane| comparison.holds(read(left)[lane], read(right)[lane]).into());
+            }
+            Operation::Jump(_) => result = [1; THREADS],
+        }
+        Ok(result)
     }
 
     fn element(&mut self, array: PerThread, index: i32) -> Result<&mut i32, String> {

@@ -36,6 +36,12 @@ impl Allocation {
         Ok(LoweredProgram { session, lowerings, source_map })
     }
 
+    /// The lowered program for the machine's assembler, where the back end can print one.
+    pub fn assembly(&self, lowered: &LoweredProgram) -> Option<String> {
+        let functions: Vec<_> = lowered.lowerings.iter().map(|lowering| &lowering.trace.after).collect();
+        self.compiled.backend.assembly(&functions, self.compiled.program.uses_memory())
+    }
+
     /// The MIR before any lowering, and the source line of each of its instructions.
     pub fn emit(&self) -> (String, Vec<Vec<u32>>) {
         let (backend, program) = (self.compiled.backend, &self.compiled.program);
@@ -71,6 +77,7 @@ impl Allocation {
             signature: &program.signatures[index],
             is_root: !called[index],
             widest_call: widest_calls[index],
+            diverges: program.functions[index].diverges,
             read_only,
             slots: &self.functions[index].slots,
         };
@@ -103,6 +110,7 @@ fn record_steps(allocated: &AllocatedFunction, rewriter: &mut Rewriter) {
     for step in &allocated.steps {
         let spilled = match &step.event {
             StepEvent::Clobbered { value }
+            | StepEvent::Cornered { value }
             | StepEvent::ActualSpill { value }
             | StepEvent::Evict { value, stored: true, .. } => Some(value),
             StepEvent::Victim(choice) if !matches!(choice.victim().score, Score::Cost { .. }) => {

@@ -18,6 +18,7 @@ mod options;
 pub mod pictures;
 pub mod program;
 pub mod run;
+mod spelling;
 mod traffic;
 
 use std::sync::Arc;
@@ -26,8 +27,8 @@ pub use self::annotations::Annotations;
 pub use self::lower::LoweredProgram;
 pub use self::options::Options;
 use self::program::SourceProgram;
-use crate::backend::Backend;
 pub use crate::backend::Parameter;
+use crate::backend::{Backend, Threads};
 pub use crate::regalloc::{
     Algorithm, AllocatedFunction, RegisterFile, SpillSlot, Traffic, ValueClass, ValueKind, steps,
 };
@@ -49,24 +50,65 @@ pub fn allocate(source: &str, options: &Options) -> Result<Allocation> {
     CompiledProgram::new(source, &options.target)?.allocate(options)
 }
 
-/// The targets that the language compiles for.
-pub fn targets() -> impl Iterator<Item = &'static dyn Target> {
-    targets::TARGETS.iter().copied().filter(|target| target.backend().is_some())
+/// A machine that the language compiles for.
+#[derive(Clone, Copy)]
+pub struct TeachingMachine {
+    /// As options spell it.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub target: &'static dyn Target,
+    pub backend: &'static dyn Backend,
+}
+
+/// All of them: the textbooks' one, which new programs use, then the other CPUs, then the GPUs.
+pub fn machines() -> impl Iterator<Item = TeachingMachine> {
+    let machine = |&target: &&'static dyn Target| {
+        let (about, backend) = (target.about(), target.backend()?);
+        let (name, title) = backend.machine().unwrap_or((about.name, about.title));
+        Some(TeachingMachine { name, title, target, backend })
+    };
+    let mut all: Vec<TeachingMachine> = targets::TARGETS.iter().filter_map(machine).collect();
+    all.sort_by_key(|machine| match machine.backend.threads() {
+        Threads::One => usize::from(machine.target.isa().is_some()),
+        Threads::Lanes | Threads::Separate => 2,
+    });
+    all.into_iter()
+}
+
+/// By its name or its triple.
+pub fn find_machine(name: &str) -> Result<TeachingMachine> {
+    let (target, architecture) =
+        (targets::find(name).map(|target| target.about().name), name.split('-').next());
+    let is_named = |machine: &TeachingMachine| match machine.backend.machine() {
+        Some(_) => architecture == Some(machine.name),
+        None => target == Some(machine.name),
+    };
+    machines().find(is_named).ok_or_else(|| {
+        let names: Vec<&str> = machines().map(|machine| machine.name).collect();
+        Error::unsupported(0, format!("allocating for `{name}`; choose one of {}", names.join(", ")))
+    })
 }
 
 /// What one of them has of a class of registers.
 pub fn register_file(target: &str, class: ValueClass) -> RegisterFile {
-    let backend = targets::find(target).and_then(|target| target.backend());
-    backend.map_or(RegisterFile::NONE, |backend| backend.registers(class))
+    find_machine(target).map_or(RegisterFile::NONE, |machine| machine.backend.registers(class))
 }
 
-/// The first of them that accepts a program: a GPU, if it uses `tid`.
+/// For a lesson or a link that names no target: the default if that accepts the program, or else the first that does.
 pub fn target_for(source: &str) -> Option<&'static str> {
-    targets().map(|target| target.about().name).find(|target| CompiledProgram::new(source, target).is_ok())
+    let default = CompiledProgram::new(source, &Options::default().target);
+    default.map(|compiled| compiled.machine).ok().or_else(|| target_for_new(source))
+}
+
+/// For a new program, the first machine that accepts it: a GPU, if it uses `tid`.
+pub fn target_for_new(source: &str) -> Option<&'static str> {
+    machines().map(|machine| machine.name).find(|target| CompiledProgram::new(source, target).is_ok())
 }
 
 /// A program checked for one target, with all that does not depend on the number of registers.
 pub struct CompiledProgram {
+    /// As options spell it.
+    pub machine: &'static str,
     pub target: &'static dyn Target,
     pub backend: &'static dyn Backend,
     pub program: SourceProgram,
@@ -81,32 +123,35 @@ pub struct Allocation {
 
 impl CompiledProgram {
     pub fn new(source: &str, target: &str) -> Result<Arc<Self>> {
-        let found = targets::find(target);
-        let Some((target, backend)) = found.zip(found.and_then(|target| target.backend())) else {
-            let names: Vec<&str> = targets().map(|target| target.about().name).collect();
-            let message = format!("allocating for `{target}`; choose one of {}", names.join(", "));
-            return Err(Error::unsupported(0, message));
-        };
-        let program = language::compile(source, backend.threads())?;
+        let TeachingMachine { name: machine, target, backend, .. } = find_machine(target)?;
+        let program = language::compile(source, backend)?;
         let analyses = program.functions.iter().map(|function| AnalysedFunction::new(function));
-        let analyses = analyses.collect::<Result<_>>()?;
-        Ok(Arc::new(Self { target, backend, program, analyses }))
+        let mut analyses: Vec<AnalysedFunction> = analyses.collect::<Result<_>>()?;
+        analyses[0].bare.clone_from(&program.bare);
+        Ok(Arc::new(Self { machine, target, backend, program, analyses }))
     }
 
     /// `options.target` is not looked at.
     pub fn allocate(self: &Arc<Self>, options: &Options) -> Result<Allocation> {
         let mut functions = Vec::new();
         for (index, function) in self.analyses.iter().enumerate() {
-            functions.push(function.allocate(Request {
-                algorithm: options.algorithm,
-                files: ValueClass::ALL.map(|class| (self.backend.registers(class), options.count(class))),
-                callee_saved: options.callee_saved,
-                rematerialize: options.rematerialize,
-                share_slots: options.share_slots,
-                overrules: options.overrules.iter().filter(|overrule| overrule.function == index).collect(),
-            })?);
+            functions.push(function.allocate(self.request(options, index))?);
         }
         Ok(Allocation { functions, compiled: self.clone() })
+    }
+
+    /// What the options ask of one function's allocation.
+    fn request<'a>(&self, options: &'a Options, function: usize) -> Request<'a> {
+        Request {
+            algorithm: options.algorithm,
+            files: ValueClass::ALL.map(|class| (self.backend.registers(class), options.count(class))),
+            callee_saved: options.callee_saved,
+            rematerialize: options.rematerialize,
+            share_slots: options.share_slots,
+            one_pass: options.one_pass,
+            overrules: options.overrules.iter().filter(|overrule| overrule.function == function).collect(),
+            order: options.order_of(function),
+        }
     }
 
     pub fn find_function(&self, name: &str) -> Option<usize> {

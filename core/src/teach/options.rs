@@ -9,7 +9,7 @@ use crate::regalloc::{Algorithm, ValueClass};
 #[serde(default, rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(optional_fields))]
 pub struct Options {
-    /// `aarch64`, which is the default, `amdgpu` or `ptx`.
+    /// `textbook`, `x86_64`, `riscv64`, `amdgpu`, `ptx`, or `aarch64`, which is the default.
     pub target: String,
     /// How many to offer; on AMDGPU, how many scalar ones. More than there are means all. Default: 4.
     pub registers: usize,
@@ -24,7 +24,12 @@ pub struct Options {
     pub rematerialize: bool,
     /// Spilled values that are never live together use one slot.
     pub share_slots: bool,
+    /// Linear scan only: it sweeps once, and spill code gets registers beyond those on offer.
+    pub one_pass: bool,
     pub overrules: Vec<Overrule>,
+    /// The graph colourings only: the node, or the move such as `c=d`, to take at each turn. One that cannot be
+    /// taken then, such as `-`, leaves the turn to the algorithm. `1:x` is for the second function.
+    pub order: Vec<String>,
 }
 
 impl Default for Options {
@@ -37,7 +42,9 @@ impl Default for Options {
             callee_saved: false,
             rematerialize: false,
             share_slots: false,
+            one_pass: false,
             overrules: Vec::new(),
+            order: Vec::new(),
         }
     }
 }
@@ -59,6 +66,33 @@ impl Options {
             }
             ValueClass::Vector => self.vector_registers = Some(count),
         }
-        self.overrules.clear();
+        self.forget_choices();
     }
+
+    pub fn forget_choices(&mut self) {
+        self.overrules.clear();
+        self.order.clear();
+    }
+
+    /// The part of `order` that is for one function.
+    pub(super) fn order_of(&self, function: usize) -> Vec<&str> {
+        let entries = self.order.iter().map(|entry| split_entry(entry));
+        entries.filter(|&(owner, _)| owner == function).map(|(_, name)| name).collect()
+    }
+
+    /// Takes `name` at one turn of a function's colouring, and leaves its later turns to the algorithm.
+    pub fn take_at_turn(&mut self, function: usize, turn: usize, name: &str) {
+        let mut names = self.order_of(function);
+        names.resize(turn, "-");
+        names.push(name);
+        let prefix = if function == 0 { String::new() } else { format!("{function}:") };
+        let own: Vec<String> = names.into_iter().map(|name| format!("{prefix}{name}")).collect();
+        self.order.retain(|entry| split_entry(entry).0 != function);
+        self.order.extend(own);
+    }
+}
+
+fn split_entry(entry: &str) -> (usize, &str) {
+    let numbered = entry.split_once(':').and_then(|(function, name)| Some((function.parse().ok()?, name)));
+    numbered.unwrap_or((0, entry))
 }

@@ -2,10 +2,10 @@
 
 use arcstr::ArcStr;
 
-use crate::backend::{EntryValue, Operator, Relation, Signature};
+use crate::backend::{Demand, EntryValue, Operator, Relation, Signature};
 use crate::regalloc::{
-    Constraint, LabelId, OperandView, StatementKind, StatementOperand, StatementOperands, Term, Variable,
-    VariableId, WorkingStatement,
+    BareProblem, Constraint, LabelId, OperandView, StatementKind, StatementOperand, StatementOperands, Term,
+    Variable, VariableId, WorkingStatement,
 };
 
 /// The functions of one source text.
@@ -14,6 +14,8 @@ pub struct SourceProgram {
     pub functions: Vec<SourceFunction>,
     /// One entry for each function above, in order, then one for each that is only called.
     pub signatures: Vec<Signature>,
+    /// Set if the text is a graph or a list of intervals. Its one function then has only the variables.
+    pub bare: Option<BareProblem>,
 }
 
 /// An index into [`SourceProgram::signatures`].
@@ -26,6 +28,8 @@ pub struct SourceFunction {
     pub statements: Vec<SourceStatement>,
     pub variables: Vec<Variable>,
     pub labels: Vec<ArcStr>,
+    /// Its threads can take different branches.
+    pub diverges: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,19 +43,67 @@ pub struct SourceStatement {
 pub enum Operation {
     Enter(Vec<(VariableId, EntryValue)>),
     Label(LabelId),
-    Copy { to: VariableId, from: Term },
-    Binary { to: VariableId, operator: Operator, left: Term, right: Term },
-    Load { to: VariableId, array: VariableId, index: Term },
-    Store { array: VariableId, index: Term, value: Term },
-    Call { to: Option<VariableId>, callee: FunctionId, arguments: Vec<Term> },
-    Branch { comparison: Relation, left: Term, right: Term, target: LabelId },
+    Copy {
+        to: VariableId,
+        from: Term,
+    },
+    Binary {
+        to: VariableId,
+        operator: Operator,
+        left: Term,
+        right: Term,
+        demand: Demand,
+    },
+    Load {
+        to: VariableId,
+        array: VariableId,
+        index: Term,
+    },
+    Store {
+        array: VariableId,
+        index: Term,
+        value: Term,
+    },
+    /// From `M[address + offset]`.
+    LoadWord {
+        to: VariableId,
+        address: Term,
+        offset: i32,
+    },
+    StoreWord {
+        address: Term,
+        offset: i32,
+        value: Term,
+    },
+    Call {
+        to: Option<VariableId>,
+        callee: FunctionId,
+        arguments: Vec<Term>,
+    },
+    Branch {
+        comparison: Relation,
+        left: Term,
+        right: Term,
+        target: LabelId,
+    },
     Jump(LabelId),
-    Return(Option<Term>),
+    Return {
+        result: Option<Term>,
+        live_out: Vec<Term>,
+    },
 }
 
 impl FunctionId {
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+impl SourceProgram {
+    pub fn uses_memory(&self) -> bool {
+        let mut statements = self.functions.iter().flat_map(|function| &function.statements);
+        statements
+            .any(|each| matches!(each.operation, Operation::LoadWord { .. } | Operation::StoreWord { .. }))
     }
 }
 
@@ -115,20 +167,22 @@ impl Operation {
             Self::Enter(_) => StatementKind::Entry,
             Self::Label(label) => StatementKind::Label(label),
             Self::Copy { .. } => StatementKind::Copy,
+            Self::Binary { demand, .. } if demand.destroys != 0 => StatementKind::Destroying(demand.destroys),
             Self::Binary { .. } | Self::Load { .. } | Self::Store { .. } => StatementKind::Plain,
+            Self::LoadWord { .. } | Self::StoreWord { .. } => StatementKind::Plain,
             Self::Call { .. } => StatementKind::Call,
             Self::Branch { target, .. } => StatementKind::Branch(target),
             Self::Jump(target) => StatementKind::Jump(target),
-            Self::Return(_) => StatementKind::Return,
+            Self::Return { .. } => StatementKind::Return,
         }
     }
 
     /// Replaces each operand, in order. Those of a copy, a call or a return need no register, as they
     /// move straight from a slot to where they are wanted.
     pub fn map_operands(&mut self, map: &mut dyn FnMut(StatementOperand) -> StatementOperand) {
-        use Constraint::{Anywhere, ArrivesIn, Register};
+        use Constraint::{Anywhere, ArrivesIn, Kept, Register, Tied, WorksIn};
         match self {
-            Self::Label(_) | Self::Jump(_) | Self::Return(None) => {}
+            Self::Label(_) | Self::Jump(_) => {}
             Self::Enter(inputs) => {
                 for (to, input) in inputs {
                     match *input {
@@ -141,10 +195,17 @@ impl Operation {
                 map_write(to, Anywhere, map);
                 map_reads([from], Anywhere, map);
             }
-            Self::Binary { to, left, right, .. } => {
-                map_write(to, Register, map);
-                map_reads([left, right], Register, map);
+            Self::Binary { to, left, right, demand, .. } => {
+                let [result, first, second] = demand.works_in.map(|number| number.map_or(Register, WorksIn));
+                map_write(to, if demand.is_two_address { Tied } else { result }, map);
+                map_reads([left], first, map);
+                map_reads([right], second, map);
             }
+            Self::LoadWord { to, address, .. } => {
+                map_write(to, Register, map);
+                map_reads([address], Register, map);
+            }
+            Self::StoreWord { address, value, .. } => map_reads([address, value], Register, map),
             Self::Load { to, array, index } => {
                 map_write(to, Register, map);
                 map_array(array, map);
@@ -161,7 +222,10 @@ impl Operation {
                 map_reads(arguments, Anywhere, map);
             }
             Self::Branch { left, right, .. } => map_reads([left, right], Register, map),
-            Self::Return(Some(result)) => map_reads([result], Anywhere, map),
+            Self::Return { result, live_out } => {
+                map_reads(result, Anywhere, map);
+                map_reads(live_out, Kept, map);
+            }
         }
     }
 }

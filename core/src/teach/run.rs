@@ -95,10 +95,15 @@ impl Allocation {
                 let message = format!("the run was stopped after {instructions} instructions");
                 return Err(Error::limit(line(), message));
             }
+            let active = machine.active_threads();
             match accesses[here][id.index()] {
+                _ if !active.contains(&true) => {}
                 Some(SlotAccess::Store { slot, class, number }) => {
                     traffic.stores += 1;
-                    top.slots[slot.0 as usize] = machine.register(class, number);
+                    let stored = machine.register(class, number);
+                    for lane in (0..THREADS).filter(|&lane| active[lane]) {
+                        top.slots[slot.0 as usize][lane] = stored[lane];
+                    }
                 }
                 Some(SlotAccess::Reload) => traffic.reloads += 1,
                 None => {}
@@ -156,22 +161,22 @@ impl Allocation {
         let mut accesses = vec![None; trace.after.id_count()];
         for (original, instruction) in trace.before.instructions() {
             let slot = instruction.frame_index().filter(|slot| !slot.is_fixed());
-            let (Some(slot), Some(last), Some(register)) =
-                (slot, lasts[original.index()], instruction.operand(0))
-            else {
+            // An address may come before the register that is stored, but has no register of its own.
+            let register = instruction.operands().find(|operand| self.number_of(operand).is_some());
+            let (Some(slot), Some(last), Some(register)) = (slot, lasts[original.index()], register) else {
                 continue;
             };
             let class = self.functions[function].slots[slot.0 as usize].class;
-            let store = SlotAccess::Store { slot, class, number: number_of(&register).unwrap_or(u8::MAX) };
+            let store =
+                SlotAccess::Store { slot, class, number: self.number_of(&register).unwrap_or(u8::MAX) };
             accesses[last.index()] = Some(if register.is_def() { SlotAccess::Reload } else { store });
         }
         accesses
     }
-}
 
-/// The number in a register's name.
-fn number_of(register: &Operand) -> Option<u8> {
-    register.physical()?.trim_start_matches(char::is_alphabetic).parse().ok()
+    fn number_of(&self, register: &Operand) -> Option<u8> {
+        self.compiled.backend.number(register.physical()?)
+    }
 }
 
 fn lay_out(arguments: &[Argument]) -> (Vec<u64>, WordMemory) {

@@ -29,19 +29,20 @@ impl CompiledProgram {
     }
 
     /// What each of [`Algorithm::ALL`] executes with `count` registers of a class, left to itself.
+    /// `None` unless one of them can allocate the program so.
     pub fn compare(
         self: &Arc<Self>,
         options: &Options,
         class: ValueClass,
         count: usize,
         profile: &Profile,
-    ) -> Option<[Traffic; 3]> {
+    ) -> Option<[Option<Traffic>; Algorithm::ALL.len()]> {
         let mut options = options.clone();
         options.set_count(class, count);
-        let [first, second, third] = Algorithm::ALL.map(|algorithm| {
+        let all = Algorithm::ALL.map(|algorithm| {
             options.algorithm = algorithm;
             Some(self.allocate(&options).ok()?.traffic(Some(profile)))
         });
-        Some([first?, second?, third?])
+        if all.iter().any(Option::is_some) { Some(all) } else { None }
     }
 }

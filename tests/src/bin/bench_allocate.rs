@@ -3,7 +3,7 @@
 use spillscope_core::backend::Threads;
 use spillscope_core::regalloc::Algorithm;
 use spillscope_core::teach::pictures::Picture;
-use spillscope_core::teach::{CompiledProgram, Options, targets};
+use spillscope_core::teach::{CompiledProgram, Options, machines};
 use spillscope_tests::median_ms;
 use spillscope_tests::programs::generate;
 
@@ -33,9 +33,8 @@ fn slider_ms(target: &str, threads: bool, algorithm: Algorithm, lines: usize) ->
 
 fn main() {
     println!("Allocate, lower and draw, in ms\n{:28}200 lines  worst  2000 lines  growth", "");
-    for target in targets() {
-        let (name, threads) =
-            (target.about().name, target.backend().is_some_and(|backend| backend.threads() != Threads::One));
+    for machine in machines() {
+        let (name, threads) = (machine.name, machine.backend.threads() != Threads::One);
         for algorithm in Algorithm::ALL {
             let [(small, worst), (large, _)] =
                 [200, 2000].map(|lines| slider_ms(name, threads, algorithm, lines));

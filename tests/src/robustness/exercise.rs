@@ -163,7 +163,7 @@ fn draw(view: &View, rng: &mut Rng) {
 }
 
 fn program(source: &str, chosen: &Settings, rng: &mut Rng) -> usize {
-    let targets: Vec<_> = teach::targets().map(|target| target.about().name).collect();
+    let targets: Vec<_> = teach::machines().map(|machine| machine.name).collect();
     let random = teach::Options {
         target: targets[rng.usize(..targets.len())].to_owned(),
         registers: rng.usize(2..7),

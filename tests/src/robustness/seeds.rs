@@ -14,8 +14,8 @@ const KEPT_LINES: usize = 12;
 
 pub fn mir() -> Vec<String> {
     let mut files: Vec<String> = texts("mir").iter().map(|text| shortened(text)).collect();
-    for (seed, target) in (0..).zip(teach::targets()) {
-        let options = teach::Options { target: target.about().name.to_owned(), ..Default::default() };
+    for (seed, machine) in (0..).zip(teach::machines()) {
+        let options = teach::Options { target: machine.name.to_owned(), ..Default::default() };
         files.extend(
             teach::allocate(&programs::generate(seed, 8, false).source, &options).map(|it| it.emit().0),
         );

@@ -1,5 +1,6 @@
 //! The teaching language, its allocators and its lessons, on small cases.
 
 mod allocators;
+mod books;
 mod course;
 mod language;

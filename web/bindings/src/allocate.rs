@@ -17,6 +17,8 @@ pub struct Allocated<'a> {
     output: String,
     /// The MIR that the allocator wrote, with frame indices and spill pseudos.
     before: &'a str,
+    /// The program for the machine's assembler, with the platform's C convention, where the target prints one.
+    assembly: Option<String>,
     functions: Vec<AllocatedFunction<'a>>,
     /// The spill code in the text.
     written: Traffic,
@@ -72,6 +74,7 @@ pub fn allocate(
     to_js(&Allocated {
         output: lowered.output(),
         before: lowered.input(),
+        assembly: allocation.assembly(&lowered),
         functions: functions.collect(),
         written: allocation.traffic(None),
         run: inputs.map(|inputs| run(&allocation, &lowered, &inputs)).transpose()?.flatten(),

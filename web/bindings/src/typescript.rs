@@ -83,7 +83,7 @@ fn derived() -> String {
     all.visit::<report::Bases>();
     let summary = all.by_name.get_mut("Summary").expect("a report has one");
     *summary = summary.replacen("= {", "= { basis: Bases,", 1);
-    let targets: Vec<String> = teach::targets().map(|target| format!("{:?}", target.about().name)).collect();
+    let targets: Vec<String> = teach::machines().map(|machine| format!("{:?}", machine.name)).collect();
     let mut text = format!(
         "// Derived from the Rust types by `UPDATE=1 cargo test -p spillscope`.\n\n\
          export type AllocateOptions = Partial<{}> & {{ target?: {} }};\n",

@@ -159,7 +159,9 @@ impl NextUseWalk<'_, '_> {
             self.bring_in(value, &pinned);
         }
         // A copy costs nothing if it stays in the register that it comes from.
-        let copied = statement.as_copy().and_then(|(_, from)| self.entry(from.value()?));
+        let source =
+            statement.as_copy().and_then(|(_, from)| from.value()).or(statement.tie().map(|(_, from)| from));
+        let copied = source.and_then(|from| self.entry(from));
         statement.map_reads(|value| self.operand(value));
         self.has_read = true;
 
@@ -169,11 +171,12 @@ impl NextUseWalk<'_, '_> {
             .extract_if(.., |entry| !liveness.is_live_out(at, entry.value) || Some(entry.value) == result);
         let freed =
             dead.filter(|entry| Some(entry.value) != result).map(|entry| code.name(entry.value)).collect();
-        if statement.is_call() {
-            for entry in self.table.clone() {
-                if self.input.offers.is_volatile(entry.register) {
-                    self.evict(entry.value, Eviction::Call);
-                }
+        for entry in self.table.clone() {
+            if self.input.offers.destroyed(statement, entry.register.class) >> entry.register.index & 1 == 1 {
+                self.evict(
+                    entry.value,
+                    if statement.is_call() { Eviction::Call } else { Eviction::Instruction },
+                );
             }
         }
         let Some(value) = result else { return self.record(StepEvent::Execute { result: None, freed }) };

@@ -19,6 +19,18 @@ pub struct AllocatorStep {
     pub event: StepEvent,
     /// Farthest next use only.
     pub table: Option<RegisterTable>,
+    /// Set if the student could have had another node taken.
+    pub turn: Option<Turn>,
+}
+
+/// A point where a colouring takes one of several nodes or moves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Turn {
+    /// Its position in the order that the student can give.
+    pub number: usize,
+    /// The algorithm's own comes first. A move is its two nodes, as in `c=d`.
+    pub choices: Vec<ArcStr>,
+    pub chosen: usize,
 }
 
 /// An id, and what it is called.
@@ -43,6 +55,21 @@ pub enum StepEvent {
     Clobbered {
         value: NamedValue,
     },
+    /// Every register that the value may take is overwritten or taken while it is live.
+    Cornered {
+        value: NamedValue,
+    },
+    /// A two-address instruction. `survives`: its first operand is read again later.
+    Tied {
+        result: NamedValue,
+        operand: NamedValue,
+        survives: bool,
+    },
+    /// An instruction works in these registers, so those that are live across it cannot be there.
+    FixedRegisters {
+        registers: Vec<NamedRegister>,
+        survivors: Vec<NamedValue>,
+    },
     Victim(VictimChoice),
     Finish {
         stores: u32,
@@ -54,6 +81,10 @@ pub enum StepEvent {
         value: NamedValue,
         register: NamedRegister,
         expired: Vec<NamedValue>,
+    },
+    /// After one pass, the registers that spill code gets.
+    Reserved {
+        registers: Vec<NamedRegister>,
     },
 
     Coalesce {
@@ -68,6 +99,19 @@ pub enum StepEvent {
         significant: usize,
         colors: usize,
     },
+    /// By George's test.
+    CoalesceWithRegister {
+        kept: NamedValue,
+        merged: NamedValue,
+    },
+    RefuseMove {
+        one: NamedValue,
+        other: NamedValue,
+        obstacle: MoveObstacle,
+    },
+    Freeze {
+        value: NamedValue,
+    },
     Simplify {
         value: NamedValue,
         degree: usize,
@@ -80,6 +124,21 @@ pub enum StepEvent {
     },
     ActualSpill {
         value: NamedValue,
+    },
+
+    Phi {
+        value: NamedValue,
+        arguments: Vec<NamedValue>,
+    },
+    /// A value is coloured where it is defined. `taken` are the registers of those live there.
+    Define {
+        value: NamedValue,
+        register: NamedRegister,
+        taken: Vec<NamedRegister>,
+    },
+    /// What is left of the φ-functions on one edge: each result, and its argument in another register.
+    EdgeCopies {
+        moves: Vec<(NamedValue, NamedValue)>,
     },
 
     Evict {
@@ -115,7 +174,17 @@ pub enum StepEvent {
 pub enum Eviction {
     Victim,
     Call,
+    Instruction,
     IdleInLoop,
+}
+
+/// Why a move is not coalesced. Only interference is for good.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "by", rename_all = "kebab-case")]
+pub enum MoveObstacle {
+    Interference,
+    Briggs { significant: usize, colors: usize },
+    George { neighbor: NamedValue },
 }
 
 /// A point where a value has to give way.
@@ -149,6 +218,14 @@ pub enum Score {
         cost: u64,
         degree: usize,
         futile: bool,
+    },
+    /// `points`: how many places with too many live values it is in the way at. `pressure` values are
+    /// live at this one, which has `room` registers.
+    Relief {
+        cost: u64,
+        points: usize,
+        pressure: usize,
+        room: usize,
     },
     NextUse {
         distance: Distance,

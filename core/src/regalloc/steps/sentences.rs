@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Candidate, Distance, Eviction, IdAndName, NamedValue, Score, StepEvent, VictimChoice};
+use super::{Candidate, Distance, Eviction, IdAndName, MoveObstacle, Score, StepEvent, VictimChoice};
 use crate::regalloc::Traffic;
 use crate::words::{counted, join};
 
@@ -29,7 +29,32 @@ impl fmt::Display for StepEvent {
                     "{value} is live across this call, which overwrites every register on offer. It is spilled."
                 )
             }
+            Self::Cornered { value } => write!(
+                f,
+                "Every register that {value} could take is overwritten or in use while it is live. It is spilled."
+            ),
+            Self::Tied { result, operand, survives: false } => write!(
+                f,
+                "This is a two-address instruction: it overwrites its first operand. Unless {result} gets {operand}'s \
+                 register, a copy comes first."
+            ),
+            Self::Tied { result, operand, survives: true } => write!(
+                f,
+                "This is a two-address instruction: it overwrites its first operand. {operand} is read again later, \
+                 so it is first copied to {result}."
+            ),
+            Self::FixedRegisters { registers, survivors } => {
+                write!(
+                    f,
+                    "This instruction has fixed registers: it overwrites {}.",
+                    join(registers, IdAndName::to_string)
+                )?;
+                clause(f, " Live across it, so they cannot stay there: ", survivors)
+            }
             Self::Victim(choice) => choice.fmt(f),
+            Self::Finish { stores: 0, reloads: 0, slots: slots @ 1.. } => {
+                write!(f, "Done, with {} in memory.", counted(*slots, "value"))
+            }
             Self::Finish { stores: 0, reloads: 0, .. } => write!(f, "Done. Nothing goes to memory."),
             Self::Finish { stores, reloads, slots } => {
                 let traffic = Traffic { stores: *stores, reloads: *reloads };
@@ -39,16 +64,65 @@ impl fmt::Display for StepEvent {
                 write!(f, "{value} starts here and takes {register}.")?;
                 clause(f, " Ended before it, and no longer active: ", expired)
             }
+            Self::Reserved { registers } => {
+                write!(f, "One pass is enough, as spilled values do not compete again.")?;
+                clause(f, " Reserved for them to pass through: ", registers)
+            }
+            Self::CoalesceWithRegister { kept, merged } => write!(
+                f,
+                "{merged} joins the precoloured {kept}. That is safe by George's test: each of its neighbours is of \
+                 low degree, or interferes with {kept} already."
+            ),
+            Self::RefuseMove { one, other, obstacle } => match obstacle {
+                MoveObstacle::Interference => {
+                    write!(
+                        f,
+                        "{one} and {other} interfere, so the move between them is constrained and is dropped from the graph."
+                    )
+                }
+                MoveObstacle::Briggs { significant, colors } => write!(
+                    f,
+                    "{one} and {other} are not coalesced yet. Briggs's test fails: as one node they would have {} of high \
+                     degree and only {}.",
+                    counted(*significant, "neighbour"),
+                    counted(*colors, "register")
+                ),
+                MoveObstacle::George { neighbor } => write!(
+                    f,
+                    "{other} does not join {one} yet. George's test fails: its neighbour {neighbor} is of high degree \
+                     and does not interfere with {one}."
+                ),
+            },
+            Self::Freeze { value } => write!(
+                f,
+                "Nothing can be simplified or coalesced. {value} is of low degree, so its moves are frozen: they are given \
+                 up, and it can be simplified."
+            ),
+            Self::Phi { value, arguments } => write!(
+                f,
+                "Paths meet here with different versions of one variable, so it gets a new one: {value} = φ({}).",
+                join(arguments, IdAndName::to_string)
+            ),
+            Self::Define { value, register, taken } => {
+                write!(f, "{value} is defined here and takes {register}.")?;
+                clause(f, " Held by the values that are live here: ", taken)
+            }
+            Self::EdgeCopies { moves } => write!(
+                f,
+                "On this edge the φ-functions become a parallel copy, which reads everything before it writes: {}.",
+                join(moves, |(to, from)| format!("{to} from {from}"))
+            ),
             Self::Coalesce { kept, merged, significant, colors } => write!(
                 f,
-                "{kept} and {merged} are joined by a copy and become one node. That is safe: it has {} of high \
+                "{kept} and {merged} are joined by a copy and become one node. That is safe by Briggs's test: it has {} of high \
                  degree, fewer than its {}.",
                 counted(*significant, "neighbour"),
                 counted(*colors, "register")
             ),
             Self::KeepCopy { to, from, significant, colors } => write!(
                 f,
-                "The copy from {from} to {to} stays. As one node they would have {} of high degree and only {}.",
+                "{from} and {to} are not coalesced: as one node they would have {} of high degree and only {}. Their \
+                 copy goes only if they happen to get the same register.",
                 counted(*significant, "neighbour"),
                 counted(*colors, "register")
             ),
@@ -77,6 +151,7 @@ impl fmt::Display for StepEvent {
                 let cause = match cause {
                     Eviction::Victim => "",
                     Eviction::Call => ", which the call overwrites",
+                    Eviction::Instruction => ", which this instruction overwrites",
                     Eviction::IdleInLoop => ", since the loop ahead is short of registers and never reads it",
                 };
                 let cost = if *stored {
@@ -118,9 +193,12 @@ impl fmt::Display for StepEvent {
 impl fmt::Display for VictimChoice {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Candidate { value, score } = self.victim();
-        match &self.needed_by {
-            Some(needy) => write!(f, "No register is free for {needy}. ")?,
-            None => write!(f, "Every node left has as many neighbours as registers, or more. ")?,
+        match (&self.needed_by, score) {
+            (Some(needy), _) => write!(f, "No register is free for {needy}. ")?,
+            (None, Score::Relief { pressure, room, .. }) => {
+                write!(f, "The pressure here is {pressure}, with room for {room}. ")?
+            }
+            (None, _) => write!(f, "Every node left has as many neighbours as registers, or more. ")?,
         }
         let (role, rule) = match score {
             Score::End { line } => ("is spilled", format!("its interval ends last, on line {line}")),
@@ -128,6 +206,9 @@ impl fmt::Display for VictimChoice {
                 "goes on the stack as a potential spill",
                 format!("it costs least for each neighbour, {score}"),
             ),
+            Score::Relief { .. } => {
+                ("is spilled", format!("it costs least for each crowded point that it relieves, {score}"))
+            }
             Score::NextUse { .. } => ("is the victim", format!("its next use is farthest, {score}")),
         };
         match self.chosen {
@@ -150,6 +231,7 @@ impl fmt::Display for Score {
                 let note = if futile { ", too short to help" } else { "" };
                 write!(f, "{cost} / {degree} = {}.{:02}{note}", hundredths / 100, hundredths % 100)
             }
+            Self::Relief { cost, points, .. } => Self::Cost { cost, degree: points, futile: false }.fmt(f),
             Self::NextUse { distance } => distance.fmt(f),
         }
     }
@@ -165,7 +247,7 @@ impl fmt::Display for Distance {
     }
 }
 
-fn clause(f: &mut fmt::Formatter, opening: &str, names: &[NamedValue]) -> fmt::Result {
+fn clause<Id>(f: &mut fmt::Formatter, opening: &str, names: &[IdAndName<Id>]) -> fmt::Result {
     const SHOWN: usize = 12;
     match names.len() {
         0 => Ok(()),

@@ -9,14 +9,14 @@ use std::fmt;
 
 use crate::backend::simulator::{Launch, Simulator};
 use crate::backend::{
-    Backend, BodyText, Conditions, EntryValue, FunctionFacts, Location, MachineOperation, Opcodes, Operator,
-    Relation, Signature, Spellings, Threads, emit,
+    Backend, BodyText, CConvention, Conditions, EntryValue, FunctionFacts, Location, MEMORY_SYMBOL,
+    MEMORY_WORDS, MachineOperation, Opcodes, Operator, Relation, Signature, Spellings, Threads, emit,
 };
-use crate::mir::FrameIndex;
 use crate::regalloc::{RegisterFile, ValueClass, ValueKind};
-use crate::words::join;
 
-const REGISTER_ARGUMENTS: usize = 8;
+const REGISTER_ARGUMENTS: usize = CONVENTION.arguments.len();
+const CONVENTION: CConvention =
+    CConvention { triple: "aarch64-unknown-linux-gnu", attributes: "", arguments: &[0, 1, 2, 3, 4, 5, 6, 7] };
 const SCRATCH: u8 = 16;
 const ZERO: u8 = 31;
 const IMMEDIATES: std::ops::Range<i32> = 0..4096;
@@ -42,6 +42,7 @@ impl Backend for Aarch64Backend {
                 volatile: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
                 preserved: &[19, 20, 21, 22, 23, 24, 25, 26, 27, 28],
                 scratch: SCRATCH,
+                ..RegisterFile::NONE
             },
             ValueClass::Vector => RegisterFile::NONE,
         }
@@ -52,24 +53,16 @@ impl Backend for Aarch64Backend {
     }
 
     fn input(&self, _: &FunctionFacts, input: EntryValue) -> Location {
-        match input {
-            EntryValue::Parameter(position) if position < REGISTER_ARGUMENTS => self.argument(position),
-            EntryValue::Parameter(position) => Location::Incoming(position),
-            EntryValue::Thread => Location::Constant(0),
-        }
+        CONVENTION.input(input)
     }
 
     fn argument(&self, position: usize) -> Location {
-        if position < REGISTER_ARGUMENTS {
-            Location::Register(ValueClass::Scalar, position as u8)
-        } else {
-            Location::Outgoing(position)
-        }
+        CONVENTION.argument(position)
     }
 
     fn select(&self, _: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
         match instruction {
-            MachineOperation::Enter => {}
+            MachineOperation::Enter | MachineOperation::Mask(_) => {}
             MachineOperation::Move { to, from, kind } => transfer(body, to, from, kind),
             MachineOperation::Binary { to, operator, left, right } => binary(body, to, operator, left, right),
             MachineOperation::Load { to, array, index } => {
@@ -81,13 +74,19 @@ impl Backend for Aarch64Backend {
                 emit!(body, "STRW{form} {value}, {address} :: (store (s32))");
             }
             MachineOperation::PrepareCall(callee) => adjust_stack(body, "DOWN", callee),
-            MachineOperation::Call(callee) => {
-                let passed = callee.parameters.iter().take(REGISTER_ARGUMENTS).zip(0..);
-                let reads: String = passed
-                    .map(|(parameter, number)| {
-                        format!(", implicit {}", RegisterOperand(number, parameter.kind))
-                    })
-                    .collect();
+            MachineOperation::LoadWord { to, address, offset } => {
+                word_address(body, address, offset);
+                let to = integer(body, to, 0);
+                emit!(body, "{to} = LDRWui $x{SCRATCH}, 0 :: (load (s32))");
+            }
+            MachineOperation::StoreWord { address, offset, value } => {
+                word_address(body, address, offset);
+                let value = integer(body, value, 1);
+                emit!(body, "STRWui {value}, $x{SCRATCH}, 0 :: (store (s32))");
+            }
+            MachineOperation::Call(callee, _) => {
+                let reads = CONVENTION
+                    .argument_reads(callee, &|number, kind| RegisterOperand(number, kind).to_string());
                 let name = &callee.name;
                 emit!(
                     body,
@@ -100,7 +99,7 @@ impl Backend for Aarch64Backend {
                 emit!(body, "Bcc {condition}, {block}, implicit killed $nzcv");
             }
             MachineOperation::Jump { block } => emit!(body, "B {block}"),
-            MachineOperation::Return(result) => {
+            MachineOperation::Return(result, _) => {
                 transfer(body, self.result(), result.unwrap_or(Location::Constant(0)), ValueKind::Integer);
                 emit!(body, "RET_ReallyLR implicit $w0");
             }
@@ -108,33 +107,11 @@ impl Backend for Aarch64Backend {
     }
 
     fn module(&self, signatures: &[Signature], all_facts: &[FunctionFacts]) -> String {
-        let mut text = "# RUN: llc -mtriple=aarch64-linux-gnu -run-pass=prologepilog %s -o -\n--- |\n  \
-                        target triple = \"aarch64-unknown-linux-gnu\"\n"
-            .to_owned();
-        for (index, signature) in signatures.iter().enumerate() {
-            let types = join(&signature.parameters, |parameter| {
-                if parameter.kind == ValueKind::Array { "ptr" } else { "i32" }.to_owned()
-            });
-            let (keyword, body) =
-                if index < all_facts.len() { ("define", " { unreachable }") } else { ("declare", "") };
-            text += &format!("  {keyword} i32 @{}({types}) nounwind{body}\n", signature.name);
-        }
-        text + "...\n"
+        CONVENTION.module(signatures, all_facts.len())
     }
 
     fn properties(&self, facts: &FunctionFacts) -> String {
-        let (calls, outgoing) = (facts.widest_call.is_some(), stack_bytes(facts.widest_call.unwrap_or(0)));
-        let mut text = format!(
-            "frameInfo:\n  adjustsStack: {calls}\n  hasCalls: {calls}\n  maxCallFrameSize: {outgoing}\n"
-        );
-        for (id, parameter) in facts.signature.parameters.iter().skip(REGISTER_ARGUMENTS).enumerate() {
-            let (key, offset, size) =
-                (if id == 0 { "fixedStack:\n" } else { "" }, 8 * id, bytes(parameter.kind));
-            text += &format!(
-                "{key}  - {{ id: {id}, offset: {offset}, size: {size}, alignment: 8, isImmutable: true }}\n"
-            );
-        }
-        text
+        CONVENTION.properties(facts)
     }
 
     fn passes(&self) -> &'static [&'static str] {
@@ -156,29 +133,16 @@ impl fmt::Display for RegisterOperand {
     }
 }
 
-fn bytes(kind: ValueKind) -> usize {
-    if kind == ValueKind::Array { 8 } else { 4 }
-}
-
-/// Each argument beyond the registers takes eight bytes, and the stack stays aligned to sixteen.
-fn stack_bytes(arguments: usize) -> usize {
-    (8 * arguments.saturating_sub(REGISTER_ARGUMENTS)).next_multiple_of(16)
-}
-
 fn adjust_stack(body: &mut BodyText, direction: &str, callee: &Signature) {
-    let size = stack_bytes(callee.parameters.len());
+    let size = CONVENTION.stack_bytes(callee.parameters.len());
     if size > 0 {
         emit!(body, "ADJCALLSTACK{direction} {size}, 0, implicit-def dead $sp, implicit $sp");
     }
 }
 
 fn transfer(body: &mut BodyText, to: Location, from: Location, kind: ValueKind) {
-    let (width, bits) = (if kind == ValueKind::Array { 'X' } else { 'W' }, 8 * bytes(kind));
-    let object = |location| match location {
-        Location::Incoming(position) => FrameIndex::fixed((position - REGISTER_ARGUMENTS) as i32),
-        Location::Slot(_, slot) => slot,
-        _ => unreachable!("only a slot or an incoming argument is a stack object"),
-    };
+    let (width, bits) = (if kind == ValueKind::Array { 'X' } else { 'W' }, 8 * kind.bytes());
+    let object = |location| CONVENTION.object(location);
     match (to, from) {
         _ if to == from => {}
         (Location::Register(_, to), Location::Register(_, from)) => {
@@ -197,7 +161,7 @@ fn transfer(body: &mut BodyText, to: Location, from: Location, kind: ValueKind) 
         }
         (Location::Outgoing(position), _) => {
             let (from, offset) =
-                (register(body, from, kind, 0), 8 * (position - REGISTER_ARGUMENTS) / bytes(kind));
+                (register(body, from, kind, 0), 8 * (position - REGISTER_ARGUMENTS) / kind.bytes());
             emit!(body, "STR{width}ui {from}, $sp, {offset} :: (store (s{bits}))");
         }
         _ => {
@@ -223,6 +187,19 @@ fn integer(body: &mut BodyText, location: Location, scratch: u8) -> RegisterOper
     register(body, location, ValueKind::Integer, scratch)
 }
 
+/// Leaves the address of a word of `M` in the first scratch register.
+fn word_address(body: &mut BodyText, address: Location, offset: i32) {
+    let (index, base) = (Location::Register(ValueClass::Scalar, SCRATCH), SCRATCH + 1);
+    binary(body, index, Operator::Add, address, Location::Constant(offset));
+    binary(body, index, Operator::And, index, Location::Constant(MEMORY_WORDS - 1));
+    emit!(
+        body,
+        "$x{base} = MOVaddr target-flags(aarch64-page) @{MEMORY_SYMBOL}, target-flags(aarch64-pageoff, aarch64-nc) @{MEMORY_SYMBOL}"
+    );
+    // The index is zero-extended and scaled by four.
+    emit!(body, "$x{SCRATCH} = ADDXrx $x{base}, $w{SCRATCH}, 18");
+}
+
 /// The form of a load or store, and its address operands.
 fn element(body: &mut BodyText, array: Location, index: Location) -> (&'static str, String) {
     let array = register(body, array, ValueKind::Array, 0);
@@ -235,6 +212,16 @@ fn element(body: &mut BodyText, array: Location, index: Location) -> (&'static s
 
 fn binary(body: &mut BodyText, to: Location, operator: Operator, left: Location, right: Location) {
     let to = integer(body, to, 0);
+    if operator.divides() {
+        let (dividend, divisor) = (integer(body, left, 0), integer(body, right, 1));
+        if operator == Operator::Divide {
+            return emit!(body, "{to} = SDIVWr {dividend}, {divisor}");
+        }
+        // At most one operand is a constant, so one scratch register is free.
+        let quotient = if dividend.0 == SCRATCH { SCRATCH + 1 } else { SCRATCH };
+        emit!(body, "$w{quotient} = SDIVWr {dividend}, {divisor}");
+        return emit!(body, "{to} = MSUBWrrr $w{quotient}, {divisor}, {dividend}");
+    }
     let immediate = match (left, right) {
         (Location::Register(_, left), Location::Constant(constant)) => Some((left, constant)),
         _ => None,

@@ -25,6 +25,9 @@ const SCRATCH_RESOURCE: &str = "$sgpr0_sgpr1_sgpr2_sgpr3";
 const SCALAR_SCRATCH: u8 = 6;
 /// This one and the next.
 const VECTOR_SCRATCH: u8 = 24;
+/// In a function that diverges: the threads that entered it, and the place that each thread waits for.
+const ALL_THREADS: &str = "$sgpr28_sgpr29";
+const WAITS_FOR: &str = "$vgpr26";
 /// What a function would otherwise be handed in registers.
 const UNUSED_INPUTS: [&str; 8] = [
     "dispatch-id",
@@ -44,6 +47,10 @@ impl Backend for AmdgpuBackend {
         Threads::Lanes
     }
 
+    fn divides(&self) -> bool {
+        false
+    }
+
     fn registers(&self, class: ValueClass) -> RegisterFile {
         match class {
             ValueClass::Scalar => RegisterFile {
@@ -52,6 +59,7 @@ impl Backend for AmdgpuBackend {
                 volatile: &[8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27],
                 preserved: &[48, 49, 50, 51, 52, 53, 54, 55, 64, 65, 66, 67],
                 scratch: SCALAR_SCRATCH,
+                ..RegisterFile::NONE
             },
             ValueClass::Vector => RegisterFile {
                 title: "VGPRs",
@@ -61,6 +69,7 @@ impl Backend for AmdgpuBackend {
                 ],
                 preserved: &[40, 41, 42, 43, 44, 45, 46, 47],
                 scratch: VECTOR_SCRATCH,
+                ..RegisterFile::NONE
             },
         }
     }
@@ -139,7 +148,11 @@ impl Backend for AmdgpuBackend {
     }
 
     fn also_live(&self, facts: &FunctionFacts, is_entry: bool) -> &'static [&'static str] {
-        if is_entry && facts.is_root { &[KERNEL_ARGUMENTS] } else { &[BUFFER] }
+        match is_entry {
+            true if facts.is_root => &[KERNEL_ARGUMENTS],
+            false if facts.diverges => &[BUFFER, ALL_THREADS, WAITS_FOR],
+            _ => &[BUFFER],
+        }
     }
 
     fn passes(&self) -> &'static [&'static str] {

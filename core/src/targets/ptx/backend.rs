@@ -8,8 +8,8 @@ mod simulator;
 
 use crate::backend::simulator::{Launch, Simulator};
 use crate::backend::{
-    Backend, BodyText, Conditions, EntryValue, FunctionFacts, Location, MachineOperation, Opcodes, Operator,
-    Relation, Signature, Spellings, Threads, emit,
+    Backend, BodyText, Conditions, EntryValue, FunctionFacts, Location, MachineOperation, Operator, Relation,
+    Signature, Spellings, Threads, emit,
 };
 use crate::regalloc::{RegisterFile, ValueClass, ValueKind};
 
@@ -19,10 +19,13 @@ const FIRST_ARGUMENT: u8 = 40;
 /// The predicate operands of an instruction that always runs.
 const ALWAYS: &str = "$noreg, 2";
 const COMPARISONS: Conditions<&str> = Spellings(Relation::ALL, ["EQ", "NE", "LT", "LE", "GT", "GE"]);
-const OPCODES: Opcodes = Spellings(
-    Operator::ARITHMETIC,
-    ["ADDS32", "SUBS32", "MULLOS32", "ANDB32", "ORB32", "XORB32", "SHLB32", "SHRS32"],
-);
+const OPCODES: Spellings<Operator, &str, 10> = {
+    use Operator::{Add, And, Divide, Multiply, Or, Remainder, ShiftLeft, ShiftRight, Subtract, Xor};
+    Spellings(
+        [Add, Subtract, Multiply, Divide, Remainder, And, Or, Xor, ShiftLeft, ShiftRight],
+        ["ADDS32", "SUBS32", "MULLOS32", "DIVS32", "REMS32", "ANDB32", "ORB32", "XORB32", "SHLB32", "SHRS32"],
+    )
+};
 
 pub struct PtxBackend;
 
@@ -37,9 +40,14 @@ impl Backend for PtxBackend {
             27, 28, 29, 30, 31,
         ];
         match class {
-            ValueClass::Scalar => {
-                RegisterFile { title: "Registers", prefix: "r", volatile: &[], preserved, scratch: SCRATCH }
-            }
+            ValueClass::Scalar => RegisterFile {
+                title: "Registers",
+                prefix: "r",
+                volatile: &[],
+                preserved,
+                scratch: SCRATCH,
+                ..RegisterFile::NONE
+            },
             ValueClass::Vector => RegisterFile::NONE,
         }
     }
@@ -62,6 +70,11 @@ impl Backend for PtxBackend {
     fn select(&self, _: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
         match instruction {
             MachineOperation::Enter | MachineOperation::PrepareCall(_) => {}
+            MachineOperation::LoadWord { .. }
+            | MachineOperation::StoreWord { .. }
+            | MachineOperation::Mask(_) => {
+                unreachable!("the language refuses these for separate threads")
+            }
             MachineOperation::Move { to, from, kind } => transfer(body, to, from, kind),
             MachineOperation::Binary { to, operator, left, right } => binary(body, to, operator, left, right),
             MachineOperation::Load { to, array, index } => {
@@ -73,7 +86,7 @@ impl Backend for PtxBackend {
                     (element(body, array, index), register(body, value, ValueKind::Integer));
                 emit!(body, "STGLOBALU32ri {value}, {address}, {ALWAYS}");
             }
-            MachineOperation::Call(callee) => {
+            MachineOperation::Call(callee, _) => {
                 let passed = callee.parameters.iter().zip(FIRST_ARGUMENT..);
                 let arguments: String =
                     passed.map(|(parameter, number)| spell(number, parameter.kind) + ", ").collect();
@@ -84,7 +97,7 @@ impl Backend for PtxBackend {
                 emit!(body, "BRAdp {block}, $p0, 0");
             }
             MachineOperation::Jump { block } => emit!(body, "BRAd {block}, {ALWAYS}"),
-            MachineOperation::Return(result) => {
+            MachineOperation::Return(result, _) => {
                 transfer(body, self.result(), result.unwrap_or(Location::Constant(0)), ValueKind::Integer);
                 emit!(body, "RET $r{FIRST_ARGUMENT}, {ALWAYS}");
             }

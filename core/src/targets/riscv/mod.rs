@@ -16,6 +16,7 @@
 mod access;
 mod arithmetic;
 mod assembly;
+mod backend;
 mod budget;
 mod build;
 mod dwarf;
@@ -129,6 +130,14 @@ impl Target for Riscv {
 
     fn budget(&self) -> Option<&'static dyn RegisterLimits> {
         Some(&budget::Registers)
+    }
+
+    fn assembly(&self, function: &Function, instruction: &Instruction) -> Option<String> {
+        backend::print(function, instruction)
+    }
+
+    fn backend(&self) -> Option<&'static dyn crate::backend::Backend> {
+        Some(&backend::RiscvBackend)
     }
 
     fn dialects(&self) -> &'static [&'static dyn Dialect] {

@@ -13,6 +13,7 @@
 //! ```
 
 mod assembly;
+mod backend;
 mod budget;
 mod calls;
 mod convention;
@@ -187,6 +188,14 @@ impl Target for X86 {
 
     fn budget(&self) -> Option<&'static dyn RegisterLimits> {
         Some(&budget::Registers)
+    }
+
+    fn assembly(&self, function: &Function, instruction: &Instruction) -> Option<String> {
+        backend::print(function, instruction)
+    }
+
+    fn backend(&self) -> Option<&'static dyn crate::backend::Backend> {
+        Some(&backend::X86Backend)
     }
 
     fn dialects(&self) -> &'static [&'static dyn Dialect] {

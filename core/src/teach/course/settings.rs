@@ -3,8 +3,8 @@
 use crate::backend::{Parameter, Signature};
 use crate::regalloc::steps::Overrule;
 use crate::regalloc::{Algorithm, ValueKind};
-use crate::teach::Options;
 use crate::teach::interpret::Argument;
+use crate::teach::{Options, language};
 use crate::view::work::Settings;
 use crate::{Error, Result};
 
@@ -17,6 +17,9 @@ pub const REMATERIALIZE: &str = "rematerialize";
 pub const SHARE_SLOTS: &str = "share-slots";
 /// Entries such as `0.2.x`, separated by spaces: in function 0, choice 2 takes `x`.
 pub const OVERRULES: &str = "overrules";
+pub const ONE_PASS: &str = "one-pass";
+/// The nodes or moves that a colouring takes, separated by spaces.
+pub const ORDER: &str = "order";
 /// Followed by a parameter's name.
 pub const INPUT: &str = "input.";
 
@@ -40,11 +43,18 @@ pub fn options(settings: &Settings) -> Result<Options> {
             key if key == REGISTERS[1] => options.vector_registers = Some(number()?),
             ALGORITHM => {
                 let named = Algorithm::ALL.into_iter().find(|algorithm| algorithm.name() == value);
-                options.algorithm = named.ok_or_else(|| wrong("linear-scan, graph-coloring or next-use"))?;
+                options.algorithm = named.ok_or_else(|| {
+                    wrong(&format!("one of {}", Algorithm::ALL.map(Algorithm::name).join(", ")))
+                })?;
             }
             CALLEE_SAVED => options.callee_saved = switch()?,
             REMATERIALIZE => options.rematerialize = switch()?,
             SHARE_SLOTS => options.share_slots = switch()?,
+            ONE_PASS => options.one_pass = switch()?,
+            ORDER => {
+                options.order =
+                    value.split([' ', ',']).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+            }
             OVERRULES => {
                 let overrules = value.split_whitespace().map(overrule).collect::<Option<_>>();
                 options.overrules = overrules.ok_or_else(|| wrong("entries like `0.2.x`"))?;
@@ -67,6 +77,8 @@ pub fn spell(options: &Options) -> Settings {
             (CALLEE_SAVED, switch(options.callee_saved)),
             (REMATERIALIZE, switch(options.rematerialize)),
             (SHARE_SLOTS, switch(options.share_slots)),
+            (ONE_PASS, switch(options.one_pass)),
+            (ORDER, options.order.join(" ")),
             (OVERRULES, spell_overrules(&options.overrules)),
         ]
     };
@@ -111,7 +123,7 @@ pub fn arguments(settings: &Settings, signature: &Signature) -> Result<Vec<Argum
             Error::invalid(0, message)
         };
         let numbers: Vec<i32> =
-            words.map(|word| word.parse().map_err(|_| wrong(word))).collect::<Result<_>>()?;
+            words.map(|word| language::integer(word).ok_or_else(|| wrong(word))).collect::<Result<_>>()?;
         Ok(match (parameter.kind, numbers.as_slice()) {
             (ValueKind::Integer, &[integer]) => Argument::Integer(integer),
             _ => Argument::Array(numbers),

@@ -1,4 +1,4 @@
-//! Stores and reloads executed, against the number of registers, for the three allocators.
+//! Stores and reloads executed, against the number of registers, for each allocator.
 
 use crate::teach::{Algorithm, Traffic};
 use crate::view::drawing::Drawing;
@@ -8,10 +8,16 @@ const HEIGHT: usize = 130;
 const LEFT: usize = 40;
 const TOP: usize = 28;
 /// Each curve has a marker of its own, so colour is not the only cue.
-const MARKERS: [&str; 3] = ["m-4 -4h8v8h-8z", "m0 -4l4 7h-8z", "m0 -3l3 3l-3 3l-3 -3z"];
+const MARKERS: [&str; Algorithm::ALL.len()] = [
+    "m-4 -4h8v8h-8z",
+    "m0 -4l4 7h-8z",
+    "m0 -3l3 3l-3 3l-3 -3z",
+    "m0 4l4 -7h-8z",
+    "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0 -6 0z",
+];
 
-/// A number of registers, and what each allocator executes with it.
-pub type Point = (usize, [Traffic; 3]);
+/// A number of registers, and what each allocator executes with it, if it can use that many.
+pub type Point = (usize, [Option<Traffic>; Algorithm::ALL.len()]);
 
 /// `current` is the number of registers to mark, and `unit` what to call them.
 pub fn plot(points: &[Point], current: usize, unit: &str) -> Drawing {
@@ -20,9 +26,9 @@ pub fn plot(points: &[Point], current: usize, unit: &str) -> Drawing {
     chart(&mut drawing, points, 2 * LEFT + WIDTH + 10, current, ("Reloads executed", unit), |traffic| {
         traffic.reloads
     });
-    let y = TOP + HEIGHT + 50;
+    let legend = TOP + HEIGHT + 50;
     for (index, algorithm) in Algorithm::ALL.into_iter().enumerate() {
-        let x = LEFT + 150 * index;
+        let (x, y) = (LEFT + 150 * (index % 3), legend + 18 * (index / 3));
         drawing.line(&format!("curve curve-{index}"), (x, y), (x + 24, y));
         drawing.path(&format!("marker curve-{index}"), format!("M{} {y}{}", x + 12, MARKERS[index]));
         drawing.text("caption", x + 30, y, algorithm.title());
@@ -31,7 +37,7 @@ pub fn plot(points: &[Point], current: usize, unit: &str) -> Drawing {
         "traffic",
         "Stores and reloads executed for each number of registers",
         2 * (LEFT + WIDTH) + 24,
-        y + 10,
+        legend + 28,
     )
 }
 
@@ -47,6 +53,7 @@ fn chart(
     let most = points
         .iter()
         .flat_map(|point| point.1)
+        .flatten()
         .map(|traffic| measure(traffic) as usize)
         .max()
         .unwrap_or(0)
@@ -69,8 +76,13 @@ fn chart(
     for (index, marker) in MARKERS.iter().enumerate() {
         let places: Vec<String> = points
             .iter()
-            .map(|&(count, traffic)| format!("{} {}", x(count), y(measure(traffic[index]) as usize)))
+            .filter_map(|&(count, traffic)| {
+                Some(format!("{} {}", x(count), y(measure(traffic[index]?) as usize)))
+            })
             .collect();
+        if places.is_empty() {
+            continue;
+        }
         let markers: String = places.iter().map(|place| format!("M{place}{marker}")).collect();
         drawing.path(&format!("curve curve-{index}"), format!("M{}", places.join("L")));
         drawing.path(&format!("marker curve-{index}"), markers);

@@ -1,9 +1,11 @@
 //! What depends on `tid`, and so differs between threads.
 //!
-//! Dependence flows forward along live ranges and through calls. No branch may read such a
-//! value, so threads never part ways. Where threads share scalar registers, the whole of a live
-//! range that is dependent anywhere needs a vector register; a name that is reused for ranges of
-//! both kinds becomes two variables.
+//! Dependence flows forward along live ranges and through calls. Where threads share scalar
+//! registers, the whole of a live range that is dependent anywhere needs a vector register; a name
+//! that is reused for ranges of both kinds becomes two variables.
+//!
+//! A function with a branch on such a value diverges. A scalar instruction would then run for threads
+//! that are switched off, so all of that function's values are vectors.
 
 use std::collections::VecDeque;
 
@@ -22,17 +24,30 @@ pub(super) fn classify(program: &mut SourceProgram, threads: Threads) -> Result<
     let mut dependences: Vec<Dependence> = program.functions.iter().map(Dependence::new).collect();
     spread_dependence(program, &mut dependences);
     for (code, dependence) in program.functions.iter_mut().zip(&mut dependences) {
-        for (index, statement) in code.statements.iter().enumerate() {
-            if let Operation::Branch { .. } = statement.operation
-                && let Some(value) = dependence.read_by(index)
-            {
-                return Err(divergent_branch(statement.line, &code.variables[value].name));
+        if let Some((line, value)) = dependence.first_divergent_branch() {
+            if threads != Threads::Lanes {
+                return Err(divergent_branch(line, &code.variables[value].name));
             }
-        }
-        if threads == Threads::Lanes {
+            diverge(code, line)?;
+        } else if threads == Threads::Lanes {
             dependence.widen();
             dependence.rename(code);
         }
+    }
+    Ok(())
+}
+
+fn diverge(code: &mut SourceFunction, branch_line: u32) -> Result<(), Error> {
+    if let Some(call) = code.statements.iter().find(|each| matches!(each.operation, Operation::Call { .. })) {
+        let message = format!(
+            "a call in a function whose threads can part ways, as they can on line {branch_line}. Move that \
+             branch into a function of its own"
+        );
+        return Err(Error::unsupported(call.line, message));
+    }
+    code.diverges = true;
+    for variable in &mut code.variables {
+        variable.class = ValueClass::Vector;
     }
     Ok(())
 }
@@ -67,7 +82,7 @@ fn spread_dependence(program: &SourceProgram, dependences: &mut [Dependence]) {
         while let Some(index) = dependence.next_pending() {
             match &code.statements[index].operation {
                 _ if dependence.read_by(index).is_none() => {}
-                Operation::Return(_) => sources.append(&mut results[function]),
+                Operation::Return { .. } | Operation::Branch { .. } => sources.append(&mut results[function]),
                 Operation::Call { callee, arguments, .. } if callee.index() < program.functions.len() => {
                     for (position, argument) in arguments.iter().enumerate() {
                         if argument.value().is_some_and(|value| dependence.before[index].contains(value)) {
@@ -94,7 +109,7 @@ fn divergent_branch(line: u32, name: &str) -> WordError {
         if name == "tid" { "`tid`".to_owned() } else { format!("`{name}`, which depends on `tid`") };
     let message = format!(
         "a divergent branch. This one tests {subject}, so threads could take different paths. \
-         Compute the comparison as a value (`c = tid < n`) and multiply by it instead"
+         Choose AMDGPU, or compute the comparison as a value (`c = tid < n`) and multiply by it"
     );
     WordError { word: name.to_owned(), error: Error::unsupported(line, message) }
 }
@@ -105,6 +120,13 @@ impl Dependence {
         let sets = vec![VariableSet::default(); code.statements.len()];
         let (pending, is_pending) = (VecDeque::new(), vec![false; sets.len()]);
         Self { liveness: Liveness::new(&code), code, before: sets.clone(), after: sets, pending, is_pending }
+    }
+
+    /// Its line, and the dependent value that it reads.
+    fn first_divergent_branch(&self) -> Option<(u32, VariableId)> {
+        let branches =
+            self.code.statements.iter().enumerate().filter(|(_, each)| each.kind.target().is_some());
+        branches.filter_map(|(index, branch)| Some((branch.line, self.read_by(index)?))).next()
     }
 
     /// Extends it to whole live ranges, and to whatever is computed from them, since a

@@ -29,6 +29,12 @@ impl Lexeme<'_> {
     }
 }
 
+/// A line up to its comment.
+pub(super) fn without_comment(line: &str) -> &str {
+    let code = line.split('#').next().unwrap_or_default();
+    code.split("//").next().unwrap_or_default()
+}
+
 /// The tokens of a line. It never fails: a stray character becomes [`LexemeKind::Unknown`].
 pub fn tokens(line: &str) -> Vec<Lexeme<'_>> {
     let mut tokens: Vec<Lexeme> = Vec::new();
@@ -55,6 +61,9 @@ fn next(rest: &str, first: char, may_assign: bool) -> (LexemeKind, usize) {
             _ => LexemeKind::Name,
         };
         return (kind, length);
+    }
+    if rest.starts_with("//") {
+        return (LexemeKind::Comment, rest.len());
     }
     if rest.starts_with(":=") || may_assign && rest.starts_with("<-") {
         return (LexemeKind::Assign, 2);

@@ -1,14 +1,39 @@
 //! A cursor over the tokens of one line, which knows where to point when one is wrong.
 
-use super::MAX_PARAMETERS;
-use super::lexer::{Lexeme, LexemeKind};
+use super::lexer::{Lexeme, LexemeKind, tokens, without_comment};
+use super::{MAX_PARAMETERS, MAX_STATEMENTS};
+use crate::backend::Operator;
 use crate::{Error, Result};
+
+const MAX_LINE_BYTES: usize = 2_000;
 
 pub(super) struct LineCursor<'a> {
     pub number: u32,
     pub text: &'a str,
     pub tokens: Vec<Lexeme<'a>>,
     pub position: usize,
+}
+
+/// The lines that have more than a comment.
+pub(super) fn lines(source: &str) -> Result<Vec<LineCursor<'_>>> {
+    let mut lines = Vec::new();
+    for (number, text) in (1..).zip(source.lines()) {
+        let statement = without_comment(text);
+        if statement.len() > MAX_LINE_BYTES {
+            let message = format!("the line is over the limit of {MAX_LINE_BYTES} bytes");
+            return Err(Error::limit(number, message));
+        }
+        let line = LineCursor { number, text, tokens: tokens(statement), position: 0 };
+        if line.tokens.is_empty() {
+            continue;
+        }
+        if lines.len() == MAX_STATEMENTS {
+            let message = format!("the program is over the limit of {MAX_STATEMENTS} statements");
+            return Err(Error::limit(number, message));
+        }
+        lines.push(line);
+    }
+    Ok(lines)
 }
 
 impl<'a> LineCursor<'a> {
@@ -27,6 +52,51 @@ impl<'a> LineCursor<'a> {
             self.position += 1;
         }
         found
+    }
+
+    pub fn next_is(&self, kind: LexemeKind) -> bool {
+        self.peek(0).is_some_and(|token| token.kind == kind)
+    }
+
+    pub fn eat_minus(&mut self) -> bool {
+        let found = self.next_is(LexemeKind::Operator(Operator::Subtract));
+        if found {
+            self.position += 1;
+        }
+        found
+    }
+
+    /// Reads `live-in:` or `live in:`, where `side` is `in`.
+    pub fn eat_live(&mut self, side: &str) -> bool {
+        let start = self.position;
+        if self.eat("live") {
+            self.eat_minus();
+            if self.eat(side) && (self.eat(":") || self.next_is(LexemeKind::Name)) {
+                return true;
+            }
+        }
+        self.position = start;
+        false
+    }
+
+    /// Reads names to the end of the line, with or without commas.
+    pub fn names(&mut self) -> Result<Vec<&'a str>> {
+        let mut names = Vec::new();
+        while self.peek(0).is_some_and(|token| token.text != ";") {
+            let name = self.name("a name")?;
+            if names.contains(&name) {
+                return Err(self.error_behind(format!("`{name}` is listed twice")));
+            }
+            names.push(name);
+            self.eat(",");
+        }
+        Ok(names)
+    }
+
+    /// Reads a number without a sign.
+    pub fn magnitude(&mut self, expected: &str) -> Result<u32> {
+        let text = self.take(LexemeKind::Number, expected)?;
+        super::magnitude(text).ok_or_else(|| self.error_behind(format!("`{text}` is not a 32-bit integer")))
     }
 
     pub fn expect(&mut self, text: &str) -> Result<()> {
@@ -81,7 +151,7 @@ impl<'a> LineCursor<'a> {
             return self.error_behind(format!("expected {expected} after this"));
         };
         let hint = match (token.kind, token.text) {
-            (_, "/" | "%") => "; there is no division, and comments start with `#`",
+            (_, "{" | "}") => "; there are no blocks, only labels, `if` and `goto`",
             (LexemeKind::Operator(_), _) | (_, "(" | "[") => {
                 "; a line does one operation, so give each part a variable of its own"
             }

@@ -1,14 +1,16 @@
 //! The teaching language: text in, a checked [`SourceProgram`] out.
 
+mod bare;
 mod divergence;
 mod lexer;
 mod line;
 mod parser;
 mod resolve;
+mod slips;
 
 pub use self::lexer::{Lexeme, LexemeKind, tokens};
 use super::program::SourceProgram;
-use crate::backend::Threads;
+use crate::backend::Backend;
 use crate::{Error, Result, input};
 
 /// Limits, each far above what a course needs.
@@ -28,23 +30,53 @@ struct WordError {
     error: Error,
 }
 
-pub fn compile(source: &str, threads: Threads) -> Result<SourceProgram> {
+pub fn compile(source: &str, backend: &dyn Backend) -> Result<SourceProgram> {
     if source.len() > MAX_BYTES {
         return Err(Error::limit(0, format!("the program is over the limit of {MAX_BYTES} bytes")));
     }
     let source = &*input::tidy(source.into());
-    let mut program = parser::parse(source)?;
+    let mut lines = line::lines(source)?;
+    if lines.first().is_some_and(|line| [bare::GRAPH, bare::INTERVALS].contains(&line.tokens[0].text)) {
+        return bare::parse(&mut lines, backend);
+    }
+    let (mut program, threads) = (parser::parse(&mut lines, backend)?, backend.threads());
     resolve::resolve(&mut program, threads)
         .and_then(|()| divergence::classify(&mut program, threads))
         .map_err(|fault| fault.locate(source))?;
     Ok(program)
 }
 
-/// Whether a text is in this language rather than MIR or assembly: it starts with `fn`.
+/// Whether a text is in this language rather than MIR or assembly, going by its first line. That may have a slip
+/// in it, as in `Fn f(a):`, which [`compile`] then explains.
 pub fn is_source(text: &str) -> bool {
     let head = input::tidy(text[..text.floor_char_boundary(HEAD_BYTES)].into());
-    let mut firsts = head.lines().filter_map(|line| line.split_whitespace().next());
-    firsts.find(|word| !word.starts_with('#')) == Some("fn")
+    let mut lines = head.lines().map(|line| tokens(lexer::without_comment(line)));
+    let Some(first) = lines.find(|tokens| !tokens.is_empty()) else { return false };
+    match first.iter().map(|token| token.text).collect::<Vec<_>>()[..] {
+        ["fn", ":"] => false,
+        ["fn", ..] | [bare::GRAPH | bare::INTERVALS] | ["live", "in", ..] | ["live", "-", "in", ..] => true,
+        // Assembly can start with such a label too, and then has an instruction or a directive.
+        [bare::GRAPH | bare::INTERVALS, ":"] => {
+            lines.find(|tokens| !tokens.is_empty()).is_none_or(|next| bare::is_entry(&next))
+        }
+        [keyword, _, "(", .., ":"] => slips::keyword_like(keyword) == Some("fn"),
+        _ => false,
+    }
+}
+
+/// A 32-bit integer as a program may write it: decimal or hexadecimal, with or without a sign.
+pub fn integer(text: &str) -> Option<i32> {
+    match text.strip_prefix(['-', '−']) {
+        Some(digits) => Some((magnitude(digits)? as i32).wrapping_neg()),
+        None => Some(magnitude(text)? as i32),
+    }
+}
+
+fn magnitude(text: &str) -> Option<u32> {
+    match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
+        Some(digits) => u32::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok(),
+    }
 }
 
 impl WordError {

@@ -106,6 +106,9 @@ fn check_kinds(
                 let kinds = signatures[callee.index()].parameters.iter().map(|parameter| parameter.kind);
                 arguments.iter().copied().zip(kinds).collect()
             }
+            Operation::Return { result, .. } => {
+                result.iter().map(|&result| (result, ValueKind::Integer)).collect()
+            }
             _ => statement.reads().map(integer).collect(),
         };
         if let Operation::Load { array, .. } | Operation::Store { array, .. } = source.operation {

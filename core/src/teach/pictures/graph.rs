@@ -7,11 +7,9 @@ use super::{RoundState, ValueStatus};
 use crate::mir::FrameIndex;
 use crate::regalloc::steps::{Score, StepEvent};
 use crate::regalloc::{
-    Conflict, ConflictFinder, Interference, Liveness, SpillCost, Term, VariableId, VariableSet,
+    Conflict, ConflictFinder, Interference, Liveness, SpillCost, StatementKind, VariableId, VariableSet,
 };
 use crate::teach::Allocation;
-use crate::teach::program::Operation;
-use crate::words::join;
 
 /// The most nodes that are shown, and the most rows of either table.
 const NODES: usize = 26;
@@ -77,26 +75,11 @@ impl Allocation {
             ones.iter().flat_map(|one| causes.edges(one, &others)).min()?;
         let (statement, program) = (&code.statements[statement], &self.compiled.program);
         let (written, live, line) = (code.name(written), code.name(live), statement.line);
-        let spell = |term: &Term| match *term {
-            Term::Value(value) => code.name(value).to_string(),
-            Term::Constant(constant) => constant.to_string(),
-        };
-        let expression = match &program.functions[function].operation_of(statement) {
-            Operation::Copy { from, .. } => Some(spell(from)),
-            Operation::Binary { operator, left, right, .. } => {
-                Some(format!("{} {operator} {}", spell(left), spell(right)))
-            }
-            Operation::Load { array, index, .. } => Some(format!("{}[{}]", code.name(*array), spell(index))),
-            Operation::Call { callee, arguments, .. } => {
-                Some(format!("{}({})", program.signatures[callee.index()].name, join(arguments, spell)))
-            }
-            _ => None,
-        };
-        let cause = match expression {
-            Some(text) => {
-                format!("On line {line}, “{written} = {text}” writes {written} while {live} is still live")
-            }
-            None => format!("{written} and {live} both arrive on line {line}"),
+        let cause = if statement.kind == StatementKind::Entry {
+            format!("{written} and {live} both arrive on line {line}")
+        } else {
+            let text = program.spell(function, code, statement);
+            format!("On line {line}, “{text}” writes {written} while {live} is still live")
         };
         Some((line, format!("{cause}, so they cannot share a register.")))
     }

@@ -43,7 +43,9 @@ impl Picture {
         let state = RoundState::new(allocated, step);
         match allocated.algorithm {
             Algorithm::LinearScan => Self::Intervals(intervals::picture(&state)),
-            Algorithm::GraphColoring => Self::Graph(graph::picture(&state)),
+            Algorithm::GraphColoring | Algorithm::IteratedCoalescing | Algorithm::Ssa => {
+                Self::Graph(graph::picture(&state))
+            }
             Algorithm::NextUse => Self::Table(table::picture(&state)),
         }
     }

@@ -3,7 +3,7 @@
 use spillscope_core::backend::Threads;
 use spillscope_core::engine::Input;
 use spillscope_core::regalloc::Algorithm;
-use spillscope_core::teach::targets;
+use spillscope_core::teach::machines;
 use spillscope_core::view::work::Work;
 use spillscope_site::{Browser, HELPERS, Server, percentile};
 use spillscope_tests::programs::generate;
@@ -26,9 +26,8 @@ fn main() {
     let server = Server::start();
     let browser = Browser::open(&server.site());
     println!("a frame's work as the slider moves, in ms\n{:28}median  95th percentile", "");
-    for target in targets() {
-        let (name, threads) =
-            (target.about().name, target.backend().is_some_and(|backend| backend.threads() != Threads::One));
+    for machine in machines() {
+        let (name, threads) = (machine.name, machine.backend.threads() != Threads::One);
         for algorithm in Algorithm::ALL.map(Algorithm::name) {
             let mut times: Vec<f64> = Vec::new();
             for seed in SEEDS {

@@ -50,7 +50,7 @@ impl Question for AskProgram {
         lab.source.get()?;
         let target = lab.target.get();
         let files = ValueClass::ALL.map(|class| teach::register_file(&target, class));
-        let targets = teach::targets().map(|it| (it.about().name.to_owned(), it.about().title.to_owned()));
+        let targets = teach::machines().map(|machine| (machine.name.to_owned(), machine.title.to_owned()));
         let mut program = Program {
             target,
             targets: targets.collect(),

@@ -2,7 +2,8 @@
 
 use super::{CONDITIONS, OPCODES, REGISTER_ARGUMENTS};
 use crate::backend::simulator::{
-    Continuation, JUNK, Launch, PerThread, Simulator, THREADS, WordMemory, explicit_operands, stand_in,
+    Continuation, JUNK, Launch, MEMORY_ADDRESS, PerThread, Simulator, THREADS, WordMemory, explicit_operands,
+    stand_in,
 };
 use crate::backend::{Operator, Signature};
 use crate::mir::{Instruction, Operand};
@@ -102,6 +103,10 @@ impl Simulator for Aarch64Simulator {
             "ADDWri" | "ADDXri" => read(1)?.wrapping_add(read(2)? << (read(3)? & 63)),
             "SUBWri" | "SUBXri" => read(1)?.wrapping_sub(read(2)? << (read(3)? & 63)),
             "MADDWrrr" => apply(Operator::Multiply)?.wrapping_add(read(3)?),
+            "MSUBWrrr" => read(3)?.wrapping_sub(apply(Operator::Multiply)?),
+            "SDIVWr" => apply(Operator::Divide)?,
+            "MOVaddr" => MEMORY_ADDRESS,
+            "ADDXrx" => read(1)?.wrapping_add(read(2)? << (read(3)? & 7)),
             "SBFMWri" => apply(Operator::ShiftRight)?,
             "UBFMWri" => read(1)? << (!read(3)? & 31),
             _ if opcode.starts_with("LD") || opcode.starts_with("ST") => {

@@ -3,11 +3,13 @@
 use std::fmt::{self, Display};
 
 use super::{
-    BUFFER, KERNEL_ARGUMENTS, SCALAR_SCRATCH, SCRATCH_RESOURCE, VECTOR_SCRATCH, kernel_argument_offset,
+    ALL_THREADS, BUFFER, KERNEL_ARGUMENTS, SCALAR_SCRATCH, SCRATCH_RESOURCE, VECTOR_SCRATCH, WAITS_FOR,
+    kernel_argument_offset,
 };
 use crate::backend::Location::{self, Constant, Incoming, Register, Slot};
 use crate::backend::{
-    BodyText, Conditions, FunctionFacts, MachineOperation, Opcodes, Operator, Relation, Spellings, emit,
+    BodyText, Conditions, FunctionFacts, MachineOperation, MaskStep, Opcodes, Operator, Relation, Spellings,
+    emit,
 };
 use crate::regalloc::ValueClass::{self, Scalar, Vector};
 
@@ -38,13 +40,22 @@ const STACK_EFFECTS: &str = "implicit-def dead $scc, implicit-def $sgpr32, impli
 
 pub(super) fn select(facts: &FunctionFacts, body: &mut BodyText, instruction: MachineOperation) {
     match instruction {
-        MachineOperation::Enter if facts.is_root => {
-            emit!(
-                body,
-                "{BUFFER} = S_LOAD_DWORDX2_IMM {KERNEL_ARGUMENTS}, 0, 0 :: (invariant load (s64), addrspace 4)"
-            );
+        MachineOperation::Enter => {
+            if facts.is_root {
+                emit!(
+                    body,
+                    "{BUFFER} = S_LOAD_DWORDX2_IMM {KERNEL_ARGUMENTS}, 0, 0 :: (invariant load (s64), addrspace 4)"
+                );
+            }
+            if facts.diverges {
+                emit!(body, "{ALL_THREADS} = S_MOV_B64 $exec");
+                mask(facts, body, MaskStep::WaitFor(0));
+            }
         }
-        MachineOperation::Enter => {}
+        MachineOperation::Mask(step) => mask(facts, body, step),
+        MachineOperation::LoadWord { .. } | MachineOperation::StoreWord { .. } => {
+            unreachable!("the language refuses `M` where there are threads")
+        }
         MachineOperation::Move { to, from, .. } => transfer(body, to, from),
         MachineOperation::Binary { to: to @ Register(Scalar, _), operator, left, right } => {
             scalar(body, to, operator, left, right)
@@ -53,7 +64,7 @@ pub(super) fn select(facts: &FunctionFacts, body: &mut BodyText, instruction: Ma
         MachineOperation::Load { to, array, index } => load(facts, body, to, array, index),
         MachineOperation::Store { array, index, value } => store(body, array, index, value),
         MachineOperation::PrepareCall(_) => emit!(body, "ADJCALLSTACKUP 0, 0, {STACK_EFFECTS}"),
-        MachineOperation::Call(callee) => {
+        MachineOperation::Call(callee, _) => {
             let name = &callee.name;
             let reads: String =
                 (0..callee.parameters.len()).map(|number| format!(", implicit $vgpr{number}")).collect();
@@ -81,15 +92,51 @@ pub(super) fn select(facts: &FunctionFacts, body: &mut BodyText, instruction: Ma
             emit!(body, "S_CBRANCH_SCC1 {block}, implicit killed $scc");
         }
         MachineOperation::Jump { block } => emit!(body, "S_BRANCH {block}"),
-        MachineOperation::Return(result) if facts.is_root => {
-            if let Some(result) = result {
-                store(body, Constant(0), Location::Thread, result);
-            }
-            emit!(body, "S_ENDPGM 0");
+        MachineOperation::Return(result, _) => {
+            hand_over(facts, body, result);
+            leave(facts, body);
         }
-        MachineOperation::Return(result) => {
-            transfer(body, Register(Vector, 0), result.unwrap_or(Constant(0)));
-            emit!(body, "SI_RETURN implicit $vgpr0");
+    }
+}
+
+fn hand_over(facts: &FunctionFacts, body: &mut BodyText, result: Option<Location>) {
+    match result {
+        Some(result) if facts.is_root => store(body, Constant(0), Location::Thread, result),
+        None if facts.is_root => {}
+        _ => transfer(body, Register(Vector, 0), result.unwrap_or(Constant(0))),
+    }
+}
+
+fn leave(facts: &FunctionFacts, body: &mut BodyText) {
+    emit!(body, "{}", if facts.is_root { "S_ENDPGM 0" } else { "SI_RETURN implicit $vgpr0" });
+}
+
+fn mask(facts: &FunctionFacts, body: &mut BodyText, step: MaskStep) {
+    match step {
+        MaskStep::Narrow { comparison, left, right } => {
+            compare_vectors(body, comparison, left, right);
+            emit!(
+                body,
+                "$sgpr4_sgpr5 = S_AND_SAVEEXEC_B64 killed $vcc, implicit-def $exec, implicit-def dead $scc, implicit $exec"
+            );
+        }
+        MaskStep::Others => {
+            emit!(body, "$exec = S_XOR_B64 $exec, killed $sgpr4_sgpr5, implicit-def dead $scc")
+        }
+        MaskStep::WaitFor(place) => emit!(body, "{WAITS_FOR} = V_MOV_B32_e32 {place}, implicit $exec"),
+        MaskStep::Wake(place) => {
+            emit!(body, "$exec = S_MOV_B64 {ALL_THREADS}");
+            emit!(body, "V_CMP_EQ_I32_e32 {place}, {WAITS_FOR}, implicit-def $vcc, implicit $exec");
+            emit!(body, "$exec = S_MOV_B64 killed $vcc");
+        }
+        MaskStep::Repeat(block) => emit!(body, "S_CBRANCH_EXECNZ {block}, implicit $exec"),
+        MaskStep::Finish(result) => {
+            hand_over(facts, body, result);
+            mask(facts, body, MaskStep::WaitFor(0));
+        }
+        MaskStep::End => {
+            emit!(body, "$exec = S_MOV_B64 {ALL_THREADS}");
+            leave(facts, body);
         }
     }
 }
@@ -104,11 +151,6 @@ pub(super) fn text(location: Location) -> impl Display {
         Constant(constant) => constant.fmt(f),
         _ => f.write_str("$noreg"),
     })
-}
-
-/// A vector shift takes its count first.
-pub(super) fn shifts(operator: Operator) -> bool {
-    matches!(operator, Operator::ShiftLeft | Operator::ShiftRight)
 }
 
 fn is_vector(location: Location) -> bool {
@@ -210,7 +252,8 @@ fn vector(body: &mut BodyText, to: Location, operator: Operator, left: Location,
     }
     let opcode = VECTOR_OPCODES.of(operator);
     let mut operands = vector_operands(body, left, right);
-    if shifts(operator) {
+    // A vector shift takes its count first.
+    if operator.shifts() {
         operands.reverse();
     }
     let clamp = if matches!(operator, Operator::Add | Operator::Subtract) { ", 0" } else { "" };

@@ -1,7 +1,7 @@
 //! Executes the AMDGPU instructions that the back end and the two lowerings write, on all 64 lanes
 //! of one wave. Only the first few are active, but spilled SGPRs use the rest.
 
-use super::select::{SCALAR_COMPARISONS, SCALAR_OPCODES, VECTOR_COMPARISONS, VECTOR_OPCODES, shifts};
+use super::select::{SCALAR_COMPARISONS, SCALAR_OPCODES, VECTOR_COMPARISONS, VECTOR_OPCODES};
 use super::{clobbered_by_call, kernel_argument_offset};
 use crate::backend::simulator::{
     Continuation, JUNK, Launch, PerThread, Simulator, THREADS, WordMemory, explicit_operands, stand_in,
@@ -94,26 +94,30 @@ impl AmdgpuSimulator {
             }
             "V_READFIRSTLANE_B32" => lanes(1)?[self.active().next()?].into(),
             "SI_RESTORE_S32_FROM_VGPR" | "V_READLANE_B32" => lanes(1)?[read(2)? as usize % WAVE].into(),
-            "S_OR_SAVEEXEC_B64" | "S_XOR_SAVEEXEC_B64" => {
+            "S_OR_SAVEEXEC_B64" | "S_XOR_SAVEEXEC_B64" | "S_AND_SAVEEXEC_B64" => {
                 let (exec, mask) = (self.scalars(Register::EXEC), read(1)?);
-                self.set_scalars(
-                    Register::EXEC,
-                    if opcode.starts_with("S_OR") { exec | mask } else { exec ^ mask },
-                );
+                let changed = match opcode {
+                    "S_OR_SAVEEXEC_B64" => exec | mask,
+                    "S_XOR_SAVEEXEC_B64" => exec ^ mask,
+                    _ => exec & mask,
+                };
+                self.set_scalars(Register::EXEC, changed);
                 exec
             }
+            "S_XOR_B64" => read(1)? ^ read(2)?,
             "S_LSHL2_ADD_U32" => (read(1)? << 2).wrapping_add(read(2)?),
             // These only set up addresses that this machine does not need: scratch and code.
             "S_ADD_U32" | "S_ADDC_U32" => apply(Operator::Add)?,
             "SI_PC_ADD_REL_OFFSET" => 0,
-            _ if opcode.starts_with("V_CMP_") => {
-                let (comparison, left, right) = (comparison(opcode)?, lanes(1)?, lanes(2)?);
-                self.active().fold(0, |mask, lane| {
-                    mask | u64::from(comparison.holds(left[lane] as i32, right[lane] as i32)) << lane
-                })
-            }
+            _ if opcode.starts_with("V_CMP_") => self.compare(comparison(opcode)?, lanes(1)?, lanes(2)?),
             _ => apply(SCALAR_OPCODES.meaning(opcode)?)?,
         })
+    }
+
+    /// The active lanes in which a comparison holds.
+    fn compare(&self, comparison: Relation, left: [u32; WAVE], right: [u32; WAVE]) -> u64 {
+        let holds = |lane: usize| comparison.holds(left[lane] as i32, right[lane] as i32);
+        self.active().fold(0, |mask, lane| mask | u64::from(holds(lane)) << lane)
     }
 
     /// What an instruction would write to a VGPR if every lane were active.
@@ -150,7 +154,7 @@ impl AmdgpuSimulator {
             }
             _ => {
                 let operator = VECTOR_OPCODES.meaning(opcode)?;
-                let (left, right) = if shifts(operator) { (2, 1) } else { (1, 2) };
+                let (left, right) = if operator.shifts() { (2, 1) } else { (1, 2) };
                 each(left, right, &|_, left, right| operator.apply(left as i32, right as i32) as u32)
             }
         }
@@ -168,6 +172,10 @@ impl Simulator for AmdgpuSimulator {
             "S_BRANCH" => return branch(true),
             "S_CBRANCH_SCC1" => return branch(self.scc),
             "S_CBRANCH_VCCNZ" => return branch(self.scalars(Register::VCC) != 0),
+            "S_CBRANCH_EXECNZ" => return branch(self.scalars(Register::EXEC) != 0),
+            "V_CMP_EQ_I32_e32" => {
+                self.set_scalars(Register::VCC, self.compare(Relation::Equal, lanes(0)?, lanes(1)?))
+            }
             "SI_CALL" => return Continuation::call(operands.get(2)?),
             "S_ENDPGM" | "SI_RETURN" => return Some(Continuation::Return),
             "SI_SPILL_S32_TO_VGPR" | "V_WRITELANE_B32" => {
@@ -220,6 +228,10 @@ impl Simulator for AmdgpuSimulator {
             ValueClass::Scalar => self.scalars.get(usize::from(number)).map_or(0, |&value| value as i32),
             ValueClass::Vector => self.vectors[usize::from(number)][lane] as i32,
         })
+    }
+
+    fn active_threads(&self) -> [bool; THREADS] {
+        std::array::from_fn(|lane| self.scalars(Register::EXEC) >> lane & 1 == 1)
     }
 
     fn result(&self) -> PerThread {

@@ -1,6 +1,8 @@
 //! Turns allocated code into MIR: blocks, live-in lists, and moves in a safe order. The
 //! instructions themselves come from the [`Backend`].
 
+mod masks;
+
 use super::program::{Operation, SourceFunction};
 use crate::backend::{Backend, BodyText, FunctionFacts, Location, MachineOperation, Signature};
 use crate::mir::BlockId;
@@ -43,10 +45,16 @@ impl MirWriter<'_> {
     }
 
     fn body(&self) -> BodyText {
+        if self.facts.diverges {
+            return self.masked_body();
+        }
         let live_in = self.flow.live_in(self.code, &|value| !self.code.in_slot(value));
         let mut body = BodyText::default();
         for (block, statements) in self.flow.blocks.iter().enumerate() {
-            body.text += &self.block_header(block, &live_in[block]);
+            let mut successors: Vec<usize> =
+                self.flow.successors(statements.end - 1).map(|next| self.flow.block_of(next)).collect();
+            successors.dedup();
+            body.text += &self.block_header(block, &successors, &live_in[block]);
             for index in statements.clone() {
                 body.line = self.code.statements[index].line;
                 self.statement(&mut body, index);
@@ -55,12 +63,8 @@ impl MirWriter<'_> {
         body
     }
 
-    fn block_header(&self, block: usize, live_in: &VariableSet) -> String {
-        let flow = &self.flow;
-        let (first, last) = (flow.blocks[block].start, flow.blocks[block].end - 1);
-        let mut successors: Vec<usize> = flow.successors(last).map(|next| flow.block_of(next)).collect();
-        successors.dedup();
-        let places: Vec<(Location, VariableId)> = if first == 0
+    fn block_header(&self, block: usize, successors: &[usize], live_in: &VariableSet) -> String {
+        let places: Vec<(Location, VariableId)> = if block == 0
             && let Operation::Enter(inputs) = self.source.operation_of(&self.code.statements[0])
         {
             inputs.iter().map(|&(value, input)| (self.backend.input(self.facts, input), value)).collect()
@@ -68,7 +72,7 @@ impl MirWriter<'_> {
             live_in.iter().map(|value| (self.home(value), value)).collect()
         };
         let mut live: Vec<String> =
-            self.backend.also_live(self.facts, first == 0).iter().map(|&name| name.to_owned()).collect();
+            self.backend.also_live(self.facts, block == 0).iter().map(|&name| name.to_owned()).collect();
         for (location, value) in places {
             if let Location::Register(class, number) = location {
                 let name = self.backend.spell(class, number, self.code.variable(value).kind);
@@ -77,9 +81,9 @@ impl MirWriter<'_> {
                 }
             }
         }
-        let mut header = format!("{}  bb.{block}:\n", if first == 0 { "" } else { "\n" });
+        let mut header = format!("{}  bb.{block}:\n", if block == 0 { "" } else { "\n" });
         if !successors.is_empty() {
-            header += &format!("    successors: {}\n", join(&successors, |block| format!("%bb.{block}")));
+            header += &format!("    successors: {}\n", join(successors, |block| format!("%bb.{block}")));
         }
         if !live.is_empty() {
             header += &format!("    liveins: {}\n", live.join(", "));
@@ -114,7 +118,7 @@ impl MirWriter<'_> {
                 from: at(from),
                 kind: self.code.variable(to).kind,
             },
-            Operation::Binary { to, operator, left, right } => {
+            Operation::Binary { to, operator, left, right, .. } => {
                 MachineOperation::Binary { to: self.home(to), operator, left: at(left), right: at(right) }
             }
             Operation::Load { to, array, index } => {
@@ -123,13 +127,26 @@ impl MirWriter<'_> {
             Operation::Store { array, index, value } => {
                 MachineOperation::Store { array: self.home(array), index: at(index), value: at(value) }
             }
+            Operation::LoadWord { to, address, offset } => {
+                MachineOperation::LoadWord { to: self.home(to), address: at(address), offset }
+            }
+            Operation::StoreWord { address, offset, value } => {
+                MachineOperation::StoreWord { address: at(address), offset, value: at(value) }
+            }
             // LLVM does not allow both edges of a branch to lead to the same block.
             Operation::Branch { .. } if block.0 as usize == flow.block_of(index + 1) => return,
             Operation::Branch { comparison, left, right, .. } => {
                 MachineOperation::Branch { comparison, left: at(left), right: at(right), block }
             }
             Operation::Jump(_) => MachineOperation::Jump { block },
-            Operation::Return(result) => MachineOperation::Return(result.map(at)),
+            Operation::Return { result, live_out } => {
+                let live_out: Vec<Location> = live_out.into_iter().map(at).collect();
+                return self.backend.select(
+                    self.facts,
+                    body,
+                    MachineOperation::Return(result.map(at), &live_out),
+                );
+            }
         };
         select(body, instruction);
     }
@@ -142,7 +159,9 @@ impl MirWriter<'_> {
             moves.push(PendingMove { to, from, kind: parameter.kind });
         }
         self.moves(body, moves);
-        self.backend.select(self.facts, body, MachineOperation::Call(callee));
+        let offer = self.offers.of(ValueClass::Scalar);
+        let overwritten = [&offer.numbers[..offer.volatile], &offer.numbers[offer.count()..]].concat();
+        self.backend.select(self.facts, body, MachineOperation::Call(callee, &overwritten));
     }
 
     /// Writes a location only once nothing is left to read it. When every move waits for another
