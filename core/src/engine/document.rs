@@ -8,7 +8,7 @@ use super::source::{Content, Source};
 use super::{Input, Origin, Shown};
 use crate::input::{self, Kind};
 use crate::mir::Text;
-use crate::report::SourceFiles;
+use crate::report::{Runs, SourceFiles};
 use crate::session::{Lowered, Session};
 use crate::targets::{Options, partial_readers};
 use crate::workers::{InOrder, Workers};
@@ -30,16 +30,26 @@ pub struct Document {
     indices: Vec<[Option<usize>; 2]>,
     pub(super) options: Options,
     pub(super) source_files: Arc<SourceFiles>,
+    pub(super) runs: Arc<Runs>,
 }
 
 impl Document {
-    /// Opens one input of any kind, or two as before and after, with any [source files](Input::is_source).
+    /// Opens one input of any kind, or two as before and after, with any [source files](Input::is_source)
+    /// and a [profile](Input::is_profile).
     pub fn open(inputs: Vec<Input>, options: Options) -> Result<Self> {
         let (sources, outputs): (Vec<_>, Vec<_>) = inputs.into_iter().partition(Input::is_source);
+        let (profiles, outputs): (Vec<_>, Vec<_>) = outputs.into_iter().partition(Input::is_profile);
+        if outputs.is_empty() && !profiles.is_empty() {
+            return Err(super::runs::needs_disassembly());
+        }
         if outputs.is_empty() {
             return Self::open_outputs(sources, options);
         }
-        Ok(Self::open_outputs(outputs, options)?.with_sources(sources))
+        let document = Self::open_outputs(outputs, options)?.with_sources(sources);
+        match profiles.last() {
+            Some(profile) => document.with_profile(profile.text.clone()),
+            None => Ok(document),
+        }
     }
 
     fn open_outputs(inputs: Vec<Input>, options: Options) -> Result<Self> {
@@ -95,6 +105,7 @@ impl Document {
             indices,
             options,
             source_files: Arc::default(),
+            runs: Arc::default(),
         };
         let sides = (0..document.indices.len()).filter_map(|index| document.latest(index).ok());
         document.names = sides.map(|(source, at)| source.names[at].clone()).collect();
@@ -141,7 +152,7 @@ impl Document {
         let listing = || source.listing(at, &self.options);
         let mut shown = match (&source.content, self.sides(index)) {
             (Content::Trace(shown), [None, Some(_)]) => {
-                return Ok(Shown::clone(shown).with_sources(&self.source_files));
+                return Ok(Shown::clone(shown).with_sources(&self.source_files).with_runs(&self.runs));
             }
             (Content::Log(log), _) if !self.is_pair() => self.show_pass(&log.functions[at], pass)?,
             (Content::Mir(session), _) if !self.is_pair() => match session.lower(at) {
@@ -161,7 +172,7 @@ impl Document {
                 }
             }
         }
-        Ok(shown.with_sources(&self.source_files))
+        Ok(shown.with_sources(&self.source_files).with_runs(&self.runs))
     }
 
     /// Lowers every function of a lone `.mir` file. It is an error if none can be lowered.

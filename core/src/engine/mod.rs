@@ -16,6 +16,7 @@
 mod document;
 mod overview;
 mod passes;
+mod runs;
 mod settings;
 mod shown;
 mod source;
@@ -53,9 +54,9 @@ pub mod proof {
 pub mod report {
     pub use crate::report::{
         Access, Allowances, Bases, Basis, BlockCost, Cell, Comparison, Constraint, ConstraintKind, Direction,
-        Figures, Headline, Known, Limit, Live, Mention, Naming, Objection, Occupancy, Oddity, OddityKind,
-        Pressure, Report, Saving, Site, SlotCost, SpilledValue, Stated, Storage, Summary, Table, Variable,
-        VariableChange, counted, rounded,
+        Figures, Headline, Known, Limit, Live, LoopChange, LoopCost, Mention, Naming, Objection, Occupancy,
+        Oddity, OddityKind, Pressure, Report, Saving, Site, SlotCost, SpilledValue, Stated, Storage, Summary,
+        Table, Traffic, Transfers, Trend, TripsFrom, Unit, Variable, VariableChange, counted, rounded,
     };
 }
 

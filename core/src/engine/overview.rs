@@ -1,12 +1,14 @@
 //! What a document says of all its functions: totals, comparisons, and which one to look at first.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::source::{Content, Source};
 use super::{Document, Origin, Shown};
 use crate::input::Kind;
 use crate::recover::assembly::SMALL_BYTES;
-use crate::report::{Basis, Comparison, Known, Report, Summary, Table, VariableChange};
+use crate::report::{Basis, Comparison, Known, LoopCost, Report, Runs, Summary, Table, Unit, VariableChange};
 use crate::targets::Options;
 use crate::workers::{InOrder, Workers};
 use crate::{Error, Note, Result};
@@ -39,6 +41,7 @@ struct Tables {
     comparison: Written,
     /// One for each function.
     slots: Vec<Written>,
+    loops: Vec<Written>,
     variables: Vec<Written>,
 }
 
@@ -62,6 +65,7 @@ impl ModuleReport {
             functions: write(self.table_of_functions()),
             comparison: write(Table::of_comparisons(&self.comparison)),
             slots: self.functions.iter().map(Table::of_slots).map(write).collect(),
+            loops: self.functions.iter().map(Table::of_loops).map(write).collect(),
             variables: self.functions.iter().map(Table::of_variables).map(write).collect(),
         };
         ReportWithTables { report: self, tables }
@@ -97,10 +101,9 @@ impl Document {
 
     /// One function in both inputs.
     pub fn comparison(&self, index: usize) -> Comparison {
-        let [before, after] =
-            self.sides(index).map(|side| side.map(|(source, at)| self.listed_summary(source, at)));
-        let name = self.names.get(index).cloned().unwrap_or_default();
-        let mut comparison = Comparison::new(index, name, before, after);
+        let sides = self.sides(index).map(|side| side.map(|(source, at)| self.compared(source, at)));
+        let mut comparison =
+            Comparison::new(index, self.names.get(index).cloned().unwrap_or_default(), sides);
         if self.mixes_assembly_and_mir() && comparison.cost_change.basis() == Basis::Inferred {
             comparison.cost_change = Known::Unknown;
         }
@@ -110,13 +113,13 @@ impl Document {
     /// What [`Self::comparison`] leaves out, as it takes a whole report on each build.
     pub fn variable_changes(&self, comparison: &Comparison) -> Vec<VariableChange> {
         let spills = |side: &Option<Summary>| side.as_ref().is_some_and(|it| it.slots.value() != Some(0));
-        if comparison.cost_change.value().is_none()
+        if comparison.cost_change.value().is_none() && comparison.unclear_because.is_none()
             || !spills(&comparison.before) && !spills(&comparison.after)
         {
             return Vec::new();
         }
         let report =
-            |side: Option<(&Source, usize)>| side.and_then(|(source, at)| self.listed(source, at).ok());
+            |side: Option<(&Source, usize)>| side.and_then(|(source, at)| self.estimated(source, at).ok());
         match self.sides(comparison.index).map(report) {
             [Some(before), Some(after)] => VariableChange::between(&before.report(), &after.report()),
             _ => Vec::new(),
@@ -141,6 +144,7 @@ impl Document {
         let mut comparison = self.comparisons_on(workers);
         let changes = workers.map(comparison.len(), |rank| self.variable_changes(&comparison[rank]));
         comparison.iter_mut().zip(changes).for_each(|(each, variables)| each.variables = variables);
+        notes.extend(self.unused_trips(&functions, &comparison));
         ModuleReport {
             kind: self.kind(),
             notes: [self.notes.clone(), Note::sentences(notes)].concat(),
@@ -164,7 +168,20 @@ impl Document {
             let cause = Error { line: 0, ..problem.clone() };
             notes.push(Note::new(problem.line, format!("Reported as it came, not lowered: {cause}")));
         }
-        (shown.report(), notes)
+        let report = shown.report();
+        if self.runs.profile.is_some()
+            && report.summary.cost_unit == Unit::PerCall
+            && !report.slots.is_empty()
+        {
+            let name = &report.summary.name;
+            notes.push(Note::new(
+                0,
+                format!(
+                    "The profile lacks {name}, or is of another build of it, so its costs are estimates."
+                ),
+            ));
+        }
+        (report, notes)
     }
 
     /// Of a `.mir` file after lowering, and of a log at its last dump.
@@ -177,13 +194,26 @@ impl Document {
     }
 
     fn listed(&self, source: &Source, at: usize) -> Result<Shown> {
-        Ok(Shown::unmarked(source.listing(at, &self.options)?).with_sources(&self.source_files))
+        Ok(Shown::unmarked(source.listing(at, &self.options)?)
+            .with_sources(&self.source_files)
+            .with_runs(&self.runs))
     }
 
-    fn listed_summary(&self, source: &Source, at: usize) -> Summary {
-        source
-            .listing(at, &self.options)
-            .map_or_else(|error| failed(&source.names[at], &error), |listing| listing.analyse().summary())
+    /// A profile is of one build, so comparisons go without it.
+    fn estimated(&self, source: &Source, at: usize) -> Result<Shown> {
+        Ok(self
+            .listed(source, at)?
+            .with_runs(&Arc::new(Runs { profile: None, trips: self.runs.trips.clone() })))
+    }
+
+    fn compared(&self, source: &Source, at: usize) -> (Summary, Vec<LoopCost>) {
+        match self.estimated(source, at) {
+            Ok(shown) => {
+                let analysis = shown.analyse();
+                (analysis.summary(), analysis.loop_costs())
+            }
+            Err(error) => (failed(&source.names[at], &error), Vec::new()),
+        }
     }
 
     /// The function most worth opening on: one that failed or, of two inputs, changed. Finding the costliest

@@ -8,7 +8,7 @@ use crate::check::{Checker, agreed_config};
 use crate::mir::{Function, Module, ObjectKind, StackObject};
 use crate::recover::assembly::Context;
 use crate::recover::{Renumbering, align, mark_accesses};
-use crate::report::{Analysis, Basis, Report, SourceFiles, Storage, Summary, explain};
+use crate::report::{Analysis, Basis, Report, Runs, SourceFiles, Storage, Summary, explain};
 use crate::session::Lowering;
 use crate::targets::compare::{Named, difference};
 use crate::targets::{Config, Pass};
@@ -27,6 +27,7 @@ pub struct Shown {
     /// What keeps the two sides from being checked against each other, such as different targets.
     pub(super) conflict: Option<String>,
     pub(super) source_files: Arc<SourceFiles>,
+    pub(super) runs: Arc<Runs>,
 }
 
 /// Where a trace came from.
@@ -160,7 +161,7 @@ impl Shown {
         let aligned = Self::aligned(self.trace.before.clone(), read_edit(text)?, &self.config);
         Ok(Self {
             origin: Origin::Edited(self.passes().to_vec()),
-            ..aligned.titled(self.titles.clone()).with_sources(&self.source_files)
+            ..aligned.titled(self.titles.clone()).with_sources(&self.source_files).with_runs(&self.runs)
         })
     }
 
@@ -187,6 +188,7 @@ impl Shown {
         Self {
             conflict: None,
             source_files: Arc::default(),
+            runs: Arc::default(),
             trace,
             config,
             origin,
@@ -197,6 +199,10 @@ impl Shown {
 
     pub(super) fn with_sources(self, source_files: &Arc<SourceFiles>) -> Self {
         Self { source_files: source_files.clone(), ..self }
+    }
+
+    pub(super) fn with_runs(self, runs: &Arc<Runs>) -> Self {
+        Self { runs: runs.clone(), ..self }
     }
 
     pub(crate) fn titled(self, titles: [String; 2]) -> Self {
@@ -247,10 +253,12 @@ impl Shown {
     }
 
     pub(crate) fn analyse(&self) -> Analysis<'_> {
-        match self.context() {
+        let mut analysis = match self.context() {
             Some(context) => context.analyse(&self.trace.after, &self.config),
             None => Analysis::of_mir(&self.trace.after, &self.config, Some(&self.trace)),
-        }
+        };
+        analysis.runs = Some(&self.runs);
+        analysis
     }
 }
 

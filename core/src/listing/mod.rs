@@ -1,5 +1,6 @@
 //! Assembly text: its lines, and what a target has to say about them.
 
+mod arithmetic;
 pub(crate) mod cpu;
 mod effects;
 mod frame;
@@ -7,6 +8,7 @@ mod line;
 mod row;
 mod units;
 
+pub use arithmetic::{Operation, Relation, Sum, Term, Terms, Test};
 pub(crate) use effects::Base;
 pub use effects::{Access, Effects, LaneMove, Value, Values};
 pub use frame::{Frame, Order};
@@ -59,6 +61,11 @@ pub trait Dialect: Sync {
     /// Whether an instruction names a label only to refer to the instruction there, and not to go to it.
     fn refers_back(&self, _code: &str) -> bool {
         false
+    }
+
+    /// What an instruction does to a loop's counter.
+    fn operation(&self, _statement: &Statement) -> Operation {
+        Operation::default()
     }
 
     /// Whether an instruction is a call that may throw or never return.

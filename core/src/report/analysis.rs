@@ -4,12 +4,13 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::code::{Code, Move, take_before};
+use super::cost::Frequencies;
 use super::data::{Access, BlockCost, Report, Site, SlotCost, Storage, Summary};
 use super::lifetimes::Lifetimes;
 use super::slots::Slots;
-use super::{Basis, Coverage, Known, Limit, Occupancy, Processor, Resources, frequency, oddities, pressure};
+use super::{Basis, Coverage, Known, Limit, Occupancy, Processor, Resources, Runs, Unit, oddities, pressure};
 use crate::flow::{Dominators, Loops};
-use crate::listing::{Direction, StatedResources};
+use crate::listing::{Dialect, Direction, Line, Operation, StatedResources, Statement};
 use crate::mir::{Function, InstructionId, Ir, SourceLine, SourceMap, debug};
 use crate::trace::Trace;
 
@@ -19,7 +20,10 @@ pub(crate) struct Analysis<'a> {
     pub slots: Arc<Slots>,
     pub(super) dominators: Dominators,
     pub(super) loops: Loops,
-    frequencies: Vec<f64>,
+    frequencies: OnceCell<Frequencies>,
+    pub runs: Option<&'a Runs>,
+    /// Of a listing, its language.
+    pub dialect: Option<&'static dyn Dialect>,
     /// By position.
     pub ids: Vec<InstructionId>,
     /// Of a listing, by line of the input.
@@ -34,14 +38,14 @@ pub(crate) struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     pub fn new(function: &'a Function, code: Arc<Code>, slots: Arc<Slots>) -> Self {
         let dominators = Dominators::compute(&code.graph);
-        let loops = Loops::compute(&code.graph, &dominators);
+        let loops = Loops::of_every_cycle(&code.graph, &dominators);
         let mut ids = Vec::with_capacity(code.len());
         ids.extend(function.instructions().map(|(id, _)| id));
-        let mut frequencies = frequency::frequencies(function, &code.graph, &loops);
-        frequency::add_stated_loops(&mut frequencies, &loops, &code.coverage.stated_loops);
         Self {
             function,
-            frequencies,
+            frequencies: OnceCell::new(),
+            runs: None,
+            dialect: None,
             ids,
             source_map: None,
             ir: None,
@@ -94,7 +98,9 @@ impl<'a> Analysis<'a> {
 
     fn totals(&self, blocks: &[BlockCost]) -> Summary {
         let coverage = &self.code.coverage;
-        let (counts, costs) = (coverage.counts, self.cost_basis());
+        let (traffic, guessed_trips) = self.traffic();
+        let counts = coverage.counts;
+        let costs = if guessed_trips { self.cost_basis().max(Basis::Inferred) } else { self.cost_basis() };
         let slots = coverage.slots();
         let sum = |count: &dyn Fn(&BlockCost) -> Known<u32>| {
             counts.of(blocks.iter().filter_map(|block| count(block).value()).sum())
@@ -120,6 +126,10 @@ impl<'a> Analysis<'a> {
             cost: costs
                 .of(blocks.iter().filter_map(|block| block.cost.value()).fold(0.0, |sum, cost| sum + cost)),
             worst_slot_cost: costs.max(slots).of(slot_costs.into_iter().fold(0.0, f64::max)),
+            cost_unit: self.frequencies().unit,
+            guessed_trips,
+            traffic: costs.of(traffic),
+            array_bytes: self.code.array_bytes.combine(counts.of(0), |bytes, _| bytes),
             occupancy: self.occupancy.clone(),
             is_excerpt: coverage.is_excerpt,
             unknown_because: coverage.unknown_because.clone(),
@@ -132,11 +142,17 @@ impl<'a> Analysis<'a> {
         let is_guessed = |(block, successors): (&crate::mir::Block, &Vec<usize>)| {
             successors.len() > 1 && block.successors.iter().flatten().all(|to| to.weight.is_none())
         };
+        if self.frequencies().unit != Unit::PerCall {
+            return false;
+        }
         !self.code.coverage.stated_loops.is_empty()
             || self.function.blocks().iter().zip(&self.code.graph.successors).any(is_guessed)
     }
 
     fn cost_basis(&self) -> Basis {
+        if self.frequencies().unit != Unit::PerCall && self.code.coverage.counts != Basis::Unknown {
+            return Basis::Measured;
+        }
         let frequencies = if self.guesses_frequencies() { Basis::Inferred } else { Basis::Stated };
         self.code.coverage.counts.max(frequencies)
     }
@@ -159,13 +175,14 @@ impl<'a> Analysis<'a> {
         let mut slots = self.slot_costs(&lifetimes);
         let pressure = pressure::pressure(self, &slots, &self.limits);
         let oddities = oddities::oddities(self, &slots, &lifetimes);
-        slots.sort_by(|a, b| a.staging.cmp(&b.staging).then(b.cost.total_cmp(&a.cost)));
+        slots.sort_by(|a, b| a.staging.cmp(&b.staging).then(b.weighted_cost.total_cmp(&a.weighted_cost)));
         let blocks = self.blocks();
         Report {
             summary: self.totals(&blocks),
             headline: None,
             variables: Vec::new(),
             slots,
+            loops: self.loop_costs(),
             blocks,
             pressure,
             oddities,
@@ -187,8 +204,9 @@ impl<'a> Analysis<'a> {
     /// Where the loop with this header is written: a compiler gives that line to the branch that goes round.
     pub(super) fn loop_site(&self, header: usize) -> Site {
         let code = &self.code;
-        let latches =
-            code.graph.predecessors[header].iter().filter(|&&from| self.dominators.dominates(header, from));
+        let latches = code.graph.predecessors[header]
+            .iter()
+            .filter(|&&from| self.loops.innermost(header).is_some_and(|own| self.loops.holds(own, from)));
         // A latch that falls into the header has the test, or else the header has it.
         let ends = |block: usize| code.blocks[block].clone().rev().take(2);
         let is_branching = |&block: &usize| code.graph.successors[block].len() > 1;
@@ -222,11 +240,25 @@ impl<'a> Analysis<'a> {
     }
 
     pub(super) fn frequency_at(&self, position: usize) -> f64 {
-        self.frequencies[self.code.block_at(position)]
+        self.frequencies().at(position, self.code.block_at(position))
+    }
+
+    pub(super) fn frequencies(&self) -> &Frequencies {
+        self.frequencies.get_or_init(|| Frequencies::of(self))
+    }
+
+    /// What the instruction at a position does to a loop's counter.
+    pub(super) fn operation(&self, position: usize) -> Operation {
+        let instruction = &self.function[self.ids[position]];
+        match (self.dialect, self.code.budget) {
+            (Some(dialect), _) => dialect.operation(&Statement::new(Line::new(instruction.text()).code)),
+            (None, Some(budget)) => budget.operation(instruction),
+            (None, None) => Operation::default(),
+        }
     }
 
     fn blocks(&self) -> Vec<BlockCost> {
-        let mut rest = &self.slots.moves[..];
+        let (mut rest, frequencies) = (&self.slots.moves[..], &self.frequencies().blocks);
         let (counts, costs) = (self.code.coverage.counts, self.cost_basis());
         let cost = |(at, positions): (usize, &std::ops::Range<usize>)| {
             let moves = take_before(&mut rest, positions.end, |(_, each)| each.position());
@@ -248,10 +280,10 @@ impl<'a> Analysis<'a> {
                 successors: self.code.graph.successors[at].iter().map(|&to| to as u32).collect(),
                 loop_depth: self.loop_depth(at),
                 loop_header: self.loop_header(at),
-                frequency: self.frequencies[at],
+                frequency: frequencies[at],
                 store_instructions: counts.of(store_instructions),
                 reload_instructions: counts.of(reload_instructions),
-                cost: costs.of(self.frequencies[at] * f64::from(store_instructions + reload_instructions)),
+                cost: costs.of(frequencies[at] * f64::from(store_instructions + reload_instructions)),
             }
         };
         self.code.blocks.iter().enumerate().map(cost).collect()
@@ -270,11 +302,13 @@ impl<'a> Analysis<'a> {
             let access = |each: &&Move| Access {
                 direction: each.direction,
                 bytes: each.bytes,
+                weight: slot.storage.weight(),
                 frequency: self.frequency_at(each.position()),
                 site: self.site(each.position()),
                 value: Default::default(),
             };
             let accesses: Vec<Access> = moves.iter().map(access).collect();
+            let cost: f64 = accesses.iter().map(|access| access.frequency).sum();
             let object = self.function.frame().get(slot.index);
             let in_prologue =
                 |each: &&Move| self.function[self.ids[each.position()]].flags().contains("frame-setup");
@@ -298,7 +332,8 @@ impl<'a> Analysis<'a> {
                     .map(|access| self.loop_depth(access.site.block as usize))
                     .max()
                     .unwrap_or(0),
-                cost: accesses.iter().map(|access| access.frequency).sum(),
+                cost,
+                weighted_cost: cost * slot.storage.weight(),
                 accesses,
                 lifetime: lifetime.clone(),
             }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Known, RegisterFile};
 use crate::flow::Graph;
-use crate::listing::{Direction, MAX_CLASSES, StatedResources, Units};
+use crate::listing::{Direction, MAX_CLASSES, Operation, StatedResources, Units};
 use crate::mir::{Function, Instruction, Ir, Operand, OperandKind, StackObject};
 
 /// The processor that a function is compiled for, with its settings.
@@ -63,6 +63,11 @@ pub trait RegisterLimits: Sync {
         };
         let mut explicit = instruction.operands().filter(|operand| !operand.is_implicit());
         explicit.find(|operand| operand.is_def() == (direction == Direction::Reload) && is_value(operand))
+    }
+
+    /// What an instruction does to a loop's counter.
+    fn operation(&self, _instruction: &Instruction) -> Operation {
+        Operation::default()
     }
 
     /// Whether an instruction of the target's own copies one whole register.

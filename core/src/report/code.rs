@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Known;
 use super::budget::{Processor, RegisterLimits};
 use super::coverage::Coverage;
 use super::values::Binding;
@@ -51,6 +52,10 @@ pub(crate) struct Code {
     pub lanes: u32,
     /// Scratch memory in use that is not a spill.
     pub arrays: Vec<Array>,
+    /// The accesses to that: position, direction and bytes.
+    pub array_accesses: Vec<(usize, Direction, u32)>,
+    /// Its size.
+    pub array_bytes: Known<u32>,
     /// By its start, the end of each slot that no one access covers.
     pub slot_ends: FxHashMap<(Place, i64), i64>,
     pub coverage: Coverage,
@@ -202,6 +207,8 @@ impl Code {
             virtuals: Vec::new(),
             knows_pressure: budget.is_some(),
             arrays: Vec::new(),
+            array_accesses: Vec::new(),
+            array_bytes: Known::Stated(0),
             slot_ends: FxHashMap::default(),
             coverage: Coverage::default(),
             callee_saves: FxHashSet::default(),

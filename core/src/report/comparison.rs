@@ -4,7 +4,9 @@ use serde::Serialize;
 
 use super::data::Summary;
 use super::known::Known;
+use super::loop_changes::{LoopChange, Pairing};
 use super::values::VariableChange;
+use super::{Cell, LoopCost, Unit};
 
 /// A smaller change in cost is rounded away wherever it is shown.
 const LEAST_CHANGE: f64 = 0.005;
@@ -17,9 +19,13 @@ pub struct Comparison {
     pub name: String,
     pub before: Option<Summary>,
     pub after: Option<Summary>,
-    /// How many more stores and reloads one call executes. Unknown unless both builds have a cost,
-    /// and the two can be compared.
+    /// How much more one call moves, in accesses to memory, with those to private arrays. Unknown unless both
+    /// builds have a cost, the two can be compared, and no guess decides which is higher.
     pub cost_change: Known<f64>,
+    /// Why two costs give no change.
+    pub unclear_because: Option<String>,
+    /// The loops that move anything in either build, the worse ones first.
+    pub loops: Vec<LoopChange>,
     /// Worst regression first. Empty unless both builds name what they spill.
     pub variables: Vec<VariableChange>,
     /// The function's index in its document.
@@ -28,15 +34,59 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn new(index: usize, name: String, before: Option<Summary>, after: Option<Summary>) -> Self {
-        let cost = |side: &Option<Summary>| side.as_ref().map_or(Known::Unknown, |summary| summary.cost);
-        let is_excerpt = |side: &Option<Summary>| side.as_ref().is_some_and(|summary| summary.is_excerpt);
-        let cost_change = if is_excerpt(&before) == is_excerpt(&after) {
-            cost(&after).combine(cost(&before), |new, old| new - old)
-        } else {
-            Known::Unknown
+    pub fn new(index: usize, name: String, sides: [Option<(Summary, Vec<LoopCost>)>; 2]) -> Self {
+        let (mut cost_change, mut unclear_because, mut loops) = (Known::Unknown, None, Vec::new());
+        if let [Some((old, old_loops)), Some((new, new_loops))] = &sides
+            && old.is_excerpt == new.is_excerpt
+            && old.traffic.get().and(new.traffic.get()).is_some()
+        {
+            let pairing = Pairing::new(old_loops, new_loops);
+            loops = pairing.changes();
+            let change = new.weighted_cost().combine(old.weighted_cost(), |new, old| new - old);
+            if old.cost_unit != Unit::PerCall || new.cost_unit != Unit::PerCall {
+                unclear_because = Some("Samples of different runs have no common measure.".to_owned());
+            } else if let Some(change) = change.value().filter(|change| change.abs() >= LEAST_CHANGE) {
+                unclear_because = pairing.doubt(change);
+            }
+            if unclear_because.is_none() {
+                cost_change = change;
+            }
+        }
+        let [before, after] = sides.map(|side| side.map(|(summary, _)| summary));
+        Self { name, before, after, cost_change, unclear_because, loops, variables: Vec::new(), index }
+    }
+
+    /// How the two builds compare, in sentences.
+    pub fn verdict(&self) -> String {
+        let (Some(old), Some(new)) = (&self.before, &self.after) else {
+            return format!("Only the {} build has it.", if self.before.is_some() { "old" } else { "new" });
         };
-        Self { name, before, after, cost_change, variables: Vec::new(), index }
+        let [from, to] = [old, new].map(|summary| Cell::from(summary.weighted_cost()));
+        let guessed = if old.guessed_trips || new.guessed_trips { ", with guessed trips" } else { "" };
+        let mut text = match &self.unclear_because {
+            Some(because) => format!("Cannot tell which build moves more. {because}"),
+            None if self.cost_change.value().is_none() => {
+                "The costs of the two builds cannot be compared.".to_owned()
+            }
+            None if self.costs_more() => {
+                format!("Worse: the weighted cost rose from {from} to {to}{guessed}.")
+            }
+            None if self.costs_less() => {
+                format!("Better: the weighted cost fell from {from} to {to}{guessed}.")
+            }
+            None => "The weighted cost is the same.".to_owned(),
+        };
+        if let (Some(from), Some(to)) = (old.array_bytes.value(), new.array_bytes.value())
+            && from != to
+        {
+            text += &format!(" Private arrays went from {from} to {to} bytes.");
+        }
+        if let (Some(from), Some(to)) = (old.known_occupancy(), new.known_occupancy())
+            && from.waves != to.waves
+        {
+            text += &format!(" Occupancy went from {} to {} waves.", from.waves, to.waves);
+        }
+        text
     }
 
     pub fn is_in_both(&self) -> bool {
@@ -57,12 +107,17 @@ impl Comparison {
         Some(waves(&self.before)? - waves(&self.after)?)
     }
 
-    /// Puts the worst regression first: by cost, and between equals by waves lost. Functions of which
-    /// neither can be compared come last.
+    /// Puts the worst regression first: by cost, and between equals by waves lost. A change that is
+    /// unclear comes before those that are none. Functions of which neither can be compared come last.
     pub fn rank(comparisons: &mut [Self]) {
         let key = |each: &Self| {
             let lost = each.waves_lost().unwrap_or(0);
-            (each.cost_change.value().is_some() || lost != 0, each.visible_change(), lost)
+            let is_unclear = each.unclear_because.is_some();
+            (
+                each.cost_change.value().is_some() || lost != 0 || is_unclear,
+                each.visible_change(),
+                (lost, is_unclear),
+            )
         };
         comparisons.sort_by(|a, b| {
             let (a, b) = (key(a), key(b));
@@ -70,11 +125,15 @@ impl Comparison {
         });
     }
 
-    /// Of ranked comparisons, the worst regression, or else the greatest gain.
+    /// Of ranked comparisons, the worst regression, or else one that is unclear, or else the greatest gain.
     pub fn most_telling(ranked: &[Self]) -> Option<&Self> {
         let is_worse = |each: &&Self| each.costs_more() || each.waves_lost().is_some_and(|lost| lost > 0);
         let is_better = |each: &&Self| each.costs_less() || each.waves_lost().is_some_and(|lost| lost < 0);
-        ranked.iter().find(is_worse).or_else(|| ranked.iter().rfind(is_better))
+        ranked
+            .iter()
+            .find(is_worse)
+            .or_else(|| ranked.iter().find(|each| each.unclear_because.is_some()))
+            .or_else(|| ranked.iter().rfind(is_better))
     }
 
     /// Zero where no change is known.

@@ -4,7 +4,7 @@ use arcstr::ArcStr;
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Basis, Headline, Known, Limit, Occupancy, SpilledValue, Variable};
+use super::{Basis, Headline, Known, Limit, LoopCost, Occupancy, SpilledValue, Traffic, Unit, Variable};
 use crate::listing::Direction;
 use crate::mir::{BlockId, FrameIndex, InstructionId};
 
@@ -20,6 +20,8 @@ pub struct Report {
     pub variables: Vec<Variable>,
     /// Costliest first, and staging lanes last. Where the counts are unknown, those that could be found.
     pub slots: Vec<SlotCost>,
+    /// Outer loops first. Empty where the counts are unknown.
+    pub loops: Vec<LoopCost>,
     /// In layout order.
     pub blocks: Vec<BlockCost>,
     /// One for each register class in use; empty where the target's registers are not known.
@@ -47,10 +49,18 @@ pub struct Summary {
     pub instructions_in_loops: Known<u32>,
     /// The size of the slots that are in memory.
     pub memory_bytes: Known<u32>,
-    /// Stores and reloads executed in one call, by block frequency.
+    /// Stores and reloads executed, in `costUnit`.
     pub cost: Known<f64>,
     /// The cost of its costliest slot.
     pub worst_slot_cost: Known<f64>,
+    /// What its frequencies and costs count.
+    pub cost_unit: Unit,
+    /// Whether its costs rest on a guess of some loop's trips.
+    pub guessed_trips: bool,
+    /// `cost` by kind of storage, with the accesses to private arrays beside it.
+    pub traffic: Known<Traffic>,
+    /// On a GPU, the scratch memory that is no spill.
+    pub array_bytes: Known<u32>,
     /// `None` for a function that is no GPU kernel.
     pub occupancy: Option<Known<Occupancy>>,
     /// Whether the input lacks the function's start or end, so that all figures are of a part.
@@ -84,6 +94,8 @@ pub struct SlotCost {
     /// Of its deepest access.
     pub loop_depth: u32,
     pub cost: f64,
+    /// In accesses to memory, of which one to a lane or a register is an eighth. Slots are ranked by it.
+    pub weighted_cost: f64,
     /// In layout order.
     pub accesses: Vec<Access>,
     /// The stretches of positions, both ends included, over which it holds a value still wanted.
@@ -105,14 +117,16 @@ pub enum Storage {
 pub struct Access {
     pub direction: Direction,
     pub bytes: u32,
-    /// How often it runs in one call.
+    /// How often it runs, in the summary's `costUnit`.
     pub frequency: f64,
+    #[serde(skip)]
+    pub(super) weight: f64,
     pub site: Site,
     pub value: SpilledValue,
 }
 
 /// An instruction of the function as it stands after the pass.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Site {
@@ -226,9 +240,23 @@ pub struct Bases {
     occupancy: Option<Basis>,
 }
 
+impl Report {
+    /// The loops that move anything themselves, costliest first.
+    pub fn costly_loops(&self) -> Vec<&LoopCost> {
+        let mut loops: Vec<_> = self.loops.iter().filter(|each| each.written.weighted() > 0.0).collect();
+        loops.sort_by(|a, b| b.weighted_cost().total_cmp(&a.weighted_cost()));
+        loops
+    }
+}
+
 impl Summary {
     pub fn known_occupancy(&self) -> Option<&Occupancy> {
         self.occupancy.as_ref()?.get()
+    }
+
+    /// In accesses to memory, with those to private arrays.
+    pub fn weighted_cost(&self) -> Known<f64> {
+        self.traffic.map(Traffic::weighted)
     }
 
     pub fn spill_instructions(&self) -> Known<u32> {
@@ -245,7 +273,7 @@ impl Serialize for Summary {
             cost: self.cost.basis(),
             occupancy: self.occupancy.as_ref().map(Known::basis),
         };
-        let mut fields = serializer.serialize_struct("Summary", 14)?;
+        let mut fields = serializer.serialize_struct("Summary", 18)?;
         fields.serialize_field("name", &self.name)?;
         fields.serialize_field("instructions", &self.instructions)?;
         fields.serialize_field("slots", &self.slots)?;
@@ -255,6 +283,10 @@ impl Serialize for Summary {
         fields.serialize_field("memoryBytes", &self.memory_bytes)?;
         fields.serialize_field("cost", &self.cost)?;
         fields.serialize_field("worstSlotCost", &self.worst_slot_cost)?;
+        fields.serialize_field("costUnit", &self.cost_unit)?;
+        fields.serialize_field("guessedTrips", &self.guessed_trips)?;
+        fields.serialize_field("traffic", &self.traffic)?;
+        fields.serialize_field("arrayBytes", &self.array_bytes)?;
         fields.serialize_field("occupancy", &self.occupancy)?;
         fields.serialize_field("basis", &basis)?;
         fields.serialize_field("isExcerpt", &self.is_excerpt)?;
@@ -268,6 +300,12 @@ impl Pressure {
     /// The registers that it would take to spill nothing at a position.
     pub fn demand_at(&self, position: usize) -> u32 {
         self.registers[position] + self.spilled_registers[position]
+    }
+}
+
+impl Access {
+    pub(super) fn weighted_cost(&self) -> f64 {
+        self.frequency * self.weight
     }
 }
 

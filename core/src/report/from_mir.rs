@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Known;
 use super::budget::{Processor, RegisterLimits};
 use super::code::{Array, Code, Move, Place, Touch, Virtual};
 use crate::isa::Traits;
@@ -53,7 +54,7 @@ impl Code {
             }
         }
         if budget.is_some_and(|budget| budget.execution_mask().is_some()) {
-            reader.code.arrays = arrays(function);
+            add_arrays(function, &mut reader.code);
         }
         reader.code
     }
@@ -246,7 +247,7 @@ fn memory_access(operand: &str) -> Option<(Direction, FrameIndex, i64, Option<u6
 }
 
 /// The stack objects that come from the program's own variables.
-fn arrays(function: &Function) -> Vec<Array> {
+fn add_arrays(function: &Function, code: &mut Code) {
     // An unnamed word is the slot that the prologue sets aside for the register scavenger.
     let locals = function.frame().objects().filter(|object| {
         object.kind != ObjectKind::SpillSlot
@@ -259,6 +260,13 @@ fn arrays(function: &Function) -> Vec<Array> {
             for index in instruction.mentioned_frame_indices() {
                 first_use.entry(index).or_insert(position);
             }
+            let accesses =
+                instruction.memory_operands().filter_map(|operand| array_access(function, operand));
+            code.array_accesses.extend(
+                accesses
+                    .map(|(direction, bytes)| (position, direction, bytes))
+                    .take(usize::from(instruction.opcode() != "BUNDLE")),
+            );
         }
     }
     let array = |object: &crate::mir::StackObject| Array {
@@ -269,5 +277,25 @@ fn arrays(function: &Function) -> Vec<Array> {
         },
         position: first_use.get(&object.index).copied(),
     };
-    locals.map(array).collect()
+    let size = |object: &crate::mir::StackObject| {
+        u32::try_from(object.size).ok().filter(|_| object.kind != ObjectKind::VariableSized)
+    };
+    let bytes = locals.clone().try_fold(0, |sum: u32, object| sum.checked_add(size(object)?));
+    code.array_bytes = bytes.map_or(Known::Unknown, Known::Stated);
+    code.arrays = locals.map(array).collect();
+}
+
+/// Reads a memory operand that is in a GPU's private address space, and names no spill slot.
+fn array_access(function: &Function, operand: &str) -> Option<(Direction, u32)> {
+    let object = memory_access(operand).and_then(|(_, index, ..)| function.frame().get(index));
+    if !operand.contains("addrspace 5")
+        || object.is_some_and(|object| {
+            object.kind == ObjectKind::SpillSlot || object.name.is_empty() && object.size == 4
+        })
+    {
+        return None;
+    }
+    let direction = if operand.contains("store ") { Direction::Store } else { Direction::Reload };
+    let bits = operand.rsplit_once("(s").and_then(|(_, bits)| bits.split(')').next()?.parse::<u32>().ok());
+    Some((direction, bits.map_or(4, |bits| bits.div_ceil(8))))
 }

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::Report;
+use super::loop_changes::Pairing;
+use super::{LoopCost, Report, Trend, rounded};
 use crate::{Error, Result};
 
 /// What a gate looks at. It reads from the JSON of a function's report, so that a saved one can stand for a build.
@@ -10,6 +11,7 @@ use crate::{Error, Result};
 pub struct Figures {
     summary: Totals,
     slots: Vec<Slot>,
+    loops: Vec<LoopCost>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -18,6 +20,7 @@ struct Totals {
     name: String,
     instructions_in_loops: Option<u32>,
     memory_bytes: Option<u32>,
+    array_bytes: Option<u32>,
     occupancy: Option<Waves>,
     basis: Bases,
     is_excerpt: bool,
@@ -74,6 +77,7 @@ impl Figures {
                 name: summary.name.clone(),
                 instructions_in_loops: summary.instructions_in_loops.value(),
                 memory_bytes: summary.memory_bytes.value(),
+                array_bytes: summary.array_bytes.value(),
                 occupancy: summary.known_occupancy().map(|occupancy| Waves { waves: occupancy.waves }),
                 basis: Bases { occupancy: summary.occupancy.as_ref().map(super::Known::basis) },
                 is_excerpt: summary.is_excerpt,
@@ -81,6 +85,7 @@ impl Figures {
                 error: summary.error.clone(),
             },
             slots: report.slots.iter().map(slot).collect(),
+            loops: report.loops.clone(),
         }
     }
 
@@ -106,18 +111,28 @@ impl Figures {
         &self.summary.name
     }
 
-    /// Without the registers that it keeps for its caller.
+    /// With private arrays, and without the registers that it keeps for its caller.
     fn scratch_bytes(&self) -> Option<u32> {
         let saves =
             self.slots.iter().filter(|slot| slot.callee_saved && slot.storage == super::Storage::Memory);
-        Some(saves.fold(self.summary.memory_bytes?, |rest, slot| rest.saturating_sub(slot.bytes)))
+        Some(
+            saves.fold(self.summary.memory_bytes?.saturating_add(self.summary.array_bytes?), |rest, slot| {
+                rest.saturating_sub(slot.bytes)
+            }),
+        )
     }
 
     /// Why its spills cannot be counted, if so.
     fn doubt(&self) -> Option<String> {
         let summary = &self.summary;
-        let is_unknown = summary.instructions_in_loops.is_none() || summary.memory_bytes.is_none();
-        let because = || summary.error.clone().or(summary.unknown_because.clone()).unwrap_or_default();
+        let is_unknown = summary.instructions_in_loops.is_none() || self.scratch_bytes().is_none();
+        let because = || {
+            summary
+                .error
+                .clone()
+                .or(summary.unknown_because.clone())
+                .unwrap_or("Nothing gives the size of its private arrays.".to_owned())
+        };
         is_unknown.then(because)
     }
 }
@@ -137,7 +152,9 @@ impl Allowances {
             return found;
         }
         let both = |figure: fn(&Figures) -> Option<u32>| before.map_or(Some(0), figure).zip(figure(after));
-        if let Some((old, new)) = both(|figures| figures.summary.instructions_in_loops)
+        let in_loops = both(|figures| figures.summary.instructions_in_loops);
+        // An excerpt's loops may be known only from its comments.
+        if let Some((old, new)) = in_loops.filter(|_| after.summary.is_excerpt)
             && u64::from(new) * 100 > u64::from(old) * (100 + u64::from(self.loops_percent))
         {
             object(true, format!("spill instructions in loops rose from {old} to {new}"));
@@ -156,6 +173,59 @@ impl Allowances {
                 Some(_) => {}
                 None => object(false, "its occupancy is not known in both builds".to_owned()),
             }
+        }
+        if in_loops.is_some() && !after.summary.is_excerpt {
+            found.splice(..0, self.to_loops(before.map_or(&[], |before| &before.loops), &after.loops));
+        }
+        found
+    }
+
+    /// One for each loop that got worse, unless a loop inside it did.
+    fn to_loops(&self, before: &[LoopCost], after: &[LoopCost]) -> Vec<Objection> {
+        let pairing = Pairing::new(before, after);
+        let mut found = Vec::new();
+        let mut object = |wholes: [super::loop_changes::Whole; 2], each: &LoopCost, what: String| {
+            let message = match Trend::of(wholes, 1.0 + f64::from(self.loops_percent) / 100.0) {
+                Trend::Worse => (true, what),
+                Trend::Unclear => {
+                    (false, format!("{what}, but a trip is much longer in one build, as if unrolled"))
+                }
+                Trend::Better | Trend::Same => return false,
+            };
+            found.push(Objection {
+                is_certain: message.0,
+                message: message.1,
+                source: each.site.source.as_deref().map(str::to_owned),
+            });
+            true
+        };
+        let mut is_explained = vec![false; after.len()];
+        for &pair in pairing.pairs.iter().rev() {
+            let ([Some(old), Some(new)], [_, Some(index)]) = (pairing.loops(pair), pair) else { continue };
+            let wholes = pairing.wholes(pair);
+            let [old_load, new_load] = wholes.map(|whole| rounded(whole.load));
+            let mut what = format!(
+                "a trip of the loop at {} went from {old_load} to {new_load} weighted accesses",
+                new.name()
+            );
+            if old.trips != new.trips && wholes.iter().all(|whole| !whole.is_guessed) {
+                what += &format!(", and its trips from {} to {}", rounded(old.trips), rounded(new.trips));
+            }
+            if (is_explained[index] || object(wholes, new, what))
+                && let Some(outer) = new.parent.and_then(|parent| is_explained.get_mut(parent as usize))
+            {
+                *outer = true;
+            }
+        }
+        let added =
+            pairing.pairs.iter().filter(|pair| pair[0].is_none()).filter_map(|&pair| pairing.loops(pair)[1]);
+        if let Some(worst) = added.max_by(|a, b| a.weighted_cost().total_cmp(&b.weighted_cost())) {
+            let load = rounded(worst.written.weighted());
+            object(
+                pairing.unpaired(),
+                worst,
+                format!("a trip of the new loop at {} has {load} weighted accesses", worst.name()),
+            );
         }
         found
     }

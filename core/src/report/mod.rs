@@ -8,14 +8,15 @@ mod analysis;
 mod budget;
 mod code;
 mod comparison;
+mod cost;
 mod coverage;
 mod data;
-mod frequency;
 mod from_mir;
 mod gate;
 mod known;
 mod lanes;
 mod lifetimes;
+mod loop_changes;
 mod mirrors;
 mod oddities;
 mod pressure;
@@ -28,6 +29,8 @@ pub(crate) use analysis::Analysis;
 pub use budget::{Limit, Occupancy, Processor, RegisterLimits, Resources, Saving};
 pub(crate) use code::{Array, Code, Move, Place, Scale, Touch, within};
 pub use comparison::Comparison;
+pub use cost::{LoopCost, Traffic, Transfers, TripsFrom, Unit};
+pub(crate) use cost::{Profile, Runs, is_callgrind, read_callgrind};
 pub(crate) use coverage::{Coverage, OUTLINED};
 pub use data::{
     Access, Bases, BlockCost, Live, Oddity, OddityKind, Pressure, Report, Site, SlotCost, Stated, Storage,
@@ -36,6 +39,7 @@ pub use data::{
 pub use gate::{Allowances, Figures, Objection};
 pub use known::{Basis, Known};
 pub(crate) use lanes::{borrowings, lane_register};
+pub use loop_changes::{LoopChange, Trend};
 pub(crate) use pressure::registers_used;
 pub use registers::{Class, RegisterFile};
 pub(crate) use slots::Slots;

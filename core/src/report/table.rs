@@ -3,10 +3,11 @@
 use super::comparison::Comparison;
 use super::data::{Report, Summary};
 use super::known::Known;
+use super::{LoopChange, LoopCost, Traffic, TripsFrom, Unit};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
-    pub columns: &'static [&'static str],
+    pub columns: Vec<&'static str>,
     pub rows: Vec<Vec<Cell>>,
     /// Whether the rows are in order of importance already, which no one column gives.
     pub is_ranked: bool,
@@ -51,7 +52,7 @@ impl Table {
                 Cell::Text(slot.basis.name().to_owned()),
             ]
         };
-        let columns = &[
+        let columns = vec![
             "Slot",
             "Home",
             "Kept in",
@@ -59,7 +60,7 @@ impl Table {
             "Store instructions",
             "Reload instructions",
             "Loop depth",
-            "Executions per call",
+            report.summary.cost_unit.title(),
             "Hottest in",
             "Holds",
             "Basis",
@@ -79,12 +80,115 @@ impl Table {
                 Cell::Text(variable.why.clone()),
             ]
         };
-        let columns =
-            &["Variable", "Slots", "Store instructions", "Reload instructions", "Executions per call", "Why"];
+        let columns = vec![
+            "Variable",
+            "Slots",
+            "Store instructions",
+            "Reload instructions",
+            report.summary.cost_unit.title(),
+            "Why",
+        ];
         Self { columns, rows: report.variables.iter().map(row).collect(), is_ranked: true }
     }
 
+    /// One row for each of [`Report::costly_loops`].
+    pub fn of_loops(report: &Report) -> Self {
+        let row = |each: &LoopCost| {
+            let Traffic { memory, lanes, registers, arrays } = each.per_trip;
+            let numbers = [
+                memory.reloads,
+                memory.stores,
+                memory.bytes,
+                lanes.accesses(),
+                registers.accesses(),
+                arrays.accesses(),
+                arrays.bytes,
+            ];
+            let mut cells = vec![Cell::Text(each.name().to_owned()), each.depth.into()];
+            cells.extend(numbers.map(Cell::Number));
+            cells.push(Cell::Text(
+                match (each.is_every_trip, report.summary.cost_unit) {
+                    (true, _) => "exact",
+                    (false, Unit::Executions) => "measured mean",
+                    (false, _) => "guessed mean",
+                }
+                .to_owned(),
+            ));
+            cells.extend([
+                Cell::Number(each.trips),
+                Cell::Text(each.trips_from.name().to_owned()),
+                Cell::Number(each.weighted_cost()),
+            ]);
+            cells
+        };
+        let columns = vec![
+            "Loop",
+            "Depth",
+            "Reloads a trip",
+            "Stores a trip",
+            "Bytes a trip",
+            "Lane moves",
+            "Register moves",
+            "Array accesses",
+            "Array bytes",
+            "Those are",
+            "Trips",
+            "Trips are",
+            "Weighted cost",
+        ];
+        Self { columns, rows: report.costly_loops().into_iter().map(row).collect(), is_ranked: true }
+    }
+
+    /// One row for each of `comparison.loops`.
+    pub fn of_loop_changes(comparison: &Comparison) -> Self {
+        const FIGURES: [fn(&LoopCost) -> Cell; 3] = [
+            |each| Cell::Number(each.per_trip.weighted()),
+            |each| Cell::Number(each.per_trip.memory.bytes + each.per_trip.arrays.bytes),
+            |each| if each.trips_from == TripsFrom::Guess { Cell::Unknown } else { Cell::Number(each.trips) },
+        ];
+        let row = |change: &LoopChange| {
+            let name = change.after.as_ref().or(change.before.as_ref()).map_or("", LoopCost::name);
+            let trend = match (&change.before, &change.after) {
+                (None, _) => "new",
+                (_, None) => "gone",
+                _ => change.trend.name(),
+            };
+            let sides = FIGURES.iter().flat_map(|figure| {
+                [&change.before, &change.after].map(|side| side.as_ref().map_or(Cell::BLANK, figure))
+            });
+            [name, trend].map(|text| Cell::Text(text.to_owned())).into_iter().chain(sides).collect()
+        };
+        let columns = vec![
+            "Loop",
+            "With inner loops",
+            "Weighted a trip before",
+            "Weighted a trip after",
+            "Bytes before",
+            "Bytes after",
+            "Trips before",
+            "Trips after",
+        ];
+        Self { columns, rows: comparison.loops.iter().map(row).collect(), is_ranked: true }
+    }
+
+    /// Without the columns from `first` on in which every row has zero, or nothing.
+    pub fn without_empty_columns(mut self, first: usize) -> Self {
+        for column in (first..self.columns.len()).rev() {
+            if self.rows.iter().all(|row| [Cell::Number(0.0), Cell::BLANK].contains(&row[column])) {
+                self.columns.remove(column);
+                self.rows.iter_mut().for_each(|row| _ = row.remove(column));
+            }
+        }
+        self
+    }
+
     pub fn of_functions(summaries: &[Summary]) -> Self {
+        // A function that a profile leaves out has only an estimate, which would not compare.
+        let unit = summaries
+            .iter()
+            .map(|summary| summary.cost_unit)
+            .find(|&unit| unit != Unit::PerCall)
+            .unwrap_or_default();
         let row = |summary: &Summary| {
             vec![
                 Cell::Text(summary.name.clone()),
@@ -94,14 +198,17 @@ impl Table {
                 summary.store_instructions.into(),
                 summary.reload_instructions.into(),
                 summary.instructions_in_loops.into(),
-                summary.cost.into(),
+                if summary.cost_unit == unit { summary.cost.into() } else { Cell::Unknown },
                 Cell::waves(summary),
                 Cell::Text(
                     summary.error.clone().or_else(|| summary.unknown_because.clone()).unwrap_or_default(),
                 ),
+                Cell::Text(if summary.guessed_trips { "guessed" } else { "" }.to_owned()),
+                summary.array_bytes.into(),
+                summary.traffic.map(|traffic| traffic.arrays.accesses()).into(),
             ]
         };
-        let columns = &[
+        let columns = vec![
             "Function",
             "Instructions",
             "Slots",
@@ -109,31 +216,37 @@ impl Table {
             "Store instructions",
             "Reload instructions",
             "In loops",
-            "Executions per call",
+            unit.title(),
             "Waves per SIMD",
             "Problem",
+            "Trips",
+            "Array bytes",
+            "Array accesses",
         ];
         Self { columns, rows: summaries.iter().map(row).collect(), is_ranked: false }
     }
 
     /// `comparisons` are ranked. The cells of a build that lacks a function are blank.
     pub fn of_comparisons(comparisons: &[Comparison]) -> Self {
-        const FIGURES: [fn(&Summary) -> Cell; 4] = [
+        const FIGURES: [fn(&Summary) -> Cell; 6] = [
             |summary| summary.cost.into(),
             |summary| summary.spill_instructions().into(),
             |summary| summary.memory_bytes.into(),
             Cell::waves,
+            |summary| summary.traffic.map(|traffic| traffic.arrays.accesses()).into(),
+            |summary| summary.array_bytes.into(),
         ];
         let row = |each: &Comparison| {
             let sides = FIGURES.iter().flat_map(|figure| {
                 [&each.before, &each.after].map(|side| side.as_ref().map_or(Cell::BLANK, figure))
             });
+            let doubt = Cell::Text(each.unclear_because.clone().unwrap_or_default());
             let change = if each.is_in_both() { each.cost_change.into() } else { Cell::BLANK };
-            [Cell::Text(each.name.clone()), change].into_iter().chain(sides).collect()
+            [Cell::Text(each.name.clone()), change].into_iter().chain(sides).chain([doubt]).collect()
         };
-        let columns = &[
+        let columns = vec![
             "Function",
-            "Change in executions per call",
+            "Change in weighted cost",
             "Executions before",
             "Executions after",
             "Spill instructions before",
@@ -142,6 +255,11 @@ impl Table {
             "Bytes after",
             "Waves before",
             "Waves after",
+            "Array accesses before",
+            "Array accesses after",
+            "Array bytes before",
+            "Array bytes after",
+            "Cannot tell",
         ];
         Self { columns, rows: comparisons.iter().map(row).collect(), is_ranked: true }
     }
@@ -157,15 +275,8 @@ impl Table {
 
     /// A GitHub table, with every character that could start markup or a link escaped.
     pub fn markdown(&self) -> String {
-        let escape = |text: &str| {
-            text.chars().fold(String::new(), |mut escaped, c| {
-                escaped.extend("\\`*_[]<>|&~$:@#!.".contains(c).then_some('\\'));
-                escaped.push(if c.is_control() { ' ' } else { c });
-                escaped
-            })
-        };
         let is_numeric = |column: usize| self.rows.iter().any(|row| matches!(row[column], Cell::Number(_)));
-        let mut lines: Vec<Vec<String>> = self.lines(escape).collect();
+        let mut lines: Vec<Vec<String>> = self.lines(Self::escape_markdown).collect();
         lines.insert(
             1,
             (0..self.columns.len())
@@ -173,6 +284,14 @@ impl Table {
                 .collect(),
         );
         lines.iter().map(|cells| format!("| {} |\n", cells.join(" | "))).collect()
+    }
+
+    pub fn escape_markdown(text: &str) -> String {
+        text.chars().fold(String::new(), |mut escaped, c| {
+            escaped.extend("\\`*_[]<>|&~$:@#!.".contains(c).then_some('\\'));
+            escaped.push(if c.is_control() { ' ' } else { c });
+            escaped
+        })
     }
 
     fn lines(&self, text: fn(&str) -> String) -> impl Iterator<Item = Vec<String>> {
@@ -231,7 +350,7 @@ mod tests {
 
     fn table(name: &str) -> Table {
         Table {
-            columns: &["Name", "Cost"],
+            columns: vec!["Name", "Cost"],
             rows: vec![vec![Cell::Text(name.to_owned()), Cell::Number(-1.25)]],
             is_ranked: false,
         }

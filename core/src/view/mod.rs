@@ -41,7 +41,7 @@ pub struct View {
 impl View {
     pub fn new(shown: Arc<Shown>) -> Self {
         let graph = shown.config.graph(&shown.trace.after);
-        let loops = Arc::new(Loops::compute(&graph, &Dominators::compute(&graph)));
+        let loops = Arc::new(Loops::of_every_cycle(&graph, &Dominators::compute(&graph)));
         let rows = PaneRows::align(&shown.trace, None);
         Self { slots: slots::collect(&shown, &rows), rows, loops, prefix: None, shown }
     }

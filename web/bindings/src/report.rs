@@ -19,9 +19,15 @@ pub fn report(
     let before = options.take_text("before")?;
     let sources: BTreeMap<String, String> = options.take("sources")?.unwrap_or_default();
     let sources = sources.into_iter().map(|(name, text)| Input::new(name, text)).collect();
+    let profile = options.take_text("profile")?;
+    let trips: BTreeMap<String, f64> = options.take("trips")?.unwrap_or_default();
     // The names settle which of the two comes first.
     let inputs =
         before.map(|before| Input::new("before", before)).into_iter().chain([Input::new("after", source)]);
-    let report = Document::open(inputs.collect(), options.settings()?)?.with_sources(sources).report();
-    to_js(&report.with_tables())
+    let mut document =
+        Document::open(inputs.collect(), options.settings()?)?.with_sources(sources).with_trips(trips)?;
+    if let Some(profile) = profile {
+        document = document.with_profile(profile)?;
+    }
+    to_js(&document.report().with_tables())
 }

@@ -35,6 +35,12 @@ struct ReportOptions {
     /// The text of the program's source files, by name or path. They name values that debug info does not.
     #[ts(type = "Record<string, string>", optional)]
     sources: Option<String>,
+    /// A profile from callgrind or `perf annotate`, for a disassembly of the same build.
+    #[ts(type = "string | Uint8Array", optional)]
+    profile: Option<String>,
+    /// How often loops go round, each by its `key` or by its `file:line`.
+    #[ts(type = "Record<string, number>", optional)]
+    trips: Option<String>,
 }
 
 #[derive(TS)]

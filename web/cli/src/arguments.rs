@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use spillscope_core::Options;
 
@@ -41,6 +41,7 @@ Examples:
 Examples:
   spillscope report -- gcc -O2 -c hot.c
   spillscope report -- rustc -O --crate-type lib hot.rs
+  spillscope report ./program --profile callgrind.out.1234
   spillscope report --before old.s new.s --format markdown
   spillscope report kernel.cubin --format json > baseline.json")]
     Report(Report),
@@ -89,6 +90,17 @@ pub struct Passes {
     pub function: Option<String>,
 }
 
+/// What is read beside the input.
+#[derive(Args)]
+pub struct Beside {
+    /// A folder whose source files may be read, besides the working folder
+    #[arg(long, value_name = "FOLDER")]
+    pub source_root: Vec<PathBuf>,
+    /// A profile of INPUT, which is then a program or its disassembly: from callgrind --dump-instr=yes, or perf annotate
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "In place of what the input says")]
 pub struct Settings {
@@ -127,9 +139,8 @@ pub struct Open {
     /// Writes one self-contained page, and starts no server
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
-    /// A folder whose source files may be included, besides the working folder
-    #[arg(long, value_name = "FOLDER")]
-    pub source_root: Vec<PathBuf>,
+    #[command(flatten)]
+    pub beside: Beside,
     /// Only prints the address
     #[arg(long)]
     pub no_browser: bool,
@@ -150,6 +161,11 @@ pub struct Report {
     /// How many functions, and how many variables and loops of each, text and Markdown show
     #[arg(long, value_name = "COUNT", default_value_t = 5)]
     pub top: usize,
+    #[command(flatten)]
+    pub beside: Beside,
+    /// How often a loop goes round, as in hot.c:32=1000
+    #[arg(long, value_name = "LOOP=COUNT", value_parser = trips)]
+    pub trips: Vec<(String, f64)>,
     #[command(flatten)]
     pub passes: Passes,
     #[command(flatten)]
@@ -231,6 +247,11 @@ pub struct Verify {
 pub enum VerifyFormat {
     Text,
     Json,
+}
+
+fn trips(text: &str) -> Result<(String, f64)> {
+    let (name, count) = text.rsplit_once('=').context("expected a loop, `=` and a count")?;
+    Ok((name.to_owned(), count.parse()?))
 }
 
 impl Settings {

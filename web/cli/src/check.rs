@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use spillscope_core::Options;
-use spillscope_core::engine::Input;
 use spillscope_core::engine::report::{Allowances, Figures, Objection, counted};
+use spillscope_core::engine::{Input, readable_name};
 
 use crate::arguments::{Check, CheckFormat};
 use crate::compiler::{self, Wanted};
@@ -74,7 +74,10 @@ impl Gate<'_> {
             bail!("{name} may have functions that cannot be read. {}", document.notes.join(" "));
         }
         let report = progress::in_parallel("Reading", 0, |workers| document.report_on(workers));
-        Ok(Build { functions: report.functions.iter().map(Figures::of).collect(), sources: Vec::new() })
+        Ok(Build {
+            functions: report.functions.iter().map(Figures::of).collect(),
+            sources: document.source_paths(),
+        })
     }
 
     fn folders(&mut self, old: &Path, new: &Path) -> Result<()> {
@@ -116,7 +119,11 @@ impl Gate<'_> {
             for Objection { is_certain, message, source } in allowances.objections(before, function) {
                 let status = if is_certain { Status::Failed } else { Status::Undecided };
                 let place = source.as_deref().and_then(|source| place(source, &new.sources));
-                self.print(status, &format!("{} in {file}: {message}", function.name()), place)?;
+                self.print(
+                    status,
+                    &format!("{} in {file}: {message}", readable_name(function.name())),
+                    place,
+                )?;
             }
         }
         Ok(())

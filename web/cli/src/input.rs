@@ -75,8 +75,7 @@ pub fn is_standard_input(file: &Path) -> bool {
 }
 
 pub fn read(file: &Path, wanted: Wanted) -> Result<Input> {
-    let name = if is_standard_input(file) { "standard input".to_owned() } else { file.display().to_string() };
-    let bytes = bytes_of(file).with_context(|| format!("cannot read {name}"))?;
+    let (name, bytes) = (name_of(file), bytes_of(file)?);
     let format = Format::of(&bytes);
     if matches!(format, Format::Text) {
         let input = Input::new(&name, decode(&bytes));
@@ -109,7 +108,15 @@ pub fn is_machine_code(file: &Path) -> bool {
     read.is_ok() && !matches!(Format::of(&start), Format::Text)
 }
 
-fn bytes_of(file: &Path) -> Result<Vec<u8>> {
+fn name_of(file: &Path) -> String {
+    if is_standard_input(file) { "standard input".to_owned() } else { file.display().to_string() }
+}
+
+pub fn bytes_of(file: &Path) -> Result<Vec<u8>> {
+    bytes_within_limit(file).with_context(|| format!("cannot read {}", name_of(file)))
+}
+
+fn bytes_within_limit(file: &Path) -> Result<Vec<u8>> {
     let reader: Box<dyn Read> = if is_standard_input(file) {
         Box::new(std::io::stdin())
     } else {

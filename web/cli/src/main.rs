@@ -1,6 +1,7 @@
 //! The `spillscope` command: from source code, or whatever a compiler wrote, to the page, a report or a gate.
 
 mod arguments;
+mod beside;
 mod check;
 mod compiler;
 mod input;

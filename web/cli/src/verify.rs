@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use spillscope_core::engine::proof::{Report, Side, Verdict};
-use spillscope_core::engine::{VerifiedHistory, verify_on};
+use spillscope_core::engine::{VerifiedHistory, readable_name, verify_on};
 
 use crate::arguments::{Verify, VerifyFormat};
 use crate::compiler::Wanted;
@@ -70,7 +70,7 @@ fn text(report: &Report, at: &str) -> String {
         Verdict::Violated => styled(BAD, "violated"),
         Verdict::Unknown => styled(UNSURE, "unknown"),
     };
-    let mut text = format!("{verdict} {}{}\n", inline(&report.name), inline(at));
+    let mut text = format!("{verdict} {}{}\n", inline(&readable_name(&report.name)), inline(at));
     if let Some(reason) = report.reason.as_ref().filter(|_| report.findings.is_empty()) {
         text += &format!("  why: {}\n", inline(reason));
     }

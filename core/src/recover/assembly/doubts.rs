@@ -9,7 +9,7 @@ use super::totals::words_stored;
 use super::{Context, Evidence};
 use crate::listing::{Base, Direction, Mark, Measure};
 use crate::mir::Function;
-use crate::report::{Array, Basis, Code, Move, Place, Slots, borrowings, counted};
+use crate::report::{Array, Basis, Code, Known, Move, Place, Slots, Storage, borrowings, counted};
 
 /// Accesses are known by their index in `Code::moves`.
 #[derive(Default)]
@@ -73,10 +73,19 @@ impl Doubts {
         let has_frame = context.declared.total(Measure::MemoryBytes) != Some(0);
         let is_private = context.frame.is_some_and(|frame| frame.is_private);
         if is_private && has_frame && code.coverage.counts != Basis::Unknown {
-            code.arrays.extend(array(code, context.evidence));
+            add_array(code, context.evidence);
         }
 
         let slots = Slots::find(function, code);
+        if !code.arrays.is_empty() {
+            let in_memory = slots.slots.iter().filter(|slot| slot.storage == Storage::Memory);
+            let rest = |total| in_memory.fold(total, |rest: u32, slot| rest.saturating_sub(slot.bytes()));
+            code.array_bytes = context
+                .declared
+                .total(Measure::MemoryBytes)
+                .map(rest)
+                .map_or(Known::Unknown, Known::Inferred);
+        }
         let stated = context.declared.total(Measure::WordsStoredElsewhere);
         if stated > Some(0) && words_stored(&slots, false) == 0 {
             code.coverage.lose_counts(function.line(), "the metadata counts spills that no comment shows");
@@ -254,22 +263,23 @@ impl Addresses {
 }
 
 /// The scratch accesses that are no spills, and do not save a register that a spill borrows.
-fn array(code: &Code, evidence: Evidence) -> Option<Array> {
+fn add_array(code: &mut Code, evidence: Evidence) {
     let address = |each: &Move| (each.place, each.offset());
     let borrowed: FxHashSet<_> =
         borrowings(&code.moves).iter().map(|span| address(&code.moves[span.start])).collect();
-    let mut others = code
+    let others = code
         .moves
         .iter()
         .filter(|each| is_in_memory(each) && !each.is_spill && !borrowed.contains(&address(each)));
-    let position = others.next()?.position();
-    let count = counted(others.count() + 1, "scratch instruction");
-    Some(Array {
+    code.array_accesses = others.map(|each| (each.position(), each.direction, each.bytes)).collect();
+    let Some(&(position, ..)) = code.array_accesses.first() else { return };
+    let count = counted(code.array_accesses.len(), "scratch instruction");
+    code.arrays.push(Array {
         index: None,
         description: match evidence {
             Evidence::Comments => format!("{count} with no Spill or Reload comment"),
             _ => format!("{count} outside the spill slots"),
         },
         position: Some(position),
-    })
+    });
 }

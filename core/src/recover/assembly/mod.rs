@@ -398,6 +398,7 @@ impl Context {
         let (code, slots) = self.code(function, config);
         let mut analysis = Analysis::new(function, code.clone(), slots.clone());
         analysis.source_map = Some(&self.debug.lines);
+        analysis.dialect = Some(self.dialect);
         analysis.add_limits(config, Some(self.declared.resources));
         analysis
     }

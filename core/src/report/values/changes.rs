@@ -16,7 +16,7 @@ const UNNAMED: &str = "values without a name";
 pub struct VariableChange {
     #[cfg_attr(feature = "typescript", ts(as = "String"))]
     pub name: ArcStr,
-    /// Its stores and reloads executed in one call of either build.
+    /// Its weighted cost in either build.
     pub before: f64,
     pub after: f64,
 }
@@ -38,7 +38,7 @@ impl VariableChange {
                 let name = if variable.is_named() { &variable.name } else { UNNAMED };
                 let new = || Self { name: name.into(), before: 0.0, after: 0.0 };
                 let row = rows.entry(name.trim_end_matches("[]")).or_insert_with(new);
-                *(if is_after { &mut row.after } else { &mut row.before }) += variable.cost;
+                *(if is_after { &mut row.after } else { &mut row.before }) += variable.weighted_cost;
             }
         }
         let mut rows: Vec<Self> = rows.into_values().collect();

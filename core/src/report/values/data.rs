@@ -36,8 +36,10 @@ pub struct Variable {
     pub slots: Vec<FrameIndex>,
     pub store_instructions: u32,
     pub reload_instructions: u32,
-    /// Stores and reloads executed in one call.
+    /// Stores and reloads executed, in the summary's `costUnit`.
     pub cost: f64,
+    /// As a slot's. Variables are ranked by it.
+    pub weighted_cost: f64,
     pub defined_at: Option<Site>,
     /// Its most frequent access.
     pub hottest: Site,

@@ -15,12 +15,16 @@ pub(super) fn headline(analysis: &Analysis, report: &Report) -> Option<Headline>
     report.summary.cost.value()?;
     let all = || report.slots.iter().flat_map(|slot| &slot.accesses).filter(|it| it.value.variable.is_some());
     let header_of = |access: &Access| report.blocks[access.site.block as usize].loop_header;
-    let loops = costliest_first(all().filter_map(|access| Some((header_of(access)?, access.frequency))));
-    let loop_header = loops.first().copied().filter(|&header| report.blocks[header as usize].frequency > 0.0);
+    let loops =
+        costliest_first(all().filter_map(|access| Some((header_of(access)?, access.weighted_cost()))));
+    let loop_header = loops
+        .first()
+        .copied()
+        .filter(|&header| all().any(|it| header_of(it) == Some(header) && it.frequency > 0.0));
     let accesses: Vec<&Access> =
         all().filter(|access| loop_header.is_none() || header_of(access) == loop_header).collect();
     let mut variables = costliest_first(
-        accesses.iter().filter_map(|access| Some((access.value.variable?, access.frequency))),
+        accesses.iter().filter_map(|access| Some((access.value.variable?, access.weighted_cost()))),
     );
     let costliest = &report.variables[*variables.first()? as usize];
 
@@ -28,8 +32,15 @@ pub(super) fn headline(analysis: &Analysis, report: &Report) -> Option<Headline>
     let is_one = variables.len() == 1;
     sentences.name(report, &mut variables);
     sentences.say(if is_one { " is " } else { " are " });
-    let trips = loop_header.map_or(1.0, |header| report.blocks[header as usize].frequency);
-    sentences.say(traffic(&accesses, trips));
+    let in_a_trip = |access: &Access| match (access.site.block as usize, loop_header) {
+        // In an excerpt, only a comment may tell of the loop.
+        (block, Some(header)) if analysis.loops.innermost(block).is_none() => {
+            access.frequency / report.blocks[header as usize].frequency
+        }
+        (_, None) if report.summary.is_excerpt => access.frequency,
+        (block, _) => analysis.frequencies().in_a_trip(block),
+    };
+    sentences.say(traffic(&accesses, in_a_trip));
     match loop_header {
         Some(header) => {
             sentences.say(" each trip of ");
@@ -57,11 +68,11 @@ pub(super) fn headline(analysis: &Analysis, report: &Report) -> Option<Headline>
 }
 
 /// `reloaded 44 times and stored twice`.
-fn traffic(accesses: &[&Access], trips: f64) -> String {
+fn traffic(accesses: &[&Access], in_a_trip: impl Fn(&Access) -> f64) -> String {
     let clause = |(direction, verb)| {
         let going = accesses.iter().filter(|access| access.direction == direction);
-        let count = going.map(|access| access.frequency).reduce(|a, b| a + b)?;
-        Some(format!("{verb} {}", times(count / trips)))
+        let count = going.map(|access| in_a_trip(access)).reduce(|a, b| a + b)?;
+        Some(format!("{verb} {}", times(count)))
     };
     let clauses =
         [(Direction::Reload, "reloaded"), (Direction::Store, "stored")].into_iter().filter_map(clause);

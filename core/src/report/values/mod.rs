@@ -90,7 +90,7 @@ fn group(
         .into_iter()
         .filter_map(|(label, group)| Some((variable(label, &group, &report.slots)?, group)))
         .collect();
-    variables.sort_by(|(a, _), (b, _)| b.cost.total_cmp(&a.cost));
+    variables.sort_by(|(a, _), (b, _)| b.weighted_cost.total_cmp(&a.weighted_cost));
     for (number, (_, group)) in (0..).zip(&variables) {
         group.iter().for_each(|&(slot, nth)| report.slots[slot].accesses[nth].value.variable = Some(number));
     }
@@ -132,6 +132,7 @@ fn variable(label: Label, group: &[AccessAt], slots: &[SlotCost]) -> Option<Vari
         store_instructions: going(Direction::Store).count() as u32,
         reload_instructions: going(Direction::Reload).count() as u32,
         cost: accesses().map(|access| access.frequency).sum(),
+        weighted_cost: accesses().map(|access| access.weighted_cost()).sum(),
         defined_at: made.max_by(by_frequency).and_then(|store| store.value.defined_at.clone()),
         hottest: accesses().max_by(by_frequency)?.site.clone(),
         constraint: None,

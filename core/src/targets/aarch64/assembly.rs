@@ -3,8 +3,8 @@
 use crate::flow::Control;
 use crate::listing::cpu::Operands;
 use crate::listing::{
-    Access, Dialect, Effects, Frame, Interpreter, Line, Order, Statement, Units, Value, Values, immediate,
-    words,
+    Access, Dialect, Effects, Frame, Interpreter, Line, Operation, Order, Statement, Units, Value, Values,
+    immediate, words,
 };
 use crate::mir::Function;
 
@@ -76,6 +76,10 @@ impl Dialect for Syntax {
 
     fn frame_registers(&self) -> &'static [&'static str] {
         &["sp", "x29"]
+    }
+
+    fn operation(&self, statement: &Statement) -> Operation {
+        super::counters::of_assembly(statement, register)
     }
 
     fn interpreter<'a>(&self, _: &'a Function, _: u32) -> Interpreter<'a> {

@@ -1,6 +1,7 @@
 //! AArch64's register classes.
 
-use crate::listing::Units;
+use crate::listing::{Operation, Units};
+use crate::mir::Instruction;
 use crate::report::{Class, RegisterFile, RegisterLimits};
 
 pub struct Registers;
@@ -31,6 +32,10 @@ impl RegisterLimits for Registers {
 
     fn sub_register(&self, name: &str) -> Option<(u32, u32)> {
         Some((name.get(1..)?.strip_prefix("sub")?.parse::<u8>().ok()?.into(), 1))
+    }
+
+    fn operation(&self, instruction: &Instruction) -> Operation {
+        super::counters::of_mir(instruction)
     }
 
     fn is_callee_saved(&self, register: Units) -> bool {

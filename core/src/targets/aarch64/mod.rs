@@ -17,6 +17,7 @@ mod assembly;
 mod backend;
 mod budget;
 mod convention;
+mod counters;
 mod emit;
 mod fold;
 mod layout;

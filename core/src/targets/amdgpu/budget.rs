@@ -4,7 +4,7 @@ use super::abi::Convention;
 use super::limits::{Limits, numbers, workgroup_sizes};
 use super::occupancy;
 use super::subtarget::{Agprs, Subtarget};
-use crate::listing::Units;
+use crate::listing::{Operation, Term, Terms, Units};
 use crate::mir::{Function, Instruction, StackObject};
 use crate::report::{Class, Known, Limit, Occupancy, RegisterFile, RegisterLimits, Resources, counted};
 use crate::targets::{Config, Gpu};
@@ -22,6 +22,11 @@ static CLASSES: [Class; 3] = [
 impl RegisterLimits for AmdgpuBudget {
     fn registers(&self) -> &'static RegisterFile {
         &FILE
+    }
+
+    fn operation(&self, instruction: &Instruction) -> Operation {
+        let terms = Terms::of_mir(instruction, |name| FILE.physical(name).map(Term::Register));
+        super::counters::operation(&instruction.opcode().to_ascii_lowercase(), &terms)
     }
 
     fn sub_register(&self, name: &str) -> Option<(u32, u32)> {

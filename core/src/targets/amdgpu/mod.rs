@@ -7,6 +7,7 @@ mod backend;
 mod budget;
 mod callee_saves;
 mod code;
+mod counters;
 mod frame;
 mod lanes;
 mod limits;

@@ -4,7 +4,7 @@ use super::budget::FILE;
 use crate::flow::Control;
 use crate::listing::cpu::Operands;
 use crate::listing::{
-    Access, Dialect, Effects, Frame, Interpreter, Line, Order, Statement, Units, Value, Values,
+    Access, Dialect, Effects, Frame, Interpreter, Line, Operation, Order, Statement, Units, Value, Values,
 };
 use crate::mir::Function;
 
@@ -77,6 +77,10 @@ impl Dialect for Syntax {
 
     fn frame_registers(&self) -> &'static [&'static str] {
         &["sp", "s0"]
+    }
+
+    fn operation(&self, statement: &Statement) -> Operation {
+        super::counters::of_assembly(statement, register)
     }
 
     fn interpreter<'a>(&self, _: &'a Function, _: u32) -> Interpreter<'a> {

@@ -1,6 +1,7 @@
 //! RISC-V's register classes.
 
-use crate::listing::Units;
+use crate::listing::{Operation, Units};
+use crate::mir::Instruction;
 use crate::report::{Class, RegisterFile, RegisterLimits};
 
 pub struct Registers;
@@ -27,6 +28,10 @@ static CLASSES: [Class; 3] = [
 impl RegisterLimits for Registers {
     fn registers(&self) -> &'static RegisterFile {
         &FILE
+    }
+
+    fn operation(&self, instruction: &Instruction) -> Operation {
+        super::counters::of_mir(instruction)
     }
 
     fn is_callee_saved(&self, register: Units) -> bool {

@@ -19,6 +19,7 @@ mod assembly;
 mod backend;
 mod budget;
 mod build;
+mod counters;
 mod dwarf;
 mod layout;
 mod patch;

@@ -1,6 +1,6 @@
 //! x86's register classes.
 
-use crate::listing::Units;
+use crate::listing::{Operation, Units};
 use crate::mir::{Instruction, Operand};
 use crate::report::{Class, Direction, RegisterFile, RegisterLimits};
 
@@ -43,6 +43,10 @@ impl RegisterLimits for Registers {
         }
         let mut explicit = instruction.operands().filter(|operand| !operand.is_implicit());
         if direction == Direction::Store { explicit.last() } else { explicit.next() }
+    }
+
+    fn operation(&self, instruction: &Instruction) -> Operation {
+        super::assembly::counters::of_mir(instruction)
     }
 
     fn is_callee_saved(&self, register: Units) -> bool {

@@ -54,14 +54,22 @@ pub fn run(arguments: &Open) -> Result<Status> {
 
 impl Opened {
     /// Fails as the page would, so that the user need not go there to see it.
-    fn of(before: Option<Input>, after: Input, _arguments: &Open) -> Result<Self> {
-        let _document = input::open(before.clone(), after.clone(), Options::default())?;
+    fn of(before: Option<Input>, after: Input, arguments: &Open) -> Result<Self> {
+        let document = input::open(before.clone(), after.clone(), Options::default())?;
         // The page goes by these words for the order.
         let titled = |word: &str, input: Input| Input::new(format!("{word}: {}", input.name), input.text);
-        let files = match before {
+        let mut files = match before {
             Some(before) => vec![titled("before", before), titled("after", after)],
             None => vec![after],
         };
+        files.extend(arguments.beside.sources(&document)?);
+        if let Some(profile) = arguments.beside.profile()? {
+            if !profile.is_profile() {
+                bail!("the page shows what perf annotate prints as it is, so give {} as INPUT", profile.name);
+            }
+            document.with_profile(profile.text.clone())?;
+            files.push(profile);
+        }
         Ok(Self { files, ..Self::default() })
     }
 

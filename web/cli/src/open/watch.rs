@@ -44,7 +44,8 @@ pub fn run(page: &'static str, arguments: &Open) -> Result<Status> {
             server.update(|opened| *opened = next);
             let document =
                 input::open(Some(std::mem::replace(&mut last, built.clone())), built, Options::default())?;
-            terminal::print_styled(&report::changes(&document.comparisons(), 5))
+            let sources = arguments.beside.sources(&document)?;
+            report::print_changes(&document.with_sources(sources))
         });
         if let Err(error) = shown {
             terminal::error(&error);

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use crate::flow::Control;
 use crate::listing::{
-    Access, Declarations, Dialect, Direction, Effects, Frame, Interpreter, LaneMove, Line, Order, Statement,
-    Units, Value, Values, immediate,
+    Access, Declarations, Dialect, Direction, Effects, Frame, Interpreter, LaneMove, Line, Operation, Order,
+    Statement, Terms, Units, Value, Values, immediate,
 };
 use crate::mir::Function;
 
@@ -74,6 +74,10 @@ impl Dialect for Syntax {
 
     fn lane_mnemonics(&self) -> &'static [&'static str] {
         &["v_writelane", "v_readlane"]
+    }
+
+    fn operation(&self, statement: &Statement) -> Operation {
+        super::counters::operation(statement.mnemonic, &Terms::of_assembly(statement, register))
     }
 
     fn interpreter<'a>(&self, _: &'a Function, wave_size: u32) -> Interpreter<'a> {

@@ -1,12 +1,13 @@
 //! x86's assembly language, in AT&T's syntax and in Intel's.
 
+pub(super) mod counters;
 mod effects;
 mod operand;
 
 use self::effects::{Decoded, RBP, unsized_name};
 use self::operand::register;
 use crate::flow::Control;
-use crate::listing::{Dialect, Frame, Interpreter, Order, Statement, Units, words};
+use crate::listing::{Dialect, Frame, Interpreter, Operation, Order, Statement, Units, words};
 use crate::mir::Function;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,6 +128,10 @@ impl Dialect for Syntax {
 
     fn frame_registers(&self) -> &'static [&'static str] {
         &["rsp", "rbp", "esp", "ebp"]
+    }
+
+    fn operation(&self, statement: &Statement) -> Operation {
+        counters::of_assembly(statement, *self == Self::Att)
     }
 
     fn interpreter<'a>(&self, function: &'a Function, _: u32) -> Interpreter<'a> {

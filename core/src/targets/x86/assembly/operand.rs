@@ -20,7 +20,7 @@ pub(super) struct Memory {
     pub index: Option<Units>,
     scale: i64,
     /// `None` if it has a symbol or a segment.
-    displacement: Option<i64>,
+    pub displacement: Option<i64>,
 }
 
 impl Operand {

@@ -1,0 +1,127 @@
+//! What an instruction does to a counter, in the terms that trip counts are worked out in.
+
+use super::{Statement, Units, immediate};
+use crate::mir::{Instruction, OperandKind};
+
+/// The default is an instruction that changes no flag, and of whose result nothing is known.
+#[derive(Clone, Copy, Default)]
+pub struct Operation {
+    pub result: Option<(Term, Sum)>,
+    /// The flags that it writes, by a number of the target's choice, and the test that they then hold, if it is known.
+    pub flags: Option<(u8, Option<Test>)>,
+    /// What decides a conditional branch, and the flags that have the rest of that.
+    pub branch: Option<(u8, Test)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Term {
+    /// It wraps at 32 bits.
+    Constant(i32),
+    Register(Units),
+    /// Memory, or anything else. If the instruction touches a spill slot, it is that.
+    Other,
+}
+
+/// `left + right`, or `left - right`.
+#[derive(Clone, Copy)]
+pub struct Sum {
+    pub left: Term,
+    pub right: Term,
+    pub is_difference: bool,
+}
+
+/// How a sum stands to zero. On some targets the comparison names the relation, and on others the branch does.
+#[derive(Clone, Copy)]
+pub struct Test {
+    pub sum: Option<Sum>,
+    pub relation: Option<Relation>,
+}
+
+/// Each stands for its negation too: a loop ends when the outcome first changes, whichever way that is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Relation {
+    Equal,
+    Less,
+    LessOrEqual,
+}
+
+/// An instruction's operands, with its result first.
+pub struct Terms(pub Vec<Term>);
+
+impl Terms {
+    pub fn of_assembly(statement: &Statement, register: fn(&str) -> Option<Units>) -> Self {
+        let term = |operand: &&str| match (register(operand), immediate(operand)) {
+            (Some(register), _) => Term::Register(register),
+            (_, Some(number)) => Term::Constant(number as i32),
+            _ => Term::Other,
+        };
+        Self(statement.operands.iter().map(term).collect())
+    }
+
+    /// `physical` reads a register's name.
+    pub fn of_mir(instruction: &Instruction, physical: impl Fn(&str) -> Option<Term>) -> Self {
+        let term = |kind| match kind {
+            OperandKind::Physical(name) => physical(name).unwrap_or(Term::Other),
+            OperandKind::Immediate(number) => {
+                let fits = (i64::from(i32::MIN)..=u32::MAX.into()).contains(&number);
+                if fits { Term::Constant(number as i32) } else { Term::Other }
+            }
+            _ => Term::Other,
+        };
+        Self(
+            instruction
+                .operands()
+                .filter(|operand| !operand.is_implicit())
+                .map(|operand| term(operand.kind))
+                .collect(),
+        )
+    }
+
+    pub fn at(&self, index: usize) -> Term {
+        self.0.get(index).copied().unwrap_or(Term::Other)
+    }
+
+    /// Of the operand at `index` and the next.
+    pub fn sum(&self, index: usize) -> Sum {
+        Sum { left: self.at(index), right: self.at(index + 1), is_difference: false }
+    }
+
+    pub fn difference(&self, index: usize) -> Sum {
+        Sum { is_difference: true, ..self.sum(index) }
+    }
+
+    /// The first operand is given this.
+    pub fn assigning(&self, sum: Sum) -> Operation {
+        Operation { result: Some((self.at(0), sum)), ..Operation::default() }
+    }
+}
+
+impl Term {
+    pub fn plus(self, number: i32) -> Sum {
+        Sum { left: self, right: Self::Constant(number), is_difference: false }
+    }
+}
+
+impl Operation {
+    /// It also sets the only flags that its target has by how `sum` stands to zero, or to something unknown.
+    pub fn setting_flags(self, sum: Option<Sum>) -> Self {
+        Self { flags: Some((0, sum.map(|sum| Test { sum: Some(sum), relation: None }))), ..self }
+    }
+
+    /// A branch on those flags, or on a sum of its own.
+    pub fn branching(relation: Option<Relation>, sum: Option<Sum>) -> Self {
+        Self { branch: Some((0, Test { sum, relation })), ..Self::default() }
+    }
+}
+
+impl Relation {
+    /// By the usual abbreviations.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "eq" | "ne" | "lg" => Some(Self::Equal),
+            "lt" | "ge" => Some(Self::Less),
+            "le" | "gt" => Some(Self::LessOrEqual),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,314 @@
+//! Finds the trip counts that the code states: a counter that starts at a constant distance from its bound,
+//! and moves by a constant in each trip. It may be in a register or in a slot.
+
+use std::cell::Cell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::listing::{Direction, Operation, Relation, Sum, Term, Test};
+use crate::report::Analysis;
+use crate::report::code::{Move, Place, within};
+
+/// How many blocks and instructions are looked at for one exit, and how many assignments in a row are followed.
+const MOST_STEPS: u32 = 2000;
+const MOST_ASSIGNMENTS: u32 = 12;
+/// A loop with more exits is a search, not a count.
+const MOST_EXITS: usize = 8;
+
+/// A loop is left from this block in this trip, unless it was left earlier.
+#[derive(Clone, Copy)]
+pub(super) struct Count {
+    pub block: usize,
+    pub trips: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Home {
+    Register(u32),
+    Slot(Place, i64),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Zero,
+    /// What a home holds as the trip starts.
+    Trip(Home),
+    /// What it holds as this block starts.
+    Block(usize, Home),
+    /// What the instruction at this position gave it.
+    Write(usize, Home),
+}
+
+/// `origin + offset`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Value {
+    origin: Origin,
+    offset: i32,
+}
+
+pub(super) struct Counter<'a> {
+    analysis: &'a Analysis<'a>,
+    /// By home, the positions that write it, in order.
+    writes: FxHashMap<Home, Vec<usize>>,
+    steps_left: Cell<u32>,
+}
+
+/// Follows values backwards, as far as the start of a trip if there is a header.
+#[derive(Clone, Copy)]
+struct Walk<'a> {
+    counter: &'a Counter<'a>,
+    header: Option<usize>,
+    assignments_left: u32,
+}
+
+impl<'a> Counter<'a> {
+    pub fn new(analysis: &'a Analysis<'a>) -> Self {
+        let mut writes: FxHashMap<Home, Vec<usize>> = FxHashMap::default();
+        for touch in analysis.code.touches.iter().filter(|touch| touch.writes && touch.units.is_physical()) {
+            touch
+                .units
+                .iter()
+                .for_each(|unit| writes.entry(Home::Register(unit)).or_default().push(touch.position()));
+        }
+        for (_, each) in analysis.slots.moves.iter().filter(|(_, each)| each.direction == Direction::Store) {
+            for offset in (each.offset()..each.end()).step_by(4) {
+                writes.entry(Home::Slot(each.place, offset)).or_default().push(each.position());
+            }
+        }
+        Self { analysis, writes, steps_left: Cell::new(0) }
+    }
+
+    /// `exits` are the blocks of the loop itself that can leave it.
+    pub fn count(&self, index: usize, exits: &[usize]) -> Option<Count> {
+        let Analysis { code, loops, dominators, .. } = self.analysis;
+        let header = loops.loops[index].header;
+        let (latches, entries): (Vec<usize>, Vec<usize>) =
+            code.graph.predecessors[header].iter().partition(|&&from| loops.holds(index, from));
+        if exits.len() > MOST_EXITS || !latches.iter().all(|&latch| dominators.dominates(header, latch)) {
+            return None;
+        }
+        let count = |&block: &usize| {
+            self.steps_left.set(MOST_STEPS);
+            let (position, sum, relation) = self.test(block)?;
+            let progress = |term| self.progress(index, term, position, &latches, &entries);
+            let ((left, left_step), (right, right_step)) = (progress(sum.left)?, progress(sum.right)?);
+            let first =
+                combine(left, right, sum.is_difference).filter(|first| first.origin == Origin::Zero)?;
+            let step = if sum.is_difference { left_step - right_step } else { left_step + right_step };
+            Some(Count { block, trips: trips(first.offset.into(), step, relation)? })
+        };
+        let in_every_trip =
+            |&&block: &&usize| latches.iter().all(|&latch| dominators.dominates(block, latch));
+        exits.iter().filter(in_every_trip).filter_map(count).min_by_key(|count| count.trips)
+    }
+
+    fn take_step(&self) -> Option<()> {
+        self.steps_left.set(self.steps_left.get().checked_sub(1)?);
+        Some(())
+    }
+
+    /// The test that decides a block's one conditional branch, and where it is made.
+    fn test(&self, block: usize) -> Option<(usize, Sum, Relation)> {
+        let code = &self.analysis.code;
+        if code.graph.successors[block].len() != 2 {
+            return None;
+        }
+        let mut backwards =
+            code.blocks[block].clone().rev().map(|position| (position, self.analysis.operation(position)));
+        let (position, (flags, own)) =
+            backwards.by_ref().take(3).find_map(|(position, it)| Some((position, it.branch?)))?;
+        if let Test { sum: Some(sum), relation } = own {
+            return Some((position, sum, relation?));
+        }
+        for (position, operation) in backwards {
+            self.take_step()?;
+            if let Some((_, test)) = operation.flags.filter(|(written, _)| *written == flags) {
+                return Some((position, test?.sum?, own.relation.or(test?.relation)?));
+            }
+        }
+        None
+    }
+
+    /// What a term is in the first trip, and how much each trip adds.
+    fn progress(
+        &self,
+        index: usize,
+        term: Term,
+        position: usize,
+        latches: &[usize],
+        entries: &[usize],
+    ) -> Option<(Value, i64)> {
+        let Analysis { code, loops, .. } = self.analysis;
+        let within = Walk {
+            counter: self,
+            header: Some(loops.loops[index].header),
+            assignments_left: MOST_ASSIGNMENTS,
+        };
+        let value = within.term(term, position)?;
+        let home = match value.origin {
+            Origin::Zero => return Some((value, 0)),
+            Origin::Trip(home) => home,
+            Origin::Block(..) | Origin::Write(..) => return None,
+        };
+        let at_ends = |walk: Walk, blocks: &[usize]| {
+            agreed(blocks.iter().map(|&block| walk.held(home, block, code.blocks[block].end)))
+        };
+        let next = at_ends(within, latches).filter(|next| next.origin == value.origin)?;
+        let start = at_ends(Walk { header: None, ..within }, entries)?;
+        Some((Value { offset: start.offset.wrapping_add(value.offset), ..start }, next.offset.into()))
+    }
+
+    fn last_write(&self, home: Home, block: usize, before: usize) -> Option<usize> {
+        let start = self.analysis.code.blocks[block].start;
+        within(self.writes.get(&home)?, start..before, |&position| position).last().copied()
+    }
+
+    /// The one place of the frame, or lane, that an instruction touches.
+    fn move_at(&self, position: usize) -> Option<&Move> {
+        let moves = within(&self.analysis.slots.moves, position..position + 1, |(_, each)| each.position());
+        let (_, first) = moves.first()?;
+        moves.iter().all(|(_, each)| slot_of(each) == slot_of(first)).then_some(first)
+    }
+
+    fn home(&self, term: Term, position: usize) -> Option<Home> {
+        match term {
+            Term::Constant(_) => None,
+            Term::Register(register) => Some(Home::Register(register.first)),
+            Term::Other => self.move_at(position).map(slot_of),
+        }
+    }
+}
+
+impl Walk<'_> {
+    /// As the instruction at `position` reads it.
+    fn term(self, term: Term, position: usize) -> Option<Value> {
+        if let Term::Constant(offset) = term {
+            return Some(Value { origin: Origin::Zero, offset });
+        }
+        self.held(self.counter.home(term, position)?, self.counter.analysis.code.block_at(position), position)
+    }
+
+    /// What a home holds in a block, just before a position. `None` if that takes too long to find.
+    fn held(self, home: Home, mut block: usize, mut before: usize) -> Option<Value> {
+        let code = &self.counter.analysis.code;
+        loop {
+            self.counter.take_step()?;
+            if let Some(position) = self.counter.last_write(home, block, before) {
+                return self.written(home, position);
+            }
+            match code.graph.predecessors[block][..] {
+                [only] if block != 0 && Some(block) != self.header => {
+                    (block, before) = (only, code.blocks[only].end)
+                }
+                _ => return self.merged(home, block),
+            }
+        }
+    }
+
+    /// What it holds where paths join.
+    fn merged(self, home: Home, join: usize) -> Option<Value> {
+        let code = &self.counter.analysis.code;
+        let (mut values, mut pending, mut seen) = (Vec::new(), vec![join], FxHashSet::default());
+        while let Some(block) = pending.pop() {
+            if Some(block) == self.header || block == 0 {
+                let origin =
+                    if Some(block) == self.header { Origin::Trip(home) } else { Origin::Block(0, home) };
+                values.push(Some(Value { origin, offset: 0 }));
+                continue;
+            }
+            for &from in code.graph.predecessors[block].iter().filter(|&&from| seen.insert(from)) {
+                self.counter.take_step()?;
+                match self.counter.last_write(home, from, code.blocks[from].end) {
+                    // A value that goes round an outer loop is not followed round it.
+                    Some(_) if self.counter.analysis.dominators.dominates(join, from) => values.push(None),
+                    Some(position) => values.push(self.written(home, position)),
+                    None => pending.push(from),
+                }
+            }
+        }
+        Some(agreed(values.into_iter()).unwrap_or(Value { origin: Origin::Block(join, home), offset: 0 }))
+    }
+
+    fn written(self, home: Home, position: usize) -> Option<Value> {
+        let earlier = Self { assignments_left: self.assignments_left.checked_sub(1)?, ..self };
+        let counter = self.counter;
+        let value = match (counter.analysis.operation(position), counter.move_at(position)) {
+            (Operation { result: Some((to, sum)), .. }, _) if counter.home(to, position) == Some(home) => {
+                let both = earlier.term(sum.left, position).zip(earlier.term(sum.right, position));
+                both.and_then(|(left, right)| combine(left, right, sum.is_difference))
+            }
+            (_, Some(each @ Move { register: Some(register), .. })) => match each.direction {
+                Direction::Store if home == slot_of(each) => {
+                    earlier.term(Term::Register(*register), position)
+                }
+                Direction::Reload if home == Home::Register(register.first) => {
+                    earlier.term(Term::Other, position)
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        Some(value.unwrap_or(Value { origin: Origin::Write(position, home), offset: 0 }))
+    }
+}
+
+fn slot_of(each: &Move) -> Home {
+    Home::Slot(each.place, each.offset())
+}
+
+fn agreed(mut values: impl Iterator<Item = Option<Value>>) -> Option<Value> {
+    let first = values.next()??;
+    values.all(|value| value == Some(first)).then_some(first)
+}
+
+fn combine(left: Value, right: Value, is_difference: bool) -> Option<Value> {
+    let origin = match (left.origin, right.origin) {
+        (left, right) if is_difference && left == right => Origin::Zero,
+        (origin, Origin::Zero) => origin,
+        (Origin::Zero, origin) if !is_difference => origin,
+        _ => return None,
+    };
+    let offset = if is_difference {
+        left.offset.wrapping_sub(right.offset)
+    } else {
+        left.offset.wrapping_add(right.offset)
+    };
+    Some(Value { origin, offset })
+}
+
+/// The trip in which a sum that starts at `first` comes to stand otherwise to zero.
+fn trips(first: i64, step: i64, relation: Relation) -> Option<u32> {
+    // `x <= 0` is `x - 1 < 0`.
+    let first = first - i64::from(relation == Relation::LessOrEqual);
+    let steps = match relation {
+        Relation::Equal => {
+            (first.checked_rem(step)? == 0).then(|| -first / step).filter(|&steps| steps > 0)?
+        }
+        _ if first < 0 && step > 0 => (step - 1 - first) / step,
+        _ if first >= 0 && step < 0 => first / -step + 1,
+        _ => return None,
+    };
+    u32::try_from(steps + 1).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_is_what_running_the_loop_gives() {
+        for (first, step) in (-20..20).flat_map(|first| (-5..5).map(move |step| (first, step))) {
+            for relation in [Relation::Equal, Relation::Less, Relation::LessOrEqual] {
+                let holds = |steps: u32| match (relation, first + i64::from(steps) * step) {
+                    (Relation::Equal, sum) => sum == 0,
+                    (Relation::Less, sum) => sum < 0,
+                    (Relation::LessOrEqual, sum) => sum <= 0,
+                };
+                let run = (1..100).find(|&steps| holds(steps) != holds(0)).map(|steps| steps + 1);
+                // A loop that goes on only while two things are equal counts nothing.
+                let expected = run.filter(|_| relation != Relation::Equal || first != 0);
+                assert_eq!(trips(first, step, relation), expected, "{first} by {step}");
+            }
+        }
+    }
+}
