@@ -58,7 +58,7 @@ fn without_comments_or_inference_every_count_is_unknown() {
     let json = serde_json::to_value(&report.summary).unwrap();
     assert!(json["cost"].is_null() && json["slots"].is_null() && json["basis"]["counts"] == "unknown");
     let csv = Table::of_functions(std::slice::from_ref(&report.summary)).csv();
-    assert_eq!(csv.matches("\"unknown\"").count(), 6, "{csv}");
+    assert_eq!(csv.matches("\"unknown\"").count(), 8, "{csv}");
 }
 
 #[test]

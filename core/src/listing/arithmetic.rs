@@ -37,10 +37,11 @@ pub struct Test {
     pub relation: Option<Relation>,
 }
 
-/// Each stands for its negation too: a loop ends when the outcome first changes, whichever way that is.
+/// An order stands for its negation too: a loop ends when the outcome first changes, whichever way that is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
     Equal,
+    NotEqual,
     Less,
     LessOrEqual,
 }
@@ -118,7 +119,8 @@ impl Relation {
     /// By the usual abbreviations.
     pub fn named(name: &str) -> Option<Self> {
         match name {
-            "eq" | "ne" | "lg" => Some(Self::Equal),
+            "eq" => Some(Self::Equal),
+            "ne" | "lg" => Some(Self::NotEqual),
             "lt" | "ge" => Some(Self::Less),
             "le" | "gt" => Some(Self::LessOrEqual),
             _ => None,

@@ -77,10 +77,14 @@ impl Trend {
 
     /// A load may grow by `allowed`, where 1 is not at all.
     pub(super) fn of([old, new]: [Whole; 2], allowed: f64) -> Self {
-        let between = |old: f64, new: f64| match () {
-            () if new > old * allowed * (1.0 + 1e-9) => Self::Worse,
-            () if new < old * (1.0 - 1e-9) => Self::Better,
-            () => Self::Same,
+        let between = |old: f64, new: f64| {
+            if new > old * allowed * (1.0 + 1e-9) {
+                Self::Worse
+            } else if new < old * (1.0 - 1e-9) {
+                Self::Better
+            } else {
+                Self::Same
+            }
         };
         if !old.is_guessed && !new.is_guessed {
             return between(old.load * old.trips, new.load * new.trips);
@@ -223,14 +227,15 @@ impl<'a> Pairing<'a> {
                     "A trip of the loop at {name} is much longer in one build, as if unrolled, and its trips are not known."
                 ));
             }
-            if before.is_some() && after.is_some() && old.is_guessed != new.is_guessed {
-                let at_known_trips = |guessed: &LoopCost, known: &LoopCost| known.trips / guessed.trips - 1.0;
-                let shift = before.zip(after).map_or(0.0, |(before, after)| match old.is_guessed {
-                    true => -old.cost * at_known_trips(before, after),
-                    false => new.cost * at_known_trips(after, before),
-                });
+            if let (Some(before), Some(after)) = (before, after) {
+                // What the change would be if both went round as often.
+                let shift = if old.is_guessed {
+                    old.cost * (1.0 - after.trips / before.trips)
+                } else {
+                    new.cost * (before.trips / after.trips - 1.0)
+                };
                 if turns(shift) {
-                    return Some(format!("Only one build states the trips of the loop at {name}."));
+                    return Some(format!("The trips of the loop at {name} are not known in both builds."));
                 }
             }
             let own_change = new.cost - old.cost;

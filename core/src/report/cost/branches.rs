@@ -1,25 +1,38 @@
 //! Which way a branch goes: as MIR says, or else as the shape of the code suggests.
 
-use super::frequency::GUESSED_TRIPS;
+use super::frequency::{Edges, GUESSED_TRIPS};
+use crate::listing::Relation;
 use crate::report::Analysis;
+
+/// Each multiplies the weight of an edge that it applies to. This one is for an edge that gives up, as after an error.
+const GIVING_UP: f64 = 1.0 / GUESSED_TRIPS;
+const INTO_A_LOOP: f64 = 3.0;
+const WHEN_EQUAL: f64 = 0.6;
 
 pub(super) struct Branches<'a> {
     analysis: &'a Analysis<'a>,
+    /// Whether the input gives probabilities.
+    pub are_given: bool,
+    /// By block, whether it is in a loop or on the way to one.
+    leads_to_loop: Vec<bool>,
 }
 
 impl<'a> Branches<'a> {
     pub fn new(analysis: &'a Analysis<'a>) -> Self {
-        Self { analysis }
-    }
-
-    /// Whether the input gives those of a loop's first block.
-    pub fn has_probabilities(&self, index: usize) -> bool {
-        self.given(self.analysis.loops.loops[index].header).is_some()
+        let graph = &analysis.code.graph;
+        let mut leads_to_loop = vec![false; graph.successors.len()];
+        for &block in graph.reverse_postorder.iter().rev() {
+            leads_to_loop[block] = analysis.loops.innermost(block).is_some()
+                || graph.successors[block].iter().any(|&to| leads_to_loop[to]);
+        }
+        let mut listed =
+            analysis.function.blocks().iter().flat_map(|block| block.successors.iter().flatten());
+        Self { analysis, are_given: listed.any(|to| to.weight.is_some()), leads_to_loop }
     }
 
     /// Of each successor. `leaving` is how likely the block is to leave its loop, if the code says, and
     /// `exits` how many blocks can.
-    pub fn probabilities(&self, block: usize, leaving: Option<f64>, exits: f64) -> Vec<(usize, f64)> {
+    pub fn probabilities(&self, block: usize, leaving: Option<f64>, exits: f64) -> Edges {
         let loops = &self.analysis.loops;
         let stays = |to: usize| loops.innermost(block).is_none_or(|own| loops.holds(own, to));
         let (mut edges, leaving) = match self.given(block) {
@@ -40,7 +53,24 @@ impl<'a> Branches<'a> {
         edges
     }
 
-    fn given(&self, block: usize) -> Option<Vec<(usize, f64)>> {
+    /// Of a loop's ways out, makes those rare that also leave `outer`, the loop around it.
+    pub fn weigh_exits(&self, exits: &mut Edges, outer: Option<usize>) {
+        if let Some(outer) = outer
+            && !self.are_given
+        {
+            for (to, probability) in exits.iter_mut() {
+                if !self.analysis.loops.holds(outer, *to) {
+                    *probability *= GIVING_UP;
+                }
+            }
+        }
+        let total: f64 = exits.iter().map(|(_, probability)| probability).sum();
+        for (_, probability) in exits {
+            *probability /= total.max(f64::MIN_POSITIVE);
+        }
+    }
+
+    fn given(&self, block: usize) -> Option<Edges> {
         let function = self.analysis.function;
         let listed = function.blocks()[block].successors.iter().flatten();
         let given: Vec<_> = listed
@@ -49,7 +79,42 @@ impl<'a> Branches<'a> {
         given.iter().any(|&(_, weight)| weight > 0.0).then_some(given)
     }
 
-    fn guessed(&self, block: usize) -> Vec<(usize, f64)> {
-        self.analysis.code.graph.successors[block].iter().map(|&to| (to, 1.0)).collect()
+    fn guessed(&self, block: usize) -> Edges {
+        let Analysis { code, loops, .. } = self.analysis;
+        let own = loops.innermost(block);
+        let starts_loop = |to: usize| loops.is_entry(to) && loops.depth(to) > loops.depth(block);
+        let when_equal = self.successor_when_equal(block);
+        let mut edges = Vec::new();
+        for &to in &code.graph.successors[block] {
+            let mut weight = 1.0;
+            if own.is_none() && !self.leads_to_loop[to] {
+                weight *= GIVING_UP;
+            }
+            if starts_loop(to) || matches!(code.graph.successors[to][..], [next] if starts_loop(next)) {
+                weight *= INTO_A_LOOP;
+            }
+            if when_equal == Some(to) {
+                weight *= WHEN_EQUAL;
+            }
+            edges.push((to, weight));
+        }
+        edges
+    }
+
+    /// Where a block that ends in a test of equality goes if that holds.
+    fn successor_when_equal(&self, block: usize) -> Option<usize> {
+        let code = &self.analysis.code;
+        let next = block + 1;
+        let taken = match code.graph.successors[block][..] {
+            [first, second] if first == next => second,
+            [first, second] if second == next => first,
+            _ => return None,
+        };
+        let (_, test) = self.analysis.operation(code.blocks[block].clone().next_back()?).branch?;
+        match test.relation? {
+            Relation::Equal => Some(taken),
+            Relation::NotEqual => Some(next),
+            Relation::Less | Relation::LessOrEqual => None,
+        }
     }
 }

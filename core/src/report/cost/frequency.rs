@@ -13,12 +13,14 @@ use crate::report::Analysis;
 
 /// What a loop is taken to run where nothing says, as in LLVM.
 pub(super) const GUESSED_TRIPS: f64 = 32.0;
+/// The same for one that holds other loops, so that depth alone does not decide the ranking.
+const GUESSED_OUTER_TRIPS: f64 = 16.0;
 /// The trip count of a loop with no way out, as in LLVM.
 const ENDLESS_TRIPS: f64 = 4096.0;
 /// Keeps absurd nests finite.
 const MAX_FREQUENCY: f64 = 1e30;
 
-type Edges = Vec<(usize, f64)>;
+pub(super) type Edges = Vec<(usize, f64)>;
 
 /// A loop, or the whole function.
 #[derive(Clone, Default)]
@@ -27,6 +29,7 @@ struct Region {
     members: Vec<usize>,
     /// Those of its own blocks that can leave it.
     exits: Vec<usize>,
+    has_inner_loops: bool,
     /// How often it is entered in one trip of the region around it.
     entering: f64,
     /// Where it is left for, and how likely each is.
@@ -55,7 +58,9 @@ pub(super) fn estimate(analysis: &Analysis) -> Frequencies {
             regions[index].exits.push(block);
         }
         if found.header == block {
-            regions[found.parent.unwrap_or(whole)].members.push(block);
+            let outer = &mut regions[found.parent.unwrap_or(whole)];
+            outer.members.push(block);
+            outer.has_inner_loops = true;
         }
     }
     let in_a_trip = vec![0.0; graph.successors.len()];
@@ -109,12 +114,13 @@ impl Estimator<'_> {
         let count = counter.count(index, &self.regions[index].exits);
         let edited = self.analysis.edited_trips(self.loops.loops[index].header);
         let ways_out = self.run(index, count);
-        let leaving = &mut self.regions[index].leaving;
-        let leaves: f64 = leaving.iter().map(|(_, mass)| mass).sum();
-        leaving.iter_mut().for_each(|(_, mass)| *mass /= leaves.max(f64::MIN_POSITIVE));
-        let guess = match self.branches.has_probabilities(index) {
+        let region = &mut self.regions[index];
+        let leaves: f64 = region.leaving.iter().map(|(_, mass)| mass).sum();
+        self.branches.weigh_exits(&mut region.leaving, self.loops.loops[index].parent);
+        let guess = match self.branches.are_given {
             true if leaves > 1e-9 => 1.0 / leaves,
             true => ENDLESS_TRIPS,
+            false if region.has_inner_loops => GUESSED_OUTER_TRIPS,
             false => GUESSED_TRIPS,
         };
         let (each_time, from) = match (edited, count) {

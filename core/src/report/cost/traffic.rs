@@ -10,7 +10,7 @@ use crate::report::{Analysis, Basis, Site, Storage};
 const REGISTER_WEIGHT: f64 = 0.125;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SpillTraffic"))]
 pub struct Traffic {
     pub memory: Transfers,
     pub lanes: Transfers,

@@ -281,7 +281,7 @@ fn trips(first: i64, step: i64, relation: Relation) -> Option<u32> {
     // `x <= 0` is `x - 1 < 0`.
     let first = first - i64::from(relation == Relation::LessOrEqual);
     let steps = match relation {
-        Relation::Equal => {
+        Relation::Equal | Relation::NotEqual => {
             (first.checked_rem(step)? == 0).then(|| -first / step).filter(|&steps| steps > 0)?
         }
         _ if first < 0 && step > 0 => (step - 1 - first) / step,
@@ -300,7 +300,7 @@ mod tests {
         for (first, step) in (-20..20).flat_map(|first| (-5..5).map(move |step| (first, step))) {
             for relation in [Relation::Equal, Relation::Less, Relation::LessOrEqual] {
                 let holds = |steps: u32| match (relation, first + i64::from(steps) * step) {
-                    (Relation::Equal, sum) => sum == 0,
+                    (Relation::Equal | Relation::NotEqual, sum) => sum == 0,
                     (Relation::Less, sum) => sum < 0,
                     (Relation::LessOrEqual, sum) => sum <= 0,
                 };

@@ -74,7 +74,8 @@ fn operation(mnemonic: &str, terms: &Terms) -> Operation {
         "subs" => terms.assigning(terms.difference(1)).setting_flags(Some(terms.difference(1))),
         "cmp" => unchanged.setting_flags(Some(terms.difference(0))),
         "cmn" => unchanged.setting_flags(Some(terms.sum(0))),
-        "cbz" | "cbnz" => Operation::branching(Some(Relation::Equal), Some(terms.at(0).plus(0))),
+        "cbz" => Operation::branching(Some(Relation::Equal), Some(terms.at(0).plus(0))),
+        "cbnz" => Operation::branching(Some(Relation::NotEqual), Some(terms.at(0).plus(0))),
         _ if WRITING_FLAGS.iter().any(|start| mnemonic.starts_with(start)) => unchanged.setting_flags(None),
         // GCC leaves out the dot.
         _ => mnemonic

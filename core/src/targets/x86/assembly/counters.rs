@@ -34,7 +34,8 @@ fn operation(mnemonic: &str, terms: &Terms, has_vector: bool) -> Operation {
     let updating = |sum| terms.assigning(sum).setting_flags(Some(sum));
     let unchanged = Operation::default();
     match mnemonic {
-        "je" | "jne" | "jz" | "jnz" => Operation::branching(Some(Relation::Equal), None),
+        "je" | "jz" => Operation::branching(Some(Relation::Equal), None),
+        "jne" | "jnz" => Operation::branching(Some(Relation::NotEqual), None),
         "jl" | "jge" | "jb" | "jae" | "jc" | "jnc" | "jnb" | "js" | "jns" => {
             Operation::branching(Some(Relation::Less), None)
         }
