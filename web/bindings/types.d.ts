@@ -46,7 +46,7 @@ order: Array<string>, }> & { target?: "textbook" | "aarch64" | "x86_64" | "riscv
 
 export type Access = { direction: Direction, bytes: number,
 /**
- * How often it runs in one call.
+ * How often it runs, in the summary's `costUnit`.
  */
 frequency: number, site: Site, value: SpilledValue, };
 
@@ -135,10 +135,18 @@ export type Change = { "kind": "inserted", id: InstructionId, position: Position
  */
 export type Comparison = { name: string, before: Summary | null, after: Summary | null,
 /**
- * How many more stores and reloads one call executes. Unknown unless both builds have a cost,
- * and the two can be compared.
+ * How much more one call moves, in accesses to memory, with those to private arrays. Unknown unless both
+ * builds have a cost, the two can be compared, and no guess decides which is higher.
  */
 costChange: Known<number>,
+/**
+ * Why two costs give no change.
+ */
+unclearBecause: string | null,
+/**
+ * The loops that move anything in either build, the worse ones first.
+ */
+loops: Array<LoopChange>,
 /**
  * Worst regression first. Empty unless both builds name what they spill.
  */
@@ -159,6 +167,11 @@ calls: number,
 class: string | null, };
 
 export type ConstraintKind = "calls" | "peak";
+
+/**
+ * What a frequency or a cost counts.
+ */
+export type CostUnit = "per-call" | "executions" | "samples";
 
 /**
  * One step of a lowering: a reason, and the changes made for it. There may be none.
@@ -224,6 +237,10 @@ variables: Array<SpilledVariable>,
  * Costliest first, and staging lanes last. Where the counts are unknown, those that could be found.
  */
 slots: Array<SlotCost>,
+/**
+ * Outer loops first. Empty where the counts are unknown.
+ */
+loops: Array<LoopCost>,
 /**
  * In layout order.
  */
@@ -306,6 +323,64 @@ writtenAt: number | null,
  * Its name in the source.
  */
 variable: string | null, };
+
+/**
+ * A loop that only one build has counts towards the loop around it.
+ */
+export type LoopChange = { before: LoopCost | null, after: LoopCost | null,
+/**
+ * Of a trip with its inner loops.
+ */
+trend: Trend, };
+
+/**
+ * Its figures are of its own blocks, without those of the loops inside it.
+ */
+export type LoopCost = {
+/**
+ * Names it to the option `trips`, as its `site.source` does too.
+ */
+key: string,
+/**
+ * An index into `blocks`.
+ */
+header: number,
+/**
+ * An index into `loops`.
+ */
+parent: number | null,
+/**
+ * 1 for an outermost loop.
+ */
+depth: number,
+/**
+ * The branch that goes round.
+ */
+site: Site,
+/**
+ * How often it goes round each time that it is entered.
+ */
+trips: number, tripsFrom: TripsFrom,
+/**
+ * All its trips, in the summary's `costUnit`.
+ */
+frequency: number,
+/**
+ * Its instructions, other than those that `written` counts.
+ */
+otherInstructions: number,
+/**
+ * Each instruction once.
+ */
+written: SpillTraffic,
+/**
+ * Each instruction by how often a trip runs it.
+ */
+perTrip: SpillTraffic,
+/**
+ * Whether every trip runs all of them, so that `perTrip` rests on no guess.
+ */
+isEveryTrip: boolean, };
 
 export type Lowered = { output: string,
 /**
@@ -446,6 +521,14 @@ before?: string | Uint8Array,
  */
 sources?: Record<string, string>,
 /**
+ * A profile from callgrind or `perf annotate`, for a disassembly of the same build.
+ */
+profile?: string | Uint8Array,
+/**
+ * How often loops go round, each by its `key` or by its `file:line`.
+ */
+trips?: Record<string, number>,
+/**
  * LLVM's name for a pass, or several joined by commas.
  */
 pass?: string,
@@ -519,6 +602,10 @@ staging: boolean, bytes: number, storeInstructions: number, reloadInstructions: 
  */
 loopDepth: number, cost: number,
 /**
+ * In accesses to memory, of which one to a lane or a register is an eighth. Slots are ranked by it.
+ */
+weightedCost: number,
+/**
  * In layout order.
  */
 accesses: Array<Access>,
@@ -535,6 +622,16 @@ export type SpillSlot = { class: ValueClass, kind: ValueKind,
  * The variables that live in it.
  */
 values: Array<string>, };
+
+export type SpillTraffic = { memory: Transfers, lanes: Transfers,
+/**
+ * Spills to registers of another class.
+ */
+registers: Transfers,
+/**
+ * What the program itself keeps in scratch memory, which is no spill.
+ */
+arrays: Transfers, };
 
 /**
  * What one store or reload moves.
@@ -570,9 +667,13 @@ name: string, naming: Naming,
  */
 slots: Array<FrameIndex>, storeInstructions: number, reloadInstructions: number,
 /**
- * Stores and reloads executed in one call.
+ * Stores and reloads executed, in the summary's `costUnit`.
  */
-cost: number, definedAt: Site | null,
+cost: number,
+/**
+ * As a slot's. Variables are ranked by it.
+ */
+weightedCost: number, definedAt: Site | null,
 /**
  * Its most frequent access.
  */
@@ -643,13 +744,29 @@ instructionsInLoops: Known<number>,
  */
 memoryBytes: Known<number>,
 /**
- * Stores and reloads executed in one call, by block frequency.
+ * Stores and reloads executed, in `costUnit`.
  */
 cost: Known<number>,
 /**
  * The cost of its costliest slot.
  */
 worstSlotCost: Known<number>,
+/**
+ * What its frequencies and costs count.
+ */
+costUnit: CostUnit,
+/**
+ * Whether its costs rest on a guess of some loop's trips.
+ */
+guessedTrips: boolean,
+/**
+ * `cost` by kind of storage, with the accesses to private arrays beside it.
+ */
+traffic: Known<SpillTraffic>,
+/**
+ * On a GPU, the scratch memory that is no spill.
+ */
+arrayBytes: Known<number>,
 /**
  * `null` for a function that is no GPU kernel.
  */
@@ -673,9 +790,22 @@ export type Tables = { functions: Table, comparison: Table,
 /**
  * One for each function.
  */
-slots: Array<Table>, variables: Array<Table>, };
+slots: Array<Table>, loops: Array<Table>, variables: Array<Table>, };
 
 export type Traffic = { stores: number, reloads: number, };
+
+/**
+ * An update in place is both a reload and a store.
+ */
+export type Transfers = { stores: number, reloads: number,
+/**
+ * In both directions, for one thread.
+ */
+bytes: number, };
+
+export type Trend = "worse" | "unclear" | "better" | "same";
+
+export type TripsFrom = "code" | "profile" | "user" | "guess";
 
 /**
  * A register file. Only some GPUs have a vector one.
@@ -689,7 +819,7 @@ export type ValueKind = "integer" | "array";
 
 export type VariableChange = { name: string,
 /**
- * Its stores and reloads executed in one call of either build.
+ * Its weighted cost in either build.
  */
 before: number, after: number, };
 

@@ -194,7 +194,8 @@ fn without_bytes(mut text: &str) -> &str {
         let is_word = rest.is_empty() || rest.len() < digits.len() - length;
         // These mnemonics are numbers too; as numbers, they encode a branch of RISC-V's.
         let is_mnemonic = matches!(&digits[..length], "fadd" | "fabd") && !rest.contains("bnez");
-        if !matches!(length, 2 | 4 | 8) || !is_word || is_mnemonic {
+        let is_on_a_byte = matches!(&digits[..length], "addb" | "adcb" | "decb") && rest.contains('%');
+        if !matches!(length, 2 | 4 | 8) || !is_word || is_mnemonic || is_on_a_byte {
             return text;
         }
         text = rest;

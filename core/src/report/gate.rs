@@ -175,13 +175,13 @@ impl Allowances {
             }
         }
         if in_loops.is_some() && !after.summary.is_excerpt {
-            found.splice(..0, self.to_loops(before.map_or(&[], |before| &before.loops), &after.loops));
+            found.splice(..0, self.loop_objections(before.map_or(&[], |before| &before.loops), &after.loops));
         }
         found
     }
 
     /// One for each loop that got worse, unless a loop inside it did.
-    fn to_loops(&self, before: &[LoopCost], after: &[LoopCost]) -> Vec<Objection> {
+    fn loop_objections(&self, before: &[LoopCost], after: &[LoopCost]) -> Vec<Objection> {
         let pairing = Pairing::new(before, after);
         let mut found = Vec::new();
         let mut object = |wholes: [super::loop_changes::Whole; 2], each: &LoopCost, what: String| {

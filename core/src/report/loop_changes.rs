@@ -13,6 +13,8 @@ use super::{LoopCost, TripsFrom};
 /// A guessed trip count may be this many times too high or too low.
 const SPREAD: f64 = 8.0;
 const FEW_TRIPS: f64 = 4.0;
+/// A loop that is entered in fewer trips of the loop around it than this may never run.
+const RARELY: f64 = 0.25;
 /// A trip that is this many times as long as in the other build may do the work of several.
 const RESHAPED: f64 = 1.6;
 
@@ -140,10 +142,19 @@ impl<'a> Nest<'a> {
             wholes[parent].add(whole);
             inner[parent].push(index);
         }
-        let line = |index: usize| loops[index].site.source.as_ref()?.rsplit_once(':')?.1.parse::<u32>().ok();
-        inner.iter_mut().for_each(|inner| inner.sort_by_key(|&index| (line(index), index)));
+        inner.iter_mut().for_each(|inner| inner.sort_by_key(|&index| (source_line(&loops[index]), index)));
         Self { loops, inner, wholes }
     }
+
+    fn is_rarely_entered(&self, each: &LoopCost) -> bool {
+        let outer = each.parent.and_then(|parent| self.loops.get(parent as usize));
+        each.frequency < RARELY * each.trips * outer.map_or(1.0, |outer| outer.frequency)
+    }
+}
+
+/// Without its file, as two builds often come from copies of one.
+fn source_line(each: &LoopCost) -> Option<u32> {
+    each.site.source.as_ref()?.rsplit_once(':')?.1.parse().ok()
 }
 
 impl<'a> Pairing<'a> {
@@ -155,8 +166,8 @@ impl<'a> Pairing<'a> {
         while let Some([from, to]) = pending.pop_front() {
             let olds = from.map_or(&[][..], |index| &old.inner[index]);
             let news = to.map_or(&[][..], |index| &new.inner[index]);
-            let line = |each: &'a LoopCost| each.site.source.as_deref().filter(|_| olds.len() != news.len());
-            let mut unpaired: FxHashMap<Option<&str>, VecDeque<usize>> = FxHashMap::default();
+            let line = |each: &LoopCost| if olds.len() == news.len() { None } else { source_line(each) };
+            let mut unpaired: FxHashMap<Option<u32>, VecDeque<usize>> = FxHashMap::default();
             olds.iter().for_each(|&index| unpaired.entry(line(&before[index])).or_default().push_back(index));
             let first = pairs.len();
             for &index in news {
@@ -218,8 +229,19 @@ impl<'a> Pairing<'a> {
         for &pair in self.pairs.iter().rev() {
             let [old, new] = self.wholes(pair);
             let [before, after] = self.loops(pair);
-            let Some(named) = after.or(before).filter(|_| old.is_guessed || new.is_guessed) else { continue };
-            let name = named.name();
+            let name = after.or(before).map_or("", LoopCost::name);
+            let own_change = new.cost - old.cost;
+            let mut sides = self.nests.iter().zip([before, after]);
+            if sides.any(|(nest, each)| each.is_some_and(|each| nest.is_rarely_entered(each)))
+                && turns(-own_change)
+            {
+                return Some(format!(
+                    "It depends on how often the loop at {name} is reached, which is not known."
+                ));
+            }
+            if !old.is_guessed && !new.is_guessed {
+                continue;
+            }
             if old.stretch_to(new).is_some_and(|stretch| {
                 turns(new.cost / stretch - new.cost) || turns(old.cost * (1.0 - stretch))
             }) {
@@ -238,7 +260,6 @@ impl<'a> Pairing<'a> {
                     return Some(format!("The trips of the loop at {name} are not known in both builds."));
                 }
             }
-            let own_change = new.cost - old.cost;
             if turns(own_change * (SPREAD - 1.0)) || turns(own_change * (1.0 / SPREAD - 1.0)) {
                 return Some(format!("It depends on the trips of the loop at {name}, which are not known."));
             }

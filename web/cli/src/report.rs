@@ -77,7 +77,7 @@ impl Outline {
         let left_out = table.rows.len().saturating_sub(self.top);
         table.rows.truncate(self.top);
         if !table.rows.is_empty() {
-            self.parts.push(Part::Table(table.without_empty_columns(1)));
+            self.parts.push(Part::Table(table));
         }
         if left_out > 0 {
             self.say(format!("And {left_out} more."));
@@ -129,8 +129,8 @@ impl Outline {
         if let Some(occupancy) = summary.known_occupancy() {
             self.say(&occupancy.explanation);
         }
-        self.add_table(variables(function));
-        self.add_table(Table::of_loops(function));
+        self.add_table(variables(function).without_empty_columns(1));
+        self.add_table(Table::of_loops(function).without_empty_columns(1));
         if summary.guessed_trips {
             self.say("The totals rest on guessed trips; give --trips or --profile.");
         }

@@ -202,6 +202,8 @@ impl<'a> Reader<'a> {
                 self.escapes.call(position, &self.values);
             }
             let is_marked = marked.is_some();
+            let is_update =
+                matches!(&effects.memory[..], [first, second] if first.direction != second.direction);
             for access in effects.memory.iter().filter(|access| is_marked || !access.address.is_indexed) {
                 let at = self.code.moves.len();
                 let is_commented = self.context.evidence == Evidence::Comments;
@@ -212,6 +214,8 @@ impl<'a> Reader<'a> {
                 let is_commented_save = is_save && access.is_commented_if_saving;
                 match &mut marked {
                     Some(marked) if marked.mark.direction == access.direction => marked.moves.push(at),
+                    // An update in place has only its store's comment.
+                    Some(_) if is_update => found.is_spill = true,
                     _ if lacks_comment && is_commented_save => found.is_spill = true,
                     _ if lacks_comment => self.doubts.in_bare_bundles.push(at),
                     _ if is_commented_save => self.doubts.unmarked_save = Some(position),

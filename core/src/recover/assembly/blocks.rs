@@ -63,6 +63,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
     let mut table = None;
     // The position that follows the last branch and its delay slot.
     let mut after_branch = None;
+    let mut is_address_taken = false;
     for (number, (_, raw)) in (chunk.line..).zip(lines(&chunk.text)) {
         let line = Line::new(raw);
         let commented = line.comment.strip_prefix("%bb.").filter(|_| line.code.is_empty());
@@ -70,6 +71,8 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
         let label = line.label.filter(|label| is_local(label));
         table = label.or(table);
         let label = label.filter(|label| is_block(label));
+        // It is said on a label of its own, ahead of the block's.
+        is_address_taken |= line.comment.starts_with("Block address taken");
         let is_instruction = line.is_instruction();
         let is_branch =
             is_instruction && !blocks_are_marked && dialect.control(line.code) != Control::Continues;
@@ -85,6 +88,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
                 label,
                 number: label.and_then(block_number).or(commented),
                 start: instructions.len(),
+                is_address_taken: std::mem::take(&mut is_address_taken),
                 ..Block::default()
             });
             after_branch = None;

@@ -6,6 +6,9 @@ use super::labels::{entry_number, is_block};
 use crate::flow::Control;
 use crate::listing::{Dialect, Line, Statement, starts_section, words};
 
+/// Enough for an interpreter of a thousand opcodes.
+const MOST_THREADED_EDGES: usize = 1 << 20;
+
 #[derive(Default)]
 pub(super) struct Block<'a> {
     pub label: Option<&'a str>,
@@ -16,6 +19,8 @@ pub(super) struct Block<'a> {
     /// How many loops LLVM's comments put it in, and whether it heads the innermost.
     pub depth: u32,
     pub is_header: bool,
+    /// Whether LLVM's comment says that a computed goto may lead here.
+    pub is_address_taken: bool,
 }
 
 /// A function's blocks, each known by its place in layout order.
@@ -24,6 +29,7 @@ pub(super) struct Edges<'a> {
     dialect: &'static dyn Dialect,
     labelled: FxHashMap<&'a str, usize>,
     tables: FxHashMap<&'a str, Vec<usize>>,
+    address_taken: Vec<usize>,
     /// Whether the file has LLVM's comments on loops.
     knows_depths: bool,
     /// Whether some labels are those of sections, which may have any letters.
@@ -75,6 +81,7 @@ impl<'a> Edges<'a> {
             dialect,
             labelled,
             tables,
+            address_taken: (0..blocks.len()).filter(|&at| blocks[at].is_address_taken).collect(),
             knows_depths,
             has_sections: blocks.iter().filter_map(|block| block.label).any(starts_section),
             successors: Vec::with_capacity(blocks.len()),
@@ -109,6 +116,12 @@ impl<'a> Edges<'a> {
                 // The table's address is usually taken in the same block, but may be hoisted out of a loop.
                 match lines.clone().flat_map(|line| words(line.code)).find_map(|word| self.tables.get(word)) {
                     Some(table) => targets.extend(table),
+                    None if (1..=MOST_THREADED_EDGES.isqrt()).contains(&self.address_taken.len()) => targets
+                        .extend(
+                            self.address_taken
+                                .iter()
+                                .chain(self.tables.values().flatten().filter(|&&to| self.may_lead(at, to))),
+                        ),
                     None if self.dialect.precedes_tail_call(&Statement::new(last)) => {}
                     None if self.tables.is_empty() => self.dispatchers.push(at),
                     None => {
@@ -156,7 +169,8 @@ impl<'a> Edges<'a> {
 }
 
 /// A jump through a table that is not there goes to blocks that nothing else leads to. Each is given to the
-/// nearest of the `dispatchers` above it, or else to the first.
+/// nearest of the `dispatchers` above it, or else to the first. If that leaves most of them no choice, they are
+/// the computed gotos of threaded code, and each leads to all.
 pub(super) fn share_out(
     dispatchers: &[usize],
     successors: &mut [Vec<usize>],
@@ -168,9 +182,16 @@ pub(super) fn share_out(
     let mut is_named = vec![false; successors.len()];
     successors.iter().flatten().for_each(|&to| is_named[to] = true);
     let orphans: Vec<usize> = (1..is_named.len()).filter(|&at| !is_named[at] && may_be_target(at)).collect();
+    let mut shares = vec![Vec::new(); dispatchers.len()];
     for &orphan in &orphans {
-        let nearest = dispatchers.partition_point(|&from| from < orphan).saturating_sub(1);
-        successors[dispatchers[nearest]].push(orphan);
+        shares[dispatchers.partition_point(|&from| from < orphan).saturating_sub(1)].push(orphan);
+    }
+    let without_choice = shares.iter().filter(|share| share.len() < 2).count();
+    let is_threaded = 2 * without_choice > dispatchers.len()
+        && orphans.len() > 1
+        && dispatchers.len().saturating_mul(orphans.len()) <= MOST_THREADED_EDGES;
+    for (&from, share) in dispatchers.iter().zip(&shares) {
+        successors[from].extend(if is_threaded { &orphans } else { share });
     }
 }
 
