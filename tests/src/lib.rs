@@ -2,11 +2,13 @@
 
 pub mod benchmark;
 pub mod checking;
+pub mod cuda;
 pub mod frame_users;
 pub mod llvm;
 pub mod parity;
 pub mod programs;
 pub mod robustness;
+pub mod sass;
 pub mod scaling;
 
 use std::path::{Path, PathBuf};

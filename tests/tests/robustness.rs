@@ -8,7 +8,7 @@ use fastrand::Rng;
 use peak_alloc::PeakAlloc;
 use spillscope_core::mir::yaml;
 use spillscope_core::{Options, lower};
-use spillscope_tests::robustness::{ASSEMBLY, LOG, MIR, Reader, STORED, TEACHING, mutate};
+use spillscope_tests::robustness::{ASSEMBLY, LOG, MIR, Reader, SASS, STORED, TEACHING, mutate};
 use spillscope_tests::scaling::{Flow, Shape, Spills};
 
 #[global_allocator]
@@ -55,6 +55,11 @@ fn damaged_logs() {
 #[test]
 fn damaged_assembly() {
     survive_mutants(ASSEMBLY);
+}
+
+#[test]
+fn damaged_sass() {
+    survive_mutants(SASS);
 }
 
 #[test]

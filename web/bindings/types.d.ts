@@ -248,7 +248,11 @@ blocks: Array<BlockCost>,
 /**
  * One for each register class in use; empty where the target's registers are not known.
  */
-pressure: Array<Pressure>, oddities: Array<Oddity>,
+pressure: Array<Pressure>,
+/**
+ * Of a GPU kernel, the registers that it needs against those that each occupancy allows.
+ */
+steps: OccupancySteps | null, oddities: Array<Oddity>,
 /**
  * Our totals beside those that the assembly states itself.
  */
@@ -278,7 +282,7 @@ loopHeader: number | null, };
 /**
  * What the user handed over.
  */
-export type InputKind = "mir" | "log" | "assembly" | "trace";
+export type InputKind = "mir" | "log" | "assembly" | "trace" | "totals";
 
 /**
  * An instruction. Those that were read count from 0 in order and keep their ids through a
@@ -405,7 +409,11 @@ export type ModuleReport = { tables: Tables, kind: InputKind, notes: Array<strin
 /**
  * Of two inputs, worst regression first.
  */
-comparison: Array<Comparison>, };
+comparison: Array<Comparison>,
+/**
+ * Of an input that has only a compiler's totals, those.
+ */
+totals: Totals | null, };
 
 /**
  * Where a name comes from.
@@ -416,9 +424,17 @@ export type ObjectKind = "default" | "spill-slot" | "variable-sized";
 
 export type Occupancy = {
 /**
- * Waves per SIMD.
+ * How many run at once on one `unit`.
  */
 waves: number,
+/**
+ * What the vendor calls one of those: `wave` or `warp`.
+ */
+noun: string,
+/**
+ * `SIMD` or `SM`.
+ */
+unit: string,
 /**
  * The most that the processor runs.
  */
@@ -431,6 +447,42 @@ explanation: string,
  * How many registers fewer would raise it, for each class that has to give some up.
  */
 savings: Array<Saving>, };
+
+export type OccupancyStep = { waves: number,
+/**
+ * The most with which that many run.
+ */
+registers: number,
+/**
+ * What to write on the kernel so that the compiler aims for this step.
+ */
+setting: string, };
+
+export type OccupancySteps = {
+/**
+ * The class of registers that is counted.
+ */
+class: string,
+/**
+ * `wave` or `warp`.
+ */
+noun: string,
+/**
+ * What the kernel takes as it is.
+ */
+used: number,
+/**
+ * What it would take with the spilled values in registers too.
+ */
+needed: number,
+/**
+ * Highest occupancy first.
+ */
+steps: Array<OccupancyStep>,
+/**
+ * If it spills: what it needs, and the setting that allows as much.
+ */
+advice: string | null, };
 
 export type Oddity = { kind: OddityKind, slot: FrameIndex | null, message: string,
 /**
@@ -460,7 +512,15 @@ features?: string, relocationModel?: string,
 /**
  * The name of a historical strategy.
  */
-strategy?: string, };
+strategy?: string,
+/**
+ * The threads in a block of a CUDA kernel, for its occupancy. The default is its launch bounds, or 256.
+ */
+blockSize?: number,
+/**
+ * The bytes of dynamic shared memory that each of its blocks is launched with.
+ */
+sharedBytes?: number, };
 
 /**
  * Picks the victim of one `VictimChoice`. It has no effect if that value is not a candidate there.
@@ -543,7 +603,15 @@ features?: string, relocationModel?: string,
 /**
  * The name of a historical strategy.
  */
-strategy?: string, };
+strategy?: string,
+/**
+ * The threads in a block of a CUDA kernel, for its occupancy. The default is its launch bounds, or 256.
+ */
+blockSize?: number,
+/**
+ * The bytes of dynamic shared memory that each of its blocks is launched with.
+ */
+sharedBytes?: number, };
 
 export type Run = {
 /**
@@ -791,6 +859,8 @@ export type Tables = { functions: Table, comparison: Table,
  * One for each function.
  */
 slots: Array<Table>, loops: Array<Table>, variables: Array<Table>, };
+
+export type Totals = { columns: Array<string>, rows: Array<Array<number | string | null>>, };
 
 export type Traffic = { stores: number, reloads: number, };
 

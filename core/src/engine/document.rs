@@ -80,6 +80,11 @@ impl Document {
             [only] => Ok(Self::new(None, read(only, options)?, options.clone())),
             [first, second] => {
                 let (first, second) = read_both(first, second, options)?;
+                if second.kind() == Kind::Totals {
+                    return Ok(Self::new(None, first.joined(second)?, options.clone()));
+                } else if first.kind() == Kind::Totals {
+                    return Ok(Self::new(None, second.joined(first)?, options.clone()));
+                }
                 let (before, after) =
                     if is_backwards(&first, &second) { (second, first) } else { (first, second) };
                 Ok(Self::new(Some(before), after, options.clone()))

@@ -55,8 +55,9 @@ pub mod report {
     pub use crate::report::{
         Access, Allowances, Bases, Basis, BlockCost, Cell, Comparison, Constraint, ConstraintKind, Direction,
         Figures, Headline, Known, Limit, Live, LoopChange, LoopCost, Mention, Naming, Objection, Occupancy,
-        Oddity, OddityKind, Pressure, Report, Saving, Site, SlotCost, SpilledValue, Stated, Storage, Summary,
-        Table, Traffic, Transfers, Trend, TripsFrom, Unit, Variable, VariableChange, counted, rounded,
+        Oddity, OddityKind, Pressure, Report, Saving, Site, SlotCost, SpilledValue, Stated, Step, Steps,
+        Storage, Summary, Table, Traffic, Transfers, Trend, TripsFrom, Unit, Variable, VariableChange,
+        counted, rounded,
     };
 }
 

@@ -23,6 +23,8 @@ pub struct ModuleReport {
     pub functions: Vec<Report>,
     /// Of two inputs, worst regression first.
     pub comparison: Vec<Comparison>,
+    /// Of an input that has only a compiler's totals, those.
+    pub totals: Option<Table>,
 }
 
 /// What the package's `report` returns, and the command prints as JSON.
@@ -54,6 +56,9 @@ struct Written {
 
 impl ModuleReport {
     pub fn table_of_functions(&self) -> Table {
+        if let Some(totals) = &self.totals {
+            return totals.clone();
+        }
         Table::of_functions(
             &self.functions.iter().map(|function| function.summary.clone()).collect::<Vec<_>>(),
         )
@@ -83,6 +88,12 @@ impl Document {
     pub fn summary(&self, index: usize) -> Summary {
         let name = self.names.get(index).map_or("", String::as_str);
         self.final_form(index).map_or_else(|error| failed(name, &error), |shown| shown.summary())
+    }
+
+    /// The table of an input that has only a compiler's totals.
+    pub fn totals(&self) -> Option<Table> {
+        let Content::Totals(totals) = &self.after.content else { return None };
+        Some(totals.table())
     }
 
     /// Every function of two inputs, worst regression first.
@@ -147,6 +158,7 @@ impl Document {
         notes.extend(self.unused_trips(&functions, &comparison));
         ModuleReport {
             kind: self.kind(),
+            totals: self.totals(),
             notes: [self.notes.clone(), Note::sentences(notes)].concat(),
             functions,
             comparison,

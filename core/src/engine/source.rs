@@ -6,14 +6,14 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use super::{Origin, Shown, stored};
-use crate::Result;
 use crate::input::{Cleaned, Kind, clean_any};
 use crate::mir::{Function, Text};
 use crate::recover::assembly::{self, Assembly};
 use crate::recover::log::Log;
 use crate::report::{Analysis, Known};
 use crate::session::Session;
-use crate::targets::{Config, Options, foreign, partial_readers};
+use crate::targets::{Config, Options, Totals, foreign, partial_readers};
+use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
@@ -51,6 +51,7 @@ pub(super) enum Content {
     Log(Log),
     Assembly(Assembly),
     Trace(Box<Shown>),
+    Totals(Totals),
 }
 
 /// A function as its input has it.
@@ -68,7 +69,17 @@ impl Source {
         let content = match cleaned.kind {
             Kind::Mir => Content::Mir(Box::new(Session::of(cleaned, options.clone())?)),
             Kind::Log => Content::Log(Log::read(cleaned.text)?),
-            Kind::Assembly => Content::Assembly(Assembly::read(cleaned.text)?),
+            Kind::Assembly => {
+                let mut assembly = Assembly::read(cleaned.text)?;
+                if let Some(totals) = Totals::find(&cleaned.whole, options) {
+                    assembly.add_totals(&totals);
+                }
+                Content::Assembly(assembly)
+            }
+            Kind::Totals => Content::Totals(
+                Totals::find(&cleaned.text, options)
+                    .ok_or_else(|| Error::invalid(0, "there are no totals here"))?,
+            ),
             Kind::Trace => Content::Trace(Box::new(stored::read(&cleaned.text)?)),
         };
         let names = match &content {
@@ -85,6 +96,13 @@ impl Source {
                 assembly.functions.iter().map(|function| function.name.clone()).collect()
             }
             Content::Trace(shown) => vec![shown.trace.after.name().to_owned()],
+            Content::Totals(totals) => {
+                notes.push(format!(
+                    "These are the totals of {}, without the code. {} The command is `{}`.",
+                    totals.tool, totals.advice, totals.command
+                ));
+                totals.rows.iter().map(|row| row.name.clone()).collect()
+            }
         };
         let is_partial = match &content {
             Content::Log(log) => log.functions.iter().any(|function| function.is_cut_off),
@@ -94,12 +112,39 @@ impl Source {
         Ok(Self { title, names, notes, failure, is_partial, content })
     }
 
+    /// Takes in the totals of another input, to be checked against the code or listed with its own.
+    pub fn joined(mut self, other: Self) -> Result<Self> {
+        match (&mut self.content, other.content) {
+            (Content::Assembly(assembly), Content::Totals(totals)) => {
+                let known = assembly.notes.len();
+                assembly.add_totals(&totals);
+                self.notes.extend_from_slice(&assembly.notes[known..]);
+            }
+            (Content::Totals(own), Content::Totals(totals)) if own.tool == totals.tool => {
+                own.rows.extend(totals.rows);
+                self.names.extend(other.names);
+                self.notes.push(
+                    "Totals are not compared: the rows of the second input follow those of the first."
+                        .to_owned(),
+                );
+            }
+            _ => {
+                return Err(Error::invalid(
+                    0,
+                    "a compiler's totals can be opened only beside its assembly or disassembly",
+                ));
+            }
+        }
+        Ok(self)
+    }
+
     pub fn kind(&self) -> Kind {
         match self.content {
             Content::Mir(_) => Kind::Mir,
             Content::Log(_) => Kind::Log,
             Content::Assembly(_) => Kind::Assembly,
             Content::Trace(_) => Kind::Trace,
+            Content::Totals(_) => Kind::Totals,
         }
     }
 
@@ -122,6 +167,13 @@ impl Source {
             Content::Trace(shown) => {
                 (shown.trace.after.clone(), shown.config.clone(), shown.context().cloned())
             }
+            Content::Totals(Totals { tool, advice, command, .. }) => {
+                return Err(Error::wrong_stage(
+                    0,
+                    format!("these are the totals of {tool}, without the code. {advice}"),
+                    *command,
+                ));
+            }
         };
         Ok(Listing { function, config, assembly })
     }
@@ -132,7 +184,7 @@ impl Source {
             Content::Mir(session) => &session.module.functions()[index].text,
             Content::Log(log) => log.functions[index].text(log.functions[index].last()),
             Content::Assembly(assembly) => &assembly.functions[index].text,
-            Content::Trace(_) => "",
+            Content::Trace(_) | Content::Totals(_) => "",
         }
     }
 
@@ -153,6 +205,7 @@ impl Source {
                 find("%stack.").filter(is_access).count() + lane_moves.flat_map(|word| find(word)).count()
             }
             Content::Assembly(assembly) => return assembly.spill_count(index),
+            Content::Totals(_) => return Known::Unknown,
             Content::Trace(shown) if let Origin::Assembly(..) = shown.origin => {
                 return shown.summary().spill_instructions().map(|&count| count as usize);
             }

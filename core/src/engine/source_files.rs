@@ -35,6 +35,7 @@ impl Document {
             Content::Mir(session) => debug::source_paths(session.module.ir().text()),
             Content::Trace(shown) => debug::source_paths(shown.config.ir.text()),
             Content::Assembly(assembly) => assembly.source_paths(),
+            Content::Totals(_) => Vec::new(),
             Content::Log(_) => (0..self.after.names.len())
                 .flat_map(|at| debug::commented_paths(self.after.text(at)))
                 .collect(),

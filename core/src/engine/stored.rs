@@ -80,6 +80,7 @@ pub(super) fn write(shown: &Shown) -> String {
             features: Some(config.features.to_string()),
             relocation_model: Some(config.relocation_model.value.clone()),
             strategy: config.strategy.clone(),
+            ..Options::default()
         },
         assumed: [&config.triple, &config.cpu].map(|setting| setting.origin == targets::Origin::Assumed),
         ir: config.ir.text().into(),

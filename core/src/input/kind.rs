@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::head;
+use super::{head, printing_dialect};
 use crate::listing::{Layout, Row, Statement};
 use crate::mir::Instruction;
-use crate::targets::{TARGETS, dialects, foreign};
+use crate::targets::{Options, TARGETS, Totals, dialects, foreign};
 use crate::{Error, Result};
 
 /// What the user handed over.
@@ -21,6 +21,8 @@ pub enum Kind {
     Assembly,
     /// A trace exported as JSON.
     Trace,
+    /// What a GPU compiler says of each function's registers and spills, without the code.
+    Totals,
 }
 
 impl Kind {
@@ -32,7 +34,7 @@ impl Kind {
         if text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
             return Ok(Kind::Trace);
         }
-        if Layout::of(head(text)).is_some() {
+        if Layout::of(head(text)).is_some() || printing_dialect(text).is_some() {
             return Ok(Kind::Assembly);
         }
         let lines = || text.lines().map(str::trim);
@@ -51,6 +53,9 @@ impl Kind {
         // Warnings quote source lines, so source counts only when nothing certain is found.
         if let Some(certain) = certain {
             return certain;
+        }
+        if Totals::find(text, &Options::default()).is_some() {
+            return Ok(Kind::Totals);
         }
         if let Some(error) = foreign::source(head(text)) {
             return Err(error);

@@ -20,9 +20,9 @@ pub(crate) use kind::is_mir_code;
 use self::chatter::is_chatter;
 pub(crate) use self::cut_off::cut_first_function;
 use self::file_check::Checks;
-use crate::listing::Layout;
+use crate::listing::{Dialect, Layout};
 use crate::mir::{Text, count_lines, lines};
-use crate::targets::foreign;
+use crate::targets::{dialects, foreign};
 use crate::{Error, Result};
 
 /// The largest input. The log of every pass over a large module is about 100 MB.
@@ -43,6 +43,8 @@ pub struct Cleaned {
     pub failure: Option<String>,
     /// The function of a `.mir` file that the text stops inside. `text` no longer has it.
     pub cut_off: Option<(String, Error)>,
+    /// The text while it still had what the compiler printed beside its code.
+    pub whole: Text,
 }
 
 /// The text of a file: UTF-8, unless a byte-order mark says that it is UTF-16.
@@ -58,6 +60,7 @@ pub fn clean(text: Text) -> Result<Cleaned> {
         Kind::Log => "a pass log",
         Kind::Assembly => "assembly",
         Kind::Trace => "an exported trace",
+        Kind::Totals => "a compiler's totals",
     };
     let message =
         format!("this is {what}, which the page and `report` read, but here a `.mir` file is needed.");
@@ -82,6 +85,7 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
         ));
     }
     let mut text = without_marks_of_change(tidy(text))?;
+    let whole = text.clone();
     let mut notes = Vec::new();
     let mut kind = Kind::of(&text);
     // A whole test has its IR too, and is for llc.
@@ -93,7 +97,9 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
         notes.extend(checks.note);
     }
     // A disassembly may quote any source, and its reader passes over what it does not know.
-    if matches!(kind, Ok(Kind::Assembly)) && Layout::of(head(&text)).is_some() {
+    if matches!(kind, Ok(Kind::Assembly))
+        && (Layout::of(head(&text)).is_some() || printing_dialect(&text).is_some())
+    {
         return Ok(Cleaned {
             kind: Kind::Assembly,
             text,
@@ -101,6 +107,7 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
             notes,
             failure: None,
             cut_off: None,
+            whole,
         });
     }
     let failure = (1..).zip(head(&text).lines()).find(|(_, line)| chatter::is_failure(line));
@@ -113,9 +120,9 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
         Kind::Mir => [dedent, blank_preamble, drop_trailer].into_iter().fold(text, then),
         Kind::Assembly => [dedent, blank_above_file, blank_chatter].into_iter().fold(text, then),
         Kind::Trace => then(text, outside_braces),
-        Kind::Log => text,
+        Kind::Log | Kind::Totals => text,
     };
-    let mut cleaned = Cleaned { kind, text, first_line: 1, notes, failure, cut_off: None };
+    let mut cleaned = Cleaned { kind, text, first_line: 1, notes, failure, cut_off: None, whole };
     if kind == Kind::Mir {
         fragment::complete(&mut cleaned);
         cut_off::remove(&mut cleaned)?;
@@ -174,6 +181,13 @@ pub fn tidy(text: Text) -> Text {
 /// Each step answers `None` when it has nothing to change.
 fn then(text: Text, step: fn(&str) -> Option<String>) -> Text {
     step(&text).map_or(text, Text::from)
+}
+
+/// The dialect that reads this text by itself, if there is one. A long build log may stand above its code.
+pub(crate) fn printing_dialect(text: &str) -> Option<&'static dyn Dialect> {
+    let has_tail = text.len() > HEAD_BYTES;
+    dialects()
+        .find(|dialect| dialect.is_printed_in(head(text)) || has_tail && dialect.is_printed_in(tail(text)))
 }
 
 pub(crate) fn head(text: &str) -> &str {

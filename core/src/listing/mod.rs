@@ -5,6 +5,7 @@ pub(crate) mod cpu;
 mod effects;
 mod frame;
 mod line;
+mod routine;
 mod row;
 mod units;
 
@@ -13,12 +14,14 @@ pub(crate) use effects::Base;
 pub use effects::{Access, Effects, LaneMove, Value, Values};
 pub use frame::{Frame, Order};
 pub use line::{Direction, Line, Mark, SPILL_AREA, Statement, immediate, starts_section, words};
+pub use routine::{Located, Role, Routine, RoutineBlock, Routines};
 pub(crate) use row::{Disassembled, Layout, Row};
 pub use units::Units;
 pub(crate) use units::{CLASS_SIZE, MAX_CLASSES, PHYSICAL_UNITS};
 
+use crate::Result;
 use crate::flow::Control;
-use crate::mir::{Function, IrFunction};
+use crate::mir::{Function, IrFunction, Text};
 
 /// Reads the instructions of one function, given what the registers hold before each.
 pub type Interpreter<'a> = Box<dyn FnMut(Line<'a>, &Values) -> Effects + 'a>;
@@ -29,14 +32,28 @@ pub trait Dialect: Sync {
     fn triple(&self, file: &str) -> &'static str;
 
     /// Whether no other processor's assembly could have this instruction.
-    fn recognises(&self, statement: &Statement) -> bool;
+    fn recognises(&self, _statement: &Statement) -> bool {
+        false
+    }
+
+    /// Whether some of these lines are a disassembly that only this dialect can take apart.
+    fn is_printed_in(&self, _lines: &str) -> bool {
+        false
+    }
+
+    /// The functions of such a text. Nothing that follows here is asked about them.
+    fn routines(&self, _text: &Text) -> Result<Routines> {
+        Ok(Routines::default())
+    }
 
     /// The directive of its own with which a file starts, if there is one.
     fn opening_directive(&self) -> Option<&'static str> {
         None
     }
 
-    fn control(&self, code: &str) -> Control;
+    fn control(&self, _code: &str) -> Control {
+        Control::Continues
+    }
 
     /// Whether a jump stays in its function, and takes its target from a register or from memory.
     fn jumps_indirectly(&self, _statement: &Statement, _comment: &str) -> bool {
@@ -85,7 +102,9 @@ pub trait Dialect: Sync {
     }
 
     /// `lanes` is the number of threads that run each instruction together.
-    fn interpreter<'a>(&self, function: &'a Function, lanes: u32) -> Interpreter<'a>;
+    fn interpreter<'a>(&self, _function: &'a Function, _lanes: u32) -> Interpreter<'a> {
+        Box::new(|_, _| Effects::default())
+    }
 
     /// Whether an interpreter finds every register that is read or written, so that pressure can be counted.
     fn knows_every_register(&self) -> bool {
@@ -180,7 +199,11 @@ pub struct Total {
 pub enum Measure {
     WordsStoredToLanes,
     WordsStoredElsewhere,
+    BytesStored,
+    BytesReloaded,
     MemoryBytes,
+    /// Those of the first class, with this many that are reserved.
+    Registers(u32),
     Waves,
 }
 

@@ -53,6 +53,11 @@ impl SourceMap {
         Some(&self.stretch(key).filter(|stretch| stretch.is_own)?.source)
     }
 
+    /// With repeats.
+    pub fn files(&self) -> impl Iterator<Item = &ArcStr> {
+        self.0.iter().filter_map(|stretch| stretch.source.file.as_ref())
+    }
+
     fn stretch(&self, key: u32) -> Option<&Stretch> {
         self.0[..self.0.partition_point(|stretch| stretch.from <= key)].last()
     }

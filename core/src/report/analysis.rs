@@ -8,7 +8,9 @@ use super::cost::Frequencies;
 use super::data::{Access, BlockCost, Report, Site, SlotCost, Storage, Summary};
 use super::lifetimes::Lifetimes;
 use super::slots::Slots;
-use super::{Basis, Coverage, Known, Limit, Occupancy, Processor, Resources, Runs, Unit, oddities, pressure};
+use super::{
+    Basis, Coverage, Known, Limit, Occupancy, Processor, Resources, Runs, Steps, Unit, oddities, pressure,
+};
 use crate::flow::{Dominators, Loops};
 use crate::listing::{Dialect, Direction, Line, Operation, StatedResources, Statement};
 use crate::mir::{Function, InstructionId, Ir, SourceLine, SourceMap, debug};
@@ -33,6 +35,7 @@ pub(crate) struct Analysis<'a> {
     mir_source_map: OnceCell<SourceMap>,
     limits: Vec<Limit>,
     occupancy: Option<Known<Occupancy>>,
+    steps: Option<Steps>,
 }
 
 impl<'a> Analysis<'a> {
@@ -52,6 +55,7 @@ impl<'a> Analysis<'a> {
             mir_source_map: OnceCell::new(),
             limits: Vec::new(),
             occupancy: None,
+            steps: None,
             code,
             slots,
             dominators,
@@ -88,6 +92,7 @@ impl<'a> Analysis<'a> {
                 *used = limit.registers.min(*used);
             }
             self.occupancy = Some(processor.occupancy(self.function, &resources));
+            self.steps = processor.steps(self.function, &resources).filter(|_| resources.is_whole);
         }
     }
 
@@ -177,8 +182,11 @@ impl<'a> Analysis<'a> {
         let oddities = oddities::oddities(self, &slots, &lifetimes);
         slots.sort_by(|a, b| a.staging.cmp(&b.staging).then(b.weighted_cost.total_cmp(&a.weighted_cost)));
         let blocks = self.blocks();
+        let mut summary = self.totals(&blocks);
+        let steps = self.steps.clone().and_then(|steps| steps.against(&pressure, &slots, &mut summary));
         Report {
-            summary: self.totals(&blocks),
+            summary,
+            steps,
             headline: None,
             variables: Vec::new(),
             slots,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Known, RegisterFile};
+use super::{Known, RegisterFile, Steps};
 use crate::flow::Graph;
 use crate::listing::{Direction, MAX_CLASSES, Operation, StatedResources, Units};
 use crate::mir::{Function, Instruction, Ir, Operand, OperandKind, StackObject};
@@ -27,6 +27,9 @@ pub trait Processor {
 
     /// How many waves of a kernel fit on a GPU.
     fn occupancy(&self, function: &Function, resources: &Resources) -> Known<Occupancy>;
+
+    /// The counts of registers at which that changes.
+    fn steps(&self, function: &Function, resources: &Resources) -> Option<Steps>;
 
     /// How many lanes a vector register has for scalars to be spilled to.
     fn lanes(&self, function: &Function) -> u32;
@@ -90,6 +93,11 @@ pub trait RegisterLimits: Sync {
         None
     }
 
+    /// Whether an instruction's results are counted beside the operands that it reads for the last time.
+    fn counts_operands_with_results(&self) -> bool {
+        false
+    }
+
     /// The register that decides which threads take part in a store, on a target that has one.
     fn execution_mask(&self) -> Option<&'static str> {
         None
@@ -118,8 +126,12 @@ pub struct Limit {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Occupancy {
-    /// Waves per SIMD.
+    /// How many run at once on one `unit`.
     pub waves: u32,
+    /// What the vendor calls one of those: `wave` or `warp`.
+    pub noun: &'static str,
+    /// `SIMD` or `SM`.
+    pub unit: &'static str,
     /// The most that the processor runs.
     pub most_waves: u32,
     /// What holds it there, and how many registers fewer would raise it.

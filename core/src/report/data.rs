@@ -4,7 +4,9 @@ use arcstr::ArcStr;
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Basis, Headline, Known, Limit, LoopCost, Occupancy, SpilledValue, Traffic, Unit, Variable};
+use super::{
+    Basis, Headline, Known, Limit, LoopCost, Occupancy, SpilledValue, Steps, Traffic, Unit, Variable,
+};
 use crate::listing::Direction;
 use crate::mir::{BlockId, FrameIndex, InstructionId};
 
@@ -26,6 +28,8 @@ pub struct Report {
     pub blocks: Vec<BlockCost>,
     /// One for each register class in use; empty where the target's registers are not known.
     pub pressure: Vec<Pressure>,
+    /// Of a GPU kernel, the registers that it needs against those that each occupancy allows.
+    pub steps: Option<Steps>,
     pub oddities: Vec<Oddity>,
     /// Our totals beside those that the assembly states itself.
     pub stated: Vec<Stated>,

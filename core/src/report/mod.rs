@@ -22,6 +22,7 @@ mod oddities;
 mod pressure;
 mod registers;
 mod slots;
+mod steps;
 mod table;
 mod values;
 
@@ -43,6 +44,7 @@ pub use loop_changes::{LoopChange, Trend};
 pub(crate) use pressure::registers_used;
 pub use registers::{Class, RegisterFile};
 pub(crate) use slots::Slots;
+pub use steps::{Step, Steps};
 pub use table::{Cell, Table, rounded};
 pub(crate) use values::{Binding, Point, Seat, SourceFile, SourceFiles, explain};
 pub use values::{

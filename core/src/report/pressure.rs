@@ -106,6 +106,7 @@ impl<'a> Registers<'a> {
     ) {
         let all = self.code.touches_in(self.code.blocks[block].clone());
         self.live_out[block].iter().for_each(|unit| live.set(unit, true));
+        let counts_both = self.code.budget.is_some_and(|budget| budget.counts_operands_with_results());
         let mut rest = all;
         for position in self.code.blocks[block].clone().rev() {
             let own = rest.iter().rev().take_while(|touch| touch.position() == position).count();
@@ -123,6 +124,9 @@ impl<'a> Registers<'a> {
             );
             // A result that nothing reads still needs a register.
             units(true).for_each(|unit| live.set(unit, true));
+            if counts_both {
+                units(false).for_each(|unit| live.set(unit, true));
+            }
             visit(position, live);
             units(true).for_each(|unit| live.set(unit, false));
             units(false).for_each(|unit| live.set(unit, true));

@@ -1,19 +1,25 @@
 //! The report's tables, and their CSV and Markdown forms. A name stays text in both.
 
+use serde::Serialize;
+
 use super::comparison::Comparison;
 use super::data::{Report, Summary};
 use super::known::Known;
 use super::{LoopChange, LoopCost, Traffic, TripsFrom, Unit};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Totals"))]
 pub struct Table {
     pub columns: Vec<&'static str>,
+    #[cfg_attr(feature = "typescript", ts(type = "Array<Array<number | string | null>>"))]
     pub rows: Vec<Vec<Cell>>,
     /// Whether the rows are in order of importance already, which no one column gives.
+    #[serde(skip)]
     pub is_ranked: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Debug, PartialEq, PartialOrd, Serialize)]
+#[serde(untagged)]
 pub enum Cell {
     Number(f64),
     Text(String),

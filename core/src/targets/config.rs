@@ -24,6 +24,10 @@ pub struct Options {
     pub relocation_model: Option<String>,
     /// The name of a historical strategy.
     pub strategy: Option<String>,
+    /// The threads in a block of a CUDA kernel, for its occupancy. The default is its launch bounds, or 256.
+    pub block_size: Option<u32>,
+    /// The bytes of dynamic shared memory that each of its blocks is launched with.
+    pub shared_bytes: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -71,8 +75,16 @@ pub struct Assumption {
 const RELOCATION_MODELS: [&str; 6] = ["static", "pic", "dynamic-no-pic", "ropi", "rwpi", "ropi-rwpi"];
 
 impl Options {
+    /// Those that say what runs the code, and not how it is lowered.
+    pub(crate) fn of_processor(&self) -> Self {
+        Self { pass: None, target: None, relocation_model: None, strategy: None, ..self.clone() }
+    }
+
     /// Refuses the values that mean nothing on any target.
     pub fn check(&self) -> Result<()> {
+        if let Some(threads) = self.block_size.filter(|threads| !(1..=1024).contains(threads)) {
+            return Err(Error::invalid(0, format!("a block has 1 to 1024 threads, not {threads}")));
+        }
         let strategies = TARGETS.iter().flat_map(|target| target.about().strategies);
         let strategies: Vec<_> = strategies.map(|strategy| strategy.name).collect();
         check_choice("strategy", self.strategy.as_deref(), &strategies)?;

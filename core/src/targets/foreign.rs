@@ -25,23 +25,9 @@ const LLVM_IR: Foreign = Foreign {
 /// Output of other tools, which may look like assembly or MIR in places.
 const OUTPUTS: &[Foreign] = &[
     Foreign {
-        signs: &[
-            "^.headerflags",
-            "^.elftype",
-            "^code for sm_",
-            "^/*0000*/",
-            "^/*0010*/",
-            " STL [R",
-            " LDL R",
-        ],
-        message: "this is NVIDIA's SASS, which spillscope does not read. Its spills are among the STL and LDL \
-                  instructions, and ptxas prints their totals.",
-        command: "nvcc -Xptxas -v -c file.cu",
-    },
-    Foreign {
         signs: &["^.target sm_", "^.reg .", "^.visible .entry", "^ld.param."],
-        message: "this is PTX, whose registers are virtual. ptxas spills later, and prints only totals.",
-        command: "ptxas -v file.ptx",
+        message: "this is PTX, whose registers are virtual. ptxas spills later: open file.sass.",
+        command: "ptxas -arch=sm_80 -lineinfo file.ptx -o file.cubin && nvdisasm -gi file.cubin >file.sass",
     },
     Foreign {
         signs: &["^--- !Missed", "^--- !Analysis", "^--- !Passed"],
@@ -63,10 +49,9 @@ const OUTPUTS: &[Foreign] = &[
 /// Totals, then languages. Each comes before those whose signs it shares.
 const SOURCES: &[Foreign] = &[
     Foreign {
-        signs: &["^ptxas info", " bytes spill stores"],
-        message: "these are the totals that ptxas prints, without the code. The code is SASS, where spills are \
-                  among the STL and LDL instructions; spillscope does not read it.",
-        command: "cuobjdump -sass file.o",
+        signs: &["^ptxas info", "^ptxas warning", "^Resource usage:"],
+        message: "these are some of NVIDIA's totals, without the spills of each function. Open the SASS.",
+        command: "cuobjdump -sass -elf file.o",
     },
     Foreign {
         signs: &["kernel-resource-usage]"],
@@ -98,9 +83,8 @@ const SOURCES: &[Foreign] = &[
     // HIP has to include its runtime, and CUDA does not.
     Foreign {
         signs: &["__global__", "__device__", "cuda_runtime", "cudaMalloc"],
-        message: "this is CUDA source. Its spills are made by ptxas, whose code spillscope does not read; this \
-                  prints their totals.",
-        command: "nvcc -Xptxas -v -c file.cu",
+        message: "this is CUDA source. Compile it for your GPU and open file.sass.",
+        command: "nvcc -arch=sm_80 -cubin -lineinfo file.cu && nvdisasm -gi file.cubin >file.sass",
     },
     Foreign {
         signs: &["^#include <metal_", "^using namespace metal"],

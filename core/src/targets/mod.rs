@@ -18,6 +18,7 @@ mod scavenger;
 mod semantics;
 mod shared;
 mod stage;
+mod totals;
 mod unknowns;
 pub(crate) mod unread;
 
@@ -29,6 +30,7 @@ pub use processor::Gpu;
 pub use release::Release;
 pub use run_line::{FlagRule, RunLine};
 pub use semantics::{Pair, Semantics};
+pub use totals::{Totals, TotalsRow};
 
 use serde::Serialize;
 
@@ -46,6 +48,7 @@ pub mod mips;
 pub mod ptx;
 pub mod r600;
 pub mod riscv;
+pub mod sass;
 mod textbook;
 pub mod x86;
 
@@ -58,6 +61,7 @@ pub static TARGETS: &[&dyn Target] = &[
     &arm::Arm,
     &x86::X86,
     &riscv::Riscv,
+    &sass::Sass,
     &textbook::Textbook,
 ];
 

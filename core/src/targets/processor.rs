@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Config;
+use super::{Config, Options, Totals};
 use crate::flow::Graph;
 use crate::mir::{Function, Instruction, Ir};
-use crate::report::{Class, Direction, Known, Limit, Occupancy, Processor, RegisterLimits, Resources};
+use crate::report::{Class, Direction, Known, Limit, Occupancy, Processor, RegisterLimits, Resources, Steps};
 
 /// The part of a target that runs waves of threads, which share out its registers. Each method answers
 /// the question that [`Processor`] asks under that name.
@@ -14,7 +14,12 @@ pub trait Gpu: Sync {
 
     fn occupancy(&self, function: &Function, config: &Config, resources: &Resources) -> Known<Occupancy>;
 
+    fn steps(&self, function: &Function, config: &Config, resources: &Resources) -> Option<Steps>;
+
     fn lanes(&self, function: &Function, config: &Config) -> u32;
+
+    /// The totals for each function that the target's compiler has printed anywhere in a text.
+    fn totals(&self, text: &str, options: &Options) -> Option<Totals>;
 }
 
 impl Config {
@@ -50,6 +55,10 @@ impl Processor for Config {
 
     fn occupancy(&self, function: &Function, resources: &Resources) -> Known<Occupancy> {
         self.gpu().map_or(Known::Unknown, |gpu| gpu.occupancy(function, self, resources))
+    }
+
+    fn steps(&self, function: &Function, resources: &Resources) -> Option<Steps> {
+        self.gpu()?.steps(function, self, resources)
     }
 
     fn lanes(&self, function: &Function) -> u32 {

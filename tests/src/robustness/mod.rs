@@ -23,10 +23,11 @@ pub struct Reader {
 pub const MIR: Reader = Reader { name: "mir", seeds: seeds::mir, exercise: exercise::mir };
 pub const LOG: Reader = Reader { name: "log", seeds: seeds::logs, exercise: exercise::files };
 pub const ASSEMBLY: Reader = Reader { name: "assembly", seeds: seeds::assembly, exercise: exercise::files };
+pub const SASS: Reader = Reader { name: "sass", seeds: seeds::sass, exercise: exercise::files };
 /// Programs and lessons.
 pub const TEACHING: Reader =
     Reader { name: "teaching", seeds: seeds::teaching, exercise: exercise::teaching };
 /// Links, saved work and exported traces.
 pub const STORED: Reader = Reader { name: "stored", seeds: seeds::stored, exercise: exercise::stored };
 
-pub const READERS: [Reader; 5] = [MIR, LOG, ASSEMBLY, TEACHING, STORED];
+pub const READERS: [Reader; 6] = [MIR, LOG, ASSEMBLY, SASS, TEACHING, STORED];

@@ -6,6 +6,7 @@ use spillscope_core::view::work::Work;
 use spillscope_core::{Options, lower};
 
 use super::NEXT_FILE;
+use crate::sass::{Kernel, Style};
 use crate::{checking, find_files, frame_users, path, programs, read};
 
 const SMALL_BYTES: usize = 5_000;
@@ -40,6 +41,21 @@ pub fn assembly() -> Vec<String> {
         texts("s").into_iter().map(|text| (text.clone(), shortened(&text))).unzip();
     let pairs = short.windows(2).map(|pair| pair.join(NEXT_FILE)).collect();
     [whole, short, pairs].concat()
+}
+
+/// With the totals that GPU compilers print.
+pub fn sass() -> Vec<String> {
+    let printed =
+        (0..15).map(|seed| Kernel::generate(seed).print(Style::ALL[seed as usize % Style::ALL.len()]));
+    let mut files: Vec<String> = printed.collect();
+    files.push(files[..2].join(NEXT_FILE));
+    let others = [
+        "cases/pasted/ptxas-v.txt",
+        "cases/pasted/resource-remarks.txt",
+        "../static/examples/particles.sass",
+    ];
+    files.extend(others.map(|name| read(&path(name))));
+    files
 }
 
 pub fn teaching() -> Vec<String> {

@@ -122,6 +122,12 @@ pub struct Settings {
     /// The name of a historical strategy
     #[arg(long)]
     strategy: Option<String>,
+    /// The threads in a block of a CUDA kernel [default: its launch bounds, or 256]
+    #[arg(long, value_name = "THREADS")]
+    block_size: Option<u32>,
+    /// The dynamic shared memory of each of its blocks
+    #[arg(long, value_name = "BYTES")]
+    shared_bytes: Option<u32>,
 }
 
 #[derive(Args)]
@@ -263,6 +269,8 @@ impl Settings {
             features: self.features.clone(),
             relocation_model: self.relocation_model.clone(),
             strategy: self.strategy.clone(),
+            block_size: self.block_size,
+            shared_bytes: self.shared_bytes,
         };
         options.check()?;
         Ok(options)

@@ -32,7 +32,8 @@ pub fn run(arguments: &arguments::Report) -> Result<Status> {
         document = document.with_profile(profile.text)?;
     }
     let report = progress::in_parallel("Reading", 0, |workers| document.report_on(workers));
-    let is_decided = !document.is_partial() && report.functions.iter().all(is_counted);
+    let is_decided =
+        report.totals.is_some() || !document.is_partial() && report.functions.iter().all(is_counted);
     if arguments.format != ReportFormat::Json {
         terminal::notes(&report.notes);
     }
@@ -61,7 +62,9 @@ fn is_counted(function: &Report) -> bool {
 impl Outline {
     fn of(report: &ModuleReport, top: usize) -> Self {
         let mut outline = Self { parts: Vec::new(), top };
-        if report.comparison.is_empty() {
+        if let Some(totals) = &report.totals {
+            outline.parts.push(Part::Table(totals.clone().without_empty_columns(1)));
+        } else if report.comparison.is_empty() {
             outline.add_functions(&report.functions);
         } else {
             outline.add_comparisons(&report.comparison);

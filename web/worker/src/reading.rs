@@ -45,6 +45,7 @@ pub fn document(files: Vec<Input>, settings: &Choices) -> Option<Result<Document
         features: settings.features.get(),
         relocation_model: settings.relocation_model.get(),
         strategy: settings.strategy.get(),
+        ..Options::default()
     };
     let mut document = Document::open(files, options);
     if let Ok(document) = &mut document

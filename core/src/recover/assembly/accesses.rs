@@ -359,7 +359,7 @@ impl<'a> Reader<'a> {
 }
 
 /// The access as a move that is not yet known to be a spill.
-fn as_move(position: usize, access: &Access) -> Move {
+pub(super) fn as_move(position: usize, access: &Access) -> Move {
     let Value { base, offset, scaled, .. } = access.address;
     let (scale, offset) = if access.is_scalable {
         (Scale::Vectors { bytes: offset }, scaled)

@@ -16,6 +16,7 @@ mod identify;
 mod inference;
 mod labels;
 mod outlined;
+mod routines;
 mod split;
 mod totals;
 
@@ -28,8 +29,8 @@ use rustc_hash::FxHashSet;
 use self::debug::DebugInfo;
 use self::identify::{identify, unread_processor};
 use self::split::{Part, Split};
-use crate::input::head;
-use crate::listing::{Declared, Dialect, Frame, Layout, Line, Measure, SPILL_AREA};
+use crate::input::{head, printing_dialect};
+use crate::listing::{Declared, Dialect, Frame, Layout, Line, Measure, Routine, SPILL_AREA};
 use crate::mir::{Function, Text, count_lines};
 use crate::report::{Analysis, Basis, Code, Coverage, Known, Report, Slots};
 use crate::targets::{Config, Options, Origin};
@@ -63,6 +64,8 @@ pub(crate) struct Chunk {
     has_gap: bool,
     evidence: Evidence,
     declared: Declared,
+    /// Set if its dialect has read it already.
+    routine: Option<Arc<Routine>>,
     file: Arc<File>,
     /// The function as it was read with no options, if the input is small.
     kept: OnceLock<Result<Read>>,
@@ -94,6 +97,7 @@ pub(crate) struct Context {
     /// Read once. It goes by position, so it fits the function before and after it is aligned.
     code: OnceLock<(Arc<Code>, Arc<Slots>)>,
     dialect: &'static dyn Dialect,
+    routine: Option<Arc<Routine>>,
     declared: Declared,
     /// The processor and the features that the user chose, if any.
     pub overrides: Option<Options>,
@@ -112,6 +116,9 @@ pub(crate) struct Context {
 
 impl Assembly {
     pub fn read(text: Text) -> Result<Self> {
+        if let Some(dialect) = printing_dialect(&text) {
+            return routines::assembly(text, dialect);
+        }
         let layout = Layout::of(head(&text));
         let split = match layout {
             Some(layout) => Split { parts: disassembly::split(&text, layout), strays: Vec::new() },
@@ -233,6 +240,7 @@ impl Assembly {
                 evidence,
                 text: code,
                 declared,
+                routine: None,
                 file: file.clone(),
                 kept: OnceLock::new(),
             });
@@ -274,6 +282,7 @@ impl Assembly {
     pub fn spill_count(&self, index: usize) -> Known<usize> {
         let chunk = &self.functions[index];
         match chunk.evidence {
+            _ if let Some(routine) = &chunk.routine => Known::Inferred(routine.spill_count()),
             Evidence::Comments => Known::Inferred(
                 chunk.occurrences([" Spill", " Reload"].iter().chain(chunk.file.dialect.lane_mnemonics())),
             ),
@@ -287,10 +296,10 @@ impl Assembly {
         }
     }
 
-    /// Of the options, the processor and its features apply.
+    /// Of the options, those that describe the processor apply.
     pub fn function(&self, index: usize, options: &Options) -> Result<Read> {
         let chunk = &self.functions[index];
-        if self.is_small() && options.cpu.is_none() && options.features.is_none() {
+        if self.is_small() && options.of_processor() == Options::default() {
             chunk.kept.get_or_init(|| chunk.read(options)).clone()
         } else {
             chunk.read(options)
@@ -317,6 +326,7 @@ impl Chunk {
 
     fn read(&self, chosen: &Options) -> Result<Read> {
         let listing = match self.file.layout {
+            _ if let Some(routine) = &self.routine => routines::listing(routine)?,
             Some(layout) => disassembly::read(self, layout)?,
             None => blocks::read(self)?,
         };
@@ -334,7 +344,7 @@ impl Chunk {
                 || declared.features.clone(),
                 |chosen| format!("{},{chosen}", declared.features),
             )),
-            ..Options::default()
+            ..chosen.of_processor()
         };
         let mut config = Config::resolve(&options, &Arc::default(), &Arc::default(), &listing.function);
         config.triple.origin = Origin::Module;
@@ -350,15 +360,13 @@ impl Chunk {
             }
             declared.totals.retain(|total| total.measure != Measure::Waves);
         }
+        let is_launched = chosen.block_size.is_some() || chosen.shared_bytes.is_some();
         let context = Context {
             code: OnceLock::new(),
             dialect: self.file.dialect,
+            routine: self.routine.clone(),
             declared,
-            overrides: (cpu.is_some() || features.is_some()).then(|| Options {
-                cpu: chosen.cpu.clone(),
-                features: chosen.features.clone(),
-                ..Options::default()
-            }),
+            overrides: (cpu.is_some() || features.is_some() || is_launched).then(|| chosen.of_processor()),
             evidence: self.evidence,
             frame: self.file.frame(),
             lacks_start: listing.lacks_start,
@@ -381,7 +389,10 @@ impl fmt::Debug for Context {
 impl Context {
     fn code(&self, function: &Function, config: &Config) -> &(Arc<Code>, Arc<Slots>) {
         self.code.get_or_init(|| {
-            let (code, slots) = accesses::read(function, config, self);
+            let (code, slots) = match &self.routine {
+                Some(routine) => routines::code(routine, function, config, &self.coverage),
+                None => accesses::read(function, config, self),
+            };
             (Arc::new(code), Arc::new(slots))
         })
     }
@@ -405,7 +416,8 @@ impl Context {
 
     /// Adds what the file itself states.
     pub fn complete(&self, analysis: &Analysis, report: &mut Report) {
-        totals::infer_limits(analysis, self.frame.is_some_and(|frame| frame.is_private), report);
+        let is_gpu = self.routine.is_some() || self.frame.is_some_and(|frame| frame.is_private);
+        totals::infer_limits(analysis, is_gpu, report);
         report.stated = totals::compare(&self.declared, analysis, &report.summary);
     }
 }

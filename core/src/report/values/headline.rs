@@ -127,6 +127,12 @@ impl Sentences {
                 1 => ".".to_owned(),
                 calls => format!(" and {}.", counted(calls as usize - 1, "other")),
             });
+        } else if let Some(steps) =
+            report.steps.as_ref().filter(|steps| Some(steps.class) == constraint.class)
+            && let Some(advice) = &steps.advice
+        {
+            self.say(" ");
+            self.link(advice.clone(), Mention::Pressure);
         } else if let Some(pressure) = report.pressure.iter().find(|it| Some(it.class) == constraint.class)
             && let Some(limit) = &pressure.limit
         {

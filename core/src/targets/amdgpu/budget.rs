@@ -6,8 +6,10 @@ use super::occupancy;
 use super::subtarget::{Agprs, Subtarget};
 use crate::listing::{Operation, Term, Terms, Units};
 use crate::mir::{Function, Instruction, StackObject};
-use crate::report::{Class, Known, Limit, Occupancy, RegisterFile, RegisterLimits, Resources, counted};
-use crate::targets::{Config, Gpu};
+use crate::report::{
+    Class, Known, Limit, Occupancy, RegisterFile, RegisterLimits, Resources, Steps, counted,
+};
+use crate::targets::{Config, Gpu, Options, Totals};
 
 pub struct AmdgpuBudget;
 
@@ -91,6 +93,15 @@ impl Gpu for AmdgpuBudget {
     fn occupancy(&self, function: &Function, config: &Config, resources: &Resources) -> Known<Occupancy> {
         let Some((gpu, convention)) = identify(function, config) else { return Known::Unknown };
         occupancy::of(&gpu, convention, config, function, resources)
+    }
+
+    fn steps(&self, function: &Function, config: &Config, resources: &Resources) -> Option<Steps> {
+        let (gpu, convention) = identify(function, config)?;
+        occupancy::steps(&gpu, convention, config, function, resources)
+    }
+
+    fn totals(&self, text: &str, _: &Options) -> Option<Totals> {
+        super::remarks::read(text)
     }
 
     fn lanes(&self, function: &Function, config: &Config) -> u32 {

@@ -49,6 +49,11 @@ pub(super) fn workgroup_sizes(subtarget: &Subtarget, convention: Convention, con
     }
 }
 
+/// Over how many SIMDs a workgroup is spread.
+pub(super) fn simds(subtarget: &Subtarget, config: &Config) -> u32 {
+    if subtarget.generation >= 10 && config.feature("cumode") == Some(true) { 2 } else { 4 }
+}
+
 /// The waves that a SIMD needs for one workgroup, and the most that workgroups can give it. A workgroup
 /// is resident whole or not at all, and takes a barrier and `lds_bytes`.
 pub(super) fn workgroup_waves(
@@ -58,7 +63,7 @@ pub(super) fn workgroup_waves(
     lds_bytes: u32,
 ) -> (u32, u32) {
     let paired_units = subtarget.generation >= 10 && config.feature("cumode") != Some(true);
-    let simds = if subtarget.generation >= 10 && !paired_units { 2 } else { 4 };
+    let simds = simds(subtarget, config);
     let slots = u32::from(subtarget.max_waves) * simds;
     let local_memory = u32::from(subtarget.local_memory_kib) << if paired_units { 11 } else { 10 };
     let groups = |each: u32| {

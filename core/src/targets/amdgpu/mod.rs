@@ -21,6 +21,7 @@ mod processor;
 mod pseudo;
 mod reason;
 pub mod registers;
+mod remarks;
 mod semantics;
 mod stage;
 pub mod subtarget;

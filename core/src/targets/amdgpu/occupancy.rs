@@ -1,10 +1,10 @@
 //! How many waves of a kernel fit on a SIMD, and what holds it there.
 
 use super::abi::Convention;
-use super::limits::{Limits, fewest_sgprs, fewest_vectors, vector_share, workgroup_waves};
+use super::limits::{Limits, fewest_sgprs, fewest_vectors, simds, vector_share, workgroup_waves};
 use super::subtarget::{Agprs, Subtarget};
 use crate::mir::Function;
-use crate::report::{Known, Occupancy, Resources, Saving, counted};
+use crate::report::{Known, Occupancy, Resources, Saving, Step, Steps, counted};
 use crate::targets::{Config, Origin};
 
 /// What one wave takes, and one workgroup of LDS.
@@ -40,6 +40,44 @@ pub fn of(
         _ if is_determined => Known::Inferred(ours),
         _ => Known::Unknown,
     }
+}
+
+/// The vector registers that each number of waves allows, as far as workgroups and their LDS can reach it.
+pub fn steps(
+    gpu: &Subtarget,
+    convention: Convention,
+    config: &Config,
+    function: &Function,
+    resources: &Resources,
+) -> Option<Steps> {
+    if config.cpu.origin == Origin::Assumed {
+        return None;
+    }
+    let demand = Demand::of(gpu, convention, config, function, resources);
+    let (fewest, most) = workgroup_waves(gpu, convention, config, demand.lds_bytes);
+    let is_unified = gpu.agprs == Agprs::Unified;
+    let mut steps: Vec<Step> = Vec::new();
+    for waves in (1..=most).rev() {
+        let registers = vector_share(gpu, waves).min(if is_unified { 512 } else { 256 });
+        if steps.last().is_some_and(|step| step.registers == registers) {
+            continue;
+        }
+        // All the waves of a workgroup run at once, so a large one keeps each of them small.
+        let mut attributes = format!("amdgpu_waves_per_eu({waves})");
+        if waves < fewest {
+            let threads = waves * simds(gpu, config) * gpu.wave_size;
+            attributes += &format!(", amdgpu_flat_work_group_size(1, {threads})");
+        }
+        steps.push(Step { waves, registers, setting: format!("__attribute__(({attributes}))") });
+    }
+    Some(Steps {
+        class: "VGPR",
+        noun: "wave",
+        used: if is_unified { demand.vectors } else { resources.registers[1] },
+        sharing: is_unified.then_some("AGPR"),
+        steps,
+        ..Steps::default()
+    })
 }
 
 /// Whether the input has all that the occupancy depends on.
@@ -163,7 +201,15 @@ impl Demand {
                 fewer.join(" and ")
             )
         };
-        Occupancy { waves, most_waves, explanation, savings, counted_waves: waves }
+        Occupancy {
+            waves,
+            noun: "wave",
+            unit: "SIMD",
+            most_waves,
+            explanation,
+            savings,
+            counted_waves: waves,
+        }
     }
 }
 

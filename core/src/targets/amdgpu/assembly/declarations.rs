@@ -216,15 +216,21 @@ impl<'a> Figures<'a> {
     }
 
     fn totals(&self) -> Vec<Total> {
-        let rows = [
-            (Measure::WordsStoredToLanes, "SGPRs stored to lanes", ".sgpr_spill_count", STORES),
-            (Measure::WordsStoredElsewhere, "VGPRs and AGPRs stored", ".vgpr_spill_count", STORES),
-            (Measure::MemoryBytes, "Bytes of scratch for each thread", "ScratchSize", SCRATCH),
-            (Measure::Waves, "Waves for each SIMD", "Occupancy", WAVES),
-        ];
-        let total = |(measure, what, key, reasons)| {
-            Some(Total { measure, what, key, value: self.first(&[key])?, reasons })
-        };
-        rows.into_iter().filter_map(total).collect()
+        totals([".sgpr_spill_count", ".vgpr_spill_count", "ScratchSize", "Occupancy"], |key| {
+            self.first(&[key])
+        })
     }
+}
+
+/// `keys` name the spilled SGPRs, the spilled VGPRs, the scratch bytes and the waves.
+pub fn totals(keys: [&'static str; 4], value_of: impl Fn(&str) -> Option<u32>) -> Vec<Total> {
+    let rows = [
+        (Measure::WordsStoredToLanes, "SGPRs stored to lanes", STORES),
+        (Measure::WordsStoredElsewhere, "VGPRs and AGPRs stored", STORES),
+        (Measure::MemoryBytes, "Bytes of scratch for each thread", SCRATCH),
+        (Measure::Waves, "Waves for each SIMD", WAVES),
+    ];
+    let total =
+        |((measure, what, reasons), key)| Some(Total { measure, what, key, value: value_of(key)?, reasons });
+    rows.into_iter().zip(keys).filter_map(total).collect()
 }

@@ -1,6 +1,6 @@
 //! AMDGPU's assembly language.
 
-mod declarations;
+pub(super) mod declarations;
 mod expression;
 
 use rustc_hash::FxHashMap;

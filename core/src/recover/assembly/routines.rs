@@ -1,0 +1,124 @@
+//! Functions that their dialect has read by itself, down to which accesses are spills.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
+
+use super::accesses::as_move;
+use super::blocks::Listing;
+use super::debug::DebugInfo;
+use super::{Assembly, Chunk, Evidence, File};
+use crate::Result;
+use crate::listing::{Dialect, Role, Routine};
+use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text};
+use crate::report::{Array, Basis, Code, Coverage, Move, Slots, Touch, counted};
+use crate::targets::Config;
+
+pub(super) fn assembly(text: Text, dialect: &'static dyn Dialect) -> Result<Assembly> {
+    let found = dialect.routines(&text)?;
+    let paths: BTreeSet<_> =
+        found.all.iter().flat_map(|routine| routine.source_map.files()).cloned().collect();
+    let file = Arc::new(File {
+        dialect,
+        layout: None,
+        triple: dialect.triple(&text),
+        sources: (0..).zip(paths).collect(),
+        harmless_outlined: Default::default(),
+    });
+    let chunk = |routine: Routine| Chunk {
+        name: routine.name.clone(),
+        text: text.substr(routine.range.clone()),
+        line: routine.line,
+        has_label: !routine.is_excerpt,
+        has_end: !routine.is_excerpt,
+        has_gap: false,
+        evidence: Evidence::None,
+        declared: routine.declared.clone(),
+        routine: Some(Arc::new(routine)),
+        file: file.clone(),
+        kept: OnceLock::new(),
+    };
+    let functions = found.all.into_iter().map(chunk).collect();
+    Ok(Assembly { text, functions, notes: found.notes, is_partial: found.is_partial })
+}
+
+pub(super) fn listing(routine: &Routine) -> Result<Listing> {
+    let name = serde_json::Value::from(routine.name.as_str());
+    let mut function = Function::read(format!("name: {name}\n").into(), routine.line as i32)?;
+    function.reserve(routine.instructions.len(), routine.blocks.len());
+    for (at, block) in routine.blocks.iter().enumerate() {
+        let id = BlockId(at as u32);
+        function.insert_block(id, block.label.clone(), None);
+        let end = routine.blocks.get(at + 1).map_or(routine.instructions.len(), |next| next.start);
+        for each in &routine.instructions[block.start..end] {
+            if let Some(inserted) = function.insert(Position::EndOf(id), Instruction::new(each.code.clone()))
+            {
+                function.set_line(inserted, each.line);
+            }
+        }
+        let successor = |&to: &usize| Successor { block: BlockId(to as u32), weight: None };
+        function.set_successors(id, Some(block.successors.iter().map(successor).collect()));
+    }
+    let mut coverage = Coverage::default();
+    (coverage.is_excerpt, coverage.is_open) = (routine.is_excerpt, routine.is_open);
+    if !routine.states_spills {
+        coverage.weaken(Basis::Inferred);
+    }
+    let mut debug = DebugInfo::default();
+    debug.lines = routine.source_map.clone();
+    Ok(Listing {
+        function,
+        coverage,
+        debug,
+        undefined: Vec::new(),
+        addresses: Vec::new(),
+        shares: Vec::new(),
+        lacks_start: routine.is_excerpt,
+    })
+}
+
+pub(super) fn code(
+    routine: &Routine,
+    function: &Function,
+    config: &Config,
+    coverage: &Coverage,
+) -> (Code, Slots) {
+    let mut code = Code::new(function, config);
+    code.coverage = coverage.clone();
+    code.addresses = routine.instructions.iter().map(|each| each.address).collect();
+    let mut others = Vec::new();
+    for (position, (each, effects)) in
+        routine.instructions.iter().zip((routine.effects)(&routine.instructions)).enumerate()
+    {
+        for (registers, writes) in [(&effects.reads, false), (&effects.writes, true)] {
+            code.touches.extend(registers.iter().map(|&units| Touch::new(position, units, writes)));
+        }
+        code.copies.extend(effects.copy.map(|(to, from)| (position, to, from)));
+        if effects.is_barrier {
+            code.barriers.push(position);
+        }
+        if effects.is_call {
+            code.calls.push(position);
+        }
+        match (effects.memory.first(), each.role) {
+            (None, Role::Other) => {}
+            (Some(_), Role::Other) => others.push(position),
+            (None, _) => code
+                .coverage
+                .lose_counts(each.line, "the compiler marked a spill that is no access to the frame"),
+            (Some(access), role) => {
+                let (is_save, is_inferred) =
+                    (role == Role::Save, role == Role::Save || !routine.states_spills);
+                let mut found: Move = as_move(position, access);
+                (found.is_spill, found.is_save, found.is_inferred) = (true, is_save, is_inferred);
+                code.moves.push(found);
+            }
+        }
+    }
+    code.arrays.extend(others.first().map(|&position| Array {
+        index: None,
+        description: format!("{} outside the spill slots", counted(others.len(), "local-memory instruction")),
+        position: Some(position),
+    }));
+    let slots = Slots::find(function, &mut code);
+    (code, slots)
+}

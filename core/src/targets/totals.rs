@@ -1,0 +1,46 @@
+//! The totals that a compiler prints for each function, without the code.
+
+use super::{Options, TARGETS};
+use crate::listing::{StatedResources, Total};
+use crate::report::{Cell, Table};
+
+#[derive(Clone)]
+pub struct Totals {
+    /// What printed them.
+    pub tool: &'static str,
+    /// The headings of a function's name, its processor and then its figures.
+    pub columns: &'static [&'static str],
+    pub rows: Vec<TotalsRow>,
+    /// How to get the code, and the command for it.
+    pub advice: &'static str,
+    pub command: &'static str,
+}
+
+#[derive(Clone, Default)]
+pub struct TotalsRow {
+    pub name: String,
+    /// What the function may be called in a listing.
+    pub symbols: Vec<String>,
+    pub cpu: Option<String>,
+    /// `None` where the compiler gives none.
+    pub figures: Vec<Option<u32>>,
+    /// The figures that can be counted in the code too, and those that its occupancy depends on.
+    pub checked: Vec<Total>,
+    pub resources: StatedResources,
+}
+
+impl Totals {
+    pub fn find(text: &str, options: &Options) -> Option<Self> {
+        TARGETS.iter().filter_map(|target| target.gpu()).find_map(|gpu| gpu.totals(text, options))
+    }
+
+    pub fn table(&self) -> Table {
+        let row = |row: &TotalsRow| {
+            let names = [Cell::Text(row.name.clone()), Cell::Text(row.cpu.clone().unwrap_or_default())];
+            let figures =
+                row.figures.iter().map(|figure| figure.map_or(Cell::Text(String::new()), Cell::from));
+            names.into_iter().chain(figures).collect()
+        };
+        Table { columns: self.columns.to_vec(), rows: self.rows.iter().map(row).collect(), is_ranked: false }
+    }
+}

@@ -1,0 +1,3 @@
+#![no_main]
+
+spillscope_fuzz::target!(SASS);
