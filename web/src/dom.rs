@@ -3,7 +3,7 @@
 use js_sys::{Array, Function, Promise, Uint8Array};
 use leptos::prelude::{document, window};
 use leptos::task::spawn_local;
-use spillscope_core::engine::Text;
+use spillscope_core::engine::{FrameIndex, Text};
 use spillscope_worker::{Bulk, decode_text};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -37,6 +37,10 @@ pub fn find_all(root: &Element, selector: &str) -> Vec<Element> {
 
 pub fn number_attribute<T: std::str::FromStr>(element: &Element, name: &str) -> Option<T> {
     element.get_attribute(name)?.parse().ok()
+}
+
+pub fn slot_of(element: &Element) -> Option<FrameIndex> {
+    number_attribute(element, "data-frame-index").map(FrameIndex)
 }
 
 pub fn focus(element: &Element) {

@@ -27,12 +27,16 @@ pub enum Place {
     Banner,
     /// Left of the panes. An element of class `side` takes the slot list's place.
     Side,
+    /// Between the slot list and the panes.
+    BesidePanes,
     /// The right end of the After pane's header.
     AfterHeader,
     /// Over the rows. An element of class `over-after` covers the After pane.
     OverPanes,
     /// The header of the dock's right part.
     InspectorHeader,
+    /// Above the sentence on the selected row.
+    InspectorLead,
     /// Under the sentence on the selected row.
     Inspector,
 }

@@ -1,12 +1,13 @@
 //! What is open and selected, and the worker's answers that many parts draw.
 
 use leptos::prelude::*;
-use spillscope_core::engine::{FrameIndex, InstructionId, Text};
+use spillscope_core::engine::{FrameIndex, Input, InstructionId, Text};
 use spillscope_core::view::Side;
 use spillscope_worker::questions::Question;
 use spillscope_worker::questions::moving::AskRow;
 use spillscope_worker::questions::outline::{AskOutline, Outline, Panes};
 use spillscope_worker::questions::panes::{AskLines, AskSelection, Lines, Selection};
+use spillscope_worker::questions::program_source::{AskSourcePane, SourcePane};
 use spillscope_worker::{Bulk, Bundle, Choices, File};
 
 use crate::extend::Extensions;
@@ -33,6 +34,9 @@ pub struct State {
     /// Those in sight, and some around them.
     pub lines: Answer<Lines>,
     pub selection: Answer<Selection>,
+    pub source_pane: Answer<SourcePane>,
+    /// Whether a source file is open beside the input.
+    pub has_source: Memo<bool>,
 
     /// The line of the source that the pointer is on, and the one whose instructions are marked.
     pub hovered_line: RwSignal<Option<u32>>,
@@ -98,6 +102,7 @@ impl State {
         let (settings, scroller) = (Choices::new(opened), Scroller::new());
         let engine = Engine::new(launcher, opened, editing, revision);
         let (outline, selection) = (engine.watch(|| Some(AskOutline)), engine.watch(|| Some(AskSelection)));
+        let source_pane = engine.watch(|| Some(AskSourcePane));
         let (hovered, hovered_line) = (RwSignal::new(None), RwSignal::new(None));
 
         Box::leak(Box::new(State {
@@ -112,6 +117,8 @@ impl State {
             is_stale: Memo::new(move |_| outline.is(|outline| outline.is_stale)),
             lines: engine.watch(move || Some(AskLines(scroller.span.get()))),
             selection,
+            source_pane,
+            has_source: Memo::new(move |_| source_pane.is(|pane| !matches!(pane, SourcePane::Wanted(_)))),
             hovered_line,
             linked_line: Memo::new(move |_| hovered_line.get().or_else(|| selection.get()?.source_line)),
             hovered,
@@ -189,6 +196,20 @@ impl State {
             }
             Err(message) => self.notify(Tone::Bad, message),
         }
+    }
+
+    /// Puts these beside what is open, in place of any of the same names.
+    pub fn add_companions(&self, files: Vec<File>) {
+        self.loading.set(None);
+        self.change(|opened| {
+            opened.files.retain(|old| files.iter().all(|new| new.name != old.name));
+            opened.files.extend(files);
+            opened.settings.hides_source = false;
+        });
+    }
+
+    pub fn close_sources(&self) {
+        self.change(|opened| opened.files.retain(|file| !Input::is_source_name(&file.name)));
     }
 
     /// Records what the user typed into one of the files.

@@ -13,6 +13,7 @@
 //! # Ok::<(), spillscope_core::Error>(())
 //! ```
 
+mod annotated_source;
 mod document;
 mod overview;
 mod passes;
@@ -24,6 +25,7 @@ mod source_files;
 mod stored;
 mod symbols;
 
+pub use self::annotated_source::{AnnotatedSource, FileLine, LineFigures};
 pub use self::document::Document;
 pub use self::overview::{ModuleReport, ReportWithTables};
 pub use self::passes::{PassVerdict, VerifiedHistory, VerifiedLog};

@@ -16,7 +16,11 @@ const EXTENSIONS: &str = "c cc cpp cxx c++ cppm ixx h hh hpp hxx inc inl ipp tcc
 impl Input {
     /// Whether its name is that of a program's source file. Beside another input, it is read as one.
     pub fn is_source(&self) -> bool {
-        let extension = self.name.rsplit_once('.').map_or("", |(_, extension)| extension);
+        Self::is_source_name(&self.name)
+    }
+
+    pub fn is_source_name(name: &str) -> bool {
+        let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
         EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(extension))
     }
 }

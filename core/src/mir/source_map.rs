@@ -36,6 +36,10 @@ impl SourceMap {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The code from here on belongs to no line.
     pub fn push_nothing(&mut self, from: u32) {
         if let Some(last) = self.0.last().filter(|last| last.is_own) {

@@ -308,7 +308,7 @@ impl Pressure {
 }
 
 impl Access {
-    pub(super) fn weighted_cost(&self) -> f64 {
+    pub(crate) fn weighted_cost(&self) -> f64 {
         self.frequency * self.weight
     }
 }

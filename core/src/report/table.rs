@@ -188,6 +188,16 @@ impl Table {
         self
     }
 
+    /// One row for each variable of a function in two builds.
+    pub fn of_variable_changes(changes: &[super::VariableChange]) -> Self {
+        let row = |each: &super::VariableChange| {
+            let costs = [each.change(), each.before, each.after].map(Cell::Number);
+            [Cell::Text(each.name.to_string())].into_iter().chain(costs).collect()
+        };
+        let columns = vec!["Variable", "Change in cost", "Cost before", "Cost after"];
+        Self { columns, rows: changes.iter().map(row).collect(), is_ranked: true }
+    }
+
     pub fn of_functions(summaries: &[Summary]) -> Self {
         // A function that a profile leaves out has only an estimate, which would not compare.
         let unit = summaries

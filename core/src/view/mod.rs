@@ -79,7 +79,8 @@ impl View {
     }
 
     pub fn slot(&self, index: FrameIndex) -> Option<&SlotSummary> {
-        self.slots.iter().find(|slot| slot.object.index == index)
+        let at = self.slots.binary_search_by_key(&slots::key(index), |slot| slots::key(slot.object.index));
+        Some(&self.slots[at.ok()?])
     }
 
     /// Where to start reading: the first spill that changed, or else whatever comes closest.

@@ -136,7 +136,7 @@ pub(super) fn placed_by(slots: &[SlotSummary], prefix: &Trace) -> Vec<SlotSummar
 
 type Key = (bool, i32);
 
-fn key(index: FrameIndex) -> Key {
+pub(super) fn key(index: FrameIndex) -> Key {
     (index.is_fixed(), index.id())
 }
 

@@ -66,7 +66,7 @@ impl Work {
     }
 
     pub fn title(&self) -> String {
-        self.files.iter().map(|file| file.name.as_str()).collect::<Vec<_>>().join(" → ")
+        title(self.files.iter().map(|file| file.name.as_str()).collect())
     }
 
     pub fn to_json(&self) -> String {
@@ -129,6 +129,14 @@ impl Work {
         })?;
         str::from_utf8(&json).ok().and_then(Work::from_json).ok_or(LinkError::Damaged)
     }
+}
+
+/// The names of some files, without those of sources that come with others.
+pub fn title(mut names: Vec<&str>) -> String {
+    if !names.iter().all(|name| Input::is_source_name(name)) {
+        names.retain(|name| !Input::is_source_name(name));
+    }
+    names.join(" → ")
 }
 
 /// Splits `v1.rest`.

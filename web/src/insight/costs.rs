@@ -17,7 +17,7 @@ pub(super) fn install(page: Page) {
         let hint = "Draw beside the code where the costliest slots hold a value";
         Some(toggle("Lifetimes", hint, move || lifetimes.get(), move || lifetimes.toggle()))
     };
-    let [slots, functions, changes] = [(); 3].map(|()| RwSignal::new(None));
+    let [slots, functions, changes, variables] = [(); 4].map(|()| RwSignal::new(None));
     let is_pair = move || page.outline.is(|outline| outline.is_pair);
     page.add_panel(
         Panel::Costs,
@@ -30,6 +30,9 @@ pub(super) fn install(page: Page) {
         move || table(page, TableKind::Functions, functions, || None),
     );
     page.add_panel(Panel::Changes, is_pair, move || table(page, TableKind::Changes, changes, || None));
+    page.add_panel(Panel::VariableChanges, is_pair, move || {
+        table(page, TableKind::VariableChanges, variables, || None)
+    });
     page.add_panel(
         Panel::Metadata,
         move || page.panes.read().as_ref().is_some_and(|panes| panes.states_totals),
@@ -39,8 +42,10 @@ pub(super) fn install(page: Page) {
     page.add(Place::ExportMenu, move || {
         let offers = [
             (is_offered(page) && !page.is_stale.get(), "Slot costs", TableKind::Slots),
+            (is_offered(page) && !page.is_stale.get(), "Variables", TableKind::Variables),
             (page.outline.is(|outline| outline.functions > 0), "All functions", TableKind::Functions),
             (is_pair(), "Changes", TableKind::Changes),
+            (is_pair(), "Changes by variable", TableKind::VariableChanges),
         ];
         let offered = offers.into_iter().filter(|(is_offered, ..)| *is_offered);
         offered.map(|(_, title, kind)| downloads(page, title, kind)).collect_view().into_any()

@@ -8,17 +8,11 @@ mod table;
 mod timeline;
 
 use leptos::prelude::*;
-use spillscope_worker::questions::reports::AskHeadline;
 
 use crate::Page;
-use crate::extend::Place;
-use crate::widgets::{boxed, spans};
 
 pub fn install(page: Page) {
     timeline::install(page);
-    page.add(Place::Banner, move || {
-        page.draw(|| AskHeadline, move |parts| vec![boxed("headline", spans(page, parts))])
-    });
     costs::install(page);
     pressure::install(page);
     flow::install(page);

@@ -58,6 +58,7 @@ pub fn view(page: Page) -> AnyView {
             <section class="inspector" aria-label="Why">
                 {boxed("pane-header", vec![heading("Why"), text("spacer", ""), page.parts(Place::InspectorHeader)])}
                 <div class="panel" tabindex="0">
+                    {page.parts(Place::InspectorLead)}
                     <div class="reasons" aria-live="polite">{live(move || explanation(page))}</div>
                     {page.parts(Place::Inspector)}
                 </div>

@@ -44,7 +44,7 @@ pub fn install(page: Page, root: &Element) {
 }
 
 fn slot_at(event: &Event) -> Option<FrameIndex> {
-    dom::number_attribute(&dom::closest(event, "[data-frame-index]")?, "data-frame-index").map(FrameIndex)
+    dom::slot_of(&dom::closest(event, "[data-frame-index]")?)
 }
 
 fn light(root: &Element, slot: Option<FrameIndex>) {

@@ -15,6 +15,9 @@ use web_sys::{
 use crate::state::Request;
 use crate::{Page, Provenance, dom};
 
+/// With source files.
+const MOST_FILES: usize = 200;
+
 pub fn open_button(page: Page) -> AnyView {
     let chosen = move |event| {
         let input: HtmlInputElement = event_target(&event);
@@ -23,7 +26,7 @@ pub fn open_button(page: Page) -> AnyView {
         input.set_value("");
     };
     view! {
-        <label class="button" title="A .mir file, a pass log or assembly; or two files to compare. You can also drop or paste.">
+        <label class="button" title="A .mir file, a pass log or assembly; or two files to compare; with their source files, if you like. You can also drop or paste.">
             "Open"
             <input type="file" class="unseen" multiple on:change=chosen />
         </label>
@@ -90,7 +93,22 @@ fn open_files(page: Page, list: Option<FileList>) {
 }
 
 /// Opens the files, or the saved work or the link that is in one.
-async fn open(page: Page, request: Request, files: Vec<File>, provenance: Provenance) {
+async fn open(page: Page, request: Request, mut files: Vec<File>, provenance: Provenance) {
+    let is_output = |file: &File| !File::is_companion(&file.name);
+    let earlier = page.opened.get_untracked();
+    let is_users_own = earlier.provenance != Provenance::Supplied && !earlier.settings.is_program;
+    let had_output = earlier.files.iter().any(is_output);
+    if is_users_own && had_output && !files.iter().any(is_output) {
+        if page.is_latest(request) {
+            page.add_companions(files);
+        }
+        return;
+    }
+    // Source that was opened first has been waiting for what the compiler makes of it.
+    if is_users_own && !had_output && files.iter().all(|file| is_output(file) && is_listing(&file.name)) {
+        files.extend(earlier.files);
+    }
+    files.sort_by_key(|file| !is_output(file));
     let answer = move |work| page.answer(request, work, provenance);
     match &files[..] {
         [File { name, content: Bulk::Short(text) }] => {
@@ -104,9 +122,17 @@ async fn open(page: Page, request: Request, files: Vec<File>, provenance: Proven
     }
 }
 
+fn is_listing(name: &str) -> bool {
+    [".s", ".S", ".asm", ".mir", ".log"].iter().any(|ending| name.ends_with(ending))
+}
+
 async fn read(page: Page, request: Request, chosen: &[web_sys::File]) -> Result<Vec<File>, String> {
-    if chosen.len() > 2 {
-        return Err(format!("Open one file, or two to compare; these are {}.", chosen.len()));
+    let outputs = chosen.iter().filter(|file| !File::is_companion(&file.name())).count();
+    if outputs > 2 {
+        return Err(format!("Open one file, or two to compare; these are {outputs}."));
+    }
+    if chosen.len() > MOST_FILES {
+        return Err(format!("Open no more than {MOST_FILES} files at once; these are {}.", chosen.len()));
     }
     let mut files = Vec::new();
     for file in chosen {

@@ -17,9 +17,9 @@ struct Way {
 const WAYS: [Way; 2] = [
     Way {
         title: "Find the spills in my code",
-        advice: "Have your compiler write assembly with line info, and open that.",
-        command: "clang -O2 -gline-tables-only -S k.c",
-        example: "assembly",
+        advice: "Have your compiler write assembly with debug info, and open that with its source.",
+        command: "clang -O2 -g -S k.c",
+        example: "variables",
     },
     Way {
         title: "Check a compiler pass",

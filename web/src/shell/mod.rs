@@ -25,7 +25,7 @@ use leptos::prelude::*;
 pub use self::input::choose_files;
 use self::introduction::Introduction;
 use crate::extend::Place;
-use crate::widgets::{boxed, button, toggle};
+use crate::widgets::{boxed, button, live, toggle};
 use crate::{Mode, Page, dom};
 
 pub fn view(page: Page) -> AnyView {
@@ -37,8 +37,20 @@ pub fn view(page: Page) -> AnyView {
 
     // A narrow window has room for one column at a time.
     let showing = RwSignal::new("after");
-    let switch = |(name, label)| toggle(label, "", move || showing.get() == name, move || showing.set(name));
-    let switches = [("slots", "Slots"), ("before", "Before"), ("after", "After")].map(switch);
+    let switch =
+        move |(name, label)| toggle(label, "", move || showing.get() == name, move || showing.set(name));
+    let switches = move || {
+        let mut columns = vec![("slots", "Slots"), ("before", "Before"), ("after", "After")];
+        if page.has_source.get() {
+            columns.insert(1, ("source", "Source"));
+        }
+        columns.into_iter().map(switch).collect()
+    };
+    Effect::new(move || {
+        if !page.has_source.get() && showing.get_untracked() == "source" {
+            showing.set("after");
+        }
+    });
     let walk = |(label, forward)| button(label, "outlined", move || page.walk(forward));
     let walks = [("Previous", false), ("Next", true)].map(walk);
     // There, a slot that is pinned from the list or the dock would light rows that are out of sight.
@@ -66,9 +78,9 @@ pub fn view(page: Page) -> AnyView {
                 <Introduction page />
                 {notices::view(page)}
                 {page.parts(Place::Banner)}
-                <div class="view-switch narrow-only">{boxed("segmented", switches.into())}{walks}</div>
+                <div class="view-switch narrow-only">{boxed("segmented", vec![live(switches)])}{walks}</div>
                 <div class="workbench" data-showing=move || showing.get()>
-                    {vec![source::view(page), page.parts(Place::Side), slots::view(page), listing::view(page)]}
+                    {vec![source::view(page), page.parts(Place::Side), slots::view(page), page.parts(Place::BesidePanes), listing::view(page)]}
                 </div>
                 {dock::view(page)}
             </main>

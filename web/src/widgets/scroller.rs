@@ -21,7 +21,7 @@ pub struct Scroller {
     /// The lines to have at hand.
     pub span: Memo<Span>,
     pub viewport: RwSignal<Viewport>,
-    is_hidden: RwSignal<bool>,
+    pub is_hidden: RwSignal<bool>,
     /// How often the viewport has moved and the element not yet.
     moves: StoredValue<u32>,
 }

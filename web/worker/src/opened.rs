@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use spillscope_core::engine::Input;
 use spillscope_core::teach::language::is_source;
-use spillscope_core::view::work::{Settings as StoredSettings, Work};
+use spillscope_core::view::work::{self, Settings as StoredSettings, Work};
 
 use crate::{Bulk, Panel, Settings};
 
@@ -61,9 +61,14 @@ impl File {
         self.content.short().is_some_and(|text| is_source(text))
     }
 
+    /// Whether a file of this name goes with a compiler's output, rather than being one.
+    pub fn is_companion(name: &str) -> bool {
+        Input::is_source_name(name)
+    }
+
     /// The names of the files.
     pub fn title(files: &[Self]) -> String {
-        files.iter().map(|file| file.name.as_str()).collect::<Vec<_>>().join(" → ")
+        work::title(files.iter().map(|file| file.name.as_str()).collect())
     }
 
     /// Whether both hold the very same texts, found without reading them.

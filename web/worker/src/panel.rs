@@ -10,6 +10,7 @@ pub enum Panel {
     Metadata,
     Functions,
     Changes,
+    VariableChanges,
     Pressure,
     Flow,
     Proof,
@@ -21,13 +22,14 @@ pub enum Panel {
 
 impl Panel {
     /// Links and lessons have these names.
-    const NAMES: [(Self, &str); 13] = [
+    const NAMES: [(Self, &str); 14] = [
         (Self::Storage, "Storage"),
         (Self::Costs, "Costs"),
         (Self::Oddities, "Oddities"),
         (Self::Metadata, "Metadata"),
         (Self::Functions, "Functions"),
         (Self::Changes, "Changes"),
+        (Self::VariableChanges, "VariableChanges"),
         (Self::Pressure, "Pressure"),
         (Self::Flow, "Flow"),
         (Self::Proof, "Proof"),
@@ -48,7 +50,9 @@ impl Panel {
     /// The panel that its tab is named after.
     pub fn tab(self) -> Self {
         match self {
-            Self::Oddities | Self::Metadata | Self::Functions | Self::Changes => Self::Costs,
+            Self::Oddities | Self::Metadata | Self::Functions | Self::Changes | Self::VariableChanges => {
+                Self::Costs
+            }
             Self::Execution | Self::Strategies => Self::Proof,
             other => other,
         }
@@ -58,6 +62,7 @@ impl Panel {
     pub fn label(self) -> &'static str {
         match self {
             Self::Costs => "By slot",
+            Self::VariableChanges => "By variable",
             Self::Proof => "Findings",
             other => other.name(),
         }

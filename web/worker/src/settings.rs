@@ -99,6 +99,9 @@ settings! {
     unfolded: bool = "unfolded",
     assembly: bool = "assembly",
     lifetimes: bool = "lifetimes",
+    hides_source: bool = "hide-source",
+    /// The variable whose slots are listed.
+    expanded: Option<String> = "variable",
     /// The register class whose pressure is drawn.
     class: Option<String> = "class",
 

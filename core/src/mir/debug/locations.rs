@@ -54,6 +54,11 @@ impl<'a> Locations<'a> {
     }
 }
 
+pub(crate) fn has_locations(function: &Function) -> bool {
+    memmem::find(function.source.as_bytes(), ANNOTATION.as_bytes()).is_some()
+        && function.instructions().any(|(_, instruction)| reference(instruction).is_some())
+}
+
 /// The user's own lines, by position.
 pub(crate) fn source_map(function: &Function, ir: &Ir) -> SourceMap {
     let locations = Locations::new(function, ir);

@@ -8,5 +8,5 @@ mod metadata;
 mod values;
 
 pub(crate) use expression::Expression;
-pub(crate) use locations::{commented_paths, source_map, source_paths};
+pub(crate) use locations::{commented_paths, has_locations, source_map, source_paths};
 pub(crate) use values::{Holder, Variable, debug_values};

@@ -397,6 +397,10 @@ impl Context {
         })
     }
 
+    pub fn has_line_info(&self) -> bool {
+        !self.debug.lines.is_empty()
+    }
+
     pub fn knows_slots(&self, function: &Function, config: &Config) -> bool {
         self.code(function, config).0.coverage.slots() != Basis::Unknown
     }

@@ -62,8 +62,9 @@ fn units(code: &Code, virtuals: &FxHashMap<&str, Units>, operand: &Operand) -> O
 /// their opcodes count the offset in accesses rather than in bytes; that reading is taken if the function's
 /// objects lie as far apart as it says.
 fn addresses<'a>(analysis: &Analysis<'a>) -> FxHashMap<(&'a str, i64), Seat> {
-    // For each base: a move's two readings of its address, and where its object is in the frame.
-    let mut by_base: FxHashMap<&str, Vec<([i64; 2], i64, Seat)>> = FxHashMap::default();
+    /// A move's two readings of its address, and where its object is in the frame.
+    type Readings = ([i64; 2], i64, Seat);
+    let mut by_base: FxHashMap<&str, Vec<Readings>> = FxHashMap::default();
     for (_, each) in analysis.slots.spills() {
         let Place::Object(index) = each.place else { continue };
         let instruction = &analysis.function[analysis.ids[each.position()]];

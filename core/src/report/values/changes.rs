@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use arcstr::ArcStr;
 use serde::Serialize;
 
-use crate::report::Report;
+use crate::report::{Report, Variable};
 
 /// Lines and slots differ from one build to the next, so all values without a name share one row.
 const UNNAMED: &str = "values without a name";
@@ -44,6 +44,11 @@ impl VariableChange {
         let mut rows: Vec<Self> = rows.into_values().collect();
         rows.sort_by(|a, b| b.change().total_cmp(&a.change()));
         rows
+    }
+
+    /// Whether a variable of either build counts in this row by its name.
+    pub fn is_about(&self, variable: &Variable) -> bool {
+        variable.is_named() && variable.name.trim_end_matches("[]") == self.name.trim_end_matches("[]")
     }
 
     pub fn change(&self) -> f64 {

@@ -37,6 +37,10 @@ impl SourceFile {
         Self { name, lines: lines(&text).map(range).collect(), text }
     }
 
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
     /// From 1.
     pub fn line(&self, number: u32) -> Option<&str> {
         let range = self.lines.get((number as usize).checked_sub(1)?)?;

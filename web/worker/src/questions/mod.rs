@@ -12,12 +12,14 @@ pub mod panes;
 pub mod passes;
 pub mod pressure;
 pub mod program;
+pub mod program_source;
 pub mod reports;
 pub mod run;
 pub mod slots;
 pub mod strategies;
 pub mod subject;
 pub mod tables;
+pub mod variables;
 pub mod verdict;
 
 use serde::Serialize;
@@ -92,7 +94,8 @@ questions! {
     program::AskMargin,
     program::AskProgram,
     program::AskTraffic,
-    reports::AskHeadline,
+    program_source::AskSourceLines,
+    program_source::AskSourcePane,
     reports::AskOddities,
     reports::AskStated,
     run::AskPlot,
@@ -105,5 +108,7 @@ questions! {
     subject::AskFunctions,
     subject::AskTargetMenu,
     tables::AskTable,
+    variables::AskHeadline,
+    variables::AskVariableWhy,
     verdict::AskVerdict,
 }

@@ -5,7 +5,7 @@ use spillscope_core::engine::{BlockId, Change, FrameIndex, InstructionId};
 use spillscope_core::view::View;
 use spillscope_core::view::fold::{PaneLine, PaneLines, with_context};
 
-use super::{Question, panes};
+use super::{Question, panes, program_source};
 use crate::Model;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -15,8 +15,12 @@ pub enum AskRow {
     /// The instruction that is this far through the report, from 0 to 1.
     Share(f64),
     Block(BlockId),
-    /// The first for a line of the source.
+    /// One for a line of the source.
     SourceLine(u32),
+    /// One for the next or previous line of a source file that has code.
+    NextSourceLine {
+        forward: bool,
+    },
     /// The selected one, or else the first of interest.
     Selection,
     /// The one that the latest step of the lowering is about.
@@ -57,6 +61,12 @@ impl AskRow {
                 rows.of(*instructions.get((share * instructions.len() as f64) as usize)?)
             }
             Self::Block(block) => rows.of_block(block),
+            Self::NextSourceLine { forward } => {
+                rows.of(program_source::instruction_for(model, program_source::next_line(model, forward)?)?)
+            }
+            Self::SourceLine(line) if !model.settings.is_program.get() => {
+                rows.of(program_source::instruction_for(model, line)?)
+            }
             Self::SourceLine(line) => {
                 rows.iter().position(|row| panes::source_line(model, row) == Some(line))
             }

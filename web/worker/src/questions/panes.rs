@@ -9,7 +9,7 @@ use spillscope_core::view::fold::PaneLine;
 use spillscope_core::view::text::Detail;
 use spillscope_core::view::{CellStyle, PaneCell, PaneRow, RowChange, ScrollMarks, Side, View, counted};
 
-use super::{Question, reports};
+use super::{Question, program_source, reports, variables};
 use crate::Model;
 
 const MOST_BADGES: usize = 4;
@@ -168,12 +168,16 @@ impl Cell {
 
 /// The line of the source text that a row is for.
 pub(crate) fn source_line(model: &Model, row: &PaneRow) -> Option<u32> {
-    model.lab.line_of(row)
+    model.lab.line_of(row).or_else(|| program_source::line_of(model, row))
 }
 
 fn gutters(model: &Model, view: &View, row: &PaneRow) -> Vec<Gutter> {
-    let all =
-        [reports::source_note(model, view, row), reports::lifetimes(model, row), program_note(model, row)];
+    let all = [
+        variables::name_note(model, row),
+        reports::source_note(model, view, row),
+        reports::lifetimes(model, row),
+        program_note(model, row),
+    ];
     all.into_iter().flatten().collect()
 }
 
@@ -215,6 +219,7 @@ pub struct AskSelection;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Selection {
     pub slot: Option<FrameIndex>,
+    /// Only of a program in the teaching language. Of compiled code, one line may fill the panes.
     pub source_line: Option<u32>,
     /// Why the row is there or, without an instruction, the function in one sentence.
     pub sentences: Vec<String>,
@@ -244,7 +249,7 @@ impl Question for AskSelection {
         sentences.truncate(MOST_SENTENCES);
         let exact = view.text(&row, Side::After).or(view.text(&row, Side::Before));
         let exact = exact.map(|text| shorten(text, LONGEST_EXACT));
-        Some(Selection { slot, source_line: source_line(model, &row), sentences, exact })
+        Some(Selection { slot, source_line: model.lab.line_of(&row), sentences, exact })
     }
 }
 

@@ -46,10 +46,8 @@ impl Question for AskPressure {
     type Answer = Result<ClassPressure, String>;
 
     fn answer(&self, model: &Model) -> Option<Self::Answer> {
-        let (report, chosen) = (model.report()?, model.settings.class.get());
-        let named = report.pressure.iter().find(|pressure| chosen.as_deref() == Some(pressure.class));
-        let Some(pressure) = named.or_else(|| report.pressure.iter().rev().max_by_key(|it| tightness(it)))
-        else {
+        let report = model.report()?;
+        let Some(pressure) = chosen(model, &report) else {
             let why = "Pressure cannot be counted from this input. A pass log or a .mir file has what is needed, if the target's registers are known.";
             return Some(Err(why.to_owned()));
         };
@@ -66,6 +64,13 @@ impl Question for AskPressure {
             chart: chart(&report, pressure),
         }))
     }
+}
+
+/// Of the class that the user chose, or else of the tightest.
+pub(super) fn chosen<'a>(model: &Model, report: &'a Report) -> Option<&'a Pressure> {
+    let class = model.settings.class.get();
+    let named = report.pressure.iter().find(|pressure| class.as_deref() == Some(pressure.class));
+    named.or_else(|| report.pressure.iter().rev().max_by_key(|it| tightness(it)))
 }
 
 fn demand(pressure: &Pressure) -> u32 {
@@ -118,7 +123,8 @@ fn value(report: &Report, live: &Live) -> Prose {
         Some(position) => link(report, position, name),
         None => Phrase::Text(name),
     };
-    live.slot.map(Phrase::Badge).into_iter().chain([name]).collect()
+    let variable = live.variable.as_ref().map(|variable| Phrase::Strong(format!(" {variable}")));
+    live.slot.map(Phrase::Badge).into_iter().chain([name]).chain(variable).collect()
 }
 
 fn chart(report: &Report, pressure: &Pressure) -> Chart {

@@ -1,17 +1,15 @@
-//! The report in words: the headline, the oddities, the file's own totals, and what stands beside the code.
+//! The report in words: the oddities, the file's own totals, and what stands beside the code.
 
 use std::collections::BTreeMap;
 
-use reactive_graph::prelude::*;
 use serde::{Deserialize, Serialize};
-use spillscope_core::ErrorKind;
-use spillscope_core::engine::report::{Direction, Oddity, Report, Site, SlotCost, Summary, counted, rounded};
-use spillscope_core::engine::{BlockId, InstructionId, Origin, Sides};
-use spillscope_core::view::{PaneRow, RowContent, View};
+use spillscope_core::engine::report::{Direction, Oddity, Report, Site, SlotCost, Summary};
+use spillscope_core::engine::{BlockId, FrameIndex, InstructionId, Origin};
+use spillscope_core::view::{PaneRow, RowContent, Side, View};
 
 use super::Question;
 use super::panes::Gutter;
-use crate::{Destination, Model, Panel, Phrase, Prose};
+use crate::{Destination, Model, Phrase, Prose};
 
 /// How many oddities of each kind are listed, costliest first, and how many places for each.
 const MOST_OF_A_KIND: usize = 50;
@@ -26,7 +24,7 @@ pub(super) fn without_slots(summary: &Summary) -> String {
 }
 
 /// The same without the cause, which a notice above the panes gives.
-fn verdict_on_slots(summary: &Summary) -> &'static str {
+pub(super) fn verdict_on_slots(summary: &Summary) -> &'static str {
     match summary.slots.value() {
         Some(0) if summary.is_excerpt => "These lines have no spills.",
         Some(0) => "This function has no spills.",
@@ -44,82 +42,6 @@ pub(super) fn describe(report: &Report, site: &Site) -> String {
 /// To the instruction at a position in the report.
 pub(super) fn link(report: &Report, position: u32, text: String) -> Phrase {
     Phrase::Link(Destination::Instruction(report.instructions[position as usize]), text)
-}
-
-/// One line above a listing that leads straight to its costliest spill and the loop around it.
-#[derive(Serialize, Deserialize)]
-pub struct AskHeadline;
-
-impl Question for AskHeadline {
-    type Answer = Vec<Prose>;
-
-    fn answer(&self, model: &Model) -> Option<Vec<Prose>> {
-        if !matches!(
-            model.shown()?.origin,
-            Origin::Assembly(..) | Origin::NotLowered(_) | Origin::Mir(Sides::One)
-        ) {
-            return None;
-        }
-        let report = model.report()?;
-        let to_panel = |panel, text: &str| vec![Phrase::Link(Destination::Panel(panel), text.to_owned())];
-        let is_early =
-            model.reading.get().problem.is_some_and(|problem| problem.kind == ErrorKind::WrongStage);
-        let mut parts = vec![match costliest(&report) {
-            Some(sentence) => sentence,
-            None if is_early => to_panel(Panel::Pressure, "See whether it will spill"),
-            None => vec![Phrase::text(verdict_on_slots(&report.summary))],
-        }];
-        if let Some(known) = &report.summary.occupancy {
-            let waves =
-                known.get().map(|occupancy| format!("{} of {} waves", occupancy.waves, occupancy.most_waves));
-            parts.push(to_panel(
-                Panel::Pressure,
-                &format!("Occupancy {}", waves.as_deref().unwrap_or("unknown")),
-            ));
-        }
-        if model.document.get().is_some_and(|document| document.is_pair()) {
-            parts.push(to_panel(Panel::Changes, "Compare the builds"));
-        }
-        Some(parts)
-    }
-}
-
-fn costliest(report: &Report) -> Option<Prose> {
-    report.summary.worst_slot_cost.value()?;
-    let slot = report.slots.iter().find(|slot| !slot.staging)?;
-    let site = &slot.hottest()?.site;
-    let block = &report.blocks[site.block as usize];
-    let title = if report.summary.is_excerpt { "Costliest spill in these lines" } else { "Costliest spill" };
-    let counts = format!(
-        " {} and {} run about {} times a call, most often in ",
-        counted(slot.store_instructions as usize, "store"),
-        counted(slot.reload_instructions as usize, "reload"),
-        rounded(slot.cost),
-    );
-    let access = Destination::Access(report.instructions[site.position as usize], slot.index);
-    let mut sentence = vec![
-        Phrase::Strong(title.to_owned()),
-        Phrase::text(" "),
-        Phrase::Badge(slot.index),
-        Phrase::text(" "),
-        Phrase::Code(slot.home.clone()),
-        Phrase::Text(counts),
-        Phrase::Link(access, describe(report, site)),
-    ];
-    let header = block.loop_header.map(|header| report.blocks[header as usize].id);
-    sentence.push(Phrase::Text(match header {
-        Some(_) => ", inside ".to_owned(),
-        None if block.loop_depth > 0 => format!(", inside a loop of depth {}", block.loop_depth),
-        None if report.summary.is_excerpt => ", outside every loop that these lines show".to_owned(),
-        None if report.blocks.iter().any(|block| block.loop_depth > 0) => ", outside every loop".to_owned(),
-        None => ", and the function has no loops".to_owned(),
-    }));
-    if let Some(header) = header {
-        let text = format!("the loop at bb.{}, depth {}", header.0, block.loop_depth);
-        sentence.push(Phrase::Link(Destination::Loop(header), text));
-    }
-    sentence.push(Phrase::text("."));
-    Some(sentence)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -202,6 +124,7 @@ struct Index {
     positions: BTreeMap<InstructionId, u32>,
     block_starts: BTreeMap<BlockId, u32>,
     sources: BTreeMap<InstructionId, String>,
+    slot_ranks: BTreeMap<FrameIndex, usize>,
 }
 
 fn index(model: &Model) -> Option<Index> {
@@ -213,7 +136,18 @@ fn index(model: &Model) -> Option<Index> {
         positions: report.instructions.iter().copied().zip(0..).collect(),
         block_starts: report.blocks.iter().map(|block| (block.id, block.start)).collect(),
         sources: sites.filter_map(source).collect(),
+        slot_ranks: report.slots.iter().map(|slot| slot.index).zip(0..).collect(),
     })
+}
+
+/// Of a row's instruction in the After pane.
+pub(super) fn position(model: &Model, row: &PaneRow) -> Option<u32> {
+    model.cached(index)?.positions.get(&row.instruction(Side::After)?).copied()
+}
+
+/// `report` is the model's.
+pub(super) fn slot_cost<'a>(model: &Model, report: &'a Report, slot: FrameIndex) -> Option<&'a SlotCost> {
+    report.slots.get(*model.cached(index)?.slot_ranks.get(&slot)?)
 }
 
 /// A spill's source line, in assembly.

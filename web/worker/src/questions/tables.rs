@@ -6,10 +6,12 @@ use std::collections::BTreeSet;
 use reactive_graph::prelude::*;
 use serde::{Deserialize, Serialize};
 use spillscope_core::engine::Document;
-use spillscope_core::engine::report::{Cell, Comparison, Known, Report, Summary, Table, counted, rounded};
+use spillscope_core::engine::report::{
+    Cell, Comparison, Known, Report, Summary, Table, VariableChange, counted, rounded,
+};
 
-use super::Question;
 use super::reports::without_slots;
+use super::{Question, variables};
 use crate::job::{Progress, pause_at};
 use crate::reading::function_key;
 use crate::{Destination, Model, Phrase, Shared, names};
@@ -22,6 +24,8 @@ pub enum TableKind {
     Slots,
     Functions,
     Changes,
+    Variables,
+    VariableChanges,
 }
 
 /// The column to sort by, and whether the largest comes first. `None` keeps the table's own ranking.
@@ -74,6 +78,9 @@ impl Question for AskTable {
         if kind == TableKind::Slots {
             return Some(slots(&*model.report()?, order));
         }
+        if kind == TableKind::VariableChanges {
+            return variable_changes(model, order);
+        }
         let document = model.document.get()?;
         let pending =
             |done: usize| Some(Err(format!("Reading function {} of {}…", done + 1, document.names.len())));
@@ -115,6 +122,8 @@ impl TableKind {
             Self::Slots => "slots",
             Self::Functions => "functions",
             Self::Changes => "changes",
+            Self::Variables => "variables",
+            Self::VariableChanges => "changes-by-variable",
         }
     }
 
@@ -127,6 +136,8 @@ impl TableKind {
                     &(0..document.names.len()).map(|index| document.summary(index)).collect::<Vec<_>>(),
                 )
             }
+            Self::Variables => Table::of_variables(&*model.report().filter(|_| !model.is_stale())?),
+            Self::VariableChanges => Table::of_variable_changes(&model.cached(changed_variables)?),
             Self::Changes => Table::of_comparisons(&model.document.get()?.comparisons()),
         })
     }
@@ -159,6 +170,34 @@ fn slots(report: &Report, order: Order) -> Result<Sorted, String> {
         }
     };
     Ok(Sorted::new(totals(report), &Table::of_slots(report), Table::SLOT_COST, order, &row))
+}
+
+fn changed_variables(model: &Model) -> Option<Vec<VariableChange>> {
+    let document = model.document.get()?;
+    Some(document.variable_changes(&document.comparison(model.function.get()?)))
+}
+
+fn variable_changes(model: &Model, order: Order) -> Option<Result<Sorted, String>> {
+    let (changes, report) = (model.cached(changed_variables)?, model.report()?);
+    if changes.is_empty() {
+        let why = "No variables to compare. That takes two costs that can be compared, and names for what each \
+                   build spills: compile both with -g.";
+        return Some(Err(why.to_owned()));
+    }
+    let row = |row: usize| {
+        let number = report.variables.iter().position(|variable| changes[row].is_about(variable));
+        let access = number.and_then(|number| variables::hottest_access(model, &report, number as u32));
+        Row {
+            destination: access.unwrap_or(Destination::Panel(crate::Panel::VariableChanges)),
+            is_current: false,
+            lead: Phrase::Code(changes[row].name.to_string()),
+            cells: Vec::new(),
+        }
+    };
+    let caption = "This function, worst regression first. A variable that has a name in only one build is among \
+                   the values without a name in the other.";
+    let table = Table::of_variable_changes(&changes);
+    Some(Ok(Sorted::new(caption.to_owned(), &table, Table::COST_CHANGE, order, &row)))
 }
 
 impl Sorted {
