@@ -22,6 +22,7 @@
 pub mod check;
 pub mod engine;
 mod error;
+mod life;
 mod recover;
 mod session;
 pub mod teach;

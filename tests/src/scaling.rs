@@ -68,6 +68,20 @@ impl Shape {
             + &self.each(|name| format!("---\nname: {name}\n{function}...\n"))
     }
 
+    /// AArch64 code before and after an allocator that gives each virtual register a slot.
+    pub fn allocation(self) -> [String; 2] {
+        let line = |line: &Line| match line {
+            Line::Store(slot) => format!("    %{slot}:gpr32 = COPY $w0\n"),
+            Line::Reload(slot) => format!("    $w0 = COPY %{slot}\n"),
+            _ => line.mir(Spills::Aarch64),
+        };
+        let body: String = self.lines().iter().map(line).collect();
+        let before =
+            self.each(|name| format!("---\nname: {name}\ntracksRegLiveness: true\nbody: |\n{body}...\n"));
+        let after = self.mir(Spills::Aarch64).replace(" -run-pass=prologepilog", "");
+        [format!("# RUN: llc -mtriple=aarch64-linux-gnu\n{before}"), after]
+    }
+
     /// One dump of each function, with its spills still to be lowered.
     pub fn log(self) -> String {
         let mut dump = String::from("Frame Objects:\n");

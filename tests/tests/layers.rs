@@ -4,7 +4,7 @@ use spillscope_core::isa::Traits;
 use spillscope_tests::{files_under, path, read};
 
 /// Each module, and all of the core's others that it may name. Those all come before it, so there is no cycle.
-const LAYERS: [(&str, &str); 20] = [
+const LAYERS: [(&str, &str); 21] = [
     ("error", ""),
     ("words", ""),
     ("workers", ""),
@@ -17,12 +17,13 @@ const LAYERS: [(&str, &str); 20] = [
     ("regalloc", "flow mir words"),
     ("backend", "mir regalloc trace words"),
     ("proof", "flow isa mir words"),
+    ("life", "flow isa listing mir proof report words"),
     ("targets", "backend flow isa listing mir proof regalloc report trace words"),
     ("input", "flow listing mir targets"),
     ("session", "input mir targets trace workers"),
     ("check", "mir proof session targets workers"),
     ("recover", "flow input listing mir report targets trace words"),
-    ("engine", "check input mir recover report session targets trace workers"),
+    ("engine", "check input life mir recover report session targets trace workers"),
     ("view", "check engine flow listing mir report targets trace words"),
     ("teach", "backend check engine flow input mir regalloc session targets trace view words"),
 ];
@@ -137,7 +138,7 @@ fn what_serves_every_target_names_none() {
     let words: Vec<&str> = targets.chain(["amdgcn", "gfx", "sgpr", "vgpr", "si_spill"]).collect();
     let layers = [
         "input", "listing", "report", "recover", "check", "proof", "session", "engine", "regalloc",
-        "backend", "view",
+        "backend", "view", "life",
     ];
     // The command knows compilers, their flags and their files by name.
     for folder in layers.into_iter().chain(FRONT_ENDS).filter(|folder| !folder.contains("/cli/")) {

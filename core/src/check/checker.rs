@@ -1,12 +1,17 @@
 //! One pair of functions, on every processor that they may be for.
 
 use crate::mir::Function;
-use crate::proof::{Execution, InstructionSet, Prover, Report, Verdict};
+use crate::proof::{Execution, InstructionSet, Prover, Report, Tracks, Verdict};
 use crate::targets::{Config, Origin, Pair, Release};
 
 /// Checks that `after` does what `before` does. [`Checker`] does the same in slices.
 pub fn check(before: &Function, after: &Function, config: &Config) -> Report {
     Checker::new(before.clone(), after.clone(), config.clone()).finish()
+}
+
+/// What the proof finds each instruction to read and write, or why it does not get that far.
+pub(crate) fn track(before: &Function, after: &Function, config: &Config) -> Result<Tracks, String> {
+    prover([before.clone(), after.clone()], config)?.track()
 }
 
 #[derive(Default)]

@@ -6,6 +6,7 @@
 mod checker;
 mod files;
 
+pub(crate) use checker::track;
 pub use checker::{Checker, check};
 pub use files::{agreed_config, verify, verify_on};
 

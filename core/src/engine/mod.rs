@@ -15,6 +15,7 @@
 
 mod annotated_source;
 mod document;
+mod lives;
 mod overview;
 mod passes;
 mod runs;
@@ -49,6 +50,15 @@ pub mod proof {
     pub use crate::check::{
         Checker, Execution, Finding, FindingKind, FindingSite, Holding, HoldingKind, Report, Side, Verdict,
         Verified,
+    };
+}
+
+/// The life of each value through a register allocator.
+pub mod life {
+    pub use super::lives::{Account, FunctionLives, PassValue, ValueStage};
+    pub use crate::life::{
+        Chart, ChartRow, Competitor, Course, CourseRow, Life, Lives, Mark, Occupant, Piece, PlaceKind, Role,
+        SpillCause, ValueId, Why,
     };
 }
 

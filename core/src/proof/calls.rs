@@ -5,6 +5,7 @@ use super::model::{Cell, Side};
 use super::op::Op;
 use super::program::{Masks, NoteKind, Program, Step};
 use super::state::{Location, Storage};
+use crate::isa::RegSet;
 use crate::mir::Operand;
 
 const ABRIDGED: &str = "The log shows only some of the registers that a call preserves, and they are not the usual \
@@ -73,6 +74,22 @@ impl Program {
             .filter(|(_, mask)| mask.iter().count() == size && registers.iter().all(|&it| mask.contains(it)));
         let (name, mask) = fitting.next()?;
         fitting.all(|(_, other)| other == mask).then_some(name)
+    }
+
+    /// The registers that a call's mask keeps, however it is spelled.
+    pub(super) fn kept_by(&self, mask: &str) -> Option<RegSet> {
+        let isa = self.instructions.isa?;
+        if let Some(shown) = mask.strip_prefix("<regmask ").filter(|list| list.ends_with("more...>")) {
+            return isa.mask(self.mask_of_size(shown).or_else(|| self.model.abridged_mask(shown))?).cloned();
+        }
+        let Some(list) = mask.strip_prefix("CustomRegMask(").or(mask.strip_prefix("<regmask")) else {
+            return isa.mask(mask).cloned();
+        };
+        Some(
+            list.split([',', ' ', ')', '>'])
+                .filter_map(|name| isa.register(name.strip_prefix('$')?))
+                .collect(),
+        )
     }
 
     pub(super) fn resolve_calls(&mut self) {

@@ -15,6 +15,7 @@ use super::probes::Touched;
 use super::program::{Program, Step};
 use super::record::{Change, Fault, FaultKind, Journal, Role};
 use super::state::{Location, Locations, State, Storage};
+use super::tracking::Recorder;
 use super::value::{Node, Value, Values};
 
 /// One side's place in the current block.
@@ -44,6 +45,7 @@ pub struct Machine {
     pub initial: State,
     pub faults: Vec<Fault>,
     pub journal: Journal,
+    pub(super) recorder: Option<Box<Recorder>>,
     pub block: usize,
     pub rank: u32,
     /// The instructions run so far, on all walks.
@@ -77,6 +79,7 @@ impl Machine {
             initial: State::default(),
             faults: Vec::new(),
             journal: Journal::default(),
+            recorder: None,
             block: 0,
             rank: 0,
             cursors: Default::default(),
@@ -100,6 +103,7 @@ impl Machine {
     pub fn restart(&mut self) {
         self.values.clear();
         self.faults.clear();
+        self.restart_recording();
         self.events = 0;
         self.initial = self.entry_state();
         self.state = self.initial.clone();
@@ -129,6 +133,7 @@ impl Machine {
         }
         self.note_program_mask();
         self.start_probing();
+        self.record_entry();
     }
 
     /// Runs one side up to its next event, or up to step `end`.
@@ -165,6 +170,7 @@ impl Machine {
             if side == Side::After && program.convention.probing.is_some() {
                 self.follow_stack_pointer(step.traits.is_new);
             }
+            self.record_step(side, ops);
             let cursor = &mut self.cursors[side as usize];
             cursor.temps.clear();
             cursor.loads.clear();

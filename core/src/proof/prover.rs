@@ -9,6 +9,7 @@ use super::execution::Execution;
 use super::model::{InstructionSet, Model};
 use super::program::Program;
 use super::survey::Survey;
+use super::tracking::Tracks;
 use super::verdict::Report;
 use super::walk::Walk;
 use crate::mir::Function;
@@ -70,6 +71,22 @@ impl Prover {
             done @ Phase::Done(_) => done,
         };
         if let Phase::Done(report) = &self.phase { Some(report) } else { None }
+    }
+
+    /// Walks with no verdict in view, and notes what each instruction moves. Fails with the reason why not.
+    pub(crate) fn track(mut self) -> Result<Tracks, String> {
+        loop {
+            match self.phase {
+                Phase::Walking(walk) => {
+                    return Tracks::record(*walk).ok_or_else(|| "The loops do not settle.".to_owned());
+                }
+                Phase::Done(report) => {
+                    let finding = report.findings.into_iter().next().map(|first| first.message);
+                    return Err(report.reason.or(finding).unwrap_or_default());
+                }
+                _ => _ = self.advance(usize::MAX),
+            }
+        }
     }
 
     fn start_walk(&mut self, program: Program) -> Phase {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::attribution::{Replacement, attribute, spill_at};
+use super::allocation::Allocated;
+use super::attribution::{Replacement, apart, attribute, spill_at};
 use super::blocks;
 use super::matching::{self, Keys, Pair};
 use super::observation::Observation;
@@ -17,7 +18,9 @@ pub(crate) fn align(before: &Analysis, after: &Analysis, renumbering: &Renumberi
     let old_keys = Keys::of(before.function, renumbering);
     let new_keys = Keys::of(after.function, &Renumbering::default());
     let pairs = blocks::pair((before, &old_keys), (after, &new_keys));
+    let allocated = Allocated::between(before, after, &pairs);
     let mut aligner = Aligner {
+        is_allocation: allocated.is_some(),
         before,
         after,
         renumbering,
@@ -35,7 +38,11 @@ pub(crate) fn align(before: &Analysis, after: &Analysis, renumbering: &Renumberi
     for (at, block) in after.function.blocks().iter().enumerate() {
         let old = pairs.next_if(|pair| pair.1 == at).map_or(0..0, |(old, _)| before.code.blocks[old].clone());
         let new = after.code.blocks[at].clone();
-        aligner.align_instructions(block.id, &old_keys.pair(old.clone(), &new_keys, new.clone()), old, new);
+        let same = match &allocated {
+            Some(allocated) => allocated.pairs(at, old.start, new.start),
+            None => old_keys.pair(old.clone(), &new_keys, new.clone()),
+        };
+        aligner.align_instructions(block.id, &same, old, new);
     }
     aligner.align_headers();
     let mut trace = aligner.rewriter.finish();
@@ -83,6 +90,8 @@ struct Aligner<'a> {
     after: &'a Analysis<'a>,
     renumbering: &'a Renumbering,
     rewriter: Rewriter,
+    /// Whether registers were allocated between the two.
+    is_allocation: bool,
     /// The parts of slots whose lanes are recorded.
     placed: BTreeSet<(FrameIndex, u32)>,
     /// By side and block, its old and new number if it moved.
@@ -155,9 +164,12 @@ impl Aligner<'_> {
         for (removed, inserted, pair) in matching::gaps(pairs, old.len(), new.len()) {
             let anchor =
                 pair.map_or(Position::EndOf(block), |(at, _)| Position::Before(before.ids[old.start + at]));
-            for replacement in
-                attribute(before, self.after, shift(removed, old.start), shift(inserted, new.start))
-            {
+            let (removed, inserted) = (shift(removed, old.start), shift(inserted, new.start));
+            let replacements = match self.is_allocation {
+                true => apart(removed, inserted),
+                false => attribute(before, self.after, removed, inserted),
+            };
+            for replacement in replacements {
                 self.replace(&replacement, anchor);
             }
             if let Some((from, to)) = pair {
@@ -214,6 +226,8 @@ impl Aligner<'_> {
                 Observation::Renumbered { from, to }
             }
             (Some(slot), None) => Observation::Addressed { slot },
+            (None, Some(slot)) if self.is_allocation => Observation::Folded { slot },
+            _ if self.is_allocation => Observation::Allocated,
             _ => Observation::Rewritten,
         };
         let frame_index =

@@ -69,6 +69,12 @@ pub(super) fn attribute(
     replacements
 }
 
+/// An allocator makes no instruction for one that it removes.
+pub(super) fn apart(removed: Range<usize>, inserted: Range<usize>) -> Vec<Replacement> {
+    let removed = removed.map(|at| Replacement { removed: Some(at), inserted: Vec::new() });
+    removed.chain(inserted.map(|at| Replacement { removed: None, inserted: vec![at] })).collect()
+}
+
 /// The first store or reload of the instruction at a position, and its slot.
 pub(super) fn spill_at(analysis: &Analysis, position: usize) -> Option<(FrameIndex, Move)> {
     let moves = within(&analysis.slots.moves, position..position + 1, |(_, each)| each.position());

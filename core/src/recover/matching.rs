@@ -48,6 +48,15 @@ impl Keys {
 
 /// A long common subsequence, with both indices rising.
 pub(super) fn common(before: &[u64], after: &[u64]) -> Vec<Pair> {
+    common_by(Algorithm::Histogram, before, after)
+}
+
+/// The longest, near enough, for sequences that have few kinds of item and differ little.
+pub(super) fn longest_common(before: &[u64], after: &[u64]) -> Vec<Pair> {
+    common_by(Algorithm::Myers, before, after)
+}
+
+fn common_by(algorithm: Algorithm, before: &[u64], after: &[u64]) -> Vec<Pair> {
     if before == after {
         return (0..before.len()).map(|at| (at, at)).collect();
     } else if before.is_empty() || after.is_empty() {
@@ -66,7 +75,7 @@ pub(super) fn common(before: &[u64], after: &[u64]) -> Vec<Pair> {
     };
     let (old, new) = (shared(&input.before, &input.after), shared(&input.after, &input.before));
     let mut diff = Diff::default();
-    diff.compute_with(Algorithm::Histogram, &old.1, &new.1, count);
+    diff.compute_with(algorithm, &old.1, &new.1, count);
     let old = (0..).zip(old.0).filter(|&(token, _)| !diff.is_removed(token));
     let new = (0..).zip(new.0).filter(|&(token, _)| !diff.is_added(token));
     old.zip(new).map(|((_, old), (_, new))| (old, new)).collect()

@@ -2,6 +2,7 @@
 //! function into a [`Trace`](crate::trace::Trace).
 
 mod align;
+mod allocation;
 pub(crate) mod assembly;
 mod attribution;
 mod blocks;

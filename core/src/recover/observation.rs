@@ -38,6 +38,10 @@ pub(super) enum Observation {
         slot: FrameIndex,
     },
     Rewritten,
+    Allocated,
+    Folded {
+        slot: FrameIndex,
+    },
     Replaced {
         removed: usize,
         inserted: usize,
@@ -87,6 +91,10 @@ impl fmt::Display for Observation {
             }
             Self::Addressed { slot } => write!(f, "{slot} was replaced with its address."),
             Self::Rewritten => f.write_str("The instruction's operands or flags changed."),
+            Self::Allocated => f.write_str("The instruction's registers were allocated."),
+            Self::Folded { slot } => {
+                write!(f, "The instruction now has slot {} in place of a register.", slot.0)
+            }
             Self::Replaced { removed: 0, inserted } => {
                 write!(f, "{} added.", counted(*inserted, "instruction"))
             }

@@ -247,7 +247,7 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    pub(super) fn frequency_at(&self, position: usize) -> f64 {
+    pub(crate) fn frequency_at(&self, position: usize) -> f64 {
         self.frequencies().at(position, self.code.block_at(position))
     }
 
@@ -263,6 +263,10 @@ impl<'a> Analysis<'a> {
             (None, Some(budget)) => budget.operation(instruction),
             (None, None) => Operation::default(),
         }
+    }
+
+    pub(crate) fn block_frequency(&self, block: usize) -> f64 {
+        self.frequencies().at(self.code.blocks[block].start, block)
     }
 
     fn blocks(&self) -> Vec<BlockCost> {

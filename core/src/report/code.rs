@@ -11,6 +11,7 @@ use super::budget::{Processor, RegisterLimits};
 use super::coverage::Coverage;
 use super::values::Binding;
 use crate::flow::Graph;
+use crate::isa::RegClass;
 use crate::listing::{Base, CLASS_SIZE, Direction, PHYSICAL_UNITS, Units};
 use crate::mir::{FrameIndex, Function};
 
@@ -71,6 +72,7 @@ pub(crate) struct Touch {
 pub(crate) struct Virtual {
     pub name: String,
     pub class: usize,
+    pub llvm_class: &'static RegClass,
     pub units: Units,
 }
 

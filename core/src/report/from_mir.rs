@@ -213,9 +213,10 @@ impl<'a> Reader<'a> {
         let class = budget.registers().llvm_class(class);
         // Before instruction selection, a value has no class yet.
         self.code.knows_pressure &= class.is_some();
-        let units = class.and_then(|class| budget.registers().needed_by(class)).and_then(|(class, count)| {
+        let units = class.and_then(|llvm_class| {
+            let (class, count) = budget.registers().needed_by(llvm_class)?;
             let units = Units::new(self.code.unit_count() as u32, count)?;
-            self.code.virtuals.push(Virtual { name: register.name.to_owned(), class, units });
+            self.code.virtuals.push(Virtual { name: register.name.to_owned(), class, llvm_class, units });
             Some(units)
         });
         self.virtuals.insert(register.name, units);

@@ -41,7 +41,7 @@ pub use gate::{Allowances, Figures, Objection};
 pub use known::{Basis, Known};
 pub(crate) use lanes::{borrowings, lane_register};
 pub use loop_changes::{LoopChange, Trend};
-pub(crate) use pressure::registers_used;
+pub(crate) use pressure::{live_out, registers_used};
 pub use registers::{Class, RegisterFile};
 pub(crate) use slots::Slots;
 pub use steps::{Step, Steps};

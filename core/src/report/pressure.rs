@@ -149,6 +149,11 @@ impl LiveSet<'_> {
     }
 }
 
+/// The units that are live at the end of each block.
+pub(crate) fn live_out(code: &Code) -> Vec<BitSet> {
+    Registers::compute(code).live_out
+}
+
 /// For each class: the highest register named plus one, or the peak if registers are still virtual.
 pub(crate) fn registers_used(code: &Code) -> [u32; MAX_CLASSES] {
     let mut used = [0; MAX_CLASSES];

@@ -63,7 +63,7 @@ impl RegisterFile {
         *self.needs.lock().unwrap_or_else(PoisonError::into_inner).entry(class.name).or_insert_with(find)
     }
 
-    pub(super) fn name(&self, unit: u32) -> String {
+    pub(crate) fn name(&self, unit: u32) -> String {
         match self.classes[(unit / CLASS_SIZE) as usize].prefix {
             Some(prefix) => format!("{prefix}{}", unit % CLASS_SIZE),
             None => self.name_in_mir(unit).unwrap_or_default(),
@@ -76,7 +76,7 @@ impl RegisterFile {
     }
 
     /// Of a tuple with gaps, the part before the first.
-    fn covered_by(&self, register: Reg) -> Option<Units> {
+    pub(crate) fn covered_by(&self, register: Reg) -> Option<Units> {
         let owners = self.owners();
         let mut parts =
             self.isa.units(register).filter_map(|unit| Some(owners.get(unit as usize)?.as_ref()?.1));

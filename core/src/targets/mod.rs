@@ -153,6 +153,11 @@ pub trait Target: Sync {
         None
     }
 
+    /// The registers, by their names in MIR, that the allocator may not use in this function.
+    fn reserved_registers(&self, _function: &Function, _config: &Config) -> Option<Vec<String>> {
+        None
+    }
+
     fn partial_mir(&self) -> Option<&'static dyn PartialMir> {
         None
     }

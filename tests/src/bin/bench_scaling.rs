@@ -41,7 +41,7 @@ const GROWTHS: [(&str, Growth); 7] = [
 ];
 
 /// Each with the smaller of its two sizes. The teaching language's limits keep its programs short.
-const JOBS: [(&str, usize, Job); 18] = [
+const JOBS: [(&str, usize, Job); 19] = [
     ("read", 400, |shape| job(shape.mir(Spills::Vgpr), read)),
     ("lower SGPRs", 400, |shape| job(shape.mir(Spills::Sgpr), lowered)),
     ("lower frame", 400, |shape| job(shape.mir(Spills::Vgpr), lowered)),
@@ -57,6 +57,7 @@ const JOBS: [(&str, usize, Job); 18] = [
     ("report SGPRs", 400, |shape| job(shape.mir(Spills::Sgpr), reported)),
     ("report frame", 400, |shape| job(shape.mir(Spills::Vgpr), reported)),
     ("report assembly", 400, |shape| job(shape.assembly(), reported)),
+    ("follow values", 80, followed),
     ("allocate linear scan", 48, |shape| allocated(shape, Algorithm::LinearScan)),
     ("allocate colouring", 48, |shape| allocated(shape, Algorithm::GraphColoring)),
     ("allocate next use", 48, |shape| allocated(shape, Algorithm::NextUse)),
@@ -181,6 +182,20 @@ fn shown(texts: &[&Text]) {
 
 fn reported(text: &Text) {
     assert!(document(&[text]).report().functions.iter().all(|report| report.summary.slots.value() > Some(0)));
+}
+
+/// What the page works out: all lives, and one value's story.
+fn followed(shape: Shape) -> Box<dyn Fn()> {
+    let [before, after] = shape.allocation();
+    let after = Text::from(after);
+    job(before, move |before| {
+        let inputs = vec![Input::new("before", before.clone()), Input::new("after", after.clone())];
+        let document = Document::open(inputs, Options::default()).expect("a pair");
+        for index in 0..document.names.len() {
+            let lives = document.lives(index);
+            black_box(lives.account(lives.spilled()[0]).and_then(|account| account.why).expect("a story"));
+        }
+    })
 }
 
 fn allocated(shape: Shape, algorithm: Algorithm) -> Box<dyn Fn()> {

@@ -65,6 +65,13 @@ Examples:
   spillscope verify passes.log --format json
   spillscope verify -- clang -O2 -c hot.c")]
     Verify(Verify),
+    /// Tells where the register allocator put each spilled value, and our reading of why
+    #[command(after_help = "\
+Examples:
+  spillscope why before.mir after.mir
+  spillscope why passes.log --function hot --value %30
+  spillscope why -- clang -O2 -g -c hot.c")]
+    Why(Why),
     /// Prints a shell's completion script
     #[command(after_help = "Example:\n  source <(spillscope completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -247,6 +254,15 @@ pub struct Verify {
     pub format: VerifyFormat,
     #[command(flatten)]
     pub settings: Settings,
+}
+
+#[derive(Args)]
+pub struct Why {
+    /// A virtual register or a variable to tell of, in place of all that are spilled
+    #[arg(long = "value", value_name = "NAME")]
+    pub values: Vec<String>,
+    #[command(flatten)]
+    pub inputs: Verify,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -12,6 +12,7 @@ mod report;
 mod terminal;
 mod tools;
 mod verify;
+mod why;
 
 use std::process::ExitCode;
 
@@ -38,6 +39,7 @@ fn run(verb: Verb) -> Result<Status> {
         Verb::Check(arguments) => check::run(&arguments),
         Verb::Lower(arguments) => lower::run(&arguments),
         Verb::Verify(arguments) => verify::run(&arguments),
+        Verb::Why(arguments) => why::run(&arguments),
         Verb::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "spillscope", &mut script);

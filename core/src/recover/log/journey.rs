@@ -36,8 +36,11 @@ impl Journey {
     /// Whether this is the journey of the slot that has the number `slot` after `pass`.
     pub fn is_at(&self, pass: usize, slot: FrameIndex) -> bool {
         let stage = self.stages.iter().take_while(|stage| stage.pass <= pass).last();
-        let is_object = self.leaves_frame.is_none_or(|left| pass < left);
-        stage.is_some_and(|stage| stage.slot == slot && (is_object || stage.pass == pass))
+        stage.is_some_and(|stage| stage.slot == slot && (self.is_object_after(pass) || stage.pass == pass))
+    }
+
+    pub(crate) fn is_object_after(&self, pass: usize) -> bool {
+        self.leaves_frame.is_none_or(|left| pass < left)
     }
 
     fn slot(&self) -> FrameIndex {

@@ -63,6 +63,15 @@ impl Effect {
 }
 
 impl PassRun {
+    /// Whether it decides where virtual registers go, or writes that into the code.
+    pub(crate) fn allocates(&self) -> bool {
+        matches!(self.role, Role::Allocator | Role::Rewriter)
+    }
+
+    pub(crate) fn rewrites(&self) -> bool {
+        self.role == Role::Rewriter
+    }
+
     /// Whether every instruction that stays keeps the position that the dumps give it.
     pub(crate) fn keeps_positions(&self) -> bool {
         matches!(self.role, Role::Colouring | Role::Rewriter)

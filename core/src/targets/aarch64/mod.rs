@@ -167,6 +167,14 @@ impl Target for Aarch64 {
         Some(&budget::Registers)
     }
 
+    fn reserved_registers(&self, function: &Function, config: &Config) -> Option<Vec<String>> {
+        let reserved = Survey::of(function, config).ok()?.reserved;
+        let general = (0..31).map(registers::Register::x);
+        Some(
+            general.filter(|&register| reserved.overlaps(register)).map(|register| register.name()).collect(),
+        )
+    }
+
     fn semantics(&self) -> Option<&'static dyn super::Semantics> {
         Some(&Aarch64)
     }

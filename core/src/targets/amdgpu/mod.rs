@@ -208,6 +208,12 @@ impl Target for Amdgpu {
         Some(&budget::AmdgpuBudget)
     }
 
+    fn reserved_registers(&self, function: &Function, config: &Config) -> Option<Vec<String>> {
+        let reserved = Machine::of(config, function).ok()?.reserved;
+        let banks = [Bank::Sgpr, Bank::Vgpr, Bank::Agpr].into_iter();
+        Some(banks.flat_map(|bank| reserved.dwords(bank)).map(Register::name).collect())
+    }
+
     fn budget(&self) -> Option<&'static dyn crate::report::RegisterLimits> {
         Some(&budget::AmdgpuBudget)
     }

@@ -141,6 +141,14 @@ impl Target for Riscv {
         Some(&backend::RiscvBackend)
     }
 
+    fn reserved_registers(&self, function: &Function, config: &Config) -> Option<Vec<String>> {
+        let reserved = Survey::of(function, config).ok()?.reserved;
+        let general = (0..32).map(registers::Register::X);
+        Some(
+            general.filter(|&register| reserved.overlaps(register)).map(|register| register.name()).collect(),
+        )
+    }
+
     fn dialects(&self) -> &'static [&'static dyn Dialect] {
         &[&assembly::Syntax]
     }

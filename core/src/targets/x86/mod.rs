@@ -32,6 +32,7 @@ mod survey;
 use self::calls::Marker;
 use self::layout::Layout;
 use self::reason::{Reason, Shared};
+use self::registers::Register;
 use self::survey::Survey;
 use super::shared::{self, align};
 use super::{About, Config, FlagRule, Pass, Target, frame};
@@ -196,6 +197,16 @@ impl Target for X86 {
 
     fn backend(&self) -> Option<&'static dyn crate::backend::Backend> {
         Some(&backend::X86Backend)
+    }
+
+    fn reserved_registers(&self, function: &Function, config: &Config) -> Option<Vec<String>> {
+        let survey = Survey::of(function, config).ok()?;
+        let pointers =
+            [(Register::FP, survey.frame_pointer.is_some()), (Register::BASE, survey.has_base_pointer)];
+        let pointers =
+            pointers.into_iter().filter(|&(_, is_used)| is_used).map(|(it, _)| it.name().to_owned());
+        let extended = (16..32).filter(|_| config.feature("egpr") != Some(true));
+        Some(pointers.chain(extended.map(|number| format!("r{number}"))).collect())
     }
 
     fn dialects(&self) -> &'static [&'static dyn Dialect] {

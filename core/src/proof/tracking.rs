@@ -1,0 +1,418 @@
+//! Notes what each instruction reads and writes in the proof's last walk, where equal values are equal
+//! on every path. From that, [`crate::life`] tells which register or slot holds which value.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::compare::Comparer;
+use super::join::Phi;
+use super::lanes::ACTIVE;
+use super::machine::Machine;
+use super::model::{Cell, Side};
+use super::op::{Op, Operator, Temp};
+use super::program::Program;
+use super::record::FaultKind;
+use super::state::{Location, State};
+use super::value::{Base, Node, Value, Values};
+use super::walk::Walk;
+use crate::isa::{Reg, RegSet};
+use crate::mir::{FrameIndex, InstructionId, Operand};
+
+/// A word that can hold a value, on either side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HomeId(pub u32);
+
+#[derive(Clone, Debug)]
+pub enum Home {
+    /// The name has no `%`.
+    Virtual {
+        name: String,
+        word: u32,
+    },
+    /// Neighbouring words have neighbouring numbers.
+    Physical {
+        name: String,
+        number: u32,
+        operand: Option<WordOfOperand>,
+    },
+    Lane {
+        register: String,
+        lane: u8,
+    },
+    Slot {
+        index: FrameIndex,
+        word: u32,
+    },
+}
+
+/// A register that the after function names, and which of its words is meant.
+#[derive(Clone, Debug)]
+pub struct WordOfOperand {
+    pub register: String,
+    pub word: u32,
+    pub words: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Held {
+    pub home: HomeId,
+    pub value: Value,
+    /// For a write that only moves a value, where that was read.
+    pub source: Option<HomeId>,
+}
+
+pub struct TrackedStep {
+    pub id: InstructionId,
+    pub block: usize,
+    /// The step of the other side that has the same number is its partner.
+    pub event: Option<u32>,
+    pub reads: SmallVec<[Held; 2]>,
+    pub writes: SmallVec<[Held; 2]>,
+}
+
+pub struct Tracks {
+    pub homes: Vec<Home>,
+    /// By side. Those of a block stand together, in order.
+    pub steps: [Vec<TrackedStep>; 2],
+    /// Whether every read was found to agree.
+    pub is_whole: bool,
+    /// The before function's calls, each with the registers that it keeps if those are known.
+    pub calls: Vec<(InstructionId, Option<Arc<RegSet>>)>,
+    pub terms: Terms,
+}
+
+/// Answers questions about the values of [`Tracks`].
+pub struct Terms {
+    machine: Machine,
+    phis: Vec<Phi>,
+    comparer: Comparer,
+    keys: Vec<Key>,
+    entries: FxHashMap<usize, State>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    Register(Cell),
+    Lane(Cell, u8),
+    Slot(FrameIndex, u32),
+}
+
+#[derive(Default)]
+pub(super) struct Recorder {
+    steps: [Vec<TrackedStep>; 2],
+    last_event: [u32; 2],
+    keys: Vec<Key>,
+    ids: FxHashMap<Key, HomeId>,
+    /// The state in which each block starts.
+    entries: FxHashMap<usize, State>,
+    /// The lanes that are homes by themselves. Other lanes are only part of their vector's value.
+    lanes: FxHashSet<(Location, u8)>,
+}
+
+impl Tracks {
+    /// Runs a walk that has not begun. `None` if its loops do not settle.
+    pub(super) fn record(mut walk: Walk) -> Option<Self> {
+        let program = Rc::clone(&walk.machine.program);
+        walk.machine.recorder =
+            Some(Box::new(Recorder { lanes: spill_lanes(&program), ..Default::default() }));
+        while !walk.advance(usize::MAX) {}
+        let recorder = walk.machine.recorder.take().filter(|_| walk.settled)?;
+        let Recorder { steps, keys, entries, .. } = *recorder;
+        let homes = homes(&program, &keys, &steps[Side::After as usize]);
+        let mut terms =
+            Terms { machine: walk.machine, phis: walk.phis, comparer: Comparer::default(), keys, entries };
+        let is_whole = terms.machine.faults.clone().iter().all(|fault| match fault.kind {
+            FaultKind::Differs { expected, found, .. } => terms.are_equal(expected, found),
+            _ => false,
+        });
+        Some(Self { homes, steps, is_whole, calls: calls(&program), terms })
+    }
+}
+
+impl Terms {
+    /// Whether the after function's `found` serves wherever the before function relies on `expected`.
+    pub fn agree(&mut self, expected: Value, found: Value) -> bool {
+        self.bare(expected) == self.bare(found) || self.are_equal(expected, found)
+    }
+
+    /// A value without the narrowing that a small register or slot gives it.
+    pub fn bare(&self, mut value: Value) -> Value {
+        loop {
+            value = match self.machine.values.node(value) {
+                Node::Apply(Operator::Low(_) | Operator::Loose(_), whole, _) => whole,
+                Node::Apply(Operator::Replace { .. }, _, new) => new,
+                _ => return value,
+            };
+        }
+    }
+
+    pub fn is_undefined(&self, value: Value) -> bool {
+        self.bare(value) == Value::UNDEFINED
+    }
+
+    /// Whether a block is never reached, or a register of the before function holds nothing at its start.
+    pub fn is_empty_on_entry(&mut self, block: usize, home: HomeId) -> bool {
+        let Some(state) = self.entries.get(&block) else { return true };
+        let Key::Register(cell) = self.keys[home.0 as usize] else { return false };
+        state.get(self.machine.locations.of_register(Side::Before, cell)) == Value::UNDEFINED
+    }
+
+    pub fn is_reached(&self, block: usize) -> bool {
+        self.entries.contains_key(&block)
+    }
+
+    fn are_equal(&mut self, expected: Value, found: Value) -> bool {
+        self.comparer.difference(&mut self.machine.values, &self.phis, expected, found).is_none()
+    }
+}
+
+impl Recorder {
+    fn home(&mut self, key: Key) -> HomeId {
+        *self.ids.entry(key).or_insert_with(|| {
+            self.keys.push(key);
+            HomeId(self.keys.len() as u32 - 1)
+        })
+    }
+}
+
+impl Machine {
+    pub(super) fn restart_recording(&mut self) {
+        let Some(recorder) = &mut self.recorder else { return };
+        recorder.steps.iter_mut().for_each(Vec::clear);
+        recorder.last_event = [0; 2];
+        self.cursors.iter_mut().for_each(|cursor| cursor.event = (0, false));
+    }
+
+    pub(super) fn record_entry(&mut self) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.entries.insert(self.block, self.state.clone());
+        }
+    }
+
+    /// For a step whose ops have all run.
+    #[inline]
+    pub(super) fn record_step(&mut self, side: Side, ops: &[Op]) {
+        let Some(mut recorder) = self.recorder.take() else { return };
+        let cursor = &self.cursors[side as usize];
+        let (event, is_paired) = cursor.event;
+        let has_event = std::mem::replace(&mut recorder.last_event[side as usize], event) != event;
+        let finished = Finished { machine: self, side, ops, has_event, lanes: &recorder.lanes };
+        let (reads, writes) = (finished.reads(), finished.writes());
+        let mut held = |(key, value, source): Touched| Held {
+            home: recorder.home(key),
+            value,
+            source: source.map(|source| recorder.home(source)),
+        };
+        let step = TrackedStep {
+            id: self.program.code[side as usize].steps[cursor.step].id,
+            block: self.block,
+            event: (has_event && is_paired).then_some(event),
+            reads: reads.into_iter().map(&mut held).collect(),
+            writes: writes.into_iter().map(&mut held).collect(),
+        };
+        recorder.steps[side as usize].push(step);
+        self.recorder = Some(recorder);
+    }
+}
+
+/// A home, the value that is read or written there, and where that was moved from.
+type Touched = (Key, Value, Option<Key>);
+
+/// The step that one side has just run.
+struct Finished<'a> {
+    machine: &'a Machine,
+    side: Side,
+    ops: &'a [Op],
+    has_event: bool,
+    lanes: &'a FxHashSet<(Location, u8)>,
+}
+
+impl Finished<'_> {
+    fn reads(&self) -> Vec<Touched> {
+        // By op: the one that narrows what it gave, and whether it is only there to be partly overwritten.
+        let mut narrowed: Vec<usize> = (0..self.ops.len()).collect();
+        let mut is_kept = vec![false; self.ops.len()];
+        for (at, op) in self.ops.iter().enumerate() {
+            match *op {
+                Op::Apply(Operator::Low(_) | Operator::SecondByte | Operator::HighHalf, whole, _) => {
+                    narrowed[whole.index()] = at;
+                }
+                Op::Apply(Operator::Replace { .. }, old, _) => is_kept[old.index()] = !self.writes_part(),
+                Op::ReadLane(vector, _) => is_kept[vector.index()] = self.origin(at).is_some(),
+                _ => {}
+            }
+        }
+        let mut reads = Vec::new();
+        for (at, op) in self.ops.iter().enumerate().filter(|&(at, _)| !is_kept[at]) {
+            if let Op::WriteLane(vector, lane, _) = *op
+                && !self.lanes.contains(&(vector, lane))
+            {
+                // What the other lanes held is part of the result.
+                reads.extend(self.register(vector).map(|key| (key, self.content(vector), None)));
+            }
+            reads.extend(self.origin(at).map(|key| (key, self.value(narrowed[at]), None)));
+        }
+        reads
+    }
+
+    fn writes(&self) -> Vec<Touched> {
+        let mut writes: Vec<Touched> = Vec::new();
+        for op in self.ops {
+            let (key, value) = match *op {
+                Op::Write(location, value, _) => (self.register(location), value),
+                Op::Store(address, value, _) => (self.slot(address), value),
+                Op::WriteLane(vector, lane, value) if self.lanes.contains(&(vector, lane)) => {
+                    (self.lane(vector, lane), value)
+                }
+                Op::WriteLane(vector, ..) => {
+                    writes.extend(self.register(vector).map(|key| (key, self.content(vector), None)));
+                    continue;
+                }
+                _ => continue,
+            };
+            let Some(key) = key else { continue };
+            writes.retain(|&(earlier, ..)| earlier != key);
+            writes.push((key, self.value(value.index()), self.moved_from(value, key)));
+        }
+        writes
+    }
+
+    /// The home that an op reads.
+    fn origin(&self, at: usize) -> Option<Key> {
+        match self.ops[at] {
+            Op::Read(location) => self.register(location),
+            Op::Load(address, _) => self.slot(address),
+            Op::ReadLane(vector, lane) => match self.ops[vector.index()] {
+                Op::Read(vector) if self.lanes.contains(&(vector, lane)) => self.lane(vector, lane),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The home from which a value comes unchanged, but for its width, on its way to `to`.
+    fn moved_from(&self, value: Temp, to: Key) -> Option<Key> {
+        use Operator::{FromFlags, HighHalf, JoinHalves, Loose, Low, Replace, SecondByte, ToFlags};
+        match self.ops[value.index()] {
+            Op::Apply(Low(_) | Loose(_) | HighHalf | SecondByte | ToFlags | FromFlags, whole, _) => {
+                self.moved_from(whole, to)
+            }
+            Op::Apply(Replace { .. }, _, new) => self.moved_from(new, to),
+            Op::Apply(JoinHalves, low, high) => {
+                [low, high].into_iter().filter_map(|half| self.moved_from(half, to)).find(|&from| from != to)
+            }
+            _ => self.origin(value.index()),
+        }
+    }
+
+    fn register(&self, location: Location) -> Option<Key> {
+        let locations = &self.machine.locations;
+        let cell = locations.cell(location).filter(|cell| !cell.is_apart())?;
+        (locations.describe(location).side == self.side).then_some(Key::Register(cell))
+    }
+
+    fn lane(&self, vector: Location, lane: u8) -> Option<Key> {
+        Some(Key::Lane(self.machine.locations.cell(vector)?, lane))
+    }
+
+    /// Where the frame is laid out, only its memory operand tells the slot of an access.
+    fn slot(&self, address: Temp) -> Option<Key> {
+        let (base, offset) = self.machine.position(self.value(address.index()))?;
+        let index = match base {
+            Base::Slot(index) => FrameIndex(index.cast_signed()),
+            _ if self.has_event => return None,
+            _ => self.instruction().mentioned_frame_indices().next()?,
+        };
+        Some(Key::Slot(index, offset.div_euclid(self.machine.values.word_bytes.into()) as u32))
+    }
+
+    fn value(&self, at: usize) -> Value {
+        in_enabled_lanes(&self.machine.values, self.machine.cursors[self.side as usize].temps[at][ACTIVE])
+    }
+
+    fn content(&self, location: Location) -> Value {
+        in_enabled_lanes(&self.machine.values, self.machine.state.get(location))
+    }
+
+    /// Whether the rest of a register that is partly written still matters. Only a virtual one says so.
+    fn writes_part(&self) -> bool {
+        let is_part = |result: Operand| {
+            !result.is_undef() && result.virtual_register().is_some_and(|it| it.sub_register.is_some())
+        };
+        self.side == Side::After || self.instruction().definitions().any(is_part)
+    }
+
+    fn instruction(&self) -> &crate::mir::Instruction {
+        let side = self.side as usize;
+        self.machine.program.code[side].instruction(self.machine.cursors[side].step)
+    }
+}
+
+fn in_enabled_lanes(values: &Values, mut value: Value) -> Value {
+    while let Node::Select(_, enabled, _) = values.node(value) {
+        value = enabled;
+    }
+    value
+}
+
+/// The lanes that are written one by one, if the after function does more of that than the before function.
+fn spill_lanes(program: &Program) -> FxHashSet<(Location, u8)> {
+    let [before, after] = program.code.each_ref().map(|code| {
+        let ops = code.steps.iter().flat_map(|step| code.ops(step));
+        let written = |op: &Op| if let Op::WriteLane(to, lane, _) = *op { Some((to, lane)) } else { None };
+        ops.filter_map(written).collect::<Vec<_>>()
+    });
+    if after.len() > before.len() { before.into_iter().chain(after).collect() } else { FxHashSet::default() }
+}
+
+fn homes(program: &Program, keys: &[Key], after: &[TrackedStep]) -> Vec<Home> {
+    let home = |&key: &Key| match key {
+        Key::Register(cell) if cell.is_virtual() => Home::Virtual {
+            name: program.tables.names.get(cell.number() / Cell::WORDS).to_owned(),
+            word: cell.number() % Cell::WORDS,
+        },
+        Key::Register(cell) => {
+            Home::Physical { name: program.cell_name(cell), number: cell.number(), operand: None }
+        }
+        Key::Lane(cell, lane) => Home::Lane { register: program.cell_name(cell), lane },
+        Key::Slot(index, word) => Home::Slot { index, word },
+    };
+    let mut homes: Vec<Home> = keys.iter().map(home).collect();
+    for step in after {
+        let instruction = &program.code[Side::After as usize].function[step.id];
+        for held in step.reads.iter().chain(&step.writes) {
+            let at = held.home.0 as usize;
+            if let (Home::Physical { operand: unnamed @ None, .. }, Key::Register(cell)) =
+                (&mut homes[at], keys[at])
+            {
+                *unnamed = instruction.operands().find_map(|operand| {
+                    let register = operand.physical()?.to_owned();
+                    let place = program.model.place(&operand, None).filter(|place| place.has_cells())?;
+                    let word = place.each_cell().position(|own| own == cell)? as u32;
+                    Some(WordOfOperand { register, word, words: place.count })
+                });
+            }
+        }
+    }
+    homes
+}
+
+/// A mask may have the register for the return address, which the call itself then overwrites.
+fn calls(program: &Program) -> Vec<(InstructionId, Option<Arc<RegSet>>)> {
+    let mut known: FxHashMap<(&str, Vec<Reg>), Option<Arc<RegSet>>> = FxHashMap::default();
+    let mut calls = Vec::new();
+    for (id, instruction) in program.code[Side::Before as usize].function.code() {
+        let Some((mask, isa)) = instruction.register_mask().zip(program.instructions.isa) else { continue };
+        let results = instruction.operands().filter(Operand::is_def);
+        let written = results.filter_map(|result| isa.register(result.physical()?)).collect();
+        let kept = known.entry((mask, written)).or_insert_with_key(|(_, written)| {
+            let is_spared = |&register: &Reg| !written.iter().any(|&other| isa.overlap(register, other));
+            Some(Arc::new(program.kept_by(mask)?.iter().filter(is_spared).collect()))
+        });
+        calls.push((id, kept.clone()));
+    }
+    calls
+}
