@@ -2,6 +2,7 @@
 //!
 //! Any element with `data-frame-index="N"` gets that slot's colour as `--slot`, lights the slot when
 //! hovered or focused, pins it when clicked, and has `data-highlighted` while it is lit.
+//! Any element with `data-value="%N"` chooses that value when clicked.
 //! Any `<svg data-picture="NAME">` on screen is offered under Export.
 
 use std::rc::Rc;

@@ -16,6 +16,7 @@ mod insight;
 mod proof;
 mod strategies;
 mod teach;
+mod values;
 mod variables;
 
 pub use engine::{Answer, Engine, Launcher};
@@ -40,9 +41,14 @@ pub fn mount(parent: HtmlElement, launcher: Launcher) -> Page {
     leptos::mount::mount_to(parent, move || {
         let page = *slot.get_or_init(|| State::create(launcher));
         shell::storage::install(page);
-        for install in
-            [insight::install, variables::install, proof::install, strategies::install, teach::install]
-        {
+        for install in [
+            values::install,
+            insight::install,
+            variables::install,
+            proof::install,
+            strategies::install,
+            teach::install,
+        ] {
             install(page);
         }
         shell::view(page)

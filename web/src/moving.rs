@@ -22,6 +22,15 @@ impl State {
             }
             Destination::Function(key) => self.select_function(key),
             Destination::Pass(pass, slot) => self.select_pass(pass, slot),
+            Destination::Value(name) => self.choose_value(name),
+            Destination::ValueAt(id) => {
+                self.keep_value();
+                self.reveal_whole(AskRow::Instruction(id));
+            }
+            Destination::ValueInPass(pass, slot) => {
+                self.keep_value();
+                self.select_pass(pass, slot);
+            }
             Destination::Panel(panel) => self.settings.panel.set(panel),
         }
     }
@@ -29,6 +38,7 @@ impl State {
     /// Shows the function with this key, from its start.
     pub fn select_function(&'static self, key: String) {
         self.settings.function.set(key);
+        self.settings.value.clear();
         [self.settings.log_pass, self.settings.decision, self.settings.edge]
             .iter()
             .for_each(|choice| choice.clear());
@@ -90,8 +100,22 @@ impl State {
 
     /// Keeps a slot lit, and goes to its first access unless one is selected.
     pub fn pin(&'static self, slot: FrameIndex) {
+        self.settings.value.clear();
         self.settings.pinned.set(slot);
         self.reveal_row(AskRow::Pinned);
+    }
+
+    /// Lights the value that a virtual register belongs to, and tells its story.
+    pub fn choose_value(&self, name: String) {
+        self.settings.pinned.clear();
+        self.settings.value.set(name);
+    }
+
+    /// Makes the value that Why tells of the chosen one, so that it stays when the selection moves.
+    fn keep_value(&self) {
+        if let Some(story) = self.story.get_untracked() {
+            self.settings.value.set(story.name.clone());
+        }
     }
 
     /// Opens the selected fold, or else pins the selected row's slot.

@@ -8,6 +8,7 @@ use spillscope_worker::questions::moving::AskRow;
 use spillscope_worker::questions::outline::{AskOutline, Outline, Panes};
 use spillscope_worker::questions::panes::{AskLines, AskSelection, Lines, Selection};
 use spillscope_worker::questions::program_source::{AskSourcePane, SourcePane};
+use spillscope_worker::questions::values::{AskStory, Story};
 use spillscope_worker::{Bulk, Bundle, Choices, File};
 
 use crate::extend::Extensions;
@@ -37,6 +38,7 @@ pub struct State {
     pub source_pane: Answer<SourcePane>,
     /// Whether a source file is open beside the input.
     pub has_source: Memo<bool>,
+    pub story: Answer<Story>,
 
     /// The line of the source that the pointer is on, and the one whose instructions are marked.
     pub hovered_line: RwSignal<Option<u32>>,
@@ -119,6 +121,7 @@ impl State {
             selection,
             source_pane,
             has_source: Memo::new(move |_| source_pane.is(|pane| !matches!(pane, SourcePane::Wanted(_)))),
+            story: engine.watch(|| Some(AskStory)),
             hovered_line,
             linked_line: Memo::new(move |_| hovered_line.get().or_else(|| selection.get()?.source_line)),
             hovered,

@@ -15,7 +15,9 @@ pub fn view(page: Page) -> AnyView {
         offered
     });
     let open = Memo::new(move |_| {
-        page.settings.panel.get().filter(|wanted| offered.read().contains(wanted)).unwrap_or(Panel::Storage)
+        let offered = offered.read();
+        let wanted = page.settings.panel.get().filter(|wanted| offered.contains(wanted));
+        wanted.or(offered.first().copied()).unwrap_or(Panel::Storage)
     });
     let (chosen, tall) = (page.settings.panel, page.settings.tall);
 

@@ -20,6 +20,10 @@ pub fn install(page: Page, root: &Element) {
         dom::listen(root, name, move |_: Event| hover(None));
     }
     dom::listen(root, "click", move |event: Event| {
+        if let Some(name) = dom::closest(&event, "[data-value]").and_then(|it| it.get_attribute("data-value"))
+        {
+            return page.choose_value(name);
+        }
         let Some(slot) = slot_at(&event) else { return };
         let unpins = dom::closest(&event, ".slot, .storage").is_some();
         if unpins && page.settings.pinned.get_untracked() == Some(slot) {

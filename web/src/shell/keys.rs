@@ -6,11 +6,11 @@ use web_sys::{Element, KeyboardEvent};
 use crate::{Mode, Page, dom};
 
 const HELP: &[(&[&str], &str)] = &[
-    (&["n", "p"], "Next or previous access to the pinned slot, or to any"),
+    (&["n", "p"], "Next or previous access to the chosen value, the pinned slot, or any slot"),
     (&["↑", "↓"], "Move through the rows or the slots"),
     (&["←", "→"], "Scroll long lines"),
     (&["Enter"], "Open a fold, or pin the row’s slot"),
-    (&["Esc"], "Unpin, or stop presenting"),
+    (&["Esc"], "Let go of the value or the slot, or stop presenting"),
     (&["f"], "Find a function"),
     (&["x"], "Exact or compact text"),
     (&["u"], "Unfold or fold"),
@@ -37,6 +37,7 @@ pub fn install(page: Page, root: &Element) {
             "f" | "/" => click(".function-button"),
             "o" => super::choose_files(),
             "?" => click(".view-button"),
+            "Escape" if page.settings.value.get_untracked().is_some() => page.settings.value.clear(),
             "Escape" if page.settings.pinned.get_untracked().is_some() => page.settings.pinned.clear(),
             "Escape" if page.mode.get_untracked() == Mode::Present => page.mode.set(Mode::Normal),
             _ => return,

@@ -5,8 +5,9 @@ use leptos::prelude::*;
 use spillscope_core::engine::FrameIndex;
 use spillscope_core::view::{PaneCell, Side, slot_label};
 use spillscope_worker::questions::panes::{Cell, Content, Gutter, Line};
+use spillscope_worker::questions::values::{Bar, LifeGutter, ValueOperand};
 
-use crate::widgets::{badge, code, pieces};
+use crate::widgets::{Piece, badge, pieces};
 use crate::{Page, Tone};
 
 #[derive(Clone, PartialEq)]
@@ -66,7 +67,7 @@ fn cell((cell, mark): (Cell, Option<Tone>)) -> impl IntoView {
         Some(Tone::Warn) => " marked mark-warn",
         Some(Tone::Current) => " marked mark-current",
     };
-    let (mut text, mut title) = (Vec::new(), None);
+    let (mut text, mut title, mut indent) = (Vec::new(), None, None);
     match cell.text {
         None => {}
         Some(PaneCell::Label { name, attributes, loop_depth }) => {
@@ -75,7 +76,7 @@ fn cell((cell, mark): (Cell, Option<Tone>)) -> impl IntoView {
             text.extend((loop_depth > 0).then(|| (format!("    loop, depth {loop_depth}"), "tok-quiet")));
         }
         Some(PaneCell::Instruction { code, is_bundled }) => {
-            text.extend(is_bundled.then(|| ("  ".to_owned(), "")));
+            indent = is_bundled.then_some("  ");
             text.extend(pieces(code));
         }
     }
@@ -84,10 +85,36 @@ fn cell((cell, mark): (Cell, Option<Tone>)) -> impl IntoView {
     view! {
         <div class=class role="gridcell" data-pane=pane data-frame-index=cell.slot.map(|slot| slot.0) data-line=cell.line>
             <span class="badges">{cell.badges.into_iter().map(badge).collect_view()}</span>
-            <code title=title>{code(text)}</code>
+            <code title=title>{indent}{code(text, &cell.values)}</code>
             {cell.gutters.into_iter().map(gutter).collect_view()}
         </div>
     }
+}
+
+/// A register that is a value, or holds one, leads to it.
+fn code(pieces: Vec<Piece>, values: &[ValueOperand]) -> impl IntoView + use<> {
+    let piece = |(run, (text, class)): (usize, Piece)| {
+        let operand = values.iter().find(|operand| operand.run == run);
+        let class = if operand.is_some_and(|operand| operand.is_lit) { "tok-register lit" } else { class };
+        let value = operand.map(|operand| operand.value.clone());
+        let title = value.clone().filter(|value| !text.starts_with(value));
+        view! { <span class=class data-value=value title=title>{text}</span> }
+    };
+    pieces.into_iter().enumerate().map(piece).collect_view()
+}
+
+fn life(LifeGutter { label, bars }: LifeGutter) -> AnyView {
+    let bar = |Bar { holds, places }| {
+        let class = match holds {
+            [true, true] => "reads writes",
+            [true, false] => "reads",
+            [false, true] => "writes",
+            [false, false] => "",
+        };
+        view! { <i class=class title=places></i> }
+    };
+    view! { <span class="gutter life"><b>{label}</b>{bars.into_iter().map(bar).collect_view()}</span> }
+        .into_any()
 }
 
 fn gutter(gutter: Gutter) -> AnyView {
@@ -97,6 +124,7 @@ fn gutter(gutter: Gutter) -> AnyView {
         view! { <i class=class.unwrap_or_default() data-frame-index=slot.map(|slot| slot.0) title=title></i> }
     };
     match gutter {
+        Gutter::Life(gutter) => life(gutter),
         Gutter::Note { class, text } => {
             view! { <span class=format!("gutter {class}")>{text}</span> }.into_any()
         }

@@ -103,6 +103,7 @@ pub fn view(page: Page) -> AnyView {
 /// Goes to an access, and pins its slot.
 fn show_access(page: Page, access: Option<Destination>) {
     if let Some(access) = access {
+        page.settings.value.clear();
         page.settings.pinned.set(access.slot().map(FrameIndex));
         page.go(access);
     }
@@ -145,14 +146,18 @@ fn ListEntry(page: Page, slots: Answer<Slots>, position: Memo<usize>) -> impl In
 }
 
 fn slot_entry(page: Page, id: String, is_pinned: bool, slot: Slot, role: Role) -> AnyView {
-    let Slot { index, operand, location, size, usage } = slot;
-    let plain = || vec![text("mono", &location), text("muted", &size), text("muted accesses", &usage)];
+    let Slot { index, operand, holds, location, size, usage } = slot;
+    let accesses = || {
+        let holds = holds.clone().map(|holds| view! { <code class="holds">{holds}</code>" · " });
+        view! { <span class="muted accesses">{holds}{usage.clone()}</span> }.into_any()
+    };
+    let plain = || vec![text("mono", &location), text("muted", &size), accesses()];
     let (class, title, parts, access) = match role {
         Role::Alone => ("slot", operand, plain(), None),
         Role::Member(access) => ("slot member", operand, plain(), access),
         Role::Whole(label) => {
             let mut parts = name_and_cost(&label);
-            parts.push(text("muted accesses", &usage));
+            parts.push(accesses());
             ("slot", format!("{}: {size} in {operand} {location}", label.name), parts, label.access)
         }
     };

@@ -28,6 +28,7 @@ const STYLES: &str = concat!(
     include_str!("../../../static/styles/strategies.css"),
     include_str!("../../../static/styles/insight.css"),
     include_str!("../../../static/styles/variables.css"),
+    include_str!("../../../static/styles/values.css"),
     include_str!("../../../static/styles/teach.css"),
 );
 

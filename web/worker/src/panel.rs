@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Panel {
+    Life,
+    Registers,
     Storage,
     Costs,
     Oddities,
@@ -22,7 +24,9 @@ pub enum Panel {
 
 impl Panel {
     /// Links and lessons have these names.
-    const NAMES: [(Self, &str); 14] = [
+    const NAMES: [(Self, &str); 16] = [
+        (Self::Life, "Life"),
+        (Self::Registers, "Registers"),
         (Self::Storage, "Storage"),
         (Self::Costs, "Costs"),
         (Self::Oddities, "Oddities"),
@@ -50,6 +54,7 @@ impl Panel {
     /// The panel that its tab is named after.
     pub fn tab(self) -> Self {
         match self {
+            Self::Life | Self::Registers => Self::Storage,
             Self::Oddities | Self::Metadata | Self::Functions | Self::Changes | Self::VariableChanges => {
                 Self::Costs
             }
@@ -61,6 +66,7 @@ impl Panel {
     /// Its name among the other panels of its tab.
     pub fn label(self) -> &'static str {
         match self {
+            Self::Storage => "Frame",
             Self::Costs => "By slot",
             Self::VariableChanges => "By variable",
             Self::Proof => "Findings",

@@ -28,6 +28,11 @@ pub enum Destination {
     Function(String),
     /// A pass of the log, with a slot pinned.
     Pass(usize, Option<FrameIndex>),
+    /// By its virtual register.
+    Value(String),
+    /// As `Instruction` and `Pass`, still following the value that Why tells of.
+    ValueAt(InstructionId),
+    ValueInPass(usize, Option<FrameIndex>),
     Panel(Panel),
 }
 

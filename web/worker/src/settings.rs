@@ -92,6 +92,8 @@ settings! {
     /// An index into the view's rows.
     selected: Option<usize> = "row",
     pinned: Option<FrameIndex> = "slot",
+    /// A virtual register, with its `%`. It stays chosen from pass to pass of a log.
+    value: Option<String> = "value",
 
     panel: Option<Panel> = "tab",
     tall: bool = "tall",

@@ -19,6 +19,7 @@ pub mod slots;
 pub mod strategies;
 pub mod subject;
 pub mod tables;
+pub mod values;
 pub mod variables;
 pub mod verdict;
 
@@ -110,5 +111,10 @@ questions! {
     tables::AskTable,
     variables::AskHeadline,
     variables::AskVariableWhy,
+    values::AskAllocates,
+    values::AskChart,
+    values::AskCourse,
+    values::AskRowValues,
+    values::AskStory,
     verdict::AskVerdict,
 }

@@ -5,7 +5,7 @@ use spillscope_core::engine::{BlockId, Change, FrameIndex, InstructionId};
 use spillscope_core::view::View;
 use spillscope_core::view::fold::{PaneLine, PaneLines, with_context};
 
-use super::{Question, panes, program_source};
+use super::{Question, panes, program_source, values};
 use crate::Model;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ pub enum AskRow {
     Step,
     /// The selected one if it has the pinned slot, or else that slot's first access.
     Pinned,
-    /// The next or previous access to the pinned slot, or to any if none is pinned.
+    /// The next or previous row of the chosen value, else access to the pinned slot, else to any.
     Access {
         forward: bool,
     },
@@ -71,7 +71,9 @@ impl AskRow {
                 rows.iter().position(|row| panes::source_line(model, row) == Some(line))
             }
             Self::Selection if model.settings.is_program.get() => selected.or(Some(0)),
-            Self::Selection => selected.or_else(|| view.first_of_interest()),
+            Self::Selection => selected
+                .or_else(|| values::chosen_rows(model, view).first().copied())
+                .or_else(|| view.first_of_interest()),
             Self::Step => {
                 let latest = view.trace().decisions.last()?;
                 rows.of(latest
@@ -85,7 +87,8 @@ impl AskRow {
                     .filter(|&row| rows[row].slots.contains(&slot))
                     .or_else(|| rows.walk(None, pinned, true))
             }
-            Self::Access { forward } => rows.walk(selected, pinned, forward),
+            Self::Access { forward } => next_among(&values::chosen_rows(model, view), selected, forward)
+                .or_else(|| rows.walk(selected, pinned, forward)),
             Self::Line(distance) => {
                 let position = lines.position(selected.unwrap_or(0)).saturating_add_signed(distance as isize);
                 Some(lines.all().get(position).or(lines.all().last())?.rows().start)
@@ -98,6 +101,16 @@ impl AskRow {
             }
         }
     }
+}
+
+/// Of some rows in order, the one after or before `from`, going round at the ends.
+fn next_among(rows: &[usize], from: Option<usize>, forward: bool) -> Option<usize> {
+    let next = if forward {
+        rows.iter().find(|&&row| Some(row) > from).or(rows.first())
+    } else {
+        rows.iter().rfind(|&&row| Some(row) < from).or(rows.last())
+    };
+    next.copied()
 }
 
 impl Question for AskRow {

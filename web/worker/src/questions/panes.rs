@@ -9,6 +9,7 @@ use spillscope_core::view::fold::PaneLine;
 use spillscope_core::view::text::Detail;
 use spillscope_core::view::{CellStyle, PaneCell, PaneRow, RowChange, ScrollMarks, Side, View, counted};
 
+use super::values::{self, LifeGutter, ValueOperand};
 use super::{Question, program_source, reports, variables};
 use crate::Model;
 
@@ -71,6 +72,7 @@ pub struct Cell {
     pub line: Option<u32>,
     pub badges: Vec<FrameIndex>,
     pub text: Option<PaneCell>,
+    pub values: Vec<ValueOperand>,
     /// What copying it gives, unless that is very long.
     pub exact: Option<String>,
     pub gutters: Vec<Gutter>,
@@ -85,6 +87,7 @@ pub enum Gutter {
     },
     /// A column for each slot: the slot and the classes of its bar, where it is live.
     Lifetimes(Vec<Option<(FrameIndex, String)>>),
+    Life(LifeGutter),
 }
 
 impl Span {
@@ -150,6 +153,15 @@ impl Cell {
         let is_from_file = (side == Side::Before || !matches!(view.shown.origin, Origin::Lowered(_)))
             && !model.settings.is_program.get();
         let is_long = view.text(row, side).is_some_and(|text| text.len() > LONGEST_EXACT);
+        let mut text = view.cell(index, side, style);
+        let values = match (&mut text, instruction) {
+            (Some(PaneCell::Instruction { code, .. }), Some(id)) => {
+                values::split_operands(model, view, (side, id), code)
+            }
+            _ => Vec::new(),
+        };
+        let mut gutters = if side == Side::After { gutters(model, view, row) } else { Vec::new() };
+        gutters.extend(values::life_gutter(model, view, index, side).map(Gutter::Life));
         Self {
             side,
             change: change.to_owned(),
@@ -159,9 +171,10 @@ impl Cell {
                 .map(|id| view.function(side).line_of(id))
                 .filter(|&line| line > 0 && is_from_file),
             badges: row.slots.iter().take(MOST_BADGES).copied().filter(|_| instruction.is_some()).collect(),
-            text: view.cell(index, side, style),
+            text,
+            values,
             exact: (!is_long).then(|| view.copy(index..=index, side)),
-            gutters: if side == Side::After { gutters(model, view, row) } else { Vec::new() },
+            gutters,
         }
     }
 }

@@ -144,6 +144,10 @@ impl Question for AskJourneys {
     fn answer(&self, model: &Model) -> Option<Self::Answer> {
         let (passes, current) =
             (model.passes().filter(|passes| passes.len() > 1)?, model.original.get()?.log_pass()?);
+        // A chosen value has stages of its own.
+        if model.settings.value.get().is_some() {
+            return None;
+        }
         let Some(pinned) = model.settings.pinned.get() else { return Some(Vec::new()) };
         let journeys = model.cached(|model| Some(model.document.get()?.journeys(model.function.get()?)))?;
         let mut found = Vec::new();

@@ -46,6 +46,8 @@ pub struct Slot {
     pub index: FrameIndex,
     pub operand: String,
     pub location: String,
+    /// The virtual registers that wait in it.
+    pub holds: Option<String>,
     pub size: String,
     pub usage: String,
 }
@@ -125,7 +127,15 @@ fn entry(model: &Model, view: &View, report: Option<&Report>, item: Item) -> Opt
     let slot = |index| {
         let slot = view.slot(index)?;
         let operand = slot.object.operand();
-        Some(Slot { index, operand, location: slot.location(), size: slot.size(), usage: slot.usage() })
+        let holds = super::values::held_in_words(model, index, matches!(item, Item::Alone(_)));
+        Some(Slot {
+            index,
+            operand,
+            holds,
+            location: slot.location(),
+            size: slot.size(),
+            usage: slot.usage(),
+        })
     };
     Some(match item {
         Item::Alone(index) => Entry::Slot(slot(index)?, Role::Alone),

@@ -167,6 +167,10 @@ impl Question for AskVariableWhy {
     type Answer = VariableWhy;
 
     fn answer(&self, model: &Model) -> Option<VariableWhy> {
+        // The code before allocation tells more, and the value's story has that.
+        if super::values::AskAllocates.answer(model).is_some() {
+            return None;
+        }
         let report = if is_listing(model) { model.report()? } else { telling_report(model)? };
         let variable = &report.variables[selected_variable(model, &report)? as usize];
         let sentences = match variable.why.split_once(variable.name.as_str()) {
