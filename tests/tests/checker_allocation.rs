@@ -1,4 +1,4 @@
-//! The checker around an allocator on x86-64, where reloads and stores are folded into other instructions.
+//! The checker around an allocator, above all on x86-64, where reloads and stores are folded into other instructions.
 
 use spillscope_core::Options;
 use spillscope_core::check::{Report, Verdict, verify};
@@ -23,6 +23,10 @@ body: |
 
 /// A case is a diff. `[…]` is an address, and `FLAGS` the definition of the flags.
 fn files(processor: &str, case: &str) -> [String; 2] {
+    files_for(&format!("-mtriple=x86_64 -mcpu={processor}"), HEAD, case)
+}
+
+fn files_for(flags: &str, head: &str, case: &str) -> [String; 2] {
     ['-', '+'].map(|own| {
         let lines =
             case.lines().map(str::trim).filter(|it| it.starts_with(own) || !it.starts_with(['-', '+']));
@@ -34,7 +38,7 @@ fn files(processor: &str, case: &str) -> [String; 2] {
             .replace('[', "")
             .replace(']', ", 1, $noreg, 0, $noreg")
             .replace("FLAGS", "implicit-def $eflags");
-        format!("# RUN: llc -mtriple=x86_64 -mcpu={processor}\n---\n{HEAD}{body}...\n")
+        format!("# RUN: llc {flags}\n---\n{head}{body}...\n")
     })
 }
 
@@ -45,7 +49,11 @@ fn report([before, after]: [String; 2]) -> Report {
 /// The case is proved, and with each replacement in its after function it has that verdict instead.
 #[track_caller]
 fn check(case: &str, faults: &[(&str, &str, Verdict, &str)]) {
-    let [before, after] = files("haswell", case);
+    check_files(files("haswell", case), faults);
+}
+
+#[track_caller]
+fn check_files([before, after]: [String; 2], faults: &[(&str, &str, Verdict, &str)]) {
     let right = report([before.clone(), after.clone()]);
     assert_eq!(right.verdict, Verdict::Proved, "{right:#?}");
     for &(old, new, verdict, words) in faults {
@@ -188,4 +196,78 @@ fn a_file_that_stops_inside_its_first_function_is_unknown() {
     let [before, after] = files("haswell", "RET 0");
     let cut = after[..after.find("constants:").unwrap()].to_owned();
     assert_says(report([before, cut]), Verdict::Unknown, "cut off inside this function");
+}
+
+#[test]
+fn a_half_is_spilled_without_any_extension() {
+    let case = "- %0:fr16 = COPY $xmm0\n- $xmm1 = COPY %0\n\
+                + MOVSHPmr [%stack.2], $xmm0\n+ $xmm1 = MOVSHPrm [%stack.2]\nRET 0, $xmm1";
+    check_files(
+        files("x86-64", case),
+        &[("MOVSHPrm %stack.2", "MOVSHPrm %stack.1", Verdict::Violated, "RET reads")],
+    );
+}
+
+#[test]
+fn a_double_shift_turns_round_with_its_sources() {
+    let case = "- %0:gr64 = COPY $rdi\n- %1:gr64 = COPY $rsi\n- %2:gr64 = SHLD64rri8_ND %0, %1, 61, FLAGS\n\
+                - $rax = COPY %2\n+ MOV64mr [%stack.0], $rsi\n\
+                + $rax = SHRD64mri8_ND [%stack.0], $rdi, 3, FLAGS\nRET 0, $rax";
+    check_files(files("diamondrapids", case), &[("$rdi, 3", "$rdi, 61", Verdict::Violated, "SHRD64mri8_ND")]);
+}
+
+fn head_with_scalable_slots(sizes: &[u32]) -> String {
+    let slot = |(id, size)| {
+        format!(
+            "  - {{ id: {id}, type: spill-slot, size: {size}, alignment: {size}, stack-id: scalable-vector }}\n"
+        )
+    };
+    format!("name: f\nstack:\n{}body: |\n  bb.0:\n", sizes.iter().enumerate().map(slot).collect::<String>())
+}
+
+#[test]
+fn a_scalable_vector_is_more_than_its_neon_part() {
+    let case = "- %0:zpr = COPY $z0\n- %1:ppr = COPY $p0\n- %2:fpr128 = COPY $q1\n\
+                + STR_ZXI $z0, %stack.0, 0\n+ STR_PXI $p0, %stack.1, 0\n+ $q9 = COPY $q1\n\
+                BL &g, csr_aarch64_aavpcs, implicit-def $lr, implicit $sp\n\
+                - $z0 = COPY %0\n- $p1 = COPY %1\n- $q1 = COPY %2\n\
+                + $z0 = LDR_ZXI %stack.0, 0\n+ $p1 = LDR_PXI %stack.1, 0\n+ $q1 = COPY $q9\n\
+                RET_ReallyLR implicit $z0, implicit $p1, implicit $q1";
+    let files =
+        |case: &str| files_for("-mtriple=aarch64 -mattr=+sve", &head_with_scalable_slots(&[16, 2]), case);
+    check_files(
+        files(case),
+        &[
+            ("STR_ZXI $z0", "STRQui $q0", Verdict::Violated, "the top of $z0"),
+            ("$z0 = LDR_ZXI", "$q0 = LDRQui", Verdict::Violated, "the top of $z0"),
+            ("$p1 = LDR_PXI", "$p2 = LDR_PXI", Verdict::Violated, "reads $p1"),
+            ("$z0, %stack.0", "$z0, %stack.1", Verdict::Violated, "outside that slot"),
+        ],
+    );
+    // This callee keeps `q8`, but no more of `z8`.
+    let parked =
+        case.replace("STR_ZXI $z0, %stack.0, 0", "$z8 = COPY $z0").replace("LDR_ZXI %stack.0, 0", "COPY $z8");
+    assert_says(report(files(&parked)), Verdict::Violated, "what a call left");
+}
+
+#[test]
+fn the_first_element_of_a_vector_is_loaded_from_its_slot() {
+    let case = "- %0:vr = COPY $v8\n- %1:gpr = PseudoVMV_X_S %0, 3\n- $x10 = COPY %1\n\
+                + VS1R_V $v8, %stack.0\n+ $x10 = LB %stack.0, 0\nPseudoRET implicit $x10";
+    check_files(
+        files_for("-mtriple=riscv64 -mattr=+v", &head_with_scalable_slots(&[8]), case),
+        &[("LB ", "LBU ", Verdict::Violated, "PseudoRET"), ("LB ", "LH ", Verdict::Violated, "PseudoRET")],
+    );
+}
+
+#[test]
+fn a_packed_move_reads_one_word_of_each_source() {
+    let case = "- %0:vreg_64_align2 = COPY $vgpr0_vgpr1\n+ $vgpr0 = COPY $vgpr5\n\
+                - $vgpr2_vgpr3 = V_PK_MOV_B32 12, %0, 12, %0, 0, 0, 0, 0, 0, implicit $exec\n\
+                + $vgpr2_vgpr3 = V_PK_MOV_B32 12, $vgpr0_vgpr1, 12, $vgpr0_vgpr1, 0, 0, 0, 0, 0, implicit $exec\n\
+                S_ENDPGM 0, implicit $vgpr2_vgpr3";
+    check_files(
+        files_for("-mtriple=amdgcn-amd-amdhsa -mcpu=gfx942", "name: f\nbody: |\n  bb.0:\n", case),
+        &[("$vgpr0 = COPY", "$vgpr1 = COPY", Verdict::Violated, "V_PK_MOV_B32 reads v1")],
+    );
 }

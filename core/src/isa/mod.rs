@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use convention::{CallingConvention, Run};
-pub use forms::Unfolded;
+pub use forms::{Commuted, Unfolded};
 pub use instruction::{InstrInfo, OperandInfo, Traits};
 pub use register::{Reg, RegClass, RegSet};
 pub use unit_set::{PhysicalRegister, UnitSet};

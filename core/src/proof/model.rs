@@ -143,6 +143,8 @@ pub struct Convention {
     pub frame: Option<FrameShape>,
     /// Part of that frame, but not of its size.
     pub vector_area: Option<VectorArea>,
+    /// Until there is a frame, a scalable slot counts as this many times its least size.
+    pub scalable_slot_scale: Option<i64>,
     /// What must hold its entry value again at a return or tail call of the after function.
     pub preserved: Vec<Cell>,
     /// What may instead hold the same as in the before function, whose business it was to save it. If

@@ -164,6 +164,7 @@ pub fn folded() -> Vec<Program> {
         (X86, "-march=x86-64-v3"),
         (X86, "-march=x86-64-v4"),
         (AARCH64, "-march=armv8-a"),
+        (AARCH64, "-mcpu=neoverse-v1"),
         (RISCV, "-march=rv64gcv"),
     ];
     let compile = |(triple, processor): (&str, &str)| {

@@ -62,19 +62,30 @@ const PROPERTIES: [(&str, &str); 5] = [
 ];
 
 pub fn check_function(function: &Function, config: &Config) -> Result<()> {
+    check_apart_from_sve(function, config)?;
+    check_sve(function, config)
+}
+
+pub fn check_sve(function: &Function, config: &Config) -> Result<()> {
+    if config.definition.header.contains("<vscale") {
+        return Err(Error::unsupported(function.line(), "SVE arguments"));
+    }
+    match function.frame().objects().find(|object| object.stack_id.is_some()) {
+        Some(object) => Err(Error::unsupported(
+            function.line(),
+            format!("SVE and other separate stacks ({})", object.index),
+        )),
+        None => Ok(()),
+    }
+}
+
+pub fn check_apart_from_sve(function: &Function, config: &Config) -> Result<()> {
     let refusals =
         Refusals { systems: &SYSTEMS, keywords: &KEYWORDS, attributes: &ATTRIBUTES, properties: &PROPERTIES };
-    let feature = refusals
-        .find(function, config)
-        .or_else(|| {
-            let saves_more = config.features.enabled().any(|name| name.starts_with("call-saved-x"));
-            saves_more.then(|| "more callee-saved registers (`+call-saved-xN`)".to_owned())
-        })
-        .or_else(|| config.definition.header.contains("<vscale").then(|| "SVE arguments".to_owned()))
-        .or_else(|| {
-            let object = function.frame().objects().find(|object| object.stack_id.is_some())?;
-            Some(format!("SVE and other separate stacks ({})", object.index))
-        });
+    let feature = refusals.find(function, config).or_else(|| {
+        let saves_more = config.features.enabled().any(|name| name.starts_with("call-saved-x"));
+        saves_more.then(|| "more callee-saved registers (`+call-saved-xN`)".to_owned())
+    });
     if let Some(feature) = feature {
         return Err(Error::unsupported(function.line(), feature));
     }

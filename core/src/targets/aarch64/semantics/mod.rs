@@ -5,8 +5,10 @@ mod convention;
 mod places;
 mod probes;
 mod signing;
+mod sve;
 
 use self::places::{cell, register};
+use self::sve::Sve;
 use super::access::{Access, Mode};
 use super::registers::Register;
 use super::survey::STACK_ALIGNMENT;
@@ -25,17 +27,25 @@ struct Aarch64Model {
     convention: Convention,
     /// Set if this is the step that builds the frame.
     signing: Option<signing::Duty>,
+    /// Set if it has scalable registers, and no frame yet.
+    sve: Option<Sve>,
 }
 
 impl Semantics for Aarch64 {
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
         let refusal = |error: Error| format!("The checker does not know {}.", error.message);
-        support::check_function(pair.before, pair.config).map_err(refusal)?;
+        support::check_apart_from_sve(pair.before, pair.config).map_err(refusal)?;
         pair.before
             .instructions()
             .try_for_each(|(_, each)| support::check_instruction(each, 0))
             .map_err(refusal)?;
-        let convention = convention::of(pair);
+        let mut convention = convention::of(pair);
+        let sve = if convention.frame.is_none() { Sve::of(pair) } else { None };
+        if sve.is_some() {
+            convention.scalable_slot_scale = Some(sve::SLOT_SCALE);
+        } else {
+            support::check_sve(pair.before, pair.config).map_err(refusal)?;
+        }
         if convention.frame.is_some_and(|frame| convention::may_use_red_zone(pair, frame)) {
             let reason = "Part of the frame lies below the stack pointer. If llc had `-aarch64-redzone`, say so on a RUN line.";
             return Err(reason.to_owned());
@@ -47,7 +57,7 @@ impl Semantics for Aarch64 {
             );
         }
         let signing = convention.builds_frame().then(|| signing::Duty::of(pair));
-        Ok(Box::new(Aarch64Model { convention, signing }))
+        Ok(Box::new(Aarch64Model { convention, signing, sve }))
     }
 }
 
@@ -57,9 +67,11 @@ impl Model for Aarch64Model {
     }
 
     fn place(&self, register: &Operand, class: Option<&str>) -> Option<RegisterCells> {
-        match register.virtual_register() {
-            Some(register) => places::of_virtual(class?, register.sub_register),
-            None => places::of_physical(register.physical()?),
+        match (register.virtual_register(), &self.sve) {
+            (Some(register), None) => places::of_virtual(class?, register.sub_register),
+            (Some(register), Some(_)) => sve::of_virtual(class?, register.sub_register),
+            (None, None) => places::of_physical(register.physical()?),
+            (None, Some(_)) => sve::of_physical(register.physical()?),
         }
     }
 
@@ -81,6 +93,11 @@ impl Model for Aarch64Model {
         if self.signing.is_some_and(|duty| duty.describe(instruction, effects)) {
             return Some(());
         }
+        if let Some(sve) = &self.sve
+            && (opcode.starts_with("LDR_") || opcode.starts_with("STR_"))
+        {
+            return sve.transfer(instruction, effects);
+        }
         match opcode {
             "ADDXri" | "SUBXri" => {
                 let (to, from) = (operands.next()?, effects.operand(&operands.next()?)?);
@@ -96,6 +113,14 @@ impl Model for Aarch64Model {
                 let (to, number) = (operands.next()?, operands.next()?.immediate()?);
                 let value = effects.constant(number);
                 effects.assign(&to, value)
+            }
+            // A narrow copy that is made by a wide move. Whether the rest of the result matters is not said.
+            "ORRXrr" | "ORRv16i8" | "FMOVDr" | "FMOVSr"
+                if self.convention.had_frame()
+                    && instruction.arguments().any(|it| it.is_undef())
+                    && instruction.arguments().any(|it| it.is_def()) =>
+            {
+                None
             }
             "ORRXrs" | "ORRWrs" | "ORRXrr" | "ORRWrr" => {
                 let (to, zero, from) = (operands.next()?, operands.next()?, operands.next()?);
@@ -142,6 +167,9 @@ impl Model for Aarch64Model {
         if cell == places::FLAGS {
             return Some(false);
         }
+        if let Some(name) = sve::register_name(cell) {
+            return Some(!mask.is_empty() && ISA.keeps(mask, &name)?);
+        }
         let register = register(cell);
         Some(register == Register::SP || !mask.is_empty() && ISA.keeps(mask, &register.name())?)
     }
@@ -154,6 +182,13 @@ impl Model for Aarch64Model {
     }
 
     fn name(&self, cell: Cell) -> String {
+        if let Some(name) = sve::register_name(cell) {
+            return if name.starts_with(['q', 'z']) {
+                format!("the top of ${name}")
+            } else {
+                format!("${name}")
+            };
+        }
         match register(cell) {
             _ if cell == places::FLAGS => "$nzcv".to_owned(),
             register @ Register { view: 'q', .. } => format!("the top half of {register}"),

@@ -91,14 +91,21 @@ impl Model for Gpu {
     /// The modifiers ahead of each source of a packed operation choose a word for each half of the result.
     fn unread_words(&self, instruction: &Instruction, operand: usize) -> u64 {
         const CHOICES: i64 = 0b1100;
+        const FIRST_CHOICE: i64 = 0b0100;
         if operand == ADDEND && self.is_wide_sum(instruction) {
             return 0b10;
         }
-        if !matches!(instruction.opcode(), "V_PK_ADD_F32" | "V_PK_MUL_F32" | "V_PK_FMA_F32") || operand == 0 {
+        // A packed move takes one word of each source, by the first choice alone.
+        let is_move = instruction.opcode() == "V_PK_MOV_B32";
+        let is_packed =
+            is_move || matches!(instruction.opcode(), "V_PK_ADD_F32" | "V_PK_MUL_F32" | "V_PK_FMA_F32");
+        if !is_packed || operand == 0 {
             return 0;
         }
         match instruction.operand(operand - 1).and_then(|it| it.immediate()).map(|bits| bits & CHOICES) {
             _ if instruction.operand(operand).is_none_or(|it| it.is_implicit()) => 0,
+            Some(bits) if is_move && bits & FIRST_CHOICE == 0 => 0b10,
+            Some(_) if is_move => 0b01,
             Some(0) => 0b10,
             Some(CHOICES) => 0b01,
             _ => 0,

@@ -170,6 +170,13 @@ impl RiscvModel {
             ("BSETI", Some(bit @ 0..64)) if first.value == "$x0" => return Some(effects.constant(1 << bit)),
             // A reload can take the place of an extension.
             ("ANDI", Some(255)) => return self.extend(&first, 1, false, effects),
+            // It can also take the place of a move of a vector's first element, until that depends on `vtype`.
+            (
+                "PseudoVMV_X_S" | "PseudoVFMV_FPR16_S" | "PseudoVFMV_FPR32_S" | "PseudoVFMV_FPR64_S",
+                Some(width @ 3..=6),
+            ) if operands.next().is_none() && 1 << (width - 3) <= self.word() => {
+                return self.extend(&first, 1 << (width - 3), opcode == "PseudoVMV_X_S", effects);
+            }
             ("SEXT_B", _) => return self.extend(&first, 1, true, effects),
             ("SEXT_H", _) => return self.extend(&first, 2, true, effects),
             ("ZEXT_H_RV32" | "ZEXT_H_RV64", _) => return self.extend(&first, 2, false, effects),

@@ -66,6 +66,10 @@ fn moves_across(general: &str, other: &str) -> bool {
 
 /// The index in [`EXTENSIONS`] of the one that an opcode needs, going by the registers that it can name.
 fn extension_of_opcode(opcode: &str, info: &InstrInfo) -> Option<usize> {
+    // This spills a half of any register, and becomes whichever move that register needs.
+    if opcode.starts_with("MOVSHP") {
+        return None;
+    }
     let classes = info.operands.iter().filter_map(|operand| operand.class(0));
     let mut vectors =
         classes.filter(|class| ["vr", "fr", "vk"].iter().any(|it| class.starts_with(it))).peekable();

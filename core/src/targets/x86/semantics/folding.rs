@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::memory::{self, ADDRESS_OPERANDS};
 use super::moves::{self, Constants};
 use super::places;
-use crate::isa::{InstrInfo, Traits, Unfolded};
+use crate::isa::{Commuted, InstrInfo, Traits, Unfolded};
 use crate::mir::{Instruction, Operand, OperandKind};
 use crate::proof::{Effects, Lanes, Operator, StandIn};
 use crate::targets::x86::ISA;
@@ -30,6 +30,15 @@ fn unfolded(opcode: &str) -> Option<Unfolded> {
     insert
         .map(|opcode| Unfolded { opcode, operand: 2, bytes: None, is_broadcast: false })
         .or_else(|| ISA.unfolded(opcode))
+}
+
+/// A double shift has its sources swapped only where its result is free, but is the same operation there.
+fn commuted(opcode: &str, immediate: Option<u8>) -> Option<Commuted> {
+    if !opcode.starts_with("SHLD") && !opcode.starts_with("SHRD") {
+        return ISA.commuted(opcode, immediate);
+    }
+    let other = ISA.commuted(&format!("{opcode}_ND"), immediate)?;
+    Some(Commuted { opcode: ISA.synonym(other.opcode)?, ..other })
 }
 
 /// For an instruction whose address is in the frame or holds a constant.
@@ -59,7 +68,7 @@ pub fn family(instruction: &Instruction) -> Option<&str> {
     }
     let plain = ISA.synonym(plain).unwrap_or(plain);
     let plain = counterpart(&TESTS, plain).or(counterpart(&BLENDS, plain)).unwrap_or(plain);
-    Some(ISA.commuted(plain, Some(0)).map_or(plain, |commuted| commuted.opcode.min(plain)))
+    Some(commuted(plain, Some(0)).map_or(plain, |commuted| commuted.opcode.min(plain)))
 }
 
 /// One that [`is_folded`].
@@ -149,7 +158,7 @@ impl Form<'_> {
             Some(OperandKind::Immediate(number @ -128..256)) => Some(number as u8),
             _ => None,
         };
-        let Some(other) = ISA.commuted(self.opcode, own) else {
+        let Some(other) = commuted(self.opcode, own) else {
             // An immediate of eight bits is printed with a sign or without.
             self.immediate =
                 self.immediate.or(own.filter(|_| INSERTS.iter().any(|(_, plain)| *plain == self.opcode)));

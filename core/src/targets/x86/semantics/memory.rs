@@ -182,7 +182,7 @@ fn moved_bytes(stem: &str) -> Option<Option<i64>> {
     let bytes = match stem {
         "MOV8" | "KMOVB" => 1,
         "MOV16" | "KMOVW" | "MOVSH" => 2,
-        "MOV32" | "KMOVD" | "MOVSS" => 4,
+        "MOV32" | "KMOVD" | "MOVSS" | "MOVSHP" => 4,
         "MOV64" | "KMOVQ" | "MOVSD" => 8,
         _ => return WHOLE_VECTOR_MOVES.contains(&stem).then_some(None),
     };
