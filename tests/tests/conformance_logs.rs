@@ -246,6 +246,26 @@ fn no_pass_of_llc_is_violated() {
     assert!(proved > 100);
 }
 
+/// Cache bits that are set late, a narrow copy by a wide move, and code that the outliner takes away.
+#[test]
+#[ignore = "needs LLVM"]
+fn late_passes_raise_no_alarm() {
+    let atomic = "target triple = \"amdgcn-amd-amdhsa\"\ndefine i32 @f(ptr addrspace(1) %p) {\n  \
+                  %v = load atomic i32, ptr addrspace(1) %p monotonic, align 4\n  ret i32 %v\n}\n";
+    let small =
+        |source: &str| compile_c(&path(source), &["-target", "aarch64-linux-gnu", "-mcpu=apple-m1", "-Oz"]);
+    let mut unchecked = Vec::new();
+    for (flags, ir) in [("-mcpu=gfx90a", atomic.to_owned()), ("", small("sources/cpu/frames.c"))] {
+        let verified = document(&log(&format!("{flags} -print-after-all"), &ir)).verify_passes().unwrap();
+        for function in verified.functions {
+            assert_eq!(function.first_wrong, None, "{:?}", function.report);
+            unchecked.extend(function.unchecked);
+        }
+    }
+    assert!(unchecked.iter().any(|pass| pass == "si-memory-legalizer"), "{unchecked:?}");
+    assert!(unchecked.iter().any(|pass| pass.starts_with("passes up to")), "{unchecked:?}");
+}
+
 #[test]
 #[ignore = "needs LLVM"]
 fn a_log_of_a_failed_allocation_says_so_first_and_opens_there() {

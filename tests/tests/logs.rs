@@ -107,6 +107,17 @@ fn a_fault_is_found_in_a_pass_that_has_nothing_to_do_with_slots() {
 }
 
 #[test]
+fn a_function_with_nothing_to_allocate_is_proved() {
+    let log = ["Before", "After"]
+        .map(|side| dump(&format!("{side} Virtual Register Rewriter (virtregrewriter)"), &[], &[]));
+    let function = document(&log.concat()).verify_passes().unwrap().functions.remove(0);
+    assert_eq!(
+        (function.report.verdict, function.passes[0].pass.as_str()),
+        (Verdict::Proved, "virtregrewriter")
+    );
+}
+
+#[test]
 fn a_processor_is_assumed_until_the_log_names_it() {
     let log = case("no-module.log");
     let cpu = |text: &str| document(text).show(0, None).unwrap().config().cpu.clone();

@@ -88,6 +88,8 @@ pub enum Position {
 impl Function {
     /// The name of code that came without one.
     pub(crate) const PASTED: &str = "pasted";
+    /// How the names start that the machine outliner gives its functions.
+    pub(crate) const OUTLINED: &str = "OUTLINED_FUNCTION_";
 
     pub fn name(&self) -> &str {
         &self.name

@@ -290,6 +290,14 @@ fn refuse_what_is_not_modelled(before: &Function, after: &Function) -> Result<()
             "A call may return twice, as `setjmp` does, and the checker does not follow spills there.".into(),
         );
     }
+    let outlined = |function: &Function| {
+        function.code().filter(|(_, it)| it.text().contains(Function::OUTLINED)).count()
+    };
+    if outlined(before) != outlined(after) {
+        return Err(
+            "Code was moved to a function of its own, and the checker does not follow it there.".into()
+        );
+    }
     if jump_tables(before) != jump_tables(after) {
         return Err("The jump tables differ.".into());
     }

@@ -4,7 +4,7 @@
 //! memory that both sides share; it is where the after function's `stack:` says, provided that
 //! this is a possible layout.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{Convention, FrameShape, Side};
 use super::state::Bytes;
@@ -76,7 +76,8 @@ impl Layout {
             for object in functions[side as usize].frame().objects().filter(|object| is_slot(side, object)) {
                 let slot = object.index.0.cast_unsigned();
                 layout.addresses.insert((side, object.index), (Base::Slot(slot), 0));
-                layout.slot_sizes.insert(slot, object.size);
+                let scale = object.stack_id.as_ref().and(convention.scalable_slot_scale).unwrap_or(1);
+                layout.slot_sizes.insert(slot, object.size.saturating_mul(scale));
                 if let Some(frame) = frame.filter(|it| it.laid_out_before && side == Side::Before)
                     && (object.stack_id.is_none() || is_vector(object))
                 {
@@ -91,7 +92,15 @@ impl Layout {
         let mut shared = Vec::new();
         let mut unpaired = after.objects();
         let is_dump = functions.iter().all(|function| function.properties().flag("isDump"));
-        for object in before.objects().filter(|object| !is_slot(Side::Before, object)) {
+        let awaited = if is_dump && convention.builds_frame() {
+            awaited_slots(functions)
+        } else {
+            FxHashSet::default()
+        };
+        for object in before
+            .objects()
+            .filter(|object| !is_slot(Side::Before, object) && !awaited.contains(&object.index))
+        {
             // Objects keep their order, except that a slot's number is all that tells it from the next.
             let partner = match after.get(object.index) {
                 _ if object.index.is_fixed() => None,
@@ -231,6 +240,18 @@ impl Local {
     fn overlaps(&self, base: Base, offset: i64, size: i64) -> bool {
         self.base == base && self.offset < offset.saturating_add(size) && offset < self.offset + self.size
     }
+}
+
+/// The slots that an earlier pass made for the prologue. A dump shows what they are only once they are used.
+fn awaited_slots([before, after]: [&Function; 2]) -> FxHashSet<FrameIndex> {
+    let slots = after.frame().objects().filter(|it| it.kind == ObjectKind::SpillSlot && !it.index.is_fixed());
+    let mut slots: FxHashSet<_> = slots.map(|slot| slot.index).collect();
+    for (_, instruction) in before.instructions() {
+        for index in instruction.mentioned_frame_indices() {
+            slots.remove(&index);
+        }
+    }
+    slots
 }
 
 /// Whether two objects could be one. Their numbers may differ, as reading a file closes the gaps.

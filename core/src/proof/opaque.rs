@@ -25,6 +25,10 @@ pub enum Choice {
     Named,
 }
 
+/// What a memory operand says of an access whose cache bits a late pass may set.
+const UNUSUAL_ACCESSES: [&str; 7] =
+    ["volatile ", "non-temporal ", " monotonic ", " acquire ", " release ", " acq_rel ", " seq_cst "];
+
 /// An opaque instruction, while its operands are read.
 struct Reading {
     /// What must be the same on both sides.
@@ -73,6 +77,8 @@ impl Effects<'_> {
         reading.key.push_str(opcode);
         let (groups, implied) = (inline_asm::groups(instruction), self.implied_operands());
         let (mut listed, mut starts) = (0_u64, SmallVec::<[usize; 8]>::new());
+        let may_get_cache_bits = self.convention.had_frame()
+            && instruction.memory_operands().any(|it| UNUSUAL_ACCESSES.iter().any(|word| it.contains(word)));
         for (index, operand) in instruction.operands().enumerate() {
             starts.extend(self.symmetric.map(|_| self.observations()));
             if done.iter().any(|range| range.contains(&index)) {
@@ -85,7 +91,11 @@ impl Effects<'_> {
                 if groups.get(index).is_some_and(Option::is_none) && operand.immediate().is_some() {
                     reading.key.push_str(" flag");
                 }
-                self.read_other(&operand, index, &mut reading.key);
+                if may_get_cache_bits && operand.immediate().is_some() {
+                    reading.key.extend([" ", operand.value]);
+                } else {
+                    self.read_other(&operand, index, &mut reading.key);
+                }
                 continue;
             }
             let implied_at = implied.iter().position(|text| is_same_operand(text, &operand));

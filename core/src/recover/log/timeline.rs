@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::History;
 use super::dump::Dump;
 use super::pass_name::{PassName, Role};
+use crate::mir::Function;
 
 /// Nobody asks for this many passes by name, so a function with more dumps has one for every pass.
 const MOST_CHOSEN_DUMPS: usize = 16;
@@ -109,12 +110,16 @@ impl History {
             let count = counts.entry(short).or_default();
             *count += 1;
             let name = if *count == 1 { short.clone() } else { format!("{short} #{count}") };
+            // The outliner works on the whole module, so it has no dump of this function.
+            let is_outlined = |dump: &Dump| dump.text.contains(Function::OUTLINED);
+            let is_changed = previous.is_some_and(|previous| !previous.is_like(dump));
+            let is_alone =
+                is_alone && !(is_changed && is_outlined(dump) && !previous.is_some_and(is_outlined));
             let covers = if is_alone || *short == unprinted.short {
                 name.clone()
             } else {
                 format!("passes {} {name}", if dump.is_before { "from" } else { "up to" })
             };
-            let is_changed = previous.is_some_and(|previous| !previous.is_like(dump));
             runs.push(PassRun {
                 title: pass.title.clone(),
                 pass: short.clone(),
@@ -126,6 +131,16 @@ impl History {
                 role: pass.role,
                 is_alone,
             });
+        }
+        // A function with nothing to allocate and no frame is rightly left as it is.
+        if runs.iter().all(|run| run.scrutiny != Scrutiny::Required) {
+            let allocates = |run: &PassRun| {
+                matches!(run.role, Role::Allocator | Role::Rewriter)
+                    && self.dumps[run.dumps.1].has_property("NoVRegs")
+            };
+            if let Some(run) = runs.iter_mut().rfind(|run| allocates(run) && run.dumps.0 != run.dumps.1) {
+                run.scrutiny = self.scrutiny(run.role, run.effect, run.dumps.0);
+            }
         }
         runs
     }
