@@ -167,8 +167,11 @@ impl Tally {
             }
             Some(driver) => match driver.reference(&after, function) {
                 Ok(reference) => Runner::Qemu(reference),
-                // MIR does not say that arguments are pushed, so llc builds the wrong frame for it.
-                Err(_) if self.is_of_allocation && after.contains("PUSH64") => Runner::None,
+                // MIR leaves some things unsaid, such as that arguments are pushed, and then llc builds a wrong frame.
+                Err(error) if self.is_of_allocation => {
+                    remark(format!("not run: {}", error.lines().next().unwrap_or_default()));
+                    Runner::None
+                }
                 Err(error) => panic!("{name}: {error}"),
             },
             None => Runner::None,

@@ -61,9 +61,16 @@ fn compile(mir: &str, name: &str) -> Result<Vec<u8>, String> {
         .replace("failedISel:      false", "failedISel: true");
     // Once Apple's frames are built, they run on Linux too.
     let mir = mir.replace("e-m:o-", "e-m:e-");
-    let side = if mir.contains("isCalleeSavedInfoValid: false") { "before" } else { "after" };
+    let start = if mir.contains("preferred-register:") {
+        // Only RISC-V's vectors have been allocated.
+        "after=regallocfast"
+    } else if mir.contains("isCalleeSavedInfoValid: false") {
+        "before=prologepilog"
+    } else {
+        "after=prologepilog"
+    };
     let command = format!(
-        "60 llc-22 -mtriple={}-linux-gnu -x mir -O0 -start-{side}=prologepilog -disable-symbolication -filetype=obj -o -",
+        "60 llc-22 -mtriple={}-linux-gnu -x mir -O0 -start-{start} -disable-symbolication -filetype=obj -o -",
         architecture(&mir)
     );
     let output = llvm::output("timeout", &command.split(' ').collect::<Vec<_>>(), &mir);
