@@ -166,3 +166,12 @@ async fn source_code_gets_the_command_that_compiles_it() {
     open(&[("k.hip", "#include <hip/hip_runtime.h>\n__global__ void k(float *x) { *x = 1; }\n")]).await;
     wait_for(".notice", "hipcc -O3").await;
 }
+
+#[wasm_bindgen_test]
+async fn a_green_mark_says_which_passes_it_covers() {
+    open(&[("k.log", LOG)]).await;
+    wait_for(".verdict.good", " passes").await;
+    click(".verdict.good").await;
+    wait_for(".coverage", "si-lower-sgpr-spills").await;
+    assert!(text(".coverage").contains("No pass before register allocation is checked"));
+}

@@ -60,7 +60,13 @@ impl Document {
     }
 
     /// A checker for the dumps around one of [`Self::passes`].
-    pub fn pass_checker(&self, index: usize, run: &PassRun) -> Result<Checker> {
+    /// If they cannot be read, its verdict is unknown.
+    pub fn pass_checker(&self, index: usize, run: &PassRun) -> Checker {
+        let name = self.names.get(index).map_or("", String::as_str);
+        self.read_pass(index, run).unwrap_or_else(|error| Checker::refusing(name, error.to_string()))
+    }
+
+    fn read_pass(&self, index: usize, run: &PassRun) -> Result<Checker> {
         let history = self.history(index).ok_or_else(|| Error::invalid(0, "this is no function of a log"))?;
         let (after, config) = history.dump(run.dumps.1, &self.options)?;
         Ok(Checker::new(history.read(run.dumps.0)?, after, config))
@@ -86,14 +92,10 @@ impl Document {
     fn verify_history(&self, index: usize) -> VerifiedHistory {
         let mut checked = Vec::new();
         for run in self.passes(index) {
-            if run.scrutiny == Scrutiny::None {
-                continue;
+            if run.scrutiny != Scrutiny::None {
+                let report = self.pass_checker(index, &run).finish();
+                checked.push((run, report));
             }
-            let report = match self.pass_checker(index, &run) {
-                Ok(mut checker) => checker.finish(),
-                Err(error) => Report::unknown(&self.names[index], error.to_string()),
-            };
-            checked.push((run, report));
         }
         self.conclude_passes(index, checked)
     }

@@ -36,19 +36,31 @@ pub fn status(proof: Proof) -> AnyView {
     }
     let judgement =
         checking.judgement.as_ref().filter(|_| !is_behind && (is_violated || !checking.are_passes_pending));
+    // One pass that is proved says nothing of the others.
+    let coverage = match judgement {
+        Some(judgement) if judgement.verdict == Verdict::Proved => checking.coverage.as_ref(),
+        _ => None,
+    };
     let class = match judgement.map(|judgement| judgement.verdict) {
         None => "verdict muted",
         Some(Verdict::Proved) if page.outline.is(|outline| outline.failure.is_some()) => "verdict muted",
+        Some(Verdict::Proved) if coverage.is_some_and(|it| it.verdict != Verdict::Proved) => "verdict warn",
         Some(Verdict::Proved) => "verdict good",
         Some(Verdict::Violated) => "verdict bad",
         Some(Verdict::Unknown) => "verdict warn",
     };
     let first = judgement.iter().flat_map(|it| &it.findings).find_map(|finding| finding.instruction.clone());
-    let open = button(judgement.map_or("Checking…", |judgement| &judgement.headline), class, move || {
+    let headline = judgement.map_or("Checking…", |judgement| &judgement.headline);
+    let label = match coverage {
+        Some(coverage) => format!("{headline} · {}", coverage.summary),
+        None => headline.to_owned(),
+    };
+    let hint = coverage.map(|coverage| coverage.sentences.join("\n"));
+    let open = button(&label, class, move || {
         page.settings.panel.set(Panel::Proof);
         first.iter().for_each(|site| proof.go_to(site));
     });
-    view! { <div role="status" aria-busy=judgement.is_none().to_string()>{open}</div> }.into_any()
+    view! { <div role="status" title=hint aria-busy=judgement.is_none().to_string()>{open}</div> }.into_any()
 }
 
 pub fn tab(proof: Proof) -> AnyView {
@@ -80,6 +92,12 @@ pub fn tab(proof: Proof) -> AnyView {
                 .filter(|_| judgement.findings.is_empty())
                 .map(|reason| paragraph("", reason)),
         );
+    }
+    if let Some(coverage) = checking.as_ref().and_then(|checking| checking.coverage.as_ref()) {
+        let sentences = coverage.sentences.iter().map(|sentence| paragraph("", sentence)).collect();
+        // Right below the headline of a proof, and after the findings of any other verdict.
+        let position = if judgement.verdict == Verdict::Proved { 1 } else { parts.len() };
+        parts.insert(position, boxed("coverage", sentences));
     }
     boxed("proof", parts)
 }

@@ -1,6 +1,7 @@
 //! All that the page can ask. An answer holds what is drawn and no more, so it is small whatever the input.
 
 pub mod allocator;
+pub mod coverage;
 pub mod editing;
 pub mod execution;
 pub mod exports;

@@ -6,6 +6,7 @@ use spillscope_core::engine::proof::Verdict;
 use spillscope_core::engine::report::counted;
 use spillscope_core::engine::{Document, Effect, FrameIndex, PassRun, Scrutiny};
 
+use super::coverage::Coverage;
 use super::{Question, verdict};
 use crate::job::pause;
 use crate::reading::function_key;
@@ -44,7 +45,7 @@ impl Question for AskPasses {
             title: run.title.clone(),
             effect: effect(run.effect),
             is_idle: run.effect == Effect::None,
-            verdict: verdicts.as_ref().and_then(|verdicts| verdicts[index]),
+            verdict: verdicts.as_ref().and_then(|verdicts| verdicts.by_pass[index]),
         };
         // A dump that cannot be read shows nothing, and the timeline is the way on from it.
         let current =
@@ -63,29 +64,34 @@ fn effect(effect: Effect) -> Option<String> {
     Some(format!("{verb} {}", counted(slots as usize, "slot")))
 }
 
+pub(super) struct PassVerdicts {
+    by_pass: Vec<Option<Verdict>>,
+    pub coverage: Coverage,
+}
+
 /// On each pass of the function on screen, once all are known.
-pub(super) fn verdicts(model: &Model) -> Option<Shared<Vec<Option<Verdict>>>> {
+pub(super) fn verdicts(model: &Model) -> Option<Shared<PassVerdicts>> {
     model.passes()?;
     model.job(|model| Some(check_passes(model.document.get()?, model.function.get()?)))?.done()
 }
 
-pub(super) fn first_violated(verdicts: &[Option<Verdict>]) -> Option<usize> {
-    verdicts.iter().position(|verdict| *verdict == Some(Verdict::Violated))
+pub(super) fn first_violated(verdicts: &PassVerdicts) -> Option<usize> {
+    verdicts.by_pass.iter().position(|verdict| *verdict == Some(Verdict::Violated))
 }
 
-async fn check_passes(document: Shared<Document>, function: usize) -> Vec<Option<Verdict>> {
-    let mut verdicts = Vec::new();
+async fn check_passes(document: Shared<Document>, function: usize) -> PassVerdicts {
+    let (mut by_pass, mut checked) = (Vec::new(), Vec::new());
     for run in document.passes(function) {
         pause().await;
         if run.scrutiny == Scrutiny::None {
-            verdicts.push(None);
-        } else if let Ok(mut checker) = document.pass_checker(function, &run) {
-            verdicts.push(Some(verdict::finish(&mut checker).await.verdict));
-        } else {
-            verdicts.push(Some(Verdict::Unknown));
+            by_pass.push(None);
+            continue;
         }
+        let report = verdict::finish(&mut document.pass_checker(function, &run)).await;
+        by_pass.push(Some(report.verdict));
+        checked.push((run, report));
     }
-    verdicts
+    PassVerdicts { by_pass, coverage: Coverage::new(&document.conclude_passes(function, checked)) }
 }
 
 /// The first violated pass of another function, unless the user chose the one on screen or that has a fault itself.
@@ -104,7 +110,7 @@ impl Question for AskOtherFault {
     type Answer = OtherFault;
 
     fn answer(&self, model: &Model) -> Option<OtherFault> {
-        if model.settings.function.get().is_some() || first_violated(&verdicts(model)?).is_some() {
+        if model.settings.function.get().is_some() || first_violated(&*verdicts(model)?).is_some() {
             return None;
         }
         let found =

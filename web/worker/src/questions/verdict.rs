@@ -7,6 +7,7 @@ use spillscope_core::engine::{InstructionId, Origin, Scrutiny, Shown};
 use spillscope_core::view::text::{CodeRun, Detail, runs};
 use spillscope_core::view::{Side, counted};
 
+use super::coverage::Coverage;
 use super::{Question, passes, strategies};
 use crate::job::pause;
 use crate::{Model, Shared};
@@ -30,6 +31,8 @@ pub struct Checking {
     pub are_passes_pending: bool,
     /// The first pass that is violated, and what it covers.
     pub violated_pass: Option<(usize, String)>,
+    /// Set while the panes show a pass as the log has it.
+    pub coverage: Option<Coverage>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,6 +90,9 @@ impl Question for AskVerdict {
             let verdicts = passes::verdicts(model);
             checking.are_passes_pending =
                 verdicts.is_none() && passes.iter().any(|run| run.scrutiny == Scrutiny::Required);
+            if subject(model).is_some_and(|shown| shown.log_pass().is_some()) {
+                checking.coverage = verdicts.as_ref().map(|verdicts| verdicts.coverage.clone());
+            }
             let violated = verdicts.and_then(|verdicts| passes::first_violated(&verdicts));
             checking.violated_pass = violated.map(|pass| (pass, passes[pass].covers.clone()));
         }
