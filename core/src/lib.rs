@@ -92,6 +92,7 @@ pub mod import {
 /// The entry point for programs in the teaching language.
 pub mod allocate {
     pub use crate::regalloc::Algorithm;
+    pub use crate::teach::grading::{Grade, GradeOptions, grade};
     pub use crate::teach::{Allocation, Options, allocate};
 }
 

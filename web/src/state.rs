@@ -225,6 +225,13 @@ impl State {
         });
     }
 
+    pub fn edit_hand_in(&self, text: String) {
+        self.change(|opened| {
+            opened.provenance = Provenance::Typed;
+            opened.settings.hand_in = Some(text);
+        });
+    }
+
     /// Records what the user typed into the After pane, or takes it back.
     pub fn edit_after(&self, key: String, text: Option<Text>) {
         self.change(|opened| {

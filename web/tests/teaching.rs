@@ -1,99 +1,19 @@
-//! The teaching language in the page, and every lesson from start to finish.
+//! The teaching language in the page.
 
 mod support;
 
-use spillscope_core::engine::Input;
 use spillscope_core::view::work::Work;
-use support::{LANES, all, click, enter, one, open, press, retype, send, settle, text, wait_for, work};
+use support::{all, click, enter, one, open, press, retype, send, settle, text, wait_for, work};
 use wasm_bindgen_test::wasm_bindgen_test;
 
 const DOT: &str = include_str!("../../static/lessons/dot.tac");
 const SLIDER: &str = ".registers input";
-const CHECK: &str = ".lesson .answer button";
 const EDITOR: &str = ".program";
-
-/// Each lesson's title, and a wrong and a right answer. One has a goal to reach instead.
-const LESSONS: [(&str, Option<[&str; 2]>); 10] = [
-    ("Liveness and pressure", Some(["r n", "n, r, x"])),
-    ("Linear scan", Some(["b", "d"])),
-    ("Graph colouring", Some(["t", "k"])),
-    ("Farthest next use", Some(["1", "2"])),
-    ("Spills in loops", None),
-    ("Stack frames", Some(["2", "3"])),
-    ("GPU lanes", Some(["0", "6"])),
-    ("Scratch and far offsets", Some(["8192", "8200"])),
-    ("Registers as memory", Some(["5", "2"])),
-    ("Find the real compiler bug", Some(["S_CSELECT_B32", "S_ADD_I32"])),
-];
 
 async fn program(source: &str) -> spillscope_web::Page {
     let page = open(&[("program.tac", source)]).await;
     press("Allocator").await;
     page
-}
-
-async fn answer(answer: &str) -> String {
-    enter(".lesson .answer input", answer).await;
-    click(CHECK).await;
-    text(".verdict-of-answer")
-}
-
-#[wasm_bindgen_test]
-async fn every_lesson_can_be_completed() {
-    open(&[("program.tac", DOT)]).await;
-    press("Lessons").await;
-    press("1. ").await;
-    for (number, (title, answers)) in (1..).zip(LESSONS) {
-        assert_eq!(text(".lesson h2"), title);
-        for index in 0..all(".lesson .action").len() {
-            send(&all(".lesson .action")[index], "click").await;
-            let shows_something =
-                !all("[data-pane=after]").is_empty() || text(".program-footer").contains("too few");
-            assert!(shows_something && all(".notice.error").is_empty(), "{title}, link {index}");
-        }
-        if let Some([wrong, right]) = answers {
-            assert!(answer(wrong).await.starts_with("Not yet"), "{title}");
-            answer(right).await;
-        } else {
-            click(CHECK).await;
-            assert!(text(".verdict-of-answer").starts_with("Not yet"));
-            press("bias ·").await;
-            assert_eq!(text(".traffic"), "1 store and 1 reload run");
-            click(CHECK).await;
-        }
-        assert!(text(".verdict-of-answer").starts_with("✓ Right"), "{title}: {}", text(".verdict-of-answer"));
-        if number < LESSONS.len() {
-            press("Next lesson").await;
-        }
-    }
-}
-
-#[wasm_bindgen_test]
-async fn a_teachers_own_lesson_opens_like_any_file() {
-    let lesson = "---\nanswer: result\ninput.a: 6\n---\n# <i>Mine</i>\n```p.tac\nfn f(a):\n  b = a * 7\n  return b\n```\n## Question\nWhat?";
-    let page = open(&[("mine.txt", lesson)]).await;
-    assert_eq!(text(".lesson h2"), "<i>Mine</i>");
-    assert!(answer("42").await.starts_with("✓ Right"));
-
-    page.open(Work::new(
-        vec![Input { name: "bad.md".to_owned(), text: "---\nanswer: luck\n---".into() }],
-        &[],
-    ));
-    wait_for(".notice", "`luck` is not something the engine can answer").await;
-
-    open(&[("notes.md", &format!("# Notes\n\n```\n{LANES}```\n"))]).await;
-    assert!(!all("[data-function=shade] .row").is_empty() && all(".notice.error").is_empty());
-}
-
-#[wasm_bindgen_test]
-async fn markup_in_a_lesson_stays_text() {
-    let prose = "<b> **x** `a[i] < *` 2 * 3 * 4 [p](javascript:q)";
-    let lesson = format!(
-        "---\nanswer: result\n---\n# T\n{prose}\n```p.tac\nfn f(a):\n  return a\n```\n## Question\nWhat?"
-    );
-    open(&[("mine.md", &lesson)]).await;
-    assert_eq!(text(".lesson-text > .prose"), "<b> x a[i] < * 2 * 3 * 4 p");
-    assert!(text(".prose strong") == "x" && all(".prose :is(b, a, em)").is_empty());
 }
 
 #[wasm_bindgen_test]

@@ -99,7 +99,7 @@ impl WorkingCode {
     }
 
     /// For each value, the constant that every one of its assignments gives it, if there is one.
-    pub(super) fn constants(&self) -> Vec<Option<i32>> {
+    pub(crate) fn constants(&self) -> Vec<Option<i32>> {
         let mut constants = vec![None; self.variables.len()];
         let mut seen = VariableSet::default();
         for statement in &self.statements {
@@ -180,7 +180,7 @@ impl WorkingStatement {
         })
     }
 
-    pub(super) fn writes_in_register(&self) -> bool {
+    pub(crate) fn writes_in_register(&self) -> bool {
         matches!(self.operands.first(), Some(StatementOperand::Write(_, constraint)) if constraint.needs_register())
     }
 

@@ -141,11 +141,6 @@ impl AnalysedFunction {
         }
     }
 
-    /// The code with these values in slots, and spill code for them.
-    pub fn with_spilled(&self, values: &[VariableId]) -> WorkingCode {
-        spill_code::write(&self.code, &self.liveness, values, &[], SpillStyle::Direct)
-    }
-
     pub fn allocate(&self, request: Request) -> Result<AllocatedFunction> {
         let Self { code, liveness, bare, nest, distances } = self;
         let (algorithm, one_pass) = (self.algorithm_for(request.algorithm), self.is_one_pass(&request));

@@ -11,6 +11,7 @@ mod annotations;
 pub mod course;
 pub mod drawings;
 mod emit;
+pub mod grading;
 pub mod interpret;
 pub mod language;
 mod lower;

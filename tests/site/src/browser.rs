@@ -128,13 +128,25 @@ impl Browser {
 
     /// Gives the page so many CSS pixels. A window cannot be as narrow as a phone, so the page is put in a frame.
     pub fn go_framed(&self, url: &str, width: u32, height: u32) {
+        self.enter_frame(url, json!({ "src": url, "width": width, "height": height }));
+    }
+
+    /// As a course's site embeds it.
+    pub fn go_sandboxed(&self, url: &str) {
+        self.enter_frame(
+            url,
+            json!({ "src": url, "width": 1200, "height": 700, "sandbox": "allow-scripts allow-same-origin" }),
+        );
+    }
+
+    fn enter_frame(&self, url: &str, properties: Value) {
         self.runtime.block_on(self.client.enter_parent_frame()).unwrap();
         self.go(&url[..url.find(['?', '#']).unwrap_or(url.len())]);
         self.expect("[data-pane=after]", "");
-        let body = "const [src, width, height] = args, frame = Object.assign(document.createElement('iframe'), { src, width, height });
+        let body = "const frame = Object.assign(document.createElement('iframe'), args[0]);
             frame.style.border = 0;
             await new Promise(done => { frame.onload = done; document.body.replaceChildren(frame) })";
-        self.run(body, &[url.into(), width.into(), height.into()]);
+        self.run(body, &[properties]);
         self.runtime.block_on(self.client.enter_frame(0)).unwrap();
     }
 

@@ -43,12 +43,12 @@ fn a_lesson_works_by_keyboard_and_survives_a_reload() {
     let browser = Browser::open(&server.site());
     browser.expect(".lessons-button", "Lessons");
     tab_to(&browser, ".lessons-button", "", ENTER);
-    browser.expect(".item", "5. ");
-    tab_to(&browser, ".item", "5. ", ENTER);
+    browser.expect(".item", "9. ");
+    tab_to(&browser, ".item", "9. ", ENTER);
     browser.expect(".traffic", "103 stores");
     tab_to(&browser, ".candidates button", "bias", ENTER);
     browser.expect(".traffic", "1 store and 1 reload");
-    tab_to(&browser, ".lesson form button", "Check", ENTER);
+    tab_to(&browser, ".lesson .answer button", "Check", ENTER);
     browser.expect(".verdict-of-answer", "Right");
 
     tab_to(&browser, ".registers input", "", LEFT);
@@ -66,13 +66,24 @@ fn a_lesson_works_by_keyboard_and_survives_a_reload() {
 
 #[test]
 #[ignore = "needs ./x build"]
+fn an_answer_is_checked_in_a_frame_that_allows_no_forms() {
+    let server = Server::start();
+    let browser = Browser::blank();
+    browser.go_sandboxed(&server.site());
+    open_lesson(&browser, 1);
+    browser.type_into(".lesson .answer input", &format!("n r x{ENTER}"));
+    browser.expect(".verdict-of-answer", "Right");
+}
+
+#[test]
+#[ignore = "needs ./x build"]
 fn axe_finds_nothing_serious_in_any_lesson() {
     let server = Server::start();
     let browser = Browser::open(&server.site());
     let mut found = Vec::new();
     let mut audit =
         |state: &str| found.extend(browser.audit().iter().map(|fault| format!("{state}, {fault}")));
-    for number in (1..=10).rev() {
+    for number in (1..=16).rev() {
         open_lesson(&browser, number);
         audit(&format!("lesson {number}"));
     }

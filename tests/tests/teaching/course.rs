@@ -27,12 +27,12 @@ fn the_engine_answers_each_query() {
         ("frame-size", "16"),
         ("place c\ntarget: amdgpu", "0"),
         ("count LDRW", "1"),
+        ("neighbors t", "c"),
+        ("copies", "0"),
+        ("phis\nalgorithm: ssa", "0"),
+        ("place t\ntarget: textbook\nregisters: 3", "r1"),
     ] {
-        assert_eq!(
-            lesson(&format!("registers: 2\nanswer: {query}")).unwrap().solve().unwrap(),
-            answer,
-            "{query}"
-        );
+        assert_eq!(lesson(&format!("registers: 2\nanswer: {query}")).unwrap().solution(), answer, "{query}");
     }
 }
 
@@ -59,7 +59,60 @@ fn a_faulty_lesson_says_what_is_wrong() {
     assert_eq!(error("answer: slots\nopen: g.tac"), "the lesson has no code block named `g.tac`");
     assert!(error("version: 2").contains("version 2 of the lesson format"));
     assert!(error("registers: 2").contains("needs an `answer:`"));
-    assert!(lesson("answer: victim 9").unwrap().solve().is_err());
+    assert!(error("answer: victim 9").starts_with("line 2: `victim 9` has no answer"));
+    assert_eq!(
+        error("answer: slots\nregister: 3"),
+        "line 3: there is no setting `register`; did you mean `registers`?"
+    );
+    assert!(error("answer: slots\ngiven: algoritm=ssa").contains("did you mean `algorithm`?"));
+    assert_eq!(
+        lesson("answer: slots\nauthor: me").unwrap().notes,
+        ["There is no setting `author`, so it has no effect."]
+    );
+}
+
+#[test]
+fn an_empty_set_has_many_spellings_and_a_denial_is_no_answer() {
+    let check =
+        |query, answer| lesson(&format!("answer: {query}")).unwrap().check(answer, &Settings::new()).unwrap();
+    assert!(["{}", "∅", "None", "{ }"].into_iter().all(|answer| check("live-out 4", answer)));
+    assert!(
+        !["not 3", "more than 3", "> 3", "3 or 4", "-3"].into_iter().any(|answer| check("pressure", answer))
+    );
+    assert!(check("pressure", "Three") && !check("live-out 4", ""));
+}
+
+#[test]
+fn a_lesson_with_tid_needs_no_target() {
+    let text = "---\nanswer: live-out 2\n---\n# T\n```f.tac\nfn f(a):\n  x = tid + a\n  return x\n```\n## Question\nQ?";
+    assert_eq!(Lesson::read(text).unwrap().solution(), "x");
+}
+
+#[test]
+fn a_better_choice_counts_only_under_the_questions_own_allocator() {
+    let lesson = Lesson::read(include_str!("../../../static/lessons/loops.md")).unwrap();
+    let check = |changes| lesson.check("", &lesson.work(changes).unwrap().settings);
+    assert_eq!([check(""), check("overrules=0.0.bias")], [Ok(false), Ok(true)]);
+    assert!(check("algorithm=graph-coloring&overrules=0.0.k").unwrap_err().message.contains("Linear scan"));
+}
+
+#[test]
+fn the_frames_lesson_takes_the_slots_with_or_without_the_return_address() {
+    let lesson = Lesson::read(include_str!("../../../static/lessons/frames.md")).unwrap();
+    let right = ["2", "3", "4", "5"].map(|answer| lesson.check(answer, &Settings::new()).unwrap());
+    assert_eq!(right, [false, true, true, false]);
+}
+
+#[test]
+fn a_hand_in_is_a_goal() {
+    let lesson = Lesson::read(include_str!("../../../static/lessons/by-hand.md")).unwrap();
+    let check = |hand_in: &str| {
+        lesson.check("", &Settings::from([("hand-in".to_owned(), hand_in.to_owned())])).unwrap()
+    };
+    assert!(check("x, r: r1; n: r2; s: r3; bias: spill"));
+    assert!(
+        !check("bias, r: r1; n: r2; s: r3; x: spill") && !check("x, r, bias: r1; n: r2; s: r3") && !check("")
+    );
 }
 
 #[test]

@@ -3,4 +3,7 @@
 mod allocators;
 mod books;
 mod course;
+mod grading;
+mod grading_properties;
 mod language;
+mod lessons;

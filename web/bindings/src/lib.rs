@@ -1,6 +1,7 @@
 //! The npm package: the core's entry points as JavaScript functions, with TypeScript types.
 
 mod allocate;
+mod grade;
 mod lower;
 mod options;
 mod report;

@@ -84,6 +84,8 @@ fn derived() -> String {
     all.visit::<ReportOptions>();
     all.visit::<spillscope_core::engine::ReportWithTables>();
     all.visit::<Allocated>();
+    all.visit::<teach::grading::GradeOptions>();
+    all.visit::<teach::grading::Grade>();
     AllocateFields::visit_dependencies(&mut all);
     // A summary works this field out as it is serialized.
     all.visit::<report::Bases>();

@@ -72,6 +72,15 @@ Examples:
   spillscope why passes.log --function hot --value %30
   spillscope why -- clang -O2 -g -c hot.c")]
     Why(Why),
+    /// Grades students' register allocations of a program, and prints a CSV table
+    #[command(after_help = "\
+Examples:
+  spillscope grade exercise.tac hand-ins/ --registers 3 > grades.csv
+  spillscope grade exercise.tac mine.txt --registers 3 --format text
+
+A hand-in has a line `a: r1` or `c: spill` for each variable, or is the program rewritten with r1, r2 and M[s0].
+The exit status is 1 if any is not valid.")]
+    Grade(crate::grade::GradeArguments),
     /// Prints a shell's completion script
     #[command(after_help = "Example:\n  source <(spillscope completions bash)")]
     Completions { shell: clap_complete::Shell },

@@ -4,6 +4,7 @@ mod arguments;
 mod beside;
 mod check;
 mod compiler;
+mod grade;
 mod input;
 mod lower;
 mod open;
@@ -40,6 +41,7 @@ fn run(verb: Verb) -> Result<Status> {
         Verb::Lower(arguments) => lower::run(&arguments),
         Verb::Verify(arguments) => verify::run(&arguments),
         Verb::Why(arguments) => why::run(&arguments),
+        Verb::Grade(arguments) => grade::run(&arguments),
         Verb::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "spillscope", &mut script);

@@ -65,6 +65,7 @@ pub fn keep(page: Page) {
         let has_new_text = previous.is_none_or(|previous| {
             previous.count != opened.count
                 || !File::are_same(&previous.files, &opened.files)
+                || previous.settings.hand_in != opened.settings.hand_in
                 || previous.settings.edits != opened.settings.edits
         });
         if !opened.files.is_empty() {

@@ -38,7 +38,9 @@ pub fn keep(opened: &Opened) {
         .edits
         .values()
         .map(|text| File { name: "edited function.mir".to_owned(), content: Bulk::new(text.clone()) });
-    FILES.set(opened.files.iter().cloned().chain(edits).collect());
+    let hand_in = opened.settings.hand_in.iter();
+    let hand_in = hand_in.map(|text| File { name: "hand-in.txt".to_owned(), content: Bulk::new(text) });
+    FILES.set(opened.files.iter().cloned().chain(edits).chain(hand_in).collect());
 }
 
 fn show(message: &str) -> Option<()> {

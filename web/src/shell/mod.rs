@@ -63,6 +63,12 @@ pub fn view(page: Page) -> AnyView {
         }
     };
 
+    // An exercise may hide all that the allocator made of its program.
+    let is_hidden = Memo::new(move |_| page.settings.hides_solution.get() && page.settings.is_program.get());
+    let solution = move |draw: fn(Page) -> AnyView| {
+        live(move || if is_hidden.get() { Vec::new() } else { vec![untrack(|| draw(page))] })
+    };
+
     let root = NodeRef::<Div>::new();
     root.on_load(move |root| {
         highlight::install(page, &root);
@@ -80,9 +86,9 @@ pub fn view(page: Page) -> AnyView {
                 {page.parts(Place::Banner)}
                 <div class="view-switch narrow-only">{boxed("segmented", vec![live(switches)])}{walks}</div>
                 <div class="workbench" data-showing=move || showing.get()>
-                    {vec![source::view(page), page.parts(Place::Side), slots::view(page), page.parts(Place::BesidePanes), listing::view(page)]}
+                    {vec![source::view(page), page.parts(Place::Side), solution(slots::view), page.parts(Place::BesidePanes), solution(listing::view)]}
                 </div>
-                {dock::view(page)}
+                {solution(dock::view)}
             </main>
         </div>
     }

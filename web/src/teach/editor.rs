@@ -28,7 +28,10 @@ pub fn view(lab: Lab) -> AnyView {
         move || !hidden.get(),
         move || hidden.toggle(),
     );
-    let header = boxed("pane-header", vec![heading("Program"), switch, sets]);
+    let grades = lab.page.settings.grades;
+    let grade =
+        toggle("Hand-in", "Grade an allocation of your own", move || grades.get(), move || grades.toggle());
+    let header = boxed("pane-header", vec![heading("Program"), switch, grade, sets]);
     let editor = fresh(move || {
         let count = lab.page.opened_count.get();
         vec![untrack(|| editor(lab, count, margin, caret))]
@@ -104,7 +107,7 @@ fn notes(margin: Option<&Margin>, line: u32, offered: [usize; 2]) -> Vec<Piece> 
     [(text, class)].into_iter().chain(sets.map(|set| (set, "set"))).collect()
 }
 
-fn colours(line: &str) -> Vec<Piece> {
+pub fn colours(line: &str) -> Vec<Piece> {
     let tokens = tokens(line);
     let mut pieces = Vec::new();
     for (index, token) in tokens.iter().enumerate() {

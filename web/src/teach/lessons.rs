@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use leptos::prelude::*;
 use spillscope_core::engine::Input;
 use spillscope_core::teach::course::is_lesson;
-use spillscope_core::teach::course::markdown::TextBlock;
+use spillscope_core::teach::course::markdown::Markup;
 use spillscope_core::view::work::Work;
 use spillscope_worker::questions::lessons::{
-    AskGrade, AskLesson, AskLessonWork, AskLessons, FIRST, LessonText,
+    AskIsRight, AskLesson, AskLessonWork, AskLessons, CourseUnit, FIRST, LessonText,
 };
 use spillscope_worker::questions::moving::AskRow;
 use spillscope_worker::{Bulk, Bundle};
-use web_sys::SubmitEvent;
+use web_sys::KeyboardEvent;
 
 use super::prose::Prose;
 use crate::extend::Place;
@@ -40,12 +40,17 @@ pub fn install(page: Page) {
 }
 
 fn contents(page: Page) -> Vec<AnyView> {
-    let course = move |lessons: &Vec<(String, String)>| {
-        let lesson = |(number, (key, title)): (u32, (String, String))| {
-            let class = if page.settings.lesson.get().as_ref() == Some(&key) { "current" } else { "" };
-            item(class, &format!("{number}. {title}"), "", move || start(page, key.clone()))
-        };
-        (1..).zip(lessons.clone()).map(lesson).collect()
+    let course = move |units: &Vec<CourseUnit>| {
+        let (mut parts, mut number) = (Vec::new(), 0);
+        for unit in units.clone() {
+            parts.push(heading(&unit.title));
+            for (key, title) in unit.lessons {
+                number += 1;
+                let class = if page.settings.lesson.get().as_ref() == Some(&key) { "current" } else { "" };
+                parts.push(item(class, &format!("{number}. {title}"), "", move || start(page, key.clone())));
+            }
+        }
+        parts
     };
     let write =
         move || page.open(Work::new(vec![Input::new("dot.tac", FIRST_PROGRAM)], &[("registers", "5")]));
@@ -84,6 +89,7 @@ fn act(page: Page, Bundle { mut files, settings }: Bundle, drafts: Drafts) {
     let mut settings = Settings {
         lesson: open.settings.lesson,
         edits: open.settings.edits,
+        hand_in: open.settings.hand_in,
         ..Settings::from_stored(settings)
     };
     if files.iter().map(|file| &file.name).eq(open.files.iter().map(|file| &file.name)) {
@@ -98,7 +104,7 @@ fn act(page: Page, Bundle { mut files, settings }: Bundle, drafts: Drafts) {
     }
     let Some(mut drafts) = drafts.try_write_value() else { return };
     drafts.extend(open.files.into_iter().map(|file| (file.name, file.content)));
-    let mut is_typed = !settings.edits.is_empty();
+    let mut is_typed = !settings.edits.is_empty() || settings.hand_in.is_some();
     for file in &mut files {
         if let Some(draft) = drafts.get(&file.name).filter(|draft| **draft != file.content) {
             // A draft with an error may no longer look like a program.
@@ -111,7 +117,7 @@ fn act(page: Page, Bundle { mut files, settings }: Bundle, drafts: Drafts) {
 }
 
 fn column(page: Page, lesson: Shared<LessonText>) -> AnyView {
-    let verdict = RwSignal::new(None::<spillscope_core::Result<bool>>);
+    let verdict = RwSignal::new(None);
     let answer = RwSignal::new(String::new());
     let (key, drafts) = (lesson.key.clone(), Drafts::default());
     let act = Callback::new(move |changes: String| {
@@ -122,11 +128,19 @@ fn column(page: Page, lesson: Shared<LessonText>) -> AnyView {
             Err(error) => page.notify(Tone::Bad, error.to_string()),
         })
     });
-    let prose = move |blocks: &[TextBlock]| view! { <Prose blocks=blocks.to_vec() act /> }.into_any();
-    let submit = move |event: SubmitEvent| {
-        event.prevent_default();
-        page.ask(AskGrade(answer.get_untracked()), move |grade| {
-            verdict.try_set(Some(grade));
+    let prose = move |blocks: &[Markup]| view! { <Prose blocks=blocks.to_vec() act /> }.into_any();
+    // A verdict is about one answer: what is typed or, for a goal, what was chosen.
+    let asks_for_text = lesson.asks_for_text;
+    let attempt = Memo::new(move |_| {
+        let goal =
+            (!asks_for_text).then(|| (page.settings.allocator.get().overrules, page.settings.hand_in.get()));
+        (answer.get(), goal)
+    });
+    // Not a form, which a sandboxed frame would refuse to submit.
+    let check = move || {
+        let checked = attempt.get_untracked();
+        page.ask(AskIsRight(checked.0.clone()), move |is_right| {
+            verdict.try_set(Some((checked, is_right)));
             request_animation_frame(|| {
                 dom::find(".lesson .verdict-of-answer")
                     .iter()
@@ -135,7 +149,9 @@ fn column(page: Page, lesson: Shared<LessonText>) -> AnyView {
         });
     };
     let graded = lesson.clone();
-    let feedback = move || match verdict.get() {
+    let current =
+        move || verdict.get().filter(|(checked, _)| *checked == attempt.get()).map(|(_, is_right)| is_right);
+    let feedback = move || match current() {
         None => Vec::new(),
         Some(Err(error)) => vec![paragraph("bad", &error.to_string())],
         Some(Ok(false)) => vec![paragraph("warn", "Not yet."), prose(&graded.hint)],
@@ -147,20 +163,29 @@ fn column(page: Page, lesson: Shared<LessonText>) -> AnyView {
             [paragraph("good", "✓ Right."), prose(&graded.explanation)].into_iter().chain(next).collect()
         }
     };
-    let close = button("Close", "", move || page.settings.lesson.clear());
+    let close = button("Close", "", move || {
+        page.settings.lesson.clear();
+        page.settings.hides_solution.clear();
+    });
     let field = lesson.asks_for_text.then(|| {
-        view! { <input type="text" aria-label="Your answer" spellcheck="false" on:input=move |event| answer.set(event_target_value(&event)) /> }
+        let entered = move |event: KeyboardEvent| {
+            if event.key() == "Enter" {
+                check();
+            }
+        };
+        view! { <input type="text" aria-label="Your answer" spellcheck="false" on:keydown=entered on:input=move |event| answer.set(event_target_value(&event)) /> }
     });
     view! {
         <section class="lesson" aria-label="Lesson">
             {boxed("pane-header", vec![text("label", &lesson.label), text("spacer", ""), close])}
             <div class="lesson-text">
+                {lesson.notes.iter().map(|note| paragraph("warn", note)).collect_view()}
                 <h2>{lesson.title.clone()}</h2>
                 {prose(&lesson.text)}
-                <form on:submit=submit>
+                <div class="question">
                     {prose(&lesson.question)}
-                    <div class="answer">{field}<button class="outlined">"Check"</button></div>
-                </form>
+                    <div class="answer">{field}{button("Check", "outlined", check)}</div>
+                </div>
                 <div class="verdict-of-answer" role="status">{live(feedback)}</div>
             </div>
         </section>

@@ -3,6 +3,7 @@
 mod allocator;
 mod controls;
 mod editor;
+mod hand_in;
 mod lab;
 mod lessons;
 mod prose;
@@ -24,10 +25,14 @@ pub fn install(page: Page) {
     let lab = Lab::new(page);
     let is_open = Memo::new(move |_| page.settings.is_program.get());
     let while_open = move |draw: fn(Lab) -> AnyView| move || is_open.get().then(|| draw(lab)).into_any();
+    let shows_solution = Memo::new(move |_| is_open.get() && !page.settings.hides_solution.get());
+    let with_solution =
+        move |draw: fn(Lab) -> AnyView| move || shows_solution.get().then(|| draw(lab)).into_any();
     lessons::install(page);
-    page.add(Place::Banner, while_open(controls::view));
-    page.add(Place::Subject, while_open(controls::subject));
+    page.add(Place::Banner, with_solution(controls::view));
+    page.add(Place::Subject, with_solution(controls::subject));
     page.add(Place::Side, while_open(editor::view));
+    page.add(Place::Side, while_open(hand_in::view));
     page.add(Place::ExportMenu, while_open(exports));
     page.add_panel(Panel::Allocator, move || is_open.get(), move || allocator::view(lab));
     page.add_panel(Panel::Run, move || is_open.get(), move || run::view(lab));

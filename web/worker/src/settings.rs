@@ -113,6 +113,10 @@ settings! {
     executed: Option<usize> = "executed",
     plots_vectors: bool = "plot-vectors",
     hides_live_sets: bool = "hide-live-sets",
+    /// The student's own allocation of the program, and whether its column is open.
+    hand_in: Option<String> = "hand-in",
+    grades: bool = "grade",
+    hides_solution: bool = "hide-solution",
 }
 
 impl Settings {
@@ -160,8 +164,8 @@ trait Value: Sized {
 }
 
 impl Value for bool {
-    fn read(_: &str) -> Option<Self> {
-        Some(true)
+    fn read(text: &str) -> Option<Self> {
+        Some(text != "off")
     }
 
     fn write(&self) -> Option<String> {

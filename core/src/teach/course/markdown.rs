@@ -1,75 +1,140 @@
-//! The Markdown that lessons use: paragraphs, headings, lists, code, emphasis and links.
-//!
-//! A full CommonMark parser would be a tenth of the page's download. HTML in a lesson stays text.
+//! A lesson's Markdown, as a tree of plain data. HTML stays text, and an image is only its description,
+//! so a lesson can neither run nor fetch anything.
 
+use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum TextBlock {
-    Paragraph(Vec<Inline>),
-    Heading(Vec<Inline>),
-    List(Vec<Vec<Inline>>),
-}
+use crate::{Error, Result};
+
+/// How deep lists, quotes and emphasis may nest.
+const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Inline {
+pub enum Markup {
     Text(String),
-    Code(String),
-    Strong(String),
-    Emphasis(String),
+    Element(Element, Vec<Markup>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Element {
+    Paragraph,
+    /// A heading with one `#`.
+    Title,
+    Heading,
+    Quote,
+    /// With what follows its opening fence.
+    CodeBlock(String),
+    Bullets,
+    /// With the first number.
+    Numbers(u64),
+    Item,
+    Table,
+    HeaderRow,
+    Row,
+    Cell,
+    Rule,
+    LineBreak,
+    Code,
+    Strong,
+    Emphasis,
+    Struck,
     /// Makes these changes to the lesson's settings.
-    Action(Vec<Inline>, String),
+    Action(String),
     /// Leads to this `https` address.
-    Link(Vec<Inline>, String),
+    Link(String),
 }
 
-pub fn read(markdown: &str) -> Vec<TextBlock> {
-    let block = |block: &str| {
-        if let Some(items) = block.strip_prefix("- ") {
-            TextBlock::List(items.split("\n- ").map(inlines).collect())
-        } else if block.starts_with("##") {
-            TextBlock::Heading(inlines(block.trim_start_matches(['#', ' '])))
-        } else {
-            TextBlock::Paragraph(inlines(block))
+impl Markup {
+    /// Its text without any formatting.
+    pub fn plain(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::Element(_, children) => children.iter().map(Self::plain).collect(),
         }
-    };
-    markdown.split("\n\n").map(str::trim).filter(|block| !block.is_empty()).map(block).collect()
-}
-
-fn inlines(mut text: &str) -> Vec<Inline> {
-    let mut parts = Vec::new();
-    while let Some(start) = text.find(['`', '*', '[']) {
-        let (marked, plain_end, rest) = match span(&text[start..]) {
-            Some((marked, rest)) => (marked, start, rest),
-            None => (Vec::new(), start + 1, &text[start + 1..]),
-        };
-        parts.push(Inline::Text(text[..plain_end].to_owned()));
-        parts.extend(marked);
-        text = rest;
     }
-    parts.push(Inline::Text(text.to_owned()));
-    parts
-}
 
-/// The span that `text` starts with, and what follows it.
-fn span(text: &str) -> Option<(Vec<Inline>, &str)> {
-    let marks = [("`", Inline::Code as fn(_) -> _), ("**", Inline::Strong), ("*", Inline::Emphasis)];
-    for (mark, inline) in marks {
-        let Some(opened) = text.strip_prefix(mark) else { continue };
-        if mark != "`" && opened.starts_with(' ') {
-            return None;
+    /// The changes to the settings that each link in it makes.
+    pub fn actions(&self) -> Vec<&str> {
+        match self {
+            Self::Text(_) => Vec::new(),
+            Self::Element(Element::Action(changes), _) => vec![changes],
+            Self::Element(_, children) => children.iter().flat_map(Self::actions).collect(),
         }
-        let (inside, rest) = opened.split_once(mark)?;
-        return Some((vec![inline(inside.to_owned())], rest));
     }
-    let (label, rest) = text.strip_prefix('[')?.split_once(']')?;
-    let (address, rest) = rest.strip_prefix('(')?.split_once(')')?;
-    // The label has no `]`, so it holds no link, and this goes one level deep.
-    let label = inlines(label);
-    let marked = match address.strip_prefix('#') {
-        Some(changes) => vec![Inline::Action(label, changes.to_owned())],
-        None if address.starts_with("https://") => vec![Inline::Link(label, address.to_owned())],
-        None => label,
-    };
-    Some((marked, rest))
+}
+
+pub fn read(markdown: &str) -> Result<Vec<Markup>> {
+    let markdown = bracket_actions(markdown);
+    let mut children = Vec::new();
+    // The elements that are open, each with the siblings before it. `None` keeps only its contents.
+    let mut open: Vec<(Option<Element>, Vec<Markup>)> = Vec::new();
+    for event in Parser::new_ext(&markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+        match event {
+            Event::Start(_) if open.len() == MAX_DEPTH => {
+                return Err(Error::limit(0, format!("a lesson's Markdown may nest {MAX_DEPTH} deep")));
+            }
+            Event::Start(tag) => open.push((element(tag), std::mem::take(&mut children))),
+            Event::End(_) => {
+                let (closed, siblings) = open.pop().unwrap_or_default();
+                let contents = std::mem::replace(&mut children, siblings);
+                match closed {
+                    Some(element) => children.push(Markup::Element(element, contents)),
+                    None => children.extend(contents),
+                }
+            }
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                children.push(Markup::Text(text.into_string()));
+            }
+            Event::Code(text) => {
+                children.push(Markup::Element(Element::Code, vec![Markup::Text(text.into_string())]))
+            }
+            Event::SoftBreak => children.push(Markup::Text("\n".to_owned())),
+            Event::HardBreak => children.push(Markup::Element(Element::LineBreak, Vec::new())),
+            Event::Rule => children.push(Markup::Element(Element::Rule, Vec::new())),
+            _ => {}
+        }
+    }
+    Ok(children)
+}
+
+fn element(tag: Tag) -> Option<Element> {
+    Some(match tag {
+        Tag::Paragraph | Tag::HtmlBlock => Element::Paragraph,
+        Tag::Heading { level: HeadingLevel::H1, .. } => Element::Title,
+        Tag::Heading { .. } => Element::Heading,
+        Tag::BlockQuote(_) => Element::Quote,
+        Tag::CodeBlock(CodeBlockKind::Fenced(name)) => Element::CodeBlock(name.into_string()),
+        Tag::CodeBlock(CodeBlockKind::Indented) => Element::CodeBlock(String::new()),
+        Tag::List(None) => Element::Bullets,
+        Tag::List(Some(first)) => Element::Numbers(first),
+        Tag::Item => Element::Item,
+        Tag::Table(_) => Element::Table,
+        Tag::TableHead => Element::HeaderRow,
+        Tag::TableRow => Element::Row,
+        Tag::TableCell => Element::Cell,
+        Tag::Strong => Element::Strong,
+        Tag::Emphasis => Element::Emphasis,
+        Tag::Strikethrough => Element::Struck,
+        Tag::Link { dest_url, .. } => match dest_url.strip_prefix('#') {
+            Some(changes) => Element::Action(changes.to_owned()),
+            None if dest_url.starts_with("https://") => Element::Link(dest_url.into_string()),
+            None => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// A setting may hold spaces, as in `[both](#open=a.mir b.mir)`. CommonMark wants such an address in angle brackets.
+fn bracket_actions(markdown: &str) -> String {
+    let mut pieces = markdown.split("](#");
+    let mut bracketed = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.split_once(')') {
+            Some((changes, rest)) if changes.contains(' ') && !changes.contains(['\n', '"']) => {
+                bracketed.extend(["](<#", changes, ">)", rest]);
+            }
+            _ => bracketed.extend(["](#", piece]),
+        }
+    }
+    bracketed
 }

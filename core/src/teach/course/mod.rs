@@ -1,11 +1,13 @@
 //! Lessons. Each is one Markdown file: settings, text, the files it opens, and a question whose
 //! answer the engine works out, so that no lesson can drift from what the page shows.
 
+mod answer;
+pub mod keys;
 pub mod markdown;
 mod question;
 pub mod settings;
 
-use self::markdown::TextBlock;
+use self::markdown::{Element, Markup};
 use self::question::Query;
 use super::language::is_source;
 use crate::engine::Input;
@@ -21,15 +23,26 @@ const OPEN: &str = "open";
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Lesson {
     pub title: String,
-    pub text: Vec<TextBlock>,
-    pub question: Vec<TextBlock>,
-    pub explanation: Vec<TextBlock>,
-    pub hint: Vec<TextBlock>,
+    pub text: Vec<Markup>,
+    pub question: Vec<Markup>,
+    pub explanation: Vec<Markup>,
+    pub hint: Vec<Markup>,
+    /// For its author: the settings that have no effect.
+    pub notes: Vec<String>,
     files: Vec<Input>,
     settings: Settings,
     query: Query,
     /// Changes to the settings that hold for the question only.
     given: String,
+    /// The engine's answer, and then the other ways to give it.
+    answers: Vec<String>,
+}
+
+/// One `key: value` between the `---` lines.
+struct Entry<'a> {
+    line: u32,
+    key: &'a str,
+    value: &'a str,
 }
 
 /// Whether a text is meant as a lesson, and is not just Markdown around some other input.
@@ -40,73 +53,102 @@ pub fn is_lesson(text: &str) -> bool {
 }
 
 impl Lesson {
+    /// Also answers its question, so that a lesson which loads can be completed.
     pub fn read(source: &str) -> Result<Self> {
         if source.len() > MAX_LESSON_BYTES {
             return Err(Error::limit(0, format!("a lesson may have at most {} KiB", MAX_LESSON_BYTES >> 10)));
         }
         let mut lines = (1..).zip(source.trim_start_matches('\u{feff}').lines().map(str::trim_end));
+        let entries = read_entries(&mut lines)?;
         let mut lesson = Self::default();
-        lesson.read_settings(&mut lines)?;
-        let (mut sections, mut section) = ([String::new(), String::new(), String::new()], 0);
-        while let Some((number, line)) = lines.next() {
-            if let Some(name) = line.strip_prefix("```").map(str::trim) {
-                if name.is_empty() {
-                    let message = "a code block needs a file name after its opening ```";
-                    return Err(Error::invalid(number, message));
-                }
-                let code =
-                    lines.by_ref().take_while(|(_, line)| *line != "```").flat_map(|(_, line)| [line, "\n"]);
-                lesson.files.push(Input { name: name.to_owned(), text: code.collect::<String>().into() });
-                continue;
-            }
-            match (line, line.strip_prefix("# ")) {
-                ("## Question", _) => section = 1,
-                ("## Explanation", _) => section = 2,
-                (_, Some(title)) => title.clone_into(&mut lesson.title),
-                _ => sections[section].extend([line, "\n"]),
-            }
+        for entry in &entries {
+            lesson.set(entry).map_err(|error| Error { line: entry.line, ..error })?;
         }
-        [lesson.text, lesson.question, lesson.explanation] = sections.map(|section| markdown::read(&section));
-        let parts = [
-            (lesson.title.is_empty(), "a `# Title` line"),
-            (lesson.files.is_empty(), "a code block"),
-            (lesson.question.is_empty(), "a `## Question`"),
-        ];
-        if let Some((_, part)) = parts.iter().find(|(missing, _)| *missing) {
-            return Err(Error::invalid(0, format!("a lesson needs {part}")));
-        }
+        let Some(asked) = entries.iter().rfind(|entry| entry.key == "answer") else {
+            return Err(Error::invalid(1, "a lesson needs an `answer:` setting"));
+        };
+        lesson.read_body(&lines.flat_map(|(_, line)| [line, "\n"]).collect::<String>())?;
+        lesson.check_keys(&entries, source)?;
         lesson.work("")?;
-        lesson.work(&lesson.given)?;
+        let work = lesson.work(&lesson.given)?;
+        lesson.answers = lesson.query.answers(&work).map_err(|error| {
+            let cause = format!("`{}` has no answer: {error}", asked.value);
+            Error { line: asked.line, ..Error::invalid(0, cause) }
+        })?;
         Ok(lesson)
     }
 
-    fn read_settings(&mut self, lines: &mut dyn Iterator<Item = (u32, &str)>) -> Result<()> {
-        let mut lines = lines.filter(|(_, line)| !line.is_empty());
-        if lines.next().is_none_or(|(_, line)| line != "---") {
-            return Err(Error::invalid(1, "a lesson starts with its settings, between two `---` lines"));
-        }
-        let mut query = None;
-        for (number, line) in lines.take_while(|(_, line)| *line != "---") {
-            let (key, value) = line.split_once(':').ok_or_else(|| {
-                Error::invalid(number, "expected `key: value`, or `---` to end the settings")
-            })?;
-            match (key.trim(), value.trim()) {
-                ("version", VERSION) => {}
-                ("version", other) => {
-                    return Err(Error::unsupported(number, format!("version {other} of the lesson format")));
-                }
-                ("answer", value) => {
-                    query = Some(Query::read(value).map_err(|message| Error::invalid(number, message))?)
-                }
-                ("hint", value) => self.hint = markdown::read(value),
-                ("given", value) => value.clone_into(&mut self.given),
-                (key, value) => {
-                    self.settings.insert(key.to_owned(), value.to_owned());
-                    settings::options(&self.settings).map_err(|error| Error { line: number, ..error })?;
-                }
+    fn set(&mut self, &Entry { key, value, .. }: &Entry) -> Result<()> {
+        match key {
+            "version" if value == VERSION => {}
+            "version" => return Err(Error::unsupported(0, format!("version {value} of the lesson format"))),
+            "answer" => self.query = Query::read(value)?,
+            "hint" => self.hint = markdown::read(value)?,
+            "given" => value.clone_into(&mut self.given),
+            _ => {
+                self.settings.insert(key.to_owned(), value.to_owned());
+                settings::options(&self.settings)?;
             }
         }
-        self.query = query.ok_or_else(|| Error::invalid(1, "a lesson needs an `answer:` setting"))?;
+        Ok(())
+    }
+
+    fn read_body(&mut self, body: &str) -> Result<()> {
+        let blocks = markdown::read(body)?;
+        let links = blocks.iter().flat_map(Markup::actions).chain([self.given.as_str()]);
+        let opened =
+            links.flat_map(settings::changes).filter(|&(key, _)| key == OPEN).map(|(_, names)| names);
+        let opened = opened.chain(self.settings.get(OPEN).map(String::as_str));
+        let opened: Vec<String> = opened.flat_map(file_names).map(str::to_owned).collect();
+
+        let (mut sections, mut section) = ([Vec::new(), Vec::new(), Vec::new()], 0);
+        for block in blocks {
+            let text = block.plain();
+            match &block {
+                Markup::Element(Element::Title, _) if self.title.is_empty() => self.title = text,
+                Markup::Element(Element::Heading, _) if text == "Question" => section = 1,
+                Markup::Element(Element::Heading, _) if text == "Explanation" => section = 2,
+                Markup::Element(Element::CodeBlock(name), _) if self.is_file(name, &text, &opened) => {
+                    self.files.push(Input::new(name, text));
+                }
+                _ => sections[section].push(block),
+            }
+        }
+        [self.text, self.question, self.explanation] = sections;
+        let parts = [
+            (self.title.is_empty(), "a `# Title` line"),
+            (self.files.is_empty(), "a code block with a file name after its opening ```"),
+            (self.question.is_empty(), "a `## Question`"),
+        ];
+        match parts.iter().find(|(is_missing, _)| *is_missing) {
+            Some((_, part)) => Err(Error::invalid(0, format!("a lesson needs {part}"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Whether a code block is a file to open. One with a language's name, such as `c`, is part of the text.
+    fn is_file(&self, name: &str, code: &str, opened: &[String]) -> bool {
+        let is_first_input = self.files.is_empty() && (is_source(code) || code.contains("\nbody:"));
+        name.contains('.') || opened.iter().any(|each| each == name) || !name.is_empty() && is_first_input
+    }
+
+    fn check_keys(&mut self, entries: &[Entry], source: &str) -> Result<()> {
+        let known = keys::known(&self.files);
+        let mut used: Vec<(u32, &str)> = entries.iter().map(|entry| (entry.line, entry.key)).collect();
+        let prose = [&self.text, &self.question, &self.explanation, &self.hint].into_iter().flatten();
+        for changes in prose.flat_map(Markup::actions).chain([self.given.as_str()]) {
+            let line = (1..).zip(source.lines()).find(|(_, line)| line.contains(changes));
+            used.extend(
+                settings::changes(changes).map(|(key, _)| (line.map_or(0, |(number, _)| number), key)),
+            );
+        }
+        for (line, key) in used {
+            if let Some(note) = keys::check(key, line, &known)?
+                && !self.notes.contains(&note)
+            {
+                self.notes.push(note);
+            }
+        }
         Ok(())
     }
 
@@ -120,9 +162,7 @@ impl Lesson {
             found.ok_or_else(|| Error::invalid(0, format!("the lesson has no code block named `{name}`")))
         };
         let files = match settings.remove(OPEN) {
-            Some(names) => {
-                names.split([' ', ',']).filter(|name| !name.is_empty()).map(file).collect::<Result<_>>()?
-            }
+            Some(names) => file_names(&names).map(file).collect::<Result<_>>()?,
             None => self.files[..1].to_vec(),
         };
         Ok(Work { files, settings })
@@ -134,12 +174,31 @@ impl Lesson {
     }
 
     /// The engine's answer.
-    pub fn solve(&self) -> Result<String> {
-        self.query.answer(&self.work(&self.given)?)
+    pub fn solution(&self) -> &str {
+        &self.answers[0]
     }
 
-    /// Whether the student is right. A goal looks at the overrules in `live` and at nothing else.
-    pub fn check(&self, answer: &str, live: &Settings) -> Result<bool> {
-        self.query.check(self.work(&self.given)?, answer, live)
+    /// Whether the student is right. A goal looks at the settings in `live`, and at nothing else.
+    pub fn check(&self, typed: &str, live: &Settings) -> Result<bool> {
+        if self.query.is_goal() {
+            return self.query.is_reached(self.work(&self.given)?, live);
+        }
+        Ok(self.answers.iter().any(|expected| answer::matches(typed, expected)))
     }
+}
+
+fn read_entries<'a>(lines: &mut dyn Iterator<Item = (u32, &'a str)>) -> Result<Vec<Entry<'a>>> {
+    let mut lines = lines.filter(|(_, line)| !line.is_empty());
+    if lines.next().is_none_or(|(_, line)| line != "---") {
+        return Err(Error::invalid(1, "a lesson starts with its settings, between two `---` lines"));
+    }
+    let entry = |(line, text): (u32, &'a str)| match text.split_once(':') {
+        Some((key, value)) => Ok(Entry { line, key: key.trim(), value: value.trim() }),
+        None => Err(Error::invalid(line, "expected `key: value`, or `---` to end the settings")),
+    };
+    lines.take_while(|(_, line)| *line != "---").map(entry).collect()
+}
+
+fn file_names(list: &str) -> impl Iterator<Item = &str> {
+    list.split([' ', ',']).filter(|name| !name.is_empty())
 }

@@ -20,6 +20,22 @@ pub const OVERRULES: &str = "overrules";
 pub const ONE_PASS: &str = "one-pass";
 /// The nodes or moves that a colouring takes, separated by spaces.
 pub const ORDER: &str = "order";
+/// The text of the student's own allocation.
+pub const HAND_IN: &str = "hand-in";
+/// All of those above.
+pub const KEYS: [&str; 11] = [
+    TARGET,
+    REGISTERS[0],
+    REGISTERS[1],
+    ALGORITHM,
+    CALLEE_SAVED,
+    REMATERIALIZE,
+    SHARE_SLOTS,
+    OVERRULES,
+    ONE_PASS,
+    ORDER,
+    HAND_IN,
+];
 /// Followed by a parameter's name.
 pub const INPUT: &str = "input.";
 

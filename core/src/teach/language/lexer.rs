@@ -30,7 +30,7 @@ impl Lexeme<'_> {
 }
 
 /// A line up to its comment.
-pub(super) fn without_comment(line: &str) -> &str {
+pub(crate) fn without_comment(line: &str) -> &str {
     let code = line.split('#').next().unwrap_or_default();
     code.split("//").next().unwrap_or_default()
 }

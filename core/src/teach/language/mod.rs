@@ -8,6 +8,7 @@ mod parser;
 mod resolve;
 mod slips;
 
+pub(crate) use self::lexer::without_comment;
 pub use self::lexer::{Lexeme, LexemeKind, tokens};
 use super::program::SourceProgram;
 use crate::backend::Backend;
@@ -46,11 +47,20 @@ pub fn compile(source: &str, backend: &dyn Backend) -> Result<SourceProgram> {
     Ok(program)
 }
 
+/// Reads functions whose names stand for places, which may hold anything or nothing.
+pub(super) fn parse_only(source: &str, backend: &dyn Backend) -> Result<SourceProgram> {
+    let mut program = parser::parse(&mut line::lines(source)?, backend)?;
+    for function in &mut program.functions {
+        resolve::resolve_labels(function).map_err(|fault| fault.error)?;
+    }
+    Ok(program)
+}
+
 /// Whether a text is in this language rather than MIR or assembly, going by its first line. That may have a slip
 /// in it, as in `Fn f(a):`, which [`compile`] then explains.
 pub fn is_source(text: &str) -> bool {
     let head = input::tidy(text[..text.floor_char_boundary(HEAD_BYTES)].into());
-    let mut lines = head.lines().map(|line| tokens(lexer::without_comment(line)));
+    let mut lines = head.lines().map(|line| tokens(without_comment(line)));
     let Some(first) = lines.find(|tokens| !tokens.is_empty()) else { return false };
     match first.iter().map(|token| token.text).collect::<Vec<_>>()[..] {
         ["fn", ":"] => false,

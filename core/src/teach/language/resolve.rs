@@ -23,6 +23,12 @@ pub(super) fn resolve(program: &mut SourceProgram, threads: Threads) -> Result<(
     Ok(())
 }
 
+pub(super) fn resolve_labels(function: &mut SourceFunction) -> Result<(), WordError> {
+    check_labels(function)?;
+    drop_unreachable(function, &WorkingCode::new(function));
+    Ok(())
+}
+
 fn check_labels(code: &SourceFunction) -> Result<(), WordError> {
     let mut lines = vec![None; code.labels.len()];
     for statement in &code.statements {

@@ -3,6 +3,7 @@
 mod check;
 mod compilers;
 mod files;
+mod grade;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

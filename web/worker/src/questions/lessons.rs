@@ -4,36 +4,67 @@ use reactive_graph::prelude::*;
 use serde::{Deserialize, Serialize};
 use spillscope_core::Result;
 use spillscope_core::teach::course::Lesson;
-use spillscope_core::teach::course::markdown::TextBlock;
+use spillscope_core::teach::course::markdown::Markup;
 
 use super::Question;
 use crate::{Bundle, Model};
 
 macro_rules! lessons {
-    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../../../static/lessons/", $name, ".md")))),*] };
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../../../static/lessons/", $name, ".md")))),*] };
 }
 
 /// The key of the lesson that the course starts with.
-pub const FIRST: &str = "01-liveness";
+pub const FIRST: &str = "liveness";
 
-const BUILT_IN: [(&str, &str); 10] = lessons! {
-    "01-liveness" "02-linear-scan" "03-graph-coloring" "04-next-use" "05-loops"
-    "06-frames" "07-lanes" "08-scratch" "09-registers-as-memory" "10-find-the-bug"
-};
+/// Each unit's title, and the name and the text of each of its lessons.
+const UNITS: [(&str, &[(&str, &str)]); 2] = [
+    (
+        "Register allocation",
+        lessons! {
+            "liveness" "interference" "graph-coloring" "by-hand" "coalescing" "precoloring"
+            "linear-scan" "next-use" "loops" "ssa" "frames"
+        },
+    ),
+    ("Spills on GPUs", lessons! { "lanes" "divergence" "scratch" "registers-as-memory" "find-the-bug" }),
+];
 
-fn read(key: &str) -> Result<Lesson> {
-    Lesson::read(BUILT_IN.iter().find(|(name, _)| *name == key).map_or(key, |(_, text)| text))
+fn built_in() -> Vec<(&'static str, &'static str)> {
+    UNITS.iter().flat_map(|(_, lessons)| *lessons).copied().collect()
 }
 
-/// The key and the title of each built-in one.
+/// Format version 1 has a number before the name, as in `05-loops`.
+fn position(key: &str) -> Option<usize> {
+    let name = key.trim_start_matches(|c: char| c.is_ascii_digit() || c == '-');
+    built_in().iter().position(|(own, _)| *own == name)
+}
+
+fn read(key: &str) -> Result<Lesson> {
+    Lesson::read(position(key).map_or(key, |position| built_in()[position].1))
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct AskLessons;
 
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CourseUnit {
+    pub title: String,
+    /// The key and the title of each.
+    pub lessons: Vec<(String, String)>,
+}
+
 impl Question for AskLessons {
-    type Answer = Vec<(String, String)>;
+    type Answer = Vec<CourseUnit>;
 
     fn answer(&self, _: &Model) -> Option<Self::Answer> {
-        BUILT_IN.iter().map(|&(name, _)| Some((name.to_owned(), read(name).ok()?.title))).collect()
+        let entry = |&(name, text): &(&str, &str)| {
+            let title = text.lines().find_map(|line| line.strip_prefix("# "));
+            (name.to_owned(), title.unwrap_or(name).to_owned())
+        };
+        let unit = |(title, lessons): (&str, &[_])| CourseUnit {
+            title: title.to_owned(),
+            lessons: lessons.iter().map(entry).collect(),
+        };
+        Some(UNITS.map(unit).to_vec())
     }
 }
 
@@ -47,10 +78,12 @@ pub struct LessonText {
     /// `Lesson 2 of 10`.
     pub label: String,
     pub title: String,
-    pub text: Vec<TextBlock>,
-    pub question: Vec<TextBlock>,
-    pub hint: Vec<TextBlock>,
-    pub explanation: Vec<TextBlock>,
+    pub text: Vec<Markup>,
+    pub question: Vec<Markup>,
+    pub hint: Vec<Markup>,
+    pub explanation: Vec<Markup>,
+    /// For its author.
+    pub notes: Vec<String>,
     pub asks_for_text: bool,
     /// The key of the one that follows.
     pub next: Option<String>,
@@ -61,18 +94,19 @@ impl Question for AskLesson {
 
     fn answer(&self, model: &Model) -> Option<LessonText> {
         let key = model.settings.lesson.get()?;
-        let (lesson, position) = (read(&key).ok()?, BUILT_IN.iter().position(|(name, _)| *name == key));
+        let (lesson, position) = (read(&key).ok()?, position(&key));
         Some(LessonText {
             key,
             label: position
-                .map_or("Lesson".to_owned(), |at| format!("Lesson {} of {}", at + 1, BUILT_IN.len())),
+                .map_or("Lesson".to_owned(), |at| format!("Lesson {} of {}", at + 1, built_in().len())),
             asks_for_text: lesson.asks_for_text(),
+            notes: lesson.notes,
             title: lesson.title,
             text: lesson.text,
             question: lesson.question,
             hint: lesson.hint,
             explanation: lesson.explanation,
-            next: position.and_then(|at| Some(BUILT_IN.get(at + 1)?.0.to_owned())),
+            next: position.and_then(|at| Some(built_in().get(at + 1)?.0.to_owned())),
         })
     }
 }
@@ -94,9 +128,9 @@ impl Question for AskLessonWork {
 
 /// Whether this is the answer to the open lesson's question.
 #[derive(Serialize, Deserialize)]
-pub struct AskGrade(pub String);
+pub struct AskIsRight(pub String);
 
-impl Question for AskGrade {
+impl Question for AskIsRight {
     type Answer = Result<bool>;
 
     fn answer(&self, model: &Model) -> Option<Result<bool>> {

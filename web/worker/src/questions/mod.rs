@@ -6,6 +6,7 @@ pub mod editing;
 pub mod execution;
 pub mod exports;
 pub mod flow;
+pub mod grading;
 pub mod lessons;
 pub mod moving;
 pub mod outline;
@@ -76,7 +77,8 @@ questions! {
     exports::AskLink,
     exports::AskUnpacked,
     flow::AskFlow,
-    lessons::AskGrade,
+    grading::AskGrade,
+    lessons::AskIsRight,
     lessons::AskLesson,
     lessons::AskLessonWork,
     lessons::AskLessons,

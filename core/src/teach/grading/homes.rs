@@ -1,0 +1,55 @@
+//! The names that a hand-in gives to registers and slots.
+
+use super::Exercise;
+use crate::regalloc::{OfferedRegister, ValueClass};
+use crate::words::counted;
+
+/// Words for "in memory, in a slot of its own".
+const SPILLED: [&str; 7] = ["spill", "spilled", "spilt", "memory", "mem", "stack", "slot"];
+
+pub(super) fn means_spilled(word: &str) -> bool {
+    SPILLED.iter().any(|own| own.eq_ignore_ascii_case(word))
+}
+
+/// `M[fp - 4]` and `m[fp-4]` are both `M[fp-4]`.
+pub(super) fn slot(text: &str) -> Option<String> {
+    let address = text.strip_prefix(['M', 'm'])?.trim_start().strip_prefix('[')?.strip_suffix(']')?;
+    Some(format!("M[{}]", address.split_whitespace().collect::<String>()))
+}
+
+impl Exercise {
+    /// The register on offer in a function that has this name.
+    pub(super) fn register(&self, function: usize, name: &str) -> Option<OfferedRegister> {
+        let name = name.trim_start_matches(['$', '%']);
+        ValueClass::ALL.into_iter().find_map(|class| {
+            let index = self.offers[function]
+                .of(class)
+                .names
+                .iter()
+                .position(|own| own.eq_ignore_ascii_case(name))?;
+            Some(OfferedRegister { class, index: index as u8 })
+        })
+    }
+
+    /// Whether a name is spelt like a register, on offer or not.
+    pub(super) fn looks_like_register(&self, name: &str) -> bool {
+        let name = name.trim_start_matches(['$', '%']).to_lowercase();
+        ValueClass::ALL.into_iter().any(|class| {
+            let file = self.compiled.backend.registers(class);
+            let number = name.strip_prefix(file.prefix).unwrap_or_default();
+            file.names.contains(&name.as_str()) || !file.prefix.is_empty() && number.parse::<u32>().is_ok()
+        })
+    }
+
+    /// `r5 is not on offer: there are 2 registers, r1 to r2`.
+    pub(super) fn not_on_offer(&self, function: usize, name: &str) -> String {
+        let offers = self.offers[function].0.iter();
+        let names: Vec<&str> = offers.flat_map(|offer| &offer.names).map(|name| name.as_str()).collect();
+        let verb = if names.len() == 1 { "is" } else { "are" };
+        format!(
+            "{name} is not on offer: there {verb} {} ({})",
+            counted(names.len(), "register"),
+            names.join(", ")
+        )
+    }
+}
