@@ -83,9 +83,13 @@ impl State {
         let revision = self.revision.get_untracked();
         self.engine.ask(row, move |found| match found {
             _ if revision != self.revision.get_untracked() => {}
-            Some(Found { row, position, count }) => {
-                self.settings.selected.set(row);
-                self.scroller.aim(position, count);
+            Some(Found { row: selected, position, count }) => {
+                self.settings.selected.set(selected);
+                if matches!(row, AskRow::Selection) {
+                    self.scroller.aim_afresh(position, count);
+                } else {
+                    self.scroller.aim(position, count);
+                }
                 self.engine.after_refresh(|| self.scroller.arrive());
             }
             None if matches!(row, AskRow::Step | AskRow::SourceLine(_)) => self.settings.selected.clear(),

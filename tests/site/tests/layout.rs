@@ -16,6 +16,10 @@ const CUT_OFF: &str = "
     };
     return [...controls].filter(isCut).map(control => control.outerHTML.slice(0, 120))";
 
+const IS_IN_VIEW: &str = "await new Promise(done => setTimeout(done, 200));
+    const row = document.querySelector(args[0]), { left, top } = row.getBoundingClientRect();
+    return row.contains(document.elementFromPoint(left + 90, top + 9))";
+
 #[test]
 #[ignore = "needs ./x build"]
 fn a_first_visit_is_introduced_and_a_second_is_not() {
@@ -63,6 +67,19 @@ fn no_control_is_cut_off() {
 
 #[test]
 #[ignore = "needs ./x build"]
+fn an_example_opens_with_its_spill_in_sight_under_a_top_bar_of_one_line() {
+    let (server, browser) = (Server::start(), Browser::blank());
+    for (example, function) in [("riscv-frame", "histogram"), ("passes", "polynomial")] {
+        browser.go_framed(&format!("{}#example={example}", server.site()), 1024, 720);
+        browser.expect_settled(function);
+        assert_eq!(browser.run(IS_IN_VIEW, &[".row[aria-selected=true]".into()]), json!(true), "{example}");
+        let height = browser.run("return document.querySelector('.topbar').offsetHeight", &[]);
+        assert!(height.as_u64().unwrap() < 56, "{example}: {height}");
+    }
+}
+
+#[test]
+#[ignore = "needs ./x build"]
 fn on_a_phone_a_pinned_slot_comes_into_view_and_can_be_walked() {
     let (server, browser) = (Server::start(), Browser::blank());
     browser.go_framed(&format!("{}#example=lanes", server.site()), 400, 640);
@@ -71,10 +88,7 @@ fn on_a_phone_a_pinned_slot_comes_into_view_and_can_be_walked() {
     browser.click(".slot[data-frame-index='2']");
     let selected = "[data-showing=after] .row[aria-selected=true]";
     browser.expect(selected, "SI_SPILL_S128_SAVE");
-    let is_in_view = "await new Promise(done => setTimeout(done, 200));
-        const row = document.querySelector(args[0]), { left, top } = row.getBoundingClientRect();
-        return row.contains(document.elementFromPoint(left + 90, top + 9))";
-    assert_eq!(browser.run(is_in_view, &[selected.into()]), json!(true));
+    assert_eq!(browser.run(IS_IN_VIEW, &[selected.into()]), json!(true));
     browser.press("Next");
     browser.expect(selected, "SI_SPILL_S128_RESTORE %stack.2");
     browser.press("Previous");

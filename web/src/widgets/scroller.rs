@@ -24,6 +24,8 @@ pub struct Scroller {
     pub is_hidden: RwSignal<bool>,
     /// How often the viewport has moved and the element not yet.
     moves: StoredValue<u32>,
+    /// The position and the count that were last aimed at.
+    aimed: StoredValue<Option<(usize, usize)>>,
 }
 
 impl Scroller {
@@ -40,6 +42,7 @@ impl Scroller {
             viewport,
             is_hidden: RwSignal::new(false),
             moves: StoredValue::new(0),
+            aimed: StoredValue::new(None),
         };
         scroller.node.on_load(move |element| {
             dom::listen(&element, "scroll", move |_: web_sys::Event| scroller.measure());
@@ -94,7 +97,16 @@ impl Scroller {
         let end = count as f64 * viewport.line_height - viewport.height;
         viewport.top = viewport.top_showing(position).min(end).max(0.0);
         self.viewport.set(viewport);
+        self.aimed.set_value(Some((position, count)));
         self.moves.update_value(|moves| *moves += 1);
+    }
+
+    /// The same for other lines than before, so the line is put a third down even if it is in sight.
+    pub fn aim_afresh(self, position: usize, count: usize) {
+        self.viewport.update(|viewport| {
+            viewport.top = position.saturating_sub(viewport.page_length() / 3) as f64 * viewport.line_height;
+        });
+        self.aim(position, count);
     }
 
     pub fn arrive(self) {
@@ -122,7 +134,16 @@ impl Scroller {
                 element.scroll_top().into()
             };
             let height = element.client_height().into();
+            let earlier = self.viewport.get_untracked();
             self.viewport.set(Viewport { top, height, line_height: line_height.into() });
+            // A notice or a banner that comes must not push the line out of sight.
+            if let Some((position, count)) = self.aimed.get_value()
+                && height < earlier.height
+                && earlier.window(count).contains(&position)
+            {
+                self.aim(position, count);
+                self.arrive();
+            }
         }
     }
 }
