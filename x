@@ -152,10 +152,19 @@ one_file() {
 # Runs a program that drives dist/ in a browser.
 on_site() { SPILLSCOPE_BROWSER=$(browsers | sed -n 1p) cargo run --quiet -p spillscope-site --bin "$1" -- "${@:2}"; }
 
+# Puts a checksum in the engine's addresses, so that a browser's cache cannot give a new page an old engine.
+stamp_engine() {
+  local sum page
+  sum=$(cat dist/engine/* | cksum)
+  page=$(sed -E "s|href=\"(engine/[^\"]*)\"|data-asset=\"\1\" href=\"\1?${sum%% *}\"|" dist/index.html)
+  printf '%s\n' "$page" >dist/index.html
+}
+
 build() {
   need_wasm trunk
   editor
   trunk build --release
+  stamp_engine
   one_file >dist/spillscope.html
 }
 

@@ -23,7 +23,7 @@ const LAYERS: [(&str, &str); 21] = [
     ("session", "input mir targets trace workers"),
     ("check", "mir proof session targets workers"),
     ("recover", "flow input listing mir report targets trace words"),
-    ("engine", "check input life mir recover report session targets trace workers"),
+    ("engine", "check input isa life mir recover report session targets trace workers"),
     ("view", "check engine flow listing mir report targets trace words"),
     ("teach", "backend check engine flow input mir regalloc session targets trace view words"),
 ];

@@ -36,6 +36,7 @@ pub use self::source::Input;
 pub use self::symbols::readable_name;
 pub use crate::check::{verify, verify_on};
 pub use crate::input::{Kind, MAX_INPUT_BYTES};
+pub use crate::isa::supply_tables;
 pub use crate::mir::{BlockId, FrameIndex, InstructionId, MAX_SOURCE_BYTES, Text};
 pub use crate::recover::log::{Effect, Journey, PassRun, Scrutiny, Stage};
 pub use crate::session::Lowered;

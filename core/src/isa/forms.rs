@@ -49,7 +49,8 @@ impl Isa {
         let (opcode, [first, second, map]) = self.form(opcode, '^')?;
         let immediate = match map.parse() {
             Ok(map) => {
-                let digits = &lines(self.table, "immediates ").nth(map)?[2 * usize::from(immediate?)..][..2];
+                let digits =
+                    &lines(self.table.get(), "immediates ").nth(map)?[2 * usize::from(immediate?)..][..2];
                 Some(u8::from_str_radix(digits, 16).ok()?)
             }
             Err(_) => None,

@@ -8,6 +8,7 @@ mod convention;
 mod forms;
 mod instruction;
 mod register;
+mod supply;
 mod table;
 mod unit_set;
 
@@ -19,13 +20,16 @@ pub use convention::{CallingConvention, Run};
 pub use forms::{Commuted, Unfolded};
 pub use instruction::{InstrInfo, OperandInfo, Traits};
 pub use register::{Reg, RegClass, RegSet};
+pub(crate) use supply::isa_from;
+pub use supply::supply_tables;
 pub use unit_set::{PhysicalRegister, UnitSet};
 
 use self::instruction::Opcodes;
 use self::register::Registers;
+use self::supply::TableText;
 
 pub struct Isa {
-    table: &'static str,
+    table: TableText,
     registers: OnceLock<Registers>,
     opcodes: OnceLock<Opcodes>,
     /// Their names, and for each processor or `+feature` the numbers of those that it implies.
@@ -34,11 +38,20 @@ pub struct Isa {
 
 impl Isa {
     pub const fn new(table: &'static str) -> Self {
+        Self::of(TableText::Built(table))
+    }
+
+    /// With the table that [`supply_tables`] gives for this file.
+    pub const fn supplied(file: &'static str) -> Self {
+        Self::of(TableText::Supplied(file, OnceLock::new()))
+    }
+
+    const fn of(table: TableText) -> Self {
         Self { table, registers: OnceLock::new(), opcodes: OnceLock::new(), features: OnceLock::new() }
     }
 
     pub fn instruction(&self, opcode: &str) -> Option<&InstrInfo> {
-        self.opcodes.get_or_init(|| Opcodes::read(self.table)).get(opcode, self.registers())
+        self.opcodes.get_or_init(|| Opcodes::read(self.table.get())).get(opcode, self.registers())
     }
 
     /// By its name in MIR, without the `$`.
@@ -100,8 +113,12 @@ impl Isa {
         features: impl Iterator<Item = &'a str>,
     ) -> FxHashSet<&'a str> {
         let (names, implied) = self.features.get_or_init(|| {
-            let names = table::lines(self.table, "features ").flat_map(|line| line.split(' ')).collect();
-            (names, table::lines(self.table, "implies ").filter_map(|line| line.split_once(' ')).collect())
+            let names =
+                table::lines(self.table.get(), "features ").flat_map(|line| line.split(' ')).collect();
+            (
+                names,
+                table::lines(self.table.get(), "implies ").filter_map(|line| line.split_once(' ')).collect(),
+            )
         });
         let brought_by = |name: &str| {
             let numbers = implied.get(name).into_iter().flat_map(|list| table::numbers(list.split(' ')));
@@ -122,11 +139,13 @@ impl Isa {
     }
 
     fn lists(&self, kind: &str, name: &str) -> bool {
-        table::lines(self.table, kind).next().is_some_and(|names| names.split(' ').any(|each| each == name))
+        table::lines(self.table.get(), kind)
+            .next()
+            .is_some_and(|names| names.split(' ').any(|each| each == name))
     }
 
     fn registers(&self) -> &Registers {
-        self.registers.get_or_init(|| Registers::read(self.table))
+        self.registers.get_or_init(|| Registers::read(self.table.get()))
     }
 }
 

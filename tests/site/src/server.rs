@@ -9,6 +9,7 @@ use tiny_http::{Header, Response};
 pub struct Server {
     server: Arc<tiny_http::Server>,
     served: Arc<Mutex<Vec<PathBuf>>>,
+    withheld: Arc<Mutex<Option<&'static str>>>,
 }
 
 impl Server {
@@ -24,16 +25,32 @@ impl Server {
         self.served.lock().unwrap().iter().map(|file| brotli_size(file)).sum()
     }
 
+    /// The names of the files served so far from this folder of the site.
+    pub fn served_from(&self, folder: &str) -> Vec<String> {
+        let mut files = self.served.lock().unwrap().clone();
+        files.retain(|file| is_in(file, folder));
+        files.iter().map(|file| file.file_name().unwrap().to_string_lossy().into_owned()).collect()
+    }
+
+    /// From now on, the files in this folder of the site are not found.
+    pub fn withhold(&self, folder: Option<&'static str>) {
+        *self.withheld.lock().unwrap() = folder;
+    }
+
     /// Runs the script `prelude` in the page before the page's own.
     pub fn with_prelude(prelude: &str) -> Self {
         let head = format!("<script>{prelude}</script><title>");
         let server = Arc::new(tiny_http::Server::http("127.0.0.1:0").expect("a free port on loopback"));
         let served = Arc::new(Mutex::new(Vec::new()));
-        let (requests, log) = (server.clone(), served.clone());
+        let withheld = Arc::new(Mutex::new(None));
+        let (requests, log, missing) = (server.clone(), served.clone(), withheld.clone());
         std::thread::spawn(move || {
             for request in requests.incoming_requests() {
-                let Some((file, mut body)) =
-                    locate(request.url()).and_then(|file| Some((file.clone(), std::fs::read(file).ok()?)))
+                let is_offered =
+                    |file: &PathBuf| missing.lock().unwrap().is_none_or(|folder| !is_in(file, folder));
+                let Some((file, mut body)) = locate(request.url())
+                    .filter(is_offered)
+                    .and_then(|file| Some((file.clone(), std::fs::read(file).ok()?)))
                 else {
                     _ = request.respond(Response::empty(404));
                     continue;
@@ -55,7 +72,7 @@ impl Server {
                 );
             }
         });
-        Self { server, served }
+        Self { server, served, withheld }
     }
 
     pub fn origin(&self) -> String {
@@ -71,6 +88,10 @@ impl Drop for Server {
     fn drop(&mut self) {
         self.server.unblock();
     }
+}
+
+fn is_in(file: &Path, folder: &str) -> bool {
+    file.parent().is_some_and(|parent| parent.ends_with(folder))
 }
 
 fn locate(url: &str) -> Option<PathBuf> {

@@ -146,6 +146,39 @@ fn back_and_forward_go_through_the_links_that_were_followed() {
 
 #[test]
 #[ignore = "needs ./x build"]
+fn an_engine_that_could_not_be_fetched_is_said_and_can_be_tried_again() {
+    let server = Server::with_prelude(
+        "const real = fetch;
+        offline = true;
+        fetch = url => offline && /engine/.test(url) ? Promise.reject(new TypeError('offline')) : real(url)",
+    );
+    let browser = Browser::open(&server.site());
+    browser.expect(".notice.error", "Could not load engine/");
+    browser.run("window.offline = false", &[]);
+    browser.press("Try again");
+    browser.expect_function("shade");
+    assert_eq!(browser.count(".notice.error"), 0);
+}
+
+#[test]
+#[ignore = "needs ./x build"]
+fn a_table_is_fetched_when_first_needed_and_again_if_that_failed() {
+    let server = Server::start();
+    let browser = visit(&server);
+    browser.expect_settled("shade");
+    assert_eq!(server.served_from("tables"), [""; 0]);
+    server.withhold(Some("tables"));
+    browser.choose_text("frame.mir", &example("riscv-frame"));
+    browser.expect(".notice.error", "Could not load tables/riscv.txt");
+    assert_eq!(browser.count(".row, .verdict"), 0);
+    server.withhold(None);
+    browser.press("Try again");
+    browser.expect("body:has([data-function=histogram]) .verdict", "proved");
+    assert_eq!(server.served_from("tables"), ["riscv.txt"]);
+}
+
+#[test]
+#[ignore = "needs ./x build"]
 fn a_failed_fetch_is_said_and_can_be_tried_again() {
     let server = Server::with_prelude(
         "const real = fetch;

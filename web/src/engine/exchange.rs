@@ -200,6 +200,10 @@ impl Engine {
                 }
                 return;
             }
+            Reply::Unable(message) => {
+                self.disconnect();
+                self.halt(message);
+            }
             Reply::Panicked(message) => return self.restart(&message),
             Reply::Answer(answer) => {
                 let sent = self.desk.write_value().sent.take();

@@ -17,6 +17,7 @@ mod reading;
 mod server;
 mod settings;
 mod shared;
+mod supplier;
 
 pub use bulk::{Bulk, decode_text};
 pub use model::Model;

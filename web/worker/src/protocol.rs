@@ -50,6 +50,8 @@ pub enum Reply {
     },
     /// What the worker has begun. The reply is still to come.
     Stage(String),
+    /// Why the worker cannot go on, though nothing is wrong with it or the input.
+    Unable(String),
     Panicked(String),
 }
 

@@ -29,6 +29,7 @@ pub fn serve() {
         console_error_panic_hook::hook(panic);
         post(&Reply::Panicked(panic.to_string()));
     }));
+    spillscope_core::engine::supply_tables(crate::supplier::fetch_table);
     let owner = Shared::new(Owner::new());
     let mut server = Server { model: owner.with(Model::new), standing: BTreeMap::new() };
     let listener = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
@@ -42,7 +43,7 @@ pub fn announce(stage: String) {
     post(&Reply::Stage(stage));
 }
 
-fn post(reply: &Reply) {
+pub fn post(reply: &Reply) {
     _ = scope().post_message(&protocol::pack(reply));
 }
 

@@ -40,7 +40,7 @@ use self::saves::Saves;
 use self::signing::Signing;
 use self::survey::Survey;
 use super::{About, Config, FlagRule, Pass, Release, Strategy, Target, frame, shared};
-use crate::isa::Isa;
+use crate::isa::{Isa, isa_from};
 use crate::mir::{Function, Instruction};
 use crate::trace::{Cause, Rewriter};
 use crate::{Result, report};
@@ -51,7 +51,7 @@ const UNCHECKED_FOLD: &str = "unchecked-fold-2016";
 const FRAME: Pass = Pass { name: "prologepilog", title: "Build the frame", followed_by: &[] };
 const FOLD: Pass = Pass { name: "aarch64-ldst-opt", title: "Fold stack adjustments", followed_by: &[] };
 
-static ISA: Isa = Isa::new(include_str!("../../../tables/aarch64.txt"));
+static ISA: Isa = isa_from!("aarch64.txt");
 
 static ABOUT: About = About {
     name: "aarch64",

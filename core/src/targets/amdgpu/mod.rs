@@ -47,6 +47,7 @@ const FRAME: Pass = Pass { name: "prologepilog", title: "Frame and scratch spill
 const LANE_PSEUDOS: Pass = Pass { name: LAST[0], title: "Lane pseudos to instructions", followed_by: &[] };
 const LAST: &[&str] = &["expand-lane-pseudos"];
 
+/// The page opens on this target, so its table is in every build.
 static ISA: Isa = Isa::new(include_str!("../../../tables/amdgpu.txt"));
 
 static ABOUT: About = About {

@@ -15,7 +15,7 @@ use super::copies::{self, Transfer};
 use super::emit::{Emitter, Named, Opcode, Value, killed};
 use super::{About, Config, FlagRule, Pass, Target, shared};
 use crate::flow::Control;
-use crate::isa::Isa;
+use crate::isa::{Isa, isa_from};
 use crate::mir::{Function, Instruction, InstructionId, Position};
 use crate::trace::Rewriter;
 use crate::{Error, Result, report};
@@ -25,7 +25,7 @@ pub struct Arm;
 const PSEUDO: &str = "LOAD_STACK_GUARD";
 const EXPAND: Pass = Pass { name: "postrapseudos", title: "Expand stack guard loads", followed_by: &[] };
 
-static ISA: Isa = Isa::new(include_str!("../../../tables/arm.txt"));
+static ISA: Isa = isa_from!("arm.txt");
 
 static ABOUT: About = About {
     name: "arm",

@@ -14,7 +14,7 @@ use self::reason::{Obstacle, Reason};
 use super::emit::{Emitter, Named, Opcode};
 use super::{About, Assumption, Config, FlagRule, Pass, Strategy, Target};
 use crate::flow::Control;
-use crate::isa::Isa;
+use crate::isa::{Isa, isa_from};
 use crate::mir::{Function, Instruction};
 use crate::trace::{Cause, Change, Rewriter};
 use crate::{Error, Result, report};
@@ -25,7 +25,7 @@ const SECOND_OPERAND: &str = "second-operand-2016";
 const COMPACT: Pass =
     Pass { name: "mips-delay-slot-filler", title: "Make branches compact", followed_by: &[] };
 
-static ISA: Isa = Isa::new(include_str!("../../../tables/mips.txt"));
+static ISA: Isa = isa_from!("mips.txt");
 
 static ABOUT: About = About {
     name: "mips",

@@ -10,7 +10,7 @@ use self::window::Window;
 use super::emit::{Code, Emitter, Named, Opcode, implicit, implicit_def, killed_if, marked};
 use super::{About, Config, Pass, Target, copies};
 use crate::flow::Control;
-use crate::isa::Isa;
+use crate::isa::{Isa, isa_from};
 use crate::mir::{Draft, Flags, Function, Instruction, InstructionId, Position};
 use crate::trace::{Cause, Rewriter};
 use crate::{Error, Result};
@@ -24,7 +24,7 @@ const STORES: [&str; 3] = ["R600_RegisterStore", "R600_INSERT_ELT_V2", "R600_INS
 const EXPAND: Pass =
     Pass { name: "postrapseudos", title: "Expand private memory accesses", followed_by: &[] };
 
-static ISA: Isa = Isa::new(include_str!("../../../tables/r600.txt"));
+static ISA: Isa = isa_from!("r600.txt");
 
 static ABOUT: About = About {
     name: "r600",

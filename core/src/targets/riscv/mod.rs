@@ -40,7 +40,7 @@ use self::layout::Layout;
 use self::survey::Survey;
 use super::{About, Config, FlagRule, Pass, Semantics, Target, frame};
 use crate::Result;
-use crate::isa::Isa;
+use crate::isa::{Isa, isa_from};
 use crate::listing::Dialect;
 use crate::mir::{Function, Instruction, StackObject};
 use crate::report::RegisterLimits;
@@ -51,7 +51,7 @@ pub struct Riscv;
 const FRAME: Pass = Pass { name: "prologepilog", title: "Build the frame", followed_by: &[] };
 const VECTOR_UNIT: i64 = StackObject::VECTOR_UNITS;
 
-static ISA: Isa = Isa::new(include_str!("../../../tables/riscv.txt"));
+static ISA: Isa = isa_from!("riscv.txt");
 
 static ABOUT: About = About {
     name: "riscv",

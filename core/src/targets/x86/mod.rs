@@ -36,7 +36,7 @@ use self::registers::Register;
 use self::survey::Survey;
 use super::shared::{self, align};
 use super::{About, Config, FlagRule, Pass, Target, frame};
-use crate::isa::Isa;
+use crate::isa::{Isa, isa_from};
 use crate::listing::Dialect;
 use crate::mir::{Function, Instruction};
 use crate::report::RegisterLimits;
@@ -51,7 +51,7 @@ const STACK_ALIGNMENT: i64 = 16;
 const RED_ZONE: i64 = 128;
 const FRAME: Pass = Pass { name: "prologepilog", title: "Build the frame", followed_by: &[] };
 
-static ISA: Isa = Isa::new(include_str!("../../../tables/x86.txt"));
+static ISA: Isa = isa_from!("x86.txt");
 
 static ABOUT: About = About {
     name: "x86",
