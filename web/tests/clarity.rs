@@ -27,6 +27,27 @@ async fn long_names_that_differ_only_in_the_middle_are_told_apart() {
 }
 
 #[wasm_bindgen_test]
+async fn why_the_compiler_stopped_is_said_once() {
+    let log = include_str!("../../static/examples/passes.log");
+    for dumps in [log, "*** IR Dump After SROA (sroa) ***\ndefine void @f() {\n}\n"] {
+        open(&[("k.log", &format!("{dumps}LLVM ERROR: out of luck\n"))]).await;
+        assert_eq!(text(".notices").matches("out of luck").count(), 1, "{}", text(".notices"));
+    }
+}
+
+#[wasm_bindgen_test]
+async fn a_frame_opens_on_a_spill_and_not_on_its_prologue() {
+    for example in [
+        include_str!("../../static/examples/riscv-frame.mir"),
+        include_str!("../../static/examples/aarch64-frame.mir"),
+    ] {
+        open(&[("frame.mir", example)]).await;
+        let row = text(".row[aria-selected=true] [data-pane=before]");
+        assert!(row.contains("%stack.") && !row.contains("%stack.0"), "{row}");
+    }
+}
+
+#[wasm_bindgen_test]
 async fn the_line_that_a_finding_cites_is_in_the_panes() {
     let before = include_str!("../../static/examples/scc-far-spill.before.mir");
     open(&[

@@ -4,6 +4,7 @@
 //! `./x` installed axe-core and Monaco.
 
 mod browser;
+pub mod large;
 mod server;
 
 pub use browser::Browser;
@@ -34,18 +35,29 @@ pub fn node_modules() -> PathBuf {
         .into()
 }
 
-/// For benchmarks' scripts. `painted` resolves after the next frame has been rendered. `frame` times an action from the start
-/// of a frame to its end, so the wait for the display is not counted.
+/// For benchmarks' scripts. `painted` resolves after the next frame has been rendered. `frame` times an action up to
+/// the last change that it makes to the panes, the worker's part included, and adds the longest rendering of a frame.
+/// So the wait for the display is not counted.
 pub const HELPERS: &str = "
     const $ = selector => document.querySelector(selector), $$ = selector => [...document.querySelectorAll(selector)];
     const task = () => new Promise(done => { const { port1, port2 } = new MessageChannel(); port1.onmessage = done; port2.postMessage(0) });
     const painted = async () => { await new Promise(requestAnimationFrame); await task() };
     const frame = async action => {
-        await new Promise(requestAnimationFrame);
+        await painted();
+        let [changes, rendering, quietFrames] = [0, 0, 0];
+        const observer = new MutationObserver(() => [changes, quietFrames, changed] = [changes + 1, 0, performance.now()]);
+        observer.observe($('.listing'), { subtree: true, childList: true, attributes: true, characterData: true });
         const start = performance.now();
         action();
-        await task();
-        return performance.now() - start;
+        let changed = performance.now();
+        while (quietFrames++ < (changes ? 2 : 20)) {
+            await new Promise(requestAnimationFrame);
+            const began = performance.now();
+            await task();
+            rendering = Math.max(rendering, performance.now() - began);
+        }
+        observer.disconnect();
+        return changed - start + rendering;
     };";
 
 pub fn percentile(mut values: Vec<f64>, percent: usize) -> f64 {

@@ -3,6 +3,7 @@
 use std::fs::read_to_string;
 
 use serde_json::json;
+use spillscope_core::view::work::Work;
 use spillscope_site::{Browser, DOWNLOAD_LIMIT, STORAGE_FAULTS, Server, path};
 
 fn visit(server: &Server) -> Browser {
@@ -190,6 +191,38 @@ fn what_version_1_stored_opens_whole() {
     expect_edit();
 }
 
+/// The same work, laid out in `localStorage` and IndexedDB as that release did it.
+#[test]
+#[ignore = "needs ./x build"]
+fn what_version_1_kept_in_the_browser_opens_whole() {
+    let keep = "const [id, title, { files, settings }] = args;
+        const entry = { files: [], settings: { ...settings, '/id': id, '/title': title, '/provenance': '2' } };
+        localStorage.setItem(`spillscope.v1.work.${id}`, JSON.stringify(entry));
+        localStorage.setItem('spillscope.theme', 'dark');
+        const opening = indexedDB.open('spillscope', 1);
+        opening.onupgradeneeded = () => opening.result.createObjectStore('files');
+        await new Promise(done => opening.onsuccess = done);
+        const writing = opening.result.transaction('files', 'readwrite');
+        writing.objectStore('files').put(files.map(({ name, text }) => [name, new TextEncoder().encode(text)]), id);
+        await new Promise(done => writing.oncomplete = done)";
+    let stored = |name: &str| read_to_string(path(&format!("tests/stored/v1/{name}"))).unwrap();
+    let lesson = Work::from_fragment(stored("lesson.link").trim()).unwrap();
+    let edited = Work::from_fragment(stored("edited.link").trim()).unwrap();
+    let server = Server::start();
+    let browser = Browser::open(&format!("{}examples/index.tsv", server.site()));
+    browser.run(keep, &[json!("1700000000000.7"), json!("older work"), json!(lesson)]);
+    browser.run(keep, &[json!("1700000000001.7"), json!("newer work"), json!(edited)]);
+
+    browser.go(&server.site());
+    browser.expect("[data-theme=dark] [data-pane=after]", "S_CMP_EQ_U32 77, 77");
+    assert_eq!(input_text(&browser), edited.files[0].text.as_str());
+    assert_eq!(browser.count(".introduction"), 0);
+    browser.press("Examples");
+    browser.press("older work");
+    browser.expect(".lesson h2", "Spills in loops");
+    browser.expect(".candidates [aria-pressed=true]", "bias");
+}
+
 #[test]
 #[ignore = "needs ./x build"]
 fn work_too_large_for_a_link_is_offered_as_a_file() {
@@ -346,6 +379,9 @@ fn the_one_file_page_works_from_disk() {
     browser.press("Out of lanes");
     browser.expect_function("polynomial");
     edit(&browser, "from disk");
+    browser.press("Examples");
+    browser.press("A RISC-V frame");
+    browser.expect("body:has([data-function=histogram]) .verdict", "proved");
 }
 
 #[test]

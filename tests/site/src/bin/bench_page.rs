@@ -68,7 +68,7 @@ fn main() {
     let run = |script: &str, arguments: &[Value]| browser.run(&format!("{HELPERS}{script}"), arguments);
     let cases: Vec<Case> = mir_inputs().into_iter().filter_map(Case::read).collect();
     let mut ours = Vec::new();
-    println!("95th percentile of a frame's work, in ms");
+    println!("from an action to its rendered result, in ms at the 95th percentile");
     for case in &cases {
         let open = |_| {
             browser.go("about:blank");

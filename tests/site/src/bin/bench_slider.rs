@@ -25,7 +25,7 @@ const DRAG: &str = "
 fn main() {
     let server = Server::start();
     let browser = Browser::open(&server.site());
-    println!("a frame's work as the slider moves, in ms\n{:28}median  95th percentile", "");
+    println!("from a move of the slider to its rendered result, in ms\n{:28}median  95th percentile", "");
     for machine in machines() {
         let (name, threads) = (machine.name, machine.backend.threads() != Threads::One);
         for algorithm in Algorithm::ALL.map(Algorithm::name) {
