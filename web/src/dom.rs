@@ -77,6 +77,14 @@ pub async fn bulk_of(blob: Blob) -> Result<Bulk, JsValue> {
     Ok(Bulk::Short(decode_text(&bytes_of(&blob).await?)))
 }
 
+/// The same for bytes.
+pub fn bulk_of_bytes(bytes: &Uint8Array) -> Result<Bulk, JsValue> {
+    if bytes.length() as usize > Bulk::LONGEST_SHORT {
+        return Blob::new_with_u8_array_sequence(&Array::of1(bytes)).map(Bulk::Long);
+    }
+    Ok(Bulk::Short(decode_text(bytes)))
+}
+
 /// A file of the site, such as `examples/lanes.mir`. The one-file page carries these inside it.
 pub async fn asset(path: &str) -> Result<Text, String> {
     Ok(decode_text(&asset_bytes(path).await?))

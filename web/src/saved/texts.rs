@@ -8,7 +8,7 @@ use spillscope_core::view::work::VERSION;
 use spillscope_worker::File;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode};
+use web_sys::{IdbDatabase, IdbObjectStore, IdbRequest, IdbTransactionMode};
 
 use crate::dom;
 
@@ -37,8 +37,9 @@ pub async fn get(id: &str) -> Result<Vec<File>, JsValue> {
     let record: Array =
         transact(&|store| store.get(&id.into())).await?.dyn_into().map_err(|_| "it is no longer there")?;
     let mut files = Vec::new();
-    for file in record.iter().map(Array::unchecked_from_js) {
-        let content = dom::bulk_of(Blob::new_with_u8_array_sequence(&Array::of1(&file.get(1)))?).await?;
+    for file in record.iter() {
+        let file: Array = file.unchecked_into();
+        let content = dom::bulk_of_bytes(&file.get(1).unchecked_into())?;
         files.push(File { name: file.get(0).as_string().unwrap_or_default(), content });
     }
     Ok(files)

@@ -17,6 +17,8 @@ use crate::{Page, Provenance, dom};
 
 /// With source files.
 const MOST_FILES: usize = 200;
+/// So many bytes are copied in a frame or two, which is far sooner than a stream gives them.
+const LARGEST_READ_AT_ONCE: f64 = 16e6;
 
 pub fn open_button(page: Page) -> AnyView {
     let chosen = move |event| {
@@ -151,13 +153,19 @@ async fn read(page: Page, request: Request, chosen: &[web_sys::File]) -> Result<
     Ok(files)
 }
 
-/// A copy in UTF-8, which stays as it is when the compiler writes the file again. The browser makes it bit by bit.
+/// A copy in UTF-8, which stays as it is when the compiler writes the file again.
 async fn read_text(file: &Blob) -> Result<Bulk, JsValue> {
-    let encoding = match dom::bytes_of(&file.slice_with_i32_and_i32(0, 2)?).await?.to_vec()[..] {
-        [0xff, 0xfe] => "utf-16le",
-        [0xfe, 0xff] => "utf-16be",
-        _ => "utf-8",
+    let is_large = file.size() > LARGEST_READ_AT_ONCE;
+    let start = if is_large { file.slice_with_i32_and_i32(0, 3)? } else { file.clone() };
+    let bytes = dom::bytes_of(&start).await?;
+    let encoding = match bytes.subarray(0, 3).to_vec()[..] {
+        [0xff, 0xfe, ..] => "utf-16le",
+        [0xfe, 0xff, ..] => "utf-16be",
+        [0xef, 0xbb, 0xbf] => "utf-8",
+        _ if is_large => "utf-8",
+        _ => return dom::bulk_of_bytes(&bytes),
     };
+    // The browser makes this copy bit by bit, and drops the byte-order mark.
     let stream =
         file.stream().pipe_through(&TextDecoderStream::new(encoding)).pipe_through(&TextEncoderStream::new());
     let copy = JsFuture::from(Response::new_with_opt_readable_stream(Some(&stream))?.blob()?).await?;
