@@ -34,6 +34,9 @@ fn check_target(target: &str) {
             assert!(
                 !Picture::new(allocated, rng.usize(..allocated.steps.len())).draw(None).shapes.is_empty()
             );
+            for round in [0, allocated.rounds.len()] {
+                assert!(allocation.rewritten(0, round).lines.len() > 3);
+            }
             let listing =
                 allocation.lower().unwrap_or_else(|error| panic!("{error}\n{case}\n{}", allocation.emit().0));
             let run = allocation

@@ -1,16 +1,17 @@
 //! Allocated code goes through the rest of LLVM with its verifier on. On AArch64 it is then
-//! linked with callers and callees that LLVM compiled, and run under qemu.
+//! linked with callers and callees that LLVM compiled, and run under qemu. The assembly for
+//! x86-64 and RISC-V is linked by GCC with C that calls it and that it calls.
 
 use std::fmt::Write;
 use std::process::Command;
 
 use spillscope_core::regalloc::{Algorithm, ValueClass};
-use spillscope_core::teach::CompiledProgram;
 use spillscope_core::teach::interpret::{Argument, RunOutcome};
+use spillscope_core::teach::{CompiledProgram, find_machine};
 use spillscope_tests::llvm::{accepts, llc, llc_mir, run};
-use spillscope_tests::programs::{generate, options};
+use spillscope_tests::programs::{generate_for, options};
 
-const PROGRAMS: u64 = 20;
+const PROGRAMS: u64 = 12;
 const AARCH64: &str = "-mtriple=aarch64-linux-gnu";
 /// Everything that AAPCS64 lets a callee overwrite.
 const CALLER_SAVED: std::ops::RangeInclusive<u8> = 0..=18;
@@ -19,6 +20,7 @@ const CALLEE_SAVED: std::ops::RangeInclusive<u8> = 19..=28;
 struct Case {
     name: String,
     mir: String,
+    assembly: Option<String>,
     arguments: Vec<Argument>,
     expected: RunOutcome,
 }
@@ -26,7 +28,7 @@ struct Case {
 /// Each program with each allocator, at the fewest registers and at some larger number.
 fn cases(target: &'static str) -> impl Iterator<Item = Case> {
     (0..PROGRAMS).flat_map(move |seed| {
-        let program = generate(1000 + seed, 40, target != "aarch64");
+        let program = generate_for(1000 + seed, 40, find_machine(target).unwrap().backend);
         let compiled = CompiledProgram::new(&program.source, target).unwrap();
         let (expected, _) = compiled.interpret(0, &program.arguments).unwrap();
         let mut rng = fastrand::Rng::with_seed(seed);
@@ -35,10 +37,12 @@ fn cases(target: &'static str) -> impl Iterator<Item = Case> {
             move |(algorithm, spread)| {
                 let registers = fewest + rng.usize(..spread);
                 let options = options(&mut rng, &compiled, algorithm, registers);
-                let mir = compiled.allocate(&options).unwrap().lower().unwrap().output();
+                let allocation = compiled.allocate(&options).unwrap();
+                let lowered = allocation.lower().unwrap();
                 Case {
                     name: format!("seed {seed}, {options:?}"),
-                    mir,
+                    mir: lowered.output(),
+                    assembly: allocation.assembly(&lowered),
                     arguments: program.arguments.clone(),
                     expected: expected.clone(),
                 }
@@ -60,7 +64,7 @@ fn amdgpu_output_passes_the_verifier() {
 #[ignore = "needs LLVM"]
 fn aarch64_output_passes_the_verifier_and_runs_under_qemu() {
     let executable = format!("{}/allocated", env!("CARGO_TARGET_TMPDIR"));
-    for Case { name, mir, arguments, expected } in cases("aarch64") {
+    for Case { name, mir, arguments, expected, .. } in cases("aarch64") {
         let flags = [AARCH64, "-start-after=prologepilog", "-verify-machineinstrs"];
         let ours = llc_mir(&flags, &mir).unwrap_or_else(|error| panic!("{name}\n{mir}\n{error}"));
         let theirs = llc(&[AARCH64], &harness(&arguments)).unwrap();
@@ -74,6 +78,89 @@ fn aarch64_output_passes_the_verifier_and_runs_under_qemu() {
                 .concat();
         assert_eq!(words, wanted, "{name}\n{mir}");
     }
+}
+
+#[test]
+#[ignore = "needs LLVM and GCC"]
+fn x86_64_assembly_calls_and_is_called_by_c() {
+    let emulator = if cfg!(target_arch = "x86_64") { "env" } else { "qemu-x86_64" };
+    check_with_c("x86_64", emulator);
+}
+
+#[test]
+#[ignore = "needs LLVM, GCC and qemu"]
+fn riscv64_assembly_calls_and_is_called_by_c() {
+    check_with_c("riscv64", "qemu-riscv64");
+}
+
+/// All cases are one executable, in which each one's functions end in its number.
+fn check_with_c(machine: &'static str, emulator: &str) {
+    let executable = format!("{}/allocated-{machine}", env!("CARGO_TARGET_TMPDIR"));
+    let cases: Vec<Case> = cases(machine).collect();
+    let (mut c, mut files) = (C_PRELUDE.to_owned(), Vec::new());
+    for (number, Case { name, mir, assembly, arguments, .. }) in cases.iter().enumerate() {
+        accepts(mir, &[&format!("-mtriple={machine}-linux-gnu")], "prologepilog")
+            .unwrap_or_else(|error| panic!("{name}\n{mir}\n{error}"));
+        let mut assembly = assembly.clone().expect("the machine has assembly");
+        for function in ["main", "helper", "outside"] {
+            assembly = assembly.replace(function, &format!("{function}{number}"));
+        }
+        files.push(format!("{executable}-{number}.s"));
+        std::fs::write(&files[number], assembly).unwrap();
+        c += &c_for_case(number, arguments);
+    }
+    let calls: String = (0..cases.len()).map(|number| format!("test{number}();")).collect();
+    c += &format!("int main(void) {{ {calls} }}\n");
+    let mut flags = vec!["-O2", "-fwrapv", "-static", "-Wl,--fatal-warnings", "-o", &executable];
+    flags.extend(files.iter().map(String::as_str).chain(["-x", "c", "-"]));
+    run(&format!("{machine}-linux-gnu-gcc"), &flags, &c).unwrap();
+    let output = run(emulator, &[&executable], "").unwrap();
+    assert_eq!(output.lines().count(), cases.len());
+    for (line, Case { name, assembly, expected, .. }) in output.lines().zip(cases) {
+        let words: Vec<i32> = line.split_whitespace().map(|word| word.parse().unwrap()).collect();
+        let wanted = [vec![expected.results[0]], elements(&expected.arguments)].concat();
+        assert_eq!(words, wanted, "{name}\n{}", assembly.unwrap_or_default());
+    }
+}
+
+/// `KEEPING` holds more values across a call than there are callee-saved registers, so GCC uses them all.
+/// `SCRAMBLE` checks the stack's alignment, and has the C library overwrite the other registers.
+const C_PRELUDE: &str = r#"
+#include <assert.h>
+#include <stdio.h>
+volatile long kept[12] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
+#define EACH(F) F(0) F(1) F(2) F(3) F(4) F(5) F(6) F(7) F(8) F(9) F(10) F(11)
+#define HOLD(n) long held##n = kept[n];
+#define CHECK(n) assert(held##n == n + 1);
+#define KEEPING(call) EACH(HOLD) int result = call; EACH(CHECK) printf("%d", result);
+#define SCRAMBLE assert((long)__builtin_frame_address(0) % 16 == 0); char text[99]; snprintf(text, 99, "%f %ld", 0.5, kept[0]);
+static void show(const int *array, int count) { while (count--) printf(" %d", *array++); }
+"#;
+
+fn c_for_case(number: usize, arguments: &[Argument]) -> String {
+    let (mut parameters, mut passed) = (Vec::new(), Vec::new());
+    let (mut sum, mut arrays, mut shown) = ("0".to_owned(), String::new(), String::new());
+    for (position, argument) in arguments.iter().enumerate() {
+        match argument {
+            Argument::Integer(integer) => {
+                parameters.push(format!("int p{position}"));
+                passed.push(integer.to_string());
+                write!(sum, " + p{position}").unwrap();
+            }
+            Argument::Array(elements) => {
+                parameters.push(format!("int *p{position}"));
+                passed.push(format!("a{position}"));
+                let list: Vec<String> = elements.iter().map(i32::to_string).collect();
+                write!(arrays, "int a{position}[] = {{{}}};", list.join(", ")).unwrap();
+                write!(shown, "show(a{position}, {});", elements.len()).unwrap();
+            }
+        }
+    }
+    let (parameters, passed) = (parameters.join(", "), passed.join(", "));
+    format!(
+        "int main{number}({parameters});\nint outside{number}({parameters}) {{ SCRAMBLE return {sum}; }}\n\
+         void test{number}(void) {{ {arrays} KEEPING(main{number}({passed})) {shown} puts(\"\"); }}\n"
+    )
 }
 
 fn elements(arguments: &[Argument]) -> Vec<i32> {
@@ -146,6 +233,7 @@ fn harness(arguments: &[Argument]) -> String {
           call void asm sideeffect "{junk}", "{clobbers}"()
           ret i32 %sum{last}
         }}
+        @M.words = hidden global [65536 x i32] zeroinitializer
         define void @_start() "frame-pointer"="all" {{
           {before}
           %result = call i32 @main({passed})

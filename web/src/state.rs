@@ -219,9 +219,7 @@ impl State {
     pub fn edit_file(&self, file: usize, content: Bulk) {
         self.change(|opened| {
             opened.provenance = Provenance::Typed;
-            if let Some(file) = opened.files.get_mut(file) {
-                file.content = content;
-            }
+            opened.edit(file, content);
         });
     }
 

@@ -38,6 +38,7 @@ async fn everything_follows_the_slider() {
 #[wasm_bindgen_test]
 async fn steps_go_both_ways_and_an_edge_names_its_line() {
     program(DOT).await;
+    enter("[aria-label=Target]", "aarch64").await;
     press("Graph colouring").await;
     let opening = text(".allocator");
     click("[aria-label='Next step']").await;

@@ -48,7 +48,7 @@ pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &m
             // The newcomer goes first, so that it loses a tie and nothing has to change hands.
             let mut rivals = vec![current];
             rivals.extend(active.iter().filter(in_the_way).map(|(interval, _)| interval));
-            let victim = recorder.choose(code, at, Some(value), candidates(code, rivals));
+            let victim = recorder.choose(code, at, Some(value), candidates(attempt, rivals));
             attempt.spilled.extend(victim);
             for (_, index) in active.extract_if(.., |(interval, _)| Some(interval.value) == victim) {
                 free = 1 << index;
@@ -106,12 +106,15 @@ pub(super) fn allocate_in_one_pass(
     (vec![Round { code, ..round }], done)
 }
 
-fn candidates(code: &WorkingCode, mut rivals: Vec<Interval>) -> Vec<Candidate> {
+fn candidates(attempt: &Attempt, mut rivals: Vec<Interval>) -> Vec<Candidate> {
+    let code = attempt.code;
     rivals.retain(|interval| code.variable(interval.value).carries.is_none());
     rivals.sort_by_key(|interval| Reverse(interval.end));
-    let candidate = |interval: &Interval| Candidate {
-        value: code.name(interval.value),
-        score: Score::End { line: code.statements[interval.end / 2].line },
+    let candidate = |interval: &Interval| {
+        let line = code.statements[interval.end / 2].line;
+        let score =
+            if attempt.bare.is_some() { Score::LastPoint { point: line } } else { Score::End { line } };
+        Candidate { value: code.name(interval.value), score }
     };
     rivals.iter().map(candidate).collect()
 }

@@ -91,6 +91,8 @@ pub struct AnalysedFunction {
 /// One function after allocation, and how it got there.
 pub struct AllocatedFunction {
     pub algorithm: Algorithm,
+    /// There is no program, only a graph or intervals.
+    pub is_bare: bool,
     pub offers: Offers,
     pub rounds: Vec<Round>,
     pub steps: Vec<AllocatorStep>,
@@ -182,7 +184,15 @@ impl AnalysedFunction {
         let slots = slots::number(&mut code, request.share_slots && bare.is_none());
         let Traffic { stores, reloads } = Traffic::of(&code, &|_| 1);
         recorder.record(&code, None, StepEvent::Finish { stores, reloads, slots: slots.len() });
-        Ok(AllocatedFunction { algorithm, offers, rounds, steps: recorder.steps, code, slots })
+        Ok(AllocatedFunction {
+            algorithm,
+            is_bare: bare.is_some(),
+            offers,
+            rounds,
+            steps: recorder.steps,
+            code,
+            slots,
+        })
     }
 }
 

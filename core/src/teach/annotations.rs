@@ -22,11 +22,16 @@ struct LineSets {
     live: [VariableSet; 2],
     /// By class.
     pressure: [usize; 2],
+    /// What its instruction asks of an allocator.
+    demand: Option<String>,
 }
 
 impl Annotations {
     pub fn new(compiled: &CompiledProgram) -> Self {
         let mut annotations = Self::default();
+        if compiled.program.bare.is_some() {
+            return annotations;
+        }
         for (function, analysed) in compiled.analyses.iter().enumerate() {
             let AnalysedFunction { code, liveness, .. } = analysed;
             annotations.names.push(code.variables.iter().map(|variable| variable.name.clone()).collect());
@@ -39,6 +44,8 @@ impl Annotations {
                     function,
                     live: [liveness.live_in(start).clone(), liveness.live_out(end - 1).clone()],
                     pressure: ValueClass::ALL.map(|class| analysed.pressure(start..end, class)),
+                    demand: compiled
+                        .describe_demand(&compiled.program.functions[function].statements[end - 1].operation),
                 });
             }
         }
@@ -53,7 +60,8 @@ impl Annotations {
     /// A line's sets in full, which the columns may have no room for.
     pub fn describe(&self, line: u32) -> Option<String> {
         let [live_in, live_out] = self.live(line)?;
-        Some(format!("Line {line}: live in {{{live_in}}}, live out {{{live_out}}}"))
+        let demand = self.sets(line)?.demand.as_ref().map(|demand| format!("; {demand}")).unwrap_or_default();
+        Some(format!("Line {line}: live in {{{live_in}}}, live out {{{live_out}}}{demand}"))
     }
 
     /// The names of what is live into a line, and out of it.

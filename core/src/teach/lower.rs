@@ -10,7 +10,7 @@ use crate::mir::{FrameIndex, InstructionId, Module, SourceLine, SourceMap, Text}
 use crate::regalloc::steps::{Score, StepEvent};
 use crate::regalloc::{AllocatedFunction, StatementFlow};
 use crate::session::{Lowering, Session, run_passes};
-use crate::trace::{Cause, Rewriter};
+use crate::trace::{Cause, Rewriter, Trace};
 
 /// A program as MIR, before and after its spills are lowered.
 pub struct LoweredProgram {
@@ -142,7 +142,10 @@ impl LoweredProgram {
 
     /// The source line that an instruction of either side comes from. A prologue has none.
     pub fn source_line(&self, function: usize, id: InstructionId) -> Option<u32> {
-        let trace = &self.lowerings.get(function)?.trace;
+        self.source_line_in(&self.lowerings.get(function)?.trace, id)
+    }
+
+    pub(super) fn source_line_in(&self, trace: &Trace, id: InstructionId) -> Option<u32> {
         Some(self.source_map.get(trace.before.line_of(trace.original(id)?))?.line)
     }
 }

@@ -18,6 +18,7 @@ mod lower;
 mod options;
 pub mod pictures;
 pub mod program;
+pub mod rewritten;
 pub mod run;
 mod spelling;
 mod traffic;
@@ -27,7 +28,7 @@ use std::sync::Arc;
 pub use self::annotations::Annotations;
 pub use self::lower::LoweredProgram;
 pub use self::options::Options;
-use self::program::SourceProgram;
+use self::program::{Operation, SourceProgram};
 pub use crate::backend::Parameter;
 use crate::backend::{Backend, Threads};
 pub use crate::regalloc::{
@@ -153,6 +154,36 @@ impl CompiledProgram {
             overrules: options.overrules.iter().filter(|overrule| overrule.function == function).collect(),
             order: options.order_of(function),
         }
+    }
+
+    /// What the machine's instruction for an operation asks of an allocator, if anything.
+    fn describe_demand(&self, operation: &Operation) -> Option<String> {
+        let Operation::Binary { demand, .. } = operation else { return None };
+        let (file, mut parts) = (self.backend.registers(ValueClass::Scalar), Vec::new());
+        if demand.is_two_address {
+            parts.push("two-address".to_owned());
+        }
+        for (number, role) in demand.works_in.into_iter().zip(["result", "left operand", "right operand"]) {
+            parts.extend(number.map(|number| format!("{role} in {}", file.name(number))));
+        }
+        let destroyed: Vec<_> = (0..32)
+            .filter(|number| demand.destroys >> number & 1 == 1)
+            .map(|number| file.name(number))
+            .collect();
+        if !destroyed.is_empty() {
+            parts.push(format!("overwrites {}", destroyed.join(" and ")));
+        }
+        if parts.is_empty() { None } else { Some(parts.join(", ")) }
+    }
+
+    /// The allocators that can work on it: all, unless it is a bare graph or a list of intervals.
+    pub fn algorithms(&self) -> Vec<Algorithm> {
+        Algorithm::ALL.into_iter().filter(|&algorithm| self.algorithm_for(algorithm) == algorithm).collect()
+    }
+
+    /// The one that runs when this one is asked for.
+    pub fn algorithm_for(&self, wanted: Algorithm) -> Algorithm {
+        self.analyses[0].algorithm_for(wanted)
     }
 
     pub fn find_function(&self, name: &str) -> Option<usize> {

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::interpret::{Argument, MAX_STEPS, RunOutcome};
+use super::interpret::{Argument, MAX_CALL_DEPTH, MAX_STEPS, RunOutcome};
 use super::{Allocation, LoweredProgram};
 use crate::backend::simulator::{Continuation, JUNK, Launch, PerThread, THREADS, WordMemory};
 use crate::mir::{FrameIndex, InstructionId, Operand};
 use crate::regalloc::{AllocatedFunction, Traffic, ValueClass};
+use crate::trace::Trace;
 use crate::{Error, Result};
 
 /// Arrays start here. A GPU kernel leaves each thread's result in the words below.
@@ -69,16 +70,34 @@ impl Allocation {
         arguments: &[Argument],
         limit: usize,
     ) -> Result<Run> {
+        let traces: Vec<&Trace> = lowered.lowerings.iter().map(|lowering| &lowering.trace).collect();
+        self.run_traces(lowered, &traces, function, arguments, limit)
+    }
+
+    /// The same for the `after` of a trace for each function, which may be the user's edit of the lowered one.
+    pub fn run_traces(
+        &self,
+        lowered: &LoweredProgram,
+        traces: &[&Trace],
+        function: usize,
+        arguments: &[Argument],
+        limit: usize,
+    ) -> Result<Run> {
         let signatures = &self.compiled.program.signatures;
-        let code = |function: usize| &lowered.lowerings[function].trace.after;
+        let code = |function: usize| &traces[function].after;
         let (addresses, memory) = lay_out(arguments);
         let launch = Launch { function: code(function), arguments: addresses.clone(), memory };
         let mut machine = self.compiled.backend.simulator(launch);
         let accesses: Vec<_> =
-            (0..self.functions.len()).map(|function| self.accesses(lowered, function)).collect();
+            (0..self.functions.len()).map(|function| self.accesses(traces[function], function)).collect();
         let enter = |function: usize| {
             let slots = vec![[JUNK as i32; THREADS]; self.functions[function].slots.len()];
-            CallFrame { function, block: 0, next: code(function).blocks()[0].first(), slots }
+            CallFrame {
+                function,
+                block: 0,
+                next: code(function).blocks().first().and_then(|block| block.first()),
+                slots,
+            }
         };
         let (mut top, mut callers) = (enter(function), Vec::new());
         let (mut instructions, mut traffic, mut last, mut outcome) = (0, Traffic::default(), None, None);
@@ -90,7 +109,7 @@ impl Allocation {
                 top.next = block.ok_or_else(|| Error::invalid(0, "the code runs off its end"))?.first();
                 continue;
             };
-            let line = || lowered.source_line(here, id).unwrap_or(0);
+            let line = || lowered.source_line_in(traces[here], id).unwrap_or(0);
             if instructions == MAX_STEPS as usize * INSTRUCTIONS_PER_STEP {
                 let message = format!("the run was stopped after {instructions} instructions");
                 return Err(Error::limit(line(), message));
@@ -121,6 +140,12 @@ impl Allocation {
                 Continuation::Call(name) => {
                     let callee = signatures.iter().position(|signature| *signature.name == name);
                     let callee = callee.ok_or_else(unknown)?;
+                    if callers.len() > MAX_CALL_DEPTH {
+                        return Err(Error::limit(
+                            line(),
+                            format!("the run was stopped here, {MAX_CALL_DEPTH} calls deep"),
+                        ));
+                    }
                     if callee < self.functions.len() {
                         callers.push((top, last.take()));
                         top = enter(callee);
@@ -150,8 +175,7 @@ impl Allocation {
     }
 
     /// By instruction id of the lowered function.
-    fn accesses(&self, lowered: &LoweredProgram, function: usize) -> Vec<Option<SlotAccess>> {
-        let trace = &lowered.lowerings[function].trace;
+    fn accesses(&self, trace: &Trace, function: usize) -> Vec<Option<SlotAccess>> {
         let mut lasts = vec![None; trace.before.id_count()];
         for (id, _) in trace.after.instructions() {
             if let Some(original) = trace.original(id) {

@@ -113,9 +113,14 @@ fn a_chosen_file_is_lowered_and_exported() {
     let program = "fn f(a):\n    b = g(a)\n    return b\nfn g(c):\n    return c\n";
     browser.choose_text("two.tac", program);
     browser.expect_function("f");
-    let allocation = spillscope_core::allocate::allocate(program, &Default::default()).unwrap();
+    let options = spillscope_core::allocate::Options { target: "textbook".to_owned(), ..Default::default() };
+    let allocation = spillscope_core::allocate::allocate(program, &options).unwrap();
     assert_eq!(browser.download("Export", "Lowered MIR"), allocation.lower().unwrap().output());
     assert_eq!(browser.download("Export", "Program"), program);
+    assert_eq!(
+        Some(browser.download("Export", "Assembly")),
+        allocation.assembly(&allocation.lower().unwrap())
+    );
 }
 
 #[test]

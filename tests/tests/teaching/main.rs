@@ -7,3 +7,4 @@ mod grading;
 mod grading_properties;
 mod language;
 mod lessons;
+mod views;

@@ -9,7 +9,7 @@ use crate::extend::Place;
 use crate::widgets::{boxed, button, heading, live, select, text, toggle};
 
 pub fn view(page: Page) -> AnyView {
-    let Choices { swapped, assembly, .. } = page.settings;
+    let Choices { swapped, assembly, shows_mir, .. } = page.settings;
     let is_pair = Memo::new(move |_| page.outline.is(|outline| outline.is_pair));
     let swap = move || {
         is_pair.get().then(|| {
@@ -48,11 +48,11 @@ pub fn view(page: Page) -> AnyView {
             stage(page, &panes),
             text("spacer", ""),
         ];
-        parts.extend(
-            panes
-                .has_assembly
-                .then(|| toggle("Assembly", "", move || assembly.get(), move || assembly.toggle())),
-        );
+        if panes.prefers_assembly {
+            parts.push(toggle("Assembly", "", move || !shows_mir.get(), move || shows_mir.toggle()));
+        } else if panes.has_assembly {
+            parts.push(toggle("Assembly", "", move || assembly.get(), move || assembly.toggle()));
+        }
         if panes.is_lone {
             parts.extend(swap());
             parts.push(exact());

@@ -1,4 +1,4 @@
-//! The Allocator tab: one step's sentence and picture, and the student's say in who is spilled.
+//! The Allocator tab: one step's sentence and picture, and the student's say in who is spilled or taken next.
 
 use leptos::prelude::*;
 use spillscope_core::teach::Algorithm;
@@ -51,8 +51,8 @@ pub fn view(lab: Lab) -> AnyView {
         <div class="allocator" on:click=click>
             <div class="narration">
                 {boxed("inline", bar)}
-                <div class="step-story" aria-live="polite">{live(story)}</div>
                 {live(comparison)}
+                <div class="step-story" aria-live="polite">{live(story)}</div>
             </div>
             {drawing("Picture of this step", page.watch(|| Some(AskStepPicture)))}
         </div>
@@ -61,30 +61,38 @@ pub fn view(lab: Lab) -> AnyView {
 }
 
 fn story(lab: Lab, step: &Step) -> Vec<AnyView> {
-    let index = step.index;
-    let candidate = |Candidate { label, is_chosen, overrules }| {
-        let overrule = move || {
-            lab.options.update(|options| options.overrules.clone_from(&overrules));
+    let mut parts = vec![paragraph("sentence", &step.sentence)];
+    if !step.candidates.is_empty() {
+        parts.push(candidates(lab, "Choose the victim:", &step.candidates, step.index));
+    }
+    if !step.next.is_empty() {
+        parts.push(boxed("next-nodes", vec![candidates(lab, "Take next:", &step.next, step.index + 1)]));
+    }
+    parts
+}
+
+/// `index` is the step that they are for.
+fn candidates(lab: Lab, prompt: &str, all: &[Candidate], index: usize) -> AnyView {
+    let candidate = |Candidate { label, is_chosen, overrules, order }| {
+        let choose = move || {
+            lab.options
+                .update(|options| (options.overrules, options.order) = (overrules.clone(), order.clone()));
             lab.forget_position();
             lab.page.settings.decision.set(index);
         };
-        toggle(&label, "", move || is_chosen, overrule)
+        toggle(&label, "", move || is_chosen, choose)
     };
-    let mut parts = vec![paragraph("sentence", &step.sentence)];
-    if !step.candidates.is_empty() {
-        let candidates = step.candidates.iter().cloned().map(candidate);
-        parts.push(boxed(
-            "inline candidates",
-            [text("muted", "Choose the victim:")].into_iter().chain(candidates).collect(),
-        ));
-    }
-    parts
+    boxed(
+        "inline candidates",
+        [text("muted", prompt)].into_iter().chain(all.iter().cloned().map(candidate)).collect(),
+    )
 }
 
 /// The keyboard's way to an edge. There may be hundreds, so they are listed only while the list is in use.
 fn edges(lab: Lab) -> AnyView {
     let (in_use, chosen) = (RwSignal::new(false), lab.page.settings.edge);
-    let has_graph = Memo::new(move |_| lab.options.get().algorithm == Algorithm::GraphColoring);
+    let has_graph =
+        Memo::new(move |_| !matches!(lab.algorithm(), Algorithm::LinearScan | Algorithm::NextUse));
     let names = lab.page.watch(move || (in_use.get() || chosen.get().is_some()).then_some(AskEdges));
     let list = move || {
         if !has_graph.get() {

@@ -23,12 +23,17 @@ const SWITCHES: [Switch; 3] = [
     }),
 ];
 
+const ONE_PASS: Switch =
+    (settings::ONE_PASS, "One pass", "Sweep once, and give spill code registers of its own", |options| {
+        &mut options.one_pass
+    });
+
 pub fn view(lab: Lab) -> AnyView {
     let algorithm = move |algorithm: Algorithm| {
         toggle(
             algorithm.title(),
             "",
-            move || lab.options.get().algorithm == algorithm,
+            move || lab.algorithm() == algorithm,
             move || {
                 lab.options.update(|options| options.algorithm = algorithm);
                 lab.start_over();
@@ -41,10 +46,18 @@ pub fn view(lab: Lab) -> AnyView {
         let present = ValueClass::ALL.into_iter().zip(files.get()).filter(|(_, (noun, _))| !noun.is_empty());
         present.map(|(class, (noun, available))| registers(lab, class, &noun, available)).collect()
     };
-    let mut parts = vec![boxed("segmented", Algorithm::ALL.map(algorithm).into()), fresh(sliders)];
-    parts.extend(SWITCHES.map(|entry| switch(lab, entry)));
-
-    boxed("allocation-controls", parts)
+    let algorithms = Memo::new(move |_| {
+        let suitable = lab.program.get().and_then(|program| Some(program.bare.clone()?.0));
+        suitable.unwrap_or(Algorithm::ALL.into())
+    });
+    let offered = Memo::new(move |_| (!lab.is_bare(), lab.algorithm() == Algorithm::LinearScan));
+    let switches = move || match offered.get() {
+        (false, _) => Vec::new(),
+        (true, false) => SWITCHES.map(|entry| switch(lab, entry)).into(),
+        (true, true) => SWITCHES.into_iter().chain([ONE_PASS]).map(|entry| switch(lab, entry)).collect(),
+    };
+    let algorithms = fresh(move || algorithms.get().into_iter().map(algorithm).collect());
+    boxed("allocation-controls", vec![boxed("segmented", vec![algorithms]), fresh(sliders), fresh(switches)])
 }
 
 /// For the top bar: the target, the function, and the cost of the allocation.

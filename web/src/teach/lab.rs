@@ -1,7 +1,7 @@
 //! What the parts around a program share.
 
 use leptos::prelude::*;
-use spillscope_core::teach::{Options, ValueClass};
+use spillscope_core::teach::{Algorithm, Options, ValueClass};
 use spillscope_worker::questions::moving::AskRow;
 use spillscope_worker::questions::program::{AskFunctionAt, AskProgram, Program};
 
@@ -26,6 +26,17 @@ impl Lab {
         self.program.get()?.error.clone()
     }
 
+    /// Whether there is no program, only a graph or intervals.
+    pub fn is_bare(self) -> bool {
+        self.program.get().is_some_and(|program| program.bare.is_some())
+    }
+
+    /// The allocator that runs, which on such a text may not be the one in the options.
+    pub fn algorithm(self) -> Algorithm {
+        let bare = self.program.get().and_then(|program| Some(program.bare.as_ref()?.1));
+        bare.unwrap_or_else(|| self.options.get().algorithm)
+    }
+
     /// How many registers of a class the target has.
     pub fn available(self, class: ValueClass) -> usize {
         self.program.get().map_or(0, |program| program.registers[class as usize].1)
@@ -47,7 +58,7 @@ impl Lab {
 
     /// Drops what would mean something else in another allocation.
     pub fn start_over(self) {
-        self.options.update(|options| options.overrules.clear());
+        self.options.update(Options::forget_choices);
         self.forget_position();
     }
 

@@ -13,7 +13,7 @@ use spillscope_core::engine::{Input, InstructionId, Shown, Text};
 use spillscope_core::teach::course::settings;
 use spillscope_core::teach::interpret::{Argument, Profile, RunOutcome};
 use spillscope_core::teach::{self, AllocatedFunction, Allocation, CompiledProgram, LoweredProgram, Options};
-use spillscope_core::view::{PaneRow, Side};
+use spillscope_core::view::{PaneRow, Side, counted};
 use spillscope_core::{Error, Result};
 
 use crate::reading::Reading;
@@ -59,8 +59,12 @@ impl Lab {
         // A program that is opened without a target gets the first that accepts it, and keeps that as it is edited.
         let found_target = Memo::new(move |_| {
             count.track();
-            let found = source.get_untracked().and_then(|source| teach::target_for(&source));
-            found.map_or(Options::default().target, str::to_owned)
+            let source = source.get_untracked().unwrap_or_default();
+            if choices.is_new_program.get() {
+                let first = || Some(teach::machines().next()?.name);
+                return teach::target_for_new(&source).or_else(first).unwrap_or_default().to_owned();
+            }
+            teach::target_for(&source).map_or(Options::default().target, str::to_owned)
         });
         let target = Memo::new(move |_| choices.target.get().unwrap_or_else(|| found_target.get()));
         let options = Memo::new(move |_| Options { target: target.get(), ..choices.allocator.get() });
@@ -97,8 +101,15 @@ impl Lab {
 
     /// The editor has the problem, if there is one.
     pub fn reading(&self) -> Reading {
-        let shown = self.current.get().map(|current| current.shown[self.function.get()].clone());
+        let with_code =
+            self.current.get().filter(|current| current.allocation.compiled.program.bare.is_none());
+        let shown = with_code.map(|current| current.shown[self.function.get()].clone());
         Reading { is_stale: shown.is_some() && self.error.read().is_some(), shown, problem: None }
+    }
+
+    /// Whether the machine's back end prints assembly, which the After pane then starts with.
+    pub fn prefers_assembly(&self) -> bool {
+        self.compiled.get().is_some_and(|compiled| compiled.backend.assembly(&[], false).is_some())
     }
 
     /// Looks at the function on show, as allocated.
@@ -108,6 +119,9 @@ impl Lab {
 
     /// The spill code that the inputs execute or, if they do not run, that is written.
     pub fn traffic(&self, allocation: &Allocation) -> String {
+        if allocation.compiled.program.bare.is_some() {
+            return format!("{} spilled", counted(allocation.functions[0].slots.len(), "value"));
+        }
         match self.reference.get() {
             Some(Ok(reference)) => format!("{} run", allocation.traffic(Some(&reference.profile))),
             _ => format!("{} written", allocation.traffic(None)),

@@ -45,14 +45,39 @@ pub struct Bundle {
 impl Opened {
     /// Replaces the files and every setting.
     pub fn replace(&mut self, bundle: Bundle, provenance: Provenance) {
-        let mut settings = Settings::from_stored(bundle.settings);
-        settings.is_program |= matches!(&bundle.files[..], [file] if file.is_program());
-        if settings.is_program {
-            // In ten lines of code, the instructions between the spills are worth seeing too.
-            settings.unfolded = true;
-            settings.panel.get_or_insert(Panel::Allocator);
-        }
+        let settings = Settings::from_stored(bundle.settings);
         *self = Self { count: self.count + 1, provenance, files: bundle.files, settings };
+        self.notice_program();
+        if self.settings.is_program {
+            self.set_up_program();
+        }
+    }
+
+    /// A text that was something else, or nothing that could be read, may become a program as it is edited.
+    pub fn edit(&mut self, index: usize, content: Bulk) {
+        if let Some(file) = self.files.get_mut(index) {
+            file.content = content;
+        }
+        if self.notice_program() {
+            self.count += 1;
+            self.set_up_program();
+        }
+    }
+
+    /// Returns whether it is news that the files are a program.
+    fn notice_program(&mut self) -> bool {
+        let is_news = !self.settings.is_program && matches!(&self.files[..], [file] if file.is_program());
+        if is_news {
+            self.settings.is_program = true;
+            self.settings.is_new_program = self.settings.lesson.is_none();
+        }
+        is_news
+    }
+
+    fn set_up_program(&mut self) {
+        // In ten lines of code, the instructions between the spills are worth seeing too.
+        self.settings.unfolded = true;
+        self.settings.panel.get_or_insert(Panel::Allocator);
     }
 }
 

@@ -19,12 +19,14 @@ pub enum Panel {
     Execution,
     Strategies,
     Allocator,
+    Liveness,
+    Rewritten,
     Run,
 }
 
 impl Panel {
     /// Links and lessons have these names.
-    const NAMES: [(Self, &str); 16] = [
+    const NAMES: [(Self, &str); 18] = [
         (Self::Life, "Life"),
         (Self::Registers, "Registers"),
         (Self::Storage, "Storage"),
@@ -40,6 +42,8 @@ impl Panel {
         (Self::Execution, "Execution"),
         (Self::Strategies, "Strategies"),
         (Self::Allocator, "Allocator"),
+        (Self::Liveness, "Liveness"),
+        (Self::Rewritten, "Rewritten"),
         (Self::Run, "Run"),
     ];
 
@@ -59,6 +63,7 @@ impl Panel {
                 Self::Costs
             }
             Self::Execution | Self::Strategies => Self::Proof,
+            Self::Liveness | Self::Rewritten => Self::Allocator,
             other => other,
         }
     }
@@ -70,6 +75,7 @@ impl Panel {
             Self::Costs => "By slot",
             Self::VariableChanges => "By variable",
             Self::Proof => "Findings",
+            Self::Allocator => "Steps",
             other => other.name(),
         }
     }

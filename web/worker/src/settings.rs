@@ -69,6 +69,8 @@ macro_rules! settings {
 settings! {
     /// Whether the files are a program in the teaching language.
     is_program: bool = "language",
+    /// Whether that program starts on the first machine that accepts it. Lessons, and links without this, start on the default.
+    is_new_program: bool = "new-program",
     /// A built-in lesson's name, or the whole text of any other.
     lesson: Option<String> = "lesson",
     edits: Edits = "edits",
@@ -100,6 +102,8 @@ settings! {
     exact: bool = "exact",
     unfolded: bool = "unfolded",
     assembly: bool = "assembly",
+    /// The After pane has MIR, on a machine whose programs are otherwise shown as assembly.
+    shows_mir: bool = "mir",
     lifetimes: bool = "lifetimes",
     hides_source: bool = "hide-source",
     /// The variable whose slots are listed.
@@ -111,6 +115,9 @@ settings! {
     decision: Option<usize> = "decision",
     edge: Option<usize> = "edge",
     executed: Option<usize> = "executed",
+    /// The iteration of solving liveness, and whether each goes from the first statement to the last.
+    iteration: Option<usize> = "iteration",
+    solves_forward: bool = "forward",
     plots_vectors: bool = "plot-vectors",
     hides_live_sets: bool = "hide-live-sets",
     /// The student's own allocation of the program, and whether its column is open.

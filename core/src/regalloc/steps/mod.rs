@@ -213,6 +213,10 @@ pub enum Score {
     End {
         line: u32,
     },
+    /// Of an interval that is given without a program.
+    LastPoint {
+        point: u32,
+    },
     /// `futile`: the range is no longer than its spill code would be.
     Cost {
         cost: u64,

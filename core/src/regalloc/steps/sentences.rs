@@ -16,7 +16,7 @@ impl fmt::Display for StepEvent {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Start { spilled, rematerialized } if spilled.is_empty() && rematerialized.is_empty() => {
-                write!(f, "Liveness is known and no value has a register yet.")
+                write!(f, "The allocator starts. It has given out no register yet.")
             }
             Self::Start { spilled, rematerialized } => {
                 write!(f, "A new round, on new code.")?;
@@ -202,6 +202,7 @@ impl fmt::Display for VictimChoice {
         }
         let (role, rule) = match score {
             Score::End { line } => ("is spilled", format!("its interval ends last, on line {line}")),
+            Score::LastPoint { point } => ("is spilled", format!("its interval ends last, at {point}")),
             Score::Cost { .. } => (
                 "goes on the stack as a potential spill",
                 format!("it costs least for each neighbour, {score}"),
@@ -226,6 +227,7 @@ impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::End { line } => write!(f, "to line {line}"),
+            Self::LastPoint { point } => write!(f, "to {point}"),
             Self::Cost { cost, degree, futile } => {
                 let hundredths = (cost * 200 / degree.max(1) as u64).div_ceil(2);
                 let note = if futile { ", too short to help" } else { "" };

@@ -1,4 +1,4 @@
-//! Graph colouring: the interference graph, the stack and the cost table.
+//! The colourings: the interference graph with its moves, the stack and the cost table.
 
 use std::f32::consts::TAU;
 
@@ -26,6 +26,7 @@ pub(super) fn draw(picture: &GraphPicture, stressed: Option<usize>) -> Drawing {
     };
     let points: Vec<(usize, usize)> = (0..nodes.len()).map(point).collect();
     draw_edges(&mut drawing, picture, &points, stressed);
+    draw_moves(&mut drawing, picture, &points, (width / 2, HEIGHT / 2));
     for (node, &point) in nodes.iter().zip(&points) {
         draw_node(&mut drawing, node, point);
     }
@@ -33,6 +34,13 @@ pub(super) fn draw(picture: &GraphPicture, stressed: Option<usize>) -> Drawing {
         let note =
             format!("{} of {} nodes: this step's, and those near it", nodes.len(), picture.nodes.total);
         drawing.text("caption", 4, HEIGHT - 8, &note);
+    } else if !picture.moves.is_empty() {
+        drawing.line("edge move", (4, HEIGHT - 8), (30, HEIGHT - 8));
+        drawing.text("caption", 36, HEIGHT - 8, "move");
+    }
+    if let Some(colored) = &picture.colored {
+        draw_colored(&mut drawing, colored, width + 10);
+        return drawing.finish("ssa", "The interference graph of the SSA form", width + 220, HEIGHT);
     }
     draw_stack(&mut drawing, &picture.stack, width + 10);
     draw_costs(&mut drawing, picture, width + 130);
@@ -73,6 +81,33 @@ fn draw_edges(
     drawing.group(None, |drawing| drawing.shapes.extend(targets));
 }
 
+/// A move bends towards the middle, so that it shows beside an edge between the same nodes.
+fn draw_moves(
+    drawing: &mut Drawing,
+    picture: &GraphPicture,
+    points: &[(usize, usize)],
+    middle: (usize, usize),
+) {
+    for edge in &picture.moves {
+        let [(x1, y1), (x2, y2)] = edge.ends.map(|end| points[end]);
+        let (x, y) = ((x1 + x2 + middle.0) / 3, (y1 + y2 + middle.1) / 3 + 12);
+        let class = if edge.touches_subject { "edge move refused" } else { "edge move" };
+        drawing.path(class, format!("M{x1} {y1}Q{x} {y} {x2} {y2}"));
+    }
+}
+
+fn draw_colored(drawing: &mut Drawing, colored: &FirstFew<GraphNode>, x: usize) {
+    drawing.text("caption", x, 12, "in dominance order, latest first");
+    for (node, y) in colored.shown.iter().zip((TOP..).step_by(ROW)) {
+        if let ValueStatus::In(register) = &node.status {
+            drawing.bar(&color(register), x, y, 32);
+            drawing.text("small middle", x + 16, y, &register.name);
+            drawing.text("name", x + 40, y, &label(node));
+        }
+    }
+    draw_more(drawing, colored, x);
+}
+
 fn is_present(node: &GraphNode) -> bool {
     matches!(node.status, ValueStatus::Waiting | ValueStatus::In(_))
 }
@@ -85,7 +120,10 @@ fn draw_node(drawing: &mut Drawing, node: &GraphNode, (x, y): (usize, usize)) {
     let mut text = label(node);
     let class = match &node.status {
         ValueStatus::In(register) => {
-            text = format!("{} {}", shorten(&text, 6), register.name);
+            // A precoloured node is named after its register.
+            if node.names[0] != register.name {
+                text = format!("{} {}", shorten(&text, 6), register.name);
+            }
             color(register)
         }
         ValueStatus::Spilled => "spilled".to_owned(),
@@ -95,7 +133,12 @@ fn draw_node(drawing: &mut Drawing, node: &GraphNode, (x, y): (usize, usize)) {
     };
     let width = (7 * text.chars().count() + 8).max(24);
     drawing.group(node.slot, |drawing| {
-        drawing.bar(&(class + if node.is_subject { " subject" } else { "" }), x - width / 2, y, width);
+        drawing.bar(
+            &(class + if node.is_subject { " subject" } else { "" }),
+            x.saturating_sub(width / 2),
+            y,
+            width,
+        );
         drawing.text(if is_present(node) { "small middle" } else { "small middle faint" }, x, y, &text);
     });
 }

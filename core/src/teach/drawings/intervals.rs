@@ -23,6 +23,7 @@ pub(super) fn draw(picture: &IntervalPicture) -> Drawing {
     let axis =
         Axis { positions: picture.positions.clone(), width: WIDTH.min(picture.lines.len() * STATEMENT) };
     let (mut drawing, bottom) = (Drawing::default(), TOP + ROW * picture.rows.len());
+    drawing.text("caption end", LEFT - 8, 12, unit(picture));
     axis.draw(&mut drawing, &picture.lines, bottom - 8);
     for (row, y) in picture.rows.iter().zip((TOP..).step_by(ROW)) {
         drawing.group(row.slot, |drawing| {
@@ -42,6 +43,10 @@ pub(super) fn draw(picture: &IntervalPicture) -> Drawing {
         height = bottom.max(TOP + ROW * picture.active.len());
     }
     drawing.finish("linear-scan", "Live intervals, the sweep line and the active list", list + 170, height)
+}
+
+fn unit(picture: &IntervalPicture) -> &'static str {
+    if picture.is_bare { "point" } else { "line" }
 }
 
 fn draw_bar(drawing: &mut Drawing, axis: &Axis, bar: &IntervalBar, y: usize) {
@@ -65,7 +70,7 @@ fn draw_active(drawing: &mut Drawing, picture: &IntervalPicture, x: usize) {
         match interval {
             Some((name, line)) => {
                 drawing.text("name", x + 40, y, &shorten(name, 8));
-                drawing.text("caption", x + 102, y, &format!("to line {line}"));
+                drawing.text("caption", x + 102, y, &format!("to {} {line}", unit(picture)));
             }
             None => drawing.text("caption", x + 40, y, "free"),
         }
@@ -75,13 +80,12 @@ fn draw_active(drawing: &mut Drawing, picture: &IntervalPicture, x: usize) {
 impl Axis {
     /// A rule where each line of the source starts, and its number where there is room.
     fn draw(&self, drawing: &mut Drawing, lines: &[u32], bottom: usize) {
-        drawing.text("caption end", LEFT - 8, 12, "line");
-        let (mut rules, mut previous, mut room) = (String::new(), 0, 0);
+        let (mut rules, mut previous, mut room) = (String::new(), None, 0);
         for (position, &line) in self.positions.clone().step_by(2).zip(lines) {
-            if line == previous {
+            if Some(line) == previous {
                 continue;
             }
-            previous = line;
+            previous = Some(line);
             let x = self.x(position);
             rules += &format!("M{x} 4V{bottom}");
             if x >= room {

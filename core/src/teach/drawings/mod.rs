@@ -2,6 +2,7 @@
 
 mod graph;
 mod intervals;
+mod liveness;
 mod plot;
 mod table;
 

@@ -1,13 +1,14 @@
-//! Graph colouring: the interference graph, the stack and the cost table.
+//! The colourings: the interference graph with its moves, the stack and the cost table.
 
 use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
 use super::{RoundState, ValueStatus};
 use crate::mir::FrameIndex;
-use crate::regalloc::steps::{Score, StepEvent};
+use crate::regalloc::steps::{MoveObstacle, Score, StepEvent};
 use crate::regalloc::{
-    Conflict, ConflictFinder, Interference, Liveness, SpillCost, StatementKind, VariableId, VariableSet,
+    Algorithm, Conflict, ConflictFinder, Interference, Liveness, SpillCost, StatementKind, VariableId,
+    VariableSet,
 };
 use crate::teach::Allocation;
 
@@ -19,6 +20,10 @@ const ROWS: usize = 10;
 pub struct GraphPicture {
     pub nodes: FirstFew<GraphNode>,
     pub edges: Vec<GraphEdge>,
+    /// The moves that may yet be coalesced, and the one that the step is about.
+    pub moves: Vec<GraphEdge>,
+    /// SSA has no stack and no costs, but the values that it has coloured, the latest first.
+    pub colored: Option<FirstFew<GraphNode>>,
     /// Top first.
     pub stack: FirstFew<GraphNode>,
     /// The nodes not yet on the stack, cheapest first, each with its cost for each neighbour in words.
@@ -69,10 +74,27 @@ impl Allocation {
         let (code, graph) = (&state.round.code, MergedGraph::new(&state));
         let members = |end: usize| code.set_of(&|value| node_of(&state, value) == graph.shown[end]);
         let [ones, others] = graph.edges.get(edge)?.ends.map(members);
+        if let Some(bare) = &self.compiled.program.bare {
+            let joins = |one, other| ones.contains(one) && others.contains(other);
+            let &(one, other, line) =
+                bare.edges.iter().find(|&&(one, other, _)| joins(one, other) || joins(other, one))?;
+            let (one, other) = (code.name(one), code.name(other));
+            let cause = if bare.spans.is_empty() {
+                format!("Line {line} joins {one} and {other}")
+            } else {
+                format!("The intervals of {one} and {other} overlap")
+            };
+            return Some((line, format!("{cause}, so they cannot share a register.")));
+        }
         let liveness = Liveness::new(code);
         let causes = ConflictFinder::new(code, &liveness);
-        let Conflict { written, live, statement } =
-            ones.iter().flat_map(|one| causes.edges(one, &others)).min()?;
+        let Some(Conflict { written, live, statement }) =
+            ones.iter().flat_map(|one| causes.edges(one, &others)).min()
+        else {
+            let explain =
+                |registers, values| self.explain_overwriting(function, &state, &liveness, registers, values);
+            return explain(&ones, &others).or_else(|| explain(&others, &ones));
+        };
         let (statement, program) = (&code.statements[statement], &self.compiled.program);
         let (written, live, line) = (code.name(written), code.name(live), statement.line);
         let cause = if statement.kind == StatementKind::Entry {
@@ -82,6 +104,37 @@ impl Allocation {
             format!("On line {line}, “{text}” writes {written} while {live} is still live")
         };
         Some((line, format!("{cause}, so they cannot share a register.")))
+    }
+
+    /// For an edge to a register that an instruction insists on.
+    fn explain_overwriting(
+        &self,
+        function: usize,
+        state: &RoundState,
+        liveness: &Liveness,
+        registers: &VariableSet,
+        values: &VariableSet,
+    ) -> Option<(u32, String)> {
+        let (code, offers) = (&state.round.code, &state.allocated.offers);
+        let register = registers.iter().find_map(|value| code.variable(value).register())?;
+        for (index, statement) in code.statements.iter().enumerate() {
+            if offers.destroyed(statement, register.class) >> register.index & 1 == 0 {
+                continue;
+            }
+            if let Some(value) =
+                liveness.live_out(index).and(values).iter().find(|&value| statement.result() != Some(value))
+            {
+                let (line, text) = (statement.line, self.compiled.program.spell(function, code, statement));
+                let (register, value) = (offers.name(register), code.name(value));
+                return Some((
+                    line,
+                    format!(
+                        "On line {line}, “{text}” overwrites {register} while {value} is still live, so {value} cannot be there."
+                    ),
+                ));
+            }
+        }
+        None
     }
 }
 
@@ -96,6 +149,8 @@ pub(super) fn picture(state: &RoundState) -> GraphPicture {
     let left: Vec<SpillCost> = graph.costs.iter().filter(is_left).copied().collect();
     GraphPicture {
         nodes: FirstFew { shown, total: graph.costs.len() },
+        moves: moves(state, &graph.shown),
+        colored: (state.allocated.algorithm == Algorithm::Ssa).then(|| colored(state)),
         stack: stack(state),
         costs: costs(state, &graph.interference, if left.is_empty() { &graph.costs } else { &left }),
         costs_are_whole: left.is_empty(),
@@ -118,7 +173,9 @@ impl MergedGraph {
         costs.retain(|cost| node_of(state, cost.value) == cost.value);
         let mut interference = state.round.graph.clone();
         for step in state.steps {
-            if let StepEvent::Coalesce { kept, merged, .. } = &step.event {
+            if let StepEvent::Coalesce { kept, merged, .. }
+            | StepEvent::CoalesceWithRegister { kept, merged } = &step.event
+            {
                 interference.merge(kept.id, merged.id);
             }
         }
@@ -153,13 +210,61 @@ fn node_of(state: &RoundState, mut value: VariableId) -> VariableId {
 fn node(state: &RoundState, value: VariableId) -> GraphNode {
     let mut names = vec![state.name(value)];
     names.extend(state.steps.iter().filter_map(|step| match &step.event {
-        StepEvent::Coalesce { merged, .. } if node_of(state, merged.id) == value => Some(merged.text.clone()),
+        StepEvent::Coalesce { merged, .. } | StepEvent::CoalesceWithRegister { merged, .. }
+            if node_of(state, merged.id) == value =>
+        {
+            Some(merged.text.clone())
+        }
         _ => None,
     }));
     let status = state.status(value).clone();
     let slot = if status == ValueStatus::Spilled { state.slot(value) } else { None };
     let is_subject = state.subject.is_some_and(|subject| node_of(state, subject) == value);
     GraphNode { names, status, slot, is_subject }
+}
+
+fn moves(state: &RoundState, shown: &[VariableId]) -> Vec<GraphEdge> {
+    let mut open: Vec<[VariableId; 2]> = state.round.moves.iter().map(|each| [each.to, each.from]).collect();
+    let mut parents: Vec<VariableId> = state.round.code.values().collect();
+    let mut refused = None;
+    for step in state.steps {
+        refused = None;
+        match &step.event {
+            StepEvent::Coalesce { kept, merged, .. } | StepEvent::CoalesceWithRegister { kept, merged } => {
+                parents[merged.id] = kept.id;
+                open.iter_mut().flatten().for_each(|end| *end = parents[*end]);
+            }
+            StepEvent::RefuseMove { one, other, obstacle } => {
+                if *obstacle == MoveObstacle::Interference {
+                    open.retain(|ends| !(ends.contains(&one.id) && ends.contains(&other.id)));
+                }
+                refused = Some([one.id, other.id]);
+            }
+            StepEvent::Freeze { value } => open.retain(|ends| !ends.contains(&value.id)),
+            StepEvent::Victim(choice) => open.retain(|ends| !ends.contains(&choice.victim().value.id)),
+            _ => {}
+        }
+    }
+    let mut edges: Vec<GraphEdge> = Vec::new();
+    for nodes in refused.into_iter().chain(open) {
+        let [Ok(one), Ok(other)] = nodes.map(|node| shown.binary_search(&node)) else { continue };
+        let ends = [one.min(other), one.max(other)];
+        if one != other && edges.iter().all(|edge| edge.ends != ends) {
+            edges.push(GraphEdge { ends, touches_subject: refused == Some(nodes) });
+        }
+    }
+    edges
+}
+
+fn colored(state: &RoundState) -> FirstFew<GraphNode> {
+    let defined = state.steps.iter().rev().filter_map(|step| match &step.event {
+        StepEvent::Define { value, .. } => Some(value.id),
+        _ => None,
+    });
+    FirstFew {
+        total: defined.clone().count(),
+        shown: defined.take(ROWS).map(|value| node(state, value)).collect(),
+    }
 }
 
 fn stack(state: &RoundState) -> FirstFew<GraphNode> {
@@ -180,8 +285,15 @@ fn costs(
     interference: &Interference,
     costs: &[SpillCost],
 ) -> FirstFew<(GraphNode, String)> {
-    let counted: VariableSet = costs.iter().map(|cost| cost.value).collect();
-    let spillable = costs.iter().filter(|cost| state.round.code.variable(cost.value).carries.is_none());
+    let code = &state.round.code;
+    let precolored = code.set_of(&|value| code.variable(value).register().is_some());
+    let mut counted = costs.iter().map(|cost| cost.value).collect::<VariableSet>().without(&precolored);
+    if state.allocated.algorithm == Algorithm::IteratedCoalescing {
+        counted.insert_all(&precolored);
+    }
+    let spillable = costs
+        .iter()
+        .filter(|cost| code.variable(cost.value).carries.is_none() && !precolored.contains(cost.value));
     let mut rows: Vec<(SpillCost, usize)> =
         spillable.map(|&cost| (cost, interference.neighbors(cost.value).and(&counted).len())).collect();
     rows.sort_by_key(|&(cost, degree)| cost.rank(degree));

@@ -20,6 +20,8 @@ pub struct IntervalPicture {
     /// The positions that are shown, and the source line of each statement among them.
     pub positions: Range<usize>,
     pub lines: Vec<u32>,
+    /// The intervals were given as numbers, so those are points and not lines.
+    pub is_bare: bool,
     pub rows: Vec<IntervalRow>,
     pub sweep: Option<usize>,
     /// Each register with its interval's value and last line, in order of their ends; then the free ones.
@@ -57,6 +59,7 @@ pub(super) fn picture(state: &RoundState) -> IntervalPicture {
         rows: rows.map(|own| row(state, owner(&own[0]), own)).collect(),
         positions,
         lines: code.statements[first..first + count].iter().map(|statement| statement.line).collect(),
+        is_bare: state.allocated.is_bare,
         sweep,
         active: sweep.map_or(Vec::new(), |sweep| active(state, sweep)),
     }

@@ -4,13 +4,14 @@
 
 pub mod graph;
 pub mod intervals;
+pub mod liveness;
 pub mod table;
 
 use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 
 use crate::mir::FrameIndex;
-use crate::regalloc::steps::{AllocatorStep, StepEvent};
+use crate::regalloc::steps::{AllocatorStep, Score, StepEvent};
 use crate::regalloc::{Algorithm, AllocatedFunction, OfferedRegister, Round, ValueClass, VariableId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +75,11 @@ impl<'a> RoundState<'a> {
         let count = round.code.variables.len();
         let (statuses, merged_into) = (vec![ValueStatus::Waiting; count], vec![None; count]);
         let mut state = Self { allocated, round, steps, step, statuses, merged_into, subject: None };
+        for value in round.code.values() {
+            if let Some(register) = round.code.variable(value).register() {
+                state.statuses[value] = ValueStatus::In(state.label(register));
+            }
+        }
         for step in steps {
             state.subject = state.apply(&step.event);
         }
@@ -83,23 +89,31 @@ impl<'a> RoundState<'a> {
     /// Returns the value that the event is about.
     fn apply(&mut self, event: &StepEvent) -> Option<VariableId> {
         let (value, status) = match event {
-            StepEvent::Assign { value, register, .. } | StepEvent::Color { value, register, .. } => {
-                (value, ValueStatus::In(self.label(register.id)))
-            }
-            StepEvent::Clobbered { value } | StepEvent::ActualSpill { value } => {
-                (value, ValueStatus::Spilled)
-            }
-            StepEvent::Victim(choice) if choice.needed_by.is_some() => {
-                (&choice.victim().value, ValueStatus::Spilled)
-            }
-            StepEvent::Victim(choice) => (&choice.victim().value, ValueStatus::PotentialSpill),
+            StepEvent::Assign { value, register, .. }
+            | StepEvent::Color { value, register, .. }
+            | StepEvent::Define { value, register, .. } => (value, ValueStatus::In(self.label(register.id))),
+            StepEvent::Clobbered { value }
+            | StepEvent::Cornered { value }
+            | StepEvent::ActualSpill { value } => (value, ValueStatus::Spilled),
+            StepEvent::Victim(choice) => match choice.victim().score {
+                Score::Cost { .. } => (&choice.victim().value, ValueStatus::PotentialSpill),
+                _ => (&choice.victim().value, ValueStatus::Spilled),
+            },
             StepEvent::Simplify { value, .. } => (value, ValueStatus::Stacked),
-            StepEvent::Coalesce { kept, merged, .. } => {
+            StepEvent::Coalesce { kept, merged, .. } | StepEvent::CoalesceWithRegister { kept, merged } => {
                 self.merged_into[merged.id] = Some(kept.id);
                 return Some(merged.id);
             }
+            StepEvent::Freeze { value } | StepEvent::Phi { value, .. } => return Some(value.id),
             _ => return None,
         };
+        if status == ValueStatus::Spilled {
+            for version in self.round.code.values() {
+                if self.round.originals.get(version.index()) == Some(&value.id) {
+                    self.statuses[version] = ValueStatus::Spilled;
+                }
+            }
+        }
         self.statuses[value.id] = status;
         Some(value.id)
     }
@@ -113,7 +127,8 @@ impl<'a> RoundState<'a> {
     }
 
     fn slot(&self, value: VariableId) -> Option<FrameIndex> {
-        self.allocated.slot_of(&self.round.code.variable(value).name)
+        let original = self.round.originals.get(value.index()).copied().unwrap_or(value);
+        self.allocated.slot_of(&self.round.code.variable(original).name)
     }
 
     fn label(&self, register: OfferedRegister) -> RegisterLabel {

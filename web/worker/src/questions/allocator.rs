@@ -1,9 +1,11 @@
-//! One step of the allocator: its sentence and picture, and the student's say in who is spilled.
+//! One step of the allocator: its sentence and picture, and the student's say in it. Also how liveness is solved,
+//! and the program after each round.
 
 use reactive_graph::prelude::*;
 use serde::{Deserialize, Serialize};
 use spillscope_core::teach::pictures::Picture;
-use spillscope_core::teach::steps::{Overrule, StepEvent, VictimChoice};
+use spillscope_core::teach::rewritten::RewrittenProgram;
+use spillscope_core::teach::steps::{Overrule, StepEvent, Turn, VictimChoice};
 use spillscope_core::teach::{AllocatedFunction, Options};
 use spillscope_core::view::drawing::Drawing;
 
@@ -25,6 +27,8 @@ pub struct Step {
     pub sentence: String,
     pub line: Option<u32>,
     pub candidates: Vec<Candidate>,
+    /// The nodes and moves that the next step could take.
+    pub next: Vec<Candidate>,
     /// Once the allocator is overruled, what its own choices would have cost.
     pub left_alone: Option<String>,
 }
@@ -33,8 +37,9 @@ pub struct Step {
 pub struct Candidate {
     pub label: String,
     pub is_chosen: bool,
-    /// All that make it the victim.
+    /// The options' two lists, as they make it the one that is taken.
     pub overrules: Vec<Overrule>,
+    pub order: Vec<String>,
 }
 
 /// The chosen step, or else the first that decides something.
@@ -61,6 +66,7 @@ impl Question for AskStep {
             sentence: format!("{line}{}", taken.event),
             line: taken.line,
             candidates: Vec::new(),
+            next: Vec::new(),
             left_alone: model.cached(left_alone).as_deref().cloned(),
         };
         let edge = model.settings.edge.get();
@@ -69,16 +75,44 @@ impl Question for AskStep {
         {
             (step.line, step.sentence) = (Some(line), cause);
         } else if let StepEvent::Victim(choice) = &taken.event {
-            step.candidates = candidates(choice, function, current.options.overrules.clone());
+            step.candidates = candidates(choice, function, &current.options);
+        }
+        if let Some(turn) = allocated.steps.get(index + 1).and_then(|next| next.turn.as_ref()) {
+            let victims =
+                allocated.steps[..=index].iter().filter(|step| matches!(step.event, StepEvent::Victim(_)));
+            step.next = next_nodes(turn, function, victims.count(), &current.options);
         }
         Some(step)
     }
 }
 
-fn candidates(choice: &VictimChoice, function: usize, mut earlier: Vec<Overrule>) -> Vec<Candidate> {
-    let decision = choice.decision;
-    // Later choices will be other ones now.
+/// Those before a function's choice of this number. Later choices will be other ones now.
+fn overrules_before(options: &Options, function: usize, decision: usize) -> Vec<Overrule> {
+    let mut earlier = options.overrules.clone();
     earlier.retain(|other| other.function != function || other.decision < decision);
+    earlier
+}
+
+/// `decision` is the number of the next choice of a victim.
+fn next_nodes(turn: &Turn, function: usize, decision: usize, options: &Options) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for (position, name) in turn.choices.iter().enumerate() {
+        let mut changed = options.clone();
+        changed.take_at_turn(function, turn.number, name);
+        let overrules = overrules_before(options, function, decision);
+        candidates.push(Candidate {
+            label: name.to_string(),
+            is_chosen: position == turn.chosen,
+            overrules,
+            order: changed.order,
+        });
+    }
+    candidates
+}
+
+fn candidates(choice: &VictimChoice, function: usize, options: &Options) -> Vec<Candidate> {
+    let decision = choice.decision;
+    let earlier = overrules_before(options, function, decision);
     let mut candidates = Vec::new();
     for (position, candidate) in choice.candidates.iter().enumerate() {
         let mut overrules = earlier.clone();
@@ -87,15 +121,24 @@ fn candidates(choice: &VictimChoice, function: usize, mut earlier: Vec<Overrule>
             overrules.push(Overrule { function, decision, victim: candidate.value.to_string() });
         }
         let label = format!("{} · {}", candidate.value, candidate.score);
-        candidates.push(Candidate { label, is_chosen: position == choice.chosen, overrules });
+        candidates.push(Candidate {
+            label,
+            is_chosen: position == choice.chosen,
+            overrules,
+            order: options.order.clone(),
+        });
     }
     candidates
 }
 
 fn left_alone(model: &Model) -> Option<String> {
-    let current = model.lab.current.get().filter(|current| !current.options.overrules.is_empty())?;
-    let own =
-        current.allocation.compiled.allocate(&Options { overrules: Vec::new(), ..current.options.clone() });
+    let current = model.lab.current.get()?;
+    let mut options = current.options.clone();
+    options.forget_choices();
+    if options == current.options {
+        return None;
+    }
+    let own = current.allocation.compiled.allocate(&options);
     Some(format!("Left alone, {}. ", model.lab.traffic(&own.ok()?)))
 }
 
@@ -125,5 +168,65 @@ impl Question for AskEdges {
         let Picture::Graph(graph) = picture(model)? else { return None };
         let name = |end: usize| graph.nodes.shown[end].names[0].as_str();
         Some(graph.edges.iter().map(|edge| edge.ends.map(name).join(" – ")).collect())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct AskLiveness;
+
+#[derive(Serialize, Deserialize)]
+pub struct LivenessStep {
+    pub iteration: usize,
+    pub iterations: usize,
+    /// About the iteration, or why there is no drawing.
+    pub sentence: String,
+    pub drawing: Option<Drawing>,
+}
+
+impl Question for AskLiveness {
+    type Answer = LivenessStep;
+
+    fn answer(&self, model: &Model) -> Option<LivenessStep> {
+        let compiled = model.lab.compiled.get().filter(|_| model.lab.is_fresh.get())?;
+        let (iteration, is_forward) =
+            (model.settings.iteration.get().unwrap_or(1), model.settings.solves_forward.get());
+        Some(match compiled.solve_liveness(model.lab.function.get(), iteration, is_forward) {
+            Ok(picture) => LivenessStep {
+                iteration: picture.iteration,
+                iterations: picture.iterations,
+                sentence: picture.sentence(),
+                drawing: Some(picture.draw()),
+            },
+            Err(error) => {
+                LivenessStep { iteration: 0, iterations: 0, sentence: error.to_string(), drawing: None }
+            }
+        })
+    }
+}
+
+/// The program as each round saw it, and then with its registers.
+#[derive(Serialize, Deserialize)]
+pub struct AskRewritten;
+
+/// The most rounds, from the first, and the most lines of each that are sent.
+const ROUNDS: usize = 8;
+const LINES: usize = 500;
+
+impl Question for AskRewritten {
+    /// Each with how many of its lines are left out.
+    type Answer = Vec<(RewrittenProgram, usize)>;
+
+    fn answer(&self, model: &Model) -> Option<Self::Answer> {
+        let (current, function) =
+            (model.lab.current.get().filter(|_| !model.is_stale())?, model.lab.function.get());
+        let rounds = current.allocation.functions.get(function)?.rounds.len();
+        let mut programs = Vec::new();
+        for round in (0..rounds.min(ROUNDS)).chain([rounds]) {
+            let mut program = current.allocation.rewritten(function, round);
+            let left_out = program.lines.len().saturating_sub(LINES);
+            program.lines.truncate(LINES);
+            programs.push((program, left_out));
+        }
+        Some(programs)
     }
 }

@@ -22,13 +22,18 @@ pub struct AskExports;
 pub struct Exports {
     pub has_lowered: bool,
     pub has_trace: bool,
+    pub has_assembly: bool,
 }
 
 impl Question for AskExports {
     type Answer = Exports;
 
     fn answer(&self, model: &Model) -> Option<Exports> {
-        Some(Exports { has_lowered: lowered(model).is_some(), has_trace: traced(model).is_some() })
+        Some(Exports {
+            has_lowered: lowered(model).is_some(),
+            has_trace: traced(model).is_some(),
+            has_assembly: model.lab.prefers_assembly() && lowered(model).is_some(),
+        })
     }
 }
 
@@ -50,6 +55,8 @@ fn traced(model: &Model) -> Option<Shared<Shown>> {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum AskDownload {
     Lowered,
+    /// Of a program, as the allocator left it.
+    Assembly,
     Trace,
     Edit,
     /// The first file as it stands.
@@ -78,6 +85,14 @@ impl Question for AskDownload {
             Self::Lowered => {
                 let Some(text) = download.lowered_file(model) else { return Some(download) };
                 (format!("{}.lowered.mir", input.name.trim_end_matches(".mir")), "text/plain", text)
+            }
+            Self::Assembly => {
+                let current = model.lab.current.get()?;
+                (
+                    format!("{}.s", input.name.trim_end_matches(".tac")),
+                    "text/plain",
+                    current.allocation.assembly(&current.listing)?,
+                )
             }
             Self::Trace => {
                 let shown = traced(model)?;

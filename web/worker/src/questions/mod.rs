@@ -65,6 +65,8 @@ macro_rules! questions {
 
 questions! {
     allocator::AskEdges,
+    allocator::AskLiveness,
+    allocator::AskRewritten,
     allocator::AskStep,
     allocator::AskStepPicture,
     editing::AskAfterText,

@@ -39,6 +39,8 @@ pub struct Panes {
     pub titles: [String; 2],
     pub is_lone: bool,
     pub has_assembly: bool,
+    /// It starts as assembly, and the setting says when it is MIR.
+    pub prefers_assembly: bool,
     pub knows_slots: bool,
     /// Whether the file has totals of its own.
     pub states_totals: bool,
@@ -98,6 +100,7 @@ impl Panes {
             symbol: shown.trace.after.name().to_owned(),
             titles: shown.titles.clone(),
             is_lone: shown.is_lone(),
+            prefers_assembly: model.lab.prefers_assembly(),
             has_assembly: shown.has_assembly(),
             knows_slots: shown.knows_slots(),
             states_totals: matches!(shown.origin, Origin::Assembly(..))

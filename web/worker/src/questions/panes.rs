@@ -113,7 +113,12 @@ impl Question for AskLines {
     fn answer(&self, model: &Model) -> Option<Lines> {
         let (view, lines) = (model.view()?, model.lines()?);
         let detail = if model.settings.exact.get() { Detail::Exact } else { Detail::Compact };
-        let (style, lines) = (CellStyle { detail, assembly: model.settings.assembly.get() }, lines.all());
+        let assembly = if model.lab.prefers_assembly() {
+            !model.settings.shows_mir.get()
+        } else {
+            model.settings.assembly.get()
+        };
+        let (style, lines) = (CellStyle { detail, assembly }, lines.all());
         let excerpt = self.0.of(lines.len(), |position| Line::new(model, &view, &lines[position], style));
         Some(Lines { longest: view.longest(&lines[excerpt.positions()], style), excerpt })
     }

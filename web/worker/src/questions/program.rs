@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use spillscope_core::Error;
 use spillscope_core::teach::course::settings;
 use spillscope_core::teach::drawings::shorten;
-use spillscope_core::teach::{self, Annotations, ValueClass, ValueKind};
+use spillscope_core::teach::{self, Algorithm, Annotations, ValueClass, ValueKind};
 
 use super::Question;
 use crate::{Model, Shared};
@@ -25,6 +25,8 @@ pub struct Program {
     pub targets: Vec<(String, String)>,
     /// By class, what to call the target's registers, and how many it has.
     pub registers: [(String, usize); 2],
+    /// For a bare graph or a list of intervals: the allocators that can work on it, and the one that does.
+    pub bare: Option<(Vec<Algorithm>, Algorithm)>,
     pub functions: Vec<String>,
     /// The index of the one on show.
     pub function: usize,
@@ -60,6 +62,10 @@ impl Question for AskProgram {
             ..Program::default()
         };
         if let Some(compiled) = lab.compiled.get() {
+            if compiled.program.bare.is_some() {
+                program.bare =
+                    Some((compiled.algorithms(), compiled.algorithm_for(lab.options.read().algorithm)));
+            }
             let defined = &compiled.program.signatures[..compiled.program.functions.len()];
             program.functions = defined.iter().map(|signature| signature.name.to_string()).collect();
             program.parameters.extend(defined[0].parameters.iter().map(|parameter| Parameter {

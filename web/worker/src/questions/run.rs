@@ -2,7 +2,8 @@
 
 use reactive_graph::prelude::*;
 use serde::{Deserialize, Serialize};
-use spillscope_core::engine::InstructionId;
+use spillscope_core::Error;
+use spillscope_core::engine::{InstructionId, Shown};
 use spillscope_core::teach::drawings::{Point, plot};
 use spillscope_core::teach::run::{Contents, Run};
 use spillscope_core::teach::{self, Algorithm, Options, ValueClass};
@@ -10,8 +11,13 @@ use spillscope_core::view::drawing::Drawing;
 use spillscope_core::view::{counted, join};
 
 use super::Question;
-use crate::Model;
 use crate::job::pause;
+use crate::lab::Current;
+use crate::reading::edit_key;
+use crate::{Model, Shared};
+
+/// Edited code may run for this many instructions more than twice what the allocator's does.
+const EDIT_ALLOWANCE: usize = 10_000;
 
 #[derive(Serialize, Deserialize)]
 pub struct AskRun;
@@ -37,9 +43,38 @@ fn run(model: &Model, limit: usize) -> Option<Result<Run, String>> {
         return Some(Err(error.to_string()));
     }
     let (current, reference) = (model.lab.current.get()?, model.lab.reference.get()?);
-    let run = reference
-        .and_then(|reference| current.allocation.run(&current.listing, 0, &reference.arguments, limit));
+    let run = reference.and_then(|reference| {
+        let Current { allocation, listing, .. } = &*current;
+        let edited = edited_functions(model, &current)?;
+        if edited.iter().all(Option::is_none) {
+            return allocation.run(listing, 0, &reference.arguments, limit);
+        }
+        let shown =
+            edited.iter().zip(&current.shown).map(|(edit, original)| edit.as_ref().unwrap_or(original));
+        let traces: Vec<_> = shown.map(|shown| &shown.trace).collect();
+        let allowance =
+            EDIT_ALLOWANCE + 2 * allocation.run(listing, 0, &reference.arguments, usize::MAX)?.instructions;
+        let run = allocation.run_traces(listing, &traces, 0, &reference.arguments, limit.min(allowance))?;
+        if run.outcome.is_none() && limit > allowance {
+            return Err(Error::limit(
+                0,
+                format!("the edited code was stopped after {allowance} instructions; does it end?"),
+            ));
+        }
+        Ok(run)
+    });
     Some(run.map_err(|error| error.to_string()))
+}
+
+/// By function, what the user has made of its After pane.
+fn edited_functions(model: &Model, current: &Current) -> Result<Vec<Option<Shown>>, Error> {
+    let edits = model.settings.edits.get();
+    let edited = |shown: &Shared<Shown>| {
+        let Some(text) = edits.get(&edit_key(shown)) else { return Ok(None) };
+        let unreadable = |error| Error::invalid(0, format!("the edited After pane cannot be read: {error}"));
+        shown.edited(text).map(Some).map_err(unreadable)
+    };
+    current.shown.iter().map(edited).collect()
 }
 
 impl Question for AskRun {
