@@ -1,7 +1,7 @@
 //! The checker around an allocator, above all on x86-64, where reloads and stores are folded into other instructions.
 
 use spillscope_core::Options;
-use spillscope_core::check::{Report, Verdict, verify};
+use spillscope_core::check::{Verdict, VerifiedFunction, verify};
 use spillscope_tests::checking::edits::assert_says;
 
 const HEAD: &str = "\
@@ -42,7 +42,7 @@ fn files_for(flags: &str, head: &str, case: &str) -> [String; 2] {
     })
 }
 
-fn report([before, after]: [String; 2]) -> Report {
+fn report([before, after]: [String; 2]) -> VerifiedFunction {
     verify(before, after, &Options::default()).unwrap().functions.remove(0)
 }
 

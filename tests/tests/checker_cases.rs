@@ -1,7 +1,7 @@
 //! Whole files: miscompiles of each kind, LLVM's own output, and files that do not belong together.
 
 use spillscope_core::Options;
-use spillscope_core::check::{FindingKind, Report, Verdict, verify};
+use spillscope_core::check::{FindingKind, Verdict, VerifiedFunction, verify};
 use spillscope_core::engine::{Document, Input};
 use spillscope_tests::{files_under, path, read};
 
@@ -9,7 +9,7 @@ fn pair(case: &str) -> [String; 2] {
     ["before", "after"].map(|side| read(&path(&format!("cases/{case}/{side}.mir"))))
 }
 
-fn reports(before: &str, after: &str) -> Vec<Report> {
+fn reports(before: &str, after: &str) -> Vec<VerifiedFunction> {
     verify(before, after, &Options::default()).unwrap().functions
 }
 

@@ -1,7 +1,7 @@
 //! Other faults of the same families as the real miscompiles in `checker_faults.rs`.
 
 use spillscope_core::Options;
-use spillscope_core::check::{Report, Verdict, verify};
+use spillscope_core::check::{Verdict, VerifiedFunction, verify};
 use spillscope_tests::checking::fixture::report;
 use spillscope_tests::{path, read};
 
@@ -10,7 +10,7 @@ const FLAT: &str = "0, implicit $exec, implicit $flat_scr";
 
 /// `right` is proved, and violated after each of the replacements, which apply to every occurrence.
 #[track_caller]
-fn check_with(report: impl Fn(&str) -> Report, right: &str, faults: &[(&str, &str)]) {
+fn check_with(report: impl Fn(&str) -> VerifiedFunction, right: &str, faults: &[(&str, &str)]) {
     let proved = report(right);
     assert_eq!(proved.verdict, Verdict::Proved, "{right}\n{proved:#?}");
     let outcomes = faults.iter().map(|(old, new)| (old, new, report(&right.replace(old, new)).verdict));

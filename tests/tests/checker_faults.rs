@@ -1,10 +1,10 @@
 //! Real miscompiles: each is found for the right reason, and its corrected twin is proved.
 
-use spillscope_core::check::{Checker, FindingKind, FindingSite, Report, Verdict, verify};
+use spillscope_core::check::{Checker, FindingKind, FindingSite, Verdict, VerifiedFunction, verify};
 use spillscope_core::{Options, Session};
 use spillscope_tests::{path, read};
 
-fn report(fault: &str, after: &str) -> Report {
+fn report(fault: &str, after: &str) -> VerifiedFunction {
     let folder = |name| if name == "right" { "faults" } else { "../static/examples" };
     let file = |name| read(&path(&format!("{}/{fault}.{name}.mir", folder(name))));
     verify(file("before"), file(after), &Options::default()).unwrap().functions.remove(0)

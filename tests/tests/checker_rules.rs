@@ -1,13 +1,13 @@
 //! One minimal pair for each of the checker's rules, with a right and a wrong lowering.
 
 use spillscope_core::Options;
-use spillscope_core::check::{FindingKind, HoldingKind, Report, Verdict, verify};
+use spillscope_core::check::{FindingKind, HoldingKind, Verdict, VerifiedFunction, verify};
 use spillscope_core::mir::BlockId;
 use spillscope_tests::checking::fixture::{checker, report};
 
 /// The fixture is proved, and violated in this way once `right` is replaced by `wrong`.
 #[track_caller]
-fn check(fixture: &str, right: &str, wrong: &str, kind: FindingKind) -> Report {
+fn check(fixture: &str, right: &str, wrong: &str, kind: FindingKind) -> VerifiedFunction {
     let proved = report(fixture);
     assert_eq!(proved.verdict, Verdict::Proved, "{proved:#?}");
     assert!(fixture.contains(right));

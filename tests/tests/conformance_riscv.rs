@@ -1,6 +1,6 @@
 //! RISC-V frames against `llc`. Each output must also be proved, be accepted by the rest of the compiler, and run.
 
-use spillscope_core::check::{Report, Verdict, verify};
+use spillscope_core::check::{Verdict, VerifiedFunction, verify};
 use spillscope_core::{Options, lower};
 use spillscope_tests::llvm::{accepts, around_pass, compile_c, llc, llc_mir, run};
 use spillscope_tests::parity::Parity;
@@ -48,12 +48,12 @@ fn lowered(before: &str) -> String {
     ours.output
 }
 
-fn reports(before: &str, after: &str) -> Vec<Report> {
+fn reports(before: &str, after: &str) -> Vec<VerifiedFunction> {
     verify(before, after, &Options::default()).unwrap().functions
 }
 
 /// Gives the checker's reports on our output.
-fn compare(parity: &mut Parity, source: &str, clang_flags: &str) -> Vec<Report> {
+fn compare(parity: &mut Parity, source: &str, clang_flags: &str) -> Vec<VerifiedFunction> {
     let (case, (ir, flags)) = (format!("{source} {clang_flags}"), compile(source, clang_flags));
     let (before, after) = around_pass(&ir, &flags, PASS).unwrap();
     let ours = lowered(&before);

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 use fastrand::Rng;
-use spillscope_core::check::{FindingKind, Report, Verdict, check, verify};
+use spillscope_core::check::{FindingKind, Verdict, VerifiedFunction, check, verify};
 use spillscope_core::mir::Function;
 use spillscope_core::targets::compare::{Cost, Named, difference};
 use spillscope_core::trace::Trace;
@@ -35,7 +35,7 @@ fn lowerings(source: &str, strategy: Option<&str>) -> Vec<Lowering> {
     (0..session.module.functions().len()).map(|index| session.lower(index).unwrap()).collect()
 }
 
-fn report(Lowering { trace, config, .. }: &Lowering) -> Report {
+fn report(Lowering { trace, config, .. }: &Lowering) -> VerifiedFunction {
     check(&trace.before, &trace.after, config)
 }
 

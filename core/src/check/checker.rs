@@ -1,11 +1,11 @@
 //! One pair of functions, on every processor that they may be for.
 
 use crate::mir::Function;
-use crate::proof::{Execution, InstructionSet, Prover, Report, Tracks, Verdict};
+use crate::proof::{Execution, OpcodeFacts, Prover, Tracks, Verdict, VerifiedFunction};
 use crate::targets::{Config, Origin, Pair, Release};
 
 /// Checks that `after` does what `before` does. [`Checker`] does the same in slices.
-pub fn check(before: &Function, after: &Function, config: &Config) -> Report {
+pub fn check(before: &Function, after: &Function, config: &Config) -> VerifiedFunction {
     Checker::new(before.clone(), after.clone(), config.clone()).finish()
 }
 
@@ -25,8 +25,8 @@ pub struct Checker {
     /// The proof under way, and its processor.
     current: Option<(Prover, String)>,
     /// The first proof that ended, with its report and processor.
-    first: Option<(Prover, Report, String)>,
-    report: Option<Report>,
+    first: Option<(Prover, VerifiedFunction, String)>,
+    report: Option<VerifiedFunction>,
 }
 
 impl Checker {
@@ -38,7 +38,7 @@ impl Checker {
 
     /// One whose verdict is unknown from the start.
     pub fn refusing(name: &str, reason: String) -> Self {
-        Checker { report: Some(Report::unknown(name, reason)), ..Checker::default() }
+        Checker { report: Some(VerifiedFunction::unknown(name, reason)), ..Checker::default() }
     }
 
     /// Looks for what shows in one function by itself: unencodable operands, and vector spills
@@ -48,7 +48,7 @@ impl Checker {
     }
 
     /// Works through about `budget` instructions, and gives the report once there is one.
-    pub fn advance(&mut self, budget: usize) -> Option<&Report> {
+    pub fn advance(&mut self, budget: usize) -> Option<&VerifiedFunction> {
         if self.report.is_none() {
             match self.current.take() {
                 None => self.start(),
@@ -61,7 +61,7 @@ impl Checker {
         self.report.as_ref()
     }
 
-    pub fn finish(&mut self) -> Report {
+    pub fn finish(&mut self) -> VerifiedFunction {
         loop {
             if let Some(report) = self.advance(usize::MAX) {
                 return report.clone();
@@ -94,7 +94,7 @@ impl Checker {
     }
 
     /// A verdict stands only if it is the same on each processor.
-    fn conclude(&mut self, prover: Prover, report: Report, cpu: String) {
+    fn conclude(&mut self, prover: Prover, report: VerifiedFunction, cpu: String) {
         let (_, first, first_cpu) = self.first.get_or_insert_with(|| (prover, report.clone(), cpu.clone()));
         if report.verdict != first.verdict {
             let examples = match *first_cpu == cpu {
@@ -104,7 +104,7 @@ impl Checker {
             let reason = format!(
                 "The input does not name its processor, and the verdict depends on {examples}. Choose one."
             );
-            self.report = Some(Report::unknown(&self.name, reason));
+            self.report = Some(VerifiedFunction::unknown(&self.name, reason));
         } else if self.untried.is_empty() || first.verdict == Verdict::Unknown {
             self.report = Some(first.clone());
         }
@@ -115,7 +115,7 @@ fn prover([before, after]: [Function; 2], config: &Config) -> Result<Prover, Str
     let unknown = "The checker does not know this target's instructions.";
     let target = config.target.ok_or(unknown)?;
     let model = target.semantics().ok_or(unknown)?.model(Pair { before: &before, after: &after, config })?;
-    let instructions = InstructionSet {
+    let instructions = OpcodeFacts {
         isa: target.isa(),
         is_current: Release::of(&before) == Release::Llvm22 && !before.properties().flag("isDump"),
         control: Box::new(move |instruction| target.control(instruction)),

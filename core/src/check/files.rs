@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Checker;
 use crate::mir::{FunctionSource, Text};
-use crate::proof::{Report, Verified};
+use crate::proof::{Verified, VerifiedFunction};
 use crate::session::Session;
 use crate::targets::{Config, Origin, Setting};
 use crate::workers::{InOrder, Workers};
@@ -35,13 +35,13 @@ pub fn verify_on(
     let results = workers.map(pairs.len(), |index| match pairs[index] {
         (_, [Some(before), Some(after)]) => check_pair(&sessions, [before, after]),
         (name, [before, _]) => {
-            Ok(Report::unknown(name, absence(name, &sessions, usize::from(before.is_some()))))
+            Ok(VerifiedFunction::unknown(name, absence(name, &sessions, usize::from(before.is_some()))))
         }
     });
     let (mut functions, mut errors) = (Vec::new(), Vec::new());
     for ((name, _), result) in pairs.iter().zip(results) {
         functions.push(result.unwrap_or_else(|error| {
-            let report = Report::unknown(name, error.to_string());
+            let report = VerifiedFunction::unknown(name, error.to_string());
             errors.push(error);
             report
         }));
@@ -80,14 +80,14 @@ fn absence(name: &str, sessions: &[Session; 2], side: usize) -> String {
     }
 }
 
-fn check_pair(sessions: &[Session; 2], sources: [&FunctionSource; 2]) -> Result<Report> {
+fn check_pair(sessions: &[Session; 2], sources: [&FunctionSource; 2]) -> Result<VerifiedFunction> {
     let read = |side: usize| sources[side].read().map_err(|error| blame(error, side));
     let functions = [read(0)?, read(1)?];
     let configs = [0, 1].map(|side| sessions[side].config(&functions[side]));
     let [before, after] = functions;
     Ok(match agreed_config(configs) {
         Ok(config) => Checker::new(before, after, config).finish(),
-        Err(reason) => Report::unknown(before.name(), reason),
+        Err(reason) => VerifiedFunction::unknown(before.name(), reason),
     })
 }
 

@@ -11,4 +11,4 @@ pub use checker::{Checker, check};
 pub use files::{agreed_config, verify, verify_on};
 
 pub use crate::proof::{Execution, Holding, HoldingKind, Side};
-pub use crate::proof::{Finding, FindingKind, FindingSite, Report, Verdict, Verified};
+pub use crate::proof::{Finding, FindingKind, FindingSite, Verdict, Verified, VerifiedFunction};

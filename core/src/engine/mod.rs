@@ -49,8 +49,8 @@ pub use crate::workers::{InOrder, Workers};
 /// [`Execution`](proof::Execution) runs one path step by step.
 pub mod proof {
     pub use crate::check::{
-        Checker, Execution, Finding, FindingKind, FindingSite, Holding, HoldingKind, Report, Side, Verdict,
-        Verified,
+        Checker, Execution, Finding, FindingKind, FindingSite, Holding, HoldingKind, Side, Verdict, Verified,
+        VerifiedFunction,
     };
 }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::source::{Content, Listing};
 use super::{Document, Journey, Origin, PassRun, Scrutiny, Shown, Sides};
-use crate::check::{Checker, Report, Verdict};
+use crate::check::{Checker, Verdict, VerifiedFunction};
 use crate::input::Kind;
 use crate::recover::Renumbering;
 use crate::recover::log::History;
@@ -25,7 +25,7 @@ pub struct VerifiedLog {
 pub struct VerifiedHistory {
     /// That on the first pass which is violated, else on the first which is unknown.
     #[serde(flatten)]
-    pub report: Report,
+    pub report: VerifiedFunction,
     /// LLVM's short name for the first pass that is violated.
     pub first_wrong: Option<String>,
     pub passes: Vec<PassVerdict>,
@@ -41,7 +41,7 @@ pub struct PassVerdict {
     /// As [`super::PassRun::covers`].
     pub covers: String,
     #[serde(flatten)]
-    pub report: Report,
+    pub report: VerifiedFunction,
 }
 
 impl Document {
@@ -101,7 +101,11 @@ impl Document {
     }
 
     /// One verdict on a function of a log, from the report on each pass that has any [`Scrutiny`].
-    pub fn conclude_passes(&self, index: usize, checked: Vec<(PassRun, Report)>) -> VerifiedHistory {
+    pub fn conclude_passes(
+        &self,
+        index: usize,
+        checked: Vec<(PassRun, VerifiedFunction)>,
+    ) -> VerifiedHistory {
         let name = &self.names[index];
         let (mut passes, mut unchecked) = (Vec::new(), Vec::new());
         for (run, report) in checked {
@@ -115,13 +119,16 @@ impl Document {
         let most_reloads = passes.iter().map(|pass| &pass.report).max_by_key(|report| report.reloads);
         let report = match (first(Verdict::Violated), &self.failure) {
             (Some(violated), _) => violated.clone(),
-            (None, Some(failure)) => Report::unknown(name, failure),
+            (None, Some(failure)) => VerifiedFunction::unknown(name, failure),
             (None, None) if self.history(index).is_some_and(|history| history.is_cut_off) => {
-                Report::unknown(name, "A dump of this function is cut off, so not every pass can be checked.")
+                VerifiedFunction::unknown(
+                    name,
+                    "A dump of this function is cut off, so not every pass can be checked.",
+                )
             }
             (None, None) => match first(Verdict::Unknown).or(most_reloads) {
                 Some(report) => report.clone(),
-                None => Report::unknown(
+                None => VerifiedFunction::unknown(
                     name,
                     "The log has no dumps around a pass that changes this function and can be checked.",
                 ),

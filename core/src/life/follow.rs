@@ -11,7 +11,7 @@ use super::Role;
 use super::clock::{self, Clock};
 use crate::flow::Graph;
 use crate::mir::InstructionId;
-use crate::proof::{Held, Home, HomeId, Side, Terms, TrackedStep, Tracks};
+use crate::proof::{Held, HomeId, Side, TrackedHome, TrackedStep, TrackedTerms, Tracks};
 
 #[derive(Default)]
 pub(super) struct Followed {
@@ -63,8 +63,8 @@ struct Steps<'a> {
 struct Follower<'a> {
     before: Steps<'a>,
     after: Steps<'a>,
-    homes: &'a [Home],
-    terms: &'a mut Terms,
+    homes: &'a [TrackedHome],
+    terms: &'a mut TrackedTerms,
     clock: &'a Clock,
     graph: &'a Graph,
     found: Followed,
@@ -312,7 +312,7 @@ impl Follower<'_> {
         if !self.clock.are_neighbours(old, new) {
             return is_later;
         }
-        let is_value = matches!(self.homes[demand.before.home.0 as usize], Home::Virtual { .. });
+        let is_value = matches!(self.homes[demand.before.home.0 as usize], TrackedHome::Virtual { .. });
         match write.source {
             _ if !is_value => true,
             Some(_) if self.is_spill(write.home) => false,
@@ -353,6 +353,6 @@ impl Follower<'_> {
     }
 
     fn is_spill(&self, home: HomeId) -> bool {
-        matches!(self.homes[home.0 as usize], Home::Slot { .. } | Home::Lane { .. })
+        matches!(self.homes[home.0 as usize], TrackedHome::Slot { .. } | TrackedHome::Lane { .. })
     }
 }

@@ -33,7 +33,7 @@ pub use self::why::{Competitor, SpillCause, Why};
 use crate::flow::BitSet;
 use crate::listing::{PHYSICAL_UNITS, Units};
 use crate::mir::{FrameIndex, Function, InstructionId};
-use crate::proof::{Home, Side, Tracks};
+use crate::proof::{Side, TrackedHome, Tracks};
 use crate::report::{Analysis, Limit, RegisterFile, RegisterLimits, live_out};
 
 /// Each register that is live at the end of a block is followed through that block, at some 200 bytes.
@@ -141,7 +141,7 @@ impl Role {
 }
 
 /// By the name and word of a virtual register.
-pub(crate) type Assignments = FxHashMap<(String, u32), Home>;
+pub(crate) type Assignments = FxHashMap<(String, u32), TrackedHome>;
 
 /// What [`Lives`] are worked out from.
 pub(crate) struct Evidence<'a> {

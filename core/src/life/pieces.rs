@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::follow::Followed;
 use super::{Lives, Mark, Occupant, Piece, PlaceKind, Role, ValueId};
-use crate::proof::{Home, Side};
+use crate::proof::{Side, TrackedHome};
 use crate::report::Analysis;
 
 /// A word of a value is in a place, from one time through another.
@@ -37,11 +37,11 @@ impl Groups {
 }
 
 impl Lives {
-    pub(super) fn gather(&mut self, followed: &Followed, homes: &[Home], before: &Analysis) {
+    pub(super) fn gather(&mut self, followed: &Followed, homes: &[TrackedHome], before: &Analysis) {
         let by_name: FxHashMap<&str, ValueId> =
             before.code.virtuals.iter().map(|register| register.name.as_str()).zip(self.all()).collect();
-        let owner = |home: &Home| match home {
-            Home::Virtual { name, word } => Some((*by_name.get(name.as_str())?, *word)),
+        let owner = |home: &TrackedHome| match home {
+            TrackedHome::Virtual { name, word } => Some((*by_name.get(name.as_str())?, *word)),
             _ => None,
         };
         let owners: Vec<Option<(ValueId, u32)>> = homes.iter().map(owner).collect();
@@ -54,7 +54,7 @@ impl Lives {
             let Some((value, word)) = owner else { continue };
             self.stays[value.0 as usize].push(Stay { word, place, piece: 0, from, to });
             own_stretches[value.0 as usize].push(at);
-            if let (Home::Virtual { name, .. }, home @ Home::Physical { .. }) =
+            if let (TrackedHome::Virtual { name, .. }, home @ TrackedHome::Physical { .. }) =
                 (&homes[stretch.owner.0 as usize], &homes[stretch.home.0 as usize])
             {
                 self.assigned.entry((name.clone(), word)).or_insert_with(|| home.clone());

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Assignments;
 use crate::mir::FrameIndex;
-use crate::proof::{Home, HomeId};
+use crate::proof::{HomeId, TrackedHome};
 use crate::report::RegisterFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -55,11 +55,11 @@ impl PlaceKind {
 }
 
 impl Places {
-    pub fn of(homes: &[Home], file: &RegisterFile, assigned: Option<&Assignments>) -> Self {
+    pub fn of(homes: &[TrackedHome], file: &RegisterFile, assigned: Option<&Assignments>) -> Self {
         let (mut places, mut by_name) = (Self::default(), FxHashMap::default());
         for home in homes {
             let (mut home, mut virtual_register) = (home, None);
-            if let Home::Virtual { name, word } = home {
+            if let TrackedHome::Virtual { name, word } = home {
                 virtual_register = Some(format!("%{name}"));
                 home = assigned.and_then(|assigned| assigned.get(&(name.clone(), *word))).unwrap_or(home);
             }
@@ -78,13 +78,13 @@ impl Places {
     }
 }
 
-fn describe(home: &Home, file: &RegisterFile) -> (Place, u32) {
+fn describe(home: &TrackedHome, file: &RegisterFile) -> (Place, u32) {
     let place = |name, kind, rank| Place { name, kind, unit: None, rank };
     match home {
-        Home::Virtual { name, word } => {
+        TrackedHome::Virtual { name, word } => {
             (place(format!("%{name}"), PlaceKind::Virtual, name.parse().unwrap_or(0)), *word)
         }
-        Home::Physical { name, number, operand } => {
+        TrackedHome::Physical { name, number, operand } => {
             let unit = operand.as_ref().and_then(|operand| {
                 let units = file.physical(&operand.register).filter(|it| it.class() < file.classes.len())?;
                 Some(units.first + operand.word * units.count() / operand.words)
@@ -92,9 +92,11 @@ fn describe(home: &Home, file: &RegisterFile) -> (Place, u32) {
             let name = unit.map_or_else(|| name.replace('$', ""), |unit| file.name(unit));
             (Place { name, kind: PlaceKind::Register, unit, rank: unit.unwrap_or(u32::MAX) }, *number)
         }
-        Home::Lane { register, lane } => {
+        TrackedHome::Lane { register, lane } => {
             (place(format!("{register}[{lane}]"), PlaceKind::Lane, (*lane).into()), (*lane).into())
         }
-        Home::Slot { index, word } => (place(format!("slot {}", index.0), PlaceKind::Slot(*index), 0), *word),
+        TrackedHome::Slot { index, word } => {
+            (place(format!("slot {}", index.0), PlaceKind::Slot(*index), 0), *word)
+        }
     }
 }

@@ -4,8 +4,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::op::Operator;
-use super::value::{Node, Value, Values};
+use super::op::TermOperator;
+use super::value::{SymbolicValue, TermNode, TermTable};
 
 /// The columns of a truth table over six variables.
 const VARIABLES: [u64; 6] = [
@@ -19,10 +19,10 @@ const VARIABLES: [u64; 6] = [
 const MAX_EXPANSIONS: usize = 12;
 const MAX_DEPTH: u8 = 24;
 
-impl Values {
+impl TermTable {
     /// Whether two masks are the same Boolean function of their common parts. The latest
     /// operation is opened first, so whatever both were computed from stays one variable.
-    pub fn are_same_bits(&self, a: Value, b: Value) -> bool {
+    pub fn are_same_bits(&self, a: SymbolicValue, b: SymbolicValue) -> bool {
         let mut variables = vec![a, b];
         for _ in 0..MAX_EXPANSIONS {
             let Some(latest) = variables.iter().copied().filter(|&it| self.bitwise_parts(it).is_some()).max()
@@ -44,16 +44,16 @@ impl Values {
         false
     }
 
-    fn bitwise_parts(&self, value: Value) -> Option<(Operator, Value, Value)> {
+    fn bitwise_parts(&self, value: SymbolicValue) -> Option<(TermOperator, SymbolicValue, SymbolicValue)> {
         match self.node(value) {
-            Node::Apply(operator @ (Operator::And | Operator::Or | Operator::Xor), a, b) => {
+            TermNode::Apply(operator @ (TermOperator::And | TermOperator::Or | TermOperator::Xor), a, b) => {
                 Some((operator, a, b))
             }
             _ => None,
         }
     }
 
-    fn truth_table(&self, value: Value, variables: &[Value]) -> u64 {
+    fn truth_table(&self, value: SymbolicValue, variables: &[SymbolicValue]) -> u64 {
         match (variables.iter().position(|&it| it == value), self.bitwise_parts(value)) {
             (Some(at), _) => VARIABLES[at],
             (_, Some((operator, a, b))) => {
@@ -65,7 +65,7 @@ impl Values {
 
     /// Whether some numbers for their unknowns make two terms differ. If none is found they may
     /// be two ways to compute one value, and the difference is no evidence of a fault.
-    pub fn differ_on_numbers(&self, a: Value, b: Value) -> bool {
+    pub fn differ_on_numbers(&self, a: SymbolicValue, b: SymbolicValue) -> bool {
         (0..16).any(|seed| {
             let mut known = FxHashMap::default();
             let [a, b] = [a, b].map(|value| self.evaluate(value, seed, MAX_DEPTH, &mut known));
@@ -73,36 +73,42 @@ impl Values {
         })
     }
 
-    fn evaluate(&self, value: Value, seed: u64, depth: u8, known: &mut FxHashMap<Value, u64>) -> u64 {
+    fn evaluate(
+        &self,
+        value: SymbolicValue,
+        seed: u64,
+        depth: u8,
+        known: &mut FxHashMap<SymbolicValue, u64>,
+    ) -> u64 {
         if let Some(&number) = known.get(&value) {
             return number;
         }
         let mut operand = |value| self.evaluate(value, seed, depth - 1, known);
         let number = match self.node(value) {
-            Node::Constant(number) => number.cast_unsigned(),
-            Node::Lengths(count) => (count << (4 + seed % 4)).cast_unsigned(),
-            Node::Base(_) => noise((seed, value)) & 0xf_fff0,
-            Node::Offset(rest, by) if depth > 0 => operand(rest).wrapping_add_signed(by),
-            Node::Apply(operator, a, b) if depth > 0 => self.compute(operator, operand(a), operand(b)),
+            TermNode::Constant(number) => number.cast_unsigned(),
+            TermNode::Lengths(count) => (count << (4 + seed % 4)).cast_unsigned(),
+            TermNode::Base(_) => noise((seed, value)) & 0xf_fff0,
+            TermNode::Offset(rest, by) if depth > 0 => operand(rest).wrapping_add_signed(by),
+            TermNode::Apply(operator, a, b) if depth > 0 => self.compute(operator, operand(a), operand(b)),
             _ => noise((seed, value)),
         };
         known.insert(value, number);
         number
     }
 
-    fn compute(&self, operator: Operator, a: u64, b: u64) -> u64 {
+    fn compute(&self, operator: TermOperator, a: u64, b: u64) -> u64 {
         let unsigned = |number: u64| number << self.spare_bits() >> self.spare_bits();
         let amount = b as u32 % (64 - self.spare_bits());
         match operator {
-            Operator::Add => a.wrapping_add(b),
-            Operator::Subtract => a.wrapping_sub(b),
-            Operator::Multiply => a.wrapping_mul(b),
-            Operator::And => a & b,
-            Operator::Or => a | b,
-            Operator::Xor => a ^ b,
-            Operator::ShiftLeft => a << amount,
-            Operator::ShiftRight => unsigned(a) >> amount,
-            Operator::Low(bytes @ ..8) | Operator::Loose(bytes @ ..8) => a & ((1 << (8 * bytes)) - 1),
+            TermOperator::Add => a.wrapping_add(b),
+            TermOperator::Subtract => a.wrapping_sub(b),
+            TermOperator::Multiply => a.wrapping_mul(b),
+            TermOperator::And => a & b,
+            TermOperator::Or => a | b,
+            TermOperator::Xor => a ^ b,
+            TermOperator::ShiftLeft => a << amount,
+            TermOperator::ShiftRight => unsigned(a) >> amount,
+            TermOperator::Low(bytes @ ..8) | TermOperator::Loose(bytes @ ..8) => a & ((1 << (8 * bytes)) - 1),
             _ => noise((operator, unsigned(a), unsigned(b))),
         }
     }
@@ -120,13 +126,13 @@ mod tests {
 
     #[test]
     fn two_ways_to_an_else_mask_agree_and_a_third_does_not() {
-        let mut values = Values::new(4);
-        let [exec, saved] = [0, 1].map(|result| values.leaf(Node::Result(0, result), 0, true));
+        let mut values = TermTable::new(4);
+        let [exec, saved] = [0, 1].map(|result| values.leaf(TermNode::Result(0, result), 0, true));
         let ones = values.constant(-1);
         let (both, disabled) =
-            (values.apply(Operator::Or, exec, saved), values.apply(Operator::Xor, exec, ones));
-        let by_xor = values.apply(Operator::Xor, both, exec);
-        let by_and = values.apply(Operator::And, saved, disabled);
+            (values.apply(TermOperator::Or, exec, saved), values.apply(TermOperator::Xor, exec, ones));
+        let by_xor = values.apply(TermOperator::Xor, both, exec);
+        let by_and = values.apply(TermOperator::And, saved, disabled);
         assert!(values.are_same_bits(by_xor, by_and) && !values.differ_on_numbers(by_xor, by_and));
         assert!(!values.are_same_bits(by_xor, saved) && values.differ_on_numbers(by_xor, saved));
     }

@@ -1,10 +1,10 @@
 //! The calling convention in terms of locations: what an exit must give back, and what each call
 //! overwrites. Both are known only once decoding has met every register.
 
-use super::model::{Cell, Side};
+use super::model::{RegisterCell, Side};
 use super::op::Op;
-use super::program::{Masks, NoteKind, Program, Step};
-use super::state::{Location, Storage};
+use super::program::{DecodedStep, Masks, NoteKind, Program};
+use super::state::{LocationId, StateStorage};
 use crate::isa::RegSet;
 use crate::mir::Operand;
 
@@ -16,13 +16,13 @@ impl Program {
         let (convention, locations) = (&self.convention, &mut self.tables.locations);
         self.masks = convention.mask.map(|mask| {
             Side::BOTH.map(|side| Masks {
-                enabled: mask.map(|cell| locations.intern(side, Storage::Register(cell))),
-                path: [0, 1].map(|word| locations.intern(side, Storage::PathMask(word))),
+                enabled: mask.map(|cell| locations.intern(side, StateStorage::Register(cell))),
+                path: [0, 1].map(|word| locations.intern(side, StateStorage::PathMask(word))),
             })
         });
-        let mut locate = |side, cell| locations.intern(side, Storage::Register(cell));
+        let mut locate = |side, cell| locations.intern(side, StateStorage::Register(cell));
         self.stack_pointers = convention.stack_pointer.map(|cell| Side::BOTH.map(|side| locate(side, cell)));
-        let mut both = |&cell: &Cell| Side::BOTH.map(|side| locate(side, cell));
+        let mut both = |&cell: &RegisterCell| Side::BOTH.map(|side| locate(side, cell));
         self.reserved = convention.reserved.iter().map(&mut both).collect();
         if self.blocks.iter().any(|block| block.is_landing_pad) {
             self.set_by_unwinder = convention.set_by_unwinder.iter().map(&mut both).collect();
@@ -44,16 +44,16 @@ impl Program {
     }
 
     /// The registers that a step overwrites because it is a call.
-    pub(super) fn clobbered_by(&self, side: Side, step: usize) -> impl Iterator<Item = Cell> {
+    pub(super) fn clobbered_by(&self, side: Side, step: usize) -> impl Iterator<Item = RegisterCell> {
         let (code, step) = (&self.code[side as usize], &self.code[side as usize].steps[step]);
         let ops = if step.traits.calls { code.ops(step) } else { &[] };
         let sets = ops.iter().filter_map(|op| if let Op::Clobber(set) = *op { Some(set) } else { None });
         sets.flat_map(|set| &self.clobbers[set as usize]).filter_map(|&it| self.tables.locations.cell(it))
     }
 
-    fn physical_cells(&self, side: Side, part: usize) -> impl Iterator<Item = (Location, Cell)> {
+    fn physical_cells(&self, side: Side, part: usize) -> impl Iterator<Item = (LocationId, RegisterCell)> {
         self.tables.locations.iter().filter_map(move |(location, it)| match it.storage {
-            Storage::Register(cell)
+            StateStorage::Register(cell)
                 if it.side == side && it.part == part && !cell.is_virtual() && !cell.is_apart() =>
             {
                 Some((location, cell))
@@ -116,7 +116,7 @@ impl Program {
             let clobbered = clobbered.map(|(location, _)| location).collect();
             self.clobbers.push(clobbered);
             let call = self.code[side as usize].steps.iter().find(|step| step.traits.calls);
-            if let (false, Some(&Step { id, .. })) = (known, call) {
+            if let (false, Some(&DecodedStep { id, .. })) = (known, call) {
                 let kind = NoteKind::Unsupported(match abridged {
                     Some(_) => ABRIDGED.to_owned(),
                     None => format!("The checker does not know which registers {name} preserves."),

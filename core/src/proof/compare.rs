@@ -8,24 +8,24 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
-use super::join::Phi;
+use super::join::MergedValue;
 use super::lanes::lanes_of;
-use super::op::Operator;
-use super::value::{Node, Value, Values};
+use super::op::TermOperator;
+use super::value::{SymbolicValue, TermNode, TermTable};
 
 /// A predecessor and the block it leads to.
 pub type Edge = (usize, usize);
 
 /// The innermost values that differ, and the edges that lead from there to the comparison.
 pub struct Difference {
-    pub expected: Value,
-    pub found: Value,
+    pub expected: SymbolicValue,
+    pub found: SymbolicValue,
     pub edges: Vec<Edge>,
 }
 
 #[derive(Default)]
 pub struct Comparer {
-    agreed: FxHashSet<(Value, Value)>,
+    agreed: FxHashSet<(SymbolicValue, SymbolicValue)>,
 }
 
 /// How deep in a term a phi is looked for.
@@ -33,15 +33,15 @@ const MAX_DEPTH: u8 = 4;
 /// Round a loop, replacing phis can make new terms for ever.
 const MAX_NEW_TERMS: usize = 20_000;
 
-type Goal = (Value, Value, Option<Edge>);
+type Goal = (SymbolicValue, SymbolicValue, Option<Edge>);
 
 impl Comparer {
     pub fn difference(
         &mut self,
-        values: &mut Values,
-        phis: &[Phi],
-        expected: Value,
-        found: Value,
+        values: &mut TermTable,
+        phis: &[MergedValue],
+        expected: SymbolicValue,
+        found: SymbolicValue,
     ) -> Option<Difference> {
         let (mut met, limit) = (FxHashSet::default(), values.count() + MAX_NEW_TERMS);
         let mut trail: Vec<(Option<Edge>, usize)> = Vec::new();
@@ -72,23 +72,26 @@ impl Comparer {
 }
 
 /// Whether the before function may not rely on this value.
-fn is_arbitrary(values: &Values, value: Value) -> bool {
+fn is_arbitrary(values: &TermTable, value: SymbolicValue) -> bool {
     match values.node(value) {
-        Node::Apply(
-            Operator::Low(_) | Operator::HighHalf | Operator::SecondByte | Operator::FromFlags,
+        TermNode::Apply(
+            TermOperator::Low(_)
+            | TermOperator::HighHalf
+            | TermOperator::SecondByte
+            | TermOperator::FromFlags,
             whole,
             _,
         ) => is_arbitrary(values, whole),
-        Node::Offset(rest, _) => is_arbitrary(values, rest),
-        node => matches!(node, Node::Undefined | Node::Clobbered(_)),
+        TermNode::Offset(rest, _) => is_arbitrary(values, rest),
+        node => matches!(node, TermNode::Undefined | TermNode::Clobbered(_)),
     }
 }
 
 /// The low bytes that were written into a register that held nothing, and how many they are.
-fn only_low_bytes(values: &Values, value: Value) -> Option<(u8, Value)> {
+fn only_low_bytes(values: &TermTable, value: SymbolicValue) -> Option<(u8, SymbolicValue)> {
     match values.node(value) {
-        Node::Apply(Operator::Low(_), whole, _) => only_low_bytes(values, whole),
-        Node::Apply(Operator::Replace { first: 0, bytes }, old, new) if is_arbitrary(values, old) => {
+        TermNode::Apply(TermOperator::Low(_), whole, _) => only_low_bytes(values, whole),
+        TermNode::Apply(TermOperator::Replace { first: 0, bytes }, old, new) if is_arbitrary(values, old) => {
             Some((bytes, new))
         }
         _ => None,
@@ -96,13 +99,13 @@ fn only_low_bytes(values: &Values, value: Value) -> Option<(u8, Value)> {
 }
 
 /// Edges along which a merged value is one that the before function may rely on.
-fn edges_to_definition(values: &Values, phis: &[Phi], value: Value) -> Vec<Edge> {
+fn edges_to_definition(values: &TermTable, phis: &[MergedValue], value: SymbolicValue) -> Vec<Edge> {
     let mut met = FxHashSet::default();
     let mut queue = VecDeque::from([(value, Vec::new())]);
     while let Some((value, edges)) = queue.pop_front() {
         match values.node(value) {
             _ if is_arbitrary(values, value) || !met.insert(value) => {}
-            Node::Phi(index) => {
+            TermNode::Phi(index) => {
                 let phi = &phis[index as usize];
                 let earlier =
                     |from: Option<usize>| from.map(|from| (from, phi.block)).into_iter().chain(edges.clone());
@@ -115,8 +118,13 @@ fn edges_to_definition(values: &Values, phis: &[Phi], value: Value) -> Vec<Edge>
 }
 
 /// The pairs that must agree for these two to, or `None` if they plainly differ.
-fn subgoals(values: &mut Values, phis: &[Phi], expected: Value, found: Value) -> Option<Vec<Goal>> {
-    use Node::{Apply, Either, Lane, Lanes, Offset, Select};
+fn subgoals(
+    values: &mut TermTable,
+    phis: &[MergedValue],
+    expected: SymbolicValue,
+    found: SymbolicValue,
+) -> Option<Vec<Goal>> {
+    use TermNode::{Apply, Either, Lane, Lanes, Offset, Select};
     let pairs = match (values.node(expected), values.node(found)) {
         (Lanes(..), _) | (_, Lanes(..)) => {
             let written = lanes_of(values.written_lanes(expected) | values.written_lanes(found));
@@ -125,20 +133,23 @@ fn subgoals(values: &mut Values, phis: &[Phi], expected: Value, found: Value) ->
             pairs
         }
         _ if let Some((bytes, part)) = only_low_bytes(values, expected) => {
-            vec![(part, values.unary(Operator::Low(bytes), found))]
+            vec![(part, values.unary(TermOperator::Low(bytes), found))]
         }
-        (Apply(Operator::Loose(bytes), value, _), _) => {
-            vec![(values.unary(Operator::Low(bytes), value), values.unary(Operator::Low(bytes), found))]
+        (Apply(TermOperator::Loose(bytes), value, _), _) => {
+            vec![(
+                values.unary(TermOperator::Low(bytes), value),
+                values.unary(TermOperator::Low(bytes), found),
+            )]
         }
-        (Apply(Operator::Low(bytes), loose, _), _)
-            if matches!(values.node(loose), Apply(Operator::Loose(_), ..))
-                && values.unary(Operator::Low(bytes), found) == found =>
+        (Apply(TermOperator::Low(bytes), loose, _), _)
+            if matches!(values.node(loose), Apply(TermOperator::Loose(_), ..))
+                && values.unary(TermOperator::Low(bytes), found) == found =>
         {
             vec![(loose, found)]
         }
         // Two merged values may differ in the bits that are cut off.
-        (Apply(Operator::Low(_), a, _), Apply(Operator::Low(_), c, _))
-            if [a, c].iter().any(|&it| matches!(values.node(it), Node::Phi(_)))
+        (Apply(TermOperator::Low(_), a, _), Apply(TermOperator::Low(_), c, _))
+            if [a, c].iter().any(|&it| matches!(values.node(it), TermNode::Phi(_)))
                 && let Some(goals) = edge_by_edge(values, phis, expected, found) =>
         {
             return Some(goals);
@@ -165,22 +176,32 @@ fn subgoals(values: &mut Values, phis: &[Phi], expected: Value, found: Value) ->
 }
 
 /// Splits on the edges into the latest block on which either value depends.
-fn edge_by_edge(values: &mut Values, phis: &[Phi], expected: Value, found: Value) -> Option<Vec<Goal>> {
+fn edge_by_edge(
+    values: &mut TermTable,
+    phis: &[MergedValue],
+    expected: SymbolicValue,
+    found: SymbolicValue,
+) -> Option<Vec<Goal>> {
     let rank = values.rank(expected).max(values.rank(found));
     let phi = [expected, found].into_iter().find_map(|value| latest_phi(values, phis, value, rank))?;
-    let goal = |(edge, &(from, _)): (usize, &(Option<usize>, Value))| {
+    let goal = |(edge, &(from, _)): (usize, &(Option<usize>, SymbolicValue))| {
         let [a, b] = [expected, found].map(|value| on_edge(values, phis, value, (rank, edge), MAX_DEPTH));
         Some((a?, b?, from.map(|from| (from, phi.block))))
     };
     phi.incoming.iter().enumerate().map(goal).collect()
 }
 
-fn latest_phi<'a>(values: &Values, phis: &'a [Phi], mut value: Value, rank: u32) -> Option<&'a Phi> {
+fn latest_phi<'a>(
+    values: &TermTable,
+    phis: &'a [MergedValue],
+    mut value: SymbolicValue,
+    rank: u32,
+) -> Option<&'a MergedValue> {
     while values.rank(value) == rank {
         value = match values.node(value) {
-            Node::Phi(index) => return phis.get(index as usize),
-            Node::Apply(_, a, b) if values.rank(a) < rank => b,
-            Node::Apply(_, a, _) | Node::Offset(a, _) | Node::Lane(a, _) => a,
+            TermNode::Phi(index) => return phis.get(index as usize),
+            TermNode::Apply(_, a, b) if values.rank(a) < rank => b,
+            TermNode::Apply(_, a, _) | TermNode::Offset(a, _) | TermNode::Lane(a, _) => a,
             _ => break,
         };
     }
@@ -188,17 +209,23 @@ fn latest_phi<'a>(values: &Values, phis: &'a [Phi], mut value: Value, rank: u32)
 }
 
 /// A term with each phi of one rank replaced by its value on one edge.
-fn on_edge(values: &mut Values, phis: &[Phi], value: Value, at: (u32, usize), depth: u8) -> Option<Value> {
+fn on_edge(
+    values: &mut TermTable,
+    phis: &[MergedValue],
+    value: SymbolicValue,
+    at: (u32, usize),
+    depth: u8,
+) -> Option<SymbolicValue> {
     if values.rank(value) < at.0 {
         return Some(value);
     }
     let (node, depth) = (values.node(value), depth.checked_sub(1)?);
     let mut part = |value| on_edge(values, phis, value, at, depth);
     match node {
-        Node::Phi(index) => Some(phis.get(index as usize)?.incoming.get(at.1)?.1),
-        Node::Offset(a, by) => part(a).map(|a| values.offset(a, by)),
-        Node::Lane(a, lane) => part(a).map(|a| values.lane(a, lane)),
-        Node::Apply(operator, a, b) => part(a).zip(part(b)).map(|(a, b)| values.apply(operator, a, b)),
+        TermNode::Phi(index) => Some(phis.get(index as usize)?.incoming.get(at.1)?.1),
+        TermNode::Offset(a, by) => part(a).map(|a| values.offset(a, by)),
+        TermNode::Lane(a, lane) => part(a).map(|a| values.lane(a, lane)),
+        TermNode::Apply(operator, a, b) => part(a).zip(part(b)).map(|(a, b)| values.apply(operator, a, b)),
         _ => None,
     }
 }

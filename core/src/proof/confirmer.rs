@@ -7,22 +7,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::compare::{Comparer, Edge};
 use super::execution::Execution;
-use super::join::Phi;
-use super::machine::Machine;
+use super::join::MergedValue;
+use super::machine::SymbolicMachine;
 use super::model::Side;
-use super::program::{Note, NoteKind, Program};
-use super::record::{Fault, FaultKind};
-use super::verdict::{Finding, FindingKind, Report};
-use super::walk::{MAX_WALKS, Walk};
+use super::program::{NoteKind, Program, StaticNote};
+use super::record::{FaultKind, MachineFault};
+use super::verdict::{Finding, FindingKind, VerifiedFunction};
+use super::walk::{FixpointWalk, MAX_WALKS};
 
 const MAX_REPLAYS: usize = 12;
 pub const MAX_FINDINGS: usize = 20;
 
 pub struct Confirmer {
-    machine: Machine,
-    phis: Vec<Phi>,
+    machine: SymbolicMachine,
+    phis: Vec<MergedValue>,
     comparer: Comparer,
-    suspicions: VecDeque<Fault>,
+    suspicions: VecDeque<MachineFault>,
     /// A run towards a suspicion, and the blocks that it has yet to enter.
     replay: Option<(Execution, std::vec::IntoIter<usize>)>,
     replayed: FxHashSet<Vec<usize>>,
@@ -31,7 +31,7 @@ pub struct Confirmer {
 }
 
 impl Confirmer {
-    pub fn new(walk: Walk) -> Self {
+    pub fn new(walk: FixpointWalk) -> Self {
         let mut machine = walk.machine;
         let mut findings = static_findings(&machine.program);
         findings.extend(
@@ -86,7 +86,7 @@ impl Confirmer {
         false
     }
 
-    fn look_into(&mut self, fault: Fault) {
+    fn look_into(&mut self, fault: MachineFault) {
         let mut edges = Vec::new();
         if let FaultKind::Differs { expected, found, .. }
         | FaultKind::UnwindingDiffers { expected, found, .. } = fault.kind
@@ -124,7 +124,8 @@ impl Confirmer {
             if !finding.is_violation() && self.findings.is_empty() {
                 // Every computation from a discarded value would end the same way, so what may observe it goes first.
                 let code = &self.machine.program.code;
-                let computes = |fault: &Fault| code[fault.side as usize].steps[fault.step].twin.is_some();
+                let computes =
+                    |fault: &MachineFault| code[fault.side as usize].steps[fault.step].twin.is_some();
                 let (later, first): (VecDeque<_>, _) = self.suspicions.drain(..).partition(computes);
                 self.suspicions = first;
                 self.suspicions.extend(later);
@@ -135,7 +136,7 @@ impl Confirmer {
         }
     }
 
-    pub fn report(&mut self, name: &str) -> Report {
+    pub fn report(&mut self, name: &str) -> VerifiedFunction {
         let mut findings = std::mem::take(&mut self.findings);
         // A pass log does not print the frame's size, so its reader had to infer one.
         if self.machine.program.code[Side::After as usize].function.properties().flag("isDump") {
@@ -146,7 +147,7 @@ impl Confirmer {
         }
         findings.append(&mut self.doubts);
         findings.truncate(MAX_FINDINGS);
-        Report::from_findings(name, findings, self.machine.program.reloads())
+        VerifiedFunction::from_findings(name, findings, self.machine.program.reloads())
     }
 }
 
@@ -154,7 +155,7 @@ impl Confirmer {
 pub fn static_findings(program: &Program) -> Vec<Finding> {
     let layout =
         program.layout.faults.iter().map(|message| Finding::new(FindingKind::OutsideFrame, message, None));
-    let is_doubt = |note: &&Note| matches!(note.kind, NoteKind::Unsupported(_));
+    let is_doubt = |note: &&StaticNote| matches!(note.kind, NoteKind::Unsupported(_));
     let (doubts, faults): (Vec<_>, Vec<_>) = program.tables.notes.iter().partition(is_doubt);
     let notes = faults.into_iter().chain(doubts).take(MAX_FINDINGS).map(|note| {
         let site = program.site_of(note.side, note.id);

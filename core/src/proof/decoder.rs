@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::classes::Classes;
-use super::effects::Effects;
-use super::layout::Layout;
-use super::model::{InstructionSet, Model, Side};
-use super::op::{Lanes, Op, Operator, Traits};
+use super::effects::EffectBuilder;
+use super::layout::ObjectLayout;
+use super::model::{Model, OpcodeFacts, Side};
+use super::op::{Lanes, Op, StepTraits, TermOperator};
 use super::probe_loops;
-use super::program::{Block, Code, Program, Step, Tables, fingerprint};
+use super::program::{BlockPair, DecodedFunction, DecodedStep, DecodingTables, Program, fingerprint};
 use super::recomputed::Recomputed;
 use super::unchanging::Unchanging;
 use super::unwinding::CFI;
@@ -19,7 +19,7 @@ use crate::mir::{BlockId, Function, Instruction, InstructionId, ObjectKind, yaml
 /// These have ways out, or uses of the frame, that their operands do not show.
 const BEYOND_REACH: [&str; 4] = ["STATEPOINT", "PATCHPOINT", "STACKMAP", "FAULTING_OP"];
 
-pub struct Decoder {
+pub struct ProgramDecoder {
     program: Program,
     /// The next instruction of each side in the block that is being decoded.
     next: [Option<InstructionId>; 2],
@@ -29,12 +29,12 @@ pub struct Decoder {
     decoded: [FxHashMap<Instruction, usize>; 2],
 }
 
-impl Decoder {
+impl ProgramDecoder {
     /// Fails with the reason why the two functions cannot be compared.
     pub fn new(
         [mut before, mut after]: [Function; 2],
         model: Box<dyn Model>,
-        instructions: InstructionSet,
+        instructions: OpcodeFacts,
     ) -> Result<Self, String> {
         refuse_what_is_not_modelled(&before, &after)?;
         let convention = model.convention();
@@ -72,12 +72,12 @@ impl Decoder {
             {
                 return Err(format!("The control flow differs after {}.", after.blocks()[at].id));
             }
-            blocks.push(Block { successors, predecessors, is_landing_pad, ..Block::default() });
+            blocks.push(BlockPair { successors, predecessors, is_landing_pad, ..BlockPair::default() });
         }
         for (position, &at) in graph.reverse_postorder.iter().enumerate() {
             blocks[at].position = position;
         }
-        let mut tables = Tables::default();
+        let mut tables = DecodingTables::default();
         if before.instructions().any(|(_, each)| !each.is_debug() && each.has_virtual_register()) {
             tables.recomputed = Recomputed::find(&before, &after, model.as_ref());
             tables.unchanging = Some(Unchanging::find(&before, &instructions));
@@ -86,7 +86,7 @@ impl Decoder {
             instructions,
             convention,
             model,
-            code: [before, after].map(|function| Code {
+            code: [before, after].map(|function| DecodedFunction {
                 steps: Vec::with_capacity(function.id_count()),
                 classes: Classes::of(&function),
                 function,
@@ -95,7 +95,7 @@ impl Decoder {
             blocks,
             order: graph.reverse_postorder,
             tables,
-            layout: Layout::default(),
+            layout: ObjectLayout::default(),
             masks: None,
             stack_pointers: None,
             clobbers: Vec::new(),
@@ -105,7 +105,7 @@ impl Decoder {
             forgotten: FxHashMap::default(),
             dead_words: Default::default(),
         };
-        Ok(Decoder {
+        Ok(ProgramDecoder {
             next: program.first_instructions(0),
             program,
             block: 0,
@@ -156,24 +156,24 @@ impl Decoder {
                 step
             }
         };
-        self.program.code[side as usize].steps.push(Step { id, twin: None, opaque_before, ..step });
+        self.program.code[side as usize].steps.push(DecodedStep { id, twin: None, opaque_before, ..step });
     }
 
-    fn describe(&mut self, side: Side, id: InstructionId, is_new: bool) -> Step {
+    fn describe(&mut self, side: Side, id: InstructionId, is_new: bool) -> DecodedStep {
         let Program { code, tables, model, convention, instructions, .. } = &mut self.program;
         let code = &mut code[side as usize];
         let instruction = &code.function[id];
         let (info, control) = (instructions.info(instruction), (instructions.control)(instruction));
         let has = |traits| info.map(|info| info.has(traits));
-        let traits = Traits {
+        let traits = StepTraits {
             exits: control == Control::Return || has(isa::Traits::RETURNS) == Some(true),
             is_terminator: has(isa::Traits::TERMINATOR).unwrap_or(control != Control::Continues),
             is_new,
-            ..Traits::default()
+            ..StepTraits::default()
         };
         let reads_constant = has(isa::Traits::LOADS) == Some(true)
             && tables.unchanging.as_ref().is_some_and(|it| it.is_read_by(instruction, &code.function));
-        let mut effects = Effects {
+        let mut effects = EffectBuilder {
             side,
             is_new,
             id,
@@ -212,7 +212,14 @@ impl Decoder {
             .map(fingerprint);
         let start = code.ops.len() as u32;
         code.ops.append(&mut self.scratch);
-        Step { id, ops: start..code.ops.len() as u32, traits, computation, twin: None, opaque_before: 0 }
+        DecodedStep {
+            id,
+            ops: start..code.ops.len() as u32,
+            traits,
+            computation,
+            twin: None,
+            opaque_before: 0,
+        }
     }
 
     pub fn finish(self) -> Program {
@@ -221,7 +228,7 @@ impl Decoder {
             program.tables.objects[Side::Before as usize].entry(index).or_default().spilled_to = true;
         }
         let functions = program.code.each_ref().map(|code| &code.function);
-        program.layout = Layout::compute(functions, &program.tables.objects, &program.convention);
+        program.layout = ObjectLayout::compute(functions, &program.tables.objects, &program.convention);
         if program.convention.frame.is_none() && program.moves_unmodelled_slots() {
             let reason =
                 "Slots were renumbered, and the checker does not know the instructions that use them.";
@@ -246,7 +253,7 @@ impl Decoder {
     }
 }
 
-impl Effects<'_> {
+impl EffectBuilder<'_> {
     /// Whether `describe` says what the instruction does. If not, whatever it has said is taken back.
     fn attempt(&mut self, instruction: &Instruction, describe: impl FnOnce(&mut Self) -> Option<()>) -> bool {
         let (traits, noted) = (self.traits, self.tables.notes.len());
@@ -264,7 +271,7 @@ impl Effects<'_> {
 fn only_computes(ops: &[Op]) -> bool {
     let is_plain = |op: &Op| match op {
         // What a write to part of a register keeps is none of its operands.
-        Op::Apply(operator, ..) => !matches!(operator, Operator::Replace { .. }),
+        Op::Apply(operator, ..) => !matches!(operator, TermOperator::Replace { .. }),
         _ => matches!(op, Op::Read(_) | Op::Constant(_) | Op::Write(..) | Op::FollowMask),
     };
     ops.iter().all(is_plain) && ops.iter().any(|op| matches!(op, Op::Apply(..)))

@@ -13,16 +13,16 @@
 use smallvec::SmallVec;
 
 use super::classes::Classes;
-use super::model::{Cell, Convention, InstructionSet, Model, RegisterCells, Shape, Side};
-use super::op::{Access, Lanes, MaskUse, Op, Operator, Temp, Traits};
-use super::program::{NoteKind, Tables};
+use super::model::{AbiRules, CellShape, Model, OpcodeFacts, RegisterCell, RegisterCells, Side};
+use super::op::{Lanes, MaskUse, MemoryAccess, Op, StepTraits, Temp, TermOperator};
+use super::program::{DecodingTables, NoteKind};
 use super::stand_in::StandIn;
-use super::state::Location;
+use super::state::LocationId;
 use crate::isa::InstrInfo;
 use crate::mir::{BlockId, FrameIndex, Function, InstructionId, Operand, OperandKind};
 
 /// Collects the effects of one instruction.
-pub struct Effects<'a> {
+pub struct EffectBuilder<'a> {
     pub side: Side,
     /// The instruction is in the after function, and so far the before function has none like it.
     pub is_new: bool,
@@ -30,25 +30,25 @@ pub struct Effects<'a> {
     pub(super) info: Option<&'static InstrInfo>,
     pub(super) function: &'a Function,
     pub(super) classes: &'a Classes,
-    pub(super) instructions: &'a InstructionSet,
+    pub(super) instructions: &'a OpcodeFacts,
     pub(super) model: &'a dyn Model,
-    pub(super) convention: &'a Convention,
-    pub(super) tables: &'a mut Tables,
+    pub(super) convention: &'a AbiRules,
+    pub(super) tables: &'a mut DecodingTables,
     pub(super) ops: &'a mut Vec<Op>,
-    pub(super) traits: Traits,
+    pub(super) traits: StepTraits,
     /// The words that the instruction leaves undefined, until its first write has said so.
-    pub(super) discarded: SmallVec<[Cell; 4]>,
+    pub(super) discarded: SmallVec<[RegisterCell; 4]>,
     /// A register was written that cannot be, so what was stated does not hold.
     pub(super) is_refuted: bool,
     /// What the instruction loads [never changes](super::unchanging).
     pub(super) reads_constant: bool,
     /// Two operands that may come in either order.
     pub(super) symmetric: Option<[usize; 2]>,
-    pub(super) stand_in: Option<(Cell, StandIn)>,
+    pub(super) stand_in: Option<(RegisterCell, StandIn)>,
 }
 
 /// Values.
-impl Effects<'_> {
+impl EffectBuilder<'_> {
     pub fn constant(&mut self, number: i64) -> Temp {
         self.push(Op::Constant(number))
     }
@@ -77,18 +77,18 @@ impl Effects<'_> {
     }
 
     /// What a physical cell held when the function was entered.
-    pub fn on_entry(&mut self, cell: Cell) -> Temp {
+    pub fn on_entry(&mut self, cell: RegisterCell) -> Temp {
         self.push(Op::Entry(cell))
     }
 
     /// The same, but as an address in the frame for the stack pointer.
-    pub fn initial(&mut self, cell: Cell) -> Temp {
+    pub fn initial(&mut self, cell: RegisterCell) -> Temp {
         let location = self.location(cell);
         self.push(Op::Initial(location))
     }
 
     /// What a physical cell holds in the before function, which has run up to its next event.
-    pub fn in_before(&mut self, cell: Cell) -> Temp {
+    pub fn in_before(&mut self, cell: RegisterCell) -> Temp {
         let location = self.tables.locations.of_register(Side::Before, cell);
         self.push(Op::Read(location))
     }
@@ -104,33 +104,33 @@ impl Effects<'_> {
         self.object(index)
     }
 
-    pub fn apply(&mut self, operator: Operator, left: Temp, right: Temp) -> Temp {
+    pub fn apply(&mut self, operator: TermOperator, left: Temp, right: Temp) -> Temp {
         self.push(Op::Apply(operator, left, right))
     }
 
-    pub fn unary(&mut self, operator: Operator, value: Temp) -> Temp {
+    pub fn unary(&mut self, operator: TermOperator, value: Temp) -> Temp {
         self.apply(operator, value, value)
     }
 
-    pub fn with_constant(&mut self, operator: Operator, left: Temp, right: i64) -> Temp {
+    pub fn with_constant(&mut self, operator: TermOperator, left: Temp, right: i64) -> Temp {
         let right = self.constant(right);
         self.apply(operator, left, right)
     }
 
     pub fn offset(&mut self, value: Temp, by: i64) -> Temp {
-        if by == 0 { value } else { self.with_constant(Operator::Add, value, by) }
+        if by == 0 { value } else { self.with_constant(TermOperator::Add, value, by) }
     }
 
     /// A function about which nothing is known but that equal operands give equal results.
     pub fn function(&mut self, name: &str, left: Temp, right: Temp) -> Temp {
         let name = self.tables.texts.intern(name);
-        self.apply(Operator::Named(name), left, right)
+        self.apply(TermOperator::Named(name), left, right)
     }
 
     /// A flag, told apart by name, that is set only if the sum of its operands overflows.
     pub fn carry(&mut self, name: &str, left: Temp, right: Temp) -> Temp {
         let name = self.tables.texts.intern(name);
-        self.apply(Operator::Carry(name), left, right)
+        self.apply(TermOperator::Carry(name), left, right)
     }
 
     #[inline]
@@ -141,10 +141,10 @@ impl Effects<'_> {
 }
 
 /// Registers.
-impl Effects<'_> {
+impl EffectBuilder<'_> {
     /// The cells of a register operand that can be modelled.
     pub fn place(&mut self, operand: &Operand) -> Option<RegisterCells> {
-        self.any_place(operand).filter(|place| place.shape != Shape::Apart)
+        self.any_place(operand).filter(|place| place.shape != CellShape::Apart)
     }
 
     /// The part of that which the instruction uses, if the operand is at this position.
@@ -164,8 +164,8 @@ impl Effects<'_> {
             _ => return None,
         };
         let mut place = self.model.place(operand, self.classes.get(operand))?;
-        if is_virtual || place.shape == Shape::Constant {
-            (place.first.number() + place.count + place.clears <= Cell::WORDS).then_some(())?;
+        if is_virtual || place.shape == CellShape::Constant {
+            (place.first.number() + place.count + place.clears <= RegisterCell::WORDS).then_some(())?;
             place.first = place.first.named(self.tables.names.intern(name), is_virtual);
         }
         Some(place)
@@ -200,10 +200,10 @@ impl Effects<'_> {
         let mut words: SmallVec<[Temp; 4]> =
             (0..source.count).map(|word| self.read_word(source, word)).collect();
         if self.convention.flags.contains(&source.first) && source.has_cells() {
-            words[0] = self.unary(Operator::FromFlags, words[0]);
+            words[0] = self.unary(TermOperator::FromFlags, words[0]);
         }
         if self.convention.flags.contains(&place.first) && place.has_cells() {
-            words[0] = self.unary(Operator::ToFlags, words[0]);
+            words[0] = self.unary(TermOperator::ToFlags, words[0]);
         }
         (0..).zip(words).for_each(|(word, value)| self.write_word(place, word, value, lanes));
         Some(())
@@ -219,15 +219,17 @@ impl Effects<'_> {
     }
 
     pub fn read_word(&mut self, place: RegisterCells, word: u32) -> Temp {
-        if place.shape == Shape::Zero {
+        if place.shape == CellShape::Zero {
             return self.constant(0);
         }
         let value = self.read(place.cell_of(word));
         match place.shape {
-            Shape::Low(bytes) | Shape::Part { first: 0, bytes } => self.unary(Operator::Low(bytes), value),
-            Shape::Part { .. } => self.unary(Operator::SecondByte, value),
-            Shape::Half { high } => {
-                self.unary(if high { Operator::HighHalf } else { Operator::Low(2) }, value)
+            CellShape::Low(bytes) | CellShape::Part { first: 0, bytes } => {
+                self.unary(TermOperator::Low(bytes), value)
+            }
+            CellShape::Part { .. } => self.unary(TermOperator::SecondByte, value),
+            CellShape::Half { high } => {
+                self.unary(if high { TermOperator::HighHalf } else { TermOperator::Low(2) }, value)
             }
             _ => value,
         }
@@ -238,29 +240,29 @@ impl Effects<'_> {
         self.discard();
         let cell = place.cell_of(word);
         let value = match place.shape {
-            Shape::Zero => return,
-            Shape::Constant | Shape::Apart => return self.is_refuted = true,
-            Shape::Whole | Shape::Spaced => value,
-            Shape::Low(bytes) => self.unary(Operator::Low(bytes), value),
-            Shape::Part { first, bytes } => {
-                let (new, old) = (self.unary(Operator::Low(bytes), value), self.read(cell));
-                self.apply(Operator::Replace { first, bytes }, old, new)
+            CellShape::Zero => return,
+            CellShape::Constant | CellShape::Apart => return self.is_refuted = true,
+            CellShape::Whole | CellShape::Spaced => value,
+            CellShape::Low(bytes) => self.unary(TermOperator::Low(bytes), value),
+            CellShape::Part { first, bytes } => {
+                let (new, old) = (self.unary(TermOperator::Low(bytes), value), self.read(cell));
+                self.apply(TermOperator::Replace { first, bytes }, old, new)
             }
-            Shape::Half { high } => {
+            CellShape::Half { high } => {
                 let (new, kept) = (
-                    self.unary(Operator::Low(2), value),
-                    self.read_word(place.shaped(Shape::Half { high: !high }), word),
+                    self.unary(TermOperator::Low(2), value),
+                    self.read_word(place.shaped(CellShape::Half { high: !high }), word),
                 );
                 if high {
-                    self.apply(Operator::JoinHalves, kept, new)
+                    self.apply(TermOperator::JoinHalves, kept, new)
                 } else {
-                    self.apply(Operator::JoinHalves, new, kept)
+                    self.apply(TermOperator::JoinHalves, new, kept)
                 }
             }
         };
         self.write_lanes(cell, value, lanes);
         let clears = match place.shape {
-            Shape::Spaced => 1,
+            CellShape::Spaced => 1,
             _ if word + 1 == place.count => place.clears,
             _ => 0,
         };
@@ -277,7 +279,7 @@ impl Effects<'_> {
         }
     }
 
-    pub fn read(&mut self, cell: Cell) -> Temp {
+    pub fn read(&mut self, cell: RegisterCell) -> Temp {
         if let Some(word) = self.word_of_stand_in(cell) {
             return *word;
         }
@@ -286,11 +288,11 @@ impl Effects<'_> {
     }
 
     /// Writes a cell; of a vector, the enabled lanes.
-    pub fn write(&mut self, cell: Cell, value: Temp) {
+    pub fn write(&mut self, cell: RegisterCell, value: Temp) {
         self.write_lanes(cell, value, Lanes::Enabled);
     }
 
-    fn write_lanes(&mut self, cell: Cell, value: Temp, lanes: Lanes) {
+    fn write_lanes(&mut self, cell: RegisterCell, value: Temp, lanes: Lanes) {
         if let Some(word) = self.word_of_stand_in(cell) {
             *word = value;
             return;
@@ -301,29 +303,29 @@ impl Effects<'_> {
     }
 
     /// Reads one lane, enabled or not.
-    pub fn read_lane(&mut self, vector: Cell, lane: u8) -> Temp {
+    pub fn read_lane(&mut self, vector: RegisterCell, lane: u8) -> Temp {
         let vector = self.read(vector);
         self.push(Op::ReadLane(vector, lane % 64))
     }
 
     /// Writes one lane, enabled or not.
-    pub fn write_lane(&mut self, vector: Cell, lane: u8, value: Temp) {
+    pub fn write_lane(&mut self, vector: RegisterCell, lane: u8, value: Temp) {
         let location = self.location(vector);
         self.push(Op::WriteLane(location, lane % 64, value));
     }
 
-    pub(super) fn location(&mut self, cell: Cell) -> Location {
+    pub(super) fn location(&mut self, cell: RegisterCell) -> LocationId {
         self.tables.locations.of_register(self.side, cell)
     }
 }
 
 /// Memory, and claims about the instruction.
-impl Effects<'_> {
+impl EffectBuilder<'_> {
     /// State every load that might be spill code, and every form that one on a frame index can be
     /// rewritten to. The machine tells spill code from the program's own accesses by the address.
-    pub fn load(&mut self, address: Temp, access: Access) -> Temp {
+    pub fn load(&mut self, address: Temp, access: MemoryAccess) -> Temp {
         if self.reads_constant && access.lanes == Lanes::Scalar && !self.convention.is_big_endian {
-            return self.unary(Operator::Fetch, address);
+            return self.unary(TermOperator::Fetch, address);
         }
         self.traits.reads_mask |= access.lanes == Lanes::Enabled;
         self.push(Op::Load(address, access))
@@ -334,7 +336,7 @@ impl Effects<'_> {
         self.push(Op::Pop(address))
     }
 
-    pub fn store(&mut self, address: Temp, value: Temp, access: Access) {
+    pub fn store(&mut self, address: Temp, value: Temp, access: MemoryAccess) {
         self.traits.reads_mask |= access.lanes == Lanes::Enabled;
         self.push(Op::Store(address, value, access));
     }

@@ -6,34 +6,34 @@
 
 use std::rc::Rc;
 
-use super::lanes::{ACTIVE, INACTIVE, Parts, Reach};
-use super::machine::Machine;
+use super::lanes::{ACTIVE, INACTIVE, LaneParts, LaneReach};
+use super::machine::SymbolicMachine;
 use super::model::Side;
-use super::op::{Access, Lanes, Op, Operator, Temp};
+use super::op::{Lanes, MemoryAccess, Op, Temp, TermOperator};
 use super::program::Program;
-use super::record::{FaultKind, Role};
-use super::state::Location;
-use super::value::{Node, Value};
+use super::record::{ComparisonRole, FaultKind};
+use super::state::LocationId;
+use super::value::{SymbolicValue, TermNode};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Event {
     Opaque(u32),
-    Memory { store: bool, access: Access },
+    Memory { store: bool, access: MemoryAccess },
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Observation {
-    pub parts: Parts,
-    pub role: Role,
-    pub location: Option<Location>,
+pub(super) struct ObservedValue {
+    pub parts: LaneParts,
+    pub role: ComparisonRole,
+    pub location: Option<LocationId>,
     pub fixed: Option<Fixed>,
 }
 
 /// Where the after function must have a value, and how it is read from there.
 #[derive(Clone, Copy)]
 pub(super) struct Fixed {
-    pub location: Location,
-    narrowing: Option<Operator>,
+    pub location: LocationId,
+    narrowing: Option<TermOperator>,
     lanes: Lanes,
 }
 
@@ -48,7 +48,7 @@ impl Event {
     }
 }
 
-impl Machine {
+impl SymbolicMachine {
     /// Runs up to and through the next event. Returns false at the end of the block.
     pub fn advance(&mut self) -> bool {
         let program = Rc::clone(&self.program);
@@ -134,25 +134,30 @@ impl Machine {
         cursor.symmetric = None;
         let loaded = match cursor.waiting.take() {
             Some(Event::Memory { store: false, .. }) => self.result(side, None, false),
-            _ => Value::UNDEFINED,
+            _ => SymbolicValue::UNDEFINED,
         };
         self.cursors[side as usize].temps.push([loaded; 2]);
     }
 
-    pub(super) fn result(&mut self, side: Side, location: Option<Location>, is_fixed: bool) -> Value {
+    pub(super) fn result(
+        &mut self,
+        side: Side,
+        location: Option<LocationId>,
+        is_fixed: bool,
+    ) -> SymbolicValue {
         let cursor = &mut self.cursors[side as usize];
         let (event, paired) = cursor.event;
         let nth = cursor.results;
         cursor.results += u32::from(!is_fixed);
         let uniform = location.is_some_and(|location| !self.locations.is_vector(location));
         let value = match self.results.get(nth as usize) {
-            _ if !paired => self.values.leaf(Node::Unmodelled(event), self.rank, uniform),
+            _ if !paired => self.values.leaf(TermNode::Unmodelled(event), self.rank, uniform),
             _ if is_fixed && let Some(cell) = location.and_then(|it| self.locations.cell(it)) => {
-                self.values.leaf(Node::Result(event, !cell.number()), self.rank, uniform)
+                self.values.leaf(TermNode::Result(event, !cell.number()), self.rank, uniform)
             }
             Some(&shared) => shared,
             None => {
-                let value = self.values.fresh(Node::Result(event, nth), self.rank, uniform);
+                let value = self.values.fresh(TermNode::Result(event, nth), self.rank, uniform);
                 self.results.push(value);
                 value
             }
@@ -163,14 +168,21 @@ impl Machine {
         value
     }
 
-    pub(super) fn observe(&mut self, side: Side, ops: &[Op], value: Temp, lanes: Lanes, role: Role) {
+    pub(super) fn observe(
+        &mut self,
+        side: Side,
+        ops: &[Op],
+        value: Temp,
+        lanes: Lanes,
+        role: ComparisonRole,
+    ) {
         let parts = self.seen(side, self.cursors[side as usize].temps[value.index()], lanes);
         let location = self.cursors[side as usize].source(ops, value);
-        self.cursors[side as usize].observed.push(Observation { parts, role, location, fixed: None });
+        self.cursors[side as usize].observed.push(ObservedValue { parts, role, location, fixed: None });
     }
 
-    pub(super) fn observe_fixed(&mut self, ops: &[Op], value: Temp, lanes: Lanes, location: Location) {
-        self.observe(Side::Before, ops, value, lanes, Role::Operand);
+    pub(super) fn observe_fixed(&mut self, ops: &[Op], value: Temp, lanes: Lanes, location: LocationId) {
+        self.observe(Side::Before, ops, value, lanes, ComparisonRole::Operand);
         let narrowing = if let Op::Apply(operator, ..) = ops[value.index()] { Some(operator) } else { None };
         if let Some(observation) = self.cursors[Side::Before as usize].observed.last_mut() {
             observation.fixed = Some(Fixed { location, narrowing, lanes });
@@ -178,20 +190,24 @@ impl Machine {
     }
 
     /// What an instruction that reads these lanes gets of a value.
-    fn seen(&mut self, side: Side, mut parts: Parts, lanes: Lanes) -> Parts {
+    fn seen(&mut self, side: Side, mut parts: LaneParts, lanes: Lanes) -> LaneParts {
         for (part, reach) in parts.iter_mut().zip(self.reach(side, lanes)) {
-            *part = if reach == Reach::Nothing { Value::UNDEFINED } else { self.values.seen(reach, *part) };
+            *part = if reach == LaneReach::Nothing {
+                SymbolicValue::UNDEFINED
+            } else {
+                self.values.seen(reach, *part)
+            };
         }
         parts
     }
 
-    fn read_fixed(&mut self, Fixed { location, narrowing, lanes }: Fixed) -> Observation {
+    fn read_fixed(&mut self, Fixed { location, narrowing, lanes }: Fixed) -> ObservedValue {
         let mut parts = self.read(location);
         if let Some(operator) = narrowing {
             parts = self.apply(Side::After, operator, parts, parts);
         }
         let parts = self.seen(Side::After, parts, lanes);
-        Observation { parts, role: Role::Operand, location: Some(location), fixed: None }
+        ObservedValue { parts, role: ComparisonRole::Operand, location: Some(location), fixed: None }
     }
 
     /// Puts the after function's operands in the order that is more like the before function's. Either is
@@ -219,7 +235,7 @@ impl Machine {
         if let (true, Some(cells)) = (before.reads_mask || after.reads_mask, program.masks) {
             let [expected, found] = Side::BOTH.map(|side| self.mask(side));
             for word in 0..2 {
-                self.expect(Role::Mask, expected[word], found[word], Some(cells[1].enabled[word]));
+                self.expect(ComparisonRole::Mask, expected[word], found[word], Some(cells[1].enabled[word]));
             }
         }
         let masks_agree = self.faults.len() == known;

@@ -5,18 +5,18 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::lanes::{INACTIVE, lanes_of};
-use super::machine::Machine;
+use super::machine::SymbolicMachine;
 use super::model::Side;
 use super::program::Program;
 use super::record::Journal;
-use super::state::{Locations, Storage};
-use super::value::{Node, Value};
+use super::state::{LocationTable, StateStorage};
+use super::value::{SymbolicValue, TermNode};
 use super::verdict::FindingSite;
 use crate::mir::{BlockId, InstructionId};
 
 /// The steps are the after function's instructions, in the order in which they ran.
 pub struct Execution {
-    pub(super) machine: Machine,
+    pub(super) machine: SymbolicMachine,
     /// The blocks that ran, each with the number of steps before it.
     pub(super) path: Vec<(usize, usize)>,
     /// Some of what the before function holds is undefined only because it may be stale.
@@ -53,8 +53,8 @@ impl Execution {
     }
 
     /// A store reaches only the overlapping places that are among the `locations` already.
-    pub(super) fn at_entry(program: &Rc<Program>, locations: &Locations) -> Self {
-        let mut machine = Machine::new(Rc::clone(program), locations.clone());
+    pub(super) fn at_entry(program: &Rc<Program>, locations: &LocationTable) -> Self {
+        let mut machine = SymbolicMachine::new(Rc::clone(program), locations.clone());
         machine.journal.is_kept = true;
         Execution { machine, path: Vec::new(), has_forgotten: false }
     }
@@ -163,27 +163,28 @@ impl Execution {
                 (old_rest != rest || change.new == rest).then_some((None, Some(old_rest), Some(rest)));
             for (lane, old, new) in lanes.chain(whole) {
                 let kind = match (storage, lane) {
-                    (Storage::Memory(_), _) => HoldingKind::Memory,
+                    (StateStorage::Memory(_), _) => HoldingKind::Memory,
                     (_, Some(_)) => HoldingKind::Lane,
                     _ => HoldingKind::Register,
                 };
                 let is_latest = seen.insert((change.location, lane));
                 let Some(new) = new.filter(|_| is_latest && counts[kind as usize] < limit) else { continue };
-                if at < latest && matches!(values.node(new), Node::Clobbered(_) | Node::Undefined) {
+                if at < latest && matches!(values.node(new), TermNode::Clobbered(_) | TermNode::Undefined) {
                     continue;
                 }
                 counts[kind as usize] += 1;
                 let place = self.place_name(change.location)
                     + &lane.map(|lane| format!("[{lane}]")).unwrap_or_default();
-                let replaced = (at >= latest).then(|| self.value_name(old.unwrap_or(Value::UNDEFINED)));
+                let replaced =
+                    (at >= latest).then(|| self.value_name(old.unwrap_or(SymbolicValue::UNDEFINED)));
                 let before = &self.machine.program.code[Side::Before as usize];
                 let origin = self.journal().origins.get(&new).map(|&(step, _)| before.steps[step].id);
                 let order = match storage {
-                    Storage::Memory(bytes) => (0, bytes.offset),
-                    Storage::Register(cell) => {
+                    StateStorage::Memory(bytes) => (0, bytes.offset),
+                    StateStorage::Register(cell) => {
                         (u32::from(cell.is_vector()) + 2 * u32::from(cell.is_virtual()), cell.number().into())
                     }
-                    Storage::PathMask(_) | Storage::Unwind(_) => (0, 0),
+                    StateStorage::PathMask(_) | StateStorage::Unwind(_) => (0, 0),
                 };
                 let holding = Holding {
                     kind,

@@ -3,10 +3,10 @@
 
 use smallvec::SmallVec;
 
-use super::machine::Machine;
+use super::machine::SymbolicMachine;
 use super::model::Side;
 use super::program::{NoteKind, Program};
-use super::state::State;
+use super::state::SymbolicState;
 use super::unwinding::CFI;
 use crate::flow::Control;
 use crate::isa::Traits;
@@ -25,7 +25,7 @@ pub struct Exits {
 /// The machine at an early exit of the current block.
 pub struct Departure {
     pub targets: Targets,
-    pub state: State,
+    pub state: SymbolicState,
     /// How long the journal and the list of faults were.
     steps: usize,
     changes: usize,
@@ -153,7 +153,7 @@ impl Program {
     }
 }
 
-impl Machine {
+impl SymbolicMachine {
     /// The successors that control may leave for at the before function's current step.
     pub(super) fn early_targets(&self) -> Option<Targets> {
         let exits = self.program.blocks[self.block].exits.as_ref()?;

@@ -6,9 +6,9 @@ use super::model::Side;
 use super::names::bytes_name;
 use super::op::Op;
 use super::program::Program;
-use super::record::{Change, Fault, FaultKind, Role};
-use super::state::{Bytes, Location};
-use super::value::{Base, Node, Value};
+use super::record::{ComparisonRole, FaultKind, JournalEntry, MachineFault};
+use super::state::{Bytes, LocationId};
+use super::value::{AddressBase, SymbolicValue, TermNode};
 use super::verdict::{Finding, FindingKind, FindingSite};
 use crate::mir::{BlockId, InstructionId};
 
@@ -30,13 +30,13 @@ impl Program {
 
     pub fn reloads(&self) -> usize {
         let code = &self.code[Side::Before as usize];
-        let is_slot = |op: &Op| matches!(*op, Op::Object(index) if matches!(self.layout.address(Side::Before, index), Some((Base::Slot(_), _))));
+        let is_slot = |op: &Op| matches!(*op, Op::Object(index) if matches!(self.layout.address(Side::Before, index), Some((AddressBase::Slot(_), _))));
         let all = code.steps.iter().map(|step| code.ops(step));
         all.filter(|ops| ops.iter().any(is_slot) && ops.iter().any(|op| matches!(op, Op::Load(..)))).count()
     }
 
     /// What to say of a suspicion that no run confirms.
-    pub fn doubt(&self, fault: &Fault) -> Finding {
+    pub fn doubt(&self, fault: &MachineFault) -> Finding {
         let opcode = self.code[fault.side as usize].instruction(fault.step).opcode();
         let message = match (fault.kind, fault.side) {
             (FaultKind::Unmatched, Side::Before) => format!(
@@ -74,7 +74,7 @@ impl Execution {
             .collect()
     }
 
-    fn finding(&mut self, fault: &Fault, comparer: &mut Comparer) -> Option<Finding> {
+    fn finding(&mut self, fault: &MachineFault, comparer: &mut Comparer) -> Option<Finding> {
         use FindingKind::{OutsideFrame, WrongAddress};
         let program = std::rc::Rc::clone(&self.machine.program);
         let opcode = program.code[fault.side as usize].instruction(fault.step).opcode();
@@ -101,7 +101,7 @@ impl Execution {
                 Finding {
                     location: location.map(|location| self.place_name(location)),
                     expected: Some("an address in the frame".to_owned()),
-                    destroyed_by: self.culprit(fault.moment, Value::UNDEFINED, address, location),
+                    destroyed_by: self.culprit(fault.moment, SymbolicValue::UNDEFINED, address, location),
                     found: Some(found.clone()),
                     ..plain(
                         WrongAddress,
@@ -111,7 +111,7 @@ impl Execution {
                     )
                 }
             }
-            FaultKind::OutsideFrame(bytes @ Bytes { base: Base::Slot(_), .. }) => {
+            FaultKind::OutsideFrame(bytes @ Bytes { base: AddressBase::Slot(_), .. }) => {
                 plain(OutsideFrame, format!("{opcode} reaches {}, outside that slot.", bytes_name(bytes)))
             }
             FaultKind::OutsideFrame(bytes) => plain(
@@ -180,11 +180,11 @@ impl Execution {
 
     fn mismatch(
         &mut self,
-        fault: &Fault,
+        fault: &MachineFault,
         comparer: &mut Comparer,
-        role: Role,
-        whole: [Value; 2],
-        location: Option<Location>,
+        role: ComparisonRole,
+        whole: [SymbolicValue; 2],
+        location: Option<LocationId>,
     ) -> Option<Finding> {
         let difference = comparer.difference(&mut self.machine.values, &[], whole[0], whole[1])?;
         let (program, values) = (&self.machine.program, &self.machine.values);
@@ -203,7 +203,7 @@ impl Execution {
         let place = location.map_or("an operand".to_owned(), |location| self.place_name(location));
         let holds = match values.node(whole[1]) {
             _ if whole[1] == difference.found || values.uncut(whole[1]) == difference.found => "holds",
-            Node::Select(..) | Node::Either(..) | Node::Lanes(..) => "holds, in some lanes,",
+            TermNode::Select(..) | TermNode::Either(..) | TermNode::Lanes(..) => "holds, in some lanes,",
             _ => "is computed from",
         };
         let destroyed_by = self.culprit(fault.moment, difference.expected, difference.found, location);
@@ -213,44 +213,44 @@ impl Execution {
         let is_discarded =
             destroyed_by.as_ref().is_some_and(|site| code.function[site.id].opcode() == "IMPLICIT_DEF");
         let (kind, message) = match role {
-            Role::Operand if is_discarded && code.steps[fault.step].twin.is_some() => (
+            ComparisonRole::Operand if is_discarded && code.steps[fault.step].twin.is_some() => (
                 FindingKind::Unmodelled,
                 format!(
                     "{opcode} reads {place} after an IMPLICIT_DEF has discarded its value. No run shows that this matters, but the checker cannot prove that it does not."
                 ),
             ),
-            Role::Operand => (
+            ComparisonRole::Operand => (
                 FindingKind::WrongValue,
                 format!("{opcode} reads {place}, which {holds} {found} instead of {expected}."),
             ),
-            Role::Mask => (
+            ComparisonRole::Mask => (
                 FindingKind::WrongMask,
                 format!("{opcode} runs on the wrong lanes: {place} {holds} {found} instead of {expected}."),
             ),
-            Role::Address => (
+            ComparisonRole::Address => (
                 FindingKind::WrongAddress,
                 format!("The address of {opcode} {holds} {found} instead of {expected}."),
             ),
-            Role::Preserved => (
+            ComparisonRole::Preserved => (
                 FindingKind::NotPreserved,
                 format!(
                     "The caller needs {place} back, but at {opcode} it {holds} {found} instead of {expected}."
                 ),
             ),
-            Role::Convention => (
+            ComparisonRole::Convention => (
                 FindingKind::WrongValue,
                 format!(
                     "At {opcode} the calling convention needs {expected} in {place}, which {holds} {found}."
                 ),
             ),
-            Role::Unwound(cell) => (
+            ComparisonRole::Unwound(cell) => (
                 FindingKind::NotPreserved,
                 format!(
                     "If {opcode} throws, the unwinder gets {} from {place}, which gives {found} instead of {expected}.",
                     program.cell_name(cell)
                 ),
             ),
-            Role::Required(what) => (
+            ComparisonRole::Required(what) => (
                 FindingKind::WrongValue,
                 format!(
                     "{opcode} needs the {}, but {place} {holds} {found} instead of {expected}.",
@@ -277,31 +277,33 @@ impl Execution {
     fn culprit(
         &self,
         moment: usize,
-        expected: Value,
-        found: Value,
-        location: Option<Location>,
+        expected: SymbolicValue,
+        found: SymbolicValue,
+        location: Option<LocationId>,
     ) -> Option<FindingSite> {
         let (journal, values) = (self.journal(), &self.machine.values);
         let changes = &journal.changes[..self.changes_through(moment.saturating_sub(1))];
-        let holds = |value: Value, part: Value| match values.node(value) {
+        let holds = |value: SymbolicValue, part: SymbolicValue| match values.node(value) {
             _ if value == part => true,
-            Node::Select(_, a, b) | Node::Either(a, b) => a == part || b == part,
-            Node::Lanes(rest, table) => rest == part || values.table(table).contains(&Some(part)),
+            TermNode::Select(_, a, b) | TermNode::Either(a, b) => a == part || b == part,
+            TermNode::Lanes(rest, table) => rest == part || values.table(table).contains(&Some(part)),
             _ => false,
         };
         // Constants and undefined values are everywhere, so they do not identify a write.
-        let is_distinct = expected != Value::UNDEFINED && values.as_constant(expected).is_none();
-        let overwrites = |it: &Change| {
+        let is_distinct = expected != SymbolicValue::UNDEFINED && values.as_constant(expected).is_none();
+        let overwrites = |it: &JournalEntry| {
             let brings_found = match found {
-                Value::UNDEFINED => it.new == found && it.old != expected,
+                SymbolicValue::UNDEFINED => it.new == found && it.old != expected,
                 _ => holds(it.new, found) && !holds(it.old, found),
             };
             is_distinct && holds(it.old, expected) && brings_found
         };
-        let is_partial = |it: &Change| {
-            matches!(values.node(it.new), Node::Select(..)) && holds(it.new, expected) && holds(it.new, found)
+        let is_partial = |it: &JournalEntry| {
+            matches!(values.node(it.new), TermNode::Select(..))
+                && holds(it.new, expected)
+                && holds(it.new, found)
         };
-        let is_computed = matches!(values.node(found), Node::Apply(..) | Node::Offset(..));
+        let is_computed = matches!(values.node(found), TermNode::Apply(..) | TermNode::Offset(..));
         let at = (changes.iter().position(is_partial))
             .or_else(|| changes.iter().position(overwrites))
             .or_else(|| changes.iter().position(|it| is_computed && it.new == found))

@@ -4,44 +4,50 @@ use std::rc::Rc;
 
 use super::lanes::ACTIVE;
 use super::layout::STACK_ALIGNMENT;
-use super::machine::Machine;
+use super::machine::SymbolicMachine;
 use super::model::{FrameShape, Side};
-use super::op::Operator;
-use super::record::{FaultKind, Role};
-use super::state::{Bytes, Location, State, Storage};
-use super::unwinding::Rule;
-use super::value::{Base, Node, Value};
+use super::op::TermOperator;
+use super::record::{ComparisonRole, FaultKind};
+use super::state::{Bytes, LocationId, StateStorage, SymbolicState};
+use super::unwinding::UnwindRule;
+use super::value::{AddressBase, SymbolicValue, TermNode};
 
-impl Machine {
+impl SymbolicMachine {
     /// Both sides start with the same value in each register.
-    pub(super) fn entry_state(&mut self) -> State {
+    pub(super) fn entry_state(&mut self) -> SymbolicState {
         let program = Rc::clone(&self.program);
         let convention = &program.convention;
         let body =
             convention.frame.filter(|frame| !frame.laid_out_before).map(|frame| frame.body_stack_pointer);
         let [on_entry, in_body] = [None, body].map(|place| {
-            let (base, offset) = place.unwrap_or((Base::Origin, -convention.pushed_by_call));
+            let (base, offset) = place.unwrap_or((AddressBase::Origin, -convention.pushed_by_call));
             let address = self.address(base, offset);
             let scale = self.values.constant(convention.stack_scale.into());
-            self.values.apply(Operator::ShiftLeft, address, scale)
+            self.values.apply(TermOperator::ShiftLeft, address, scale)
         });
         let has_caller = !convention.frame.is_some_and(|frame| frame.starts_at_zero);
-        let record = convention.frame_record.map(|(cell, offset)| (cell, self.address(Base::Origin, offset)));
-        let mut state = State::default();
+        let record =
+            convention.frame_record.map(|(cell, offset)| (cell, self.address(AddressBase::Origin, offset)));
+        let mut state = SymbolicState::default();
         if convention.pushed_by_call > 0 && !convention.unwound.is_empty() {
             let distance = self.values.constant(convention.pushed_by_call);
-            state.set(self.locations.intern(Side::After, Storage::Unwind(Rule::Distance)), distance);
+            state.set(
+                self.locations.intern(Side::After, StateStorage::Unwind(UnwindRule::Distance)),
+                distance,
+            );
         }
         for (location, description) in self.locations.iter() {
             let cell = match (description.storage, convention.mask) {
-                (Storage::Register(cell), _) if !cell.is_virtual() => cell,
-                (Storage::PathMask(word), Some(mask)) => mask[usize::from(word)],
+                (StateStorage::Register(cell), _) if !cell.is_virtual() => cell,
+                (StateStorage::PathMask(word), Some(mask)) => mask[usize::from(word)],
                 _ => continue,
             };
             let is_stack_pointer = Some(cell) == convention.stack_pointer;
             let renamed = convention.renamed.iter().find(|&&(old, _)| old == cell);
             let value = match description.side {
-                Side::Before if let Some(&(_, new)) = renamed => self.values.leaf(Node::Entry(new), 0, false),
+                Side::Before if let Some(&(_, new)) = renamed => {
+                    self.values.leaf(TermNode::Entry(new), 0, false)
+                }
                 Side::Before if convention.set_up_by_prologue.contains(&cell) => match record {
                     Some((pointer, address)) if pointer == cell => address,
                     _ => continue,
@@ -49,12 +55,12 @@ impl Machine {
                 Side::Before
                     if convention.signs_return_address && convention.return_address.contains(&cell) =>
                 {
-                    let plain = self.values.leaf(Node::Entry(cell), 0, true);
-                    self.values.unary(Operator::Signed, plain)
+                    let plain = self.values.leaf(TermNode::Entry(cell), 0, true);
+                    self.values.unary(TermOperator::Signed, plain)
                 }
                 Side::Before if is_stack_pointer && body.is_some() => in_body,
                 _ if is_stack_pointer && has_caller => on_entry,
-                _ => self.values.leaf(Node::Entry(cell), 0, !cell.is_vector()),
+                _ => self.values.leaf(TermNode::Entry(cell), 0, !cell.is_vector()),
             };
             state.set(location, value);
         }
@@ -62,33 +68,33 @@ impl Machine {
     }
 
     /// The least and greatest distance from the origin that a position can have.
-    pub(super) fn span(&self, base: Base, offset: i64) -> Option<(i64, i64)> {
+    pub(super) fn span(&self, base: AddressBase, offset: i64) -> Option<(i64, i64)> {
         let (least, most) = match base {
-            Base::Origin => (0, 0),
-            Base::Realigned => {
+            AddressBase::Origin => (0, 0),
+            AddressBase::Realigned => {
                 let vectors = self.program.convention.vector_area.map_or((0, 0), |area| area.span());
                 self.values.realignment.map(|(least, most)| (least + vectors.0, most + vectors.1))?
             }
-            Base::Lowered => self.program.convention.vector_area?.span(),
+            AddressBase::Lowered => self.program.convention.vector_area?.span(),
             _ => return None,
         };
         Some((least.saturating_add(offset), most.saturating_add(offset)))
     }
 
     /// The after function's stack pointer: where it is kept, and its value in one thread's bytes.
-    pub(super) fn stack_pointer(&mut self) -> Option<(Location, Value)> {
+    pub(super) fn stack_pointer(&mut self) -> Option<(LocationId, SymbolicValue)> {
         let location = self.program.stack_pointers?[Side::After as usize];
         let (pointer, scale) = (self.state.get(location), self.program.convention.stack_scale);
         let by = self.values.constant(scale.into());
         Some((
             location,
-            if scale == 0 { pointer } else { self.values.apply(Operator::ShiftRight, pointer, by) },
+            if scale == 0 { pointer } else { self.values.apply(TermOperator::ShiftRight, pointer, by) },
         ))
     }
 
     pub(super) fn check_bounds(&mut self, bytes: Bytes, is_shared: bool) {
         let end = |start: i64| start.saturating_add(bytes.size.into());
-        if let Base::Slot(slot) = bytes.base {
+        if let AddressBase::Slot(slot) = bytes.base {
             if bytes.offset < 0 || end(bytes.offset) > self.program.layout.slot_size(slot) {
                 self.fault(Side::After, FaultKind::OutsideFrame(bytes));
             }
@@ -102,7 +108,7 @@ impl Machine {
         };
         let pointer = self.stack_pointer().and_then(|(_, pointer)| self.position(pointer));
         let is_below = match bytes.base {
-            Base::Realigned => bytes.offset < frame.realigned_bottom(),
+            AddressBase::Realigned => bytes.offset < frame.realigned_bottom(),
             _ => most < -frame.size - frame.red_zone,
         };
         let outside = if frame.grows_up {
@@ -124,15 +130,15 @@ impl Machine {
     }
 
     /// The hardware may insist on this for an access through the stack pointer, and every callee does.
-    pub(super) fn check_alignment(&mut self, base: Option<Location>) {
+    pub(super) fn check_alignment(&mut self, base: Option<LocationId>) {
         let convention = &self.program.convention;
         let is_pushed = convention.pushed_by_call > 0;
         let always = convention.frame.is_some_and(|frame| !frame.grows_up) && !is_pushed;
         let is_coarse =
             self.values.realignment.is_some_and(|(least, most)| most - least + 1 < STACK_ALIGNMENT);
         let alignment = convention.stack_alignment();
-        let is_odd = |(base, offset): (Base, i64)| {
-            offset % alignment != 0 || base == Base::Realigned && is_coarse && is_pushed
+        let is_odd = |(base, offset): (AddressBase, i64)| {
+            offset % alignment != 0 || base == AddressBase::Realigned && is_coarse && is_pushed
         };
         if let Some((location, pointer)) = self.stack_pointer().filter(|_| always || base.is_none())
             && base.is_none_or(|base| base == location)
@@ -142,10 +148,10 @@ impl Machine {
         }
     }
 
-    pub(super) fn note_push(&mut self, location: Location, bytes: Bytes) {
+    pub(super) fn note_push(&mut self, location: LocationId, bytes: Bytes) {
         let is_beyond = |frame: FrameShape| match bytes.base {
-            Base::Origin | Base::Lowered => bytes.offset < -frame.size,
-            Base::Vectors => false,
+            AddressBase::Origin | AddressBase::Lowered => bytes.offset < -frame.size,
+            AddressBase::Vectors => false,
             _ => bytes.offset < frame.realigned_bottom(),
         };
         if self.program.convention.frame.is_some_and(|frame| !frame.grows_up && is_beyond(frame))
@@ -156,13 +162,13 @@ impl Machine {
     }
 
     /// A callee overwrites whatever was pushed and popped.
-    fn clobber_popped(&mut self, pointer: Option<(Base, i64)>) {
+    fn clobber_popped(&mut self, pointer: Option<(AddressBase, i64)>) {
         for at in 0..self.pushed.len() {
             let location = self.pushed[at];
-            if let Storage::Memory(bytes) = self.storage(location)
+            if let StateStorage::Memory(bytes) = self.storage(location)
                 && pointer.is_none_or(|(base, offset)| base != bytes.base || bytes.offset < offset)
             {
-                let junk = self.values.leaf(Node::Clobbered(self.events), self.rank, false);
+                let junk = self.values.leaf(TermNode::Clobbered(self.events), self.rank, false);
                 self.set(Side::After, location, junk);
             }
         }
@@ -178,12 +184,12 @@ impl Machine {
         let [(base, old), (same, new)] = [earlier, pointer].map(|it| self.values.split(it));
         let gives_back = self.program.convention.pushed_by_call > 0 && base == same && new > old;
         if earlier != pointer && !gives_back {
-            self.expect(Role::Convention, pointer, self.state.get(after), Some(after));
+            self.expect(ComparisonRole::Convention, pointer, self.state.get(after), Some(after));
         }
     }
 
     /// A signal may come at any time, and its handler builds a frame at the stack pointer.
-    pub(super) fn check_new_stack_pointer(&mut self, pointer: Value) {
+    pub(super) fn check_new_stack_pointer(&mut self, pointer: SymbolicValue) {
         let (Some(frame), Some([before, after])) =
             (self.program.convention.frame, self.program.stack_pointers)
         else {
@@ -193,31 +199,40 @@ impl Machine {
             return;
         }
         let position = self.position(pointer);
-        let is_data =
-            self.values.split(pointer).0.is_none_or(|rest| matches!(self.values.node(rest), Node::Entry(_)));
-        if is_data || matches!(position, Some((Base::Origin, 1..))) {
-            self.expect(Role::Convention, self.state.get(before), pointer, Some(after));
+        let is_data = self
+            .values
+            .split(pointer)
+            .0
+            .is_none_or(|rest| matches!(self.values.node(rest), TermNode::Entry(_)));
+        if is_data || matches!(position, Some((AddressBase::Origin, 1..))) {
+            self.expect(ComparisonRole::Convention, self.state.get(before), pointer, Some(after));
         }
-        let Some((Base::Origin, offset)) = position else { return };
+        let Some((AddressBase::Origin, offset)) = position else { return };
         if offset <= -frame.size || self.position(self.state.get(after)).is_some_and(|(_, old)| old >= offset)
         {
             return;
         }
-        let is_exposed = |bytes: Bytes| bytes.base == Base::Origin && bytes.offset < offset - frame.red_zone;
+        let is_exposed =
+            |bytes: Bytes| bytes.base == AddressBase::Origin && bytes.offset < offset - frame.red_zone;
         let exposed = self.locations.iter().filter(|(location, it)| {
             it.side == Side::After
-                && matches!(it.storage, Storage::Memory(bytes) if is_exposed(bytes))
-                && self.state.get(*location) != Value::UNDEFINED
+                && matches!(it.storage, StateStorage::Memory(bytes) if is_exposed(bytes))
+                && self.state.get(*location) != SymbolicValue::UNDEFINED
         });
         for location in exposed.map(|(location, _)| location).collect::<Vec<_>>() {
-            self.state.set(location, Value::UNDEFINED);
+            self.state.set(location, SymbolicValue::UNDEFINED);
         }
     }
 
     fn check_reserved(&mut self) {
         for at in 0..self.program.reserved.len() {
             let [before, after] = self.program.reserved[at];
-            self.expect(Role::Convention, self.state.get(before), self.state.get(after), Some(after));
+            self.expect(
+                ComparisonRole::Convention,
+                self.state.get(before),
+                self.state.get(after),
+                Some(after),
+            );
         }
     }
 
@@ -234,7 +249,12 @@ impl Machine {
         let has_moved = self.state.get(before) != self.initial.get(before);
         let has_vectors = self.program.convention.vector_area.is_some();
         if span.is_none() || has_vectors || has_moved || frame.outgoing > 0 || frame.laid_out_before {
-            self.expect(Role::Convention, self.state.get(before), self.state.get(location), Some(location));
+            self.expect(
+                ComparisonRole::Convention,
+                self.state.get(before),
+                self.state.get(location),
+                Some(location),
+            );
         }
         let is_short = |(least, most)| if frame.grows_up { least < frame.size } else { most > -frame.size };
         if !frame.laid_out_before && span.is_some_and(is_short) {
@@ -242,8 +262,8 @@ impl Machine {
         }
         if let Some((cell, offset)) = self.program.convention.frame_record {
             let (location, record) =
-                (self.locations.of_register(Side::After, cell), self.address(Base::Origin, offset));
-            self.expect(Role::Convention, record, self.state.get(location), Some(location));
+                (self.locations.of_register(Side::After, cell), self.address(AddressBase::Origin, offset));
+            self.expect(ComparisonRole::Convention, record, self.state.get(location), Some(location));
         }
         self.check_alignment(None);
         self.check_unwinding();
@@ -258,11 +278,11 @@ impl Machine {
             let mut results = self.cursors[0].observed.iter().zip(&self.cursors[1].observed);
             if !results.any(|(wanted, seen)| {
                 let place = wanted.fixed.map(|fixed| fixed.location).or(seen.location);
-                place == Some(location) && wanted.parts[ACTIVE] != Value::UNDEFINED
+                place == Some(location) && wanted.parts[ACTIVE] != SymbolicValue::UNDEFINED
             }) {
                 let before = before.filter(|_| self.state.get(location) != self.initial.get(location));
                 let expected = before.map_or(self.initial.get(location), |before| self.state.get(before));
-                self.expect(Role::Preserved, expected, self.state.get(location), Some(location));
+                self.expect(ComparisonRole::Preserved, expected, self.state.get(location), Some(location));
             }
         }
     }
@@ -276,7 +296,8 @@ impl Machine {
         }
         let locals = &self.program.layout.locals;
         if let Some(local) = locals.iter().find(|local| {
-            matches!(local.base, Base::Realigned | Base::Vectors) && local.alignment > most - least + 1
+            matches!(local.base, AddressBase::Realigned | AddressBase::Vectors)
+                && local.alignment > most - least + 1
         }) {
             return Some(format!(
                 "The frame is realigned to {} bytes, but {} needs {}.",
@@ -286,7 +307,7 @@ impl Machine {
             ));
         }
         let spills = self.locations.iter().filter_map(|(_, it)| match it.storage {
-            Storage::Memory(bytes) if it.side == Side::After => {
+            StateStorage::Memory(bytes) if it.side == Side::After => {
                 Some((bytes.base, bytes.offset, i64::from(bytes.size)))
             }
             _ => None,
@@ -299,9 +320,9 @@ impl Machine {
                 .filter(move |piece| piece.0 == wanted)
                 .map(|&(_, offset, size)| (offset, offset.saturating_add(size)))
         };
-        let start = from(Base::Realigned).map(|(start, _)| start).min()?.saturating_add(least);
-        let end = from(Base::Realigned).map(|(_, end)| end).max()?.saturating_add(most);
-        let (offset, _) = from(Base::Origin).find(|&(first, last)| first < end && start < last)?;
+        let start = from(AddressBase::Realigned).map(|(start, _)| start).min()?.saturating_add(least);
+        let end = from(AddressBase::Realigned).map(|(_, end)| end).max()?.saturating_add(most);
+        let (offset, _) = from(AddressBase::Origin).find(|&(first, last)| first < end && start < last)?;
         Some(format!("The realigned part of the frame may overlap what is kept at stack{offset:+}."))
     }
 }

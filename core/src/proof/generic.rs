@@ -1,13 +1,13 @@
 //! The instructions and operand flags that every target has.
 
-use super::effects::Effects;
-use super::model::{RegisterCells, Shape, Side};
-use super::op::{Lanes, Operator, Temp};
+use super::effects::EffectBuilder;
+use super::model::{CellShape, RegisterCells, Side};
+use super::op::{Lanes, Temp, TermOperator};
 use super::probe_loops::PROBE_LOOP;
 use super::unwinding::CFI;
 use crate::mir::{Instruction, Operand, OperandKind, VirtualRegister};
 
-impl Effects<'_> {
+impl EffectBuilder<'_> {
     pub(super) fn generic(&mut self, instruction: &Instruction) -> Option<()> {
         let mut operands = instruction.operands();
         match instruction.opcode() {
@@ -54,10 +54,12 @@ impl Effects<'_> {
         let is_loose = self.side == Side::Before && !defines_more && !self.convention.builds_frame();
         let cleared = (0..place.clears).map(|word| place.first.plus(place.count + word));
         match (place.shape, source.shape) {
-            (Shape::Low(bytes), Shape::Low(same)) if is_loose && bytes == same && place.count == 1 => {
-                let whole = self.read_word(source.shaped(Shape::Whole), 0);
+            (CellShape::Low(bytes), CellShape::Low(same))
+                if is_loose && bytes == same && place.count == 1 =>
+            {
+                let whole = self.read_word(source.shaped(CellShape::Whole), 0);
                 let value = self.low_bytes_of_copy(whole, bytes);
-                self.write_word(place.shaped(Shape::Whole), 0, value, Lanes::Enabled);
+                self.write_word(place.shaped(CellShape::Whole), 0, value, Lanes::Enabled);
             }
             _ => self.copy(to, from)?,
         }
@@ -69,13 +71,13 @@ impl Effects<'_> {
     /// What a copy of the low bytes of a word gives. The before function may not count on the others.
     pub fn low_bytes_of_copy(&mut self, word: Temp, bytes: u8) -> Temp {
         let is_loose = self.side == Side::Before && bytes < self.convention.word_bytes;
-        self.unary(if is_loose { Operator::Loose(bytes) } else { Operator::Low(bytes) }, word)
+        self.unary(if is_loose { TermOperator::Loose(bytes) } else { TermOperator::Low(bytes) }, word)
     }
 
     /// `$ax = …, implicit-def $rax` leaves nothing in the other bytes, unless it reads `$rax` implicitly too.
     fn discard_rest_of_cell(&mut self, instruction: &Instruction) -> Option<()> {
         let part = instruction.definitions().next().filter(|part| part.physical().is_some())?;
-        let part = self.place(&part).filter(|part| matches!(part.shape, Shape::Part { .. }))?;
+        let part = self.place(&part).filter(|part| matches!(part.shape, CellShape::Part { .. }))?;
         let (mut is_defined, mut is_read) = (false, false);
         for operand in instruction.arguments().filter(Operand::is_implicit) {
             if self.place(&operand).is_some_and(|whole| whole.first == part.first && whole != part) {

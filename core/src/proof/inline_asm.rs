@@ -3,7 +3,7 @@
 use crate::mir::{Instruction, Operand};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Constraint<'a> {
+pub enum AsmConstraint<'a> {
     /// The assembly names this very register.
     Fixed,
     /// Any register of a class, spelled as in LLVM's source.
@@ -16,10 +16,10 @@ pub enum Constraint<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Group<'a> {
+pub struct AsmGroup<'a> {
     /// Counted from 0.
     pub number: usize,
-    pub constraint: Constraint<'a>,
+    pub constraint: AsmConstraint<'a>,
     pub is_early_clobber: bool,
 }
 
@@ -29,13 +29,13 @@ const CLOBBER: i64 = 4;
 const MEMORY: i64 = 6;
 
 /// For each operand, the group that it is a member of. Empty for other instructions.
-pub fn groups(instruction: &Instruction) -> Vec<Option<Group<'_>>> {
+pub fn groups(instruction: &Instruction) -> Vec<Option<AsmGroup<'_>>> {
     if !instruction.is_inline_assembly() {
         return Vec::new();
     }
     let (mut found, mut group, mut left) = (Vec::new(), None, 0);
     for (index, operand) in instruction.operands().enumerate() {
-        let number = group.map_or(0, |group: Group| group.number + 1);
+        let number = group.map_or(0, |group: AsmGroup| group.number + 1);
         if is_logged_flag(&operand) {
             (group, left) = (Some(logged_group(operand.value, number)), i64::MAX);
             found.push(None);
@@ -59,27 +59,27 @@ pub fn is_logged_flag(operand: &Operand) -> bool {
 }
 
 /// MIR writes it as `3735562 /* regdef:GPR64 */`. Only the comment names the class.
-fn numbered_group(flag: i64, text: &str, number: usize) -> Group<'_> {
+fn numbered_group(flag: i64, text: &str, number: usize) -> AsmGroup<'_> {
     let detail = flag >> 16 & 0x3fff;
     let constraint = match flag & 7 {
-        _ if flag >> 31 & 1 == 1 => Constraint::Tied(detail as usize),
-        ..=CLOBBER if detail == 0 => Constraint::Fixed,
-        ..=CLOBBER => class_in(text).map_or(Constraint::Unknown, Constraint::Class),
-        MEMORY => Constraint::Address,
-        _ => Constraint::Unknown,
+        _ if flag >> 31 & 1 == 1 => AsmConstraint::Tied(detail as usize),
+        ..=CLOBBER if detail == 0 => AsmConstraint::Fixed,
+        ..=CLOBBER => class_in(text).map_or(AsmConstraint::Unknown, AsmConstraint::Class),
+        MEMORY => AsmConstraint::Address,
+        _ => AsmConstraint::Unknown,
     };
-    Group { number, constraint, is_early_clobber: matches!(flag & 7, EARLY_CLOBBER | CLOBBER) }
+    AsmGroup { number, constraint, is_early_clobber: matches!(flag & 7, EARLY_CLOBBER | CLOBBER) }
 }
 
-fn logged_group(text: &str, number: usize) -> Group<'_> {
+fn logged_group(text: &str, number: usize) -> AsmGroup<'_> {
     let words = text.split_once('[').map_or("", |(_, words)| words);
     let tie = words.split_once("tiedto:$").and_then(|(_, rest)| rest.trim_end_matches(']').parse().ok());
     let constraint = match tie {
-        Some(group) => Constraint::Tied(group),
-        None if words.starts_with("mem") => Constraint::Address,
-        None => class_in(words).map_or(Constraint::Fixed, Constraint::Class),
+        Some(group) => AsmConstraint::Tied(group),
+        None if words.starts_with("mem") => AsmConstraint::Address,
+        None => class_in(words).map_or(AsmConstraint::Fixed, AsmConstraint::Class),
     };
-    Group {
+    AsmGroup {
         number,
         constraint,
         is_early_clobber: words.starts_with("regdef-ec") || words.starts_with("clobber"),

@@ -8,14 +8,14 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::lanes::lanes_of;
-use super::state::{Location, Locations, State};
-use super::value::{Node, Value, Values};
+use super::state::{LocationId, LocationTable, SymbolicState};
+use super::value::{SymbolicValue, TermNode, TermTable};
 
 /// A value that depends on the edge taken into a block.
-pub struct Phi {
+pub struct MergedValue {
     pub block: usize,
     /// The value for each predecessor. `None` stands for all the edges that enter a loop.
-    pub incoming: Vec<(Option<usize>, Value)>,
+    pub incoming: Vec<(Option<usize>, SymbolicValue)>,
 }
 
 /// A location or, with a lane number, one lane of it.
@@ -29,26 +29,27 @@ pub struct Varying {
 }
 
 pub struct Joiner<'a> {
-    pub values: &'a mut Values,
-    pub phis: &'a mut Vec<Phi>,
-    pub locations: &'a Locations,
+    pub values: &'a mut TermTable,
+    pub phis: &'a mut Vec<MergedValue>,
+    pub locations: &'a LocationTable,
     pub block: usize,
     pub rank: u32,
 }
 
 impl Joiner<'_> {
     /// The state at a block that is reached by `edges`.
-    pub fn merge(&mut self, mut edges: Vec<(usize, State)>) -> State {
+    pub fn merge(&mut self, mut edges: Vec<(usize, SymbolicState)>) -> SymbolicState {
         if edges.len() < 2 {
             return edges.pop().map(|(_, state)| state).unwrap_or_default();
         }
         let mut merged = edges[0].1.clone();
-        let mut differing: Vec<Location> =
+        let mut differing: Vec<LocationId> =
             edges[1..].iter().flat_map(|(_, state)| merged.differences(state)).collect();
         differing.sort_by_key(|location| location.0);
         differing.dedup();
         // By what a component holds on each edge, for the varying and for the uniform.
-        let (mut shared, mut held) = (<[FxHashMap<Vec<Value>, Value>; 2]>::default(), Vec::new());
+        let (mut shared, mut held) =
+            (<[FxHashMap<Vec<SymbolicValue>, SymbolicValue>; 2]>::default(), Vec::new());
         for location in differing {
             let mut phi = |joiner: &mut Self, lane: Option<u8>| {
                 held.clear();
@@ -81,7 +82,7 @@ impl Joiner<'_> {
     }
 
     /// The state at a loop's header: `entry`, with a phi in whatever varies.
-    pub fn enter_loop(&mut self, entry: &State, varying: &Varying) -> State {
+    pub fn enter_loop(&mut self, entry: &SymbolicState, varying: &Varying) -> SymbolicState {
         let mut header = entry.clone();
         let mut shared = FxHashMap::default();
         for (&component, &class) in &varying.classes {
@@ -89,7 +90,7 @@ impl Joiner<'_> {
             let phi = *shared
                 .entry((class, first, uniform))
                 .or_insert_with(|| self.phi(vec![(None, first)], uniform));
-            let location = Location(component.0);
+            let location = LocationId(component.0);
             let held = header.get(location);
             let value = match component.1 {
                 Some(lane) => self.values.with_lane(held, lane, phi),
@@ -103,7 +104,13 @@ impl Joiner<'_> {
 
     /// Checks the state on the edge from `latch` against what the header assumed. If it does not
     /// fit, weakens the assumption and returns false.
-    pub fn close_loop(&mut self, header: &State, latch: usize, back: &State, varying: &mut Varying) -> bool {
+    pub fn close_loop(
+        &mut self,
+        header: &SymbolicState,
+        latch: usize,
+        back: &SymbolicState,
+        varying: &mut Varying,
+    ) -> bool {
         let mut holds = true;
         for location in header.differences(back) {
             let written = [header, back].map(|state| self.values.written_lanes(state.get(location)));
@@ -123,7 +130,7 @@ impl Joiner<'_> {
             let (phi, next) = (self.component(header, component), self.component(back, component));
             let is_new = !carried.contains_key(&phi);
             holds &= *carried.entry(phi).or_insert(next) == next;
-            if let (true, Node::Phi(index)) = (holds && is_new, self.values.node(phi)) {
+            if let (true, TermNode::Phi(index)) = (holds && is_new, self.values.node(phi)) {
                 self.phis[index as usize].incoming.push((Some(latch), next));
             }
             let count = refined.len() as u32;
@@ -132,8 +139,8 @@ impl Joiner<'_> {
         holds
     }
 
-    fn component(&mut self, state: &State, (location, lane): Component) -> Value {
-        let value = state.get(Location(location));
+    fn component(&mut self, state: &SymbolicState, (location, lane): Component) -> SymbolicValue {
+        let value = state.get(LocationId(location));
         match lane {
             Some(lane) => self.values.lane(value, lane),
             None => self.values.rest(value),
@@ -142,11 +149,11 @@ impl Joiner<'_> {
 
     /// Threads may arrive by different edges, so a vector's phi is not the phi of a scalar.
     fn is_uniform(&self, (location, lane): Component) -> bool {
-        lane.is_some() || !self.locations.is_vector(Location(location))
+        lane.is_some() || !self.locations.is_vector(LocationId(location))
     }
 
-    fn phi(&mut self, incoming: Vec<(Option<usize>, Value)>, uniform: bool) -> Value {
-        self.phis.push(Phi { block: self.block, incoming });
-        self.values.fresh(Node::Phi(self.phis.len() as u32 - 1), self.rank, uniform)
+    fn phi(&mut self, incoming: Vec<(Option<usize>, SymbolicValue)>, uniform: bool) -> SymbolicValue {
+        self.phis.push(MergedValue { block: self.block, incoming });
+        self.values.fresh(TermNode::Phi(self.phis.len() as u32 - 1), self.rank, uniform)
     }
 }

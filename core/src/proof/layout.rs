@@ -6,9 +6,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::model::{Convention, FrameShape, Side};
+use super::model::{AbiRules, FrameShape, Side};
 use super::state::Bytes;
-use super::value::Base;
+use super::value::AddressBase;
 use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
 
 /// What nearly every calling convention guarantees of the stack pointer on entry.
@@ -26,30 +26,30 @@ pub type ObjectUses = [FxHashMap<FrameIndex, ObjectUse>; 2];
 
 pub struct Local {
     pub name: String,
-    pub base: Base,
+    pub base: AddressBase,
     pub offset: i64,
     pub size: i64,
     pub alignment: i64,
 }
 
 #[derive(Default)]
-pub struct Layout {
-    addresses: FxHashMap<(Side, FrameIndex), (Base, i64)>,
+pub struct ObjectLayout {
+    addresses: FxHashMap<(Side, FrameIndex), (AddressBase, i64)>,
     slot_sizes: FxHashMap<u32, i64>,
     /// The disjoint locals by offset, then the fixed objects, the vectors and the outgoing arguments.
     pub locals: Vec<Local>,
     disjoint: usize,
     /// Where the before function has its frame already: the start and end of each of its slots, in order.
-    slots: FxHashMap<Base, Vec<(i64, i64)>>,
+    slots: FxHashMap<AddressBase, Vec<(i64, i64)>>,
     /// What makes the layout impossible.
     pub faults: Vec<String>,
 }
 
-impl Layout {
-    pub fn compute(functions: [&Function; 2], uses: &ObjectUses, convention: &Convention) -> Layout {
+impl ObjectLayout {
+    pub fn compute(functions: [&Function; 2], uses: &ObjectUses, convention: &AbiRules) -> ObjectLayout {
         let frame = convention.frame;
         let [before, after] = functions.map(Function::frame);
-        let mut layout = Layout::default();
+        let mut layout = ObjectLayout::default();
         let is_slot = |side: Side, object: &StackObject| {
             let used = uses[side as usize].get(&object.index).copied().unwrap_or_default();
             // Only the frame pass may fix a new slot. Any other would lie among the caller's bytes.
@@ -62,20 +62,20 @@ impl Layout {
         let is_vector = |object: &StackObject| convention.vector_area.is_some() && object.stack_id.is_some();
         let lowered_bias = convention.vector_area.and_then(|area| area.lowered_bias);
         let position = |frame: FrameShape, object: &StackObject| match frame.realigned_bias {
-            _ if is_vector(object) => (Base::Vectors, object.offset),
+            _ if is_vector(object) => (AddressBase::Vectors, object.offset),
             _ if let (Some(bias), None) = (lowered_bias, &object.callee_saved_register) => {
-                (Base::Lowered, object.offset + bias)
+                (AddressBase::Lowered, object.offset + bias)
             }
             // An object that fills a gap among the callee saves is addressed like them.
             Some(bias) if frame.grows_up || object.offset < lowest_save && !object.index.is_fixed() => {
-                (Base::Realigned, object.offset + bias)
+                (AddressBase::Realigned, object.offset + bias)
             }
-            _ => (Base::Origin, object.offset),
+            _ => (AddressBase::Origin, object.offset),
         };
         for side in Side::BOTH {
             for object in functions[side as usize].frame().objects().filter(|object| is_slot(side, object)) {
                 let slot = object.index.0.cast_unsigned();
-                layout.addresses.insert((side, object.index), (Base::Slot(slot), 0));
+                layout.addresses.insert((side, object.index), (AddressBase::Slot(slot), 0));
                 let scale = object.stack_id.as_ref().and(convention.scalable_slot_scale).unwrap_or(1);
                 layout.slot_sizes.insert(slot, object.size.saturating_mul(scale));
                 if let Some(frame) = frame.filter(|it| it.laid_out_before && side == Side::Before)
@@ -115,11 +115,11 @@ impl Layout {
                 }
             };
             let partner = partner.filter(|partner| frame.is_some() || partner.alignment >= object.alignment);
-            let own = (Base::Local(object.index.0.cast_unsigned()), 0);
+            let own = (AddressBase::Local(object.index.0.cast_unsigned()), 0);
             let (base, offset) = match (frame, partner) {
                 _ if object.index.is_fixed() => *fixed
                     .entry(object.offset)
-                    .or_insert(frame.map_or(own, |_| (Base::Origin, object.offset))),
+                    .or_insert(frame.map_or(own, |_| (AddressBase::Origin, object.offset))),
                 (None, _) => own,
                 (Some(frame), Some(partner)) => position(frame, partner),
                 (Some(_), None) => continue,
@@ -134,7 +134,7 @@ impl Layout {
                     size: object.size,
                     alignment: object.alignment,
                 };
-                if object.index.is_fixed() || base == Base::Vectors {
+                if object.index.is_fixed() || base == AddressBase::Vectors {
                     shared.push(local)
                 } else {
                     layout.locals.push(local)
@@ -165,7 +165,7 @@ impl Layout {
             let (name, size) = ("the return address".to_owned(), convention.pushed_by_call);
             layout.locals.extend((size > 0).then_some(Local {
                 name,
-                base: Base::Origin,
+                base: AddressBase::Origin,
                 offset: -size,
                 size,
                 alignment: 1,
@@ -185,7 +185,7 @@ impl Layout {
             {
                 self.faults.push(format!("The frame puts {name} and {} in the same bytes.", other.name));
             }
-            let start = if frame.grows_up || local.base == Base::Realigned {
+            let start = if frame.grows_up || local.base == AddressBase::Realigned {
                 frame.realigned_bottom()
             } else {
                 -frame.size - frame.red_zone
@@ -193,15 +193,16 @@ impl Layout {
             if local.offset < start || end > start + frame.size + frame.red_zone {
                 self.faults.push(format!("{name} lies outside the frame's {} bytes.", frame.size));
             }
-            let is_assured =
-                local.alignment <= stack_alignment || local.base == Base::Realigned || frame.starts_at_zero;
+            let is_assured = local.alignment <= stack_alignment
+                || local.base == AddressBase::Realigned
+                || frame.starts_at_zero;
             if local.offset % local.alignment != 0 || !is_assured {
                 self.faults.push(format!("{name} is not aligned to {} bytes.", local.alignment));
             }
         }
     }
 
-    pub fn address(&self, side: Side, index: FrameIndex) -> Option<(Base, i64)> {
+    pub fn address(&self, side: Side, index: FrameIndex) -> Option<(AddressBase, i64)> {
         self.addresses.get(&(side, index)).copied()
     }
 
@@ -217,7 +218,7 @@ impl Layout {
     }
 
     /// Of the last slot that starts at or below `offset`.
-    fn end_of_slot(&self, base: Base, offset: i64) -> Option<i64> {
+    fn end_of_slot(&self, base: AddressBase, offset: i64) -> Option<i64> {
         let slots = self.slots.get(&base)?;
         Some(slots[..slots.partition_point(|&(start, _)| start <= offset)].last()?.1)
     }
@@ -237,7 +238,7 @@ impl Layout {
 }
 
 impl Local {
-    fn overlaps(&self, base: Base, offset: i64, size: i64) -> bool {
+    fn overlaps(&self, base: AddressBase, offset: i64, size: i64) -> bool {
         self.base == base && self.offset < offset.saturating_add(size) && offset < self.offset + self.size
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::model::{Cell, RegisterCells, Shape, Side};
+use super::model::{CellShape, RegisterCell, RegisterCells, Side};
 use super::op::Op;
 use super::program::{NoteKind, Program};
 use super::virtual_liveness::VirtualLiveness;
@@ -17,7 +17,7 @@ use crate::mir::{Flags, Instruction, InstructionId, LiveIn, Operand, OperandKind
 
 /// A physical register operand.
 #[derive(Clone, Copy)]
-struct Mention {
+struct PhysicalOperand {
     place: RegisterCells,
     flags: Flags,
     /// It makes the register live and writes nothing, or only a part that is named beside it.
@@ -27,25 +27,25 @@ struct Mention {
 }
 
 /// One side's notes, followed block by block.
-pub struct Liveness {
+pub struct StatedLiveness {
     side: Side,
     is_tracked: bool,
     /// Reserved registers, and callee-saved ones that nothing has saved.
     always: BitSet,
     /// The mentions of each distinct text.
     known: FxHashMap<Instruction, Range<usize>>,
-    mentions: Vec<Mention>,
+    mentions: Vec<PhysicalOperand>,
     live: BitSet,
     live_in: Vec<BitSet>,
     live_out: Vec<BitSet>,
     /// The first read of each register that is wholly dead.
-    dead_reads: FxHashMap<Cell, InstructionId>,
+    dead_reads: FxHashMap<RegisterCell, InstructionId>,
     /// The dead words of the tuples that a step names.
-    dead_words: Vec<(usize, Cell)>,
+    dead_words: Vec<(usize, RegisterCell)>,
     virtuals: VirtualLiveness,
 }
 
-impl Liveness {
+impl StatedLiveness {
     pub fn new(program: &Program, side: Side) -> Self {
         let function = &program.code[side as usize].function;
         let mut always = BitSet::default();
@@ -63,7 +63,7 @@ impl Liveness {
                 }
             }
         }
-        Liveness {
+        StatedLiveness {
             side,
             is_tracked: function.properties().flag("tracksRegLiveness") && program.instructions.isa.is_some(),
             always,
@@ -123,10 +123,10 @@ impl Liveness {
                 let is_notional = operand.is_def()
                     && (instruction.opcode() == "KILL"
                         || operand.is_implicit() && written.any(|part| part.place.overlaps(place)));
-                mentions.push(Mention { place, flags: operand.flags, is_notional, is_part: false });
+                mentions.push(PhysicalOperand { place, flags: operand.flags, is_notional, is_part: false });
             }
             for at in start..mentions.len() {
-                let Mention { place, .. } = mentions[at];
+                let PhysicalOperand { place, .. } = mentions[at];
                 let wholes = mentions[at..]
                     .iter()
                     .filter(|it| it.flags & (Flags::IMPLICIT | Flags::DEF) == Flags::IMPLICIT);
@@ -140,7 +140,7 @@ impl Liveness {
 
     fn read(
         &mut self,
-        Mention { place, flags, is_notional, is_part }: Mention,
+        PhysicalOperand { place, flags, is_notional, is_part }: PhysicalOperand,
         id: InstructionId,
         step: Option<usize>,
     ) {
@@ -160,7 +160,8 @@ impl Liveness {
         let mentions = &self.mentions[mentions];
         let ended = mentions.iter().filter(|it| it.flags.intersects(Flags::KILLED | Flags::DEAD));
         // The other half of a word may live on.
-        let ended = ended.filter(|it| !matches!(it.place.shape, Shape::Half { .. } | Shape::Part { .. }));
+        let ended =
+            ended.filter(|it| !matches!(it.place.shape, CellShape::Half { .. } | CellShape::Part { .. }));
         let clobbered = step.into_iter().flat_map(|step| program.clobbered_by(self.side, step));
         for cell in ended.flat_map(|it| it.place.each_cell()).chain(clobbered) {
             if !self.always.contains(bit(cell)) {
@@ -173,7 +174,7 @@ impl Liveness {
         }
     }
 
-    pub fn conclude([before, after]: [Liveness; 2], program: &mut Program) {
+    pub fn conclude([before, after]: [StatedLiveness; 2], program: &mut Program) {
         let properties = program.code[Side::Before as usize].function.properties();
         let is_dump = properties.flag("isDump");
         if is_dump || properties.is_written_by_llc() {
@@ -245,7 +246,7 @@ impl Liveness {
     }
 }
 
-fn live_cells(program: &Program, live_in: &LiveIn) -> impl Iterator<Item = Cell> {
+fn live_cells(program: &Program, live_in: &LiveIn) -> impl Iterator<Item = RegisterCell> {
     let cells = program.physical_place(&live_in.register).into_iter().flat_map(RegisterCells::each_cell);
     let (mask, width) = (live_in.lane_mask.unwrap_or(u64::MAX), u32::from(program.convention.lane_mask_bits));
     let is_live = move |word: u32| {
@@ -262,10 +263,10 @@ impl Program {
     }
 }
 
-fn bit(cell: Cell) -> u32 {
+fn bit(cell: RegisterCell) -> u32 {
     2 * cell.number() + u32::from(cell.is_vector())
 }
 
-fn cell(bit: u32) -> Cell {
-    if bit % 2 == 1 { Cell::vector(bit / 2) } else { Cell::scalar(bit / 2) }
+fn cell(bit: u32) -> RegisterCell {
+    if bit % 2 == 1 { RegisterCell::vector(bit / 2) } else { RegisterCell::scalar(bit / 2) }
 }

@@ -5,18 +5,18 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::events::{Event, Observation};
+use super::events::{Event, ObservedValue};
 use super::exits::Departure;
-use super::lanes::{ACTIVE, INACTIVE, Parts, Reach};
-use super::model::{Cell, Side};
-use super::op::{Lanes, Op, Operator, Temp};
-use super::order::Order;
-use super::probes::Touched;
-use super::program::{Program, Step};
-use super::record::{Change, Fault, FaultKind, Journal, Role};
-use super::state::{Location, Locations, State, Storage};
-use super::tracking::Recorder;
-use super::value::{Node, Value, Values};
+use super::lanes::{ACTIVE, INACTIVE, LaneParts, LaneReach};
+use super::model::{RegisterCell, Side};
+use super::op::{Lanes, Op, Temp, TermOperator};
+use super::order::EventOrder;
+use super::probes::TouchedStack;
+use super::program::{DecodedStep, Program};
+use super::record::{ComparisonRole, FaultKind, Journal, JournalEntry, MachineFault};
+use super::state::{LocationId, LocationTable, StateStorage, SymbolicState};
+use super::tracking::TrackRecorder;
+use super::value::{SymbolicValue, TermNode, TermTable};
 
 /// One side's place in the current block.
 #[derive(Default)]
@@ -24,12 +24,12 @@ pub(super) struct Cursor {
     pub step: usize,
     pub end: usize,
     /// One entry for each op of the current step that has run.
-    pub temps: Vec<Parts>,
-    pub observed: Vec<Observation>,
+    pub temps: Vec<LaneParts>,
+    pub observed: Vec<ObservedValue>,
     /// As in [`Op::Symmetric`].
     pub symmetric: Option<([u8; 2], u8)>,
     /// The spill memory that each load of the current step has read.
-    pub loads: Vec<(Temp, Location)>,
+    pub loads: Vec<(Temp, LocationId)>,
     pub waiting: Option<Event>,
     /// The last event, and whether the other side had it too.
     pub event: (u32, bool),
@@ -37,46 +37,46 @@ pub(super) struct Cursor {
     pub restores_left: u32,
 }
 
-pub struct Machine {
+pub struct SymbolicMachine {
     pub program: Rc<Program>,
-    pub locations: Locations,
-    pub values: Values,
-    pub state: State,
-    pub initial: State,
-    pub faults: Vec<Fault>,
+    pub locations: LocationTable,
+    pub values: TermTable,
+    pub state: SymbolicState,
+    pub initial: SymbolicState,
+    pub faults: Vec<MachineFault>,
     pub journal: Journal,
-    pub(super) recorder: Option<Box<Recorder>>,
+    pub(super) recorder: Option<Box<TrackRecorder>>,
     pub block: usize,
     pub rank: u32,
     /// The instructions run so far, on all walks.
     pub work: usize,
     pub(super) cursors: [Cursor; 2],
     /// Vectors whose inactive part has been written, on any walk.
-    pub(super) disturbed: Vec<Location>,
+    pub(super) disturbed: Vec<LocationId>,
     /// An instruction of this block had no partner, so the order of accesses proves nothing.
     pub(super) derailed: bool,
     /// The early exits of this block that have been passed.
     pub(super) departures: Vec<Departure>,
     /// Spill code's memory that lies outside the frame, and lasts only while the stack pointer covers it.
-    pub(super) pushed: Vec<Location>,
-    pub(super) touched: Touched,
+    pub(super) pushed: Vec<LocationId>,
+    pub(super) touched: TouchedStack,
     /// The before function's, as of the last event.
-    pub(super) program_stack_pointer: Value,
-    twin_inputs: FxHashMap<(u32, usize), Value>,
+    pub(super) program_stack_pointer: SymbolicValue,
+    twin_inputs: FxHashMap<(u32, usize), SymbolicValue>,
     pub(super) events: u32,
     /// The results so far of the last event that both sides had.
-    pub(super) results: Vec<Value>,
+    pub(super) results: Vec<SymbolicValue>,
 }
 
-impl Machine {
-    pub fn new(program: Rc<Program>, locations: Locations) -> Self {
-        let mut machine = Machine {
-            values: Values::new(program.convention.word_bytes),
+impl SymbolicMachine {
+    pub fn new(program: Rc<Program>, locations: LocationTable) -> Self {
+        let mut machine = SymbolicMachine {
+            values: TermTable::new(program.convention.word_bytes),
             locations,
             program,
             work: 0,
-            state: State::default(),
-            initial: State::default(),
+            state: SymbolicState::default(),
+            initial: SymbolicState::default(),
             faults: Vec::new(),
             journal: Journal::default(),
             recorder: None,
@@ -87,8 +87,8 @@ impl Machine {
             derailed: false,
             departures: Vec::new(),
             pushed: Vec::new(),
-            touched: Touched::default(),
-            program_stack_pointer: Value::UNDEFINED,
+            touched: TouchedStack::default(),
+            program_stack_pointer: SymbolicValue::UNDEFINED,
             twin_inputs: FxHashMap::default(),
             events: 0,
             results: Vec::new(),
@@ -112,14 +112,14 @@ impl Machine {
     pub fn enter(&mut self, block: usize, rank: u32) {
         let program = Rc::clone(&self.program);
         let code = &program.blocks[block];
-        (self.block, self.rank, self.derailed) = (block, rank, code.order != Order::Kept);
+        (self.block, self.rank, self.derailed) = (block, rank, code.order != EventOrder::Kept);
         self.twin_inputs.clear();
         self.departures.clear();
         self.program_stack_pointer =
             program.stack_pointers.map(|[before, _]| self.state.get(before)).unwrap_or_default();
         self.work += 4;
         for locations in program.set_by_unwinder.iter().filter(|_| code.is_landing_pad) {
-            let passed = self.values.fresh(Node::Thrown, rank, true);
+            let passed = self.values.fresh(TermNode::Thrown, rank, true);
             locations.iter().for_each(|&location| self.state.set(location, passed));
         }
         for side in Side::BOTH {
@@ -127,7 +127,7 @@ impl Machine {
             (cursor.step, cursor.end) = (code.steps[side as usize].start, code.steps[side as usize].end);
             cursor.restores_left = code.leading_restores;
             if code.awaits_lanes {
-                let unknown = self.values.leaf(Node::Symbol(u32::MAX), 0, true);
+                let unknown = self.values.leaf(TermNode::Symbol(u32::MAX), 0, true);
                 self.set_path_mask(side, [unknown; 2]);
             }
         }
@@ -147,7 +147,7 @@ impl Machine {
             let step = &code.steps[cursor.step];
             if step.traits.forgets && cursor.temps.is_empty() {
                 for &location in program.forgotten.get(&cursor.step).into_iter().flatten() {
-                    self.state.set(location, Value::UNDEFINED);
+                    self.state.set(location, SymbolicValue::UNDEFINED);
                 }
             }
             if step.traits.tries_unwinding && cursor.temps.is_empty() {
@@ -179,22 +179,22 @@ impl Machine {
         }
     }
 
-    pub(super) fn unmodelled(&mut self) -> Value {
-        self.values.leaf(Node::Unmodelled(self.events), self.rank, false)
+    pub(super) fn unmodelled(&mut self) -> SymbolicValue {
+        self.values.leaf(TermNode::Unmodelled(self.events), self.rank, false)
     }
 
     /// Runs one op and gives its value, or `None` if the side now waits at an event.
-    fn execute(&mut self, side: Side, step: &Step, ops: &[Op], op: Op) -> Option<Parts> {
+    fn execute(&mut self, side: Side, step: &DecodedStep, ops: &[Op], op: Op) -> Option<LaneParts> {
         let cursor = &self.cursors[side as usize];
         let temp = |temp: Temp| cursor.temps[temp.index()];
         let value = match op {
             Op::Read(location) => return Some(self.read_operand(side, step, location)),
             Op::Constant(number) => self.values.constant(number),
-            Op::Symbol(text) => self.values.leaf(Node::Symbol(text), 0, true),
+            Op::Symbol(text) => self.values.leaf(TermNode::Symbol(text), 0, true),
             Op::Lengths(count) => self.values.lengths(count),
-            Op::Entry(cell) => self.values.leaf(Node::Entry(cell), 0, !cell.is_vector()),
+            Op::Entry(cell) => self.values.leaf(TermNode::Entry(cell), 0, !cell.is_vector()),
             Op::Initial(location) => self.initial.get(location),
-            Op::Undefined => Value::UNDEFINED,
+            Op::Undefined => SymbolicValue::UNDEFINED,
             Op::Object(object) => self.object_address(side, object),
             Op::Result(location, is_fixed) => self.result(side, Some(location), is_fixed),
             Op::Stored => self.result(side, None, false),
@@ -208,14 +208,14 @@ impl Machine {
             Op::Load(address, access) => return self.access(side, ops, address, None, access),
             Op::Pop(address) => return self.pop(side, ops, address),
             Op::Store(address, value, access) => return self.access(side, ops, address, Some(value), access),
-            Op::Probe(..) | Op::ProbeLoop(..) if side == Side::Before => Value::UNDEFINED,
+            Op::Probe(..) | Op::ProbeLoop(..) if side == Side::Before => SymbolicValue::UNDEFINED,
             Op::Probe(address, bytes, is_store) => {
                 self.probe(temp(address)[ACTIVE], bytes, is_store);
-                Value::UNDEFINED
+                SymbolicValue::UNDEFINED
             }
             Op::ProbeLoop(goal, step, traits) => {
                 self.probe_loop(temp(goal)[ACTIVE], temp(step)[ACTIVE], traits);
-                Value::UNDEFINED
+                SymbolicValue::UNDEFINED
             }
             Op::Write(location, value, lanes) => {
                 let parts = self.moved(side, ops, value);
@@ -226,33 +226,33 @@ impl Machine {
                     self.note_argument(location, parts[ACTIVE]);
                 }
                 self.write(side, location, parts, lanes);
-                Value::UNDEFINED
+                SymbolicValue::UNDEFINED
             }
             Op::WriteLane(location, lane, value) => {
                 let (value, old) = (temp(value)[ACTIVE], self.read(location));
                 let new = old.map(|part| self.values.with_lane(part, lane, value));
                 self.write(side, location, new, Lanes::All);
-                Value::UNDEFINED
+                SymbolicValue::UNDEFINED
             }
             Op::Observe(value, lanes) => {
-                self.observe(side, ops, value, lanes, Role::Operand);
-                Value::UNDEFINED
+                self.observe(side, ops, value, lanes, ComparisonRole::Operand);
+                SymbolicValue::UNDEFINED
             }
             Op::ObserveFixed(value, lanes, location) => {
                 self.observe_fixed(ops, value, lanes, location);
-                Value::UNDEFINED
+                SymbolicValue::UNDEFINED
             }
             Op::Require(found, expected, text) => {
                 let (location, found) = (source(ops, found), temp(found)[ACTIVE]);
-                self.expect(Role::Required(text), temp(expected)[ACTIVE], found, location);
-                Value::UNDEFINED
+                self.expect(ComparisonRole::Required(text), temp(expected)[ACTIVE], found, location);
+                SymbolicValue::UNDEFINED
             }
             Op::Opaque(key) => {
                 self.cursors[side as usize].waiting = Some(Event::Opaque(key));
                 return None;
             }
             Op::Clobber(set) => {
-                let junk = self.values.leaf(Node::Clobbered(cursor.event.0), self.rank, false);
+                let junk = self.values.leaf(TermNode::Clobbered(cursor.event.0), self.rank, false);
                 let program = Rc::clone(&self.program);
                 // A callee leaves the lanes of the threads that do not call it alone.
                 let reach = self.reach(side, Lanes::Enabled)[ACTIVE];
@@ -263,38 +263,40 @@ impl Machine {
                     };
                     self.set(side, location, left);
                 }
-                Value::UNDEFINED
+                SymbolicValue::UNDEFINED
             }
             Op::ObserveNumber(number, has_high_word) => {
-                let high = if has_high_word { self.values.constant(number >> 32) } else { Value::UNDEFINED };
+                let high =
+                    if has_high_word { self.values.constant(number >> 32) } else { SymbolicValue::UNDEFINED };
                 let parts = [self.values.constant(number), high];
-                let observation = Observation { parts, role: Role::Operand, location: None, fixed: None };
+                let observation =
+                    ObservedValue { parts, role: ComparisonRole::Operand, location: None, fixed: None };
                 self.cursors[side as usize].observed.push(observation);
-                Value::UNDEFINED
+                SymbolicValue::UNDEFINED
             }
             Op::Symmetric(starts, length) => {
                 self.cursors[side as usize].symmetric = Some((starts, length));
-                Value::UNDEFINED
+                SymbolicValue::UNDEFINED
             }
             Op::FollowMask => {
                 self.follow_mask(side, step.traits.mask_use);
-                Value::UNDEFINED
+                SymbolicValue::UNDEFINED
             }
         };
         Some([value; 2])
     }
 
-    fn note_argument(&mut self, location: Location, value: Value) {
+    fn note_argument(&mut self, location: LocationId, value: SymbolicValue) {
         let whole = self.values.uncut(value);
-        if matches!(self.values.node(whole), Node::Entry(_))
-            && self.locations.cell(location).is_some_and(Cell::is_virtual)
+        if matches!(self.values.node(whole), TermNode::Entry(_))
+            && self.locations.cell(location).is_some_and(RegisterCell::is_virtual)
         {
             self.journal.arguments.entry(whole).or_insert(location);
         }
     }
 
     /// Reads a register. An instruction that both sides have word for word must read the same.
-    fn read_operand(&mut self, side: Side, step: &Step, location: Location) -> Parts {
+    fn read_operand(&mut self, side: Side, step: &DecodedStep, location: LocationId) -> LaneParts {
         let parts = self.read(location);
         if let Some(twin) = step.twin {
             let reach = self.reach(side, Lanes::Enabled)[ACTIVE];
@@ -305,53 +307,65 @@ impl Machine {
             } else if let Some(expected) = self.twin_inputs.remove(&key)
                 && !self.values.is_frame_address(expected)
             {
-                self.expect(Role::Operand, expected, found, Some(location));
+                self.expect(ComparisonRole::Operand, expected, found, Some(location));
             }
         }
         parts
     }
 
-    pub(super) fn apply(&mut self, side: Side, operator: Operator, left: Parts, right: Parts) -> Parts {
+    pub(super) fn apply(
+        &mut self,
+        side: Side,
+        operator: TermOperator,
+        left: LaneParts,
+        right: LaneParts,
+    ) -> LaneParts {
         let uniform =
-            |parts: Parts| parts[ACTIVE] == parts[INACTIVE] && self.values.is_uniform(parts[ACTIVE]);
-        if uniform(left) && uniform(right) && operator != Operator::FirstLane {
+            |parts: LaneParts| parts[ACTIVE] == parts[INACTIVE] && self.values.is_uniform(parts[ACTIVE]);
+        if uniform(left) && uniform(right) && operator != TermOperator::FirstLane {
             return [self.values.apply(operator, left[ACTIVE], right[ACTIVE]); 2];
         }
         let reach = self.reach(side, Lanes::Enabled);
         let [a, b] = [left, right].map(|parts| self.values.seen(reach[ACTIVE], parts[ACTIVE]));
-        if operator == Operator::FirstLane {
+        if operator == TermOperator::FirstLane {
             return [self.first_lane(side, reach, [a, left[INACTIVE]]); 2];
         }
         let inactive = match reach[INACTIVE] {
-            Reach::Nothing => Value::UNDEFINED,
+            LaneReach::Nothing => SymbolicValue::UNDEFINED,
             _ => self.values.apply(operator, left[INACTIVE], right[INACTIVE]),
         };
         [self.values.apply(operator, a, b), inactive]
     }
 
-    fn first_lane(&mut self, side: Side, reach: [Reach; 2], parts: Parts) -> Value {
+    fn first_lane(&mut self, side: Side, reach: [LaneReach; 2], parts: LaneParts) -> SymbolicValue {
         let vector = match reach {
-            [_, Reach::Nothing] => parts[ACTIVE],
-            [Reach::Nothing, _] => parts[INACTIVE],
+            [_, LaneReach::Nothing] => parts[ACTIVE],
+            [LaneReach::Nothing, _] => parts[INACTIVE],
             _ => self.values.either(parts[ACTIVE], parts[INACTIVE]),
         };
         if self.values.is_uniform(vector) {
             return vector;
         }
         let [low, high] = self.mask(side);
-        let mask = self.values.apply(Operator::Pair, low, high);
-        self.values.apply(Operator::FirstLane, vector, mask)
+        let mask = self.values.apply(TermOperator::Pair, low, high);
+        self.values.apply(TermOperator::FirstLane, vector, mask)
     }
 
-    pub(super) fn expect(&mut self, role: Role, expected: Value, found: Value, location: Option<Location>) {
-        if expected != found && expected != Value::UNDEFINED {
+    pub(super) fn expect(
+        &mut self,
+        role: ComparisonRole,
+        expected: SymbolicValue,
+        found: SymbolicValue,
+        location: Option<LocationId>,
+    ) {
+        if expected != found && expected != SymbolicValue::UNDEFINED {
             self.fault(Side::After, FaultKind::Differs { role, expected, found, location });
         }
     }
 
     pub(super) fn fault(&mut self, side: Side, kind: FaultKind) {
         let moment = self.journal.steps.len();
-        self.faults.push(Fault {
+        self.faults.push(MachineFault {
             block: self.block,
             side,
             step: self.cursors[side as usize].step,
@@ -361,41 +375,41 @@ impl Machine {
     }
 
     #[inline]
-    pub fn read(&self, location: Location) -> Parts {
+    pub fn read(&self, location: LocationId) -> LaneParts {
         let last = usize::from(self.locations.is_vector(location));
         [self.state.get(location), self.state.get(location.part(last))]
     }
 
     #[inline]
-    pub(super) fn set(&mut self, side: Side, location: Location, new: Value) {
+    pub(super) fn set(&mut self, side: Side, location: LocationId, new: SymbolicValue) {
         if self.journal.is_kept
             && side == Side::After
-            && !matches!(self.storage(location), Storage::Unwind(_))
+            && !matches!(self.storage(location), StateStorage::Unwind(_))
         {
-            self.journal.changes.push(Change { location, old: self.state.get(location), new });
+            self.journal.changes.push(JournalEntry { location, old: self.state.get(location), new });
         }
         self.state.set(location, new);
     }
 
     /// The storage behind a location.
-    pub fn storage(&self, location: Location) -> Storage {
+    pub fn storage(&self, location: LocationId) -> StateStorage {
         self.locations.describe(location).storage
     }
 }
 
 impl Cursor {
     /// The register or spill memory that a value was read from, if it comes from one.
-    pub(super) fn source(&self, ops: &[Op], temp: Temp) -> Option<Location> {
+    pub(super) fn source(&self, ops: &[Op], temp: Temp) -> Option<LocationId> {
         match ops[temp.index()] {
             Op::Load(..) => self.loads.iter().find(|(load, _)| *load == temp).map(|&(_, location)| location),
-            Op::Apply(Operator::Low(_), whole, _) => self.source(ops, whole),
+            Op::Apply(TermOperator::Low(_), whole, _) => self.source(ops, whole),
             _ => source(ops, temp),
         }
     }
 }
 
 /// The register that a value was read from, if it comes from one.
-pub(super) fn source(ops: &[Op], temp: Temp) -> Option<Location> {
+pub(super) fn source(ops: &[Op], temp: Temp) -> Option<LocationId> {
     match ops[temp.index()] {
         Op::Read(location) => Some(location),
         Op::Apply(_, left, right) => source(ops, left).or_else(|| source(ops, right)),

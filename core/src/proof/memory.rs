@@ -3,28 +3,30 @@
 use std::rc::Rc;
 
 use super::events::Event;
-use super::lanes::{ACTIVE, INACTIVE, Parts, Reach};
-use super::machine::{Machine, source};
+use super::lanes::{ACTIVE, INACTIVE, LaneParts, LaneReach};
+use super::machine::{SymbolicMachine, source};
 use super::model::Side;
-use super::op::{Access, Lanes, Op, Operator, Temp};
-use super::record::{FaultKind, Role};
-use super::state::{Bytes, Location, Storage};
-use super::value::{Base, Node, Value};
+use super::op::{Lanes, MemoryAccess, Op, Temp, TermOperator};
+use super::record::{ComparisonRole, FaultKind};
+use super::state::{Bytes, LocationId, StateStorage};
+use super::value::{AddressBase, SymbolicValue, TermNode};
 use crate::mir::FrameIndex;
 
-impl Machine {
-    pub(super) fn address(&mut self, base: Base, offset: i64) -> Value {
-        if base == Base::Origin && self.program.convention.frame.is_some_and(|frame| frame.starts_at_zero) {
+impl SymbolicMachine {
+    pub(super) fn address(&mut self, base: AddressBase, offset: i64) -> SymbolicValue {
+        if base == AddressBase::Origin
+            && self.program.convention.frame.is_some_and(|frame| frame.starts_at_zero)
+        {
             return self.values.constant(offset);
         }
-        if let (Base::Vectors, Some(area)) = (base, self.program.convention.vector_area) {
+        if let (AddressBase::Vectors, Some(area)) = (base, self.program.convention.vector_area) {
             return self.address_among_vectors(area, offset);
         }
         let base = self.values.base(base);
         self.values.offset(base, offset)
     }
 
-    pub(super) fn object_address(&mut self, side: Side, object: FrameIndex) -> Value {
+    pub(super) fn object_address(&mut self, side: Side, object: FrameIndex) -> SymbolicValue {
         match self.program.layout.address(side, object) {
             Some((base, offset)) => self.address(base, offset),
             None => self.unmodelled(),
@@ -32,11 +34,13 @@ impl Machine {
     }
 
     /// Where an address points, if that is a known place in the frame.
-    pub fn position(&self, address: Value) -> Option<(Base, i64)> {
+    pub fn position(&self, address: SymbolicValue) -> Option<(AddressBase, i64)> {
         match self.values.split(address) {
-            (None, offset) => self.program.convention.frame?.starts_at_zero.then_some((Base::Origin, offset)),
+            (None, offset) => {
+                self.program.convention.frame?.starts_at_zero.then_some((AddressBase::Origin, offset))
+            }
             (Some(base), offset) => match self.values.node(base) {
-                Node::Base(base) => Some((base, offset)),
+                TermNode::Base(base) => Some((base, offset)),
                 _ => None,
             },
         }
@@ -50,15 +54,15 @@ impl Machine {
         ops: &[Op],
         address: Temp,
         value: Option<Temp>,
-        access: Access,
-    ) -> Option<Parts> {
+        access: MemoryAccess,
+    ) -> Option<LaneParts> {
         let program = Rc::clone(&self.program);
         let event = Event::Memory { store: value.is_some(), access };
         let (reach, parts) =
             (self.reach(side, access.lanes), self.cursors[side as usize].temps[address.index()]);
         let pointer = match reach {
-            [active, Reach::Nothing] => self.values.seen(active, parts[ACTIVE]),
-            [Reach::Nothing, _] => parts[INACTIVE],
+            [active, LaneReach::Nothing] => self.values.seen(active, parts[ACTIVE]),
+            [LaneReach::Nothing, _] => parts[INACTIVE],
             [active, _] => self.values.either(self.values.seen(active, parts[ACTIVE]), parts[INACTIVE]),
         };
         let vector = access.lanes != Lanes::Scalar;
@@ -70,8 +74,8 @@ impl Machine {
         });
         let local = bytes.and_then(|bytes| program.layout.local_at(bytes));
         let private = bytes.filter(|bytes| match bytes.base {
-            Base::Slot(_) => true,
-            Base::Local(_) => false,
+            AddressBase::Slot(_) => true,
+            AddressBase::Local(_) => false,
             _ if program.convention.had_frame() => program.layout.is_in_slot(*bytes),
             _ => local.is_none() && side == Side::After && program.convention.frame.is_some(),
         });
@@ -83,7 +87,7 @@ impl Machine {
             (Side::After, Some(wanted)) => {
                 private.is_none()
                     || (wanted.parts[ACTIVE] == pointer
-                        && !matches!(bytes, Some(Bytes { base: Base::Slot(_), .. })))
+                        && !matches!(bytes, Some(Bytes { base: AddressBase::Slot(_), .. })))
             }
             (Side::After, None) => false,
         };
@@ -101,19 +105,19 @@ impl Machine {
             && program.layout.touches_slot(bytes)
         {
             let (location, unknown) =
-                (self.locations.intern(side, Storage::Memory(bytes)), self.unmodelled());
+                (self.locations.intern(side, StateStorage::Memory(bytes)), self.unmodelled());
             self.store(side, location, bytes, [unknown; 2], access.lanes);
         }
         if is_event {
-            self.observe(side, ops, address, access.lanes, Role::Address);
+            self.observe(side, ops, address, access.lanes, ComparisonRole::Address);
             if let Some(value) = value {
-                self.observe(side, ops, value, access.lanes, Role::Operand);
+                self.observe(side, ops, value, access.lanes, ComparisonRole::Operand);
             }
             self.cursors[side as usize].waiting = Some(event);
             return None;
         }
         if let Some(bytes) = private {
-            let location = self.locations.intern(side, Storage::Memory(bytes));
+            let location = self.locations.intern(side, StateStorage::Memory(bytes));
             if let Some(value) = value {
                 self.note_push(location, bytes);
                 let parts = self.moved(side, ops, value);
@@ -125,7 +129,7 @@ impl Machine {
             return Some(self.read(location));
         }
         if value.is_none() && self.is_symbolic(pointer) {
-            return Some([self.values.unary(Operator::Fetch, pointer); 2]);
+            return Some([self.values.unary(TermOperator::Fetch, pointer); 2]);
         }
         let kind = match (bytes, local) {
             _ if !self.trusts_accesses() => FaultKind::Unmatched,
@@ -137,33 +141,39 @@ impl Machine {
         Some([self.unmodelled(); 2])
     }
 
-    pub(super) fn pop(&mut self, side: Side, ops: &[Op], address: Temp) -> Option<Parts> {
+    pub(super) fn pop(&mut self, side: Side, ops: &[Op], address: Temp) -> Option<LaneParts> {
         let (pointer, size) =
             (self.cursors[side as usize].temps[address.index()][ACTIVE], self.values.word_bytes);
         let bytes = self.position(pointer).map(|(base, offset)| Bytes { base, offset, size, vector: false });
         if bytes.is_some_and(|bytes| self.program.layout.local_at(bytes).is_none()) {
-            return self.access(side, ops, address, None, Access::scalar(size));
+            return self.access(side, ops, address, None, MemoryAccess::scalar(size));
         }
         // The stack pointer itself is checked at each call and exit.
-        Some([self.values.leaf(Node::Clobbered(self.events), self.rank, false); 2])
+        Some([self.values.leaf(TermNode::Clobbered(self.events), self.rank, false); 2])
     }
 
     /// Whether an address is a symbol's, or was fetched from one.
-    fn is_symbolic(&self, address: Value) -> bool {
+    fn is_symbolic(&self, address: SymbolicValue) -> bool {
         match self.values.node(address) {
-            Node::Symbol(_) => true,
-            Node::Offset(rest, _) | Node::Apply(Operator::Fetch | Operator::Low(_), rest, _) => {
-                self.is_symbolic(rest)
-            }
+            TermNode::Symbol(_) => true,
+            TermNode::Offset(rest, _)
+            | TermNode::Apply(TermOperator::Fetch | TermOperator::Low(_), rest, _) => self.is_symbolic(rest),
             _ => false,
         }
     }
 
-    pub(super) fn store(&mut self, side: Side, location: Location, bytes: Bytes, parts: Parts, lanes: Lanes) {
-        let narrowed = parts.map(|part| self.values.unary(Operator::Low(bytes.size), part));
+    pub(super) fn store(
+        &mut self,
+        side: Side,
+        location: LocationId,
+        bytes: Bytes,
+        parts: LaneParts,
+        lanes: Lanes,
+    ) {
+        let narrowed = parts.map(|part| self.values.unary(TermOperator::Low(bytes.size), part));
         self.write(side, location, narrowed, lanes);
         for other in self.locations.describe(location).overlaps.clone() {
-            let Storage::Memory(theirs) = self.storage(other) else { continue };
+            let StateStorage::Memory(theirs) = self.storage(other) else { continue };
             let old = self.read(other);
             let end = |it: Bytes| {
                 it.offset + if self.program.convention.is_big_endian { it.size.into() } else { 0 }
@@ -172,13 +182,13 @@ impl Machine {
                 end(theirs) == end(bytes) && theirs.size <= bytes.size && theirs.vector == bytes.vector;
             let new = [ACTIVE, INACTIVE].map(|part| {
                 if is_low_part {
-                    return self.values.unary(Operator::Low(theirs.size), narrowed[part]);
+                    return self.values.unary(TermOperator::Low(theirs.size), narrowed[part]);
                 }
                 if !self.trusts_accesses() {
                     return self.unmodelled();
                 }
                 let distance = (bytes.offset - theirs.offset) as i8;
-                self.values.apply(Operator::Splice(distance, bytes.size), narrowed[part], old[part])
+                self.values.apply(TermOperator::Splice(distance, bytes.size), narrowed[part], old[part])
             });
             self.write(side, other, new, lanes);
         }

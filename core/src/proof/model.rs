@@ -1,18 +1,18 @@
 //! What a target tells the checker: its registers, its calling convention, and what the
 //! instructions that spill code is made of do.
 
-use super::effects::Effects;
+use super::effects::EffectBuilder;
 use super::probe_loops::ProbeStep;
 use super::probes::Probing;
 use super::rules::Review;
 use super::scalable::VectorArea;
-use super::value::Base;
+use super::value::AddressBase;
 use crate::flow::Control;
 use crate::isa::{InstrInfo, Isa};
 use crate::mir::{FrameIndex, Instruction, Operand};
 
 /// What is known of every instruction, modelled or not.
-pub struct InstructionSet {
+pub struct OpcodeFacts {
     pub isa: Option<&'static Isa>,
     /// The functions are known to be of the release that `isa` describes.
     pub is_current: bool,
@@ -28,7 +28,7 @@ pub enum Side {
 }
 
 pub trait Model {
-    fn convention(&self) -> Convention;
+    fn convention(&self) -> AbiRules;
 
     /// The cells of a register operand, which has a `class` if it is virtual. `None` makes the verdict
     /// unknown, so a register that overlaps no cell and that spill code never touches should be
@@ -62,19 +62,19 @@ pub trait Model {
     fn review(&self, _review: &mut Review) {}
 
     /// Says what an instruction does. `None` drops whatever was said and makes it
-    /// [`Effects::opaque`], which is right for everything that a lowering leaves alone. It is asked
+    /// [`EffectBuilder::opaque`], which is right for everything that a lowering leaves alone. It is asked
     /// once for each distinct text on a side.
-    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()>;
+    fn describe(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()>;
 
     /// The part that an instruction could have in a loop that probes the stack. Single probes are stated
-    /// with [`Effects::probe`], and [`Convention::probing`] says how many there must be.
+    /// with [`EffectBuilder::probe`], and [`AbiRules::probing`] says how many there must be.
     fn probe_step<'a>(&self, _instruction: &'a Instruction) -> Option<ProbeStep<'a>> {
         None
     }
 
     /// Whether a call with this register mask leaves a physical cell alone; `None` if the mask
     /// is not known. The empty mask asks for the reserved registers, which any call keeps.
-    fn survives(&self, mask: &str, cell: Cell) -> Option<bool>;
+    fn survives(&self, mask: &str, cell: RegisterCell) -> Option<bool>;
 
     /// The name of the mask that a log abridges to these first registers, if it is a usual one.
     fn abridged_mask(&self, _shown: &str) -> Option<&'static str> {
@@ -82,26 +82,26 @@ pub trait Model {
     }
 
     /// A physical cell as findings and the stepper call it.
-    fn name(&self, cell: Cell) -> String;
+    fn name(&self, cell: RegisterCell) -> String;
 }
 
 /// One word of a register. Targets number their physical cells as they like, below 2^24.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Cell(u32);
+pub struct RegisterCell(u32);
 
 /// The cells behind a register operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RegisterCells {
     /// For a virtual register, the word within it: the checker adds the register's number.
-    pub first: Cell,
+    pub first: RegisterCell,
     pub count: u32,
-    pub shape: Shape,
+    pub shape: CellShape,
     /// How many further cells a write sets to zero, as `d0` does to the top of `q0`.
     pub clears: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum CellShape {
     Whole,
     /// The low bytes of a cell. A write zeroes the others.
     Low(u8),
@@ -125,13 +125,13 @@ pub enum Shape {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Convention {
+pub struct AbiRules {
     /// The size of a cell; arithmetic wraps at it.
     pub word_bytes: u8,
     /// The lanes of a vector cell, and the low and high word of the mask that enables them.
     pub lanes: u8,
-    pub mask: Option<[Cell; 2]>,
-    pub stack_pointer: Option<Cell>,
+    pub mask: Option<[RegisterCell; 2]>,
+    pub stack_pointer: Option<RegisterCell>,
     /// What the stack pointer is a multiple of at a call, if that is less than usual.
     pub lesser_stack_alignment: Option<i64>,
     /// The stack pointer holds a thread's address shifted left by this many bits.
@@ -146,43 +146,43 @@ pub struct Convention {
     /// Until there is a frame, a scalable slot counts as this many times its least size.
     pub scalable_slot_scale: Option<i64>,
     /// What must hold its entry value again at a return or tail call of the after function.
-    pub preserved: Vec<Cell>,
+    pub preserved: Vec<RegisterCell>,
     /// What may instead hold the same as in the before function, whose business it was to save it. If
     /// that has its frame already, everything that is preserved counts as this.
-    pub preserved_as_before: Vec<Cell>,
+    pub preserved_as_before: Vec<RegisterCell>,
     /// What only the program may write, and calls and exits must find as it left it.
-    pub reserved: Vec<Cell>,
+    pub reserved: Vec<RegisterCell>,
     /// What LLVM takes to be live everywhere, besides those.
-    pub always_live: Vec<Cell>,
+    pub always_live: Vec<RegisterCell>,
     /// Cells that hold a few flags, so that no other value comes back from them.
-    pub flags: Vec<Cell>,
+    pub flags: Vec<RegisterCell>,
     /// How many bits of a live-in's lane mask stand for each cell, or 0 if that is not known.
     pub lane_mask_bits: u8,
     /// What the unwind table must lead to at each call. Empty if there is no table to follow.
-    pub unwound: Vec<Cell>,
+    pub unwound: Vec<RegisterCell>,
     /// It must do so at every instruction, for a signal or a profiler.
     pub unwinds_everywhere: bool,
     /// What the unwinder passes to a landing pad.
-    pub set_by_unwinder: Vec<Cell>,
+    pub set_by_unwinder: Vec<RegisterCell>,
     /// The frame pointer, and where it must point from the entry stack pointer at each call.
-    pub frame_record: Option<(Cell, i64)>,
+    pub frame_record: Option<(RegisterCell, i64)>,
     /// Set if the function asks for stack probes, and this is the step that builds its frame.
     pub probing: Option<Probing>,
     pub is_big_endian: bool,
     /// Those of `preserved` that a return reads without the before function having saved them.
-    pub return_address: Vec<Cell>,
+    pub return_address: Vec<RegisterCell>,
     /// The after function's prologue signs it. That is what the before function's body then finds in its
     /// register, and what an unwinder must find.
     pub signs_return_address: bool,
     /// If set, the inactive lanes of every vector register but these are preserved too.
-    pub preserves_inactive_lanes_except: Option<Vec<Cell>>,
+    pub preserves_inactive_lanes_except: Option<Vec<RegisterCell>>,
     /// Objects of the before function that are there for spill code, although their `type` does not say so.
     pub emergency_slots: Vec<FrameIndex>,
     /// What the before function may read although only the after function's prologue sets it.
-    pub set_up_by_prologue: Vec<Cell>,
+    pub set_up_by_prologue: Vec<RegisterCell>,
     /// Cells in which the before function expects nothing on entry, each with the cell that takes its
     /// place. It is taken to start with what that holds, so that both sides compute with the same junk.
-    pub renamed: Vec<(Cell, Cell)>,
+    pub renamed: Vec<(RegisterCell, RegisterCell)>,
 }
 
 /// The after function's frame, in bytes of one thread. Its `stack:` offsets say where the locals
@@ -206,20 +206,20 @@ pub struct FrameShape {
     /// The before function has its frame already, so its accesses to spill slots have addresses too.
     pub laid_out_before: bool,
     /// Otherwise, what the stack pointer means there: its value between prologue and epilogue.
-    pub body_stack_pointer: (Base, i64),
+    pub body_stack_pointer: (AddressBase, i64),
 }
 
 impl Side {
     pub const BOTH: [Side; 2] = [Side::Before, Side::After];
 }
 
-impl InstructionSet {
+impl OpcodeFacts {
     pub fn info(&self, instruction: &Instruction) -> Option<&'static InstrInfo> {
         self.isa?.instruction(instruction.opcode())
     }
 }
 
-impl Convention {
+impl AbiRules {
     pub fn stack_alignment(&self) -> i64 {
         self.lesser_stack_alignment.unwrap_or(super::layout::STACK_ALIGNMENT)
     }
@@ -239,34 +239,34 @@ impl FrameShape {
     /// the rounding or after it.
     pub(super) fn realigned_bottom(self) -> i64 {
         match self.body_stack_pointer {
-            (Base::Realigned, offset) if !self.grows_up => offset,
+            (AddressBase::Realigned, offset) if !self.grows_up => offset,
             _ => 0,
         }
     }
 }
 
-impl Cell {
+impl RegisterCell {
     const VECTOR: u32 = 1 << 31;
     const VIRTUAL: u32 = 1 << 30;
     const APART: u32 = 1 << 29;
     /// A virtual register may have this many words.
     pub(super) const WORDS: u32 = 64;
 
-    pub const fn scalar(number: u32) -> Cell {
-        Cell(number)
+    pub const fn scalar(number: u32) -> RegisterCell {
+        RegisterCell(number)
     }
 
     /// A cell with one word for each lane.
-    pub const fn vector(number: u32) -> Cell {
-        Cell(number | Self::VECTOR)
+    pub const fn vector(number: u32) -> RegisterCell {
+        RegisterCell(number | Self::VECTOR)
     }
 
     pub const fn number(self) -> u32 {
         self.0 & (Self::APART - 1)
     }
 
-    pub const fn plus(self, words: u32) -> Cell {
-        Cell(self.0 + words)
+    pub const fn plus(self, words: u32) -> RegisterCell {
+        RegisterCell(self.0 + words)
     }
 
     pub const fn is_vector(self) -> bool {
@@ -282,26 +282,26 @@ impl Cell {
     }
 
     /// This word of the register whose name has the given index.
-    pub(super) const fn named(self, name: u32, is_virtual: bool) -> Cell {
+    pub(super) const fn named(self, name: u32, is_virtual: bool) -> RegisterCell {
         let kind = if is_virtual { Self::VIRTUAL } else { Self::APART };
-        Cell(self.0 & Self::VECTOR | kind | (name * Self::WORDS + self.number() % Self::WORDS))
+        RegisterCell(self.0 & Self::VECTOR | kind | (name * Self::WORDS + self.number() % Self::WORDS))
     }
 }
 
 impl RegisterCells {
-    pub const ZERO: RegisterCells = RegisterCells::cell(Cell(0)).shaped(Shape::Zero);
-    pub const CONSTANT: RegisterCells = RegisterCells::cell(Cell(0)).shaped(Shape::Constant);
-    pub const APART: RegisterCells = RegisterCells::cell(Cell(0)).shaped(Shape::Apart);
+    pub const ZERO: RegisterCells = RegisterCells::cell(RegisterCell(0)).shaped(CellShape::Zero);
+    pub const CONSTANT: RegisterCells = RegisterCells::cell(RegisterCell(0)).shaped(CellShape::Constant);
+    pub const APART: RegisterCells = RegisterCells::cell(RegisterCell(0)).shaped(CellShape::Apart);
 
-    pub const fn cell(cell: Cell) -> RegisterCells {
+    pub const fn cell(cell: RegisterCell) -> RegisterCells {
         RegisterCells::cells(cell, 1)
     }
 
-    pub const fn cells(first: Cell, count: u32) -> RegisterCells {
-        RegisterCells { first, count, shape: Shape::Whole, clears: 0 }
+    pub const fn cells(first: RegisterCell, count: u32) -> RegisterCells {
+        RegisterCells { first, count, shape: CellShape::Whole, clears: 0 }
     }
 
-    pub const fn shaped(self, shape: Shape) -> RegisterCells {
+    pub const fn shaped(self, shape: CellShape) -> RegisterCells {
         RegisterCells { shape, ..self }
     }
 
@@ -310,27 +310,29 @@ impl RegisterCells {
     }
 
     pub fn has_cells(self) -> bool {
-        !matches!(self.shape, Shape::Zero | Shape::Constant | Shape::Apart)
+        !matches!(self.shape, CellShape::Zero | CellShape::Constant | CellShape::Apart)
     }
 
-    pub fn cell_of(self, word: u32) -> Cell {
-        self.first.plus(if self.shape == Shape::Spaced { 2 * word } else { word })
+    pub fn cell_of(self, word: u32) -> RegisterCell {
+        self.first.plus(if self.shape == CellShape::Spaced { 2 * word } else { word })
     }
 
-    pub fn each_cell(self) -> impl Iterator<Item = Cell> {
+    pub fn each_cell(self) -> impl Iterator<Item = RegisterCell> {
         (0..self.count).map(move |word| self.cell_of(word))
     }
 
-    pub fn contains(self, cell: Cell) -> bool {
+    pub fn contains(self, cell: RegisterCell) -> bool {
         self.has_cells() && (self.first.0..self.cell_of(self.count).0).contains(&cell.0)
     }
 
     pub fn overlaps(self, other: RegisterCells) -> bool {
         match (self.shape, other.shape) {
-            (Shape::Part { first, bytes: 1 }, Shape::Part { first: other, bytes: 1 }) if first != other => {
+            (CellShape::Part { first, bytes: 1 }, CellShape::Part { first: other, bytes: 1 })
+                if first != other =>
+            {
                 false
             }
-            (Shape::Half { high }, Shape::Half { high: also }) if high != also => false,
+            (CellShape::Half { high }, CellShape::Half { high: also }) if high != also => false,
             _ => {
                 other.has_cells() && self.contains(other.first)
                     || self.has_cells() && other.contains(self.first)

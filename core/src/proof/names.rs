@@ -3,92 +3,100 @@
 use super::execution::Execution;
 use super::lanes::INACTIVE;
 use super::model::Side;
-use super::op::{Op, Operator};
-use super::state::{Bytes, Location, Storage};
-use super::value::{Base, Node, Value};
+use super::op::{Op, TermOperator};
+use super::state::{Bytes, LocationId, StateStorage};
+use super::value::{AddressBase, SymbolicValue, TermNode};
 use crate::mir::FrameIndex;
 
 impl Execution {
-    pub(super) fn place_name(&self, location: Location) -> String {
+    pub(super) fn place_name(&self, location: LocationId) -> String {
         let description = self.machine.locations.describe(location);
         let name = match description.storage {
-            Storage::Register(cell) => self.machine.program.cell_name(cell),
-            Storage::Memory(bytes) => bytes_name(bytes),
-            Storage::PathMask(_) | Storage::Unwind(_) => String::new(),
+            StateStorage::Register(cell) => self.machine.program.cell_name(cell),
+            StateStorage::Memory(bytes) => bytes_name(bytes),
+            StateStorage::PathMask(_) | StateStorage::Unwind(_) => String::new(),
         };
         if description.part == INACTIVE { name + " (inactive lanes)" } else { name }
     }
 
-    pub(super) fn value_name(&self, value: Value) -> String {
+    pub(super) fn value_name(&self, value: SymbolicValue) -> String {
         self.spell(value, 3)
     }
 
-    fn spell(&self, value: Value, depth: u8) -> String {
+    fn spell(&self, value: SymbolicValue, depth: u8) -> String {
         let (program, values) = (&self.machine.program, &self.machine.values);
         let inner = |value| match (values.node(value), depth) {
             (
-                Node::Offset(..) | Node::Apply(..) | Node::Select(..) | Node::Either(..) | Node::Lanes(..),
+                TermNode::Offset(..)
+                | TermNode::Apply(..)
+                | TermNode::Select(..)
+                | TermNode::Either(..)
+                | TermNode::Lanes(..),
                 0,
             ) => "…".to_owned(),
-            (Node::Offset(..) | Node::Apply(..), _) => format!("({})", self.spell(value, depth - 1)),
+            (TermNode::Offset(..) | TermNode::Apply(..), _) => format!("({})", self.spell(value, depth - 1)),
             _ => self.spell(value, depth.saturating_sub(1)),
         };
         match values.node(value) {
-            Node::Undefined => "nothing".to_owned(),
-            Node::Unmodelled(_) | Node::Phi(_) => "an unknown value".to_owned(),
-            Node::Clobbered(_) => "what a call left".to_owned(),
-            Node::Thrown => "what the unwinder passed".to_owned(),
-            Node::Constant(number) => number.to_string(),
-            Node::Entry(cell) if let Some(&holder) = self.journal().arguments.get(&value) => {
+            TermNode::Undefined => "nothing".to_owned(),
+            TermNode::Unmodelled(_) | TermNode::Phi(_) => "an unknown value".to_owned(),
+            TermNode::Clobbered(_) => "what a call left".to_owned(),
+            TermNode::Thrown => "what the unwinder passed".to_owned(),
+            TermNode::Constant(number) => number.to_string(),
+            TermNode::Entry(cell) if let Some(&holder) = self.journal().arguments.get(&value) => {
                 format!("{} ({} on entry)", self.place_name(holder), program.cell_name(cell))
             }
-            Node::Entry(cell) => format!("{} on entry", program.cell_name(cell)),
-            Node::Symbol(name) => program.tables.texts.get(name).to_owned(),
-            Node::Base(base) => base_name(base),
-            Node::Lengths(count) => format!("{count} vector lengths"),
-            Node::Result(..) => self.result_name(value),
-            Node::Offset(rest, by) => {
+            TermNode::Entry(cell) => format!("{} on entry", program.cell_name(cell)),
+            TermNode::Symbol(name) => program.tables.texts.get(name).to_owned(),
+            TermNode::Base(base) => base_name(base),
+            TermNode::Lengths(count) => format!("{count} vector lengths"),
+            TermNode::Result(..) => self.result_name(value),
+            TermNode::Offset(rest, by) => {
                 format!("{} {} {}", inner(rest), if by < 0 { '−' } else { '+' }, by.unsigned_abs())
             }
-            Node::Lane(vector, lane) => format!("lane {lane} of {}", inner(vector)),
-            Node::Lanes(rest, _) => format!("{} with lanes replaced", inner(rest)),
-            Node::Select(_, a, b) | Node::Either(a, b) => format!("{} or {}, by lane", inner(a), inner(b)),
-            Node::Parked(value, _) => format!("an earlier copy of {}", inner(value)),
-            Node::Apply(operator, a, b) => {
+            TermNode::Lane(vector, lane) => format!("lane {lane} of {}", inner(vector)),
+            TermNode::Lanes(rest, _) => format!("{} with lanes replaced", inner(rest)),
+            TermNode::Select(_, a, b) | TermNode::Either(a, b) => {
+                format!("{} or {}, by lane", inner(a), inner(b))
+            }
+            TermNode::Parked(value, _) => format!("an earlier copy of {}", inner(value)),
+            TermNode::Apply(operator, a, b) => {
                 let sign = match operator {
-                    Operator::Xor if values.complemented(value).is_some() => return format!("~{}", inner(a)),
-                    Operator::Low(bytes) | Operator::Loose(bytes) => {
+                    TermOperator::Xor if values.complemented(value).is_some() => {
+                        return format!("~{}", inner(a));
+                    }
+                    TermOperator::Low(bytes) | TermOperator::Loose(bytes) => {
                         return format!("the low {} bits of {}", 8 * bytes, inner(a));
                     }
-                    Operator::ToFlags => return format!("what flags keep of {}", inner(a)),
-                    Operator::Signed => return format!("{} with its signature", inner(a)),
-                    Operator::FromFlags => return inner(a),
-                    Operator::HighHalf => return format!("the high 16 bits of {}", inner(a)),
-                    Operator::SecondByte => return format!("the second byte of {}", inner(a)),
-                    Operator::LowBit => return format!("bit 0 of {}", inner(a)),
-                    Operator::FirstLane => return format!("the first lane of {}", inner(a)),
-                    Operator::Fetch => return format!("the word at {}", inner(a)),
-                    Operator::Replace { .. } => {
+                    TermOperator::ToFlags => return format!("what flags keep of {}", inner(a)),
+                    TermOperator::Signed => return format!("{} with its signature", inner(a)),
+                    TermOperator::FromFlags => return inner(a),
+                    TermOperator::HighHalf => return format!("the high 16 bits of {}", inner(a)),
+                    TermOperator::SecondByte => return format!("the second byte of {}", inner(a)),
+                    TermOperator::LowBit => return format!("bit 0 of {}", inner(a)),
+                    TermOperator::FirstLane => return format!("the first lane of {}", inner(a)),
+                    TermOperator::Fetch => return format!("the word at {}", inner(a)),
+                    TermOperator::Replace { .. } => {
                         return format!("{} partly overwritten by {}", inner(a), inner(b));
                     }
-                    Operator::Splice(..) => {
+                    TermOperator::Splice(..) => {
                         return format!("{} partly overwritten by {}", inner(b), inner(a));
                     }
-                    Operator::Named(name) if a == b => {
+                    TermOperator::Named(name) if a == b => {
                         return format!("{}({})", program.tables.texts.get(name), inner(a));
                     }
-                    Operator::Named(name) | Operator::Carry(name) => {
+                    TermOperator::Named(name) | TermOperator::Carry(name) => {
                         return format!("{}({}, {})", program.tables.texts.get(name), inner(a), inner(b));
                     }
-                    Operator::Add | Operator::AddCarry => "+",
-                    Operator::Subtract => "−",
-                    Operator::Multiply => "×",
-                    Operator::And => "&",
-                    Operator::Or => "|",
-                    Operator::Xor => "^",
-                    Operator::ShiftLeft => "<<",
-                    Operator::ShiftRight => ">>",
-                    Operator::JoinHalves | Operator::Pair => ":",
+                    TermOperator::Add | TermOperator::AddCarry => "+",
+                    TermOperator::Subtract => "−",
+                    TermOperator::Multiply => "×",
+                    TermOperator::And => "&",
+                    TermOperator::Or => "|",
+                    TermOperator::Xor => "^",
+                    TermOperator::ShiftLeft => "<<",
+                    TermOperator::ShiftRight => ">>",
+                    TermOperator::JoinHalves | TermOperator::Pair => ":",
                 };
                 format!("{} {sign} {}", inner(a), inner(b))
             }
@@ -96,7 +104,7 @@ impl Execution {
     }
 
     /// A result goes by the before function's register and line.
-    fn result_name(&self, value: Value) -> String {
+    fn result_name(&self, value: SymbolicValue) -> String {
         let Some(&(step, location)) = self.journal().origins.get(&value) else {
             return "a result".to_owned();
         };
@@ -111,13 +119,13 @@ impl Execution {
     }
 }
 
-fn base_name(base: Base) -> String {
+fn base_name(base: AddressBase) -> String {
     match base {
-        Base::Origin => "stack".to_owned(),
-        Base::Realigned => "realigned stack".to_owned(),
-        Base::Lowered => "stack below the vectors".to_owned(),
-        Base::Vectors => "vector area".to_owned(),
-        Base::Slot(index) | Base::Local(index) => FrameIndex(index.cast_signed()).to_string(),
+        AddressBase::Origin => "stack".to_owned(),
+        AddressBase::Realigned => "realigned stack".to_owned(),
+        AddressBase::Lowered => "stack below the vectors".to_owned(),
+        AddressBase::Vectors => "vector area".to_owned(),
+        AddressBase::Slot(index) | AddressBase::Local(index) => FrameIndex(index.cast_signed()).to_string(),
     }
 }
 

@@ -1,8 +1,8 @@
 //! The ops that instructions are decoded into, and the terms in which a target asks for them.
 
-use super::model::Cell;
+use super::model::RegisterCell;
 use super::probes::LoopTraits;
-use super::state::Location;
+use super::state::LocationId;
 use crate::mir::FrameIndex;
 
 /// A value computed earlier in the same instruction.
@@ -11,7 +11,7 @@ pub struct Temp(pub(super) u32);
 
 /// Arithmetic is on whole cells. Unary operators take their operand twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Operator {
+pub enum TermOperator {
     Add,
     Subtract,
     Multiply,
@@ -44,7 +44,7 @@ pub enum Operator {
     /// The word at an address that is never written while the function runs. A load from a
     /// symbol that only the after function makes gives this too.
     Fetch,
-    /// Any other function of its operands, told apart by name. See [`Effects::function`](super::Effects::function).
+    /// Any other function of its operands, told apart by name. See [`super::EffectBuilder::function`].
     Named(u32),
     /// The same for a flag that says whether a sum overflows, which one of small numbers does not.
     Carry(u32),
@@ -66,7 +66,7 @@ pub enum Lanes {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Access {
+pub struct MemoryAccess {
     /// At most one cell's.
     pub bytes: u8,
     pub lanes: Lanes,
@@ -94,33 +94,33 @@ pub enum MaskUse {
 
 #[derive(Clone, Copy)]
 pub(super) enum Op {
-    Read(Location),
+    Read(LocationId),
     Constant(i64),
     Symbol(u32),
     Lengths(i64),
-    Entry(Cell),
-    Initial(Location),
+    Entry(RegisterCell),
+    Initial(LocationId),
     Undefined,
     Object(FrameIndex),
     /// The next result of the last event or, if the register is fixed, the one that belongs there.
-    Result(Location, bool),
+    Result(LocationId, bool),
     /// The next result of the last event, which goes to memory.
     Stored,
-    Apply(Operator, Temp, Temp),
+    Apply(TermOperator, Temp, Temp),
     ReadLane(Temp, u8),
-    Load(Temp, Access),
-    Store(Temp, Temp, Access),
+    Load(Temp, MemoryAccess),
+    Store(Temp, Temp, MemoryAccess),
     /// A load of a word that gives junk, rather than a fault, if a local is there.
     Pop(Temp),
     /// With its size, and whether it stores.
     Probe(Temp, u8, bool),
     /// With its goal and its step.
     ProbeLoop(Temp, Temp, LoopTraits),
-    Write(Location, Temp, Lanes),
-    WriteLane(Location, u8, Temp),
+    Write(LocationId, Temp, Lanes),
+    WriteLane(LocationId, u8, Temp),
     Observe(Temp, Lanes),
     /// The after function must have the value in this location, whatever its operand says.
-    ObserveFixed(Temp, Lanes, Location),
+    ObserveFixed(Temp, Lanes, LocationId),
     /// With whether the word above it counts too.
     ObserveNumber(i64, bool),
     /// Two runs of observations may come in either order: where each starts, and their length.
@@ -134,7 +134,7 @@ pub(super) enum Op {
 
 /// What is known of an instruction without running it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Traits {
+pub(super) struct StepTraits {
     /// It is in the after function only.
     pub is_new: bool,
     pub opaque: bool,
@@ -159,7 +159,7 @@ impl Temp {
     }
 }
 
-impl Operator {
+impl TermOperator {
     pub(super) fn commutes(self) -> bool {
         matches!(self, Self::Add | Self::Multiply | Self::And | Self::Or | Self::Xor)
     }
@@ -171,11 +171,11 @@ impl MaskUse {
     }
 }
 
-impl Access {
+impl MemoryAccess {
     /// The flavor of an access whose one word stands for a whole vector register, of any length.
     pub const WHOLE_VECTOR: u16 = u16::MAX;
 
-    pub const fn scalar(bytes: u8) -> Access {
-        Access { bytes, lanes: Lanes::Scalar, flavor: 0 }
+    pub const fn scalar(bytes: u8) -> MemoryAccess {
+        MemoryAccess { bytes, lanes: Lanes::Scalar, flavor: 0 }
     }
 }

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::effects::Effects;
-use super::inline_asm::{self, Constraint};
-use super::model::{RegisterCells, Shape, Side};
-use super::op::{Lanes, MaskUse, Op, Operator, Temp};
+use super::effects::EffectBuilder;
+use super::inline_asm::{self, AsmConstraint};
+use super::model::{CellShape, RegisterCells, Side};
+use super::op::{Lanes, MaskUse, Op, Temp, TermOperator};
 use super::rules::stated_tie;
 use crate::isa::{InstrInfo, Traits};
 use crate::mir::{Instruction, Operand, OperandKind};
@@ -39,7 +39,7 @@ struct Reading {
     unread: u64,
 }
 
-impl Effects<'_> {
+impl EffectBuilder<'_> {
     /// The other side must have the same instruction, reading the same values, and then both
     /// write the same. `lanes` are those that it reads of a vector.
     pub fn opaque(&mut self, instruction: &Instruction, lanes: Lanes) {
@@ -102,14 +102,14 @@ impl Effects<'_> {
             listed |= implied_at.map_or(0, |at| 1 << (at % 64));
             let constraint = groups.get(index).copied().flatten().map(|group| group.constraint);
             // The assembly's text overwrites this very register, even if nothing reads the result.
-            if constraint == Some(Constraint::Fixed) && operand.is_def() {
+            if constraint == Some(AsmConstraint::Fixed) && operand.is_def() {
                 reading.key.extend(operand.physical().into_iter().flat_map(|name| [" ", name]));
             }
             let choice = match constraint {
                 _ if operand.physical().is_none() => Choice::Free,
-                Some(Constraint::Fixed) => Choice::Fixed,
-                Some(Constraint::Address) if self.tables.unchanging.is_some() => Choice::Free,
-                Some(Constraint::Address | Constraint::Unknown) => Choice::Named,
+                Some(AsmConstraint::Fixed) => Choice::Fixed,
+                Some(AsmConstraint::Address) if self.tables.unchanging.is_some() => Choice::Free,
+                Some(AsmConstraint::Address | AsmConstraint::Unknown) => Choice::Named,
                 _ if implied_at.is_some() || leaves && operand.is_implicit() => Choice::Fixed,
                 // A return calls its address `undef`.
                 _ if self.traits.exits && !operand.is_def() && self.is_return_address(&operand) => {
@@ -128,7 +128,7 @@ impl Effects<'_> {
             reading.unread = self.model.unread_words(instruction, index);
             let Some(place) = self.known_place(&operand) else { continue };
             let place = match constraint {
-                Some(Constraint::Class(class)) => self.model.narrowed(place, &class.to_lowercase()),
+                Some(AsmConstraint::Class(class)) => self.model.narrowed(place, &class.to_lowercase()),
                 _ => self.narrowed(place, index),
             };
             self.read_register(&operand, place, choice, implied_at.is_some(), &mut reading);
@@ -213,14 +213,14 @@ impl Effects<'_> {
         is_implied: bool,
         reading: &mut Reading,
     ) {
-        let is_apart = matches!(place.shape, Shape::Apart | Shape::Constant);
+        let is_apart = matches!(place.shape, CellShape::Apart | CellShape::Constant);
         if choice == Choice::Named || is_apart && !is_implied {
             reading
                 .key
                 .extend([if operand.is_def() { " =" } else { " " }, operand.physical().unwrap_or_default()]);
         }
         // To some loads and stores the zero register is no register at all.
-        if place.shape == Shape::Zero
+        if place.shape == CellShape::Zero
             && self.info.is_some_and(|info| info.has(Traits::LOADS | Traits::STORES))
         {
             reading.key.push_str(" zero");
@@ -232,7 +232,7 @@ impl Effects<'_> {
             return self.observe_words(operand, place, choice, reading.lanes, reading.unread);
         }
         // A super-register named beside its part is only there for liveness.
-        let is_written_too = |part: RegisterCells| is_implied && matches!(part.shape, Shape::Part { .. });
+        let is_written_too = |part: RegisterCells| is_implied && matches!(part.shape, CellShape::Part { .. });
         let is_notional = operand.is_implicit()
             && reading.results.iter().any(|&(part, _)| part.overlaps(place) && !is_written_too(part));
         let is_kept = self.traits.calls && self.is_stack_pointer(place);
@@ -322,7 +322,10 @@ impl Effects<'_> {
         for word in 0..place.count {
             let ignored = ignored || unread >> (word % 64) & 1 == 1;
             let value = if ignored { self.undefined() } else { self.read_word(place, word) };
-            if choice == Choice::Fixed && self.side == Side::Before && !ignored && place.shape != Shape::Zero
+            if choice == Choice::Fixed
+                && self.side == Side::Before
+                && !ignored
+                && place.shape != CellShape::Zero
             {
                 let location = self.tables.locations.of_register(Side::After, place.cell_of(word));
                 self.push(Op::ObserveFixed(value, lanes, location));
@@ -355,8 +358,8 @@ impl Effects<'_> {
         for word in 0..place.count {
             let location = self.location(place.cell_of(word));
             let mut result = self.push(Op::Result(location, choice == Choice::Fixed));
-            if choice == Choice::Fixed && matches!(place.shape, Shape::Part { first: 1, .. }) {
-                result = self.unary(Operator::SecondByte, result);
+            if choice == Choice::Fixed && matches!(place.shape, CellShape::Part { first: 1, .. }) {
+                result = self.unary(TermOperator::SecondByte, result);
             }
             self.write_word(place, word, result, Lanes::Enabled);
         }
@@ -368,7 +371,7 @@ impl Effects<'_> {
     }
 
     fn is_stack_pointer(&self, place: RegisterCells) -> bool {
-        place.shape != Shape::Zero && Some(place.first) == self.convention.stack_pointer
+        place.shape != CellShape::Zero && Some(place.first) == self.convention.stack_pointer
     }
 }
 

@@ -5,14 +5,14 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::model::Side;
-use super::op::{MaskUse, Op, Operator};
-use super::program::{Block, Code, NoteKind, Program, Step};
-use super::value::Base;
+use super::op::{MaskUse, Op, TermOperator};
+use super::program::{BlockPair, DecodedFunction, DecodedStep, NoteKind, Program};
+use super::value::AddressBase;
 use crate::mir::Instruction;
 
 /// How a block's opaque instructions compare with those before.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Order {
+pub enum EventOrder {
     #[default]
     Kept,
     /// Some were added or removed, so only those with the same operands pair up.
@@ -76,13 +76,13 @@ impl Program {
         }
         let is_late = !self.convention.builds_frame() && self.code[0].classes.is_empty();
         self.blocks[at].misleads =
-            self.blocks[at].order == Order::Mixed || is_late && self.drops_needless_step(at);
+            self.blocks[at].order == EventOrder::Mixed || is_late && self.drops_needless_step(at);
     }
 
     /// The loads and stores of a block, but for those that name a spill slot.
     fn accesses(&self, side: Side, at: usize) -> Vec<Landmark> {
         let (code, steps) = (&self.code[side as usize], self.blocks[at].steps[side as usize].clone());
-        let is_slot = |op: &Op| matches!(*op, Op::Object(index) if matches!(self.layout.address(side, index), Some((Base::Slot(_), _))));
+        let is_slot = |op: &Op| matches!(*op, Op::Object(index) if matches!(self.layout.address(side, index), Some((AddressBase::Slot(_), _))));
         let (mut found, mut opaque, mut calls) = (Vec::new(), 0, 0);
         for index in steps {
             let (step, instruction) = (&code.steps[index], code.instruction(index));
@@ -150,7 +150,7 @@ impl Program {
         };
         let applies_mask = |side: usize, ops: &[Op]| {
             let mask = self.masks.map(|masks| masks[side].enabled[0]);
-            ops.iter().any(|op| matches!(op, Op::Apply(Operator::And, ..)))
+            ops.iter().any(|op| matches!(op, Op::Apply(TermOperator::And, ..)))
                 && ops.iter().any(|op| matches!(*op, Op::Read(location) if Some(location) == mask))
         };
         let follows_test = matches!(block.predecessors[..], [test] if self.blocks[test].successors.len() > 1);
@@ -161,7 +161,7 @@ impl Program {
     /// the mask since, the first copy into it brings them all back.
     fn find_restore_after_loop(&mut self, at: usize) {
         let &[latch] = &self.blocks[at].predecessors[..] else { return };
-        let Block { steps, successors, .. } = &self.blocks[latch];
+        let BlockPair { steps, successors, .. } = &self.blocks[latch];
         let branches = self.code[0].steps[steps[0].clone()]
             .iter()
             .any(|step| step.traits.mask_use == Some(MaskUse::Branches));
@@ -170,7 +170,9 @@ impl Program {
         }
         for (code, steps) in self.code.iter_mut().zip(self.blocks[at].steps.clone()) {
             let mut is_borrowed = false;
-            for Step { traits, .. } in code.steps[steps].iter_mut().filter(|step| step.traits.writes_mask) {
+            for DecodedStep { traits, .. } in
+                code.steps[steps].iter_mut().filter(|step| step.traits.writes_mask)
+            {
                 match traits.mask_use {
                     None => is_borrowed = true,
                     Some(MaskUse::Flips) => {}
@@ -185,12 +187,12 @@ impl Program {
         }
     }
 
-    fn order_in(&self, at: usize) -> Order {
+    fn order_in(&self, at: usize) -> EventOrder {
         let [before, after] = &self.code;
         let opaque = |side: usize| {
             self.blocks[at].steps[side].clone().filter(move |&step| self.code[side].steps[step].traits.opaque)
         };
-        let key = |code: &Code, step| {
+        let key = |code: &DecodedFunction, step| {
             code.ops(&code.steps[step])
                 .iter()
                 .find_map(|op| if let Op::Opaque(key) = *op { Some(key) } else { None })
@@ -201,9 +203,9 @@ impl Program {
             let (few, mut many) =
                 if old.len() < new.len() { (old, new.into_iter()) } else { (new, old.into_iter()) };
             return if few.into_iter().all(|kept| many.any(|it| it == kept)) {
-                Order::Gapped
+                EventOrder::Gapped
             } else {
-                Order::Mixed
+                EventOrder::Mixed
             };
         }
         // The events agree. Instructions or their operands may still have changed places, but not
@@ -220,7 +222,7 @@ impl Program {
             !old.eq(new)
         });
         let changed: Vec<_> = changed.collect();
-        let sum = |code: &Code, step| {
+        let sum = |code: &DecodedFunction, step| {
             code.instruction(step)
                 .operands()
                 .map(|it| FxBuildHasher.hash_one(it.value))
@@ -230,7 +232,7 @@ impl Program {
         let is_permuted = differences.clone().any(|it| it == 0)
             || !changed.is_empty() && differences.fold(0, u64::wrapping_add) == 0;
         // An allocator moves nothing, and what it may swap is known.
-        if is_permuted && before.classes.is_empty() { Order::Mixed } else { Order::Kept }
+        if is_permuted && before.classes.is_empty() { EventOrder::Mixed } else { EventOrder::Kept }
     }
 
     /// The threads that wait for the restore miss any vector spill or reload ahead of it.
@@ -240,7 +242,7 @@ impl Program {
             block.steps[1].clone().filter(|&step| steps[step].traits.mask_use.is_some_and(MaskUse::rejoins));
         let Some(restore) = restores.next().filter(|_| block.awaits_lanes) else { return };
         let mut borrowed_mask = false;
-        for Step { id, traits, .. } in &steps[block.steps[1].start..restore] {
+        for DecodedStep { id, traits, .. } in &steps[block.steps[1].start..restore] {
             if traits.mask_use == Some(MaskUse::Flips) {
                 return;
             }

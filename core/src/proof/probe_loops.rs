@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 
 use rustc_hash::FxHashSet;
 
-use super::model::{InstructionSet, Model};
+use super::model::{Model, OpcodeFacts};
 use crate::flow::Graph;
 use crate::mir::{BlockId, Flags, Function, Instruction, InstructionId, Operand};
 
@@ -40,7 +40,7 @@ pub enum ProbeStep<'a> {
 }
 
 /// The instructions from the end of the block `head` to the start of the block `tail`.
-struct Region<'a> {
+struct ProbeRegion<'a> {
     head: usize,
     tail: usize,
     steps: Vec<(InstructionId, ProbeStep<'a>)>,
@@ -63,7 +63,7 @@ struct Moment {
 }
 
 /// Replaces each loop that can be shown to work. Says whether one is left that looks like a probe.
-pub fn reduce(function: &mut Function, model: &dyn Model, instructions: &InstructionSet) -> bool {
+pub fn reduce(function: &mut Function, model: &dyn Model, instructions: &OpcodeFacts) -> bool {
     let (mut at, mut is_any_left, mut graph) = (1, false, None);
     while at < function.blocks().len() {
         let steps = steps_of(function, at, model).unwrap_or_default();
@@ -71,7 +71,7 @@ pub fn reduce(function: &mut Function, model: &dyn Model, instructions: &Instruc
             && steps.iter().any(|(_, step)| step.destination().is_some())
         {
             let known = graph.get_or_insert_with(|| Graph::compute(function, &instructions.control));
-            let region = Region::from(function, at, model)
+            let region = ProbeRegion::from(function, at, model)
                 .filter(|it| it.is_closed(function, known) && it.is_well_formed(function, instructions));
             match region.and_then(|it| Some((it.summary(function)?, it.head, it.tail, it.ids()))) {
                 Some((summary, head, tail, ids)) => {
@@ -124,7 +124,7 @@ impl ProbeStep<'_> {
     }
 }
 
-impl<'a> Region<'a> {
+impl<'a> ProbeRegion<'a> {
     /// The one whose first whole block is `first`. It reaches as far as its branches do.
     fn from(function: &'a Function, first: usize, model: &dyn Model) -> Option<Self> {
         let blocks = function.blocks();
@@ -144,7 +144,7 @@ impl<'a> Region<'a> {
         }
         starts.push((blocks.get(tail)?.id, steps.len()));
         let next = function.instructions_in(&blocks[tail]).next().and_then(|it| step_of(it, model));
-        let mut region = Region { head: first - 1, tail, steps, starts };
+        let mut region = ProbeRegion { head: first - 1, tail, steps, starts };
         if let Some(landing @ (_, ProbeStep::Land(to))) = next
             && region.goal() == Some(to.value)
         {
@@ -176,7 +176,7 @@ impl<'a> Region<'a> {
     }
 
     /// LLVM's rules for operands are applied only to what is left after the loop is gone.
-    fn is_well_formed(&self, function: &Function, instructions: &InstructionSet) -> bool {
+    fn is_well_formed(&self, function: &Function, instructions: &OpcodeFacts) -> bool {
         self.steps.iter().all(|&(id, _)| {
             let explicit = function[id].operands().take_while(|operand| !operand.is_implicit()).count();
             instructions.info(&function[id]).is_some_and(|info| info.operands.len() == explicit)

@@ -3,14 +3,14 @@
 //! Within a block the machine follows the lowest address that the after function has touched. A block
 //! starts with its stack pointer counted as touched, and may leave only a little untouched at its end.
 
-use super::effects::Effects;
+use super::effects::EffectBuilder;
 use super::layout::STACK_ALIGNMENT;
-use super::machine::Machine;
+use super::machine::SymbolicMachine;
 use super::model::{FrameShape, Side};
 use super::op::{Op, Temp};
 use super::record::FaultKind;
-use super::state::{Bytes, Storage};
-use super::value::{Base, Node, Value};
+use super::state::{Bytes, StateStorage};
+use super::value::{AddressBase, SymbolicValue, TermNode};
 use crate::mir::Instruction;
 
 /// How far the stack pointer may be below the lowest address that was touched.
@@ -24,12 +24,12 @@ pub struct Probing {
 
 /// What the machine knows of the stack within a block.
 #[derive(Clone, Copy, Default)]
-pub struct Touched {
-    lowest: Value,
+pub struct TouchedStack {
+    lowest: SymbolicValue,
     /// The stack pointer before the current instruction.
-    pointer: Value,
+    pointer: SymbolicValue,
     /// The stack pointer at the last event. The program has kept nothing below that.
-    fresh_below: Value,
+    fresh_below: SymbolicValue,
 }
 
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ pub struct LoopTraits {
     is_dynamic: bool,
 }
 
-impl Effects<'_> {
+impl EffectBuilder<'_> {
     /// A load whose result is thrown away or a store of junk, of at most a word, that only the after function
     /// makes. It counts as a touch, and a store must hit nothing that is kept.
     pub fn probe(&mut self, address: Temp, bytes: u8, is_store: bool) {
@@ -77,13 +77,13 @@ impl Effects<'_> {
     }
 }
 
-impl Machine {
-    fn current_stack_pointer(&mut self) -> Value {
-        self.stack_pointer().map_or(Value::UNDEFINED, |(_, pointer)| pointer)
+impl SymbolicMachine {
+    fn current_stack_pointer(&mut self) -> SymbolicValue {
+        self.stack_pointer().map_or(SymbolicValue::UNDEFINED, |(_, pointer)| pointer)
     }
 
     /// The least and the most by which `low` can be below `high`.
-    fn distance(&self, high: Value, low: Value) -> Option<(i64, i64)> {
+    fn distance(&self, high: SymbolicValue, low: SymbolicValue) -> Option<(i64, i64)> {
         let [(top, above), (bottom, below)] = [high, low].map(|address| self.values.split(address));
         if top == bottom {
             return Some((above.saturating_sub(below), above.saturating_sub(below)));
@@ -95,7 +95,7 @@ impl Machine {
 
     pub(super) fn start_probing(&mut self) {
         let pointer = self.current_stack_pointer();
-        self.touched = Touched { lowest: pointer, pointer, fresh_below: pointer };
+        self.touched = TouchedStack { lowest: pointer, pointer, fresh_below: pointer };
     }
 
     /// After an event the program may keep something anywhere above the stack pointer.
@@ -103,7 +103,7 @@ impl Machine {
         self.touched.fresh_below = self.current_stack_pointer();
     }
 
-    pub(super) fn touch(&mut self, address: Value) {
+    pub(super) fn touch(&mut self, address: SymbolicValue) {
         let is_lower = self.distance(self.touched.lowest, address).is_some_and(|(least, _)| least > 0);
         if is_lower || address == self.current_stack_pointer() {
             self.touched.lowest = address;
@@ -119,7 +119,7 @@ impl Machine {
         // The arguments of a call that has returned are kept no longer.
         let size = self.program.convention.frame.map_or(0, |frame| frame.size);
         let is_in_frame = self.position(pointer).is_some_and(|(base, offset)| match base {
-            Base::Origin => offset > -size,
+            AddressBase::Origin => offset > -size,
             _ => offset > self.program.convention.frame.map_or(0, FrameShape::realigned_bottom),
         });
         if !is_in_frame
@@ -144,7 +144,7 @@ impl Machine {
         self.touched.lowest = pointer;
     }
 
-    pub(super) fn probe(&mut self, address: Value, size: u8, is_store: bool) {
+    pub(super) fn probe(&mut self, address: SymbolicValue, size: u8, is_store: bool) {
         let (pointer, fresh) = (self.current_stack_pointer(), self.touched.fresh_below);
         let is_fresh = self.distance(fresh, address).is_some_and(|(least, _)| least >= size.into());
         if address != pointer || is_store && !is_fresh {
@@ -155,16 +155,16 @@ impl Machine {
         if let Some((base, offset)) = self.position(address).filter(|_| is_store) {
             let bytes = Bytes { base, offset, size, vector: false };
             // Junk where nothing is kept claims no bytes, so a frame that is realigned later may have them.
-            if base == Base::Origin && !self.locations.has_memory_near(Side::After, bytes) {
+            if base == AddressBase::Origin && !self.locations.has_memory_near(Side::After, bytes) {
                 return;
             }
-            let location = self.locations.intern(Side::After, Storage::Memory(bytes));
-            let junk = self.values.leaf(Node::Clobbered(self.events), self.rank, false);
+            let location = self.locations.intern(Side::After, StateStorage::Memory(bytes));
+            let junk = self.values.leaf(TermNode::Clobbered(self.events), self.rank, false);
             self.store(Side::After, location, bytes, [junk; 2], super::Lanes::Scalar);
         }
     }
 
-    pub(super) fn probe_loop(&mut self, goal: Value, step: Value, traits: LoopTraits) {
+    pub(super) fn probe_loop(&mut self, goal: SymbolicValue, step: SymbolicValue, traits: LoopTraits) {
         let pointer = self.current_stack_pointer();
         let Some(step) =
             self.values.as_constant(step).filter(|step| *step > 0 && step % STACK_ALIGNMENT == 0)

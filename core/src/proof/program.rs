@@ -8,54 +8,54 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::classes::Classes;
 use super::exits::Exits;
-use super::layout::{Layout, ObjectUses};
-use super::model::{Cell, Convention, InstructionSet, Model, Side};
-use super::op::{Op, Traits};
-use super::order::Order;
+use super::layout::{ObjectLayout, ObjectUses};
+use super::model::{AbiRules, Model, OpcodeFacts, RegisterCell, Side};
+use super::op::{Op, StepTraits};
+use super::order::EventOrder;
 use super::recomputed::Recomputed;
-use super::state::{Location, Locations};
+use super::state::{LocationId, LocationTable};
 use super::unchanging::Unchanging;
 use crate::mir::{Function, Instruction, InstructionId};
 
 pub struct Program {
-    pub instructions: InstructionSet,
+    pub instructions: OpcodeFacts,
     pub model: Box<dyn Model>,
-    pub convention: Convention,
-    pub code: [Code; 2],
-    pub blocks: Vec<Block>,
+    pub convention: AbiRules,
+    pub code: [DecodedFunction; 2],
+    pub blocks: Vec<BlockPair>,
     /// The reachable blocks in reverse postorder.
     pub order: Vec<usize>,
-    pub tables: Tables,
-    pub layout: Layout,
+    pub tables: DecodingTables,
+    pub layout: ObjectLayout,
     pub masks: Option<[Masks; 2]>,
-    pub stack_pointers: Option<[Location; 2]>,
+    pub stack_pointers: Option<[LocationId; 2]>,
     /// What each kind of call overwrites.
-    pub clobbers: Vec<Vec<Location>>,
+    pub clobbers: Vec<Vec<LocationId>>,
     /// What an exit must give back: its entry value, or what the second location holds.
-    pub preserved: Vec<(Location, Option<Location>)>,
+    pub preserved: Vec<(LocationId, Option<LocationId>)>,
     /// The reserved registers, and those that the unwinder sets, on each side.
-    pub reserved: Vec<[Location; 2]>,
-    pub set_by_unwinder: Vec<[Location; 2]>,
+    pub reserved: Vec<[LocationId; 2]>,
+    pub set_by_unwinder: Vec<[LocationId; 2]>,
     /// For some steps of the before function, the words of their operands that are not live.
-    pub forgotten: FxHashMap<usize, Vec<Location>>,
+    pub forgotten: FxHashMap<usize, Vec<LocationId>>,
     /// Around an allocator, the same for the after function.
-    pub dead_words: FxHashSet<(usize, Cell)>,
+    pub dead_words: FxHashSet<(usize, RegisterCell)>,
 }
 
 /// One side's instructions.
-pub struct Code {
+pub struct DecodedFunction {
     pub function: Function,
     pub classes: Classes,
-    pub steps: Vec<Step>,
+    pub steps: Vec<DecodedStep>,
     pub(super) ops: Vec<Op>,
 }
 
 #[derive(Clone)]
-pub struct Step {
+pub struct DecodedStep {
     pub id: InstructionId,
     /// Steps of the same text share theirs.
     pub(super) ops: Range<u32>,
-    pub(super) traits: Traits,
+    pub(super) traits: StepTraits,
     /// Its fingerprint, if it only computes from registers and so may have a twin.
     pub computation: Option<u64>,
     /// Pairs a modelled instruction with one that the other side has word for word.
@@ -65,7 +65,7 @@ pub struct Step {
 }
 
 #[derive(Default)]
-pub struct Block {
+pub struct BlockPair {
     pub steps: [Range<usize>; 2],
     pub successors: Vec<usize>,
     pub predecessors: Vec<usize>,
@@ -76,7 +76,7 @@ pub struct Block {
     /// Its index in the reverse postorder.
     pub position: usize,
     pub is_landing_pad: bool,
-    pub order: Order,
+    pub order: EventOrder,
     /// A difference on a path through it may be no fault.
     pub misleads: bool,
     /// Loads and stores may have been moved, merged or repeated with good reason, so they pair up only
@@ -85,27 +85,27 @@ pub struct Block {
     /// `None` if every successor is reached from the end.
     pub exits: Option<Exits>,
     /// What a successor has among its live-ins although it is dead here, in the before function.
-    pub dead_at_end: Vec<Location>,
+    pub dead_at_end: Vec<LocationId>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Masks {
-    pub enabled: [Location; 2],
+    pub enabled: [LocationId; 2],
     /// The lanes of the threads that follow the current path.
-    pub path: [Location; 2],
+    pub path: [LocationId; 2],
 }
 
 /// What decoding collects besides the effects.
 #[derive(Default)]
-pub struct Tables {
-    pub locations: Locations,
+pub struct DecodingTables {
+    pub locations: LocationTable,
     pub texts: Interner,
     /// The names of virtual registers, and of physical ones that are known by nothing else.
     pub names: Interner,
     pub objects: ObjectUses,
     /// The register masks in use.
     pub calls: Vec<(Side, u32)>,
-    pub notes: Vec<Note>,
+    pub notes: Vec<StaticNote>,
     /// Why no run of the two functions would show anything.
     pub obstacle: Option<String>,
     /// By the address of an opcode's facts, its implicit operands.
@@ -118,7 +118,7 @@ pub struct Tables {
 }
 
 /// What can be said of an instruction without running it.
-pub struct Note {
+pub struct StaticNote {
     pub side: Side,
     pub id: InstructionId,
     pub kind: NoteKind,
@@ -151,18 +151,18 @@ impl Interner {
     }
 }
 
-impl Tables {
+impl DecodingTables {
     pub fn note(&mut self, side: Side, id: InstructionId, kind: NoteKind) {
-        self.notes.push(Note { side, id, kind });
+        self.notes.push(StaticNote { side, id, kind });
     }
 }
 
-impl Code {
-    pub(super) fn writes(&self, step: &Step) -> bool {
+impl DecodedFunction {
+    pub(super) fn writes(&self, step: &DecodedStep) -> bool {
         self.ops(step).iter().any(|op| matches!(op, Op::Write(..)))
     }
 
-    pub(super) fn ops(&self, step: &Step) -> &[Op] {
+    pub(super) fn ops(&self, step: &DecodedStep) -> &[Op] {
         &self.ops[step.ops.start as usize..step.ops.end as usize]
     }
 
@@ -183,8 +183,9 @@ pub fn fingerprint(instruction: &Instruction) -> u64 {
 
 impl Program {
     /// A register's cell as the user knows it.
-    pub fn cell_name(&self, cell: Cell) -> String {
-        let (name, word) = (self.tables.names.get(cell.number() / Cell::WORDS), cell.number() % Cell::WORDS);
+    pub fn cell_name(&self, cell: RegisterCell) -> String {
+        let (name, word) =
+            (self.tables.names.get(cell.number() / RegisterCell::WORDS), cell.number() % RegisterCell::WORDS);
         match word {
             _ if cell.is_apart() => name.to_owned(),
             _ if !cell.is_virtual() => self.model.name(cell),

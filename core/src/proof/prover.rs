@@ -4,14 +4,14 @@
 use std::rc::Rc;
 
 use super::confirmer::{Confirmer, MAX_FINDINGS, static_findings};
-use super::decoder::Decoder;
+use super::decoder::ProgramDecoder;
 use super::execution::Execution;
-use super::model::{InstructionSet, Model};
+use super::model::{Model, OpcodeFacts};
 use super::program::Program;
-use super::survey::Survey;
+use super::survey::BlockSurvey;
 use super::tracking::Tracks;
-use super::verdict::Report;
-use super::walk::Walk;
+use super::verdict::VerifiedFunction;
+use super::walk::FixpointWalk;
 use crate::mir::Function;
 
 pub struct Prover {
@@ -22,24 +22,24 @@ pub struct Prover {
 }
 
 enum Phase {
-    Decoding(Box<Decoder>),
-    Surveying(Box<Survey>),
-    Walking(Box<Walk>),
+    Decoding(Box<ProgramDecoder>),
+    Surveying(Box<BlockSurvey>),
+    Walking(Box<FixpointWalk>),
     Confirming(Box<Confirmer>),
-    Done(Report),
+    Done(VerifiedFunction),
 }
 
 impl Prover {
     /// Fails with the reason why the two functions cannot be compared.
-    pub fn new(functions: [Function; 2], model: Box<dyn Model>, set: InstructionSet) -> Result<Self, String> {
+    pub fn new(functions: [Function; 2], model: Box<dyn Model>, set: OpcodeFacts) -> Result<Self, String> {
         let name = functions[0].name().to_owned();
-        let phase = Phase::Decoding(Box::new(Decoder::new(functions, model, set)?));
+        let phase = Phase::Decoding(Box::new(ProgramDecoder::new(functions, model, set)?));
         Ok(Prover { name, phase, program: None, is_alone: false })
     }
 
     /// One whose verdict is unknown from the start.
     pub fn refusing(name: &str, reason: String) -> Self {
-        let phase = Phase::Done(Report::unknown(name, reason));
+        let phase = Phase::Done(VerifiedFunction::unknown(name, reason));
         Prover { name: name.to_owned(), phase, program: None, is_alone: false }
     }
 
@@ -49,11 +49,11 @@ impl Prover {
     }
 
     /// Works through about `budget` instructions, and gives the report once there is one.
-    pub fn advance(&mut self, budget: usize) -> Option<&Report> {
-        let phase = std::mem::replace(&mut self.phase, Phase::Done(Report::unknown("", "")));
+    pub fn advance(&mut self, budget: usize) -> Option<&VerifiedFunction> {
+        let phase = std::mem::replace(&mut self.phase, Phase::Done(VerifiedFunction::unknown("", "")));
         self.phase = match phase {
             Phase::Decoding(mut decoder) => match decoder.advance(budget) {
-                true => Phase::Surveying(Box::new(Survey::new(decoder.finish()))),
+                true => Phase::Surveying(Box::new(BlockSurvey::new(decoder.finish()))),
                 false => Phase::Decoding(decoder),
             },
             Phase::Surveying(mut survey) => match self.is_alone || survey.advance(budget) {
@@ -94,14 +94,14 @@ impl Prover {
         let reason = match &program.tables.obstacle {
             Some(obstacle) => obstacle.clone(),
             None if self.is_alone => "There is no second function to compare with.".to_owned(),
-            None => return Phase::Walking(Box::new(Walk::new(program))),
+            None => return Phase::Walking(Box::new(FixpointWalk::new(program))),
         };
         let mut findings = static_findings(program);
         findings.retain(|finding| finding.is_violation() && finding.instruction.is_some());
         findings.truncate(MAX_FINDINGS);
         Phase::Done(match findings.is_empty() {
-            true => Report::unknown(&self.name, reason),
-            false => Report::from_findings(&self.name, findings, 0),
+            true => VerifiedFunction::unknown(&self.name, reason),
+            false => VerifiedFunction::from_findings(&self.name, findings, 0),
         })
     }
 

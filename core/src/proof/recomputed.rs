@@ -6,8 +6,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::effects::Effects;
-use super::model::{Model, RegisterCells, Shape};
+use super::effects::EffectBuilder;
+use super::model::{CellShape, Model, RegisterCells};
 use super::op::{Lanes, Temp};
 use crate::isa::Traits;
 use crate::mir::{Function, Instruction, Operand, OperandKind};
@@ -66,7 +66,7 @@ impl Recomputed {
     }
 }
 
-impl Effects<'_> {
+impl EffectBuilder<'_> {
     /// `None`, with nothing written, if the instruction is not one of these.
     pub(super) fn recomputed(&mut self, instruction: &Instruction) -> Option<()> {
         let Recomputed { opcodes, newcomers, .. } = &self.tables.recomputed;
@@ -99,7 +99,7 @@ impl Effects<'_> {
             let is_mask =
                 self.convention.mask.is_some_and(|mask| mask.iter().any(|&cell| place.contains(cell)));
             let is_about_liveness = operand.is_implicit() && results.iter().any(|part| part.overlaps(place));
-            if place.shape == Shape::Apart {
+            if place.shape == CellShape::Apart {
                 let is_constant =
                     !operand.is_def() && !self.tables.recomputed.written.contains(operand.physical()?);
                 is_constant.then(|| name.extend([" ", operand.value]))?;

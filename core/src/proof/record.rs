@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Cell, Side};
-use super::state::{Bytes, Location};
-use super::value::Value;
+use super::model::{RegisterCell, Side};
+use super::state::{Bytes, LocationId};
+use super::value::SymbolicValue;
 
 /// Something that went wrong, or may have: where paths were merged it is only a suspicion.
 #[derive(Clone, Copy)]
-pub struct Fault {
+pub struct MachineFault {
     pub block: usize,
     pub side: Side,
     pub step: usize,
@@ -20,15 +20,15 @@ pub struct Fault {
 #[derive(Clone, Copy)]
 pub enum FaultKind {
     Differs {
-        role: Role,
-        expected: Value,
-        found: Value,
-        location: Option<Location>,
+        role: ComparisonRole,
+        expected: SymbolicValue,
+        found: SymbolicValue,
+        location: Option<LocationId>,
     },
     /// An access that the before function does not make, at an address that is not in the frame.
     Stray {
-        address: Value,
-        location: Option<Location>,
+        address: SymbolicValue,
+        location: Option<LocationId>,
     },
     OutsideFrame(Bytes),
     BeyondStackPointer(Bytes),
@@ -38,9 +38,9 @@ pub enum FaultKind {
     /// An access to a local with other flags than before.
     Flavor,
     /// A call made while the stack pointer does not protect the frame.
-    Unprotected(Value),
+    Unprotected(SymbolicValue),
     /// The stack pointer is used while it is not aligned.
-    Misaligned(Value),
+    Misaligned(SymbolicValue),
     /// The stack pointer is this far below the lowest address that was touched.
     Unprobed {
         bytes: i64,
@@ -55,22 +55,22 @@ pub enum FaultKind {
     UnwindingVaries,
     /// Between calls, the unwind table may not lead to this.
     UnwindingDiffers {
-        cell: Cell,
-        expected: Value,
-        found: Value,
+        cell: RegisterCell,
+        expected: SymbolicValue,
+        found: SymbolicValue,
     },
     Unmatched,
 }
 
 /// Why two values had to be equal.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum ComparisonRole {
     Operand,
     Mask,
     Address,
     Preserved,
     /// The unwinder takes this register from there.
-    Unwound(Cell),
+    Unwound(RegisterCell),
     /// A callee or the caller takes the register to be as the program left it.
     Convention,
     /// A precondition of the target's, by the index of its description.
@@ -83,16 +83,16 @@ pub struct Journal {
     pub is_kept: bool,
     /// Each executed step, and the index of its first change.
     pub steps: Vec<(usize, usize)>,
-    pub changes: Vec<Change>,
+    pub changes: Vec<JournalEntry>,
     /// For a result, the before function's step and register that it came from.
-    pub origins: FxHashMap<Value, (usize, Option<Location>)>,
+    pub origins: FxHashMap<SymbolicValue, (usize, Option<LocationId>)>,
     /// For a register's value on entry, the first virtual register that got it.
-    pub arguments: FxHashMap<Value, Location>,
+    pub arguments: FxHashMap<SymbolicValue, LocationId>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Change {
-    pub location: Location,
-    pub old: Value,
-    pub new: Value,
+pub struct JournalEntry {
+    pub location: LocationId,
+    pub old: SymbolicValue,
+    pub new: SymbolicValue,
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::classes::Classes;
-use super::inline_asm::{self, Constraint, Group};
+use super::inline_asm::{self, AsmConstraint, AsmGroup};
 use super::model::{Model, RegisterCells, Side};
 use super::program::{NoteKind, Program};
 use super::unwinding::CFI;
@@ -13,7 +13,7 @@ use crate::isa::{InstrInfo, Isa, Traits};
 use crate::mir::{Flags, Instruction, Operand, OperandKind, hash_text};
 
 /// A rule that an instruction breaks.
-pub struct Objection {
+pub struct BrokenRule {
     /// The rule, the operand or count that it is about, and the hash of the opcode if that matters.
     rule: (&'static str, usize, usize),
     /// The instruction cannot run so. Otherwise LLVM would refuse it, but it may run.
@@ -29,20 +29,20 @@ pub struct Review<'a> {
     isa: &'a Isa,
     model: &'a dyn Model,
     classes: &'a Classes,
-    objections: Vec<Objection>,
+    objections: Vec<BrokenRule>,
 }
 
-pub struct Rules {
+pub struct OperandRules {
     /// The instructions that need no second look.
     seen: FxHashSet<Instruction>,
     /// The rules that the before function breaks. Found when first needed.
     excused: Option<FxHashSet<(&'static str, usize, usize)>>,
 }
 
-impl Rules {
+impl OperandRules {
     pub fn new(program: &Program) -> Self {
         let before = program.code[Side::Before as usize].function.instructions();
-        Rules { seen: before.map(|(_, it)| it.clone()).collect(), excused: None }
+        OperandRules { seen: before.map(|(_, it)| it.clone()).collect(), excused: None }
     }
 
     pub fn check(&mut self, program: &mut Program, block: usize) {
@@ -73,7 +73,7 @@ impl Rules {
 }
 
 impl Program {
-    fn review(&self, side: Side, instruction: &Instruction) -> Vec<Objection> {
+    fn review(&self, side: Side, instruction: &Instruction) -> Vec<BrokenRule> {
         let is_code = !instruction.is_debug() && instruction.opcode() != CFI;
         let Some(isa) = self.instructions.isa.filter(|_| is_code) else { return Vec::new() };
         let mut review = Review {
@@ -101,18 +101,18 @@ impl<'a> Review<'a> {
     /// The instruction cannot run as it is written.
     pub fn reject(&mut self, rule: &'static str, detail: usize, sentence: String) {
         let rule = (rule, detail, hash_text(self.instruction.opcode()));
-        self.objections.push(Objection { rule, is_fatal: true, sentence });
+        self.objections.push(BrokenRule { rule, is_fatal: true, sentence });
     }
 
     /// It may run, but nothing says how.
     pub fn doubt(&mut self, rule: &'static str, detail: usize, sentence: String) {
         let rule = (rule, detail, hash_text(self.instruction.opcode()));
-        self.objections.push(Objection { rule, is_fatal: false, sentence });
+        self.objections.push(BrokenRule { rule, is_fatal: false, sentence });
     }
 
     /// No instruction should name this register. The before function's use of it excuses any other.
     pub fn object_to_register(&mut self, kind: usize, is_fatal: bool, sentence: String) {
-        self.objections.push(Objection {
+        self.objections.push(BrokenRule {
             rule: ("register", kind, usize::from(is_fatal)),
             is_fatal,
             sentence,
@@ -321,7 +321,7 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn check_inline_asm(&mut self, groups: &[Option<Group>]) {
+    fn check_inline_asm(&mut self, groups: &[Option<AsmGroup>]) {
         let members = |number: usize| {
             (0..groups.len()).filter(move |&at| groups[at].is_some_and(|group| group.number == number))
         };
@@ -329,8 +329,8 @@ impl<'a> Review<'a> {
             // A log does not say where the last group ends, and implicit operands follow it.
             let is_member = !self.operands[index].is_implicit();
             match group.constraint {
-                Constraint::Class(class) if is_member => self.check_class(index, &class.to_lowercase()),
-                Constraint::Tied(results) if is_member => {
+                AsmConstraint::Class(class) if is_member => self.check_class(index, &class.to_lowercase()),
+                AsmConstraint::Tied(results) if is_member => {
                     let nth = members(group.number).take_while(|&at| at < index).count();
                     if let Some(result) = members(results).nth(nth) {
                         self.check_tie(result, index);
@@ -339,7 +339,7 @@ impl<'a> Review<'a> {
                 _ => {}
             }
             let is_tied =
-                |at: usize| groups[at].is_none_or(|it| it.constraint == Constraint::Tied(group.number));
+                |at: usize| groups[at].is_none_or(|it| it.constraint == AsmConstraint::Tied(group.number));
             self.check_result(index, group.is_early_clobber, &is_tied);
         }
     }

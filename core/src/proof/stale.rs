@@ -7,22 +7,22 @@ use super::execution::Execution;
 use super::lanes::{ACTIVE, INACTIVE};
 use super::model::Side;
 use super::op::MaskUse;
-use super::state::{Description, Storage};
-use super::value::Value;
+use super::state::{Description, StateStorage};
+use super::value::SymbolicValue;
 
 impl Execution {
     /// On the way from the path's last block to `next`.
     pub(super) fn forget_stale_values(&mut self, next: usize) {
         let Some(&(last, _)) = self.path.last() else { return };
         for &location in &self.machine.program.blocks[last].dead_at_end {
-            self.machine.state.set(location, Value::UNDEFINED);
+            self.machine.state.set(location, SymbolicValue::UNDEFINED);
         }
         // Building a frame keeps each slot, and so whatever is in it.
         if self.machine.program.convention.builds_frame() {
             return;
         }
         if self.spills_nothing(last) {
-            self.forget(|place| matches!(place.storage, Storage::Memory(_)));
+            self.forget(|place| matches!(place.storage, StateStorage::Memory(_)));
         }
         self.blur_waiting_threads(last);
         if self.takes_if_and_else(last, next) {
@@ -77,7 +77,7 @@ impl Execution {
                 && is_stale(place)
                 && machine.values.written_lanes(machine.state.get(location)) == 0
             {
-                machine.state.set(location, Value::UNDEFINED);
+                machine.state.set(location, SymbolicValue::UNDEFINED);
             }
         }
     }

@@ -3,28 +3,28 @@
 
 use rustc_hash::FxHashSet;
 
-use super::liveness::Liveness;
+use super::liveness::StatedLiveness;
 use super::model::Side;
 use super::op::Op;
 use super::order::Stores;
 use super::program::{NoteKind, Program};
-use super::rules::Rules;
+use super::rules::OperandRules;
 
-pub struct Survey {
+pub struct BlockSurvey {
     program: Program,
     block: usize,
     stores: Stores,
-    rules: Rules,
-    liveness: [Liveness; 2],
+    rules: OperandRules,
+    liveness: [StatedLiveness; 2],
 }
 
-impl Survey {
+impl BlockSurvey {
     pub fn new(program: Program) -> Self {
-        Survey {
+        BlockSurvey {
             block: 0,
             stores: Stores::of(&program),
-            rules: Rules::new(&program),
-            liveness: Side::BOTH.map(|side| Liveness::new(&program, side)),
+            rules: OperandRules::new(&program),
+            liveness: Side::BOTH.map(|side| StatedLiveness::new(&program, side)),
             program,
         }
     }
@@ -49,8 +49,8 @@ impl Survey {
     }
 
     pub fn finish(self) -> Program {
-        let Survey { mut program, liveness, .. } = self;
-        Liveness::conclude(liveness, &mut program);
+        let BlockSurvey { mut program, liveness, .. } = self;
+        StatedLiveness::conclude(liveness, &mut program);
         program.note_reserved_registers();
         program
     }

@@ -8,16 +8,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::compare::Comparer;
-use super::join::Phi;
+use super::join::MergedValue;
 use super::lanes::ACTIVE;
-use super::machine::Machine;
-use super::model::{Cell, Side};
-use super::op::{Op, Operator, Temp};
+use super::machine::SymbolicMachine;
+use super::model::{RegisterCell, Side};
+use super::op::{Op, Temp, TermOperator};
 use super::program::Program;
 use super::record::FaultKind;
-use super::state::{Location, State};
-use super::value::{Base, Node, Value, Values};
-use super::walk::Walk;
+use super::state::{LocationId, SymbolicState};
+use super::value::{AddressBase, SymbolicValue, TermNode, TermTable};
+use super::walk::FixpointWalk;
 use crate::isa::{Reg, RegSet};
 use crate::mir::{FrameIndex, InstructionId, Operand};
 
@@ -26,7 +26,7 @@ use crate::mir::{FrameIndex, InstructionId, Operand};
 pub struct HomeId(pub u32);
 
 #[derive(Clone, Debug)]
-pub enum Home {
+pub enum TrackedHome {
     /// The name has no `%`.
     Virtual {
         name: String,
@@ -59,7 +59,7 @@ pub struct WordOfOperand {
 #[derive(Clone, Copy)]
 pub struct Held {
     pub home: HomeId,
-    pub value: Value,
+    pub value: SymbolicValue,
     /// For a write that only moves a value, where that was read.
     pub source: Option<HomeId>,
 }
@@ -74,56 +74,61 @@ pub struct TrackedStep {
 }
 
 pub struct Tracks {
-    pub homes: Vec<Home>,
+    pub homes: Vec<TrackedHome>,
     /// By side. Those of a block stand together, in order.
     pub steps: [Vec<TrackedStep>; 2],
     /// Whether every read was found to agree.
     pub is_whole: bool,
     /// The before function's calls, each with the registers that it keeps if those are known.
     pub calls: Vec<(InstructionId, Option<Arc<RegSet>>)>,
-    pub terms: Terms,
+    pub terms: TrackedTerms,
 }
 
 /// Answers questions about the values of [`Tracks`].
-pub struct Terms {
-    machine: Machine,
-    phis: Vec<Phi>,
+pub struct TrackedTerms {
+    machine: SymbolicMachine,
+    phis: Vec<MergedValue>,
     comparer: Comparer,
-    keys: Vec<Key>,
-    entries: FxHashMap<usize, State>,
+    keys: Vec<HomeKey>,
+    entries: FxHashMap<usize, SymbolicState>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key {
-    Register(Cell),
-    Lane(Cell, u8),
+enum HomeKey {
+    Register(RegisterCell),
+    Lane(RegisterCell, u8),
     Slot(FrameIndex, u32),
 }
 
 #[derive(Default)]
-pub(super) struct Recorder {
+pub(super) struct TrackRecorder {
     steps: [Vec<TrackedStep>; 2],
     last_event: [u32; 2],
-    keys: Vec<Key>,
-    ids: FxHashMap<Key, HomeId>,
+    keys: Vec<HomeKey>,
+    ids: FxHashMap<HomeKey, HomeId>,
     /// The state in which each block starts.
-    entries: FxHashMap<usize, State>,
+    entries: FxHashMap<usize, SymbolicState>,
     /// The lanes that are homes by themselves. Other lanes are only part of their vector's value.
-    lanes: FxHashSet<(Location, u8)>,
+    lanes: FxHashSet<(LocationId, u8)>,
 }
 
 impl Tracks {
     /// Runs a walk that has not begun. `None` if its loops do not settle.
-    pub(super) fn record(mut walk: Walk) -> Option<Self> {
+    pub(super) fn record(mut walk: FixpointWalk) -> Option<Self> {
         let program = Rc::clone(&walk.machine.program);
         walk.machine.recorder =
-            Some(Box::new(Recorder { lanes: spill_lanes(&program), ..Default::default() }));
+            Some(Box::new(TrackRecorder { lanes: spill_lanes(&program), ..Default::default() }));
         while !walk.advance(usize::MAX) {}
         let recorder = walk.machine.recorder.take().filter(|_| walk.settled)?;
-        let Recorder { steps, keys, entries, .. } = *recorder;
+        let TrackRecorder { steps, keys, entries, .. } = *recorder;
         let homes = homes(&program, &keys, &steps[Side::After as usize]);
-        let mut terms =
-            Terms { machine: walk.machine, phis: walk.phis, comparer: Comparer::default(), keys, entries };
+        let mut terms = TrackedTerms {
+            machine: walk.machine,
+            phis: walk.phis,
+            comparer: Comparer::default(),
+            keys,
+            entries,
+        };
         let is_whole = terms.machine.faults.clone().iter().all(|fault| match fault.kind {
             FaultKind::Differs { expected, found, .. } => terms.are_equal(expected, found),
             _ => false,
@@ -132,45 +137,45 @@ impl Tracks {
     }
 }
 
-impl Terms {
+impl TrackedTerms {
     /// Whether the after function's `found` serves wherever the before function relies on `expected`.
-    pub fn agree(&mut self, expected: Value, found: Value) -> bool {
+    pub fn agree(&mut self, expected: SymbolicValue, found: SymbolicValue) -> bool {
         self.bare(expected) == self.bare(found) || self.are_equal(expected, found)
     }
 
     /// A value without the narrowing that a small register or slot gives it.
-    pub fn bare(&self, mut value: Value) -> Value {
+    pub fn bare(&self, mut value: SymbolicValue) -> SymbolicValue {
         loop {
             value = match self.machine.values.node(value) {
-                Node::Apply(Operator::Low(_) | Operator::Loose(_), whole, _) => whole,
-                Node::Apply(Operator::Replace { .. }, _, new) => new,
+                TermNode::Apply(TermOperator::Low(_) | TermOperator::Loose(_), whole, _) => whole,
+                TermNode::Apply(TermOperator::Replace { .. }, _, new) => new,
                 _ => return value,
             };
         }
     }
 
-    pub fn is_undefined(&self, value: Value) -> bool {
-        self.bare(value) == Value::UNDEFINED
+    pub fn is_undefined(&self, value: SymbolicValue) -> bool {
+        self.bare(value) == SymbolicValue::UNDEFINED
     }
 
     /// Whether a block is never reached, or a register of the before function holds nothing at its start.
     pub fn is_empty_on_entry(&mut self, block: usize, home: HomeId) -> bool {
         let Some(state) = self.entries.get(&block) else { return true };
-        let Key::Register(cell) = self.keys[home.0 as usize] else { return false };
-        state.get(self.machine.locations.of_register(Side::Before, cell)) == Value::UNDEFINED
+        let HomeKey::Register(cell) = self.keys[home.0 as usize] else { return false };
+        state.get(self.machine.locations.of_register(Side::Before, cell)) == SymbolicValue::UNDEFINED
     }
 
     pub fn is_reached(&self, block: usize) -> bool {
         self.entries.contains_key(&block)
     }
 
-    fn are_equal(&mut self, expected: Value, found: Value) -> bool {
+    fn are_equal(&mut self, expected: SymbolicValue, found: SymbolicValue) -> bool {
         self.comparer.difference(&mut self.machine.values, &self.phis, expected, found).is_none()
     }
 }
 
-impl Recorder {
-    fn home(&mut self, key: Key) -> HomeId {
+impl TrackRecorder {
+    fn home(&mut self, key: HomeKey) -> HomeId {
         *self.ids.entry(key).or_insert_with(|| {
             self.keys.push(key);
             HomeId(self.keys.len() as u32 - 1)
@@ -178,7 +183,7 @@ impl Recorder {
     }
 }
 
-impl Machine {
+impl SymbolicMachine {
     pub(super) fn restart_recording(&mut self) {
         let Some(recorder) = &mut self.recorder else { return };
         recorder.steps.iter_mut().for_each(Vec::clear);
@@ -201,7 +206,7 @@ impl Machine {
         let has_event = std::mem::replace(&mut recorder.last_event[side as usize], event) != event;
         let finished = Finished { machine: self, side, ops, has_event, lanes: &recorder.lanes };
         let (reads, writes) = (finished.reads(), finished.writes());
-        let mut held = |(key, value, source): Touched| Held {
+        let mut held = |(key, value, source): TouchedHome| Held {
             home: recorder.home(key),
             value,
             source: source.map(|source| recorder.home(source)),
@@ -219,28 +224,32 @@ impl Machine {
 }
 
 /// A home, the value that is read or written there, and where that was moved from.
-type Touched = (Key, Value, Option<Key>);
+type TouchedHome = (HomeKey, SymbolicValue, Option<HomeKey>);
 
 /// The step that one side has just run.
 struct Finished<'a> {
-    machine: &'a Machine,
+    machine: &'a SymbolicMachine,
     side: Side,
     ops: &'a [Op],
     has_event: bool,
-    lanes: &'a FxHashSet<(Location, u8)>,
+    lanes: &'a FxHashSet<(LocationId, u8)>,
 }
 
 impl Finished<'_> {
-    fn reads(&self) -> Vec<Touched> {
+    fn reads(&self) -> Vec<TouchedHome> {
         // By op: the one that narrows what it gave, and whether it is only there to be partly overwritten.
         let mut narrowed: Vec<usize> = (0..self.ops.len()).collect();
         let mut is_kept = vec![false; self.ops.len()];
         for (at, op) in self.ops.iter().enumerate() {
             match *op {
-                Op::Apply(Operator::Low(_) | Operator::SecondByte | Operator::HighHalf, whole, _) => {
+                Op::Apply(
+                    TermOperator::Low(_) | TermOperator::SecondByte | TermOperator::HighHalf,
+                    whole,
+                    _,
+                ) => {
                     narrowed[whole.index()] = at;
                 }
-                Op::Apply(Operator::Replace { .. }, old, _) => is_kept[old.index()] = !self.writes_part(),
+                Op::Apply(TermOperator::Replace { .. }, old, _) => is_kept[old.index()] = !self.writes_part(),
                 Op::ReadLane(vector, _) => is_kept[vector.index()] = self.origin(at).is_some(),
                 _ => {}
             }
@@ -258,8 +267,8 @@ impl Finished<'_> {
         reads
     }
 
-    fn writes(&self) -> Vec<Touched> {
-        let mut writes: Vec<Touched> = Vec::new();
+    fn writes(&self) -> Vec<TouchedHome> {
+        let mut writes: Vec<TouchedHome> = Vec::new();
         for op in self.ops {
             let (key, value) = match *op {
                 Op::Write(location, value, _) => (self.register(location), value),
@@ -281,7 +290,7 @@ impl Finished<'_> {
     }
 
     /// The home that an op reads.
-    fn origin(&self, at: usize) -> Option<Key> {
+    fn origin(&self, at: usize) -> Option<HomeKey> {
         match self.ops[at] {
             Op::Read(location) => self.register(location),
             Op::Load(address, _) => self.slot(address),
@@ -294,8 +303,8 @@ impl Finished<'_> {
     }
 
     /// The home from which a value comes unchanged, but for its width, on its way to `to`.
-    fn moved_from(&self, value: Temp, to: Key) -> Option<Key> {
-        use Operator::{FromFlags, HighHalf, JoinHalves, Loose, Low, Replace, SecondByte, ToFlags};
+    fn moved_from(&self, value: Temp, to: HomeKey) -> Option<HomeKey> {
+        use TermOperator::{FromFlags, HighHalf, JoinHalves, Loose, Low, Replace, SecondByte, ToFlags};
         match self.ops[value.index()] {
             Op::Apply(Low(_) | Loose(_) | HighHalf | SecondByte | ToFlags | FromFlags, whole, _) => {
                 self.moved_from(whole, to)
@@ -308,32 +317,32 @@ impl Finished<'_> {
         }
     }
 
-    fn register(&self, location: Location) -> Option<Key> {
+    fn register(&self, location: LocationId) -> Option<HomeKey> {
         let locations = &self.machine.locations;
         let cell = locations.cell(location).filter(|cell| !cell.is_apart())?;
-        (locations.describe(location).side == self.side).then_some(Key::Register(cell))
+        (locations.describe(location).side == self.side).then_some(HomeKey::Register(cell))
     }
 
-    fn lane(&self, vector: Location, lane: u8) -> Option<Key> {
-        Some(Key::Lane(self.machine.locations.cell(vector)?, lane))
+    fn lane(&self, vector: LocationId, lane: u8) -> Option<HomeKey> {
+        Some(HomeKey::Lane(self.machine.locations.cell(vector)?, lane))
     }
 
     /// Where the frame is laid out, only its memory operand tells the slot of an access.
-    fn slot(&self, address: Temp) -> Option<Key> {
+    fn slot(&self, address: Temp) -> Option<HomeKey> {
         let (base, offset) = self.machine.position(self.value(address.index()))?;
         let index = match base {
-            Base::Slot(index) => FrameIndex(index.cast_signed()),
+            AddressBase::Slot(index) => FrameIndex(index.cast_signed()),
             _ if self.has_event => return None,
             _ => self.instruction().mentioned_frame_indices().next()?,
         };
-        Some(Key::Slot(index, offset.div_euclid(self.machine.values.word_bytes.into()) as u32))
+        Some(HomeKey::Slot(index, offset.div_euclid(self.machine.values.word_bytes.into()) as u32))
     }
 
-    fn value(&self, at: usize) -> Value {
+    fn value(&self, at: usize) -> SymbolicValue {
         in_enabled_lanes(&self.machine.values, self.machine.cursors[self.side as usize].temps[at][ACTIVE])
     }
 
-    fn content(&self, location: Location) -> Value {
+    fn content(&self, location: LocationId) -> SymbolicValue {
         in_enabled_lanes(&self.machine.values, self.machine.state.get(location))
     }
 
@@ -351,15 +360,15 @@ impl Finished<'_> {
     }
 }
 
-fn in_enabled_lanes(values: &Values, mut value: Value) -> Value {
-    while let Node::Select(_, enabled, _) = values.node(value) {
+fn in_enabled_lanes(values: &TermTable, mut value: SymbolicValue) -> SymbolicValue {
+    while let TermNode::Select(_, enabled, _) = values.node(value) {
         value = enabled;
     }
     value
 }
 
 /// The lanes that are written one by one, if the after function does more of that than the before function.
-fn spill_lanes(program: &Program) -> FxHashSet<(Location, u8)> {
+fn spill_lanes(program: &Program) -> FxHashSet<(LocationId, u8)> {
     let [before, after] = program.code.each_ref().map(|code| {
         let ops = code.steps.iter().flat_map(|step| code.ops(step));
         let written = |op: &Op| if let Op::WriteLane(to, lane, _) = *op { Some((to, lane)) } else { None };
@@ -368,24 +377,24 @@ fn spill_lanes(program: &Program) -> FxHashSet<(Location, u8)> {
     if after.len() > before.len() { before.into_iter().chain(after).collect() } else { FxHashSet::default() }
 }
 
-fn homes(program: &Program, keys: &[Key], after: &[TrackedStep]) -> Vec<Home> {
-    let home = |&key: &Key| match key {
-        Key::Register(cell) if cell.is_virtual() => Home::Virtual {
-            name: program.tables.names.get(cell.number() / Cell::WORDS).to_owned(),
-            word: cell.number() % Cell::WORDS,
+fn homes(program: &Program, keys: &[HomeKey], after: &[TrackedStep]) -> Vec<TrackedHome> {
+    let home = |&key: &HomeKey| match key {
+        HomeKey::Register(cell) if cell.is_virtual() => TrackedHome::Virtual {
+            name: program.tables.names.get(cell.number() / RegisterCell::WORDS).to_owned(),
+            word: cell.number() % RegisterCell::WORDS,
         },
-        Key::Register(cell) => {
-            Home::Physical { name: program.cell_name(cell), number: cell.number(), operand: None }
+        HomeKey::Register(cell) => {
+            TrackedHome::Physical { name: program.cell_name(cell), number: cell.number(), operand: None }
         }
-        Key::Lane(cell, lane) => Home::Lane { register: program.cell_name(cell), lane },
-        Key::Slot(index, word) => Home::Slot { index, word },
+        HomeKey::Lane(cell, lane) => TrackedHome::Lane { register: program.cell_name(cell), lane },
+        HomeKey::Slot(index, word) => TrackedHome::Slot { index, word },
     };
-    let mut homes: Vec<Home> = keys.iter().map(home).collect();
+    let mut homes: Vec<TrackedHome> = keys.iter().map(home).collect();
     for step in after {
         let instruction = &program.code[Side::After as usize].function[step.id];
         for held in step.reads.iter().chain(&step.writes) {
             let at = held.home.0 as usize;
-            if let (Home::Physical { operand: unnamed @ None, .. }, Key::Register(cell)) =
+            if let (TrackedHome::Physical { operand: unnamed @ None, .. }, HomeKey::Register(cell)) =
                 (&mut homes[at], keys[at])
             {
                 *unnamed = instruction.operands().find_map(|operand| {

@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::model::InstructionSet;
+use super::model::OpcodeFacts;
 use crate::isa::Traits;
 use crate::mir::{FrameIndex, Function, Instruction, ObjectKind};
 
@@ -17,7 +17,7 @@ pub struct Unchanging {
 }
 
 impl Unchanging {
-    pub fn find(before: &Function, instructions: &InstructionSet) -> Self {
+    pub fn find(before: &Function, instructions: &OpcodeFacts) -> Self {
         let frame = before.frame();
         let mut written = FxHashMap::<FrameIndex, (i64, i64)>::default();
         for (_, instruction) in before.instructions().filter(|(_, it)| it.names_frame() && !it.is_debug()) {
@@ -67,7 +67,7 @@ fn is_invariant(access: &str) -> bool {
 }
 
 /// A push may store too, but then its memory operands say that this is not where it loads from.
-fn only_reads_frame(instruction: &Instruction, instructions: &InstructionSet) -> bool {
+fn only_reads_frame(instruction: &Instruction, instructions: &OpcodeFacts) -> bool {
     let Some(info) = instructions.info(instruction).filter(|info| info.has(Traits::LOADS)) else {
         return false;
     };

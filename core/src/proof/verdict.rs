@@ -7,7 +7,7 @@ use crate::mir::{BlockId, InstructionId};
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Verified {
-    pub functions: Vec<Report>,
+    pub functions: Vec<VerifiedFunction>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
@@ -20,8 +20,8 @@ pub enum Verdict {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "VerifiedFunction"))]
-pub struct Report {
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct VerifiedFunction {
     pub name: String,
     pub verdict: Verdict,
     /// Why the verdict is unknown.
@@ -83,9 +83,9 @@ pub struct FindingSite {
     pub text: String,
 }
 
-impl Report {
-    pub fn unknown(name: &str, reason: impl Into<String>) -> Report {
-        Report {
+impl VerifiedFunction {
+    pub fn unknown(name: &str, reason: impl Into<String>) -> VerifiedFunction {
+        VerifiedFunction {
             name: name.to_owned(),
             verdict: Verdict::Unknown,
             reason: Some(reason.into()),
@@ -94,7 +94,7 @@ impl Report {
         }
     }
 
-    pub(super) fn from_findings(name: &str, mut findings: Vec<Finding>, reloads: usize) -> Report {
+    pub(super) fn from_findings(name: &str, mut findings: Vec<Finding>, reloads: usize) -> VerifiedFunction {
         let verdict = if findings.iter().any(Finding::is_violation) {
             findings.retain(Finding::is_violation);
             Verdict::Violated
@@ -105,7 +105,7 @@ impl Report {
         };
         let reason =
             findings.first().filter(|_| verdict == Verdict::Unknown).map(|first| first.message.clone());
-        Report { name: name.to_owned(), verdict, reason, findings, reloads }
+        VerifiedFunction { name: name.to_owned(), verdict, reason, findings, reloads }
     }
 }
 

@@ -8,11 +8,11 @@ use crate::mir::{Flags, Instruction, InstructionId};
 #[derive(Default)]
 pub struct VirtualLiveness {
     names: Interner,
-    registers: Vec<History>,
+    registers: Vec<VirtualRegisterUses>,
 }
 
 #[derive(Default)]
-struct History {
+struct VirtualRegisterUses {
     /// For each block that defines or kills it, in order, whether it is live at the end.
     live_at_end: Vec<(usize, bool)>,
     /// The first read in each block that relies on the blocks before.
@@ -28,7 +28,7 @@ impl VirtualLiveness {
             let Some(register) = operand.virtual_register() else { continue };
             let index = self.names.intern(register.name) as usize;
             if index == self.registers.len() {
-                self.registers.push(History::default());
+                self.registers.push(VirtualRegisterUses::default());
             }
             // To write a part is to read the rest.
             let reads = !operand.is_def() || register.sub_register.is_some();
@@ -59,7 +59,7 @@ impl VirtualLiveness {
     }
 }
 
-impl History {
+impl VirtualRegisterUses {
     fn read(&mut self, block: usize, id: InstructionId) {
         match self.live_at_end.last() {
             Some(&(last, is_live)) if last == block => self.fault = self.fault.or((!is_live).then_some(id)),

@@ -5,29 +5,29 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::exits::Departure;
-use super::join::{Joiner, Phi, Varying};
-use super::machine::Machine;
+use super::join::{Joiner, MergedValue, Varying};
+use super::machine::SymbolicMachine;
 use super::program::Program;
-use super::state::State;
+use super::state::SymbolicState;
 
 /// Real functions settle in under ten.
 pub const MAX_WALKS: usize = 200;
 
-pub struct Walk {
-    pub machine: Machine,
+pub struct FixpointWalk {
+    pub machine: SymbolicMachine,
     position: usize,
     in_block: bool,
-    arriving: Vec<Vec<(usize, State)>>,
-    headers: FxHashMap<usize, State>,
+    arriving: Vec<Vec<(usize, SymbolicState)>>,
+    headers: FxHashMap<usize, SymbolicState>,
     varying: FxHashMap<usize, Varying>,
-    pub phis: Vec<Phi>,
+    pub phis: Vec<MergedValue>,
     pub settled: bool,
     /// What the machine knew at the start of this walk; if it has learnt more, the walk is stale.
     known: (usize, usize),
     walks: usize,
 }
 
-impl Walk {
+impl FixpointWalk {
     pub fn new(program: &Rc<Program>) -> Self {
         let mut varying = FxHashMap::default();
         for &block in &program.order {
@@ -37,8 +37,8 @@ impl Walk {
                 .filter(|&&next| program.blocks[next].position <= program.blocks[block].position);
             varying.extend(backward.map(|&header| (header, Varying::default())));
         }
-        Walk {
-            machine: Machine::new(Rc::clone(program), program.tables.locations.clone()),
+        FixpointWalk {
+            machine: SymbolicMachine::new(Rc::clone(program), program.tables.locations.clone()),
             position: 0,
             in_block: false,
             arriving: vec![Vec::new(); program.blocks.len()],

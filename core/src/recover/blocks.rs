@@ -10,10 +10,10 @@ use super::matching::{self, Keys, Pair};
 use crate::report::Analysis;
 
 /// One listing, and what its instructions are compared by.
-pub(super) type Side<'a> = (&'a Analysis<'a>, &'a Keys);
+pub(super) type KeyedListing<'a> = (&'a Analysis<'a>, &'a Keys);
 
 /// Positions in either list of blocks, both rising.
-pub(super) fn pair(before: Side, after: Side) -> Vec<Pair> {
+pub(super) fn pair(before: KeyedListing, after: KeyedListing) -> Vec<Pair> {
     let [old, new] = [before.0, after.0]
         .map(|side| side.function.blocks().iter().map(|block| block.id.0.into()).collect::<Vec<u64>>());
     let by_number = matching::common(&old, &new);
@@ -32,9 +32,9 @@ pub(super) fn pair(before: Side, after: Side) -> Vec<Pair> {
 }
 
 /// The blocks outside `pairs` that have the same instructions, apart from their branches.
-pub(super) fn moved(before: Side, after: Side, pairs: &[Pair]) -> Vec<Pair> {
+pub(super) fn moved(before: KeyedListing, after: KeyedListing, pairs: &[Pair]) -> Vec<Pair> {
     let gaps = || matching::gaps(pairs, before.0.code.blocks.len(), after.0.code.blocks.len());
-    let content = |(side, keys): Side, block: usize| {
+    let content = |(side, keys): KeyedListing, block: usize| {
         let is_branch =
             |at: usize| ["%bb.", "BB"].iter().any(|block| side.function[side.ids[at]].text().contains(block));
         keys.together(side.code.blocks[block].clone().filter(|&at| !is_branch(at)))
@@ -47,7 +47,7 @@ pub(super) fn moved(before: Side, after: Side, pairs: &[Pair]) -> Vec<Pair> {
 
 /// Aligns the instructions as if there were no blocks, and pairs the blocks that then have most in
 /// common. Between those, blocks pair up if they have as many ways in and as many ways out.
-fn by_content((before, old_keys): Side, (after, new_keys): Side) -> Vec<Pair> {
+fn by_content((before, old_keys): KeyedListing, (after, new_keys): KeyedListing) -> Vec<Pair> {
     let (old, new) = (&before.code, &after.code);
     let mut votes = old_keys.pair(0..old.len(), new_keys, 0..new.len());
     votes.iter_mut().for_each(|vote| *vote = (old.block_at(vote.0), new.block_at(vote.1)));

@@ -5,7 +5,7 @@
 //! `USE` and `DEF` for the instructions in `expand`. A first line `ON FLAGS SIZE` gives other flags
 //! for llc and another size of the frame.
 
-use spillscope_core::check::{Checker, Report};
+use spillscope_core::check::{Checker, VerifiedFunction};
 use spillscope_core::{Options, Session};
 
 const RESOURCE: &str = "$sgpr0_sgpr1_sgpr2_sgpr3";
@@ -81,6 +81,6 @@ body: |
     Checker::new(before, after, config)
 }
 
-pub fn report(fixture: &str) -> Report {
+pub fn report(fixture: &str) -> VerifiedFunction {
     checker(fixture).finish()
 }

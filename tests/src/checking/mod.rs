@@ -17,7 +17,7 @@ pub mod wave;
 use std::panic::catch_unwind;
 
 use spillscope_core::Options;
-use spillscope_core::check::{Report, verify};
+use spillscope_core::check::{VerifiedFunction, verify};
 
 /// How a mutant runs beside its original.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub enum Failure {
 }
 
 /// The checker's report on each function.
-pub fn reports(before: &str, after: &str) -> Result<Vec<Report>, Failure> {
+pub fn reports(before: &str, after: &str) -> Result<Vec<VerifiedFunction>, Failure> {
     match catch_unwind(|| verify(before, after, &Options::default())) {
         Ok(Ok(verified)) => Ok(verified.functions),
         Ok(Err(error)) => Err(Failure::Refused(error.to_string())),
@@ -43,7 +43,7 @@ pub fn reports(before: &str, after: &str) -> Result<Vec<Report>, Failure> {
 }
 
 /// Why a function is not proved.
-pub fn explanation(report: &Report) -> String {
+pub fn explanation(report: &VerifiedFunction) -> String {
     let finding = report.findings.first().map(|finding| finding.message.clone());
     report.reason.clone().or(finding).unwrap_or_default()
 }

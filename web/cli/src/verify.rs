@@ -1,7 +1,7 @@
 //! `spillscope verify`.
 
 use anyhow::{Context, Result};
-use spillscope_core::engine::proof::{Report, Side, Verdict};
+use spillscope_core::engine::proof::{Side, Verdict, VerifiedFunction};
 use spillscope_core::engine::{VerifiedHistory, readable_name, verify_on};
 
 use crate::arguments::{Verify, VerifyFormat};
@@ -42,8 +42,8 @@ pub fn run(arguments: &Verify) -> Result<Status> {
     Ok(status(verified.functions.iter().map(|history| &history.report)))
 }
 
-fn status<'a>(reports: impl Iterator<Item = &'a Report>) -> Status {
-    let of = |report: &Report| match report.verdict {
+fn status<'a>(reports: impl Iterator<Item = &'a VerifiedFunction>) -> Status {
+    let of = |report: &VerifiedFunction| match report.verdict {
         Verdict::Proved => Status::Fine,
         Verdict::Unknown => Status::Undecided,
         Verdict::Violated => Status::Failed,
@@ -64,7 +64,7 @@ fn history_text(history: &VerifiedHistory) -> String {
     text
 }
 
-fn text(report: &Report, at: &str) -> String {
+fn text(report: &VerifiedFunction, at: &str) -> String {
     let verdict = match report.verdict {
         Verdict::Proved => styled(GOOD, "proved"),
         Verdict::Violated => styled(BAD, "violated"),

@@ -5,7 +5,7 @@ use super::sequence::{FUSED, OPCODES, VIA_GOT, VIA_POINTER};
 use super::subtarget::{Subtarget, Symbol};
 use super::{Arm, ISA, PSEUDO, guard, moves};
 use crate::mir::{Instruction, Operand, OperandKind};
-use crate::proof::{Cell, Convention, Effects, Model, Operator, RegisterCells, Temp};
+use crate::proof::{AbiRules, EffectBuilder, Model, RegisterCell, RegisterCells, Temp, TermOperator};
 use crate::targets::Config;
 use crate::targets::{Pair, Semantics};
 
@@ -29,15 +29,15 @@ impl Semantics for Arm {
 
 impl ArmModel {
     /// The guard's own address. Unless the linker knows it, that is what its table entry holds.
-    fn address(&self, symbol: &str, effects: &mut Effects) -> Temp {
+    fn address(&self, symbol: &str, effects: &mut EffectBuilder) -> Temp {
         if !self.subtarget.is_indirect(Symbol::of(symbol, &self.config)) {
             return effects.symbol(symbol);
         }
         let entry = table_entry(symbol, effects);
-        effects.unary(Operator::Fetch, entry)
+        effects.unary(TermOperator::Fetch, entry)
     }
 
-    fn operand(&self, text: &str, effects: &mut Effects) -> Option<Temp> {
+    fn operand(&self, text: &str, effects: &mut EffectBuilder) -> Option<Temp> {
         let symbol = &text[text.find('@')?..];
         let is_indirect = self.subtarget.is_indirect(Symbol::of(symbol, &self.config));
         match &text[..text.len() - symbol.len()] {
@@ -50,15 +50,15 @@ impl ArmModel {
 }
 
 impl Model for ArmModel {
-    fn convention(&self) -> Convention {
+    fn convention(&self) -> AbiRules {
         // `r4` to `r11`, `sp`, `lr`, and `d8` to `d15`.
         let kept = (4..=11).chain(STACK_POINTER..=14).chain(FIRST_FLOAT + 16..FIRST_FLOAT + 32);
-        Convention {
+        AbiRules {
             word_bytes: 4,
-            preserved_as_before: kept.filter(|_| self.has_frame).map(Cell::scalar).collect(),
-            always_live: [STACK_POINTER, 15].map(Cell::scalar).into(),
-            set_by_unwinder: [0, 1].map(Cell::scalar).into(),
-            ..Convention::default()
+            preserved_as_before: kept.filter(|_| self.has_frame).map(RegisterCell::scalar).collect(),
+            always_live: [STACK_POINTER, 15].map(RegisterCell::scalar).into(),
+            set_by_unwinder: [0, 1].map(RegisterCell::scalar).into(),
+            ..AbiRules::default()
         }
     }
 
@@ -72,7 +72,7 @@ impl Model for ArmModel {
         })
     }
 
-    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    fn describe(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let (opcode, mut operands) = (instruction.opcode(), instruction.operands());
         let to = operands.next()?;
         if moves::OPCODES.contains(&opcode) {
@@ -98,11 +98,11 @@ impl Model for ArmModel {
         } else {
             return None;
         };
-        let value = effects.unary(Operator::Fetch, address);
+        let value = effects.unary(TermOperator::Fetch, address);
         effects.assign(&to, value)
     }
 
-    fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
+    fn survives(&self, mask: &str, cell: RegisterCell) -> Option<bool> {
         let name = self.name(cell);
         let register = name[1..].split(' ').next()?;
         Some(cell.number() == STACK_POINTER || !mask.is_empty() && ISA.keeps(mask, register)?)
@@ -112,7 +112,7 @@ impl Model for ArmModel {
         shown.starts_with("$lr $d8 ").then_some("csr_aapcs")
     }
 
-    fn name(&self, cell: Cell) -> String {
+    fn name(&self, cell: RegisterCell) -> String {
         match cell.number() {
             number @ ..13 => format!("$r{number}"),
             number @ ..FIRST_FLOAT => ["$sp", "$lr", "$pc"][number as usize - 13].to_owned(),
@@ -121,7 +121,7 @@ impl Model for ArmModel {
     }
 }
 
-fn table_entry(symbol: &str, effects: &mut Effects) -> Temp {
+fn table_entry(symbol: &str, effects: &mut EffectBuilder) -> Temp {
     effects.symbol(&format!("the table entry of {symbol}"))
 }
 
@@ -132,15 +132,15 @@ fn is_invariant(load: &Instruction) -> bool {
 
 fn place(name: &str) -> Option<RegisterCells> {
     if let Some(at) = ["sp", "lr", "pc"].iter().position(|special| *special == name) {
-        return Some(RegisterCells::cell(Cell::scalar(13 + at as u32)));
+        return Some(RegisterCells::cell(RegisterCell::scalar(13 + at as u32)));
     }
     let number = u32::from(name.get(1..)?.parse::<u8>().ok()?);
     let (first, words) = match name.as_bytes()[0] {
-        b'r' if number < 13 => return Some(RegisterCells::cell(Cell::scalar(number))),
+        b'r' if number < 13 => return Some(RegisterCells::cell(RegisterCell::scalar(number))),
         b's' => (number, 1),
         b'd' => (2 * number, 2),
         b'q' => (4 * number, 4),
         _ => return None,
     };
-    Some(RegisterCells::cells(Cell::scalar(FIRST_FLOAT + first), words))
+    Some(RegisterCells::cells(RegisterCell::scalar(FIRST_FLOAT + first), words))
 }

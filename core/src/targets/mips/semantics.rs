@@ -4,7 +4,7 @@
 use super::branch::{Conditional, Jump, is_zero};
 use super::{ISA, Mips};
 use crate::mir::{Function, Instruction, Operand, OperandKind};
-use crate::proof::{Cell, Choice, Convention, Effects, Lanes, Model, RegisterCells};
+use crate::proof::{AbiRules, Choice, EffectBuilder, Lanes, Model, RegisterCell, RegisterCells};
 use crate::targets::{Pair, Semantics};
 
 /// The general registers in order. Each has a 64-bit name too, with `_64`.
@@ -40,15 +40,15 @@ impl Semantics for Mips {
 }
 
 impl Model for MipsModel {
-    fn convention(&self) -> Convention {
+    fn convention(&self) -> AbiRules {
         let kept = CALLEE_SAVED.into_iter().chain([GLOBAL_POINTER]).filter(|_| self.has_frame);
-        Convention {
+        AbiRules {
             word_bytes: 8,
-            preserved_as_before: kept.map(Cell::scalar).collect(),
-            reserved: RESERVED.map(Cell::scalar).into(),
-            always_live: [GLOBAL_POINTER, STACK_POINTER].map(Cell::scalar).into(),
-            set_by_unwinder: [4, 5].map(Cell::scalar).into(),
-            ..Convention::default()
+            preserved_as_before: kept.map(RegisterCell::scalar).collect(),
+            reserved: RESERVED.map(RegisterCell::scalar).into(),
+            always_live: [GLOBAL_POINTER, STACK_POINTER].map(RegisterCell::scalar).into(),
+            set_by_unwinder: [4, 5].map(RegisterCell::scalar).into(),
+            ..AbiRules::default()
         }
     }
 
@@ -60,12 +60,12 @@ impl Model for MipsModel {
         let name = register.physical()?.trim_end_matches("_64");
         Some(match GENERAL.split(' ').position(|general| general == name) {
             Some(0) => RegisterCells::ZERO,
-            Some(number) => RegisterCells::cell(Cell::scalar(number as u32)),
+            Some(number) => RegisterCells::cell(RegisterCell::scalar(number as u32)),
             None => RegisterCells::APART,
         })
     }
 
-    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    fn describe(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         match (Conditional::read(instruction), Jump::read(instruction.opcode())) {
             (Some(branch), _) => conditional(instruction, &branch, effects),
             (_, Some((jump, ..))) => unconditional(instruction, jump, effects),
@@ -73,7 +73,7 @@ impl Model for MipsModel {
         }
     }
 
-    fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
+    fn survives(&self, mask: &str, cell: RegisterCell) -> Option<bool> {
         Some(cell.number() == STACK_POINTER || !mask.is_empty() && ISA.keeps(mask, &self.name(cell)[1..])?)
     }
 
@@ -82,12 +82,12 @@ impl Model for MipsModel {
         shown.starts_with("$fp ").then_some("csr_o32")
     }
 
-    fn name(&self, cell: Cell) -> String {
+    fn name(&self, cell: RegisterCell) -> String {
         format!("${}", GENERAL.split(' ').nth(cell.number() as usize).unwrap_or_default())
     }
 }
 
-fn target(instruction: &Instruction, effects: &Effects) -> Option<String> {
+fn target(instruction: &Instruction, effects: &EffectBuilder) -> Option<String> {
     let target = instruction.arguments().find(|operand| operand.physical().is_none())?;
     Some(match target.block() {
         Some(block) => effects.position(block)?.to_string(),
@@ -95,7 +95,7 @@ fn target(instruction: &Instruction, effects: &Effects) -> Option<String> {
     })
 }
 
-fn conditional(instruction: &Instruction, branch: &Conditional, effects: &mut Effects) -> Option<()> {
+fn conditional(instruction: &Instruction, branch: &Conditional, effects: &mut EffectBuilder) -> Option<()> {
     if let Some(sentence) = branch.illegality() {
         effects.illegal(sentence);
     }
@@ -117,7 +117,7 @@ fn conditional(instruction: &Instruction, branch: &Conditional, effects: &mut Ef
     Some(())
 }
 
-fn unconditional(instruction: &Instruction, jump: Jump, effects: &mut Effects) -> Option<()> {
+fn unconditional(instruction: &Instruction, jump: Jump, effects: &mut EffectBuilder) -> Option<()> {
     let mut key = format!("jump {} ", jump as u8);
     if matches!(jump, Jump::Branch | Jump::BranchAndLink) {
         key += &target(instruction, effects)?;

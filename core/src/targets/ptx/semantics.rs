@@ -4,7 +4,10 @@ use super::instruction::{Parts, Predicate, move_class, spill_class};
 use super::registers::{CLASSES, Class, split};
 use super::{DECLARE, Ptx};
 use crate::mir::{Instruction, Operand};
-use crate::proof::{Access, Cell, Convention, Effects, Lanes, Model, Operator, RegisterCells, Shape, Temp};
+use crate::proof::{
+    AbiRules, CellShape, EffectBuilder, Lanes, MemoryAccess, Model, RegisterCell, RegisterCells, Temp,
+    TermOperator,
+};
 use crate::targets::{Pair, Semantics};
 
 /// Each class has this many cells, and the slots' registers follow the last class.
@@ -17,8 +20,8 @@ impl Semantics for Ptx {
 }
 
 impl Model for Ptx {
-    fn convention(&self) -> Convention {
-        Convention { word_bytes: 8, ..Convention::default() }
+    fn convention(&self) -> AbiRules {
+        AbiRules { word_bytes: 8, ..AbiRules::default() }
     }
 
     fn place(&self, register: &Operand, _: Option<&str>) -> Option<RegisterCells> {
@@ -27,18 +30,18 @@ impl Model for Ptx {
         let Some((class, number)) = numbered else {
             return register.physical().map(|_| RegisterCells::APART);
         };
-        let place = RegisterCells::cell(Cell::scalar(
+        let place = RegisterCells::cell(RegisterCell::scalar(
             class as u32 * CLASS_CELLS + Some(number).filter(|&it| it < CLASS_CELLS)?,
         ));
         Some(
             CLASSES
                 .get(class)
                 .filter(|class| class.bytes() < 8)
-                .map_or(place, |class| place.shaped(Shape::Low(class.bytes()))),
+                .map_or(place, |class| place.shaped(CellShape::Low(class.bytes()))),
         )
     }
 
-    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    fn describe(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let (opcode, Parts { operands, predicate }) = (instruction.opcode(), Parts::of(instruction));
         let moved =
             |to| if opcode == "COPY" { Class::of(to) } else { move_class(opcode).or(spill_class(opcode)) };
@@ -48,13 +51,13 @@ impl Model for Ptx {
                 let (slot, bytes) = (effects.slot(slot.frame_index()?), Class::of(register)?.bytes());
                 let held = effects.operand(register)?;
                 let reads_slot = opcode == "RELOAD" || predicate != Predicate::Always;
-                let stored = if reads_slot { effects.load(slot, Access::scalar(bytes)) } else { held };
+                let stored = if reads_slot { effects.load(slot, MemoryAccess::scalar(bytes)) } else { held };
                 if opcode == "RELOAD" {
                     let value = select(&predicate, stored, held, bytes, effects)?;
                     return effects.assign(register, value);
                 }
                 let value = select(&predicate, held, stored, bytes, effects)?;
-                effects.store(slot, value, Access::scalar(bytes));
+                effects.store(slot, value, MemoryAccess::scalar(bytes));
                 Some(())
             }
             (_, [to, from]) if let Some(class) = moved(to) => {
@@ -77,11 +80,11 @@ impl Model for Ptx {
     }
 
     /// Each call has registers of its own.
-    fn survives(&self, _: &str, _: Cell) -> Option<bool> {
+    fn survives(&self, _: &str, _: RegisterCell) -> Option<bool> {
         Some(true)
     }
 
-    fn name(&self, cell: Cell) -> String {
+    fn name(&self, cell: RegisterCell) -> String {
         let prefix = prefixes().nth((cell.number() / CLASS_CELLS) as usize).unwrap_or_default();
         format!("${prefix}{}", cell.number() % CLASS_CELLS)
     }
@@ -92,13 +95,19 @@ fn prefixes() -> impl Iterator<Item = &'static str> {
 }
 
 /// The low `bytes` of `new` where the predicate holds, and of `old` where it does not.
-fn select(predicate: &Predicate, new: Temp, old: Temp, bytes: u8, effects: &mut Effects) -> Option<Temp> {
-    let new = effects.unary(Operator::Low(bytes), new);
+fn select(
+    predicate: &Predicate,
+    new: Temp,
+    old: Temp,
+    bytes: u8,
+    effects: &mut EffectBuilder,
+) -> Option<Temp> {
+    let new = effects.unary(TermOperator::Low(bytes), new);
     let Predicate::When { register, is_negated } = predicate else { return Some(new) };
     let (condition, old) =
-        (effects.operand(&Operand::parse(register))?, effects.unary(Operator::Low(bytes), old));
+        (effects.operand(&Operand::parse(register))?, effects.unary(TermOperator::Low(bytes), old));
     let [if_set, if_clear] = if *is_negated { [old, new] } else { [new, old] };
     let chosen = effects.function("if", condition, if_set);
     let value = effects.function("else", chosen, if_clear);
-    Some(effects.unary(Operator::Low(bytes), value))
+    Some(effects.unary(TermOperator::Low(bytes), value))
 }

@@ -4,10 +4,10 @@
 
 use super::{CHANNELS, Move, PrivateAccess, R600, REGISTERS};
 use crate::mir::{Instruction, Operand};
-use crate::proof::{Cell, Choice, Convention, Effects, Model, RegisterCells, Temp};
+use crate::proof::{AbiRules, Choice, EffectBuilder, Model, RegisterCell, RegisterCells, Temp};
 use crate::targets::{Pair, Semantics};
 
-const ADDRESS_REGISTER: Cell = Cell::scalar(0);
+const ADDRESS_REGISTER: RegisterCell = RegisterCell::scalar(0);
 
 impl Semantics for R600 {
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
@@ -21,8 +21,8 @@ impl Semantics for R600 {
 }
 
 impl Model for R600 {
-    fn convention(&self) -> Convention {
-        Convention { word_bytes: 4, ..Convention::default() }
+    fn convention(&self) -> AbiRules {
+        AbiRules { word_bytes: 4, ..AbiRules::default() }
     }
 
     fn variant(&self) -> Option<usize> {
@@ -34,7 +34,7 @@ impl Model for R600 {
         register.physical().filter(|name| !name.starts_with("v0") && !name.starts_with("v2")).map(place)
     }
 
-    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    fn describe(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         if PrivateAccess::is_one(instruction) {
             let PrivateAccess { is_load, value, offset, index, channel, .. } =
                 PrivateAccess::read(instruction)?;
@@ -59,11 +59,11 @@ impl Model for R600 {
         }
     }
 
-    fn survives(&self, _: &str, _: Cell) -> Option<bool> {
+    fn survives(&self, _: &str, _: RegisterCell) -> Option<bool> {
         None
     }
 
-    fn name(&self, cell: Cell) -> String {
+    fn name(&self, cell: RegisterCell) -> String {
         match cell.number().checked_sub(1) {
             Some(number) => format!("$t{}_{}", number / 4, CHANNELS[number as usize % 4]),
             None => "$ar_x".to_owned(),
@@ -78,7 +78,7 @@ fn place(name: &str) -> RegisterCells {
         let (number, first) =
             (number.parse::<u8>().ok()?, "xyzw".find(channels).filter(|_| !channels.is_empty())?);
         Some(RegisterCells::cells(
-            Cell::scalar(1 + 4 * u32::from(number) + first as u32),
+            RegisterCell::scalar(1 + 4 * u32::from(number) + first as u32),
             channels.len() as u32,
         ))
     };
@@ -89,18 +89,18 @@ fn place(name: &str) -> RegisterCells {
     }
 }
 
-fn read(name: &str, effects: &mut Effects) -> Option<Temp> {
+fn read(name: &str, effects: &mut EffectBuilder) -> Option<Temp> {
     effects.operand(&Operand::parse(&format!("${name}")))
 }
 
-fn copy(to: &str, from: &str, effects: &mut Effects) -> Option<()> {
+fn copy(to: &str, from: &str, effects: &mut EffectBuilder) -> Option<()> {
     let value = read(from, effects)?;
     effects.assign(&Operand::parse(&format!("${to}")), value)
 }
 
-fn indirect(is_load: bool, value: &str, base: &str, offset: Temp, effects: &mut Effects) -> Option<()> {
+fn indirect(is_load: bool, value: &str, base: &str, offset: Temp, effects: &mut EffectBuilder) -> Option<()> {
     let channel = CHANNELS.iter().position(|channel| base.ends_with(channel))? as u32;
-    let memory = || (0..REGISTERS as u32).map(|number| Cell::scalar(1 + 4 * number + channel));
+    let memory = || (0..REGISTERS as u32).map(|number| RegisterCell::scalar(1 + 4 * number + channel));
     effects.observe(offset);
     for cell in memory() {
         let word = effects.read(cell);

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::{About, Config, Pair, Pass, Semantics, Target};
 use crate::flow::Control;
 use crate::mir::{FrameIndex, Function, Instruction, Operand};
-use crate::proof::{Access, Cell, Convention, Effects, Model, RegisterCells};
+use crate::proof::{AbiRules, EffectBuilder, MemoryAccess, Model, RegisterCell, RegisterCells};
 use crate::report::Direction;
 use crate::trace::{Cause, Place, Rewriter};
 use crate::{Error, Result};
@@ -123,26 +123,26 @@ impl Semantics for Textbook {
 }
 
 impl Model for Textbook {
-    fn convention(&self) -> Convention {
-        Convention { word_bytes: WORD, ..Convention::default() }
+    fn convention(&self) -> AbiRules {
+        AbiRules { word_bytes: WORD, ..AbiRules::default() }
     }
 
     fn place(&self, register: &Operand, _: Option<&str>) -> Option<RegisterCells> {
-        Some(RegisterCells::cell(Cell::scalar(number(register.physical()?)?)))
+        Some(RegisterCells::cell(RegisterCell::scalar(number(register.physical()?)?)))
     }
 
-    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    fn describe(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let (first, second) = (instruction.operand(0)?, instruction.operand(1)?);
         match instruction.opcode() {
             "LOAD" | "STORE" => effects.copy(&first, &second),
             "TO_SLOT" => {
                 let (slot, value) = (effects.slot(second.frame_index()?), effects.operand(&first)?);
-                effects.store(slot, value, Access::scalar(WORD));
+                effects.store(slot, value, MemoryAccess::scalar(WORD));
                 Some(())
             }
             "FROM_SLOT" => {
                 let slot = effects.slot(second.frame_index()?);
-                let value = effects.load(slot, Access::scalar(WORD));
+                let value = effects.load(slot, MemoryAccess::scalar(WORD));
                 effects.assign(&first, value)
             }
             _ => None,
@@ -150,11 +150,11 @@ impl Model for Textbook {
     }
 
     /// A call lists what it overwrites.
-    fn survives(&self, _: &str, _: Cell) -> Option<bool> {
+    fn survives(&self, _: &str, _: RegisterCell) -> Option<bool> {
         Some(true)
     }
 
-    fn name(&self, cell: Cell) -> String {
+    fn name(&self, cell: RegisterCell) -> String {
         spell(cell.number())
     }
 }

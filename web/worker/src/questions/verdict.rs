@@ -2,7 +2,7 @@
 
 use send_wrapper::SendWrapper;
 use serde::{Deserialize, Serialize};
-use spillscope_core::engine::proof::{self, Checker, FindingSite, Report, Verdict};
+use spillscope_core::engine::proof::{self, Checker, FindingSite, Verdict, VerifiedFunction};
 use spillscope_core::engine::{InstructionId, Origin, Scrutiny, Shown};
 use spillscope_core::view::text::{CodeRun, Detail, runs};
 use spillscope_core::view::{Side, counted};
@@ -67,7 +67,7 @@ pub struct Site {
 }
 
 pub(super) struct Checked {
-    pub report: Report,
+    pub report: VerifiedFunction,
     pub checker: SendWrapper<Checker>,
 }
 
@@ -125,7 +125,7 @@ pub(super) fn checked(model: &Model) -> Option<Shared<Checked>> {
     model.job(start)?.done()
 }
 
-pub(super) async fn finish(checker: &mut Checker) -> Report {
+pub(super) async fn finish(checker: &mut Checker) -> VerifiedFunction {
     loop {
         pause().await;
         if let Some(report) = checker.advance(CHECKED_AT_ONCE) {
@@ -136,7 +136,7 @@ pub(super) async fn finish(checker: &mut Checker) -> Report {
 
 impl Judgement {
     /// In a log, the verdict is on what is `covered`.
-    fn new(report: &Report, covered: Option<&str>) -> Self {
+    fn new(report: &VerifiedFunction, covered: Option<&str>) -> Self {
         let at = covered.map(|covered| format!(" in {covered}")).unwrap_or_default();
         let headline = match (report.verdict, report.reloads) {
             (Verdict::Proved, 0) => format!("✓ Proved{at}"),

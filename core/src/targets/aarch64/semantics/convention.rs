@@ -4,7 +4,7 @@
 use super::places::{self, all_cells, cell, register};
 use super::{WORD_BYTES, realigns, signing};
 use crate::mir::Instruction;
-use crate::proof::{Base, Cell, Convention, FrameShape};
+use crate::proof::{AbiRules, AddressBase, FrameShape, RegisterCell};
 use crate::targets::aarch64::ISA;
 use crate::targets::aarch64::access::Access;
 use crate::targets::aarch64::platform::Platform;
@@ -27,16 +27,16 @@ const MASKS: [(&str, [&str; 2]); 5] = [
 ];
 const RED_ZONE: i64 = 128;
 
-pub fn of(pair: Pair) -> Convention {
+pub fn of(pair: Pair) -> AbiRules {
     let Pair { before, after, config } = pair;
-    let mut convention = Convention {
+    let mut convention = AbiRules {
         word_bytes: WORD_BYTES as u8,
         is_big_endian: config.triple.value.starts_with("aarch64_be"),
         reserved: reserved(config),
         always_live: pointers(pair),
         flags: vec![places::FLAGS],
         set_by_unwinder: [0, 1].map(|number| cell(Register::x(number))).into(),
-        ..Convention::default()
+        ..AbiRules::default()
     };
     let laid_out_before = is_laid_out(before);
     // Before `prologepilog` nothing has an address, and the caller is owed nothing yet.
@@ -113,8 +113,8 @@ fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> FrameSh
         holds_outgoing: !is_dynamic(before),
         laid_out_before,
         body_stack_pointer: match is_realigned {
-            true => (Base::Realigned, 0),
-            false => (Base::Origin, if has_red_zone { 0 } else { -size }),
+            true => (AddressBase::Realigned, 0),
+            false => (AddressBase::Origin, if has_red_zone { 0 } else { -size }),
         },
     }
 }
@@ -170,7 +170,7 @@ fn sets_frame_pointer(instruction: &Instruction) -> bool {
     instruction.text().starts_with("$fp = frame-setup ")
 }
 
-fn reserved(config: &Config) -> Vec<Cell> {
+fn reserved(config: &Config) -> Vec<RegisterCell> {
     let is_platform = Platform::of(config).keeps_x18;
     let is_reserved =
         |&number: &u8| config.feature(&format!("reserve-x{number}")).unwrap_or(number == 18 && is_platform);
@@ -178,7 +178,7 @@ fn reserved(config: &Config) -> Vec<Cell> {
 }
 
 /// The stack pointer, and the frame and base pointers where there may be any.
-fn pointers(Pair { before, after, config }: Pair) -> Vec<Cell> {
+fn pointers(Pair { before, after, config }: Pair) -> Vec<RegisterCell> {
     let has_frame_pointer = is_dynamic(before)
         || Platform::of(config).is_apple
         || before.properties().flag("frameInfo.isFrameAddressTaken")

@@ -16,7 +16,7 @@ use super::{Aarch64, ISA, support};
 use crate::Error;
 use crate::mir::{Function, Instruction, Operand};
 use crate::proof::{
-    self, Cell, Convention, Effects, Lanes, Model, Operator, ProbeStep, RegisterCells, Review,
+    self, AbiRules, EffectBuilder, Lanes, Model, ProbeStep, RegisterCell, RegisterCells, Review, TermOperator,
 };
 use crate::targets::shared::align;
 use crate::targets::{Pair, Semantics};
@@ -24,7 +24,7 @@ use crate::targets::{Pair, Semantics};
 const WORD_BYTES: i64 = 8;
 
 struct Aarch64Model {
-    convention: Convention,
+    convention: AbiRules,
     /// Set if this is the step that builds the frame.
     signing: Option<signing::Duty>,
     /// Set if it has scalable registers, and no frame yet.
@@ -62,7 +62,7 @@ impl Semantics for Aarch64 {
 }
 
 impl Model for Aarch64Model {
-    fn convention(&self) -> Convention {
+    fn convention(&self) -> AbiRules {
         self.convention.clone()
     }
 
@@ -88,7 +88,7 @@ impl Model for Aarch64Model {
         }
     }
 
-    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    fn describe(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let (opcode, mut operands) = (instruction.opcode(), instruction.operands());
         if self.signing.is_some_and(|duty| duty.describe(instruction, effects)) {
             return Some(());
@@ -137,7 +137,7 @@ impl Model for Aarch64Model {
             "ANDXri" if realigns(instruction) => {
                 let (to, from) = (operands.next()?, effects.operand(&operands.next()?)?);
                 let rounded =
-                    effects.with_constant(Operator::And, from, wide_mask(operands.next()?.immediate()?)?);
+                    effects.with_constant(TermOperator::And, from, wide_mask(operands.next()?.immediate()?)?);
                 effects.assign(&to, rounded)
             }
             "STRXui" | "LDRXui" if self.convention.builds_frame() && probes::is_probe(instruction) => {
@@ -163,7 +163,7 @@ impl Model for Aarch64Model {
         probes::step(instruction)
     }
 
-    fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
+    fn survives(&self, mask: &str, cell: RegisterCell) -> Option<bool> {
         if cell == places::FLAGS {
             return Some(false);
         }
@@ -181,7 +181,7 @@ impl Model for Aarch64Model {
         is_usual.then_some("csr_aarch64_aapcs")
     }
 
-    fn name(&self, cell: Cell) -> String {
+    fn name(&self, cell: RegisterCell) -> String {
         if let Some(name) = sve::register_name(cell) {
             return if name.starts_with(['q', 'z']) {
                 format!("the top of ${name}")
@@ -201,7 +201,7 @@ fn transfer(
     instruction: &Instruction,
     access: Access,
     is_big_endian: bool,
-    effects: &mut Effects,
+    effects: &mut EffectBuilder,
 ) -> Option<()> {
     let operands: Vec<_> = instruction.operands().take(access.base_operand() + 2).collect();
     let (data, &[base, immediate]) = operands.split_at_checked(access.base_operand())? else { return None };
@@ -224,7 +224,7 @@ fn transfer(
     if access.mode == Mode::PreIndexed {
         effects.assign(&moved[0], end)?;
     }
-    let word = proof::Access::scalar(access.bytes.min(WORD_BYTES) as u8);
+    let word = proof::MemoryAccess::scalar(access.bytes.min(WORD_BYTES) as u8);
     let is_signed = access.data.len() > 1 && access.data.starts_with('S');
     let mut at = 0;
     for register in registers {
@@ -237,7 +237,7 @@ fn transfer(
             at += i64::from(word.bytes);
             if access.is_load {
                 let loaded = effects.load(address, word);
-                let loaded = effects.unary(Operator::Low(word.bytes), loaded);
+                let loaded = effects.unary(TermOperator::Low(word.bytes), loaded);
                 let value = if is_signed { effects.function(access.data, loaded, loaded) } else { loaded };
                 effects.write_word(place, part, value, Lanes::Scalar);
             } else {

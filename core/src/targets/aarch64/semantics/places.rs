@@ -1,12 +1,12 @@
 //! The cells of each register. A general register has one, and a vector register two.
 
 use super::WORD_BYTES;
-use crate::proof::{Cell, RegisterCells, Shape};
+use crate::proof::{CellShape, RegisterCell, RegisterCells};
 use crate::targets::aarch64::ISA;
 use crate::targets::aarch64::registers::Register;
 
 const FIRST_VECTOR: u32 = 32;
-pub const FLAGS: Cell = Cell::scalar(FIRST_VECTOR + 2 * 32);
+pub const FLAGS: RegisterCell = RegisterCell::scalar(FIRST_VECTOR + 2 * 32);
 
 pub fn of_physical(name: &str) -> Option<RegisterCells> {
     let mut parts = Register::parts(name);
@@ -27,9 +27,9 @@ pub fn of_physical(name: &str) -> Option<RegisterCells> {
         (_, 16) => RegisterCells::cells(cell(first), 2 * count),
         (1, WORD_BYTES) => RegisterCells::cell(cell(first)).clearing(clears),
         (_, WORD_BYTES) if first.is_general() => RegisterCells::cells(cell(first), count),
-        (_, WORD_BYTES) => RegisterCells::cells(cell(first), count).shaped(Shape::Spaced),
+        (_, WORD_BYTES) => RegisterCells::cells(cell(first), count).shaped(CellShape::Spaced),
         (_, bytes) => {
-            RegisterCells::cells(cell(first), count).shaped(Shape::Low(bytes as u8)).clearing(clears)
+            RegisterCells::cells(cell(first), count).shaped(CellShape::Low(bytes as u8)).clearing(clears)
         }
     })
 }
@@ -38,11 +38,11 @@ pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<RegisterCel
     let is_scalable = ["zpr", "ppr", "pnr", "mpr", "ztr", "ccr"].iter().any(|start| class.starts_with(start));
     let class = ISA.class(class).filter(|_| !is_scalable)?;
     let part = |first: u32, bytes: u32| match bytes {
-        ..8 => RegisterCells::cell(Cell::scalar(first)).shaped(Shape::Low(bytes as u8)),
-        _ => RegisterCells::cells(Cell::scalar(first), bytes / 8),
+        ..8 => RegisterCells::cell(RegisterCell::scalar(first)).shaped(CellShape::Low(bytes as u8)),
+        _ => RegisterCells::cells(RegisterCell::scalar(first), bytes / 8),
     };
     let whole = match class.name {
-        "wseqpairsclass" => RegisterCells::cells(Cell::scalar(0), 2).shaped(Shape::Low(4)),
+        "wseqpairsclass" => RegisterCells::cells(RegisterCell::scalar(0), 2).shaped(CellShape::Low(4)),
         _ => part(0, class.bits / 8),
     };
     let Some(name) = sub_register else { return Some(whole) };
@@ -51,8 +51,11 @@ pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<RegisterCel
         name.split_once('_').filter(|_| name.starts_with(['d', 'q']) && !name.contains("then"))
     {
         let (first, count) = (of_virtual(class.name, Some(first))?, name.split('_').count() as u32);
-        let shape =
-            if class.name.starts_with('q') && first.count == 1 { Shape::Spaced } else { Shape::Whole };
+        let shape = if class.name.starts_with('q') && first.count == 1 {
+            CellShape::Spaced
+        } else {
+            CellShape::Whole
+        };
         let run = RegisterCells::cells(first.first, first.count * count).shaped(shape);
         return whole.contains(run.cell_of(run.count - 1)).then_some(run);
     }
@@ -75,18 +78,18 @@ pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<RegisterCel
     (first + place.count <= whole.count).then_some(place.clearing(is_low_half.into()))
 }
 
-pub fn cell(register: Register) -> Cell {
+pub fn cell(register: Register) -> RegisterCell {
     let number = u32::from(register.number);
-    Cell::scalar(if register.is_general() { number } else { FIRST_VECTOR + 2 * number })
+    RegisterCell::scalar(if register.is_general() { number } else { FIRST_VECTOR + 2 * number })
 }
 
 /// Every cell of the general and vector registers.
-pub fn all_cells() -> impl Iterator<Item = Cell> {
-    (0..FLAGS.number()).map(Cell::scalar)
+pub fn all_cells() -> impl Iterator<Item = RegisterCell> {
+    (0..FLAGS.number()).map(RegisterCell::scalar)
 }
 
 /// The narrowest view that covers a cell.
-pub fn register(cell: Cell) -> Register {
+pub fn register(cell: RegisterCell) -> Register {
     match cell.number().checked_sub(FIRST_VECTOR) {
         None => Register::x(cell.number() as u8),
         Some(word) => Register { view: if word % 2 == 0 { 'd' } else { 'q' }, number: (word / 2) as u8 },

@@ -2,7 +2,7 @@
 
 use super::places::cell;
 use crate::mir::Instruction;
-use crate::proof::{Effects, Lanes, Operator, Side};
+use crate::proof::{EffectBuilder, Lanes, Side, TermOperator};
 use crate::targets::Pair;
 use crate::targets::aarch64::registers::Register;
 
@@ -36,7 +36,7 @@ impl Duty {
     }
 
     /// States what signing asks of an instruction, and says whether that is all that it does.
-    pub fn describe(self, instruction: &Instruction, effects: &mut Effects) -> bool {
+    pub fn describe(self, instruction: &Instruction, effects: &mut EffectBuilder) -> bool {
         let (link, stack) = (cell(Register::LR), cell(Register::SP));
         let opcode = instruction.opcode();
         let is_mark = opcode == SIGN || opcode == AUTHENTICATE;
@@ -55,7 +55,7 @@ impl Duty {
             return false;
         }
         let (held, plain) = (effects.read(link), effects.initial(link));
-        let signed = effects.unary(Operator::Signed, plain);
+        let signed = effects.unary(TermOperator::Signed, plain);
         if opcode == SIGN {
             effects.require(held, plain, "plain return address");
         } else {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{WORD_BYTES, places};
 use crate::mir::{FrameIndex, Function, Instruction, ObjectKind, Operand, OperandKind};
-use crate::proof::{Access, Cell, Effects, Lanes, RegisterCells, Shape};
+use crate::proof::{CellShape, EffectBuilder, Lanes, MemoryAccess, RegisterCell, RegisterCells};
 use crate::targets::Pair;
 use crate::targets::aarch64::ISA;
 use crate::targets::aarch64::registers::Register;
@@ -42,7 +42,7 @@ impl Sve {
     }
 
     /// Describes a spill or reload of whole registers.
-    pub fn transfer(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    pub fn transfer(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let (direction, form) = instruction.opcode().split_once('_')?;
         let is_whole = matches!(direction, "LDR" | "STR") && form.trim_start_matches(['Z', 'P']) == "XI";
         let (register, slot) = (instruction.operand(0)?, instruction.operand(1)?.frame_index()?);
@@ -50,7 +50,8 @@ impl Sve {
             return None;
         }
         let (place, start) = (effects.place(&register)?, effects.object(slot));
-        let access = Access::scalar(if form.starts_with('P') { PREDICATE_BYTES } else { WORD_BYTES as u8 });
+        let access =
+            MemoryAccess::scalar(if form.starts_with('P') { PREDICATE_BYTES } else { WORD_BYTES as u8 });
         for word in 0..place.count {
             let address = effects.offset(start, i64::from(word) * i64::from(access.bytes));
             if direction == "LDR" {
@@ -88,16 +89,16 @@ fn scalable_register(name: &str) -> Option<RegisterCells> {
     }
 }
 
-fn vector(number: u32) -> Cell {
-    Cell::scalar(FIRST_VECTOR + VECTOR_CELLS * number)
+fn vector(number: u32) -> RegisterCell {
+    RegisterCell::scalar(FIRST_VECTOR + VECTOR_CELLS * number)
 }
 
 fn predicates(first: u32, count: u32) -> RegisterCells {
-    RegisterCells::cells(Cell::scalar(first), count).shaped(Shape::Low(PREDICATE_BYTES))
+    RegisterCells::cells(RegisterCell::scalar(first), count).shaped(CellShape::Low(PREDICATE_BYTES))
 }
 
 /// A write to part of a vector zeroes all the rest.
-fn part_of_vector(part: RegisterCells, first: Cell) -> RegisterCells {
+fn part_of_vector(part: RegisterCells, first: RegisterCell) -> RegisterCells {
     RegisterCells { first, clears: VECTOR_CELLS - part.count, ..part }
 }
 
@@ -124,7 +125,7 @@ pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<RegisterCel
     if !is_scalable_class(class) {
         return places::of_virtual(class, sub_register);
     }
-    let (bits, first) = (ISA.class(class)?.bits, Cell::scalar(0));
+    let (bits, first) = (ISA.class(class)?.bits, RegisterCell::scalar(0));
     let index = |name: &str, start: &str, count: u32| {
         name.strip_prefix(start)?.parse::<u32>().ok().filter(|&index| index < count)
     };
@@ -144,7 +145,7 @@ pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<RegisterCel
 }
 
 /// The narrowest register that covers a cell, if that is one of these.
-pub fn register_name(cell: Cell) -> Option<String> {
+pub fn register_name(cell: RegisterCell) -> Option<String> {
     if let Some(number) = cell.number().checked_sub(FIRST_PREDICATE) {
         return Some(format!("p{number}"));
     }

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Gpu, SCC, cell, register};
 use crate::mir::{Instruction, Operand};
-use crate::proof::{Effects, Lanes, MaskUse, Operator, RegisterCells, Temp};
+use crate::proof::{EffectBuilder, Lanes, MaskUse, RegisterCells, Temp, TermOperator};
 use crate::targets::amdgpu::registers::{Bank, Register};
 
 type Words = SmallVec<[Temp; 2]>;
@@ -16,7 +16,7 @@ const FLAT_SCRATCH_IDS: [i64; 2] = [20, 21];
 #[derive(Clone, Copy)]
 struct Bitwise {
     /// `None` for a move or a complement, which have one source.
-    operator: Option<Operator>,
+    operator: Option<TermOperator>,
     inverts_last: bool,
     words: u32,
     /// It puts the result in `exec`, and the old `exec` in its destination.
@@ -26,7 +26,11 @@ struct Bitwise {
 
 impl Gpu {
     /// The outer `None` is for an opcode that is not one of these.
-    pub(super) fn arithmetic(&self, instruction: &Instruction, effects: &mut Effects) -> Option<Option<()>> {
+    pub(super) fn arithmetic(
+        &self,
+        instruction: &Instruction,
+        effects: &mut EffectBuilder,
+    ) -> Option<Option<()>> {
         let opcode = instruction.opcode();
         let explicit = || {
             instruction
@@ -69,7 +73,7 @@ impl Gpu {
         })
     }
 
-    fn vector(&self, opcode: &str, operands: &[Operand], effects: &mut Effects) -> Option<()> {
+    fn vector(&self, opcode: &str, operands: &[Operand], effects: &mut EffectBuilder) -> Option<()> {
         let (to, mut sources) = operands.split_first()?;
         let mut carry = (opcode == "V_ADD_CO_U32_e32")
             .then(|| RegisterCells::cells(cell(Register::VCC), self.subtarget.mask_dwords().into()));
@@ -81,18 +85,20 @@ impl Gpu {
             sources.iter().map(|source| effects.operand(source)).collect::<Option<SmallVec<[Temp; 4]>>>()?;
         let unclamped = |count: usize| sources.iter().skip(count).all(|clamp| clamp.immediate() == Some(0));
         let value = match values[..] {
-            [a] if opcode == "V_READFIRSTLANE_B32" => effects.unary(Operator::FirstLane, a),
+            [a] if opcode == "V_READFIRSTLANE_B32" => effects.unary(TermOperator::FirstLane, a),
             [a] if opcode.contains("MOV") || opcode.contains("ACC") => a,
-            [a, b, ..] if opcode.starts_with("V_ADD") && unclamped(2) => effects.apply(Operator::Add, a, b),
-            [a, b, ..] if opcode.starts_with("V_SUB") && unclamped(2) => {
-                effects.apply(Operator::Subtract, a, b)
+            [a, b, ..] if opcode.starts_with("V_ADD") && unclamped(2) => {
+                effects.apply(TermOperator::Add, a, b)
             }
-            [by, a] if opcode.starts_with("V_LSHLREV") => effects.apply(Operator::ShiftLeft, a, by),
-            [by, a] if opcode.starts_with("V_LSHRREV") => effects.apply(Operator::ShiftRight, a, by),
+            [a, b, ..] if opcode.starts_with("V_SUB") && unclamped(2) => {
+                effects.apply(TermOperator::Subtract, a, b)
+            }
+            [by, a] if opcode.starts_with("V_LSHLREV") => effects.apply(TermOperator::ShiftLeft, a, by),
+            [by, a] if opcode.starts_with("V_LSHRREV") => effects.apply(TermOperator::ShiftRight, a, by),
             [a, b, c, ..] if opcode.starts_with("V_MAD") && unclamped(3) => {
-                let [a, b] = [a, b].map(|factor| effects.unary(Operator::Low(3), factor));
-                let product = effects.apply(Operator::Multiply, a, b);
-                effects.apply(Operator::Add, product, c)
+                let [a, b] = [a, b].map(|factor| effects.unary(TermOperator::Low(3), factor));
+                let product = effects.apply(TermOperator::Multiply, a, b);
+                effects.apply(TermOperator::Add, product, c)
             }
             _ => return None,
         };
@@ -108,7 +114,7 @@ impl Gpu {
         effects.assign(to, value)
     }
 
-    fn bitwise(&self, form: Bitwise, operands: &[Operand], effects: &mut Effects) -> Option<()> {
+    fn bitwise(&self, form: Bitwise, operands: &[Operand], effects: &mut EffectBuilder) -> Option<()> {
         let (to, sources) = operands.split_first()?;
         let exec = cell(Register::EXEC);
         let destination =
@@ -132,7 +138,7 @@ impl Gpu {
             .map(|word| {
                 let last = inputs[inputs.len() - 1][word];
                 let last =
-                    if form.inverts_last { effects.with_constant(Operator::Xor, last, -1) } else { last };
+                    if form.inverts_last { effects.with_constant(TermOperator::Xor, last, -1) } else { last };
                 form.operator.map_or(last, |operator| effects.apply(operator, inputs[0][word], last))
             })
             .collect();
@@ -158,8 +164,8 @@ impl Gpu {
             (None, false) if form.is_terminator => Some(MaskUse::Narrows),
             _ if has_constant => None,
             (None, false) => Some(MaskUse::Sets),
-            (Some(Operator::Or), false) => Some(MaskUse::Restores),
-            (Some(Operator::And), true) if form.saves_mask => Some(MaskUse::Switches),
+            (Some(TermOperator::Or), false) => Some(MaskUse::Restores),
+            (Some(TermOperator::And), true) if form.saves_mask => Some(MaskUse::Switches),
             _ => Some(MaskUse::Narrows),
         };
         if form.saves_mask && matches!(mask_use, Some(MaskUse::Restores | MaskUse::Switches)) {
@@ -181,7 +187,7 @@ impl Bitwise {
         };
         match opcode {
             "ENTER_STRICT_WWM" => {
-                return Some(Bitwise { saves_mask: true, ..plain(Some(Operator::Or), mask_words) });
+                return Some(Bitwise { saves_mask: true, ..plain(Some(TermOperator::Or), mask_words) });
             }
             "EXIT_STRICT_WWM" => return Some(plain(None, mask_words)),
             _ => {}
@@ -195,9 +201,9 @@ impl Bitwise {
         let (name, saves_mask) = name.strip_suffix("_SAVEEXEC").map_or((name, false), |name| (name, true));
         let operator = match name {
             "MOV" | "NOT" => None,
-            "AND" | "ANDN2" => Some(Operator::And),
-            "OR" => Some(Operator::Or),
-            "XOR" => Some(Operator::Xor),
+            "AND" | "ANDN2" => Some(TermOperator::And),
+            "OR" => Some(TermOperator::Or),
+            "XOR" => Some(TermOperator::Xor),
             _ => return None,
         };
         Some(Bitwise {
@@ -211,7 +217,7 @@ impl Bitwise {
 }
 
 /// A scalar source, word by word.
-fn words(source: &Operand, count: u32, effects: &mut Effects) -> Option<Words> {
+fn words(source: &Operand, count: u32, effects: &mut EffectBuilder) -> Option<Words> {
     match (source.immediate(), effects.place(source)) {
         (Some(number), _) => Some((0..count).map(|word| effects.constant(number >> (32 * word))).collect()),
         _ if count == 1 && source.value.starts_with('&') => {
@@ -225,7 +231,7 @@ fn words(source: &Operand, count: u32, effects: &mut Effects) -> Option<Words> {
     }
 }
 
-fn scalar(opcode: &str, operands: &[Operand], effects: &mut Effects) -> Option<()> {
+fn scalar(opcode: &str, operands: &[Operand], effects: &mut EffectBuilder) -> Option<()> {
     let sources = operands.iter().filter(|operand| !operand.is_def());
     let values = sources.map(|source| Some(words(source, 1, effects)?[0])).collect::<Option<Words>>()?;
     let number = operands.get(1)?.immediate();
@@ -233,12 +239,12 @@ fn scalar(opcode: &str, operands: &[Operand], effects: &mut Effects) -> Option<(
         ("S_MOVK_I32", _) => (effects.constant((number? as i16).into()), None),
         ("S_ADD_I32" | "S_ADD_U32" | "S_SUB_I32" | "S_SUB_U32", &[a, b]) => {
             let (operator, flag) = match opcode {
-                "S_ADD_I32" => (Operator::Add, "overflow"),
-                "S_ADD_U32" => (Operator::Add, "carry"),
-                "S_SUB_I32" => (Operator::Subtract, "underflow"),
-                _ => (Operator::Subtract, "borrow"),
+                "S_ADD_I32" => (TermOperator::Add, "overflow"),
+                "S_ADD_U32" => (TermOperator::Add, "carry"),
+                "S_SUB_I32" => (TermOperator::Subtract, "underflow"),
+                _ => (TermOperator::Subtract, "borrow"),
             };
-            let flag = if operator == Operator::Add {
+            let flag = if operator == TermOperator::Add {
                 effects.carry(flag, a, b)
             } else {
                 effects.function(flag, a, b)
@@ -246,25 +252,33 @@ fn scalar(opcode: &str, operands: &[Operand], effects: &mut Effects) -> Option<(
             (effects.apply(operator, a, b), Some(flag))
         }
         ("S_ADDC_U32", &[a, b]) => {
-            let (sum, carry, both) =
-                (effects.apply(Operator::Add, a, b), effects.read(SCC), effects.apply(Operator::Pair, a, b));
-            (effects.apply(Operator::AddCarry, sum, carry), Some(effects.function("carry out", both, carry)))
+            let (sum, carry, both) = (
+                effects.apply(TermOperator::Add, a, b),
+                effects.read(SCC),
+                effects.apply(TermOperator::Pair, a, b),
+            );
+            (
+                effects.apply(TermOperator::AddCarry, sum, carry),
+                Some(effects.function("carry out", both, carry)),
+            )
         }
-        ("S_MUL_I32", &[a, b]) => (effects.apply(Operator::Multiply, a, b), None),
+        ("S_MUL_I32", &[a, b]) => (effects.apply(TermOperator::Multiply, a, b), None),
         ("S_LSHL_B32" | "S_LSHR_B32", &[a, b]) => {
             let value = effects.apply(
-                if opcode == "S_LSHL_B32" { Operator::ShiftLeft } else { Operator::ShiftRight },
+                if opcode == "S_LSHL_B32" { TermOperator::ShiftLeft } else { TermOperator::ShiftRight },
                 a,
                 b,
             );
             (value, Some(effects.function("nonzero", value, value)))
         }
-        ("S_BITSET0_B32", &[_, a]) => (effects.with_constant(Operator::And, a, !(1 << (number? & 31))), None),
-        ("S_BITSET1_B32", &[_, a]) => (effects.with_constant(Operator::Or, a, 1 << (number? & 31)), None),
+        ("S_BITSET0_B32", &[_, a]) => {
+            (effects.with_constant(TermOperator::And, a, !(1 << (number? & 31))), None)
+        }
+        ("S_BITSET1_B32", &[_, a]) => (effects.with_constant(TermOperator::Or, a, 1 << (number? & 31)), None),
         ("S_BITCMP0_B32" | "S_BITCMP1_B32", &[a, at]) => {
-            let shifted = if number == Some(0) { a } else { effects.apply(Operator::ShiftRight, a, at) };
-            let bit = effects.unary(Operator::LowBit, shifted);
-            let bit = effects.with_constant(Operator::Xor, bit, (opcode == "S_BITCMP0_B32").into());
+            let shifted = if number == Some(0) { a } else { effects.apply(TermOperator::ShiftRight, a, at) };
+            let bit = effects.unary(TermOperator::LowBit, shifted);
+            let bit = effects.with_constant(TermOperator::Xor, bit, (opcode == "S_BITCMP0_B32").into());
             effects.write(SCC, bit);
             return Some(());
         }

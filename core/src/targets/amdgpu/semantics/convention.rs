@@ -6,7 +6,7 @@ use super::cell;
 use super::driver::Driver;
 use super::progress::Progress;
 use crate::mir::{FrameIndex, Function, Instruction, MAX_FRAME_BYTES, ObjectKind, Operand, StackObject};
-use crate::proof::{Base, Cell, Convention, Effects, FrameShape, Side};
+use crate::proof::{AbiRules, AddressBase, EffectBuilder, FrameShape, RegisterCell, Side};
 use crate::targets::amdgpu::abi::{
     self, FRAME_POINTER, RETURN_ADDRESS, SCRATCH_RESOURCE, STACK_ALIGNMENT, STACK_POINTER, SavedSgprs,
 };
@@ -20,7 +20,7 @@ use crate::targets::{Pair, Release};
 const FRAME_REGISTERS: [&str; 3] = ["scratchRSrcReg", "frameOffsetReg", "stackPtrOffsetReg"];
 
 pub struct Abi {
-    pub convention: Convention,
+    pub convention: AbiRules,
     subtarget: Subtarget,
     sgprs: SavedSgprs,
     /// Each side's `scratchRSrcReg`.
@@ -33,7 +33,7 @@ pub struct Abi {
     /// How many VGPRs and AGPRs the function may use.
     vector_limits: [u16; 2],
     /// The VGPRs that are set aside for lanes, while that still matters and the file says so.
-    lane_holders: Option<Vec<Cell>>,
+    lane_holders: Option<Vec<RegisterCell>>,
     /// What LLVM keeps from the register allocator for its own later use.
     set_aside: Vec<Register>,
     scalar_slots: FxHashSet<FrameIndex>,
@@ -57,7 +57,7 @@ impl Abi {
         let resources = [before, after].map(|function| {
             info(function, "scratchRSrcReg").or_else(|| info(after, "scratchRSrcReg")).unwrap_or_default()
         });
-        let mut convention = Convention {
+        let mut convention = AbiRules {
             word_bytes: 4,
             lanes: subtarget.wave_size as u8,
             mask: Some([0, subtarget.mask_dwords() - 1].map(|word| cell(Register::EXEC.dword(word)))),
@@ -72,7 +72,7 @@ impl Abi {
             always_live: always_live(pair, frame),
             flags: vec![cell(Register::SCC)],
             lane_mask_bits: 2,
-            ..Convention::default()
+            ..AbiRules::default()
         };
         let limits = Limits::of(&subtarget, calling, config, before);
         let beyond = [(Bank::Sgpr, limits.sgprs), (Bank::Vgpr, limits.vgprs), (Bank::Agpr, limits.agprs)];
@@ -196,7 +196,7 @@ impl Abi {
             && (operand.value == declared || is_unset && Register::of(operand) == Some(SCRATCH_RESOURCE))
     }
 
-    pub fn require_at_call(&self, effects: &mut Effects) {
+    pub fn require_at_call(&self, effects: &mut EffectBuilder) {
         if !self.subtarget.flat_scratch {
             self.require_resource(Some(SCRATCH_RESOURCE), effects);
         }
@@ -206,26 +206,26 @@ impl Abi {
     }
 
     /// A flat pointer can lead into the frame only if there is something there to point at.
-    pub fn require_at_flat_access(&self, effects: &mut Effects) {
+    pub fn require_at_flat_access(&self, effects: &mut EffectBuilder) {
         if self.has_locals && self.driver.as_ref().is_some_and(Driver::gives_flat_base) {
             self.require_flat_scratch(effects);
         }
     }
 
-    pub fn require_resource(&self, resource: Option<Register>, effects: &mut Effects) {
+    pub fn require_resource(&self, resource: Option<Register>, effects: &mut EffectBuilder) {
         if let Some(resource) = resource.filter(|it| it.dwords == 4) {
             self.require(resource, "scratch resource", effects);
         }
     }
 
-    pub fn require_flat_scratch(&self, effects: &mut Effects) {
+    pub fn require_flat_scratch(&self, effects: &mut EffectBuilder) {
         if !self.subtarget.architected_scratch {
             self.require(Register::FLAT_SCRATCH, "flat-scratch base", effects);
         }
     }
 
     /// `register` must hold what the caller or the driver provides.
-    fn require(&self, register: Register, what: &str, effects: &mut Effects) {
+    fn require(&self, register: Register, what: &str, effects: &mut EffectBuilder) {
         if effects.side == Side::Before || !self.has_frame {
             return;
         }
@@ -254,7 +254,7 @@ impl Abi {
 
     /// Older GPUs pass a trap its argument in the first half of a callee's scratch resource. The
     /// wave never comes back, so the code that follows cannot miss it.
-    pub fn after_fatal_trap(&self, effects: &mut Effects) {
+    pub fn after_fatal_trap(&self, effects: &mut EffectBuilder) {
         for cell in SCRATCH_RESOURCE
             .slice(0, 2)
             .each_dword()
@@ -294,12 +294,12 @@ fn frame(
         outgoing: old.outgoing,
         holds_outgoing: true,
         laid_out_before: *had_frame,
-        body_stack_pointer: (Base::Origin, size),
+        body_stack_pointer: (AddressBase::Origin, size),
     }
 }
 
 fn add_what_the_caller_keeps(
-    convention: &mut Convention,
+    convention: &mut AbiRules,
     pair: Pair,
     progress: &Progress,
     subtarget: Subtarget,
@@ -351,7 +351,7 @@ fn set_aside(function: &Function) -> Vec<Register> {
 }
 
 /// The registers that LLVM reserves in this function.
-fn always_live(Pair { before, after, .. }: Pair, frame: FrameShape) -> Vec<Cell> {
+fn always_live(Pair { before, after, .. }: Pair, frame: FrameShape) -> Vec<RegisterCell> {
     let mut registers = vec![Register::EXEC, Register::FLAT_SCRATCH, Register::M0, STACK_POINTER];
     for function in [before, after] {
         registers.extend(FRAME_REGISTERS.iter().filter_map(|key| info_register(function, key)));
@@ -368,7 +368,7 @@ fn always_live(Pair { before, after, .. }: Pair, frame: FrameShape) -> Vec<Cell>
 
 /// A holder that the pass moves to another register has nothing in it yet. The `IMPLICIT_DEF`s show
 /// where it went.
-fn add_moved_holders(convention: &mut Convention, Pair { before, after, .. }: Pair) {
+fn add_moved_holders(convention: &mut AbiRules, Pair { before, after, .. }: Pair) {
     let (mut moved, holders) = (lane_holders(before), lane_holders(after));
     moved.retain(|cell| !holders.is_empty() && !holders.contains(cell));
     if moved.is_empty() {
@@ -383,12 +383,12 @@ fn add_moved_holders(convention: &mut Convention, Pair { before, after, .. }: Pa
 }
 
 /// The VGPRs that are set aside for SGPR spills and other whole-wave values.
-fn lane_holders(function: &Function) -> Vec<Cell> {
+fn lane_holders(function: &Function) -> Vec<RegisterCell> {
     info_registers(function, "wwmReservedRegs").into_iter().map(cell).collect()
 }
 
 /// The register of each `IMPLICIT_DEF`.
-fn undefined_registers(function: &Function) -> impl Iterator<Item = Cell> {
+fn undefined_registers(function: &Function) -> impl Iterator<Item = RegisterCell> {
     let definitions = function.instructions().filter(|(_, each)| each.opcode() == "IMPLICIT_DEF");
     definitions.filter_map(|(_, each)| Register::of(&each.operand(0)?)).map(cell)
 }

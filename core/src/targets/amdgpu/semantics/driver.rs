@@ -2,7 +2,7 @@
 
 use super::cell;
 use crate::mir::{Function, Instruction};
-use crate::proof::{Effects, Lanes, Operator, Side, Temp};
+use crate::proof::{EffectBuilder, Lanes, Side, Temp, TermOperator};
 use crate::targets::Pair;
 use crate::targets::amdgpu::abi::{preloads_resource, table_address_high};
 use crate::targets::amdgpu::machine::argument;
@@ -76,13 +76,13 @@ impl Driver {
     }
 
     /// The words that the scratch resource must have.
-    pub fn resource(&self, effects: &mut Effects) -> Option<[Temp; 4]> {
+    pub fn resource(&self, effects: &mut EffectBuilder) -> Option<[Temp; 4]> {
         let mut words = self.resource.words(effects);
         match self.resource {
             Source::Registers(Register { dwords: 4, .. }) => {}
             // PAL's resource has the stride of wave64, which one bit halves.
             Source::Table { .. } if self.subtarget.wave_size == 32 => {
-                words[3] = effects.with_constant(Operator::And, words[3], !(1 << 21));
+                words[3] = effects.with_constant(TermOperator::And, words[3], !(1 << 21));
             }
             Source::Table { .. } => {}
             _ => (words[2], words[3]) = (effects.constant(-1), effects.constant(self.format.into())),
@@ -92,16 +92,16 @@ impl Driver {
     }
 
     /// The words that the flat-scratch base must have.
-    pub fn flat_base(&self, effects: &mut Effects) -> Option<[Temp; 2]> {
+    pub fn flat_base(&self, effects: &mut EffectBuilder) -> Option<[Temp; 2]> {
         let source = self.flat_base?;
         let [low, mut high, ..] = source.words(effects);
         if matches!(source, Source::Table { .. }) {
-            high = effects.with_constant(Operator::And, high, 0xffff);
+            high = effects.with_constant(TermOperator::And, high, 0xffff);
         }
         let sum = self.plus_wave_offset(low, high, effects)?;
         Some(match self.subtarget.generation {
             // Before gfx9 the pair is a size, and an offset in units of 256 bytes.
-            ..9 => [high, effects.with_constant(Operator::ShiftRight, sum[0], 8)],
+            ..9 => [high, effects.with_constant(TermOperator::ShiftRight, sum[0], 8)],
             _ => sum,
         })
     }
@@ -111,7 +111,7 @@ impl Driver {
     }
 
     /// The tables do not change while the function runs, so a load from one depends only on its address.
-    pub fn describe_read(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    pub fn describe_read(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let mut operands = instruction.operands();
         let to = effects.place(&operands.next()?).filter(|to| !to.first.is_vector())?;
         let words = match operands.next() {
@@ -128,16 +128,19 @@ impl Driver {
         Some(())
     }
 
-    fn plus_wave_offset(&self, low: Temp, high: Temp, effects: &mut Effects) -> Option<[Temp; 2]> {
+    fn plus_wave_offset(&self, low: Temp, high: Temp, effects: &mut EffectBuilder) -> Option<[Temp; 2]> {
         let offset = effects.on_entry(cell(self.wave_offset?));
         let carry = effects.carry("carry", low, offset);
-        Some([effects.apply(Operator::Add, low, offset), effects.apply(Operator::AddCarry, high, carry)])
+        Some([
+            effects.apply(TermOperator::Add, low, offset),
+            effects.apply(TermOperator::AddCarry, high, carry),
+        ])
     }
 }
 
 impl Source {
     /// Of a source that has only an address, the first two count.
-    fn words(self, effects: &mut Effects) -> [Temp; 4] {
+    fn words(self, effects: &mut EffectBuilder) -> [Temp; 4] {
         match self {
             Self::Registers(first) => {
                 [0, 1, 2, 3].map(|word| effects.on_entry(cell(first.dword(word % first.dwords))))
@@ -160,12 +163,12 @@ impl Source {
     }
 }
 
-fn fetch(low: Temp, high: Temp, offset: i64, effects: &mut Effects) -> [Temp; 4] {
-    let table = effects.apply(Operator::Pair, low, high);
+fn fetch(low: Temp, high: Temp, offset: i64, effects: &mut EffectBuilder) -> [Temp; 4] {
+    let table = effects.apply(TermOperator::Pair, low, high);
     let start = effects.offset(table, offset);
     [0, 4, 8, 12].map(|bytes| {
         let address = effects.offset(start, bytes);
-        effects.unary(Operator::Fetch, address)
+        effects.unary(TermOperator::Fetch, address)
     })
 }
 

@@ -3,12 +3,12 @@
 
 use super::Gpu;
 use crate::mir::Operand;
-use crate::proof::Effects;
+use crate::proof::EffectBuilder;
 use crate::targets::amdgpu::subtarget::is_inline;
 
 impl Gpu {
     /// What the before function has too is no fault of the lowering.
-    pub(super) fn check_sources(&self, opcode: &str, sources: &[Operand], effects: &mut Effects) {
+    pub(super) fn check_sources(&self, opcode: &str, sources: &[Operand], effects: &mut EffectBuilder) {
         if effects.is_new
             && let Some(problem) = self.obstacle(opcode, sources, effects)
         {
@@ -16,7 +16,12 @@ impl Gpu {
         }
     }
 
-    fn obstacle(&self, opcode: &str, sources: &[Operand], effects: &mut Effects) -> Option<&'static str> {
+    fn obstacle(
+        &self,
+        opcode: &str,
+        sources: &[Operand],
+        effects: &mut EffectBuilder,
+    ) -> Option<&'static str> {
         let (mut literals, mut scalars) = (0, 0);
         for (at, source) in sources.iter().enumerate() {
             let is_scalar = match (source.immediate(), effects.place(source)) {

@@ -15,7 +15,8 @@ use super::subtarget::{Agprs, Subtarget};
 use super::{ISA, processor};
 use crate::mir::{Instruction, Operand};
 use crate::proof::{
-    Cell, Choice, Convention, Effects, Lanes, MaskUse, Model, Operator, RegisterCells, Review, Shape,
+    AbiRules, CellShape, Choice, EffectBuilder, Lanes, MaskUse, Model, RegisterCell, RegisterCells, Review,
+    TermOperator,
 };
 use crate::targets::{Config, Pair, Semantics};
 
@@ -34,7 +35,7 @@ const FATAL_TRAP: i64 = 2;
 const WIDE_SUMS: [&str; 4] =
     ["V_MAD_U64_U32_e64", "V_MAD_I64_I32_e64", "V_MAD_U64_U32_gfx11_e64", "V_MAD_I64_I32_gfx11_e64"];
 const ADDEND: usize = 4;
-const SCC: Cell = cell(Register::SCC);
+const SCC: RegisterCell = cell(Register::SCC);
 
 impl Semantics for AmdgpuSemantics {
     fn model(&self, pair: Pair<'_>) -> Result<Box<dyn Model>, String> {
@@ -75,7 +76,7 @@ impl Semantics for AmdgpuSemantics {
 }
 
 impl Model for Gpu {
-    fn convention(&self) -> Convention {
+    fn convention(&self) -> AbiRules {
         self.abi.convention.clone()
     }
 
@@ -125,11 +126,12 @@ impl Model for Gpu {
         if operand.is_implicit() && matches!(register, Register::EXEC | Register::VCC) {
             register.dwords = self.subtarget.mask_dwords();
         }
-        let shape = register.half.map_or(Shape::Whole, |half| Shape::Half { high: half == Half::High });
+        let shape =
+            register.half.map_or(CellShape::Whole, |half| CellShape::Half { high: half == Half::High });
         Some(RegisterCells::cells(cell(register), register.dwords.into()).shaped(shape))
     }
 
-    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    fn describe(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let opcode = instruction.opcode();
         match opcode {
             "SI_SPILL_S32_TO_VGPR" | "V_WRITELANE_B32" | "SI_RESTORE_S32_FROM_VGPR" | "V_READLANE_B32"
@@ -153,7 +155,7 @@ impl Model for Gpu {
         }
     }
 
-    fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
+    fn survives(&self, mask: &str, cell: RegisterCell) -> Option<bool> {
         self.abi.survives(mask, register(cell))
     }
 
@@ -161,14 +163,14 @@ impl Model for Gpu {
         self.abi.abridged_mask(shown)
     }
 
-    fn name(&self, cell: Cell) -> String {
+    fn name(&self, cell: RegisterCell) -> String {
         register(cell).short()
     }
 }
 
 /// LLVM uses it for sums of 32 bits too, and then lets the addend's high word die, although the operand names
 /// it. That word matters only to the high word of the result, and to the carry.
-fn wide_sum(instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+fn wide_sum(instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
     let (sum, carry, addend) =
         (instruction.operand(0)?, instruction.operand(1)?, instruction.operand(ADDEND)?);
     let [sum, source] = [sum, addend].map(|operand| effects.place(&operand).filter(|place| place.count == 2));
@@ -182,7 +184,7 @@ fn wide_sum(instruction: &Instruction, effects: &mut Effects) -> Option<()> {
     let word = effects.function("the high word of a sum", rest, high);
     effects.write_word(sum, 1, word, Lanes::Enabled);
     if let Some(carry) = effects.place(&carry).filter(|place| place.has_cells()) {
-        let high = effects.unary(Operator::FirstLane, high);
+        let high = effects.unary(TermOperator::FirstLane, high);
         for nth in 0..carry.count {
             let rest = effects.read_word(carry, nth);
             let word = effects.function("the carry of a sum", rest, high);
@@ -202,7 +204,7 @@ impl Gpu {
             && instruction.immediate(ADDEND + 1) == Some(0)
     }
 
-    fn lane_move(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    fn lane_move(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let mut operands = instruction.operands();
         let (to, from, lane) = (operands.next()?, operands.next()?, operands.next()?.immediate()?);
         let lanes = i64::from(self.subtarget.wave_size);
@@ -230,7 +232,7 @@ impl Gpu {
         Some(())
     }
 
-    fn other(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    fn other(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let opcode = instruction.opcode();
         if opcode.starts_with("S_ENDPGM") {
             effects.ends_program();
@@ -277,12 +279,16 @@ fn crosses_lanes(opcode: &str) -> bool {
 }
 
 /// The cell of a register's first dword.
-const fn cell(register: Register) -> Cell {
+const fn cell(register: Register) -> RegisterCell {
     let number = (register.bank as u32) << 8 | register.first as u32;
-    if matches!(register.bank, Bank::Vgpr | Bank::Agpr) { Cell::vector(number) } else { Cell::scalar(number) }
+    if matches!(register.bank, Bank::Vgpr | Bank::Agpr) {
+        RegisterCell::vector(number)
+    } else {
+        RegisterCell::scalar(number)
+    }
 }
 
-fn register(cell: Cell) -> Register {
+fn register(cell: RegisterCell) -> Register {
     let bank = BANKS.into_iter().find(|&bank| bank as u32 == cell.number() >> 8).unwrap_or(Bank::Sgpr);
     Register::new(bank, cell.number() as u16 & 0xff, 1)
 }
@@ -324,7 +330,7 @@ fn virtual_place(class: &str, sub_register: Option<&str>) -> Option<RegisterCell
     (halves.iter().copied().eq(first..first + count) && first + count <= 2 * whole.count).then_some(())?;
     let place = RegisterCells::cells(whole.first.plus(first / 2), count.div_ceil(2));
     match count {
-        1 => Some(place.shaped(Shape::Half { high: first % 2 == 1 })),
+        1 => Some(place.shaped(CellShape::Half { high: first % 2 == 1 })),
         _ => (first % 2 == 0 && count % 2 == 0).then_some(place),
     }
 }
@@ -333,10 +339,10 @@ fn virtual_place(class: &str, sub_register: Option<&str>) -> Option<RegisterCell
 fn class_place(class: &str) -> Option<RegisterCells> {
     let bits: u16 =
         class.split('_').find_map(|word| word.parse().ok()).filter(|bits| (16..=1024).contains(bits))?;
-    let first = if class.starts_with(['v', 'a']) { Cell::vector(0) } else { Cell::scalar(0) };
+    let first = if class.starts_with(['v', 'a']) { RegisterCell::vector(0) } else { RegisterCell::scalar(0) };
     Some(RegisterCells::cells(first, bits.div_ceil(32).into()).shaped(if bits == 16 {
-        Shape::Low(2)
+        CellShape::Low(2)
     } else {
-        Shape::Whole
+        CellShape::Whole
     }))
 }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::cell;
 use crate::mir::{Function, Instruction, MAX_FRAME_BYTES};
-use crate::proof::Cell;
+use crate::proof::RegisterCell;
 use crate::targets::amdgpu::abi::{FRAME_POINTER, STACK_POINTER};
 use crate::targets::amdgpu::registers::Register;
 use crate::targets::{Pair, Release};
@@ -70,7 +70,7 @@ fn states_frame(function: &Function) -> Option<bool> {
 }
 
 /// The VGPR at this operand of a lane move, with the lane if that is a constant.
-fn lane(instruction: &Instruction, vector: usize) -> Option<(Cell, i64)> {
+fn lane(instruction: &Instruction, vector: usize) -> Option<(RegisterCell, i64)> {
     Some((cell(Register::of(&instruction.operand(vector)?)?), instruction.immediate(2)?))
 }
 
@@ -89,7 +89,7 @@ pub struct Signs {
     /// The first constant that is put into the stack pointer, or added to it.
     pub stack_step: Option<i64>,
     /// The VGPRs whose lanes the program itself writes.
-    pub lane_targets: Vec<Cell>,
+    pub lane_targets: Vec<RegisterCell>,
 }
 
 impl Signs {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::Gpu;
 use crate::mir::{Instruction, Operand, Operands};
-use crate::proof::{Access, Effects, Lanes, Operator, RegisterCells, Shape, Temp};
+use crate::proof::{CellShape, EffectBuilder, Lanes, MemoryAccess, RegisterCells, Temp, TermOperator};
 use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::targets::amdgpu::subtarget::Agprs;
 
@@ -12,7 +12,7 @@ const INLINE_CONSTANTS: RangeInclusive<i64> = -16..=64;
 
 impl Gpu {
     /// `SI_SPILL_V64_SAVE data, slot, base, offset`, where a scalar spill has only the first two.
-    pub(super) fn spill_pseudo(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    pub(super) fn spill_pseudo(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let (class, action) = instruction.opcode().strip_prefix("SI_SPILL_")?.rsplit_once('_')?;
         let saves = matches!(action, "SAVE" | "RESTORE").then_some(action == "SAVE")?;
         let mut operands = instruction.operands().filter(|operand| !operand.is_implicit());
@@ -37,13 +37,17 @@ impl Gpu {
             saves.then_some(&register),
             data,
             address,
-            Access { bytes: if bits == 16 { 2 } else { 4 }, lanes, flavor: 0 },
+            MemoryAccess { bytes: if bits == 16 { 2 } else { 4 }, lanes, flavor: 0 },
         );
         Some(())
     }
 
     /// `BUFFER_STORE_DWORD_OFFEN`, `SCRATCH_LOAD_UBYTE_D16_HI_SADDR` and their kin.
-    pub(super) fn scratch_access(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    pub(super) fn scratch_access(
+        &self,
+        instruction: &Instruction,
+        effects: &mut EffectBuilder,
+    ) -> Option<()> {
         let (family, name) = instruction.opcode().split_once('_')?;
         let (action, name) = name.trim_end_matches("_t16").split_once('_')?;
         let stores = matches!(action, "LOAD" | "STORE").then_some(action == "STORE")?;
@@ -76,21 +80,22 @@ impl Gpu {
         if instruction.names_frame() && self.abi.is_spill(instruction) {
             effects.spills_enabled_lanes();
         }
-        let access = Access { bytes, lanes: Lanes::Enabled, flavor };
-        if bytes == 4 || matches!(data.shape, Shape::Half { .. }) && kind.starts_with("SHORT") {
+        let access = MemoryAccess { bytes, lanes: Lanes::Enabled, flavor };
+        if bytes == 4 || matches!(data.shape, CellShape::Half { .. }) && kind.starts_with("SHORT") {
             transfer(effects, stores.then_some(&data_operand), data, address, access);
         } else if stores {
             let value = effects.read_word(data, 0);
-            let value = if kind.ends_with("_HI") { effects.unary(Operator::HighHalf, value) } else { value };
-            let value = effects.unary(Operator::Low(bytes), value);
+            let value =
+                if kind.ends_with("_HI") { effects.unary(TermOperator::HighHalf, value) } else { value };
+            let value = effects.unary(TermOperator::Low(bytes), value);
             effects.store(address, value, access);
         } else {
             let loaded = effects.load(address, access);
             let (value, data) = match kind.strip_prefix("SHORT_D16") {
-                Some(high) => (loaded, data.shaped(Shape::Half { high: !high.is_empty() })),
-                None if kind.contains("D16") && data.shape == Shape::Whole => (
+                Some(high) => (loaded, data.shaped(CellShape::Half { high: !high.is_empty() })),
+                None if kind.contains("D16") && data.shape == CellShape::Whole => (
                     effects.function(kind, loaded, loaded),
-                    data.shaped(Shape::Half { high: kind.ends_with("_HI") }),
+                    data.shaped(CellShape::Half { high: kind.ends_with("_HI") }),
                 ),
                 None => (effects.function(kind, loaded, loaded), data),
             };
@@ -100,7 +105,12 @@ impl Gpu {
     }
 
     /// The scalar offset counts the bytes of a whole wave, the others those of one thread.
-    fn buffer_address(&self, mode: &str, operands: &mut Operands, effects: &mut Effects) -> Option<Temp> {
+    fn buffer_address(
+        &self,
+        mode: &str,
+        operands: &mut Operands,
+        effects: &mut EffectBuilder,
+    ) -> Option<Temp> {
         let vector = match mode {
             "OFFEN" => Some(operands.next()?),
             "OFFSET" => None,
@@ -116,15 +126,15 @@ impl Gpu {
         }
         let base = if names_object { effects.constant(0) } else { self.base(&scalar, false, effects)? };
         let mut address =
-            effects.with_constant(Operator::ShiftRight, base, self.subtarget.wave_size.ilog2().into());
+            effects.with_constant(TermOperator::ShiftRight, base, self.subtarget.wave_size.ilog2().into());
         if let Some(vector) = vector {
             let index = self.base(&vector, true, effects)?;
-            address = effects.apply(Operator::Add, address, index);
+            address = effects.apply(TermOperator::Add, address, index);
         }
         Some(effects.offset(address, offset))
     }
 
-    fn flat_address(&self, mode: &str, operands: &mut Operands, effects: &mut Effects) -> Option<Temp> {
+    fn flat_address(&self, mode: &str, operands: &mut Operands, effects: &mut EffectBuilder) -> Option<Temp> {
         let (banks, exists): (&[bool], _) = match mode {
             "" => (&[true], true),
             "SADDR" => (&[false], true),
@@ -139,7 +149,7 @@ impl Gpu {
         let mut address = effects.constant(0);
         for &is_vector in banks {
             let base = self.base(&operands.next()?, is_vector, effects)?;
-            address = effects.apply(Operator::Add, address, base);
+            address = effects.apply(TermOperator::Add, address, base);
         }
         let offset = operands.next()?.immediate()?;
         check_range(offset, self.subtarget.flat_offsets(), "offset", effects);
@@ -149,7 +159,7 @@ impl Gpu {
         Some(effects.offset(address, offset))
     }
 
-    fn base(&self, operand: &Operand, is_vector: bool, effects: &mut Effects) -> Option<Temp> {
+    fn base(&self, operand: &Operand, is_vector: bool, effects: &mut EffectBuilder) -> Option<Temp> {
         if effects.place(operand).is_some_and(|place| place.first.is_vector() != is_vector) {
             effects.illegal(format!(
                 "{} is in the wrong register file for this address operand.",
@@ -159,7 +169,7 @@ impl Gpu {
         effects.operand(operand)
     }
 
-    fn check_data(&self, data: &Operand, effects: &mut Effects) {
+    fn check_data(&self, data: &Operand, effects: &mut EffectBuilder) {
         let Some(register) = Register::of(data) else { return };
         let unified = self.subtarget.agprs == Agprs::Unified;
         if register.bank == Bank::Agpr && !unified {
@@ -173,7 +183,7 @@ impl Gpu {
     }
 }
 
-fn check_range(number: i64, range: RangeInclusive<i64>, field: &str, effects: &mut Effects) {
+fn check_range(number: i64, range: RangeInclusive<i64>, field: &str, effects: &mut EffectBuilder) {
     if !range.contains(&number) {
         effects.illegal(format!(
             "The {field} {number} cannot be encoded: on this GPU the field holds {} to {}.",
@@ -185,11 +195,11 @@ fn check_range(number: i64, range: RangeInclusive<i64>, field: &str, effects: &m
 
 /// Moves `data` to consecutive words of memory if its operand is `stored`, and otherwise from them.
 fn transfer(
-    effects: &mut Effects,
+    effects: &mut EffectBuilder,
     stored: Option<&Operand>,
     data: RegisterCells,
     start: Temp,
-    access: Access,
+    access: MemoryAccess,
 ) {
     for word in 0..data.count {
         let address = effects.offset(start, 4 * i64::from(word));

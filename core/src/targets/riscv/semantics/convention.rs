@@ -4,7 +4,7 @@
 use super::places::{all_cells, cell, register};
 use super::vectors;
 use crate::mir::{Function, Instruction};
-use crate::proof::{Base, Cell, Convention, FrameShape, Probing};
+use crate::proof::{AbiRules, AddressBase, FrameShape, Probing, RegisterCell};
 use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::{
     builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, size_with_arguments, unwinds_everywhere,
@@ -16,7 +16,7 @@ use crate::targets::riscv::survey;
 use crate::targets::shared::{frame_alignment, is_call_marker};
 use crate::targets::{Config, Origin, Pair};
 
-pub fn of(pair: Pair) -> Result<Convention, &'static str> {
+pub fn of(pair: Pair) -> Result<AbiRules, &'static str> {
     let Pair { before, after, config } = pair;
     let is_guessed = config.triple.origin == Origin::Assumed && before.properties().flag("isDump");
     if is_guessed && !has(before, needs_rv64) && !has(after, needs_rv64) {
@@ -28,14 +28,14 @@ pub fn of(pair: Pair) -> Result<Convention, &'static str> {
         return Err("the `lp64f` ABI, which keeps half of a register");
     }
     let reserved = survey::withheld(config).chain([3, 4].map(Register::X)).filter(|&own| own != SP);
-    let mut convention = Convention {
+    let mut convention = AbiRules {
         word_bytes: word,
         lesser_stack_alignment: subtarget.is_embedded.then_some(subtarget.word),
         is_big_endian: config.triple.value.split('-').next().is_some_and(|it| it.ends_with("be")),
         reserved: reserved.map(cell).collect(),
         always_live: pointers(pair),
         set_by_unwinder: [10, 11].map(|number| cell(Register::X(number))).into(),
-        ..Convention::default()
+        ..AbiRules::default()
     };
     let laid_out_before = is_laid_out(before);
     // Before `prologepilog` nothing has an address, and the caller is owed nothing yet.
@@ -47,12 +47,12 @@ pub fn of(pair: Pair) -> Result<Convention, &'static str> {
         return Err("the size of an `ilp32e` or `lp64e` frame in a log; use two .mir files");
     }
     let mask = own_mask(subtarget, config);
-    let is_saved = |&cell: &Cell| survives(&mask, register(cell, word)) == Some(true);
+    let is_saved = |&cell: &RegisterCell| survives(&mask, register(cell, word)) == Some(true);
     let saved: Vec<_> =
         all_cells(word).filter(is_saved).filter(|it| !convention.reserved.contains(it)).collect();
     if has_unwind_table(pair) {
         // A directive names a register by its first word.
-        let is_named = |&own: &Cell| match register(own, word) {
+        let is_named = |&own: &RegisterCell| match register(own, word) {
             Register::Vectors(..) => false,
             whole => cell(whole) == own,
         };
@@ -132,7 +132,11 @@ fn frame(Pair { before, after, .. }: Pair, subtarget: Subtarget, laid_out_before
         outgoing,
         holds_outgoing,
         laid_out_before,
-        body_stack_pointer: if is_realigned { (Base::Realigned, 0) } else { (Base::Origin, -size) },
+        body_stack_pointer: if is_realigned {
+            (AddressBase::Realigned, 0)
+        } else {
+            (AddressBase::Origin, -size)
+        },
     }
 }
 
@@ -163,7 +167,7 @@ fn moves_in_body(function: &Function) -> usize {
 }
 
 /// The stack pointer, and the frame and base pointers where there may be any.
-fn pointers(Pair { before, after, config }: Pair) -> Vec<Cell> {
+fn pointers(Pair { before, after, config }: Pair) -> Vec<RegisterCell> {
     let is_set_up = |start: &str| has(after, |each| each.text().starts_with(start));
     let has_frame_pointer = is_dynamic(before)
         || before.properties().flag("frameInfo.isFrameAddressTaken")

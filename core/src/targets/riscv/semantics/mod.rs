@@ -12,13 +12,15 @@ use super::access::{Access, REACH};
 use super::registers::{Register, SP, survives};
 use super::{Riscv, support};
 use crate::mir::{Instruction, Operand, OperandKind};
-use crate::proof::{self, Cell, Convention, Effects, Lanes, Model, Operator, ProbeStep, RegisterCells, Temp};
+use crate::proof::{
+    self, AbiRules, EffectBuilder, Lanes, Model, ProbeStep, RegisterCell, RegisterCells, Temp, TermOperator,
+};
 use crate::targets::frame::call_bytes;
 use crate::targets::shared::align;
 use crate::targets::{Pair, Semantics};
 
 struct RiscvModel {
-    convention: Convention,
+    convention: AbiRules,
 }
 
 impl Semantics for Riscv {
@@ -30,7 +32,7 @@ impl Semantics for Riscv {
 }
 
 impl Model for RiscvModel {
-    fn convention(&self) -> Convention {
+    fn convention(&self) -> AbiRules {
         self.convention.clone()
     }
 
@@ -41,7 +43,7 @@ impl Model for RiscvModel {
         }
     }
 
-    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    fn describe(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let (opcode, mut operands) = (instruction.opcode(), instruction.operands());
         if self.word() == 4 && matches!(opcode, "LWU" | "ADDIW" | "ADD_UW" | "ZEXT_H_RV64") {
             effects.illegal(format!("RV32 has no {opcode}."));
@@ -102,7 +104,7 @@ impl Model for RiscvModel {
         }
     }
 
-    fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
+    fn survives(&self, mask: &str, cell: RegisterCell) -> Option<bool> {
         let register = register(cell, self.word());
         Some(register == SP || !mask.is_empty() && survives(mask, register)?)
     }
@@ -118,7 +120,7 @@ impl Model for RiscvModel {
         }
     }
 
-    fn name(&self, own: Cell) -> String {
+    fn name(&self, own: RegisterCell) -> String {
         match register(own, self.word()) {
             register if cell(register) == own => register.to_string(),
             register => format!("word {} of {register}", own.number() - cell(register).number()),
@@ -139,7 +141,7 @@ impl RiscvModel {
     }
 
     /// The result of an instruction that only computes.
-    fn compute(&self, instruction: &Instruction, effects: &mut Effects) -> Option<Temp> {
+    fn compute(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<Temp> {
         let (opcode, mut operands) = (instruction.opcode(), instruction.operands().skip(1));
         let (first, second) = (operands.next()?, operands.next());
         let number = second.and_then(|second| second.immediate());
@@ -181,43 +183,51 @@ impl RiscvModel {
             ("SEXT_H", _) => return self.extend(&first, 2, true, effects),
             ("ZEXT_H_RV32" | "ZEXT_H_RV64", _) => return self.extend(&first, 2, false, effects),
             ("ADD_UW", _) if second?.value == "$x0" => return self.extend(&first, 4, false, effects),
-            ("ADDI" | "ADDIW" | "ADD" | "PseudoMovAddr" | "SH1ADD" | "SH2ADD" | "SH3ADD", _) => Operator::Add,
-            ("SUB", _) => Operator::Subtract,
-            ("SLLI", Some(_)) => Operator::ShiftLeft,
-            ("MUL", _) => Operator::Multiply,
-            ("SRLI", Some(_)) => Operator::ShiftRight,
-            ("ANDI", Some(_)) if realigns(instruction) => Operator::And,
+            ("ADDI" | "ADDIW" | "ADD" | "PseudoMovAddr" | "SH1ADD" | "SH2ADD" | "SH3ADD", _) => {
+                TermOperator::Add
+            }
+            ("SUB", _) => TermOperator::Subtract,
+            ("SLLI", Some(_)) => TermOperator::ShiftLeft,
+            ("MUL", _) => TermOperator::Multiply,
+            ("SRLI", Some(_)) => TermOperator::ShiftRight,
+            ("ANDI", Some(_)) if realigns(instruction) => TermOperator::And,
             _ => return None,
         };
         let mut left = source(&first, effects)?;
         if let [b'S', b'H', bits, ..] = *opcode.as_bytes() {
-            left = effects.with_constant(Operator::ShiftLeft, left, (bits - b'0').into());
+            left = effects.with_constant(TermOperator::ShiftLeft, left, (bits - b'0').into());
         }
         if let ("SRLI", Some(bits @ 0..63), true) = (opcode, number, realigns(instruction)) {
-            left = effects.with_constant(Operator::And, left, -1 << bits);
+            left = effects.with_constant(TermOperator::And, left, -1 << bits);
         }
         let right = source(&second?, effects)?;
         let result = effects.apply(operator, left, right);
         Some(if opcode == "ADDIW" { self.extended(result, 4, true, effects) } else { result })
     }
 
-    fn extend(&self, source: &Operand, bytes: u8, is_signed: bool, effects: &mut Effects) -> Option<Temp> {
+    fn extend(
+        &self,
+        source: &Operand,
+        bytes: u8,
+        is_signed: bool,
+        effects: &mut EffectBuilder,
+    ) -> Option<Temp> {
         let value = effects.operand(source)?;
         Some(self.extended(value, bytes, is_signed, effects))
     }
 
-    fn extended(&self, value: Temp, bytes: u8, is_signed: bool, effects: &mut Effects) -> Temp {
-        let low = effects.unary(Operator::Low(bytes), value);
+    fn extended(&self, value: Temp, bytes: u8, is_signed: bool, effects: &mut EffectBuilder) -> Temp {
+        let low = effects.unary(TermOperator::Low(bytes), value);
         if !is_signed || bytes >= self.word() {
             return low;
         }
         // In this form a constant stays one.
         let sign = 1 << (8 * bytes - 1);
-        let flipped = effects.with_constant(Operator::Xor, low, sign);
+        let flipped = effects.with_constant(TermOperator::Xor, low, sign);
         effects.offset(flipped, -sign)
     }
 
-    fn transfer(&self, instruction: &Instruction, access: Access, effects: &mut Effects) -> Option<()> {
+    fn transfer(&self, instruction: &Instruction, access: Access, effects: &mut EffectBuilder) -> Option<()> {
         let (mut operands, word) = (instruction.operands(), self.word());
         let data = if access == Access::Prefetch { None } else { operands.next() };
         let base = operands.next()?;
@@ -241,8 +251,8 @@ impl RiscvModel {
             Access::Address | Access::Prefetch => return None,
         };
         (place.count == u32::from(bytes / word).max(1)).then_some(())?;
-        let flavor = if access.has_offset() { 0 } else { proof::Access::WHOLE_VECTOR };
-        let each = proof::Access { flavor, ..proof::Access::scalar(bytes.min(word)) };
+        let flavor = if access.has_offset() { 0 } else { proof::MemoryAccess::WHOLE_VECTOR };
+        let each = proof::MemoryAccess { flavor, ..proof::MemoryAccess::scalar(bytes.min(word)) };
         for nth in 0..place.count {
             let is_reversed = self.convention.is_big_endian && access.has_offset();
             let part = if is_reversed { place.count - 1 - nth } else { nth };
@@ -250,7 +260,8 @@ impl RiscvModel {
                 true => effects.constant((nth * u32::from(word)).into()),
                 false => effects.lengths(nth.into()),
             };
-            let address = if nth == 0 { address } else { effects.apply(Operator::Add, address, distance) };
+            let address =
+                if nth == 0 { address } else { effects.apply(TermOperator::Add, address, distance) };
             if is_load {
                 let loaded = effects.load(address, each);
                 let value = self.extended(loaded, each.bytes, is_signed, effects);
@@ -266,7 +277,7 @@ impl RiscvModel {
 }
 
 /// A register, a number, or the high or the low part of a symbol's address.
-fn source(operand: &Operand, effects: &mut Effects) -> Option<Temp> {
+fn source(operand: &Operand, effects: &mut EffectBuilder) -> Option<Temp> {
     if operand.kind == OperandKind::Other {
         Some(effects.symbol(operand.value))
     } else {

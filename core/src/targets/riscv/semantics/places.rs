@@ -1,6 +1,6 @@
 //! The cells of each register. A vector register has one, which stands for all of it at any length.
 
-use crate::proof::{Cell, RegisterCells, Shape};
+use crate::proof::{CellShape, RegisterCell, RegisterCells};
 use crate::targets::riscv::ISA;
 use crate::targets::riscv::registers::Register;
 
@@ -28,7 +28,7 @@ pub fn of_physical(name: &str, word: u8) -> Option<RegisterCells> {
 }
 
 pub fn of_virtual(class: &str, sub_register: Option<&str>, word: u8) -> Option<RegisterCells> {
-    let (class, first) = (ISA.class(class)?, Cell::scalar(0));
+    let (class, first) = (ISA.class(class)?, RegisterCell::scalar(0));
     // The table's sizes are those of RV64.
     let whole = match class.name {
         name if name.starts_with("fpr") || name.starts_with("gprf") => sized(first, class.bits / 8, word),
@@ -50,15 +50,15 @@ pub fn of_virtual(class: &str, sub_register: Option<&str>, word: u8) -> Option<R
     (part.first.number() + part.count <= whole.count).then_some(part)
 }
 
-fn sized(first: Cell, bytes: u32, word: u8) -> RegisterCells {
+fn sized(first: RegisterCell, bytes: u32, word: u8) -> RegisterCells {
     match bytes / u32::from(word) {
-        0 => RegisterCells::cell(first).shaped(Shape::Low(bytes as u8)),
+        0 => RegisterCells::cell(first).shaped(CellShape::Low(bytes as u8)),
         count => RegisterCells::cells(first, count),
     }
 }
 
-pub fn cell(register: Register) -> Cell {
-    Cell::scalar(match register {
+pub fn cell(register: Register) -> RegisterCell {
+    RegisterCell::scalar(match register {
         Register::X(number) | Register::Temporary(number) => number.into(),
         Register::Vectors(number, _) => FIRST_VECTOR + u32::from(number),
         Register::Float(number, _) => FIRST_FLOAT + FLOAT_CELLS * u32::from(number),
@@ -66,15 +66,15 @@ pub fn cell(register: Register) -> Cell {
 }
 
 /// Every cell of the registers that can be written.
-pub fn all_cells(word: u8) -> impl Iterator<Item = Cell> {
+pub fn all_cells(word: u8) -> impl Iterator<Item = RegisterCell> {
     let floats = (0..32).flat_map(move |number| {
         (0..16 / word).map(move |nth| cell(Register::Float(number, word)).plus(nth.into()))
     });
-    (1..FIRST_FLOAT).map(Cell::scalar).chain(floats)
+    (1..FIRST_FLOAT).map(RegisterCell::scalar).chain(floats)
 }
 
 /// The narrowest view that covers a cell.
-pub fn register(cell: Cell, word: u8) -> Register {
+pub fn register(cell: RegisterCell, word: u8) -> Register {
     match cell.number() {
         number @ ..FIRST_VECTOR => Register::X(number as u8),
         number @ ..FIRST_FLOAT => Register::Vectors((number - FIRST_VECTOR) as u8, 1),

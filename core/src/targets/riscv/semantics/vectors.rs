@@ -1,7 +1,7 @@
 //! Where the after function claims to keep its vectors, and what it tells an unwinder of them.
 
 use crate::mir::{Instruction, StackObject};
-use crate::proof::{Base, Effects, FrameShape, Operator, VectorArea};
+use crate::proof::{AddressBase, EffectBuilder, FrameShape, TermOperator, VectorArea};
 use crate::targets::Pair;
 use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::has;
@@ -74,13 +74,13 @@ pub fn area(
         }
     }
     if !is_realigned {
-        frame.body_stack_pointer = (Base::Lowered, -frame.size);
+        frame.body_stack_pointer = (AddressBase::Lowered, -frame.size);
     }
     Ok(Some(area))
 }
 
 /// Follows the expression for the caller's frame. No unwinder restores vector registers, so theirs say nothing.
-pub fn unwind_expression(instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+pub fn unwind_expression(instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
     let numbers = instruction.operand_text()[1].trim_start().strip_prefix("escape ")?.split(", ");
     let bytes: Option<Vec<_>> =
         numbers.map(|it| u8::from_str_radix(it.strip_prefix("0x")?, 16).ok()).collect();
@@ -97,7 +97,7 @@ pub fn unwind_expression(instruction: &Instruction, effects: &mut Effects) -> Op
         _ => return None,
     };
     let lengths = effects.lengths((count.abs() < MAX_REGISTERS).then_some(count)?);
-    let distance = effects.with_constant(Operator::Add, lengths, bytes);
+    let distance = effects.with_constant(TermOperator::Add, lengths, bytes);
     effects.unwind_from("$x2", distance)
 }
 

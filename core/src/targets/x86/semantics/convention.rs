@@ -4,7 +4,7 @@
 use super::places::{self, cell};
 use crate::flow::Control;
 use crate::mir::{Function, Instruction};
-use crate::proof::{Base, Convention, FrameShape, Probing};
+use crate::proof::{AbiRules, AddressBase, FrameShape, Probing};
 use crate::targets::Pair;
 use crate::targets::frame::progress::{
     builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, unwinds_everywhere,
@@ -22,7 +22,7 @@ const MASKS: [(&str, &str); 2] =
 /// The return address and the caller's frame pointer.
 const RECORD_BYTES: i64 = 2 * WORD;
 
-pub fn of(pair: Pair) -> Convention {
+pub fn of(pair: Pair) -> AbiRules {
     let Pair { before, after, config } = pair;
     let laid_out_before = is_laid_out(before);
     let has_frame = laid_out_before || builds_frame(pair);
@@ -34,12 +34,12 @@ pub fn of(pair: Pair) -> Convention {
         (Register::FP, has_frame_pointer || may_have_pointers),
         (Register::BASE, has_base_pointer),
     ];
-    let mut convention = Convention {
+    let mut convention = AbiRules {
         word_bytes: WORD as u8,
         always_live: pointers.into_iter().filter(|&(_, is_used)| is_used).map(|(it, _)| cell(it)).collect(),
         flags: vec![places::FLAGS],
         set_by_unwinder: vec![cell(Register::AX), cell(Register::DX)],
-        ..Convention::default()
+        ..AbiRules::default()
     };
     // Before `prologepilog` nothing has an address, and the caller is owed nothing yet.
     if !has_frame {
@@ -114,7 +114,8 @@ fn frame(Pair { before, after, config }: Pair, laid_out_before: bool) -> FrameSh
         outgoing: outgoing.unwrap_or(0),
         holds_outgoing: !is_dynamic(before) && markers().all(|marker| marker.pushed == 0),
         laid_out_before,
-        body_stack_pointer: bottom.map_or((Base::Origin, -size), |bottom| (Base::Realigned, bottom)),
+        body_stack_pointer: bottom
+            .map_or((AddressBase::Origin, -size), |bottom| (AddressBase::Realigned, bottom)),
     }
 }
 

@@ -8,7 +8,7 @@ use super::moves::{self, Constants};
 use super::places;
 use crate::isa::{Commuted, InstrInfo, Traits, Unfolded};
 use crate::mir::{Instruction, Operand, OperandKind};
-use crate::proof::{Effects, Lanes, Operator, StandIn};
+use crate::proof::{EffectBuilder, Lanes, StandIn, TermOperator};
 use crate::targets::x86::ISA;
 
 /// A comparison with zero, and the test of a register against itself that sets the same flags.
@@ -76,7 +76,7 @@ pub fn unfold(
     instruction: &Instruction,
     operands: &[Operand],
     constants: &Constants,
-    effects: &mut Effects,
+    effects: &mut EffectBuilder,
 ) -> Option<()> {
     let unfolded = unfolded(instruction.opcode())?;
     let (info, at) = (ISA.instruction(unfolded.opcode)?, unfolded.operand);
@@ -104,7 +104,7 @@ pub fn unfold(
     }
     words.resize(count, effects.constant(0));
 
-    let register = format!("%{}:{class}", Effects::STAND_IN);
+    let register = format!("%{}:{class}", EffectBuilder::STAND_IN);
     let mut texts: SmallVec<[&str; 10]> = operands[..at].iter().map(|operand| operand.text).collect();
     texts.extend(std::iter::repeat_n(register.as_str(), 1 + usize::from(is_updated)));
     texts.extend(operands[at + ADDRESS_OPERANDS..].iter().map(|operand| operand.text));
@@ -112,7 +112,7 @@ pub fn unfold(
     let words = plain.describe(info, words, effects)?;
     for ((address, access), word) in memory::words(start, whole, effects).into_iter().zip(words) {
         if is_result {
-            let word = effects.unary(Operator::Low(access.bytes), word);
+            let word = effects.unary(TermOperator::Low(access.bytes), word);
             effects.store(address, word, access);
         }
     }
@@ -120,7 +120,7 @@ pub fn unfold(
 }
 
 /// An instruction without an address. `None` if it has only one form.
-pub fn normalise(instruction: &Instruction, operands: &[Operand], effects: &mut Effects) -> Option<()> {
+pub fn normalise(instruction: &Instruction, operands: &[Operand], effects: &mut EffectBuilder) -> Option<()> {
     let (opcode, info) = (instruction.opcode(), ISA.instruction(instruction.opcode())?);
     let has_others = info.has(Traits::COMMUTES)
         || INSERTS.iter().any(|(_, plain)| *plain == opcode)
@@ -175,7 +175,7 @@ impl Form<'_> {
     }
 
     /// `info` has the right number of results and operands.
-    fn describe(&self, info: &InstrInfo, words: StandIn, effects: &mut Effects) -> Option<StandIn> {
+    fn describe(&self, info: &InstrInfo, words: StandIn, effects: &mut EffectBuilder) -> Option<StandIn> {
         let (immediate, mut operands) = (self.immediate.map(|it| it.to_string()), self.operands.to_vec());
         if let Some(immediate) = &immediate {
             *operands.get_mut(info.operands.len() - 1)? = immediate;

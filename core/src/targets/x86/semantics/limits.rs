@@ -6,7 +6,7 @@ use super::probes::is_filler;
 use crate::Error;
 use crate::isa::Traits;
 use crate::mir::{Function, Instruction};
-use crate::proof::Convention;
+use crate::proof::AbiRules;
 use crate::targets::Pair;
 use crate::targets::frame::SavePoints;
 use crate::targets::frame::progress::has;
@@ -14,7 +14,7 @@ use crate::targets::x86::registers::Register;
 use crate::targets::x86::survey::register;
 use crate::targets::x86::{ISA, support};
 
-pub fn check(pair: Pair, convention: &Convention) -> Result<(), String> {
+pub fn check(pair: Pair, convention: &AbiRules) -> Result<(), String> {
     let Pair { before, after, config } = pair;
     let unknown = |what: &str| Err(format!("The checker does not know {what}."));
     let refused = |error: Error| format!("The checker does not know {}.", error.message);

@@ -9,7 +9,7 @@ use super::moves::Constants;
 use super::places::X87_HALF;
 use crate::isa::{InstrInfo, OperandInfo, Traits};
 use crate::mir::{Instruction, Operand, OperandKind};
-use crate::proof::{Access, Choice, Effects, Lanes, Operator, Temp};
+use crate::proof::{Choice, EffectBuilder, Lanes, MemoryAccess, Temp, TermOperator};
 use crate::targets::x86::ISA;
 
 /// Base, scale, index, displacement and segment.
@@ -40,7 +40,7 @@ pub fn addresses(instruction: &Instruction, info: &InstrInfo) -> SmallVec<[Range
     info.operands.windows(ADDRESS_OPERANDS).position(is_address).map(range).into_iter().collect()
 }
 
-pub fn address(operands: &[Operand], effects: &mut Effects) -> Option<Temp> {
+pub fn address(operands: &[Operand], effects: &mut EffectBuilder) -> Option<Temp> {
     let [base, scale, index, displacement, segment] = operands else { return None };
     let (symbol, excess) = split_symbol(displacement.value);
     let mut sum = match displacement.kind {
@@ -58,7 +58,7 @@ pub fn address(operands: &[Operand], effects: &mut Effects) -> Option<Temp> {
         sum = effects.function("from $rip", sum, sum);
     } else if base.kind != OperandKind::NoRegister {
         let base = effects.operand(base)?;
-        sum = effects.apply(Operator::Add, base, sum);
+        sum = effects.apply(TermOperator::Add, base, sum);
     }
     sum = effects.offset(sum, excess);
     let scale = scale.immediate().filter(|scale| [1, 2, 4, 8].contains(scale))?;
@@ -68,10 +68,10 @@ pub fn address(operands: &[Operand], effects: &mut Effects) -> Option<Temp> {
         let mut value = effects.read_source(index, place, 0);
         for word in 1..place.count {
             let next = effects.read_source(index, place, word);
-            value = effects.apply(Operator::Pair, value, next);
+            value = effects.apply(TermOperator::Pair, value, next);
         }
-        let scaled = effects.with_constant(Operator::Multiply, value, scale);
-        sum = effects.apply(Operator::Add, sum, scaled);
+        let scaled = effects.with_constant(TermOperator::Multiply, value, scale);
+        sum = effects.apply(TermOperator::Add, sum, scaled);
     }
     if segment.kind != OperandKind::NoRegister {
         sum = effects.function(segment.value, sum, sum);
@@ -91,7 +91,7 @@ pub fn transfer(
     instruction: &Instruction,
     operands: &[Operand],
     constants: &Constants,
-    effects: &mut Effects,
+    effects: &mut EffectBuilder,
 ) -> Option<()> {
     let (is_load, width) = plain_move(instruction.opcode())?;
     let (register, at) = match is_load {
@@ -105,7 +105,7 @@ pub fn transfer(
         require_alignment(instruction, start, bytes, effects);
     }
     // An access of the program's must not come to need alignment, which it may not have.
-    let flavored = |(address, access)| (address, Access { flavor: is_aligned.into(), ..access });
+    let flavored = |(address, access)| (address, MemoryAccess { flavor: is_aligned.into(), ..access });
     let mut words = words(start, bytes, effects).into_iter().map(flavored);
     let filler = constants.filler(at, bytes);
     for word in 0..place.count {
@@ -115,7 +115,7 @@ pub fn transfer(
                     Some(word) => effects.constant(word),
                     None => effects.load(address, access),
                 };
-                let value = effects.unary(Operator::Low(access.bytes), value);
+                let value = effects.unary(TermOperator::Low(access.bytes), value);
                 effects.write_word(place, word, value, Lanes::Scalar);
             }
             (None, true) => {
@@ -124,7 +124,7 @@ pub fn transfer(
             }
             (Some((address, access)), false) => {
                 let value = effects.read_source(register, place, word);
-                let value = effects.unary(Operator::Low(access.bytes), value);
+                let value = effects.unary(TermOperator::Low(access.bytes), value);
                 effects.store(address, value, access);
             }
             (None, false) => {}
@@ -195,7 +195,7 @@ pub fn in_place(
     instruction: &Instruction,
     info: &InstrInfo,
     (operands, positions): (&[Operand], &[Range<usize>]),
-    effects: &mut Effects,
+    effects: &mut EffectBuilder,
 ) -> Option<()> {
     let starts = positions.iter().map(|range| address(operands.get(range.clone())?, effects));
     let starts: SmallVec<[Temp; 1]> = starts.collect::<Option<_>>()?;
@@ -223,15 +223,15 @@ pub fn in_place(
     Some(())
 }
 
-pub fn load(address: Temp, access: Access, effects: &mut Effects) -> Temp {
+pub fn load(address: Temp, access: MemoryAccess, effects: &mut EffectBuilder) -> Temp {
     let value = effects.load(address, access);
-    effects.unary(Operator::Low(access.bytes), value)
+    effects.unary(TermOperator::Low(access.bytes), value)
 }
 
 /// The address and size of each word of some bytes.
-pub fn words(start: Temp, bytes: i64, effects: &mut Effects) -> SmallVec<[(Temp, Access); 8]> {
+pub fn words(start: Temp, bytes: i64, effects: &mut EffectBuilder) -> SmallVec<[(Temp, MemoryAccess); 8]> {
     let each = if bytes == X87_BYTES { X87_HALF.into() } else { 8 };
-    let word = |at: i64| (effects.offset(start, at), Access::scalar((bytes - at).min(each) as u8));
+    let word = |at: i64| (effects.offset(start, at), MemoryAccess::scalar((bytes - at).min(each) as u8));
     (0..bytes).step_by(each as usize).map(word).collect()
 }
 
@@ -246,11 +246,12 @@ pub fn stated_width(instruction: &Instruction) -> Option<i64> {
 }
 
 /// For an access to a spill slot, which the after function is free to place.
-fn require_alignment(instruction: &Instruction, start: Temp, bytes: i64, effects: &mut Effects) {
+fn require_alignment(instruction: &Instruction, start: Temp, bytes: i64, effects: &mut EffectBuilder) {
     let is_unlabelled = effects.is_new && instruction.memory_operands().next().is_none();
     let is_in_slot = is_unlabelled || instruction.memory_operands().any(|memory| memory.contains(" %stack."));
     if effects.builds_frame() && is_in_slot {
-        let (excess, none) = (effects.with_constant(Operator::And, start, bytes - 1), effects.constant(0));
+        let (excess, none) =
+            (effects.with_constant(TermOperator::And, start, bytes - 1), effects.constant(0));
         effects.require(excess, none, &format!("remainder of its address by {bytes} to be 0"));
     }
 }

@@ -23,17 +23,18 @@ use super::{ISA, STACK_ALIGNMENT, WORD, X86};
 use crate::isa::Traits;
 use crate::mir::{Instruction, Operand, OperandKind};
 use crate::proof::{
-    Access, Cell, Choice, Convention, Effects, Lanes, Model, Operator, ProbeStep, RegisterCells, Review, Temp,
+    AbiRules, Choice, EffectBuilder, Lanes, MemoryAccess, Model, ProbeStep, RegisterCell, RegisterCells,
+    Review, Temp, TermOperator,
 };
 use crate::targets::frame::progress::has;
 use crate::targets::shared::align;
 use crate::targets::{Pair, Semantics};
 
-const SP: Cell = cell(Register::SP);
-const PUSHED: Access = Access::scalar(WORD as u8);
+const SP: RegisterCell = cell(Register::SP);
+const PUSHED: MemoryAccess = MemoryAccess::scalar(WORD as u8);
 
 struct X86Model {
-    convention: Convention,
+    convention: AbiRules,
     /// The cells of the widest vector register that either function names.
     vector_words: u32,
     pushes_arguments: bool,
@@ -64,7 +65,7 @@ impl Semantics for X86 {
 }
 
 impl Model for X86Model {
-    fn convention(&self) -> Convention {
+    fn convention(&self) -> AbiRules {
         self.convention.clone()
     }
 
@@ -90,7 +91,7 @@ impl Model for X86Model {
         encoding::review(review, self.extensions);
     }
 
-    fn describe(&self, instruction: &Instruction, effects: &mut Effects) -> Option<()> {
+    fn describe(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let (opcode, operands) =
             (instruction.opcode(), instruction.operands().collect::<SmallVec<[_; 10]>>());
         if let Ok(Some(marker)) = Marker::read(instruction, 0) {
@@ -159,7 +160,7 @@ impl Model for X86Model {
         probes::step(instruction)
     }
 
-    fn survives(&self, mask: &str, cell: Cell) -> Option<bool> {
+    fn survives(&self, mask: &str, cell: RegisterCell) -> Option<bool> {
         Some(cell == SP || !mask.is_empty() && ISA.keeps(mask, &places::register_name(cell))?)
     }
 
@@ -169,13 +170,18 @@ impl Model for X86Model {
         shown.starts_with(usual).then_some(convention::STANDARD)
     }
 
-    fn name(&self, cell: Cell) -> String {
+    fn name(&self, cell: RegisterCell) -> String {
         places::name(cell)
     }
 }
 
 impl X86Model {
-    fn other(&self, instruction: &Instruction, operands: &[Operand], effects: &mut Effects) -> Option<()> {
+    fn other(
+        &self,
+        instruction: &Instruction,
+        operands: &[Operand],
+        effects: &mut EffectBuilder,
+    ) -> Option<()> {
         let (opcode, info) = (instruction.opcode(), ISA.instruction(instruction.opcode())?);
         let positions = memory::addresses(instruction, info);
         if positions.is_empty() {
@@ -201,16 +207,22 @@ impl X86Model {
     }
 }
 
-fn arithmetic(opcode: &str, to: &Operand, from: &Operand, number: i64, effects: &mut Effects) -> Option<()> {
+fn arithmetic(
+    opcode: &str,
+    to: &Operand,
+    from: &Operand,
+    number: i64,
+    effects: &mut EffectBuilder,
+) -> Option<()> {
     let fits =
         if opcode.ends_with('8') { i8::try_from(number).is_ok() } else { i32::try_from(number).is_ok() };
     if !fits {
         effects.illegal(format!("{opcode} cannot encode {number}."));
     }
     let operator = match &opcode[..3] {
-        "ADD" => Operator::Add,
-        "SUB" => Operator::Subtract,
-        _ => Operator::And,
+        "ADD" => TermOperator::Add,
+        "SUB" => TermOperator::Subtract,
+        _ => TermOperator::And,
     };
     let (left, right) = (effects.operand(from)?, effects.constant(number));
     let (result, flags) = (effects.apply(operator, left, right), effects.function(opcode, left, right));
@@ -218,14 +230,14 @@ fn arithmetic(opcode: &str, to: &Operand, from: &Operand, number: i64, effects: 
     effects.assign(to, result)
 }
 
-fn push(value: Temp, effects: &mut Effects) -> Option<()> {
+fn push(value: Temp, effects: &mut EffectBuilder) -> Option<()> {
     let top = move_stack_pointer(-WORD, effects);
     effects.store(top, value, PUSHED);
     Some(())
 }
 
 /// Gives its new value.
-fn move_stack_pointer(bytes: i64, effects: &mut Effects) -> Temp {
+fn move_stack_pointer(bytes: i64, effects: &mut EffectBuilder) -> Temp {
     let old = effects.read(SP);
     let new = effects.offset(old, bytes);
     effects.write(SP, new);

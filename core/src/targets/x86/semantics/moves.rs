@@ -3,7 +3,9 @@
 use super::memory::{self, ADDRESS_OPERANDS};
 use super::places;
 use crate::mir::{Function, Instruction, Operand, OperandKind, yaml};
-use crate::proof::{Access, Effects, Lanes, Operator, RegisterCells, Shape, StandIn, Temp};
+use crate::proof::{
+    CellShape, EffectBuilder, Lanes, MemoryAccess, RegisterCells, StandIn, Temp, TermOperator,
+};
 use crate::targets::x86::ISA;
 
 /// Those that name no number, with the one that they put in each word.
@@ -103,7 +105,7 @@ fn is_register(operand: &Operand) -> bool {
 }
 
 /// `None` leaves it to the rules that hold at every stage.
-pub fn describe(instruction: &Instruction, constants: &Constants, effects: &mut Effects) -> Option<()> {
+pub fn describe(instruction: &Instruction, constants: &Constants, effects: &mut EffectBuilder) -> Option<()> {
     let (opcode, operands) = (instruction.opcode(), instruction.operands().collect::<Vec<_>>());
     let (kind, to) = (kind(instruction, opcode)?, operands.first().filter(|to| to.is_def())?);
     let place = effects.place_of_operand(to, 0)?;
@@ -139,17 +141,17 @@ pub fn describe(instruction: &Instruction, constants: &Constants, effects: &mut 
     Some(())
 }
 
-fn high_word(vector: &Operand, effects: &mut Effects) -> Option<Temp> {
+fn high_word(vector: &Operand, effects: &mut EffectBuilder) -> Option<Temp> {
     let place = effects.place(vector).filter(|place| place.count == 2)?;
     Some(effects.read_source(vector, place, 1))
 }
 
-fn write_pair(place: RegisterCells, words: [Temp; 2], effects: &mut Effects) -> Option<()> {
+fn write_pair(place: RegisterCells, words: [Temp; 2], effects: &mut EffectBuilder) -> Option<()> {
     (place.count == 2)
         .then(|| (0..).zip(words).for_each(|(at, word)| effects.write_word(place, at, word, Lanes::Scalar)))
 }
 
-fn immediate(opcode: &str, operand: &Operand, bits: u32, effects: &mut Effects) -> Option<Temp> {
+fn immediate(opcode: &str, operand: &Operand, bits: u32, effects: &mut EffectBuilder) -> Option<Temp> {
     match operand.kind {
         OperandKind::Immediate(number) => {
             let is_extended = opcode.ends_with("64ri32") || opcode.ends_with("SExti8");
@@ -163,8 +165,8 @@ fn immediate(opcode: &str, operand: &Operand, bits: u32, effects: &mut Effects) 
 }
 
 /// A word that is filled with the bytes at an address.
-pub fn broadcast(address: Temp, bytes: u8, effects: &mut Effects) -> Temp {
-    let element = memory::load(address, Access::scalar(bytes), effects);
+pub fn broadcast(address: Temp, bytes: u8, effects: &mut EffectBuilder) -> Temp {
+    let element = memory::load(address, MemoryAccess::scalar(bytes), effects);
     effects.function(&format!("broadcast of {bytes} bytes"), element, element)
 }
 
@@ -172,28 +174,28 @@ fn move_register(
     place: RegisterCells,
     from: &Operand,
     bytes: Option<i64>,
-    effects: &mut Effects,
+    effects: &mut EffectBuilder,
 ) -> Option<()> {
     let source = effects.place_of_operand(from, 1).filter(|source| source.count == place.count)?;
     for word in 0..place.count {
         let value = effects.read_source(from, source, word);
-        let value = effects.unary(Operator::Low(bytes.unwrap_or(8) as u8), value);
+        let value = effects.unary(TermOperator::Low(bytes.unwrap_or(8) as u8), value);
         effects.write_word(place, word, value, Lanes::Scalar);
     }
     Some(())
 }
 
 /// A copy between registers of different sizes moves what the smaller holds, and leaves the rest to chance.
-fn copy_across(place: RegisterCells, from: &Operand, effects: &mut Effects) -> Option<()> {
+fn copy_across(place: RegisterCells, from: &Operand, effects: &mut EffectBuilder) -> Option<()> {
     let source = effects.place(from).filter(|source| source.has_cells() && !from.is_undef())?;
     let bytes = |place: RegisterCells| match place.shape {
-        Shape::Low(bytes) | Shape::Part { bytes, .. } => u32::from(bytes) * place.count,
+        CellShape::Low(bytes) | CellShape::Part { bytes, .. } => u32::from(bytes) * place.count,
         _ => 8 * place.count,
     };
-    let is_part = [place, source].iter().any(|it| matches!(it.shape, Shape::Part { .. }));
+    let is_part = [place, source].iter().any(|it| matches!(it.shape, CellShape::Part { .. }));
     let least = bytes(place).min(bytes(source));
     (bytes(place) != bytes(source) && least <= 8 && !is_part).then_some(())?;
-    let whole = effects.read_word(source.shaped(Shape::Whole), 0);
+    let whole = effects.read_word(source.shaped(CellShape::Whole), 0);
     let (value, nothing) = (effects.low_bytes_of_copy(whole, least as u8), effects.undefined());
     let cells = RegisterCells::cells(place.first, place.count + place.clears);
     for word in 0..cells.count {
@@ -232,12 +234,12 @@ impl Constants {
     }
 
     /// The words of some bytes at an address, whose value is `start`.
-    pub fn load(&self, address: &[Operand], start: Temp, bytes: i64, effects: &mut Effects) -> StandIn {
+    pub fn load(&self, address: &[Operand], start: Temp, bytes: i64, effects: &mut EffectBuilder) -> StandIn {
         let filler = self.filler(address, bytes);
         let words = memory::words(start, bytes, effects).into_iter().map(|(address, access)| match filler {
             Some(word) => {
                 let word = effects.constant(word);
-                effects.unary(Operator::Low(access.bytes), word)
+                effects.unary(TermOperator::Low(access.bytes), word)
             }
             None => memory::load(address, access, effects),
         });

@@ -1,12 +1,12 @@
 //! The cells of each register. A general or mask register has one, and a vector register eight.
 
-use crate::proof::{Cell, RegisterCells, Shape};
+use crate::proof::{CellShape, RegisterCell, RegisterCells};
 use crate::targets::x86::ISA;
 use crate::targets::x86::registers::Register;
 
 /// With APX there are 32 general registers.
 const FIRST_MASK: u32 = 32;
-pub const FLAGS: Cell = Cell::scalar(FIRST_MASK + 8);
+pub const FLAGS: RegisterCell = RegisterCell::scalar(FIRST_MASK + 8);
 const FIRST_VECTOR: u32 = FLAGS.number() + 1;
 const VECTOR_WORDS: u32 = 8;
 /// Until they are put on their stack, the x87 registers are allocated like any others.
@@ -26,15 +26,15 @@ pub fn of_physical(name: &str, widest: u32) -> Option<RegisterCells> {
     let number = digits.split(|it: char| !it.is_ascii_digit()).next().and_then(|it| it.parse::<u32>().ok());
     let general = match (Register::containing(name), name.as_bytes(), number) {
         (Some(register), ..) => cell(register),
-        (_, [b'r', .., b'0'..=b'9' | b'b' | b'w' | b'd'], Some(number)) => Cell::scalar(number),
+        (_, [b'r', .., b'0'..=b'9' | b'b' | b'w' | b'd'], Some(number)) => RegisterCell::scalar(number),
         (_, [b'x' | b'y' | b'z', b'm', b'm', ..], Some(number)) => {
             let words = bits? / 64;
-            let first = Cell::scalar(FIRST_VECTOR + VECTOR_WORDS * number);
+            let first = RegisterCell::scalar(FIRST_VECTOR + VECTOR_WORDS * number);
             return Some(RegisterCells::cells(first, words).clearing(widest.saturating_sub(words)));
         }
         (_, [b'k', ..], Some(number)) => {
             return Some(RegisterCells::cells(
-                Cell::scalar(FIRST_MASK + number),
+                RegisterCell::scalar(FIRST_MASK + number),
                 name.split('_').count() as u32,
             ));
         }
@@ -42,15 +42,18 @@ pub fn of_physical(name: &str, widest: u32) -> Option<RegisterCells> {
         _ => return APART.iter().any(|start| name.starts_with(start)).then_some(RegisterCells::APART),
     };
     Some(RegisterCells::cell(general).shaped(match bits? {
-        64 => Shape::Whole,
-        32 => Shape::Low(4),
-        bits => Shape::Part { first: name.ends_with('h').into(), bytes: (bits / 8) as u8 },
+        64 => CellShape::Whole,
+        32 => CellShape::Low(4),
+        bits => CellShape::Part { first: name.ends_with('h').into(), bytes: (bits / 8) as u8 },
     }))
 }
 
 pub fn of_x87(name: &str) -> Option<RegisterCells> {
     let number = name.strip_prefix("fp")?.parse::<u32>().ok().filter(|&number| number < 8)?;
-    Some(RegisterCells::cells(Cell::scalar(FIRST_X87 + 2 * number), 2).shaped(Shape::Low(X87_HALF)))
+    Some(
+        RegisterCells::cells(RegisterCell::scalar(FIRST_X87 + 2 * number), 2)
+            .shaped(CellShape::Low(X87_HALF)),
+    )
 }
 
 /// The size of a value of this class, if it is one that can be followed.
@@ -68,16 +71,16 @@ pub fn bytes_of(class: &str) -> Option<i64> {
 }
 
 pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<RegisterCells> {
-    let (bytes, first) = (bytes_of(class)? as u32, RegisterCells::cell(Cell::scalar(0)));
-    let part = |first_byte, bytes| first.shaped(Shape::Part { first: first_byte, bytes });
+    let (bytes, first) = (bytes_of(class)? as u32, RegisterCells::cell(RegisterCell::scalar(0)));
+    let part = |first_byte, bytes| first.shaped(CellShape::Part { first: first_byte, bytes });
     let (place, needed) = match sub_register {
-        None if bytes == 10 => (RegisterCells { count: 2, ..first }.shaped(Shape::Low(X87_HALF)), 0),
-        None if bytes < 8 => (first.shaped(Shape::Low(bytes as u8)), 0),
+        None if bytes == 10 => (RegisterCells { count: 2, ..first }.shaped(CellShape::Low(X87_HALF)), 0),
+        None if bytes < 8 => (first.shaped(CellShape::Low(bytes as u8)), 0),
         None => (RegisterCells { count: bytes / 8, ..first }, 0),
         Some("sub_8bit") => (part(0, 1), 2),
         Some("sub_8bit_hi") => (part(1, 1), 2),
         Some("sub_16bit") => (part(0, 2), 4),
-        Some("sub_32bit") => (first.shaped(Shape::Low(4)), 8),
+        Some("sub_32bit") => (first.shaped(CellShape::Low(4)), 8),
         Some("sub_xmm") => (RegisterCells { count: 2, clears: (bytes / 8).checked_sub(2)?, ..first }, 32),
         Some("sub_ymm") => (RegisterCells { count: 4, clears: (bytes / 8).checked_sub(4)?, ..first }, 64),
         Some(_) => return None,
@@ -90,19 +93,19 @@ pub fn narrowed(place: RegisterCells, class: &str) -> RegisterCells {
     let is_narrow = (class.starts_with("fr") || class.starts_with("vk")) && place.has_cells();
     let Some(bytes) = is_narrow.then(|| bytes_of(class)).flatten() else { return place };
     let shape = match place.shape {
-        Shape::Low(own) => Shape::Low(own.min(bytes as u8)),
-        Shape::Whole if bytes < 8 => Shape::Low(bytes as u8),
+        CellShape::Low(own) => CellShape::Low(own.min(bytes as u8)),
+        CellShape::Whole if bytes < 8 => CellShape::Low(bytes as u8),
         shape => shape,
     };
     RegisterCells { count: 1, shape, clears: place.clears + place.count - 1, ..place }
 }
 
-pub const fn cell(register: Register) -> Cell {
-    Cell::scalar(register.0 as u32)
+pub const fn cell(register: Register) -> RegisterCell {
+    RegisterCell::scalar(register.0 as u32)
 }
 
 /// The narrowest register that covers a cell.
-pub fn register_name(cell: Cell) -> String {
+pub fn register_name(cell: RegisterCell) -> String {
     match cell.number() {
         number @ ..16 => Register(number as u8).name().to_owned(),
         number @ ..FIRST_MASK => format!("r{number}"),
@@ -126,7 +129,7 @@ pub fn register_name(cell: Cell) -> String {
     }
 }
 
-pub fn name(cell: Cell) -> String {
+pub fn name(cell: RegisterCell) -> String {
     match cell
         .number()
         .checked_sub(FIRST_VECTOR)
