@@ -125,8 +125,8 @@ impl State {
     /// Opens the selected fold, or else pins the selected row's slot.
     pub(crate) fn open_selected(&'static self) {
         self.engine.ask(AskUnfold, move |unfolded| {
-            if let Some(slot) =
-                self.selection.get_untracked().and_then(|it| it.slot).filter(|_| unfolded.is_none())
+            if let Some(slot) = self.selection.get_untracked().and_then(|it| it.slot)
+                && unfolded.is_none()
             {
                 self.pin(slot);
             }

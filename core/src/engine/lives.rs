@@ -135,7 +135,7 @@ impl Document {
             .filter(|(_, run)| run.allocates() && run.scrutiny == Scrutiny::Required)
         {
             let next = rounds.last().filter(|next| next.pass.is_some_and(|next| passes[next].rewrites()));
-            let rewriter = next.filter(|_| !run.rewrites()).map(|next| &next.lives);
+            let rewriter = if run.rewrites() { None } else { next.map(|next| &next.lives) };
             let shown = self.show(index, Some(pass)).ok();
             let lives = shown.and_then(|shown| shown.lives_before(rewriter, run.pass == "regallocfast"));
             rounds.extend(lives.map(|lives| Round { pass: Some(pass), lives }));

@@ -141,7 +141,7 @@ impl Document {
 
     fn history(&self, index: usize) -> Option<&History> {
         let Content::Log(log) = &self.after.content else { return None };
-        log.functions.get(index).filter(|_| !self.is_pair())
+        if !self.is_pair() { log.functions.get(index) } else { None }
     }
 
     pub(super) fn show_pass(&self, history: &History, pass: Option<usize>) -> Result<Shown> {

@@ -47,7 +47,9 @@ impl Kind {
                 .lines()
                 .any(|line| is_marked_access(line.trim()) && !line.trim().starts_with([';', '#', '/']))
         };
-        if let Some(error) = foreign::output(head(text)).filter(|_| !is_marked()) {
+        if let Some(error) = foreign::output(head(text))
+            && !is_marked()
+        {
             return Err(error);
         }
         // Warnings quote source lines, so source counts only when nothing certain is found.

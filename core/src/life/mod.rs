@@ -167,7 +167,10 @@ impl Lives {
     pub(crate) fn of(evidence: Evidence) -> Option<Self> {
         let Evidence { before, after, tracks, reserved, limits, may_reserve_more, rewriter, is_fast } =
             evidence;
-        let budget = before.code.budget.filter(|_| !before.code.virtuals.is_empty())?;
+        if before.code.virtuals.is_empty() {
+            return None;
+        }
+        let budget = before.code.budget?;
         let values = values_of(before);
         let mut lives = Self {
             stays: vec![Vec::new(); values.len()],

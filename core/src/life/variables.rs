@@ -43,7 +43,9 @@ impl Variables {
             let is_plain = !instruction
                 .arguments()
                 .any(|it| it.virtual_register().is_some_and(|it| it.name == result.name));
-            if let Some(pointer) = loaded_from(instruction).filter(|_| is_plain) {
+            if let Some(pointer) = loaded_from(instruction)
+                && is_plain
+            {
                 variables.0.entry(format!("%{}", result.name)).or_insert_with(|| vec![format!("*{pointer}")]);
             }
         }

@@ -287,7 +287,7 @@ impl Lives {
         };
         let mut sentences = vec![format!("`{name}` is live {sentence}.")];
         sentences.push(self.tell_choice(competition, value, competitors));
-        let limit = competition.limits.get(class.kind).filter(|_| cause == SpillCause::Pressure);
+        let limit = if cause == SpillCause::Pressure { competition.limits.get(class.kind) } else { None };
         sentences.extend(limit.map(|limit| format!("The limit is {}: {}.", limit.registers, limit.reason)));
         (cause, sentences)
     }

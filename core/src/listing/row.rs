@@ -141,7 +141,10 @@ fn addressed(line: &str) -> Option<Row<'_>> {
     let is_end = |rest: &str| rest.starts_with([':', ' ', '\t']);
     let (address, rest) = hexadecimal(line).filter(|(_, rest)| is_end(rest)).or_else(|| {
         let (module, inside) = line.split_once("[0x")?;
-        let (address, rest) = hexadecimal(inside).filter(|_| !module.contains([' ', '\t']))?;
+        if module.contains([' ', '\t']) {
+            return None;
+        }
+        let (address, rest) = hexadecimal(inside)?;
         Some((address, rest.strip_prefix(']')?))
     })?;
     let is_long = line.len() - rest.len() >= 8;
@@ -207,8 +210,10 @@ fn profiled(line: &str) -> Option<Row<'_>> {
     let rest = line.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | ' '));
     let figures = &line[..line.len() - rest.len()];
     let share = figures.split(' ').next().and_then(|first| first.parse().ok());
-    let rest =
-        rest.strip_prefix(':').filter(|_| figures.is_empty() || figures.ends_with(' '))?.trim_ascii_start();
+    if !figures.is_empty() && !figures.ends_with(' ') {
+        return None;
+    }
+    let rest = rest.strip_prefix(':')?.trim_ascii_start();
     if share.is_some() {
         let Some(Row::Instruction(found)) = addressed(rest) else { return None };
         return Some(Row::Instruction(Disassembled { share, ..found }));
@@ -251,8 +256,11 @@ fn bare_row(line: &str) -> Option<Row<'_>> {
 fn with_address_in_comment(line: &str) -> Option<Disassembled<'_>> {
     let (code, comment) = line.split_once("// ")?;
     let (address, rest) = hexadecimal(comment)?;
-    instruction(Some(address), code.trim_ascii_end())
-        .filter(|_| comment.len() - rest.len() >= 12 && rest.starts_with(':'))
+    if comment.len() - rest.len() >= 12 && rest.starts_with(':') {
+        instruction(Some(address), code.trim_ascii_end())
+    } else {
+        None
+    }
 }
 
 /// The name in a heading that has no address.

@@ -99,7 +99,7 @@ impl Program {
             let full = |shown| self.mask_of_size(shown).or_else(|| self.model.abridged_mask(shown));
             let name = abridged.and_then(full).unwrap_or(name);
             let custom = name.strip_prefix("CustomRegMask(").or(name.strip_prefix("<regmask"));
-            let custom = custom.filter(|_| abridged.is_none());
+            let custom = if abridged.is_none() { custom } else { None };
             let listed = custom.into_iter().flat_map(|list| list.split([',', ' ', ')', '>']));
             let listed: Vec<_> = listed
                 .filter(|register| !register.is_empty())

@@ -57,8 +57,8 @@ impl Comparer {
                 continue;
             }
             trail.push((edge, parent));
-            let Some(goals) = subgoals(values, phis, expected, found).filter(|_| values.count() < limit)
-            else {
+            let goals = subgoals(values, phis, expected, found);
+            let (Some(goals), true) = (goals, values.count() < limit) else {
                 let steps = std::iter::successors(trail.last(), |&&(_, parent)| trail.get(parent));
                 let mut edges = edges_to_definition(values, phis, expected);
                 edges.extend(steps.filter_map(|&(edge, _)| edge));

@@ -73,11 +73,8 @@ impl Confirmer {
                 }
                 continue;
             }
-            let Some(fault) = self
-                .suspicions
-                .pop_front()
-                .filter(|_| self.replayed.len() < MAX_REPLAYS && self.findings.len() < MAX_FINDINGS)
-            else {
+            let has_room = self.replayed.len() < MAX_REPLAYS && self.findings.len() < MAX_FINDINGS;
+            let (Some(fault), true) = (self.suspicions.pop_front(), has_room) else {
                 return true;
             };
             work += 10;
@@ -194,7 +191,9 @@ impl Program {
         let start = path[path.len() - 1];
         let mut towards = FxHashMap::from_iter([(goal, goal)]);
         let mut queue = VecDeque::from([goal]);
-        while let Some(block) = queue.pop_front().filter(|_| !towards.contains_key(&start)) {
+        while let Some(block) = queue.pop_front()
+            && !towards.contains_key(&start)
+        {
             for &earlier in &self.blocks[block].predecessors {
                 towards.entry(earlier).or_insert_with(|| {
                     queue.push_back(earlier);
@@ -203,7 +202,7 @@ impl Program {
             }
         }
         let onward = std::iter::successors(Some(start), |block| {
-            towards.get(block).copied().filter(|_| *block != goal)
+            if *block != goal { towards.get(block).copied() } else { None }
         });
         path.extend(onward.skip(1));
         towards.contains_key(&start)

@@ -165,7 +165,9 @@ impl EffectBuilder<'_> {
         };
         let mut place = self.model.place(operand, self.classes.get(operand))?;
         if is_virtual || place.shape == CellShape::Constant {
-            (place.first.number() + place.count + place.clears <= RegisterCell::WORDS).then_some(())?;
+            if place.first.number() + place.count + place.clears > RegisterCell::WORDS {
+                return None;
+            }
             place.first = place.first.named(self.tables.names.intern(name), is_virtual);
         }
         Some(place)
@@ -196,7 +198,9 @@ impl EffectBuilder<'_> {
     pub fn copy_lanes(&mut self, to: &Operand, from: &Operand, lanes: Lanes) -> Option<()> {
         let (place, source) = (self.place(to)?, self.place(from)?);
         let fits = place.count == source.count && (place.first.is_vector() || !source.first.is_vector());
-        fits.then_some(())?;
+        if !fits {
+            return None;
+        }
         let mut words: SmallVec<[Temp; 4]> =
             (0..source.count).map(|word| self.read_word(source, word)).collect();
         if self.convention.flags.contains(&source.first) && source.has_cells() {

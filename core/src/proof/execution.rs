@@ -168,7 +168,10 @@ impl Execution {
                     _ => HoldingKind::Register,
                 };
                 let is_latest = seen.insert((change.location, lane));
-                let Some(new) = new.filter(|_| is_latest && counts[kind as usize] < limit) else { continue };
+                if !is_latest || counts[kind as usize] >= limit {
+                    continue;
+                }
+                let Some(new) = new else { continue };
                 if at < latest && matches!(values.node(new), TermNode::Clobbered(_) | TermNode::Undefined) {
                     continue;
                 }

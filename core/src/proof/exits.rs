@@ -64,7 +64,7 @@ impl Program {
 
     pub(super) fn find_exits(&mut self, at: usize) {
         let [old, new] = Side::BOTH.map(|side| self.ways_out(side, at));
-        let misplaced = new.misplaced.filter(|_| old.misplaced.is_none());
+        let misplaced = if old.misplaced.is_none() { new.misplaced } else { None };
         let misplaced = misplaced
             .map(|step| (step, "comes after its block's first terminator, which LLVM does not allow"));
         let obstacles = [(Side::Before, old.obstacle), (Side::After, new.obstacle), (Side::After, misplaced)];

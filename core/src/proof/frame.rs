@@ -116,8 +116,8 @@ impl SymbolicMachine {
         } else {
             end(most) > -self.program.convention.pushed_by_call || pointer.is_none() && is_below
         };
-        let exposed =
-            pointer.filter(|_| !frame.grows_up).is_some_and(|(base, offset)| match self.span(base, offset) {
+        let exposed = !frame.grows_up
+            && pointer.is_some_and(|(base, offset)| match self.span(base, offset) {
                 _ if base == bytes.base => bytes.offset < offset.saturating_sub(frame.red_zone),
                 Some((_, top)) => least < top.saturating_sub(frame.red_zone),
                 None => false,
@@ -140,7 +140,8 @@ impl SymbolicMachine {
         let is_odd = |(base, offset): (AddressBase, i64)| {
             offset % alignment != 0 || base == AddressBase::Realigned && is_coarse && is_pushed
         };
-        if let Some((location, pointer)) = self.stack_pointer().filter(|_| always || base.is_none())
+        if let Some((location, pointer)) = self.stack_pointer()
+            && (always || base.is_none())
             && base.is_none_or(|base| base == location)
             && self.position(pointer).is_some_and(is_odd)
         {
@@ -280,7 +281,8 @@ impl SymbolicMachine {
                 let place = wanted.fixed.map(|fixed| fixed.location).or(seen.location);
                 place == Some(location) && wanted.parts[ACTIVE] != SymbolicValue::UNDEFINED
             }) {
-                let before = before.filter(|_| self.state.get(location) != self.initial.get(location));
+                let before =
+                    if self.state.get(location) != self.initial.get(location) { before } else { None };
                 let expected = before.map_or(self.initial.get(location), |before| self.state.get(before));
                 self.expect(ComparisonRole::Preserved, expected, self.state.get(location), Some(location));
             }

@@ -63,7 +63,9 @@ impl EffectBuilder<'_> {
             }
             _ => self.copy(to, from)?,
         }
-        self.discarded.extend(cleared.filter(|_| is_loose));
+        if is_loose {
+            self.discarded.extend(cleared);
+        }
         self.discard();
         Some(())
     }

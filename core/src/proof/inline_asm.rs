@@ -44,7 +44,9 @@ pub fn groups(instruction: &Instruction) -> Vec<Option<AsmGroup<'_>>> {
             found.push(group);
         } else {
             // The first two are the text and its properties.
-            if let Some(flag) = operand.immediate().filter(|_| index >= 2) {
+            if let Some(flag) = operand.immediate()
+                && index >= 2
+            {
                 (group, left) = (Some(numbered_group(flag, operand.value, number)), flag >> 3 & 0x1fff);
             }
             found.push(None);

@@ -150,7 +150,9 @@ impl StatedLiveness {
         let dead = || place.each_cell().filter(|&cell| !self.live.contains(bit(cell)));
         if !is_notional && !is_part && dead().count() == place.count as usize {
             self.dead_reads.entry(place.first).or_insert(id);
-        } else if let Some(step) = step.filter(|_| place.count > 1) {
+        } else if let Some(step) = step
+            && place.count > 1
+        {
             let dead: Vec<_> = dead().map(|cell| (step, cell)).collect();
             self.dead_words.extend(dead);
         }

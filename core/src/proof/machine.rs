@@ -15,7 +15,7 @@ use super::probes::TouchedStack;
 use super::program::{DecodedStep, Program};
 use super::record::{ComparisonRole, FaultKind, Journal, JournalEntry, MachineFault};
 use super::state::{LocationId, LocationTable, StateStorage, SymbolicState};
-use super::tracking::TrackRecorder;
+use super::tracking::Recorder;
 use super::value::{SymbolicValue, TermNode, TermTable};
 
 /// One side's place in the current block.
@@ -45,7 +45,7 @@ pub struct SymbolicMachine {
     pub initial: SymbolicState,
     pub faults: Vec<MachineFault>,
     pub journal: Journal,
-    pub(super) recorder: Option<Box<TrackRecorder>>,
+    pub(super) recorder: Option<Box<Recorder>>,
     pub block: usize,
     pub rank: u32,
     /// The instructions run so far, on all walks.
@@ -118,9 +118,11 @@ impl SymbolicMachine {
         self.program_stack_pointer =
             program.stack_pointers.map(|[before, _]| self.state.get(before)).unwrap_or_default();
         self.work += 4;
-        for locations in program.set_by_unwinder.iter().filter(|_| code.is_landing_pad) {
-            let passed = self.values.fresh(TermNode::Thrown, rank, true);
-            locations.iter().for_each(|&location| self.state.set(location, passed));
+        if code.is_landing_pad {
+            for locations in &program.set_by_unwinder {
+                let passed = self.values.fresh(TermNode::Thrown, rank, true);
+                locations.iter().for_each(|&location| self.state.set(location, passed));
+            }
         }
         for side in Side::BOTH {
             let cursor = &mut self.cursors[side as usize];

@@ -142,12 +142,14 @@ impl EffectBuilder<'_> {
         }
         reading.unread = 0;
         // Other releases imply other registers.
-        for (at, text) in implied.iter().enumerate().filter(|_| self.instructions.is_current) {
-            if listed >> (at % 64) & 1 == 0
-                && let operand = Operand::parse(text)
-                && let Some(place) = self.known_place(&operand)
-            {
-                self.read_register(&operand, place, Choice::Fixed, true, &mut reading);
+        if self.instructions.is_current {
+            for (at, text) in implied.iter().enumerate() {
+                if listed >> (at % 64) & 1 == 0
+                    && let operand = Operand::parse(text)
+                    && let Some(place) = self.known_place(&operand)
+                {
+                    self.read_register(&operand, place, Choice::Fixed, true, &mut reading);
+                }
             }
         }
         self.event(&reading.key);
@@ -377,7 +379,10 @@ impl EffectBuilder<'_> {
 
 /// Whether `operand` is the implied one, or the low half that stands for it where only that is used.
 fn is_same_operand(implied: &str, operand: &Operand) -> bool {
-    let Some((kind, name)) = implied.split_once('$').filter(|_| operand.is_implicit()) else { return false };
+    if !operand.is_implicit() {
+        return false;
+    }
+    let Some((kind, name)) = implied.split_once('$') else { return false };
     operand.is_def() == kind.contains("def")
         && operand
             .physical()

@@ -41,11 +41,13 @@ struct Landmark {
 impl Stores {
     pub fn of(program: &Program) -> Self {
         let mut stores = Stores::default();
-        for at in (0..program.blocks.len()).filter(|_| !program.convention.builds_frame()) {
-            let [old, new] =
-                Side::BOTH.map(|side| program.accesses(side, at).iter().filter(|it| it.stores).count());
-            stores.are_gained |= new > old;
-            stores.are_lost |= new < old;
+        if !program.convention.builds_frame() {
+            for at in 0..program.blocks.len() {
+                let [old, new] =
+                    Side::BOTH.map(|side| program.accesses(side, at).iter().filter(|it| it.stores).count());
+                stores.are_gained |= new > old;
+                stores.are_lost |= new < old;
+            }
         }
         stores
     }
@@ -240,7 +242,10 @@ impl Program {
         let (block, steps) = (&self.blocks[at], &self.code[1].steps);
         let mut restores =
             block.steps[1].clone().filter(|&step| steps[step].traits.mask_use.is_some_and(MaskUse::rejoins));
-        let Some(restore) = restores.next().filter(|_| block.awaits_lanes) else { return };
+        if !block.awaits_lanes {
+            return;
+        }
+        let Some(restore) = restores.next() else { return };
         let mut borrowed_mask = false;
         for DecodedStep { id, traits, .. } in &steps[block.steps[1].start..restore] {
             if traits.mask_use == Some(MaskUse::Flips) {

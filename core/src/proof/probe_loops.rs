@@ -229,12 +229,16 @@ impl<'a> ProbeRegion<'a> {
         let (mut seen, mut touches_goal) = (FxHashSet::default(), true);
         while let Some((moment, idle)) = pending.pop() {
             let Some(&(_, step)) = self.steps.get(moment.step) else {
-                (moment.order == Ordering::Equal).then_some(())?;
+                if moment.order != Ordering::Equal {
+                    return None;
+                }
                 touches_goal &= moment.is_touched;
                 continue;
             };
             // Between two lowerings there is no choice, so a longer course than this never ends.
-            (idle <= 3 * self.steps.len()).then_some(())?;
+            if idle > 3 * self.steps.len() {
+                return None;
+            }
             let lowers = matches!(step, ProbeStep::Lower(_) | ProbeStep::LowerBy(_));
             if !lowers || seen.insert(moment) {
                 let idle = if lowers { 0 } else { idle + 1 };

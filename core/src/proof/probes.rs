@@ -152,7 +152,9 @@ impl SymbolicMachine {
         }
         self.touch(address);
         self.check_alignment(self.program.stack_pointers.map(|[_, after]| after));
-        if let Some((base, offset)) = self.position(address).filter(|_| is_store) {
+        if let Some((base, offset)) = self.position(address)
+            && is_store
+        {
             let bytes = Bytes { base, offset, size, vector: false };
             // Junk where nothing is kept claims no bytes, so a frame that is realigned later may have them.
             if base == AddressBase::Origin && !self.locations.has_memory_near(Side::After, bytes) {

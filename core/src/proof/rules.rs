@@ -75,7 +75,10 @@ impl OperandRules {
 impl Program {
     fn review(&self, side: Side, instruction: &Instruction) -> Vec<BrokenRule> {
         let is_code = !instruction.is_debug() && instruction.opcode() != CFI;
-        let Some(isa) = self.instructions.isa.filter(|_| is_code) else { return Vec::new() };
+        if !is_code {
+            return Vec::new();
+        }
+        let Some(isa) = self.instructions.isa else { return Vec::new() };
         let mut review = Review {
             instruction,
             operands: instruction.operands().collect(),
@@ -274,7 +277,10 @@ impl<'a> Review<'a> {
     /// A result may not share a register with another, nor with a source if it is written early.
     fn check_result(&mut self, index: usize, is_early: bool, is_tied: &dyn Fn(usize) -> bool) {
         let result = self.operands[index];
-        let Some(place) = self.place(&result).filter(|_| result.is_def()) else { return };
+        if !result.is_def() {
+            return;
+        }
+        let Some(place) = self.place(&result) else { return };
         let name = |operand: &Operand<'a>| operand.virtual_register().map(|register| register.name);
         let is_asm = self.instruction.is_inline_assembly();
         let clashes = |&(at, other): &(usize, &Operand<'a>)| {
@@ -299,13 +305,16 @@ impl<'a> Review<'a> {
 
     fn check_implicit_operands(&mut self, info: &InstrInfo) {
         for (is_def, registers) in [(true, &info.implicit_writes), (false, &info.implicit_reads)] {
-            for &register in registers.iter().filter(|_| !info.has(Traits::CALLS)) {
-                let implicit = self.operands.iter().filter(|it| it.is_implicit() && it.is_def() == is_def);
-                let mut listed = implicit.filter_map(|operand| self.isa.register(operand.physical()?));
-                if !listed.any(|listed| listed == register) {
-                    let (opcode, name) = (self.instruction.opcode(), self.isa.name(register));
-                    let sentence = format!("{opcode} lacks its implicit operand ${name}.");
-                    self.doubt("implicit", hash_text(&name), sentence);
+            if !info.has(Traits::CALLS) {
+                for &register in registers {
+                    let implicit =
+                        self.operands.iter().filter(|it| it.is_implicit() && it.is_def() == is_def);
+                    let mut listed = implicit.filter_map(|operand| self.isa.register(operand.physical()?));
+                    if !listed.any(|listed| listed == register) {
+                        let (opcode, name) = (self.instruction.opcode(), self.isa.name(register));
+                        let sentence = format!("{opcode} lacks its implicit operand ${name}.");
+                        self.doubt("implicit", hash_text(&name), sentence);
+                    }
                 }
             }
         }

@@ -31,7 +31,10 @@ impl EffectBuilder<'_> {
     }
 
     pub(super) fn word_of_stand_in(&mut self, cell: RegisterCell) -> Option<&mut Temp> {
-        let (first, words) = self.stand_in.as_mut().filter(|_| cell.is_virtual())?;
+        if !cell.is_virtual() {
+            return None;
+        }
+        let (first, words) = self.stand_in.as_mut()?;
         words.get_mut(cell.number().checked_sub(first.number())? as usize)
     }
 }

@@ -101,7 +101,7 @@ enum HomeKey {
 }
 
 #[derive(Default)]
-pub(super) struct TrackRecorder {
+pub(super) struct Recorder {
     steps: [Vec<TrackedStep>; 2],
     last_event: [u32; 2],
     keys: Vec<HomeKey>,
@@ -117,10 +117,13 @@ impl Tracks {
     pub(super) fn record(mut walk: FixpointWalk) -> Option<Self> {
         let program = Rc::clone(&walk.machine.program);
         walk.machine.recorder =
-            Some(Box::new(TrackRecorder { lanes: spill_lanes(&program), ..Default::default() }));
+            Some(Box::new(Recorder { lanes: spill_lanes(&program), ..Default::default() }));
         while !walk.advance(usize::MAX) {}
-        let recorder = walk.machine.recorder.take().filter(|_| walk.settled)?;
-        let TrackRecorder { steps, keys, entries, .. } = *recorder;
+        if !walk.settled {
+            return None;
+        }
+        let recorder = walk.machine.recorder.take()?;
+        let Recorder { steps, keys, entries, .. } = *recorder;
         let homes = homes(&program, &keys, &steps[Side::After as usize]);
         let mut terms = TrackedTerms {
             machine: walk.machine,
@@ -174,7 +177,7 @@ impl TrackedTerms {
     }
 }
 
-impl TrackRecorder {
+impl Recorder {
     fn home(&mut self, key: HomeKey) -> HomeId {
         *self.ids.entry(key).or_insert_with(|| {
             self.keys.push(key);

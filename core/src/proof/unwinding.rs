@@ -58,7 +58,9 @@ impl EffectBuilder<'_> {
                 let mut bytes = 0;
                 for (at, text) in size.iter().enumerate() {
                     let byte = u8::from_str_radix(text.strip_prefix("0x")?, 16).ok()?;
-                    ((byte < 0x80) == (at + 1 == size.len())).then_some(())?;
+                    if (byte < 0x80) != (at + 1 == size.len()) {
+                        return None;
+                    }
                     bytes |= i64::from(byte & 0x7f) << (7 * at);
                 }
                 self.pushes_arguments(bytes);
@@ -241,9 +243,10 @@ impl SymbolicMachine {
 
     /// What an unwinder makes of the state at a call before it enters a landing pad.
     pub(super) fn drop_pushed_arguments(&mut self, state: &mut SymbolicState) {
-        let Some(pointers) =
-            self.program.stack_pointers.filter(|_| self.program.convention.pushed_by_call > 0)
-        else {
+        if self.program.convention.pushed_by_call == 0 {
+            return;
+        }
+        let Some(pointers) = self.program.stack_pointers else {
             return;
         };
         for side in Side::BOTH {

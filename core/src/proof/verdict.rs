@@ -103,8 +103,10 @@ impl VerifiedFunction {
         } else {
             Verdict::Unknown
         };
-        let reason =
-            findings.first().filter(|_| verdict == Verdict::Unknown).map(|first| first.message.clone());
+        let reason = match findings.first() {
+            Some(first) if verdict == Verdict::Unknown => Some(first.message.clone()),
+            _ => None,
+        };
         VerifiedFunction { name: name.to_owned(), verdict, reason, findings, reloads }
     }
 }

@@ -149,11 +149,13 @@ impl Aligner<'_> {
                 analysis.slots.spills().any(|(_, each)| matches!(each.place, Place::Object(_)))
             };
             let laid_out = addressed(self.after) || new.objects().any(|object| object.offset != 0);
-            for object in new.objects().filter(|_| laid_out) {
-                let (slot, offset) = (object.index, object.offset);
-                self.rewriter
-                    .because(Cause::slot(slot), Observation::Offset { slot, offset })
-                    .place(slot, trace::Place::Memory { offset });
+            if laid_out {
+                for object in new.objects() {
+                    let (slot, offset) = (object.index, object.offset);
+                    self.rewriter
+                        .because(Cause::slot(slot), Observation::Offset { slot, offset })
+                        .place(slot, trace::Place::Memory { offset });
+                }
             }
         }
     }

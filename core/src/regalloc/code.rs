@@ -109,7 +109,8 @@ impl WorkingCode {
             };
             for value in statement.writes() {
                 if seen.insert(value) {
-                    constants[value] = constant.filter(|_| self.variable(value).precolored.is_none());
+                    constants[value] =
+                        if self.variable(value).precolored.is_none() { constant } else { None };
                 } else if constants[value] != constant {
                     constants[value] = None;
                 }

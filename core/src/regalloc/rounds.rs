@@ -160,8 +160,8 @@ impl<'a> Attempt<'a> {
             if !written.contains(value) || variable.home.is_some() {
                 attempt.allowed[value] = 0;
             } else if !attempt.competes(value) {
-                let (name, call) =
-                    (code.name(value), call.filter(|_| offers.allowed(variable.class, true) == 0));
+                let name = code.name(value);
+                let call = if offers.allowed(variable.class, true) == 0 { call } else { None };
                 let event = if call.is_some() {
                     StepEvent::Clobbered { value: name }
                 } else {

@@ -103,7 +103,8 @@ fn every_distance_is_one_more_than_the_nearest_after_it() {
                 };
                 let after = liveness.flow.successors(index).filter_map(through).min();
                 let now = statement.reads().any(|read| read == value).then(Distance::default);
-                let before = now.or(after.filter(|_| statement.writes().all(|written| written != value)));
+                let is_kept = statement.writes().all(|written| written != value);
+                let before = if is_kept { now.or(after) } else { now };
                 assert_eq!(
                     [false, true].map(|has_read| distances.at(index, has_read, value)),
                     [before, after]

@@ -86,13 +86,13 @@ impl<'a> Analysis<'a> {
                 stated,
             };
             // Before allocation, what is live beyond the limit will be spilled and takes no register.
-            for (used, limit) in
-                resources.registers.iter_mut().zip(&self.limits).filter(|_| !self.code.virtuals.is_empty())
-            {
-                *used = limit.registers.min(*used);
+            if !self.code.virtuals.is_empty() {
+                for (used, limit) in resources.registers.iter_mut().zip(&self.limits) {
+                    *used = limit.registers.min(*used);
+                }
             }
             self.occupancy = Some(processor.occupancy(self.function, &resources));
-            self.steps = processor.steps(self.function, &resources).filter(|_| resources.is_whole);
+            self.steps = if resources.is_whole { processor.steps(self.function, &resources) } else { None };
         }
     }
 

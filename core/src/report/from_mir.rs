@@ -95,7 +95,7 @@ impl<'a> Reader<'a> {
             let Some(units) = self.units(&operand) else { continue };
             let writes = operand.is_def();
             if is_phi && !writes {
-                incoming = Some(units).filter(|_| !operand.is_undef());
+                incoming = if !operand.is_undef() { Some(units) } else { None };
             } else if writes || !operand.is_undef() {
                 self.code.touches.push(Touch::new(position, units, writes));
             }
@@ -198,7 +198,7 @@ impl<'a> Reader<'a> {
         };
         let whole = self.whole(budget, register)?;
         // An `undef` definition of a part says that the other parts hold nothing.
-        let part = register.sub_register.filter(|_| !(operand.is_def() && operand.is_undef()));
+        let part = if !(operand.is_def() && operand.is_undef()) { register.sub_register } else { None };
         match part.and_then(|name| budget.sub_register(name)) {
             Some((first, count)) if first + count <= whole.count() => Units::new(whole.first + first, count),
             _ => Some(whole),
@@ -279,7 +279,7 @@ fn add_arrays(function: &Function, code: &mut Code) {
         position: first_use.get(&object.index).copied(),
     };
     let size = |object: &crate::mir::StackObject| {
-        u32::try_from(object.size).ok().filter(|_| object.kind != ObjectKind::VariableSized)
+        if object.kind != ObjectKind::VariableSized { u32::try_from(object.size).ok() } else { None }
     };
     let bytes = locals.clone().try_fold(0, |sum: u32, object| sum.checked_add(size(object)?));
     code.array_bytes = bytes.map_or(Known::Unknown, Known::Stated);

@@ -154,7 +154,8 @@ impl Allowances {
         let both = |figure: fn(&Figures) -> Option<u32>| before.map_or(Some(0), figure).zip(figure(after));
         let in_loops = both(|figures| figures.summary.instructions_in_loops);
         // An excerpt's loops may be known only from its comments.
-        if let Some((old, new)) = in_loops.filter(|_| after.summary.is_excerpt)
+        if let Some((old, new)) = in_loops
+            && after.summary.is_excerpt
             && u64::from(new) * 100 > u64::from(old) * (100 + u64::from(self.loops_percent))
         {
             object(true, format!("spill instructions in loops rose from {old} to {new}"));

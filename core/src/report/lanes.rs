@@ -83,7 +83,9 @@ pub(super) fn follow(code: &Code, moves: &mut [Move]) -> FxHashSet<Place> {
         for at in 0..moves.len() {
             let each = moves[at];
             for &(_, to, source) in take_before(&mut copies, each.position(), |copy| copy.0) {
-                if let Some(&lanes) = in_register.get(&source.first).filter(|_| to.count() == 1) {
+                if let Some(&lanes) = in_register.get(&source.first)
+                    && to.count() == 1
+                {
                     in_register.insert(to.first, lanes);
                     travelling.insert(Place::Lanes(lanes));
                 }

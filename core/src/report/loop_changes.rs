@@ -172,7 +172,8 @@ impl<'a> Pairing<'a> {
             let first = pairs.len();
             for &index in news {
                 let key = line(&after[index]);
-                let partners = unpaired.get_mut(&key).filter(|_| key.is_some() || olds.len() == news.len());
+                let partners =
+                    if key.is_some() || olds.len() == news.len() { unpaired.get_mut(&key) } else { None };
                 pairs.push([partners.and_then(VecDeque::pop_front), Some(index)]);
             }
             let mut gone: Vec<usize> = unpaired.into_values().flatten().collect();

@@ -172,7 +172,10 @@ pub(crate) fn registers_used(code: &Code) -> [u32; MAX_CLASSES] {
 /// `slots` are in the order of `analysis.slots`.
 pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]) -> Vec<Pressure> {
     let code = &analysis.code;
-    let Some(budget) = code.budget.filter(|_| code.knows_pressure) else { return Vec::new() };
+    if !code.knows_pressure {
+        return Vec::new();
+    }
+    let Some(budget) = code.budget else { return Vec::new() };
     let registers = Registers::compute(code);
     let Along { registers: in_registers, freed, deaths } = registers.along();
     let mut mirrored = vec![Vec::new(); slots.len()];

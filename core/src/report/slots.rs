@@ -65,7 +65,7 @@ impl Slots {
                 .map_or(each.end(), |&end| end.max(each.end()));
             let piece = Piece { place: each.place, start: each.offset(), end };
             let same = previous.replace(each.slot) == Some(each.slot);
-            let last = slots.last_mut().filter(|_| same);
+            let last = if same { slots.last_mut() } else { None };
             let joins = |last: &Piece| {
                 last.place == piece.place
                     && (piece.start < last.end || each.slot.is_some() && piece.start == last.end)
@@ -80,7 +80,8 @@ impl Slots {
                     // Numbered slots sort first, so the numbers made up here are past all of theirs.
                     let index = each.slot.unwrap_or(FrameIndex(next_index));
                     next_index = next_index.max(index.0.saturating_add(1));
-                    let object = function.frame().get(index).filter(|_| each.place == Place::Object(index));
+                    let object =
+                        if each.place == Place::Object(index) { function.frame().get(index) } else { None };
                     let object_bytes =
                         object.and_then(|object| u32::try_from(object.size).ok()).filter(|&bytes| bytes > 0);
                     let is_for_lanes = object

@@ -83,10 +83,11 @@ impl Family {
         let version = tools::ask(Command::new(program).arg("--version").env("LC_ALL", "C"))?.stdout;
         let version = String::from_utf8_lossy(&version);
         // GNU's other programs, such as make, name the foundation too, but offer a licence as well.
-        let sign = SIGNS
-            .iter()
-            .find(|(sign, _)| version.contains(sign))
-            .filter(|_| !version.contains("License GPL"));
+        let sign = if !version.contains("License GPL") {
+            SIGNS.iter().find(|(sign, _)| version.contains(sign))
+        } else {
+            None
+        };
         sign.map(|&(_, family)| family).with_context(|| {
             format!(
                 "{} is not clang, gcc, hipcc, nvcc, rustc or llc. Give the compiler's own command, which \
@@ -205,7 +206,9 @@ impl Invocation {
             } else if family == Family::Rustc && text == "-C" {
                 let option = words.next().cloned().unwrap_or_default();
                 invocation.add_rustc_option(&option);
-            } else if let Some(option) = text.strip_prefix("-C").filter(|_| family == Family::Rustc) {
+            } else if let Some(option) = text.strip_prefix("-C")
+                && family == Family::Rustc
+            {
                 invocation.add_rustc_option(option.as_ref());
             } else if WITH_VALUE.contains(&&*text) {
                 invocation.arguments.extend([word].into_iter().chain(words.next()).cloned());

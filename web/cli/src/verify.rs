@@ -71,7 +71,9 @@ fn text(report: &VerifiedFunction, at: &str) -> String {
         Verdict::Unknown => styled(UNSURE, "unknown"),
     };
     let mut text = format!("{verdict} {}{}\n", inline(&readable_name(&report.name)), inline(at));
-    if let Some(reason) = report.reason.as_ref().filter(|_| report.findings.is_empty()) {
+    if let Some(reason) = report.reason.as_ref()
+        && report.findings.is_empty()
+    {
         text += &format!("  why: {}\n", inline(reason));
     }
     for finding in &report.findings {

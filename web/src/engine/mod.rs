@@ -157,7 +157,11 @@ impl Engine {
             self.wake();
         });
         Memo::new(move |_| {
-            answer.get().filter(|_| question.read().is_some() && (is_lasting || self.is_same_work.get()))
+            if question.read().is_some() && (is_lasting || self.is_same_work.get()) {
+                answer.get()
+            } else {
+                None
+            }
         })
     }
 

@@ -56,7 +56,10 @@ fn pane(proof: Proof, start: &AfterText) -> AnyView {
     let (page, key) = (proof.page, start.key.clone());
     // Its message, and the line of the After pane that it blames.
     let first_finding = move || {
-        let checking = proof.checking.get().filter(|_| proof.is_edited())?;
+        if !proof.is_edited() {
+            return None;
+        }
+        let checking = proof.checking.get()?;
         let finding = checking.judgement.as_ref()?.findings.first()?;
         let site = finding.destroyed_by.as_ref().or(finding.instruction.as_ref());
         Some((finding.message.clone(), site.filter(|site| site.side == Side::After).map(|site| site.line)))

@@ -20,8 +20,10 @@ pub fn status(proof: Proof) -> AnyView {
     // While the worker is at a change, the last verdict is about something else.
     let is_behind = page.engine.busy.read().is_some();
     let is_violated = checking.judgement.as_ref().is_some_and(|it| it.verdict == Verdict::Violated);
-    if let Some((pass, covered)) =
-        checking.violated_pass.clone().filter(|_| !is_violated && !proof.is_edited() && !is_behind)
+    if let Some((pass, covered)) = checking.violated_pass.clone()
+        && !is_violated
+        && !proof.is_edited()
+        && !is_behind
     {
         let go = button(&format!("✗ Violated in {covered}"), "verdict bad", move || {
             page.select_pass(pass, None)
@@ -34,8 +36,11 @@ pub fn status(proof: Proof) -> AnyView {
     if proof.unreadable().is_some() {
         return text("verdict warn", "Your edit cannot be read");
     }
-    let judgement =
-        checking.judgement.as_ref().filter(|_| !is_behind && (is_violated || !checking.are_passes_pending));
+    let judgement = if !is_behind && (is_violated || !checking.are_passes_pending) {
+        checking.judgement.as_ref()
+    } else {
+        None
+    };
     // One pass that is proved says nothing of the others.
     let coverage = match judgement {
         Some(judgement) if judgement.verdict == Verdict::Proved => checking.coverage.as_ref(),

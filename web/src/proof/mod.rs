@@ -71,7 +71,10 @@ fn go_to_faults(Proof { page, checking, .. }: Proof) {
         move || untrack(|| page.settings.log_pass.get().is_none() && page.settings.pinned.get().is_none());
     Effect::new(move || {
         let violated = checking.get().and_then(|checking| checking.violated_pass.clone());
-        if let Some((pass, _)) = violated.filter(|_| page.engine.has_caught_up() && is_untouched()) {
+        if let Some((pass, _)) = violated
+            && page.engine.has_caught_up()
+            && is_untouched()
+        {
             page.select_pass(pass, None);
         }
     });

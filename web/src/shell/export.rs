@@ -50,7 +50,9 @@ fn texts(page: Page, exports: &Exports) -> Vec<AnyView> {
     let mut parts: Vec<_> = offered
         .map(|(_, title, detail, what)| item("", title, detail, move || download(page, what)))
         .collect();
-    if let Some(panes) = page.panes.get().filter(|_| !page.is_stale.get()) {
+    if let Some(panes) = page.panes.get()
+        && !page.is_stale.get()
+    {
         let title = if panes.is_lone { "Copy the listing" } else { "Copy the After pane" };
         parts.push(item("", title, "", move || copy(page, AskCopy(0, usize::MAX, Side::After))));
     }

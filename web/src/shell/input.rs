@@ -59,10 +59,10 @@ pub fn install(page: Page, root: &Element) {
     }
     let root = root.clone();
     dom::listen(&window(), "paste", move |event: ClipboardEvent| {
-        let Some(transfer) = event
-            .clipboard_data()
-            .filter(|_| root.is_connected() && !event.default_prevented() && !dom::is_typing(&event))
-        else {
+        if !root.is_connected() || event.default_prevented() || dom::is_typing(&event) {
+            return;
+        }
+        let Some(transfer) = event.clipboard_data() else {
             return;
         };
         match transfer.get_data("text/plain").unwrap_or_default() {

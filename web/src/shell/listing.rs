@@ -165,11 +165,10 @@ fn copy(page: Page, listing: &Element, event: &ClipboardEvent) -> Option<()> {
         dom::number_attribute(&element.closest("[data-row]").ok()??, "data-row")
     };
     let (from, to) = if selection.is_collapsed() {
-        let row = page
-            .settings
-            .selected
-            .get_untracked()
-            .filter(|_| document().active_element().as_ref() == Some(&scroller))?;
+        if document().active_element().as_ref() != Some(&scroller) {
+            return None;
+        }
+        let row = page.settings.selected.get_untracked()?;
         (row, row)
     } else {
         (row_at(selection.anchor_node())?, row_at(selection.focus_node())?)

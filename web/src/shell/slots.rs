@@ -73,11 +73,9 @@ pub fn view(page: Page) -> AnyView {
             Vec::new()
         }
     };
-    let label = move || {
-        totals
-            .get()
-            .filter(|_| !is_unknown.get())
-            .map_or("Unknown slots".to_owned(), |it| counted(it.0, "slot"))
+    let label = move || match totals.get() {
+        Some(totals) if !is_unknown.get() => counted(totals.0, "slot"),
+        _ => "Unknown slots".to_owned(),
     };
     let active = move || pinned.get().filter(|at| scroller.window(count.get().unwrap_or(0)).contains(at));
     view! {
@@ -163,7 +161,9 @@ fn slot_entry(page: Page, id: String, is_pinned: bool, slot: Slot, role: Role) -
     };
     // The click goes on to the page, which pins the slot or lets it go.
     let click = move |_| {
-        if let Some(access) = access.clone().filter(|_| !is_pinned) {
+        if let Some(access) = access.clone()
+            && !is_pinned
+        {
             page.settings.pinned.clear();
             page.go(access);
         }

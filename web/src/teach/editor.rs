@@ -47,9 +47,11 @@ fn editor(lab: Lab, count: u32, margin: Answer<Margin>, caret: RwSignal<Option<u
     });
     // The editor follows the student's steps, and stays put while the slider moves.
     let followed = Memo::new(move |_| {
-        lab.step_line
-            .get()
-            .filter(|_| lab.page.settings.decision.get().or(lab.page.settings.edge.get()).is_some())
+        if lab.page.settings.decision.get().or(lab.page.settings.edge.get()).is_some() {
+            lab.step_line.get()
+        } else {
+            None
+        }
     });
     let offered = Memo::new(move |_| ValueClass::ALL.map(|class| lab.options.get().count(class)));
     let notes = Signal::derive(move || {

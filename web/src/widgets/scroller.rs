@@ -70,7 +70,8 @@ impl Scroller {
         // shift gives the old keys to the new lines, as changing an element costs less than making one.
         let keys = Memo::new(move |last: Option<&(Range<usize>, isize)>| {
             let (old, shift) = last.cloned().unwrap_or_default();
-            let (count, held) = held.get().filter(|_| !self.is_hidden.get()).unwrap_or_default();
+            let (count, held) =
+                if self.is_hidden.get() { Default::default() } else { held.get().unwrap_or_default() };
             // Until the lines in sight have come, those that are drawn stay.
             let is_held = |window: &Range<usize>| held.start <= window.start && window.end <= held.end;
             let window = [self.window(count), old.clone()].into_iter().find(is_held).unwrap_or_default();
@@ -127,7 +128,9 @@ impl Scroller {
         });
         let is_hidden = element.client_height() == 0;
         self.is_hidden.maybe_update(|was| std::mem::replace(was, is_hidden) != is_hidden);
-        if let Some(line_height) = line_height.filter(|_| !is_hidden) {
+        if let Some(line_height) = line_height
+            && !is_hidden
+        {
             let top = if self.moves.get_value() > 0 {
                 self.viewport.get_untracked().top
             } else {

@@ -55,7 +55,11 @@ pub struct Reference {
 impl Lab {
     pub fn new(count: Memo<u32>, files: RwSignal<Vec<Input>>, choices: Choices) -> Self {
         let source =
-            Memo::new(move |_| Some(files.read().first().filter(|_| choices.is_program.get())?.text.clone()));
+            Memo::new(
+                move |_| {
+                    if choices.is_program.get() { Some(files.read().first()?.text.clone()) } else { None }
+                },
+            );
         // A program that is opened without a target gets the first that accepts it, and keeps that as it is edited.
         let found_target = Memo::new(move |_| {
             count.track();
@@ -75,7 +79,7 @@ impl Lab {
             let attempt = attempt.get()?;
             let context = (count.get(), target.get());
             let same = std::mem::replace(&mut *compiled_in.write_value(), context.clone()) == context;
-            attempt.ok().or_else(|| last.filter(|_| same)?.clone())
+            attempt.ok().or_else(|| if same { last?.clone() } else { None })
         });
         let allocated = Memo::new(move |_| Some(Current::new(&compiled.get()?, options.get())));
         Self {
@@ -130,7 +134,10 @@ impl Lab {
 
     /// The name of a function of the program, unless it is the one on show.
     pub fn other_function(&self, index: usize) -> Option<String> {
-        let compiled = self.compiled.get().filter(|_| index != self.function.get())?;
+        if index == self.function.get() {
+            return None;
+        }
+        let compiled = self.compiled.get()?;
         Some(compiled.program.signatures[index].name.to_string())
     }
 

@@ -67,7 +67,7 @@ pub(crate) fn source_map(function: &Function, ir: &Ir) -> SourceMap {
     let mut heading = locations.heading(function);
     let mut previous = None;
     for (position, (_, instruction)) in (0..).zip(function.instructions()) {
-        let reference = reference(instruction).filter(|_| !instruction.is_debug());
+        let reference = if !instruction.is_debug() { reference(instruction) } else { None };
         if previous.replace(reference) == Some(reference) {
             continue;
         }

@@ -53,7 +53,8 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (
     code.knows_pressure &= context.dialect.knows_every_register() && context.frame.is_some();
     code.hides_call_results = !code.knows_pressure || code.lanes > 1;
     (code.addresses, code.shares) = (context.addresses.clone(), context.shares.clone());
-    let frame_pointer = context.frame.and_then(|frame| frame.pointer).filter(|_| context.lacks_start);
+    let frame_pointer =
+        if context.lacks_start { context.frame.and_then(|frame| frame.pointer) } else { None };
     code.coverage = context.coverage.clone();
     let mut reader = Reader {
         context,
@@ -241,7 +242,9 @@ impl<'a> Reader<'a> {
             }
             // A program may write lanes itself, as the reductions behind atomics do.
             let spills_to_lanes = || self.context.declared.total(Measure::WordsStoredToLanes) != Some(0);
-            if let Some(lane) = effects.lane.filter(|_| spills_to_lanes()) {
+            if let Some(lane) = effects.lane
+                && spills_to_lanes()
+            {
                 let place = Place::Lanes(lane.vector.first);
                 let found = Move::spill(position, lane.direction, place, lane.lane * 4, 4, lane.scalar);
                 self.code.moves.push(found.inferred());
@@ -299,7 +302,10 @@ impl<'a> Reader<'a> {
             holders.into_iter().for_each(|(unit, _)| self.set(block, unit, fresh));
             assigned = Some((stack.first, fresh));
         }
-        let results = self.context.frame.filter(|_| effects.is_call).map_or(&[][..], |frame| frame.results);
+        let results = match self.context.frame {
+            Some(frame) if effects.is_call => frame.results,
+            _ => &[],
+        };
         // A call that probes the stack keeps the size that it is given.
         let pointers = results.iter().filter(|&&units| self.values.of(units).base.is_stack());
         let lost: SmallVec<[Units; 4]> = pointers.copied().collect();
@@ -347,7 +353,10 @@ impl<'a> Reader<'a> {
         let mut unread = FxHashSet::default();
         for (line, name) in &self.context.undefined {
             let next = self.ids.partition_point(|&id| self.function.line_of(id) < *line);
-            let Some(units) = budget.registers().physical(name).filter(|_| next < self.ids.len()) else {
+            if next >= self.ids.len() {
+                continue;
+            }
+            let Some(units) = budget.registers().physical(name) else {
                 continue;
             };
             let starts_block = self.code.blocks[self.code.block_at(next)].start == next;

@@ -66,7 +66,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
     let mut is_address_taken = false;
     for (number, (_, raw)) in (chunk.line..).zip(lines(&chunk.text)) {
         let line = Line::new(raw);
-        let commented = line.comment.strip_prefix("%bb.").filter(|_| line.code.is_empty());
+        let commented = if line.code.is_empty() { line.comment.strip_prefix("%bb.") } else { None };
         let commented = commented.and_then(|rest| rest.split_once(':')?.0.parse().ok());
         let label = line.label.filter(|label| is_local(label));
         table = label.or(table);

@@ -112,7 +112,8 @@ impl DebugInfo {
         if let ([result], []) = (&effects.writes[..], &stored[..]) {
             // In AT&T's syntax the result comes last.
             let name = if line.code.contains(", %") { names.last() } else { names.first() };
-            bind(Point { block, position: position + 1 }, name.filter(|_| line.code.contains(',')), *result);
+            let name = if line.code.contains(',') { name } else { None };
+            bind(Point { block, position: position + 1 }, name, *result);
         }
     }
 }

@@ -193,7 +193,8 @@ impl Doubts {
     /// Decides on the accesses of a function in which LLVM marked none.
     fn find_unmarked(&self, code: &mut Code, context: &Context, line: u32, line_at: LineAt) {
         // Where a save lacks its comment, the comments were filtered out.
-        let unmarked_save = self.unmarked_save.filter(|_| !code.moves.iter().any(|each| each.is_spill));
+        let unmarked_save =
+            if !code.moves.iter().any(|each| each.is_spill) { self.unmarked_save } else { None };
         match (context.evidence, context.frame, unmarked_save) {
             (Evidence::Comments, _, None) => {}
             (evidence, Some(frame), _) => {

@@ -64,10 +64,10 @@ impl<'a> Edges<'a> {
         knows_depths: bool,
     ) -> Self {
         let labelled = || blocks.iter().zip(0..).filter(|(block, _)| block.label.is_some());
-        let numbered: FxHashMap<u32, usize> = labelled()
-            .filter(|_| !tables.is_empty())
-            .filter_map(|(block, at)| Some((block.number?, at)))
-            .collect();
+        let mut numbered: FxHashMap<u32, usize> = FxHashMap::default();
+        if !tables.is_empty() {
+            numbered.extend(labelled().filter_map(|(block, at)| Some((block.number?, at))));
+        }
         let labelled: FxHashMap<&str, usize> =
             labelled().filter_map(|(block, at)| Some((block.label?, at))).collect();
         let place =

@@ -129,7 +129,9 @@ impl Dump {
             }
             accessed.extend(mentions(memory));
             escaped.extend(mentions(code).filter(|index| !mentions(memory).any(|named| named == *index)));
-            saved.extend(mentions(memory).filter(|_| code.contains("frame-setup")));
+            if code.contains("frame-setup") {
+                saved.extend(mentions(memory));
+            }
         }
         let fixed = self.frame_lines().filter(|&(number, _)| number < 0).count() as i32;
         let object = |(number, description): (i32, &str)| {
@@ -173,7 +175,10 @@ impl Dump {
 fn content(line: &str) -> &str {
     let line = line.trim_ascii();
     let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    rest.strip_prefix('B').filter(|_| rest.len() < line.len()).map_or(line, str::trim_ascii_start)
+    match rest.strip_prefix('B') {
+        Some(code) if rest.len() < line.len() => code.trim_ascii_start(),
+        _ => line,
+    }
 }
 
 fn mentions(text: &str) -> impl Iterator<Item = FrameIndex> {

@@ -55,8 +55,10 @@ impl<'a> Sections<'a> {
         let mut markers =
             memmem::find_iter(text.as_bytes(), MARKER).map(|at| line_around(text, at)).peekable();
         while let Some(heading) = markers.next() {
-            let Some((_, rest)) = text[heading.clone()].split_once(START).filter(|_| heading.start >= read)
-            else {
+            if heading.start < read {
+                continue;
+            }
+            let Some((_, rest)) = text[heading.clone()].split_once(START) else {
                 continue;
             };
             let name = rest.rsplit_once(':').map_or(rest.trim_end(), |(name, _)| name);

@@ -28,13 +28,15 @@ pub(super) fn allocate(input: &AllocatorInput, recorder: &mut Recorder) -> (Vec<
         input.start_round(rounds.len(), &code, &spilled, recorder);
         let liveness = if rounds.is_empty() { input.liveness } else { &Liveness::new(&code) };
         let form = SsaForm::new(&code, liveness);
-        for phi in form.phis.iter().filter(|_| rounds.is_empty()) {
-            let arguments = phi.arguments.iter().map(|&value| form.code.name(value)).collect();
-            recorder.record(
-                &form.code,
-                Some(phi.label),
-                StepEvent::Phi { value: form.code.name(phi.result), arguments },
-            );
+        if rounds.is_empty() {
+            for phi in &form.phis {
+                let arguments = phi.arguments.iter().map(|&value| form.code.name(value)).collect();
+                recorder.record(
+                    &form.code,
+                    Some(phi.label),
+                    StepEvent::Phi { value: form.code.name(phi.result), arguments },
+                );
+            }
         }
         let attempt = Attempt::new(&code, liveness, input.offers, recorder);
         spilled = pressure::lower(input, &attempt, &spill_costs(input, &attempt), recorder);

@@ -44,7 +44,8 @@ impl<'a> Branches<'a> {
         };
         let (inside, outside) = (total(true), total(false));
         for (to, weight) in &mut edges {
-            *weight *= match leaving.filter(|_| inside > 0.0 && outside > 0.0) {
+            let leaving = if inside > 0.0 && outside > 0.0 { leaving } else { None };
+            *weight *= match leaving {
                 Some(leaving) if stays(*to) => (1.0 - leaving) / inside,
                 Some(leaving) => leaving / outside,
                 None => 1.0 / (inside + outside),

@@ -96,7 +96,10 @@ fn in_every_trip(Analysis { code, loops, dominators, .. }: &Analysis) -> Vec<boo
     // By loop, the last block that is on the way to each of its back edges.
     let mut last: Vec<Option<usize>> = vec![None; loops.loops.len()];
     for (block, predecessors) in code.graph.predecessors.iter().enumerate() {
-        let Some(index) = loops.innermost(block).filter(|_| loops.is_entry(block)) else { continue };
+        if !loops.is_entry(block) {
+            continue;
+        }
+        let Some(index) = loops.innermost(block) else { continue };
         let latches = predecessors.iter().copied().filter(|&from| loops.holds(index, from));
         last[index] = latches.chain(last[index]).reduce(|a, b| dominators.common(a, b));
     }

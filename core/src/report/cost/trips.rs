@@ -306,7 +306,7 @@ mod tests {
                 };
                 let run = (1..100).find(|&steps| holds(steps) != holds(0)).map(|steps| steps + 1);
                 // A loop that goes on only while two things are equal counts nothing.
-                let expected = run.filter(|_| relation != Relation::Equal || first != 0);
+                let expected = if relation != Relation::Equal || first != 0 { run } else { None };
                 assert_eq!(trips(first, step, relation), expected, "{first} by {step}");
             }
         }

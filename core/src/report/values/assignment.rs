@@ -65,14 +65,18 @@ fn target_among(tokens: &[Token], at: usize, column: usize) -> Option<String> {
     };
     // `let x: f32 = …`
     let declared = left.iter().position(|token| token.text == ":").map_or(left, |colon| &left[..colon]);
-    name(declared).filter(|_| is_last)
+    if is_last { name(declared) } else { None }
 }
 
 /// Whether the token at `at` stands for the whole expression.
 fn is_last_operation(expression: &[Token], at: usize) -> bool {
     let looseness = |at: usize| {
         let follows_operand = expression[..at].last().is_some_and(|before| is_operand(before.text));
-        BINARY.iter().position(|level| level.contains(&expression[at].text)).filter(|_| follows_operand)
+        if follows_operand {
+            BINARY.iter().position(|level| level.contains(&expression[at].text))
+        } else {
+            None
+        }
     };
     let operators = (0..expression.len()).rev().filter_map(|at| Some((looseness(at)?, at)));
     match operators.min_by_key(|&(looseness, _)| looseness) {
@@ -124,7 +128,9 @@ fn is_operand(text: &str) -> bool {
 fn split(text: &str, first_column: usize) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut rest = text.trim_start();
-    while let Some(first) = rest.chars().next().filter(|_| !rest.starts_with("//")) {
+    while let Some(first) = rest.chars().next()
+        && !rest.starts_with("//")
+    {
         let length = match first {
             '(' | '[' => bracket_length(rest),
             '"' => rest[1..].find('"').map_or(rest.len(), |inside| inside + 2),

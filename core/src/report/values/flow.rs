@@ -329,13 +329,16 @@ impl<'a> Flow<'a> {
 
     fn spend(&mut self, steps: usize) -> Option<()> {
         self.steps_left = self.steps_left.saturating_sub(steps);
-        (self.steps_left > 0).then_some(())
+        if self.steps_left > 0 { Some(()) } else { None }
     }
 }
 
 /// The registers in which a call may leave a result that its touches do not show.
 fn unnamed_results(code: &Code) -> Vec<Units> {
-    let Some(budget) = code.budget.filter(|_| code.hides_call_results && !code.calls.is_empty()) else {
+    if !code.hides_call_results || code.calls.is_empty() {
+        return Vec::new();
+    }
+    let Some(budget) = code.budget else {
         return Vec::new();
     };
     let mut is_read = vec![false; code.unit_count()];

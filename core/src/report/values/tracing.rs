@@ -184,7 +184,7 @@ impl Tracer<'_> {
         for nth in 0..self.contents[at].len() {
             let content = self.contents[at][nth];
             let is_store = self.spills[at].1.direction == Direction::Store;
-            let maker = self.maker(content).filter(|_| is_store);
+            let maker = if is_store { self.maker(content) } else { None };
             let own = match (self.names.of(content, &self.flow), maker) {
                 ([], Some(maker)) => self.names.of_root(maker),
                 (own, _) => own,

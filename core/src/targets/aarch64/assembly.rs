@@ -202,7 +202,7 @@ fn width(register: &str) -> u32 {
 fn effects(line: Line, values: &Values) -> Effects {
     let operands = Operands::new(line, values, register);
     let statement = &operands.statement;
-    let memory = operands.memory_index().filter(|_| statement.mnemonic != "prfm");
+    let memory = if statement.mnemonic != "prfm" { operands.memory_index() } else { None };
     let mut effects = touches(statement, memory);
     let Some(at) = memory else {
         effects.assignment = operands.register_at(0).zip(result(&operands));
@@ -223,7 +223,7 @@ fn effects(line: Line, values: &Values) -> Effects {
         effects.writes.extend(base.filter(|&base| base != Units::STACK_POINTER));
     }
     // A base that moves on by a register is lost from sight.
-    effects.base = base.filter(|_| operands.register_at(at + 1).is_none());
+    effects.base = if operands.register_at(at + 1).is_none() { base } else { None };
 
     let data = statement.operand(0);
     let is_scalable = data.trim_start_matches(['{', ' ']).starts_with(['z', 'p']);
@@ -268,7 +268,7 @@ fn moved_bytes(statement: &Statement) -> u32 {
 fn address(operands: &Operands, at: usize) -> Option<Value> {
     let (base, offset) = operands.base_and_offset(at)?;
     if let Some(index) = words(offset).next().and_then(register) {
-        let first = Some(operands.values.of(index)).filter(|_| !offset.contains(','));
+        let first = if !offset.contains(',') { Some(operands.values.of(index)) } else { None };
         return Some(operands.values.of(base).indexed_by(first));
     }
     let Some(count) = offset.strip_suffix(", mul vl") else { return operands.address(at) };

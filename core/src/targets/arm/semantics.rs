@@ -55,7 +55,11 @@ impl Model for ArmModel {
         let kept = (4..=11).chain(STACK_POINTER..=14).chain(FIRST_FLOAT + 16..FIRST_FLOAT + 32);
         AbiRules {
             word_bytes: 4,
-            preserved_as_before: kept.filter(|_| self.has_frame).map(RegisterCell::scalar).collect(),
+            preserved_as_before: if self.has_frame {
+                kept.map(RegisterCell::scalar).collect()
+            } else {
+                Vec::new()
+            },
             always_live: [STACK_POINTER, 15].map(RegisterCell::scalar).into(),
             set_by_unwinder: [0, 1].map(RegisterCell::scalar).into(),
             ..AbiRules::default()

@@ -87,7 +87,9 @@ fn effects(line: Line, values: &Values) -> Effects {
         for index in 0..2 {
             let register =
                 operands.register_at(0).and_then(|first| Units::physical(0, first.number() + index, 1));
-            effects.writes.extend(register.filter(|_| !is_store && index > 0));
+            if !is_store && index > 0 {
+                effects.writes.extend(register);
+            }
             let access = operands.access(address.moved_by(4 * i64::from(index)), is_store, 4, register);
             effects.memory.extend(access.map(|access| Access {
                 is_commented_if_saving: true,

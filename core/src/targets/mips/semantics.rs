@@ -41,7 +41,12 @@ impl Semantics for Mips {
 
 impl Model for MipsModel {
     fn convention(&self) -> AbiRules {
-        let kept = CALLEE_SAVED.into_iter().chain([GLOBAL_POINTER]).filter(|_| self.has_frame);
+        let kept = if self.has_frame {
+            CALLEE_SAVED.into_iter().chain([GLOBAL_POINTER]).collect()
+        } else {
+            Vec::new()
+        }
+        .into_iter();
         AbiRules {
             word_bytes: 8,
             preserved_as_before: kept.map(RegisterCell::scalar).collect(),
@@ -152,7 +157,9 @@ fn unconditional(instruction: &Instruction, jump: Jump, effects: &mut EffectBuil
     for result in
         instruction.arguments().filter(|operand| operand.is_def() && operand.physical() != Some("at"))
     {
-        if let Some(place) = effects.place(&result).filter(|_| jump != Jump::BranchAndLink) {
+        if let Some(place) = effects.place(&result)
+            && jump != Jump::BranchAndLink
+        {
             effects.define(place, Choice::Fixed);
         }
     }

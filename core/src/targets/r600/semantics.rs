@@ -75,8 +75,10 @@ impl Model for R600 {
 fn place(name: &str) -> RegisterCells {
     let channels = || {
         let (number, channels) = name.strip_prefix('t')?.split_once('_')?;
-        let (number, first) =
-            (number.parse::<u8>().ok()?, "xyzw".find(channels).filter(|_| !channels.is_empty())?);
+        if channels.is_empty() {
+            return None;
+        }
+        let (number, first) = (number.parse::<u8>().ok()?, "xyzw".find(channels)?);
         Some(RegisterCells::cells(
             RegisterCell::scalar(1 + 4 * u32::from(number) + first as u32),
             channels.len() as u32,

@@ -134,5 +134,5 @@ fn copy(instruction: &Instruction) -> Option<(Units, Units)> {
         _ => return None,
     };
     let is_plain = instruction.guard.is_none() && from.starts_with('R');
-    register(instruction.operand(0), 1).zip(register(from, 1)).filter(|_| is_plain)
+    if is_plain { register(instruction.operand(0), 1).zip(register(from, 1)) } else { None }
 }

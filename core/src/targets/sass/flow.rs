@@ -57,9 +57,11 @@ impl Flow {
             let found: Option<Vec<usize>> = named.chain(table.map(Destination::Address)).map(find).collect();
             let kind = match &found {
                 // The address of an absolute call is the linker's to fill in.
-                _ if instruction.is_call(row.address) => {
-                    Kind::Call(instruction.target().filter(|_| instruction.has("REL")).and_then(find))
-                }
+                _ if instruction.is_call(row.address) => Kind::Call(if instruction.has("REL") {
+                    instruction.target().and_then(find)
+                } else {
+                    None
+                }),
                 None => Kind::Outward,
                 Some(targets) if targets.is_empty() && instruction.jumps_indirectly() => Kind::Blind,
                 Some(_) => Kind::Branch,
@@ -205,7 +207,9 @@ impl Flow {
         successors.iter().flatten().for_each(|&block| is_reached[block] = true);
         let mut jump = is_blind.iter().position(|&is_blind| is_blind);
         for block in 1..starts.len() {
-            if let Some(jump) = jump.filter(|_| !is_reached[block]) {
+            if let Some(jump) = jump
+                && !is_reached[block]
+            {
                 successors[jump].push(block);
             }
             if is_blind[block] {

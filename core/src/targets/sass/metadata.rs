@@ -188,7 +188,9 @@ impl<'a> Reader<'a> {
         }
         let Some(attribute) = &mut self.attribute else { return };
         let value = line.strip_prefix("Value:").map(str::trim_start);
-        if let Some(address) = number_after(line, "Offset :").filter(|_| line.contains("SpillRefill")) {
+        if let Some(address) = number_after(line, "Offset :")
+            && line.contains("SpillRefill")
+        {
             attribute.values.extend([SPILL_REFILL, address]);
         } else if let Some(address) = number_after(line, "Indirect Branch:") {
             self.section_of(subject).jump_tables.push((address.into(), Vec::new()));

@@ -94,7 +94,8 @@ pub fn sections(text: &str) -> Vec<Section<'_>> {
 
 impl<'a> Reader<'a> {
     fn read_instruction(&mut self, code: &'a str, address: Option<u64>, line: u32, offset: usize) {
-        let last = self.sections.last().filter(|_| self.is_open).and_then(|section| section.rows.last());
+        let last =
+            if self.is_open { self.sections.last().and_then(|section| section.rows.last()) } else { None };
         let next = last.map(|row| row.address + INSTRUCTION_BYTES);
         let continues = match (address, next) {
             (_, None) => false,
@@ -110,7 +111,7 @@ impl<'a> Reader<'a> {
                 sources: Vec::new(),
             });
         }
-        let next = next.filter(|_| continues).unwrap_or(0);
+        let next = if continues { next.unwrap_or(0) } else { 0 };
         let address = address.unwrap_or(next);
         let follows_gap = std::mem::take(&mut self.has_gap) && continues || address != next;
         let Some(section) = self.sections.last_mut() else { return };

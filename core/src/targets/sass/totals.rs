@@ -73,7 +73,9 @@ pub fn read(text: &str, options: &Options) -> Option<Totals> {
             last.frame = number_before(line, " bytes stack frame");
             last.stored = number_before(line, " bytes spill stores");
             last.loaded = number_before(line, " bytes spill loads");
-        } else if let Some(last) = functions.last_mut().filter(|_| line.contains("Used ")) {
+        } else if let Some(last) = functions.last_mut()
+            && line.contains("Used ")
+        {
             last.registers = number_before(line, " registers");
             last.shared = number_before(line, " bytes smem").or(last.registers.map(|_| 0));
             last.barriers = number_before(line, " barriers").unwrap_or(0);

@@ -205,7 +205,7 @@ impl Target for X86 {
             [(Register::FP, survey.frame_pointer.is_some()), (Register::BASE, survey.has_base_pointer)];
         let pointers =
             pointers.into_iter().filter(|&(_, is_used)| is_used).map(|(it, _)| it.name().to_owned());
-        let extended = (16..32).filter(|_| config.feature("egpr") != Some(true));
+        let extended = if config.feature("egpr") == Some(true) { 0..0 } else { 16..32 };
         Some(pointers.chain(extended.map(|number| format!("r{number}"))).collect())
     }
 

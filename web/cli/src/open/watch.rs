@@ -71,7 +71,9 @@ impl Files {
     /// Watches its folder, as many editors replace a file rather than write to it.
     fn add(&mut self, file: &Path) -> Result<()> {
         let Ok(file) = file.canonicalize() else { return Ok(()) };
-        if let Some(folder) = file.parent().filter(|_| !self.paths.contains(&file)) {
+        if let Some(folder) = file.parent()
+            && !self.paths.contains(&file)
+        {
             self.watcher.watch(folder, RecursiveMode::NonRecursive)?;
         }
         self.paths.insert(file);

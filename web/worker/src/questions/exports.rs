@@ -39,7 +39,10 @@ impl Question for AskExports {
 
 /// The dumps in a log are not files that llc can load.
 fn lowered(model: &Model) -> Option<Shared<Shown>> {
-    let original = model.original.get().filter(|_| !model.is_stale())?;
+    if model.is_stale() {
+        return None;
+    }
+    let original = model.original.get()?;
     matches!(original.origin, Origin::Lowered(_) | Origin::Mir(Sides::Two)).then_some(original)
 }
 
@@ -47,7 +50,8 @@ fn lowered(model: &Model) -> Option<Shared<Shown>> {
 fn traced(model: &Model) -> Option<Shared<Shown>> {
     match model.edit.get() {
         _ if model.is_stale() => None,
-        Some(edit) => edit.shown.filter(|_| edit.unreadable.is_none()),
+        Some(edit) if edit.unreadable.is_some() => None,
+        Some(edit) => edit.shown,
         None => model.original.get(),
     }
 }

@@ -171,11 +171,15 @@ impl Cell {
             side,
             change: change.to_owned(),
             instruction,
-            slot: row.slots.first().copied().filter(|_| row.on(side).is_some() || row.continues),
+            slot: if row.on(side).is_some() || row.continues { row.slots.first().copied() } else { None },
             line: instruction
                 .map(|id| view.function(side).line_of(id))
                 .filter(|&line| line > 0 && is_from_file),
-            badges: row.slots.iter().take(MOST_BADGES).copied().filter(|_| instruction.is_some()).collect(),
+            badges: if instruction.is_some() {
+                row.slots.iter().take(MOST_BADGES).copied().collect()
+            } else {
+                Vec::new()
+            },
             text,
             values,
             exact: (!is_long).then(|| view.copy(index..=index, side)),
@@ -287,7 +291,8 @@ impl Question for AskLowering {
     fn answer(&self, model: &Model) -> Option<Lowering> {
         let shown = model.shown().filter(|shown| !shown.is_lone() && !shown.trace.decisions.is_empty())?;
         let decisions = &shown.trace.decisions;
-        let latest = match model.settings.step.get().filter(|_| model.settings.selected.get().is_none()) {
+        let step = if model.settings.selected.get().is_none() { model.settings.step.get() } else { None };
+        let latest = match step {
             None => None,
             Some(0) => Some("Nothing is lowered yet.".to_owned()),
             Some(step) => decisions.get(step - 1).map(|decision| format!("Step {step}. {}", decision.reason)),

@@ -86,13 +86,19 @@ impl Question for AskTraffic {
     type Answer = String;
 
     fn answer(&self, model: &Model) -> Option<String> {
-        Some(model.lab.traffic(&model.lab.current.get().filter(|_| !model.is_stale())?.allocation))
+        if model.is_stale() {
+            return None;
+        }
+        Some(model.lab.traffic(&model.lab.current.get()?.allocation))
     }
 }
 
 fn annotations(model: &Model) -> Option<Shared<Annotations>> {
     model.cached(|model| {
-        Some(Annotations::new(&*model.lab.compiled.get().filter(|_| model.lab.is_fresh.get())?))
+        if !model.lab.is_fresh.get() {
+            return None;
+        }
+        Some(Annotations::new(&*model.lab.compiled.get()?))
     })
 }
 

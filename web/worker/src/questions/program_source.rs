@@ -107,7 +107,8 @@ impl Question for AskSourcePane {
 
     fn answer(&self, model: &Model) -> Option<SourcePane> {
         let has_lines = *model.cached(|model| Some(model.shown()?.has_line_info()))?;
-        let wanted = || model.cached(wanted).filter(|_| has_lines).map(|names| String::clone(&names));
+        let wanted =
+            || if has_lines { model.cached(wanted).map(|names| String::clone(&names)) } else { None };
         let Some(source) = annotated(model) else { return wanted().map(SourcePane::Wanted) };
         let Some(focus) = focus(model) else {
             return Some(SourcePane::Unrelated(match wanted() {

@@ -19,7 +19,7 @@ const MOST_BARS: usize = 12;
 
 /// What to say of a function whose counts are unknown, or in which no slot was found.
 pub(super) fn without_slots(summary: &Summary) -> String {
-    let cause = summary.unknown_because.as_deref().filter(|_| summary.slots.value() != Some(0));
+    let cause = if summary.slots.value() != Some(0) { summary.unknown_because.as_deref() } else { None };
     [verdict_on_slots(summary)].into_iter().chain(cause).collect::<Vec<_>>().join(" ")
 }
 

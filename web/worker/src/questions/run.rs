@@ -144,7 +144,10 @@ fn fixed(model: &Model) -> Options {
 }
 
 fn points(model: Model) -> Option<impl Future<Output = Vec<Point>>> {
-    let compiled = model.lab.compiled.get().filter(|_| model.lab.is_fresh.get())?;
+    if !model.lab.is_fresh.get() {
+        return None;
+    }
+    let compiled = model.lab.compiled.get()?;
     let (reference, class) = (model.lab.reference.get()?.ok()?, varied(&model));
     let options = reactive_graph::computed::Memo::new(move |_| fixed(&model)).get();
     Some(async move {

@@ -129,14 +129,15 @@ impl TableKind {
 
     pub(super) fn whole(self, model: &Model) -> Option<Table> {
         Some(match self {
-            Self::Slots => Table::of_slots(&*model.report().filter(|_| !model.is_stale())?),
+            Self::Slots | Self::Variables if model.is_stale() => return None,
+            Self::Slots => Table::of_slots(&*model.report()?),
             Self::Functions => {
                 let document = model.document.get()?;
                 Table::of_functions(
                     &(0..document.names.len()).map(|index| document.summary(index)).collect::<Vec<_>>(),
                 )
             }
-            Self::Variables => Table::of_variables(&*model.report().filter(|_| !model.is_stale())?),
+            Self::Variables => Table::of_variables(&*model.report()?),
             Self::VariableChanges => Table::of_variable_changes(&model.cached(changed_variables)?),
             Self::Changes => Table::of_comparisons(&model.document.get()?.comparisons()),
         })

@@ -25,7 +25,10 @@ fn is_listing(model: &Model) -> bool {
 /// The report, if it gives some value a name or a line. Where it cannot, it is not worked out.
 pub(super) fn telling_report(model: &Model) -> Option<Shared<Report>> {
     let is_telling = model.cached(|model| {
-        let shown = model.shown().filter(|_| !model.settings.is_program.get())?;
+        if model.settings.is_program.get() {
+            return None;
+        }
+        let shown = model.shown()?;
         if !is_listing(model) && !shown.has_line_info() {
             return None;
         }

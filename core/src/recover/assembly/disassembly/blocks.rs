@@ -87,7 +87,11 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: Layout) -> Resul
             }
         }
         if body.goes_on(block.end - 1) {
-            let next = block_at(block.end).filter(|_| !body.listed[block.end].follows_gap);
+            let next = if body.listed.get(block.end).is_some_and(|row| row.follows_gap) {
+                None
+            } else {
+                block_at(block.end)
+            };
             successors[index].extend(next);
             falls_off |= next.is_none() && !body.dialect.calls(&body.statement(block.end - 1));
         }
@@ -189,10 +193,9 @@ impl<'a> Body<'a> {
         if let Some(symbol) = relocation.filter(|symbol| !symbol.starts_with(".rodata")) {
             return label(symbol).map_or(Destination::Outside, |to| Destination::Inside(vec![to]));
         }
-        let named: Vec<usize> = words(row.code)
-            .filter(|_| !row.code.ends_with('>') || !branch.symbol.contains('+'))
-            .filter_map(label)
-            .collect();
+        let is_past_a_symbol = row.code.ends_with('>') && branch.symbol.contains('+');
+        let named: Vec<usize> =
+            if is_past_a_symbol { Vec::new() } else { words(row.code).filter_map(label).collect() };
         if !named.is_empty() {
             return Destination::Inside(named);
         }
@@ -222,7 +225,8 @@ impl<'a> Body<'a> {
     /// Whether the tool says that a branch stays in the function: `<main+0x20>`, or lldb's `; <+32>`.
     fn is_own(&self, branch: &Statement, code: &str) -> bool {
         let is_past_end = || {
-            let address = self.dialect.destination(branch, 0).filter(|_| !self.by_address.is_empty());
+            let address =
+                if !self.by_address.is_empty() { self.dialect.destination(branch, 0) } else { None };
             self.is_whole && address > self.by_address.last().map(|last| last.0)
         };
         let names_it = branch.symbol.rsplit_once('+').is_some_and(|(name, _)| name == self.name);

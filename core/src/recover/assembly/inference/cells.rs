@@ -132,7 +132,7 @@ impl Flow {
                 let stretch = Some((block, before));
                 cells[cell as usize].is_reloaded_at_once |= next_load[cell as usize] == stretch;
                 let is_load = each.direction == Direction::Reload;
-                next_load[cell as usize] = stretch.filter(|_| is_load && each.register.is_some());
+                next_load[cell as usize] = if is_load && each.register.is_some() { stretch } else { None };
                 if is_load {
                     live.insert(cell);
                 } else if live.contains(cell) {

@@ -172,7 +172,10 @@ fn drop_guard(cells: &mut [Cell]) {
 /// neither reason is volatile, or is changing its type. If many are, the function was not optimised, and
 /// its frame is simply where its variables live.
 fn drop_needless(code: &Code, cells: &mut [Cell]) {
-    let Some(budget) = code.budget.filter(|_| cells.iter().any(|cell| cell.is_spill)) else { return };
+    if !cells.iter().any(|cell| cell.is_spill) {
+        return;
+    }
+    let Some(budget) = code.budget else { return };
     let mut used = [0_u64; MAX_CLASSES];
     for touch in &code.touches {
         used[touch.units.class()] |= 1 << (touch.units.number() % 64);

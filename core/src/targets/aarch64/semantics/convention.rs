@@ -67,7 +67,7 @@ pub fn of(pair: Pair) -> AbiRules {
     convention.stack_pointer = Some(cell(Register::SP));
     convention.return_address = vec![cell(Register::LR)];
     convention.frame = Some(frame(pair, laid_out_before));
-    convention.probing = super::probes::limits(config).filter(|_| !laid_out_before);
+    convention.probing = if !laid_out_before { super::probes::limits(config) } else { None };
     let takes_address = before.properties().flag("frameInfo.isFrameAddressTaken");
     // A log does not say whether the address is taken, but nothing else reads a frame pointer this early.
     let may_take_address =

@@ -36,7 +36,10 @@ pub fn of_physical(name: &str) -> Option<RegisterCells> {
 
 pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<RegisterCells> {
     let is_scalable = ["zpr", "ppr", "pnr", "mpr", "ztr", "ccr"].iter().any(|start| class.starts_with(start));
-    let class = ISA.class(class).filter(|_| !is_scalable)?;
+    if is_scalable {
+        return None;
+    }
+    let class = ISA.class(class)?;
     let part = |first: u32, bytes: u32| match bytes {
         ..8 => RegisterCells::cell(RegisterCell::scalar(first)).shaped(CellShape::Low(bytes as u8)),
         _ => RegisterCells::cells(RegisterCell::scalar(first), bytes / 8),
@@ -47,8 +50,9 @@ pub fn of_virtual(class: &str, sub_register: Option<&str>) -> Option<RegisterCel
     };
     let Some(name) = sub_register else { return Some(whole) };
     // `dsub_dsub1_dsub2` and `qsub1_qsub2` are runs of a tuple's registers.
-    if let Some((first, _)) =
-        name.split_once('_').filter(|_| name.starts_with(['d', 'q']) && !name.contains("then"))
+    if let Some((first, _)) = name.split_once('_')
+        && name.starts_with(['d', 'q'])
+        && !name.contains("then")
     {
         let (first, count) = (of_virtual(class.name, Some(first))?, name.split('_').count() as u32);
         let shape = if class.name.starts_with('q') && first.count == 1 {

@@ -25,8 +25,11 @@ pub fn is_signing(instruction: &Instruction) -> bool {
 
 impl Duty {
     pub fn of(Pair { after, config, .. }: Pair) -> Self {
-        let scope =
-            config.definition.attribute("sign-return-address").filter(|_| !config.definition.has("naked"));
+        let scope = if !config.definition.has("naked") {
+            config.definition.attribute("sign-return-address")
+        } else {
+            None
+        };
         let is_apples = config.definition.attribute("ptrauth-returns").is_some();
         let signs = |block| after.instructions_in(block).any(|(_, each)| is_signing(each));
         Duty {

@@ -52,7 +52,9 @@ impl<'a> Symbols<'a> {
         while eat(text, if arguments.is_empty() { '(' } else { ',' }) {
             arguments.push(self.sum(text, depth + 1)?);
         }
-        eat(text, ')').then_some(())?;
+        if !eat(text, ')') {
+            return None;
+        }
         match name {
             "" | "max" => arguments.into_iter().max(),
             "or" => arguments.into_iter().reduce(|a, b| a | b),

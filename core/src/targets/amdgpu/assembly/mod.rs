@@ -143,9 +143,13 @@ impl<'a> Reader<'a> {
         let registers: SmallVec<[Option<Units>; 6]> =
             statement.operands.iter().map(|operand| register(operand)).collect();
         for (index, (units, operand)) in registers.iter().zip(&statement.operands).enumerate() {
-            effects.writes.extend(units.filter(|_| index < results));
+            if index < results {
+                effects.writes.extend(*units);
+            }
             let is_half = || operand.ends_with(".l") || operand.ends_with(".h");
-            effects.reads.extend(units.filter(|_| index >= results || reads_result || is_half()));
+            if index >= results || reads_result || is_half() {
+                effects.reads.extend(*units);
+            }
         }
         effects.is_barrier |= traits.is_barrier || statement.operand(0).starts_with("exec");
         effects.assignment = assignment(statement, values);

@@ -110,7 +110,9 @@ impl Gpu {
                 effects.write_word(place, word, bits, Lanes::Scalar);
             }
         }
-        (effects.place(to)?.first.is_vector() != (opcode == "V_READFIRSTLANE_B32")).then_some(())?;
+        if effects.place(to)?.first.is_vector() == (opcode == "V_READFIRSTLANE_B32") {
+            return None;
+        }
         effects.assign(to, value)
     }
 
@@ -133,7 +135,9 @@ impl Gpu {
             .map(|word| effects.read(exec.plus(word)))
             .collect();
         inputs.extend(form.saves_mask.then(|| saved.clone()));
-        (inputs.len() == 1 + usize::from(form.operator.is_some())).then_some(())?;
+        if inputs.len() != 1 + usize::from(form.operator.is_some()) {
+            return None;
+        }
         let result: Words = (0..form.words as usize)
             .map(|word| {
                 let last = inputs[inputs.len() - 1][word];

@@ -46,9 +46,11 @@ impl Abi {
             function.properties().text(&format!("machineFunctionInfo.{key}")).map(str::to_owned)
         };
         let is_set = |key| info(before, key).as_deref() == Some("true");
-        let calling = abi::Convention::of(config, before)
-            .ok()
-            .filter(|_| !is_set("isChainFunction") && !is_set("isWholeWaveFunction"));
+        let calling = if !is_set("isChainFunction") && !is_set("isWholeWaveFunction") {
+            abi::Convention::of(config, before).ok()
+        } else {
+            None
+        };
         let calling =
             calling.ok_or("The checker does not know the convention of chain and whole-wave functions.")?;
         let is_entry = calling.is_entry() || is_set("isEntryFunction");
@@ -81,10 +83,8 @@ impl Abi {
             .extend(beyond.into_iter().flat_map(|(bank, limit)| bank.dwords_from(limit)).map(cell));
         if !has_frame {
             // A log's reader only guesses at these.
-            let pointers = FRAME_REGISTERS
-                .iter()
-                .filter(|_| !progress.is_dump)
-                .filter_map(|key| info_register(before, key));
+            let keys = if progress.is_dump { &[] } else { &FRAME_REGISTERS[..] };
+            let pointers = keys.iter().filter_map(|key| info_register(before, key));
             let has_base_pointer =
                 frame.realigned_bias.is_some() && !progress.is_dump && Release::of(before) == Release::Llvm22;
             let pointers =
@@ -94,9 +94,11 @@ impl Abi {
         if is_entry && has_frame && !frame.laid_out_before {
             // A log does not name the resource, but a kernel that makes calls passes it on.
             let passed_on = (progress.is_dump && progress.old.has_calls).then_some(SCRATCH_RESOURCE);
-            let resource = Register::parse(resources[0].trim_start_matches('$'))
-                .or(passed_on)
-                .filter(|_| !subtarget.flat_scratch);
+            let resource = if !subtarget.flat_scratch {
+                Register::parse(resources[0].trim_start_matches('$')).or(passed_on)
+            } else {
+                None
+            };
             let registers = resource.into_iter().chain([Register::FLAT_SCRATCH]);
             convention.set_up_by_prologue = registers.flat_map(Register::each_dword).map(cell).collect();
         } else if !is_entry {
@@ -255,14 +257,11 @@ impl Abi {
     /// Older GPUs pass a trap its argument in the first half of a callee's scratch resource. The
     /// wave never comes back, so the code that follows cannot miss it.
     pub fn after_fatal_trap(&self, effects: &mut EffectBuilder) {
-        for cell in SCRATCH_RESOURCE
-            .slice(0, 2)
-            .each_dword()
-            .map(cell)
-            .filter(|_| self.driver.is_none() && self.convention.builds_frame())
-        {
-            let value = effects.on_entry(cell);
-            effects.write(cell, value);
+        if self.driver.is_none() && self.convention.builds_frame() {
+            for cell in SCRATCH_RESOURCE.slice(0, 2).each_dword().map(cell) {
+                let value = effects.on_entry(cell);
+                effects.write(cell, value);
+            }
         }
     }
 }
@@ -283,7 +282,10 @@ fn frame(
         && (new.realigns || locals(before).any(|local| local.alignment > STACK_ALIGNMENT && local.size > 0));
     let size = new.stack_size + if realigned { alignment.unwrap_or(0).clamp(0, MAX_FRAME_BYTES) } else { 0 };
     // A log does not give the size, and its objects show only the least that it can be.
-    let raised = new.stack_step.filter(|_| *is_dump).map_or(0, |step| step / subtarget.pointer_scale());
+    let raised = match new.stack_step {
+        Some(step) if *is_dump => step / subtarget.pointer_scale(),
+        _ => 0,
+    };
     let size = size.max(raised.min(MAX_FRAME_BYTES));
     FrameShape {
         grows_up: true,
@@ -340,7 +342,7 @@ fn add_what_the_caller_keeps(
     // Whatever the stage, the caller goes on with the mask and the scratch resource that it had.
     let kept = [subtarget.exec(), Register::FLAT_SCRATCH]
         .into_iter()
-        .chain((!subtarget.flat_scratch).then_some(SCRATCH_RESOURCE).filter(|_| has_frame));
+        .chain((has_frame && !subtarget.flat_scratch).then_some(SCRATCH_RESOURCE));
     convention.preserved_as_before.extend(kept.flat_map(Register::each_dword).map(cell));
 }
 

@@ -57,14 +57,14 @@ impl Driver {
             Some(pointer) => Source::Pointer(pointer),
             None => Source::Relocations,
         };
-        let preloaded = named("privateSegmentBuffer", 4).filter(|_| preloads_resource(config));
+        let preloaded = if preloads_resource(config) { named("privateSegmentBuffer", 4) } else { None };
         let resource = table.or(preloaded.map(Source::Registers)).unwrap_or(built);
         let flat_init = named("flatScratchInit", 2).map(Source::Registers);
         let reads_tables = matches!(resource, Source::Table { .. } | Source::Pointer(_));
         Self {
             subtarget,
             resource,
-            flat_base: table.filter(|_| subtarget.flat_scratch || flat_init.is_some()).or(flat_init),
+            flat_base: if subtarget.flat_scratch || flat_init.is_some() { table.or(flat_init) } else { None },
             wave_offset: named("privateSegmentWaveByteOffset", 1),
             format: subtarget.resource_format(triple.contains("amdhsa")),
             table_reads: if reads_tables { added_table_reads(before, after) } else { Vec::new() },
@@ -123,7 +123,9 @@ impl Driver {
                 fetch(low, high, operands.next()?.immediate()?.checked_mul(unit)?, effects)
             }
         };
-        (to.count == if instruction.opcode().contains("X4") { 4 } else { 2 }).then_some(())?;
+        if to.count != if instruction.opcode().contains("X4") { 4 } else { 2 } {
+            return None;
+        }
         (0..to.count).zip(words).for_each(|(word, value)| effects.write_word(to, word, value, Lanes::Scalar));
         Some(())
     }

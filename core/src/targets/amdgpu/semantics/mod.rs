@@ -226,7 +226,9 @@ impl Gpu {
         // The other lanes are those of the tied input, which differs only before register allocation.
         let tied =
             operands.next().filter(|input| !input.is_implicit()).and_then(|input| effects.place(&input));
-        tied.is_none_or(|input| input.first == vector).then_some(())?;
+        if !tied.is_none_or(|input| input.first == vector) {
+            return None;
+        }
         let value = effects.operand(&scalar)?;
         effects.write_lane(vector, lane, value);
         Some(())
@@ -327,7 +329,9 @@ fn virtual_place(class: &str, sub_register: Option<&str>) -> Option<RegisterCell
         }
     }
     let (first, count) = (*halves.first()?, halves.len() as u32);
-    (halves.iter().copied().eq(first..first + count) && first + count <= 2 * whole.count).then_some(())?;
+    if !halves.iter().copied().eq(first..first + count) || first + count > 2 * whole.count {
+        return None;
+    }
     let place = RegisterCells::cells(whole.first.plus(first / 2), count.div_ceil(2));
     match count {
         1 => Some(place.shaped(CellShape::Half { high: first % 2 == 1 })),

@@ -65,7 +65,10 @@ fn states_frame(function: &Function) -> Option<bool> {
     if properties.flag("isDump") {
         return Some(properties.raw("frameInfo.stackSize").is_some());
     }
-    let size = properties.number("frameInfo.maxCallFrameSize").filter(|_| properties.is_written_by_llc())?;
+    if !properties.is_written_by_llc() {
+        return None;
+    }
+    let size = properties.number("frameInfo.maxCallFrameSize")?;
     Some(size != i64::from(u32::MAX))
 }
 

@@ -16,8 +16,11 @@ impl Gpu {
         if let Some(problem) = self.opcode_problem(review) {
             review.reject("opcode", 0, format!("{opcode} {problem}."));
         }
-        let holder =
-            review.operands.first().and_then(Register::of).filter(|_| opcode == "SI_SPILL_S32_TO_VGPR");
+        let holder = if opcode == "SI_SPILL_S32_TO_VGPR" {
+            review.operands.first().and_then(Register::of)
+        } else {
+            None
+        };
         if let Some(holder) = holder.filter(|&holder| !self.abi.may_hold_lanes(holder)) {
             let sentence =
                 format!("{} is not among `wwmReservedRegs`, so a later pass may reuse it.", holder.short());

@@ -25,8 +25,9 @@ impl Gpu {
             _ => Lanes::Enabled,
         };
         let bits: u32 = class.trim_start_matches(|letter: char| !letter.is_ascii_digit()).parse().ok()?;
-        (bits.div_ceil(32) == data.count && data.first.is_vector() != (lanes == Lanes::Scalar))
-            .then_some(())?;
+        if bits.div_ceil(32) != data.count || data.first.is_vector() == (lanes == Lanes::Scalar) {
+            return None;
+        }
         if lanes == Lanes::Enabled {
             effects.spills_enabled_lanes();
         }
@@ -118,7 +119,9 @@ impl Gpu {
         };
         let (resource, scalar, offset) = (operands.next()?, operands.next()?, operands.next()?.immediate()?);
         let names_object = vector.is_some_and(|vector| vector.frame_index().is_some());
-        (names_object || self.abi.is_scratch_resource(effects.side, &resource)).then_some(())?;
+        if !names_object && !self.abi.is_scratch_resource(effects.side, &resource) {
+            return None;
+        }
         self.abi.require_resource(Register::of(&resource), effects);
         check_range(offset, self.subtarget.buffer_offsets(), "offset", effects);
         if let Some(number) = scalar.immediate() {

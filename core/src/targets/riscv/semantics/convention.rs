@@ -143,7 +143,10 @@ fn frame(Pair { before, after, .. }: Pair, subtarget: Subtarget, laid_out_before
 /// LLVM touches the stack only within a step that is larger than the interval. So the first step, the
 /// rounding and a call's arguments can each add to what is untouched.
 fn probing(Pair { after, config, .. }: Pair, frame: FrameShape) -> Option<Probing> {
-    let interval = config.stack_probe_interval().filter(|_| !frame.laid_out_before)?;
+    if frame.laid_out_before {
+        return None;
+    }
+    let interval = config.stack_probe_interval()?;
     let rounding = if frame.realigned_bias.is_some() { frame_alignment(after, None) } else { 0 };
     let reach = interval + REACH.end + rounding + if frame.holds_outgoing { 0 } else { frame.outgoing };
     Some(Probing { reach, left: reach })

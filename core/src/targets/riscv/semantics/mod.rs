@@ -90,7 +90,9 @@ impl Model for RiscvModel {
 
     fn probe_step<'a>(&self, instruction: &'a Instruction) -> Option<ProbeStep<'a>> {
         // The loop of an `alloca` is the program's own, and both sides have it.
-        instruction.flags().contains("frame-setup").then_some(())?;
+        if !instruction.flags().contains("frame-setup") {
+            return None;
+        }
         let operands: Vec<_> = instruction.operands().collect();
         match (instruction.opcode(), &operands[..]) {
             _ if self.is_probe(instruction) => Some(ProbeStep::Touch),
@@ -250,7 +252,9 @@ impl RiscvModel {
             Access::Segments { is_load } => (is_load, word * place.count.min(8) as u8, false),
             Access::Address | Access::Prefetch => return None,
         };
-        (place.count == u32::from(bytes / word).max(1)).then_some(())?;
+        if place.count != u32::from(bytes / word).max(1) {
+            return None;
+        }
         let flavor = if access.has_offset() { 0 } else { proof::MemoryAccess::WHOLE_VECTOR };
         let each = proof::MemoryAccess { flavor, ..proof::MemoryAccess::scalar(bytes.min(word)) };
         for nth in 0..place.count {

@@ -67,7 +67,11 @@ pub fn of(pair: Pair) -> AbiRules {
     convention.frame = Some(frame);
     if !laid_out_before {
         // Every frame is followed, since a push that only makes room is judged as a probe is.
-        let interval = probes::interval(config).filter(|_| !probes::are_called(config)).unwrap_or(MAX_BYTES);
+        let interval = if probes::are_called(config) {
+            MAX_BYTES
+        } else {
+            probes::interval(config).unwrap_or(MAX_BYTES)
+        };
         let reach = interval + align(frame.outgoing, STACK_ALIGNMENT);
         convention.probing = Some(Probing { reach, left: reach });
     }

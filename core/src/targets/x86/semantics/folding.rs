@@ -128,7 +128,9 @@ pub fn normalise(instruction: &Instruction, operands: &[Operand], effects: &mut 
         || counterpart(&TESTS, opcode).is_some();
     let is_well_formed = operands.iter().take_while(|it| !it.is_implicit()).count() == info.operands.len()
         && instruction.definitions().count() == info.results;
-    (has_others && is_well_formed).then_some(())?;
+    if !has_others || !is_well_formed {
+        return None;
+    }
     let mut operands: SmallVec<[&str; 10]> = operands.iter().map(|operand| operand.text).collect();
     let (opcode, info) = match counterpart(&BLENDS, opcode) {
         Some(blend) => {
@@ -160,8 +162,9 @@ impl Form<'_> {
         };
         let Some(other) = commuted(self.opcode, own) else {
             // An immediate of eight bits is printed with a sign or without.
-            self.immediate =
-                self.immediate.or(own.filter(|_| INSERTS.iter().any(|(_, plain)| *plain == self.opcode)));
+            if INSERTS.iter().any(|(_, plain)| *plain == self.opcode) {
+                self.immediate = self.immediate.or(own);
+            }
             return self;
         };
         self.immediate = other.immediate.and(own);

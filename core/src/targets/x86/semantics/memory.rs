@@ -209,13 +209,13 @@ pub fn in_place(
         }
         _ => SmallVec::new(),
     };
-    let read = touched.iter().filter(|_| info.has(Traits::LOADS));
+    let read = if info.has(Traits::LOADS) { &touched[..] } else { &[] }.iter();
     let read: SmallVec<[Temp; 8]> = read.map(|&(address, access)| load(address, access, effects)).collect();
     for &value in if touched.is_empty() { &starts[..] } else { &read[..] } {
         effects.observe(value);
     }
     effects.opaque_except(instruction, Lanes::Scalar, Choice::Free, positions);
-    let written = touched.iter().filter(|_| info.has(Traits::STORES));
+    let written = if info.has(Traits::STORES) { &touched[..] } else { &[] }.iter();
     let results: SmallVec<[Temp; 8]> = written.map(|_| effects.result()).collect();
     for (&(address, access), result) in touched.iter().zip(results) {
         effects.store(address, result, access);

@@ -72,9 +72,10 @@ impl Model for X86Model {
     fn place(&self, register: &Operand, class: Option<&str>) -> Option<RegisterCells> {
         match register.kind {
             OperandKind::Virtual(register) => places::of_virtual(class?, register.sub_register),
-            OperandKind::Physical(name) => places::of_x87(name)
-                .filter(|_| self.allocates)
-                .or_else(|| places::of_physical(name, self.vector_words)),
+            OperandKind::Physical(name) => match places::of_x87(name) {
+                Some(place) if self.allocates => Some(place),
+                _ => places::of_physical(name, self.vector_words),
+            },
             _ => None,
         }
     }

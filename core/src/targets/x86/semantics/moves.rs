@@ -95,7 +95,7 @@ fn kind(instruction: &Instruction, opcode: &str) -> Option<Move> {
         "LEA64r" | "LEA64_32r" => (!reads_register()).then_some(Move::Address),
         _ => memory::register_move(opcode).map(Move::Register).or_else(|| {
             let is_constant = instruction.operand_text()[1].contains("%const.");
-            memory::broadcast_bytes(opcode).filter(|_| is_constant).map(Move::Broadcast)
+            if is_constant { memory::broadcast_bytes(opcode).map(Move::Broadcast) } else { None }
         }),
     }
 }
@@ -112,7 +112,8 @@ pub fn describe(instruction: &Instruction, constants: &Constants, effects: &mut 
     let address = operands.get(1..=ADDRESS_OPERANDS);
     let value = match kind {
         Move::Push => return None,
-        Move::Copy => return copy_across(place, operands.get(1).filter(|_| opcode == "COPY")?, effects),
+        Move::Copy if opcode == "COPY" => return copy_across(place, operands.get(1)?, effects),
+        Move::Copy => return None,
         Move::Register(bytes) => return move_register(place, operands.get(1)?, bytes, effects),
         Move::HighWords(first) => {
             let mut words = [high_word(operands.get(1)?, effects)?, high_word(operands.get(2)?, effects)?];
@@ -194,7 +195,9 @@ fn copy_across(place: RegisterCells, from: &Operand, effects: &mut EffectBuilder
     };
     let is_part = [place, source].iter().any(|it| matches!(it.shape, CellShape::Part { .. }));
     let least = bytes(place).min(bytes(source));
-    (bytes(place) != bytes(source) && least <= 8 && !is_part).then_some(())?;
+    if bytes(place) == bytes(source) || least > 8 || is_part {
+        return None;
+    }
     let whole = effects.read_word(source.shaped(CellShape::Whole), 0);
     let (value, nothing) = (effects.low_bytes_of_copy(whole, least as u8), effects.undefined());
     let cells = RegisterCells::cells(place.first, place.count + place.clears);
@@ -208,7 +211,9 @@ impl Constants {
     pub fn of(function: &Function) -> Self {
         let entries = yaml::items(function.properties().raw("constants").unwrap_or_default());
         let read = |(position, entry): (usize, &str)| {
-            (yaml::integer(yaml::get_in_item(entry, "id")?)? == position as i64).then_some(())?;
+            if yaml::integer(yaml::get_in_item(entry, "id")?)? != position as i64 {
+                return None;
+            }
             let alignment = yaml::get_in_item(entry, "alignment").and_then(yaml::integer).unwrap_or(0);
             uniform(yaml::scalar(yaml::get_in_item(entry, "value")?), alignment)
         };

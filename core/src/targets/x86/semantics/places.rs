@@ -130,12 +130,8 @@ pub fn register_name(cell: RegisterCell) -> String {
 }
 
 pub fn name(cell: RegisterCell) -> String {
-    match cell
-        .number()
-        .checked_sub(FIRST_VECTOR)
-        .filter(|_| cell.number() < FIRST_X87)
-        .map(|word| word % VECTOR_WORDS * 8)
-    {
+    let vector_word = if cell.number() < FIRST_X87 { cell.number().checked_sub(FIRST_VECTOR) } else { None };
+    match vector_word.map(|word| word % VECTOR_WORDS * 8) {
         None | Some(0) => format!("${}", register_name(cell)),
         Some(first) => format!("bytes {first} to {} of ${}", first + 7, register_name(cell)),
     }

@@ -84,7 +84,10 @@ fn value_of(
         let name = token.split('.').next()?;
         return followed.whole(name).map(|_| name.to_owned());
     };
-    let lives = followed.here().filter(|_| side == Side::After)?;
+    if side != Side::After {
+        return None;
+    }
+    let lives = followed.here()?;
     Some(lives.life(lives.value_in(id, physical, is_result)?).name.clone())
 }
 

@@ -66,7 +66,7 @@ impl Question for AskStory {
         let (why, is_chosen) = (account.why.as_ref(), model.settings.value.get().is_some());
         let cited = why.and_then(|why| why.at).and_then(|id| Some((lives.line_of(id)?, id)));
         // Another pass's lines are not in the panes.
-        let linked = cited.filter(|_| focus.root.pass == followed.pass);
+        let linked = if focus.root.pass == followed.pass { cited } else { None };
         let traffic = account.life.traffic();
         let mut story = Story {
             name: account.life.name.clone(),
@@ -88,7 +88,9 @@ impl Question for AskStory {
             story.rivals = rivals(lives, why, &account.life);
         }
         // A pinned slot has a journey of its own.
-        if let Some(passes) = model.passes().filter(|_| is_chosen || model.settings.pinned.get().is_none()) {
+        if let Some(passes) = model.passes()
+            && (is_chosen || model.settings.pinned.get().is_none())
+        {
             let stage = |stage: &ValueStage| StoryStage {
                 pass: stage.pass,
                 pass_name: passes[stage.pass].name.clone(),
