@@ -43,6 +43,7 @@ async fn every_lesson_can_be_completed() {
     press("1. ").await;
     for (number, (title, answers)) in (1..).zip(LESSONS) {
         assert_eq!(text(".lesson h2"), title);
+        assert_eq!(all(".lesson-text > .warn").len(), 0, "{title} has a setting that the page lacks");
         for index in 0..all(".lesson .action").len() {
             send(&all(".lesson .action")[index], "click").await;
             let shows_something = !all("[data-pane=after], .hidden-solution").is_empty()

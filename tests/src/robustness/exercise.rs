@@ -45,7 +45,7 @@ pub fn files(text: &str) -> usize {
 
 pub fn teaching(text: &str) -> usize {
     let mut rng = chooser(text);
-    let Ok(lesson) = Lesson::read(text) else { return program(text, &Settings::new(), &mut rng) };
+    let Ok(lesson) = Lesson::read(text, &[]) else { return program(text, &Settings::new(), &mut rng) };
     _ = lesson.check(lesson.solution(), &Settings::new());
     lesson.work("").map_or(0, |opened| work(&opened, &mut rng))
 }

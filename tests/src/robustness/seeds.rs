@@ -68,7 +68,7 @@ pub fn stored() -> Vec<String> {
     let inputs = |text: String| text.split(NEXT_FILE).map(|file| Input::new("a", file)).collect();
     let export =
         |text| Some(Document::open(inputs(text), Options::default()).ok()?.show(0, None).ok()?.export());
-    let works = lessons().into_iter().filter_map(|text| Lesson::read(&text).ok()?.work("").ok());
+    let works = lessons().into_iter().filter_map(|text| Lesson::read(&text, &[]).ok()?.work("").ok());
     let links = works.flat_map(|work: Work| [work.to_json(), work.to_fragment().unwrap_or_default()]);
     small.filter_map(export).chain(links).collect()
 }

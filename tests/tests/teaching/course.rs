@@ -6,8 +6,12 @@ use spillscope_core::view::work::Settings;
 
 const PROGRAM: &str = "```f.tac\nfn f(a, b, c):\n  t = a * b\n  t = t + c\n  return t\n```";
 
+fn read(text: &str) -> Result<Lesson> {
+    Lesson::read(text, &[])
+}
+
 fn lesson(settings: &str) -> Result<Lesson> {
-    Lesson::read(&format!("---\n{settings}\n---\n# T\nText.\n{PROGRAM}\n## Question\nQ?"))
+    read(&format!("---\n{settings}\n---\n# T\nText.\n{PROGRAM}\n## Question\nQ?"))
 }
 
 #[test]
@@ -85,12 +89,12 @@ fn an_empty_set_has_many_spellings_and_a_denial_is_no_answer() {
 #[test]
 fn a_lesson_with_tid_needs_no_target() {
     let text = "---\nanswer: live-out 2\n---\n# T\n```f.tac\nfn f(a):\n  x = tid + a\n  return x\n```\n## Question\nQ?";
-    assert_eq!(Lesson::read(text).unwrap().solution(), "x");
+    assert_eq!(read(text).unwrap().solution(), "x");
 }
 
 #[test]
 fn a_better_choice_counts_only_under_the_questions_own_allocator() {
-    let lesson = Lesson::read(include_str!("../../../static/lessons/loops.md")).unwrap();
+    let lesson = read(include_str!("../../../static/lessons/loops.md")).unwrap();
     let check = |changes| lesson.check("", &lesson.work(changes).unwrap().settings);
     assert_eq!([check(""), check("overrules=0.0.bias")], [Ok(false), Ok(true)]);
     assert!(check("algorithm=graph-coloring&overrules=0.0.k").unwrap_err().message.contains("Linear scan"));
@@ -98,14 +102,14 @@ fn a_better_choice_counts_only_under_the_questions_own_allocator() {
 
 #[test]
 fn the_frames_lesson_takes_the_slots_with_or_without_the_return_address() {
-    let lesson = Lesson::read(include_str!("../../../static/lessons/frames.md")).unwrap();
+    let lesson = read(include_str!("../../../static/lessons/frames.md")).unwrap();
     let right = ["2", "3", "4", "5"].map(|answer| lesson.check(answer, &Settings::new()).unwrap());
     assert_eq!(right, [false, true, true, false]);
 }
 
 #[test]
 fn a_hand_in_is_a_goal() {
-    let lesson = Lesson::read(include_str!("../../../static/lessons/by-hand.md")).unwrap();
+    let lesson = read(include_str!("../../../static/lessons/by-hand.md")).unwrap();
     let check = |hand_in: &str| {
         lesson.check("", &Settings::from([("hand-in".to_owned(), hand_in.to_owned())])).unwrap()
     };
@@ -118,7 +122,7 @@ fn a_hand_in_is_a_goal() {
 #[test]
 fn a_lesson_saved_on_windows_reads_the_same() {
     let text = format!("---\nanswer: slots\n---\n# T\nOne.\n\nTwo.\n{PROGRAM}\n## Question\nQ?\n");
-    assert_eq!(Lesson::read(&format!("\u{feff}{}", text.replace('\n', " \r\n"))), Lesson::read(&text));
+    assert_eq!(read(&format!("\u{feff}{}", text.replace('\n', " \r\n"))), read(&text));
 }
 
 #[test]

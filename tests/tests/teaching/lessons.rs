@@ -50,8 +50,9 @@ const EXPECTED: [(&str, &str, &[&str]); 16] = [
 fn links_lead_to_what_their_lessons_say() {
     let files = files_under(&path("../static/lessons"), "md");
     for (index, file) in files.iter().enumerate() {
-        let lesson = Lesson::read(&read(file)).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
-        assert!(lesson.notes.is_empty() && !lesson.hint.is_empty() && !lesson.explanation.is_empty());
+        let lesson =
+            Lesson::read(&read(file), &[]).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
+        assert!(!lesson.hint.is_empty() && !lesson.explanation.is_empty());
         let prose = [&lesson.text, &lesson.question, &lesson.explanation].into_iter().flatten();
         let links = [""].into_iter().chain(prose.flat_map(Markup::actions));
         let sentences: Vec<String> =
@@ -68,7 +69,7 @@ fn links_lead_to_what_their_lessons_say() {
 
 #[test]
 fn the_ring_needs_a_third_register_unless_it_is_in_ssa_form() {
-    let lesson = Lesson::read(&read(&path("../static/lessons/ssa.md"))).unwrap();
+    let lesson = Lesson::read(&read(&path("../static/lessons/ssa.md")), &[]).unwrap();
     let slots = |changes| {
         let work = lesson.work(changes).unwrap();
         let allocation =

@@ -36,7 +36,10 @@ pub fn document(files: Vec<Input>, settings: &Choices) -> Option<Result<Document
         && is_lesson(&file.text)
         && settings.lesson.get().is_none()
     {
-        return Lesson::read(&file.text).and_then(|lesson| lesson.work("")).err().map(Err);
+        return Lesson::read(&file.text, crate::Settings::KEYS)
+            .and_then(|lesson| lesson.work(""))
+            .err()
+            .map(Err);
     }
     let options = Options {
         pass: settings.pass.get(),

@@ -37,6 +37,8 @@ macro_rules! settings {
         }
 
         impl Settings {
+            pub const KEYS: &[&str] = &[$($key),*];
+
             /// A value that cannot be read is left at its default.
             pub fn from_stored(mut stored: StoredSettings) -> Self {
                 Self {

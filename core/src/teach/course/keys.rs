@@ -7,13 +7,10 @@ use crate::{Error, Result};
 
 /// Those of a lesson alone.
 const OWN: [&str; 5] = ["answer", "given", "hint", "version", OPEN];
-/// What is lowered and how, and what the page shows of it.
-pub const OF_THE_PAGE: &str = "language edits cpu features relocation_model pass strategy compare swapped function log_pass \
-    step row slot tab tall exact unfolded assembly lifetimes class decision edge executed plot-vectors hide-live-sets hide-solution grade";
 
 /// All that a lesson with these files can set.
-pub(super) fn known(files: &[Input]) -> Vec<String> {
-    let fixed = OWN.into_iter().chain(settings::KEYS).chain(OF_THE_PAGE.split(' '));
+pub(super) fn known(files: &[Input], of_the_page: &[&str]) -> Vec<String> {
+    let fixed = OWN.into_iter().chain(settings::KEYS).chain(of_the_page.iter().copied());
     let mut keys: Vec<String> = fixed.map(str::to_owned).collect();
     for file in files.iter().filter(|file| language::is_source(&file.text)) {
         let Some(Ok(compiled)) =

@@ -2,7 +2,7 @@
 //! answer the engine works out, so that no lesson can drift from what the page shows.
 
 mod answer;
-pub mod keys;
+mod keys;
 pub mod markdown;
 mod question;
 pub mod settings;
@@ -53,8 +53,9 @@ pub fn is_lesson(text: &str) -> bool {
 }
 
 impl Lesson {
-    /// Also answers its question, so that a lesson which loads can be completed.
-    pub fn read(source: &str) -> Result<Self> {
+    /// Also answers its question, so that a lesson which loads can be completed. `page_keys` are the settings
+    /// that the page has, besides the allocator's.
+    pub fn read(source: &str, page_keys: &[&str]) -> Result<Self> {
         if source.len() > MAX_LESSON_BYTES {
             return Err(Error::limit(0, format!("a lesson may have at most {} KiB", MAX_LESSON_BYTES >> 10)));
         }
@@ -68,7 +69,7 @@ impl Lesson {
             return Err(Error::invalid(1, "a lesson needs an `answer:` setting"));
         };
         lesson.read_body(&lines.flat_map(|(_, line)| [line, "\n"]).collect::<String>())?;
-        lesson.check_keys(&entries, source)?;
+        lesson.check_keys(&entries, source, page_keys)?;
         lesson.work("")?;
         let work = lesson.work(&lesson.given)?;
         lesson.answers = lesson.query.answers(&work).map_err(|error| {
@@ -132,8 +133,8 @@ impl Lesson {
         name.contains('.') || opened.iter().any(|each| each == name) || !name.is_empty() && is_first_input
     }
 
-    fn check_keys(&mut self, entries: &[Entry], source: &str) -> Result<()> {
-        let known = keys::known(&self.files);
+    fn check_keys(&mut self, entries: &[Entry], source: &str, page_keys: &[&str]) -> Result<()> {
+        let known = keys::known(&self.files, page_keys);
         let mut used: Vec<(u32, &str)> = entries.iter().map(|entry| (entry.line, entry.key)).collect();
         let prose = [&self.text, &self.question, &self.explanation, &self.hint].into_iter().flatten();
         for changes in prose.flat_map(Markup::actions).chain([self.given.as_str()]) {

@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::equal::{Content, Equalities};
+use super::walker::Walker;
 use super::{Exercise, Mistake};
 use crate::backend::{EntryValue, Operator, Signature};
 use crate::regalloc::{
-    AnalysedFunction, Constraint, OfferedRegister, Offers, StatementKind, StatementOperand, Term, VariableId,
-    WorkingStatement,
+    AnalysedFunction, Constraint, OfferedRegister, Offers, StatementOperand, Term, VariableId,
 };
 use crate::teach::language::without_comment;
 use crate::teach::program::{Operation, SourceFunction, SourceProgram};
@@ -34,16 +34,6 @@ pub(super) struct Rewrite<'a> {
     pub signatures: &'a [Signature],
     /// By variable.
     pub locations: Vec<Location>,
-}
-
-/// One of the two functions.
-#[derive(Clone, Copy)]
-struct Walker<'a> {
-    function: &'a SourceFunction,
-    analysed: &'a AnalysedFunction,
-    signatures: &'a [Signature],
-    /// Where its variables start among the places of the [`Equalities`].
-    first_place: usize,
 }
 
 /// A statement of the program, and one of the hand-in.
@@ -368,62 +358,6 @@ impl Lockstep<'_> {
     fn mistake(&self, (own, theirs): StatementPair, cause: &str) -> Mistake {
         let line = Some(self.program.statement(own).line);
         Mistake { line, ..Mistake::in_hand_in(self.hand_in.statement(theirs).line, cause) }
-    }
-}
-
-impl<'a> Walker<'a> {
-    fn statement(self, index: usize) -> &'a WorkingStatement {
-        &self.analysed.code.statements[index]
-    }
-
-    fn operation(self, index: usize) -> &'a Operation {
-        &self.function.statements[index].operation
-    }
-
-    fn name(self, value: VariableId) -> &'a str {
-        &self.analysed.code.variable(value).name
-    }
-
-    fn term(self, term: Term) -> String {
-        match term {
-            Term::Value(value) => self.name(value).to_owned(),
-            Term::Constant(constant) => constant.to_string(),
-        }
-    }
-
-    fn content(self, term: Term, state: &Equalities) -> Content {
-        match term {
-            Term::Value(value) => state.get(self.first_place + value.index()),
-            Term::Constant(constant) => Content::Constant(constant),
-        }
-    }
-
-    /// The operands that a statement reads. A bare `return` reads 0.
-    fn fetched(self, index: usize) -> Vec<Term> {
-        if let Operation::Return { result, .. } = self.operation(index) {
-            return vec![result.unwrap_or(Term::Constant(0))];
-        }
-        let reads = self.statement(index).operands.iter().filter_map(|operand| match *operand {
-            StatementOperand::Read(term, _) => Some(term),
-            StatementOperand::Write(..) => None,
-        });
-        reads.collect()
-    }
-
-    /// Runs copies and jumps up to the next operation, and says whether a label was passed. `None` if they never end.
-    fn advance(self, mut index: usize, state: &mut Equalities) -> Option<(usize, bool)> {
-        let mut passed_label = false;
-        for _ in 0..self.function.statements.len() {
-            let statement = self.statement(index);
-            match (statement.kind, statement.as_copy()) {
-                (_, Some((to, from))) => state.set(self.first_place + to.index(), self.content(from, state)),
-                (StatementKind::Label(_), _) => passed_label = true,
-                (StatementKind::Jump(_), _) => {}
-                _ => return Some((index, passed_label)),
-            }
-            index = self.analysed.liveness.flow.successors(index).next()?;
-        }
-        None
     }
 }
 

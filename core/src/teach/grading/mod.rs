@@ -5,6 +5,7 @@ mod equal;
 mod homes;
 mod lockstep;
 mod rewritten;
+mod walker;
 
 use std::sync::Arc;
 

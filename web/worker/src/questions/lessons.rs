@@ -7,7 +7,7 @@ use spillscope_core::teach::course::Lesson;
 use spillscope_core::teach::course::markdown::Markup;
 
 use super::Question;
-use crate::{Bundle, Model};
+use crate::{Bundle, Model, Settings};
 
 macro_rules! lessons {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("../../../../static/lessons/", $name, ".md")))),*] };
@@ -39,7 +39,7 @@ fn position(key: &str) -> Option<usize> {
 }
 
 fn read(key: &str) -> Result<Lesson> {
-    Lesson::read(position(key).map_or(key, |position| built_in()[position].1))
+    Lesson::read(position(key).map_or(key, |position| built_in()[position].1), Settings::KEYS)
 }
 
 #[derive(Serialize, Deserialize)]
