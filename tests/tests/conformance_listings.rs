@@ -34,7 +34,13 @@ fn check(target: &str, source: &str) {
     assert!(!found.is_empty(), "{target}");
     for (at, line) in lines.iter().enumerate() {
         let may_be_in_delay_slot = target.starts_with("mips") && found.contains(&at);
-        assert_eq!(found.contains(&at), is_marked(line) || may_be_in_delay_slot, "{target}: {line}");
+        let is_pushed =
+            ["\tpush", "\tpop"].iter().any(|start| line.starts_with(start)) && found.contains(&at);
+        assert_eq!(
+            found.contains(&at),
+            is_marked(line) || may_be_in_delay_slot || is_pushed,
+            "{target}: {line}"
+        );
     }
     for function in &module.functions {
         let dead = function.oddities.iter().find(|oddity| oddity.kind == OddityKind::DeadStore);

@@ -53,6 +53,10 @@ fn check_accesses(assembly: &str, name: &str) -> Vec<Report> {
     let mut moved: Vec<_> = accesses(Storage::Memory)
         .map(|access| (access.site.line, access as *const _, access.bytes))
         .collect();
+    // No save by a push is marked.
+    moved.retain(|&(line, ..)| {
+        !["\tpush", "\tpop"].iter().any(|start| lines[line as usize - 1].starts_with(start))
+    });
     // x86 marks an addition into a slot once, though it reads and writes.
     moved.sort_unstable();
     moved.dedup_by_key(|&mut (line, at, _)| (line, name.starts_with("aarch64").then_some(at)));

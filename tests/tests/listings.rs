@@ -235,7 +235,8 @@ fn a_windows_handler_reaches_the_slots_of_its_function() {
     let text = "f: # @f\npushq %rbp\nsubq $48, %rsp\nleaq 48(%rsp), %rbp\nmovq %rcx, -8(%rbp) # 8-byte Spill\ncallq g\n\
                 .LBB0_1:\naddq $48, %rsp\npopq %rbp\nretq\n\"?catch$2@?0?f@4HA\":\n.LBB0_2:\nmovq %rdx, 16(%rsp)\npushq %rbp\n\
                 subq $32, %rsp\nleaq 48(%rdx), %rbp\nmovq -8(%rbp), %rcx # 8-byte Reload\ncallq h\naddq $32, %rsp\npopq %rbp\nretq\n";
-    assert_eq!((document(text).names.len(), counts(&report(text))), (1, [Some(1); 3]));
+    // The other slot is the save of rbp.
+    assert_eq!((document(text).names.len(), counts(&report(text))), (1, [Some(2); 3]));
 }
 
 #[test]

@@ -59,6 +59,10 @@ impl Kind {
         if Totals::find(text, &Options::default()).is_some() {
             return Ok(Kind::Totals);
         }
+        // Demangled names look like C++.
+        if is_mostly_assembly(head(text)) {
+            return Ok(Kind::Assembly);
+        }
         if let Some(error) = foreign::source(head(text)) {
             return Err(error);
         }
@@ -112,6 +116,11 @@ fn likely(line: &str) -> Option<Kind> {
         return Some(Kind::Mir);
     }
     is_assembly_code(line).then_some(Kind::Assembly)
+}
+
+fn is_mostly_assembly(head: &str) -> bool {
+    let lines = || head.lines().map(str::trim).filter(|line| !line.is_empty() && !line.ends_with(':'));
+    2 * lines().filter(|line| is_assembly_code(line)).count() > lines().count().max(4)
 }
 
 /// Whether a trimmed line is one of MIR, a dump or assembly.

@@ -20,6 +20,10 @@ pub struct Effects {
     /// The copy is of a kind that spills to a register are made of.
     pub may_park: bool,
     pub memory: SmallVec<[Access; 2]>,
+    /// What a push or a pop of a register does.
+    pub stacked: Option<Access>,
+    /// It reaches the frame at an offset that could not be read.
+    pub has_unread_offset: bool,
     /// It writes to memory, in the frame or not.
     pub stores: bool,
     /// All that it does is to move registers to or from memory.

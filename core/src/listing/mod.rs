@@ -70,6 +70,11 @@ pub trait Dialect: Sync {
         false
     }
 
+    /// Whether an instruction is of a kind with which a prologue starts to make its frame.
+    fn opens_frame(&self, _statement: &Statement) -> bool {
+        false
+    }
+
     /// Whether an instruction is of a kind that fills the space up to an aligned address.
     fn is_padding(&self, statement: &Statement) -> bool {
         statement.mnemonic == "nop"
@@ -131,8 +136,8 @@ pub trait Dialect: Sync {
         &[]
     }
 
-    /// The descriptor through which a function usually reaches its frame, on a target that has those.
-    fn frame_descriptor(&self) -> Option<Units> {
+    /// The descriptor through which a function reaches its frame, on a target that has those.
+    fn frame_descriptor(&self, _function: &Function) -> Option<Units> {
         None
     }
 

@@ -150,6 +150,12 @@ fn addressed(line: &str) -> Option<Row<'_>> {
     let is_long = line.len() - rest.len() >= 8;
     let (within, rest) = match rest.strip_prefix(" <") {
         Some(name) if let Some(name) = name.strip_suffix(">:") => return Some(symbol(name)),
+        Some(name)
+            if name.ends_with("):")
+                && let Some((name, _)) = name.split_once("> (File Offset: ") =>
+        {
+            return Some(symbol(name));
+        }
         Some(inside) => {
             let end = [">:", "> "].iter().find_map(|end| inside.find(end))?;
             (Some(place(&inside[..end])), &inside[end + 2..])
@@ -161,7 +167,7 @@ fn addressed(line: &str) -> Option<Row<'_>> {
     if rest.starts_with("R_") || rest.starts_with(|c: char| c.is_ascii_uppercase()) && rest.contains("_REL") {
         return Some(Row::Relocation(rest.split_once(['\t', ' ']).map_or("", |(_, symbol)| symbol.trim())));
     }
-    let code = without_bytes(without_arrows(rest));
+    let code = without_trailer(without_bytes(without_arrows(rest)));
     Some(
         instruction(Some(address), code)
             .map_or(Row::Other, |it| Row::Instruction(Disassembled { within, ..it })),
@@ -187,6 +193,17 @@ fn without_arrows(text: &str) -> &str {
     text.trim_start_matches(|c: char| {
         !c.is_ascii() || matches!(c, ' ' | '\t' | '|' | '/' | '\\' | '-' | '>' | '+' | 'X' | ',' | '\'')
     })
+}
+
+/// `objdump -F` puts a file offset after an address, and `--debug-vars` draws lifetimes on the right.
+fn without_trailer(code: &str) -> &str {
+    match code.as_bytes() {
+        [.., b'0'..=b'9' | b'a'..=b'f', b')'] => code.rsplit_once('(').map_or(code, |(before, inside)| {
+            if inside.starts_with("File Offset: ") { before.trim_ascii_end() } else { code }
+        }),
+        [.., 0x80..=0xbf] => code.trim_end_matches(|c: char| c == ' ' || ('─'..='╿').contains(&c)),
+        _ => code,
+    }
 }
 
 fn without_bytes(mut text: &str) -> &str {
@@ -294,7 +311,7 @@ fn source(line: &str) -> Option<Row<'_>> {
     if let Some(number) = numbered.and_then(|number| number.parse().ok()) {
         return Some(Row::Source { file: None, line: Some(number) });
     }
-    let line = line.strip_prefix("; ").unwrap_or(line).trim_ascii_end();
+    let line = without_trailer(line.strip_prefix("; ").unwrap_or(line).trim_ascii_end());
     let (file, number) = line.split(" (discriminator").next()?.rsplit_once(':')?;
     let is_path = file.starts_with('/') || !file.contains([' ', '\t', '(']) && file.contains('.');
     if !is_path || file.starts_with("//") || file.starts_with("/*") {

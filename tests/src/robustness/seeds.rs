@@ -40,7 +40,8 @@ pub fn assembly() -> Vec<String> {
     let (whole, short): (Vec<_>, Vec<_>) =
         texts("s").into_iter().map(|text| (text.clone(), shortened(&text))).unzip();
     let pairs = short.windows(2).map(|pair| pair.join(NEXT_FILE)).collect();
-    [whole, short, pairs].concat()
+    let disassembly = find_files(&path("cases/disassembly"), "txt").iter().map(|file| read(file)).collect();
+    [disassembly, whole, short, pairs].concat()
 }
 
 /// With the totals that GPU compilers print.

@@ -199,6 +199,12 @@ impl<'a> Reader<'a> {
             if effects.is_transfer {
                 self.doubts.clues.transfers.push(position);
             }
+            if effects.has_unread_offset {
+                self.doubts.unread_offsets.push(position);
+            }
+            if let Some(access) = &effects.stacked {
+                self.doubts.pushes.add(as_move(position, access), self.is_save(access));
+            }
             if effects.is_call {
                 self.escapes.call(position, &self.values);
             }

@@ -41,6 +41,8 @@ impl DebugInfo {
             }
         } else if let Some(value) = line.comment.strip_prefix("DEBUG_VALUE: ") {
             self.values.push((point, text.substr_from(value)));
+        } else if let Some(source) = julia_line(line.comment) {
+            self.lines.push(number, source);
         } else if self.has_gcc_names
             && !self.has_locations
             && let Some((place, _)) = line.comment.split_once(": ")
@@ -134,6 +136,12 @@ fn gcc_variable(name: &str) -> Option<(&str, Option<u32>)> {
     let is_identifier = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
         && name.chars().all(|c| c.is_alphanumeric() || c == '_');
     (is_identifier && !is_temporary).then(|| (name, member.parse().ok()))
+}
+
+/// Reads ``│ @ a.jl:3 within `f` ``. What was inlined has a further bar for each call, and is passed over.
+fn julia_line(comment: &str) -> Option<SourceLine> {
+    let place = comment.strip_prefix(['┌', '│'])?.strip_prefix(" @ ")?;
+    SourceLine::read(place.split(" within ").next()?)
 }
 
 /// Reads the operands of `.loc`.

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::inference::{Clues, Use, infer, mark_saves};
+use super::pushes::Pushes;
 use super::totals::words_stored;
-use super::{Context, Evidence};
+use super::{Context, Evidence, own_lanes};
 use crate::listing::{Base, Direction, Mark, Measure};
 use crate::mir::Function;
 use crate::report::{Array, Basis, Code, Known, Move, Place, Slots, Storage, borrowings, counted};
@@ -24,6 +25,9 @@ pub(super) struct Doubts {
     pub in_bare_bundles: Vec<usize>,
     /// The position of a callee save that should have a comment and has none.
     pub unmarked_save: Option<usize>,
+    /// The positions of the accesses to the frame whose offsets could not be read.
+    pub unread_offsets: Vec<usize>,
+    pub pushes: Pushes,
     pub clues: Clues,
     /// The accesses that turn out not to be to the frame.
     elsewhere: Vec<usize>,
@@ -60,7 +64,7 @@ impl Doubts {
         self.settle_partly_marked(code);
         self.settle_bare_bundles(code, context, line_at);
         self.join_parts(code);
-        self.drop_other_memory(code, context);
+        self.drop_other_memory(function, code, context);
         self.find_unmarked(code, context, function.line(), line_at);
         if code.moves.iter().any(|each| each.is_inferred) {
             code.coverage.weaken(Basis::Inferred);
@@ -69,7 +73,9 @@ impl Doubts {
         self.elsewhere.iter().for_each(|&at| is_elsewhere[at] = true);
         let mut is_elsewhere = is_elsewhere.into_iter();
         code.moves.retain(|_| is_elsewhere.next() == Some(false));
+        self.pushes.add_saves(code, context.evidence);
         code.moves.sort_by_key(|each| each.position());
+        own_lanes::remove(code);
         let has_frame = context.declared.total(Measure::MemoryBytes) != Some(0);
         let is_private = context.frame.is_some_and(|frame| frame.is_private);
         if is_private && has_frame && code.coverage.counts != Basis::Unknown {
@@ -180,10 +186,13 @@ impl Doubts {
     }
 
     /// Other descriptors lead to memory that is no part of the frame.
-    fn drop_other_memory(&mut self, code: &Code, context: &Context) {
+    fn drop_other_memory(&mut self, function: &Function, code: &Code, context: &Context) {
         let uses = &mut self.clues.uses;
+        if uses.iter().all(|each| each.descriptor.is_none()) {
+            return;
+        }
         let marked = uses.iter().find(|each| code.moves[each.at].is_spill);
-        let own = marked.map_or(context.dialect.frame_descriptor(), |each| each.descriptor);
+        let own = marked.map_or_else(|| context.dialect.frame_descriptor(function), |each| each.descriptor);
         let is_other = |each: &mut Use| {
             !code.moves[each.at].is_spill && each.descriptor.is_some() && each.descriptor != own
         };
@@ -198,6 +207,10 @@ impl Doubts {
         match (context.evidence, context.frame, unmarked_save) {
             (Evidence::Comments, _, None) => {}
             (evidence, Some(frame), _) => {
+                for &position in &self.unread_offsets {
+                    let cause = "an offset from the stack pointer is a name, or a number in a syntax that is not read";
+                    code.coverage.lose_counts(line_at(position), cause);
+                }
                 infer(code, &self.clues, frame, evidence == Evidence::SpillArea);
                 if evidence != Evidence::SpillArea {
                     code.coverage.weaken(Basis::Inferred);

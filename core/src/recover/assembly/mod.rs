@@ -16,6 +16,8 @@ mod identify;
 mod inference;
 mod labels;
 mod outlined;
+mod own_lanes;
+mod pushes;
 mod routines;
 mod split;
 mod totals;
@@ -120,7 +122,7 @@ impl Assembly {
             return routines::assembly(text, dialect);
         }
         let layout = Layout::of(head(&text));
-        let split = match layout {
+        let mut split = match layout {
             Some(layout) => Split { parts: disassembly::split(&text, layout), strays: Vec::new() },
             None => split::split(&text),
         };
@@ -128,9 +130,12 @@ impl Assembly {
             Self { text: text.clone(), functions: Vec::new(), notes: Vec::new(), is_partial: false };
         let mut refused = Vec::new();
         let mut builds = Vec::new();
-        for part in &split.parts {
+        for part in &mut split.parts {
             match identify(&text, part, layout) {
                 Ok(dialect) => {
+                    if let Some(layout) = layout {
+                        disassembly::split_unnamed(&text, part, dialect, layout);
+                    }
                     builds.push(format!("{} from line {}", assembly.add(part, dialect, layout), part.line))
                 }
                 Err(processor) => refused.push((part.functions[0].line, processor)),

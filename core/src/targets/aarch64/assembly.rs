@@ -62,6 +62,12 @@ impl Dialect for Syntax {
                 && statement.last_operand() != "[sp]"
     }
 
+    fn opens_frame(&self, statement: &Statement) -> bool {
+        let address = statement.last_operand();
+        statement.mnemonic == "sub" && statement.operand(0) == "sp"
+            || address.starts_with("[sp,") && address.ends_with('!')
+    }
+
     fn is_padding(&self, statement: &Statement) -> bool {
         matches!(statement.mnemonic, "nop" | "udf")
     }

@@ -67,6 +67,10 @@ impl Dialect for Syntax {
         statement.operand(0) == "sp" || statement.mnemonic == "auipc" && statement.operand(0) == "t1"
     }
 
+    fn opens_frame(&self, statement: &Statement) -> bool {
+        statement.operand(0) == "sp" && statement.last_operand().starts_with('-')
+    }
+
     fn knows_every_register(&self) -> bool {
         true
     }

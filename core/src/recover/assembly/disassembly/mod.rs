@@ -1,8 +1,10 @@
 //! Disassembly, where addresses stand in for labels.
 
 mod blocks;
+mod stripped;
 
 pub(super) use self::blocks::read;
+pub(super) use self::stripped::split_unnamed;
 use super::split::{Part, Span};
 use crate::listing::{Disassembled, Layout, Row};
 use crate::mir::lines;
@@ -46,6 +48,7 @@ pub(super) fn split(text: &str, layout: Layout) -> Vec<Part<'_>> {
                 (pending, has_ended) = (None, false);
             }
             Row::End => (pending, has_ended) = (None, true),
+            Row::Function(name) if is_linkers_stub(name) => (pending, has_ended) = (None, true),
             Row::Function(name) if pending.as_ref().is_none_or(|span| span.name != Some(name)) => {
                 let has_gap = raw.ends_with("...");
                 pending = Some(Span {
@@ -78,6 +81,11 @@ pub(super) fn split(text: &str, layout: Layout) -> Vec<Part<'_>> {
     }
     parts.extend((!part.functions.is_empty()).then_some(part));
     parts
+}
+
+/// A program starts with one for each function that it takes from a shared library.
+fn is_linkers_stub(name: &str) -> bool {
+    name.contains("@plt") || name.starts_with(".plt")
 }
 
 /// Ends the text of the last function.

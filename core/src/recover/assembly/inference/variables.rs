@@ -64,10 +64,20 @@ fn starts(cells: &[Cell], addresses: &[(i64, bool)]) -> Vec<i64> {
     // An index may hold a constant too, so such an address may lie some way below its array.
     for &(address, _) in addresses.iter().filter(|each| each.1) {
         let at = cells.partition_point(|cell| cell.bytes.end <= address);
+        let around = cells.get(at.saturating_sub(1)..at + 2).unwrap_or_default();
+        if matches!(around, [_, own, _] if own.bytes.start < address)
+            && around.iter().all(|cell| cell.is_spill)
+        {
+            continue;
+        }
         let (length, end) = runs[at];
         let is_far_below = cells.first().is_some_and(|lowest| lowest.bytes.start - address >= LEAST_HOLE);
         let leads_to_variable = first_exact(end - 8).is_some_and(|next| next < end + LEAST_HOLE);
         if leads_to_variable && (length >= 3 || length > 0 && is_far_below) {
+            continue;
+        }
+        let next = addresses.get(addresses.partition_point(|each| each.0 < end));
+        if length >= CONVINCING_RUN && next.is_some_and(|each| each.0 < end + LEAST_HOLE) {
             continue;
         }
         starts.push(if length > 0 && cells[at].bytes.start < address {

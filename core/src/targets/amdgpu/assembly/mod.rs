@@ -89,8 +89,8 @@ impl Dialect for Syntax {
         true
     }
 
-    fn frame_descriptor(&self) -> Option<Units> {
-        register("s[0:3]")
+    fn frame_descriptor(&self, function: &Function) -> Option<Units> {
+        moved_descriptor(function).or(register("s[0:3]"))
     }
 
     fn parks_in(&self, units: Units) -> bool {
@@ -100,6 +100,25 @@ impl Dialect for Syntax {
     fn declarations(&self, file: &str, functions: &[(&str, &str)]) -> Declarations {
         declarations::read(file, functions)
     }
+}
+
+/// A kernel may keep its scratch descriptor in any four registers. It shows which by adding its wave's offset to
+/// the first, and then going through them with no address of a thread's own.
+fn moved_descriptor(function: &Function) -> Option<Units> {
+    const PROLOGUE: usize = 64;
+    let statements = || function.instructions().map(|(_, each)| Statement::new(Line::new(each.text()).code));
+    let adds_offset = |each: &Statement| {
+        each.mnemonic == "s_add_u32"
+            && each.operand(0) == each.operand(1)
+            && register(each.operand(2)).is_some()
+    };
+    let sums = statements().take(PROLOGUE).filter(adds_offset).filter_map(|each| register(each.operand(0)));
+    let firsts: Vec<u32> = sums.map(|units| units.first).collect();
+    if firsts.is_empty() {
+        return None;
+    }
+    let uniform = statements().filter(|each| each.is_any(&["buffer_store"]) && each.operand(1) == "off");
+    uniform.filter_map(|each| register(each.operand(2))).find(|units| firsts.contains(&units.first))
 }
 
 /// Reads instructions, working out what a mnemonic implies only once.

@@ -65,7 +65,21 @@ impl<'a> Decoded<'a> {
         if self.name != "lea" {
             self.add_access(first, mark, values, &mut effects);
         }
+        if word == 8 {
+            effects.stacked = self.stacked(values);
+        }
         effects
+    }
+
+    fn stacked(&self, values: &Values) -> Option<Access> {
+        let (direction, offset) = match self.name {
+            "push" => (Direction::Store, -8),
+            "pop" | "leave" => (Direction::Reload, 0),
+            _ => return None,
+        };
+        let (base, register) =
+            if self.name == "leave" { (RBP, RBP) } else { (Units::STACK_POINTER, self.register(0)?) };
+        Some(Access::new(direction, values.of(base).moved_by(offset), 8, Some(register)))
     }
 
     fn first(&self) -> First {
@@ -209,7 +223,14 @@ impl<'a> Decoded<'a> {
             Operand::Memory(memory) => Some((at, *memory, memory.address(values)?)),
             _ => None,
         });
-        let Some((at, memory, address)) = found else { return };
+        let Some((at, memory, address)) = found else {
+            let is_on_stack =
+                |base: Units| base == Units::STACK_POINTER || base == RBP && values.of(RBP).base.is_stack();
+            effects.has_unread_offset = self.operands.iter().any(
+                |operand| matches!(operand, Operand::Memory(memory) if memory.base.is_some_and(is_on_stack)),
+            );
+            return;
+        };
         if mark.is_none() && !values.is_in_frame(address) {
             return;
         }

@@ -6,9 +6,11 @@ mod operand;
 
 use self::effects::{Decoded, RBP, unsized_name};
 use self::operand::register;
+use super::budget::Registers;
 use crate::flow::Control;
-use crate::listing::{Dialect, Frame, Interpreter, Operation, Order, Statement, Units, words};
+use crate::listing::{Dialect, Frame, Interpreter, Operation, Order, Statement, Units, immediate, words};
 use crate::mir::Function;
+use crate::report::RegisterLimits;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -45,7 +47,7 @@ impl Dialect for Syntax {
             let is_named = name.len() == 3
                 && name.starts_with(['r', 'e'])
                 && !name.ends_with(|c: char| c.is_ascii_digit());
-            (is_named || name.contains("mm")) && register(name).is_some()
+            name == "rip" || (is_named || name.contains("mm")) && register(name).is_some()
         };
         let has_percent = statement.operands.iter().any(|operand| operand.contains('%'));
         let names_register = statement.operands.iter().flat_map(|operand| words(operand)).any(is_own);
@@ -92,6 +94,17 @@ impl Dialect for Syntax {
         match unsized_name(statement.mnemonic) {
             "pop" | "leave" => true,
             name => name == "add" && register(result) == Some(Units::STACK_POINTER),
+        }
+    }
+
+    /// Eight bytes are also taken to align the arguments of a call.
+    fn opens_frame(&self, statement: &Statement) -> bool {
+        let operands = [statement.operand(0), statement.last_operand()];
+        let [result, source] = if *self == Self::Att { [operands[1], operands[0]] } else { operands };
+        match unsized_name(statement.mnemonic) {
+            "push" => register(result).is_some_and(|units| Registers.is_callee_saved(units)),
+            "sub" => register(result) == Some(Units::STACK_POINTER) && immediate(source) > Some(8),
+            _ => false,
         }
     }
 

@@ -1,0 +1,229 @@
+//! Spills are found in listings that do not mark them, whichever tool printed those.
+
+use std::collections::BTreeSet;
+
+use spillscope_core::engine::{Document, Input};
+use spillscope_core::report::{Basis, Direction, Known, Report, SlotCost};
+use spillscope_core::view::View;
+use spillscope_core::{Options, Result};
+use spillscope_tests::{path, read};
+
+fn case(name: &str) -> String {
+    read(&path(&format!("cases/disassembly/{name}.txt")))
+}
+
+fn open(text: &str) -> Result<Document> {
+    Document::open(vec![Input::new("", text)], Options::default())
+}
+
+fn report(text: &str) -> Report {
+    open(text).unwrap().report().functions.remove(0)
+}
+
+fn spills(report: &Report) -> Vec<&SlotCost> {
+    report.slots.iter().filter(|slot| !slot.callee_saved).collect()
+}
+
+/// Of each slot that is no callee save, in order of its name: that, its stores, its reloads and its loop depth.
+fn outline(report: &Report) -> Vec<(String, u32, u32, u32)> {
+    let describe = |slot: &SlotCost| {
+        (slot.home.clone(), slot.store_instructions, slot.reload_instructions, slot.loop_depth)
+    };
+    let mut slots: Vec<_> = spills(report).into_iter().map(describe).collect();
+    slots.sort();
+    slots
+}
+
+/// With `-fverbose-asm`, so GCC itself says where the spills are.
+fn stated() -> String {
+    read(&path("../static/examples/mix-gcc.s"))
+}
+
+#[test]
+fn every_tool_gives_the_slots_that_gcc_states() {
+    let stated = report(&stated());
+    let expected = outline(&stated);
+    assert_eq!(Vec::from_iter(expected.iter().map(|slot| slot.3)), [1, 0, 1, 1]);
+    assert!(stated.slots.iter().all(|slot| slot.basis == Basis::Stated));
+    for name in ["gcc", "objdump", "objdump-intel", "llvm-objdump", "gdb", "lldb", "perf"] {
+        let found = report(&case(name));
+        assert_eq!((found.summary.name.as_str(), outline(&found)), ("mix", expected.clone()), "{name}");
+        assert!(found.slots.iter().all(|slot| slot.basis == Basis::Inferred), "{name}");
+        assert!(!found.summary.is_excerpt, "{name}");
+    }
+}
+
+#[test]
+fn other_processors_keep_the_same_four_values() {
+    for name in ["aarch64", "riscv64"] {
+        let mut depths = Vec::from_iter(outline(&report(&case(name))).iter().map(|slot| slot.3));
+        depths.sort_unstable();
+        assert_eq!(depths, [0, 1, 1, 1], "{name}");
+    }
+}
+
+#[test]
+fn a_slot_says_whether_it_is_stated_or_inferred() {
+    for (text, word) in [(stated(), " · stated"), (case("objdump"), " · inferred")] {
+        let view = View::new(open(&text).unwrap().show(0, None).unwrap().into());
+        assert!(!view.slots.is_empty() && view.slots.iter().all(|slot| slot.usage().ends_with(word)));
+    }
+}
+
+#[test]
+fn source_lines_come_with_a_disassembly_and_with_julias_comments() {
+    for (name, line) in
+        [("objdump", "mix.c:7"), ("llvm-objdump", "mix.c:7"), ("gdb", "mix.c:7"), ("julia", "REPL[1]:3")]
+    {
+        let found = report(&case(name));
+        let store = spills(&found)[0].accesses.iter().rfind(|each| each.direction == Direction::Store);
+        assert_eq!(store.unwrap().site.source.as_deref(), Some(line), "{name}");
+    }
+}
+
+#[test]
+fn a_cpus_pressure_counts_what_waits_in_slots() {
+    let found = report(&case("objdump"));
+    let vectors = found.pressure.iter().find(|pressure| pressure.class == "Vector").unwrap();
+    assert_eq!(vectors.spilled_registers.iter().max(), Some(&4));
+}
+
+#[test]
+fn an_excerpt_has_its_own_loop_and_a_diff_is_two_builds() {
+    for name in ["gcc", "objdump", "gdb", "lldb"] {
+        let text = case(name);
+        let lines: Vec<&str> = text.lines().collect();
+        let start = lines.iter().position(|line| line.contains("lea")).unwrap();
+        let end = lines.iter().position(|line| line.contains("jne")).unwrap();
+        let excerpt = report(&lines[start + 1..=end].join("\n"));
+        assert!(excerpt.summary.is_excerpt, "{name}");
+        assert_eq!(outline(&excerpt).iter().filter(|slot| slot.3 == 1).count(), 3, "{name}");
+
+        let mark = |line: &&str| format!("{}{line}\n", if line.contains("%xmm3") { '-' } else { ' ' });
+        let diff = format!("@@ -1 +1 @@\n{}", lines.iter().map(mark).collect::<String>());
+        assert!(open(&diff).unwrap().comparison(0).costs_less(), "{name}");
+    }
+}
+
+#[test]
+fn compiler_explorers_demangled_names_are_no_source_code() {
+    let code = case("gcc");
+    let kept = code.lines().filter(|line| !line.starts_with("\t.") && !line.starts_with(".LF"));
+    let name = "double mix<std::vector<double, std::allocator<double> > >(long) [clone .isra.0]";
+    let found = report(&Vec::from_iter(kept).join("\n").replace("mix:", &format!("{name}:")));
+    assert_eq!((found.summary.name.as_str(), outline(&found)), (name, outline(&report(&code))));
+}
+
+#[test]
+fn pushes_are_callee_saves_unless_they_align_the_stack_or_pass_arguments() {
+    let pushing = "f: # @f\npushq %rbp\nmovq %rsp, %rbp\npushq %rbx\npushq %rbx\npushq %rax\nmovq %rdi, %rbx\n\
+                   pushq %rbx\ncallq g\nmovq -8(%rbp), %rbx\nleave\nretq\n";
+    let found = report(pushing);
+    let lines = |slot: &SlotCost| Vec::from_iter(slot.accesses.iter().map(|access| access.site.line));
+    assert_eq!(BTreeSet::from_iter(found.slots.iter().map(lines)), [vec![2, 11], vec![4, 10]].into());
+    assert!(spills(&found).is_empty());
+    assert_eq!(found.summary.slots, Known::Stated(2));
+}
+
+#[test]
+fn a_lane_is_no_spill_if_its_register_goes_on_as_data() {
+    let slots = |after: &str| {
+        let text = format!(
+            "k:\nv_writelane_b32 v3, s3, 16\ns_cbranch_execz .LBB0_1\nv_readlane_b32 s4, v3, 16\n.LBB0_1:\n{after}\ns_endpgm\n"
+        );
+        report(&text).slots.len()
+    };
+    assert_eq!(slots("v_add_u32_e32 v0, s4, v3"), 0);
+    assert_eq!(slots("v_add_u32_e32 v0, s4, v2"), 1);
+    assert_eq!(slots("v_mov_b32_e32 v3, 0\nv_add_u32_e32 v0, s4, v3"), 1);
+}
+
+#[test]
+fn a_kernel_may_keep_its_scratch_descriptor_in_any_registers() {
+    let slots = |through: &str| {
+        let text = format!(
+            "k:\ns_add_u32 s20, s20, s10\ns_addc_u32 s21, s21, 0\nbuffer_store_dword v6, off, {through}, 0 offset:4\n\
+             v_mov_b32_e32 v6, 0\nbuffer_load_dword v2, off, {through}, 0 offset:4\ns_endpgm\n"
+        );
+        report(&text).slots.len()
+    };
+    assert_eq!([slots("s[20:23]"), slots("s[8:11]")], [1, 0]);
+}
+
+/// Four bytes an instruction, from this address on.
+fn disassembled(start: usize, code: &str) -> String {
+    code.lines().enumerate().map(|(at, line)| format!("    {:x}:\t{line}\n", start + 4 * at)).collect()
+}
+
+#[test]
+fn a_stripped_program_has_its_functions_and_none_of_the_linkers_stubs() {
+    let stub =
+        |at| format!("{at:016x} <f{at}@plt>:\n{}", disassembled(at, "jmp *0x2fca(%rip)\npush $0x0\njmp 20"));
+    let stubs: String = (3..200).map(|number| stub(16 * number)).collect();
+    let keeping = "sub $0x18,%rsp\nmovsd %xmm0,0x8(%rsp)\ncall 3000 <.text+0x2000>\nmovsd 0x8(%rsp),%xmm1\nadd $0x18,%rsp\nret";
+    // The last one puts its prologue off, and is known by the calls to it.
+    let late = format!("jne 3008 <.text+0x2008>\nret\n{keeping}");
+    let code =
+        [(0x1000, keeping), (0x2000, keeping), (0x3000, &late)].map(|(at, code)| disassembled(at, code));
+    let text =
+        format!("a.out:     file format elf64-x86-64\n{stubs}0000000000001000 <.text>:\n{}", code.concat());
+    let functions = open(&text).unwrap().report().functions;
+    let found = Vec::from_iter(functions.iter().map(|each| (each.summary.name.as_str(), each.slots.len())));
+    assert_eq!(found, [(".text", 1), ("2000", 1), ("3000", 1)]);
+}
+
+#[test]
+fn other_syntaxes_are_refused_by_name() {
+    for (text, name) in [
+        ("TEXT main.sum(SB) /a.go\n  a.go:5\t0x47ae00\t493b6610\tCMPQ SP, 0x10(R14)\n", "Go's"),
+        ("\t0x0012 00018 (a.go:6)\tMOVQ\tAX, 8(SP)\n", "Go's"),
+        ("keep PROC\n  movsd QWORD PTR x$[rsp], xmm0\n  ret 0\nkeep ENDP\n", "MSVC's"),
+        ("G_M000_IG01:\n  sub rsp, 24\n  ret\n", ".NET's"),
+        ("section .text\nkeep:\n  sub rsp, 24\n  ret\n", "NASM's"),
+        (".text:0000000000001134  movsd [rsp+18h+var_10], xmm0\n", "IDA's"),
+    ] {
+        let refusal = open(text).err().expect(name);
+        assert!(refusal.message.contains(name), "{refusal}");
+    }
+}
+
+#[test]
+fn an_offset_that_cannot_be_read_leaves_the_counts_unknown() {
+    let found = report("f:\nsub rsp,28h\nmovsd mmword ptr [rsp+20h],xmm0\ncall g\nmov rax,rbx\nret\n");
+    assert_eq!(found.summary.slots, Known::Unknown);
+    assert!(found.summary.unknown_because.unwrap().starts_with("At line 3: an offset"));
+}
+
+/// How a processor makes a frame, stores, loads, passes an address and calls. `#` stands for an offset.
+const SPELLINGS: [[&str; 5]; 3] = [
+    ["subq $512, %rsp", "movq %rax, #(%rsp)", "movq #(%rsp), %rcx", "leaq #(%rsp), %rdi", "call g"],
+    ["sub sp, sp, 512", "str x0, [sp, #]", "ldr x9, [sp, #]", "add x0, sp, #", "bl g"],
+    ["addi sp, sp, -512", "sd a0, #(sp)", "ld t1, #(sp)", "addi a0, sp, #", "call g"],
+];
+
+#[test]
+fn what_is_kept_across_a_call_is_a_spill_unless_it_is_passed_on_or_belongs_to_the_caller() {
+    for seed in 0..150 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let [frame, store, load, pass, call] = SPELLINGS[rng.usize(..SPELLINGS.len())];
+        let slots: Vec<usize> = (0..rng.usize(1..12)).map(|slot| 8 * slot).collect();
+        let variables: Vec<usize> = (0..rng.usize(..4)).map(|variable| 128 + 8 * variable).collect();
+        let mut offsets = [&slots[..], &variables, &[528]].concat();
+        let at = |spelling: &str, offset: &usize| spelling.replace('#', &offset.to_string());
+        let mut lines = vec!["f:".to_owned(), frame.to_owned()];
+        rng.shuffle(&mut offsets);
+        lines.extend(offsets.iter().map(|offset| at(store, offset)));
+        lines.extend(variables.iter().flat_map(|offset| [at(pass, offset), call.to_owned()]));
+        lines.push(call.to_owned());
+        rng.shuffle(&mut offsets);
+        lines.extend(offsets.iter().map(|offset| at(load, offset)));
+        let text = lines.join("\n") + "\nret\n";
+
+        let homes = BTreeSet::from_iter(outline(&report(&text)).into_iter().map(|slot| slot.0));
+        assert_eq!(
+            homes,
+            slots.iter().map(|offset| format!("entry sp-{}", 512 - offset)).collect(),
+            "{text}"
+        );
+    }
+}
