@@ -74,6 +74,65 @@ fn assembly_mir_and_a_log_give_the_same_answer() {
 }
 
 #[test]
+fn gccs_comments_name_what_it_spills() {
+    let report = report(vec![case("keep-gcc.s")]);
+    assert!(["sum", "weight"].iter().all(|name| names(&report).contains(name)), "{:?}", names(&report));
+}
+
+#[test]
+fn debug_sections_give_the_names_and_the_users_lines_where_no_comment_does() {
+    for name in ["keep-bare.s", "keep-gcc-g.s"] {
+        let report = report(vec![case(name)]);
+        assert_eq!(birthplace(&report, "sum"), "keep.c:13", "{name}");
+        assert!(names(&report).contains(&"weight"), "{name}: {:?}", names(&report));
+        assert!(!format!("{report:?}").contains("scale.h"), "{name}");
+    }
+    assert_eq!(birthplace(&report(vec![case("keep-gcc-g.s")]), "limit"), "keep.c:11");
+
+    let report = report(vec![case("keep-rust.s")]);
+    assert_eq!(names(&report), ["sum", "weight"]);
+    assert!(
+        report.headline.as_ref().unwrap().text.contains("the loop at keep.rs:8"),
+        "{:?}",
+        report.headline
+    );
+    assert!(accesses(&report).iter().all(|it| it.site.source.as_ref().unwrap().starts_with("keep.rs")));
+}
+
+#[test]
+fn damaged_debug_sections_leave_the_counts_as_they_are() {
+    let mut random = fastrand::Rng::with_seed(3);
+    for name in ["keep-bare.s", "keep-gcc-g.s", "keep-rust.s"] {
+        let text = case(name).text;
+        let expected = report(vec![case(name)]).summary;
+        let lines: Vec<&str> = text.lines().collect();
+        let first = lines.iter().position(|line| line.contains(".section\t.debug")).unwrap();
+        for _ in 0..60 {
+            let mut damaged = lines.clone();
+            let junk =
+                ["", ".byte 255", ".long -1", ".quad .Lnone-1", ".uleb128 -1", ".ascii \"\\", ".byte 0"];
+            damaged[random.usize(first + 1..lines.len())] = junk[random.usize(..junk.len())];
+            assert_eq!(report(vec![Input::new(name, damaged.join("\n"))]).summary, expected, "{name}");
+        }
+    }
+}
+
+#[test]
+fn the_lines_of_the_source_share_out_the_cost_and_have_the_peak() {
+    let example = |name| Input::new(name, read(&path("../static/examples").join(name)));
+    let shown = open(vec![example("attention.s"), example("attention.c")]).show(0, None).unwrap();
+    let report = shown.report();
+    let pressure = report.pressure.iter().find(|pressure| pressure.class == "VGPR").unwrap();
+    let source = shown.annotated_source(&report, Some(pressure));
+    let by_line: f64 = source.lines.values().map(|line| line.cost).sum();
+    let by_variable: f64 = report.variables.iter().map(|variable| variable.weighted_cost).sum();
+    assert!((by_line - by_variable).abs() < 1e-6 && by_line > 0.0);
+    let peak = source.place(pressure.peak.position).unwrap();
+    assert_eq!(source.lines[&peak].demand, Some(pressure.demand_at(pressure.peak.position as usize)));
+    assert!(source.text(source.costliest(None).unwrap()).unwrap().contains("acc[d] * fade"));
+}
+
+#[test]
 fn every_pass_of_a_log_has_the_names() {
     let document = open(vec![case("keep.log")]);
     for pass in 1..4 {

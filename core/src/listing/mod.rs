@@ -116,6 +116,16 @@ pub trait Dialect: Sync {
         false
     }
 
+    /// The name in MIR of the register that has this number in debug info.
+    fn dwarf_register(&self, _number: u16) -> Option<String> {
+        None
+    }
+
+    /// What a call pushes on the stack.
+    fn return_address_bytes(&self) -> i64 {
+        0
+    }
+
     /// `None` where spills cannot be found without LLVM's comments.
     fn frame(&self, _triple: &str) -> Option<&'static Frame> {
         None

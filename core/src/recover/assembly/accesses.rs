@@ -173,7 +173,7 @@ impl<'a> Reader<'a> {
         let mut marked: Option<Marked> = None;
         let mut bare_bundle = 0..0;
         let start = Point { block, position: self.code.blocks[block].start };
-        self.context.debug.bind_at(start, &self.values, &mut self.code);
+        self.context.debug.bind_at(start, &self.values, self.context.dialect, &mut self.code);
         for position in self.code.blocks[block].clone() {
             let line = self.line(position);
             let mut effects = (self.interpret)(line, &self.values);
@@ -285,7 +285,12 @@ impl<'a> Reader<'a> {
             self.code.calls.push(at.position);
         }
         self.context.debug.bind_operands(at.position, line, effects, &mut self.code);
-        self.context.debug.bind_at(Point { position: at.position + 1, ..at }, &self.values, &mut self.code);
+        self.context.debug.bind_at(
+            Point { position: at.position + 1, ..at },
+            &self.values,
+            self.context.dialect,
+            &mut self.code,
+        );
     }
 
     fn touch(&mut self, position: usize, effects: &Effects) {

@@ -52,7 +52,7 @@ struct Written<'a> {
 }
 
 pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
-    let (dialect, files) = (chunk.file.dialect, &chunk.file.sources);
+    let dialect = chunk.file.dialect;
     let mut listing = Listing::new(chunk)?;
     let has_block_comments = chunk.text.contains("%bb.");
     // Where comments or unused labels were filtered out, a block may start after any branch.
@@ -64,7 +64,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
     // The position that follows the last branch and its delay slot.
     let mut after_branch = None;
     let mut is_address_taken = false;
-    for (number, (_, raw)) in (chunk.line..).zip(lines(&chunk.text)) {
+    for (number, (offset, raw)) in (chunk.line..).zip(lines(&chunk.text)) {
         let line = Line::new(raw);
         let commented = if line.code.is_empty() { line.comment.strip_prefix("%bb.") } else { None };
         let commented = commented.and_then(|rest| rest.split_once(':')?.0.parse().ok());
@@ -103,7 +103,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
         }
         if !is_instruction {
             let point = Point { block: blocks.len() - 1, position: instructions.len() };
-            listing.debug.read_line(number, line, point, &chunk.text, files);
+            listing.debug.read_line(number, offset, line, point, chunk);
         }
         if line.has_broken_mark() {
             listing.coverage.lose_counts(number, "a spill comment is cut short or wrapped");

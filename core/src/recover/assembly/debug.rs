@@ -4,10 +4,14 @@ use arcstr::ArcStr;
 use memchr::memmem;
 use rustc_hash::FxHashMap;
 
-use crate::listing::{Direction, Effects, Line, SPILL_AREA, Units, Value, Values};
+use super::Chunk;
+use super::dwarf::{Home, Placement};
+use crate::listing::{Base, Dialect, Direction, Effects, Line, SPILL_AREA, Units, Value, Values};
 use crate::mir::debug::{Expression, Variable};
 use crate::mir::{SourceLine, SourceMap, Text, joined_path};
 use crate::report::{Binding, Code, Place, Point, RegisterFile, Scale, Seat};
+
+const DEBUG_VALUE: &str = "DEBUG_VALUE: ";
 
 /// The paths that `.file` gives to numbers.
 pub(super) type Files = FxHashMap<u32, ArcStr>;
@@ -19,6 +23,11 @@ pub(super) struct DebugInfo {
     pub lines: SourceMap,
     /// What follows each `DEBUG_VALUE:`, in order.
     values: Vec<(Point, Text)>,
+    /// What the debug sections say, where no comments do.
+    placements: Vec<(Point, Placement)>,
+    has_debug_values: bool,
+    /// As the last `.loc` has it, which may be a line of inlined code.
+    location: Option<SourceLine>,
     has_gcc_names: bool,
     has_locations: bool,
     symbol: String,
@@ -26,21 +35,41 @@ pub(super) struct DebugInfo {
 
 impl DebugInfo {
     pub fn new(symbol: &str, text: &str) -> Self {
-        Self { has_gcc_names: text.contains(SPILL_AREA), symbol: symbol.to_owned(), ..Self::default() }
+        Self {
+            has_gcc_names: text.contains(SPILL_AREA),
+            has_debug_values: text.contains(DEBUG_VALUE),
+            symbol: symbol.to_owned(),
+            ..Self::default()
+        }
     }
 
-    /// Reads a line of `text` that is no instruction, and stands at `point`.
-    pub fn read_line(&mut self, number: u32, line: Line, point: Point, text: &Text, files: &Files) {
+    /// Reads a line that is no instruction. It starts `offset` bytes into the function, and stands at `point`.
+    pub fn read_line(&mut self, number: u32, offset: usize, line: Line, point: Point, chunk: &Chunk) {
+        let address = chunk.text.range().start + offset;
         // CodeView puts the number of the function first.
         let location = line.directive(".loc").or_else(|| Some(line.directive(".cv_loc")?.split_once(' ')?.1));
+        if line.label.is_some()
+            && let Some(dwarf) = chunk.file.dwarf()
+        {
+            // An inlined call may start or end here.
+            self.push_location(number, address, chunk);
+            if !self.has_debug_values && chunk.file.frame().is_some() {
+                self.placements
+                    .extend(dwarf.placements_at(address).map(|placement| (point, placement.clone())));
+            }
+        }
         if let Some(location) = location {
             self.has_locations = true;
             let chain = line.comment.contains(" @[ ").then(|| SourceLine::read_chain(line.comment)).flatten();
-            if let Some(source) = chain.or_else(|| source_line(location, files)) {
-                self.lines.push(number, source);
+            if let Some(own) = chain {
+                self.location = None;
+                self.lines.push(number, own);
+            } else {
+                self.location = source_line(location, &chunk.file.sources);
+                self.push_location(number, address, chunk);
             }
-        } else if let Some(value) = line.comment.strip_prefix("DEBUG_VALUE: ") {
-            self.values.push((point, text.substr_from(value)));
+        } else if let Some(value) = line.comment.strip_prefix(DEBUG_VALUE) {
+            self.values.push((point, chunk.text.substr_from(value)));
         } else if let Some(source) = julia_line(line.comment) {
             self.lines.push(number, source);
         } else if self.has_gcc_names
@@ -53,13 +82,26 @@ impl DebugInfo {
         }
     }
 
+    fn push_location(&mut self, number: u32, address: usize, chunk: &Chunk) {
+        let own = match (self.location.clone(), chunk.file.dwarf()) {
+            (Some(location), Some(dwarf)) => dwarf.own_line(location, address),
+            (location, _) => location,
+        };
+        if let Some(own) = own {
+            self.lines.push(number, own);
+        }
+    }
+
     /// Adds the debug values that stand at a point, given what the registers hold there.
-    pub fn bind_at(&self, point: Point, values: &Values, code: &mut Code) {
+    pub fn bind_at(&self, point: Point, values: &Values, dialect: &dyn Dialect, code: &mut Code) {
         let Some(budget) = code.budget else { return };
-        let key = |point: &Point| (point.block, point.position);
-        let rest = &self.values[self.values.partition_point(|(at, _)| key(at) < key(&point))..];
-        for (_, text) in rest.iter().take_while(|(at, _)| key(at) == key(&point)) {
+        for text in standing_at(&self.values, point) {
             code.bindings.extend(self.read_value(text, point, values, budget.registers()));
+        }
+        for Placement { variable, piece, home, .. } in standing_at(&self.placements, point) {
+            if let Some(seat) = seat_of(*home, values, dialect, budget.registers()) {
+                code.bindings.push(Binding { point, variable: variable.clone(), piece: *piece, seat });
+            }
         }
     }
 
@@ -118,6 +160,31 @@ impl DebugInfo {
             bind(Point { block, position: position + 1 }, name, *result);
         }
     }
+}
+
+/// Whether a compilation has debug sections, and lacks LLVM's comments on inlined calls or on variables.
+pub(super) fn needs_dwarf(text: &str) -> bool {
+    let has = |word: &str| memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+    has("debug_abbrev") && !(has(" @[ ") && has(DEBUG_VALUE))
+}
+
+/// Of some items in order, those at a point.
+fn standing_at<T>(items: &[(Point, T)], point: Point) -> impl Iterator<Item = &T> {
+    let key = |point: &Point| (point.block, point.position);
+    let rest = &items[items.partition_point(|(at, _)| key(at) < key(&point))..];
+    rest.iter().take_while(move |(at, _)| key(at) == key(&point)).map(|(_, item)| item)
+}
+
+fn seat_of(home: Home, values: &Values, dialect: &dyn Dialect, file: &RegisterFile) -> Option<Seat> {
+    let units = |number| file.physical(&dialect.dwarf_register(number)?);
+    Some(match home {
+        Home::Register(number) => Seat::Register(units(number)?),
+        Home::Memory(base, offset) => seat_at(values.of(units(base)?).moved_by(offset)),
+        Home::Frame(offset) => {
+            let on_entry = Value::at(Base::Entry(Units::STACK_POINTER.first as u16));
+            seat_at(on_entry.moved_by(dialect.return_address_bytes()).moved_by(offset))
+        }
+    })
 }
 
 fn seat_at(address: Value) -> Seat {

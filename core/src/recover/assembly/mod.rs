@@ -10,6 +10,7 @@ mod calls;
 mod debug;
 mod disassembly;
 mod doubts;
+mod dwarf;
 mod edges;
 mod escapes;
 mod identify;
@@ -29,6 +30,7 @@ use arcstr::ArcStr;
 use rustc_hash::FxHashSet;
 
 use self::debug::DebugInfo;
+use self::dwarf::Dwarf;
 use self::identify::{identify, unread_processor};
 use self::split::{Part, Split};
 use crate::input::{head, printing_dialect};
@@ -90,6 +92,9 @@ struct File {
     layout: Option<Layout>,
     triple: &'static str,
     sources: debug::Files,
+    /// The compilation's text, if it has debug sections that tell more than its comments do.
+    with_dwarf: Option<Text>,
+    dwarf: OnceLock<Dwarf>,
     /// See [`outlined::without_frame_accesses`].
     harmless_outlined: FxHashSet<String>,
 }
@@ -206,6 +211,8 @@ impl Assembly {
             layout,
             triple: dialect.triple(text),
             sources: debug::source_files(if layout.is_some() { "" } else { text }),
+            with_dwarf: debug::needs_dwarf(text).then(|| self.text.substr(part.range.clone())),
+            dwarf: OnceLock::new(),
             harmless_outlined: outlined::without_frame_accesses(&texts, dialect),
         });
         let cpu = declarations.functions[0].cpu.as_ref();
@@ -313,6 +320,11 @@ impl Assembly {
 }
 
 impl File {
+    fn dwarf(&self) -> Option<&Dwarf> {
+        let text = self.with_dwarf.as_ref()?;
+        Some(self.dwarf.get_or_init(|| Dwarf::read(text, &self.sources)))
+    }
+
     fn frame(&self) -> Option<&'static Frame> {
         self.dialect.frame(self.triple)
     }

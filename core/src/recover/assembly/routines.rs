@@ -18,6 +18,8 @@ pub(super) fn assembly(text: Text, dialect: &'static dyn Dialect) -> Result<Asse
     let paths: BTreeSet<_> =
         found.all.iter().flat_map(|routine| routine.source_map.files()).cloned().collect();
     let file = Arc::new(File {
+        with_dwarf: None,
+        dwarf: OnceLock::new(),
         dialect,
         layout: None,
         triple: dialect.triple(&text),

@@ -76,6 +76,15 @@ impl Dialect for Syntax {
         true
     }
 
+    fn dwarf_register(&self, number: u16) -> Option<String> {
+        match number {
+            0..29 => Some(format!("x{number}")),
+            29..32 => Some(["fp", "lr", "sp"][usize::from(number - 29)].to_owned()),
+            64..96 => Some(format!("q{}", number - 64)),
+            _ => None,
+        }
+    }
+
     fn frame(&self, _: &str) -> Option<&'static Frame> {
         Some(&FRAME)
     }

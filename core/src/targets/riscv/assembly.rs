@@ -75,6 +75,14 @@ impl Dialect for Syntax {
         true
     }
 
+    fn dwarf_register(&self, number: u16) -> Option<String> {
+        match number {
+            0..32 => Some(format!("x{number}")),
+            32..64 => Some(format!("f{}_d", number - 32)),
+            _ => None,
+        }
+    }
+
     fn frame(&self, _: &str) -> Option<&'static Frame> {
         Some(&FRAME)
     }

@@ -108,8 +108,9 @@ impl Question for AskHeadline {
             None => vec![Phrase::text(reports::verdict_on_slots(&report.summary))],
         }];
         if let Some(known) = &report.summary.occupancy {
-            let waves =
-                known.get().map(|occupancy| format!("{} of {} waves", occupancy.waves, occupancy.most_waves));
+            let waves = known.get().map(|occupancy| {
+                format!("{} of {} {}s", occupancy.waves, occupancy.most_waves, occupancy.noun)
+            });
             parts.push(to_panel(
                 Panel::Pressure,
                 &format!("Occupancy {}", waves.as_deref().unwrap_or("unknown")),

@@ -117,6 +117,21 @@ impl Dialect for Syntax {
         true
     }
 
+    fn dwarf_register(&self, number: u16) -> Option<String> {
+        const FIRST: [&str; 8] = ["rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp"];
+        match number {
+            0..8 => Some(FIRST[usize::from(number)].to_owned()),
+            8..=15 => Some(format!("r{number}")),
+            17..33 => Some(format!("xmm{}", number - 17)),
+            67..83 => Some(format!("xmm{}", number - 67 + 16)),
+            _ => None,
+        }
+    }
+
+    fn return_address_bytes(&self) -> i64 {
+        8
+    }
+
     fn frame(&self, triple: &str) -> Option<&'static Frame> {
         (triple == "x86_64").then_some(&FRAME)
     }
