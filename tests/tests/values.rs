@@ -164,6 +164,19 @@ fn inlined_code_of_a_library_is_shown_at_the_users_line() {
 }
 
 #[test]
+fn a_spill_without_a_line_takes_one_from_its_own_block() {
+    let body = format!(
+        ".loc 1 3 1\n  v_add_u32 v1, v2, v3\n.loc 1 0 0\n{}.LBB0_1:\n{}.loc 1 8 1\n  s_cbranch_scc1 .LBB0_1\n; %bb.2:",
+        store(1, 0),
+        reload(1, 0)
+    );
+    let report = report(vec![on_gpu(&body)]);
+    let lines: Vec<_> =
+        accesses(&report).iter().map(|access| access.site.source.as_deref().unwrap()).collect();
+    assert_eq!(lines, ["k.cl:3", "k.cl:8"]);
+}
+
+#[test]
 fn a_slot_that_variables_share_counts_for_each_in_turn() {
     let body = [
         "  v_add_u32 v1, v2, v3\n;DEBUG_VALUE: f:early <- $vgpr1\n  v_mov_b32 v4, v1\n",

@@ -65,15 +65,14 @@ async fn a_variable_unfolds_into_its_slots_by_pointer_and_by_keys() {
 #[wasm_bindgen_test]
 async fn source_lines_are_linked_both_ways_with_code_and_slots() {
     open(&[KERNEL, SOURCE]).await;
-    click(".headline .link").await;
     assert_eq!(selected_line(), "28");
+    click(".headline .link").await;
     let line = ".source-row[aria-selected=true]";
     assert!(text(&format!("{line} code")).contains("acc[d] * fade"));
     assert!(!text(&format!("{line} .cost")).is_empty());
     assert_eq!(text(&format!("{line} .demand.over")), "138");
     assert!(one(&format!("{line} .badge")).has_attribute("data-highlighted"));
 
-    click("[data-source-line='28']").await;
     assert!(all(".cell.marked").is_empty());
     send(&one("[data-source-line='28']"), "mouseover").await;
     assert!(!all(".cell.marked").is_empty());
@@ -82,8 +81,12 @@ async fn source_lines_are_linked_both_ways_with_code_and_slots() {
 
     key(".program-source .scroller", "ArrowUp").await;
     assert_eq!(selected_line(), "24");
-    click("[data-source-line='24']").await;
-    assert!(!selected().is_empty() && selected_line() == "24");
+    click("[data-source-line='28']").await;
+    assert!(selected().starts_with("buffer_load") && selected_line() == "28");
+    press("Hide").await;
+    assert!(one(".program-source").has_attribute("data-collapsed"));
+    click(".listing-header .wide-only").await;
+    assert!(!one(".program-source").has_attribute("data-collapsed"));
 }
 
 #[wasm_bindgen_test]
@@ -118,7 +121,7 @@ async fn source_stays_text_and_another_version_is_noticed() {
 #[wasm_bindgen_test]
 async fn a_lowered_mir_file_has_its_variables_and_its_source() {
     open(&[KEEP_MIR, KEEP]).await;
-    press("sum").await;
+    click(".headline .link").await;
     assert_eq!(text(".slot[aria-selected=true] .name"), "sum");
     assert!(text(".variable-why").contains("live across the call at keep.c:13"));
     press("The call").await;

@@ -1,6 +1,7 @@
 //! Where in the program's source a function's instructions come from.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use arcstr::ArcStr;
 
@@ -50,6 +51,19 @@ impl SourceMap {
     /// Code that belongs to no line gives the line before it.
     pub fn get(&self, key: u32) -> Option<&SourceLine> {
         Some(&self.stretch(key)?.source)
+    }
+
+    /// The same, but at the start of a block the line after it, as the one before is of other code.
+    /// `block` has the keys of the block's first and last instructions.
+    pub fn get_in_block(&self, key: u32, block: RangeInclusive<u32>) -> Option<&SourceLine> {
+        let stretch = self.stretch(key)?;
+        let next = self.0.get(self.0.partition_point(|stretch| stretch.from <= key));
+        match next {
+            Some(next) if !stretch.is_own && stretch.from <= *block.start() && next.from <= *block.end() => {
+                Some(&next.source)
+            }
+            _ => Some(&stretch.source),
+        }
     }
 
     /// `None` for code that belongs to no line.

@@ -225,10 +225,11 @@ impl<'a> Analysis<'a> {
         self.site(found.map_or(code.blocks[header].start.min(code.len() - 1), |(_, position)| position))
     }
 
-    /// Code that belongs to no line, as a spill often does, gives the line before it.
+    /// Code that belongs to no line, as a spill often does, gives a line beside it.
     pub fn source_at(&self, position: usize) -> Option<&SourceLine> {
         let (map, key) = self.source_key(position)?;
-        map.get(key)
+        let block = &self.code.blocks[self.code.block_at(position)];
+        map.get_in_block(key, self.source_key(block.start)?.1..=self.source_key(block.end - 1)?.1)
     }
 
     /// `None` for code that belongs to no line.

@@ -8,7 +8,7 @@ use spillscope_worker::questions::program_source::{AskSourceLines, SourceHeading
 use web_sys::{KeyboardEvent, MouseEvent};
 
 use crate::extend::Place;
-use crate::widgets::{Scroller, badge, boxed, button, heading, live, paragraph, select, text, toggle};
+use crate::widgets::{Scroller, badge, boxed, button, heading, live, paragraph, select, text};
 use crate::{Answer, Page, dom};
 
 /// So many lines above and below the selected one are kept in sight.
@@ -25,9 +25,8 @@ pub(super) fn install(page: Page) {
             let hint = format!("Open or drop {names} to see the spills line by line. Nothing is uploaded.");
             let choose = |_| crate::shell::choose_files();
             view! { <button title=hint on:click=choose>"Add source"</button> }.into_any()
-        } else if page.has_source.get() {
-            let switch = toggle("Source", "Show the source", move || !hides.get(), move || hides.toggle());
-            boxed("wide-only", vec![switch])
+        } else if page.has_source.get() && hides.get() {
+            button("Source", "wide-only", move || hides.clear())
         } else {
             ().into_any()
         }
@@ -59,7 +58,8 @@ fn view(page: Page) -> AnyView {
             Some((files, at)) => parts.push(text("muted", &files[at].0)),
             None => {}
         }
-        parts.extend([text("spacer", ""), button("Close", "muted", move || page.close_sources())]);
+        let hide = button("Hide", "muted wide-only", move || page.settings.hides_source.set(true));
+        parts.extend([text("spacer", ""), hide, button("Close", "muted", move || page.close_sources())]);
         parts
     };
     let remark = move || match page.source_pane.get().as_deref() {

@@ -16,7 +16,7 @@ mod sources;
 mod tracing;
 mod wording;
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 
 use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
@@ -140,9 +140,10 @@ fn variable(label: Label, group: &[AccessAt], slots: &[SlotCost]) -> Option<Vari
     })
 }
 
-/// Of accesses that run as often, the first counts as the more frequent.
+/// Of accesses that run as often, a reload and then the first counts as the more frequent.
 fn by_frequency(a: &&Access, b: &&Access) -> Ordering {
-    a.frequency.total_cmp(&b.frequency).then(b.site.position.cmp(&a.site.position))
+    let rank = |access: &Access| (access.direction == Direction::Reload, Reverse(access.site.position));
+    a.frequency.total_cmp(&b.frequency).then(rank(a).cmp(&rank(b)))
 }
 
 fn name_slots(report: &mut Report) {

@@ -5,7 +5,7 @@ use spillscope_core::engine::{BlockId, Change, FrameIndex, InstructionId};
 use spillscope_core::view::View;
 use spillscope_core::view::fold::{PaneLine, PaneLines, with_context};
 
-use super::{Question, panes, program_source, values};
+use super::{Question, panes, program_source, values, variables};
 use crate::Model;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -73,6 +73,7 @@ impl AskRow {
             Self::Selection if model.settings.is_program.get() => selected.or(Some(0)),
             Self::Selection => selected
                 .or_else(|| values::chosen_rows(model, view).first().copied())
+                .or_else(|| rows.of(variables::opening_instruction(model)?))
                 .or_else(|| view.first_of_interest()),
             Self::Step => {
                 let latest = view.trace().decisions.last()?;

@@ -148,9 +148,10 @@ fn entry(model: &Model, view: &View, report: Option<&Report>, item: Item) -> Opt
         }
         Item::Group(number) => {
             let variable = &report?.variables[number as usize];
+            let accesses = variable.store_instructions + variable.reload_instructions;
             Entry::Variable {
                 label: label(model, report?, number),
-                usage: format!("{} · {}", counted(variable.slots.len(), "slot"), usage(variable)),
+                usage: format!("{} · {accesses} accesses", counted(variable.slots.len(), "slot")),
                 is_expanded: model.settings.expanded.get().as_deref() == Some(&variable.name),
             }
         }

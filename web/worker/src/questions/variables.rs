@@ -3,8 +3,10 @@
 use reactive_graph::prelude::*;
 use serde::{Deserialize, Serialize};
 use spillscope_core::ErrorKind;
-use spillscope_core::engine::report::{ConstraintKind, Headline, Mention, Naming, Report, Site, Variable};
-use spillscope_core::engine::{FrameIndex, Origin, Sides};
+use spillscope_core::engine::report::{
+    Access, ConstraintKind, Headline, Mention, Naming, Report, Site, Variable,
+};
+use spillscope_core::engine::{FrameIndex, InstructionId, Origin, Sides};
 use spillscope_core::teach::drawings::shorten;
 use spillscope_core::view::PaneRow;
 
@@ -71,9 +73,19 @@ pub(super) fn access_in(
 /// To its most frequent access of all.
 pub(super) fn hottest_access(model: &Model, report: &Report, number: u32) -> Option<Destination> {
     let variable = &report.variables[number as usize];
-    let instruction = report.instructions[variable.hottest.position as usize];
-    let mut accesses = variable.slots.iter().filter_map(|&slot| access_in(model, report, number, slot));
-    accesses.find(|access| matches!(access, Destination::Access(id, _) if *id == instruction))
+    let position = variable.hottest.position;
+    let is_hottest =
+        |access: &Access| access.site.position == position && access.value.variable == Some(number);
+    let mut slots = variable.slots.iter().filter_map(|&slot| reports::slot_cost(model, report, slot));
+    let slot = slots.find(|slot| slot.accesses.iter().any(is_hottest))?;
+    Some(Destination::Access(report.instructions[position as usize], slot.index))
+}
+
+/// Where to start reading a listing: at the first variable of its headline.
+pub(super) fn opening_instruction(model: &Model) -> Option<InstructionId> {
+    let report = telling_report(model).filter(|_| model.shown().is_some_and(|shown| shown.is_lone()))?;
+    let first = *report.headline.as_ref()?.variables.first()?;
+    Some(report.instructions[report.variables[first as usize].hottest.position as usize])
 }
 
 /// The name of what a row moves.
@@ -191,6 +203,7 @@ impl Question for AskVariableWhy {
             ConstraintKind::Calls => link(&constraint.site, "The call"),
             ConstraintKind::Peak => link(&constraint.site, "The peak"),
         }));
-        Some(VariableWhy { leads: is_listing(model), sentences, links })
+        let leads = is_listing(model) || model.shown()?.has_source_files();
+        Some(VariableWhy { leads, sentences, links })
     }
 }
