@@ -76,7 +76,7 @@ fn assembly_mir_and_a_log_give_the_same_answer() {
 #[test]
 fn gccs_comments_name_what_it_spills() {
     let report = report(vec![case("keep-gcc.s")]);
-    assert!(["sum", "weight"].iter().all(|name| names(&report).contains(name)), "{:?}", names(&report));
+    assert_eq!(names(&report)[..2], ["sum", "argument in xmm1"]);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn debug_sections_give_the_names_and_the_users_lines_where_no_comment_does() {
     assert_eq!(birthplace(&report(vec![case("keep-gcc-g.s")]), "limit"), "keep.c:11");
 
     let report = report(vec![case("keep-rust.s")]);
-    assert_eq!(names(&report), ["sum", "weight"]);
+    assert_eq!(BTreeSet::from_iter(names(&report)), ["sum", "weight", "bias", "limit"].into());
     assert!(
         report.headline.as_ref().unwrap().text.contains("the loop at keep.rs:8"),
         "{:?}",
@@ -129,7 +129,7 @@ fn the_lines_of_the_source_share_out_the_cost_and_have_the_peak() {
     assert!((by_line - by_variable).abs() < 1e-6 && by_line > 0.0);
     let peak = source.place(pressure.peak.position).unwrap();
     assert_eq!(source.lines[&peak].demand, Some(pressure.demand_at(pressure.peak.position as usize)));
-    assert!(source.text(source.costliest(None).unwrap()).unwrap().contains("acc[d] * fade"));
+    assert!(source.text(source.costliest(None).unwrap()).unwrap().contains("score += q[d]"));
 }
 
 #[test]

@@ -10,87 +10,91 @@
 	.type	keep,@function
 keep:
 .Lfunc_begin0:
+	.file	1 "/src" "keep.rs"
+	.loc	1 6 0
 	.cfi_startproc
-	.file	1 "/rustc/ac68faa20c58cbccd01ee7208bf3b6e93a7d7f96" "library/core/src/num/f64.rs"
-	.loc	1 1569 9 prologue_end
-	andpd	.LCPI0_0(%rip), %xmm0
-.Ltmp0:
-	.file	2 "/rustc/ac68faa20c58cbccd01ee7208bf3b6e93a7d7f96" "library/core/src/cmp.rs"
-	.loc	2 1915 50
-	testl	%edi, %edi
-.Ltmp1:
-	.file	3 "/rustc/ac68faa20c58cbccd01ee7208bf3b6e93a7d7f96" "library/core/src/iter/range.rs"
-	.loc	3 900 12
-	je	.LBB0_4
-.Ltmp2:
-	.loc	3 0 12 is_stmt 0
 	pushq	%rbp
 	.cfi_def_cfa_offset 16
 	pushq	%r14
 	.cfi_def_cfa_offset 24
 	pushq	%rbx
 	.cfi_def_cfa_offset 32
-	subq	$32, %rsp
-	.cfi_def_cfa_offset 64
+	subq	$48, %rsp
+	.cfi_def_cfa_offset 80
 	.cfi_offset %rbx, -32
 	.cfi_offset %r14, -24
 	.cfi_offset %rbp, -16
+	movsd	%xmm3, 24(%rsp)
+.Ltmp0:
+	.file	2 "/rustc/ac68faa20c58cbccd01ee7208bf3b6e93a7d7f96" "library/core/src/num/f64.rs"
+	.loc	2 1569 9 prologue_end
+	andpd	.LCPI0_0(%rip), %xmm0
+.Ltmp1:
+	.file	3 "/rustc/ac68faa20c58cbccd01ee7208bf3b6e93a7d7f96" "library/core/src/cmp.rs"
+	.loc	3 1915 50
+	testl	%edi, %edi
+.Ltmp2:
+	.file	4 "/rustc/ac68faa20c58cbccd01ee7208bf3b6e93a7d7f96" "library/core/src/iter/range.rs"
+	.loc	4 900 12
+	je	.LBB0_3
+.Ltmp3:
+	.loc	4 0 12 is_stmt 0
 	movl	%edi, %ebx
 	xorl	%edi, %edi
-.Ltmp3:
-	movq	tick@GOTPCREL(%rip), %r14
-	movsd	%xmm1, 24(%rsp)
 .Ltmp4:
+	movq	tick@GOTPCREL(%rip), %r14
+	movsd	%xmm2, 40(%rsp)
+.Ltmp5:
+	movsd	%xmm1, 32(%rsp)
+.Ltmp6:
 	.p2align	4
 .LBB0_2:
 	movapd	%xmm0, (%rsp)
-.Ltmp5:
-	.file	4 "/rustc/ac68faa20c58cbccd01ee7208bf3b6e93a7d7f96" "library/core/src/num/uint_macros.rs"
-	.loc	4 898 17 is_stmt 1
-	leal	1(%rdi), %ebp
-.Ltmp6:
-	.file	5 "/src" "keep.rs"
-	.loc	5 9 16
-	callq	*%r14
 .Ltmp7:
-	.loc	5 0 16 is_stmt 0
-	movsd	24(%rsp), %xmm2
-	.loc	5 9 16
-	mulsd	%xmm2, %xmm0
-	movapd	(%rsp), %xmm1
-	.loc	5 9 9
-	addsd	%xmm0, %xmm1
+	.file	5 "/rustc/ac68faa20c58cbccd01ee7208bf3b6e93a7d7f96" "library/core/src/num/uint_macros.rs"
+	.loc	5 898 17 is_stmt 1
+	leal	1(%rdi), %ebp
 .Ltmp8:
-	.loc	5 0 9
-	movapd	%xmm1, (%rsp)
+	.loc	1 9 16
+	callq	*%r14
 .Ltmp9:
+	.loc	1 0 16 is_stmt 0
+	movsd	32(%rsp), %xmm3
+	movsd	40(%rsp), %xmm2
+	.loc	1 9 16
+	mulsd	%xmm3, %xmm0
+	addsd	%xmm2, %xmm0
+	movapd	(%rsp), %xmm1
+	.loc	1 9 9
+	addsd	%xmm0, %xmm1
+.Ltmp10:
+	.loc	1 0 9
+	movapd	%xmm1, (%rsp)
+.Ltmp11:
 	movapd	(%rsp), %xmm0
 	movl	%ebp, %edi
-.Ltmp10:
-	.loc	2 1915 50 is_stmt 1
-	cmpl	%ebp, %ebx
-.Ltmp11:
-	.loc	3 900 12
-	jne	.LBB0_2
 .Ltmp12:
-	.loc	3 0 12 is_stmt 0
-	addq	$32, %rsp
+	.loc	3 1915 50 is_stmt 1
+	cmpl	%ebp, %ebx
+.Ltmp13:
+	.loc	4 900 12
+	jne	.LBB0_2
+.Ltmp14:
+.LBB0_3:
+	.loc	1 11 5
+	divsd	24(%rsp), %xmm0
+.Ltmp15:
+	.loc	1 12 2 epilogue_begin
+	addq	$48, %rsp
 	.cfi_def_cfa_offset 32
 	popq	%rbx
-.Ltmp13:
 	.cfi_def_cfa_offset 24
 	popq	%r14
 	.cfi_def_cfa_offset 16
 	popq	%rbp
 	.cfi_def_cfa_offset 8
-	.cfi_restore %rbx
-	.cfi_restore %r14
-	.cfi_restore %rbp
-.Ltmp14:
-.LBB0_4:
-	.loc	5 12 2 is_stmt 1
 	retq
-.Ltmp15:
+.Ltmp16:
 .Lfunc_end0:
 	.size	keep, .Lfunc_end0-keep
 	.cfi_endproc
@@ -98,14 +102,14 @@ keep:
 	.section	.debug_loc,"",@progbits
 .Ldebug_loc0:
 	.quad	.Lfunc_begin0-.Lfunc_begin0
-	.quad	.Ltmp3-.Lfunc_begin0
+	.quad	.Ltmp4-.Lfunc_begin0
 	.short	1
 	.byte	85
-	.quad	.Ltmp3-.Lfunc_begin0
-	.quad	.Ltmp13-.Lfunc_begin0
+	.quad	.Ltmp4-.Lfunc_begin0
+	.quad	.Ltmp14-.Lfunc_begin0
 	.short	1
 	.byte	83
-	.quad	.Ltmp13-.Lfunc_begin0
+	.quad	.Ltmp14-.Lfunc_begin0
 	.quad	.Lfunc_end0-.Lfunc_begin0
 	.short	4
 	.byte	243
@@ -116,10 +120,10 @@ keep:
 	.quad	0
 .Ldebug_loc1:
 	.quad	.Lfunc_begin0-.Lfunc_begin0
-	.quad	.Ltmp0-.Lfunc_begin0
+	.quad	.Ltmp1-.Lfunc_begin0
 	.short	1
 	.byte	97
-	.quad	.Ltmp0-.Lfunc_begin0
+	.quad	.Ltmp1-.Lfunc_begin0
 	.quad	.Lfunc_end0-.Lfunc_begin0
 	.short	4
 	.byte	243
@@ -130,14 +134,14 @@ keep:
 	.quad	0
 .Ldebug_loc2:
 	.quad	.Lfunc_begin0-.Lfunc_begin0
-	.quad	.Ltmp4-.Lfunc_begin0
+	.quad	.Ltmp6-.Lfunc_begin0
 	.short	1
 	.byte	98
-	.quad	.Ltmp4-.Lfunc_begin0
+	.quad	.Ltmp6-.Lfunc_begin0
 	.quad	.Ltmp14-.Lfunc_begin0
 	.short	2
 	.byte	119
-	.byte	24
+	.byte	32
 	.quad	.Ltmp14-.Lfunc_begin0
 	.quad	.Lfunc_end0-.Lfunc_begin0
 	.short	4
@@ -148,29 +152,64 @@ keep:
 	.quad	0
 	.quad	0
 .Ldebug_loc3:
-	.quad	.Ltmp0-.Lfunc_begin0
+	.quad	.Lfunc_begin0-.Lfunc_begin0
 	.quad	.Ltmp5-.Lfunc_begin0
 	.short	1
-	.byte	97
+	.byte	99
 	.quad	.Ltmp5-.Lfunc_begin0
-	.quad	.Ltmp8-.Lfunc_begin0
+	.quad	.Ltmp14-.Lfunc_begin0
 	.short	2
 	.byte	119
-	.byte	0
-	.quad	.Ltmp8-.Lfunc_begin0
-	.quad	.Ltmp9-.Lfunc_begin0
-	.short	1
-	.byte	98
-	.quad	.Ltmp9-.Lfunc_begin0
-	.quad	.Ltmp12-.Lfunc_begin0
-	.short	2
-	.byte	119
-	.byte	0
+	.byte	40
+	.quad	.Ltmp14-.Lfunc_begin0
+	.quad	.Lfunc_end0-.Lfunc_begin0
+	.short	4
+	.byte	243
+	.byte	1
+	.byte	99
+	.byte	159
 	.quad	0
 	.quad	0
 .Ldebug_loc4:
+	.quad	.Lfunc_begin0-.Lfunc_begin0
 	.quad	.Ltmp0-.Lfunc_begin0
-	.quad	.Ltmp3-.Lfunc_begin0
+	.short	1
+	.byte	100
+	.quad	.Ltmp0-.Lfunc_begin0
+	.quad	.Lfunc_end0-.Lfunc_begin0
+	.short	2
+	.byte	119
+	.byte	24
+	.quad	0
+	.quad	0
+.Ldebug_loc5:
+	.quad	.Ltmp1-.Lfunc_begin0
+	.quad	.Ltmp7-.Lfunc_begin0
+	.short	1
+	.byte	97
+	.quad	.Ltmp7-.Lfunc_begin0
+	.quad	.Ltmp10-.Lfunc_begin0
+	.short	2
+	.byte	119
+	.byte	0
+	.quad	.Ltmp10-.Lfunc_begin0
+	.quad	.Ltmp11-.Lfunc_begin0
+	.short	1
+	.byte	98
+	.quad	.Ltmp11-.Lfunc_begin0
+	.quad	.Ltmp14-.Lfunc_begin0
+	.short	2
+	.byte	119
+	.byte	0
+	.quad	.Ltmp14-.Lfunc_begin0
+	.quad	.Ltmp15-.Lfunc_begin0
+	.short	1
+	.byte	97
+	.quad	0
+	.quad	0
+.Ldebug_loc6:
+	.quad	.Ltmp1-.Lfunc_begin0
+	.quad	.Ltmp4-.Lfunc_begin0
 	.short	7
 	.byte	48
 	.byte	159
@@ -179,8 +218,8 @@ keep:
 	.byte	85
 	.byte	147
 	.byte	4
-	.quad	.Ltmp3-.Lfunc_begin0
 	.quad	.Ltmp4-.Lfunc_begin0
+	.quad	.Ltmp6-.Lfunc_begin0
 	.short	7
 	.byte	48
 	.byte	159
@@ -189,16 +228,16 @@ keep:
 	.byte	83
 	.byte	147
 	.byte	4
-	.quad	.Ltmp4-.Lfunc_begin0
 	.quad	.Ltmp6-.Lfunc_begin0
+	.quad	.Ltmp8-.Lfunc_begin0
 	.short	5
 	.byte	147
 	.byte	4
 	.byte	83
 	.byte	147
 	.byte	4
-	.quad	.Ltmp6-.Lfunc_begin0
-	.quad	.Ltmp12-.Lfunc_begin0
+	.quad	.Ltmp8-.Lfunc_begin0
+	.quad	.Ltmp14-.Lfunc_begin0
 	.short	6
 	.byte	86
 	.byte	147
@@ -208,9 +247,9 @@ keep:
 	.byte	4
 	.quad	0
 	.quad	0
-.Ldebug_loc5:
-	.quad	.Ltmp6-.Lfunc_begin0
-	.quad	.Ltmp7-.Lfunc_begin0
+.Ldebug_loc7:
+	.quad	.Ltmp8-.Lfunc_begin0
+	.quad	.Ltmp9-.Lfunc_begin0
 	.short	1
 	.byte	85
 	.quad	0
@@ -642,13 +681,13 @@ keep:
 	.byte	3
 	.long	.Linfo_string6
 	.long	.Linfo_string7
-	.byte	1
+	.byte	2
 	.short	1568
 	.long	526
 	.byte	1
 	.byte	4
 	.long	.Linfo_string8
-	.byte	1
+	.byte	2
 	.short	1568
 	.long	526
 	.byte	0
@@ -663,18 +702,18 @@ keep:
 	.byte	3
 	.long	.Linfo_string12
 	.long	.Linfo_string13
-	.byte	2
+	.byte	3
 	.short	1915
 	.long	533
 	.byte	1
 	.byte	4
 	.long	.Linfo_string8
-	.byte	2
+	.byte	3
 	.short	1915
 	.long	540
 	.byte	4
 	.long	.Linfo_string17
-	.byte	2
+	.byte	3
 	.short	1915
 	.long	540
 	.byte	0
@@ -690,7 +729,7 @@ keep:
 	.byte	3
 	.long	.Linfo_string22
 	.long	.Linfo_string23
-	.byte	3
+	.byte	4
 	.short	899
 	.long	317
 	.byte	1
@@ -699,14 +738,14 @@ keep:
 	.long	.Linfo_string21
 	.byte	4
 	.long	.Linfo_string8
-	.byte	3
+	.byte	4
 	.short	899
 	.long	560
 	.byte	6
 	.byte	7
 	.long	.Linfo_string35
 	.byte	4
-	.byte	3
+	.byte	4
 	.short	901
 	.long	553
 	.byte	0
@@ -717,7 +756,7 @@ keep:
 	.byte	3
 	.long	.Linfo_string38
 	.long	.Linfo_string39
-	.byte	3
+	.byte	4
 	.short	984
 	.long	317
 	.byte	1
@@ -726,7 +765,7 @@ keep:
 	.long	.Linfo_string37
 	.byte	4
 	.long	.Linfo_string8
-	.byte	3
+	.byte	4
 	.short	984
 	.long	560
 	.byte	0
@@ -736,19 +775,19 @@ keep:
 	.byte	8
 	.long	.Linfo_string46
 	.long	.Linfo_string47
-	.byte	3
+	.byte	4
 	.byte	213
 	.long	553
 	.byte	1
 	.byte	9
 	.long	.Linfo_string31
-	.byte	3
+	.byte	4
 	.byte	213
 	.long	553
 	.byte	10
 	.long	.Linfo_string48
 	.byte	8
-	.byte	3
+	.byte	4
 	.byte	213
 	.long	573
 	.byte	0
@@ -846,19 +885,19 @@ keep:
 	.byte	3
 	.long	.Linfo_string42
 	.long	.Linfo_string43
-	.byte	4
+	.byte	5
 	.short	886
 	.long	553
 	.byte	1
 	.byte	4
 	.long	.Linfo_string8
-	.byte	4
+	.byte	5
 	.short	886
 	.long	553
 	.byte	7
 	.long	.Linfo_string44
 	.byte	4
-	.byte	4
+	.byte	5
 	.short	886
 	.long	553
 	.byte	0
@@ -897,33 +936,45 @@ keep:
 	.byte	1
 	.byte	87
 	.long	.Linfo_string50
-	.byte	5
+	.byte	1
 	.byte	6
 	.long	526
 
 	.byte	20
 	.long	.Ldebug_loc0
 	.long	.Linfo_string48
-	.byte	5
+	.byte	1
 	.byte	6
 	.long	553
 	.byte	20
 	.long	.Ldebug_loc1
 	.long	.Linfo_string51
-	.byte	5
+	.byte	1
 	.byte	6
 	.long	526
 	.byte	20
 	.long	.Ldebug_loc2
 	.long	.Linfo_string52
-	.byte	5
+	.byte	1
+	.byte	6
+	.long	526
+	.byte	20
+	.long	.Ldebug_loc3
+	.long	.Linfo_string53
+	.byte	1
+	.byte	6
+	.long	526
+	.byte	20
+	.long	.Ldebug_loc4
+	.long	.Linfo_string54
+	.byte	1
 	.byte	6
 	.long	526
 	.byte	21
 	.long	57
-	.quad	.Lfunc_begin0
-	.long	.Ltmp0-.Lfunc_begin0
-	.byte	5
+	.quad	.Ltmp0
+	.long	.Ltmp1-.Ltmp0
+	.byte	1
 	.byte	7
 	.byte	21
 	.byte	22
@@ -932,47 +983,47 @@ keep:
 	.long	74
 	.byte	0
 	.byte	23
-	.quad	.Ltmp0
-	.long	.Ltmp12-.Ltmp0
+	.quad	.Ltmp1
+	.long	.Ltmp15-.Ltmp1
 	.byte	24
-	.long	.Ldebug_loc3
-	.long	.Linfo_string53
+	.long	.Ldebug_loc5
+	.long	.Linfo_string55
 	.byte	8
-	.byte	5
+	.byte	1
 	.byte	7
 	.long	526
 	.byte	23
-	.quad	.Ltmp0
-	.long	.Ltmp12-.Ltmp0
+	.quad	.Ltmp1
+	.long	.Ltmp14-.Ltmp1
 	.byte	24
-	.long	.Ldebug_loc4
+	.long	.Ldebug_loc6
 	.long	.Linfo_string18
 	.byte	4
-	.byte	5
+	.byte	1
 	.byte	8
 	.long	426
 	.byte	25
 	.long	224
 	.long	.Ldebug_ranges0
-	.byte	5
+	.byte	1
 	.byte	8
 	.byte	14
 	.byte	2
 	.byte	26
 	.long	164
 	.long	.Ldebug_ranges0
-	.byte	3
+	.byte	4
 	.short	985
 	.byte	14
 	.byte	27
 	.long	104
 	.long	.Ldebug_ranges1
-	.byte	3
+	.byte	4
 	.short	900
 	.byte	12
 	.byte	28
-	.quad	.Ltmp5
-	.long	.Ltmp6-.Ltmp5
+	.quad	.Ltmp7
+	.long	.Ltmp8-.Ltmp7
 	.long	202
 	.byte	29
 	.byte	1
@@ -980,9 +1031,9 @@ keep:
 	.long	203
 	.byte	30
 	.long	269
-	.quad	.Ltmp5
-	.long	.Ltmp6-.Ltmp5
-	.byte	3
+	.quad	.Ltmp7
+	.long	.Ltmp8-.Ltmp7
+	.byte	4
 	.short	903
 	.byte	35
 	.byte	22
@@ -994,9 +1045,9 @@ keep:
 	.long	296
 	.byte	21
 	.long	480
-	.quad	.Ltmp5
-	.long	.Ltmp6-.Ltmp5
-	.byte	3
+	.quad	.Ltmp7
+	.long	.Ltmp8-.Ltmp7
+	.byte	4
 	.byte	215
 	.byte	28
 	.byte	22
@@ -1012,13 +1063,13 @@ keep:
 	.byte	0
 	.byte	0
 	.byte	23
-	.quad	.Ltmp6
-	.long	.Ltmp10-.Ltmp6
+	.quad	.Ltmp8
+	.long	.Ltmp12-.Ltmp8
 	.byte	24
-	.long	.Ldebug_loc5
-	.long	.Linfo_string54
+	.long	.Ldebug_loc7
+	.long	.Linfo_string56
 	.byte	4
-	.byte	5
+	.byte	1
 	.byte	8
 	.long	553
 	.byte	0
@@ -1043,17 +1094,17 @@ keep:
 	.quad	0
 	.section	.debug_ranges,"",@progbits
 .Ldebug_ranges0:
-	.quad	.Ltmp0-.Lfunc_begin0
-	.quad	.Ltmp6-.Lfunc_begin0
-	.quad	.Ltmp10-.Lfunc_begin0
+	.quad	.Ltmp1-.Lfunc_begin0
+	.quad	.Ltmp8-.Lfunc_begin0
 	.quad	.Ltmp12-.Lfunc_begin0
+	.quad	.Ltmp14-.Lfunc_begin0
 	.quad	0
 	.quad	0
 .Ldebug_ranges1:
-	.quad	.Ltmp0-.Lfunc_begin0
 	.quad	.Ltmp1-.Lfunc_begin0
-	.quad	.Ltmp10-.Lfunc_begin0
-	.quad	.Ltmp11-.Lfunc_begin0
+	.quad	.Ltmp2-.Lfunc_begin0
+	.quad	.Ltmp12-.Lfunc_begin0
+	.quad	.Ltmp13-.Lfunc_begin0
 	.quad	0
 	.quad	0
 	.section	.debug_str,"MS",@progbits,1
@@ -1164,8 +1215,12 @@ keep:
 .Linfo_string52:
 	.asciz	"weight"
 .Linfo_string53:
-	.asciz	"sum"
+	.asciz	"bias"
 .Linfo_string54:
+	.asciz	"limit"
+.Linfo_string55:
+	.asciz	"sum"
+.Linfo_string56:
 	.asciz	"i"
 	.ident	"rustc version 1.96.0 (ac68faa20 2026-05-25)"
 	.section	".note.GNU-stack","",@progbits

@@ -7,6 +7,8 @@ use crate::report::{Access, Analysis, Report, counted};
 
 /// For three names, or two descriptions. Further variables are only counted.
 const ROOM: i32 = 6;
+/// Less than this is rounded to nothing.
+const LEAST_COUNT: f64 = 0.005;
 
 #[derive(Default)]
 struct Sentences(Vec<(String, Option<Mention>)>);
@@ -40,16 +42,19 @@ pub(super) fn headline(analysis: &Analysis, report: &Report) -> Option<Headline>
         (_, None) if report.summary.is_excerpt => access.frequency,
         (block, _) => analysis.frequencies().in_a_trip(block),
     };
-    sentences.say(traffic(&accesses, in_a_trip));
+    let traffic = traffic(&accesses, in_a_trip);
+    let is_rare = traffic.is_empty();
+    sentences.say(if is_rare { "spilled only on rare paths" } else { &traffic });
     match loop_header {
         Some(header) => {
-            sentences.say(" each trip of ");
+            sentences.say(if is_rare { " of " } else { " each trip of " });
             let site = analysis.loop_site(header as usize);
             let at = site
                 .source
                 .map_or_else(|| report.blocks[header as usize].id.to_string(), |it| it.to_string());
             sentences.link(format!("the loop at {}", at.trim_start_matches('%')), Mention::Loop(header));
         }
+        None if is_rare => {}
         None if report.summary.is_excerpt => sentences.say(" in these lines"),
         None if report.blocks.iter().any(|block| block.loop_depth > 0) => {
             sentences.say(" a call, outside every loop")
@@ -67,12 +72,12 @@ pub(super) fn headline(analysis: &Analysis, report: &Report) -> Option<Headline>
     })
 }
 
-/// `reloaded 44 times and stored twice`.
+/// `reloaded 44 times and stored twice`, without what almost never happens.
 fn traffic(accesses: &[&Access], in_a_trip: impl Fn(&Access) -> f64) -> String {
     let clause = |(direction, verb)| {
         let going = accesses.iter().filter(|access| access.direction == direction);
-        let count = going.map(|access| in_a_trip(access)).reduce(|a, b| a + b)?;
-        Some(format!("{verb} {}", times(count)))
+        let count = going.map(|access| in_a_trip(access)).sum::<f64>();
+        (count >= LEAST_COUNT).then(|| format!("{verb} {}", times(count)))
     };
     let clauses =
         [(Direction::Reload, "reloaded"), (Direction::Store, "stored")].into_iter().filter_map(clause);

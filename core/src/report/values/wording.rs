@@ -31,7 +31,6 @@ pub(super) fn times(count: f64) -> String {
         1 if is_whole => "once".to_owned(),
         2 if is_whole => "twice".to_owned(),
         whole if is_whole => format!("{whole} times"),
-        _ if count < 0.005 => "almost never".to_owned(),
         _ => format!("about {} times", rounded(count)),
     }
 }
