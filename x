@@ -5,6 +5,7 @@
 #   test                format, lints, native tests, the manual's types, browser and end-to-end tests
 #   build               the static site in dist/, with the one-file dist/spillscope.html
 #   package             the npm package in pkg/
+#   cli                 the command, with the page inside, as target/release/spillscope
 #   conformance         compare with an installed LLVM 22, and with the CUDA tools
 #   tables              write core/tables again from an installed LLVM 22
 #   bench [ARGS]        every benchmark, each given ARGS
@@ -173,6 +174,29 @@ package() {
   wasm-pack build web/bindings --target web --mode no-install --out-dir "$PWD/pkg" --out-name spillscope
 }
 
+cli() {
+  build
+  cargo build --release -p spillscope-cli --features page
+  say "built ${CARGO_TARGET_DIR:-target}/release/spillscope"
+}
+
+# Installs the command by git URL from a copy of the tree, and runs it outside the checkout.
+check_install() (
+  local folder
+  folder=$(mktemp -d)
+  trap 'rm -rf "$folder"' EXIT
+  git init --quiet "$folder/copy"
+  git ls-files -z | tar --null --files-from - --create | tar --extract --directory "$folder/copy"
+  git -C "$folder/copy" add --all
+  git -C "$folder/copy" -c user.name=x -c user.email=x@localhost commit --quiet --no-gpg-sign --message copy
+  cp tests/sources/costs/interpreter.c "$folder"
+  cd "$folder"
+  cargo install --quiet --git "file://$folder/copy" --root . --debug --locked spillscope-cli
+  [[ $(bin/spillscope report -- gcc -O2 -c interpreter.c) == *"each trip of the loop at interpreter.c"* ]] ||
+    fail "the installed command gave no report"
+  [[ $(bin/spillscope open interpreter.c 2>&1) == *"./x cli"* ]] || fail "open does not say how to get the page"
+)
+
 lint() {
   cargo fmt --all --check
   cargo clippy --workspace --all-targets --locked -- -D warnings
@@ -243,15 +267,19 @@ case $command in
     package
     cargo test -p spillscope-tests --test package -- --ignored
     build
+    cargo test -p spillscope-cli --features page --test command open::
     for browser in $(browsers); do WASM_BINDGEN_TEST_TIMEOUT=300 test_in "$browser"; done
     ;;
   build) build ;;
   package) package ;;
+  cli) cli ;;
   conformance)
     need_llvm
     need_cuda
     check_tables
     cargo test -p spillscope-tests --test 'conformance_*' --no-fail-fast -- --ignored "$@"
+    cargo test -p spillscope-cli --test command -- --ignored "$@"
+    [[ $# != 0 ]] || check_install
     ;;
   tables) core/tools/tables core/tables ;;
   bench)
@@ -265,5 +293,5 @@ case $command in
     build
     for bench in tests/site/src/bin/bench_*.rs; do on_site "$(basename "$bench" .rs)" "$@"; done
     ;;
-  *) sed -n '2,12s/^# \{0,1\}//p' x >&2 && exit 2 ;;
+  *) sed -n '2,13s/^# \{0,1\}//p' x >&2 && exit 2 ;;
 esac

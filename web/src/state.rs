@@ -1,7 +1,7 @@
 //! What is open and selected, and the worker's answers that many parts draw.
 
 use leptos::prelude::*;
-use spillscope_core::engine::{FrameIndex, Input, InstructionId, Text};
+use spillscope_core::engine::{FrameIndex, InstructionId, Text};
 use spillscope_core::view::Side;
 use spillscope_worker::questions::Question;
 use spillscope_worker::questions::moving::AskRow;
@@ -211,10 +211,6 @@ impl State {
         });
     }
 
-    pub fn close_sources(&self) {
-        self.change(|opened| opened.files.retain(|file| !Input::is_source_name(&file.name)));
-    }
-
     /// Records what the user typed into one of the files.
     pub fn edit_file(&self, file: usize, content: Bulk) {
         self.change(|opened| {
@@ -240,6 +236,11 @@ impl State {
                 None => opened.settings.edits.remove(&key),
             };
         });
+    }
+
+    /// Closes the files beside the input whose names pass this test.
+    pub fn close_companions(&self, is_closed: fn(&str) -> bool) {
+        self.change(|opened| opened.files.retain(|file| !is_closed(&file.name)));
     }
 
     fn change(&self, change: impl FnOnce(&mut Opened)) {

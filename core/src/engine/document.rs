@@ -35,7 +35,7 @@ pub struct Document {
 
 impl Document {
     /// Opens one input of any kind, or two as before and after, with any [source files](Input::is_source)
-    /// and a [profile](Input::is_profile).
+    /// and a [profile](Input::is_profile). One that does not fit only gets a note.
     pub fn open(inputs: Vec<Input>, options: Options) -> Result<Self> {
         let (sources, outputs): (Vec<_>, Vec<_>) = inputs.into_iter().partition(Input::is_source);
         let (profiles, outputs): (Vec<_>, Vec<_>) = outputs.into_iter().partition(Input::is_profile);
@@ -45,11 +45,14 @@ impl Document {
         if outputs.is_empty() {
             return Self::open_outputs(sources, options);
         }
-        let document = Self::open_outputs(outputs, options)?.with_sources(sources);
-        match profiles.last() {
-            Some(profile) => document.with_profile(profile.text.clone()),
-            None => Ok(document),
+        let mut document = Self::open_outputs(outputs, options)?.with_sources(sources);
+        if let Some(profile) = profiles.last() {
+            match document.clone().with_profile(profile.text.clone()) {
+                Ok(measured) => document = measured,
+                Err(error) => document.notes.push(format!("{} is not used: {error}", profile.name)),
+            }
         }
+        Ok(document)
     }
 
     fn open_outputs(inputs: Vec<Input>, options: Options) -> Result<Self> {

@@ -69,8 +69,8 @@ pub mod report {
         Access, Allowances, Bases, Basis, BlockCost, Cell, Comparison, Constraint, ConstraintKind, Direction,
         Figures, Headline, Known, Limit, Live, LoopChange, LoopCost, Mention, Naming, Objection, Occupancy,
         Oddity, OddityKind, Pressure, Report, Saving, Site, SlotCost, SpilledValue, Stated, Step, Steps,
-        Storage, Summary, Table, Traffic, Transfers, Trend, TripsFrom, Unit, Variable, VariableChange,
-        counted, rounded,
+        Storage, Summary, TRIPS_ALLOWED, Table, Traffic, Transfers, Trend, TripsFrom, Unit, Variable,
+        VariableChange, counted, rounded,
     };
 }
 

@@ -6,15 +6,23 @@ use std::sync::Arc;
 use super::source::{Content, Source};
 use super::{Document, Input, Kind, Text, readable_name};
 use crate::input::clean_any;
-use crate::report::{Comparison, Profile, Report, Unit, is_callgrind, read_callgrind};
+use crate::report::{Comparison, Profile, Report, TRIPS_ALLOWED, Unit, is_callgrind, read_callgrind};
 use crate::{Error, Note, Result};
-
-const MOST_TRIPS: f64 = 1e15;
 
 impl Input {
     /// Whether it is a profile from callgrind. Beside another input, it measures that.
     pub fn is_profile(&self) -> bool {
         is_callgrind(&self.text)
+    }
+
+    /// Whether a file is named as callgrind's profiles are.
+    pub fn is_profile_name(name: &str) -> bool {
+        name.contains("callgrind.out") || name.ends_with(".callgrind")
+    }
+
+    /// Whether a file of this name goes beside a compiler's output.
+    pub fn is_companion_name(name: &str) -> bool {
+        Self::is_source_name(name) || Self::is_profile_name(name)
     }
 }
 
@@ -44,10 +52,11 @@ impl Document {
 
     /// With these as the trips of loops, each named by its `key` or by its `file:line`.
     pub fn with_trips(mut self, trips: BTreeMap<String, f64>) -> Result<Self> {
-        if let Some((name, count)) = trips.iter().find(|(_, count)| !(1.0..=MOST_TRIPS).contains(*count)) {
+        if let Some((name, count)) = trips.iter().find(|(_, count)| !TRIPS_ALLOWED.contains(*count)) {
+            let most = TRIPS_ALLOWED.end();
             return Err(Error::invalid(
                 0,
-                format!("a loop runs from 1 to {MOST_TRIPS:e} trips, not {count} as given for {name}"),
+                format!("a loop runs from 1 to {most:e} trips, not {count} as given for {name}"),
             ));
         }
         Arc::make_mut(&mut self.runs).trips = trips;

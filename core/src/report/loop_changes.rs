@@ -104,10 +104,14 @@ impl Trend {
 }
 
 impl Whole {
-    /// How many times as long the other's trip is, if that is far from 1.
+    /// How many times as long the other's trip is, if that is far from 1. It is rounded away from 1, as
+    /// unrolling does not repeat the instructions that count.
     fn stretch_to(self, other: Self) -> Option<f64> {
         let stretch = other.length / self.length;
-        (stretch.is_normal() && !(1.0 / RESHAPED..=RESHAPED).contains(&stretch)).then_some(stretch)
+        if !stretch.is_normal() || (1.0 / RESHAPED..=RESHAPED).contains(&stretch) {
+            return None;
+        }
+        Some(if stretch > 1.0 { stretch.ceil() } else { stretch.recip().ceil().recip() })
     }
 
     fn add(&mut self, inner: Self) {
@@ -226,7 +230,7 @@ impl<'a> Pairing<'a> {
 
     /// Why the estimated `change` in the function's cost might as well have the other sign.
     pub fn doubt(&self, change: f64) -> Option<String> {
-        let turns = |shift: f64| (change + shift) * change <= 0.0;
+        let turns = |shift: f64| (change + shift) / change <= 1e-9;
         for &pair in self.pairs.iter().rev() {
             let [old, new] = self.wholes(pair);
             let [before, after] = self.loops(pair);

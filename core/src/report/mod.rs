@@ -30,7 +30,7 @@ pub(crate) use analysis::Analysis;
 pub use budget::{Limit, Occupancy, Processor, RegisterLimits, Resources, Saving};
 pub(crate) use code::{Array, Code, Move, Place, Scale, Touch, within};
 pub use comparison::Comparison;
-pub use cost::{LoopCost, Traffic, Transfers, TripsFrom, Unit};
+pub use cost::{LoopCost, TRIPS_ALLOWED, Traffic, Transfers, TripsFrom, Unit};
 pub(crate) use cost::{Profile, Runs, is_callgrind, read_callgrind};
 pub(crate) use coverage::{Coverage, OUTLINED};
 pub use data::{

@@ -32,6 +32,9 @@ impl Table {
     pub const VARIABLE_COST: usize = 4;
     pub const FUNCTION_COST: usize = 7;
     pub const COST_CHANGE: usize = 1;
+    pub const LOOP_TREND: usize = 1;
+    /// The heading of the loops' column that the user can change.
+    pub const TRIPS: &str = "Trips";
 
     /// One row for each of `report.slots`.
     pub fn of_slots(report: &Report) -> Self {
@@ -138,7 +141,7 @@ impl Table {
             "Array accesses",
             "Array bytes",
             "Those are",
-            "Trips",
+            Self::TRIPS,
             "Trips are",
             "Weighted cost",
         ];

@@ -131,10 +131,10 @@ impl Work {
     }
 }
 
-/// The names of some files, without those of sources that come with others.
+/// The names of some files, without those of sources and profiles that come with others.
 pub fn title(mut names: Vec<&str>) -> String {
-    if !names.iter().all(|name| Input::is_source_name(name)) {
-        names.retain(|name| !Input::is_source_name(name));
+    if !names.iter().all(|name| Input::is_companion_name(name)) {
+        names.retain(|name| !Input::is_companion_name(name));
     }
     names.join(" → ")
 }

@@ -159,7 +159,10 @@ pub fn disassemble_cubins(cubins: &[PathBuf]) -> Result<Vec<u8>> {
 
 /// Opens one input, or two in the order given, whatever they are called.
 pub fn open(before: Option<Input>, after: Input, options: Options) -> Result<Document> {
-    let name = after.name.clone();
+    let mut name = after.name.clone();
+    if after.is_source() {
+        name += " (to have it compiled, give your compiler command after `--`)";
+    }
     match before {
         Some(before) => Ok(Document::open_builds(&before, &after, options)?),
         None => Document::open(vec![after], options).context(name),

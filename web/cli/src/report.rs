@@ -158,8 +158,10 @@ impl Outline {
             self.parts.push(Part::Heading(readable_name(&each.name)));
             self.say(each.verdict());
             self.add_table(Table::of_loop_changes(each));
-            let variables = each.variables.iter().filter(|it| rounded(it.change()) != "0");
-            let rows = variables.map(|it| {
+            let mut variables =
+                Vec::from_iter(each.variables.iter().filter(|it| rounded(it.change()) != "0"));
+            variables.sort_by(|a, b| b.change().abs().total_cmp(&a.change().abs()));
+            let rows = variables.iter().map(|it| {
                 vec![Cell::Text(it.name.to_string()), Cell::Number(it.before), Cell::Number(it.after)]
             });
             let columns = vec!["Variable", "Weighted cost before", "Weighted cost after"];

@@ -1,5 +1,6 @@
 //! Finds and runs the user's own programs, never through a shell, with our files in a temporary folder.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -58,7 +59,7 @@ pub fn clean_up_when_interrupted() -> Result<()> {
 }
 
 /// The program that the environment variable names, or else the first of `names` that is on the path.
-/// Each may have a version after it, as `llc-22` does; the plain name comes first, then the newest.
+/// Each may have a version after it, as `llc-22` does. The newest is taken, as it reads what the others do.
 pub fn find(variable: &str, names: &[&str]) -> Result<Command> {
     if let Some(program) = std::env::var_os(variable) {
         return Ok(Command::new(program));
@@ -66,10 +67,11 @@ pub fn find(variable: &str, names: &[&str]) -> Result<Command> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
     let entries = folders.filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
-    let installed: Vec<String> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let installed: BTreeSet<String> =
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
     for name in names {
         let version = |file: &str| match file.trim_end_matches(".exe").strip_prefix(name)? {
-            "" => Some(u32::MAX),
+            "" => Some(llvm_release(file).unwrap_or(u32::MAX)),
             suffix => suffix.strip_prefix('-')?.parse().ok(),
         };
         if let Some((_, file)) = installed.iter().filter_map(|file| Some((version(file)?, file))).max() {
@@ -77,6 +79,11 @@ pub fn find(variable: &str, names: &[&str]) -> Result<Command> {
         }
     }
     bail!("this needs {}, which is not on the PATH; install it, or name it in {variable}", names.join(" or "))
+}
+
+fn llvm_release(program: &str) -> Option<u32> {
+    let version = String::from_utf8(ask(Command::new(program).arg("--version")).ok()?.stdout).ok()?;
+    version.split_once("LLVM version ")?.1.split('.').next()?.parse().ok()
 }
 
 /// As it would be typed.

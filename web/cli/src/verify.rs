@@ -55,7 +55,8 @@ fn history_text(history: &VerifiedHistory) -> String {
     let verdict = history.report.verdict;
     let alike =
         history.passes.iter().filter(|pass| pass.report.verdict == verdict).map(|pass| pass.pass.as_str());
-    let passes: Vec<_> = alike.take(if verdict == Verdict::Proved { usize::MAX } else { 1 }).collect();
+    let mut passes: Vec<_> = alike.take(if verdict == Verdict::Proved { usize::MAX } else { 1 }).collect();
+    passes.dedup();
     let at = if passes.is_empty() { String::new() } else { format!(" at {}", passes.join(", ")) };
     let mut text = text(&history.report, &at);
     if !history.unchecked.is_empty() {

@@ -22,7 +22,7 @@ pub(super) fn install(page: Page) {
     page.add_panel(
         Panel::Costs,
         move || is_offered(page),
-        move || table(page, TableKind::Slots, slots, switch),
+        move || vec![super::loops::view(page), table(page, TableKind::Slots, slots, switch)].into_any(),
     );
     page.add_panel(
         Panel::Functions,
@@ -30,6 +30,8 @@ pub(super) fn install(page: Page) {
         move || table(page, TableKind::Functions, functions, || None),
     );
     page.add_panel(Panel::Changes, is_pair, move || table(page, TableKind::Changes, changes, || None));
+    let loops = RwSignal::new(None);
+    page.add_panel(Panel::LoopChanges, is_pair, move || table(page, TableKind::LoopChanges, loops, || None));
     page.add_panel(Panel::VariableChanges, is_pair, move || {
         table(page, TableKind::VariableChanges, variables, || None)
     });
@@ -41,10 +43,12 @@ pub(super) fn install(page: Page) {
 
     page.add(Place::ExportMenu, move || {
         let offers = [
+            (is_offered(page) && !page.is_stale.get(), "Loop costs", TableKind::Loops),
             (is_offered(page) && !page.is_stale.get(), "Slot costs", TableKind::Slots),
             (is_offered(page) && !page.is_stale.get(), "Variables", TableKind::Variables),
             (page.outline.is(|outline| outline.functions > 0), "All functions", TableKind::Functions),
             (is_pair(), "Changes", TableKind::Changes),
+            (is_pair(), "Changes by loop", TableKind::LoopChanges),
             (is_pair(), "Changes by variable", TableKind::VariableChanges),
         ];
         let offered = offers.into_iter().filter(|(is_offered, ..)| *is_offered);

@@ -2,6 +2,7 @@
 
 mod costs;
 mod flow;
+mod loops;
 mod oddities;
 mod pressure;
 mod table;

@@ -1,6 +1,7 @@
 //! The program's source, with each line's spill cost and pressure in the gutter.
 
 use leptos::prelude::*;
+use spillscope_core::engine::Input;
 use spillscope_worker::Destination;
 use spillscope_worker::questions::moving::AskRow;
 use spillscope_worker::questions::panes::Excerpt;
@@ -59,7 +60,11 @@ fn view(page: Page) -> AnyView {
             None => {}
         }
         let hide = button("Hide", "muted wide-only", move || page.settings.hides_source.set(true));
-        parts.extend([text("spacer", ""), hide, button("Close", "muted", move || page.close_sources())]);
+        parts.extend([
+            text("spacer", ""),
+            hide,
+            button("Close", "muted", move || page.close_companions(Input::is_source_name)),
+        ]);
         parts
     };
     let remark = move || match page.source_pane.get().as_deref() {

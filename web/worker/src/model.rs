@@ -60,7 +60,9 @@ impl Model {
         let (count, settings) = (Memo::new(move |_| opened.read().count), Choices::new(opened));
         let (is_editing, lab) = (RwSignal::new(false), Lab::new(count, files, settings));
 
-        let attempt = Memo::new(move |_| Some(reading::document(files.get(), &settings)?.map(Shared::new)));
+        let read = Memo::new(move |_| Some(reading::document(files.get(), &settings)?.map(Shared::new)));
+        let attempt =
+            Memo::new(move |_| Some(read.get()?.map(|document| reading::with_trips(document, &settings))));
         let document = Memo::new(move |_| attempt.get()?.ok());
         let function = Memo::new(move |_| {
             let (name, document) = (settings.function.get(), document.get()?);

@@ -88,7 +88,7 @@ impl File {
 
     /// Whether a file of this name goes with a compiler's output, rather than being one.
     pub fn is_companion(name: &str) -> bool {
-        Input::is_source_name(name)
+        Input::is_companion_name(name)
     }
 
     /// The names of the files.

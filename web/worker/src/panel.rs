@@ -12,6 +12,7 @@ pub enum Panel {
     Metadata,
     Functions,
     Changes,
+    LoopChanges,
     VariableChanges,
     Pressure,
     Flow,
@@ -26,7 +27,7 @@ pub enum Panel {
 
 impl Panel {
     /// Links and lessons have these names.
-    const NAMES: [(Self, &str); 18] = [
+    const NAMES: [(Self, &str); 19] = [
         (Self::Life, "Life"),
         (Self::Registers, "Registers"),
         (Self::Storage, "Storage"),
@@ -35,6 +36,7 @@ impl Panel {
         (Self::Metadata, "Metadata"),
         (Self::Functions, "Functions"),
         (Self::Changes, "Changes"),
+        (Self::LoopChanges, "LoopChanges"),
         (Self::VariableChanges, "VariableChanges"),
         (Self::Pressure, "Pressure"),
         (Self::Flow, "Flow"),
@@ -59,9 +61,12 @@ impl Panel {
     pub fn tab(self) -> Self {
         match self {
             Self::Life | Self::Registers => Self::Storage,
-            Self::Oddities | Self::Metadata | Self::Functions | Self::Changes | Self::VariableChanges => {
-                Self::Costs
-            }
+            Self::Oddities
+            | Self::Metadata
+            | Self::Functions
+            | Self::Changes
+            | Self::LoopChanges
+            | Self::VariableChanges => Self::Costs,
             Self::Execution | Self::Strategies => Self::Proof,
             Self::Liveness | Self::Rewritten => Self::Allocator,
             other => other,
@@ -72,7 +77,8 @@ impl Panel {
     pub fn label(self) -> &'static str {
         match self {
             Self::Storage => "Frame",
-            Self::Costs => "By slot",
+            Self::Costs => "Loops and slots",
+            Self::LoopChanges => "By loop",
             Self::VariableChanges => "By variable",
             Self::Proof => "Findings",
             Self::Allocator => "Steps",

@@ -59,6 +59,15 @@ pub fn document(files: Vec<Input>, settings: &Choices) -> Option<Result<Document
     Some(document)
 }
 
+/// Those that are not allowed, which only a damaged link has, are ignored.
+pub fn with_trips(document: Shared<Document>, settings: &Choices) -> Shared<Document> {
+    let trips = settings.trips.get();
+    if trips.is_empty() {
+        return document;
+    }
+    Document::clone(&document).with_trips(trips).map_or(document, Shared::new)
+}
+
 impl Reading {
     pub fn new(shown: Result<Shown>) -> Self {
         let problem = match &shown {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use reactive_graph::computed::Memo;
 use reactive_graph::prelude::*;
 use reactive_graph::signal::RwSignal;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use spillscope_core::engine::{FrameIndex, Text};
 use spillscope_core::teach::Options as AllocatorOptions;
@@ -86,6 +87,8 @@ settings! {
     /// The strategy on the left in a comparison.
     compared: Option<String> = "compare",
     swapped: bool = "swapped",
+    /// What the user typed as the trips of loops, by their keys.
+    trips: BTreeMap<String, f64> = "trips",
 
     /// As `reading::function_key` names it; the one most worth opening on if unset.
     function: Option<String> = "function",
@@ -222,7 +225,7 @@ impl Value for Panel {
     }
 }
 
-impl Value for Edits {
+impl<T: Serialize + DeserializeOwned> Value for BTreeMap<String, T> {
     fn read(text: &str) -> Option<Self> {
         serde_json::from_str(text).ok()
     }

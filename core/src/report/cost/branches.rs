@@ -7,7 +7,7 @@ use crate::report::Analysis;
 /// Each multiplies the weight of an edge that it applies to. This one is for an edge that gives up, as after an error.
 const GIVING_UP: f64 = 1.0 / GUESSED_TRIPS;
 const INTO_A_LOOP: f64 = 3.0;
-const WHEN_EQUAL: f64 = 0.6;
+const WHEN_EQUAL: f64 = 0.4;
 
 pub(super) struct Branches<'a> {
     analysis: &'a Analysis<'a>,

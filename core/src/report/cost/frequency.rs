@@ -13,7 +13,7 @@ use crate::report::Analysis;
 
 /// What a loop is taken to run where nothing says, as in LLVM.
 pub(super) const GUESSED_TRIPS: f64 = 32.0;
-/// The same for one that holds other loops, so that depth alone does not decide the ranking.
+/// The same for one that holds others whose trips are not stated, so that depth alone does not decide the ranking.
 const GUESSED_OUTER_TRIPS: f64 = 16.0;
 /// The trip count of a loop with no way out, as in LLVM.
 const ENDLESS_TRIPS: f64 = 4096.0;
@@ -29,7 +29,7 @@ struct Region {
     members: Vec<usize>,
     /// Those of its own blocks that can leave it.
     exits: Vec<usize>,
-    has_inner_loops: bool,
+    holds_uncounted_loop: bool,
     /// How often it is entered in one trip of the region around it.
     entering: f64,
     /// Where it is left for, and how likely each is.
@@ -58,9 +58,7 @@ pub(super) fn estimate(analysis: &Analysis) -> Frequencies {
             regions[index].exits.push(block);
         }
         if found.header == block {
-            let outer = &mut regions[found.parent.unwrap_or(whole)];
-            outer.members.push(block);
-            outer.has_inner_loops = true;
+            regions[found.parent.unwrap_or(whole)].members.push(block);
         }
     }
     let in_a_trip = vec![0.0; graph.successors.len()];
@@ -123,9 +121,12 @@ impl Estimator<'_> {
         let guess = match self.branches.are_given {
             true if leaves > 1e-9 => 1.0 / leaves,
             true => ENDLESS_TRIPS,
-            false if region.has_inner_loops => GUESSED_OUTER_TRIPS,
+            false if region.holds_uncounted_loop => GUESSED_OUTER_TRIPS,
             false => GUESSED_TRIPS,
         };
+        if let Some(parent) = self.loops.loops[index].parent {
+            self.regions[parent].holds_uncounted_loop |= count.is_none() || ways_out != 1;
+        }
         let (each_time, from) = match (edited, count) {
             (Some(edited), _) => (edited, TripsFrom::User),
             (_, Some(count)) if ways_out == 1 => (count.trips.into(), TripsFrom::Code),

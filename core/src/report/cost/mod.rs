@@ -17,6 +17,9 @@ pub(crate) use self::profile::Profile;
 pub use self::traffic::{LoopCost, Traffic, Transfers};
 use super::Analysis;
 
+/// What the user may give as the trips of a loop.
+pub const TRIPS_ALLOWED: std::ops::RangeInclusive<f64> = 1.0..=1e15;
+
 /// What the user knows of how a program runs.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Runs {

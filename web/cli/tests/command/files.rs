@@ -52,6 +52,8 @@ fn what_cannot_be_read_is_named() {
     folder.run("report empty.s").is(2, "empty.s: the input is empty");
     folder.run("report -- no-such-compiler a.c").is(2, "cannot find no-such-compiler");
     folder.run("report").is(2, "Usage");
+    folder.write("k.c", "int k;");
+    folder.run("report k.c").is(2, "after `--`");
     let without_tools =
         folder.command("report k.ll").env("PATH", "").env_remove("SPILLSCOPE_LLC").output().unwrap();
     assert!(String::from_utf8_lossy(&without_tools.stderr).contains("needs llc"));
@@ -81,6 +83,22 @@ fn a_closed_pipe_ends_it_quietly() {
     drop(reader);
     let ran = folder.command("report k.s --format json").stdout(writer).output().unwrap();
     assert_eq!((ran.status.code(), &ran.stderr[..]), (Some(0), &b""[..]));
+}
+
+#[test]
+#[cfg(not(feature = "page"))]
+fn without_the_page_open_says_how_to_get_it() {
+    Folder::with(&[("k.s", &looping("f", 1))]).run("open k.s").is(2, "./x cli");
+}
+
+#[test]
+fn trips_can_be_given() {
+    let folder = Folder::with(&[("k.s", &looping("f", 2))]);
+    folder.run("report k.s").is(0, "guessed trips");
+    let given = folder.run("report k.s --trips f:bb.1=1000 --format json").json();
+    assert_eq!(given["functions"][0]["summary"]["cost"], 2002.0);
+    folder.run("report k.s --trips f:bb.1=0").is(2, "from 1 to");
+    folder.run("report k.s --profile k.s").is(2, "disassembly");
 }
 
 #[test]

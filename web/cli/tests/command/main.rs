@@ -4,6 +4,8 @@ mod check;
 mod compilers;
 mod files;
 mod grade;
+#[cfg(feature = "page")]
+mod open;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

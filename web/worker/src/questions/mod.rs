@@ -8,6 +8,7 @@ pub mod exports;
 pub mod flow;
 pub mod grading;
 pub mod lessons;
+pub mod loops;
 pub mod moving;
 pub mod outline;
 pub mod panes;
@@ -84,6 +85,7 @@ questions! {
     lessons::AskLesson,
     lessons::AskLessonWork,
     lessons::AskLessons,
+    loops::AskLoops,
     moving::AskRow,
     moving::AskUnfold,
     outline::AskOutline,

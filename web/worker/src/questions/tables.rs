@@ -21,6 +21,8 @@ const MOST_ROWS: usize = 250;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum TableKind {
+    Loops,
+    LoopChanges,
     Slots,
     Functions,
     Changes,
@@ -75,6 +77,9 @@ impl Question for AskTable {
 
     fn answer(&self, model: &Model) -> Option<Self::Answer> {
         let Self(kind, order) = *self;
+        if kind == TableKind::LoopChanges {
+            return loop_changes(model, order);
+        }
         if kind == TableKind::Slots {
             return Some(slots(&*model.report()?, order));
         }
@@ -119,6 +124,8 @@ impl TableKind {
     /// For a file.
     pub(super) fn name(self) -> &'static str {
         match self {
+            Self::Loops => "loops",
+            Self::LoopChanges => "changes-by-loop",
             Self::Slots => "slots",
             Self::Functions => "functions",
             Self::Changes => "changes",
@@ -129,8 +136,10 @@ impl TableKind {
 
     pub(super) fn whole(self, model: &Model) -> Option<Table> {
         Some(match self {
-            Self::Slots | Self::Variables if model.is_stale() => return None,
+            Self::Loops | Self::Slots | Self::Variables if model.is_stale() => return None,
             Self::Slots => Table::of_slots(&*model.report()?),
+            Self::Loops => Table::of_loops(&*model.report()?),
+            Self::LoopChanges => Table::of_loop_changes(&*model.cached(own_comparison)?),
             Self::Functions => {
                 let document = model.document.get()?;
                 Table::of_functions(
@@ -142,6 +151,30 @@ impl TableKind {
             Self::Changes => Table::of_comparisons(&model.document.get()?.comparisons()),
         })
     }
+}
+
+fn own_comparison(model: &Model) -> Option<Comparison> {
+    Some(model.document.get()?.comparison(model.function.get()?))
+}
+
+fn loop_changes(model: &Model, order: Order) -> Option<Result<Sorted, String>> {
+    let (comparison, report) = (model.cached(own_comparison)?, model.report()?);
+    if comparison.loops.is_empty() {
+        return Some(Err(format!("{} There are no spills in loops to compare.", comparison.verdict())));
+    }
+    let table = Table::of_loop_changes(&comparison);
+    let row = |row: usize| {
+        let after = comparison.loops[row].after.as_ref();
+        let instruction = after.and_then(|each| report.instructions.get(each.site.position as usize));
+        Row {
+            destination: instruction
+                .map_or(Destination::Panel(crate::Panel::LoopChanges), |&id| Destination::Instruction(id)),
+            is_current: false,
+            lead: Phrase::Text(table.rows[row][0].to_string()),
+            cells: Vec::new(),
+        }
+    };
+    Some(Ok(Sorted::new(comparison.verdict(), &table, Table::LOOP_TREND, order, &row)))
 }
 
 /// Something about each function.
@@ -174,8 +207,7 @@ fn slots(report: &Report, order: Order) -> Result<Sorted, String> {
 }
 
 fn changed_variables(model: &Model) -> Option<Vec<VariableChange>> {
-    let document = model.document.get()?;
-    Some(document.variable_changes(&document.comparison(model.function.get()?)))
+    Some(model.document.get()?.variable_changes(&*model.cached(own_comparison)?))
 }
 
 fn variable_changes(model: &Model, order: Order) -> Option<Result<Sorted, String>> {
@@ -271,12 +303,8 @@ fn totals(report: &Report) -> String {
         0 => String::new(),
         count => format!(" and {count} for callee-saved registers"),
     };
-    let guess = if report.guessed_frequencies { ", if branches are even and loops run 32 times" } else { "" };
-    let run = if summary.is_excerpt { "These lines execute" } else { "A call executes" };
-    format!(
-        "{stores} store and {reloads} reload instructions: {in_loops} in loops{saves}. {run} about {}{guess}.",
-        rounded(cost),
-    )
+    let executions = super::loops::executions(report, cost);
+    format!("{stores} store and {reloads} reload instructions: {in_loops} in loops{saves}. {executions}")
 }
 
 fn overview(summaries: &[Summary]) -> String {
