@@ -101,6 +101,15 @@ fn a_loop_behind_ten_error_checks_is_not_cold() {
 }
 
 #[test]
+fn equal_is_the_less_likely_way_however_the_branch_is_written() {
+    for branch in ["je .LBB0_2\n", "je .LBB0_2\njmp .LBB0_1\n", "jne .LBB0_1\njmp .LBB0_2\n"] {
+        let text = function(&format!("cmpl %esi, %edx\n{branch}.LBB0_1:\nretq\n.LBB0_2:\n{RELOAD}"));
+        let reload = report(&text).slots[0].accesses[1].frequency;
+        assert!((reload - 0.4 / 1.4).abs() < 1e-9, "{branch}: {reload}");
+    }
+}
+
+#[test]
 fn a_cycle_with_two_entries_is_a_loop() {
     let text = function(&format!(
         "testl %esi, %esi\njs .LBB0_2\n.LBB0_1:\n{RELOAD}.LBB0_2:\ndecl %ecx\njne .LBB0_1\n"

@@ -105,16 +105,19 @@ impl<'a> Branches<'a> {
     /// Where a block that ends in a test of equality goes if that holds.
     fn successor_when_equal(&self, block: usize) -> Option<usize> {
         let code = &self.analysis.code;
-        let next = block + 1;
-        let taken = match code.graph.successors[block][..] {
-            [first, second] if first == next => second,
-            [first, second] if second == next => first,
-            _ => return None,
+        let [first, second] = code.graph.successors[block][..] else { return None };
+        let mut last =
+            code.blocks[block].clone().rev().map(|position| self.analysis.operation(position).branch);
+        let ((_, test), taken, other) = match last.next()? {
+            Some(branch) if first == block + 1 => (branch, second, first),
+            Some(branch) => (branch, first, second),
+            // A jump follows the branch. A listing has their targets in that order.
+            None if self.analysis.dialect.is_some() => (last.next()??, first, second),
+            None => return None,
         };
-        let (_, test) = self.analysis.operation(code.blocks[block].clone().next_back()?).branch?;
         match test.relation? {
             Relation::Equal => Some(taken),
-            Relation::NotEqual => Some(next),
+            Relation::NotEqual => Some(other),
             Relation::Less | Relation::LessOrEqual => None,
         }
     }
