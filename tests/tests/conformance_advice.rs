@@ -22,6 +22,8 @@ struct Tally {
     advised: u32,
     /// No spill to memory is left, and the occupancy is at least the one that was promised.
     held: u32,
+    /// At most a quarter of the spilled bytes is left.
+    nearly_held: u32,
 }
 
 impl Tally {
@@ -37,6 +39,7 @@ impl Tally {
             let again = again.iter().find(|again| again.summary.name == report.summary.name).unwrap();
             let (left, waves) = (spilled_bytes(again), again.summary.known_occupancy().unwrap().waves);
             self.advised += 1;
+            self.nearly_held += u32::from(left * 4 <= spilled_bytes(report));
             if left == 0 && waves >= step.waves {
                 self.held += 1;
             } else {

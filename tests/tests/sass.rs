@@ -1,6 +1,6 @@
 //! NVIDIA's SASS, the totals of ptxas and of AMD's remarks, and the steps of occupancy.
 
-use spillscope_core::engine::report::{Basis, Known, OddityKind, Report};
+use spillscope_core::engine::report::{Basis, Known, OddityKind, Report, TripsFrom};
 use spillscope_core::engine::{Document, Input, Kind, ModuleReport};
 use spillscope_core::{Options, Result};
 use spillscope_tests::sass::{Kernel, Style};
@@ -300,4 +300,67 @@ fn remarks_are_checked_against_the_assembly() {
         let row = report.stated.iter().find(|row| row.key == "VGPRs Spill").unwrap();
         assert!(row.theirs == 9999 && row.ours > 0 && row.explanation.is_some());
     }
+}
+
+#[test]
+fn trips_are_read_from_the_counter() {
+    for (start, body, trips) in [
+        (
+            "MOV R4, RZ",
+            "IADD3 R4, R4, 0x4, RZ; ISETP.NE.AND P0, PT, R4, 0x3e8, PT; @P0 BRA 0x20",
+            Some(250.0),
+        ),
+        (
+            "IMAD.MOV.U32 R4, RZ, RZ, 0x33",
+            "VIADD R4, R4, 0xffffffff; ISETP.GT.U32.AND P1, PT, R4, 0x1, PT; IADD3 R2, P0, R2, 0x4, RZ; @P1 BRA 0x20",
+            Some(50.0),
+        ),
+        (
+            "UMOV UR4, URZ",
+            "UIADD3 UR4, UPT, UPT, UR4, 0x1, URZ; UISETP.GE.AND UP0, UPT, UR4, 0x64, UPT; BRA.U !UP0, 0x20",
+            Some(100.0),
+        ),
+        (
+            "HFMA2.MMA R4, -RZ, RZ, 0, 4.17232513427734375e-07",
+            "IADD3 R4, R4, -0x1, RZ; ISETP.NE.AND P0, PT, R4, RZ, PT; @P0 BRA 0x20",
+            Some(7.0),
+        ),
+        ("MOV R4, RZ", "@P2 IADD3 R4, R4, 0x1, RZ; ISETP.NE.AND P0, PT, R4, 0x8, PT; @P0 BRA 0x20", None),
+        ("MOV R4, RZ", "IADD3 R4, -R4, 0x1, RZ; ISETP.NE.AND P0, PT, R4, 0x8, PT; @P0 BRA 0x20", None),
+        ("MOV R4, RZ", "IADD3 R4, R4, 0x1, RZ; ISETP.NE.AND P0, PT, R4, 0x8, P3; @P0 BRA 0x20", None),
+        (
+            "MOV R4, RZ",
+            "IADD3 R4, R4, 0x1, RZ; ISETP.NE.AND P0, PT, R4, 0x8, PT; FSETP.GT.AND P0, PT, R5, 1, PT; @P0 BRA 0x20",
+            None,
+        ),
+    ] {
+        let found = &first(&kernel(&format!("MOV R1, c[0x0][0x28]; {start}; {body}; EXIT"))).loops[0];
+        assert_eq!((found.trips_from == TripsFrom::Code).then_some(found.trips), trips, "{body}");
+    }
+}
+
+#[test]
+fn an_array_is_counted_beside_the_spills() {
+    let report = first(&kernel(
+        "MOV R1, c[0x0][0x28]; IADD3 R1, R1, -0x28, RZ; STL [R1+0x20], R5; LEA R6, R6, R1, 0x2; STL [R6], R7; LDL R4, [R1+0x4];
+         LDL.LU R5, [R1+0x20]; EXIT",
+    ));
+    assert_eq!(report.summary.array_bytes, Known::Inferred(32));
+    assert_eq!(report.summary.traffic.value().unwrap().arrays.accesses(), 2.0);
+}
+
+#[test]
+fn advice_says_what_it_assumes_and_never_keeps_the_limit_that_failed() {
+    let steps = first(&kernel(
+        "MOV R1, c[0x0][0x28]; IADD3 R1, R1, -0x8, RZ; STL [R1], R5; LDS R61, [R4]; LDL.LU R5, [R1]; EXIT",
+    ))
+    .steps
+    .unwrap();
+    assert_eq!((steps.current().unwrap().registers, steps.advised().unwrap().registers), (64, 80));
+    assert!(
+        steps
+            .advice
+            .unwrap()
+            .ends_with("assumes blocks of 256 threads and too little shared memory to matter.")
+    );
 }

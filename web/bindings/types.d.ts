@@ -456,7 +456,11 @@ registers: number,
 /**
  * What to write on the kernel so that the compiler aims for this step.
  */
-setting: string, };
+setting: string,
+/**
+ * What the setting takes for granted, as a sentence.
+ */
+proviso: string | null, };
 
 export type OccupancySteps = {
 /**
@@ -480,7 +484,7 @@ needed: number,
  */
 steps: Array<OccupancyStep>,
 /**
- * If it spills: what it needs, and the setting that allows as much.
+ * If it spills to memory: what it needs, and the setting that allows as much.
  */
 advice: string | null, };
 

@@ -96,6 +96,11 @@ impl Document {
         Some(totals.table())
     }
 
+    /// Whether those depend on the options for a block's size and its shared memory.
+    pub fn are_totals_sized_at_launch(&self) -> bool {
+        matches!(&self.after.content, Content::Totals(totals) if totals.is_sized_at_launch)
+    }
+
     /// Every function of two inputs, worst regression first.
     pub fn comparisons(&self) -> Vec<Comparison> {
         self.comparisons_on(&InOrder)

@@ -15,6 +15,8 @@ pub struct TargetSettings {
     pub strategy: Option<String>,
     /// Whether another processor would change anything. In assembly it decides only a GPU's limits and occupancy.
     pub depends_on_processor: bool,
+    /// Whether the options for a block's size and its shared memory apply.
+    pub is_sized_at_launch: bool,
     /// Whether the checker has a model of the target.
     pub is_checked: bool,
 }
@@ -27,7 +29,7 @@ pub fn targets() -> impl Iterator<Item = &'static About> {
 impl Shown {
     pub fn settings(&self) -> TargetSettings {
         let config = &self.config;
-        let is_gpu = config.target.is_some_and(|target| target.gpu().is_some());
+        let gpu = config.target.and_then(|target| target.gpu());
         TargetSettings {
             about: config.target.map(|target| target.about()),
             triple: config.triple.clone(),
@@ -36,7 +38,8 @@ impl Shown {
             features: config.features.to_string(),
             strategy: config.strategy.clone(),
             is_checked: config.target.is_some_and(|target| target.semantics().is_some()),
-            depends_on_processor: is_gpu || !matches!(self.origin, Origin::Assembly(..)),
+            is_sized_at_launch: gpu.is_some_and(|gpu| gpu.is_sized_at_launch()),
+            depends_on_processor: gpu.is_some() || !matches!(self.origin, Origin::Assembly(..)),
         }
     }
 

@@ -90,6 +90,11 @@ pub trait Dialect: Sync {
         Operation::default()
     }
 
+    /// The same for a line of code, in a dialect whose lines are not all statements.
+    fn operation_in(&self, line: &str) -> Operation {
+        self.operation(&Statement::new(Line::new(line).code))
+    }
+
     /// Whether an instruction is a call that may throw or never return.
     fn calls(&self, _statement: &Statement) -> bool {
         false

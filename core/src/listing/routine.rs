@@ -23,6 +23,8 @@ pub struct Routine {
     pub instructions: Vec<Located>,
     pub blocks: Vec<RoutineBlock>,
     pub source_map: SourceMap,
+    /// How much of its frame holds variables and arguments, if that is fixed and its own.
+    pub variable_bytes: Option<u32>,
     /// Whether the text says which instructions are spills.
     pub states_spills: bool,
     /// Its start or its end is missing.

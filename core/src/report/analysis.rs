@@ -12,7 +12,7 @@ use super::{
     Basis, Coverage, Known, Limit, Occupancy, Processor, Resources, Runs, Steps, Unit, oddities, pressure,
 };
 use crate::flow::{Dominators, Loops};
-use crate::listing::{Dialect, Direction, Line, Operation, StatedResources, Statement};
+use crate::listing::{Dialect, Direction, Operation, StatedResources};
 use crate::mir::{Function, InstructionId, Ir, SourceLine, SourceMap, debug};
 use crate::trace::Trace;
 
@@ -260,7 +260,7 @@ impl<'a> Analysis<'a> {
     pub(super) fn operation(&self, position: usize) -> Operation {
         let instruction = &self.function[self.ids[position]];
         match (self.dialect, self.code.budget) {
-            (Some(dialect), _) => dialect.operation(&Statement::new(Line::new(instruction.text()).code)),
+            (Some(dialect), _) => dialect.operation_in(instruction.text()),
             (None, Some(budget)) => budget.operation(instruction),
             (None, None) => Operation::default(),
         }

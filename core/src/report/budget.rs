@@ -132,6 +132,9 @@ pub struct Occupancy {
     pub noun: &'static str,
     /// `SIMD` or `SM`.
     pub unit: &'static str,
+    /// Both, as a column's heading.
+    #[serde(skip)]
+    pub title: &'static str,
     /// The most that the processor runs.
     pub most_waves: u32,
     /// What holds it there, and how many registers fewer would raise it.

@@ -84,7 +84,7 @@ impl Comparison {
         if let (Some(from), Some(to)) = (old.known_occupancy(), new.known_occupancy())
             && from.waves != to.waves
         {
-            text += &format!(" Occupancy went from {} to {} waves.", from.waves, to.waves);
+            text += &format!(" Occupancy went from {} to {} {}s.", from.waves, to.waves, to.noun);
         }
         text
     }

@@ -4,9 +4,6 @@ use serde::Serialize;
 
 use super::{Cell, Known, Pressure, Saving, SlotCost, Storage, Summary, Table, counted};
 
-/// An allocator loses some registers to alignment and scheduling, so advice leaves one in this many spare.
-const SLACK: u32 = 16;
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "OccupancySteps"))]
 pub struct Steps {
@@ -20,11 +17,14 @@ pub struct Steps {
     pub needed: u32,
     /// Highest occupancy first.
     pub steps: Vec<Step>,
-    /// If it spills: what it needs, and the setting that allows as much.
+    /// If it spills to memory: what it needs, and the setting that allows as much.
     pub advice: Option<String>,
     /// The registers that are taken and hold no value.
     #[serde(skip)]
     pub reserved: u32,
+    /// The allocator loses registers to alignment and scheduling, so advice leaves this share spare.
+    #[serde(skip)]
+    pub spare_percent: u32,
     /// Another class that comes out of the same registers.
     #[serde(skip)]
     pub sharing: Option<&'static str>,
@@ -38,6 +38,8 @@ pub struct Step {
     pub registers: u32,
     /// What to write on the kernel so that the compiler aims for this step.
     pub setting: String,
+    /// What the setting takes for granted, as a sentence.
+    pub proviso: Option<String>,
 }
 
 impl Steps {
@@ -63,7 +65,11 @@ impl Steps {
             .and_then(|other| other.registers.iter().max())
             .map_or(0, |most| most.saturating_sub(parked));
         self.needed = own.registers[peak] + own.spilled_registers[peak] + self.reserved + shared;
-        self.advice = self.advise();
+        if slots.iter().any(|slot| slot.storage == Storage::Memory && !slot.callee_saved && !slot.staging) {
+            // What it has was not enough, whatever we count.
+            self.needed = self.needed.max(self.used + 1);
+            self.advice = self.advise();
+        }
 
         let (class, needed) = (self.class, self.needed.max(self.used));
         if let Some(Known::Stated(occupancy) | Known::Inferred(occupancy)) = &mut summary.occupancy
@@ -87,53 +93,69 @@ impl Steps {
         self.steps.iter().find(|step| step.registers >= registers)
     }
 
-    /// The step at which the kernel should no longer spill.
+    pub fn current(&self) -> Option<&Step> {
+        self.step_for(self.used)
+    }
+
+    /// If the kernel spills to memory, the step at which it should no longer.
     pub fn advised(&self) -> Option<&Step> {
-        self.step_for(self.needed + self.needed / SLACK)
+        self.advice.as_ref()?;
+        self.fitting()
+    }
+
+    fn fitting(&self) -> Option<&Step> {
+        self.step_for(self.needed + self.needed * self.spare_percent / 100)
     }
 
     fn advise(&self) -> Option<String> {
-        let now = self.step_for(self.used)?;
+        let now = self.current()?;
         let waves = |step: &Step| counted(step.waves as usize, self.noun);
-        let allow = |step: &Step| {
-            format!("{} {} {}", waves(step), if step.waves == 1 { "allows" } else { "allow" }, step.registers)
-        };
+        let allow = format!(
+            "your {} {} {}",
+            waves(now),
+            if now.waves == 1 { "allows" } else { "allow" },
+            now.registers
+        );
         let needs = format!("It needs {}", counted(self.needed as usize, self.class));
-        Some(match self.advised() {
-            Some(fitting) if fitting.waves < now.waves => {
-                format!(
-                    "{needs}; your {}, and {} would fit: `{}`.",
-                    allow(now),
-                    waves(fitting),
-                    fitting.setting
-                )
-            }
-            Some(_) => format!(
-                "{needs}, and your {}: a limit on registers holds it lower. Use `{}` in its place.",
-                allow(now),
-                now.setting
-            ),
-            None => format!("{needs}; your {}, and no occupancy has room for it all.", allow(now)),
+        let Some(fitting @ Step { setting, .. }) = self.fitting() else {
+            return Some(format!("{needs}; {allow}, and no occupancy is sure to have room for them."));
+        };
+        let advice = if fitting.waves < now.waves {
+            format!("{needs}; {allow}, and {} would fit: `{setting}`.", waves(fitting))
+        } else {
+            format!(
+                "{needs} and has {}, though {allow}: use `{setting}` in place of any other limit.",
+                self.used
+            )
+        };
+        Some(match &fitting.proviso {
+            Some(proviso) => format!("{advice} {proviso}"),
+            None => advice,
         })
     }
 
+    /// How the kernel stands to one of its steps.
+    pub fn remark(&self, step: &Step) -> String {
+        let mut remarks = Vec::new();
+        if self.current() == Some(step) {
+            remarks.push("now".to_owned());
+        }
+        if self.needed > step.registers {
+            remarks.push(format!("{} too many", self.needed - step.registers));
+        } else if self.advised() == Some(step) {
+            remarks.push("would fit".to_owned());
+        } else if self.advice.is_some() && self.fitting().is_none_or(|fitting| step.waves > fitting.waves) {
+            remarks.push("tight".to_owned());
+        }
+        remarks.join(", ")
+    }
+
     pub fn table(&self) -> Table {
-        let (now, fitting) = (self.step_for(self.used), self.advice.as_ref().and(self.advised()));
         let row = |step: &Step| {
-            let remark = match self.needed.saturating_sub(step.registers) {
-                0 if Some(step) == fitting => "fits".to_owned(),
-                0 => String::new(),
-                over => format!("{over} too many"),
-            };
-            let remark = match (Some(step) == now, remark.is_empty()) {
-                (true, true) => "now".to_owned(),
-                (true, false) => format!("now; {remark}"),
-                (false, _) => remark,
-            };
             vec![
                 step.waves.into(),
                 step.registers.into(),
-                Cell::Text(remark),
+                Cell::Text(self.remark(step)),
                 Cell::Text(step.setting.clone()),
             ]
         };

@@ -31,6 +31,7 @@ impl Table {
     pub const SLOT_COST: usize = 7;
     pub const VARIABLE_COST: usize = 4;
     pub const FUNCTION_COST: usize = 7;
+    pub const SPILLS_IN_TOTALS: usize = 3;
     pub const COST_CHANGE: usize = 1;
     pub const LOOP_TREND: usize = 1;
     /// The heading of the loops' column that the user can change.
@@ -236,7 +237,7 @@ impl Table {
             "Reload instructions",
             "In loops",
             unit.title(),
-            "Waves per SIMD",
+            summaries.iter().find_map(Summary::known_occupancy).map_or("Waves per SIMD", |it| it.title),
             "Problem",
             "Trips",
             "Array bytes",

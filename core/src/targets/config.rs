@@ -75,6 +75,9 @@ pub struct Assumption {
 const RELOCATION_MODELS: [&str; 6] = ["static", "pic", "dynamic-no-pic", "ropi", "rwpi", "ropi-rwpi"];
 
 impl Options {
+    /// The largest `block_size`.
+    pub const MOST_THREADS: u32 = 1024;
+
     /// Those that say what runs the code, and not how it is lowered.
     pub(crate) fn of_processor(&self) -> Self {
         Self { pass: None, target: None, relocation_model: None, strategy: None, ..self.clone() }
@@ -82,8 +85,11 @@ impl Options {
 
     /// Refuses the values that mean nothing on any target.
     pub fn check(&self) -> Result<()> {
-        if let Some(threads) = self.block_size.filter(|threads| !(1..=1024).contains(threads)) {
-            return Err(Error::invalid(0, format!("a block has 1 to 1024 threads, not {threads}")));
+        if let Some(threads) = self.block_size.filter(|threads| !(1..=Self::MOST_THREADS).contains(threads)) {
+            return Err(Error::invalid(
+                0,
+                format!("a block has 1 to {} threads, not {threads}", Self::MOST_THREADS),
+            ));
         }
         let strategies = TARGETS.iter().flat_map(|target| target.about().strategies);
         let strategies: Vec<_> = strategies.map(|strategy| strategy.name).collect();

@@ -18,6 +18,11 @@ pub trait Gpu: Sync {
 
     fn lanes(&self, function: &Function, config: &Config) -> u32;
 
+    /// Whether [`Options::block_size`] and [`Options::shared_bytes`] apply, as the code does not fix them.
+    fn is_sized_at_launch(&self) -> bool {
+        false
+    }
+
     /// The totals for each function that the target's compiler has printed anywhere in a text.
     fn totals(&self, text: &str, options: &Options) -> Option<Totals>;
 }

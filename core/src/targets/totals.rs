@@ -8,9 +8,11 @@ use crate::report::{Cell, Table};
 pub struct Totals {
     /// What printed them.
     pub tool: &'static str,
-    /// The headings of a function's name, its processor and then its figures.
+    /// The headings of a function's name, its processor and then its figures, of which the second counts spills.
     pub columns: &'static [&'static str],
     pub rows: Vec<TotalsRow>,
+    /// As [`Gpu::is_sized_at_launch`](super::Gpu::is_sized_at_launch).
+    pub is_sized_at_launch: bool,
     /// How to get the code, and the command for it.
     pub advice: &'static str,
     pub command: &'static str,

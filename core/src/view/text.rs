@@ -189,7 +189,7 @@ fn classify(piece: &str, seen_opcode: bool) -> TokenKind {
         [b'$' | b'%', ..] => TokenKind::Register,
         [b'0'..=b'9', ..] | [b'-' | b'#', b'0'..=b'9' | b'-', ..] => TokenKind::Number,
         [first, ..] if first.is_ascii_alphabetic() && !seen_opcode => TokenKind::Opcode,
-        [b'a'..=b'z', b'0'..=b'9', ..] => TokenKind::Register,
+        [b'a'..=b'z' | b'A'..=b'Z', b'0'..=b'9', ..] => TokenKind::Register,
         _ => TokenKind::Plain,
     }
 }

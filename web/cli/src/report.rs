@@ -132,6 +132,14 @@ impl Outline {
         if let Some(occupancy) = summary.known_occupancy() {
             self.say(&occupancy.explanation);
         }
+        if let Some(steps) = &function.steps
+            && let Some(advice) = &steps.advice
+        {
+            if !function.headline.as_ref().is_some_and(|headline| headline.text.contains(advice)) {
+                self.say(advice);
+            }
+            self.parts.push(Part::Table(steps.table()));
+        }
         self.add_table(variables(function).without_empty_columns(1));
         self.add_table(Table::of_loops(function).without_empty_columns(1));
         if summary.guessed_trips {

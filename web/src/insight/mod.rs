@@ -3,6 +3,7 @@
 mod costs;
 mod flow;
 mod loops;
+mod occupancy;
 mod oddities;
 mod pressure;
 mod table;
@@ -16,6 +17,7 @@ pub fn install(page: Page) {
     timeline::install(page);
     costs::install(page);
     pressure::install(page);
+    occupancy::install(page);
     flow::install(page);
     oddities::install(page);
 }

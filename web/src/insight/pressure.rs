@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use spillscope_worker::questions::moving::AskRow;
 use spillscope_worker::questions::pressure::{AskPressure, ClassPressure, HEIGHT, LEFT, WIDTH};
 
-use super::is_offered;
+use super::{is_offered, occupancy};
 use crate::widgets::{boxed, paragraph, prose, spans, toggle};
 use crate::{Page, Panel};
 
@@ -25,7 +25,11 @@ pub(super) fn install(page: Page) {
             vec![caption, boxed("pressure", vec![chart(page, pressure), details(page, pressure)])],
         )]
     };
-    page.add_panel(Panel::Pressure, move || is_offered(page), move || page.draw(|| AskPressure, draw));
+    page.add_panel(
+        Panel::Pressure,
+        move || is_offered(page),
+        move || boxed("", vec![page.draw(|| AskPressure, draw), occupancy::steps(page)]),
+    );
 }
 
 fn details(page: Page, pressure: &ClassPressure) -> AnyView {

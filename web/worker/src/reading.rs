@@ -48,7 +48,8 @@ pub fn document(files: Vec<Input>, settings: &Choices) -> Option<Result<Document
         features: settings.features.get(),
         relocation_model: settings.relocation_model.get(),
         strategy: settings.strategy.get(),
-        ..Options::default()
+        block_size: settings.block_size.get().filter(|threads| (1..=Options::MOST_THREADS).contains(threads)),
+        shared_bytes: settings.shared_bytes.get(),
     };
     let mut document = Document::open(files, options);
     if let Ok(document) = &mut document

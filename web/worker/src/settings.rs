@@ -84,6 +84,9 @@ settings! {
     relocation_model: Option<String> = "relocation_model",
     pass: Option<String> = "pass",
     strategy: Option<String> = "strategy",
+    /// How a CUDA kernel is launched.
+    block_size: Option<u32> = "block_size",
+    shared_bytes: Option<u32> = "shared_bytes",
     /// The strategy on the left in a comparison.
     compared: Option<String> = "compare",
     swapped: bool = "swapped",
@@ -196,6 +199,16 @@ impl Value for String {
 }
 
 impl Value for usize {
+    fn read(text: &str) -> Option<Self> {
+        text.parse().ok()
+    }
+
+    fn write(&self) -> Option<String> {
+        Some(self.to_string())
+    }
+}
+
+impl Value for u32 {
     fn read(text: &str) -> Option<Self> {
         text.parse().ok()
     }

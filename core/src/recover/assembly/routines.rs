@@ -10,7 +10,7 @@ use super::{Assembly, Chunk, Evidence, File};
 use crate::Result;
 use crate::listing::{Dialect, Role, Routine};
 use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text};
-use crate::report::{Array, Basis, Code, Coverage, Move, Slots, Touch, counted};
+use crate::report::{Array, Basis, Code, Coverage, Known, Move, Slots, Touch, counted};
 use crate::targets::Config;
 
 pub(super) fn assembly(text: Text, dialect: &'static dyn Dialect) -> Result<Assembly> {
@@ -87,7 +87,6 @@ pub(super) fn code(
     let mut code = Code::new(function, config);
     code.coverage = coverage.clone();
     code.addresses = routine.instructions.iter().map(|each| each.address).collect();
-    let mut others = Vec::new();
     for (position, (each, effects)) in
         routine.instructions.iter().zip((routine.effects)(&routine.instructions)).enumerate()
     {
@@ -103,7 +102,9 @@ pub(super) fn code(
         }
         match (effects.memory.first(), each.role) {
             (None, Role::Other) => {}
-            (Some(_), Role::Other) => others.push(position),
+            (Some(access), Role::Other) => {
+                code.array_accesses.push((position, access.direction, access.bytes))
+            }
             (None, _) => code
                 .coverage
                 .lose_counts(each.line, "the compiler marked a spill that is no access to the frame"),
@@ -116,11 +117,12 @@ pub(super) fn code(
             }
         }
     }
-    code.arrays.extend(others.first().map(|&position| Array {
-        index: None,
-        description: format!("{} outside the spill slots", counted(others.len(), "local-memory instruction")),
-        position: Some(position),
-    }));
+    if let Some(&(position, ..)) = code.array_accesses.first() {
+        let count = counted(code.array_accesses.len(), "local-memory instruction");
+        let description = format!("{count} outside the spill slots");
+        code.arrays.push(Array { index: None, description, position: Some(position) });
+        code.array_bytes = routine.variable_bytes.map_or(Known::Unknown, Known::Inferred);
+    }
     let slots = Slots::find(function, &mut code);
     (code, slots)
 }

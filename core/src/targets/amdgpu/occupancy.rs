@@ -64,16 +64,19 @@ pub fn steps(
         }
         // All the waves of a workgroup run at once, so a large one keeps each of them small.
         let mut attributes = format!("amdgpu_waves_per_eu({waves})");
+        let mut proviso = None;
         if waves < fewest {
             let threads = waves * simds(gpu, config) * gpu.wave_size;
             attributes += &format!(", amdgpu_flat_work_group_size(1, {threads})");
+            proviso = Some(format!("A workgroup can then have at most {threads} threads."));
         }
-        steps.push(Step { waves, registers, setting: format!("__attribute__(({attributes}))") });
+        steps.push(Step { waves, registers, setting: format!("__attribute__(({attributes}))"), proviso });
     }
     Some(Steps {
         class: "VGPR",
         noun: "wave",
         used: if is_unified { demand.vectors } else { resources.registers[1] },
+        spare_percent: 12,
         sharing: is_unified.then_some("AGPR"),
         steps,
         ..Steps::default()
@@ -205,6 +208,7 @@ impl Demand {
             waves,
             noun: "wave",
             unit: "SIMD",
+            title: "Waves per SIMD",
             most_waves,
             explanation,
             savings,

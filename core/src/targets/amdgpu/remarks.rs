@@ -10,10 +10,10 @@ const NAME: &str = "Function Name: ";
 /// As the remarks have them, and in the order of the columns. `SGPRs` also ends `TotalSGPRs`.
 const KEYS: [&str; 8] = [
     "VGPRs",
-    "AGPRs",
-    "SGPRs",
     "VGPRs Spill",
+    "SGPRs",
     "SGPRs Spill",
+    "AGPRs",
     "ScratchSize [bytes/lane]",
     "LDS Size [bytes/block]",
     "Occupancy [waves/SIMD]",
@@ -22,10 +22,10 @@ const COLUMNS: [&str; 10] = [
     "Function",
     "GPU",
     "VGPRs",
-    "AGPRs",
-    "SGPRs",
     "VGPRs spilled",
+    "SGPRs",
     "SGPRs spilled",
+    "AGPRs",
     "Scratch bytes",
     "LDS bytes",
     "Waves for each SIMD",
@@ -53,9 +53,9 @@ pub fn read(text: &str) -> Option<Totals> {
     }
     rows.retain(|row| row.figures.iter().any(Option::is_some));
     for row in &mut rows {
-        let [vgprs, agprs, sgprs, _, _, _, lds_bytes, waves] = row.figures[..] else { continue };
+        let [vgprs, _, sgprs, _, agprs, _, lds_bytes, waves] = row.figures[..] else { continue };
         let figure = |key: &str| row.figures[KEYS.iter().position(|own| *own == key)?];
-        row.checked = totals([KEYS[4], KEYS[3], KEYS[5], KEYS[7]], figure);
+        row.checked = totals([KEYS[3], KEYS[1], KEYS[5], KEYS[7]], figure);
         row.resources = StatedResources {
             vectors: vgprs.map(|vgprs| [vgprs, agprs.unwrap_or(0)]),
             all_vectors: None,
@@ -68,6 +68,7 @@ pub fn read(text: &str) -> Option<Totals> {
         tool: "-Rpass-analysis=kernel-resource-usage",
         columns: &COLUMNS,
         rows,
+        is_sized_at_launch: false,
         advice: "Add this to the same clang or hipcc command, and open the .s file that it leaves for the GPU.",
         command: "clang -gline-tables-only --save-temps …",
     })

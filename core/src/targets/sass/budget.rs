@@ -113,6 +113,17 @@ impl Launch {
         })
     }
 
+    fn proviso(&self) -> Option<String> {
+        let mut assumed = Vec::new();
+        if self.is_size_assumed {
+            assumed.push(format!("blocks of {} threads", self.block.threads));
+        }
+        if !self.knows_shared {
+            assumed.push("too little shared memory to matter".to_owned());
+        }
+        (!assumed.is_empty()).then(|| format!("That assumes {}.", assumed.join(" and ")))
+    }
+
     fn of(config: &Config, resources: &Resources) -> Option<Self> {
         let barriers = attribute(config, BARRIERS).unwrap_or(0);
         Self::new(
@@ -157,15 +168,21 @@ impl Gpu for Budget {
         if launch.is_size_assumed {
             occupancy.explanation += " The size of a block is assumed, as the listing has no launch bounds.";
         }
+        if let Some(bound) = attribute(config, THREADS).filter(|&bound| bound < launch.block.threads) {
+            occupancy.explanation +=
+                &format!(" Its launch bounds refuse a block of more than {bound} threads.");
+        }
         Known::Inferred(occupancy)
     }
 
     fn steps(&self, _: &Function, config: &Config, resources: &Resources) -> Option<Steps> {
-        let Launch { gpu, block, .. } = Launch::of(config, resources)?;
+        let launch = Launch::of(config, resources)?;
+        let (gpu, block) = (launch.gpu, launch.block);
         let step = |(blocks, registers): (u32, u32)| Step {
             waves: blocks * block.warps(),
             registers,
             setting: format!("__launch_bounds__({}, {blocks})", block.threads),
+            proviso: launch.proviso(),
         };
         let stated = resources.stated.and_then(|stated| stated.all_vectors);
         Some(Steps {
@@ -173,6 +190,7 @@ impl Gpu for Budget {
             noun: "warp",
             used: stated.unwrap_or(resources.registers[GENERAL] + RESERVED),
             reserved: RESERVED,
+            spare_percent: 6,
             steps: gpu.steps(&block).into_iter().map(step).collect(),
             ..Steps::default()
         })
@@ -180,6 +198,10 @@ impl Gpu for Budget {
 
     fn lanes(&self, _: &Function, _: &Config) -> u32 {
         super::occupancy::WARP
+    }
+
+    fn is_sized_at_launch(&self) -> bool {
+        true
     }
 
     fn totals(&self, text: &str, options: &Options) -> Option<Totals> {

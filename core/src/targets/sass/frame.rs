@@ -23,6 +23,8 @@ pub struct Frames {
     pub is_guest: Vec<bool>,
     /// By function: whether it and another spill to one frame.
     pub shares_slots: Vec<bool>,
+    /// By function: the bytes below the slots and saves of a frame that is its own and of a fixed size.
+    pub variable_bytes: Vec<Option<u32>>,
 }
 
 /// How a function moves the stack pointer.
@@ -87,7 +89,15 @@ impl Frames {
         let is_shared: Vec<bool> =
             members.iter().map(|functions| functions.iter().filter(spills).count() > 1).collect();
         let shares_slots = owners.iter().map(|&owner| is_shared[owner]).collect();
-        Self { roles, are_stated, is_guest, shares_slots }
+        let variable_bytes = |(prologue, functions): (&Prologue, &Vec<Range<usize>>)| {
+            let size = prologue.bytes.filter(|_| !prologue.is_dynamic)?;
+            let kept =
+                functions.iter().flat_map(Range::clone).filter(|&position| roles[position] != Role::Other);
+            let accesses = kept.filter_map(|position| Instruction::new(rows[position].code).local_access());
+            accesses.map(|access| access.offset).fold(size, i64::min).try_into().ok()
+        };
+        let variable_bytes = prologues.iter().zip(&members).map(variable_bytes).collect();
+        Self { roles, are_stated, is_guest, shares_slots, variable_bytes }
     }
 }
 

@@ -2,6 +2,7 @@
 //! disassembly is read.
 
 mod budget;
+mod counters;
 mod effects;
 mod flow;
 mod frame;

@@ -127,6 +127,7 @@ impl Multiprocessor {
             most_waves: self.warps,
             noun: "warp",
             unit: "SM",
+            title: "Warps per SM",
             explanation,
             savings: fewer.map(|registers| Saving { class: "GPR", registers }).into_iter().collect(),
             counted_waves: warps,

@@ -6,8 +6,8 @@ use super::instruction::opcode_of;
 use super::metadata::{self, Cubin, Recorded};
 use super::occupancy::{Multiprocessor, version};
 use super::printout::{self, Section};
-use super::{ABOUT, budget, effects};
-use crate::listing::{Declared, Dialect, Located, Routine, Routines, StatedResources};
+use super::{ABOUT, budget, counters, effects};
+use crate::listing::{Declared, Dialect, Located, Operation, Routine, Routines, StatedResources};
 use crate::mir::{Function, SourceMap, Text};
 use crate::{Error, Result};
 
@@ -27,6 +27,10 @@ impl Dialect for Tools {
 
     fn is_printed_in(&self, lines: &str) -> bool {
         printout::recognises(lines)
+    }
+
+    fn operation_in(&self, line: &str) -> Operation {
+        counters::operation(line)
     }
 
     fn routines(&self, text: &Text) -> Result<Routines> {
@@ -152,6 +156,7 @@ fn functions(text: &Text, section: &Section, cubin: &Cubin) -> Vec<Routine> {
             instructions: positions.map(located).collect(),
             blocks: flow.blocks(section, function),
             source_map,
+            variable_bytes: frames.variable_bytes[function],
             states_spills: frames.are_stated,
             is_excerpt: is_open || function == 0 && section.name.is_none() && !first.code.contains(" R1, "),
             is_open: is_open || frames.shares_slots[function],

@@ -41,7 +41,7 @@ fn unsigned(operand: &str) -> &str {
     operand.trim_start_matches(['-', '|', '~', '!'])
 }
 
-fn is_predicate(operand: &str) -> bool {
+pub fn is_predicate(operand: &str) -> bool {
     matches!(operand.strip_prefix('U').unwrap_or(operand).as_bytes(), [b'P', b'T' | b'0'..=b'9'])
 }
 
@@ -84,7 +84,7 @@ pub fn touches(instruction: &Instruction) -> Effects {
 }
 
 /// How many of the leading operands are written: predicates, then a register, then carries.
-fn results(instruction: &Instruction) -> usize {
+pub fn results(instruction: &Instruction) -> usize {
     let operands = &instruction.operands[..];
     let predicates = |from: usize| {
         // The last operand is always a source.

@@ -85,6 +85,7 @@ pub fn read(text: &str, options: &Options) -> Option<Totals> {
         tool: "ptxas",
         columns: &COLUMNS,
         rows: functions.iter().map(|function| function.row(options)).collect(),
+        is_sized_at_launch: true,
         advice: "Open the SASS of the same build, beside them or alone.",
         command: super::CUOBJDUMP,
     })

@@ -110,3 +110,15 @@ fn every_verb_has_examples_and_completions() {
         assert!(completions.contains(verb));
     }
 }
+
+#[test]
+fn a_cuda_kernel_gets_its_steps_and_totals_their_table() {
+    let listing = crate::example("particles.sass");
+    let totals = &listing[..listing.find("\t.headerflags").unwrap()];
+    let folder = Folder::with(&[("k.sass", &listing), ("totals.txt", totals)]);
+    folder.run("report k.sass").is(0, "__launch_bounds__(256, 1)");
+    folder.run("report k.sass --block-size 128").is(0, "__launch_bounds__(128, 2)");
+    folder.run("report k.sass --block-size 0").is(2, "1 to 1024 threads");
+    folder.run("report totals.txt").is(0, "196");
+    folder.run("check totals.txt totals.txt").is(2, "totals");
+}

@@ -10,6 +10,7 @@ pub mod grading;
 pub mod lessons;
 pub mod loops;
 pub mod moving;
+pub mod occupancy;
 pub mod outline;
 pub mod panes;
 pub mod passes;
@@ -88,6 +89,7 @@ questions! {
     loops::AskLoops,
     moving::AskRow,
     moving::AskUnfold,
+    occupancy::AskSteps,
     outline::AskOutline,
     panes::AskLines,
     panes::AskLowering,

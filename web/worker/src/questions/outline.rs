@@ -2,7 +2,7 @@
 
 use reactive_graph::prelude::*;
 use serde::{Deserialize, Serialize};
-use spillscope_core::engine::{Origin, Pass, SettingOrigin, Shown};
+use spillscope_core::engine::{Kind, Origin, Pass, SettingOrigin, Shown};
 use spillscope_core::{Error, Note};
 
 use super::Question;
@@ -19,6 +19,10 @@ pub struct Outline {
     pub function: Option<String>,
     pub target: Option<String>,
     pub is_pair: bool,
+    /// Whether the document is a compiler's totals, with no code.
+    pub has_only_totals: bool,
+    /// Whether the settings for a block's size and its shared memory apply.
+    pub is_sized_at_launch: bool,
     /// Why the files, as they now stand, cannot be shown.
     pub problem: Option<Error>,
     /// Whether the panes are from before a slip in typing.
@@ -62,12 +66,18 @@ impl Question for AskOutline {
             (Some(document), Some(index)) => document.names.get(index).map(String::as_str),
             _ => reading.shown.as_ref().map(|shown| shown.trace.after.name()),
         };
+        let has_only_totals = document.as_ref().is_some_and(|document| document.kind() == Kind::Totals);
         Some(Outline {
+            has_only_totals,
+            is_sized_at_launch: document
+                .as_ref()
+                .is_some_and(|document| document.are_totals_sized_at_launch())
+                || reading.shown.as_ref().is_some_and(|shown| shown.settings().is_sized_at_launch),
             functions: document.as_ref().map_or(0, |document| document.names.len()),
             function: name.map(names::short),
             target: reading.shown.as_deref().map(target),
             is_pair: document.as_ref().is_some_and(|document| document.is_pair()),
-            problem: reading.problem.clone(),
+            problem: if has_only_totals { None } else { reading.problem.clone() },
             is_stale: reading.is_stale,
             failure,
             notes,

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
-use spillscope_core::engine::report::{BlockCost, Known, Live, Pressure, Report, counted};
+use spillscope_core::engine::report::{BlockCost, Known, Live, Occupancy, Pressure, Report, counted};
 
 use super::Question;
 use super::reports::{describe, link};
@@ -110,8 +110,8 @@ fn facts(report: &Report, pressure: &Pressure) -> Vec<(String, String)> {
         );
     }
     if let Some(occupancy) = report.summary.known_occupancy() {
-        let (waves, most) = (occupancy.waves, occupancy.most_waves);
-        add("Occupancy", format!("{waves} of {most} waves for each SIMD. {}", occupancy.explanation));
+        let Occupancy { waves, most_waves, noun, unit, explanation, .. } = occupancy;
+        add("Occupancy", format!("{waves} of {most_waves} {noun}s for each {unit}. {explanation}"));
     }
     facts
 }

@@ -95,6 +95,8 @@ impl Question for AskTargetMenu {
         let mut menu = TargetMenu::default();
         if kind == Some(Kind::Trace) {
             menu.remark = Some("An exported trace keeps the settings that it was made with.".to_owned());
+        } else if kind == Some(Kind::Totals) {
+            menu.remark = Some("A compiler's totals are for the GPU that it was given.".to_owned());
         } else if kind == Some(Kind::Assembly) {
             menu.remark = Some("Assembly shows its own target.".to_owned());
         } else {

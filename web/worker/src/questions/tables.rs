@@ -89,7 +89,12 @@ impl Question for AskTable {
         let document = model.document.get()?;
         let pending =
             |done: usize| Some(Err(format!("Reading function {} of {}…", done + 1, document.names.len())));
-        let (caption, table, functions, bar): (_, _, Vec<usize>, _) = if kind == TableKind::Functions {
+        let (caption, table, functions, bar): (_, _, Vec<usize>, _) = if let Some(totals) = document.totals()
+        {
+            let count = totals.rows.len();
+            let caption = format!("{}, as the compiler counts them.", counted(count, "function"));
+            (caption, totals, (0..count).collect(), Table::SPILLS_IN_TOTALS)
+        } else if kind == TableKind::Functions {
             let summaries = match model.job(|model| Some(survey(model.document.get()?, Document::summary)))? {
                 Progress::Running(done) => return pending(done),
                 Progress::Done(summaries) => summaries,
@@ -140,6 +145,7 @@ impl TableKind {
             Self::Slots => Table::of_slots(&*model.report()?),
             Self::Loops => Table::of_loops(&*model.report()?),
             Self::LoopChanges => Table::of_loop_changes(&*model.cached(own_comparison)?),
+            Self::Functions if let Some(totals) = model.document.get()?.totals() => totals,
             Self::Functions => {
                 let document = model.document.get()?;
                 Table::of_functions(
