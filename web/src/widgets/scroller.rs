@@ -44,7 +44,9 @@ impl Scroller {
             moves: StoredValue::new(0),
             aimed: StoredValue::new(None),
         };
-        scroller.node.on_load(move |element| {
+        // A list that is drawn anew has another element.
+        Effect::new(move || {
+            let Some(element) = scroller.node.get() else { return };
             dom::listen(&element, "scroll", move |_: web_sys::Event| scroller.measure());
             if let Ok(observer) = ResizeObserver::new(&dom::callback(move || scroller.measure())) {
                 observer.observe(&element);
