@@ -270,6 +270,18 @@ fn a_busy_value_is_spilled_around_a_cold_call() {
 }
 
 #[test]
+fn a_log_that_does_not_show_what_is_reserved_counts_the_registers_in_use() {
+    let log = Input::new("digest.log", read(&path("sources/examples/digest.log")));
+    let lives = Document::open(vec![log], Options::default()).unwrap().lives(0);
+    assert_eq!(lives.spilled().len(), 3);
+    for value in lives.spilled() {
+        let why = lives.account(value).unwrap().why.unwrap();
+        assert!(why.sentences[0].ends_with("9 values need the 6 registers that survive."), "{why:?}");
+        assert_eq!(why.sentences.last().unwrap(), "Only registers that the function uses are counted.");
+    }
+}
+
+#[test]
 fn a_log_follows_a_value_to_its_lane_or_offset() {
     let (document, lives) = example(&["shade.log"]);
     let passes = document.passes(0);

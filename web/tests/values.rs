@@ -96,7 +96,7 @@ async fn the_story_leads_to_its_call_and_its_competitors() {
     assert_eq!(text(".story .sentence"), story);
 
     press("Registers").await;
-    let lit = one(".chart .lit");
+    let lit = one(".chart .spilled .lit");
     assert_eq!(
         lit.closest("[data-frame-index]").unwrap().unwrap().get_attribute("data-frame-index").unwrap(),
         "3"

@@ -31,7 +31,7 @@ use self::places::Places;
 pub(crate) use self::variables::Variables;
 pub use self::why::{Competitor, SpillCause, Why};
 use crate::flow::BitSet;
-use crate::listing::{PHYSICAL_UNITS, Units};
+use crate::listing::PHYSICAL_UNITS;
 use crate::mir::{FrameIndex, Function, InstructionId};
 use crate::proof::{Side, TrackedHome, Tracks};
 use crate::report::{Analysis, Limit, RegisterFile, RegisterLimits, live_out};
@@ -70,6 +70,8 @@ pub struct Lives {
     /// Whether only the registers that the after function uses are taken to be there.
     counts_used_only: bool,
     is_fast: bool,
+    /// Whether the after function has no virtual registers.
+    is_final: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -188,15 +190,16 @@ impl Lives {
             competition: None,
             lines: before.ids.iter().map(|&id| before.function.line_of(id)).collect(),
             // The fast allocator leaves registers unused although it spills.
-            counts_used_only: may_reserve_more && !is_fast,
+            counts_used_only: (may_reserve_more || reserved.is_none()) && !is_fast,
             is_fast,
+            is_final: !after.code().any(|(_, instruction)| instruction.has_virtual_register()),
         };
         match tracks {
             Ok(mut tracks) => {
                 let followed = follow::follow(&mut tracks, &lives.clock, &before.code.graph);
                 lives.places = Places::of(&tracks.homes, budget.registers(), rewriter.map(|it| &it.assigned));
                 lives.gather(&followed, &tracks.homes, before);
-                let reserved = reserved.map(|names| lives.reserved(&names, budget.registers()));
+                let reserved = lives.reserved(reserved.as_deref(), budget.registers());
                 lives.competition = reserved
                     .map(|reserved| Competition::new(before, budget, &reserved, limits, &tracks.calls));
                 let caveat = "The proof does not go through, so some of what the registers hold is unknown.";
@@ -226,7 +229,7 @@ impl Lives {
 
     /// Whether the pass gives any value a register or a slot, or splits one.
     pub fn places_any(&self) -> bool {
-        self.values.iter().any(|life| !life.pieces.is_empty() && !life.is_untouched())
+        self.is_final || self.values.iter().any(|life| !life.pieces.is_empty() && !life.is_untouched())
     }
 
     /// Where a value's words are at a time.
@@ -237,27 +240,27 @@ impl Lives {
         in_block.iter().take_while(move |stay| stay.from <= time).filter(move |stay| time <= stay.to)
     }
 
-    /// The units that the allocator may not use.
-    fn reserved(&self, names: &[String], file: &RegisterFile) -> BitSet {
-        let mut reserved = BitSet::default();
-        if self.counts_used_only {
-            (0..PHYSICAL_UNITS).for_each(|unit| _ = reserved.insert(unit));
-            // What only arguments pass through is the allocator's too, unless it is known not to be.
-            let is_listed =
-                |unit| names.iter().filter_map(|it| file.physical(it)).any(|it| it.iter().contains(&unit));
-            for (place, occupants) in self.places.all.iter().zip(&self.occupants) {
-                let has_value = occupants.iter().any(|occupant| occupant.value.is_some());
-                if let Some(unit) =
-                    place.unit.filter(|&unit| has_value || !occupants.is_empty() && !is_listed(unit))
-                {
-                    reserved.remove(unit);
-                }
-            }
-        } else {
-            let units = names.iter().filter_map(|name| file.physical(name)).flat_map(Units::iter);
-            units.for_each(|unit| _ = reserved.insert(unit));
+    /// The units that the allocator may not use, from their names if those are known.
+    fn reserved(&self, names: Option<&[String]>, file: &RegisterFile) -> Option<BitSet> {
+        let mut listed = BitSet::default();
+        for units in names.into_iter().flatten().filter_map(|name| file.physical(name)) {
+            units.iter().for_each(|unit| _ = listed.insert(unit));
         }
-        reserved
+        if !self.counts_used_only {
+            return names.map(|_| listed);
+        }
+        let mut reserved = BitSet::default();
+        (0..PHYSICAL_UNITS).for_each(|unit| _ = reserved.insert(unit));
+        for (place, occupants) in self.places.all.iter().zip(&self.occupants) {
+            let Some(unit) = place.unit else { continue };
+            let has_value = occupants.iter().any(|occupant| occupant.value.is_some());
+            // What only arguments pass through is the allocator's too, if it is known not to be reserved.
+            let has_argument = !occupants.is_empty() && names.is_some() && !listed.contains(unit);
+            if has_value || has_argument {
+                reserved.remove(unit);
+            }
+        }
+        Some(reserved)
     }
 
     /// A copy may rightly be gone, and so may a definition that is made again elsewhere.

@@ -10,6 +10,8 @@ use super::{Lives, Role, ValueId};
 use crate::mir::InstructionId;
 use crate::words::counted;
 
+const FAST_HABIT: &str = "The fast allocator spills whatever outlives its block or crosses a call.";
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Why {
@@ -93,10 +95,16 @@ impl Lives {
         let unknown =
             |reason| Some(Why::unknown(format!("Why `{}` has no register is unknown: {reason}.", life.name)));
         let Some(competition) = &self.competition else {
-            return unknown("we cannot tell which registers this function reserves");
+            let mut why = unknown("we cannot tell which registers this function reserves")?;
+            if self.is_fast && life.is_spilled() {
+                why.sentences.push(FAST_HABIT.to_owned());
+            }
+            return Some(why);
         };
         if self.counts_used_only && !self.knows_registers(competition, value) {
-            return unknown("the log does not show which registers the allocator had");
+            return unknown(
+                "without the rewriter, this input does not show which registers the allocator had",
+            );
         }
         if !life.lost_at.is_empty() {
             return unknown("the proof does not find it at every use");
@@ -132,11 +140,13 @@ impl Lives {
             }
             _ => {}
         }
+        if self.counts_used_only && forcing.is_some() {
+            sentences.push("Only registers that the function uses are counted.".to_owned());
+        }
         if !life.is_spilled() {
             sentences.push("It is cheap to make again, so the allocator gives it up readily.".to_owned());
         } else if self.is_fast {
-            sentences
-                .push("The fast allocator spills whatever outlives its block or crosses a call.".to_owned());
+            sentences.push(FAST_HABIT.to_owned());
         }
         let at = shortage.map(|shortage| competition.ids[shortage.point as usize / 2]);
         Some(Why { cause, sentences, at, competitors, free_register })

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use spillscope_core::engine::InstructionId;
 use spillscope_core::engine::life::{CourseRow, Lives, Role};
 use spillscope_core::view::text::{CodeRun, Detail, TokenKind, tokens};
-use spillscope_core::view::{Side, View};
+use spillscope_core::view::{PaneRow, Side, View};
 
 use super::{Focus, Followed};
 use crate::Model;
@@ -120,13 +120,13 @@ fn short_name(role: Role) -> &'static str {
     if role == Role::Definition { "def" } else { role.name() }
 }
 
-/// A label has the time at which its block starts.
+/// A label or a new debug instruction has the time at which the next instruction reads.
 fn times_of(lives: &Lives, view: &View, index: usize) -> Option<[u32; 2]> {
-    let block = view.rows[index].block;
-    let mut rows = view.rows[index..].iter().take_while(|row| row.block == block);
-    let id = rows.find_map(|row| row.instruction(Side::After).or(row.instruction(Side::Before)))?;
-    let times = lives.times(id)?;
-    Some(if view.rows[index].is_label() { [times[0]; 2] } else { times })
+    let own_times =
+        |row: &PaneRow| lives.times(row.instruction(Side::After).or(row.instruction(Side::Before))?);
+    let row = &view.rows[index];
+    let mut rest = view.rows[index..].iter().take_while(|next| next.block == row.block);
+    own_times(row).or_else(|| Some([rest.find_map(own_times)?[0]; 2]))
 }
 
 fn bar<'a>(rows: impl Iterator<Item = &'a CourseRow>, times: [u32; 2]) -> Bar {

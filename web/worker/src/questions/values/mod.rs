@@ -51,7 +51,7 @@ impl Followed {
         if model.passes().is_some() && model.original.get().as_ref() != Some(&shown) {
             return None;
         }
-        let is_allocated = all.rounds().any(|(_, lives)| lives.places_any() || lives.caveat.is_some());
+        let is_allocated = all.rounds().any(|(_, lives)| lives.places_any());
         is_allocated.then(|| Self { all, pass: shown.log_pass() })
     }
 
@@ -84,7 +84,9 @@ impl Allocation {
     fn of(model: &Model) -> Option<Self> {
         match model.passes() {
             Some(_) => Some(Self::Log(model.document.get()?, model.function.get()?)),
-            None => model.shown().filter(|shown| shown.may_have_lives()).map(Self::Pair),
+            // An edit of a lowering is a pair too, but no allocation.
+            None if model.original.get()?.may_have_lives() => model.shown().map(Self::Pair),
+            None => None,
         }
     }
 
