@@ -12,10 +12,10 @@ const SLIDER: &str = ".registers input";
 #[wasm_bindgen_test]
 async fn a_new_program_reads_like_a_book_and_an_older_link_keeps_its_machine() {
     let page = open(&[("p.tac", DOT)]).await;
-    assert!(text("[data-pane=after]").contains("M[s0] = r"), "{}", text("[data-pane=after]"));
+    assert!(text("[data-pane=after]").contains("r3 = M[s0]"), "{}", text("[data-pane=after]"));
     let mut stored = work(page);
     open(&[]).await.open(Work::from_fragment(&stored.to_fragment().unwrap()).unwrap());
-    wait_for("[data-pane=after]", "M[s0] = r").await;
+    wait_for("[data-pane=after]", "r3 = M[s0]").await;
     enter("[aria-label=Target]", "x86_64").await;
     assert!(text("[data-pane=after]").contains("imull"));
     stored.settings.remove("new-program");
