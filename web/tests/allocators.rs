@@ -51,7 +51,9 @@ async fn liveness_is_solved_and_each_round_is_listed() {
             && !all("[data-picture=liveness] .added").is_empty()
     );
     enter("[aria-label=Iteration]", "99").await;
-    assert!(text(".step-story").contains("changes nothing") && all(".added").is_empty());
+    assert!(
+        text(".step-story").contains("changes nothing") && all("[data-picture=liveness] .added").is_empty()
+    );
     press("Rewritten").await;
     assert!(
         text(".round h2").starts_with("The program\nAfter round 1") && text(".spill-code").contains("= M[s]")

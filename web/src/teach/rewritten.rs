@@ -9,7 +9,7 @@ use crate::widgets::{boxed, heading, paragraph};
 
 pub fn view(lab: Lab) -> AnyView {
     let columns = lab.page.draw(|| AskRewritten, |programs| programs.iter().map(column).collect());
-    view! { <div class="rewritten" tabindex="0" role="group" aria-label="The program after each round">{columns}</div> }.into_any()
+    view! { <div class="round-programs" tabindex="0" role="group" aria-label="The program after each round">{columns}</div> }.into_any()
 }
 
 fn column((program, left_out): &(RewrittenProgram, usize)) -> AnyView {

@@ -26,7 +26,7 @@ pub(super) fn draw(picture: &GraphPicture, stressed: Option<usize>) -> Drawing {
     };
     let points: Vec<(usize, usize)> = (0..nodes.len()).map(point).collect();
     draw_edges(&mut drawing, picture, &points, stressed);
-    draw_moves(&mut drawing, picture, &points, (width / 2, HEIGHT / 2));
+    draw_moves(&mut drawing, picture, &points);
     for (node, &point) in nodes.iter().zip(&points) {
         draw_node(&mut drawing, node, point);
     }
@@ -35,8 +35,8 @@ pub(super) fn draw(picture: &GraphPicture, stressed: Option<usize>) -> Drawing {
             format!("{} of {} nodes: this step's, and those near it", nodes.len(), picture.nodes.total);
         drawing.text("caption", 4, HEIGHT - 8, &note);
     } else if !picture.moves.is_empty() {
-        drawing.line("edge move", (4, HEIGHT - 8), (30, HEIGHT - 8));
-        drawing.text("caption", 36, HEIGHT - 8, "move");
+        drawing.line("edge move", (4, 12), (30, 12));
+        drawing.text("caption", 36, 12, "move");
     }
     if let Some(colored) = &picture.colored {
         draw_colored(&mut drawing, colored, width + 10);
@@ -81,16 +81,14 @@ fn draw_edges(
     drawing.group(None, |drawing| drawing.shapes.extend(targets));
 }
 
-/// A move bends towards the middle, so that it shows beside an edge between the same nodes.
-fn draw_moves(
-    drawing: &mut Drawing,
-    picture: &GraphPicture,
-    points: &[(usize, usize)],
-    middle: (usize, usize),
-) {
+/// A move bends to one side, so that it shows beside an edge between the same nodes.
+fn draw_moves(drawing: &mut Drawing, picture: &GraphPicture, points: &[(usize, usize)]) {
+    const BEND: f32 = 24.0;
     for edge in &picture.moves {
-        let [(x1, y1), (x2, y2)] = edge.ends.map(|end| points[end]);
-        let (x, y) = ((x1 + x2 + middle.0) / 3, (y1 + y2 + middle.1) / 3 + 12);
+        let [(x1, y1), (x2, y2)] = edge.ends.map(|end| (points[end].0 as f32, points[end].1 as f32));
+        let share = BEND / (x2 - x1).hypot(y2 - y1).max(1.0);
+        let x = (x1.midpoint(x2) - (y2 - y1) * share).round();
+        let y = (y1.midpoint(y2) + (x2 - x1) * share).round();
         let class = if edge.touches_subject { "edge move refused" } else { "edge move" };
         drawing.path(class, format!("M{x1} {y1}Q{x} {y} {x2} {y2}"));
     }
