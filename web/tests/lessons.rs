@@ -129,7 +129,7 @@ async fn a_verdict_goes_with_its_answer() {
 async fn a_hand_in_is_graded_as_it_is_typed_while_the_solution_is_hidden() {
     let settings = "target: textbook\nregisters: 2\ngrade: on\nhide-solution: on\nanswer: hand-in";
     let page = own_lesson(settings, "[Show](#hide-solution=)").await;
-    assert!(all("[data-pane], .dock, .traffic").is_empty());
+    assert!(all("[data-pane], .dock, .traffic, .status .verdict").is_empty());
     retype(".hand-in", "a: r2\nb: r1\nc: r1\nd: r1").await;
     wait_for(".grade", "`b` and `c` share r1, but both are live at line 3").await;
     click(CHECK).await;

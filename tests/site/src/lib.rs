@@ -12,8 +12,8 @@ pub use server::Server;
 
 use std::path::{Path, PathBuf};
 
-/// For the first view with Brotli, which takes the whole engine but not the editor.
-pub const DOWNLOAD_LIMIT: usize = 1_700_000;
+/// For the first view with Brotli, which takes the engine and one target's table, but not the editor.
+pub const DOWNLOAD_LIMIT: usize = 2_350_000;
 
 /// Preludes after which the browser's storage is full, blocked, or full for large texts alone.
 pub const STORAGE_FAULTS: [&str; 3] = [

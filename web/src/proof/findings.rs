@@ -13,6 +13,10 @@ const PROMISE: &str = "On every path, each instruction that the lowering left al
 
 pub fn status(proof: Proof) -> AnyView {
     let page = proof.page;
+    // A student would take the verdict on a hidden solution for one on their own answer.
+    if page.settings.hides_solution.get() && page.settings.is_program.get() {
+        return ().into_any();
+    }
     if page.is_stale.get() {
         return text("verdict warn", "Out of date: the input has an error");
     }
