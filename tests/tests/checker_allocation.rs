@@ -271,3 +271,26 @@ fn a_packed_move_reads_one_word_of_each_source() {
         &[("$vgpr0 = COPY", "$vgpr1 = COPY", Verdict::Violated, "V_PK_MOV_B32 reads v1")],
     );
 }
+
+#[test]
+fn the_pointers_that_the_frame_will_need_are_not_for_values() {
+    let head = "name: f\nstack:\n  - { id: 0, type: variable-sized, alignment: 1 }\n  \
+                - { id: 1, size: 64, alignment: 64 }\nbody: |\n  bb.0:\n";
+    for (triple, class, argument, exit, free, pointers) in [
+        ("riscv64", "gpr", "$x10", "PseudoRET implicit", "$x5", ["$x2", "$x8", "$x9"]),
+        ("x86_64", "gr64", "$rax", "RET 0,", "$rcx", ["$rsp", "$rbp", "$rbx"]),
+        ("aarch64", "gpr64sp", "$x0", "RET_ReallyLR implicit", "$x9", ["$sp", "$fp", "$x19"]),
+    ] {
+        let through = |register: &str| {
+            let case = format!(
+                "- %0:{class} = COPY {argument}\n- {argument} = COPY %0\n\
+                 + {register} = COPY {argument}\n+ {argument} = COPY {register}\n{exit} {argument}"
+            );
+            report(files_for(&format!("-mtriple={triple}"), head, &case))
+        };
+        assert_eq!(through(free).verdict, Verdict::Proved, "{triple}");
+        for pointer in pointers {
+            assert_says(through(pointer), Verdict::Violated, "is reserved");
+        }
+    }
+}

@@ -41,6 +41,18 @@ pub fn is_dynamic(function: &Function) -> bool {
     function.frame().objects().any(|object| object.kind == ObjectKind::VariableSized)
 }
 
+/// Whether the frame, once built, is sure to have a frame pointer, and a base pointer. No allocator may use them.
+pub fn needs_pointers(Pair { before, config, .. }: Pair, stack_alignment: i64) -> (bool, bool) {
+    let is_realigned = config.definition.attribute("no-realign-stack").is_none()
+        && before.frame().objects().any(|object| object.alignment > stack_alignment && object.size > 0);
+    let is_asked_for = match config.frame_pointer_policy() {
+        Some("all") => true,
+        Some("non-leaf" | "non-leaf-no-reserve") => before.properties().flag("frameInfo.hasCalls"),
+        _ => false,
+    };
+    (is_asked_for || is_dynamic(before) || is_realigned, is_dynamic(before) && is_realigned)
+}
+
 /// Once the frame is built, the table can be followed only if the saves are known to be spill code.
 pub fn has_unwind_table(Pair { before, after, .. }: Pair) -> bool {
     let has_directives = |function| has(function, |each| each.opcode() == "CFI_INSTRUCTION");

@@ -12,7 +12,8 @@ use crate::targets::aarch64::registers::Register;
 use crate::targets::aarch64::survey::STACK_ALIGNMENT;
 use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::{
-    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, size_with_arguments, unwinds_everywhere,
+    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, needs_pointers, size_with_arguments,
+    unwinds_everywhere,
 };
 use crate::targets::{Config, Pair};
 
@@ -143,19 +144,16 @@ pub fn may_use_red_zone(Pair { after, config, .. }: Pair, frame: FrameShape) -> 
 }
 
 /// What the frame will need, and what else LLVM keeps from the register allocator.
-fn kept_from_allocator(Pair { before, config, .. }: Pair) -> Vec<Register> {
-    let is_realigned = config.definition.attribute("no-realign-stack").is_none()
-        && before.frame().objects().any(|object| object.alignment > STACK_ALIGNMENT && object.size > 0);
-    let has_frame_pointer = match config.frame_pointer_policy() {
-        _ if is_dynamic(before) || is_realigned || Platform::of(config).is_apple => true,
-        Some("all" | "reserved") => true,
-        Some("non-leaf" | "non-leaf-no-reserve") => before.properties().flag("frameInfo.hasCalls"),
-        _ => false,
-    };
+fn kept_from_allocator(pair: Pair) -> Vec<Register> {
+    let Pair { before, config, .. } = pair;
+    let (needs_frame_pointer, needs_base_pointer) = needs_pointers(pair, STACK_ALIGNMENT);
+    let has_frame_pointer = needs_frame_pointer
+        || Platform::of(config).is_apple
+        || config.frame_pointer_policy() == Some("reserved");
     let registers = [
         (Register::SP, true),
         (Register::FP, has_frame_pointer),
-        (Register::BASE, is_dynamic(before) && is_realigned),
+        (Register::BASE, needs_base_pointer),
         (Register::x(16), config.definition.has("speculative_load_hardening")),
         (
             Register::LR,

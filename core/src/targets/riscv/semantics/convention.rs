@@ -7,7 +7,8 @@ use crate::mir::{Function, Instruction};
 use crate::proof::{AbiRules, AddressBase, FrameShape, Probing, RegisterCell};
 use crate::targets::frame::MAX_BYTES;
 use crate::targets::frame::progress::{
-    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, size_with_arguments, unwinds_everywhere,
+    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, needs_pointers, size_with_arguments,
+    unwinds_everywhere,
 };
 use crate::targets::riscv::access::REACH;
 use crate::targets::riscv::registers::{BASE, FP, RA, Register, SP, survives};
@@ -40,6 +41,12 @@ pub fn of(pair: Pair) -> Result<AbiRules, &'static str> {
     let laid_out_before = is_laid_out(before);
     // Before `prologepilog` nothing has an address, and the caller is owed nothing yet.
     if !laid_out_before && !builds_frame(pair) {
+        let (needs_frame_pointer, needs_base_pointer) = needs_pointers(pair, subtarget.stack_alignment());
+        for (pointer, is_needed) in [(SP, true), (FP, needs_frame_pointer), (BASE, needs_base_pointer)] {
+            if is_needed {
+                convention.reserved.push(cell(pointer));
+            }
+        }
         return Ok(convention);
     }
     check_frame(pair, laid_out_before)?;

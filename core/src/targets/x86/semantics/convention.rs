@@ -7,7 +7,7 @@ use crate::mir::{Function, Instruction};
 use crate::proof::{AbiRules, AddressBase, FrameShape, Probing};
 use crate::targets::Pair;
 use crate::targets::frame::progress::{
-    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, unwinds_everywhere,
+    builds_frame, has, has_unwind_table, is_dynamic, is_laid_out, needs_pointers, unwinds_everywhere,
 };
 use crate::targets::frame::{MAX_BYTES, needs_unwinding};
 use crate::targets::shared::align;
@@ -44,6 +44,14 @@ pub fn of(pair: Pair) -> AbiRules {
     // Before `prologepilog` nothing has an address, and the caller is owed nothing yet.
     if !has_frame {
         convention.reserved.push(cell(Register::SP));
+        let (needs_frame_pointer, needs_base_pointer) = needs_pointers(pair, STACK_ALIGNMENT);
+        if needs_frame_pointer {
+            convention.reserved.push(cell(Register::FP));
+        }
+        // Inline assembly that overwrites the base pointer makes LLVM do without one.
+        if needs_base_pointer && !has(before, |each| each.is_inline_assembly()) {
+            convention.reserved.push(cell(Register::BASE));
+        }
         return convention;
     }
     let keywords = config.definition.header.split('@').next().unwrap_or_default();
