@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use spillscope_core::engine::{Document, Input};
+use spillscope_core::engine::{Document, InOrder, Input};
 use spillscope_core::report::{Basis, Direction, Known, Report, SlotCost};
 use spillscope_core::view::View;
 use spillscope_core::{Options, Result};
@@ -103,6 +103,15 @@ fn an_excerpt_has_its_own_loop_and_a_diff_is_two_builds() {
         let diff = format!("@@ -1 +1 @@\n{}", lines.iter().map(mark).collect::<String>());
         assert!(open(&diff).unwrap().comparison(0).costs_less(), "{name}");
     }
+}
+
+#[test]
+fn a_brief_report_has_the_totals_of_the_full_one() {
+    let document = open(&case("objdump")).unwrap();
+    let (brief, full) = (document.brief_report_on(&InOrder).functions.remove(0), document.report_of(0));
+    assert_eq!(format!("{:?}", brief.summary), format!("{:?}", full.summary));
+    assert_eq!(outline(&brief), outline(&full));
+    assert!(brief.pressure.is_empty() && !full.pressure.is_empty());
 }
 
 #[test]

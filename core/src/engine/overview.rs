@@ -149,7 +149,22 @@ impl Document {
 
     /// [`Self::report`], with the functions shared among `workers`.
     pub fn report_on(&self, workers: &impl Workers) -> ModuleReport {
-        let reports = workers.map(self.names.len(), |index| self.function_report(index));
+        self.report_with(workers, Shown::report)
+    }
+
+    /// [`Self::report_on`] with only each function's totals, slots and loops, which is enough to rank a whole
+    /// program's. [`Self::report_of`] gives the rest.
+    pub fn brief_report_on(&self, workers: &impl Workers) -> ModuleReport {
+        self.report_with(workers, |shown| shown.analyse().brief_report())
+    }
+
+    /// One function of [`Self::report`].
+    pub fn report_of(&self, index: usize) -> Report {
+        self.function_report(index, Shown::report).0
+    }
+
+    fn report_with(&self, workers: &impl Workers, report: fn(&Shown) -> Report) -> ModuleReport {
+        let reports = workers.map(self.names.len(), |index| self.function_report(index, report));
         let (functions, notes): (Vec<_>, Vec<_>) = reports.into_iter().unzip();
         let mut notes = notes.concat();
         if self.kind() == Kind::Trace && self.options != Options::default() {
@@ -170,7 +185,7 @@ impl Document {
         }
     }
 
-    fn function_report(&self, index: usize) -> (Report, Vec<Note>) {
+    fn function_report(&self, index: usize, report: fn(&Shown) -> Report) -> (Report, Vec<Note>) {
         let shown = match self.final_form(index) {
             Ok(shown) => shown,
             Err(error) => {
@@ -185,10 +200,10 @@ impl Document {
             let cause = Error { line: 0, ..problem.clone() };
             notes.push(Note::new(problem.line, format!("Reported as it came, not lowered: {cause}")));
         }
-        let report = shown.report();
+        let report = report(&shown);
         if self.runs.profile.is_some()
             && report.summary.cost_unit == Unit::PerCall
-            && !report.slots.is_empty()
+            && report.slots.iter().any(|slot| !slot.callee_saved)
         {
             let name = &report.summary.name;
             notes.push(Note::new(

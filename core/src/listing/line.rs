@@ -119,7 +119,7 @@ impl<'a> Line<'a> {
 
     /// Reads `8-byte Spill`, `vscale x 16-byte Folded Reload` or `Unknown-size Folded Spill`.
     pub fn mark(self) -> Option<Mark> {
-        let (size, rest) = self.comment.trim_start_matches("vscale x ").split_once(' ')?;
+        let (size, rest) = self.comment.strip_prefix("vscale x ").unwrap_or(self.comment).split_once(' ')?;
         let bytes = if size == "Unknown-size" { None } else { size.strip_suffix("-byte")?.parse().ok() };
         let direction = match rest.trim_start_matches("Folded ").split(' ').next()? {
             "Spill" => Direction::Store,

@@ -174,6 +174,18 @@ impl<'a> Analysis<'a> {
         }
     }
 
+    /// The totals, the slots and the loops, and nothing that needs liveness.
+    pub fn brief_report(&self) -> Report {
+        let lifetimes =
+            Lifetimes { ranges: vec![Vec::new(); self.slots.slots.len()], dead_stores: Vec::new() };
+        Report {
+            summary: self.summary(),
+            slots: self.slot_costs(&lifetimes),
+            loops: self.loop_costs(),
+            ..Report::default()
+        }
+    }
+
     /// All but the values, which [`explain`](super::explain) adds.
     pub fn report(&self) -> Report {
         let lifetimes = Lifetimes::compute(&self.code, &self.slots, true);

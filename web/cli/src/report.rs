@@ -31,7 +31,13 @@ pub fn run(arguments: &arguments::Report) -> Result<Status> {
     if let Some(profile) = arguments.beside.profile()? {
         document = document.with_profile(profile.text)?;
     }
-    let report = progress::in_parallel("Reading", 0, |workers| document.report_on(workers));
+    let prints_few = matches!(arguments.format, ReportFormat::Text | ReportFormat::Markdown)
+        && document.names.len() / 10 > arguments.top;
+    let report = if prints_few {
+        report_for_outline(&document, arguments.top)
+    } else {
+        progress::in_parallel("Reading", 0, |workers| document.report_on(workers))
+    };
     let is_decided =
         report.totals.is_some() || !document.is_partial() && report.functions.iter().all(is_counted);
     if arguments.format != ReportFormat::Json {
@@ -53,6 +59,32 @@ pub fn run(arguments: &arguments::Report) -> Result<Status> {
 pub fn print_changes(document: &Document) -> Result<()> {
     let report = progress::in_parallel("Comparing", 0, |workers| document.report_on(workers));
     terminal::print_styled(&Outline::of(&report, 3).text())
+}
+
+/// Only the functions that are printed are analysed in full.
+fn report_for_outline(document: &Document, top: usize) -> ModuleReport {
+    let mut report = progress::in_parallel("Reading", 0, |workers| document.brief_report_on(workers));
+    for index in by_cost(&report.functions).into_iter().take(top) {
+        report.functions[index] = document.report_of(index);
+    }
+    report
+}
+
+/// The indexes of the functions that have spills or private arrays, the costliest first.
+fn by_cost(functions: &[Report]) -> Vec<usize> {
+    let has_traffic = |&index: &usize| {
+        let function = &functions[index];
+        let spills = function.slots.iter().any(|slot| !slot.callee_saved);
+        is_counted(function) && (spills || function.summary.array_bytes.value() != Some(0))
+    };
+    let mut costly: Vec<usize> = (0..functions.len()).filter(has_traffic).collect();
+    // What is measured does not compare with what is estimated, and comes first.
+    let key = |&index: &usize| {
+        let summary = &functions[index].summary;
+        (summary.cost_unit != Unit::PerCall, summary.weighted_cost().value())
+    };
+    costly.sort_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(std::cmp::Ordering::Equal));
+    costly
 }
 
 fn is_counted(function: &Report) -> bool {
@@ -88,18 +120,9 @@ impl Outline {
     }
 
     fn add_functions(&mut self, functions: &[Report]) {
-        let has_traffic = |function: &&Report| {
-            let spills = function.slots.iter().any(|slot| !slot.callee_saved);
-            is_counted(function) && (spills || function.summary.array_bytes.value() != Some(0))
-        };
-        let mut costly: Vec<&Report> = functions.iter().filter(has_traffic).collect();
-        // What is measured does not compare with what is estimated, and comes first.
-        let key = |function: &Report| {
-            (function.summary.cost_unit != Unit::PerCall, function.summary.weighted_cost().value())
-        };
-        costly.sort_by(|a, b| key(b).partial_cmp(&key(a)).unwrap_or(std::cmp::Ordering::Equal));
-        for function in costly.iter().take(self.top) {
-            self.add_function(function);
+        let costly = by_cost(functions);
+        for &index in costly.iter().take(self.top) {
+            self.add_function(&functions[index]);
         }
         let unknown: Vec<&Report> = functions.iter().filter(|function| !is_counted(function)).collect();
         for Report { summary, .. } in unknown.iter().take(self.top) {

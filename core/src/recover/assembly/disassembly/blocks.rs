@@ -247,7 +247,7 @@ impl<'a> Body<'a> {
         // A call in two halves has its relocation on the first.
         let earlier = || at.checked_sub(1).and_then(|earlier| self.listed[earlier].relocation);
         let callee = each.relocation.or_else(earlier).or_else(|| each.row.code.strip_suffix('>'));
-        callee.is_some_and(never_returns) && self.dialect.calls(&self.statement(at))
+        callee.is_some_and(|callee| self.dialect.calls(&self.statement(at)) && never_returns(callee))
     }
 
     /// The instructions of each block. Padding that nothing reaches is in none.
