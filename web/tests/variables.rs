@@ -34,7 +34,7 @@ async fn the_headline_the_list_and_why_name_the_arrays() {
     assert!(text(".variable .name").starts_with("acc[]\nq[]") && all(".slot.member").is_empty());
 
     press("q[]").await;
-    assert!(selected().contains("Reload"));
+    assert!(selected().starts_with("buffer_load"));
     assert_eq!(text(".row[aria-selected=true] .variable-name"), "q[]");
     assert_eq!(text(".variable[aria-selected=true] .name"), "q[]");
     let why = text(".variable-why p");
@@ -107,7 +107,7 @@ async fn dropped_source_joins_the_listing_travels_in_its_link_and_closes() {
     assert!(all(".program-source").is_empty());
     assert_eq!(work(page).files.len(), 1);
     page.open(linked);
-    wait_for(".program-source", "q[d] = Q[row").await;
+    wait_for(".program-source", "score += q[d]").await;
 }
 
 #[wasm_bindgen_test]
