@@ -186,6 +186,18 @@ fn spill_code_beside_a_dropped_copy_belongs_to_the_value_in_the_slot() {
 }
 
 #[test]
+fn an_argument_that_is_reloaded_at_once_is_in_its_slot() {
+    let before = "%0:gpr64 = COPY $x1\nSTRXui $x0, $x0, 0\nSTRXui %0, $x0, 1\nRET_ReallyLR";
+    let after = format!(
+        "{}\n{}\nSTRXui $x0, $x0, 0\nSTRXui $x8, $x0, 1\nRET_ReallyLR",
+        store("x1", 0),
+        reload("x8", 0)
+    );
+    let lives = pair(before, 1, &after).lives().unwrap();
+    assert_eq!(lives.held_by(FrameIndex(0)), [value(&lives, "%0")]);
+}
+
+#[test]
 fn a_value_that_the_proof_loses_has_no_place_and_no_story() {
     let before = "%0:gpr64 = LDRXui $x0, 0\n%1:gpr64 = LDRXui $x0, 1\nSTRXui %0, $x0, 2\nSTRXui %1, $x0, 3\nRET_ReallyLR";
     let wrong = format!(

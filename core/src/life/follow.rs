@@ -263,7 +263,7 @@ impl Follower<'_> {
             return self.link(old.0, new.0);
         }
         if let Some((step, Held { source: Some(source), .. })) = old
-            && new.is_none_or(|new| self.is_copied_last(demand, step, new))
+            && new.is_none_or(|new| self.is_copied_last(demand, (step, source), new))
         {
             let until = self.clock.times(Side::Before, self.before.all[step].id)[0];
             let before = self.before.read_by(source, step);
@@ -305,18 +305,24 @@ impl Follower<'_> {
     }
 
     /// Whether a copy of the before function is taken to come after the write of the after function. Where
-    /// such a copy is gone, a store beside it is of its result, and a reload or a remake is of its source.
-    fn is_copied_last(&self, demand: Demand, copy: usize, (step, write): (usize, Held)) -> bool {
+    /// such a copy is gone, a store beside it is of its result, and a reload or a remake is of its source
+    /// unless that is a physical register.
+    fn is_copied_last(
+        &self,
+        demand: Demand,
+        (copy, copied): (usize, HomeId),
+        (step, write): (usize, Held),
+    ) -> bool {
         let (old, new) = (self.before.all[copy].id, self.after.all[step].id);
         let is_later = self.since(Side::Before, demand.before) >= self.since(Side::After, demand.after);
         if !self.clock.are_neighbours(old, new) {
             return is_later;
         }
-        let is_value = matches!(self.homes[demand.before.home.0 as usize], TrackedHome::Virtual { .. });
+        let is_value = |home: HomeId| matches!(self.homes[home.0 as usize], TrackedHome::Virtual { .. });
         match write.source {
-            _ if !is_value => true,
+            _ if !is_value(demand.before.home) => true,
             Some(_) if self.is_spill(write.home) => false,
-            Some(source) => is_later || self.is_spill(source),
+            Some(source) => is_later || self.is_spill(source) && is_value(copied),
             None => true,
         }
     }
