@@ -23,10 +23,10 @@ async fn guessed_trips_are_said_and_can_be_typed() {
     assert!(selected().contains("8-byte Reload") || selected().starts_with("jne"));
 
     enter(".loop-table input", "1000").await;
-    assert!(text(".loop-table").contains("given by you") && text(".panel").contains("about 2001."));
+    assert!(text(".loop-table").contains("given by you") && text(".panel").contains("about 2001,"));
     assert_eq!(work(page).settings["trips"], r#"{"f:bb.1":1000.0}"#);
     enter(".loop-table input", "0").await;
-    assert!(text(".panel").contains("about 2001."));
+    assert!(text(".panel").contains("about 2001,"));
     press("Reset trips").await;
     assert!(text(".panel").contains("about 65"));
 }
