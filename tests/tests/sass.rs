@@ -364,3 +364,17 @@ fn advice_says_what_it_assumes_and_never_keeps_the_limit_that_failed() {
             .ends_with("assumes blocks of 256 threads and too little shared memory to matter.")
     );
 }
+
+#[test]
+fn the_registers_in_a_header_leave_out_callees_and_may_be_absurd() {
+    let with_header = |registers: u32, code: &str| {
+        let header = format!(".section .text.k\n.sectioninfo @\"SHI_REGISTERS={registers}\"\nk:");
+        first(&kernel(code).replace("Function : k", &header))
+    };
+    let warps = |code| with_header(64, code).summary.known_occupancy().map(|occupancy| occupancy.waves);
+    assert_eq!(warps("MOV R1, c[0x0][0x28]; EXIT"), Some(32));
+    assert_eq!(warps("MOV R1, c[0x0][0x28]; CALL.ABS.NOINC 0x0; EXIT"), None);
+
+    let spilling = "MOV R1, c[0x0][0x28]; STL [R1], R5; MOV R5, RZ; LDL.LU R5, [R1]; EXIT";
+    assert_eq!(with_header(u32::MAX, spilling).steps.unwrap().advice, None);
+}

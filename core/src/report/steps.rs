@@ -67,7 +67,7 @@ impl Steps {
         self.needed = own.registers[peak] + own.spilled_registers[peak] + self.reserved + shared;
         if slots.iter().any(|slot| slot.storage == Storage::Memory && !slot.callee_saved && !slot.staging) {
             // What it has was not enough, whatever we count.
-            self.needed = self.needed.max(self.used + 1);
+            self.needed = self.needed.max(self.used.saturating_add(1));
             self.advice = self.advise();
         }
 
@@ -104,7 +104,7 @@ impl Steps {
     }
 
     fn fitting(&self) -> Option<&Step> {
-        self.step_for(self.needed + self.needed * self.spare_percent / 100)
+        self.step_for(self.needed.saturating_add(self.needed.saturating_mul(self.spare_percent) / 100))
     }
 
     fn advise(&self) -> Option<String> {

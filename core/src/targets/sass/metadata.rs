@@ -29,7 +29,10 @@ pub struct Cubin<'a> {
 /// What it says of one section of code.
 #[derive(Default)]
 pub struct Recorded {
+    /// With those of the functions that it calls.
     pub registers: Option<u32>,
+    /// Without those of other sections.
+    pub own_registers: Option<u32>,
     /// What `-maxrregcount`, `__maxnreg__` or `__launch_bounds__` allowed.
     pub register_limit: Option<u32>,
     /// Static. From sm_90 on, with what the driver keeps.
@@ -162,7 +165,7 @@ impl<'a> Reader<'a> {
             return;
         }
         let section = self.section_of(name);
-        section.registers = section.registers.or(number_after(line, "SHI_REGISTERS="));
+        section.own_registers = section.own_registers.or(number_after(line, "SHI_REGISTERS="));
         let barriers = number_after(line, "SHF_BARRIERS=").or(number_after(line, "bar = "));
         section.barriers = section.barriers.max(barriers);
         section.shared_bytes = section.shared_bytes.or(number_after(line, "smem="));

@@ -176,7 +176,11 @@ fn declared(section: &Section, cubin: &Cubin, recorded: &Recorded, calls_out: bo
         cpu: cubin.cpu.clone(),
         definition: budget::definition(recorded, calls_out),
         resources: StatedResources {
-            all_vectors: recorded.registers,
+            all_vectors: if calls_out {
+                recorded.registers
+            } else {
+                recorded.registers.or(recorded.own_registers)
+            },
             // What is used and not declared gets its size at the launch.
             shared_bytes: shared_bytes.or_else(|| (!uses_shared()).then_some(0)),
             ..StatedResources::default()
