@@ -136,7 +136,7 @@ fn clauses_that_lose_their_comments_give_the_same_counts_or_none() {
 
 #[test]
 #[ignore = "needs LLVM and GCC"]
-fn assembly_without_comments_has_unknown_counts() {
+fn assembly_without_comments_has_counts_only_where_spills_are_inferred() {
     for command in [
         "gcc",
         "gcc -masm=intel",
@@ -147,8 +147,12 @@ fn assembly_without_comments_has_unknown_counts() {
         "clang-22 -fno-verbose-asm -target mips",
     ] {
         let module = report(&compile(command, "pressure.c")).unwrap();
-        assert_eq!((module.functions.len(), module.notes.len()), (3, 1), "{command}: {:?}", module.notes);
-        assert!(module.functions.iter().all(|it| it.summary.cost.basis() == Basis::Unknown), "{command}");
+        let is_unknown = command.ends_with("mips");
+        let expected = (3, usize::from(is_unknown));
+        assert_eq!((module.functions.len(), module.notes.len()), expected, "{command}: {:?}", module.notes);
+        for function in &module.functions {
+            assert_eq!(function.summary.cost.basis() == Basis::Unknown, is_unknown, "{command}");
+        }
     }
 }
 

@@ -124,6 +124,18 @@ fn compiler_explorers_demangled_names_are_no_source_code() {
 }
 
 #[test]
+fn what_is_reloaded_at_once_is_unoptimised_unless_no_register_could_keep_it() {
+    let slots = |(mnemonic, register): (&str, &str)| {
+        let (store, load) =
+            (format!("{mnemonic} {register}, (%rsp)"), format!("{mnemonic} (%rsp), {register}"));
+        report(&format!("f:\nsubq $24, %rsp\n{store}\n{load}\ncall g\n{load}\naddq $24, %rsp\nret\n"))
+            .slots
+            .len()
+    };
+    assert_eq!([("movq", "%rdi"), ("movsd", "%xmm0")].map(slots), [0, 1]);
+}
+
+#[test]
 fn pushes_are_callee_saves_unless_they_align_the_stack_or_pass_arguments() {
     let pushing = "f: # @f\npushq %rbp\nmovq %rsp, %rbp\npushq %rbx\npushq %rbx\npushq %rax\nmovq %rdi, %rbx\n\
                    pushq %rbx\ncallq g\nmovq -8(%rbp), %rbx\nleave\nretq\n";

@@ -194,7 +194,10 @@ fn drop_needless(code: &Code, cells: &mut [Cell]) {
         };
         cell.is_spill = !has_spare || cell.crosses_call;
         candidates += 1;
-        needless += usize::from(has_spare && (!cell.crosses_call || cell.is_reloaded_at_once));
+        // A floating-point value may have no register that survives a call, so even optimised code reloads it at once.
+        let is_integer =
+            cell.uses.iter().filter_map(|(_, each)| each.register).all(|units| units.class() == 0);
+        needless += usize::from(has_spare && (!cell.crosses_call || is_integer && cell.is_reloaded_at_once));
     }
     // An optimiser would first have used the registers that survive calls, besides the two that link frames.
     let kept = (0..64)
