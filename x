@@ -96,7 +96,12 @@ need_wasm() {
   version=$(cargo pkgid wasm-bindgen | sed 's/.*@//')
   [[ $(wasm-bindgen --version 2>/dev/null) != *" $version" ]] || return 0
   say "compiling wasm-bindgen $version, which no conda package has; this is done once"
-  CARGO_PROFILE_DEV_DEBUG=false cargo install wasm-bindgen-cli --debug --version "$version" --locked --force --root "$tools"
+  # Only the crates that it spends its time in are worth optimising.
+  local settings=(--config profile.dev.debug=false)
+  for crate in walrus wasmparser wasm-encoder wasm-bindgen-cli-support; do
+    settings+=(--config "profile.dev.package.$crate.opt-level=1")
+  done
+  cargo install wasm-bindgen-cli --debug "${settings[@]}" --version "$version" --locked --force --root "$tools"
 }
 
 need_llvm() {

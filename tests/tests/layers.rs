@@ -25,7 +25,7 @@ const LAYERS: [(&str, &str); 21] = [
     ("recover", "flow input listing mir report targets trace words"),
     ("engine", "check input isa life mir recover report session targets trace workers"),
     ("view", "check engine flow listing mir report targets trace words"),
-    ("teach", "backend check engine flow input mir regalloc session targets trace view words"),
+    ("teach", "backend check engine flow input mir regalloc report session targets trace view words"),
 ];
 
 /// What the crate's root exports from a module.

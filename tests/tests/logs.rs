@@ -3,7 +3,7 @@
 use spillscope_core::check::Verdict;
 use spillscope_core::engine::{Document, Input};
 use spillscope_core::mir::FrameIndex;
-use spillscope_core::targets::Origin;
+use spillscope_core::targets::SettingOrigin;
 use spillscope_core::view::View;
 use spillscope_core::{Options, Result};
 use spillscope_tests::{path, read};
@@ -121,14 +121,14 @@ fn a_function_with_nothing_to_allocate_is_proved() {
 fn a_processor_is_assumed_until_the_log_names_it() {
     let log = case("no-module.log");
     let cpu = |text: &str| document(text).show(0, None).unwrap().config().cpu.clone();
-    assert_eq!(cpu(&log).origin, Origin::Assumed);
+    assert_eq!(cpu(&log).origin, SettingOrigin::Assumed);
     assert!(document(&log).notes[0].contains(&format!("{} is assumed", cpu(&log).value)));
     assert_eq!(cpu(&document(&log).show(0, None).unwrap().export()), cpu(&log));
     assert_eq!(cpu(&format!("$ clang -march=native -mllvm -print-after-all k.c\n{log}")), cpu(&log));
 
     let named =
         format!("$ bin/llc-22 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 -print-after=prologepilog k.ll\n{log}");
-    assert_eq!((cpu(&named).value.as_str(), cpu(&named).origin), ("gfx942", Origin::RunLine));
+    assert_eq!((cpu(&named).value.as_str(), cpu(&named).origin), ("gfx942", SettingOrigin::RunLine));
     assert_eq!(document(&named).notes, [""; 0]);
     assert_ne!(document(&named).verify_passes().unwrap().functions[0].report.verdict, Verdict::Violated);
 }

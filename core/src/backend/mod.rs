@@ -9,7 +9,7 @@ use std::fmt::{self, Write};
 use arcstr::ArcStr;
 
 pub use self::c_convention::{CConvention, assembly_file, block_label};
-pub use self::operator::{Conditions, Opcodes, Operator, Relation, Spellings};
+pub use self::operator::{ArithmeticOpcodes, Conditions, Operator, Relation, Spellings};
 use self::simulator::{Launch, Simulator, THREADS};
 use crate::mir::{BlockId, FrameIndex, Function};
 use crate::regalloc::{RegisterFile, SpillSlot, ValueClass, ValueKind};
@@ -31,8 +31,8 @@ pub trait Backend: Sync {
         None
     }
     /// What the instruction for an operator asks of an allocator.
-    fn demand(&self, _operator: Operator, _right_is_constant: bool) -> Demand {
-        Demand::default()
+    fn demand(&self, _operator: Operator, _right_is_constant: bool) -> RegisterDemand {
+        RegisterDemand::default()
     }
     /// The number of a register that [`Self::spell`] wrote, without its `$`.
     fn number(&self, name: &str) -> Option<u8> {
@@ -86,7 +86,7 @@ pub const MEMORY_SYMBOL: &str = "M.words";
 
 /// Registers are given by their numbers. The back end copes with any others, at the cost of copies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Demand {
+pub struct RegisterDemand {
     /// The result overwrites the left operand.
     pub is_two_address: bool,
     /// Where the instruction has its result, its left and its right operand.

@@ -32,7 +32,7 @@ pub enum Relation {
 /// way, and its simulator the other.
 pub struct Spellings<Meaning, Spelling, const N: usize>(pub [Meaning; N], pub [Spelling; N]);
 
-pub type Opcodes = Spellings<Operator, &'static str, 8>;
+pub type ArithmeticOpcodes = Spellings<Operator, &'static str, 8>;
 pub type Conditions<Spelling> = Spellings<Relation, Spelling, 6>;
 
 impl<Meaning: Copy + PartialEq, Spelling: Copy, const N: usize> Spellings<Meaning, Spelling, N> {

@@ -2,7 +2,7 @@
 
 use crate::mir::Function;
 use crate::proof::{Execution, OpcodeFacts, Prover, Tracks, Verdict, VerifiedFunction};
-use crate::targets::{Config, Origin, Pair, Release};
+use crate::targets::{Config, Pair, Release, SettingOrigin};
 
 /// Checks that `after` does what `before` does. [`Checker`] does the same in slices.
 pub fn check(before: &Function, after: &Function, config: &Config) -> VerifiedFunction {
@@ -78,7 +78,7 @@ impl Checker {
     fn start(&mut self) {
         let (Some(config), Some(functions)) = (self.untried.pop(), self.functions.take()) else { return };
         let pair = Pair { before: &functions[0], after: &functions[1], config: &config };
-        if self.first.is_none() && config.cpu.origin == Origin::Assumed {
+        if self.first.is_none() && config.cpu.origin == SettingOrigin::Assumed {
             let semantics = config.target.and_then(|target| target.semantics());
             self.untried = semantics.map(|semantics| semantics.alternatives(pair)).unwrap_or_default();
         }

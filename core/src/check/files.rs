@@ -8,7 +8,7 @@ use super::Checker;
 use crate::mir::{FunctionSource, Text};
 use crate::proof::{Verified, VerifiedFunction};
 use crate::session::Session;
-use crate::targets::{Config, Origin, Setting};
+use crate::targets::{Config, Setting, SettingOrigin};
 use crate::workers::{InOrder, Workers};
 use crate::{Error, Options, Result};
 
@@ -97,7 +97,7 @@ fn blame(error: Error, side: usize) -> Error {
 
 /// The settings of the file that states more of them, or else what the two disagree on.
 pub fn agreed_config([before, after]: [Config; 2]) -> Result<Config, String> {
-    let is_stated = |setting: &Setting| setting.origin != Origin::Assumed;
+    let is_stated = |setting: &Setting| setting.origin != SettingOrigin::Assumed;
     let differ = |what: &str, old: &str, new: &str| {
         Err(format!("The files are for different {what}: {old} before and {new} after."))
     };
@@ -160,7 +160,7 @@ pub fn agreed_config([before, after]: [Config; 2]) -> Result<Config, String> {
 
 /// The features that one file's function has unless it switches them off. Either file may name the processor.
 fn defaults<'a>(own: &'a Config, both: [&Config; 2]) -> FxHashSet<&'a str> {
-    let named = both.into_iter().find(|config| config.cpu.origin != Origin::Assumed).unwrap_or(own);
+    let named = both.into_iter().find(|config| config.cpu.origin != SettingOrigin::Assumed).unwrap_or(own);
     let (Some(target), cpu) = (own.target, &named.cpu.value) else { return FxHashSet::default() };
     let usual = target.semantics().and_then(|semantics| semantics.default_feature(own));
     let features = own.features.enabled().chain(usual);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::source::{Content, Source};
+use super::source::{OpenedSource, SourceContent};
 use super::{Input, Origin, Shown};
 use crate::input::{self, Kind};
 use crate::mir::Text;
@@ -24,8 +24,8 @@ pub struct Document {
     /// The first error that the compiler reported in the input.
     pub failure: Option<String>,
     /// The first of two inputs, and the only or second one.
-    pub(super) before: Option<Arc<Source>>,
-    pub(super) after: Arc<Source>,
+    pub(super) before: Option<Arc<OpenedSource>>,
+    pub(super) after: Arc<OpenedSource>,
     /// By function, its index in either.
     indices: Vec<[Option<usize>; 2]>,
     pub(super) options: Options,
@@ -69,7 +69,7 @@ impl Document {
 
     /// Opens a `.mir` file, and refuses any other kind of input.
     pub fn open_mir(text: impl Into<Text>, options: Options) -> Result<Self> {
-        Ok(Self::new(None, Source::read(String::new(), input::clean(text.into())?, &options)?, options))
+        Ok(Self::new(None, OpenedSource::read(String::new(), input::clean(text.into())?, &options)?, options))
     }
 
     /// Opens two inputs in this order, whatever they are called and whatever they hold.
@@ -96,7 +96,7 @@ impl Document {
         }
     }
 
-    fn new(before: Option<Source>, after: Source, options: Options) -> Self {
+    fn new(before: Option<OpenedSource>, after: OpenedSource, options: Options) -> Self {
         let sources = || before.iter().chain([&after]);
         let failure = sources().find_map(|source| source.failure.clone());
         let mut notes = Vec::from_iter(failure.clone());
@@ -125,7 +125,7 @@ impl Document {
     }
 
     pub(super) fn mixes_assembly_and_mir(&self) -> bool {
-        let is_assembly = |source: &Source| source.kind() == Kind::Assembly;
+        let is_assembly = |source: &OpenedSource| source.kind() == Kind::Assembly;
         self.before.as_ref().is_some_and(|before| is_assembly(before) != is_assembly(&self.after))
     }
 
@@ -159,11 +159,11 @@ impl Document {
         let (source, at) = self.latest(index)?;
         let listing = || source.listing(at, &self.options);
         let mut shown = match (&source.content, self.sides(index)) {
-            (Content::Trace(shown), [None, Some(_)]) => {
+            (SourceContent::Trace(shown), [None, Some(_)]) => {
                 return Ok(Shown::clone(shown).with_sources(&self.source_files).with_runs(&self.runs));
             }
-            (Content::Log(log), _) if !self.is_pair() => self.show_pass(&log.functions[at], pass)?,
-            (Content::Mir(session), _) if !self.is_pair() => match session.lower(at) {
+            (SourceContent::Log(log), _) if !self.is_pair() => self.show_pass(&log.functions[at], pass)?,
+            (SourceContent::Mir(session), _) if !self.is_pair() => match session.lower(at) {
                 Ok(lowering) => lowering.into(),
                 Err(error) => Shown { origin: Origin::NotLowered(error), ..Shown::of_listing(&listing()?) },
             },
@@ -175,7 +175,7 @@ impl Document {
         };
         if let Origin::Assembly(_, input) = &mut shown.origin {
             for source in self.before.iter().chain([&self.after]) {
-                if let Content::Assembly(assembly) = &source.content {
+                if let SourceContent::Assembly(assembly) = &source.content {
                     input.files.push(Input::new(&source.title, assembly.text.clone()));
                 }
             }
@@ -212,30 +212,30 @@ impl Document {
 
     fn session(&self) -> Result<&Session> {
         match &self.after.content {
-            Content::Mir(session) if !self.is_pair() => Ok(session),
+            SourceContent::Mir(session) if !self.is_pair() => Ok(session),
             _ => Err(Error::invalid(0, "only a `.mir` file by itself can be lowered")),
         }
     }
 
     /// Each input that has the function, and its index there.
-    pub(super) fn sides(&self, index: usize) -> [Option<(&Source, usize)>; 2] {
+    pub(super) fn sides(&self, index: usize) -> [Option<(&OpenedSource, usize)>; 2] {
         let [before, after] = self.indices.get(index).copied().unwrap_or_default();
         [self.before.as_deref().zip(before), Some(&*self.after).zip(after)]
     }
 
     /// The later of those.
-    pub(super) fn latest(&self, index: usize) -> Result<(&Source, usize)> {
+    pub(super) fn latest(&self, index: usize) -> Result<(&OpenedSource, usize)> {
         let [before, after] = self.sides(index);
         after.or(before).ok_or_else(|| Error::invalid(0, format!("there is no function number {index}")))
     }
 }
 
-fn read(input: &Input, options: &Options) -> Result<Source> {
-    Source::read(input.name.clone(), input::clean_any(input.text.clone())?, options)
+fn read(input: &Input, options: &Options) -> Result<OpenedSource> {
+    OpenedSource::read(input.name.clone(), input::clean_any(input.text.clone())?, options)
 }
 
 /// An error says which of the two it is in.
-fn read_both(first: &Input, second: &Input, options: &Options) -> Result<(Source, Source)> {
+fn read_both(first: &Input, second: &Input, options: &Options) -> Result<(OpenedSource, OpenedSource)> {
     let read_as = |input: &Input, ordinal: &str| {
         let name = if input.name.is_empty() { ordinal } else { &input.name };
         read(input, options)
@@ -245,7 +245,7 @@ fn read_both(first: &Input, second: &Input, options: &Options) -> Result<(Source
 }
 
 /// Functions pair up by name, and namesakes in order. Two lone functions pair up whatever they are called.
-fn pair_functions(before: Option<&Source>, after: &Source) -> Vec<[Option<usize>; 2]> {
+fn pair_functions(before: Option<&OpenedSource>, after: &OpenedSource) -> Vec<[Option<usize>; 2]> {
     let old = before.map_or(&[][..], |before| &before.names);
     if old.len() == 1 && after.names.len() == 1 {
         return vec![[Some(0), Some(0)]];
@@ -263,16 +263,17 @@ fn pair_functions(before: Option<&Source>, after: &Source) -> Vec<[Option<usize>
 }
 
 /// A file dialog gives its files in alphabetical order, which puts "after" ahead of "before" and "new"
-/// ahead of "old". Where names say nothing, the file with spills still to be lowered comes first.
-fn is_backwards(first: &Source, second: &Source) -> bool {
-    let stage = |source: &Source| {
+/// ahead of "old". Where names say nothing, one that no allocator has touched comes first, and then one with
+/// spills still to be lowered.
+fn is_backwards(first: &OpenedSource, second: &OpenedSource) -> bool {
+    let stage = |source: &OpenedSource| {
         let title = source.title.to_lowercase();
         let has =
             |words: [&str; 3]| title.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word));
         i32::from(has(["after", "new", "post"])) - i32::from(has(["before", "old", "pre"]))
     };
-    let unlowered = |source: &Source| match &source.content {
-        Content::Mir(session) => {
+    let unlowered = |source: &OpenedSource| match &source.content {
+        SourceContent::Mir(session) => {
             let early = partial_readers().flat_map(|target| target.early_spill_words());
             [", %stack.", "= %stack."]
                 .iter()
@@ -282,5 +283,14 @@ fn is_backwards(first: &Source, second: &Source) -> bool {
         }
         _ => 0,
     };
-    stage(first) > stage(second) || stage(first) == stage(second) && unlowered(first) < unlowered(second)
+    let is_allocated = |source: &OpenedSource| {
+        let SourceContent::Mir(session) = &source.content else { return true };
+        let text = session.module.source();
+        let mut spills = partial_readers().flat_map(|target| target.lowered_spill_words());
+        !text.contains("\nregisters:\n")
+            || text.contains("spill-slot")
+            || spills.any(|word| text.contains(word))
+    };
+    let progress = |source| (stage(source), is_allocated(source), std::cmp::Reverse(unlowered(source)));
+    progress(first) > progress(second)
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Document, Journey, Origin, PassRun, Scrutiny, Shown};
 use crate::check::track;
-use crate::life::{Evidence, Life, Lives, PlaceKind, ValueId, Variables, Why, check_size};
+use crate::life::{Life, LifeEvidence, Lives, PlaceKind, ValueId, Variables, Why, check_size};
 use crate::mir::{FrameIndex, Instruction};
 use crate::report::{Analysis, Processor};
 
@@ -18,7 +18,7 @@ const PASSES_BACK: usize = 3;
 #[derive(Default)]
 pub struct FunctionLives {
     /// In pipeline order.
-    rounds: Vec<Round>,
+    rounds: Vec<AllocatorRun>,
     journeys: Vec<Journey>,
     /// By the pass that makes a slot and its number there, the index of its journey.
     starts: FxHashMap<(usize, FrameIndex), usize>,
@@ -26,7 +26,7 @@ pub struct FunctionLives {
     numbered: FxHashMap<FrameIndex, Vec<usize>>,
 }
 
-struct Round {
+struct AllocatorRun {
     /// In a log, an index into [`Document::passes`].
     pass: Option<usize>,
     lives: Lives,
@@ -95,7 +95,7 @@ impl Shown {
             Some(conflict) => Err(conflict.clone()),
             None => check_size(&analysis).and_then(|()| track(before, after, config)),
         };
-        Lives::of(Evidence {
+        Lives::of(LifeEvidence {
             before: &analysis,
             after,
             tracks,
@@ -114,7 +114,7 @@ impl Shown {
 
 impl From<&Shown> for FunctionLives {
     fn from(shown: &Shown) -> Self {
-        let rounds = shown.lives().map(|lives| Round { pass: None, lives });
+        let rounds = shown.lives().map(|lives| AllocatorRun { pass: None, lives });
         Self { rounds: rounds.into_iter().collect(), ..Self::default() }
     }
 }
@@ -127,7 +127,7 @@ impl Document {
             return self.show(index, None).map(|shown| FunctionLives::from(&shown)).unwrap_or_default();
         }
         // An allocator's choices show only in the rewriter that follows it, so the last pass comes first.
-        let mut rounds: Vec<Round> = Vec::new();
+        let mut rounds: Vec<AllocatorRun> = Vec::new();
         for (pass, run) in passes
             .iter()
             .enumerate()
@@ -138,7 +138,7 @@ impl Document {
             let rewriter = if run.rewrites() { None } else { next.map(|next| &next.lives) };
             let shown = self.show(index, Some(pass)).ok();
             let lives = shown.and_then(|shown| shown.lives_before(rewriter, run.pass == "regallocfast"));
-            rounds.extend(lives.map(|lives| Round { pass: Some(pass), lives }));
+            rounds.extend(lives.map(|lives| AllocatorRun { pass: Some(pass), lives }));
         }
         rounds.reverse();
         let mut variables = self.variables_before_allocation(index, &passes);
@@ -275,7 +275,7 @@ impl FunctionLives {
     /// What each pass of a log does with a virtual register, until it is in registers, lanes or memory.
     pub fn follow(&self, name: &str) -> Vec<ValueStage> {
         let (mut stages, mut names) = (Vec::new(), vec![name.to_owned()]);
-        for Round { pass, lives } in &self.rounds {
+        for AllocatorRun { pass, lives } in &self.rounds {
             let Some(pass) = *pass else { continue };
             let (mut left, mut placed) = (Vec::new(), Vec::new());
             for name in names {

@@ -41,7 +41,7 @@ pub use crate::mir::{BlockId, FrameIndex, InstructionId, MAX_SOURCE_BYTES, Text}
 pub use crate::recover::log::{Effect, Journey, PassRun, Scrutiny, Stage};
 pub use crate::session::Lowered;
 pub use crate::targets::compare::Cost;
-pub use crate::targets::{About, Origin as SettingOrigin, Pass, Setting, Strategy};
+pub use crate::targets::{About, Pass, Setting, SettingOrigin, Strategy};
 pub use crate::trace::{Change, Decision, Trace};
 pub use crate::workers::{InOrder, Workers};
 
@@ -66,11 +66,11 @@ pub mod life {
 /// Why a function spills, and what that costs.
 pub mod report {
     pub use crate::report::{
-        Access, Allowances, Bases, Basis, BlockCost, Cell, Comparison, Constraint, ConstraintKind, Direction,
-        Figures, Headline, Known, Limit, Live, LoopChange, LoopCost, Mention, Naming, Objection, Occupancy,
-        Oddity, OddityKind, Pressure, Report, Saving, Site, SlotCost, SpilledValue, Stated, Step, Steps,
-        Storage, Summary, TRIPS_ALLOWED, Table, Traffic, Transfers, Trend, TripsFrom, Unit, Variable,
-        VariableChange, counted, rounded,
+        Access, Allowances, Bases, Basis, BlockCost, Comparison, Constraint, ConstraintKind, Direction,
+        GateFigures, Headline, Known, Limit, Live, LoopChange, LoopCost, Mention, Naming, Objection,
+        Occupancy, Oddity, OddityKind, Pressure, Report, Saving, Site, SlotCost, SpilledValue, Stated, Step,
+        Steps, Storage, Summary, TRIPS_ALLOWED, Table, TableCell, Traffic, Transfers, Trend, TripsFrom, Unit,
+        Variable, VariableChange, counted, rounded,
     };
 }
 

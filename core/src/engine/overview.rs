@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::source::{Content, Source};
+use super::source::{OpenedSource, SourceContent};
 use super::{Document, Origin, Shown};
 use crate::input::Kind;
 use crate::recover::assembly::SMALL_BYTES;
@@ -92,13 +92,13 @@ impl Document {
 
     /// The table of an input that has only a compiler's totals.
     pub fn totals(&self) -> Option<Table> {
-        let Content::Totals(totals) = &self.after.content else { return None };
+        let SourceContent::Totals(totals) = &self.after.content else { return None };
         Some(totals.table())
     }
 
     /// Whether those depend on the options for a block's size and its shared memory.
     pub fn are_totals_sized_at_launch(&self) -> bool {
-        matches!(&self.after.content, Content::Totals(totals) if totals.is_sized_at_launch)
+        matches!(&self.after.content, SourceContent::Totals(totals) if totals.is_sized_at_launch)
     }
 
     /// Every function of two inputs, worst regression first.
@@ -134,8 +134,9 @@ impl Document {
         {
             return Vec::new();
         }
-        let report =
-            |side: Option<(&Source, usize)>| side.and_then(|(source, at)| self.estimated(source, at).ok());
+        let report = |side: Option<(&OpenedSource, usize)>| {
+            side.and_then(|(source, at)| self.estimated(source, at).ok())
+        };
         match self.sides(comparison.index).map(report) {
             [Some(before), Some(after)] => VariableChange::between(&before.report(), &after.report()),
             _ => Vec::new(),
@@ -225,20 +226,20 @@ impl Document {
         self.listed(source, at)
     }
 
-    fn listed(&self, source: &Source, at: usize) -> Result<Shown> {
+    fn listed(&self, source: &OpenedSource, at: usize) -> Result<Shown> {
         Ok(Shown::unmarked(source.listing(at, &self.options)?)
             .with_sources(&self.source_files)
             .with_runs(&self.runs))
     }
 
     /// A profile is of one build, so comparisons go without it.
-    fn estimated(&self, source: &Source, at: usize) -> Result<Shown> {
+    fn estimated(&self, source: &OpenedSource, at: usize) -> Result<Shown> {
         Ok(self
             .listed(source, at)?
             .with_runs(&Arc::new(Runs { profile: None, trips: self.runs.trips.clone() })))
     }
 
-    fn compared(&self, source: &Source, at: usize) -> (Summary, Vec<LoopCost>) {
+    fn compared(&self, source: &OpenedSource, at: usize) -> (Summary, Vec<LoopCost>) {
         match self.estimated(source, at) {
             Ok(shown) => {
                 let analysis = shown.analyse();
@@ -251,7 +252,7 @@ impl Document {
     /// The function most worth opening on: one that failed or, of two inputs, changed. Finding the costliest
     /// means reading them all, so outside small assembly the count of spills decides.
     pub fn first_function(&self) -> usize {
-        if let Content::Log(log) = &self.after.content
+        if let SourceContent::Log(log) = &self.after.content
             && let Some(failed) = log.failed_function
             && !self.is_pair()
         {
@@ -260,9 +261,11 @@ impl Document {
         if self.names.len() < 2 {
             return 0;
         }
-        let is_small = matches!(&self.after.content, Content::Assembly(assembly) if assembly.is_small());
+        let is_small =
+            matches!(&self.after.content, SourceContent::Assembly(assembly) if assembly.is_small());
         let dumped_bytes = || (0..self.after.names.len()).map(|at| self.after.text(at).len()).sum::<usize>();
-        let is_small_log = matches!(self.after.content, Content::Log(_)) && dumped_bytes() <= SMALL_BYTES;
+        let is_small_log =
+            matches!(self.after.content, SourceContent::Log(_)) && dumped_bytes() <= SMALL_BYTES;
         if (is_small || is_small_log)
             && let Some(changed) = Comparison::most_telling(&self.comparisons())
         {

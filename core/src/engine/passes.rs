@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::source::{Content, Listing};
+use super::source::{ListedFunction, SourceContent};
 use super::{Document, Journey, Origin, PassRun, Scrutiny, Shown, Sides};
 use crate::check::{Checker, Verdict, VerifiedFunction};
 use crate::input::Kind;
@@ -140,7 +140,7 @@ impl Document {
     }
 
     fn history(&self, index: usize) -> Option<&History> {
-        let Content::Log(log) = &self.after.content else { return None };
+        let SourceContent::Log(log) = &self.after.content else { return None };
         if !self.is_pair() { log.functions.get(index) } else { None }
     }
 
@@ -172,7 +172,7 @@ impl Document {
         Ok((shown.titled(titles), renumbering))
     }
 
-    fn dump(&self, history: &History, index: usize) -> Result<Listing> {
-        history.dump(index, &self.options).map(Listing::of_mir)
+    fn dump(&self, history: &History, index: usize) -> Result<ListedFunction> {
+        history.dump(index, &self.options).map(ListedFunction::of_mir)
     }
 }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::source::{Content, Source};
+use super::source::{OpenedSource, SourceContent};
 use super::{Document, Input, Kind, Text, readable_name};
 use crate::input::clean_any;
-use crate::report::{Comparison, Profile, Report, TRIPS_ALLOWED, Unit, is_callgrind, read_callgrind};
+use crate::report::{Comparison, MeasuredProfile, Report, TRIPS_ALLOWED, Unit, is_callgrind, read_callgrind};
 use crate::{Error, Note, Result};
 
 impl Input {
@@ -63,17 +63,18 @@ impl Document {
         Ok(self)
     }
 
-    fn read_samples(&self, text: Text) -> Result<Profile> {
+    fn read_samples(&self, text: Text) -> Result<MeasuredProfile> {
         let neither = || {
             let message = "there are neither callgrind's counts nor the samples of `perf annotate`.";
             Error::wrong_stage(0, message, "perf annotate --stdio -n")
         };
-        let source = clean_any(text).and_then(|cleaned| Source::read(String::new(), cleaned, &self.options));
+        let source =
+            clean_any(text).and_then(|cleaned| OpenedSource::read(String::new(), cleaned, &self.options));
         let source = source
             .ok()
-            .filter(|source| matches!(source.content, Content::Assembly(_)))
+            .filter(|source| matches!(source.content, SourceContent::Assembly(_)))
             .ok_or_else(neither)?;
-        let mut profile = Profile::new(Unit::Samples);
+        let mut profile = MeasuredProfile::new(Unit::Samples);
         for (index, name) in source.names.iter().enumerate() {
             let code = source.listing(index, &self.options)?.analyse().code;
             for (&address, &share) in code.addresses.iter().zip(&code.shares) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::source::Listing;
+use super::source::ListedFunction;
 use super::{Input, stored};
 use crate::check::{Checker, agreed_config};
 use crate::mir::{Function, Module, ObjectKind, StackObject};
@@ -181,7 +181,10 @@ impl Shown {
 
     /// Aligns two versions of a function in MIR. `trace.after` has the frame, properties and lines of `after`.
     pub(crate) fn aligned(before: Function, after: Function, config: &Config) -> Self {
-        Self::of_pair(&Listing::of_mir((before, config.clone())), &Listing::of_mir((after, config.clone())))
+        Self::of_pair(
+            &ListedFunction::of_mir((before, config.clone())),
+            &ListedFunction::of_mir((after, config.clone())),
+        )
     }
 
     pub(super) fn new(trace: Trace, config: Config, origin: Origin) -> Self {
@@ -210,22 +213,26 @@ impl Shown {
     }
 
     /// A listing that is only to be reported on.
-    pub(super) fn unmarked(listing: Listing) -> Self {
+    pub(super) fn unmarked(listing: ListedFunction) -> Self {
         let origin = origin(&listing, Sides::One);
         Self::new(Trace::unchanged(listing.function), listing.config, origin)
     }
 
-    pub(super) fn of_listing(listing: &Listing) -> Self {
+    pub(super) fn of_listing(listing: &ListedFunction) -> Self {
         Self::of_listings(None, listing, &Renumbering::default())
     }
 
-    pub(super) fn of_pair(before: &Listing, after: &Listing) -> Self {
+    pub(super) fn of_pair(before: &ListedFunction, after: &ListedFunction) -> Self {
         let renumbering = Renumbering::find(&before.function, &after.function, None);
         Self::of_listings(Some(before), after, &renumbering.unwrap_or_default())
     }
 
     /// Aligns two listings, or shows one alone.
-    pub(super) fn of_listings(before: Option<&Listing>, after: &Listing, renumbering: &Renumbering) -> Self {
+    pub(super) fn of_listings(
+        before: Option<&ListedFunction>,
+        after: &ListedFunction,
+        renumbering: &Renumbering,
+    ) -> Self {
         let analysis = after.analyse();
         let (trace, sides) = match before {
             Some(before) => (align(&before.analyse(), &analysis, renumbering), Sides::Two),
@@ -268,7 +275,7 @@ impl From<Lowering> for Shown {
     }
 }
 
-fn origin(listing: &Listing, sides: Sides) -> Origin {
+fn origin(listing: &ListedFunction, sides: Sides) -> Origin {
     match listing.assembly.clone() {
         Some(context) => Origin::Assembly(sides, AssemblyInput { context, files: Vec::new() }),
         None => Origin::Mir(sides),

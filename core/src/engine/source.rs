@@ -34,7 +34,7 @@ impl Input {
     }
 }
 
-pub(super) struct Source {
+pub(super) struct OpenedSource {
     /// The file's name.
     pub title: String,
     pub names: Vec<String>,
@@ -43,10 +43,10 @@ pub(super) struct Source {
     pub failure: Option<String>,
     /// Whether some function was left out.
     pub is_partial: bool,
-    pub content: Content,
+    pub content: SourceContent,
 }
 
-pub(super) enum Content {
+pub(super) enum SourceContent {
     Mir(Box<Session>),
     Log(Log),
     Assembly(Assembly),
@@ -55,48 +55,48 @@ pub(super) enum Content {
 }
 
 /// A function as its input has it.
-pub(super) struct Listing {
+pub(super) struct ListedFunction {
     pub function: Function,
     pub config: Config,
     pub assembly: Option<Arc<assembly::Context>>,
 }
 
-impl Source {
+impl OpenedSource {
     pub fn read(title: String, cleaned: Cleaned, options: &Options) -> Result<Self> {
         let (mut notes, mut failure) = (cleaned.notes.clone(), cleaned.failure.clone());
         notes.extend(cleaned.cut_off.iter().map(|(_, error)| format!("At {error}.")));
         let is_cut_off = cleaned.cut_off.is_some();
         let content = match cleaned.kind {
-            Kind::Mir => Content::Mir(Box::new(Session::of(cleaned, options.clone())?)),
-            Kind::Log => Content::Log(Log::read(cleaned.text)?),
+            Kind::Mir => SourceContent::Mir(Box::new(Session::of(cleaned, options.clone())?)),
+            Kind::Log => SourceContent::Log(Log::read(cleaned.text)?),
             Kind::Assembly => {
                 let mut assembly = Assembly::read(cleaned.text)?;
                 if let Some(totals) = Totals::find(&cleaned.whole, options) {
                     assembly.add_totals(&totals);
                 }
-                Content::Assembly(assembly)
+                SourceContent::Assembly(assembly)
             }
-            Kind::Totals => Content::Totals(
+            Kind::Totals => SourceContent::Totals(
                 Totals::find(&cleaned.text, options)
                     .ok_or_else(|| Error::invalid(0, "there are no totals here"))?,
             ),
-            Kind::Trace => Content::Trace(Box::new(stored::read(&cleaned.text)?)),
+            Kind::Trace => SourceContent::Trace(Box::new(stored::read(&cleaned.text)?)),
         };
         let names = match &content {
-            Content::Mir(session) => {
+            SourceContent::Mir(session) => {
                 session.module.functions().iter().map(|function| function.name.clone()).collect()
             }
-            Content::Log(log) => {
+            SourceContent::Log(log) => {
                 notes.extend_from_slice(&log.notes);
                 failure.clone_from(&log.failure);
                 log.functions.iter().map(|function| function.name.clone()).collect()
             }
-            Content::Assembly(assembly) => {
+            SourceContent::Assembly(assembly) => {
                 notes.extend_from_slice(&assembly.notes);
                 assembly.functions.iter().map(|function| function.name.clone()).collect()
             }
-            Content::Trace(shown) => vec![shown.trace.after.name().to_owned()],
-            Content::Totals(totals) => {
+            SourceContent::Trace(shown) => vec![shown.trace.after.name().to_owned()],
+            SourceContent::Totals(totals) => {
                 notes.push(format!(
                     "These are the totals of {}, without the code. {} The command is `{}`.",
                     totals.tool, totals.advice, totals.command
@@ -105,8 +105,8 @@ impl Source {
             }
         };
         let is_partial = match &content {
-            Content::Log(log) => log.functions.iter().any(|function| function.is_cut_off),
-            Content::Assembly(assembly) => assembly.is_partial,
+            SourceContent::Log(log) => log.functions.iter().any(|function| function.is_cut_off),
+            SourceContent::Assembly(assembly) => assembly.is_partial,
             _ => is_cut_off,
         };
         Ok(Self { title, names, notes, failure, is_partial, content })
@@ -115,12 +115,12 @@ impl Source {
     /// Takes in the totals of another input, to be checked against the code or listed with its own.
     pub fn joined(mut self, other: Self) -> Result<Self> {
         match (&mut self.content, other.content) {
-            (Content::Assembly(assembly), Content::Totals(totals)) => {
+            (SourceContent::Assembly(assembly), SourceContent::Totals(totals)) => {
                 let known = assembly.notes.len();
                 assembly.add_totals(&totals);
                 self.notes.extend_from_slice(&assembly.notes[known..]);
             }
-            (Content::Totals(own), Content::Totals(totals)) if own.tool == totals.tool => {
+            (SourceContent::Totals(own), SourceContent::Totals(totals)) if own.tool == totals.tool => {
                 own.rows.extend(totals.rows);
                 self.names.extend(other.names);
                 self.notes.push(
@@ -140,34 +140,34 @@ impl Source {
 
     pub fn kind(&self) -> Kind {
         match self.content {
-            Content::Mir(_) => Kind::Mir,
-            Content::Log(_) => Kind::Log,
-            Content::Assembly(_) => Kind::Assembly,
-            Content::Trace(_) => Kind::Trace,
-            Content::Totals(_) => Kind::Totals,
+            SourceContent::Mir(_) => Kind::Mir,
+            SourceContent::Log(_) => Kind::Log,
+            SourceContent::Assembly(_) => Kind::Assembly,
+            SourceContent::Trace(_) => Kind::Trace,
+            SourceContent::Totals(_) => Kind::Totals,
         }
     }
 
     /// Of a log, the function's last dump.
-    pub fn listing(&self, index: usize, options: &Options) -> Result<Listing> {
+    pub fn listing(&self, index: usize, options: &Options) -> Result<ListedFunction> {
         let (function, config, assembly) = match &self.content {
-            Content::Mir(session) => {
+            SourceContent::Mir(session) => {
                 let function = session.module.functions()[index].read()?;
                 let config = session.config(&function);
                 (function, config, None)
             }
-            Content::Log(log) => {
+            SourceContent::Log(log) => {
                 let (function, config) = log.functions[index].dump(log.functions[index].last(), options)?;
                 (function, config, None)
             }
-            Content::Assembly(assembly) => {
+            SourceContent::Assembly(assembly) => {
                 let (function, config, context) = assembly.function(index, options)?;
                 (function, config, Some(context))
             }
-            Content::Trace(shown) => {
+            SourceContent::Trace(shown) => {
                 (shown.trace.after.clone(), shown.config.clone(), shown.context().cloned())
             }
-            Content::Totals(Totals { tool, advice, command, .. }) => {
+            SourceContent::Totals(Totals { tool, advice, command, .. }) => {
                 return Err(Error::wrong_stage(
                     0,
                     format!("these are the totals of {tool}, without the code. {advice}"),
@@ -175,22 +175,22 @@ impl Source {
                 ));
             }
         };
-        Ok(Listing { function, config, assembly })
+        Ok(ListedFunction { function, config, assembly })
     }
 
     /// Of a log, that of the function's last dump. A trace has none.
     pub fn text(&self, index: usize) -> &str {
         match &self.content {
-            Content::Mir(session) => &session.module.functions()[index].text,
-            Content::Log(log) => log.functions[index].text(log.functions[index].last()),
-            Content::Assembly(assembly) => &assembly.functions[index].text,
-            Content::Trace(_) | Content::Totals(_) => "",
+            SourceContent::Mir(session) => &session.module.functions()[index].text,
+            SourceContent::Log(log) => log.functions[index].text(log.functions[index].last()),
+            SourceContent::Assembly(assembly) => &assembly.functions[index].text,
+            SourceContent::Trace(_) | SourceContent::Totals(_) => "",
         }
     }
 
     /// See [`assembly::Chunk::frame_mentions`].
     pub fn frame_mentions(&self, index: usize) -> usize {
-        let Content::Assembly(assembly) = &self.content else { return 0 };
+        let SourceContent::Assembly(assembly) = &self.content else { return 0 };
         assembly.functions[index].frame_mentions()
     }
 
@@ -199,24 +199,24 @@ impl Source {
         let text = self.text(index);
         let find = |word| memmem::find_iter(text.as_bytes(), word);
         Known::Inferred(match &self.content {
-            Content::Mir(_) | Content::Log(_) => {
+            SourceContent::Mir(_) | SourceContent::Log(_) => {
                 let is_access = |&at: &usize| text[..at].ends_with("into ") || text[..at].ends_with("from ");
                 let lane_moves = partial_readers().flat_map(|target| target.lane_move_words());
                 find("%stack.").filter(is_access).count() + lane_moves.flat_map(|word| find(word)).count()
             }
-            Content::Assembly(assembly) => return assembly.spill_count(index),
-            Content::Totals(_) => return Known::Unknown,
-            Content::Trace(shown) if let Origin::Assembly(..) = shown.origin => {
+            SourceContent::Assembly(assembly) => return assembly.spill_count(index),
+            SourceContent::Totals(_) => return Known::Unknown,
+            SourceContent::Trace(shown) if let Origin::Assembly(..) = shown.origin => {
                 return shown.summary().spill_instructions().map(|&count| count as usize);
             }
-            Content::Trace(shown) => {
+            SourceContent::Trace(shown) => {
                 shown.trace.after.instructions().filter(|(_, each)| each.names_frame()).count()
             }
         })
     }
 }
 
-impl Listing {
+impl ListedFunction {
     pub fn of_mir((function, config): (Function, Config)) -> Self {
         Self { function, config, assembly: None }
     }

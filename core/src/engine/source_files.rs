@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::source::Content;
+use super::source::SourceContent;
 use super::{Document, Input};
 use crate::mir::{debug, is_library};
 use crate::report::{SourceFile, SourceFiles};
@@ -36,11 +36,11 @@ impl Document {
     /// The paths that the debug info of the only or second input names, without those of libraries.
     pub fn source_paths(&self) -> Vec<String> {
         let paths = match &self.after.content {
-            Content::Mir(session) => debug::source_paths(session.module.ir().text()),
-            Content::Trace(shown) => debug::source_paths(shown.config.ir.text()),
-            Content::Assembly(assembly) => assembly.source_paths(),
-            Content::Totals(_) => Vec::new(),
-            Content::Log(_) => (0..self.after.names.len())
+            SourceContent::Mir(session) => debug::source_paths(session.module.ir().text()),
+            SourceContent::Trace(shown) => debug::source_paths(shown.config.ir.text()),
+            SourceContent::Assembly(assembly) => assembly.source_paths(),
+            SourceContent::Totals(_) => Vec::new(),
+            SourceContent::Log(_) => (0..self.after.names.len())
                 .flat_map(|at| debug::commented_paths(self.after.text(at)))
                 .collect(),
         };

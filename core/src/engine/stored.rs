@@ -82,7 +82,8 @@ pub(super) fn write(shown: &Shown) -> String {
             strategy: config.strategy.clone(),
             ..Options::default()
         },
-        assumed: [&config.triple, &config.cpu].map(|setting| setting.origin == targets::Origin::Assumed),
+        assumed: [&config.triple, &config.cpu]
+            .map(|setting| setting.origin == targets::SettingOrigin::Assumed),
         ir: config.ir.text().into(),
         before,
         decisions: shown.trace.decisions.clone(),
@@ -139,7 +140,7 @@ pub(super) fn read(text: &str) -> Result<Shown> {
         Config::resolve(&stored.options, &Arc::default(), &Arc::new(Ir::read(stored.ir)), &trace.before);
     for (setting, is_assumed) in [&mut config.triple, &mut config.cpu].into_iter().zip(stored.assumed) {
         if is_assumed {
-            setting.origin = targets::Origin::Assumed;
+            setting.origin = targets::SettingOrigin::Assumed;
         }
     }
     let origin = match stored.origin {

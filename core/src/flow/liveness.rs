@@ -9,10 +9,10 @@ use super::BitSet;
 #[derive(Default)]
 pub struct Mentions {
     /// Per group of 64 units: the blocks that mention one of them.
-    groups: Vec<Vec<Mention>>,
+    groups: Vec<Vec<BlockMention>>,
 }
 
-struct Mention {
+struct BlockMention {
     block: usize,
     read_first: u64,
     written: u64,
@@ -101,14 +101,14 @@ impl Mentions {
         changes
     }
 
-    fn mention(&mut self, block: usize, unit: u32) -> (&mut Mention, u64) {
+    fn mention(&mut self, block: usize, unit: u32) -> (&mut BlockMention, u64) {
         let group = unit as usize / 64;
         if self.groups.len() <= group {
             self.groups.resize_with(group + 1, Vec::new);
         }
         let mentions = &mut self.groups[group];
         if mentions.last().is_none_or(|last| last.block != block) {
-            mentions.push(Mention { block, read_first: 0, written: 0, read_at_end: 0 });
+            mentions.push(BlockMention { block, read_first: 0, written: 0, read_at_end: 0 });
         }
         let last = mentions.len() - 1;
         (&mut mentions[last], 1 << (unit % 64))

@@ -2,7 +2,7 @@
 
 use super::kind::is_code;
 use super::{head, map_lines};
-use crate::listing::Row;
+use crate::listing::DisassemblyRow;
 
 /// Whether the text has a hunk's heading, or code that is marked as added or removed.
 pub(super) fn is_diff(text: &str) -> bool {
@@ -127,7 +127,7 @@ fn is_hunk(line: &str) -> bool {
 
 /// The name in a line of assembly such as `main: # @main`.
 fn label(line: &str) -> Option<&str> {
-    if let Row::Function(name) = Row::new(line) {
+    if let DisassemblyRow::Function(name) = DisassemblyRow::new(line) {
         return Some(name);
     }
     let (name, rest) = line.split_once(':')?;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{head, printing_dialect};
-use crate::listing::{Layout, Row, Statement};
+use crate::listing::{DisassemblyRow, RowLayout, Statement};
 use crate::mir::Instruction;
 use crate::targets::{Options, TARGETS, Totals, dialects, foreign};
 use crate::{Error, Result};
@@ -34,7 +34,7 @@ impl Kind {
         if text.trim_start().strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"')) {
             return Ok(Kind::Trace);
         }
-        if Layout::of(head(text)).is_some() || printing_dialect(text).is_some() {
+        if RowLayout::of(head(text)).is_some() || printing_dialect(text).is_some() {
             return Ok(Kind::Assembly);
         }
         let lines = || text.lines().map(str::trim);
@@ -129,7 +129,7 @@ pub(super) fn is_code(line: &str) -> bool {
         || is_mir_code(line)
         || is_assembly_code(line)
         || line.starts_with(".LBB")
-        || matches!(Row::new(line), Row::Instruction(_))
+        || matches!(DisassemblyRow::new(line), DisassemblyRow::Instruction(_))
 }
 
 fn is_marked_access(line: &str) -> bool {

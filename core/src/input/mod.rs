@@ -20,7 +20,7 @@ pub(crate) use kind::is_mir_code;
 use self::chatter::is_chatter;
 pub(crate) use self::cut_off::cut_first_function;
 use self::file_check::Checks;
-use crate::listing::{Dialect, Layout};
+use crate::listing::{Dialect, RowLayout};
 use crate::mir::{Text, count_lines, lines};
 use crate::targets::{dialects, foreign};
 use crate::{Error, Result};
@@ -98,7 +98,7 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
     }
     // A disassembly may quote any source, and its reader passes over what it does not know.
     if matches!(kind, Ok(Kind::Assembly))
-        && (Layout::of(head(&text)).is_some() || printing_dialect(&text).is_some())
+        && (RowLayout::of(head(&text)).is_some() || printing_dialect(&text).is_some())
     {
         return Ok(Cleaned {
             kind: Kind::Assembly,

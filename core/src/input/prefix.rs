@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::{head, map_lines};
-use crate::listing::Layout;
+use crate::listing::RowLayout;
 
 /// `gh run view --log` of a Docker build that runs ctest has three.
 const MOST_LAYERS: usize = 5;
@@ -11,7 +11,7 @@ const SAMPLE_LINES: usize = 40;
 const LONGEST_PREFIX: usize = 120;
 
 /// The length of a line's prefix, without the space or tab after it.
-type Measure<'a> = &'a dyn Fn(&str) -> Option<usize>;
+type PrefixLength<'a> = &'a dyn Fn(&str) -> Option<usize>;
 
 /// What compilers start a line with, early in a trace, a log, MIR or assembly.
 const LINE_STARTS: [&str; 7] = [
@@ -31,7 +31,7 @@ pub(super) fn remove(text: &str) -> Option<String> {
     for _ in 0..MOST_LAYERS {
         let current = removed.as_deref().unwrap_or(text);
         // Addresses and perf's percentages are no prefixes.
-        if Layout::of(head(current)).is_some() {
+        if RowLayout::of(head(current)).is_some() {
             return removed;
         }
         let Some(next) = remove_layer(current) else { break };
@@ -81,7 +81,7 @@ fn remove_layer(text: &str) -> Option<String> {
     let sample: Vec<&str> = filled_lines(&text[start..]).take(SAMPLE_LINES).collect();
     let label = sample.iter().find_map(|line| label(line));
     let same_label = |line: &str| label.filter(|label| line.starts_with(label)).map(str::len);
-    let measures: [Measure; 6] = [&timestamp, &docker_step, &gitlab_stream, &tag, &number, &same_label];
+    let measures: [PrefixLength; 6] = [&timestamp, &docker_step, &gitlab_stream, &tag, &number, &same_label];
     let measure = measures.into_iter().find(|&measure| {
         most_have(measure, sample.iter().copied(), 1) && most_have(measure, filled_lines(text), 2)
     })?;
@@ -101,7 +101,7 @@ fn filled_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter(|line| !line.trim_ascii().is_empty())
 }
 
-fn most_have<'a>(measure: Measure, lines: impl Iterator<Item = &'a str>, at_least: usize) -> bool {
+fn most_have<'a>(measure: PrefixLength, lines: impl Iterator<Item = &'a str>, at_least: usize) -> bool {
     let (mut with, mut all) = (0, 0);
     for line in lines {
         with += usize::from(measure(line).is_some());

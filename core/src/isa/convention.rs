@@ -3,14 +3,14 @@
 use super::{PhysicalRegister, UnitSet};
 
 /// A first register, and how many there are from it upwards.
-pub type Run<R> = (R, u8);
+pub type RegisterRun<R> = (R, u8);
 
 #[derive(Clone, Copy, Debug)]
 pub struct CallingConvention<R: 'static> {
     /// The register masks that stand for it on a call, in any release.
     pub masks: &'static [&'static str],
     /// Lists of runs, so that conventions can share them.
-    pub saved: &'static [&'static [Run<R>]],
+    pub saved: &'static [&'static [RegisterRun<R>]],
 }
 
 impl<R: PhysicalRegister> CallingConvention<R> {

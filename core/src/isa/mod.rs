@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use convention::{CallingConvention, Run};
+pub use convention::{CallingConvention, RegisterRun};
 pub use forms::{Commuted, Unfolded};
 pub use instruction::{InstrInfo, OperandInfo, Traits};
 pub use register::{Reg, RegClass, RegSet};

@@ -11,14 +11,14 @@ use crate::flow::BitSet;
 use crate::isa::{Reg, RegClass, RegSet};
 use crate::listing::{PHYSICAL_UNITS, Units};
 use crate::mir::InstructionId;
-use crate::report::{Analysis, Code, Limit, RegisterLimits, live_out};
+use crate::report::{Analysis, Limit, RegisterLimits, ReportCode, live_out};
 
 /// How many points share a list of the values that are live among them.
 const POINTS_IN_BUCKET: u32 = 128;
 
 pub(super) struct Competition {
     pub budget: &'static dyn RegisterLimits,
-    pub classes: Vec<Class>,
+    pub classes: Vec<ValueRegisterClass>,
     pub calls: Vec<Call>,
     pub limits: Vec<Limit>,
     /// By position.
@@ -34,7 +34,7 @@ pub(super) struct Competition {
 }
 
 /// One of LLVM's register classes that a value has.
-pub(super) struct Class {
+pub(super) struct ValueRegisterClass {
     pub name: &'static str,
     /// The index of the kind of register that it is counted under.
     pub kind: usize,
@@ -63,12 +63,12 @@ impl Competition {
         limits: Vec<Limit>,
         calls: &[(InstructionId, Option<Arc<RegSet>>)],
     ) -> Self {
-        let (mut classes, mut values) = (Vec::<Class>::new(), Vec::new());
+        let (mut classes, mut values) = (Vec::<ValueRegisterClass>::new(), Vec::new());
         for register in &before.code.virtuals {
             let known = classes.iter().position(|class| class.name == register.llvm_class.name);
             values.push((register.units, known.unwrap_or(classes.len())));
             if known.is_none() {
-                classes.push(Class::new(register.llvm_class, register.class, budget, reserved));
+                classes.push(ValueRegisterClass::new(register.llvm_class, register.class, budget, reserved));
             }
         }
         let mut competition = Self {
@@ -204,7 +204,7 @@ impl Competition {
     }
 }
 
-impl Class {
+impl ValueRegisterClass {
     fn new(class: &RegClass, kind: usize, budget: &dyn RegisterLimits, reserved: &BitSet) -> Self {
         let is_usable = |units: &Units| {
             *units != Units::STACK_POINTER && !units.iter().any(|unit| reserved.contains(unit))
@@ -239,7 +239,7 @@ fn is_subset(part: &BitSet, whole: &BitSet) -> bool {
 }
 
 /// A write always starts a range, and one that nothing reads still has a point.
-fn live_ranges(code: &Code) -> Vec<Vec<Range<u32>>> {
+fn live_ranges(code: &ReportCode) -> Vec<Vec<Range<u32>>> {
     let count = code.unit_count().max(PHYSICAL_UNITS as usize);
     // While going backwards: the ranges found so far, and by unit the end of the one that is open.
     let (mut ranges, mut ends) = (vec![Vec::<Range<u32>>::new(); count], vec![None; count]);

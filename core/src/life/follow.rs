@@ -15,7 +15,7 @@ use crate::proof::{Held, HomeId, Side, TrackedHome, TrackedStep, TrackedTerms, T
 
 #[derive(Default)]
 pub(super) struct Followed {
-    pub stretches: Vec<Stretch>,
+    pub stretches: Vec<StandInStretch>,
     /// The stretches that meet at an edge between blocks.
     pub joins: Vec<(usize, usize)>,
     /// What an instruction of the after function does for a stretch.
@@ -23,7 +23,7 @@ pub(super) struct Followed {
 }
 
 /// Within a block, a home of the after function stands for one of the before function.
-pub(super) struct Stretch {
+pub(super) struct StandInStretch {
     pub home: HomeId,
     pub owner: HomeId,
     pub block: usize,
@@ -34,7 +34,7 @@ pub(super) struct Stretch {
 
 /// What a home holds from a write, or from the start of a block.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Content {
+struct HomeContent {
     home: HomeId,
     block: usize,
     writer: Option<usize>,
@@ -42,15 +42,15 @@ struct Content {
 
 /// One content must stand for the other up to a time.
 #[derive(Clone, Copy)]
-struct Demand {
-    before: Content,
-    after: Content,
+struct StandInDemand {
+    before: HomeContent,
+    after: HomeContent,
     until: u32,
     /// The step of the before function that is next at that time.
     next_step: usize,
 }
 
-struct Steps<'a> {
+struct TrackedSteps<'a> {
     all: &'a [TrackedStep],
     /// By home, the steps that write it.
     writers: Vec<Vec<usize>>,
@@ -61,15 +61,15 @@ struct Steps<'a> {
 }
 
 struct Follower<'a> {
-    before: Steps<'a>,
-    after: Steps<'a>,
+    before: TrackedSteps<'a>,
+    after: TrackedSteps<'a>,
     homes: &'a [TrackedHome],
     terms: &'a mut TrackedTerms,
     clock: &'a Clock,
     graph: &'a Graph,
     found: Followed,
-    known: FxHashMap<(Content, Content), usize>,
-    pending: Vec<(Demand, usize)>,
+    known: FxHashMap<(HomeContent, HomeContent), usize>,
+    pending: Vec<(StandInDemand, usize)>,
     linked: FxHashSet<(usize, usize)>,
     /// By its result, a step of the before function that computes it.
     makers: FxHashMap<u32, usize>,
@@ -77,7 +77,8 @@ struct Follower<'a> {
 
 pub(super) fn follow(tracks: &mut Tracks, clock: &Clock, graph: &Graph) -> Followed {
     let Tracks { homes, steps, terms, .. } = tracks;
-    let [before, after] = steps.each_ref().map(|steps| Steps::new(steps, homes.len(), clock.blocks.len()));
+    let [before, after] =
+        steps.each_ref().map(|steps| TrackedSteps::new(steps, homes.len(), clock.blocks.len()));
     let (mut by_event, mut by_id, mut makers) =
         (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
     for (at, step) in before.all.iter().enumerate() {
@@ -117,7 +118,7 @@ pub(super) fn follow(tracks: &mut Tracks, clock: &Clock, graph: &Graph) -> Follo
     follower.found
 }
 
-impl<'a> Steps<'a> {
+impl<'a> TrackedSteps<'a> {
     fn new(all: &'a [TrackedStep], homes: usize, blocks: usize) -> Self {
         let mut steps = Self {
             all,
@@ -134,26 +135,30 @@ impl<'a> Steps<'a> {
     }
 
     /// What a home holds when step `next` of a block is about to run.
-    fn content(&self, home: HomeId, block: usize, next: usize) -> Content {
+    fn content(&self, home: HomeId, block: usize, next: usize) -> HomeContent {
         let writers = &self.writers[home.0 as usize];
         let last = writers[..writers.partition_point(|&writer| writer < next)].last();
-        Content { home, block, writer: last.copied().filter(|writer| self.blocks[block].contains(writer)) }
+        HomeContent {
+            home,
+            block,
+            writer: last.copied().filter(|writer| self.blocks[block].contains(writer)),
+        }
     }
 
-    fn read_by(&self, home: HomeId, step: usize) -> Content {
+    fn read_by(&self, home: HomeId, step: usize) -> HomeContent {
         self.content(home, self.all[step].block, step)
     }
 
-    fn written_by(&self, home: HomeId, step: usize) -> Content {
-        Content { home, block: self.all[step].block, writer: Some(step) }
+    fn written_by(&self, home: HomeId, step: usize) -> HomeContent {
+        HomeContent { home, block: self.all[step].block, writer: Some(step) }
     }
 
-    fn at_end(&self, home: HomeId, block: usize) -> Content {
+    fn at_end(&self, home: HomeId, block: usize) -> HomeContent {
         self.content(home, block, self.blocks[block].end)
     }
 
     /// The step that wrote a content, and what it wrote.
-    fn write(&self, content: Content) -> Option<(usize, Held)> {
+    fn write(&self, content: HomeContent) -> Option<(usize, Held)> {
         let step = content.writer?;
         Some((step, *self.all[step].writes.iter().find(|write| write.home == content.home)?))
     }
@@ -175,18 +180,18 @@ impl Follower<'_> {
         let [reads_at, writes_at] = self.clock.times(Side::After, new.id);
         for (old, new) in self.agreeing(&old.reads, &new.reads) {
             let (old, new) = (self.before.read_by(old, before), self.after.read_by(new, after));
-            let demand = Demand { before: old, after: new, until: reads_at, next_step: before };
+            let demand = StandInDemand { before: old, after: new, until: reads_at, next_step: before };
             self.demand_for(demand, after, [Role::Use, Role::Reload]);
         }
         for (old, new) in self.agreeing(&old.writes, &new.writes) {
             let (old, new) = (self.before.written_by(old, before), self.after.written_by(new, after));
-            let demand = Demand { before: old, after: new, until: writes_at, next_step: before + 1 };
+            let demand = StandInDemand { before: old, after: new, until: writes_at, next_step: before + 1 };
             self.demand_for(demand, after, [Role::Definition, Role::Store]);
         }
     }
 
     /// The step has the first role, and the second too if its operand is in a slot.
-    fn demand_for(&mut self, demand: Demand, step: usize, [role, in_slot]: [Role; 2]) {
+    fn demand_for(&mut self, demand: StandInDemand, step: usize, [role, in_slot]: [Role; 2]) {
         let Some(stretch) = self.demand(demand) else { return };
         let id = self.after.all[step].id;
         self.found.roles.push((id, role, stretch));
@@ -218,8 +223,8 @@ impl Follower<'_> {
     }
 
     /// The index of its stretch, unless the before function has nothing there.
-    fn demand(&mut self, demand: Demand) -> Option<usize> {
-        let Demand { before, after, until, .. } = demand;
+    fn demand(&mut self, demand: StandInDemand) -> Option<usize> {
+        let StandInDemand { before, after, until, .. } = demand;
         if let Some(&known) = self.known.get(&(before, after)) {
             let stretch = &mut self.found.stretches[known];
             stretch.to = stretch.to.max(until);
@@ -240,13 +245,13 @@ impl Follower<'_> {
         let from = self.since(Side::Before, before).max(self.since(Side::After, after));
         let index = self.found.stretches.len();
         let (home, owner, block) = (after.home, before.home, after.block);
-        self.found.stretches.push(Stretch { home, owner, block, from, to: until.max(from) });
+        self.found.stretches.push(StandInStretch { home, owner, block, from, to: until.max(from) });
         self.known.insert((before, after), index);
         self.pending.push((demand, index));
         Some(index)
     }
 
-    fn since(&self, side: Side, content: Content) -> u32 {
+    fn since(&self, side: Side, content: HomeContent) -> u32 {
         let steps = if side == Side::Before { &self.before } else { &self.after };
         match content.writer {
             Some(step) => self.clock.times(side, steps.all[step].id)[1],
@@ -255,7 +260,7 @@ impl Follower<'_> {
     }
 
     /// Asks for whatever came just before a stretch.
-    fn go_back(&mut self, demand: Demand, stretch: usize) {
+    fn go_back(&mut self, demand: StandInDemand, stretch: usize) {
         let (old, new) = (self.before.write(demand.before), self.after.write(demand.after));
         if let (Some(old), Some(new)) = (old, new)
             && self.are_partners(old, new)
@@ -267,7 +272,7 @@ impl Follower<'_> {
         {
             let until = self.clock.times(Side::Before, self.before.all[step].id)[0];
             let before = self.before.read_by(source, step);
-            self.demand(Demand { before, after: demand.after, until, next_step: step });
+            self.demand(StandInDemand { before, after: demand.after, until, next_step: step });
             return;
         }
         let Some((step, write)) = new else {
@@ -281,7 +286,7 @@ impl Follower<'_> {
             Some(source) => {
                 let (after, until) =
                     (self.after.read_by(source, step), self.clock.times(Side::After, made.id)[0]);
-                let earlier = self.demand(Demand { after, until, ..demand });
+                let earlier = self.demand(StandInDemand { after, until, ..demand });
                 let role = match (self.is_spill(write.home), self.is_spill(source)) {
                     (true, _) => Role::Store,
                     (false, true) => Role::Reload,
@@ -309,7 +314,7 @@ impl Follower<'_> {
     /// unless that is a physical register.
     fn is_copied_last(
         &self,
-        demand: Demand,
+        demand: StandInDemand,
         (copy, copied): (usize, HomeId),
         (step, write): (usize, Held),
     ) -> bool {
@@ -327,12 +332,12 @@ impl Follower<'_> {
         }
     }
 
-    fn enter_predecessors(&mut self, demand: Demand, stretch: usize) {
+    fn enter_predecessors(&mut self, demand: StandInDemand, stretch: usize) {
         for &block in &self.graph.predecessors[demand.after.block] {
             if !self.terms.is_reached(block) {
                 continue;
             }
-            let earlier = self.demand(Demand {
+            let earlier = self.demand(StandInDemand {
                 before: self.before.at_end(demand.before.home, block),
                 after: self.after.at_end(demand.after.home, block),
                 until: clock::last(&self.clock.blocks[block]),
@@ -343,7 +348,7 @@ impl Follower<'_> {
     }
 
     /// The operands of an instruction that is made again stand for those of the original, here.
-    fn remake(&mut self, demand: Demand, stretch: usize, (step, write): (usize, Held)) {
+    fn remake(&mut self, demand: StandInDemand, stretch: usize, (step, write): (usize, Held)) {
         let made = &self.after.all[step];
         self.found.roles.push((made.id, Role::Remake, stretch));
         if self.is_spill(write.home) {
@@ -353,7 +358,7 @@ impl Follower<'_> {
         let (until, next_step) = (self.clock.times(Side::After, made.id)[0], demand.next_step);
         for (old, new) in self.agreeing(&self.before.all[original].reads, &made.reads) {
             let before = self.before.content(old, made.block, next_step);
-            let demand = Demand { before, after: self.after.read_by(new, step), until, next_step };
+            let demand = StandInDemand { before, after: self.after.read_by(new, step), until, next_step };
             self.demand_for(demand, step, [Role::Use, Role::Reload]);
         }
     }

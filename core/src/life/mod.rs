@@ -34,7 +34,7 @@ use crate::flow::BitSet;
 use crate::listing::PHYSICAL_UNITS;
 use crate::mir::{FrameIndex, Function, InstructionId};
 use crate::proof::{Side, TrackedHome, Tracks};
-use crate::report::{Analysis, Limit, RegisterFile, RegisterLimits, live_out};
+use crate::report::{Analysis, Limit, PressureRegisters, RegisterLimits, live_out};
 
 /// Each register that is live at the end of a block is followed through that block, at some 200 bytes.
 const MOST_LIVE_OUT: usize = 1_000_000;
@@ -146,7 +146,7 @@ impl Role {
 pub(crate) type Assignments = FxHashMap<(String, u32), TrackedHome>;
 
 /// What [`Lives`] are worked out from.
-pub(crate) struct Evidence<'a> {
+pub(crate) struct LifeEvidence<'a> {
     pub before: &'a Analysis<'a>,
     /// An instruction that survives has the same id here.
     pub after: &'a Function,
@@ -166,8 +166,8 @@ pub(crate) struct Evidence<'a> {
 
 impl Lives {
     /// `None` if the before function has no virtual registers.
-    pub(crate) fn of(evidence: Evidence) -> Option<Self> {
-        let Evidence { before, after, tracks, reserved, limits, may_reserve_more, rewriter, is_fast } =
+    pub(crate) fn of(evidence: LifeEvidence) -> Option<Self> {
+        let LifeEvidence { before, after, tracks, reserved, limits, may_reserve_more, rewriter, is_fast } =
             evidence;
         if before.code.virtuals.is_empty() {
             return None;
@@ -241,7 +241,7 @@ impl Lives {
     }
 
     /// The units that the allocator may not use, from their names if those are known.
-    fn reserved(&self, names: Option<&[String]>, file: &RegisterFile) -> Option<BitSet> {
+    fn reserved(&self, names: Option<&[String]>, file: &PressureRegisters) -> Option<BitSet> {
         let mut listed = BitSet::default();
         for units in names.into_iter().flatten().filter_map(|name| file.physical(name)) {
             units.iter().for_each(|unit| _ = listed.insert(unit));

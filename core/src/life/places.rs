@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Assignments;
 use crate::mir::FrameIndex;
 use crate::proof::{HomeId, TrackedHome};
-use crate::report::RegisterFile;
+use crate::report::PressureRegisters;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -18,7 +18,7 @@ pub enum PlaceKind {
     Slot(FrameIndex),
 }
 
-pub(super) struct Place {
+pub(super) struct LifePlace {
     pub name: String,
     pub kind: PlaceKind,
     /// For a register that pressure counts.
@@ -29,7 +29,7 @@ pub(super) struct Place {
 
 /// Where one of the proof's homes is, when the after function uses it.
 #[derive(Clone)]
-pub(super) struct Location {
+pub(super) struct HomeLocation {
     pub place: usize,
     /// The number of its word, counted so that a value's words have neighbouring ones.
     pub word: u32,
@@ -39,9 +39,9 @@ pub(super) struct Location {
 
 #[derive(Default)]
 pub(super) struct Places {
-    pub all: Vec<Place>,
+    pub all: Vec<LifePlace>,
     /// By home.
-    locations: Vec<Location>,
+    locations: Vec<HomeLocation>,
 }
 
 impl PlaceKind {
@@ -55,7 +55,7 @@ impl PlaceKind {
 }
 
 impl Places {
-    pub fn of(homes: &[TrackedHome], file: &RegisterFile, assigned: Option<&Assignments>) -> Self {
+    pub fn of(homes: &[TrackedHome], file: &PressureRegisters, assigned: Option<&Assignments>) -> Self {
         let (mut places, mut by_name) = (Self::default(), FxHashMap::default());
         for home in homes {
             let (mut home, mut virtual_register) = (home, None);
@@ -68,18 +68,18 @@ impl Places {
                 places.all.push(place);
                 places.all.len() - 1
             });
-            places.locations.push(Location { place, word, virtual_register });
+            places.locations.push(HomeLocation { place, word, virtual_register });
         }
         places
     }
 
-    pub fn locate(&self, home: HomeId) -> &Location {
+    pub fn locate(&self, home: HomeId) -> &HomeLocation {
         &self.locations[home.0 as usize]
     }
 }
 
-fn describe(home: &TrackedHome, file: &RegisterFile) -> (Place, u32) {
-    let place = |name, kind, rank| Place { name, kind, unit: None, rank };
+fn describe(home: &TrackedHome, file: &PressureRegisters) -> (LifePlace, u32) {
+    let place = |name, kind, rank| LifePlace { name, kind, unit: None, rank };
     match home {
         TrackedHome::Virtual { name, word } => {
             (place(format!("%{name}"), PlaceKind::Virtual, name.parse().unwrap_or(0)), *word)
@@ -90,7 +90,7 @@ fn describe(home: &TrackedHome, file: &RegisterFile) -> (Place, u32) {
                 Some(units.first + operand.word * units.count() / operand.words)
             });
             let name = unit.map_or_else(|| name.replace('$', ""), |unit| file.name(unit));
-            (Place { name, kind: PlaceKind::Register, unit, rank: unit.unwrap_or(u32::MAX) }, *number)
+            (LifePlace { name, kind: PlaceKind::Register, unit, rank: unit.unwrap_or(u32::MAX) }, *number)
         }
         TrackedHome::Lane { register, lane } => {
             (place(format!("{register}[{lane}]"), PlaceKind::Lane, (*lane).into()), (*lane).into())

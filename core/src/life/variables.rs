@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::Lives;
 use super::clock::is_copy;
 use crate::isa::Isa;
-use crate::mir::debug::{Holder, debug_values};
+use crate::mir::debug::{DebugHolder, debug_values};
 use crate::mir::{Function, Instruction, Ir, Operand};
 
 /// Coalescing and inlining can give one register many.
@@ -25,7 +25,7 @@ impl Variables {
         stated.sort_by_key(|value| value.variable.is_inlined);
         let mut variables = Self::default();
         for value in stated {
-            let Holder::Register(operand) = value.holder else { continue };
+            let DebugHolder::Register(operand) = value.holder else { continue };
             let holder = match operand.physical().zip(isa) {
                 Some((name, isa)) => copy_of(name, &code[value.position + 1..], isa),
                 None => Some(operand),

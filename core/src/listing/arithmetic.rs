@@ -5,16 +5,16 @@ use crate::mir::{Instruction, OperandKind};
 
 /// The default is an instruction that changes no flag, and of whose result nothing is known.
 #[derive(Clone, Copy, Default)]
-pub struct Operation {
-    pub result: Option<(Term, Sum)>,
+pub struct CounterOperation {
+    pub result: Option<(CounterTerm, Sum)>,
     /// The flags that it writes, by a number of the target's choice, and the test that they then hold, if it is known.
-    pub flags: Option<(u8, Option<Test>)>,
+    pub flags: Option<(u8, Option<CounterTest>)>,
     /// What decides a conditional branch, and the flags that have the rest of that.
-    pub branch: Option<(u8, Test)>,
+    pub branch: Option<(u8, CounterTest)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Term {
+pub enum CounterTerm {
     /// It wraps at 32 bits.
     Constant(i32),
     Register(Units),
@@ -25,21 +25,21 @@ pub enum Term {
 /// `left + right`, or `left - right`.
 #[derive(Clone, Copy)]
 pub struct Sum {
-    pub left: Term,
-    pub right: Term,
+    pub left: CounterTerm,
+    pub right: CounterTerm,
     pub is_difference: bool,
 }
 
 /// How a sum stands to zero. On some targets the comparison names the relation, and on others the branch does.
 #[derive(Clone, Copy)]
-pub struct Test {
+pub struct CounterTest {
     pub sum: Option<Sum>,
-    pub relation: Option<Relation>,
+    pub relation: Option<CounterRelation>,
 }
 
 /// An order stands for its negation too: a loop ends when the outcome first changes, whichever way that is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Relation {
+pub enum CounterRelation {
     Equal,
     NotEqual,
     Less,
@@ -47,27 +47,27 @@ pub enum Relation {
 }
 
 /// An instruction's operands, with its result first.
-pub struct Terms(pub Vec<Term>);
+pub struct Terms(pub Vec<CounterTerm>);
 
 impl Terms {
     pub fn of_assembly(statement: &Statement, register: fn(&str) -> Option<Units>) -> Self {
         let term = |operand: &&str| match (register(operand), immediate(operand)) {
-            (Some(register), _) => Term::Register(register),
-            (_, Some(number)) => Term::Constant(number as i32),
-            _ => Term::Other,
+            (Some(register), _) => CounterTerm::Register(register),
+            (_, Some(number)) => CounterTerm::Constant(number as i32),
+            _ => CounterTerm::Other,
         };
         Self(statement.operands.iter().map(term).collect())
     }
 
     /// `physical` reads a register's name.
-    pub fn of_mir(instruction: &Instruction, physical: impl Fn(&str) -> Option<Term>) -> Self {
+    pub fn of_mir(instruction: &Instruction, physical: impl Fn(&str) -> Option<CounterTerm>) -> Self {
         let term = |kind| match kind {
-            OperandKind::Physical(name) => physical(name).unwrap_or(Term::Other),
+            OperandKind::Physical(name) => physical(name).unwrap_or(CounterTerm::Other),
             OperandKind::Immediate(number) => {
                 let fits = (i64::from(i32::MIN)..=u32::MAX.into()).contains(&number);
-                if fits { Term::Constant(number as i32) } else { Term::Other }
+                if fits { CounterTerm::Constant(number as i32) } else { CounterTerm::Other }
             }
-            _ => Term::Other,
+            _ => CounterTerm::Other,
         };
         Self(
             instruction
@@ -78,8 +78,8 @@ impl Terms {
         )
     }
 
-    pub fn at(&self, index: usize) -> Term {
-        self.0.get(index).copied().unwrap_or(Term::Other)
+    pub fn at(&self, index: usize) -> CounterTerm {
+        self.0.get(index).copied().unwrap_or(CounterTerm::Other)
     }
 
     /// Of the operand at `index` and the next.
@@ -92,30 +92,30 @@ impl Terms {
     }
 
     /// The first operand is given this.
-    pub fn assigning(&self, sum: Sum) -> Operation {
-        Operation { result: Some((self.at(0), sum)), ..Operation::default() }
+    pub fn assigning(&self, sum: Sum) -> CounterOperation {
+        CounterOperation { result: Some((self.at(0), sum)), ..CounterOperation::default() }
     }
 }
 
-impl Term {
+impl CounterTerm {
     pub fn plus(self, number: i32) -> Sum {
         Sum { left: self, right: Self::Constant(number), is_difference: false }
     }
 }
 
-impl Operation {
+impl CounterOperation {
     /// It also sets the only flags that its target has by how `sum` stands to zero, or to something unknown.
     pub fn setting_flags(self, sum: Option<Sum>) -> Self {
-        Self { flags: Some((0, sum.map(|sum| Test { sum: Some(sum), relation: None }))), ..self }
+        Self { flags: Some((0, sum.map(|sum| CounterTest { sum: Some(sum), relation: None }))), ..self }
     }
 
     /// A branch on those flags, or on a sum of its own.
-    pub fn branching(relation: Option<Relation>, sum: Option<Sum>) -> Self {
-        Self { branch: Some((0, Test { sum, relation })), ..Self::default() }
+    pub fn branching(relation: Option<CounterRelation>, sum: Option<Sum>) -> Self {
+        Self { branch: Some((0, CounterTest { sum, relation })), ..Self::default() }
     }
 }
 
-impl Relation {
+impl CounterRelation {
     /// By the usual abbreviations.
     pub fn named(name: &str) -> Option<Self> {
         match name {

@@ -1,18 +1,21 @@
 //! What the assembly languages of CPUs have in common.
 
-use super::{Access, Direction, Effects, Line, Mark, Statement, Units, Value, Values, immediate, words};
+use super::{
+    AddressValue, Direction, FrameAccess, Line, LineEffects, RegisterValues, SpillComment, Statement, Units,
+    immediate, words,
+};
 
 /// One instruction, with all that is needed to read its operands.
-pub struct Operands<'a> {
+pub struct LineOperands<'a> {
     pub statement: Statement<'a>,
-    pub mark: Option<Mark>,
-    pub values: &'a Values,
+    pub mark: Option<SpillComment>,
+    pub values: &'a RegisterValues,
     /// Reads an operand that is one register.
     pub register: fn(&str) -> Option<Units>,
 }
 
-impl<'a> Operands<'a> {
-    pub fn new(line: Line<'a>, values: &'a Values, register: fn(&str) -> Option<Units>) -> Self {
+impl<'a> LineOperands<'a> {
+    pub fn new(line: Line<'a>, values: &'a RegisterValues, register: fn(&str) -> Option<Units>) -> Self {
         Self { statement: Statement::new(line.code), mark: line.mark(), values, register }
     }
 
@@ -20,7 +23,7 @@ impl<'a> Operands<'a> {
         (self.register)(self.statement.operand(index))
     }
 
-    pub fn value_at(&self, index: usize) -> Option<Value> {
+    pub fn value_at(&self, index: usize) -> Option<AddressValue> {
         self.values.operand(self.statement.operand(index), self.register_at(index))
     }
 
@@ -36,8 +39,8 @@ impl<'a> Operands<'a> {
     }
 
     /// The registers read and written, given which operands are results.
-    pub fn touches(&self, is_result: impl Fn(usize) -> bool) -> Effects {
-        let mut effects = Effects::default();
+    pub fn touches(&self, is_result: impl Fn(usize) -> bool) -> LineEffects {
+        let mut effects = LineEffects::default();
         for (index, operand) in self.statement.operands.iter().enumerate() {
             let list = if is_result(index) { &mut effects.writes } else { &mut effects.reads };
             list.extend(words(operand).filter_map(self.register));
@@ -62,7 +65,7 @@ impl<'a> Operands<'a> {
     }
 
     /// The address of a memory operand that is a register and a constant.
-    pub fn address(&self, index: usize) -> Option<Value> {
+    pub fn address(&self, index: usize) -> Option<AddressValue> {
         let (base, offset) = self.base_and_offset(index)?;
         let offset = if offset.is_empty() { 0 } else { immediate(offset)? };
         Some(self.values.of(base).moved_by(offset))
@@ -71,18 +74,18 @@ impl<'a> Operands<'a> {
     /// The access to `address`, if it is marked or in the frame. An unmarked one may still touch a slot.
     pub fn access(
         &self,
-        address: Value,
+        address: AddressValue,
         is_store: bool,
         bytes: u32,
         register: Option<Units>,
-    ) -> Option<Access> {
+    ) -> Option<FrameAccess> {
         let direction = match self.mark {
             Some(mark) => mark.direction,
             None if !self.values.is_in_frame(address) => return None,
             None if is_store => Direction::Store,
             None => Direction::Reload,
         };
-        Some(Access::new(direction, address, bytes, register))
+        Some(FrameAccess::new(direction, address, bytes, register))
     }
 
     /// The bytes that the comment gives, or else `guess`.
@@ -91,7 +94,7 @@ impl<'a> Operands<'a> {
     }
 
     /// The sum or difference of the last two operands, of which the first may be the result as well.
-    pub fn sum(&self, is_difference: bool) -> Option<Value> {
+    pub fn sum(&self, is_difference: bool) -> Option<AddressValue> {
         let first = self.statement.operands.len().checked_sub(2).filter(|&first| first < 2)?;
         let (left, right) = (self.value_at(first)?, self.value_at(first + 1)?);
         if is_difference { left.minus(right) } else { left.plus(right) }
@@ -99,7 +102,7 @@ impl<'a> Operands<'a> {
 
     /// The sum of two operands. A register with a small constant counts the trips of a loop, since the offset
     /// of a slot would be written as a number.
-    pub fn add(&self, left: usize, right: usize) -> Option<Value> {
+    pub fn add(&self, left: usize, right: usize) -> Option<AddressValue> {
         const LEAST_FAR_OFFSET: i64 = 2048;
         let is_counter = |index| {
             let held = self.register_at(index).and_then(|units| self.values.of(units).as_constant());
@@ -116,7 +119,7 @@ impl<'a> Operands<'a> {
     }
 
     /// How `[sp, #-16]!` and `[sp], #16` move their base.
-    pub fn writeback(&self, memory: usize, address: Value) -> Option<(Units, Value)> {
+    pub fn writeback(&self, memory: usize, address: AddressValue) -> Option<(Units, AddressValue)> {
         let step = immediate(self.statement.operand(memory + 1));
         if step.is_none() && !self.statement.operand(memory).ends_with('!') {
             return None;

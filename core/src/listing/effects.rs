@@ -5,23 +5,23 @@ use smallvec::SmallVec;
 use super::{Direction, PHYSICAL_UNITS, Units, immediate};
 
 #[derive(Default)]
-pub struct Effects {
+pub struct LineEffects {
     pub reads: SmallVec<[Units; 6]>,
     pub writes: SmallVec<[Units; 6]>,
     /// A call, or anything else that changes registers it does not name.
     pub is_barrier: bool,
     /// It takes arguments and gives results as the target's [`Frame`](super::Frame) has it.
     pub is_call: bool,
-    pub assignment: Option<(Units, Value)>,
+    pub assignment: Option<(Units, AddressValue)>,
     /// In an exception handler, the assignment gives a register the value it has in the function's body.
     pub recovers_frame: bool,
     /// To and from.
     pub copy: Option<(Units, Units)>,
     /// The copy is of a kind that spills to a register are made of.
     pub may_park: bool,
-    pub memory: SmallVec<[Access; 2]>,
+    pub memory: SmallVec<[FrameAccess; 2]>,
     /// What a push or a pop of a register does.
-    pub stacked: Option<Access>,
+    pub stacked: Option<FrameAccess>,
     /// It reaches the frame at an offset that could not be read.
     pub has_unread_offset: bool,
     /// It writes to memory, in the frame or not.
@@ -35,9 +35,9 @@ pub struct Effects {
 
 /// An access that could be to the frame.
 #[derive(Clone, Copy)]
-pub struct Access {
+pub struct FrameAccess {
     pub direction: Direction,
-    pub address: Value,
+    pub address: AddressValue,
     pub bytes: u32,
     /// Whether it moves `bytes` for each unit of the vector length.
     pub is_scalable: bool,
@@ -63,8 +63,8 @@ pub struct LaneMove {
 
 /// `base + offset + scaled × vscale`. The numbers wrap at 32 bits, as the largest frames do.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Value {
-    pub(crate) base: Base,
+pub struct AddressValue {
+    pub(crate) base: ValueBase,
     pub offset: i32,
     pub scaled: i32,
     /// Something that is known only at run time is added, so it is an address in an array.
@@ -73,7 +73,7 @@ pub struct Value {
 
 /// What an address in assembly is counted from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Base {
+pub(crate) enum ValueBase {
     Zero,
     /// What the register with this unit held when the function was entered.
     Entry(u16),
@@ -85,28 +85,28 @@ pub(crate) enum Base {
 
 /// What every register holds at one point.
 #[derive(Clone)]
-pub struct Values {
-    by_unit: Vec<Value>,
+pub struct RegisterValues {
+    by_unit: Vec<AddressValue>,
     /// What the stack pointer was counted from once it was realigned. A base pointer may keep that.
-    realigned: Option<Base>,
+    realigned: Option<ValueBase>,
     /// In an excerpt, the frame pointer as the missing prologue may have set it.
-    frame_pointer: Option<Base>,
+    frame_pointer: Option<ValueBase>,
     /// The units that hold an address on the stack, besides the stack pointer.
     pointers: Vec<u32>,
 }
 
-impl Base {
+impl ValueBase {
     /// Whether it is something that the stack pointer has held.
     pub(crate) fn is_stack(self) -> bool {
         matches!(self, Self::Entry(unit) | Self::Computed(_, unit) if u32::from(unit) == Units::STACK_POINTER.first)
     }
 }
 
-impl Access {
+impl FrameAccess {
     /// No one instruction moves more than this.
     const MAX_BYTES: u32 = 1024;
 
-    pub fn new(direction: Direction, address: Value, bytes: u32, register: Option<Units>) -> Self {
+    pub fn new(direction: Direction, address: AddressValue, bytes: u32, register: Option<Units>) -> Self {
         Self {
             direction,
             address,
@@ -121,13 +121,13 @@ impl Access {
     }
 }
 
-impl Value {
-    pub(crate) fn at(base: Base) -> Self {
+impl AddressValue {
+    pub(crate) fn at(base: ValueBase) -> Self {
         Self { base, offset: 0, scaled: 0, is_indexed: false }
     }
 
     pub fn constant(offset: i64) -> Self {
-        Self::at(Base::Zero).moved_by(offset)
+        Self::at(ValueBase::Zero).moved_by(offset)
     }
 
     /// This many bytes for each unit of the vector length.
@@ -159,7 +159,7 @@ impl Value {
     pub fn plus(self, other: Self) -> Option<Self> {
         let mut is_indexed = self.is_indexed || other.is_indexed;
         let base = match (self.base, other.base) {
-            (base, Base::Zero) | (Base::Zero, base) => base,
+            (base, ValueBase::Zero) | (ValueBase::Zero, base) => base,
             (left, right) if left.is_stack() != right.is_stack() => {
                 is_indexed = true;
                 if left.is_stack() { left } else { right }
@@ -180,25 +180,26 @@ impl Value {
 
     pub fn times(self, factor: i64) -> Option<Self> {
         let [offset, scaled] = [self.offset, self.scaled].map(|part| part.wrapping_mul(factor as i32));
-        (self.base == Base::Zero).then_some(Self { offset, scaled, ..self })
+        (self.base == ValueBase::Zero).then_some(Self { offset, scaled, ..self })
     }
 
     pub fn as_constant(self) -> Option<i64> {
-        (self.base == Base::Zero && self.scaled == 0 && !self.is_indexed).then_some(self.offset.into())
+        (self.base == ValueBase::Zero && self.scaled == 0 && !self.is_indexed).then_some(self.offset.into())
     }
 }
 
-impl Values {
+impl RegisterValues {
     /// `frame_pointer` is given for code whose prologue is missing.
     pub fn on_entry(frame_pointer: Option<Units>) -> Self {
-        let by_unit = (0..PHYSICAL_UNITS).map(|unit| Value::at(Base::Entry(unit as u16))).collect();
-        let frame_pointer = frame_pointer.map(|units| Base::Entry(units.first as u16));
+        let by_unit =
+            (0..PHYSICAL_UNITS).map(|unit| AddressValue::at(ValueBase::Entry(unit as u16))).collect();
+        let frame_pointer = frame_pointer.map(|units| ValueBase::Entry(units.first as u16));
         Self { by_unit, realigned: None, frame_pointer, pointers: Vec::new() }
     }
 
     /// Returns what the unit held.
-    pub fn set(&mut self, unit: u32, value: Value) -> Value {
-        if unit == Units::STACK_POINTER.first && matches!(value.base, Base::Computed(..)) {
+    pub fn set(&mut self, unit: u32, value: AddressValue) -> AddressValue {
+        if unit == Units::STACK_POINTER.first && matches!(value.base, ValueBase::Computed(..)) {
             self.realigned.get_or_insert(value.base);
         }
         let earlier = std::mem::replace(&mut self.by_unit[unit as usize], value);
@@ -211,23 +212,23 @@ impl Values {
     }
 
     /// The addresses on the stack that units other than the stack pointer hold.
-    pub(crate) fn pointers(&self) -> impl Iterator<Item = (u32, Value)> {
+    pub(crate) fn pointers(&self) -> impl Iterator<Item = (u32, AddressValue)> {
         self.pointers.iter().map(|&unit| (unit, self.by_unit[unit as usize]))
     }
 
-    pub fn of(&self, register: Units) -> Value {
+    pub fn of(&self, register: Units) -> AddressValue {
         self.by_unit[register.first as usize]
     }
 
     /// The value of an operand that is `register` or else a number.
-    pub fn operand(&self, text: &str, register: Option<Units>) -> Option<Value> {
-        register.map(|register| self.of(register)).or_else(|| immediate(text).map(Value::constant))
+    pub fn operand(&self, text: &str, register: Option<Units>) -> Option<AddressValue> {
+        register.map(|register| self.of(register)).or_else(|| immediate(text).map(AddressValue::constant))
     }
 
     /// Whether an address is counted from the stack pointer, as it was on entry or after the prologue, or is now.
-    pub fn is_in_frame(&self, address: Value) -> bool {
+    pub fn is_in_frame(&self, address: AddressValue) -> bool {
         let stack = Units::STACK_POINTER;
-        address.base == Base::Entry(stack.first as u16)
+        address.base == ValueBase::Entry(stack.first as u16)
             || Some(address.base) == self.frame_pointer && address.offset < 0
             || address.base == self.of(stack).base
             || Some(address.base) == self.realigned

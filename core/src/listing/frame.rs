@@ -2,7 +2,7 @@
 
 use super::Units;
 
-pub struct Frame {
+pub struct FrameConvention {
     /// Lists of the registers that carry arguments, each in the order in which they are handed out.
     pub arguments: &'static [&'static [Units]],
     pub results: &'static [Units],

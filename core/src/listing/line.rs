@@ -16,7 +16,7 @@ pub struct Line<'a> {
 
 /// What a comment such as `16-byte Folded Spill` says.
 #[derive(Clone, Copy)]
-pub struct Mark {
+pub struct SpillComment {
     pub direction: Direction,
     /// Of a scalable vector, the bytes for each unit of its length, if the comment gives them.
     pub bytes: Option<u32>,
@@ -118,7 +118,7 @@ impl<'a> Line<'a> {
     }
 
     /// Reads `8-byte Spill`, `vscale x 16-byte Folded Reload` or `Unknown-size Folded Spill`.
-    pub fn mark(self) -> Option<Mark> {
+    pub fn mark(self) -> Option<SpillComment> {
         let (size, rest) = self.comment.strip_prefix("vscale x ").unwrap_or(self.comment).split_once(' ')?;
         let bytes = if size == "Unknown-size" { None } else { size.strip_suffix("-byte")?.parse().ok() };
         let direction = match rest.trim_start_matches("Folded ").split(' ').next()? {
@@ -126,7 +126,7 @@ impl<'a> Line<'a> {
             "Reload" => Direction::Reload,
             _ => return None,
         };
-        Some(Mark { direction, bytes })
+        Some(SpillComment { direction, bytes })
     }
 }
 

@@ -9,13 +9,13 @@ mod routine;
 mod row;
 mod units;
 
-pub use arithmetic::{Operation, Relation, Sum, Term, Terms, Test};
-pub(crate) use effects::Base;
-pub use effects::{Access, Effects, LaneMove, Value, Values};
-pub use frame::{Frame, Order};
-pub use line::{Direction, Line, Mark, SPILL_AREA, Statement, immediate, starts_section, words};
-pub use routine::{Located, Role, Routine, RoutineBlock, Routines};
-pub(crate) use row::{Disassembled, Layout, Row};
+pub use arithmetic::{CounterOperation, CounterRelation, CounterTerm, CounterTest, Sum, Terms};
+pub(crate) use effects::ValueBase;
+pub use effects::{AddressValue, FrameAccess, LaneMove, LineEffects, RegisterValues};
+pub use frame::{FrameConvention, Order};
+pub use line::{Direction, Line, SPILL_AREA, SpillComment, Statement, immediate, starts_section, words};
+pub use routine::{AccessRole, Located, Routine, RoutineBlock, Routines};
+pub(crate) use row::{Disassembled, DisassemblyRow, RowLayout};
 pub use units::Units;
 pub(crate) use units::{CLASS_SIZE, MAX_CLASSES, PHYSICAL_UNITS};
 
@@ -24,7 +24,7 @@ use crate::flow::Control;
 use crate::mir::{Function, IrFunction, Text};
 
 /// Reads the instructions of one function, given what the registers hold before each.
-pub type Interpreter<'a> = Box<dyn FnMut(Line<'a>, &Values) -> Effects + 'a>;
+pub type Interpreter<'a> = Box<dyn FnMut(Line<'a>, &RegisterValues) -> LineEffects + 'a>;
 
 /// One assembly language.
 pub trait Dialect: Sync {
@@ -86,12 +86,12 @@ pub trait Dialect: Sync {
     }
 
     /// What an instruction does to a loop's counter.
-    fn operation(&self, _statement: &Statement) -> Operation {
-        Operation::default()
+    fn operation(&self, _statement: &Statement) -> CounterOperation {
+        CounterOperation::default()
     }
 
     /// The same for a line of code, in a dialect whose lines are not all statements.
-    fn operation_in(&self, line: &str) -> Operation {
+    fn operation_in(&self, line: &str) -> CounterOperation {
         self.operation(&Statement::new(Line::new(line).code))
     }
 
@@ -113,7 +113,7 @@ pub trait Dialect: Sync {
 
     /// `lanes` is the number of threads that run each instruction together.
     fn interpreter<'a>(&self, _function: &'a Function, _lanes: u32) -> Interpreter<'a> {
-        Box::new(|_, _| Effects::default())
+        Box::new(|_, _| LineEffects::default())
     }
 
     /// Whether an interpreter finds every register that is read or written, so that pressure can be counted.
@@ -132,11 +132,11 @@ pub trait Dialect: Sync {
     }
 
     /// `None` where spills cannot be found without LLVM's comments.
-    fn frame(&self, _triple: &str) -> Option<&'static Frame> {
+    fn frame(&self, _triple: &str) -> Option<&'static FrameConvention> {
         None
     }
 
-    /// How a function's frame is ordered, if its code shows more of that than [`Frame::order`] says.
+    /// How a function's frame is ordered, if its code shows more of that than [`FrameConvention::order`] says.
     fn order(&self, _function: &Function) -> Option<Order> {
         None
     }

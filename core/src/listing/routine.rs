@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Declared, Effects};
+use super::{Declared, LineEffects};
 use crate::mir::{SourceMap, Text};
 
 #[derive(Default)]
@@ -35,18 +35,18 @@ pub struct Routine {
     pub effects: Box<Decoder>,
 }
 
-pub type Decoder = dyn Fn(&[Located]) -> Vec<Effects> + Send + Sync;
+pub type Decoder = dyn Fn(&[Located]) -> Vec<LineEffects> + Send + Sync;
 
 pub struct Located {
     pub code: Text,
     pub line: u32,
     pub address: u64,
-    pub role: Role,
+    pub role: AccessRole,
 }
 
 /// What an instruction's access to the frame is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum AccessRole {
     /// A variable or an argument, or it has no such access.
     Other,
     Spill,
@@ -64,6 +64,6 @@ pub struct RoutineBlock {
 impl Routine {
     /// Its stores and reloads.
     pub fn spill_count(&self) -> usize {
-        self.instructions.iter().filter(|each| each.role != Role::Other).count()
+        self.instructions.iter().filter(|each| each.role != AccessRole::Other).count()
     }
 }

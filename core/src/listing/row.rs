@@ -3,7 +3,7 @@
 use super::Line;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Row<'a> {
+pub(crate) enum DisassemblyRow<'a> {
     /// The code of another object file starts here.
     Part,
     Function(&'a str),
@@ -37,31 +37,35 @@ pub(crate) struct Disassembled<'a> {
 
 /// What the instructions of a disassembly are told by.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Layout {
+pub(crate) enum RowLayout {
     Addressed,
     /// At most the targets of branches have an address, as in perf's browser or after `--no-addresses`.
     Bare,
 }
 
-impl Layout {
+impl RowLayout {
     /// `None` unless a text that starts so is a disassembly, or some lines from one.
     pub fn of(head: &str) -> Option<Self> {
         let (mut addressed, mut bare, mut others) = (0, 0, 0);
         let (mut has_file, mut has_heading) = (false, false);
         for line in head.lines().filter(|line| !line.trim_ascii().is_empty()) {
-            match Row::new(line) {
-                Row::Part => has_file = true,
+            match DisassemblyRow::new(line) {
+                DisassemblyRow::Part => has_file = true,
                 // `grep -n` and ctest number lines too, but do not indent the numbers.
-                Row::Instruction(_) if line.starts_with(' ') || line.find(':').is_none_or(|at| at > 5) => {
+                DisassemblyRow::Instruction(_)
+                    if line.starts_with(' ') || line.find(':').is_none_or(|at| at > 5) =>
+                {
                     addressed += 1
                 }
-                Row::Function(_) => {
+                DisassemblyRow::Function(_) => {
                     has_heading |= !line.starts_with(['_', '"']) && !line.starts_with(['#', ';', '/'])
                 }
-                Row::Other if (has_file || has_heading || line.contains('│')) && bare_row(line).is_some() => {
+                DisassemblyRow::Other
+                    if (has_file || has_heading || line.contains('│')) && bare_row(line).is_some() =>
+                {
                     bare += 1
                 }
-                Row::Other | Row::Instruction(_) => others += 1,
+                DisassemblyRow::Other | DisassemblyRow::Instruction(_) => others += 1,
                 _ => {}
             }
         }
@@ -72,15 +76,15 @@ impl Layout {
             .then_some(Self::Addressed)
     }
 
-    pub fn row(self, line: &str) -> Row<'_> {
-        match Row::new(line) {
-            Row::Other if self == Self::Bare => bare_row(line).unwrap_or(Row::Other),
+    pub fn row(self, line: &str) -> DisassemblyRow<'_> {
+        match DisassemblyRow::new(line) {
+            DisassemblyRow::Other if self == Self::Bare => bare_row(line).unwrap_or(DisassemblyRow::Other),
             row => row,
         }
     }
 }
 
-impl<'a> Row<'a> {
+impl<'a> DisassemblyRow<'a> {
     /// False for a line that cannot start or end a function or a part, where that is quick to see.
     pub fn may_divide(line: &str) -> bool {
         matches!(line.trim_ascii_end().as_bytes().last(), Some(b':' | b'.')) || !line.starts_with([' ', '\t'])
@@ -95,7 +99,7 @@ impl<'a> Row<'a> {
             return row;
         }
         if let Some(instruction) = with_address_in_comment(trimmed) {
-            return Row::Instruction(instruction);
+            return DisassemblyRow::Instruction(instruction);
         }
         if let Some(name) = heading(line) {
             return symbol(name);
@@ -105,26 +109,26 @@ impl<'a> Row<'a> {
             .is_some_and(|(file, _)| file.trim_end().ends_with(':') && !file.contains('"'))
             && !line.starts_with([' ', '\t', '+', '-'])
         {
-            return Row::Part;
+            return DisassemblyRow::Part;
         }
         if trimmed == "End of assembler dump." {
-            return Row::End;
+            return DisassemblyRow::End;
         }
         // objdump prints `...` after a tab in place of zeros.
         if line != "\t..." && matches!(trimmed, "..." | "# ..." | "[...]" | "…") {
-            return Row::Gap;
+            return DisassemblyRow::Gap;
         }
-        source(line).unwrap_or(Row::Other)
+        source(line).unwrap_or(DisassemblyRow::Other)
     }
 }
 
 /// An object for RISC-V keeps its local labels, and `--symbolize-operands` makes some up.
-fn symbol(name: &str) -> Row<'_> {
+fn symbol(name: &str) -> DisassemblyRow<'_> {
     let is_made_up = name.strip_prefix('L').is_some_and(|number| number.parse::<u32>().is_ok());
     if is_made_up || name.starts_with(".L") || name.starts_with("$x") {
-        Row::Label(name)
+        DisassemblyRow::Label(name)
     } else {
-        Row::Function(name)
+        DisassemblyRow::Function(name)
     }
 }
 
@@ -136,7 +140,7 @@ fn hexadecimal(text: &str) -> Option<(u64, &str)> {
 }
 
 /// A line that starts with an address, after a debugger's arrow or in lldb's `a.out[0x1130]`.
-fn addressed(line: &str) -> Option<Row<'_>> {
+fn addressed(line: &str) -> Option<DisassemblyRow<'_>> {
     let line = line.strip_prefix("=>").or(line.strip_prefix("->")).map_or(line, str::trim_ascii_start);
     let is_end = |rest: &str| rest.starts_with([':', ' ', '\t']);
     let (address, rest) = hexadecimal(line).filter(|(_, rest)| is_end(rest)).or_else(|| {
@@ -165,12 +169,14 @@ fn addressed(line: &str) -> Option<Row<'_>> {
     };
     let rest = rest.trim_ascii_start();
     if rest.starts_with("R_") || rest.starts_with(|c: char| c.is_ascii_uppercase()) && rest.contains("_REL") {
-        return Some(Row::Relocation(rest.split_once(['\t', ' ']).map_or("", |(_, symbol)| symbol.trim())));
+        return Some(DisassemblyRow::Relocation(
+            rest.split_once(['\t', ' ']).map_or("", |(_, symbol)| symbol.trim()),
+        ));
     }
     let code = without_trailer(without_bytes(without_arrows(rest)));
     Some(
         instruction(Some(address), code)
-            .map_or(Row::Other, |it| Row::Instruction(Disassembled { within, ..it })),
+            .map_or(DisassemblyRow::Other, |it| DisassemblyRow::Instruction(Disassembled { within, ..it })),
     )
 }
 
@@ -223,7 +229,7 @@ fn without_bytes(mut text: &str) -> &str {
 }
 
 /// perf puts columns of figures, or blanks, ahead of a colon or a bar.
-fn profiled(line: &str) -> Option<Row<'_>> {
+fn profiled(line: &str) -> Option<DisassemblyRow<'_>> {
     let rest = line.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | ' '));
     let figures = &line[..line.len() - rest.len()];
     let share = figures.split(' ').next().and_then(|first| first.parse().ok());
@@ -232,18 +238,20 @@ fn profiled(line: &str) -> Option<Row<'_>> {
     }
     let rest = rest.strip_prefix(':')?.trim_ascii_start();
     if share.is_some() {
-        let Some(Row::Instruction(found)) = addressed(rest) else { return None };
-        return Some(Row::Instruction(Disassembled { share, ..found }));
+        let Some(DisassemblyRow::Instruction(found)) = addressed(rest) else { return None };
+        return Some(DisassemblyRow::Instruction(Disassembled { share, ..found }));
     }
     // Newer releases number the lines that are no instructions.
     let unnumbered = rest.split_once(' ').map_or("", |(_, rest)| rest.trim_ascii_start());
-    let found =
-        [rest, unnumbered].into_iter().filter_map(addressed).find(|row| matches!(row, Row::Function(_)));
-    Some(found.unwrap_or(Row::Other))
+    let found = [rest, unnumbered]
+        .into_iter()
+        .filter_map(addressed)
+        .find(|row| matches!(row, DisassemblyRow::Function(_)));
+    Some(found.unwrap_or(DisassemblyRow::Other))
 }
 
 /// An indented line that may have perf's figures, its bar, an arrow and an offset ahead of the instruction.
-fn bare_row(line: &str) -> Option<Row<'_>> {
+fn bare_row(line: &str) -> Option<DisassemblyRow<'_>> {
     let trimmed = line.strip_prefix([' ', '\t', '│']).or(line.split_once('│').map(|_| line))?.trim_ascii();
     let (figures, rest) = match trimmed.split_once('│') {
         Some(sides) => sides,
@@ -255,8 +263,8 @@ fn bare_row(line: &str) -> Option<Row<'_>> {
     let share = figures.split_ascii_whitespace().next().and_then(|first| first.parse().ok());
     let rest = without_arrows(rest);
     let found = match addressed(rest) {
-        Some(Row::Instruction(found)) => found,
-        Some(Row::Other) | None => instruction(None, without_bytes(rest))?,
+        Some(DisassemblyRow::Instruction(found)) => found,
+        Some(DisassemblyRow::Other) | None => instruction(None, without_bytes(rest))?,
         other => return other,
     };
     // Source may be printed among the instructions.
@@ -266,7 +274,8 @@ fn bare_row(line: &str) -> Option<Row<'_>> {
         || code.ends_with(['{', ','])
         || found.code.contains(';')
         || matches!(code, "else" | "do");
-    (!is_source && parts.is_instruction()).then_some(Row::Instruction(Disassembled { share, ..found }))
+    (!is_source && parts.is_instruction())
+        .then_some(DisassemblyRow::Instruction(Disassembled { share, ..found }))
 }
 
 /// llvm-objdump prints a GPU's instruction first: `s_endpgm // 000000001F00: BF810000`.
@@ -303,13 +312,13 @@ fn heading(line: &str) -> Option<&str> {
 
 /// `/src/k.c:12 (discriminator 1)` from objdump, the same after `; ` from llvm-objdump, `k.c:` and then
 /// `12\tcode` from gdb, and `** 12 code` from lldb.
-fn source(line: &str) -> Option<Row<'_>> {
+fn source(line: &str) -> Option<DisassemblyRow<'_>> {
     let numbered = match line.strip_prefix("** ") {
         Some(rest) => rest.split_ascii_whitespace().next(),
         None => line.split_once('\t').map(|(number, _)| number),
     };
     if let Some(number) = numbered.and_then(|number| number.parse().ok()) {
-        return Some(Row::Source { file: None, line: Some(number) });
+        return Some(DisassemblyRow::Source { file: None, line: Some(number) });
     }
     let line = without_trailer(line.strip_prefix("; ").unwrap_or(line).trim_ascii_end());
     let (file, number) = line.split(" (discriminator").next()?.rsplit_once(':')?;
@@ -318,5 +327,5 @@ fn source(line: &str) -> Option<Row<'_>> {
         return None;
     }
     let line = if number.is_empty() { None } else { Some(number.parse().ok()?) };
-    Some(Row::Source { file: Some(file), line })
+    Some(DisassemblyRow::Source { file: Some(file), line })
 }

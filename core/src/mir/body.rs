@@ -5,7 +5,7 @@ use super::ids::leading_number;
 use super::operand::{byte_set, find_in};
 use super::properties::Section;
 use super::respell::respell;
-use super::scan::{Hints, Parts};
+use super::scan::{Hints, InstructionParts};
 use super::{Block, BlockId, Function, Instruction, InstructionId, LiveIn, Successor, Text, lines, yaml};
 use crate::{Error, Result};
 
@@ -26,7 +26,7 @@ impl Function {
     fn read_usual_spelling(source: Text, first_line: i32, continuations: &[usize]) -> Result<Self> {
         let line = super::user_line(first_line);
         let function = Self { line, source: source.clone(), indent: 2, ..Self::default() };
-        let mut reader = Reader {
+        let mut reader = BodyReader {
             function,
             nodes: Vec::new(),
             origins: Vec::new(),
@@ -49,7 +49,7 @@ impl Function {
     }
 }
 
-struct Reader<'a> {
+struct BodyReader<'a> {
     function: Function,
     nodes: Vec<InstructionNode>,
     origins: Vec<SourceSpan>,
@@ -69,7 +69,7 @@ struct OpenSection<'a> {
     line: u32,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> BodyReader<'a> {
     fn read_document(&mut self, first_line: i32, continuations: &[usize]) -> Result<()> {
         let source: &'a str = self.source;
         let mut open: Option<OpenSection> = None;
@@ -209,7 +209,8 @@ impl<'a> Reader<'a> {
     }
 
     fn read_instruction(&mut self, content: &'a str, line_end: usize) -> Result<()> {
-        let parts = Parts::scan(content).map_err(|(at, message)| self.invalid(&content[at..], message))?;
+        let parts =
+            InstructionParts::scan(content).map_err(|(at, message)| self.invalid(&content[at..], message))?;
         if parts.hints.contains(Hints::IRREGULAR) {
             return Err(self.invalid(content, "cannot read this instruction around its tabs or comments"));
         }

@@ -5,13 +5,13 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::operand::split_first;
-use super::scan::{Hints, Parts};
+use super::scan::{Hints, InstructionParts};
 use super::{FrameIndex, Operand, OperandKind, Operands, Text};
 
 #[derive(Clone, Debug)]
 pub struct Instruction {
     text: Text,
-    parts: Parts,
+    parts: InstructionParts,
 }
 
 impl Instruction {
@@ -19,11 +19,15 @@ impl Instruction {
     pub fn new(text: impl Into<Text>) -> Self {
         let text = text.into();
         let end = text.len() as u32;
-        let parts = Parts::scan(&text).unwrap_or(Parts { memory_start: end, end, ..Parts::default() });
+        let parts = InstructionParts::scan(&text).unwrap_or(InstructionParts {
+            memory_start: end,
+            end,
+            ..InstructionParts::default()
+        });
         Self { text, parts }
     }
 
-    pub(super) fn from_parts(text: Text, parts: Parts) -> Self {
+    pub(super) fn from_parts(text: Text, parts: InstructionParts) -> Self {
         Self { text, parts }
     }
 

@@ -9,7 +9,7 @@ use super::operand::{byte_set, find_in, is_virtual, last_of_token, split_name, s
 use super::respell::explains_number;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Parts {
+pub(super) struct InstructionParts {
     pub definitions_end: u32,
     pub opcode_start: u32,
     pub opcode_length: u16,
@@ -84,7 +84,7 @@ const ANNOTATIONS: [&str; 9] = [
     "deactivation-symbol ",
 ];
 
-impl Parts {
+impl InstructionParts {
     #[inline(always)]
     pub fn opcode_end(&self) -> u32 {
         self.opcode_start + u32::from(self.opcode_length)

@@ -17,10 +17,10 @@ pub struct SourceLine {
 
 /// From each key on, the line of the source. A key is a line of the function's text, or a position.
 #[derive(Clone, Debug, Default)]
-pub struct SourceMap(Vec<Stretch>);
+pub struct SourceMap(Vec<MappedStretch>);
 
 #[derive(Clone, Debug)]
-struct Stretch {
+struct MappedStretch {
     from: u32,
     source: SourceLine,
     /// False where the code belongs to no line, and is shown with the line before it.
@@ -31,7 +31,7 @@ impl SourceMap {
     /// `from` is no earlier than any so far.
     pub fn push(&mut self, from: u32, source: SourceLine) {
         if source.line > 0 {
-            self.0.push(Stretch { from, source, is_own: true });
+            self.0.push(MappedStretch { from, source, is_own: true });
         } else {
             self.push_nothing(from);
         }
@@ -44,7 +44,7 @@ impl SourceMap {
     /// The code from here on belongs to no line.
     pub fn push_nothing(&mut self, from: u32) {
         if let Some(last) = self.0.last().filter(|last| last.is_own) {
-            self.0.push(Stretch { from, source: last.source.clone(), is_own: false });
+            self.0.push(MappedStretch { from, source: last.source.clone(), is_own: false });
         }
     }
 
@@ -76,7 +76,7 @@ impl SourceMap {
         self.0.iter().filter_map(|stretch| stretch.source.file.as_ref())
     }
 
-    fn stretch(&self, key: u32) -> Option<&Stretch> {
+    fn stretch(&self, key: u32) -> Option<&MappedStretch> {
         self.0[..self.0.partition_point(|stretch| stretch.from <= key)].last()
     }
 }

@@ -15,7 +15,7 @@ pub struct Type {
     pub byte_array: Option<i64>,
 }
 
-struct Reader<'a> {
+struct TypeReader<'a> {
     ir: &'a Ir,
     lookups: u32,
 }
@@ -23,7 +23,7 @@ struct Reader<'a> {
 impl Type {
     /// Reads the type that `text` starts with, and gives the rest.
     pub fn read<'a>(text: &'a str, ir: &Ir) -> Option<(Self, &'a str)> {
-        Reader { ir, lookups: 0 }.read(text, 0)
+        TypeReader { ir, lookups: 0 }.read(text, 0)
     }
 
     fn aligned_to_its_size(bytes: i64) -> Option<Self> {
@@ -32,7 +32,7 @@ impl Type {
     }
 }
 
-impl Reader<'_> {
+impl TypeReader<'_> {
     fn read<'a>(&mut self, text: &'a str, depth: u8) -> Option<(Type, &'a str)> {
         let (text, depth) = (text.trim_ascii_start(), Some(depth + 1).filter(|&it| it <= MAX_DEPTH)?);
         if let Some(members) = text.strip_prefix("<{") {

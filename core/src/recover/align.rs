@@ -6,11 +6,11 @@ use std::ops::Range;
 use super::allocation::Allocated;
 use super::attribution::{Replacement, apart, attribute, spill_at};
 use super::blocks;
-use super::matching::{self, Keys, Pair};
+use super::matching::{self, IndexPair, Keys};
 use super::observation::Observation;
 use super::renumbering::Renumbering;
 use crate::mir::{BlockId, FrameIndex, Function, InstructionId, Position, yaml};
-use crate::report::{Analysis, Move, Place, lane_register};
+use crate::report::{Analysis, SlotMove, SlotPlace, lane_register};
 use crate::trace::{self, Cause, Change, Decision, Reason, Rewriter, Trace};
 
 /// The `after` of the result has the blocks, instructions, stack objects and lines of `after`.
@@ -99,7 +99,7 @@ struct Aligner<'a> {
 }
 
 impl Aligner<'_> {
-    fn align_blocks(&mut self, pairs: &[Pair]) {
+    fn align_blocks(&mut self, pairs: &[IndexPair]) {
         let (old, new) = (self.before.function.blocks(), self.after.function.blocks());
         let is_renumbered = pairs.iter().any(|&(from, to)| old[from].id != new[to].id);
         for at in matching::gaps(pairs, old.len(), new.len()).flat_map(|(gone, _, _)| gone) {
@@ -146,7 +146,7 @@ impl Aligner<'_> {
         if names_objects(self.before.function) && !names_objects(self.after.function) {
             // The pass that turns scalar spills into lanes leaves memory alone, and no offset means anything yet.
             let addressed = |analysis: &Analysis| {
-                analysis.slots.spills().any(|(_, each)| matches!(each.place, Place::Object(_)))
+                analysis.slots.spills().any(|(_, each)| matches!(each.place, SlotPlace::Object(_)))
             };
             let laid_out = addressed(self.after) || new.objects().any(|object| object.offset != 0);
             if laid_out {
@@ -160,7 +160,13 @@ impl Aligner<'_> {
         }
     }
 
-    fn align_instructions(&mut self, block: BlockId, pairs: &[Pair], old: Range<usize>, new: Range<usize>) {
+    fn align_instructions(
+        &mut self,
+        block: BlockId,
+        pairs: &[IndexPair],
+        old: Range<usize>,
+        new: Range<usize>,
+    ) {
         let before = self.before;
         let shift = |range: Range<usize>, by: usize| range.start + by..range.end + by;
         for (removed, inserted, pair) in matching::gaps(pairs, old.len(), new.len()) {
@@ -210,7 +216,7 @@ impl Aligner<'_> {
             let part =
                 old.and_then(|(_, old)| each.register?.first.checked_sub(old.register?.first)).unwrap_or(0);
             let slot = old.map_or(own, |(slot, _)| slot);
-            if matches!(each.place, Place::Lanes(_)) && self.placed.insert((slot, part)) {
+            if matches!(each.place, SlotPlace::Lanes(_)) && self.placed.insert((slot, part)) {
                 place(self.after, &each, part).into_iter().for_each(|place| self.rewriter.place(slot, place));
             }
         }
@@ -240,7 +246,7 @@ impl Aligner<'_> {
     }
 
     /// A slot that `after` knows only by its lanes is numbered past those of `before`.
-    fn new_spill_at(&self, position: usize) -> Option<(FrameIndex, Move)> {
+    fn new_spill_at(&self, position: usize) -> Option<(FrameIndex, SlotMove)> {
         let (slot, each) = spill_at(self.after, position)?;
         let taken = if each.slot.is_none() { self.before.function.frame().next_index().0 } else { 0 };
         Some((FrameIndex(slot.0.saturating_add(taken)), each))
@@ -288,11 +294,11 @@ impl Aligner<'_> {
 }
 
 /// Where a move to a lane or a register puts a part of its slot.
-fn place(analysis: &Analysis, each: &Move, part: u32) -> Option<trace::Place> {
+fn place(analysis: &Analysis, each: &SlotMove, part: u32) -> Option<trace::Place> {
     let lanes = analysis.code.lanes;
     let register = |unit| analysis.code.operand_name(unit).into();
     match each.place {
-        Place::Lanes(unit) => {
+        SlotPlace::Lanes(unit) => {
             let lane = (each.offset() / 4) as u32;
             Some(trace::Place::Lane {
                 part,
@@ -301,7 +307,7 @@ fn place(analysis: &Analysis, each: &Move, part: u32) -> Option<trace::Place> {
                 lanes: if lane < lanes { lanes } else { 64 },
             })
         }
-        Place::Register(unit) => Some(trace::Place::Register { part, register: register(unit) }),
-        Place::Object(_) | Place::Memory(..) => None,
+        SlotPlace::Register(unit) => Some(trace::Place::Register { part, register: register(unit) }),
+        SlotPlace::Object(_) | SlotPlace::Memory(..) => None,
     }
 }

@@ -10,7 +10,7 @@ use std::ops::Range;
 use rustc_hash::{FxBuildHasher, FxHashSet, FxHasher};
 
 use super::attribution::spill_at;
-use super::matching::{self, Pair};
+use super::matching::{self, IndexPair};
 use crate::mir::{Instruction, ObjectKind, Operand, OperandKind};
 use crate::report::{Analysis, Direction};
 
@@ -18,7 +18,7 @@ use crate::report::{Analysis, Direction};
 const LOOKAHEAD: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum InstructionRole {
     Fixed,
     /// It has no virtual source, so it may be made again elsewhere.
     Remakable,
@@ -29,16 +29,16 @@ enum Kind {
 pub(super) struct Allocated<'a> {
     sides: [&'a Analysis<'a>; 2],
     /// By side and position: its kind, and a hash of all but its registers.
-    shapes: [Vec<(Kind, u64)>; 2],
+    shapes: [Vec<(InstructionRole, u64)>; 2],
     /// Each virtual register, with where an instruction of the after function has it.
     seen: FxHashSet<(&'a str, u64)>,
     /// By block, the pairs so far, counted from the start of the function.
-    pairs: Vec<Vec<Pair>>,
+    pairs: Vec<Vec<IndexPair>>,
 }
 
 impl<'a> Allocated<'a> {
     /// `None` unless virtual registers were given physical ones or slots between the two.
-    pub fn between(before: &'a Analysis<'a>, after: &'a Analysis<'a>, blocks: &[Pair]) -> Option<Self> {
+    pub fn between(before: &'a Analysis<'a>, after: &'a Analysis<'a>, blocks: &[IndexPair]) -> Option<Self> {
         if !allocates(before, after) {
             return None;
         }
@@ -46,22 +46,26 @@ impl<'a> Allocated<'a> {
         let mut allocated =
             Self { sides, shapes: shapes(sides), seen: FxHashSet::default(), pairs: Vec::new() };
         allocated.pairs.resize(after.code.blocks.len(), Vec::new());
-        allocated.refine(blocks, |own, old, new| own.alike(Kind::Fixed, old, new));
-        allocated.refine(blocks, |own, old, new| own.alike(Kind::Remakable, old, new));
+        allocated.refine(blocks, |own, old, new| own.alike(InstructionRole::Fixed, old, new));
+        allocated.refine(blocks, |own, old, new| own.alike(InstructionRole::Remakable, old, new));
         allocated.refine(blocks, Self::folded);
         allocated.note_registers();
         allocated.refine(blocks, Self::copies);
-        allocated.refine(blocks, |own, old, new| own.alike(Kind::Debug, old, new));
+        allocated.refine(blocks, |own, old, new| own.alike(InstructionRole::Debug, old, new));
         Some(allocated)
     }
 
     /// For a block of the after function. Indices count from the start of either range.
-    pub fn pairs(&self, block: usize, old: usize, new: usize) -> Vec<Pair> {
+    pub fn pairs(&self, block: usize, old: usize, new: usize) -> Vec<IndexPair> {
         self.pairs[block].iter().map(|&(from, to)| (from - old, to - new)).collect()
     }
 
     /// Adds what `find` pairs in each stretch that has no pairs yet.
-    fn refine(&mut self, blocks: &[Pair], find: impl Fn(&Self, Range<usize>, Range<usize>) -> Vec<Pair>) {
+    fn refine(
+        &mut self,
+        blocks: &[IndexPair],
+        find: impl Fn(&Self, Range<usize>, Range<usize>) -> Vec<IndexPair>,
+    ) {
         for &(from, to) in blocks {
             let (old, new) = (&self.sides[0].code.blocks[from], &self.sides[1].code.blocks[to]);
             let (mut refined, mut next) = (Vec::new(), (old.start, new.start));
@@ -77,7 +81,7 @@ impl<'a> Allocated<'a> {
         }
     }
 
-    fn alike(&self, kind: Kind, old: Range<usize>, new: Range<usize>) -> Vec<Pair> {
+    fn alike(&self, kind: InstructionRole, old: Range<usize>, new: Range<usize>) -> Vec<IndexPair> {
         let of_kind = |side: usize, range: Range<usize>| -> (Vec<usize>, Vec<u64>) {
             let shapes = range.map(|at| (at, self.shapes[side][at]));
             shapes.filter(|(_, shape)| shape.0 == kind).map(|(at, shape)| (at, shape.1)).unzip()
@@ -90,10 +94,10 @@ impl<'a> Allocated<'a> {
     }
 
     /// An instruction that went, and one that reads or writes a slot in place of a register.
-    fn folded(&self, old: Range<usize>, new: Range<usize>) -> Vec<Pair> {
+    fn folded(&self, old: Range<usize>, new: Range<usize>) -> Vec<IndexPair> {
         in_order(old, new, |from, to| {
             let opcodes = [self.instruction(0, from).opcode(), self.instruction(1, to).opcode()];
-            matches!(self.shapes[0][from].0, Kind::Fixed | Kind::Remakable)
+            matches!(self.shapes[0][from].0, InstructionRole::Fixed | InstructionRole::Remakable)
                 && opcodes[0].get(..3) == opcodes[1].get(..3)
                 && spill_at(self.sides[1], to).is_some_and(|(_, access)| access.register.is_none())
         })
@@ -113,10 +117,10 @@ impl<'a> Allocated<'a> {
     }
 
     /// A copy stays one, or becomes the store or the reload of the physical register that it names.
-    fn copies(&self, old: Range<usize>, new: Range<usize>) -> Vec<Pair> {
+    fn copies(&self, old: Range<usize>, new: Range<usize>) -> Vec<IndexPair> {
         in_order(old, new, |from, to| {
             let (old, new) = (self.instruction(0, from), self.instruction(1, to));
-            let (Kind::Copy, Some(result), Some(source)) =
+            let (InstructionRole::Copy, Some(result), Some(source)) =
                 (self.shapes[0][from].0, old.operand(0), old.operand(1))
             else {
                 return false;
@@ -129,7 +133,7 @@ impl<'a> Allocated<'a> {
             let is_fixed = |operand: &Operand| operand.physical().is_some();
             let (result_fits, source_fits) = (fits(&result, 0), fits(&source, 1));
             // A value that only copies name has not been seen anywhere.
-            self.shapes[1][to].0 == Kind::Copy
+            self.shapes[1][to].0 == InstructionRole::Copy
                 && (result_fits || source_fits)
                 && (result_fits || !is_fixed(&result) && !self.was_seen(&result))
                 && (source_fits || !is_fixed(&source) && !self.was_seen(&source))
@@ -188,13 +192,13 @@ fn allocates(before: &Analysis, after: &Analysis) -> bool {
     is_rewritten || old.1 > 0 && has_own_slot(after, before) && !has_own_slot(before, after)
 }
 
-fn shapes(sides: [&Analysis; 2]) -> [Vec<(Kind, u64)>; 2] {
+fn shapes(sides: [&Analysis; 2]) -> [Vec<(InstructionRole, u64)>; 2] {
     let mut remakable = FxHashSet::default();
     let mut shapes = sides.map(|side| {
         let shapes = side.function.instructions().map(|(_, instruction)| match instruction.opcode() {
-            _ if instruction.is_debug() => (Kind::Debug, shape(instruction)),
-            opcode if opcode.ends_with("COPY") || opcode == "KILL" => (Kind::Copy, 0),
-            _ => (Kind::Fixed, shape(instruction)),
+            _ if instruction.is_debug() => (InstructionRole::Debug, shape(instruction)),
+            opcode if opcode.ends_with("COPY") || opcode == "KILL" => (InstructionRole::Copy, 0),
+            _ => (InstructionRole::Fixed, shape(instruction)),
         });
         shapes.collect::<Vec<_>>()
     });
@@ -205,8 +209,8 @@ fn shapes(sides: [&Analysis; 2]) -> [Vec<(Kind, u64)>; 2] {
         }
     }
     for (kind, shape) in shapes.iter_mut().flatten() {
-        if *kind == Kind::Fixed && remakable.contains(shape) {
-            *kind = Kind::Remakable;
+        if *kind == InstructionRole::Fixed && remakable.contains(shape) {
+            *kind = InstructionRole::Remakable;
         }
     }
     shapes
@@ -224,7 +228,7 @@ fn shape(instruction: &Instruction) -> u64 {
 }
 
 /// Gives each of `old` the first of `new` that fits and follows the last one taken.
-fn in_order(old: Range<usize>, mut new: Range<usize>, fits: impl Fn(usize, usize) -> bool) -> Vec<Pair> {
+fn in_order(old: Range<usize>, mut new: Range<usize>, fits: impl Fn(usize, usize) -> bool) -> Vec<IndexPair> {
     let mut pairs = Vec::new();
     for from in old {
         if let Some(to) = new.clone().take(LOOKAHEAD).find(|&to| fits(from, to)) {

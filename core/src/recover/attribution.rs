@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::mir::FrameIndex;
-use crate::report::{Analysis, Move, Place, within};
+use crate::report::{Analysis, SlotMove, SlotPlace, within};
 
 /// How far down the removed spills an inserted access looks for the one it came from.
 const LOOKAHEAD: usize = 64;
@@ -29,7 +29,7 @@ pub(super) fn attribute(
     for position in inserted {
         waiting.push(position);
         let Some((_, new)) = spill_at(after, position) else { continue };
-        let route = usize::from(matches!(new.place, Place::Lanes(_)));
+        let route = usize::from(matches!(new.place, SlotPlace::Lanes(_)));
         let stands_for = |&at: &usize| {
             spill_at(before, at).is_some_and(|(_, old)| {
                 // VCC is spilled too, and is in no class.
@@ -76,7 +76,7 @@ pub(super) fn apart(removed: Range<usize>, inserted: Range<usize>) -> Vec<Replac
 }
 
 /// The first store or reload of the instruction at a position, and its slot.
-pub(super) fn spill_at(analysis: &Analysis, position: usize) -> Option<(FrameIndex, Move)> {
+pub(super) fn spill_at(analysis: &Analysis, position: usize) -> Option<(FrameIndex, SlotMove)> {
     let moves = within(&analysis.slots.moves, position..position + 1, |(_, each)| each.position());
     moves.iter().find(|(_, each)| each.is_spill).map(|&(slot, each)| (analysis.slots.slots[slot].index, each))
 }

@@ -10,7 +10,7 @@ use super::renumbering::Renumbering;
 use crate::mir::{FrameIndex, Function, Instruction};
 
 /// An index into what came before, and one into what came after.
-pub(super) type Pair = (usize, usize);
+pub(super) type IndexPair = (usize, usize);
 
 /// By position, hashes of a function's instructions.
 pub(super) struct Keys {
@@ -29,7 +29,7 @@ impl Keys {
 
     /// Pairs instructions that agree in their explicit operands, and then, between those, in their opcode.
     /// Indices count from the start of either range.
-    pub fn pair(&self, old: Range<usize>, after: &Self, new: Range<usize>) -> Vec<Pair> {
+    pub fn pair(&self, old: Range<usize>, after: &Self, new: Range<usize>) -> Vec<IndexPair> {
         let exact = common(&self.exact[old.clone()], &after.exact[new.clone()]);
         fill_gaps(&exact, &self.opcodes[old], &after.opcodes[new])
     }
@@ -41,22 +41,23 @@ impl Keys {
 
     /// One for each pair, and another if its operands agree.
     pub fn likeness(&self, old: Range<usize>, after: &Self, new: Range<usize>) -> usize {
-        let score = |(a, b): Pair| 1 + usize::from(self.exact[old.start + a] == after.exact[new.start + b]);
+        let score =
+            |(a, b): IndexPair| 1 + usize::from(self.exact[old.start + a] == after.exact[new.start + b]);
         self.pair(old.clone(), after, new.clone()).into_iter().map(score).sum()
     }
 }
 
 /// A long common subsequence, with both indices rising.
-pub(super) fn common(before: &[u64], after: &[u64]) -> Vec<Pair> {
+pub(super) fn common(before: &[u64], after: &[u64]) -> Vec<IndexPair> {
     common_by(Algorithm::Histogram, before, after)
 }
 
 /// The longest, near enough, for sequences that have few kinds of item and differ little.
-pub(super) fn longest_common(before: &[u64], after: &[u64]) -> Vec<Pair> {
+pub(super) fn longest_common(before: &[u64], after: &[u64]) -> Vec<IndexPair> {
     common_by(Algorithm::Myers, before, after)
 }
 
-fn common_by(algorithm: Algorithm, before: &[u64], after: &[u64]) -> Vec<Pair> {
+fn common_by(algorithm: Algorithm, before: &[u64], after: &[u64]) -> Vec<IndexPair> {
     if before == after {
         return (0..before.len()).map(|at| (at, at)).collect();
     } else if before.is_empty() || after.is_empty() {
@@ -82,7 +83,7 @@ fn common_by(algorithm: Algorithm, before: &[u64], after: &[u64]) -> Vec<Pair> {
 }
 
 /// Adds what is common to the stretches between `pairs`.
-pub(super) fn fill_gaps(pairs: &[Pair], before: &[u64], after: &[u64]) -> Vec<Pair> {
+pub(super) fn fill_gaps(pairs: &[IndexPair], before: &[u64], after: &[u64]) -> Vec<IndexPair> {
     let mut filled = Vec::with_capacity(pairs.len());
     for (old, new, pair) in gaps(pairs, before.len(), after.len()) {
         let found = common(&before[old.clone()], &after[new.clone()]);
@@ -93,10 +94,10 @@ pub(super) fn fill_gaps(pairs: &[Pair], before: &[u64], after: &[u64]) -> Vec<Pa
 
 /// What lies unpaired on either side ahead of each pair, and after the last.
 pub(super) fn gaps(
-    pairs: &[Pair],
+    pairs: &[IndexPair],
     before: usize,
     after: usize,
-) -> impl Iterator<Item = (Range<usize>, Range<usize>, Option<Pair>)> {
+) -> impl Iterator<Item = (Range<usize>, Range<usize>, Option<IndexPair>)> {
     let mut next = (0, 0);
     pairs.iter().copied().map(Some).chain([None]).map(move |pair| {
         let (old, new) = pair.unwrap_or((before, after));

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::matching::{self, Pair};
+use super::matching::{self, IndexPair};
 use crate::mir::{FrameIndex, Function, Instruction};
 
 /// The position that a dump gives each instruction, as in `840B`.
@@ -28,7 +28,7 @@ impl Renumbering {
         if old_users.is_empty() || new_users.is_empty() {
             return None;
         }
-        let does_the_same = |&(from, to): &Pair| old[from].opcode() == new[to].opcode();
+        let does_the_same = |&(from, to): &IndexPair| old[from].opcode() == new[to].opcode();
         let certain = match positions {
             Some(positions) => by_position(&positions, &old_users, &new_users),
             None if old_users.len() == new_users.len() => {
@@ -36,7 +36,7 @@ impl Renumbering {
             }
             None => None,
         };
-        let slots = |&(from, to): &Pair| old[from].frame_index().zip(new[to].frame_index());
+        let slots = |&(from, to): &IndexPair| old[from].frame_index().zip(new[to].frame_index());
         if let Some(pairs) = certain.filter(|pairs| pairs.iter().all(does_the_same)) {
             let found = Self::most_often(pairs.iter().filter_map(slots));
             return pairs.iter().filter_map(slots).all(|(old, new)| found.of(old) == new).then_some(found);
@@ -79,7 +79,7 @@ fn by_position(
     (old, new): &(Positions, Positions),
     old_users: &[usize],
     new_users: &[usize],
-) -> Option<Vec<Pair>> {
+) -> Option<Vec<IndexPair>> {
     let old_at: FxHashMap<u32, usize> = old_users.iter().filter_map(|&at| Some((old[at]?, at))).collect();
     new_users.iter().map(|&at| Some((*old_at.get(&new[at]?)?, at))).collect()
 }

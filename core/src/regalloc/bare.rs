@@ -4,8 +4,8 @@ use super::code::{SOME_SLOT, copy_operands};
 use super::rounds::{AllocatorInput, Assign, Attempt, Round};
 use super::steps::{Recorder, StepEvent};
 use super::{
-    Constraint, Interference, Interval, Liveness, SourcePoint, SpillCost, StatementKind, StatementOperand,
-    StatementOperands, Term, VariableId, WorkingCode, WorkingStatement, constraints,
+    Interference, Interval, Liveness, OperandConstraint, SourcePoint, SpillCost, StatementKind,
+    StatementOperand, StatementOperands, Term, VariableId, WorkingCode, WorkingStatement, constraints,
 };
 use crate::Result;
 
@@ -66,7 +66,7 @@ impl BareProblem {
             code.statements.push(statement(StatementKind::Copy, copy_operands(to, Term::Value(from)), line));
         }
         let writes =
-            code.values().map(|value| StatementOperand::Write(value, Constraint::Anywhere)).collect();
+            code.values().map(|value| StatementOperand::Write(value, OperandConstraint::Anywhere)).collect();
         let line = code.statements.last().map_or(1, |last| last.line);
         if self.moves.is_empty() {
             code.statements.pop();

@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use arcstr::ArcStr;
 
 use super::costs::{SpillCost, cheapest, spill_costs};
-use super::rounds::{AllocatorInput, Attempt, Move, Round};
+use super::rounds::{AllocatorInput, Attempt, MoveEdge, Round};
 use super::steps::{MoveObstacle, Recorder, StepEvent};
 use super::{Interference, Term, VariableId, VariableSet, constraints};
 
@@ -67,7 +67,7 @@ pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &m
 }
 
 /// The copies, and those that a two-address instruction or a fixed register would need.
-fn moves(input: &AllocatorInput, attempt: &Attempt) -> Vec<Move> {
+fn moves(input: &AllocatorInput, attempt: &Attempt) -> Vec<MoveEdge> {
     let (code, mut moves) = (attempt.code, Vec::new());
     for (index, statement) in code.statements.iter().enumerate() {
         let copy = match statement.as_copy() {
@@ -83,7 +83,7 @@ fn moves(input: &AllocatorInput, attempt: &Attempt) -> Vec<Move> {
                 && is_node(from)
                 && code.variable(to).class == code.variable(from).class
             {
-                moves.push(Move { to, from, statement: index });
+                moves.push(MoveEdge { to, from, statement: index });
             }
         }
     }
@@ -102,7 +102,7 @@ struct Coalescing<'a, 'b, 'c> {
     costs: Vec<SpillCost>,
     /// The node that each value was merged into, or itself.
     parents: Vec<VariableId>,
-    moves: &'a [Move],
+    moves: &'a [MoveEdge],
     states: Vec<MoveState>,
     moves_of: Vec<Vec<usize>>,
     waiting: VecDeque<usize>,

@@ -7,8 +7,8 @@ use arcstr::ArcStr;
 use smallvec::{SmallVec, smallvec};
 
 use super::{
-    Constraint, LabelId, OperandView, StatementKind, StatementOperand, StatementOperands, Term, ValueClass,
-    Variable, VariableId, VariableSet,
+    LabelId, OperandConstraint, OperandView, StatementKind, StatementOperand, StatementOperands, Term,
+    ValueClass, Variable, VariableId, VariableSet,
 };
 use crate::mir::FrameIndex;
 
@@ -189,7 +189,7 @@ impl WorkingStatement {
     pub fn tie(&self) -> Option<(VariableId, VariableId)> {
         match self.operands[..] {
             [
-                StatementOperand::Write(to, Constraint::Tied),
+                StatementOperand::Write(to, OperandConstraint::Tied),
                 StatementOperand::Read(Term::Value(from), _),
                 ..,
             ] => Some((to, from)),
@@ -200,8 +200,8 @@ impl WorkingStatement {
     /// The operands that the instruction wants in one register, and that register's number.
     pub(super) fn fixed_operands(&self) -> impl Iterator<Item = (VariableId, u8)> {
         self.operands.iter().filter_map(|operand| match *operand {
-            StatementOperand::Read(Term::Value(value), Constraint::WorksIn(number))
-            | StatementOperand::Write(value, Constraint::WorksIn(number)) => Some((value, number)),
+            StatementOperand::Read(Term::Value(value), OperandConstraint::WorksIn(number))
+            | StatementOperand::Write(value, OperandConstraint::WorksIn(number)) => Some((value, number)),
             _ => None,
         })
     }
@@ -209,7 +209,9 @@ impl WorkingStatement {
     /// The values that are fetched, which those that are only kept alive are not.
     pub fn fetches(&self) -> impl Iterator<Item = VariableId> {
         self.operands.iter().filter_map(|operand| match operand {
-            StatementOperand::Read(term, constraint) if *constraint != Constraint::Kept => term.value(),
+            StatementOperand::Read(term, constraint) if *constraint != OperandConstraint::Kept => {
+                term.value()
+            }
             _ => None,
         })
     }
@@ -240,8 +242,8 @@ impl Clone for WorkingStatement {
 
 pub(super) fn copy_operands(to: VariableId, from: Term) -> StatementOperands {
     smallvec![
-        StatementOperand::Write(to, Constraint::Anywhere),
-        StatementOperand::Read(from, Constraint::Anywhere)
+        StatementOperand::Write(to, OperandConstraint::Anywhere),
+        StatementOperand::Read(from, OperandConstraint::Anywhere)
     ]
 }
 

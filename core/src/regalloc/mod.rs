@@ -38,8 +38,8 @@ use self::nest::LoopNest;
 pub use self::nest::MAX_LOOP_DEPTH;
 use self::next_use::Distances;
 pub use self::operand_view::{
-    Constraint, LabelId, OperandView, StatementKind, StatementOperand, StatementOperands, Term, ValueClass,
-    ValueKind, Variable, VariableId, VariableSet,
+    LabelId, OperandConstraint, OperandView, StatementKind, StatementOperand, StatementOperands, Term,
+    ValueClass, ValueKind, Variable, VariableId, VariableSet,
 };
 pub use self::registers::{Offers, RegisterFile};
 use self::rounds::AllocatorInput;

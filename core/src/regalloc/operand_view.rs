@@ -45,13 +45,13 @@ pub type StatementOperands = SmallVec<[StatementOperand; 3]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StatementOperand {
-    Read(Term, Constraint),
-    Write(VariableId, Constraint),
+    Read(Term, OperandConstraint),
+    Write(VariableId, OperandConstraint),
 }
 
 /// Where a variable has to be while a statement reads or writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Constraint {
+pub enum OperandConstraint {
     Register,
     /// The result of a two-address instruction: any register, but that of the first read saves a copy.
     Tied,
@@ -147,7 +147,7 @@ impl ValueKind {
     }
 }
 
-impl Constraint {
+impl OperandConstraint {
     pub fn needs_register(self) -> bool {
         matches!(self, Self::Register | Self::Tied | Self::WorksIn(_))
     }

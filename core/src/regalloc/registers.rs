@@ -4,7 +4,8 @@ use arcstr::ArcStr;
 
 use super::steps::{IdAndName, NamedRegister};
 use super::{
-    Constraint, OfferedRegister, StatementKind, StatementOperand, ValueClass, WorkingCode, WorkingStatement,
+    OfferedRegister, OperandConstraint, StatementKind, StatementOperand, ValueClass, WorkingCode,
+    WorkingStatement,
 };
 use crate::{Error, Result};
 
@@ -176,7 +177,9 @@ pub(super) fn hints(code: &WorkingCode, offers: &Offers) -> Vec<Option<u8>> {
         hints[value] = hints[value].or(index(number));
     }
     for operand in &code.statements[0].operands {
-        let StatementOperand::Write(value, Constraint::ArrivesIn(position)) = *operand else { continue };
+        let StatementOperand::Write(value, OperandConstraint::ArrivesIn(position)) = *operand else {
+            continue;
+        };
         let class = code.variable(value).class;
         let arrival = match offers.of(class).arguments {
             Some(numbers) => numbers.get(usize::from(position)).and_then(|&number| index(number)),

@@ -25,7 +25,7 @@ pub struct Round {
     pub(crate) costs: Vec<SpillCost>,
     pub(crate) graph: Interference,
     /// Pairs of nodes that would save a copy by sharing a register.
-    pub(crate) moves: Vec<Move>,
+    pub(crate) moves: Vec<MoveEdge>,
     /// SSA only. By value, the variable that it is a version of.
     pub(crate) originals: Vec<VariableId>,
     pub(crate) phis: Vec<Phi>,
@@ -34,7 +34,7 @@ pub struct Round {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Move {
+pub(crate) struct MoveEdge {
     pub to: VariableId,
     pub from: VariableId,
     pub statement: usize,

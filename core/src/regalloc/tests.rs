@@ -9,7 +9,7 @@ use super::*;
 struct BareFunction(Vec<Variable>, Vec<ArcStr>, Vec<BareStatement>);
 
 /// Its kind, what it writes, and what it reads under which constraint.
-type BareStatement = (StatementKind, Vec<u32>, Vec<(u32, Constraint)>);
+type BareStatement = (StatementKind, Vec<u32>, Vec<(u32, OperandConstraint)>);
 
 impl OperandView for BareFunction {
     fn variables(&self) -> &[Variable] {
@@ -35,8 +35,9 @@ impl OperandView for BareFunction {
     fn operands(&self, statement: usize) -> StatementOperands {
         let (_, writes, reads) = &self.2[statement];
         let read = |&(value, constraint)| StatementOperand::Read(Term::Value(VariableId(value)), constraint);
-        let writes =
-            writes.iter().map(|&value| StatementOperand::Write(VariableId(value), Constraint::Register));
+        let writes = writes
+            .iter()
+            .map(|&value| StatementOperand::Write(VariableId(value), OperandConstraint::Register));
         writes.chain(reads.iter().map(read)).collect()
     }
 }
@@ -50,7 +51,11 @@ fn bare(count: u32) -> BareFunction {
 #[test]
 fn only_an_operand_that_needs_a_register_takes_one() {
     let mut function = bare(3);
-    let reads = vec![(0, Constraint::Anywhere), (1, Constraint::Register), (2, Constraint::Anywhere)];
+    let reads = vec![
+        (0, OperandConstraint::Anywhere),
+        (1, OperandConstraint::Register),
+        (2, OperandConstraint::Anywhere),
+    ];
     function.2.extend([(Plain, vec![], reads), (Return, vec![], vec![])]);
     let file = RegisterFile { volatile: &[0], ..RegisterFile::NONE };
     for algorithm in Algorithm::ALL {
@@ -77,7 +82,7 @@ fn tangle(seed: u32) -> BareFunction {
     let pick = |salt: u32, count: u32| (seed + salt).pow(2) % 1009 % count;
     for line in 0..72 {
         let [to, left, right] =
-            [0, 1, 2].map(|operand| (pick(3 * line + operand, 150), Constraint::Register));
+            [0, 1, 2].map(|operand| (pick(3 * line + operand, 150), OperandConstraint::Register));
         function.2.push(match line % 6 {
             0 => (StatementKind::Label(LabelId(line / 6)), vec![], vec![]),
             5 => (Branch(LabelId(pick(line, 12))), vec![], vec![left]),

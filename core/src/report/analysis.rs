@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::code::{Code, Move, take_before};
+use super::code::{ReportCode, SlotMove, take_before};
 use super::cost::Frequencies;
 use super::data::{Access, BlockCost, Report, Site, SlotCost, Storage, Summary};
 use super::lifetimes::Lifetimes;
@@ -12,13 +12,13 @@ use super::{
     Basis, Coverage, Known, Limit, Occupancy, Processor, Resources, Runs, Steps, Unit, oddities, pressure,
 };
 use crate::flow::{Dominators, Loops};
-use crate::listing::{Dialect, Direction, Operation, StatedResources};
+use crate::listing::{CounterOperation, Dialect, Direction, StatedResources};
 use crate::mir::{Function, InstructionId, Ir, SourceLine, SourceMap, debug};
 use crate::trace::Trace;
 
 pub(crate) struct Analysis<'a> {
     pub function: &'a Function,
-    pub code: Arc<Code>,
+    pub code: Arc<ReportCode>,
     pub slots: Arc<Slots>,
     pub(super) dominators: Dominators,
     pub(super) loops: Loops,
@@ -39,7 +39,7 @@ pub(crate) struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(function: &'a Function, code: Arc<Code>, slots: Arc<Slots>) -> Self {
+    pub fn new(function: &'a Function, code: Arc<ReportCode>, slots: Arc<Slots>) -> Self {
         let dominators = Dominators::compute(&code.graph);
         let loops = Loops::of_every_cycle(&code.graph, &dominators);
         let mut ids = Vec::with_capacity(code.len());
@@ -65,7 +65,7 @@ impl<'a> Analysis<'a> {
 
     /// `trace`, whose `after` is `function`, tells which slot a lowered instruction belongs to.
     pub fn of_mir(function: &'a Function, processor: &dyn Processor, trace: Option<&Trace>) -> Self {
-        let mut code = Code::from_mir(function, processor, trace);
+        let mut code = ReportCode::from_mir(function, processor, trace);
         let slots = Slots::find(function, &mut code);
         code.coverage = Coverage::of_mir(function, !slots.slots.is_empty());
         let mut analysis = Self::new(function, Arc::new(code), Arc::new(slots));
@@ -192,7 +192,9 @@ impl<'a> Analysis<'a> {
         let mut slots = self.slot_costs(&lifetimes);
         let pressure = pressure::pressure(self, &slots, &self.limits);
         let oddities = oddities::oddities(self, &slots, &lifetimes);
-        slots.sort_by(|a, b| a.staging.cmp(&b.staging).then(b.weighted_cost.total_cmp(&a.weighted_cost)));
+        // What the user can change comes first: a callee save is not one of their values.
+        let kind = |slot: &SlotCost| (slot.staging, slot.callee_saved);
+        slots.sort_by(|a, b| kind(a).cmp(&kind(b)).then(b.weighted_cost.total_cmp(&a.weighted_cost)));
         let blocks = self.blocks();
         let mut summary = self.totals(&blocks);
         let steps = self.steps.clone().and_then(|steps| steps.against(&pressure, &slots, &mut summary));
@@ -269,12 +271,12 @@ impl<'a> Analysis<'a> {
     }
 
     /// What the instruction at a position does to a loop's counter.
-    pub(super) fn operation(&self, position: usize) -> Operation {
+    pub(super) fn operation(&self, position: usize) -> CounterOperation {
         let instruction = &self.function[self.ids[position]];
         match (self.dialect, self.code.budget) {
             (Some(dialect), _) => dialect.operation_in(instruction.text()),
             (None, Some(budget)) => budget.operation(instruction),
-            (None, None) => Operation::default(),
+            (None, None) => CounterOperation::default(),
         }
     }
 
@@ -324,7 +326,7 @@ impl<'a> Analysis<'a> {
         let slots = self.slots.slots.iter().zip(moves).zip(&lifetimes.ranges);
         let costs = slots.map(|((slot, moves), lifetime)| {
             let count = |direction| moves.iter().filter(|each| each.direction == direction).count() as u32;
-            let access = |each: &&Move| Access {
+            let access = |each: &&SlotMove| Access {
                 direction: each.direction,
                 bytes: each.bytes,
                 weight: slot.storage.weight(),
@@ -336,7 +338,7 @@ impl<'a> Analysis<'a> {
             let cost: f64 = accesses.iter().map(|access| access.frequency).sum();
             let object = self.function.frame().get(slot.index);
             let in_prologue =
-                |each: &&Move| self.function[self.ids[each.position()]].flags().contains("frame-setup");
+                |each: &&SlotMove| self.function[self.ids[each.position()]].flags().contains("frame-setup");
             SlotCost {
                 index: slot.index,
                 home: slot.home(self),
@@ -367,7 +369,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// Whether a register is stored once as the caller left it, and comes back only to be returned.
-    fn keeps_for_caller(&self, moves: &[&Move], first_write: &[usize]) -> bool {
+    fn keeps_for_caller(&self, moves: &[&SlotMove], first_write: &[usize]) -> bool {
         let code = &self.code;
         let mut stores = moves.iter().filter(|each| each.direction == Direction::Store);
         let (Some(store), None) = (stores.next(), stores.next()) else { return false };
@@ -376,7 +378,7 @@ impl<'a> Analysis<'a> {
         else {
             return false;
         };
-        let restores = |each: &&Move| {
+        let restores = |each: &&SlotMove| {
             let block = code.block_at(each.position());
             // The return itself may read the register, as it does the return address.
             let rest = each.position() + 1..(code.blocks[block].end - 1).max(each.position() + 1);

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Known, RegisterFile, Steps};
+use super::{Known, PressureRegisters, Steps};
 use crate::flow::Graph;
-use crate::listing::{Direction, MAX_CLASSES, Operation, StatedResources, Units};
+use crate::listing::{CounterOperation, Direction, MAX_CLASSES, StatedResources, Units};
 use crate::mir::{Function, Instruction, Ir, Operand, OperandKind, StackObject};
 
 /// The processor that a function is compiled for, with its settings.
@@ -37,7 +37,7 @@ pub trait Processor {
 
 /// What holds for all the processors of a target.
 pub trait RegisterLimits: Sync {
-    fn registers(&self) -> &'static RegisterFile;
+    fn registers(&self) -> &'static PressureRegisters;
 
     /// The first register and the number of registers that a sub-register index selects.
     fn sub_register(&self, _name: &str) -> Option<(u32, u32)> {
@@ -69,8 +69,8 @@ pub trait RegisterLimits: Sync {
     }
 
     /// What an instruction does to a loop's counter.
-    fn operation(&self, _instruction: &Instruction) -> Operation {
-        Operation::default()
+    fn operation(&self, _instruction: &Instruction) -> CounterOperation {
+        CounterOperation::default()
     }
 
     /// Whether an instruction of the target's own copies one whole register.

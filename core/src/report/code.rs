@@ -12,10 +12,10 @@ use super::coverage::Coverage;
 use super::values::Binding;
 use crate::flow::Graph;
 use crate::isa::RegClass;
-use crate::listing::{Base, CLASS_SIZE, Direction, PHYSICAL_UNITS, Units};
+use crate::listing::{CLASS_SIZE, Direction, PHYSICAL_UNITS, Units, ValueBase};
 use crate::mir::{FrameIndex, Function};
 
-pub(crate) struct Code {
+pub(crate) struct ReportCode {
     pub budget: Option<&'static dyn RegisterLimits>,
     pub graph: Graph,
     /// The positions in each block.
@@ -26,7 +26,7 @@ pub(crate) struct Code {
     /// The inputs of PHIs, each with the block that it comes from.
     pub reads_at_end: Vec<(usize, Units)>,
     /// In order of position, until [`Slots::find`](super::Slots::find) takes them.
-    pub moves: Vec<Move>,
+    pub moves: Vec<SlotMove>,
     /// Whole-register copies, in order of position: where, to, from.
     pub copies: Vec<(usize, Units, Units)>,
     /// Calls and changes of the execution mask, after which no register is taken to hold what it did.
@@ -58,7 +58,7 @@ pub(crate) struct Code {
     /// Its size.
     pub array_bytes: Known<u32>,
     /// By its start, the end of each slot that no one access covers.
-    pub slot_ends: FxHashMap<(Place, i64), i64>,
+    pub slot_ends: FxHashMap<(SlotPlace, i64), i64>,
     pub coverage: Coverage,
 }
 
@@ -84,10 +84,10 @@ pub(crate) struct Array {
 
 /// A value going to its slot or coming back.
 #[derive(Clone, Copy)]
-pub(crate) struct Move {
+pub(crate) struct SlotMove {
     position: u32,
     pub direction: Direction,
-    pub place: Place,
+    pub place: SlotPlace,
     offset: i32,
     pub bytes: u32,
     /// The register stored or loaded, unless the access is folded into another operation.
@@ -103,9 +103,9 @@ pub(crate) struct Move {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Place {
+pub(crate) enum SlotPlace {
     Object(FrameIndex),
-    Memory(Base, Scale),
+    Memory(ValueBase, Scale),
     /// The lanes of the vector register with this unit.
     Lanes(u32),
     Register(u32),
@@ -129,12 +129,12 @@ impl Touch {
     }
 }
 
-impl Move {
+impl SlotMove {
     /// A spill whose slot has no number yet.
     pub fn spill(
         position: usize,
         direction: Direction,
-        place: Place,
+        place: SlotPlace,
         offset: i64,
         bytes: u32,
         register: Option<Units>,
@@ -176,7 +176,7 @@ impl Move {
     }
 }
 
-impl Code {
+impl ReportCode {
     pub fn new(function: &Function, processor: &dyn Processor) -> Self {
         let budget = processor.budget();
         let mut end = 0;

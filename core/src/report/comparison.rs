@@ -6,7 +6,7 @@ use super::data::Summary;
 use super::known::Known;
 use super::loop_changes::{LoopChange, Pairing};
 use super::values::VariableChange;
-use super::{Cell, LoopCost, Unit};
+use super::{LoopCost, TableCell, Unit};
 
 /// A smaller change in cost is rounded away wherever it is shown.
 const LEAST_CHANGE: f64 = 0.005;
@@ -61,7 +61,7 @@ impl Comparison {
         let (Some(old), Some(new)) = (&self.before, &self.after) else {
             return format!("Only the {} build has it.", if self.before.is_some() { "old" } else { "new" });
         };
-        let [from, to] = [old, new].map(|summary| Cell::from(summary.weighted_cost()));
+        let [from, to] = [old, new].map(|summary| TableCell::from(summary.weighted_cost()));
         let guessed = if old.guessed_trips || new.guessed_trips { ", with guessed trips" } else { "" };
         let mut text = match &self.unclear_because {
             Some(because) => format!("Cannot tell which build moves more. {because}"),

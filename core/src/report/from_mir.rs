@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::Known;
 use super::budget::{Processor, RegisterLimits};
-use super::code::{Array, Code, Move, Place, Touch, Virtual};
+use super::code::{Array, ReportCode, SlotMove, SlotPlace, Touch, Virtual};
 use crate::isa::Traits;
 use crate::listing::{Direction, Units};
 use crate::mir::{
@@ -16,12 +16,12 @@ use crate::trace::{self, Change, Trace};
 /// An access of a slot larger than this is counted as this large.
 const MAX_ACCESS_BYTES: u32 = 1 << 16;
 
-impl Code {
+impl ReportCode {
     /// `trace`, whose `after` is `function`, tells which slot a lowered instruction belongs to.
     pub(crate) fn from_mir(function: &Function, processor: &dyn Processor, trace: Option<&Trace>) -> Self {
-        let code = Code::new(function, processor);
+        let code = ReportCode::new(function, processor);
         let budget = code.budget;
-        let mut reader = Reader {
+        let mut reader = MirCodeReader {
             function,
             processor,
             trace,
@@ -60,11 +60,11 @@ impl Code {
     }
 }
 
-struct Reader<'a> {
+struct MirCodeReader<'a> {
     function: &'a Function,
     processor: &'a dyn Processor,
     trace: Option<&'a Trace>,
-    code: Code,
+    code: ReportCode,
     declared: FxHashMap<&'a str, &'a str>,
     /// What each name has been found to mean.
     physicals: FxHashMap<&'a str, Option<Units>>,
@@ -72,7 +72,7 @@ struct Reader<'a> {
     register_homes: FxHashMap<&'a str, FrameIndex>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> MirCodeReader<'a> {
     fn read_registers(&mut self, budget: &dyn RegisterLimits, position: usize, instruction: &'a Instruction) {
         let start = self.code.touches.len();
         let is_phi = instruction.is_phi();
@@ -133,12 +133,12 @@ impl<'a> Reader<'a> {
             };
         let Some(home) = self.units(&home) else { return };
         let (place, offset) = match operands.next().and_then(|lane| lane.immediate()) {
-            _ if lane_move.is_none() => (Place::Register(home.first), 0),
-            Some(lane @ 0..64) => (Place::Lanes(home.first), lane * 4),
+            _ if lane_move.is_none() => (SlotPlace::Register(home.first), 0),
+            Some(lane @ 0..64) => (SlotPlace::Lanes(home.first), lane * 4),
             _ => return,
         };
         let register = self.units(&value);
-        self.code.moves.push(Move::spill(position, direction, place, offset, 4, register).of_slot(slot));
+        self.code.moves.push(SlotMove::spill(position, direction, place, offset, 4, register).of_slot(slot));
     }
 
     fn read_memory(&mut self, position: usize, instruction: &'a Instruction) {
@@ -157,7 +157,8 @@ impl<'a> Reader<'a> {
         for (direction, index, offset, bytes) in accesses {
             let Some(object) = self.function.frame().get(index) else { continue };
             let bytes = bytes.unwrap_or(object.size as u64).clamp(1, MAX_ACCESS_BYTES.into()) as u32;
-            let mut access = Move::spill(position, direction, Place::Object(index), offset, bytes, None);
+            let mut access =
+                SlotMove::spill(position, direction, SlotPlace::Object(index), offset, bytes, None);
             if object.kind == ObjectKind::SpillSlot {
                 self.code.moves.push(access.of_slot(Some(index)));
             } else if self.code.lanes > 1 {
@@ -248,7 +249,7 @@ fn memory_access(operand: &str) -> Option<(Direction, FrameIndex, i64, Option<u6
 }
 
 /// The stack objects that come from the program's own variables.
-fn add_arrays(function: &Function, code: &mut Code) {
+fn add_arrays(function: &Function, code: &mut ReportCode) {
     // An unnamed word is the slot that the prologue sets aside for the register scavenger.
     let locals = function.frame().objects().filter(|object| {
         object.kind != ObjectKind::SpillSlot

@@ -8,21 +8,21 @@ use crate::{Error, Result};
 
 /// What a gate looks at. It reads from the JSON of a function's report, so that a saved one can stand for a build.
 #[derive(Clone, Debug, Default, Deserialize)]
-pub struct Figures {
-    summary: Totals,
-    slots: Vec<Slot>,
+pub struct GateFigures {
+    summary: GateTotals,
+    slots: Vec<SavedSlot>,
     loops: Vec<LoopCost>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Totals {
+struct GateTotals {
     name: String,
     instructions_in_loops: Option<u32>,
     memory_bytes: Option<u32>,
     array_bytes: Option<u32>,
     occupancy: Option<Waves>,
-    basis: Bases,
+    basis: SavedBases,
     is_excerpt: bool,
     unknown_because: Option<String>,
     error: Option<String>,
@@ -34,14 +34,14 @@ struct Waves {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-struct Bases {
+struct SavedBases {
     /// Only a kernel has one.
     occupancy: Option<super::Basis>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Slot {
+struct SavedSlot {
     storage: super::Storage,
     callee_saved: bool,
     bytes: u32,
@@ -64,22 +64,22 @@ pub struct Objection {
     pub source: Option<String>,
 }
 
-impl Figures {
+impl GateFigures {
     pub fn of(report: &Report) -> Self {
         let summary = &report.summary;
-        let slot = |slot: &super::SlotCost| Slot {
+        let slot = |slot: &super::SlotCost| SavedSlot {
             storage: slot.storage,
             callee_saved: slot.callee_saved,
             bytes: slot.bytes,
         };
         Self {
-            summary: Totals {
+            summary: GateTotals {
                 name: summary.name.clone(),
                 instructions_in_loops: summary.instructions_in_loops.value(),
                 memory_bytes: summary.memory_bytes.value(),
                 array_bytes: summary.array_bytes.value(),
                 occupancy: summary.known_occupancy().map(|occupancy| Waves { waves: occupancy.waves }),
-                basis: Bases { occupancy: summary.occupancy.as_ref().map(super::Known::basis) },
+                basis: SavedBases { occupancy: summary.occupancy.as_ref().map(super::Known::basis) },
                 is_excerpt: summary.is_excerpt,
                 unknown_because: summary.unknown_because.clone(),
                 error: summary.error.clone(),
@@ -93,7 +93,7 @@ impl Figures {
     pub fn of_saved_report(text: &str) -> Option<Result<Vec<Self>>> {
         #[derive(Deserialize)]
         struct Saved {
-            functions: Vec<Figures>,
+            functions: Vec<GateFigures>,
         }
         let is_json = text.trim_start().strip_prefix('{')?.trim_start().starts_with('"');
         if !is_json || text.contains("\"spillscope-trace\"") {
@@ -139,11 +139,11 @@ impl Figures {
 
 impl Allowances {
     /// A function that is new is compared with no spills at all.
-    pub fn objections(&self, before: Option<&Figures>, after: &Figures) -> Vec<Objection> {
+    pub fn objections(&self, before: Option<&GateFigures>, after: &GateFigures) -> Vec<Objection> {
         let mut found = Vec::new();
         let mut object = |is_certain, message| found.push(Objection { is_certain, message, source: None });
         for (side, figures) in [("old", before), ("new", Some(after))] {
-            if let Some(doubt) = figures.and_then(Figures::doubt) {
+            if let Some(doubt) = figures.and_then(GateFigures::doubt) {
                 object(false, format!("the spills of the {side} build are not all known. {doubt}"));
             }
         }
@@ -151,7 +151,8 @@ impl Allowances {
             object(false, "one build has only a part of it".to_owned());
             return found;
         }
-        let both = |figure: fn(&Figures) -> Option<u32>| before.map_or(Some(0), figure).zip(figure(after));
+        let both =
+            |figure: fn(&GateFigures) -> Option<u32>| before.map_or(Some(0), figure).zip(figure(after));
         let in_loops = both(|figures| figures.summary.instructions_in_loops);
         // An excerpt's loops may be known only from its comments.
         if let Some((old, new)) = in_loops
@@ -160,12 +161,12 @@ impl Allowances {
         {
             object(true, format!("spill instructions in loops rose from {old} to {new}"));
         }
-        if let Some((old, new)) = both(Figures::scratch_bytes)
+        if let Some((old, new)) = both(GateFigures::scratch_bytes)
             && new.saturating_sub(old) > self.scratch_bytes
         {
             object(true, format!("scratch grew from {old} to {new} bytes"));
         }
-        let is_kernel = |figures: &Figures| figures.summary.basis.occupancy.is_some();
+        let is_kernel = |figures: &GateFigures| figures.summary.basis.occupancy.is_some();
         if before.is_some_and(|before| is_kernel(before) || is_kernel(after)) {
             match both(|figures| Some(figures.summary.occupancy.as_ref()?.waves)) {
                 Some((old, new)) if old.saturating_sub(new) > self.waves => {

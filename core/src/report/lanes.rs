@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Code, Move, Place, Touch, take_before, within};
+use super::code::{ReportCode, SlotMove, SlotPlace, Touch, take_before, within};
 use crate::listing::Direction;
 
 /// One register may hold several sets of lanes in turn. Bits from here up tell them apart.
@@ -26,17 +26,17 @@ pub(super) fn is_staging(lanes: u32) -> bool {
 
 /// Scalars reach memory through the lanes of a borrowed vector register, which is saved before and restored
 /// after by accesses that are no spills. Gives the stretches of `moves` from such a save to its restore.
-pub(crate) fn borrowings(moves: &[Move]) -> Vec<Range<usize>> {
-    let is_bare = |each: &Move| !each.is_spill && each.register.is_some();
+pub(crate) fn borrowings(moves: &[SlotMove]) -> Vec<Range<usize>> {
+    let is_bare = |each: &SlotMove| !each.is_spill && each.register.is_some();
     let mut found = Vec::new();
     for (start, save) in
         moves.iter().enumerate().filter(|(_, each)| is_bare(each) && each.direction == Direction::Store)
     {
         let is_own_lane =
-            |each: &Move| save.register.is_some_and(|units| each.place == Place::Lanes(units.first));
+            |each: &SlotMove| save.register.is_some_and(|units| each.place == SlotPlace::Lanes(units.first));
         // With no scalar register free for the execution mask, each access is made twice.
-        let is_own = |each: &&Move| is_own_lane(each) || each.register == save.register;
-        let is_at_save = |each: &Move| (each.place, each.offset()) == (save.place, save.offset());
+        let is_own = |each: &&SlotMove| is_own_lane(each) || each.register == save.register;
+        let is_at_save = |each: &SlotMove| (each.place, each.offset()) == (save.place, save.offset());
         let run = || moves[start + 1..].iter().take(MOST_STAGING_MOVES).take_while(is_own);
         let Some(length) =
             run().position(|each| is_bare(each) && is_at_save(each) && each.direction == Direction::Reload)
@@ -58,22 +58,22 @@ pub(crate) fn borrowings(moves: &[Move]) -> Vec<Range<usize>> {
 ///
 /// Layout order stands in for control flow: a reload comes just before its use, and a first pass finds
 /// what each place in memory holds.
-pub(super) fn follow(code: &Code, moves: &mut [Move]) -> FxHashSet<Place> {
+pub(super) fn follow(code: &ReportCode, moves: &mut [SlotMove]) -> FxHashSet<SlotPlace> {
     let mut travelling = FxHashSet::default();
-    if !moves.iter().any(|each| matches!(each.place, Place::Lanes(_))) {
+    if !moves.iter().any(|each| matches!(each.place, SlotPlace::Lanes(_))) {
         return travelling;
     }
     for span in borrowings(moves) {
         for each in &mut moves[span] {
-            if let Place::Lanes(unit) = each.place {
-                each.place = Place::Lanes(lane_register(unit) + STAGING * GENERATION);
+            if let SlotPlace::Lanes(unit) = each.place {
+                each.place = SlotPlace::Lanes(lane_register(unit) + STAGING * GENERATION);
                 travelling.insert(each.place);
             }
         }
     }
-    let written_in: FxHashSet<Place> =
+    let written_in: FxHashSet<SlotPlace> =
         moves.iter().filter(|each| each.direction == Direction::Store).map(|each| each.place).collect();
-    let mut in_memory: FxHashMap<(Place, i64), u32> = FxHashMap::default();
+    let mut in_memory: FxHashMap<(SlotPlace, i64), u32> = FxHashMap::default();
     for is_last_pass in [false, true] {
         let mut in_register: FxHashMap<u32, u32> = FxHashMap::default();
         let mut generations: FxHashMap<u32, u32> = FxHashMap::default();
@@ -87,14 +87,14 @@ pub(super) fn follow(code: &Code, moves: &mut [Move]) -> FxHashSet<Place> {
                     && to.count() == 1
                 {
                     in_register.insert(to.first, lanes);
-                    travelling.insert(Place::Lanes(lanes));
+                    travelling.insert(SlotPlace::Lanes(lanes));
                 }
             }
             for touch in take_before(&mut touches, each.position(), Touch::position) {
                 let here = || touch.position()..touch.position() + 1;
                 if touch.writes
                     && stored_away.contains(&touch.units.first)
-                    && within(moves, here(), Move::position).is_empty()
+                    && within(moves, here(), SlotMove::position).is_empty()
                     && within(&code.copies, here(), |copy| copy.0).is_empty()
                 {
                     stored_away.remove(&touch.units.first);
@@ -104,17 +104,17 @@ pub(super) fn follow(code: &Code, moves: &mut [Move]) -> FxHashSet<Place> {
             let mut renamed = each;
             let register = each.register.filter(|units| units.count() == 1).map(|units| units.first);
             match (each.place, each.direction, register) {
-                (Place::Lanes(lanes), ..) if is_staging(lanes) => {}
-                (Place::Lanes(unit), Direction::Store, _) => {
+                (SlotPlace::Lanes(lanes), ..) if is_staging(lanes) => {}
+                (SlotPlace::Lanes(unit), Direction::Store, _) => {
                     let lanes = *in_register.entry(unit).or_insert_with(|| {
                         let generation = generations.entry(unit).or_default();
                         *generation = generation.saturating_add(1).min(STAGING);
                         unit + (*generation - 1) * GENERATION
                     });
-                    renamed.place = Place::Lanes(lanes);
+                    renamed.place = SlotPlace::Lanes(lanes);
                 }
-                (Place::Lanes(unit), Direction::Reload, _) => {
-                    renamed.place = Place::Lanes(in_register.get(&unit).copied().unwrap_or(unit));
+                (SlotPlace::Lanes(unit), Direction::Reload, _) => {
+                    renamed.place = SlotPlace::Lanes(in_register.get(&unit).copied().unwrap_or(unit));
                     renamed.is_spill = each.slot.is_some()
                         || in_register.contains_key(&unit)
                         || written_in.contains(&each.place);
@@ -122,7 +122,7 @@ pub(super) fn follow(code: &Code, moves: &mut [Move]) -> FxHashSet<Place> {
                 (place, Direction::Store, Some(unit)) => {
                     if let Some(&lanes) = in_register.get(&unit) {
                         in_memory.insert((place, each.offset()), lanes);
-                        travelling.insert(Place::Lanes(lanes));
+                        travelling.insert(SlotPlace::Lanes(lanes));
                         stored_away.insert(unit);
                     }
                 }

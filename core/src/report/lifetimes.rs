@@ -1,6 +1,6 @@
 //! Where each slot holds a value that will be reloaded.
 
-use super::code::{Code, take_before};
+use super::code::{ReportCode, take_before};
 use super::slots::Slots;
 use crate::flow::Mentions;
 use crate::listing::Direction;
@@ -14,7 +14,7 @@ pub(super) struct Lifetimes {
 
 impl Lifetimes {
     /// Unless `stores_replace`, a store leaves the earlier value alive, as one under an execution mask may.
-    pub fn compute(code: &Code, slots: &Slots, stores_replace: bool) -> Self {
+    pub fn compute(code: &ReportCode, slots: &Slots, stores_replace: bool) -> Self {
         let mut owners = Vec::new();
         let mut first_part = Vec::new();
         for (at, slot) in slots.slots.iter().enumerate() {
@@ -47,7 +47,7 @@ impl Lifetimes {
         }
         let changes = mentions.changes(&code.graph.predecessors);
 
-        let mut sweep = Sweep {
+        let mut sweep = LifetimeSweep {
             live: vec![false; owners.len()],
             open: vec![(0, 0); slots.slots.len()],
             ranges: vec![Vec::new(); slots.slots.len()],
@@ -84,7 +84,7 @@ impl Lifetimes {
 }
 
 /// What is known on the way up from the last instruction to the first.
-struct Sweep {
+struct LifetimeSweep {
     /// By part: its slot, and whether it is live.
     owners: Vec<usize>,
     live: Vec<bool>,
@@ -94,7 +94,7 @@ struct Sweep {
     ranges: Vec<Vec<(u32, u32)>>,
 }
 
-impl Sweep {
+impl LifetimeSweep {
     fn set(&mut self, part: u32, is_live: bool, position: usize) {
         if std::mem::replace(&mut self.live[part as usize], is_live) == is_live {
             return;

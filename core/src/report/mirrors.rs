@@ -3,14 +3,14 @@
 //! A register mirrors a word of a slot from a store or reload until the register dies or the slot is
 //! stored again. A copy passes that on, and a block starts with what holds on all the ways into it.
 
-use super::code::{Code, Move, Touch, take_before, within};
+use super::code::{ReportCode, SlotMove, Touch, take_before, within};
 use super::slots::Slots;
 use crate::flow::BitSet;
 use crate::listing::Direction;
 
 /// Where one register's worth of a slot is in a register too.
 #[derive(Clone, Copy)]
-pub(super) struct Stretch {
+pub(super) struct MirroredStretch {
     pub slot: usize,
     /// It is in a register after each instruction from `start` to just before `end`, and on the way into `end`.
     pub start: usize,
@@ -22,8 +22,8 @@ pub(super) struct Stretch {
 /// Pairs of a unit and the word that it mirrors, in order.
 type State = Vec<(u32, u32)>;
 
-struct Sweep<'a> {
-    code: &'a Code,
+struct MirrorSweep<'a> {
+    code: &'a ReportCode,
     slots: &'a Slots,
     /// The units that are last used at each position, in order.
     deaths: &'a [(u32, u32)],
@@ -36,21 +36,21 @@ struct Sweep<'a> {
     holders: Vec<(Vec<u32>, usize)>,
     /// The units that were given a word in this block.
     touched: Vec<u32>,
-    stretches: Vec<Stretch>,
+    stretches: Vec<MirroredStretch>,
 }
 
 pub(super) fn stretches(
-    code: &Code,
+    code: &ReportCode,
     slots: &Slots,
     live_out: &[BitSet],
     deaths: &[(u32, u32)],
-) -> Vec<Stretch> {
+) -> Vec<MirroredStretch> {
     let (mut first_words, mut owners) = (Vec::new(), Vec::new());
     for (at, slot) in slots.slots.iter().enumerate() {
         first_words.push(owners.len() as u32);
         owners.extend(std::iter::repeat_n(at, slot.part_count() as usize));
     }
-    let mut sweep = Sweep {
+    let mut sweep = MirrorSweep {
         code,
         slots,
         deaths,
@@ -86,7 +86,7 @@ pub(super) fn stretches(
     found.concat()
 }
 
-impl Sweep<'_> {
+impl MirrorSweep<'_> {
     fn run(&mut self, block: usize, entering: &[(u32, u32)]) -> State {
         let code = self.code;
         let positions = code.blocks[block].clone();
@@ -133,7 +133,7 @@ impl Sweep<'_> {
         leaving
     }
 
-    fn read_move(&mut self, slot: usize, each: &Move, gained: &mut Vec<(u32, u32)>) {
+    fn read_move(&mut self, slot: usize, each: &SlotMove, gained: &mut Vec<(u32, u32)>) {
         let parts = self.slots.slots[slot].parts(each);
         let words = parts.start + self.first_words[slot]..parts.end + self.first_words[slot];
         if each.direction == Direction::Store {
@@ -156,7 +156,7 @@ impl Sweep<'_> {
             units.retain(|&other| other != unit);
             if units.is_empty() && *start < position {
                 let slot = self.owners[old as usize];
-                self.stretches.push(Stretch { slot, start: *start, end: position, is_ended: true });
+                self.stretches.push(MirroredStretch { slot, start: *start, end: position, is_ended: true });
             }
         }
         if let Some(new) = word {

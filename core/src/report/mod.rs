@@ -28,25 +28,25 @@ mod values;
 
 pub(crate) use analysis::Analysis;
 pub use budget::{Limit, Occupancy, Processor, RegisterLimits, Resources, Saving};
-pub(crate) use code::{Array, Code, Move, Place, Scale, Touch, within};
+pub(crate) use code::{Array, ReportCode, Scale, SlotMove, SlotPlace, Touch, within};
 pub use comparison::Comparison;
 pub use cost::{LoopCost, TRIPS_ALLOWED, Traffic, Transfers, TripsFrom, Unit};
-pub(crate) use cost::{Profile, Runs, is_callgrind, read_callgrind};
+pub(crate) use cost::{MeasuredProfile, Runs, is_callgrind, read_callgrind};
 pub(crate) use coverage::{Coverage, OUTLINED};
 pub use data::{
     Access, Bases, BlockCost, Live, Oddity, OddityKind, Pressure, Report, Site, SlotCost, Stated, Storage,
     Summary,
 };
-pub use gate::{Allowances, Figures, Objection};
+pub use gate::{Allowances, GateFigures, Objection};
 pub use known::{Basis, Known};
 pub(crate) use lanes::{borrowings, lane_register};
 pub use loop_changes::{LoopChange, Trend};
 pub(crate) use pressure::{live_out, registers_used};
-pub use registers::{Class, RegisterFile};
+pub use registers::{PressureClass, PressureRegisters};
 pub(crate) use slots::Slots;
 pub use steps::{Step, Steps};
-pub use table::{Cell, Table, rounded};
-pub(crate) use values::{Binding, Point, Seat, SourceFile, SourceFiles, explain};
+pub use table::{Table, TableCell, rounded};
+pub(crate) use values::{Binding, CodePoint, Seat, SourceFile, SourceFiles, explain};
 pub use values::{
     Constraint, ConstraintKind, Headline, Mention, Naming, SpilledValue, Variable, VariableChange,
 };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
-use super::code::{Move, Touch, take_before};
+use super::code::{SlotMove, Touch, take_before};
 use super::data::{Oddity, OddityKind, SlotCost};
 use super::lifetimes::Lifetimes;
 use crate::listing::{Direction, PHYSICAL_UNITS};
@@ -17,7 +17,7 @@ pub(super) fn oddities(analysis: &Analysis, slots: &[SlotCost], lifetimes: &Life
     // A slot that is never stored shows that some address was not followed, so its store is filed elsewhere.
     let stored = slots_with(analysis, &|each| each.direction == Direction::Store);
     let has_strays = analysis.slots.moves.iter().any(|(slot, each)| each.slot.is_none() && !stored[*slot]);
-    let mut note = |kind, (slot, each): &(usize, Move)| {
+    let mut note = |kind, (slot, each): &(usize, SlotMove)| {
         if !stored[*slot] || has_strays && kind == OddityKind::DeadStore && each.slot.is_none() {
             return;
         }
@@ -53,7 +53,7 @@ pub(super) fn oddities(analysis: &Analysis, slots: &[SlotCost], lifetimes: &Life
 }
 
 /// Reloads after a store or reload of the same bytes in the same block, whose register is untouched since.
-fn redundant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (usize, Move)> {
+fn redundant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (usize, SlotMove)> {
     let code = &analysis.code;
     let mut last_write = vec![0; PHYSICAL_UNITS as usize];
     let mut last_store = vec![0; analysis.slots.slots.len()];
@@ -81,7 +81,7 @@ fn redundant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (us
     })
 }
 
-fn dead_stores<'a>(analysis: &'a Analysis, lifetimes: &Lifetimes) -> Vec<&'a (usize, Move)> {
+fn dead_stores<'a>(analysis: &'a Analysis, lifetimes: &Lifetimes) -> Vec<&'a (usize, SlotMove)> {
     let (code, moves) = (&analysis.code, &analysis.slots.moves);
     if code.coverage.is_open || !lifetimes.dead_stores.contains(&true) {
         return Vec::new();
@@ -96,8 +96,8 @@ fn dead_stores<'a>(analysis: &'a Analysis, lifetimes: &Lifetimes) -> Vec<&'a (us
     dead.filter(|&((slot, _), &dead)| dead && !unsure[*slot]).map(|(each, _)| each).collect()
 }
 
-fn invariant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (usize, Move)> {
-    let around = |each: &Move| analysis.loops.around(analysis.code.block_at(each.position()));
+fn invariant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (usize, SlotMove)> {
+    let around = |each: &SlotMove| analysis.loops.around(analysis.code.block_at(each.position()));
     let mut stored_in = FxHashSet::default();
     for (slot, each) in analysis.slots.moves.iter().filter(|(_, each)| each.direction == Direction::Store) {
         // Once a loop is known, so are those around it.
@@ -111,7 +111,7 @@ fn invariant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (us
 }
 
 /// By slot, whether any of its moves passes a test.
-fn slots_with(analysis: &Analysis, test: &dyn Fn(&Move) -> bool) -> Vec<bool> {
+fn slots_with(analysis: &Analysis, test: &dyn Fn(&SlotMove) -> bool) -> Vec<bool> {
     let mut found = vec![false; analysis.slots.slots.len()];
     analysis.slots.moves.iter().for_each(|(slot, each)| found[*slot] |= test(each));
     found

@@ -2,17 +2,17 @@
 
 use super::Limit;
 use super::analysis::Analysis;
-use super::code::Code;
+use super::code::ReportCode;
 use super::data::{Live, Pressure, SlotCost};
-use super::mirrors::{self, Stretch};
+use super::mirrors::{self, MirroredStretch};
 use crate::flow::{BitSet, Mentions};
 use crate::listing::{CLASS_SIZE, MAX_CLASSES};
 
 /// All but that of the stack pointer.
 const COUNTED_CLASSES: usize = MAX_CLASSES - 1;
 
-struct Registers<'a> {
-    code: &'a Code,
+struct LiveRegisters<'a> {
+    code: &'a ReportCode,
     live_out: Vec<BitSet>,
     classes: Vec<u8>,
 }
@@ -35,8 +35,8 @@ struct LiveSet<'a> {
     counts: [u32; MAX_CLASSES],
 }
 
-impl<'a> Registers<'a> {
-    pub fn compute(code: &'a Code) -> Self {
+impl<'a> LiveRegisters<'a> {
+    pub fn compute(code: &'a ReportCode) -> Self {
         let mut at_end = code.reads_at_end.clone();
         at_end.sort_by_key(|&(block, _)| block);
         let mut at_end = at_end.into_iter().peekable();
@@ -150,19 +150,19 @@ impl LiveSet<'_> {
 }
 
 /// The units that are live at the end of each block.
-pub(crate) fn live_out(code: &Code) -> Vec<BitSet> {
-    Registers::compute(code).live_out
+pub(crate) fn live_out(code: &ReportCode) -> Vec<BitSet> {
+    LiveRegisters::compute(code).live_out
 }
 
 /// For each class: the highest register named plus one, or the peak if registers are still virtual.
-pub(crate) fn registers_used(code: &Code) -> [u32; MAX_CLASSES] {
+pub(crate) fn registers_used(code: &ReportCode) -> [u32; MAX_CLASSES] {
     let mut used = [0; MAX_CLASSES];
     for units in code.touches.iter().map(|touch| touch.units).filter(|units| units.is_physical()) {
         let used = &mut used[units.class()];
         *used = (units.number() + units.count()).max(*used);
     }
     if !code.virtuals.is_empty() {
-        for (most, column) in used.iter_mut().zip(Registers::compute(code).along().registers) {
+        for (most, column) in used.iter_mut().zip(LiveRegisters::compute(code).along().registers) {
             *most = column.into_iter().fold(*most, u32::max);
         }
     }
@@ -176,7 +176,7 @@ pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]
         return Vec::new();
     }
     let Some(budget) = code.budget else { return Vec::new() };
-    let registers = Registers::compute(code);
+    let registers = LiveRegisters::compute(code);
     let Along { registers: in_registers, freed, deaths } = registers.along();
     let mut mirrored = vec![Vec::new(); slots.len()];
     for stretch in mirrors::stretches(code, &analysis.slots, &registers.live_out, &deaths) {
@@ -196,7 +196,7 @@ pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]
         }
     }
 
-    let of_class = |(class, (about, mut in_registers)): (usize, (&super::Class, Vec<u32>))| {
+    let of_class = |(class, (about, mut in_registers)): (usize, (&super::PressureClass, Vec<u32>))| {
         let waiting = || {
             let of_class = |at: usize| Some((at, held[at].filter(|held| held.0 == class)?.1));
             (0..slots.len()).filter_map(of_class)
@@ -215,7 +215,7 @@ pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]
                 changes[stretch.start] += i64::from(count);
                 changes[stretch.end] -= i64::from(count);
             }
-            for &Stretch { start, end, is_ended, .. } in &mirrored[at] {
+            for &MirroredStretch { start, end, is_ended, .. } in &mirrored[at] {
                 let first = lifetime.partition_point(|&(_, last)| last as usize <= start);
                 for stretch in lifetime[first..].iter().map(waits).take_while(|stretch| stretch.start <= end)
                 {
@@ -287,7 +287,7 @@ fn waits(&(start, end): &(u32, u32)) -> std::ops::Range<usize> {
 }
 
 /// Names live units, joining the parts of a virtual register and neighbours written together.
-fn live_values(code: &Code, units: &[u32], peak: usize) -> Vec<Live> {
+fn live_values(code: &ReportCode, units: &[u32], peak: usize) -> Vec<Live> {
     let mut written_at = vec![None; code.unit_count()];
     for touch in code.touches_in(0..peak + 1).iter().filter(|touch| touch.writes) {
         touch.units.iter().for_each(|unit| written_at[unit as usize] = Some(touch.position() as u32));

@@ -6,10 +6,10 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use crate::isa::{Isa, Reg, RegClass};
 use crate::listing::{CLASS_SIZE, Units};
 
-pub struct RegisterFile {
+pub struct PressureRegisters {
     pub isa: &'static Isa,
     /// At most three.
-    pub classes: &'static [Class],
+    pub classes: &'static [PressureClass],
     /// Its name in MIR, unless it is one of the counted registers.
     stack_pointer: Option<&'static str>,
     /// By LLVM's unit, the counted register that it is part of.
@@ -19,7 +19,7 @@ pub struct RegisterFile {
 }
 
 /// Registers that compete with each other.
-pub struct Class {
+pub struct PressureClass {
     pub name: &'static str,
     /// Their names in MIR, in the order of their numbers. `r8..15` is a run of them, and `-` a number
     /// that is not counted. A register twice as wide as the first takes two numbers.
@@ -31,11 +31,11 @@ pub struct Class {
     pub reason: &'static str,
 }
 
-impl RegisterFile {
+impl PressureRegisters {
     pub const fn new(
         isa: &'static Isa,
         stack_pointer: Option<&'static str>,
-        classes: &'static [Class],
+        classes: &'static [PressureClass],
     ) -> Self {
         Self { isa, classes, stack_pointer, owners: OnceLock::new(), needs: Mutex::new(BTreeMap::new()) }
     }

@@ -4,25 +4,25 @@ use rustc_hash::FxHashSet;
 
 use super::Basis;
 use super::analysis::Analysis;
-use super::code::{Code, Move, Place, Scale};
+use super::code::{ReportCode, Scale, SlotMove, SlotPlace};
 use super::data::Storage;
 use super::lanes::{self, lane_register};
-use crate::listing::Base;
+use crate::listing::ValueBase;
 use crate::mir::{FrameIndex, Function};
 
 pub(crate) struct Slots {
     /// In order of index.
-    pub slots: Vec<Slot>,
+    pub slots: Vec<FoundSlot>,
     /// The moves that belong to a slot, each with its place in `slots`, in order of position.
-    pub moves: Vec<(usize, Move)>,
+    pub moves: Vec<(usize, SlotMove)>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Slot {
+pub(crate) struct FoundSlot {
     pub index: FrameIndex,
     pub storage: Storage,
     /// The stretches of storage that make it up, in order.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<SlotPiece>,
     /// The size of its stack object, if it has one. Memory operands need not cover that: the two halves of
     /// a saved pair of scalars both name offset 0, and scalars that pass through lanes are stored as one dword.
     object_bytes: Option<u32>,
@@ -33,29 +33,29 @@ pub(crate) struct Slot {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Piece {
-    pub place: Place,
+pub(crate) struct SlotPiece {
+    pub place: SlotPlace,
     pub start: i64,
     pub end: i64,
 }
 
 impl Slots {
     /// Takes the moves out of `code`.
-    pub fn find(function: &Function, code: &mut Code) -> Self {
+    pub fn find(function: &Function, code: &mut ReportCode) -> Self {
         code.touches.shrink_to_fit();
         let mut moves = std::mem::take(&mut code.moves);
         moves.shrink_to_fit();
         let travelling = lanes::follow(code, &mut moves);
         // A scalar spill reaches memory through lanes of a temporary, which are not its home.
-        let in_lanes = |each: &Move| matches!(each.place, Place::Lanes(_));
-        let in_memory = |each: &&Move| matches!(each.place, Place::Object(_) | Place::Memory(..));
+        let in_lanes = |each: &SlotMove| matches!(each.place, SlotPlace::Lanes(_));
+        let in_memory = |each: &&SlotMove| matches!(each.place, SlotPlace::Object(_) | SlotPlace::Memory(..));
         let in_memory: FxHashSet<FrameIndex> =
             moves.iter().filter(in_memory).filter_map(|each| each.slot).collect();
         moves.retain(|each| !(in_lanes(each) && each.slot.is_some_and(|slot| in_memory.contains(&slot))));
-        let mut spills: Vec<&Move> = moves.iter().filter(|each| each.is_spill).collect();
+        let mut spills: Vec<&SlotMove> = moves.iter().filter(|each| each.is_spill).collect();
         spills.sort_by_key(|each| (each.slot.is_none(), each.slot, each.place, each.offset()));
 
-        let mut slots: Vec<Slot> = Vec::new();
+        let mut slots: Vec<FoundSlot> = Vec::new();
         let mut next_index = function.frame().next_index().0;
         let mut previous = None;
         for each in spills {
@@ -63,10 +63,10 @@ impl Slots {
                 .slot_ends
                 .get(&(each.place, each.offset()))
                 .map_or(each.end(), |&end| end.max(each.end()));
-            let piece = Piece { place: each.place, start: each.offset(), end };
+            let piece = SlotPiece { place: each.place, start: each.offset(), end };
             let same = previous.replace(each.slot) == Some(each.slot);
             let last = if same { slots.last_mut() } else { None };
-            let joins = |last: &Piece| {
+            let joins = |last: &SlotPiece| {
                 last.place == piece.place
                     && (piece.start < last.end || each.slot.is_some() && piece.start == last.end)
             };
@@ -80,20 +80,23 @@ impl Slots {
                     // Numbered slots sort first, so the numbers made up here are past all of theirs.
                     let index = each.slot.unwrap_or(FrameIndex(next_index));
                     next_index = next_index.max(index.0.saturating_add(1));
-                    let object =
-                        if each.place == Place::Object(index) { function.frame().get(index) } else { None };
+                    let object = if each.place == SlotPlace::Object(index) {
+                        function.frame().get(index)
+                    } else {
+                        None
+                    };
                     let object_bytes =
                         object.and_then(|object| u32::try_from(object.size).ok()).filter(|&bytes| bytes > 0);
                     let is_for_lanes = object
                         .zip(code.budget)
                         .is_some_and(|(object, budget)| budget.is_meant_for_lanes(object));
                     let storage = match each.place {
-                        Place::Object(_) if is_for_lanes => Storage::Lanes,
-                        Place::Object(_) | Place::Memory(..) => Storage::Memory,
-                        Place::Lanes(_) => Storage::Lanes,
-                        Place::Register(_) => Storage::Register,
+                        SlotPlace::Object(_) if is_for_lanes => Storage::Lanes,
+                        SlotPlace::Object(_) | SlotPlace::Memory(..) => Storage::Memory,
+                        SlotPlace::Lanes(_) => Storage::Lanes,
+                        SlotPlace::Register(_) => Storage::Register,
                     };
-                    slots.push(Slot {
+                    slots.push(FoundSlot {
                         index,
                         storage,
                         pieces: vec![piece],
@@ -132,15 +135,15 @@ impl Slots {
     }
 
     /// The stores and reloads, without the other accesses that overlap a slot.
-    pub fn spills(&self) -> impl Iterator<Item = &(usize, Move)> {
+    pub fn spills(&self) -> impl Iterator<Item = &(usize, SlotMove)> {
         self.moves.iter().filter(|(_, each)| each.is_spill)
     }
 }
 
-impl Slot {
+impl FoundSlot {
     /// Whether it is a lane through which other slots' values pass on their way to memory and back.
     pub fn is_staging(&self) -> bool {
-        matches!(self.pieces[0].place, Place::Lanes(lanes) if lanes::is_staging(lanes))
+        matches!(self.pieces[0].place, SlotPlace::Lanes(lanes) if lanes::is_staging(lanes))
     }
 
     pub fn bytes(&self) -> u32 {
@@ -152,7 +155,7 @@ impl Slot {
     }
 
     /// The four-byte parts of the slot that a move touches.
-    pub fn parts(&self, each: &Move) -> std::ops::Range<u32> {
+    pub fn parts(&self, each: &SlotMove) -> std::ops::Range<u32> {
         let mut before = 0;
         for piece in &self.pieces {
             let (start, end) = (each.offset().max(piece.start), (each.end()).min(piece.end));
@@ -175,29 +178,29 @@ impl Slot {
     /// Where it is, such as `v40[3]`, `s32+16` or `frame+128`; `%stack.3` until it has a place.
     pub fn home(&self, analysis: &Analysis) -> String {
         let code = &analysis.code;
-        let describe = |&Piece { place, start, end }: &Piece| match place {
-            Place::Object(index) => match analysis.function.frame().get(index) {
+        let describe = |&SlotPiece { place, start, end }: &SlotPiece| match place {
+            SlotPlace::Object(index) => match analysis.function.frame().get(index) {
                 Some(object) if code.laid_out.contains(&index) => format!("frame{:+}", object.offset),
                 _ => index.to_string(),
             },
-            Place::Memory(base, scale) => {
+            SlotPlace::Memory(base, scale) => {
                 let distance = match scale {
                     Scale::Bytes { vectors: 0 } => format!("{start:+}"),
                     Scale::Bytes { vectors } => format!("{start:+}{vectors:+}×vscale"),
                     Scale::Vectors { bytes } => format!("{bytes:+}{start:+}×vscale"),
                 };
                 match base {
-                    Base::Zero => format!("scratch{distance}"),
-                    Base::Entry(unit) => format!("{}{distance}", code.register_name(unit.into())),
-                    Base::Computed(_, unit) => format!("{}′{distance}", code.register_name(unit.into())),
-                    Base::Unknown(_) => "unknown address".to_owned(),
+                    ValueBase::Zero => format!("scratch{distance}"),
+                    ValueBase::Entry(unit) => format!("{}{distance}", code.register_name(unit.into())),
+                    ValueBase::Computed(_, unit) => format!("{}′{distance}", code.register_name(unit.into())),
+                    ValueBase::Unknown(_) => "unknown address".to_owned(),
                 }
             }
-            Place::Lanes(unit) => {
+            SlotPlace::Lanes(unit) => {
                 let (name, first, last) = (code.register_name(lane_register(unit)), start / 4, end / 4 - 1);
                 if first == last { format!("{name}[{first}]") } else { format!("{name}[{first}:{last}]") }
             }
-            Place::Register(unit) => code.register_name(unit),
+            SlotPlace::Register(unit) => code.register_name(unit),
         };
         let mut names: Vec<String> = self.pieces.iter().map(describe).collect();
         names.dedup();

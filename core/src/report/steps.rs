@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Cell, Known, Pressure, Saving, SlotCost, Storage, Summary, Table, counted};
+use super::{Known, Pressure, Saving, SlotCost, Storage, Summary, Table, TableCell, counted};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "OccupancySteps"))]
@@ -155,8 +155,8 @@ impl Steps {
             vec![
                 step.waves.into(),
                 step.registers.into(),
-                Cell::Text(self.remark(step)),
-                Cell::Text(step.setting.clone()),
+                TableCell::Text(self.remark(step)),
+                TableCell::Text(step.setting.clone()),
             ]
         };
         Table {

@@ -12,7 +12,7 @@ use super::{LoopChange, LoopCost, Traffic, TripsFrom, Unit};
 pub struct Table {
     pub columns: Vec<&'static str>,
     #[cfg_attr(feature = "typescript", ts(type = "Array<Array<number | string | null>>"))]
-    pub rows: Vec<Vec<Cell>>,
+    pub rows: Vec<Vec<TableCell>>,
     /// Whether the rows are in order of importance already, which no one column gives.
     #[serde(skip)]
     pub is_ranked: bool,
@@ -20,7 +20,7 @@ pub struct Table {
 
 #[derive(Clone, Debug, PartialEq, PartialOrd, Serialize)]
 #[serde(untagged)]
-pub enum Cell {
+pub enum TableCell {
     Number(f64),
     Text(String),
     Unknown,
@@ -49,17 +49,19 @@ impl Table {
                 _ => "",
             };
             vec![
-                Cell::Number(slot.index.0.into()),
-                Cell::Text(slot.home.clone()),
-                Cell::Text(format!("{}{role}", slot.storage.name())),
+                TableCell::Number(slot.index.0.into()),
+                TableCell::Text(slot.home.clone()),
+                TableCell::Text(format!("{}{role}", slot.storage.name())),
                 slot.bytes.into(),
                 slot.store_instructions.into(),
                 slot.reload_instructions.into(),
                 slot.loop_depth.into(),
-                Cell::Number(slot.cost),
-                Cell::Text([block.as_deref(), source].into_iter().flatten().collect::<Vec<_>>().join(" at ")),
-                Cell::Text(slot.names.join(", ")),
-                Cell::Text(slot.basis.name().to_owned()),
+                TableCell::Number(slot.cost),
+                TableCell::Text(
+                    [block.as_deref(), source].into_iter().flatten().collect::<Vec<_>>().join(" at "),
+                ),
+                TableCell::Text(slot.names.join(", ")),
+                TableCell::Text(slot.basis.name().to_owned()),
             ]
         };
         let columns = vec![
@@ -82,12 +84,12 @@ impl Table {
     pub fn of_variables(report: &Report) -> Self {
         let row = |variable: &super::Variable| {
             vec![
-                Cell::Text(variable.name.to_string()),
+                TableCell::Text(variable.name.to_string()),
                 (variable.slots.len() as u32).into(),
                 variable.store_instructions.into(),
                 variable.reload_instructions.into(),
-                Cell::Number(variable.cost),
-                Cell::Text(variable.why.clone()),
+                TableCell::Number(variable.cost),
+                TableCell::Text(variable.why.clone()),
             ]
         };
         let columns = vec![
@@ -114,9 +116,9 @@ impl Table {
                 arrays.accesses(),
                 arrays.bytes,
             ];
-            let mut cells = vec![Cell::Text(each.name().to_owned()), each.depth.into()];
-            cells.extend(numbers.map(Cell::Number));
-            cells.push(Cell::Text(
+            let mut cells = vec![TableCell::Text(each.name().to_owned()), each.depth.into()];
+            cells.extend(numbers.map(TableCell::Number));
+            cells.push(TableCell::Text(
                 match (each.is_every_trip, report.summary.cost_unit) {
                     (true, _) => "exact",
                     (false, Unit::Executions) => "measured mean",
@@ -125,9 +127,9 @@ impl Table {
                 .to_owned(),
             ));
             cells.extend([
-                Cell::Number(each.trips),
-                Cell::Text(each.trips_from.name().to_owned()),
-                Cell::Number(each.weighted_cost()),
+                TableCell::Number(each.trips),
+                TableCell::Text(each.trips_from.name().to_owned()),
+                TableCell::Number(each.weighted_cost()),
             ]);
             cells
         };
@@ -151,10 +153,16 @@ impl Table {
 
     /// One row for each of `comparison.loops`.
     pub fn of_loop_changes(comparison: &Comparison) -> Self {
-        const FIGURES: [fn(&LoopCost) -> Cell; 3] = [
-            |each| Cell::Number(each.per_trip.weighted()),
-            |each| Cell::Number(each.per_trip.memory.bytes + each.per_trip.arrays.bytes),
-            |each| if each.trips_from == TripsFrom::Guess { Cell::Unknown } else { Cell::Number(each.trips) },
+        const FIGURES: [fn(&LoopCost) -> TableCell; 3] = [
+            |each| TableCell::Number(each.per_trip.weighted()),
+            |each| TableCell::Number(each.per_trip.memory.bytes + each.per_trip.arrays.bytes),
+            |each| {
+                if each.trips_from == TripsFrom::Guess {
+                    TableCell::Unknown
+                } else {
+                    TableCell::Number(each.trips)
+                }
+            },
         ];
         let row = |change: &LoopChange| {
             let name = change.after.as_ref().or(change.before.as_ref()).map_or("", LoopCost::name);
@@ -164,9 +172,9 @@ impl Table {
                 _ => change.trend.name(),
             };
             let sides = FIGURES.iter().flat_map(|figure| {
-                [&change.before, &change.after].map(|side| side.as_ref().map_or(Cell::BLANK, figure))
+                [&change.before, &change.after].map(|side| side.as_ref().map_or(TableCell::BLANK, figure))
             });
-            [name, trend].map(|text| Cell::Text(text.to_owned())).into_iter().chain(sides).collect()
+            [name, trend].map(|text| TableCell::Text(text.to_owned())).into_iter().chain(sides).collect()
         };
         let columns = vec![
             "Loop",
@@ -184,7 +192,7 @@ impl Table {
     /// Without the columns from `first` on in which every row has zero, or nothing.
     pub fn without_empty_columns(mut self, first: usize) -> Self {
         for column in (first..self.columns.len()).rev() {
-            if self.rows.iter().all(|row| [Cell::Number(0.0), Cell::BLANK].contains(&row[column])) {
+            if self.rows.iter().all(|row| [TableCell::Number(0.0), TableCell::BLANK].contains(&row[column])) {
                 self.columns.remove(column);
                 self.rows.iter_mut().for_each(|row| _ = row.remove(column));
             }
@@ -195,8 +203,8 @@ impl Table {
     /// One row for each variable of a function in two builds.
     pub fn of_variable_changes(changes: &[super::VariableChange]) -> Self {
         let row = |each: &super::VariableChange| {
-            let costs = [each.change(), each.before, each.after].map(Cell::Number);
-            [Cell::Text(each.name.to_string())].into_iter().chain(costs).collect()
+            let costs = [each.change(), each.before, each.after].map(TableCell::Number);
+            [TableCell::Text(each.name.to_string())].into_iter().chain(costs).collect()
         };
         let columns = vec!["Variable", "Change in cost", "Cost before", "Cost after"];
         Self { columns, rows: changes.iter().map(row).collect(), is_ranked: true }
@@ -211,19 +219,19 @@ impl Table {
             .unwrap_or_default();
         let row = |summary: &Summary| {
             vec![
-                Cell::Text(summary.name.clone()),
+                TableCell::Text(summary.name.clone()),
                 summary.instructions.into(),
                 summary.slots.into(),
                 summary.memory_bytes.into(),
                 summary.store_instructions.into(),
                 summary.reload_instructions.into(),
                 summary.instructions_in_loops.into(),
-                if summary.cost_unit == unit { summary.cost.into() } else { Cell::Unknown },
-                Cell::waves(summary),
-                Cell::Text(
+                if summary.cost_unit == unit { summary.cost.into() } else { TableCell::Unknown },
+                TableCell::waves(summary),
+                TableCell::Text(
                     summary.error.clone().or_else(|| summary.unknown_because.clone()).unwrap_or_default(),
                 ),
-                Cell::Text(if summary.guessed_trips { "guessed" } else { "" }.to_owned()),
+                TableCell::Text(if summary.guessed_trips { "guessed" } else { "" }.to_owned()),
                 summary.array_bytes.into(),
                 summary.traffic.map(|traffic| traffic.arrays.accesses()).into(),
             ]
@@ -248,21 +256,21 @@ impl Table {
 
     /// `comparisons` are ranked. The cells of a build that lacks a function are blank.
     pub fn of_comparisons(comparisons: &[Comparison]) -> Self {
-        const FIGURES: [fn(&Summary) -> Cell; 6] = [
+        const FIGURES: [fn(&Summary) -> TableCell; 6] = [
             |summary| summary.cost.into(),
             |summary| summary.spill_instructions().into(),
             |summary| summary.memory_bytes.into(),
-            Cell::waves,
+            TableCell::waves,
             |summary| summary.traffic.map(|traffic| traffic.arrays.accesses()).into(),
             |summary| summary.array_bytes.into(),
         ];
         let row = |each: &Comparison| {
             let sides = FIGURES.iter().flat_map(|figure| {
-                [&each.before, &each.after].map(|side| side.as_ref().map_or(Cell::BLANK, figure))
+                [&each.before, &each.after].map(|side| side.as_ref().map_or(TableCell::BLANK, figure))
             });
-            let doubt = Cell::Text(each.unclear_because.clone().unwrap_or_default());
-            let change = if each.is_in_both() { each.cost_change.into() } else { Cell::BLANK };
-            [Cell::Text(each.name.clone()), change].into_iter().chain(sides).chain([doubt]).collect()
+            let doubt = TableCell::Text(each.unclear_because.clone().unwrap_or_default());
+            let change = if each.is_in_both() { each.cost_change.into() } else { TableCell::BLANK };
+            [TableCell::Text(each.name.clone()), change].into_iter().chain(sides).chain([doubt]).collect()
         };
         let columns = vec![
             "Function",
@@ -295,7 +303,8 @@ impl Table {
 
     /// A GitHub table, with every character that could start markup or a link escaped.
     pub fn markdown(&self) -> String {
-        let is_numeric = |column: usize| self.rows.iter().any(|row| matches!(row[column], Cell::Number(_)));
+        let is_numeric =
+            |column: usize| self.rows.iter().any(|row| matches!(row[column], TableCell::Number(_)));
         let mut lines: Vec<Vec<String>> = self.lines(Self::escape_markdown).collect();
         lines.insert(
             1,
@@ -315,8 +324,8 @@ impl Table {
     }
 
     fn lines(&self, text: fn(&str) -> String) -> impl Iterator<Item = Vec<String>> {
-        let cell = move |cell: &Cell| match cell {
-            Cell::Number(number) => rounded(*number),
+        let cell = move |cell: &TableCell| match cell {
+            TableCell::Number(number) => rounded(*number),
             _ => text(&cell.to_string()),
         };
         let header = self.columns.iter().map(|column| text(column)).collect();
@@ -324,7 +333,7 @@ impl Table {
     }
 }
 
-impl Cell {
+impl TableCell {
     pub const BLANK: Self = Self::Text(String::new());
 
     fn waves(summary: &Summary) -> Self {
@@ -332,7 +341,7 @@ impl Cell {
     }
 }
 
-impl std::fmt::Display for Cell {
+impl std::fmt::Display for TableCell {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Number(number) => f.write_str(&rounded(*number)),
@@ -342,13 +351,13 @@ impl std::fmt::Display for Cell {
     }
 }
 
-impl<T: Copy + Into<f64>> From<Known<T>> for Cell {
+impl<T: Copy + Into<f64>> From<Known<T>> for TableCell {
     fn from(known: Known<T>) -> Self {
         known.value().map_or(Self::Unknown, |number| Self::Number(number.into()))
     }
 }
 
-impl From<u32> for Cell {
+impl From<u32> for TableCell {
     fn from(count: u32) -> Self {
         Self::Number(count.into())
     }
@@ -371,7 +380,7 @@ mod tests {
     fn table(name: &str) -> Table {
         Table {
             columns: vec!["Name", "Cost"],
-            rows: vec![vec![Cell::Text(name.to_owned()), Cell::Number(-1.25)]],
+            rows: vec![vec![TableCell::Text(name.to_owned()), TableCell::Number(-1.25)]],
             is_ranked: false,
         }
     }

@@ -22,11 +22,11 @@ struct ListedCall {
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-enum Reason {
+enum CallSiteReason {
     CallsMoved,
 }
 
-impl fmt::Display for Reason {
+impl fmt::Display for CallSiteReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(
             "The file lists calls by their place in a block, so the list follows them to where they now are.",
@@ -65,7 +65,9 @@ impl CallSites {
             }
             new += &old[copied..];
             if new != old {
-                rewriter.because(Cause::FUNCTION, Reason::CallsMoved).set_property(key, new.trim_end());
+                rewriter
+                    .because(Cause::FUNCTION, CallSiteReason::CallsMoved)
+                    .set_property(key, new.trim_end());
             }
         }
     }

@@ -52,12 +52,12 @@ pub struct Config {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Setting {
     pub value: String,
-    pub origin: Origin,
+    pub origin: SettingOrigin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Origin {
+pub enum SettingOrigin {
     Option,
     RunLine,
     Module,
@@ -117,9 +117,9 @@ impl Config {
         let own_cpu = definition.attribute("target-cpu");
         let mut features = Features::default();
         let cpu = Setting::first(&[
-            (options.cpu.as_deref(), Origin::Option),
-            (own_cpu, Origin::Module),
-            (run_line.flag("mcpu"), Origin::RunLine),
+            (options.cpu.as_deref(), SettingOrigin::Option),
+            (own_cpu, SettingOrigin::Module),
+            (run_line.flag("mcpu"), SettingOrigin::RunLine),
             (in_triple.as_deref(), triple.origin),
         ])
         .unwrap_or_else(|| {
@@ -138,8 +138,8 @@ impl Config {
         }
         features.append(&stated_features);
         let relocation_model = Setting::first(&[
-            (options.relocation_model.as_deref(), Origin::Option),
-            (run_line.flag("relocation-model"), Origin::RunLine),
+            (options.relocation_model.as_deref(), SettingOrigin::Option),
+            (run_line.flag("relocation-model"), SettingOrigin::RunLine),
         ]);
         Self {
             target,
@@ -282,9 +282,9 @@ impl Config {
     /// The line to blame for a setting, or 0 for an option.
     pub(super) fn line_of(&self, setting: &Setting, function: &Function) -> u32 {
         match setting.origin {
-            Origin::Option => 0,
-            Origin::RunLine => self.run_line.line,
-            Origin::Module | Origin::Assumed => function.line(),
+            SettingOrigin::Option => 0,
+            SettingOrigin::RunLine => self.run_line.line,
+            SettingOrigin::Module | SettingOrigin::Assumed => function.line(),
         }
     }
 
@@ -304,9 +304,9 @@ fn resolve_triple(options: &Options, run_line: &RunLine, ir: &Ir, function: &Fun
         .flag("march")
         .filter(|&name| ir.triple().is_none_or(|own| target_name(own) != target_name(name)));
     let stated = Setting::first(&[
-        (named, Origin::Option),
-        (run_line.flag("mtriple").or(architecture), Origin::RunLine),
-        (ir.triple(), Origin::Module),
+        (named, SettingOrigin::Option),
+        (run_line.flag("mtriple").or(architecture), SettingOrigin::RunLine),
+        (ir.triple(), SettingOrigin::Module),
     ]);
     stated.unwrap_or_else(|| {
         let mut instructions = function.instructions();
@@ -317,13 +317,13 @@ fn resolve_triple(options: &Options, run_line: &RunLine, ir: &Ir, function: &Fun
 
 impl Setting {
     /// The first that is given and not empty.
-    fn first(candidates: &[(Option<&str>, Origin)]) -> Option<Self> {
+    fn first(candidates: &[(Option<&str>, SettingOrigin)]) -> Option<Self> {
         candidates.iter().find_map(|&(value, origin)| {
             Some(Self { value: value.filter(|value| !value.is_empty())?.to_owned(), origin })
         })
     }
 
     fn assumed(value: &str) -> Self {
-        Self { value: value.to_owned(), origin: Origin::Assumed }
+        Self { value: value.to_owned(), origin: SettingOrigin::Assumed }
     }
 }

@@ -21,13 +21,13 @@ pub struct Transfer<'a> {
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-enum Reason {
+enum CopyReason {
     CopyMoved,
     IdleCopy,
     UnknownMove,
 }
 
-impl fmt::Display for Reason {
+impl fmt::Display for CopyReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::CopyMoved => {
@@ -71,20 +71,20 @@ pub fn expand(
     let is_dead = copy.operands().filter(|operand| operand.is_def()).all(|operand| operand.is_dead());
     if is_dead || from.is_undef() || to.value == from.value && !implicit.is_empty() {
         let kill = Draft { opcode: "KILL".to_owned(), ..Draft::from(&copy) };
-        rewriter.because(cause, Reason::IdleCopy).rewrite(id, kill);
+        rewriter.because(cause, CopyReason::IdleCopy).rewrite(id, kill);
         return Ok(());
     } else if to.value == from.value {
-        rewriter.because(cause, Reason::IdleCopy).remove(id);
+        rewriter.because(cause, CopyReason::IdleCopy).remove(id);
         return Ok(());
     }
     let transfer = |(to, source)| moves(Transfer { to, from: source, kills: from.is_killed() });
     let mut moves = to.physical().zip(from.physical()).map(transfer).unwrap_or_default();
     let Some(last) = moves.last_mut() else {
-        rewriter.because(cause, Reason::UnknownMove);
+        rewriter.because(cause, CopyReason::UnknownMove);
         return Ok(());
     };
     last.arguments.extend(implicit.iter().map(|operand| operand.text.to_owned()));
-    rewriter.because(cause, Reason::CopyMoved);
+    rewriter.because(cause, CopyReason::CopyMoved);
     let emitter = Emitter::at(rewriter.function(), Position::Before(id));
     for each in moves {
         emitter.emit_draft(rewriter, each);

@@ -10,13 +10,13 @@ use crate::trace::Rewriter;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-enum Reason {
+enum DebugValueReason {
     DebugValueLost,
     DebugValueMoved { offset: i64 },
     ParameterOnEntry,
 }
 
-impl fmt::Display for Reason {
+impl fmt::Display for DebugValueReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::DebugValueLost => f.write_str("The slot is no longer in memory, so the debugger is told that it cannot show this variable here."),
@@ -35,7 +35,7 @@ pub fn forget(rewriter: &mut Rewriter, slots: &FxHashSet<FrameIndex>) {
         for argument in draft.arguments.iter_mut().filter(|argument| is_gone(argument)) {
             *argument = "$noreg".to_owned();
         }
-        rewriter.because_of(id, Reason::DebugValueLost).rewrite(id, draft);
+        rewriter.because_of(id, DebugValueReason::DebugValueLost).rewrite(id, draft);
     }
 }
 
@@ -99,7 +99,7 @@ pub fn resolve_scaled(
         terms.splice(0..0, add);
     }
     draft.arguments[at] = format!("!DIExpression({})", terms.join(", "));
-    rewriter.because_of(id, Reason::DebugValueMoved { offset: last_offset }).rewrite(id, draft);
+    rewriter.because_of(id, DebugValueReason::DebugValueMoved { offset: last_offset }).rewrite(id, draft);
 }
 
 /// Keeps the parameters' debug values ahead of the prologue, since they hold on entry. Gives the
@@ -128,7 +128,7 @@ pub fn hoist_parameters(rewriter: &mut Rewriter, ir: &Ir, block: usize) -> Optio
     let start = function.after_or_start(last, &function.blocks()[block]);
     for id in hoisted.split_off(in_place) {
         let value = rewriter.function()[id].clone();
-        last = Some(rewriter.because_of(id, Reason::ParameterOnEntry).insert(start, value));
+        last = Some(rewriter.because_of(id, DebugValueReason::ParameterOnEntry).insert(start, value));
         rewriter.remove(id);
     }
     last

@@ -37,7 +37,7 @@ pub trait RegisterOperand: Copy + Display {}
 
 /// A register by its name without the `$`, for the targets that do no arithmetic on registers.
 #[derive(Clone, Copy)]
-pub struct Named<'a>(pub &'a str);
+pub struct RegisterName<'a>(pub &'a str);
 
 #[derive(Clone, Copy)]
 pub struct NewOperand<'a, R> {
@@ -59,7 +59,7 @@ pub enum Value<'a, R> {
 
 /// An instruction that is not in a function yet.
 #[derive(Clone)]
-pub struct Code<'a, R> {
+pub struct NewInstruction<'a, R> {
     opcode: Opcode<'a>,
     /// [`SETUP`], [`DESTROY`] or nothing.
     flag: &'a str,
@@ -82,16 +82,16 @@ impl<'a> Opcode<'a> {
         Self { name, writes: &[], reads: &[] }
     }
 
-    pub fn code<R>(self) -> Code<'a, R> {
-        Code { opcode: self, flag: "", operands: SmallVec::new(), results: 0, is_dead: false }
+    pub fn code<R>(self) -> NewInstruction<'a, R> {
+        NewInstruction { opcode: self, flag: "", operands: SmallVec::new(), results: 0, is_dead: false }
     }
 
-    pub fn to<R>(self, result: impl Into<NewOperand<'a, R>>) -> Code<'a, R> {
+    pub fn to<R>(self, result: impl Into<NewOperand<'a, R>>) -> NewInstruction<'a, R> {
         self.code().to(result)
     }
 }
 
-impl<'a, R> Code<'a, R> {
+impl<'a, R> NewInstruction<'a, R> {
     pub fn to(mut self, result: impl Into<NewOperand<'a, R>>) -> Self {
         self.operands.insert(self.results, result.into());
         self.results += 1;
@@ -130,7 +130,7 @@ impl<'a, R> Code<'a, R> {
     }
 }
 
-impl<R: RegisterOperand> Code<'_, R> {
+impl<R: RegisterOperand> NewInstruction<'_, R> {
     pub fn draft(&self) -> Draft {
         Draft::from(&Instruction::new(self.to_string()))
     }
@@ -187,7 +187,7 @@ impl Emitter {
         Self { position, ..self.clone() }
     }
 
-    pub fn emit(&self, rewriter: &mut Rewriter, code: Code<impl RegisterOperand>) -> InstructionId {
+    pub fn emit(&self, rewriter: &mut Rewriter, code: NewInstruction<impl RegisterOperand>) -> InstructionId {
         rewriter.insert(self.position, fmt::from_fn(|f| code.write(f, self.location.as_deref())))
     }
 
@@ -195,7 +195,7 @@ impl Emitter {
     pub fn emit_access(
         &self,
         rewriter: &mut Rewriter,
-        code: Code<impl RegisterOperand>,
+        code: NewInstruction<impl RegisterOperand>,
         memory: impl Display,
     ) -> InstructionId {
         let head = fmt::from_fn(|f| code.write(f, self.location.as_deref()));
@@ -258,7 +258,7 @@ impl<R> From<i64> for NewOperand<'_, R> {
     }
 }
 
-impl<R: RegisterOperand> Display for Code<'_, R> {
+impl<R: RegisterOperand> Display for NewInstruction<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write(f, None)
     }
@@ -286,9 +286,9 @@ impl<R: RegisterOperand> Display for NewOperand<'_, R> {
     }
 }
 
-impl RegisterOperand for Named<'_> {}
+impl RegisterOperand for RegisterName<'_> {}
 
-impl Display for Named<'_> {
+impl Display for RegisterName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "${}", self.0)
     }

@@ -23,7 +23,7 @@ mod unknowns;
 pub(crate) mod unread;
 
 pub(crate) use call_sites::CallSites;
-pub use config::{Assumption, Config, Options, Origin, Setting};
+pub use config::{Assumption, Config, Options, Setting, SettingOrigin};
 pub(crate) use partial::partial_readers;
 pub use partial::{DumpFacts, PartialMir, Prologue, PseudoSlot};
 pub use processor::Gpu;

@@ -9,6 +9,11 @@ pub trait PartialMir: Sync {
         &[]
     }
 
+    /// Parts of the opcodes that early spills become, whose slots are then gone.
+    fn lowered_spill_words(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Parts of the opcodes of spills that are lowered before the frame is.
     fn early_spill_words(&self) -> &'static [&'static str] {
         &[]

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::{Config, Options, Totals};
 use crate::flow::Graph;
 use crate::mir::{Function, Instruction, Ir};
-use crate::report::{Class, Direction, Known, Limit, Occupancy, Processor, RegisterLimits, Resources, Steps};
+use crate::report::{
+    Direction, Known, Limit, Occupancy, PressureClass, Processor, RegisterLimits, Resources, Steps,
+};
 
 /// The part of a target that runs waves of threads, which share out its registers. Each method answers
 /// the question that [`Processor`] asks under that name.
@@ -54,7 +56,8 @@ impl Processor for Config {
         if let Some(gpu) = self.gpu() {
             return gpu.limits(function, self);
         }
-        let limit = |class: &Class| Limit { registers: class.allocatable, reason: class.reason.to_owned() };
+        let limit =
+            |class: &PressureClass| Limit { registers: class.allocatable, reason: class.reason.to_owned() };
         self.budget().iter().flat_map(|budget| budget.registers().classes).map(limit).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Options, TARGETS};
 use crate::listing::{StatedResources, Total};
-use crate::report::{Cell, Table};
+use crate::report::{Table, TableCell};
 
 #[derive(Clone)]
 pub struct Totals {
@@ -38,9 +38,12 @@ impl Totals {
 
     pub fn table(&self) -> Table {
         let row = |row: &TotalsRow| {
-            let names = [Cell::Text(row.name.clone()), Cell::Text(row.cpu.clone().unwrap_or_default())];
-            let figures =
-                row.figures.iter().map(|figure| figure.map_or(Cell::Text(String::new()), Cell::from));
+            let names =
+                [TableCell::Text(row.name.clone()), TableCell::Text(row.cpu.clone().unwrap_or_default())];
+            let figures = row
+                .figures
+                .iter()
+                .map(|figure| figure.map_or(TableCell::Text(String::new()), TableCell::from));
             names.into_iter().chain(figures).collect()
         };
         Table { columns: self.columns.to_vec(), rows: self.rows.iter().map(row).collect(), is_ranked: false }

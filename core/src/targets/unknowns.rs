@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::copies::{MALFORMED, operands_of_copy};
-use super::{Config, Origin, Target};
+use super::{Config, SettingOrigin, Target};
 use crate::Note;
 use crate::isa::Isa;
 use crate::mir::{Function, Instruction};
@@ -15,7 +15,8 @@ use crate::mir::{Function, Instruction};
 pub fn find(function: &Function, config: &Config) -> Vec<Note> {
     let Some(target) = config.target else { return Vec::new() };
     let Some(isa) = target.isa() else { return Vec::new() };
-    let mut search = Search { function, config, target, isa, seen: FxHashSet::default(), notes: Vec::new() };
+    let mut search =
+        UnknownSearch { function, config, target, isa, seen: FxHashSet::default(), notes: Vec::new() };
     search.settings();
     for block in function.blocks() {
         for live_in in &block.live_ins {
@@ -28,7 +29,7 @@ pub fn find(function: &Function, config: &Config) -> Vec<Note> {
     search.notes
 }
 
-struct Search<'a> {
+struct UnknownSearch<'a> {
     function: &'a Function,
     config: &'a Config,
     target: &'static dyn Target,
@@ -38,12 +39,12 @@ struct Search<'a> {
     notes: Vec<Note>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> UnknownSearch<'a> {
     fn settings(&mut self) {
         let (Config { cpu, run_line, .. }, title) = (self.config, self.target.about().title);
         // A target's ID, such as `gfx90a:xnack+`, starts with its processor.
         let name = cpu.value.split(':').next().unwrap_or_default();
-        if cpu.origin != Origin::Assumed && name != "generic" && !self.isa.has_processor(name) {
+        if cpu.origin != SettingOrigin::Assumed && name != "generic" && !self.isa.has_processor(name) {
             let message = format!(
                 "LLVM 22 has no processor `{name}` for {title}, so what it can do is guessed from its name."
             );

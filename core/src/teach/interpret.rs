@@ -83,7 +83,7 @@ impl CompiledProgram {
             .map_err(|message| Error::invalid(line, message))?;
         let counts = |code: &SourceFunction| vec![StatementCounts::default(); code.statements.len()];
         let profile = Profile(program.functions.iter().map(counts).collect());
-        let mut interpreter = Interpreter {
+        let mut interpreter = SourceInterpreter {
             compiled: self,
             arguments: arguments.to_vec(),
             memory: FxHashMap::default(),
@@ -119,7 +119,7 @@ fn check_arguments(signature: &Signature, arguments: &[Argument]) -> Result<(), 
     Ok(())
 }
 
-struct Interpreter<'a> {
+struct SourceInterpreter<'a> {
     compiled: &'a CompiledProgram,
     arguments: Vec<Argument>,
     /// The words of `M` that have been written.
@@ -128,7 +128,7 @@ struct Interpreter<'a> {
     steps: u32,
 }
 
-impl Interpreter<'_> {
+impl SourceInterpreter<'_> {
     fn call(&mut self, callee: FunctionId, passed: &[PerThread], depth: usize) -> Result<PerThread, Error> {
         let (function, compiled) = (callee.index(), self.compiled);
         let Some(code) = compiled.program.functions.get(function) else {

@@ -2,10 +2,10 @@
 
 use arcstr::ArcStr;
 
-use crate::backend::{Demand, EntryValue, Operator, Relation, Signature};
+use crate::backend::{EntryValue, Operator, RegisterDemand, Relation, Signature};
 use crate::regalloc::{
-    BareProblem, Constraint, LabelId, OperandView, StatementKind, StatementOperand, StatementOperands, Term,
-    Variable, VariableId, WorkingStatement,
+    BareProblem, LabelId, OperandConstraint, OperandView, StatementKind, StatementOperand, StatementOperands,
+    Term, Variable, VariableId, WorkingStatement,
 };
 
 /// The functions of one source text.
@@ -52,7 +52,7 @@ pub enum Operation {
         operator: Operator,
         left: Term,
         right: Term,
-        demand: Demand,
+        demand: RegisterDemand,
     },
     Load {
         to: VariableId,
@@ -180,7 +180,7 @@ impl Operation {
     /// Replaces each operand, in order. Those of a copy, a call or a return need no register, as they
     /// move straight from a slot to where they are wanted.
     pub fn map_operands(&mut self, map: &mut dyn FnMut(StatementOperand) -> StatementOperand) {
-        use Constraint::{Anywhere, ArrivesIn, Kept, Register, Tied, WorksIn};
+        use OperandConstraint::{Anywhere, ArrivesIn, Kept, Register, Tied, WorksIn};
         match self {
             Self::Label(_) | Self::Jump(_) => {}
             Self::Enter(inputs) => {
@@ -232,13 +232,13 @@ impl Operation {
 
 type Map<'a> = &'a mut dyn FnMut(StatementOperand) -> StatementOperand;
 
-fn map_write(to: &mut VariableId, constraint: Constraint, map: Map) {
+fn map_write(to: &mut VariableId, constraint: OperandConstraint, map: Map) {
     if let StatementOperand::Write(value, _) = map(StatementOperand::Write(*to, constraint)) {
         *to = value;
     }
 }
 
-fn map_reads<'a>(terms: impl IntoIterator<Item = &'a mut Term>, constraint: Constraint, map: Map) {
+fn map_reads<'a>(terms: impl IntoIterator<Item = &'a mut Term>, constraint: OperandConstraint, map: Map) {
     for term in terms {
         if let StatementOperand::Read(mapped, _) = map(StatementOperand::Read(*term, constraint)) {
             *term = mapped;
@@ -248,7 +248,7 @@ fn map_reads<'a>(terms: impl IntoIterator<Item = &'a mut Term>, constraint: Cons
 
 fn map_array(array: &mut VariableId, map: Map) {
     if let StatementOperand::Read(Term::Value(value), _) =
-        map(StatementOperand::Read(Term::Value(*array), Constraint::Register))
+        map(StatementOperand::Read(Term::Value(*array), OperandConstraint::Register))
     {
         *array = value;
     }

@@ -75,11 +75,8 @@ fn a_damaged_listing_that_is_still_valid_computes_the_same() {
                 1 => lines.swap(at, at.saturating_sub(1)),
                 2 => lines.insert(at, lines[other].clone()),
                 _ => {
-                    lines[at] = lines[at].replacen(
-                        &format!("r{}", rng.usize(1..4)),
-                        &format!("r{}", rng.usize(1..4)),
-                        1,
-                    )
+                    let [old, new] = [(); 2].map(|()| format!("r{}", rng.usize(1..4)));
+                    lines[at] = lines[at].replacen(&old, &new, 1);
                 }
             }
             let hand_in = lines.join("\n");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use spillscope_core::Options;
-use spillscope_core::engine::report::{Allowances, Figures, Objection, counted};
+use spillscope_core::engine::report::{Allowances, GateFigures, Objection, counted};
 use spillscope_core::engine::{Input, readable_name};
 
 use crate::arguments::{Check, CheckFormat};
@@ -22,7 +22,7 @@ const EXTENSIONS: [&str; 22] = [
 /// One file's functions.
 #[derive(Default)]
 struct Build {
-    functions: Vec<Figures>,
+    functions: Vec<GateFigures>,
     /// The paths of the source files that it names.
     sources: Vec<String>,
 }
@@ -65,7 +65,7 @@ impl Gate<'_> {
     }
 
     fn build(&self, input: Input) -> Result<Build> {
-        if let Some(saved) = Figures::of_saved_report(&input.text) {
+        if let Some(saved) = GateFigures::of_saved_report(&input.text) {
             return Ok(Build { functions: saved.context(input.name)?, sources: Vec::new() });
         }
         let name = input.name.clone();
@@ -75,7 +75,7 @@ impl Gate<'_> {
         }
         let report = progress::in_parallel("Reading", 0, |workers| document.report_on(workers));
         Ok(Build {
-            functions: report.functions.iter().map(Figures::of).collect(),
+            functions: report.functions.iter().map(GateFigures::of).collect(),
             sources: document.source_paths(),
         })
     }
@@ -105,7 +105,7 @@ impl Gate<'_> {
         let Check { allow_loops, allow_scratch, allow_waves, allow_new, .. } = *self.arguments;
         let allowances =
             Allowances { loops_percent: allow_loops, scratch_bytes: allow_scratch, waves: allow_waves };
-        let mut earlier: HashMap<&str, VecDeque<&Figures>> = HashMap::new();
+        let mut earlier: HashMap<&str, VecDeque<&GateFigures>> = HashMap::new();
         for function in &old.functions {
             earlier.entry(function.name()).or_default().push_back(function);
         }

@@ -1,7 +1,7 @@
 //! `spillscope report`.
 
 use anyhow::Result;
-use spillscope_core::engine::report::{Cell, Comparison, Report, Table, Trend, Unit, counted, rounded};
+use spillscope_core::engine::report::{Comparison, Report, Table, TableCell, Trend, Unit, counted, rounded};
 use spillscope_core::engine::{Document, ModuleReport, readable_name};
 
 use crate::arguments::{self, ReportFormat};
@@ -150,7 +150,10 @@ impl Outline {
             self.say(&headline.text);
         }
         if summary.array_bytes.value() != Some(0) {
-            self.say(format!("Private arrays take {} bytes of scratch.", Cell::from(summary.array_bytes)));
+            self.say(format!(
+                "Private arrays take {} bytes of scratch.",
+                TableCell::from(summary.array_bytes)
+            ));
         }
         if let Some(occupancy) = summary.known_occupancy() {
             self.say(&occupancy.explanation);
@@ -193,7 +196,11 @@ impl Outline {
                 Vec::from_iter(each.variables.iter().filter(|it| rounded(it.change()) != "0"));
             variables.sort_by(|a, b| b.change().abs().total_cmp(&a.change().abs()));
             let rows = variables.iter().map(|it| {
-                vec![Cell::Text(it.name.to_string()), Cell::Number(it.before), Cell::Number(it.after)]
+                vec![
+                    TableCell::Text(it.name.to_string()),
+                    TableCell::Number(it.before),
+                    TableCell::Number(it.after),
+                ]
             });
             let columns = vec!["Variable", "Weighted cost before", "Weighted cost after"];
             self.add_table(Table { columns, rows: rows.collect(), is_ranked: true });
@@ -237,7 +244,7 @@ fn variables(function: &Report) -> Table {
         let sites = [variable.defined_at.as_ref(), Some(&variable.hottest)];
         row.extend(sites.map(|site| {
             site.and_then(|site| site.source.as_deref())
-                .map_or(Cell::BLANK, |line| Cell::Text(line.to_owned()))
+                .map_or(TableCell::BLANK, |line| TableCell::Text(line.to_owned()))
         }));
     }
     table
@@ -257,7 +264,7 @@ fn aligned(table: &Table) -> String {
     );
     for column in 0..table.columns.len() {
         let width = lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
-        let is_number = table.rows.iter().any(|row| matches!(row[column], Cell::Number(_)));
+        let is_number = table.rows.iter().any(|row| matches!(row[column], TableCell::Number(_)));
         for cell in lines.iter_mut().map(|line| &mut line[column]) {
             *cell = if is_number { format!("  {cell:>width$}") } else { format!("  {cell:width$}") };
         }

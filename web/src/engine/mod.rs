@@ -64,8 +64,10 @@ struct Standing {
 struct Single {
     name: &'static str,
     write: Box<dyn Fn() -> Vec<u8>>,
-    then: Box<dyn FnOnce(&[u8])>,
+    then: AnswerHandler,
 }
+
+type AnswerHandler = Box<dyn FnOnce(&[u8])>;
 
 /// An answer of any type, so that the signals around answers are compiled once.
 #[derive(Clone)]

@@ -62,7 +62,7 @@ fn editor(lab: Lab, count: u32, grade: Answer<Grade>) -> AnyView {
         Some(text) => page.edit_hand_in(text.to_string()),
         None => page.notify(crate::Tone::Bad, "The hand-in is too long to grade or to keep.".to_owned()),
     };
-    let text = Bulk::new(&page.settings.hand_in.get().unwrap_or_default());
+    let text = Bulk::new(page.settings.hand_in.get().unwrap_or_default());
     view! { <Editor label="Hand-in" history=count.to_string() text colours marks on_change=Callback::new(changed) /> }.into_any()
 }
 

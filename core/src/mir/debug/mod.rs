@@ -9,4 +9,4 @@ mod values;
 
 pub(crate) use expression::Expression;
 pub(crate) use locations::{commented_paths, has_locations, source_map, source_paths};
-pub(crate) use values::{Holder, Variable, debug_values};
+pub(crate) use values::{DebugHolder, DebugVariable, debug_values};

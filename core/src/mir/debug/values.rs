@@ -18,7 +18,7 @@ const MOST_NAMESAKES: usize = 16;
 
 /// One of the program's variables.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Variable {
+pub(crate) struct DebugVariable {
     pub name: ArcStr,
     /// Whether it is known to belong to a function that was inlined.
     pub is_inlined: bool,
@@ -27,14 +27,14 @@ pub(crate) struct Variable {
 /// Says that something holds a variable once the instruction at a position has run.
 pub(crate) struct DebugValue<'a> {
     pub position: usize,
-    pub variable: Variable,
+    pub variable: DebugVariable,
     /// As in [`Expression`].
     pub piece: Option<u32>,
-    pub holder: Holder<'a>,
+    pub holder: DebugHolder<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Holder<'a> {
+pub(crate) enum DebugHolder<'a> {
     Register(Operand<'a>),
     /// With an offset into it.
     Object(FrameIndex, i64),
@@ -45,7 +45,7 @@ pub(crate) enum Holder<'a> {
 /// An instruction's number, and the index of one of its operands.
 type Reference = (u32, u32);
 
-struct Reader<'a> {
+struct DebugValueReader<'a> {
     ir: &'a Ir,
     locations: Locations<'a>,
     names: FxHashMap<&'a str, Option<ArcStr>>,
@@ -59,7 +59,7 @@ pub(crate) fn debug_values<'a>(function: &'a Function, ir: &'a Ir) -> Vec<DebugV
     if !function.instructions().any(|(_, instruction)| instruction.is_debug()) {
         return Vec::new();
     }
-    let mut reader = Reader {
+    let mut reader = DebugValueReader {
         ir,
         locations: Locations::new(function, ir),
         names: FxHashMap::default(),
@@ -80,7 +80,7 @@ pub(crate) fn debug_values<'a>(function: &'a Function, ir: &'a Ir) -> Vec<DebugV
     reader.found
 }
 
-impl<'a> Reader<'a> {
+impl<'a> DebugValueReader<'a> {
     fn read(&mut self, position: usize, instruction: &'a Instruction) -> Option<()> {
         let operands: SmallVec<[Operand; 4]> = instruction.arguments().collect();
         let (variable, terms, operand, is_indirect) = match (instruction.opcode(), &operands[..]) {
@@ -96,13 +96,15 @@ impl<'a> Reader<'a> {
         };
         let terms = terms.text.strip_prefix("!DIExpression(")?.strip_suffix(')')?;
         let Expression { offset, piece } = Expression::read(terms, is_indirect)?;
-        let variable =
-            Variable { name: self.name(variable.text)?, is_inlined: self.locations.is_inlined(instruction) };
+        let variable = DebugVariable {
+            name: self.name(variable.text)?,
+            is_inlined: self.locations.is_inlined(instruction),
+        };
         if instruction.opcode() != "DBG_INSTR_REF" {
             let holder = match (operand.frame_index(), offset) {
-                (Some(index), _) => Holder::Object(index, offset?),
-                (None, Some(offset)) => Holder::Address(*operand, offset),
-                (None, None) => Holder::Register(*operand),
+                (Some(index), _) => DebugHolder::Object(index, offset?),
+                (None, Some(offset)) => DebugHolder::Address(*operand, offset),
+                (None, None) => DebugHolder::Register(*operand),
             };
             self.found.push(DebugValue { position, variable, piece, holder });
         } else if offset.is_none() {
@@ -114,16 +116,18 @@ impl<'a> Reader<'a> {
     }
 
     /// Finds the instruction that a reference means.
-    fn follow(&mut self, reference: Reference, variable: &Variable, piece: Option<u32>) {
+    fn follow(&mut self, reference: Reference, variable: &DebugVariable, piece: Option<u32>) {
         let chain = std::iter::successors(Some(reference), |each| self.substitutions.get(each).copied());
         let (number, index) = chain.take(MOST_SUBSTITUTIONS).last().unwrap_or(reference);
         for &(position, instruction) in self.numbered.get(&number).into_iter().flatten().take(MOST_NAMESAKES)
         {
             let holder = if index == MEMORY_OPERAND {
-                instruction.mentioned_frame_indices().next().map(|slot| Holder::Object(slot, 0))
+                instruction.mentioned_frame_indices().next().map(|slot| DebugHolder::Object(slot, 0))
             } else {
                 instruction.operand(index as usize).map(|operand| {
-                    operand.frame_index().map_or(Holder::Register(operand), |slot| Holder::Object(slot, 0))
+                    operand
+                        .frame_index()
+                        .map_or(DebugHolder::Register(operand), |slot| DebugHolder::Object(slot, 0))
                 })
             };
             self.found.extend(holder.map(|holder| DebugValue {

@@ -10,30 +10,30 @@ use smallvec::SmallVec;
 use super::doubts::Doubts;
 use super::escapes::Escapes;
 use super::inference::Use;
-use super::{Context, Evidence, calls};
+use super::{Context, SpillEvidence, calls};
 use crate::flow::Control;
 use crate::listing::{
-    Access, Base, Direction, Effects, Interpreter, Line, Mark, Measure, PHYSICAL_UNITS, Statement, Units,
-    Value, Values,
+    AddressValue, Direction, FrameAccess, Interpreter, Line, LineEffects, Measure, PHYSICAL_UNITS,
+    RegisterValues, SpillComment, Statement, Units, ValueBase,
 };
 use crate::mir::{Function, InstructionId};
-use crate::report::{Code, Move, Place, Point, Scale, Slots, Touch};
+use crate::report::{CodePoint, ReportCode, Scale, SlotMove, SlotPlace, Slots, Touch};
 use crate::targets::Config;
 
-struct Reader<'a> {
+struct AccessReader<'a> {
     context: &'a Context,
     interpret: Interpreter<'a>,
     function: &'a Function,
     /// By position.
     ids: Vec<InstructionId>,
-    code: Code,
+    code: ReportCode,
     doubts: Doubts,
     escapes: Escapes,
     /// Where control leaves the function, each with whether it returns.
     exits: Vec<(usize, bool)>,
-    values: Values,
+    values: RegisterValues,
     /// Earlier contents of `values`, to go back to a block's state for its next successor.
-    undo: Vec<(u32, Value)>,
+    undo: Vec<(u32, AddressValue)>,
     /// By unit, the block for which `undo` has it already.
     saved_by: Vec<usize>,
     /// The copies that may be spills to a register: position, to, from.
@@ -42,21 +42,21 @@ struct Reader<'a> {
 
 /// A comment, and the accesses under it so far. That of a bundle stands for all the instructions in it.
 struct Marked {
-    mark: Mark,
+    mark: SpillComment,
     position: usize,
     last_position: usize,
     moves: Vec<usize>,
 }
 
-pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (Code, Slots) {
-    let mut code = Code::new(function, config);
+pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (ReportCode, Slots) {
+    let mut code = ReportCode::new(function, config);
     code.knows_pressure &= context.dialect.knows_every_register() && context.frame.is_some();
     code.hides_call_results = !code.knows_pressure || code.lanes > 1;
     (code.addresses, code.shares) = (context.addresses.clone(), context.shares.clone());
     let frame_pointer =
         if context.lacks_start { context.frame.and_then(|frame| frame.pointer) } else { None };
     code.coverage = context.coverage.clone();
-    let mut reader = Reader {
+    let mut reader = AccessReader {
         context,
         interpret: context.dialect.interpreter(function, code.lanes),
         function,
@@ -65,7 +65,7 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (
         exits: Vec::new(),
         code,
         doubts: Doubts::default(),
-        values: Values::on_entry(frame_pointer),
+        values: RegisterValues::on_entry(frame_pointer),
         undo: Vec::new(),
         saved_by: vec![usize::MAX; PHYSICAL_UNITS as usize],
         register_moves: Vec::new(),
@@ -73,7 +73,7 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (
     reader.walk();
     reader.add_register_moves();
     reader.add_undefined();
-    let Reader { mut code, ids, mut doubts, escapes, mut exits, .. } = reader;
+    let AccessReader { mut code, ids, mut doubts, escapes, mut exits, .. } = reader;
     code.touches.sort_by_key(|touch| (touch.position(), touch.writes));
     code.copies.sort_by_key(|copy| copy.0);
     code.barriers.sort_unstable();
@@ -91,7 +91,7 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (
     (code, slots)
 }
 
-impl<'a> Reader<'a> {
+impl<'a> AccessReader<'a> {
     fn line(&self, position: usize) -> Line<'a> {
         Line::new(self.function[self.ids[position]].text())
     }
@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
     /// Blocks that the entry does not reach, such as exception handlers, find the frame as it is at a call.
     fn walk(&mut self) {
         let mut seen = vec![false; self.code.blocks.len()];
-        let mut in_body: Option<Values> = None;
+        let mut in_body: Option<RegisterValues> = None;
         let mut has_seen_call = false;
         for root in 0..seen.len() {
             if seen[root] {
@@ -165,14 +165,14 @@ impl<'a> Reader<'a> {
         let leaves =
             control == Control::Jump && successors == 0 || control == Control::Terminator && successors < 2;
         self.doubts.clues.leaves_frame |=
-            leaves && self.values.of(stack) != Value::at(Base::Entry(stack.first as u16));
+            leaves && self.values.of(stack) != AddressValue::at(ValueBase::Entry(stack.first as u16));
         control == Control::Return
     }
 
     fn read_block(&mut self, block: usize, is_handler: bool) {
         let mut marked: Option<Marked> = None;
         let mut bare_bundle = 0..0;
-        let start = Point { block, position: self.code.blocks[block].start };
+        let start = CodePoint { block, position: self.code.blocks[block].start };
         self.context.debug.bind_at(start, &self.values, self.context.dialect, &mut self.code);
         for position in self.code.blocks[block].clone() {
             let line = self.line(position);
@@ -180,8 +180,13 @@ impl<'a> Reader<'a> {
             let bundled = self.context.dialect.bundles(line.code);
             if let Some(mark) = line.mark() {
                 if bundled == 0 && effects.memory.is_empty() {
-                    let address = Value::at(Base::Unknown(position as u32));
-                    effects.memory.push(Access::new(mark.direction, address, mark.bytes.unwrap_or(4), None));
+                    let address = AddressValue::at(ValueBase::Unknown(position as u32));
+                    effects.memory.push(FrameAccess::new(
+                        mark.direction,
+                        address,
+                        mark.bytes.unwrap_or(4),
+                        None,
+                    ));
                 }
                 let outer = marked.replace(Marked {
                     mark,
@@ -213,7 +218,7 @@ impl<'a> Reader<'a> {
                 matches!(&effects.memory[..], [first, second] if first.direction != second.direction);
             for access in effects.memory.iter().filter(|access| is_marked || !access.address.is_indexed) {
                 let at = self.code.moves.len();
-                let is_commented = self.context.evidence == Evidence::Comments;
+                let is_commented = self.context.evidence == SpillEvidence::Comments;
                 let lacks_comment =
                     is_commented && (access.is_never_commented || bare_bundle.contains(&position));
                 let mut found = as_move(position, access);
@@ -251,8 +256,8 @@ impl<'a> Reader<'a> {
             if let Some(lane) = effects.lane
                 && spills_to_lanes()
             {
-                let place = Place::Lanes(lane.vector.first);
-                let found = Move::spill(position, lane.direction, place, lane.lane * 4, 4, lane.scalar);
+                let place = SlotPlace::Lanes(lane.vector.first);
+                let found = SlotMove::spill(position, lane.direction, place, lane.lane * 4, 4, lane.scalar);
                 self.code.moves.push(found.inferred());
             }
             if let Some((to, from)) = effects.copy {
@@ -266,34 +271,34 @@ impl<'a> Reader<'a> {
                 self.assign(block, position, &effects);
             }
             self.touch(position, &effects);
-            self.bind(Point { block, position }, line, &effects);
+            self.bind(CodePoint { block, position }, line, &effects);
         }
     }
 
     /// Whether an access keeps a register for the caller.
-    fn is_save(&self, access: &Access) -> bool {
+    fn is_save(&self, access: &FrameAccess) -> bool {
         let is_callers = |register: Units| {
-            self.values.of(register) == Value::at(Base::Entry(register.first as u16))
+            self.values.of(register) == AddressValue::at(ValueBase::Entry(register.first as u16))
                 && self.code.budget.is_some_and(|budget| budget.is_callee_saved(register))
         };
         access.direction == Direction::Store && access.register.is_some_and(is_callers)
     }
 
     /// Notes a call, and what the comments beside and below an instruction say of variables.
-    fn bind(&mut self, at: Point, line: Line, effects: &Effects) {
+    fn bind(&mut self, at: CodePoint, line: Line, effects: &LineEffects) {
         if effects.is_barrier && self.context.dialect.calls(&Statement::new(line.code)) {
             self.code.calls.push(at.position);
         }
         self.context.debug.bind_operands(at.position, line, effects, &mut self.code);
         self.context.debug.bind_at(
-            Point { position: at.position + 1, ..at },
+            CodePoint { position: at.position + 1, ..at },
             &self.values,
             self.context.dialect,
             &mut self.code,
         );
     }
 
-    fn touch(&mut self, position: usize, effects: &Effects) {
+    fn touch(&mut self, position: usize, effects: &LineEffects) {
         for (registers, writes) in [(&effects.reads, false), (&effects.writes, true)] {
             let counted = registers.iter().filter(|&&units| writes || units != Units::STACK_POINTER);
             self.code.touches.extend(counted.map(|&units| Touch::new(position, units, writes)));
@@ -303,12 +308,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn assign(&mut self, block: usize, position: usize, effects: &Effects) {
+    fn assign(&mut self, block: usize, position: usize, effects: &LineEffects) {
         let stack = Units::STACK_POINTER;
         let mut assigned = effects.assignment.map(|(units, value)| (units.first, value));
         // Space whose size is known only at run time is a frame of its own, and no part of an array.
         if let Some((_, space)) = assigned.filter(|&(unit, value)| unit == stack.first && value.is_indexed) {
-            let fresh = Value::at(Base::Computed(position as u32, stack.first as u16));
+            let fresh = AddressValue::at(ValueBase::Computed(position as u32, stack.first as u16));
             let holders: Vec<_> = self.values.pointers().filter(|&(_, value)| value == space).collect();
             holders.into_iter().for_each(|(unit, _)| self.set(block, unit, fresh));
             assigned = Some((stack.first, fresh));
@@ -322,13 +327,14 @@ impl<'a> Reader<'a> {
         let lost: SmallVec<[Units; 4]> = pointers.copied().collect();
         let written = effects.writes.iter().chain(&lost).flat_map(|units| units.iter());
         let written = written.filter(|&unit| assigned.is_none_or(|(own, _)| own != unit));
-        let unknown = written.map(|unit| (unit, Value::at(Base::Computed(position as u32, unit as u16))));
+        let unknown =
+            written.map(|unit| (unit, AddressValue::at(ValueBase::Computed(position as u32, unit as u16))));
         for (unit, value) in unknown.chain(assigned) {
             self.set(block, unit, value);
         }
     }
 
-    fn set(&mut self, block: usize, unit: u32, value: Value) {
+    fn set(&mut self, block: usize, unit: u32, value: AddressValue) {
         let earlier = self.values.set(unit, value);
         if std::mem::replace(&mut self.saved_by[unit as usize], block) != block {
             self.undo.push((unit, earlier));
@@ -351,8 +357,8 @@ impl<'a> Reader<'a> {
                 (true, false) => (Direction::Reload, from, to),
                 (true, true) => continue,
             };
-            let (place, register) = (Place::Register(home.first), Some(value));
-            let found = Move::spill(position, direction, place, 0, 4, register);
+            let (place, register) = (SlotPlace::Register(home.first), Some(value));
+            let found = SlotMove::spill(position, direction, place, 0, 4, register);
             self.code.moves.push(found.inferred());
         }
     }
@@ -379,16 +385,16 @@ impl<'a> Reader<'a> {
 }
 
 /// The access as a move that is not yet known to be a spill.
-pub(super) fn as_move(position: usize, access: &Access) -> Move {
-    let Value { base, offset, scaled, .. } = access.address;
+pub(super) fn as_move(position: usize, access: &FrameAccess) -> SlotMove {
+    let AddressValue { base, offset, scaled, .. } = access.address;
     let (scale, offset) = if access.is_scalable {
         (Scale::Vectors { bytes: offset }, scaled)
     } else {
         (Scale::Bytes { vectors: scaled }, offset)
     };
-    let place = Place::Memory(base, scale);
+    let place = SlotPlace::Memory(base, scale);
     let mut found =
-        Move::spill(position, access.direction, place, offset.into(), access.bytes, access.register);
+        SlotMove::spill(position, access.direction, place, offset.into(), access.bytes, access.register);
     found.is_spill = false;
     found
 }

@@ -3,19 +3,19 @@
 use rustc_hash::FxHashMap;
 
 use super::debug::DebugInfo;
-use super::edges::{Block, Edges};
+use super::edges::{ListedBlock, ListedBlocks};
 use super::labels::{block_number, is_block, is_local, table_entry};
 use super::{Chunk, outlined};
 use crate::Result;
 use crate::flow::Control;
 use crate::listing::{Line, Statement, words};
 use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text, count_lines, lines};
-use crate::report::{Coverage, Point};
+use crate::report::{CodePoint, Coverage};
 
 /// Why there are no counts where a disassembly was copied without its addresses.
 pub(super) const NO_ADDRESSES: &str = "a branch goes to an address, and the lines have none; keep them, or give llvm-objdump --symbolize-operands";
 
-pub(super) struct Listing {
+pub(super) struct ReadFunction {
     pub function: Function,
     pub coverage: Coverage,
     pub debug: DebugInfo,
@@ -27,7 +27,7 @@ pub(super) struct Listing {
     pub lacks_start: bool,
 }
 
-impl Listing {
+impl ReadFunction {
     /// With no code yet.
     pub fn new(chunk: &Chunk) -> Result<Self> {
         let name = serde_json::Value::from(chunk.name.as_str());
@@ -45,19 +45,19 @@ impl Listing {
 
 /// An instruction as it is written.
 #[derive(Clone, Copy)]
-struct Written<'a> {
+struct WrittenInstruction<'a> {
     line: u32,
     whole: &'a str,
     parts: Line<'a>,
 }
 
-pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
+pub(super) fn read(chunk: &Chunk) -> Result<ReadFunction> {
     let dialect = chunk.file.dialect;
-    let mut listing = Listing::new(chunk)?;
+    let mut listing = ReadFunction::new(chunk)?;
     let has_block_comments = chunk.text.contains("%bb.");
     // Where comments or unused labels were filtered out, a block may start after any branch.
     let blocks_are_marked = has_block_comments && chunk.text.contains("func_end");
-    let mut blocks = vec![Block::default()];
+    let mut blocks = vec![ListedBlock::default()];
     let mut instructions = Vec::with_capacity(count_lines(&chunk.text) as usize + 1);
     let mut tables: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
     let mut table = None;
@@ -84,12 +84,12 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
             blocks.pop_if(|last| {
                 last.start == instructions.len() && last.label.is_none() && last.number.is_none()
             });
-            blocks.push(Block {
+            blocks.push(ListedBlock {
                 label,
                 number: label.and_then(block_number).or(commented),
                 start: instructions.len(),
                 is_address_taken: std::mem::take(&mut is_address_taken),
-                ..Block::default()
+                ..ListedBlock::default()
             });
             after_branch = None;
         }
@@ -102,7 +102,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
             }
         }
         if !is_instruction {
-            let point = Point { block: blocks.len() - 1, position: instructions.len() };
+            let point = CodePoint { block: blocks.len() - 1, position: instructions.len() };
             listing.debug.read_line(number, offset, line, point, chunk);
         }
         if line.has_broken_mark() {
@@ -110,7 +110,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
         }
         if is_instruction {
             table = None;
-            instructions.push(Written { line: number, whole: raw.trim_ascii(), parts: line });
+            instructions.push(WrittenInstruction { line: number, whole: raw.trim_ascii(), parts: line });
             if is_branch && line.code.ends_with('>') && Statement::new(line.code).symbol.contains("+0x") {
                 listing.coverage.lose_counts(number, NO_ADDRESSES);
             }
@@ -131,7 +131,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
     }
 
     let ids = block_ids(&blocks);
-    let mut edges = Edges::new(&blocks, &tables, dialect, has_block_comments);
+    let mut edges = ListedBlocks::new(&blocks, &tables, dialect, has_block_comments);
     let function = &mut listing.function;
     function.reserve(instructions.len(), blocks.len());
     for (at, (block, &id)) in blocks.iter().zip(&ids).enumerate() {
@@ -168,11 +168,11 @@ pub(super) fn read(chunk: &Chunk) -> Result<Listing> {
 }
 
 /// LLVM's numbers where the file has them, and unused ones elsewhere.
-fn block_ids(blocks: &[Block]) -> Vec<BlockId> {
+fn block_ids(blocks: &[ListedBlock]) -> Vec<BlockId> {
     let mut taken: FxHashMap<u32, usize> =
         blocks.iter().enumerate().filter_map(|(at, block)| Some((block.number?, at))).collect();
     let mut next = 0;
-    let id = |(at, block): (usize, &Block)| {
+    let id = |(at, block): (usize, &ListedBlock)| {
         BlockId(block.number.filter(|number| taken.get(number) == Some(&at)).unwrap_or_else(|| {
             while taken.contains_key(&next) {
                 next += 1;

@@ -1,8 +1,8 @@
 //! The registers that calls and returns read and write without naming them.
 
 use crate::flow::{BitSet, Mentions};
-use crate::listing::{Frame, Units};
-use crate::report::{Code, Touch};
+use crate::listing::{FrameConvention, Units};
+use crate::report::{ReportCode, Touch};
 
 /// Sets of the registers that carry arguments and results, each known by a bit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,7 +14,7 @@ struct Prepared {
 }
 
 struct Registers<'a> {
-    frame: &'a Frame,
+    frame: &'a FrameConvention,
     all: Vec<Units>,
 }
 
@@ -22,8 +22,8 @@ struct Registers<'a> {
 /// it, and each return read its results. `exits` are the positions at which control leaves the function, in
 /// order, each with whether it returns. Gives each call and tail call with the argument registers that hold something.
 pub(super) fn add_touches(
-    code: &mut Code,
-    frame: &Frame,
+    code: &mut ReportCode,
+    frame: &FrameConvention,
     exits: &[(usize, bool)],
 ) -> Vec<(usize, Vec<Units>)> {
     let mut all: Vec<Units> =
@@ -110,7 +110,7 @@ impl Registers<'_> {
 }
 
 /// Takes back the results that nothing reads, and gives the units that are live into each block.
-pub(super) fn drop_unread_results(code: &mut Code) -> Vec<BitSet> {
+pub(super) fn drop_unread_results(code: &mut ReportCode) -> Vec<BitSet> {
     let mut mentions = Mentions::default();
     for (block, positions) in code.blocks.iter().enumerate() {
         for touch in code.touches_in(positions.clone()) {

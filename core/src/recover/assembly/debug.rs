@@ -6,10 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::Chunk;
 use super::dwarf::{Home, Placement};
-use crate::listing::{Base, Dialect, Direction, Effects, Line, SPILL_AREA, Units, Value, Values};
-use crate::mir::debug::{Expression, Variable};
+use crate::listing::{
+    AddressValue, Dialect, Direction, Line, LineEffects, RegisterValues, SPILL_AREA, Units, ValueBase,
+};
+use crate::mir::debug::{DebugVariable, Expression};
 use crate::mir::{SourceLine, SourceMap, Text, joined_path};
-use crate::report::{Binding, Code, Place, Point, RegisterFile, Scale, Seat};
+use crate::report::{Binding, CodePoint, PressureRegisters, ReportCode, Scale, Seat, SlotPlace};
 
 const DEBUG_VALUE: &str = "DEBUG_VALUE: ";
 
@@ -22,9 +24,9 @@ pub(super) struct DebugInfo {
     /// By line of the input.
     pub lines: SourceMap,
     /// What follows each `DEBUG_VALUE:`, in order.
-    values: Vec<(Point, Text)>,
+    values: Vec<(CodePoint, Text)>,
     /// What the debug sections say, where no comments do.
-    placements: Vec<(Point, Placement)>,
+    placements: Vec<(CodePoint, Placement)>,
     has_debug_values: bool,
     /// As the last `.loc` has it, which may be a line of inlined code.
     location: Option<SourceLine>,
@@ -44,7 +46,7 @@ impl DebugInfo {
     }
 
     /// Reads a line that is no instruction. It starts `offset` bytes into the function, and stands at `point`.
-    pub fn read_line(&mut self, number: u32, offset: usize, line: Line, point: Point, chunk: &Chunk) {
+    pub fn read_line(&mut self, number: u32, offset: usize, line: Line, point: CodePoint, chunk: &Chunk) {
         let address = chunk.text.range().start + offset;
         // CodeView puts the number of the function first.
         let location = line.directive(".loc").or_else(|| Some(line.directive(".cv_loc")?.split_once(' ')?.1));
@@ -93,7 +95,13 @@ impl DebugInfo {
     }
 
     /// Adds the debug values that stand at a point, given what the registers hold there.
-    pub fn bind_at(&self, point: Point, values: &Values, dialect: &dyn Dialect, code: &mut Code) {
+    pub fn bind_at(
+        &self,
+        point: CodePoint,
+        values: &RegisterValues,
+        dialect: &dyn Dialect,
+        code: &mut ReportCode,
+    ) {
         let Some(budget) = code.budget else { return };
         for text in standing_at(&self.values, point) {
             code.bindings.extend(self.read_value(text, point, values, budget.registers()));
@@ -106,7 +114,13 @@ impl DebugInfo {
     }
 
     /// Reads `scope:name <- [DW_OP_plus_uconst 8] [$rsp+0]`, of which the scope and the brackets are optional.
-    fn read_value(&self, text: &str, point: Point, values: &Values, file: &RegisterFile) -> Option<Binding> {
+    fn read_value(
+        &self,
+        text: &str,
+        point: CodePoint,
+        values: &RegisterValues,
+        file: &PressureRegisters,
+    ) -> Option<Binding> {
         let (name, rest) = text.split_once(" <- ")?;
         let (terms, operand) = match rest.strip_prefix('[').filter(|rest| rest.starts_with("DW_OP")) {
             Some(rest) => rest.split_once("] ")?,
@@ -130,12 +144,12 @@ impl DebugInfo {
         // Only a function's outermost variables have its name before them.
         let (scope, name) = name.rsplit_once(':').unwrap_or(("", name));
         let is_inlined = !self.symbol.contains(scope.split(['<', '{']).next().unwrap_or_default());
-        let variable = Variable { name: name.into(), is_inlined };
+        let variable = DebugVariable { name: name.into(), is_inlined };
         (!name.is_empty()).then_some(Binding { point, variable, piece, seat })
     }
 
     /// GCC names the operands of an instruction in its comment, in their order.
-    pub fn bind_operands(&self, position: usize, line: Line, effects: &Effects, code: &mut Code) {
+    pub fn bind_operands(&self, position: usize, line: Line, effects: &LineEffects, code: &mut ReportCode) {
         if !self.has_gcc_names {
             return;
         }
@@ -145,19 +159,19 @@ impl DebugInfo {
         let block = code.block_at(position);
         let mut bind = |point, name: Option<&&str>, units| {
             if let Some((name, piece)) = name.and_then(|name| gcc_variable(name)) {
-                let variable = Variable { name: name.into(), is_inlined: false };
+                let variable = DebugVariable { name: name.into(), is_inlined: false };
                 code.bindings.push(Binding { point, variable, piece, seat: Seat::Register(units) });
             }
         };
         let mut registers = names.iter().filter(|name| **name != SPILL_AREA);
         for &units in &stored {
-            bind(Point { block, position }, registers.next(), units);
+            bind(CodePoint { block, position }, registers.next(), units);
         }
         if let ([result], []) = (&effects.writes[..], &stored[..]) {
             // In AT&T's syntax the result comes last.
             let name = if line.code.contains(", %") { names.last() } else { names.first() };
             let name = if line.code.contains(',') { name } else { None };
-            bind(Point { block, position: position + 1 }, name, *result);
+            bind(CodePoint { block, position: position + 1 }, name, *result);
         }
     }
 }
@@ -169,26 +183,34 @@ pub(super) fn needs_dwarf(text: &str) -> bool {
 }
 
 /// Of some items in order, those at a point.
-fn standing_at<T>(items: &[(Point, T)], point: Point) -> impl Iterator<Item = &T> {
-    let key = |point: &Point| (point.block, point.position);
+fn standing_at<T>(items: &[(CodePoint, T)], point: CodePoint) -> impl Iterator<Item = &T> {
+    let key = |point: &CodePoint| (point.block, point.position);
     let rest = &items[items.partition_point(|(at, _)| key(at) < key(&point))..];
     rest.iter().take_while(move |(at, _)| key(at) == key(&point)).map(|(_, item)| item)
 }
 
-fn seat_of(home: Home, values: &Values, dialect: &dyn Dialect, file: &RegisterFile) -> Option<Seat> {
+fn seat_of(
+    home: Home,
+    values: &RegisterValues,
+    dialect: &dyn Dialect,
+    file: &PressureRegisters,
+) -> Option<Seat> {
     let units = |number| file.physical(&dialect.dwarf_register(number)?);
     Some(match home {
         Home::Register(number) => Seat::Register(units(number)?),
         Home::Memory(base, offset) => seat_at(values.of(units(base)?).moved_by(offset)),
         Home::Frame(offset) => {
-            let on_entry = Value::at(Base::Entry(Units::STACK_POINTER.first as u16));
+            let on_entry = AddressValue::at(ValueBase::Entry(Units::STACK_POINTER.first as u16));
             seat_at(on_entry.moved_by(dialect.return_address_bytes()).moved_by(offset))
         }
     })
 }
 
-fn seat_at(address: Value) -> Seat {
-    Seat::Memory(Place::Memory(address.base, Scale::Bytes { vectors: address.scaled }), address.offset.into())
+fn seat_at(address: AddressValue) -> Seat {
+    Seat::Memory(
+        SlotPlace::Memory(address.base, Scale::Bytes { vectors: address.scaled }),
+        address.offset.into(),
+    )
 }
 
 /// The variable and the piece that a name of GCC's stands for, unless it is one of its temporaries: `tmp97`, `_12`,

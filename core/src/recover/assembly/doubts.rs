@@ -7,10 +7,12 @@ use rustc_hash::FxHashSet;
 use super::inference::{Clues, Use, infer, mark_saves};
 use super::pushes::Pushes;
 use super::totals::words_stored;
-use super::{Context, Evidence, own_lanes};
-use crate::listing::{Base, Direction, Mark, Measure};
+use super::{Context, SpillEvidence, own_lanes};
+use crate::listing::{Direction, Measure, SpillComment, ValueBase};
 use crate::mir::Function;
-use crate::report::{Array, Basis, Code, Known, Move, Place, Slots, Storage, borrowings, counted};
+use crate::report::{
+    Array, Basis, Known, ReportCode, SlotMove, SlotPlace, Slots, Storage, borrowings, counted,
+};
 
 /// Accesses are known by their index in `Code::moves`.
 #[derive(Default)]
@@ -37,7 +39,13 @@ type LineAt<'a> = &'a dyn Fn(usize) -> u32;
 
 impl Doubts {
     /// Takes the accesses that the comment at `position` stands for.
-    pub fn add_marked(&mut self, code: &mut Code, mark: Mark, position: usize, moves: Vec<usize>) {
+    pub fn add_marked(
+        &mut self,
+        code: &mut ReportCode,
+        mark: SpillComment,
+        position: usize,
+        moves: Vec<usize>,
+    ) {
         let moved: u32 = moves.iter().map(|&at| code.moves[at].bytes).sum();
         let bytes = mark.bytes.unwrap_or(moved);
         match moves[..] {
@@ -54,7 +62,7 @@ impl Doubts {
     pub fn settle(
         mut self,
         function: &Function,
-        code: &mut Code,
+        code: &mut ReportCode,
         context: &Context,
         line_at: LineAt,
     ) -> Slots {
@@ -102,12 +110,12 @@ impl Doubts {
 
     /// Where a comment covers fewer bytes than its instructions move, the spills are those whose address
     /// is a slot elsewhere, and failing that the first.
-    fn settle_partly_marked(&mut self, code: &mut Code) {
+    fn settle_partly_marked(&mut self, code: &mut ReportCode) {
         if self.partly_marked.is_empty() {
             return;
         }
         let moves = &mut code.moves;
-        let spills = Addresses::of(moves.iter().filter(|each| each.is_spill));
+        let spills = MemoryRanges::of(moves.iter().filter(|each| each.is_spill));
         for (group, bytes) in &mut self.partly_marked {
             group.sort_by_key(|&at| !spills.overlap(&moves[at]));
             for &at in &*group {
@@ -119,17 +127,17 @@ impl Doubts {
 
     /// An access in a bundle with no comment is a spill if its address is a slot elsewhere. It is none if
     /// the address is used unmarked elsewhere, or is not both stored and loaded. The metadata may tell the rest.
-    fn settle_bare_bundles(&mut self, code: &mut Code, context: &Context, line_at: LineAt) {
+    fn settle_bare_bundles(&mut self, code: &mut ReportCode, context: &Context, line_at: LineAt) {
         if self.in_bare_bundles.is_empty() || context.declared.comments_bundles {
             return;
         }
         let moves = &mut code.moves;
-        let spills = Addresses::of(moves.iter().filter(|each| each.is_spill));
+        let spills = MemoryRanges::of(moves.iter().filter(|each| each.is_spill));
         let bundled: FxHashSet<usize> = self.in_bare_bundles.iter().copied().collect();
         let unmarked = moves.iter().enumerate().filter(|(at, each)| !each.is_spill && !bundled.contains(at));
-        let variables = Addresses::of(unmarked.map(|(_, each)| each));
+        let variables = MemoryRanges::of(unmarked.map(|(_, each)| each));
         let [stored, loaded] = [Direction::Store, Direction::Reload].map(|direction| {
-            Addresses::of(
+            MemoryRanges::of(
                 self.in_bare_bundles.iter().map(|&at| &moves[at]).filter(|each| each.direction == direction),
             )
         });
@@ -137,7 +145,7 @@ impl Doubts {
         for &at in &self.in_bare_bundles {
             let each = &moves[at];
             let is_constant = match each.place {
-                Place::Memory(Base::Computed(..), _) => spills.has_place(each.place),
+                SlotPlace::Memory(ValueBase::Computed(..), _) => spills.has_place(each.place),
                 _ => true,
             };
             if spills.overlap(each) {
@@ -149,10 +157,11 @@ impl Doubts {
         }
         found.iter().for_each(|&at| moves[at].is_spill = true);
 
-        let words = |each: &Move| if each.direction == Direction::Store { each.bytes.div_ceil(4) } else { 0 };
+        let words =
+            |each: &SlotMove| if each.direction == Direction::Store { each.bytes.div_ceil(4) } else { 0 };
         let counted: u32 = moves
             .iter()
-            .filter(|each| each.is_spill && !matches!(each.place, Place::Lanes(_)))
+            .filter(|each| each.is_spill && !matches!(each.place, SlotPlace::Lanes(_)))
             .map(words)
             .sum();
         let in_doubt: u32 = open.iter().map(|&at| words(&moves[at])).sum();
@@ -171,14 +180,15 @@ impl Doubts {
     }
 
     /// A slot that takes several instructions has its whole size in the comment of each.
-    fn join_parts(&self, code: &mut Code) {
+    fn join_parts(&self, code: &mut ReportCode) {
         let mut parts: Vec<_> = self.parts.iter().map(|&(at, whole)| (code.moves[at], whole)).collect();
         parts.sort_by_key(|(each, _)| (each.place, each.offset()));
         let mut rest = &parts[..];
         while let [(first, whole), ..] = rest {
             let end = first.offset() + i64::from(*whole);
-            let is_inside =
-                |(each, own): &&(Move, u32)| each.place == first.place && own == whole && each.end() <= end;
+            let is_inside = |(each, own): &&(SlotMove, u32)| {
+                each.place == first.place && own == whole && each.end() <= end
+            };
             let (inside, later) = rest.split_at(rest.iter().take_while(is_inside).count());
             code.slot_ends.insert((first.place, first.offset()), inside[inside.len() - 1].0.end());
             rest = later;
@@ -186,7 +196,7 @@ impl Doubts {
     }
 
     /// Other descriptors lead to memory that is no part of the frame.
-    fn drop_other_memory(&mut self, function: &Function, code: &Code, context: &Context) {
+    fn drop_other_memory(&mut self, function: &Function, code: &ReportCode, context: &Context) {
         let uses = &mut self.clues.uses;
         if uses.iter().all(|each| each.descriptor.is_none()) {
             return;
@@ -200,19 +210,19 @@ impl Doubts {
     }
 
     /// Decides on the accesses of a function in which LLVM marked none.
-    fn find_unmarked(&self, code: &mut Code, context: &Context, line: u32, line_at: LineAt) {
+    fn find_unmarked(&self, code: &mut ReportCode, context: &Context, line: u32, line_at: LineAt) {
         // Where a save lacks its comment, the comments were filtered out.
         let unmarked_save =
             if !code.moves.iter().any(|each| each.is_spill) { self.unmarked_save } else { None };
         match (context.evidence, context.frame, unmarked_save) {
-            (Evidence::Comments, _, None) => {}
+            (SpillEvidence::Comments, _, None) => {}
             (evidence, Some(frame), _) => {
                 for &position in &self.unread_offsets {
                     let cause = "an offset from the stack pointer is a name, or a number in a syntax that is not read";
                     code.coverage.lose_counts(line_at(position), cause);
                 }
-                infer(code, &self.clues, frame, evidence == Evidence::SpillArea);
-                if evidence != Evidence::SpillArea {
+                infer(code, &self.clues, frame, evidence == SpillEvidence::SpillArea);
+                if evidence != SpillEvidence::SpillArea {
                     code.coverage.weaken(Basis::Inferred);
                 }
                 let mut copies = code.copies.iter();
@@ -221,7 +231,7 @@ impl Doubts {
                     code.coverage.note(line_at(position), cause);
                 }
             }
-            (Evidence::Comments, None, Some(position)) => code.coverage.lose_counts(
+            (SpillEvidence::Comments, None, Some(position)) => code.coverage.lose_counts(
                 line_at(position),
                 "a register is saved with no Spill comment, so spills may lack theirs",
             ),
@@ -233,19 +243,19 @@ impl Doubts {
     }
 }
 
-fn is_in_memory(each: &Move) -> bool {
-    matches!(each.place, Place::Memory(..))
+fn is_in_memory(each: &SlotMove) -> bool {
+    matches!(each.place, SlotPlace::Memory(..))
 }
 
 /// Such accesses are counted, but which of them share a slot is not known.
-fn note_unfollowed_addresses(code: &mut Code, slots: &Slots, line_at: LineAt) {
+fn note_unfollowed_addresses(code: &mut ReportCode, slots: &Slots, line_at: LineAt) {
     let mut is_stored = vec![false; slots.slots.len()];
     for (slot, each) in &slots.moves {
         is_stored[*slot] |= each.direction == Direction::Store;
     }
     for &(slot, each) in slots.spills().filter(|(_, each)| is_in_memory(each)) {
         let line = line_at(each.position());
-        if matches!(each.place, Place::Memory(Base::Unknown(_), _)) {
+        if matches!(each.place, SlotPlace::Memory(ValueBase::Unknown(_), _)) {
             code.coverage.lose_slots(line, "a spill comment matches no access whose address can be followed");
         } else if !code.coverage.is_excerpt
             && !each.is_inferred
@@ -257,18 +267,18 @@ fn note_unfollowed_addresses(code: &mut Code, slots: &Slots, line_at: LineAt) {
 }
 
 /// Stretches of memory, each by its start and with its bytes.
-struct Addresses(BTreeMap<(Place, i64), u32>);
+struct MemoryRanges(BTreeMap<(SlotPlace, i64), u32>);
 
-impl Addresses {
-    fn of<'a>(moves: impl Iterator<Item = &'a Move>) -> Self {
+impl MemoryRanges {
+    fn of<'a>(moves: impl Iterator<Item = &'a SlotMove>) -> Self {
         Self(moves.map(|each| ((each.place, each.offset()), each.bytes)).collect())
     }
 
-    fn has_place(&self, place: Place) -> bool {
+    fn has_place(&self, place: SlotPlace) -> bool {
         self.0.range((place, i64::MIN)..).next().is_some_and(|(&(own, _), _)| own == place)
     }
 
-    fn overlap(&self, each: &Move) -> bool {
+    fn overlap(&self, each: &SlotMove) -> bool {
         let below = self.0.range(..(each.place, each.end())).next_back();
         below.is_some_and(|(&(place, start), &bytes)| {
             place == each.place && each.offset() < start + i64::from(bytes)
@@ -277,8 +287,8 @@ impl Addresses {
 }
 
 /// The scratch accesses that are no spills, and do not save a register that a spill borrows.
-fn add_array(code: &mut Code, evidence: Evidence) {
-    let address = |each: &Move| (each.place, each.offset());
+fn add_array(code: &mut ReportCode, evidence: SpillEvidence) {
+    let address = |each: &SlotMove| (each.place, each.offset());
     let borrowed: FxHashSet<_> =
         borrowings(&code.moves).iter().map(|span| address(&code.moves[span.start])).collect();
     let others = code
@@ -291,7 +301,7 @@ fn add_array(code: &mut Code, evidence: Evidence) {
     code.arrays.push(Array {
         index: None,
         description: match evidence {
-            Evidence::Comments => format!("{count} with no Spill or Reload comment"),
+            SpillEvidence::Comments => format!("{count} with no Spill or Reload comment"),
             _ => format!("{count} outside the spill slots"),
         },
         position: Some(position),

@@ -10,7 +10,7 @@ use crate::listing::{Dialect, Line, Statement, starts_section, words};
 const MOST_THREADED_EDGES: usize = 1 << 20;
 
 #[derive(Default)]
-pub(super) struct Block<'a> {
+pub(super) struct ListedBlock<'a> {
     pub label: Option<&'a str>,
     /// LLVM's number for it.
     pub number: Option<u32>,
@@ -24,8 +24,8 @@ pub(super) struct Block<'a> {
 }
 
 /// A function's blocks, each known by its place in layout order.
-pub(super) struct Edges<'a> {
-    blocks: &'a [Block<'a>],
+pub(super) struct ListedBlocks<'a> {
+    blocks: &'a [ListedBlock<'a>],
     dialect: &'static dyn Dialect,
     labelled: FxHashMap<&'a str, usize>,
     tables: FxHashMap<&'a str, Vec<usize>>,
@@ -45,7 +45,7 @@ pub(super) struct Edges<'a> {
     pub falls_off: bool,
 }
 
-impl<'a> Block<'a> {
+impl<'a> ListedBlock<'a> {
     /// Reads `in Loop: Header=BB0_1 Depth=2` or `=>This Loop Header: Depth=1`.
     pub fn read_comment(&mut self, comment: &str) {
         if let Some((role, depth)) = comment.split_once(" Depth=").filter(|(role, _)| role.contains("Header"))
@@ -55,10 +55,10 @@ impl<'a> Block<'a> {
     }
 }
 
-impl<'a> Edges<'a> {
+impl<'a> ListedBlocks<'a> {
     /// `tables` has the labels of the blocks in each jump table.
     pub fn new(
-        blocks: &'a [Block<'a>],
+        blocks: &'a [ListedBlock<'a>],
         tables: &FxHashMap<&'a str, Vec<&str>>,
         dialect: &'static dyn Dialect,
         knows_depths: bool,

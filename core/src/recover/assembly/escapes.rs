@@ -6,22 +6,22 @@
 use rustc_hash::FxHashSet;
 
 use crate::flow::BitSet;
-use crate::listing::{Effects, Frame, Units, Value, Values};
-use crate::report::Code;
+use crate::listing::{AddressValue, FrameConvention, LineEffects, RegisterValues, Units};
+use crate::report::ReportCode;
 
-type Pointers = Vec<(u32, Value)>;
+type Pointers = Vec<(u32, AddressValue)>;
 
 pub(super) struct Escapes {
-    taken: Vec<Value>,
+    taken: Vec<AddressValue>,
     /// By block, the addresses in registers at its start and at its end.
     at_start: Vec<Pointers>,
     at_end: Vec<Pointers>,
     /// Those in registers at each call, and where control leaves.
-    at_calls: Vec<(usize, u32, Value)>,
+    at_calls: Vec<(usize, u32, AddressValue)>,
     /// The addresses that accesses are counted from.
-    bases: FxHashSet<Value>,
+    bases: FxHashSet<AddressValue>,
     /// What the stack pointer held before it moved by an amount known only at run time.
-    bottoms: FxHashSet<Value>,
+    bottoms: FxHashSet<AddressValue>,
 }
 
 impl Escapes {
@@ -36,20 +36,20 @@ impl Escapes {
         }
     }
 
-    pub fn enter(&mut self, block: usize, values: &Values) {
+    pub fn enter(&mut self, block: usize, values: &RegisterValues) {
         self.at_start[block].extend(values.pointers());
     }
 
-    pub fn leave(&mut self, block: usize, values: &Values) {
+    pub fn leave(&mut self, block: usize, values: &RegisterValues) {
         self.at_end[block].extend(values.pointers());
     }
 
-    pub fn call(&mut self, position: usize, values: &Values) {
+    pub fn call(&mut self, position: usize, values: &RegisterValues) {
         self.at_calls.extend(values.pointers().map(|(unit, value)| (position, unit, value)));
     }
 
     /// Takes an instruction, and what the registers hold before it.
-    pub fn read(&mut self, effects: &Effects, values: &Values) {
+    pub fn read(&mut self, effects: &LineEffects, values: &RegisterValues) {
         let stack = Units::STACK_POINTER;
         if effects.is_call {
             return;
@@ -84,11 +84,11 @@ impl Escapes {
     /// are live into each block.
     pub fn finish(
         mut self,
-        code: &Code,
-        frame: &Frame,
+        code: &ReportCode,
+        frame: &FrameConvention,
         passable: &[(usize, Vec<Units>)],
         live_in: &[BitSet],
-    ) -> Vec<Value> {
+    ) -> Vec<AddressValue> {
         let is_argument =
             |unit: u32| frame.arguments.iter().copied().flatten().any(|units| units.first == unit);
         for &(position, unit, value) in self.at_calls.iter().filter(|&&(_, unit, _)| is_argument(unit)) {
@@ -116,7 +116,7 @@ impl Escapes {
                 self.taken.extend(live.map(|&(_, value)| value));
             }
         }
-        self.taken.retain(|address| !self.bottoms.contains(&Value { is_indexed: false, ..*address }));
+        self.taken.retain(|address| !self.bottoms.contains(&AddressValue { is_indexed: false, ..*address }));
         self.taken
     }
 }

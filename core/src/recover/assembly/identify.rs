@@ -1,7 +1,7 @@
 //! Tells which processor a listing is for.
 
 use super::split::Part;
-use crate::listing::{Dialect, Layout, Line, Row, Statement};
+use crate::listing::{Dialect, DisassemblyRow, Line, RowLayout, Statement};
 use crate::targets::{dialects, unread};
 
 /// This many lines of code from the start of a file decide.
@@ -11,7 +11,7 @@ const SAMPLED_LINES: usize = 300;
 pub(super) fn identify(
     text: &str,
     part: &Part,
-    layout: Option<Layout>,
+    layout: Option<RowLayout>,
 ) -> Result<&'static dyn Dialect, Option<&'static str>> {
     let codes =
         part.functions.iter().map(|span| &text[span.range.start..span.code_end.unwrap_or(span.range.end)]);
@@ -34,7 +34,7 @@ pub(super) fn identify(
 }
 
 /// Goes by both ends, as a long function may show nothing typical but its prologue or its return.
-pub(super) fn unread_processor(text: &str, layout: Option<Layout>) -> Option<&'static str> {
+pub(super) fn unread_processor(text: &str, layout: Option<RowLayout>) -> Option<&'static str> {
     let has_code = |line: &Line| !line.code.is_empty();
     let first = text.lines().filter_map(|line| code_of(line, layout)).filter(has_code).take(SAMPLED_LINES);
     let last =
@@ -42,10 +42,10 @@ pub(super) fn unread_processor(text: &str, layout: Option<Layout>) -> Option<&'s
     first.chain(last).find_map(unread::processor_of)
 }
 
-fn code_of<'a>(line: &'a str, layout: Option<Layout>) -> Option<Line<'a>> {
+fn code_of<'a>(line: &'a str, layout: Option<RowLayout>) -> Option<Line<'a>> {
     match layout.map(|layout| layout.row(line)) {
         None => Some(Line::new(line)),
-        Some(Row::Instruction(found)) => Some(Line::new(found.code)),
+        Some(DisassemblyRow::Instruction(found)) => Some(Line::new(found.code)),
         Some(_) => None,
     }
 }

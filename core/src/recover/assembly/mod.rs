@@ -34,10 +34,10 @@ use self::dwarf::Dwarf;
 use self::identify::{identify, unread_processor};
 use self::split::{Part, Split};
 use crate::input::{head, printing_dialect};
-use crate::listing::{Declared, Dialect, Frame, Layout, Line, Measure, Routine, SPILL_AREA};
+use crate::listing::{Declared, Dialect, FrameConvention, Line, Measure, Routine, RowLayout, SPILL_AREA};
 use crate::mir::{Function, Text, count_lines};
-use crate::report::{Analysis, Basis, Code, Coverage, Known, Report, Slots};
-use crate::targets::{Config, Options, Origin};
+use crate::report::{Analysis, Basis, Coverage, Known, Report, ReportCode, Slots};
+use crate::targets::{Config, Options, SettingOrigin};
 use crate::{Error, Note, Result};
 
 pub(crate) struct Assembly {
@@ -66,7 +66,7 @@ pub(crate) struct Chunk {
     has_end: bool,
     /// Whether some of its lines were left out.
     has_gap: bool,
-    evidence: Evidence,
+    evidence: SpillEvidence,
     declared: Declared,
     /// Set if its dialect has read it already.
     routine: Option<Arc<Routine>>,
@@ -77,7 +77,7 @@ pub(crate) struct Chunk {
 
 /// What would mark a spill in a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Evidence {
+enum SpillEvidence {
     /// LLVM's `Spill` and `Reload`.
     Comments,
     /// GCC's name for where it spills to, under `-fverbose-asm`.
@@ -89,7 +89,7 @@ enum Evidence {
 struct File {
     dialect: &'static dyn Dialect,
     /// Set for a disassembly.
-    layout: Option<Layout>,
+    layout: Option<RowLayout>,
     triple: &'static str,
     sources: debug::Files,
     /// The compilation's text, if it has debug sections that tell more than its comments do.
@@ -102,14 +102,14 @@ struct File {
 /// What the report needs beside a function's instructions.
 pub(crate) struct Context {
     /// Read once. It goes by position, so it fits the function before and after it is aligned.
-    code: OnceLock<(Arc<Code>, Arc<Slots>)>,
+    code: OnceLock<(Arc<ReportCode>, Arc<Slots>)>,
     dialect: &'static dyn Dialect,
     routine: Option<Arc<Routine>>,
     declared: Declared,
     /// The processor and the features that the user chose, if any.
     pub overrides: Option<Options>,
-    evidence: Evidence,
-    frame: Option<&'static Frame>,
+    evidence: SpillEvidence,
+    frame: Option<&'static FrameConvention>,
     /// Whether it may start after its function's prologue.
     lacks_start: bool,
     addresses: Vec<u64>,
@@ -126,7 +126,7 @@ impl Assembly {
         if let Some(dialect) = printing_dialect(&text) {
             return routines::assembly(text, dialect);
         }
-        let layout = Layout::of(head(&text));
+        let layout = RowLayout::of(head(&text));
         let mut split = match layout {
             Some(layout) => Split { parts: disassembly::split(&text, layout), strays: Vec::new() },
             None => split::split(&text),
@@ -183,7 +183,8 @@ impl Assembly {
         if layout.is_none() {
             assembly.drop_cut_off_function();
         }
-        let is_unknown = |chunk: &&Chunk| chunk.evidence == Evidence::None && chunk.file.frame().is_none();
+        let is_unknown =
+            |chunk: &&Chunk| chunk.evidence == SpillEvidence::None && chunk.file.frame().is_none();
         if let Some(bare) = assembly.functions.iter().find(is_unknown) {
             assembly.notes.push(format!(
                 "At line {}: {} has none of LLVM's comments, without which spills for {} cannot be told from \
@@ -195,7 +196,7 @@ impl Assembly {
     }
 
     /// Adds the functions of a part, and says what they are for.
-    fn add(&mut self, part: &Part, dialect: &'static dyn Dialect, layout: Option<Layout>) -> String {
+    fn add(&mut self, part: &Part, dialect: &'static dyn Dialect, layout: Option<RowLayout>) -> String {
         let text = &self.text[part.range.clone()];
         let texts: Vec<_> = part
             .functions
@@ -235,11 +236,11 @@ impl Assembly {
                     || span.name.is_none() && has_block_comments()
             };
             let evidence = if is_verbose {
-                Evidence::SpillArea
+                SpillEvidence::SpillArea
             } else if may_have_comments && is_commented() {
-                Evidence::Comments
+                SpillEvidence::Comments
             } else {
-                Evidence::None
+                SpillEvidence::None
             };
             self.functions.push(Chunk {
                 name: span.name.unwrap_or(Function::PASTED).to_owned(),
@@ -295,7 +296,7 @@ impl Assembly {
         let chunk = &self.functions[index];
         match chunk.evidence {
             _ if let Some(routine) = &chunk.routine => Known::Inferred(routine.spill_count()),
-            Evidence::Comments => Known::Inferred(
+            SpillEvidence::Comments => Known::Inferred(
                 chunk.occurrences([" Spill", " Reload"].iter().chain(chunk.file.dialect.lane_mnemonics())),
             ),
             _ if self.is_small()
@@ -325,7 +326,7 @@ impl File {
         Some(self.dwarf.get_or_init(|| Dwarf::read(text, &self.sources)))
     }
 
-    fn frame(&self) -> Option<&'static Frame> {
+    fn frame(&self) -> Option<&'static FrameConvention> {
         self.dialect.frame(self.triple)
     }
 }
@@ -364,9 +365,10 @@ impl Chunk {
             ..chosen.of_processor()
         };
         let mut config = Config::resolve(&options, &Arc::default(), &Arc::default(), &listing.function);
-        config.triple.origin = Origin::Module;
+        config.triple.origin = SettingOrigin::Module;
         if cpu.is_none() && own_cpu.is_some() {
-            config.cpu.origin = if declared.is_cpu_assumed { Origin::Assumed } else { Origin::Module };
+            config.cpu.origin =
+                if declared.is_cpu_assumed { SettingOrigin::Assumed } else { SettingOrigin::Module };
         }
         config.definition = declared.definition.clone();
         // What the compiler worked out for its own processor does not hold for another.
@@ -404,7 +406,7 @@ impl fmt::Debug for Context {
 }
 
 impl Context {
-    fn code(&self, function: &Function, config: &Config) -> &(Arc<Code>, Arc<Slots>) {
+    fn code(&self, function: &Function, config: &Config) -> &(Arc<ReportCode>, Arc<Slots>) {
         self.code.get_or_init(|| {
             let (code, slots) = match &self.routine {
                 Some(routine) => routines::code(routine, function, config, &self.coverage),

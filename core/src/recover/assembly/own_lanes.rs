@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 
 use crate::flow::Mentions;
 use crate::listing::Direction;
-use crate::report::{Code, Move, Place, Touch, within};
+use crate::report::{ReportCode, SlotMove, SlotPlace, Touch, within};
 
 /// Takes the program's own writes of lanes out of `code.moves`, which are in order of position.
-pub(super) fn remove(code: &mut Code) {
+pub(super) fn remove(code: &mut ReportCode) {
     let holders: FxHashSet<u32> = code.moves.iter().filter_map(written_register).collect();
     if holders.is_empty() {
         return;
@@ -42,17 +42,17 @@ pub(super) fn remove(code: &mut Code) {
 }
 
 /// The register of which a move writes one lane.
-fn written_register(each: &Move) -> Option<u32> {
+fn written_register(each: &SlotMove) -> Option<u32> {
     match (each.place, each.direction) {
-        (Place::Lanes(unit), Direction::Store) => Some(unit),
+        (SlotPlace::Lanes(unit), Direction::Store) => Some(unit),
         _ => None,
     }
 }
 
 /// Whether a register is given a new value, or is read as only the program's data would be.
-fn is_of_data(code: &Code, touch: &Touch) -> bool {
+fn is_of_data(code: &ReportCode, touch: &Touch) -> bool {
     let here = || touch.position()..touch.position() + 1;
-    let moves = within(&code.moves, here(), Move::position);
+    let moves = within(&code.moves, here(), SlotMove::position);
     if touch.writes {
         return moves.iter().all(|each| written_register(each).is_none());
     }

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use super::accesses::as_move;
-use super::blocks::Listing;
+use super::blocks::ReadFunction;
 use super::debug::DebugInfo;
-use super::{Assembly, Chunk, Evidence, File};
+use super::{Assembly, Chunk, File, SpillEvidence};
 use crate::Result;
-use crate::listing::{Dialect, Role, Routine};
+use crate::listing::{AccessRole, Dialect, Routine};
 use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text};
-use crate::report::{Array, Basis, Code, Coverage, Known, Move, Slots, Touch, counted};
+use crate::report::{Array, Basis, Coverage, Known, ReportCode, SlotMove, Slots, Touch, counted};
 use crate::targets::Config;
 
 pub(super) fn assembly(text: Text, dialect: &'static dyn Dialect) -> Result<Assembly> {
@@ -33,7 +33,7 @@ pub(super) fn assembly(text: Text, dialect: &'static dyn Dialect) -> Result<Asse
         has_label: !routine.is_excerpt,
         has_end: !routine.is_excerpt,
         has_gap: false,
-        evidence: Evidence::None,
+        evidence: SpillEvidence::None,
         declared: routine.declared.clone(),
         routine: Some(Arc::new(routine)),
         file: file.clone(),
@@ -43,7 +43,7 @@ pub(super) fn assembly(text: Text, dialect: &'static dyn Dialect) -> Result<Asse
     Ok(Assembly { text, functions, notes: found.notes, is_partial: found.is_partial })
 }
 
-pub(super) fn listing(routine: &Routine) -> Result<Listing> {
+pub(super) fn listing(routine: &Routine) -> Result<ReadFunction> {
     let name = serde_json::Value::from(routine.name.as_str());
     let mut function = Function::read(format!("name: {name}\n").into(), routine.line as i32)?;
     function.reserve(routine.instructions.len(), routine.blocks.len());
@@ -67,7 +67,7 @@ pub(super) fn listing(routine: &Routine) -> Result<Listing> {
     }
     let mut debug = DebugInfo::default();
     debug.lines = routine.source_map.clone();
-    Ok(Listing {
+    Ok(ReadFunction {
         function,
         coverage,
         debug,
@@ -83,8 +83,8 @@ pub(super) fn code(
     function: &Function,
     config: &Config,
     coverage: &Coverage,
-) -> (Code, Slots) {
-    let mut code = Code::new(function, config);
+) -> (ReportCode, Slots) {
+    let mut code = ReportCode::new(function, config);
     code.coverage = coverage.clone();
     code.addresses = routine.instructions.iter().map(|each| each.address).collect();
     for (position, (each, effects)) in
@@ -101,8 +101,8 @@ pub(super) fn code(
             code.calls.push(position);
         }
         match (effects.memory.first(), each.role) {
-            (None, Role::Other) => {}
-            (Some(access), Role::Other) => {
+            (None, AccessRole::Other) => {}
+            (Some(access), AccessRole::Other) => {
                 code.array_accesses.push((position, access.direction, access.bytes))
             }
             (None, _) => code
@@ -110,8 +110,8 @@ pub(super) fn code(
                 .lose_counts(each.line, "the compiler marked a spill that is no access to the frame"),
             (Some(access), role) => {
                 let (is_save, is_inferred) =
-                    (role == Role::Save, role == Role::Save || !routine.states_spills);
-                let mut found: Move = as_move(position, access);
+                    (role == AccessRole::Save, role == AccessRole::Save || !routine.states_spills);
+                let mut found: SlotMove = as_move(position, access);
                 (found.is_spill, found.is_save, found.is_inferred) = (true, is_save, is_inferred);
                 code.moves.push(found);
             }

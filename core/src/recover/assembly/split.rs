@@ -10,12 +10,12 @@ use crate::mir::lines;
 pub(super) struct Part<'a> {
     pub range: Range<usize>,
     pub line: u32,
-    pub functions: Vec<Span<'a>>,
+    pub functions: Vec<FunctionSpan<'a>>,
 }
 
 /// A function's label and all that follows, up to the next function.
 #[derive(Default)]
-pub(super) struct Span<'a> {
+pub(super) struct FunctionSpan<'a> {
     /// `None` for instructions under no label.
     pub name: Option<&'a str>,
     pub range: Range<usize>,
@@ -38,7 +38,7 @@ pub(super) struct Split<'a> {
 struct Splitter<'a> {
     parts: Vec<Part<'a>>,
     /// The last label that could name a function, until an instruction shows that it does.
-    pending: Option<Span<'a>>,
+    pending: Option<FunctionSpan<'a>>,
     /// Between LLVM's `Begin function` and `End function`, the number of functions before them.
     marked: Option<usize>,
     /// Whether the last function takes further instructions.
@@ -77,7 +77,7 @@ pub(super) fn split(text: &str) -> Split<'_> {
 }
 
 impl<'a> Splitter<'a> {
-    fn functions(&mut self) -> &mut Vec<Span<'a>> {
+    fn functions(&mut self) -> &mut Vec<FunctionSpan<'a>> {
         let last = self.parts.len() - 1;
         &mut self.parts[last].functions
     }
@@ -140,7 +140,7 @@ impl<'a> Splitter<'a> {
 
     fn read_label(&mut self, label: &'a str, line: Line, offset: usize, number: u32) {
         let has_commented_label = line.comment.starts_with('@');
-        let span = Span {
+        let span = FunctionSpan {
             name: Some(label),
             range: offset..0,
             line: number,
@@ -170,11 +170,11 @@ impl<'a> Splitter<'a> {
             let part = &self.parts[last];
             let (start, line) =
                 if part.functions.is_empty() { (part.range.start, part.line) } else { (offset, number) };
-            self.start(Span { range: start..0, line, ..Span::default() });
+            self.start(FunctionSpan { range: start..0, line, ..FunctionSpan::default() });
         }
     }
 
-    fn start(&mut self, mut span: Span<'a>) {
+    fn start(&mut self, mut span: FunctionSpan<'a>) {
         self.end_text(span.range.start);
         span.range.end = self.parts[self.parts.len() - 1].range.end;
         self.functions().push(span);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Assembly;
 use crate::listing::{Declared, Direction, Measure, Total};
-use crate::report::{Analysis, Limit, Place, Report, Slots, Stated, Summary, registers_used};
+use crate::report::{Analysis, Limit, Report, SlotPlace, Slots, Stated, Summary, registers_used};
 use crate::targets::{Totals, TotalsRow};
 
 /// A class that spills may leave this many registers unnamed, as those set aside are aligned.
@@ -53,7 +53,7 @@ fn without_suffix(cpu: &str) -> String {
 pub(super) fn words_stored(slots: &Slots, to_lanes: bool) -> u32 {
     let stores = slots.spills().map(|(_, each)| each).filter(|each| each.direction == Direction::Store);
     stores
-        .filter(|each| matches!(each.place, Place::Lanes(_)) == to_lanes)
+        .filter(|each| matches!(each.place, SlotPlace::Lanes(_)) == to_lanes)
         .map(|each| each.bytes.div_ceil(4))
         .sum()
 }

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::lanes::{self, Lane};
-use super::pass_name::Role;
+use super::lanes::{self, SlotLane};
+use super::pass_name::PassRole;
 use super::{Effect, History, PassRun};
 use crate::mir::{FrameIndex, ObjectKind};
 use crate::recover::renumbering::Renumbering;
@@ -30,7 +30,7 @@ pub struct Stage {
 }
 
 /// What a pass did: its dumps aligned, and the slots' new numbers if those can be told.
-pub(crate) type Step = (Trace, Option<Renumbering>);
+pub(crate) type PassStep = (Trace, Option<Renumbering>);
 
 impl Journey {
     /// Whether this is the journey of the slot that has the number `slot` after `pass`.
@@ -55,16 +55,16 @@ impl Journey {
 
 impl History {
     /// A pass for which `step` gives nothing cannot be read, and is passed over.
-    pub fn journeys(&self, step: impl Fn(&PassRun) -> Option<Step>) -> Vec<Journey> {
+    pub fn journeys(&self, step: impl Fn(&PassRun) -> Option<PassStep>) -> Vec<Journey> {
         let passes = self.passes();
         let mut journeys: Vec<Journey> = Vec::new();
         // The journeys that go on in lanes.
-        let mut in_lanes: Vec<(usize, Vec<Lane>)> = Vec::new();
+        let mut in_lanes: Vec<(usize, Vec<SlotLane>)> = Vec::new();
         for (pass, run) in passes.iter().enumerate().filter(|(_, run)| run.effect != Effect::None) {
             let moved = self.follow_lanes(run, &mut in_lanes);
             let may_hide_colouring = !run.is_alone && self.dumps[run.dumps.0].pass.awaits_colouring();
             let concerns_slots =
-                run.effect.concerns_slots() || run.role == Role::Colouring || may_hide_colouring;
+                run.effect.concerns_slots() || run.role == PassRole::Colouring || may_hide_colouring;
             if !concerns_slots && moved.is_empty() {
                 continue;
             }
@@ -80,7 +80,7 @@ impl History {
 
             start(&mut journeys, pass, &trace, false);
             let (offsets, lanes) = (offsets(&trace), lanes::placed(&trace, after));
-            let is_lost = renumbering.is_none() && (may_hide_colouring || run.role == Role::Colouring);
+            let is_lost = renumbering.is_none() && (may_hide_colouring || run.role == PassRole::Colouring);
             let renumbering = renumbering.unwrap_or_default();
             for (at, journey) in
                 journeys.iter_mut().enumerate().filter(|(_, each)| each.leaves_frame.is_none())
@@ -115,7 +115,7 @@ impl History {
     }
 
     /// Gives the places in `in_lanes` of those whose register the pass changed.
-    fn follow_lanes(&self, run: &PassRun, in_lanes: &mut [(usize, Vec<Lane>)]) -> Vec<usize> {
+    fn follow_lanes(&self, run: &PassRun, in_lanes: &mut [(usize, Vec<SlotLane>)]) -> Vec<usize> {
         let moves = lanes::Moves::across(&self.dumps[run.dumps.0], &self.dumps[run.dumps.1], in_lanes);
         let mut moved = Vec::new();
         for (at, (_, lanes)) in in_lanes.iter_mut().enumerate() {

@@ -11,7 +11,7 @@ use crate::trace::{Change, Place, Trace};
 
 /// One lane of a slot, known by an instruction that moves it.
 #[derive(Clone)]
-pub(super) struct Lane {
+pub(super) struct SlotLane {
     /// Of the instruction, counted from the start of the latest dump, so that it holds for any that are alike.
     pub line: u32,
     opcode: String,
@@ -25,7 +25,7 @@ pub(super) struct Lane {
 pub(super) struct Moves(FxHashMap<u32, (u32, String)>);
 
 impl Moves {
-    pub fn across(before: &Dump, after: &Dump, followed: &[(usize, Vec<Lane>)]) -> Self {
+    pub fn across(before: &Dump, after: &Dump, followed: &[(usize, Vec<SlotLane>)]) -> Self {
         let lanes = followed.iter().flat_map(|(_, lanes)| lanes);
         let kinds: FxHashMap<&str, usize> = lanes.map(|lane| (lane.opcode.as_str(), lane.operand)).collect();
         let mut moves = FxHashMap::default();
@@ -39,7 +39,7 @@ impl Moves {
     }
 
     /// Brings `lanes` up to date, and says whether a register changed.
-    pub fn follow(&self, lanes: &mut [Lane]) -> bool {
+    pub fn follow(&self, lanes: &mut [SlotLane]) -> bool {
         let mut has_moved = false;
         for lane in lanes {
             if let Some((line, register)) = self.0.get(&lane.line) {
@@ -70,8 +70,8 @@ fn register(operand: &str) -> &str {
 }
 
 /// The lanes that an aligned pass gives to slots.
-pub(super) fn placed(trace: &Trace, after: &Dump) -> FxHashMap<FrameIndex, Vec<Lane>> {
-    let mut lanes: FxHashMap<FrameIndex, Vec<Lane>> = FxHashMap::default();
+pub(super) fn placed(trace: &Trace, after: &Dump) -> FxHashMap<FrameIndex, Vec<SlotLane>> {
+    let mut lanes: FxHashMap<FrameIndex, Vec<SlotLane>> = FxHashMap::default();
     for changes in trace.decisions.iter().flat_map(|decision| decision.changes.windows(2)) {
         if let [Change::Inserted { id, instruction, .. }, Change::Placed { frame_index, place }] = changes
             && let Place::Lane { register: holder, lane, .. } = place
@@ -80,7 +80,7 @@ pub(super) fn placed(trace: &Trace, after: &Dump) -> FxHashMap<FrameIndex, Vec<L
         {
             let (line, opcode) =
                 (trace.after.line_of(*id).saturating_sub(after.line), instruction.opcode().to_owned());
-            let lane = Lane { line, opcode, operand, register: holder.to_string(), lane: *lane };
+            let lane = SlotLane { line, opcode, operand, register: holder.to_string(), lane: *lane };
             lanes.entry(*frame_index).or_default().push(lane);
         }
     }
@@ -88,7 +88,7 @@ pub(super) fn placed(trace: &Trace, after: &Dump) -> FxHashMap<FrameIndex, Vec<L
 }
 
 /// `lanes 0–3 of %7`.
-pub(super) fn describe(lanes: &[Lane]) -> String {
+pub(super) fn describe(lanes: &[SlotLane]) -> String {
     let runs = lanes.chunk_by(|a, b| a.register == b.register && a.lane + 1 == b.lane).map(|run| match run {
         [first, .., last] => format!("lanes {}–{} of {}", first.lane, last.lane, first.register),
         _ => format!("lane {} of {}", run[0].lane, run[0].register),

@@ -19,7 +19,7 @@ pub use self::journey::{Journey, Stage};
 use self::sections::Sections;
 pub use self::timeline::{Effect, PassRun, Scrutiny};
 use crate::mir::{Function, Ir, Text};
-use crate::targets::{Config, Options, Origin, RunLine};
+use crate::targets::{Config, Options, RunLine, SettingOrigin};
 use crate::{Error, Result};
 
 pub(crate) struct Log {
@@ -114,7 +114,7 @@ impl History {
     /// The same for every dump. `function` is one of them.
     pub fn config(&self, options: &Options, function: &Function) -> Config {
         let config = Config::resolve(options, &self.run_line, &self.ir, function);
-        if config.cpu.origin != Origin::Assumed {
+        if config.cpu.origin != SettingOrigin::Assumed {
             return config;
         }
         match self.most_lowered() {
@@ -152,7 +152,7 @@ impl History {
 
     fn assumption(&self) -> Option<String> {
         let cpu = self.config(&Options::default(), self.most_lowered()?).cpu;
-        (cpu.origin == Origin::Assumed && !cpu.value.is_empty()).then(|| {
+        (cpu.origin == SettingOrigin::Assumed && !cpu.value.is_empty()).then(|| {
             format!(
                 "The log does not name the processor, so {} is assumed unless you choose one. It is read from an \
                  llc command with -mcpu pasted above the log, or from a dump of the whole IR module.",

@@ -8,11 +8,11 @@ pub(super) struct PassName {
     pub title: String,
     /// `greedy`. It is the title where no short name is known, and empty without a banner.
     pub short: String,
-    pub role: Role,
+    pub role: PassRole,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum PassRole {
     Allocator,
     Rewriter,
     Colouring,
@@ -21,19 +21,23 @@ pub(super) enum Role {
 }
 
 /// Each with the new pass manager's name for it, and the title, which is all that old releases print.
-const KNOWN: [(&str, Role, [&str; 2]); 8] = [
-    ("greedy", Role::Allocator, ["RAGreedyPass", "Greedy Register Allocator"]),
-    ("regallocbasic", Role::Allocator, ["RABasicPass", "Basic Register Allocator"]),
-    ("regallocfast", Role::Allocator, ["RegAllocFastPass", "Fast Register Allocator"]),
-    ("regallocpbqp", Role::Allocator, ["RegAllocPBQPPass", "PBQP Register Allocator"]),
-    ("virtregrewriter", Role::Rewriter, ["VirtRegRewriterPass", "Virtual Register Rewriter"]),
-    ("stack-slot-coloring", Role::Colouring, ["StackSlotColoringPass", "Stack Slot Coloring"]),
+const KNOWN: [(&str, PassRole, [&str; 2]); 8] = [
+    ("greedy", PassRole::Allocator, ["RAGreedyPass", "Greedy Register Allocator"]),
+    ("regallocbasic", PassRole::Allocator, ["RABasicPass", "Basic Register Allocator"]),
+    ("regallocfast", PassRole::Allocator, ["RegAllocFastPass", "Fast Register Allocator"]),
+    ("regallocpbqp", PassRole::Allocator, ["RegAllocPBQPPass", "PBQP Register Allocator"]),
+    ("virtregrewriter", PassRole::Rewriter, ["VirtRegRewriterPass", "Virtual Register Rewriter"]),
+    ("stack-slot-coloring", PassRole::Colouring, ["StackSlotColoringPass", "Stack Slot Coloring"]),
     (
         "prologepilog",
-        Role::Layout,
+        PassRole::Layout,
         ["PrologEpilogInserterPass", "Prologue/Epilogue Insertion & Frame Finalization"],
     ),
-    ("postrapseudos", Role::Other, ["ExpandPostRAPseudosPass", "Post-RA pseudo instruction expansion pass"]),
+    (
+        "postrapseudos",
+        PassRole::Other,
+        ["ExpandPostRAPseudosPass", "Post-RA pseudo instruction expansion pass"],
+    ),
 ];
 
 impl PassName {
@@ -61,13 +65,13 @@ impl PassName {
         Self {
             title: "Passes that the log does not name".to_owned(),
             short: "unnamed passes".to_owned(),
-            role: Role::Other,
+            role: PassRole::Other,
         }
     }
 
     /// Whether `stack-slot-coloring` is soon to come.
     pub fn awaits_colouring(&self) -> bool {
-        matches!(self.role, Role::Allocator | Role::Rewriter) && self.short != "regallocfast"
+        matches!(self.role, PassRole::Allocator | PassRole::Rewriter) && self.short != "regallocfast"
     }
 
     fn new(title: &str, short: &str) -> Self {
@@ -79,7 +83,9 @@ impl PassName {
         let mut lowerings = TARGETS.iter().flat_map(|target| target.about().passes);
         let (name, role) = match known {
             Some(&(name, role, _)) => (name, role),
-            None => (lowerings.find(|pass| is_this(pass.name)).map_or(class, |pass| pass.name), Role::Other),
+            None => {
+                (lowerings.find(|pass| is_this(pass.name)).map_or(class, |pass| pass.name), PassRole::Other)
+            }
         };
         Self { title: title.to_owned(), short: if short.is_empty() { name } else { short }.to_owned(), role }
     }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::History;
 use super::dump::Dump;
-use super::pass_name::{PassName, Role};
+use super::pass_name::{PassName, PassRole};
 use crate::mir::Function;
 
 /// Nobody asks for this many passes by name, so a function with more dumps has one for every pass.
@@ -27,7 +27,7 @@ pub struct PassRun {
     #[serde(skip)]
     pub(crate) dumps: (usize, usize),
     #[serde(skip)]
-    pub(super) role: Role,
+    pub(super) role: PassRole,
     /// Whether no other pass ran between the dumps.
     #[serde(skip)]
     pub(super) is_alone: bool,
@@ -66,16 +66,16 @@ impl Effect {
 impl PassRun {
     /// Whether it decides where virtual registers go, or writes that into the code.
     pub(crate) fn allocates(&self) -> bool {
-        matches!(self.role, Role::Allocator | Role::Rewriter)
+        matches!(self.role, PassRole::Allocator | PassRole::Rewriter)
     }
 
     pub(crate) fn rewrites(&self) -> bool {
-        self.role == Role::Rewriter
+        self.role == PassRole::Rewriter
     }
 
     /// Whether every instruction that stays keeps the position that the dumps give it.
     pub(crate) fn keeps_positions(&self) -> bool {
-        matches!(self.role, Role::Colouring | Role::Rewriter)
+        matches!(self.role, PassRole::Colouring | PassRole::Rewriter)
     }
 }
 
@@ -135,7 +135,7 @@ impl History {
         // A function with nothing to allocate and no frame is rightly left as it is.
         if runs.iter().all(|run| run.scrutiny != Scrutiny::Required) {
             let allocates = |run: &PassRun| {
-                matches!(run.role, Role::Allocator | Role::Rewriter)
+                matches!(run.role, PassRole::Allocator | PassRole::Rewriter)
                     && self.dumps[run.dumps.1].has_property("NoVRegs")
             };
             if let Some(run) = runs.iter_mut().rfind(|run| allocates(run) && run.dumps.0 != run.dumps.1) {
@@ -159,15 +159,16 @@ impl History {
     }
 
     /// `from` is the dump before the pass.
-    fn scrutiny(&self, role: Role, effect: Effect, from: usize) -> Scrutiny {
+    fn scrutiny(&self, role: PassRole, effect: Effect, from: usize) -> Scrutiny {
         let before = &self.dumps[from];
         let is_allocated = before.has_property("NoVRegs");
         // From an earlier dump, passes that change what is computed lie between.
         let is_late = is_allocated || !before.has_property("IsSSA");
-        let is_required = is_late && (role != Role::Other || effect.concerns_slots());
+        let is_required = is_late && (role != PassRole::Other || effect.concerns_slots());
         if is_required {
             Scrutiny::Required
-        } else if is_allocated || self.dumps[..from].iter().any(|dump| dump.pass.role == Role::Allocator) {
+        } else if is_allocated || self.dumps[..from].iter().any(|dump| dump.pass.role == PassRole::Allocator)
+        {
             Scrutiny::Attempted
         } else {
             Scrutiny::None
@@ -175,13 +176,13 @@ impl History {
     }
 
     pub(super) fn is_laid_out_at(&self, index: usize) -> Option<bool> {
-        let layout = self.dumps.iter().position(|dump| dump.pass.role == Role::Layout)?;
+        let layout = self.dumps.iter().position(|dump| dump.pass.role == PassRole::Layout)?;
         Some(index >= layout + usize::from(self.dumps[layout].is_before))
     }
 
     /// How many objects were there before allocation, as far as the dumps up to `index` tell.
     pub(super) fn variables_at(&self, index: usize) -> Option<i32> {
-        let allocator = self.dumps.iter().position(|dump| dump.pass.role == Role::Allocator);
+        let allocator = self.dumps.iter().position(|dump| dump.pass.role == PassRole::Allocator);
         let before =
             allocator.and_then(|at| if self.dumps[at].is_before { Some(at) } else { at.checked_sub(1) });
         let before = before.or_else(|| self.dumps.iter().rposition(|dump| dump.has_property("IsSSA")))?;
@@ -189,7 +190,7 @@ impl History {
     }
 }
 
-fn effect(role: Role, before: &Dump, after: &Dump, variables: Option<i32>) -> Effect {
+fn effect(role: PassRole, before: &Dump, after: &Dump, variables: Option<i32>) -> Effect {
     // Of the objects that can be slots: how many there have been, and how many are alive.
     let count = |dump: &Dump| {
         let slots = dump.frame_lines().filter(|&(number, _)| number >= variables.unwrap_or(0));
@@ -201,11 +202,11 @@ fn effect(role: Role, before: &Dump, after: &Dump, variables: Option<i32>) -> Ef
     let created = all.saturating_sub(all_before);
     let died = (alive_before + created).saturating_sub(alive);
     match role {
-        Role::Allocator if created > 0 => Effect::Creates(created),
-        Role::Colouring if died > 0 => Effect::Merges(died),
-        Role::Layout if alive_before + created > 0 => Effect::Lowers(alive_before + created),
-        Role::Other if died > 0 && !after.has_property("IsSSA") => Effect::Lowers(died),
-        Role::Other if created > 0 && !after.has_property("IsSSA") => Effect::Creates(created),
+        PassRole::Allocator if created > 0 => Effect::Creates(created),
+        PassRole::Colouring if died > 0 => Effect::Merges(died),
+        PassRole::Layout if alive_before + created > 0 => Effect::Lowers(alive_before + created),
+        PassRole::Other if died > 0 && !after.has_property("IsSSA") => Effect::Lowers(died),
+        PassRole::Other if created > 0 && !after.has_property("IsSSA") => Effect::Creates(created),
         _ if before.is_like(after) => Effect::None,
         _ => Effect::Changes,
     }

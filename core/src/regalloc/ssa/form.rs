@@ -83,10 +83,10 @@ impl SsaForm {
         form
     }
 
-    fn add_version(&mut self, value: VariableId, counts: &mut Vec<u32>) -> VariableId {
-        counts[value] += 1;
+    fn add_version(&mut self, value: VariableId, counts: &mut [u32]) -> VariableId {
+        counts[value.index()] += 1;
         let subscript = |digit: char| char::from_u32('₀' as u32 + digit.to_digit(10)?);
-        let number: String = counts[value].to_string().chars().filter_map(subscript).collect();
+        let number: String = counts[value.index()].to_string().chars().filter_map(subscript).collect();
         let variable = self.code.variable(value).clone();
         self.originals.push(value);
         self.code.add_variable(Variable { name: format!("{}{number}", variable.name).into(), ..variable })

@@ -75,7 +75,7 @@ fn color(
     input: &AllocatorInput,
     SsaForm { code, originals, phis }: &SsaForm,
     liveness: &Liveness,
-    registers: &mut Vec<Option<OfferedRegister>>,
+    registers: &mut [Option<OfferedRegister>],
     recorder: &mut Recorder,
 ) -> VariableSet {
     let (allowed, hints) = (constraints::allowed(code, liveness, input.offers), hints(code, input.offers));
@@ -93,15 +93,15 @@ fn color(
         };
         for value in defined {
             let class = code.variable(value).class;
-            let live = liveness.live_out(index).iter().filter_map(|other| registers[other]);
+            let live = liveness.live_out(index).iter().filter_map(|other| registers[other.index()]);
             let taken = live
                 .filter(|register| register.class == class)
                 .fold(0, |set, register| set | 1 << register.index);
             let free = allowed[value] & !taken;
-            let shared = relatives[value].iter().filter_map(|&other| Some(registers[other]?.index));
-            registers[value] =
+            let shared = relatives[value].iter().filter_map(|&other| Some(registers[other.index()]?.index));
+            registers[value.index()] =
                 pick(class, free, hints[value].into_iter().chain(shared).find(|hint| free >> hint & 1 == 1));
-            let event = match registers[value] {
+            let event = match registers[value.index()] {
                 Some(register) => StepEvent::Define {
                     value: code.name(value),
                     register: input.offers.name(register),

@@ -19,7 +19,7 @@ struct Crowd {
 pub(super) fn lower(
     input: &AllocatorInput,
     attempt: &Attempt,
-    costs: &Vec<SpillCost>,
+    costs: &[SpillCost],
     recorder: &mut Recorder,
 ) -> Vec<VariableId> {
     let (code, mut spilled) = (attempt.code, attempt.spilled.clone());
@@ -38,10 +38,15 @@ pub(super) fn lower(
             }
             let mut rivals: Vec<VariableId> =
                 rivals.iter().filter(|&value| code.variable(value).carries.is_none()).collect();
-            rivals.sort_by_cached_key(|&value| costs[value].rank(relieved[value]));
+            rivals.sort_by_cached_key(|&value| costs[value.index()].rank(relieved[value]));
             let candidate = |&value: &VariableId| Candidate {
                 value: code.name(value),
-                score: Score::Relief { cost: costs[value].cost, points: relieved[value], pressure, room },
+                score: Score::Relief {
+                    cost: costs[value.index()].cost,
+                    points: relieved[value],
+                    pressure,
+                    room,
+                },
             };
             let candidates = rivals.iter().take(CANDIDATES).map(candidate).collect();
             let Some(victim) = recorder.choose(code, Some(statement), None, candidates) else { break };

@@ -1,7 +1,7 @@
 //! Which way a branch goes: as MIR says, or else as the shape of the code suggests.
 
-use super::frequency::{Edges, GUESSED_TRIPS};
-use crate::listing::Relation;
+use super::frequency::{GUESSED_TRIPS, WeightedEdges};
+use crate::listing::CounterRelation;
 use crate::report::Analysis;
 
 /// Each multiplies the weight of an edge that it applies to. This one is for an edge that gives up, as after an error.
@@ -32,7 +32,7 @@ impl<'a> Branches<'a> {
 
     /// Of each successor. `leaving` is how likely the block is to leave its loop, if the code says, and
     /// `exits` how many blocks can.
-    pub fn probabilities(&self, block: usize, leaving: Option<f64>, exits: f64) -> Edges {
+    pub fn probabilities(&self, block: usize, leaving: Option<f64>, exits: f64) -> WeightedEdges {
         let loops = &self.analysis.loops;
         let stays = |to: usize| loops.innermost(block).is_none_or(|own| loops.holds(own, to));
         let (mut edges, leaving) = match self.given(block) {
@@ -55,7 +55,7 @@ impl<'a> Branches<'a> {
     }
 
     /// Of a loop's ways out, makes those rare that also leave `outer`, the loop around it.
-    pub fn weigh_exits(&self, exits: &mut Edges, outer: Option<usize>) {
+    pub fn weigh_exits(&self, exits: &mut WeightedEdges, outer: Option<usize>) {
         if let Some(outer) = outer
             && !self.are_given
         {
@@ -71,7 +71,7 @@ impl<'a> Branches<'a> {
         }
     }
 
-    fn given(&self, block: usize) -> Option<Edges> {
+    fn given(&self, block: usize) -> Option<WeightedEdges> {
         let function = self.analysis.function;
         let listed = function.blocks()[block].successors.iter().flatten();
         let given: Vec<_> = listed
@@ -80,7 +80,7 @@ impl<'a> Branches<'a> {
         given.iter().any(|&(_, weight)| weight > 0.0).then_some(given)
     }
 
-    fn guessed(&self, block: usize) -> Edges {
+    fn guessed(&self, block: usize) -> WeightedEdges {
         let Analysis { code, loops, .. } = self.analysis;
         let own = loops.innermost(block);
         let starts_loop = |to: usize| loops.is_entry(to) && loops.depth(to) > loops.depth(block);
@@ -116,9 +116,9 @@ impl<'a> Branches<'a> {
             None => return None,
         };
         match test.relation? {
-            Relation::Equal => Some(taken),
-            Relation::NotEqual => Some(other),
-            Relation::Less | Relation::LessOrEqual => None,
+            CounterRelation::Equal => Some(taken),
+            CounterRelation::NotEqual => Some(other),
+            CounterRelation::Less | CounterRelation::LessOrEqual => None,
         }
     }
 }

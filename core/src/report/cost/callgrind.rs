@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Profile, Unit};
+use super::{MeasuredProfile, Unit};
 use crate::{Error, Result};
 
 const COMMAND: &str = "valgrind --tool=callgrind --dump-instr=yes ./program";
@@ -15,9 +15,9 @@ pub(crate) fn is_callgrind(text: &str) -> bool {
 
 /// Names may be written once as `(7) name`, and from then on as `(7)`.
 #[derive(Default)]
-struct Names<'a>(FxHashMap<&'a str, &'a str>);
+struct AbbreviatedNames<'a>(FxHashMap<&'a str, &'a str>);
 
-impl<'a> Names<'a> {
+impl<'a> AbbreviatedNames<'a> {
     fn read(&mut self, text: &'a str) -> &'a str {
         let numbered = text.strip_prefix('(').and_then(|rest| rest.split_once(')'));
         match numbered.filter(|(number, _)| number.parse::<u32>().is_ok()) {
@@ -29,9 +29,9 @@ impl<'a> Names<'a> {
 }
 
 /// A run has counts for the program and for each library. This gives those of the one that has most of `functions`.
-pub(crate) fn read_callgrind(text: &str, functions: &FxHashSet<String>) -> Result<Profile> {
-    let (mut object_names, mut function_names) = (Names::default(), Names::default());
-    let mut objects: FxHashMap<&str, Profile> = FxHashMap::default();
+pub(crate) fn read_callgrind(text: &str, functions: &FxHashSet<String>) -> Result<MeasuredProfile> {
+    let (mut object_names, mut function_names) = (AbbreviatedNames::default(), AbbreviatedNames::default());
+    let mut objects: FxHashMap<&str, MeasuredProfile> = FxHashMap::default();
     let (mut object, mut function, mut program) = ("", "", "");
     let (mut positions, mut event): (Vec<&str>, _) = (Vec::new(), None);
     let (mut address, mut is_of_callee) = (0, false);
@@ -52,7 +52,7 @@ pub(crate) fn read_callgrind(text: &str, functions: &FxHashSet<String>) -> Resul
                 fields.nth(positions.len() - 1 + event).map_or(Some(0), integer).ok_or_else(malformed)?;
             // The line after a call has all that the callee did.
             if !std::mem::take(&mut is_of_callee) && count > 0 {
-                objects.entry(object).or_insert_with(|| Profile::new(Unit::Executions)).add(
+                objects.entry(object).or_insert_with(|| MeasuredProfile::new(Unit::Executions)).add(
                     function,
                     address,
                     count as f64,

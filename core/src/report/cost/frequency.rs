@@ -20,7 +20,7 @@ const ENDLESS_TRIPS: f64 = 4096.0;
 /// Keeps absurd nests finite.
 const MAX_FREQUENCY: f64 = 1e30;
 
-pub(super) type Edges = Vec<(usize, f64)>;
+pub(super) type WeightedEdges = Vec<(usize, f64)>;
 
 /// A loop, or the whole function.
 #[derive(Clone, Default)]
@@ -33,7 +33,7 @@ struct Region {
     /// How often it is entered in one trip of the region around it.
     entering: f64,
     /// Where it is left for, and how likely each is.
-    leaving: Edges,
+    leaving: WeightedEdges,
 }
 
 struct Estimator<'a> {
@@ -150,7 +150,7 @@ impl Estimator<'_> {
         };
 
         // By member, its edges to other members and out of the region.
-        let mut edges: Vec<(Edges, Edges)> = Vec::with_capacity(members.len());
+        let mut edges: Vec<(WeightedEdges, WeightedEdges)> = Vec::with_capacity(members.len());
         let mut waiting_for = vec![0; members.len()];
         for &member in &members {
             let all = match inner(member) {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::callgrind::{is_callgrind, read_callgrind};
-pub(crate) use self::profile::Profile;
+pub(crate) use self::profile::MeasuredProfile;
 pub use self::traffic::{LoopCost, Traffic, Transfers};
 use super::Analysis;
 
@@ -23,7 +23,7 @@ pub const TRIPS_ALLOWED: std::ops::RangeInclusive<f64> = 1.0..=1e15;
 /// What the user knows of how a program runs.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Runs {
-    pub profile: Option<Arc<Profile>>,
+    pub profile: Option<Arc<MeasuredProfile>>,
     /// By a loop's `key`, or by its `file:line`.
     pub trips: BTreeMap<String, f64>,
 }

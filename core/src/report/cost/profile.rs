@@ -13,7 +13,7 @@ const LONGEST_INSTRUCTION: u64 = 16;
 
 /// Counts or samples by address, for one program or library.
 #[derive(Debug)]
-pub(crate) struct Profile {
+pub(crate) struct MeasuredProfile {
     unit: Unit,
     /// Each with its function's index in `starts`.
     counts: BTreeMap<u64, (f64, usize)>,
@@ -22,7 +22,7 @@ pub(crate) struct Profile {
     starts: Vec<u64>,
 }
 
-impl Profile {
+impl MeasuredProfile {
     pub fn new(unit: Unit) -> Self {
         Self { unit, counts: BTreeMap::new(), indices: FxHashMap::default(), starts: Vec::new() }
     }

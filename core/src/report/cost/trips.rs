@@ -5,9 +5,9 @@ use std::cell::Cell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::listing::{Direction, Operation, Relation, Sum, Term, Test};
+use crate::listing::{CounterOperation, CounterRelation, CounterTerm, CounterTest, Direction, Sum};
 use crate::report::Analysis;
-use crate::report::code::{Move, Place, within};
+use crate::report::code::{SlotMove, SlotPlace, within};
 
 /// How many blocks and instructions are looked at for one exit, and how many assignments in a row are followed.
 const MOST_STEPS: u32 = 2000;
@@ -25,11 +25,11 @@ pub(super) struct Count {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Home {
     Register(u32),
-    Slot(Place, i64),
+    Slot(SlotPlace, i64),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Origin {
+enum CounterOrigin {
     Zero,
     /// What a home holds as the trip starts.
     Trip(Home),
@@ -41,8 +41,8 @@ enum Origin {
 
 /// `origin + offset`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Value {
-    origin: Origin,
+struct CounterValue {
+    origin: CounterOrigin,
     offset: i32,
 }
 
@@ -92,8 +92,8 @@ impl<'a> Counter<'a> {
             let (position, sum, relation) = self.test(block)?;
             let progress = |term| self.progress(index, term, position, &latches, &entries);
             let ((left, left_step), (right, right_step)) = (progress(sum.left)?, progress(sum.right)?);
-            let first =
-                combine(left, right, sum.is_difference).filter(|first| first.origin == Origin::Zero)?;
+            let first = combine(left, right, sum.is_difference)
+                .filter(|first| first.origin == CounterOrigin::Zero)?;
             let step = if sum.is_difference { left_step - right_step } else { left_step + right_step };
             Some(Count { block, trips: trips(first.offset.into(), step, relation)? })
         };
@@ -108,7 +108,7 @@ impl<'a> Counter<'a> {
     }
 
     /// The test that decides a block's one conditional branch, and where it is made.
-    fn test(&self, block: usize) -> Option<(usize, Sum, Relation)> {
+    fn test(&self, block: usize) -> Option<(usize, Sum, CounterRelation)> {
         let code = &self.analysis.code;
         if code.graph.successors[block].len() != 2 {
             return None;
@@ -117,7 +117,7 @@ impl<'a> Counter<'a> {
             code.blocks[block].clone().rev().map(|position| (position, self.analysis.operation(position)));
         let (position, (flags, own)) =
             backwards.by_ref().take(3).find_map(|(position, it)| Some((position, it.branch?)))?;
-        if let Test { sum: Some(sum), relation } = own {
+        if let CounterTest { sum: Some(sum), relation } = own {
             return Some((position, sum, relation?));
         }
         for (position, operation) in backwards {
@@ -133,11 +133,11 @@ impl<'a> Counter<'a> {
     fn progress(
         &self,
         index: usize,
-        term: Term,
+        term: CounterTerm,
         position: usize,
         latches: &[usize],
         entries: &[usize],
-    ) -> Option<(Value, i64)> {
+    ) -> Option<(CounterValue, i64)> {
         let Analysis { code, loops, .. } = self.analysis;
         let within = Walk {
             counter: self,
@@ -146,16 +146,16 @@ impl<'a> Counter<'a> {
         };
         let value = within.term(term, position)?;
         let home = match value.origin {
-            Origin::Zero => return Some((value, 0)),
-            Origin::Trip(home) => home,
-            Origin::Block(..) | Origin::Write(..) => return None,
+            CounterOrigin::Zero => return Some((value, 0)),
+            CounterOrigin::Trip(home) => home,
+            CounterOrigin::Block(..) | CounterOrigin::Write(..) => return None,
         };
         let at_ends = |walk: Walk, blocks: &[usize]| {
             agreed(blocks.iter().map(|&block| walk.held(home, block, code.blocks[block].end)))
         };
         let next = at_ends(within, latches).filter(|next| next.origin == value.origin)?;
         let start = at_ends(Walk { header: None, ..within }, entries)?;
-        Some((Value { offset: start.offset.wrapping_add(value.offset), ..start }, next.offset.into()))
+        Some((CounterValue { offset: start.offset.wrapping_add(value.offset), ..start }, next.offset.into()))
     }
 
     fn last_write(&self, home: Home, block: usize, before: usize) -> Option<usize> {
@@ -164,32 +164,32 @@ impl<'a> Counter<'a> {
     }
 
     /// The one place of the frame, or lane, that an instruction touches.
-    fn move_at(&self, position: usize) -> Option<&Move> {
+    fn move_at(&self, position: usize) -> Option<&SlotMove> {
         let moves = within(&self.analysis.slots.moves, position..position + 1, |(_, each)| each.position());
         let (_, first) = moves.first()?;
         moves.iter().all(|(_, each)| slot_of(each) == slot_of(first)).then_some(first)
     }
 
-    fn home(&self, term: Term, position: usize) -> Option<Home> {
+    fn home(&self, term: CounterTerm, position: usize) -> Option<Home> {
         match term {
-            Term::Constant(_) => None,
-            Term::Register(register) => Some(Home::Register(register.first)),
-            Term::Other => self.move_at(position).map(slot_of),
+            CounterTerm::Constant(_) => None,
+            CounterTerm::Register(register) => Some(Home::Register(register.first)),
+            CounterTerm::Other => self.move_at(position).map(slot_of),
         }
     }
 }
 
 impl Walk<'_> {
     /// As the instruction at `position` reads it.
-    fn term(self, term: Term, position: usize) -> Option<Value> {
-        if let Term::Constant(offset) = term {
-            return Some(Value { origin: Origin::Zero, offset });
+    fn term(self, term: CounterTerm, position: usize) -> Option<CounterValue> {
+        if let CounterTerm::Constant(offset) = term {
+            return Some(CounterValue { origin: CounterOrigin::Zero, offset });
         }
         self.held(self.counter.home(term, position)?, self.counter.analysis.code.block_at(position), position)
     }
 
     /// What a home holds in a block, just before a position. `None` if that takes too long to find.
-    fn held(self, home: Home, mut block: usize, mut before: usize) -> Option<Value> {
+    fn held(self, home: Home, mut block: usize, mut before: usize) -> Option<CounterValue> {
         let code = &self.counter.analysis.code;
         loop {
             self.counter.take_step()?;
@@ -206,14 +206,17 @@ impl Walk<'_> {
     }
 
     /// What it holds where paths join.
-    fn merged(self, home: Home, join: usize) -> Option<Value> {
+    fn merged(self, home: Home, join: usize) -> Option<CounterValue> {
         let code = &self.counter.analysis.code;
         let (mut values, mut pending, mut seen) = (Vec::new(), vec![join], FxHashSet::default());
         while let Some(block) = pending.pop() {
             if Some(block) == self.header || block == 0 {
-                let origin =
-                    if Some(block) == self.header { Origin::Trip(home) } else { Origin::Block(0, home) };
-                values.push(Some(Value { origin, offset: 0 }));
+                let origin = if Some(block) == self.header {
+                    CounterOrigin::Trip(home)
+                } else {
+                    CounterOrigin::Block(0, home)
+                };
+                values.push(Some(CounterValue { origin, offset: 0 }));
                 continue;
             }
             for &from in code.graph.predecessors[block].iter().filter(|&&from| seen.insert(from)) {
@@ -226,46 +229,51 @@ impl Walk<'_> {
                 }
             }
         }
-        Some(agreed(values.into_iter()).unwrap_or(Value { origin: Origin::Block(join, home), offset: 0 }))
+        Some(
+            agreed(values.into_iter())
+                .unwrap_or(CounterValue { origin: CounterOrigin::Block(join, home), offset: 0 }),
+        )
     }
 
-    fn written(self, home: Home, position: usize) -> Option<Value> {
+    fn written(self, home: Home, position: usize) -> Option<CounterValue> {
         let earlier = Self { assignments_left: self.assignments_left.checked_sub(1)?, ..self };
         let counter = self.counter;
         let value = match (counter.analysis.operation(position), counter.move_at(position)) {
-            (Operation { result: Some((to, sum)), .. }, _) if counter.home(to, position) == Some(home) => {
+            (CounterOperation { result: Some((to, sum)), .. }, _)
+                if counter.home(to, position) == Some(home) =>
+            {
                 let both = earlier.term(sum.left, position).zip(earlier.term(sum.right, position));
                 both.and_then(|(left, right)| combine(left, right, sum.is_difference))
             }
-            (_, Some(each @ Move { register: Some(register), .. })) => match each.direction {
+            (_, Some(each @ SlotMove { register: Some(register), .. })) => match each.direction {
                 Direction::Store if home == slot_of(each) => {
-                    earlier.term(Term::Register(*register), position)
+                    earlier.term(CounterTerm::Register(*register), position)
                 }
                 Direction::Reload if home == Home::Register(register.first) => {
-                    earlier.term(Term::Other, position)
+                    earlier.term(CounterTerm::Other, position)
                 }
                 _ => None,
             },
             _ => None,
         };
-        Some(value.unwrap_or(Value { origin: Origin::Write(position, home), offset: 0 }))
+        Some(value.unwrap_or(CounterValue { origin: CounterOrigin::Write(position, home), offset: 0 }))
     }
 }
 
-fn slot_of(each: &Move) -> Home {
+fn slot_of(each: &SlotMove) -> Home {
     Home::Slot(each.place, each.offset())
 }
 
-fn agreed(mut values: impl Iterator<Item = Option<Value>>) -> Option<Value> {
+fn agreed(mut values: impl Iterator<Item = Option<CounterValue>>) -> Option<CounterValue> {
     let first = values.next()??;
     values.all(|value| value == Some(first)).then_some(first)
 }
 
-fn combine(left: Value, right: Value, is_difference: bool) -> Option<Value> {
+fn combine(left: CounterValue, right: CounterValue, is_difference: bool) -> Option<CounterValue> {
     let origin = match (left.origin, right.origin) {
-        (left, right) if is_difference && left == right => Origin::Zero,
-        (origin, Origin::Zero) => origin,
-        (Origin::Zero, origin) if !is_difference => origin,
+        (left, right) if is_difference && left == right => CounterOrigin::Zero,
+        (origin, CounterOrigin::Zero) => origin,
+        (CounterOrigin::Zero, origin) if !is_difference => origin,
         _ => return None,
     };
     let offset = if is_difference {
@@ -273,15 +281,15 @@ fn combine(left: Value, right: Value, is_difference: bool) -> Option<Value> {
     } else {
         left.offset.wrapping_add(right.offset)
     };
-    Some(Value { origin, offset })
+    Some(CounterValue { origin, offset })
 }
 
 /// The trip in which a sum that starts at `first` comes to stand otherwise to zero.
-fn trips(first: i64, step: i64, relation: Relation) -> Option<u32> {
+fn trips(first: i64, step: i64, relation: CounterRelation) -> Option<u32> {
     // `x <= 0` is `x - 1 < 0`.
-    let first = first - i64::from(relation == Relation::LessOrEqual);
+    let first = first - i64::from(relation == CounterRelation::LessOrEqual);
     let steps = match relation {
-        Relation::Equal | Relation::NotEqual => {
+        CounterRelation::Equal | CounterRelation::NotEqual => {
             (first.checked_rem(step)? == 0).then(|| -first / step).filter(|&steps| steps > 0)?
         }
         _ if first < 0 && step > 0 => (step - 1 - first) / step,
@@ -298,15 +306,15 @@ mod tests {
     #[test]
     fn a_count_is_what_running_the_loop_gives() {
         for (first, step) in (-20..20).flat_map(|first| (-5..5).map(move |step| (first, step))) {
-            for relation in [Relation::Equal, Relation::Less, Relation::LessOrEqual] {
+            for relation in [CounterRelation::Equal, CounterRelation::Less, CounterRelation::LessOrEqual] {
                 let holds = |steps: u32| match (relation, first + i64::from(steps) * step) {
-                    (Relation::Equal | Relation::NotEqual, sum) => sum == 0,
-                    (Relation::Less, sum) => sum < 0,
-                    (Relation::LessOrEqual, sum) => sum <= 0,
+                    (CounterRelation::Equal | CounterRelation::NotEqual, sum) => sum == 0,
+                    (CounterRelation::Less, sum) => sum < 0,
+                    (CounterRelation::LessOrEqual, sum) => sum <= 0,
                 };
                 let run = (1..100).find(|&steps| holds(steps) != holds(0)).map(|steps| steps + 1);
                 // A loop that goes on only while two things are equal counts nothing.
-                let expected = if relation != Relation::Equal || first != 0 { run } else { None };
+                let expected = if relation != CounterRelation::Equal || first != 0 { run } else { None };
                 assert_eq!(trips(first, step, relation), expected, "{first} by {step}");
             }
         }

@@ -1,18 +1,18 @@
-//! What the compiler says of where each variable is, in the terms of [`Code`].
+//! What the compiler says of where each variable is, in the terms of [`ReportCode`].
 
 use rustc_hash::FxHashMap;
 
-use super::flow::Point;
+use super::flow::CodePoint;
 use crate::listing::Units;
-use crate::mir::debug::{Holder, Variable, debug_values};
+use crate::mir::debug::{DebugHolder, DebugVariable, debug_values};
 use crate::mir::{Ir, Operand};
-use crate::report::{Analysis, Code, Place};
+use crate::report::{Analysis, ReportCode, SlotPlace};
 
 /// At a point, a variable or a piece of one is in a register or in memory.
 #[derive(Clone)]
 pub(crate) struct Binding {
-    pub point: Point,
-    pub variable: Variable,
+    pub point: CodePoint,
+    pub variable: DebugVariable,
     /// How many pieces of its size lie before it.
     pub piece: Option<u32>,
     pub seat: Seat,
@@ -22,31 +22,31 @@ pub(crate) struct Binding {
 pub(crate) enum Seat {
     Register(Units),
     /// With an offset, as in a move.
-    Memory(Place, i64),
+    Memory(SlotPlace, i64),
 }
 
 pub(super) fn of_mir(analysis: &Analysis, ir: &Ir) -> Vec<Binding> {
     let code = &*analysis.code;
     let values = debug_values(analysis.function, ir);
-    let has_addresses = values.iter().any(|value| matches!(value.holder, Holder::Address(..)));
+    let has_addresses = values.iter().any(|value| matches!(value.holder, DebugHolder::Address(..)));
     let addresses = if has_addresses { addresses(analysis) } else { FxHashMap::default() };
     let virtuals = code.virtuals.iter().map(|each| (each.name.as_str(), each.units)).collect();
     let mut bindings = Vec::new();
     for value in values {
         let seat = match value.holder {
-            Holder::Register(operand) => units(code, &virtuals, &operand).map(Seat::Register),
-            Holder::Object(index, offset) => Some(Seat::Memory(Place::Object(index), offset)),
-            Holder::Address(base, offset) => addresses.get(&(base.value, offset)).copied(),
+            DebugHolder::Register(operand) => units(code, &virtuals, &operand).map(Seat::Register),
+            DebugHolder::Object(index, offset) => Some(Seat::Memory(SlotPlace::Object(index), offset)),
+            DebugHolder::Address(base, offset) => addresses.get(&(base.value, offset)).copied(),
         };
         if let Some(seat) = seat {
-            let point = Point::after(code, value.position);
+            let point = CodePoint::after(code, value.position);
             bindings.push(Binding { point, variable: value.variable, piece: value.piece, seat });
         }
     }
     bindings
 }
 
-fn units(code: &Code, virtuals: &FxHashMap<&str, Units>, operand: &Operand) -> Option<Units> {
+fn units(code: &ReportCode, virtuals: &FxHashMap<&str, Units>, operand: &Operand) -> Option<Units> {
     let budget = code.budget?;
     let Some(register) = operand.virtual_register() else {
         return budget.registers().physical(operand.physical()?);
@@ -66,7 +66,7 @@ fn addresses<'a>(analysis: &Analysis<'a>) -> FxHashMap<(&'a str, i64), Seat> {
     type Readings = ([i64; 2], i64, Seat);
     let mut by_base: FxHashMap<&str, Vec<Readings>> = FxHashMap::default();
     for (_, each) in analysis.slots.spills() {
-        let Place::Object(index) = each.place else { continue };
+        let SlotPlace::Object(index) = each.place else { continue };
         let instruction = &analysis.function[analysis.ids[each.position()]];
         let explicit = || instruction.arguments().filter(|operand| !operand.is_implicit());
         let is_base = |operand: &Operand| {

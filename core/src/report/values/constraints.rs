@@ -18,7 +18,7 @@ const MOST_RIVALS: usize = 4;
 struct Maxima<T>(Vec<T>);
 
 /// What a variable meets while it waits.
-struct Life<'a> {
+struct WaitingLife<'a> {
     calls: usize,
     /// The position of the most frequent of those.
     call: Option<usize>,
@@ -52,7 +52,7 @@ pub(super) fn add(analysis: &Analysis, places: &[AccessAt], groups: &[Vec<Access
             report.pressure.iter().position(|it| classes[at].is_some_and(|class| class.name == it.class));
         let first_call = |position: usize| code.calls.partition_point(|&call| call < position);
         let crossed = || waits.iter().map(|wait| first_call(wait.start)..first_call(wait.end));
-        let life = Life {
+        let life = WaitingLife {
             calls: crossed().map(|calls| calls.len()).sum(),
             call: crossed().filter_map(|run| calls.of(run)).max().map(|(_, Reverse(call))| call),
             pressure: class.map(|class| &report.pressure[class]),
@@ -152,7 +152,7 @@ fn origin(analysis: &Analysis, variable: &Variable, accesses: &[&Access]) -> Str
     format!("{} {}.", capitalised(variable.phrase()), list(&clauses))
 }
 
-impl Life<'_> {
+impl WaitingLife<'_> {
     /// The peak, if it leaves no register free.
     fn full_at(&self) -> Option<usize> {
         let pressure = self.pressure?;

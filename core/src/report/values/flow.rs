@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::partition::Partition;
 use crate::flow::Dominators;
 use crate::listing::{Direction, Units};
-use crate::report::{Analysis, Code, Move, Slots};
+use crate::report::{Analysis, ReportCode, SlotMove, Slots};
 
 /// The steps allowed for any function, and for each instruction. Values that would take more stay unknown.
 const STEPS: usize = 1 << 22;
@@ -20,25 +20,25 @@ const MOST_ROUNDS: usize = 32;
 
 /// A register's unit or, counted on from those, a word of a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Location(pub u32);
+pub(super) struct WordLocation(pub u32);
 
 /// What one location holds from one write, or one meeting of paths, to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Content(pub u32);
+pub(super) struct HeldContent(pub u32);
 
 /// Just before the instruction at `position`, which may also be the end of the block.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Point {
+pub(crate) struct CodePoint {
     pub block: usize,
     pub position: usize,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Cause {
+pub(super) enum ContentOrigin {
     /// The caller left it there.
     Entry,
     /// The instruction at this position wrote it, and perhaps took it from another location.
-    Write { position: u32, from: Option<Location> },
+    Write { position: u32, from: Option<WordLocation> },
     /// It depends on the path by which this block is entered.
     Merge { block: u32 },
 }
@@ -46,38 +46,38 @@ pub(super) enum Cause {
 /// Orders points as a walk of the dominator tree meets them: the block's number, then the place in it.
 type Time = (u32, u32);
 
-pub(super) struct Flow<'a> {
-    code: &'a Code,
+pub(super) struct ValueFlow<'a> {
+    code: &'a ReportCode,
     slots: &'a Slots,
     dominators: &'a Dominators,
     /// By slot, the location of its first word.
     first_words: Vec<u32>,
     /// By content. The writes come first, in order of location.
-    contents: Vec<(Location, Cause)>,
+    contents: Vec<(WordLocation, ContentOrigin)>,
     write_count: usize,
     frontiers: Vec<Vec<u32>>,
     /// By block, the last location for which it got a merge.
-    merged: Vec<Option<Location>>,
+    merged: Vec<Option<WordLocation>>,
     /// From each time on, what a location holds.
-    timelines: FxHashMap<Location, Vec<(Time, Content)>>,
+    timelines: FxHashMap<WordLocation, Vec<(Time, HeldContent)>>,
     /// What each content that was asked about is taken from.
-    inputs: FxHashMap<Content, Vec<Content>>,
-    pending: Vec<Content>,
+    inputs: FxHashMap<HeldContent, Vec<HeldContent>>,
+    pending: Vec<HeldContent>,
     roots: Partition,
     steps_left: usize,
 }
 
-impl Point {
-    pub fn before(code: &Code, position: usize) -> Self {
+impl CodePoint {
+    pub fn before(code: &ReportCode, position: usize) -> Self {
         Self { block: code.block_at(position), position }
     }
 
-    pub fn after(code: &Code, position: usize) -> Self {
+    pub fn after(code: &ReportCode, position: usize) -> Self {
         Self { block: code.block_at(position), position: position + 1 }
     }
 }
 
-impl<'a> Flow<'a> {
+impl<'a> ValueFlow<'a> {
     pub fn new(analysis: &'a Analysis) -> Self {
         let (code, slots) = (&*analysis.code, &*analysis.slots);
         let mut next = code.unit_count() as u32;
@@ -107,13 +107,13 @@ impl<'a> Flow<'a> {
     }
 
     /// The words of its slot that a move touches.
-    pub fn words(&self, slot: usize, each: &Move) -> Range<u32> {
+    pub fn words(&self, slot: usize, each: &SlotMove) -> Range<u32> {
         let (parts, first) = (self.slots.slots[slot].parts(each), self.first_words[slot]);
         first + parts.start..first + parts.end
     }
 
     /// `None` if nothing is known to have been put there.
-    pub fn content(&mut self, location: Location, point: Point) -> Option<Content> {
+    pub fn content(&mut self, location: WordLocation, point: CodePoint) -> Option<HeldContent> {
         if !self.timelines.contains_key(&location) {
             let timeline = self.timeline(location).unwrap_or_default();
             self.timelines.insert(location, timeline);
@@ -122,7 +122,7 @@ impl<'a> Flow<'a> {
         let time = (self.subtree(point.block).start, point.position as u32);
         let &(_, content) = timeline[..timeline.partition_point(|&(from, _)| from <= time)].last()?;
         let can_be_passed = self.is_register(location) && self.dominators.is_reachable(point.block);
-        if matches!(self.cause(content), Cause::Entry) && !can_be_passed {
+        if matches!(self.cause(content), ContentOrigin::Entry) && !can_be_passed {
             return None;
         }
         self.pending.push(content);
@@ -138,8 +138,10 @@ impl<'a> Flow<'a> {
             }
             let inputs = self.find_inputs(content);
             match (self.cause(content), &inputs[..]) {
-                (Cause::Write { .. }, [source]) => self.roots.join(content.0, source.0),
-                (Cause::Merge { block }, _) => merges.push((self.subtree(block as usize).start, content)),
+                (ContentOrigin::Write { .. }, [source]) => self.roots.join(content.0, source.0),
+                (ContentOrigin::Merge { block }, _) => {
+                    merges.push((self.subtree(block as usize).start, content))
+                }
                 _ => {}
             }
             self.inputs.insert(content, inputs);
@@ -166,19 +168,19 @@ impl<'a> Flow<'a> {
     }
 
     /// Where the value was made, once the flow is settled.
-    pub fn root(&self, content: Content) -> Content {
-        Content(self.roots.parent(content.0))
+    pub fn root(&self, content: HeldContent) -> HeldContent {
+        HeldContent(self.roots.parent(content.0))
     }
 
-    pub fn inputs(&self, content: Content) -> &[Content] {
+    pub fn inputs(&self, content: HeldContent) -> &[HeldContent] {
         self.inputs.get(&content).map_or(&[], Vec::as_slice)
     }
 
-    pub fn cause(&self, content: Content) -> Cause {
+    pub fn cause(&self, content: HeldContent) -> ContentOrigin {
         self.contents[content.0 as usize].1
     }
 
-    pub fn location(&self, content: Content) -> Location {
+    pub fn location(&self, content: HeldContent) -> WordLocation {
         self.contents[content.0 as usize].0
     }
 
@@ -186,7 +188,7 @@ impl<'a> Flow<'a> {
         self.contents.len() as u32
     }
 
-    fn is_register(&self, location: Location) -> bool {
+    fn is_register(&self, location: WordLocation) -> bool {
         (location.0 as usize) < self.code.unit_count()
     }
 
@@ -197,8 +199,8 @@ impl<'a> Flow<'a> {
             for (nth, location) in to.clone().enumerate() {
                 // One register may fill several words of a slot.
                 let from =
-                    from.as_ref().map(|from| Location(from.start + (nth * from.len() / to.len()) as u32));
-                writes.push((Location(location), position as u32, std::cmp::Reverse(from)));
+                    from.as_ref().map(|from| WordLocation(from.start + (nth * from.len() / to.len()) as u32));
+                writes.push((WordLocation(location), position as u32, std::cmp::Reverse(from)));
             }
         };
         for touch in code.touches.iter().filter(|touch| touch.writes) {
@@ -222,8 +224,9 @@ impl<'a> Flow<'a> {
         // A copy is among the touches too, and the entry that has its source is the one to keep.
         writes.sort_unstable();
         writes.dedup_by_key(|&mut (location, position, _)| (location, position));
-        let content =
-            |(location, position, std::cmp::Reverse(from))| (location, Cause::Write { position, from });
+        let content = |(location, position, std::cmp::Reverse(from))| {
+            (location, ContentOrigin::Write { position, from })
+        };
         self.contents = writes.into_iter().map(content).collect();
         self.write_count = self.contents.len();
     }
@@ -246,16 +249,16 @@ impl<'a> Flow<'a> {
         Some(())
     }
 
-    fn timeline(&mut self, location: Location) -> Option<Vec<(Time, Content)>> {
+    fn timeline(&mut self, location: WordLocation) -> Option<Vec<(Time, HeldContent)>> {
         self.spend(1)?;
         let writes = &self.contents[..self.write_count];
         let own = writes.partition_point(|write| write.0 < location)
             ..writes.partition_point(|write| write.0 <= location);
         // Each with its block, and the place in that from which it holds.
-        let mut changes: Vec<(usize, u32, Content)> = Vec::new();
+        let mut changes: Vec<(usize, u32, HeldContent)> = Vec::new();
         for at in own {
-            if let Cause::Write { position, .. } = self.contents[at].1 {
-                changes.push((self.code.block_at(position as usize), position + 1, Content(at as u32)));
+            if let ContentOrigin::Write { position, .. } = self.contents[at].1 {
+                changes.push((self.code.block_at(position as usize), position + 1, HeldContent(at as u32)));
             }
         }
         let mut pending: Vec<usize> = changes.iter().map(|&(block, ..)| block).collect();
@@ -265,18 +268,22 @@ impl<'a> Flow<'a> {
             for at in 0..self.frontiers[block].len() {
                 let meeting = self.frontiers[block][at];
                 if self.merged[meeting as usize].replace(location) != Some(location) {
-                    changes.push((meeting as usize, 0, self.add(location, Cause::Merge { block: meeting })));
+                    changes.push((
+                        meeting as usize,
+                        0,
+                        self.add(location, ContentOrigin::Merge { block: meeting }),
+                    ));
                     pending.push(meeting as usize);
                 }
             }
         }
         changes.sort_unstable_by_key(|&(block, place, _)| (self.subtree(block).start, place));
 
-        let entry = self.add(location, Cause::Entry);
+        let entry = self.add(location, ContentOrigin::Entry);
         let mut timeline = vec![((0, 0), entry)];
         // The contents that dominate the walk's place, each with the number of the first block that it does not.
-        let mut above: Vec<(u32, Content)> = Vec::new();
-        let leave = |above: &mut Vec<(u32, Content)>, timeline: &mut Vec<_>, reached: u32| {
+        let mut above: Vec<(u32, HeldContent)> = Vec::new();
+        let leave = |above: &mut Vec<(u32, HeldContent)>, timeline: &mut Vec<_>, reached: u32| {
             while let Some((end, _)) = above.pop_if(|(end, _)| *end <= reached) {
                 timeline.push(((end, 0), above.last().map_or(entry, |&(_, content)| content)));
             }
@@ -291,18 +298,23 @@ impl<'a> Flow<'a> {
         Some(timeline)
     }
 
-    fn find_inputs(&mut self, content: Content) -> Vec<Content> {
+    fn find_inputs(&mut self, content: HeldContent) -> Vec<HeldContent> {
         let (code, location) = (self.code, self.location(content));
         match self.cause(content) {
-            Cause::Write { position, from: Some(from) } => {
-                Vec::from_iter(self.content(from, Point::before(code, position as usize)))
+            ContentOrigin::Write { position, from: Some(from) } => {
+                Vec::from_iter(self.content(from, CodePoint::before(code, position as usize)))
             }
-            Cause::Merge { block } if self.spend(code.graph.predecessors[block as usize].len()).is_some() => {
+            ContentOrigin::Merge { block }
+                if self.spend(code.graph.predecessors[block as usize].len()).is_some() =>
+            {
                 let mut inputs = Vec::new();
                 for &from in &code.graph.predecessors[block as usize] {
                     if self.dominators.is_reachable(from) {
                         inputs.extend(
-                            self.content(location, Point { block: from, position: code.blocks[from].end }),
+                            self.content(
+                                location,
+                                CodePoint { block: from, position: code.blocks[from].end },
+                            ),
                         );
                     }
                 }
@@ -315,9 +327,9 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn add(&mut self, location: Location, cause: Cause) -> Content {
+    fn add(&mut self, location: WordLocation, cause: ContentOrigin) -> HeldContent {
         self.contents.push((location, cause));
-        Content(self.contents.len() as u32 - 1)
+        HeldContent(self.contents.len() as u32 - 1)
     }
 
     /// The numbers of the blocks that one dominates. A block that the entry does not reach stands alone.
@@ -334,7 +346,7 @@ impl<'a> Flow<'a> {
 }
 
 /// The registers in which a call may leave a result that its touches do not show.
-fn unnamed_results(code: &Code) -> Vec<Units> {
+fn unnamed_results(code: &ReportCode) -> Vec<Units> {
     if !code.hides_call_results || code.calls.is_empty() {
         return Vec::new();
     }

@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::bindings::{Binding, Seat};
 pub use self::changes::VariableChange;
 pub use self::data::{Constraint, ConstraintKind, Headline, Mention, Naming, SpilledValue, Variable};
-pub(crate) use self::flow::Point;
+pub(crate) use self::flow::CodePoint;
 pub(crate) use self::sources::{SourceFile, SourceFiles};
 use self::tracing::{Birth, Label, Traces};
 use super::{Access, Analysis, Direction, Report, SlotCost};

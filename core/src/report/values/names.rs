@@ -6,33 +6,33 @@ use arcstr::ArcStr;
 use rustc_hash::FxHashMap;
 
 use super::bindings::{Binding, Seat};
-use super::flow::{Content, Flow, Location};
+use super::flow::{HeldContent, ValueFlow, WordLocation};
 use crate::listing::Direction;
-use crate::mir::debug::Variable;
-use crate::report::{Move, Slots};
+use crate::mir::debug::DebugVariable;
+use crate::report::{SlotMove, Slots};
 
 /// A value keeps no more names than this. It has one for each inlined function that it is passed to.
 const MOST_NAMES: usize = 32;
 /// A variable is taken for an array if one of its pieces has this many of the same size before it.
 const ARRAY_PIECE: u32 = 4;
 
-/// An index into [`Names::variables`].
+/// An index into [`VariableNames::variables`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct NameId(u32);
 
 #[derive(Default)]
-pub(super) struct Names {
+pub(super) struct VariableNames {
     /// In order of first mention, each with whether it is an array.
-    variables: Vec<(Variable, bool)>,
-    mentions: Vec<(Content, NameId)>,
+    variables: Vec<(DebugVariable, bool)>,
+    mentions: Vec<(HeldContent, NameId)>,
     /// The names said to be in the very location, and those of a root wherever it went. The best is first.
-    direct: FxHashMap<Content, Vec<NameId>>,
-    by_root: FxHashMap<Content, Vec<NameId>>,
+    direct: FxHashMap<HeldContent, Vec<NameId>>,
+    by_root: FxHashMap<HeldContent, Vec<NameId>>,
 }
 
-impl Names {
+impl VariableNames {
     /// Asks `flow` about every binding. [`Self::settle`] comes once that is settled.
-    pub fn ask(bindings: &[Binding], slots: &Slots, flow: &mut Flow) -> Self {
+    pub fn ask(bindings: &[Binding], slots: &Slots, flow: &mut ValueFlow) -> Self {
         let mut pieces = Vec::new();
         for (at, slot) in slots.slots.iter().enumerate() {
             pieces.extend(slot.pieces.iter().map(|piece| (piece.place, piece.start, at)));
@@ -50,32 +50,33 @@ impl Names {
                 Seat::Register(units) => units.iter(),
                 Seat::Memory(place, offset) => {
                     let below = pieces.partition_point(|piece| (piece.0, piece.1) <= (place, offset));
-                    let first_byte = Move::spill(0, Direction::Reload, place, offset, 1, None);
+                    let first_byte = SlotMove::spill(0, Direction::Reload, place, offset, 1, None);
                     pieces[..below].last().map_or(0..0, |&(.., slot)| flow.words(slot, &first_byte))
                 }
             };
-            let contents = locations.filter_map(|location| flow.content(Location(location), binding.point));
+            let contents =
+                locations.filter_map(|location| flow.content(WordLocation(location), binding.point));
             names.mentions.extend(contents.map(|content| (content, id)));
         }
         names
     }
 
-    pub fn settle(&mut self, flow: &Flow) {
+    pub fn settle(&mut self, flow: &ValueFlow) {
         let mentions = std::mem::take(&mut self.mentions);
         self.by_root = self.ranked(mentions.iter().map(|&(content, id)| (flow.root(content), id)).collect());
         self.direct = self.ranked(mentions);
     }
 
     /// One constant may start off several variables, so what is said of the location itself counts first.
-    pub fn of(&self, content: Content, flow: &Flow) -> &[NameId] {
+    pub fn of(&self, content: HeldContent, flow: &ValueFlow) -> &[NameId] {
         self.direct.get(&content).map_or_else(|| self.of_root(flow.root(content)), Vec::as_slice)
     }
 
-    pub fn of_root(&self, root: Content) -> &[NameId] {
+    pub fn of_root(&self, root: HeldContent) -> &[NameId] {
         self.by_root.get(&root).map_or(&[], Vec::as_slice)
     }
 
-    pub fn variable(&self, id: NameId) -> &Variable {
+    pub fn variable(&self, id: NameId) -> &DebugVariable {
         &self.variables[id.0 as usize].0
     }
 
@@ -89,7 +90,7 @@ impl Names {
 
     /// Whether a name says nothing to the user: it is what a library's inlined method calls its operand.
     pub fn is_vague(&self, id: NameId) -> bool {
-        let Variable { name, is_inlined } = self.variable(id);
+        let DebugVariable { name, is_inlined } = self.variable(id);
         *is_inlined && (name.starts_with('_') || ["self", "this", "rhs", "other"].contains(&name.as_str()))
     }
 
@@ -101,7 +102,7 @@ impl Names {
         counted.into_iter().take(MOST_NAMES).map(|(id, _)| id).collect()
     }
 
-    fn ranked(&self, mut mentions: Vec<(Content, NameId)>) -> FxHashMap<Content, Vec<NameId>> {
+    fn ranked(&self, mut mentions: Vec<(HeldContent, NameId)>) -> FxHashMap<HeldContent, Vec<NameId>> {
         mentions.sort_unstable();
         let runs = mentions.chunk_by(|a, b| a.0 == b.0);
         runs.map(|run| (run[0].0, self.rank(run.iter().map(|&(_, id)| id).collect()))).collect()

@@ -4,13 +4,13 @@ use arcstr::ArcStr;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bindings::{self, Binding};
-use super::flow::{Cause, Content, Flow, Location, Point};
-use super::names::{NameId, Names};
+use super::flow::{CodePoint, ContentOrigin, HeldContent, ValueFlow, WordLocation};
+use super::names::{NameId, VariableNames};
 use super::partition::Partition;
 use super::sources::SourceFiles;
 use super::{Naming, assignment};
 use crate::listing::Direction;
-use crate::report::{Analysis, Code, Move, within};
+use crate::report::{Analysis, ReportCode, SlotMove, within};
 
 /// The search for what made a merged value looks at no more than this many merges.
 const MOST_MERGES: usize = 64;
@@ -52,33 +52,35 @@ pub(super) struct Traces {
 struct Tracer<'a> {
     analysis: &'a Analysis<'a>,
     sources: &'a SourceFiles,
-    flow: Flow<'a>,
-    names: Names,
-    spills: Vec<&'a (usize, Move)>,
+    flow: ValueFlow<'a>,
+    names: VariableNames,
+    spills: Vec<&'a (usize, SlotMove)>,
     /// By spill, the words of its slot: as a store leaves them, or as a reload finds them.
-    contents: Vec<Vec<Content>>,
-    makers: FxHashMap<Content, Option<Content>>,
+    contents: Vec<Vec<HeldContent>>,
+    makers: FxHashMap<HeldContent, Option<HeldContent>>,
 }
 
 /// `registers` are units whose values are to be named too, each at a position.
 pub(super) fn trace(analysis: &Analysis, sources: &SourceFiles, registers: &[(u32, usize)]) -> Traces {
     let code = &*analysis.code;
-    let mut flow = Flow::new(analysis);
+    let mut flow = ValueFlow::new(analysis);
     let of_mir: Option<Vec<Binding>> = analysis.ir.as_ref().map(|ir| bindings::of_mir(analysis, ir));
-    let mut names = Names::ask(of_mir.as_deref().unwrap_or(&code.bindings), &analysis.slots, &mut flow);
+    let mut names =
+        VariableNames::ask(of_mir.as_deref().unwrap_or(&code.bindings), &analysis.slots, &mut flow);
     let spills: Vec<_> = analysis.slots.spills().collect();
     let mut contents = Vec::with_capacity(spills.len());
     for (slot, each) in &spills {
         let point = match each.direction {
-            Direction::Store => Point::after(code, each.position()),
-            Direction::Reload => Point::before(code, each.position()),
+            Direction::Store => CodePoint::after(code, each.position()),
+            Direction::Reload => CodePoint::before(code, each.position()),
         };
-        contents
-            .push(flow.words(*slot, each).filter_map(|word| flow.content(Location(word), point)).collect());
+        contents.push(
+            flow.words(*slot, each).filter_map(|word| flow.content(WordLocation(word), point)).collect(),
+        );
     }
     let held: Vec<_> = registers
         .iter()
-        .map(|&(unit, position)| flow.content(Location(unit), Point::after(code, position)))
+        .map(|&(unit, position)| flow.content(WordLocation(unit), CodePoint::after(code, position)))
         .collect();
     flow.settle();
     names.settle(&flow);
@@ -120,7 +122,7 @@ impl Tracer<'_> {
             let mut pending = self.contents[at].clone();
             while let Some(content) = pending.pop() {
                 webs.join(content.0, member(at));
-                if matches!(self.flow.cause(content), Cause::Merge { .. }) && seen.insert(content) {
+                if matches!(self.flow.cause(content), ContentOrigin::Merge { .. }) && seen.insert(content) {
                     pending.extend(self.flow.inputs(content));
                 }
             }
@@ -137,7 +139,7 @@ impl Tracer<'_> {
 
     fn trace_web(&mut self, web: &[usize], traced: &mut [Traced]) -> Label {
         let analysis = self.analysis;
-        let depth = |each: &Move| analysis.loop_depth(analysis.code.block_at(each.position()));
+        let depth = |each: &SlotMove| analysis.loop_depth(analysis.code.block_at(each.position()));
         let stores =
             web.iter().map(|&at| &self.spills[at].1).filter(|each| each.direction == Direction::Store);
         let deepest = stores.map(depth).max().unwrap_or(0);
@@ -198,7 +200,7 @@ impl Tracer<'_> {
         names
     }
 
-    fn name_of_register(&mut self, content: Content) -> Option<ArcStr> {
+    fn name_of_register(&mut self, content: HeldContent) -> Option<ArcStr> {
         let birth = self.birth(content);
         let maker = self.maker(content);
         let named = self.names.of(content, &self.flow).first().or_else(|| self.names.of_root(maker?).first());
@@ -248,29 +250,31 @@ impl Tracer<'_> {
         }
     }
 
-    fn birth(&mut self, content: Content) -> Option<Birth> {
+    fn birth(&mut self, content: HeldContent) -> Option<Birth> {
         let maker = self.maker(content)?;
         self.birth_of(maker)
     }
 
-    fn birth_of(&self, root: Content) -> Option<Birth> {
+    fn birth_of(&self, root: HeldContent) -> Option<Birth> {
         let code = &self.analysis.code;
         match self.flow.cause(root) {
             // The lines above an excerpt may have written any register.
-            Cause::Entry if !code.coverage.is_excerpt => Some(Birth::Argument(self.flow.location(root).0)),
-            Cause::Write { position, from: None } => Some(Birth::At(position as usize)),
+            ContentOrigin::Entry if !code.coverage.is_excerpt => {
+                Some(Birth::Argument(self.flow.location(root).0))
+            }
+            ContentOrigin::Write { position, from: None } => Some(Birth::At(position as usize)),
             _ => None,
         }
     }
 
     /// The root of a content or, if that is a merge, the one among its inputs that tells most about it.
-    fn maker(&mut self, content: Content) -> Option<Content> {
+    fn maker(&mut self, content: HeldContent) -> Option<HeldContent> {
         let root = self.flow.root(content);
         if let Some(&known) = self.makers.get(&root) {
             return known;
         }
         let (mut merges, mut leaves) = (Vec::new(), Vec::new());
-        let mut sort = |root: Content, merges: &mut Vec<Content>| match self.birth_of(root) {
+        let mut sort = |root: HeldContent, merges: &mut Vec<HeldContent>| match self.birth_of(root) {
             Some(birth) => leaves.push((self.merit(birth), root)),
             None if merges.len() < MOST_MERGES && !merges.contains(&root) => merges.push(root),
             None => {}
@@ -298,7 +302,7 @@ impl Tracer<'_> {
 }
 
 /// The first instruction to do more with a reloaded value than copy it, as long as control has one way to go.
-fn first_use(code: &Code, reload: &Move) -> Option<usize> {
+fn first_use(code: &ReportCode, reload: &SlotMove) -> Option<usize> {
     let Some(register) = reload.register else { return Some(reload.position()) };
     let mut holders: Vec<u32> = register.iter().collect();
     let mut block = code.block_at(reload.position());

@@ -7,7 +7,7 @@ use super::registers::Register;
 
 /// An opcode taken apart: `LDPDpost` loads a pair of `D` registers and then moves its base.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Access {
+pub struct MemoryOpcode {
     pub is_load: bool,
     pub is_pair: bool,
     /// The opcode's letters for the kind of data: `X`, `BB`, `SHW`.
@@ -48,7 +48,7 @@ const DATA: [(&str, i64); 15] = [
     ("M", 8),
 ];
 
-impl Access {
+impl MemoryOpcode {
     pub fn parse(opcode: &str) -> Option<Self> {
         let is_load = match opcode.get(..2)? {
             "LD" | "PR" => true,
@@ -133,7 +133,7 @@ impl Access {
     }
 }
 
-impl fmt::Display for Access {
+impl fmt::Display for MemoryOpcode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (shape, suffix) = match self.mode {
             _ if self.is_prefetch() => {
@@ -164,11 +164,11 @@ mod tests {
             ("PRFMui", [0, 32760]),
             ("PRFUMi", [-256, 255]),
         ] {
-            let access = Access::parse(opcode).unwrap();
+            let access = MemoryOpcode::parse(opcode).unwrap();
             assert_eq!((access.to_string().as_str(), access.reach()), (opcode, reach));
         }
         for opcode in ["LDRXroX", "LDRXl", "ST1Twov2d", "STR_ZXI", "LD"] {
-            assert_eq!(Access::parse(opcode), None);
+            assert_eq!(MemoryOpcode::parse(opcode), None);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! When LLVM reaches locals from the address of another.
 
-use super::access::Access;
+use super::access::MemoryOpcode;
 use super::registers::{Register, RegisterSet};
 use super::scratch::Effects;
 use super::survey::Survey;
@@ -14,13 +14,13 @@ const ASSUMED_SPILL_BYTES: i64 = 128;
 
 pub fn are_used(function: &Function, survey: &Survey, config: &Config) -> bool {
     let local_bytes = function.properties().number("frameInfo.localFrameSize").unwrap_or(0);
-    let reaches = |access: Access, from_top: i64| {
+    let reaches = |access: MemoryOpcode, from_top: i64| {
         survey.frame_pointer.is_some() && access.reaches(from_top - ASSUMED_SAVE_BYTES)
             || access.reaches(from_top + local_bytes + ASSUMED_SPILL_BYTES)
     };
     local_bytes >= ASSUMED_SPILL_BYTES
         && frame::uses_anchors::<Register>(function, config, |instruction, from_top| {
-            Access::parse(instruction.opcode()).is_some_and(|access| !reaches(access, from_top))
+            MemoryOpcode::parse(instruction.opcode()).is_some_and(|access| !reaches(access, from_top))
         })
 }
 
@@ -41,7 +41,7 @@ impl Addressing for Register {
     }
 
     fn access(instruction: &Instruction) -> Option<(Operand<'_>, i64)> {
-        let access = Access::parse(instruction.opcode()).filter(|access| !access.writes_back())?;
+        let access = MemoryOpcode::parse(instruction.opcode()).filter(|access| !access.writes_back())?;
         let mut operands = instruction.operands().skip(access.base_operand());
         Some((operands.next()?, operands.next()?.immediate()?.checked_mul(access.scale())?))
     }

@@ -1,10 +1,10 @@
 //! AArch64's assembly language.
 
 use crate::flow::Control;
-use crate::listing::cpu::Operands;
+use crate::listing::cpu::LineOperands;
 use crate::listing::{
-    Access, Dialect, Effects, Frame, Interpreter, Line, Operation, Order, Statement, Units, Value, Values,
-    immediate, words,
+    AddressValue, CounterOperation, Dialect, FrameAccess, FrameConvention, Interpreter, Line, LineEffects,
+    Order, RegisterValues, Statement, Units, immediate, words,
 };
 use crate::mir::Function;
 
@@ -14,7 +14,7 @@ const EIGHT: [u32; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
 const LINK: Units = Units::each(0, [30])[0];
 
 /// `x8` says where a large result goes.
-static FRAME: Frame = Frame {
+static FRAME: FrameConvention = FrameConvention {
     arguments: &[&Units::each(0, EIGHT), &Units::each(1, EIGHT), &Units::each(0, [8])],
     results: &[
         Units::each(0, [0])[0],
@@ -85,7 +85,7 @@ impl Dialect for Syntax {
         }
     }
 
-    fn frame(&self, _: &str) -> Option<&'static Frame> {
+    fn frame(&self, _: &str) -> Option<&'static FrameConvention> {
         Some(&FRAME)
     }
 
@@ -93,7 +93,7 @@ impl Dialect for Syntax {
         &["sp", "x29"]
     }
 
-    fn operation(&self, statement: &Statement) -> Operation {
+    fn operation(&self, statement: &Statement) -> CounterOperation {
         super::counters::of_assembly(statement, register)
     }
 
@@ -165,7 +165,7 @@ fn reads_result(statement: &Statement) -> bool {
         || matches!(name, "orr" | "bic") && register(statement.operand(1)).is_none()
 }
 
-fn touches(statement: &Statement, memory: Option<usize>) -> Effects {
+fn touches(statement: &Statement, memory: Option<usize>) -> LineEffects {
     let is_call = Syntax.calls(statement);
     let control = control(statement.mnemonic);
     let is_atomic = statement.is_any(&["ldadd", "ldclr", "ldeor", "ldset", "ldsm", "ldum", "swp"]);
@@ -189,7 +189,7 @@ fn touches(statement: &Statement, memory: Option<usize>) -> Effects {
     let count = statement.operands.len().saturating_sub(ends_in_address.into());
     let reads_result = !results.is_empty() && reads_result(statement);
     let mut effects =
-        Effects { is_call, is_barrier: is_call || statement.mnemonic == "svc", ..Effects::default() };
+        LineEffects { is_call, is_barrier: is_call || statement.mnemonic == "svc", ..LineEffects::default() };
     for (index, operand) in statement.operands[..count].iter().enumerate() {
         for units in registers(operand) {
             if results.contains(&index) {
@@ -214,8 +214,8 @@ fn width(register: &str) -> u32 {
     }
 }
 
-fn effects(line: Line, values: &Values) -> Effects {
-    let operands = Operands::new(line, values, register);
+fn effects(line: Line, values: &RegisterValues) -> LineEffects {
+    let operands = LineOperands::new(line, values, register);
     let statement = &operands.statement;
     let memory = if statement.mnemonic != "prfm" { operands.memory_index() } else { None };
     let mut effects = touches(statement, memory);
@@ -250,7 +250,7 @@ fn effects(line: Line, values: &Values) -> Effects {
     for index in 0..at.min(2) {
         let address = address.moved_by(index as i64 * i64::from(bytes));
         let access = operands.access(address, is_store, bytes, operands.register_at(index));
-        effects.memory.extend(access.map(|access| Access {
+        effects.memory.extend(access.map(|access| FrameAccess {
             is_scalable,
             is_commented_if_saving: true,
             ..access
@@ -280,7 +280,7 @@ fn moved_bytes(statement: &Statement) -> u32 {
 }
 
 /// `[sp, #4, mul vl]` counts in lengths of the register that is moved.
-fn address(operands: &Operands, at: usize) -> Option<Value> {
+fn address(operands: &LineOperands, at: usize) -> Option<AddressValue> {
     let (base, offset) = operands.base_and_offset(at)?;
     if let Some(index) = words(offset).next().and_then(register) {
         let first = if !offset.contains(',') { Some(operands.values.of(index)) } else { None };
@@ -288,17 +288,17 @@ fn address(operands: &Operands, at: usize) -> Option<Value> {
     }
     let Some(count) = offset.strip_suffix(", mul vl") else { return operands.address(at) };
     let bytes = width(operands.statement.operand(0).trim_start_matches(['{', ' ']));
-    operands.values.of(base).plus(Value::scalable(immediate(count)? * i64::from(bytes)))
+    operands.values.of(base).plus(AddressValue::scalable(immediate(count)? * i64::from(bytes)))
 }
 
 /// What the first operand is set to, if that could be an address in the frame or part of one.
-fn result(operands: &Operands) -> Option<Value> {
+fn result(operands: &LineOperands) -> Option<AddressValue> {
     let statement = &operands.statement;
     let shifted = || match statement.operand(3) {
         "" => operands.value_at(2),
         shift => operands.value_at(2)?.times(1 << (immediate(shift.strip_prefix("lsl ")?)? & 31)),
     };
-    let vectors = |index, bytes| Some(Value::scalable(immediate(statement.operand(index))? * bytes));
+    let vectors = |index, bytes| Some(AddressValue::scalable(immediate(statement.operand(index))? * bytes));
     match statement.mnemonic {
         "mov" => operands.value_at(1),
         "movk" => {
@@ -307,7 +307,7 @@ fn result(operands: &Operands) -> Option<Value> {
                 .value_at(0)?
                 .as_constant()
                 .filter(|low| (0..1 << 16).contains(low) && shift == 16)?;
-            Some(Value::constant(low | immediate(statement.operand(1))? << 16))
+            Some(AddressValue::constant(low | immediate(statement.operand(1))? << 16))
         }
         "add" if statement.operands.len() == 3 => operands.add(1, 2),
         "add" if operands.register_at(2).is_some() => operands

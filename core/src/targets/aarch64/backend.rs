@@ -9,8 +9,8 @@ use std::fmt;
 
 use crate::backend::simulator::{Launch, Simulator};
 use crate::backend::{
-    Backend, BodyText, CConvention, Conditions, EntryValue, FunctionFacts, Location, MEMORY_SYMBOL,
-    MEMORY_WORDS, MachineOperation, Opcodes, Operator, Relation, Signature, Spellings, Threads, emit,
+    ArithmeticOpcodes, Backend, BodyText, CConvention, Conditions, EntryValue, FunctionFacts, Location,
+    MEMORY_SYMBOL, MEMORY_WORDS, MachineOperation, Operator, Relation, Signature, Spellings, Threads, emit,
 };
 use crate::regalloc::{RegisterFile, ValueClass, ValueKind};
 
@@ -22,7 +22,7 @@ const ZERO: u8 = 31;
 const IMMEDIATES: std::ops::Range<i32> = 0..4096;
 /// The condition code of each [`Relation`]. Flipping the lowest bit negates one.
 const CONDITIONS: Conditions<u64> = Spellings(Relation::ALL, [0, 1, 11, 13, 12, 10]);
-const OPCODES: Opcodes = Spellings(
+const OPCODES: ArithmeticOpcodes = Spellings(
     Operator::ARITHMETIC,
     ["ADDWrr", "SUBWrr", "MADDWrrr", "ANDWrr", "ORRWrr", "EORWrr", "LSLVWr", "ASRVWr"],
 );
@@ -49,7 +49,7 @@ impl Backend for Aarch64Backend {
     }
 
     fn spell(&self, _: ValueClass, number: u8, kind: ValueKind) -> String {
-        RegisterOperand(number, kind).to_string()
+        SizedRegister(number, kind).to_string()
     }
 
     fn input(&self, _: &FunctionFacts, input: EntryValue) -> Location {
@@ -86,7 +86,7 @@ impl Backend for Aarch64Backend {
             }
             MachineOperation::Call(callee, _) => {
                 let reads = CONVENTION
-                    .argument_reads(callee, &|number, kind| RegisterOperand(number, kind).to_string());
+                    .argument_reads(callee, &|number, kind| SizedRegister(number, kind).to_string());
                 let name = &callee.name;
                 emit!(
                     body,
@@ -124,9 +124,9 @@ impl Backend for Aarch64Backend {
 }
 
 /// A register as an operand.
-struct RegisterOperand(u8, ValueKind);
+struct SizedRegister(u8, ValueKind);
 
-impl fmt::Display for RegisterOperand {
+impl fmt::Display for SizedRegister {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(if self.1 == ValueKind::Array { "$x" } else { "$w" })?;
         if self.0 == ZERO { f.write_str("zr") } else { self.0.fmt(f) }
@@ -146,7 +146,7 @@ fn transfer(body: &mut BodyText, to: Location, from: Location, kind: ValueKind) 
     match (to, from) {
         _ if to == from => {}
         (Location::Register(_, to), Location::Register(_, from)) => {
-            emit!(body, "{} = COPY {}", RegisterOperand(to, kind), RegisterOperand(from, kind))
+            emit!(body, "{} = COPY {}", SizedRegister(to, kind), SizedRegister(from, kind))
         }
         (Location::Register(_, to), Location::Constant(constant)) => {
             emit!(body, "$w{to} = MOVi32imm {constant}")
@@ -156,7 +156,7 @@ fn transfer(body: &mut BodyText, to: Location, from: Location, kind: ValueKind) 
             emit!(
                 body,
                 "{} = LDR{width}ui {object}, 0 :: (load (s{bits}) from {object})",
-                RegisterOperand(to, kind)
+                SizedRegister(to, kind)
             );
         }
         (Location::Outgoing(position), _) => {
@@ -172,18 +172,18 @@ fn transfer(body: &mut BodyText, to: Location, from: Location, kind: ValueKind) 
 }
 
 /// The location's own register, or else the given one of the two scratch registers, loaded.
-fn register(body: &mut BodyText, location: Location, kind: ValueKind, scratch: u8) -> RegisterOperand {
+fn register(body: &mut BodyText, location: Location, kind: ValueKind, scratch: u8) -> SizedRegister {
     match location {
-        Location::Register(_, number) => RegisterOperand(number, kind),
-        Location::Constant(0) => RegisterOperand(ZERO, ValueKind::Integer),
+        Location::Register(_, number) => SizedRegister(number, kind),
+        Location::Constant(0) => SizedRegister(ZERO, ValueKind::Integer),
         _ => {
             transfer(body, Location::Register(ValueClass::Scalar, SCRATCH + scratch), location, kind);
-            RegisterOperand(SCRATCH + scratch, kind)
+            SizedRegister(SCRATCH + scratch, kind)
         }
     }
 }
 
-fn integer(body: &mut BodyText, location: Location, scratch: u8) -> RegisterOperand {
+fn integer(body: &mut BodyText, location: Location, scratch: u8) -> SizedRegister {
     register(body, location, ValueKind::Integer, scratch)
 }
 

@@ -2,17 +2,17 @@
 
 use super::platform::Platform;
 use super::registers::{Register, RegisterSet};
-use crate::isa::{CallingConvention, Run};
+use crate::isa::{CallingConvention, RegisterRun};
 use crate::mir::{Function, IrFunction, LiveIn};
 
 /// Its registers are in the order they are saved from the top of the frame.
 pub type Convention = CallingConvention<Register>;
 
-const RECORD: &[Run<Register>] = &[(Register::LR, 1), (Register::FP, 1)];
-const USUAL: &[Run<Register>] = &[run('x', 19, 28), (Register::LR, 1), (Register::FP, 1)];
-const DOUBLES: &[Run<Register>] = &[run('d', 8, 15)];
-const TEMPORARIES: &[Run<Register>] = &[run('x', 9, 15)];
-const APPLE: &[Run<Register>] = &[(Register::LR, 1), (Register::FP, 1), run('x', 19, 28)];
+const RECORD: &[RegisterRun<Register>] = &[(Register::LR, 1), (Register::FP, 1)];
+const USUAL: &[RegisterRun<Register>] = &[run('x', 19, 28), (Register::LR, 1), (Register::FP, 1)];
+const DOUBLES: &[RegisterRun<Register>] = &[run('d', 8, 15)];
+const TEMPORARIES: &[RegisterRun<Register>] = &[run('x', 9, 15)];
+const APPLE: &[RegisterRun<Register>] = &[(Register::LR, 1), (Register::FP, 1), run('x', 19, 28)];
 const ONLY_RECORD: Convention = Convention { masks: &["csr_aarch64_noneregs"], saved: &[RECORD] };
 /// For the functions through which C++ reaches a `thread_local`.
 const THREAD_LOCAL: &str = "cxx_fast_tlscc";
@@ -44,7 +44,7 @@ const APPLE_CONVENTIONS: [(&str, Convention); 8] = [
     ("", Convention { masks: &["csr_darwin_aarch64_tls"], saved: &[&[run('x', 1, 15), run('x', 18, 29), run('q', 0, 31)]] }),
 ];
 
-const fn run(view: char, first: u8, last: u8) -> Run<Register> {
+const fn run(view: char, first: u8, last: u8) -> RegisterRun<Register> {
     (Register { view, number: first }, last - first + 1)
 }
 

@@ -1,7 +1,7 @@
 //! The instructions that count a loop's trips.
 
 use super::budget::FILE;
-use crate::listing::{Operation, Relation, Statement, Term, Terms, Units, immediate};
+use crate::listing::{CounterOperation, CounterRelation, CounterTerm, Statement, Terms, Units, immediate};
 use crate::mir::Instruction;
 
 /// In the order of their numbers, by which MIR has them.
@@ -11,12 +11,12 @@ const CONDITIONS: [&str; 14] =
 const WRITING_FLAGS: [&str; 11] =
     ["cmp", "ccm", "tst", "fcmp", "fccmp", "ands", "bics", "adcs", "sbcs", "while", "ptest"];
 
-pub(super) fn of_assembly(statement: &Statement, register: fn(&str) -> Option<Units>) -> Operation {
+pub(super) fn of_assembly(statement: &Statement, register: fn(&str) -> Option<Units>) -> CounterOperation {
     let mut terms = Terms::of_assembly(statement, register);
     for (term, operand) in terms.0.iter_mut().zip(&statement.operands) {
         match *operand {
-            "wzr" | "xzr" => *term = Term::Constant(0),
-            _ if operand.starts_with('v') => *term = Term::Other,
+            "wzr" | "xzr" => *term = CounterTerm::Constant(0),
+            _ if operand.starts_with('v') => *term = CounterTerm::Other,
             _ => {}
         }
     }
@@ -28,27 +28,28 @@ pub(super) fn of_assembly(statement: &Statement, register: fn(&str) -> Option<Un
     operation(statement.mnemonic, &terms)
 }
 
-pub(super) fn of_mir(instruction: &Instruction) -> Operation {
-    let zero = |name: &str| matches!(name, "wzr" | "xzr").then_some(Term::Constant(0));
-    let mut terms =
-        Terms::of_mir(instruction, |name| zero(name).or_else(|| FILE.physical(name).map(Term::Register)));
+pub(super) fn of_mir(instruction: &Instruction) -> CounterOperation {
+    let zero = |name: &str| matches!(name, "wzr" | "xzr").then_some(CounterTerm::Constant(0));
+    let mut terms = Terms::of_mir(instruction, |name| {
+        zero(name).or_else(|| FILE.physical(name).map(CounterTerm::Register))
+    });
     let opcode = instruction.opcode();
     let (name, form) = opcode.split_at(opcode.find(['W', 'X']).unwrap_or(opcode.len()));
     if matches!((name, form.get(1..)), ("MOVZ", Some("i")) | (_, Some("ri" | "rs")))
-        && let Some(Term::Constant(amount)) = terms.0.pop()
+        && let Some(CounterTerm::Constant(amount)) = terms.0.pop()
     {
         shift_last(&mut terms, Some(amount.into()));
     }
     let operation = match (name, terms.at(0)) {
-        ("Bcc", Term::Constant(number)) => branch(CONDITIONS.get(number as usize).unwrap_or(&"")),
+        ("Bcc", CounterTerm::Constant(number)) => branch(CONDITIONS.get(number as usize).unwrap_or(&"")),
         ("MOVi32imm" | "MOVi64imm" | "MOVZ", _) => operation("mov", &terms),
-        ("ORR", _) if terms.at(1) == Term::Constant(0) && form.ends_with("rs") => {
+        ("ORR", _) if terms.at(1) == CounterTerm::Constant(0) && form.ends_with("rs") => {
             terms.assigning(terms.at(2).plus(0))
         }
         ("ADD" | "ADDS" | "SUB" | "SUBS" | "CBZ" | "CBNZ", _) if terms.0.len() <= 3 => {
             operation(&name.to_ascii_lowercase(), &terms)
         }
-        _ => Operation::default(),
+        _ => CounterOperation::default(),
     };
     let writes_flags =
         instruction.operands().any(|operand| operand.is_def() && operand.physical() == Some("nzcv"));
@@ -59,13 +60,13 @@ fn shift_last(terms: &mut Terms, amount: Option<i64>) {
     let Some(last) = terms.0.last_mut() else { return };
     *last = match (*last, amount) {
         (term, Some(0)) => term,
-        (Term::Constant(number), Some(amount @ 1..=16)) => Term::Constant(number << amount),
-        _ => Term::Other,
+        (CounterTerm::Constant(number), Some(amount @ 1..=16)) => CounterTerm::Constant(number << amount),
+        _ => CounterTerm::Other,
     };
 }
 
-fn operation(mnemonic: &str, terms: &Terms) -> Operation {
-    let unchanged = Operation::default();
+fn operation(mnemonic: &str, terms: &Terms) -> CounterOperation {
+    let unchanged = CounterOperation::default();
     match mnemonic {
         "mov" | "movz" => terms.assigning(terms.at(1).plus(0)),
         "add" => terms.assigning(terms.sum(1)),
@@ -74,8 +75,8 @@ fn operation(mnemonic: &str, terms: &Terms) -> Operation {
         "subs" => terms.assigning(terms.difference(1)).setting_flags(Some(terms.difference(1))),
         "cmp" => unchanged.setting_flags(Some(terms.difference(0))),
         "cmn" => unchanged.setting_flags(Some(terms.sum(0))),
-        "cbz" => Operation::branching(Some(Relation::Equal), Some(terms.at(0).plus(0))),
-        "cbnz" => Operation::branching(Some(Relation::NotEqual), Some(terms.at(0).plus(0))),
+        "cbz" => CounterOperation::branching(Some(CounterRelation::Equal), Some(terms.at(0).plus(0))),
+        "cbnz" => CounterOperation::branching(Some(CounterRelation::NotEqual), Some(terms.at(0).plus(0))),
         _ if WRITING_FLAGS.iter().any(|start| mnemonic.starts_with(start)) => unchanged.setting_flags(None),
         // GCC leaves out the dot.
         _ => mnemonic
@@ -84,11 +85,12 @@ fn operation(mnemonic: &str, terms: &Terms) -> Operation {
     }
 }
 
-fn branch(condition: &str) -> Operation {
+fn branch(condition: &str) -> CounterOperation {
     let relation = match condition {
-        "hs" | "lo" | "cs" | "cc" | "mi" | "pl" => Some(Relation::Less),
-        "hi" | "ls" => Some(Relation::LessOrEqual),
-        _ => Relation::named(condition),
+        "hs" | "lo" | "cs" | "cc" | "mi" | "pl" => Some(CounterRelation::Less),
+        "hi" | "ls" => Some(CounterRelation::LessOrEqual),
+        _ => CounterRelation::named(condition),
     };
-    relation.map_or_else(Operation::default, |relation| Operation::branching(Some(relation), None))
+    relation
+        .map_or_else(CounterOperation::default, |relation| CounterOperation::branching(Some(relation), None))
 }

@@ -4,11 +4,11 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use super::access::Access;
+use super::access::MemoryOpcode;
 use super::reason::FrameReason;
 use super::registers::Register;
 use crate::mir::{FrameIndex, InstructionId, Position};
-use crate::targets::emit::{Code, Emitter, Opcode, Value, killed_if};
+use crate::targets::emit::{Emitter, NewInstruction, Opcode, Value, killed_if};
 use crate::trace::{Cause, Rewriter};
 
 pub const ADD: Opcode = Opcode::named("ADDXri");
@@ -38,7 +38,7 @@ impl<'a> FrameWriter<'a> {
         self.rewriter.because(Cause::FUNCTION, reason);
     }
 
-    pub fn emit(&mut self, code: Code<Register>) -> InstructionId {
+    pub fn emit(&mut self, code: NewInstruction<Register>) -> InstructionId {
         self.emitter.emit(self.rewriter, code.flag(self.flag))
     }
 
@@ -102,7 +102,8 @@ impl<'a> FrameWriter<'a> {
         (base, offset): (Register, i64),
         dies: &dyn Fn(Register) -> bool,
     ) -> InstructionId {
-        let (access, immediate) = Access::whole(members[0].0, is_load, members.len() == 2).nearest(offset);
+        let (access, immediate) =
+            MemoryOpcode::whole(members[0].0, is_load, members.len() == 2).nearest(offset);
         let (verb, preposition) = if is_load { ("load", "from") } else { ("store", "into") };
         let name = access.to_string();
         let (mut code, mut memory) = (Opcode::named(&name).code().flag(self.flag), Vec::new());

@@ -1,6 +1,6 @@
 //! Folds a move of the stack pointer into the store after it or the load before it.
 
-use super::access::{Access, Mode};
+use super::access::{MemoryOpcode, Mode};
 use super::reason::Reason;
 use super::registers::Register;
 use crate::mir::{Draft, Function, Instruction, InstructionId};
@@ -86,9 +86,9 @@ fn stack_move(instruction: &Instruction) -> Option<i64> {
 }
 
 /// The access, if it is to `[sp]` and has a form that moves its base.
-fn at_stack_pointer(instruction: &Instruction) -> Option<Access> {
+fn at_stack_pointer(instruction: &Instruction) -> Option<MemoryOpcode> {
     let access =
-        Access::parse(instruction.opcode()).filter(|own| !own.writes_back() && !own.is_prefetch())?;
+        MemoryOpcode::parse(instruction.opcode()).filter(|own| !own.writes_back() && !own.is_prefetch())?;
     let mut address = instruction.operands().skip(access.base_operand());
     let (base, offset) = (address.next().filter(|base| !base.is_def())?, address.next()?);
     (Register::parse(base.physical()?) == Some(Register::SP) && offset.immediate() == Some(0))

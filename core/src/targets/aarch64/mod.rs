@@ -34,7 +34,7 @@ mod signing;
 mod support;
 mod survey;
 
-use self::access::Access;
+use self::access::MemoryOpcode;
 use self::reason::FrameReason;
 use self::saves::Saves;
 use self::signing::Signing;
@@ -131,7 +131,7 @@ impl Target for Aarch64 {
 
     fn recognises(&self, instruction: &Instruction) -> bool {
         let opcode = instruction.opcode();
-        matches!(opcode, "RET_ReallyLR" | "ADDXri" | "SUBXri") || Access::parse(opcode).is_some()
+        matches!(opcode, "RET_ReallyLR" | "ADDXri" | "SUBXri") || MemoryOpcode::parse(opcode).is_some()
     }
 
     fn next_pass(&self, function: &Function, _: &Config) -> Result<&'static Pass> {
@@ -154,7 +154,7 @@ impl Target for Aarch64 {
     }
 
     fn bytes_reached(&self, instruction: &Instruction) -> Option<i64> {
-        let access = Access::parse(instruction.opcode())?;
+        let access = MemoryOpcode::parse(instruction.opcode())?;
         let offset = instruction.immediate(access.base_operand() + 1)?.checked_mul(access.scale())?;
         offset.checked_add(if access.is_pair { 2 * access.bytes } else { access.bytes })
     }

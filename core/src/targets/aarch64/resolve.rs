@@ -1,6 +1,6 @@
 //! Replaces each frame index with a base register and an offset.
 
-use super::access::Access;
+use super::access::MemoryOpcode;
 use super::emit::FrameWriter;
 use super::reason::{FrameReason, Reason};
 use super::registers::Register;
@@ -125,7 +125,7 @@ fn access(
         reference.ok_or_else(|| Error::invalid(line, format!("{slot} must be an operand by itself")))?;
     let Address { base, mut offset, choice } = plan.address(rewriter.function(), slot)?;
     // What the instruction cannot encode is left for an addition. Without an offset field, that is all of it.
-    let (mut excess, mut form) = (Some(offset), Access::parse(instruction.opcode()));
+    let (mut excess, mut form) = (Some(offset), MemoryOpcode::parse(instruction.opcode()));
     let (head, rest) = around(instruction.text(), instruction.opcode());
     let (middle, rest) = around(rest, reference.text);
     let (mut opening, mut closing) = ([head, instruction.opcode(), middle].concat(), rest.to_owned());
@@ -153,7 +153,7 @@ fn access(
         Some(Scratch::Borrowed(register)) => park(register, id, plan, rewriter).map(|()| register)?,
         None => return Err(Error::unsupported(line, "a far offset with no register to spare")),
     };
-    let reach = form.map(Access::reach);
+    let reach = form.map(MemoryOpcode::reach);
     rewriter.because(cause, Reason::OffsetOutOfRange { slot, base, offset, reach, scratch });
     rewriter.scavenged(scratch);
     FrameWriter::before(id, rewriter).add(scratch, base, excess);
@@ -168,7 +168,7 @@ fn park(register: Register, id: InstructionId, plan: &FramePlan, rewriter: &mut 
         || Error::unsupported(rewriter.line_of(id), "a far offset with no free register or emergency slot");
     let slot = plan.saves.emergency_slot.ok_or_else(stuck)?;
     let Address { base, offset, .. } = plan.address(function, slot)?;
-    if !Access::whole(register, false, false).reaches(offset) {
+    if !MemoryOpcode::whole(register, false, false).reaches(offset) {
         return Err(stuck());
     }
     let (after, cause) = (function.after(id), Cause { frame_index: Some(slot), ..rewriter.cause_of(id) });

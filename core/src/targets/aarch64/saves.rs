@@ -1,6 +1,6 @@
 //! Chooses the registers to save, pairs them, and gives each a slot at the top of the frame.
 
-use super::access::Access;
+use super::access::MemoryOpcode;
 use super::reason::{FrameReason, Reason, SaveNeed};
 use super::registers::{Register, RegisterSet};
 use super::survey::{SAFE_REACH, STACK_ALIGNMENT, Survey};
@@ -113,8 +113,8 @@ impl Saves {
                 second.view == first.view && (*second != Register::LR || survey.frame_pointer.is_none())
             });
             // At the top of the largest save areas a pair is out of reach; LLVM emits it regardless.
-            let pairs =
-                pairs && Access::whole(*first, false, true).encodes(self.bytes + offset - 2 * first.bytes());
+            let pairs = pairs
+                && MemoryOpcode::whole(*first, false, true).encodes(self.bytes + offset - 2 * first.bytes());
             let members;
             (members, chosen) = chosen.split_at(1 + usize::from(pairs));
             let mut group = Vec::new();

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::access::Access;
+use super::access::MemoryOpcode;
 use super::convention::Convention;
 use super::platform::Platform;
 use super::registers::{Register, RegisterSet};
@@ -114,7 +114,7 @@ impl Survey {
             return Ok(());
         }
         self.has_bare_access |= instruction.has_frame_index()
-            && Access::parse(opcode).is_none()
+            && MemoryOpcode::parse(opcode).is_none()
             && !matches!(opcode, "ADDXri" | "ADDSXri");
         let mut defined = RegisterSet::default();
         // Most instructions define only what is left of `=`, and this is the hottest loop of the pass.

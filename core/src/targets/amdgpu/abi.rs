@@ -2,7 +2,7 @@
 
 use super::registers::{Bank, Register, RegisterSet};
 use super::subtarget::{Agprs, Subtarget};
-use crate::isa::{CallingConvention, Run};
+use crate::isa::{CallingConvention, RegisterRun};
 use crate::mir::Function;
 use crate::targets::{Config, Release};
 use crate::{Error, Result};
@@ -31,13 +31,13 @@ const SHADERS: [&str; 7] =
 /// Callee-saved and scratch registers alternate in stripes of eight, so that a function has some
 /// of each however few registers it is allowed.
 #[rustfmt::skip]
-const VGPRS: &[Run<Register>] = &[
+const VGPRS: &[RegisterRun<Register>] = &[
     v(40), v(56), v(72), v(88), v(104), v(120), v(136), v(152), v(168), v(184), v(200), v(216), v(232), v(248),
 ];
-const STRIPED_SGPRS: &[Run<Register>] = &[s(30, 10), s(48, 8), s(64, 8), s(80, 8), s(96, 10)];
-const UPPER_SGPRS: &[Run<Register>] = &[s(30, 76)];
-const GFX_SGPRS: &[Run<Register>] = &[s(4, 28), s(64, 42)];
-const AGPRS: &[Run<Register>] = &[(Register::new(Bank::Agpr, 32, 1), 224)];
+const STRIPED_SGPRS: &[RegisterRun<Register>] = &[s(30, 10), s(48, 8), s(64, 8), s(80, 8), s(96, 10)];
+const UPPER_SGPRS: &[RegisterRun<Register>] = &[s(30, 76)];
+const GFX_SGPRS: &[RegisterRun<Register>] = &[s(4, 28), s(64, 42)];
+const AGPRS: &[RegisterRun<Register>] = &[(Register::new(Bank::Agpr, 32, 1), 224)];
 
 type Calls = CallingConvention<Register>;
 
@@ -62,11 +62,11 @@ const GFX: [Calls; 2] = [
 ];
 const NOTHING: Calls = Calls { masks: &["csr_amdgpu_noregs"], saved: &[] };
 
-const fn v(first: u16) -> Run<Register> {
+const fn v(first: u16) -> RegisterRun<Register> {
     (Register::vgpr(first), 8)
 }
 
-const fn s(first: u16, count: u8) -> Run<Register> {
+const fn s(first: u16, count: u8) -> RegisterRun<Register> {
     (Register::sgpr(first), count)
 }
 

@@ -4,30 +4,48 @@ use super::abi::Convention;
 use super::limits::{Limits, numbers, workgroup_sizes};
 use super::occupancy;
 use super::subtarget::{Agprs, Subtarget};
-use crate::listing::{Operation, Term, Terms, Units};
+use crate::listing::{CounterOperation, CounterTerm, Terms, Units};
 use crate::mir::{Function, Instruction, StackObject};
 use crate::report::{
-    Class, Known, Limit, Occupancy, RegisterFile, RegisterLimits, Resources, Steps, counted,
+    Known, Limit, Occupancy, PressureClass, PressureRegisters, RegisterLimits, Resources, Steps, counted,
 };
 use crate::targets::{Config, Gpu, Options, Totals};
 
 pub struct AmdgpuBudget;
 
 const NAMEABLE: &str = "all that an instruction can name";
-pub(super) static FILE: RegisterFile = RegisterFile::new(&super::ISA, None, &CLASSES);
-static CLASSES: [Class; 3] = [
-    Class { name: "SGPR", members: "sgpr0..105", prefix: Some("s"), allocatable: 102, reason: NAMEABLE },
-    Class { name: "VGPR", members: "vgpr0..255", prefix: Some("v"), allocatable: 256, reason: NAMEABLE },
-    Class { name: "AGPR", members: "agpr0..255", prefix: Some("a"), allocatable: 256, reason: NAMEABLE },
+pub(super) static FILE: PressureRegisters = PressureRegisters::new(&super::ISA, None, &CLASSES);
+static CLASSES: [PressureClass; 3] = [
+    PressureClass {
+        name: "SGPR",
+        members: "sgpr0..105",
+        prefix: Some("s"),
+        allocatable: 102,
+        reason: NAMEABLE,
+    },
+    PressureClass {
+        name: "VGPR",
+        members: "vgpr0..255",
+        prefix: Some("v"),
+        allocatable: 256,
+        reason: NAMEABLE,
+    },
+    PressureClass {
+        name: "AGPR",
+        members: "agpr0..255",
+        prefix: Some("a"),
+        allocatable: 256,
+        reason: NAMEABLE,
+    },
 ];
 
 impl RegisterLimits for AmdgpuBudget {
-    fn registers(&self) -> &'static RegisterFile {
+    fn registers(&self) -> &'static PressureRegisters {
         &FILE
     }
 
-    fn operation(&self, instruction: &Instruction) -> Operation {
-        let terms = Terms::of_mir(instruction, |name| FILE.physical(name).map(Term::Register));
+    fn operation(&self, instruction: &Instruction) -> CounterOperation {
+        let terms = Terms::of_mir(instruction, |name| FILE.physical(name).map(CounterTerm::Register));
         super::counters::operation(&instruction.opcode().to_ascii_lowercase(), &terms)
     }
 

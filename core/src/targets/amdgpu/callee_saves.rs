@@ -2,7 +2,7 @@
 
 use super::code;
 use super::machine::Machine;
-use super::pseudo::{Direction, Spill};
+use super::pseudo::{PseudoDirection, Spill};
 use super::reason::Reason;
 use super::registers::Register;
 use crate::mir::{FrameIndex, ObjectKind, Position, StackObject};
@@ -30,7 +30,7 @@ pub fn insert(
         let reason = if machine.agpr_copy == Some(register) {
             Reason::AgprCopyKept { register }
         } else {
-            Reason::CalleeSaved { register, direction: Direction::Save }
+            Reason::CalleeSaved { register, direction: PseudoDirection::Save }
         };
         let slot = create_slot(rewriter, register, reason, |object| {
             if register.is_vector() {
@@ -40,7 +40,7 @@ pub fn insert(
             }
         });
         let killed = register.is_vector() || !incoming.overlaps(register);
-        Spill { killed, ..Spill::new(Direction::Save, register, slot) }.emit(machine, rewriter, &top);
+        Spill { killed, ..Spill::new(PseudoDirection::Save, register, slot) }.emit(machine, rewriter, &top);
         saved.push((register, slot));
     }
     code::add_live_ins(rewriter, entry, registers);
@@ -48,7 +48,7 @@ pub fn insert(
     rewriter.set_property(&format!("machineFunctionInfo.hasSpilled{bank}"), true);
     for exit in &exits {
         for &(register, slot) in saved.iter().rev() {
-            let direction = Direction::Restore;
+            let direction = PseudoDirection::Restore;
             rewriter.because(Cause::slot(slot), Reason::CalleeSaved { register, direction });
             Spill::new(direction, register, slot).emit(machine, rewriter, exit);
         }

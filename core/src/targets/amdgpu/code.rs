@@ -1,6 +1,6 @@
 //! The small questions and edits that both lowerings have.
 
-use super::mentions::Mentions;
+use super::mentions::RegisterMentions;
 use super::opcodes::control;
 use super::registers::Register;
 use crate::flow::{Control, first_terminator};
@@ -68,7 +68,7 @@ pub fn rename(rewriter: &mut Rewriter, old: Register, new: Register) {
     let mut renamed = String::new();
     for id in rewriter.function().select(|each| finder.find(each.text().as_bytes()).is_some()) {
         let instruction = &rewriter.function()[id];
-        let (text, mut mentions, mut copied) = (instruction.text(), Mentions::of(instruction), 0);
+        let (text, mut mentions, mut copied) = (instruction.text(), RegisterMentions::of(instruction), 0);
         renamed.clear();
         while mentions.any(|(register, _)| register == old) {
             let end = mentions.offset_in(instruction);

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::abi::{self, SavedSgprs};
-use super::mentions::{Mentions, Role};
+use super::mentions::{MentionRole, RegisterMentions};
 use super::registers::{Register, RegisterSet};
 use crate::flow::Control;
 use crate::mir::{Block, Function, Instruction, InstructionId};
@@ -25,8 +25,8 @@ impl Usage {
         let mut usage = Self::default();
         let (mut last_mask, mut saved_sgprs) = ("", None);
         for (id, instruction) in function.code() {
-            for (register, role) in Mentions::of(instruction) {
-                let set = if role == Role::Written { &mut usage.defined } else { &mut usage.named };
+            for (register, role) in RegisterMentions::of(instruction) {
+                let set = if role == MentionRole::Written { &mut usage.defined } else { &mut usage.named };
                 set.insert(register);
             }
             if usage.first_virtual.is_none() && instruction.has_virtual_register() {
@@ -72,11 +72,11 @@ impl RegisterEffects for Register {
             *live = *live - abi::clobbered_by(mask, SavedSgprs::Upper);
         }
         let mut read = SmallVec::<[Self; 8]>::new();
-        for (register, role) in Mentions::of(instruction) {
+        for (register, role) in RegisterMentions::of(instruction) {
             match role {
-                Role::Written => live.remove(register),
-                Role::Read => read.push(register),
-                Role::Ignored => {}
+                MentionRole::Written => live.remove(register),
+                MentionRole::Read => read.push(register),
+                MentionRole::Ignored => {}
             }
         }
         live.extend(read);
@@ -85,11 +85,11 @@ impl RegisterEffects for Register {
     /// A call counts with what it clobbers in any release.
     fn touched_by(instruction: &Instruction) -> RegisterSet {
         let clobbered = instruction.register_mask().map(|mask| abi::clobbered_by(mask, SavedSgprs::Striped));
-        let named = Mentions::of(instruction).filter(|(_, role)| *role != Role::Ignored);
+        let named = RegisterMentions::of(instruction).filter(|(_, role)| *role != MentionRole::Ignored);
         clobbered.unwrap_or_default() | named.map(|(register, _)| register).collect()
     }
 }
 
 pub fn reads(instruction: &Instruction, register: Register) -> bool {
-    Mentions::of(instruction).any(|(used, role)| role == Role::Read && used.overlaps(register))
+    RegisterMentions::of(instruction).any(|(used, role)| role == MentionRole::Read && used.overlaps(register))
 }

@@ -48,7 +48,7 @@ pub struct Machine {
 
 /// A kind of register to search for, in the order that LLVM searches.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Class {
+pub enum SearchClass {
     /// Aligned SGPR tuples of this many dwords.
     Sgprs(u16),
     /// The same, and then VCC.
@@ -57,7 +57,7 @@ pub enum Class {
     Agpr,
 }
 
-impl Class {
+impl SearchClass {
     pub fn members(self) -> impl DoubleEndedIterator<Item = Register> + Clone {
         let (bank, dwords) = match self {
             Self::Sgprs(dwords) | Self::Scalars(dwords) => (Bank::Sgpr, dwords),
@@ -156,12 +156,12 @@ impl Machine {
     }
 
     /// The registers of a class that the function never touches and that are not reserved.
-    pub fn unused(&self, class: Class) -> impl DoubleEndedIterator<Item = Register> {
+    pub fn unused(&self, class: SearchClass) -> impl DoubleEndedIterator<Item = Register> {
         class.members().filter(|&register| !self.reserved.overlaps(register) && !self.usage.uses(register))
     }
 
     /// Those of them that the caller does not expect to get back either.
-    pub fn unused_scratch(&self, class: Class) -> impl Iterator<Item = Register> {
+    pub fn unused_scratch(&self, class: SearchClass) -> impl Iterator<Item = Register> {
         self.unused(class).filter(|&register| !self.callee_saved.overlaps(register))
     }
 
@@ -189,8 +189,8 @@ impl Machine {
         }
     }
 
-    pub fn mask_class(&self) -> Class {
-        Class::Scalars(self.subtarget.mask_dwords())
+    pub fn mask_class(&self) -> SearchClass {
+        SearchClass::Scalars(self.subtarget.mask_dwords())
     }
 }
 

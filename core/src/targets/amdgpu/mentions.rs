@@ -6,21 +6,21 @@ use super::registers::Register;
 use crate::mir::{Flags, Instruction, operand_length, strip_flag};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum MentionRole {
     Read,
     Written,
     /// An `undef` input, which may hold anything.
     Ignored,
 }
 
-pub struct Mentions<'a> {
+pub struct RegisterMentions<'a> {
     /// What remains of the definitions, or later of the other operands.
     rest: &'a [u8],
     /// The latter, until their turn comes.
     arguments: Option<&'a [u8]>,
 }
 
-impl<'a> Mentions<'a> {
+impl<'a> RegisterMentions<'a> {
     #[inline]
     pub fn of(instruction: &'a Instruction) -> Self {
         let [definitions, arguments] = instruction.operand_text();
@@ -33,10 +33,10 @@ impl<'a> Mentions<'a> {
     }
 }
 
-impl Iterator for Mentions<'_> {
-    type Item = (Register, Role);
+impl Iterator for RegisterMentions<'_> {
+    type Item = (Register, MentionRole);
 
-    fn next(&mut self) -> Option<(Register, Role)> {
+    fn next(&mut self) -> Option<(Register, MentionRole)> {
         let (mut rest, mut flags) = (self.rest, Flags::empty());
         loop {
             (flags, rest) = match rest {
@@ -44,9 +44,11 @@ impl Iterator for Mentions<'_> {
                     (Some(register), tail) => {
                         self.rest = tail;
                         let role = match flags {
-                            _ if flags.contains(Flags::DEF) || self.arguments.is_some() => Role::Written,
-                            _ if flags.contains(Flags::UNDEF) => Role::Ignored,
-                            _ => Role::Read,
+                            _ if flags.contains(Flags::DEF) || self.arguments.is_some() => {
+                                MentionRole::Written
+                            }
+                            _ if flags.contains(Flags::UNDEF) => MentionRole::Ignored,
+                            _ => MentionRole::Read,
                         };
                         return Some((register, role));
                     }
@@ -82,11 +84,11 @@ mod tests {
         ] {
             let instruction = Instruction::new(text);
             let expected = instruction.operands().filter_map(|operand| {
-                let role = if operand.is_undef() { Role::Ignored } else { Role::Read };
-                Some((Register::of(&operand)?, if operand.is_def() { Role::Written } else { role }))
+                let role = if operand.is_undef() { MentionRole::Ignored } else { MentionRole::Read };
+                Some((Register::of(&operand)?, if operand.is_def() { MentionRole::Written } else { role }))
             });
             assert_eq!(
-                Mentions::of(&instruction).collect::<Vec<_>>(),
+                RegisterMentions::of(&instruction).collect::<Vec<_>>(),
                 expected.collect::<Vec<_>>(),
                 "{text}"
             );

@@ -5,11 +5,11 @@ use super::limits::{Limits, fewest_sgprs, fewest_vectors, simds, vector_share, w
 use super::subtarget::{Agprs, Subtarget};
 use crate::mir::Function;
 use crate::report::{Known, Occupancy, Resources, Saving, Step, Steps, counted};
-use crate::targets::{Config, Origin};
+use crate::targets::{Config, SettingOrigin};
 
 /// What one wave takes, and one workgroup of LDS.
 #[derive(Clone, Copy)]
-struct Demand {
+struct WaveDemand {
     sgprs: u32,
     vectors: u32,
     vector_class: &'static str,
@@ -25,7 +25,7 @@ pub fn of(
     function: &Function,
     resources: &Resources,
 ) -> Known<Occupancy> {
-    let demand = Demand::of(gpu, convention, config, function, resources);
+    let demand = WaveDemand::of(gpu, convention, config, function, resources);
     let ours = demand.with_lds_in_blocks(gpu, convention, config);
     let is_determined = is_determined(config, function, resources);
     match resources.stated.and_then(|stated| stated.waves) {
@@ -50,10 +50,10 @@ pub fn steps(
     function: &Function,
     resources: &Resources,
 ) -> Option<Steps> {
-    if config.cpu.origin == Origin::Assumed {
+    if config.cpu.origin == SettingOrigin::Assumed {
         return None;
     }
-    let demand = Demand::of(gpu, convention, config, function, resources);
+    let demand = WaveDemand::of(gpu, convention, config, function, resources);
     let (fewest, most) = workgroup_waves(gpu, convention, config, demand.lds_bytes);
     let is_unified = gpu.agprs == Agprs::Unified;
     let mut steps: Vec<Step> = Vec::new();
@@ -89,7 +89,7 @@ fn is_determined(config: &Config, function: &Function, resources: &Resources) ->
     let calls = || {
         has(&|opcode| opcode.starts_with("SI_CALL") || opcode.starts_with("s_swap") && opcode.contains("pc"))
     };
-    if config.cpu.origin == Origin::Assumed || !resources.is_whole {
+    if config.cpu.origin == SettingOrigin::Assumed || !resources.is_whole {
         return false;
     }
     let Some(stated) = resources.stated else { return !calls() };
@@ -101,7 +101,7 @@ fn is_determined(config: &Config, function: &Function, resources: &Resources) ->
     knows_lds && (stated.vectors.is_some() || stated.all_vectors.is_some() || !calls())
 }
 
-impl Demand {
+impl WaveDemand {
     fn of(
         gpu: &Subtarget,
         convention: Convention,

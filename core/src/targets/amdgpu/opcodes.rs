@@ -7,7 +7,7 @@ use super::registers::Register;
 use crate::flow::Control;
 use crate::mir::Instruction;
 use crate::targets::Release;
-use crate::targets::emit::{Code, NewOperand, Opcode};
+use crate::targets::emit::{NewInstruction, NewOperand, Opcode};
 
 macro_rules! opcodes {
     ($(writes $writes:tt, reads $reads:tt: $($name:ident)*;)*) => {
@@ -39,7 +39,7 @@ opcodes! {
 }
 
 /// The move that suits `to`: a VGPR, an SGPR or a pair of them.
-pub fn mov<'a>(to: Register, from: impl Into<NewOperand<'a, Register>>) -> Code<'a, Register> {
+pub fn mov<'a>(to: Register, from: impl Into<NewOperand<'a, Register>>) -> NewInstruction<'a, Register> {
     let opcode = if to.is_vector() { V_MOV_B32_e32 } else { sized(to, S_MOV_B32, S_MOV_B64) };
     opcode.to(to).with(from)
 }

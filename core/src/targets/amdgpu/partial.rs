@@ -4,13 +4,17 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::Amdgpu;
-use super::pseudo::{self, Kind};
+use super::pseudo::{self, PseudoKind};
 use crate::mir::{Instruction, instructions_with};
 use crate::targets::{DumpFacts, PartialMir, PseudoSlot};
 
 impl PartialMir for Amdgpu {
     fn lane_move_words(&self) -> &'static [&'static str] {
         &["_VGPR ", "WRITELANE"]
+    }
+
+    fn lowered_spill_words(&self) -> &'static [&'static str] {
+        &["_S32_TO_VGPR", "V_WRITELANE"]
     }
 
     fn early_spill_words(&self) -> &'static [&'static str] {
@@ -21,7 +25,7 @@ impl PartialMir for Amdgpu {
     fn pseudo_slot(&self, instruction: &Instruction) -> Option<PseudoSlot> {
         let (kind, _) = pseudo::classify(instruction.opcode())?;
         let bits = instruction.opcode().trim_matches(|c: char| !c.is_ascii_digit()).parse().ok();
-        Some(PseudoSlot { bits, stack_id: (kind == Kind::Scalar).then_some("sgpr-spill") })
+        Some(PseudoSlot { bits, stack_id: (kind == PseudoKind::Scalar).then_some("sgpr-spill") })
     }
 
     fn dump_facts(&self, body: &str, is_laid_out: bool) -> Option<DumpFacts> {

@@ -2,7 +2,7 @@
 
 use super::ISA;
 use super::machine::{argument, info_register};
-use super::mentions::{Mentions, Role};
+use super::mentions::{MentionRole, RegisterMentions};
 use super::registers::{Bank, Register};
 use super::subtarget::{Agprs, Subtarget};
 use crate::mir::{Function, Instruction};
@@ -25,7 +25,7 @@ pub fn in_triple(triple: &str) -> Option<String> {
 
 /// The plainest GPU that has everything the function uses.
 pub fn assume(function: &Function) -> Assumption {
-    let signs = Signs::of(function);
+    let signs = ProcessorSigns::of(function);
     let is_architected = signs.flat_scratch && !signs.sets_up_scratch;
     let is_gfx10 = signs.generation == 10 || signs.wave32;
     let cpu = match signs.generation {
@@ -51,7 +51,7 @@ pub fn assume(function: &Function) -> Assumption {
 
 /// A GPU of each kind that the function does not rule out.
 pub fn candidates(function: &Function) -> Vec<Assumption> {
-    let signs = Signs::of(function);
+    let signs = ProcessorSigns::of(function);
     let wave_size = function.instructions().find_map(|(_, each)| mask_bits(each));
     let has_descriptor = info_register(function, "scratchRSrcReg").is_some();
     let mut found = Vec::new();
@@ -88,7 +88,7 @@ fn mask_bits(instruction: &Instruction) -> Option<u32> {
 }
 
 #[derive(Default)]
-struct Signs {
+struct ProcessorSigns {
     /// The least that its opcodes need, from 10 up; otherwise 0.
     generation: u8,
     wave32: bool,
@@ -101,7 +101,7 @@ struct Signs {
     addr64: bool,
 }
 
-impl Signs {
+impl ProcessorSigns {
     fn of(function: &Function) -> Self {
         let properties = function.properties();
         let exec_copy = info_register(function, "sgprForEXECCopy");
@@ -129,9 +129,9 @@ impl Signs {
         self.wave64 |= opcode.ends_with("SAVEEXEC_B64") || opcode.ends_with("_B64_term");
         self.flat_scratch |= opcode.starts_with("SCRATCH_");
         self.addr64 |= opcode.ends_with("_ADDR64");
-        for (register, role) in Mentions::of(instruction) {
+        for (register, role) in RegisterMentions::of(instruction) {
             self.agprs |= register.bank == Bank::Agpr;
-            self.sets_up_scratch |= role == Role::Written && register.overlaps(Register::FLAT_SCRATCH);
+            self.sets_up_scratch |= role == MentionRole::Written && register.overlaps(Register::FLAT_SCRATCH);
         }
     }
 }

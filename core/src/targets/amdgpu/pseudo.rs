@@ -8,19 +8,19 @@ use super::machine::Machine;
 use super::opcodes::*;
 use super::registers::{Bank, Register};
 use crate::mir::{FrameIndex, Instruction, InstructionId, StackObject};
-use crate::targets::emit::{Code, Emitter, Opcode, Value, implicit, killed_if};
+use crate::targets::emit::{Emitter, NewInstruction, Opcode, Value, implicit, killed_if};
 use crate::trace::Rewriter;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Direction {
+pub enum PseudoDirection {
     Save,
     Restore,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum PseudoKind {
     Scalar,
     Vector,
     /// Of every lane of a vector register, whether active or not.
@@ -29,8 +29,8 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Spill {
-    pub direction: Direction,
-    pub kind: Kind,
+    pub direction: PseudoDirection,
+    pub kind: PseudoKind,
     pub register: Register,
     pub killed: bool,
     /// A save of a register that holds nothing.
@@ -42,37 +42,37 @@ pub struct Spill {
     pub last_use: bool,
 }
 
-impl Direction {
+impl PseudoDirection {
     pub fn pick<T>(self, save: T, restore: T) -> T {
         if self == Self::Save { save } else { restore }
     }
 }
 
 /// What an opcode spills and which way, if it is a spill pseudo.
-pub fn classify(opcode: &str) -> Option<(Kind, Direction)> {
+pub fn classify(opcode: &str) -> Option<(PseudoKind, PseudoDirection)> {
     let class = opcode.strip_prefix("SI_SPILL_")?;
     let direction = match class {
-        _ if class.ends_with("_SAVE") => Direction::Save,
-        _ if class.ends_with("_RESTORE") => Direction::Restore,
+        _ if class.ends_with("_SAVE") => PseudoDirection::Save,
+        _ if class.ends_with("_RESTORE") => PseudoDirection::Restore,
         _ => return None,
     };
     let kind = match class.as_bytes()[0] {
-        b'S' => Kind::Scalar,
-        b'W' => Kind::WholeWave,
-        _ => Kind::Vector,
+        b'S' => PseudoKind::Scalar,
+        b'W' => PseudoKind::WholeWave,
+        _ => PseudoKind::Vector,
     };
     Some((kind, direction))
 }
 
 /// What an instruction spills, if it is a spill pseudo.
-pub fn kind(instruction: &Instruction) -> Option<Kind> {
+pub fn kind(instruction: &Instruction) -> Option<PseudoKind> {
     Some(classify(instruction.opcode())?.0)
 }
 
 impl Spill {
-    pub fn new(direction: Direction, register: Register, slot: FrameIndex) -> Self {
-        let kind = if register.is_vector() { Kind::Vector } else { Kind::Scalar };
-        let killed = direction == Direction::Save;
+    pub fn new(direction: PseudoDirection, register: Register, slot: FrameIndex) -> Self {
+        let kind = if register.is_vector() { PseudoKind::Vector } else { PseudoKind::Scalar };
+        let killed = direction == PseudoDirection::Save;
         Self { direction, kind, register, killed, undefined: false, slot, offset: 0, last_use: false }
     }
 
@@ -88,26 +88,29 @@ impl Spill {
             return Err(Error::unsupported(rewriter.line_of(id), "a spill inside a bundle"));
         }
         let mut operands = instruction.operands();
-        let data = operands.next().filter(|data| data.is_def() == (direction == Direction::Restore));
+        let data = operands.next().filter(|data| data.is_def() == (direction == PseudoDirection::Restore));
         let register = data
             .as_ref()
             .and_then(Register::of)
-            .filter(|register| register.is_vector() != (kind == Kind::Scalar));
+            .filter(|register| register.is_vector() != (kind == PseudoKind::Scalar));
         let (Some(data), Some(register)) = (data, register) else {
-            let bank = if kind == Kind::Scalar { "scalar" } else { "vector" };
+            let bank = if kind == PseudoKind::Scalar { "scalar" } else { "vector" };
             let verb = direction.pick("save", "restore");
             return Err(invalid(format!("needs a physical {bank} register to {verb}")));
         };
         let object = operands.next().and_then(|operand| function.frame().get(operand.frame_index()?));
         let object = object.ok_or_else(|| invalid("needs a frame index after its register".to_owned()))?;
-        let offset =
-            if kind == Kind::Scalar { None } else { operands.nth(1).and_then(|operand| operand.immediate()) };
+        let offset = if kind == PseudoKind::Scalar {
+            None
+        } else {
+            operands.nth(1).and_then(|operand| operand.immediate())
+        };
         let spill = Self {
             kind,
             killed: data.is_killed(),
-            undefined: data.is_undef() && direction == Direction::Save,
+            undefined: data.is_undef() && direction == PseudoDirection::Save,
             offset: offset.unwrap_or(0),
-            last_use: direction == Direction::Restore
+            last_use: direction == PseudoDirection::Restore
                 && instruction.memory_operands().any(|memory| memory.starts_with("(\"amdgpu-last-use\"")),
             ..Self::new(direction, register, object.index)
         };
@@ -149,10 +152,10 @@ impl Spill {
     }
 
     /// The start of an instruction that stores or loads `data` for this spill.
-    pub fn moving<'a>(&self, opcode: Opcode<'a>, data: Register) -> Code<'a, Register> {
+    pub fn moving<'a>(&self, opcode: Opcode<'a>, data: Register) -> NewInstruction<'a, Register> {
         match self.direction {
-            Direction::Save => opcode.code().with(killed_if(self.killed, data)),
-            Direction::Restore => opcode.to(data),
+            PseudoDirection::Save => opcode.code().with(killed_if(self.killed, data)),
+            PseudoDirection::Restore => opcode.to(data),
         }
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::lanes::{Carrier, Span};
-use super::pseudo::Direction;
+use super::pseudo::PseudoDirection;
 use super::registers::Register;
 use crate::mir::FrameIndex;
 
@@ -16,7 +16,7 @@ pub enum Reason {
     // Lanes.
     LanesAssigned { slot: FrameIndex, spans: Vec<Span> },
     LanesTracked { slot: FrameIndex, spans: Vec<Span>, cursor_forgotten: bool },
-    LaneMove { direction: Direction, register: Register, spans: Vec<Span>, callee_saved: bool },
+    LaneMove { direction: PseudoDirection, register: Register, spans: Vec<Span>, callee_saved: bool },
     LaneReadWait,
     LanePseudoExpanded { opcode: &'static str },
     CarrierDefined { carrier: Carrier, hoisted: bool },
@@ -40,15 +40,15 @@ pub enum Reason {
     ResourceSetUp { resource: Register },
     WaveOffsetAdded { offset: Register },
     StackPointerSet { size: i64, scale: i64 },
-    CalleeSaved { register: Register, direction: Direction },
+    CalleeSaved { register: Register, direction: PseudoDirection },
     AgprCopyKept { register: Register },
     WholeWaveKept { register: Register },
     CallersLanesOn { inactive_only: bool },
-    WholeWaveMove { direction: Direction, register: Register, inactive_only: bool },
+    WholeWaveMove { direction: PseudoDirection, register: Register, inactive_only: bool },
     ExecCopyMoved { from: Register, to: Register },
     PointerInLane { register: Register },
     PointerInMemory { register: Register },
-    PointerThroughVgpr { direction: Direction, register: Register, vgpr: Register },
+    PointerThroughVgpr { direction: PseudoDirection, register: Register, vgpr: Register },
     FramePointerKept { holder: Register, stays: bool },
     FramePointerSet,
     Realigned { alignment: i64 },
@@ -56,16 +56,16 @@ pub enum Reason {
     FrameFreed { from: Register },
     FramePointerRestored,
     // Spills.
-    ScratchMove { direction: Direction, register: Register, offset: i64, pieces: usize, flat: bool, through: Option<Register>, in_spares: u16 },
-    SpareMove { direction: Direction, register: Register },
+    ScratchMove { direction: PseudoDirection, register: Register, offset: i64, pieces: usize, flat: bool, through: Option<Register>, in_spares: u16 },
+    SpareMove { direction: PseudoDirection, register: Register },
     OffsetOutOfRange { offset: i64, limit: i64, reach: Reach, llvm_overflows: bool },
     ScratchNeedsBase { reach: Reach },
     BaseRestored { base: Register },
-    Borrowed { register: Register, direction: Direction },
+    Borrowed { register: Register, direction: PseudoDirection },
     AllLanesOn { register: Register, copy: Register, scc_is_live: bool, llvm_clobbers: bool },
     ExecRestored { copy: Register },
     StagingLanesOn { vgpr: Register, lanes: u16, copy: Option<Register> },
-    ScalarThroughVgpr { direction: Direction, register: Register, vgpr: Register },
+    ScalarThroughVgpr { direction: PseudoDirection, register: Register, vgpr: Register },
     ExecInverted,
     // Addresses.
     OffsetFolded { offset: i64 },
@@ -137,7 +137,7 @@ impl fmt::Display for Reach {
 impl fmt::Display for Reason {
     #[rustfmt::skip]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use Direction::{Restore, Save};
+        use PseudoDirection::{Restore, Save};
         match *self {
             Self::LanesAssigned { slot: FrameIndex(slot), ref spans } => write!(f, "Slot {slot} needs a lane for each SGPR in it. It takes {}, the next that are free.", joined(spans)),
             Self::LanesTracked { slot: FrameIndex(slot), ref spans, cursor_forgotten } => write!(f, "The cursor gives slot {slot} {}.{}", joined(spans),

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::lanes::moves::real_opcode;
-use super::pseudo::{self, Kind};
+use super::pseudo::{self, PseudoKind};
 use super::{FRAME, LANE_PSEUDOS, LANES};
 use crate::mir::{Function, Instruction, InstructionId, yaml};
 use crate::targets::shared::is_call_marker;
@@ -21,7 +21,7 @@ pub fn next(function: &Function) -> Result<&'static Pass> {
         if properties.is_written_by_llc() {
             yaml::items(properties.raw("registers").unwrap_or_default()).next().is_some()
         } else {
-            has(|each| pseudo::kind(each) == Some(Kind::Scalar))
+            has(|each| pseudo::kind(each) == Some(PseudoKind::Scalar))
         }
     };
     let first_virtual = function.code().find(|(_, each)| each.has_virtual_register());

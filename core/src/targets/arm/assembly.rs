@@ -2,8 +2,10 @@
 
 use super::budget::FILE;
 use crate::flow::Control;
-use crate::listing::cpu::Operands;
-use crate::listing::{Dialect, Effects, Interpreter, Line, Statement, Units, Value, Values, words};
+use crate::listing::cpu::LineOperands;
+use crate::listing::{
+    AddressValue, Dialect, Interpreter, Line, LineEffects, RegisterValues, Statement, Units, words,
+};
 use crate::mir::Function;
 
 pub struct Syntax;
@@ -69,8 +71,8 @@ fn width(register: &str) -> u32 {
     }
 }
 
-fn effects(line: Line, values: &Values) -> Effects {
-    let operands = Operands::new(line, values, register);
+fn effects(line: Line, values: &RegisterValues) -> LineEffects {
+    let operands = LineOperands::new(line, values, register);
     let statement = &operands.statement;
     let memory = operands.memory_index();
     let list = statement.operands.iter().position(|operand| operand.starts_with('{'));
@@ -121,10 +123,10 @@ fn effects(line: Line, values: &Values) -> Effects {
 
 /// The lowest address of a list of registers that takes `bytes`, and how its base moves.
 fn list_address(
-    operands: &Operands,
+    operands: &LineOperands,
     memory: Option<usize>,
     bytes: i64,
-) -> Option<(Value, Option<(Units, Value)>)> {
+) -> Option<(AddressValue, Option<(Units, AddressValue)>)> {
     let statement = &operands.statement;
     let mnemonic = statement.mnemonic.trim_end_matches(".w");
     let (base, moves_base) = match memory {
@@ -146,7 +148,7 @@ fn list_address(
 }
 
 /// What the first operand is set to, if that could be an address in the frame or part of one.
-fn result(operands: &Operands) -> Option<Value> {
+fn result(operands: &LineOperands) -> Option<AddressValue> {
     match operands.statement.mnemonic.trim_end_matches(".w") {
         "mov" | "movs" | "movw" if operands.statement.operands.len() == 2 => operands.value_at(1),
         "add" | "adds" | "addw" => operands.sum(false),

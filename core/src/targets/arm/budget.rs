@@ -1,20 +1,20 @@
 //! ARM's register classes.
 
 use crate::listing::Units;
-use crate::report::{Class, RegisterFile, RegisterLimits};
+use crate::report::{PressureClass, PressureRegisters, RegisterLimits};
 
 pub struct Registers;
 
-pub(super) static FILE: RegisterFile = RegisterFile::new(&super::ISA, Some("sp"), &CLASSES);
-static CLASSES: [Class; 2] = [
-    Class {
+pub(super) static FILE: PressureRegisters = PressureRegisters::new(&super::ISA, Some("sp"), &CLASSES);
+static CLASSES: [PressureClass; 2] = [
+    PressureClass {
         name: "GPR",
         members: "r0..12 - lr",
         prefix: Some("r"),
         allocatable: 14,
         reason: "r0 to r12 and lr, or one fewer with a frame pointer",
     },
-    Class {
+    PressureClass {
         name: "FPR word",
         members: "s0..31 d16..31",
         prefix: Some("s"),
@@ -24,7 +24,7 @@ static CLASSES: [Class; 2] = [
 ];
 
 impl RegisterLimits for Registers {
-    fn registers(&self) -> &'static RegisterFile {
+    fn registers(&self) -> &'static PressureRegisters {
         &FILE
     }
 

@@ -12,7 +12,7 @@ use self::reason::Reason;
 use self::sequence::Sequence;
 use self::subtarget::{Subtarget, Symbol};
 use super::copies::{self, Transfer};
-use super::emit::{Emitter, Named, Opcode, Value, killed};
+use super::emit::{Emitter, Opcode, RegisterName, Value, killed};
 use super::{About, Config, FlagRule, Pass, Target, shared};
 use crate::flow::Control;
 use crate::isa::{Isa, isa_from};
@@ -53,7 +53,8 @@ fn expand(id: InstructionId, config: &Config, rewriter: &mut Rewriter) -> Result
     let subtarget = Subtarget::of(config, line)?;
     let sequence = Sequence::choose(&subtarget, Symbol::of(guard, config));
     let Sequence { method, is_indirect, address, load, flag } = sequence;
-    let (emitter, register) = (Emitter::at(rewriter.function(), Position::Before(id)), Named(register));
+    let (emitter, register) =
+        (Emitter::at(rewriter.function(), Position::Before(id)), RegisterName(register));
     let symbol = [flag, guard].concat();
     let address = Opcode::named(address).to(register).with(Value::Text(&symbol));
     let load = Opcode::named(load).to(register).with(killed(register)).with(0).with_all(moves::ALWAYS);

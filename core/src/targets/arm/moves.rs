@@ -5,12 +5,13 @@ use super::subtarget::{InstructionSet, Subtarget};
 use crate::mir::Draft;
 use crate::targets::Config;
 use crate::targets::copies::Transfer;
-use crate::targets::emit::{Named, Opcode, Value, killed_if};
+use crate::targets::emit::{Opcode, RegisterName, Value, killed_if};
 
 /// Each takes a destination, one source (twice for `VORRq`) and a predicate.
 pub const OPCODES: [&str; 7] = ["MOVr", "tMOVr", "VMOVS", "VMOVSR", "VMOVRS", "VMOVD", "VORRq"];
 /// The predicate of an instruction that always runs.
-pub const ALWAYS: [Value<Named>; 2] = [Value::Text("14 /* CC::al */"), Value::Register(Named("noreg"))];
+pub const ALWAYS: [Value<RegisterName>; 2] =
+    [Value::Text("14 /* CC::al */"), Value::Register(RegisterName("noreg"))];
 
 pub fn of(Transfer { to, from, kills }: Transfer, subtarget: &Subtarget, config: &Config) -> Option<Draft> {
     let opcode = match (class(to)?, class(from)?, subtarget.instruction_set) {
@@ -25,10 +26,10 @@ pub fn of(Transfer { to, from, kills }: Transfer, subtarget: &Subtarget, config:
         ("qpr", "qpr", _) if config.feature("mve") != Some(true) => "VORRq",
         _ => return None,
     };
-    let source = killed_if(kills, Named(from));
-    let code = Opcode::named(opcode).to(Named(to)).with(source).with_if(opcode == "VORRq", source);
+    let source = killed_if(kills, RegisterName(from));
+    let code = Opcode::named(opcode).to(RegisterName(to)).with(source).with_if(opcode == "VORRq", source);
     // `MOVr` ends with the flags that it could set.
-    Some(code.with_all(ALWAYS).with_if(opcode == "MOVr", Named("noreg")).draft())
+    Some(code.with_all(ALWAYS).with_if(opcode == "MOVr", RegisterName("noreg")).draft())
 }
 
 /// `tgpr` is the low eight of `gpr`.

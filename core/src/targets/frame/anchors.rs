@@ -31,13 +31,13 @@ pub trait Addressing: PhysicalRegister + PartialEq {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Holder<R> {
+enum AddressHolder<R> {
     Register(R),
     Slot(FrameIndex),
 }
 
 /// Who holds the address of which local, plus how many bytes.
-type Addresses<'a, R> = Vec<(Holder<R>, (&'a StackObject, i64))>;
+type HeldAddresses<'a, R> = Vec<(AddressHolder<R>, (&'a StackObject, i64))>;
 
 /// `is_too_far` judges a load or a store by its offset from the top of the locals.
 pub fn uses_anchors<R: Addressing>(
@@ -46,7 +46,7 @@ pub fn uses_anchors<R: Addressing>(
     is_too_far: impl Fn(&Instruction, i64) -> bool,
 ) -> bool {
     let graph = config.graph(function);
-    let mut on_exit: Vec<Option<Addresses<R>>> = vec![None; function.blocks().len()];
+    let mut on_exit: Vec<Option<HeldAddresses<R>>> = vec![None; function.blocks().len()];
     for &at in &graph.reverse_postorder {
         let known = graph.predecessors[at].iter().find_map(|&earlier| on_exit[earlier].clone());
         let mut addresses = known.unwrap_or_default();
@@ -77,7 +77,7 @@ pub fn uses_anchors<R: Addressing>(
 
 fn access_through<'a, R: Addressing>(
     instruction: &Instruction,
-    addresses: &Addresses<'a, R>,
+    addresses: &HeldAddresses<'a, R>,
 ) -> Option<(&'a StackObject, i64)> {
     let (base, bytes) = R::access(instruction).filter(|(base, _)| base.physical().is_some())?;
     let (local, offset) = held_by(base, addresses)?;
@@ -87,7 +87,7 @@ fn access_through<'a, R: Addressing>(
 fn follow<'a, R: Addressing>(
     instruction: &Instruction,
     function: &'a Function,
-    addresses: &mut Addresses<'a, R>,
+    addresses: &mut HeldAddresses<'a, R>,
 ) {
     let moved =
         |to, from| Some((holder(instruction.operand(to)?)?, held_by(instruction.operand(from)?, addresses)));
@@ -104,7 +104,7 @@ fn follow<'a, R: Addressing>(
     };
     let lost = R::written_by(instruction);
     addresses.retain(|(holder, _)| match *holder {
-        Holder::Register(register) => !lost.overlaps(register),
+        AddressHolder::Register(register) => !lost.overlaps(register),
         slot => update.is_none_or(|(written, _)| written != slot),
     });
     if let Some((holder, Some(address))) = update {
@@ -113,18 +113,21 @@ fn follow<'a, R: Addressing>(
     }
 }
 
-fn advanced<R: Addressing>(instruction: &Instruction) -> Option<Holder<R>> {
+fn advanced<R: Addressing>(instruction: &Instruction) -> Option<AddressHolder<R>> {
     R::address_taken(instruction).filter(|&bytes| bytes != 0)?;
     holder(instruction.operand(0)?).filter(|&to| instruction.operand(1).and_then(holder) == Some(to))
 }
 
-fn holder<R: Addressing>(operand: Operand) -> Option<Holder<R>> {
-    operand.frame_index().map(Holder::Slot).or_else(|| R::pointer(operand.physical()?).map(Holder::Register))
+fn holder<R: Addressing>(operand: Operand) -> Option<AddressHolder<R>> {
+    operand
+        .frame_index()
+        .map(AddressHolder::Slot)
+        .or_else(|| R::pointer(operand.physical()?).map(AddressHolder::Register))
 }
 
 fn held_by<'a, R: Addressing>(
     operand: Operand,
-    addresses: &Addresses<'a, R>,
+    addresses: &HeldAddresses<'a, R>,
 ) -> Option<(&'a StackObject, i64)> {
     let wanted = holder(operand)?;
     addresses.iter().find(|(holder, _)| *holder == wanted).map(|&(_, address)| address)

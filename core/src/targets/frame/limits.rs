@@ -8,23 +8,23 @@ use crate::{Error, Result};
 pub const MAX_BYTES: i64 = 1 << 31;
 
 /// Rows of what to look for, and the feature that it gives away.
-type Signs = &'static [(&'static str, &'static str)];
+type FeatureSigns = &'static [(&'static str, &'static str)];
 
 pub struct Refusals {
     /// Parts of the triple.
-    pub systems: Signs,
+    pub systems: FeatureSigns,
     /// Words in the function's IR header or its attributes.
-    pub keywords: Signs,
+    pub keywords: FeatureSigns,
     /// String attributes. Each is harmless with a value such as `none`.
-    pub attributes: Signs,
+    pub attributes: FeatureSigns,
     /// Flags of the machine function.
-    pub properties: Signs,
+    pub properties: FeatureSigns,
 }
 
 impl Refusals {
     /// The first feature that the function uses, with what gave it away.
     pub fn find(&self, function: &Function, config: &Config) -> Option<String> {
-        let first = |signs: Signs, applies: &dyn Fn(&str) -> bool| {
+        let first = |signs: FeatureSigns, applies: &dyn Fn(&str) -> bool| {
             signs.iter().find(|(key, _)| applies(key)).map(|(key, feature)| format!("{feature} (`{key}`)"))
         };
         let is_on =

@@ -2,8 +2,10 @@
 
 use super::budget::FILE;
 use crate::flow::Control;
-use crate::listing::cpu::Operands;
-use crate::listing::{Access, Dialect, Effects, Interpreter, Line, Statement, Units, Value, Values};
+use crate::listing::cpu::LineOperands;
+use crate::listing::{
+    AddressValue, Dialect, FrameAccess, Interpreter, Line, LineEffects, RegisterValues, Statement, Units,
+};
 use crate::mir::Function;
 
 pub struct Syntax;
@@ -67,8 +69,8 @@ fn register(operand: &str) -> Option<Units> {
     }
 }
 
-fn effects(line: Line, values: &Values) -> Effects {
-    let operands = Operands::new(line, values, register);
+fn effects(line: Line, values: &RegisterValues) -> LineEffects {
+    let operands = LineOperands::new(line, values, register);
     let statement = &operands.statement;
     let memory = operands.memory_index();
     let is_store = memory.is_some() && statement.is_any(&["s"]) && !statement.is_any(&["sc"]);
@@ -91,7 +93,7 @@ fn effects(line: Line, values: &Values) -> Effects {
                 effects.writes.extend(register);
             }
             let access = operands.access(address.moved_by(4 * i64::from(index)), is_store, 4, register);
-            effects.memory.extend(access.map(|access| Access {
+            effects.memory.extend(access.map(|access| FrameAccess {
                 is_commented_if_saving: true,
                 is_never_commented: true,
                 ..access
@@ -108,20 +110,20 @@ fn effects(line: Line, values: &Values) -> Effects {
         _ => operands.marked_bytes(4),
     };
     let access = operands.access(address, is_store, bytes, operands.register_at(0));
-    effects.memory.extend(access.map(|access| Access { is_commented_if_saving: true, ..access }));
+    effects.memory.extend(access.map(|access| FrameAccess { is_commented_if_saving: true, ..access }));
     effects
 }
 
 /// What the first operand is set to, if that could be an address in the frame or part of one.
-fn result(operands: &Operands) -> Option<Value> {
+fn result(operands: &LineOperands) -> Option<AddressValue> {
     let value = |index| match operands.statement.operand(index) {
-        "$zero" => Some(Value::constant(0)),
+        "$zero" => Some(AddressValue::constant(0)),
         _ => operands.value_at(index),
     };
     match operands.statement.mnemonic {
         "move" | "li" => value(1),
         "lui" => value(1)?.times(1 << 16),
-        "ori" => Some(Value::constant(value(1)?.as_constant()? | value(2)?.as_constant()?)),
+        "ori" => Some(AddressValue::constant(value(1)?.as_constant()? | value(2)?.as_constant()?)),
         "dsll" => value(1)?.times(1 << (value(2)?.as_constant()? & 31)),
         "addiu" | "daddiu" | "addu" | "daddu" => value(1)?.plus(value(2)?),
         "subu" | "dsubu" => value(1)?.minus(value(2)?),

@@ -4,7 +4,7 @@ use crate::mir::{Instruction, Operand};
 
 /// A comparison of two registers, of which either may be `$zero`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Test {
+pub enum BranchTest {
     Equal,
     NotEqual,
     AtLeast,
@@ -15,21 +15,21 @@ pub enum Test {
     LessUnsigned,
 }
 
-const TESTS: [(&str, Test); 8] = [
-    ("GEU", Test::AtLeastUnsigned),
-    ("LTU", Test::LessUnsigned),
-    ("EQ", Test::Equal),
-    ("NE", Test::NotEqual),
-    ("GE", Test::AtLeast),
-    ("LT", Test::Less),
-    ("LE", Test::AtMost),
-    ("GT", Test::Greater),
+const TESTS: [(&str, BranchTest); 8] = [
+    ("GEU", BranchTest::AtLeastUnsigned),
+    ("LTU", BranchTest::LessUnsigned),
+    ("EQ", BranchTest::Equal),
+    ("NE", BranchTest::NotEqual),
+    ("GE", BranchTest::AtLeast),
+    ("LT", BranchTest::Less),
+    ("LE", BranchTest::AtMost),
+    ("GT", BranchTest::Greater),
 ];
 
 /// `B`, the test, then `Z` if it has one register, `C` if it is compact, and `64` or `_MM`.
 #[derive(Clone, Copy, Debug)]
 pub struct Conditional<'a> {
-    pub test: Test,
+    pub test: BranchTest,
     pub left: Operand<'a>,
     /// `None` where the opcode itself compares with zero.
     pub right: Option<Operand<'a>>,
@@ -46,7 +46,7 @@ pub enum Jump {
     RegisterAndLink,
 }
 
-impl Test {
+impl BranchTest {
     /// The test for which `register test 0` answers as `0 self register` does.
     fn with_zero_first(self) -> Self {
         match self {
@@ -90,7 +90,7 @@ impl<'a> Conditional<'a> {
     }
 
     /// The same branch as a test of one register against zero, if an operand is zero.
-    pub fn against_zero(&self) -> Option<(Test, Operand<'a>)> {
+    pub fn against_zero(&self) -> Option<(BranchTest, Operand<'a>)> {
         match self.right {
             Some(right) if is_zero(&self.left) => Some((self.test.with_zero_first(), right)),
             Some(right) if !is_zero(&right) => None,
@@ -103,8 +103,10 @@ impl<'a> Conditional<'a> {
         let is_repeated = self.right.is_some_and(|right| right.kind == self.left.kind);
         let is_constant =
             self.against_zero().is_some_and(|(test, register)| is_zero(&register) || test.is_unsigned());
-        let holds_if_equal =
-            matches!(self.test, Test::Equal | Test::AtLeast | Test::AtMost | Test::AtLeastUnsigned);
+        let holds_if_equal = matches!(
+            self.test,
+            BranchTest::Equal | BranchTest::AtLeast | BranchTest::AtMost | BranchTest::AtLeastUnsigned
+        );
         (is_repeated || is_constant).then_some(holds_if_equal)
     }
 

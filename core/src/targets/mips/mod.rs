@@ -11,7 +11,7 @@ mod semantics;
 use self::branch::{Conditional, Jump, has_delay_slot};
 use self::compact::Rules;
 use self::reason::{Obstacle, Reason};
-use super::emit::{Emitter, Named, Opcode};
+use super::emit::{Emitter, Opcode, RegisterName};
 use super::{About, Assumption, Config, FlagRule, Pass, Strategy, Target};
 use crate::flow::Control;
 use crate::isa::{Isa, isa_from};
@@ -121,7 +121,8 @@ impl Target for Mips {
                     {
                         rewriter.rewrite(id, real);
                     }
-                    let no_op = Opcode::named(no_op).to(Named("zero")).with(Named("zero")).with(0);
+                    let no_op =
+                        Opcode::named(no_op).to(RegisterName("zero")).with(RegisterName("zero")).with(0);
                     let id = Emitter::without_location(position).emit(rewriter, no_op);
                     rewriter.apply(Change::Bundled { id, bundled: true });
                 }

@@ -1,8 +1,8 @@
 //! Prints an instruction as PTX. The opcode spells the mnemonic: `SETPLTS32rr` is `setp.lt.s32`.
 
 use super::DECLARE;
-use super::instruction::{Parts, Predicate, spill_class};
-use super::registers::{Class, I32, declared_type, split};
+use super::instruction::{ExplicitOperands, Predicate, spill_class};
+use super::registers::{I32, PtxClass, declared_type, split};
 use crate::mir::{Instruction, Operand, OperandKind};
 
 const TYPES: [&str; 15] =
@@ -12,14 +12,14 @@ const MODIFIED: [&str; 5] = ["SETP", "MUL", "MAD", "LD", "ST"];
 
 /// `None` for a pseudo-instruction, which PTX has no words for.
 pub fn print(instruction: &Instruction) -> Option<String> {
-    let Parts { operands, predicate } = Parts::of(instruction);
+    let ExplicitOperands { operands, predicate } = ExplicitOperands::of(instruction);
     let words: Vec<String> = operands.iter().map(operand).collect();
     let opcode = instruction.opcode().trim_end_matches(|kind: char| kind.is_ascii_lowercase());
     let statement = match (opcode, &words[..]) {
         (DECLARE, [name, _]) => format!(".reg {} {name}", declared_type(operands[1].immediate()?)),
         ("BRA", [target]) => format!("bra {target}"),
         ("RET", [value]) => {
-            let class = Class::of(&operands[0]).unwrap_or(I32);
+            let class = PtxClass::of(&operands[0]).unwrap_or(I32);
             format!("mov.{} %ret, {value}; {}ret", class.type_name.to_lowercase(), guard(&predicate))
         }
         ("RET" | "EXIT", []) => opcode.to_lowercase(),

@@ -1,9 +1,9 @@
 //! Reads, removes and writes the branches that end a block.
 
-use super::instruction::{Parts, Predicate};
+use super::instruction::{ExplicitOperands, Predicate};
 use crate::flow::Control;
 use crate::mir::{Block, BlockId, Function, Instruction, InstructionId, Position};
-use crate::targets::emit::{Emitter, Named, Opcode, Value};
+use crate::targets::emit::{Emitter, Opcode, RegisterName, Value};
 use crate::trace::Rewriter;
 
 /// How a block ends.
@@ -21,7 +21,11 @@ pub fn control(instruction: &Instruction) -> Control {
         "RET" | "EXIT" => Control::Return,
         _ => return Control::Continues,
     };
-    if Parts::of(instruction).predicate == Predicate::Always { leaves } else { Control::Terminator }
+    if ExplicitOperands::of(instruction).predicate == Predicate::Always {
+        leaves
+    } else {
+        Control::Terminator
+    }
 }
 
 impl Ending {
@@ -29,7 +33,7 @@ impl Ending {
     pub fn of(function: &Function, block: &Block) -> Option<Self> {
         let mut ending = Self::default();
         for (position, id) in terminators(function, block).into_iter().enumerate() {
-            let Parts { operands, predicate } = Parts::of(&function[id]);
+            let ExplicitOperands { operands, predicate } = ExplicitOperands::of(&function[id]);
             let target = operands.first()?.block()?;
             match predicate {
                 Predicate::Always if position == 0 => ending.otherwise = Some(target),
@@ -65,7 +69,7 @@ pub fn append(
 ) -> InstructionId {
     let opcode = Opcode::named(if *predicate == Predicate::Always { "BRAd" } else { "BRAdp" });
     let predicate = predicate.to_string();
-    let code = opcode.code::<Named>().with(Value::Block(target)).with(Value::Text(&predicate));
+    let code = opcode.code::<RegisterName>().with(Value::Block(target)).with(Value::Text(&predicate));
     Emitter::without_location(Position::EndOf(block)).emit(rewriter, code)
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::registers::{CLASSES, Class, PREDICATE};
+use super::registers::{CLASSES, PREDICATE, PtxClass};
 use crate::mir::{Instruction, Operand, OperandKind};
 
 /// `$p0, 0` runs an instruction if `$p0` is set, `$p0, 1` if it is clear, and `$noreg, 2` always.
@@ -13,12 +13,12 @@ pub enum Predicate {
 }
 
 /// An instruction's explicit operands, without its predicate.
-pub struct Parts<'a> {
+pub struct ExplicitOperands<'a> {
     pub operands: Vec<Operand<'a>>,
     pub predicate: Predicate,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> ExplicitOperands<'a> {
     /// A pseudo-instruction may leave its predicate out.
     pub fn of(instruction: &'a Instruction) -> Self {
         let mut operands: Vec<_> = instruction.operands().filter(|operand| !operand.is_implicit()).collect();
@@ -29,7 +29,7 @@ impl<'a> Parts<'a> {
                 Operand { kind: OperandKind::Immediate(_), .. },
             ] => Some(Predicate::Always),
             [.., register, Operand { kind: OperandKind::Immediate(sense @ (0 | 1)), .. }]
-                if !register.is_def() && Class::of(&register) == Some(PREDICATE) =>
+                if !register.is_def() && PtxClass::of(&register) == Some(PREDICATE) =>
             {
                 Some(Predicate::When { register: register.value.to_owned(), is_negated: sense == 1 })
             }
@@ -41,13 +41,13 @@ impl<'a> Parts<'a> {
 }
 
 /// The class of the register-to-register move that `opcode` is, if it is one.
-pub fn move_class(opcode: &str) -> Option<Class> {
+pub fn move_class(opcode: &str) -> Option<PtxClass> {
     let type_name = opcode.strip_prefix("MOV")?.strip_suffix("rr")?;
     CLASSES.into_iter().find(|class| class.type_name == type_name)
 }
 
 /// The class that a `STACKSTORE…` or `STACKLOAD…` moves.
-pub fn spill_class(opcode: &str) -> Option<Class> {
+pub fn spill_class(opcode: &str) -> Option<PtxClass> {
     let name = opcode.strip_prefix("STACKSTORE").or_else(|| opcode.strip_prefix("STACKLOAD"))?;
     CLASSES.into_iter().find(|class| class.spill_name == name)
 }

@@ -7,17 +7,17 @@ use rustc_hash::FxHashMap;
 use super::branches::{self, Ending, control};
 use super::instruction::Predicate;
 use super::reason::Reason;
-use super::registers::{self, Class};
+use super::registers::{self, PtxClass};
 use crate::flow::{Control, Graph, first_terminator};
 use crate::mir::{Block, BlockId, Function, InstructionId, Position, Successor};
-use crate::targets::emit::{COPY, Emitter, Named, Value};
+use crate::targets::emit::{COPY, Emitter, RegisterName, Value};
 use crate::trace::{Cause, Change, Rewriter};
 use crate::{Error, Result};
 
 /// One of the copies that happen at the same moment on an edge.
 struct EdgeCopy {
     phi: InstructionId,
-    class: Class,
+    class: PtxClass,
     to: String,
     from: String,
 }
@@ -53,19 +53,19 @@ pub fn eliminate(rewriter: &mut Rewriter) -> Result<()> {
     Ok(())
 }
 
-type Edges = BTreeMap<(usize, usize), Vec<EdgeCopy>>;
+type EdgeCopies = BTreeMap<(usize, usize), Vec<EdgeCopy>>;
 
-fn collect(function: &Function, graph: &Graph) -> Result<(Vec<InstructionId>, Edges)> {
-    let (mut phis, mut edges) = (Vec::new(), Edges::new());
+fn collect(function: &Function, graph: &Graph) -> Result<(Vec<InstructionId>, EdgeCopies)> {
+    let (mut phis, mut edges) = (Vec::new(), EdgeCopies::new());
     for (at, block) in function.blocks().iter().enumerate() {
         for (phi, instruction) in function.instructions_in(block).filter(|(_, each)| each.opcode() == "PHI") {
             let invalid = |message: &str| Error::invalid(function.line_of(phi), message);
             let to = instruction.definitions().next().ok_or_else(|| invalid("this PHI defines nothing"))?;
-            let class = Class::of(&to).ok_or_else(|| invalid("a PHI must define a PTX register"))?;
+            let class = PtxClass::of(&to).ok_or_else(|| invalid("a PHI must define a PTX register"))?;
             let (mut arguments, mut sources) = (instruction.arguments(), Vec::new());
             while let Some(value) = arguments.next() {
                 let from = arguments.next().and_then(|block| function.position(block.block()?));
-                let (Some(from), true) = (from, Class::of(&value) == Some(class)) else {
+                let (Some(from), true) = (from, PtxClass::of(&value) == Some(class)) else {
                     return Err(invalid("expected pairs of a register of the PHI's class and a block"));
                 };
                 sources.push(from);
@@ -140,7 +140,7 @@ fn sequence(
     let mut ready: Vec<String> =
         pending.keys().rev().filter(|to| !readers.contains_key(*to)).cloned().collect();
     let copy = |rewriter: &mut Rewriter, to: &str, from: &str| {
-        let code = COPY.to::<Named>(Value::Text(to)).with(Value::Text(from));
+        let code = COPY.to::<RegisterName>(Value::Text(to)).with(Value::Text(from));
         Emitter::without_location(position).emit(rewriter, code);
     };
     let mut set_aside: Option<(String, String)> = None;

@@ -4,16 +4,16 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::registers::{Class, declared_type};
+use super::registers::{PtxClass, declared_type};
 use crate::mir::{BlockId, FrameIndex};
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 pub enum Reason {
     Declared { slot: FrameIndex, bits: i64 },
-    Moved { slot: FrameIndex, is_reload: bool, class: Class },
+    Moved { slot: FrameIndex, is_reload: bool, class: PtxClass },
     Narrowed,
-    Copied { class: Class },
+    Copied { class: PtxClass },
     SelfMove { register: String },
     PhiCopy { edge: BlockId },
     PhiReplaced,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::mir::Operand;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Class {
+pub struct PtxClass {
     /// What its registers' names start with.
     pub prefix: &'static str,
     /// As `STACKSTORE` and `STACKLOAD` spell it.
@@ -15,20 +15,20 @@ pub struct Class {
     pub bits: u8,
 }
 
-pub const I32: Class = Class { prefix: "r", spill_name: "I32", type_name: "U32", bits: 32 };
-pub const I64: Class = Class { prefix: "rd", spill_name: "I64", type_name: "U64", bits: 64 };
-pub const PREDICATE: Class = Class { prefix: "p", spill_name: "PRED", type_name: "PRED", bits: 1 };
+pub const I32: PtxClass = PtxClass { prefix: "r", spill_name: "I32", type_name: "U32", bits: 32 };
+pub const I64: PtxClass = PtxClass { prefix: "rd", spill_name: "I64", type_name: "U64", bits: 64 };
+pub const PREDICATE: PtxClass = PtxClass { prefix: "p", spill_name: "PRED", type_name: "PRED", bits: 1 };
 
-pub const CLASSES: [Class; 6] = [
-    Class { prefix: "rh", spill_name: "I16", type_name: "U16", bits: 16 },
+pub const CLASSES: [PtxClass; 6] = [
+    PtxClass { prefix: "rh", spill_name: "I16", type_name: "U16", bits: 16 },
     I32,
     I64,
-    Class { prefix: "f", spill_name: "F32", type_name: "F32", bits: 32 },
-    Class { prefix: "fd", spill_name: "F64", type_name: "F64", bits: 64 },
+    PtxClass { prefix: "f", spill_name: "F32", type_name: "F32", bits: 32 },
+    PtxClass { prefix: "fd", spill_name: "F64", type_name: "F64", bits: 64 },
     PREDICATE,
 ];
 
-impl Class {
+impl PtxClass {
     pub fn of(register: &Operand) -> Option<Self> {
         let (prefix, _) = split(register)?;
         CLASSES.into_iter().find(|class| class.prefix == prefix)

@@ -1,7 +1,7 @@
 //! What the checker knows of PTX: a move carries as many bits as its type says, and no more.
 
-use super::instruction::{Parts, Predicate, move_class, spill_class};
-use super::registers::{CLASSES, Class, split};
+use super::instruction::{ExplicitOperands, Predicate, move_class, spill_class};
+use super::registers::{CLASSES, PtxClass, split};
 use super::{DECLARE, Ptx};
 use crate::mir::{Instruction, Operand};
 use crate::proof::{
@@ -42,13 +42,14 @@ impl Model for Ptx {
     }
 
     fn describe(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
-        let (opcode, Parts { operands, predicate }) = (instruction.opcode(), Parts::of(instruction));
+        let (opcode, ExplicitOperands { operands, predicate }) =
+            (instruction.opcode(), ExplicitOperands::of(instruction));
         let moved =
-            |to| if opcode == "COPY" { Class::of(to) } else { move_class(opcode).or(spill_class(opcode)) };
+            |to| if opcode == "COPY" { PtxClass::of(to) } else { move_class(opcode).or(spill_class(opcode)) };
         match (opcode, &operands[..]) {
             (DECLARE, _) => Some(()),
             ("SPILL" | "RELOAD", [register, slot]) => {
-                let (slot, bytes) = (effects.slot(slot.frame_index()?), Class::of(register)?.bytes());
+                let (slot, bytes) = (effects.slot(slot.frame_index()?), PtxClass::of(register)?.bytes());
                 let held = effects.operand(register)?;
                 let reads_slot = opcode == "RELOAD" || predicate != Predicate::Always;
                 let stored = if reads_slot { effects.load(slot, MemoryAccess::scalar(bytes)) } else { held };

@@ -1,12 +1,12 @@
 //! Gives each slot a register of its own, and turns spills, reloads and copies into typed moves.
 
-use super::instruction::{Parts, move_class};
+use super::instruction::{ExplicitOperands, move_class};
 use super::reason::Reason;
-use super::registers::{Class, I32, I64};
+use super::registers::{I32, I64, PtxClass};
 use super::{DECLARE, NARROW_SPILL, NO_SPILLS};
 use crate::mir::{Draft, FrameIndex, InstructionId, Operand};
 use crate::targets::Config;
-use crate::targets::emit::{Emitter, Named, Opcode, Value};
+use crate::targets::emit::{Emitter, Opcode, RegisterName, Value};
 use crate::trace::{Cause, Place, Rewriter};
 use crate::{Error, Result};
 
@@ -60,7 +60,7 @@ fn declare_slots(rewriter: &mut Rewriter) -> Result<()> {
         rewriter.because(Cause::slot(slot), Reason::Declared { slot, bits });
         rewriter.place(slot, Place::Register { part: 0, register: register(slot).into() });
         let name = register(slot);
-        let code = Opcode::named(DECLARE).to::<Named>(Value::Text(&name)).with(bits);
+        let code = Opcode::named(DECLARE).to::<RegisterName>(Value::Text(&name)).with(bits);
         Emitter::without_location(position).emit(rewriter, code);
     }
     Ok(())
@@ -69,12 +69,12 @@ fn declare_slots(rewriter: &mut Rewriter) -> Result<()> {
 fn spill(id: InstructionId, config: &Config, rewriter: &mut Rewriter) -> Result<()> {
     let (function, line) = (rewriter.function(), rewriter.line_of(id));
     let (pseudo, is_reload) = (&function[id], function[id].opcode() == "RELOAD");
-    let Parts { operands, predicate } = Parts::of(pseudo);
+    let ExplicitOperands { operands, predicate } = ExplicitOperands::of(pseudo);
     let read = |value: &Operand, slot: &Operand| {
         if value.is_def() != is_reload {
             return None;
         }
-        Some((Class::of(value)?, function.frame().get(slot.frame_index()?)?))
+        Some((PtxClass::of(value)?, function.frame().get(slot.frame_index()?)?))
     };
     let malformed =
         || Error::invalid(line, "expected `SPILL $register, %stack.N` or `$register = RELOAD %stack.N`");
@@ -117,10 +117,10 @@ fn spill(id: InstructionId, config: &Config, rewriter: &mut Rewriter) -> Result<
 
 fn copy(id: InstructionId, rewriter: &mut Rewriter) -> Result<()> {
     let (instruction, line, cause) = (&rewriter.function()[id], rewriter.line_of(id), rewriter.cause_of(id));
-    let Parts { operands, predicate } = Parts::of(instruction);
+    let ExplicitOperands { operands, predicate } = ExplicitOperands::of(instruction);
     let malformed = || Error::invalid(line, "expected a copy from one PTX register to another");
     let [to, from] = operands[..] else { return Err(malformed()) };
-    let (Some(class), Some(other), true) = (Class::of(&to), Class::of(&from), to.is_def()) else {
+    let (Some(class), Some(other), true) = (PtxClass::of(&to), PtxClass::of(&from), to.is_def()) else {
         return Err(malformed());
     };
     if let Some(other) =

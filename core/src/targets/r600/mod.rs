@@ -7,7 +7,7 @@ mod window;
 
 use self::reason::Reason;
 use self::window::Window;
-use super::emit::{Code, Emitter, Named, Opcode, implicit, implicit_def, killed_if, marked};
+use super::emit::{Emitter, NewInstruction, Opcode, RegisterName, implicit, implicit_def, killed_if, marked};
 use super::{About, Config, Pass, Target, copies};
 use crate::flow::Control;
 use crate::isa::{Isa, isa_from};
@@ -108,15 +108,18 @@ fn expand(id: InstructionId, window: &Window, rewriter: &mut Rewriter) -> Result
         }
         Some(offset) => {
             rewriter.because(cause, Reason::Indirect { is_load, index, offset: offset.to_owned() });
-            emitter.emit(rewriter, Move { to: "ar_x", from: offset, ..Move::default() }.code("MOVA_INT_eg"));
+            emitter.emit(
+                rewriter,
+                AluMove { to: "ar_x", from: offset, ..AluMove::default() }.code("MOVA_INT_eg"),
+            );
             format!("addr{index}_{}", CHANNELS[channel as usize])
         }
     };
     let (to, from) = if is_load { (value, word.as_str()) } else { (word.as_str(), value) };
     let is_relative = offset.is_some();
     let (relative_to, relative_from) = (is_relative && !is_load, is_relative && is_load);
-    let code = Move { to, from, writes: true, kills: false, relative_to, relative_from }.code("MOV");
-    emitter.emit(rewriter, code.with_if(is_relative, marked(Flags::KILLED, implicit(Named("ar_x")))));
+    let code = AluMove { to, from, writes: true, kills: false, relative_to, relative_from }.code("MOV");
+    emitter.emit(rewriter, code.with_if(is_relative, marked(Flags::KILLED, implicit(RegisterName("ar_x")))));
     rewriter.remove(id);
     Ok(())
 }
@@ -129,8 +132,9 @@ fn moves(copies::Transfer { to, from, kills }: copies::Transfer) -> Vec<Draft> {
     }
     let is_vector = targets.len() > 1;
     let each = targets.iter().zip(&sources).map(|(part, from)| {
-        let channel = Move { to: part, from, writes: true, kills: kills && !is_vector, ..Move::default() };
-        channel.code("MOV").with_if(is_vector, implicit_def(Named(to))).draft()
+        let channel =
+            AluMove { to: part, from, writes: true, kills: kills && !is_vector, ..AluMove::default() };
+        channel.code("MOV").with_if(is_vector, implicit_def(RegisterName(to))).draft()
     });
     each.collect()
 }
@@ -146,7 +150,7 @@ fn channels(name: &str) -> Vec<String> {
 
 /// An ALU instruction of one source with no modifiers, in a group of its own.
 #[derive(Default)]
-struct Move<'a> {
+struct AluMove<'a> {
     to: &'a str,
     from: &'a str,
     writes: bool,
@@ -156,7 +160,7 @@ struct Move<'a> {
     relative_from: bool,
 }
 
-impl<'a> Move<'a> {
+impl<'a> AluMove<'a> {
     /// `None` if the instruction has a modifier that a plain move lacks.
     fn read(instruction: &'a Instruction) -> Option<Self> {
         let is_set = |at| Some(instruction.immediate(at)? != 0);
@@ -176,12 +180,18 @@ impl<'a> Move<'a> {
             .then_some(read)
     }
 
-    fn code(&self, opcode: &'a str) -> Code<'a, Named<'a>> {
-        let code =
-            Opcode::named(opcode).to(Named(self.to)).number(self.writes).with(0).number(self.relative_to);
-        let code =
-            code.with(0).with(killed_if(self.kills, Named(self.from))).with(0).number(self.relative_from);
-        code.with_all([0, -1, 1]).with(Named("pred_sel_off")).with_all([0, 0])
+    fn code(&self, opcode: &'a str) -> NewInstruction<'a, RegisterName<'a>> {
+        let code = Opcode::named(opcode)
+            .to(RegisterName(self.to))
+            .number(self.writes)
+            .with(0)
+            .number(self.relative_to);
+        let code = code
+            .with(0)
+            .with(killed_if(self.kills, RegisterName(self.from)))
+            .with(0)
+            .number(self.relative_from);
+        code.with_all([0, -1, 1]).with(RegisterName("pred_sel_off")).with_all([0, 0])
     }
 }
 

@@ -2,7 +2,7 @@
 //! register, so it is an event that both functions must make with the same index and value,
 //! and with the same contents in its channel.
 
-use super::{CHANNELS, Move, PrivateAccess, R600, REGISTERS};
+use super::{AluMove, CHANNELS, PrivateAccess, R600, REGISTERS};
 use crate::mir::{Instruction, Operand};
 use crate::proof::{AbiRules, Choice, EffectBuilder, Model, RegisterCell, RegisterCells, Temp};
 use crate::targets::{Pair, Semantics};
@@ -46,7 +46,7 @@ impl Model for R600 {
             };
         }
         let opcode = Some(instruction.opcode()).filter(|opcode| matches!(*opcode, "MOV" | "MOVA_INT_eg"))?;
-        let Move { to, from, writes, relative_to, relative_from, .. } = Move::read(instruction)?;
+        let AluMove { to, from, writes, relative_to, relative_from, .. } = AluMove::read(instruction)?;
         match (opcode, writes, relative_to, relative_from) {
             ("MOVA_INT_eg", false, false, false) => copy("ar_x", from, effects),
             ("MOV", true, false, false) => copy(to, from, effects),

@@ -6,7 +6,7 @@ use super::registers::Register;
 pub const REACH: std::ops::Range<i64> = -2048..2048;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
+pub enum MemoryOpcode {
     /// `ADDI`, which takes the address.
     Address,
     Scalar {
@@ -30,7 +30,7 @@ pub enum Access {
     },
 }
 
-impl Access {
+impl MemoryOpcode {
     pub fn parse(opcode: &str) -> Option<Self> {
         let scalar = |is_load, bytes, is_signed| Self::Scalar { is_load, bytes, is_signed };
         Some(match opcode {

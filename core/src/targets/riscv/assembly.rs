@@ -2,9 +2,10 @@
 
 use super::budget::FILE;
 use crate::flow::Control;
-use crate::listing::cpu::Operands;
+use crate::listing::cpu::LineOperands;
 use crate::listing::{
-    Access, Dialect, Effects, Frame, Interpreter, Line, Operation, Order, Statement, Units, Value, Values,
+    AddressValue, CounterOperation, Dialect, FrameAccess, FrameConvention, Interpreter, Line, LineEffects,
+    Order, RegisterValues, Statement, Units,
 };
 use crate::mir::Function;
 
@@ -13,7 +14,7 @@ pub struct Syntax;
 const VECTORS: usize = 2;
 const A0_TO_A7: [u32; 8] = [10, 11, 12, 13, 14, 15, 16, 17];
 
-static FRAME: Frame = Frame {
+static FRAME: FrameConvention = FrameConvention {
     arguments: &[&Units::each(0, A0_TO_A7), &Units::each(1, A0_TO_A7)],
     results: &[
         Units::each(0, [10])[0],
@@ -83,7 +84,7 @@ impl Dialect for Syntax {
         }
     }
 
-    fn frame(&self, _: &str) -> Option<&'static Frame> {
+    fn frame(&self, _: &str) -> Option<&'static FrameConvention> {
         Some(&FRAME)
     }
 
@@ -91,7 +92,7 @@ impl Dialect for Syntax {
         &["sp", "s0"]
     }
 
-    fn operation(&self, statement: &Statement) -> Operation {
+    fn operation(&self, statement: &Statement) -> CounterOperation {
         super::counters::of_assembly(statement, register)
     }
 
@@ -137,7 +138,7 @@ fn register(operand: &str) -> Option<Units> {
     Units::physical(class, number, 1)
 }
 
-fn touches(statement: &Statement, is_store: bool) -> Effects {
+fn touches(statement: &Statement, is_store: bool) -> LineEffects {
     let (is_call, control) = (Syntax.calls(statement), control(statement));
     let has_result = !is_store && !is_call && control == Control::Continues;
     let mnemonic = statement.mnemonic;
@@ -155,7 +156,8 @@ fn touches(statement: &Statement, is_store: bool) -> Effects {
         | [b'v', b'm', b'v', digit @ b'1'..=b'8', b'r', ..] => digit - b'0',
         _ => 1,
     };
-    let mut effects = Effects { is_call, is_barrier: is_call || mnemonic == "ecall", ..Effects::default() };
+    let mut effects =
+        LineEffects { is_call, is_barrier: is_call || mnemonic == "ecall", ..LineEffects::default() };
     for (index, operand) in statement.operands[..count].iter().enumerate() {
         // What `%lo(a1)` names is a symbol, and the base of `%lo(a1)(a0)` comes last.
         let name = match operand.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')) {
@@ -179,8 +181,8 @@ fn touches(statement: &Statement, is_store: bool) -> Effects {
     effects
 }
 
-fn effects(line: Line, values: &Values) -> Effects {
-    let operands = Operands::new(line, values, register);
+fn effects(line: Line, values: &RegisterValues) -> LineEffects {
+    let operands = LineOperands::new(line, values, register);
     let statement = &operands.statement;
     let memory = operands.memory_index();
     let mnemonic = statement.mnemonic.trim_start_matches("c.");
@@ -218,7 +220,7 @@ fn effects(line: Line, values: &Values) -> Effects {
     };
     let access = operands.access(address, is_store, bytes, operands.register_at(0));
     let is_scalable = group.is_some();
-    effects.memory.extend(access.map(|access| Access {
+    effects.memory.extend(access.map(|access| FrameAccess {
         is_scalable,
         is_commented_if_saving: true,
         ..access
@@ -227,17 +229,17 @@ fn effects(line: Line, values: &Values) -> Effects {
 }
 
 /// What the first operand is set to, if that could be an address in the frame or part of one.
-fn result(operands: &Operands) -> Option<Value> {
+fn result(operands: &LineOperands) -> Option<AddressValue> {
     let value = |index| operands.value_at(index);
     let shift_and_add = |bits: u32| match value(1)?.times(1 << bits) {
         Some(shifted) => shifted.plus(value(2)?),
-        None => value(2).filter(|start| start.base.is_stack()).map(Value::indexed),
+        None => value(2).filter(|start| start.base.is_stack()).map(AddressValue::indexed),
     };
     let last = operands.statement.operands.len().checked_sub(1)?;
     match operands.statement.mnemonic.trim_start_matches("c.") {
         "mv" | "li" => value(1),
         "lui" => value(1)?.times(1 << 12),
-        "csrr" if operands.statement.operand(1) == "vlenb" => Some(Value::scalable(8)),
+        "csrr" if operands.statement.operand(1) == "vlenb" => Some(AddressValue::scalable(8)),
         "add" | "addi" | "addw" | "addiw" | "addi16sp" | "addi4spn" => {
             operands.add(last.checked_sub(1)?, last)
         }

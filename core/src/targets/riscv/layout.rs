@@ -1,6 +1,6 @@
 //! Chooses the registers to save, and gives every stack object its offset.
 
-use super::access::{Access, REACH, vector_groups};
+use super::access::{MemoryOpcode, REACH, vector_groups};
 use super::reason::{FrameReason, Reason, SaveNeed};
 use super::registers::{BASE, Effects, FP, RA, Register, RegisterSet};
 use super::survey::Survey;
@@ -226,7 +226,9 @@ impl Addressing for Register {
     }
 
     fn access(instruction: &Instruction) -> Option<(Operand<'_>, i64)> {
-        let (Access::Scalar { .. } | Access::Pair { .. }) = Access::parse(instruction.opcode())? else {
+        let (MemoryOpcode::Scalar { .. } | MemoryOpcode::Pair { .. }) =
+            MemoryOpcode::parse(instruction.opcode())?
+        else {
             return None;
         };
         Some((instruction.operand(1)?, instruction.immediate(2)?))

@@ -34,7 +34,7 @@ mod subtarget;
 mod support;
 mod survey;
 
-use self::access::Access;
+use self::access::MemoryOpcode;
 use self::arithmetic::Offset;
 use self::layout::Layout;
 use self::survey::Survey;
@@ -117,7 +117,9 @@ impl Target for Riscv {
     }
 
     fn bytes_reached(&self, instruction: &Instruction) -> Option<i64> {
-        let Access::Scalar { bytes, .. } = Access::parse(instruction.opcode())? else { return None };
+        let MemoryOpcode::Scalar { bytes, .. } = MemoryOpcode::parse(instruction.opcode())? else {
+            return None;
+        };
         instruction.immediate(2)?.checked_add(bytes.into())
     }
 

@@ -17,7 +17,7 @@ pub struct Patch {
     pub position: Position,
     /// The instruction at `position`, if it goes away or one of the lines takes its place.
     pub replaces: Option<InstructionId>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<PatchLine>,
     pub subtarget: Subtarget,
     /// What marks new lines as a prologue or an epilogue, or nothing.
     pub flag: &'static str,
@@ -27,10 +27,10 @@ pub struct Patch {
     temporaries: u8,
 }
 
-pub struct Line {
-    pub text: Text,
+pub struct PatchLine {
+    pub text: PatchText,
     pub result: Option<Register>,
-    pub sources: SmallVec<[Source; 2]>,
+    pub sources: SmallVec<[PatchSource; 2]>,
     pub flag: &'static str,
     pub location: Option<InstructionId>,
     /// The next line is in another block.
@@ -40,7 +40,7 @@ pub struct Line {
     reason: usize,
 }
 
-pub enum Text {
+pub enum PatchText {
     /// `last` follows the registers.
     New { opcode: &'static str, last: String, memory: String },
     /// The replaced instruction, in pieces around its new base registers.
@@ -48,7 +48,7 @@ pub enum Text {
 }
 
 /// A register, and whether this is the last use of its value.
-pub type Source = (Register, bool);
+pub type PatchSource = (Register, bool);
 
 impl Patch {
     pub fn new(position: Position, subtarget: Subtarget) -> Self {
@@ -75,10 +75,15 @@ impl Patch {
         Register::Temporary(self.temporaries)
     }
 
-    pub fn push(&mut self, text: Text, result: Option<Register>, sources: &[Source]) -> &mut Line {
+    pub fn push(
+        &mut self,
+        text: PatchText,
+        result: Option<Register>,
+        sources: &[PatchSource],
+    ) -> &mut PatchLine {
         let (flag, location, reason) = (self.flag, self.location, self.reasons.len() - 1);
         let sources = SmallVec::from_slice(sources);
-        self.lines.push(Line {
+        self.lines.push(PatchLine {
             text,
             result,
             sources,
@@ -95,10 +100,14 @@ impl Patch {
         &mut self,
         opcode: &'static str,
         result: impl Into<Option<Register>>,
-        sources: &[Source],
+        sources: &[PatchSource],
         last: impl Display,
-    ) -> &mut Line {
-        self.push(Text::New { opcode, last: last.to_string(), memory: String::new() }, result.into(), sources)
+    ) -> &mut PatchLine {
+        self.push(
+            PatchText::New { opcode, last: last.to_string(), memory: String::new() },
+            result.into(),
+            sources,
+        )
     }
 
     pub fn end_block(&mut self) {
@@ -121,8 +130,8 @@ impl Patch {
     pub fn transfer(
         &mut self,
         is_load: bool,
-        data: Source,
-        base: Source,
+        data: PatchSource,
+        base: PatchSource,
         last: impl Display,
         slot: FrameIndex,
     ) {
@@ -136,7 +145,7 @@ impl Patch {
             _ => format!("({verb} (s{bits}) {preposition} {slot})"),
         };
         let opcode = access::whole(data.0, self.subtarget.word)[usize::from(is_load)];
-        let text = Text::New { opcode, last: last.to_string(), memory };
+        let text = PatchText::New { opcode, last: last.to_string(), memory };
         match is_load {
             true => self.push(text, Some(data.0), &[base]),
             false => self.push(text, None, &[data, base]),
@@ -156,7 +165,7 @@ impl Patch {
                 rewriter.scavenged(register);
             }
             match (&line.text, self.replaces) {
-                (Text::Around(pieces), Some(id)) => {
+                (PatchText::Around(pieces), Some(id)) => {
                     let mut text = pieces[0].clone();
                     for (&(base, is_killed), piece) in line.sources.iter().zip(&pieces[1..]) {
                         text += &format!("{}{piece}", killed_if(is_killed, base));
@@ -184,7 +193,7 @@ impl Patch {
     }
 }
 
-impl Line {
+impl PatchLine {
     pub fn registers(&mut self) -> impl Iterator<Item = &mut Register> {
         self.result.iter_mut().chain(self.sources.iter_mut().map(|(register, _)| register))
     }
@@ -194,7 +203,7 @@ impl Line {
     }
 
     fn insert(&self, position: Position, rewriter: &mut Rewriter) -> Option<InstructionId> {
-        let Text::New { opcode, last, memory } = &self.text else { return None };
+        let PatchText::New { opcode, last, memory } = &self.text else { return None };
         let emitter = Emitter::with_location_of(position, self.location.map(|id| &rewriter.function()[id]));
         let code = self.result.into_iter().fold(Opcode::named(opcode).code(), |code, result| code.to(result));
         let sources = self.sources.iter().map(|&(register, is_killed)| killed_if(is_killed, register));

@@ -1,8 +1,8 @@
 //! Replaces each frame index with a base register and an offset.
 
-use super::access::{Access, vector_groups};
+use super::access::{MemoryOpcode, vector_groups};
 use super::arithmetic::Offset;
-use super::patch::{Patch, Source, Text};
+use super::patch::{Patch, PatchSource, PatchText};
 use super::reason::{FrameReason, Reason};
 use super::registers::{BASE, FP, Register, SP};
 use super::{FramePlan, VECTOR_UNIT};
@@ -47,7 +47,7 @@ impl FramePlan<'_> {
 
 impl Patch {
     /// A register that holds `base + offset`. If that must be computed, it is `spare` or else a temporary.
-    pub fn address(&mut self, base: Register, offset: Offset, spare: Option<Register>) -> Source {
+    pub fn address(&mut self, base: Register, offset: Offset, spare: Option<Register>) -> PatchSource {
         if offset == Offset::default() {
             return (base, false);
         }
@@ -64,13 +64,13 @@ pub fn patch(id: InstructionId, first: FrameIndex, plan: &FramePlan, rewriter: &
     let expected = |what: &str| Error::invalid(line, format!("expected {what}"));
     let opcode = instruction.opcode();
     let is_assembly = instruction.is_inline_assembly();
-    let access = match Access::parse(opcode) {
+    let access = match MemoryOpcode::parse(opcode) {
         Some(access) => access,
-        None if is_assembly => Access::Scalar { is_load: true, bytes: 0, is_signed: false },
+        None if is_assembly => MemoryOpcode::Scalar { is_load: true, bytes: 0, is_signed: false },
         None => return Err(Error::unsupported(line, format!("a stack object as an operand of {opcode}"))),
     };
     let result = match access {
-        Access::Address => {
+        MemoryOpcode::Address => {
             let result = instruction.definitions().next().and_then(|to| Register::general(to.physical()?));
             Some(result.ok_or_else(|| expected("`$xN = ADDI slot, offset`"))?)
         }
@@ -101,16 +101,16 @@ pub fn patch(id: InstructionId, first: FrameIndex, plan: &FramePlan, rewriter: &
         let encoded = access.encoded(offset.bytes);
         let excess = Offset { bytes: offset.bytes - encoded, ..offset };
         let reason = match access {
-            Access::Segments { .. } => Reason::Segments { slot, base, offset },
+            MemoryOpcode::Segments { .. } => Reason::Segments { slot, base, offset },
             _ if excess != Offset::default() => {
                 Reason::Computed { slot, base, offset, has_field: access.has_offset() }
             }
-            Access::Address => FrameReason::AddressTaken { slot, base, offset: encoded, choice }.into(),
+            MemoryOpcode::Address => FrameReason::AddressTaken { slot, base, offset: encoded, choice }.into(),
             _ => FrameReason::Addressed { slot, base, offset: encoded, choice }.into(),
         };
         patch.because(rewriter.cause_of(id), reason);
         let address = patch.address(base, excess, result);
-        if let Access::Segments { is_load } = access {
+        if let MemoryOpcode::Segments { is_load } = access {
             let tuple = instruction.operand(0).and_then(|tuple| tuple.physical());
             segments(is_load, tuple.ok_or_else(|| expected("vector registers"))?, address, slot, &mut patch);
             return Ok(patch);
@@ -125,12 +125,12 @@ pub fn patch(id: InstructionId, first: FrameIndex, plan: &FramePlan, rewriter: &
         return Err(expected(&format!("{first} as an operand by itself")));
     }
     pieces.push(field + rest);
-    patch.push(Text::Around(pieces), None, &bases);
+    patch.push(PatchText::Around(pieces), None, &bases);
     Ok(patch)
 }
 
 /// Moves a tuple of vector registers, one aligned group at a time.
-fn segments(is_load: bool, tuple: &str, (mut base, _): Source, slot: FrameIndex, patch: &mut Patch) {
+fn segments(is_load: bool, tuple: &str, (mut base, _): PatchSource, slot: FrameIndex, patch: &mut Patch) {
     let mut parts = Register::parts(tuple);
     let Some(Register::Vectors(first, each)) = parts.next() else { return };
     let count = (each * (1 + parts.take(7).count() as u8)).min(32 - first);

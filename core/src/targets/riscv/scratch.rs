@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::FramePlan;
 use super::access::REACH;
-use super::patch::{Line, Patch, Text};
+use super::patch::{Patch, PatchLine, PatchText};
 use super::reason::FrameReason;
 use super::registers::{Effects, Register, RegisterSet};
 use crate::flow::{Control, Graph};
@@ -21,22 +21,22 @@ use crate::{Error, Result};
 const CANDIDATES: [RangeInclusive<u8>; 6] = [10..=17, 5..=7, 28..=31, 8..=9, 18..=27, 1..=1];
 
 /// An instruction of the block as it will be.
-struct Step {
+struct PlannedInstruction {
     /// Those of the text that it keeps from the function.
     kept: Effects,
     /// With the index of its patch.
-    line: Option<(usize, Line)>,
+    line: Option<(usize, PatchLine)>,
     /// It fills this emergency slot, which is free before it.
     fills: Option<FrameIndex>,
 }
 
-struct Search<'a, 'b> {
+struct ScratchSearch<'a, 'b> {
     plan: &'a FramePlan<'a>,
     function: &'a Function,
     patches: &'a mut [&'b mut Patch],
     /// The steps ahead of the current one in order, and those after it in reverse.
-    earlier: Vec<Step>,
-    later: Vec<Step>,
+    earlier: Vec<PlannedInstruction>,
+    later: Vec<PlannedInstruction>,
     live: RegisterSet,
     full_slots: Vec<FrameIndex>,
 }
@@ -48,7 +48,7 @@ pub fn assign(plan: &FramePlan, function: &Function, at: usize, patches: &mut [&
     }
     let (live, earlier) = (live_out(plan, function, at)?, steps(function, at, patches));
     let mut search =
-        Search { plan, function, patches, earlier, later: Vec::new(), live, full_slots: Vec::new() };
+        ScratchSearch { plan, function, patches, earlier, later: Vec::new(), live, full_slots: Vec::new() };
     while let Some(mut step) = search.earlier.pop() {
         let Effects { read, written } = step.effects();
         search.live = (search.live - written) | read;
@@ -64,12 +64,12 @@ pub fn assign(plan: &FramePlan, function: &Function, at: usize, patches: &mut [&
     Ok(())
 }
 
-impl Search<'_, '_> {
+impl ScratchSearch<'_, '_> {
     /// Gives a register to the temporary that `user` is the last to read.
-    fn serve(&mut self, user: &mut Step, patch: usize, source: usize) -> Result<()> {
+    fn serve(&mut self, user: &mut PlannedInstruction, patch: usize, source: usize) -> Result<()> {
         let Some((_, line)) = &user.line else { return Ok(()) };
         let temporary = line.sources[source].0;
-        let is_start = |step: &Step| {
+        let is_start = |step: &PlannedInstruction| {
             let line = step.line.as_ref().map(|(_, line)| line);
             line.is_some_and(|line| {
                 line.result == Some(temporary) && line.sources.iter().all(|it| it.0 != temporary)
@@ -103,7 +103,8 @@ impl Search<'_, '_> {
 
     /// Parks the register that the code up to `start` has left alone the longest, from as early as it is of use.
     fn borrow(&mut self, start: usize, mut busy: RegisterSet, patch: usize) -> Result<Register> {
-        let is_setup = |step: &Step| step.line.as_ref().is_some_and(|(_, line)| line.flag == SETUP);
+        let is_setup =
+            |step: &PlannedInstruction| step.line.as_ref().is_some_and(|(_, line)| line.flag == SETUP);
         let in_prologue = self.earlier.last().is_some_and(is_setup);
         let (mut survivor, mut from, mut patience) = (None, start, LOOK_BACK);
         for (at, step) in self.earlier[..=start].iter().enumerate().rev() {
@@ -128,13 +129,19 @@ impl Search<'_, '_> {
         let first_patch = self.earlier[from].line.as_ref().map_or(patch, |&(patch, _)| patch);
         let store = self.park(false, register, slot, first_patch).ok_or_else(stuck)?;
         let reload = self.park(true, register, slot, patch).ok_or_else(stuck)?;
-        self.earlier.insert(from, Step { fills: Some(slot), ..store });
+        self.earlier.insert(from, PlannedInstruction { fills: Some(slot), ..store });
         self.later.push(reload);
         self.full_slots.push(slot);
         Ok(register)
     }
 
-    fn park(&mut self, is_load: bool, register: Register, slot: FrameIndex, at: usize) -> Option<Step> {
+    fn park(
+        &mut self,
+        is_load: bool,
+        register: Register,
+        slot: FrameIndex,
+        at: usize,
+    ) -> Option<PlannedInstruction> {
         let address = self.plan.locate(self.function.frame().get(slot)?);
         if !REACH.contains(&address.offset.bytes) {
             return None;
@@ -144,11 +151,15 @@ impl Search<'_, '_> {
         let cause = Cause { instruction: patch.replaces, frame_index: Some(slot) };
         patch.because(cause, FrameReason::Parked { register, slot });
         patch.transfer(is_load, (register, true), (address.base, false), address.offset.bytes, slot);
-        Some(Step { kept: Effects::default(), line: Some((at, patch.lines.pop()?)), fills: None })
+        Some(PlannedInstruction {
+            kept: Effects::default(),
+            line: Some((at, patch.lines.pop()?)),
+            fills: None,
+        })
     }
 }
 
-impl Step {
+impl PlannedInstruction {
     fn effects(&self) -> Effects {
         let mut effects = self.kept;
         if let Some((_, line)) = &self.line {
@@ -170,7 +181,7 @@ impl Step {
 }
 
 /// Takes the lines out of the patches, and puts them among the block's own instructions.
-fn steps(function: &Function, at: usize, patches: &mut [&mut Patch]) -> Vec<Step> {
+fn steps(function: &Function, at: usize, patches: &mut [&mut Patch]) -> Vec<PlannedInstruction> {
     let block = &function.blocks()[at];
     let own = |id: Option<InstructionId>| id.map_or(Effects::default(), |id| Effects::of(&function[id]));
     let (mut steps, mut ahead_of) = (Vec::new(), FxHashMap::<_, Vec<usize>>::default());
@@ -185,12 +196,13 @@ fn steps(function: &Function, at: usize, patches: &mut [&mut Patch]) -> Vec<Step
             let patch = &mut patches[index];
             stays &= patch.replaces.is_none();
             for line in std::mem::take(&mut patch.lines) {
-                let kept = if matches!(line.text, Text::Around(..)) { own(id) } else { Effects::default() };
-                steps.push(Step { kept, line: Some((index, line)), fills: None });
+                let kept =
+                    if matches!(line.text, PatchText::Around(..)) { own(id) } else { Effects::default() };
+                steps.push(PlannedInstruction { kept, line: Some((index, line)), fills: None });
             }
         }
         if stays {
-            steps.push(Step { kept: own(id), line: None, fills: None });
+            steps.push(PlannedInstruction { kept: own(id), line: None, fills: None });
         }
     }
     steps
@@ -212,7 +224,7 @@ fn live_out(plan: &FramePlan, function: &Function, at: usize) -> Result<Register
         .fold(live, |live, next| live | RegisterSet::live_into(&function.blocks()[next])))
 }
 
-fn has_temporary(line: &Line) -> bool {
+fn has_temporary(line: &PatchLine) -> bool {
     line.names(|register| matches!(register, Register::Temporary(_)))
 }
 

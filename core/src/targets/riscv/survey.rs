@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::access::Access;
+use super::access::MemoryOpcode;
 use super::registers::{BASE, FP, Register, RegisterSet, survives};
 use super::subtarget::Subtarget;
 use super::support;
@@ -130,10 +130,10 @@ impl Survey {
         };
         if self.subtarget.vector_bytes.is_some()
             && let Some(slot) = instruction.frame_index()
-            && let Some(access) = Access::parse(instruction.opcode())
+            && let Some(access) = MemoryOpcode::parse(instruction.opcode())
         {
             let is_far = function.frame().get(slot).is_some_and(StackObject::is_scalable);
-            let needed = usize::from(is_far && (access == Access::Address || !access.has_offset()));
+            let needed = usize::from(is_far && (access == MemoryOpcode::Address || !access.has_offset()));
             self.vector_temporaries = self.vector_temporaries.max(needed + usize::from(!access.has_offset()));
         }
         Ok(())

@@ -2,12 +2,14 @@
 
 use super::instruction::opcode_of;
 use super::metadata::Recorded;
-use super::occupancy::{Block, MOST_REGISTERS, Multiprocessor};
+use super::occupancy::{MOST_REGISTERS, Multiprocessor, ThreadBlock};
 use super::registers::{GENERAL, is_callee_saved};
 use crate::isa::Isa;
 use crate::listing::Units;
 use crate::mir::{Function, Ir, IrFunction};
-use crate::report::{Class, Known, Limit, Occupancy, RegisterFile, RegisterLimits, Resources, Step, Steps};
+use crate::report::{
+    Known, Limit, Occupancy, PressureClass, PressureRegisters, RegisterLimits, Resources, Step, Steps,
+};
 use crate::targets::{Config, Gpu, Options, Totals};
 
 pub struct Budget;
@@ -27,17 +29,17 @@ const CALLS_OUT: &str = "calls-out";
 const NAMEABLE: &str = "all that an instruction can name";
 /// LLVM has no back end for SASS, and no name of a register is ever looked up.
 static NO_TABLE: Isa = Isa::new("");
-static FILE: RegisterFile = RegisterFile::new(&NO_TABLE, None, &CLASSES);
-static CLASSES: [Class; 3] = [
-    Class {
+static FILE: PressureRegisters = PressureRegisters::new(&NO_TABLE, None, &CLASSES);
+static CLASSES: [PressureClass; 3] = [
+    PressureClass {
         name: "GPR",
         members: "",
         prefix: Some("R"),
         allocatable: MOST_REGISTERS - RESERVED,
         reason: "the most that a thread can have",
     },
-    Class { name: "PRED", members: "", prefix: Some("P"), allocatable: 7, reason: NAMEABLE },
-    Class { name: "UGPR", members: "", prefix: Some("UR"), allocatable: 63, reason: NAMEABLE },
+    PressureClass { name: "PRED", members: "", prefix: Some("P"), allocatable: 7, reason: NAMEABLE },
+    PressureClass { name: "UGPR", members: "", prefix: Some("UR"), allocatable: 63, reason: NAMEABLE },
 ];
 
 pub fn definition(recorded: &Recorded, calls_out: bool) -> IrFunction {
@@ -59,7 +61,7 @@ fn attribute(config: &Config, key: &str) -> Option<u32> {
 }
 
 impl RegisterLimits for Budget {
-    fn registers(&self) -> &'static RegisterFile {
+    fn registers(&self) -> &'static PressureRegisters {
         &FILE
     }
 
@@ -82,14 +84,14 @@ impl RegisterLimits for Budget {
 }
 
 /// How a kernel is launched, as far as that is known.
-pub struct Launch {
+pub struct KernelLaunch {
     pub gpu: Multiprocessor,
-    pub block: Block,
+    pub block: ThreadBlock,
     is_size_assumed: bool,
     knows_shared: bool,
 }
 
-impl Launch {
+impl KernelLaunch {
     /// `shared_bytes` are the static ones, and `None` if the kernel may use more than it declares.
     pub fn new(
         cpu: &str,
@@ -99,7 +101,7 @@ impl Launch {
         barriers: u32,
     ) -> Option<Self> {
         let threads = options.block_size.or(threads);
-        let block = Block {
+        let block = ThreadBlock {
             threads: threads.unwrap_or(USUAL_THREADS),
             shared_bytes: shared_bytes.unwrap_or(0).saturating_add(options.shared_bytes.unwrap_or(0)),
             barriers,
@@ -162,7 +164,7 @@ impl Gpu for Budget {
         let is_counted = resources.is_whole && attribute(config, CALLS_OUT).is_none();
         let counted = is_counted.then_some(resources.registers[GENERAL] + RESERVED);
         let registers = resources.stated.and_then(|stated| stated.all_vectors).or(counted);
-        let launch = Launch::of(config, resources).filter(|launch| launch.knows_shared);
+        let launch = KernelLaunch::of(config, resources).filter(|launch| launch.knows_shared);
         let (Some(launch), Some(registers)) = (launch, registers) else { return Known::Unknown };
         let mut occupancy = launch.gpu.occupancy(&launch.block, registers);
         if launch.is_size_assumed {
@@ -176,7 +178,7 @@ impl Gpu for Budget {
     }
 
     fn steps(&self, _: &Function, config: &Config, resources: &Resources) -> Option<Steps> {
-        let launch = Launch::of(config, resources)?;
+        let launch = KernelLaunch::of(config, resources)?;
         let (gpu, block) = (launch.gpu, launch.block);
         let step = |(blocks, registers): (u32, u32)| Step {
             waves: blocks * block.warps(),

@@ -1,27 +1,28 @@
 //! The instructions with which ptxas counts the trips of a loop.
 
-use super::instruction::{Instruction, hexadecimal};
+use super::instruction::{SassInstruction, hexadecimal};
 use super::registers::{is_predicate, register, results};
-use crate::listing::{Operation, Relation, Sum, Term, Test};
+use crate::listing::{CounterOperation, CounterRelation, CounterTerm, CounterTest, Sum};
 
 /// The uniform predicates are numbered after the seven others.
 const FIRST_UNIFORM: u8 = 8;
 
-pub fn operation(code: &str) -> Operation {
-    let instruction = Instruction::new(code);
+pub fn operation(code: &str) -> CounterOperation {
+    let instruction = SassInstruction::new(code);
     if matches!(instruction.opcode, "BRA" | "CALL") {
         let conditions: Vec<u8> =
             instruction.guard.into_iter().chain([instruction.operand(0)]).filter_map(predicate).collect();
-        let [condition] = conditions[..] else { return Operation::default() };
-        return Operation {
-            branch: Some((condition, Test { sum: None, relation: None })),
-            ..Operation::default()
+        let [condition] = conditions[..] else { return CounterOperation::default() };
+        return CounterOperation {
+            branch: Some((condition, CounterTest { sum: None, relation: None })),
+            ..CounterOperation::default()
         };
     }
     let (written, sources) =
         instruction.operands.split_at(results(&instruction).min(instruction.operands.len()));
     let flags = written.iter().find_map(|operand| predicate(operand));
-    let mut operation = Operation { flags: flags.map(|flags| (flags, None)), ..Operation::default() };
+    let mut operation =
+        CounterOperation { flags: flags.map(|flags| (flags, None)), ..CounterOperation::default() };
     // A guarded instruction may not run, and the upper half of a long number takes a carry.
     if instruction.guard.is_some() || instruction.has("X") || instruction.has("EX") {
         return operation;
@@ -43,29 +44,29 @@ fn predicate(operand: &str) -> Option<u8> {
     Some(if name.starts_with('U') { FIRST_UNIFORM + number } else { number })
 }
 
-fn term(operand: &str) -> Term {
+fn term(operand: &str) -> CounterTerm {
     if matches!(operand.trim_end_matches(".reuse"), "RZ" | "URZ" | "SRZ") {
-        return Term::Constant(0);
+        return CounterTerm::Constant(0);
     }
     match (hexadecimal(operand), register(operand, 1)) {
-        (Some(number), _) => Term::Constant(number as i32),
-        (_, Some(register)) if operand.starts_with(['R', 'U']) => Term::Register(register),
-        _ => Term::Other,
+        (Some(number), _) => CounterTerm::Constant(number as i32),
+        (_, Some(register)) if operand.starts_with(['R', 'U']) => CounterTerm::Register(register),
+        _ => CounterTerm::Other,
     }
 }
 
-fn comparison(instruction: &Instruction, sources: &[&str]) -> Option<Test> {
+fn comparison(instruction: &SassInstruction, sources: &[&str]) -> Option<CounterTest> {
     let [left, right, "PT" | "UPT"] = sources else { return None };
     if !instruction.has("AND") {
         return None;
     }
-    Some(Test {
+    Some(CounterTest {
         sum: Some(Sum { left: term(left), right: term(right), is_difference: true }),
-        relation: Relation::named(&instruction.modifiers().next()?.to_ascii_lowercase()),
+        relation: CounterRelation::named(&instruction.modifiers().next()?.to_ascii_lowercase()),
     })
 }
 
-fn sum(instruction: &Instruction, sources: &[&str]) -> Option<Sum> {
+fn sum(instruction: &SassInstruction, sources: &[&str]) -> Option<Sum> {
     let addends = match (instruction.opcode, sources) {
         ("MOV" | "UMOV" | "CS2R", [from]) => vec![*from],
         ("IADD" | "IADD3" | "UIADD3" | "VIADD", _) if !instruction.has("16x2") => sources.to_vec(),
@@ -74,14 +75,16 @@ fn sum(instruction: &Instruction, sources: &[&str]) -> Option<Sum> {
         // A small constant is also made as two halves, of which the lower is a multiple of 2^-24.
         ("HFMA2", ["-RZ", "RZ", "0", lower]) => {
             let number = lower.parse::<f64>().ok()? * f64::from(1 << 24);
-            return (0.0..=2048.0).contains(&number).then(|| Term::Constant(number.round() as i32).plus(0));
+            return (0.0..=2048.0)
+                .contains(&number)
+                .then(|| CounterTerm::Constant(number.round() as i32).plus(0));
         }
         _ => return None,
     };
-    let mut terms: Vec<Term> = addends.into_iter().map(term).collect();
-    terms.retain(|&term| term != Term::Constant(0));
+    let mut terms: Vec<CounterTerm> = addends.into_iter().map(term).collect();
+    terms.retain(|&term| term != CounterTerm::Constant(0));
     match terms[..] {
-        [] => Some(Term::Constant(0).plus(0)),
+        [] => Some(CounterTerm::Constant(0).plus(0)),
         [only] => Some(only.plus(0)),
         [left, right] => Some(Sum { left, right, is_difference: false }),
         _ => None,

@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::flow::Flow;
-use super::instruction::{Instruction, may_leave};
-use super::printout::Section;
+use super::flow::SectionFlow;
+use super::instruction::{SassInstruction, may_leave};
+use super::printout::CodeSection;
 use super::registers::{GENERAL, STACK_POINTER, general, is_callee_saved, register, touches};
 use crate::flow::BitSet;
-use crate::listing::{Access, Base, Effects, Located, Units, Value};
+use crate::listing::{AddressValue, FrameAccess, LineEffects, Located, Units, ValueBase};
 
 /// The registers that may carry arguments, results or the return address.
 const PASSED: Range<u32> = 4..22;
@@ -32,7 +32,7 @@ pub struct Subroutine {
 pub type Callees = FxHashMap<usize, Arc<Subroutine>>;
 
 /// The callees of each function. `is_guest` tells the subroutines from the functions that follow the convention.
-pub fn callees(section: &Section, flow: &Flow, is_guest: &[bool]) -> Vec<Callees> {
+pub fn callees(section: &CodeSection, flow: &SectionFlow, is_guest: &[bool]) -> Vec<Callees> {
     let mut all = vec![Callees::default(); flow.functions.len()];
     let mut subroutines: Vec<Option<Arc<Subroutine>>> = vec![None; all.len()];
     for &function in flow.call_graph().reverse_postorder.iter().rev() {
@@ -62,20 +62,20 @@ pub fn callees(section: &Section, flow: &Flow, is_guest: &[bool]) -> Vec<Callees
     all
 }
 
-pub fn of_function(instructions: &[Located], callees: &Callees) -> Vec<Effects> {
+pub fn of_function(instructions: &[Located], callees: &Callees) -> Vec<LineEffects> {
     decode(instructions.iter().map(|each| (each.code.as_str(), each.address)), callees).collect()
 }
 
 fn decode<'a>(
     code: impl Iterator<Item = (&'a str, u64)>,
     callees: &Callees,
-) -> impl Iterator<Item = Effects> {
+) -> impl Iterator<Item = LineEffects> {
     // The general registers that were written since the last branch and have not been read. A call or a
     // return that follows is what they are for.
     let mut unread = BitSet::default();
     let mut descriptor = None;
     code.enumerate().map(move |(position, (code, address))| {
-        let instruction = Instruction::new(code);
+        let instruction = SassInstruction::new(code);
         let mut effects = touches(&instruction);
         if instruction.opcode == "ULDC" && instruction.operand(1) == DESCRIPTOR {
             descriptor = effects.writes.first().copied();
@@ -119,15 +119,20 @@ fn decode<'a>(
 }
 
 /// The address is counted from the register as it is there, so that a slot has the name that the code gives it.
-fn access(instruction: &Instruction) -> Option<Access> {
+fn access(instruction: &SassInstruction) -> Option<FrameAccess> {
     let access = instruction.local_access()?;
-    let base = register(access.base, 1).map_or(Base::Zero, |units| Base::Entry(units.first as u16));
+    let base = register(access.base, 1).map_or(ValueBase::Zero, |units| ValueBase::Entry(units.first as u16));
     let data = register(access.data, access.bytes.div_ceil(4));
-    Some(Access::new(access.direction, Value::at(base).moved_by(access.offset), access.bytes, data))
+    Some(FrameAccess::new(
+        access.direction,
+        AddressValue::at(base).moved_by(access.offset),
+        access.bytes,
+        data,
+    ))
 }
 
 /// ptxas also moves by multiplying with zero, which another unit does.
-fn copy(instruction: &Instruction) -> Option<(Units, Units)> {
+fn copy(instruction: &SassInstruction) -> Option<(Units, Units)> {
     let from = match (instruction.opcode, &instruction.operands[..]) {
         ("MOV", [_, from]) if !instruction.has("64") => from,
         ("IMAD", [_, "RZ", "RZ", from]) if instruction.has("MOV") => from,

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::instruction::{Destination, Instruction, may_leave, opcode_of};
-use super::printout::Section;
+use super::instruction::{Destination, SassInstruction, may_leave, opcode_of};
+use super::printout::CodeSection;
 use crate::flow::{Control, Graph};
 use crate::listing::RoutineBlock;
 
 /// Where control goes in a section. Instructions are known by their position in it.
-pub struct Flow {
+pub struct SectionFlow {
     /// The branches, calls and returns, in order.
     exits: Vec<Exit>,
     /// The positions in each function, without the padding after the last.
@@ -23,11 +23,11 @@ struct Exit {
     position: usize,
     control: Control,
     targets: Vec<usize>,
-    kind: Kind,
+    kind: TransferKind,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum TransferKind {
     Branch,
     /// A branch to an instruction that is not there.
     Outward,
@@ -37,9 +37,9 @@ enum Kind {
     Call(Option<usize>),
 }
 
-impl Flow {
+impl SectionFlow {
     /// `jump_tables` has the targets of indirect jumps, all by address.
-    pub fn new(section: &Section, jump_tables: &[(u64, Vec<u64>)]) -> Self {
+    pub fn new(section: &CodeSection, jump_tables: &[(u64, Vec<u64>)]) -> Self {
         let rows = &section.rows;
         let labels: FxHashMap<&str, usize> = section.labels.iter().copied().collect();
         let tables: FxHashMap<u64, &[u64]> =
@@ -50,21 +50,21 @@ impl Flow {
         };
         let mut exits = Vec::new();
         for (position, row) in rows.iter().enumerate().filter(|(_, row)| may_leave(opcode_of(row.code))) {
-            let instruction = Instruction::new(row.code);
+            let instruction = SassInstruction::new(row.code);
             let table = tables.get(&row.address).copied().unwrap_or_default().iter().copied();
             let named = instruction.destination(row.address).into_iter();
             let named = named.chain(instruction.listed_targets().map(Destination::Label));
             let found: Option<Vec<usize>> = named.chain(table.map(Destination::Address)).map(find).collect();
             let kind = match &found {
                 // The address of an absolute call is the linker's to fill in.
-                _ if instruction.is_call(row.address) => Kind::Call(if instruction.has("REL") {
+                _ if instruction.is_call(row.address) => TransferKind::Call(if instruction.has("REL") {
                     instruction.target().and_then(find)
                 } else {
                     None
                 }),
-                None => Kind::Outward,
-                Some(targets) if targets.is_empty() && instruction.jumps_indirectly() => Kind::Blind,
-                Some(_) => Kind::Branch,
+                None => TransferKind::Outward,
+                Some(targets) if targets.is_empty() && instruction.jumps_indirectly() => TransferKind::Blind,
+                Some(_) => TransferKind::Branch,
             };
             exits.push(Exit {
                 position,
@@ -94,7 +94,7 @@ impl Flow {
 
     /// cuobjdump does not show where a subroutine starts. That is where nothing falls in and no branch leads
     /// in or past. An indirect jump with no table may lead anywhere up to the next place that is called.
-    fn find_functions(&mut self, section: &Section, end: usize) {
+    fn find_functions(&mut self, section: &CodeSection, end: usize) {
         // By position, how many more branches pass the line above it than the line before.
         let mut crossings = vec![0_i32; section.rows.len() + 1];
         let mut is_called = vec![false; section.rows.len()];
@@ -103,7 +103,7 @@ impl Flow {
                 crossings[exit.position.min(target) + 1] += 1;
                 crossings[exit.position.max(target) + 1] -= 1;
             }
-            if let Kind::Call(Some(callee)) = exit.kind {
+            if let TransferKind::Call(Some(callee)) = exit.kind {
                 is_called[callee] = true;
             }
         }
@@ -116,7 +116,7 @@ impl Flow {
         for position in 1..end {
             crossing += crossings[position];
             let previous = exits.next_if(|exit| exit.position == position - 1);
-            is_blind |= previous.is_some_and(|exit| exit.kind == Kind::Blind);
+            is_blind |= previous.is_some_and(|exit| exit.kind == TransferKind::Blind);
             let is_cut_off = is_whole && !is_blind && previous.is_some_and(Exit::never_falls_through);
             if crossing == 0 && (is_called[position] || is_cut_off) {
                 self.functions.push(start..position);
@@ -145,7 +145,7 @@ impl Flow {
         let starting_at =
             |callee| self.functions.binary_search_by_key(&callee, |function| function.start).ok();
         self.exits_in(&self.functions[function]).iter().filter_map(move |exit| match exit.kind {
-            Kind::Call(callee) => Some((exit.position, callee.and_then(starting_at))),
+            TransferKind::Call(callee) => Some((exit.position, callee.and_then(starting_at))),
             _ => None,
         })
     }
@@ -157,10 +157,10 @@ impl Flow {
     }
 
     /// Whether control leaves a function for code that the text lacks.
-    pub fn is_open(&self, section: &Section, function: usize) -> bool {
+    pub fn is_open(&self, section: &CodeSection, function: usize) -> bool {
         let positions = &self.functions[function];
         self.falls_off && function + 1 == self.functions.len()
-            || self.exits_in(positions).iter().any(|exit| exit.kind == Kind::Outward)
+            || self.exits_in(positions).iter().any(|exit| exit.kind == TransferKind::Outward)
             || section.rows[positions.clone()].iter().any(|row| row.follows_gap)
     }
 
@@ -179,10 +179,11 @@ impl Flow {
     }
 
     /// A function's blocks, with positions counted from its start.
-    pub fn blocks(&self, section: &Section, function: usize) -> Vec<RoutineBlock> {
+    pub fn blocks(&self, section: &CodeSection, function: usize) -> Vec<RoutineBlock> {
         let positions = &self.functions[function];
-        let ends_block =
-            |exit: &&Exit| exit.never_falls_through() || !exit.targets.is_empty() || exit.kind == Kind::Blind;
+        let ends_block = |exit: &&Exit| {
+            exit.never_falls_through() || !exit.targets.is_empty() || exit.kind == TransferKind::Blind
+        };
         let exits: Vec<&Exit> = self.exits_in(positions).iter().filter(ends_block).collect();
         let mut starts = vec![positions.start];
         starts.extend(exits.iter().flat_map(|exit| exit.targets.iter().copied().chain([exit.position + 1])));
@@ -200,7 +201,7 @@ impl Flow {
             }
             successors[block]
                 .extend(exit.targets.iter().filter_map(|target| starts.binary_search(target).ok()));
-            is_blind[block] = exit.kind == Kind::Blind;
+            is_blind[block] = exit.kind == TransferKind::Blind;
         }
         // A block that nothing else reaches is a target of the last jump above it whose table is missing.
         let mut is_reached = vec![false; starts.len()];

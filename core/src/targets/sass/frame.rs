@@ -7,16 +7,16 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::flow::Flow;
-use super::instruction::{Instruction, LocalAccess, hexadecimal, opcode_of};
-use super::printout::Section;
+use super::flow::SectionFlow;
+use super::instruction::{LocalAccess, SassInstruction, hexadecimal, opcode_of};
+use super::printout::CodeSection;
 use super::registers::{GENERAL, STACK_POINTER, general, is_callee_saved, register, touches};
-use crate::listing::{Direction, Role};
+use crate::listing::{AccessRole, Direction};
 
 /// What the instructions of a section do with its frames.
 pub struct Frames {
     /// By position.
-    pub roles: Vec<Role>,
+    pub roles: Vec<AccessRole>,
     /// Whether they are as ptxas recorded them.
     pub are_stated: bool,
     /// By function: whether it has no frame of its own, and works in that of its caller.
@@ -29,7 +29,7 @@ pub struct Frames {
 
 /// How a function moves the stack pointer.
 #[derive(Clone, Copy, Default)]
-struct Prologue {
+struct StackAdjustment {
     bytes: Option<i64>,
     /// It also allocates at run time, and so keeps its frame's address in R2.
     is_dynamic: bool,
@@ -37,7 +37,7 @@ struct Prologue {
 
 /// The accesses at one offset.
 #[derive(Default)]
-struct Word {
+struct LocalWord {
     is_stored: bool,
     is_loaded_in_loop: bool,
     has_last_use: bool,
@@ -48,10 +48,10 @@ struct Word {
 
 impl Frames {
     /// `recorded` has the addresses of ptxas's annotations, if the text has those.
-    pub fn new(section: &Section, flow: &Flow, is_kernel: bool, recorded: Option<&[u64]>) -> Self {
+    pub fn new(section: &CodeSection, flow: &SectionFlow, is_kernel: bool, recorded: Option<&[u64]>) -> Self {
         let rows = &section.rows;
-        let prologues: Vec<Prologue> =
-            flow.functions.iter().map(|function| Prologue::of(section, function)).collect();
+        let prologues: Vec<StackAdjustment> =
+            flow.functions.iter().map(|function| StackAdjustment::of(section, function)).collect();
         let calls = flow.call_graph();
         let mut owners: Vec<usize> = (0..flow.functions.len()).collect();
         let mut is_guest = vec![false; owners.len()];
@@ -68,9 +68,9 @@ impl Frames {
         }
 
         let in_loops = flow.in_loops(rows.len());
-        let mut roles = vec![Role::Other; rows.len()];
+        let mut roles = vec![AccessRole::Other; rows.len()];
         for (owner, functions) in members.iter().enumerate() {
-            let mut frame = Frame::new(section, functions, prologues[owner]);
+            let mut frame = LocalFrame::new(section, functions, prologues[owner]);
             let own = &flow.functions[owner];
             if (owner > 0 || !is_kernel) && prologues[owner].bytes.is_some() {
                 frame.take_saves(section, own, &mut roles);
@@ -79,21 +79,24 @@ impl Frames {
             let lowest = frame.lowest_slot(|position| in_loops[position] || !own.contains(&position));
             for &(position, access) in &frame.direct {
                 if access.offset >= lowest {
-                    roles[position] = Role::Spill;
+                    roles[position] = AccessRole::Spill;
                 }
             }
         }
         let are_stated = recorded.is_some_and(|recorded| follow_record(section, recorded, &mut roles));
 
-        let spills = |function: &&Range<usize>| roles[(*function).clone()].contains(&Role::Spill);
+        let spills = |function: &&Range<usize>| roles[(*function).clone()].contains(&AccessRole::Spill);
         let is_shared: Vec<bool> =
             members.iter().map(|functions| functions.iter().filter(spills).count() > 1).collect();
         let shares_slots = owners.iter().map(|&owner| is_shared[owner]).collect();
-        let variable_bytes = |(prologue, functions): (&Prologue, &Vec<Range<usize>>)| {
+        let variable_bytes = |(prologue, functions): (&StackAdjustment, &Vec<Range<usize>>)| {
             let size = prologue.bytes.filter(|_| !prologue.is_dynamic)?;
-            let kept =
-                functions.iter().flat_map(Range::clone).filter(|&position| roles[position] != Role::Other);
-            let accesses = kept.filter_map(|position| Instruction::new(rows[position].code).local_access());
+            let kept = functions
+                .iter()
+                .flat_map(Range::clone)
+                .filter(|&position| roles[position] != AccessRole::Other);
+            let accesses =
+                kept.filter_map(|position| SassInstruction::new(rows[position].code).local_access());
             accesses.map(|access| access.offset).fold(size, i64::min).try_into().ok()
         };
         let variable_bytes = prologues.iter().zip(&members).map(variable_bytes).collect();
@@ -102,7 +105,7 @@ impl Frames {
 }
 
 /// Puts ptxas's record in place of our own guess, unless it has lost some of its lines.
-fn follow_record(section: &Section, recorded: &[u64], roles: &mut [Role]) -> bool {
+fn follow_record(section: &CodeSection, recorded: &[u64], roles: &mut [AccessRole]) -> bool {
     let mut is_recorded = vec![false; roles.len()];
     for address in recorded {
         if let Ok(position) = section.rows.binary_search_by_key(address, |row| row.address) {
@@ -110,16 +113,16 @@ fn follow_record(section: &Section, recorded: &[u64], roles: &mut [Role]) -> boo
         }
     }
     let is_certain = |position: usize| {
-        roles[position] == Role::Spill && Instruction::new(section.rows[position].code).has("LU")
+        roles[position] == AccessRole::Spill && SassInstruction::new(section.rows[position].code).has("LU")
     };
     if (0..roles.len()).any(|position| !is_recorded[position] && is_certain(position)) {
         return false;
     }
     for (role, is_recorded) in roles.iter_mut().zip(is_recorded) {
         if is_recorded {
-            *role = Role::Spill;
-        } else if *role == Role::Spill {
-            *role = Role::Other;
+            *role = AccessRole::Spill;
+        } else if *role == AccessRole::Spill {
+            *role = AccessRole::Other;
         }
     }
     true
@@ -132,11 +135,11 @@ fn names(code: &str, name: &str) -> bool {
     })
 }
 
-impl Prologue {
-    fn of(section: &Section, function: &Range<usize>) -> Self {
+impl StackAdjustment {
+    fn of(section: &CodeSection, function: &Range<usize>) -> Self {
         let mut prologue = Self::default();
         for row in section.rows[function.clone()].iter().filter(|row| row.code.contains(" R1, ")) {
-            let instruction = Instruction::new(row.code);
+            let instruction = SassInstruction::new(row.code);
             let mut sources = instruction.operands.iter().skip(1);
             let is_stack_pointer = |operand: &str| register(operand, 1) == general(STACK_POINTER);
             if instruction.operand(0) != "R1" || !sources.clone().any(|source| is_stack_pointer(source)) {
@@ -160,7 +163,7 @@ impl Prologue {
     }
 }
 
-struct Frame<'a> {
+struct LocalFrame<'a> {
     /// The accesses to a constant offset in it, each with its position.
     direct: Vec<(usize, LocalAccess<'a>)>,
     /// Whether something in it is reached through a pointer.
@@ -169,14 +172,14 @@ struct Frame<'a> {
     has_calls: bool,
 }
 
-impl<'a> Frame<'a> {
-    fn new(section: &Section<'a>, functions: &[Range<usize>], prologue: Prologue) -> Self {
+impl<'a> LocalFrame<'a> {
+    fn new(section: &CodeSection<'a>, functions: &[Range<usize>], prologue: StackAdjustment) -> Self {
         let base = if prologue.is_dynamic { "R2" } else { "R1" };
         let mut frame = Self { direct: Vec::new(), has_variables: false, has_calls: false };
         for position in functions.iter().flat_map(Range::clone) {
             let code = section.rows[position].code;
             match opcode_of(code) {
-                "STL" | "LDL" => match Instruction::new(code).local_access() {
+                "STL" | "LDL" => match SassInstruction::new(code).local_access() {
                     Some(access) if access.base == base => {
                         frame.has_variables |= names(access.data, base);
                         // What lies above the frame is the caller's.
@@ -188,7 +191,7 @@ impl<'a> Frame<'a> {
                 },
                 "CALL" => frame.has_calls = true,
                 _ if !frame.has_variables && names(code, base) => {
-                    frame.has_variables = Instruction::new(code).operand(0) != base
+                    frame.has_variables = SassInstruction::new(code).operand(0) != base
                 }
                 _ => {}
             }
@@ -197,10 +200,10 @@ impl<'a> Frame<'a> {
     }
 
     /// Moves the stores of registers as the caller left them, and their reloads, from `direct` to `roles`.
-    fn take_saves(&mut self, section: &Section, function: &Range<usize>, roles: &mut [Role]) {
+    fn take_saves(&mut self, section: &CodeSection, function: &Range<usize>, roles: &mut [AccessRole]) {
         let mut first_write = [usize::MAX; 256];
         for position in function.clone().rev() {
-            let written = touches(&Instruction::new(section.rows[position].code)).writes;
+            let written = touches(&SassInstruction::new(section.rows[position].code)).writes;
             for units in written.iter().filter(|units| units.class() == GENERAL) {
                 first_write[units.number() as usize..][..units.count() as usize].fill(position);
             }
@@ -218,7 +221,7 @@ impl<'a> Frame<'a> {
         self.direct.retain(|&(position, access)| {
             let is_save = saves.binary_search(&access.offset).is_ok();
             if is_save {
-                roles[position] = Role::Save;
+                roles[position] = AccessRole::Save;
             }
             !is_save
         });
@@ -230,10 +233,11 @@ impl<'a> Frame<'a> {
         if !self.has_variables && !self.has_calls {
             return i64::MIN;
         }
-        let mut words: BTreeMap<i64, Word> = BTreeMap::new();
+        let mut words: BTreeMap<i64, LocalWord> = BTreeMap::new();
         for (position, access) in &self.direct {
             for offset in (access.offset & !3..access.offset + i64::from(access.bytes)).step_by(4) {
-                let word = words.entry(offset).or_insert(Word { bytes: access.bytes, ..Word::default() });
+                let word =
+                    words.entry(offset).or_insert(LocalWord { bytes: access.bytes, ..LocalWord::default() });
                 word.has_last_use |= access.is_last_use;
                 word.looks_like_variable |= access.data == "RZ" || access.bytes != word.bytes;
                 match access.direction {
@@ -246,7 +250,7 @@ impl<'a> Frame<'a> {
         }
         let certain =
             words.iter().find(|(_, word)| word.has_last_use).map_or(i64::MAX, |(&offset, _)| offset);
-        let may_be_slot = |(offset, word): &(&i64, &Word)| {
+        let may_be_slot = |(offset, word): &(&i64, &LocalWord)| {
             word.is_stored
                 && word.is_loaded_in_loop
                 && !(self.has_variables && (word.looks_like_variable || **offset == 0))

@@ -8,7 +8,7 @@ use crate::listing::{Direction, Statement};
 /// Every instruction since sm_70 is this long.
 pub const INSTRUCTION_BYTES: u64 = 16;
 
-pub struct Instruction<'a> {
+pub struct SassInstruction<'a> {
     /// The predicate under which it runs, without the `@`.
     pub guard: Option<&'a str>,
     /// `LDL`.
@@ -64,7 +64,7 @@ pub fn hexadecimal(text: &str) -> Option<i64> {
     Some(sign * i64::from(u32::from_str_radix(digits.strip_prefix("0x")?, 16).ok()?))
 }
 
-impl<'a> Instruction<'a> {
+impl<'a> SassInstruction<'a> {
     pub fn new(code: &'a str) -> Self {
         let (guard, code) = split_guard(code);
         let (code, remark) = code.split_once("(*\"").unwrap_or((code, ""));

@@ -61,7 +61,7 @@ struct Attribute<'a> {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct CubinReader<'a> {
     done: Vec<Cubin<'a>>,
     cubin: Cubin<'a>,
     /// The ELF section that the lines belong to, or after `-res-usage` the function.
@@ -71,7 +71,7 @@ struct Reader<'a> {
 }
 
 pub fn read(text: &str) -> Vec<Cubin<'_>> {
-    let mut reader = Reader::default();
+    let mut reader = CubinReader::default();
     for (offset, line) in lines(text) {
         let line = line.trim_ascii();
         match split_address(line) {
@@ -101,7 +101,7 @@ impl<'a> Cubin<'a> {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> CubinReader<'a> {
     fn section_of(&mut self, name: &'a str) -> &mut Recorded {
         self.cubin.sections.entry(name).or_default()
     }

@@ -22,7 +22,7 @@ pub struct Multiprocessor {
 
 /// What one block of a kernel takes, besides registers.
 #[derive(Clone, Copy)]
-pub struct Block {
+pub struct ThreadBlock {
     pub threads: u32,
     /// Static and dynamic, without what the driver keeps for itself.
     pub shared_bytes: u32,
@@ -63,13 +63,13 @@ impl Multiprocessor {
         if self.version >= 80 { 1024 } else { 0 }
     }
 
-    fn blocks_by_registers(&self, block: &Block, registers: u32) -> u32 {
+    fn blocks_by_registers(&self, block: &ThreadBlock, registers: u32) -> u32 {
         let of_warp = registers.clamp(1, u16::MAX.into()).next_multiple_of(REGISTER_UNIT) * WARP;
         REGISTERS_OF_SCHEDULER / of_warp * SCHEDULERS / block.warps()
     }
 
     /// The fewest blocks that anything but registers allows, and what that is.
-    fn blocks_by_the_rest(&self, block: &Block) -> (u32, String) {
+    fn blocks_by_the_rest(&self, block: &ThreadBlock) -> (u32, String) {
         let unit = if self.version >= 80 { 128 } else { 256 };
         let shared = (block.shared_bytes.min(1 << 30) + self.reserved_bytes()).next_multiple_of(unit);
         let limits = [
@@ -88,7 +88,7 @@ impl Multiprocessor {
     }
 
     /// Each number of blocks that some count of registers allows, with the highest such count. Most blocks first.
-    pub fn steps(&self, block: &Block) -> Vec<(u32, u32)> {
+    pub fn steps(&self, block: &ThreadBlock) -> Vec<(u32, u32)> {
         let most = self.blocks_by_the_rest(block).0;
         let mut steps: Vec<(u32, u32)> = Vec::new();
         for registers in (REGISTER_UNIT..=MOST_REGISTERS + 1).step_by(REGISTER_UNIT as usize) {
@@ -101,7 +101,7 @@ impl Multiprocessor {
         steps
     }
 
-    pub fn occupancy(&self, block: &Block, registers: u32) -> Occupancy {
+    pub fn occupancy(&self, block: &ThreadBlock, registers: u32) -> Occupancy {
         let (allowed, cause) = self.blocks_by_the_rest(block);
         let blocks = self.blocks_by_registers(block, registers).min(allowed);
         let warps = blocks * block.warps();
@@ -135,7 +135,7 @@ impl Multiprocessor {
     }
 }
 
-impl Block {
+impl ThreadBlock {
     pub fn warps(&self) -> u32 {
         self.threads.div_ceil(WARP).max(1)
     }

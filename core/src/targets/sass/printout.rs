@@ -1,6 +1,6 @@
 //! Finds the instructions in what `nvdisasm` and `cuobjdump -sass` print, and in Compiler Explorer's copy of that.
 
-use super::instruction::{INSTRUCTION_BYTES, Instruction, opcode_of};
+use super::instruction::{INSTRUCTION_BYTES, SassInstruction, opcode_of};
 use crate::mir::{SourceLine, lines};
 
 /// What only these tools start a line with.
@@ -8,10 +8,10 @@ const HEADINGS: [&str; 6] =
     [".headerflags", ".elftype", "code for sm_", "Fatbin elf code", "64bit elf:", "64-bit ELF:"];
 
 /// The code of one kernel with its subroutines, or of one function that is compiled by itself.
-pub struct Section<'a> {
+pub struct CodeSection<'a> {
     /// `None` for instructions under no name.
     pub name: Option<&'a str>,
-    pub rows: Vec<Row<'a>>,
+    pub rows: Vec<PrintoutRow<'a>>,
     /// Each with the position of the instruction that follows it.
     pub labels: Vec<(&'a str, usize)>,
     /// From each of these positions on, the line of the source.
@@ -19,7 +19,7 @@ pub struct Section<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Row<'a> {
+pub struct PrintoutRow<'a> {
     pub code: &'a str,
     pub address: u64,
     /// Its line's number, and where in the text that starts.
@@ -30,8 +30,8 @@ pub struct Row<'a> {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
-    sections: Vec<Section<'a>>,
+struct PrintoutReader<'a> {
+    sections: Vec<CodeSection<'a>>,
     /// Whether the last section takes further instructions.
     is_open: bool,
     /// What has been seen since the last instruction. Of an inlining chain, the innermost line is first.
@@ -66,7 +66,7 @@ fn has_addressed_code(line: &str) -> bool {
 
 pub fn recognises(text: &str) -> bool {
     let is_typical =
-        |code: &str| code.contains(", c[0x0][") || Instruction::new(code).local_access().is_some();
+        |code: &str| code.contains(", c[0x0][") || SassInstruction::new(code).local_access().is_some();
     text.lines().map(str::trim_ascii_start).any(|line| {
         HEADINGS.iter().any(|heading| line.starts_with(heading))
             || has_addressed_code(line) && line.contains(';')
@@ -74,9 +74,9 @@ pub fn recognises(text: &str) -> bool {
     })
 }
 
-pub fn sections(text: &str) -> Vec<Section<'_>> {
+pub fn sections(text: &str) -> Vec<CodeSection<'_>> {
     let has_addresses = lines(text).any(|(_, line)| has_addressed_code(line.trim_ascii_start()));
-    let mut reader = Reader::default();
+    let mut reader = PrintoutReader::default();
     for (number, (offset, line)) in (1..).zip(lines(text)) {
         let line = line.trim_ascii_start();
         let (address, rest) =
@@ -92,7 +92,7 @@ pub fn sections(text: &str) -> Vec<Section<'_>> {
     reader.sections
 }
 
-impl<'a> Reader<'a> {
+impl<'a> PrintoutReader<'a> {
     fn read_instruction(&mut self, code: &'a str, address: Option<u64>, line: u32, offset: usize) {
         let last =
             if self.is_open { self.sections.last().and_then(|section| section.rows.last()) } else { None };
@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
             (None, Some(_)) => self.name.is_none_or(|name| name.starts_with('$')),
         };
         if !continues {
-            self.sections.push(Section {
+            self.sections.push(CodeSection {
                 name: self.name,
                 rows: Vec::new(),
                 labels: Vec::new(),
@@ -116,7 +116,7 @@ impl<'a> Reader<'a> {
         let follows_gap = std::mem::take(&mut self.has_gap) && continues || address != next;
         let Some(section) = self.sections.last_mut() else { return };
         let position = section.rows.len();
-        section.rows.push(Row { code, address, line, offset, follows_gap });
+        section.rows.push(PrintoutRow { code, address, line, offset, follows_gap });
         section
             .labels
             .extend(self.name.take().into_iter().chain(self.labels.drain(..)).map(|label| (label, position)));
@@ -157,7 +157,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl<'a> Section<'a> {
+impl<'a> CodeSection<'a> {
     /// A function's name comes before the other labels of its first instruction.
     pub fn label_at(&self, position: usize) -> Option<&'a str> {
         let &(label, at) = self.labels.get(self.labels.partition_point(|&(_, at)| at < position))?;

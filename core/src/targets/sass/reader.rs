@@ -1,13 +1,13 @@
 //! Puts the code of each section together with what its cubin records, and hands over its functions.
 
-use super::flow::Flow;
+use super::flow::SectionFlow;
 use super::frame::Frames;
 use super::instruction::opcode_of;
 use super::metadata::{self, Cubin, Recorded};
 use super::occupancy::{Multiprocessor, version};
-use super::printout::{self, Section};
+use super::printout::{self, CodeSection};
 use super::{ABOUT, budget, counters, effects};
-use crate::listing::{Declared, Dialect, Located, Operation, Routine, Routines, StatedResources};
+use crate::listing::{CounterOperation, Declared, Dialect, Located, Routine, Routines, StatedResources};
 use crate::mir::{Function, SourceMap, Text};
 use crate::{Error, Result};
 
@@ -29,7 +29,7 @@ impl Dialect for Tools {
         printout::recognises(lines)
     }
 
-    fn operation_in(&self, line: &str) -> Operation {
+    fn operation_in(&self, line: &str) -> CounterOperation {
         counters::operation(line)
     }
 
@@ -107,12 +107,12 @@ impl Dialect for Tools {
 }
 
 /// The kernel or function that a section is named after, and its subroutines.
-fn functions(text: &Text, section: &Section, cubin: &Cubin) -> Vec<Routine> {
+fn functions(text: &Text, section: &CodeSection, cubin: &Cubin) -> Vec<Routine> {
     let rows = &section.rows;
     let name = section.name.unwrap_or(Function::PASTED);
     let nothing = Recorded::default();
     let recorded = cubin.sections.get(name).unwrap_or(&nothing);
-    let flow = Flow::new(section, &recorded.jump_tables);
+    let flow = SectionFlow::new(section, &recorded.jump_tables);
     let is_kernel = !rows[flow.functions[0].clone()].iter().any(|row| opcode_of(row.code) == "RET");
     // A toolkit that records no spills at all may be one that never does.
     let record = (recorded.is_described && cubin.records_spills).then_some(&recorded.spills[..]);
@@ -166,7 +166,7 @@ fn functions(text: &Text, section: &Section, cubin: &Cubin) -> Vec<Routine> {
     callees.into_iter().enumerate().map(routine).collect()
 }
 
-fn declared(section: &Section, cubin: &Cubin, recorded: &Recorded, calls_out: bool) -> Declared {
+fn declared(section: &CodeSection, cubin: &Cubin, recorded: &Recorded, calls_out: bool) -> Declared {
     let gpu = cubin.cpu.as_deref().and_then(Multiprocessor::named);
     let included = gpu.filter(|gpu| gpu.version >= 90).map_or(0, |gpu| gpu.reserved_bytes());
     let shared_bytes =

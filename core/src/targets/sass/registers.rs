@@ -1,8 +1,8 @@
 //! The registers that an instruction reads and writes. An operand names only the first of a run of
 //! registers; how long the run is follows from the opcode and its modifiers.
 
-use super::instruction::{Instruction, hexadecimal, may_leave};
-use crate::listing::{Effects, Units};
+use super::instruction::{SassInstruction, hexadecimal, may_leave};
+use crate::listing::{LineEffects, Units};
 
 /// The classes, in the order of `budget::CLASSES`.
 pub const GENERAL: usize = 0;
@@ -50,8 +50,8 @@ fn is_data_register(operand: &str) -> bool {
 }
 
 /// What the instruction itself names. A guarded write leaves the old value to the other threads, and so reads it too.
-pub fn touches(instruction: &Instruction) -> Effects {
-    let mut effects = Effects::default();
+pub fn touches(instruction: &SassInstruction) -> LineEffects {
+    let mut effects = LineEffects::default();
     let results = results(instruction);
     let widths = Widths::of(instruction);
     let (mut data, mut addresses) = (0, 0);
@@ -84,7 +84,7 @@ pub fn touches(instruction: &Instruction) -> Effects {
 }
 
 /// How many of the leading operands are written: predicates, then a register, then carries.
-pub fn results(instruction: &Instruction) -> usize {
+pub fn results(instruction: &SassInstruction) -> usize {
     let operands = &instruction.operands[..];
     let predicates = |from: usize| {
         // The last operand is always a source.
@@ -110,7 +110,7 @@ fn is_texture(opcode: &str) -> bool {
 }
 
 /// The registers in `[R2.64+0x8]`, `desc[UR4][R2.64]` or `c[0x3][R5]`. `ordinal` counts the addresses before it.
-fn read_address(instruction: &Instruction, operand: &str, ordinal: usize, effects: &mut Effects) {
+fn read_address(instruction: &SassInstruction, operand: &str, ordinal: usize, effects: &mut LineEffects) {
     // Of a copy from global to shared memory, the first address is the shared one.
     let is_global = instruction.has("E") && (instruction.opcode != "LDGSTS" || ordinal > 0);
     let mut rest = operand;
@@ -162,7 +162,7 @@ impl Widths {
         Self([result, sources, sources, sources, sources])
     }
 
-    fn of(instruction: &Instruction) -> Self {
+    fn of(instruction: &SassInstruction) -> Self {
         let pair_if = |is_wide: bool| 1 + u32::from(is_wide);
         let is_long = || instruction.has("S64") || instruction.has("U64");
         match instruction.opcode {
@@ -203,7 +203,7 @@ impl Widths {
     }
 
     /// `D = A × B + C`, with each matrix spread evenly over a warp. The shape is `16816` or `8x8x4`.
-    fn of_product(instruction: &Instruction) -> Option<Self> {
+    fn of_product(instruction: &SassInstruction) -> Option<Self> {
         const WARP_BITS: u32 = 32 * 32;
         // Volta works in steps, each on a part of the matrices.
         if instruction.modifiers().any(|each| each.starts_with("STEP")) {
@@ -238,7 +238,7 @@ impl Widths {
     }
 
     /// Four warps share 64 rows. The right matrix is behind a descriptor, and the left may be.
-    fn of_warpgroup_product(instruction: &Instruction) -> Self {
+    fn of_warpgroup_product(instruction: &SassInstruction) -> Self {
         let columns = instruction.modifiers().find_map(|shape| shape.split('x').nth(1)?.parse::<u32>().ok());
         let sums = columns.unwrap_or(8) / if instruction.has("F16") { 4 } else { 2 };
         if instruction.operand(1).contains('[') {
@@ -250,7 +250,7 @@ impl Widths {
 
     /// The results are the upper and the lower pair of channels. The arguments are coordinates and then the
     /// rest, or with `.SCR` shared out evenly.
-    fn of_texture(instruction: &Instruction) -> Self {
+    fn of_texture(instruction: &SassInstruction) -> Self {
         let mut tail = instruction.operands.iter().skip_while(|operand| coordinates(operand).is_none());
         let place = tail.next().and_then(|geometry| coordinates(geometry)).unwrap_or(1);
         let mut channels = tail.next().and_then(|mask| hexadecimal(mask)).map_or(4, i64::count_ones).min(4);
@@ -270,7 +270,7 @@ impl Widths {
 }
 
 /// `16dp256bit.x2` moves two times 256 bits of 16 rows.
-fn tensor_memory(instruction: &Instruction) -> u32 {
+fn tensor_memory(instruction: &SassInstruction) -> u32 {
     let times = instruction.modifiers().find_map(|each| each.strip_prefix('x')?.parse::<u8>().ok());
     let each = if instruction.has("16dp256bit") { 4 } else { 1 + u32::from(instruction.has("16dp128bit")) };
     each * u32::from(times.unwrap_or(1))

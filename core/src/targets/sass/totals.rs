@@ -2,7 +2,7 @@
 
 use memchr::memmem;
 
-use super::budget::{Launch, RESERVED};
+use super::budget::{KernelLaunch, RESERVED};
 use crate::listing::{Measure, StatedResources, Total};
 use crate::targets::{Options, Totals, TotalsRow};
 
@@ -32,7 +32,7 @@ const REGISTERS: [&str; 2] = [
 ];
 
 #[derive(Default)]
-struct Function<'a> {
+struct CompiledFunction<'a> {
     name: &'a str,
     cpu: Option<&'a str>,
     kernel: Option<&'a str>,
@@ -51,7 +51,7 @@ fn number_before(line: &str, unit: &str) -> Option<u32> {
 
 pub fn read(text: &str, options: &Options) -> Option<Totals> {
     memmem::find(text.as_bytes(), b" bytes spill stores")?;
-    let mut functions: Vec<Function> = Vec::new();
+    let mut functions: Vec<CompiledFunction> = Vec::new();
     // The kernel that is being compiled, and its GPU.
     let mut entry: Option<(&str, &str)> = None;
     for line in text.lines() {
@@ -61,13 +61,21 @@ pub fn read(text: &str, options: &Options) -> Option<Totals> {
         } else if let Some((_, name)) = line.split_once("Function properties for ") {
             let name = name.trim();
             let kernel = entry.map(|(kernel, _)| kernel).filter(|&kernel| kernel != name);
-            functions.push(Function { name, cpu: entry.map(|(_, cpu)| cpu), kernel, ..Function::default() });
+            functions.push(CompiledFunction {
+                name,
+                cpu: entry.map(|(_, cpu)| cpu),
+                kernel,
+                ..CompiledFunction::default()
+            });
         } else if line.contains(" bytes gmem") {
             // Each run of ptxas starts with this.
             entry = None;
         } else if line.contains(" bytes spill stores") && !line.contains("warning") {
             if functions.last().is_none_or(|last| last.stored.is_some()) {
-                functions.push(Function { name: crate::mir::Function::PASTED, ..Function::default() });
+                functions.push(CompiledFunction {
+                    name: crate::mir::Function::PASTED,
+                    ..CompiledFunction::default()
+                });
             }
             let last = functions.last_mut()?;
             last.frame = number_before(line, " bytes stack frame");
@@ -91,10 +99,11 @@ pub fn read(text: &str, options: &Options) -> Option<Totals> {
     })
 }
 
-impl Function<'_> {
+impl CompiledFunction<'_> {
     fn row(&self, options: &Options) -> TotalsRow {
-        let launch = self.cpu.and_then(|cpu| Launch::new(cpu, options, None, self.shared, self.barriers));
-        let running = launch.zip(self.registers).map(|(Launch { gpu, block, .. }, registers)| {
+        let launch =
+            self.cpu.and_then(|cpu| KernelLaunch::new(cpu, options, None, self.shared, self.barriers));
+        let running = launch.zip(self.registers).map(|(KernelLaunch { gpu, block, .. }, registers)| {
             (block.threads, gpu.occupancy(&block, registers).waves)
         });
         let (threads, warps) = running.unzip();

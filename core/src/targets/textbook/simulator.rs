@@ -13,11 +13,11 @@ use crate::mir::{Instruction, Operand};
 use crate::regalloc::ValueClass;
 
 /// The registers and slots of one call, by number.
-type Frame = FxHashMap<u32, i32>;
+type Activation = FxHashMap<u32, i32>;
 
 pub struct TextbookSimulator {
-    top: Frame,
-    callers: Vec<Frame>,
+    top: Activation,
+    callers: Vec<Activation>,
     memory: WordMemory,
 }
 

@@ -12,8 +12,8 @@ use super::registers::Register;
 use crate::backend::Location::{self, Constant};
 use crate::backend::simulator::{Launch, Simulator};
 use crate::backend::{
-    Backend, BodyText, CConvention, Conditions, Demand, EntryValue, FunctionFacts, MEMORY_SYMBOL,
-    MEMORY_WORDS, MachineOperation, Opcodes, Operator, Relation, Signature, Spellings, Threads,
+    ArithmeticOpcodes, Backend, BodyText, CConvention, Conditions, EntryValue, FunctionFacts, MEMORY_SYMBOL,
+    MEMORY_WORDS, MachineOperation, Operator, RegisterDemand, Relation, Signature, Spellings, Threads,
     assembly_file, emit,
 };
 use crate::mir::Function;
@@ -32,7 +32,7 @@ const NAMES: [&str; 16] = [
     "r14d", "r15d",
 ];
 const CONDITIONS: Conditions<i64> = Spellings(Relation::ALL, [4, 5, 12, 14, 15, 13]);
-const OPCODES: Opcodes =
+const OPCODES: ArithmeticOpcodes =
     Spellings(Operator::ARITHMETIC, ["ADD", "SUB", "IMUL", "AND", "OR", "XOR", "SHL", "SAR"]);
 const FLAGS: &str = "implicit-def dead $eflags";
 const STACK_EFFECTS: &str =
@@ -49,22 +49,22 @@ impl Backend for X86Backend {
         Threads::One
     }
 
-    fn demand(&self, operator: Operator, right_is_constant: bool) -> Demand {
+    fn demand(&self, operator: Operator, right_is_constant: bool) -> RegisterDemand {
         match operator {
-            Operator::Compare(_) => Demand::default(),
-            Operator::Multiply if right_is_constant => Demand::default(),
+            Operator::Compare(_) => RegisterDemand::default(),
+            Operator::Multiply if right_is_constant => RegisterDemand::default(),
             Operator::Divide | Operator::Remainder => {
                 let result = if operator == Operator::Divide { AX } else { DX };
-                Demand {
+                RegisterDemand {
                     is_two_address: false,
                     works_in: [Some(result), Some(AX), None],
                     destroys: 1 << AX | 1 << DX,
                 }
             }
             _ if operator.shifts() && !right_is_constant => {
-                Demand { is_two_address: true, works_in: [None, None, Some(CX)], destroys: 1 << CX }
+                RegisterDemand { is_two_address: true, works_in: [None, None, Some(CX)], destroys: 1 << CX }
             }
-            _ => Demand { is_two_address: true, ..Demand::default() },
+            _ => RegisterDemand { is_two_address: true, ..RegisterDemand::default() },
         }
     }
 

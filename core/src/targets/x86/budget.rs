@@ -1,32 +1,32 @@
 //! x86's register classes.
 
-use crate::listing::{Operation, Units};
+use crate::listing::{CounterOperation, Units};
 use crate::mir::{Instruction, Operand};
-use crate::report::{Class, Direction, RegisterFile, RegisterLimits};
+use crate::report::{Direction, PressureClass, PressureRegisters, RegisterLimits};
 
 pub struct Registers;
 
-pub(super) static FILE: RegisterFile = RegisterFile::new(&super::ISA, Some("rsp"), &CLASSES);
-static CLASSES: [Class; 3] = [
-    Class {
+pub(super) static FILE: PressureRegisters = PressureRegisters::new(&super::ISA, Some("rsp"), &CLASSES);
+static CLASSES: [PressureClass; 3] = [
+    PressureClass {
         name: "GPR",
         members: "rax rcx rdx rbx - rbp rsi rdi r8..31",
         prefix: None,
         allocatable: 15,
         reason: "16 less rsp, or 14 with a frame pointer; only 6 survive a call",
     },
-    Class {
+    PressureClass {
         name: "Vector",
         members: "xmm0..31",
         prefix: None,
         allocatable: 16,
         reason: "xmm0 to xmm15, or 32 with AVX-512; none survives a System V call",
     },
-    Class { name: "Mask", members: "k0..7", prefix: None, allocatable: 8, reason: "k0 to k7" },
+    PressureClass { name: "Mask", members: "k0..7", prefix: None, allocatable: 8, reason: "k0 to k7" },
 ];
 
 impl RegisterLimits for Registers {
-    fn registers(&self) -> &'static RegisterFile {
+    fn registers(&self) -> &'static PressureRegisters {
         &FILE
     }
 
@@ -45,7 +45,7 @@ impl RegisterLimits for Registers {
         if direction == Direction::Store { explicit.last() } else { explicit.next() }
     }
 
-    fn operation(&self, instruction: &Instruction) -> Operation {
+    fn operation(&self, instruction: &Instruction) -> CounterOperation {
         super::assembly::counters::of_mir(instruction)
     }
 

@@ -4,7 +4,7 @@ use super::WORD;
 use super::reason::{Reason, Shared};
 use super::registers::Register;
 use crate::mir::{Flags, Function, Instruction, InstructionId, Position};
-use crate::targets::emit::{Code, Emitter, Opcode, Value, marked};
+use crate::targets::emit::{Emitter, NewInstruction, Opcode, Value, marked};
 use crate::trace::{Cause, Rewriter};
 
 const fn setting_flags(name: &'static str) -> Opcode<'static> {
@@ -33,7 +33,7 @@ pub struct FrameWriter<'a> {
 
 /// An addition to the stack pointer that is in the function already.
 #[derive(Clone, Copy)]
-pub struct Move {
+pub struct StackAdjustment {
     pub id: InstructionId,
     pub bytes: i64,
 }
@@ -49,11 +49,11 @@ impl FrameWriter<'_> {
         self.rewriter.because(Cause::FUNCTION, reason);
     }
 
-    pub fn emit(&mut self, code: Code<Register>) -> InstructionId {
+    pub fn emit(&mut self, code: NewInstruction<Register>) -> InstructionId {
         self.emitter.emit(self.rewriter, code.flag(self.flag))
     }
 
-    pub fn emit_unmarked(&mut self, code: Code<Register>) -> InstructionId {
+    pub fn emit_unmarked(&mut self, code: NewInstruction<Register>) -> InstructionId {
         self.emitter.emit(self.rewriter, code)
     }
 
@@ -90,16 +90,19 @@ impl FrameWriter<'_> {
     }
 
     /// The move that precedes this point, but for debug values and one directive.
-    pub fn previous_move(&self) -> Option<Move> {
+    pub fn previous_move(&self) -> Option<StackAdjustment> {
         let function = self.rewriter.function();
         let earlier = std::iter::successors(self.previous(), |&id| function.previous(id));
         let id = earlier.into_iter().find(|&id| !function[id].is_debug())?;
-        Move::at(if function[id].opcode() == CFI.name { function.previous(id)? } else { id }, function)
+        StackAdjustment::at(
+            if function[id].opcode() == CFI.name { function.previous(id)? } else { id },
+            function,
+        )
     }
 
-    pub fn next_move(&self) -> Option<Move> {
+    pub fn next_move(&self) -> Option<StackAdjustment> {
         let Position::Before(id) = self.emitter.position else { return None };
-        Move::at(id, self.rewriter.function())
+        StackAdjustment::at(id, self.rewriter.function())
     }
 
     pub fn previous(&self) -> Option<InstructionId> {
@@ -110,7 +113,7 @@ impl FrameWriter<'_> {
     }
 
     /// Removes a move that another takes over, with the directive that reports it.
-    pub fn absorb(&mut self, Move { id, .. }: Move) {
+    pub fn absorb(&mut self, StackAdjustment { id, .. }: StackAdjustment) {
         let function = self.rewriter.function();
         let directive = function.next(id).filter(|&next| reports_depth(&function[next]));
         for id in [id].into_iter().chain(directive) {
@@ -122,7 +125,7 @@ impl FrameWriter<'_> {
     }
 }
 
-impl Move {
+impl StackAdjustment {
     fn at(id: InstructionId, function: &Function) -> Option<Self> {
         let instruction = &function[id];
         let sign =
@@ -133,7 +136,7 @@ impl Move {
 }
 
 /// Appends the five operands of the address `base + offset`.
-pub fn address(code: Code<Register>, base: Register, offset: i64) -> Code<Register> {
+pub fn address(code: NewInstruction<Register>, base: Register, offset: i64) -> NewInstruction<Register> {
     code.with(base).with(1).with(Value::Text("$noreg")).with(offset).with(Value::Text("$noreg"))
 }
 

@@ -10,7 +10,7 @@ use crate::flow::Control;
 use crate::isa::Traits;
 use crate::mir::{Instruction, InstructionId, Operand, Position, StackObject};
 use crate::targets::debug_values;
-use crate::targets::emit::{Emitter, Named, Opcode};
+use crate::targets::emit::{Emitter, Opcode, RegisterName};
 use crate::targets::frame::{self, BaseChoice};
 use crate::targets::shared::align;
 use crate::trace::Rewriter;
@@ -133,7 +133,7 @@ fn resolve(
     {
         let emitter = Emitter::with_location_of(Position::Before(id), Some(instruction));
         rewriter.because_of(id, Reason::AddressIsBase { slot, base });
-        emitter.emit(rewriter, opcode.to(Named(&to)).with(Named(&from)));
+        emitter.emit(rewriter, opcode.to(RegisterName(&to)).with(RegisterName(&from)));
         rewriter.remove(id);
         return Ok(());
     }

@@ -6,7 +6,7 @@ mod liveness;
 mod plot;
 mod table;
 
-pub use self::plot::{Point, plot};
+pub use self::plot::{PlotPoint, plot};
 use super::pictures::{Picture, RegisterLabel};
 use crate::view::drawing::Drawing;
 

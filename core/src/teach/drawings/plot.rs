@@ -17,10 +17,10 @@ const MARKERS: [&str; Algorithm::ALL.len()] = [
 ];
 
 /// A number of registers, and what each allocator executes with it, if it can use that many.
-pub type Point = (usize, [Option<Traffic>; Algorithm::ALL.len()]);
+pub type PlotPoint = (usize, [Option<Traffic>; Algorithm::ALL.len()]);
 
 /// `current` is the number of registers to mark, and `unit` what to call them.
-pub fn plot(points: &[Point], current: usize, unit: &str) -> Drawing {
+pub fn plot(points: &[PlotPoint], current: usize, unit: &str) -> Drawing {
     let mut drawing = Drawing::default();
     chart(&mut drawing, points, LEFT, current, ("Stores executed", unit), |traffic| traffic.stores);
     chart(&mut drawing, points, 2 * LEFT + WIDTH + 10, current, ("Reloads executed", unit), |traffic| {
@@ -43,7 +43,7 @@ pub fn plot(points: &[Point], current: usize, unit: &str) -> Drawing {
 
 fn chart(
     drawing: &mut Drawing,
-    points: &[Point],
+    points: &[PlotPoint],
     left: usize,
     current: usize,
     (title, unit): (&str, &str),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Content {
+pub(super) enum PlaceContent {
     Unset,
     /// Overwritten by the statement on this line, with nothing of use.
     Lost(u32),
@@ -14,27 +14,27 @@ pub(super) enum Content {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Equalities {
-    contents: Vec<Content>,
+    contents: Vec<PlaceContent>,
     next: u32,
 }
 
 impl Equalities {
     pub fn new(places: usize) -> Self {
-        Self { contents: vec![Content::Unset; places], next: 0 }
+        Self { contents: vec![PlaceContent::Unset; places], next: 0 }
     }
 
-    pub fn get(&self, place: usize) -> Content {
+    pub fn get(&self, place: usize) -> PlaceContent {
         self.contents[place]
     }
 
-    pub fn set(&mut self, place: usize, content: Content) {
+    pub fn set(&mut self, place: usize, content: PlaceContent) {
         self.contents[place] = content;
     }
 
     /// A value that no place holds yet.
-    pub fn fresh(&mut self) -> Content {
+    pub fn fresh(&mut self) -> PlaceContent {
         self.next += 1;
-        Content::Numbered(self.next - 1)
+        PlaceContent::Numbered(self.next - 1)
     }
 
     /// What is true of both. Values are numbered in the order of their places, so equal facts compare equal.
@@ -44,8 +44,10 @@ impl Equalities {
         for (&own, &theirs) in self.contents.iter().zip(&other.contents) {
             let next = numbers.len() as u32;
             contents.push(match own {
-                Content::Unset | Content::Lost(_) | Content::Constant(_) if own == theirs => own,
-                _ => Content::Numbered(*numbers.entry((own, theirs)).or_insert(next)),
+                PlaceContent::Unset | PlaceContent::Lost(_) | PlaceContent::Constant(_) if own == theirs => {
+                    own
+                }
+                _ => PlaceContent::Numbered(*numbers.entry((own, theirs)).or_insert(next)),
             });
         }
         Self { contents, next: numbers.len() as u32 }

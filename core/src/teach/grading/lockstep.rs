@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::equal::{Content, Equalities};
+use super::equal::{Equalities, PlaceContent};
 use super::walker::Walker;
 use super::{Exercise, Mistake};
 use crate::backend::{EntryValue, Operator, Signature};
 use crate::regalloc::{
-    AnalysedFunction, Constraint, OfferedRegister, Offers, StatementOperand, Term, VariableId,
+    AnalysedFunction, OfferedRegister, Offers, OperandConstraint, StatementOperand, Term, VariableId,
 };
 use crate::teach::language::without_comment;
 use crate::teach::program::{Operation, SourceFunction, SourceProgram};
@@ -21,7 +21,7 @@ const MAX_KEPT: usize = 16 << 20;
 
 /// What a name in a rewritten function stands for.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Location {
+pub(super) enum HandInPlace {
     Register(OfferedRegister),
     Slot,
     /// Holds a value only from one operation to the next, and at first the argument at this position.
@@ -33,7 +33,7 @@ pub(super) struct Rewrite<'a> {
     pub analysed: &'a AnalysedFunction,
     pub signatures: &'a [Signature],
     /// By variable.
-    pub locations: Vec<Location>,
+    pub locations: Vec<HandInPlace>,
 }
 
 /// A statement of the program, and one of the hand-in.
@@ -44,7 +44,7 @@ struct Lockstep<'a> {
     source: (&'a SourceProgram, usize),
     program: Walker<'a>,
     hand_in: Walker<'a>,
-    locations: &'a [Location],
+    locations: &'a [HandInPlace],
     offers: &'a Offers,
     /// What holds wherever paths may meet.
     known: BTreeMap<StatementPair, Equalities>,
@@ -201,11 +201,11 @@ impl Lockstep<'_> {
         for &(value, input) in inputs {
             let content = state.fresh();
             state.set(value.index(), content);
-            let wanted = self.precolored(value).map(Location::Register);
+            let wanted = self.precolored(value).map(HandInPlace::Register);
             for (index, &location) in self.locations.iter().enumerate() {
                 let declared =
                     received.iter().find(|(place, _)| place.index() == index).map(|&(_, input)| input);
-                let by_name = if let Location::Passing(position) = location {
+                let by_name = if let HandInPlace::Passing(position) = location {
                     position.map(EntryValue::Parameter)
                 } else {
                     None
@@ -238,7 +238,8 @@ impl Lockstep<'_> {
             else {
                 continue;
             };
-            if constraint.needs_register() && !matches!(self.locations[value.index()], Location::Register(_))
+            if constraint.needs_register()
+                && !matches!(self.locations[value.index()], HandInPlace::Register(_))
             {
                 let cause = format!(
                     "`{}` is not a register, so only a copy can read or write it",
@@ -256,7 +257,7 @@ impl Lockstep<'_> {
             mistakes.push(self.mistake(at, &cause));
         }
         for operand in &self.program.statement(at.0).operands {
-            if let StatementOperand::Read(Term::Value(value), Constraint::Kept) = *operand
+            if let StatementOperand::Read(Term::Value(value), OperandConstraint::Kept) = *operand
                 && let Some(cause) = self.loss_of(value, state)
             {
                 mistakes.push(self.mistake(at, &cause));
@@ -288,7 +289,7 @@ impl Lockstep<'_> {
             .filter(|&(_, place)| state.get(place) == state.get(value.index()));
         let is_kept = match register {
             Some(register) => {
-                let is_untouched = !self.locations.contains(&Location::Register(register));
+                let is_untouched = !self.locations.contains(&HandInPlace::Register(register));
                 is_untouched
                     && self
                         .program
@@ -298,9 +299,9 @@ impl Lockstep<'_> {
                         .iter()
                         .skip(1)
                         .all(|statement| statement.result() != Some(value))
-                    || holders.any(|(&location, _)| location == Location::Register(register))
+                    || holders.any(|(&location, _)| location == HandInPlace::Register(register))
             }
-            None => holders.any(|(location, _)| !matches!(location, Location::Passing(_))),
+            None => holders.any(|(location, _)| !matches!(location, HandInPlace::Passing(_))),
         };
         let holder = if register.is_some() { "its register is not" } else { "no register or slot is" };
         (!is_kept).then(|| format!("`{name}` is live at the end, but {holder} sure to hold it"))
@@ -314,16 +315,18 @@ impl Lockstep<'_> {
         let holds = |&value: &VariableId| state.get(value.index()) == content;
         let live = self.program.analysed.liveness.live_in(at.0).iter().find(holds);
         match (content, live.or_else(|| self.program.analysed.code.values().find(holds))) {
-            (Content::Lost(_), _) if matches!(self.locations[place.index()], Location::Passing(_)) => {
+            (PlaceContent::Lost(_), _)
+                if matches!(self.locations[place.index()], HandInPlace::Passing(_)) =>
+            {
                 format!(
                     "`{name}` only lasts until the next operation; copy it to a register or a slot before that"
                 )
             }
-            (Content::Lost(line), _) => format!("line {line} has overwritten {name}"),
-            (Content::Unset, _) => format!("nothing has been put in {name}"),
+            (PlaceContent::Lost(line), _) => format!("line {line} has overwritten {name}"),
+            (PlaceContent::Unset, _) => format!("nothing has been put in {name}"),
             (_, Some(value)) => format!("{name} holds `{}`", self.program.name(value)),
-            (Content::Constant(constant), None) => format!("{name} holds {constant}"),
-            (Content::Numbered(_), None) => {
+            (PlaceContent::Constant(constant), None) => format!("{name} holds {constant}"),
+            (PlaceContent::Numbered(_), None) => {
                 format!("{name} holds something else, on at least one path that leads here")
             }
         }
@@ -333,14 +336,14 @@ impl Lockstep<'_> {
         let (own, theirs) = (self.program.statement(at.0), self.hand_in.statement(at.1));
         for (location, place) in self.locations.iter().zip(self.hand_in.first_place..) {
             let is_lost = match location {
-                Location::Register(register) => {
+                HandInPlace::Register(register) => {
                     self.offers.destroyed(own, register.class) >> register.index & 1 == 1
                 }
-                Location::Slot => false,
-                Location::Passing(_) => true,
+                HandInPlace::Slot => false,
+                HandInPlace::Passing(_) => true,
             };
             if is_lost {
-                state.set(place, Content::Lost(theirs.line));
+                state.set(place, PlaceContent::Lost(theirs.line));
             }
         }
         let result = state.fresh();

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CompiledProgram, Options, language};
 use crate::regalloc::{Algorithm, Offers};
-use crate::report::{Cell, Table};
+use crate::report::{Table, TableCell};
 use crate::words::counted;
 use crate::{Error, Result, input};
 
@@ -104,16 +104,18 @@ pub fn grade(program: &str, hand_in: &str, options: &GradeOptions) -> Result<Gra
 
 /// One row for each hand-in, with its name.
 pub fn csv(grades: &[(String, Grade)]) -> String {
-    let number = |cost: Option<u64>| cost.map_or(Cell::Text(String::new()), |cost| Cell::Number(cost as f64));
+    let number = |cost: Option<u64>| {
+        cost.map_or(TableCell::Text(String::new()), |cost| TableCell::Number(cost as f64))
+    };
     let mut rows = Vec::new();
     for (name, grade) in grades {
         let remarks = grade.findings.iter().map(|mistake| &mistake.message).chain(&grade.notes);
         rows.push(vec![
-            Cell::Text(name.clone()),
-            Cell::Text(if grade.valid { "yes" } else { "no" }.to_owned()),
+            TableCell::Text(name.clone()),
+            TableCell::Text(if grade.valid { "yes" } else { "no" }.to_owned()),
             number(grade.cost),
             number(grade.best.map(|best| best.cost)),
-            Cell::Text(remarks.map(String::as_str).collect::<Vec<_>>().join(" ")),
+            TableCell::Text(remarks.map(String::as_str).collect::<Vec<_>>().join(" ")),
         ]);
     }
     Table { columns: vec!["Hand-in", "Valid", "Cost", "Best cost", "Findings"], rows, is_ranked: true }.csv()

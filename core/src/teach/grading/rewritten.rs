@@ -1,6 +1,6 @@
 //! Reads a hand-in that is the program itself, written with registers and slots: `r1 = r2 + r3`, `M[s0] = r1`.
 
-use super::lockstep::{self, Location, Rewrite};
+use super::lockstep::{self, HandInPlace, Rewrite};
 use super::{Exercise, Marking, Mistake, homes};
 use crate::backend::Threads;
 use crate::mir::FrameIndex;
@@ -146,7 +146,7 @@ fn locate(
     function: &mut SourceFunction,
     slots: &[String],
     marking: &mut Marking,
-) -> Option<Vec<Location>> {
+) -> Option<Vec<HandInPlace>> {
     let parameters = &exercise.compiled.program.signatures[index].parameters;
     let mut locations = Vec::new();
     let mut faults = Vec::new();
@@ -155,23 +155,23 @@ fn locate(
         let numbered =
             |prefix: &str| name.strip_prefix(prefix).and_then(|digits| digits.parse::<usize>().ok());
         if let Some(register) = exercise.register(index, &name) {
-            let is_second_spelling = locations.contains(&Location::Register(register));
-            locations.push(Location::Register(register));
+            let is_second_spelling = locations.contains(&HandInPlace::Register(register));
+            locations.push(HandInPlace::Register(register));
             if is_second_spelling {
                 faults.push((number, format!("`{name}` is spelt in two ways")));
             }
         } else if let Some(slot) = numbered(SLOT).filter(|&slot| slot < slots.len()) {
             (variable.name, variable.home) =
                 (slots[slot].as_str().into(), Some(ValueHome::Slot(FrameIndex(slot as i32))));
-            locations.push(Location::Slot);
+            locations.push(HandInPlace::Slot);
         } else if exercise.looks_like_register(&name) {
             faults.push((number, exercise.not_on_offer(index, &name)));
         } else if let Some(position) = numbered("arg").and_then(|position| position.checked_sub(1)) {
-            locations.push(Location::Passing(Some(position)));
+            locations.push(HandInPlace::Passing(Some(position)));
         } else if let Some(position) = parameters.iter().position(|parameter| parameter.name == name) {
-            locations.push(Location::Passing(Some(position)));
+            locations.push(HandInPlace::Passing(Some(position)));
         } else if numbered("out").is_some() || name == "result" || name == "tmp" {
-            locations.push(Location::Passing(None));
+            locations.push(HandInPlace::Passing(None));
         } else {
             faults.push((number, format!("`{name}` is neither a register nor a slot such as `M[s0]`")));
         }

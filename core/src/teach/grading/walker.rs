@@ -1,6 +1,6 @@
 //! One of the two functions that are followed together: the program, or the hand-in.
 
-use super::equal::{Content, Equalities};
+use super::equal::{Equalities, PlaceContent};
 use crate::backend::Signature;
 use crate::regalloc::{
     AnalysedFunction, StatementKind, StatementOperand, Term, VariableId, WorkingStatement,
@@ -36,10 +36,10 @@ impl<'a> Walker<'a> {
         }
     }
 
-    pub fn content(self, term: Term, state: &Equalities) -> Content {
+    pub fn content(self, term: Term, state: &Equalities) -> PlaceContent {
         match term {
             Term::Value(value) => state.get(self.first_place + value.index()),
-            Term::Constant(constant) => Content::Constant(constant),
+            Term::Constant(constant) => PlaceContent::Constant(constant),
         }
     }
 

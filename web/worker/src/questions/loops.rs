@@ -2,7 +2,7 @@
 
 use reactive_graph::prelude::*;
 use serde::{Deserialize, Serialize};
-use spillscope_core::engine::report::{Cell, Report, Table, TripsFrom, Unit, rounded};
+use spillscope_core::engine::report::{Report, Table, TableCell, TripsFrom, Unit, rounded};
 
 use super::Question;
 use crate::reading::function_key;
@@ -53,12 +53,12 @@ impl Question for AskLoops {
                 key: each.key.clone(),
                 destination: Destination::Instruction(*report.instructions.get(each.site.position as usize)?),
                 is_guessed: each.trips_from == TripsFrom::Guess,
-                cells: cells.iter().map(Cell::to_string).collect(),
+                cells: cells.iter().map(TableCell::to_string).collect(),
             });
         }
         let mut columns = Vec::new();
         for (name, cell) in table.columns.iter().zip(&table.rows[0]) {
-            columns.push((name.to_string(), matches!(cell, Cell::Number(_))));
+            columns.push((name.to_string(), matches!(cell, TableCell::Number(_))));
         }
         let is_measured = report.summary.cost_unit != Unit::PerCall;
         let trips_column = table.columns.iter().position(|&name| name == Table::TRIPS);

@@ -4,7 +4,7 @@ use reactive_graph::prelude::*;
 use serde::{Deserialize, Serialize};
 use spillscope_core::Error;
 use spillscope_core::engine::{InstructionId, Shown};
-use spillscope_core::teach::drawings::{Point, plot};
+use spillscope_core::teach::drawings::{PlotPoint, plot};
 use spillscope_core::teach::run::{Contents, Run};
 use spillscope_core::teach::{self, Algorithm, Options, ValueClass};
 use spillscope_core::view::drawing::Drawing;
@@ -143,7 +143,7 @@ fn fixed(model: &Model) -> Options {
     options
 }
 
-fn points(model: Model) -> Option<impl Future<Output = Vec<Point>>> {
+fn points(model: Model) -> Option<impl Future<Output = Vec<PlotPoint>>> {
     if !model.lab.is_fresh.get() {
         return None;
     }

@@ -7,7 +7,7 @@ use reactive_graph::prelude::*;
 use serde::{Deserialize, Serialize};
 use spillscope_core::engine::Document;
 use spillscope_core::engine::report::{
-    Cell, Comparison, Known, Report, Summary, Table, VariableChange, counted, rounded,
+    Comparison, Known, Report, Summary, Table, TableCell, VariableChange, counted, rounded,
 };
 
 use super::reports::without_slots;
@@ -247,7 +247,7 @@ impl Sorted {
         let column = |index: usize| Column {
             index,
             name: table.columns[index].to_owned(),
-            is_number: index > 0 && cells(index).any(|cell| matches!(cell, Cell::Number(_))),
+            is_number: index > 0 && cells(index).any(|cell| matches!(cell, TableCell::Number(_))),
         };
         let columns: Vec<Column> =
             (0..table.columns.len()).filter(|&index| !cells(index).all(is_blank)).map(column).collect();
@@ -256,7 +256,7 @@ impl Sorted {
             ranking
                 .sort_by(|&a, &b| compare(&table.rows[a][sorted_by], &table.rows[b][sorted_by], descending));
         }
-        let size = |cell: &Cell| if let Cell::Number(number) = cell { number.abs() } else { 0.0 };
+        let size = |cell: &TableCell| if let TableCell::Number(number) = cell { number.abs() } else { 0.0 };
         let largest = cells(bar).map(size).fold(f64::MIN_POSITIVE, f64::max);
         let mut rows = Vec::new();
         for index in ranking.into_iter().take(MOST_ROWS) {
@@ -271,27 +271,27 @@ impl Sorted {
 
 impl Figure {
     /// With `full_bar`, a number has a bar behind it, which that size would fill.
-    fn new(cell: &Cell, full_bar: Option<f64>) -> Self {
+    fn new(cell: &TableCell, full_bar: Option<f64>) -> Self {
         let (class, bar, text) = match (cell, full_bar) {
-            (&Cell::Number(number), Some(full)) => {
+            (&TableCell::Number(number), Some(full)) => {
                 let class = if number < 0.0 { "number bar gain" } else { "number bar" };
                 (class, Some((100.0 * number.abs() / full) as u32), rounded(number))
             }
-            (&Cell::Number(number), None) => ("number", None, rounded(number)),
-            (Cell::Text(text), _) => ("", None, text.to_string()),
-            (Cell::Unknown, _) => ("number muted", None, "unknown".to_owned()),
+            (&TableCell::Number(number), None) => ("number", None, rounded(number)),
+            (TableCell::Text(text), _) => ("", None, text.to_string()),
+            (TableCell::Unknown, _) => ("number muted", None, "unknown".to_owned()),
         };
         Self { class: class.to_owned(), text, bar }
     }
 }
 
-fn is_blank(cell: &Cell) -> bool {
-    matches!(cell, Cell::Text(text) if text.is_empty())
+fn is_blank(cell: &TableCell) -> bool {
+    matches!(cell, TableCell::Text(text) if text.is_empty())
 }
 
 /// Cells without a value come last either way.
-fn compare(a: &Cell, b: &Cell, descending: bool) -> Ordering {
-    let lacks_value = |cell: &Cell| is_blank(cell) || *cell == Cell::Unknown;
+fn compare(a: &TableCell, b: &TableCell, descending: bool) -> Ordering {
+    let lacks_value = |cell: &TableCell| is_blank(cell) || *cell == TableCell::Unknown;
     let order = if descending { b.partial_cmp(a) } else { a.partial_cmp(b) };
     lacks_value(a).cmp(&lacks_value(b)).then(order.unwrap_or(Ordering::Equal))
 }

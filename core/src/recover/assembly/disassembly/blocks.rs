@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::flow::Control;
-use crate::listing::{Dialect, Disassembled, Layout, Line, Row, Statement, words};
+use crate::listing::{Dialect, Disassembled, DisassemblyRow, Line, RowLayout, Statement, words};
 use crate::mir::{BlockId, Instruction, Position, SourceLine, Successor, lines};
 use crate::recover::assembly::Chunk;
-use crate::recover::assembly::blocks::{Listing, NO_ADDRESSES};
+use crate::recover::assembly::blocks::{NO_ADDRESSES, ReadFunction};
 use crate::recover::assembly::edges::{never_returns, share_out};
 
 struct Listed<'a> {
@@ -20,7 +20,7 @@ struct Listed<'a> {
 }
 
 /// Where a branch goes.
-enum Destination {
+enum BranchDestination {
     /// To these instructions of the function.
     Inside(Vec<usize>),
     /// To another function.
@@ -46,23 +46,23 @@ struct Body<'a> {
     is_whole: bool,
 }
 
-pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: Layout) -> Result<Listing> {
-    let mut listing = Listing::new(chunk)?;
+pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: RowLayout) -> Result<ReadFunction> {
+    let mut listing = ReadFunction::new(chunk)?;
     let body = Body::read(chunk, layout, &mut listing);
     let count = body.listed.len();
-    let branches: Vec<(usize, Destination)> = (0..count)
+    let branches: Vec<(usize, BranchDestination)> = (0..count)
         .filter(|&at| matches!(body.listed[at].control, Control::Jump | Control::Terminator))
         .map(|at| (at, body.destination(at)))
         .collect();
     let mut is_target = vec![false; count + 1];
     for (at, destination) in &branches {
         match destination {
-            Destination::Inside(targets) => targets.iter().for_each(|&to| is_target[to] = true),
-            Destination::Unlinked => listing.coverage.lose_counts(
+            BranchDestination::Inside(targets) => targets.iter().for_each(|&to| is_target[to] = true),
+            BranchDestination::Unlinked => listing.coverage.lose_counts(
                 body.listed[*at].line,
                 "a branch has no target until the object is linked; objdump prints it with -r",
             ),
-            Destination::Missing if layout == Layout::Bare && body.by_address.is_empty() => {
+            BranchDestination::Missing if layout == RowLayout::Bare && body.by_address.is_empty() => {
                 listing.coverage.lose_counts(body.listed[*at].line, NO_ADDRESSES)
             }
             _ => {}
@@ -78,12 +78,12 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: Layout) -> Resul
     for (index, block) in blocks.iter().enumerate() {
         while let Some((_, destination)) = branches.next_if(|(at, _)| *at < block.end) {
             match destination {
-                Destination::Inside(targets) => {
+                BranchDestination::Inside(targets) => {
                     successors[index].extend(targets.iter().filter_map(|&to| block_at(to)))
                 }
-                Destination::Computed => dispatchers.push(index),
-                Destination::Outside | Destination::Unlinked => leaves = true,
-                Destination::Missing => has_missing_target = true,
+                BranchDestination::Computed => dispatchers.push(index),
+                BranchDestination::Outside | BranchDestination::Unlinked => leaves = true,
+                BranchDestination::Missing => has_missing_target = true,
             }
         }
         if body.goes_on(block.end - 1) {
@@ -137,23 +137,23 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: Layout) -> Resul
 }
 
 impl<'a> Body<'a> {
-    fn read(chunk: &'a Chunk, layout: Layout, listing: &mut Listing) -> Self {
+    fn read(chunk: &'a Chunk, layout: RowLayout, listing: &mut ReadFunction) -> Self {
         let dialect = chunk.file.dialect;
         let (mut listed, mut labels) = (Vec::<Listed>::new(), FxHashMap::default());
         let (mut follows_gap, mut has_gap) = (false, false);
         let mut source_file: Option<ArcStr> = None;
         for (line, (_, raw)) in (chunk.line..).zip(lines(&chunk.text)) {
             match layout.row(raw) {
-                Row::Instruction(row) => {
+                DisassemblyRow::Instruction(row) => {
                     let (control, follows_gap) =
                         (dialect.control(row.code), std::mem::take(&mut follows_gap));
                     listed.push(Listed { line, row, control, relocation: None, follows_gap });
                 }
-                Row::Label(name) => _ = labels.insert(name, listed.len()),
-                Row::Relocation(symbol) if let Some(last) = listed.last_mut() => {
+                DisassemblyRow::Label(name) => _ = labels.insert(name, listed.len()),
+                DisassemblyRow::Relocation(symbol) if let Some(last) = listed.last_mut() => {
                     last.relocation.get_or_insert(symbol);
                 }
-                Row::Source { file, line: number } => {
+                DisassemblyRow::Source { file, line: number } => {
                     if let Some(file) = file
                         && source_file.as_deref() != Some(file)
                     {
@@ -166,7 +166,7 @@ impl<'a> Body<'a> {
                             .push(line, SourceLine { file: source_file.clone(), line: number, column: 0 });
                     }
                 }
-                Row::Gap => (follows_gap, has_gap) = (true, true),
+                DisassemblyRow::Gap => (follows_gap, has_gap) = (true, true),
                 _ => {}
             }
         }
@@ -186,39 +186,40 @@ impl<'a> Body<'a> {
         Statement::new(Line::new(self.listed[at].row.code).code)
     }
 
-    fn destination(&self, at: usize) -> Destination {
+    fn destination(&self, at: usize) -> BranchDestination {
         let Listed { row, control, relocation, .. } = self.listed[at];
         let branch = self.statement(at);
         let label = |name| self.labels.get(name).copied().filter(|&to| to < self.listed.len());
         if let Some(symbol) = relocation.filter(|symbol| !symbol.starts_with(".rodata")) {
-            return label(symbol).map_or(Destination::Outside, |to| Destination::Inside(vec![to]));
+            return label(symbol)
+                .map_or(BranchDestination::Outside, |to| BranchDestination::Inside(vec![to]));
         }
         let is_past_a_symbol = row.code.ends_with('>') && branch.symbol.contains('+');
         let named: Vec<usize> =
             if is_past_a_symbol { Vec::new() } else { words(row.code).filter_map(label).collect() };
         if !named.is_empty() {
-            return Destination::Inside(named);
+            return BranchDestination::Inside(named);
         }
         let follows_epilogue = || {
             (at.saturating_sub(3)..at)
                 .any(|earlier| self.dialect.precedes_tail_call(&self.statement(earlier)))
         };
         if control == Control::Jump && self.dialect.jumps_indirectly(&branch, "") {
-            return if follows_epilogue() { Destination::Outside } else { Destination::Computed };
+            return if follows_epilogue() { BranchDestination::Outside } else { BranchDestination::Computed };
         }
         let address = self.dialect.destination(&branch, row.address.unwrap_or(0));
         let found =
             address.and_then(|address| self.by_address.binary_search_by_key(&address, |each| each.0).ok());
         // Until it is linked, a branch goes to itself, to the next instruction or to address 0.
         match found.map(|found| self.by_address[found].1) {
-            Some(to) if to == at && control == Control::Terminator => Destination::Unlinked,
+            Some(to) if to == at && control == Control::Terminator => BranchDestination::Unlinked,
             Some(to) if to == at || to == at + 1 && control == Control::Jump && follows_epilogue() => {
-                Destination::Outside
+                BranchDestination::Outside
             }
-            Some(0) if !branch.symbol.is_empty() && branch.symbol != self.name => Destination::Outside,
-            Some(to) => Destination::Inside(vec![to]),
-            None if self.is_own(&branch, row.code) => Destination::Missing,
-            None => Destination::Outside,
+            Some(0) if !branch.symbol.is_empty() && branch.symbol != self.name => BranchDestination::Outside,
+            Some(to) => BranchDestination::Inside(vec![to]),
+            None if self.is_own(&branch, row.code) => BranchDestination::Missing,
+            None => BranchDestination::Outside,
         }
     }
 

@@ -5,20 +5,20 @@ mod stripped;
 
 pub(super) use self::blocks::read;
 pub(super) use self::stripped::split_unnamed;
-use super::split::{Part, Span};
-use crate::listing::{Disassembled, Layout, Row};
+use super::split::{FunctionSpan, Part};
+use crate::listing::{Disassembled, DisassemblyRow, RowLayout};
 use crate::mir::lines;
 
 /// Splits a text into its object files, and those into functions.
-pub(super) fn split(text: &str, layout: Layout) -> Vec<Part<'_>> {
+pub(super) fn split(text: &str, layout: RowLayout) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     let mut part = Part { range: 0..text.len(), line: 1, functions: Vec::new() };
     // The last heading, until an instruction shows that it is a function's.
-    let mut pending: Option<Span> = None;
+    let mut pending: Option<FunctionSpan> = None;
     // Under a heading, most lines need not be read.
     let (mut is_open, mut has_heading, mut has_ended) = (false, false, false);
     for (number, (offset, raw)) in (1..).zip(lines(text)) {
-        if is_open && has_heading && !Row::may_divide(raw) {
+        if is_open && has_heading && !DisassemblyRow::may_divide(raw) {
             continue;
         }
         let row = layout.row(raw);
@@ -27,8 +27,8 @@ pub(super) fn split(text: &str, layout: Layout) -> Vec<Part<'_>> {
             found.within.is_some_and(|(name, _)| !name.is_empty() && !has_heading && Some(name) != current)
         };
         let ends = match &row {
-            Row::Part | Row::End | Row::Function(_) => true,
-            Row::Instruction(found) => starts_anew(found),
+            DisassemblyRow::Part | DisassemblyRow::End | DisassemblyRow::Function(_) => true,
+            DisassemblyRow::Instruction(found) => starts_anew(found),
             _ => false,
         };
         if ends
@@ -38,7 +38,7 @@ pub(super) fn split(text: &str, layout: Layout) -> Vec<Part<'_>> {
             last.code_end = Some(offset);
         }
         match row {
-            Row::Part => {
+            DisassemblyRow::Part => {
                 close(&mut part, offset);
                 let next = Part { range: offset..text.len(), line: number, functions: Vec::new() };
                 if !part.functions.is_empty() {
@@ -47,19 +47,19 @@ pub(super) fn split(text: &str, layout: Layout) -> Vec<Part<'_>> {
                 }
                 (pending, has_ended) = (None, false);
             }
-            Row::End => (pending, has_ended) = (None, true),
-            Row::Function(name) if is_linkers_stub(name) => (pending, has_ended) = (None, true),
-            Row::Function(name) if pending.as_ref().is_none_or(|span| span.name != Some(name)) => {
+            DisassemblyRow::End => (pending, has_ended) = (None, true),
+            DisassemblyRow::Function(name) if is_linkers_stub(name) => (pending, has_ended) = (None, true),
+            DisassemblyRow::Function(name) if pending.as_ref().is_none_or(|span| span.name != Some(name)) => {
                 let has_gap = raw.ends_with("...");
-                pending = Some(Span {
+                pending = Some(FunctionSpan {
                     name: Some(name),
                     range: offset..0,
                     line: number,
                     has_gap,
-                    ..Span::default()
+                    ..FunctionSpan::default()
                 });
             }
-            Row::Instruction(found) if !is_open && (pending.is_some() || !has_ended) => {
+            DisassemblyRow::Instruction(found) if !is_open && (pending.is_some() || !has_ended) => {
                 has_heading = pending.is_some();
                 let mut span = pending.take().unwrap_or_else(|| {
                     // An excerpt starts with whatever stands above its first instruction.
@@ -69,7 +69,7 @@ pub(super) fn split(text: &str, layout: Layout) -> Vec<Part<'_>> {
                         (offset, number)
                     };
                     let name = found.within.map(|(name, _)| name).filter(|name| !name.is_empty());
-                    Span { name, range: start..0, line, ..Span::default() }
+                    FunctionSpan { name, range: start..0, line, ..FunctionSpan::default() }
                 });
                 close(&mut part, span.range.start);
                 span.range.end = text.len();

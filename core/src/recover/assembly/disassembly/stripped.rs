@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use crate::flow::Control;
-use crate::listing::{Dialect, Layout, Line, Row, Statement};
+use crate::listing::{Dialect, DisassemblyRow, Line, RowLayout, Statement};
 use crate::mir::lines;
-use crate::recover::assembly::split::{Part, Span};
+use crate::recover::assembly::split::{FunctionSpan, Part};
 
 /// A function may mark itself as a target of indirect calls, and move an argument, before it makes its frame.
 const OPENING_INSTRUCTIONS: usize = 3;
@@ -24,7 +24,7 @@ struct Candidate<'a> {
 struct Survey<'a> {
     text: &'a str,
     dialect: &'static dyn Dialect,
-    layout: Layout,
+    layout: RowLayout,
     callees: FxHashSet<u64>,
     /// Where conditional branches go. A prologue there is one that its function put off.
     branch_targets: FxHashSet<u64>,
@@ -35,7 +35,7 @@ pub(in crate::recover::assembly) fn split_unnamed<'a>(
     text: &'a str,
     part: &mut Part<'a>,
     dialect: &'static dyn Dialect,
-    layout: Layout,
+    layout: RowLayout,
 ) {
     // Without a symbol table, a disassembler names code after its section or after a dynamic symbol.
     let shows_stripping = |name: &str| name == ".text" || name.contains("@@");
@@ -47,12 +47,12 @@ pub(in crate::recover::assembly) fn split_unnamed<'a>(
     let candidates: Vec<_> = part.functions.iter().map(|span| survey.candidates(span)).collect();
     for (mut span, candidates) in std::mem::take(&mut part.functions).into_iter().zip(candidates) {
         for start in candidates.iter().filter(|each| survey.starts_function(each)) {
-            let rest = Span {
+            let rest = FunctionSpan {
                 name: Some(start.name),
                 range: start.offset..span.range.end,
                 line: start.line,
                 code_end: span.code_end,
-                ..Span::default()
+                ..FunctionSpan::default()
             };
             (span.range.end, span.code_end) = (start.offset, Some(start.offset));
             part.functions.push(std::mem::replace(&mut span, rest));
@@ -63,14 +63,14 @@ pub(in crate::recover::assembly) fn split_unnamed<'a>(
 
 impl<'a> Survey<'a> {
     /// Also notes where the span's calls and branches go.
-    fn candidates(&mut self, span: &Span) -> Vec<Candidate<'a>> {
+    fn candidates(&mut self, span: &FunctionSpan) -> Vec<Candidate<'a>> {
         let code = &self.text[span.range.start..span.code_end.unwrap_or(span.range.end)];
         let mut candidates: Vec<Candidate> = Vec::new();
         let (mut follows_end, mut follows_call) = (false, false);
         // How many more instructions may still be the last candidate's prologue.
         let mut opening = 0;
         for (line, (offset, raw)) in (span.line..).zip(lines(code)) {
-            let Row::Instruction(row) = self.layout.row(raw) else { continue };
+            let DisassemblyRow::Instruction(row) = self.layout.row(raw) else { continue };
             let Some(address) = row.address else { continue };
             let (statement, control) =
                 (Statement::new(Line::new(row.code).code), self.dialect.control(row.code));

@@ -9,7 +9,7 @@ use arcstr::ArcStr;
 use gimli::{AttributeValue, EndianSlice, LittleEndian, Operation, SectionId};
 
 use super::debug::Files;
-use crate::mir::debug::Variable;
+use crate::mir::debug::DebugVariable;
 use crate::mir::{SourceLine, Text, is_library};
 
 type Bytes<'a> = EndianSlice<'a, LittleEndian>;
@@ -37,7 +37,7 @@ pub(super) struct Dwarf {
 #[derive(Clone)]
 pub(super) struct Placement {
     address: usize,
-    pub variable: Variable,
+    pub variable: DebugVariable,
     /// How many pieces of its size lie before it.
     pub piece: Option<u32>,
     pub home: Home,
@@ -165,7 +165,7 @@ impl DwarfReader<'_> {
         }
         let name = unit.attr_string(declaration.attr_value(gimli::DW_AT_name)?).ok()?;
         self.spend(name.len() / BYTES_PER_STEP)?;
-        let variable = Variable { name: name.to_string_lossy().as_ref().into(), is_inlined };
+        let variable = DebugVariable { name: name.to_string_lossy().as_ref().into(), is_inlined };
         while let Some(location) = locations.next().ok()? {
             self.spend(1 + location.data.0.len())?;
             let address = location.range.begin as usize;

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use super::{Clues, Use};
 use crate::flow::{BitSet, Mentions};
-use crate::listing::{Base, Direction};
-use crate::report::{Code, Move, Place, within};
+use crate::listing::{Direction, ValueBase};
+use crate::report::{ReportCode, SlotMove, SlotPlace, within};
 
-pub(super) struct Cell<'a> {
-    pub place: Place,
+pub(super) struct FrameCell<'a> {
+    pub place: SlotPlace,
     pub bytes: Range<i64>,
-    pub uses: &'a [(&'a Use, Move)],
+    pub uses: &'a [(&'a Use, SlotMove)],
     pub stores: usize,
     /// It keeps a register for the caller.
     pub is_save: bool,
@@ -24,7 +24,7 @@ pub(super) struct Cell<'a> {
 }
 
 /// How stores and loads may be expected to pair up.
-pub(super) struct Flow {
+pub(super) struct CellPairing {
     pub lacks_stores: bool,
     pub lacks_loads: bool,
     /// A wide value may be spilled a register at a time, as on a GPU.
@@ -32,13 +32,13 @@ pub(super) struct Flow {
 }
 
 /// The accesses by address.
-pub(super) fn sorted<'a>(code: &Code, clues: &'a Clues) -> Vec<(&'a Use, Move)> {
+pub(super) fn sorted<'a>(code: &ReportCode, clues: &'a Clues) -> Vec<(&'a Use, SlotMove)> {
     let mut uses: Vec<_> = clues.uses.iter().map(|each| (each, code.moves[each.at])).collect();
     uses.sort_by_key(|(_, each)| (each.place, each.offset()));
     uses
 }
 
-pub(super) fn cells<'a>(mut uses: &'a [(&'a Use, Move)]) -> Vec<Cell<'a>> {
+pub(super) fn cells<'a>(mut uses: &'a [(&'a Use, SlotMove)]) -> Vec<FrameCell<'a>> {
     let mut cells = Vec::new();
     while let [(_, first), ..] = uses {
         let mut bytes = first.offset()..first.end();
@@ -51,7 +51,7 @@ pub(super) fn cells<'a>(mut uses: &'a [(&'a Use, Move)]) -> Vec<Cell<'a>> {
         }
         let (own, rest) = uses.split_at(count);
         let saved = own.iter().find(|(each, _)| each.is_save);
-        cells.push(Cell {
+        cells.push(FrameCell {
             place: first.place,
             bytes,
             uses: own,
@@ -68,9 +68,9 @@ pub(super) fn cells<'a>(mut uses: &'a [(&'a Use, Move)]) -> Vec<Cell<'a>> {
     cells
 }
 
-impl Cell<'_> {
-    pub fn base(&self) -> Option<Base> {
-        let Place::Memory(base, _) = self.place else { return None };
+impl FrameCell<'_> {
+    pub fn base(&self) -> Option<ValueBase> {
+        let SlotPlace::Memory(base, _) = self.place else { return None };
         Some(base)
     }
 
@@ -102,10 +102,10 @@ impl Cell<'_> {
     }
 }
 
-impl Flow {
+impl CellPairing {
     /// Sets what is known of each cell by itself.
-    pub fn follow(&self, code: &Code, cells: &mut [Cell]) {
-        let mut accesses: Vec<(u32, &Move)> = Vec::new();
+    pub fn follow(&self, code: &ReportCode, cells: &mut [FrameCell]) {
+        let mut accesses: Vec<(u32, &SlotMove)> = Vec::new();
         for (cell, index) in cells.iter().zip(0..) {
             accesses.extend(cell.uses.iter().map(|(_, each)| (index, each)));
         }

@@ -6,16 +6,16 @@
 mod cells;
 mod variables;
 
-use self::cells::{Cell, Flow, cells, sorted};
-use crate::listing::{Base, Direction, Frame, MAX_CLASSES, Order, Units, Value};
-use crate::report::{Code, Move, Place, borrowings};
+use self::cells::{CellPairing, FrameCell, cells, sorted};
+use crate::listing::{AddressValue, Direction, FrameConvention, MAX_CLASSES, Order, Units, ValueBase};
+use crate::report::{ReportCode, SlotMove, SlotPlace, borrowings};
 
 /// What the walk over a function has seen.
 #[derive(Default)]
 pub(super) struct Clues {
     pub uses: Vec<Use>,
     /// The addresses that escape.
-    pub taken: Vec<Value>,
+    pub taken: Vec<AddressValue>,
     /// The positions of all loads and stores of registers, to the frame or not, in order.
     pub transfers: Vec<usize>,
     /// See [`Dialect::order`](crate::listing::Dialect::order).
@@ -34,7 +34,7 @@ pub(super) struct Use {
     pub at: usize,
     pub descriptor: Option<Units>,
     /// The address that it is counted from, unless that is in the stack pointer.
-    pub pointer: Option<Value>,
+    pub pointer: Option<AddressValue>,
     /// See [`Access::is_spill`](crate::listing::Access::is_spill).
     pub is_spill: Option<bool>,
     /// It stores a register that belongs to the caller.
@@ -45,18 +45,18 @@ pub(super) struct Use {
     pub is_paired: bool,
 }
 
-pub(super) fn mark_saves(code: &mut Code, clues: &Clues) {
+pub(super) fn mark_saves(code: &mut ReportCode, clues: &Clues) {
     for cell in cells(&sorted(code, clues)).iter().filter(|cell| cell.is_save) {
         cell.uses.iter().for_each(|(each, _)| code.moves[each.at].is_save = true);
     }
 }
 
 /// Marks the spills among `code.moves`. With `is_verbose`, GCC has named its spill area wherever it could.
-pub(super) fn infer(code: &mut Code, clues: &Clues, frame: &Frame, is_verbose: bool) {
+pub(super) fn infer(code: &mut ReportCode, clues: &Clues, frame: &FrameConvention, is_verbose: bool) {
     let uses = sorted(code, clues);
     let mut cells = cells(&uses);
     // Whatever is missing may store to a cell or load it.
-    let flow = Flow {
+    let flow = CellPairing {
         lacks_stores: code.coverage.is_excerpt,
         lacks_loads: code.coverage.is_open || clues.leaves_frame,
         moves_parts: frame.is_private,
@@ -68,9 +68,10 @@ pub(super) fn infer(code: &mut Code, clues: &Clues, frame: &Frame, is_verbose: b
         drop_copies(code, clues, &mut cells);
     }
     for cells in cells.chunk_by_mut(|a, b| a.place == b.place) {
-        let Place::Memory(base, _) = cells[0].place else { continue };
+        let SlotPlace::Memory(base, _) = cells[0].place else { continue };
         let is_pointer = |unit: u16| frame.pointer.is_some_and(|pointer| pointer.first == u32::from(unit));
-        let is_computed = matches!(base, Base::Computed(_, unit) if !base.is_stack() && !is_pointer(unit));
+        let is_computed =
+            matches!(base, ValueBase::Computed(_, unit) if !base.is_stack() && !is_pointer(unit));
         // Above where the stack pointer stood on entry lies the caller's frame, with the arguments.
         let has_arguments = base == ENTRY && frame.order != Order::SpillsAbove && !clues.lacks_start;
         for cell in cells.iter_mut() {
@@ -98,10 +99,10 @@ pub(super) fn infer(code: &mut Code, clues: &Clues, frame: &Frame, is_verbose: b
     }
 }
 
-const ENTRY: Base = Base::Entry(Units::STACK_POINTER.first as u16);
+const ENTRY: ValueBase = ValueBase::Entry(Units::STACK_POINTER.first as u16);
 
 /// The place where a borrowed register waits is no slot.
-fn drop_borrowings(code: &Code, cells: &mut [Cell]) {
+fn drop_borrowings(code: &ReportCode, cells: &mut [FrameCell]) {
     let mut order: Vec<usize> = (0..code.moves.len()).collect();
     order.sort_by_key(|&at| code.moves[at].position());
     let moves: Vec<_> = order.iter().map(|&at| code.moves[at]).collect();
@@ -117,10 +118,10 @@ fn drop_borrowings(code: &Code, cells: &mut [Cell]) {
 
 /// A structure that is only copied, in and out again, goes through the widest registers in pieces that lie
 /// side by side.
-fn drop_copies(code: &Code, clues: &Clues, cells: &mut [Cell]) {
+fn drop_copies(code: &ReportCode, clues: &Clues, cells: &mut [FrameCell]) {
     const REACH: usize = 12;
     const LEAST_WIDE: u32 = 16;
-    let is_relayed = |each: &Move| {
+    let is_relayed = |each: &SlotMove| {
         let Some(register) = each.register else { return false };
         let (at, block) = (each.position(), &code.blocks[code.block_at(each.position())]);
         let other = match each.direction {
@@ -137,11 +138,11 @@ fn drop_copies(code: &Code, clues: &Clues, cells: &mut [Cell]) {
     };
     let is_copied: Vec<bool> =
         cells.iter().map(|cell| cell.uses.iter().all(|(_, each)| is_relayed(each))).collect();
-    let is_wide = |cell: &Cell| cell.uses.iter().any(|(_, each)| each.bytes >= LEAST_WIDE);
+    let is_wide = |cell: &FrameCell| cell.uses.iter().any(|(_, each)| each.bytes >= LEAST_WIDE);
     for at in 1..cells.len() {
         let [low, high] = &mut cells[at - 1..=at] else { continue };
-        let is_stored_together = |(_, each): &(&Use, Move)| {
-            let near = |(_, other): &(&Use, Move)| {
+        let is_stored_together = |(_, each): &(&Use, SlotMove)| {
+            let near = |(_, other): &(&Use, SlotMove)| {
                 other.direction == Direction::Store && other.position().abs_diff(each.position()) <= REACH
             };
             each.direction == Direction::Store && high.uses.iter().take(REACH).any(near)
@@ -159,8 +160,8 @@ fn drop_copies(code: &Code, clues: &Clues, cells: &mut [Cell]) {
 }
 
 /// The copy of the stack's guard lies above all variables and slots, and is stored once.
-fn drop_guard(cells: &mut [Cell]) {
-    let is_own = |cell: &&mut Cell| {
+fn drop_guard(cells: &mut [FrameCell]) {
+    let is_own = |cell: &&mut FrameCell| {
         !cell.is_save && cell.stores > 0 && (cell.bytes.start < 0 || cell.base() != Some(ENTRY))
     };
     if let Some(highest) = cells.iter_mut().filter(is_own).max_by_key(|cell| cell.bytes.start) {
@@ -171,7 +172,7 @@ fn drop_guard(cells: &mut [Cell]) {
 /// A value is spilled because registers ran out, or to survive a call. One that is kept in memory for
 /// neither reason is volatile, or is changing its type. If many are, the function was not optimised, and
 /// its frame is simply where its variables live.
-fn drop_needless(code: &Code, cells: &mut [Cell]) {
+fn drop_needless(code: &ReportCode, cells: &mut [FrameCell]) {
     if !cells.iter().any(|cell| cell.is_spill) {
         return;
     }

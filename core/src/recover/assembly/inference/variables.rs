@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::cells::Cell;
-use crate::listing::{Order, Value};
-use crate::report::{Place, Scale};
+use super::cells::FrameCell;
+use crate::listing::{AddressValue, Order};
+use crate::report::{Scale, SlotPlace};
 
 /// So many regular cells in a row are slots, and not the fields of a structure.
 const CONVINCING_RUN: usize = 5;
@@ -14,15 +14,15 @@ const SMALL_STRUCTURE: i64 = 24;
 const LEAST_HOLE: i64 = 16;
 
 /// Takes the cells of variables out of the spills. `cells` are those of one place, in order.
-pub(super) fn exclude(cells: &mut [Cell], taken: &[Value], order: Order) {
-    let Some(Place::Memory(base, scale)) = cells.first().map(|cell| cell.place) else { return };
-    let escaped: FxHashSet<Value> = taken.iter().copied().collect();
+pub(super) fn exclude(cells: &mut [FrameCell], taken: &[AddressValue], order: Order) {
+    let Some(SlotPlace::Memory(base, scale)) = cells.first().map(|cell| cell.place) else { return };
+    let escaped: FxHashSet<AddressValue> = taken.iter().copied().collect();
     for cell in cells.iter_mut() {
         if cell.uses.iter().any(|(each, _)| each.pointer.is_some_and(|pointer| escaped.contains(&pointer))) {
             cell.rule_out();
         }
     }
-    let offset = |address: &Value| match scale {
+    let offset = |address: &AddressValue| match scale {
         Scale::Bytes { vectors } => (address.scaled == vectors).then_some(address.offset),
         Scale::Vectors { bytes } => (address.offset == bytes).then_some(address.scaled),
     };
@@ -49,7 +49,7 @@ pub(super) fn exclude(cells: &mut [Cell], taken: &[Value], order: Order) {
 }
 
 /// Where variables start, in order. `addresses` are in order too, each with whether it is indexed.
-fn starts(cells: &[Cell], addresses: &[(i64, bool)]) -> Vec<i64> {
+fn starts(cells: &[FrameCell], addresses: &[(i64, bool)]) -> Vec<i64> {
     let exact: Vec<i64> = addresses.iter().filter(|each| !each.1).map(|each| each.0).collect();
     let first_exact = |from: i64| exact.get(exact.partition_point(|&address| address < from)).copied();
     // By cell: how many regular cells in a row start with it, and where they end.
@@ -93,9 +93,9 @@ fn starts(cells: &[Cell], addresses: &[(i64, bool)]) -> Vec<i64> {
 
 /// `cells` lie between the variable at `start` and the next. The slots among them are the regular cells at the
 /// end, and those in a long row.
-fn exclude_from(cells: &mut [Cell], start: i64) {
+fn exclude_from(cells: &mut [FrameCell], start: i64) {
     let first = cells.iter().take_while(|cell| cell.bytes.start <= start).count();
-    cells[..first].iter_mut().for_each(Cell::rule_out);
+    cells[..first].iter_mut().for_each(FrameCell::rule_out);
     let last_irregular = cells.iter().rposition(|cell| !cell.is_regular && !cell.is_save);
     let (mut at, mut previous_end) = (0, None);
     for run in cells.chunk_by_mut(|a, b| a.is_regular == b.is_regular) {
@@ -112,10 +112,10 @@ fn exclude_from(cells: &mut [Cell], start: i64) {
 }
 
 /// Variables lie below all slots, and only the arguments of calls lie above.
-fn exclude_below_last(cells: &mut [Cell], starts: &[i64]) {
+fn exclude_below_last(cells: &mut [FrameCell], starts: &[i64]) {
     let end = cells.iter().rposition(|cell| cell.loads() > 0).map_or(0, |last| last + 1);
     let first_sure = cells.iter().position(|cell| cell.is_said(true)).unwrap_or(end);
-    let is_variable = |cell: &Cell| {
+    let is_variable = |cell: &FrameCell| {
         let is_half_used = cell.stores == 0 || cell.loads() == 0;
         let is_taken = starts.last().is_some_and(|&start| cell.bytes.start <= start);
         !cell.is_save && (is_half_used && !cell.is_spill || cell.is_said(false) || is_taken)

@@ -6,7 +6,7 @@ use super::{WORD_BYTES, realigns, signing};
 use crate::mir::Instruction;
 use crate::proof::{AbiRules, AddressBase, FrameShape, RegisterCell};
 use crate::targets::aarch64::ISA;
-use crate::targets::aarch64::access::Access;
+use crate::targets::aarch64::access::MemoryOpcode;
 use crate::targets::aarch64::platform::Platform;
 use crate::targets::aarch64::registers::Register;
 use crate::targets::aarch64::survey::STACK_ALIGNMENT;
@@ -133,7 +133,7 @@ pub fn may_use_red_zone(Pair { after, config, .. }: Pair, frame: FrameShape) -> 
             .next()
             .filter(|to| to.value == "$sp" && instruction.flags().contains("frame-setup"))?;
         let number = |at| instruction.operand(at)?.immediate();
-        match Access::parse(instruction.opcode()) {
+        match MemoryOpcode::parse(instruction.opcode()) {
             Some(access) => number(access.base_operand() + 1)?.checked_mul(-access.scale()),
             None => number(2)?.checked_shl(number(3)?.try_into().ok()?),
         }

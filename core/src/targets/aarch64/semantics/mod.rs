@@ -9,7 +9,7 @@ mod sve;
 
 use self::places::{cell, register};
 use self::sve::Sve;
-use super::access::{Access, Mode};
+use super::access::{MemoryOpcode, Mode};
 use super::registers::Register;
 use super::survey::STACK_ALIGNMENT;
 use super::{Aarch64, ISA, support};
@@ -155,7 +155,7 @@ impl Model for Aarch64Model {
                 Some(())
             }
             "ADJCALLSTACKDOWN" | "ADJCALLSTACKUP" => self.convention.frame.map(drop),
-            _ => transfer(instruction, Access::parse(opcode)?, self.convention.is_big_endian, effects),
+            _ => transfer(instruction, MemoryOpcode::parse(opcode)?, self.convention.is_big_endian, effects),
         }
     }
 
@@ -199,7 +199,7 @@ impl Model for Aarch64Model {
 
 fn transfer(
     instruction: &Instruction,
-    access: Access,
+    access: MemoryOpcode,
     is_big_endian: bool,
     effects: &mut EffectBuilder,
 ) -> Option<()> {
@@ -268,7 +268,7 @@ fn exclusive_accesses(function: &Function) -> usize {
         } else if opcode.starts_with("STX") || opcode.starts_with("STLX") {
             count += open.take().unwrap_or(0);
         } else if let Some(accesses) = &mut open {
-            *accesses += usize::from(Access::parse(opcode).is_some());
+            *accesses += usize::from(MemoryOpcode::parse(opcode).is_some());
         }
     }
     count

@@ -62,7 +62,8 @@ pub(super) fn read(file: &str, functions: &[(&str, &str)]) -> Declarations {
 
     let mut all = Vec::new();
     for &(name, text) in functions {
-        let figures = Figures::read(text, kernels.get(name).copied().unwrap_or_default(), &mut symbols);
+        let figures =
+            DeclaredFigures::read(text, kernels.get(name).copied().unwrap_or_default(), &mut symbols);
         let mut features = Vec::new();
         if figures.wave_size().or_else(|| wave_size_in_code(text)).or(file_wave_size) == Some(64) {
             features.push("+wavefrontsize64");
@@ -155,9 +156,9 @@ fn key<'a>(kernel: &'a str, name: &str) -> Option<&'a str> {
 
 /// One function's numbers by name, from its descriptor, its comments and its metadata. A number is `None`
 /// where it is given in terms of code that is elsewhere.
-struct Figures<'a>(Vec<(&'a str, Option<u32>)>);
+struct DeclaredFigures<'a>(Vec<(&'a str, Option<u32>)>);
 
-impl<'a> Figures<'a> {
+impl<'a> DeclaredFigures<'a> {
     fn read(text: &'a str, metadata: &'a str, symbols: &mut Symbols<'a>) -> Self {
         let from = |word: &str| {
             let start = memmem::find(text.as_bytes(), word.as_bytes()).unwrap_or(text.len());

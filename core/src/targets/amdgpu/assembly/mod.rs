@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 
 use crate::flow::Control;
 use crate::listing::{
-    Access, Declarations, Dialect, Direction, Effects, Frame, Interpreter, LaneMove, Line, Operation, Order,
-    Statement, Terms, Units, Value, Values, immediate,
+    AddressValue, CounterOperation, Declarations, Dialect, Direction, FrameAccess, FrameConvention,
+    Interpreter, LaneMove, Line, LineEffects, Order, RegisterValues, Statement, Terms, Units, immediate,
 };
 use crate::mir::Function;
 
 pub struct Syntax;
 
-static FRAME: Frame = Frame {
+static FRAME: FrameConvention = FrameConvention {
     arguments: &[],
     results: &[],
     pointer: Some(Units::each(0, [33])[0]),
@@ -64,7 +64,7 @@ impl Dialect for Syntax {
         matches!(statement.mnemonic, "s_nop" | "s_code_end")
     }
 
-    fn frame(&self, _: &str) -> Option<&'static Frame> {
+    fn frame(&self, _: &str) -> Option<&'static FrameConvention> {
         Some(&FRAME)
     }
 
@@ -76,12 +76,12 @@ impl Dialect for Syntax {
         &["v_writelane", "v_readlane"]
     }
 
-    fn operation(&self, statement: &Statement) -> Operation {
+    fn operation(&self, statement: &Statement) -> CounterOperation {
         super::counters::operation(statement.mnemonic, &Terms::of_assembly(statement, register))
     }
 
     fn interpreter<'a>(&self, _: &'a Function, wave_size: u32) -> Interpreter<'a> {
-        let mut reader = Reader { known: FxHashMap::default(), wave_size };
+        let mut reader = InstructionReader { known: FxHashMap::default(), wave_size };
         Box::new(move |line, values| reader.effects(line, values))
     }
 
@@ -122,7 +122,7 @@ fn moved_descriptor(function: &Function) -> Option<Units> {
 }
 
 /// Reads instructions, working out what a mnemonic implies only once.
-struct Reader<'a> {
+struct InstructionReader<'a> {
     known: FxHashMap<&'a str, Traits>,
     wave_size: u32,
 }
@@ -138,9 +138,9 @@ struct Traits {
     is_copy: bool,
 }
 
-impl<'a> Reader<'a> {
-    fn effects(&mut self, Line { code, comment, .. }: Line<'a>, values: &Values) -> Effects {
-        let mut effects = Effects { may_park: comment == "Reload Reuse", ..Effects::default() };
+impl<'a> InstructionReader<'a> {
+    fn effects(&mut self, Line { code, comment, .. }: Line<'a>, values: &RegisterValues) -> LineEffects {
+        let mut effects = LineEffects { may_park: comment == "Reload Reuse", ..LineEffects::default() };
         // A dual-issue instruction is two, joined by `::`.
         let halves = code.starts_with("v_dual").then(|| code.split_once(" :: ")).flatten();
         let (first, second) = halves.map_or((code, None), |(first, second)| (first, Some(second)));
@@ -150,7 +150,7 @@ impl<'a> Reader<'a> {
         effects
     }
 
-    fn add(&mut self, effects: &mut Effects, statement: &Statement<'a>, values: &Values) {
+    fn add(&mut self, effects: &mut LineEffects, statement: &Statement<'a>, values: &RegisterValues) {
         let traits = *self.known.entry(statement.mnemonic).or_insert_with(|| Traits::of(statement));
         // Modifiers follow the last operand, with no comma.
         let modifiers = || statement.operands.last().into_iter().flat_map(|last| last.split(' ').skip(1));
@@ -244,11 +244,14 @@ fn register(operand: &str) -> Option<Units> {
     }
 }
 
-fn assignment(statement: &Statement, values: &Values) -> Option<(Units, Value)> {
+fn assignment(statement: &Statement, values: &RegisterValues) -> Option<(Units, AddressValue)> {
     let value = |index| values.operand(statement.operand(index), register(statement.operand(index)));
-    let shifted = |value: Value, by: Value| Value { offset: value.offset >> (by.offset & 31), ..value };
+    let shifted = |value: AddressValue, by: AddressValue| AddressValue {
+        offset: value.offset >> (by.offset & 31),
+        ..value
+    };
     // The operands of `s_movk` and `s_addk` are 16 bits wide, and printed unsigned.
-    let short = || value(1).map(|value| Value::constant((value.offset as i16).into()));
+    let short = || value(1).map(|value| AddressValue::constant((value.offset as i16).into()));
     let mnemonic = statement.mnemonic;
     let value = match mnemonic.strip_suffix("_e32").or(mnemonic.strip_suffix("_e64")).unwrap_or(mnemonic) {
         "s_mov_b32" | "v_mov_b32" => value(1)?,
@@ -267,7 +270,7 @@ fn assignment(statement: &Statement, values: &Values) -> Option<(Units, Value)> 
     Some((register(statement.operand(0))?, value))
 }
 
-fn scratch_access(statement: &Statement, wave_size: u32, values: &Values) -> Option<Access> {
+fn scratch_access(statement: &Statement, wave_size: u32, values: &RegisterValues) -> Option<FrameAccess> {
     let (family, rest) =
         Some(statement).filter(|it| it.is_any(&["buffer_", "scratch_"]))?.mnemonic.split_once('_')?;
     // Which operands are the data, the vector address and the scalar address.
@@ -281,7 +284,7 @@ fn scratch_access(statement: &Statement, wave_size: u32, values: &Values) -> Opt
     // `off` and `null` add nothing.
     let value = |index| {
         let operand = statement.operand(index).split(' ').next().unwrap_or_default();
-        values.operand(operand, register(operand)).unwrap_or(Value::constant(0))
+        values.operand(operand, register(operand)).unwrap_or(AddressValue::constant(0))
     };
     let offset = statement
         .operands
@@ -289,7 +292,7 @@ fn scratch_access(statement: &Statement, wave_size: u32, values: &Values) -> Opt
         .split(' ')
         .find_map(|word| immediate(word.strip_prefix("offset:")?))
         .unwrap_or(0);
-    let scalar = Value { offset: value(scalar).offset / scale.cast_signed(), ..value(scalar) };
+    let scalar = AddressValue { offset: value(scalar).offset / scale.cast_signed(), ..value(scalar) };
     let address = scalar.plus(value(vector)).unwrap_or(value(vector)).moved_by(offset);
     let data = register(statement.operand(data));
     let is_half = rest.contains("short") || rest.contains("b16");
@@ -300,5 +303,5 @@ fn scratch_access(statement: &Statement, wave_size: u32, values: &Values) -> Opt
         && value(vector).as_constant().is_none_or(|offset| offset < 4096);
     let is_narrow = is_half || rest.contains("byte") || rest.contains('8') && !rest.contains("128");
     let is_spill = (is_own_to_thread || is_narrow).then_some(false);
-    Some(Access { descriptor, is_spill, ..Access::new(direction, address, bytes, data) })
+    Some(FrameAccess { descriptor, is_spill, ..FrameAccess::new(direction, address, bytes, data) })
 }

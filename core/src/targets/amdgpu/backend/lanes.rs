@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::clobbered_by_call;
 use crate::mir::{Function, InstructionId};
-use crate::targets::amdgpu::mentions::Mentions;
+use crate::targets::amdgpu::mentions::RegisterMentions;
 use crate::targets::amdgpu::registers::{Bank, Register, RegisterSet};
 use crate::trace::{Cause, Change, Place, Rewriter, Trace};
 
@@ -93,7 +93,7 @@ fn renamed(mut text: &str, register: &str) -> String {
 fn used_registers(function: &Function) -> RegisterSet {
     let mut used = RegisterSet::default();
     for (_, instruction) in function.instructions() {
-        Mentions::of(instruction).for_each(|(register, _)| used.insert(register));
+        RegisterMentions::of(instruction).for_each(|(register, _)| used.insert(register));
     }
     used
 }

@@ -8,16 +8,16 @@ use super::{
 };
 use crate::backend::Location::{self, Constant, Incoming, Register, Slot};
 use crate::backend::{
-    BodyText, Conditions, FunctionFacts, MachineOperation, MaskStep, Opcodes, Operator, Relation, Spellings,
-    emit,
+    ArithmeticOpcodes, BodyText, Conditions, FunctionFacts, MachineOperation, MaskStep, Operator, Relation,
+    Spellings, emit,
 };
 use crate::regalloc::ValueClass::{self, Scalar, Vector};
 
-pub(super) const SCALAR_OPCODES: Opcodes = Spellings(
+pub(super) const SCALAR_OPCODES: ArithmeticOpcodes = Spellings(
     Operator::ARITHMETIC,
     ["S_ADD_I32", "S_SUB_I32", "S_MUL_I32", "S_AND_B32", "S_OR_B32", "S_XOR_B32", "S_LSHL_B32", "S_ASHR_I32"],
 );
-pub(super) const VECTOR_OPCODES: Opcodes = Spellings(
+pub(super) const VECTOR_OPCODES: ArithmeticOpcodes = Spellings(
     Operator::ARITHMETIC,
     [
         "V_ADD_U32_e64",

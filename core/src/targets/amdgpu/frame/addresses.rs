@@ -5,15 +5,15 @@
 //! is a thread's address already, and an entry function's frame is at 0.
 
 use super::emergency::temporary_vgpr;
-use super::operands::{self, Source, can_hold};
+use super::operands::{self, SourceKind, can_hold};
 use super::site::CodeSite;
 use super::{far, sums};
 use crate::Result;
 use crate::mir::{Draft, Flags, FrameIndex, InstructionId};
 use crate::targets::amdgpu::opcodes::*;
 use crate::targets::amdgpu::subtarget::is_inline;
-use crate::targets::amdgpu::{Class, Reason, Register};
-use crate::targets::emit::{COPY, Code, killed, marked};
+use crate::targets::amdgpu::{Reason, Register, SearchClass};
+use crate::targets::emit::{COPY, NewInstruction, killed, marked};
 
 /// One frame index in an instruction.
 #[derive(Clone, Copy)]
@@ -124,7 +124,7 @@ fn scratch_access(
             draft.opcode = ScratchOpcode { has_scalar: false, ..access }.name();
             draft.arguments.remove(at);
         }
-        None if !access.has_vector && site.free(Class::Scalars(1)).is_none() => {
+        None if !access.has_vector && site.free(SearchClass::Scalars(1)).is_none() => {
             draft.opcode = ScratchOpcode { has_scalar: false, has_vector: true, ..access }.name();
             return constant(site, draft, rest);
         }
@@ -137,14 +137,14 @@ fn scratch_access(
 /// The address is just the offset. It goes in a register only if the operand cannot hold it.
 fn constant(site: &mut CodeSite, draft: &mut Draft, SlotUse { at, offset, .. }: SlotUse) -> Result<()> {
     let subtarget = site.machine.subtarget;
-    if can_hold(&subtarget, draft, at, Source::Constant(offset)) {
+    if can_hold(&subtarget, draft, at, SourceKind::Constant(offset)) {
         site.because(Reason::ConstantAddress { offset, register: None });
         draft.set(at, offset);
         return Ok(());
     }
     let scalar_only = operands::is_scalar_only(draft, at);
     let takes_scalar =
-        scalar_only || subtarget.flat_scratch && can_hold(&subtarget, draft, at, Source::Scalar);
+        scalar_only || subtarget.flat_scratch && can_hold(&subtarget, draft, at, SourceKind::Scalar);
     let register = temporary(site, draft, at, takes_scalar)?;
     site.because(Reason::ConstantAddress { offset, register: Some(register) });
     site.take(register);
@@ -155,7 +155,7 @@ fn constant(site: &mut CodeSite, draft: &mut Draft, SlotUse { at, offset, .. }: 
 
 /// A register to stand for argument `at`: an SGPR if one is wanted and free.
 fn temporary(site: &mut CodeSite, draft: &Draft, at: usize, wants_scalar: bool) -> Result<Register> {
-    if wants_scalar && let Some(register) = site.free(Class::Scalars(1)) {
+    if wants_scalar && let Some(register) = site.free(SearchClass::Scalars(1)) {
         return Ok(register);
     } else if !operands::is_scalar_only(draft, at) {
         return temporary_vgpr(site);
@@ -177,13 +177,14 @@ fn flat_address(
     SlotUse { at, offset, .. }: SlotUse,
     base: Register,
 ) -> Result<()> {
-    let takes_scalar = can_hold(&site.machine.subtarget, draft, at, Source::Scalar);
+    let takes_scalar = can_hold(&site.machine.subtarget, draft, at, SourceKind::Scalar);
     if offset == 0 && takes_scalar {
         site.because(Reason::BaseIsAddress { base });
         draft.set(at, base);
         return Ok(());
     }
-    let (scalar, keeps_scc) = (site.free(Class::Scalars(1)), offset != 0 && site.is_live(Register::SCC));
+    let (scalar, keeps_scc) =
+        (site.free(SearchClass::Scalars(1)), offset != 0 && site.is_live(Register::SCC));
     if takes_scalar
         && scalar.is_none()
         && offset % 2 == 0
@@ -250,7 +251,12 @@ fn scaled_address(
 }
 
 /// The shift that turns a wave's offset into a thread's, on the unit that `to` belongs to.
-pub fn unscale(site: &CodeSite, to: Register, flags: Flags, from: Register) -> Code<'static, Register> {
+pub fn unscale(
+    site: &CodeSite,
+    to: Register,
+    flags: Flags,
+    from: Register,
+) -> NewInstruction<'static, Register> {
     let shift = site.machine.subtarget.wave_size.ilog2();
     if to.is_vector() {
         V_LSHRREV_B32_e64.to(marked(flags, to)).number(shift).with(from)
@@ -285,7 +291,7 @@ fn unscale_in_vector(
     }
     // Before gfx9 every vector add writes a carry, which needs a free pair of SGPRs.
     let vcc_is_free = !site.is_live(Register::VCC) && !site.is_live_after(Register::VCC);
-    let carry = if vcc_is_free { Some(Register::VCC) } else { site.free(Class::Scalars(2)) };
+    let carry = if vcc_is_free { Some(Register::VCC) } else { site.free(SearchClass::Scalars(2)) };
     let held_in = |site: &mut CodeSite, holder: Option<Register>| {
         let Some(holder) = holder else { return offset.into() };
         site.emit(mov(holder, offset));
@@ -297,7 +303,7 @@ fn unscale_in_vector(
         let addend = held_in(site, holder.or(for_literal(carry.dword(0))));
         let add = V_ADD_CO_U32_e64.to(register).to(marked(Flags::DEAD, carry));
         site.emit(add.with(addend).with(killed(register)).with(0));
-    } else if let Some(sum) = site.free(Class::Scalars(1))
+    } else if let Some(sum) = site.free(SearchClass::Scalars(1))
         && !site.is_live(Register::SCC)
     {
         unscale_in_scalar(site, sum, base, offset);

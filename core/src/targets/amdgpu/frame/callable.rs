@@ -9,7 +9,7 @@ use crate::mir::{Flags, Position};
 use crate::targets::amdgpu::abi::BASE_POINTER;
 use crate::targets::amdgpu::lanes::Lane;
 use crate::targets::amdgpu::opcodes::*;
-use crate::targets::amdgpu::{Class, Direction, Machine, Reason, Register, Spill, code};
+use crate::targets::amdgpu::{Machine, PseudoDirection, Reason, Register, SearchClass, Spill, code};
 use crate::targets::emit::{COPY, DESTROY, Emitter, SETUP, killed, marked};
 use crate::targets::scavenger::RegisterEffects;
 use crate::trace::{Cause, Rewriter};
@@ -66,8 +66,8 @@ fn prologue(site: &mut CodeSite, saves: &CalleeSaves) -> Result<()> {
         site.because(Reason::FramePointerSet);
         site.emit(COPY.to(pointer).with(stack).flag(SETUP));
     }
-    move_whole_wave(site, saves, Direction::Save)?;
-    move_scalars(site, saves, Direction::Save, holder)?;
+    move_whole_wave(site, saves, PseudoDirection::Save)?;
+    move_scalars(site, saves, PseudoDirection::Save, holder)?;
     if machine.realigns {
         let base = machine.base_pointer;
         site.because(Reason::BasePointerSet { stand_in: (base != BASE_POINTER).then_some(base) });
@@ -89,8 +89,8 @@ fn epilogue(site: &mut CodeSite, saves: &CalleeSaves) -> Result<()> {
         site.emit(COPY.to(machine.stack_pointer).with(from).flag(DESTROY));
     }
     let holder = frame_pointer_holder(site, saves)?;
-    move_scalars(site, saves, Direction::Restore, holder)?;
-    move_whole_wave(site, saves, Direction::Restore)?;
+    move_scalars(site, saves, PseudoDirection::Restore, holder)?;
+    move_whole_wave(site, saves, PseudoDirection::Restore)?;
     if let Some((holder, stays)) = holder {
         site.because(Reason::FramePointerRestored);
         site.emit(COPY.to(machine.frame_pointer).with(holder).flag(if stays { DESTROY } else { "" }));
@@ -112,11 +112,11 @@ fn frame_pointer_holder(site: &mut CodeSite, saves: &CalleeSaves) -> Result<Opti
         _ if !site.frame.has_frame_pointer => None,
         None => None,
         Some((_, ScalarHome::Sgpr(copy))) => Some((*copy, true)),
-        Some(_) => Some((temporary(site, Class::Scalars(1))?, false)),
+        Some(_) => Some((temporary(site, SearchClass::Scalars(1))?, false)),
     })
 }
 
-fn temporary(site: &mut CodeSite, class: Class) -> Result<Register> {
+fn temporary(site: &mut CodeSite, class: SearchClass) -> Result<Register> {
     let register = site
         .free(class)
         .ok_or_else(|| site.unsupported("a prologue or epilogue with no scratch register free"))?;
@@ -125,14 +125,16 @@ fn temporary(site: &mut CodeSite, class: Class) -> Result<Register> {
 }
 
 /// The caller owns the inactive lanes of every VGPR, and the active lanes of the callee-saved ones.
-fn move_whole_wave(site: &mut CodeSite, saves: &CalleeSaves, direction: Direction) -> Result<()> {
+fn move_whole_wave(site: &mut CodeSite, saves: &CalleeSaves, direction: PseudoDirection) -> Result<()> {
     let subtarget = site.machine.subtarget;
     let carries_agprs = |register| site.machine.agpr_copy == Some(register);
     let (all_lanes, mut inactive): (Vec<_>, Vec<_>) = saves.whole_wave.iter().partition(|&&(register, _)| {
         site.machine.callee_saved.overlaps(register) && !carries_agprs(register)
     });
     // The VGPR that the AGPRs pass through is saved first, and so must come back last.
-    if direction == Direction::Restore && inactive.first().is_some_and(|&(first, _)| carries_agprs(first)) {
+    if direction == PseudoDirection::Restore
+        && inactive.first().is_some_and(|&(first, _)| carries_agprs(first))
+    {
         inactive.reverse();
     }
     let mut copy = None;
@@ -171,7 +173,7 @@ fn move_vector(site: &mut CodeSite, mut spill: Spill, reason: Reason) -> Result<
 fn move_scalars(
     site: &mut CodeSite,
     saves: &CalleeSaves,
-    direction: Direction,
+    direction: PseudoDirection,
     holder: Option<(Register, bool)>,
 ) -> Result<()> {
     let release = site.machine.release;
@@ -197,15 +199,15 @@ fn move_scalars(
                 }
             }
             ScalarHome::Memory(slot) => {
-                let vgpr = temporary(site, Class::Vgpr)?;
+                let vgpr = temporary(site, SearchClass::Vgpr)?;
                 let reason = || Reason::PointerThroughVgpr { direction, register: *register, vgpr };
                 for (part, offset) in value.each_dword().zip([0, 4]) {
-                    if direction == Direction::Save {
+                    if direction == PseudoDirection::Save {
                         site.rewriter.because(Cause::slot(*slot), reason());
                         site.emit(mov(vgpr, part));
                     }
                     move_vector(site, Spill { offset, ..Spill::new(direction, vgpr, *slot) }, reason())?;
-                    if direction == Direction::Restore {
+                    if direction == PseudoDirection::Restore {
                         site.emit(V_READFIRSTLANE_B32.to(part).with(killed(vgpr)));
                     }
                 }

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::targets::Config;
 use crate::targets::amdgpu::opcodes::*;
 use crate::targets::amdgpu::reason::Reach;
-use crate::targets::amdgpu::{Class, Reason, Register};
+use crate::targets::amdgpu::{Reason, Register, SearchClass};
 
 pub const SCAVENGE: &str = "far-offset-scavenge-2015";
 pub const ADJUST_BASE: &str = "far-offset-adjust-base-2016";
@@ -76,7 +76,7 @@ pub fn reach(site: &mut CodeSite, base: Option<Register>, extent: Extent) -> Res
             Reason::OffsetOutOfRange { offset: extent.last_piece, limit, reach, llvm_overflows }
         });
     };
-    let (scaled, free) = (extent.start * subtarget.pointer_scale(), site.free(Class::Sgprs(1)));
+    let (scaled, free) = (extent.start * subtarget.pointer_scale(), site.free(SearchClass::Sgprs(1)));
     let scc_is_live = base.is_some() && site.is_live(Register::SCC);
     match (policy, base, free) {
         (FarPolicy::AdjustBase, Some(base), _) => {

@@ -10,14 +10,14 @@ use crate::targets::Config;
 use crate::targets::amdgpu::abi::{Convention, preloads_resource, table_address_high};
 use crate::targets::amdgpu::machine::{self, argument};
 use crate::targets::amdgpu::opcodes::*;
-use crate::targets::amdgpu::{Class, Machine, Reason, Register, code};
+use crate::targets::amdgpu::{Machine, Reason, Register, SearchClass, code};
 use crate::targets::emit::{COPY, Emitter, NewOperand, Value, implicit_def, killed};
 use crate::targets::scavenger::RegisterEffects;
 use crate::trace::{Cause, Change, Rewriter};
 
 /// Who started the wave, which decides how the scratch memory's address arrives.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Driver {
+enum WaveStarter {
     /// In SGPRs: HSA, and Mesa's kernels.
     Preloads,
     /// In a table, given the low half of whose address in this SGPR.
@@ -26,10 +26,10 @@ enum Driver {
     Patches,
 }
 
-struct Prologue<'a> {
+struct KernelPrologue<'a> {
     site: CodeSite<'a>,
     config: &'a Config,
-    driver: Driver,
+    driver: WaveStarter,
     /// The arguments that it reads.
     inputs: Vec<Register>,
 }
@@ -46,16 +46,16 @@ pub(super) fn set_up(
         && matches!(machine.convention, Convention::Shader("amdgpu_hs" | "amdgpu_gs"));
     let driver = match argument(function, "privateSegmentBuffer") {
         _ if config.triple.value.contains("amdpal") => {
-            Driver::Pal(Register::sgpr(if merged { 8 } else { 0 }))
+            WaveStarter::Pal(Register::sgpr(if merged { 8 } else { 0 }))
         }
-        Some(_) if preloads_resource(config) => Driver::Preloads,
-        _ => Driver::Patches,
+        Some(_) if preloads_resource(config) => WaveStarter::Preloads,
+        _ => WaveStarter::Patches,
     };
     let has_objects = function.frame().objects().any(|object| !is_all_spares(object.index, &frame.spares));
     let flat = machine.subtarget.flat_scratch;
     let needs_resource = !flat && (has_objects || machine.usage.uses(machine.resource));
     let flat_init = argument(function, "flatScratchInit").filter(|register| register.dwords == 2);
-    let needs_flat = (flat_init.is_some() || flat && matches!(driver, Driver::Pal(_)))
+    let needs_flat = (flat_init.is_some() || flat && matches!(driver, WaveStarter::Pal(_)))
         && !machine.subtarget.architected_scratch
         && (machine.usage.uses(Register::FLAT_SCRATCH) || machine.has_calls || flat && has_objects);
     let wave_offset = argument(function, "privateSegmentWaveByteOffset");
@@ -64,7 +64,7 @@ pub(super) fn set_up(
     }
     let emitter = Emitter::without_location(start.position(rewriter.function()));
     let site = CodeSite::edge(machine, frame, rewriter, emitter, Default::default());
-    let mut prologue = Prologue { site, config, driver, inputs: Vec::new() };
+    let mut prologue = KernelPrologue { site, config, driver, inputs: Vec::new() };
     if needs_resource || needs_flat {
         prologue.inputs.extend(wave_offset);
     }
@@ -90,8 +90,8 @@ pub(super) fn set_up(
 fn unused_after_arguments(
     machine: &Machine,
     function: &Function,
-    driver: Driver,
-    class: Class,
+    driver: WaveStarter,
+    class: SearchClass,
 ) -> Option<Register> {
     // A shader's wave offset follows its ordinary arguments, and is not counted among them.
     let preloaded = match machine.convention {
@@ -103,15 +103,16 @@ fn unused_after_arguments(
             .sum(),
     };
     machine.unused(class).find(|register| {
-        register.first >= preloaded && !matches!(driver, Driver::Pal(table) if register.overlaps(table))
+        register.first >= preloaded && !matches!(driver, WaveStarter::Pal(table) if register.overlaps(table))
     })
 }
 
-fn move_resource_down(machine: &mut Machine, rewriter: &mut Rewriter, driver: Driver) {
+fn move_resource_down(machine: &mut Machine, rewriter: &mut Rewriter, driver: WaveStarter) {
     let from = machine.resource;
     let movable =
         from == machine::highest_resource(&machine.limits) && !machine.subtarget.has_sgpr_init_bug();
-    if movable && let Some(to) = unused_after_arguments(machine, rewriter.function(), driver, Class::Sgprs(4))
+    if movable
+        && let Some(to) = unused_after_arguments(machine, rewriter.function(), driver, SearchClass::Sgprs(4))
     {
         code::rename(rewriter.because(Cause::FUNCTION, Reason::MovedDown { from, to }), from, to);
         machine.resource = to;
@@ -143,11 +144,11 @@ fn declare(rewriter: &mut Rewriter, inputs: &[Register], resource: Option<Regist
     }
 }
 
-impl Prologue<'_> {
+impl KernelPrologue<'_> {
     /// Gets the wave's offset out of the registers that the descriptor is about to fill.
     fn rescue(&mut self, from: Register) -> Result<Register> {
         let (machine, function) = (self.site.machine, self.site.rewriter.function());
-        let Some(to) = unused_after_arguments(machine, function, self.driver, Class::Sgprs(1)) else {
+        let Some(to) = unused_after_arguments(machine, function, self.driver, SearchClass::Sgprs(1)) else {
             return Err(self.site.unsupported("a prologue with no SGPR left for the wave's scratch offset"));
         };
         self.site.because(Reason::WaveOffsetRescued { from, to });
@@ -171,7 +172,7 @@ impl Prologue<'_> {
     fn flat_scratch(&mut self, preloaded: Option<Register>, wave_offset: Option<Register>) -> Result<()> {
         self.site.because(Reason::FlatScratchSetUp);
         let pair = match (self.driver, preloaded) {
-            (Driver::Pal(table), _) => {
+            (WaveStarter::Pal(table), _) => {
                 let (machine, function) = (self.site.machine, self.site.rewriter.function());
                 self.site.taken = Register::live_into(&function.blocks()[0]);
                 self.site.taken.extend(self.inputs.iter().copied().chain([table]));
@@ -181,7 +182,7 @@ impl Prologue<'_> {
                         self.site.taken.insert(preloaded);
                     }
                 }
-                let pair = self.site.free(Class::Sgprs(2)).ok_or_else(|| {
+                let pair = self.site.free(SearchClass::Sgprs(2)).ok_or_else(|| {
                     self.site.unsupported("a prologue with no SGPRs left to set up flat scratch")
                 })?;
                 self.load_from_table(table, pair);
@@ -221,14 +222,14 @@ impl Prologue<'_> {
         let (resource, preloaded) = (machine.resource, argument(function, "privateSegmentBuffer"));
         self.site.because(Reason::ResourceSetUp { resource });
         match (self.driver, preloaded) {
-            (Driver::Pal(table), _) => {
+            (WaveStarter::Pal(table), _) => {
                 self.load_from_table(table, resource);
                 if machine.subtarget.wave_size == 32 {
                     // The driver's descriptor always has the stride of wave64.
                     self.site.emit(S_BITSET0_B32.to(resource.dword(3)).with(21).with(resource.dword(3)));
                 }
             }
-            (Driver::Preloads, Some(preloaded)) => {
+            (WaveStarter::Preloads, Some(preloaded)) => {
                 self.inputs.push(preloaded);
                 if preloaded != resource {
                     self.site.emit(COPY.to(resource).with(killed(preloaded)));

@@ -49,7 +49,7 @@ pub fn lay_out(
     let (placed, size) = laid_out.ok_or_else(|| {
         Error::limit(function.line(), "this frame is larger than a wave's scratch memory can be")
     })?;
-    for Placed { slot, offset, bytes, alignment, purpose } in placed {
+    for PlacedSlot { slot, offset, bytes, alignment, purpose } in placed {
         let reason = Reason::OffsetAssigned { slot, offset, bytes, alignment, purpose };
         rewriter.because(Cause::slot(slot), reason).place(slot, Place::Memory { offset });
     }
@@ -167,7 +167,7 @@ fn order<'a>(
     objects
 }
 
-struct Placed {
+struct PlacedSlot {
     slot: FrameIndex,
     offset: i64,
     bytes: i64,
@@ -180,7 +180,7 @@ fn assign_offsets(
     machine: &Machine,
     function: &Function,
     objects: &[(&StackObject, Purpose)],
-) -> Option<(Vec<Placed>, i64)> {
+) -> Option<(Vec<PlacedSlot>, i64)> {
     let arguments = function.frame().objects().filter(|object| object.index.is_fixed());
     let start = arguments.map(|object| object.offset + object.size).fold(0, i64::max);
     let (placed, end) = stack_up(objects, start, None)?;
@@ -205,7 +205,7 @@ fn stack_up(
     objects: &[(&StackObject, Purpose)],
     mut end: i64,
     block_alignment: Option<i64>,
-) -> Option<(Vec<Placed>, i64)> {
+) -> Option<(Vec<PlacedSlot>, i64)> {
     let (mut placed, mut block) = (Vec::with_capacity(objects.len()), None);
     for &(&StackObject { index: slot, size: bytes, alignment, local_offset, .. }, purpose) in objects {
         let offset = match local_offset.zip(block_alignment) {
@@ -213,7 +213,7 @@ fn stack_up(
             None => align(end, alignment),
         };
         end = Some(end.max(offset + bytes)).filter(|&end| end <= MAX_WAVE_BYTES)?;
-        placed.push(Placed { slot, offset, bytes, alignment, purpose });
+        placed.push(PlacedSlot { slot, offset, bytes, alignment, purpose });
     }
     Some((placed, end))
 }

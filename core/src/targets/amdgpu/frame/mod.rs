@@ -16,7 +16,7 @@ mod spare;
 mod sums;
 mod whole_wave;
 
-use super::{Kind, Machine, Reason, Register, RegisterSet, Spill, pseudo, stage};
+use super::{Machine, PseudoKind, Reason, Register, RegisterSet, Spill, pseudo, stage};
 use crate::mir::{FrameIndex, Function, InstructionId, Position};
 use crate::targets::scavenger::Scavenger;
 use crate::targets::shared::is_call_marker;
@@ -135,7 +135,7 @@ fn resolve_frame_indices(
             }
             let kind = pseudo::kind(instruction);
             let keeps_scc =
-                kind == Some(Kind::WholeWave) && scc.before(&block, position, rewriter.function());
+                kind == Some(PseudoKind::WholeWave) && scc.before(&block, position, rewriter.function());
             repeats.replace(rewriter, id, keeps_scc, &mut |rewriter| {
                 let mut site = CodeSite::at(machine, frame, rewriter, &block, position);
                 resolve(&mut site, id, keeps_scc)?;
@@ -151,9 +151,9 @@ fn resolve(site: &mut CodeSite, id: InstructionId, keeps_scc: bool) -> Result<()
         Some(spill) => {
             match spill.kind {
                 _ if spill.undefined => site.because(Reason::NothingToSave { register: spill.register }),
-                Kind::Scalar => scalar_spills::lower(site, &spill)?,
-                Kind::Vector => scratch::transfer(site, &spill, site.base_of(spill.slot), None)?,
-                Kind::WholeWave => whole_wave::spill(site, &spill, keeps_scc)?,
+                PseudoKind::Scalar => scalar_spills::lower(site, &spill)?,
+                PseudoKind::Vector => scratch::transfer(site, &spill, site.base_of(spill.slot), None)?,
+                PseudoKind::WholeWave => whole_wave::spill(site, &spill, keeps_scc)?,
             }
             site.rewriter.remove(id);
         }

@@ -6,7 +6,7 @@ use crate::targets::amdgpu::registers::Register;
 use crate::targets::amdgpu::subtarget::{Subtarget, is_inline};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Source {
+pub enum SourceKind {
     Constant(i64),
     Scalar,
     Vector,
@@ -24,7 +24,7 @@ enum Accepts {
     },
 }
 
-impl Source {
+impl SourceKind {
     pub fn of(text: &str) -> Option<Self> {
         let operand = Operand::parse(text);
         match operand.kind {
@@ -43,20 +43,20 @@ pub fn is_scalar_only(draft: &Draft, at: usize) -> bool {
 }
 
 /// Whether argument `at` could be `value`, given the others. Unresolved frame indices do not count.
-pub fn can_hold(subtarget: &Subtarget, draft: &Draft, at: usize, value: Source) -> bool {
+pub fn can_hold(subtarget: &Subtarget, draft: &Draft, at: usize, value: SourceKind) -> bool {
     let others =
         draft.arguments[..at].iter().chain(&draft.arguments[at + 1..]).map(|text| Operand::parse(text));
     let (mut literals, mut scalars) = (Vec::new(), Vec::new());
     for operand in others.filter(|operand| !operand.is_def()) {
         match operand.kind {
-            OperandKind::Immediate(other) if !is_inline(other) && value != Source::Constant(other) => {
+            OperandKind::Immediate(other) if !is_inline(other) && value != SourceKind::Constant(other) => {
                 literals.push(operand.value)
             }
             OperandKind::Other => literals.push(operand.value),
             OperandKind::Physical(name)
                 if operand.is_implicit() && !name.starts_with("vcc") && name != "m0" => {}
             OperandKind::Physical(name)
-                if Source::of(operand.text) == Some(Source::Scalar) && !scalars.contains(&name) =>
+                if SourceKind::of(operand.text) == Some(SourceKind::Scalar) && !scalars.contains(&name) =>
             {
                 scalars.push(name)
             }
@@ -65,12 +65,12 @@ pub fn can_hold(subtarget: &Subtarget, draft: &Draft, at: usize, value: Source) 
     }
     let bus_is_free = literals.len().min(1) + scalars.len() < subtarget.scalar_reads();
     match (accepts(draft, at, subtarget.has_wide_literals()), value) {
-        (Accepts::Scalar | Accepts::Any { .. }, Source::Constant(value)) if is_inline(value) => true,
-        (Accepts::Scalar, Source::Constant(_)) => literals.is_empty(),
-        (Accepts::Any { literal }, Source::Constant(_)) => literal && literals.is_empty() && bus_is_free,
-        (Accepts::Scalar | Accepts::ScalarRegister, Source::Scalar)
-        | (Accepts::VectorRegister | Accepts::Any { .. }, Source::Vector) => true,
-        (Accepts::Any { .. }, Source::Scalar) => bus_is_free,
+        (Accepts::Scalar | Accepts::Any { .. }, SourceKind::Constant(value)) if is_inline(value) => true,
+        (Accepts::Scalar, SourceKind::Constant(_)) => literals.is_empty(),
+        (Accepts::Any { literal }, SourceKind::Constant(_)) => literal && literals.is_empty() && bus_is_free,
+        (Accepts::Scalar | Accepts::ScalarRegister, SourceKind::Scalar)
+        | (Accepts::VectorRegister | Accepts::Any { .. }, SourceKind::Vector) => true,
+        (Accepts::Any { .. }, SourceKind::Scalar) => bus_is_free,
         _ => false,
     }
 }

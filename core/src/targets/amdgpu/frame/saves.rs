@@ -7,9 +7,9 @@ use super::copies::WholeWaveCopies;
 use crate::mir::{FrameIndex, Function, Instruction};
 use crate::targets::amdgpu::callee_saves::{self, LANE_STACK, create_slot};
 use crate::targets::amdgpu::lanes::{self, Carrier, Lane};
-use crate::targets::amdgpu::mentions::Mentions;
+use crate::targets::amdgpu::mentions::RegisterMentions;
 use crate::targets::amdgpu::{
-    Bank, Class, Direction, Kind, Machine, Reason, Register, RegisterSet, code, pseudo,
+    Bank, Machine, PseudoDirection, PseudoKind, Reason, Register, RegisterSet, SearchClass, code, pseudo,
 };
 use crate::targets::{Config, Release};
 use crate::trace::{Cause, Rewriter};
@@ -64,7 +64,7 @@ pub(super) fn plan(
     let returns =
         code::returns(rewriter.function()).filter(|(_, each)| each.opcode().starts_with("SI_RETURN"));
     let mut exempt: RegisterSet =
-        returns.flat_map(|(_, each)| Mentions::of(each)).map(|(register, _)| register).collect();
+        returns.flat_map(|(_, each)| RegisterMentions::of(each)).map(|(register, _)| register).collect();
     exempt.extend(machine.whole_wave.iter().copied());
     let carries_agprs = machine.agpr_copy.is_some() && agprs_reach_memory(machine, rewriter.function());
     let candidates = [Bank::Vgpr, Bank::Agpr].into_iter().flat_map(|bank| machine.owed.dwords(bank));
@@ -92,7 +92,7 @@ fn protect_base_pointer(machine: &mut Machine, rewriter: &mut Rewriter) -> Resul
     let is_taken = machine.has_calls && usage.clobbered.overlaps(machine.base_pointer)
         || is_old && usage.named.overlaps(machine.base_pointer);
     if is_taken {
-        let stand_in = machine.unused(Class::Sgprs(1)).next();
+        let stand_in = machine.unused(SearchClass::Sgprs(1)).next();
         let what = "realigning the stack when no unused SGPR survives the calls";
         machine.base_pointer =
             stand_in.ok_or_else(|| Error::unsupported(rewriter.function().line(), what))?;
@@ -113,7 +113,7 @@ fn agprs_reach_memory(machine: &Machine, function: &Function) -> bool {
     let slots: FxHashSet<_> = of_agprs.filter_map(|each| each.frame_index()).collect();
     let dwords: i64 =
         slots.iter().filter_map(|&slot| function.frame().get(slot)).map(|object| object.size / 4).sum();
-    dwords > machine.unused_scratch(Class::Vgpr).count() as i64
+    dwords > machine.unused_scratch(SearchClass::Vgpr).count() as i64
 }
 
 /// Finds the whole-wave registers that the file does not list.
@@ -127,7 +127,8 @@ fn add_unlisted_whole_wave(machine: &mut Machine, rewriter: &mut Rewriter, copie
         return;
     }
     // Earlier, a whole-wave reload may go to any VGPR, which the prologue must then find live to save it.
-    let is_reload = |opcode| pseudo::classify(opcode) == Some((Kind::WholeWave, Direction::Restore));
+    let is_reload =
+        |opcode| pseudo::classify(opcode) == Some((PseudoKind::WholeWave, PseudoDirection::Restore));
     let reloads = function.instructions().filter(|(_, each)| is_reload(each.opcode()));
     let reloaded: RegisterSet = reloads.filter_map(|(_, each)| Register::at(each, 0)).collect();
     let (entry, added) = (function.blocks()[0].id, machine.add_whole_wave(reloaded.dwords(Bank::Vgpr)));
@@ -144,8 +145,10 @@ impl CalleeSaves {
 
     fn keep_scalars(&mut self, machine: &mut Machine, rewriter: &mut Rewriter, saves_vectors: bool) {
         let mut next_lane = lanes_in_use(machine, rewriter.function());
-        let spills_whole_wave =
-            rewriter.function().instructions().any(|(_, each)| pseudo::kind(each) == Some(Kind::WholeWave));
+        let spills_whole_wave = rewriter
+            .function()
+            .instructions()
+            .any(|(_, each)| pseudo::kind(each) == Some(PseudoKind::WholeWave));
         if let Some(from) = machine.exec_copy {
             let needed = spills_whole_wave || machine.usage.named.overlaps(from);
             let unused = machine.unused_scratch(machine.mask_class()).next();
@@ -167,7 +170,7 @@ impl CalleeSaves {
             machine.realigns.then_some(machine.base_pointer),
         ];
         for pointer in pointers.into_iter().flatten() {
-            let unused = machine.unused_scratch(Class::Scalars(1)).next();
+            let unused = machine.unused_scratch(SearchClass::Scalars(1)).next();
             match unused {
                 Some(copy) => {
                     machine.usage.named.insert(copy);
@@ -189,7 +192,7 @@ impl CalleeSaves {
     ) {
         let (wave_size, dwords) = (machine.subtarget.wave_size, u32::from(register.dwords));
         let overflows = *next_lane + dwords > wave_size;
-        let fresh = if overflows { machine.unused(Class::Vgpr).next() } else { None };
+        let fresh = if overflows { machine.unused(SearchClass::Vgpr).next() } else { None };
         if overflows && fresh.is_none() {
             let slot = create_slot(rewriter, register, Reason::PointerInMemory { register }, |_| {});
             return self.scalars.push((register, ScalarHome::Memory(slot)));

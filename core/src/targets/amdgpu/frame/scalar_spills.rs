@@ -7,7 +7,7 @@ use super::{emergency, scratch};
 use crate::Result;
 use crate::mir::{Flags, FrameIndex};
 use crate::targets::amdgpu::opcodes::*;
-use crate::targets::amdgpu::{Class, Direction, Reason, Register, Spill};
+use crate::targets::amdgpu::{PseudoDirection, Reason, Register, SearchClass, Spill};
 use crate::targets::emit::{NewOperand, implicit, implicit_def, killed, killed_if, marked, marked_if};
 
 /// The temporary VGPR, and how the lanes that matter are switched on.
@@ -23,9 +23,9 @@ struct Staging {
 
 pub fn lower(site: &mut CodeSite, spill: &Spill) -> Result<()> {
     let Spill { register, direction, .. } = *spill;
-    let free = site.free(Class::Vgpr);
+    let free = site.free(SearchClass::Vgpr);
     let vgpr = free.unwrap_or(Register::vgpr(0));
-    let exec_copy = site.free(Class::Sgprs(site.machine.subtarget.mask_dwords()));
+    let exec_copy = site.free(SearchClass::Sgprs(site.machine.subtarget.mask_dwords()));
     if exec_copy.is_none() && site.is_live(Register::SCC) {
         return Err(
             site.unsupported("an SGPR spill to memory while SCC is live and no SGPR is free to hold `exec`")
@@ -34,14 +34,14 @@ pub fn lower(site: &mut CodeSite, spill: &Spill) -> Result<()> {
     let staging =
         Staging { vgpr, is_live: free.is_none(), exec_copy, parked_in: emergency::claim_slot(site, vgpr)? };
     staging.begin(site, register)?;
-    if direction == Direction::Restore {
+    if direction == PseudoDirection::Restore {
         staging.transfer(site, spill)?;
     }
     site.because(Reason::ScalarThroughVgpr { direction, register, vgpr });
     let release = site.machine.release;
     for (lane, part) in (0..).zip(register.each_dword()) {
         let (is_tuple, first, last) = (register.dwords > 1, lane == 0, lane + 1 == register.dwords);
-        site.emit(if direction == Direction::Save {
+        site.emit(if direction == PseudoDirection::Save {
             let write = release.write_lane().to(vgpr).with(killed_if(spill.killed && !is_tuple, part));
             let whole = killed_if(last && spill.killed, implicit(register));
             write.number(lane).with(marked_if(first, Flags::UNDEF, vgpr)).with_if(is_tuple, whole)
@@ -50,7 +50,7 @@ pub fn lower(site: &mut CodeSite, spill: &Spill) -> Result<()> {
             read.with_if(is_tuple && first, implicit_def(register))
         });
     }
-    if direction == Direction::Save {
+    if direction == PseudoDirection::Save {
         staging.transfer(site, spill)?;
     }
     staging.end(site)?;
@@ -71,11 +71,11 @@ impl Staging {
             site.emit(mov(exec, (1 << register.dwords) - 1_i64).with_all(defined));
         } else {
             if self.is_live {
-                self.park(site, Direction::Save, false)?;
+                self.park(site, PseudoDirection::Save, false)?;
             }
             invert_exec(site, defined);
         }
-        self.park(site, Direction::Save, true)
+        self.park(site, PseudoDirection::Save, true)
     }
 
     fn transfer(self, site: &mut CodeSite, spill: &Spill) -> Result<()> {
@@ -93,7 +93,7 @@ impl Staging {
     }
 
     fn end(self, site: &mut CodeSite) -> Result<()> {
-        self.park(site, Direction::Restore, false)?;
+        self.park(site, PseudoDirection::Restore, false)?;
         let used = (!self.is_live).then(|| marked(Flags::KILLED, implicit(self.vgpr)));
         if let Some(copy) = self.exec_copy {
             site.because(Reason::ExecRestored { copy });
@@ -101,10 +101,10 @@ impl Staging {
             return Ok(());
         }
         invert_exec(site, used);
-        if self.is_live { self.park(site, Direction::Restore, false) } else { Ok(()) }
+        if self.is_live { self.park(site, PseudoDirection::Restore, false) } else { Ok(()) }
     }
 
-    fn park(self, site: &mut CodeSite, direction: Direction, kills: bool) -> Result<()> {
+    fn park(self, site: &mut CodeSite, direction: PseudoDirection, kills: bool) -> Result<()> {
         let reason = Reason::Borrowed { register: self.vgpr, direction };
         access(site, Spill::new(direction, self.vgpr, self.parked_in), kills, reason)
     }

@@ -11,7 +11,7 @@ use crate::mir::{Flags, Position};
 use crate::targets::Release;
 use crate::targets::amdgpu::liveness::reads;
 use crate::targets::amdgpu::opcodes::*;
-use crate::targets::amdgpu::{Agprs, Bank, Direction, Reason, Register, Spill};
+use crate::targets::amdgpu::{Agprs, Bank, PseudoDirection, Reason, Register, Spill};
 use crate::targets::emit::{Opcode, Value, implicit, implicit_def, killed, killed_if, marked};
 
 /// The cache policy of a reload after which the slot is dead.
@@ -19,7 +19,7 @@ const LAST_USE: i64 = 3;
 
 /// As many dwords of a spill as one instruction can move.
 #[derive(Clone, Copy)]
-pub struct Piece {
+pub struct ScratchPiece {
     pub start: u16,
     pub dwords: u16,
     pub first: bool,
@@ -79,12 +79,17 @@ pub fn transfer(
 }
 
 /// Where wide operands must start at an even register, an odd tuple's first dword goes alone.
-fn split(register: Register, widest: u16, even: bool) -> SmallVec<[Piece; 8]> {
+fn split(register: Register, widest: u16, even: bool) -> SmallVec<[ScratchPiece; 8]> {
     let (mut pieces, mut start) = (SmallVec::new(), 0);
     while start < register.dwords {
         let dwords =
             if even && (register.first + start) % 2 == 1 { 1 } else { widest.min(register.dwords - start) };
-        pieces.push(Piece { start, dwords, first: start == 0, last: start + dwords == register.dwords });
+        pieces.push(ScratchPiece {
+            start,
+            dwords,
+            first: start == 0,
+            last: start + dwords == register.dwords,
+        });
         start += dwords;
     }
     pieces
@@ -94,12 +99,12 @@ fn split(register: Register, widest: u16, even: bool) -> SmallVec<[Piece; 8]> {
 fn access(
     site: &mut CodeSite,
     spill: &Spill,
-    piece: Piece,
+    piece: ScratchPiece,
     dwords: u16,
     address: &Address,
     through: Option<Register>,
 ) {
-    let (whole, saving) = (spill.register, spill.direction == Direction::Save);
+    let (whole, saving) = (spill.register, spill.direction == PseudoDirection::Save);
     let part = if whole.half.is_some() { whole } else { whole.slice(piece.start, dwords) };
     let data = through.unwrap_or(part);
     // The whole tuple is named at its first and last piece, so that it stays one value to later passes.
@@ -143,7 +148,12 @@ fn access(
     }
 }
 
-fn opcode(direction: Direction, bytes: i64, address: &Address, is_flat: bool) -> ScratchOpcode<'static> {
+fn opcode(
+    direction: PseudoDirection,
+    bytes: i64,
+    address: &Address,
+    is_flat: bool,
+) -> ScratchOpcode<'static> {
     let operation = match bytes {
         2 => direction.pick("STORE_SHORT", "LOAD_SHORT_D16"),
         4 => direction.pick("STORE_DWORD", "LOAD_DWORD"),

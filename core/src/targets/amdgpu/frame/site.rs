@@ -5,8 +5,8 @@ use std::cell::Cell;
 use super::FrameLayout;
 use crate::Error;
 use crate::mir::{FrameIndex, Instruction, Position};
-use crate::targets::amdgpu::{Class, Machine, Reason, Register, RegisterSet, liveness};
-use crate::targets::emit::{Code, Emitter};
+use crate::targets::amdgpu::{Machine, Reason, Register, RegisterSet, SearchClass, liveness};
+use crate::targets::emit::{Emitter, NewInstruction};
 use crate::targets::scavenger::{RegisterEffects, Scavenger};
 use crate::trace::{Cause, Rewriter};
 
@@ -78,7 +78,7 @@ impl<'a> CodeSite<'a> {
         self.rewriter.because(self.cause, reason);
     }
 
-    pub fn emit(&mut self, code: Code<Register>) {
+    pub fn emit(&mut self, code: NewInstruction<Register>) {
         self.emitter.emit(self.rewriter, code);
     }
 
@@ -134,7 +134,7 @@ impl<'a> CodeSite<'a> {
     }
 
     /// The first register of a class that holds nothing here and that the instruction does not name.
-    pub fn free(&self, class: Class) -> Option<Register> {
+    pub fn free(&self, class: SearchClass) -> Option<Register> {
         let named = self.looking_back().next().map(Register::touched_by).unwrap_or_default();
         (self.machine.reserved | self.live_after() | named).first_outside(class.members())
     }

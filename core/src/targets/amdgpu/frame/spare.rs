@@ -3,13 +3,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scratch::Piece;
+use super::scratch::ScratchPiece;
 use super::site::CodeSite;
 use crate::Result;
 use crate::mir::{FrameIndex, Function, InstructionId};
 use crate::targets::amdgpu::opcodes::*;
 use crate::targets::amdgpu::{
-    Agprs, Bank, Class, Direction, Kind, Machine, Reason, Register, Spill, code, pseudo,
+    Agprs, Bank, Machine, PseudoDirection, PseudoKind, Reason, Register, SearchClass, Spill, code, pseudo,
 };
 use crate::targets::emit::{COPY, implicit, implicit_def, killed_if};
 use crate::targets::{Config, debug_values};
@@ -27,7 +27,7 @@ pub fn assign(machine: &mut Machine, config: &Config, rewriter: &mut Rewriter) -
     }
     let Candidates { first_spills, whole_wave, shared } = Candidates::of(rewriter.function());
     let [mut vgprs, mut agprs] =
-        [Class::Vgpr, Class::Agpr].map(|class| Vec::from_iter(machine.unused_scratch(class)));
+        [SearchClass::Vgpr, SearchClass::Agpr].map(|class| Vec::from_iter(machine.unused_scratch(class)));
     let mut taken = Vec::new();
     for id in first_spills {
         let Some(spill) = Spill::read(rewriter, id)? else { continue };
@@ -77,14 +77,14 @@ impl Candidates {
         let (mut candidates, mut seen) = (Self::default(), FxHashSet::default());
         for (id, instruction) in function.code() {
             let Some(slot) = instruction.frame_index() else { continue };
-            let Some(kind @ (Kind::Vector | Kind::WholeWave)) = pseudo::kind(instruction) else {
+            let Some(kind @ (PseudoKind::Vector | PseudoKind::WholeWave)) = pseudo::kind(instruction) else {
                 candidates.shared.insert(slot);
                 continue;
             };
             if seen.insert(slot) {
                 candidates.first_spills.push(id);
             }
-            if kind == Kind::WholeWave {
+            if kind == PseudoKind::WholeWave {
                 candidates.whole_wave.insert(slot);
             }
         }
@@ -113,8 +113,8 @@ pub fn is_all_spares(slot: FrameIndex, spares: &Spares) -> bool {
 }
 
 /// Moves those dwords of a piece that have a spare register, and gives the number left below them.
-pub fn move_top(site: &mut CodeSite, spill: &Spill, piece: Piece, spares: &[Option<Register>]) -> u16 {
-    let (whole, saving) = (spill.register, spill.direction == Direction::Save);
+pub fn move_top(site: &mut CodeSite, spill: &Spill, piece: ScratchPiece, spares: &[Option<Register>]) -> u16 {
+    let (whole, saving) = (spill.register, spill.direction == PseudoDirection::Save);
     let mut left = piece.dwords;
     while left > 0
         && let Some(&Some(spare)) = spares.get(usize::from(piece.start + left - 1))
@@ -123,7 +123,7 @@ pub fn move_top(site: &mut CodeSite, spill: &Spill, piece: Piece, spares: &[Opti
         let (to, from) = spill.direction.pick((spare, part), (part, spare));
         let (opening, closing) = (piece.first && left == piece.dwords, piece.last && left == 1);
         let named = match spill.direction {
-            Direction::Restore if opening => implicit_def(whole),
+            PseudoDirection::Restore if opening => implicit_def(whole),
             _ => killed_if(saving && closing && spill.killed, implicit(whole)),
         };
         let opcode = match (to.bank, from.bank) {

@@ -3,22 +3,22 @@
 
 use super::addresses::{Outcome, SlotUse, unscale};
 use super::emergency::temporary_vgpr;
-use super::operands::{Source, can_hold};
+use super::operands::{SourceKind, can_hold};
 use super::site::CodeSite;
 use crate::Result;
 use crate::mir::{Draft, Flags, Operand};
 use crate::targets::amdgpu::opcodes::{Encoding, S_ADD_I32, mov};
 use crate::targets::amdgpu::subtarget::is_inline;
-use crate::targets::amdgpu::{Class, Reason, Register};
+use crate::targets::amdgpu::{Reason, Register, SearchClass};
 use crate::targets::emit::{Opcode, Value, killed, marked};
 
 /// `None` leaves the instruction to the general rule, as where regrouping would change a carry.
 pub fn fold(site: &mut CodeSite, draft: &mut Draft, reference: SlotUse) -> Result<Option<Outcome>> {
     // The addends are arguments 0 and 1, so `at ^ 1` is the other one throughout this file.
-    let other = draft.arguments.get(reference.at ^ 1).and_then(|text| Source::of(text));
+    let other = draft.arguments.get(reference.at ^ 1).and_then(|text| SourceKind::of(text));
     let (Some(other), Some(result), 0 | 1) = (other, result(draft), reference.at) else { return Ok(None) };
     let other = match other {
-        Source::Constant(value) => Source::Constant(i64::from(value as i32)),
+        SourceKind::Constant(value) => SourceKind::Constant(i64::from(value as i32)),
         register => register,
     };
     match draft.opcode.as_str() {
@@ -34,8 +34,8 @@ pub fn fold(site: &mut CodeSite, draft: &mut Draft, reference: SlotUse) -> Resul
 
 /// A frame address is far from the top of the range, so adding a modest constant carries nothing
 /// however the sum is grouped.
-fn never_carries(addend: Source) -> bool {
-    matches!(addend, Source::Constant(0..0x1000_0000))
+fn never_carries(addend: SourceKind) -> bool {
+    matches!(addend, SourceKind::Constant(0..0x1000_0000))
 }
 
 pub fn result(draft: &Draft) -> Option<Register> {
@@ -50,16 +50,16 @@ fn scalar(
     site: &mut CodeSite,
     draft: &mut Draft,
     SlotUse { at, base, offset }: SlotUse,
-    other: Source,
+    other: SourceKind,
     result: Register,
 ) -> Option<Outcome> {
     let subtarget = site.machine.subtarget;
     let scc_is_dead = draft.arguments.iter().any(|text| text == "implicit-def dead $scc");
-    let is_constant = matches!(other, Source::Constant(_));
+    let is_constant = matches!(other, SourceKind::Constant(_));
     let temporary = match base {
         Some(_) if !is_constant && register_in(&draft.arguments[at ^ 1]) != Some(result) => Some(result),
         Some(_) if !is_constant || !subtarget.flat_scratch => {
-            Some(site.free(Class::Scalars(1)).or(is_constant.then_some(result))?)
+            Some(site.free(SearchClass::Scalars(1)).or(is_constant.then_some(result))?)
         }
         _ => None,
     };
@@ -72,7 +72,7 @@ fn scalar(
         address = Some(temporary);
     }
     draft.set(at, offset);
-    if let Source::Constant(value) = other {
+    if let SourceKind::Constant(value) = other {
         draft.set(at ^ 1, value + offset);
         draft.arguments[at] = address.map_or("0".to_owned(), |address| address.to_string());
     } else if let Some((address, temporary)) = address.zip(temporary) {
@@ -93,7 +93,7 @@ fn vector(
     site: &mut CodeSite,
     draft: &mut Draft,
     reference: SlotUse,
-    other: Source,
+    other: SourceKind,
     result: Register,
 ) -> Result<Option<Outcome>> {
     let (SlotUse { at, base, offset }, subtarget) = (reference, site.machine.subtarget);
@@ -106,7 +106,7 @@ fn vector(
     let (carry_is_dead, carry) =
         (carry.is_none_or(|carry| carry.is_dead()), carry.and_then(|carry| Register::of(&carry)));
     let clamps = is_wide && draft.arguments.get(2).is_none_or(|clamp| clamp != "0");
-    let total = if let Source::Constant(value) = other { Some(value + offset) } else { None };
+    let total = if let SourceKind::Constant(value) = other { Some(value + offset) } else { None };
     if clamps
         || !never_carries(other) && carry.is_some_and(|carry| site.is_live_after(carry))
         || is_wide && !subtarget.has_wide_literals() && total.is_some_and(|total| !is_inline(total))
@@ -161,7 +161,7 @@ struct VectorAdd {
 
 impl VectorAdd {
     fn is_legal(&self, site: &CodeSite, at: usize) -> bool {
-        Source::of(&self.draft.arguments[at])
+        SourceKind::of(&self.draft.arguments[at])
             .is_some_and(|value| can_hold(&site.machine.subtarget, &self.draft, at, value))
     }
 
@@ -171,8 +171,7 @@ impl VectorAdd {
         (trial.arguments[0], trial.arguments[1]) =
             (site.machine.stack_pointer.to_string(), self.draft.arguments[self.at ^ 1].clone());
         // LLVM judges this with the frame index still in place, where it counts as a literal.
-        let is_literal =
-            matches!(Source::of(&trial.arguments[1]), Some(Source::Constant(value)) if !is_inline(value));
+        let is_literal = matches!(SourceKind::of(&trial.arguments[1]), Some(SourceKind::Constant(value)) if !is_inline(value));
         !(is_literal && self.at == 0) && Self { draft: trial, ..*self }.is_legal(site, 1)
     }
 
@@ -200,11 +199,11 @@ impl VectorAdd {
     /// Swaps the addends, and then moves one into a VGPR, as far as the encoding requires.
     fn make_encodable(&mut self, site: &mut CodeSite) -> Result<()> {
         let is_narrow = Encoding::of(&self.draft.opcode) == Encoding::Narrow;
-        let can_swap = match Source::of(&self.draft.arguments[0]) {
-            Some(Source::Constant(value)) => {
+        let can_swap = match SourceKind::of(&self.draft.arguments[0]) {
+            Some(SourceKind::Constant(value)) => {
                 !is_narrow && (is_inline(value) || site.machine.subtarget.has_wide_literals())
             }
-            first => !is_narrow || first == Some(Source::Vector),
+            first => !is_narrow || first == Some(SourceKind::Vector),
         };
         if can_swap && !self.is_legal(site, 1) {
             self.draft.arguments.swap(0, 1);

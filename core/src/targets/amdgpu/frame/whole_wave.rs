@@ -12,9 +12,9 @@ use crate::Result;
 use crate::mir::{Function, Instruction};
 use crate::targets::Release;
 use crate::targets::amdgpu::machine::info_register;
-use crate::targets::amdgpu::mentions::{Mentions, Role};
+use crate::targets::amdgpu::mentions::{MentionRole, RegisterMentions};
 use crate::targets::amdgpu::opcodes::*;
-use crate::targets::amdgpu::{Class, Machine, Reason, Register, RegisterSet, Spill, code};
+use crate::targets::amdgpu::{Machine, Reason, Register, RegisterSet, SearchClass, Spill, code};
 use crate::targets::emit::killed;
 use crate::targets::scavenger::{RegisterEffects, Scavenger};
 use crate::trace::{Cause, Rewriter};
@@ -31,12 +31,12 @@ pub fn move_down(machine: &mut Machine, copies: &mut WholeWaveCopies, rewriter: 
     let function = rewriter.function();
     let mut passed = RegisterSet::default();
     for (_, exit) in code::calls(function).chain(code::returns(function)) {
-        passed.extend(Mentions::of(exit).map(|(register, _)| register));
+        passed.extend(RegisterMentions::of(exit).map(|(register, _)| register));
     }
     candidates.retain(|&register| !passed.overlaps(register));
     candidates.sort_by(|a, b| b.cmp(a));
     for from in candidates {
-        let Some(to) = machine.unused(Class::Vgpr).next().filter(|&to| to < from) else { break };
+        let Some(to) = machine.unused(SearchClass::Vgpr).next().filter(|&to| to < from) else { break };
         rewriter.because(Cause::FUNCTION, Reason::MovedDown { from, to });
         code::rename(rewriter, from, to);
         let name = from.name();
@@ -75,15 +75,16 @@ pub fn move_helpers_down(machine: &mut Machine, saves: &CalleeSaves, rewriter: &
     for (_, instruction) in added {
         machine.usage.named |= Register::touched_by(instruction);
     }
-    for (key, from, class) in
-        [("vgprForAGPRCopy", agpr_copy, Class::Vgpr), ("longBranchReservedReg", branch, Class::Sgprs(2))]
-    {
+    for (key, from, class) in [
+        ("vgprForAGPRCopy", agpr_copy, SearchClass::Vgpr),
+        ("longBranchReservedReg", branch, SearchClass::Sgprs(2)),
+    ] {
         let unused = machine.unused_scratch(class).next();
         let Some((from, to)) = from.zip(unused).filter(|(from, to)| to < from) else { continue };
         rewriter.because(Cause::FUNCTION, Reason::MovedDown { from, to });
         code::set_info_register(rewriter, key, Some(to));
         machine.reserved.insert(to);
-        if class == Class::Vgpr {
+        if class == SearchClass::Vgpr {
             machine.agpr_copy = Some(to);
         }
     }
@@ -172,6 +173,7 @@ fn reads_scc(instruction: &Instruction) -> Option<bool> {
     if instruction.is_debug() || NAME.find(instruction.text().as_bytes()).is_none() {
         return None;
     }
-    let roles = Mentions::of(instruction).filter(|&(it, role)| it == Register::SCC && role != Role::Ignored);
-    roles.map(|(_, role)| role == Role::Read).max()
+    let roles = RegisterMentions::of(instruction)
+        .filter(|&(it, role)| it == Register::SCC && role != MentionRole::Ignored);
+    roles.map(|(_, role)| role == MentionRole::Read).max()
 }

@@ -12,18 +12,18 @@ use super::pool::{Carrier, Lane};
 use crate::flow::{Dominators, Graph, first_terminator};
 use crate::mir::{Function, Instruction, InstructionId};
 use crate::targets::Config;
-use crate::targets::amdgpu::{Bank, Direction, Register, Spill};
+use crate::targets::amdgpu::{Bank, PseudoDirection, Register, Spill};
 use crate::targets::scavenger::RegisterEffects;
 use crate::trace::Rewriter;
 
 /// Each virtual register's accesses, in layout order.
 #[derive(Default)]
-pub struct Definitions(BTreeMap<u32, Vec<Access>>);
+pub struct Definitions(BTreeMap<u32, Vec<LaneAccess>>);
 
-struct Access {
+struct LaneAccess {
     block: usize,
     previous: Option<InstructionId>,
-    direction: Direction,
+    direction: PseudoDirection,
     /// One bit for each of the slot's lanes in this register.
     lanes: u64,
 }
@@ -35,7 +35,7 @@ impl Definitions {
         for run in lanes.chunk_by(|a, b| a.carrier == b.carrier) {
             if let Carrier::Virtual(number) = run[0].carrier {
                 let lanes = run.iter().fold(0, |bits, lane| bits | 1 << lane.index);
-                self.0.entry(number).or_default().push(Access {
+                self.0.entry(number).or_default().push(LaneAccess {
                     block,
                     previous: function.previous(id),
                     direction: spill.direction,
@@ -72,12 +72,13 @@ fn above_carried_values(
     function: &Function,
     graph: &Graph,
     dominators: &Dominators,
-    accesses: &[Access],
+    accesses: &[LaneAccess],
     block: usize,
 ) -> usize {
     let carried = if block == 0 { 0 } else { lanes_live_into(function, graph, accesses, block) };
-    let stores =
-        accesses.iter().filter(|access| access.direction == Direction::Save && access.lanes & carried != 0);
+    let stores = accesses
+        .iter()
+        .filter(|access| access.direction == PseudoDirection::Save && access.lanes & carried != 0);
     let mut pending: Vec<usize> =
         stores.flat_map(|store| graph.successors[store.block].iter().copied()).collect();
     let mut after_a_store = FxHashSet::default();
@@ -92,15 +93,15 @@ fn above_carried_values(
 }
 
 /// The lanes that some path from the top of `top` reads before it writes them.
-fn lanes_live_into(function: &Function, graph: &Graph, accesses: &[Access], top: usize) -> u64 {
+fn lanes_live_into(function: &Function, graph: &Graph, accesses: &[LaneAccess], top: usize) -> u64 {
     let mut written: FxHashMap<usize, u64> = FxHashMap::default();
     // A block, lanes that are live into it, and whether the block itself reads them.
     let mut pending = Vec::new();
     for access in accesses {
         let written = written.entry(access.block).or_default();
         match access.direction {
-            Direction::Save => *written |= access.lanes,
-            Direction::Restore => pending.push((access.block, access.lanes & !*written, true)),
+            PseudoDirection::Save => *written |= access.lanes,
+            PseudoDirection::Restore => pending.push((access.block, access.lanes & !*written, true)),
         }
     }
     let mut live: FxHashMap<usize, u64> = FxHashMap::default();

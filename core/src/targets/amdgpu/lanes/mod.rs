@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::abi::RETURN_ADDRESS;
 use super::opcodes::IMPLICIT_DEF;
-use super::{Bank, Kind, Machine, Reason, Register, Spill, callee_saves, code, pseudo};
+use super::{Bank, Machine, PseudoKind, Reason, Register, Spill, callee_saves, code, pseudo};
 use crate::mir::{FrameIndex, Function, InstructionId, Position, yaml};
 use crate::targets::emit::Emitter;
 use crate::targets::{Config, Release, debug_values};
@@ -71,7 +71,7 @@ fn save_for_caller(
 }
 
 fn scalar_spills(rewriter: &Rewriter) -> Vec<InstructionId> {
-    rewriter.function().select(|each| pseudo::kind(each) == Some(Kind::Scalar))
+    rewriter.function().select(|each| pseudo::kind(each) == Some(PseudoKind::Scalar))
 }
 
 /// Removes a save of nothing on the way.

@@ -2,7 +2,7 @@
 
 use super::pool::{self, Lane};
 use crate::mir::{Draft, InstructionId, Position};
-use crate::targets::amdgpu::{Direction, Machine, Reason, Spill};
+use crate::targets::amdgpu::{Machine, PseudoDirection, Reason, Spill};
 use crate::targets::emit::{Emitter, implicit, implicit_def, killed_if};
 use crate::trace::Rewriter;
 
@@ -24,16 +24,17 @@ pub(super) fn replace(
         let (first, last) = (at == 0, at + 1 == lanes.len());
         let dies = spill.killed && last;
         let code = match direction {
-            Direction::Restore => machine.release.read_lane().to(part).with(carrier).number(index),
-            Direction::Save => {
+            PseudoDirection::Restore => machine.release.read_lane().to(part).with(carrier).number(index),
+            PseudoDirection::Save => {
                 let write = machine.release.write_lane().to(carrier.result());
                 write.with(killed_if(dies, part)).number(index).with(carrier)
             }
         };
         // A tuple may be only partly defined; naming all of it keeps the verifier content with each part.
-        let code = code
-            .with_if(first && !last, implicit_def(register))
-            .with_if(first != last && direction == Direction::Save, killed_if(dies, implicit(register)));
+        let code = code.with_if(first && !last, implicit_def(register)).with_if(
+            first != last && direction == PseudoDirection::Save,
+            killed_if(dies, implicit(register)),
+        );
         emitter.emit(rewriter, code);
     }
     rewriter.remove(id);

@@ -6,7 +6,7 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use crate::mir::{FrameIndex, Function, InstructionId};
-use crate::targets::amdgpu::{Class, Machine, Reason, Register, code};
+use crate::targets::amdgpu::{Machine, Reason, Register, SearchClass, code};
 use crate::targets::emit::{NewOperand, Value};
 use crate::trace::{Place, Rewriter};
 
@@ -77,7 +77,7 @@ impl Pool {
                 Some(lane) => Lane { index: lane.index + 1, ..lane },
                 None if physical => {
                     // The highest, so that the allocator keeps the low ones; the frame lowering moves it down.
-                    let register = machine.unused(Class::Vgpr).next_back()?;
+                    let register = machine.unused(SearchClass::Vgpr).next_back()?;
                     machine.take_lane_vgpr(register);
                     taken.push(register);
                     Lane { carrier: Carrier::Physical(register), index: 0 }

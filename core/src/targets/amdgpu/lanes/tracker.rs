@@ -7,7 +7,7 @@ use super::pool::{self, Carrier, Lane};
 use crate::mir::{Draft, FrameIndex};
 use crate::targets::Config;
 use crate::targets::amdgpu::opcodes::S_NOP;
-use crate::targets::amdgpu::{Direction, Machine, Reason, Register, code};
+use crate::targets::amdgpu::{Machine, PseudoDirection, Reason, Register, code};
 use crate::targets::emit::Emitter;
 use crate::trace::Rewriter;
 use crate::{Error, Result};
@@ -25,7 +25,7 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter, repaired: bool) -> Result
         let Some(spill) = super::read_spill(rewriter, id)? else { continue };
         let slot = spill.slot;
         let takes_lanes =
-            if repaired { !assigned.contains_key(&slot) } else { spill.direction == Direction::Save };
+            if repaired { !assigned.contains_key(&slot) } else { spill.direction == PseudoDirection::Save };
         if takes_lanes {
             let slot_dwords =
                 rewriter.function().frame().get(slot).map_or(0, |object| (object.size / 4).min(32) as u32);
@@ -51,7 +51,7 @@ pub fn lower(config: &Config, rewriter: &mut Rewriter, repaired: bool) -> Result
         };
         let (after, cause) = (rewriter.function().after(id), rewriter.cause_of(id));
         super::moves::replace(&machine, rewriter, id, &spill, lanes);
-        if spill.direction == Direction::Restore {
+        if spill.direction == PseudoDirection::Restore {
             rewriter.because(cause, Reason::LaneReadWait);
             Emitter::without_location(after).emit(rewriter, S_NOP.code::<Register>().with(2));
         }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Gpu, SCC, cell, register};
+use super::{GpuModel, SCC, cell, register};
 use crate::mir::{Instruction, Operand};
 use crate::proof::{EffectBuilder, Lanes, MaskUse, RegisterCells, Temp, TermOperator};
 use crate::targets::amdgpu::registers::{Bank, Register};
@@ -24,7 +24,7 @@ struct Bitwise {
     is_terminator: bool,
 }
 
-impl Gpu {
+impl GpuModel {
     /// The outer `None` is for an opcode that is not one of these.
     pub(super) fn arithmetic(
         &self,

@@ -15,8 +15,8 @@ const CODE_ADDRESS_HIGH: &str = "the code's high address";
 
 pub struct Driver {
     subtarget: Subtarget,
-    resource: Source,
-    flat_base: Option<Source>,
+    resource: DriverSource,
+    flat_base: Option<DriverSource>,
     /// All waves get the same addresses, and each adds this.
     wave_offset: Option<Register>,
     /// The last word of a resource that the prologue builds.
@@ -25,7 +25,7 @@ pub struct Driver {
 }
 
 #[derive(Clone, Copy)]
-enum Source {
+enum DriverSource {
     Registers(Register),
     /// PAL passes the low half of a table's address. The high half is fixed, or else the code's own.
     Table {
@@ -47,20 +47,20 @@ impl Driver {
         };
         let (triple, is) = (&config.triple.value, |convention| config.definition.has(convention));
         let is_merged = subtarget.generation >= 9 && (is("amdgpu_hs") || is("amdgpu_gs"));
-        let table = triple.contains("amdpal").then(|| Source::Table {
+        let table = triple.contains("amdpal").then(|| DriverSource::Table {
             low: Register::sgpr(if is_merged { 8 } else { 0 }),
             high: table_address_high(config),
             offset: if is("amdgpu_cs") { 16 } else { 0 },
         });
         let built = match named("implicitBufferPtr", 2) {
-            Some(address) if is("amdgpu_cs") || is("amdgpu_kernel") => Source::Registers(address),
-            Some(pointer) => Source::Pointer(pointer),
-            None => Source::Relocations,
+            Some(address) if is("amdgpu_cs") || is("amdgpu_kernel") => DriverSource::Registers(address),
+            Some(pointer) => DriverSource::Pointer(pointer),
+            None => DriverSource::Relocations,
         };
         let preloaded = if preloads_resource(config) { named("privateSegmentBuffer", 4) } else { None };
-        let resource = table.or(preloaded.map(Source::Registers)).unwrap_or(built);
-        let flat_init = named("flatScratchInit", 2).map(Source::Registers);
-        let reads_tables = matches!(resource, Source::Table { .. } | Source::Pointer(_));
+        let resource = table.or(preloaded.map(DriverSource::Registers)).unwrap_or(built);
+        let flat_init = named("flatScratchInit", 2).map(DriverSource::Registers);
+        let reads_tables = matches!(resource, DriverSource::Table { .. } | DriverSource::Pointer(_));
         Self {
             subtarget,
             resource,
@@ -79,12 +79,12 @@ impl Driver {
     pub fn resource(&self, effects: &mut EffectBuilder) -> Option<[Temp; 4]> {
         let mut words = self.resource.words(effects);
         match self.resource {
-            Source::Registers(Register { dwords: 4, .. }) => {}
+            DriverSource::Registers(Register { dwords: 4, .. }) => {}
             // PAL's resource has the stride of wave64, which one bit halves.
-            Source::Table { .. } if self.subtarget.wave_size == 32 => {
+            DriverSource::Table { .. } if self.subtarget.wave_size == 32 => {
                 words[3] = effects.with_constant(TermOperator::And, words[3], !(1 << 21));
             }
-            Source::Table { .. } => {}
+            DriverSource::Table { .. } => {}
             _ => (words[2], words[3]) = (effects.constant(-1), effects.constant(self.format.into())),
         }
         [words[0], words[1]] = self.plus_wave_offset(words[0], words[1], effects)?;
@@ -95,7 +95,7 @@ impl Driver {
     pub fn flat_base(&self, effects: &mut EffectBuilder) -> Option<[Temp; 2]> {
         let source = self.flat_base?;
         let [low, mut high, ..] = source.words(effects);
-        if matches!(source, Source::Table { .. }) {
+        if matches!(source, DriverSource::Table { .. }) {
             high = effects.with_constant(TermOperator::And, high, 0xffff);
         }
         let sum = self.plus_wave_offset(low, high, effects)?;
@@ -140,7 +140,7 @@ impl Driver {
     }
 }
 
-impl Source {
+impl DriverSource {
     /// Of a source that has only an address, the first two count.
     fn words(self, effects: &mut EffectBuilder) -> [Temp; 4] {
         match self {

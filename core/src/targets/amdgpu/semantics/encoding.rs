@@ -1,12 +1,12 @@
 //! Whether the sources of modelled arithmetic fit its encoding. LLVM's verifier would say, but a
 //! release build does not run it.
 
-use super::Gpu;
+use super::GpuModel;
 use crate::mir::Operand;
 use crate::proof::EffectBuilder;
 use crate::targets::amdgpu::subtarget::is_inline;
 
-impl Gpu {
+impl GpuModel {
     /// What the before function has too is no fault of the lowering.
     pub(super) fn check_sources(&self, opcode: &str, sources: &[Operand], effects: &mut EffectBuilder) {
         if effects.is_new

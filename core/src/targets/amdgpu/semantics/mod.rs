@@ -22,7 +22,7 @@ use crate::targets::{Config, Pair, Semantics};
 
 pub struct AmdgpuSemantics;
 
-struct Gpu {
+struct GpuModel {
     subtarget: Subtarget,
     abi: Abi,
     /// The before function has virtual registers.
@@ -42,7 +42,7 @@ impl Semantics for AmdgpuSemantics {
         let subtarget = Subtarget::of(pair.config, pair.before).map_err(|error| error.to_string())?;
         sequences::check(pair)?;
         let allocates = pair.before.code().any(|(_, each)| each.has_virtual_register());
-        Ok(Box::new(Gpu { abi: Abi::read(pair, subtarget)?, subtarget, allocates }))
+        Ok(Box::new(GpuModel { abi: Abi::read(pair, subtarget)?, subtarget, allocates }))
     }
 
     fn default_feature(&self, config: &Config) -> Option<&'static str> {
@@ -75,7 +75,7 @@ impl Semantics for AmdgpuSemantics {
     }
 }
 
-impl Model for Gpu {
+impl Model for GpuModel {
     fn convention(&self) -> AbiRules {
         self.abi.convention.clone()
     }
@@ -194,7 +194,7 @@ fn wide_sum(instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()
     Some(())
 }
 
-impl Gpu {
+impl GpuModel {
     /// Whether it is a `V_MAD_U64_U32` or the like that adds a register, and does not clamp.
     fn is_wide_sum(&self, instruction: &Instruction) -> bool {
         let is_register = |it: Operand| it.physical().is_some() || it.virtual_register().is_some();

@@ -10,8 +10,8 @@ use crate::targets::amdgpu::registers::Register;
 use crate::targets::{Pair, Release};
 
 pub struct Progress {
-    pub old: Signs,
-    pub new: Signs,
+    pub old: LoweringSigns,
+    pub new: LoweringSigns,
     /// Whether the before function has been through `prologepilog`, and whether the after function has.
     pub had_frame: bool,
     pub has_frame: bool,
@@ -25,7 +25,7 @@ pub struct Progress {
 impl Progress {
     pub fn of(pair: Pair) -> Self {
         let Pair { before, after, config } = pair;
-        let (old, new) = (Signs::of(before), Signs::of(after));
+        let (old, new) = (LoweringSigns::of(before), LoweringSigns::of(after));
         let saves_known = |function: &Function| {
             function.properties().text("frameInfo.isCalleeSavedInfoValid").map(|text| text == "true")
         };
@@ -79,7 +79,7 @@ fn lane(instruction: &Instruction, vector: usize) -> Option<(RegisterCell, i64)>
 
 /// What a function's code shows of how far it has been lowered.
 #[derive(Default)]
-pub struct Signs {
+pub struct LoweringSigns {
     pub stack_size: i64,
     pub has_virtual_registers: bool,
     /// It has frame indices or call-frame pseudos, which only `prologepilog` removes.
@@ -95,8 +95,8 @@ pub struct Signs {
     pub lane_targets: Vec<RegisterCell>,
 }
 
-impl Signs {
-    fn of(function: &Function) -> Signs {
+impl LoweringSigns {
+    fn of(function: &Function) -> LoweringSigns {
         let stack_size =
             function.properties().number("frameInfo.stackSize").unwrap_or(0).clamp(0, MAX_FRAME_BYTES);
         // Older releases spill with the instruction that a program uses too. Their spill goes to a register that
@@ -112,7 +112,7 @@ impl Signs {
             !write.text().starts_with("renamable ")
                 || lane(write, 0).is_some_and(|it| read_back.contains(&it))
         };
-        let mut signs = Signs { stack_size, ..Signs::default() };
+        let mut signs = LoweringSigns { stack_size, ..LoweringSigns::default() };
         for (_, instruction) in function.instructions().filter(|(_, it)| !it.is_debug()) {
             let opcode = instruction.opcode();
             let target = || instruction.operand(0).and_then(|operand| Register::of(&operand));

@@ -1,13 +1,13 @@
 //! The rules for operands that LLVM's table does not have: they depend on the GPU, or on the function.
 
-use super::Gpu;
+use super::GpuModel;
 use crate::mir::Operand;
 use crate::proof::Review;
 use crate::targets::amdgpu::abi::RETURN_ADDRESS;
 use crate::targets::amdgpu::registers::{Bank, Register};
 use crate::targets::amdgpu::subtarget::{Agprs, is_inline};
 
-impl Gpu {
+impl GpuModel {
     pub(super) fn review_operands(&self, review: &mut Review) {
         for operand in review.operands.clone() {
             self.review_register(&operand, review);

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Gpu;
+use super::GpuModel;
 use crate::mir::{Instruction, Operand, Operands};
 use crate::proof::{CellShape, EffectBuilder, Lanes, MemoryAccess, RegisterCells, Temp, TermOperator};
 use crate::targets::amdgpu::registers::{Bank, Register};
@@ -10,7 +10,7 @@ use crate::targets::amdgpu::subtarget::Agprs;
 
 const INLINE_CONSTANTS: RangeInclusive<i64> = -16..=64;
 
-impl Gpu {
+impl GpuModel {
     /// `SI_SPILL_V64_SAVE data, slot, base, offset`, where a scalar spill has only the first two.
     pub(super) fn spill_pseudo(&self, instruction: &Instruction, effects: &mut EffectBuilder) -> Option<()> {
         let (class, action) = instruction.opcode().strip_prefix("SI_SPILL_")?.rsplit_once('_')?;

@@ -15,11 +15,11 @@ use crate::targets::riscv::registers::{BASE, FP, RA, Register, SP, survives};
 use crate::targets::riscv::subtarget::Subtarget;
 use crate::targets::riscv::survey;
 use crate::targets::shared::{frame_alignment, is_call_marker};
-use crate::targets::{Config, Origin, Pair};
+use crate::targets::{Config, Pair, SettingOrigin};
 
 pub fn of(pair: Pair) -> Result<AbiRules, &'static str> {
     let Pair { before, after, config } = pair;
-    let is_guessed = config.triple.origin == Origin::Assumed && before.properties().flag("isDump");
+    let is_guessed = config.triple.origin == SettingOrigin::Assumed && before.properties().flag("isDump");
     if is_guessed && !has(before, needs_rv64) && !has(after, needs_rv64) {
         return Err("whether this is RV32 or RV64, as the log has no module that says so");
     }

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 
 use self::convention::realigns;
 use self::places::{cell, register};
-use super::access::{Access, REACH};
+use super::access::{MemoryOpcode, REACH};
 use super::registers::{Register, SP, survives};
 use super::{Riscv, support};
 use crate::mir::{Instruction, Operand, OperandKind};
@@ -78,8 +78,8 @@ impl Model for RiscvModel {
                 effects.probe(address, self.word(), true);
                 Some(())
             }
-            _ => match Access::parse(opcode) {
-                None | Some(Access::Address) => {
+            _ => match MemoryOpcode::parse(opcode) {
+                None | Some(MemoryOpcode::Address) => {
                     let (to, value) = (operands.next()?, self.compute(instruction, effects)?);
                     effects.assign(&to, value)
                 }
@@ -229,9 +229,14 @@ impl RiscvModel {
         effects.offset(flipped, -sign)
     }
 
-    fn transfer(&self, instruction: &Instruction, access: Access, effects: &mut EffectBuilder) -> Option<()> {
+    fn transfer(
+        &self,
+        instruction: &Instruction,
+        access: MemoryOpcode,
+        effects: &mut EffectBuilder,
+    ) -> Option<()> {
         let (mut operands, word) = (instruction.operands(), self.word());
-        let data = if access == Access::Prefetch { None } else { operands.next() };
+        let data = if access == MemoryOpcode::Prefetch { None } else { operands.next() };
         let base = operands.next()?;
         let offset = if access.has_offset() { operands.next()?.immediate()? } else { 0 };
         if access.encoded(offset) != offset {
@@ -246,11 +251,11 @@ impl RiscvModel {
         };
         let place = effects.place(&data)?;
         let (is_load, bytes, is_signed) = match access {
-            Access::Scalar { is_load, bytes, is_signed } => (is_load, bytes, is_signed),
-            Access::Pair { is_load } => (is_load, 8, false),
-            Access::Vectors { is_load, count } => (is_load, word * count, false),
-            Access::Segments { is_load } => (is_load, word * place.count.min(8) as u8, false),
-            Access::Address | Access::Prefetch => return None,
+            MemoryOpcode::Scalar { is_load, bytes, is_signed } => (is_load, bytes, is_signed),
+            MemoryOpcode::Pair { is_load } => (is_load, 8, false),
+            MemoryOpcode::Vectors { is_load, count } => (is_load, word * count, false),
+            MemoryOpcode::Segments { is_load } => (is_load, word * place.count.min(8) as u8, false),
+            MemoryOpcode::Address | MemoryOpcode::Prefetch => return None,
         };
         if place.count != u32::from(bytes / word).max(1) {
             return None;

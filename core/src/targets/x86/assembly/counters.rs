@@ -1,7 +1,7 @@
 //! The instructions that count a loop's trips.
 
-use super::operand::{Memory, Operand, register};
-use crate::listing::{Operation, Relation, Statement, Sum, Term, Terms};
+use super::operand::{ListedOperand, Memory, register};
+use crate::listing::{CounterOperation, CounterRelation, CounterTerm, Statement, Sum, Terms};
 use crate::mir::Instruction;
 use crate::targets::x86::budget::FILE;
 
@@ -11,41 +11,45 @@ const CONDITIONS: [&str; 16] =
 /// The instructions that leave the flags alone start so, as do those on vectors.
 const KEEPING_FLAGS: [&str; 9] = ["mov", "lea", "cmov", "set", "nop", "j", "push", "pop", "prefetch"];
 
-pub(super) fn of_assembly(statement: &Statement, is_att: bool) -> Operation {
+pub(super) fn of_assembly(statement: &Statement, is_att: bool) -> CounterOperation {
     let mut terms = Terms::of_assembly(statement, register);
     if is_att {
         terms.0.reverse();
     }
     if statement.is_any(&["lea"]) {
-        return match Operand::new(statement.operand(usize::from(!is_att))) {
-            Operand::Memory(Memory { base: Some(base), index: None, displacement: Some(offset), .. }) => {
-                terms.assigning(Term::Register(base).plus(offset as i32))
-            }
-            _ => Operation::default(),
+        return match ListedOperand::new(statement.operand(usize::from(!is_att))) {
+            ListedOperand::Memory(Memory {
+                base: Some(base),
+                index: None,
+                displacement: Some(offset),
+                ..
+            }) => terms.assigning(CounterTerm::Register(base).plus(offset as i32)),
+            _ => CounterOperation::default(),
         };
     }
-    let has_vector = terms.0.iter().any(|term| matches!(term, Term::Register(units) if units.class() == 1));
+    let has_vector =
+        terms.0.iter().any(|term| matches!(term, CounterTerm::Register(units) if units.class() == 1));
     operation(statement.mnemonic, &terms, has_vector)
 }
 
 /// `terms` are in Intel's order. `has_vector` says whether one of them is a vector register.
-fn operation(mnemonic: &str, terms: &Terms, has_vector: bool) -> Operation {
+fn operation(mnemonic: &str, terms: &Terms, has_vector: bool) -> CounterOperation {
     let is = |name: &str| mnemonic.strip_prefix(name).is_some_and(|size| matches!(size, "" | "l" | "q"));
     let updating = |sum| terms.assigning(sum).setting_flags(Some(sum));
-    let unchanged = Operation::default();
+    let unchanged = CounterOperation::default();
     match mnemonic {
-        "je" | "jz" => Operation::branching(Some(Relation::Equal), None),
-        "jne" | "jnz" => Operation::branching(Some(Relation::NotEqual), None),
+        "je" | "jz" => CounterOperation::branching(Some(CounterRelation::Equal), None),
+        "jne" | "jnz" => CounterOperation::branching(Some(CounterRelation::NotEqual), None),
         "jl" | "jge" | "jb" | "jae" | "jc" | "jnc" | "jnb" | "js" | "jns" => {
-            Operation::branching(Some(Relation::Less), None)
+            CounterOperation::branching(Some(CounterRelation::Less), None)
         }
-        "jle" | "jg" | "jbe" | "ja" => Operation::branching(Some(Relation::LessOrEqual), None),
+        "jle" | "jg" | "jbe" | "ja" => CounterOperation::branching(Some(CounterRelation::LessOrEqual), None),
         _ if is("mov") => terms.assigning(terms.at(1).plus(0)),
         _ if is("add") => updating(terms.sum(0)),
         _ if is("sub") => updating(terms.difference(0)),
         _ if is("inc") => updating(terms.at(0).plus(1)),
         _ if is("dec") => updating(terms.at(0).plus(-1)),
-        _ if is("xor") && terms.at(0) == terms.at(1) => updating(Term::Constant(0).plus(0)),
+        _ if is("xor") && terms.at(0) == terms.at(1) => updating(CounterTerm::Constant(0).plus(0)),
         _ if is("cmp") => unchanged.setting_flags(Some(terms.difference(0))),
         _ if is("test") && terms.at(0) == terms.at(1) => unchanged.setting_flags(Some(terms.at(0).plus(0))),
         _ if is("popcnt") || mnemonic.contains("comis") || mnemonic.contains("test") => {
@@ -57,35 +61,35 @@ fn operation(mnemonic: &str, terms: &Terms, has_vector: bool) -> Operation {
 }
 
 /// An opcode such as `ADD64ri32` is a mnemonic, a width and the kinds of its operands.
-pub fn of_mir(instruction: &Instruction) -> Operation {
+pub fn of_mir(instruction: &Instruction) -> CounterOperation {
     let opcode = instruction.opcode();
     let (name, rest) =
         opcode.split_at(opcode.find(|c: char| !c.is_ascii_uppercase()).unwrap_or(opcode.len()));
-    let Terms(mut terms) = Terms::of_mir(instruction, |name| FILE.physical(name).map(Term::Register));
-    if let ("JCC", Some(Term::Constant(number))) = (name, terms.get(1)) {
+    let Terms(mut terms) = Terms::of_mir(instruction, |name| FILE.physical(name).map(CounterTerm::Register));
+    if let ("JCC", Some(CounterTerm::Constant(number))) = (name, terms.get(1)) {
         return operation(CONDITIONS[*number as usize % 16], &Terms(terms), false);
     }
     let form = rest.strip_prefix("32").or(rest.strip_prefix("64")).map(|form| form.trim_start_matches("_32"));
     let operation = match (name, form, &terms[..]) {
         ("MOV", Some("r0"), &[to]) => {
-            Terms(vec![to]).assigning(Term::Constant(0).plus(0)).setting_flags(None)
+            Terms(vec![to]).assigning(CounterTerm::Constant(0).plus(0)).setting_flags(None)
         }
-        ("LEA", Some("r"), &[to, base, _, Term::Other, offset, _]) => {
+        ("LEA", Some("r"), &[to, base, _, CounterTerm::Other, offset, _]) => {
             Terms(vec![to]).assigning(Sum { left: base, right: offset, is_difference: false })
         }
         ("MOV" | "ADD" | "SUB" | "INC" | "DEC" | "XOR" | "CMP" | "TEST", Some(form), _) => {
             // An address is five operands, and a result is listed again as the first source.
             if form.starts_with('m') && terms.len() >= 5 {
-                terms.splice(..5, [Term::Other]);
+                terms.splice(..5, [CounterTerm::Other]);
             } else if form.starts_with("rm") && terms.len() >= 5 {
-                terms.splice(terms.len() - 5.., [Term::Other]);
+                terms.splice(terms.len() - 5.., [CounterTerm::Other]);
             }
             if !matches!(name, "MOV" | "CMP" | "TEST") && form.starts_with('r') && terms.len() > 1 {
                 terms.remove(1);
             }
             operation(&name.to_ascii_lowercase(), &Terms(terms), false)
         }
-        _ => Operation::default(),
+        _ => CounterOperation::default(),
     };
     let writes_flags =
         instruction.operands().any(|operand| operand.is_def() && operand.physical() == Some("eflags"));

@@ -2,8 +2,10 @@
 
 use smallvec::SmallVec;
 
-use super::operand::{Operand, memory_bytes, register};
-use crate::listing::{Access, Direction, Effects, Mark, Statement, Units, Value, Values, words};
+use super::operand::{ListedOperand, memory_bytes, register};
+use crate::listing::{
+    AddressValue, Direction, FrameAccess, LineEffects, RegisterValues, SpillComment, Statement, Units, words,
+};
 
 const NAMED: [Units; 7] = Units::each(0, [0, 1, 2, 3, 5, 6, 7]);
 const RAX: Units = NAMED[0];
@@ -26,12 +28,12 @@ pub(super) struct Decoded<'a> {
     statement: Statement<'a>,
     /// The mnemonic without the size that AT&T's syntax adds, for the instructions that are told by name.
     name: &'a str,
-    operands: SmallVec<[Operand; 4]>,
+    operands: SmallVec<[ListedOperand; 4]>,
 }
 
 impl<'a> Decoded<'a> {
     pub fn new(statement: Statement<'a>) -> Self {
-        let operands = statement.operands.iter().map(|operand| Operand::new(operand)).collect();
+        let operands = statement.operands.iter().map(|operand| ListedOperand::new(operand)).collect();
         Self { name: unsized_name(statement.mnemonic), statement, operands }
     }
 
@@ -40,8 +42,8 @@ impl<'a> Decoded<'a> {
     }
 
     /// `word` is the size of a pointer.
-    pub fn effects(&self, mark: Option<Mark>, values: &Values, word: i64) -> Effects {
-        let mut effects = Effects::default();
+    pub fn effects(&self, mark: Option<SpillComment>, values: &RegisterValues, word: i64) -> LineEffects {
+        let mut effects = LineEffects::default();
         if self.name == "nop" || self.name == "xchg" && self.register(0) == self.register(1) {
             return effects;
         }
@@ -59,9 +61,10 @@ impl<'a> Decoded<'a> {
             effects.copy = self.register(0).zip(self.register(1));
         }
         effects.stores = self.name == "push"
-            || first != First::Read && matches!(self.operands[..], [Operand::Memory(_) | Operand::Other, ..]);
-        effects.is_transfer =
-            self.is_plain_move() && self.operands.iter().any(|operand| matches!(operand, Operand::Memory(_)));
+            || first != First::Read
+                && matches!(self.operands[..], [ListedOperand::Memory(_) | ListedOperand::Other, ..]);
+        effects.is_transfer = self.is_plain_move()
+            && self.operands.iter().any(|operand| matches!(operand, ListedOperand::Memory(_)));
         if self.name != "lea" {
             self.add_access(first, mark, values, &mut effects);
         }
@@ -71,7 +74,7 @@ impl<'a> Decoded<'a> {
         effects
     }
 
-    fn stacked(&self, values: &Values) -> Option<Access> {
+    fn stacked(&self, values: &RegisterValues) -> Option<FrameAccess> {
         let (direction, offset) = match self.name {
             "push" => (Direction::Store, -8),
             "pop" | "leave" => (Direction::Reload, 0),
@@ -79,7 +82,7 @@ impl<'a> Decoded<'a> {
         };
         let (base, register) =
             if self.name == "leave" { (RBP, RBP) } else { (Units::STACK_POINTER, self.register(0)?) };
-        Some(Access::new(direction, values.of(base).moved_by(offset), 8, Some(register)))
+        Some(FrameAccess::new(direction, values.of(base).moved_by(offset), 8, Some(register)))
     }
 
     fn first(&self) -> First {
@@ -155,14 +158,14 @@ impl<'a> Decoded<'a> {
             && ["xor", "sub", "sbb", "cmpeq", "xnor"].iter().any(|start| legacy.starts_with(start))
     }
 
-    fn add_named_registers(&self, first: First, effects: &mut Effects) {
+    fn add_named_registers(&self, first: First, effects: &mut LineEffects) {
         let ignores_sources = self.ignores_sources();
         // These take the rest of their vector from a register that compilers leave undefined.
         let has_filler = self.operands.len() > 2
             && self.statement.is_any(&["vcvtsi2", "vcvtusi2", "vcvtss2", "vcvtsd2", "vsqrts", "vrounds"]);
         for (index, operand) in self.operands.iter().enumerate() {
             match *operand {
-                Operand::Register { units, .. } => {
+                ListedOperand::Register { units, .. } => {
                     let is_result =
                         index == 0 && first == First::Written || index == 1 && self.name == "mulx";
                     let is_ignored = ignores_sources || has_filler && index == 1;
@@ -174,7 +177,9 @@ impl<'a> Decoded<'a> {
                         effects.writes.push(units);
                     }
                 }
-                Operand::Memory(memory) => effects.reads.extend(memory.base.into_iter().chain(memory.index)),
+                ListedOperand::Memory(memory) => {
+                    effects.reads.extend(memory.base.into_iter().chain(memory.index))
+                }
                 _ => {}
             }
         }
@@ -183,8 +188,8 @@ impl<'a> Decoded<'a> {
         }
     }
 
-    fn add_implied_registers(&self, effects: &mut Effects) {
-        let is_byte = matches!(self.operands[..], [Operand::Register { bytes: 1, .. }]);
+    fn add_implied_registers(&self, effects: &mut LineEffects) {
+        let is_byte = matches!(self.operands[..], [ListedOperand::Register { bytes: 1, .. }]);
         let (reads, writes): (&[Units], &[Units]) = match self.name {
             "call" => {
                 (effects.is_call, effects.is_barrier) = (true, true);
@@ -218,16 +223,22 @@ impl<'a> Decoded<'a> {
                     && !self.statement.is_any(&["movz", "movsx", "movsl", "movsb", "movsw"]))
     }
 
-    fn add_access(&self, first: First, mark: Option<Mark>, values: &Values, effects: &mut Effects) {
+    fn add_access(
+        &self,
+        first: First,
+        mark: Option<SpillComment>,
+        values: &RegisterValues,
+        effects: &mut LineEffects,
+    ) {
         let found = self.operands.iter().enumerate().find_map(|(at, operand)| match operand {
-            Operand::Memory(memory) => Some((at, *memory, memory.address(values)?)),
+            ListedOperand::Memory(memory) => Some((at, *memory, memory.address(values)?)),
             _ => None,
         });
         let Some((at, memory, address)) = found else {
             let is_on_stack =
                 |base: Units| base == Units::STACK_POINTER || base == RBP && values.of(RBP).base.is_stack();
             effects.has_unread_offset = self.operands.iter().any(
-                |operand| matches!(operand, Operand::Memory(memory) if memory.base.is_some_and(is_on_stack)),
+                |operand| matches!(operand, ListedOperand::Memory(memory) if memory.base.is_some_and(is_on_stack)),
             );
             return;
         };
@@ -243,7 +254,8 @@ impl<'a> Decoded<'a> {
             .statement
             .is_any(&["fnstcw", "fldcw", "fist", "fild", "stmxcsr", "ldmxcsr"])
             .then_some(false);
-        let access = |direction| Access { is_spill, ..Access::new(direction, address, bytes, data) };
+        let access =
+            |direction| FrameAccess { is_spill, ..FrameAccess::new(direction, address, bytes, data) };
         let stores = at == 0 && first != First::Read;
         // Arithmetic folded into a slot is marked as a spill, but reads the slot first.
         if !stores || first == First::Both {
@@ -254,7 +266,7 @@ impl<'a> Decoded<'a> {
         }
     }
 
-    fn assignment(&self, values: &Values, word: i64) -> Option<(Units, Value)> {
+    fn assignment(&self, values: &RegisterValues, word: i64) -> Option<(Units, AddressValue)> {
         let stack = Units::STACK_POINTER;
         let value = |index: usize| self.operands.get(index)?.value(values);
         let last = self.operands.len().saturating_sub(1);
@@ -264,9 +276,9 @@ impl<'a> Decoded<'a> {
             "push2" => return Some((stack, values.of(stack).moved_by(-2 * word))),
             "pop2" => return Some((stack, values.of(stack).moved_by(2 * word))),
             "leave" => return Some((stack, values.of(RBP).moved_by(word))),
-            "xor" if self.ignores_sources() => Value::constant(0),
+            "xor" if self.ignores_sources() => AddressValue::constant(0),
             "mov" => value(1)?,
-            "lea" if let Operand::Memory(memory) = self.operands.get(1)? => memory.address(values)?,
+            "lea" if let ListedOperand::Memory(memory) = self.operands.get(1)? => memory.address(values)?,
             "add" if self.register(last).is_some() && self.register(0) != Some(stack) => {
                 value(last.checked_sub(1)?)?.indexed_by(value(last))
             }
@@ -281,9 +293,9 @@ impl<'a> Decoded<'a> {
 }
 
 /// The registers of `rep movs` and its relatives, which `string` names or, after a bare `rep`, does not.
-pub(super) fn of_repeated(string: &str) -> Effects {
+pub(super) fn of_repeated(string: &str) -> LineEffects {
     let source = if string.starts_with("stos") || string.starts_with("scas") { RAX } else { RSI };
-    let mut effects = Effects { is_barrier: true, ..Effects::default() };
+    let mut effects = LineEffects { is_barrier: true, ..LineEffects::default() };
     effects.reads.extend([RCX, RDI, source]);
     effects.writes.extend([RCX, RDI]);
     effects

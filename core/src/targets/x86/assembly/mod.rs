@@ -8,7 +8,9 @@ use self::effects::{Decoded, RBP, unsized_name};
 use self::operand::register;
 use super::budget::Registers;
 use crate::flow::Control;
-use crate::listing::{Dialect, Frame, Interpreter, Operation, Order, Statement, Units, immediate, words};
+use crate::listing::{
+    CounterOperation, Dialect, FrameConvention, Interpreter, Order, Statement, Units, immediate, words,
+};
 use crate::mir::Function;
 use crate::report::RegisterLimits;
 
@@ -19,7 +21,7 @@ pub enum Syntax {
 }
 
 /// That of System V, whose argument registers include those of Windows. `al` counts a variadic call's vectors.
-static FRAME: Frame = Frame {
+static FRAME: FrameConvention = FrameConvention {
     arguments: &[
         &Units::each(0, [7, 6, 2, 1, 8, 9]),
         &Units::each(1, [0, 1, 2, 3, 4, 5, 6, 7]),
@@ -132,7 +134,7 @@ impl Dialect for Syntax {
         8
     }
 
-    fn frame(&self, triple: &str) -> Option<&'static Frame> {
+    fn frame(&self, triple: &str) -> Option<&'static FrameConvention> {
         (triple == "x86_64").then_some(&FRAME)
     }
 
@@ -158,7 +160,7 @@ impl Dialect for Syntax {
         &["rsp", "rbp", "esp", "ebp"]
     }
 
-    fn operation(&self, statement: &Statement) -> Operation {
+    fn operation(&self, statement: &Statement) -> CounterOperation {
         counters::of_assembly(statement, *self == Self::Att)
     }
 

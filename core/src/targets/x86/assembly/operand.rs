@@ -1,9 +1,9 @@
 //! The operands of x86, in either syntax.
 
-use crate::listing::{Statement, Units, Value, Values, immediate};
+use crate::listing::{AddressValue, RegisterValues, Statement, Units, immediate};
 
 #[derive(Clone, Copy)]
-pub(super) enum Operand {
+pub(super) enum ListedOperand {
     Register {
         units: Units,
         bytes: u32,
@@ -23,7 +23,7 @@ pub(super) struct Memory {
     pub displacement: Option<i64>,
 }
 
-impl Operand {
+impl ListedOperand {
     pub fn new(text: &str) -> Self {
         // A star marks an indirect jump, and masks follow in braces.
         let text = text.strip_prefix('*').unwrap_or(text);
@@ -43,10 +43,10 @@ impl Operand {
         Some(units)
     }
 
-    pub fn value(self, values: &Values) -> Option<Value> {
+    pub fn value(self, values: &RegisterValues) -> Option<AddressValue> {
         match self {
             Self::Register { units, .. } => Some(values.of(units)),
-            Self::Immediate(number) => Some(Value::constant(number)),
+            Self::Immediate(number) => Some(AddressValue::constant(number)),
             _ => None,
         }
     }
@@ -92,7 +92,7 @@ impl Memory {
         Some(memory)
     }
 
-    pub fn address(self, values: &Values) -> Option<Value> {
+    pub fn address(self, values: &RegisterValues) -> Option<AddressValue> {
         let start = values.of(self.base?).moved_by(self.displacement?);
         let Some(index) = self.index.map(|units| values.of(units)) else { return Some(start) };
         let index = if self.scale == 1 { Some(index) } else { index.times(self.scale) };
@@ -137,7 +137,7 @@ fn sized_register(name: &str) -> Option<(Units, u32)> {
 
 /// How many bytes the operand at `at` has in memory. Intel's syntax says; AT&T's leaves it to the mnemonic
 /// and the registers.
-pub(super) fn memory_bytes(statement: &Statement, operands: &[Operand], at: usize) -> u32 {
+pub(super) fn memory_bytes(statement: &Statement, operands: &[ListedOperand], at: usize) -> u32 {
     const SIZES: [(&str, u32); 9] = [
         ("byte", 1),
         ("word", 2),
@@ -156,7 +156,7 @@ pub(super) fn memory_bytes(statement: &Statement, operands: &[Operand], at: usiz
         return *bytes;
     }
     let widths = operands.iter().filter_map(|operand| match operand {
-        Operand::Register { bytes, .. } => Some(*bytes),
+        ListedOperand::Register { bytes, .. } => Some(*bytes),
         _ => None,
     });
     let widest = widths.max();

@@ -5,7 +5,7 @@ use crate::mir::{Instruction, Operand};
 use crate::proof::Review;
 use crate::targets::x86::ISA;
 use crate::targets::x86::registers::Register;
-use crate::targets::{Origin, Pair};
+use crate::targets::{Pair, SettingOrigin};
 
 const HIGH_BYTES: [&str; 4] = ["ah", "bh", "ch", "dh"];
 const NEW_LOW_BYTES: [&str; 4] = ["sil", "dil", "bpl", "spl"];
@@ -19,7 +19,7 @@ pub struct Extensions([bool; 3]);
 impl Extensions {
     pub fn of(Pair { before, config, .. }: Pair) -> Self {
         // A log need not say.
-        let is_unsaid = config.cpu.origin == Origin::Assumed && before.properties().flag("isDump");
+        let is_unsaid = config.cpu.origin == SettingOrigin::Assumed && before.properties().flag("isDump");
         let implied = ISA.implied_features(&config.cpu.value, config.features.enabled());
         Extensions(
             EXTENSIONS.map(|(_, feature)| {

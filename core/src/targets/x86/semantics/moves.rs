@@ -49,7 +49,7 @@ const IMMEDIATE: [(&str, u32); 8] = [
 const ZERO_OF_128_BITS: &str = "0xL00000000000000000000000000000000";
 
 #[derive(Clone, Copy)]
-enum Move {
+enum MoveKind {
     Fixed(i64),
     Immediate(u32),
     /// With its bytes, unless it moves the whole of a vector.
@@ -78,24 +78,24 @@ pub fn is_modelled(instruction: &Instruction, plain: &str) -> bool {
     kind(instruction, instruction.opcode()).or_else(|| kind(instruction, plain)).is_some()
 }
 
-fn kind(instruction: &Instruction, opcode: &str) -> Option<Move> {
+fn kind(instruction: &Instruction, opcode: &str) -> Option<MoveKind> {
     if let Some(&(_, number)) = FIXED.iter().find(|(name, _)| *name == opcode) {
-        return Some(Move::Fixed(number));
+        return Some(MoveKind::Fixed(number));
     } else if let Some(&(_, bits)) = IMMEDIATE.iter().find(|(name, _)| *name == opcode) {
-        return Some(Move::Immediate(bits));
+        return Some(MoveKind::Immediate(bits));
     }
     let reads_register = || instruction.arguments().any(|it| it.value != "$rip" && is_register(&it));
     match opcode {
-        "COPY" | "KILL" => Some(Move::Copy),
-        "PUSH64r" | "PUSH64i32" | "PUSH64i8" => Some(Move::Push),
-        "UNPCKHPDrr" | "VUNPCKHPDrr" | "VUNPCKHPDZ128rr" => Some(Move::HighWords(0)),
-        "MOVHLPSrr" | "VMOVHLPSrr" | "VMOVHLPSZrr" => Some(Move::HighWords(1)),
-        "MOVLPSrm" | "VMOVLPSrm" | "VMOVLPSZ128rm" => Some(Move::LowWord),
-        "LD_Fp080" | "LD_Fp180" => Some(Move::Named),
-        "LEA64r" | "LEA64_32r" => (!reads_register()).then_some(Move::Address),
-        _ => memory::register_move(opcode).map(Move::Register).or_else(|| {
+        "COPY" | "KILL" => Some(MoveKind::Copy),
+        "PUSH64r" | "PUSH64i32" | "PUSH64i8" => Some(MoveKind::Push),
+        "UNPCKHPDrr" | "VUNPCKHPDrr" | "VUNPCKHPDZ128rr" => Some(MoveKind::HighWords(0)),
+        "MOVHLPSrr" | "VMOVHLPSrr" | "VMOVHLPSZrr" => Some(MoveKind::HighWords(1)),
+        "MOVLPSrm" | "VMOVLPSrm" | "VMOVLPSZ128rm" => Some(MoveKind::LowWord),
+        "LD_Fp080" | "LD_Fp180" => Some(MoveKind::Named),
+        "LEA64r" | "LEA64_32r" => (!reads_register()).then_some(MoveKind::Address),
+        _ => memory::register_move(opcode).map(MoveKind::Register).or_else(|| {
             let is_constant = instruction.operand_text()[1].contains("%const.");
-            if is_constant { memory::broadcast_bytes(opcode).map(Move::Broadcast) } else { None }
+            if is_constant { memory::broadcast_bytes(opcode).map(MoveKind::Broadcast) } else { None }
         }),
     }
 }
@@ -111,26 +111,26 @@ pub fn describe(instruction: &Instruction, constants: &Constants, effects: &mut 
     let place = effects.place_of_operand(to, 0)?;
     let address = operands.get(1..=ADDRESS_OPERANDS);
     let value = match kind {
-        Move::Push => return None,
-        Move::Copy if opcode == "COPY" => return copy_across(place, operands.get(1)?, effects),
-        Move::Copy => return None,
-        Move::Register(bytes) => return move_register(place, operands.get(1)?, bytes, effects),
-        Move::HighWords(first) => {
+        MoveKind::Push => return None,
+        MoveKind::Copy if opcode == "COPY" => return copy_across(place, operands.get(1)?, effects),
+        MoveKind::Copy => return None,
+        MoveKind::Register(bytes) => return move_register(place, operands.get(1)?, bytes, effects),
+        MoveKind::HighWords(first) => {
             let mut words = [high_word(operands.get(1)?, effects)?, high_word(operands.get(2)?, effects)?];
             words.swap(0, first as usize);
             return write_pair(place, words, effects);
         }
-        Move::LowWord => {
+        MoveKind::LowWord => {
             let (address, high) =
                 (operands.get(2..2 + ADDRESS_OPERANDS)?, high_word(operands.get(1)?, effects)?);
             let start = memory::address(address, effects)?;
             return write_pair(place, [constants.load(address, start, 8, effects)[0], high], effects);
         }
-        Move::Fixed(number) => effects.constant(number),
-        Move::Named => effects.symbol(opcode),
-        Move::Address => memory::address(address?, effects)?,
-        Move::Broadcast(bytes) => broadcast(memory::address(address?, effects)?, bytes, effects),
-        Move::Immediate(bits) => immediate(opcode, operands.get(1)?, bits, effects)?,
+        MoveKind::Fixed(number) => effects.constant(number),
+        MoveKind::Named => effects.symbol(opcode),
+        MoveKind::Address => memory::address(address?, effects)?,
+        MoveKind::Broadcast(bytes) => broadcast(memory::address(address?, effects)?, bytes, effects),
+        MoveKind::Immediate(bits) => immediate(opcode, operands.get(1)?, bits, effects)?,
     };
     for word in 0..place.count {
         effects.write_word(place, word, value, Lanes::Scalar);
