@@ -103,6 +103,8 @@ export type Bases = { counts: Basis, slots: Basis, cost: Basis, occupancy: Basis
  */
 export type Basis = "stated" | "measured" | "inferred" | "unknown";
 
+export type BestAllocator = { algorithm: Algorithm, cost: number, };
+
 export type BlockCost = { id: BlockId,
 /**
  * The position of its first instruction, and how many it has.
@@ -262,6 +264,45 @@ stated: Array<StatedTotal>,
  */
 guessedFrequencies: boolean, };
 
+export type Grade = {
+/**
+ * Whether the hand-in computes what the program does, within the registers on offer.
+ */
+valid: boolean,
+/**
+ * What is wrong. Empty if it is valid.
+ */
+findings: Array<Mistake>,
+/**
+ * What is worth knowing, and is not wrong.
+ */
+notes: Array<string>,
+/**
+ * Its stores and reloads, each counted ten times for every loop around it. Only a valid one has a cost.
+ */
+cost: number | null,
+/**
+ * The cheapest of the allocators, unless none can do with so few registers.
+ */
+best: BestAllocator | null,
+/**
+ * The verdict and the costs, in a sentence or two.
+ */
+summary: string, };
+
+/**
+ * The machine that a hand-in is for. Each field means what it does for an allocator.
+ */
+export type GradeOptions = {
+/**
+ * Default: `textbook`, whose registers are `r1` and up.
+ */
+target: string,
+/**
+ * Default: 4.
+ */
+registers: number, vectorRegisters?: number, calleeSaved: boolean, rematerialize: boolean, };
+
 /**
  * What matters most about a function's spills.
  */
@@ -401,6 +442,16 @@ notes: Array<string>,
 functions: Array<LoweredFunction>, };
 
 export type LoweredFunction = { name: string, passes: Array<string>, trace: Array<Decision>, error: Problem | null, };
+
+export type Mistake = {
+/**
+ * In the program.
+ */
+line: number | null, handInLine: number | null,
+/**
+ * Names the lines that it is about.
+ */
+message: string, };
 
 /**
  * What the package's `report` returns, and the command prints as JSON.
