@@ -21,6 +21,13 @@ pub enum Wanted<'a> {
     Mir(&'a str),
 }
 
+/// How much debug info a compiler is asked for.
+#[derive(Clone, Copy)]
+enum DebugLevel {
+    Lines,
+    Variables,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Family {
     Clang,
@@ -120,10 +127,29 @@ impl Family {
                     "-save-temps*",
                     "--save-temps*",
                     "--output=*",
+                    "-gsplit-dwarf*",
+                    "-save-stats*",
+                    "--save-stats*",
+                    "-ftime-trace=*",
+                    "-foptimization-record-file=*",
+                    "-fproc-stat-report*",
+                    "-fopt-info*",
                     "--genco",
                     "-flto*",
                 ],
-                with_value: &["-o", "--output", "-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics"],
+                with_value: &[
+                    "-o",
+                    "--output",
+                    "-MF",
+                    "-MT",
+                    "-MQ",
+                    "-MJ",
+                    "--serialize-diagnostics",
+                    "-aux-info",
+                    "-dumpdir",
+                    "-dumpbase",
+                    "-gen-cdb-fragment-path",
+                ],
             },
             Self::Nvcc => OutputFlags {
                 alone: &[
@@ -203,10 +229,10 @@ impl Invocation {
                 && !text.starts_with("-obj");
             if flags.with_value.iter().any(matches) {
                 words.next();
-            } else if family == Family::Rustc && text == "-C" {
+            } else if family == Family::Rustc && (text == "-C" || text == "--codegen") {
                 let option = words.next().cloned().unwrap_or_default();
                 invocation.add_rustc_option(&option);
-            } else if let Some(option) = text.strip_prefix("-C")
+            } else if let Some(option) = text.strip_prefix("-C").or(text.strip_prefix("--codegen="))
                 && family == Family::Rustc
             {
                 invocation.add_rustc_option(option.as_ref());
@@ -252,7 +278,63 @@ impl Invocation {
         }
     }
 
+    /// Whether the user's own build has debug info for variables. The last flag about it decides.
+    fn has_debug_variables(&self) -> bool {
+        let mut has_variables = false;
+        for word in &self.arguments {
+            match &*word.to_string_lossy() {
+                "-g" | "-g2" | "-g3" | "-ggdb" | "-ggdb2" | "-ggdb3" | "-glldb" | "debuginfo=2"
+                | "debuginfo=full" => has_variables = true,
+                "-g0"
+                | "-g1"
+                | "-ggdb0"
+                | "-ggdb1"
+                | "-gmlt"
+                | "-gline-tables-only"
+                | "-gline-directives-only" => has_variables = false,
+                flag if flag.starts_with("-gdwarf") => has_variables = true,
+                flag if flag.starts_with("debuginfo=") => has_variables = false,
+                _ => {}
+            }
+        }
+        has_variables
+    }
+
+    /// Debug info for variables can change what LLVM schedules and spills, so it is kept only where it does not.
     fn compile(&mut self, source: Option<usize>, wanted: Wanted) -> Result<Vec<u8>> {
+        let is_llvm_front_end = matches!(self.family, Family::Clang | Family::Hipcc | Family::Rustc);
+        if !is_llvm_front_end || self.has_debug_variables() || self.gpu_language(source) == Some("cuda") {
+            return self.run(source, wanted, DebugLevel::Variables);
+        }
+        // Standard input can be read only once.
+        if self.arguments.iter().any(|word| word == "-") {
+            return self.run(source, wanted, DebugLevel::Lines);
+        }
+        let is_assembly = matches!(wanted, Wanted::Assembly);
+        let with_lines = match self.run(source, Wanted::Assembly, DebugLevel::Lines) {
+            Ok(listing) => listing,
+            Err(error) if is_assembly => return Err(error),
+            // A compiler that crashes still has a log.
+            Err(_) => return self.run(source, wanted, DebugLevel::Lines),
+        };
+        let (level, listing) = match self.run(source, Wanted::Assembly, DebugLevel::Variables) {
+            Ok(listing) if mnemonics(&listing).eq(mnemonics(&with_lines)) => (DebugLevel::Variables, listing),
+            _ => {
+                terminal::say(
+                    "note",
+                    "Debug info for variables changes this code, so names come from the source lines alone.",
+                );
+                (DebugLevel::Lines, with_lines)
+            }
+        };
+        if is_assembly { Ok(listing) } else { self.run(source, wanted, level) }
+    }
+
+    fn run(&mut self, source: Option<usize>, wanted: Wanted, level: DebugLevel) -> Result<Vec<u8>> {
+        let (clang_debug, rustc_debug) = match level {
+            DebugLevel::Lines => ("-gline-tables-only", "-Cdebuginfo=line-tables-only"),
+            DebugLevel::Variables => ("-g", "-Cdebuginfo=2"),
+        };
         let folder = Folder::new()?;
         let mut command = self.command(source);
         let output = |name: &str| folder.path().join(name);
@@ -277,13 +359,13 @@ impl Invocation {
                         .arg(output("out.cubin")),
                     language => {
                         command.args(language.map(|_| "--cuda-device-only"));
-                        command.args(["-S", "-g", "-fverbose-asm", "-o"]).arg(output("out.s"))
+                        command.args(["-S", clang_debug, "-fverbose-asm", "-o"]).arg(output("out.s"))
                     }
                 }
             }
             Family::Rustc => {
                 // Only this lets a stable rustc write the comments that mark spills.
-                command.env("RUSTC_BOOTSTRAP", "1").args(["-Zverbose-asm", "-Cdebuginfo=2", "--emit=asm"]);
+                command.env("RUSTC_BOOTSTRAP", "1").args(["-Zverbose-asm", rustc_debug, "--emit=asm"]);
                 command.args(options.iter().map(|option| format!("-Cllvm-args={option}")));
                 // Threads would write their dumps into each other's.
                 command
@@ -321,6 +403,13 @@ impl Invocation {
             _ => written(&folder),
         }
     }
+}
+
+/// Of each instruction in LLVM's assembly. Operands are left out, as debug info renumbers labels.
+fn mnemonics(listing: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let indented = listing.split(|&byte| byte == b'\n').filter_map(|line| line.strip_prefix(b"\t"));
+    let words = indented.filter_map(|line| line.split(u8::is_ascii_whitespace).next());
+    words.filter(|word| word.first().is_some_and(u8::is_ascii_alphabetic))
 }
 
 fn llvm_options(wanted: Wanted) -> Vec<String> {
@@ -436,6 +525,13 @@ mod tests {
             runs(Family::Rustc, "a.rs --emit=dep-info,link -C incremental=x -Copt-level=3 --out-dir y"),
             ["a.rs -C opt-level=3"]
         );
+    }
+
+    #[test]
+    fn flags_that_write_beside_the_output_are_dropped() {
+        assert_eq!(runs(Family::Clang, "-gsplit-dwarf -save-stats -ftime-trace=t.json a.c"), ["a.c"]);
+        assert_eq!(runs(Family::Gcc, "-fopt-info-vec=v.txt -dumpdir d- -aux-info x.c a.c"), ["a.c"]);
+        assert_eq!(runs(Family::Rustc, "--codegen incremental=x --codegen=incremental=y a.rs"), ["a.rs"]);
     }
 
     #[test]

@@ -80,6 +80,21 @@ fn a_compilers_own_command_gives_its_own_code_with_lines() {
 
 #[test]
 #[ignore = "needs clang-22"]
+fn debug_info_that_would_change_the_code_is_left_out() {
+    let kernel = std::fs::read_to_string(checkout("tests/sources/costs/attention.cl")).unwrap();
+    let folder = Folder::with(&[("k.cl", &kernel)]);
+    let reloads = |input: &str| folder.function(input)["summary"]["reloadInstructions"].as_u64().unwrap();
+    let counts = ["-g0", "-g"].map(|debug| {
+        let clang = format!("clang-22 -O2 {debug} --target=amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib k.cl");
+        folder.tool(&format!("{clang} -S"));
+        assert_eq!(reloads(&format!("-- {clang}")), reloads("k.s"), "{debug}");
+        reloads("k.s")
+    });
+    assert_ne!(counts[0], counts[1], "this kernel no longer shows the difference");
+}
+
+#[test]
+#[ignore = "needs clang-22"]
 fn a_failed_compile_has_the_compilers_message() {
     let folder = Folder::with(&[("k.c", "int f(void) { return missing; }\n")]);
     folder
