@@ -13,7 +13,7 @@ use crate::compiler::{self, Wanted};
 use crate::terminal::{self, BAD, GOOD, UNSURE, inline, styled};
 use crate::{Status, input, progress};
 
-/// In a folder, the files that are taken to be builds. So is one that has no extension, if it is machine code.
+/// In a folder, the files that are taken to be builds. So is any other that is machine code, as `libk.so.1` is.
 const EXTENSIONS: [&str; 22] = [
     "s", "asm", "amdgcn", "sass", "dis", "txt", "mir", "log", "ll", "bc", "json", "o", "obj", "a", "so",
     "dylib", "dll", "exe", "cubin", "fatbin", "hsaco", "co",
@@ -178,11 +178,9 @@ fn builds_in(folder: &Path) -> Result<BTreeMap<PathBuf, PathBuf>> {
         walkdir::WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| !is_hidden(entry))
     {
         let path = entry?.into_path();
-        let is_build = || match path.extension() {
-            Some(extension) => EXTENSIONS.iter().any(|known| extension == *known),
-            None => input::is_machine_code(&path),
-        };
-        if path.is_file() && is_build() {
+        let extension = path.extension().unwrap_or_default();
+        let is_known = EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));
+        if path.is_file() && (is_known || input::is_machine_code(&path)) {
             files.insert(path.strip_prefix(folder)?.to_owned(), path);
         }
     }

@@ -76,3 +76,13 @@ fn folders_pair_up_by_path() {
     folder.run("check old new").is(1, "b.s");
     folder.run("check old new/a.s").is(2, "two files or two folders");
 }
+
+#[test]
+fn no_build_in_a_folder_is_passed_over_for_its_name() {
+    let (two, three) = (looping("f", 2), looping("f", 3));
+    let folder = Folder::with(&[("old/a.s", &two), ("new/a.s", &two), ("old/libk.so.1", "\x7fELF")]);
+    folder.run("check old new").is(2, "libk.so.1 has no counterpart");
+    folder.write("old/b.S", &two);
+    folder.write("new/b.S", &three);
+    folder.run("check old new").is(1, "b.S");
+}
