@@ -85,6 +85,15 @@ bb.2:
 }
 
 #[test]
+fn a_bound_past_32_bits_states_nothing() {
+    let bound = "movl $2147483653, %ecx\naddq %rcx, %rcx\n";
+    let text = function(&format!(
+        "xorl %edx, %edx\n{bound}.LBB0_1:\n{RELOAD}incq %rdx\ncmpq %rcx, %rdx\njne .LBB0_1\n"
+    ));
+    assert_eq!(trips(&text), [(32.0, TripsFrom::Guess)]);
+}
+
+#[test]
 fn a_counter_that_the_body_may_change_states_nothing() {
     for change in ["addl %esi, %ecx\n", "testl %esi, %esi\nje .LBB0_2\nincl %ecx\n.LBB0_2:\n"] {
         let text = function(&counted(1, "%ecx", "$10", &format!("{RELOAD}{change}")));

@@ -155,7 +155,7 @@ impl<'a> Counter<'a> {
         };
         let next = at_ends(within, latches).filter(|next| next.origin == value.origin)?;
         let start = at_ends(Walk { header: None, ..within }, entries)?;
-        Some((CounterValue { offset: start.offset.wrapping_add(value.offset), ..start }, next.offset.into()))
+        Some((CounterValue { offset: start.offset.checked_add(value.offset)?, ..start }, next.offset.into()))
     }
 
     fn last_write(&self, home: Home, block: usize, before: usize) -> Option<usize> {
@@ -276,10 +276,11 @@ fn combine(left: CounterValue, right: CounterValue, is_difference: bool) -> Opti
         (CounterOrigin::Zero, origin) if !is_difference => origin,
         _ => return None,
     };
+    // The register may be wider than 32 bits, and then the sum does not wrap.
     let offset = if is_difference {
-        left.offset.wrapping_sub(right.offset)
+        left.offset.checked_sub(right.offset)?
     } else {
-        left.offset.wrapping_add(right.offset)
+        left.offset.checked_add(right.offset)?
     };
     Some(CounterValue { origin, offset })
 }
