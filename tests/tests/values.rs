@@ -323,3 +323,12 @@ fn a_value_is_traced_to_an_instruction_that_may_have_made_it() {
     }
     assert!(traced > 300);
 }
+
+#[test]
+fn a_variable_placed_just_before_its_store_does_not_name_the_slots_last_value() {
+    let text = "f: # @f\nmovq %rdi, -8(%rsp) # 8-byte Spill\nmovq -8(%rsp), %rax # 8-byte Reload\n\
+                #DEBUG_VALUE: f:late <- [DW_OP_constu 8, DW_OP_minus] [$rsp+0]\n#DEBUG_VALUE: f:late <- $rsi\n\
+                movq %rsi, -8(%rsp) # 8-byte Spill\nmovq -8(%rsp), %rdx # 8-byte Reload\nretq\n.Lfunc_end0:\n";
+    let report = report(vec![Input::new("f.s", text)]);
+    assert_eq!(BTreeSet::from_iter(names(&report)), BTreeSet::from(["argument in rdi", "late"]));
+}

@@ -9,7 +9,7 @@ use super::bindings::{Binding, Seat};
 use super::flow::{HeldContent, ValueFlow, WordLocation};
 use crate::listing::Direction;
 use crate::mir::debug::DebugVariable;
-use crate::report::{SlotMove, Slots};
+use crate::report::{SlotMove, Slots, within};
 
 /// A value keeps no more names than this. It has one for each inlined function that it is passed to.
 const MOST_NAMES: usize = 32;
@@ -48,6 +48,8 @@ impl VariableNames {
             names.variables[id.0 as usize].1 |= binding.piece >= Some(ARRAY_PIECE);
             let locations = match binding.seat {
                 Seat::Register(units) => units.iter(),
+                // GCC may put a variable in its slot just before the store, while another value is still there.
+                Seat::Memory(..) if is_overwritten_next(binding, slots) => continue,
                 Seat::Memory(place, offset) => {
                     let below = pieces.partition_point(|piece| (piece.0, piece.1) <= (place, offset));
                     let first_byte = SlotMove::spill(0, Direction::Reload, place, offset, 1, None);
@@ -107,4 +109,13 @@ impl VariableNames {
         let runs = mentions.chunk_by(|a, b| a.0 == b.0);
         runs.map(|run| (run[0].0, self.rank(run.iter().map(|&(_, id)| id).collect()))).collect()
     }
+}
+
+/// Whether the instruction after a binding stores to its memory without reading it.
+fn is_overwritten_next(binding: &Binding, slots: &Slots) -> bool {
+    let position = binding.point.position;
+    let next = within(&slots.moves, position..position + 1, |(_, each)| each.position());
+    let is_there = |each: &SlotMove| matches!(binding.seat, Seat::Memory(place, offset) if each.place == place && each.offset() == offset);
+    next.iter().any(|(_, each)| is_there(each))
+        && next.iter().all(|(_, each)| each.direction == Direction::Store)
 }
