@@ -337,3 +337,10 @@ fn functions_of_one_name_are_compared_in_order() {
         (0..document.names.len()).map(|index| document.comparison(index).cost_change.value()).collect();
     assert_eq!(changes, [Some(1.0), Some(0.0)]);
 }
+
+#[test]
+fn a_nul_is_refused_unless_llvm_quotes_it_beside_a_byte() {
+    let clean = "f: # @f\nmovq %rdi, -8(%rsp) # 8-byte Spill\nretq\n.Lfunc_end0:\n";
+    assert_eq!(result(&format!("{clean}\t.byte\t0 # \0\n"), 0).unwrap(), result(clean, 0).unwrap());
+    assert!(result(&format!("{clean}\0\n"), 0).unwrap_err().to_string().contains("NUL byte"));
+}

@@ -78,11 +78,10 @@ pub fn clean_any(text: Text) -> Result<Cleaned> {
     if let Some(binary) = foreign::binary(head(&text)) {
         return Err(binary);
     }
-    if let Some(at) = head(&text).find('\0') {
-        return Err(Error::invalid(
-            count_lines(&text[..at]) + 1,
-            "this line holds a NUL byte, which no compiler writes",
-        ));
+    // LLVM quotes each byte of a variable's constant value, as it is, beside its `.byte`.
+    let has_stray_nul = |line: &str| line.contains('\0') && !line.contains(".byte");
+    if let Some(index) = head(&text).lines().position(has_stray_nul) {
+        return Err(Error::invalid(index as u32 + 1, "this line holds a NUL byte, which no compiler writes"));
     }
     let mut text = without_marks_of_change(tidy(text))?;
     let whole = text.clone();
