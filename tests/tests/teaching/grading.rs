@@ -180,3 +180,16 @@ fn what_is_live_at_the_end_must_be_kept() {
 fn a_fault_in_the_program_is_an_error() {
     assert_eq!(grade("fn f(a):\n  return b", "a: r1", &GradeOptions::default()).unwrap_err().line, 2);
 }
+
+#[test]
+fn a_slot_is_its_address_however_that_is_spelt() {
+    let through = |store: &str, between: &str, load: &str| {
+        let hand_in =
+            format!("fn f(r1, r2):\n{store} = r2\n{between}\nr1 += 1\nr2 = {load}\nr1 = r2 - r1\nreturn r1");
+        messages(&graded(PAIR, &hand_in, 2))
+    };
+    assert_eq!(through("M[fp - 4]", "", "M[-0x4 + fp]"), "");
+    assert!(through("M[sp]", "M[sp + 0] = r1", "M[sp]").contains("reads `b`, but r2 holds `a`"));
+    assert_ne!(through("M[fp + r1]", "", "M[fp + r1]"), "");
+    assert!(through("M[0]", "", "M[0]").contains("a slot needs a name"));
+}

@@ -2,6 +2,7 @@
 
 use super::Exercise;
 use crate::regalloc::{OfferedRegister, ValueClass};
+use crate::teach::language;
 use crate::words::counted;
 
 /// Words for "in memory, in a slot of its own".
@@ -11,10 +12,23 @@ pub(super) fn means_spilled(word: &str) -> bool {
     SPILLED.iter().any(|own| own.eq_ignore_ascii_case(word))
 }
 
-/// `M[fp - 4]` and `m[fp-4]` are both `M[fp-4]`.
+/// `M[fp - 4]`, `m[fp-0x4]` and `M[-4 + fp]` are all `M[fp-4]`.
 pub(super) fn slot(text: &str) -> Option<String> {
     let address = text.strip_prefix(['M', 'm'])?.trim_start().strip_prefix('[')?.strip_suffix(']')?;
-    Some(format!("M[{}]", address.split_whitespace().collect::<String>()))
+    let address = address.split_whitespace().collect::<String>().replace('−', "-").replace('-', "+-");
+    let (mut names, mut offset) = (Vec::new(), 0_i32);
+    for term in address.split('+').filter(|term| !term.is_empty()) {
+        match language::integer(term) {
+            Some(number) => offset = offset.wrapping_add(number),
+            None => names.push(term),
+        }
+    }
+    let base = names.join("+").replace("+-", "-");
+    Some(match offset {
+        _ if base.is_empty() => format!("M[{offset}]"),
+        0 => format!("M[{base}]"),
+        _ => format!("M[{base}{offset:+}]"),
+    })
 }
 
 impl Exercise {

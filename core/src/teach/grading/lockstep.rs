@@ -110,9 +110,15 @@ impl Lockstep<'_> {
                 let next = self.program.statement(at.0);
                 let (line, text) = (next.line, source.spell(function, &self.program.analysed.code, next));
                 let text = without_comment(&text).trim_end();
-                let cause = format!(
+                let mut cause = format!(
                     "the program's next operation is `{text}`, on line {line}; only copies, stores, reloads and jumps may be added or left out"
                 );
+                if let Operation::LoadWord { address: Term::Constant(_), .. }
+                | Operation::StoreWord { address: Term::Constant(_), .. } = self.hand_in.operation(at.1)
+                {
+                    cause +=
+                        ", and a slot needs a name, as in `M[s0]`: a bare number is the program's memory";
+                }
                 mistakes.push(self.mistake(at, &cause));
                 return mistakes;
             };

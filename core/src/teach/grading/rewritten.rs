@@ -113,7 +113,7 @@ fn parse(exercise: &Exercise, lines: &[(u32, &str)], slots: &mut Vec<String>) ->
     Ok(hand_in)
 }
 
-/// Puts a plain name for each `M[…]` whose address has a name that is no register. The others are the program's own.
+/// Puts a plain name for each `M[…]` whose address has a name, and no register. The others are the program's own.
 fn name_slots(exercise: &Exercise, line: &str, slots: &mut Vec<String>) -> String {
     let line = line.replace('.', "_").replace('$', "");
     let tokens = tokens(&line);
@@ -124,9 +124,9 @@ fn name_slots(exercise: &Exercise, line: &str, slots: &mut Vec<String>) -> Strin
         }
         let Some(length) = tokens[index..].iter().position(|token| token.text == "]") else { break };
         let end = tokens[index + length].offset + 1;
-        let mut address = tokens[index + 2..index + length].iter();
-        let is_symbolic =
-            address.any(|part| part.kind == LexemeKind::Name && !exercise.looks_like_register(part.text));
+        let address = &tokens[index + 2..index + length];
+        let is_symbolic = address.iter().any(|part| part.kind == LexemeKind::Name)
+            && !address.iter().any(|part| exercise.looks_like_register(part.text));
         if is_symbolic && let Some(slot) = homes::slot(&line[token.offset..end]) {
             let number = slots.iter().position(|known| *known == slot).unwrap_or(slots.len());
             if number == slots.len() {
