@@ -5,7 +5,7 @@ mod bare;
 mod coalescing;
 mod code;
 mod coloring;
-mod constraints;
+pub(crate) mod constraints;
 mod costs;
 mod interference;
 mod linear_scan;

@@ -193,3 +193,16 @@ fn a_slot_is_its_address_however_that_is_spelt() {
     assert_ne!(through("M[fp + r1]", "", "M[fp + r1]"), "");
     assert!(through("M[0]", "", "M[0]").contains("a slot needs a name"));
 }
+
+#[test]
+fn a_precoloured_name_is_in_its_register_at_calls_and_returns() {
+    let program = "fn f(a):\n  r1 = a + 1\n  r1 = g(r1)\n  return r1";
+    let said = |body: &str| messages(&graded(program, &format!("fn f(r2):\n{body}"), 2));
+    assert_eq!(said("r2 += 1\nr1 = r2\nr1 = g(r1)\nreturn r1"), "");
+    assert!(said("r2 += 1\nr1 = g(r2)\nreturn r1").contains("not sure to hold it here"));
+    assert!(said("r1 = r2 + 1\nr2 = g(r1)\nr1 = r2\nreturn r1").contains("arrives in that register"));
+
+    let options = GradeOptions { registers: 2, ..GradeOptions::default() };
+    let error = grade("graph:\na: r3 b", "a: r1\nb: r2\nr3: r2", &options).unwrap_err();
+    assert!(error.message.starts_with("too few registers"), "{error}");
+}

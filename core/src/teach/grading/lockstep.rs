@@ -262,12 +262,39 @@ impl Lockstep<'_> {
                 format!("line {line} of the program reads `{name}`, but {}", self.describe(given, at, state));
             mistakes.push(self.mistake(at, &cause));
         }
+        self.check_convention(at, state, mistakes);
         for operand in &self.program.statement(at.0).operands {
             if let StatementOperand::Read(Term::Value(value), OperandConstraint::Kept) = *operand
                 && let Some(cause) = self.loss_of(value, state)
             {
                 mistakes.push(self.mistake(at, &cause));
             }
+        }
+    }
+
+    /// A precoloured argument or result crosses a call or a return in its own register.
+    fn check_convention(&self, at: StatementPair, state: &Equalities, mistakes: &mut Vec<Mistake>) {
+        if !matches!(self.program.operation(at.0), Operation::Call { .. } | Operation::Return { .. }) {
+            return;
+        }
+        for term in self.program.fetched(at.0) {
+            if let Term::Value(value) = term
+                && self.precolored(value).is_some()
+                && self.loss_of(value, state).is_some()
+            {
+                let name = self.program.name(value);
+                let cause = format!("`{name}` is precoloured, but its register is not sure to hold it here");
+                mistakes.push(self.mistake(at, &cause));
+            }
+        }
+        if let Some(value) = self.program.statement(at.0).result()
+            && let Some(wanted) = self.precolored(value)
+            && let Some(place) = self.hand_in.statement(at.1).result()
+            && matches!(self.locations[place.index()], HandInPlace::Register(given) if given != wanted)
+        {
+            let name = self.program.name(value);
+            let cause = format!("the result `{name}` is precoloured, so it arrives in that register");
+            mistakes.push(self.mistake(at, &cause));
         }
     }
 
