@@ -45,6 +45,11 @@ fn homes_are_read_as_students_write_them() {
         "- a, c, d: r1\n- `b`: `r2`",
         "a,r1\nb,r2\nc,r1\nd,r1",
         "r1: a, c, d\nr2: b",
+        "r1 = {a, c, d}; r2 = {b}\nspill: none",
+        "a c d <- r1\nb - r2",
+        "f:\nr1 a c\td\nr2 b",
+        "variable,register\na,r1\nb,r2\nc,r1\nd,r1",
+        "| Variable | Register |\n|---|---|\n| a | r1 |\n| b | r2 |\n| c, d | r1 |",
         "```\nfn f:\na: r1; b: r2; c: r1; d: r2\n```",
     ] {
         let grade = graded(PAIR, hand_in, 2);
@@ -205,4 +210,13 @@ fn a_precoloured_name_is_in_its_register_at_calls_and_returns() {
     let options = GradeOptions { registers: 2, ..GradeOptions::default() };
     let error = grade("graph:\na: r3 b", "a: r1\nb: r2\nr3: r2", &options).unwrap_err();
     assert!(error.message.starts_with("too few registers"), "{error}");
+}
+
+#[test]
+fn lines_that_fit_two_readings_get_the_valid_one() {
+    assert!(graded("fn f(r1):\n  a = r1 + 1\n  return a", "r1: a", 2).valid);
+    assert_eq!(graded(PAIR, "r1: a, c, d\nM[s0] = b", 2).cost, Some(2));
+    let swap = "fn f(r1, r2):\n  t = r1\n  r1 = r2\n  r2 = t\nlive-out: r1, r2";
+    assert!(graded(swap, "r3 = r1\nr1 = r2\nr2 = r3", 3).valid);
+    assert!(!graded(swap, "r1 = r2\nr2 = r1", 3).valid);
 }

@@ -10,7 +10,10 @@ use crate::regalloc::{
 };
 use crate::{Error, Result};
 
-const SEPARATORS: [&str; 7] = ["->", "=>", "→", "↦", ":=", ":", "="];
+const SEPARATORS: [&str; 11] = ["->", "=>", "→", "↦", "<-", "←", ":=", ":", "=", " - ", "|"];
+
+/// What a table's first column may be called.
+const HEADINGS: [&str; 5] = ["variable", "var", "name", "node", "value"];
 
 /// A variable's home, as the hand-in gives it.
 #[derive(Clone)]
@@ -41,11 +44,14 @@ pub(super) fn mark(exercise: &Exercise, lines: &[(u32, &str)]) -> Result<Marking
         settle_precolored(function, offers, &mut given, &mut marking);
         for (value, line) in first_mentions(function) {
             if given[value].is_none() && !reader.named[index].contains(value) {
-                let message = format!(
-                    "`{}`, on line {line}, has no register and is not spilled.",
-                    function.code.name(value)
-                );
-                marking.mistakes.push(Mistake::in_program(line, message));
+                let name = function.code.name(value);
+                // A graph does not keep the lines of its nodes.
+                marking.mistakes.push(if function.bare.is_some() {
+                    Mistake::in_hand_in(0, &format!("`{name}` has no register and is not spilled"))
+                } else {
+                    let message = format!("`{name}`, on line {line}, has no register and is not spilled.");
+                    Mistake::in_program(line, message)
+                });
             }
         }
         check_sharing(function, &given, &mut marking);
@@ -98,29 +104,55 @@ impl AssignmentReader<'_> {
                 .ok_or_else(|| Error::invalid(number, format!("the program has no function `{name}`")))?;
             return Ok(());
         }
-        let line = line.trim_start_matches(['-', '*', '•', '{', ' ']).trim_end_matches(['.', '}']);
-        for (name, home) in self.pairs(line).map_err(|cause| Error::invalid(number, cause))? {
-            if let Err(cause) = self.give(unquoted(name), unquoted(home), number) {
-                self.mistakes.push(Mistake::in_hand_in(number, &cause));
+        if let Some(name) = line.strip_suffix(':')
+            && !self.variables[self.function].contains_key(name)
+            && let Some(function) = self.exercise.compiled.find_function(name)
+        {
+            self.function = function;
+            return Ok(());
+        }
+        let line = line.trim_start_matches(['-', '*', '•', '{', '|', ' ']).trim_end_matches(['.', '}', '|']);
+        if self.is_table_heading(line) {
+            return Ok(());
+        }
+        for part in line.split(';') {
+            for (names, home) in self.pairs(part.trim()).map_err(|cause| Error::invalid(number, cause))? {
+                for name in words(names) {
+                    if name.eq_ignore_ascii_case("none") && !self.variables[self.function].contains_key(name)
+                    {
+                        continue;
+                    }
+                    if let Err(cause) = self.give(name, unquoted(home), number) {
+                        self.mistakes.push(Mistake::in_hand_in(number, &cause));
+                    }
+                }
             }
         }
         Ok(())
     }
 
-    /// The names and homes in `a: r1`, `a, b: r1; c: r2`, `a,r1` or `r1: a, b`.
+    /// `variable,register`, or the rule under it.
+    fn is_table_heading(&self, line: &str) -> bool {
+        let first = line.split([',', ';', '|', '\t']).next().map(unquoted).unwrap_or_default();
+        let is_title = HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(first));
+        is_title && !self.variables[self.function].contains_key(first)
+            || line.chars().all(|character| "-:| ".contains(character))
+    }
+
+    /// The names and homes in `a: r1`, `a, b: r1, c: r2`, `a,r1`, `r1: a, b` or `spill a b`.
     fn pairs<'a>(&self, line: &'a str) -> Result<Vec<(&'a str, &'a str)>, String> {
         let split = |text: &'a str| SEPARATORS.iter().find_map(|separator| text.split_once(separator));
-        if let Some((home, names)) = split(line)
-            && self.is_only_a_home(home)
-        {
-            return Ok(names
-                .split([',', ' '])
-                .filter(|name| !name.is_empty())
-                .map(|name| (name, home))
-                .collect());
+        if let Some((home, names)) = split(line).or_else(|| line.split_once(char::is_whitespace)) {
+            // `r1: a` puts `a` in r1 even if the program has a precoloured `r1`.
+            let is_precolored_home = self.is_precolored(home)
+                && split(names).is_none()
+                && words(names).any(|name| !self.is_precolored(name) && !self.is_only_a_home(name));
+            if is_precolored_home || self.is_only_a_home(home) {
+                return Ok(vec![(names, home)]);
+            }
         }
         let (mut pairs, mut waiting) = (Vec::new(), Vec::new());
-        for item in line.split([',', ';']).map(str::trim).filter(|item| !item.is_empty()) {
+        for item in line.split(',').map(str::trim).filter(|item| !item.is_empty()) {
             let home = match split(item).or_else(|| item.split_once(char::is_whitespace)) {
                 Some((name, home)) => {
                     waiting.push(name);
@@ -138,6 +170,12 @@ impl AssignmentReader<'_> {
             Some(name) => Err(format!("expected a home after `{name}`, as in `a: r1` or `c: spill`")),
             None => Ok(pairs),
         }
+    }
+
+    fn is_precolored(&self, word: &str) -> bool {
+        let code = &self.exercise.compiled.analyses[self.function].code;
+        let value = self.variables[self.function].get(unquoted(word));
+        value.is_some_and(|&value| code.variable(value).precolored.is_some())
     }
 
     fn is_only_a_home(&self, word: &str) -> bool {
@@ -204,6 +242,12 @@ impl AssignmentReader<'_> {
 
 fn by_name(code: &WorkingCode) -> BTreeMap<&str, VariableId> {
     code.values().map(|value| (code.variable(value).name.as_str(), value)).collect()
+}
+
+/// The names in `a, b`, `a b` or `{a, b}`.
+fn words(list: &str) -> impl Iterator<Item = &str> {
+    let parts = list.split(|character: char| character.is_whitespace() || ",{}".contains(character));
+    parts.map(unquoted).filter(|word| !word.is_empty())
 }
 
 fn unquoted(word: &str) -> &str {

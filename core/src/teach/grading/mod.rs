@@ -196,11 +196,18 @@ impl Exercise {
                 "it is empty; write a line such as `a: r1` or `c: spill` for each variable",
             ));
         }
+        let mut forms = [assignment::mark, rewritten::mark];
         if rewritten::is_program(&lines) {
-            rewritten::mark(self, &lines)
-        } else {
-            assignment::mark(self, &lines)
+            forms.reverse();
         }
+        let is_valid = |marking: &Result<Marking>| marking.as_ref().is_ok_and(|own| own.mistakes.is_empty());
+        let likely = forms[0](self, &lines);
+        if is_valid(&likely) {
+            return likely;
+        }
+        // Lines such as `r1 = r2` and `M[s0] = b` fit both forms.
+        let other = forms[1](self, &lines);
+        if is_valid(&other) { other } else { likely }
     }
 
     fn compare(&self, cost: u64) -> String {
