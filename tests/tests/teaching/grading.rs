@@ -46,6 +46,7 @@ fn homes_are_read_as_students_write_them() {
         "a,r1\nb,r2\nc,r1\nd,r1",
         "r1: a, c, d\nr2: b",
         "r1 = {a, c, d}; r2 = {b}\nspill: none",
+        "a;r1\nb;r2\nc;r1\nd;r1",
         "a c d <- r1\nb - r2",
         "f:\nr1 a c\td\nr2 b",
         "variable,register\na,r1\nb,r2\nc,r1\nd,r1",

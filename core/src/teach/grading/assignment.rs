@@ -10,7 +10,7 @@ use crate::regalloc::{
 };
 use crate::{Error, Result};
 
-const SEPARATORS: [&str; 11] = ["->", "=>", "→", "↦", "<-", "←", ":=", ":", "=", " - ", "|"];
+const SEPARATORS: [&str; 10] = ["->", "=>", "→", "↦", "<-", "←", ":=", ":", "=", "|"];
 
 /// What a table's first column may be called.
 const HEADINGS: [&str; 5] = ["variable", "var", "name", "node", "value"];
@@ -115,14 +115,18 @@ impl AssignmentReader<'_> {
         if self.is_table_heading(line) {
             return Ok(());
         }
-        for part in line.split(';') {
+        // In `a;r1` the semicolon stands for the colon.
+        let has_separator = SEPARATORS.iter().any(|separator| line.contains(separator));
+        let parts = if has_separator { line.split(';').collect() } else { vec![line] };
+        for part in parts {
             for (names, home) in self.pairs(part.trim()).map_err(|cause| Error::invalid(number, cause))? {
+                let home = unquoted(home.trim_start_matches(['-', ' ']));
                 for name in words(names) {
                     if name.eq_ignore_ascii_case("none") && !self.variables[self.function].contains_key(name)
                     {
                         continue;
                     }
-                    if let Err(cause) = self.give(name, unquoted(home), number) {
+                    if let Err(cause) = self.give(name, home, number) {
                         self.mistakes.push(Mistake::in_hand_in(number, &cause));
                     }
                 }
@@ -152,7 +156,7 @@ impl AssignmentReader<'_> {
             }
         }
         let (mut pairs, mut waiting) = (Vec::new(), Vec::new());
-        for item in line.split(',').map(str::trim).filter(|item| !item.is_empty()) {
+        for item in line.split([',', ';']).map(str::trim).filter(|item| !item.is_empty()) {
             let home = match split(item).or_else(|| item.split_once(char::is_whitespace)) {
                 Some((name, home)) => {
                     waiting.push(name);
@@ -246,7 +250,7 @@ fn by_name(code: &WorkingCode) -> BTreeMap<&str, VariableId> {
 
 /// The names in `a, b`, `a b` or `{a, b}`.
 fn words(list: &str) -> impl Iterator<Item = &str> {
-    let parts = list.split(|character: char| character.is_whitespace() || ",{}".contains(character));
+    let parts = list.split(|character: char| character.is_whitespace() || ",;{}".contains(character));
     parts.map(unquoted).filter(|word| !word.is_empty())
 }
 
