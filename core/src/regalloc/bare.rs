@@ -4,7 +4,7 @@ use super::code::{SOME_SLOT, copy_operands};
 use super::rounds::{AllocatorInput, Assign, Attempt, Round};
 use super::steps::{Recorder, StepEvent};
 use super::{
-    Interference, Interval, Liveness, OperandConstraint, SourcePoint, SpillCost, StatementKind,
+    Interference, Interval, Liveness, Offers, OperandConstraint, SourcePoint, SpillCost, StatementKind,
     StatementOperand, StatementOperands, Term, VariableId, WorkingCode, WorkingStatement, constraints,
 };
 use crate::Result;
@@ -55,8 +55,8 @@ impl BareProblem {
     }
 
     /// What the allocators and pictures look at: a statement for each point and a copy for each move.
-    fn scaffold(&self, input: &AllocatorInput) -> WorkingCode {
-        let mut code = constraints::pinned(input.code, input.offers).without_statements();
+    pub(super) fn scaffold(&self, code: &WorkingCode, offers: &Offers) -> WorkingCode {
+        let mut code = constraints::pinned(code, offers).without_statements();
         let statement =
             |kind, operands, line| WorkingStatement { kind, operands, line, origin: SourcePoint::With(0) };
         for point in self.points() {
@@ -82,7 +82,7 @@ impl BareProblem {
         assign: Assign,
         recorder: &mut Recorder,
     ) -> Result<(Vec<Round>, WorkingCode)> {
-        let code = self.scaffold(input);
+        let code = self.scaffold(input.code, input.offers);
         let liveness = Liveness::new(&code);
         constraints::check_precolored(&code, &liveness, input.offers)?;
         input.start_round(0, &code, &[], recorder);

@@ -100,7 +100,7 @@ pub(super) fn announce(code: &WorkingCode, liveness: &Liveness, offers: &Offers,
 }
 
 /// Refuses a precoloured variable whose register is not on offer, or is overwritten while it is live.
-pub(crate) fn check_precolored(code: &WorkingCode, liveness: &Liveness, offers: &Offers) -> Result<()> {
+pub(super) fn check_precolored(code: &WorkingCode, liveness: &Liveness, offers: &Offers) -> Result<()> {
     let precolored = code.set_of(&|value| code.variable(value).precolored.is_some());
     if precolored.is_empty() {
         return Ok(());

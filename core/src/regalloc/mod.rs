@@ -5,7 +5,7 @@ mod bare;
 mod coalescing;
 mod code;
 mod coloring;
-pub(crate) mod constraints;
+mod constraints;
 mod costs;
 mod interference;
 mod linear_scan;
@@ -140,6 +140,17 @@ impl AnalysedFunction {
             Some(bare) if bare.spans.is_empty() => Algorithm::IteratedCoalescing,
             Some(_) => Algorithm::LinearScan,
             None => wanted,
+        }
+    }
+
+    /// Refuses precoloured variables that no allocation can honour.
+    pub(crate) fn check_precolored(&self, offers: &Offers) -> Result<()> {
+        match &self.bare {
+            Some(bare) => {
+                let code = bare.scaffold(&self.code, offers);
+                constraints::check_precolored(&code, &Liveness::new(&code), offers)
+            }
+            None => constraints::check_precolored(&self.code, &self.liveness, offers),
         }
     }
 

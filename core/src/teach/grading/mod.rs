@@ -12,7 +12,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{CompiledProgram, Options, language};
-use crate::regalloc::constraints::check_precolored;
 use crate::regalloc::{Algorithm, Offers};
 use crate::report::{Table, TableCell};
 use crate::words::counted;
@@ -153,7 +152,7 @@ impl Exercise {
         let offers: Vec<Offers> =
             functions.map(|(index, function)| function.offers(&compiled.request(&options, index))).collect();
         for (function, offers) in compiled.analyses.iter().zip(&offers) {
-            check_precolored(&function.code, &function.liveness, offers)?;
+            function.check_precolored(offers)?;
         }
         let costs = Algorithm::ALL.into_iter().filter_map(|algorithm| cost_of(compiled, &options, algorithm));
         let best = costs.min_by_key(|allocator| allocator.cost);
