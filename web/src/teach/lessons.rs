@@ -57,7 +57,7 @@ fn contents(page: Page) -> Vec<AnyView> {
     vec![
         page.draw(|| AskLessons, course),
         heading("On your own"),
-        item("", "Write a program", "Three allocators, three targets, any number of registers", write),
+        item("", "Write a program", "Any allocator, target and number of registers", write),
         item(
             "",
             "Load a lesson…",
