@@ -136,6 +136,18 @@ fn what_is_reloaded_at_once_is_unoptimised_unless_no_register_could_keep_it() {
 }
 
 #[test]
+fn a_temporary_that_unpacks_a_value_hides_no_spill() {
+    for (store, load) in
+        [("movsd %xmm1, 16(%rsp)", "movsd 16(%rsp), %xmm1"), ("fstpt 16(%rsp)", "fldt 16(%rsp)")]
+    {
+        let found = report(&format!(
+            "f:\nsubq $40, %rsp\nmovq %xmm0, (%rsp)\nmovss 4(%rsp), %xmm0\n{store}\ncall g\n{load}\naddq $40, %rsp\nret\n"
+        ));
+        assert_eq!(outline(&found), [("entry sp-24".to_owned(), 1, 1, 0)], "{store}");
+    }
+}
+
+#[test]
 fn pushes_are_callee_saves_unless_they_align_the_stack_or_pass_arguments() {
     let pushing = "f: # @f\npushq %rbp\nmovq %rsp, %rbp\npushq %rbx\npushq %rbx\npushq %rax\nmovq %rdi, %rbx\n\
                    pushq %rbx\ncallq g\nmovq -8(%rbp), %rbx\nleave\nretq\n";

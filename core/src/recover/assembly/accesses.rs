@@ -201,6 +201,7 @@ impl<'a> AccessReader<'a> {
                 bare_bundle = position + 1..position + 1 + bundled;
             }
             self.escapes.read(&effects, &self.values);
+            self.note_address(&effects);
             if effects.is_transfer {
                 self.doubts.clues.transfers.push(position);
             }
@@ -273,6 +274,13 @@ impl<'a> AccessReader<'a> {
             self.touch(position, &effects);
             self.bind(CodePoint { block, position }, line, &effects);
         }
+    }
+
+    /// Notes where an instruction puts an address in the frame.
+    fn note_address(&mut self, effects: &LineEffects) {
+        let Some((units, _)) = effects.assignment.filter(|(_, value)| value.base.is_stack()) else { return };
+        let Some(frame) = self.context.frame else { return };
+        self.doubts.clues.has_frame_pointer |= frame.pointer == Some(units);
     }
 
     /// Whether an access keeps a register for the caller.

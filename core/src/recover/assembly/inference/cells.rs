@@ -92,6 +92,11 @@ impl FrameCell<'_> {
                 .any(|loaded| loaded.0.is_some_and(|own| own != class) && loaded.1 < bytes)
     }
 
+    /// Whether it goes to and from general registers only. A wider value names none if it is on a register stack.
+    pub fn is_integer(&self) -> bool {
+        self.uses.iter().all(|(_, each)| each.register.map_or(each.bytes <= 8, |units| units.class() == 0))
+    }
+
     pub fn loads(&self) -> usize {
         self.uses.len() - self.stores
     }

@@ -26,6 +26,8 @@ pub(super) struct Clues {
     pub leaves_frame: bool,
     /// Whether it may start after its prologue.
     pub lacks_start: bool,
+    /// Whether it points the frame pointer at its frame.
+    pub has_frame_pointer: bool,
 }
 
 /// An access to the frame.
@@ -85,7 +87,7 @@ pub(super) fn infer(code: &mut ReportCode, clues: &Clues, frame: &FrameConventio
         drop_guard(&mut cells);
     }
     if !frame.is_private && !flow.lacks_stores && !flow.lacks_loads {
-        drop_needless(code, &mut cells);
+        drop_needless(code, clues, &mut cells);
     }
     for cell in &cells {
         let is_stated = cell.uses.iter().any(|(each, _)| each.is_stated);
@@ -172,7 +174,7 @@ fn drop_guard(cells: &mut [FrameCell]) {
 /// A value is spilled because registers ran out, or to survive a call. One that is kept in memory for
 /// neither reason is volatile, or is changing its type. If many are, the function was not optimised, and
 /// its frame is simply where its variables live.
-fn drop_needless(code: &ReportCode, cells: &mut [FrameCell]) {
+fn drop_needless(code: &ReportCode, clues: &Clues, cells: &mut [FrameCell]) {
     if !cells.iter().any(|cell| cell.is_spill) {
         return;
     }
@@ -185,7 +187,7 @@ fn drop_needless(code: &ReportCode, cells: &mut [FrameCell]) {
     let has_spare = |class: usize| {
         classes.get(class).is_none_or(|about| 3 * used[class].count_ones() < 2 * about.allocatable)
     };
-    let (mut candidates, mut needless) = (0, 0);
+    let (mut candidates, mut needless, mut has_needless_integer) = (0, 0, false);
     for cell in cells.iter_mut().filter(|cell| cell.is_spill) {
         let mut registers = cell.uses.iter().filter_map(|(_, each)| each.register).peekable();
         let has_spare = if registers.peek().is_none() {
@@ -196,15 +198,20 @@ fn drop_needless(code: &ReportCode, cells: &mut [FrameCell]) {
         cell.is_spill = !has_spare || cell.crosses_call;
         candidates += 1;
         // A floating-point value may have no register that survives a call, so even optimised code reloads it at once.
-        let is_integer =
-            cell.uses.iter().filter_map(|(_, each)| each.register).all(|units| units.class() == 0);
-        needless += usize::from(has_spare && (!cell.crosses_call || is_integer && cell.is_reloaded_at_once));
+        if has_spare && (!cell.crosses_call || cell.is_integer() && cell.is_reloaded_at_once) {
+            needless += 1;
+            has_needless_integer |= cell.is_integer();
+        }
     }
     // An optimiser would first have used the registers that survive calls, besides the two that link frames.
     let kept = (0..64)
         .filter(|&number| used[0] >> number & 1 == 1)
         .filter_map(|number| Units::physical(0, number, 1));
     if 3 * needless >= candidates && kept.filter(|&units| budget.is_callee_saved(units)).count() <= 3 {
-        cells.iter_mut().for_each(|cell| cell.is_spill = false);
+        // Optimised code unpacks and converts values through memory too, so it takes more to rule out the others.
+        let is_unoptimised = clues.has_frame_pointer && has_needless_integer;
+        for cell in cells {
+            cell.is_spill &= !is_unoptimised && !cell.is_integer();
+        }
     }
 }
