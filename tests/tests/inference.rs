@@ -148,6 +148,19 @@ fn a_temporary_that_unpacks_a_value_hides_no_spill() {
 }
 
 #[test]
+fn the_address_of_outgoing_arguments_or_of_the_frame_hides_no_spill() {
+    for passing in
+        ["subq $320, %rsp\nmovq %rsp, %rdi\nrep movsq\ncall g\naddq $320, %rsp", "movq %rbp, %rdi\ncall g"]
+    {
+        let found = report(&format!(
+            "f:\n.LFB0:\npushq %rbp\nmovq %rsp, %rbp\nsubq $16, %rsp\nmovsd %xmm0, -8(%rbp)\n{passing}\n\
+             movsd -8(%rbp), %xmm0\nleave\nret\n"
+        ));
+        assert_eq!(outline(&found), [("entry sp-16".to_owned(), 1, 1, 0)], "{passing}");
+    }
+}
+
+#[test]
 fn pushes_are_callee_saves_unless_they_align_the_stack_or_pass_arguments() {
     let pushing = "f: # @f\npushq %rbp\nmovq %rsp, %rbp\npushq %rbx\npushq %rbx\npushq %rax\nmovq %rdi, %rbx\n\
                    pushq %rbx\ncallq g\nmovq -8(%rbp), %rbx\nleave\nretq\n";

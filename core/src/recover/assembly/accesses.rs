@@ -86,6 +86,7 @@ pub(super) fn read(function: &Function, config: &Config, context: &Context) -> (
         let passable = calls::add_touches(&mut code, frame, &exits);
         let live_in = calls::drop_unread_results(&mut code);
         doubts.clues.taken = escapes.finish(&code, frame, &passable, &live_in);
+        doubts.clues.taken.retain(|&address| !doubts.pushes.is_save_of(frame.pointer, address));
     }
     let slots = doubts.settle(function, &mut code, context, &|position| function.line_of(ids[position]));
     (code, slots)
@@ -213,6 +214,7 @@ impl<'a> AccessReader<'a> {
             }
             if effects.is_call {
                 self.escapes.call(position, &self.values);
+                self.doubts.clues.stack_at_calls.push(self.values.of(Units::STACK_POINTER));
             }
             let is_marked = marked.is_some();
             let is_update =
@@ -241,6 +243,7 @@ impl<'a> AccessReader<'a> {
                         .base
                         .filter(|&base| base != Units::STACK_POINTER)
                         .map(|base| self.values.of(base)),
+                    stack: self.values.of(Units::STACK_POINTER),
                     is_spill: access.is_spill,
                     is_save,
                     is_stated: line.names_spill_area(),

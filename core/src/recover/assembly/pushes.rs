@@ -1,7 +1,8 @@
 //! Finds the callee saves among pushes and pops, which no compiler comments.
 
 use super::SpillEvidence;
-use crate::report::{ReportCode, SlotMove};
+use crate::listing::{AddressValue, Units};
+use crate::report::{ReportCode, SlotMove, SlotPlace};
 
 #[derive(Default)]
 pub(super) struct Pushes {
@@ -18,6 +19,16 @@ impl Pushes {
             self.saves.push(found);
         }
         self.all.push(found);
+    }
+
+    /// Whether this register is saved at this address. For the frame pointer that is the frame's own address,
+    /// which a program may pass on, and where no variable starts.
+    pub fn is_save_of(&self, register: Option<Units>, address: AddressValue) -> bool {
+        let is_there = |save: &SlotMove| {
+            matches!(save.place, SlotPlace::Memory(base, _) if base == address.base)
+                && save.offset() == i64::from(address.offset)
+        };
+        !address.is_indexed && self.saves.iter().any(|save| save.register == register && is_there(save))
     }
 
     /// Adds the saves to `code.moves`, with the pops or the loads that restore them.

@@ -6,6 +6,8 @@
 mod cells;
 mod variables;
 
+use std::ops::Range;
+
 use self::cells::{CellPairing, FrameCell, cells, sorted};
 use crate::listing::{AddressValue, Direction, FrameConvention, MAX_CLASSES, Order, Units, ValueBase};
 use crate::report::{ReportCode, SlotMove, SlotPlace, borrowings};
@@ -28,6 +30,8 @@ pub(super) struct Clues {
     pub lacks_start: bool,
     /// Whether it points the frame pointer at its frame.
     pub has_frame_pointer: bool,
+    /// What the stack pointer holds at each call.
+    pub stack_at_calls: Vec<AddressValue>,
 }
 
 /// An access to the frame.
@@ -37,6 +41,8 @@ pub(super) struct Use {
     pub descriptor: Option<Units>,
     /// The address that it is counted from, unless that is in the stack pointer.
     pub pointer: Option<AddressValue>,
+    /// What the stack pointer holds.
+    pub stack: AddressValue,
     /// See [`Access::is_spill`](crate::listing::Access::is_spill).
     pub is_spill: Option<bool>,
     /// It stores a register that belongs to the caller.
@@ -81,7 +87,11 @@ pub(super) fn infer(code: &mut ReportCode, clues: &Clues, frame: &FrameConventio
         }
         let own =
             if has_arguments { cells.partition_point(|cell| cell.bytes.start < 0) } else { cells.len() };
-        variables::exclude(&mut cells[..own], &clues.taken, clues.order.unwrap_or(frame.order));
+        let outgoing = if frame.is_private { 0..0 } else { outgoing_area(&cells[..own], clues, base) };
+        let is_outgoing =
+            |address: &&AddressValue| address.base == base && outgoing.contains(&address.offset);
+        let taken: Vec<_> = clues.taken.iter().filter(|address| !is_outgoing(address)).copied().collect();
+        variables::exclude(&mut cells[..own], &taken, clues.order.unwrap_or(frame.order));
     }
     if clues.has_guard {
         drop_guard(&mut cells);
@@ -102,6 +112,18 @@ pub(super) fn infer(code: &mut ReportCode, clues: &Clues, frame: &FrameConventio
 }
 
 const ENTRY: ValueBase = ValueBase::Entry(Units::STACK_POINTER.first as u16);
+
+/// The offsets that the stack takes in only for some call. They hold its arguments, so an address among them is
+/// that of no variable.
+fn outgoing_area(cells: &[FrameCell], clues: &Clues, base: ValueBase) -> Range<i32> {
+    let is_plain = |stack: &AddressValue| stack.base == base && stack.scaled == 0 && !stack.is_indexed;
+    let uses = cells.iter().filter(|cell| cell.is_spill).flat_map(|cell| cell.uses);
+    let within_frame =
+        uses.filter(|(each, access)| is_plain(&each.stack) && access.offset() >= each.stack.offset.into());
+    let at_rest = within_frame.map(|(each, _)| each.stack.offset).max();
+    let lowest = clues.stack_at_calls.iter().filter(|stack| is_plain(stack)).map(|stack| stack.offset).min();
+    lowest.zip(at_rest).map_or(0..0, |(lowest, at_rest)| lowest..at_rest)
+}
 
 /// The place where a borrowed register waits is no slot.
 fn drop_borrowings(code: &ReportCode, cells: &mut [FrameCell]) {
