@@ -185,6 +185,18 @@ fn a_lane_is_no_spill_if_its_register_goes_on_as_data() {
 }
 
 #[test]
+fn a_gpus_variable_is_no_spill_if_its_address_is_passed_on() {
+    let slots = |passing: &str| {
+        let text = format!(
+            "f:\ns_mov_b32 s33, s32\ns_add_i32 s32, s32, 16\nscratch_store_b32 off, v1, s33 offset:4\n{passing}\n\
+             s_swappc_b64 s[30:31], s[0:1]\nscratch_load_b32 v0, off, s33 offset:4\ns_setpc_b64 s[30:31]\n"
+        );
+        report(&text).slots.len()
+    };
+    assert_eq!([slots("v_mov_b32_e32 v0, s2"), slots("s_add_i32 s2, s33, 4\nv_mov_b32_e32 v0, s2")], [1, 0]);
+}
+
+#[test]
 fn a_kernel_may_keep_its_scratch_descriptor_in_any_registers() {
     let slots = |through: &str| {
         let text = format!(

@@ -281,9 +281,15 @@ impl<'a> AccessReader<'a> {
 
     /// Notes where an instruction puts an address in the frame.
     fn note_address(&mut self, effects: &LineEffects) {
-        let Some((units, _)) = effects.assignment.filter(|(_, value)| value.base.is_stack()) else { return };
+        let Some((units, value)) = effects.assignment.filter(|(_, value)| value.base.is_stack()) else {
+            return;
+        };
         let Some(frame) = self.context.frame else { return };
         self.doubts.clues.has_frame_pointer |= frame.pointer == Some(units);
+        // A GPU reaches its slots through registers like the frame pointer, which all its threads share.
+        if frame.is_private && frame.pointer.is_some_and(|pointer| pointer.class() != units.class()) {
+            self.escapes.take(value);
+        }
     }
 
     /// Whether an access keeps a register for the caller.

@@ -48,6 +48,10 @@ impl Escapes {
         self.at_calls.extend(values.pointers().map(|(unit, value)| (position, unit, value)));
     }
 
+    pub fn take(&mut self, address: AddressValue) {
+        self.taken.push(address);
+    }
+
     /// Takes an instruction, and what the registers hold before it.
     pub fn read(&mut self, effects: &LineEffects, values: &RegisterValues) {
         let stack = Units::STACK_POINTER;
