@@ -231,6 +231,23 @@ fn a_stripped_program_has_its_functions_and_none_of_the_linkers_stubs() {
 }
 
 #[test]
+fn a_function_may_have_the_name_of_a_label() {
+    let keeping =
+        "sub $0x18,%rsp\nmovsd %xmm0,0x8(%rsp)\ncall *%rax\nmovsd 0x8(%rsp),%xmm1\nadd $0x18,%rsp\nret";
+    let functions = [(0x1000, "L1"), (0x2000, "L2")];
+    let assembly = functions
+        .map(|(_, name)| format!(".type {name}, @function\n{name}:\n{keeping}\n.size {name}, .-{name}\n"));
+    let disassembly =
+        functions.map(|(at, name)| format!("{at:016x} <{name}>:\n{}", disassembled(at, keeping)));
+    for text in [assembly.concat(), disassembly.concat()] {
+        let functions = open(&text).unwrap().report().functions;
+        let found =
+            Vec::from_iter(functions.iter().map(|each| (each.summary.name.as_str(), each.slots.len())));
+        assert_eq!(found, [("L1", 1), ("L2", 1)], "{text}");
+    }
+}
+
+#[test]
 fn other_syntaxes_are_refused_by_name() {
     for (text, name) in [
         ("TEXT main.sum(SB) /a.go\n  a.go:5\t0x47ae00\t493b6610\tCMPQ SP, 0x10(R14)\n", "Go's"),

@@ -102,7 +102,13 @@ impl<'a> DisassemblyRow<'a> {
             return DisassemblyRow::Instruction(instruction);
         }
         if let Some(name) = heading(line) {
-            return symbol(name);
+            // `--symbolize-operands` makes up labels such as `<L0>:`. A function of that name has an address.
+            let is_numbered = name.strip_prefix('L').is_some_and(|number| number.parse::<u32>().is_ok());
+            return if is_numbered && line.starts_with('<') {
+                DisassemblyRow::Label(name)
+            } else {
+                symbol(name)
+            };
         }
         if trimmed
             .split_once("file format ")
@@ -122,10 +128,9 @@ impl<'a> DisassemblyRow<'a> {
     }
 }
 
-/// An object for RISC-V keeps its local labels, and `--symbolize-operands` makes some up.
+/// An object for RISC-V keeps its local labels.
 fn symbol(name: &str) -> DisassemblyRow<'_> {
-    let is_made_up = name.strip_prefix('L').is_some_and(|number| number.parse::<u32>().is_ok());
-    if is_made_up || name.starts_with(".L") || name.starts_with("$x") {
+    if name.starts_with(".L") || name.starts_with("$x") {
         DisassemblyRow::Label(name)
     } else {
         DisassemblyRow::Function(name)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::labels::is_local;
-use crate::listing::Line;
+use crate::listing::{Line, starts_section};
 use crate::mir::lines;
 
 /// The output of one compilation. `hipcc -S` writes one for each GPU, and one for the host.
@@ -39,6 +39,8 @@ struct Splitter<'a> {
     parts: Vec<Part<'a>>,
     /// The last label that could name a function, until an instruction shows that it does.
     pending: Option<FunctionSpan<'a>>,
+    /// The last symbol that `.type` declared to be a function.
+    declared: Option<&'a str>,
     /// Between LLVM's `Begin function` and `End function`, the number of functions before them.
     marked: Option<usize>,
     /// Whether the last function takes further instructions.
@@ -103,7 +105,7 @@ impl<'a> Splitter<'a> {
             || line.comment.starts_with("__CLANG_OFFLOAD_BUNDLE____START__")
     }
 
-    fn read_directive(&mut self, line: Line, offset: usize, number: u32) {
+    fn read_directive(&mut self, line: Line<'a>, offset: usize, number: u32) {
         if line.comment.starts_with("-- Begin function") {
             self.end_code(offset);
             self.marked = Some(self.functions().len());
@@ -112,6 +114,10 @@ impl<'a> Splitter<'a> {
             self.marked = None;
         } else if self.marked.is_some() {
             // Inline assembly may have any directive.
+        } else if let Some((name, kind)) = line.directive(".type").and_then(|rest| rest.split_once(',')) {
+            if kind.ends_with("function") && !name.starts_with('.') && !starts_section(name) {
+                self.declared = Some(name);
+            }
         } else if line.directive(".size").is_some() {
             self.end_code(offset);
         } else if line.code.contains(".note.GNU-stack") {
@@ -156,7 +162,9 @@ impl<'a> Splitter<'a> {
             }
             // Inline assembly may have labels of its own.
             Some(_) if self.is_open => {}
-            _ if has_commented_label || !is_local(label) => self.pending = Some(span),
+            _ if has_commented_label || !is_local(label) || self.declared == Some(label) => {
+                self.pending = Some(span)
+            }
             _ => {}
         }
     }
