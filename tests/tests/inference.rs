@@ -248,6 +248,16 @@ fn a_function_may_have_the_name_of_a_label() {
 }
 
 #[test]
+fn a_tail_call_that_is_not_yet_linked_closes_no_loop() {
+    let entry = disassembled(0, "add sp,sp,-16\nfsd fa0,8(sp)");
+    let rest = disassembled(8, "jalr a5\nfld fa0,8(sp)\nadd sp,sp,16\nauipc t1,0x0\njr t1 # 14 <.L2+0xc>");
+    let found = report(&format!(
+        "a.o:     file format elf64-littleriscv\n0000000000000000 <f>:\n{entry}0000000000000008 <.L2>:\n{rest}"
+    ));
+    assert_eq!(outline(&found), [("entry sp-8".to_owned(), 1, 1, 0)]);
+}
+
+#[test]
 fn other_syntaxes_are_refused_by_name() {
     for (text, name) in [
         ("TEXT main.sum(SB) /a.go\n  a.go:5\t0x47ae00\t493b6610\tCMPQ SP, 0x10(R14)\n", "Go's"),

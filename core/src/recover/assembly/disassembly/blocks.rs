@@ -194,18 +194,23 @@ impl<'a> Body<'a> {
             return label(symbol)
                 .map_or(BranchDestination::Outside, |to| BranchDestination::Inside(vec![to]));
         }
+        let follows_epilogue = || {
+            (at.saturating_sub(3)..at)
+                .any(|earlier| self.dialect.precedes_tail_call(&self.statement(earlier)))
+        };
+        let is_indirect = control == Control::Jump && self.dialect.jumps_indirectly(&branch, "");
+        // Until such a tail call is linked, objdump's comment on it names the label above it.
+        if is_indirect && follows_epilogue() {
+            return BranchDestination::Outside;
+        }
         let is_past_a_symbol = row.code.ends_with('>') && branch.symbol.contains('+');
         let named: Vec<usize> =
             if is_past_a_symbol { Vec::new() } else { words(row.code).filter_map(label).collect() };
         if !named.is_empty() {
             return BranchDestination::Inside(named);
         }
-        let follows_epilogue = || {
-            (at.saturating_sub(3)..at)
-                .any(|earlier| self.dialect.precedes_tail_call(&self.statement(earlier)))
-        };
-        if control == Control::Jump && self.dialect.jumps_indirectly(&branch, "") {
-            return if follows_epilogue() { BranchDestination::Outside } else { BranchDestination::Computed };
+        if is_indirect {
+            return BranchDestination::Computed;
         }
         let address = self.dialect.destination(&branch, row.address.unwrap_or(0));
         let found =
