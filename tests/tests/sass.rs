@@ -350,6 +350,14 @@ fn an_array_is_counted_beside_the_spills() {
 }
 
 #[test]
+fn an_array_that_only_generic_pointers_reach_has_its_bytes() {
+    let report = first(&kernel(
+        "MOV R1, c[0x0][0x28]; IADD3 R1, R1, -0xc0, RZ; IADD3 R2, R1, RZ, RZ; ST.E [R2.64], R7; EXIT",
+    ));
+    assert_eq!(report.summary.array_bytes, Known::Inferred(192));
+}
+
+#[test]
 fn advice_says_what_it_assumes_and_never_keeps_the_limit_that_failed() {
     let steps = first(&kernel(
         "MOV R1, c[0x0][0x28]; IADD3 R1, R1, -0x8, RZ; STL [R1], R5; LDS R61, [R4]; LDL.LU R5, [R1]; EXIT",

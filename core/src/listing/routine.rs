@@ -25,6 +25,8 @@ pub struct Routine {
     pub source_map: SourceMap,
     /// How much of its frame holds variables and arguments, if that is fixed and its own.
     pub variable_bytes: Option<u32>,
+    /// Whether it uses the address of something in its frame.
+    pub has_variables: bool,
     /// Whether the text says which instructions are spills.
     pub states_spills: bool,
     /// Its start or its end is missing.

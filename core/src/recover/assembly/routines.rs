@@ -122,6 +122,10 @@ pub(super) fn code(
         let description = format!("{count} outside the spill slots");
         code.arrays.push(Array { index: None, description, position: Some(position) });
         code.array_bytes = routine.variable_bytes.map_or(Known::Unknown, Known::Inferred);
+    } else if routine.has_variables && routine.variable_bytes != Some(0) {
+        let description = "variables in the frame that are reached only through pointers".to_owned();
+        code.arrays.push(Array { index: None, description, position: None });
+        code.array_bytes = routine.variable_bytes.map_or(Known::Unknown, Known::Inferred);
     }
     let slots = Slots::find(function, &mut code);
     (code, slots)

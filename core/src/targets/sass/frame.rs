@@ -25,6 +25,8 @@ pub struct Frames {
     pub shares_slots: Vec<bool>,
     /// By function: the bytes below the slots and saves of a frame that is its own and of a fixed size.
     pub variable_bytes: Vec<Option<u32>>,
+    /// By function: whether something in its own frame is reached through a pointer.
+    pub has_variables: Vec<bool>,
 }
 
 /// How a function moves the stack pointer.
@@ -69,8 +71,10 @@ impl Frames {
 
         let in_loops = flow.in_loops(rows.len());
         let mut roles = vec![AccessRole::Other; rows.len()];
+        let mut has_variables = vec![false; owners.len()];
         for (owner, functions) in members.iter().enumerate() {
             let mut frame = LocalFrame::new(section, functions, prologues[owner]);
+            has_variables[owner] = frame.has_variables && prologues[owner].bytes.is_some();
             let own = &flow.functions[owner];
             if (owner > 0 || !is_kernel) && prologues[owner].bytes.is_some() {
                 frame.take_saves(section, own, &mut roles);
@@ -100,7 +104,7 @@ impl Frames {
             accesses.map(|access| access.offset).fold(size, i64::min).try_into().ok()
         };
         let variable_bytes = prologues.iter().zip(&members).map(variable_bytes).collect();
-        Self { roles, are_stated, is_guest, shares_slots, variable_bytes }
+        Self { roles, are_stated, is_guest, shares_slots, variable_bytes, has_variables }
     }
 }
 

@@ -157,6 +157,7 @@ fn functions(text: &Text, section: &CodeSection, cubin: &Cubin) -> Vec<Routine> 
             blocks: flow.blocks(section, function),
             source_map,
             variable_bytes: frames.variable_bytes[function],
+            has_variables: frames.has_variables[function],
             states_spills: frames.are_stated,
             is_excerpt: is_open || function == 0 && section.name.is_none() && !first.code.contains(" R1, "),
             is_open: is_open || frames.shares_slots[function],
