@@ -153,11 +153,20 @@ fn the_address_of_outgoing_arguments_or_of_the_frame_hides_no_spill() {
         ["subq $320, %rsp\nmovq %rsp, %rdi\nrep movsq\ncall g\naddq $320, %rsp", "movq %rbp, %rdi\ncall g"]
     {
         let found = report(&format!(
-            "f:\n.LFB0:\npushq %rbp\nmovq %rsp, %rbp\nsubq $16, %rsp\nmovsd %xmm0, -8(%rbp)\n{passing}\n\
+            "f:\npushq %rbp\nmovq %rsp, %rbp\nsubq $16, %rsp\nmovsd %xmm0, -8(%rbp)\n.L2:\n{passing}\n\
              movsd -8(%rbp), %xmm0\nleave\nret\n"
         ));
         assert_eq!(outline(&found), [("entry sp-16".to_owned(), 1, 1, 0)], "{passing}");
     }
+}
+
+#[test]
+fn a_probe_of_the_stack_is_no_spill() {
+    let found = report(
+        "f:\nsubq $4096, %rsp\nmovsd %xmm0, 8(%rsp)\ncall g\nsubq $4096, %rsp\norq $0, (%rsp)\ncall g\n\
+         subq $8, %rsp\norq $0, 8(%rsp)\nmovsd 4112(%rsp), %xmm0\naddq $8200, %rsp\nret\n",
+    );
+    assert_eq!(outline(&found), [("entry sp-4088".to_owned(), 1, 1, 0)]);
 }
 
 #[test]

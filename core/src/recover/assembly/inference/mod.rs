@@ -117,7 +117,7 @@ const ENTRY: ValueBase = ValueBase::Entry(Units::STACK_POINTER.first as u16);
 /// that of no variable.
 fn outgoing_area(cells: &[FrameCell], clues: &Clues, base: ValueBase) -> Range<i32> {
     let is_plain = |stack: &AddressValue| stack.base == base && stack.scaled == 0 && !stack.is_indexed;
-    let uses = cells.iter().filter(|cell| cell.is_spill).flat_map(|cell| cell.uses);
+    let uses = cells.iter().filter(|cell| cell.is_spill && cell.crosses_call).flat_map(|cell| cell.uses);
     let within_frame =
         uses.filter(|(each, access)| is_plain(&each.stack) && access.offset() >= each.stack.offset.into());
     let at_rest = within_frame.map(|(each, _)| each.stack.offset).max();

@@ -246,6 +246,10 @@ impl<'a> Decoded<'a> {
             return;
         }
         effects.base = memory.base;
+        // This changes nothing, and only probes the stack.
+        if self.name == "or" && at == 0 && matches!(self.operands.get(1), Some(ListedOperand::Immediate(0))) {
+            return;
+        }
         let data = if self.is_plain_move() { self.register(1 - at) } else { None };
         let bytes = mark.and_then(|mark| mark.bytes);
         let bytes = bytes.unwrap_or_else(|| memory_bytes(&self.statement, &self.operands, at));
