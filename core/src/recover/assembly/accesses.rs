@@ -281,13 +281,11 @@ impl<'a> AccessReader<'a> {
 
     /// Notes where an instruction puts an address in the frame.
     fn note_address(&mut self, effects: &LineEffects) {
-        let Some((units, value)) = effects.assignment.filter(|(_, value)| value.base.is_stack()) else {
-            return;
-        };
-        let Some(frame) = self.context.frame else { return };
-        self.doubts.clues.has_frame_pointer |= frame.pointer == Some(units);
+        let (Some((units, value)), Some(frame)) = (effects.assignment, self.context.frame) else { return };
+        let Some(pointer) = frame.pointer else { return };
+        self.doubts.clues.has_frame_pointer |= units == pointer && value.base.is_stack();
         // A GPU reaches its slots through registers like the frame pointer, which all its threads share.
-        if frame.is_private && frame.pointer.is_some_and(|pointer| pointer.class() != units.class()) {
+        if frame.is_private && units.class() != pointer.class() && matches!(value.base, ValueBase::Entry(_)) {
             self.escapes.take(value);
         }
     }
