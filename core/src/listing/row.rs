@@ -90,6 +90,14 @@ impl<'a> DisassemblyRow<'a> {
         matches!(line.trim_ascii_end().as_bytes().last(), Some(b':' | b'.')) || !line.starts_with([' ', '\t'])
     }
 
+    /// Whether the label on the first line of a text is really a function, with a name such as `L2`. The labels
+    /// that `--symbolize-operands` makes up have an address only in a GPU's code.
+    pub fn label_is_function(name: &str, text: &str) -> bool {
+        name.starts_with('L')
+            && !text.starts_with('<')
+            && !text.lines().skip(1).take(4).any(|line| with_address_in_comment(line.trim_ascii()).is_some())
+    }
+
     pub fn new(line: &'a str) -> Self {
         let trimmed = line.trim_ascii();
         if let Some(row) = addressed(trimmed) {
@@ -102,13 +110,7 @@ impl<'a> DisassemblyRow<'a> {
             return DisassemblyRow::Instruction(instruction);
         }
         if let Some(name) = heading(line) {
-            // `--symbolize-operands` makes up labels such as `<L0>:`. A function of that name has an address.
-            let is_numbered = name.strip_prefix('L').is_some_and(|number| number.parse::<u32>().is_ok());
-            return if is_numbered && line.starts_with('<') {
-                DisassemblyRow::Label(name)
-            } else {
-                symbol(name)
-            };
+            return symbol(name);
         }
         if trimmed
             .split_once("file format ")
@@ -128,9 +130,10 @@ impl<'a> DisassemblyRow<'a> {
     }
 }
 
-/// An object for RISC-V keeps its local labels.
+/// An object for RISC-V keeps its local labels, and `--symbolize-operands` makes some up.
 fn symbol(name: &str) -> DisassemblyRow<'_> {
-    if name.starts_with(".L") || name.starts_with("$x") {
+    let is_made_up = name.strip_prefix('L').is_some_and(|number| number.parse::<u32>().is_ok());
+    if is_made_up || name.starts_with(".L") || name.starts_with("$x") {
         DisassemblyRow::Label(name)
     } else {
         DisassemblyRow::Function(name)

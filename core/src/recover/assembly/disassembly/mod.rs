@@ -21,7 +21,12 @@ pub(super) fn split(text: &str, layout: RowLayout) -> Vec<Part<'_>> {
         if is_open && has_heading && !DisassemblyRow::may_divide(raw) {
             continue;
         }
-        let row = layout.row(raw);
+        let row = match layout.row(raw) {
+            DisassemblyRow::Label(name) if DisassemblyRow::label_is_function(name, &text[offset..]) => {
+                DisassemblyRow::Function(name)
+            }
+            row => row,
+        };
         let starts_anew = |found: &Disassembled| {
             let current = part.functions.last().and_then(|span| span.name);
             found.within.is_some_and(|(name, _)| !name.is_empty() && !has_heading && Some(name) != current)
