@@ -170,6 +170,15 @@ fn a_probe_of_the_stack_is_no_spill() {
 }
 
 #[test]
+fn the_loop_that_probes_a_large_frame_moves_the_stack_all_the_way() {
+    let found = report(
+        "f:\nleaq -16384(%rsp), %r11\n.LPSRL0:\nsubq $4096, %rsp\norq $0, (%rsp)\ncmpq %r11, %rsp\njne .LPSRL0\n\
+         movsd %xmm0, 8(%rsp)\ncall g\nmovsd 8(%rsp), %xmm0\naddq $16384, %rsp\nret\n",
+    );
+    assert_eq!(outline(&found), [("entry sp-16376".to_owned(), 1, 1, 0)]);
+}
+
+#[test]
 fn pushes_are_callee_saves_unless_they_align_the_stack_or_pass_arguments() {
     let pushing = "f: # @f\npushq %rbp\nmovq %rsp, %rbp\npushq %rbx\npushq %rbx\npushq %rax\nmovq %rdi, %rbx\n\
                    pushq %rbx\ncallq g\nmovq -8(%rbp), %rbx\nleave\nretq\n";

@@ -22,9 +22,11 @@ pub(super) fn entry_number(entry: &str) -> Option<u32> {
 }
 
 /// Whether a label starts a block: LLVM's `.LBB0_3`, GCC's `.L3`, Julia's `L40`, or `f.cold`.
+/// GCC's loop that probes a large frame has `.LPSRL0`.
 pub(super) fn is_block(label: &str) -> bool {
     block_number(label).is_some()
         || label.trim_start_matches(['.', '$', 'L']).parse::<u32>().is_ok()
+        || label.starts_with(".LPSRL")
         || starts_section(label)
 }
 
