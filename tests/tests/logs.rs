@@ -107,6 +107,12 @@ fn a_fault_is_found_in_a_pass_that_has_nothing_to_do_with_slots() {
 }
 
 #[test]
+fn a_log_need_not_say_that_the_frame_address_is_taken() {
+    let function = document(&case("riscv-frame-address.log")).verify_passes().unwrap().functions.remove(0);
+    assert_eq!(function.report.verdict, Verdict::Proved);
+}
+
+#[test]
 fn a_function_with_nothing_to_allocate_is_proved() {
     let log = ["Before", "After"]
         .map(|side| dump(&format!("{side} Virtual Register Rewriter (virtregrewriter)"), &[], &[]));

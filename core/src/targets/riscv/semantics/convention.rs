@@ -74,7 +74,11 @@ pub fn of(pair: Pair) -> Result<AbiRules, &'static str> {
     convention.frame = Some(frame);
     convention.probing = probing(pair, frame);
     let takes_address = before.properties().flag("frameInfo.isFrameAddressTaken");
-    if takes_address && !laid_out_before {
+    // A log does not say whether the address is taken, but nothing else reads a frame pointer this early.
+    let may_take_address = takes_address
+        || after.properties().flag("isDump")
+            && has(after, |each| each.text().starts_with("$x8 = frame-setup "));
+    if may_take_address && !laid_out_before {
         convention.set_up_by_prologue = vec![cell(FP)];
     }
     let keeps_chain = takes_address
