@@ -294,6 +294,25 @@ fn a_log_that_does_not_show_what_is_reserved_counts_the_registers_in_use() {
 }
 
 #[test]
+fn after_the_fast_allocator_only_the_attributes_tell_whether_the_frame_pointer_is_free() {
+    let why = |module: &str| {
+        let log = Input::new("f.log", module.to_owned() + &read(&path("cases/logs/fast-allocator.log")));
+        let lives = Document::open(vec![log], Options::default()).unwrap().lives(0);
+        lives.account(lives.spilled()[0]).unwrap().why.unwrap()
+    };
+    assert_eq!(why("").cause, SpillCause::Unknown);
+    for (policy, registers) in [("none", 15), ("all", 14), ("non-leaf", 14), ("reserved", 14)] {
+        let module = format!(
+            "*** IR Dump After Pre-ISel Intrinsic Lowering (pre-isel-intrinsic-lowering) ***\n\
+             ; ModuleID = 'f.ll'\ntarget triple = \"x86_64-unknown-linux-gnu\"\n\n\
+             define i64 @f(ptr %p) #0 {{\n  ret i64 0\n}}\n\nattributes #0 = {{ \"frame-pointer\"=\"{policy}\" }}\n"
+        );
+        let sentence = &why(&module).sentences[0];
+        assert!(sentence.ends_with(&format!("of the {registers} GPRs.")), "{policy}: {sentence}");
+    }
+}
+
+#[test]
 fn a_log_follows_a_value_to_its_lane_or_offset() {
     let (document, lives) = example(&["shade.log"]);
     let passes = document.passes(0);

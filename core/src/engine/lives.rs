@@ -95,17 +95,20 @@ impl Shown {
             Some(conflict) => Err(conflict.clone()),
             None => check_size(&analysis).and_then(|()| track(before, after, config)),
         };
+        let is_dump = before.properties().flag("isDump");
+        // Which registers the fast allocator had does not show in those that it used.
+        let hides_reserved = is_fast && is_dump && !config.definition.has_all_attributes();
         Lives::of(LifeEvidence {
             before: &analysis,
             after,
             tracks,
-            reserved: target.reserved_registers(before, config),
+            reserved: if hides_reserved { None } else { target.reserved_registers(before, config) },
             limits: if target.gpu().is_some() && config.ir.function(before.name()).is_some() {
                 config.limits(before)
             } else {
                 Vec::new()
             },
-            may_reserve_more: before.properties().flag("isDump"),
+            may_reserve_more: is_dump,
             rewriter,
             is_fast,
         })

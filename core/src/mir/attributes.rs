@@ -65,6 +65,10 @@ impl Attributes {
         Self { line, words, strings, features: OnceLock::new() }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.line.is_empty()
+    }
+
     /// What follows a bare word on the line.
     pub fn after_word(&self, word: &str) -> Option<&str> {
         let line = self.line.as_str();

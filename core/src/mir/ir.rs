@@ -139,6 +139,13 @@ impl Ir {
 }
 
 impl IrFunction {
+    /// Whether an attribute that is not found is known to be absent. A log of one function has its header
+    /// without the group that the header names.
+    pub fn has_all_attributes(&self) -> bool {
+        let [group, own] = &self.attributes;
+        !own.is_empty() && (own.group_numbers().next().is_none() || !group.is_empty())
+    }
+
     /// Whether a bare word is on the header or among the attributes: `amdgpu_kernel`, `nounwind`,
     /// `uwtable` (which also matches `uwtable(sync)`).
     pub fn has(&self, word: &str) -> bool {

@@ -201,8 +201,9 @@ impl Target for X86 {
 
     fn reserved_registers(&self, function: &Function, config: &Config) -> Option<Vec<String>> {
         let survey = Survey::of(function, config).ok()?;
-        let pointers =
-            [(Register::FP, survey.frame_pointer.is_some()), (Register::BASE, survey.has_base_pointer)];
+        let keeps_frame_pointer = survey.frame_pointer.is_some()
+            || matches!(config.frame_pointer_policy(), Some("non-leaf" | "reserved"));
+        let pointers = [(Register::FP, keeps_frame_pointer), (Register::BASE, survey.has_base_pointer)];
         let pointers =
             pointers.into_iter().filter(|&(_, is_used)| is_used).map(|(it, _)| it.name().to_owned());
         let extended = if config.feature("egpr") == Some(true) { 0..0 } else { 16..32 };
