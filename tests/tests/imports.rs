@@ -108,6 +108,29 @@ fn aligning_our_own_output_recovers_what_each_instruction_came_from() {
 }
 
 #[test]
+fn a_pair_around_a_later_allocator_opens_the_right_way_round_whatever_it_is_called() {
+    let file = |registers: &str, code: &str| {
+        format!(
+            "# RUN: llc -mtriple=amdgcn -mcpu=gfx900\n---\nname: f\n{registers}stack:\n  \
+             - {{ id: 0, type: spill-slot, size: 4, alignment: 4 }}\nbody: |\n  bb.0:\n    \
+             $vgpr1 = SI_SPILL_S32_TO_VGPR $sgpr0, 0, $vgpr1\n    {code}\n    S_ENDPGM 0\n...\n"
+        )
+    };
+    let spilled = |register: &str| {
+        format!(
+            "{register} = V_MOV_B32_e32 1, implicit $exec\n    SI_SPILL_V32_SAVE {register}, %stack.0, $sgpr32, 0, implicit $exec"
+        )
+    };
+    let virtuals = "registers:\n  - { id: 0, class: vgpr_32 }\n";
+    let before = file(virtuals, "%0 = V_MOV_B32_e32 1, implicit $exec");
+    let (split, rewritten) = (file(virtuals, &spilled("%0")), file("", &spilled("$vgpr0")));
+    for (first, second) in [(&before, &rewritten), (&rewritten, &before), (&before, &split)] {
+        let trace = document(&[("a.mir", first), ("b.mir", second)]).show(0, None).unwrap().trace;
+        assert_eq!((code(&trace.before).len(), code(&trace.after).len()), (3, 4));
+    }
+}
+
+#[test]
 fn two_builds_are_ranked_worst_regression_first() {
     let function = |name: &str, reloads: usize| {
         format!(

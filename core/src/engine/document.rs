@@ -264,7 +264,7 @@ fn pair_functions(before: Option<&OpenedSource>, after: &OpenedSource) -> Vec<[O
 
 /// A file dialog gives its files in alphabetical order, which puts "after" ahead of "before" and "new"
 /// ahead of "old". Where names say nothing, one that no allocator has touched comes first, and then one with
-/// spills still to be lowered.
+/// more left to do: spills that are lowered between allocators, virtual registers, and last frame indices.
 fn is_backwards(first: &OpenedSource, second: &OpenedSource) -> bool {
     let stage = |source: &OpenedSource| {
         let title = source.title.to_lowercase();
@@ -272,17 +272,13 @@ fn is_backwards(first: &OpenedSource, second: &OpenedSource) -> bool {
             |words: [&str; 3]| title.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word));
         i32::from(has(["after", "new", "post"])) - i32::from(has(["before", "old", "pre"]))
     };
-    let unlowered = |source: &OpenedSource| match &source.content {
+    let count = |source: &OpenedSource, words: &[&str]| match &source.content {
         SourceContent::Mir(session) => {
-            let early = partial_readers().flat_map(|target| target.early_spill_words());
-            [", %stack.", "= %stack."]
-                .iter()
-                .chain(early)
-                .filter(|word| session.module.source().contains(**word))
-                .count()
+            words.iter().filter(|word| session.module.source().contains(**word)).count()
         }
         _ => 0,
     };
+    let early: Vec<&str> = partial_readers().flat_map(|target| target.early_spill_words()).copied().collect();
     let is_allocated = |source: &OpenedSource| {
         let SourceContent::Mir(session) = &source.content else { return true };
         let text = session.module.source();
@@ -291,6 +287,15 @@ fn is_backwards(first: &OpenedSource, second: &OpenedSource) -> bool {
             || text.contains("spill-slot")
             || spills.any(|word| text.contains(word))
     };
-    let progress = |source| (stage(source), is_allocated(source), std::cmp::Reverse(unlowered(source)));
+    let lowered: Vec<&str> =
+        partial_readers().flat_map(|target| target.lowered_spill_words()).copied().collect();
+    let progress = |source| {
+        let has_virtuals = count(source, &["\nregisters:\n"]) > 0;
+        // Between two allocators frame indices tell nothing, as the next allocator makes more.
+        let is_between = has_virtuals && count(source, &lowered) > 0;
+        let indices = if is_between { 0 } else { count(source, &[", %stack.", "= %stack."]) };
+        let work_left = (count(source, &early) > 0, has_virtuals, indices);
+        (stage(source), is_allocated(source), std::cmp::Reverse(work_left))
+    };
     progress(first) > progress(second)
 }

@@ -18,7 +18,22 @@ impl PartialMir for Amdgpu {
     }
 
     fn early_spill_words(&self) -> &'static [&'static str] {
-        &["_S32_SAVE", "_S64_SAVE"]
+        &[
+            "_S32_SAVE",
+            "_S64_SAVE",
+            "_S96_SAVE",
+            "_S128_SAVE",
+            "_S160_SAVE",
+            "_S192_SAVE",
+            "_S224_SAVE",
+            "_S256_SAVE",
+            "_S288_SAVE",
+            "_S320_SAVE",
+            "_S352_SAVE",
+            "_S384_SAVE",
+            "_S512_SAVE",
+            "_S1024_SAVE",
+        ]
     }
 
     /// The width is in the name, as in `SI_SPILL_S64_SAVE`.
