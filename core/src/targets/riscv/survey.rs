@@ -96,6 +96,12 @@ impl Survey {
             survey.overwritten = RegisterSet::default();
         }
         survey.choose_pointers(config);
+        for (pointer, is_needed) in [(FP, survey.has_frame_pointer()), (BASE, survey.has_base_pointer)] {
+            if is_needed && withheld(config).any(|register| register == pointer) {
+                let what = format!("a frame that is addressed from {}, which is reserved", pointer.name());
+                return Err(Error::unsupported(function.line(), what));
+            }
+        }
         Ok(survey)
     }
 
