@@ -17,11 +17,11 @@ async fn a_new_program_reads_like_a_book_and_an_older_link_keeps_its_machine() {
     open(&[]).await.open(Work::from_fragment(&stored.to_fragment().unwrap()).unwrap());
     wait_for("[data-pane=after]", "r3 = M[s0]").await;
     enter("[aria-label=Target]", "x86_64").await;
-    assert!(text("[data-pane=after]").contains("imull"));
+    assert!(text("[data-pane=after]").contains("movq %rdi"));
     stored.settings.remove("new-program");
     open(&[]).await.open(stored);
     settle().await;
-    assert!(text("[data-pane=after]").contains("LDRWroW"));
+    assert!(text("[data-pane=after]").contains("STRXui"));
 }
 
 #[wasm_bindgen_test]

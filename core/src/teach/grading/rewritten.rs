@@ -19,7 +19,11 @@ pub(super) fn is_program(lines: &[(u32, &str)]) -> bool {
         let is_statement = tokens.iter().any(|token| matches!(token.text, "return" | "goto" | "if"));
         let is_assignment = tokens.get(1).is_some_and(|token| token.kind == LexemeKind::Assign);
         let operates = tokens.get(3).is_some_and(|token| matches!(token.kind, LexemeKind::Operator(_)));
-        is_statement || is_assignment && operates || line.starts_with("M[") && line.contains('=')
+        let is_declaration = line.starts_with("live-");
+        is_statement
+            || is_declaration
+            || is_assignment && operates
+            || line.starts_with("M[") && line.contains('=')
     })
 }
 

@@ -41,6 +41,15 @@ pub fn run(arguments: &Open) -> Result<Status> {
     let opened = Opened::of(before, arguments.subject.load(wanted)?, arguments)?;
     match &arguments.html {
         Some(file) => {
+            // In `--html hot.c -- cc -c hot.c` the page's name has been left out.
+            let is_page = file
+                .extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("html") || it.eq_ignore_ascii_case("htm"));
+            anyhow::ensure!(
+                is_page || !file.is_file(),
+                "{} exists and is not a page; give --html a name that ends in .html",
+                file.display()
+            );
             std::fs::write(file, opened.inside(page)?)
                 .with_context(|| format!("cannot write {}", file.display()))?;
             for file in &opened.files {

@@ -83,6 +83,7 @@ fn a_written_page_has_only_source_files_under_a_root_and_lists_them() {
     }
     let written = || opened_in(&std::fs::read_to_string(folder.0.path().join("k.html")).unwrap());
 
+    folder.run("open k.s --html src/k.c").is(2, "exists and is not a page");
     folder.run("open k.s --html k.html").is(0, "embedded: src/k.c").is(0, "--source-root");
     assert_eq!(names(&written()), ["k.s", "src/k.c"]);
     assert_eq!(written()["files"][1]["text"], "int k; // </script>");
