@@ -85,12 +85,61 @@ bb.2:
 }
 
 #[test]
-fn a_bound_past_32_bits_states_nothing() {
-    let bound = "movl $2147483653, %ecx\naddq %rcx, %rcx\n";
-    let text = function(&format!(
-        "xorl %edx, %edx\n{bound}.LBB0_1:\n{RELOAD}incq %rdx\ncmpq %rcx, %rdx\njne .LBB0_1\n"
-    ));
-    assert_eq!(trips(&text), [(32.0, TripsFrom::Guess)]);
+fn a_counter_has_as_many_bits_as_its_instructions() {
+    let x86 =
+        |start: &str, step: &str| function(&format!("{start}\n.LBB0_1:\n{RELOAD}{step}\njne .LBB0_1\n"));
+    let aarch64 = |start: &str, step: &str| {
+        format!("{start}\n.LBB0_1:\nldr x9, [sp] // 8-byte Reload\n{step}\nb.ne .LBB0_1\nret\n")
+    };
+    let riscv = |step: &str| {
+        format!("li a0, -10\nli a2, 4294967290\n.LBB0_1:\nld a1, 8(sp) # 8-byte Folded Reload\n{step}\nret\n")
+    };
+    let amdgpu = |upper: i32| {
+        format!(
+            "s_mov_b32 s0, 4\ns_mov_b32 s1, {upper}\n.LBB0_1:\nscratch_load_dword v1, off, off ; 4-byte Folded Reload\n\
+             s_add_u32 s0, s0, -1\ns_addc_u32 s1, s1, -1\ns_cmp_lg_u64 s[0:1], 0\ns_cbranch_scc1 .LBB0_1\ns_endpgm\n"
+        )
+    };
+    let (wide, narrow) = (Some(4_294_967_300.0), Some(4.0));
+    for (text, expected) in [
+        (x86("movq $-10, %rdx\nmovl $4294967290, %ecx", "incq %rdx\ncmpq %rcx, %rdx"), wide),
+        (x86("mov $0xfffffffffffffff6,%rdx\nmov $0xfffffffa,%ecx", "inc %rdx\ncmp %rcx,%rdx"), wide),
+        (x86("movl $4294967290, %edx", "decq %rdx\ncmpq $-10, %rdx"), wide),
+        (x86("movl $2147483650, %ecx\naddq %rcx, %rcx", "decq %rcx"), wide),
+        (x86("movq $-10, %rdx\nmovl $4294967290, %ecx", "incl %edx\ncmpl %ecx, %edx"), narrow),
+        (x86("movl $4294967286, %edx", "addl $1, %edx\ncmpl $-6, %edx"), narrow),
+        (x86("mov $0xfffffff6,%edx", "add $0x1,%edx\ncmp $0xfa,%dl"), None),
+        (aarch64("mov x0, #-10\nmov w1, #-6", "add x0, x0, #1\ncmp x0, x1"), wide),
+        (aarch64("mov x0, #-10\nmov w1, #-6", "add w0, w0, #1\ncmp w0, w1"), narrow),
+        (riscv("addi a0, a0, 1\nbne a0, a2, .LBB0_1"), wide),
+        (riscv("addiw a0, a0, 1\nli a3, -6\nbne a0, a3, .LBB0_1"), narrow),
+        (amdgpu(0), narrow),
+        (amdgpu(1), None),
+    ] {
+        let expected = expected.map_or((32.0, TripsFrom::Guess), |count| (count, TripsFrom::Code));
+        assert_eq!(trips(&text), [expected], "{text}");
+    }
+}
+
+#[test]
+fn a_counter_in_mir_has_as_many_bits_as_its_opcodes() {
+    for (bits, counter, bound, expected) in [(64, "$rdx", "$rcx", 4_294_967_300.0), (32, "$edx", "$ecx", 4.0)]
+    {
+        let text = format!(
+            "# RUN: llc -mtriple=x86_64
+bb.0:
+  $rdx = MOV64ri32 -10
+  $ecx = MOV32ri 4294967290, implicit-def $rcx
+bb.1:
+  {counter} = INC{bits}r {counter}, implicit-def dead $eflags
+  CMP{bits}rr {counter}, {bound}, implicit-def $eflags
+  JCC_1 %bb.1, 5, implicit $eflags
+bb.2:
+  RET 0
+"
+        );
+        assert_eq!(trips(&text), [(expected, TripsFrom::Code)], "{text}");
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What an instruction does to a counter, in the terms that trip counts are worked out in.
 
-use super::{Statement, Units, immediate};
+use super::line::integer;
+use super::{Statement, Units};
 use crate::mir::{Instruction, OperandKind};
 
 /// The default is an instruction that changes no flag, and of whose result nothing is known.
@@ -11,12 +12,22 @@ pub struct CounterOperation {
     pub flags: Option<(u8, Option<CounterTest>)>,
     /// What decides a conditional branch, and the flags that have the rest of that.
     pub branch: Option<(u8, CounterTest)>,
+    pub width: CounterWidth,
+}
+
+/// How many bits an instruction works on, and what it leaves in the rest of its result.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum CounterWidth {
+    /// Also for a register that has no more bits.
+    #[default]
+    SignExtended32,
+    ZeroExtended32,
+    Bits64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CounterTerm {
-    /// It wraps at 32 bits.
-    Constant(i32),
+    Constant(i64),
     Register(Units),
     /// Memory, or anything else. If the instruction touches a spill slot, it is that.
     Other,
@@ -51,9 +62,9 @@ pub struct Terms(pub Vec<CounterTerm>);
 
 impl Terms {
     pub fn of_assembly(statement: &Statement, register: fn(&str) -> Option<Units>) -> Self {
-        let term = |operand: &&str| match (register(operand), immediate(operand)) {
+        let term = |operand: &&str| match (register(operand), integer(operand)) {
             (Some(register), _) => CounterTerm::Register(register),
-            (_, Some(number)) => CounterTerm::Constant(number as i32),
+            (_, Some(number)) => CounterTerm::Constant(number),
             _ => CounterTerm::Other,
         };
         Self(statement.operands.iter().map(term).collect())
@@ -63,10 +74,7 @@ impl Terms {
     pub fn of_mir(instruction: &Instruction, physical: impl Fn(&str) -> Option<CounterTerm>) -> Self {
         let term = |kind| match kind {
             OperandKind::Physical(name) => physical(name).unwrap_or(CounterTerm::Other),
-            OperandKind::Immediate(number) => {
-                let fits = (i64::from(i32::MIN)..=u32::MAX.into()).contains(&number);
-                if fits { CounterTerm::Constant(number as i32) } else { CounterTerm::Other }
-            }
+            OperandKind::Immediate(number) => CounterTerm::Constant(number),
             _ => CounterTerm::Other,
         };
         Self(
@@ -98,12 +106,23 @@ impl Terms {
 }
 
 impl CounterTerm {
-    pub fn plus(self, number: i32) -> Sum {
+    pub fn plus(self, number: i64) -> Sum {
         Sum { left: self, right: Self::Constant(number), is_difference: false }
     }
 }
 
 impl CounterOperation {
+    pub fn of_width(self, width: CounterWidth) -> Self {
+        Self { width, ..self }
+    }
+
+    /// Where MIR says that it writes the register `flags`, what those held is lost.
+    pub fn with_flags_of(self, instruction: &Instruction, flags: &str) -> Self {
+        let is_written =
+            instruction.operands().any(|operand| operand.is_def() && operand.physical() == Some(flags));
+        if is_written && self.flags.is_none() { self.setting_flags(None) } else { self }
+    }
+
     /// It also sets the only flags that its target has by how `sum` stands to zero, or to something unknown.
     pub fn setting_flags(self, sum: Option<Sum>) -> Self {
         Self { flags: Some((0, sum.map(|sum| CounterTest { sum: Some(sum), relation: None }))), ..self }

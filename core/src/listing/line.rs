@@ -218,15 +218,20 @@ pub fn words(code: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-/// Reads `16`, `#-16`, `$16`, `- 16` or `0x10`. Anything past 32 bits is no stack offset.
-pub fn immediate(text: &str) -> Option<i64> {
-    let text = text.trim().trim_start_matches(['#', '$']);
-    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits.trim_start()));
-    let magnitude = match digits.strip_prefix("0x") {
-        // A disassembler writes a negative number with all its 64 bits.
-        Some(hex) if hex.len() == 16 => u32::from_str_radix(hex.strip_prefix("ffffffff")?, 16).ok()?,
-        Some(hex) => u32::from_str_radix(hex, 16).ok()?,
+/// Reads `16`, `#-16`, `$16`, `- 16` or `0x10`.
+pub(super) fn integer(text: &str) -> Option<i64> {
+    let text = text.trim_ascii().trim_start_matches(['#', '$']);
+    let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits.trim_ascii_start()));
+    let magnitude: u64 = match digits.strip_prefix("0x") {
+        Some(hexadecimal) => u64::from_str_radix(hexadecimal, 16).ok()?,
         None => digits.parse().ok()?,
     };
-    Some(sign * i64::from(magnitude.cast_signed()))
+    // A disassembler writes a negative number with all its 64 bits.
+    Some(magnitude.cast_signed().wrapping_mul(sign))
+}
+
+/// A number that could be an offset in a frame. It wraps at 32 bits, as the largest frames do.
+pub fn immediate(text: &str) -> Option<i64> {
+    let number = integer(text).filter(|number| number.unsigned_abs() <= u32::MAX.into())?;
+    Some((number as i32).into())
 }

@@ -9,7 +9,7 @@ mod routine;
 mod row;
 mod units;
 
-pub use arithmetic::{CounterOperation, CounterRelation, CounterTerm, CounterTest, Sum, Terms};
+pub use arithmetic::{CounterOperation, CounterRelation, CounterTerm, CounterTest, CounterWidth, Sum, Terms};
 pub(crate) use effects::ValueBase;
 pub use effects::{AddressValue, FrameAccess, LaneMove, LineEffects, RegisterValues};
 pub use frame::{FrameConvention, Order};

@@ -129,8 +129,8 @@ impl Estimator<'_> {
         }
         let (each_time, from) = match (edited, count) {
             (Some(edited), _) => (edited, TripsFrom::User),
-            (_, Some(count)) if ways_out == 1 => (count.trips.into(), TripsFrom::Code),
-            (_, Some(count)) => (guess.min(count.trips.into()), TripsFrom::Guess),
+            (_, Some(count)) if ways_out == 1 => (count.trips, TripsFrom::Code),
+            (_, Some(count)) => (guess.min(count.trips), TripsFrom::Guess),
             (None, None) => (guess, TripsFrom::Guess),
         };
         Trips { each_time, from, in_all: 0.0 }
@@ -157,8 +157,7 @@ impl Estimator<'_> {
                 Some(inner) => std::mem::take(&mut self.regions[inner].leaving),
                 None => {
                     let exits = self.regions[index].exits.len() as f64;
-                    let stated =
-                        count.filter(|count| count.block == member).map(|count| 1.0 / f64::from(count.trips));
+                    let stated = count.filter(|count| count.block == member).map(|count| 1.0 / count.trips);
                     self.branches.probabilities(member, stated, exits)
                 }
             };

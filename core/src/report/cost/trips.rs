@@ -5,7 +5,10 @@ use std::cell::Cell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::listing::{CounterOperation, CounterRelation, CounterTerm, CounterTest, Direction, Sum};
+use super::TRIPS_ALLOWED;
+use crate::listing::{
+    CounterOperation, CounterRelation, CounterTerm, CounterTest, CounterWidth, Direction, Sum,
+};
 use crate::report::Analysis;
 use crate::report::code::{SlotMove, SlotPlace, within};
 
@@ -19,7 +22,7 @@ const MOST_EXITS: usize = 8;
 #[derive(Clone, Copy)]
 pub(super) struct Count {
     pub block: usize,
-    pub trips: u32,
+    pub trips: f64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,11 +42,11 @@ enum CounterOrigin {
     Write(usize, Home),
 }
 
-/// `origin + offset`.
+/// `origin + offset`. No sum of the 64-bit constants that a walk meets overflows that.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct CounterValue {
     origin: CounterOrigin,
-    offset: i32,
+    offset: i128,
 }
 
 pub(super) struct Counter<'a> {
@@ -89,17 +92,21 @@ impl<'a> Counter<'a> {
         }
         let count = |&block: &usize| {
             self.steps_left.set(MOST_STEPS);
-            let (position, sum, relation) = self.test(block)?;
-            let progress = |term| self.progress(index, term, position, &latches, &entries);
+            let (position, sum, relation, width) = self.test(block)?;
+            let progress = |term| {
+                let (start, step) = self.progress(index, term, position, &latches, &entries)?;
+                let is_whole = !self.has_other_upper_half(term, start, &entries);
+                is_whole.then(|| (start.read_as(width), step))
+            };
             let ((left, left_step), (right, right_step)) = (progress(sum.left)?, progress(sum.right)?);
             let first = combine(left, right, sum.is_difference)
                 .filter(|first| first.origin == CounterOrigin::Zero)?;
             let step = if sum.is_difference { left_step - right_step } else { left_step + right_step };
-            Some(Count { block, trips: trips(first.offset.into(), step, relation)? })
+            Some(Count { block, trips: trips(first.offset, step, relation)? })
         };
         let in_every_trip =
             |&&block: &&usize| latches.iter().all(|&latch| dominators.dominates(block, latch));
-        exits.iter().filter(in_every_trip).filter_map(count).min_by_key(|count| count.trips)
+        exits.iter().filter(in_every_trip).filter_map(count).min_by(|a, b| a.trips.total_cmp(&b.trips))
     }
 
     fn take_step(&self) -> Option<()> {
@@ -107,23 +114,23 @@ impl<'a> Counter<'a> {
         Some(())
     }
 
-    /// The test that decides a block's one conditional branch, and where it is made.
-    fn test(&self, block: usize) -> Option<(usize, Sum, CounterRelation)> {
+    /// The test that decides a block's one conditional branch, where it is made, and on how many bits.
+    fn test(&self, block: usize) -> Option<(usize, Sum, CounterRelation, CounterWidth)> {
         let code = &self.analysis.code;
         if code.graph.successors[block].len() != 2 {
             return None;
         }
         let mut backwards =
             code.blocks[block].clone().rev().map(|position| (position, self.analysis.operation(position)));
-        let (position, (flags, own)) =
-            backwards.by_ref().take(3).find_map(|(position, it)| Some((position, it.branch?)))?;
+        let (position, (flags, own), width) =
+            backwards.by_ref().take(3).find_map(|(position, it)| Some((position, it.branch?, it.width)))?;
         if let CounterTest { sum: Some(sum), relation } = own {
-            return Some((position, sum, relation?));
+            return Some((position, sum, relation?, width));
         }
         for (position, operation) in backwards {
             self.take_step()?;
             if let Some((_, test)) = operation.flags.filter(|(written, _)| *written == flags) {
-                return Some((position, test?.sum?, own.relation.or(test?.relation)?));
+                return Some((position, test?.sum?, own.relation.or(test?.relation)?, operation.width));
             }
         }
         None
@@ -137,7 +144,7 @@ impl<'a> Counter<'a> {
         position: usize,
         latches: &[usize],
         entries: &[usize],
-    ) -> Option<(CounterValue, i64)> {
+    ) -> Option<(CounterValue, i128)> {
         let Analysis { code, loops, .. } = self.analysis;
         let within = Walk {
             counter: self,
@@ -155,7 +162,21 @@ impl<'a> Counter<'a> {
         };
         let next = at_ends(within, latches).filter(|next| next.origin == value.origin)?;
         let start = at_ends(Walk { header: None, ..within }, entries)?;
-        Some((CounterValue { offset: start.offset.checked_add(value.offset)?, ..start }, next.offset.into()))
+        Some((CounterValue { offset: start.offset + value.offset, ..start }, next.offset))
+    }
+
+    /// Of a pair of registers only the first is followed, so the second must start as no more than its sign.
+    fn has_other_upper_half(&self, term: CounterTerm, start: CounterValue, entries: &[usize]) -> bool {
+        let CounterTerm::Register(pair) = term else { return false };
+        let before = Walk { counter: self, header: None, assignments_left: MOST_ASSIGNMENTS };
+        let differs = |&block: &usize| {
+            let upper =
+                before.held(Home::Register(pair.first + 1), block, self.analysis.code.blocks[block].end);
+            upper.is_some_and(|upper| {
+                upper.origin == CounterOrigin::Zero && upper.offset != start.offset >> 32
+            })
+        };
+        pair.count() == 2 && start.origin == CounterOrigin::Zero && entries.iter().any(differs)
     }
 
     fn last_write(&self, home: Home, block: usize, before: usize) -> Option<usize> {
@@ -179,11 +200,27 @@ impl<'a> Counter<'a> {
     }
 }
 
+impl CounterValue {
+    /// As an instruction of this width takes it.
+    fn read_as(self, width: CounterWidth) -> Self {
+        let offset = if width == CounterWidth::Bits64 { self.offset } else { (self.offset as i32).into() };
+        Self { offset, ..self }
+    }
+
+    /// As such an instruction leaves it in a whole register.
+    fn written_as(self, width: CounterWidth) -> Self {
+        if width == CounterWidth::ZeroExtended32 && self.origin == CounterOrigin::Zero {
+            return Self { offset: (self.offset as u32).into(), ..self };
+        }
+        self.read_as(width)
+    }
+}
+
 impl Walk<'_> {
     /// As the instruction at `position` reads it.
     fn term(self, term: CounterTerm, position: usize) -> Option<CounterValue> {
         if let CounterTerm::Constant(offset) = term {
-            return Some(CounterValue { origin: CounterOrigin::Zero, offset });
+            return Some(CounterValue { origin: CounterOrigin::Zero, offset: offset.into() });
         }
         self.held(self.counter.home(term, position)?, self.counter.analysis.code.block_at(position), position)
     }
@@ -239,11 +276,13 @@ impl Walk<'_> {
         let earlier = Self { assignments_left: self.assignments_left.checked_sub(1)?, ..self };
         let counter = self.counter;
         let value = match (counter.analysis.operation(position), counter.move_at(position)) {
-            (CounterOperation { result: Some((to, sum)), .. }, _)
+            (CounterOperation { result: Some((to, sum)), width, .. }, _)
                 if counter.home(to, position) == Some(home) =>
             {
                 let both = earlier.term(sum.left, position).zip(earlier.term(sum.right, position));
-                both.and_then(|(left, right)| combine(left, right, sum.is_difference))
+                both.and_then(|(left, right)| {
+                    Some(combine(left, right, sum.is_difference)?.written_as(width))
+                })
             }
             (_, Some(each @ SlotMove { register: Some(register), .. })) => match each.direction {
                 Direction::Store if home == slot_of(each) => {
@@ -276,19 +315,14 @@ fn combine(left: CounterValue, right: CounterValue, is_difference: bool) -> Opti
         (CounterOrigin::Zero, origin) if !is_difference => origin,
         _ => return None,
     };
-    // The register may be wider than 32 bits, and then the sum does not wrap.
-    let offset = if is_difference {
-        left.offset.checked_sub(right.offset)?
-    } else {
-        left.offset.checked_add(right.offset)?
-    };
+    let offset = if is_difference { left.offset - right.offset } else { left.offset + right.offset };
     Some(CounterValue { origin, offset })
 }
 
 /// The trip in which a sum that starts at `first` comes to stand otherwise to zero.
-fn trips(first: i64, step: i64, relation: CounterRelation) -> Option<u32> {
+fn trips(first: i128, step: i128, relation: CounterRelation) -> Option<f64> {
     // `x <= 0` is `x - 1 < 0`.
-    let first = first - i64::from(relation == CounterRelation::LessOrEqual);
+    let first = first - i128::from(relation == CounterRelation::LessOrEqual);
     let steps = match relation {
         CounterRelation::Equal | CounterRelation::NotEqual => {
             (first.checked_rem(step)? == 0).then(|| -first / step).filter(|&steps| steps > 0)?
@@ -297,7 +331,7 @@ fn trips(first: i64, step: i64, relation: CounterRelation) -> Option<u32> {
         _ if first >= 0 && step < 0 => first / -step + 1,
         _ => return None,
     };
-    u32::try_from(steps + 1).ok()
+    Some((steps + 1) as f64).filter(|trips| TRIPS_ALLOWED.contains(trips))
 }
 
 #[cfg(test)]
@@ -308,12 +342,12 @@ mod tests {
     fn a_count_is_what_running_the_loop_gives() {
         for (first, step) in (-20..20).flat_map(|first| (-5..5).map(move |step| (first, step))) {
             for relation in [CounterRelation::Equal, CounterRelation::Less, CounterRelation::LessOrEqual] {
-                let holds = |steps: u32| match (relation, first + i64::from(steps) * step) {
+                let holds = |steps: u32| match (relation, first + i128::from(steps) * step) {
                     (CounterRelation::Equal | CounterRelation::NotEqual, sum) => sum == 0,
                     (CounterRelation::Less, sum) => sum < 0,
                     (CounterRelation::LessOrEqual, sum) => sum <= 0,
                 };
-                let run = (1..100).find(|&steps| holds(steps) != holds(0)).map(|steps| steps + 1);
+                let run = (1..100).find(|&steps| holds(steps) != holds(0)).map(|steps| f64::from(steps + 1));
                 // A loop that goes on only while two things are equal counts nothing.
                 let expected = if relation != CounterRelation::Equal || first != 0 { run } else { None };
                 assert_eq!(trips(first, step, relation), expected, "{first} by {step}");

@@ -1,15 +1,17 @@
 //! The instructions that count a loop's trips.
 
 use super::budget::FILE;
-use crate::listing::{CounterOperation, CounterRelation, CounterTerm, Statement, Terms, Units, immediate};
+use crate::listing::{
+    CounterOperation, CounterRelation, CounterTerm, CounterWidth, Statement, Terms, Units, immediate,
+};
 use crate::mir::Instruction;
 
 /// In the order of their numbers, by which MIR has them.
 const CONDITIONS: [&str; 14] =
     ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le"];
 /// The other instructions that write the flags start so.
-const WRITING_FLAGS: [&str; 11] =
-    ["cmp", "ccm", "tst", "fcmp", "fccmp", "ands", "bics", "adcs", "sbcs", "while", "ptest"];
+const WRITING_FLAGS: [&str; 12] =
+    ["cmp", "ccm", "tst", "fcmp", "fccmp", "ands", "bics", "adcs", "sbcs", "negs", "while", "ptest"];
 
 pub(super) fn of_assembly(statement: &Statement, register: fn(&str) -> Option<Units>) -> CounterOperation {
     let mut terms = Terms::of_assembly(statement, register);
@@ -25,7 +27,7 @@ pub(super) fn of_assembly(statement: &Statement, register: fn(&str) -> Option<Un
         terms.0.pop();
         shift_last(&mut terms, statement.last_operand().strip_prefix("lsl ").and_then(immediate));
     }
-    operation(statement.mnemonic, &terms)
+    operation(statement.mnemonic, &terms).of_width(width(statement.operand(0).starts_with('w')))
 }
 
 pub(super) fn of_mir(instruction: &Instruction) -> CounterOperation {
@@ -38,7 +40,7 @@ pub(super) fn of_mir(instruction: &Instruction) -> CounterOperation {
     if matches!((name, form.get(1..)), ("MOVZ", Some("i")) | (_, Some("ri" | "rs")))
         && let Some(CounterTerm::Constant(amount)) = terms.0.pop()
     {
-        shift_last(&mut terms, Some(amount.into()));
+        shift_last(&mut terms, Some(amount));
     }
     let operation = match (name, terms.at(0)) {
         ("Bcc", CounterTerm::Constant(number)) => branch(CONDITIONS.get(number as usize).unwrap_or(&"")),
@@ -51,9 +53,11 @@ pub(super) fn of_mir(instruction: &Instruction) -> CounterOperation {
         }
         _ => CounterOperation::default(),
     };
-    let writes_flags =
-        instruction.operands().any(|operand| operand.is_def() && operand.physical() == Some("nzcv"));
-    if writes_flags && operation.flags.is_none() { operation.setting_flags(None) } else { operation }
+    operation.of_width(width(form.starts_with('W') || name == "MOVi32imm")).with_flags_of(instruction, "nzcv")
+}
+
+fn width(is_narrow: bool) -> CounterWidth {
+    if is_narrow { CounterWidth::ZeroExtended32 } else { CounterWidth::Bits64 }
 }
 
 fn shift_last(terms: &mut Terms, amount: Option<i64>) {

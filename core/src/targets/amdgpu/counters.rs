@@ -1,6 +1,6 @@
 //! The scalar instructions that count a loop's trips. A loop that threads leave one by one has no one count.
 
-use crate::listing::{CounterOperation, CounterRelation, CounterTerm, CounterTest, Terms};
+use crate::listing::{CounterOperation, CounterRelation, CounterTerm, CounterTest, CounterWidth, Terms};
 
 /// The scalar instructions that leave SCC alone start so.
 const KEEPING_FLAGS: [&str; 15] = [
@@ -37,7 +37,7 @@ pub(super) fn operation(mnemonic: &str, terms: &Terms) -> CounterOperation {
             ..unknown
         }
     };
-    match mnemonic {
+    let operation = match mnemonic {
         "s_mov_b32" | "s_mov_b64" => terms.assigning(terms.at(1).plus(0)),
         "s_movk_i32" => short().map_or_else(CounterOperation::default, |number| {
             terms.assigning(CounterTerm::Constant(number).plus(0))
@@ -63,5 +63,6 @@ pub(super) fn operation(mnemonic: &str, terms: &Terms) -> CounterOperation {
             unknown
         }
         _ => CounterOperation::default(),
-    }
+    };
+    if mnemonic.ends_with("64") { operation.of_width(CounterWidth::Bits64) } else { operation }
 }

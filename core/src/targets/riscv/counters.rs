@@ -1,7 +1,7 @@
 //! The instructions that count a loop's trips.
 
 use super::budget::FILE;
-use crate::listing::{CounterOperation, CounterRelation, CounterTerm, Statement, Terms, Units};
+use crate::listing::{CounterOperation, CounterRelation, CounterTerm, CounterWidth, Statement, Terms, Units};
 use crate::mir::Instruction;
 
 pub(super) fn of_assembly(statement: &Statement, register: fn(&str) -> Option<Units>) -> CounterOperation {
@@ -26,7 +26,7 @@ pub(super) fn of_mir(instruction: &Instruction) -> CounterOperation {
 }
 
 fn operation(mnemonic: &str, terms: &Terms) -> CounterOperation {
-    match (mnemonic, terms.at(1)) {
+    let operation = match (mnemonic, terms.at(1)) {
         ("li" | "mv" | "sext.w", from) => terms.assigning(from.plus(0)),
         ("lui", CounterTerm::Constant(upper)) => terms.assigning(CounterTerm::Constant(upper << 12).plus(0)),
         ("add" | "addi" | "addw" | "addiw", _) => terms.assigning(terms.sum(1)),
@@ -40,5 +40,7 @@ fn operation(mnemonic: &str, terms: &Terms) -> CounterOperation {
             let branch = |relation| CounterOperation::branching(Some(relation), Some(sum));
             CounterRelation::named(condition).map_or_else(CounterOperation::default, branch)
         }
-    }
+    };
+    let is_narrow = mnemonic.ends_with('w') || mnemonic == "lui";
+    operation.of_width(if is_narrow { CounterWidth::SignExtended32 } else { CounterWidth::Bits64 })
 }

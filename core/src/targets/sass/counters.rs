@@ -2,7 +2,7 @@
 
 use super::instruction::{SassInstruction, hexadecimal};
 use super::registers::{is_predicate, register, results};
-use crate::listing::{CounterOperation, CounterRelation, CounterTerm, CounterTest, Sum};
+use crate::listing::{CounterOperation, CounterRelation, CounterTerm, CounterTest, CounterWidth, Sum};
 
 /// The uniform predicates are numbered after the seven others.
 const FIRST_UNIFORM: u8 = 8;
@@ -23,6 +23,9 @@ pub fn operation(code: &str) -> CounterOperation {
     let flags = written.iter().find_map(|operand| predicate(operand));
     let mut operation =
         CounterOperation { flags: flags.map(|flags| (flags, None)), ..CounterOperation::default() };
+    if instruction.bytes() == 8 {
+        operation.width = CounterWidth::Bits64;
+    }
     // A guarded instruction may not run, and the upper half of a long number takes a carry.
     if instruction.guard.is_some() || instruction.has("X") || instruction.has("EX") {
         return operation;
@@ -49,7 +52,7 @@ fn term(operand: &str) -> CounterTerm {
         return CounterTerm::Constant(0);
     }
     match (hexadecimal(operand), register(operand, 1)) {
-        (Some(number), _) => CounterTerm::Constant(number as i32),
+        (Some(number), _) => CounterTerm::Constant(number),
         (_, Some(register)) if operand.starts_with(['R', 'U']) => CounterTerm::Register(register),
         _ => CounterTerm::Other,
     }
@@ -77,7 +80,7 @@ fn sum(instruction: &SassInstruction, sources: &[&str]) -> Option<Sum> {
             let number = lower.parse::<f64>().ok()? * f64::from(1 << 24);
             return (0.0..=2048.0)
                 .contains(&number)
-                .then(|| CounterTerm::Constant(number.round() as i32).plus(0));
+                .then(|| CounterTerm::Constant(number.round() as i64).plus(0));
         }
         _ => return None,
     };

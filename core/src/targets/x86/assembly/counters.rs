@@ -1,7 +1,7 @@
 //! The instructions that count a loop's trips.
 
-use super::operand::{ListedOperand, Memory, register};
-use crate::listing::{CounterOperation, CounterRelation, CounterTerm, Statement, Sum, Terms};
+use super::operand::{ListedOperand, Memory, memory_bytes, register};
+use crate::listing::{CounterOperation, CounterRelation, CounterTerm, CounterWidth, Statement, Sum, Terms};
 use crate::mir::Instruction;
 use crate::targets::x86::budget::FILE;
 
@@ -12,6 +12,21 @@ const CONDITIONS: [&str; 16] =
 const KEEPING_FLAGS: [&str; 9] = ["mov", "lea", "cmov", "set", "nop", "j", "push", "pop", "prefetch"];
 
 pub(super) fn of_assembly(statement: &Statement, is_att: bool) -> CounterOperation {
+    let operands: Vec<_> = statement.operands.iter().map(|operand| ListedOperand::new(operand)).collect();
+    let operation = of_statement(statement, is_att);
+    match memory_bytes(statement, &operands, 0) {
+        4 => operation.of_width(CounterWidth::ZeroExtended32),
+        8 => operation.of_width(CounterWidth::Bits64),
+        // Bytes and halves are not followed.
+        _ => CounterOperation {
+            result: None,
+            flags: operation.flags.map(|(flags, _)| (flags, None)),
+            ..operation
+        },
+    }
+}
+
+fn of_statement(statement: &Statement, is_att: bool) -> CounterOperation {
     let mut terms = Terms::of_assembly(statement, register);
     if is_att {
         terms.0.reverse();
@@ -23,7 +38,7 @@ pub(super) fn of_assembly(statement: &Statement, is_att: bool) -> CounterOperati
                 index: None,
                 displacement: Some(offset),
                 ..
-            }) => terms.assigning(CounterTerm::Register(base).plus(offset as i32)),
+            }) => terms.assigning(CounterTerm::Register(base).plus(offset)),
             _ => CounterOperation::default(),
         };
     }
@@ -91,7 +106,7 @@ pub fn of_mir(instruction: &Instruction) -> CounterOperation {
         }
         _ => CounterOperation::default(),
     };
-    let writes_flags =
-        instruction.operands().any(|operand| operand.is_def() && operand.physical() == Some("eflags"));
-    if writes_flags && operation.flags.is_none() { operation.setting_flags(None) } else { operation }
+    let is_wide = rest.starts_with("64") && !rest.starts_with("64_32");
+    let width = if is_wide { CounterWidth::Bits64 } else { CounterWidth::ZeroExtended32 };
+    operation.of_width(width).with_flags_of(instruction, "eflags")
 }
