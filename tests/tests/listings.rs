@@ -382,3 +382,20 @@ fn a_kernels_own_lane_write_is_no_spill_if_its_metadata_counts_none() {
         assert_eq!(counts(&report(&text)), [Some(stated); 3]);
     }
 }
+
+#[test]
+fn the_code_is_believed_where_one_kind_of_comment_was_filtered_out() {
+    let counting = "f: # @f\nsubq $24, %rsp\nmovq %rdi, (%rsp) # 8-byte Spill\nmovl $9, 8(%rsp) # 4-byte Folded Spill\n\
+                    .LBB0_1:\nmovq (%rsp), %rdi # 8-byte Reload\ncallq g\ndecl 8(%rsp) # 4-byte Folded Spill\n\
+                    jne .LBB0_1\naddq $24, %rsp\nretq\n";
+    let arm = "f: @ @f\nstr r0, [sp, #4] @ 4-byte Spill\nbl g\nldr r0, [sp, #4] @ 4-byte Reload\nbx lr\n";
+    let gpu = "k: ; @k\nscratch_store_dword off, v1, off offset:4 ; 4-byte Folded Spill\n\
+               scratch_load_dword v1, off, off offset:4 ; 4-byte Folded Reload\ns_endpgm\n";
+    for whole in [counting, arm, gpu, &reloading("f", 2)] {
+        for word in ["Spill", "Reload"] {
+            let filtered = report(&whole.replace(word, "."));
+            assert_eq!(counts(&filtered), counts(&report(whole)), "{word} in {whole}");
+            assert_eq!(filtered.summary.store_instructions.basis(), Basis::Inferred);
+        }
+    }
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::inference::{Clues, Use, infer, mark_saves};
+use super::inference::{Clues, Uncommented, Use, infer, mark_saves};
 use super::pushes::Pushes;
 use super::totals::words_stored;
 use super::{Context, SpillEvidence, own_lanes};
@@ -73,6 +73,7 @@ impl Doubts {
         self.settle_bare_bundles(code, context, line_at);
         self.join_parts(code);
         self.drop_other_memory(function, code, context);
+        self.restore_lost_comments(code, context, line_at);
         self.find_unmarked(code, context, function.line(), line_at);
         if code.moves.iter().any(|each| each.is_inferred) {
             code.coverage.weaken(Basis::Inferred);
@@ -209,6 +210,37 @@ impl Doubts {
         self.elsewhere.extend(uses.extract_if(.., is_other).map(|each| each.at));
     }
 
+    /// A slot whose stores all lack their comments, or whose reloads do, shows that some were filtered out. Every
+    /// access to a slot then counts.
+    fn restore_lost_comments(&self, code: &mut ReportCode, context: &Context, line_at: LineAt) {
+        if context.evidence != SpillEvidence::Comments {
+            return;
+        }
+        let marked = |direction| {
+            MemoryRanges::of(code.moves.iter().filter(|each| each.is_spill && each.direction == direction))
+        };
+        let (stored, reloaded) = (marked(Direction::Store), marked(Direction::Reload));
+        let is_unmarked_in_slot = |&at: &usize| {
+            let each = &code.moves[at];
+            !each.is_spill && (stored.overlap(each) || reloaded.overlap(each))
+        };
+        let unmarked: Vec<usize> =
+            self.clues.uses.iter().map(|each| each.at).filter(is_unmarked_in_slot).collect();
+        let lacks_like = |each: &&SlotMove| match each.direction {
+            Direction::Store => !stored.overlap(each),
+            Direction::Reload => !reloaded.overlap(each),
+        };
+        let Some(first) = unmarked.iter().map(|&at| &code.moves[at]).find(lacks_like) else { return };
+        let cause = "an access to a spill slot lacks its comment, so such accesses are inferred";
+        code.coverage.note(line_at(first.position()), cause);
+        for at in unmarked {
+            (code.moves[at].is_spill, code.moves[at].is_inferred) = (true, true);
+        }
+        if let Some(frame) = context.frame {
+            infer(code, &self.clues, frame, Uncommented::Updates);
+        }
+    }
+
     /// Decides on the accesses of a function in which LLVM marked none.
     fn find_unmarked(&self, code: &mut ReportCode, context: &Context, line: u32, line_at: LineAt) {
         // Where a save lacks its comment, the comments were filtered out.
@@ -221,8 +253,10 @@ impl Doubts {
                     let cause = "an offset from the stack pointer is a name, or a number in a syntax that is not read";
                     code.coverage.lose_counts(line_at(position), cause);
                 }
-                infer(code, &self.clues, frame, evidence == SpillEvidence::SpillArea);
-                if evidence != SpillEvidence::SpillArea {
+                if evidence == SpillEvidence::SpillArea {
+                    infer(code, &self.clues, frame, Uncommented::Pairs);
+                } else {
+                    infer(code, &self.clues, frame, Uncommented::All);
                     code.coverage.weaken(Basis::Inferred);
                 }
                 let mut copies = code.copies.iter();

@@ -57,6 +57,14 @@ fn what_is_unknown_never_passes() {
 }
 
 #[test]
+fn a_store_without_its_comment_still_fails() {
+    let folder = builds();
+    let store = "\tstr x1, [sp, #0]\n\tsubs";
+    folder.write("bare.s", &looping("f", 2).replace(" // 8-byte Spill", "").replace("\tsubs", store));
+    folder.run("check two.s bare.s").is(1, "went from 2 to 3");
+}
+
+#[test]
 fn a_new_function_is_compared_with_no_spills() {
     let folder = builds();
     folder.write("more.s", &(looping("f", 2) + &looping("g", 1)));

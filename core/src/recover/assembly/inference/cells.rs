@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::{Clues, Use};
 use crate::flow::{BitSet, Mentions};
 use crate::listing::{Direction, ValueBase};
@@ -95,6 +97,18 @@ impl FrameCell<'_> {
     /// Whether it goes to and from general registers only. A wider value names none if it is on a register stack.
     pub fn is_integer(&self) -> bool {
         self.uses.iter().all(|(_, each)| each.register.map_or(each.bytes <= 8, |units| units.class() == 0))
+    }
+
+    /// Whether every instruction that loads it stores it too.
+    pub fn is_only_updated(&self) -> bool {
+        let positions = |direction| {
+            self.uses
+                .iter()
+                .filter(move |(_, each)| each.direction == direction)
+                .map(|(_, each)| each.position())
+        };
+        let stores: FxHashSet<usize> = positions(Direction::Store).collect();
+        positions(Direction::Reload).all(|position| stores.contains(&position))
     }
 
     pub fn loads(&self) -> usize {

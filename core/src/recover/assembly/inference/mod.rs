@@ -53,14 +53,24 @@ pub(super) struct Use {
     pub is_paired: bool,
 }
 
+/// The slots that a listing may have without any comment that shows them.
+#[derive(Clone, Copy)]
+pub(super) enum Uncommented {
+    All,
+    /// GCC has named its spill area wherever it could, which is not in an instruction that moves two slots.
+    Pairs,
+    /// LLVM's `Spill` comments may be gone, and a slot that is only updated in place has no `Reload`.
+    Updates,
+}
+
 pub(super) fn mark_saves(code: &mut ReportCode, clues: &Clues) {
     for cell in cells(&sorted(code, clues)).iter().filter(|cell| cell.is_save) {
         cell.uses.iter().for_each(|(each, _)| code.moves[each.at].is_save = true);
     }
 }
 
-/// Marks the spills among `code.moves`. With `is_verbose`, GCC has named its spill area wherever it could.
-pub(super) fn infer(code: &mut ReportCode, clues: &Clues, frame: &FrameConvention, is_verbose: bool) {
+/// Marks the spills among `code.moves`.
+pub(super) fn infer(code: &mut ReportCode, clues: &Clues, frame: &FrameConvention, uncommented: Uncommented) {
     let uses = sorted(code, clues);
     let mut cells = cells(&uses);
     // Whatever is missing may store to a cell or load it.
@@ -101,7 +111,11 @@ pub(super) fn infer(code: &mut ReportCode, clues: &Clues, frame: &FrameConventio
     }
     for cell in &cells {
         let is_stated = cell.uses.iter().any(|(each, _)| each.is_stated);
-        let may_lack_comment = !is_verbose || cell.uses.iter().all(|(each, _)| each.is_paired);
+        let may_lack_comment = match uncommented {
+            Uncommented::All => true,
+            Uncommented::Pairs => cell.uses.iter().all(|(each, _)| each.is_paired),
+            Uncommented::Updates => cell.is_only_updated(),
+        };
         if is_stated || cell.is_save || cell.is_spill && may_lack_comment {
             for (each, _) in cell.uses {
                 let found = &mut code.moves[each.at];
