@@ -249,6 +249,27 @@ fn a_stripped_program_has_its_functions_and_none_of_the_linkers_stubs() {
 }
 
 #[test]
+fn sections_of_data_hold_no_functions() {
+    let section = |(name, symbol): (&str, &str)| {
+        let code = disassembled(0, "add %al,(%rax)\nmov %rdi,%rax\nret");
+        format!("\nDisassembly of section {name}:\n\n0000000000000000 <{symbol}>:\n{code}")
+    };
+    let sections = [
+        (".interp", ".interp"),
+        (".text", "f"),
+        (".rodata.str1.1", "table"),
+        (".relocate", "g"),
+        (".debug_info", ".debug_info"),
+    ];
+    let object = format!("a.o:     file format elf64-x86-64\n{}", sections.map(section).concat());
+    let document = open(&object.repeat(2)).unwrap();
+    let functions = document.report().functions;
+    assert_eq!(document.names, ["f", "g", "f", "g"]);
+    assert!(functions.iter().all(|each| each.summary.instructions.value() == Some(3)));
+    assert!(document.notes.iter().any(|note| note.contains("6 sections")), "{:?}", document.notes);
+}
+
+#[test]
 fn a_function_may_have_the_name_of_a_label() {
     let keeping =
         "sub $0x18,%rsp\nmovsd %xmm0,0x8(%rsp)\ncall *%rax\nmovsd 0x8(%rsp),%xmm1\nadd $0x18,%rsp\nret";

@@ -32,11 +32,11 @@ use rustc_hash::FxHashSet;
 use self::debug::DebugInfo;
 use self::dwarf::Dwarf;
 use self::identify::{identify, unread_processor};
-use self::split::{Part, Split};
+use self::split::Part;
 use crate::input::{head, printing_dialect};
 use crate::listing::{Declared, Dialect, FrameConvention, Line, Measure, Routine, RowLayout, SPILL_AREA};
 use crate::mir::{Function, Text, count_lines};
-use crate::report::{Analysis, Basis, Coverage, Known, Report, ReportCode, Slots};
+use crate::report::{Analysis, Basis, Coverage, Known, Report, ReportCode, Slots, counted};
 use crate::targets::{Config, Options, SettingOrigin};
 use crate::{Error, Note, Result};
 
@@ -128,7 +128,7 @@ impl Assembly {
         }
         let layout = RowLayout::of(head(&text));
         let mut split = match layout {
-            Some(layout) => Split { parts: disassembly::split(&text, layout), strays: Vec::new() },
+            Some(layout) => disassembly::split(&text, layout),
             None => split::split(&text),
         };
         let mut assembly =
@@ -171,6 +171,10 @@ impl Assembly {
                 Some(name) => format!("At line {line}: assembly for {name} is not read, and is left out."),
                 None => format!("At line {line}: {UNTOLD}, so it is left out."),
             });
+        }
+        if let Some(first) = split.data_sections.first() {
+            let sections = counted(split.data_sections.len(), "section");
+            notes.push(format!("Data is left out: {sections}, of which the first is {first}."));
         }
         for (line, stray) in split.strays.iter().take(MOST_NOTES) {
             let start = &stray[..stray.floor_char_boundary(60)];

@@ -28,10 +28,13 @@ pub(super) struct FunctionSpan<'a> {
     pub has_gap: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Split<'a> {
     pub parts: Vec<Part<'a>>,
     /// The lines that are no assembly, each with its number.
     pub strays: Vec<(u32, &'a str)>,
+    /// Of a disassembly, the names of the sections that are no code.
+    pub data_sections: Vec<&'a str>,
 }
 
 #[derive(Default)]
@@ -75,7 +78,7 @@ pub(super) fn split(text: &str) -> Split<'_> {
     }
     let mut parts = splitter.parts;
     parts.retain(|part| !part.functions.is_empty());
-    Split { parts, strays }
+    Split { parts, strays, ..Split::default() }
 }
 
 impl<'a> Splitter<'a> {

@@ -1,27 +1,37 @@
 //! Disassembly, where addresses stand in for labels.
 
 mod blocks;
+mod sections;
 mod stripped;
 
 pub(super) use self::blocks::read;
 pub(super) use self::stripped::split_unnamed;
-use super::split::{FunctionSpan, Part};
+use super::split::{FunctionSpan, Part, Split};
 use crate::listing::{Disassembled, DisassemblyRow, RowLayout};
 use crate::mir::lines;
 
 /// Splits a text into its object files, and those into functions.
-pub(super) fn split(text: &str, layout: RowLayout) -> Vec<Part<'_>> {
+pub(super) fn split(text: &str, layout: RowLayout) -> Split<'_> {
     let mut parts = Vec::new();
     let mut part = Part { range: 0..text.len(), line: 1, functions: Vec::new() };
     // The last heading, until an instruction shows that it is a function's.
     let mut pending: Option<FunctionSpan> = None;
     // Under a heading, most lines need not be read.
     let (mut is_open, mut has_heading, mut has_ended) = (false, false, false);
+    let (mut data_sections, mut is_in_data) = (Vec::new(), false);
     for (number, (offset, raw)) in (1..).zip(lines(text)) {
-        if is_open && has_heading && !DisassemblyRow::may_divide(raw) {
+        if (is_open && has_heading || is_in_data) && !DisassemblyRow::may_divide(raw) {
             continue;
         }
+        if let Some(name) = sections::name_in(raw) {
+            is_in_data = sections::holds_data(name);
+            if is_in_data {
+                data_sections.push(name);
+            }
+        }
         let row = match layout.row(raw) {
+            DisassemblyRow::Part => DisassemblyRow::Part,
+            _ if is_in_data => DisassemblyRow::End,
             DisassemblyRow::Label(name) if DisassemblyRow::label_is_function(name, &text[offset..]) => {
                 DisassemblyRow::Function(name)
             }
@@ -50,7 +60,7 @@ pub(super) fn split(text: &str, layout: RowLayout) -> Vec<Part<'_>> {
                     part.range.end = offset;
                     parts.push(std::mem::replace(&mut part, next));
                 }
-                (pending, has_ended) = (None, false);
+                (pending, has_ended, is_in_data) = (None, false, false);
             }
             DisassemblyRow::End => (pending, has_ended) = (None, true),
             DisassemblyRow::Function(name) if is_linkers_stub(name) => (pending, has_ended) = (None, true),
@@ -84,8 +94,10 @@ pub(super) fn split(text: &str, layout: RowLayout) -> Vec<Part<'_>> {
             _ => {}
         }
     }
-    parts.extend((!part.functions.is_empty()).then_some(part));
-    parts
+    if !part.functions.is_empty() {
+        parts.push(part);
+    }
+    Split { parts, data_sections, ..Split::default() }
 }
 
 /// A program starts with one for each function that it takes from a shared library.
