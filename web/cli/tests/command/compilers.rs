@@ -80,6 +80,17 @@ fn a_compilers_own_command_gives_its_own_code_with_lines() {
 
 #[test]
 #[ignore = "needs clang-22"]
+fn forwarded_flags_and_response_files_leave_nothing_behind() {
+    let folder = Folder::with(&[("k.c", C), ("flags", "-O2 -MD -MF k.d\n-c k.c -o 'my k.o'\n")]);
+    for flags in ["@flags", "-O2 -c k.c -Xclang -dependency-file -Xclang k.d -Xclang -MT -Xclang k.o"] {
+        let function = folder.function(&format!("-- clang-22 {flags}"));
+        assert!(function["summary"]["instructionsInLoops"].as_u64().unwrap() >= 8, "{flags}");
+        assert_eq!(folder.file_count(), 2, "{flags} left files behind");
+    }
+}
+
+#[test]
+#[ignore = "needs clang-22"]
 fn debug_info_that_would_change_the_code_is_left_out() {
     let kernel = std::fs::read_to_string(checkout("tests/sources/costs/attention.cl")).unwrap();
     let folder = Folder::with(&[("k.cl", &kernel)]);
