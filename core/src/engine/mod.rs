@@ -68,9 +68,9 @@ pub mod report {
     pub use crate::report::{
         Access, Allowances, Bases, Basis, BlockCost, Comparison, Constraint, ConstraintKind, Direction,
         GateFigures, Headline, Known, Limit, Live, LoopChange, LoopCost, Mention, Naming, Objection,
-        Occupancy, Oddity, OddityKind, Pressure, Report, Saving, Site, SlotCost, SpilledValue, Stated, Step,
-        Steps, Storage, Summary, TRIPS_ALLOWED, Table, TableCell, Traffic, Transfers, Trend, TripsFrom, Unit,
-        Variable, VariableChange, counted, rounded,
+        Occupancy, Oddity, OddityKind, Pressure, Report, Saving, Site, SlotCost, SpillTraffic, SpilledValue,
+        SpilledVariable, Stated, Step, Steps, Storage, Summary, TRIPS_ALLOWED, Table, TableCell, Transfers,
+        Trend, TripsFrom, Unit, VariableChange, counted, rounded,
     };
 }
 

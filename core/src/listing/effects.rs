@@ -10,7 +10,7 @@ pub struct LineEffects {
     pub writes: SmallVec<[Units; 6]>,
     /// A call, or anything else that changes registers it does not name.
     pub is_barrier: bool,
-    /// It takes arguments and gives results as the target's [`Frame`](super::Frame) has it.
+    /// It takes arguments and gives results as the target's [`FrameConvention`](super::FrameConvention) has it.
     pub is_call: bool,
     pub assignment: Option<(Units, AddressValue)>,
     /// In an exception handler, the assignment gives a register the value it has in the function's body.

@@ -8,14 +8,14 @@ pub struct FrameConvention {
     pub results: &'static [Units],
     /// The register that may point at the frame throughout a function.
     pub pointer: Option<Units>,
-    pub order: Order,
+    pub order: FrameOrder,
     /// Whether it is a GPU's scratch memory, where variables cost as much as spills do.
     pub is_private: bool,
 }
 
 /// Where compilers put spill slots among a function's variables, by address.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Order {
+pub enum FrameOrder {
     SpillsBelow,
     SpillsAbove,
     /// All are sorted by how much they are used for their size, the busiest nearest to the register that reaches them.

@@ -12,9 +12,9 @@ mod units;
 pub use arithmetic::{CounterOperation, CounterRelation, CounterTerm, CounterTest, CounterWidth, Sum, Terms};
 pub(crate) use effects::ValueBase;
 pub use effects::{AddressValue, FrameAccess, LaneMove, LineEffects, RegisterValues};
-pub use frame::{FrameConvention, Order};
+pub use frame::{FrameConvention, FrameOrder};
 pub use line::{Direction, Line, SPILL_AREA, SpillComment, Statement, immediate, starts_section, words};
-pub use routine::{AccessRole, Located, Routine, RoutineBlock, Routines};
+pub use routine::{AccessRole, Routine, RoutineBlock, RoutineInstruction, Routines};
 pub(crate) use row::{Disassembled, DisassemblyRow, RowLayout};
 pub use units::Units;
 pub(crate) use units::{CLASS_SIZE, MAX_CLASSES, PHYSICAL_UNITS};
@@ -137,7 +137,7 @@ pub trait Dialect: Sync {
     }
 
     /// How a function's frame is ordered, if its code shows more of that than [`FrameConvention::order`] says.
-    fn order(&self, _function: &Function) -> Option<Order> {
+    fn order(&self, _function: &Function) -> Option<FrameOrder> {
         None
     }
 

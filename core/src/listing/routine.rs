@@ -20,7 +20,7 @@ pub struct Routine {
     pub range: Range<usize>,
     pub line: u32,
     pub declared: Declared,
-    pub instructions: Vec<Located>,
+    pub instructions: Vec<RoutineInstruction>,
     pub blocks: Vec<RoutineBlock>,
     pub source_map: SourceMap,
     /// How much of its frame holds variables and arguments, if that is fixed and its own.
@@ -37,9 +37,9 @@ pub struct Routine {
     pub effects: Box<Decoder>,
 }
 
-pub type Decoder = dyn Fn(&[Located]) -> Vec<LineEffects> + Send + Sync;
+pub type Decoder = dyn Fn(&[RoutineInstruction]) -> Vec<LineEffects> + Send + Sync;
 
-pub struct Located {
+pub struct RoutineInstruction {
     pub code: Text,
     pub line: u32,
     pub address: u64,

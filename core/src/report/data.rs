@@ -5,7 +5,8 @@ use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{
-    Basis, Headline, Known, Limit, LoopCost, Occupancy, SpilledValue, Steps, Traffic, Unit, Variable,
+    Basis, Headline, Known, Limit, LoopCost, Occupancy, SpillTraffic, SpilledValue, SpilledVariable, Steps,
+    Unit,
 };
 use crate::listing::Direction;
 use crate::mir::{BlockId, FrameIndex, InstructionId};
@@ -19,7 +20,7 @@ pub struct Report {
     /// `None` if nothing is spilled, or the counts are unknown.
     pub headline: Option<Headline>,
     /// What is spilled, by variable or else by source line, costliest first. Callee saves are left out.
-    pub variables: Vec<Variable>,
+    pub variables: Vec<SpilledVariable>,
     /// Costliest first, and staging lanes last. Where the counts are unknown, those that could be found.
     pub slots: Vec<SlotCost>,
     /// Outer loops first. Empty where the counts are unknown.
@@ -62,7 +63,7 @@ pub struct Summary {
     /// Whether its costs rest on a guess of some loop's trips.
     pub guessed_trips: bool,
     /// `cost` by kind of storage, with the accesses to private arrays beside it.
-    pub traffic: Known<Traffic>,
+    pub traffic: Known<SpillTraffic>,
     /// On a GPU, the scratch memory that is no spill.
     pub array_bytes: Known<u32>,
     /// `None` for a function that is no GPU kernel.
@@ -260,7 +261,7 @@ impl Summary {
 
     /// In accesses to memory, with those to private arrays.
     pub fn weighted_cost(&self) -> Known<f64> {
-        self.traffic.map(Traffic::weighted)
+        self.traffic.map(SpillTraffic::weighted)
     }
 
     pub fn spill_instructions(&self) -> Known<u32> {

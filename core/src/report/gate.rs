@@ -186,8 +186,8 @@ impl Allowances {
     fn loop_objections(&self, before: &[LoopCost], after: &[LoopCost]) -> Vec<Objection> {
         let pairing = Pairing::new(before, after);
         let mut found = Vec::new();
-        let mut object = |wholes: [super::loop_changes::Whole; 2], each: &LoopCost, what: String| {
-            let message = match Trend::of(wholes, 1.0 + f64::from(self.loops_percent) / 100.0) {
+        let mut object = |totals: [super::loop_changes::NestTotals; 2], each: &LoopCost, what: String| {
+            let message = match Trend::of(totals, 1.0 + f64::from(self.loops_percent) / 100.0) {
                 Trend::Worse => (true, what),
                 Trend::Unclear => {
                     (false, format!("{what}, but a trip is much longer in one build, as if unrolled"))
@@ -204,16 +204,16 @@ impl Allowances {
         let mut is_explained = vec![false; after.len()];
         for &pair in pairing.pairs.iter().rev() {
             let ([Some(old), Some(new)], [_, Some(index)]) = (pairing.loops(pair), pair) else { continue };
-            let wholes = pairing.wholes(pair);
-            let [old_load, new_load] = wholes.map(|whole| rounded(whole.load));
+            let totals = pairing.totals(pair);
+            let [old_load, new_load] = totals.map(|nest| rounded(nest.load));
             let mut what = format!(
                 "a trip of the loop at {} went from {old_load} to {new_load} weighted accesses",
                 new.name()
             );
-            if old.trips != new.trips && wholes.iter().all(|whole| !whole.is_guessed) {
+            if old.trips != new.trips && totals.iter().all(|nest| !nest.is_guessed) {
                 what += &format!(", and its trips from {} to {}", rounded(old.trips), rounded(new.trips));
             }
-            if (is_explained[index] || object(wholes, new, what))
+            if (is_explained[index] || object(totals, new, what))
                 && let Some(outer) = new.parent.and_then(|parent| is_explained.get_mut(parent as usize))
             {
                 *outer = true;

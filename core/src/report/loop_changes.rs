@@ -42,7 +42,7 @@ pub enum Trend {
 
 /// A loop with all that is inside it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Whole {
+pub(super) struct NestTotals {
     /// Of one trip, in accesses to memory.
     pub load: f64,
     /// Of one trip, in other instructions.
@@ -58,7 +58,7 @@ struct Nest<'a> {
     loops: &'a [LoopCost],
     /// By loop and last for the function, the loops just inside it, in the order of the source.
     inner: Vec<Vec<usize>>,
-    wholes: Vec<Whole>,
+    totals: Vec<NestTotals>,
 }
 
 pub(super) struct Pairing<'a> {
@@ -78,7 +78,7 @@ impl Trend {
     }
 
     /// A load may grow by `allowed`, where 1 is not at all.
-    pub(super) fn of([old, new]: [Whole; 2], allowed: f64) -> Self {
+    pub(super) fn of([old, new]: [NestTotals; 2], allowed: f64) -> Self {
         let between = |old: f64, new: f64| {
             if new > old * allowed * (1.0 + 1e-9) {
                 Self::Worse
@@ -103,7 +103,7 @@ impl Trend {
     }
 }
 
-impl Whole {
+impl NestTotals {
     /// How many times as long the other's trip is, if that is far from 1. It is rounded away from 1, as
     /// unrolling does not repeat the instructions that count.
     fn stretch_to(self, other: Self) -> Option<f64> {
@@ -128,13 +128,13 @@ impl<'a> Nest<'a> {
             let is_guessed = each.trips_from == TripsFrom::Guess;
             let (cost, length) = (each.weighted_cost(), each.other_instructions.into());
             let trips = if is_guessed { FEW_TRIPS } else { each.trips };
-            Whole { load: each.written.weighted(), length, trips, is_guessed, cost, least_cost: cost }
+            NestTotals { load: each.written.weighted(), length, trips, is_guessed, cost, least_cost: cost }
         };
-        let mut wholes: Vec<Whole> = loops.iter().map(own).chain([Whole::default()]).collect();
-        let mut inner = vec![Vec::new(); wholes.len()];
+        let mut totals: Vec<NestTotals> = loops.iter().map(own).chain([NestTotals::default()]).collect();
+        let mut inner = vec![Vec::new(); totals.len()];
         for (index, each) in loops.iter().enumerate().rev() {
-            if wholes[index].is_guessed {
-                wholes[index].least_cost /= SPREAD;
+            if totals[index].is_guessed {
+                totals[index].least_cost /= SPREAD;
             }
             // A saved report may say anything.
             let parent = each
@@ -142,12 +142,12 @@ impl<'a> Nest<'a> {
                 .map(|parent| parent as usize)
                 .filter(|&parent| parent < index)
                 .unwrap_or(loops.len());
-            let whole = wholes[index];
-            wholes[parent].add(whole);
+            let nest = totals[index];
+            totals[parent].add(nest);
             inner[parent].push(index);
         }
         inner.iter_mut().for_each(|inner| inner.sort_by_key(|&index| (source_line(&loops[index]), index)));
-        Self { loops, inner, wholes }
+        Self { loops, inner, totals }
     }
 
     fn is_rarely_entered(&self, each: &LoopCost) -> bool {
@@ -192,19 +192,19 @@ impl<'a> Pairing<'a> {
         [0, 1].map(|side| pair[side].map(|index| &self.nests[side].loops[index]))
     }
 
-    pub fn wholes(&self, pair: [Option<usize>; 2]) -> [Whole; 2] {
-        [0, 1].map(|side| pair[side].map_or_else(Whole::default, |index| self.nests[side].wholes[index]))
+    pub fn totals(&self, pair: [Option<usize>; 2]) -> [NestTotals; 2] {
+        [0, 1].map(|side| pair[side].map_or_else(NestTotals::default, |index| self.nests[side].totals[index]))
     }
 
     /// The outermost loops that have no partner, as if they were one in each build.
-    pub fn unpaired(&self) -> [Whole; 2] {
-        let mut sums = [Whole { trips: 1.0, ..Whole::default() }; 2];
+    pub fn unpaired(&self) -> [NestTotals; 2] {
+        let mut sums = [NestTotals { trips: 1.0, ..NestTotals::default() }; 2];
         for &pair in self.pairs.iter().filter(|pair| pair.contains(&None)) {
             let side = usize::from(pair[0].is_none());
-            let whole = self.wholes(pair)[side];
-            if self.loops(pair)[side].is_some_and(|each| each.parent.is_none()) && whole.load > 0.0 {
-                sums[side].add(whole);
-                sums[side].is_guessed |= whole.is_guessed;
+            let nest = self.totals(pair)[side];
+            if self.loops(pair)[side].is_some_and(|each| each.parent.is_none()) && nest.load > 0.0 {
+                sums[side].add(nest);
+                sums[side].is_guessed |= nest.is_guessed;
             }
         }
         sums
@@ -217,7 +217,7 @@ impl<'a> Pairing<'a> {
             let loops = self.loops(pair);
             if loops.iter().flatten().any(|each| each.written.weighted() > 0.0) {
                 let [before, after] = loops.map(Option::<&_>::cloned);
-                changes.push(LoopChange { before, after, trend: Trend::of(self.wholes(pair), 1.0) });
+                changes.push(LoopChange { before, after, trend: Trend::of(self.totals(pair), 1.0) });
             }
         }
         let size = |change: &LoopChange| {
@@ -232,7 +232,7 @@ impl<'a> Pairing<'a> {
     pub fn doubt(&self, change: f64) -> Option<String> {
         let turns = |shift: f64| (change + shift) / change <= 1e-9;
         for &pair in self.pairs.iter().rev() {
-            let [old, new] = self.wholes(pair);
+            let [old, new] = self.totals(pair);
             let [before, after] = self.loops(pair);
             let name = after.or(before).map_or("", LoopCost::name);
             let own_change = new.cost - old.cost;
@@ -269,7 +269,7 @@ impl<'a> Pairing<'a> {
                 return Some(format!("It depends on the trips of the loop at {name}, which are not known."));
             }
         }
-        let [old, new] = self.wholes(self.nests.each_ref().map(|nest| Some(nest.loops.len())));
+        let [old, new] = self.totals(self.nests.each_ref().map(|nest| Some(nest.loops.len())));
         let with_few_trips = (new.least_cost - new.cost) - (old.least_cost - old.cost);
         turns(with_few_trips).then(|| "It depends on the trips of its loops, which are not known.".to_owned())
     }

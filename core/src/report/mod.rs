@@ -1,6 +1,6 @@
 //! Why a function spills and what it costs.
 //!
-//! MIR and assembly are both reduced to `Code`: the registers that each instruction reads and writes, and
+//! MIR and assembly are both reduced to `ReportCode`: the registers that each instruction reads and writes, and
 //! the values it moves to and from slots. Every answer is computed from that, so none depends on the kind
 //! of input. A target takes part through its [`RegisterLimits`].
 
@@ -30,7 +30,7 @@ pub(crate) use analysis::Analysis;
 pub use budget::{Limit, Occupancy, Processor, RegisterLimits, Resources, Saving};
 pub(crate) use code::{Array, ReportCode, Scale, SlotMove, SlotPlace, Touch, within};
 pub use comparison::Comparison;
-pub use cost::{LoopCost, TRIPS_ALLOWED, Traffic, Transfers, TripsFrom, Unit};
+pub use cost::{LoopCost, SpillTraffic, TRIPS_ALLOWED, Transfers, TripsFrom, Unit};
 pub(crate) use cost::{MeasuredProfile, Runs, is_callgrind, read_callgrind};
 pub(crate) use coverage::{Coverage, OUTLINED};
 pub use data::{
@@ -48,7 +48,7 @@ pub use steps::{Step, Steps};
 pub use table::{Table, TableCell, rounded};
 pub(crate) use values::{Binding, CodePoint, Seat, SourceFile, SourceFiles, explain};
 pub use values::{
-    Constraint, ConstraintKind, Headline, Mention, Naming, SpilledValue, Variable, VariableChange,
+    Constraint, ConstraintKind, Headline, Mention, Naming, SpilledValue, SpilledVariable, VariableChange,
 };
 
 pub use crate::listing::Direction;

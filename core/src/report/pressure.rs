@@ -18,7 +18,7 @@ struct LiveRegisters<'a> {
 }
 
 /// What is live along a function.
-struct Along {
+struct LiveCounts {
     /// By class and position, the registers in use just before or just after it, whichever is more.
     /// A class that is never in use has no entries.
     registers: [Vec<u32>; COUNTED_CLASSES],
@@ -55,7 +55,7 @@ impl<'a> LiveRegisters<'a> {
         Self { code, live_out: mentions.live_out(&code.graph.predecessors), classes }
     }
 
-    pub fn along(&self) -> Along {
+    pub fn counts(&self) -> LiveCounts {
         let (mut registers, mut freed) =
             ([const { Vec::new() }; COUNTED_CLASSES], [const { Vec::new() }; COUNTED_CLASSES]);
         let mut deaths = Vec::new();
@@ -78,10 +78,10 @@ impl<'a> LiveRegisters<'a> {
             });
         }
         deaths.reverse();
-        Along { registers, freed, deaths }
+        LiveCounts { registers, freed, deaths }
     }
 
-    /// The units of a class that `along` counted at a position.
+    /// The units of a class that `counts` counted at a position.
     fn live_at(&self, position: usize, class: usize) -> Vec<u32> {
         let mut found = Vec::new();
         self.walk(self.code.block_at(position), &mut self.empty_set(), &mut Vec::new(), |at, live| {
@@ -162,7 +162,7 @@ pub(crate) fn registers_used(code: &ReportCode) -> [u32; MAX_CLASSES] {
         *used = (units.number() + units.count()).max(*used);
     }
     if !code.virtuals.is_empty() {
-        for (most, column) in used.iter_mut().zip(LiveRegisters::compute(code).along().registers) {
+        for (most, column) in used.iter_mut().zip(LiveRegisters::compute(code).counts().registers) {
             *most = column.into_iter().fold(*most, u32::max);
         }
     }
@@ -177,7 +177,7 @@ pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]
     }
     let Some(budget) = code.budget else { return Vec::new() };
     let registers = LiveRegisters::compute(code);
-    let Along { registers: in_registers, freed, deaths } = registers.along();
+    let LiveCounts { registers: in_registers, freed, deaths } = registers.counts();
     let mut mirrored = vec![Vec::new(); slots.len()];
     for stretch in mirrors::stretches(code, &analysis.slots, &registers.live_out, &deaths) {
         mirrored[stretch.slot].push(stretch);

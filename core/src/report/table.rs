@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::comparison::Comparison;
 use super::data::{Report, Summary};
 use super::known::Known;
-use super::{LoopChange, LoopCost, Traffic, TripsFrom, Unit};
+use super::{LoopChange, LoopCost, SpillTraffic, TripsFrom, Unit};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "Totals"))]
@@ -82,7 +82,7 @@ impl Table {
 
     /// One row for each of `report.variables`.
     pub fn of_variables(report: &Report) -> Self {
-        let row = |variable: &super::Variable| {
+        let row = |variable: &super::SpilledVariable| {
             vec![
                 TableCell::Text(variable.name.to_string()),
                 (variable.slots.len() as u32).into(),
@@ -106,7 +106,7 @@ impl Table {
     /// One row for each of [`Report::costly_loops`].
     pub fn of_loops(report: &Report) -> Self {
         let row = |each: &LoopCost| {
-            let Traffic { memory, lanes, registers, arrays } = each.per_trip;
+            let SpillTraffic { memory, lanes, registers, arrays } = each.per_trip;
             let numbers = [
                 memory.reloads,
                 memory.stores,

@@ -11,7 +11,7 @@ use crate::terminal::{self, FAINT, STRONG, UNSURE, inline, styled};
 use crate::{Status, input, progress};
 
 #[derive(Serialize)]
-struct Told<'a> {
+struct FunctionAccounts<'a> {
     name: &'a str,
     /// Why some values' places are unknown.
     caveats: Vec<String>,
@@ -35,27 +35,31 @@ pub fn run(arguments: &Why) -> Result<Status> {
     if let (Some(name), []) = (&inputs.function, &chosen[..]) {
         bail!("there is no function called {name}");
     }
-    let told = progress::in_parallel("Following values", chosen.len(), |workers| {
+    let functions = progress::in_parallel("Following values", chosen.len(), |workers| {
         workers.map(chosen.len(), |at| tell(&document, chosen[at], values))
     });
-    let told: Vec<Told> = told.into_iter().flatten().collect();
-    if told.is_empty() {
+    let functions: Vec<FunctionAccounts> = functions.into_iter().flatten().collect();
+    if functions.is_empty() {
         bail!(
             "no registers are allocated here; give a pass log, or the .mir files from -stop-before=greedy and \
              -stop-after=virtregrewriter"
         );
     }
-    if !values.is_empty() && told.iter().all(|function| function.values.is_empty()) {
+    if !values.is_empty() && functions.iter().all(|function| function.values.is_empty()) {
         bail!("no value is called {}", values.join(" or "));
     }
     match inputs.format {
-        VerifyFormat::Json => terminal::print_json(&told)?,
-        VerifyFormat::Text => terminal::print_styled(&told.iter().map(text).collect::<String>())?,
+        VerifyFormat::Json => terminal::print_json(&functions)?,
+        VerifyFormat::Text => terminal::print_styled(&functions.iter().map(text).collect::<String>())?,
     }
-    Ok(if told.iter().all(|function| function.caveats.is_empty()) { Status::Fine } else { Status::Undecided })
+    Ok(if functions.iter().all(|function| function.caveats.is_empty()) {
+        Status::Fine
+    } else {
+        Status::Undecided
+    })
 }
 
-fn tell<'a>(document: &'a Document, index: usize, wanted: &[String]) -> Option<Told<'a>> {
+fn tell<'a>(document: &'a Document, index: usize, wanted: &[String]) -> Option<FunctionAccounts<'a>> {
     let lives: FunctionLives = document.lives(index);
     lives.rounds().next()?;
     let values = if wanted.is_empty() {
@@ -63,7 +67,7 @@ fn tell<'a>(document: &'a Document, index: usize, wanted: &[String]) -> Option<T
     } else {
         wanted.iter().flat_map(|it| lives.named(it)).collect()
     };
-    Some(Told {
+    Some(FunctionAccounts {
         name: &document.names[index],
         caveats: lives.rounds().filter_map(|(_, lives)| lives.caveat.clone()).collect(),
         passes: document.passes(index).into_iter().map(|run| run.name).collect(),
@@ -71,7 +75,7 @@ fn tell<'a>(document: &'a Document, index: usize, wanted: &[String]) -> Option<T
     })
 }
 
-fn text(function: &Told) -> String {
+fn text(function: &FunctionAccounts) -> String {
     if function.values.is_empty() && function.caveats.is_empty() {
         return String::new();
     }

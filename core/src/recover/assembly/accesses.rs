@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::doubts::Doubts;
 use super::escapes::Escapes;
-use super::inference::Use;
+use super::inference::FrameUse;
 use super::{Context, SpillEvidence, calls};
 use crate::flow::Control;
 use crate::listing::{
@@ -236,7 +236,7 @@ impl<'a> AccessReader<'a> {
                     _ if is_commented_save => self.doubts.unmarked_save = Some(position),
                     _ => {}
                 }
-                self.doubts.clues.uses.push(Use {
+                self.doubts.clues.uses.push(FrameUse {
                     at,
                     descriptor: access.descriptor,
                     pointer: effects

@@ -20,7 +20,7 @@ pub(super) struct ReadFunction {
     pub coverage: Coverage,
     pub debug: DebugInfo,
     pub undefined: Vec<(u32, Text)>,
-    /// See [`Code::addresses`](crate::report::Code::addresses) and [`Code::shares`](crate::report::Code::shares).
+    /// See [`ReportCode::addresses`](crate::report::ReportCode::addresses) and [`ReportCode::shares`](crate::report::ReportCode::shares).
     pub addresses: Vec<u64>,
     pub shares: Vec<f32>,
     /// Whether it may start after its function's prologue.

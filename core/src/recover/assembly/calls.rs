@@ -13,7 +13,7 @@ struct Prepared {
     unread: u64,
 }
 
-struct Registers<'a> {
+struct PassingRegisters<'a> {
     frame: &'a FrameConvention,
     all: Vec<Units>,
 }
@@ -30,7 +30,7 @@ pub(super) fn add_touches(
         frame.arguments.iter().copied().flatten().chain(frame.results).copied().collect();
     all.sort_by_key(|units| units.first);
     all.dedup();
-    let registers = Registers { frame, all };
+    let registers = PassingRegisters { frame, all };
     let mut at_end = vec![Prepared { defined: u64::MAX, unread: 0 }; code.blocks.len()];
     let (mut added, mut passable) = (Vec::new(), Vec::new());
     let mut is_reached = vec![false; code.blocks.len()];
@@ -74,7 +74,7 @@ pub(super) fn add_touches(
     passable
 }
 
-impl Registers<'_> {
+impl PassingRegisters<'_> {
     fn bit(&self, register: Units) -> u64 {
         self.all.binary_search_by_key(&register.first, |units| units.first).map_or(0, |at| 1 << at)
     }

@@ -5,7 +5,7 @@ use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use super::Chunk;
-use super::dwarf::{Home, Placement};
+use super::dwarf::{VariableHome, VariablePlacement};
 use crate::listing::{
     AddressValue, Dialect, Direction, Line, LineEffects, RegisterValues, SPILL_AREA, Units, ValueBase,
 };
@@ -16,7 +16,7 @@ use crate::report::{Binding, CodePoint, PressureRegisters, ReportCode, Scale, Se
 const DEBUG_VALUE: &str = "DEBUG_VALUE: ";
 
 /// The paths that `.file` gives to numbers.
-pub(super) type Files = FxHashMap<u32, ArcStr>;
+pub(super) type SourcePaths = FxHashMap<u32, ArcStr>;
 
 /// Of one function.
 #[derive(Default)]
@@ -26,7 +26,7 @@ pub(super) struct DebugInfo {
     /// What follows each `DEBUG_VALUE:`, in order.
     values: Vec<(CodePoint, Text)>,
     /// What the debug sections say, where no comments do.
-    placements: Vec<(CodePoint, Placement)>,
+    placements: Vec<(CodePoint, VariablePlacement)>,
     has_debug_values: bool,
     /// As the last `.loc` has it, which may be a line of inlined code.
     location: Option<SourceLine>,
@@ -106,7 +106,7 @@ impl DebugInfo {
         for text in standing_at(&self.values, point) {
             code.bindings.extend(self.read_value(text, point, values, budget.registers()));
         }
-        for Placement { variable, piece, home, .. } in standing_at(&self.placements, point) {
+        for VariablePlacement { variable, piece, home, .. } in standing_at(&self.placements, point) {
             if let Some(seat) = seat_of(*home, values, dialect, budget.registers()) {
                 code.bindings.push(Binding { point, variable: variable.clone(), piece: *piece, seat });
             }
@@ -190,16 +190,16 @@ fn standing_at<T>(items: &[(CodePoint, T)], point: CodePoint) -> impl Iterator<I
 }
 
 fn seat_of(
-    home: Home,
+    home: VariableHome,
     values: &RegisterValues,
     dialect: &dyn Dialect,
     file: &PressureRegisters,
 ) -> Option<Seat> {
     let units = |number| file.physical(&dialect.dwarf_register(number)?);
     Some(match home {
-        Home::Register(number) => Seat::Register(units(number)?),
-        Home::Memory(base, offset) => seat_at(values.of(units(base)?).moved_by(offset)),
-        Home::Frame(offset) => {
+        VariableHome::Register(number) => Seat::Register(units(number)?),
+        VariableHome::Memory(base, offset) => seat_at(values.of(units(base)?).moved_by(offset)),
+        VariableHome::Frame(offset) => {
             let on_entry = AddressValue::at(ValueBase::Entry(Units::STACK_POINTER.first as u16));
             seat_at(on_entry.moved_by(dialect.return_address_bytes()).moved_by(offset))
         }
@@ -234,14 +234,14 @@ fn julia_line(comment: &str) -> Option<SourceLine> {
 }
 
 /// Reads the operands of `.loc`.
-fn source_line(location: &str, files: &Files) -> Option<SourceLine> {
+fn source_line(location: &str, files: &SourcePaths) -> Option<SourceLine> {
     let mut numbers = location.split_ascii_whitespace().map_while(|word| word.parse::<u32>().ok());
     let (file, line) = (numbers.next()?, numbers.next()?);
     Some(SourceLine { file: files.get(&file).cloned(), line, column: numbers.next().unwrap_or(0) })
 }
 
 /// Reads `.file 1 "directory" "name.c"`, and CodeView's `.cv_file 1 "name.c" "checksum"`.
-pub(super) fn source_files(text: &str) -> Files {
+pub(super) fn source_files(text: &str) -> SourcePaths {
     let file = |at: usize| {
         let count = [(".", 2), (".cv_", 1)].iter().find(|(start, _)| text[..at].ends_with(start))?.1;
         let (number, rest) = text[at + "file".len()..].lines().next()?.split_once('"')?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::inference::{Clues, Uncommented, Use, infer, mark_saves};
+use super::inference::{FrameClues, FrameUse, Uncommented, infer, mark_saves};
 use super::pushes::Pushes;
 use super::totals::words_stored;
 use super::{Context, SpillEvidence, own_lanes};
@@ -14,7 +14,7 @@ use crate::report::{
     Array, Basis, Known, ReportCode, SlotMove, SlotPlace, Slots, Storage, borrowings, counted,
 };
 
-/// Accesses are known by their index in `Code::moves`.
+/// Accesses are known by their index in `ReportCode::moves`.
 #[derive(Default)]
 pub(super) struct Doubts {
     /// The accesses that a comment marks in part, each group with the bytes that it marks.
@@ -30,7 +30,7 @@ pub(super) struct Doubts {
     /// The positions of the accesses to the frame whose offsets could not be read.
     pub unread_offsets: Vec<usize>,
     pub pushes: Pushes,
-    pub clues: Clues,
+    pub clues: FrameClues,
     /// The accesses that turn out not to be to the frame.
     elsewhere: Vec<usize>,
 }
@@ -204,7 +204,7 @@ impl Doubts {
         }
         let marked = uses.iter().find(|each| code.moves[each.at].is_spill);
         let own = marked.map_or_else(|| context.dialect.frame_descriptor(function), |each| each.descriptor);
-        let is_other = |each: &mut Use| {
+        let is_other = |each: &mut FrameUse| {
             !code.moves[each.at].is_spill && each.descriptor.is_some() && each.descriptor != own
         };
         self.elsewhere.extend(uses.extract_if(.., is_other).map(|each| each.at));

@@ -48,7 +48,7 @@ pub(crate) struct Assembly {
     pub is_partial: bool,
 }
 
-type Read = (Function, Config, Arc<Context>);
+type ChunkFunction = (Function, Config, Arc<Context>);
 
 /// Up to this size, every function is read to find the costliest, and kept.
 pub(crate) const SMALL_BYTES: usize = 4 << 20;
@@ -72,7 +72,7 @@ pub(crate) struct Chunk {
     routine: Option<Arc<Routine>>,
     file: Arc<File>,
     /// The function as it was read with no options, if the input is small.
-    kept: OnceLock<Result<Read>>,
+    kept: OnceLock<Result<ChunkFunction>>,
 }
 
 /// What would mark a spill in a function.
@@ -91,7 +91,7 @@ struct File {
     /// Set for a disassembly.
     layout: Option<RowLayout>,
     triple: &'static str,
-    sources: debug::Files,
+    sources: debug::SourcePaths,
     /// The compilation's text, if it has debug sections that tell more than its comments do.
     with_dwarf: Option<Text>,
     dwarf: OnceLock<Dwarf>,
@@ -314,7 +314,7 @@ impl Assembly {
     }
 
     /// Of the options, those that describe the processor apply.
-    pub fn function(&self, index: usize, options: &Options) -> Result<Read> {
+    pub fn function(&self, index: usize, options: &Options) -> Result<ChunkFunction> {
         let chunk = &self.functions[index];
         if self.is_small() && options.of_processor() == Options::default() {
             chunk.kept.get_or_init(|| chunk.read(options)).clone()
@@ -346,7 +346,7 @@ impl Chunk {
         self.occurrences(dialect.frame_registers().first().into_iter().chain(dialect.lane_mnemonics()))
     }
 
-    fn read(&self, chosen: &Options) -> Result<Read> {
+    fn read(&self, chosen: &Options) -> Result<ChunkFunction> {
         let listing = match self.file.layout {
             _ if let Some(routine) = &self.routine => routines::listing(routine)?,
             Some(layout) => disassembly::read(self, layout)?,

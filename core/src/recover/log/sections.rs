@@ -18,7 +18,7 @@ const BANNER: &str = "*** IR Dump ";
 const MOST_LISTED_STRETCHES: usize = 5;
 
 pub(super) struct Sections<'a> {
-    pub dumps: Vec<Found<'a>>,
+    pub dumps: Vec<FoundDump<'a>>,
     /// The functions of which a dump is cut off.
     pub cut_off: FxHashSet<&'a str>,
     pub notes: Vec<String>,
@@ -26,7 +26,7 @@ pub(super) struct Sections<'a> {
     pub failure: Option<(u32, String)>,
 }
 
-pub(super) struct Found<'a> {
+pub(super) struct FoundDump<'a> {
     /// The function's.
     pub name: &'a str,
     pub dump: Dump,
@@ -38,7 +38,7 @@ pub(super) struct Found<'a> {
 
 /// Reads the text between dumps.
 #[derive(Default)]
-struct Between<'a> {
+struct GapReader<'a> {
     /// The number of the next line.
     line: u32,
     banner: &'a str,
@@ -50,7 +50,7 @@ struct Between<'a> {
 
 impl<'a> Sections<'a> {
     pub fn find(text: &'a Text) -> Self {
-        let mut between = Between { line: 1, ..Between::default() };
+        let mut gaps = GapReader { line: 1, ..GapReader::default() };
         let (mut dumps, mut notes, mut read) = (Vec::new(), Vec::new(), 0);
         let mut markers =
             memmem::find_iter(text.as_bytes(), MARKER).map(|at| line_around(text, at)).peekable();
@@ -62,7 +62,7 @@ impl<'a> Sections<'a> {
                 continue;
             };
             let name = rest.rsplit_once(':').map_or(rest.trim_end(), |(name, _)| name);
-            between.read(text, read..heading.start);
+            gaps.read(text, read..heading.start);
             let closing =
                 markers.next_if(|next| next.start > heading.start && text[next.clone()].contains(END));
             let end = match &closing {
@@ -72,20 +72,20 @@ impl<'a> Sections<'a> {
                     heading.end..markers.peek().map_or(text.len(), |next| next.start.max(heading.end)),
                 ),
             };
-            let banner = std::mem::take(&mut between.banner);
-            let dump = Dump::new(text.substr(heading.start..end), between.line, banner, closing.is_some());
+            let banner = std::mem::take(&mut gaps.banner);
+            let dump = Dump::new(text.substr(heading.start..end), gaps.line, banner, closing.is_some());
             read = closing.map_or(end, |closing| closing.end);
-            between.line += count_lines(&text[heading.start..read]);
-            dumps.push(Found { name, dump, module: between.module.clone(), command: between.command });
+            gaps.line += count_lines(&text[heading.start..read]);
+            dumps.push(FoundDump { name, dump, module: gaps.module.clone(), command: gaps.command });
         }
         if dumps.is_empty() && !text.contains(BANNER) {
             let closing = text.find(END).map_or(text.len()..text.len(), |at| line_around(text, at));
             let dump = Dump::new(text.substr(..closing.start), 1, "", false);
             read = closing.end;
-            dumps.push(Found { name: Function::PASTED, dump, module: 0..0, command: "" });
-            between.line += count_lines(&text[..read]);
+            dumps.push(FoundDump { name: Function::PASTED, dump, module: 0..0, command: "" });
+            gaps.line += count_lines(&text[..read]);
         }
-        between.read(text, read..text.len());
+        gaps.read(text, read..text.len());
 
         let cut_off = dumps.iter().filter(|found| !found.dump.is_whole).map(|found| found.name).collect();
         if dumps.iter().any(|found| found.dump.is_whole) {
@@ -100,12 +100,12 @@ impl<'a> Sections<'a> {
                 "The dump lacks its first or last line, so it may be only part of the function.".to_owned(),
             );
         }
-        notes.extend(between.note());
-        Self { dumps, cut_off, notes, failure: between.failure }
+        notes.extend(gaps.note());
+        Self { dumps, cut_off, notes, failure: gaps.failure }
     }
 }
 
-impl<'a> Between<'a> {
+impl<'a> GapReader<'a> {
     fn read(&mut self, text: &'a str, range: Range<usize>) {
         let (mut is_ir, mut is_module, mut has_failed) = (false, false, false);
         let (mut start, mut margin) = (range.start, 0);

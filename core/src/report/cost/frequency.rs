@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::branches::Branches;
-use super::trips::{Count, Counter};
+use super::trips::{CountedExit, TripCounter};
 use super::{Frequencies, Trips, TripsFrom, Unit};
 use crate::flow::Loops;
 use crate::report::Analysis;
@@ -65,7 +65,7 @@ pub(super) fn estimate(analysis: &Analysis) -> Frequencies {
     let mut estimator = Estimator { analysis, loops, branches: Branches::new(analysis), regions, in_a_trip };
     let mut trips = Vec::new();
     if whole > 0 {
-        let counter = Counter::new(analysis);
+        let counter = TripCounter::new(analysis);
         trips.extend((0..whole).map(|index| estimator.run_loop(index, &counter)));
     }
     estimator.run(whole, None);
@@ -111,7 +111,7 @@ fn in_every_trip(Analysis { code, loops, dominators, .. }: &Analysis) -> Vec<boo
 }
 
 impl Estimator<'_> {
-    fn run_loop(&mut self, index: usize, counter: &Counter) -> Trips {
+    fn run_loop(&mut self, index: usize, counter: &TripCounter) -> Trips {
         let count = counter.count(index, &self.regions[index].exits);
         let edited = self.analysis.edited_trips(self.loops.loops[index].header);
         let ways_out = self.run(index, count);
@@ -137,7 +137,7 @@ impl Estimator<'_> {
     }
 
     /// Runs one trip, and says how many edges leave.
-    fn run(&mut self, index: usize, count: Option<Count>) -> usize {
+    fn run(&mut self, index: usize, count: Option<CountedExit>) -> usize {
         let members = std::mem::take(&mut self.regions[index].members);
         let loops = self.loops;
         let inner = |member: usize| loops.innermost(member).filter(|&own| own != index);

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::callgrind::{is_callgrind, read_callgrind};
 pub(crate) use self::profile::MeasuredProfile;
-pub use self::traffic::{LoopCost, Traffic, Transfers};
+pub use self::traffic::{LoopCost, SpillTraffic, Transfers};
 use super::Analysis;
 
 /// What the user may give as the trips of a loop.

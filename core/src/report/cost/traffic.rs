@@ -10,8 +10,8 @@ use crate::report::{Analysis, Basis, Site, Storage};
 const REGISTER_WEIGHT: f64 = 0.125;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SpillTraffic"))]
-pub struct Traffic {
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct SpillTraffic {
     pub memory: Transfers,
     pub lanes: Transfers,
     /// Spills to registers of another class.
@@ -53,9 +53,9 @@ pub struct LoopCost {
     /// Its instructions, other than those that `written` counts.
     pub other_instructions: u32,
     /// Each instruction once.
-    pub written: Traffic,
+    pub written: SpillTraffic,
     /// Each instruction by how often a trip runs it.
-    pub per_trip: Traffic,
+    pub per_trip: SpillTraffic,
     /// Whether every trip runs all of them, so that `perTrip` rests on no guess.
     pub is_every_trip: bool,
 }
@@ -73,7 +73,7 @@ impl Transfers {
     }
 }
 
-impl Traffic {
+impl SpillTraffic {
     pub fn kinds(&self) -> [Transfers; 4] {
         [self.memory, self.lanes, self.registers, self.arrays]
     }
@@ -85,7 +85,7 @@ impl Traffic {
             + REGISTER_WEIGHT * (self.lanes.accesses() + self.registers.accesses())
     }
 
-    fn add(&mut self, access: &Moved, times: f64) {
+    fn add(&mut self, access: &InstructionAccess, times: f64) {
         let transfers = match access.storage {
             Some(Storage::Memory) => &mut self.memory,
             Some(Storage::Lanes) => &mut self.lanes,
@@ -111,7 +111,7 @@ impl LoopCost {
 }
 
 /// What one instruction moves one way.
-struct Moved {
+struct InstructionAccess {
     position: usize,
     direction: Direction,
     /// `None` for a private array.
@@ -121,8 +121,8 @@ struct Moved {
 
 impl Analysis<'_> {
     /// An instruction that moves two slots is one access.
-    fn moved(&self) -> Vec<Moved> {
-        let mut all: Vec<Moved> = Vec::with_capacity(self.slots.moves.len());
+    fn moved(&self) -> Vec<InstructionAccess> {
+        let mut all: Vec<InstructionAccess> = Vec::with_capacity(self.slots.moves.len());
         for (slot, each) in self.slots.spills() {
             let mut same_instruction =
                 all.iter_mut().rev().take_while(|last| last.position == each.position());
@@ -130,7 +130,7 @@ impl Analysis<'_> {
                 Some(last) => last.bytes = last.bytes.saturating_add(each.bytes),
                 None => {
                     let storage = Some(self.slots.slots[*slot].storage);
-                    all.push(Moved {
+                    all.push(InstructionAccess {
                         position: each.position(),
                         direction: each.direction,
                         storage,
@@ -139,20 +139,21 @@ impl Analysis<'_> {
                 }
             }
         }
-        let of_array = |&(position, direction, bytes)| Moved { position, direction, storage: None, bytes };
+        let of_array =
+            |&(position, direction, bytes)| InstructionAccess { position, direction, storage: None, bytes };
         all.extend(self.code.array_accesses.iter().map(of_array));
         all
     }
 
     /// All the traffic, and whether any of it is in a loop whose trips are guessed.
-    pub(in crate::report) fn traffic(&self) -> (Traffic, bool) {
+    pub(in crate::report) fn traffic(&self) -> (SpillTraffic, bool) {
         let frequencies = self.frequencies();
         let mut rests_on_guess = vec![false; frequencies.trips.len()];
         for (index, trips) in frequencies.trips.iter().enumerate().rev() {
             let outer = self.loops.loops[index].parent.is_some_and(|parent| rests_on_guess[parent]);
             rests_on_guess[index] = outer || trips.from == TripsFrom::Guess;
         }
-        let (mut traffic, mut guesses_trips) = (Traffic::default(), false);
+        let (mut traffic, mut guesses_trips) = (SpillTraffic::default(), false);
         for access in self.moved() {
             let block = self.code.block_at(access.position);
             traffic.add(&access, self.frequency_at(access.position));
@@ -184,8 +185,8 @@ impl Analysis<'_> {
                 trips_from: trips.from,
                 frequency: trips.in_all,
                 other_instructions: 0,
-                written: Traffic::default(),
-                per_trip: Traffic::default(),
+                written: SpillTraffic::default(),
+                per_trip: SpillTraffic::default(),
                 is_every_trip: true,
             }
         };

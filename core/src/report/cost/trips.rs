@@ -20,13 +20,13 @@ const MOST_EXITS: usize = 8;
 
 /// A loop is left from this block in this trip, unless it was left earlier.
 #[derive(Clone, Copy)]
-pub(super) struct Count {
+pub(super) struct CountedExit {
     pub block: usize,
     pub trips: f64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Home {
+enum CounterHome {
     Register(u32),
     Slot(SlotPlace, i64),
 }
@@ -35,11 +35,11 @@ enum Home {
 enum CounterOrigin {
     Zero,
     /// What a home holds as the trip starts.
-    Trip(Home),
+    Trip(CounterHome),
     /// What it holds as this block starts.
-    Block(usize, Home),
+    Block(usize, CounterHome),
     /// What the instruction at this position gave it.
-    Write(usize, Home),
+    Write(usize, CounterHome),
 }
 
 /// `origin + offset`. No sum of the 64-bit constants that a walk meets overflows that.
@@ -49,40 +49,39 @@ struct CounterValue {
     offset: i128,
 }
 
-pub(super) struct Counter<'a> {
+pub(super) struct TripCounter<'a> {
     analysis: &'a Analysis<'a>,
     /// By home, the positions that write it, in order.
-    writes: FxHashMap<Home, Vec<usize>>,
+    writes: FxHashMap<CounterHome, Vec<usize>>,
     steps_left: Cell<u32>,
 }
 
 /// Follows values backwards, as far as the start of a trip if there is a header.
 #[derive(Clone, Copy)]
-struct Walk<'a> {
-    counter: &'a Counter<'a>,
+struct BackwardWalk<'a> {
+    counter: &'a TripCounter<'a>,
     header: Option<usize>,
     assignments_left: u32,
 }
 
-impl<'a> Counter<'a> {
+impl<'a> TripCounter<'a> {
     pub fn new(analysis: &'a Analysis<'a>) -> Self {
-        let mut writes: FxHashMap<Home, Vec<usize>> = FxHashMap::default();
+        let mut writes: FxHashMap<CounterHome, Vec<usize>> = FxHashMap::default();
         for touch in analysis.code.touches.iter().filter(|touch| touch.writes && touch.units.is_physical()) {
-            touch
-                .units
-                .iter()
-                .for_each(|unit| writes.entry(Home::Register(unit)).or_default().push(touch.position()));
+            touch.units.iter().for_each(|unit| {
+                writes.entry(CounterHome::Register(unit)).or_default().push(touch.position())
+            });
         }
         for (_, each) in analysis.slots.moves.iter().filter(|(_, each)| each.direction == Direction::Store) {
             for offset in (each.offset()..each.end()).step_by(4) {
-                writes.entry(Home::Slot(each.place, offset)).or_default().push(each.position());
+                writes.entry(CounterHome::Slot(each.place, offset)).or_default().push(each.position());
             }
         }
         Self { analysis, writes, steps_left: Cell::new(0) }
     }
 
     /// `exits` are the blocks of the loop itself that can leave it.
-    pub fn count(&self, index: usize, exits: &[usize]) -> Option<Count> {
+    pub fn count(&self, index: usize, exits: &[usize]) -> Option<CountedExit> {
         let Analysis { code, loops, dominators, .. } = self.analysis;
         let header = loops.loops[index].header;
         let (latches, entries): (Vec<usize>, Vec<usize>) =
@@ -102,7 +101,7 @@ impl<'a> Counter<'a> {
             let first = combine(left, right, sum.is_difference)
                 .filter(|first| first.origin == CounterOrigin::Zero)?;
             let step = if sum.is_difference { left_step - right_step } else { left_step + right_step };
-            Some(Count { block, trips: trips(first.offset, step, relation)? })
+            Some(CountedExit { block, trips: trips(first.offset, step, relation)? })
         };
         let in_every_trip =
             |&&block: &&usize| latches.iter().all(|&latch| dominators.dominates(block, latch));
@@ -146,7 +145,7 @@ impl<'a> Counter<'a> {
         entries: &[usize],
     ) -> Option<(CounterValue, i128)> {
         let Analysis { code, loops, .. } = self.analysis;
-        let within = Walk {
+        let within = BackwardWalk {
             counter: self,
             header: Some(loops.loops[index].header),
             assignments_left: MOST_ASSIGNMENTS,
@@ -157,21 +156,24 @@ impl<'a> Counter<'a> {
             CounterOrigin::Trip(home) => home,
             CounterOrigin::Block(..) | CounterOrigin::Write(..) => return None,
         };
-        let at_ends = |walk: Walk, blocks: &[usize]| {
+        let at_ends = |walk: BackwardWalk, blocks: &[usize]| {
             agreed(blocks.iter().map(|&block| walk.held(home, block, code.blocks[block].end)))
         };
         let next = at_ends(within, latches).filter(|next| next.origin == value.origin)?;
-        let start = at_ends(Walk { header: None, ..within }, entries)?;
+        let start = at_ends(BackwardWalk { header: None, ..within }, entries)?;
         Some((CounterValue { offset: start.offset + value.offset, ..start }, next.offset))
     }
 
     /// Of a pair of registers only the first is followed, so the second must start as no more than its sign.
     fn has_other_upper_half(&self, term: CounterTerm, start: CounterValue, entries: &[usize]) -> bool {
         let CounterTerm::Register(pair) = term else { return false };
-        let before = Walk { counter: self, header: None, assignments_left: MOST_ASSIGNMENTS };
+        let before = BackwardWalk { counter: self, header: None, assignments_left: MOST_ASSIGNMENTS };
         let differs = |&block: &usize| {
-            let upper =
-                before.held(Home::Register(pair.first + 1), block, self.analysis.code.blocks[block].end);
+            let upper = before.held(
+                CounterHome::Register(pair.first + 1),
+                block,
+                self.analysis.code.blocks[block].end,
+            );
             upper.is_some_and(|upper| {
                 upper.origin == CounterOrigin::Zero && upper.offset != start.offset >> 32
             })
@@ -179,7 +181,7 @@ impl<'a> Counter<'a> {
         pair.count() == 2 && start.origin == CounterOrigin::Zero && entries.iter().any(differs)
     }
 
-    fn last_write(&self, home: Home, block: usize, before: usize) -> Option<usize> {
+    fn last_write(&self, home: CounterHome, block: usize, before: usize) -> Option<usize> {
         let start = self.analysis.code.blocks[block].start;
         within(self.writes.get(&home)?, start..before, |&position| position).last().copied()
     }
@@ -191,10 +193,10 @@ impl<'a> Counter<'a> {
         moves.iter().all(|(_, each)| slot_of(each) == slot_of(first)).then_some(first)
     }
 
-    fn home(&self, term: CounterTerm, position: usize) -> Option<Home> {
+    fn home(&self, term: CounterTerm, position: usize) -> Option<CounterHome> {
         match term {
             CounterTerm::Constant(_) => None,
-            CounterTerm::Register(register) => Some(Home::Register(register.first)),
+            CounterTerm::Register(register) => Some(CounterHome::Register(register.first)),
             CounterTerm::Other => self.move_at(position).map(slot_of),
         }
     }
@@ -216,7 +218,7 @@ impl CounterValue {
     }
 }
 
-impl Walk<'_> {
+impl BackwardWalk<'_> {
     /// As the instruction at `position` reads it.
     fn term(self, term: CounterTerm, position: usize) -> Option<CounterValue> {
         if let CounterTerm::Constant(offset) = term {
@@ -226,7 +228,7 @@ impl Walk<'_> {
     }
 
     /// What a home holds in a block, just before a position. `None` if that takes too long to find.
-    fn held(self, home: Home, mut block: usize, mut before: usize) -> Option<CounterValue> {
+    fn held(self, home: CounterHome, mut block: usize, mut before: usize) -> Option<CounterValue> {
         let code = &self.counter.analysis.code;
         loop {
             self.counter.take_step()?;
@@ -243,7 +245,7 @@ impl Walk<'_> {
     }
 
     /// What it holds where paths join.
-    fn merged(self, home: Home, join: usize) -> Option<CounterValue> {
+    fn merged(self, home: CounterHome, join: usize) -> Option<CounterValue> {
         let code = &self.counter.analysis.code;
         let (mut values, mut pending, mut seen) = (Vec::new(), vec![join], FxHashSet::default());
         while let Some(block) = pending.pop() {
@@ -272,7 +274,7 @@ impl Walk<'_> {
         )
     }
 
-    fn written(self, home: Home, position: usize) -> Option<CounterValue> {
+    fn written(self, home: CounterHome, position: usize) -> Option<CounterValue> {
         let earlier = Self { assignments_left: self.assignments_left.checked_sub(1)?, ..self };
         let counter = self.counter;
         let value = match (counter.analysis.operation(position), counter.move_at(position)) {
@@ -288,7 +290,7 @@ impl Walk<'_> {
                 Direction::Store if home == slot_of(each) => {
                     earlier.term(CounterTerm::Register(*register), position)
                 }
-                Direction::Reload if home == Home::Register(register.first) => {
+                Direction::Reload if home == CounterHome::Register(register.first) => {
                     earlier.term(CounterTerm::Other, position)
                 }
                 _ => None,
@@ -299,8 +301,8 @@ impl Walk<'_> {
     }
 }
 
-fn slot_of(each: &SlotMove) -> Home {
-    Home::Slot(each.place, each.offset())
+fn slot_of(each: &SlotMove) -> CounterHome {
+    CounterHome::Slot(each.place, each.offset())
 }
 
 fn agreed(mut values: impl Iterator<Item = Option<CounterValue>>) -> Option<CounterValue> {

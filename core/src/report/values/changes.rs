@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use arcstr::ArcStr;
 use serde::Serialize;
 
-use crate::report::{Report, Variable};
+use crate::report::{Report, SpilledVariable};
 
 /// Lines and slots differ from one build to the next, so all values without a name share one row.
 const UNNAMED: &str = "values without a name";
@@ -47,7 +47,7 @@ impl VariableChange {
     }
 
     /// Whether a variable of either build counts in this row by its name.
-    pub fn is_about(&self, variable: &Variable) -> bool {
+    pub fn is_about(&self, variable: &SpilledVariable) -> bool {
         variable.is_named() && variable.name.trim_end_matches("[]") == self.name.trim_end_matches("[]")
     }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::wording::{capitalised, list, place, registers};
-use super::{AccessAt, Constraint, ConstraintKind, Naming, Variable, by_frequency};
+use super::{AccessAt, Constraint, ConstraintKind, Naming, SpilledVariable, by_frequency};
 use crate::listing::Direction;
 use crate::report::lifetimes::Lifetimes;
 use crate::report::{Access, Analysis, Pressure, Report, Slots, counted};
@@ -130,7 +130,7 @@ fn rivals(pressure: &Pressure) -> Vec<String> {
 }
 
 /// Where a variable is made and where it is wanted.
-fn origin(analysis: &Analysis, variable: &Variable, accesses: &[&Access]) -> String {
+fn origin(analysis: &Analysis, variable: &SpilledVariable, accesses: &[&Access]) -> String {
     let going = |direction| accesses.iter().copied().filter(move |access| access.direction == direction);
     let mut clauses = Vec::new();
     if going(Direction::Store).max_by(by_frequency).is_some_and(|store| store.value.is_argument) {

@@ -26,8 +26,8 @@ pub struct SpilledValue {
 /// The stores and reloads of one variable or, without a name, of what one line computes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "SpilledVariable"))]
-pub struct Variable {
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+pub struct SpilledVariable {
     /// `sum`, `acc[]`, `value from blur.c:19`, `argument in rdi`, `slot 3`.
     #[cfg_attr(feature = "typescript", ts(as = "String"))]
     pub name: ArcStr,
@@ -113,7 +113,7 @@ pub enum Mention {
     Pressure,
 }
 
-impl Variable {
+impl SpilledVariable {
     /// Its name as it stands in a sentence.
     pub fn phrase(&self) -> String {
         match self.naming {

@@ -1,7 +1,7 @@
 //! The sentences that say which variables cost most, where, and why.
 
 use super::wording::{capitalised, place, registers, separator, times};
-use super::{ConstraintKind, Headline, Mention, Naming, Variable, costliest_first};
+use super::{ConstraintKind, Headline, Mention, Naming, SpilledVariable, costliest_first};
 use crate::listing::Direction;
 use crate::report::{Access, Analysis, Report, counted};
 
@@ -121,7 +121,7 @@ impl Sentences {
         }
     }
 
-    fn explain(&mut self, report: &Report, costliest: &Variable, is_alone: bool) {
+    fn explain(&mut self, report: &Report, costliest: &SpilledVariable, is_alone: bool) {
         let Some(constraint) = &costliest.constraint else { return };
         let position = constraint.site.position;
         if constraint.kind == ConstraintKind::Calls {

@@ -23,10 +23,10 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::bindings::{Binding, Seat};
 pub use self::changes::VariableChange;
-pub use self::data::{Constraint, ConstraintKind, Headline, Mention, Naming, SpilledValue, Variable};
+pub use self::data::{Constraint, ConstraintKind, Headline, Mention, Naming, SpilledValue, SpilledVariable};
 pub(crate) use self::flow::CodePoint;
 pub(crate) use self::sources::{SourceFile, SourceFiles};
-use self::tracing::{Birth, Label, Traces};
+use self::tracing::{Birth, TracedValues, ValueLabel};
 use super::{Access, Analysis, Direction, Report, SlotCost};
 
 /// Where an access is in a report: an index into its slots, and one into that slot's accesses.
@@ -63,7 +63,7 @@ fn places(analysis: &Analysis, report: &Report) -> Vec<AccessAt> {
 /// Fills in each access's value and the variables, and gives the accesses of each of those.
 fn group(
     analysis: &Analysis,
-    traces: &Traces,
+    traces: &TracedValues,
     places: &[AccessAt],
     report: &mut Report,
 ) -> Vec<Vec<AccessAt>> {
@@ -100,8 +100,8 @@ fn group(
 }
 
 /// The debug info may name some elements of an array, and only the source the others.
-fn join_namesakes(labels: &[Label], groups: Vec<Vec<AccessAt>>) -> Vec<(Label, Vec<AccessAt>)> {
-    let mut joined: Vec<(Label, Vec<AccessAt>)> = Vec::new();
+fn join_namesakes(labels: &[ValueLabel], groups: Vec<Vec<AccessAt>>) -> Vec<(ValueLabel, Vec<AccessAt>)> {
+    let mut joined: Vec<(ValueLabel, Vec<AccessAt>)> = Vec::new();
     let mut numbers = FxHashMap::default();
     for (label, group) in labels.iter().zip(groups) {
         let number = *numbers.entry(label.name.trim_end_matches("[]")).or_insert(joined.len());
@@ -118,14 +118,14 @@ fn join_namesakes(labels: &[Label], groups: Vec<Vec<AccessAt>>) -> Vec<(Label, V
     joined
 }
 
-fn variable(label: Label, group: &[AccessAt], slots: &[SlotCost]) -> Option<Variable> {
+fn variable(label: ValueLabel, group: &[AccessAt], slots: &[SlotCost]) -> Option<SpilledVariable> {
     let accesses = || group.iter().map(|&(slot, nth)| &slots[slot].accesses[nth]);
     let going = |direction| accesses().filter(move |access| access.direction == direction);
     let made = going(Direction::Store).filter(|store| store.value.defined_at.is_some());
     let mut ranks: Vec<usize> = group.iter().map(|&(slot, _)| slot).collect();
     ranks.sort_unstable();
     ranks.dedup();
-    Some(Variable {
+    Some(SpilledVariable {
         name: label.name,
         naming: label.naming,
         slots: ranks.into_iter().map(|rank| slots[rank].index).collect(),

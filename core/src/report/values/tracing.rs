@@ -27,24 +27,24 @@ pub(super) enum Birth {
 
 /// What one store or reload moves.
 #[derive(Clone, Default)]
-pub(super) struct Traced {
+pub(super) struct TracedMove {
     pub variables: Vec<ArcStr>,
     pub birth: Option<Birth>,
     pub used_at: Option<usize>,
-    /// An index into [`Traces::labels`].
+    /// An index into [`TracedValues::labels`].
     pub label: usize,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Label {
+pub(super) struct ValueLabel {
     pub name: ArcStr,
     pub naming: Naming,
 }
 
-pub(super) struct Traces {
+pub(super) struct TracedValues {
     /// One for each of [`Slots::spills`](crate::report::Slots::spills).
-    pub moves: Vec<Traced>,
-    pub labels: Vec<Label>,
+    pub moves: Vec<TracedMove>,
+    pub labels: Vec<ValueLabel>,
     /// For each register that was asked about, the variable that it holds.
     pub registers: Vec<Option<ArcStr>>,
 }
@@ -61,7 +61,7 @@ struct Tracer<'a> {
 }
 
 /// `registers` are units whose values are to be named too, each at a position.
-pub(super) fn trace(analysis: &Analysis, sources: &SourceFiles, registers: &[(u32, usize)]) -> Traces {
+pub(super) fn trace(analysis: &Analysis, sources: &SourceFiles, registers: &[(u32, usize)]) -> TracedValues {
     let code = &*analysis.code;
     let mut flow = ValueFlow::new(analysis);
     let of_mir: Option<Vec<Binding>> = analysis.ir.as_ref().map(|ir| bindings::of_mir(analysis, ir));
@@ -87,8 +87,8 @@ pub(super) fn trace(analysis: &Analysis, sources: &SourceFiles, registers: &[(u3
 
     let mut tracer =
         Tracer { analysis, sources, flow, names, spills, contents, makers: FxHashMap::default() };
-    let mut traces = Traces {
-        moves: vec![Traced::default(); tracer.spills.len()],
+    let mut traces = TracedValues {
+        moves: vec![TracedMove::default(); tracer.spills.len()],
         labels: Vec::new(),
         registers: held.into_iter().map(|content| tracer.name_of_register(content?)).collect(),
     };
@@ -137,7 +137,7 @@ impl Tracer<'_> {
         found
     }
 
-    fn trace_web(&mut self, web: &[usize], traced: &mut [Traced]) -> Label {
+    fn trace_web(&mut self, web: &[usize], traced: &mut [TracedMove]) -> ValueLabel {
         let analysis = self.analysis;
         let depth = |each: &SlotMove| analysis.loop_depth(analysis.code.block_at(each.position()));
         let stores =
@@ -171,8 +171,8 @@ impl Tracer<'_> {
         let hottest_use = uses.max_by_key(|&position| self.merit(Birth::At(position)));
         let label = self.name(names.first().copied(), birth).or_else(|| self.describe(birth, hottest_use));
         let slot = analysis.slots.slots[self.spills[web[0]].0].index;
-        let label =
-            label.unwrap_or_else(|| Label { name: format!("slot {}", slot.0).into(), naming: Naming::Slot });
+        let label = label
+            .unwrap_or_else(|| ValueLabel { name: format!("slot {}", slot.0).into(), naming: Naming::Slot });
         if label.naming == Naming::Source {
             for &at in web {
                 traced[at].variables.insert(0, label.name.trim_end_matches("[]").into());
@@ -219,9 +219,9 @@ impl Tracer<'_> {
     }
 
     /// The debug info's name if it is the function's own; else the source's; else that of an inlined function.
-    fn name(&self, stated: Option<NameId>, birth: Option<Birth>) -> Option<Label> {
+    fn name(&self, stated: Option<NameId>, birth: Option<Birth>) -> Option<ValueLabel> {
         let stated = stated.filter(|&id| !self.names.is_vague(id));
-        let label = |id| Label { name: self.names.label(id), naming: Naming::DebugInfo };
+        let label = |id| ValueLabel { name: self.names.label(id), naming: Naming::DebugInfo };
         if let Some(own) = stated.filter(|&id| !self.names.variable(id).is_inlined) {
             return Some(label(own));
         }
@@ -229,18 +229,18 @@ impl Tracer<'_> {
             let Birth::At(position) = birth? else { return None };
             let source = self.analysis.own_source_at(position)?;
             let name = assignment::target(self.sources.text_of(source)?, source.column as usize)?;
-            Some(Label { name: name.into(), naming: Naming::Source })
+            Some(ValueLabel { name: name.into(), naming: Naming::Source })
         };
         assigned().or(stated.map(label))
     }
 
     /// What to call a value that has no name.
-    fn describe(&self, birth: Option<Birth>, used_at: Option<usize>) -> Option<Label> {
-        let line = |name: String| Label { name: name.into(), naming: Naming::Line };
+    fn describe(&self, birth: Option<Birth>, used_at: Option<usize>) -> Option<ValueLabel> {
+        let line = |name: String| ValueLabel { name: name.into(), naming: Naming::Line };
         match birth {
             Some(Birth::Argument(unit)) => {
                 let name = format!("argument in {}", self.analysis.code.register_name(unit));
-                Some(Label { name: name.into(), naming: Naming::Argument })
+                Some(ValueLabel { name: name.into(), naming: Naming::Argument })
             }
             Some(Birth::At(position)) if let Some(source) = self.analysis.own_source_at(position) => {
                 Some(line(format!("value from {source}")))

@@ -3,8 +3,8 @@
 use crate::flow::Control;
 use crate::listing::cpu::LineOperands;
 use crate::listing::{
-    AddressValue, CounterOperation, Dialect, FrameAccess, FrameConvention, Interpreter, Line, LineEffects,
-    Order, RegisterValues, Statement, Units, immediate, words,
+    AddressValue, CounterOperation, Dialect, FrameAccess, FrameConvention, FrameOrder, Interpreter, Line,
+    LineEffects, RegisterValues, Statement, Units, immediate, words,
 };
 use crate::mir::Function;
 
@@ -23,7 +23,7 @@ static FRAME: FrameConvention = FrameConvention {
         Units::each(1, [1])[0],
     ],
     pointer: Some(Units::each(0, [29])[0]),
-    order: Order::SpillsBelow,
+    order: FrameOrder::SpillsBelow,
     is_private: false,
 };
 

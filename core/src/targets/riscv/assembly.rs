@@ -4,8 +4,8 @@ use super::budget::FILE;
 use crate::flow::Control;
 use crate::listing::cpu::LineOperands;
 use crate::listing::{
-    AddressValue, CounterOperation, Dialect, FrameAccess, FrameConvention, Interpreter, Line, LineEffects,
-    Order, RegisterValues, Statement, Units,
+    AddressValue, CounterOperation, Dialect, FrameAccess, FrameConvention, FrameOrder, Interpreter, Line,
+    LineEffects, RegisterValues, Statement, Units,
 };
 use crate::mir::Function;
 
@@ -23,7 +23,7 @@ static FRAME: FrameConvention = FrameConvention {
         Units::each(1, [11])[0],
     ],
     pointer: Some(Units::each(0, [8])[0]),
-    order: Order::SpillsBelow,
+    order: FrameOrder::SpillsBelow,
     is_private: false,
 };
 

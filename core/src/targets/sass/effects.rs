@@ -13,7 +13,7 @@ use super::instruction::{SassInstruction, may_leave};
 use super::printout::CodeSection;
 use super::registers::{GENERAL, STACK_POINTER, general, is_callee_saved, register, touches};
 use crate::flow::BitSet;
-use crate::listing::{AddressValue, FrameAccess, LineEffects, Located, Units, ValueBase};
+use crate::listing::{AddressValue, FrameAccess, LineEffects, RoutineInstruction, Units, ValueBase};
 
 /// The registers that may carry arguments, results or the return address.
 const PASSED: Range<u32> = 4..22;
@@ -62,7 +62,7 @@ pub fn callees(section: &CodeSection, flow: &SectionFlow, is_guest: &[bool]) -> 
     all
 }
 
-pub fn of_function(instructions: &[Located], callees: &Callees) -> Vec<LineEffects> {
+pub fn of_function(instructions: &[RoutineInstruction], callees: &Callees) -> Vec<LineEffects> {
     decode(instructions.iter().map(|each| (each.code.as_str(), each.address)), callees).collect()
 }
 

@@ -58,6 +58,6 @@ impl Target for Sass {
     }
 
     fn dialects(&self) -> &'static [&'static dyn Dialect] {
-        &[&reader::Tools]
+        &[&reader::Syntax]
     }
 }

@@ -7,11 +7,13 @@ use super::metadata::{self, Cubin, Recorded};
 use super::occupancy::{Multiprocessor, version};
 use super::printout::{self, CodeSection};
 use super::{ABOUT, budget, counters, effects};
-use crate::listing::{CounterOperation, Declared, Dialect, Located, Routine, Routines, StatedResources};
+use crate::listing::{
+    CounterOperation, Declared, Dialect, Routine, RoutineInstruction, Routines, StatedResources,
+};
 use crate::mir::{Function, SourceMap, Text};
 use crate::{Error, Result};
 
-pub struct Tools;
+pub struct Syntax;
 
 /// Earlier GPUs have other instructions, and steer their threads with a stack.
 const OLDEST: u32 = 70;
@@ -20,7 +22,7 @@ const MOST_GPUS: usize = 32;
 const SHARED_MEMORY_OPCODES: [&str; 8] =
     ["LDS", "STS", "LDSM", "STSM", "ATOMS", "LDGSTS", "UBLKCP", "UTMALDG"];
 
-impl Dialect for Tools {
+impl Dialect for Syntax {
     fn triple(&self, _: &str) -> &'static str {
         ABOUT.triple
     }
@@ -136,9 +138,9 @@ fn functions(text: &Text, section: &CodeSection, cubin: &Cubin) -> Vec<Routine> 
         for (position, source) in &sources[in_force..] {
             source_map.push(rows[*position].line, source.clone());
         }
-        let located = |position: usize| {
+        let instruction = |position: usize| {
             let row = rows[position];
-            Located {
+            RoutineInstruction {
                 code: text.substr_from(row.code),
                 line: row.line,
                 address: row.address,
@@ -153,7 +155,7 @@ fn functions(text: &Text, section: &CodeSection, cubin: &Cubin) -> Vec<Routine> 
             range: first.offset..last.offset + line_bytes,
             line: first.line,
             declared: declared.clone(),
-            instructions: positions.map(located).collect(),
+            instructions: positions.map(instruction).collect(),
             blocks: flow.blocks(section, function),
             source_map,
             variable_bytes: frames.variable_bytes[function],

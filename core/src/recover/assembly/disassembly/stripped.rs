@@ -11,7 +11,7 @@ use crate::recover::assembly::split::{FunctionSpan, Part};
 const OPENING_INSTRUCTIONS: usize = 3;
 
 /// An instruction that follows a jump, a return or a call.
-struct Candidate<'a> {
+struct PossibleStart<'a> {
     address: u64,
     /// The address as it is written.
     name: &'a str,
@@ -21,7 +21,7 @@ struct Candidate<'a> {
     has_prologue: bool,
 }
 
-struct Survey<'a> {
+struct StartFinder<'a> {
     text: &'a str,
     dialect: &'static dyn Dialect,
     layout: RowLayout,
@@ -42,11 +42,16 @@ pub(in crate::recover::assembly) fn split_unnamed<'a>(
     if !part.functions.iter().any(|span| span.name.is_some_and(shows_stripping)) {
         return;
     }
-    let mut survey =
-        Survey { text, dialect, layout, callees: FxHashSet::default(), branch_targets: FxHashSet::default() };
-    let candidates: Vec<_> = part.functions.iter().map(|span| survey.candidates(span)).collect();
+    let mut finder = StartFinder {
+        text,
+        dialect,
+        layout,
+        callees: FxHashSet::default(),
+        branch_targets: FxHashSet::default(),
+    };
+    let candidates: Vec<_> = part.functions.iter().map(|span| finder.candidates(span)).collect();
     for (mut span, candidates) in std::mem::take(&mut part.functions).into_iter().zip(candidates) {
-        for start in candidates.iter().filter(|each| survey.starts_function(each)) {
+        for start in candidates.iter().filter(|each| finder.starts_function(each)) {
             let rest = FunctionSpan {
                 name: Some(start.name),
                 range: start.offset..span.range.end,
@@ -61,11 +66,11 @@ pub(in crate::recover::assembly) fn split_unnamed<'a>(
     }
 }
 
-impl<'a> Survey<'a> {
+impl<'a> StartFinder<'a> {
     /// Also notes where the span's calls and branches go.
-    fn candidates(&mut self, span: &FunctionSpan) -> Vec<Candidate<'a>> {
+    fn candidates(&mut self, span: &FunctionSpan) -> Vec<PossibleStart<'a>> {
         let code = &self.text[span.range.start..span.code_end.unwrap_or(span.range.end)];
-        let mut candidates: Vec<Candidate> = Vec::new();
+        let mut candidates: Vec<PossibleStart> = Vec::new();
         let (mut follows_end, mut follows_call) = (false, false);
         // How many more instructions may still be the last candidate's prologue.
         let mut opening = 0;
@@ -81,7 +86,7 @@ impl<'a> Survey<'a> {
             if follows_end || follows_call {
                 let name = raw.trim_ascii_start().split([':', ' ', '\t']).next().unwrap_or_default();
                 let offset = span.range.start + offset;
-                candidates.push(Candidate { address, name, offset, line, has_prologue: false });
+                candidates.push(PossibleStart { address, name, offset, line, has_prologue: false });
                 opening = if follows_end { OPENING_INSTRUCTIONS } else { 0 };
             }
             if opening > 0
@@ -101,7 +106,7 @@ impl<'a> Survey<'a> {
         candidates
     }
 
-    fn starts_function(&self, candidate: &Candidate) -> bool {
+    fn starts_function(&self, candidate: &PossibleStart) -> bool {
         self.callees.contains(&candidate.address)
             || candidate.has_prologue && !self.branch_targets.contains(&candidate.address)
     }

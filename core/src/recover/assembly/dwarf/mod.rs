@@ -8,7 +8,7 @@ use std::ops::Range;
 use arcstr::ArcStr;
 use gimli::{AttributeValue, EndianSlice, LittleEndian, Operation, SectionId};
 
-use super::debug::Files;
+use super::debug::SourcePaths;
 use crate::mir::debug::DebugVariable;
 use crate::mir::{SourceLine, Text, is_library};
 
@@ -30,22 +30,22 @@ pub(super) struct Dwarf {
     /// From each address on, the innermost of those.
     inlined: Vec<(usize, Option<usize>)>,
     /// In order of address.
-    placements: Vec<Placement>,
+    placements: Vec<VariablePlacement>,
 }
 
 /// From an address on, a variable or a piece of one is somewhere.
 #[derive(Clone)]
-pub(super) struct Placement {
+pub(super) struct VariablePlacement {
     address: usize,
     pub variable: DebugVariable,
     /// How many pieces of its size lie before it.
     pub piece: Option<u32>,
-    pub home: Home,
+    pub home: VariableHome,
 }
 
 /// Registers have DWARF's numbers.
 #[derive(Clone, Copy)]
-pub(super) enum Home {
+pub(super) enum VariableHome {
     Register(u16),
     Memory(u16, i64),
     /// In memory, so far from where the stack pointer was before the call.
@@ -56,11 +56,11 @@ pub(super) enum Home {
 #[derive(Clone, Copy, Default)]
 struct Scope {
     call: Option<usize>,
-    frame_base: Option<Home>,
+    frame_base: Option<VariableHome>,
 }
 
 struct DwarfReader<'a> {
-    files: &'a Files,
+    files: &'a SourcePaths,
     dwarf: Dwarf,
     /// The addresses of each inlined call, with its index.
     ranges: Vec<(Range<usize>, usize)>,
@@ -69,7 +69,7 @@ struct DwarfReader<'a> {
 
 impl Dwarf {
     /// Of damaged debug info, what stands before the damage is kept.
-    pub fn read(text: &Text, files: &Files) -> Self {
+    pub fn read(text: &Text, files: &SourcePaths) -> Self {
         let steps_left = text.len() / BYTES_PER_STEP;
         let mut reader = DwarfReader { files, dwarf: Self::default(), ranges: Vec::new(), steps_left };
         reader.read_units(&sections::assemble(text));
@@ -87,14 +87,14 @@ impl Dwarf {
     }
 
     /// Those that start at an address.
-    pub fn placements_at(&self, address: usize) -> impl Iterator<Item = &Placement> {
+    pub fn placements_at(&self, address: usize) -> impl Iterator<Item = &VariablePlacement> {
         let first = self.placements.partition_point(|placement| placement.address < address);
         self.placements[first..].iter().take_while(move |placement| placement.address == address)
     }
 }
 
 impl DwarfReader<'_> {
-    fn read_units(&mut self, sections: &sections::Sections) -> Option<()> {
+    fn read_units(&mut self, sections: &sections::DebugSections) -> Option<()> {
         let section = |id: SectionId| {
             // Mach-O cuts a section's name to 16 bytes.
             let name = &id.name()[1..];
@@ -170,7 +170,12 @@ impl DwarfReader<'_> {
             self.spend(1 + location.data.0.len())?;
             let address = location.range.begin as usize;
             for (piece, home) in homes(unit, location.data, scope.frame_base) {
-                self.dwarf.placements.push(Placement { address, variable: variable.clone(), piece, home });
+                self.dwarf.placements.push(VariablePlacement {
+                    address,
+                    variable: variable.clone(),
+                    piece,
+                    home,
+                });
             }
         }
         Some(())
@@ -194,11 +199,11 @@ impl DwarfReader<'_> {
 }
 
 /// The address that a function's frame offsets count from, as that of something in memory.
-fn frame_base(unit: Unit, function: &Entry) -> Option<Home> {
+fn frame_base(unit: Unit, function: &Entry) -> Option<VariableHome> {
     let expression = function.attr_value(gimli::DW_AT_frame_base)?.exprloc_value()?;
     match expression.operations(unit.encoding()).next().ok()?? {
-        Operation::Register { register } => Some(Home::Memory(register.0, 0)),
-        Operation::CallFrameCFA => Some(Home::Frame(0)),
+        Operation::Register { register } => Some(VariableHome::Memory(register.0, 0)),
+        Operation::CallFrameCFA => Some(VariableHome::Frame(0)),
         _ => None,
     }
 }
@@ -207,8 +212,8 @@ fn frame_base(unit: Unit, function: &Entry) -> Option<Home> {
 fn homes(
     unit: Unit,
     expression: gimli::Expression<Bytes>,
-    frame_base: Option<Home>,
-) -> Vec<(Option<u32>, Home)> {
+    frame_base: Option<VariableHome>,
+) -> Vec<(Option<u32>, VariableHome)> {
     let mut operations = expression.operations(unit.encoding());
     let (mut homes, mut terms, mut bits_before) = (Vec::new(), Vec::new(), 0_u64);
     loop {
@@ -228,14 +233,18 @@ fn homes(
     homes
 }
 
-fn home(terms: &[Operation<Bytes>], frame_base: Option<Home>) -> Option<Home> {
+fn home(terms: &[Operation<Bytes>], frame_base: Option<VariableHome>) -> Option<VariableHome> {
     match (terms, frame_base) {
-        ([Operation::Register { register }], _) => Some(Home::Register(register.0)),
-        ([Operation::RegisterOffset { register, offset, .. }], _) => Some(Home::Memory(register.0, *offset)),
-        ([Operation::FrameOffset { offset }], Some(Home::Memory(base, _))) => {
-            Some(Home::Memory(base, *offset))
+        ([Operation::Register { register }], _) => Some(VariableHome::Register(register.0)),
+        ([Operation::RegisterOffset { register, offset, .. }], _) => {
+            Some(VariableHome::Memory(register.0, *offset))
         }
-        ([Operation::FrameOffset { offset }], Some(Home::Frame(_))) => Some(Home::Frame(*offset)),
+        ([Operation::FrameOffset { offset }], Some(VariableHome::Memory(base, _))) => {
+            Some(VariableHome::Memory(base, *offset))
+        }
+        ([Operation::FrameOffset { offset }], Some(VariableHome::Frame(_))) => {
+            Some(VariableHome::Frame(*offset))
+        }
         _ => None,
     }
 }

@@ -12,7 +12,7 @@ use crate::mir::{Text, lines};
 const PADDED: usize = 5;
 
 /// By name, such as `debug_info`.
-pub(super) type Sections<'a> = FxHashMap<&'a str, Vec<u8>>;
+pub(super) type DebugSections<'a> = FxHashMap<&'a str, Vec<u8>>;
 
 /// Bytes that wait for the value of an expression.
 struct Fixup<'a> {
@@ -25,13 +25,13 @@ struct Fixup<'a> {
 
 #[derive(Default)]
 struct Assembler<'a> {
-    sections: Sections<'a>,
+    sections: DebugSections<'a>,
     symbols: FxHashMap<&'a str, i64>,
     assignments: Vec<(&'a str, &'a str)>,
     fixups: Vec<Fixup<'a>>,
 }
 
-pub(super) fn assemble(text: &Text) -> Sections<'_> {
+pub(super) fn assemble(text: &Text) -> DebugSections<'_> {
     let mut assembler = Assembler::default();
     let mut section = None;
     for (offset, raw) in lines(text) {
@@ -105,7 +105,7 @@ impl<'a> Assembler<'a> {
         expression.split('+').map(difference).fold(0, i64::wrapping_add)
     }
 
-    fn finish(mut self) -> Sections<'a> {
+    fn finish(mut self) -> DebugSections<'a> {
         for (symbol, expression) in std::mem::take(&mut self.assignments) {
             self.symbols.insert(symbol.trim_ascii(), self.value(expression));
         }

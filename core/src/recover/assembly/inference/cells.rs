@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::{Clues, Use};
+use super::{FrameClues, FrameUse};
 use crate::flow::{BitSet, Mentions};
 use crate::listing::{Direction, ValueBase};
 use crate::report::{ReportCode, SlotMove, SlotPlace, within};
@@ -12,7 +12,7 @@ use crate::report::{ReportCode, SlotMove, SlotPlace, within};
 pub(super) struct FrameCell<'a> {
     pub place: SlotPlace,
     pub bytes: Range<i64>,
-    pub uses: &'a [(&'a Use, SlotMove)],
+    pub uses: &'a [(&'a FrameUse, SlotMove)],
     pub stores: usize,
     /// It keeps a register for the caller.
     pub is_save: bool,
@@ -34,13 +34,13 @@ pub(super) struct CellPairing {
 }
 
 /// The accesses by address.
-pub(super) fn sorted<'a>(code: &ReportCode, clues: &'a Clues) -> Vec<(&'a Use, SlotMove)> {
+pub(super) fn sorted<'a>(code: &ReportCode, clues: &'a FrameClues) -> Vec<(&'a FrameUse, SlotMove)> {
     let mut uses: Vec<_> = clues.uses.iter().map(|each| (each, code.moves[each.at])).collect();
     uses.sort_by_key(|(_, each)| (each.place, each.offset()));
     uses
 }
 
-pub(super) fn cells<'a>(mut uses: &'a [(&'a Use, SlotMove)]) -> Vec<FrameCell<'a>> {
+pub(super) fn cells<'a>(mut uses: &'a [(&'a FrameUse, SlotMove)]) -> Vec<FrameCell<'a>> {
     let mut cells = Vec::new();
     while let [(_, first), ..] = uses {
         let mut bytes = first.offset()..first.end();

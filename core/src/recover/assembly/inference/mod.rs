@@ -9,19 +9,19 @@ mod variables;
 use std::ops::Range;
 
 use self::cells::{CellPairing, FrameCell, cells, sorted};
-use crate::listing::{AddressValue, Direction, FrameConvention, MAX_CLASSES, Order, Units, ValueBase};
+use crate::listing::{AddressValue, Direction, FrameConvention, FrameOrder, MAX_CLASSES, Units, ValueBase};
 use crate::report::{ReportCode, SlotMove, SlotPlace, borrowings};
 
 /// What the walk over a function has seen.
 #[derive(Default)]
-pub(super) struct Clues {
-    pub uses: Vec<Use>,
+pub(super) struct FrameClues {
+    pub uses: Vec<FrameUse>,
     /// The addresses that escape.
     pub taken: Vec<AddressValue>,
     /// The positions of all loads and stores of registers, to the frame or not, in order.
     pub transfers: Vec<usize>,
     /// See [`Dialect::order`](crate::listing::Dialect::order).
-    pub order: Option<Order>,
+    pub order: Option<FrameOrder>,
     /// Whether it keeps a copy of the stack's guard.
     pub has_guard: bool,
     /// Whether it branches to code that is not there and runs in the same frame.
@@ -35,15 +35,15 @@ pub(super) struct Clues {
 }
 
 /// An access to the frame.
-pub(super) struct Use {
-    /// Its index in `Code::moves`.
+pub(super) struct FrameUse {
+    /// Its index in `ReportCode::moves`.
     pub at: usize,
     pub descriptor: Option<Units>,
     /// The address that it is counted from, unless that is in the stack pointer.
     pub pointer: Option<AddressValue>,
     /// What the stack pointer holds.
     pub stack: AddressValue,
-    /// See [`Access::is_spill`](crate::listing::Access::is_spill).
+    /// See [`FrameAccess::is_spill`](crate::listing::FrameAccess::is_spill).
     pub is_spill: Option<bool>,
     /// It stores a register that belongs to the caller.
     pub is_save: bool,
@@ -63,14 +63,19 @@ pub(super) enum Uncommented {
     Updates,
 }
 
-pub(super) fn mark_saves(code: &mut ReportCode, clues: &Clues) {
+pub(super) fn mark_saves(code: &mut ReportCode, clues: &FrameClues) {
     for cell in cells(&sorted(code, clues)).iter().filter(|cell| cell.is_save) {
         cell.uses.iter().for_each(|(each, _)| code.moves[each.at].is_save = true);
     }
 }
 
 /// Marks the spills among `code.moves`.
-pub(super) fn infer(code: &mut ReportCode, clues: &Clues, frame: &FrameConvention, uncommented: Uncommented) {
+pub(super) fn infer(
+    code: &mut ReportCode,
+    clues: &FrameClues,
+    frame: &FrameConvention,
+    uncommented: Uncommented,
+) {
     let uses = sorted(code, clues);
     let mut cells = cells(&uses);
     // Whatever is missing may store to a cell or load it.
@@ -91,7 +96,7 @@ pub(super) fn infer(code: &mut ReportCode, clues: &Clues, frame: &FrameConventio
         let is_computed =
             matches!(base, ValueBase::Computed(_, unit) if !base.is_stack() && !is_pointer(unit));
         // Above where the stack pointer stood on entry lies the caller's frame, with the arguments.
-        let has_arguments = base == ENTRY && frame.order != Order::SpillsAbove && !clues.lacks_start;
+        let has_arguments = base == ENTRY && frame.order != FrameOrder::SpillsAbove && !clues.lacks_start;
         for cell in cells.iter_mut() {
             cell.is_spill &= !(has_arguments && cell.bytes.start >= 0 || is_computed && frame.is_private);
         }
@@ -129,7 +134,7 @@ const ENTRY: ValueBase = ValueBase::Entry(Units::STACK_POINTER.first as u16);
 
 /// The offsets that the stack takes in only for some call. They hold its arguments, so an address among them is
 /// that of no variable.
-fn outgoing_area(cells: &[FrameCell], clues: &Clues, base: ValueBase) -> Range<i32> {
+fn outgoing_area(cells: &[FrameCell], clues: &FrameClues, base: ValueBase) -> Range<i32> {
     let is_plain = |stack: &AddressValue| stack.base == base && stack.scaled == 0 && !stack.is_indexed;
     let uses = cells.iter().filter(|cell| cell.is_spill && cell.crosses_call).flat_map(|cell| cell.uses);
     let within_frame =
@@ -156,7 +161,7 @@ fn drop_borrowings(code: &ReportCode, cells: &mut [FrameCell]) {
 
 /// A structure that is only copied, in and out again, goes through the widest registers in pieces that lie
 /// side by side.
-fn drop_copies(code: &ReportCode, clues: &Clues, cells: &mut [FrameCell]) {
+fn drop_copies(code: &ReportCode, clues: &FrameClues, cells: &mut [FrameCell]) {
     const REACH: usize = 12;
     const LEAST_WIDE: u32 = 16;
     let is_relayed = |each: &SlotMove| {
@@ -179,8 +184,8 @@ fn drop_copies(code: &ReportCode, clues: &Clues, cells: &mut [FrameCell]) {
     let is_wide = |cell: &FrameCell| cell.uses.iter().any(|(_, each)| each.bytes >= LEAST_WIDE);
     for at in 1..cells.len() {
         let [low, high] = &mut cells[at - 1..=at] else { continue };
-        let is_stored_together = |(_, each): &(&Use, SlotMove)| {
-            let near = |(_, other): &(&Use, SlotMove)| {
+        let is_stored_together = |(_, each): &(&FrameUse, SlotMove)| {
+            let near = |(_, other): &(&FrameUse, SlotMove)| {
                 other.direction == Direction::Store && other.position().abs_diff(each.position()) <= REACH
             };
             each.direction == Direction::Store && high.uses.iter().take(REACH).any(near)
@@ -210,7 +215,7 @@ fn drop_guard(cells: &mut [FrameCell]) {
 /// A value is spilled because registers ran out, or to survive a call. One that is kept in memory for
 /// neither reason is volatile, or is changing its type. If many are, the function was not optimised, and
 /// its frame is simply where its variables live.
-fn drop_needless(code: &ReportCode, clues: &Clues, cells: &mut [FrameCell]) {
+fn drop_needless(code: &ReportCode, clues: &FrameClues, cells: &mut [FrameCell]) {
     if !cells.iter().any(|cell| cell.is_spill) {
         return;
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::cells::FrameCell;
-use crate::listing::{AddressValue, Order};
+use crate::listing::{AddressValue, FrameOrder};
 use crate::report::{Scale, SlotPlace};
 
 /// So many regular cells in a row are slots, and not the fields of a structure.
@@ -14,7 +14,7 @@ const SMALL_STRUCTURE: i64 = 24;
 const LEAST_HOLE: i64 = 16;
 
 /// Takes the cells of variables out of the spills. `cells` are those of one place, in order.
-pub(super) fn exclude(cells: &mut [FrameCell], taken: &[AddressValue], order: Order) {
+pub(super) fn exclude(cells: &mut [FrameCell], taken: &[AddressValue], order: FrameOrder) {
     let Some(SlotPlace::Memory(base, scale)) = cells.first().map(|cell| cell.place) else { return };
     let escaped: FxHashSet<AddressValue> = taken.iter().copied().collect();
     for cell in cells.iter_mut() {
@@ -32,12 +32,12 @@ pub(super) fn exclude(cells: &mut [FrameCell], taken: &[AddressValue], order: Or
     addresses.sort_unstable();
     let starts = starts(cells, &addresses);
     match order {
-        Order::SpillsAbove => exclude_below_last(cells, &starts),
-        Order::SpillsBelow => {
+        FrameOrder::SpillsAbove => exclude_below_last(cells, &starts),
+        FrameOrder::SpillsBelow => {
             let lowest = starts.first().copied().unwrap_or(i64::MAX);
             cells.iter_mut().for_each(|cell| cell.is_spill &= cell.bytes.end <= lowest);
         }
-        Order::Mixed => {
+        FrameOrder::Mixed => {
             for (at, &start) in starts.iter().enumerate() {
                 let next = starts.get(at + 1).copied().unwrap_or(i64::MAX);
                 let [from, to] =

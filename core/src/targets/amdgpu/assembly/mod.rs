@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::flow::Control;
 use crate::listing::{
     AddressValue, CounterOperation, Declarations, Dialect, Direction, FrameAccess, FrameConvention,
-    Interpreter, LaneMove, Line, LineEffects, Order, RegisterValues, Statement, Terms, Units, immediate,
+    FrameOrder, Interpreter, LaneMove, Line, LineEffects, RegisterValues, Statement, Terms, Units, immediate,
 };
 use crate::mir::Function;
 
@@ -19,7 +19,7 @@ static FRAME: FrameConvention = FrameConvention {
     arguments: &[],
     results: &[],
     pointer: Some(Units::each(0, [33])[0]),
-    order: Order::SpillsAbove,
+    order: FrameOrder::SpillsAbove,
     is_private: true,
 };
 
@@ -123,12 +123,12 @@ fn moved_descriptor(function: &Function) -> Option<Units> {
 
 /// Reads instructions, working out what a mnemonic implies only once.
 struct InstructionReader<'a> {
-    known: FxHashMap<&'a str, Traits>,
+    known: FxHashMap<&'a str, MnemonicFacts>,
     wave_size: u32,
 }
 
 #[derive(Clone, Copy)]
-struct Traits {
+struct MnemonicFacts {
     /// How many of the leading operands it writes.
     results: usize,
     /// An atomic, which has a result only if a modifier asks for one.
@@ -151,14 +151,14 @@ impl<'a> InstructionReader<'a> {
     }
 
     fn add(&mut self, effects: &mut LineEffects, statement: &Statement<'a>, values: &RegisterValues) {
-        let traits = *self.known.entry(statement.mnemonic).or_insert_with(|| Traits::of(statement));
+        let facts = *self.known.entry(statement.mnemonic).or_insert_with(|| MnemonicFacts::of(statement));
         // Modifiers follow the last operand, with no comma.
         let modifiers = || statement.operands.last().into_iter().flat_map(|last| last.split(' ').skip(1));
         let returns =
             || modifiers().any(|word| matches!(word, "glc" | "sc0") || word.contains("ATOMIC_RETURN"));
-        let has_result = if traits.may_return { returns() } else { !modifiers().any(|word| word == "lds") };
-        let results = if has_result { traits.results } else { 0 };
-        let reads_result = traits.reads_result || modifiers().any(|word| word.ends_with("PRESERVE"));
+        let has_result = if facts.may_return { returns() } else { !modifiers().any(|word| word == "lds") };
+        let results = if has_result { facts.results } else { 0 };
+        let reads_result = facts.reads_result || modifiers().any(|word| word.ends_with("PRESERVE"));
         let registers: SmallVec<[Option<Units>; 6]> =
             statement.operands.iter().map(|operand| register(operand)).collect();
         for (index, (units, operand)) in registers.iter().zip(&statement.operands).enumerate() {
@@ -170,7 +170,7 @@ impl<'a> InstructionReader<'a> {
                 effects.reads.extend(*units);
             }
         }
-        effects.is_barrier |= traits.is_barrier || statement.operand(0).starts_with("exec");
+        effects.is_barrier |= facts.is_barrier || statement.operand(0).starts_with("exec");
         effects.assignment = assignment(statement, values);
         effects.memory.extend(scratch_access(statement, self.wave_size, values));
         let [to, from] = [0, 1].map(|index| registers.get(index).copied().flatten());
@@ -192,13 +192,13 @@ impl<'a> InstructionReader<'a> {
                     scalar: to,
                 })
             }
-            _ if traits.is_copy => effects.copy = to.zip(from),
+            _ if facts.is_copy => effects.copy = to.zip(from),
             _ => {}
         }
     }
 }
 
-impl Traits {
+impl MnemonicFacts {
     fn of(statement: &Statement) -> Self {
         let has = |words: &str| words.split(' ').any(|word| statement.mnemonic.contains(word));
         let writes_nothing = statement.is_any(&["s_cmp", "s_bitcmp", "s_set", "s_wait", "s_sendmsg", "exp"])

@@ -18,7 +18,7 @@ const RDI: Units = NAMED[6];
 
 /// What an instruction does with its first operand.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum First {
+enum FirstOperand {
     Read,
     Written,
     Both,
@@ -57,11 +57,11 @@ impl<'a> Decoded<'a> {
             Some(RBP | RBX) => effects.reads.contains(&RDX),
             _ => false,
         };
-        if self.is_plain_move() && first == First::Written {
+        if self.is_plain_move() && first == FirstOperand::Written {
             effects.copy = self.register(0).zip(self.register(1));
         }
         effects.stores = self.name == "push"
-            || first != First::Read
+            || first != FirstOperand::Read
                 && matches!(self.operands[..], [ListedOperand::Memory(_) | ListedOperand::Other, ..]);
         effects.is_transfer = self.is_plain_move()
             && self.operands.iter().any(|operand| matches!(operand, ListedOperand::Memory(_)));
@@ -85,7 +85,7 @@ impl<'a> Decoded<'a> {
         Some(FrameAccess::new(direction, values.of(base).moved_by(offset), 8, Some(register)))
     }
 
-    fn first(&self) -> First {
+    fn first(&self) -> FirstOperand {
         const VECTOR_TESTS: [&str; 6] = ["ucomi", "comi", "ptest", "testp", "kortest", "ktest"];
         const OVERWRITING: [&str; 24] = [
             "mov",
@@ -118,16 +118,18 @@ impl<'a> Decoded<'a> {
         let (count, mnemonic) = (self.operands.len(), self.statement.mnemonic);
         match self.name {
             "mov" | "lea" | "pop" | "popcnt" | "lzcnt" | "tzcnt" | "bsf" | "bsr" | "rorx" | "sarx"
-            | "shlx" | "shrx" | "mulx" => return First::Written,
-            "add" | "sub" | "and" | "or" | "xor" if count == 2 => return First::Both,
-            "cmp" | "test" | "bt" | "push" | "call" | "jmp" | "mul" | "div" | "idiv" => return First::Read,
-            "imul" if count == 1 => return First::Read,
+            | "shlx" | "shrx" | "mulx" => return FirstOperand::Written,
+            "add" | "sub" | "and" | "or" | "xor" if count == 2 => return FirstOperand::Both,
+            "cmp" | "test" | "bt" | "push" | "call" | "jmp" | "mul" | "div" | "idiv" => {
+                return FirstOperand::Read;
+            }
+            "imul" if count == 1 => return FirstOperand::Read,
             _ => {}
         }
         let legacy = mnemonic.strip_prefix('v').unwrap_or(mnemonic);
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| legacy.starts_with(prefix));
         if starts(&["j", "prefetch", "ldmxcsr"]) || starts(&VECTOR_TESTS) {
-            return First::Read;
+            return FirstOperand::Read;
         }
         let result = self.statement.operand(0);
         let overwrites = if mnemonic.starts_with('v') {
@@ -141,11 +143,11 @@ impl<'a> Decoded<'a> {
             starts(&OVERWRITING) && !(keeps_part && self.register(0).is_some()) || has_own_result
         };
         if overwrites {
-            First::Written
+            FirstOperand::Written
         } else if starts(&["f"]) && !mnemonic.starts_with('v') {
-            First::Read
+            FirstOperand::Read
         } else {
-            First::Both
+            FirstOperand::Both
         }
     }
 
@@ -158,7 +160,7 @@ impl<'a> Decoded<'a> {
             && ["xor", "sub", "sbb", "cmpeq", "xnor"].iter().any(|start| legacy.starts_with(start))
     }
 
-    fn add_named_registers(&self, first: First, effects: &mut LineEffects) {
+    fn add_named_registers(&self, first: FirstOperand, effects: &mut LineEffects) {
         let ignores_sources = self.ignores_sources();
         // These take the rest of their vector from a register that compilers leave undefined.
         let has_filler = self.operands.len() > 2
@@ -167,12 +169,14 @@ impl<'a> Decoded<'a> {
             match *operand {
                 ListedOperand::Register { units, .. } => {
                     let is_result =
-                        index == 0 && first == First::Written || index == 1 && self.name == "mulx";
+                        index == 0 && first == FirstOperand::Written || index == 1 && self.name == "mulx";
                     let is_ignored = ignores_sources || has_filler && index == 1;
                     if !is_result && !is_ignored {
                         effects.reads.push(units);
                     }
-                    if is_result || index == 0 && first == First::Both || matches!(self.name, "xchg" | "xadd")
+                    if is_result
+                        || index == 0 && first == FirstOperand::Both
+                        || matches!(self.name, "xchg" | "xadd")
                     {
                         effects.writes.push(units);
                     }
@@ -225,7 +229,7 @@ impl<'a> Decoded<'a> {
 
     fn add_access(
         &self,
-        first: First,
+        first: FirstOperand,
         mark: Option<SpillComment>,
         values: &RegisterValues,
         effects: &mut LineEffects,
@@ -260,9 +264,9 @@ impl<'a> Decoded<'a> {
             .then_some(false);
         let access =
             |direction| FrameAccess { is_spill, ..FrameAccess::new(direction, address, bytes, data) };
-        let stores = at == 0 && first != First::Read;
+        let stores = at == 0 && first != FirstOperand::Read;
         // Arithmetic folded into a slot is marked as a spill, but reads the slot first.
-        if !stores || first == First::Both {
+        if !stores || first == FirstOperand::Both {
             effects.memory.push(access(Direction::Reload));
         }
         if stores {

@@ -9,7 +9,7 @@ use self::operand::register;
 use super::budget::Registers;
 use crate::flow::Control;
 use crate::listing::{
-    CounterOperation, Dialect, FrameConvention, Interpreter, Order, Statement, Units, immediate, words,
+    CounterOperation, Dialect, FrameConvention, FrameOrder, Interpreter, Statement, Units, immediate, words,
 };
 use crate::mir::Function;
 use crate::report::RegisterLimits;
@@ -34,7 +34,7 @@ static FRAME: FrameConvention = FrameConvention {
         Units::each(1, [1])[0],
     ],
     pointer: Some(RBP),
-    order: Order::Mixed,
+    order: FrameOrder::Mixed,
     is_private: false,
 };
 
@@ -139,7 +139,7 @@ impl Dialect for Syntax {
     }
 
     /// Only LLVM sorts its frames. GCC shows in its labels, and in saving rbp after r12.
-    fn order(&self, function: &Function) -> Option<Order> {
+    fn order(&self, function: &Function) -> Option<FrameOrder> {
         const PROLOGUE: usize = 24;
         let pushes =
             function.instructions().take(PROLOGUE).filter_map(|(_, each)| each.text().strip_prefix("push"));
@@ -148,7 +148,7 @@ impl Dialect for Syntax {
         let is_numbered =
             |label: &str| label.strip_prefix(".L").is_some_and(|rest| rest.parse::<u32>().is_ok());
         (saves_rbp_late || function.blocks().iter().any(|block| is_numbered(&block.label)))
-            .then_some(Order::SpillsBelow)
+            .then_some(FrameOrder::SpillsBelow)
     }
 
     fn reads_guard(&self, code: &str) -> bool {
