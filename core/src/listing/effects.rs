@@ -126,6 +126,11 @@ impl AddressValue {
         Self { base, offset: 0, scaled: 0, is_indexed: false }
     }
 
+    /// What a register held when the function was entered.
+    pub(crate) fn on_entry(register: Units) -> Self {
+        Self::at(ValueBase::Entry(register.first as u16))
+    }
+
     pub fn constant(offset: i64) -> Self {
         Self::at(ValueBase::Zero).moved_by(offset)
     }

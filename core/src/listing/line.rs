@@ -174,7 +174,10 @@ impl<'a> Statement<'a> {
                 _ => {}
             }
         }
-        operands.extend(Some(rest[start..].trim_ascii()).filter(|last| !last.is_empty()));
+        let last = rest[start..].trim_ascii();
+        if !last.is_empty() {
+            operands.push(last);
+        }
         Statement { mnemonic, operands, symbol }
     }
 

@@ -19,12 +19,16 @@ pub struct Units {
 impl Units {
     pub const STACK_POINTER: Self = Self { first: PHYSICAL_UNITS - 1, count: NonZeroU32::MIN };
 
+    pub const fn single(class: u32, number: u32) -> Self {
+        Self { first: class * CLASS_SIZE + number, count: NonZeroU32::MIN }
+    }
+
     /// Single registers of one class, by their numbers.
     pub const fn each<const N: usize>(class: u32, numbers: [u32; N]) -> [Self; N] {
         let mut all = [Self::STACK_POINTER; N];
         let mut at = 0;
         while at < N {
-            all[at].first = class * CLASS_SIZE + numbers[at];
+            all[at] = Self::single(class, numbers[at]);
             at += 1;
         }
         all
@@ -36,8 +40,10 @@ impl Units {
 
     /// `None` for numbers that no processor has.
     pub fn physical(class: usize, number: u32, count: u32) -> Option<Self> {
-        let fits = number.checked_add(count)? <= CLASS_SIZE;
-        fits.then(|| Self::new(class as u32 * CLASS_SIZE + number, count))?
+        if number.checked_add(count)? > CLASS_SIZE {
+            return None;
+        }
+        Self::new(class as u32 * CLASS_SIZE + number, count)
     }
 
     /// The class of a physical register.

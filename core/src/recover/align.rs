@@ -63,7 +63,9 @@ pub(crate) fn mark_accesses(trace: Trace, analysis: &Analysis) -> Trace {
         if !std::mem::replace(&mut placed[*at], true) {
             let (slot, home) = (slots[*at].index, slots[*at].home(analysis));
             rewriter.because(Cause::slot(slot), Observation::Recovered { slot, home });
-            place(analysis, each, 0).into_iter().for_each(|place| rewriter.place(slot, place));
+            if let Some(place) = place(analysis, each, 0) {
+                rewriter.place(slot, place);
+            }
         }
     }
 
@@ -173,9 +175,10 @@ impl Aligner<'_> {
             let anchor =
                 pair.map_or(Position::EndOf(block), |(at, _)| Position::Before(before.ids[old.start + at]));
             let (removed, inserted) = (shift(removed, old.start), shift(inserted, new.start));
-            let replacements = match self.is_allocation {
-                true => apart(removed, inserted),
-                false => attribute(before, self.after, removed, inserted),
+            let replacements = if self.is_allocation {
+                apart(removed, inserted)
+            } else {
+                attribute(before, self.after, removed, inserted)
             };
             for replacement in replacements {
                 self.replace(&replacement, anchor);
@@ -216,11 +219,16 @@ impl Aligner<'_> {
             let part =
                 old.and_then(|(_, old)| each.register?.first.checked_sub(old.register?.first)).unwrap_or(0);
             let slot = old.map_or(own, |(slot, _)| slot);
-            if matches!(each.place, SlotPlace::Lanes(_)) && self.placed.insert((slot, part)) {
-                place(self.after, &each, part).into_iter().for_each(|place| self.rewriter.place(slot, place));
+            if matches!(each.place, SlotPlace::Lanes(_))
+                && self.placed.insert((slot, part))
+                && let Some(place) = place(self.after, &each, part)
+            {
+                self.rewriter.place(slot, place);
             }
         }
-        instruction.into_iter().for_each(|id| self.rewriter.remove(id));
+        if let Some(id) = instruction {
+            self.rewriter.remove(id);
+        }
     }
 
     fn rewrite(&mut self, from: usize, to: usize) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::mir::FrameIndex;
-use crate::report::{Analysis, SlotMove, SlotPlace, within};
+use crate::report::{Analysis, SlotMove, SlotPlace};
 
 /// How far down the removed spills an inserted access looks for the one it came from.
 const LOOKAHEAD: usize = 64;
@@ -65,7 +65,9 @@ pub(super) fn attribute(
         let inserted = rest.by_ref().take(if at + 1 == removed.end { usize::MAX } else { 1 }).collect();
         replacements.push(Replacement { removed: Some(at), inserted });
     }
-    replacements.extend((rest.len() > 0).then(|| Replacement { removed: None, inserted: rest.collect() }));
+    if rest.len() > 0 {
+        replacements.push(Replacement { removed: None, inserted: rest.collect() });
+    }
     replacements
 }
 
@@ -77,6 +79,6 @@ pub(super) fn apart(removed: Range<usize>, inserted: Range<usize>) -> Vec<Replac
 
 /// The first store or reload of the instruction at a position, and its slot.
 pub(super) fn spill_at(analysis: &Analysis, position: usize) -> Option<(FrameIndex, SlotMove)> {
-    let moves = within(&analysis.slots.moves, position..position + 1, |(_, each)| each.position());
+    let moves = analysis.slots.moves_at(position);
     moves.iter().find(|(_, each)| each.is_spill).map(|&(slot, each)| (analysis.slots.slots[slot].index, each))
 }

@@ -44,6 +44,14 @@ pub trait RegisterLimits: Sync {
         None
     }
 
+    /// The part of a virtual register that such an index selects, or else all of it.
+    fn part_of(&self, whole: Units, sub_register: Option<&str>) -> Option<Units> {
+        match sub_register.and_then(|name| self.sub_register(name)) {
+            Some((first, count)) if first + count <= whole.count() => Units::new(whole.first + first, count),
+            _ => Some(whole),
+        }
+    }
+
     /// Whether a function may have to give this register back as it found it.
     fn is_callee_saved(&self, register: Units) -> bool;
 

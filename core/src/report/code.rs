@@ -230,6 +230,11 @@ impl ReportCode {
         within(&self.touches, positions, Touch::position)
     }
 
+    /// Where, to and from, if the instruction at a position is a copy.
+    pub fn copy_at(&self, position: usize) -> Option<(usize, Units, Units)> {
+        within(&self.copies, position..position + 1, |copy| copy.0).first().copied()
+    }
+
     pub fn unit_count(&self) -> usize {
         self.virtuals.last().map_or(PHYSICAL_UNITS, |last| last.units.iter().end) as usize
     }

@@ -11,9 +11,6 @@ use crate::mir::Function;
 /// Further lines with the same fault are only counted.
 const MOST_LINES: usize = 10;
 
-/// How LLVM's outliner starts the names of the functions that it makes of repeated code, at `-Oz`.
-pub(crate) const OUTLINED: &str = "OUTLINED_FUNCTION_";
-
 /// The default is a whole function whose every access names its slot, as in MIR.
 #[derive(Clone, Default)]
 pub(crate) struct Coverage {
@@ -37,11 +34,11 @@ impl Coverage {
     pub fn of_mir(function: &Function, has_slots: bool) -> Self {
         let is_excerpt = function.is_excerpt();
         let mut coverage = Self { is_excerpt, is_open: is_excerpt, ..Self::default() };
-        if function.name().starts_with(OUTLINED) {
+        if function.name().starts_with(Function::OUTLINED) {
             coverage
                 .lose_counts_quietly(function.line(), "outlined code does not say which accesses are spills");
         }
-        let outlined = memmem::Finder::new(OUTLINED);
+        let outlined = memmem::Finder::new(Function::OUTLINED);
         for (id, instruction) in function.code() {
             let cause = if !has_slots && instruction.has_virtual_register() {
                 "registers are still virtual, so spills may be yet to come"

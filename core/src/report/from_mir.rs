@@ -39,7 +39,9 @@ impl ReportCode {
                 Change::Placed { frame_index, place: trace::Place::Memory { .. } } => {
                     reader.code.laid_out.insert(*frame_index);
                 }
-                Change::CalleeSave { frame_index, .. } => _ = reader.code.callee_saves.insert(*frame_index),
+                Change::CalleeSave { frame_index, .. } => {
+                    reader.code.callee_saves.insert(*frame_index);
+                }
                 _ => {}
             }
         }
@@ -125,12 +127,13 @@ impl<'a> MirCodeReader<'a> {
         let is_home = |operand: &Operand| {
             self.register_homes.get(operand.value).is_some_and(|&home| Some(home) == slot)
         };
-        let (direction, home, value) =
-            match lane_move.or([&to, &from].into_iter().position(is_home).map(|at| at == 0)) {
-                Some(true) => (Direction::Store, to, from),
-                Some(false) => (Direction::Reload, from, to),
-                None => return,
-            };
+        let (direction, home, value) = match lane_move {
+            Some(true) => (Direction::Store, to, from),
+            Some(false) => (Direction::Reload, from, to),
+            None if is_home(&to) => (Direction::Store, to, from),
+            None if is_home(&from) => (Direction::Reload, from, to),
+            None => return,
+        };
         let Some(home) = self.units(&home) else { return };
         let (place, offset) = match operands.next().and_then(|lane| lane.immediate()) {
             _ if lane_move.is_none() => (SlotPlace::Register(home.first), 0),
@@ -199,10 +202,10 @@ impl<'a> MirCodeReader<'a> {
         };
         let whole = self.whole(budget, register)?;
         // An `undef` definition of a part says that the other parts hold nothing.
-        let part = if !(operand.is_def() && operand.is_undef()) { register.sub_register } else { None };
-        match part.and_then(|name| budget.sub_register(name)) {
-            Some((first, count)) if first + count <= whole.count() => Units::new(whole.first + first, count),
-            _ => Some(whole),
+        if operand.is_def() && operand.is_undef() {
+            Some(whole)
+        } else {
+            budget.part_of(whole, register.sub_register)
         }
     }
 
@@ -262,13 +265,12 @@ fn add_arrays(function: &Function, code: &mut ReportCode) {
             for index in instruction.mentioned_frame_indices() {
                 first_use.entry(index).or_insert(position);
             }
-            let accesses =
-                instruction.memory_operands().filter_map(|operand| array_access(function, operand));
-            code.array_accesses.extend(
-                accesses
-                    .map(|(direction, bytes)| (position, direction, bytes))
-                    .take(usize::from(instruction.opcode() != "BUNDLE")),
-            );
+            let access = instruction.memory_operands().find_map(|operand| array_access(function, operand));
+            if let Some((direction, bytes)) = access
+                && instruction.opcode() != "BUNDLE"
+            {
+                code.array_accesses.push((position, direction, bytes));
+            }
         }
     }
     let array = |object: &crate::mir::StackObject| Array {

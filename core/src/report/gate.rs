@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use super::loop_changes::Pairing;
-use super::{LoopCost, Report, Trend, rounded};
+use super::loop_changes::{NestTotals, Pairing};
+use super::{Basis, Known, LoopCost, Report, SlotCost, Storage, Trend, rounded};
 use crate::{Error, Result};
 
 /// What a gate looks at. It reads from the JSON of a function's report, so that a saved one can stand for a build.
@@ -36,13 +36,13 @@ struct Waves {
 #[derive(Clone, Debug, Default, Deserialize)]
 struct SavedBases {
     /// Only a kernel has one.
-    occupancy: Option<super::Basis>,
+    occupancy: Option<Basis>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct SavedSlot {
-    storage: super::Storage,
+    storage: Storage,
     callee_saved: bool,
     bytes: u32,
 }
@@ -67,7 +67,7 @@ pub struct Objection {
 impl GateFigures {
     pub fn of(report: &Report) -> Self {
         let summary = &report.summary;
-        let slot = |slot: &super::SlotCost| SavedSlot {
+        let slot = |slot: &SlotCost| SavedSlot {
             storage: slot.storage,
             callee_saved: slot.callee_saved,
             bytes: slot.bytes,
@@ -79,7 +79,7 @@ impl GateFigures {
                 memory_bytes: summary.memory_bytes.value(),
                 array_bytes: summary.array_bytes.value(),
                 occupancy: summary.known_occupancy().map(|occupancy| Waves { waves: occupancy.waves }),
-                basis: SavedBases { occupancy: summary.occupancy.as_ref().map(super::Known::basis) },
+                basis: SavedBases { occupancy: summary.occupancy.as_ref().map(Known::basis) },
                 is_excerpt: summary.is_excerpt,
                 unknown_because: summary.unknown_because.clone(),
                 error: summary.error.clone(),
@@ -113,8 +113,7 @@ impl GateFigures {
 
     /// With private arrays, and without the registers that it keeps for its caller.
     fn scratch_bytes(&self) -> Option<u32> {
-        let saves =
-            self.slots.iter().filter(|slot| slot.callee_saved && slot.storage == super::Storage::Memory);
+        let saves = self.slots.iter().filter(|slot| slot.callee_saved && slot.storage == Storage::Memory);
         Some(
             saves.fold(self.summary.memory_bytes?.saturating_add(self.summary.array_bytes?), |rest, slot| {
                 rest.saturating_sub(slot.bytes)
@@ -186,8 +185,8 @@ impl Allowances {
     fn loop_objections(&self, before: &[LoopCost], after: &[LoopCost]) -> Vec<Objection> {
         let pairing = Pairing::new(before, after);
         let mut found = Vec::new();
-        let mut object = |totals: [super::loop_changes::NestTotals; 2], each: &LoopCost, what: String| {
-            let message = match Trend::of(totals, 1.0 + f64::from(self.loops_percent) / 100.0) {
+        let mut object = |totals: [NestTotals; 2], each: &LoopCost, what: String| {
+            let (is_certain, message) = match Trend::of(totals, 1.0 + f64::from(self.loops_percent) / 100.0) {
                 Trend::Worse => (true, what),
                 Trend::Unclear => {
                     (false, format!("{what}, but a trip is much longer in one build, as if unrolled"))
@@ -195,8 +194,8 @@ impl Allowances {
                 Trend::Better | Trend::Same => return false,
             };
             found.push(Objection {
-                is_certain: message.0,
-                message: message.1,
+                is_certain,
+                message,
                 source: each.site.source.as_deref().map(str::to_owned),
             });
             true

@@ -91,11 +91,10 @@ pub(super) fn follow(code: &ReportCode, moves: &mut [SlotMove]) -> FxHashSet<Slo
                 }
             }
             for touch in take_before(&mut touches, each.position(), Touch::position) {
-                let here = || touch.position()..touch.position() + 1;
                 if touch.writes
                     && stored_away.contains(&touch.units.first)
-                    && within(moves, here(), SlotMove::position).is_empty()
-                    && within(&code.copies, here(), |copy| copy.0).is_empty()
+                    && within(moves, touch.position()..touch.position() + 1, SlotMove::position).is_empty()
+                    && code.copy_at(touch.position()).is_none()
                 {
                     stored_away.remove(&touch.units.first);
                     in_register.remove(&touch.units.first);

@@ -15,27 +15,18 @@ pub(super) struct Lifetimes {
 impl Lifetimes {
     /// Unless `stores_replace`, a store leaves the earlier value alive, as one under an execution mask may.
     pub fn compute(code: &ReportCode, slots: &Slots, stores_replace: bool) -> Self {
-        let mut owners = Vec::new();
-        let mut first_part = Vec::new();
-        for (at, slot) in slots.slots.iter().enumerate() {
-            first_part.push(owners.len() as u32);
-            owners.extend(std::iter::repeat_n(at, slot.part_count() as usize));
-        }
-        let parts = |&(slot, ref each): &(usize, _)| {
-            let (parts, first) = (slots.slots[slot].parts(each), first_part[slot]);
-            parts.start + first..parts.end + first
-        };
+        let words = slots.words();
+        let parts = |(slot, each): &(usize, _)| words.of(*slot, each);
         let replaces =
             |slot: usize, bytes: u32| stores_replace && bytes >= slots.slots[slot].accessed_bytes().min(4);
         let mut rest = &slots.moves[..];
         let by_block =
             code.blocks.iter().map(|block| take_before(&mut rest, block.end, |(_, each)| each.position()));
         let by_block: Vec<_> = by_block.collect();
-        let moves_in = |block: usize| by_block[block];
 
         let mut mentions = Mentions::default();
-        for block in 0..code.blocks.len() {
-            for entry @ (slot, each) in moves_in(block) {
+        for (block, moves) in by_block.iter().enumerate() {
+            for entry @ (slot, each) in *moves {
                 match each.direction {
                     Direction::Reload => parts(entry).for_each(|part| mentions.read(block, part)),
                     Direction::Store if replaces(*slot, each.bytes) => {
@@ -48,10 +39,10 @@ impl Lifetimes {
         let changes = mentions.changes(&code.graph.predecessors);
 
         let mut sweep = LifetimeSweep {
-            live: vec![false; owners.len()],
+            live: vec![false; words.owners.len()],
             open: vec![(0, 0); slots.slots.len()],
             ranges: vec![Vec::new(); slots.slots.len()],
-            owners,
+            owners: &words.owners,
         };
         let mut dead_stores = Vec::with_capacity(slots.moves.len());
         let mut live_out = vec![false; sweep.live.len()];
@@ -67,7 +58,7 @@ impl Lifetimes {
                 let is_live = live_out[part as usize];
                 sweep.set(part, is_live, positions.end - usize::from(is_live));
             }
-            for entry @ (slot, each) in moves_in(block).iter().rev() {
+            for entry @ (slot, each) in by_block[block].iter().rev() {
                 let is_reload = each.direction == Direction::Reload;
                 dead_stores.push(!is_reload && !parts(entry).any(|part| sweep.live[part as usize]));
                 if is_reload || replaces(*slot, each.bytes) {
@@ -84,9 +75,9 @@ impl Lifetimes {
 }
 
 /// What is known on the way up from the last instruction to the first.
-struct LifetimeSweep {
+struct LifetimeSweep<'a> {
     /// By part: its slot, and whether it is live.
-    owners: Vec<usize>,
+    owners: &'a [usize],
     live: Vec<bool>,
     /// By slot: how many of its parts are live, and up to which position.
     open: Vec<(u32, u32)>,
@@ -94,7 +85,7 @@ struct LifetimeSweep {
     ranges: Vec<Vec<(u32, u32)>>,
 }
 
-impl LifetimeSweep {
+impl LifetimeSweep<'_> {
     fn set(&mut self, part: u32, is_live: bool, position: usize) {
         if std::mem::replace(&mut self.live[part as usize], is_live) == is_live {
             return;

@@ -4,7 +4,7 @@
 //! stored again. A copy passes that on, and a block starts with what holds on all the ways into it.
 
 use super::code::{ReportCode, SlotMove, Touch, take_before, within};
-use super::slots::Slots;
+use super::slots::{SlotWords, Slots};
 use crate::flow::BitSet;
 use crate::listing::Direction;
 
@@ -27,9 +27,7 @@ struct MirrorSweep<'a> {
     slots: &'a Slots,
     /// The units that are last used at each position, in order.
     deaths: &'a [(u32, u32)],
-    /// By slot, its first word; and by word, its slot.
-    first_words: Vec<u32>,
-    owners: Vec<usize>,
+    words: SlotWords<'a>,
     /// By unit.
     mirrored: Vec<Option<u32>>,
     /// By word: the units that mirror it, and since when some has.
@@ -45,19 +43,14 @@ pub(super) fn stretches(
     live_out: &[BitSet],
     deaths: &[(u32, u32)],
 ) -> Vec<MirroredStretch> {
-    let (mut first_words, mut owners) = (Vec::new(), Vec::new());
-    for (at, slot) in slots.slots.iter().enumerate() {
-        first_words.push(owners.len() as u32);
-        owners.extend(std::iter::repeat_n(at, slot.part_count() as usize));
-    }
+    let words = slots.words();
     let mut sweep = MirrorSweep {
         code,
         slots,
         deaths,
-        first_words,
         mirrored: vec![None; code.unit_count()],
-        holders: vec![(Vec::new(), 0); owners.len()],
-        owners,
+        holders: vec![(Vec::new(), 0); words.owners.len()],
+        words,
         touched: Vec::new(),
         stretches: Vec::new(),
     };
@@ -134,8 +127,7 @@ impl MirrorSweep<'_> {
     }
 
     fn read_move(&mut self, slot: usize, each: &SlotMove, gained: &mut Vec<(u32, u32)>) {
-        let parts = self.slots.slots[slot].parts(each);
-        let words = parts.start + self.first_words[slot]..parts.end + self.first_words[slot];
+        let words = self.words.of(slot, each);
         if each.direction == Direction::Store {
             for word in words.clone() {
                 while let Some(&unit) = self.holders[word as usize].0.last() {
@@ -155,7 +147,7 @@ impl MirrorSweep<'_> {
             let (units, start) = &mut self.holders[old as usize];
             units.retain(|&other| other != unit);
             if units.is_empty() && *start < position {
-                let slot = self.owners[old as usize];
+                let slot = self.words.owners[old as usize];
                 self.stretches.push(MirroredStretch { slot, start: *start, end: position, is_ended: true });
             }
         }

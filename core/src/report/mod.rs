@@ -32,7 +32,7 @@ pub(crate) use code::{Array, ReportCode, Scale, SlotMove, SlotPlace, Touch, with
 pub use comparison::Comparison;
 pub use cost::{LoopCost, SpillTraffic, TRIPS_ALLOWED, Transfers, TripsFrom, Unit};
 pub(crate) use cost::{MeasuredProfile, Runs, is_callgrind, read_callgrind};
-pub(crate) use coverage::{Coverage, OUTLINED};
+pub(crate) use coverage::Coverage;
 pub use data::{
     Access, Bases, BlockCost, Live, Oddity, OddityKind, Pressure, Report, Site, SlotCost, Stated, Storage,
     Summary,

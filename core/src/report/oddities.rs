@@ -101,7 +101,11 @@ fn invariant_reloads<'a>(analysis: &'a Analysis) -> impl Iterator<Item = &'a (us
     let mut stored_in = FxHashSet::default();
     for (slot, each) in analysis.slots.moves.iter().filter(|(_, each)| each.direction == Direction::Store) {
         // Once a loop is known, so are those around it.
-        around(each).all(|found| stored_in.insert((*slot, found)));
+        for found in around(each) {
+            if !stored_in.insert((*slot, found)) {
+                break;
+            }
+        }
     }
     analysis.slots.moves.iter().filter(move |(slot, each)| {
         each.direction == Direction::Reload

@@ -37,22 +37,8 @@ struct LiveSet<'a> {
 
 impl<'a> LiveRegisters<'a> {
     pub fn compute(code: &'a ReportCode) -> Self {
-        let mut at_end = code.reads_at_end.clone();
-        at_end.sort_by_key(|&(block, _)| block);
-        let mut at_end = at_end.into_iter().peekable();
-        let mut mentions = Mentions::default();
-        for (block, positions) in code.blocks.iter().enumerate() {
-            for touch in code.touches_in(positions.clone()) {
-                for unit in touch.units.iter() {
-                    if touch.writes { mentions.write(block, unit) } else { mentions.read(block, unit) }
-                }
-            }
-            while let Some((_, units)) = at_end.next_if(|&(from, _)| from == block) {
-                units.iter().for_each(|unit| mentions.read_at_end(block, unit));
-            }
-        }
         let classes = (0..code.unit_count() as u32).map(|unit| code.class_of(unit) as u8).collect();
-        Self { code, live_out: mentions.live_out(&code.graph.predecessors), classes }
+        Self { code, live_out: live_out(code), classes }
     }
 
     pub fn counts(&self) -> LiveCounts {
@@ -151,7 +137,21 @@ impl LiveSet<'_> {
 
 /// The units that are live at the end of each block.
 pub(crate) fn live_out(code: &ReportCode) -> Vec<BitSet> {
-    LiveRegisters::compute(code).live_out
+    let mut at_end = code.reads_at_end.clone();
+    at_end.sort_by_key(|&(block, _)| block);
+    let mut at_end = at_end.into_iter().peekable();
+    let mut mentions = Mentions::default();
+    for (block, positions) in code.blocks.iter().enumerate() {
+        for touch in code.touches_in(positions.clone()) {
+            for unit in touch.units.iter() {
+                if touch.writes { mentions.write(block, unit) } else { mentions.read(block, unit) }
+            }
+        }
+        while let Some((_, units)) = at_end.next_if(|&(from, _)| from == block) {
+            units.iter().for_each(|unit| mentions.read_at_end(block, unit));
+        }
+    }
+    mentions.live_out(&code.graph.predecessors)
 }
 
 /// For each class: the highest register named plus one, or the peak if registers are still virtual.
@@ -172,10 +172,7 @@ pub(crate) fn registers_used(code: &ReportCode) -> [u32; MAX_CLASSES] {
 /// `slots` are in the order of `analysis.slots`.
 pub(super) fn pressure(analysis: &Analysis, slots: &[SlotCost], limits: &[Limit]) -> Vec<Pressure> {
     let code = &analysis.code;
-    if !code.knows_pressure {
-        return Vec::new();
-    }
-    let Some(budget) = code.budget else { return Vec::new() };
+    let (Some(budget), true) = (code.budget, code.knows_pressure) else { return Vec::new() };
     let registers = LiveRegisters::compute(code);
     let LiveCounts { registers: in_registers, freed, deaths } = registers.counts();
     let mut mirrored = vec![Vec::new(); slots.len()];

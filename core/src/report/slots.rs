@@ -1,10 +1,12 @@
 //! Groups moves into slots: by number where the input has one, else by address or by lane.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 
 use super::Basis;
 use super::analysis::Analysis;
-use super::code::{ReportCode, Scale, SlotMove, SlotPlace};
+use super::code::{ReportCode, Scale, SlotMove, SlotPlace, within};
 use super::data::Storage;
 use super::lanes::{self, lane_register};
 use crate::listing::ValueBase;
@@ -15,6 +17,15 @@ pub(crate) struct Slots {
     pub slots: Vec<FoundSlot>,
     /// The moves that belong to a slot, each with its place in `slots`, in order of position.
     pub moves: Vec<(usize, SlotMove)>,
+}
+
+/// Numbers the four-byte parts of all slots in one run.
+pub(super) struct SlotWords<'a> {
+    slots: &'a [FoundSlot],
+    /// By slot, its first word.
+    firsts: Vec<u32>,
+    /// By word, its slot.
+    pub owners: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -80,30 +91,7 @@ impl Slots {
                     // Numbered slots sort first, so the numbers made up here are past all of theirs.
                     let index = each.slot.unwrap_or(FrameIndex(next_index));
                     next_index = next_index.max(index.0.saturating_add(1));
-                    let object = if each.place == SlotPlace::Object(index) {
-                        function.frame().get(index)
-                    } else {
-                        None
-                    };
-                    let object_bytes =
-                        object.and_then(|object| u32::try_from(object.size).ok()).filter(|&bytes| bytes > 0);
-                    let is_for_lanes = object
-                        .zip(code.budget)
-                        .is_some_and(|(object, budget)| budget.is_meant_for_lanes(object));
-                    let storage = match each.place {
-                        SlotPlace::Object(_) if is_for_lanes => Storage::Lanes,
-                        SlotPlace::Object(_) | SlotPlace::Memory(..) => Storage::Memory,
-                        SlotPlace::Lanes(_) => Storage::Lanes,
-                        SlotPlace::Register(_) => Storage::Register,
-                    };
-                    slots.push(FoundSlot {
-                        index,
-                        storage,
-                        pieces: vec![piece],
-                        object_bytes,
-                        travels: false,
-                        basis: Basis::Inferred,
-                    });
+                    slots.push(FoundSlot::new(index, piece, function, code));
                 }
             }
         }
@@ -134,13 +122,49 @@ impl Slots {
         Self { slots, moves: owned }
     }
 
+    pub(super) fn words(&self) -> SlotWords<'_> {
+        let (mut firsts, mut owners) = (Vec::new(), Vec::new());
+        for (at, slot) in self.slots.iter().enumerate() {
+            firsts.push(owners.len() as u32);
+            owners.extend(std::iter::repeat_n(at, slot.part_count() as usize));
+        }
+        SlotWords { slots: &self.slots, firsts, owners }
+    }
+
+    pub fn moves_at(&self, position: usize) -> &[(usize, SlotMove)] {
+        within(&self.moves, position..position + 1, |(_, each)| each.position())
+    }
+
     /// The stores and reloads, without the other accesses that overlap a slot.
     pub fn spills(&self) -> impl Iterator<Item = &(usize, SlotMove)> {
         self.moves.iter().filter(|(_, each)| each.is_spill)
     }
 }
 
+impl SlotWords<'_> {
+    /// Those that a move touches.
+    pub fn of(&self, slot: usize, each: &SlotMove) -> Range<u32> {
+        let (parts, first) = (self.slots[slot].parts(each), self.firsts[slot]);
+        first + parts.start..first + parts.end
+    }
+}
+
 impl FoundSlot {
+    fn new(index: FrameIndex, piece: SlotPiece, function: &Function, code: &ReportCode) -> Self {
+        let object = if piece.place == SlotPlace::Object(index) { function.frame().get(index) } else { None };
+        let object_bytes =
+            object.and_then(|object| u32::try_from(object.size).ok()).filter(|&bytes| bytes > 0);
+        let is_for_lanes =
+            object.zip(code.budget).is_some_and(|(object, budget)| budget.is_meant_for_lanes(object));
+        let storage = match piece.place {
+            SlotPlace::Object(_) if is_for_lanes => Storage::Lanes,
+            SlotPlace::Object(_) | SlotPlace::Memory(..) => Storage::Memory,
+            SlotPlace::Lanes(_) => Storage::Lanes,
+            SlotPlace::Register(_) => Storage::Register,
+        };
+        Self { index, storage, pieces: vec![piece], object_bytes, travels: false, basis: Basis::Inferred }
+    }
+
     /// Whether it is a lane through which other slots' values pass on their way to memory and back.
     pub fn is_staging(&self) -> bool {
         matches!(self.pieces[0].place, SlotPlace::Lanes(lanes) if lanes::is_staging(lanes))
@@ -155,10 +179,10 @@ impl FoundSlot {
     }
 
     /// The four-byte parts of the slot that a move touches.
-    pub fn parts(&self, each: &SlotMove) -> std::ops::Range<u32> {
+    fn parts(&self, each: &SlotMove) -> Range<u32> {
         let mut before = 0;
         for piece in &self.pieces {
-            let (start, end) = (each.offset().max(piece.start), (each.end()).min(piece.end));
+            let (start, end) = (each.offset().max(piece.start), each.end().min(piece.end));
             if piece.place == each.place && start < end {
                 let part = |offset: i64| {
                     ((before + offset - piece.start) / 4).min(self.part_count() as i64 - 1) as u32
@@ -171,7 +195,7 @@ impl FoundSlot {
     }
 
     /// Beyond 1 KiB, the last part stands for the rest.
-    pub fn part_count(&self) -> u32 {
+    fn part_count(&self) -> u32 {
         self.accessed_bytes().div_ceil(4).clamp(1, 256)
     }
 

@@ -29,7 +29,7 @@ pub enum TableCell {
 impl Table {
     /// The column by which each table ranks its rows.
     pub const SLOT_COST: usize = 7;
-    pub const VARIABLE_COST: usize = 4;
+
     pub const FUNCTION_COST: usize = 7;
     pub const SPILLS_IN_TOTALS: usize = 3;
     pub const COST_CHANGE: usize = 1;
@@ -194,7 +194,9 @@ impl Table {
         for column in (first..self.columns.len()).rev() {
             if self.rows.iter().all(|row| [TableCell::Number(0.0), TableCell::BLANK].contains(&row[column])) {
                 self.columns.remove(column);
-                self.rows.iter_mut().for_each(|row| _ = row.remove(column));
+                for row in &mut self.rows {
+                    row.remove(column);
+                }
             }
         }
         self
@@ -292,6 +294,10 @@ impl Table {
         Self { columns, rows: comparisons.iter().map(row).collect(), is_ranked: true }
     }
 
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| matches!(row[column], TableCell::Number(_)))
+    }
+
     /// RFC 4180. Text that a spreadsheet would run as a formula gets a leading apostrophe.
     pub fn csv(&self) -> String {
         let quote = |text: &str| {
@@ -303,24 +309,25 @@ impl Table {
 
     /// A GitHub table, with every character that could start markup or a link escaped.
     pub fn markdown(&self) -> String {
-        let is_numeric =
-            |column: usize| self.rows.iter().any(|row| matches!(row[column], TableCell::Number(_)));
         let mut lines: Vec<Vec<String>> = self.lines(Self::escape_markdown).collect();
         lines.insert(
             1,
             (0..self.columns.len())
-                .map(|column| if is_numeric(column) { "---:" } else { "---" }.to_owned())
+                .map(|column| if self.is_numeric(column) { "---:" } else { "---" }.to_owned())
                 .collect(),
         );
         lines.iter().map(|cells| format!("| {} |\n", cells.join(" | "))).collect()
     }
 
     pub fn escape_markdown(text: &str) -> String {
-        text.chars().fold(String::new(), |mut escaped, c| {
-            escaped.extend("\\`*_[]<>|&~$:@#!.".contains(c).then_some('\\'));
+        let mut escaped = String::new();
+        for c in text.chars() {
+            if "\\`*_[]<>|&~$:@#!.".contains(c) {
+                escaped.push('\\');
+            }
             escaped.push(if c.is_control() { ' ' } else { c });
-            escaped
-        })
+        }
+        escaped
     }
 
     fn lines(&self, text: fn(&str) -> String) -> impl Iterator<Item = Vec<String>> {

@@ -171,12 +171,8 @@ fn place<'a>(source: &'a str, paths: &[String]) -> Option<(String, &'a str)> {
 
 /// By their paths within the folder.
 fn builds_in(folder: &Path) -> Result<BTreeMap<PathBuf, PathBuf>> {
-    let is_hidden =
-        |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().to_string_lossy().starts_with('.');
     let mut files = BTreeMap::new();
-    for entry in
-        walkdir::WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|entry| !is_hidden(entry))
-    {
+    for entry in input::walk(folder) {
         let path = entry?.into_path();
         let extension = path.extension().unwrap_or_default();
         let is_known = EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known));

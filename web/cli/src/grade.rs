@@ -8,10 +8,9 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use spillscope_core::engine::Text;
 use spillscope_core::teach::grading::{self, Exercise, Grade, GradeOptions};
-use walkdir::WalkDir;
 
 use crate::terminal::{self, BAD, GOOD, inline, styled};
-use crate::{Status, progress};
+use crate::{Status, input, progress};
 
 #[derive(Args)]
 pub struct GradeArguments {
@@ -74,10 +73,7 @@ fn hand_ins(arguments: &GradeArguments) -> Result<Vec<PathBuf>> {
     let program = arguments.program.canonicalize()?;
     let mut files = Vec::new();
     for root in &arguments.hand_ins {
-        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk
-            .filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'))
-        {
+        for entry in input::walk(root) {
             let entry = entry?;
             if entry.file_type().is_file() && (entry.depth() == 0 || entry.path().canonicalize()? != program)
             {
@@ -89,8 +85,7 @@ fn hand_ins(arguments: &GradeArguments) -> Result<Vec<PathBuf>> {
 }
 
 fn read(file: &Path) -> Result<Text> {
-    let bytes = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-    Ok(spillscope_core::decode(&bytes))
+    Ok(spillscope_core::decode(&input::bytes_of(file)?))
 }
 
 fn text(name: &str, grade: &Grade) -> String {

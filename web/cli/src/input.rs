@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use spillscope_core::engine::{Document, Input, MAX_INPUT_BYTES};
 use spillscope_core::{Options, decode};
+use walkdir::{DirEntry, WalkDir};
 
 use crate::arguments::{Passes, Subject};
 use crate::compiler::{self, Wanted};
@@ -100,6 +101,13 @@ pub fn read(file: &Path, wanted: Wanted) -> Result<Input> {
         ),
     };
     Ok(Input::new(name, decode(&text)))
+}
+
+/// All that is in a folder, in order of name and without what is hidden.
+pub fn walk(folder: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> {
+    let is_shown =
+        |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown)
 }
 
 pub fn is_machine_code(file: &Path) -> bool {

@@ -264,7 +264,7 @@ fn aligned(table: &Table) -> String {
     );
     for column in 0..table.columns.len() {
         let width = lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0);
-        let is_number = table.rows.iter().any(|row| matches!(row[column], TableCell::Number(_)));
+        let is_number = table.is_numeric(column);
         for cell in lines.iter_mut().map(|line| &mut line[column]) {
             *cell = if is_number { format!("  {cell:>width$}") } else { format!("  {cell:width$}") };
         }

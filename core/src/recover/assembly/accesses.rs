@@ -165,8 +165,7 @@ impl<'a> AccessReader<'a> {
         }
         let leaves =
             control == Control::Jump && successors == 0 || control == Control::Terminator && successors < 2;
-        self.doubts.clues.leaves_frame |=
-            leaves && self.values.of(stack) != AddressValue::at(ValueBase::Entry(stack.first as u16));
+        self.doubts.clues.leaves_frame |= leaves && self.values.of(stack) != AddressValue::on_entry(stack);
         control == Control::Return
     }
 
@@ -293,7 +292,7 @@ impl<'a> AccessReader<'a> {
     /// Whether an access keeps a register for the caller.
     fn is_save(&self, access: &FrameAccess) -> bool {
         let is_callers = |register: Units| {
-            self.values.of(register) == AddressValue::at(ValueBase::Entry(register.first as u16))
+            self.values.of(register) == AddressValue::on_entry(register)
                 && self.code.budget.is_some_and(|budget| budget.is_callee_saved(register))
         };
         access.direction == Direction::Store && access.register.is_some_and(is_callers)

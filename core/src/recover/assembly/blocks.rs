@@ -34,12 +34,27 @@ impl ReadFunction {
         Ok(Self {
             function: Function::read(format!("name: {name}\n").into(), chunk.line as i32)?,
             coverage: Coverage::default(),
-            debug: DebugInfo::new(&chunk.name, &chunk.text),
+            debug: DebugInfo::default(),
             undefined: Vec::new(),
             addresses: Vec::new(),
             shares: Vec::new(),
             lacks_start: !chunk.has_label || chunk.has_gap,
         })
+    }
+
+    /// `code` is the text of each instruction, with the number of its line.
+    pub fn add_block(&mut self, id: BlockId, label: Text, code: impl Iterator<Item = (Text, u32)>) {
+        self.function.insert_block(id, label, None);
+        for (text, line) in code {
+            if let Some(inserted) = self.function.insert(Position::EndOf(id), Instruction::new(text)) {
+                self.function.set_line(inserted, line);
+            }
+        }
+    }
+
+    pub fn set_successors(&mut self, id: BlockId, successors: impl Iterator<Item = BlockId>) {
+        self.function
+            .set_successors(id, Some(successors.map(|block| Successor { block, weight: None }).collect()));
     }
 }
 
@@ -54,6 +69,7 @@ struct WrittenInstruction<'a> {
 pub(super) fn read(chunk: &Chunk) -> Result<ReadFunction> {
     let dialect = chunk.file.dialect;
     let mut listing = ReadFunction::new(chunk)?;
+    listing.debug = DebugInfo::new(&chunk.name, &chunk.text);
     let has_block_comments = chunk.text.contains("%bb.");
     // Where comments or unused labels were filtered out, a block may start after any branch.
     let blocks_are_marked = has_block_comments && chunk.text.contains("func_end");
@@ -100,8 +116,6 @@ pub(super) fn read(chunk: &Chunk) -> Result<ReadFunction> {
                     .coverage
                     .lose_counts(number, "a spill comment matches no access, as it is beside no instruction");
             }
-        }
-        if !is_instruction {
             let point = CodePoint { block: blocks.len() - 1, position: instructions.len() };
             listing.debug.read_line(number, offset, line, point, chunk);
         }
@@ -132,20 +146,13 @@ pub(super) fn read(chunk: &Chunk) -> Result<ReadFunction> {
 
     let ids = block_ids(&blocks);
     let mut edges = ListedBlocks::new(&blocks, &tables, dialect, has_block_comments);
-    let function = &mut listing.function;
-    function.reserve(instructions.len(), blocks.len());
+    listing.function.reserve(instructions.len(), blocks.len());
     for (at, (block, &id)) in blocks.iter().zip(&ids).enumerate() {
         let label =
             block.label.map_or_else(|| format!("bb.{}", id.0).into(), |label| chunk.text.substr_from(label));
-        function.insert_block(id, label, None);
         let own =
             &instructions[block.start..blocks.get(at + 1).map_or(instructions.len(), |next| next.start)];
-        for written in own {
-            let instruction = Instruction::new(chunk.text.substr_from(written.whole));
-            if let Some(inserted) = function.insert(Position::EndOf(id), instruction) {
-                function.set_line(inserted, written.line);
-            }
-        }
+        listing.add_block(id, label, own.iter().map(|each| (chunk.text.substr_from(each.whole), each.line)));
         edges.add(own.iter().map(|written| written.parts));
     }
     let coverage = &mut listing.coverage;
@@ -161,8 +168,7 @@ pub(super) fn read(chunk: &Chunk) -> Result<ReadFunction> {
         coverage.stated_loops = blocks.iter().map(|block| (block.depth, block.is_header)).collect();
     }
     for (successors, &id) in edges.finish().into_iter().zip(&ids) {
-        let successor = |to: usize| Successor { block: ids[to], weight: None };
-        function.set_successors(id, Some(successors.into_iter().map(successor).collect()));
+        listing.set_successors(id, successors.into_iter().map(|to| ids[to]));
     }
     Ok(listing)
 }

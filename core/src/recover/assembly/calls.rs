@@ -1,8 +1,8 @@
 //! The registers that calls and returns read and write without naming them.
 
-use crate::flow::{BitSet, Mentions};
+use crate::flow::BitSet;
 use crate::listing::{FrameConvention, Units};
-use crate::report::{ReportCode, Touch};
+use crate::report::{ReportCode, Touch, live_out, within};
 
 /// Sets of the registers that carry arguments and results, each known by a bit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,11 +45,8 @@ pub(super) fn add_touches(
         });
         let positions = code.blocks[block].clone();
         let mut touches = code.touches_in(positions.clone()).iter().peekable();
-        let calls =
-            crate::report::within(&code.calls, positions.clone(), |&at| at).iter().map(|&at| (at, false));
-        for (position, returns) in
-            calls.chain(crate::report::within(exits, positions, |exit| exit.0).iter().copied())
-        {
+        let calls = within(&code.calls, positions.clone(), |&at| at).iter().map(|&at| (at, false));
+        for (position, returns) in calls.chain(within(exits, positions, |exit| exit.0).iter().copied()) {
             while let Some(touch) = touches.next_if(|touch| touch.position() <= position) {
                 registers.apply(touch, &mut state);
             }
@@ -99,27 +96,16 @@ impl PassingRegisters<'_> {
     /// Of each list, the last register that was written for nothing else, and those before it.
     fn arguments(&self, state: Prepared) -> impl Iterator<Item = Units> {
         self.frame.arguments.iter().flat_map(move |list| {
-            let defined = list.iter().filter(move |&&units| state.defined & self.bit(units) != 0);
             let last = list.iter().rposition(|&units| state.unread & state.defined & self.bit(units) != 0);
-            let count = last.map_or(0, |last| {
-                list[..=last].iter().filter(|&&units| state.defined & self.bit(units) != 0).count()
-            });
-            defined.take(count).copied()
+            let passed = &list[..last.map_or(0, |last| last + 1)];
+            passed.iter().copied().filter(move |&units| state.defined & self.bit(units) != 0)
         })
     }
 }
 
 /// Takes back the results that nothing reads, and gives the units that are live into each block.
 pub(super) fn drop_unread_results(code: &mut ReportCode) -> Vec<BitSet> {
-    let mut mentions = Mentions::default();
-    for (block, positions) in code.blocks.iter().enumerate() {
-        for touch in code.touches_in(positions.clone()) {
-            for unit in touch.units.iter() {
-                if touch.writes { mentions.write(block, unit) } else { mentions.read(block, unit) }
-            }
-        }
-    }
-    let mut live = mentions.live_out(&code.graph.predecessors);
+    let mut live = live_out(code);
     let mut is_kept = vec![true; code.touches.len()];
     for (touch, is_kept) in code.touches.iter().zip(&mut is_kept).rev() {
         let live = &mut live[code.block_at(touch.position())];
@@ -127,7 +113,11 @@ pub(super) fn drop_unread_results(code: &mut ReportCode) -> Vec<BitSet> {
             *is_kept = code.calls.binary_search(&touch.position()).is_err();
         }
         for unit in touch.units.iter() {
-            if touch.writes { live.remove(unit) } else { _ = live.insert(unit) }
+            if touch.writes {
+                live.remove(unit);
+            } else {
+                live.insert(unit);
+            }
         }
     }
     let mut is_kept = is_kept.into_iter();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Chunk;
 use super::dwarf::{VariableHome, VariablePlacement};
 use crate::listing::{
-    AddressValue, Dialect, Direction, Line, LineEffects, RegisterValues, SPILL_AREA, Units, ValueBase,
+    AddressValue, Dialect, Direction, Line, LineEffects, RegisterValues, SPILL_AREA, Units,
 };
 use crate::mir::debug::{DebugVariable, Expression};
 use crate::mir::{SourceLine, SourceMap, Text, joined_path};
@@ -62,8 +62,9 @@ impl DebugInfo {
         }
         if let Some(location) = location {
             self.has_locations = true;
-            let chain = line.comment.contains(" @[ ").then(|| SourceLine::read_chain(line.comment)).flatten();
-            if let Some(own) = chain {
+            if line.comment.contains(" @[ ")
+                && let Some(own) = SourceLine::read_chain(line.comment)
+            {
                 self.location = None;
                 self.lines.push(number, own);
             } else {
@@ -200,7 +201,7 @@ fn seat_of(
         VariableHome::Register(number) => Seat::Register(units(number)?),
         VariableHome::Memory(base, offset) => seat_at(values.of(units(base)?).moved_by(offset)),
         VariableHome::Frame(offset) => {
-            let on_entry = AddressValue::at(ValueBase::Entry(Units::STACK_POINTER.first as u16));
+            let on_entry = AddressValue::on_entry(Units::STACK_POINTER);
             seat_at(on_entry.moved_by(dialect.return_address_bytes()).moved_by(offset))
         }
     })

@@ -45,7 +45,7 @@ pub(super) struct ListedBlocks<'a> {
     pub falls_off: bool,
 }
 
-impl<'a> ListedBlock<'a> {
+impl ListedBlock<'_> {
     /// Reads `in Loop: Header=BB0_1 Depth=2` or `=>This Loop Header: Depth=1`.
     pub fn read_comment(&mut self, comment: &str) {
         if let Some((role, depth)) = comment.split_once(" Depth=").filter(|(role, _)| role.contains("Header"))

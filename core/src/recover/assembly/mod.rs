@@ -348,7 +348,7 @@ impl Chunk {
 
     fn read(&self, chosen: &Options) -> Result<ChunkFunction> {
         let listing = match self.file.layout {
-            _ if let Some(routine) = &self.routine => routines::listing(routine)?,
+            _ if let Some(routine) = &self.routine => routines::listing(self, routine)?,
             Some(layout) => disassembly::read(self, layout)?,
             None => blocks::read(self)?,
         };

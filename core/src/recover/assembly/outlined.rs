@@ -5,17 +5,17 @@ use rustc_hash::FxHashSet;
 
 use super::Chunk;
 use crate::listing::{Dialect, Line, words};
-use crate::mir::count_lines;
-use crate::report::OUTLINED;
+use crate::mir::{Function, count_lines};
 
 /// The names, without Mach-O's underscore, of those that can hold no spill. `functions` are names and texts.
 pub(super) fn without_frame_accesses(functions: &[(&str, &str)], dialect: &dyn Dialect) -> FxHashSet<String> {
     let may_spill = |line: Line| {
         let address = line.code.split_once(['[', '(']).map_or("", |(_, address)| address);
-        line.code.contains(OUTLINED) || words(address).any(|word| dialect.frame_registers().contains(&word))
+        line.code.contains(Function::OUTLINED)
+            || words(address).any(|word| dialect.frame_registers().contains(&word))
     };
     let harmless = |&(name, text): &(&str, &str)| {
-        let name = &name[name.find(OUTLINED)?..];
+        let name = &name[name.find(Function::OUTLINED)?..];
         let mut instructions = text.lines().map(Line::new).filter(|line| line.is_instruction());
         (!instructions.any(may_spill)).then(|| name.to_owned())
     };
@@ -29,9 +29,9 @@ pub(super) fn line_hiding_spills(chunk: &Chunk) -> Option<u32> {
     };
     let is_code = |at: usize| {
         let start = chunk.text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        start == 0 || Line::new(&chunk.text[start..at + OUTLINED.len()]).is_instruction()
+        start == 0 || Line::new(&chunk.text[start..at + Function::OUTLINED.len()]).is_instruction()
     };
-    let at =
-        memmem::find_iter(chunk.text.as_bytes(), OUTLINED).find(|&at| !is_harmless(at) && is_code(at))?;
+    let at = memmem::find_iter(chunk.text.as_bytes(), Function::OUTLINED)
+        .find(|&at| !is_harmless(at) && is_code(at))?;
     Some(chunk.line + count_lines(&chunk.text[..at]))
 }

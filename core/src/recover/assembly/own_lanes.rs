@@ -51,10 +51,9 @@ fn written_register(each: &SlotMove) -> Option<u32> {
 
 /// Whether a register is given a new value, or is read as only the program's data would be.
 fn is_of_data(code: &ReportCode, touch: &Touch) -> bool {
-    let here = || touch.position()..touch.position() + 1;
-    let moves = within(&code.moves, here(), SlotMove::position);
+    let moves = within(&code.moves, touch.position()..touch.position() + 1, SlotMove::position);
     if touch.writes {
         return moves.iter().all(|each| written_register(each).is_none());
     }
-    moves.is_empty() && within(&code.copies, here(), |copy| copy.0).is_empty()
+    moves.is_empty() && code.copy_at(touch.position()).is_none()
 }

@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use super::accesses::as_move;
 use super::blocks::ReadFunction;
-use super::debug::DebugInfo;
+
 use super::{Assembly, Chunk, File, SpillEvidence};
 use crate::Result;
 use crate::listing::{AccessRole, Dialect, Routine};
-use crate::mir::{BlockId, Function, Instruction, Position, Successor, Text};
+use crate::mir::{BlockId, Function, Text};
 use crate::report::{Array, Basis, Coverage, Known, ReportCode, SlotMove, Slots, Touch, counted};
 use crate::targets::Config;
 
@@ -43,39 +43,22 @@ pub(super) fn assembly(text: Text, dialect: &'static dyn Dialect) -> Result<Asse
     Ok(Assembly { text, functions, notes: found.notes, is_partial: found.is_partial })
 }
 
-pub(super) fn listing(routine: &Routine) -> Result<ReadFunction> {
-    let name = serde_json::Value::from(routine.name.as_str());
-    let mut function = Function::read(format!("name: {name}\n").into(), routine.line as i32)?;
-    function.reserve(routine.instructions.len(), routine.blocks.len());
+pub(super) fn listing(chunk: &Chunk, routine: &Routine) -> Result<ReadFunction> {
+    let mut listing = ReadFunction::new(chunk)?;
+    listing.function.reserve(routine.instructions.len(), routine.blocks.len());
     for (at, block) in routine.blocks.iter().enumerate() {
         let id = BlockId(at as u32);
-        function.insert_block(id, block.label.clone(), None);
         let end = routine.blocks.get(at + 1).map_or(routine.instructions.len(), |next| next.start);
-        for each in &routine.instructions[block.start..end] {
-            if let Some(inserted) = function.insert(Position::EndOf(id), Instruction::new(each.code.clone()))
-            {
-                function.set_line(inserted, each.line);
-            }
-        }
-        let successor = |&to: &usize| Successor { block: BlockId(to as u32), weight: None };
-        function.set_successors(id, Some(block.successors.iter().map(successor).collect()));
+        let code = routine.instructions[block.start..end].iter().map(|each| (each.code.clone(), each.line));
+        listing.add_block(id, block.label.clone(), code);
+        listing.set_successors(id, block.successors.iter().map(|&to| BlockId(to as u32)));
     }
-    let mut coverage = Coverage::default();
-    (coverage.is_excerpt, coverage.is_open) = (routine.is_excerpt, routine.is_open);
+    (listing.coverage.is_excerpt, listing.coverage.is_open) = (routine.is_excerpt, routine.is_open);
     if !routine.states_spills {
-        coverage.weaken(Basis::Inferred);
+        listing.coverage.weaken(Basis::Inferred);
     }
-    let mut debug = DebugInfo::default();
-    debug.lines = routine.source_map.clone();
-    Ok(ReadFunction {
-        function,
-        coverage,
-        debug,
-        undefined: Vec::new(),
-        addresses: Vec::new(),
-        shares: Vec::new(),
-        lacks_start: routine.is_excerpt,
-    })
+    listing.debug.lines = routine.source_map.clone();
+    Ok(listing)
 }
 
 pub(super) fn code(

@@ -149,10 +149,12 @@ impl Dump {
                 Some(variables) => number >= variables && (accessed.contains(&index) || stack == Some(1)),
                 None => stack == Some(1) || accessed.contains(&index) && !escaped.contains(&index),
             };
-            let kind = match description.contains("variable sized") {
-                true => ObjectKind::VariableSized,
-                false if is_spill => ObjectKind::SpillSlot,
-                false => ObjectKind::Default,
+            let kind = if description.contains("variable sized") {
+                ObjectKind::VariableSized
+            } else if is_spill {
+                ObjectKind::SpillSlot
+            } else {
+                ObjectKind::Default
             };
             let size = field("size=").unwrap_or(0).clamp(0, MAX_FRAME_BYTES);
             let stack_id = stack.map(|number| StackObject::stack_id_of(number).to_owned());

@@ -134,10 +134,8 @@ impl History {
         }
         // A function with nothing to allocate and no frame is rightly left as it is.
         if runs.iter().all(|run| run.scrutiny != Scrutiny::Required) {
-            let allocates = |run: &PassRun| {
-                matches!(run.role, PassRole::Allocator | PassRole::Rewriter)
-                    && self.dumps[run.dumps.1].has_property("NoVRegs")
-            };
+            let allocates =
+                |run: &PassRun| run.allocates() && self.dumps[run.dumps.1].has_property("NoVRegs");
             if let Some(run) = runs.iter_mut().rfind(|run| allocates(run) && run.dumps.0 != run.dumps.1) {
                 run.scrutiny = self.scrutiny(run.role, run.effect, run.dumps.0);
             }

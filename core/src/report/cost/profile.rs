@@ -85,8 +85,12 @@ pub(super) fn apply(analysis: &Analysis, frequencies: &mut Frequencies) {
             counts => counts.iter().copied().reduce(f64::min).unwrap_or(0.0),
         }));
     frequencies.trips.iter_mut().for_each(|trips| trips.in_all = 0.0);
-    for (block, count) in frequencies.blocks.iter().enumerate().filter(|&(block, _)| loops.is_entry(block)) {
-        loops.innermost(block).into_iter().for_each(|index| frequencies.trips[index].in_all += count);
+    for (block, count) in frequencies.blocks.iter().enumerate() {
+        if loops.is_entry(block)
+            && let Some(index) = loops.innermost(block)
+        {
+            frequencies.trips[index].in_all += count;
+        }
     }
     // Samples are too few to say how often a loop was entered.
     if unit == Unit::Samples {

@@ -74,10 +74,6 @@ impl Transfers {
 }
 
 impl SpillTraffic {
-    pub fn kinds(&self) -> [Transfers; 4] {
-        [self.memory, self.lanes, self.registers, self.arrays]
-    }
-
     /// In accesses to memory.
     pub fn weighted(&self) -> f64 {
         self.memory.accesses()
@@ -92,8 +88,10 @@ impl SpillTraffic {
             Some(Storage::Register) => &mut self.registers,
             None => &mut self.arrays,
         };
-        *if access.direction == Direction::Store { &mut transfers.stores } else { &mut transfers.reloads } +=
-            times;
+        match access.direction {
+            Direction::Store => transfers.stores += times,
+            Direction::Reload => transfers.reloads += times,
+        }
         transfers.bytes += times * f64::from(access.bytes);
     }
 }

@@ -188,7 +188,7 @@ impl<'a> TripCounter<'a> {
 
     /// The one place of the frame, or lane, that an instruction touches.
     fn move_at(&self, position: usize) -> Option<&SlotMove> {
-        let moves = within(&self.analysis.slots.moves, position..position + 1, |(_, each)| each.position());
+        let moves = self.analysis.slots.moves_at(position);
         let (_, first) = moves.first()?;
         moves.iter().all(|(_, each)| slot_of(each) == slot_of(first)).then_some(first)
     }

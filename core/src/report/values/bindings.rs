@@ -51,11 +51,7 @@ fn units(code: &ReportCode, virtuals: &FxHashMap<&str, Units>, operand: &Operand
     let Some(register) = operand.virtual_register() else {
         return budget.registers().physical(operand.physical()?);
     };
-    let whole = *virtuals.get(register.name)?;
-    match register.sub_register.and_then(|name| budget.sub_register(name)) {
-        Some((first, count)) if first + count <= whole.count() => Units::new(whole.first + first, count),
-        _ => Some(whole),
-    }
+    budget.part_of(*virtuals.get(register.name)?, register.sub_register)
 }
 
 /// Once the frame is laid out, a debug value gives a base register and an offset, and so do the spills. Some of

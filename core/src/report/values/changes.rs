@@ -38,7 +38,8 @@ impl VariableChange {
                 let name = if variable.is_named() { &variable.name } else { UNNAMED };
                 let new = || Self { name: name.into(), before: 0.0, after: 0.0 };
                 let row = rows.entry(name.trim_end_matches("[]")).or_insert_with(new);
-                *(if is_after { &mut row.after } else { &mut row.before }) += variable.weighted_cost;
+                let cost = if is_after { &mut row.after } else { &mut row.before };
+                *cost += variable.weighted_cost;
             }
         }
         let mut rows: Vec<Self> = rows.into_values().collect();

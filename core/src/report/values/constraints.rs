@@ -211,8 +211,9 @@ impl WaitingLife<'_> {
         } else {
             // What is said of a CPU's registers includes how many survive a call.
             let class = if pressure.class.contains(char::is_lowercase) { " registers" } else { "s" };
-            let about = format!("{}{class}: {}.", pressure.class, limit.reason);
-            sentences.extend((analysis.code.lanes == 1).then_some(about));
+            if analysis.code.lanes == 1 {
+                sentences.push(format!("{}{class}: {}.", pressure.class, limit.reason));
+            }
             return sentences;
         }
         sentences.push(format!("The limit is {}: {}.", limit.registers, limit.reason.trim_end_matches('.')));

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::partition::Partition;
 use crate::flow::Dominators;
 use crate::listing::{Direction, Units};
+use crate::report::slots::SlotWords;
 use crate::report::{Analysis, ReportCode, SlotMove, Slots};
 
 /// The steps allowed for any function, and for each instruction. Values that would take more stay unknown.
@@ -50,8 +51,7 @@ pub(super) struct ValueFlow<'a> {
     code: &'a ReportCode,
     slots: &'a Slots,
     dominators: &'a Dominators,
-    /// By slot, the location of its first word.
-    first_words: Vec<u32>,
+    words: SlotWords<'a>,
     /// By content. The writes come first, in order of location.
     contents: Vec<(WordLocation, ContentOrigin)>,
     write_count: usize,
@@ -80,17 +80,12 @@ impl CodePoint {
 impl<'a> ValueFlow<'a> {
     pub fn new(analysis: &'a Analysis) -> Self {
         let (code, slots) = (&*analysis.code, &*analysis.slots);
-        let mut next = code.unit_count() as u32;
-        let mut first_words = Vec::with_capacity(slots.slots.len());
-        for slot in &slots.slots {
-            first_words.push(next);
-            next += slot.part_count();
-        }
+
         let mut flow = Self {
             code,
             slots,
             dominators: &analysis.dominators,
-            first_words,
+            words: slots.words(),
             contents: Vec::new(),
             write_count: 0,
             frontiers: vec![Vec::new(); code.blocks.len()],
@@ -108,8 +103,8 @@ impl<'a> ValueFlow<'a> {
 
     /// The words of its slot that a move touches.
     pub fn words(&self, slot: usize, each: &SlotMove) -> Range<u32> {
-        let (parts, first) = (self.slots.slots[slot].parts(each), self.first_words[slot]);
-        first + parts.start..first + parts.end
+        let (words, first) = (self.words.of(slot, each), self.code.unit_count() as u32);
+        first + words.start..first + words.end
     }
 
     /// `None` if nothing is known to have been put there.

@@ -9,7 +9,7 @@ use super::bindings::{Binding, Seat};
 use super::flow::{HeldContent, ValueFlow, WordLocation};
 use crate::listing::Direction;
 use crate::mir::debug::DebugVariable;
-use crate::report::{SlotMove, Slots, within};
+use crate::report::{SlotMove, Slots};
 
 /// A value keeps no more names than this. It has one for each inlined function that it is passed to.
 const MOST_NAMES: usize = 32;
@@ -113,9 +113,8 @@ impl VariableNames {
 
 /// Whether the instruction after a binding stores to its memory without reading it.
 fn is_overwritten_next(binding: &Binding, slots: &Slots) -> bool {
-    let position = binding.point.position;
-    let next = within(&slots.moves, position..position + 1, |(_, each)| each.position());
-    let is_there = |each: &SlotMove| matches!(binding.seat, Seat::Memory(place, offset) if each.place == place && each.offset() == offset);
-    next.iter().any(|(_, each)| is_there(each))
+    let next = slots.moves_at(binding.point.position);
+    let Seat::Memory(place, offset) = binding.seat else { return false };
+    next.iter().any(|(_, each)| each.place == place && each.offset() == offset)
         && next.iter().all(|(_, each)| each.direction == Direction::Store)
 }

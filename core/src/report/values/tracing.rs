@@ -10,7 +10,7 @@ use super::partition::Partition;
 use super::sources::SourceFiles;
 use super::{Naming, assignment};
 use crate::listing::Direction;
-use crate::report::{Analysis, ReportCode, SlotMove, within};
+use crate::report::{Analysis, ReportCode, SlotMove};
 
 /// The search for what made a merged value looks at no more than this many merges.
 const MOST_MERGES: usize = 64;
@@ -320,8 +320,8 @@ fn first_use(code: &ReportCode, reload: &SlotMove) -> Option<usize> {
         for touch in touches.iter().filter(|touch| touch.writes) {
             holders.retain(|unit| !touch.units.iter().contains(unit));
         }
-        match within(&code.copies, position..position + 1, |copy| copy.0) {
-            [(_, to, _), ..] if is_read => holders.extend(to.iter()),
+        match code.copy_at(position) {
+            Some((_, to, _)) if is_read => holders.extend(to.iter()),
             _ if is_read => return Some(position),
             _ if holders.is_empty() => return None,
             _ => {}

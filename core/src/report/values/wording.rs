@@ -1,6 +1,6 @@
 //! Pieces of the sentences about values.
 
-use crate::report::{Site, rounded};
+use crate::report::{Site, counted, rounded};
 
 /// `blur.c:19`; without line info, the line of the input.
 pub(super) fn place(site: &Site) -> String {
@@ -37,15 +37,17 @@ pub(super) fn times(count: f64) -> String {
 
 /// `15 GPRs`, `18 vector registers`.
 pub(super) fn registers(count: u32, class: &str) -> String {
-    let plural = if count == 1 { "" } else { "s" };
     if class.contains(char::is_lowercase) {
-        format!("{count} {} register{plural}", class.to_lowercase())
+        counted(count as usize, &format!("{} register", class.to_lowercase()))
     } else {
-        format!("{count} {class}{plural}")
+        counted(count as usize, class)
     }
 }
 
 /// For the start of a sentence. A variable's name keeps its case.
 pub(super) fn capitalised(phrase: String) -> String {
-    phrase.strip_prefix("the ").map_or(phrase.clone(), |rest| format!("The {rest}"))
+    match phrase.strip_prefix("the ") {
+        Some(rest) => format!("The {rest}"),
+        None => phrase,
+    }
 }

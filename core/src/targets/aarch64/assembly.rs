@@ -11,18 +11,13 @@ use crate::mir::Function;
 pub struct Syntax;
 
 const EIGHT: [u32; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
-const LINK: Units = Units::each(0, [30])[0];
+const LINK: Units = Units::single(0, 30);
 
 /// `x8` says where a large result goes.
 static FRAME: FrameConvention = FrameConvention {
     arguments: &[&Units::each(0, EIGHT), &Units::each(1, EIGHT), &Units::each(0, [8])],
-    results: &[
-        Units::each(0, [0])[0],
-        Units::each(0, [1])[0],
-        Units::each(1, [0])[0],
-        Units::each(1, [1])[0],
-    ],
-    pointer: Some(Units::each(0, [29])[0]),
+    results: &[Units::single(0, 0), Units::single(0, 1), Units::single(1, 0), Units::single(1, 1)],
+    pointer: Some(Units::single(0, 29)),
     order: FrameOrder::SpillsBelow,
     is_private: false,
 };

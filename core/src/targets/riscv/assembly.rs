@@ -16,13 +16,8 @@ const A0_TO_A7: [u32; 8] = [10, 11, 12, 13, 14, 15, 16, 17];
 
 static FRAME: FrameConvention = FrameConvention {
     arguments: &[&Units::each(0, A0_TO_A7), &Units::each(1, A0_TO_A7)],
-    results: &[
-        Units::each(0, [10])[0],
-        Units::each(0, [11])[0],
-        Units::each(1, [10])[0],
-        Units::each(1, [11])[0],
-    ],
-    pointer: Some(Units::each(0, [8])[0]),
+    results: &[Units::single(0, 10), Units::single(0, 11), Units::single(1, 10), Units::single(1, 11)],
+    pointer: Some(Units::single(0, 8)),
     order: FrameOrder::SpillsBelow,
     is_private: false,
 };
@@ -61,7 +56,7 @@ impl Dialect for Syntax {
     }
 
     fn calls(&self, statement: &Statement) -> bool {
-        (statement.is_any(&["call", "jal", "c.jal"])) && statement.operand(0) != "zero"
+        statement.is_any(&["call", "jal", "c.jal"]) && statement.operand(0) != "zero"
     }
 
     fn precedes_tail_call(&self, statement: &Statement) -> bool {

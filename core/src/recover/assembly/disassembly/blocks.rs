@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::Result;
 use crate::flow::Control;
 use crate::listing::{Dialect, Disassembled, DisassemblyRow, Line, RowLayout, Statement, words};
-use crate::mir::{BlockId, Instruction, Position, SourceLine, Successor, lines};
+use crate::mir::{BlockId, SourceLine, lines};
 use crate::recover::assembly::Chunk;
 use crate::recover::assembly::blocks::{NO_ADDRESSES, ReadFunction};
 use crate::recover::assembly::edges::{never_returns, share_out};
@@ -116,22 +116,16 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: RowLayout) -> Re
     if kept().any(|each| each.row.share.is_some()) {
         listing.shares = kept().map(|each| each.row.share.unwrap_or(0.0)).collect();
     }
-    let function = &mut listing.function;
-    function.reserve(count, blocks.len());
+    listing.function.reserve(count, blocks.len());
     for (id, block) in (0..).map(BlockId).zip(&blocks) {
         let address = body.listed[block.start].row.address;
         let label = address.map_or_else(|| format!("bb.{}", id.0), |address| format!("{address:x}"));
-        function.insert_block(id, label.into(), None);
-        for each in &body.listed[block.clone()] {
-            let instruction = Instruction::new(chunk.text.substr_from(each.row.code));
-            if let Some(inserted) = function.insert(Position::EndOf(id), instruction) {
-                function.set_line(inserted, each.line);
-            }
-        }
+        let code =
+            body.listed[block.clone()].iter().map(|each| (chunk.text.substr_from(each.row.code), each.line));
+        listing.add_block(id, label.into(), code);
     }
     for (id, targets) in (0..).map(BlockId).zip(successors) {
-        let successor = |to: usize| Successor { block: BlockId(to as u32), weight: None };
-        function.set_successors(id, Some(targets.into_iter().map(successor).collect()));
+        listing.set_successors(id, targets.into_iter().map(|to| BlockId(to as u32)));
     }
     Ok(listing)
 }
@@ -149,7 +143,9 @@ impl<'a> Body<'a> {
                         (dialect.control(row.code), std::mem::take(&mut follows_gap));
                     listed.push(Listed { line, row, control, relocation: None, follows_gap });
                 }
-                DisassemblyRow::Label(name) => _ = labels.insert(name, listed.len()),
+                DisassemblyRow::Label(name) => {
+                    labels.insert(name, listed.len());
+                }
                 DisassemblyRow::Relocation(symbol) if let Some(last) = listed.last_mut() => {
                     last.relocation.get_or_insert(symbol);
                 }

@@ -124,7 +124,7 @@ impl DwarfReader<'_> {
                 gimli::DW_TAG_subprogram => scope = Scope { call: None, frame_base: frame_base(unit, entry) },
                 gimli::DW_TAG_inlined_subroutine => scope.call = Some(self.add_call(unit, entry, scope)?),
                 gimli::DW_TAG_variable | gimli::DW_TAG_formal_parameter => {
-                    _ = self.add_variable(unit, entry, scope)
+                    self.add_variable(unit, entry, scope);
                 }
                 _ => {}
             }

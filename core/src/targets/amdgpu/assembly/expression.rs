@@ -76,7 +76,9 @@ impl<'a> Symbols<'a> {
 }
 
 fn eat(text: &mut &str, symbol: char) -> bool {
-    text.trim_start().strip_prefix(symbol).map(|rest| *text = rest).is_some()
+    let Some(rest) = text.trim_start().strip_prefix(symbol) else { return false };
+    *text = rest;
+    true
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ pub struct Syntax;
 static FRAME: FrameConvention = FrameConvention {
     arguments: &[],
     results: &[],
-    pointer: Some(Units::each(0, [33])[0]),
+    pointer: Some(Units::single(0, 33)),
     order: FrameOrder::SpillsAbove,
     is_private: true,
 };
@@ -29,8 +29,7 @@ impl Dialect for Syntax {
     }
 
     fn recognises(&self, statement: &Statement) -> bool {
-        let starts = ["v_", "s_", "buffer_", "scratch_", "global_", "flat_", "ds_"];
-        starts.iter().any(|start| statement.mnemonic.starts_with(start))
+        statement.is_any(&["v_", "s_", "buffer_", "scratch_", "global_", "flat_", "ds_"])
             && statement.mnemonic.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
     }
 
@@ -142,10 +141,13 @@ impl<'a> InstructionReader<'a> {
     fn effects(&mut self, Line { code, comment, .. }: Line<'a>, values: &RegisterValues) -> LineEffects {
         let mut effects = LineEffects { may_park: comment == "Reload Reuse", ..LineEffects::default() };
         // A dual-issue instruction is two, joined by `::`.
-        let halves = code.starts_with("v_dual").then(|| code.split_once(" :: ")).flatten();
-        let (first, second) = halves.map_or((code, None), |(first, second)| (first, Some(second)));
-        for half in std::iter::once(first).chain(second) {
-            self.add(&mut effects, &Statement::new(half), values);
+        if code.starts_with("v_dual")
+            && let Some((first, second)) = code.split_once(" :: ")
+        {
+            self.add(&mut effects, &Statement::new(first), values);
+            self.add(&mut effects, &Statement::new(second), values);
+        } else {
+            self.add(&mut effects, &Statement::new(code), values);
         }
         effects
     }
@@ -271,8 +273,10 @@ fn assignment(statement: &Statement, values: &RegisterValues) -> Option<(Units, 
 }
 
 fn scratch_access(statement: &Statement, wave_size: u32, values: &RegisterValues) -> Option<FrameAccess> {
-    let (family, rest) =
-        Some(statement).filter(|it| it.is_any(&["buffer_", "scratch_"]))?.mnemonic.split_once('_')?;
+    if !statement.is_any(&["buffer_", "scratch_"]) {
+        return None;
+    }
+    let (family, rest) = statement.mnemonic.split_once('_')?;
     // Which operands are the data, the vector address and the scalar address.
     let (direction, [data, vector, scalar], scale) = match (family, rest.split('_').next()?) {
         ("buffer", "store") => (Direction::Store, [0, 1, 3], wave_size),

@@ -7,14 +7,13 @@ use crate::listing::{
     AddressValue, Direction, FrameAccess, LineEffects, RegisterValues, SpillComment, Statement, Units, words,
 };
 
-const NAMED: [Units; 7] = Units::each(0, [0, 1, 2, 3, 5, 6, 7]);
-const RAX: Units = NAMED[0];
-const RCX: Units = NAMED[1];
-const RDX: Units = NAMED[2];
-const RBX: Units = NAMED[3];
-pub(super) const RBP: Units = NAMED[4];
-const RSI: Units = NAMED[5];
-const RDI: Units = NAMED[6];
+const RAX: Units = Units::single(0, 0);
+const RCX: Units = Units::single(0, 1);
+const RDX: Units = Units::single(0, 2);
+const RBX: Units = Units::single(0, 3);
+pub(super) const RBP: Units = Units::single(0, 5);
+const RSI: Units = Units::single(0, 6);
+const RDI: Units = Units::single(0, 7);
 
 /// What an instruction does with its first operand.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -27,12 +27,7 @@ static FRAME: FrameConvention = FrameConvention {
         &Units::each(1, [0, 1, 2, 3, 4, 5, 6, 7]),
         &Units::each(0, [0]),
     ],
-    results: &[
-        Units::each(0, [0])[0],
-        Units::each(0, [2])[0],
-        Units::each(1, [0])[0],
-        Units::each(1, [1])[0],
-    ],
+    results: &[Units::single(0, 0), Units::single(0, 2), Units::single(1, 0), Units::single(1, 1)],
     pointer: Some(RBP),
     order: FrameOrder::Mixed,
     is_private: false,

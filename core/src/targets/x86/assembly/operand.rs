@@ -82,7 +82,11 @@ impl Memory {
                 memory.index = register(left).or(register(right));
                 memory.scale = immediate(left).or(immediate(right)).unwrap_or(1);
             } else if let Some(units) = register(term) {
-                *(if memory.base.is_none() { &mut memory.base } else { &mut memory.index }) = Some(units);
+                if memory.base.is_none() {
+                    memory.base = Some(units);
+                } else {
+                    memory.index = Some(units);
+                }
             } else if !term.is_empty() {
                 memory.displacement =
                     memory.displacement.zip(immediate(term)).map(|(sum, more)| sum + sign * more);
