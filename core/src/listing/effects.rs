@@ -88,7 +88,7 @@ pub(crate) enum ValueBase {
 pub struct RegisterValues {
     by_unit: Vec<AddressValue>,
     /// What the stack pointer was counted from once it was realigned. A base pointer may keep that.
-    realigned: Option<ValueBase>,
+    pub(crate) realigned: Option<ValueBase>,
     /// In an excerpt, the frame pointer as the missing prologue may have set it.
     frame_pointer: Option<ValueBase>,
     /// The units that hold an address on the stack, besides the stack pointer.

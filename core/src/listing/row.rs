@@ -222,14 +222,24 @@ fn without_trailer(code: &str) -> &str {
 
 fn without_bytes(mut text: &str) -> &str {
     loop {
+        // Most rows are single bytes, which need none of the tests below.
+        while let [high, low, b' ', ..] = text.as_bytes()
+            && high.is_ascii_hexdigit()
+            && low.is_ascii_hexdigit()
+        {
+            text = text[3..].trim_ascii_start();
+        }
         let digits = text.strip_prefix("0x").unwrap_or(text);
         let length = digits.bytes().take_while(u8::is_ascii_hexdigit).count();
+        if !matches!(length, 2 | 4 | 8) {
+            return text;
+        }
         let rest = digits[length..].trim_ascii_start();
         let is_word = rest.is_empty() || rest.len() < digits.len() - length;
         // These mnemonics are numbers too; as numbers, they encode a branch of RISC-V's.
         let is_mnemonic = matches!(&digits[..length], "fadd" | "fabd") && !rest.contains("bnez");
         let is_on_a_byte = matches!(&digits[..length], "addb" | "adcb" | "decb") && rest.contains('%');
-        if !matches!(length, 2 | 4 | 8) || !is_word || is_mnemonic || is_on_a_byte {
+        if !is_word || is_mnemonic || is_on_a_byte {
             return text;
         }
         text = rest;

@@ -101,23 +101,24 @@ impl<'a> AccessReader<'a> {
     fn walk(&mut self) {
         let mut seen = vec![false; self.code.blocks.len()];
         let mut in_body: Option<RegisterValues> = None;
-        let mut has_seen_call = false;
+        let (mut has_seen_call, mut realigned) = (false, None);
         for root in 0..seen.len() {
             if seen[root] {
                 continue;
             }
-            if let Some(values) = &in_body {
-                self.values.clone_from(values);
+            if let Some(values) = in_body.take() {
+                self.undo.clear();
+                realigned = values.realigned;
+                self.values = values;
             }
-            self.undo.clear();
+            self.go_back(0);
+            self.values.realigned = realigned;
             let mut pending = vec![(root, 0)];
             while let Some((block, state)) = pending.pop() {
                 if std::mem::replace(&mut seen[block], true) {
                     continue;
                 }
-                for (unit, value) in self.undo.drain(state..).rev() {
-                    self.values.set(unit, value);
-                }
+                self.go_back(state);
                 let barriers = self.code.barriers.len();
                 let returns = self.follow_block(block, root > 0 && block == root);
                 // A handler returns into its function, whose frame is then as it was.
@@ -139,6 +140,13 @@ impl<'a> AccessReader<'a> {
                     graph.successors[block].iter().filter(is_sure).map(|&next| (next, self.undo.len())),
                 );
             }
+        }
+    }
+
+    /// Makes the registers hold what they did when `undo` was this long.
+    fn go_back(&mut self, length: usize) {
+        for (unit, value) in self.undo.drain(length..).rev() {
+            self.values.set(unit, value);
         }
     }
 

@@ -1,8 +1,13 @@
 //! The registers that calls and returns read and write without naming them.
 
+use smallvec::SmallVec;
+
 use crate::flow::BitSet;
 use crate::listing::{FrameConvention, Units};
 use crate::report::{ReportCode, Touch, live_out, within};
+
+/// The position of a call or a tail call, and the argument registers that hold something there.
+pub(super) type Passable = (usize, SmallVec<[Units; 16]>);
 
 /// Sets of the registers that carry arguments and results, each known by a bit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,12 +25,12 @@ struct PassingRegisters<'a> {
 
 /// Makes each call read the arguments that were set up for it and write the results that are read after
 /// it, and each return read its results. `exits` are the positions at which control leaves the function, in
-/// order, each with whether it returns. Gives each call and tail call with the argument registers that hold something.
+/// order, each with whether it returns.
 pub(super) fn add_touches(
     code: &mut ReportCode,
     frame: &FrameConvention,
     exits: &[(usize, bool)],
-) -> Vec<(usize, Vec<Units>)> {
+) -> Vec<Passable> {
     let mut all: Vec<Units> =
         frame.arguments.iter().copied().flatten().chain(frame.results).copied().collect();
     all.sort_by_key(|units| units.first);

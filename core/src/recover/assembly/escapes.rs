@@ -5,6 +5,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::calls::Passable;
 use crate::flow::BitSet;
 use crate::listing::{AddressValue, FrameConvention, LineEffects, RegisterValues, Units};
 use crate::report::ReportCode;
@@ -84,13 +85,12 @@ impl Escapes {
         }
     }
 
-    /// `passable` has the registers that could carry an argument at each call, and `live_in` the units that
-    /// are live into each block.
+    /// `live_in` has the units that are live into each block.
     pub fn finish(
         mut self,
         code: &ReportCode,
         frame: &FrameConvention,
-        passable: &[(usize, Vec<Units>)],
+        passable: &[Passable],
         live_in: &[BitSet],
     ) -> Vec<AddressValue> {
         let is_argument =
