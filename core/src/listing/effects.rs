@@ -10,7 +10,7 @@ pub struct LineEffects {
     pub writes: SmallVec<[Units; 6]>,
     /// A call, or anything else that changes registers it does not name.
     pub is_barrier: bool,
-    /// It takes arguments and gives results as the target's [`Frame`](super::Frame) has it.
+    /// It takes arguments and gives results as the target's [`FrameConvention`](super::FrameConvention) has it.
     pub is_call: bool,
     pub assignment: Option<(Units, AddressValue)>,
     /// In an exception handler, the assignment gives a register the value it has in the function's body.
@@ -88,7 +88,7 @@ pub(crate) enum ValueBase {
 pub struct RegisterValues {
     by_unit: Vec<AddressValue>,
     /// What the stack pointer was counted from once it was realigned. A base pointer may keep that.
-    realigned: Option<ValueBase>,
+    pub(crate) realigned: Option<ValueBase>,
     /// In an excerpt, the frame pointer as the missing prologue may have set it.
     frame_pointer: Option<ValueBase>,
     /// The units that hold an address on the stack, besides the stack pointer.
@@ -124,6 +124,11 @@ impl FrameAccess {
 impl AddressValue {
     pub(crate) fn at(base: ValueBase) -> Self {
         Self { base, offset: 0, scaled: 0, is_indexed: false }
+    }
+
+    /// What a register held when the function was entered.
+    pub(crate) fn on_entry(register: Units) -> Self {
+        Self::at(ValueBase::Entry(register.first as u16))
     }
 
     pub fn constant(offset: i64) -> Self {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::doubts::Doubts;
 use super::escapes::Escapes;
-use super::inference::Use;
+use super::inference::FrameUse;
 use super::{Context, SpillEvidence, calls};
 use crate::flow::Control;
 use crate::listing::{
@@ -101,23 +101,24 @@ impl<'a> AccessReader<'a> {
     fn walk(&mut self) {
         let mut seen = vec![false; self.code.blocks.len()];
         let mut in_body: Option<RegisterValues> = None;
-        let mut has_seen_call = false;
+        let (mut has_seen_call, mut realigned) = (false, None);
         for root in 0..seen.len() {
             if seen[root] {
                 continue;
             }
-            if let Some(values) = &in_body {
-                self.values.clone_from(values);
+            if let Some(values) = in_body.take() {
+                self.undo.clear();
+                realigned = values.realigned;
+                self.values = values;
             }
-            self.undo.clear();
+            self.go_back(0);
+            self.values.realigned = realigned;
             let mut pending = vec![(root, 0)];
             while let Some((block, state)) = pending.pop() {
                 if std::mem::replace(&mut seen[block], true) {
                     continue;
                 }
-                for (unit, value) in self.undo.drain(state..).rev() {
-                    self.values.set(unit, value);
-                }
+                self.go_back(state);
                 let barriers = self.code.barriers.len();
                 let returns = self.follow_block(block, root > 0 && block == root);
                 // A handler returns into its function, whose frame is then as it was.
@@ -139,6 +140,13 @@ impl<'a> AccessReader<'a> {
                     graph.successors[block].iter().filter(is_sure).map(|&next| (next, self.undo.len())),
                 );
             }
+        }
+    }
+
+    /// Makes the registers hold what they did when `undo` was this long.
+    fn go_back(&mut self, length: usize) {
+        for (unit, value) in self.undo.drain(length..).rev() {
+            self.values.set(unit, value);
         }
     }
 
@@ -165,8 +173,7 @@ impl<'a> AccessReader<'a> {
         }
         let leaves =
             control == Control::Jump && successors == 0 || control == Control::Terminator && successors < 2;
-        self.doubts.clues.leaves_frame |=
-            leaves && self.values.of(stack) != AddressValue::at(ValueBase::Entry(stack.first as u16));
+        self.doubts.clues.leaves_frame |= leaves && self.values.of(stack) != AddressValue::on_entry(stack);
         control == Control::Return
     }
 
@@ -236,7 +243,7 @@ impl<'a> AccessReader<'a> {
                     _ if is_commented_save => self.doubts.unmarked_save = Some(position),
                     _ => {}
                 }
-                self.doubts.clues.uses.push(Use {
+                self.doubts.clues.uses.push(FrameUse {
                     at,
                     descriptor: access.descriptor,
                     pointer: effects
@@ -293,7 +300,7 @@ impl<'a> AccessReader<'a> {
     /// Whether an access keeps a register for the caller.
     fn is_save(&self, access: &FrameAccess) -> bool {
         let is_callers = |register: Units| {
-            self.values.of(register) == AddressValue::at(ValueBase::Entry(register.first as u16))
+            self.values.of(register) == AddressValue::on_entry(register)
                 && self.code.budget.is_some_and(|budget| budget.is_callee_saved(register))
         };
         access.direction == Direction::Store && access.register.is_some_and(is_callers)

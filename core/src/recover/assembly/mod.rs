@@ -32,11 +32,11 @@ use rustc_hash::FxHashSet;
 use self::debug::DebugInfo;
 use self::dwarf::Dwarf;
 use self::identify::{identify, unread_processor};
-use self::split::{Part, Split};
+use self::split::Part;
 use crate::input::{head, printing_dialect};
 use crate::listing::{Declared, Dialect, FrameConvention, Line, Measure, Routine, RowLayout, SPILL_AREA};
 use crate::mir::{Function, Text, count_lines};
-use crate::report::{Analysis, Basis, Coverage, Known, Report, ReportCode, Slots};
+use crate::report::{Analysis, Basis, Coverage, Known, Report, ReportCode, Slots, counted};
 use crate::targets::{Config, Options, SettingOrigin};
 use crate::{Error, Note, Result};
 
@@ -48,7 +48,7 @@ pub(crate) struct Assembly {
     pub is_partial: bool,
 }
 
-type Read = (Function, Config, Arc<Context>);
+type ChunkFunction = (Function, Config, Arc<Context>);
 
 /// Up to this size, every function is read to find the costliest, and kept.
 pub(crate) const SMALL_BYTES: usize = 4 << 20;
@@ -72,7 +72,7 @@ pub(crate) struct Chunk {
     routine: Option<Arc<Routine>>,
     file: Arc<File>,
     /// The function as it was read with no options, if the input is small.
-    kept: OnceLock<Result<Read>>,
+    kept: OnceLock<Result<ChunkFunction>>,
 }
 
 /// What would mark a spill in a function.
@@ -91,7 +91,7 @@ struct File {
     /// Set for a disassembly.
     layout: Option<RowLayout>,
     triple: &'static str,
-    sources: debug::Files,
+    sources: debug::SourcePaths,
     /// The compilation's text, if it has debug sections that tell more than its comments do.
     with_dwarf: Option<Text>,
     dwarf: OnceLock<Dwarf>,
@@ -128,7 +128,7 @@ impl Assembly {
         }
         let layout = RowLayout::of(head(&text));
         let mut split = match layout {
-            Some(layout) => Split { parts: disassembly::split(&text, layout), strays: Vec::new() },
+            Some(layout) => disassembly::split(&text, layout),
             None => split::split(&text),
         };
         let mut assembly =
@@ -171,6 +171,10 @@ impl Assembly {
                 Some(name) => format!("At line {line}: assembly for {name} is not read, and is left out."),
                 None => format!("At line {line}: {UNTOLD}, so it is left out."),
             });
+        }
+        if let Some(first) = split.data_sections.first() {
+            let sections = counted(split.data_sections.len(), "section");
+            notes.push(format!("Data is left out: {sections}, of which the first is {first}."));
         }
         for (line, stray) in split.strays.iter().take(MOST_NOTES) {
             let start = &stray[..stray.floor_char_boundary(60)];
@@ -310,7 +314,7 @@ impl Assembly {
     }
 
     /// Of the options, those that describe the processor apply.
-    pub fn function(&self, index: usize, options: &Options) -> Result<Read> {
+    pub fn function(&self, index: usize, options: &Options) -> Result<ChunkFunction> {
         let chunk = &self.functions[index];
         if self.is_small() && options.of_processor() == Options::default() {
             chunk.kept.get_or_init(|| chunk.read(options)).clone()
@@ -342,9 +346,9 @@ impl Chunk {
         self.occurrences(dialect.frame_registers().first().into_iter().chain(dialect.lane_mnemonics()))
     }
 
-    fn read(&self, chosen: &Options) -> Result<Read> {
+    fn read(&self, chosen: &Options) -> Result<ChunkFunction> {
         let listing = match self.file.layout {
-            _ if let Some(routine) = &self.routine => routines::listing(routine)?,
+            _ if let Some(routine) = &self.routine => routines::listing(self, routine)?,
             Some(layout) => disassembly::read(self, layout)?,
             None => blocks::read(self)?,
         };

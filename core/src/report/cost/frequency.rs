@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::branches::Branches;
-use super::trips::{Count, Counter};
+use super::trips::{CountedExit, TripCounter};
 use super::{Frequencies, Trips, TripsFrom, Unit};
 use crate::flow::Loops;
 use crate::report::Analysis;
@@ -65,7 +65,7 @@ pub(super) fn estimate(analysis: &Analysis) -> Frequencies {
     let mut estimator = Estimator { analysis, loops, branches: Branches::new(analysis), regions, in_a_trip };
     let mut trips = Vec::new();
     if whole > 0 {
-        let counter = Counter::new(analysis);
+        let counter = TripCounter::new(analysis);
         trips.extend((0..whole).map(|index| estimator.run_loop(index, &counter)));
     }
     estimator.run(whole, None);
@@ -111,7 +111,7 @@ fn in_every_trip(Analysis { code, loops, dominators, .. }: &Analysis) -> Vec<boo
 }
 
 impl Estimator<'_> {
-    fn run_loop(&mut self, index: usize, counter: &Counter) -> Trips {
+    fn run_loop(&mut self, index: usize, counter: &TripCounter) -> Trips {
         let count = counter.count(index, &self.regions[index].exits);
         let edited = self.analysis.edited_trips(self.loops.loops[index].header);
         let ways_out = self.run(index, count);
@@ -129,15 +129,15 @@ impl Estimator<'_> {
         }
         let (each_time, from) = match (edited, count) {
             (Some(edited), _) => (edited, TripsFrom::User),
-            (_, Some(count)) if ways_out == 1 => (count.trips.into(), TripsFrom::Code),
-            (_, Some(count)) => (guess.min(count.trips.into()), TripsFrom::Guess),
+            (_, Some(count)) if ways_out == 1 => (count.trips, TripsFrom::Code),
+            (_, Some(count)) => (guess.min(count.trips), TripsFrom::Guess),
             (None, None) => (guess, TripsFrom::Guess),
         };
         Trips { each_time, from, in_all: 0.0 }
     }
 
     /// Runs one trip, and says how many edges leave.
-    fn run(&mut self, index: usize, count: Option<Count>) -> usize {
+    fn run(&mut self, index: usize, count: Option<CountedExit>) -> usize {
         let members = std::mem::take(&mut self.regions[index].members);
         let loops = self.loops;
         let inner = |member: usize| loops.innermost(member).filter(|&own| own != index);
@@ -157,8 +157,7 @@ impl Estimator<'_> {
                 Some(inner) => std::mem::take(&mut self.regions[inner].leaving),
                 None => {
                     let exits = self.regions[index].exits.len() as f64;
-                    let stated =
-                        count.filter(|count| count.block == member).map(|count| 1.0 / f64::from(count.trips));
+                    let stated = count.filter(|count| count.block == member).map(|count| 1.0 / count.trips);
                     self.branches.probabilities(member, stated, exits)
                 }
             };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use arcstr::ArcStr;
 use serde::Serialize;
 
-use crate::report::{Report, Variable};
+use crate::report::{Report, SpilledVariable};
 
 /// Lines and slots differ from one build to the next, so all values without a name share one row.
 const UNNAMED: &str = "values without a name";
@@ -38,7 +38,8 @@ impl VariableChange {
                 let name = if variable.is_named() { &variable.name } else { UNNAMED };
                 let new = || Self { name: name.into(), before: 0.0, after: 0.0 };
                 let row = rows.entry(name.trim_end_matches("[]")).or_insert_with(new);
-                *(if is_after { &mut row.after } else { &mut row.before }) += variable.weighted_cost;
+                let cost = if is_after { &mut row.after } else { &mut row.before };
+                *cost += variable.weighted_cost;
             }
         }
         let mut rows: Vec<Self> = rows.into_values().collect();
@@ -47,7 +48,7 @@ impl VariableChange {
     }
 
     /// Whether a variable of either build counts in this row by its name.
-    pub fn is_about(&self, variable: &Variable) -> bool {
+    pub fn is_about(&self, variable: &SpilledVariable) -> bool {
         variable.is_named() && variable.name.trim_end_matches("[]") == self.name.trim_end_matches("[]")
     }
 

@@ -3,27 +3,22 @@
 use crate::flow::Control;
 use crate::listing::cpu::LineOperands;
 use crate::listing::{
-    AddressValue, CounterOperation, Dialect, FrameAccess, FrameConvention, Interpreter, Line, LineEffects,
-    Order, RegisterValues, Statement, Units, immediate, words,
+    AddressValue, CounterOperation, Dialect, FrameAccess, FrameConvention, FrameOrder, Interpreter, Line,
+    LineEffects, RegisterValues, Statement, Units, immediate, words,
 };
 use crate::mir::Function;
 
 pub struct Syntax;
 
 const EIGHT: [u32; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
-const LINK: Units = Units::each(0, [30])[0];
+const LINK: Units = Units::single(0, 30);
 
 /// `x8` says where a large result goes.
 static FRAME: FrameConvention = FrameConvention {
     arguments: &[&Units::each(0, EIGHT), &Units::each(1, EIGHT), &Units::each(0, [8])],
-    results: &[
-        Units::each(0, [0])[0],
-        Units::each(0, [1])[0],
-        Units::each(1, [0])[0],
-        Units::each(1, [1])[0],
-    ],
-    pointer: Some(Units::each(0, [29])[0]),
-    order: Order::SpillsBelow,
+    results: &[Units::single(0, 0), Units::single(0, 1), Units::single(1, 0), Units::single(1, 1)],
+    pointer: Some(Units::single(0, 29)),
+    order: FrameOrder::SpillsBelow,
     is_private: false,
 };
 

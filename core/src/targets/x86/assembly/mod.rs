@@ -9,7 +9,7 @@ use self::operand::register;
 use super::budget::Registers;
 use crate::flow::Control;
 use crate::listing::{
-    CounterOperation, Dialect, FrameConvention, Interpreter, Order, Statement, Units, immediate, words,
+    CounterOperation, Dialect, FrameConvention, FrameOrder, Interpreter, Statement, Units, immediate, words,
 };
 use crate::mir::Function;
 use crate::report::RegisterLimits;
@@ -27,14 +27,9 @@ static FRAME: FrameConvention = FrameConvention {
         &Units::each(1, [0, 1, 2, 3, 4, 5, 6, 7]),
         &Units::each(0, [0]),
     ],
-    results: &[
-        Units::each(0, [0])[0],
-        Units::each(0, [2])[0],
-        Units::each(1, [0])[0],
-        Units::each(1, [1])[0],
-    ],
+    results: &[Units::single(0, 0), Units::single(0, 2), Units::single(1, 0), Units::single(1, 1)],
     pointer: Some(RBP),
-    order: Order::Mixed,
+    order: FrameOrder::Mixed,
     is_private: false,
 };
 
@@ -139,7 +134,7 @@ impl Dialect for Syntax {
     }
 
     /// Only LLVM sorts its frames. GCC shows in its labels, and in saving rbp after r12.
-    fn order(&self, function: &Function) -> Option<Order> {
+    fn order(&self, function: &Function) -> Option<FrameOrder> {
         const PROLOGUE: usize = 24;
         let pushes =
             function.instructions().take(PROLOGUE).filter_map(|(_, each)| each.text().strip_prefix("push"));
@@ -148,7 +143,7 @@ impl Dialect for Syntax {
         let is_numbered =
             |label: &str| label.strip_prefix(".L").is_some_and(|rest| rest.parse::<u32>().is_ok());
         (saves_rbp_late || function.blocks().iter().any(|block| is_numbered(&block.label)))
-            .then_some(Order::SpillsBelow)
+            .then_some(FrameOrder::SpillsBelow)
     }
 
     fn reads_guard(&self, code: &str) -> bool {
