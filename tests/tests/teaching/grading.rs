@@ -48,6 +48,13 @@ fn homes_are_read_as_students_write_them() {
         "r1 = {a, c, d}; r2 = {b}\nspill: none",
         "a;r1\nb;r2\nc;r1\nd;r1",
         "a c d <- r1\nb - r2",
+        "a: r1 b: r2 c d: R1",
+        "a=r1 b->r2, c, d = r1",
+        "r1: a c d r2: b",
+        "r1 = {a, c, d}, r2 = {b}",
+        "a: 1\nb: 2\nc - 1\nd,1",
+        "a: 0 b: 1 c: 0 d: 0",
+        "1: a, c, d\n2: b",
         "f:\nr1 a c\td\nr2 b",
         "variable,register\na,r1\nb,r2\nc,r1\nd,r1",
         "| Variable | Register |\n|---|---|\n| a | r1 |\n| b | r2 |\n| c, d | r1 |",
@@ -71,6 +78,32 @@ fn each_wrong_assignment_gets_its_cause() {
             PAIR,
             "a: r1\nb: r2\nc: r0\nd: r1",
             "Line 3 of the hand-in: r0 is not on offer: there are 2 registers (r1, r2).",
+        ),
+        (PAIR, "a: 2 b: 1 c: 1 d: 1", "`b` and `c` share r1, but both are live at line 3."),
+        (
+            PAIR,
+            "a: M[fp - 4] b: M[fp-4] c: 1 d: 1",
+            "`a` and `b` share M[fp-4], but both are live at line 2.",
+        ),
+        (
+            PAIR,
+            "a: 1 b: 2 c: 3 d: 1",
+            "Line 1 of the hand-in: colour 3 is too high for 2 registers, counted from 1.",
+        ),
+        (
+            PAIR,
+            "a: 1 b: 2 c: 0 d: 1",
+            "Line 1 of the hand-in: colour 2 is too high for 2 registers, counted from 0.",
+        ),
+        (
+            PAIR,
+            "a: -1 b: 2 c: 1 d: 1",
+            "Line 1 of the hand-in: `-1` is not a register, `spill`, or a slot such as `M[s0]`.",
+        ),
+        (
+            PAIR,
+            "a: r1 -> r2\nb: r2 c d: r1",
+            "Line 1 of the hand-in: `r1 -> r2` is not a register, `spill`, or a slot such as `M[s0]`.",
         ),
         (PAIR, "a: r1\nb: r2\nc: r1", "`d`, on line 3, has no register and is not spilled."),
         (PAIR, "a: r1\nb: r2\nc: r1\nd: r1\ne: r1", "Line 5 of the hand-in: `f` has no variable `e`."),
@@ -198,6 +231,40 @@ fn a_slot_is_its_address_however_that_is_spelt() {
     assert!(through("M[sp]", "M[sp + 0] = r1", "M[sp]").contains("reads `b`, but r2 holds `a`"));
     assert_ne!(through("M[fp + r1]", "", "M[fp + r1]"), "");
     assert!(through("M[0]", "", "M[0]").contains("a slot needs a name"));
+}
+
+#[test]
+fn a_register_is_one_place_in_either_case() {
+    let mixed = REWRITTEN.replace("r3 += r2", "R3 += R2").replace("top", "R1");
+    assert_eq!(messages(&graded(LOOP, &mixed, 3)), "");
+    let said = messages(&graded(LOOP, &REWRITTEN.replace("r3 = 0", "r3 = 0\nR1 = 7"), 3));
+    assert!(said.ends_with("reads `x`, but r1 holds 7."), "{said}");
+    assert!(!graded("fn f(R1):\n  return R1", "r1 = 7\nreturn R1", 2).valid);
+}
+
+#[test]
+fn on_risc_v_a_slot_may_have_the_name_of_a_register_that_is_not_used() {
+    let options = GradeOptions {
+        target: "riscv64".to_owned(),
+        registers: 2,
+        callee_saved: true,
+        ..GradeOptions::default()
+    };
+    let through = |slot: &str, register: &str| {
+        let hand_in =
+            format!("fn f(a0):\n{slot} = a0\na0 = g(a0)\n{register} = {slot}\na0 += {register}\nreturn a0");
+        let program = CALL.replace("a + b", "b + a");
+        grade(&program, &hand_in, &options).unwrap().cost
+    };
+    for slot in ["M[s0]", "M[s2]", "M[sp + 8]"] {
+        assert_eq!(through(slot, "s1"), Some(2), "{slot}");
+    }
+    for address in ["M[s1]", "M[S1]", "M[a1]"] {
+        assert_eq!(through(address, "s1"), None, "{address}");
+    }
+    let plain = GradeOptions { callee_saved: false, ..options };
+    let hand_in = "fn f(a0):\nM[s1] = a0\na0 = g(a0)\na1 = M[s1]\na0 = a1 + a0\nreturn a0";
+    assert_eq!(grade(CALL, hand_in, &plain).unwrap().cost, Some(2));
 }
 
 #[test]

@@ -2,55 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use super::{Exercise, Marking, Mistake, homes};
-use crate::mir::FrameIndex;
+use super::assignment_reader::{self, Assignment, GivenHome};
+use super::{Exercise, Marking, Mistake};
+use crate::Result;
 use crate::regalloc::{
     AnalysedFunction, ConflictFinder, Interference, Offers, ValueClass, ValueHome, VariableId, VariableSet,
     WorkingCode,
 };
-use crate::{Error, Result};
-
-const SEPARATORS: [&str; 10] = ["->", "=>", "→", "↦", "<-", "←", ":=", ":", "=", "|"];
-
-/// What a table's first column may be called.
-const HEADINGS: [&str; 5] = ["variable", "var", "name", "node", "value"];
-
-/// A variable's home, as the hand-in gives it.
-#[derive(Clone)]
-struct Given {
-    home: ValueHome,
-    /// What to call the home.
-    name: String,
-    line: u32,
-}
 
 pub(super) fn mark(exercise: &Exercise, lines: &[(u32, &str)]) -> Result<Marking> {
     let functions = &exercise.compiled.analyses;
-    let mut reader = AssignmentReader {
-        exercise,
-        function: 0,
-        variables: functions.iter().map(|function| by_name(&function.code)).collect(),
-        given: functions.iter().map(|function| vec![None; function.code.variables.len()]).collect(),
-        named: vec![VariableSet::default(); functions.len()],
-        slots: BTreeMap::new(),
-        mistakes: Vec::new(),
-    };
-    for &(number, line) in lines {
-        reader.line(number, line)?;
-    }
-    let mut marking = Marking { mistakes: reader.mistakes, ..Marking::default() };
-    for (index, (function, mut given)) in functions.iter().zip(reader.given).enumerate() {
+    let Assignment { given, named, mistakes } = assignment_reader::read(exercise, lines)?;
+    let mut marking = Marking { mistakes, ..Marking::default() };
+    for (index, (function, mut given)) in functions.iter().zip(given).enumerate() {
         let offers = &exercise.offers[index];
         settle_precolored(function, offers, &mut given, &mut marking);
         for (value, line) in first_mentions(function) {
-            if given[value].is_none() && !reader.named[index].contains(value) {
+            if given[value].is_none() && !named[index].contains(value) {
                 let name = function.code.name(value);
                 // A graph does not keep the lines of its nodes.
                 marking.mistakes.push(if function.bare.is_some() {
                     Mistake::in_hand_in(0, &format!("`{name}` has no register and is not spilled"))
                 } else {
                     let message = format!("`{name}`, on line {line}, has no register and is not spilled.");
-                    Mistake::in_program(line, message)
+                    Mistake::in_program(line, 0, message)
                 });
             }
         }
@@ -80,184 +55,6 @@ pub(super) fn cost(function: &AnalysedFunction, code: &WorkingCode) -> u64 {
     }
 }
 
-struct AssignmentReader<'a> {
-    exercise: &'a Exercise,
-    /// The one that the lines are about.
-    function: usize,
-    /// By function and name.
-    variables: Vec<BTreeMap<&'a str, VariableId>>,
-    /// By function and variable.
-    given: Vec<Vec<Option<Given>>>,
-    /// By function, the variables that have a line, even a wrong one.
-    named: Vec<VariableSet>,
-    /// By name, each slot's number.
-    slots: BTreeMap<String, i32>,
-    mistakes: Vec<Mistake>,
-}
-
-impl AssignmentReader<'_> {
-    fn line(&mut self, number: u32, line: &str) -> Result<()> {
-        if let Some(header) = line.strip_prefix("fn ") {
-            let name = header.split(['(', ':']).next().unwrap_or_default().trim();
-            let found = self.exercise.compiled.find_function(name);
-            self.function = found
-                .ok_or_else(|| Error::invalid(number, format!("the program has no function `{name}`")))?;
-            return Ok(());
-        }
-        if let Some(name) = line.strip_suffix(':')
-            && !self.variables[self.function].contains_key(name)
-            && let Some(function) = self.exercise.compiled.find_function(name)
-        {
-            self.function = function;
-            return Ok(());
-        }
-        let line = line.trim_start_matches(['-', '*', '•', '{', '|', ' ']).trim_end_matches(['.', '}', '|']);
-        if self.is_table_heading(line) {
-            return Ok(());
-        }
-        // In `a;r1` the semicolon stands for the colon.
-        let has_separator = SEPARATORS.iter().any(|separator| line.contains(separator));
-        let parts = if has_separator { line.split(';').collect() } else { vec![line] };
-        for part in parts {
-            for (names, home) in self.pairs(part.trim()).map_err(|cause| Error::invalid(number, cause))? {
-                let home = unquoted(home.trim_start_matches(['-', ' ']));
-                for name in words(names) {
-                    if name.eq_ignore_ascii_case("none") && !self.variables[self.function].contains_key(name)
-                    {
-                        continue;
-                    }
-                    if let Err(cause) = self.give(name, home, number) {
-                        self.mistakes.push(Mistake::in_hand_in(number, &cause));
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// `variable,register`, or the rule under it.
-    fn is_table_heading(&self, line: &str) -> bool {
-        let first = line.split([',', ';', '|', '\t']).next().map(unquoted).unwrap_or_default();
-        let is_title = HEADINGS.iter().any(|heading| heading.eq_ignore_ascii_case(first));
-        is_title && !self.variables[self.function].contains_key(first)
-            || line.chars().all(|character| "-:| ".contains(character))
-    }
-
-    /// The names and homes in `a: r1`, `a, b: r1, c: r2`, `a,r1`, `r1: a, b` or `spill a b`.
-    fn pairs<'a>(&self, line: &'a str) -> Result<Vec<(&'a str, &'a str)>, String> {
-        let split = |text: &'a str| SEPARATORS.iter().find_map(|separator| text.split_once(separator));
-        if let Some((home, names)) = split(line).or_else(|| line.split_once(char::is_whitespace)) {
-            // `r1: a` puts `a` in r1 even if the program has a precoloured `r1`.
-            let is_precolored_home = self.is_precolored(home)
-                && split(names).is_none()
-                && words(names).any(|name| !self.is_precolored(name) && !self.is_only_a_home(name));
-            if is_precolored_home || self.is_only_a_home(home) {
-                return Ok(vec![(names, home)]);
-            }
-        }
-        let (mut pairs, mut waiting) = (Vec::new(), Vec::new());
-        for item in line.split([',', ';']).map(str::trim).filter(|item| !item.is_empty()) {
-            let home = match split(item).or_else(|| item.split_once(char::is_whitespace)) {
-                Some((name, home)) => {
-                    waiting.push(name);
-                    home
-                }
-                None if self.is_only_a_home(item) && !waiting.is_empty() => item,
-                None => {
-                    waiting.push(item);
-                    continue;
-                }
-            };
-            pairs.extend(waiting.drain(..).map(|name| (name, home)));
-        }
-        match waiting.first() {
-            Some(name) => Err(format!("expected a home after `{name}`, as in `a: r1` or `c: spill`")),
-            None => Ok(pairs),
-        }
-    }
-
-    fn is_precolored(&self, word: &str) -> bool {
-        let code = &self.exercise.compiled.analyses[self.function].code;
-        let value = self.variables[self.function].get(unquoted(word));
-        value.is_some_and(|&value| code.variable(value).precolored.is_some())
-    }
-
-    fn is_only_a_home(&self, word: &str) -> bool {
-        let word = unquoted(word);
-        let is_home = self.exercise.looks_like_register(word)
-            || homes::means_spilled(word)
-            || homes::slot(word).is_some();
-        is_home && !self.variables[self.function].contains_key(word)
-    }
-
-    fn give(&mut self, name: &str, home: &str, line: u32) -> Result<(), String> {
-        let compiled = &self.exercise.compiled;
-        let code = &compiled.analyses[self.function].code;
-        let Some(value) = self.variables[self.function].get(name).copied() else {
-            return Err(format!(
-                "`{}` has no variable `{name}`",
-                compiled.program.signatures[self.function].name
-            ));
-        };
-        self.named[self.function].insert(value);
-        let given = match self.exercise.register(self.function, home) {
-            Some(register) if register.class != code.variable(value).class => {
-                let title = compiled.backend.registers(code.variable(value).class).title;
-                return Err(format!("`{name}` needs one of the {title}, which {home} is not"));
-            }
-            Some(register) => {
-                let name = self.exercise.offers[self.function].name(register).to_string();
-                Given { home: ValueHome::Register(register), name, line }
-            }
-            None if self.exercise.looks_like_register(home) => {
-                return Err(self.exercise.not_on_offer(self.function, home));
-            }
-            None if homes::means_spilled(home) => self.slot(format!("the slot of `{name}`"), line),
-            None => match homes::slot(home) {
-                Some(slot) => self.slot(slot, line),
-                None if home.is_empty() => return Err(format!("`{name}` is given no home")),
-                None => {
-                    return Err(format!("`{home}` is not a register, `spill`, or a slot such as `M[s0]`"));
-                }
-            },
-        };
-        match &self.given[self.function][value] {
-            Some(first) if first.home != given.home => {
-                return Err(format!(
-                    "`{name}` already has {}, on line {}; to move a value, hand in the rewritten program",
-                    first.name, first.line
-                ));
-            }
-            Some(_) => {}
-            None => self.given[self.function][value] = Some(given),
-        }
-        Ok(())
-    }
-
-    fn slot(&mut self, name: String, line: u32) -> Given {
-        let next = self.slots.len() as i32;
-        Given {
-            home: ValueHome::Slot(FrameIndex(*self.slots.entry(name.clone()).or_insert(next))),
-            name,
-            line,
-        }
-    }
-}
-
-fn by_name(code: &WorkingCode) -> BTreeMap<&str, VariableId> {
-    code.values().map(|value| (code.variable(value).name.as_str(), value)).collect()
-}
-
-/// The names in `a, b`, `a b` or `{a, b}`.
-fn words(list: &str) -> impl Iterator<Item = &str> {
-    let parts = list.split(|character: char| character.is_whitespace() || ",;{}".contains(character));
-    parts.map(unquoted).filter(|word| !word.is_empty())
-}
-
-fn unquoted(word: &str) -> &str {
-    word.trim().trim_matches(['`', '"', '\'', '“', '”'])
-}
-
 /// Each variable that needs a home, with the first line that has it.
 fn first_mentions(function: &AnalysedFunction) -> BTreeMap<VariableId, u32> {
     let mut lines = BTreeMap::new();
@@ -278,7 +75,7 @@ fn first_mentions(function: &AnalysedFunction) -> BTreeMap<VariableId, u32> {
 fn settle_precolored(
     function: &AnalysedFunction,
     offers: &Offers,
-    given: &mut [Option<Given>],
+    given: &mut [Option<GivenHome>],
     marking: &mut Marking,
 ) {
     for (variable, given) in function.code.variables.iter().zip(given) {
@@ -288,11 +85,11 @@ fn settle_precolored(
             let cause = format!("`{}` is precoloured, so it cannot have {}", variable.name, other.name);
             marking.mistakes.push(Mistake::in_hand_in(other.line, &cause));
         }
-        *given = Some(Given { home, name: offers.name(register).to_string(), line: 0 });
+        *given = Some(GivenHome { home, name: offers.name(register).to_string(), line: 0 });
     }
 }
 
-fn check_sharing(function: &AnalysedFunction, given: &[Option<Given>], marking: &mut Marking) {
+fn check_sharing(function: &AnalysedFunction, given: &[Option<GivenHome>], marking: &mut Marking) {
     let AnalysedFunction { code, liveness, bare, .. } = function;
     let shared = |one: VariableId, other: VariableId| {
         let (first, second) = (given[one.index()].as_ref()?, given[other.index()].as_ref()?);
@@ -301,12 +98,7 @@ fn check_sharing(function: &AnalysedFunction, given: &[Option<Given>], marking: 
             .then(|| (format!("`{one}` and `{other}` share {}", first.name), first.line.max(second.line)))
     };
     let mut report = |line, (sharing, given_on): (String, u32), cause: String| {
-        let hand_in_line = Some(given_on).filter(|&line| line > 0);
-        marking.mistakes.push(Mistake {
-            line: Some(line),
-            hand_in_line,
-            message: format!("{sharing}, but {cause}."),
-        });
+        marking.mistakes.push(Mistake::in_program(line, given_on, format!("{sharing}, but {cause}.")));
     };
     if let Some(bare) = bare {
         for &(one, other, line) in &bare.edges {
@@ -320,7 +112,7 @@ fn check_sharing(function: &AnalysedFunction, given: &[Option<Given>], marking: 
     let graph = Interference::new(code, liveness, &code.set_of(&|_| true));
     let finder = ConflictFinder::new(code, liveness);
     for value in code.values() {
-        let Some(Given { home, .. }) = &given[value.index()] else { continue };
+        let Some(GivenHome { home, .. }) = &given[value.index()] else { continue };
         let earlier = tenants.entry(*home).or_default();
         for conflict in finder.edges(value, &earlier.and(graph.neighbors(value))) {
             let Some(sharing) = shared(conflict.written, conflict.live) else { continue };
@@ -351,29 +143,25 @@ fn check_sharing(function: &AnalysedFunction, given: &[Option<Given>], marking: 
 fn check_overwritten(
     function: &AnalysedFunction,
     offers: &Offers,
-    given: &[Option<Given>],
+    given: &[Option<GivenHome>],
     marking: &mut Marking,
 ) {
     let mut reported = VariableSet::default();
     for (index, statement) in function.code.statements.iter().enumerate() {
         for value in function.liveness.live_out(index).iter() {
-            let Some(Given { home: ValueHome::Register(register), name, line: given_on }) =
+            let Some(GivenHome { home: ValueHome::Register(register), name, line: given_on }) =
                 &given[value.index()]
             else {
                 continue;
             };
-            let is_overwritten = offers.destroyed(statement, register.class) >> register.index & 1 == 1;
+            let is_overwritten = offers.destroys(statement, *register);
             if is_overwritten && statement.result() != Some(value) && reported.insert(value) {
                 let (line, what) = (statement.line, if statement.is_call() { "call" } else { "instruction" });
                 let message = format!(
                     "`{}` is live across the {what} at line {line}, which overwrites {name}.",
                     function.code.name(value)
                 );
-                marking.mistakes.push(Mistake {
-                    line: Some(line),
-                    hand_in_line: Some(*given_on).filter(|&line| line > 0),
-                    message,
-                });
+                marking.mistakes.push(Mistake::in_program(line, *given_on, message));
             }
         }
     }

@@ -12,6 +12,16 @@ pub(super) fn means_spilled(word: &str) -> bool {
     SPILLED.iter().any(|own| own.eq_ignore_ascii_case(word))
 }
 
+/// A plain number stands for one of the registers on offer.
+pub(super) fn color(word: &str) -> Option<usize> {
+    word.parse().ok()
+}
+
+/// Whether slots are commonly called so, although RISC-V has a register of this name.
+pub(super) fn is_usual_in_slots(name: &str) -> bool {
+    name == "sp" || name.strip_prefix('s').is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
 /// `M[fp - 4]`, `m[fp-0x4]` and `M[-4 + fp]` are all `M[fp-4]`.
 pub(super) fn slot(text: &str) -> Option<String> {
     let address = text.strip_prefix(['M', 'm'])?.trim_start().strip_prefix('[')?.strip_suffix(']')?;

@@ -323,15 +323,8 @@ impl Lockstep<'_> {
         let is_kept = match register {
             Some(register) => {
                 let is_untouched = !self.locations.contains(&HandInPlace::Register(register));
-                is_untouched
-                    && self
-                        .program
-                        .analysed
-                        .code
-                        .statements
-                        .iter()
-                        .skip(1)
-                        .all(|statement| statement.result() != Some(value))
+                let mut statements = self.program.analysed.code.statements.iter();
+                is_untouched && statements.all(|statement| statement.result() != Some(value))
                     || holders.any(|(&location, _)| location == HandInPlace::Register(register))
             }
             None => holders.any(|(location, _)| !matches!(location, HandInPlace::Passing(_))),
@@ -369,9 +362,7 @@ impl Lockstep<'_> {
         let (own, theirs) = (self.program.statement(at.0), self.hand_in.statement(at.1));
         for (location, place) in self.locations.iter().zip(self.hand_in.first_place..) {
             let is_lost = match location {
-                HandInPlace::Register(register) => {
-                    self.offers.destroyed(own, register.class) >> register.index & 1 == 1
-                }
+                HandInPlace::Register(register) => self.offers.destroys(own, *register),
                 HandInPlace::Slot => false,
                 HandInPlace::Passing(_) => true,
             };

@@ -1,6 +1,7 @@
 //! Grades a student's allocation of a program: a home for each variable, or the program rewritten.
 
 mod assignment;
+mod assignment_reader;
 mod equal;
 mod homes;
 mod lockstep;
@@ -237,8 +238,9 @@ fn cost_of(
 }
 
 impl Mistake {
-    fn in_program(line: u32, message: String) -> Self {
-        Self { line: Some(line), hand_in_line: None, message }
+    /// Line 0 stands for none of the hand-in's.
+    fn in_program(line: u32, hand_in_line: u32, message: String) -> Self {
+        Self { line: Some(line), hand_in_line: (hand_in_line > 0).then_some(hand_in_line), message }
     }
 
     /// Line 0 stands for the whole of it.

@@ -1,5 +1,7 @@
 //! Reads a hand-in that is the program itself, written with registers and slots: `r1 = r2 + r3`, `M[s0] = r1`.
 
+use std::collections::BTreeSet;
+
 use super::lockstep::{self, HandInPlace, Rewrite};
 use super::{Exercise, Marking, Mistake, homes};
 use crate::backend::Threads;
@@ -97,14 +99,19 @@ fn parse(exercise: &Exercise, lines: &[(u32, &str)], slots: &mut Vec<String>) ->
                 if written.is_empty() && !line.starts_with("fn ") && !line.starts_with("live-in") {
                     written.push((number, header(0)));
                 }
-                written.push((number, name_slots(exercise, line, slots)));
+                written.push((number, line.replace('.', "_").replace('$', "")));
             }
         }
     }
     let original = |line: u32| {
         line.checked_sub(1).and_then(|index| written.get(index as usize)).map_or(0, |(number, _)| *number)
     };
-    let text: String = written.iter().flat_map(|(_, line)| [line, "\n"]).collect();
+    let respelt: Vec<String> = written.iter().map(|(_, line)| lower_registers(exercise, line)).collect();
+    let operands = names_outside_brackets(&respelt);
+    let is_register = |name: &str| {
+        exercise.looks_like_register(name) && (operands.contains(name) || !homes::is_usual_in_slots(name))
+    };
+    let text: String = respelt.iter().map(|line| name_slots(line, is_register, slots) + "\n").collect();
     let mut hand_in = language::parse_only(&text, exercise.compiled.backend).map_err(|error| {
         let message = (0..slots.len()).rev().fold(error.message.clone(), |message, number| {
             message.replace(&format!("{SLOT}{number}"), &slots[number])
@@ -117,10 +124,27 @@ fn parse(exercise: &Exercise, lines: &[(u32, &str)], slots: &mut Vec<String>) ->
     Ok(hand_in)
 }
 
+/// `R1` is `r1`, unless it is a label or a function.
+fn lower_registers(exercise: &Exercise, line: &str) -> String {
+    let (tokens, mut lowered) = (tokens(line), line.to_owned());
+    for (index, token) in tokens.iter().enumerate() {
+        let is_label_or_function = index > 0 && tokens[index - 1].text == "goto"
+            || tokens.get(index + 1).is_some_and(|next| matches!(next.text, ":" | "("));
+        if !is_label_or_function && exercise.looks_like_register(token.text) {
+            lowered[token.offset..][..token.text.len()].make_ascii_lowercase();
+        }
+    }
+    lowered
+}
+
+fn names_outside_brackets(lines: &[String]) -> BTreeSet<&str> {
+    let pieces = lines.iter().flat_map(|line| line.split(']')).filter_map(|piece| piece.split('[').next());
+    pieces.flat_map(tokens).map(|token| token.text).collect()
+}
+
 /// Puts a plain name for each `M[…]` whose address has a name, and no register. The others are the program's own.
-fn name_slots(exercise: &Exercise, line: &str, slots: &mut Vec<String>) -> String {
-    let line = line.replace('.', "_").replace('$', "");
-    let tokens = tokens(&line);
+fn name_slots(line: &str, is_register: impl Fn(&str) -> bool, slots: &mut Vec<String>) -> String {
+    let tokens = tokens(line);
     let (mut named, mut copied) = (String::new(), 0);
     for (index, token) in tokens.iter().enumerate() {
         if token.offset < copied || tokens.get(index + 1).is_none_or(|next| next.text != "[") {
@@ -130,7 +154,7 @@ fn name_slots(exercise: &Exercise, line: &str, slots: &mut Vec<String>) -> Strin
         let end = tokens[index + length].offset + 1;
         let address = &tokens[index + 2..index + length];
         let is_symbolic = address.iter().any(|part| part.kind == LexemeKind::Name)
-            && !address.iter().any(|part| exercise.looks_like_register(part.text));
+            && !address.iter().any(|part| is_register(part.text));
         if is_symbolic && let Some(slot) = homes::slot(&line[token.offset..end]) {
             let number = slots.iter().position(|known| *known == slot).unwrap_or(slots.len());
             if number == slots.len() {
@@ -159,11 +183,7 @@ fn locate(
         let numbered =
             |prefix: &str| name.strip_prefix(prefix).and_then(|digits| digits.parse::<usize>().ok());
         if let Some(register) = exercise.register(index, &name) {
-            let is_second_spelling = locations.contains(&HandInPlace::Register(register));
             locations.push(HandInPlace::Register(register));
-            if is_second_spelling {
-                faults.push((number, format!("`{name}` is spelt in two ways")));
-            }
         } else if let Some(slot) = numbered(SLOT).filter(|&slot| slot < slots.len()) {
             (variable.name, variable.home) =
                 (slots[slot].as_str().into(), Some(ValueHome::Slot(FrameIndex(slot as i32))));

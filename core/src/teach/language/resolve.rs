@@ -8,9 +8,9 @@ use crate::regalloc::{Liveness, StatementFlow, Term, ValueKind, VariableId, Work
 use crate::teach::program::{Operation, SourceFunction, SourceProgram};
 
 pub(super) fn resolve(program: &mut SourceProgram, threads: Threads) -> Result<(), WordError> {
-    for code in &program.functions {
-        check_labels(code)?;
-        check_calls(code, &program.signatures)?;
+    for function in &program.functions {
+        check_labels(function)?;
+        check_calls(function, &program.signatures)?;
     }
     find_arrays(program);
     for (function, signature) in program.functions.iter_mut().zip(&program.signatures) {

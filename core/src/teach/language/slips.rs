@@ -29,16 +29,11 @@ pub(super) fn keyword_like(name: &str) -> Option<&'static str> {
 }
 
 fn is_one_slip(name: &str, keyword: &str) -> bool {
-    let (name, keyword) = (name.as_bytes(), keyword.as_bytes());
-    let start = name.iter().zip(keyword).take_while(|(one, other)| one == other).count();
-    let (name, wanted) = (&name[start..], &keyword[start..]);
-    let end = name.iter().rev().zip(wanted.iter().rev()).take_while(|(one, other)| one == other).count();
-    match (&name[..name.len() - end], &wanted[..wanted.len() - end]) {
-        ([], []) => true,
-        ([one, other], [first, second]) => one == second && other == first,
-        // Too many short names are a letter away from `if` and `fn`.
-        (written, wanted) => keyword.len() > 2 && written.len() <= 1 && wanted.len() <= 1,
+    // Too many short names are a letter away from `if` and `fn`.
+    if keyword.len() == 2 {
+        return name == keyword || name.chars().rev().eq(keyword.chars());
     }
+    strsim::osa_distance(name, keyword) <= 1
 }
 
 pub(super) fn misspelled(line: &LineCursor, name: &str, keyword: &str) -> Error {

@@ -72,7 +72,7 @@ impl Allocation {
     pub fn explain_edge(&self, function: usize, step: usize, edge: usize) -> Option<(u32, String)> {
         let state = RoundState::new(self.functions.get(function)?, step);
         let (code, graph) = (&state.round.code, MergedGraph::new(&state));
-        let members = |end: usize| code.set_of(&|value| node_of(&state, value) == graph.shown[end]);
+        let members = |end: usize| code.set_of(&|value| state.merges.node(value) == graph.shown[end]);
         let [ones, others] = graph.edges.get(edge)?.ends.map(members);
         if let Some(bare) = &self.compiled.program.bare {
             let joins = |one, other| ones.contains(one) && others.contains(other);
@@ -118,7 +118,7 @@ impl Allocation {
         let (code, offers) = (&state.round.code, &state.allocated.offers);
         let register = registers.iter().find_map(|value| code.variable(value).register())?;
         for (index, statement) in code.statements.iter().enumerate() {
-            if offers.destroyed(statement, register.class) >> register.index & 1 == 0 {
+            if !offers.destroys(statement, register) {
                 continue;
             }
             if let Some(value) =
@@ -163,14 +163,14 @@ impl MergedGraph {
     fn new(state: &RoundState) -> Self {
         let mut costs: Vec<SpillCost> = state.round.costs.clone();
         for merged in &state.round.costs {
-            let node = node_of(state, merged.value);
+            let node = state.merges.node(merged.value);
             if let Ok(at) = costs.binary_search_by_key(&node, |cost| cost.value)
                 && node != merged.value
             {
                 costs[at] = SpillCost { value: node, cost: costs[at].cost + merged.cost, futile: false };
             }
         }
-        costs.retain(|cost| node_of(state, cost.value) == cost.value);
+        costs.retain(|cost| state.merges.node(cost.value) == cost.value);
         let mut interference = state.round.graph.clone();
         for step in state.steps {
             if let StepEvent::Coalesce { kept, merged, .. }
@@ -181,7 +181,7 @@ impl MergedGraph {
         }
         let mut shown: Vec<VariableId> = costs.iter().map(|cost| cost.value).collect();
         if shown.len() > NODES {
-            let focus = state.subject.map_or(shown[0], |subject| node_of(state, subject));
+            let focus = state.subject.map_or(shown[0], |subject| state.merges.node(subject));
             let near = interference.neighbors(focus);
             shown.sort_by_key(|node| (*node != focus && !near.contains(*node), node.0.abs_diff(focus.0)));
             shown.truncate(NODES);
@@ -200,18 +200,11 @@ impl MergedGraph {
     }
 }
 
-fn node_of(state: &RoundState, mut value: VariableId) -> VariableId {
-    while let Some(into) = state.merged_into[value] {
-        value = into;
-    }
-    value
-}
-
 fn node(state: &RoundState, value: VariableId) -> GraphNode {
     let mut names = vec![state.name(value)];
     names.extend(state.steps.iter().filter_map(|step| match &step.event {
         StepEvent::Coalesce { merged, .. } | StepEvent::CoalesceWithRegister { merged, .. }
-            if node_of(state, merged.id) == value =>
+            if state.merges.node(merged.id) == value =>
         {
             Some(merged.text.clone())
         }
@@ -219,7 +212,7 @@ fn node(state: &RoundState, value: VariableId) -> GraphNode {
     }));
     let status = state.status(value).clone();
     let slot = if status == ValueStatus::Spilled { state.slot(value) } else { None };
-    let is_subject = state.subject.is_some_and(|subject| node_of(state, subject) == value);
+    let is_subject = state.subject.is_some_and(|subject| state.merges.node(subject) == value);
     GraphNode { names, status, slot, is_subject }
 }
 

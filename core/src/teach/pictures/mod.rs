@@ -12,7 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::mir::FrameIndex;
 use crate::regalloc::steps::{AllocatorStep, Score, StepEvent};
-use crate::regalloc::{Algorithm, AllocatedFunction, OfferedRegister, Round, ValueClass, VariableId};
+use crate::regalloc::{
+    Algorithm, AllocatedFunction, MergedNodes, OfferedRegister, Round, ValueClass, VariableId,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Picture {
@@ -59,9 +61,9 @@ struct RoundState<'a> {
     /// This round's steps, up to and including the current one.
     steps: &'a [AllocatorStep],
     step: &'a AllocatorStep,
-    /// By value: its status, and the node that it was merged into.
+    /// By value.
     statuses: Vec<ValueStatus>,
-    merged_into: Vec<Option<VariableId>>,
+    merges: MergedNodes,
     /// The value that the current step is about.
     subject: Option<VariableId>,
 }
@@ -72,9 +74,9 @@ impl<'a> RoundState<'a> {
         let step = &steps[steps.len() - 1];
         let steps = &steps[steps.partition_point(|earlier| earlier.round < step.round)..];
         let round = &allocated.rounds[step.round];
-        let count = round.code.variables.len();
-        let (statuses, merged_into) = (vec![ValueStatus::Waiting; count], vec![None; count]);
-        let mut state = Self { allocated, round, steps, step, statuses, merged_into, subject: None };
+        let statuses = vec![ValueStatus::Waiting; round.code.variables.len()];
+        let merges = MergedNodes::new(&round.code);
+        let mut state = Self { allocated, round, steps, step, statuses, merges, subject: None };
         for value in round.code.values() {
             if let Some(register) = round.code.variable(value).register() {
                 state.statuses[value] = ValueStatus::In(state.label(register));
@@ -101,7 +103,7 @@ impl<'a> RoundState<'a> {
             },
             StepEvent::Simplify { value, .. } => (value, ValueStatus::Stacked),
             StepEvent::Coalesce { kept, merged, .. } | StepEvent::CoalesceWithRegister { kept, merged } => {
-                self.merged_into[merged.id] = Some(kept.id);
+                self.merges.merge(kept.id, merged.id);
                 return Some(merged.id);
             }
             StepEvent::Freeze { value } | StepEvent::Phi { value, .. } => return Some(value.id),
