@@ -13,7 +13,7 @@ use arcstr::ArcStr;
 use super::costs::{SpillCost, cheapest, spill_costs};
 use super::rounds::{AllocatorInput, Attempt, MoveEdge, Round};
 use super::steps::{MoveObstacle, Recorder, StepEvent};
-use super::{Interference, Term, VariableId, VariableSet, constraints};
+use super::{Interference, MergedNodes, Term, VariableId, VariableSet, constraints};
 
 /// The student is offered the moves that could be coalesced while no more than this many are waiting.
 const MOVES_OFFERED: usize = 16;
@@ -29,7 +29,8 @@ enum MoveState {
 
 #[derive(Clone, Copy)]
 enum Action {
-    Simplify(VariableId),
+    /// By its position among those that are ready.
+    Simplify(usize),
     Coalesce(usize),
 }
 
@@ -48,7 +49,7 @@ pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &m
         neighbors_left: code.values().map(|value| graph.neighbors(value).and(&nodes).len()).collect(),
         graph: graph.clone(),
         costs: costs.clone(),
-        parents: code.values().collect(),
+        merges: MergedNodes::new(code),
         states: vec![MoveState::Waiting; moves.len()],
         waiting: (0..moves.len()).collect(),
         moves: &moves,
@@ -100,8 +101,7 @@ struct Coalescing<'a, 'b, 'c> {
     /// By value, its neighbours among `nodes`.
     neighbors_left: Vec<usize>,
     costs: Vec<SpillCost>,
-    /// The node that each value was merged into, or itself.
-    parents: Vec<VariableId>,
+    merges: MergedNodes,
     moves: &'a [MoveEdge],
     states: Vec<MoveState>,
     moves_of: Vec<Vec<usize>>,
@@ -121,12 +121,12 @@ impl Coalescing<'_, '_, '_> {
         let offered = if self.waiting.len() <= MOVES_OFFERED { self.waiting.len() } else { 0 };
         let safe = self.waiting.iter().take(offered).filter(|&&index| self.obstacle(index).is_none());
         let safe: Vec<usize> = safe.copied().collect();
-        let action = |position: usize| match self.easy.get(position) {
-            Some(&node) => Action::Simplify(node),
-            None => Action::Coalesce(safe[position - self.easy.len()]),
+        let action = |position: usize| match position.checked_sub(self.easy.len()) {
+            None => Action::Simplify(position),
+            Some(nth) => Action::Coalesce(safe[nth]),
         };
         let own = match (self.easy.front(), self.waiting.front()) {
-            (Some(&node), _) => Action::Simplify(node),
+            (Some(_), _) => Action::Simplify(0),
             (None, Some(&index)) => Action::Coalesce(index),
             (None, None) => return self.freeze() || self.spill(),
         };
@@ -140,13 +140,14 @@ impl Coalescing<'_, '_, '_> {
             chosen = self.recorder.take_turn(nodes.chain(moves)).map(action);
         }
         match chosen.unwrap_or(own) {
-            Action::Simplify(node) => self.simplify(node),
+            Action::Simplify(position) => self.simplify(position),
             Action::Coalesce(index) => self.coalesce(index),
         }
         true
     }
 
-    fn simplify(&mut self, node: VariableId) {
+    fn simplify(&mut self, position: usize) {
+        let Some(node) = self.easy.remove(position) else { return };
         let code = self.attempt.code;
         let event = StepEvent::Simplify {
             value: code.name(node),
@@ -154,7 +155,6 @@ impl Coalescing<'_, '_, '_> {
             colors: self.colors(node),
         };
         self.recorder.record(code, None, event);
-        self.easy.retain(|&other| other != node);
         self.push(node, false);
     }
 
@@ -232,7 +232,7 @@ impl Coalescing<'_, '_, '_> {
         }
         self.graph.merge(kept, merged);
         self.nodes.remove(merged);
-        self.parents[merged] = kept;
+        self.merges.merge(kept, merged);
         self.attempt.allowed[kept] &= self.attempt.allowed[merged];
         self.costs[kept] =
             SpillCost { value: kept, cost: self.costs[kept].cost + self.costs[merged].cost, futile: false };
@@ -264,7 +264,8 @@ impl Coalescing<'_, '_, '_> {
     fn spill(&mut self) -> bool {
         let code = self.attempt.code;
         let spillable = self.nodes.iter().filter(|&node| code.variable(node).carries.is_none());
-        let candidates = cheapest(code, spillable.map(|node| (self.costs[node], self.degree(node))));
+        let candidates =
+            cheapest(code, spillable.map(|node| (self.costs[node], self.degree(node))), SpillCost::score);
         let Some(node) = self.recorder.choose(code, None, None, candidates) else { return false };
         self.push(node, true);
         self.give_up_moves(node);
@@ -318,24 +319,14 @@ impl Coalescing<'_, '_, '_> {
     fn select(&mut self) {
         let code = self.attempt.code;
         for &(node, optimistic) in self.stack.iter().rev() {
-            let taken =
-                self.graph.neighbors(node).iter().filter_map(|neighbor| self.attempt.registers[neighbor]);
-            let free = taken.fold(self.attempt.allowed[node], |free, register| free & !(1 << register.index));
-            let (value, register) = (code.name(node), self.attempt.pick(node, free));
-            self.attempt.registers[node] = register;
-            let event = match register {
-                Some(register) => {
-                    StepEvent::Color { value, register: self.input.offers.name(register), optimistic }
-                }
-                None => {
-                    self.attempt.spilled.push(node);
-                    StepEvent::ActualSpill { value }
-                }
-            };
+            let event = self.attempt.color(node, self.graph.neighbors(node), optimistic, self.input.offers);
+            if self.attempt.registers[node].is_none() {
+                self.attempt.spilled.push(node);
+            }
             self.recorder.record(code, None, event);
         }
         for value in code.values() {
-            self.attempt.registers[value] = self.attempt.registers[self.node(value)];
+            self.attempt.registers[value] = self.attempt.registers[self.merges.node(value)];
         }
     }
 
@@ -358,7 +349,7 @@ impl Coalescing<'_, '_, '_> {
 
     /// A move's nodes. The first would stay: a precoloured one, or else one that can be spilled.
     fn ends(&self, index: usize) -> (VariableId, VariableId) {
-        let (from, to) = (self.node(self.moves[index].from), self.node(self.moves[index].to));
+        let (from, to) = (self.merges.node(self.moves[index].from), self.merges.node(self.moves[index].to));
         let standing =
             |node| (self.attempt.is_pinned(node), self.attempt.code.variable(node).carries.is_none());
         if standing(to) > standing(from) { (to, from) } else { (from, to) }
@@ -379,12 +370,5 @@ impl Coalescing<'_, '_, '_> {
 
     fn is_low(&self, node: VariableId) -> bool {
         self.degree(node) < self.colors(node)
-    }
-
-    fn node(&self, mut value: VariableId) -> VariableId {
-        while self.parents[value] != value {
-            value = self.parents[value];
-        }
-        value
     }
 }

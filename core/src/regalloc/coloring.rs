@@ -11,7 +11,7 @@ use super::costs::{SpillCost, cheapest, spill_costs};
 use super::interference::{ConflictFinder, Interference};
 use super::rounds::{AllocatorInput, Attempt, Round};
 use super::steps::{Recorder, StepEvent};
-use super::{Term, VariableId, VariableSet};
+use super::{MergedNodes, Term, VariableId, VariableSet};
 
 pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &mut Recorder) -> Round {
     let (code, liveness) = (attempt.code, attempt.liveness);
@@ -28,7 +28,7 @@ pub(super) fn assign(input: &AllocatorInput, attempt: &mut Attempt, recorder: &m
         causes: ConflictFinder::new(code, liveness),
         gained: vec![Vec::new(); code.variables.len()],
         costs: costs.clone(),
-        parents: code.values().collect(),
+        merges: MergedNodes::new(code),
     };
     coloring.coalesce();
     let stack = coloring.simplify();
@@ -50,8 +50,7 @@ struct Coloring<'a, 'b, 'c> {
     degrees: Vec<usize>,
     colors: Vec<usize>,
     costs: Vec<SpillCost>,
-    /// The node that each value was merged into, or itself.
-    parents: Vec<VariableId>,
+    merges: MergedNodes,
 }
 
 impl Coloring<'_, '_, '_> {
@@ -59,7 +58,7 @@ impl Coloring<'_, '_, '_> {
         let code = self.attempt.code;
         for (index, statement) in code.statements.iter().enumerate() {
             let Some((to, Term::Value(from))) = statement.as_copy() else { continue };
-            let (kept, merged) = (self.node(from), self.node(to));
+            let (kept, merged) = (self.merges.node(from), self.merges.node(to));
             // The classes have to agree, and a temporary must keep its short range.
             let eligible = |value| self.attempt.competes(value) && code.variable(value).carries.is_none();
             let related = eligible(kept)
@@ -95,7 +94,7 @@ impl Coloring<'_, '_, '_> {
         shared.iter().for_each(|neighbor| self.degrees[neighbor] -= 1);
         self.graph.merge(kept, merged);
         self.nodes.remove(merged);
-        self.parents[merged] = kept;
+        self.merges.merge(kept, merged);
         self.attempt.allowed[kept] &= self.attempt.allowed[merged];
         self.colors[kept] = self.attempt.allowed[kept].count_ones() as usize;
         self.costs[kept].cost += self.costs[merged].cost;
@@ -118,8 +117,11 @@ impl Coloring<'_, '_, '_> {
                 (node, false)
             } else {
                 let left = spillable.and(&self.nodes);
-                let candidates =
-                    cheapest(code, left.iter().map(|node| (self.costs[node], self.degrees[node])));
+                let candidates = cheapest(
+                    code,
+                    left.iter().map(|node| (self.costs[node], self.degrees[node])),
+                    SpillCost::score,
+                );
                 let Some(node) = self.recorder.choose(code, None, None, candidates) else { return stack };
                 (node, true)
             };
@@ -150,36 +152,18 @@ impl Coloring<'_, '_, '_> {
         let mut colored = VariableSet::default();
         for &(node, optimistic) in stack.iter().rev() {
             let neighbors = self.graph.neighbors(node).and(&colored);
-            let taken = neighbors.iter().filter_map(|neighbor| self.attempt.registers[neighbor]);
-            let free = taken.fold(self.attempt.allowed[node], |free, register| free & !(1 << register.index));
-            let register = self.attempt.pick(node, free);
-            self.attempt.registers[node] = register;
-            if register.is_some() {
+            let event = self.attempt.color(node, &neighbors, optimistic, self.input.offers);
+            if self.attempt.registers[node].is_some() {
                 colored.insert(node);
             }
-            let event = match register {
-                Some(register) => StepEvent::Color {
-                    value: code.name(node),
-                    register: self.input.offers.name(register),
-                    optimistic,
-                },
-                None => StepEvent::ActualSpill { value: code.name(node) },
-            };
             self.recorder.record(code, None, event);
         }
         for value in code.values() {
-            let register = self.attempt.registers[self.node(value)];
+            let register = self.attempt.registers[self.merges.node(value)];
             self.attempt.registers[value] = register;
             if register.is_none() && self.attempt.competes(value) {
                 self.attempt.spilled.push(value);
             }
         }
-    }
-
-    fn node(&self, mut value: VariableId) -> VariableId {
-        while self.parents[value] != value {
-            value = self.parents[value];
-        }
-        value
     }
 }

@@ -115,9 +115,8 @@ pub(super) fn check_precolored(code: &WorkingCode, liveness: &Liveness, offers: 
                 format!("too few registers: the program names `{name}`, and there are only {count}");
             return Err(Error::invalid(statement.line, message));
         }
-        let destroyed = offers.destroyed(statement, ValueClass::Scalar);
         for value in survivors(code, liveness, index).and(&precolored).iter() {
-            if register(value).is_some_and(|register| destroyed >> register.index & 1 == 1) {
+            if register(value).is_some_and(|register| offers.destroys(statement, register)) {
                 let name = code.name(value);
                 let message = format!(
                     "`{name}` is live across this call, which overwrites it; copy it to a variable first"

@@ -5,7 +5,7 @@ use super::steps::{Candidate, Score};
 use super::{VariableId, WorkingCode};
 
 /// How many of the cheapest values a choice lists.
-pub(super) const CANDIDATES: usize = 10;
+const CANDIDATES: usize = 10;
 
 /// What spilling a value is expected to cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,10 @@ type Rank = (bool, u64, VariableId);
 impl SpillCost {
     pub fn rank(&self, degree: usize) -> Rank {
         (self.futile, self.scaled().checked_div(degree as u64).unwrap_or(u64::MAX), self.value)
+    }
+
+    pub fn score(self, degree: usize) -> Score {
+        Score::Cost { cost: self.cost, degree, futile: self.futile }
     }
 
     /// Whether it ranks ahead of an earlier value, found without dividing.
@@ -61,18 +65,19 @@ pub(super) fn spill_costs(input: &AllocatorInput, attempt: &Attempt) -> Vec<Spil
 pub(super) fn cheapest(
     code: &WorkingCode,
     nodes: impl Iterator<Item = (SpillCost, usize)>,
+    score: impl Fn(SpillCost, usize) -> Score,
 ) -> Vec<Candidate> {
-    let mut best: Vec<(Rank, u64, usize)> = Vec::with_capacity(CANDIDATES + 1);
+    let mut best: Vec<(Rank, SpillCost, usize)> = Vec::with_capacity(CANDIDATES + 1);
     for (cost, degree) in nodes {
         if best.get(CANDIDATES - 1).is_none_or(|last| cost.beats(degree, last.0)) {
             let rank = cost.rank(degree);
-            best.insert(best.partition_point(|other| other.0 < rank), (rank, cost.cost, degree));
+            best.insert(best.partition_point(|other| other.0 < rank), (rank, cost, degree));
             best.truncate(CANDIDATES);
         }
     }
-    let candidate = |((futile, _, node), cost, degree): (Rank, u64, usize)| Candidate {
-        value: code.name(node),
-        score: Score::Cost { cost, degree, futile },
+    let candidate = |(_, cost, degree): (Rank, SpillCost, usize)| Candidate {
+        value: code.name(cost.value),
+        score: score(cost, degree),
     };
     best.into_iter().map(candidate).collect()
 }

@@ -10,6 +10,7 @@ mod costs;
 mod interference;
 mod linear_scan;
 mod liveness;
+mod merging;
 mod nest;
 mod next_use;
 mod operand_view;
@@ -33,6 +34,7 @@ pub(crate) use self::costs::SpillCost;
 pub(crate) use self::interference::{Conflict, ConflictFinder, Interference};
 pub(crate) use self::linear_scan::Interval;
 pub use self::liveness::{Liveness, StatementFlow};
+pub(crate) use self::merging::MergedNodes;
 use self::nest::LoopNest;
 #[cfg(feature = "internals")]
 pub use self::nest::MAX_LOOP_DEPTH;

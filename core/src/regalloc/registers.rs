@@ -135,6 +135,10 @@ impl Offers {
         }
     }
 
+    pub fn destroys(&self, statement: &WorkingStatement, register: OfferedRegister) -> bool {
+        self.destroyed(statement, register.class) >> register.index & 1 == 1
+    }
+
     /// The names of the registers in a bit set.
     pub(super) fn names(&self, class: ValueClass, set: u64) -> Vec<NamedRegister> {
         let members =

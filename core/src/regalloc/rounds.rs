@@ -185,6 +185,24 @@ impl<'a> Attempt<'a> {
         registers::pick(self.code.variable(value).class, free, hint)
     }
 
+    /// Gives a node from the top of the stack a register that none of its `neighbors` has, and says how that went.
+    pub fn color(
+        &mut self,
+        node: VariableId,
+        neighbors: &VariableSet,
+        optimistic: bool,
+        offers: &Offers,
+    ) -> StepEvent {
+        let taken = neighbors.iter().filter_map(|neighbor| self.registers[neighbor]);
+        let free = taken.fold(self.allowed[node], |free, register| free & !(1 << register.index));
+        self.registers[node] = self.pick(node, free);
+        let value = self.code.name(node);
+        match self.registers[node] {
+            Some(register) => StepEvent::Color { value, register: offers.name(register), optimistic },
+            None => StepEvent::ActualSpill { value },
+        }
+    }
+
     /// The interference graph of the values that compete and the precoloured ones.
     pub fn graph(&self, offers: &Offers) -> Interference {
         if let Some(bare) = self.bare {

@@ -2,7 +2,7 @@
 //!
 //! One walk over the code keeps a table of what each register holds. A value that is read is
 //! brought in, and the one whose next read is farthest makes room. It is stored only if it is
-//! dirty. So, unlike in the other two allocators, a value can move in and out many times.
+//! dirty. So, unlike in the other allocators, a value can move in and out many times.
 //!
 //! The first path to reach a label fixes the table there, and other paths are made to match it.
 //! The invariant is that a live value which is absent from the table, or clean, is in its slot.
@@ -172,7 +172,7 @@ impl NextUseWalk<'_, '_> {
         let freed =
             dead.filter(|entry| Some(entry.value) != result).map(|entry| code.name(entry.value)).collect();
         for entry in self.table.clone() {
-            if self.input.offers.destroyed(statement, entry.register.class) >> entry.register.index & 1 == 1 {
+            if self.input.offers.destroys(statement, entry.register) {
                 self.evict(
                     entry.value,
                     if statement.is_call() { Eviction::Call } else { Eviction::Instruction },

@@ -67,17 +67,33 @@ impl SsaForm {
         }
 
         // A read sees the last version in its block, or else the one at the end of the block's dominator.
-        let (mut current, mut at_end): (Vec<VariableId>, Vec<Versions>) =
-            (code.values().collect(), vec![Vec::new(); flow.blocks.len()]);
+        let mut dominated = vec![Vec::new(); flow.blocks.len()];
         for &block in &graph.reverse_postorder {
-            let inherited = dominators.immediate(block).map_or(&[][..], |above| &at_end[above]);
-            inherited.iter().chain(&results[block]).for_each(|&(value, version)| current[value] = version);
+            if let Some(above) = dominators.immediate(block) {
+                dominated[above].push(block);
+            }
+        }
+        let (mut current, mut replaced): (Vec<VariableId>, Versions) = (code.values().collect(), Vec::new());
+        // By block, the versions that it hands to φ-functions.
+        let mut at_end: Vec<Versions> = vec![Vec::new(); flow.blocks.len()];
+        // Each block with how long `replaced` was at the end of its dominator.
+        let mut pending = vec![(0, 0)];
+        while let Some((block, inherited)) = pending.pop() {
+            replaced.drain(inherited..).rev().for_each(|(value, version)| current[value] = version);
+            let mut define = |current: &mut Vec<VariableId>, version: VariableId| {
+                let value = form.originals[version];
+                replaced.push((value, current[value]));
+                current[value] = version;
+            };
+            results[block].iter().for_each(|&(_, version)| define(&mut current, version));
             for statement in &mut statements[flow.blocks[block].clone()] {
                 statement.map_reads(|value| Term::Value(current[value]));
-                statement.writes().for_each(|version| current[form.originals[version]] = version);
+                statement.writes().for_each(|version| define(&mut current, version));
             }
-            let live = liveness.live_out(flow.blocks[block].end - 1).and(&renamed);
-            at_end[block] = live.iter().map(|value| (value, current[value])).collect();
+            let wanted = graph.successors[block].iter().flat_map(|&next| &results[next]);
+            at_end[block] = wanted.map(|&(value, _)| (value, current[value])).collect();
+            at_end[block].sort_unstable();
+            pending.extend(dominated[block].iter().map(|&below| (below, replaced.len())));
         }
         form.lay_out(statements, liveness, &results, &at_end);
         form

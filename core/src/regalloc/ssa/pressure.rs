@@ -1,9 +1,9 @@
 //! Spills variables until no statement has more values live than there are registers.
 
 use crate::regalloc::constraints::survivors;
-use crate::regalloc::costs::CANDIDATES;
+use crate::regalloc::costs::cheapest;
 use crate::regalloc::rounds::{AllocatorInput, Attempt};
-use crate::regalloc::steps::{Candidate, Recorder, Score};
+use crate::regalloc::steps::{Recorder, Score};
 use crate::regalloc::{SpillCost, ValueClass, VariableId, VariableSet};
 
 /// A point at which values need registers.
@@ -36,19 +36,10 @@ pub(super) fn lower(
             if pressure <= room {
                 break;
             }
-            let mut rivals: Vec<VariableId> =
-                rivals.iter().filter(|&value| code.variable(value).carries.is_none()).collect();
-            rivals.sort_by_cached_key(|&value| costs[value.index()].rank(relieved[value]));
-            let candidate = |&value: &VariableId| Candidate {
-                value: code.name(value),
-                score: Score::Relief {
-                    cost: costs[value.index()].cost,
-                    points: relieved[value],
-                    pressure,
-                    room,
-                },
-            };
-            let candidates = rivals.iter().take(CANDIDATES).map(candidate).collect();
+            let spillable = rivals.iter().filter(|&value| code.variable(value).carries.is_none());
+            let score = |SpillCost { cost, .. }, points| Score::Relief { cost, points, pressure, room };
+            let candidates =
+                cheapest(code, spillable.map(|value| (costs[value.index()], relieved[value])), score);
             let Some(victim) = recorder.choose(code, Some(statement), None, candidates) else { break };
             gone.insert(victim);
             spilled.push(victim);
