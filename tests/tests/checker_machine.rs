@@ -2,9 +2,9 @@
 //!
 //! A pair is a diff: `-` lines are only in the before function, and `+` lines only in the after function.
 
-use spillscope_core::Options;
 use spillscope_core::check::Verdict::{self, Proved, Unknown, Violated};
 use spillscope_core::check::verify;
+use spillscope_core::{Options, lower};
 
 const AARCH64: &str = "-mtriple=aarch64-linux-gnu";
 const GFX900: &str = "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx900";
@@ -312,4 +312,31 @@ fn a_register_that_is_dead_on_one_path_raises_no_alarm() {
         +$sgpr5 = COPY $sgpr6
         S_ENDPGM 0, implicit $sgpr4_sgpr5";
     check(GFX900, pair, &[("$sgpr5 = ", "$sgpr4 = ", Violated)]);
+}
+
+#[test]
+fn a_scalar_and_a_vector_register_of_one_number_get_different_fixed_results() {
+    let pair = "bb.0:
+        INLINEASM &\"\", 1, 10 /* regdef */, implicit-def $sgpr4, 10 /* regdef */, implicit-def $vgpr4
+        -$vgpr0 = COPY $vgpr4
+        +$vgpr0 = COPY killed $vgpr4
+        S_ENDPGM 0, implicit $vgpr0";
+    check(GFX900, pair, &[("killed $vgpr4", "$sgpr4", Violated)]);
+}
+
+/// The stack pointer counts the bytes of a whole wave, so the mask's lowest bits are below one thread's byte.
+#[test]
+fn only_a_mask_of_all_the_low_bits_realigns_a_wave() {
+    let before = format!(
+        "# RUN: llc {GFX900} -run-pass=prologepilog\n---\nname: f\ntracksRegLiveness: true\n\
+         stack:\n  - {{ id: 0, size: 8, alignment: 64 }}\nbody: |\n  bb.0:\n    \
+         $vgpr0 = V_MOV_B32_e32 %stack.0, implicit $exec\n    SI_RETURN implicit $vgpr0\n"
+    );
+    let after = lower(before.as_str(), &Options::default()).unwrap().output;
+    let verdict = |mask: i32| {
+        let changed = after.replace(&(-4096_i32).cast_unsigned().to_string(), &mask.to_string());
+        verify(before.as_str(), changed, &Options::default()).unwrap().functions[0].verdict
+    };
+    assert_eq!(verdict(-4096), Proved);
+    assert_ne!(verdict(-4097), Proved);
 }

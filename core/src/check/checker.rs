@@ -97,9 +97,10 @@ impl Checker {
     fn conclude(&mut self, prover: Prover, report: VerifiedFunction, cpu: String) {
         let (_, first, first_cpu) = self.first.get_or_insert_with(|| (prover, report.clone(), cpu.clone()));
         if report.verdict != first.verdict {
-            let examples = match *first_cpu == cpu {
-                true => format!("the features of {cpu}"),
-                false => format!("whether it is {first_cpu} or {cpu}"),
+            let examples = if *first_cpu == cpu {
+                format!("the features of {cpu}")
+            } else {
+                format!("whether it is {first_cpu} or {cpu}")
             };
             let reason = format!(
                 "The input does not name its processor, and the verdict depends on {examples}. Choose one."

@@ -67,12 +67,6 @@ impl Clock {
         Self { ids, blocks, positions, before: times, gaps }
     }
 
-    /// The first time of the block that a time is in.
-    pub fn block_start(&self, time: u32) -> u32 {
-        let begun = &self.blocks[..self.blocks.partition_point(|block| block.start <= time)];
-        begun.last().map_or(0, |block| block.start)
-    }
-
     pub fn after_position(&self, id: InstructionId) -> Option<u32> {
         *self.positions[Side::After as usize].get(id.index())?
     }

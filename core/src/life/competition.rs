@@ -17,7 +17,7 @@ use crate::report::{Analysis, Limit, RegisterLimits, ReportCode, live_out};
 const POINTS_IN_BUCKET: u32 = 128;
 
 pub(super) struct Competition {
-    pub budget: &'static dyn RegisterLimits,
+    pub machine: &'static dyn RegisterLimits,
     pub classes: Vec<ValueRegisterClass>,
     pub calls: Vec<Call>,
     pub limits: Vec<Limit>,
@@ -58,7 +58,7 @@ pub(super) struct Call {
 impl Competition {
     pub fn new(
         before: &Analysis,
-        budget: &'static dyn RegisterLimits,
+        machine: &'static dyn RegisterLimits,
         reserved: &BitSet,
         limits: Vec<Limit>,
         calls: &[(InstructionId, Option<Arc<RegSet>>)],
@@ -68,11 +68,11 @@ impl Competition {
             let known = classes.iter().position(|class| class.name == register.llvm_class.name);
             values.push((register.units, known.unwrap_or(classes.len())));
             if known.is_none() {
-                classes.push(ValueRegisterClass::new(register.llvm_class, register.class, budget, reserved));
+                classes.push(ValueRegisterClass::new(register.llvm_class, register.class, machine, reserved));
             }
         }
         let mut competition = Self {
-            budget,
+            machine,
             classes,
             calls: Vec::new(),
             limits,
@@ -205,20 +205,20 @@ impl Competition {
 }
 
 impl ValueRegisterClass {
-    fn new(class: &RegClass, kind: usize, budget: &dyn RegisterLimits, reserved: &BitSet) -> Self {
+    fn new(class: &RegClass, kind: usize, machine: &dyn RegisterLimits, reserved: &BitSet) -> Self {
         let is_usable = |units: &Units| {
             *units != Units::STACK_POINTER && !units.iter().any(|unit| reserved.contains(unit))
         };
-        let usable = |member| Some((member, budget.registers().covered_by(member).filter(is_usable)?));
+        let usable = |member| Some((member, machine.registers().covered_by(member).filter(is_usable)?));
         let members: Vec<(Reg, Units)> = class.members.iter().filter_map(usable).collect();
-        let units = set_of(members.iter().map(|&(_, units)| units));
+        let units = members.iter().flat_map(|(_, units)| units.iter()).collect();
         Self { name: class.name, kind, members, units, demand: Vec::new() }
     }
 
     fn survivors(&self, kept: Option<&RegSet>) -> BitSet {
         let surviving =
             self.members.iter().filter(|&&(member, _)| kept.is_some_and(|it| it.contains(member)));
-        set_of(surviving.map(|&(_, units)| units))
+        surviving.flat_map(|(_, units)| units.iter()).collect()
     }
 }
 
@@ -228,12 +228,6 @@ impl Call {
     }
 }
 
-fn set_of(registers: impl Iterator<Item = Units>) -> BitSet {
-    let mut set = BitSet::default();
-    registers.flat_map(Units::iter).for_each(|unit| _ = set.insert(unit));
-    set
-}
-
 fn is_subset(part: &BitSet, whole: &BitSet) -> bool {
     part.without(whole).is_empty()
 }
@@ -241,29 +235,39 @@ fn is_subset(part: &BitSet, whole: &BitSet) -> bool {
 /// A write always starts a range, and one that nothing reads still has a point.
 fn live_ranges(code: &ReportCode) -> Vec<Vec<Range<u32>>> {
     let count = code.unit_count().max(PHYSICAL_UNITS as usize);
-    // While going backwards: the ranges found so far, and by unit the end of the one that is open.
-    let (mut ranges, mut ends) = (vec![Vec::<Range<u32>>::new(); count], vec![None; count]);
+    // While going backwards: the ranges found so far, the units with an open one, and by unit where that ends.
+    let (mut ranges, mut open, mut ends) =
+        (vec![Vec::<Range<u32>>::new(); count], BitSet::default(), vec![0; count]);
     for (block, live) in code.blocks.iter().zip(live_out(code)).rev() {
-        let (start, end) = (2 * block.start as u32, 2 * block.end as u32);
-        for unit in live.iter().map(|unit| unit as usize) {
-            ends[unit] = Some(ranges[unit].pop_if(|next| next.start == end).map_or(end, |next| next.end));
+        let end = 2 * block.end as u32;
+        for unit in open.without(&live).iter().map(|unit| unit as usize) {
+            ranges[unit].push(end..ends[unit]);
         }
-        let touches = code.touches_in(block.clone());
-        for touch in touches.iter().rev() {
+        for unit in live.without(&open).iter().map(|unit| unit as usize) {
+            ends[unit] = ranges[unit].pop_if(|next| next.start == end).map_or(end, |next| next.end);
+        }
+        open = live;
+        for touch in code.touches_in(block.clone()).iter().rev() {
             let written_at = 2 * touch.position() as u32 + 1;
-            for unit in touch.units.iter().map(|unit| unit as usize) {
+            for unit in touch.units.iter() {
+                let (ranges, end) = (&mut ranges[unit as usize], &mut ends[unit as usize]);
                 if !touch.writes {
-                    ends[unit].get_or_insert(written_at);
-                } else if ranges[unit].last().is_none_or(|next| next.start != written_at) {
-                    ranges[unit].push(written_at..ends[unit].take().unwrap_or(written_at + 1));
+                    if open.insert(unit) {
+                        *end = written_at;
+                    }
+                } else if ranges.last().is_none_or(|next| next.start != written_at) {
+                    ranges.push(written_at..if open.contains(unit) { *end } else { written_at + 1 });
+                    open.remove(unit);
                 }
             }
         }
-        for unit in live.iter().chain(touches.iter().flat_map(|touch| touch.units.iter())) {
-            let open = ends[unit as usize].take().filter(|&end| end > start);
-            ranges[unit as usize].extend(open.map(|end| start..end));
-        }
     }
-    ranges.iter_mut().for_each(|ranges| ranges.reverse());
+    for unit in open.iter().map(|unit| unit as usize) {
+        ranges[unit].push(0..ends[unit]);
+    }
+    for ranges in &mut ranges {
+        ranges.retain(|range| !range.is_empty());
+        ranges.reverse();
+    }
     ranges
 }

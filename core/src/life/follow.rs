@@ -11,7 +11,7 @@ use super::Role;
 use super::clock::{self, Clock};
 use crate::flow::Graph;
 use crate::mir::InstructionId;
-use crate::proof::{Held, HomeId, Side, TrackedHome, TrackedStep, TrackedTerms, Tracks};
+use crate::proof::{Held, HomeId, Passages, Side, TrackedHome, TrackedStep, TrackedTerms, Tracks};
 
 #[derive(Default)]
 pub(super) struct Followed {
@@ -22,7 +22,8 @@ pub(super) struct Followed {
     pub roles: Vec<(InstructionId, Role, usize)>,
 }
 
-/// Within a block, a home of the after function stands for one of the before function.
+/// A home of the after function stands for one of the before function, within a block or on through a passage
+/// that the block heads.
 pub(super) struct StandInStretch {
     pub home: HomeId,
     pub owner: HomeId,
@@ -54,6 +55,8 @@ struct TrackedSteps<'a> {
     all: &'a [TrackedStep],
     /// By home, the steps that write it.
     writers: Vec<Vec<usize>>,
+    /// By home, the blocks that read or write it, in layout order.
+    mentions: Vec<Vec<usize>>,
     /// By block, its steps.
     blocks: Vec<Range<usize>>,
     /// By step, whether a stretch begins with what it writes.
@@ -67,6 +70,7 @@ struct Follower<'a> {
     terms: &'a mut TrackedTerms,
     clock: &'a Clock,
     graph: &'a Graph,
+    passages: Passages,
     found: Followed,
     known: FxHashMap<(HomeContent, HomeContent), usize>,
     pending: Vec<(StandInDemand, usize)>,
@@ -82,7 +86,9 @@ pub(super) fn follow(tracks: &mut Tracks, clock: &Clock, graph: &Graph) -> Follo
     let (mut by_event, mut by_id, mut makers) =
         (FxHashMap::default(), FxHashMap::default(), FxHashMap::default());
     for (at, step) in before.all.iter().enumerate() {
-        by_event.extend(step.event.map(|event| (event, at)));
+        if let Some(event) = step.event {
+            by_event.insert(event, at);
+        }
         by_id.insert(step.id, at);
         let results = step.writes.iter().filter(|write| write.source.is_none());
         makers.extend(results.map(|write| (terms.bare(write.value).index(), at)));
@@ -94,6 +100,7 @@ pub(super) fn follow(tracks: &mut Tracks, clock: &Clock, graph: &Graph) -> Follo
         terms,
         clock,
         graph,
+        passages: Passages::new(graph.predecessors.iter().zip(&graph.successors)),
         found: Followed::default(),
         known: FxHashMap::default(),
         pending: Vec::new(),
@@ -118,20 +125,38 @@ pub(super) fn follow(tracks: &mut Tracks, clock: &Clock, graph: &Graph) -> Follo
     follower.found
 }
 
+impl StandInStretch {
+    /// One in an empty block has none, although it has the first time of the next block.
+    pub fn has_instructions(&self, clock: &Clock) -> bool {
+        self.from < self.to || !clock.blocks[self.block].is_empty()
+    }
+}
+
 impl<'a> TrackedSteps<'a> {
     fn new(all: &'a [TrackedStep], homes: usize, blocks: usize) -> Self {
         let mut steps = Self {
             all,
             writers: vec![Vec::new(); homes],
+            mentions: vec![Vec::new(); homes],
             blocks: vec![0..0; blocks],
             is_needed: vec![false; all.len()],
         };
         for (at, step) in all.iter().enumerate() {
             step.writes.iter().for_each(|write| steps.writers[write.home.0 as usize].push(at));
+            for held in step.reads.iter().chain(&step.writes) {
+                steps.mentions[held.home.0 as usize].push(step.block);
+            }
             let block = &mut steps.blocks[step.block];
             *block = if block.end == 0 { at..at + 1 } else { block.start..at + 1 };
         }
+        steps.mentions.iter_mut().for_each(|blocks| blocks.sort_unstable());
         steps
+    }
+
+    /// The last block ahead of a content's own that mentions its home, or else the first of all.
+    fn last_mention(&self, content: HomeContent) -> usize {
+        let blocks = &self.mentions[content.home.0 as usize];
+        blocks[..blocks.partition_point(|&block| block < content.block)].last().copied().unwrap_or(0)
     }
 
     /// What a home holds when step `next` of a block is about to run.
@@ -333,14 +358,20 @@ impl Follower<'_> {
     }
 
     fn enter_predecessors(&mut self, demand: StandInDemand, stretch: usize) {
-        for &block in &self.graph.predecessors[demand.after.block] {
+        let (own, blocks) = (demand.after.block, &self.clock.blocks);
+        let first = self.before.last_mention(demand.before).max(self.after.last_mention(demand.after));
+        let head = self.passages.head(first, own);
+        let passed = head.unwrap_or(own)..own;
+        let others = self.graph.predecessors[own].iter().filter(|block| !passed.contains(block));
+        let others = others.map(|&block| (block, clock::last(&blocks[block])));
+        for (block, until) in others.chain(head.map(|head| (head, blocks[own].start.saturating_sub(1)))) {
             if !self.terms.is_reached(block) {
                 continue;
             }
             let earlier = self.demand(StandInDemand {
                 before: self.before.at_end(demand.before.home, block),
                 after: self.after.at_end(demand.after.home, block),
-                until: clock::last(&self.clock.blocks[block]),
+                until,
                 next_step: self.before.blocks[block].end,
             });
             self.found.joins.extend(earlier.map(|earlier| (earlier, stretch)));

@@ -65,7 +65,7 @@ impl Lives {
     /// The value that an instruction of the after function reads from a physical register, or writes to it.
     /// The name has no `$`.
     pub fn value_in(&self, id: InstructionId, register: &str, is_result: bool) -> Option<ValueId> {
-        let units = self.budget.registers().physical(register)?;
+        let units = self.machine.registers().physical(register)?;
         let time = 2 * self.clock.after_position(id)? + u32::from(is_result);
         let is_there = |&value: &ValueId| {
             let mut used = self.stays_at(value, time).filter_map(|stay| self.places.all[stay.place].unit);

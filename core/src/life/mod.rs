@@ -17,7 +17,7 @@ mod sentence;
 mod variables;
 mod why;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 pub use self::chart::{Chart, ChartRow, Occupant};
@@ -31,12 +31,12 @@ use self::places::Places;
 pub(crate) use self::variables::Variables;
 pub use self::why::{Competitor, SpillCause, Why};
 use crate::flow::BitSet;
-use crate::listing::PHYSICAL_UNITS;
+use crate::listing::{PHYSICAL_UNITS, Units};
 use crate::mir::{FrameIndex, Function, InstructionId};
 use crate::proof::{Side, TrackedHome, Tracks};
 use crate::report::{Analysis, Limit, PressureRegisters, RegisterLimits, live_out};
 
-/// Each register that is live at the end of a block is followed through that block, at some 200 bytes.
+/// Each register that is live at the end of a block may have to be followed through it, at some 200 bytes.
 const MOST_LIVE_OUT: usize = 1_000_000;
 
 /// An index into [`Lives::values`].
@@ -48,7 +48,7 @@ pub struct Lives {
     pub values: Vec<Life>,
     /// Why the proof does not reach everywhere. A place that is not known to hold anything may then hold something.
     pub caveat: Option<String>,
-    budget: &'static dyn RegisterLimits,
+    machine: &'static dyn RegisterLimits,
     clock: Clock,
     lookup: Lookup,
     places: Places,
@@ -172,13 +172,13 @@ impl Lives {
         if before.code.virtuals.is_empty() {
             return None;
         }
-        let budget = before.code.budget?;
+        let machine = before.code.budget?;
         let values = values_of(before);
         let mut lives = Self {
             stays: vec![Vec::new(); values.len()],
             values,
             caveat: None,
-            budget,
+            machine,
             lookup: Lookup::default(),
             busy: Vec::new(),
             unit_places: FxHashMap::default(),
@@ -197,11 +197,12 @@ impl Lives {
         match tracks {
             Ok(mut tracks) => {
                 let followed = follow::follow(&mut tracks, &lives.clock, &before.code.graph);
-                lives.places = Places::of(&tracks.homes, budget.registers(), rewriter.map(|it| &it.assigned));
+                lives.places =
+                    Places::of(&tracks.homes, machine.registers(), rewriter.map(|it| &it.assigned));
                 lives.gather(&followed, &tracks.homes, before);
-                let reserved = lives.reserved(reserved.as_deref(), budget.registers());
+                let reserved = lives.reserved(reserved.as_deref(), machine.registers());
                 lives.competition = reserved
-                    .map(|reserved| Competition::new(before, budget, &reserved, limits, &tracks.calls));
+                    .map(|reserved| Competition::new(before, machine, &reserved, limits, &tracks.calls));
                 let caveat = "The proof does not go through, so some of what the registers hold is unknown.";
                 lives.caveat = (!tracks.is_whole).then(|| caveat.to_owned());
             }
@@ -234,23 +235,19 @@ impl Lives {
 
     /// Where a value's words are at a time.
     fn stays_at(&self, value: ValueId, time: u32) -> impl Iterator<Item = &Stay> {
-        // A stay is within one block.
-        let (stays, start) = (&self.stays[value.0 as usize], self.clock.block_start(time));
-        let in_block = &stays[stays.partition_point(|stay| stay.from < start)..];
-        in_block.iter().take_while(move |stay| stay.from <= time).filter(move |stay| time <= stay.to)
+        let stays = &self.stays[value.0 as usize];
+        let unfinished = &stays[stays.partition_point(|stay| stay.reach < time)..];
+        unfinished.iter().take_while(move |stay| stay.from <= time).filter(move |stay| time <= stay.to)
     }
 
     /// The units that the allocator may not use, from their names if those are known.
     fn reserved(&self, names: Option<&[String]>, file: &PressureRegisters) -> Option<BitSet> {
-        let mut listed = BitSet::default();
-        for units in names.into_iter().flatten().filter_map(|name| file.physical(name)) {
-            units.iter().for_each(|unit| _ = listed.insert(unit));
-        }
+        let named = names.into_iter().flatten().filter_map(|name| file.physical(name));
+        let listed: BitSet = named.flat_map(Units::iter).collect();
         if !self.counts_used_only {
             return names.map(|_| listed);
         }
-        let mut reserved = BitSet::default();
-        (0..PHYSICAL_UNITS).for_each(|unit| _ = reserved.insert(unit));
+        let mut reserved: BitSet = (0..PHYSICAL_UNITS).collect();
         for (place, occupants) in self.places.all.iter().zip(&self.occupants) {
             let Some(unit) = place.unit else { continue };
             let has_value = occupants.iter().any(|occupant| occupant.value.is_some());
@@ -267,7 +264,7 @@ impl Lives {
     fn find_losses(&mut self, before: &Function) {
         for life in &mut self.values {
             let uses = |side| life.marks.iter().filter(move |it| it.side == side && it.role == Role::Use);
-            let found: rustc_hash::FxHashSet<_> = uses(Side::After).map(|mark| mark.id).collect();
+            let found: FxHashSet<_> = uses(Side::After).map(|mark| mark.id).collect();
             let is_lost = |id: &InstructionId| {
                 !found.contains(id)
                     && self.clock.after_position(*id).is_some()

@@ -16,12 +16,14 @@ pub(super) struct Stay {
     pub piece: u32,
     pub from: u32,
     pub to: u32,
+    /// The latest `to` of this stay and the value's earlier ones.
+    pub reach: u32,
 }
 
 /// Sets of stretches that are joined as they are found to belong together.
-struct Groups(Vec<usize>);
+struct StretchGroups(Vec<usize>);
 
-impl Groups {
+impl StretchGroups {
     fn leader(&mut self, mut member: usize) -> usize {
         while self.0[member] != member {
             self.0[member] = self.0[self.0[member]];
@@ -52,7 +54,7 @@ impl Lives {
             let owner = owners[stretch.owner.0 as usize];
             self.occupants[place].push(Occupant { value: owner.map(|(value, _)| value), from, to });
             let Some((value, word)) = owner else { continue };
-            self.stays[value.0 as usize].push(Stay { word, place, piece: 0, from, to });
+            self.stays[value.0 as usize].push(Stay { word, place, piece: 0, from, to, reach: 0 });
             own_stretches[value.0 as usize].push(at);
             if let (TrackedHome::Virtual { name, .. }, home @ TrackedHome::Physical { .. }) =
                 (&homes[stretch.owner.0 as usize], &homes[stretch.home.0 as usize])
@@ -66,7 +68,7 @@ impl Lives {
             self.unit_places.extend(place.unit.map(|unit| (unit, at)));
         }
 
-        let mut groups = Groups((0..followed.stretches.len()).collect());
+        let mut groups = StretchGroups((0..followed.stretches.len()).collect());
         followed.joins.iter().for_each(|&(a, b)| groups.join(a, b));
         let mut ranks = vec![0; before.code.blocks.len()];
         before.code.graph.reverse_postorder.iter().enumerate().for_each(|(rank, &block)| ranks[block] = rank);
@@ -87,6 +89,11 @@ impl Lives {
                 stay.piece = piece_of[at];
             }
             self.stays[value].sort_unstable_by_key(|stay| stay.from);
+            let mut reach = 0;
+            for stay in &mut self.stays[value] {
+                reach = stay.to.max(reach);
+                stay.reach = reach;
+            }
             if self.values[value].pieces.iter().any(|piece| piece.kind == PlaceKind::Virtual) {
                 self.unassigned_kinds.insert(before.code.virtuals[value].class as u32);
             }
@@ -109,7 +116,7 @@ impl Lives {
     }
 
     /// Joins all that a value has in one slot, and what it has in one register or tuple without a break.
-    fn join_neighbours(&self, value: usize, own: &[usize], followed: &Followed, groups: &mut Groups) {
+    fn join_neighbours(&self, value: usize, own: &[usize], followed: &Followed, groups: &mut StretchGroups) {
         let mut sorted = Vec::with_capacity(own.len());
         for (&at, stay) in own.iter().zip(&self.stays[value]) {
             let (stretch, kind) = (&followed.stretches[at], self.places.all[stay.place].kind);
@@ -118,15 +125,23 @@ impl Lives {
                 PlaceKind::Register => location.word.wrapping_sub(stay.word),
                 _ => 0,
             };
-            let block = if kind.is_register() { stretch.block } else { 0 };
-            sorted.push(((kind, first_word, &location.virtual_register, block), stay.from, stay.to, at));
+            let empty_block =
+                (kind.is_register() && !stretch.has_instructions(&self.clock)).then_some(stretch.block);
+            sorted.push((
+                (kind, first_word, &location.virtual_register, empty_block),
+                stay.from,
+                stay.to,
+                at,
+            ));
         }
         sorted.sort_unstable();
         for together in sorted.chunk_by(|a, b| a.0 == b.0) {
             let mut end = together[0].2;
             for pair in together.windows(2) {
                 let ((kind, ..), from, to, at) = pair[1];
-                if !kind.is_register() || from <= end + 1 {
+                // From one block to the next, only an edge joins.
+                let starts_block = from == self.clock.blocks[followed.stretches[at].block].start;
+                if !kind.is_register() || from <= end || from == end + 1 && !starts_block {
                     groups.join(pair[0].3, at);
                 }
                 end = end.max(to);
@@ -142,9 +157,8 @@ impl Lives {
         let mut names = vec![places[0].name.as_str(), places[places.len() - 1].name.as_str()];
         names.dedup();
 
-        let has_instructions = |block: usize| !self.clock.blocks[block].is_empty();
         let positions =
-            stretches().filter(|it| has_instructions(it.block)).map(|it| [it.from / 2, it.to / 2]);
+            stretches().filter(|it| it.has_instructions(&self.clock)).map(|it| [it.from / 2, it.to / 2]);
         let spans = merged(positions.collect()).into_iter();
         Piece {
             place: names.join("–"),

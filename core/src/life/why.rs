@@ -235,7 +235,7 @@ impl Lives {
                 && calls.iter().all(|call| call.kept.as_ref().is_some_and(|kept| kept.contains(member)))
         })?;
         let mut names =
-            [units.first, units.iter().end - 1].map(|it| competition.budget.registers().name(it)).to_vec();
+            [units.first, units.iter().end - 1].map(|it| competition.machine.registers().name(it)).to_vec();
         names.dedup();
         Some(names.join("–"))
     }
@@ -393,7 +393,7 @@ fn worst<'a>(competition: &Competition, shortages: Vec<Shortage<'a>>) -> Option<
 
 /// `GPRs`, `vector registers`.
 fn kind_name(competition: &Competition, class: usize) -> String {
-    let name = competition.budget.registers().classes[competition.classes[class].kind].name;
+    let name = competition.machine.registers().classes[competition.classes[class].kind].name;
     if name.ends_with('R') { format!("{name}s") } else { format!("{} registers", name.to_lowercase()) }
 }
 

@@ -3,7 +3,7 @@
 
 use super::model::{RegisterCell, Side};
 use super::op::Op;
-use super::program::{DecodedStep, Masks, NoteKind, Program};
+use super::program::{Masks, NoteKind, Program};
 use super::state::{LocationId, StateStorage};
 use crate::isa::RegSet;
 use crate::mir::Operand;
@@ -27,12 +27,16 @@ impl Program {
         if self.blocks.iter().any(|block| block.is_landing_pad) {
             self.set_by_unwinder = convention.set_by_unwinder.iter().map(&mut both).collect();
         }
-        convention.frame_record.iter().for_each(|(cell, _)| _ = both(cell));
+        if let Some((cell, _)) = &convention.frame_record {
+            both(cell);
+        }
         let had_frame = convention.had_frame();
         let own = convention.preserved.iter().map(|&cell| (cell, 0, had_frame));
         let mut owed: Vec<_> =
             own.chain(convention.preserved_as_before.iter().map(|&cell| (cell, 0, true))).collect();
-        owed.iter().for_each(|&(cell, ..)| _ = locate(Side::After, cell));
+        for &(cell, ..) in &owed {
+            locate(Side::After, cell);
+        }
         if let Some(exempt) = &convention.preserves_inactive_lanes_except {
             let vectors = self.physical_cells(Side::After, 1).filter(|(_, cell)| !exempt.contains(cell));
             owed.extend(vectors.map(|(_, cell)| (cell, 1, had_frame)));
@@ -79,50 +83,57 @@ impl Program {
     /// The registers that a call's mask keeps, however it is spelled.
     pub(super) fn kept_by(&self, mask: &str) -> Option<RegSet> {
         let isa = self.instructions.isa?;
-        if let Some(shown) = mask.strip_prefix("<regmask ").filter(|list| list.ends_with("more...>")) {
-            return isa.mask(self.mask_of_size(shown).or_else(|| self.model.abridged_mask(shown))?).cloned();
+        if let Some(shown) = abridged_list(mask) {
+            return isa.mask(self.unabridged(shown)?).cloned();
         }
-        let Some(list) = mask.strip_prefix("CustomRegMask(").or(mask.strip_prefix("<regmask")) else {
-            return isa.mask(mask).cloned();
-        };
-        Some(
-            list.split([',', ' ', ')', '>'])
-                .filter_map(|name| isa.register(name.strip_prefix('$')?))
-                .collect(),
-        )
+        let Some(names) = listed_registers(mask) else { return isa.mask(mask).cloned() };
+        Some(names.filter_map(|name| isa.register(name.strip_prefix('$')?)).collect())
+    }
+
+    fn unabridged(&self, shown: &str) -> Option<&'static str> {
+        self.mask_of_size(shown).or_else(|| self.model.abridged_mask(shown))
     }
 
     pub(super) fn resolve_calls(&mut self) {
         for (side, mask) in self.tables.calls.clone() {
             let name = self.tables.texts.get(mask);
-            let abridged = name.strip_prefix("<regmask ").filter(|list| list.ends_with("more...>"));
-            let full = |shown| self.mask_of_size(shown).or_else(|| self.model.abridged_mask(shown));
-            let name = abridged.and_then(full).unwrap_or(name);
-            let custom = name.strip_prefix("CustomRegMask(").or(name.strip_prefix("<regmask"));
-            let custom = if abridged.is_none() { custom } else { None };
-            let listed = custom.into_iter().flat_map(|list| list.split([',', ' ', ')', '>']));
-            let listed: Vec<_> = listed
-                .filter(|register| !register.is_empty())
-                .filter_map(|register| self.model.place(&Operand::parse(register), None))
-                .collect();
+            let abridged = abridged_list(name);
+            let name = abridged.and_then(|shown| self.unabridged(shown)).unwrap_or(name);
+            let place = |register| self.model.place(&Operand::parse(register), None);
+            let listed: Option<Vec<_>> =
+                listed_registers(name).map(|names| names.filter_map(place).collect());
             let mut known = true;
             let clobbered = self.physical_cells(side, 0).filter(|&(_, cell)| {
-                let survives = self.model.survives(if custom.is_some() { "" } else { name }, cell);
+                let survives = self.model.survives(if listed.is_some() { "" } else { name }, cell);
                 known &= survives.is_some();
                 survives == Some(false)
                     && !self.convention.reserved.contains(&cell)
-                    && !listed.iter().any(|place| place.contains(cell))
+                    && !listed.iter().flatten().any(|place| place.contains(cell))
             });
             let clobbered = clobbered.map(|(location, _)| location).collect();
             self.clobbers.push(clobbered);
             let call = self.code[side as usize].steps.iter().find(|step| step.traits.calls);
-            if let (false, Some(&DecodedStep { id, .. })) = (known, call) {
+            if !known && let Some(call) = call {
                 let kind = NoteKind::Unsupported(match abridged {
                     Some(_) => ABRIDGED.to_owned(),
                     None => format!("The checker does not know which registers {name} preserves."),
                 });
-                self.tables.note(side, id, kind);
+                self.tables.note(side, call.id, kind);
             }
         }
     }
+}
+
+/// What a log shows of a mask that it cuts short.
+fn abridged_list(mask: &str) -> Option<&str> {
+    mask.strip_prefix("<regmask ").filter(|list| list.ends_with("more...>"))
+}
+
+/// The registers of a mask that is spelled out in full.
+fn listed_registers(mask: &str) -> Option<impl Iterator<Item = &str>> {
+    if abridged_list(mask).is_some() {
+        return None;
+    }
+    let list = mask.strip_prefix("CustomRegMask(").or(mask.strip_prefix("<regmask"))?;
+    Some(list.split([',', ' ', ')', '>']).filter(|name| !name.is_empty()))
 }

@@ -73,10 +73,10 @@ impl Confirmer {
                 }
                 continue;
             }
-            let has_room = self.replayed.len() < MAX_REPLAYS && self.findings.len() < MAX_FINDINGS;
-            let (Some(fault), true) = (self.suspicions.pop_front(), has_room) else {
+            if self.replayed.len() >= MAX_REPLAYS || self.findings.len() >= MAX_FINDINGS {
                 return true;
-            };
+            }
+            let Some(fault) = self.suspicions.pop_front() else { return true };
             work += 10;
             self.look_into(fault);
         }

@@ -206,10 +206,8 @@ impl ProgramDecoder {
                 }
             }
         }
-        let computation = only_computes(ops)
-            .then_some(instruction)
-            .filter(|it| !it.text().contains("undef "))
-            .map(fingerprint);
+        let computation =
+            (only_computes(ops) && !instruction.text().contains("undef ")).then(|| fingerprint(instruction));
         let start = code.ops.len() as u32;
         code.ops.append(&mut self.scratch);
         DecodedStep {

@@ -4,7 +4,7 @@
 //!
 //! ```text
 //! let base = effects.operand(&base_operand)?;
-//! let value = effects.load(base, Access::scalar(8));
+//! let value = effects.load(base, MemoryAccess::scalar(8));
 //! effects.assign(&destination, value)?;
 //! let moved = effects.offset(base, 16);
 //! effects.assign(&base_operand, moved)?;
@@ -245,7 +245,10 @@ impl EffectBuilder<'_> {
         let cell = place.cell_of(word);
         let value = match place.shape {
             CellShape::Zero => return,
-            CellShape::Constant | CellShape::Apart => return self.is_refuted = true,
+            CellShape::Constant | CellShape::Apart => {
+                self.is_refuted = true;
+                return;
+            }
             CellShape::Whole | CellShape::Spaced => value,
             CellShape::Low(bytes) => self.unary(TermOperator::Low(bytes), value),
             CellShape::Part { first, bytes } => {

@@ -26,12 +26,12 @@ pub(super) struct ObservedValue {
     pub parts: LaneParts,
     pub role: ComparisonRole,
     pub location: Option<LocationId>,
-    pub fixed: Option<Fixed>,
+    pub fixed: Option<FixedOperand>,
 }
 
 /// Where the after function must have a value, and how it is read from there.
 #[derive(Clone, Copy)]
-pub(super) struct Fixed {
+pub(super) struct FixedOperand {
     pub location: LocationId,
     narrowing: Option<TermOperator>,
     lanes: Lanes,
@@ -153,7 +153,7 @@ impl SymbolicMachine {
         let value = match self.results.get(nth as usize) {
             _ if !paired => self.values.leaf(TermNode::Unmodelled(event), self.rank, uniform),
             _ if is_fixed && let Some(cell) = location.and_then(|it| self.locations.cell(it)) => {
-                self.values.leaf(TermNode::Result(event, !cell.number()), self.rank, uniform)
+                self.values.leaf(TermNode::FixedResult(event, cell), self.rank, uniform)
             }
             Some(&shared) => shared,
             None => {
@@ -185,7 +185,7 @@ impl SymbolicMachine {
         self.observe(Side::Before, ops, value, lanes, ComparisonRole::Operand);
         let narrowing = if let Op::Apply(operator, ..) = ops[value.index()] { Some(operator) } else { None };
         if let Some(observation) = self.cursors[Side::Before as usize].observed.last_mut() {
-            observation.fixed = Some(Fixed { location, narrowing, lanes });
+            observation.fixed = Some(FixedOperand { location, narrowing, lanes });
         }
     }
 
@@ -201,7 +201,7 @@ impl SymbolicMachine {
         parts
     }
 
-    fn read_fixed(&mut self, Fixed { location, narrowing, lanes }: Fixed) -> ObservedValue {
+    fn read_fixed(&mut self, FixedOperand { location, narrowing, lanes }: FixedOperand) -> ObservedValue {
         let mut parts = self.read(location);
         if let Some(operator) = narrowing {
             parts = self.apply(Side::After, operator, parts, parts);
@@ -232,7 +232,9 @@ impl SymbolicMachine {
         let traits = |side: usize| program.code[side].steps[self.cursors[side].step].traits;
         let (before, after) = (traits(0), traits(1));
         let known = self.faults.len();
-        if let (true, Some(cells)) = (before.reads_mask || after.reads_mask, program.masks) {
+        if (before.reads_mask || after.reads_mask)
+            && let Some(cells) = program.masks
+        {
             let [expected, found] = Side::BOTH.map(|side| self.mask(side));
             for word in 0..2 {
                 self.expect(ComparisonRole::Mask, expected[word], found[word], Some(cells[1].enabled[word]));

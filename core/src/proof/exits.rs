@@ -34,7 +34,7 @@ pub struct Departure {
 
 /// How one side leaves a block.
 #[derive(Default)]
-struct Ways {
+struct WaysOut {
     exits: Vec<(usize, Targets)>,
     is_early: bool,
     falls_through: bool,
@@ -83,11 +83,11 @@ impl Program {
         }
     }
 
-    fn ways_out(&self, side: Side, at: usize) -> Ways {
+    fn ways_out(&self, side: Side, at: usize) -> WaysOut {
         let (block, code) = (&self.blocks[at], &self.code[side as usize]);
         let pads: Targets =
             block.successors.iter().copied().filter(|&it| self.blocks[it].is_landing_pad).collect();
-        let mut ways = Ways { falls_through: true, ..Ways::default() };
+        let mut ways = WaysOut { falls_through: true, ..WaysOut::default() };
         // Labels come in pairs around the calls that may throw, and one more starts a landing pad.
         let is_label = |step: &usize| code.instruction(*step).opcode() == EH_LABEL;
         let mut labels = usize::from(block.is_landing_pad);

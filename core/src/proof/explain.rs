@@ -30,9 +30,11 @@ impl Program {
 
     pub fn reloads(&self) -> usize {
         let code = &self.code[Side::Before as usize];
-        let is_slot = |op: &Op| matches!(*op, Op::Object(index) if matches!(self.layout.address(Side::Before, index), Some((AddressBase::Slot(_), _))));
         let all = code.steps.iter().map(|step| code.ops(step));
-        all.filter(|ops| ops.iter().any(is_slot) && ops.iter().any(|op| matches!(op, Op::Load(..)))).count()
+        all.filter(|ops| {
+            self.layout.names_slot(Side::Before, ops) && ops.iter().any(|op| matches!(op, Op::Load(..)))
+        })
+        .count()
     }
 
     /// What to say of a suspicion that no run confirms.
@@ -66,12 +68,18 @@ impl Execution {
     pub(super) fn findings(&mut self, limit: usize) -> Vec<Finding> {
         let faults = std::mem::take(&mut self.machine.faults);
         let mut comparer = Comparer::default();
-        let mut has_doubt = false;
-        let findings = faults.iter().filter_map(|fault| self.finding(fault, &mut comparer));
+        let mut findings: Vec<Finding> = Vec::new();
+        for fault in &faults {
+            if findings.len() == limit {
+                break;
+            }
+            if let Some(finding) = self.finding(fault, &mut comparer)
+                && (finding.is_violation() || findings.iter().all(Finding::is_violation))
+            {
+                findings.push(finding);
+            }
+        }
         findings
-            .filter(|it| it.is_violation() || !std::mem::replace(&mut has_doubt, true))
-            .take(limit)
-            .collect()
     }
 
     fn finding(&mut self, fault: &MachineFault, comparer: &mut Comparer) -> Option<Finding> {
@@ -80,14 +88,10 @@ impl Execution {
         let opcode = program.code[fault.side as usize].instruction(fault.step).opcode();
         let plain = |kind, message: String| Finding::new(kind, message, None);
         let size = program.convention.frame.map_or(0, |frame| frame.size);
+        if self.path.iter().any(|&(block, start)| start < fault.moment && program.blocks[block].misleads) {
+            return None;
+        }
         let mut finding = match fault.kind {
-            _ if self
-                .path
-                .iter()
-                .any(|&(block, start)| start < fault.moment && program.blocks[block].misleads) =>
-            {
-                return None;
-            }
             FaultKind::Differs { role, expected, found, location } => {
                 self.mismatch(fault, comparer, role, [expected, found], location)?
             }

@@ -1,7 +1,7 @@
 //! The instructions and operand flags that every target has.
 
 use super::effects::EffectBuilder;
-use super::model::{CellShape, RegisterCells, Side};
+use super::model::{CellShape, RegisterCell, RegisterCells, Side};
 use super::op::{Lanes, Temp, TermOperator};
 use super::probe_loops::PROBE_LOOP;
 use super::unwinding::CFI;
@@ -77,7 +77,7 @@ impl EffectBuilder<'_> {
     }
 
     /// `$ax = …, implicit-def $rax` leaves nothing in the other bytes, unless it reads `$rax` implicitly too.
-    fn discard_rest_of_cell(&mut self, instruction: &Instruction) -> Option<()> {
+    fn discarded_cell(&mut self, instruction: &Instruction) -> Option<RegisterCell> {
         let part = instruction.definitions().next().filter(|part| part.physical().is_some())?;
         let part = self.place(&part).filter(|part| matches!(part.shape, CellShape::Part { .. }))?;
         let (mut is_defined, mut is_read) = (false, false);
@@ -87,14 +87,17 @@ impl EffectBuilder<'_> {
                 is_read |= !operand.is_def();
             }
         }
-        (is_defined && !is_read).then(|| self.discarded.push(part.first))
+        (is_defined && !is_read).then_some(part.first)
     }
 
     /// `undef %0.sub0 = …` leaves nothing in the other words of `%0`.
     pub(super) fn discard_rest_of_results(&mut self, instruction: &Instruction) {
         self.discarded.clear();
-        if self.side == Side::Before && !self.convention.builds_frame() {
-            self.discard_rest_of_cell(instruction);
+        if self.side == Side::Before
+            && !self.convention.builds_frame()
+            && let Some(cell) = self.discarded_cell(instruction)
+        {
+            self.discarded.push(cell);
         }
         if !instruction.has_virtual_register() {
             return;

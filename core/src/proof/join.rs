@@ -68,8 +68,9 @@ impl Joiner<'_> {
             };
             let rest = phi(self, None);
             let written = edges.iter().map(|(_, state)| self.values.written_lanes(state.get(location)));
+            let bits = written.fold(0, |all, bits| all | bits);
             let mut value = rest;
-            if let bits @ 1.. = written.fold(0, |all, bits| all | bits) {
+            if bits != 0 {
                 let mut table = [None; 64];
                 for lane in lanes_of(bits) {
                     table[usize::from(lane)] = Some(phi(self, Some(lane)));
@@ -130,7 +131,10 @@ impl Joiner<'_> {
             let (phi, next) = (self.component(header, component), self.component(back, component));
             let is_new = !carried.contains_key(&phi);
             holds &= *carried.entry(phi).or_insert(next) == next;
-            if let (true, TermNode::Phi(index)) = (holds && is_new, self.values.node(phi)) {
+            if holds
+                && is_new
+                && let TermNode::Phi(index) = self.values.node(phi)
+            {
                 self.phis[index as usize].incoming.push((Some(latch), next));
             }
             let count = refined.len() as u32;

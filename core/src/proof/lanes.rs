@@ -61,7 +61,7 @@ impl TermTable {
             LaneReach::Under(mask) => self.select(mask, new, old),
             LaneReach::Listed(bits) => {
                 let (rest, mut table) = self.unpack(old);
-                for lane in (0..64).filter(|lane| bits >> lane & 1 == 1) {
+                for lane in lanes_of(bits) {
                     let value = self.lane(new, lane);
                     table[usize::from(lane)] = self.unless_held(rest, lane, value);
                 }

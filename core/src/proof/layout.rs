@@ -7,6 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::model::{AbiRules, FrameShape, Side};
+use super::op::Op;
 use super::state::Bytes;
 use super::value::AddressBase;
 use crate::mir::{FrameIndex, Function, ObjectKind, StackObject};
@@ -111,7 +112,11 @@ impl ObjectLayout {
                 }
                 _ => {
                     let mut rest = unpaired.clone();
-                    rest.find(|other| alike(object, other)).inspect(|_| unpaired = rest)
+                    let found = rest.find(|other| alike(object, other));
+                    if found.is_some() {
+                        unpaired = rest;
+                    }
+                    found
                 }
             };
             let partner = partner.filter(|partner| frame.is_some() || partner.alignment >= object.alignment);
@@ -152,24 +157,22 @@ impl ObjectLayout {
             layout.locals.sort_by_key(|local| local.offset);
             layout.disjoint = layout.locals.len();
             let (base, offset) = frame.body_stack_pointer;
-            let name = "the outgoing arguments".to_owned();
-            shared.extend((frame.outgoing > 0 && frame.holds_outgoing).then_some(Local {
-                name,
-                base,
-                offset,
-                size: frame.outgoing,
-                alignment: 1,
-            }));
+            if frame.outgoing > 0 && frame.holds_outgoing {
+                let name = "the outgoing arguments".to_owned();
+                shared.push(Local { name, base, offset, size: frame.outgoing, alignment: 1 });
+            }
             shared.sort_by_key(|local| local.offset);
             layout.locals.extend(shared);
-            let (name, size) = ("the return address".to_owned(), convention.pushed_by_call);
-            layout.locals.extend((size > 0).then_some(Local {
-                name,
-                base: AddressBase::Origin,
-                offset: -size,
-                size,
-                alignment: 1,
-            }));
+            if convention.pushed_by_call > 0 {
+                let (name, size) = ("the return address".to_owned(), convention.pushed_by_call);
+                layout.locals.push(Local {
+                    name,
+                    base: AddressBase::Origin,
+                    offset: -size,
+                    size,
+                    alignment: 1,
+                });
+            }
             layout.validate(frame, convention.stack_alignment());
             layout.faults.extend(convention.vector_area.iter().flat_map(|area| area.faults(&layout.locals)));
         }
@@ -204,6 +207,12 @@ impl ObjectLayout {
 
     pub fn address(&self, side: Side, index: FrameIndex) -> Option<(AddressBase, i64)> {
         self.addresses.get(&(side, index)).copied()
+    }
+
+    /// Whether some of an instruction's ops take the address of a spill slot.
+    pub(super) fn names_slot(&self, side: Side, ops: &[Op]) -> bool {
+        let is_slot = |index| matches!(self.address(side, index), Some((AddressBase::Slot(_), _)));
+        ops.iter().any(|op| matches!(*op, Op::Object(index) if is_slot(index)))
     }
 
     /// Whether these bytes are all in one spill slot of a before function that has its frame already.

@@ -15,7 +15,7 @@ use super::probes::TouchedStack;
 use super::program::{DecodedStep, Program};
 use super::record::{ComparisonRole, FaultKind, Journal, JournalEntry, MachineFault};
 use super::state::{LocationId, LocationTable, StateStorage, SymbolicState};
-use super::tracking::Recorder;
+use super::tracking::TrackRecorder;
 use super::value::{SymbolicValue, TermNode, TermTable};
 
 /// One side's place in the current block.
@@ -45,7 +45,7 @@ pub struct SymbolicMachine {
     pub initial: SymbolicState,
     pub faults: Vec<MachineFault>,
     pub journal: Journal,
-    pub(super) recorder: Option<Box<Recorder>>,
+    pub(super) recorder: Option<Box<TrackRecorder>>,
     pub block: usize,
     pub rank: u32,
     /// The instructions run so far, on all walks.
@@ -259,9 +259,10 @@ impl SymbolicMachine {
                 // A callee leaves the lanes of the threads that do not call it alone.
                 let reach = self.reach(side, Lanes::Enabled)[ACTIVE];
                 for &location in &program.clobbers[set as usize] {
-                    let left = match self.locations.is_vector(location) {
-                        true => self.values.blend(reach, junk, self.state.get(location)),
-                        false => junk,
+                    let left = if self.locations.is_vector(location) {
+                        self.values.blend(reach, junk, self.state.get(location))
+                    } else {
+                        junk
                     };
                     self.set(side, location, left);
                 }

@@ -50,7 +50,7 @@ impl Execution {
             TermNode::Symbol(name) => program.tables.texts.get(name).to_owned(),
             TermNode::Base(base) => base_name(base),
             TermNode::Lengths(count) => format!("{count} vector lengths"),
-            TermNode::Result(..) => self.result_name(value),
+            TermNode::Result(..) | TermNode::FixedResult(..) => self.result_name(value),
             TermNode::Offset(rest, by) => {
                 format!("{} {} {}", inner(rest), if by < 0 { '−' } else { '+' }, by.unsigned_abs())
             }

@@ -210,9 +210,10 @@ impl TermTable {
     fn realign(&mut self, value: SymbolicValue, alignment: i64) -> Option<SymbolicValue> {
         let (rest, number) = self.split(value);
         let (base, scale) = self.scaled_base(rest?)?;
+        let is_power_of_two = alignment.count_ones() == 1;
         let (alignment, highest) = (alignment >> scale, number >> scale);
         let rounded = if self.vector_registers > 0 { AddressBase::Lowered } else { AddressBase::Origin };
-        if base != rounded || alignment <= 0 || alignment.count_ones() != 1 {
+        if base != rounded || alignment <= 0 || !is_power_of_two {
             return None;
         }
         let range = (highest.checked_sub(alignment - 1)?, highest);

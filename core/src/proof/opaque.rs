@@ -30,7 +30,7 @@ const UNUSUAL_ACCESSES: [&str; 7] =
     ["volatile ", "non-temporal ", " monotonic ", " acquire ", " release ", " acq_rel ", " seq_cst "];
 
 /// An opaque instruction, while its operands are read.
-struct Reading {
+struct OpaqueOperands {
     /// What must be the same on both sides.
     key: String,
     results: SmallVec<[(RegisterCells, Choice); 4]>,
@@ -71,8 +71,12 @@ impl EffectBuilder<'_> {
         self.traits.calls = mask.is_some();
         let leaves =
             self.traits.calls || self.traits.exits || self.info.is_some_and(|it| it.has(Traits::CALLS));
-        let mut reading =
-            Reading { key: std::mem::take(&mut self.tables.key), results: SmallVec::new(), lanes, unread: 0 };
+        let mut reading = OpaqueOperands {
+            key: std::mem::take(&mut self.tables.key),
+            results: SmallVec::new(),
+            lanes,
+            unread: 0,
+        };
         reading.key.clear();
         reading.key.push_str(opcode);
         let (groups, implied) = (inline_asm::groups(instruction), self.implied_operands());
@@ -80,7 +84,9 @@ impl EffectBuilder<'_> {
         let may_get_cache_bits = self.convention.had_frame()
             && instruction.memory_operands().any(|it| UNUSUAL_ACCESSES.iter().any(|word| it.contains(word)));
         for (index, operand) in instruction.operands().enumerate() {
-            starts.extend(self.symmetric.map(|_| self.observations()));
+            if self.symmetric.is_some() {
+                starts.push(self.observations());
+            }
             if done.iter().any(|range| range.contains(&index)) {
                 continue;
             }
@@ -133,7 +139,9 @@ impl EffectBuilder<'_> {
             };
             self.read_register(&operand, place, choice, implied_at.is_some(), &mut reading);
         }
-        starts.extend(self.symmetric.map(|_| self.observations()));
+        if self.symmetric.is_some() {
+            starts.push(self.observations());
+        }
         if let Some([first, second]) = self.symmetric.filter(|&[_, second]| second + 1 < starts.len())
             && let [length, other] = [first, second].map(|at| starts[at + 1] - starts[at])
             && length == other
@@ -213,7 +221,7 @@ impl EffectBuilder<'_> {
         place: RegisterCells,
         choice: Choice,
         is_implied: bool,
-        reading: &mut Reading,
+        reading: &mut OpaqueOperands,
     ) {
         let is_apart = matches!(place.shape, CellShape::Apart | CellShape::Constant);
         if choice == Choice::Named || is_apart && !is_implied {
@@ -254,8 +262,8 @@ impl EffectBuilder<'_> {
             }
             OperandKind::Immediate(number) if (i32::MIN.into()..=u32::MAX.into()).contains(&number) => {
                 // To an operand of 32 bits, -1 and 4294967295 are one number.
-                let has_high_word = self.convention.word_bytes == 4
-                    && self.operand_bits(index).map(|bits| bits > 32) == Some(true);
+                let has_high_word =
+                    self.convention.word_bytes == 4 && self.operand_bits(index).is_some_and(|bits| bits > 32);
                 if number > i32::MAX.into() && self.operand_bits(index).is_none() {
                     key.push_str(" unsigned");
                 } else if has_high_word {
@@ -349,7 +357,9 @@ impl EffectBuilder<'_> {
         let call = (self.side, self.tables.texts.intern(mask));
         let known = self.tables.calls.iter().position(|&known| known == call);
         let index = known.unwrap_or(self.tables.calls.len());
-        self.tables.calls.extend(known.is_none().then_some(call));
+        if known.is_none() {
+            self.tables.calls.push(call);
+        }
         (self.traits.calls, self.traits.reads_mask) = (true, true);
         self.push(Op::Clobber(index as u32));
     }

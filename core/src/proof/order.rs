@@ -7,7 +7,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::model::Side;
 use super::op::{MaskUse, Op, TermOperator};
 use super::program::{BlockPair, DecodedFunction, DecodedStep, NoteKind, Program};
-use super::value::AddressBase;
 use crate::mir::Instruction;
 
 /// How a block's opaque instructions compare with those before.
@@ -23,13 +22,13 @@ pub enum EventOrder {
 
 /// Whether some block has more stores than before, and whether some has fewer.
 #[derive(Clone, Copy, Default)]
-pub struct Stores {
+pub struct StoreChanges {
     are_gained: bool,
     are_lost: bool,
 }
 
 /// A load or store, by hashes of more and more of it, and by how many instructions of other kinds precede it.
-struct Landmark {
+struct AccessSummary {
     opcode: u64,
     form: u64,
     text: u64,
@@ -38,9 +37,9 @@ struct Landmark {
     stores: bool,
 }
 
-impl Stores {
+impl StoreChanges {
     pub fn of(program: &Program) -> Self {
-        let mut stores = Stores::default();
+        let mut stores = StoreChanges::default();
         if !program.convention.builds_frame() {
             for at in 0..program.blocks.len() {
                 let [old, new] =
@@ -70,7 +69,7 @@ impl Program {
         self.pair_twins(at);
     }
 
-    pub(super) fn compare_order(&mut self, at: usize, stores: Stores) {
+    pub(super) fn compare_order(&mut self, at: usize, stores: StoreChanges) {
         self.blocks[at].order = self.order_in(at);
         // Building a frame moves nothing of the program's.
         if !self.convention.builds_frame() {
@@ -82,9 +81,8 @@ impl Program {
     }
 
     /// The loads and stores of a block, but for those that name a spill slot.
-    fn accesses(&self, side: Side, at: usize) -> Vec<Landmark> {
+    fn accesses(&self, side: Side, at: usize) -> Vec<AccessSummary> {
         let (code, steps) = (&self.code[side as usize], self.blocks[at].steps[side as usize].clone());
-        let is_slot = |op: &Op| matches!(*op, Op::Object(index) if matches!(self.layout.address(side, index), Some((AddressBase::Slot(_), _))));
         let (mut found, mut opaque, mut calls) = (Vec::new(), 0, 0);
         for index in steps {
             let (step, instruction) = (&code.steps[index], code.instruction(index));
@@ -92,27 +90,36 @@ impl Program {
             calls += u32::from(step.traits.calls);
             let ops = code.ops(step);
             let stores = ops.iter().any(|op| matches!(op, Op::Store(..)));
-            if (stores || ops.iter().any(|op| matches!(op, Op::Load(..)))) && !ops.iter().any(is_slot) {
+            if (stores || ops.iter().any(|op| matches!(op, Op::Load(..))))
+                && !self.layout.names_slot(side, ops)
+            {
                 let numbers = instruction.operands().filter_map(|operand| operand.immediate());
                 let form = numbers.fold(0, |hash, number| FxBuildHasher.hash_one((hash, number)));
                 let opcode = FxBuildHasher.hash_one(instruction.opcode());
-                found.push(Landmark { opcode, form, text: code.fingerprint(index), opaque, calls, stores });
+                found.push(AccessSummary {
+                    opcode,
+                    form,
+                    text: code.fingerprint(index),
+                    opaque,
+                    calls,
+                    stores,
+                });
             }
         }
         found
     }
 
     /// No pass has a reason to drop or add a store and nothing else, or to move one past a call.
-    fn rearranges_accesses(&self, at: usize, stores: Stores) -> bool {
+    fn rearranges_accesses(&self, at: usize, stores: StoreChanges) -> bool {
         let [old, new] = Side::BOTH.map(|side| self.accesses(side, at));
-        let is_permuted = |key: fn(&Landmark) -> (u64, u64)| {
+        let is_permuted = |key: fn(&AccessSummary) -> (u64, u64)| {
             let [mut old, mut new] = [&old, &new].map(|list| list.iter().map(key).collect::<Vec<_>>());
             let differs = old != new;
             old.sort_unstable();
             new.sort_unstable();
             differs && old == new
         };
-        let place = |it: &Landmark| (it.opcode, it.opaque);
+        let place = |it: &AccessSummary| (it.opcode, it.opaque);
         if old.iter().map(place).eq(new.iter().map(place)) {
             return is_permuted(|it| (it.opcode, it.text)) || is_permuted(|it| (it.opcode, it.form));
         }

@@ -50,7 +50,7 @@ struct ProbeRegion<'a> {
 
 /// All that matters at a point of the loop.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Moment {
+struct ProbeState {
     step: usize,
     /// How the stack pointer compares with the goal, and what the flags say.
     order: Ordering,
@@ -217,7 +217,7 @@ impl<'a> ProbeRegion<'a> {
     /// step `divides` it, and otherwise anything from zero. Says whether the goal is always touched.
     fn run(&self, divides: bool) -> Option<bool> {
         let starts: &[_] = if divides { &[Ordering::Greater] } else { &[Ordering::Greater, Ordering::Equal] };
-        let start = |&order| Moment {
+        let start = |&order| ProbeState {
             step: 0,
             order,
             flags: None,
@@ -249,12 +249,12 @@ impl<'a> ProbeRegion<'a> {
     }
 
     /// What can come of one step, or `None` if it must not be taken now.
-    fn follow(&self, now: Moment, step: ProbeStep, divides: bool) -> Option<Vec<Moment>> {
+    fn follow(&self, now: ProbeState, step: ProbeStep, divides: bool) -> Option<Vec<ProbeState>> {
         use Ordering::{Equal, Greater, Less};
-        let next = Moment { step: now.step + 1, ..now };
+        let next = ProbeState { step: now.step + 1, ..now };
         let branch = |is_taken: bool, to| {
             let &(_, step) = self.starts.iter().find(|(block, _)| *block == to)?;
-            Some(if is_taken { Moment { step, ..now } } else { next })
+            Some(if is_taken { ProbeState { step, ..now } } else { next })
         };
         Some(vec![match step {
             ProbeStep::Lower(_) | ProbeStep::LowerBy(_) => {
@@ -265,19 +265,19 @@ impl<'a> ProbeRegion<'a> {
                     Equal if !now.has_moved => &[Less],
                     _ => return None,
                 };
-                let lowered = Moment { flags: None, has_moved: true, is_touched: false, ..next };
-                return Some(orders.iter().map(|&order| Moment { order, ..lowered }).collect());
+                let lowered = ProbeState { flags: None, has_moved: true, is_touched: false, ..next };
+                return Some(orders.iter().map(|&order| ProbeState { order, ..lowered }).collect());
             }
-            ProbeStep::Touch => now.has_moved.then_some(Moment { is_touched: true, ..next })?,
+            ProbeStep::Touch => now.has_moved.then_some(ProbeState { is_touched: true, ..next })?,
             ProbeStep::Compare { is_reversed, .. } => {
-                Moment { flags: Some(if is_reversed { now.order.reverse() } else { now.order }), ..next }
+                ProbeState { flags: Some(if is_reversed { now.order.reverse() } else { now.order }), ..next }
             }
             ProbeStep::Branch(outcomes, to) => branch(outcomes.contains(&now.flags?), to)?,
             ProbeStep::CompareAndBranch(_, outcomes, to) => branch(outcomes.contains(&now.order), to)?,
             ProbeStep::Nothing => next,
             ProbeStep::Jump(to) => branch(true, to)?,
             ProbeStep::Land(_) if now.order == Greater => return None,
-            ProbeStep::Land(_) => Moment { order: Equal, has_moved: now.has_distance, ..next },
+            ProbeStep::Land(_) => ProbeState { order: Equal, has_moved: now.has_distance, ..next },
         }])
     }
 }

@@ -31,9 +31,13 @@ enum Phase {
 
 impl Prover {
     /// Fails with the reason why the two functions cannot be compared.
-    pub fn new(functions: [Function; 2], model: Box<dyn Model>, set: OpcodeFacts) -> Result<Self, String> {
+    pub fn new(
+        functions: [Function; 2],
+        model: Box<dyn Model>,
+        instructions: OpcodeFacts,
+    ) -> Result<Self, String> {
         let name = functions[0].name().to_owned();
-        let phase = Phase::Decoding(Box::new(ProgramDecoder::new(functions, model, set)?));
+        let phase = Phase::Decoding(Box::new(ProgramDecoder::new(functions, model, instructions)?));
         Ok(Prover { name, phase, program: None, is_alone: false })
     }
 
@@ -50,26 +54,23 @@ impl Prover {
 
     /// Works through about `budget` instructions, and gives the report once there is one.
     pub fn advance(&mut self, budget: usize) -> Option<&VerifiedFunction> {
-        let phase = std::mem::replace(&mut self.phase, Phase::Done(VerifiedFunction::unknown("", "")));
-        self.phase = match phase {
-            Phase::Decoding(mut decoder) => match decoder.advance(budget) {
-                true => Phase::Surveying(Box::new(BlockSurvey::new(decoder.finish()))),
-                false => Phase::Decoding(decoder),
-            },
-            Phase::Surveying(mut survey) => match self.is_alone || survey.advance(budget) {
-                true => self.start_walk(survey.finish()),
-                false => Phase::Surveying(survey),
-            },
-            Phase::Walking(mut walk) => match walk.advance(budget) {
-                true => Phase::Confirming(Box::new(Confirmer::new(*walk))),
-                false => Phase::Walking(walk),
-            },
-            Phase::Confirming(mut confirmer) => match confirmer.advance(budget) {
-                true => Phase::Done(confirmer.report(&self.name)),
-                false => Phase::Confirming(confirmer),
-            },
-            done @ Phase::Done(_) => done,
+        let is_over = match &mut self.phase {
+            Phase::Decoding(decoder) => decoder.advance(budget),
+            Phase::Surveying(survey) => self.is_alone || survey.advance(budget),
+            Phase::Walking(walk) => walk.advance(budget),
+            Phase::Confirming(confirmer) => confirmer.advance(budget),
+            Phase::Done(_) => false,
         };
+        if is_over {
+            let phase = std::mem::replace(&mut self.phase, Phase::Done(VerifiedFunction::unknown("", "")));
+            self.phase = match phase {
+                Phase::Decoding(decoder) => Phase::Surveying(Box::new(BlockSurvey::new(decoder.finish()))),
+                Phase::Surveying(survey) => self.start_walk(survey.finish()),
+                Phase::Walking(walk) => Phase::Confirming(Box::new(Confirmer::new(*walk))),
+                Phase::Confirming(mut confirmer) => Phase::Done(confirmer.report(&self.name)),
+                done @ Phase::Done(_) => done,
+            };
+        }
         if let Phase::Done(report) = &self.phase { Some(report) } else { None }
     }
 
@@ -99,10 +100,10 @@ impl Prover {
         let mut findings = static_findings(program);
         findings.retain(|finding| finding.is_violation() && finding.instruction.is_some());
         findings.truncate(MAX_FINDINGS);
-        Phase::Done(match findings.is_empty() {
-            true => VerifiedFunction::unknown(&self.name, reason),
-            false => VerifiedFunction::from_findings(&self.name, findings, 0),
-        })
+        if findings.is_empty() {
+            return Phase::Done(VerifiedFunction::unknown(&self.name, reason));
+        }
+        Phase::Done(VerifiedFunction::from_findings(&self.name, findings, 0))
     }
 
     /// A run from the entry, for a stepper. `None` until both functions are decoded.

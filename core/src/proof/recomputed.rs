@@ -100,11 +100,15 @@ impl EffectBuilder<'_> {
                 self.convention.mask.is_some_and(|mask| mask.iter().any(|&cell| place.contains(cell)));
             let is_about_liveness = operand.is_implicit() && results.iter().any(|part| part.overlaps(place));
             if place.shape == CellShape::Apart {
-                let is_constant =
-                    !operand.is_def() && !self.tables.recomputed.written.contains(operand.physical()?);
-                is_constant.then(|| name.extend([" ", operand.value]))?;
+                if operand.is_def() || self.tables.recomputed.written.contains(operand.physical()?) {
+                    return None;
+                }
+                name.extend([" ", operand.value]);
             } else if is_mask {
-                (operand.is_implicit() && !operand.is_def()).then(|| is_per_lane = true)?;
+                if operand.is_def() || !operand.is_implicit() {
+                    return None;
+                }
+                is_per_lane = true;
             } else if is_about_liveness {
                 continue;
             } else if operand.is_def() {

@@ -59,10 +59,8 @@ impl OperandRules {
                     broken.map(|objection| objection.rule).collect()
                 });
                 if !excused.contains(&objection.rule) {
-                    notes.push(match objection.is_fatal {
-                        true => (id, NoteKind::Illegal(objection.sentence)),
-                        false => (id, NoteKind::Unsupported(objection.sentence)),
-                    });
+                    let kind = if objection.is_fatal { NoteKind::Illegal } else { NoteKind::Unsupported };
+                    notes.push((id, kind(objection.sentence)));
                 }
             }
         }
@@ -74,8 +72,7 @@ impl OperandRules {
 
 impl Program {
     fn review(&self, side: Side, instruction: &Instruction) -> Vec<BrokenRule> {
-        let is_code = !instruction.is_debug() && instruction.opcode() != CFI;
-        if !is_code {
+        if instruction.is_debug() || instruction.opcode() == CFI {
             return Vec::new();
         }
         let Some(isa) = self.instructions.isa else { return Vec::new() };
@@ -128,7 +125,7 @@ impl<'a> Review<'a> {
     }
 
     pub fn place(&self, operand: &Operand) -> Option<RegisterCells> {
-        is_register(operand).then(|| self.model.place(operand, self.classes.get(operand)))?
+        if is_register(operand) { self.model.place(operand, self.classes.get(operand)) } else { None }
     }
 
     fn check_names(&mut self) {
@@ -284,9 +281,10 @@ impl<'a> Review<'a> {
         let name = |operand: &Operand<'a>| operand.virtual_register().map(|register| register.name);
         let is_asm = self.instruction.is_inline_assembly();
         let clashes = |&(at, other): &(usize, &Operand<'a>)| {
-            let matters = match other.is_def() {
-                true => at > index && !(result.is_dead() && other.is_dead()),
-                false => is_early && !other.is_undef() && !is_tied(at),
+            let matters = if other.is_def() {
+                at > index && !(result.is_dead() && other.is_dead())
+            } else {
+                is_early && !other.is_undef() && !is_tied(at)
             };
             let is_clobber = other.flags.contains(Flags::EARLY_CLOBBER);
             matters
@@ -304,17 +302,17 @@ impl<'a> Review<'a> {
     }
 
     fn check_implicit_operands(&mut self, info: &InstrInfo) {
+        if info.has(Traits::CALLS) {
+            return;
+        }
         for (is_def, registers) in [(true, &info.implicit_writes), (false, &info.implicit_reads)] {
-            if !info.has(Traits::CALLS) {
-                for &register in registers {
-                    let implicit =
-                        self.operands.iter().filter(|it| it.is_implicit() && it.is_def() == is_def);
-                    let mut listed = implicit.filter_map(|operand| self.isa.register(operand.physical()?));
-                    if !listed.any(|listed| listed == register) {
-                        let (opcode, name) = (self.instruction.opcode(), self.isa.name(register));
-                        let sentence = format!("{opcode} lacks its implicit operand ${name}.");
-                        self.doubt("implicit", hash_text(&name), sentence);
-                    }
+            for &register in registers {
+                let implicit = self.operands.iter().filter(|it| it.is_implicit() && it.is_def() == is_def);
+                let mut listed = implicit.filter_map(|operand| self.isa.register(operand.physical()?));
+                if !listed.any(|listed| listed == register) {
+                    let (opcode, name) = (self.instruction.opcode(), self.isa.name(register));
+                    let sentence = format!("{opcode} lacks its implicit operand ${name}.");
+                    self.doubt("implicit", hash_text(&name), sentence);
                 }
             }
         }

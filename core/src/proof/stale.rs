@@ -7,7 +7,7 @@ use super::execution::Execution;
 use super::lanes::{ACTIVE, INACTIVE};
 use super::model::Side;
 use super::op::MaskUse;
-use super::state::{Description, StateStorage};
+use super::state::{LocationInfo, StateStorage};
 use super::value::SymbolicValue;
 
 impl Execution {
@@ -69,7 +69,7 @@ impl Execution {
     }
 
     /// Single lanes belong to the wave, so they stay.
-    fn forget(&mut self, is_stale: impl Fn(&Description) -> bool) {
+    fn forget(&mut self, is_stale: impl Fn(&LocationInfo) -> bool) {
         self.has_forgotten = true;
         let machine = &mut self.machine;
         for (location, place) in machine.locations.iter() {

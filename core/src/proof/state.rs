@@ -49,7 +49,7 @@ impl StateStorage {
 }
 
 #[derive(Clone)]
-pub struct Description {
+pub struct LocationInfo {
     pub side: Side,
     pub storage: StateStorage,
     /// Which part of a vector this is.
@@ -64,7 +64,7 @@ pub struct LocationTable {
     ids: FxHashMap<(Side, StateStorage), LocationId>,
     /// The same for the physical registers with small numbers, which are asked for most.
     registers: Vec<Option<LocationId>>,
-    descriptions: Vec<Description>,
+    descriptions: Vec<LocationInfo>,
     /// Memory locations by the eight-byte words they touch.
     words: FxHashMap<(Side, AddressBase, i64), Vec<LocationId>>,
     /// How many overlaps are known. Stores before one was found have missed it.
@@ -95,7 +95,7 @@ impl LocationTable {
         let location = LocationId(self.descriptions.len() as u32);
         self.ids.insert((side, storage), location);
         for part in 0..=usize::from(storage.is_vector()) {
-            self.descriptions.push(Description { side, storage, part, overlaps: Vec::new() });
+            self.descriptions.push(LocationInfo { side, storage, part, overlaps: Vec::new() });
         }
         if let StateStorage::Memory(bytes) = storage {
             self.link_overlaps(side, bytes, location);
@@ -128,7 +128,7 @@ impl LocationTable {
     }
 
     #[inline]
-    pub fn describe(&self, location: LocationId) -> &Description {
+    pub fn describe(&self, location: LocationId) -> &LocationInfo {
         &self.descriptions[location.0 as usize]
     }
 
@@ -142,7 +142,7 @@ impl LocationTable {
         self.describe(location).storage.is_vector()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (LocationId, &Description)> {
+    pub fn iter(&self) -> impl Iterator<Item = (LocationId, &LocationInfo)> {
         (0..).map(LocationId).zip(&self.descriptions)
     }
 }

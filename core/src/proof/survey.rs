@@ -6,14 +6,14 @@ use rustc_hash::FxHashSet;
 use super::liveness::StatedLiveness;
 use super::model::Side;
 use super::op::Op;
-use super::order::Stores;
+use super::order::StoreChanges;
 use super::program::{NoteKind, Program};
 use super::rules::OperandRules;
 
 pub struct BlockSurvey {
     program: Program,
     block: usize,
-    stores: Stores,
+    stores: StoreChanges,
     rules: OperandRules,
     liveness: [StatedLiveness; 2],
 }
@@ -22,7 +22,7 @@ impl BlockSurvey {
     pub fn new(program: Program) -> Self {
         BlockSurvey {
             block: 0,
-            stores: Stores::of(&program),
+            stores: StoreChanges::of(&program),
             rules: OperandRules::new(&program),
             liveness: Side::BOTH.map(|side| StatedLiveness::new(&program, side)),
             program,

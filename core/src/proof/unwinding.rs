@@ -140,9 +140,7 @@ impl Program {
             }
         }
     }
-}
 
-impl Program {
     /// Marks each instruction that is frame code, or follows some.
     pub(super) fn find_unwinding_points(&mut self, at: usize) {
         if !self.convention.unwinds_everywhere || !self.convention.builds_frame() {

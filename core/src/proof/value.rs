@@ -59,6 +59,8 @@ pub enum TermNode {
     Entry(RegisterCell),
     /// The nth result of an instruction that both sides execute.
     Result(u32, u32),
+    /// The result that such an instruction leaves in a register that is not its choice.
+    FixedResult(u32, RegisterCell),
     /// Left behind by a call.
     Clobbered(u32),
     /// Passed to a landing pad.

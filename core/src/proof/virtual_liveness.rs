@@ -1,7 +1,6 @@
 //! Whether each virtual register has been defined, and not killed since, wherever it is read.
 
-use rustc_hash::FxHashMap;
-
+use super::passages::Passages;
 use super::program::{Interner, Program};
 use crate::mir::{Flags, Instruction, InstructionId};
 
@@ -50,9 +49,11 @@ impl VirtualLiveness {
     /// Each register that is read where it may be dead, with such a read.
     pub fn faults(&self, program: &Program) -> Vec<(String, InstructionId)> {
         let mut visitor = vec![usize::MAX; program.blocks.len()];
+        let passages = Passages::new(program.blocks.iter().map(|it| (&it.predecessors, &it.successors)));
         let mut faults = Vec::new();
         for (index, history) in self.registers.iter().enumerate() {
-            let fault = history.fault.or_else(|| history.undefined_read(program, index, &mut visitor));
+            let fault =
+                history.fault.or_else(|| history.undefined_read(program, &passages, index, &mut visitor));
             faults.extend(fault.map(|id| (format!("%{}", self.names.get(index as u32)), id)));
         }
         faults
@@ -62,29 +63,37 @@ impl VirtualLiveness {
 impl VirtualRegisterUses {
     fn read(&mut self, block: usize, id: InstructionId) {
         match self.live_at_end.last() {
-            Some(&(last, is_live)) if last == block => self.fault = self.fault.or((!is_live).then_some(id)),
+            Some(&(last, true)) if last == block => {}
+            Some(&(last, false)) if last == block => self.fault = self.fault.or(Some(id)),
             _ if self.exposed.last().is_some_and(|&(last, _)| last == block) => {}
             _ => self.exposed.push((block, id)),
         }
     }
 
     /// Searches back from each read. `visitor` says for each block which register last searched it.
-    fn undefined_read(&self, program: &Program, own: usize, visitor: &mut [usize]) -> Option<InstructionId> {
-        let ends: FxHashMap<usize, bool> = match self.exposed.is_empty() {
-            true => return None,
-            false => self.live_at_end.iter().copied().collect(),
-        };
+    fn undefined_read(
+        &self,
+        program: &Program,
+        passages: &Passages,
+        own: usize,
+        visitor: &mut [usize],
+    ) -> Option<InstructionId> {
+        let ends = &self.live_at_end;
         let mut pending = self.exposed.clone();
         while let Some((block, id)) = pending.pop() {
             if block == 0 {
                 return Some(id);
             }
-            for &earlier in &program.blocks[block].predecessors {
-                match ends.get(&earlier) {
-                    Some(true) => {}
-                    Some(false) => return Some(id),
-                    None if visitor[earlier] == own => {}
-                    None => {
+            let last_change = ends[..ends.partition_point(|&(at, _)| at < block)].last();
+            let head = passages.head(last_change.map_or(0, |&(at, _)| at), block);
+            let passed = head.unwrap_or(block)..block;
+            let others = program.blocks[block].predecessors.iter().copied().filter(|it| !passed.contains(it));
+            for earlier in others.chain(head) {
+                match ends.binary_search_by_key(&earlier, |&(at, _)| at) {
+                    Ok(at) if ends[at].1 => {}
+                    Ok(_) => return Some(id),
+                    Err(_) if visitor[earlier] == own => {}
+                    Err(_) => {
                         visitor[earlier] = own;
                         pending.push((earlier, id));
                     }
