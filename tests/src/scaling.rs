@@ -31,6 +31,8 @@ pub enum Spills {
     Sgpr,
     Vgpr,
     Aarch64,
+    X86,
+    Riscv,
 }
 
 enum Line {
@@ -51,6 +53,8 @@ impl Shape {
             // Its offsets reach any slot, so that a spill is one instruction at every size.
             Spills::Vgpr => ("amdgcn-amd-amdhsa -mcpu=gfx1201 -run-pass=prologepilog", "default"),
             Spills::Aarch64 => ("aarch64-linux-gnu -run-pass=prologepilog", "default"),
+            Spills::X86 => ("x86_64-linux-gnu -run-pass=prologepilog", "default"),
+            Spills::Riscv => ("riscv64 -mattr=+m -run-pass=prologepilog", "default"),
         };
         let mut function = String::from("tracksRegLiveness: true\nstack:\n");
         for id in 0..self.slots {
@@ -59,7 +63,7 @@ impl Shape {
                 "  - {{ id: {id}, type: spill-slot, size: 4, alignment: 4, stack-id: {kind} }}"
             );
         }
-        if spills != Spills::Aarch64 {
+        if matches!(spills, Spills::Sgpr | Spills::Vgpr) {
             function += "machineFunctionInfo:\n  stackPtrOffsetReg: '$sgpr32'\n  frameOffsetReg: '$sgpr33'\n";
         }
         function += "body: |\n";
@@ -100,20 +104,71 @@ impl Shape {
         })
     }
 
+    /// For AArch64, with LLVM's comment on each spill.
     pub fn assembly(self) -> String {
         let lines = self.lines();
-        let function = |name: &str| {
-            let code = lines.iter().map(|line| match line {
-                Line::Label(block) => format!(".LBB{}_{block}:\n", &name[1..]),
-                Line::Store(slot) => format!("\tstr\tw0, [sp, #{}] // 4-byte Folded Spill\n", 4 * slot),
-                Line::Reload(slot) => format!("\tldr\tw0, [sp, #{}] // 4-byte Folded Reload\n", 4 * slot),
-                Line::Add => "\tadd\tw0, w0, #1\n".to_owned(),
-                Line::BranchTo(block) => format!("\tcbz\tw0, .LBB{}_{block}\n", &name[1..]),
-                Line::Return => "\tret\n".to_owned(),
-            });
-            format!("{name}:\n{}", code.collect::<String>())
+        self.each(|name| {
+            format!("{name}:\n{}", lines.iter().map(|line| line.assembly(name)).collect::<String>())
+        })
+    }
+
+    /// The same with a frame and no comments, so that the spills have to be inferred.
+    pub fn bare_assembly(self) -> String {
+        let (lines, bytes) = (self.lines(), (4 * self.slots).next_multiple_of(16));
+        let bare = |line: &Line, name: &str| match (line, line.assembly(name)) {
+            (Line::Return, code) => format!("\tadd\tsp, sp, #{bytes}\n{code}"),
+            (_, code) => code.replace(" // 4-byte Folded Spill", "").replace(" // 4-byte Folded Reload", ""),
         };
-        self.each(function)
+        // With registers to spare, what is in the frame would be taken for variables.
+        let crowding: String = (1..29).map(|number| format!("\tmov\tx{number}, #0\n")).collect();
+        self.each(|name| {
+            let code: String = lines.iter().map(|line| bare(line, name)).collect();
+            format!("{name}:\n\tsub\tsp, sp, #{bytes}\n{crowding}{code}")
+        })
+    }
+
+    /// The same as [`Self::assembly`], with a variable and a source line for each slot.
+    pub fn assembly_with_variables(self) -> String {
+        let lines = self.lines();
+        let named = |line: &Line, name: &str| match (line, line.assembly(name)) {
+            (Line::Store(slot), code) => {
+                format!("\t//DEBUG_VALUE: {name}:v{slot} <- $w0\n\t.loc\t1 {} 0\n{code}", slot + 1)
+            }
+            (_, code) => code,
+        };
+        let function =
+            |name: &str| format!("{name}:\n{}", lines.iter().map(|it| named(it, name)).collect::<String>());
+        "\t.file\t1 \"/src\" \"f.c\"\n".to_owned() + &self.each(function)
+    }
+
+    /// As nvdisasm prints it, without the record of spills.
+    pub fn sass(self) -> String {
+        let lines = self.lines();
+        let function = |name: &str| {
+            let mut text = format!(
+                "\t.section\t.text.{name},\"ax\",@progbits\n{name}:\n\
+                 /*0000*/ MOV R1, c[0x0][0x28] ;\n/*0010*/ IADD3 R1, R1, -{:#x}, RZ ;\n",
+                4 * self.slots
+            );
+            let mut address = 0x20;
+            for line in &lines {
+                let code = match line {
+                    Line::Label(block) => {
+                        _ = writeln!(text, ".L_{name}_{block}:");
+                        continue;
+                    }
+                    Line::Store(slot) => format!("STL [R1+{:#x}], R4", 4 * slot),
+                    Line::Reload(slot) => format!("LDL R4, [R1+{:#x}]", 4 * slot),
+                    Line::Add => "IADD3 R4, R4, 0x1, RZ".to_owned(),
+                    Line::BranchTo(block) => format!("@P0 BRA `(.L_{name}_{block})"),
+                    Line::Return => "EXIT".to_owned(),
+                };
+                _ = writeln!(text, "/*{address:04x}*/ {code} ;");
+                address += 16;
+            }
+            text
+        };
+        "\t.headerflags\t@\"EF_CUDA_64BIT_ADDRESS EF_CUDA_SM86\"\n".to_owned() + &self.each(function)
     }
 
     /// In the teaching language, with a variable for each slot.
@@ -159,27 +214,53 @@ impl Shape {
 
 impl Line {
     fn mir(&self, spills: Spills) -> String {
-        let (register, pseudo, rest) = match spills {
-            Spills::Sgpr => ("$sgpr4", "SI_SPILL_S32", "implicit $exec, implicit $sgpr32"),
-            Spills::Vgpr => ("$vgpr0", "SI_SPILL_V32", "$sgpr32, 0, implicit $exec"),
-            Spills::Aarch64 => ("$w0", "", "0"),
+        let (register, store, reload, rest) = match spills {
+            Spills::Sgpr => {
+                ("$sgpr4", "SI_SPILL_S32_SAVE", "SI_SPILL_S32_RESTORE", "implicit $exec, implicit $sgpr32")
+            }
+            Spills::Vgpr => {
+                ("$vgpr0", "SI_SPILL_V32_SAVE", "SI_SPILL_V32_RESTORE", "$sgpr32, 0, implicit $exec")
+            }
+            Spills::Aarch64 => ("$w0", "STRWui", "LDRWui", "0"),
+            Spills::X86 => ("$eax", "MOV32mr", "MOV32rm", "1, $noreg, 0, $noreg"),
+            Spills::Riscv => ("$x10", "SW", "LW", "0"),
         };
-        let store = |slot| format!("{register}, %stack.{slot}, {rest} :: (store (s32) into %stack.{slot})");
-        let reload = |slot| format!("%stack.{slot}, {rest} :: (load (s32) from %stack.{slot})");
         let instruction = match (self, spills) {
             (Line::Label(block), _) => return format!("  bb.{block}:\n    liveins: {register}\n"),
-            (Line::Store(slot), Spills::Aarch64) => format!("STRWui {}", store(slot)),
-            (Line::Store(slot), _) => format!("{pseudo}_SAVE {}", store(slot)),
-            (Line::Reload(slot), Spills::Aarch64) => format!("$w0 = LDRWui {}", reload(slot)),
-            (Line::Reload(slot), _) => format!("{register} = {pseudo}_RESTORE {}", reload(slot)),
+            (Line::Store(slot), Spills::X86) => {
+                format!("{store} %stack.{slot}, {rest}, {register} :: (store (s32) into %stack.{slot})")
+            }
+            (Line::Store(slot), _) => {
+                format!("{store} {register}, %stack.{slot}, {rest} :: (store (s32) into %stack.{slot})")
+            }
+            (Line::Reload(slot), _) => {
+                format!("{register} = {reload} %stack.{slot}, {rest} :: (load (s32) from %stack.{slot})")
+            }
             (Line::Add, Spills::Sgpr) => "$sgpr4 = S_MUL_I32 $sgpr4, 3".to_owned(),
             (Line::Add, Spills::Vgpr) => "$vgpr0 = V_NOT_B32_e32 $vgpr0, implicit $exec".to_owned(),
             (Line::Add, Spills::Aarch64) => "$w0 = MADDWrrr $w0, $w0, $w0".to_owned(),
+            (Line::Add, Spills::X86) => "$eax = IMUL32rr $eax, $eax, implicit-def dead $eflags".to_owned(),
+            (Line::Add, Spills::Riscv) => "$x10 = MULW $x10, $x10".to_owned(),
             (Line::BranchTo(block), Spills::Aarch64) => format!("CBZW $w0, %bb.{block}"),
+            (Line::BranchTo(block), Spills::X86) => format!("JCC_1 %bb.{block}, 4, implicit undef $eflags"),
+            (Line::BranchTo(block), Spills::Riscv) => format!("BEQ $x10, $x0, %bb.{block}"),
             (Line::BranchTo(block), _) => format!("S_CBRANCH_SCC1 %bb.{block}, implicit undef $scc"),
             (Line::Return, Spills::Aarch64) => "RET_ReallyLR implicit $w0".to_owned(),
+            (Line::Return, Spills::X86) => "RET 0, $eax".to_owned(),
+            (Line::Return, Spills::Riscv) => "PseudoRET implicit $x10".to_owned(),
             (Line::Return, _) => format!("SI_RETURN implicit {register}"),
         };
         format!("    {instruction}\n")
+    }
+
+    fn assembly(&self, function: &str) -> String {
+        match self {
+            Line::Label(block) => format!(".LBB{}_{block}:\n", &function[1..]),
+            Line::Store(slot) => format!("\tstr\tw0, [sp, #{}] // 4-byte Folded Spill\n", 4 * slot),
+            Line::Reload(slot) => format!("\tldr\tw0, [sp, #{}] // 4-byte Folded Reload\n", 4 * slot),
+            Line::Add => "\tadd\tw0, w0, #1\n".to_owned(),
+            Line::BranchTo(block) => format!("\tcbz\tw0, .LBB{}_{block}\n", &function[1..]),
+            Line::Return => "\tret\n".to_owned(),
+        }
     }
 }

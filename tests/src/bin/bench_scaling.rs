@@ -9,10 +9,11 @@ use std::sync::Arc;
 use cpu_time::ThreadTime;
 use peak_alloc::PeakAlloc;
 use spillscope_core::check::{Verdict, verify};
+use spillscope_core::engine::report::Naming;
 use spillscope_core::engine::{Document, Input};
 use spillscope_core::mir::Text;
 use spillscope_core::regalloc::Algorithm;
-use spillscope_core::teach::{self};
+use spillscope_core::teach;
 use spillscope_core::view::View;
 use spillscope_core::{Options, Session, lower};
 use spillscope_tests::benchmark::in_package;
@@ -40,16 +41,21 @@ const GROWTHS: [(&str, Growth); 7] = [
     ("nesting", |size| Shape { blocks: size, visits: 1, flow: Flow::Nested, ..Shape::SMALL }),
 ];
 
-/// Each with the smaller of its two sizes. The teaching language's limits keep its programs short.
-const JOBS: [(&str, usize, Job); 19] = [
+/// Each with the smaller of its two sizes. The last six are kept within the limits on live values.
+const JOBS: &[(&str, usize, Job)] = &[
     ("read", 400, |shape| job(shape.mir(Spills::Vgpr), read)),
     ("lower SGPRs", 400, |shape| job(shape.mir(Spills::Sgpr), lowered)),
     ("lower frame", 400, |shape| job(shape.mir(Spills::Vgpr), lowered)),
     ("lower lane pseudos", 400, |shape| job(lowered(&shape.mir(Spills::Sgpr).into()), expanded)),
     ("lower AArch64", 400, |shape| job(shape.mir(Spills::Aarch64), lowered)),
+    ("lower x86-64", 400, |shape| job(shape.mir(Spills::X86), lowered)),
+    ("lower RISC-V", 400, |shape| job(shape.mir(Spills::Riscv), lowered)),
     ("check SGPRs", 200, |shape| pair(shape.mir(Spills::Sgpr), proved)),
     ("check frame", 200, |shape| pair(shape.mir(Spills::Vgpr), proved)),
     ("check AArch64", 200, |shape| pair(shape.mir(Spills::Aarch64), proved)),
+    ("check x86-64", 200, |shape| pair(shape.mir(Spills::X86), proved)),
+    ("check RISC-V", 200, |shape| pair(shape.mir(Spills::Riscv), proved)),
+    ("check allocation", 200, |shape| allocation(shape, proved)),
     ("import pair", 400, |shape| pair(shape.mir(Spills::Vgpr), |old, new| shown(&[old, new]))),
     ("import log", 400, |shape| job(shape.log(), |text| shown(&[text]))),
     ("import assembly", 400, |shape| job(shape.assembly(), |text| shown(&[text]))),
@@ -57,10 +63,15 @@ const JOBS: [(&str, usize, Job); 19] = [
     ("report SGPRs", 400, |shape| job(shape.mir(Spills::Sgpr), reported)),
     ("report frame", 400, |shape| job(shape.mir(Spills::Vgpr), reported)),
     ("report assembly", 400, |shape| job(shape.assembly(), reported)),
-    ("follow values", 80, followed),
+    ("report SASS", 400, |shape| job(shape.sass(), reported)),
+    ("infer spills", 400, |shape| job(shape.bare_assembly(), reported)),
+    ("name variables", 400, |shape| job(shape.assembly_with_variables(), named)),
+    ("follow values", 80, |shape| allocation(shape, followed)),
     ("allocate linear scan", 48, |shape| allocated(shape, Algorithm::LinearScan)),
     ("allocate colouring", 48, |shape| allocated(shape, Algorithm::GraphColoring)),
     ("allocate next use", 48, |shape| allocated(shape, Algorithm::NextUse)),
+    ("allocate coalescing", 48, |shape| allocated(shape, Algorithm::IteratedCoalescing)),
+    ("allocate SSA", 48, |shape| allocated(shape, Algorithm::Ssa)),
 ];
 
 fn main() {
@@ -70,7 +81,7 @@ fn main() {
     let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| name.contains(word));
     println!("Ten times the input: times the CPU time / times the peak heap (ms for the larger)");
     println!("{:21}{}", "", GROWTHS.map(|(name, _)| format!("{name:>20}")).concat());
-    for (name, size, job) in JOBS.into_iter().filter(|(name, ..)| is_wanted(name)) {
+    for &(name, size, job) in JOBS.iter().filter(|(name, ..)| is_wanted(name)) {
         let cell = |(growth_name, growth): (&str, Growth)| match growth_name {
             "nesting" if name.starts_with("allocate") => "past the limit".to_owned(),
             _ => growth_of(&job(growth(size)), &job(growth(10 * size))),
@@ -149,6 +160,12 @@ fn pair(before: String, work: fn(&Text, &Text)) -> Box<dyn Fn()> {
     job(before, move |before| work(before, &after))
 }
 
+fn allocation(shape: Shape, work: fn(&Text, &Text)) -> Box<dyn Fn()> {
+    let [before, after] = shape.allocation();
+    let after = Text::from(after);
+    job(before, move |before| work(before, &after))
+}
+
 fn read(text: &Text) {
     let session = Session::open(text.clone(), Options::default()).expect("a MIR file");
     assert!(session.module.functions().iter().all(|function| function.read().is_ok()));
@@ -184,18 +201,21 @@ fn reported(text: &Text) {
     assert!(document(&[text]).report().functions.iter().all(|report| report.summary.slots.value() > Some(0)));
 }
 
+/// Deep in a nest of loops, a value may be known only by its source line.
+fn named(text: &Text) {
+    for report in document(&[text]).report().functions {
+        assert!(report.variables.first().is_some_and(|variable| variable.naming != Naming::Slot));
+    }
+}
+
 /// What the page works out: all lives, and one value's story.
-fn followed(shape: Shape) -> Box<dyn Fn()> {
-    let [before, after] = shape.allocation();
-    let after = Text::from(after);
-    job(before, move |before| {
-        let inputs = vec![Input::new("before", before.clone()), Input::new("after", after.clone())];
-        let document = Document::open(inputs, Options::default()).expect("a pair");
-        for index in 0..document.names.len() {
-            let lives = document.lives(index);
-            black_box(lives.account(lives.spilled()[0]).and_then(|account| account.why).expect("a story"));
-        }
-    })
+fn followed(before: &Text, after: &Text) {
+    let [before, after] = [before, after].map(|text| Input::new("", text.clone()));
+    let document = Document::open_builds(&before, &after, Options::default()).expect("a pair");
+    for index in 0..document.names.len() {
+        let lives = document.lives(index);
+        black_box(lives.account(lives.spilled()[0]).and_then(|account| account.why).expect("a story"));
+    }
 }
 
 fn allocated(shape: Shape, algorithm: Algorithm) -> Box<dyn Fn()> {
