@@ -8,6 +8,7 @@ use super::shown::recovered;
 use super::{Document, Input, Origin, Shown, Sides};
 use crate::input::{Kind, clean_any};
 use crate::mir::{Function, Ir, MAX_FRAME_BYTES, Text};
+use crate::report::GateFigures;
 use crate::targets::{self, Config, Options};
 use crate::trace::{Change, Decision, Place, Trace};
 use crate::{Error, Result};
@@ -103,6 +104,10 @@ pub(super) fn read(text: &str) -> Result<Shown> {
         };
         Error::invalid(error.line() as u32, format!("{what}: {error}"))
     };
+    if matches!(GateFigures::of_saved_report(text), Some(Ok(_))) {
+        let message = "this is a saved report, which only `spillscope check` reads; open the build itself";
+        return Err(Error::invalid(0, message));
+    }
     let header: Header = serde_json::from_str(text).map_err(malformed)?;
     if header.format != FORMAT || header.version != VERSION {
         let Header { format, version } = header;

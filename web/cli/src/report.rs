@@ -156,7 +156,7 @@ impl Outline {
             ));
         }
         if let Some(occupancy) = summary.known_occupancy() {
-            self.say(&occupancy.explanation);
+            self.say(format!("{}: {}. {}", occupancy.title, occupancy.waves, occupancy.explanation));
         }
         if let Some(steps) = &function.steps
             && let Some(advice) = &steps.advice
@@ -187,7 +187,11 @@ impl Outline {
                 || is_unknown
                 || each.loops.iter().any(|it| it.trend != Trend::Same)
         };
-        let changed: Vec<&Comparison> = comparisons.iter().filter(differs).collect();
+        let mut changed: Vec<&Comparison> = comparisons.iter().filter(differs).collect();
+        // They are ranked from worst to best, but of the gains the greatest matter most.
+        changed
+            .chunk_by_mut(|a, b| a.costs_less() && b.costs_less() && a.waves_lost() == b.waves_lost())
+            .for_each(<[_]>::reverse);
         for each in changed.iter().take(self.top) {
             self.parts.push(Part::Heading(readable_name(&each.name)));
             self.say(each.verdict());

@@ -38,6 +38,7 @@ fn a_saved_report_stands_for_its_build() {
             ["saved.json", "two.s"].map(|old| folder.run(&format!("check {old} {new}")));
         assert_eq!((from_report.status, from_report.output), (from_build.status, from_build.output));
     }
+    folder.run("report --before saved.json two.s").is(2, "only `spillscope check` reads");
     folder.write("saved.json", &saved[..saved.len() / 2]);
     folder.run("check saved.json two.s").is(2, "not a whole report");
 }
