@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use spillscope_core::engine::FrameIndex;
-use spillscope_core::engine::report::{Report, Variable, counted};
+use spillscope_core::engine::report::{Report, SpilledVariable, counted};
 use spillscope_core::view::View;
 use spillscope_core::view::drawing::{Drawing, storage};
 use spillscope_core::view::storage::{PictureWidth, shelves};
@@ -158,7 +158,7 @@ fn entry(model: &Model, view: &View, report: Option<&Report>, item: Item) -> Opt
     })
 }
 
-fn usage(variable: &Variable) -> String {
+fn usage(variable: &SpilledVariable) -> String {
     let (stores, reloads) = (variable.store_instructions as usize, variable.reload_instructions as usize);
     format!("{} · {}", counted(reloads, "reload"), counted(stores, "store"))
 }

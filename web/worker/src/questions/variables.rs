@@ -4,7 +4,7 @@ use reactive_graph::prelude::*;
 use serde::{Deserialize, Serialize};
 use spillscope_core::ErrorKind;
 use spillscope_core::engine::report::{
-    Access, ConstraintKind, Headline, Mention, Naming, Report, Site, Variable,
+    Access, ConstraintKind, Headline, Mention, Naming, Report, Site, SpilledVariable,
 };
 use spillscope_core::engine::{FrameIndex, InstructionId, Origin, Sides};
 use spillscope_core::teach::drawings::shorten;
@@ -34,7 +34,7 @@ pub(super) fn telling_report(model: &Model) -> Option<Shared<Report>> {
         if !is_listing(model) && !shown.has_line_info() {
             return None;
         }
-        let tells = |variable: &Variable| variable.is_named() || variable.naming == Naming::Line;
+        let tells = |variable: &SpilledVariable| variable.is_named() || variable.naming == Naming::Line;
         Some(model.report()?.variables.iter().any(tells))
     });
     if *is_telling? { model.report() } else { None }
