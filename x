@@ -96,12 +96,9 @@ need_wasm() {
   version=$(cargo pkgid wasm-bindgen | sed 's/.*@//')
   [[ $(wasm-bindgen --version 2>/dev/null) != *" $version" ]] || return 0
   say "compiling wasm-bindgen $version, which no conda package has; this is done once"
-  # Only the crates that it spends its time in are worth optimising.
-  local settings=(--config profile.dev.debug=false)
-  for crate in walrus wasmparser wasm-encoder wasm-bindgen-cli-support; do
-    settings+=(--config "profile.dev.package.$crate.opt-level=1")
-  done
-  cargo install wasm-bindgen-cli --debug "${settings[@]}" --version "$version" --locked --force --root "$tools"
+  # Its default feature is TLS, which a test runner on this machine has no use for.
+  cargo install wasm-bindgen-cli --debug --config profile.dev.debug=false --no-default-features \
+    --version "$version" --locked --force --root "$tools"
 }
 
 need_llvm() {
@@ -261,7 +258,8 @@ case $command in
   serve)
     need_wasm trunk
     editor
-    trunk serve --release "$@"
+    say "compiling the page, which takes about three minutes the first time; --release gives a faster page, later"
+    trunk serve "$@"
     ;;
   test)
     need_wasm trunk wasm-pack shellcheck browser
