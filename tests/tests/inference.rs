@@ -260,13 +260,14 @@ fn sections_of_data_hold_no_functions() {
         (".rodata.str1.1", "table"),
         (".relocate", "g"),
         (".debug_info", ".debug_info"),
+        (".ARM.attributes", ".ARM.attributes"),
     ];
     let object = format!("a.o:     file format elf64-x86-64\n{}", sections.map(section).concat());
     let document = open(&object.repeat(2)).unwrap();
     let functions = document.report().functions;
     assert_eq!(document.names, ["f", "g", "f", "g"]);
     assert!(functions.iter().all(|each| each.summary.instructions.value() == Some(3)));
-    assert!(document.notes.iter().any(|note| note.contains("6 sections")), "{:?}", document.notes);
+    assert!(document.notes.iter().any(|note| note.contains("8 sections")), "{:?}", document.notes);
 }
 
 #[test]
