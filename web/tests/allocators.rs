@@ -29,7 +29,7 @@ async fn the_student_takes_the_next_node_of_a_bare_graph() {
     let page = open(&[("g.txt", "graph:\n a - b - c - d\n a = d\n e")]).await;
     enter("[aria-label=Step]", "0").await;
     assert_eq!(text(".next-nodes button"), "b\nc\ne\nd=a");
-    assert_eq!(all(".edge.move").len(), 2);
+    assert_eq!((all(".edge.move").len(), all(".program[data-bare]").len()), (2, 1));
     press("d=a").await;
     assert!(text(".step-story").contains("Briggs") && all(".edge.move").is_empty());
     assert_eq!(work(page).settings["order"], "d=a");

@@ -94,3 +94,14 @@ fn on_a_phone_a_pinned_slot_comes_into_view_and_can_be_walked() {
     browser.press("Previous");
     browser.expect(selected, "SI_SPILL_S128_SAVE");
 }
+
+#[test]
+#[ignore = "needs ./x build"]
+fn on_a_phone_a_listing_has_no_before_to_switch_to() {
+    let (server, browser) = (Server::start(), Browser::blank());
+    browser.go_framed(&format!("{}#example=variables", server.site()), 400, 640);
+    browser.expect(".view-switch .segmented", "Source");
+    browser.expect(".view-switch .segmented", "Listing");
+    let count = browser.run("return document.querySelectorAll('.view-switch .segmented button').length", &[]);
+    assert_eq!(count, json!(3));
+}

@@ -39,15 +39,21 @@ pub fn view(page: Page) -> AnyView {
     let showing = RwSignal::new("after");
     let switch =
         move |(name, label)| toggle(label, "", move || showing.get() == name, move || showing.set(name));
-    let switches = move || {
-        let mut columns = vec![("slots", "Slots"), ("before", "Before"), ("after", "After")];
+    let columns = Memo::new(move |_| {
+        let mut columns = vec![("slots", "Slots")];
         if page.has_source.get() {
-            columns.insert(1, ("source", "Source"));
+            columns.push(("source", "Source"));
         }
-        columns.into_iter().map(switch).collect()
-    };
+        if page.panes.get().is_some_and(|panes| panes.is_lone) {
+            columns.push(("after", "Listing"));
+        } else {
+            columns.extend([("before", "Before"), ("after", "After")]);
+        }
+        columns
+    });
+    let switches = move || columns.get().into_iter().map(switch).collect();
     Effect::new(move || {
-        if !page.has_source.get() && showing.get_untracked() == "source" {
+        if !columns.get().iter().any(|(name, _)| *name == showing.get_untracked()) {
             showing.set("after");
         }
     });

@@ -36,7 +36,8 @@ pub fn view(lab: Lab) -> AnyView {
         let count = lab.page.opened_count.get();
         vec![untrack(|| editor(lab, count, margin, caret))]
     });
-    boxed("side program", vec![header, editor, boxed("program-footer", vec![live(footer)])])
+    let parts = vec![header, editor, boxed("program-footer", vec![live(footer)])];
+    view! { <div class="side program" data-bare=move || lab.is_bare()>{parts}</div> }.into_any()
 }
 
 fn editor(lab: Lab, count: u32, margin: Answer<Margin>, caret: RwSignal<Option<u32>>) -> AnyView {
