@@ -1,7 +1,8 @@
 //! Fetches a target's instruction table when an input first needs it.
 
+use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
-use web_sys::XmlHttpRequest;
+use web_sys::{XmlHttpRequest, XmlHttpRequestResponseType};
 
 use crate::protocol::Reply;
 use crate::server::{announce, post};
@@ -26,6 +27,11 @@ pub fn fetch_table(file: &str) -> String {
 fn text_at(address: &str) -> Option<String> {
     let request = XmlHttpRequest::new().ok()?;
     request.open_with_async("GET", address, false).ok()?;
+    // Bytes are copied into wasm at once, and a string letter by letter.
+    request.set_response_type(XmlHttpRequestResponseType::Arraybuffer);
     request.send().ok()?;
-    if request.status().ok()? == 200 { request.response_text().ok()? } else { None }
+    if request.status().ok()? != 200 {
+        return None;
+    }
+    String::from_utf8(Uint8Array::new(&request.response().ok()?).to_vec()).ok()
 }
