@@ -271,6 +271,28 @@ fn sections_of_data_hold_no_functions() {
 }
 
 #[test]
+fn gccs_call_through_the_plt_is_not_taken_for_a_prompt() {
+    let text = stated();
+    let calls = text.lines().filter(|line| line.starts_with("\tcall\t") && line.ends_with("@PLT\t#")).count();
+    let shown = open(&format!("root@box:~# cat mix.s\n{text}")).unwrap().show(0, None).unwrap();
+    let kept = shown.trace.after.instructions().filter(|(_, each)| each.text().contains("@PLT")).count();
+    assert!(calls > 0 && kept == calls, "{kept} of {calls}");
+}
+
+#[test]
+fn a_branch_to_a_label_that_is_not_placed_leaves_the_cost_unknown() {
+    let code = disassembled(0, "addi sp, sp, -0x10\nsd a2, 0x8(sp)\njalr a3\nld a1, 0x8(sp)\nadd a0, a0, a1");
+    let cost = |branch: &str| {
+        let end = disassembled(0x18, "addi sp, sp, 0x10\nret");
+        let text =
+            format!("a.o:\tfile format elf64-littleriscv\n\n0000000000000000 <f>:\n{code}{branch}{end}");
+        report(&text).summary.cost.value()
+    };
+    assert!(cost("    14:\tbnez a0, 0x8 <f+0x8>\n").is_some());
+    assert_eq!(cost("    14:\tbnez a0, 0x14 <f+0x14>\n\t\t0000000000000014:  R_RISCV_BRANCH\t.L0 \n"), None);
+}
+
+#[test]
 fn a_function_may_have_the_name_of_a_label() {
     let keeping =
         "sub $0x18,%rsp\nmovsd %xmm0,0x8(%rsp)\ncall *%rax\nmovsd 0x8(%rsp),%xmm1\nadd $0x18,%rsp\nret";

@@ -68,7 +68,7 @@ impl OpenedSource {
         let is_cut_off = cleaned.cut_off.is_some();
         let content = match cleaned.kind {
             Kind::Mir => SourceContent::Mir(Box::new(Session::of(cleaned, options.clone())?)),
-            Kind::Log => SourceContent::Log(Log::read(cleaned.text)?),
+            Kind::Log => SourceContent::Log(Log::read(cleaned.text, options)?),
             Kind::Assembly => {
                 let mut assembly = Assembly::read(cleaned.text)?;
                 if let Some(totals) = Totals::find(&cleaned.whole, options) {

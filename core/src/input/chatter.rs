@@ -15,7 +15,8 @@ pub(crate) fn is_chatter_or_quoted(line: &str, next: &str) -> bool {
 pub(super) fn is_chatter(line: &str) -> bool {
     let first = line.split(' ').next().unwrap_or_default();
     let is_prompt = matches!(first, "$" | "%" | ">" | "+" | "❯" | "PS" | "julia>")
-        || first.contains('@') && first.ends_with(['$', '#']);
+        // GCC's `call<tab>f@PLT<tab>#` is no `user@host:~#`.
+        || first.contains('@') && first.ends_with(['$', '#']) && !first.contains('\t');
     let is_diagnostic = !line.starts_with([' ', '\t', '#', ';'])
         && ["warning: ", "remark: ", "error: ", "note: "]
             .iter()

@@ -66,6 +66,12 @@ fn homes_are_read_as_students_write_them() {
 }
 
 #[test]
+fn a_word_processors_file_is_not_quoted() {
+    let grade = graded(PAIR, "PK\u{3}\u{4}\0\0word/document.xml", 2);
+    assert!(messages(&grade).contains("not plain text") && !messages(&grade).contains("PK"));
+}
+
+#[test]
 fn each_wrong_assignment_gets_its_cause() {
     for (program, hand_in, cause) in [
         (PAIR, "a: r2\nb: r1\nc: r1\nd: r1", "`b` and `c` share r1, but both are live at line 3."),

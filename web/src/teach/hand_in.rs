@@ -1,14 +1,16 @@
 //! The column in which a student writes an allocation of their own, graded as they type.
 
 use leptos::prelude::*;
+use spillscope_core::teach::ValueClass;
 use spillscope_core::teach::grading::Grade;
+use spillscope_core::view::counted;
 use spillscope_worker::Bulk;
 use spillscope_worker::questions::grading::AskGrade;
 
 use super::editor::colours;
 use super::lab::Lab;
 use crate::Answer;
-use crate::widgets::{Editor, LineMark, boxed, fresh, heading, live, paragraph};
+use crate::widgets::{Editor, LineMark, boxed, fresh, heading, live, paragraph, text};
 
 const HOW: &str = "Write a line such as “a: r1” or “c: spill” for each variable, or the whole program with registers and slots.";
 
@@ -38,9 +40,15 @@ fn column(lab: Lab) -> AnyView {
         _ if is_written.get() => Vec::new(),
         _ => vec![paragraph("muted", HOW)],
     });
+    // An exercise that hides its solution hides the slider too.
+    let registers = live(move || {
+        let class = ValueClass::Scalar;
+        let count = lab.options.get().count(class).min(lab.available(class));
+        Vec::from_iter((count > 0).then(|| text("muted", &counted(count, "register"))))
+    });
     view! {
         <section class="side hand-in" aria-label="Hand-in">
-            {boxed("pane-header", vec![heading("Hand-in")])}
+            {boxed("pane-header", vec![heading("Hand-in"), registers])}
             {editor}
             <div class="grade" role="status" tabindex="0">{verdict}</div>
         </section>

@@ -46,7 +46,7 @@ pub(crate) struct History {
 }
 
 impl Log {
-    pub fn read(text: Text) -> Result<Self> {
+    pub fn read(text: Text, options: &Options) -> Result<Self> {
         let Sections { dumps, cut_off, mut notes, failure } = Sections::find(&text);
         if dumps.is_empty() {
             let message = "this log has only dumps of LLVM IR, and spills appear later, in machine code.";
@@ -87,7 +87,7 @@ impl Log {
             }
             functions[at].dumps.push(found.dump);
         }
-        notes.extend(functions[0].assumption());
+        notes.extend(functions[0].assumption(options));
         let failure = failure.map(|(_, sentence)| sentence);
         Ok(Self { functions, notes, failure, failed_function: marked_as_failed.or(last_before_failure) })
     }
@@ -150,8 +150,8 @@ impl History {
         !dump.has_property("IsSSA") || self.dumps[self.last()].has_property("IsSSA")
     }
 
-    fn assumption(&self) -> Option<String> {
-        let cpu = self.config(&Options::default(), self.most_lowered()?).cpu;
+    fn assumption(&self, options: &Options) -> Option<String> {
+        let cpu = self.config(options, self.most_lowered()?).cpu;
         (cpu.origin == SettingOrigin::Assumed && !cpu.value.is_empty()).then(|| {
             format!(
                 "The log does not name the processor, so {} is assumed unless you choose one. It is read from an \

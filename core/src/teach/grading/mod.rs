@@ -182,7 +182,14 @@ impl Exercise {
         if hand_in.len() > language::MAX_BYTES {
             return Err(Error::limit(0, format!("it is over the limit of {} bytes", language::MAX_BYTES)));
         }
-        let text = input::tidy(hand_in.into());
+        if hand_in.contains('\0') {
+            return Err(Error::invalid(0, "it is not plain text; save it as a `.txt` file"));
+        }
+        // The numbers in `1: a, c` and `2: b` are colours, though they look like those of pasted lines.
+        self.mark_text(&input::tidy(hand_in.into())).or_else(|error| self.mark_text(hand_in).or(Err(error)))
+    }
+
+    fn mark_text(&self, text: &str) -> Result<Marking> {
         let mut lines = Vec::new();
         for (number, line) in (1..).zip(text.lines()) {
             let content = language::without_comment(line).trim();

@@ -31,6 +31,8 @@ enum BranchDestination {
     Computed,
     /// To where the linker has yet to say.
     Unlinked,
+    /// To a local label that the tool does not place, as are clang's for RISC-V.
+    Unplaced,
 }
 
 struct Body<'a> {
@@ -62,6 +64,10 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: RowLayout) -> Re
                 body.listed[*at].line,
                 "a branch has no target until the object is linked; objdump prints it with -r",
             ),
+            BranchDestination::Unplaced => listing.coverage.lose_counts(
+                body.listed[*at].line,
+                "a branch has no target until the object is linked; open the linked program, or the assembly",
+            ),
             BranchDestination::Missing if layout == RowLayout::Bare && body.by_address.is_empty() => {
                 listing.coverage.lose_counts(body.listed[*at].line, NO_ADDRESSES)
             }
@@ -82,7 +88,9 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: RowLayout) -> Re
                     successors[index].extend(targets.iter().filter_map(|&to| block_at(to)))
                 }
                 BranchDestination::Computed => dispatchers.push(index),
-                BranchDestination::Outside | BranchDestination::Unlinked => leaves = true,
+                BranchDestination::Outside | BranchDestination::Unlinked | BranchDestination::Unplaced => {
+                    leaves = true
+                }
                 BranchDestination::Missing => has_missing_target = true,
             }
         }
@@ -187,8 +195,11 @@ impl<'a> Body<'a> {
         let branch = self.statement(at);
         let label = |name| self.labels.get(name).copied().filter(|&to| to < self.listed.len());
         if let Some(symbol) = relocation.filter(|symbol| !symbol.starts_with(".rodata")) {
-            return label(symbol)
-                .map_or(BranchDestination::Outside, |to| BranchDestination::Inside(vec![to]));
+            return match label(symbol) {
+                Some(to) => BranchDestination::Inside(vec![to]),
+                None if symbol.starts_with(".L") => BranchDestination::Unplaced,
+                None => BranchDestination::Outside,
+            };
         }
         let follows_epilogue = || {
             (at.saturating_sub(3)..at)

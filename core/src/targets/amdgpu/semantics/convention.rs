@@ -32,6 +32,8 @@ pub struct Abi {
     has_locals: bool,
     /// How many VGPRs and AGPRs the function may use.
     vector_limits: [u16; 2],
+    /// Whether the input has the attributes that set those limits.
+    pub has_attributes: bool,
     /// The VGPRs that are set aside for lanes, while that still matters and the file says so.
     lane_holders: Option<Vec<RegisterCell>>,
     /// What LLVM keeps from the register allocator for its own later use.
@@ -126,6 +128,7 @@ impl Abi {
                 .map(|it| it.index)
                 .collect(),
             vector_limits: [limits.vgprs, limits.agprs],
+            has_attributes: !config.definition.header.is_empty(),
             convention,
             subtarget,
             sgprs: SavedSgprs::of(before),

@@ -49,7 +49,13 @@ impl GpuModel {
         }
         let Some(register) = register else { return };
         if register.half.is_none() && !self.abi.allows(register) {
-            let sentence = format!("${name} is beyond the registers that this function may use.");
+            let sentence = if self.abi.has_attributes {
+                format!("${name} is beyond the registers that this function may use.")
+            } else {
+                format!(
+                    "Whether this function may use ${name} is stated in the IR module, which the input lacks."
+                )
+            };
             review.object_to_register(bank, false, sentence);
         }
         if operand.is_implicit() {
