@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use spillscope_core::engine::{Document, InOrder, Input};
-use spillscope_core::report::{Basis, Direction, Known, Report, SlotCost};
+use spillscope_core::report::{Basis, Direction, Known, Report, SlotCost, TripsFrom};
 use spillscope_core::view::View;
 use spillscope_core::{Options, Result};
 use spillscope_tests::{path, read};
@@ -290,6 +290,42 @@ fn a_branch_to_a_label_that_is_not_placed_leaves_the_cost_unknown() {
     };
     assert!(cost("    14:\tbnez a0, 0x8 <f+0x8>\n").is_some());
     assert_eq!(cost("    14:\tbnez a0, 0x14 <f+0x14>\n\t\t0000000000000014:  R_RISCV_BRANCH\t.L0 \n"), None);
+}
+
+/// Of a function whose rows are four bytes apart.
+fn of_x86_object(code: &str) -> Report {
+    report(&format!("a.o:     file format elf64-x86-64\n\n0000000000000000 <f>:\n{}", disassembled(0, code)))
+}
+
+#[test]
+fn dropping_a_calls_arguments_is_no_epilogue() {
+    let cases = "movsd 0x8(%rsp),%xmm0\ncall *%rbp\njmp 8 <f+0x8>\nadd $0x18,%rsp\nret";
+    let loops = |middle: &str| {
+        of_x86_object(&format!("sub $0x18,%rsp\nmovsd %xmm0,0x8(%rsp)\n{middle}\njmp *%rax\n{cases}"))
+            .loops
+            .len()
+    };
+    assert_eq!(loops("push $0x7\ncall *%rbx\npop %rdx"), 1);
+    assert_eq!(loops("call *%rbx\nadd $0x18,%rsp"), 0);
+}
+
+#[test]
+fn a_loop_that_can_leave_for_another_function_states_no_trips() {
+    let trips = |middle: &str| {
+        let start = "sub $0x18,%rsp\nmovsd %xmm0,0x8(%rsp)\nmov $0x0,%ebx\ncall *%rbp\naddsd 0x8(%rsp),%xmm0";
+        let end = "add $0x1,%ebx\ncmp $0x3e8,%ebx\njne c <f+0xc>\nadd $0x18,%rsp\nret";
+        of_x86_object(&format!("{start}\n{middle}\n{end}")).loops[0].trips_from
+    };
+    assert_eq!(trips("nop"), TripsFrom::Code);
+    assert_eq!(trips("ja 900 <f.cold>"), TripsFrom::Guess);
+}
+
+#[test]
+fn a_function_keeps_its_name_beside_its_sections_label() {
+    let headings = "0000000000000000 <_f>:\n0000000000000000 <ltmp0>:";
+    let code = disassembled(0, "add x0, x0, #0x1\nret");
+    let text = format!("a.o:\tfile format mach-o arm64\n\n{headings}\n{code}");
+    assert_eq!(open(&text).unwrap().names, ["_f"]);
 }
 
 #[test]

@@ -24,6 +24,8 @@ pub(crate) struct Coverage {
     pub is_excerpt: bool,
     /// Control leaves it for code that is not there.
     pub is_open: bool,
+    /// In a disassembly, the blocks with a branch to another function, such as GCC's `f.cold`. No edge stands for it.
+    pub leaving_blocks: Vec<usize>,
     /// Of an excerpt, by block: the loop depth that comments give, and whether it heads its loop.
     pub stated_loops: Vec<(u32, bool)>,
     /// By cause, the lines that could not be read.

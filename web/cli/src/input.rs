@@ -95,7 +95,7 @@ pub fn read(file: &Path, wanted: Wanted) -> Result<Input> {
         (Format::Text | Format::Bitcode, _) => compiler::compile_ir(&path, wanted)?,
         (Format::Cubin, Wanted::Assembly) => disassemble_cubins(&[path])?,
         (Format::Fatbin, Wanted::Assembly) => disassemble_fatbin(&path)?,
-        (Format::Object, Wanted::Assembly) => disassemble(&path)?,
+        (Format::Object, Wanted::Assembly) => disassemble(&path, has_section_labels(&bytes))?,
         _ => bail!(
             "{name} is machine code, which has no passes left to run; give LLVM IR or a compiler command"
         ),
@@ -138,9 +138,19 @@ fn bytes_within_limit(file: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn disassemble(object: &Path) -> Result<Vec<u8>> {
+/// Objects for Apple's arm64 have, alone or in an archive.
+fn has_section_labels(object: &[u8]) -> bool {
+    object.windows(7).any(|name| name == b"\0ltmp0\0")
+}
+
+fn disassemble(object: &Path, has_section_labels: bool) -> Result<Vec<u8>> {
     let mut objdump = tools::find("SPILLSCOPE_OBJDUMP", &["llvm-objdump", "objdump"])?;
-    tools::run(objdump.args(["-d", "-l", "-r", "--no-show-raw-insn"]).arg(object))
+    objdump.args(["-d", "-l", "-r", "--no-show-raw-insn"]);
+    // Otherwise a section's first function goes by that label.
+    if has_section_labels {
+        objdump.arg("--show-all-symbols");
+    }
+    tools::run(objdump.arg(object))
 }
 
 pub fn disassemble_fatbin(file: &Path) -> Result<Vec<u8>> {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::departures::{keeps_frame, never_returns};
 use super::labels::{entry_number, is_block};
 use crate::flow::Control;
 use crate::listing::{Dialect, Line, Statement, starts_section, words};
@@ -122,7 +123,12 @@ impl<'a> ListedBlocks<'a> {
                                 .iter()
                                 .chain(self.tables.values().flatten().filter(|&&to| self.may_lead(at, to))),
                         ),
-                    None if self.dialect.precedes_tail_call(&Statement::new(last)) => {}
+                    None if self.dialect.precedes_tail_call(&Statement::new(last))
+                        && !keeps_frame(
+                            self.dialect,
+                            lines.clone().map(|line| line.code),
+                            self.blocks[at].start == 0,
+                        ) => {}
                     None if self.tables.is_empty() => self.dispatchers.push(at),
                     None => {
                         targets.extend(self.tables.values().flatten().filter(|&&to| self.may_lead(at, to)))
@@ -193,25 +199,4 @@ pub(super) fn share_out(
     for (&from, share) in dispatchers.iter().zip(&shares) {
         successors[from].extend(if is_threaded { &orphans } else { share });
     }
-}
-
-/// Whether a call, or a relocation, names a function of the C or C++ library or of Rust's that never returns.
-pub(super) fn never_returns(callee: &str) -> bool {
-    const NAMES: [&str; 10] = [
-        "abort",
-        "exit",
-        "stack_chk_fail",
-        "assert_fail",
-        "assert_rtn",
-        "Unwind_Resume",
-        "cxa_throw",
-        "cxa_rethrow",
-        "longjmp",
-        "clang_call_terminate",
-    ];
-    words(callee).map(|word| word.trim_start_matches('_')).any(|name| {
-        NAMES.contains(&name)
-            || name.starts_with("ZSt") && name.contains("__throw_")
-            || name.starts_with("ZN4core9panicking")
-    })
 }

@@ -8,6 +8,7 @@ mod accesses;
 mod blocks;
 mod calls;
 mod debug;
+mod departures;
 mod disassembly;
 mod doubts;
 mod dwarf;

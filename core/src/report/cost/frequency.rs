@@ -29,6 +29,8 @@ struct Region {
     members: Vec<usize>,
     /// Those of its own blocks that can leave it.
     exits: Vec<usize>,
+    /// Whether a branch leaves it for another function.
+    has_hidden_exit: bool,
     holds_uncounted_loop: bool,
     /// How often it is entered in one trip of the region around it.
     entering: f64,
@@ -60,6 +62,9 @@ pub(super) fn estimate(analysis: &Analysis) -> Frequencies {
         if found.header == block {
             regions[found.parent.unwrap_or(whole)].members.push(block);
         }
+    }
+    for &block in &analysis.code.coverage.leaving_blocks {
+        loops.around(block).for_each(|index| regions[index].has_hidden_exit = true);
     }
     let in_a_trip = vec![0.0; graph.successors.len()];
     let mut estimator = Estimator { analysis, loops, branches: Branches::new(analysis), regions, in_a_trip };
@@ -114,7 +119,7 @@ impl Estimator<'_> {
     fn run_loop(&mut self, index: usize, counter: &TripCounter) -> Trips {
         let count = counter.count(index, &self.regions[index].exits);
         let edited = self.analysis.edited_trips(self.loops.loops[index].header);
-        let ways_out = self.run(index, count);
+        let ways_out = self.run(index, count) + usize::from(self.regions[index].has_hidden_exit);
         let region = &mut self.regions[index];
         let leaves: f64 = region.leaving.iter().map(|(_, mass)| mass).sum();
         self.branches.weigh_exits(&mut region.leaving, self.loops.loops[index].parent);

@@ -9,7 +9,8 @@ use crate::listing::{Dialect, Disassembled, DisassemblyRow, Line, RowLayout, Sta
 use crate::mir::{BlockId, SourceLine, lines};
 use crate::recover::assembly::Chunk;
 use crate::recover::assembly::blocks::{NO_ADDRESSES, ReadFunction};
-use crate::recover::assembly::edges::{never_returns, share_out};
+use crate::recover::assembly::departures::{keeps_frame, never_returns};
+use crate::recover::assembly::edges::share_out;
 
 struct Listed<'a> {
     line: u32,
@@ -79,7 +80,7 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: RowLayout) -> Re
 
     let mut successors = vec![Vec::new(); blocks.len()];
     let mut dispatchers = Vec::new();
-    let (mut leaves, mut falls_off, mut has_missing_target) = (false, false, false);
+    let (mut falls_off, mut has_missing_target) = (false, false);
     let mut branches = branches.iter().peekable();
     for (index, block) in blocks.iter().enumerate() {
         while let Some((_, destination)) = branches.next_if(|(at, _)| *at < block.end) {
@@ -89,7 +90,7 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: RowLayout) -> Re
                 }
                 BranchDestination::Computed => dispatchers.push(index),
                 BranchDestination::Outside | BranchDestination::Unlinked | BranchDestination::Unplaced => {
-                    leaves = true
+                    listing.coverage.leaving_blocks.push(index)
                 }
                 BranchDestination::Missing => has_missing_target = true,
             }
@@ -114,7 +115,7 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: RowLayout) -> Re
     coverage.is_open = chunk.has_gap
         || body.has_gap
         || has_missing_target
-        || lacks_start && leaves
+        || lacks_start && !coverage.leaving_blocks.is_empty()
         || falls_off && !chunk.has_end;
     coverage.is_excerpt = coverage.is_open || lacks_start;
     listing.lacks_start = lacks_start || chunk.has_gap;
@@ -207,7 +208,7 @@ impl<'a> Body<'a> {
         };
         let is_indirect = control == Control::Jump && self.dialect.jumps_indirectly(&branch, "");
         // Until such a tail call is linked, objdump's comment on it names the label above it.
-        if is_indirect && follows_epilogue() {
+        if is_indirect && follows_epilogue() && !self.keeps_frame_until(at) {
             return BranchDestination::Outside;
         }
         let is_past_a_symbol = row.code.ends_with('>') && branch.symbol.contains('+');
@@ -233,6 +234,14 @@ impl<'a> Body<'a> {
             None if self.is_own(&branch, row.code) => BranchDestination::Missing,
             None => BranchDestination::Outside,
         }
+    }
+
+    /// Judged by the code since the last branch.
+    fn keeps_frame_until(&self, at: usize) -> bool {
+        let earlier = &self.listed[..at];
+        let start =
+            earlier.iter().rposition(|each| each.control != Control::Continues).map_or(0, |last| last + 1);
+        keeps_frame(self.dialect, earlier[start..].iter().map(|each| each.row.code), start == 0)
     }
 
     /// Whether the tool says that a branch stays in the function: `<main+0x20>`, or lldb's `; <+32>`.

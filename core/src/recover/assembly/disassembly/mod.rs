@@ -64,6 +64,8 @@ pub(super) fn split(text: &str, layout: RowLayout) -> Split<'_> {
             }
             DisassemblyRow::End => (pending, has_ended) = (None, true),
             DisassemblyRow::Function(name) if is_linkers_stub(name) => (pending, has_ended) = (None, true),
+            // Mach-O labels the start of each section, where a function has its own name too.
+            DisassemblyRow::Function(name) if name.starts_with("ltmp") && pending.is_some() => {}
             DisassemblyRow::Function(name) if pending.as_ref().is_none_or(|span| span.name != Some(name)) => {
                 let has_gap = raw.ends_with("...");
                 pending = Some(FunctionSpan {
