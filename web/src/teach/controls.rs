@@ -68,7 +68,7 @@ pub fn subject(lab: Lab) -> AnyView {
 }
 
 fn registers(lab: Lab, class: ValueClass, noun: &str, available: usize) -> AnyView {
-    let range = Memo::new(move |_| (lab.options.get().count(class).min(available), 1, available));
+    let range = Memo::new(move |_| (lab.offered(class), 1, available));
     let set = Callback::new(move |count| lab.set_registers(class, count));
     let count = live(move || vec![text("count", &range.get().0.to_string())]);
     boxed("registers", vec![text("", noun), slider(noun, range, set), count])

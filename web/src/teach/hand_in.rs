@@ -42,8 +42,7 @@ fn column(lab: Lab) -> AnyView {
     });
     // An exercise that hides its solution hides the slider too.
     let registers = live(move || {
-        let class = ValueClass::Scalar;
-        let count = lab.options.get().count(class).min(lab.available(class));
+        let count = lab.offered(ValueClass::Scalar);
         Vec::from_iter((count > 0).then(|| text("muted", &counted(count, "register"))))
     });
     view! {

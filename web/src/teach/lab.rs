@@ -42,6 +42,11 @@ impl Lab {
         self.program.get().map_or(0, |program| program.registers[class as usize].1)
     }
 
+    /// How many of them the allocator is given.
+    pub fn offered(self, class: ValueClass) -> usize {
+        self.options.get().count(class).min(self.available(class))
+    }
+
     pub fn set_registers(self, class: ValueClass, count: usize) {
         let has_vectors = untrack(|| self.available(ValueClass::Vector)) > 0;
         self.options.update(|options| {

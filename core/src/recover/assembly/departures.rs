@@ -28,11 +28,35 @@ pub(super) fn keeps_frame<'a>(
 
 /// Whether a call, or a relocation, names a function of the C or C++ library or of Rust's that never returns.
 pub(super) fn never_returns(callee: &str) -> bool {
-    const NAMES: &str = "abort exit Exit quick_exit pthread_exit thrd_exit errx verr verrx stack_chk_fail chk_fail \
-        assert_fail assert_rtn assert_func Unwind_Resume cxa_throw cxa_rethrow cxa_bad_cast cxa_bad_typeid \
-        cxa_throw_bad_array_new_length longjmp siglongjmp longjmp_chk clang_call_terminate ZSt9terminatev";
+    const NAMES: &[&str] = &[
+        "abort",
+        "exit",
+        "Exit",
+        "quick_exit",
+        "pthread_exit",
+        "thrd_exit",
+        "errx",
+        "verr",
+        "verrx",
+        "stack_chk_fail",
+        "chk_fail",
+        "assert_fail",
+        "assert_rtn",
+        "assert_func",
+        "Unwind_Resume",
+        "cxa_throw",
+        "cxa_rethrow",
+        "cxa_bad_cast",
+        "cxa_bad_typeid",
+        "cxa_throw_bad_array_new_length",
+        "longjmp",
+        "siglongjmp",
+        "longjmp_chk",
+        "clang_call_terminate",
+        "ZSt9terminatev",
+    ];
     words(callee).map(|word| word.trim_start_matches('_')).any(|name| {
-        NAMES.split(' ').any(|known| known == name)
+        NAMES.contains(&name)
             || name.starts_with("ZSt") && name.contains("__throw_")
             || name.starts_with("ZN4core9panicking")
     })

@@ -12,6 +12,11 @@ use crate::recover::assembly::blocks::{NO_ADDRESSES, ReadFunction};
 use crate::recover::assembly::departures::{keeps_frame, never_returns};
 use crate::recover::assembly::edges::share_out;
 
+const NO_RELOCATION: &str = "a branch has no target until the object is linked; objdump prints it with -r";
+/// No tool prints where clang's local labels for RISC-V are.
+const UNPLACED_LABEL: &str =
+    "a branch has no target until the object is linked; open the linked program, or the assembly";
+
 struct Listed<'a> {
     line: u32,
     row: Disassembled<'a>,
@@ -30,10 +35,8 @@ enum BranchDestination {
     Missing,
     /// To an address in a register or in memory.
     Computed,
-    /// To where the linker has yet to say.
-    Unlinked,
-    /// To a local label that the tool does not place, as are clang's for RISC-V.
-    Unplaced,
+    /// To where the linker has yet to say. This has what to tell the user.
+    Unlinked(&'static str),
 }
 
 struct Body<'a> {
@@ -61,14 +64,7 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: RowLayout) -> Re
     for (at, destination) in &branches {
         match destination {
             BranchDestination::Inside(targets) => targets.iter().for_each(|&to| is_target[to] = true),
-            BranchDestination::Unlinked => listing.coverage.lose_counts(
-                body.listed[*at].line,
-                "a branch has no target until the object is linked; objdump prints it with -r",
-            ),
-            BranchDestination::Unplaced => listing.coverage.lose_counts(
-                body.listed[*at].line,
-                "a branch has no target until the object is linked; open the linked program, or the assembly",
-            ),
+            BranchDestination::Unlinked(cause) => listing.coverage.lose_counts(body.listed[*at].line, cause),
             BranchDestination::Missing if layout == RowLayout::Bare && body.by_address.is_empty() => {
                 listing.coverage.lose_counts(body.listed[*at].line, NO_ADDRESSES)
             }
@@ -89,7 +85,7 @@ pub(in crate::recover::assembly) fn read(chunk: &Chunk, layout: RowLayout) -> Re
                     successors[index].extend(targets.iter().filter_map(|&to| block_at(to)))
                 }
                 BranchDestination::Computed => dispatchers.push(index),
-                BranchDestination::Outside | BranchDestination::Unlinked | BranchDestination::Unplaced => {
+                BranchDestination::Outside | BranchDestination::Unlinked(_) => {
                     listing.coverage.leaving_blocks.push(index)
                 }
                 BranchDestination::Missing => has_missing_target = true,
@@ -198,7 +194,7 @@ impl<'a> Body<'a> {
         if let Some(symbol) = relocation.filter(|symbol| !symbol.starts_with(".rodata")) {
             return match label(symbol) {
                 Some(to) => BranchDestination::Inside(vec![to]),
-                None if symbol.starts_with(".L") => BranchDestination::Unplaced,
+                None if symbol.starts_with(".L") => BranchDestination::Unlinked(UNPLACED_LABEL),
                 None => BranchDestination::Outside,
             };
         }
@@ -225,7 +221,9 @@ impl<'a> Body<'a> {
             address.and_then(|address| self.by_address.binary_search_by_key(&address, |each| each.0).ok());
         // Until it is linked, a branch goes to itself, to the next instruction or to address 0.
         match found.map(|found| self.by_address[found].1) {
-            Some(to) if to == at && control == Control::Terminator => BranchDestination::Unlinked,
+            Some(to) if to == at && control == Control::Terminator => {
+                BranchDestination::Unlinked(NO_RELOCATION)
+            }
             Some(to) if to == at || to == at + 1 && control == Control::Jump && follows_epilogue() => {
                 BranchDestination::Outside
             }
